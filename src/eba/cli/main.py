@@ -7,14 +7,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from eba.cli import agency, explain, forecast, judge, run, summarize, verify, worlds
+from eba.cli import agency, demo, explain, forecast, judge, run, summarize, verify, worlds
 from eba.core.errors import EbaError, Stopped
 from eba.core.text import describe_exception, printable
 from eba.core.version import __version__
 from eba.files.writing import json_text
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (run.demo, run.run, run.report, explain.explain, verify.verify, summarize.summarize):
+for command in (
+    demo.demo,
+    run.run,
+    run.report,
+    explain.explain,
+    verify.verify,
+    summarize.summarize,
+):
     app.command()(command)
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(agency.app, name="agency")

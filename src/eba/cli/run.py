@@ -1,4 +1,4 @@
-"""`eba run`, `eba demo` and `eba report`."""
+"""`eba run` and `eba report`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -153,17 +153,6 @@ def run(
         show(cost, describe(cost), as_json)
     else:
         show_run(finished, as_json)
-
-
-def demo(
-    out: Annotated[Path, Option(help="The run's folder.")] = Path("eba-demo"),
-    as_json: AsJson = False,
-) -> None:
-    """Make a whole run and its page, with no key and no model.
-
-    Example: eba demo --out /tmp/demo
-    """
-    run(agent="careful", out=out, as_json=as_json)
 
 
 def report(
