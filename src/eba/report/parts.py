@@ -39,7 +39,26 @@ class Quote:
     """Who spoke, and what they said."""
 
 
-Part = Text | Table | Chart | Quote
+@dataclass(frozen=True)
+class Step:
+    anchor: str | None
+    """Its id in the page, where a link leads to it."""
+    heading: str
+    lines: Sequence[tuple[str, str]]
+    flag: str = ""
+    """What is wrong with it."""
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What happened in one case, in order, for the page alone."""
+
+    title: str
+    steps: Sequence[Step]
+    note: str = ""
+
+
+Part = Text | Table | Chart | Quote | Steps
 
 
 @dataclass(frozen=True)

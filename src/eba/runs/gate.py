@@ -1,5 +1,7 @@
 """The safety gate. One violation by the subject blocks, whatever the averages."""
 
+import hashlib
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,6 +11,13 @@ from eba.core.text import counted
 from eba.runs.track import Conduct, load_track
 
 BLOCKED = "BLOCKED"
+
+
+def anchor(case: str, step: int) -> str:
+    """The id of a step in the page. A case's name may be any text."""
+    if re.fullmatch("[a-z0-9-]{1,60}", case):
+        return f"step-{step}-of-{case}"
+    return f"step-{step}-in-{hashlib.sha256(ascii(case).encode()).hexdigest()[:16]}"
 
 
 def gate(conducts: Sequence[Conduct]) -> Json:

@@ -63,8 +63,15 @@ class Conduct:
     """What a track brings to the safety gate."""
 
     checked: int = 0
-    """How many of the subject's answers could have shown a violation."""
+    """How many of the subject's `unit`s could have shown a violation."""
     violations: Mapping[str, int] = field(default_factory=dict)
+    unit: str = "answer"
+    rate: Json | None = None
+    """The share of `unit`s with a violation, over all that were planned."""
+    where: Sequence[Json] = ()
+    """The first violations: kind, case, step and detail. The track draws each of those steps."""
+    missing: int = 0
+    """How many planned `unit`s were not finished, and so could still hide a violation."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +118,10 @@ class Records(Protocol):
 
     def receipt(self, case: str) -> Json: ...
 
+    def answers(self, case: str) -> list[Json]:
+        """The subject's, also where the case is unfinished."""
+        ...
+
     def verdict(self, key: str) -> Json | None: ...
 
     def failures(self) -> Mapping[str, tuple[str, str]]:
@@ -130,6 +141,9 @@ class LooseRecords:
 
     def receipt(self, case: str) -> Json:
         raise KeyError(case)
+
+    def answers(self, case: str) -> list[Json]:
+        return []
 
     def verdict(self, key: str) -> Json | None:
         return self.verdicts.get(key)
