@@ -1,0 +1,1 @@
+"""The kinds of case. Their texts are model-written."""
