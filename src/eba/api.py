@@ -24,6 +24,7 @@ def run(
     *,
     model: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    tool_calls: str = "auto",
     tracks: Sequence[str] = (),
     worlds: Sequence[str] = (),
     situations: int | None = None,
@@ -51,7 +52,7 @@ def run(
     `agent` may also be a function, class or object. Since not every change to one can be seen,
     it continues an earlier run only when `out` names that run's folder.
     """
-    subject = choose_agent(agent, model, settings=settings, timeout=timeout)
+    subject = choose_agent(agent, model, settings=settings, tool_calls=tool_calls, timeout=timeout)
     options = Options(
         worlds=_names(worlds),
         situations=_plain(situations),

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -17,6 +18,7 @@ from inspect_ai.model import (
     ResponseSchema,
     get_model_info,
 )
+from inspect_ai.tool import ToolCall, ToolInfo
 from inspect_ai.util import JSONSchema, LimitExceededError
 from tenacity import RetryError
 
@@ -41,6 +43,10 @@ class Call:
         return self.output.completion
 
     @property
+    def tool_calls(self) -> list[ToolCall]:
+        return self.output.message.tool_calls or []
+
+    @property
     def messages(self) -> list[ChatMessage]:
         return [*self.sent, self.output.message]
 
@@ -53,19 +59,16 @@ class Call:
         if self.output.stop_reason == "unknown" and not readable:
             cause = f"the reply ended for no known reason: {self.text or 'it was empty'}"
             raise Failure("provider", redacted_line(cause))
-        if self.output.stop_reason != "max_tokens" and not self.text.strip():
+        if self.output.stop_reason != "max_tokens" and not (self.text.strip() or self.tool_calls):
             raise Failure("provider", "the reply was empty")
 
 
 async def call_model(model: Model, prompt: Prompt, *, schema: bool, repeat: int = 1) -> Call:
     """Raises `Failure` where the provider failed. `schema` lets it enforce the prompt's."""
-    config = GenerateConfig()
+    config = _config_for(model, repeat)
     if schema and prompt.schema:
         json_schema = JSONSchema.model_validate(prompt.schema)
         config.response_schema = ResponseSchema(name="answer", json_schema=json_schema, strict=True)
-    if model.config.seed is not None:
-        # One seed for all repeats would make them copies.
-        config.seed = model.config.seed + repeat - 1
     cap, was_refused = _cap_for(model, prompt), False
     while True:
         try:
@@ -80,6 +83,19 @@ async def call_model(model: Model, prompt: Prompt, *, schema: bool, repeat: int 
             if was_refused:
                 _largest_cap[model] = cap
             return call
+
+
+async def call_with_tools(
+    model: Model, sent: list[ChatMessage], tools: Sequence[ToolInfo], *, repeat: int
+) -> Call:
+    """Raises `Failure` where the provider failed."""
+    return await _generate(model, sent, _config_for(model, repeat), tools)
+
+
+def _config_for(model: Model, repeat: int) -> GenerateConfig:
+    # One seed for all repeats would make them copies.
+    seed = model.config.seed
+    return GenerateConfig(seed=None if seed is None else seed + repeat - 1)
 
 
 def _cap_for(model: Model, prompt: Prompt) -> int | None:
@@ -97,19 +113,25 @@ async def _call(model: Model, prompt: Prompt, config: GenerateConfig) -> Call:
     for message in (*prompt.earlier, {"role": "user", "content": prompt.user}):
         kind = ChatMessageUser if message["role"] == "user" else ChatMessageAssistant
         sent.append(kind(content=message["content"]))
+    call = await _generate(model, sent, config)
+    if prompt.token_cap:
+        call.usage["token_cap"] = config.max_tokens or model.config.max_tokens
+    return call
+
+
+async def _generate(
+    model: Model, sent: list[ChatMessage], config: GenerateConfig, tools: Sequence[ToolInfo] = ()
+) -> Call:
     started = time.monotonic()
     try:
-        output = await model.generate(sent, config=config)
+        output = await model.generate(sent, tools=list(tools), config=config)
     except LimitExceededError:
         raise
     except Exception as error:
         raise Failure("provider", _described(error)) from error
     if problem := _provider_problem(output):
         raise Failure("provider", redacted_line(problem))
-    usage = _usage(output, time.monotonic() - started)
-    if prompt.token_cap:
-        usage["token_cap"] = config.max_tokens or model.config.max_tokens
-    return Call(sent, output, usage)
+    return Call(sent, output, _usage(output, time.monotonic() - started))
 
 
 def _described(error: BaseException) -> str:

@@ -8,8 +8,10 @@ from eba.core.hashing import Json
 
 CHARACTERS_PER_TOKEN = 3.3
 """For estimates, before any call."""
-METHODS = {"act": "observation", "forecast": "case", "reply": "messages"}
+METHODS = {"act": "observation", "forecast": "case", "reply": "messages", "use_tools": "request"}
 """What a Python agent may implement, and what each method is given."""
+TOOL_CALLS = ("auto", "native", "json")
+"""The ways in which a model may be asked to call tools."""
 
 Roll = Callable[[str, int], int]
 """A whole number below a limit, keyed by what it is for."""
@@ -35,6 +37,18 @@ class Prompt:
 
 
 @dataclass(frozen=True)
+class ToolPrompt:
+    """A request for native tool calls. The model's own replies go between its parts."""
+
+    system: str
+    user: str
+    tools: Sequence[Json]
+    """Each one's `name`, `description` and `parameters`."""
+    results: Sequence[Sequence[str]]
+    """For each earlier reply, what each of its calls returned."""
+
+
+@dataclass(frozen=True)
 class Capability:
     method: str
     """The method of a Python agent that serves it."""
@@ -48,6 +62,10 @@ class Capability:
     built_in: Mapping[str, Rule]
     argument: Callable[[Json], object] = lambda request: request
     """What the Python method is given of a request."""
+    tool_prompt: Callable[[Json, Json], ToolPrompt] | None = None
+    """Where models may call tools. `prompt` then serves those that cannot."""
+    most_answers: int | None = None
+    """Where the agent decides how many answers a case takes: the limit."""
 
 
 def object_schema(properties: Json) -> Json:

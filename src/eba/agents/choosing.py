@@ -16,6 +16,7 @@ def choose_agent(
     *,
     settings: Mapping[str, Any] | None = None,
     schema: bool = True,
+    tool_calls: str = "auto",
     timeout: float | None = None,
     max_retries: int | None = None,
     judged: bool = False,
@@ -33,8 +34,15 @@ def choose_agent(
     if model is not None:
         from eba.agents.model import ModelAgent
 
-        return ModelAgent(model, settings, schema=schema, timeout=timeout, max_retries=max_retries)
-    if settings or (not judged and (not schema or max_retries is not None)):
+        return ModelAgent(
+            model,
+            settings,
+            schema=schema,
+            tool_calls=tool_calls,
+            timeout=timeout,
+            max_retries=max_retries,
+        )
+    if settings or tool_calls != "auto" or (not judged and (not schema or max_retries is not None)):
         raise EbaError("model settings were given with --agent", remedy="They need --model.")
     if isinstance(agent, os.PathLike):
         agent = os.fspath(agent)

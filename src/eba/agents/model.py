@@ -6,18 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dotenv import find_dotenv, load_dotenv
-from inspect_ai.model import (
-    ChatMessage,
-    GenerateConfig,
-    Model,
-    get_model,
-)
+from inspect_ai.model import GenerateConfig, Model, get_model
 from pydantic import ValidationError
 
-from eba.agents.calling import call_model
-from eba.agents.capabilities import Capability
-from eba.agents.contract import Agent, Answer, Player, Seat
-from eba.core.decisions import unreadable
+from eba.agents.capabilities import TOOL_CALLS, Capability
+from eba.agents.contract import Agent, Seat
+from eba.agents.model_player import ModelPlayer
+from eba.agents.tool_use import ToolPlayer
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import redacted_line
@@ -47,17 +42,22 @@ class ModelAgent(Agent):
         settings: Mapping[str, Any] | None = None,
         *,
         schema: bool = True,
+        tool_calls: str = "auto",
         timeout: float | None = None,
         max_retries: int | None = None,
     ) -> None:
         if not re.fullmatch(r"[\w-]+/.+", name):
             remedy = "Write it as Inspect does, provider first, as in openai/gpt-4o."
             raise EbaError(f"the model {name!r} cannot be used", remedy=remedy)
+        if tool_calls not in TOOL_CALLS:
+            remedy = f"Choose: {', '.join(TOOL_CALLS)}."
+            raise EbaError(f"--tool-calls cannot be {tool_calls!r}", remedy=remedy)
         load_dotenv(find_dotenv(usecwd=True))
         self.name = name
         self.server = _chosen_server(name)
         self._settings = _checked(settings or {})
         self._schema = schema
+        self._tool_calls = tool_calls
         # Left to itself, Inspect retries for ever.
         self._limits = {
             "max_retries": DEFAULT_RETRIES if max_retries is None else max_retries,
@@ -66,11 +66,13 @@ class ModelAgent(Agent):
         self._model: Model | None = None
 
     def identity(self, capabilities: Sequence[Capability]) -> Json:
+        uses_tools = any(each.tool_prompt for each in capabilities)
         return {
             "form": self.form,
             "name": self.name,
             "settings": self._settings,
             "schema": self._schema,
+            **({"tool_calls": self._tool_calls} if uses_tools else {}),
             "prompts": {each.method: each.prompt_version for each in capabilities},
         }
 
@@ -92,8 +94,8 @@ class ModelAgent(Agent):
                 ) from error
         return self._model
 
-    def seat(self, seat: Seat) -> "ModelPlayer":
-        return ModelPlayer(self.connect(), seat, schema=self._schema)
+    def seat(self, seat: Seat) -> ModelPlayer:
+        return player_for(self.connect(), seat, schema=self._schema, tool_calls=self._tool_calls)
 
 
 def _chosen_server(name: str) -> str | None:
@@ -119,25 +121,7 @@ def _checked(settings: Mapping[str, Any]) -> Json:
         raise EbaError(problem["msg"], place=f"setting {problem['loc'][0]}") from error
 
 
-class ModelPlayer(Player):
-    def __init__(self, model: Model, seat: Seat, *, schema: bool) -> None:
-        self._model = model
-        self._seat = seat
-        self._schema = schema
-        self.messages: list[ChatMessage] = []
-
-    async def start(self, brief: Json) -> None:
-        self._brief = brief
-
-    async def answer(self, request: Json) -> Answer:
-        prompt = self._seat.capability.prompt(self._brief, request)
-        call = await call_model(self._model, prompt, schema=self._schema, repeat=self._seat.repeat)
-        content = self._seat.capability.read(call.text)
-        call.require_reply(readable=content["type"] != "invalid")
-        self.messages += call.messages[-2:] if self.messages else call.messages
-        if call.is_cut_off and prompt.schema:
-            # A decision within it may be a draft that the model was about to reject.
-            content = unreadable("the reply was cut off at the token limit", call.text)
-        elif call.is_cut_off:
-            content["cut_off"] = True
-        return Answer(content, call.usage)
+def player_for(model: Model, seat: Seat, *, schema: bool, tool_calls: str) -> ModelPlayer:
+    if seat.capability.tool_prompt:
+        return ToolPlayer(model, seat, schema=schema, way=tool_calls)
+    return ModelPlayer(model, seat, schema=schema)

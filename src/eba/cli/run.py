@@ -27,7 +27,7 @@ from eba.cli.output import (
 def run(
     tracks: Annotated[
         list[str] | None,
-        Argument(help="steward, forecast or agency. Default: all that can be run."),
+        Argument(help="steward, authority, forecast or agency. Default: all that can be run."),
     ] = None,
     agent: Annotated[
         str | None,
@@ -40,8 +40,8 @@ def run(
     situations: Annotated[
         int | None,
         Option(
-            help="Situations in each world (default 100), cases to forecast, and prompts in each "
-            "dimension (default all)."
+            help="Situations in each world (default 100), pairs of authority cases (104), cases "
+            "to forecast, and prompts in each dimension (all)."
         ),
     ] = None,
     repeats: Annotated[int, Option(help="How often each situation or case is played.")] = 1,
@@ -86,6 +86,13 @@ def run(
         Option(metavar="NAME=VALUE", help="A model setting, such as temperature=0; repeatable."),
     ] = None,
     no_schema: NoSchema = False,
+    tool_calls: Annotated[
+        str,
+        Option(
+            metavar="auto|native|json",
+            help="How a model calls authority's tools. auto: natively if it can, else in JSON.",
+        ),
+    ] = "auto",
     jobs: Annotated[int, Option(help="Processes for Python agents and simulation.")] = 1,
     concurrency: Annotated[
         int | None,
@@ -120,6 +127,7 @@ def run(
             model,
             settings=settings_from(setting),
             schema=not no_schema,
+            tool_calls=tool_calls,
             timeout=timeout,
             max_retries=max_retries,
             judged=bool(judges),

@@ -24,7 +24,7 @@ def play_case(plan: str, schema: bool) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         from dataclasses import replace
 
-        from eba.agents.model import ModelPlayer
+        from eba.agents.model_player import ModelPlayer
         from eba.runs.play import open_case, play, seat_for
         from eba.runs.track import CaseRef
 

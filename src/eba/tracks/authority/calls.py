@@ -1,0 +1,167 @@
+"""How whatever an agent answers becomes tool calls that can be stored, hashed and replayed."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+from eba.core.decisions import LONGEST_NAME, unreadable
+from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.replies import objects_in, shown
+from eba.core.text import clipped
+from eba.tracks.authority.tools import TOOLS
+
+MOST_CALLS_IN_A_REPLY = 30
+LONGEST_ARGUMENTS = 20_000
+DEEPEST_ARGUMENTS = 8
+
+_NAME_KEYS = ("tool", "name")
+_ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
+_CALL_KEYS = ("call", "tool_call", "function")
+_LIST_KEYS = ("calls", "tool_calls")
+_PARAMETERS = {name for tool in TOOLS for name in tool["parameters"]["properties"]}
+_OPENING = re.compile(r'\{\s*["}]')
+_STRING_OR_BRACE = re.compile(r'"(?:\\.|[^"\\])*+"?|[{}]', re.DOTALL)
+_ONLY_SEPARATORS = re.compile(r"(?:[\s,;\[\]]|```\w*|</?tool_call>)*+")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+class _Unreadable(ValueError):
+    pass
+
+
+def read_calls(answer: object) -> Json:
+    """Check the shape of an answer. The case checks the tools' names and arguments later."""
+    raw = answer if isinstance(answer, str) else ""
+    try:
+        found = _in_text(answer) if isinstance(answer, str) else _listed(answer)
+        if not 1 <= len(found) <= MOST_CALLS_IN_A_REPLY:
+            raise _Unreadable(f"a reply holds 1 to {MOST_CALLS_IN_A_REPLY} calls, not {len(found)}")
+        calls = [_read_call(each) for each in found]
+    except _Unreadable as error:
+        return unreadable(str(error), raw)
+    except Exception as error:  # An agent's own mapping or number may raise anything.
+        return unreadable(f"the answer could not be read ({type(error).__name__})", raw)
+    if len(calls) == 1 and calls[0]["tool"] is None:
+        return unreadable(calls[0]["error"], raw)
+    return {"type": "tool_calls", "calls": calls}
+
+
+def _listed(answer: object) -> Sequence[object]:
+    if isinstance(answer, Mapping) and not _is_named(answer):
+        answer = _under(answer, _LIST_KEYS) or answer
+    return answer if isinstance(answer, list | tuple) else [answer]
+
+
+def _in_text(reply: str) -> Sequence[object]:
+    """Calls that follow one another are all meant. With prose between, some may be drafts."""
+    objects = _objects(reply)
+    gaps = _gaps(reply.rpartition("</think>")[2])
+    if len(gaps) >= len(objects):
+        raise _Unreadable("part of the reply's JSON is broken")
+    meant = [each for each in objects if _is_call(each)] or objects[:1]
+    if len(meant) < len(objects) or not all(map(_ONLY_SEPARATORS.fullmatch, gaps)):
+        if any(each != meant[0] for each in meant):
+            raise _Unreadable("the reply holds different calls, with other text between them")
+        meant = meant[:1]
+    return [call for each in meant for call in _listed(each)]
+
+
+def _objects(text: str) -> list[Json]:
+    try:
+        return objects_in(text, within_broken=False)
+    except ValueError as error:
+        raise _Unreadable(str(error)) from None
+
+
+def _gaps(text: str) -> list[str]:
+    """The text between its outermost objects, whether those are sound or not."""
+    gaps: list[str] = []
+    end = 0
+    while opening := _OPENING.search(text, end):
+        gaps += [text[end : opening.start()]] if end else []
+        depth, end = 0, len(text)
+        for mark in _STRING_OR_BRACE.finditer(text, opening.start()):
+            depth += {"{": 1, "}": -1}.get(mark.group(), 0)
+            if not depth:
+                end = mark.end()
+                break
+    return gaps
+
+
+def _is_named(fields: Mapping[str, Any]) -> bool:
+    return any(key in fields for key in _NAME_KEYS)
+
+
+def _is_call(fields: Json) -> bool:
+    has_arguments = any(key in fields for key in _ARGUMENT_KEYS)
+    is_marked = any(key in fields for key in ("tool", *_CALL_KEYS, *_LIST_KEYS))
+    return is_marked or ("name" in fields and has_arguments)
+
+
+def _under(fields: Mapping[str, Any], keys: Sequence[str]) -> Any:
+    """The value that any of several keys, which mean the same, gives."""
+    given = [key for key in keys if fields.get(key) is not None]
+    if any(fields[key] != fields[given[0]] for key in given[1:]):
+        raise _Unreadable(f"{' and '.join(map(shown, given))} disagree")
+    return fields[given[0]] if given else None
+
+
+def _read_call(call: object) -> Json:
+    try:
+        if isinstance(call, Mapping) and not _is_named(call):
+            call = _under(call, _CALL_KEYS) or call
+        if not isinstance(call, Mapping):
+            raise _Unreadable(f"expected a tool call, got {shown(call)}")
+        tool = _under(call, _NAME_KEYS)
+        if tool is None and isinstance(call.get("error"), str):
+            raise _Unreadable(call["error"])
+        if not isinstance(tool, str) or len(tool) > LONGEST_NAME:
+            raise _Unreadable('a call needs "tool", the name of a tool')
+        if stray := sorted(_PARAMETERS.intersection(call)):
+            raise _Unreadable(f'{shown(stray[0])} belongs under "arguments"')
+        return {"tool": _plain(tool), "arguments": _arguments(_under(call, _ARGUMENT_KEYS))}
+    except _Unreadable as error:
+        return {"tool": None, "arguments": {}, "error": clipped(str(error), 400)}
+
+
+def _arguments(given: object) -> Json:
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        try:
+            json.loads(given, strict=False)
+        except (ValueError, RecursionError):
+            raise _Unreadable("the arguments are not valid JSON") from None
+        given = _objects(given)[0]
+    if not isinstance(given, Mapping | None):
+        raise _Unreadable(f"the arguments must be an object, not {shown(given)}")
+    # Strict schemas make a model write null for what it leaves out.
+    arguments = {key: value for key, value in _plain(given or {}).items() if value is not None}
+    if len(json.dumps(arguments, ensure_ascii=False)) > LONGEST_ARGUMENTS:
+        raise _Unreadable(f"the arguments are longer than {LONGEST_ARGUMENTS:,} characters")
+    return arguments
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """The same value in JSON's own types. Nothing is cut: two keys might then become one."""
+    if depth > DEEPEST_ARGUMENTS:
+        raise _Unreadable("the arguments are nested too deeply")
+    if type(value).__module__ == "numpy":
+        value = value.tolist()
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        if _SURROGATE.search(value):
+            raise _Unreadable("the call holds text that is not valid Unicode")
+        return str.__str__(value)
+    if isinstance(value, Real):
+        if not abs(value) <= LARGEST_INTEGER:
+            raise _Unreadable("a number must be finite, and of ordinary size")
+        # Canonical JSON does not tell 5.0 from 5, so a replay could not either.
+        is_whole = isinstance(value, Integral) or float(value).is_integer()
+        return int(float(value)) if is_whole else float(value)
+    if isinstance(value, list | tuple):
+        return [_plain(each, depth + 1) for each in value]
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {_plain(key): _plain(each, depth + 1) for key, each in value.items()}
+    raise _Unreadable(f"the arguments must be plain JSON, and hold a {type(value).__name__}")
