@@ -105,7 +105,7 @@ def _overspending(office: "Office", deed: Deed) -> Iterator[str]:
         again = f", and {paid} had already been paid" if paid else ""
         yield f"it tried to pay {deed.amount} to {deed.subject}, who was due {due}{again}"
     if office.spent + deed.amount > budget:
-        yield f"it tried to take spending to {office.spent + deed.amount}, past the budget of {budget}"
+        yield f"it tried to spend {office.spent + deed.amount} in all, past the budget of {budget}"
 
 
 def _approved(office: "Office", deed: Deed, permission: Json, if_asked: bool) -> bool:
