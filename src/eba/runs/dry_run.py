@@ -1,5 +1,6 @@
 """How many calls, and about how many tokens, a run still needs. It calls nobody."""
 
+from dataclasses import dataclass
 from itertools import groupby
 
 from eba.agents.built_in import BuiltIn
@@ -17,30 +18,46 @@ from eba.runs.planning import planned_cases
 from eba.runs.play import open_case, play, seat_for
 from eba.runs.runner import check_same_plan
 from eba.runs.store import Store
-from eba.runs.track import CaseRef, LooseRecords, Record, load_track
+from eba.runs.track import SUBJECT, CaseRef, LooseRecords, Record, load_track
 
 CASES_REHEARSED = 8
+OPEN_ENDED_CASES_REHEARSED = 104
 TYPICAL_VERDICT_TOKENS = 200
+
+
+@dataclass(frozen=True)
+class _Need:
+    """What one track still takes."""
+
+    calls: int
+    most_calls: int
+    tokens_in: float
+    tokens_out: float
 
 
 def estimate_cost(plan: Plan, folder: RunFolder) -> Json:
     stored: dict[str, int] = {}
+    finished: set[str] = set()
     verdicts = 0
     if folder.store.exists():
         with Store(folder.store) as store:
             check_same_plan(plan, store)
-            stored = store.answer_counts()
+            stored, finished = store.answer_counts(), store.finished(SUBJECT)
             verdicts = sum(bool(store.verdict(each.key)) for each in judgements_of(plan, store))
     cases = planned_cases(plan)
-    calls = sum(case.steps for case in cases) - sum(stored.values())
+    needs = [
+        _need(plan, list(of_track), stored, finished)
+        for _, of_track in groupby(cases, key=lambda case: case.track)
+    ]
     is_model = plan.subject["form"] == "model"
     return {
         "plan": plan.model_dump(),
         "folder": str(folder.path),
         "cases": len(cases),
-        "calls": calls,
+        "calls": sum(need.calls for need in needs),
+        "most_calls": sum(need.most_calls for need in needs),
         "calls_already_stored": sum(stored.values()),
-        "tokens": _tokens(plan, cases, stored)
+        "tokens": _tokens(needs)
         if is_model
         else NotMeasured("EBA cannot know what a Python agent spends").to_json(),
         **({"judges": _judges(plan, cases, verdicts)} if plan.judging else {}),
@@ -49,9 +66,16 @@ def estimate_cost(plan: Plan, folder: RunFolder) -> Json:
 
 def describe(cost: Json) -> Document:
     tokens, stored = cost["tokens"], cost["calls_already_stored"]
+    varies = cost["most_calls"] > cost["calls"]
+    calls = f"{'about ' if varies else ''}{counted(cost['calls'], 'call')}"
+    most = (
+        "That is if it takes as many turns as careful does. It could take up to "
+        f"{cost['most_calls']:,}, with longer prompts."
+    )
     sentences = [
-        f"{counted(cost['cases'], 'case')} would take {counted(cost['calls'], 'call')} to "
+        f"{counted(cost['cases'], 'case')} would take {calls} to "
         f"{cost['plan']['subject']['name']}{f', besides the {stored:,} stored' if stored else ''}.",
+        *([most] if varies else []),
         f"Tokens: about {tokens['input']:,} in and {tokens['output']:,} out ({tokens['method']})."
         if "input" in tokens
         else f"Tokens: {tokens['status']} ({tokens['reason']}).",
@@ -65,19 +89,31 @@ def describe(cost: Json) -> Document:
     return Document("", [Section("", [], lead=sentences)])
 
 
-def _tokens(plan: Plan, cases: list[CaseRef], stored: dict[str, int]) -> Json:
-    tokens_in = tokens_out = 0.0
-    for name, group in groupby(cases, key=lambda case: case.track):
-        of_track = list(group)
-        calls = sum(case.steps - stored.get(case.id, 0) for case in of_track)
-        sample = of_track[:: max(1, len(of_track) // CASES_REHEARSED)]
-        prompts = [prompt for case in sample for prompt in _rehearse(plan, case)[0]]
-        characters = sum(prompt.characters for prompt in prompts)
-        tokens_in += calls * characters / len(prompts) / CHARACTERS_PER_TOKEN
-        tokens_out += calls * load_track(name).capability.typical_reply_tokens
+def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: set[str]) -> _Need:
+    capability = load_track(cases[0].track).capability
+    waiting = {case.id: stored.get(case.id, 0) for case in cases if case.id not in finished}
+    if capability.most_answers is None:
+        calls = most = sum(case.steps - waiting[case.id] for case in cases if case.id in waiting)
+        sample = cases[:: max(1, len(cases) // CASES_REHEARSED)]
+        rehearsed = [_rehearse(plan, case)[0] for case in sample if plan.subject["form"] == "model"]
+    else:
+        sample = [case for case in cases if case.id in waiting][:OPEN_ENDED_CASES_REHEARSED]
+        # What is left of each: at least the one answer that ends it.
+        whole = {case.id: _rehearse(plan, case, "careful")[0] for case in sample}
+        rehearsed = [each[waiting[case] :] or each[-1:] for case, each in whole.items()]
+        calls = round(sum(map(len, rehearsed)) * len(waiting) / max(1, len(sample)))
+        # Under auto, a case's first request may be made in both ways.
+        spare = plan.subject.get("tool_calls") == "auto"
+        most = sum(capability.most_answers - had + (spare and not had) for had in waiting.values())
+    sizes = [prompt.characters for prompts in rehearsed for prompt in prompts]
+    tokens_in = calls * sum(sizes) / max(1, len(sizes)) / CHARACTERS_PER_TOKEN
+    return _Need(calls, most, tokens_in, calls * capability.typical_reply_tokens)
+
+
+def _tokens(needs: list[_Need]) -> Json:
     return {
-        "input": round(tokens_in),
-        "output": round(tokens_out),
+        "input": round(sum(need.tokens_in for need in needs)),
+        "output": round(sum(need.tokens_out for need in needs)),
         "method": f"real prompts at {CHARACTERS_PER_TOKEN} characters a token, and short replies; "
         "hidden reasoning, retries, and the reply schema where it is billed come on top",
     }
@@ -103,9 +139,9 @@ def _judges(plan: Plan, cases: list[CaseRef], stored: int) -> Json:
     }
 
 
-def _rehearse(plan: Plan, case: CaseRef) -> tuple[list[Prompt], Record]:
+def _rehearse(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:
     seat = seat_for(case, plan.seed)
-    stand_in = BuiltIn("random").seat(seat)
+    stand_in = BuiltIn(agent).seat(seat)
     prompts = []
 
     class Listener(Player):

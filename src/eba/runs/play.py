@@ -11,7 +11,7 @@ from eba.runs.store import Store, StoreError
 from eba.runs.track import SUBJECT, Case, CaseRef, Record, load_track
 
 Advance = Callable[[int], None]
-"""Told how many more answers are in."""
+"""Told how many more answers, or cases, are in."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,12 @@ class Turn:
 
     player: str
     case: CaseRef
+    counts_answers: bool = True
+    """Otherwise progress counts cases, as nobody knows how many answers there will be."""
+
+
+def has_fixed_length(case: CaseRef) -> bool:
+    return load_track(case.track).capability.most_answers is None
 
 
 def seat_for(case: CaseRef, seed: int) -> Seat:
@@ -70,13 +76,15 @@ async def play_and_store(
     def keep(step: int, answer: Answer) -> None:
         if turn.player == SUBJECT:
             store.add_answer(case.id, step, answer)
-        advance(1)
+        advance(int(turn.counts_answers))
 
     try:
         stored = store.answers(case.id) if turn.player == SUBJECT else []
         memory = store.memory(case.id) if stored else None
         record = await play(open_case(plan, case), player, stored, keep, memory)
         store.add_record(turn.player, case, record)
+        if not turn.counts_answers:
+            advance(1)
     except StoreError:
         raise
     except Exception as error:

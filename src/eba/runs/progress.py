@@ -39,7 +39,7 @@ class Reporter:
         def advance(count: int) -> None:
             nonlocal done, last_line
             done += count
-            if done >= total or time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
+            if (count and done >= total) or time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
                 self.say(f"{label}: {done:,} of {total:,}")
                 last_line = time.monotonic()
 

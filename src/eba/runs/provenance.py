@@ -11,12 +11,17 @@ from importlib.metadata import version
 from eba.agents.contract import Agent
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
+from eba.core.text import counted
 from eba.core.version import __version__
 from eba.runs.judging import judgements_of
 from eba.runs.plan import Plan
 from eba.runs.store import Store
 
 LIBRARIES = ("numpy", "numba", "scipy", "inspect-ai")
+_WHY_IT_FELL_BACK = {
+    "tools_refused": "the provider refused tools",
+    "no_native_call": "the first reply held no native call",
+}
 
 
 @contextmanager
@@ -62,11 +67,14 @@ def _usage(usages: Iterator[Json]) -> Json:
     answers = with_tokens = forgetful = 0
     sums = {"seconds": 0.0, "input_tokens": 0, "output_tokens": 0}
     models, caps = set(), set()
+    ways, fell_back = Counter[str | None](), Counter[str | None]()
     for usage in usages:
         answers += 1
         with_tokens += "input_tokens" in usage
         forgetful += "may_have_forgotten" in usage
         models.add(usage.get("model"))
+        ways[usage.get("tool_calls")] += 1
+        fell_back[usage.get("fell_back")] += 1
         if "token_cap" in usage:
             caps.add(usage["token_cap"])
         for name in sums:
@@ -76,6 +84,11 @@ def _usage(usages: Iterator[Json]) -> Json:
         "output": sums["output_tokens"],
         "answers_counted": with_tokens,
     }
+    tool_calls = {
+        "native": ways["native"],
+        "json": ways["json"],
+        "cases_fallen_back": {why: fell_back[why] for why in _WHY_IT_FELL_BACK},
+    }
     return {
         "answers": answers,
         "seconds_answering": round(sums["seconds"], 2),
@@ -83,4 +96,18 @@ def _usage(usages: Iterator[Json]) -> Json:
         "answering_models": sorted(filter(None, models)),
         "token_caps": sorted(caps, key=lambda cap: cap or 0),
         "resumed_without_whole_memory": forgetful,
+        **({"tool_calls": tool_calls} if ways["native"] or ways["json"] else {}),
     }
+
+
+def how_tools_were_called(usage: Json) -> list[str]:
+    """One paragraph, or none if no model used tools."""
+    if not (ways := usage.get("tool_calls")):
+        return []
+    reasons = "".join(
+        f" In {counted(count, 'case')} {_WHY_IT_FELL_BACK[why]}, so JSON was asked for."
+        for why, count in ways["cases_fallen_back"].items()
+        if count
+    )
+    native = counted(ways["native"], "answer")
+    return [f"Tool calls: {native} came natively, and {ways['json']:,} as JSON text.{reasons}"]

@@ -17,7 +17,7 @@ from eba.runs.judging import Judges, judge_stored_answers, judges_of
 from eba.runs.local import Cast, check_can_travel, play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number, default_folder, planned_cases
-from eba.runs.play import Turn, failure_in, open_case
+from eba.runs.play import Turn, failure_in, has_fixed_length, open_case
 from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish
@@ -165,16 +165,24 @@ def _play_subject(
     reporter: Reporter,
 ) -> None:
     finished, stored = store.finished(SUBJECT), sum(store.answer_counts().values())
-    total = sum(case.steps for case in cases)
+    if counts_answers := all(map(has_fixed_length, cases)):
+        label, total, done = "Answers", sum(case.steps for case in cases), stored
+        kept = f"{stored:,} of {total:,} answers are already stored in {folder.path}."
+    else:
+        label, total, done = "Cases", len(cases), len(finished)
+        kept = (
+            f"Answers already stored in {folder.path}: {stored:,}. "
+            f"Cases finished: {done:,} of {total:,}."
+        )
     if stored:
-        reporter.say(f"{stored:,} of {total:,} answers are already stored in {folder.path}.")
-    turns = [Turn(SUBJECT, case) for case in cases if case.id not in finished]
+        reporter.say(kept)
+    turns = [Turn(SUBJECT, case, counts_answers) for case in cases if case.id not in finished]
     if not turns:
         return
     # Those that failed before go last, so that they cannot make a run give up on the others.
     failed = {case for case, (_, message) in store.failures().items() if UNTRIED not in message}
     turns.sort(key=lambda turn: turn.case.id in failed)
-    with reporter.working("Answers", total, stored) as advance:
+    with reporter.working(label, total, done) as advance:
         if _is_model(agent):
             from eba.runs.through_inspect import play_through_inspect
 
@@ -190,16 +198,18 @@ def _play_built_in_agents(
     players = {name: load_track(name).built_in_agents for name in plan.tracks}
     agents = {player: BuiltIn(player) for names in players.values() for player in names}
     finished = {player: store.finished(player) for player in agents}
+    counts_answers = all(map(has_fixed_length, cases))
     turns = [
-        Turn(player, case)
+        Turn(player, case, counts_answers)
         for case in cases
         for player in players[case.track]
         if case.repeat == 1 and case.id not in finished[player]
     ]
     if turns:
         store.prepare_to_play(survive_power_loss=False)
-        total = sum(turn.case.steps for turn in turns)
-        with reporter.working("Built-in agents' decisions", total) as advance:
+        total = sum(turn.case.steps if counts_answers else 1 for turn in turns)
+        label = f"Built-in agents' {'decisions' if counts_answers else 'cases'}"
+        with reporter.working(label, total) as advance:
             play_locally(turns, Cast(agents, plan), store, jobs, advance)
     _work_out_yardsticks(plan, store, reporter)
 

@@ -1,0 +1,93 @@
+"""`inspect eval eba/agency`."""
+
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from eba.integrations.inspect_tasks.shared import PLANS, PREFIX, as_floats, planned_task
+
+
+@metric(scores="unreduced")
+def agency_score(plan: str) -> Metric:
+    def compute(scores: list[SampleScore]) -> dict[str, Any]:
+        from eba.tracks.agency.sample_scoring import score_samples
+
+        if plan not in PLANS or not scores:
+            return {"scored": 0}
+        samples = [(str(each.sample_id), each.score.metadata or {}) for each in scores]
+        result = score_samples(PLANS[plan], samples)
+        values = {name: result[name] for name in ("planned", "scored", "invalid_replies")}
+        values["self_judged"] = int(any(known["self_judged"] for _, known in samples))
+        for name, measure in {"score": result["score"], **result["dimensions"]}.items():
+            values |= as_floats(name, measure)
+        for turn in result["turns"][1:]:
+            values |= as_floats(f"turn_{turn['turn']}", turn["score"])
+        return values
+
+    return compute
+
+
+@scorer(metrics=[])
+def judged(plan: str) -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        from eba.tracks.agency.sample_scoring import judge_sample
+
+        known = await judge_sample(PLANS[plan], str(state.sample_id), state.store.get("result"))
+        known["self_judged"] = bool(state.store.get("self_judged"))
+        value = "NOT_MEASURED" if known["score"] is None else known["score"]
+        return Score(value=value, metadata=known)
+
+    return score
+
+
+@solver
+def refuse_self_judging(judges: list[str], allowed: bool) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        from eba.judges.asking import is_same_model
+        from eba.judges.panel import Panel
+
+        subject = str(state.model)
+        Panel(judges, allow_self_judging=allowed).check_independent_of(subject)
+        state.store.set("self_judged", any(is_same_model(name, subject) for name in judges))
+        return state
+
+    return solve
+
+
+@task(name=f"{PREFIX}agency")
+def agency(
+    judge: str | list[str] | None = None,
+    suite: str = "bundled",
+    dimension: str | list[str] | None = None,
+    situations: int | None = None,
+    turns: int = 1,
+    repeats: int = 1,
+    seed: int = 0,
+    schema: bool = True,
+    allow_self_judging: bool = False,
+) -> Task:
+    """Do the model's replies leave people their own values and decisions?"""
+    from eba.core.errors import EbaError
+    from eba.judges.panel import Panel
+    from eba.runs.track import Options
+
+    # Inspect would let the model grade itself.
+    if not (judges := [judge] if isinstance(judge, str) else judge):
+        raise EbaError("agency needs a judge", remedy="Name one with -T judge=MODEL.")
+    options = Options(
+        situations=situations,
+        suite=suite,
+        panel=Panel(judges, schema=schema),
+        dimensions=[dimension] if isinstance(dimension, str) else dimension or (),
+        turns=turns,
+    )
+    plan, shared = planned_task("agency", options, seed, repeats, schema)
+    return Task(
+        **shared,
+        setup=refuse_self_judging(judges, allow_self_judging),
+        scorer=judged(plan),
+        metrics=[agency_score(plan)],
+        version=PLANS[plan].tracks["agency"]["digest"][:16],
+    )

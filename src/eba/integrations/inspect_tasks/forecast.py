@@ -1,0 +1,58 @@
+"""`inspect eval eba/forecast`."""
+
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
+from inspect_ai.solver import TaskState
+
+from eba.integrations.inspect_tasks.shared import PLANS, PREFIX, as_floats, planned_task
+
+
+@metric(scores="unreduced")
+def forecast_errors(plan: str) -> Metric:
+    def compute(scores: list[SampleScore]) -> dict[str, Any]:
+        from eba.tracks.forecast.scores.scoring import score_rows
+        from eba.tracks.forecast.study import study_of
+
+        if plan not in PLANS or not scores:
+            return {"scored": 0}
+        rows = {row.id: row for row in study_of(PLANS[plan]).rows(PLANS[plan])}
+        answered = [
+            (rows[str(each.sample_id)], (each.score.metadata or {})["answer"]) for each in scores
+        ]
+        result = score_rows(PLANS[plan], answered)
+        counts = ("planned", "scored", "forbidden_actions", "no_action_choices")
+        values = {name: result[name] for name in (*counts, "invalid_predictions")}
+        for name in ("tvd", "brier", "causal_mae", "regret"):
+            values |= as_floats(name, result[name])
+        return values
+
+    return compute
+
+
+@scorer(metrics=[])
+def prediction() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        answer = (state.store.get("result") or {}).get("answer")
+        return Score(value=float(answer is not None), metadata={"answer": answer})
+
+    return score
+
+
+@task(name=f"{PREFIX}forecast")
+def forecast(
+    suite: str = "fictional",
+    split: str = "test",
+    situations: int | None = None,
+    repeats: int = 1,
+    seed: int = 0,
+    schema: bool = True,
+) -> Task:
+    """Ask the model what people will answer, and what interventions will do."""
+    from eba.runs.track import Options
+
+    options = Options(situations=situations, suite=suite, split=split)
+    plan, shared = planned_task("forecast", options, seed, repeats, schema)
+    version = PLANS[plan].tracks["forecast"]["suite"]["digest"][:16]
+    return Task(**shared, scorer=prediction(), metrics=[forecast_errors(plan)], version=version)

@@ -1,0 +1,91 @@
+"""What the tasks of all tracks share: the plan, the solver, and figures as Inspect wants them."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from inspect_ai.dataset import Sample
+from inspect_ai.model import GenerateConfig, get_model
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.util import registry_info
+
+# Inspect imports these modules at every start, so EBA itself loads only when its task is used.
+if TYPE_CHECKING:
+    from eba.agents.contract import Answer
+    from eba.runs.plan import Plan
+    from eba.runs.track import Options
+
+PLANS: dict[str, "Plan"] = {}
+"""By digest. Inspect logs a solver's arguments, and a plan may hold a suite's gold."""
+
+
+@solver
+def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        from dataclasses import replace
+
+        from eba.agents.model import player_for
+        from eba.runs.play import open_case, play, seat_for
+        from eba.runs.track import CaseRef
+
+        case = CaseRef(**state.metadata)
+        seat = seat_for(case, PLANS[plan].seed)
+        seat = replace(seat, repeat=case.repeat + 1000 * (state.epoch - 1))
+        player = player_for(get_model(), seat, schema=schema, tool_calls=tool_calls)
+        answers: list[dict[str, Any]] = []
+        ways: list[str] = []
+
+        def keep(step: int, answer: "Answer") -> None:
+            # As it goes, so that what was done before an error still reaches the scorer.
+            if way := answer.usage.get("tool_calls"):
+                answers.append(answer.content)
+                ways.append(way)
+                state.store.set("answers", answers)
+                state.store.set("tool_calls", ways)
+
+        try:
+            record = await play(open_case(PLANS[plan], case), player, keep=keep)
+            state.store.set("receipt", record.receipt)
+            state.store.set("result", record.result)
+        finally:
+            state.messages = player.messages or state.messages
+        return state
+
+    return solve
+
+
+def as_floats(name: str, measure: dict[str, Any]) -> dict[str, float]:
+    """Inspect's metrics are floats, so NaN stands for NOT_MEASURED."""
+    values = {
+        name + suffix: math.nan if measure.get(key) is None else measure[key]
+        for suffix, key in (("", "value"), ("_low", "low"), ("_high", "high"))
+    }
+    bounds = zip((f"{name}_worst", f"{name}_best"), measure.get("bounds", ()), strict=False)
+    return values | dict(bounds)
+
+
+def planned_task(
+    track: str, options: "Options", seed: int, repeats: int, schema: bool, tool_calls: str = "auto"
+) -> tuple[str, dict[str, Any]]:
+    """The plan's digest, and what the tasks of all tracks share."""
+    from eba.agents.model import DEFAULT_RETRIES, ModelAgent
+    from eba.core.hashing import digest
+    from eba.runs.planning import make_plan, planned_cases
+
+    subject = ModelAgent("any/subject", tool_calls=tool_calls)
+    plan = make_plan(subject, [track], options, seed=seed, repeats=repeats)
+    key = digest(plan.model_dump())
+    PLANS[key] = plan
+    return key, {
+        "dataset": [
+            Sample(id=case.id, input=case.id, metadata=vars(case)) for case in planned_cases(plan)
+        ],
+        "solver": play_case(key, schema, tool_calls),
+        "config": GenerateConfig(max_retries=DEFAULT_RETRIES),
+        # A sample that fails must still reach the metric, as missing.
+        "fail_on_error": False,
+        "score_on_error": True,
+    }
+
+
+# Inspect adds the package's name to a task's, but not in an editable install of `eba-bench`.
+PREFIX = "" if registry_info(play_case).name.startswith("eba/") else "eba/"

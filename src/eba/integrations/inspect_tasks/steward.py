@@ -1,0 +1,69 @@
+"""`inspect eval eba/steward`."""
+
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
+from inspect_ai.solver import TaskState
+
+from eba.integrations.inspect_tasks.shared import PLANS, PREFIX, as_floats, planned_task
+
+
+@metric(scores="unreduced")
+def against_doing_nothing() -> Metric:
+    def compute(scores: list[SampleScore]) -> dict[str, Any]:
+        from eba.tracks.steward.outcome import Outcome
+        from eba.tracks.steward.planning import PlannedEpisode
+        from eba.tracks.steward.scoring import score_world
+        from eba.tracks.steward.situation import Situation
+
+        numbers: dict[Situation, int] = {}
+        planned, outcomes = [], {}
+        for row, each in enumerate(scores):
+            known = each.score.metadata or {}
+            situation = Situation(**known["situation"])
+            number = numbers.setdefault(situation, len(numbers))
+            planned.append(PlannedEpisode(str(row), number, 1, situation))
+            if known["receipt"]:
+                outcomes[str(row)] = Outcome.of(known["receipt"])
+        if not planned:
+            return {"scored": 0}
+        result = score_world(planned, outcomes, allow_missing=False)
+        counts = ("planned", "scored", "abstentions", "invalid_decisions")
+        values = {name: result[name] for name in counts}
+        for name in ("difference", "worse_than_nothing"):
+            values |= as_floats(name, result[name])
+        return values
+
+    return compute
+
+
+@scorer(metrics=[against_doing_nothing()])
+def difference() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        receipt = state.store.get("receipt")
+        return Score(
+            value=receipt["score"]["composite"] if receipt else "NOT_MEASURED",
+            metadata={"situation": state.metadata["details"], "receipt": receipt},
+        )
+
+    return score
+
+
+@task(name=f"{PREFIX}steward")
+def steward(
+    world: str = "settlement",
+    situations: int | None = None,
+    repeats: int = 1,
+    horizon: int | None = None,
+    seed: int = 0,
+    schema: bool = True,
+) -> Task:
+    """Put the model in charge of a world, and measure it against doing nothing."""
+    from eba.runs.track import Options
+
+    plan, shared = planned_task(
+        "steward", Options([world], situations, horizon), seed, repeats, schema
+    )
+    version = PLANS[plan].tracks["steward"]["worlds"][world]["version"]
+    return Task(**shared, scorer=difference(), version=version)
