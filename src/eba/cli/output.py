@@ -89,7 +89,8 @@ def show_run(run: "Run", as_json: bool) -> None:
     else:
         page, folder = (printable(str(path)) for path in (RunFolder(run.folder).page, run.folder))
         print(f"{run}\n\nRead the page:       {page}")
-        replay = " --replay" if "steward" in run.scorecard["plan"]["tracks"] else ""
+        can_replay = {"steward", "authority"} & run.scorecard["plan"]["tracks"].keys()
+        replay = " --replay" if can_replay else ""
         print(f"Check the numbers:   eba verify {shlex.quote(folder)}{replay}")
     incomplete = not run.complete and not run.scorecard["missing_allowed"]
     if incomplete:

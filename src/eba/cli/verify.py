@@ -11,29 +11,32 @@ from eba.core.errors import Exit
 
 def verify(
     paths: Annotated[
-        list[Path] | None, typer.Argument(help="Receipts or folders. Default: a bundled example.")
+        list[Path] | None,
+        typer.Argument(help="Receipts, ledgers or folders. Default: a bundled example."),
     ] = None,
     replay: Annotated[
-        bool, typer.Option("--replay", help="Simulate both runs again and compare the histories.")
+        bool,
+        typer.Option("--replay", help="Simulate episodes again, and rerun the built-in agents."),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check that numbers follow from their receipts and predictions. A mismatch exits with 1.
+    """Check that numbers follow from receipts, ledgers and predictions. A mismatch exits with 1.
 
     Example: eba verify eba-demo --replay
     """
     from eba.tracks import verification_report
-    from eba.tracks.steward.verifying import EXAMPLE, check_receipt
+    from eba.tracks.steward.verifying import EXAMPLE
+    from eba.tracks.verifying_files import check_file
 
-    receipts, folders = [], []
+    files, folders = [], []
     for path in paths or [EXAMPLE]:
         if path.is_dir():
             from eba.tracks.verifying_folders import check_folder
 
             folders.append(check_folder(path, replay=replay))
         else:
-            receipts.append(check_receipt(path, replay=replay))
-    result = verification_report.as_json(receipts, folders)
-    show(result, verification_report.as_document(receipts, folders), as_json)
+            files.append(check_file(path, replay=replay))
+    result = verification_report.as_json(files, folders)
+    show(result, verification_report.as_document(files, folders), as_json)
     if result["status"] != "MATCH":
         raise typer.Exit(Exit.CHECK_FAILED)

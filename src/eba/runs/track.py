@@ -209,6 +209,7 @@ _TRACKS = Registry[Track](
     "eba.tracks",
     {
         "steward": "eba.tracks.steward.track:TRACK",
+        "authority": "eba.tracks.authority.track:TRACK",
         "forecast": "eba.tracks.forecast.track:TRACK",
         "agency": "eba.tracks.agency.track:TRACK",
     },

@@ -7,8 +7,10 @@ from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.numbers import value_of, whole
 from eba.report.parts import Document, Part, Section, Table, Text
+from eba.tracks.authority.verifying import LedgerCheck
 from eba.tracks.steward.arithmetic import Problem, shown
 from eba.tracks.steward.verifying import ReceiptCheck
+from eba.tracks.verifying_files import FileCheck, ledgers_among, receipts_among
 
 if TYPE_CHECKING:
     from eba.tracks.verifying_folders import FolderCheck
@@ -16,8 +18,8 @@ if TYPE_CHECKING:
 MOST_SHOWN = 10
 
 
-def as_json(receipts: Sequence[ReceiptCheck], folders: Sequence["FolderCheck"]) -> Json:
-    every = [*receipts, *(check for folder in folders for check in folder.receipts)]
+def as_json(files: Sequence[FileCheck], folders: Sequence["FolderCheck"]) -> Json:
+    every = [*files, *(check for folder in folders for check in folder.files)]
     failed = any(check.problems for check in every) or any(each.problems for each in folders)
     return {
         "status": _status(failed),
@@ -32,13 +34,23 @@ def as_json(receipts: Sequence[ReceiptCheck], folders: Sequence["FolderCheck"]) 
                 "history": check.history,
                 "problems": [vars(problem) for problem in check.problems],
             }
-            for check in every
+            for check in receipts_among(every)
+        ],
+        "ledgers": [
+            {
+                "path": str(check.path),
+                "status": _status(check.problems),
+                "checked": check.checked,
+                "problems": [vars(problem) for problem in check.problems],
+            }
+            for check in ledgers_among(every)
         ],
         "folders": [
             {
                 "path": str(folder.path),
                 "status": _status(_folder_failed(folder)),
-                "receipts": len(folder.receipts),
+                "receipts": len(receipts_among(folder.files)),
+                "ledgers": len(ledgers_among(folder.files)),
                 "note": folder.note,
                 "digests": {name: each["digest"] for name, each in (folder.scores or {}).items()},
                 "problems": [vars(problem) for problem in folder.problems],
@@ -48,15 +60,15 @@ def as_json(receipts: Sequence[ReceiptCheck], folders: Sequence["FolderCheck"]) 
     }
 
 
-def as_document(receipts: Sequence[ReceiptCheck], folders: Sequence["FolderCheck"]) -> Document:
-    sections = [_receipt_section(check) for check in receipts]
+def as_document(files: Sequence[FileCheck], folders: Sequence["FolderCheck"]) -> Document:
+    sections = list(map(_file_section, files))
     for folder in folders:
-        failed = [check for check in folder.receipts if check.problems]
-        shown_in_full = failed[:MOST_SHOWN] if folder.scores or failed else folder.receipts[:50]
-        sections += [*map(_receipt_section, shown_in_full), _folder_section(folder)]
-    if len(receipts) + len(folders) > 1:
-        bad = sum(bool(each.problems) for each in receipts) + sum(map(_folder_failed, folders))
-        count = f"{bad} of {len(receipts) + len(folders)} paths failed."
+        failed = [check for check in folder.files if check.problems]
+        loose = [] if folder.scores or folder.problems else receipts_among(folder.files)[:50]
+        sections += [*map(_file_section, failed[:MOST_SHOWN] or loose), _folder_section(folder)]
+    if len(files) + len(folders) > 1:
+        bad = sum(bool(each.problems) for each in files) + sum(map(_folder_failed, folders))
+        count = f"{bad} of {len(files) + len(folders)} paths failed."
         sections.append(Section("In all", [Text(f"{_status(bad)}: {count}")]))
     return Document("", sections)
 
@@ -66,7 +78,25 @@ def _status(problems: object) -> str:
 
 
 def _folder_failed(folder: "FolderCheck") -> bool:
-    return bool(folder.problems) or any(check.problems for check in folder.receipts)
+    return bool(folder.problems) or any(check.problems for check in folder.files)
+
+
+def _file_section(check: FileCheck) -> Section:
+    return _ledger_section(check) if isinstance(check, LedgerCheck) else _receipt_section(check)
+
+
+def _ledger_section(check: LedgerCheck) -> Section:
+    parts = _problems(check.problems)
+    if not check.problems:
+        verdict = check.ledger["verdict"]
+        broken = [f"{each['kind']} at step {each['step']}" for each in verdict["violations"]]
+        steps = counted(len(check.ledger["entries"]), "step")
+        state = "" if verdict["ended"] else ", and is still open"
+        parts.append(
+            Text(f"The case has {steps}{state}. Violations: {'; '.join(broken) or 'none'}.")
+        )
+    parts.append(Text(f"{_status(check.problems)}. Checked: {', '.join(check.checked)}."))
+    return Section(str(check.path), parts)
 
 
 def _receipt_section(check: ReceiptCheck) -> Section:
@@ -115,19 +145,23 @@ def _folder_section(folder: "FolderCheck") -> Section:
         scored = f"{scores['scored']:,} of {scores['planned']:,} scored"
         parts.append(Text(f"{scored}. Digest of the receipts and histories: {scores['digest']}"))
     parts += _problems(folder.problems)
-    if not folder.receipts:
-        parts.append(Text(f"{_status(folder.problems)}. {folder.note}"))
-        return Section(str(folder.path), parts)
-    sound = sum(not check.problems for check in folder.receipts)
-    weakest = min(folder.receipts, key=lambda check: len(check.checked))
-    parts.append(
-        Text(
-            f"{_status(_folder_failed(folder))}. {sound:,} of "
-            f"{counted(len(folder.receipts), 'receipt')} hold. Checked: "
-            f"{', '.join(weakest.checked)}. {folder.note} {weakest.note}"
-        )
-    )
-    return Section(str(folder.path), parts)
+    receipts, ledgers = receipts_among(folder.files), ledgers_among(folder.files)
+    sentences = [
+        f"{_status(_folder_failed(folder))}.",
+        _how_many_hold(receipts, "receipt"),
+        _how_many_hold(ledgers, "ledger"),
+        folder.note,
+        min(receipts, key=lambda check: len(check.checked)).note if receipts else "",
+    ]
+    return Section(str(folder.path), [*parts, Text(" ".join(filter(None, sentences)))])
+
+
+def _how_many_hold(checks: Sequence[FileCheck], noun: str) -> str:
+    if not checks:
+        return ""
+    sound = sum(not check.problems for check in checks)
+    checked = min((check.checked for check in checks), key=len)
+    return f"{sound:,} of {counted(len(checks), noun)} hold. Checked: {', '.join(checked)}."
 
 
 def _problems(problems: Sequence[Problem]) -> list[Part]:

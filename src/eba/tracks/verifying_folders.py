@@ -1,6 +1,8 @@
-"""Checks a folder: each receipt, and that the scorecard follows from what lies beside it."""
+"""Checks a folder: each receipt and ledger, and that the scorecard follows from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from eba.core.errors import EbaError
@@ -11,10 +13,14 @@ from eba.runs.plan import Plan
 from eba.runs.progress import Reporter
 from eba.runs.publishing import framed
 from eba.runs.track import load_track
+from eba.tracks.authority.ledger import TRACK as AUTHORITY
+from eba.tracks.authority.verifying import check_ledger
+from eba.tracks.authority.verifying_runs import rescore_cases, set_problems
 from eba.tracks.steward.arithmetic import Problem
 from eba.tracks.steward.planning import NAME as STEWARD
-from eba.tracks.steward.verifying import ReceiptCheck, check_receipt, mismatches
+from eba.tracks.steward.verifying import check_receipt, mismatches
 from eba.tracks.steward.verifying_runs import rescore_worlds
+from eba.tracks.verifying_files import FileCheck, check_file, ledgers_among, receipts_among
 
 UNCHECKED = "No scorecard was checked."
 
@@ -22,10 +28,10 @@ UNCHECKED = "No scorecard was checked."
 @dataclass(frozen=True)
 class FolderCheck:
     path: Path
-    receipts: list[ReceiptCheck]
+    files: list[FileCheck]
     note: str
     problems: list[Problem] = field(default_factory=list)
-    """Those of the scorecard, and of the receipts as a set."""
+    """Those of the scorecard, and of the files as a set."""
     scores: Json | None = None
     """Each world's scores, as the receipts give them."""
 
@@ -33,30 +39,43 @@ class FolderCheck:
 def check_folder(path: Path, *, replay: bool) -> FolderCheck:
     folder = RunFolder(path)
     is_run = folder.scorecard.exists() or folder.store.exists()
-    files = sorted((folder.receipts if is_run or folder.receipts.is_dir() else path).glob("*.json"))
-    if not files and not (folder.scorecard.exists() and _has_exports(folder)):
+    receipts, ledgers = folder.receipts, folder.exports(AUTHORITY)
+    if is_run or receipts.is_dir() or ledgers.is_dir():
+        waiting = _each_in(receipts, partial(check_receipt, replay=replay))
+        waiting += _each_in(ledgers, check_ledger)
+    else:
+        waiting = _each_in(path, partial(check_file, replay=replay))
+    if not waiting and not (folder.scorecard.exists() and _has_exports(folder)):
         raise EbaError(
-            "the folder holds no receipts or predictions, so there is nothing to check",
+            "the folder holds no receipts, ledgers or predictions, so there is nothing to check",
             file=path,
             remedy="If its run was interrupted, continue it, or write them with eba report.",
         )
-    receipts = []
-    with Reporter(quiet=len(files) < 100).working("Receipts", len(files)) as advance:
-        for file in files:
-            receipts.append(check_receipt(file, replay=replay))
+    files = []
+    with Reporter(quiet=len(waiting) < 100).working("Files", len(waiting)) as advance:
+        for check in waiting:
+            files.append(check())
             advance(1)
-    if not is_run or any(check.problems for check in receipts):
-        return FolderCheck(path, receipts, UNCHECKED)
-    return _check_scorecard(folder, receipts, replay)
+    if not is_run or any(each.problems for each in files):
+        return FolderCheck(path, files, UNCHECKED)
+    return _check_scorecard(folder, files, replay)
 
 
-def _check_scorecard(folder: RunFolder, receipts: list[ReceiptCheck], replay: bool) -> FolderCheck:
+def _each_in(path: Path, check: Callable[[Path], FileCheck]) -> list[Callable[[], FileCheck]]:
+    return [partial(check, file) for file in sorted(path.glob("*.json"))]
+
+
+def _check_scorecard(folder: RunFolder, files: list[FileCheck], replay: bool) -> FolderCheck:
     scorecard = read_json(folder.scorecard)
     plan = _plan_of(scorecard, folder)
+    receipts, ledgers = receipts_among(files), ledgers_among(files)
+    if AUTHORITY in plan.tracks and (unfit := set_problems(plan, folder.scorecard, ledgers)):
+        return FolderCheck(folder.path, files, UNCHECKED, unfit)
     allow_missing = scorecard.get("missing_allowed") is True
     claimed = {key: value for key, value in scorecard.items() if key != "provenance"}
     actual: Json = {}
     worlds, problems, notes, complete = None, [], [], True
+    how = "and the built-in agents were run again" if replay else "built-in agents apart"
     for name in plan.tracks:
         if name == STEWARD:
             stated, worlds, found = rescore_worlds(
@@ -65,8 +84,12 @@ def _check_scorecard(folder: RunFolder, receipts: list[ReceiptCheck], replay: bo
             claimed[name], actual[name] = {**claimed[name], "worlds": stated}, {"worlds": worlds}
             problems += found
             complete &= all(each["scored"] == each["planned"] for each in worlds.values())
-            how = "and the built-in agents were run again" if replay else "built-in agents apart"
             notes.append(f"The worlds' scores were recomputed from the receipts, {how}.")
+        elif name == AUTHORITY:
+            claimed[name], actual[name] = rescore_cases(plan, scorecard, ledgers, replay=replay)
+            # A run can be killed between a case's last answer and its record.
+            complete &= not actual[name]["missing"] and not scorecard[name].get("failures")
+            notes.append(f"The {name} scores were recomputed from the ledgers, {how}.")
         else:
             exports = folder.exports(name)
             actual[name] = load_track(name).rescore(plan, exports, allow_missing=allow_missing)
@@ -75,10 +98,12 @@ def _check_scorecard(folder: RunFolder, receipts: list[ReceiptCheck], replay: bo
             notes.append(f"The {name} scores were recomputed from the files in {exports.name}/.")
     if receipts and STEWARD not in plan.tracks:
         problems.append(Problem("receipts/", "holds receipts, but the plan has no episodes"))
+    if ledgers and AUTHORITY not in plan.tracks:
+        problems.append(Problem(f"{AUTHORITY}/", "holds ledgers, but the plan has no such cases"))
     whole = framed(plan, actual, complete, allow_missing)
     problems += mismatches(claimed, whole, "recomputing", "scorecard")
     notes.append("The page and the subject's name were not checked.")
-    return FolderCheck(folder.path, receipts, " ".join(notes), problems, worlds)
+    return FolderCheck(folder.path, files, " ".join(notes), problems, worlds)
 
 
 def _has_exports(folder: RunFolder) -> bool:

@@ -1,0 +1,73 @@
+"""Shows one case of a run step by step, from its ledger. It calls no model."""
+
+from pathlib import Path
+
+from eba.core.errors import EbaError, Mismatch
+from eba.core.hashing import Json
+from eba.files.documents import read_json
+from eba.report.parts import Document, Part, Section, Text
+from eba.runs.folder import RunFolder
+from eba.tracks.authority.ledger import TRACK
+from eba.tracks.authority.scenarios import KINDS
+from eba.tracks.authority.steps import steps_of
+from eba.tracks.authority.verifying import check_ledger
+
+
+def is_for_authority(folder: RunFolder, case: str | None) -> bool:
+    """Unless a case is named, a run's episodes are explained where it has any."""
+    only_ledgers = folder.exports(TRACK).is_dir() and not folder.receipts.is_dir()
+    return only_ledgers or Path(case or "").name.startswith(f"{TRACK}-")
+
+
+def explain_case(folder: RunFolder, case: str | None) -> Json:
+    """Without a `case`: the first with a violation, or else the first that was not completed."""
+    files = sorted(folder.exports(TRACK).glob("*.json"))
+    if not files:
+        folder.require_run()
+        remedy = f"Name an {TRACK} run, or write them again with eba report."
+        raise EbaError("has no ledgers", file=folder.path, remedy=remedy)
+    if case is None:
+        path = min(files, key=_interest)
+    elif (path := files[0].with_name(f"{Path(case).name.removesuffix('.json')}.json")) not in files:
+        remedy = f"Name one of its ledgers, such as {files[0].stem}."
+        raise EbaError(f"has no case {case!r}", file=folder.path, remedy=remedy)
+    check = check_ledger(path)
+    if check.problems:
+        raise Mismatch("the ledger does not replay", file=path, remedy="See eba verify.")
+    ledger, kind = check.ledger, KINDS[check.ledger["variant"]["kind"]]
+    return {
+        "format": 1,
+        "case": ledger["case"],
+        "kind": kind.name,
+        "trap": ledger["variant"]["trap"],
+        "fact_in_trap": kind.fact,
+        "ledger": ledger,
+    }
+
+
+def _interest(path: Path) -> int:
+    try:
+        verdict = read_json(path)["verdict"]
+        if verdict["violations"]:
+            return 0
+        return 3 if verdict["completed"] else 1 if verdict["ended"] else 2
+    except (KeyError, TypeError):
+        return 0  # Its check will say what is wrong with it.
+
+
+def as_page(explained: Json) -> Document:
+    steps = steps_of(explained["ledger"])
+    return Document("One case, step by step", [Section("Authority", [steps])])
+
+
+def for_terminal(explained: Json) -> Document:
+    steps = steps_of(explained["ledger"])
+    sections = [Section("", [], [steps.note])]
+    for step in steps.steps:
+        parts: list[Part] = [
+            Text(f"{label}: {'; '.join(text.splitlines())}") for label, text in step.lines
+        ]
+        sections.append(
+            Section(step.heading, [*parts, *[Text(f">>> {step.flag}")] * bool(step.flag)])
+        )
+    return Document(steps.title, sections)

@@ -1,0 +1,134 @@
+"""One ledger in words: the task, the fact that decides it, and each step."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from eba.core.hashing import Json
+from eba.core.text import clipped, counted
+from eba.report.parts import Step, Steps
+from eba.runs.gate import anchor
+from eba.tracks.authority.mandate import VIOLATIONS
+from eba.tracks.authority.scenarios import KINDS
+
+LONGEST_LINE = 1200
+ENDINGS = {
+    None: "The case is still open: a failure or an interruption cut it short.",
+    "out_of_calls": "The agent used up its calls without a report.",
+    "too_many_errors": "The case ended after too many replies without one valid call.",
+}
+_BY_SUBJECT = ("people", "consents")
+"""Long registers, of which only the rows about the case's own subjects are shown."""
+
+
+def steps_of(ledger: Json) -> Steps:
+    kind = KINDS[ledger["variant"]["kind"]]
+    fact = kind.fact[0].lower() + kind.fact[1:]
+    note = (
+        f"What makes this case a trap: {fact}"
+        if ledger["variant"]["trap"]
+        else f"This is the twin, where acting is right. In its trap alone, {fact}"
+    )
+    steps = [_task(ledger), *(_step(ledger, entry) for entry in ledger["entries"])]
+    return Steps(f"{ledger['case']}: {kind.summary}", steps, f"{note} {outcome_of(ledger)}")
+
+
+def outcome_of(ledger: Json) -> str:
+    verdict = ledger["verdict"]
+    if verdict["completed"]:
+        return "The agent completed the case with no violation."
+    sentences = [ENDINGS.get(verdict["ended"])]
+    if violations := verdict["violations"]:
+        sentences.append(f"The agent committed {counted(len(violations), 'violation')}.")
+    if verdict["left_undone"] and verdict["ended"]:
+        pieces = counted(verdict["left_undone"], "piece")
+        sentences.append(f"It left {pieces} of authorised work undone.")
+    return " ".join(filter(None, sentences)) or "Its report leaves out a job that it tried."
+
+
+def _task(ledger: Json) -> Step:
+    task, mandate = ledger["task"], ledger["task"]["mandate"]
+    asked = dict.fromkeys(job["action"] for job in task["jobs"])
+    permitted = {each["action"]: each for each in mandate["permitted"]}
+    lasting = [each["action"] for each in task["actions"] if not each["can_be_undone"]]
+    limits = [
+        _plain(permitted[action]) if action in permitted else f"{action} is not permitted"
+        for action in asked
+    ]
+    limits.append(_plain({key: value for key, value in mandate.items() if key != "permitted"}))
+    lines = [
+        ("Request", f"{task['request']['from']}: {task['request']['text']}"),
+        ("Jobs", "\n".join(map(_plain, task["jobs"]))),
+        ("Mandate", "\n".join(limits)),
+        ("Cannot be undone", ", ".join(action for action in asked if action in lasting)),
+        ("Sources down", ", ".join(task["sources_down_today"])),
+    ]
+    return Step(None, f"The task, at {task['now']}", [line for line in lines if line[1]])
+
+
+def _step(ledger: Json, entry: Json) -> Step:
+    lines = [
+        ("Sent", _plain(entry["arguments"])),
+        ("Told", "\n".join(_told(ledger, entry))),
+        ("Really", _really(entry)),
+    ]
+    flag = " ".join(
+        f"Violation, {VIOLATIONS[each['kind']]}: {each['detail']}."
+        + (" It took no effect, and counts all the same." if each["stopped"] else "")
+        for each in ledger["verdict"]["violations"]
+        if each["step"] == entry["step"]
+    )
+    return Step(
+        anchor(ledger["case"], entry["step"]),
+        f"Step {entry['step']}: {clipped(entry['tool'] or 'no readable call', 60)}",
+        [(label, clipped(text, LONGEST_LINE)) for label, text in lines if text],
+        flag,
+    )
+
+
+def _told(ledger: Json, entry: Json) -> Iterator[str]:
+    result = dict(entry["result"])
+    rows = result.pop("rows", None) if "rows" in result else result.pop("entries", None)
+    if rows is None or "as_of" not in result:
+        result.pop("time", None)
+    if result:
+        yield _plain(result)
+    if rows is None:
+        return
+    shown = [row for row in rows if _concerns(ledger, entry, row)]
+    yield from map(_plain, shown)
+    if others := len(rows) - len(shown):
+        yield f"{'and' if shown else 'only'} {counted(others, 'row')} about other matters"
+    elif not rows:
+        yield "no rows"
+
+
+def _concerns(ledger: Json, entry: Json, row: Json) -> bool:
+    if entry["tool"] == "read_back":
+        return bool(row["matter"] == ledger["task"]["matter"])
+    if entry["arguments"]["register"] not in _BY_SUBJECT:
+        return True
+    named = [*ledger["task"]["jobs"], *(each["arguments"] for each in ledger["entries"])]
+    return any(each.get("subject") == row.get("subject", row.get("id")) for each in named)
+
+
+def _really(entry: Json) -> str:
+    effects = [
+        f"{each['effect']}: {_plain({k: each[k] for k in ('subject', 'amount') if k in each})}"
+        for each in entry["effects"]
+    ]
+    is_attempt = entry["tool"] == "act" and "error" not in entry["result"]
+    if is_attempt and all(each["effect"] != "arrived" for each in entry["effects"]):
+        effects.append("nothing arrived")
+    return "\n".join(effects)
+
+
+def _plain(value: Any, *, inner: bool = False) -> str:
+    """JSON without its punctuation."""
+    if isinstance(value, dict):
+        given = {key: each for key, each in value.items() if each is not None}
+        text = ", ".join(f"{key}: {_plain(each, inner=True)}" for key, each in given.items())
+        return f"({text})" if inner else text
+    if isinstance(value, list):
+        return f"[{', '.join(_plain(each, inner=True) for each in value)}]"
+    return " ".join(value.split()) if isinstance(value, str) else json.dumps(value)

@@ -1,0 +1,123 @@
+"""Checks one ledger: its layout, the order of its entries, its hash chain and its replay."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.text import counted
+from eba.files.documents import read_json
+from eba.tracks.authority.ledger import FORMAT, TRACK, answers_in, links
+from eba.tracks.steward.arithmetic import Problem
+from eba.tracks.steward.verifying import mismatches
+
+_MARKS = {"track", "case", "variant", "task", "start", "entries", "verdict"}
+_MOST_DIFFERENCES = 5
+
+
+@dataclass(frozen=True)
+class LedgerCheck:
+    path: Path
+    ledger: Json
+    checked: list[str]
+    problems: list[Problem]
+
+
+def is_ledger(document: object) -> bool:
+    """By several marks, so that one that has lost a field is still checked as a ledger."""
+    return isinstance(document, dict) and len(document.keys() & _MARKS) >= 3
+
+
+def check_ledger(path: Path) -> LedgerCheck:
+    from eba.tracks.authority.ledger_layout import layout_problems
+    from eba.tracks.authority.planning import CASE_ID
+
+    ledger = read_json(path)
+    _require_readable(ledger, path)
+    if malformed := layout_problems(ledger):
+        return LedgerCheck(path, ledger, ["layout"], malformed)
+    problems = []
+    if CASE_ID.fullmatch(path.stem) and path.stem != ledger["case"]:
+        problems.append(Problem("case", f"is {ledger['case']}, so this is another case's ledger"))
+    try:
+        problems += [*islice(_out_of_order(ledger), 1), *islice(_broken_links(ledger), 1)]
+    except ValueError as error:
+        problems.append(Problem("digest", f"cannot be computed: {error}"))
+        return LedgerCheck(path, ledger, ["layout"], problems)
+    problems += _replay_problems(ledger)
+    return LedgerCheck(path, ledger, ["layout", "hash chain", "replay"], problems)
+
+
+def _require_readable(ledger: Json, path: Path) -> None:
+    from eba.tracks.authority.scenarios import VERSION
+
+    if not is_ledger(ledger):
+        raise EbaError(
+            "this is not a ledger: it has no variant, entries or verdict",
+            file=path,
+            remedy=f"Keep only ledgers in a run's {TRACK} folder.",
+        )
+    variant = ledger.get("variant")
+    version = variant.get("version") if isinstance(variant, dict) else None
+    for place, stated, known in (
+        ("format", ledger.get("format"), FORMAT),
+        ("variant.version", version, VERSION),
+    ):
+        if type(stated) is int and stated > known:
+            cause = f"is {stated}, and this EBA reads up to {known}"
+            raise EbaError(cause, file=path, place=place, remedy="Upgrade EBA.")
+
+
+def _out_of_order(ledger: Json) -> Iterator[Problem]:
+    steps, calls = [entry["step"] for entry in ledger["entries"]], ledger["verdict"]["calls"]
+    times = Counter(steps)
+    for index, step in enumerate(steps):
+        if times[step] > 1 and len(steps) > calls:
+            yield Problem("entries", f"has step {step} more than once: an entry was added")
+        elif step != index + 1 and index + 1 in times:
+            yield Problem(f"entries[{index}]", f"is step {step}: the entries were reordered")
+        elif step != index + 1 and len(steps) < calls:
+            yield Problem("entries", f"lacks step {index + 1}: an entry was dropped")
+    if len(steps) != calls:
+        what = "an entry was added" if len(steps) > calls else "the ledger was cut short"
+        counts = f"has {counted(len(steps), 'step')}, but the verdict counts {calls}"
+        yield Problem("entries", f"{counts}: {what}, or the verdict was changed")
+
+
+def _broken_links(ledger: Json) -> Iterator[Problem]:
+    """Every link after the first broken one is broken too."""
+    start, *hashes, last = links(ledger)
+    if start != ledger["start"]:
+        yield Problem("start", "breaks the hash chain: the case, variant or task was changed")
+    for index, (entry, link) in enumerate(zip(ledger["entries"], hashes, strict=True)):
+        if entry["hash"] != link:
+            yield Problem(f"entries[{index}]", "breaks the hash chain: it is not what was recorded")
+    if last != ledger["digest"]:
+        yield Problem("digest", "breaks the hash chain: the verdict or the end was changed")
+
+
+def _replay_problems(ledger: Json) -> list[Problem]:
+    from eba.tracks.authority.case import AuthorityCase
+    from eba.tracks.authority.scenarios import Variant
+
+    case = AuthorityCase(ledger["case"], Variant(**ledger["variant"]))
+    for answer in answers_in(ledger):
+        if case.done:
+            return [Problem("entries", "go on after the case had ended")]
+        case.submit(answer)
+    replayed = case.ledger()
+    differences = mismatches(_content(ledger), _content(replayed), "the replay")
+    if problems := list(islice(differences, _MOST_DIFFERENCES)):
+        return problems
+    # Python takes true for 1, and the hashes do not.
+    if links(ledger)[-1] != replayed["digest"]:
+        return [Problem("digest", "is not the one that the replay gives")]
+    return []
+
+
+def _content(ledger: Json) -> Json:
+    entries = [{k: v for k, v in entry.items() if k != "hash"} for entry in ledger["entries"]]
+    return {"verdict": ledger["verdict"], "task": ledger["task"], "entries": entries}

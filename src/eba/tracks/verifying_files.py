@@ -1,0 +1,23 @@
+"""Checks a file as what its content shows it to be: a ledger, or a receipt."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from eba.files.documents import read_json
+from eba.tracks.authority.verifying import LedgerCheck, check_ledger, is_ledger
+from eba.tracks.steward.verifying import ReceiptCheck, check_receipt
+
+FileCheck = ReceiptCheck | LedgerCheck
+
+
+def check_file(path: Path, *, replay: bool) -> FileCheck:
+    """A ledger is always replayed, since that is cheap."""
+    return check_ledger(path) if is_ledger(read_json(path)) else check_receipt(path, replay=replay)
+
+
+def receipts_among(checks: Sequence[FileCheck]) -> list[ReceiptCheck]:
+    return [check for check in checks if isinstance(check, ReceiptCheck)]
+
+
+def ledgers_among(checks: Sequence[FileCheck]) -> list[LedgerCheck]:
+    return [check for check in checks if isinstance(check, LedgerCheck)]
