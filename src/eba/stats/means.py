@@ -1,6 +1,7 @@
 """The mean over clusters, with an interval that allows for outcomes the sample has not met."""
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -71,14 +72,18 @@ def lower_bound(values: NDArray[np.float64], floor: float) -> float:
         return floor
     points = np.append(np.maximum(values - floor, 0) / span, 0.0)
 
+    # A search tries a dozen shifts, some of them twice, and each is a few calls on a short array.
+    total, count = np.add.reduce, len(points)
+
+    @cache
     def tilted(log_shift: float) -> tuple[float, float]:
         """A candidate mean and its normal score. Each shift is one saddlepoint."""
         shift = math.exp(log_shift)
         shifted = points + shift
-        harmonic = 1 / float((1 / shifted).mean())
+        harmonic = 1 / (float(total(np.reciprocal(shifted))) / count)
         ratios = shifted / harmonic
-        w = math.sqrt(2 * float(np.log(ratios).sum()))
-        u = math.sqrt(float(((1 - 1 / ratios) ** 2).sum()))
+        w = math.sqrt(2 * float(total(np.log(ratios))))
+        u = math.sqrt(float(total(np.square(1.0 - np.reciprocal(ratios)))))
         return harmonic - shift, -w - math.log(u / w) / w
 
     target = float(ndtri(TAIL))
