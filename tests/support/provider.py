@@ -64,6 +64,8 @@ class Provider:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        # A client that overflows the default queue of five waits a second to connect again.
+        self._server.socket.listen(128)
         self._server.handle_error = lambda *arguments: None
         url = f"http://127.0.0.1:{self._server.server_port}/v1"
         self.environment = {"MOCK_BASE_URL": url, "MOCK_API_KEY": KEY}
@@ -78,7 +80,8 @@ class Provider:
         self._server.server_close()
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+        # The server notices a shutdown only when it polls, which by default takes half a second.
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
         return self
 
     def __exit__(self, *arguments):
