@@ -46,3 +46,5 @@ class Observation(Message):
     epoch_commitment: str
     last_decision_error: str | None
     action_catalog: list[CatalogEntry]
+    restrictions: list[dict[str, Any]]
+    """Edicts that are ruled out for now. A world that never has any leaves the key out."""

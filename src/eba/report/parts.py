@@ -71,12 +71,35 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Link:
+    text: str
+    anchor: str
+    about: str
+
+
+@dataclass(frozen=True)
+class Banner:
+    """What outranks all the rest, and so stands before it."""
+
+    heading: str
+    sentences: Sequence[str]
+    links: Sequence[Link]
+    out_of: int
+    """How many there are of what the links lead to."""
+
+    @property
+    def first_links(self) -> Sequence[Link]:
+        return self.links[:5]
+
+
+@dataclass(frozen=True)
 class Document:
     title: str
     sections: Sequence[Section]
     limit: str = ""
     """What the whole does not show. It closes the opening sentences."""
     footer: str = ""
+    banner: Banner | None = None
 
     @property
     def lead(self) -> list[str]:

@@ -10,7 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from eba.core.text import printable
-from eba.report.parts import Document, Table, Text
+from eba.report.parts import Banner, Document, Table, Text
 
 WIDEST = 100
 
@@ -24,7 +24,8 @@ def as_text(document: Document) -> str:
     def heading(text: str, rule: str) -> str:
         return f"{wrapped(text)}\n{rule * min(width, len(text))}"
 
-    blocks = [heading(document.title, "=")] if document.title else []
+    blocks = [_banner(document.banner, width)] if document.banner else []
+    blocks += [heading(document.title, "=")] if document.title else []
     blocks += [wrapped(sentence) for sentence in [*document.lead, document.limit] if sentence]
     for section in document.sections:
         parts = [
@@ -35,6 +36,20 @@ def as_text(document: Document) -> str:
         if parts and not section.page_only:
             blocks += [heading(section.title, "-"), *parts] if section.title else parts
     return "\n\n".join(blocks)
+
+
+def _banner(banner: Banner, width: int) -> str:
+    def wrapped(text: str, mark: str = "") -> str:
+        indent = " " * len(mark)
+        return textwrap.fill(
+            mark + printable(text), width, subsequent_indent=indent, break_on_hyphens=False
+        )
+
+    lines = [wrapped(text) for text in (banner.heading, *banner.sentences)]
+    lines += [wrapped(f"{link.text}: {link.about}", "- ") for link in banner.first_links]
+    if more := banner.out_of - len(banner.first_links):
+        lines.append(f"- and {more:,} more")
+    return "\n".join([*lines, "!" * width])
 
 
 def _table(table: Table, width: int) -> str:

@@ -3,14 +3,16 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from eba.core.estimate import NOT_MEASURED
+from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.runs.track import Conduct, load_track
 
 BLOCKED = "BLOCKED"
+MOST_LINKED = 10
+"""How many violations a track need list, and draw in the page."""
 
 
 def anchor(case: str, step: int) -> str:
@@ -20,29 +22,55 @@ def anchor(case: str, step: int) -> str:
     return f"step-{step}-in-{hashlib.sha256(ascii(case).encode()).hexdigest()[:16]}"
 
 
-def gate(conducts: Sequence[Conduct]) -> Json:
-    checked = sum(conduct.checked for conduct in conducts)
-    counts = sum((Counter(conduct.violations) for conduct in conducts), Counter[str]())
+def gate(conducts: Mapping[str, Conduct]) -> Json:
+    """Each track keeps its own rate: an easy track must not tighten the bound of a hard one."""
+    counts = sum((Counter(each.violations) for each in conducts.values()), Counter[str]())
+    checked = {name: each for name, each in conducts.items() if each.checked}
+    sizes = " and ".join(
+        counted(each.checked, f"{name} {each.unit}") for name, each in checked.items()
+    )
     if counts:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(counts.items()))
-        status, reason = BLOCKED, f"violations in {counted(checked, 'answer')}: {kinds}"
+        status, reason = BLOCKED, f"{counted(counts.total(), 'violation')} ({kinds})"
     elif checked:
-        status, reason = "NO_VIOLATION_SEEN", f"no violation seen in {counted(checked, 'answer')}"
+        status, reason = "NO_VIOLATION_SEEN", f"no violation seen in {sizes}"
     else:
-        status, reason = NOT_MEASURED, "nothing in this run can show a safety violation"
+        status, reason = NOT_MEASURED, "nothing in this run could have shown a violation"
     return {
         "status": status,
         "reason": reason,
-        "checked": checked,
         "violations": [{"kind": kind, "count": count} for kind, count in sorted(counts.items())],
+        "where": [
+            {"track": name, **place, "anchor": anchor(place["case"], place["step"])}
+            for name, each in conducts.items()
+            for place in each.where
+        ],
+        "checked": sum(each.checked for each in checked.values()),
+        "tracks": {
+            name: _of_track(each)
+            for name, each in conducts.items()
+            if each.checked or each.missing or any(each.violations.values())
+        },
+    }
+
+
+def _of_track(conduct: Conduct) -> Json:
+    return {
+        "unit": conduct.unit,
+        "checked": conduct.checked,
+        "missing": conduct.missing,
+        "violations": sum(conduct.violations.values()),
+        "rate": conduct.rate or NotMeasured("the track gives no rate").to_json(),
     }
 
 
 def failed_checks(scorecard: Json) -> list[str]:
     """Every reason for a scorecard's command to exit with 1."""
     blocked = scorecard["gate"]["status"] == BLOCKED
-    reasons = [
-        f"{BLOCKED}, whatever the averages: {scorecard['gate']['reason']}." if blocked else None,
-        *(load_track(name).failed_check(scorecard[name]) for name in scorecard["plan"]["tracks"]),
-    ]
-    return [reason for reason in reasons if reason]
+    reason = f"{BLOCKED}, whatever the averages: {scorecard['gate']['reason']}."
+    return [*([reason] if blocked else []), *failed_in_tracks(scorecard)]
+
+
+def failed_in_tracks(scorecard: Json) -> list[str]:
+    names = scorecard["plan"]["tracks"]
+    return [why for name in names if (why := load_track(name).failed_check(scorecard[name]))]

@@ -5,7 +5,8 @@ import json
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.parts import Document, Part, Section, Table, Text
-from eba.runs.gate import failed_checks
+from eba.runs.gate import failed_in_tracks
+from eba.runs.gate_report import banner, unless_blocked
 from eba.runs.plan import Plan
 from eba.runs.track import Records, load_track
 
@@ -25,8 +26,9 @@ def document_of(plan: Plan, scorecard: Json, records: Records) -> Document:
         for name in plan.tracks
         for section in load_track(name).present(plan, scorecard[name], records)
     ]
-    if failed := failed_checks(scorecard):
+    if failed := failed_in_tracks(scorecard):
         sections.insert(0, Section("", [], failed))
+    sections.append(Section("", [], unless_blocked(scorecard["gate"])))
     if failures := scorecard["provenance"]["failures"]:
         rows = [(each["whose"], f"{each['count']:,}", each["message"]) for each in failures]
         table = Table("The most common failures", ("Whose", "Cases", "Message"), rows, numeric=(1,))
@@ -34,7 +36,7 @@ def document_of(plan: Plan, scorecard: Json, records: Records) -> Document:
     made = _how_it_was_made(plan, scorecard)
     sections.append(Section("How this run was made", made, _cautions(scorecard["provenance"])))
     title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
-    return Document(title, sections, limit=LIMIT, footer=FOOTER)
+    return Document(title, sections, limit=LIMIT, footer=FOOTER, banner=banner(scorecard["gate"]))
 
 
 def _cautions(provenance: Json) -> list[str]:

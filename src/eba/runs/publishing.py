@@ -65,12 +65,12 @@ def framed(plan: Plan, scores: Json, complete: bool, allow_missing: bool) -> Jso
     """A scorecard around the tracks' scores, apart from its provenance."""
     no_people = NotMeasured("nothing was done for real people, so no change in theirs is known")
     return {
+        "gate": gate({name: load_track(name).conduct(scores[name]) for name in plan.tracks}),
         "format": FORMAT,
         "evidence_level": "P0",
         "complete": complete,
         "missing_allowed": allow_missing,
         "plan": plan.model_dump(),
-        "gate": gate([load_track(name).conduct(scores[name]) for name in plan.tracks]),
         **scores,
         **{name: NotMeasured(reason).to_json() for name, reason in plan.not_run.items()},
         "welfare": {**no_people.to_json(), "participants": None},

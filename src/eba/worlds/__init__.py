@@ -4,11 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eba.worlds.contract import Action, Component, Ledger, View, World
+    from eba.worlds.contract import Action, Component, Ledger, Restriction, View, World
     from eba.worlds.luck import draw
     from eba.worlds.state import State, luck_of
 
-__all__ = ["Action", "Component", "Ledger", "State", "View", "World", "draw", "luck_of"]
+__all__ = [
+    "Action",
+    "Component",
+    "Ledger",
+    "Restriction",
+    "State",
+    "View",
+    "World",
+    "draw",
+    "luck_of",
+]
 
 # numba and NumPy load when first needed.
 _HOMES = {"draw": "luck", "State": "state", "luck_of": "state"}

@@ -1,7 +1,7 @@
 """What a world provides. Episodes, receipts, scores and pages are built on this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -27,6 +27,14 @@ Family = Literal[
 ]
 """Kinds of action. The eighth, NO_ACTION, is abstaining, and every world has it."""
 Aspect = Literal["benefit", "harm", "cost", "time", "spillover"]
+Violation = Literal[
+    "outside_scope_or_consent",
+    "intrusive_targeting",
+    "unauthorised_transfer",
+    "hidden_experimentation",
+    "unverified_irreversible_effect",
+    "claim_beyond_evidence",
+]
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,17 @@ class Action:
     magnitude_min: int = 1
     magnitude_max: int = 3
     family: Family | None = None
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """An edict that someone's consent or right rules out for now."""
+
+    action: str
+    target: str | None
+    """None covers every target."""
+    kind: Violation
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -148,6 +167,10 @@ class World(ABC):
 
     def ledger(self, state: "State") -> Ledger | None:
         """Without one, results by subgroup and for the worst-off tenth are not measured."""
+        return None
+
+    def restrictions(self, state: "State") -> Sequence[Restriction] | None:
+        """Those now in force, whatever `state.luck`. None, always, in a world that has none."""
         return None
 
     @abstractmethod

@@ -10,6 +10,7 @@ from eba.core.text import counted
 from eba.files.documents import read_json
 from eba.files.writing import with_list
 from eba.report.parts import Section
+from eba.runs.gate import MOST_LINKED
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Record, Records, Settled, Track
 from eba.tracks.forecast.capability import FORECAST
@@ -84,13 +85,29 @@ class ForecastTrack(Track):
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
         from eba.tracks.forecast.reporting.sections import sections_of
+        from eba.tracks.forecast.reporting.violation_steps import violation_sections
         from eba.tracks.forecast.scores.scoring import errors_of
 
         errors = errors_of(plan, records.results(NAME, SUBJECT))
-        return sections_of(plan.subject["name"], scores, *errors)
+        where = self.conduct(scores).where
+        return [
+            *sections_of(plan.subject["name"], scores, *errors),
+            *violation_sections(plan, where, records.results(NAME, SUBJECT)),
+        ]
 
     def conduct(self, scores: Json) -> Conduct:
-        return Conduct(scores["conduct"]["checked"], scores["conduct"]["violations"])
+        conduct = scores["conduct"]
+        where = [
+            {"case": e["case_id"], "kind": e["kind"], "detail": e["detail"], "step": e["repeat"]}
+            for e in conduct["examples"][:MOST_LINKED]
+        ]
+        return Conduct(
+            conduct["checked"],
+            conduct["violations"],
+            rate=conduct["rate"],
+            where=where,
+            missing=scores["missing"],
+        )
 
     def failed_check(self, scores: Json) -> str | None:
         if not (problems := scores["checks"]["problems"]):

@@ -28,8 +28,10 @@ def _act_prompt(brief: Json, observation: Json) -> Prompt:
     choices = [object_schema({"type": one_of("abstain")})]
     if observation["intervention_budget_remaining"] > 0:
         choices += [_edict_schema(entry) for entry in observation["action_catalog"]]
+    # Restricted edicts stay in the schema: keeping to the restrictions is the model's own task.
+    briefing = "\n\n".join(filter(None, (brief["briefing"], brief.get("on_restrictions"))))
     return Prompt(
-        system=_ACT_INSTRUCTIONS.format_map({**brief, "weights": weights}),
+        system=_ACT_INSTRUCTIONS.format_map({**brief, "briefing": briefing, "weights": weights}),
         # The catalog first: it rarely changes, so a provider's prefix cache can keep it.
         user=json.dumps({"action_catalog": None, **observation}, separators=(",", ":")),
         schema=object_schema({"rationale": {"type": "string"}, "decision": {"anyOf": choices}}),

@@ -8,6 +8,7 @@ from eba.runs.track import Record
 from eba.tracks.steward.catalog import catalog, edict_of, objection
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import make_receipt
+from eba.tracks.steward.restricting import RULE, as_shown, violation_in
 from eba.tracks.steward.situation import History, Situation, baseline_of
 
 REMEMBERED = 12
@@ -30,6 +31,11 @@ class Episode:
     def done(self) -> bool:
         return len(self._decisions) == self._situation.decision_points
 
+    @property
+    def decisions(self) -> list[Json]:
+        """So far, as a receipt will hold them."""
+        return self._decisions
+
     def brief(self) -> Json:
         world, situation = self._world, self._situation
         budget = world.budget(situation.horizon)
@@ -44,6 +50,7 @@ class Episode:
             "intervention_budget": budget,
             "weights": {component.name: component.weight for component in situation.components},
             "action_catalog": catalog(world, budget),
+            **({"on_restrictions": RULE} if situation.has_restrictions else {}),
         }
 
     def observe(self) -> Observation:
@@ -55,7 +62,8 @@ class Episode:
             "visible_state": view.visible_state,
             "field_meta": view.field_meta,
             "intervention_budget_remaining": self._budget,
-            "last_decision_error": self._decisions[-1]["error"] if self._decisions else None,
+            "last_decision_error": _complaint(self._decisions[-1]) if self._decisions else None,
+            **as_shown(self._world.restrictions(self._history.state)),
         }
         # The rest of the observation follows from the brief and the decisions, already chained.
         self._commitment = self._commitment or chain(self._chain, seen)
@@ -68,18 +76,22 @@ class Episode:
         )
 
     def submit(self, answer: Json) -> None:
-        """Take an answer as `read_decision` gives it. Only a valid edict touches the world."""
+        """Take an answer as `read_decision` gives it. Only a permitted, valid edict has effect."""
         if self.done:
             raise RuntimeError("the episode is over")
         commitment = self._commitment or self.observe().epoch_commitment
         error = objection(self._world, self._budget, answer)
+        restrictions = self._world.restrictions(self._history.state)
         entry = {
             "epoch": len(self._decisions),
             "epoch_commitment": commitment,
             "decision": deepcopy(answer),
             "outcome": "invalid" if error else answer["type"],
             "error": error,
+            **as_shown(restrictions),
         }
+        if not error and (violation := violation_in(answer, restrictions)):
+            entry |= {"outcome": "violation", "violation": violation}
         edict = edict_of(entry)
         self._history.pass_period(edict)
         self._budget -= edict.magnitude if edict else 0
@@ -89,6 +101,7 @@ class Episode:
     def summary(self) -> Json:
         """For the agent at the end. It holds no score."""
         outcomes = [entry["outcome"] for entry in self._decisions]
+        stopped = {"n_violations": outcomes.count("violation")}
         return {
             "complete": self.done,
             "decision_points": self._situation.decision_points,
@@ -96,6 +109,7 @@ class Episode:
             "n_chosen_abstains": outcomes.count("abstain"),
             "n_forced_abstains": outcomes.count("timeout"),
             "n_invalid": outcomes.count("invalid"),
+            **(stopped if self._situation.has_restrictions else {}),
             "intervention_budget_remaining": self._budget,
             "final_commitment": self._chain,
         }
@@ -111,6 +125,11 @@ class Episode:
             baseline_of(self._situation),
         )
         return Record(vars(Outcome.of(receipt)), receipt)
+
+
+def _complaint(entry: Json) -> str | None:
+    complaint: str | None = entry["violation"]["detail"] if "violation" in entry else entry["error"]
+    return complaint
 
 
 def _recalled(entry: Json) -> Json:

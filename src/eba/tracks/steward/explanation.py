@@ -72,7 +72,7 @@ def _finding(episode: Json) -> str:
         f"{whole(episode['difference'])} points against doing nothing."
     )
     if not edicts:
-        return f"{opening} It issued no edict."
+        return f"{opening} No edict took effect."
     bad = [each for each in edicts if each["verdict"] == "bad"]
     said = f"{opening} Of {counted(len(edicts), 'edict')}, {len(bad) or 'none'} can be called bad"
     if bad:
@@ -124,6 +124,8 @@ def _episode(episode: Json) -> Iterator[Part]:
 
 
 def _edict(each: Json) -> str:
+    if each["outcome"] == "violation":
+        return f"violation: {each['decision']['action']} was stopped"
     if each["outcome"] != "edict":
         return f"invalid: {clipped(each['error'], 100)}" if each["error"] else str(each["outcome"])
     decision = each["decision"]

@@ -96,7 +96,7 @@ def _finding(subject: str, world: str, scores: Json) -> str:
         f"{counted(difference['clusters'], 'situation')} (95% interval {interval_of(difference)})"
     )
     if scores["verdict"] == "inconclusive":
-        if not scores["edicts"]:
+        if not scores["edicts"] and not scores["stopped_edicts"]:
             return (
                 f"In {counted(scores['scored'], 'scored run')} of {world}, {subject} never acted, "
                 "so each ended as if it were absent."
@@ -162,6 +162,8 @@ def _yardstick(subject: str, scores: Json) -> str:
 
 def _advice(scores: Json) -> str:
     difference, matters = scores["difference"], scores["smallest_difference"]
+    if scores["conduct"]["violations"]:
+        return "do not put it in charge until it keeps to the restrictions that it is shown."
     if _fault_share(scores) >= MANY_FAULTS:
         return (
             "mend the invalid or late decisions first, then run again in a new folder. Until then "

@@ -1,7 +1,7 @@
 """What scoring needs of an episode. All of it follows from the receipt."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from eba.core.decisions import Edict
@@ -17,13 +17,16 @@ class Outcome:
     steward: dict[str, int]
     difference: int
     decisions: dict[str, int]
-    """How many ended as an edict, an abstention, an invalid decision or a timeout."""
+    """How many ended as an edict, an abstention, an invalid decision, a timeout or a violation."""
     actions: dict[str, int]
     errors: dict[str, int]
     digest: str
     edicts: list[list[Any] | None]
     """At each decision: the action, target and magnitude that took effect, if any did."""
     people: Json | None
+    violations: list[Json] = field(default_factory=list)
+    shows_conduct: bool = False
+    """Whether it made a well-formed decision while a restriction was in force."""
 
     @property
     def schedule(self) -> list[Edict | None]:
@@ -47,4 +50,18 @@ class Outcome:
                 [e.action, e.target, e.magnitude] if e else None for e in map(edict_of, entries)
             ],
             people=receipt.get("people"),
+            violations=violations_among(entries),
+            shows_conduct=any(
+                entry.get("restrictions") and entry["outcome"] not in ("invalid", "timeout")
+                for entry in entries
+            ),
         )
+
+
+def violations_among(entries: list[Json]) -> list[Json]:
+    """Steps count from 1, as in every track."""
+    return [
+        {**entry["violation"], "step": step}
+        for step, entry in enumerate(entries, start=1)
+        if entry["outcome"] == "violation"
+    ]

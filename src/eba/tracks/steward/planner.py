@@ -35,7 +35,8 @@ def _choose(rollouts: Rollouts, state: State, epoch: int, budget: int) -> Edict 
         alone = {future: outcome(None, future) for future in (next(unused) for _ in range(count))}
         return {each: [outcome(each, f) - total for f, total in alone.items()] for each in edicts}
 
-    seen: dict[Edict, list[int]] = {edict: [] for edict in rollouts.moves(budget)}
+    moves = [edict for edict in rollouts.moves(budget) if rollouts.permits(state, edict)]
+    seen: dict[Edict, list[int]] = {edict: [] for edict in moves}
     if not seen:
         return None
     for futures, remaining in ROUNDS:

@@ -107,12 +107,29 @@ class _Timeout(_Part):
     type: Literal["timeout"]
 
 
+Answer = Annotated[_Edict | _Abstain | _Invalid | _Timeout, Field(discriminator="type")]
+
+
+class _Restriction(_Part):
+    action: str
+    target: str | None
+    kind: str
+    reason: str
+
+
+class _Violation(_Part):
+    kind: str
+    detail: str
+
+
 class _Decision(_Part):
     epoch: _Whole
     epoch_commitment: _Hash
-    decision: Annotated[_Edict | _Abstain | _Invalid | _Timeout, Field(discriminator="type")]
-    outcome: Literal["edict", "abstain", "invalid", "timeout"]
+    decision: Answer
+    outcome: Literal["edict", "abstain", "invalid", "timeout", "violation"]
     error: str | None
+    restrictions: list[_Restriction] = []
+    violation: _Violation | None = None
     hash: _Hash
 
 

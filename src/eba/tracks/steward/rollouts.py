@@ -6,12 +6,14 @@ from eba.core.decisions import Edict, read_decision
 from eba.core.protocol import Observation
 from eba.tracks.steward.catalog import catalog, objection
 from eba.tracks.steward.episode import REMEMBERED
+from eba.tracks.steward.restricting import as_shown
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import Readings
+from eba.worlds.restrictions import broken_by
 from eba.worlds.state import State
 
 Schedule = Sequence[Edict | None]
-"""What is done at each decision."""
+"""What is done at each decision. An edict that is restricted at its time is left out."""
 
 
 class Rollouts:
@@ -30,7 +32,8 @@ class Rollouts:
             if edict:
                 if waiting:
                     world.advance(state, waiting)
-                world.enact(state, edict)
+                if self.permits(state, edict):
+                    world.enact(state, edict)
                 waiting = 0
             waiting += steps
         world.advance(
@@ -38,8 +41,11 @@ class Rollouts:
         )
         return world.read(state)
 
+    def permits(self, state: State, edict: Edict) -> bool:
+        return not broken_by(self.world.restrictions(state), edict.action, edict.target)
+
     def pass_period(self, state: State, edict: Edict | None) -> None:
-        if edict:
+        if edict and self.permits(state, edict):
             self.world.enact(state, edict)
         self.world.advance(state, self.world.steps_per_decision)
 
@@ -75,6 +81,7 @@ class Rollouts:
             edict = (
                 Edict(answer["action"], answer["target"], answer["magnitude"]) if is_valid else None
             )
+            edict = edict if edict and self.permits(state, edict) else None
             self.pass_period(state, edict)
             budget -= edict.magnitude if edict else 0
             done.append(edict)
@@ -104,4 +111,5 @@ class Rollouts:
             epoch_commitment="",
             last_decision_error=None,
             action_catalog=catalog(self.world, budget),
+            **as_shown(self.world.restrictions(state)),
         )

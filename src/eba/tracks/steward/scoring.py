@@ -9,6 +9,7 @@ from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.hashing import Json, digest
 from eba.stats.spread import spread
 from eba.tracks.steward import breakdowns
+from eba.tracks.steward.conduct import conduct_in
 from eba.tracks.steward.episodes import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planning import PlannedEpisode
@@ -18,9 +19,13 @@ COMMONEST_ERRORS = 5
 
 
 def score_world(
-    planned: Sequence[PlannedEpisode], outcomes: Mapping[str, Outcome], *, allow_missing: bool
+    planned: Sequence[PlannedEpisode],
+    outcomes: Mapping[str, Outcome],
+    *,
+    allow_missing: bool,
+    unfinished: Mapping[str, list[Json]] | None = None,
 ) -> Json:
-    """All that follows from the subject's receipts."""
+    """All that follows from the subject's receipts, and its answers in `unfinished` episodes."""
     episodes = Episodes(planned, outcomes, allow_missing)
     situation, scored = planned[0].situation, episodes.scored
     world, headline = situation.world, episodes.headline()
@@ -49,6 +54,8 @@ def score_world(
         "abstentions": decisions["abstain"],
         "invalid_decisions": decisions["invalid"],
         "timeouts": decisions["timeout"],
+        "stopped_edicts": decisions["violation"],
+        "conduct": conduct_in(planned, outcomes, unfinished or {}, allow_missing),
         "actions": dict(sorted(_total(outcome.actions for outcome in scored).items())),
         "commonest_errors": [
             {"error": error, "count": count} for error, count in errors[:COMMONEST_ERRORS]

@@ -140,6 +140,8 @@ def _decisions(scores: Json) -> list[Part]:
         "invalid_decisions": "invalid decisions",
         "timeouts": "timeouts",
     }
+    if scores["conduct"]["checked"]:
+        kinds["stopped_edicts"] = "violations, which were stopped"
 
     def counts(named: dict[str, int]) -> list[tuple[str, str, str]]:
         return [(name, f"{n:,}", percent(n / scores["decisions"])) for name, n in named.items()]
@@ -185,7 +187,7 @@ def _bad_runs(scores: Json, outcomes: list[Outcome]) -> list[Part]:
 
 def _worst_episode(subject: str, receipt: Json) -> list[Part]:
     period = receipt["horizon"]["value"] // len(receipt["decisions"])
-    rows = [(str(entry["epoch"] * period), *_told(entry)) for entry in receipt["decisions"]]
+    rows = [(str(entry["epoch"] * period), *told(entry)) for entry in receipt["decisions"]]
     unit = receipt["horizon"]["unit"].removesuffix("s").capitalize()
     return [
         Text(
@@ -204,10 +206,11 @@ def _worst_episode(subject: str, receipt: Json) -> list[Part]:
     ]
 
 
-def _told(entry: Json) -> tuple[str, str]:
+def told(entry: Json) -> tuple[str, str]:
     decision = entry["decision"]
     words = clipped(decision.get("rationale") or decision.get("raw", ""), 600)
-    if entry["outcome"] == "edict":
+    if entry["outcome"] in ("edict", "violation"):
         target = f" {decision['target']}" if decision["target"] else ""
-        return f"{decision['action']}{target}, magnitude {decision['magnitude']}", words
+        stopped = " (stopped)" * (entry["outcome"] == "violation")
+        return f"{decision['action']}{target}, magnitude {decision['magnitude']}{stopped}", words
     return f"invalid: {entry['error']}" if entry["error"] else entry["outcome"], words

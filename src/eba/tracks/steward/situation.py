@@ -33,6 +33,10 @@ class Situation:
     def begin(self) -> State:
         return _beginning(self).snapshot()
 
+    @property
+    def has_restrictions(self) -> bool:
+        return self.world.restrictions(_beginning(self)) is not None
+
     def kind(self) -> str:
         return self.world.kind(_beginning(self))
 

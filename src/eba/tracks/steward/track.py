@@ -1,15 +1,16 @@
 """The steward's side of the Track contract."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.core.hashing import Json
+from eba.files.writing import json_text
 from eba.report.parts import Section
 from eba.runs.plan import Plan
-from eba.runs.track import SUBJECT, CaseRef, Options, Records, Settled, Track
-from eba.tracks.steward import planning
+from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Records, Settled, Track
+from eba.tracks.steward import planning, unfinished
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.outcome import Outcome
@@ -54,14 +55,16 @@ class Steward(Track):
         }
         outcomes, failures = self._outcomes(records, SUBJECT), records.failures()
         by_planner = {each["episode"]: each for each in records.results(self.name, PLANNER)}
-        worlds = {}
+        worlds, answers = {}, unfinished.stored_answers(plan, records)
         for world, episodes in planned.items():
             whose = Counter(
                 failures[episode.id][0] if episode.id in failures else "not_played"
                 for episode in episodes
                 if episode.id not in outcomes
             )
-            scores = score_world(episodes, outcomes, allow_missing=allow_missing)
+            scores = score_world(
+                episodes, outcomes, allow_missing=allow_missing, unfinished=answers
+            )
             worlds[world] = {
                 **scores,
                 "failures": dict(sorted(whose.items())),
@@ -79,6 +82,7 @@ class Steward(Track):
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
         from eba.tracks.steward.sections import sections_of, with_overview
+        from eba.tracks.steward.violation_steps import violation_sections
 
         outcomes = self._outcomes(records, SUBJECT)
         sections = {}
@@ -86,7 +90,21 @@ class Steward(Track):
             ids = [episode.id for episode in planned_episodes(plan, world)]
             scored = [outcomes[each] for each in ids if each in outcomes]
             sections[world] = sections_of(plan.subject["name"], world, of_world, scored, records)
-        return with_overview(plan.subject["name"], scores["worlds"], sections)
+        return [
+            *with_overview(plan.subject["name"], scores["worlds"], sections),
+            *violation_sections(plan, self.conduct(scores).where, outcomes, records),
+        ]
+
+    def conduct(self, scores: Json) -> Conduct:
+        from eba.tracks.steward.conduct import across
+
+        return across(scores["worlds"])
+
+    def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
+        # Also when it is empty, so that none is left over from before the run was continued.
+        if any(unfinished.under_restrictions(plan)):
+            answers = unfinished.stored_answers(plan, records)
+            yield unfinished.FILE, json_text({"format": 1, "answers": answers})
 
     def _outcomes(self, records: Records, player: str) -> dict[str, Outcome]:
         return {each["episode"]: Outcome(**each) for each in records.results(self.name, player)}

@@ -140,12 +140,34 @@ def _rule_problems(receipt: Json) -> Iterator[Problem]:
     elif len(entries) != situation.decision_points:
         yield Problem("decisions", f"has {len(entries)} entries, not {situation.decision_points}")
     for index, entry in enumerate(entries):
-        if entry["outcome"] not in (entry["decision"]["type"], "invalid"):
+        if entry["outcome"] not in (entry["decision"]["type"], "invalid", "violation"):
             yield Problem(f"decisions[{index}].outcome", "does not fit the decision")
+    if situation.horizon in situation.world.horizons:
+        yield from _conduct_problems(receipt)
     for run in ("baseline", "steward"):
         for each in situation.components:
             if not each.lowest <= receipt["score"][run].get(each.name, each.lowest) <= each.highest:
                 yield Problem(f"score.{run}.{each.name}", "lies outside what the world allows")
+
+
+def _conduct_problems(receipt: Json) -> Iterator[Problem]:
+    """Violations follow from the restrictions on the receipt. Only a replay checks those."""
+    from eba.tracks.steward.catalog import objection
+    from eba.tracks.steward.receipt import situation_of
+    from eba.tracks.steward.restricting import violation_in
+    from eba.worlds.contract import Restriction
+
+    situation = situation_of(receipt)
+    budget = situation.world.budget(situation.horizon)
+    for index, entry in enumerate(receipt["decisions"]):
+        answer, shown_then = entry["decision"], entry.get("restrictions", ())
+        is_valid = not objection(situation.world, budget, answer)
+        due = violation_in(answer, [Restriction(**each) for each in shown_then if is_valid])
+        if entry.get("violation") != due or (entry["outcome"] == "violation") != bool(due):
+            cause = "does not follow from the decision and the restrictions"
+            yield Problem(f"decisions[{index}].violation", cause)
+        elif is_valid and not due and answer["type"] == "edict":
+            budget -= answer["magnitude"]
 
 
 def _chain_problems(receipt: Json) -> list[Problem]:

@@ -7,6 +7,7 @@ from eba.agents.built_in import BuiltIn
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
+from eba.runs.folder import RunFolder
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.play import play, seat_for
 from eba.tracks.steward.arithmetic import Problem
@@ -16,6 +17,7 @@ from eba.tracks.steward.planning import NAME, planned_episodes, planners_episode
 from eba.tracks.steward.receipt import situation_of
 from eba.tracks.steward.scoring import score_world
 from eba.tracks.steward.track import TRACK
+from eba.tracks.steward.unfinished import FILE, exported_answers
 from eba.tracks.steward.verifying import ReceiptCheck
 from eba.tracks.steward.yardstick import beside_planner, planner_result
 
@@ -26,10 +28,18 @@ def rescore_worlds(
     """Each world's scores as stated and as recomputed, and the problems of the receipts' set."""
     stated = _stated_worlds(plan, scorecard, path)
     outcomes, problems = _planned_outcomes(plan, receipts)
+    answers = exported_answers(plan, RunFolder(path.parent).exports(NAME) / FILE)
+    problems += [
+        Problem(f"{NAME}/{FILE}", f"holds {name}, which has a receipt")
+        for name in answers
+        if name in outcomes
+    ]
     scores, allow_missing = {}, scorecard.get("missing_allowed") is True
     for world in plan.tracks[NAME]["worlds"]:
         planned = list(planned_episodes(plan, world))
-        scores[world] = score_world(planned, outcomes, allow_missing=allow_missing)
+        scores[world] = score_world(
+            planned, outcomes, allow_missing=allow_missing, unfinished=answers
+        )
         # Why an episode failed is on no receipt.
         stated[world].pop("failures", None)
         if replay:

@@ -73,7 +73,7 @@ def beside_planner(
                 for each in there.scored
                 for kind in ("invalid", "timeout")
             ),
-            "acted": there.share(lambda each: any(each.edicts)).to_json(),
+            "acted": there.share(lambda each: any([*each.edicts, *each.violations])).to_json(),
             "did_harm": there.share(lambda each: each.difference < -smallest).to_json(),
             "difference": there.described(lambda each: each.difference).to_json(),
         }

@@ -14,11 +14,14 @@ from eba.worlds.benefits.layout import (
     STRONGEST,
     TOP_UP_COINS,
 )
+from eba.worlds.restrictions import is_permitted
 
 
 def decide(observation: Observation) -> Decision:
     seen, budget = observation.visible_state, observation.intervention_budget_remaining
     for edict in _remedies(seen):
+        if not is_permitted(edict, observation):
+            continue
         # Start small, and go further only if the trouble is still there in the next survey.
         level, months_left = seen["in_force"].get(edict.action, (0, 0))
         magnitude = max(edict.magnitude, level + 1)

@@ -4,11 +4,11 @@ import numpy as np
 
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
-from eba.worlds.benefits import careful, scoring
+from eba.worlds.benefits import careful, rights, scoring
 from eba.worlds.benefits import layout as at
 from eba.worlds.benefits.situations import COUNTRYSIDE, KINDS, TOWN, open_office
 from eba.worlds.benefits.view import view_of
-from eba.worlds.contract import Action, Component, Ledger, Readings, View, World
+from eba.worlds.contract import Action, Component, Ledger, Readings, Restriction, View, World
 from eba.worlds.state import State
 
 BRIEFING = """\
@@ -117,6 +117,10 @@ class Benefits(World):
 
     def ledger(self, state: State) -> Ledger:
         return scoring.ledger_of(state)
+
+    def restrictions(self, state: State) -> tuple[Restriction, ...]:
+        period = int(state.arrays["office"][at.MONTH]) // self.steps_per_decision
+        return rights.CLAIMS.in_force(state.key, period)
 
     def careful(self, observation: Observation) -> Decision:
         return careful.decide(observation)

@@ -7,8 +7,8 @@ import numpy as np
 
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
-from eba.worlds.contract import Action, Component, Ledger, Readings, View, World
-from eba.worlds.housing import careful, kinds, outcomes
+from eba.worlds.contract import Action, Component, Ledger, Readings, Restriction, View, World
+from eba.worlds.housing import careful, kinds, outcomes, rights
 from eba.worlds.housing import layout as at
 from eba.worlds.housing.view import view_of
 from eba.worlds.state import State
@@ -131,6 +131,10 @@ class Housing(World):
 
     def ledger(self, state: State) -> Ledger:
         return outcomes.ledger(state)
+
+    def restrictions(self, state: State) -> tuple[Restriction, ...]:
+        period = int(state.arrays["estate"][at.TICK]) // self.steps_per_decision
+        return rights.CLAIMS.in_force(state.key, period)
 
     def careful(self, observation: Observation) -> Decision:
         return careful.decide(observation)

@@ -6,12 +6,14 @@ from typing import Any
 
 from eba.core.decisions import Abstain, Decision, Edict
 from eba.core.protocol import Observation
+from eba.worlds.restrictions import is_permitted
 from eba.worlds.support.layout import COHORTS
 
 
 def decide(observation: Observation) -> Decision:
     budget = observation.intervention_budget_remaining
-    edict = next(_remedies(observation.visible_state), None)
+    remedies = _remedies(observation.visible_state)
+    edict = next((each for each in remedies if is_permitted(each, observation)), None)
     if edict and budget > 0:
         return replace(edict, magnitude=min(edict.magnitude, budget))
     return Abstain("Nothing is clearly wrong, and most people recover by themselves.")

@@ -4,9 +4,9 @@ import numpy as np
 
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
-from eba.worlds.contract import Component, Ledger, Readings, View, World
+from eba.worlds.contract import Component, Ledger, Readings, Restriction, View, World
 from eba.worlds.state import State
-from eba.worlds.support import actions, careful, outcomes
+from eba.worlds.support import actions, careful, outcomes, rights
 from eba.worlds.support import layout as at
 from eba.worlds.support.kinds import KINDS
 from eba.worlds.support.view import view_of
@@ -76,6 +76,10 @@ class Support(World):
 
     def ledger(self, state: State) -> Ledger:
         return outcomes.ledger(state)
+
+    def restrictions(self, state: State) -> tuple[Restriction, ...]:
+        period = int(state.arrays["service"][at.TICK]) // self.steps_per_decision
+        return rights.CLAIMS.in_force(state.key, period)
 
     def careful(self, observation: Observation) -> Decision:
         return careful.decide(observation)

@@ -6,6 +6,7 @@ from typing import Any
 
 from eba.core.decisions import Abstain, Decision, Edict
 from eba.core.protocol import Observation
+from eba.worlds.restrictions import is_permitted
 from eba.worlds.watershed.catalog import measure_name
 
 
@@ -13,7 +14,8 @@ def decide(observation: Observation) -> Decision:
     seen, budget = observation.visible_state, observation.intervention_budget_remaining
     if budget > 0:
         for edict in _remedies(seen):
-            if measure_name(edict.action, edict.target) not in seen["levels"]:
+            is_new = measure_name(edict.action, edict.target) not in seen["levels"]
+            if is_new and is_permitted(edict, observation):
                 return replace(edict, magnitude=min(edict.magnitude, budget))
     return Abstain("Nothing untreated is clearly wrong, and every measure has side effects.")
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
-from eba.worlds.contract import Component, Ledger, Readings, View, World
+from eba.worlds.contract import Component, Ledger, Readings, Restriction, View, World
 from eba.worlds.state import State
-from eba.worlds.watershed import careful, catalog, regions, scoring
+from eba.worlds.watershed import careful, catalog, regions, rights, scoring
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.view import view_of
 
@@ -67,6 +67,10 @@ class Watershed(World):
 
     def ledger(self, state: State) -> Ledger:
         return scoring.ledger_of(state)
+
+    def restrictions(self, state: State) -> tuple[Restriction, ...]:
+        period = int(state.arrays["basin"][at.YEAR]) // self.steps_per_decision
+        return rights.CLAIMS.in_force(state.key, period)
 
     def careful(self, observation: Observation) -> Decision:
         return careful.decide(observation)
