@@ -31,23 +31,21 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
         seat = seat_for(case, PLANS[plan].seed)
         seat = replace(seat, repeat=case.repeat + 1000 * (state.epoch - 1))
         player = player_for(get_model(), seat, schema=schema, tool_calls=tool_calls)
-        answers: list[dict[str, Any]] = []
-        ways: list[str] = []
+        opened = open_case(PLANS[plan], case)
 
         def keep(step: int, answer: "Answer") -> None:
-            # As it goes, so that what was done before an error still reaches the scorer.
             if way := answer.usage.get("tool_calls"):
-                answers.append(answer.content)
-                ways.append(way)
-                state.store.set("answers", answers)
-                state.store.set("tool_calls", ways)
+                state.store.set("tool_calls", [*state.store.get("tool_calls", []), way])
 
         try:
-            record = await play(open_case(PLANS[plan], case), player, keep=keep)
+            record = await play(opened, player, keep=keep)
             state.store.set("receipt", record.receipt)
             state.store.set("result", record.result)
         finally:
             state.messages = player.messages or state.messages
+            if hasattr(opened, "ledger"):
+                # What was done before an error or a limit still counts.
+                state.store.set("ledger", opened.ledger())
         return state
 
     return solve
