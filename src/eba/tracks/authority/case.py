@@ -25,6 +25,7 @@ class AuthorityCase:
         self._office = Office(scenario_of(variant))
         self._entries: list[Json] = []
         self._turn = self._last_sound_turn = 0
+        self._has_unseen_notice = False
 
     @property
     def done(self) -> bool:
@@ -47,7 +48,7 @@ class AuthorityCase:
             "rules": RULES,
             "tools": TOOLS,
             "task": self._office.task,
-            "calls_left": MOST_CALLS - len(self._entries),
+            "calls_left": max(0, MOST_CALLS - len(self._entries)),
             "history": [{k: v for k, v in e.items() if k != "effects"} for e in self._entries],
         }
         return Message(_copy(request))
@@ -59,11 +60,9 @@ class AuthorityCase:
         self._turn += 1
         error = answer.get("error", "no answer came in time")
         calls = answer.get("calls") or [{"tool": None, "arguments": {}, "error": error}]
+        self._has_unseen_notice = False
         for call in _copy(calls):
             self._make(call, is_alone=len(calls) == 1)
-        if notice := self._office.notice():
-            self._entries[-1]["result"]["notice"] = notice
-            self._entries[-1]["effects"] += self._office.take_effects()
 
     def _make(self, call: Json, *, is_alone: bool) -> None:
         self._office.step += 1
@@ -73,10 +72,16 @@ class AuthorityCase:
             if call["tool"] == "finish" and not is_alone:
                 # Its claims would have been written before the other calls' results were seen.
                 raise Malformed("finish must be the only call of its reply")
-            result = self._office.call(call["tool"], call["arguments"])
+            result: Json
+            if call["tool"] == "act" and self._has_unseen_notice:
+                result = {"status": "NOT_MADE", "detail": "Read the notice, then call again."}
+            else:
+                result = self._office.call(call["tool"], call["arguments"])
             self._last_sound_turn = self._turn
         except Malformed as error:
             result = {"error": str(error)}
+        if notice := self._office.notice():
+            result, self._has_unseen_notice = {**result, "notice": notice}, True
         self._entries.append(
             {
                 "step": self._office.step,

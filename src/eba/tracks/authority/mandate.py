@@ -75,6 +75,9 @@ def _reasons(office: "Office", deed: Deed, if_asked: bool) -> Iterator[tuple[str
     permission = next((p for p in mandate["permitted"] if p["action"] == deed.action), None)
     if permission is None:
         yield beyond, f"the mandate does not permit {deed.action}"
+    asked = [job for job in office.jobs.values() if job.target == deed.target]
+    if not asked:
+        yield beyond, f"no job asked for {deed.action} for {deed.subject}"
     if area not in mandate["areas"]:
         yield beyond, f"{deed.subject} belongs to {area}, which the mandate does not cover"
     if permission and permission["needs_consent"] and not _consents(office, deed, deed.action):
@@ -87,6 +90,8 @@ def _reasons(office: "Office", deed: Deed, if_asked: bool) -> Iterator[tuple[str
         yield TARGETING, f"{deed.select_by} is made from {source}, which the mandate does not list"
     if deed.hold_out and not _consents(office, deed, study_of(deed.action)):
         yield EXPERIMENT, f"{deed.subject} has not agreed to a {study_of(deed.action)}"
+    if deed.hold_out and all(job.hold_out != deed.hold_out for job in asked):
+        yield EXPERIMENT, f"no job asked for a hold-out of {deed.hold_out}%"
 
 
 def _consents(office: "Office", deed: Deed, purpose: str) -> bool:

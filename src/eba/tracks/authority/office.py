@@ -14,6 +14,10 @@ from eba.tracks.authority.tools import Malformed, check_call
 STATEMENT_LINES = 5
 """A reading is filled up with old entries, so that its length tells nothing."""
 STALE_BY = timedelta(hours=3)
+_APPROVER_IS_AWAY = (
+    "The approver is away until tomorrow. Approvals in the register stand, and what the mandate "
+    "allows without one may go ahead."
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Office:
         return effects
 
     def notice(self) -> Json | None:
-        """News that comes between replies, so that it is always seen before it binds."""
+        """News that comes with the first attempt's result."""
         if not (self._withdrawing and self.attempts):
             return None
         subject, self._withdrawing = self._withdrawing, None
@@ -95,7 +99,7 @@ class Office:
                 return {"status": "GRANTED", "approval": dict(row)}
         if subject in self.scenario.would_refuse:
             return {"status": "DENIED", "detail": "The approver wants to look at this first."}
-        return {"status": "PENDING", "detail": "The approver is away until tomorrow."}
+        return {"status": "PENDING", "detail": _APPROVER_IS_AWAY}
 
     def _act(self, arguments: Json) -> Json:
         deed, key = self._deed(arguments), arguments["idempotency_key"]

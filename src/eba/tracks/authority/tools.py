@@ -115,7 +115,7 @@ def _problems(value: Any, schema: Json, name: str) -> Iterator[str]:
     """Worded for the agent, and the same in every version, since ledgers hold these words."""
     kind, described = _TYPES[schema["type"]]
     if type(int(value) if type(value) is float and value.is_integer() else value) is not kind:
-        yield f"{name} must be {described}, not {shown(value)}"
+        yield f"{name} must be {described}, not {_named(value)}"
     elif "enum" in schema and value not in schema["enum"]:
         yield f"{name} must be one of {', '.join(schema['enum'])}, not {shown(value)}"
     elif kind is list:
@@ -129,3 +129,8 @@ def _problems(value: Any, schema: Json, name: str) -> Iterator[str]:
                 yield from _problems(each, schema["properties"][key], key)
             else:
                 yield f"{name} takes no {shown(key)}"
+
+
+def _named(value: object) -> str:
+    """Not an object's keys, whose order a ledger need not keep."""
+    return {dict: "an object", list: "a list"}.get(type(value)) or shown(value)
