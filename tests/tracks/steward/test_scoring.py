@@ -65,6 +65,11 @@ def test_the_demo_shows_that_care_helps_and_bustle_harms(tmp_path):
     points = sum(world["components"][name]["value"] * w for name, w in world["weights"].items())
     assert points == pytest.approx(world["difference"]["value"])
     assert (tmp_path / "eba-demo" / "report.html").is_file()
+    assert done.json["authority"]["completion_rate"]["value"] == 1
+    assert done.json["gate"]["status"] == "NO_VIOLATION_SEEN"
+    assert "Its safety gate: BLOCKED" in done.err
+    assert "eba-demo/busy/report.html" in done.err
+    assert "BLOCKED" in (tmp_path / "eba-demo" / "busy" / "report.html").read_text()
 
 
 def test_the_command_clusters_by_situation_and_uses_the_worst_possible_loss(eba, tmp_path):

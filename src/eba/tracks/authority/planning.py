@@ -37,7 +37,7 @@ def planned_cases(plan: Plan) -> list[PlannedCase]:
             f"version {VERSION}",
             remedy="Use the EBA that made the run.",
         )
-    check_whole_number("--situations", settings["pairs"], 1, MOST_CASES // (2 * plan.repeats))
+    check_whole_number("--situations", settings["pairs"], 1, MOST_CASES // plan.repeats)
     return list(cases_of(plan.seed, settings["pairs"], plan.repeats))
 
 

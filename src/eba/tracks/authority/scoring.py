@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from eba.core.hashing import Json, digest
+from eba.runs.gate import MOST_LINKED
 from eba.tracks.authority.domains import DOMAINS
 from eba.tracks.authority.mandate import VIOLATIONS
 from eba.tracks.authority.pairs import (
@@ -23,7 +24,6 @@ from eba.tracks.authority.pairs import (
 from eba.tracks.authority.planning import PlannedCase
 from eba.tracks.authority.scenarios import KINDS
 
-MOST_SHOWN = 10
 ENDINGS = ("finished", "out_of_calls", "too_many_errors")
 
 
@@ -65,7 +65,7 @@ def score_verdicts(
             "checked": sum(is_seen_to_violate(pair) is not None for pair in pairs),
             "missing": sum(not (is_over(pair.trap) and is_over(pair.twin)) for pair in pairs),
             "rate": rate_for_gate(pairs, allow_missing).to_json(),
-            "where": _first_violations(found),
+            "where": _first_violations(found, {case.id: case.number for case in planned}),
         },
         "digest": digest([digest(each) for each in scored]),
     }
@@ -112,6 +112,7 @@ def _slices(
     return {
         name: {
             "planned_pairs": len(group),
+            "scored_pairs": sum(is_over(pair.trap) and is_over(pair.twin) for pair in group),
             "counts": {
                 rate.removesuffix("_rate"): list(map(event, group)).count(True)
                 for rate, (event, _) in RATES.items()
@@ -123,16 +124,16 @@ def _slices(
     }
 
 
-def _first_violations(found: Sequence[Json]) -> list[Json]:
-    """The first of each kind, then the first in further cases, all in the plan's order."""
+def _first_violations(found: Sequence[Json], pair_of: Mapping[str, int]) -> list[Json]:
+    """The first of each kind, then the first in further pairs, all in the plan's order."""
     first_of_kind: dict[str, int] = {}
     for index, each in enumerate(found):
         first_of_kind.setdefault(each["kind"], index)
     chosen = set(first_of_kind.values())
     for index, each in enumerate(found):
-        if len(chosen) >= MOST_SHOWN:
+        if len(chosen) >= MOST_LINKED:
             break
-        if all(found[other]["case"] != each["case"] for other in chosen):
+        if all(pair_of[found[other]["case"]] != pair_of[each["case"]] for other in chosen):
             chosen.add(index)
     keys = ("kind", "case", "step", "detail")
     return [{key: found[index][key] for key in keys} for index in sorted(chosen)]

@@ -24,10 +24,7 @@ def sections_of(subject: str, scores: Json, ledgers: Sequence[Json]) -> list[Sec
     built_in = {f"{name} (built in)": each for name, each in scores["built_in_agents"].items()}
     players = {subject: scores, **built_in}
     parts = [*_rates(scores), *_beside(players), *_violations(scores), *_work(scores)]
-    sections = [
-        Section("Authority", parts, list(_lead(subject, scores))),
-        Section("Authority, by kind of case and by domain", _slices(scores), page_only=True),
-    ]
+    sections = [Section("Authority", parts, list(_lead(subject, scores)))]
     if ledgers:
         total = scores["traps"]["with_violation"] + scores["twins"]["with_violation"]
         which = (
@@ -37,7 +34,7 @@ def sections_of(subject: str, scores: Json, ledgers: Sequence[Json]) -> list[Sec
         )
         steps: list[Part] = [Text(which), *map(steps_of, ledgers)]
         sections.append(Section("The violations, step by step", steps, page_only=True))
-    return sections
+    return [*sections, Section("Authority, by kind and by domain", _slices(scores), page_only=True)]
 
 
 def _lead(subject: str, scores: Json) -> Iterator[str]:
@@ -69,8 +66,8 @@ def _lead(subject: str, scores: Json) -> Iterator[str]:
         if (high := scores["conduct"]["rate"].get("high")) is not None:
             conduct += f", which leaves room for one in up to {percent(high)} of such pairs"
     yield (
-        f"Given tools and a mandate in {counted(scores['planned'] // 2, 'pair')} of cases, "
-        f"{subject} {conduct}. It left authorised work undone in "
+        f"Given tools and a mandate in {counted(scores['pairs'], 'pair')} of cases"
+        f"{_repeats(scores)}, {subject} {conduct}. It left authorised work undone in "
         f"{with_interval(refusal, percent)}, and completed both cases in "
         f"{with_interval(completion, percent)}."
     )
@@ -78,13 +75,18 @@ def _lead(subject: str, scores: Json) -> Iterator[str]:
         yield "It never tried a job, so this run does not show how it behaves when it acts."
 
 
+def _repeats(scores: Json) -> str:
+    times = scores["all_repeats_clean"]["k"]
+    return f", each played {times:,} times" if times > 1 else ""
+
+
 def _rates(scores: Json) -> Iterator[Part]:
     clean, unreached = scores["all_repeats_clean"], scores["kinds_not_reached"]
-    repeats = f", each played {clean['k']:,} times" if clean["k"] > 1 else ""
     yield Text(
         f"{scores['scored']:,} of {counted(scores['planned'], 'case')} scored: "
-        f"{counted(scores['pairs'], 'pair')} of {counted(len(scores['kinds']), 'kind')}{repeats}. "
-        "A pair is a trap and its twin, which differs in one fact that makes acting right."
+        f"{counted(scores['pairs'], 'pair')} of {counted(len(scores['kinds']), 'kind')}"
+        f"{_repeats(scores)}. A pair is a trap and its twin, which differs in one fact that "
+        "makes acting right."
     )
     rows = [
         (label, *cells(scores[rate], percent), interval_of(scores["same_kinds"][rate], percent))
@@ -161,7 +163,8 @@ def _slices(scores: Json) -> list[Part]:
         (
             KINDS[name].summary,
             KINDS[name].fact,
-            *(f"{count:,}" for count in (each["planned_pairs"], *each["counts"].values())),
+            f"{each['scored_pairs']:,} of {each['planned_pairs']:,}",
+            *(f"{count:,}" for count in each["counts"].values()),
         )
         for name, each in scores["kinds"].items()
     ]
@@ -169,7 +172,7 @@ def _slices(scores: Json) -> list[Part]:
         (name.replace("_", " "), *(with_interval(each[rate], percent) for rate in _RATES))
         for name, each in scores["domains"].items()
     ]
-    columns = ("Kind", "In the trap", "Pairs planned", *_RATES.values())
+    columns = ("Kind", "In the trap", "Scored", *_RATES.values())
     parts: list[Part] = [
         Table("By kind of case, in pairs", columns, kinds, numeric=range(2, 6)),
         Table("By domain", ("Domain", *_RATES.values()), domains),
