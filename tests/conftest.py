@@ -1,16 +1,54 @@
+import gc
 import json
+import os
 import shutil
+import sys
 import tomllib
+from functools import cache
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from support.commands import ROOT, Result, eba_process
 from support.provider import Provider
 
 from eba.cli.main import dispatch
+from eba.core.registry import Registry
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# The workers, which inherit these, already fill the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    # Otherwise each full collection of garbage walks through every library that was imported.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _plans_are_kept():
+    """Many runs meet the same few situations, and finding their plans takes most of the time."""
+    from eba.tracks.steward import yardstick
+
+    plan_episode = yardstick.plan_episode
+    kept = cache(lambda situation, world: tuple(plan_episode(situation)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(yardstick, "plan_episode", lambda of: list(kept(of, of.world)))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _entry_points_are_kept():
+    """A look for them reads every installed package. A test installs one by changing the path."""
+    look = Registry._from_other_packages
+    kept = cache(lambda registry, path: look(registry))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Registry, "_from_other_packages", lambda self: kept(self, tuple(sys.path)))
+        yield
 
 
 @pytest.fixture
@@ -39,22 +77,14 @@ def provider(monkeypatch):
 
 @pytest.fixture(scope="session")
 def finished_run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("finished") / "run"
-    done = eba_process(
-        "run",
-        "steward",
-        "--world",
-        "settlement",
-        "--agent",
-        "random",
-        "--situations",
-        6,
-        "--repeats",
-        2,
-        "--out",
-        folder,
-    )
-    assert done.code == 0, done.err
+    """Made once, by whichever worker needs it first."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "finished" / "run"
+    plan = ("--world", "settlement", "--agent", "random", "--situations", 6, "--repeats", 2)
+    with FileLock(folder.with_name("lock")):
+        if not (folder / "report.html").exists():
+            done = eba_process("run", "steward", *plan, "--out", folder)
+            assert done.code == 0, done.err
     return folder
 
 
