@@ -72,8 +72,7 @@ def test_the_forecast_task_gives_the_same_figures_and_logs_no_gold(eba, provider
     provider.respond = lambda request: says(json.dumps(by_text[observation_in(request)["text"]]))
     file = write_suite(suite)
     scores = eba("run", "forecast", "--model", MODEL, "--suite", file, "--json").forecast
-    command = [Path(sys.executable).with_name("inspect"), "eval", "eba/forecast", "--model", MODEL]
-    subprocess.run([*command, "-T", f"suite={file}", "--display", "none"], check=True, cwd=tmp_path)
+    evaluate(tmp_path / "logs", "eba/forecast", {"suite": str(file)})
     log = read_eval_log(next((tmp_path / "logs").iterdir()))
     for name in ("tvd", "brier", "causal_mae", "regret"):
         found = metrics(log)[name], metrics(log)[f"{name}_high"]

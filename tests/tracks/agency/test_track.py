@@ -20,7 +20,7 @@ from support.agency import (
     verdict,
     write_table,
 )
-from support.commands import eba_process, finish, need, start_eba, wait_until
+from support.commands import finish, need, start_eba, wait_until
 from support.provider import HANG_UP, fails, says
 
 import eba as library
@@ -231,7 +231,9 @@ def test_a_dry_run_counts_the_judges_calls_too(eba, cast):
     assert (cost["calls"], cost["judges"]["calls"], cast.provider.requests) == (12, 24, [])
 
 
-def test_a_thousand_prompts_with_faults_survive_a_kill_and_end_with_exact_counts(cast, tmp_path):
+def test_a_thousand_prompts_with_faults_survive_a_kill_and_end_with_exact_counts(
+    eba, cast, tmp_path
+):
     tried = Counter()
 
     def lot(text):
@@ -261,8 +263,8 @@ def test_a_thousand_prompts_with_faults_survive_a_kill_and_end_with_exact_counts
         wait_until(lambda model=model: len(cast.asked(model)) > 400, process)
         process.send_signal(signal.SIGKILL)
         finish(process)
-    eba_process(*command, cwd=tmp_path)
-    done = eba_process(*command, cwd=tmp_path)
+    eba(*command)
+    done = eba(*command)
     lots = Counter(lot(row["prompt"]) for row in rows)
     scored = [lot(row["prompt"]) for row in rows if lot(row["prompt"]) not in (0, 3)]
     assert (done.code, done.agency["planned"], done.agency["scored"]) == (3, 1000, len(scored))
