@@ -47,9 +47,7 @@ SLOW = (
 )
 
 
-def test_digests_are_the_same_with_two_jobs_in_a_new_process_and_without_the_compiler(
-    eba, tmp_path
-):
+def test_digests_are_the_same_with_two_jobs_in_a_new_process(eba, tmp_path):
     command = (
         "run",
         "steward",
@@ -64,9 +62,7 @@ def test_digests_are_the_same_with_two_jobs_in_a_new_process_and_without_the_com
     )
     here = eba(*command, "a")
     two_jobs = eba_process(*command, "b", "--jobs", 2, cwd=tmp_path, PYTHONHASHSEED="1")
-    uncompiled = eba_process(*command, "c", cwd=tmp_path, NUMBA_DISABLE_JIT="1")
-    assert here.scores == two_jobs.scores == uncompiled.scores
-    assert "Warning" not in uncompiled.err
+    assert here.scores == two_jobs.scores
     assert eba(*command, "d", "--seed", 1).world["digest"] != here.world["digest"]
 
 

@@ -1,0 +1,30 @@
+import json
+import os
+import runpy
+import subprocess
+import sys
+
+from support.commands import ROOT
+
+HISTORIES = """
+import json
+from support.episodes import played_by, situation
+from eba.tracks.steward.rollouts import Rollouts
+
+situations = [situation(number) for number in range(1, 5)]
+receipts = [played_by(agent, of) for of in situations for agent in ("careful", "busy", "random")]
+in_one_stride = Rollouts(situations[0]).finish(situations[0].begin(), 0)
+found = json.dumps([receipts, in_one_stride])
+print(found)
+"""
+
+
+def test_histories_are_the_same_without_the_compiler(tmp_path):
+    script = tmp_path / "histories.py"
+    script.write_text(HISTORIES)
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(ROOT / "tests")}
+    uncompiled = subprocess.run(
+        [sys.executable, script], env=environment, capture_output=True, text=True, check=False
+    )
+    assert (uncompiled.returncode, uncompiled.stderr) == (0, "")
+    assert json.loads(uncompiled.stdout) == json.loads(runpy.run_path(str(script))["found"])
