@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from eba.cli import agency, demo, explain, forecast, judge, run, summarize, verify, worlds
+from eba.cli import agency, demo, explain, forecast, judge, run, summarize, trial, verify, worlds
 from eba.core.errors import EbaError, Stopped
 from eba.core.text import describe_exception, printable
 from eba.core.version import __version__
@@ -26,6 +26,7 @@ for command in (
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(agency.app, name="agency")
 app.add_typer(judge.app, name="judge")
+app.add_typer(trial.app, name="trial")
 app.add_typer(worlds.app, name="worlds")
 
 

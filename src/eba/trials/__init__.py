@@ -1,0 +1,1 @@
+"""From a real field trial to a bounded welfare claim."""
