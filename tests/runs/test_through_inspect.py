@@ -3,7 +3,7 @@ import signal
 import threading
 
 import pytest
-from support.commands import eba_process, finish, start_eba, wait_until
+from support.commands import finish, start_eba, wait_until
 from support.provider import HANG_UP, MODEL, Provider, fails, says, steady
 
 RUN = (
@@ -26,11 +26,16 @@ CALLS = 12
 
 
 @pytest.fixture(scope="module")
-def unbroken(tmp_path_factory):
-    with Provider() as provider:
-        return eba_process(
-            *RUN, cwd=tmp_path_factory.mktemp("whole"), **provider.environment
-        ).scores
+def kept_scores():
+    return {}
+
+
+@pytest.fixture
+def unbroken(eba, provider, kept_scores):
+    if not kept_scores:
+        kept_scores.update(eba(*RUN, "--out", "whole").scores)
+        provider.requests.clear()
+    return kept_scores
 
 
 FAULTS = {
