@@ -1,0 +1,66 @@
+"""What every estimator takes and gives. Arrays only: no files, ids or labels reach them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eba.core.estimate import Measure, NotMeasured
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One outcome of a trial, a row for each observation. Codes are whole numbers from 0."""
+
+    outcome: Floats
+    """NaN is missing. A yes/no outcome is 1 or 0."""
+    arm: Codes
+    """0 is NO_ACTION."""
+    arms: int = 2
+    cluster: Codes | None = None
+    block: Codes | None = None
+    covariates: Floats | None = None
+    """A column for each covariate. NaN is missing."""
+    is_binary: bool = False
+    limits: tuple[float, float] | None = None
+    """The least and the most that the outcome can be."""
+
+    def where(self, mask: Mask) -> "Sample":
+        if mask.all():
+            return self
+        return replace(
+            self,
+            outcome=self.outcome[mask],
+            arm=self.arm[mask],
+            cluster=None if self.cluster is None else self.cluster[mask],
+            block=None if self.block is None else self.block[mask],
+            covariates=None if self.covariates is None else self.covariates[mask],
+        )
+
+    def observed(self) -> "Sample":
+        return self.where(~np.isnan(self.outcome))
+
+
+@dataclass(frozen=True)
+class Effect:
+    """An arm minus NO_ACTION.
+
+    The interval may be wider than `se` and `df` alone would make it. `p` is two-sided, and is
+    under 0.05 just when the interval excludes zero.
+    """
+
+    measure: Measure
+    se: float | None = None
+    df: float | None = None
+    p: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        if isinstance(self.measure, NotMeasured):
+            return self.measure.to_json()
+        se = None if self.se is None else float(f"{self.se:.10g}")
+        return {**self.measure.to_json(), "se": se}
