@@ -24,6 +24,10 @@ PADDING = " \t\n\r\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 class Origin:
     file: Path
     unit: str  # what the user's editor counts: "line", "item", 'sheet "A", row'
+    private: bool = False  # if so, no message quotes a cell
+
+    def quote(self, cell: str, otherwise: str = "the cell") -> str:
+        return otherwise if self.private else quoted(cell)
 
     def place(self, position: int, column: str | None = None) -> str:
         place = f"{self.unit} {position}"
@@ -48,12 +52,13 @@ class Column:
         rows = faulty.arg_true()
         if rows.is_empty():
             return
-        cause = cause.replace("{}", quoted(self.text[rows[0]]), 1)
+        cause = cause.replace("{}", self.origin.quote(self.text[rows[0]]), 1)
         if len(rows) > 1:
             cause += f" ({len(rows) - 1:,} more in this column)"
         error = self.origin.error(self.positions[rows[0]], cause, remedy, self.name)
         further = [
-            f"{self.origin.place(self.positions[row], self.name)}: {quoted(self.text[row])}"
+            self.origin.place(self.positions[row], self.name)
+            + ("" if self.origin.private else f": {quoted(self.text[row])}")
             for row in rows.slice(1, MOST_FAULTS_LISTED)
         ]
         unlisted = len(rows) - 1 - len(further)

@@ -7,7 +7,6 @@ from datetime import date, datetime
 import polars as pl
 
 from eba.files.cells import MISSING, Cells, Column, DateOrder
-from eba.files.decoding import quoted
 
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 YEARS = range(1600, 2200)
@@ -40,7 +39,7 @@ _SHORT_WITH_MONTH = re.compile(r"(\d\d?)[-/ ]?([a-z]+)[-/ ]?(\d\d)", re.ASCII)
 _WRITE_ISO = "Write it as 2026-03-04, or leave the cell empty if it is unknown."
 
 
-def parse_dates(column: Column, cells: Cells, order: DateOrder | None) -> list[date | None]:
+def parse_dates(column: Column, cells: Cells, order: DateOrder | None) -> pl.Series:
     """The day as it was written: a time of day and its zone are left out, not converted."""
     readings = {text: _readings(text) for text in _distinct(column.text)}
 
@@ -81,7 +80,9 @@ def parse_dates(column: Column, cells: Cells, order: DateOrder | None) -> list[d
         "{} has a year of two digits, which could be in either century",
         "Write the year in full.",
     )
-    return [days.get(text) for text in column.text.to_list()]
+    if not days:
+        return pl.repeat(None, len(column.text), dtype=pl.Date, eager=True)
+    return column.text.replace_strict(days, default=None, return_dtype=pl.Date)
 
 
 def _distinct(text: pl.Series) -> list[str]:
@@ -158,9 +159,10 @@ def _refuse_half_converted(column: Column, readings: dict[str, Readings]) -> Non
         {"dmy", "mdy"} <= readings[text].keys() for text in written
     )
     if written and is_split and (swappable := [day for day in stored if day.day != day.month]):
+        example = "" if column.origin.private else f' such as "{swappable[0]}"'
         column.refuse(
             column.text.is_in(written),
-            f"{{}} is text among dates such as {quoted(str(swappable[0]))}, whose day and month "
+            f"{{}} is text among dates{example}, whose day and month "
             "the spreadsheet may have swapped",
             "Import the original again with the right order of day and month.",
         )

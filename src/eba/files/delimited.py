@@ -23,13 +23,13 @@ _RECORD, _FIELDS = pl.col("record"), pl.col("fields")
 
 
 def read_delimited(text: str, path: Path, wanted: Wanted) -> Cells:
-    at = Origin(path, "line")
+    at = Origin(path, "line", wanted.private)
     # Files that were joined end to end have a byte-order mark before each header.
     text = text.replace("\ufeff", "")
     delimiter, header = _find_layout(text, wanted)
     records = _split(text, delimiter)
     place = f"line {records[POSITION][header.row]}"
-    indexes = locate_columns(header.names, wanted, path, place)
+    indexes = locate_columns(header.names, wanted, path, place, header.is_evident)
 
     width = max(index + 1 for index, name in enumerate(header.names) if name)
     required = [indexes[name] for name in wanted.required]

@@ -62,23 +62,29 @@ def object_with_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def json_error(
-    error: Exception, text: str, path: Path, *, first_line: int = 1, allow_nan: bool = False
+    error: Exception,
+    text: str,
+    path: Path,
+    *,
+    first_line: int = 1,
+    allow_nan: bool = False,
+    private: bool = False,
 ) -> EbaError:
-    """Say where and why parsing `text` failed."""
+    """Say where and why parsing `text` failed. If it is `private`, none of it is quoted."""
     if isinstance(error, json.JSONDecodeError):
-        offset, cause, remedy = _syntax_fault(error)
+        offset, cause, remedy = _syntax_fault(error, private)
     else:
         # The parser's hooks are not told where they are, so a slower second pass finds out.
         unplaced = (0, f"cannot be read as JSON: {error}", "Save or export it again.")
-        offset, cause, remedy = next(_faults(text, allow_nan), unplaced)
+        offset, cause, remedy = next(_faults(text, allow_nan, private), unplaced)
     return EbaError(cause, file=path, place=place_in(text, offset, first_line), remedy=remedy)
 
 
-def _syntax_fault(error: json.JSONDecodeError) -> tuple[int, str, str]:
+def _syntax_fault(error: json.JSONDecodeError, private: bool) -> tuple[int, str, str]:
     rest = error.doc[error.pos :].strip()
     if not rest or error.msg.startswith("Unterminated"):
         return error.pos, "the JSON ends too early", "If it was cut short, copy or export it again."
-    found = quoted(rest.partition("\n")[0])
+    found = "this text" if private else quoted(rest.partition("\n")[0])
     if error.msg == "Extra data":
         return error.pos, f"{found} follows the end of the JSON", "Keep one document only."
     reason = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
@@ -86,7 +92,7 @@ def _syntax_fault(error: json.JSONDecodeError) -> tuple[int, str, str]:
     return error.pos, f"broken JSON at {found}: {reason}", remedy
 
 
-def _faults(text: str, allow_nan: bool) -> Iterator[tuple[int, str, str]]:
+def _faults(text: str, allow_nan: bool, private: bool) -> Iterator[tuple[int, str, str]]:
     open_keys: list[set[str]] = []
     for token in _TOKEN.finditer(text):
         at = token.start()
@@ -99,7 +105,8 @@ def _faults(text: str, allow_nan: bool) -> Iterator[tuple[int, str, str]]:
         elif token["colon"]:
             key = json.loads(token["string"])
             if key in open_keys[-1]:
-                yield at, f"the key {quoted(key)} appears twice in one object", "Keep only one."
+                named = "a key" if private else f"the key {quoted(key)}"
+                yield at, f"{named} appears twice in one object", "Keep only one."
             open_keys[-1].add(key)
         elif token["float"] and not allow_nan and not math.isfinite(float(token["float"])):
             cause = f"{quoted(token['float'])} is not a finite number"

@@ -10,7 +10,6 @@ from collections.abc import Collection
 import polars as pl
 
 from eba.files.cells import Origin
-from eba.files.decoding import quoted
 
 POSITION = "position"
 _CELLS = pl.exclude(POSITION)
@@ -65,7 +64,7 @@ def check_no_totals(rows: pl.DataFrame, wanted: Collection[int], at: Origin) -> 
         if not totals.is_empty():
             raise at.error(
                 totals[POSITION][0],
-                f"{quoted(totals['word'][0])} looks like a totals row",
+                f"{at.quote(totals['word'][0], 'this')} looks like a totals row",
                 "Delete the row or, if it is data, give it another name.",
             )
 
@@ -84,6 +83,6 @@ def check_no_footnote(rows: pl.DataFrame, at: Origin) -> None:
     if not notes.is_empty():
         raise at.error(
             notes[POSITION][0],
-            f"{quoted(notes['text'][0])} looks like a note under the table",
+            f"{at.quote(notes['text'][0], 'this')} looks like a note under the table",
             "Delete it or, if it is data, write NA in the row's empty cells.",
         )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eba.core.errors import EbaError
@@ -20,6 +20,7 @@ class Wanted:
     required: Sequence[str]
     optional: Sequence[str] = ()
     others: bool = False
+    private: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Header:
     names: Sequence[str]
     found: int
     complete: bool
+    is_evident: bool = True  # otherwise it may be a row of data
 
     @property
     def likeness(self) -> tuple[int, int]:
@@ -45,11 +47,16 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header:
         headers.append(Header(row, names, found, complete=found == len(needed)))
     if complete := [header for header in headers if header.complete]:
         return min(complete, key=lambda header: _may_be_title(header, headers[header.row + 1 :]))
-    return max(headers, key=lambda header: header.likeness, default=Header(0, [], 0, False))
+    best = max(headers, key=lambda header: header.likeness, default=Header(0, [], 0, False))
+    return replace(best, is_evident=_is_evident(best, headers, needed))
 
 
 def locate_columns(
-    names: Sequence[str], wanted: Wanted, file: Path, place: str | None = None
+    names: Sequence[str],
+    wanted: Wanted,
+    file: Path,
+    place: str | None = None,
+    are_names: bool = True,
 ) -> dict[str, int]:
     """Each wanted column's index, in the file's order. An exact name wins over other spellings."""
     asked = [*wanted.required, *wanted.optional]
@@ -76,6 +83,13 @@ def locate_columns(
         ]
         if matches:
             locate(column, matches)
+        elif is_required and wanted.private and not are_names:
+            raise EbaError(
+                f"has no column {quoted(column)}, and perhaps no header",
+                file=file,
+                place=place,
+                remedy="Check the name against the file. What may be a person's row is not shown.",
+            )
         elif is_required:
             raise EbaError(
                 f"has no column {quoted(column)}. Its columns are: {listed(names)}",
@@ -104,6 +118,18 @@ def listed(names: Sequence[str]) -> str:
     shown = ", ".join(map(quoted, named[:_MOST_NAMES_LISTED])) or "none"
     left_out = len(named) - _MOST_NAMES_LISTED
     return f"{shown} and {left_out:,} more" if left_out > 0 else shown
+
+
+def _is_evident(header: Header, rows: Sequence[Header], needed: set[str]) -> bool:
+    """A header comes first, has a wanted name and no number, and shares no cell with a row."""
+    others = [row for row in rows if row is not header and len(_filled(row)) > 1]
+    cells = {(index, name) for index, name in enumerate(header.names) if name}
+    return (
+        any(folded(name) in needed for name in header.names)
+        and header.likeness[1] == len(cells)
+        and bool(others)
+        and all(row.row > header.row and cells.isdisjoint(enumerate(row.names)) for row in others)
+    )
 
 
 def _may_be_title(header: Header, below: Sequence[Header]) -> bool:

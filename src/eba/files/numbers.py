@@ -3,7 +3,6 @@
 import polars as pl
 
 from eba.files.cells import MISSING, Cells, Column, DecimalMark
-from eba.files.decoding import quoted
 
 _MINUS = "[\u2212\u2010-\u2013\uff0d]"
 _GROUPING = "[ '\u2019\u00a0\u2009\u202f]"
@@ -46,9 +45,10 @@ def parse_numbers(
         "Correct the cell, or leave it empty if the value is unknown.",
     )
     if is_percent.any():
+        example = column.origin.quote(column.text.filter(is_percent)[0], "others")
         column.refuse(
             ~is_percent & (numbers != 0),
-            f"{{}} has no % sign, unlike {quoted(column.text.filter(is_percent)[0])}",
+            f"{{}} has no % sign, unlike {example}",
             "Write all of the column's numbers in one way.",
         )
     return numbers
@@ -86,7 +86,7 @@ def _infer_mark(
     shown = [mark for mark in _MARKS if needs[mark].any()]
     if len(shown) == 2:
         rare, common = sorted(_MARKS, key=lambda mark: needs[mark].sum())
-        example = quoted(column.text.filter(needs[common])[0])
+        example = column.origin.quote(column.text.filter(needs[common])[0], "others")
         cause = f"{{}} has another decimal mark than {example} in the same column"
         column.refuse(needs[rare], cause, "Write all of the column's numbers in one way.")
 

@@ -21,7 +21,7 @@ _ONE_VALUE_A_CELL = "Give each row one plain value in this column."
 
 
 def read_parquet(data: bytes, path: Path, wanted: Wanted) -> Cells:
-    at = Origin(path, "row")
+    at = Origin(path, "row", wanted.private)
     try:
         names = list(pl.read_parquet_schema(io.BytesIO(data)))
         found = {column: names[i] for column, i in locate_columns(names, wanted, path).items()}
@@ -36,12 +36,12 @@ def read_parquet(data: bytes, path: Path, wanted: Wanted) -> Cells:
 
 def read_json_rows(text: str, path: Path, wanted: Wanted) -> Cells:
     if text.lstrip().startswith("["):
-        at = Origin(path, "item")
-        rows = _parse(text, path)
+        at = Origin(path, "item", wanted.private)
+        rows = _parse(text, at)
         positions = pl.int_range(1, len(rows) + 1, eager=True)
     else:
-        at = Origin(path, "line")
-        by_line = _parse_lines(text, path)
+        at = Origin(path, "line", wanted.private)
+        by_line = _parse_lines(text, at)
         rows, positions = list(by_line.values()), pl.Series(list(by_line))
     if not rows:
         raise EbaError("has no rows", file=path, remedy=_ONE_OBJECT_A_ROW)
@@ -51,24 +51,28 @@ def read_json_rows(text: str, path: Path, wanted: Wanted) -> Cells:
 
     keys = list(dict.fromkeys(key for row in rows for key in row))
     columns = []
-    for column, index in locate_columns(keys, wanted, path).items():
+    # Keys that only some rows have may be ids.
+    are_names = wanted.private and len(rows) > 1 and all(len(row) == len(keys) for row in rows)
+    for column, index in locate_columns(keys, wanted, path, are_names=are_names).items():
         _check_spelling(keys[index], keys, rows, at, positions)
         columns.append(_from_values(column, at, positions, [row.get(keys[index]) for row in rows]))
     return typed_cells(columns, wanted)
 
 
-def _parse(text: str, path: Path, first_line: int = 1) -> Any:
+def _parse(text: str, at: Origin, first_line: int = 1) -> Any:
     try:
         return _PARSER.decode(text)
     except (ValueError, RecursionError) as error:
-        raise json_error(error, text, path, first_line=first_line, allow_nan=True) from error
+        raise json_error(
+            error, text, at.file, first_line=first_line, allow_nan=True, private=at.private
+        ) from error
 
 
-def _parse_lines(text: str, path: Path) -> dict[int, Any]:
+def _parse_lines(text: str, at: Origin) -> dict[int, Any]:
     lines = text.replace("\n\ufeff", "\n").split("\n")
     if next(filter(str.strip, lines), "").strip() == "{":
-        raise EbaError("is one JSON object, not a table", file=path, remedy=_ONE_OBJECT_A_ROW)
-    return {n: _parse(line, path, n) for n, line in enumerate(lines, start=1) if line.strip()}
+        raise EbaError("is one JSON object, not a table", file=at.file, remedy=_ONE_OBJECT_A_ROW)
+    return {n: _parse(line, at, n) for n, line in enumerate(lines, start=1) if line.strip()}
 
 
 def _check_spelling(

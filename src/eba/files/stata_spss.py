@@ -55,9 +55,10 @@ def read_stata_or_spss(package: Package, path: Path, wanted: Wanted) -> Cells:
             extra_datetime_formats=list(filter(_MOMENT_FORMAT.match, formats)),
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as e:
-        cause = f"cannot be read as a file of {package}: {redacted_line(str(e))}"
+        said = "" if wanted.private else f": {redacted_line(str(e))}"
+        cause = f"cannot be read as a file of {package}{said}"
         raise EbaError(cause, file=path, remedy="Save or export it again.") from e
-    at = Origin(path, "row")
+    at = Origin(path, "row", wanted.private)
     columns = [
         _column(column, at, list(values[name]), name, about) for column, name in found.items()
     ]

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from eba.core.errors import EbaError
@@ -34,7 +35,7 @@ _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _SPREADSHEET_ERROR = r"^#(DIV/0!|NAME\?|[A-Z]+!)$"
 _TRUE = "true t yes y 1 1.0 wahr ja j vrai oui verdadero sí si vero waar"
 _FALSE = "false f no n 0 0.0 falsch nein faux non falso onwaar nee"
-_FLAGS = {**dict.fromkeys(_TRUE.split(), True), **dict.fromkeys(_FALSE.split(), False)}
+FLAGS = {**dict.fromkeys(_TRUE.split(), True), **dict.fromkeys(_FALSE.split(), False)}
 
 
 class Table:
@@ -65,6 +66,10 @@ class Table:
         """The variable's label in a Stata or SPSS file, or else ""."""
         return self._cells.columns[column].description
 
+    def refuse(self, column: str, faulty: pl.Series, cause: str, remedy: str) -> None:
+        """Raise, naming the lines, if any row is faulty."""
+        self._cells.columns[column].refuse(faulty, cause, remedy)
+
     def texts(self, column: str) -> list[str]:
         """Text as it was written, without padding. A blank is ""."""
         cells = self._cells.columns[column]
@@ -82,9 +87,14 @@ class Table:
 
     def labels(self, column: str) -> list[str]:
         """Ids as they were written, without padding."""
+        text = self.label_series(column)
+        self.refuse(column, text == "", "the id is blank", "Fill it in, or delete the row.")
+        return text.to_list()
+
+    def label_series(self, column: str) -> pl.Series:
+        """Like `labels`, but a blank is "" and no fault."""
         cells = self._cells.columns[column]
         text = cells.text.str.normalize("NFC")
-        cells.refuse(text == "", "the id is blank", "Fill it in, or delete the row.")
         cells.refuse(
             text.str.contains(_SPREADSHEET_ERROR) | (text == "#N/A"),
             "{} is a spreadsheet error, not an id",
@@ -104,7 +114,21 @@ class Table:
                 "{} also appears as bare digits, and may or may not be the same id",
                 "Write each id in one way.",
             )
-        return text.to_list()
+        return text
+
+    def text_series(self, column: str) -> pl.Series:
+        """Text without padding, in one Unicode form. A blank is ""."""
+        cells = self._cells.columns[column]
+        cells.refuse(
+            cells.text.str.contains(_SPREADSHEET_ERROR),
+            "{} is a spreadsheet error",
+            "Mend or recalculate the formula.",
+        )
+        return cells.text.str.normalize("NFC")
+
+    def codes(self, column: str) -> pl.Series | None:
+        """The numbers that the format itself stores, such as those behind Stata's labels."""
+        return self._cells.columns[column].stored
 
     def numbers(self, column: str, *, percent: bool = False) -> NDArray[np.float64]:
         """Finite numbers, with NaN for missing cells only. `percent` allows 25% for 0.25."""
@@ -113,18 +137,24 @@ class Table:
 
     def dates(self, column: str) -> list[date | None]:
         """Days, with None for missing cells only. A year or a month gives its first day."""
+        return self.date_series(column).to_list()
+
+    def date_series(self, column: str) -> pl.Series:
         return parse_dates(self._cells.columns[column], self._cells, self._dates)
 
     def flags(self, column: str) -> list[bool | None]:
         """Yes or no, with None for missing cells only."""
+        return self.flag_series(column).to_list()
+
+    def flag_series(self, column: str) -> pl.Series:
         cells = self._cells.columns[column]
-        flags = cells.text.str.to_lowercase().replace_strict(_FLAGS, default=None)
+        flags = cells.text.str.to_lowercase().replace_strict(FLAGS, default=None)
         cells.refuse(
             flags.is_null() & ~cells.text.str.contains(MISSING),
             "{} is neither true nor false",
             "Write true or false, or leave the cell empty if it is unknown.",
         )
-        return flags.to_list()
+        return flags
 
 
 def read_table(
@@ -136,14 +166,18 @@ def read_table(
     decimal: DecimalMark | None = None,
     sheet: str | None = None,
     dates: DateOrder | None = None,
+    private: bool = False,
 ) -> Table:
     """Read `columns`, whose names also find the header, the delimiter and the sheet.
 
     `optional` columns are read if present, and with `others` so is every column that has a name.
+    With `private`, for tables of people, no error quotes a cell or a row.
     """
     if not columns or not all(column.strip() for column in (*columns, *optional)):
         raise EbaError("a column's name is blank", file=path, remedy="Name the columns to read.")
-    table = Table(_read_cells(path, Wanted(columns, optional, others), sheet), decimal, dates)
+    table = Table(
+        _read_cells(path, Wanted(columns, optional, others, private), sheet), decimal, dates
+    )
     if len(table) == 0:
         raise EbaError("has a header but no rows", file=path, remedy="Save or export it again.")
     return table

@@ -103,7 +103,7 @@ def _choose_sheet(
 def _read_sheet(
     book: fastexcel.ExcelReader, name: str, xml: bytes, path: Path, wanted: Wanted
 ) -> Cells:
-    at = Origin(path, f"sheet {quoted(name)}, row")
+    at = Origin(path, f"sheet {quoted(name)}, row", wanted.private)
     text, first_column = _load(book, name, "string")
     if text.is_empty():
         place = f"sheet {quoted(name)}"
@@ -111,7 +111,7 @@ def _read_sheet(
     text = _with_error_cells(text, first_column, xml)
     header = find_header(text.head(ROWS_SEARCHED).rows(), wanted)
     names = [""] * first_column + list(header.names)  # so that a message counts columns from A
-    located = locate_columns(names, wanted, path, f"{at.unit} {header.row + 1}")
+    located = locate_columns(names, wanted, path, f"{at.unit} {header.row + 1}", header.is_evident)
     indexes = {column: index - first_column for column, index in located.items()}
 
     grid = text.with_columns(pl.int_range(1, pl.len() + 1).alias(POSITION))

@@ -1,0 +1,46 @@
+"""Keeps counts of very few people out of what is shown."""
+
+from collections.abc import Sequence
+
+SMALL_CELL = 5
+"""The fewest people that a shown count, other than zero, may stand for."""
+
+Shown = int | str
+
+
+def is_small(count: int, small_cell: int = SMALL_CELL) -> bool:
+    return 0 < count < small_cell
+
+
+def shown(count: int, small_cell: int = SMALL_CELL) -> Shown:
+    """A count that no total gives away: itself, or text such as "<5"."""
+    return f"<{small_cell}" if is_small(count, small_cell) else int(count)
+
+
+def shown_parts(counts: Sequence[int], small_cell: int = SMALL_CELL) -> list[Shown]:
+    """Parts of a total that is shown too.
+
+    Subtraction would give a small part away, so the largest becomes a range, such as "96-99",
+    that says no more than the total does.
+    """
+    parts = [shown(count, small_cell) for count in counts]
+    small = [count for count in counts if is_small(count, small_cell)]
+    if small and max(counts) >= small_cell:
+        together = max(counts) + sum(small)
+        low = max(together - len(small) * (small_cell - 1), 0)
+        parts[list(counts).index(max(counts))] = f"{low}-{together - len(small)}"
+    return parts
+
+
+def withheld_cells(counts: Sequence[int], small_cell: int = SMALL_CELL) -> list[bool]:
+    """Which groups' statistics to leave out, where those of all groups together are shown.
+
+    They are the small groups, and then the next smallest until together they are not small.
+    """
+    withheld = [False] * len(counts)
+    people = 0
+    for index in sorted(range(len(counts)), key=counts.__getitem__):
+        if is_small(counts[index], small_cell) or is_small(people, small_cell):
+            withheld[index] = True
+            people += counts[index]
+    return withheld
