@@ -1,0 +1,1 @@
+"""Assigns consenting people to the arms of a plan."""

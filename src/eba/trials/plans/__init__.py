@@ -1,0 +1,1 @@
+"""A trial's plan: its fields, its power and its registration."""

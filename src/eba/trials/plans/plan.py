@@ -1,0 +1,219 @@
+"""What a trial promises before it starts. Fields that name a column hold that column's name."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from eba.core.hashing import Json, digest
+from eba.trials.plans.fields import (
+    BelowOne,
+    Cell,
+    Chance,
+    Count,
+    Day,
+    Flag,
+    Number,
+    Part,
+    Positive,
+    Share,
+    Text,
+    column_or_chance,
+)
+
+NO_ACTION = "NO_ACTION"
+
+Role = Literal["primary", "secondary", "harm", "cost"]
+Kind = Literal["individual", "cluster", "two_stage", "micro_randomised"]
+
+
+class Window(Part):
+    start: Day
+    end: Day
+
+
+class Agent(Part):
+    hash: Text | None = None
+
+
+class Arm(Part):
+    name: Text
+    value: Cell = ""
+    """As in the data; by default the name."""
+    probability: Chance | None = None
+    """As written. `TrialPlan.probabilities` fills in equal shares."""
+    description: Text | None = None
+
+    @model_validator(mode="after")
+    def _value_is_the_name(self) -> "Arm":
+        self.__dict__["value"] = self.value or self.name
+        return self
+
+
+class Consent(Part):
+    basis: Text
+    rights: Text
+    column: Text | None = None
+    withdrawn: Text | None = None
+
+
+class Outcome(Part):
+    name: Text
+    column: Text
+    unit: Text
+    better: Literal["higher", "lower"]
+    kind: Literal["number", "yes_no"] = "number"
+    event: Cell | None = None
+    limits: tuple[Number, Number] | None = None
+    measured_on: Text | None = None
+
+
+class Primary(Outcome):
+    smallest_benefit: Positive
+    """In the outcome's unit, towards `better`. For yes/no it is a difference of shares."""
+
+
+def _lower_is_better(outcome: object) -> object:
+    return {"better": "lower", **outcome} if isinstance(outcome, dict) else outcome
+
+
+Burden = Annotated[Outcome, BeforeValidator(_lower_is_better)]
+
+
+class Design(Part):
+    kind: Kind = "individual"
+    arm: Text = "arm"
+    id: Text | None = None
+    assigned_by: Text | None = None
+    """The unit of assignment; in two stages, that of the first."""
+    cluster: Text | None = None
+    """How errors cluster: by default `assigned_by`, or the person if randomised repeatedly."""
+    block: Text | None = None
+    took: Text | None = None
+    assigned_on: Text | None = None
+    probability: Annotated[float | str | None, PlainValidator(column_or_chance)] = None
+    """A column, or one number."""
+    available: Text | None = None
+    decision_point: Text | None = None
+    saturation: Text | None = None
+    saturations: tuple[Share, ...] = ()
+    first_assignment: Day | None = None
+
+    @model_validator(mode="after")
+    def _errors_cluster_as_assigned(self) -> "Design":
+        if self.kind == "micro_randomised":
+            self.__dict__["cluster"] = self.cluster or self.id
+        elif self.kind != "individual":
+            self.__dict__["cluster"] = self.cluster or self.assigned_by
+        return self
+
+
+class Filter(Part):
+    column: Text
+    equals: Cell | None = None
+    one_of: tuple[Cell, ...] | None = None
+    at_least: Number | None = None
+    at_most: Number | None = None
+
+
+class Derived(Part):
+    name: Text
+    sum: tuple[Text, ...] | None = None
+    mean: tuple[Text, ...] | None = None
+    difference: tuple[Text, Text] | None = None
+    """The first minus the second."""
+    column: Text | None = None
+    at_least: Number | None = None
+    at_most: Number | None = None
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.sum or self.mean or self.difference or ((self.column,) if self.column else ())
+
+
+class Subgroup(Part):
+    column: Text
+
+
+class Analysis(Part):
+    covariates: tuple[Text, ...] = ()
+    interim_looks: Flag = False
+    planned_size: Count | None = None
+    """People assigned, over all arms."""
+    small_cell: Count = 5
+
+
+class Power(Part):
+    sd: Positive | None = None
+    control_rate: Chance | None = None
+    icc: Share | None = None
+    cluster_size: Annotated[Number, Field(ge=1, le=10**9)] | None = None
+    cluster_size_cv: Annotated[Number, Field(ge=0, le=100)] = 0.0
+    attrition: BelowOne = 0.0
+    compliance: Annotated[Number, Field(gt=0, le=1)] = 1.0
+    r_squared: BelowOne = 0.0
+    power: Annotated[Number, Field(ge=0.5, le=0.999)] = 0.8
+
+
+class TrialPlan(Part):
+    format: Literal[1]
+    title: Text
+    population: Text
+    sites: Annotated[tuple[Text, ...], Field(min_length=1)]
+    origin: Literal["real", "synthetic"] | None = None
+    operator: Text | None = None
+    operator_key: Text | None = None
+    window: Window
+    agent: Agent = Agent()
+    arms: tuple[Arm, ...]
+    consent: Consent
+    primary: Primary
+    secondary: tuple[Outcome, ...] = ()
+    harms: tuple[Burden, ...] = ()
+    costs: tuple[Burden, ...] = ()
+    design: Design = Design()
+    filters: tuple[Filter, ...] = ()
+    derived: tuple[Derived, ...] = ()
+    subgroups: tuple[Subgroup, ...] = ()
+    analysis: Analysis = Analysis()
+    power: Power = Power()
+    witnesses: dict[Text, Text] = {}
+
+    @property
+    def ordered_arms(self) -> tuple[Arm, ...]:
+        """NO_ACTION, then the others as written."""
+        return tuple(sorted(self.arms, key=lambda arm: arm.name != NO_ACTION))
+
+    @property
+    def probabilities(self) -> tuple[float, ...]:
+        """Of `ordered_arms`, totalling 1. In two stages, every saturation is equally likely."""
+        design = self.design
+        if design.kind == "two_stage":
+            treated = sum(design.saturations) / len(design.saturations)
+            return 1 - treated, treated
+        if isinstance(design.probability, float) and len(self.arms) == 2:
+            return 1 - design.probability, design.probability
+        weights = [arm.probability or 1.0 for arm in self.ordered_arms]
+        return tuple(weight / sum(weights) for weight in weights)
+
+    @property
+    def outcomes(self) -> list[tuple[Role, Outcome]]:
+        """The primary one first."""
+        roles: dict[Role, tuple[Outcome, ...]] = {
+            "primary": (self.primary,),
+            "secondary": self.secondary,
+            "harm": self.harms,
+            "cost": self.costs,
+        }
+        return [(role, outcome) for role, outcomes in roles.items() for outcome in outcomes]
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json")
+
+    @property
+    def content(self) -> Json:
+        """Without what is at its default, so that a new optional field changes no old hash."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    @property
+    def hash(self) -> str:
+        return digest(self.content)

@@ -1,0 +1,97 @@
+"""The record beside a plan: entries that are only ever added, each hashed with those before."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationError
+
+from eba.core.errors import EbaError, Mismatch
+from eba.core.hashing import Json, chain, digest
+from eba.files.documents import read_json
+from eba.files.writing import write_json
+from eba.trials.plans.fields import Day, Part, Text
+
+FORMAT = 1
+
+
+class Version(Part):
+    """The plan as registered, or as amended for a `reason`."""
+
+    kind: Literal["version"] = "version"
+    at: str
+    hash: str
+    content: Json
+    reason: Text | None = None
+
+
+class Outside(Part):
+    """Someone's word that a registry holds the version with this hash."""
+
+    kind: Literal["outside"] = "outside"
+    at: str
+    hash: str
+    registry: Text
+    id: Text
+    date: Day
+
+
+Entry = Version | Outside
+
+
+class _Entries(Part):
+    entries: Annotated[list[Annotated[Entry, Field(discriminator="kind")]], Field(min_length=1)]
+
+
+def record_path(plan: Path) -> Path:
+    return plan.with_name(f"{plan.stem}.registration.json")
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def read_record(plan: Path) -> list[Entry]:
+    """No entries if the plan was never registered."""
+    path = record_path(plan)
+    if not path.exists():
+        return []
+    try:
+        stored = read_json(path)
+    except EbaError as error:
+        raise _damaged(path, error.cause, error.place) from error
+    if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
+        raise EbaError("has a format that this EBA cannot read", file=path, remedy="Update EBA.")
+    try:
+        entries = _Entries.model_validate({"entries": stored["entries"]}).entries
+        links = _stored(entries)
+        if stored != links:
+            pairs = enumerate(zip(stored["links"], links["links"], strict=False), start=1)
+            first = next((f"entry {at}" for at, (was, due) in pairs if was != due), None)
+            raise _damaged(path, "it does not match its hashes", first)
+    except (ValidationError, ValueError, KeyError, TypeError) as error:
+        raise _damaged(path, "it is not a record of registration") from error
+    hashes = []
+    for number, entry in enumerate(entries, start=1):
+        if isinstance(entry, Version):
+            hashes.append(digest(entry.content))
+        if entry.hash not in (hashes[-1:] if isinstance(entry, Version) else hashes):
+            raise _damaged(path, "its hash is not that of the plan", f"entry {number}")
+    return entries
+
+
+def write_record(plan: Path, entries: list[Entry]) -> None:
+    write_json(record_path(plan), _stored(entries))
+
+
+def _stored(entries: list[Entry]) -> Json:
+    dumped = [entry.model_dump(mode="json") for entry in entries]
+    links = [""]
+    for entry in dumped:
+        links.append(chain(links[-1], entry))
+    return {"format": FORMAT, "entries": dumped, "links": links[1:]}
+
+
+def _damaged(path: Path, cause: str, place: str | None = None) -> Mismatch:
+    remedy = "Restore it from a copy. Only `eba trial register` may write it."
+    return Mismatch(f"was changed or damaged: {cause}", file=path, place=place, remedy=remedy)
