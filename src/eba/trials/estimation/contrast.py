@@ -1,0 +1,138 @@
+"""One arm against NO_ACTION: the fit, and the effect that is reported from it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from eba.core.estimate import Estimate, NotMeasured
+from eba.stats.means import RARE_LOSSES
+from eba.trials.estimation.design import Design, design_of
+from eba.trials.estimation.margins import Margins, margins_of
+from eba.trials.estimation.sample import Effect, Floats, Sample
+from eba.trials.estimation.sandwich import Sandwich, sandwich_of
+
+ROUNDING = 1e-12
+UNEQUAL_BLOCKS = (
+    "the arm's share differs between blocks, so blocks that are split more evenly count for more, "
+    "and a block with one arm counts for nothing"
+)
+SKEWED = "the outcome is too skewed for this sample size, so the interval may be too narrow"
+NO_VARIATION = "the outcome does not vary beyond the fit, which shows nothing of what others give"
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    sample: Sample
+    """The rows of the two arms that have an outcome."""
+    sandwich: Sandwich
+    value: float
+    scores: Floats
+    margins: Margins | None
+    reason: str | None = None
+    """Why there are no margins."""
+
+    @property
+    def se(self) -> float:
+        return float(self.scores @ self.scores) ** 0.5  # type: ignore[no-any-return]
+
+    def effect(self) -> Effect:
+        design = self.sandwich.design
+        estimate = partial(
+            Estimate,
+            value=self.value,
+            n=len(design.weights),
+            clusters=design.clusters.count if design.clusters else None,
+            method=self._method(),
+            caveat="; ".join(self._caveats()) or None,
+        )
+        if self.margins is None:
+            return Effect(estimate(reason=self.reason))
+        below, above = self.margins.reach(self.margins.quantile)
+        low, high = self.value - below, self.value + above
+        if limits := (0.0, 1.0) if self.sample.is_binary else self.sample.limits:
+            span = max(limits[1] - limits[0], abs(self.value))
+            low, high = max(low, -span), min(high, span)
+        p = self.margins.p(self.value)
+        return Effect(estimate(low=low, high=high), self.se, self.margins.df, p)
+
+    def _method(self) -> str:
+        design = self.sandwich.design
+        fit = "difference in means"
+        if design.blocks.count > 1:
+            fit += " within blocks"
+        if len(design.basis) > 1:
+            fit += ", adjusted for covariates"
+        errors = "CR2" if design.clusters else "HC2"
+        widening = "to Newcombe's" if self.sample.is_binary else "for skew"
+        return f"{fit}; {errors} error; Bell-McCaffrey t-interval, widened {widening}"
+
+    def _caveats(self) -> list[str]:
+        design = self.sandwich.design
+        caveats = [design.caveat] if design.caveat else []
+        if design.blocks.count > 1 and _is_reweighted(design):
+            caveats.append(UNEQUAL_BLOCKS)
+        if self.margins and not self.sample.is_binary:
+            if _is_skewed(self.sample.outcome, design):
+                caveats.append(SKEWED)
+            if not self.sample.limits:
+                caveats.append(RARE_LOSSES)
+        return caveats
+
+
+def contrast_of(sample: Sample, arm: int) -> Contrast | NotMeasured:
+    pair = sample.where(((sample.arm == 0) | (sample.arm == arm)) & np.isfinite(sample.outcome))
+    treated = np.count_nonzero(pair.arm)
+    if treated in (0, len(pair.arm)):
+        return NotMeasured(f"nobody in {'NO_ACTION' if treated else 'this arm'} has an outcome")
+    design = design_of(pair)
+    if design is None:
+        return NotMeasured("no block holds both this arm and NO_ACTION")
+    return fitted(pair, sandwich_of(design))
+
+
+def fitted(pair: Sample, sandwich: Sandwich) -> Contrast:
+    """The contrast of `pair`, whose design `sandwich` already holds."""
+    design = sandwich.design
+    outcome = pair.outcome - pair.outcome[0]
+    value, scores = float(design.weights @ outcome), sandwich.scores(outcome)
+    rounding = ROUNDING * float((outcome @ outcome) * (design.weights @ design.weights)) ** 0.5
+    value = value if abs(value) > rounding else 0.0
+    if scores @ scores <= rounding**2:
+        scores = np.zeros_like(scores)
+    contrast = partial(Contrast, pair, sandwich, value, scores)
+    unit = "cluster" if design.clusters else "person"
+    if _has_lone_unit(design):
+        return contrast(None, f"an arm has one {unit}, which cannot show how much they differ")
+    if sandwich.df == 0:
+        return contrast(None, f"the blocks and covariates leave no {unit} to compare another with")
+    margins = margins_of(pair, sandwich, scores)
+    if not any(margins.reach(1.0)):
+        return contrast(None, NO_VARIATION)
+    return contrast(margins)
+
+
+def _has_lone_unit(design: Design) -> bool:
+    if design.clusters is None:
+        treated = np.count_nonzero(design.treated)
+        return bool(min(treated, len(design.treated) - treated) < 2)
+    counts = design.clusters.sums(design.treated)
+    return bool(min(np.count_nonzero(counts), np.count_nonzero(design.clusters.sizes - counts)) < 2)
+
+
+def _is_reweighted(design: Design) -> bool:
+    """Whether over 2% of the weight is not where the people are."""
+    sizes, treated = design.blocks.sizes, design.blocks.sums(design.treated)
+    weights = treated * (1 - treated / sizes)
+    return bool(np.abs(weights / weights.sum() - sizes / sizes.sum()).sum() / 2 > 0.02)
+
+
+def _is_skewed(outcome: Floats, design: Design) -> bool:
+    """Cochran's rule, for a clear skew: a mean needs 25 rows for each unit of squared skewness."""
+    residuals = design.residuals(outcome)
+    squares = residuals**2
+    if not squares.any():
+        return False
+    skew = float(squares @ residuals) / float(squares.sum()) ** 1.5 * len(outcome) ** 0.5
+    treated = int(np.count_nonzero(design.treated))
+    return bool(abs(skew) > 1 and min(treated, len(outcome) - treated) < 25 * skew**2)
