@@ -85,7 +85,7 @@ def _cases_and_verdicts(
             name = f"{number} {repeat} {trap}"
             planned[name] = PlannedCase(name, number, repeat, Variant(**variant | {"trap": trap}))
             if trap == variant["trap"] and sample["ledger"]:
-                verdicts[name] = sample["ledger"]["verdict"]
+                verdicts[name] = sample["ledger"]["verdict"] | {"case": name}
     return list(planned.values()), verdicts
 
 

@@ -89,7 +89,8 @@ def _strict(parameters: Json) -> Json:
 
     def or_null(schema: Json) -> Json:
         bare = {key: value for key, value in schema.items() if key != "description"}
-        return {"anyOf": [bare, {"type": "null"}], "description": schema["description"]}
+        description = f"{schema['description']} Null to leave it out."
+        return {"anyOf": [bare, {"type": "null"}], "description": description}
 
     return object_schema(
         {
