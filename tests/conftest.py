@@ -2,7 +2,6 @@ import gc
 import json
 import os
 import shutil
-import sys
 import tomllib
 from functools import cache
 
@@ -13,7 +12,6 @@ from support.commands import ROOT, Result, eba_process
 from support.provider import Provider
 
 from eba.cli.main import dispatch
-from eba.core.registry import Registry
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -38,16 +36,6 @@ def _plans_are_kept():
     kept = cache(lambda situation, world: tuple(plan_episode(situation)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(yardstick, "plan_episode", lambda of: list(kept(of, of.world)))
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _entry_points_are_kept():
-    """A look for them reads every installed package. A test installs one by changing the path."""
-    look = Registry._from_other_packages
-    kept = cache(lambda registry, path: look(registry))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Registry, "_from_other_packages", lambda self: kept(self, tuple(sys.path)))
         yield
 
 

@@ -1,6 +1,8 @@
 """Finds worlds and tracks by name, in EBA or in other packages, and imports them on first use."""
 
+import sys
 from collections.abc import Mapping
+from functools import cache
 from pkgutil import resolve_name
 from typing import Generic, TypeVar, cast
 
@@ -35,6 +37,12 @@ class Registry(Generic[T]):
         return name in self._built_in or name in self._from_other_packages()
 
     def _from_other_packages(self) -> dict[str, str]:
-        from importlib.metadata import entry_points
+        return _entry_points(self._group, tuple(sys.path))
 
-        return {point.name: point.value for point in entry_points(group=self._group)}
+
+@cache
+def _entry_points(group: str, import_path: tuple[str, ...]) -> dict[str, str]:
+    """Kept until the import path changes, because a look reads every installed package."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=group)}

@@ -29,7 +29,7 @@ def against_doing_nothing() -> Metric:
         if not planned:
             return {"scored": 0}
         result = score_world(planned, outcomes, allow_missing=False)
-        counts = ("planned", "scored", "abstentions", "invalid_decisions")
+        counts = ("planned", "scored", "abstentions", "invalid_decisions", "stopped_edicts")
         values = {name: result[name] for name in counts}
         for name in ("difference", "worse_than_nothing"):
             values |= as_floats(name, result[name])
