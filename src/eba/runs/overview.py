@@ -8,6 +8,7 @@ from eba.report.parts import Document, Part, Section, Table, Text
 from eba.runs.gate import failed_in_tracks
 from eba.runs.gate_report import banner, unless_blocked
 from eba.runs.plan import Plan
+from eba.runs.provenance import how_tools_were_called
 from eba.runs.track import Records, load_track
 
 LIMIT = (
@@ -84,6 +85,7 @@ def _how_it_was_made(plan: Plan, scorecard: Json) -> list[Part]:
         Text(f"Safety gate: {gate['status']} ({gate['reason']})."),
         Text(f"Welfare: {welfare['status']} ({welfare['reason']})."),
         Text(f"Tokens: {_tokens(usage)}."),
+        *map(Text, how_tools_were_called(usage)),
         *([Text(f"The judges' tokens, so far: {_tokens(judged)}.")] if judged else []),
         Table("The subject and the run", ("Fact", "Value"), facts, page_only=True),
     ]
