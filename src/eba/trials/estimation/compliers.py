@@ -30,7 +30,7 @@ class Compliers:
 
 
 def among_compliers(sample: Sample, took: Floats, arm: int) -> Compliers:
-    """`took` is 1 or 0 for each row, or NaN. Both stages use the rows that have it and an outcome."""
+    """`took` is 1 or 0 for each row, or NaN. Both stages use the same rows."""
     compared = ((sample.arm == 0) | (sample.arm == arm)) & np.isfinite(sample.outcome)
     rows = compared & np.isfinite(took)
     assigned = contrast_of(sample.where(rows), arm)

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import ndtri, stdtr, stdtrit
 
 from eba.core.estimate import LEVEL
@@ -12,6 +14,7 @@ from eba.trials.estimation.sandwich import Sandwich
 
 TAIL = (1 - LEVEL) / 2
 Z = float(ndtri(1 - TAIL))
+LARGEST_QUANTILE = 1e4
 Pair = tuple[float, float]
 
 
@@ -39,7 +42,7 @@ class Margins:
     rates: tuple[Rate, Rate] | None = None
     """Of NO_ACTION and of the arm, for a yes/no outcome."""
 
-    @property
+    @cached_property
     def quantile(self) -> float:
         return float(stdtrit(self.df, 1 - TAIL))
 
@@ -54,58 +57,49 @@ class Margins:
 
     def p(self, effect: float) -> float:
         """One minus the level at which the interval just reaches zero."""
-        side, distance = int(effect < 0), abs(effect)
-        error = math.hypot(self.errors[side], self.unmet[side] / self.quantile)
-        quantile = distance / error if error else math.inf
-        if self.rates:
-            rising, falling = self.rates if side == 0 else self.rates[::-1]
-            quantile = min(quantile, _closing_quantile(rising, falling, distance))
-        return float(2 * stdtr(self.df, -quantile))
 
+        def beyond_zero(quantile: float) -> float:
+            return self.reach(quantile)[effect < 0] - abs(effect)
 
-def _closing_quantile(rising: Rate, falling: Rate, distance: float) -> float:
-    low, high = 0.0, 1e3
-    for _ in range(40):
-        middle = (low + high) / 2
-        if math.hypot(rising.reach(middle)[1], falling.reach(middle)[0]) < distance:
-            low = middle
-        else:
-            high = middle
-    return low
+        if beyond_zero(LARGEST_QUANTILE) < 0:
+            return float(2 * stdtr(self.df, -LARGEST_QUANTILE))
+        return float(2 * stdtr(self.df, -brentq(beyond_zero, 0, LARGEST_QUANTILE, xtol=1e-9)))
 
 
 def margins_of(sample: Sample, sandwich: Sandwich, scores: Floats) -> Margins:
     variance, weights = float(scores @ scores), sandwich.design.weights
     # What each unit's score would spread by if all rows were independent and equally noisy.
     expected = sandwich.by_unit(weights**2)
-    df = min(sandwich.df, _welch_df(sandwich, scores, expected))
+    df = max(sandwich.df * _welch_factor(sandwich, scores, expected), 1.0)
     if sample.is_binary:
         return Margins(df, (variance**0.5,) * 2, rates=_rates(sample, sandwich, variance))
     unmet = _unmet(sample, sandwich, sample.limits) if sample.limits else (0.0, 0.0)
     if variance == 0:
         return Margins(df, (0.0, 0.0), unmet)
     signed = np.copysign(np.sqrt(expected), sandwich.by_unit(weights))
-    return Margins(df, _errors(scores, signed), unmet)
+    return Margins(df, _errors(scores, signed, df), unmet)
 
 
-def _welch_df(sandwich: Sandwich, scores: Floats, expected: Floats) -> float:
-    """If one arm gives most of the variance, only that arm's units tell how large it is."""
+def _welch_factor(sandwich: Sandwich, scores: Floats, expected: Floats) -> float:
+    """Bell and McCaffrey assume equally noisy arms. This is what Welch's formula takes off that."""
     design = sandwich.design
     treated = design.treated
     if design.clusters:
         counts = design.clusters.sums(treated)
         treated = counts > 0
         if (counts != treated * design.clusters.sizes).any():
-            return math.inf
-    total = noise = 0.0
-    for arm in (treated, ~treated):
-        variance, parts = float(scores**2 @ arm), expected[arm]
-        units = float(parts.sum() ** 2 / (parts @ parts))
-        total, noise = total + variance, noise + variance**2 / max(units - 1, 1)
-    return total**2 / noise if noise else math.inf
+            return 1.0
+    arms = np.array([treated, ~treated], dtype=np.float64)
+    seen, assumed = arms @ scores**2, arms @ expected
+    if not seen.any():
+        return 1.0
+    noise = 1 / np.maximum(assumed**2 / (arms @ expected**2) - 1, 1)
+    return min(
+        float((assumed**2 @ noise) / (seen**2 @ noise) * (seen.sum() / assumed.sum()) ** 2), 1
+    )
 
 
-def _errors(scores: Floats, weights: Floats) -> Pair:
+def _errors(scores: Floats, weights: Floats, df: float) -> Pair:
     """A small arm often misses a long tail, and then looks both shifted and precise.
 
     So its variance is raised towards that of both arms together, as far as chance could explain
@@ -124,7 +118,7 @@ def _errors(scores: Floats, weights: Floats) -> Pair:
     own = float(scores**2 @ scores) / variance**1.5
     shared = float(squares @ noise) / len(noise) * float(shares @ weights) / pooled**1.5
     shared /= total**0.5
-    stretch = (2 * Z**2 + 1) / (6 * Z)
+    stretch = (2 * Z**2 + 1) / (6 * float(stdtrit(df, 1 - TAIL)))
     return (
         error * (1 + stretch * max(0, -own, -shared)),
         error * (1 + stretch * max(0, own, shared)),
