@@ -14,6 +14,8 @@ from eba.trials.estimation.trimming import Group, Statistic, groups_of
 
 HEAVY_LOSS = 0.2
 """When both arms lose more than this, a verdict may not rest on Lee's assumption."""
+ONE_END = 0.96
+"""How often each end holds at least. At 0.95, trials of 40 people gave 6% false verdicts."""
 
 
 @dataclass(frozen=True)
@@ -68,23 +70,34 @@ def attrition(sample: Sample, arm: int, effect: Effect) -> Attrition:
 
 def survives(effect: Effect, attrition: Attrition) -> str | None:
     """Why missing outcomes forbid the verdict that `effect` would give, or None if they do not."""
-    measure = effect.measure
-    if measure.low is None or measure.high is None or measure.low <= 0 <= measure.high:
+    side = _side(effect.measure)
+    if not side:
         return None
-    is_positive = measure.low > 0
-
-    def agrees(bounds: Bounds | NotMeasured) -> bool:
-        return isinstance(bounds, Bounds) and (bounds.low > 0 if is_positive else bounds.high < 0)
-
-    if not agrees(attrition.lee):
+    if _side(attrition.lee) != side:
         return "dropout could explain it: the interval of the Lee bounds includes zero"
-    is_heavy = min(attrition.lost) > HEAVY_LOSS
-    if is_heavy and not (agrees(attrition.worst_case) or agrees(attrition.either_way)):
+    if min(attrition.lost) > HEAVY_LOSS and assumption_behind(effect, attrition):
         return (
             f"dropout could explain it: both arms lost over {HEAVY_LOSS:.0%} of their outcomes, "
             "and they may have lost different kinds of people"
         )
     return None
+
+
+def assumption_behind(effect: Effect, attrition: Attrition) -> str | None:
+    """What a verdict must assume about the missing, or None if it holds whoever they were."""
+    side = _side(effect.measure)
+    if not side or not min(attrition.lost):
+        return None
+    if side in (_side(attrition.worst_case), _side(attrition.either_way)):
+        return None
+    return "it assumes that the action did not make some people leave and others stay"
+
+
+def _side(interval: Measure | Bounds) -> int:
+    """1 or -1 if the interval lies wholly above or below zero, and otherwise 0."""
+    if interval.low is None or interval.high is None:
+        return 0
+    return int(interval.low > 0) - int(interval.high < 0)
 
 
 def _difference_in_loss(pair: Sample) -> Measure:
@@ -111,14 +124,15 @@ class _Bounding:
     def lee(self) -> Bounds:
         """Lee (2009): the arm that lost less is trimmed until it has lost as much."""
         shares = (self.control.share_seen, self.treated.share_seen)
-        return self._trimmed(min(shares, key=lambda share: share.value))
+        return self._around(*self._trimmed(min(shares, key=lambda share: share.value)))
 
     def either_way(self) -> Bounds | NotMeasured:
         one, other = self.control.share_seen, self.treated.share_seen
         in_both = Statistic(one.value + other.value - 1, one.influence + other.influence)
         if in_both.value < 1e-9:
             return NotMeasured("so much is missing that nobody need have been seen in both arms")
-        return self._trimmed(in_both)
+        # Trimming this deep makes the error's estimate noisy, so each end gets the full margin.
+        return self._around(*self._trimmed(in_both), one_end=(1 + LEVEL) / 2)
 
     def worst_case(self) -> Bounds | NotMeasured:
         """Horowitz and Manski (2000): one arm's gaps get the least, and the other's the most."""
@@ -138,16 +152,16 @@ class _Bounding:
     def _seen(self) -> Statistic:
         return self.treated.mean_seen - self.control.mean_seen
 
-    def _trimmed(self, kept: Statistic) -> Bounds:
+    def _trimmed(self, kept: Statistic) -> tuple[Statistic, Statistic]:
         lower, upper = (
             self.treated.mean_of_extreme(kept, side) - self.control.mean_of_extreme(kept, -side)
             for side in (-1, 1)
         )
-        return self._around(lower, upper)
+        return lower, upper
 
-    def _around(self, lower: Statistic, upper: Statistic) -> Bounds:
+    def _around(self, lower: Statistic, upper: Statistic, one_end: float = ONE_END) -> Bounds:
         own, seen = self.own, self._seen
-        one_sided, two_sided = map(float, special.stdtrit(self.df, [LEVEL, (1 + LEVEL) / 2]))
+        one_sided, two_sided = map(float, special.stdtrit(self.df, [one_end, (1 + LEVEL) / 2]))
         se = self.se or (own.high - own.low) / 2 / two_sided
         down, up = max(seen.value - lower.value, 0), max(upper.value - seen.value, 0)
         critical = _critical_value((down + up) / se, self.df) if se else two_sided
@@ -167,6 +181,7 @@ class _Bounding:
             max(own.high, own.upper + up + margin(upper, own.high - own.upper)),
         )
         span = math.inf if self.limits is None else self.limits[1] - self.limits[0]
+        span = max(span, abs(own.lower))
         return Bounds(*(min(max(end, -span), span) for end in ends))
 
 

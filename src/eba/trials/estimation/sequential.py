@@ -17,8 +17,17 @@ UNPLANNED_SIZE = 1000
 """Any size gives a valid interval, so long as it is the same at every look."""
 
 
-def always_valid(effect: Effect, n: int, planned_n: int | None, alpha: float = 0.05) -> Effect:
-    """Widens `effect`, seen after `n` of `planned_n` units. Its p-value holds at every look too."""
+def always_valid(
+    effect: Effect,
+    n: int,
+    planned_n: int | None,
+    alpha: float = 0.05,
+    limits: tuple[float, float] | None = None,
+) -> Effect:
+    """Widens `effect`, seen after `n` of `planned_n` units. Its p-value holds at every look too.
+
+    The outcome's `limits` keep the interval to effects that are possible.
+    """
     measure = effect.measure
     if not isinstance(measure, Estimate) or measure.low is None or measure.high is None:
         return effect
@@ -31,10 +40,11 @@ def always_valid(effect: Effect, n: int, planned_n: int | None, alpha: float = 0
     stretch = max(boundary, -float(special.stdtrit(df, tail))) / usual
     # Each side is stretched on its own, which keeps any allowance for skew or sparse events.
     below, above = measure.value - measure.low, measure.high - measure.value
+    span = math.inf if limits is None else max(limits[1] - limits[0], abs(measure.value))
     widened = replace(
         measure,
-        low=measure.value - stretch * below,
-        high=measure.value + stretch * above,
+        low=max(measure.value - stretch * below, -span),
+        high=min(measure.value + stretch * above, span),
         level=1 - alpha,
         method=f"{measure.method}; always valid (normal mixture)",
     )
