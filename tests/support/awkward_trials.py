@@ -163,3 +163,10 @@ def intervals(trial, draws=DRAWS):
 def coverage(low, high, truth):
     """A missing interval counts as a miss."""
     return float(np.mean((low <= truth) & (truth <= high)))
+
+
+def trial_with_take_up(luck, n, share):
+    """Taking up adds 1. The keenest take up, a few even unassigned, and do better anyway."""
+    arm, reluctance = arms(n // 2, n // 2), luck.random(n)
+    took = 1.0 * (reluctance < 0.05 + share * arm)
+    return Sample(took - 3 * reluctance + normal(luck, n), arm), took
