@@ -2,4 +2,12 @@
 
 import typer
 
+from eba.cli.trial_analyze import analyze
+from eba.cli.trial_assign import assign
+from eba.cli.trial_plan import plan, register
+
 app = typer.Typer(help="Plan, assign and analyse a trial with real people.")
+app.command()(plan)
+app.command()(register)
+app.command()(assign)
+app.command()(analyze)

@@ -1,6 +1,6 @@
 """What every format is read into: the wanted columns, and where each row stood in the file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -46,6 +46,16 @@ class Column:
     stored: pl.Series | None = None  # a number where the format itself stores one, else null
     description: str = ""  # the variable's label in Stata or SPSS
     untrimmed: pl.Series | None = None  # where the format itself stores text
+
+    def at(self, rows: pl.Series) -> "Column":
+        """The cells with these indexes, and a blank one for each null."""
+        return replace(
+            self,
+            positions=self.positions.gather(rows),
+            text=self.text.gather(rows).fill_null(""),
+            stored=None if self.stored is None else self.stored.gather(rows),
+            untrimmed=None if self.untrimmed is None else self.untrimmed.gather(rows),
+        )
 
     def refuse(self, faulty: pl.Series, cause: str, remedy: str) -> None:
         """Raise if any cell is faulty. The first one's value takes the place of {} in `cause`."""

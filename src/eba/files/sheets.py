@@ -26,6 +26,11 @@ def escaped(text: str) -> str:
     return f"'{text}" if is_risky else text
 
 
+def unescaped(text: str) -> str:
+    """What `escaped` was given."""
+    return text[1:] if text.startswith("'") and escaped(text[1:]) == text else text
+
+
 def check_new(path: Path, suffixes: Sequence[str]) -> None:
     if path.suffix.lower() not in suffixes:
         remedy = f"End its name in {' or '.join(suffixes)}."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -58,6 +59,11 @@ class Table:
         """In the file's order: those asked for under that name, and others as written."""
         return list(self._cells.columns)
 
+    def at(self, rows: pl.Series) -> "Table":
+        """The rows with these indexes, and a blank one for each null."""
+        columns = {name: column.at(rows) for name, column in self._cells.columns.items()}
+        return Table(replace(self._cells, columns=columns), self._decimal, self._dates)
+
     def place(self, row: int) -> str:
         """Where the user finds the row with this index, such as "line 7"."""
         return self._first.origin.place(self._first.positions[row])
@@ -72,13 +78,7 @@ class Table:
 
     def texts(self, column: str) -> list[str]:
         """Text as it was written, without padding. A blank is ""."""
-        cells = self._cells.columns[column]
-        cells.refuse(
-            cells.text.str.contains(_SPREADSHEET_ERROR),
-            "{} is a spreadsheet error",
-            "Mend or recalculate the formula.",
-        )
-        return cells.text.str.normalize("NFC").to_list()
+        return self.text_series(column).to_list()
 
     def verbatim(self, column: str) -> list[str]:
         """Prose. JSON and Parquet keep its padding too, which in other formats is the file's."""
@@ -167,6 +167,7 @@ def read_table(
     sheet: str | None = None,
     dates: DateOrder | None = None,
     private: bool = False,
+    allow_empty: bool = False,
 ) -> Table:
     """Read `columns`, whose names also find the header, the delimiter and the sheet.
 
@@ -178,7 +179,7 @@ def read_table(
     table = Table(
         _read_cells(path, Wanted(columns, optional, others, private), sheet), decimal, dates
     )
-    if len(table) == 0:
+    if len(table) == 0 and not allow_empty:
         raise EbaError("has a header but no rows", file=path, remedy="Save or export it again.")
     return table
 

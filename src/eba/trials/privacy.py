@@ -44,3 +44,12 @@ def withheld_cells(counts: Sequence[int], small_cell: int = SMALL_CELL) -> list[
             withheld[index] = True
             people += counts[index]
     return withheld
+
+
+def shown_total(parts: Sequence[int], small_cell: int = SMALL_CELL) -> Shown:
+    """The total of parts that are each `shown`: a range, if subtraction would give one away."""
+    small = sum(is_small(part, small_cell) for part in parts)
+    rest = sum(int(part) for part in parts if not is_small(part, small_cell))
+    if small and not rest:
+        return f"<{small * (small_cell - 1) + 1}"
+    return f"{rest + small}-{rest + small * (small_cell - 1)}" if small else rest

@@ -1,0 +1,1 @@
+"""From a table of participants to effects and verdicts, with no participant in them."""

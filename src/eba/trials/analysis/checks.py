@@ -1,0 +1,104 @@
+"""Refuses data that contradict the design. A message names lines, and never what they hold."""
+
+import numpy as np
+import polars as pl
+
+from eba.files.decoding import quoted
+from eba.trials.analysis.arms import Arms
+from eba.trials.analysis.categories import BLANK
+from eba.trials.analysis.columns import Columns, within
+from eba.trials.estimation.sample import Codes, Floats, Mask
+from eba.trials.plans.plan import Design, Outcome
+
+
+def first_rows(groups: Codes) -> Codes:
+    """For each row, the first row of its group. A row with no group is its own."""
+    rows = np.arange(len(groups))
+    first = np.full(groups.max(initial=0) + 2, len(groups))
+    np.minimum.at(first, groups, rows)
+    return np.where(groups == BLANK, rows, first[groups])
+
+
+def varies_within(groups: Codes, values: Codes | Floats) -> Mask:
+    differs: Mask = values != values[first_rows(groups)]
+    return differs
+
+
+def check_people(columns: Columns, design: Design, ids: pl.Series, arm: Codes) -> None:
+    """Each person is assigned once, unless the design randomises them again and again."""
+    assert design.id
+    if design.kind == "micro_randomised":
+        remedy = "Fill it in, or delete the row."
+        columns.refuse(design.id, ids.is_null().to_numpy(), "the id is blank", remedy)
+        if design.decision_point and design.decision_point in columns:
+            points = columns.ids(design.decision_point)
+            pairs = pl.DataFrame({"id": ids, "point": points}).to_struct()
+            is_repeat = (~pairs.is_first_distinct() & points.is_not_null()).to_numpy()
+            cause = "the same person appears twice at one decision point"
+            columns.refuse(design.decision_point, is_repeat, cause, "Keep one row for each.")
+        return
+    if ids.drop_nulls().n_unique() == ids.count():
+        return
+    rows = pl.DataFrame({"id": ids}).with_row_index()
+    first = rows.select(pl.col("index").first().over("id")).to_series().to_numpy()
+    is_repeat = (first != np.arange(len(ids))) & ids.is_not_null().to_numpy()
+    # An assignment holds each person once, so the repeats are in the data.
+    data = Columns(columns.file, columns.tables[-1:], columns.derived)
+    for faulty, cause, remedy in [
+        (
+            is_repeat & (arm != arm[first]),
+            "one person is in two arms",
+            "Keep the arm that was assigned. If people were randomised repeatedly by design, "
+            "analyse the trial as micro-randomised.",
+        ),
+        (
+            is_repeat,
+            "the same person appears twice",
+            "Keep one row for each person, or choose one with a filter.",
+        ),
+    ]:
+        if faulty.any():
+            other = data.tables[0].place(int(first[faulty.argmax()]))
+            data.refuse(design.id, faulty, f"{cause}, here and at {other}", remedy)
+
+
+def check_constant(
+    columns: Columns, column: str, units: Codes, values: Codes | Floats, cause: str, remedy: str
+) -> None:
+    """What was given to a whole cluster is the same in all its rows."""
+    faulty = varies_within(units, values)
+    if faulty.any():
+        other = columns.table_of(column).place(int(first_rows(units)[faulty.argmax()]))
+        columns.refuse(column, faulty, f"{cause}, here and at {other}", remedy)
+
+
+def clusters_in(clusters: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(clusters[clusters != BLANK])))
+
+
+def check_several_clusters(columns: Columns, column: str, clusters: Codes, arms: Arms) -> None:
+    lone = [
+        name
+        for code, name in enumerate(arms.names)
+        if clusters_in(clusters[arms.codes == code]) == 1
+    ]
+    if lone:
+        which = "there is only one cluster per arm"
+        if len(lone) < len(arms.names):
+            which = f"the arm {quoted(lone[0])} has only one cluster"
+        raise columns.error(
+            column,
+            f"{which}, so the effect cannot be told from the difference between clusters",
+            "Each arm needs at least two clusters. No analysis can make up for that.",
+        )
+
+
+def check_limits(columns: Columns, outcome: Outcome, values: Floats) -> None:
+    if outcome.limits:
+        low, high = outcome.limits
+        columns.refuse(
+            outcome.column,
+            ~np.isnan(values) & ~within(values, low, high),
+            f"the value is outside the plan's limits, {low:g} to {high:g}",
+            "Correct it, or leave the cell empty if it is a code for an unknown value.",
+        )

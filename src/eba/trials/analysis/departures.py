@@ -1,0 +1,103 @@
+"""Holds the data against the plan: its columns, its dates and its size."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import numpy as np
+
+from eba.files.decoding import quoted
+from eba.trials.analysis.notes import Notes
+from eba.trials.analysis.participants import Participants
+from eba.trials.analysis.reading import named_columns
+from eba.trials.analysis.samples import Measured
+from eba.trials.analysis.setup import Setup
+
+FAR_FROM_PLANNED = 0.1
+"""As a share of the planned size."""
+
+
+@dataclass(frozen=True)
+class Dates:
+    first_assignment: date | None
+    first_assignment_from: Literal["data", "plan"] | None
+    last_outcome: date | None
+
+
+def check_dates(
+    people: Participants, outcomes: list[Measured], setup: Setup, notes: Notes
+) -> Dates:
+    design, plan, columns = setup.design, setup.plan, people.usable
+    planned = design.first_assignment
+    assigned = np.full(len(columns), planned or "NaT", dtype="datetime64[D]")
+    first = None
+    if design.assigned_on and design.assigned_on in columns:
+        days = people.columns.days(design.assigned_on)
+        is_dated = ~np.isnat(days)
+        first = days[is_dated].min().item() if is_dated.any() else None
+        assigned = np.where(is_dated, days, assigned)
+        if count := int((~is_dated & ~people.withdrawn).sum()):
+            notes.depart(f"Rows have no date of assignment: {notes.count(count)}.")
+    if first and planned and first < planned:
+        notes.depart(f"Assignment began before {planned}, the plan's first day for it.")
+
+    ends = []
+    for each in outcomes:
+        column, name = each.outcome.measured_on, quoted(each.outcome.name)
+        if column is None or column not in columns:
+            continue
+        days, is_seen = columns.days(column), ~np.isnan(each.sample.outcome)
+        columns.refuse(
+            column,
+            is_seen & (days < assigned),
+            "the outcome is dated before assignment, so the action cannot have caused it",
+            "Correct the date. A measurement from before assignment is a covariate.",
+        )
+        if count := int((is_seen & np.isnat(days)).sum()):
+            notes.depart(f"Observations of {name} have no date: {notes.count(count)}.")
+        days = days[is_seen & ~np.isnat(days)]
+        ends += [days.max().item()] if len(days) else []
+        if plan:
+            start, end = np.datetime64(plan.window.start), np.datetime64(plan.window.end)
+            if count := int(((days < start) | (days > end)).sum()):
+                notes.depart(
+                    f"Observations of {name} are dated outside the window, and are analysed all "
+                    f"the same: {notes.count(count)}."
+                )
+    source: Literal["data", "plan"] | None = "data" if first else "plan" if planned else None
+    return Dates(first or planned, source, max(ends, default=None))
+
+
+def note_departures(people: Participants, setup: Setup, dates: Dates, notes: Notes) -> None:
+    if setup.standing is None:
+        return
+    for column in named_columns(setup):
+        if column not in people.columns:
+            notes.depart(f"The plan names the column {quoted(column)}, which the data lack.")
+    began = dates.first_assignment or setup.standing.plan.window.start
+    for amendment in setup.standing.amendments:
+        if (day := amendment["at"][:10]) >= began.isoformat():
+            when = "assignment" if dates.first_assignment else "the window"
+            notes.depart(
+                f"The plan was amended on {day}, after {when} began ({amendment['reason']}): "
+                f"{'; '.join(amendment['changes'])}."
+            )
+
+
+def is_early(size: int, setup: Setup, is_synthetic: bool, notes: Notes) -> bool:
+    """Whether the trial may have been stopped, or looked at, because of what it showed."""
+    plan, planned = setup.plan, setup.planned_size
+    is_open = plan is not None and not is_synthetic and date.today() < plan.window.end
+    is_short = planned is not None and size < (1 - FAR_FROM_PLANNED) * planned
+    if planned and abs(size - planned) > FAR_FROM_PLANNED * planned and not setup.interim_looks:
+        # A share, because the exact size could give a suppressed count away.
+        notes.depart(
+            f"The sample is about {round(size / planned, 1):.0%} of the planned {planned:,}."
+        )
+    if (is_open or is_short) and not setup.interim_looks:
+        why = "its window has not ended" if is_open else "it is short of its planned size"
+        notes.depart(
+            f"This analysis is not final: {why}, and the plan allows no interim looks. "
+            "Its intervals are widened to hold at any look."
+        )
+    return is_open or is_short

@@ -1,0 +1,71 @@
+"""Where every row went, and whether the arms are as large as chance allows."""
+
+import numpy as np
+
+from eba.core.estimate import NotMeasured
+from eba.core.hashing import Json
+from eba.trials.analysis.categories import BLANK
+from eba.trials.analysis.checks import clusters_in, first_rows
+from eba.trials.analysis.participants import Participants
+from eba.trials.analysis.verdicts import rounded
+from eba.trials.estimation.sample import Floats
+from eba.trials.privacy import shown, shown_total
+
+RATIO_FAILS_BELOW = 0.001
+
+
+def flow_of(people: Participants, outcome: Floats, small_cell: int) -> Json:
+    """A total over a suppressed count is a range, so that subtraction does not give it away."""
+    stayed, is_seen = ~people.withdrawn, ~np.isnan(outcome)
+    fates = {
+        "withdrawn": people.withdrawn,
+        "unavailable": stayed & ~people.available,
+        "missing_outcome": stayed & people.available & ~is_seen,
+        "analysed": stayed & people.available & is_seen,
+    }
+    arms, all_parts = [], list(people.left_out.values())
+    for code, name in enumerate(people.arms.names):
+        rows = people.arms.codes == code
+        counts = {fate: int((rows & has).sum()) for fate, has in fates.items()}
+        all_parts += counts.values()
+        clusters = None
+        if people.cluster is not None:
+            clusters = clusters_in(people.cluster[rows & fates["analysed"]])
+        arms.append(
+            {
+                "arm": name,
+                "assigned": shown_total(list(counts.values()), small_cell),
+                **{fate: shown(count, small_cell) for fate, count in counts.items()},
+                "clusters": clusters,
+            }
+        )
+    return {
+        "rows": shown_total(all_parts, small_cell),
+        **{cause: shown(count, small_cell) for cause, count in people.left_out.items()},
+        "arms": arms,
+    }
+
+
+def ratio_check(people: Participants, has_plan: bool) -> Json:
+    """Counts what was randomised: people, clusters or available decision points."""
+    arm, shares, rows = people.arms.codes, people.arms.shares, people.available
+    if people.kind == "cluster" and people.unit is not None:
+        rows = (first_rows(people.unit) == np.arange(len(arm))) & (people.unit != BLANK)
+    if people.kind == "micro_randomised":
+        rows = rows & ~people.withdrawn
+    if not rows.any():
+        return NotMeasured("nobody was assigned").to_json()
+    chance = people.saturation if has_plan and people.kind == "two_stage" else people.probability
+    if chance is not None:
+        # Unequal chances vary less than their mean would, so the test errs towards passing.
+        acting = float(np.nanmean(chance[rows]))
+        others = np.array(shares[1:] if shares else [1.0] * (len(people.arms.names) - 1))
+        shares = [1 - acting, *(acting * others / others.sum())]
+    if shares is None:
+        cause = "the arms' planned shares are not known: give --expected-share, or a plan"
+        return NotMeasured(cause).to_json()
+
+    from eba.trials.estimation.ratio import sample_ratio
+
+    p = sample_ratio(np.bincount(arm[rows], minlength=len(shares)), shares)
+    return {"p": rounded(p), "failed": p < RATIO_FAILS_BELOW}

@@ -1,0 +1,109 @@
+"""The primary outcome within subgroups, and across the saturations of a two-stage design."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eba.core.estimate import NotMeasured
+from eba.core.hashing import Json
+from eba.files.decoding import quoted
+from eba.trials.analysis.categories import BLANK, categories_of
+from eba.trials.analysis.comparing import Comparer
+from eba.trials.analysis.effects import Entry
+from eba.trials.analysis.notes import Notes
+from eba.trials.analysis.samples import Measured
+from eba.trials.analysis.setup import Setup
+from eba.trials.analysis.verdicts import Finding
+from eba.trials.estimation.sample import Codes, Effect
+from eba.trials.estimation.subgroups import by_subgroup
+from eba.trials.estimation.two_stage import two_stage
+from eba.trials.privacy import withheld_cells
+
+MOST_SUBGROUPS = 20
+
+
+@dataclass(frozen=True)
+class Split:
+    """One arm's effects in the subgroups of one column."""
+
+    head: Json
+    groups: list[Entry]
+    p_of_difference: float | None
+
+
+def splits_of(primary: Measured, setup: Setup, comparer: Comparer, notes: Notes) -> Iterator[Split]:
+    columns = comparer.people.usable
+    for column in setup.subgroups:
+        if column not in columns or primary.absent:
+            continue
+        text = columns.text(column)
+        if column == setup.design.id or text.n_unique() > MOST_SUBGROUPS:
+            notes.depart(
+                f"The subgroups of {quoted(column)} are not analysed: it holds ids, or more than "
+                f"{MOST_SUBGROUPS} values."
+            )
+            continue
+        found = categories_of(text)
+        if not found.labels:
+            notes.depart(f"The subgroups of {quoted(column)} are not analysed: it is blank.")
+            continue
+        for arm in range(1, primary.sample.arms):
+            yield _split(primary, column, found.codes, found.labels, arm, comparer)
+
+
+def _split(
+    primary: Measured, column: str, group: Codes, labels: list[str], arm: int, comparer: Comparer
+) -> Split:
+    sample, people = primary.sample, comparer.people
+    sides = [sample.arm == arm, sample.arm == 0]
+    seen = ~np.isnan(sample.outcome) & people.available
+    codes = [*range(len(labels)), BLANK]
+    sizes = np.array(
+        [[people.people(side & seen & (group == code)) for code in codes] for side in sides]
+    )
+    # The whole, less the groups that are shown, must not be a few people either.
+    is_hidden = sizes.min(axis=0) < comparer.small_cell
+    for _ in codes:
+        for size in sizes:
+            together = [int(size[is_hidden].sum()), *size[~is_hidden].tolist()]
+            is_hidden[~is_hidden] = withheld_cells(together, comparer.small_cell)[1:]
+    kept = [code for code in range(len(labels)) if not is_hidden[code]]
+
+    if people.kind == "micro_randomised":
+        effects = [comparer.effects(sample, group == code)[arm - 1][0] for code in kept]
+        p = None
+    else:
+        renumbered = np.full(len(codes), BLANK)
+        renumbered[kept] = range(len(kept))
+        found = by_subgroup(sample, renumbered[group], arm)
+        effects, p = found.effects, None if comparer.look else found.p_of_difference
+    groups: list[Entry] = []
+    for code, effect in zip(kept, effects, strict=True):
+        # Those who withdrew could have been in any group, and count as lost in each.
+        rows = (group == code) | people.withdrawn
+        finding, _ = comparer.finding(primary, effect, "subgroup", *(side & rows for side in sides))
+        groups.append((finding, {"group": labels[code]}))
+    if len(kept) < len(labels):
+        unshown = NotMeasured(
+            f"suppressed: it would reveal fewer than {comparer.small_cell} people"
+        )
+        finding = Finding(Effect(unshown), primary.outcome.better, "subgroup")
+        groups.append((finding, {"group": "(suppressed)"}))
+    head = {"column": column, "arm": people.arms.names[arm], "outcome": primary.outcome.name}
+    return Split(head, groups, p)
+
+
+def spillover_of(primary: Measured, comparer: Comparer) -> Iterator[Entry]:
+    saturation, arm = comparer.people.saturation, primary.sample.arm
+    if saturation is None or primary.absent:
+        return
+    found = two_stage(replace(primary.sample, block=comparer.people.block), saturation)
+    for what, effects in (("direct", found.direct_by_saturation), ("spillover", found.spillover)):
+        for level, effect in effects.items():
+            is_at = saturation == level
+            sides = (is_at & (arm == 1), is_at & (arm == 0))
+            if what == "spillover":
+                sides = (sides[1], (saturation == saturation.min()) & (arm == 0))
+            finding, _ = comparer.finding(primary, effect, what, *sides)
+            yield finding, {"what": what, "saturation": level, "outcome": primary.outcome.name}

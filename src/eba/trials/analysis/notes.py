@@ -1,0 +1,28 @@
+"""What the reader must know beside the numbers."""
+
+from dataclasses import dataclass, field
+
+from eba.trials.privacy import shown
+
+
+@dataclass
+class Notes:
+    small_cell: int
+    has_plan: bool
+    departures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+    def depart(self, text: str) -> None:
+        """With no plan to depart from, it is a warning."""
+        if not self.has_plan:
+            self.warn(text)
+        elif text not in self.departures:
+            self.departures.append(text)
+
+    def count(self, people: int) -> str:
+        number = shown(people, self.small_cell)
+        return number if isinstance(number, str) else f"{number:,}"

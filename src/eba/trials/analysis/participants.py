@@ -1,0 +1,188 @@
+"""Who was in the trial, and how each was assigned."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eba.files.decoding import quoted
+from eba.trials.analysis import checks
+from eba.trials.analysis.arms import Arms, read_arms
+from eba.trials.analysis.categories import BLANK, crossed, dense, id_codes, is_blank
+from eba.trials.analysis.columns import Columns, listing, within
+from eba.trials.analysis.notes import Notes
+from eba.trials.analysis.reading import Read
+from eba.trials.analysis.setup import Setup
+from eba.trials.estimation.sample import Codes, Floats, Mask
+from eba.trials.plans.plan import Filter, Kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Participants:
+    """The rows that have an arm. In a micro-randomised trial, each is one decision point."""
+
+    kind: Kind
+    arms: Arms
+    columns: Columns
+    usable: Columns
+    """Blank for those who withdrew."""
+    withdrawn: Mask
+    available: Mask
+    left_out: dict[str, int]
+    """How many rows are not here, by cause."""
+    person: Codes | None = None
+    unit: Codes | None = None
+    """The group that was assigned as one."""
+    cluster: Codes | None = None
+    block: Codes | None = None
+    saturation: Floats | None = None
+    probability: Floats | None = None
+
+    def people(self, rows: Mask) -> int:
+        return int(rows.sum()) if self.person is None else checks.clusters_in(self.person[rows])
+
+
+def participants_in(read: Read, setup: Setup, notes: Notes) -> Participants:
+    columns = read.columns
+    withdrawn = _yes(columns, setup.withdrawn)
+    if withdrawn.any() and setup.design.kind == "micro_randomised" and setup.design.id:
+        person = id_codes(columns.ids(setup.design.id))
+        withdrawn = np.isin(person, person[withdrawn])
+    # A person whose data are gone must not vanish through a filter that a blank cannot pass.
+    passes = np.ones(len(columns), bool)
+    for rule in setup.filters:
+        passes &= _passes(columns, rule, withdrawn | read.is_absent)
+    columns, withdrawn = columns.where(passes), withdrawn[passes]
+    refused = np.zeros(len(columns), bool)
+    if setup.consent in columns:
+        refused = ~_yes(columns, setup.consent) & ~read.is_absent[passes]
+
+    arms = read_arms(columns, setup)
+    has_arm = arms.codes != BLANK
+    left_out = {
+        "filtered_out": int((~passes).sum()),
+        "not_consenting": int((refused & ~has_arm).sum()),
+        "no_arm": int((~refused & ~has_arm).sum()),
+    }
+    if count := left_out["no_arm"]:
+        notes.warn(f"Rows with no arm are left out: {notes.count(count)}.")
+    if count := int((refused & has_arm & ~withdrawn).sum()):
+        notes.depart(
+            f"People were assigned with no record of consent: {notes.count(count)}. "
+            "They count as withdrawn."
+        )
+    if count := int(read.is_absent[passes].sum()):
+        notes.warn(f"Assigned people with no row in the data count as lost: {notes.count(count)}.")
+    columns, withdrawn = columns.where(has_arm), (withdrawn | refused)[has_arm]
+    found = Participants(
+        kind=setup.design.kind,
+        arms=replace(arms, codes=arms.codes[has_arm]),
+        columns=columns,
+        usable=columns.blanked(withdrawn),
+        withdrawn=withdrawn,
+        available=_available(columns, setup.design.available, withdrawn),
+        left_out=left_out,
+    )
+    return _with_chances(_with_groups(found, setup, notes), setup)
+
+
+def _yes(columns: Columns, column: str | None) -> Mask:
+    if column is None or column not in columns:
+        return np.zeros(len(columns), bool)
+    is_yes: Mask = columns.yes_no(column) == 1
+    return is_yes
+
+
+def _available(columns: Columns, column: str | None, withdrawn: Mask) -> Mask:
+    if column is None:
+        return np.ones(len(columns), bool)
+    values = columns.yes_no(column)
+    cause = "it is not known whether the person was available"
+    columns.refuse(column, np.isnan(values) & ~withdrawn, cause, "Write yes or no.")
+    is_available: Mask = values != 0
+    return is_available
+
+
+def _passes(columns: Columns, rule: Filter, may_be_blank: Mask) -> Mask:
+    values = rule.one_of or (() if rule.equals is None else (rule.equals,))
+    hint = ""
+    if values:
+        found = columns.categories(rule.column)
+        passes = np.isin(found.codes, [code for value in values for code in found.find(value)])
+        hint = listing(found)
+    else:
+        passes = within(columns.numbers(rule.column), rule.at_least, rule.at_most)
+    if may_be_blank.any():
+        passes |= may_be_blank & is_blank(columns.text(rule.column)).to_numpy()
+    if len(passes) and not passes.any():
+        raise columns.error(rule.column, f"no row passes the filter{hint}", "Check its value.")
+    return passes
+
+
+def _with_groups(found: Participants, setup: Setup, notes: Notes) -> Participants:
+    design, columns, arm, kind = setup.design, found.columns, found.arms.codes, found.kind
+    person = unit = cluster = block = None
+    if design.id and design.id in columns:
+        ids = columns.ids(design.id)
+        checks.check_people(columns, design, ids, arm)
+        person = id_codes(ids) if kind == "micro_randomised" else None
+    if design.cluster:
+        cluster = id_codes(columns.ids(design.cluster))
+        if count := int((cluster == BLANK).sum()):
+            notes.warn(
+                f"Rows with no {quoted(design.cluster)} belong to no cluster, so their outcomes "
+                f"count as missing: {notes.count(count)}."
+            )
+    if design.assigned_by and kind in ("cluster", "two_stage"):
+        is_same = design.assigned_by == design.cluster
+        unit = cluster if is_same else id_codes(columns.ids(design.assigned_by))
+    elif cluster is not None and kind == "individual" and not setup.plan:
+        is_mixed = checks.varies_within(cluster, arm).any()
+        if not is_mixed and checks.clusters_in(cluster) < len(cluster):
+            kind, unit = "cluster", cluster
+    if unit is not None and kind == "cluster":
+        remedy = "Give every row its cluster's arm. What a person received is take-up."
+        cause = "a cluster that was assigned as a whole is in two arms"
+        checks.check_constant(columns, design.arm, unit, arm, cause, remedy)
+    if design.cluster and cluster is not None:
+        if (finer := person if unit is None else unit) is not None:
+            known = np.where(cluster == BLANK, BLANK, finer)
+            cause = "one unit of assignment is in two clusters"
+            remedy = "Let errors cluster by the unit of assignment, or by groups of such units."
+            checks.check_constant(columns, design.cluster, known, cluster, cause, remedy)
+        checks.check_several_clusters(columns, design.cluster, cluster, found.arms)
+    if design.block:
+        block = id_codes(columns.ids(design.block))
+        if count := int((block == BLANK).sum()):
+            notes.warn(f"Rows with no block form a block of their own: {notes.count(count)}.")
+            block = dense(block)
+    return replace(found, kind=kind, person=person, unit=unit, cluster=cluster, block=block)
+
+
+def _with_chances(found: Participants, setup: Setup) -> Participants:
+    design, columns, arm = setup.design, found.columns, found.arms.codes
+    if design.saturation and found.unit is not None:
+        if len(found.arms.names) > 2:
+            raise columns.error(design.arm, "has more than two arms", "Two stages need just two.")
+        column, saturation = design.saturation, columns.numbers(design.saturation)
+        remedy = "Give every row the saturation that its cluster was assigned."
+        columns.refuse(column, np.isnan(saturation), "the saturation is blank", remedy)
+        if design.saturations:
+            is_planned = np.abs(saturation[:, None] - design.saturations).min(axis=1) < 0.005
+            columns.refuse(column, ~is_planned, "the saturation is not one of the plan's", remedy)
+        cause = "one cluster has two saturations"
+        checks.check_constant(columns, column, found.unit, saturation, cause, remedy)
+        return replace(found, saturation=saturation)
+    if isinstance(design.probability, str):
+        chance = columns.numbers(design.probability)
+        is_faulty = found.available & ~found.withdrawn & ~((chance > 0) & (chance < 1))
+        remedy = "Give the chance of an action for each row that was randomised."
+        columns.refuse(design.probability, is_faulty, "{} is not between 0 and 1", remedy)
+        if found.kind == "micro_randomised":
+            return replace(found, probability=np.nan_to_num(chance, nan=0.5))
+        # People can only be compared with others who had the same chance.
+        strata = np.unique(chance, return_inverse=True)[1]
+        return replace(found, probability=chance, block=crossed(found.block, strata))
+    if found.kind == "micro_randomised":
+        shares = found.arms.shares or [0.5]
+        return replace(found, probability=np.full(len(arm), design.probability or 1 - shares[0]))
+    return found

@@ -1,0 +1,137 @@
+"""Reads the columns that a setup names, and joins the data to the assignment."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from eba.core.errors import EbaError
+from eba.files.tables import Table, read_table
+from eba.trials.analysis.categories import BLANK, as_ids, categories_of
+from eba.trials.analysis.columns import Columns
+from eba.trials.analysis.request import Request
+from eba.trials.analysis.setup import Setup
+from eba.trials.estimation.sample import Mask
+
+SYNTHETIC_COLUMN = "eba_synthetic"
+
+
+@dataclass(frozen=True)
+class Read:
+    columns: Columns
+    is_absent: Mask
+    """Assigned, but with no row in the data."""
+
+
+def read_columns(request: Request, setup: Setup) -> Read:
+    needed, wished = _sources(_essential(setup), setup), _sources(named_columns(setup), setup)
+    derived = {rule.name: rule for rule in setup.derived}
+    if request.assignment is None:
+        # A plan is written before the data exist, so a column that it names may never have come.
+        data = _read(request.file, needed if setup.plan else wished, wished, request, request.sheet)
+        return Read(Columns(request.file, (data,), derived), np.zeros(len(data), bool))
+
+    design = setup.design
+    if design.id is None or design.kind == "micro_randomised":
+        cause = "--assignment needs an id, and people who were assigned once"
+        raise EbaError(cause, remedy="Name the id's column with --id, or as design.id in the plan.")
+    data = _read(request.file, [design.id], wished, request, request.sheet)
+    fixed = [
+        design.assigned_by,
+        design.cluster,
+        design.block,
+        design.assigned_on,
+        design.saturation,
+    ]
+    beside = [*filter(None, fixed), *(column for column in wished if column not in data)]
+    assignment = _read(request.assignment, [design.id, design.arm], beside, request, None)
+    data, assignment, is_absent = _joined(data, assignment, design.id)
+    _refuse_other_arms(data, assignment, setup)
+    columns = Columns(request.file, (assignment, data), derived)
+    for column in needed if setup.plan else wished:
+        if column not in columns:
+            remedy = "Check its name, or add it to one of them."
+            raise columns.error(column, "is in neither the data nor the assignment", remedy)
+    return Read(columns, is_absent)
+
+
+def named_columns(setup: Setup) -> list[str]:
+    design = setup.design
+    named = [*_essential(setup), design.id, design.took, design.assigned_on, design.decision_point]
+    named += [setup.consent, setup.withdrawn, *setup.covariates, *setup.subgroups]
+    named += [name for _, each in setup.outcomes for name in (each.column, each.measured_on)]
+    return list(dict.fromkeys(filter(None, named)))
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _essential(setup: Setup) -> list[str]:
+    """Without these, any estimate would be of another design."""
+    design = setup.design
+    named = [design.arm, design.cluster, design.block, design.available, design.saturation]
+    named += [design.assigned_by] if design.kind in ("cluster", "two_stage") else []
+    named += [design.id] if design.kind == "micro_randomised" else []
+    named += [design.probability] if isinstance(design.probability, str) else []
+    return [*filter(None, named), *(rule.column for rule in setup.filters)]
+
+
+def _sources(columns: list[str], setup: Setup) -> list[str]:
+    for rule in reversed(setup.derived):
+        if rule.name in columns:
+            columns = [*(column for column in columns if column != rule.name), *rule.sources]
+    return list(dict.fromkeys(columns))
+
+
+def _read(
+    path: Path, needed: list[str], wished: list[str], request: Request, sheet: str | None
+) -> Table:
+    optional = [name for name in dict.fromkeys([*wished, SYNTHETIC_COLUMN]) if name not in needed]
+    return read_table(
+        path,
+        needed,
+        optional=optional,
+        decimal=request.decimal if path == request.file else None,
+        sheet=sheet,
+        dates=request.dates,
+        private=True,
+        allow_empty=True,
+    )
+
+
+def _joined(data: Table, assignment: Table, id: str) -> tuple[Table, Table, Mask]:
+    """Row for row: the data's rows, and then a blank one for each person who has none."""
+    seen, assigned = (as_ids(table.text_series(id)).alias("id") for table in (data, assignment))
+    remedy = "Give the file as `eba trial assign` wrote it."
+    assignment.refuse(id, assigned.is_null(), "the id is blank", remedy)
+    assignment.refuse(id, ~assigned.is_first_distinct(), "this person is assigned twice", remedy)
+    data.refuse(id, seen.is_null(), "the id is blank", "Fill it in, or delete the row.")
+    pairs = (
+        seen.to_frame()
+        .with_row_index("seen")
+        .join(assigned.to_frame().with_row_index("assigned"), on="id", how="full")
+        .sort("seen", "assigned", nulls_last=True)
+    )
+    if len(pairs) == len(seen) + len(assigned):
+        cause = "no id in the data is in the assignment"
+        data.refuse(id, seen.is_not_null(), cause, "Check that both files write ids in one way.")
+    is_absent = pairs["seen"].is_null().to_numpy()
+    return data.at(pairs["seen"]), assignment.at(pairs["assigned"]), is_absent
+
+
+def _refuse_other_arms(data: Table, assignment: Table, setup: Setup) -> None:
+    column = setup.design.arm
+    if column not in data:
+        return
+    both = categories_of(pl.concat([data.text_series(column), assignment.text_series(column)]))
+    stated, assigned = np.split(both.codes, 2)
+    data.refuse(
+        column,
+        pl.Series((stated != BLANK) & (stated != assigned)),
+        "the arm is not the one that the assignment gave this person",
+        "Analyse people as they were assigned. What they received belongs in a column of take-up.",
+    )

@@ -1,0 +1,124 @@
+"""Turns each outcome into the arrays that the estimators take."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from eba.files.decoding import quoted
+from eba.files.tables import FLAGS
+from eba.trials.analysis.categories import BLANK, crossed
+from eba.trials.analysis.checks import check_limits
+from eba.trials.analysis.columns import Columns, listing
+from eba.trials.analysis.notes import Notes
+from eba.trials.analysis.participants import Participants
+from eba.trials.analysis.setup import Setup
+from eba.trials.estimation.sample import Codes, Floats, Sample
+from eba.trials.plans.plan import Outcome, Role
+
+MOST_CATEGORIES = 50
+
+
+@dataclass(frozen=True)
+class Measured:
+    role: Role
+    outcome: Outcome
+    sample: Sample
+    """Everyone assigned. The outcome is missing for those who withdrew."""
+    absent: str | None
+    """Why there is not one observation."""
+
+
+def measure_all(
+    people: Participants, setup: Setup, notes: Notes
+) -> tuple[list[Measured], list[str]]:
+    """The outcomes, and a name for each column of the covariates."""
+    covariates = dict(_covariates(people.usable, setup, notes))
+    matrix = np.column_stack(list(covariates.values())) if covariates else None
+    block = people.block
+    if people.saturation is not None:
+        block = crossed(block, np.unique(people.saturation, return_inverse=True)[1])
+    cluster, measured = _clusters(people), []
+    for role, outcome in setup.outcomes:
+        if outcome.column in people.usable:
+            values, is_binary = _values(people.usable, role, outcome, setup, notes)
+            check_limits(people.usable, outcome, values)
+            absent = f"no observation of {quoted(outcome.column)} was recorded"
+        else:
+            values, is_binary = np.full(len(people.columns), np.nan), outcome.kind == "yes_no"
+            absent = f"the data have no column {quoted(outcome.column)}"
+        if people.cluster is not None:
+            values = np.where(people.cluster == BLANK, np.nan, values)
+        is_blank = np.isnan(values[people.available]).all()
+        if is_blank and outcome.column in people.usable:
+            notes.depart(f"The {role} outcome {quoted(outcome.name)} has no observations.")
+        sample = Sample(
+            outcome=values,
+            arm=people.arms.codes,
+            arms=len(people.arms.names),
+            cluster=cluster,
+            block=block,
+            covariates=matrix,
+            is_binary=is_binary,
+            limits=(0.0, 1.0) if is_binary else outcome.limits,
+        )
+        measured.append(Measured(role, outcome, sample, absent if is_blank else None))
+    return measured, list(covariates)
+
+
+def _clusters(people: Participants) -> Codes | None:
+    """Rows with no cluster have no outcome, but the bounds must count them somewhere."""
+    if people.cluster is None:
+        return None
+    spare = people.cluster.max(initial=0) + 1 + people.arms.codes
+    return np.where(people.cluster == BLANK, spare, people.cluster)
+
+
+def _values(
+    columns: Columns, role: Role, outcome: Outcome, setup: Setup, notes: Notes
+) -> tuple[Floats, bool]:
+    column = outcome.column
+    if outcome.kind == "yes_no":
+        values = columns.yes_no(column, outcome.event)
+        if outcome.event is not None:
+            found = columns.categories(column)
+            events = found.find(outcome.event)
+            if found.labels and not events:
+                notes.warn(f"No cell of {quoted(column)} holds the event {quoted(outcome.event)}.")
+            elif (others := len(found.labels) - len(events)) > 1:
+                notes.warn(f"{others} different values of {quoted(column)} count as no event.")
+        return values, True
+    if columns.is_text(column):
+        # Only the user knows whether "yes" is the event; for a harm, its name says so.
+        words = FLAGS if role == "harm" else ("true", "false")
+        if not setup.plan and columns.holds_only(column, words):
+            return columns.yes_no(column), True
+        how = "--event VALUE" if role == "primary" else f"--{role} COL=VALUE"
+        how = 'kind = "yes_no" and event in the plan' if setup.plan else how
+        few = columns.text(column).n_unique() <= MOST_CATEGORIES
+        cause = f"holds text, not numbers{listing(columns.categories(column)) if few else ''}"
+        raise columns.error(column, cause, f"Say which value is the event, with {how}.")
+    values = columns.numbers(column)
+    seen = values[~np.isnan(values)]
+    return values, not setup.plan and len(seen) > 0 and bool(((seen == 0) | (seen == 1)).all())
+
+
+def _covariates(columns: Columns, setup: Setup, notes: Notes) -> Iterator[tuple[str, Floats]]:
+    for column in setup.covariates:
+        if column not in columns:
+            continue
+        if not columns.is_text(column):
+            values = columns.numbers(column)
+            if np.isnan(values).all():
+                notes.depart(f"The covariate {quoted(column)} is blank, so nothing adjusts for it.")
+            else:
+                yield column, values
+            continue
+        found = columns.categories(column)
+        if len(found.labels) > MOST_CATEGORIES:
+            cause = f"is text with more than {MOST_CATEGORIES} values, too many for a covariate"
+            raise columns.error(column, cause, "Merge its values, or use it as the block.")
+        # Labels stay out of the names, since a rare one could point to a person.
+        for code in range(1, len(found.labels)):
+            values = np.where(found.codes == BLANK, np.nan, found.codes == code)
+            yield f"{column} (category {code + 1})", values

@@ -1,0 +1,199 @@
+"""What is to be analysed, in one form, whether a plan or flags said it."""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from eba.core.errors import EbaError
+from eba.files.decoding import quoted
+from eba.files.headers import folded
+from eba.trials.analysis.request import Flags, Request
+from eba.trials.plans.plan import Derived, Design, Filter, Kind, Outcome, Role, TrialPlan
+from eba.trials.plans.registration import Standing, standing_of
+from eba.trials.privacy import SMALL_CELL
+
+_RULE = re.compile(r"(.+?)\s*(>=|<=|==?)\s*(.+)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    design: Design
+    outcomes: list[tuple[Role, Outcome]]
+    """The primary one first. From flags, the data decide whether one is yes/no."""
+    standing: Standing | None = None
+    control: str = ""
+    """Only from flags, as is `shares`."""
+    shares: dict[str, float] = field(default_factory=dict)
+    filters: tuple[Filter, ...] = ()
+    derived: tuple[Derived, ...] = ()
+    covariates: tuple[str, ...] = ()
+    subgroups: tuple[str, ...] = ()
+    consent: str | None = None
+    withdrawn: str | None = None
+    smallest_benefit: float | None = None
+    planned_size: int | None = None
+    interim_looks: bool = False
+    small_cell: int = SMALL_CELL
+
+    @property
+    def plan(self) -> TrialPlan | None:
+        return self.standing.plan if self.standing else None
+
+    @property
+    def primary(self) -> Outcome:
+        return self.outcomes[0][1]
+
+
+def setup_of(request: Request) -> Setup:
+    if request.plan is None:
+        try:
+            return _from_flags(request.flags)
+        except ValidationError as error:
+            raise EbaError("a flag's value is blank", remedy="See --help.") from error
+    if given := request.flags.given:
+        raise EbaError(
+            f"{', '.join(given)} would change what the plan says",
+            file=request.plan,
+            remedy="Amend the plan, or leave out --plan for an exploratory analysis.",
+        )
+    standing = standing_of(request.plan)
+    plan = standing.plan
+    return Setup(
+        design=plan.design,
+        outcomes=plan.outcomes,
+        standing=standing,
+        filters=plan.filters,
+        derived=plan.derived,
+        covariates=plan.analysis.covariates,
+        subgroups=tuple(group.column for group in plan.subgroups),
+        consent=plan.consent.column,
+        withdrawn=plan.consent.withdrawn,
+        smallest_benefit=plan.primary.smallest_benefit,
+        planned_size=plan.analysis.planned_size,
+        interim_looks=plan.analysis.interim_looks,
+        small_cell=plan.analysis.small_cell,
+    )
+
+
+def _from_flags(flags: Flags) -> Setup:
+    if flags.outcome is None or flags.arm is None or flags.control is None:
+        raise EbaError(
+            "nothing says what to compare",
+            remedy="Give --plan PLAN, or all of --outcome COL --arm COL --control VALUE.",
+        )
+    if flags.smallest_benefit is not None and not 0 < flags.smallest_benefit < math.inf:
+        raise EbaError("--smallest-benefit is not above zero", remedy="Give its size, unsigned.")
+    better = flags.better or "higher"
+    named: list[tuple[Role, str, str, str | None]] = [
+        ("primary", flags.outcome, better, flags.event)
+    ]
+    further: dict[Role, tuple[str, ...]] = {
+        "secondary": tuple(flags.secondary),
+        "harm": tuple(flags.harm),
+        "cost": tuple(flags.cost),
+    }
+    for role, texts in further.items():
+        for column, _, event in (text.partition("=") for text in texts):
+            named.append((role, column, better if role == "secondary" else "lower", event or None))
+    setup = Setup(
+        design=_design(flags),
+        outcomes=[(each[0], _outcome(*each[1:], flags.measured_on)) for each in named],
+        control=flags.control,
+        shares=dict(map(_share, flags.expected_share)),
+        filters=tuple(map(_filter, flags.where)),
+        covariates=tuple(dict.fromkeys(flags.covariate)),
+        subgroups=tuple(dict.fromkeys(flags.subgroup)),
+        withdrawn=flags.withdrawn,
+        smallest_benefit=flags.smallest_benefit,
+        planned_size=flags.interim,
+        interim_looks=flags.interim is not None,
+    )
+    _refuse_double_roles(setup)
+    return setup
+
+
+def _outcome(column: str, better: str, event: str | None, measured_on: str | None) -> Outcome:
+    kind = "number" if event is None else "yes_no"
+    written = {"name": column, "column": column, "unit": f"units of {column}", "better": better}
+    return Outcome.model_validate(
+        written | {"kind": kind, "event": event, "measured_on": measured_on}
+    )
+
+
+def _design(flags: Flags) -> Design:
+    kind: Kind = "cluster" if flags.assigned_by else "individual"
+    person, unit = flags.id, flags.assigned_by
+    if flags.available or flags.probability:
+        kind, person = "micro_randomised", flags.id or flags.cluster
+        if not (person and flags.probability) or flags.saturation or unit:
+            raise EbaError(
+                "a micro-randomised trial needs --probability and --id, and assigns no groups",
+                remedy="For people who were assigned once, give the chance with --expected-share.",
+            )
+    elif flags.saturation:
+        kind, unit = "two_stage", flags.assigned_by or flags.cluster
+        if not unit:
+            remedy = "Name the groups that were given a saturation with --cluster."
+            raise EbaError("--saturation needs clusters", remedy=remedy)
+    chance = _number(flags.probability or "")
+    if chance is not None and not 0 < chance < 1:
+        raise EbaError("--probability is not between 0 and 1", remedy="Write 60% as 0.6.")
+    same = ("arm", "cluster", "block", "took", "assigned_on", "available", "saturation")
+    return Design(
+        kind=kind,
+        id=person,
+        assigned_by=unit,
+        probability=chance or flags.probability,
+        **{name: getattr(flags, name) for name in same},
+    )
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text) if math.isfinite(float(text)) else None
+    except ValueError:
+        return None
+
+
+def _share(text: str) -> tuple[str, float]:
+    arm, _, written = text.rpartition("=")
+    share = _number(written)
+    if share is None or not 0 < share < 1:
+        remedy = "Write 0.5, or ARM=0.25 for each arm but the control."
+        raise EbaError(f"--expected-share {quoted(text)} is not between 0 and 1", remedy=remedy)
+    return arm, share
+
+
+def _filter(text: str) -> Filter:
+    if rule := _RULE.fullmatch(text):
+        column, sign, value = rule.groups()
+        if sign.startswith("=") and not column.endswith("!"):
+            return Filter(column=column, one_of=tuple(value.split("|")))
+        if sign in (">=", "<=") and (limit := _number(value)) is not None:
+            key = "at_least" if sign == ">=" else "at_most"
+            return Filter.model_validate({"column": column, key: limit})
+    remedy = "Write COL=VALUE, COL=A|B, COL>=NUMBER or COL<=NUMBER."
+    raise EbaError("a --where cannot be read", remedy=remedy)
+
+
+def _refuse_double_roles(setup: Setup) -> None:
+    """Adjusting for, splitting by or selecting on what the arm can change biases the effect."""
+    design = setup.design
+    later = {folded(design.arm): "the arm"}
+    for _, outcome in setup.outcomes:
+        if role := later.get(folded(outcome.column)):
+            cause = f"the outcome {quoted(outcome.column)} is already {role}"
+            raise EbaError(cause, remedy="Give each column one role.")
+        later[folded(outcome.column)] = "an outcome"
+    earlier = [("--id", design.id), ("--cluster", design.cluster), ("--block", design.block)]
+    earlier += [("--covariate", column) for column in setup.covariates]
+    earlier += [("--subgroup", column) for column in setup.subgroups]
+    earlier += [("--where", rule.column) for rule in setup.filters if rule.column != design.arm]
+    for flag, column in earlier:
+        role = later.get(folded(column or ""))
+        role = role or ("take-up" if column and column == design.took else None)
+        if column and role:
+            remedy = "Use only what was settled before assignment."
+            raise EbaError(f"{flag} {quoted(column)} is {role}", remedy=remedy)

@@ -1,0 +1,125 @@
+"""Gives verdicts to all of an analysis's comparisons together, so that false ones stay rare.
+
+There are three families, each under Holm's correction:
+
+- benefits of the primary outcome, across arms, at 2.5% one-sided;
+- harms, of the primary outcome and the harm outcomes, at 2.5% one-sided;
+- all else, at 0.5%, or at 2.5% once every arm's primary benefit has passed on its share.
+
+So the chance of any false verdict is at most 5.5%, and nothing in the third family makes a
+primary benefit or a harm harder to find.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from eba.core.estimate import LEVEL
+from eba.core.hashing import Json
+from eba.trials.estimation.sample import Effect, Floats
+
+ALPHA = round(1 - LEVEL, 10)
+OWN_SHARE = 0.1
+PASSED_SHARE = 0.5
+
+Verdict = Literal["benefit", "harm", "inconclusive"]
+
+
+@dataclass(eq=False)
+class Finding:
+    """One comparison. `adjust` fills in its adjusted p-value."""
+
+    effect: Effect
+    better: str
+    role: str
+    doubt: str | None = None
+    """Why it can have no verdict, whatever its interval."""
+    adjusted_p: float | None = None
+
+    @property
+    def leans(self) -> Verdict:
+        value = self.effect.measure.value
+        if not value:
+            return "inconclusive"
+        return "benefit" if (value > 0) == (self.better == "higher") else "harm"
+
+    @property
+    def alone(self) -> Verdict:
+        """What its interval says, were it the only one and the trial flawless."""
+        low, high = self.effect.measure.low, self.effect.measure.high
+        return "inconclusive" if low is None or high is None or low <= 0 <= high else self.leans
+
+    @property
+    def is_significant(self) -> bool:
+        passes = self.adjusted_p is not None and self.adjusted_p < ALPHA
+        return passes and self.alone != "inconclusive"
+
+    @property
+    def withheld(self) -> str | None:
+        if self.alone == "inconclusive":
+            return None
+        by_chance = "it could be chance, given how many comparisons were made"
+        return self.doubt or (None if self.is_significant else by_chance)
+
+    @property
+    def verdict(self) -> Verdict:
+        return "inconclusive" if self.withheld else self.alone
+
+    def to_json(self) -> Json:
+        return {
+            "effect": self.effect.to_json(),
+            "p": rounded(self.effect.p),
+            "adjusted_p": rounded(self.adjusted_p),
+            "verdict": self.verdict,
+            "withheld": self.withheld,
+            "possible_harm": self.alone == "harm" and self.verdict != "harm",
+        }
+
+
+def adjust(findings: Sequence[Finding]) -> None:
+    """A comparison with no p-value keeps its place, so losing one helps none of the others."""
+
+    def towards(family: list[Finding], side: Verdict) -> Floats:
+        ps = holm([each.effect.p if each.leans == side else None for each in family])
+        for each, p in zip(family, ps, strict=True):
+            if each.leans in (side, "inconclusive") and each.effect.p is not None:
+                each.adjusted_p = float(p)
+        return ps
+
+    primary = [each for each in findings if each.role == "primary"]
+    # An unrecorded harm is the exception: it must not hide the recorded ones.
+    harms = [each for each in findings if each.role == "harm" and each.effect.p is not None]
+    gate = towards(primary, "benefit").max(initial=0.0)
+    towards(primary + harms, "harm")
+    rest = [each for each in findings if each.role != "primary"]
+    # Less of a harm is a further benefit, and is tested here.
+    tested = [None if each in harms and each.leans != "benefit" else each.effect.p for each in rest]
+    for each, p, own in zip(rest, holm(tested), tested, strict=True):
+        if own is not None:
+            each.adjusted_p = float(min(1.0, p / OWN_SHARE, max(gate, p / PASSED_SHARE)))
+
+
+def holm(ps: Sequence[float | None]) -> Floats:
+    """Holm's (1979) adjusted p-values. statsmodels gives the same, but takes a second to load."""
+    known = np.array([1.0 if p is None else p for p in ps])
+    order = np.argsort(known)
+    adjusted = np.empty(len(known))
+    adjusted[order] = np.maximum.accumulate(known[order] * np.arange(len(known), 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def against_smallest(finding: Finding, smallest: float | None) -> Json | None:
+    """Whether the interval lies above the smallest benefit that matters, below it, or across it."""
+    low, high = finding.effect.measure.low, finding.effect.measure.high
+    if smallest is None or low is None or high is None:
+        return None
+    least, most = (low, high) if finding.better == "higher" else (-high, -low)
+    clears = least >= smallest and finding.verdict == "benefit"
+    ruled_out = most < smallest and not finding.doubt
+    return {"value": smallest, "cleared": clears, "ruled_out": ruled_out}
+
+
+def rounded(number: float | None) -> float | None:
+    return None if number is None else float(f"{number:.10g}") + 0.0
