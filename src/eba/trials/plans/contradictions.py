@@ -82,13 +82,9 @@ def _design_and_arms(plan: TrialPlan) -> Faults:
         yield "arms", "a two_stage design has two"
     elif isinstance(design.probability, float) and len(arms) > 2:
         yield "design.probability", "is one number for several arms; give each arm its own"
-    elif (
-        len(arms) == 2
-        and arms[1].probability
-        and (design.saturations or design.kind != "two_stage")
-    ):
-        field = "saturations" if design.kind == "two_stage" else "probability"
-        is_given = design.kind == "two_stage" or isinstance(design.probability, float)
+    elif len(arms) == 2 and arms[1].probability:
+        field = "saturations" if design.saturations else "probability"
+        is_given = design.saturations or isinstance(design.probability, float)
         if is_given and abs(arms[1].probability - plan.probabilities[1]) > ROUNDING:
             yield f"design.{field}", "does not agree with the probabilities of the arms"
 

@@ -176,7 +176,7 @@ class TrialPlan(Part):
     subgroups: tuple[Subgroup, ...] = ()
     analysis: Analysis = Analysis()
     power: Power = Power()
-    witnesses: dict[Text, Text] = {}
+    witnesses: dict[Text, Text] = Field(default={})
 
     @property
     def ordered_arms(self) -> tuple[Arm, ...]:
@@ -187,7 +187,7 @@ class TrialPlan(Part):
     def probabilities(self) -> tuple[float, ...]:
         """Of `ordered_arms`, totalling 1. In two stages, every saturation is equally likely."""
         design = self.design
-        if design.kind == "two_stage":
+        if design.kind == "two_stage" and design.saturations:
             treated = sum(design.saturations) / len(design.saturations)
             return 1 - treated, treated
         if isinstance(design.probability, float) and len(self.arms) == 2:

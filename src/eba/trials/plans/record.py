@@ -1,9 +1,12 @@
 """The record beside a plan: entries that are only ever added, each hashed with those before."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
+from filelock import FileLock
 from pydantic import Field, ValidationError
 
 from eba.core.errors import EbaError, Mismatch
@@ -45,6 +48,21 @@ class _Entries(Part):
 
 def record_path(plan: Path) -> Path:
     return plan.with_name(f"{plan.stem}.registration.json")
+
+
+@contextmanager
+def locked(plan: Path) -> Iterator[None]:
+    """Keeps two commands from adding to a plan's records at once."""
+    lock = FileLock(plan.with_name(f".{plan.stem}.lock"))
+    try:
+        lock.acquire()
+    except OSError as error:
+        cause = f"nothing can be written beside it: {error.strerror}"
+        raise EbaError(cause, file=plan, remedy="Check the folder's rights.") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def now() -> str:

@@ -5,8 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
-from filelock import FileLock
-
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.trials.plans.changes import changes
@@ -16,6 +14,7 @@ from eba.trials.plans.record import (
     Entry,
     Outside,
     Version,
+    locked,
     now,
     read_record,
     record_path,
@@ -58,7 +57,7 @@ def register(
 ) -> tuple[Standing, list[Entry]]:
     """Also gives the entries that were added: none, if the record already said all this."""
     plan = read_plan(path)
-    with FileLock(record_path(path).with_suffix(".lock")):
+    with locked(path):
         entries = read_record(path)
         added = _new_version(_standing(plan, entries, path), amend, path)
         if outside:

@@ -1,0 +1,121 @@
+"""Reads who may be assigned. Errors name lines, never people."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from eba.core.errors import EbaError
+from eba.files.cells import MISSING, DecimalMark
+from eba.files.decoding import quoted
+from eba.files.tables import Table, read_table
+from eba.trials.assignment.rows import Person, person_columns
+from eba.trials.estimation.sample import Mask
+from eba.trials.plans.plan import Filter, TrialPlan
+
+USUAL_CONSENT = "consent"
+
+
+@dataclass(frozen=True)
+class People:
+    table: Table
+    eligible: list[Person]
+    """In the order of their ids."""
+    row_of: dict[str, int]
+    """For everyone in the file, eligible or not."""
+    left_out: dict[str, int]
+    """Each person counts under the first reason that applies."""
+    warnings: list[str]
+
+
+def read_people(
+    path: Path, plan: TrialPlan, decimal: DecimalMark | None = None, sheet: str | None = None
+) -> People:
+    names = person_columns(plan)
+    required = list(dict.fromkeys(filter(None, [*names.values(), plan.consent.column])))
+    optional = [USUAL_CONSENT, plan.consent.withdrawn, *baseline_columns(plan)]
+    optional += [rule.column for rule in plan.filters]
+    others = [name for name in dict.fromkeys(optional) if name and name not in required]
+    table = read_table(path, required, optional=others, decimal=decimal, sheet=sheet, private=True)
+    warnings: list[str] = []
+    keep, left_out = np.ones(len(table), dtype=bool), {}
+    for reason, applies in _reasons(table, plan, warnings).items():
+        left_out[reason] = int((keep & applies).sum())
+        keep &= ~applies
+    labels = {field: _labels(table, name, field, keep) for field, name in names.items()}
+    _refuse_repeats(table, names["id"], labels["id"])
+    for field in ("block", "cluster"):
+        if "group" in names and field in names:
+            _refuse_split_groups(table, names[field], labels["group"], labels[field], keep)
+    if not keep.any():
+        remedy = "Check the consent column and the plan's filters."
+        raise EbaError("holds nobody who consented and is eligible", file=path, remedy=remedy)
+    blank = [""] * int(keep.sum())
+    fields = (labels[f].filter(keep).to_list() if f in labels else blank for f in Person._fields)
+    row_of = {id: row for row, id in enumerate(labels["id"].to_list())}
+    return People(table, sorted(map(Person, *fields)), row_of, left_out, warnings)
+
+
+def baseline_columns(plan: TrialPlan) -> list[str]:
+    return list(dict.fromkeys([*plan.analysis.covariates, *(g.column for g in plan.subgroups)]))
+
+
+def _reasons(table: Table, plan: TrialPlan, warnings: list[str]) -> dict[str, Mask]:
+    reasons = {}
+    # A refusal counts even if the plan forgot to name its column.
+    column = plan.consent.column or USUAL_CONSENT
+    if column in table:
+        consent = table.flag_series(column)
+        reasons["refused"] = (~consent).fill_null(False).to_numpy()
+        reasons["consent_blank"] = consent.is_null().to_numpy()
+    else:
+        warnings.append("The plan names no consent.column, so all are taken to have consented.")
+    if plan.consent.withdrawn and plan.consent.withdrawn in table:
+        reasons["withdrawn"] = table.flag_series(plan.consent.withdrawn).fill_null(False).to_numpy()
+    for rule in plan.filters:
+        if rule.column in table:
+            reasons["filtered_out"] = ~_passes(table, rule) | reasons.get("filtered_out", False)
+        else:
+            warnings.append(
+                f"The file has no column {quoted(rule.column)}; its filter was not used."
+            )
+    return reasons
+
+
+def _passes(table: Table, rule: Filter) -> Mask:
+    if values := rule.one_of or ((rule.equals,) if rule.equals else ()):
+        return table.text_series(rule.column).is_in(values).to_numpy()
+    numbers = table.numbers(rule.column)
+    low = -np.inf if rule.at_least is None else rule.at_least
+    return (numbers >= low) & (numbers <= (np.inf if rule.at_most is None else rule.at_most))
+
+
+def _labels(table: Table, column: str, field: str, keep: Mask) -> pl.Series:
+    labels = table.label_series(column)
+    is_blank = (labels == "") if field == "block" else labels.str.contains(MISSING)
+    remedy = "Fill it in, or delete the row."
+    table.refuse(column, is_blank & pl.Series(keep), "is blank or marked as missing", remedy)
+    has_control = labels.str.contains(r"[\x00-\x1f]") & pl.Series(keep)
+    table.refuse(column, has_control, "holds a line break or control character", "Remove it.")
+    return labels
+
+
+def _refuse_repeats(table: Table, column: str, ids: pl.Series) -> None:
+    """Also among those who refused: one of the two rows may be a person's later no."""
+    repeated = ids.is_duplicated() & ~ids.str.contains(MISSING)
+    remedy = "Keep one row for each person."
+    table.refuse(column, repeated, "the same id stands in more than one row", remedy)
+
+
+def _refuse_split_groups(
+    table: Table, column: str, groups: pl.Series, within: pl.Series, keep: Mask
+) -> None:
+    frame = pl.DataFrame({"group": groups, "within": within, "keep": keep})
+    differs = pl.col("within") != pl.col("within").first().over("group", "keep")
+    table.refuse(
+        column,
+        frame.select(differs & pl.col("keep")).to_series(),
+        "differs from an earlier row of the same assigned group",
+        "A group is assigned whole, so give all its people the same value.",
+    )
