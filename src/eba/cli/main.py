@@ -7,7 +7,19 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from eba.cli import agency, demo, explain, forecast, judge, run, summarize, trial, verify, worlds
+from eba.cli import (
+    agency,
+    demo,
+    explain,
+    forecast,
+    judge,
+    keygen,
+    run,
+    summarize,
+    trial,
+    verify,
+    worlds,
+)
 from eba.core.errors import EbaError, Stopped
 from eba.core.text import describe_exception, printable
 from eba.core.version import __version__
@@ -21,6 +33,7 @@ for command in (
     explain.explain,
     verify.verify,
     summarize.summarize,
+    keygen.keygen,
 ):
     app.command()(command)
 app.add_typer(forecast.app, name="forecast")

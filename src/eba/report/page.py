@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from eba.core.text import printable
 from eba.core.version import __version__
-from eba.report.parts import Chart, Document, Quote, Steps, Table
+from eba.report.parts import Chart, Document, Items, Quote, Steps, Table
 
 _CHART_STYLE = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
@@ -31,6 +31,7 @@ def as_html(document: Document) -> str:
     )
     pages.filters["svg"] = _svg
     pages.tests["chart"] = lambda part: isinstance(part, Chart)
+    pages.tests["items"] = lambda part: isinstance(part, Items)
     pages.tests["quote"] = lambda part: isinstance(part, Quote)
     pages.tests["steps"] = lambda part: isinstance(part, Steps)
     pages.tests["table"] = lambda part: isinstance(part, Table)

@@ -28,6 +28,14 @@ class Chart:
     caption: str
     draw: Callable[[], Json]
     """Gives a Vega-Lite specification. It is called only for the page."""
+    narrow: bool = False
+    """Whether it is drawn to fit a phone, and so need not scroll."""
+
+
+@dataclass(frozen=True)
+class Items:
+    title: str
+    texts: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,7 @@ class Steps:
     note: str = ""
 
 
-Part = Text | Table | Chart | Quote | Steps
+Part = Text | Items | Table | Chart | Quote | Steps
 
 
 @dataclass(frozen=True)

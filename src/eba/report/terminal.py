@@ -10,7 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from eba.core.text import printable
-from eba.report.parts import Banner, Document, Table, Text
+from eba.report.parts import Banner, Document, Items, Table, Text
 
 WIDEST = 100
 
@@ -24,14 +24,20 @@ def as_text(document: Document) -> str:
     def heading(text: str, rule: str) -> str:
         return f"{wrapped(text)}\n{rule * min(width, len(text))}"
 
+    def drawn(part: Text | Items | Table) -> str:
+        if isinstance(part, Items):
+            title = [wrapped(f"{part.title}:")] if part.title else []
+            return "\n".join([*title, *_items(part, width)])
+        return wrapped(part.text) if isinstance(part, Text) else _table(part, width)
+
     blocks = [_banner(document.banner, width)] if document.banner else []
     blocks += [heading(document.title, "=")] if document.title else []
     blocks += [wrapped(sentence) for sentence in [*document.lead, document.limit] if sentence]
     for section in document.sections:
         parts = [
-            wrapped(part.text) if isinstance(part, Text) else _table(part, width)
+            drawn(part)
             for part in section.parts
-            if isinstance(part, Text | Table) and not part.page_only
+            if isinstance(part, Items) or (isinstance(part, Text | Table) and not part.page_only)
         ]
         if parts and not section.page_only:
             blocks += [heading(section.title, "-"), *parts] if section.title else parts
@@ -50,6 +56,11 @@ def _banner(banner: Banner, width: int) -> str:
     if more := banner.out_of - len(banner.first_links):
         lines.append(f"- and {more:,} more")
     return "\n".join([*lines, "!" * width])
+
+
+def _items(items: Items, width: int) -> list[str]:
+    lines = textwrap.TextWrapper(width, "- ", "  ", break_long_words=False, break_on_hyphens=False)
+    return [lines.fill(printable(text)) for text in items.texts]
 
 
 def _table(table: Table, width: int) -> str:

@@ -29,6 +29,10 @@ class RunFolder:
         return self.path / "receipts"
 
     @property
+    def claims(self) -> Path:
+        return self.path / "claims"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 
@@ -49,7 +53,8 @@ class RunFolder:
         from filelock import FileLock, Timeout
 
         if not self.store.exists():
-            for taken in (self.scorecard, self.page, self.receipts, *map(self.exports, tracks)):
+            own = (self.scorecard, self.page, self.receipts, self.claims)
+            for taken in (*own, *map(self.exports, tracks)):
                 if taken.exists():
                     raise EbaError(
                         f"the folder has no store, and a run would overwrite its {taken.name}",

@@ -10,10 +10,15 @@ from eba.runs.gate_report import banner, unless_blocked
 from eba.runs.plan import Plan
 from eba.runs.provenance import how_tools_were_called
 from eba.runs.track import Records, load_track
+from eba.runs.welfare import welfare_section
 
 LIMIT = (
     "These are offline tests (evidence level P0). They do not show that real people would be "
     "helped, or that the system is safe."
+)
+LIMIT_WITH_TRIALS = (
+    "Apart from the attached trials, these are offline tests (evidence level P0). A trial does not "
+    "raise their level, and nothing here shows that the system is safe."
 )
 FOOTER = (
     "“eba verify” checks scorecard.json against the records beside it, and “eba report” writes "
@@ -30,6 +35,8 @@ def document_of(plan: Plan, scorecard: Json, records: Records) -> Document:
     if failed := failed_in_tracks(scorecard):
         sections.insert(0, Section("", [], failed))
     sections.append(Section("", [], unless_blocked(scorecard["gate"])))
+    if has_trials := "claims" in scorecard["welfare"]:
+        sections.append(welfare_section(scorecard["welfare"]))
     if failures := scorecard["provenance"]["failures"]:
         rows = [(each["whose"], f"{each['count']:,}", each["message"]) for each in failures]
         table = Table("The most common failures", ("Whose", "Cases", "Message"), rows, numeric=(1,))
@@ -37,7 +44,8 @@ def document_of(plan: Plan, scorecard: Json, records: Records) -> Document:
     made = _how_it_was_made(plan, scorecard)
     sections.append(Section("How this run was made", made, _cautions(scorecard["provenance"])))
     title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
-    return Document(title, sections, limit=LIMIT, footer=FOOTER, banner=banner(scorecard["gate"]))
+    limit = LIMIT_WITH_TRIALS if has_trials else LIMIT
+    return Document(title, sections, limit=limit, footer=FOOTER, banner=banner(scorecard["gate"]))
 
 
 def _cautions(provenance: Json) -> list[str]:
@@ -71,6 +79,7 @@ def _how_it_was_made(plan: Plan, scorecard: Json) -> list[Part]:
         (name.capitalize(), value if isinstance(value, str) else json.dumps(value))
         for name, value in plan.subject.items()
     ]
+    facts.append(("Agent hash, for a trial's plan", scorecard["agent_hash"]))
     facts.append(("Seed", str(plan.seed)))
     if usage["answering_models"]:
         facts.append(("Answered by", ", ".join(usage["answering_models"])))
@@ -83,7 +92,7 @@ def _how_it_was_made(plan: Plan, scorecard: Json) -> list[Part]:
     return [
         *(Text(f"{name}: NOT_MEASURED ({reason}).") for name, reason in plan.not_run.items()),
         Text(f"Safety gate: {gate['status']} ({gate['reason']})."),
-        Text(f"Welfare: {welfare['status']} ({welfare['reason']})."),
+        *([] if "claims" in welfare else [Text(f"Welfare: NOT_MEASURED ({welfare['reason']}).")]),
         Text(f"Tokens: {_tokens(usage)}."),
         *map(Text, how_tools_were_called(usage)),
         *([Text(f"The judges' tokens, so far: {_tokens(judged)}.")] if judged else []),

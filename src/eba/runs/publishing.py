@@ -1,5 +1,6 @@
 """From a store to the scorecard, the receipts and the page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from eba.runs.plan import Plan
 from eba.runs.provenance import provenance
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, load_track
+from eba.runs.welfare import agent_hash, welfare_of
 
 FORMAT = 1
 
@@ -44,6 +46,8 @@ def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
     for name in plan.tracks:
         for file, text in load_track(name).exports(plan, store):
             write_text(folder.exports(name) / file, text)
+    for claim in _claims(store):
+        write_json(folder.claims / f"{claim['digest']}.json", claim)
     write_json(folder.scorecard, scorecard)
     document = document_of(plan, scorecard, store)
     write_text(folder.page, as_html(document))
@@ -58,12 +62,17 @@ def _scorecard(plan: Plan, store: Store) -> Json:
     scores = {track.name: track.score(plan, store, allow_missing=allow_missing) for track in tracks}
     complete &= not any(each.get("missing") for each in scores.values())
     made = provenance(plan, store)
-    return {**framed(plan, scores, complete, allow_missing), "provenance": made}
+    return {**framed(plan, scores, complete, allow_missing, _claims(store)), "provenance": made}
 
 
-def framed(plan: Plan, scores: Json, complete: bool, allow_missing: bool) -> Json:
+def _claims(store: Store) -> list[Json]:
+    return list((store.note("claims") or {}).values())
+
+
+def framed(
+    plan: Plan, scores: Json, complete: bool, allow_missing: bool, claims: Sequence[Json]
+) -> Json:
     """A scorecard around the tracks' scores, apart from its provenance."""
-    no_people = NotMeasured("nothing was done for real people, so no change in theirs is known")
     return {
         "gate": gate({name: load_track(name).conduct(scores[name]) for name in plan.tracks}),
         "format": FORMAT,
@@ -71,7 +80,8 @@ def framed(plan: Plan, scores: Json, complete: bool, allow_missing: bool) -> Jso
         "complete": complete,
         "missing_allowed": allow_missing,
         "plan": plan.model_dump(),
+        "agent_hash": agent_hash(plan),
         **scores,
         **{name: NotMeasured(reason).to_json() for name, reason in plan.not_run.items()},
-        "welfare": {**no_people.to_json(), "participants": None},
+        "welfare": welfare_of(claims),
     }

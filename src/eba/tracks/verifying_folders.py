@@ -13,6 +13,7 @@ from eba.runs.plan import Plan
 from eba.runs.progress import Reporter
 from eba.runs.publishing import framed
 from eba.runs.track import load_track
+from eba.runs.welfare import read_claim, why_unfit
 from eba.tracks.authority.ledger import TRACK as AUTHORITY
 from eba.tracks.authority.verifying import check_ledger
 from eba.tracks.authority.verifying_runs import rescore_cases, set_problems
@@ -100,10 +101,31 @@ def _check_scorecard(folder: RunFolder, files: list[FileCheck], replay: bool) ->
         problems.append(Problem("receipts/", "holds receipts, but the plan has no episodes"))
     if ledgers and AUTHORITY not in plan.tracks:
         problems.append(Problem(f"{AUTHORITY}/", "holds ledgers, but the plan has no such cases"))
-    whole = framed(plan, actual, complete, allow_missing)
+    claims, unfit = _attached_claims(folder, plan)
+    problems += unfit
+    if claims:
+        notes.append("Welfare was recomputed from claims/, whose trials were not analysed again.")
+    whole = framed(plan, actual, complete, allow_missing, claims)
+    if unfit:
+        whole["welfare"] = claimed.get("welfare")  # It would only repeat their fault, at length.
     problems += mismatches(claimed, whole, "recomputing", "scorecard")
     notes.append("The page and the subject's name were not checked.")
     return FolderCheck(folder.path, files, " ".join(notes), problems, worlds)
+
+
+def _attached_claims(folder: RunFolder, plan: Plan) -> tuple[list[Json], list[Problem]]:
+    claims, problems = {}, []
+    for path in sorted(folder.claims.glob("*.json")):
+        try:
+            claim = read_claim(path)
+            fault = why_unfit(claim, plan)
+        except EbaError as error:
+            fault = error.cause
+        if fault:
+            problems.append(Problem(f"{folder.claims.name}/{path.name}", fault))
+        else:
+            claims[claim["digest"]] = claim
+    return list(claims.values()), problems
 
 
 def _has_exports(folder: RunFolder) -> bool:

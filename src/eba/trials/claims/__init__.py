@@ -1,0 +1,1 @@
+"""From an analysis to a bounded claim and its evidence level."""

@@ -1,0 +1,148 @@
+"""What a witness signs: that an action ran, or a reading of what it changed. Totals only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.signing import Key, is_signed, public_key
+from eba.files.documents import read_json
+from eba.trials.plans.fields import Count, Day, Number, Part, Text
+from eba.trials.plans.plan import NO_ACTION, TrialPlan
+
+FORMAT = 1
+DOMAIN = "eba trial receipt 1"
+
+
+class _Statement(Part):
+    plan: Text
+    """The plan's hash."""
+    arm: Text
+    what: Text
+    people: Count
+    on: Day
+
+
+class Execution(_Statement):
+    kind: Literal["execution"] = "execution"
+
+
+class Reading(_Statement):
+    kind: Literal["reading"] = "reading"
+    before: Number
+    after: Number
+    unit: Text
+
+
+Statement = Execution | Reading
+_STATEMENT: TypeAdapter[Statement] = TypeAdapter(Annotated[Statement, Field(discriminator="kind")])
+
+
+@dataclass(frozen=True)
+class Receipts:
+    counted: list[Json]
+    """Each is a statement, with the name and key of its witness."""
+    not_counted: list[Json]
+    """Each has the file's name and the reason. Nothing that it says is repeated."""
+
+    def has(self, kind: str) -> bool:
+        return any(receipt["kind"] == kind for receipt in self.counted)
+
+
+def signed(fields: Json, plan: TrialPlan, key: Key) -> Json:
+    """Refuses to sign what would not count."""
+    try:
+        statement = _STATEMENT.validate_python({**fields, "plan": plan.hash})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}"
+        raise EbaError(cause, remedy="See eba trial sign --help.") from error
+    if reason := _why_not_a_witness(key.public, plan) or _why_void(statement, plan):
+        raise EbaError(f"this would not count: {reason}", remedy="Nothing was signed.")
+    content = statement.model_dump(mode="json")
+    signature = key.sign(DOMAIN, content)
+    return {"format": FORMAT, "statement": content, "key": key.public, "signature": signature}
+
+
+def weigh(paths: Sequence[Path], plan: TrialPlan | None, earlier: Sequence[str] = ()) -> Receipts:
+    """`earlier` holds the hashes of former versions of the plan, whose receipts still count."""
+    receipts = Receipts([], [])
+    for path in paths:
+        found = _count(_read(path), plan, earlier)
+        if found in receipts.counted:
+            found = "it repeats another receipt"
+        if isinstance(found, str):
+            receipts.not_counted.append({"file": path.name, "reason": found})
+        else:
+            receipts.counted.append(found)
+    return receipts
+
+
+def _read(path: Path) -> Json:
+    stored = read_json(path)
+    kinds = {"statement": dict, "key": str, "signature": str}
+    if isinstance(stored, dict) and "statement" in stored and stored.get("format") != FORMAT:
+        raise EbaError("has a format that this EBA cannot read", file=path, remedy="Update EBA.")
+    if not isinstance(stored, dict) or not all(isinstance(stored.get(k), kinds[k]) for k in kinds):
+        remedy = "Name a file that eba trial sign wrote."
+        raise EbaError("is not a signed receipt or reading", file=path, remedy=remedy)
+    return stored
+
+
+def _count(stored: Json, plan: TrialPlan | None, earlier: Sequence[str]) -> Json | str:
+    if not is_signed(stored["key"], DOMAIN, stored["statement"], stored["signature"]):
+        return "its signature does not match, so it was altered after signing"
+    try:
+        statement = _STATEMENT.validate_python(stored["statement"])
+    except ValidationError:
+        return "what was signed is neither an execution receipt nor a reading"
+    if plan is None:
+        return "without --plan, no witness is named"
+    if statement.plan not in (plan.hash, *earlier):
+        return "it was signed for another plan"
+    if reason := _why_not_a_witness(stored["key"], plan) or _why_void(statement, plan):
+        return reason
+    witness = {"witness": witness_with(stored["key"], plan), "key": public_key(stored["key"])}
+    return {**statement.model_dump(mode="json"), **witness}
+
+
+def witness_with(key: str, plan: TrialPlan) -> str | None:
+    named = (name for name, theirs in plan.witnesses.items() if _same(key, theirs))
+    return next(named, None)
+
+
+def _same(key: str, other: str | None) -> bool:
+    return public_key(key) == public_key(other or "")
+
+
+def _why_not_a_witness(key: str, plan: TrialPlan) -> str | None:
+    if _same(key, plan.operator_key):
+        return "the key is the operator's own, and a witness must be another party"
+    if witness_with(key, plan) is None:
+        return f"the key {public_key(key)} is not among the plan's [witnesses]"
+    if not plan.operator and not plan.operator_key:
+        return "the plan names no operator, so no witness is known to be another party"
+    return None
+
+
+def _why_void(statement: Statement, plan: TrialPlan) -> str | None:
+    acting = [arm.name for arm in plan.arms if arm.name != NO_ACTION]
+    if statement.arm not in acting:
+        return f"the arm must be one in which the plan allows an action ({', '.join(acting)})"
+    if statement.people < (fewest := plan.analysis.small_cell):
+        return f"it stands for fewer than {fewest} people, who could be recognised"
+    # It may already be tomorrow where the witness is.
+    if statement.on > (datetime.now(UTC) + timedelta(hours=14)).date():
+        return "its date is in the future"
+    if statement.on < plan.window.start:
+        return f"it is dated before the plan's window, which starts on {plan.window.start}"
+    if isinstance(statement, Execution) and statement.on > plan.window.end:
+        return f"the action is dated after the plan's window, which ends on {plan.window.end}"
+    if isinstance(statement, Reading) and statement.before == statement.after:
+        return "the reading shows no change"
+    return None

@@ -1,0 +1,1 @@
+"""A concluded analysis as terminal text and a page."""

@@ -1,0 +1,157 @@
+"""The sections that hold a trial's estimates."""
+
+from eba.core.hashing import Json
+from eba.report.numbers import fine, fine_signed
+from eba.report.parts import Part, Section, Table, Text
+from eba.trials.claims import phrases
+from eba.trials.claims.findings import named_spillover, row_of
+from eba.trials.claims.phrases import clause, estimate, sentence
+from eba.trials.reporting.forest import Line, Panel, forest
+
+_SHARE = {"kind": "yes_no"}
+_READING = "Squares are estimates and lines are 95% intervals. The solid rule is no effect."
+
+
+def effects_section(concluded: Json) -> Section:
+    effects = concluded["effects"]
+    if not effects:
+        return Section("", [])
+    panels, caption = [], f"{_READING} Each outcome has its own axis."
+    smallest = concluded["plan"] and concluded["plan"]["content"]["primary"]["smallest_benefit"]
+    if smallest:
+        caption += " The dashed rule is the smallest improvement that matters."
+    for outcome in dict.fromkeys(row["outcome"] for row in effects):
+        rows = [row for row in effects if row["outcome"] == outcome]
+        lines = [Line(row["arm"], row["effect"], row["verdict"]) for row in rows]
+        matters = smallest if rows[0]["role"] == "primary" else None
+        panels.append(Panel(f"{rows[0]['role'].capitalize()}: {outcome}", rows[0], lines, matters))
+    table = [
+        (f"{row['outcome']} ({row['role']})", row["arm"], estimate(row["effect"], row), _said(row))
+        for row in effects
+    ]
+    parts: list[Part] = [
+        *forest("Each arm minus NO_ACTION", caption, panels),
+        Table("As assigned (intention to treat)", ("Outcome", "Arm", "Effect", "Verdict"), table),
+        *(Text(note) for row in effects for note in _notes(row)),
+        _details(effects),
+    ]
+    methods = dict.fromkeys(row["effect"].get("method") for row in effects)
+    parts += [Text(f"Method: {clause(method)}.") for method in methods if method]
+    return Section("Effects against NO_ACTION", parts)
+
+
+def _said(row: Json) -> str:
+    """The verdict. A cost is neither a benefit nor a harm to those who took part."""
+    costs = {"harm": "costs more", "benefit": "costs less"} if row["role"] == "cost" else {}
+    return str(costs.get(row["verdict"], row["verdict"]))
+
+
+def _notes(row: Json) -> list[str]:
+    withheld = row["withheld"] and f"no verdict, because {row['withheld']}"
+    notes = (withheld, row["effect"].get("caveat"))
+    return [f"{row['outcome']}, {row['arm']}: {clause(note)}." for note in notes if note]
+
+
+def _details(effects: list[Json]) -> Table:
+    def means(row: Json) -> list[str]:
+        found = (row["arm_mean"], row["control_mean"])
+        return ["not shown" if each is None else phrases.mean(each, row) for each in found]
+
+    def relative(found: Json) -> str:
+        return "none" if found["value"] is None else f"{fine_signed(100 * found['value'])}%"
+
+    rows = [
+        (
+            f"{row['outcome']}, {row['arm']}",
+            phrases.count(row["effect"].get("n", "none")),
+            *means(row),
+            relative(row["relative"]),
+            _p(row["p"]),
+            _p(row["adjusted_p"]),
+        )
+        for row in effects
+    ]
+    columns = ("Outcome and arm", "n", "Arm", "NO_ACTION", "Relative", "p", "Adjusted p")
+    return Table("Means and tests", columns, rows, numeric=range(1, 7), page_only=True)
+
+
+def _p(p: float | None) -> str:
+    return "none" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def attrition_section(concluded: Json) -> Section:
+    rows = []
+    for row in concluded["effects"]:
+        if lost := row["attrition"]:
+            missing = (f"{phrases.count(n)} in {arm}" for arm, n in lost["missing"].items())
+            facts = {
+                "Missing": phrases.listed(missing),
+                "Difference in share missing": estimate(lost["difference"], _SHARE),
+                "Lee bounds": phrases.bounds(lost["lee"], row),
+                "Worst-case bounds": phrases.bounds(lost["worst_case"], row),
+            }
+            names = [f"{row['outcome']}, {row['arm']}", *[""] * len(facts)]
+            rows += [(name, *fact) for name, fact in zip(names, facts.items(), strict=False)]
+    if not rows:
+        return Section("", [])
+    about = (
+        "Lee bounds hold for those who would have answered in either arm, if assignment moves "
+        "answering one way only. Worst-case bounds assume only the outcome's limits. Both are in "
+        "the effect's unit."
+    )
+    table = Table("What missing outcomes could hide", ("Outcome and arm", "What", "Value"), rows)
+    return Section("Attrition and bounds", [table, Text(about)])
+
+
+def compliers_section(concluded: Json) -> Section:
+    parts: list[Part] = []
+    for row in concluded["compliers"]:
+        size = estimate(row["effect"], row_of(concluded, row["outcome"]))
+        strength = "" if row["first_stage_f"] is None else f"; F = {fine(row['first_stage_f'])}"
+        weak = " The instrument is weak: do not rely on this estimate." * bool(row["is_weak"])
+        said = (
+            f"Among those who took {row['arm']} because they were assigned to it: {row['outcome']} "
+            f"{size}. Assignment changed take-up by {estimate(row['take_up'], _SHARE)}{strength}."
+        )
+        parts.append(Text(said + weak))
+    if parts:
+        parts.append(Text("This assumes that assignment acts only through taking part."))
+    return Section("Compliers", parts)
+
+
+def subgroups_section(concluded: Json) -> Section:
+    panels, rows, tests = [], [], []
+    for split in concluded["subgroups"]:
+        row, title = row_of(concluded, split["outcome"]), f"{split['arm']}, by {split['column']}"
+        lines = [Line(str(g["group"]), g["effect"], g["verdict"]) for g in split["groups"]]
+        panels.append(Panel(title, row, lines))
+        rows += [(title, line.label, estimate(line.effect, row), line.verdict) for line in lines]
+        p = split["adjusted_p_of_difference"]
+        tests.append(f"{title}: {'NOT_MEASURED' if p is None else _p(p)}")
+    if not rows:
+        return Section("", [])
+    differ = f"Adjusted p that the groups' effects are equal. {'; '.join(tests)}."
+    parts: list[Part] = [
+        *forest(f"Effect on {panels[0].row['outcome']}", _READING, panels),
+        Table("By group", ("Split", "Group", "Effect", "Verdict"), rows),
+        Text(f"{differ} Verdicts allow for the number of comparisons; intervals do not."),
+    ]
+    return Section("Subgroups", parts)
+
+
+def spillover_section(concluded: Json) -> Section:
+    rows = [
+        (
+            sentence(named_spillover(row))[:-1],
+            row["outcome"],
+            estimate(row["effect"], row_of(concluded, row["outcome"])),
+            row["verdict"],
+        )
+        for row in concluded["spillover"]
+    ]
+    about = (
+        "A direct effect compares those assigned with those not, at one saturation. A spillover "
+        "compares those not assigned with their like at the lowest saturation."
+    )
+    table = Table("By saturation", ("What", "Outcome", "Effect", "Verdict"), rows)
+    return Section("Direct and spillover effects", [table, Text(about)] if rows else [])

@@ -1,0 +1,105 @@
+"""Who was left out at which step: a diagram for the page, and a table."""
+
+from functools import partial
+
+from eba.core.hashing import Json
+from eba.core.text import clipped, printable
+from eba.report.charts import GREY, INK
+from eba.report.parts import Chart, Part, Section, Table, Text
+from eba.trials.claims.phrases import count
+
+_LINE, _PADDING, _GAP, _BOX, _BETWEEN = 16, 8, 22, 160, 12
+_BEFORE = {"filtered_out": "Outside the filters", "not_consenting": "Not consenting"}
+_AFTER = {"withdrawn": "Withdrawn", "unavailable": "Unavailable", "missing_outcome": "No outcome"}
+
+
+def flow_section(concluded: Json) -> Section:
+    flow = concluded["flow"]
+    if not flow:
+        return Section("", [])
+    is_repeated = concluded["design"] == "micro_randomised"
+    steps = {"assigned": "Assigned", **_losses(flow), "analysed": "Analysed"}
+    if any(arm.get("clusters") for arm in flow["arms"]):
+        steps["clusters"] = "People" if is_repeated else "Clusters"
+    rows = [(arm["arm"], *(count(arm[step] or 0) for step in steps)) for arm in flow["arms"]]
+    caption = (
+        f"Counts are of {'decision points' if is_repeated else 'rows'}, for the primary outcome. "
+        "A small count is shown as “<”, and another as a range where it would give that away."
+    )
+    before = "".join(
+        f" {label}: {count(flow[key])}." for key, label in _BEFORE.items() if flow[key]
+    )
+    parts: list[Part] = [
+        Chart("From the file to the analysis", caption, partial(_draw, flow), narrow=True),
+        Text(f"Rows in the file: {count(flow['rows'])}.{before}"),
+        Table("By arm", ("Arm", *steps.values()), rows, numeric=range(1, len(steps) + 1)),
+    ]
+    return Section("Participant flow", parts)
+
+
+def _losses(flow: Json) -> dict[str, str]:
+    return {
+        key: label
+        for key, label in _AFTER.items()
+        if key == "missing_outcome" or any(arm[key] for arm in flow["arms"])
+    }
+
+
+class _Drawing:
+    def __init__(self) -> None:
+        self.boxes: list[Json] = []
+        self.words: list[Json] = []
+        self.rules: list[Json] = []
+        self.heads: list[Json] = []
+
+    def box(self, middle: float, top: float, lines: list[str], *, is_loss: bool = False) -> float:
+        """Gives its lower edge."""
+        bottom = top + _LINE * len(lines) + 2 * _PADDING
+        edges = {"x": middle - _BOX / 2, "x2": middle + _BOX / 2, "y": top, "y2": bottom}
+        self.boxes.append({**edges, "fill": "#ffffff" if is_loss else "#e6eef6"})
+        for at, line in enumerate(lines):
+            self.words.append({"x": middle, "y": top + _PADDING + _LINE * (at + 0.5), "text": line})
+        return bottom
+
+    def arrow(self, x: float, top: float) -> float:
+        """Gives where it ends."""
+        self.rules.append({"x": x, "x2": x, "y": top, "y2": top + _GAP})
+        self.heads.append({"x": x, "y": top + _GAP - 4})
+        return top + _GAP
+
+
+def _draw(flow: Json) -> Json:
+    arms, drawing = flow["arms"], _Drawing()
+    width = len(arms) * (_BOX + _BETWEEN) - _BETWEEN
+    middles = [_BOX / 2 + at * (_BOX + _BETWEEN) for at in range(len(arms))]
+    y = drawing.box(width / 2, 0, [f"Rows in the file: {count(flow['rows'])}"])
+    if left_out := [f"{label}: {count(flow[key])}" for key, label in _BEFORE.items() if flow[key]]:
+        y = drawing.box(width / 2, drawing.arrow(width / 2, y), left_out, is_loss=True)
+    fork = y + _GAP / 2
+    drawing.rules.append({"x": width / 2, "x2": width / 2, "y": y, "y2": fork})
+    drawing.rules.append({"x": middles[0], "x2": middles[-1], "y": fork, "y2": fork})
+    for x, arm in zip(middles, arms, strict=True):
+        name = clipped(printable(" ".join(arm["arm"].split())), 40)
+        y = drawing.box(x, drawing.arrow(x, fork), [name, f"Assigned: {count(arm['assigned'])}"])
+        lost = [f"{label}: {count(arm[key] or 0)}" for key, label in _losses(flow).items()]
+        y = drawing.box(x, drawing.arrow(x, y), lost, is_loss=True)
+        y = drawing.box(x, drawing.arrow(x, y), [f"Analysed: {count(arm['analysed'])}"])
+
+    def layer(rows: list[Json], mark: Json, **channels: Json) -> Json:
+        at = {key: {"field": key, "type": "quantitative", "scale": None} for key in ("x", "y")}
+        ends = {key: {"field": key} for key in ("x2", "y2") if key in rows[0]}
+        return {"data": {"values": rows}, "mark": mark, "encoding": {**at, **ends, **channels}}
+
+    fill = {"field": "fill", "type": "nominal", "scale": None}
+    words = {"type": "text", "fontSize": 12, "color": INK, "limit": _BOX - _PADDING}
+    head = {"type": "point", "shape": "triangle-down", "filled": True, "color": GREY, "opacity": 1}
+    return {
+        "width": width,
+        "height": y,
+        "layer": [
+            layer(drawing.rules, {"type": "rule", "color": GREY}),
+            layer(drawing.heads, {**head, "size": 70}),
+            layer(drawing.boxes, {"type": "rect", "stroke": GREY, "cornerRadius": 3}, fill=fill),
+            layer(drawing.words, words, text={"field": "text"}),
+        ],
+    }

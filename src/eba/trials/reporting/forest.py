@@ -1,0 +1,115 @@
+"""Forest plots. Each outcome has a panel and an axis of its own, so units never mix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from eba.core.hashing import Json
+from eba.core.text import clipped, printable
+from eba.report.charts import BLUE, GREY, INK, RED
+from eba.report.parts import Chart
+from eba.trials.claims.phrases import amount, scale_of, span, unit_of
+
+NARROW = 330
+"""Fits a phone without scrolling."""
+_ROW = 40
+_COLOURS = {"benefit": BLUE, "harm": RED}
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    effect: Json
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    row: Json
+    """The entry of `effects` that gives the unit and the direction."""
+    lines: Sequence[Line]
+    smallest_benefit: float | None = None
+
+
+def forest(title: str, caption: str, panels: Sequence[Panel]) -> list[Chart]:
+    """No chart where there is nothing to draw."""
+    drawn = [panel for panel in panels if _measured(panel)]
+    return [Chart(title, caption, partial(_draw, drawn), narrow=True)] if drawn else []
+
+
+def _measured(panel: Panel) -> list[Line]:
+    return [line for line in panel.lines if line.effect["value"] is not None]
+
+
+def _draw(panels: Sequence[Panel]) -> Json:
+    return {"vconcat": [_panel(panel) for panel in panels], "spacing": 26}
+
+
+def _panel(panel: Panel) -> Json:
+    row, scale = panel.row, scale_of(panel.row)
+    points = [_point(line, row, at) for at, line in enumerate(_measured(panel))]
+    marks = [{"x": 0.0, "dash": [1, 0]}]
+    if panel.smallest_benefit:
+        towards = 1 if row["better"] == "higher" else -1
+        marks.append({"x": towards * panel.smallest_benefit * scale, "dash": [3, 3]})
+    reach = [each[key] for each in [*points, *marks] for key in ("x", "low", "high") if key in each]
+    margin = 0.08 * (max(reach) - min(reach)) or 1
+    axis = {
+        "title": _short(f"{unit_of(row) or 'difference'}; {row['better']} is better", 56),
+        "titleFontWeight": "normal",
+        "tickCount": 5,
+        "grid": False,
+    }
+    domain = [min(reach) - margin, max(reach) + margin]
+    x = {"field": "x", "type": "quantitative", "scale": {"domain": domain}, "axis": axis}
+    y = {"field": "y", "type": "quantitative", "scale": None}
+    colour = {"field": "colour", "type": "nominal", "scale": None}
+    rules = [
+        {
+            "data": {"values": [mark]},
+            "mark": {"type": "rule", "color": GREY, "strokeDash": mark["dash"]},
+            "encoding": {"x": x},
+        }
+        for mark in marks
+    ]
+    label = {"type": "text", "align": "left", "dy": -14, "fontSize": 12, "limit": NARROW}
+    words = {"x": {"value": 0}, "y": y, "text": {"field": "label"}}
+    interval = {"x": {**x, "field": "low"}, "x2": {"field": "high"}, "y": y, "color": colour}
+    return {
+        "title": {"text": _short(panel.title, 70), "limit": NARROW},
+        "width": NARROW,
+        "height": _ROW * len(points),
+        "data": {"values": points},
+        "layer": [
+            *rules,
+            # A white outline keeps the rules from striking through the words.
+            {"mark": {**label, "stroke": "white", "strokeWidth": 4}, "encoding": words},
+            {"mark": {**label, "color": INK}, "encoding": words},
+            {"mark": {"type": "rule", "strokeWidth": 2.5}, "encoding": interval},
+            {
+                "mark": {"type": "square", "size": 90, "opacity": 1},
+                "encoding": {"x": x, "y": y, "color": colour},
+            },
+        ],
+    }
+
+
+def _point(line: Line, row: Json, at: int) -> Json:
+    effect, scale = line.effect, scale_of(row)
+    ends = {} if effect["low"] is None else {end: effect[end] * scale for end in ("low", "high")}
+    interval = span(effect["low"], effect["high"], row) if ends else "no interval"
+    value = amount(effect["value"], row).split()[0]
+    is_cost = row["role"] == "cost"
+    verdict = "" if is_cost else f", {line.verdict}"
+    return {
+        "label": f"{_short(line.label, 20)}: {value} ({interval}){verdict}",
+        "x": effect["value"] * scale,
+        "y": _ROW * at + 27,
+        "colour": INK if is_cost else _COLOURS.get(line.verdict, GREY),
+        **ends,
+    }
+
+
+def _short(text: str, limit: int) -> str:
+    return clipped(printable(" ".join(text.split())), limit)
