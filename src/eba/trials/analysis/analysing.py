@@ -82,6 +82,7 @@ def analyse(request: Request) -> Json:
         "sample_ratio": ratio,
         "interim": _interim(effects, setup) if comparer.look else None,
         "departures": notes.departures,
+        "primary_departures": notes.primary_departures,
         "warnings": notes.warnings,
     }
     if request.explore and (people.kind == "micro_randomised" or primary.absent):

@@ -1,6 +1,6 @@
 """Holds the data against the plan: its columns, its dates and its size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -46,6 +46,7 @@ def check_dates(
         column, name = each.outcome.measured_on, quoted(each.outcome.name)
         if column is None or column not in columns:
             continue
+        primary = each.role != "secondary"
         days, is_seen = columns.days(column), ~np.isnan(each.sample.outcome)
         columns.refuse(
             column,
@@ -54,7 +55,9 @@ def check_dates(
             "Correct the date. A measurement from before assignment is a covariate.",
         )
         if count := int((is_seen & np.isnat(days)).sum()):
-            notes.depart(f"Observations of {name} have no date: {notes.count(count)}.")
+            notes.depart(
+                f"Observations of {name} have no date: {notes.count(count)}.", primary=primary
+            )
         days = days[is_seen & ~np.isnat(days)]
         ends += [days.max().item()] if len(days) else []
         if plan:
@@ -62,7 +65,8 @@ def check_dates(
             if count := int(((days < start) | (days > end)).sum()):
                 notes.depart(
                     f"Observations of {name} are dated outside the window, and are analysed all "
-                    f"the same: {notes.count(count)}."
+                    f"the same: {notes.count(count)}.",
+                    primary=primary,
                 )
     source: Literal["data", "plan"] | None = "data" if first else "plan" if planned else None
     return Dates(first or planned, source, max(ends, default=None))
@@ -71,16 +75,27 @@ def check_dates(
 def note_departures(people: Participants, setup: Setup, dates: Dates, notes: Notes) -> None:
     if setup.standing is None:
         return
+    core = replace(
+        setup,
+        design=setup.design.model_copy(update={"took": None}),
+        outcomes=[pair for pair in setup.outcomes if pair[0] != "secondary"],
+        subgroups=(),
+    )
     for column in named_columns(setup):
         if column not in people.columns:
-            notes.depart(f"The plan names the column {quoted(column)}, which the data lack.")
+            notes.depart(
+                f"The plan names the column {quoted(column)}, which the data lack.",
+                primary=column in named_columns(core),
+            )
     began = dates.first_assignment or setup.standing.plan.window.start
     for amendment in setup.standing.amendments:
         if (day := amendment["at"][:10]) >= began.isoformat():
             when = "assignment" if dates.first_assignment else "the window"
             notes.depart(
-                f"The plan was amended on {day}, after {when} began ({amendment['reason']}): "
-                f"{'; '.join(amendment['changes'])}."
+                f"The plan was amended on {day}, once {when} had begun ({amendment['reason']}): "
+                f"{'; '.join(amendment['changes'])}.",
+                # The evidence level weighs an amendment by the fields that it changed.
+                primary=False,
             )
 
 

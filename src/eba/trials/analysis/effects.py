@@ -94,7 +94,8 @@ def compliers_of(
     if took is None or took not in people.usable or primary.absent:
         return []
     if people.kind in ("micro_randomised", "two_stage"):
-        notes.depart(f"Effects among compliers are not estimated in a {people.kind} design.")
+        said = f"Effects among compliers are not estimated in a {people.kind} design."
+        notes.depart(said, primary=False)
         return []
     values = people.usable.yes_no(took)
     is_known = ~np.isnan(values)

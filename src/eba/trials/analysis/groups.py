@@ -41,12 +41,15 @@ def splits_of(primary: Measured, setup: Setup, comparer: Comparer, notes: Notes)
         if column == setup.design.id or text.n_unique() > MOST_SUBGROUPS:
             notes.depart(
                 f"The subgroups of {quoted(column)} are not analysed: it holds ids, or more than "
-                f"{MOST_SUBGROUPS} values."
+                f"{MOST_SUBGROUPS} values.",
+                primary=False,
             )
             continue
         found = categories_of(text)
         if not found.labels:
-            notes.depart(f"The subgroups of {quoted(column)} are not analysed: it is blank.")
+            notes.depart(
+                f"The subgroups of {quoted(column)} are not analysed: it is blank.", primary=False
+            )
             continue
         for arm in range(1, primary.sample.arms):
             yield _split(primary, column, found.codes, found.labels, arm, comparer)

@@ -10,18 +10,21 @@ class Notes:
     small_cell: int
     has_plan: bool
     departures: list[str] = field(default_factory=list)
+    primary_departures: list[str] = field(default_factory=list)
+    """Those that touch the primary analysis, and so rule out P4."""
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, text: str) -> None:
         if text not in self.warnings:
             self.warnings.append(text)
 
-    def depart(self, text: str) -> None:
+    def depart(self, text: str, *, primary: bool = True) -> None:
         """With no plan to depart from, it is a warning."""
         if not self.has_plan:
             self.warn(text)
         elif text not in self.departures:
             self.departures.append(text)
+            self.primary_departures += [text] * primary
 
     def count(self, people: int) -> str:
         number = shown(people, self.small_cell)

@@ -51,7 +51,10 @@ def measure_all(
             values = np.where(people.cluster == BLANK, np.nan, values)
         is_blank = np.isnan(values[people.available]).all()
         if is_blank and outcome.column in people.usable:
-            notes.depart(f"The {role} outcome {quoted(outcome.name)} has no observations.")
+            notes.depart(
+                f"The {role} outcome {quoted(outcome.name)} has no observations.",
+                primary=role != "secondary",
+            )
         sample = Sample(
             outcome=values,
             arm=people.arms.codes,
