@@ -1,0 +1,117 @@
+"""`eba trial pool` and `eba trial simulate`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from eba.cli.output import AsJson, Decimal, Sheet, show, stdout_kept_clean
+from eba.cli.trial_plan import Plan
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.text import printable
+from eba.files.writing import write_json, write_text
+
+if TYPE_CHECKING:
+    from eba.report.parts import Document
+
+Out = Annotated[Path | None, Option(metavar="DIR", help="A folder for the result and its page.")]
+
+
+def pool(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Claims, or one table of effects.")
+    ],
+    effect: Annotated[str | None, Option(metavar="COL", help="A table's effects.")] = None,
+    se: Annotated[str | None, Option(metavar="COL", help="Their standard errors.")] = None,
+    variance: Annotated[str | None, Option(metavar="COL", help="Or their variances.")] = None,
+    study: Annotated[
+        str | None, Option(metavar="COL", help="Names trials. Effects of one trial count once.")
+    ] = None,
+    outcome: Annotated[
+        str | None, Option(metavar="NAME", help="In claims: an outcome. Default: the primary.")
+    ] = None,
+    arm: Annotated[
+        str | None, Option(metavar="NAME", help="In claims: an arm. Default: their mean.")
+    ] = None,
+    out: Out = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    as_json: AsJson = False,
+) -> None:
+    """Pool the effects of several trials, with random effects.
+
+    Example: eba trial pool north/claim.json south/claim.json --out pooled
+    """
+    from eba.trials.pooling import pooling
+    from eba.trials.pooling.document import as_document
+    from eba.trials.pooling.from_claims import trials_in_claims
+    from eba.trials.pooling.from_table import trials_in_table
+
+    if effect is not None:
+        if len(files) > 1 or outcome or arm:
+            cause = "--effect reads one table, with no --outcome or --arm"
+            raise EbaError(cause, remedy="Give one table, or claims without --effect.")
+        trials = trials_in_table(files[0], effect, se, variance, study, decimal, sheet)
+    elif se or variance or study or decimal or sheet or _is_one_table(files):
+        raise EbaError("a table needs --effect", remedy="Give --effect, and --se or --variance.")
+    else:
+        trials = trials_in_claims(files, outcome, arm)
+    result = pooling.pool(trials)
+    _publish(result, as_document(result), out, "pooled", as_json)
+
+
+def simulate(
+    path: Plan,
+    world: Annotated[str, Option(metavar="W", help="The world to run the trial in.")],
+    agent: Annotated[
+        list[str] | None,
+        Option(metavar="SPEC", help="One for all arms, or one for each. Default: careful."),
+    ] = None,
+    outcome: Annotated[
+        str | None, Option(metavar="COMPONENT", help="What stands for the primary outcome.")
+    ] = None,
+    trials: Annotated[int, Option(metavar="N", help="How often to run the trial.")] = 1000,
+    situations: Annotated[int, Option(metavar="N", help="The pool of sites.")] = 200,
+    seed: Annotated[int, Option(metavar="S", help="Chooses the situations and the draws.")] = 0,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rehearse a planned trial in a world, where the truth is known.
+
+    Example: eba trial simulate pilot.toml --world benefits --out rehearsal
+    """
+    from eba.runs.progress import Reporter
+    from eba.trials.plans.registration import standing_of
+    from eba.trials.simulating.document import as_document
+    from eba.trials.simulating.rehearsing import Request, rehearse
+
+    plan = standing_of(path).plan
+    request = Request(world, agent or ["careful"], outcome, trials, situations, seed)
+    with stdout_kept_clean():
+        result, example = rehearse(plan, request, Reporter())
+    if out:
+        data = out / "synthetic.csv"
+        write_text(data, example)
+        # With its own --out, so that it cannot replace a real claim beside the plan.
+        command = ("eba", "trial", "analyze", data, "--plan", path, "--out", out / "example")
+        result |= {"example": str(data), "next": shlex.join(map(str, command))}
+    _publish(result, as_document(result), out, "rehearsal", as_json)
+
+
+def _is_one_table(files: list[Path]) -> bool:
+    return len(files) == 1 and files[0].suffix.lower() != ".json"
+
+
+def _publish(
+    result: Json, document: "Document", out: Path | None, name: str, as_json: bool
+) -> None:
+    if out:
+        from eba.report.page import as_html
+
+        write_text(out / f"{name}.html", as_html(document))
+        write_json(out / f"{name}.json", result)
+    show(result, document, as_json)
+    if out and not as_json:
+        print(printable(f"\nRead the page: {out / name}.html"))

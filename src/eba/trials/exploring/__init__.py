@@ -1,0 +1,1 @@
+"""Exploratory checks by DoWhy and EconML. They change no verdict."""

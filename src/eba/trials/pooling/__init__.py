@@ -1,0 +1,1 @@
+"""Random-effects pooling of several trials."""

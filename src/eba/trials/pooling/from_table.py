@@ -1,0 +1,83 @@
+"""Reads trials from a table of effects."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from eba.core.errors import EbaError
+from eba.core.text import counted
+from eba.files.cells import DecimalMark
+from eba.files.tables import Table, read_table
+from eba.trials.analysis.reading import SYNTHETIC_COLUMN
+from eba.trials.estimation.sample import Floats
+from eba.trials.pooling.trials import Collection, as_one
+
+UNIT_COLUMN = "unit"
+SMALLEST, LARGEST = 1e-30, 1e30
+
+
+def trials_in_table(
+    path: Path,
+    effect: str,
+    se: str | None,
+    variance: str | None,
+    study: str | None,
+    decimal: DecimalMark | None = None,
+    sheet: str | None = None,
+) -> Collection:
+    noise = se or variance
+    if not noise or (se and variance):
+        raise EbaError("a table needs one of --se and --variance", remedy="Name one column.")
+    named = [effect, noise, *([study] if study else [])]
+    if len(set(named)) < len(named):
+        raise EbaError("two options name the same column", remedy="Give each its own.")
+    optional = [name for name in (UNIT_COLUMN, SYNTHETIC_COLUMN) if name not in named]
+    table = read_table(path, named, optional=optional, decimal=decimal, sheet=sheet)
+    effects, errors = _numbers(table, effect, noise)
+    errors = np.sqrt(errors) if variance else errors
+    _refuse_mixtures(table, optional)
+
+    names = table.labels(study) if study else [table.place(row) for row in range(len(table))]
+    rows_of, spelling = defaultdict(list), dict[str, str]()
+    for row, name in enumerate(names):
+        rows_of[spelling.setdefault(" ".join(name.casefold().split()), name)].append(row)
+    trials = [
+        as_one(name, effects[rows].tolist(), errors[rows].tolist())
+        for name, rows in rows_of.items()
+    ]
+    warnings = []
+    if not study:
+        warnings.append(
+            "Each row counts as a trial of its own. If some share people, name trials with --study."
+        )
+    if copies := len(trials) - len({(trial.effect, trial.se) for trial in trials}):
+        warnings.append(
+            f"The effect and error of {counted(copies, 'trial')} repeat another's exactly. "
+            "Check that no trial is listed twice."
+        )
+    because = "a table does not show how its effects came about, or that they share one scale"
+    return Collection(trials, "P0", because, warnings=warnings)
+
+
+def _numbers(table: Table, effect: str, noise: str) -> tuple[Floats, Floats]:
+    effects, errors = table.numbers(effect), table.numbers(noise)
+    for column, values in ((effect, effects), (noise, errors)):
+        remedy = "Fill it in, or delete the row and say so where you report the result."
+        table.refuse(column, pl.Series(np.isnan(values)), "the value is missing", remedy)
+        table.refuse(column, pl.Series(np.abs(values) > LARGEST), "{} is too large", "Check it.")
+    cause = "{} is not above zero, or too close to it"
+    table.refuse(noise, pl.Series(errors < SMALLEST), cause, "Check it: no trial is exact.")
+    return effects, errors
+
+
+def _refuse_mixtures(table: Table, optional: list[str]) -> None:
+    if UNIT_COLUMN in optional and UNIT_COLUMN in table:
+        units = table.text_series(UNIT_COLUMN).str.to_lowercase()
+        remedy = "Put all effects on one scale, or pool each unit apart."
+        table.refuse(UNIT_COLUMN, units != units[0], "{} is not the first row's unit", remedy)
+    if SYNTHETIC_COLUMN in table:
+        marks = table.flag_series(SYNTHETIC_COLUMN).fill_null(False)
+        cause = "synthetic trials are mixed with real ones"
+        table.refuse(SYNTHETIC_COLUMN, marks != marks[0], cause, "Pool each kind apart.")
