@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from statsmodels.sandbox.regression.gmm import IV2SLS
+from support.awkward_trials import arms, trial_with_take_up
 
 from eba.core.estimate import NotMeasured
 from eba.trials.estimation.compliers import UNBOUNDED, WEAK, among_compliers
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Sample
-from support.awkward_trials import arms, trial_with_take_up
 
 
 def test_the_effect_is_statsmodels_two_stage_least_squares():

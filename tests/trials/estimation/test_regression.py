@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
+from support.awkward_trials import DRAWS, TESTED, arms, coverage, intervals, scaled_earnings
 
 from eba.core.estimate import NotMeasured
 from eba.trials.estimation.contrast import SKEWED, UNEQUAL_BLOCKS, contrast_of
@@ -16,7 +17,6 @@ from eba.trials.estimation.regression import (
     relative_effects,
 )
 from eba.trials.estimation.sample import Sample
-from support.awkward_trials import DRAWS, TESTED, arms, coverage, intervals, scaled_earnings
 
 ROWS = np.arange(120)
 

@@ -78,7 +78,7 @@ def _by_cluster(design: Design, clusters: Groups) -> tuple[Floats, float, float]
     on_blocks = cells.sums(rescaled) / np.sqrt(blocks.sizes[block_of])
     if is_nested:
         fitted = on_blocks**2
-        across = np.array([np.bincount(block_of, row * on_blocks) for row in on_basis])
+        across = np.array([np.bincount(block_of, row * on_blocks) for row in on_basis], np.float64)
         within = np.bincount(block_of, fitted).astype(np.float64)
     else:
         from scipy.sparse import csr_array
