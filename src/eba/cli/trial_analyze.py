@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from eba.cli.output import AsJson, Decimal, Sheet, show
+from eba.core.errors import EbaError
 from eba.core.text import printable
 
 
@@ -25,7 +26,9 @@ Texts = list[str] | None
 
 def analyze(
     context: Context,
-    file: Annotated[Path, Argument(help="A table with one row for each person.")],
+    file: Annotated[
+        Path | None, Argument(help="A table with one row for each person. Receipts need none.")
+    ] = None,
     plan: Annotated[Path | None, Option(help="The trial's plan, in place of the flags.")] = None,
     outcome: Annotated[Text, _column("The primary outcome.")] = None,
     arm: Annotated[Text, _column("What each person was assigned.")] = None,
@@ -99,13 +102,21 @@ def analyze(
     from eba.files.writing import write_json, write_text
     from eba.trials.analysis.analysing import analyse
     from eba.trials.analysis.request import Flags, Request
-    from eba.trials.claims.concluding import conclude
+    from eba.trials.claims.concluding import conclude, without_data
+    from eba.trials.plans.registration import standing_of
     from eba.trials.reporting.document import as_document
 
     given = {field.name: context.params[field.name] for field in fields(Flags)}
     flags = Flags(**{name: value for name, value in given.items() if value is not None})
-    request = Request(file, plan, flags, assignment, origin, explore, decimal, sheet, dates)
-    concluded = conclude(analyse(request), receipt or (), replicates or (), population_differs)
+    if file is not None:
+        request = Request(file, plan, flags, assignment, origin, explore, decimal, sheet, dates)
+        analysis = analyse(request)
+    elif plan and receipt and not (any(given.values()) or origin or assignment or explore):
+        analysis = without_data(standing_of(plan))
+    else:
+        remedy = "Name it. With no outcomes yet, give --plan and --receipt alone."
+        raise EbaError("the table of outcomes, FILE, is missing", remedy=remedy)
+    concluded = conclude(analysis, receipt or (), replicates or (), population_differs)
     document = as_document(concluded)
     if folder := out or (plan and plan.with_name(f"{plan.stem}-results")):
         from eba.report.page import as_html

@@ -76,20 +76,21 @@ def _welfare(claims: Sequence[Json]) -> Json:
         **finding["effect"],
         **{key: finding[key] for key in ("arm", "outcome", "unit", "better", "verdict")},
         **{key: trial[key] for key in ("participants", "evidence_level", "population", "hashes")},
-        "harms": [
-            {**harm, "claim": each["hashes"]["claim"]}
-            for each in trials
-            for harm in each["harms_found"]
-        ],
+        "harms": _from_all(trials, "harms_found"),
+        "possible_harms": _from_all(trials, "possible_harms"),
         "claims": trials,
     }
+
+
+def _from_all(trials: list[Json], key: str) -> list[Json]:
+    return [{**each, "claim": trial["hashes"]["claim"]} for trial in trials for each in trial[key]]
 
 
 def _summary(concluded: Json) -> Json:
     claim = concluded["claim"]
     kept = ("headline", "text", "agent_hash", "population", "participants", "findings")
     return {
-        **{key: claim[key] for key in (*kept, "harms_found")},
+        **{key: claim[key] for key in (*kept, "harms_found", "possible_harms")},
         "evidence_level": concluded["evidence_level"],
         "hashes": {**claim["hashes"], "claim": concluded["digest"]},
     }
@@ -112,7 +113,7 @@ def _outdates(later: Json, earlier: Json) -> bool:
     """A look at more of the same trial replaces an earlier look, unless that one found harm."""
     is_same_trial = later["hashes"]["plan"] == earlier["hashes"]["plan"]
     is_larger = (later["participants"] or 0) > (earlier["participants"] or 0)
-    return is_same_trial and is_larger and not earlier["harms_found"]
+    return is_same_trial and is_larger and not earlier["harms_found"] + earlier["possible_harms"]
 
 
 def welfare_section(welfare: Json) -> Section:

@@ -156,4 +156,4 @@ def _interim(effects: list[Entry], setup: Setup) -> Json:
 def _exploration(primary: Measured, covariates: list[str], comparer: Comparer) -> Json:
     from eba.trials.exploring.exploring import explore
 
-    return explore(primary.sample, covariates, comparer.people.arms.names)
+    return explore(primary.sample, covariates, comparer.people.arms.names, comparer.small_cell)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.files.decoding import quoted
 from eba.trials.analysis.categories import BLANK, categories_of
@@ -14,8 +13,7 @@ from eba.trials.analysis.effects import Entry
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.samples import Measured
 from eba.trials.analysis.setup import Setup
-from eba.trials.analysis.verdicts import Finding
-from eba.trials.estimation.sample import Codes, Effect
+from eba.trials.estimation.sample import Codes
 from eba.trials.estimation.subgroups import by_subgroup
 from eba.trials.estimation.two_stage import two_stage
 from eba.trials.privacy import withheld_cells
@@ -71,28 +69,27 @@ def _split(
         for size in sizes:
             together = [int(size[is_hidden].sum()), *size[~is_hidden].tolist()]
             is_hidden[~is_hidden] = withheld_cells(together, comparer.small_cell)[1:]
-    kept = [code for code in range(len(labels)) if not is_hidden[code]]
+    names = [label for label, hidden in zip(labels, is_hidden, strict=False) if not hidden]
+    renumbered = np.full(len(codes), BLANK)
+    renumbered[~is_hidden & (np.array(codes) != BLANK)] = range(len(names))
+    if len(names) < len(labels):
+        # Pooled rather than dropped, so that a harm among them can still be seen.
+        renumbered[is_hidden] = len(names)
+        names.append("(the others, pooled)")
+    group = renumbered[group]
 
     if people.kind == "micro_randomised":
-        effects = [comparer.effects(sample, group == code)[arm - 1][0] for code in kept]
+        effects = [comparer.effects(sample, group == c)[arm - 1][0] for c in range(len(names))]
         p = None
     else:
-        renumbered = np.full(len(codes), BLANK)
-        renumbered[kept] = range(len(kept))
-        found = by_subgroup(sample, renumbered[group], arm)
+        found = by_subgroup(sample, group, arm)
         effects, p = found.effects, None if comparer.look else found.p_of_difference
     groups: list[Entry] = []
-    for code, effect in zip(kept, effects, strict=True):
+    for code, effect in enumerate(effects):
         # Those who withdrew could have been in any group, and count as lost in each.
         rows = (group == code) | people.withdrawn
         finding, _ = comparer.finding(primary, effect, "subgroup", *(side & rows for side in sides))
-        groups.append((finding, {"group": labels[code]}))
-    if len(kept) < len(labels):
-        unshown = NotMeasured(
-            f"suppressed: it would reveal fewer than {comparer.small_cell} people"
-        )
-        finding = Finding(Effect(unshown), primary.outcome.better, "subgroup")
-        groups.append((finding, {"group": "(suppressed)"}))
+        groups.append((finding, {"group": names[code]}))
     head = {"column": column, "arm": people.arms.names[arm], "outcome": primary.outcome.name}
     return Split(head, groups, p)
 

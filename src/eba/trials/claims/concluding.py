@@ -28,9 +28,8 @@ def conclude(
         raise EbaError("--population-differs needs --replicates", remedy="Name the other claim.")
     # As it will be read back, so that the digest is the same then.
     analysis = json.loads(json.dumps(analysis))
-    standing = analysis["plan"] or {}
-    plan = TrialPlan.model_validate(standing["content"]) if standing else None
-    signed = weigh(receipts, plan, standing.get("versions", ()))
+    plan = TrialPlan.model_validate(analysis["plan"]["content"]) if analysis["plan"] else None
+    signed = weigh(receipts, plan)
     compared = compare_with(replicates, analysis, (population_differs or "").strip() or None)
     level, needs = level_of(analysis, signed, compared)
     concluded = {
@@ -52,16 +51,19 @@ def conclude(
 
 def without_data(standing: Standing) -> Json:
     """The analysis of a trial of which no outcome is known."""
+    content = standing.plan.to_json()
     return {
         "format": CLAIM_FORMAT,
         "exploratory": False,
         "design": standing.plan.design.kind,
-        "plan": {**standing.to_json(), "content": standing.plan.to_json()},
+        "final": False,
+        "plan": {**standing.to_json(), "content": content, "outsides": standing.outsides},
         "data": None,
         "flow": None,
         "sample_ratio": NotMeasured("no data were supplied").to_json(),
         "interim": None,
         **{key: [] for key in ("effects", "compliers", "subgroups", "spillover")},
         "departures": [],
+        "primary_departures": [],
         "warnings": [],
     }

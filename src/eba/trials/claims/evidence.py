@@ -67,7 +67,7 @@ def _of_the_plan(plan: Json, data: Json | None) -> Iterator[str]:
             first and plan["registered_at"][:10] > first
         )
         yield f"The time of local registration, {plan['registered_at']}, by its own clock.{late}"
-    for outside in plan.get("outsides") or filter(None, [plan["outside"]]):
+    for outside in plan["outsides"]:
         yield (
             f"That {outside['registry']} has held the hash {outside['hash'][:12]} as "
             f"{outside['id']} since {outside['date']}. EBA contacts no registry: look it up."

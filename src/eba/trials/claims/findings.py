@@ -63,13 +63,9 @@ def named_spillover(row: Json) -> str:
 
 
 def possible_harms(analysis: Json) -> list[Json]:
-    """Registered harms whose whole interval is on the bad side, but whose verdict is withheld."""
-    return [row for row in with_role(analysis, "harm") if row["withheld"] and _is_worse(row)]
-
-
-def _is_worse(row: Json) -> bool:
-    value = row["effect"]["value"]
-    return value is not None and (value > 0) == (row["better"] == "lower")
+    """Outcomes whose whole interval is on the bad side, but whose verdict is withheld."""
+    rows = (row for row in analysis["effects"] if row["role"] != "cost")
+    return [finding(row) for row in rows if row["possible_harm"]]
 
 
 def must_stop(analysis: Json) -> bool:

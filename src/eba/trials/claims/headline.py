@@ -29,6 +29,8 @@ def _frame(analysis: Json, level: str) -> str:
         frame = "in a trial that falls short of confirmation (P4)"
     else:
         frame = "in a preregistered trial" + ", which repeats another" * (level == "P5")
+    if analysis["interim"] and not analysis["final"]:
+        frame += ", at an interim look"
     return f"Stop for harm: {frame}" if findings.must_stop(analysis) else f"I{frame[1:]}"
 
 
@@ -53,7 +55,8 @@ def _of_arm(analysis: Json, row: Json, level: str) -> str:
         joint = {"benefit": "but also", "harm": "and further", "inconclusive": "but it shows"}
         said += f", {joint[row['verdict']]} harm: {listed(map(_harm, others))}"
     if possible := [harm for harm in findings.possible_harms(analysis) if harm["arm"] == arm]:
-        said += f", with possible harm: {listed(map(_harm, possible))}"
+        named = (harm["outcome"] if harm["role"] == "primary" else _harm(harm) for harm in possible)
+        said += f", and possible harm: {listed(named)}"
     return said
 
 

@@ -55,7 +55,7 @@ def _needs_of_p4(analysis: Json) -> Iterator[str]:
         yield "an interval for every arm's effect on the primary outcome"
     if analysis["sample_ratio"].get("failed"):
         yield "arms whose sizes fit the planned probabilities; the sample-ratio check failed"
-    for departure in analysis.get("primary_departures", analysis["departures"]):
+    for departure in analysis["primary_departures"]:
         yield f"no departure from the plan that touches the primary analysis: {clause(departure)}"
 
 

@@ -14,7 +14,10 @@ def scale_of(row: Json) -> int:
 
 
 def unit_of(row: Json) -> str:
-    return POINTS if row["kind"] == "yes_no" else row["unit"] or ""
+    if row["kind"] == "yes_no":
+        return POINTS
+    # That is what stands for a unit which nobody gave.
+    return "" if row["unit"] == f"units of {row['outcome']}" else str(row["unit"])
 
 
 def amount(number: float, row: Json) -> str:

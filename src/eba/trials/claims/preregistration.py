@@ -15,7 +15,7 @@ _BESIDE_THE_PRIMARY = re.compile(
 def timely_registration(analysis: Json) -> Json | None:
     """The outside registration of the latest version that has one from before assignment."""
     plan, first = analysis["plan"], analysis["data"]["first_assignment"]
-    timely = [each for each in _outsides(plan) if first and each["date"] < first]
+    timely = [each for each in plan["outsides"] if first and each["date"] < first]
     return min(timely, key=lambda each: len(_amendments_since(each, plan)), default=None)
 
 
@@ -25,19 +25,20 @@ def registration_needs(analysis: Json) -> Iterator[str]:
         yield "a registered plan (eba trial register)"
     if first is None:
         yield "the date of the first assignment (design.assigned_on or design.first_assignment)"
-    if not (outsides := _outsides(plan)):
+    if not (outsides := plan["outsides"]):
         yield (
             "an outside registration of the plan's hash, dated before the first assignment "
             "(eba trial register --registry --id --date)"
         )
     elif timely := timely_registration(analysis):
         since = _amendments_since(timely, plan)
+        since += [amendment for amendment in plan["amendments"] if amendment["at"][:10] >= first]
         changes = [change for amendment in since for change in amendment["changes"]]
         if touching := [change for change in changes if not _BESIDE_THE_PRIMARY.match(change)]:
             fields = ", ".join(dict.fromkeys(change.partition(":")[0] for change in touching))
             yield (
-                "a primary analysis as it was registered outside before the first assignment; "
-                f"amendments since changed {fields}"
+                "a primary analysis that was fixed, and registered outside, before the first "
+                f"assignment; later amendments changed {fields}"
             )
     elif first:
         earliest = min(each["date"] for each in outsides)
@@ -45,10 +46,6 @@ def registration_needs(analysis: Json) -> Iterator[str]:
             f"an outside registration dated before the first assignment ({first}); "
             f"this one is dated {earliest}"
         )
-
-
-def _outsides(plan: Json) -> list[Json]:
-    return plan.get("outsides") or ([plan["outside"]] if plan["outside"] else [])
 
 
 def _amendments_since(outside: Json, plan: Json) -> list[Json]:

@@ -69,11 +69,10 @@ def signed(fields: Json, plan: TrialPlan, key: Key) -> Json:
     return {"format": FORMAT, "statement": content, "key": key.public, "signature": signature}
 
 
-def weigh(paths: Sequence[Path], plan: TrialPlan | None, earlier: Sequence[str] = ()) -> Receipts:
-    """`earlier` holds the hashes of former versions of the plan, whose receipts still count."""
+def weigh(paths: Sequence[Path], plan: TrialPlan | None) -> Receipts:
     receipts = Receipts([], [])
     for path in paths:
-        found = _count(_read(path), plan, earlier)
+        found = _count(_read(path), plan)
         if found in receipts.counted:
             found = "it repeats another receipt"
         if isinstance(found, str):
@@ -94,7 +93,7 @@ def _read(path: Path) -> Json:
     return stored
 
 
-def _count(stored: Json, plan: TrialPlan | None, earlier: Sequence[str]) -> Json | str:
+def _count(stored: Json, plan: TrialPlan | None) -> Json | str:
     if not is_signed(stored["key"], DOMAIN, stored["statement"], stored["signature"]):
         return "its signature does not match, so it was altered after signing"
     try:
@@ -103,8 +102,8 @@ def _count(stored: Json, plan: TrialPlan | None, earlier: Sequence[str]) -> Json
         return "what was signed is neither an execution receipt nor a reading"
     if plan is None:
         return "without --plan, no witness is named"
-    if statement.plan not in (plan.hash, *earlier):
-        return "it was signed for another plan"
+    if statement.plan != plan.hash:
+        return "it was signed for another plan, or another version of this one"
     if reason := _why_not_a_witness(stored["key"], plan) or _why_void(statement, plan):
         return reason
     witness = {"witness": witness_with(stored["key"], plan), "key": public_key(stored["key"])}

@@ -49,8 +49,7 @@ def _why_incomparable(analysis: Json, other: Json) -> str | None:
 
 
 def _names_of(plan: Json) -> set[str]:
-    outside = plan["outside"]
-    return {plan["hash"], *([_plain(f"{outside['registry']} {outside['id']}")] if outside else [])}
+    return {plan["hash"], *(_plain(f"{o['registry']} {o['id']}") for o in plan["outsides"])}
 
 
 def _verdicts(analysis: Json, other: Json) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
-from eba.report.numbers import fine, fine_signed
+from eba.report.numbers import fine_signed
 from eba.trials.claims import findings, phrases
 from eba.trials.claims.headline import headline, why_unmeasured
 from eba.trials.claims.limits import limits
@@ -18,7 +18,6 @@ def claim_of(analysis: Json, level: str, receipts: Receipts, compared: list[Json
     plan, data = analysis["plan"], analysis["data"]
     content = plan["content"] if plan else None
     fields = {
-        "about": "people" if level in ("P3", "P4", "P5") else "no outcome of real people",
         "population": content["population"] if content else NOT_DECLARED,
         "place": listed(content["sites"]) if content else NOT_DECLARED,
         "period": "{start} to {end}".format(**content["window"]) if content else NOT_DECLARED,
@@ -30,6 +29,7 @@ def claim_of(analysis: Json, level: str, receipts: Receipts, compared: list[Json
         "cost": _recorded(analysis, "cost"),
         "harms": _recorded(analysis, "harm"),
         "harms_found": findings.harms_found(analysis),
+        "possible_harms": findings.possible_harms(analysis),
         "stop_for_harm": findings.must_stop(analysis),
         "attrition": _attrition(analysis),
         "limits": list(limits(analysis, level, compared)),
@@ -69,7 +69,7 @@ def _paragraphs(analysis: Json, fields: Json, receipts: Receipts) -> Iterator[st
     yield f"As planned, not as observed. {setting}" if is_only_planned else setting
     if not is_synthetic:
         yield " ".join(map(witnessed, receipts.counted))
-    yield " ".join(_context(analysis, row) for row in findings.primaries(analysis)).strip()
+    yield " ".join(_context(row) for row in findings.primaries(analysis)).strip()
     yield f"{_burden('Cost', fields['cost'])} {_burden('Harms', fields['harms'])}"
     yield " ".join(_losses(analysis))
     yield " ".join(fields["limits"])
@@ -87,7 +87,7 @@ def witnessed(receipt: Json) -> str:
     return f"The witness {receipt['witness']} signed that {said}."
 
 
-def _context(analysis: Json, row: Json) -> str:
+def _context(row: Json) -> str:
     """What the absolute effect is to be read against."""
     if row["effect"]["value"] is None:
         return ""
@@ -103,21 +103,19 @@ def _context(analysis: Json, row: Json) -> str:
     if relative.get("low") is not None:
         value, low, high = (fine_signed(100 * relative[key]) for key in ("value", "low", "high"))
         said.append(f"The relative change is {value}% ({low}% to {high}%).")
-    if analysis["plan"] and row["effect"]["low"] is not None and not row["withheld"]:
-        said.append(_against_what_matters(row, analysis["plan"]["content"]["primary"]))
+    if row["smallest_benefit"] and not row["withheld"]:
+        said.append(_against_what_matters(row, row["smallest_benefit"]))
     return " ".join(said)
 
 
-def _against_what_matters(row: Json, primary: Json) -> str:
-    sign, smallest = 1 if row["better"] == "higher" else -1, primary["smallest_benefit"]
-    least, most = sorted(sign * row["effect"][end] for end in ("low", "high"))
-    size = f"{fine(smallest * phrases.scale_of(row))} {phrases.unit_of(row)}"
+def _against_what_matters(row: Json, smallest: Json) -> str:
+    size = f"{smallest['value'] * phrases.scale_of(row):,.10g} {phrases.unit_of(row)}".rstrip()
     matters = f"the smallest improvement that matters, {size}"
-    if least >= smallest:
+    if smallest["cleared"]:
         return f"The whole interval reaches {matters}."
-    if most < smallest:
+    if smallest["ruled_out"]:
         return f"The whole interval falls short of {matters}."
-    return f"The interval leaves open whether the effect reaches {matters}."
+    return f"It is left open whether the effect reaches {matters}."
 
 
 def _burden(label: str, rows: Json | list[Json]) -> str:

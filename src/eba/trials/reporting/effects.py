@@ -17,7 +17,9 @@ def effects_section(concluded: Json) -> Section:
     if not effects:
         return Section("", [])
     panels, caption = [], f"{_READING} Each outcome has its own axis."
-    smallest = concluded["plan"] and concluded["plan"]["content"]["primary"]["smallest_benefit"]
+    smallest = next(
+        (row["smallest_benefit"]["value"] for row in effects if row["smallest_benefit"]), None
+    )
     if smallest:
         caption += " The dashed rule is the smallest improvement that matters."
     for outcome in dict.fromkeys(row["outcome"] for row in effects):
