@@ -2,33 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from scipy import optimize, special
 
-from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
+from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.trials.estimation.bounds import Bounding, Bounds
+from eba.trials.estimation.micro import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
-from eba.trials.estimation.sample import Effect, Sample
-from eba.trials.estimation.trimming import Group, Statistic, groups_of
+from eba.trials.estimation.sample import Effect, Floats, Sample
+from eba.trials.estimation.trimming import groups_of
 
 HEAVY_LOSS = 0.2
 """When both arms lose more than this, a verdict may not rest on Lee's assumption."""
-ONE_END = 0.96
-"""How often each end holds at least. At 0.95, trials of 40 people gave 6% false verdicts."""
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """The data put the effect between `lower` and `upper`. `low` to `high` is its 95% interval."""
-
-    lower: float
-    upper: float
-    low: float
-    high: float
-
-    def to_json(self) -> dict[str, Any]:
-        return {name: float(f"{value:.10g}") + 0.0 for name, value in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -45,14 +30,23 @@ class Attrition:
     """The shares missing in NO_ACTION and in the arm."""
 
 
-def attrition(sample: Sample, arm: int, effect: Effect) -> Attrition:
-    """`sample` holds all who were assigned, and `effect` is that of `arm` among those seen."""
-    pair = sample.where((sample.arm == 0) | (sample.arm == arm))
+def attrition(
+    sample: Sample, arm: int, effect: Effect, probability: Floats | None = None
+) -> Attrition:
+    """`sample` holds all who were assigned, and `effect` is that of `arm` among those seen.
+
+    Of a micro-randomised trial, pass the available rows, and each one's `probability` of action.
+    """
+    rows = (sample.arm == 0) | (sample.arm == arm)
+    if probability is not None:
+        rows &= (probability > 0) & (probability < 1)
+        probability = probability[rows]
+    pair = sample.where(rows)
     pair = replace(pair, arm=(pair.arm == arm).astype(np.intp), arms=2)
     missing = np.isnan(pair.outcome)
     shares = np.bincount(pair.arm, missing, 2) / np.maximum(np.bincount(pair.arm, minlength=2), 1)
     lost = (float(shares[0]), float(shares[1]))
-    difference = _difference_in_loss(pair)
+    difference = _difference_in_loss(pair, probability)
     measure = effect.measure
     unknown = NotMeasured("the effect has no interval to widen")
     if measure.value is None or measure.low is None or measure.high is None:
@@ -60,11 +54,11 @@ def attrition(sample: Sample, arm: int, effect: Effect) -> Attrition:
     own = Bounds(measure.value, measure.value, measure.low, measure.high)
     if not missing.any():
         return Attrition(difference, own, own, own, lost)
-    groups = groups_of(pair)
+    groups = groups_of(pair, probability)
     if groups is None:
         return Attrition(difference, unknown, unknown, unknown, lost)
     limits = (0.0, 1.0) if sample.is_binary else sample.limits
-    bounding = _Bounding(*groups, own, effect.se, effect.df or math.inf, limits)
+    bounding = Bounding(*groups, own, effect.se, effect.df or math.inf, limits)
     return Attrition(difference, bounding.lee(), bounding.worst_case(), bounding.either_way(), lost)
 
 
@@ -100,95 +94,13 @@ def _side(interval: Measure | Bounds) -> int:
     return int(interval.low > 0) - int(interval.high < 0)
 
 
-def _difference_in_loss(pair: Sample) -> Measure:
+def _difference_in_loss(pair: Sample, probability: Floats | None) -> Measure:
     missing = np.isnan(pair.outcome)
     if not missing.any():
         return Estimate(value=0.0, n=len(missing), method="count", reason="no outcome is missing")
     loss = replace(
         pair, outcome=missing.astype(np.float64), covariates=None, is_binary=True, limits=None
     )
+    if probability is not None:
+        return micro_randomised(loss, probability, np.ones_like(missing))[0].measure
     return intention_to_treat(loss)[0].measure
-
-
-@dataclass(frozen=True)
-class _Bounding:
-    """Moves the adjusted effect by as much as trimming or filling moves a difference of means."""
-
-    control: Group
-    treated: Group
-    own: Bounds
-    se: float | None
-    df: float
-    limits: tuple[float, float] | None
-
-    def lee(self) -> Bounds:
-        """Lee (2009): the arm that lost less is trimmed until it has lost as much."""
-        shares = (self.control.share_seen, self.treated.share_seen)
-        return self._around(*self._trimmed(min(shares, key=lambda share: share.value)))
-
-    def either_way(self) -> Bounds | NotMeasured:
-        one, other = self.control.share_seen, self.treated.share_seen
-        in_both = Statistic(one.value + other.value - 1, one.influence + other.influence)
-        if in_both.value < 1e-9:
-            return NotMeasured("so much is missing that nobody need have been seen in both arms")
-        # Trimming this deep makes the error's estimate noisy, so each end gets the full margin.
-        return self._around(*self._trimmed(in_both), one_end=(1 + LEVEL) / 2)
-
-    def worst_case(self) -> Bounds | NotMeasured:
-        """Horowitz and Manski (2000): one arm's gaps get the least, and the other's the most."""
-        if self.limits is None:
-            return NotMeasured("the outcome has no stated limits")
-        least, most = self.limits
-        lower = self.treated.mean_filled(least) - self.control.mean_filled(most)
-        upper = self.treated.mean_filled(most) - self.control.mean_filled(least)
-        # The effect leaves out blocks with an arm unseen. The worst case must count them.
-        gap = self._seen.value - self.own.lower
-        return self._around(
-            replace(lower, value=lower.value + min(gap, 0)),
-            replace(upper, value=upper.value + max(gap, 0)),
-        )
-
-    @property
-    def _seen(self) -> Statistic:
-        return self.treated.mean_seen - self.control.mean_seen
-
-    def _trimmed(self, kept: Statistic) -> tuple[Statistic, Statistic]:
-        lower, upper = (
-            self.treated.mean_of_extreme(kept, side) - self.control.mean_of_extreme(kept, -side)
-            for side in (-1, 1)
-        )
-        return lower, upper
-
-    def _around(self, lower: Statistic, upper: Statistic, one_end: float = ONE_END) -> Bounds:
-        own, seen = self.own, self._seen
-        one_sided, two_sided = map(float, special.stdtrit(self.df, [one_end, (1 + LEVEL) / 2]))
-        se = self.se or (own.high - own.low) / 2 / two_sided
-        down, up = max(seen.value - lower.value, 0), max(upper.value - seen.value, 0)
-        critical = _critical_value((down + up) / se, self.df) if se else two_sided
-
-        def margin(bound: Statistic, reach: float) -> float:
-            # Starts from the effect's own reach, to keep its corrections and any interim widening.
-            growth = math.sqrt(1 + max(bound.variance - seen.variance, 0) / se**2) if se else 1
-            return max(
-                reach - (two_sided - critical) * se,
-                (reach - (two_sided - one_sided) * se) * growth,
-            )
-
-        ends = (
-            own.lower - down,
-            own.upper + up,
-            min(own.low, own.lower - down - margin(lower, own.lower - own.low)),
-            max(own.high, own.upper + up + margin(upper, own.high - own.upper)),
-        )
-        span = math.inf if self.limits is None else self.limits[1] - self.limits[0]
-        span = max(span, abs(own.lower))
-        return Bounds(*(min(max(end, -span), span) for end in ends))
-
-
-def _critical_value(width: float, df: float) -> float:
-    """Imbens and Manski (2004): the effect can lie near only one end of wide bounds."""
-
-    def excess(critical: float) -> float:
-        return float(special.stdtr(df, critical + width) - special.stdtr(df, -critical) - LEVEL)
-
-    return float(optimize.brentq(excess, 0, special.stdtrit(df, LEVEL + 0.04)))

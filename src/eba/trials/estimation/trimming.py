@@ -87,9 +87,9 @@ def _ratio(top: Statistic, bottom: Statistic) -> Statistic:
     return Statistic(value, (top.influence - value * bottom.influence) / bottom.value)
 
 
-def groups_of(pair: Sample) -> tuple[Group, Group] | None:
+def groups_of(pair: Sample, probability: Floats | None) -> tuple[Group, Group] | None:
     """NO_ACTION and the other arm of a two-arm sample, or None if one has nothing to compare."""
-    seen, weight = ~np.isnan(pair.outcome), _weights(pair)
+    seen, weight = ~np.isnan(pair.outcome), _weights(pair, probability)
     arms = [(pair.arm == arm) & (weight > 0) for arm in (0, 1)]
     if not all(seen[rows].any() for rows in arms):
         return None
@@ -110,8 +110,10 @@ def groups_of(pair: Sample) -> tuple[Group, Group] | None:
     return control, treated
 
 
-def _weights(pair: Sample) -> Floats:
-    """Gives both arms the same mix of blocks, whatever share of each block was treated."""
+def _weights(pair: Sample, probability: Floats | None) -> Floats:
+    """Gives both arms the same mix of blocks or moments, however likely each was to be treated."""
+    if probability is not None:
+        return 1 / np.where(pair.arm, probability, 1 - probability)
     if pair.block is None:
         return np.ones(len(pair.arm))
     treated = np.bincount(pair.block, pair.arm) / np.maximum(np.bincount(pair.block), 1)
