@@ -132,10 +132,11 @@ def _columns(plan: TrialPlan) -> Faults:
             yield place, f"{quoted(column)} is {later[column]}; use only what precedes assignment"
     for column in _repeated(plan.analysis.covariates):
         yield "analysis.covariates", f"{quoted(column)} is listed twice"
-    others = ("id", "assigned_by", "cluster", "assigned_on", "saturation")
-    for field in others:
-        if getattr(design, field) == design.arm:
-            yield f"design.{field}", "is also the column of the arm"
+    taken = {design.id: "id", design.assigned_by: "assigned_by", design.cluster: "cluster"}
+    taken[design.block] = "block"
+    for field in ("arm", "assigned_on", "saturation"):
+        if (name := getattr(design, field)) and taken.setdefault(name, field) != field:
+            yield f"design.{field}", f"is also the column of design.{taken[name]}"
     for place, outcome in _placed_outcomes(plan):
         if outcome.column in (design.arm, design.id):
             yield f"{place}.column", "is also the column of the arm or the id"
