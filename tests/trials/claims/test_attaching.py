@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 from support.claims import analysed
+from support.forecasts import cases, write_suite
 
-RUN = ("run", "forecast", "--agent", "nothing", "--out", "run", "--json")
+RUN = ("run", "forecast", "--suite", "suite.json", "--agent", "nothing", "--out", "run", "--json")
 
 
 @pytest.fixture
 def agent(eba):
+    write_suite(cases(test=2, train=2))
     done = eba(*RUN)
     assert done.code == 0, done.err
     return {"hash": done.json["agent_hash"]}

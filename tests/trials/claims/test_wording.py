@@ -31,9 +31,10 @@ def test_a_benefit_made_of_dropout_is_withheld_with_the_reason(eba):
 def test_each_arm_has_its_own_verdict(eba):
     effects = {"coach": 1, "nudge": 0, "nag": -1}
     arms = [{"name": name} for name in ("NO_ACTION", *effects)]
-    headline = analysed(eba, arms=arms, data={"effects": effects})["claim"]["headline"]
+    claim = analysed(eba, arms=arms, data={"effects": effects})["claim"]
+    assert claim["participants"] == 600
     for said in ("coach shows a benefit", "nudge is inconclusive", "nag shows harm"):
-        assert said in headline
+        assert said in claim["headline"]
 
 
 def test_a_stop_for_harm_comes_first(eba):

@@ -13,13 +13,13 @@ from eba.trials.claims.receipts import Receipts
 def checked(analysis: Json, receipts: Receipts, compared: list[Json]) -> Iterator[str]:
     plan, data = analysis["plan"], analysis["data"]
     if plan and plan["registered"]:
-        amended = counted(len(plan["amendments"]), "amendment")
-        yield f"The plan matches its local record of registration, which holds {amended}."
+        amended = ", as amended" * bool(plan["amendments"])
+        yield f"The plan matches its local record of registration{amended}."
     if has_outcomes(analysis):
         yield "The estimates and counts were computed from the data with the hash shown."
     if data and "failed" in (ratio := analysis["sample_ratio"]):
-        fit = "do not fit" if ratio["failed"] else "fit"
-        yield f"The arms' sizes {fit} the probabilities of assignment (p = {ratio['p']:.2g})."
+        fit = "fail" if ratio["failed"] else "pass"
+        yield f"The arms' sizes {fit} the sample-ratio check (p = {ratio['p']:.2g})."
     if plan and data and timely_registration(analysis):
         source = "in the data" if data["first_assignment_from"] == "data" else "that the plan gives"
         yield (
@@ -45,7 +45,8 @@ def declared(analysis: Json, receipts: Receipts, compared: list[Json]) -> Iterat
     elif data and origin == "undeclared":
         yield "Nobody declared where the data come from. EBA takes them to be real."
     if data:
-        yield "That the arms were assigned at random, and that NO_ACTION got nothing extra."
+        random = "the arms were assigned at random, and that NO_ACTION got nothing extra."
+        yield f"That {random}" if plan else f"With no plan, EBA assumes that {random}"
     if plan:
         yield from _of_the_plan(plan, data)
     if witnesses := dict.fromkeys(receipt["witness"] for receipt in receipts.counted):

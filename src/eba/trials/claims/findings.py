@@ -23,7 +23,8 @@ def row_of(analysis: Json, outcome: str) -> Json:
 
 
 def has_outcomes(analysis: Json) -> bool:
-    return any(row["effect"]["value"] is not None for row in analysis["effects"])
+    rows = (row for row in analysis["effects"] if row["role"] != "cost")
+    return any(row["effect"]["value"] is not None for row in rows)
 
 
 def origin_of(analysis: Json) -> str:
@@ -36,7 +37,11 @@ def participants(analysis: Json) -> int | None:
     """Those whose primary outcome was analysed. People randomised repeatedly count once."""
     effects = [row["effect"] for row in primaries(analysis)]
     key = "clusters" if analysis["design"] == "micro_randomised" else "n"
-    return max((effect[key] for effect in effects if effect.get(key)), default=None)
+    compared = max((effect[key] for effect in effects if effect.get(key)), default=None)
+    if compared is None or key == "clusters":
+        return compared
+    # An arm whose count is suppressed has no estimate either.
+    return sum(a["analysed"] for a in analysis["flow"]["arms"] if isinstance(a["analysed"], int))
 
 
 def harms_found(analysis: Json) -> list[Json]:

@@ -2,7 +2,7 @@
 
 from eba.core.hashing import Json
 from eba.trials.claims import findings
-from eba.trials.claims.phrases import clause, estimate, listed
+from eba.trials.claims.phrases import arm_of, clause, estimate, listed
 
 
 def headline(analysis: Json, level: str, compared: list[Json]) -> str:
@@ -35,13 +35,13 @@ def _frame(analysis: Json, level: str) -> str:
 
 
 def _of_arm(analysis: Json, row: Json, level: str) -> str:
-    arm, size = row["arm"], f"{row['outcome']} {estimate(row['effect'], row)} against NO_ACTION"
+    arm, size = arm_of(row), f"{row['outcome']} {estimate(row['effect'], row)} against NO_ACTION"
     if row["effect"]["value"] is None:
         said = f"the effect of {arm} on {row['outcome']} is {estimate(row['effect'], row)}"
     elif row["verdict"] == "inconclusive":
         said = f"the result for {arm} is inconclusive: {size}"
         if row["withheld"]:
-            said += f", with no verdict because {clause(row['withheld'])}"
+            said += f" (no verdict, because {clause(row['withheld'])})"
     else:
         firm = {"benefit": "a benefit", "harm": "harm"}[row["verdict"]]
         tentative = {"benefit": "an apparent benefit", "harm": "apparent harm"}[row["verdict"]]
@@ -49,12 +49,12 @@ def _of_arm(analysis: Json, row: Json, level: str) -> str:
     others = [
         harm
         for harm in findings.harms_found(analysis)
-        if harm["arm"] == arm and (harm["role"] != "primary" or harm["among"])
+        if harm["arm"] == row["arm"] and (harm["role"] != "primary" or harm["among"])
     ]
     if others:
         joint = {"benefit": "but also", "harm": "and further", "inconclusive": "but it shows"}
         said += f", {joint[row['verdict']]} harm: {listed(map(_harm, others))}"
-    if possible := [harm for harm in findings.possible_harms(analysis) if harm["arm"] == arm]:
+    if possible := [h for h in findings.possible_harms(analysis) if h["arm"] == row["arm"]]:
         named = (harm["outcome"] if harm["role"] == "primary" else _harm(harm) for harm in possible)
         said += f", and possible harm: {listed(named)}"
     return said

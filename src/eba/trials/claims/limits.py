@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.trials.claims.findings import has_outcomes, origin_of
+from eba.trials.claims.findings import has_outcomes, origin_of, primaries
 from eba.trials.claims.levels import MEANINGS
+from eba.trials.claims.phrases import sentence
 
 
 def level_limit(analysis: Json, level: str) -> str:
     said = f"Evidence level {level}: {MEANINGS[level]}."
     if level == "P3" and origin_of(analysis) == "undeclared":
         return f"{said} The data's origin is not declared, and P3 takes the data to be real."
+    if level in ("P4", "P5"):
+        return f"{said} The registration and the data's origin are declared, not checked."
     return said
 
 
@@ -25,6 +28,8 @@ def limits(analysis: Json, level: str, compared: list[Json]) -> Iterator[str]:
         yield "The intervals allow for repeated looks at the data, and are wider for it."
     if analysis["sample_ratio"].get("failed"):
         yield "The arms' sizes do not fit the plan, so assignment or the data may be faulty."
+    caveats = (row["effect"].get("caveat") for row in primaries(analysis))
+    yield from map(sentence, filter(None, dict.fromkeys(caveats)))
     amendments = analysis["plan"]["amendments"] if analysis["plan"] else []
     if amendments:
         yield f"The plan has {counted(len(amendments), 'amendment')}."

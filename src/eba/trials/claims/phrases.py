@@ -50,6 +50,12 @@ def bounds(found: Json, row: Json) -> str:
     return f"{between} (95% interval {span(found['low'], found['high'], row)})"
 
 
+def arm_of(row: Json) -> str:
+    """In a sentence, an arm that is named 1 would read as a number."""
+    name: str = row["arm"]
+    return name if name[:1].isalpha() and len(name) > 1 else f"arm {name}"
+
+
 def count(shown: int | str) -> str:
     """A suppressed count is already text."""
     return f"{shown:,}" if isinstance(shown, int) else shown

@@ -8,7 +8,7 @@ from eba.report.numbers import fine_signed
 from eba.trials.claims import findings, phrases
 from eba.trials.claims.headline import headline, why_unmeasured
 from eba.trials.claims.limits import limits
-from eba.trials.claims.phrases import clause, estimate, listed
+from eba.trials.claims.phrases import arm_of, clause, estimate, listed
 from eba.trials.claims.receipts import Receipts
 
 NOT_DECLARED = "not declared"
@@ -69,7 +69,7 @@ def _paragraphs(analysis: Json, fields: Json, receipts: Receipts) -> Iterator[st
     yield f"As planned, not as observed. {setting}" if is_only_planned else setting
     if not is_synthetic:
         yield " ".join(map(witnessed, receipts.counted))
-    yield " ".join(_context(row) for row in findings.primaries(analysis)).strip()
+    yield from map(_context, findings.primaries(analysis))
     yield f"{_burden('Cost', fields['cost'])} {_burden('Harms', fields['harms'])}"
     yield " ".join(_losses(analysis))
     yield " ".join(fields["limits"])
@@ -78,7 +78,7 @@ def _paragraphs(analysis: Json, fields: Json, receipts: Receipts) -> Iterator[st
 
 
 def witnessed(receipt: Json) -> str:
-    whom = f"{receipt['people']:,} people in {receipt['arm']}"
+    whom = f"{receipt['people']:,} people in {arm_of(receipt)}"
     if receipt["kind"] == "execution":
         said = f"an action had run for {whom} by {receipt['on']}: {clause(receipt['what'])}"
     else:
@@ -96,11 +96,11 @@ def _context(row: Json) -> str:
         ours, theirs = (phrases.mean(row[key], row) for key in ("arm_mean", "control_mean"))
         what = "rate" if row["kind"] == "yes_no" else "mean"
         said.append(
-            f"The unadjusted {what} of {row['outcome']} was {ours} with {row['arm']} and "
+            f"The unadjusted {what} of {row['outcome']} was {ours} with {arm_of(row)} and "
             f"{theirs} with NO_ACTION; {row['better']} is better."
         )
     relative = row["relative"]
-    if relative.get("low") is not None:
+    if relative.get("low") is not None and not row["withheld"]:
         value, low, high = (fine_signed(100 * relative[key]) for key in ("value", "low", "high"))
         said.append(f"The relative change is {value}% ({low}% to {high}%).")
     if row["smallest_benefit"] and not row["withheld"]:
@@ -124,7 +124,7 @@ def _burden(label: str, rows: Json | list[Json]) -> str:
     is_one_arm = len({row["arm"] for row in rows}) == 1
     said = []
     for row in rows:
-        what = row["outcome"] if is_one_arm else f"{row['outcome']} with {row['arm']}"
+        what = row["outcome"] if is_one_arm else f"{row['outcome']} with {arm_of(row)}"
         has_verdict = row["role"] == "harm" and row["effect"]["value"] is not None
         verdict = {"benefit": "less than with NO_ACTION"}.get(row["verdict"], row["verdict"])
         if row["withheld"]:
@@ -140,12 +140,13 @@ def _losses(analysis: Json) -> Iterator[str]:
     arms, count = analysis["flow"]["arms"], phrases.count
     units = " decision points" if analysis["design"] == "micro_randomised" else ""
     lost = (
-        f"{count(arm['missing_outcome'])} of {count(arm['assigned'])}{units} in {arm['arm']}"
+        f"{count(arm['missing_outcome'])} of {count(arm['assigned'])}{units} in {arm_of(arm)}"
         for arm in arms
     )
     yield f"Attrition: the primary outcome is missing for {listed(lost)}."
-    if left := [f"{count(a['withdrawn'])} in {a['arm']}" for a in arms if a["withdrawn"]]:
-        yield f"Also left out, having withdrawn: {listed(left)}."
+    for cause in ("withdrawn", "unavailable"):
+        if left := [f"{count(arm[cause])} in {arm_of(arm)}" for arm in arms if arm[cause]]:
+            yield f"Left out as {cause}: {listed(left)}."
     for row in findings.primaries(analysis):
         if row["attrition"] and (lee := row["attrition"]["lee"]).get("lower") is not None:
-            yield f"Lee bounds on the effect of {row['arm']}: {phrases.bounds(lee, row)}."
+            yield f"Lee bounds on the effect of {arm_of(row)}: {phrases.bounds(lee, row)}."

@@ -2,10 +2,10 @@
 
 from eba.core.hashing import Json
 from eba.report.numbers import fine, fine_signed
-from eba.report.parts import Part, Section, Table, Text
+from eba.report.parts import Items, Part, Section, Table, Text
 from eba.trials.claims import phrases
 from eba.trials.claims.findings import named_spillover, row_of
-from eba.trials.claims.phrases import clause, estimate, sentence
+from eba.trials.claims.phrases import clause, estimate
 from eba.trials.reporting.forest import Line, Panel, forest
 
 _SHARE = {"kind": "yes_no"}
@@ -26,19 +26,17 @@ def effects_section(concluded: Json) -> Section:
         rows = [row for row in effects if row["outcome"] == outcome]
         lines = [Line(row["arm"], row["effect"], row["verdict"]) for row in rows]
         matters = smallest if rows[0]["role"] == "primary" else None
-        panels.append(Panel(f"{rows[0]['role'].capitalize()}: {outcome}", rows[0], lines, matters))
+        panels.append(Panel(f"{outcome} ({rows[0]['role']} outcome)", rows[0], lines, matters))
     table = [
-        (f"{row['outcome']} ({row['role']})", row["arm"], estimate(row["effect"], row), _said(row))
-        for row in effects
+        (f"{r['outcome']} ({r['role']}), {r['arm']}", _said(r), estimate(r["effect"], r))
+        for r in effects
     ]
     parts: list[Part] = [
         *forest("Each arm minus NO_ACTION", caption, panels),
-        Table("As assigned (intention to treat)", ("Outcome", "Arm", "Effect", "Verdict"), table),
-        *(Text(note) for row in effects for note in _notes(row)),
+        Table("As assigned (intention to treat)", ("Outcome and arm", "Verdict", "Effect"), table),
+        *([Items("Notes and methods", notes)] if (notes := _notes(effects)) else []),
         _details(effects),
     ]
-    methods = dict.fromkeys(row["effect"].get("method") for row in effects)
-    parts += [Text(f"Method: {clause(method)}.") for method in methods if method]
     return Section("Effects against NO_ACTION", parts)
 
 
@@ -48,10 +46,18 @@ def _said(row: Json) -> str:
     return str(costs.get(row["verdict"], row["verdict"]))
 
 
-def _notes(row: Json) -> list[str]:
-    withheld = row["withheld"] and f"no verdict, because {row['withheld']}"
-    notes = (withheld, row["effect"].get("caveat"))
-    return [f"{row['outcome']}, {row['arm']}: {clause(note)}." for note in notes if note]
+def _notes(effects: list[Json]) -> list[str]:
+    """A note that holds for several outcomes stands once."""
+    notes: dict[str, dict[str, None]] = {}
+    for row in effects:
+        if row["withheld"]:
+            withheld = f"no verdict for {phrases.arm_of(row)}, because {row['withheld']}"
+            notes.setdefault(withheld, {})[row["outcome"]] = None
+    for key in ("caveat", "method"):
+        for row in effects:
+            if note := row["effect"].get(key):
+                notes.setdefault(note, {})[row["outcome"]] = None
+    return [f"{phrases.listed(outcomes)}: {clause(note)}." for note, outcomes in notes.items()]
 
 
 def _details(effects: list[Json]) -> Table:
@@ -112,8 +118,9 @@ def compliers_section(concluded: Json) -> Section:
         strength = "" if row["first_stage_f"] is None else f"; F = {fine(row['first_stage_f'])}"
         weak = " The instrument is weak: do not rely on this estimate." * bool(row["is_weak"])
         said = (
-            f"Among those who took {row['arm']} because they were assigned to it: {row['outcome']} "
-            f"{size}. Assignment changed take-up by {estimate(row['take_up'], _SHARE)}{strength}."
+            f"Among those who took {phrases.arm_of(row)} because they were assigned to it: "
+            f"{row['outcome']} {size}. Assignment changed take-up by "
+            f"{estimate(row['take_up'], _SHARE)}{strength}."
         )
         parts.append(Text(said + weak))
     if parts:
@@ -127,7 +134,7 @@ def subgroups_section(concluded: Json) -> Section:
         row, title = row_of(concluded, split["outcome"]), f"{split['arm']}, by {split['column']}"
         lines = [Line(str(g["group"]), g["effect"], g["verdict"]) for g in split["groups"]]
         panels.append(Panel(title, row, lines))
-        rows += [(title, line.label, estimate(line.effect, row), line.verdict) for line in lines]
+        rows += [(f"{title}: {g.label}", g.verdict, estimate(g.effect, row)) for g in lines]
         p = split["adjusted_p_of_difference"]
         tests.append(f"{title}: {'NOT_MEASURED' if p is None else _p(p)}")
     if not rows:
@@ -135,7 +142,7 @@ def subgroups_section(concluded: Json) -> Section:
     differ = f"Adjusted p that the groups' effects are equal. {'; '.join(tests)}."
     parts: list[Part] = [
         *forest(f"Effect on {panels[0].row['outcome']}", _READING, panels),
-        Table("By group", ("Split", "Group", "Effect", "Verdict"), rows),
+        Table("By group", ("Group", "Verdict", "Effect"), rows),
         Text(f"{differ} Verdicts allow for the number of comparisons; intervals do not."),
     ]
     return Section("Subgroups", parts)
@@ -144,10 +151,9 @@ def subgroups_section(concluded: Json) -> Section:
 def spillover_section(concluded: Json) -> Section:
     rows = [
         (
-            sentence(named_spillover(row))[:-1],
-            row["outcome"],
-            estimate(row["effect"], row_of(concluded, row["outcome"])),
+            f"{row['outcome']}: {named_spillover(row)}",
             row["verdict"],
+            estimate(row["effect"], row_of(concluded, row["outcome"])),
         )
         for row in concluded["spillover"]
     ]
@@ -155,5 +161,5 @@ def spillover_section(concluded: Json) -> Section:
         "A direct effect compares those assigned with those not, at one saturation. A spillover "
         "compares those not assigned with their like at the lowest saturation."
     )
-    table = Table("By saturation", ("What", "Outcome", "Effect", "Verdict"), rows)
+    table = Table("By saturation", ("What", "Verdict", "Effect"), rows)
     return Section("Direct and spillover effects", [table, Text(about)] if rows else [])

@@ -30,7 +30,7 @@ def flow_section(concluded: Json) -> Section:
         f" {label}: {count(flow[key])}." for key, label in _BEFORE.items() if flow[key]
     )
     parts: list[Part] = [
-        Chart("From the file to the analysis", caption, partial(_draw, flow), narrow=True),
+        Chart("From the file to the analysis", caption, partial(_draw, flow), len(rows) <= 3),
         Text(f"Rows in the file: {count(flow['rows'])}.{before}"),
         Table("By arm", ("Arm", *steps.values()), rows, numeric=range(1, len(steps) + 1)),
     ]
