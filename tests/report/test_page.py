@@ -89,7 +89,7 @@ def test_html_in_a_suite_stays_text(browse, eba):
     scored(eba, suite, said, "--out", "run", "--name", NAME, name=NAME, cautions=[HOSTILE])
     page = browse(Path("run").absolute())
     assert (page.evaluate("window.hacked"), page.locator("script, img").count()) == (None, 0)
-    assert page.locator(".lead p").first.inner_text().startswith("BLOCKED")
+    assert page.locator("body").inner_text().startswith("BLOCKED")
     assert page.get_by_role("cell", name=HOSTILE, exact=True).count() == 1
     assert NAME in page.locator("figure svg").first.text_content()
     assert page.locator("figure svg").count() == 4
