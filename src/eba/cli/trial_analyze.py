@@ -99,12 +99,11 @@ def analyze(
 
     From flags, as exploration: eba trial analyze data.csv --outcome y --arm group --control 0
     """
-    from eba.files.writing import write_json, write_text
+    from eba.files.writing import json_text, write_json, write_text
     from eba.trials.analysis.analysing import analyse
     from eba.trials.analysis.request import Flags, Request
     from eba.trials.claims.concluding import conclude, without_data
     from eba.trials.plans.registration import standing_of
-    from eba.trials.reporting.document import as_document
 
     given = {field.name: context.params[field.name] for field in fields(Flags)}
     flags = Flags(**{name: value for name, value in given.items() if value is not None})
@@ -117,8 +116,16 @@ def analyze(
         remedy = "Name it. With no outcomes yet, give --plan and --receipt alone."
         raise EbaError("the table of outcomes, FILE, is missing", remedy=remedy)
     concluded = conclude(analysis, receipt or (), replicates or (), population_differs)
+    folder = out or (plan and plan.with_name(f"{plan.stem}-results"))
+    if as_json and not folder:
+        # Loading the charts' library would take longer than most analyses do.
+        sys.stdout.write(json_text(concluded))
+        return
+
+    from eba.trials.reporting.document import as_document
+
     document = as_document(concluded)
-    if folder := out or (plan and plan.with_name(f"{plan.stem}-results")):
+    if folder:
         from eba.report.page import as_html
 
         write_text(folder / "report.html", as_html(document))

@@ -1,7 +1,7 @@
 """Reads CSV, TSV and their relatives.
 
 Polars' string functions split the text, not its CSV reader: that pads a short row in silence and
-cannot say which line a row came from.
+cannot say which line a row came from. It is trusted only with a file that is a plain grid.
 """
 
 import re
@@ -11,7 +11,7 @@ import polars as pl
 
 from eba.core.text import counted
 from eba.files import grids
-from eba.files.cells import Cells, Column, DecimalMark, Origin, trimmed
+from eba.files.cells import PADDING, Cells, Column, DecimalMark, Origin, trimmed
 from eba.files.grids import POSITION
 from eba.files.headers import ROWS_SEARCHED, Header, Wanted, find_header, locate_columns
 
@@ -27,9 +27,50 @@ def read_delimited(text: str, path: Path, wanted: Wanted) -> Cells:
     # Files that were joined end to end have a byte-order mark before each header.
     text = text.replace("\ufeff", "")
     delimiter, header = _find_layout(text, wanted)
+    if (grid := _plain_grid(text, delimiter, header)) is not None:
+        indexes = locate_columns(header.names, wanted, path, "line 1", header.is_evident)
+        rows = grids.data_rows(grid, header.row)
+    else:
+        indexes, rows = _careful_rows(text, delimiter, header, wanted, at)
+    grids.check_no_totals(rows, [indexes[name] for name in wanted.required], at)
+    grids.check_no_footnote(rows, at)
+    return Cells(
+        {name: Column(name, at, rows[POSITION], rows[:, i]) for name, i in indexes.items()},
+        _USUAL_DECIMAL.get(delimiter),
+        others=[rows[:, i] for i in range(rows.width - 1) if i not in indexes.values()],
+    )
+
+
+def _plain_grid(text: str, delimiter: str, header: Header) -> pl.DataFrame | None:
+    """The grid of a file with no title, quotes or comments, whose lines are all as wide."""
+    width, lines = len(header.names), text.count("\n") + (not text.endswith("\n"))
+    if header.row or delimiter not in ",;\t|" or width < 2 or not header.names[-1]:
+        return None
+    # Polars refuses a long row, so with this count no row is short either.
+    if any(mark in text for mark in '"#`') or text.count(delimiter) != lines * (width - 1):
+        return None
+    try:
+        grid = pl.read_csv(
+            text.encode(),
+            has_header=False,
+            separator=delimiter,
+            quote_char=None,
+            schema={str(index): pl.String for index in range(width)},
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    is_padded = any(space in text for space in PADDING if space not in ("\n", delimiter))
+    cells = trimmed(pl.all()) if is_padded else pl.all().fill_null("")
+    position = pl.int_range(1, pl.len() + 1, dtype=pl.UInt32).alias(POSITION)
+    return grid.select(cells, position).rechunk() if len(grid) == lines else None
+
+
+def _careful_rows(
+    text: str, delimiter: str, header: Header, wanted: Wanted, at: Origin
+) -> tuple[dict[str, int], pl.DataFrame]:
     records = _split(text, delimiter)
     place = f"line {records[POSITION][header.row]}"
-    indexes = locate_columns(header.names, wanted, path, place, header.is_evident)
+    indexes = locate_columns(header.names, wanted, at.file, place, header.is_evident)
 
     width = max(index + 1 for index, name in enumerate(header.names) if name)
     required = [indexes[name] for name in wanted.required]
@@ -45,13 +86,7 @@ def read_delimited(text: str, path: Path, wanted: Wanted) -> Cells:
     if '"' in text:
         _check_quotes(records.slice(header.row), at)
     _check_widths(records, rows[POSITION], header, width, at)
-    grids.check_no_totals(rows, required, at)
-    grids.check_no_footnote(rows, at)
-    return Cells(
-        {name: Column(name, at, rows[POSITION], rows[:, i]) for name, i in indexes.items()},
-        _USUAL_DECIMAL.get(delimiter),
-        others=[rows[:, i] for i in range(width) if i not in indexes.values()],
-    )
+    return indexes, rows
 
 
 def _find_layout(text: str, wanted: Wanted) -> tuple[str, Header]:

@@ -46,7 +46,14 @@ def data_rows(grid: pl.DataFrame, header: int) -> pl.DataFrame:
     is_header = pl.all_horizontal(
         pl.nth(index).str.to_lowercase() == name.lower() for index, name in enumerate(names)
     )
-    return grid.slice(header + 1).filter((filled > 0) & ~is_comment & ~is_header)
+    rows = grid.slice(header + 1)
+    # Most files have none of these, which their first column is enough to show.
+    first = pl.first()
+    may_be = (first == "") | first.str.starts_with("# ")
+    may_be |= first.str.to_lowercase() == names[0].lower()
+    if not rows.select(may_be.any()).item():
+        return rows
+    return rows.filter((filled > 0) & ~is_comment & ~is_header)
 
 
 def check_no_totals(rows: pl.DataFrame, wanted: Collection[int], at: Origin) -> None:
@@ -71,6 +78,8 @@ def check_no_totals(rows: pl.DataFrame, wanted: Collection[int], at: Origin) -> 
 
 def check_no_footnote(rows: pl.DataFrame, at: Origin) -> None:
     """A note under the table would be counted as a case whose values are missing."""
+    if rows.tail(1).select((pl.sum_horizontal(_CELLS != "") > 1).any()).item():
+        return
     filled = rows.select(pl.sum_horizontal(_CELLS != "")).to_series()
     fuller_rows = (filled > 1).arg_true()
     if fuller_rows.is_empty():

@@ -19,6 +19,8 @@ def parse_numbers(
     text = column.text
     if column.stored is not None:
         text = pl.select(pl.when(column.stored.is_null()).then(text)).to_series().fill_null("")
+    elif (plain := _plain_numbers(text, decimal)) is not None:
+        return plain
     text = _plain(text)
     is_percent = text.str.contains(_PERCENTAGE) & percent
     if is_percent.any():
@@ -52,6 +54,16 @@ def parse_numbers(
             "Write all of the column's numbers in one way.",
         )
     return numbers
+
+
+def _plain_numbers(text: pl.Series, decimal: DecimalMark | None) -> pl.Series | None:
+    """A quick way through a column that a program wrote, where no point can group thousands."""
+    numbers = text.cast(pl.Float64, strict=False)
+    if decimal == "," or numbers.null_count() != (text == "").sum():
+        return None
+    pointed = text.filter(text.str.contains(".", literal=True)).head(100)
+    is_settled = pointed.is_empty() or not pointed.str.contains(_EITHER_WAY).all()
+    return numbers if is_settled and numbers.is_finite().all() else None
 
 
 def _plain(text: pl.Series) -> pl.Series:

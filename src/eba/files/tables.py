@@ -119,12 +119,14 @@ class Table:
     def text_series(self, column: str) -> pl.Series:
         """Text without padding, in one Unicode form. A blank is ""."""
         cells = self._cells.columns[column]
-        cells.refuse(
-            cells.text.str.contains(_SPREADSHEET_ERROR),
-            "{} is a spreadsheet error",
-            "Mend or recalculate the formula.",
-        )
-        return cells.text.str.normalize("NFC")
+        if cells.text.str.starts_with("#").any():
+            cells.refuse(
+                cells.text.str.contains(_SPREADSHEET_ERROR),
+                "{} is a spreadsheet error",
+                "Mend or recalculate the formula.",
+            )
+        is_ascii = (cells.text.str.len_bytes() == cells.text.str.len_chars()).all()
+        return cells.text if is_ascii else cells.text.str.normalize("NFC")
 
     def codes(self, column: str) -> pl.Series | None:
         """The numbers that the format itself stores, such as those behind Stata's labels."""

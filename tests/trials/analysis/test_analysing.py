@@ -52,7 +52,8 @@ def test_a_benefit_made_by_unequal_dropout_is_not_claimed(eba):
     assert "dropout" in first(result)["withheld"]
 
     result = analysed(eba, data, *FLAGS, "--better", "lower")
-    assert first(result)["verdict"] == "inconclusive" and first(result)["possible_harm"]
+    assert first(result)["verdict"] == "inconclusive"
+    assert first(result)["possible_harm"]
     assert any("Possible harm" in warning for warning in result["warnings"])
 
 
@@ -102,7 +103,8 @@ def test_people_who_did_not_consent_are_not_analysed(eba):
 def test_a_failed_sample_ratio_check_withholds_the_verdict(eba):
     data = trial(600).filter(ACTED | (ROW < 300))
     result = analysed(eba, data, *FLAGS, "--expected-share", 0.5)
-    assert result["sample_ratio"]["failed"] and "sample-ratio" in first(result)["withheld"]
+    assert result["sample_ratio"]["failed"]
+    assert "sample-ratio" in first(result)["withheld"]
     assert (
         first(analysed(eba, data, *FLAGS, "--expected-share", "agent=0.67"))["verdict"] == "benefit"
     )
@@ -143,7 +145,8 @@ def test_departures_from_the_plan_are_listed(eba):
 def test_an_early_analysis_does_not_pass_as_final(eba, early):
     final = analysed(eba, trial(), "--plan", write_plan())
     result = analysed(eba, trial(), "--plan", write_plan(**early))
-    assert final["final"] and not result["final"]
+    assert final["final"]
+    assert not result["final"]
     assert "not final" in result["departures"][-1]
     assert first(result)["effect"]["low"] < first(final)["effect"]["low"] - 0.1
 
@@ -195,11 +198,11 @@ def test_the_rates_of_a_rare_harm_are_suppressed(eba):
     assert (harm["kind"], harm["control_mean"], harm["arm_mean"]) == ("yes_no", None, None)
 
 
-def test_a_small_subgroup_takes_the_next_smallest_with_it(eba):
+def test_a_small_subgroup_is_pooled_with_the_next_smallest(eba):
     town = where(ROW < 4, MARKER, where(ROW < 40, "hamlet", where(ROW < 110, "a", pl.lit("b"))))
     result = analysed(eba, trial(town=town), *FLAGS, "--subgroup", "town", "--subgroup", "id")
     (split,) = result["subgroups"]
-    assert [group["group"] for group in split["groups"]] == ["a", "b", "(suppressed)"]
+    assert [group["group"] for group in split["groups"]] == ["a", "b", "(the others, pooled)"]
     assert any('"id" are not analysed' in warning for warning in result["warnings"])
 
 
@@ -209,5 +212,6 @@ def test_nothing_written_or_printed_names_a_participant(eba):
     more = ("--id", "id", "--cluster", "home", "--took", "took", "--subgroup", "home")
     done = eba("trial", "analyze", "data.csv", *FLAGS, *more, "--out", "out")
     claim, page = (Path("out", name).read_text() for name in ("claim.json", "report.html"))
-    assert json.loads(claim)["compliers"] and "benefit" in page
+    assert json.loads(claim)["compliers"]
+    assert "benefit" in page
     assert MARKER not in done.out + done.err + claim + page

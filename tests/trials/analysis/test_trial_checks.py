@@ -90,7 +90,8 @@ def test_a_plan_edited_after_registration_fails(eba):
     assert eba("trial", "register", write_plan()).code == 0
     result = analyze(eba, trial(), "--plan", write_plan(primary={"better": "lower"}))
     assert result.code == 1
-    assert "edited after it was registered" in result.err and "primary.better" in result.err
+    assert "edited after it was registered" in result.err
+    assert "primary.better" in result.err
 
 
 def test_the_plans_first_day_dates_assignment_where_the_data_do_not(eba):
@@ -104,7 +105,8 @@ def test_the_data_may_not_move_a_person_out_of_the_assigned_arm(eba):
     trial().select("id", "arm").write_csv("assigned.csv")
     moved = trial(arm=where(ACTED & (ROW == 5), "NO_ACTION", "arm"))
     message = refusal(eba, moved, "--plan", write_plan(), "--assignment", "assigned.csv")
-    assert "line 7" in message and "not the one that the assignment gave" in message
+    assert "line 7" in message
+    assert "not the one that the assignment gave" in message
 
 
 ROWS = f"{MARKER}1,agent,1\n{MARKER}2,NO_ACTION,2\n"

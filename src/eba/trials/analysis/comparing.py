@@ -1,6 +1,7 @@
 """Compares arms by the method that the design calls for, and notes what casts doubt on it."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from eba.core.estimate import Measure, NotMeasured
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.samples import Measured
 from eba.trials.analysis.verdicts import Finding
-from eba.trials.estimation.attrition import Attrition, attrition, survives
 from eba.trials.estimation.micro import micro_randomised
 from eba.trials.estimation.regression import absolute_and_relative
 from eba.trials.estimation.sample import Effect, Mask, Sample
 from eba.trials.estimation.sequential import always_valid
+
+if TYPE_CHECKING:
+    from eba.trials.estimation.attrition import Attrition
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Comparer:
 
     def finding(
         self, measured: Measured, effect: Effect, role: str, these: Mask, those: Mask
-    ) -> tuple[Finding, Attrition | None]:
+    ) -> tuple[Finding, "Attrition | None"]:
         """`effect` is that of `these` rows against `those`."""
         sample, better = measured.sample, measured.outcome.better
         if measured.absent:
@@ -63,5 +66,8 @@ class Comparer:
         pair = pair.where((these | those) & self.people.available)
         if not np.isnan(pair.outcome).any():
             return Finding(effect, better, role, self.doubt), None
+
+        from eba.trials.estimation.attrition import attrition, survives
+
         lost = attrition(pair, 1, effect)
         return Finding(effect, better, role, self.doubt or survives(effect, lost)), lost

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from eba.trials.analysis.comparing import Comparer
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.samples import Measured
 from eba.trials.analysis.verdicts import Finding, rounded
-from eba.trials.estimation.attrition import Attrition
 from eba.trials.estimation.compliers import among_compliers
 from eba.trials.estimation.sample import Effect, Mask
 from eba.trials.privacy import is_small, shown_total
+
+if TYPE_CHECKING:
+    from eba.trials.estimation.attrition import Attrition
 
 Entry = tuple[Finding, Json]
 """A comparison, and what the result says beside its verdict."""
@@ -66,7 +69,7 @@ def _mean(measured: Measured, comparer: Comparer, rows: Mask) -> float | None:
     return rounded(float(values.mean()))
 
 
-def _attrition(lost: Attrition, measured: Measured, comparer: Comparer, arm: int) -> Json:
+def _attrition(lost: "Attrition", measured: Measured, comparer: Comparer, arm: int) -> Json:
     people, small_cell = comparer.people, comparer.small_cell
     missing = np.isnan(measured.sample.outcome) & people.available
     parts = {
