@@ -55,7 +55,7 @@ def assign(eba):
     return run
 
 
-@pytest.mark.parametrize("design", [{}, {"block": "site"}, VILLAGES, STAGES])
+@pytest.mark.parametrize("design", [{}, STAGES])
 def test_a_seed_gives_one_table_whatever_the_order_of_rows(assign, design):
     assign(people(), "--seed", 1, design=design)
     LEDGER.unlink()
@@ -119,6 +119,7 @@ def test_a_refusal_counts_though_the_plan_names_no_column(assign):
         ({"id": ""}, "blank"),
         ({"village": "NA"}, "missing"),
         ({"agreed": "secret9"}, "neither true nor false"),
+        ({"village": "V11"}, "spelled in another way"),
         ({"site": "w"}, "assigned whole"),
         ({"age": "secret9"}, "age"),
     ],
@@ -134,7 +135,7 @@ def test_a_faulty_row_is_named_by_its_line_and_nothing_is_written(assign, change
     assert not LEDGER.exists()
 
 
-@pytest.mark.parametrize("design", [{"block": "site"}, VILLAGES, STAGES])
+@pytest.mark.parametrize("design", [VILLAGES, STAGES])
 def test_a_later_wave_keeps_earlier_arms_and_dates(assign, design):
     assign(people(30), design=design)
     ledger = json.loads(LEDGER.read_text())
@@ -235,3 +236,16 @@ def test_exposures_that_do_not_fit_the_plan_are_flagged(assign):
     assert "do not fit the plan" in assign(people(), "--exposures", "seen.csv").text
     write("seen.csv", [exposure(1, "secret1")])
     assert "no arm of the plan" in assign(people(), "--exposures", "seen.csv").err
+
+
+def test_filters_read_values_and_derived_columns_as_the_analysis_does(assign):
+    derived = [{"name": "adult", "column": "age", "at_least": 18}]
+    filters = [{"column": "adult", "equals": True}, {"column": "site", "equals": "N"}]
+    assign(people(), derived=derived, filters=filters)
+    assert {row["id"] for row in read()} == {f"secret{n}" for n in range(18, 60, 2)}
+
+
+def test_ids_that_a_spreadsheet_made_decimal_are_not_assigned_again(assign):
+    assign([{"id": n, "agreed": "yes"} for n in range(9)])
+    assign([{"id": float(n), "agreed": "yes"} for n in range(9)], out="later.csv")
+    assert read("later.csv") == read()

@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import polars as pl
 
-from eba.core.errors import EbaError
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
-from eba.files.cells import MISSING
-from eba.files.tables import Table
+from eba.trials.analysis.categories import categories_of
+from eba.trials.analysis.columns import Columns
 from eba.trials.assignment.people import People, baseline_columns
 from eba.trials.assignment.rows import Row
 from eba.trials.estimation.sample import Floats
@@ -32,22 +30,22 @@ def balance(plan: TrialPlan, people: People, rows: Sequence[Row]) -> list[Json]:
     return [
         {"column": column, **line}
         for column in baseline_columns(plan)
-        for line in _lines(plan, people.table, column, by_arm)
+        for line in _lines(plan, people.columns, column, by_arm)
     ]
 
 
-def _lines(plan: TrialPlan, table: Table, column: str, by_arm: list[list[int]]) -> Iterator[Json]:
-    if column not in table:
+def _lines(
+    plan: TrialPlan, columns: Columns, column: str, by_arm: list[list[int]]
+) -> Iterator[Json]:
+    if column not in columns:
         yield {"level": None, **NotMeasured("not a column of this file").to_json()}
         return
-    text = table.text_series(column)
-    is_blank = text.str.contains(MISSING)
-    is_subgroup = any(group.column == column for group in plan.subgroups)
-    numbers = None if is_subgroup else _numbers(table, column, text.filter(~is_blank))
-    if numbers is None:
-        levels = np.where(is_blank.to_numpy(), BLANK, text.to_numpy())
+    if any(group.column == column for group in plan.subgroups) or columns.is_text(column):
+        found = categories_of(columns.text(column))
+        levels = np.array([*found.labels, BLANK], dtype=object)[found.codes]
         yield from _shares(plan, [levels[rows].tolist() for rows in by_arm])
         return
+    numbers = columns.numbers(column)
     seen = [values[~np.isnan(values)] for values in (numbers[rows] for rows in by_arm)]
     hidden = any(_gives_away(values, plan.analysis.small_cell) for values in seen)
     yield {"level": None, **(_SUPPRESSED if hidden else _compared(plan, seen))}
@@ -55,16 +53,6 @@ def _lines(plan: TrialPlan, table: Table, column: str, by_arm: list[list[int]]) 
         levels = np.where(np.isnan(numbers), BLANK, "")
         shares = _shares(plan, [levels[rows].tolist() for rows in by_arm])
         yield from (line for line in shares if line["level"] == BLANK)
-
-
-def _numbers(table: Table, column: str, filled: pl.Series) -> Floats | None:
-    try:
-        return table.numbers(column)
-    except EbaError:
-        # A column of numbers with a typo in it must not pass for categories.
-        if filled.str.contains(r"^[-+]?[\d.,\s]+$").sum() > 0.8 * len(filled):
-            raise
-        return None
 
 
 def _gives_away(values: Floats, small_cell: int) -> bool:

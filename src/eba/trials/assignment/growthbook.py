@@ -12,6 +12,7 @@ from eba.files.cells import DateOrder
 from eba.files.decoding import quoted
 from eba.files.headers import listed
 from eba.files.tables import Table, read_table
+from eba.trials.analysis.categories import as_ids
 from eba.trials.assignment.rows import Person, Row, person_columns
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.privacy import shown
@@ -75,7 +76,7 @@ def read_exposures(
         remedy = f"Name that column {quoted(choices[0])}."
         raise EbaError("has no column that says who was exposed", file=path, remedy=remedy)
     rows = _rows_of_experiment(table, path, experiment)
-    units, days = table.label_series(present[0]).to_list(), table.dates(_TIME)
+    units, days = as_ids(table.label_series(present[0])).to_list(), table.dates(_TIME)
     variations = [text.removesuffix(".0") for text in table.texts(_VARIATION)]
     for row in rows:
         if not (units[row] and days[row] and variations[row]):

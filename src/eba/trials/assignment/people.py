@@ -7,9 +7,11 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
-from eba.files.cells import MISSING, DecimalMark
+from eba.files.cells import DecimalMark
 from eba.files.decoding import quoted
 from eba.files.tables import Table, read_table
+from eba.trials.analysis.categories import as_ids
+from eba.trials.analysis.columns import Columns, within
 from eba.trials.assignment.rows import Person, person_columns
 from eba.trials.estimation.sample import Mask
 from eba.trials.plans.plan import Filter, TrialPlan
@@ -19,7 +21,7 @@ USUAL_CONSENT = "consent"
 
 @dataclass(frozen=True)
 class People:
-    table: Table
+    columns: Columns
     eligible: list[Person]
     """In the order of their ids."""
     row_of: dict[str, int]
@@ -36,11 +38,13 @@ def read_people(
     required = list(dict.fromkeys(filter(None, [*names.values(), plan.consent.column])))
     optional = [USUAL_CONSENT, plan.consent.withdrawn, *baseline_columns(plan)]
     optional += [rule.column for rule in plan.filters]
+    optional += [source for derived in plan.derived for source in derived.sources]
     others = [name for name in dict.fromkeys(optional) if name and name not in required]
     table = read_table(path, required, optional=others, decimal=decimal, sheet=sheet, private=True)
+    columns = Columns(path, (table,), {rule.name: rule for rule in plan.derived})
     warnings: list[str] = []
     keep, left_out = np.ones(len(table), dtype=bool), {}
-    for reason, applies in _reasons(table, plan, warnings).items():
+    for reason, applies in _reasons(columns, plan, warnings).items():
         left_out[reason] = int((keep & applies).sum())
         keep &= ~applies
     labels = {field: _labels(table, name, field, keep) for field, name in names.items()}
@@ -54,15 +58,15 @@ def read_people(
     blank = [""] * int(keep.sum())
     fields = (labels[f].filter(keep).to_list() if f in labels else blank for f in Person._fields)
     row_of = {id: row for row, id in enumerate(labels["id"].to_list())}
-    return People(table, sorted(map(Person, *fields)), row_of, left_out, warnings)
+    return People(columns, sorted(map(Person, *fields)), row_of, left_out, warnings)
 
 
 def baseline_columns(plan: TrialPlan) -> list[str]:
     return list(dict.fromkeys([*plan.analysis.covariates, *(g.column for g in plan.subgroups)]))
 
 
-def _reasons(table: Table, plan: TrialPlan, warnings: list[str]) -> dict[str, Mask]:
-    reasons = {}
+def _reasons(columns: Columns, plan: TrialPlan, warnings: list[str]) -> dict[str, Mask]:
+    table, reasons = columns.tables[0], {}
     # A refusal counts even if the plan forgot to name its column.
     column = plan.consent.column or USUAL_CONSENT
     if column in table:
@@ -74,8 +78,8 @@ def _reasons(table: Table, plan: TrialPlan, warnings: list[str]) -> dict[str, Ma
     if plan.consent.withdrawn and plan.consent.withdrawn in table:
         reasons["withdrawn"] = table.flag_series(plan.consent.withdrawn).fill_null(False).to_numpy()
     for rule in plan.filters:
-        if rule.column in table:
-            reasons["filtered_out"] = ~_passes(table, rule) | reasons.get("filtered_out", False)
+        if rule.column in columns:
+            reasons["filtered_out"] = ~_passes(columns, rule) | reasons.get("filtered_out", False)
         else:
             warnings.append(
                 f"The file has no column {quoted(rule.column)}; its filter was not used."
@@ -83,35 +87,45 @@ def _reasons(table: Table, plan: TrialPlan, warnings: list[str]) -> dict[str, Ma
     return reasons
 
 
-def _passes(table: Table, rule: Filter) -> Mask:
+def _passes(columns: Columns, rule: Filter) -> Mask:
     if values := rule.one_of or ((rule.equals,) if rule.equals else ()):
-        return table.text_series(rule.column).is_in(values).to_numpy()
-    numbers = table.numbers(rule.column)
-    low = -np.inf if rule.at_least is None else rule.at_least
-    return (numbers >= low) & (numbers <= (np.inf if rule.at_most is None else rule.at_most))
+        found = columns.categories(rule.column)
+        return np.isin(found.codes, [code for value in values for code in found.find(value)])
+    return within(columns.numbers(rule.column), rule.at_least, rule.at_most)
 
 
 def _labels(table: Table, column: str, field: str, keep: Mask) -> pl.Series:
-    labels = table.label_series(column)
-    is_blank = (labels == "") if field == "block" else labels.str.contains(MISSING)
+    labels = as_ids(table.label_series(column)).fill_null("")
+    is_blank = labels == ""
     remedy = "Fill it in, or delete the row."
     table.refuse(column, is_blank & pl.Series(keep), "is blank or marked as missing", remedy)
     has_control = labels.str.contains(r"[\x00-\x1f]") & pl.Series(keep)
     table.refuse(column, has_control, "holds a line break or control character", "Remove it.")
+    if field != "id":
+        _refuse_two_spellings(table, column, labels)
     return labels
+
+
+def _refuse_two_spellings(table: Table, column: str, labels: pl.Series) -> None:
+    """Or one village would be drawn twice, and could land in both arms."""
+    distinct = labels.unique(maintain_order=True)
+    keys = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    is_later = labels.is_in(distinct.filter(~keys.is_first_distinct()).to_list())
+    cause = "is an earlier row's value, spelled in another way"
+    table.refuse(column, is_later, cause, "Write each in one way, or give them different names.")
 
 
 def _refuse_repeats(table: Table, column: str, ids: pl.Series) -> None:
     """Also among those who refused: one of the two rows may be a person's later no."""
-    repeated = ids.is_duplicated() & ~ids.str.contains(MISSING)
+    repeated = ids.is_duplicated() & (ids != "")
     remedy = "Keep one row for each person."
     table.refuse(column, repeated, "the same id stands in more than one row", remedy)
 
 
 def _refuse_split_groups(
-    table: Table, column: str, groups: pl.Series, within: pl.Series, keep: Mask
+    table: Table, column: str, groups: pl.Series, values: pl.Series, keep: Mask
 ) -> None:
-    frame = pl.DataFrame({"group": groups, "within": within, "keep": keep})
+    frame = pl.DataFrame({"group": groups, "within": values, "keep": keep})
     differs = pl.col("within") != pl.col("within").first().over("group", "keep")
     table.refuse(
         column,
