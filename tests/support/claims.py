@@ -6,6 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from eba.files.writing import write_json
+from eba.trials.analysis.analysing import analyse
+from eba.trials.analysis.request import Flags, Request
+from eba.trials.claims.concluding import conclude
 from eba.trials.plans.registration import register
 from support.trials import write_plan
 
@@ -53,12 +57,13 @@ def sound_plan(name="plan", *, outside=IN_TIME, **changes):
     return path
 
 
-def analysed(eba, name="plan", *options, data=None, **plan):
-    """Gives the JSON, and leaves it in NAME-results/claim.json too."""
+def analysed(name="plan", *repeat, data=None, **plan):
+    """Leaves the claim in NAME.json too. `repeat` is an earlier claim, and how it differs."""
     path = Path(f"{name}.toml")
     if not path.exists():
         sound_plan(name, **plan)
-    table = write_data(f"{name}.csv", **data or {})
-    done = eba("trial", "analyze", table, "--plan", path, "--json", *options)
-    assert done.code == 0, done.err
-    return done.json
+    table = Path(write_data(f"{name}.csv", **data or {}))
+    analysis = analyse(Request(table, path, Flags()))
+    concluded = conclude(analysis, (), [*map(Path, repeat[:1])], *repeat[1:])
+    write_json(Path(f"{name}.json"), concluded)
+    return concluded

@@ -18,12 +18,12 @@ def agent(eba):
 
 
 def attach(eba, name="plan", run="run"):
-    return eba("trial", "attach", f"{name}-results/claim.json", run, "--json")
+    return eba("trial", "attach", f"{name}.json", run, "--json")
 
 
 def test_an_attached_claim_fills_welfare_for_good_and_lifts_no_track(eba, agent):
     assert agent["hash"] in Path("run/report.html").read_text()
-    concluded = analysed(eba, agent=agent)
+    concluded = analysed(agent=agent)
     scorecard = attach(eba).json
     welfare, effect = scorecard["welfare"], concluded["effects"][0]["effect"]
     assert {key: welfare[key] for key in effect} == effect
@@ -41,7 +41,7 @@ def test_an_attached_claim_fills_welfare_for_good_and_lifts_no_track(eba, agent)
 
 @pytest.mark.parametrize("pattern", ["scorecard.json", "claims/*.json"])
 def test_an_edited_claim_or_welfare_fails_verification(eba, agent, pattern):
-    analysed(eba, agent=agent, outside=None)
+    analysed(agent=agent, outside=None)
     attach(eba)
     (path,) = Path("run").glob(pattern)
     path.write_text(path.read_text().replace('"P3"', '"P4"'))
@@ -50,9 +50,9 @@ def test_an_edited_claim_or_welfare_fails_verification(eba, agent, pattern):
 
 def test_a_claim_about_another_agent_or_no_real_people_is_refused(eba, agent):
     before = Path("run/scorecard.json").read_text()
-    analysed(eba, "other")
-    analysed(eba, "none", agent=None)
-    analysed(eba, "made-up", agent=agent, origin="synthetic")
+    analysed("other")
+    analysed("none", agent=None)
+    analysed("made-up", agent=agent, origin="synthetic")
     for name, reason in {"other": agent["hash"], "none": "no plan", "made-up": "P0"}.items():
         done = attach(eba, name)
         assert done.code == 2
@@ -61,8 +61,8 @@ def test_a_claim_about_another_agent_or_no_real_people_is_refused(eba, agent):
 
 
 def test_a_later_benefit_does_not_hide_an_earlier_harm(eba, agent):
-    analysed(eba, "bad", agent=agent, outside=None, data={"effects": {"agent": -1}})
-    analysed(eba, "good", agent=agent, data={"size": 300})
+    analysed("bad", agent=agent, outside=None, data={"effects": {"agent": -1}})
+    analysed("good", agent=agent, data={"size": 300})
     shutil.copytree("run", "reversed")
     attach(eba, "bad")
     welfare = attach(eba, "good").json["welfare"]
@@ -75,9 +75,9 @@ def test_a_later_benefit_does_not_hide_an_earlier_harm(eba, agent):
 def test_a_larger_look_replaces_an_earlier_one_unless_that_found_harm(
     eba, agent, harm, participants
 ):
-    analysed(eba, agent=agent, data={"effects": {"agent": 0}, "harm": harm})
+    analysed(agent=agent, data={"effects": {"agent": 0}, "harm": harm})
     attach(eba)
-    analysed(eba, data={"size": 300})
+    analysed(data={"size": 300})
     welfare = attach(eba).json["welfare"]
     assert welfare["participants"] == participants
     assert [each["outcome"] for each in welfare["harms"]] == ["debt"] * bool(harm)

@@ -9,7 +9,7 @@ from support.trials import write_plan
 from eba.trials.plans.registration import register
 
 FLAGS = ("--outcome", "score", "--arm", "arm", "--control", "NO_ACTION", "--json")
-REPEAT = ("--replicates", "first-results/claim.json", "--population-differs", "They are older.")
+REPEAT = ("first.json", "They are older.")
 OTHER = {"population": "pensioners", "data": {"seed": 2}}
 
 
@@ -18,7 +18,7 @@ def needs(concluded):
 
 
 def test_a_sound_trial_is_p4_and_its_registration_is_only_declared(eba):
-    concluded = analysed(eba)
+    concluded = analysed()
     assert concluded["evidence_level"] == "P4"
     assert any("OSF" in each for each in concluded["evidence"]["declared"])
     assert not any("OSF" in each for each in concluded["evidence"]["checked"])
@@ -41,13 +41,13 @@ def test_a_sound_trial_is_p4_and_its_registration_is_only_declared(eba):
     ],
 )
 def test_each_thing_that_p4_lacks_is_named(eba, change, needed):
-    concluded = analysed(eba, **change)
+    concluded = analysed(**change)
     assert concluded["evidence_level"] == "P3"
     assert needed in needs(concluded)
 
 
 def test_a_departure_beside_the_primary_analysis_leaves_p4(eba):
-    concluded = analysed(eba, subgroups=[{"column": "absent"}])
+    concluded = analysed(subgroups=[{"column": "absent"}])
     assert concluded["departures"]
     assert concluded["evidence_level"] == "P4"
 
@@ -65,14 +65,14 @@ def test_a_departure_beside_the_primary_analysis_leaves_p4(eba):
 def test_a_late_amendment_is_weighed_by_what_it_changed(eba, change, level):
     sound_plan()
     register(write_plan(**{**SOUND, **change}), amend="second thoughts")
-    assert analysed(eba)["evidence_level"] == level
+    assert analysed()["evidence_level"] == level
 
 
 def test_a_late_amendment_cannot_be_backdated_through_another_registry(eba):
     sound_plan()
     path = write_plan(**SOUND, primary={"better": "lower"})
     register(path, amend="second thoughts", outside=("Elsewhere", "1", date(2024, 2, 2)))
-    assert "primary.better" in needs(analysed(eba))
+    assert "primary.better" in needs(analysed())
 
 
 def test_flags_alone_stop_at_p3_which_says_that_it_takes_the_data_to_be_real(eba):
@@ -86,11 +86,12 @@ def test_flags_alone_stop_at_p3_which_says_that_it_takes_the_data_to_be_real(eba
 
 
 def test_a_repeat_in_another_population_is_p5(eba):
-    analysed(eba, "first")
-    concluded = analysed(eba, "second", *REPEAT, **OTHER)
+    analysed("first")
+    assert analysed("second", REPEAT[0], **OTHER)["evidence_level"] == "P4"
+    repeat = ("--replicates", REPEAT[0], "--population-differs", REPEAT[1], "--json")
+    concluded = eba("trial", "analyze", "second.csv", "--plan", "second.toml", *repeat).json
     assert concluded["evidence_level"] == "P5"
     assert "They are older." in " ".join(concluded["evidence"]["declared"])
-    assert analysed(eba, "second", *REPEAT[:2], **OTHER)["evidence_level"] == "P4"
 
 
 @pytest.mark.parametrize(
@@ -107,15 +108,15 @@ def test_a_repeat_in_another_population_is_p5(eba):
     ],
 )
 def test_what_is_no_repeat_stays_p4_with_the_reason(eba, first, second, reason):
-    analysed(eba, "first", **first)
-    concluded = analysed(eba, "second", *REPEAT, **{**OTHER, **second})
+    analysed("first", **first)
+    concluded = analysed("second", *REPEAT, **{**OTHER, **second})
     assert concluded["evidence_level"] == "P4"
     assert reason in concluded["evidence"]["replicates"][0]["reason"]
 
 
 def test_a_claim_edited_up_to_p4_cannot_be_replicated(eba):
-    forged = analysed(eba, "first", outside=None) | {"evidence_level": "P4"}
-    Path(REPEAT[1]).write_text(json.dumps(forged))
-    done = eba("trial", "analyze", write_data("d.csv", seed=2), "--plan", sound_plan(), *REPEAT)
+    forged = analysed("first", outside=None) | {"evidence_level": "P4"}
+    Path(REPEAT[0]).write_text(json.dumps(forged))
+    done = eba("trial", "analyze", "first.csv", "--plan", sound_plan(), "--replicates", REPEAT[0])
     assert done.code == 1
     assert "was edited" in done.err

@@ -4,7 +4,7 @@ FLAGS = ("--outcome", "score", "--arm", "arm", "--control", "NO_ACTION", "--json
 
 
 def test_the_claim_holds_all_that_bounds_it(eba):
-    concluded = analysed(eba)
+    concluded = analysed()
     text, hashes = concluded["claim"]["text"], concluded["claim"]["hashes"]
     assert text.startswith("In a preregistered trial, agent shows a benefit: score +1.00 points")
     setting = ("adults who signed up", "Northtown", "2024-03-01 to 2024-09-01", "NO_ACTION")
@@ -14,14 +14,14 @@ def test_the_claim_holds_all_that_bounds_it(eba):
 
 
 def test_a_benefit_with_a_harm_says_both_in_its_first_sentence(eba):
-    claim = analysed(eba, data={"harm": 0.3})["claim"]
+    claim = analysed(data={"harm": 0.3})["claim"]
     first = claim["text"].split(". ")[0]
     assert "a benefit" in first
     assert "but also harm: debt +30.0 percentage points" in first
 
 
 def test_a_benefit_made_of_dropout_is_withheld_with_the_reason(eba):
-    concluded = analysed(eba, data={"effects": {"agent": 0}, "lose": 0.3})
+    concluded = analysed(data={"effects": {"agent": 0}, "lose": 0.3})
     headline, withheld = concluded["claim"]["headline"], concluded["effects"][0]["withheld"]
     assert "is inconclusive" in headline
     assert withheld.rstrip(".") in headline
@@ -31,7 +31,7 @@ def test_a_benefit_made_of_dropout_is_withheld_with_the_reason(eba):
 def test_each_arm_has_its_own_verdict(eba):
     effects = {"coach": 1, "nudge": 0, "nag": -1}
     arms = [{"name": name} for name in ("NO_ACTION", *effects)]
-    claim = analysed(eba, arms=arms, data={"effects": effects})["claim"]
+    claim = analysed(arms=arms, data={"effects": effects})["claim"]
     assert claim["participants"] == 600
     for said in ("coach shows a benefit", "nudge is inconclusive", "nag shows harm"):
         assert said in claim["headline"]
@@ -39,13 +39,13 @@ def test_each_arm_has_its_own_verdict(eba):
 
 def test_a_stop_for_harm_comes_first(eba):
     looks = {"interim_looks": True, "planned_size": 600}
-    claim = analysed(eba, analysis=looks, data={"harm": 0.5})["claim"]
+    claim = analysed(analysis=looks, data={"harm": 0.5})["claim"]
     assert claim["text"].startswith("Stop for harm")
     assert "interim look" in claim["headline"]
 
 
 def test_synthetic_data_is_p0_and_no_claim_about_people(eba):
-    concluded = analysed(eba, "plan", "--origin", "synthetic")
+    concluded = analysed("synthetic")
     claim = concluded["claim"]
     assert concluded["evidence_level"] == "P0"
     assert claim["text"].startswith("In synthetic data, which says nothing about real people")
@@ -61,7 +61,7 @@ def test_flags_alone_confirm_nothing_and_invent_nothing(eba):
 
 
 def test_an_unobserved_primary_outcome_is_not_measured_but_a_harm_is_still_told(eba):
-    claim = analysed(eba, primary={"column": "absent"}, data={"harm": 0.3})["claim"]
+    claim = analysed(primary={"column": "absent"}, data={"harm": 0.3})["claim"]
     assert claim["welfare"]["status"] == "NOT_MEASURED"
     assert "NOT_MEASURED" in claim["headline"]
     assert "harm: debt" in claim["headline"]

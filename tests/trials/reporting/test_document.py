@@ -1,9 +1,9 @@
 import re
-from pathlib import Path
 
 import pytest
 from support.claims import analysed
 
+from eba.report.page import as_html
 from eba.report.parts import Chart
 from eba.report.terminal import as_text
 from eba.trials.reporting.document import as_document
@@ -15,8 +15,8 @@ MARKUP = "<script>alert(1)</script>"
 def test_the_page_draws_flow_and_effects_and_keeps_text_as_text(eba):
     arms = [{"name": "NO_ACTION"}, {"name": MARKUP, "value": "agent"}]
     extras = {"subgroups": [{"column": "age"}], "design": {"took": "took"}}
-    analysed(eba, title=MARKUP, arms=arms, data={"lose": 0.02}, **extras)
-    page = Path("plan-results/report.html").read_text()
+    concluded = analysed(title=MARKUP, arms=arms, data={"lose": 0.02}, **extras)
+    page = as_html(as_document(concluded))
     flow, effects, subgroups = re.findall("<svg.*?</svg>", page, re.DOTALL)
     assert "Assigned: 150" in flow
     assert "No outcome: &lt;5" in flow
@@ -30,7 +30,7 @@ def test_the_page_draws_flow_and_effects_and_keeps_text_as_text(eba):
 
 
 def test_outcomes_in_different_units_never_share_an_axis(eba):
-    concluded = analysed(eba, data={"harm": 0.3})
+    concluded = analysed(data={"harm": 0.3})
     parts = (part for section in as_document(concluded).sections for part in section.parts)
     _, forest = (part.draw() for part in parts if isinstance(part, Chart))
     drawn = [[point["x"] for point in panel["data"]["values"]] for panel in forest["vconcat"]]
@@ -39,7 +39,7 @@ def test_outcomes_in_different_units_never_share_an_axis(eba):
 
 
 def test_the_terminal_opens_with_the_claim(eba):
-    concluded = analysed(eba)
+    concluded = analysed()
     _, first, level, *_ = as_text(as_document(concluded)).split("\n\n")
     assert " ".join(first.split()) == concluded["claim"]["headline"]
     assert level.startswith("Evidence level P4")

@@ -19,7 +19,8 @@ def finding(row: Json) -> Json:
 
 def row_of(analysis: Json, outcome: str) -> Json:
     """An entry of `effects` that gives this outcome's kind and unit."""
-    return next(row for row in analysis["effects"] if row["outcome"] == outcome)
+    rows: list[Json] = analysis["effects"]
+    return next(row for row in rows if row["outcome"] == outcome)
 
 
 def has_outcomes(analysis: Json) -> bool:
@@ -58,7 +59,7 @@ def harms_found(analysis: Json) -> list[Json]:
 
 
 def _part(analysis: Json, part: Json, among: str) -> Json:
-    own = {key: part[key] for key in ("arm", "effect", "verdict") if key in part}
+    own: Json = {key: part[key] for key in ("arm", "effect", "verdict") if key in part}
     return {**finding(row_of(analysis, part["outcome"])), **own, "withheld": None, "among": among}
 
 

@@ -41,7 +41,7 @@ def claim_of(analysis: Json, level: str, receipts: Receipts, compared: list[Json
 
 
 def _welfare(analysis: Json, level: str) -> Json:
-    if not findings.has_outcomes(analysis):
+    if all(row["effect"]["value"] is None for row in findings.primaries(analysis)):
         return NotMeasured(why_unmeasured(analysis)).to_json()
     if level == "P0":
         return NotMeasured("the data are synthetic").to_json()
