@@ -132,3 +132,10 @@ def test_a_damaged_file_is_never_quoted(eba, name):
     assert result.code == 2
     assert name in result.err
     assert MARKER not in result.out + result.err
+
+
+def test_a_stray_row_in_what_look_like_assigned_clusters_is_pointed_out(eba):
+    data = trial(village=where(ROW == 5, 0, ROW % 10))
+    warnings = analyze(eba, data, *FLAGS, "--cluster", "village").json["warnings"]
+    assert "Only 1 of the clusters" in warnings[-1]
+    assert "line 7" in refusal(eba, data, *FLAGS, "--assigned-by", "village")

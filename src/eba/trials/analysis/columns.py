@@ -131,7 +131,7 @@ class Columns:
         elif is_yes is None or not {True, False} <= set(meaning) or _are_codes(keys):
             return self._is_event(column, found, event)
         unread = [code for code, word in enumerate(meaning) if word is None]
-        remedy = "Write yes or no, leave the cell empty if it is unknown, or name the event."
+        remedy = "Write yes or no, or leave the cell empty if it is unknown."
         self.refuse(column, np.isin(found.codes, unread), "{} is neither yes nor no", remedy)
         return np.array([*(word == is_yes for word in meaning), np.nan], dtype=float)[found.codes]
 

@@ -15,6 +15,9 @@ from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.sample import Codes, Floats, Mask
 from eba.trials.plans.plan import Filter, Kind
 
+FEW_MIXED = 0.2
+"""A share of clusters in two arms so low that assigning by person would hardly give it."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Participants:
@@ -136,9 +139,15 @@ def _with_groups(found: Participants, setup: Setup, notes: Notes) -> Participant
         is_same = design.assigned_by == design.cluster
         unit = cluster if is_same else id_codes(columns.ids(design.assigned_by))
     elif cluster is not None and kind == "individual" and not setup.plan:
-        is_mixed = checks.varies_within(cluster, arm).any()
-        if not is_mixed and checks.clusters_in(cluster) < len(cluster):
+        mixed = checks.clusters_in(cluster[checks.varies_within(cluster, arm)])
+        shared = np.count_nonzero(np.bincount(cluster[cluster != BLANK]) > 1)
+        if shared and not mixed:
             kind, unit = "cluster", cluster
+        elif 0 < mixed <= FEW_MIXED * shared:
+            notes.warn(
+                f"Only {mixed:,} of the clusters had people in two arms. If clusters were assigned "
+                "whole, that is a fault in the data, and --assigned-by names its lines."
+            )
     if unit is not None and kind == "cluster":
         remedy = "Give every row its cluster's arm. What a person received is take-up."
         cause = "a cluster that was assigned as a whole is in two arms"
