@@ -113,7 +113,9 @@ def _outdates(later: Json, earlier: Json) -> bool:
     """A look at more of the same trial replaces an earlier look, unless that one found harm."""
     is_same_trial = later["hashes"]["plan"] == earlier["hashes"]["plan"]
     is_larger = (later["participants"] or 0) > (earlier["participants"] or 0)
-    return is_same_trial and is_larger and not earlier["harms_found"] + earlier["possible_harms"]
+    is_as_firm = later["evidence_level"] >= earlier["evidence_level"]
+    showed_harm = earlier["harms_found"] or earlier["possible_harms"]
+    return is_same_trial and is_larger and is_as_firm and not showed_harm
 
 
 def welfare_section(welfare: Json) -> Section:

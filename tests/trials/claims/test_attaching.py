@@ -9,12 +9,19 @@ from support.forecasts import cases, write_suite
 RUN = ("run", "forecast", "--suite", "suite.json", "--agent", "nothing", "--out", "run", "--json")
 
 
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    return tmp_path_factory.mktemp("attaching") / "run"
+
+
 @pytest.fixture
-def agent(eba):
+def agent(eba, first_run):
+    """Leaves a run in the test's folder, and gives its [agent] table."""
     write_suite(cases(test=2, train=2))
-    done = eba(*RUN)
-    assert done.code == 0, done.err
-    return {"hash": done.json["agent_hash"]}
+    if not first_run.exists():
+        assert eba(*RUN, "--out", first_run).code == 0
+    shutil.copytree(first_run, "run")
+    return {"hash": json.loads(Path("run/scorecard.json").read_text())["agent_hash"]}
 
 
 def attach(eba, name="plan", run="run"):
