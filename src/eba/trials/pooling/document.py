@@ -94,7 +94,9 @@ def _forest(pooled: Json) -> Json:
     base = chart_of(rows).encode(y=alt.Y("row:O", axis=None))
     colour = alt.Color("colour:N", scale=None)
     bars = base.mark_rule(strokeWidth=2).encode(
-        x=alt.X("low:Q", title=f"Effect{unit}", axis=alt.Axis(tickCount=8)), x2="high", color=colour
+        x=alt.X("low:Q", title=f"Effect{unit}", axis=alt.Axis(tickCount=8)),
+        x2="high:Q",
+        color=colour,
     )
     points = base.mark_point(filled=True, opacity=1).encode(
         x="value:Q",

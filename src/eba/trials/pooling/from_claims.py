@@ -149,7 +149,7 @@ def _warnings(claims: list[_Claim], trials: list[Trial]) -> Iterator[str]:
         if trial.effects > 1:
             yield f"The {trial.effects} arms of {name} are averaged. Choose one with --arm."
     if any(row["attrition"] for claim in claims for row in claim.rows):
-        yield "Some outcomes are missing. The trials' bounds for that are not in the pooled interval."
+        yield "Some outcomes are missing. The pooled interval leaves out the bounds for that."
     if len({claim.stored["claim"]["agent_hash"] for claim in claims}) > 1:
         yield "The plans do not all name the same agent, so the mean is that of no one agent."
 

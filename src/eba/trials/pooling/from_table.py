@@ -1,5 +1,6 @@
 """Reads trials from a table of effects."""
 
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def trials_in_table(
     names = table.labels(study) if study else [table.place(row) for row in range(len(table))]
     rows_of, spelling = defaultdict(list), dict[str, str]()
     for row, name in enumerate(names):
-        rows_of[spelling.setdefault(" ".join(name.casefold().split()), name)].append(row)
+        rows_of[spelling.setdefault(_spelled_plainly(name), name)].append(row)
     trials = [
         as_one(name, effects[rows].tolist(), errors[rows].tolist())
         for name, rows in rows_of.items()
@@ -59,6 +60,12 @@ def trials_in_table(
         )
     because = "a table does not show how its effects came about, or that they share one scale"
     return Collection(trials, "P0", because, warnings=warnings)
+
+
+def _spelled_plainly(name: str) -> str:
+    """A slip in typing must not make two trials of one."""
+    words = unicodedata.normalize("NFKC", name).casefold().split()
+    return " ".join(word.rstrip(".,") for word in words)
 
 
 def _numbers(table: Table, effect: str, noise: str) -> tuple[Floats, Floats]:

@@ -33,7 +33,8 @@ def as_document(result: Json) -> Document:
     parts: list[Part] = [
         Text(
             f"With no action, the outcome's mean is {fine(outcome['control_mean'])} and its "
-            f"standard deviation {fine(outcome['control_sd'])}. {outcome['better'].title()} is better."
+            f"standard deviation {fine(outcome['control_sd'])}. "
+            f"{outcome['better'].title()} is better."
         )
     ]
     for arm in result["arms"]:
@@ -63,6 +64,8 @@ def _summary(arm: Json) -> str:
     if arm["true_side"] is None:
         return f"{arm['arm']} has no true effect. {covered}"
     return (
-        f"{arm['arm']} has a true effect of {value_of(arm['true_effect'], fine_signed)}, a "
-        f"{arm['true_side']}. Power to show it: {with_interval(arm['power'], percent)}. {covered}"
+        f"{arm['arm']} has a true effect of {value_of(arm['true_effect'], fine_signed)} over all "
+        "situations, a "
+        f"{arm['true_side']}. Power, at sites drawn at random: "
+        f"{with_interval(arm['power'], percent)}. {covered}"
     )

@@ -98,4 +98,5 @@ def _sources(rule: Derived, values: Sequence[Value]) -> Columns:
     if rule.mean:
         return dict.fromkeys(rule.mean, values)
     first, *rest = rule.sources
-    return {**dict.fromkeys(rest, [None if v is None else 0 for v in values]), first: values}
+    zeros = [None if value is None else 0 for value in values]
+    return {**dict.fromkeys(rest, zeros), first: values}

@@ -31,7 +31,7 @@ class Layout:
         if self.size_cv:
             shares = random.gamma(self.size_cv**-2, size=self.sites) + 1e-12
         edges = np.round(np.cumsum(shares) / shares.sum() * (self.people - self.sites))
-        return 1 + np.diff(edges, prepend=0).astype(np.intp)
+        return np.asarray(1 + np.diff(edges, prepend=0), np.intp)
 
 
 def layout_of(plan: TrialPlan) -> Layout:
