@@ -4,6 +4,8 @@ Weighted and centred least squares (Boruvka, Almirall, Witkiewitz and Murphy 201
 DeRouen's errors. The weights lead to constant probabilities, so centring only moves the intercept.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 
@@ -42,18 +44,18 @@ def micro_randomised(sample: Sample, probability: Floats, available: Mask) -> li
     df = min(len(sizes) - rank, effective_count(sizes) - 1)
     for place, arm in enumerate(arms):
         value, se = float(slopes[place]), float(errors[place])
-        known = {"value": value, "n": len(weight), "clusters": len(sizes), "method": METHOD}
+        known = partial(Estimate, value=value, n=len(weight), clusters=len(sizes), method=METHOD)
         if df < 1 or min(people[0], people[arm]) < 2:
-            effects[arm - 1] = Effect(Estimate(**known, reason="too few people for an interval"))
+            effects[arm - 1] = Effect(known(reason="too few people for an interval"))
             continue
         t = float(special.stdtrit(df, (1 + LEVEL) / 2))
         below, above = _sparse_reach(used, weight, arm) if used.is_binary else (0.0, 0.0)
         if not used.is_binary and se <= 1e-10 * np.abs(used.outcome).max():
-            effects[arm - 1] = Effect(Estimate(**known, reason="the outcome shows no variation"))
+            effects[arm - 1] = Effect(known(reason="the outcome shows no variation"))
             continue
         below, above = max(below, t * se), max(above, t * se)
         p = 2 * special.stdtr(df, -t * abs(value) / (below if value > 0 else above))
-        estimate = Estimate(**known, low=value - below, high=value + above)
+        estimate = known(low=value - below, high=value + above)
         effects[arm - 1] = Effect(estimate, se, df, float(p))
     return effects
 
