@@ -84,7 +84,7 @@ def test_claims_keep_their_level_and_a_withheld_verdict_is_named(eba, claim):
     assert (pooled["verdict"], pooled["evidence_level"]) == ("benefit", "P3")
     assert pooled["effect"]["low"] < 1 < pooled["effect"]["high"]
 
-    pooled = eba("trial", "pool", *claims, claim("leaky", 9, 0, lost=40), "--json").json
+    pooled = eba("trial", "pool", *claims, claim("leaky", 5, 0, lost=40), "--json").json
     assert pooled["verdict"] == "inconclusive"
     assert pooled["effect"]["low"] > 0
     assert any('"leaky" was withheld' in warning for warning in pooled["warnings"])
