@@ -57,6 +57,14 @@ def test_a_benefit_made_by_unequal_dropout_is_not_claimed(eba):
     assert any("Possible harm" in warning for warning in result["warnings"])
 
 
+def test_a_verdict_that_rests_on_who_left_says_so(eba):
+    data = trial(2000, effect=0, score=None).with_columns(score=noise(2000, 3))
+    opposite = (ACTED & (pl.col("score") < -1.3)) | (~ACTED & (pl.col("score") > 1.3))
+    result = analysed(eba, data.with_columns(score=where(opposite, None, "score")), *FLAGS)
+    assert first(result)["verdict"] == "benefit"
+    assert "some people leave and others stay" in result["claim"]["text"]
+
+
 def test_people_absent_from_the_data_count_as_lost(eba):
     data = trial(600, effect=0)
     data.select("id", "arm").write_csv("assigned.csv")

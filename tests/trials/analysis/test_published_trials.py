@@ -167,4 +167,6 @@ def test_a_real_trial_gives_its_known_effect(eba, tmp_path, name, how):
     if name == "thornton":
         assert result["flow"]["no_arm"] == 1919
     if name == "two stages":
-        assert [row["saturation"] for row in result["spillover"]] == [0.25, 0.5, 0.75, 0.5, 0.75]
+        rows = [(row["what"], row["saturation"]) for row in result["spillover"]]
+        assert rows[:3] == [("direct", 0.25), ("direct", 0.5), ("direct", 0.75)]
+        assert rows[3:] == [(what, at) for what in ("spillover", "total") for at in (0.5, 0.75)]

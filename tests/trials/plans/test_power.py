@@ -105,7 +105,7 @@ def test_a_huge_benefit_still_needs_two_people_an_arm():
     [
         ({}, "power.sd"),
         ({"design": VILLAGES, "power": {"sd": 1}}, "power.icc or power.cluster_size"),
-        ({"design": {"kind": "micro_randomised"}, "power": {"sd": 1}}, "eba trial simulate"),
+        ({"design": {"kind": "micro_randomised"}, "power": {"sd": 1}}, "no formula here fits"),
         ({"power": {"sd": 1e9}}, "ten billion"),
     ],
 )

@@ -63,11 +63,13 @@ class Comparer:
         pair = replace(sample, arm=these.astype(np.intp), arms=2)
         if role == "spillover":
             pair = replace(pair, block=None)
-        pair = pair.where((these | those) & self.people.available)
+        rows = (these | those) & self.people.available
+        pair = pair.where(rows)
         if not np.isnan(pair.outcome).any():
             return Finding(effect, better, role, self.doubt), None
 
         from eba.trials.estimation.attrition import attrition, survives
 
-        lost = attrition(pair, 1, effect)
+        chances = self.people.probability if self.people.kind == "micro_randomised" else None
+        lost = attrition(pair, 1, effect, None if chances is None else chances[rows])
         return Finding(effect, better, role, self.doubt or survives(effect, lost)), lost

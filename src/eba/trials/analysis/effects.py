@@ -55,7 +55,7 @@ def effects_on(measured: Measured, comparer: Comparer) -> Iterator[Entry]:
                 "relative": relative.to_json(),
                 "control_mean": means[0],
                 "arm_mean": means[1],
-                "attrition": lost and _attrition(lost, measured, comparer, arm),
+                "attrition": lost and _attrition(lost, finding.effect, measured, comparer, arm),
             },
         )
 
@@ -69,7 +69,11 @@ def _mean(measured: Measured, comparer: Comparer, rows: Mask) -> float | None:
     return rounded(float(values.mean()))
 
 
-def _attrition(lost: "Attrition", measured: Measured, comparer: Comparer, arm: int) -> Json:
+def _attrition(
+    lost: "Attrition", effect: Effect, measured: Measured, comparer: Comparer, arm: int
+) -> Json:
+    from eba.trials.estimation.attrition import assumption_behind
+
     people, small_cell = comparer.people, comparer.small_cell
     missing = np.isnan(measured.sample.outcome) & people.available
     parts = {
@@ -87,6 +91,7 @@ def _attrition(lost: "Attrition", measured: Measured, comparer: Comparer, arm: i
         "difference": difference.to_json(),
         "lee": lost.lee.to_json(),
         "worst_case": lost.worst_case.to_json(),
+        "assumption": assumption_behind(effect, lost),
     }
 
 

@@ -99,11 +99,18 @@ def spillover_of(primary: Measured, comparer: Comparer) -> Iterator[Entry]:
     if saturation is None or primary.absent:
         return
     found = two_stage(replace(primary.sample, block=comparer.people.block), saturation)
-    for what, effects in (("direct", found.direct_by_saturation), ("spillover", found.spillover)):
+    kinds = {
+        "direct": found.direct_by_saturation,
+        "spillover": found.spillover,
+        "total": found.total,
+    }
+    for what, effects in kinds.items():
         for level, effect in effects.items():
             is_at = saturation == level
             sides = (is_at & (arm == 1), is_at & (arm == 0))
-            if what == "spillover":
-                sides = (sides[1], (saturation == saturation.min()) & (arm == 0))
-            finding, _ = comparer.finding(primary, effect, what, *sides)
+            if what != "direct":
+                lowest = (saturation == saturation.min()) & (arm == 0)
+                sides = (sides[what == "spillover"], lowest)
+            role = "direct" if what == "direct" else "spillover"
+            finding, _ = comparer.finding(primary, effect, role, *sides)
             yield finding, {"what": what, "saturation": level, "outcome": primary.outcome.name}

@@ -64,7 +64,7 @@ def _part(analysis: Json, part: Json, among: str) -> Json:
 
 
 def named_spillover(row: Json) -> str:
-    what = "direct effect" if row["what"] == "direct" else "spillover"
+    what = "spillover" if row["what"] == "spillover" else f"{row['what']} effect"
     return what if row["saturation"] is None else f"{what} at {row['saturation']:.0%} saturation"
 
 

@@ -30,6 +30,10 @@ def limits(analysis: Json, level: str, compared: list[Json]) -> Iterator[str]:
         yield "The arms' sizes do not fit the plan, so assignment or the data may be faulty."
     caveats = (row["effect"].get("caveat") for row in primaries(analysis))
     yield from map(sentence, filter(None, dict.fromkeys(caveats)))
+    for row in primaries(analysis):
+        if row["verdict"] != "inconclusive" and (row["attrition"] or {}).get("assumption"):
+            assumes = row["attrition"]["assumption"]
+            yield f"Outcomes are missing, so the verdict on {row['arm']} is not certain: {assumes}."
     amendments = analysis["plan"]["amendments"] if analysis["plan"] else []
     if amendments:
         yield f"The plan has {counted(len(amendments), 'amendment')}."

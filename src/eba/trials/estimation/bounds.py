@@ -47,8 +47,8 @@ class Bounding:
         in_both = Statistic(one.value + other.value - 1, one.influence + other.influence)
         if in_both.value < 1e-9:
             return NotMeasured("so much is missing that nobody need have been seen in both arms")
-        # Trimming this deep makes the error's estimate noisy, so each end gets the full margin.
-        return self._around(*self._trimmed(in_both), one_end=(1 + LEVEL) / 2)
+        # Trimming this deep makes the error's estimate noisy, so each end gets a wider margin.
+        return self._around(*self._trimmed(in_both), one_end=0.99)
 
     def worst_case(self) -> Bounds | NotMeasured:
         """Horowitz and Manski (2000): one arm's gaps get the least, and the other's the most."""

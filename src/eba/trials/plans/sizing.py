@@ -69,7 +69,7 @@ def setting_of(plan: TrialPlan) -> Setting:
 def _why_not(plan: TrialPlan) -> str | None:
     design = plan.design
     if design.kind in ("two_stage", "micro_randomised") or isinstance(design.probability, str):
-        return "no formula here fits this design; rehearse it with `eba trial simulate`"
+        return "no formula here fits this design"
     if design.kind == "cluster" and design.cluster != design.assigned_by:
         return "no formula here fits errors that cluster more coarsely than the assigned groups"
     needed = ["control_rate" if plan.primary.kind == "yes_no" else "sd"]

@@ -161,7 +161,8 @@ def spillover_section(concluded: Json) -> Section:
     ]
     about = (
         "A direct effect compares those assigned with those not, at one saturation. A spillover "
-        "compares those not assigned with their like at the lowest saturation."
+        "compares those not assigned with their like at the lowest saturation. A total effect "
+        "compares those assigned with that same group."
     )
     table = Table("By saturation", ("What", "Verdict", "Effect"), rows)
     return Section("Direct and spillover effects", [table, Text(about)] if rows else [])
