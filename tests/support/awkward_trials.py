@@ -118,13 +118,13 @@ TESTED = {
     "earnings, 20 against 200": people(200, 20, earnings),
     "yes/no, 1% against 6%, 30 against 100": events(100, 30, 0.01, 0.06),
     "8 clusters of 3 to 120, ICC 0.3": clusters(UNEQUAL, 4, 0.3),
-    "3 of 20 clusters treated, and twice as noisy": clusters(np.arange(3, 23), 3, 0.2, spread=2),
     "yes/no, 5%, 8 clusters of 3 to 120, ICC 0.1": clusters(UNEQUAL, 4, 0.1, rates=(0.05, 0.05)),
-    "6 matched pairs": pairs(6),
     "skewed and missing covariates, 10 against 20": Trial(adjusted),
     "rare catastrophes, with limits": harmed_rarely((-200, 30)),
 }
 FURTHER = {
+    "3 of 20 clusters treated, and twice as noisy": clusters(np.arange(3, 23), 3, 0.2, spread=2),
+    "6 matched pairs": pairs(6),
     "normal, 100 against 100": people(100, 100, normal),
     "3 against 30, and 3 times as noisy": people(30, 3, normal, spread=3),
     "earnings raised by half, 50 against 50": scaled_earnings(50, 50, 1.0, 1.5),
