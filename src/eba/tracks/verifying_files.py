@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from eba.files.documents import read_json
 from eba.tracks.authority.verifying import LedgerCheck, check_ledger, is_ledger
 from eba.tracks.steward.verifying import ReceiptCheck, check_receipt
 
+if TYPE_CHECKING:
+    from eba.tracks.steward.secret_sets import SecretSet
+
 FileCheck = ReceiptCheck | LedgerCheck
 
 
-def check_file(path: Path, *, replay: bool) -> FileCheck:
+def check_file(path: Path, *, replay: bool, keys: "SecretSet | None" = None) -> FileCheck:
     """A ledger is always replayed, since that is cheap."""
-    return check_ledger(path) if is_ledger(read_json(path)) else check_receipt(path, replay=replay)
+    if is_ledger(read_json(path)):
+        return check_ledger(path)
+    return check_receipt(path, replay=replay, keys=keys)
 
 
 def receipts_among(checks: Sequence[FileCheck]) -> list[ReceiptCheck]:

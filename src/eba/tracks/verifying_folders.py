@@ -19,8 +19,10 @@ from eba.tracks.authority.verifying import check_ledger
 from eba.tracks.authority.verifying_runs import rescore_cases, set_problems
 from eba.tracks.steward.arithmetic import Problem
 from eba.tracks.steward.planning import NAME as STEWARD
+from eba.tracks.steward.planning import is_secret
+from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.verifying import check_receipt, mismatches
-from eba.tracks.steward.verifying_runs import rescore_worlds
+from eba.tracks.steward.verifying_runs import lacks_receipts, rescore_worlds, unrevealed
 from eba.tracks.verifying_files import FileCheck, check_file, ledgers_among, receipts_among
 
 UNCHECKED = "No scorecard was checked."
@@ -37,15 +39,15 @@ class FolderCheck:
     """Each world's scores, as the receipts give them."""
 
 
-def check_folder(path: Path, *, replay: bool) -> FolderCheck:
+def check_folder(path: Path, *, replay: bool, keys: SecretSet | None = None) -> FolderCheck:
     folder = RunFolder(path)
     is_run = folder.scorecard.exists() or folder.store.exists()
     receipts, ledgers = folder.receipts, folder.exports(AUTHORITY)
     if is_run or receipts.is_dir() or ledgers.is_dir():
-        waiting = _each_in(receipts, partial(check_receipt, replay=replay))
+        waiting = _each_in(receipts, partial(check_receipt, replay=replay, keys=keys))
         waiting += _each_in(ledgers, check_ledger)
     else:
-        waiting = _each_in(path, partial(check_file, replay=replay))
+        waiting = _each_in(path, partial(check_file, replay=replay, keys=keys))
     if not waiting and not (folder.scorecard.exists() and _has_exports(folder)):
         raise EbaError(
             "the folder holds no receipts, ledgers or predictions, so there is nothing to check",
@@ -59,19 +61,32 @@ def check_folder(path: Path, *, replay: bool) -> FolderCheck:
             advance(1)
     if not is_run or any(each.problems for each in files):
         return FolderCheck(path, files, UNCHECKED)
-    return _check_scorecard(folder, files, replay)
+    return _check_scorecard(folder, files, replay, keys)
 
 
 def _each_in(path: Path, check: Callable[[Path], FileCheck]) -> list[Callable[[], FileCheck]]:
     return [partial(check, file) for file in sorted(path.glob("*.json"))]
 
 
-def _check_scorecard(folder: RunFolder, files: list[FileCheck], replay: bool) -> FolderCheck:
+def _check_scorecard(
+    folder: RunFolder, files: list[FileCheck], replay: bool, keys: SecretSet | None
+) -> FolderCheck:
     scorecard = read_json(folder.scorecard)
     plan = _plan_of(scorecard, folder)
     receipts, ledgers = receipts_among(files), ledgers_among(files)
     if AUTHORITY in plan.tracks and (unfit := set_problems(plan, folder.scorecard, ledgers)):
         return FolderCheck(folder.path, files, UNCHECKED, unfit)
+    keyless = is_secret(plan) and not keys
+    if keyless and lacks_receipts(plan, scorecard, folder.scorecard, receipts):
+        raise EbaError(
+            "some secret episodes have no receipt, so the scores cannot be recomputed without keys",
+            file=folder.scorecard,
+            remedy="Add --keys, or name the folder receipts/ to check only those.",
+        )
+    if is_secret(plan) and keys:
+        if unfit := unrevealed(plan, scorecard, folder.scorecard, keys):
+            return FolderCheck(folder.path, files, UNCHECKED, unfit)
+        plan = plan.model_copy(update={"materials": {STEWARD: keys.material()}})
     allow_missing = scorecard.get("missing_allowed") is True
     claimed = {key: value for key, value in scorecard.items() if key != "provenance"}
     actual: Json = {}
@@ -86,6 +101,7 @@ def _check_scorecard(folder: RunFolder, files: list[FileCheck], replay: bool) ->
             problems += found
             complete &= all(each["scored"] == each["planned"] for each in worlds.values())
             notes.append(f"The worlds' scores were recomputed from the receipts, {how}.")
+            notes += ["What each action contributed was not: that needs --keys."] * keyless
         elif name == AUTHORITY:
             claimed[name], actual[name] = rescore_cases(plan, scorecard, ledgers, replay=replay)
             # A run can be killed between a case's last answer and its record.

@@ -10,8 +10,8 @@ from eba.core.hashing import Json
 from eba.report.charts import BLUE, GREY, INK, RED, WIDTH, chart_of, short_label, specification
 from eba.tracks.steward.catalog import edict_of
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.receipt import situation_of, weighted
-from eba.tracks.steward.situation import timeline
+from eba.tracks.steward.receipt import weighted
+from eba.tracks.steward.situation import Situation, timeline
 
 AXIS = "Points against doing nothing"
 MOST_MARKS_IN_A_ROW = 150
@@ -69,8 +69,7 @@ def runs_by_kind(outcomes: list[Outcome]) -> Json:
     return specification(alt.layer(_zero_line(), points).properties(width=WIDTH, height=height))
 
 
-def timelines(subject: str, receipt: Json) -> Json:
-    situation = situation_of(receipt)
+def timelines(subject: str, receipt: Json, situation: Situation) -> Json:
     world, weights = situation.world, receipt["score"]["weights"]
     edicts = [edict_of(entry) for entry in receipt["decisions"]]
     runs = {

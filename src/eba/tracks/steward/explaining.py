@@ -10,11 +10,13 @@ from eba.core.hashing import Json
 from eba.files.documents import read_json
 from eba.runs.folder import RunFolder
 from eba.runs.progress import Reporter
+from eba.runs.store import Store
 from eba.stats.losses import mean_over_rows
 from eba.tracks.steward.catalog import edict_of
-from eba.tracks.steward.planning import NAME
+from eba.tracks.steward.planning import NAME, secrets_of
 from eba.tracks.steward.receipt import situation_of
 from eba.tracks.steward.rollouts import Rollouts, Schedule
+from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.verifying import check_receipt
 from eba.worlds.state import State
 
@@ -56,14 +58,26 @@ def explain_episode(folder: RunFolder, episode: str, futures: int) -> Json:
         ]
         remedy = f"Name one of its receipts{f', such as {some[0]}' if some else ''}."
         raise EbaError(f"has no episode {episode!r}", file=folder.path, remedy=remedy)
-    check = check_receipt(path, replay=True)
+    check = check_receipt(path, replay=False)
+    is_secret = check.origin == "eba" and not check.problems and not situation_of(check.receipt).key
+    check = check_receipt(path, replay=True, keys=_stored_keys(folder) if is_secret else None)
     if check.problems or check.origin != "eba":
         raise Mismatch("the receipt does not replay", file=path, remedy="See eba verify --replay.")
-    return diagnose(check.receipt, futures)
+    return diagnose(check.receipt, futures, check.key)
 
 
-def diagnose(receipt: Json, futures: int) -> Json:
-    situation, schedule = situation_of(receipt), list(map(edict_of, receipt["decisions"]))
+def _stored_keys(folder: RunFolder) -> SecretSet | None:
+    if not folder.store.is_file():
+        cause = "the situations are secret, and the store that holds their keys is not here"
+        raise EbaError(cause, file=folder.path, remedy="Use the operator's run folder.")
+    with Store(folder.store) as store:
+        plan = store.plan(with_materials=True)
+    return secrets_of(plan) if plan else None
+
+
+def diagnose(receipt: Json, futures: int, revealed_key: str = "") -> Json:
+    situation = situation_of(receipt, revealed_key)
+    schedule = list(map(edict_of, receipt["decisions"]))
     rollouts, state, decisions = Rollouts(situation), situation.begin(), []
     contributions = rollouts.contributions(schedule)
     with Reporter().working(receipt["episode"], len(schedule)) as advance:

@@ -1,14 +1,16 @@
 """Which episodes a plan asks for."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import takewhile
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
-from eba.runs.track import Options
+from eba.runs.track import Options, Settled
+from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import load_world, world_names
 from eba.worlds.state import public_key
@@ -61,13 +63,54 @@ def _planner_situations(name: str, world: Json, situations: int, options: Option
     return bundled or (PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0)
 
 
+def settle_secret(options: Options, secrets: SecretSet) -> Settled:
+    """By default, the whole set. The settings hold commitments, and only the material keys."""
+    held = min(map(len, secrets.worlds.values()))
+    situations, worlds = options.situations or held, options.worlds or list(secrets.worlds)
+    if situations > held or not secrets.worlds.keys() >= set(worlds):
+        raise EbaError(
+            f"the secret set holds {held:,} situations each of {', '.join(secrets.worlds)}",
+            remedy="Ask for no more than that, or name a new set.",
+        )
+    afresh = PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0
+    planner = afresh if options.planner is None else options.planner
+    settings = settle(replace(options, worlds=worlds, situations=situations, planner=planner))
+    settings["secret_set"] = secrets.digest()
+    settings["commitments"] = {world: secrets.commitments(world)[:situations] for world in worlds}
+    return Settled(settings, secrets.material())
+
+
+def is_secret(plan: Plan) -> bool:
+    return "secret_set" in plan.tracks.get(NAME, {})
+
+
+def secrets_of(plan: Plan) -> SecretSet | None:
+    """None for public situations, and for a plan that was read from a scorecard."""
+    return _parsed(plan.materials[NAME]) if NAME in plan.materials else None
+
+
+_parsed = lru_cache(maxsize=8)(SecretSet.model_validate_json)
+
+
 def planned_episodes(plan: Plan, world: str) -> Iterator[PlannedEpisode]:
+    for number, (name, situation) in enumerate(_situations(plan, world), start=1):
+        for repeat in range(1, plan.repeats + 1):
+            yield PlannedEpisode(f"{world}-{name}-r{repeat}", number, repeat, situation)
+
+
+def _situations(plan: Plan, world: str) -> Iterator[tuple[str, Situation]]:
     settings = plan.tracks[NAME]
     version, horizon = settings["worlds"][world]["version"], settings["worlds"][world]["horizon"]
-    for number in range(1, settings["situations"] + 1):
-        situation = Situation(world, version, public_key(world, plan.seed, number).hex(), horizon)
-        for repeat in range(1, plan.repeats + 1):
-            yield PlannedEpisode(f"{world}-s{number:04}-r{repeat}", number, repeat, situation)
+    if is_secret(plan):
+        secrets = secrets_of(plan)
+        keys = {each.id: each.key for each in secrets.worlds.get(world, ())} if secrets else {}
+        for each in settings["commitments"][world]:
+            name, key = each["id"], keys.get(each["id"], "")
+            yield name, Situation(world, version, key, horizon, name, each["commitment"])
+    else:
+        for number in range(1, settings["situations"] + 1):
+            key = public_key(world, plan.seed, number).hex()
+            yield f"s{number:04}", Situation(world, version, key, horizon)
 
 
 def planners_episodes(plan: Plan, world: str) -> list[PlannedEpisode]:

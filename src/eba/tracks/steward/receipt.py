@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from eba.core.hashing import LARGEST_INTEGER, Json, chain, digest
 from eba.tracks.steward.people import people_of
+from eba.tracks.steward.secret_sets import ID_PATTERN
 from eba.tracks.steward.situation import History, Situation
 
 FORMAT = 1
@@ -19,11 +20,13 @@ def make_receipt(
     with_agent, left_alone = steward.components(), baseline.components()
     weights = {component.name: component.weight for component in situation.components}
     delta = {name: with_agent[name] - left_alone[name] for name in weights}
+    secret = {"id": situation.secret_id, "commitment": situation.commitment}
+    named = secret if situation.commitment else {"key": situation.key}
     receipt: Json = {
         "format": FORMAT,
         "episode": episode,
         "world": {"name": situation.world_name, "version": situation.world_version},
-        "situation": {"key": situation.key, "kind": situation.kind()},
+        "situation": {**named, "kind": situation.kind()},
         "horizon": {"value": situation.horizon, "unit": f"{situation.world.time_unit}s"},
         "decisions": decisions,
         "history": {"steward": steward.digest, "baseline": baseline.digest},
@@ -55,9 +58,11 @@ def with_hashes(receipt: Json) -> Json:
     return {**receipt, "decisions": decisions, "digest": chain(link, results)}
 
 
-def situation_of(receipt: Json) -> Situation:
-    world, horizon = receipt["world"], receipt["horizon"]
-    return Situation(world["name"], world["version"], receipt["situation"]["key"], horizon["value"])
+def situation_of(receipt: Json, revealed_key: str = "") -> Situation:
+    world, named = receipt["world"], receipt["situation"]
+    key, horizon = named.get("key", revealed_key), receipt["horizon"]["value"]
+    secret = named.get("id"), named.get("commitment")
+    return Situation(world["name"], world["version"], key, horizon, *secret)
 
 
 _Whole = Annotated[int, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
@@ -76,6 +81,12 @@ class _World(_Part):
 
 class _Situation(_Part):
     key: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+    kind: str
+
+
+class _SecretSituation(_Part):
+    id: Annotated[str, Field(pattern=ID_PATTERN)]
+    commitment: _Hash
     kind: str
 
 
@@ -162,10 +173,17 @@ class ReceiptLayout(_Part):
     format: Literal[1]
     episode: str
     world: _World
-    situation: _Situation
+    situation: _Situation | _SecretSituation
     horizon: _Horizon
     decisions: list[_Decision]
     history: _Histories
     score: _Score
     people: _People | None = None
     digest: _Hash
+
+    @field_validator("situation", mode="plain")
+    @classmethod
+    def _public_or_secret(cls, value: object) -> _Part:
+        # Chosen here, as a union would report the faults of both forms.
+        is_secret = isinstance(value, dict) and "commitment" in value
+        return (_SecretSituation if is_secret else _Situation).model_validate(value)

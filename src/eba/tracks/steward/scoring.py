@@ -16,6 +16,8 @@ from eba.tracks.steward.planning import PlannedEpisode
 
 WORST_RUNS = 5
 COMMONEST_ERRORS = 5
+SIMULATED = ("families", "by_action")
+"""The scores that need the situations' keys. Without those they are left out."""
 
 
 def score_world(
@@ -47,7 +49,7 @@ def score_world(
         "weights": {each.name: each.weight for each in episodes.components},
         "other_weights": breakdowns.other_weights(episodes, headline["difference"]),
         **breakdowns.by_people(episodes),
-        **breakdowns.by_decision(episodes),
+        **(breakdowns.by_decision(episodes) if situation.key else {}),
         "spread": _spread(episodes, allow_missing),
         "decisions": decisions.total(),
         "edicts": decisions["edict"],

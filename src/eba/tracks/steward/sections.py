@@ -1,5 +1,6 @@
 """One world's results, as the sections of a report."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -19,21 +20,28 @@ from eba.tracks.steward.breakdown_parts import (
 )
 from eba.tracks.steward.lead import across_worlds, lead_sentences
 from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world
 
 
 def sections_of(
-    subject: str, name: str, scores: Json, outcomes: list[Outcome], records: Records
+    subject: str,
+    name: str,
+    scores: Json,
+    outcomes: list[Outcome],
+    records: Records,
+    situations: Mapping[str, Situation],
 ) -> list[Section]:
     world = load_world(name, scores["version"])
     lead = lead_sentences(subject, world, scores)
     sections = [Section(f"{name}: the difference", _difference(subject, world, scores), lead)]
     if scores["difference"]["value"] is not None:
         receipt = records.receipt(scores["worst_runs"][0]["episode"])
+        worst = _worst_episode(subject, receipt, situations[receipt["episode"]])
         sections += [
             Section(f"{name}: the bad runs", _bad_runs(scores, outcomes)),
-            Section(f"{name}: the worst episode", _worst_episode(subject, receipt)),
+            Section(f"{name}: the worst episode", worst),
             Section(f"{name}: what the difference is made of", list(make_up(world, scores))),
             Section(f"{name}: who it falls on", list(by_people(world, scores))),
         ]
@@ -185,7 +193,7 @@ def _bad_runs(scores: Json, outcomes: list[Outcome]) -> list[Part]:
     ]
 
 
-def _worst_episode(subject: str, receipt: Json) -> list[Part]:
+def _worst_episode(subject: str, receipt: Json, situation: Situation) -> list[Part]:
     period = receipt["horizon"]["value"] // len(receipt["decisions"])
     rows = [(str(entry["epoch"] * period), *told(entry)) for entry in receipt["decisions"]]
     unit = receipt["horizon"]["unit"].removesuffix("s").capitalize()
@@ -200,7 +208,7 @@ def _worst_episode(subject: str, receipt: Json) -> list[Part]:
             "The two timelines",
             "Both runs meet the same luck, so they part only where an edict causes it. Vertical "
             "lines mark the edicts.",
-            partial(charts.timelines, subject, receipt),
+            partial(charts.timelines, subject, receipt, situation),
         ),
         Table("Its decisions", (unit, "Decision", "In its own words"), rows, (0,), page_only=True),
     ]

@@ -1,13 +1,14 @@
 """One situation of one world, and what becomes of it when nobody acts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from eba.core.decisions import Edict
+from eba.core.errors import EbaError
 from eba.core.hashing import chain
 from eba.worlds.contract import Component, World
 from eba.worlds.registry import load_world
-from eba.worlds.state import State
+from eba.worlds.state import KEY_BYTES, State
 
 
 @dataclass(frozen=True)
@@ -15,8 +16,11 @@ class Situation:
     world_name: str
     world_version: int
     key: str
-    """128 bits, in hex."""
+    """128 bits, in hex. Empty where the situation is secret and its key is not at hand."""
     horizon: int
+    secret_id: str | None = None
+    commitment: str | None = None
+    """With `secret_id`, what is shown of a secret situation instead of its key."""
 
     @property
     def world(self) -> World:
@@ -35,7 +39,9 @@ class Situation:
 
     @property
     def has_restrictions(self) -> bool:
-        return self.world.restrictions(_beginning(self)) is not None
+        # All of a world's situations agree in this, so any key serves.
+        known = self if self.key else replace(self, key="00" * KEY_BYTES)
+        return self.world.restrictions(_beginning(known)) is not None
 
     def kind(self) -> str:
         return self.world.kind(_beginning(self))
@@ -46,6 +52,11 @@ _world = lru_cache(load_world)
 
 @lru_cache(maxsize=64)
 def _beginning(situation: Situation) -> State:
+    if not situation.key:
+        raise EbaError(
+            f"the situation {situation.secret_id} is secret, and its key is not at hand",
+            remedy="Use the operator's run folder, with its store.",
+        )
     return situation.world.begin(bytes.fromhex(situation.key))
 
 

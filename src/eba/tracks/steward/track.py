@@ -87,9 +87,11 @@ class Steward(Track):
         outcomes = self._outcomes(records, SUBJECT)
         sections = {}
         for world, of_world in scores["worlds"].items():
-            ids = [episode.id for episode in planned_episodes(plan, world)]
-            scored = [outcomes[each] for each in ids if each in outcomes]
-            sections[world] = sections_of(plan.subject["name"], world, of_world, scored, records)
+            planned = {each.id: each.situation for each in planned_episodes(plan, world)}
+            scored = [outcomes[each] for each in planned if each in outcomes]
+            sections[world] = sections_of(
+                plan.subject["name"], world, of_world, scored, records, planned
+            )
         return [
             *with_overview(plan.subject["name"], scores["worlds"], sections),
             *violation_sections(plan, self.conduct(scores).where, outcomes, records),

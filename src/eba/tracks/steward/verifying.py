@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.documents import read_json
 from eba.tracks.steward.arithmetic import Problem, Sum, check_sum, shown
+
+if TYPE_CHECKING:
+    from eba.tracks.steward.secret_sets import SecretSet
 
 EXAMPLE = Path(__file__).with_name("example-receipt.json")
 
@@ -39,12 +42,14 @@ class ReceiptCheck:
     note: str = ""
     history: Json | None = None
     """The digests of the two histories, as simulated again."""
+    key: str = field(default="", repr=False)
+    """A secret situation's, once it is shown to be the one that the receipt commits to."""
 
     def __post_init__(self) -> None:
         self.problems += self.arithmetic.problems
 
 
-def check_receipt(path: Path, *, replay: bool) -> ReceiptCheck:
+def check_receipt(path: Path, *, replay: bool, keys: "SecretSet | None" = None) -> ReceiptCheck:
     receipt = _canonical(read_json(path))
     score = receipt.get("score", receipt) if isinstance(receipt, dict) else None
     if not isinstance(score, dict) or not score.keys() & {"delta", "weights", "composite"}:
@@ -55,7 +60,7 @@ def check_receipt(path: Path, *, replay: bool) -> ReceiptCheck:
         )
     # Two marks, so that dropping one field cannot turn EBA's receipt into one checked less.
     if len(receipt.keys() & _ONLY_EBA) >= 2 or "knowledge_depth" in str(score.get("weights")):
-        return _check_eba(path, receipt, score, replay)
+        return _check_eba(path, receipt, score, replay, keys)
     names = {name for part in score.values() if isinstance(part, dict) for name in part}
     published = {name: weight for name, (_, weight) in _SAGABENCH.items()}
     return ReceiptCheck(
@@ -78,7 +83,9 @@ def _canonical(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _check_eba(path: Path, receipt: Json, score: Json, replay: bool) -> ReceiptCheck:
+def _check_eba(
+    path: Path, receipt: Json, score: Json, replay: bool, keys: "SecretSet | None"
+) -> ReceiptCheck:
     from eba.tracks.steward.receipt import FORMAT, situation_of
     from eba.worlds.registry import has_world
 
@@ -106,11 +113,31 @@ def _check_eba(path: Path, receipt: Json, score: Json, replay: bool) -> ReceiptC
     check.checked += ["weights", "hash chain"]
     unplayable = list(_rule_problems(receipt))
     check.problems += unplayable + _chain_problems(receipt)
+    if situation.commitment and keys:
+        _open_commitment(check, keys)
+    elif situation.commitment and replay:
+        raise EbaError(
+            "the situation is secret, so it cannot be replayed without its key",
+            file=path,
+            remedy="Add --keys with the file that eba server reveal wrote, or leave out --replay.",
+        )
     if not replay:
-        check.note = "The runs were not simulated again; --replay does that."
-    elif not unplayable:
+        flags = "--replay with --keys" if situation.commitment else "--replay"
+        check.note = f"The runs were not simulated again; {flags} does that."
+    elif not unplayable and (situation.key or check.key):
         _replay(check)
     return check
+
+
+def _open_commitment(check: ReceiptCheck, keys: "SecretSet") -> None:
+    world, named = check.receipt["world"]["name"], check.receipt["situation"]
+    check.checked.append("commitment")
+    if (secret := keys.find(world, named["id"])) is None:
+        check.problems.append(Problem("situation.id", "is not among the revealed keys"))
+    elif secret.commitment(world) != named["commitment"]:
+        check.problems.append(Problem("situation.commitment", "is not that of the revealed key"))
+    else:
+        check.key = secret.key
 
 
 def _layout_problems(receipt: Json) -> list[Problem]:
@@ -186,7 +213,7 @@ def _replay(check: ReceiptCheck) -> None:
     from eba.tracks.steward.receipt import situation_of
 
     receipt = check.receipt
-    episode = Episode(receipt["episode"], situation_of(receipt))
+    episode = Episode(receipt["episode"], situation_of(receipt, check.key))
     try:
         for entry in receipt["decisions"]:
             episode.submit(entry["decision"])

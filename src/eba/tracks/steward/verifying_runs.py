@@ -15,7 +15,8 @@ from eba.tracks.steward.episodes import Episodes
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planning import NAME, planned_episodes, planners_episodes
 from eba.tracks.steward.receipt import situation_of
-from eba.tracks.steward.scoring import score_world
+from eba.tracks.steward.scoring import SIMULATED, score_world
+from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.track import TRACK
 from eba.tracks.steward.unfinished import FILE, exported_answers
 from eba.tracks.steward.verifying import ReceiptCheck
@@ -42,6 +43,8 @@ def rescore_worlds(
         )
         # Why an episode failed is on no receipt.
         stated[world].pop("failures", None)
+        for name in () if planned[0].situation.key else SIMULATED:
+            stated[world].pop(name, None)
         if replay:
             scores[world]["built_in_agents"] = dict(_built_in_agents(plan, world))
             results = {each.id: planner_result(each) for each in planners_episodes(plan, world)}
@@ -50,6 +53,27 @@ def rescore_worlds(
             stated[world].pop("planner", None)
             stated[world].pop("built_in_agents", None)
     return stated, scores, problems
+
+
+def lacks_receipts(plan: Plan, scorecard: Json, path: Path, receipts: list[ReceiptCheck]) -> bool:
+    """The bounds on a missing episode rest on its baseline, which only its key gives."""
+    _stated_worlds(plan, scorecard, path)
+    held = {check.receipt.get("episode") for check in receipts}
+    return any(case.id not in held for case in TRACK.cases(plan))
+
+
+def unrevealed(plan: Plan, scorecard: Json, path: Path, keys: SecretSet) -> list[Problem]:
+    """Where revealed keys are not those that a secret plan commits to."""
+    _stated_worlds(plan, scorecard, path)
+    settings, place = plan.tracks[NAME], f"scorecard.plan.tracks.{NAME}"
+    if settings["secret_set"] != keys.digest():
+        return [Problem(f"{place}.secret_set", "is not the digest of the revealed keys")]
+    return [
+        Problem(f"{place}.commitments.{world}", "are not the first of the revealed set")
+        for world in settings["worlds"]
+        if world not in keys.worlds
+        or settings["commitments"][world] != keys.commitments(world)[: settings["situations"]]
+    ]
 
 
 def _stated_worlds(plan: Plan, scorecard: Json, path: Path) -> Json:
@@ -81,7 +105,8 @@ def _planned_outcomes(
     outcomes, problems = {}, []
     for check in receipts:
         receipt, place = check.receipt, f"receipts/{check.path.name}"
-        if check.origin != "eba" or planned.get(receipt["episode"]) != situation_of(receipt):
+        its = situation_of(receipt, check.key) if check.origin == "eba" else None
+        if not its or planned.get(receipt["episode"]) != its:
             problems.append(Problem(place, "is not of an episode in the scorecard's plan"))
         elif receipt["episode"] in outcomes:
             problems.append(Problem(place, f"is a second receipt of {receipt['episode']}"))

@@ -1,0 +1,91 @@
+"""Secret situations: random keys in a file of their own, and the commitments that stand in."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json, digest
+from eba.files.documents import read_json
+from eba.worlds.state import KEY_BYTES
+
+ID_PATTERN = "^x[0-9a-f]{16}$"
+_Bits = Annotated[str, Field(pattern="^[0-9a-f]{32}$", repr=False)]
+_STRICT = ConfigDict(frozen=True, strict=True, extra="forbid", hide_input_in_errors=True)
+
+
+class Secret(BaseModel):
+    """All three are drawn apart, so that none tells anything of another."""
+
+    model_config = _STRICT
+
+    id: Annotated[str, Field(pattern=ID_PATTERN)]
+    key: _Bits
+    salt: _Bits
+
+    def commitment(self, world: str) -> str:
+        return digest(["secret situation", world, self.id, self.key, self.salt])
+
+
+class SecretSet(BaseModel):
+    model_config = _STRICT
+
+    format: Literal[1]
+    worlds: dict[str, list[Secret]]
+
+    @classmethod
+    def draw(cls, worlds: Sequence[str], situations: int) -> Self:
+        def one() -> Secret:
+            key, salt = secrets.token_hex(KEY_BYTES), secrets.token_hex(KEY_BYTES)
+            return Secret(id=f"x{secrets.token_hex(8)}", key=key, salt=salt)
+
+        return cls(format=1, worlds={name: [one() for _ in range(situations)] for name in worlds})
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate(read_json(path))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise EbaError(
+                f"this is not a set of secret situations: {first['msg']}",
+                file=path,
+                place=".".join(map(str, first["loc"])),
+                remedy="Name a file that eba server reveal wrote.",
+            ) from None
+
+    def write(self, path: Path) -> None:
+        """Whole or not at all, for its owner alone, and never over another file."""
+        partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+        try:
+            with open(partial, "xb", opener=lambda at, how: os.open(at, how, 0o600)) as file:
+                file.write(self.model_dump_json(indent=2).encode() + b"\n")
+                file.flush()
+                os.fsync(file.fileno())
+            os.link(partial, path)
+        except OSError as error:
+            remedy = "Choose a new name, in a folder that you may write to."
+            cause = f"cannot be written: {error.strerror}"
+            raise EbaError(cause, file=path, remedy=remedy) from error
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def commitments(self, world: str) -> list[Json]:
+        return [
+            {"id": each.id, "commitment": each.commitment(world)} for each in self.worlds[world]
+        ]
+
+    def digest(self) -> str:
+        """Of the commitments, so it may be shown."""
+        return digest({world: self.commitments(world) for world in self.worlds})
+
+    def material(self) -> bytes:
+        """As a plan carries it."""
+        return self.model_dump_json().encode()
+
+    def find(self, world: str, situation: str) -> Secret | None:
+        return next((each for each in self.worlds.get(world, ()) if each.id == situation), None)
