@@ -3,7 +3,9 @@
 import io
 import os
 import sys
-from typing import Annotated, NoReturn
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -57,6 +59,11 @@ def eba(
         raise typer.Exit
 
 
+@cache
+def _command() -> Callable[..., Any]:
+    return typer.main.get_command(app)
+
+
 def main() -> NoReturn:
     sys.exit(dispatch(sys.argv[1:]))
 
@@ -66,7 +73,7 @@ def dispatch(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        return int(app(arguments, prog_name="eba", standalone_mode=False) or 0)
+        return int(_command()(arguments, prog_name="eba", standalone_mode=False) or 0)
     except EbaError as error:
         failure = error
     except (KeyboardInterrupt, typer.Abort):

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import altair as alt
-
 from eba.core.hashing import Json
 from eba.core.text import printable
 
@@ -12,6 +10,8 @@ BLUE, RED, GREY, INK = "#1f5f99", "#b8402a", "#7d868f", "#1d2329"
 
 
 def chart_of(rows: list[Json]) -> Any:
+    import altair as alt
+
     return alt.Chart({"values": rows})
 
 

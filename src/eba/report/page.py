@@ -1,8 +1,10 @@
 """A document as one self-contained HTML file: no script, and nothing fetched."""
 
+from functools import cache
+
 import vl_convert
 from altair.utils.schemapi import debug_mode
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from eba.core.text import printable
@@ -21,6 +23,11 @@ _CHART_STYLE = {
 
 
 def as_html(document: Document) -> str:
+    return _template().render(document=document, version=__version__)
+
+
+@cache
+def _template() -> Template:
     pages = Environment(
         loader=PackageLoader("eba.report"),
         autoescape=True,
@@ -29,13 +36,13 @@ def as_html(document: Document) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    pages.filters["svg"] = _svg
+    pages.filters["svg"] = lambda chart: _svg(chart)
     pages.tests["chart"] = lambda part: isinstance(part, Chart)
     pages.tests["items"] = lambda part: isinstance(part, Items)
     pages.tests["quote"] = lambda part: isinstance(part, Quote)
     pages.tests["steps"] = lambda part: isinstance(part, Steps)
     pages.tests["table"] = lambda part: isinstance(part, Table)
-    return pages.get_template("page.html").render(document=document, version=__version__)
+    return pages.get_template("page.html")
 
 
 def _svg(chart: Chart) -> Markup:

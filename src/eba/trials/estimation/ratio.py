@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
 from eba.trials.estimation.sample import Codes, Floats
 
@@ -24,6 +24,10 @@ def sample_ratio(counts: ArrayLike, probabilities: ArrayLike) -> float:
     total, arms = int(seen.sum()), len(seen)
     if total == 0 or arms == 1:
         return 1.0
+    if arms == 2 and shares[0] == shares[1]:
+        return min(1.0, 2 * float(special.bdtr(int(seen.min()), total, 0.5)))
+    from scipy import stats
+
     if arms == 2:
         return float(stats.binomtest(int(seen[0]), total, shares[0]).pvalue)
     if math.comb(total + arms - 1, arms - 1) <= MOST_TABLES:
@@ -36,6 +40,8 @@ def sample_ratio(counts: ArrayLike, probabilities: ArrayLike) -> float:
 
 def _exact(seen: Codes, shares: Floats) -> float:
     """The chance of any split that is no likelier than the one seen."""
+    from scipy import stats
+
     total, arms = int(seen.sum()), len(seen)
     dividers = np.array(list(combinations(range(total + arms - 1), arms - 1)))
     splits = np.diff(dividers, prepend=-1, append=total + arms - 1) - 1
