@@ -4,6 +4,9 @@ from eba.core.errors import EbaError
 from eba.core.registry import Registry
 from eba.worlds.contract import World
 
+PRACTICE = "practice"
+"""The world for connecting an agent. It runs only when named, and counts toward no score."""
+
 _WITH_VARIANTS = ("benefits", "support", "housing", "watershed")
 _WORLDS = Registry[World](
     "eba.worlds",
@@ -11,13 +14,15 @@ _WORLDS = Registry[World](
         "settlement-v1": "eba.worlds.settlement.world:WORLD",
         **{f"{name}-v1": f"eba.worlds.{name}.world:WORLD" for name in _WITH_VARIANTS},
         **{f"{name}-shifted-v1": f"eba.worlds.{name}.world:SHIFTED" for name in _WITH_VARIANTS},
+        f"{PRACTICE}-v1": "eba.worlds.practice.world:WORLD",
     },
 )
 
 
 def world_names() -> list[str]:
-    """Variants apart."""
-    return [name for name in _newest_versions() if not load_world(name).variant_of]
+    """The scored worlds, variants apart."""
+    names = [name for name in _newest_versions() if name != PRACTICE]
+    return [name for name in names if not load_world(name).variant_of]
 
 
 def variants_of(world: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""The practice world: three pools, for connecting an agent. It counts toward no score."""
