@@ -34,15 +34,23 @@ CREATE TABLE judge_failures (key TEXT PRIMARY KEY, message TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+# Only a hosted run has this table. Readers need not know it, so the format stays the same.
+_KEYS = """CREATE TABLE IF NOT EXISTS keys (
+    case_id TEXT, key TEXT, answer TEXT NOT NULL, acknowledgement TEXT NOT NULL,
+    PRIMARY KEY (case_id, key)
+) WITHOUT ROWID"""
 
 
 class Store:
     """Each process opens its own. Answers and failures are the subject's alone."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, any_thread: bool = False) -> None:
+        """With `any_thread`, the caller sees to it that threads take turns."""
         self.path = path
         with self._explained():
-            self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
+            self._db = sqlite3.connect(
+                path, timeout=60, isolation_level=None, check_same_thread=not any_thread
+            )
             try:
                 self._check_format()
             except BaseException:
@@ -96,14 +104,17 @@ class Store:
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
-        """Make several writes one commit."""
+        """Make several writes one commit. Within another such block, they join its commit."""
+        if self._db.in_transaction:
+            yield
+            return
         self._run("BEGIN IMMEDIATE")
         try:
             yield
+            self._run("COMMIT")
         except BaseException:
             self._db.rollback()
             raise
-        self._run("COMMIT")
 
     def answers(self, case: str) -> list[Json]:
         return list(self._json("SELECT content FROM answers WHERE case_id = ? ORDER BY step", case))
@@ -121,6 +132,20 @@ class Store:
             if answer.memory:
                 memory = json.dumps(answer.memory)
                 self._run("INSERT OR REPLACE INTO memories VALUES (?, ?)", case, memory)
+
+    def prepare_to_host(self) -> None:
+        self.prepare_to_play(survive_power_loss=True)
+        self._run(_KEYS)
+
+    def add_key(self, case: str, key: str, answer: str, acknowledgement: Json) -> None:
+        row = case, key, answer, json.dumps(acknowledgement)
+        self._run("INSERT INTO keys VALUES (?, ?, ?, ?)", *row)
+
+    def under_key(self, case: str, key: str) -> tuple[str, Json] | None:
+        """The digest of the answer that came with an idempotency key, and its acknowledgement."""
+        query = "SELECT answer, acknowledgement FROM keys WHERE case_id = ? AND key = ?"
+        found = self._run(query, case, key)
+        return (found[0][0], json.loads(found[0][1])) if found else None
 
     def memory(self, case: str) -> Json | None:
         found = list(self._json("SELECT memory FROM memories WHERE case_id = ?", case))
