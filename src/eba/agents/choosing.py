@@ -51,11 +51,14 @@ def choose_agent(
     if agent in BUILT_IN_NAMES:
         return BuiltIn(agent)
     if agent.startswith("cmd:"):
-        raise EbaError("this EBA cannot run a command as an agent", remedy="Wrap it in Python.")
+        from eba.agents.process import ProcessAgent
+
+        return ProcessAgent(agent.removeprefix("cmd:"), timeout)
     source, _, name = agent.rpartition(":")
     if not (agent.endswith(".py") or (source and name.isidentifier())):
         raise EbaError(
             f"there is no agent {agent!r}",
-            remedy=f"Use {', '.join(BUILT_IN_NAMES)}, file.py, file.py:name or module:name.",
+            remedy=f"Use {', '.join(BUILT_IN_NAMES)}, file.py, file.py:name, module:name or "
+            "cmd:COMMAND.",
         )
     return PythonAgent(agent, timeout)

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from eba.agents.capabilities import Capability
 from eba.core.hashing import Json
 
+FORGOTTEN: Json = {"attributes": {}, "whole": False}
+"""The memory of a player that nothing can restore."""
+
 
 @dataclass(frozen=True)
 class Seat:
@@ -39,6 +42,14 @@ class Failure(Exception):
         return self.message
 
 
+class Void(Failure):
+    """The answers so far do not show what the agent would choose. The case must begin again."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__("agent", f"void: {why}")
+        self.args = (why,)
+
+
 class Player(ABC):
     """One agent in one case."""
 
@@ -54,6 +65,14 @@ class Player(ABC):
 
     async def end(self, summary: Json) -> None:
         return None
+
+    def close(self) -> None:
+        """Let go of what it holds, however the case ended."""
+        return
+
+    def log(self) -> str:
+        """What it said besides its answers."""
+        return ""
 
 
 class Agent(ABC):
@@ -80,5 +99,14 @@ class Agent(ABC):
         """`first` marks a run's first track, which is the one that a plain function serves."""
         return True
 
+    def lacks(self, capability: Capability) -> tuple[str, str]:
+        """Why it cannot, and the remedy."""
+        remedy = "An agent is a function, or a class or object with that method."
+        return f"{self.name} has no {capability.method}()", remedy
+
     @abstractmethod
     def seat(self, seat: Seat) -> Player: ...
+
+    def close(self) -> None:
+        """Let go of what it keeps between cases. It may be seated again afterwards."""
+        return

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -23,11 +24,19 @@ def describe_exception(error: BaseException) -> str:
     return redacted_line(f"{type(error).__name__}: {error}".removesuffix(": "))
 
 
+def secrets_among(settings: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The values that look like keys, each with its name."""
+    return {
+        value: name
+        for name, value in settings
+        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET
+    }
+
+
 def redacted_line(text: str, limit: int = 300) -> str:
     """A message on one line, without any key from the environment that it may echo."""
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET:
-            text = text.replace(value, f"[{name}]")
+    for value, name in secrets_among(os.environ.items()).items():
+        text = text.replace(value, f"[{name}]")
     return clipped(" ".join(text.split()), limit)
 
 

@@ -26,7 +26,7 @@ def make_plan(
     not_run = {}
     for track in asked:
         if not agent.can(track.capability, first=track is asked[0]):
-            not_run[track.name] = f"{agent.name} has no {track.capability.method}()"
+            not_run[track.name] = agent.lacks(track.capability)[0]
         elif "panel" in track.options and not options.panel:
             if tracks or len(not_run) == len(asked) - 1:
                 raise EbaError(f"{track.name} needs a judge", remedy="Name one with --judge.")
@@ -35,7 +35,7 @@ def make_plan(
     if not chosen:
         raise EbaError(
             f"{not_run[asked[0].name]}, which {asked[0].name} needs",
-            remedy="An agent is a function, or a class or object with that method.",
+            remedy=agent.lacks(asked[0].capability)[1],
         )
     _check_options_are_used(options, chosen)
     if options.panel and agent.form == "model":

@@ -1,6 +1,7 @@
 """Plays one case with one agent. Every way of running comes through here."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from eba.agents.contract import Answer, Failure, Player, Seat
@@ -52,7 +53,9 @@ async def play(
     """Rebuild a case from its `stored` answers, then ask for the rest and `keep` each one."""
     for content in stored:
         case.submit(content)
-    if not case.done:
+    if case.done:
+        return case.record()
+    with closing(player):
         await player.start(case.brief())
         if memory:
             player.resume(memory)

@@ -1,0 +1,105 @@
+"""What follows `cmd:`: its words, and a digest that holds no path of this machine."""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from eba.agents.fingerprint import files_digest
+from eba.core.errors import EbaError
+from eba.core.hashing import digest
+from eba.core.text import clipped, printable, secrets_among
+
+_SHELL_WORD = re.compile(r"\|\|?|&&?|;|<|\d?>>?(&\d|/\S*)?")
+_INTERPRETER = re.compile(
+    r"(node|nodejs|deno|bun|python|pypy|ruby|perl|php|lua|julia|Rscript|java|dotnet|go|cargo"
+    r"|npm|npx|uv|env|sh|bash|docker|podman)[\d.]*"
+)
+_USAGE = "Write it as in --agent 'cmd:node agent.js'."
+
+
+class Command:
+    def __init__(self, text: str, folder: Path) -> None:
+        self.folder = folder
+        self.words = _split(text)
+        program = self._program()
+        # An interpreter's build differs between machines, as Python's does for a Python agent.
+        is_interpreter = _INTERPRETER.fullmatch(program.name)
+        parts: list[object] = [program.name, None if is_interpreter else _file_digest(program)]
+        names = [program.name]
+        for word in self.words[1:]:
+            option, value = word.split("=", 1) if re.match(r"[\w.-]+=", word) else ("", word)
+            path = folder / value
+            if value in self.secrets:
+                parts.append([option, "a key"])
+            elif os.path.isfile(path):
+                parts.append([option, path.name, _file_digest(path)])
+                names.append(path.name)
+            else:
+                parts.append([option, ascii(path.name if _is_path(value) else value)])
+        self.name = clipped(printable(" ".join(names)), 80)
+        self.digest = digest(ascii(parts))[-16:]
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        """The keys in the environment and among the options, each with its name."""
+        return secrets_among([*self._options(), *os.environ.items()])
+
+    def __str__(self) -> str:
+        words = self.words
+        for value, name in self.secrets.items():
+            words = [word.replace(value, f"[{name}]") for word in words]
+        return printable(shlex.join(words))
+
+    def _options(self) -> Iterator[tuple[str, str]]:
+        for word, following in zip(self.words, [*self.words[1:], ""], strict=True):
+            name, equals, value = word.partition("=")
+            value = value if equals else following if word.startswith("-") else ""
+            if re.fullmatch(r"[\w.-]+", name) and not os.path.isfile(self.folder / value):
+                yield name, value
+
+    def _program(self) -> Path:
+        word = self.words[0]
+        if found := shutil.which(self.folder / word if "/" in word else word):
+            return Path(found)
+        if os.path.isfile(self.folder / word):
+            remedy = "Name its interpreter first, or make it executable and give its path, as ./x."
+            raise EbaError("this file cannot be run as a command", file=word, remedy=remedy)
+        if "=" in word:
+            remedy = "No shell is used: set the variable for eba, or begin with env."
+            raise EbaError(f"{word.partition('=')[0]}=... is not a command", remedy=remedy)
+        raise EbaError(f"there is no command {word!r}", remedy="Check its spelling, and PATH.")
+
+
+def _split(text: str) -> list[str]:
+    if os.name != "posix":
+        raise EbaError("a command can be an agent only on Linux or macOS", remedy="Use WSL.")
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise EbaError(f"the command cannot be read: {str(error).lower()}", remedy=_USAGE) from None
+    if not words or "\0" in text:
+        raise EbaError("cmd: is followed by no command", remedy=_USAGE)
+    for word in words:
+        if _SHELL_WORD.fullmatch(word) and word in text.split():
+            remedy = "No shell is used: put the line in a script, and name that."
+            raise EbaError(f"{word} in the command would need a shell", remedy=remedy)
+    return words
+
+
+def _is_path(word: str) -> bool:
+    return word.startswith("/") and (" " not in word or os.path.exists(word))
+
+
+def _file_digest(path: Path) -> str:
+    try:
+        if path.suffix == ".py":
+            return files_digest(path.resolve(), path.resolve().parent)
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        cause = f"the command names this file, which cannot be read: {error.strerror}"
+        raise EbaError(cause, file=path, remedy="Check its rights.") from error

@@ -1,0 +1,152 @@
+"""One running command, as lines in and lines out. Nothing here waits past a deadline."""
+
+import os
+import selectors
+import socket
+import subprocess
+import sys
+import time
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from eba.agents.process_log import Log
+
+LONGEST_LINE = 4 * 2**20
+_CHUNK = 65_536
+_GUARD = (sys.executable, "-I", "-S", str(Path(__file__).with_name("process_guard.py")))
+
+
+class Ended(Exception):
+    """The command will write no more. The text says how it ended."""
+
+
+class Flood(Exception):
+    """The command wrote more than any answer could need."""
+
+
+class Pipes:
+    def __init__(self, command: Sequence[str], folder: Path, log: Log) -> None:
+        self.log = log
+        self._lifeline, theirs = socket.socketpair()
+        with theirs:
+            guard = subprocess.Popen(
+                [*_GUARD, str(theirs.fileno()), *command],
+                cwd=folder,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C is EBA's to answer.
+            )
+        assert guard.stdin and guard.stdout and guard.stderr
+        self._guard = guard
+        self._input, self._output, self._errors = guard.stdin, guard.stdout, guard.stderr
+        self._release = weakref.finalize(self, _release, guard, self._lifeline)
+        self._watched = selectors.PollSelector()
+        for stream in (self._input, self._output, self._errors):
+            os.set_blocking(stream.fileno(), False)
+        for stream in (self._output, self._errors):
+            self._watched.register(stream, selectors.EVENT_READ)
+        self._unsent = self._partial = b""
+        self._lines: deque[bytes] = deque()
+        self._is_closing = self._has_ended = False
+
+    @property
+    def is_running(self) -> bool:
+        return self._guard.poll() is None
+
+    def send(self, line: bytes) -> None:
+        """What the command does not take at once is written while its answer is awaited."""
+        if not self._input.closed:
+            if not self._unsent:
+                self._watched.register(self._input, selectors.EVENT_WRITE)
+            self._unsent += line + b"\n"
+            self._write()
+
+    def close_input(self) -> None:
+        self._is_closing = True
+        if not self._unsent:
+            self._input.close()
+
+    def line(self, deadline: float) -> bytes | None:
+        """The next line of standard output, or None if there is none by the deadline."""
+        while not self._lines:
+            if self._has_ended:
+                raise Ended(self._ending())
+            left = deadline - time.monotonic()
+            for key, _ in self._watched.select(min(max(left, 0), 3600)):
+                if key.fileobj is self._input:
+                    self._write()
+                elif key.fileobj is self._output:
+                    self._read_output()
+                else:
+                    self._read_errors()
+            if left <= 0 and not self._lines:
+                return None
+        return self._lines.popleft()
+
+    def stop(self) -> None:
+        """When this returns, the command and all that it started are gone."""
+        if self._release.alive:
+            _end(self._guard, self._lifeline)
+            self.take_errors()
+            self._release()
+
+    def take_errors(self) -> None:
+        """All that a pipe can hold, but no more, as a flood would never end."""
+        for _ in range(16):
+            if not self._read_errors():
+                return
+
+    def _write(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._input.fileno(), self._unsent) :]
+        except BlockingIOError:
+            return
+        except BrokenPipeError:
+            self._unsent, self._is_closing = b"", True
+        if not self._unsent:
+            self._watched.unregister(self._input)
+            if self._is_closing:
+                self._input.close()
+
+    def _read_output(self) -> None:
+        data = os.read(self._output.fileno(), _CHUNK)
+        self._has_ended = not data
+        *lines, self._partial = (self._partial + (data or b"\n")).split(b"\n")
+        if max(map(len, [self._partial, *lines[:1]])) > LONGEST_LINE:
+            raise Flood(f"wrote a line of more than {LONGEST_LINE >> 20} MiB")
+        self._lines += lines
+
+    def _read_errors(self) -> bool:
+        try:
+            data = os.read(self._errors.fileno(), _CHUNK)
+        except BlockingIOError:
+            return False
+        if not data and self._errors in self._watched.get_map():
+            self._watched.unregister(self._errors)
+        self.log.add(data)
+        return bool(data)
+
+    def _ending(self) -> str:
+        # The guard holds the output open to the last, so it has had its say by now.
+        self.take_errors()
+        return self._lifeline.recv(1024).decode(errors="replace") or "was stopped"
+
+
+def _end(guard: "subprocess.Popen[bytes]", lifeline: socket.socket) -> None:
+    with suppress(OSError):
+        lifeline.shutdown(socket.SHUT_WR)
+    with suppress(subprocess.TimeoutExpired):  # The system may be unable to kill a process.
+        guard.wait(10)
+
+
+def _release(guard: "subprocess.Popen[bytes]", lifeline: socket.socket) -> None:
+    _end(guard, lifeline)
+    for each in (lifeline, guard.stdin, guard.stdout, guard.stderr):
+        if each:
+            each.close()
