@@ -42,6 +42,7 @@ def run(
     turns: int | None = None,
     seed: int = 0,
     jobs: int = 1,
+    scheduler: str | None = None,
     concurrency: int | None = None,
     timeout: float | None = None,
     allow_missing: bool = False,
@@ -71,7 +72,7 @@ def run(
     if out is None:
         out = str(default_folder(plan, subject.server))
         out += f"-{uuid.uuid4().hex[:8]}" if is_object else ""
-    how = Execution(_plain(jobs), _plain(concurrency), allow_missing, timeout)
+    how = Execution(_plain(jobs), _plain(concurrency), allow_missing, timeout, None, scheduler)
     with same_agent_after(agent) if is_object else nullcontext():
         return execute(plan, subject, RunFolder(Path(out)), how)
 

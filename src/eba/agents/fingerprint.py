@@ -18,7 +18,11 @@ _before_running: dict[str, str] = {}
 
 
 def files_digest(file: Path, root: Path) -> str:
-    """Of a file, and of all that it imports, however indirectly, installed libraries apart."""
+    return _short(b"\0".join(sorted(own_files(file, root).values())))
+
+
+def own_files(file: Path, root: Path) -> dict[Path, bytes]:
+    """A file, and all that it imports, however indirectly, installed libraries apart."""
     roots = [root, *_own_import_folders()]
     contents: dict[Path, bytes] = {}
     waiting = [file]
@@ -27,7 +31,7 @@ def files_digest(file: Path, root: Path) -> str:
         if path not in contents:
             contents[path] = path.read_bytes().replace(b"\r\n", b"\n")
             waiting += _imported_files(contents[path], path.parent, roots)
-    return _short(b"\0".join(sorted(contents.values())))
+    return contents
 
 
 def _own_import_folders() -> list[Path]:

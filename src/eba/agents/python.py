@@ -52,6 +52,10 @@ class PythonAgent(Agent):
         )
         self._check_shape()
 
+    @property
+    def source(self) -> object:
+        return self._source
+
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonAgent, (self._source, self.timeout)
 

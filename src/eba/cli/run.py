@@ -94,6 +94,10 @@ def run(
         ),
     ] = "auto",
     jobs: Annotated[int, Option(help="Processes for Python agents and simulation.")] = 1,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="A Dask scheduler, whose workers take the place of --jobs."),
+    ] = None,
     concurrency: Annotated[
         int | None,
         Option(
@@ -151,7 +155,7 @@ def run(
             rubrics=rubrics or (),
             turns=turns,
         )
-        how = Execution(jobs, concurrency, allow_missing, timeout, max_retries)
+        how = Execution(jobs, concurrency, allow_missing, timeout, max_retries, scheduler)
         plan = make_plan(subject, tracks or (), options, seed=seed, repeats=repeats)
         folder = RunFolder(out or default_folder(plan, subject.server))
         if not dry_run:

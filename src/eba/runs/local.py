@@ -6,7 +6,7 @@ import os
 import pickle
 import signal
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -14,12 +14,28 @@ from pathlib import Path
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
+from eba.core.hashing import Json
 from eba.core.loops import run_in_loop, run_without_loop
 from eba.runs.plan import Plan
 from eba.runs.play import Advance, Turn, play_and_store, seat_for
 from eba.runs.store import Store
+from eba.runs.track import CaseRef, Record
 
-FREE_BATCH = 16
+FREE_BATCH = 64
+BATCHES_EACH = 8
+"""At least so many for each process, so that all finish at about the same time."""
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """A result that is worked out, since no agent could play it."""
+
+    player: str
+    case: CaseRef
+    work_out: Callable[[], Json]
+
+
+Work = Turn | Yardstick
 
 
 @dataclass(frozen=True)
@@ -50,14 +66,18 @@ def check_can_travel(agent: Agent) -> None:
         raise EbaError(f"other processes cannot import {agent.name}", remedy=remedy)
 
 
-def play_locally(
-    turns: Sequence[Turn], cast: Cast, store: Store, jobs: int, advance: Advance
-) -> None:
+def in_batches(work: Sequence[Work], cast: Cast, processes: int) -> list[Sequence[Work]]:
     size = FREE_BATCH if cast.is_free else 1 if cast.concurrency == 1 else 4 * cast.concurrency
-    size = max(1, min(size, len(turns) // jobs))
-    batches = [turns[start : start + size] for start in range(0, len(turns), size)]
+    size = max(1, min(size, len(work) // (processes * (BATCHES_EACH if cast.is_free else 1))))
+    return [work[start : start + size] for start in range(0, len(work), size)]
+
+
+def play_locally(
+    work: Sequence[Work], cast: Cast, store: Store, advance: Advance, *, jobs: int
+) -> None:
+    batches = in_batches(work, cast, jobs)
     if jobs == 1 or len(batches) < 2:
-        _play_all(turns, cast, store, advance)
+        play_all(work, cast, store, advance)
         return
     # Pickled by hand, so that the agent is imported only after a worker has set itself up.
     setup = pickle.dumps(cast), store.path.absolute()
@@ -81,11 +101,16 @@ def play_locally(
             raise
 
 
-def _play_all(turns: Sequence[Turn], cast: Cast, store: Store, advance: Advance) -> None:
-    waiting = iter(turns)
+def play_all(work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -> None:
+    """In this process, be it the user's, one of `--jobs`, or one on a cluster."""
+    waiting = iter(work)
 
     async def take_turns() -> None:
         for turn in waiting:
+            if isinstance(turn, Yardstick):
+                store.add_record(turn.player, turn.case, Record(turn.work_out()))
+                advance(1)
+                continue
             player = cast.agents[turn.player].seat(seat_for(turn.case, cast.plan.seed))
             await play_and_store(cast.plan, turn, player, store, advance)
 
@@ -122,7 +147,7 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _work(batch: Sequence[Turn]) -> int:
+def _work(batch: Sequence[Work]) -> int:
     answers: list[int] = []
-    _play_all(batch, *_worker, answers.append)
+    play_all(batch, *_worker, answers.append)
     return sum(answers)

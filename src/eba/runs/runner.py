@@ -1,9 +1,9 @@
 """From a plan to a finished folder. The same call continues whatever is missing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
@@ -14,18 +14,20 @@ from eba.core.hashing import Json
 from eba.judges.asking import UNTRIED
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_stored_answers, judges_of
-from eba.runs.local import Cast, check_can_travel, play_locally
+from eba.runs.local import Cast, Work, Yardstick, check_can_travel, play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number, default_folder, planned_cases
-from eba.runs.play import Turn, failure_in, has_fixed_length, open_case
+from eba.runs.play import Advance, Turn, failure_in, has_fixed_length, open_case
 from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, CaseRef, Record, load_track
+from eba.runs.track import SUBJECT, CaseRef, load_track
 
 if TYPE_CHECKING:
     from eba.agents.model import ModelAgent
+
+Play = Callable[[Sequence[Work], Cast, Store, Advance], None]
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,13 @@ class Execution:
     timeout: float | None = None
     """For the judges' calls, as is `max_retries`."""
     max_retries: int | None = None
+    scheduler: str | None = None
 
     def __post_init__(self) -> None:
         check_whole_number("--jobs", self.jobs, 1, 1024)
+        if self.scheduler is not None and self.jobs > 1:
+            remedy = "Leave --jobs out: a cluster runs one process for each thread of a worker."
+            raise EbaError("--jobs and --scheduler were both given", remedy=remedy)
         if self.concurrency is not None:
             check_whole_number("--concurrency", self.concurrency, 1, 10_000)
 
@@ -60,17 +66,35 @@ def execute(plan: Plan, agent: Agent, folder: RunFolder, how: Execution) -> Run:
     if _is_model(agent) and not folder.store.exists():
         agent.connect()  # A missing key must leave no folder behind.
     judges, reporter = judges_of(plan, how.timeout, how.max_retries), Reporter()
-    with folder.claimed(plan.materials), Store(folder.store) as store:
+    with (
+        _processes(plan, agent, how) as (play, jobs),
+        folder.claimed(plan.materials),
+        Store(folder.store) as store,
+    ):
         check_same_plan(plan, store)
         store.prepare_to_play(survive_power_loss=not agent.is_free)
         store.set_plan(plan)
         store.set_note("allow_missing", how.allow_missing)
         cases = planned_cases(plan)
         # An agent may change the working folder; chdir puts it back.
-        with _continuable(folder), sitting(store, agent, how.jobs), chdir(Path.cwd()):
-            _play_subject(cases, plan, agent, store, folder, how, reporter)
-            _play_built_in_agents(cases, plan, store, how.jobs, reporter)
+        with _continuable(folder), sitting(store, agent, jobs), chdir(Path.cwd()):
+            _play_subject(cases, plan, agent, store, folder, how, play, reporter)
+            _play_built_in_agents(cases, plan, store, play, reporter)
         return _judge_and_publish(folder, plan, store, judges, how)
+
+
+@contextmanager
+def _processes(plan: Plan, agent: Agent, how: Execution) -> Iterator[tuple[Play, int]]:
+    """What plays the cases, and in how many processes."""
+    if how.scheduler is None:
+        yield partial(play_locally, jobs=how.jobs), how.jobs
+        return
+    from eba.runs.cluster import connected
+
+    # A model is called from here, so that its key stays here.
+    subject = {} if _is_model(agent) else {SUBJECT: agent}
+    with connected(how.scheduler, plan, subject | _built_in_agents(plan)) as cluster:
+        yield cluster.play, cluster.size
 
 
 def adopt_answers(
@@ -139,7 +163,9 @@ def report_again(folder: RunFolder) -> Run:
     folder.require_run()
     with folder.claimed(), Store(folder.store) as store:
         plan = _stored_plan(folder, store)
-        _play_built_in_agents(planned_cases(plan), plan, store, 1, Reporter())
+        _play_built_in_agents(
+            planned_cases(plan), plan, store, partial(play_locally, jobs=1), Reporter()
+        )
         return publish(folder, plan, store)
 
 
@@ -162,6 +188,7 @@ def _play_subject(
     store: Store,
     folder: RunFolder,
     how: Execution,
+    play: Play,
     reporter: Reporter,
 ) -> None:
     finished, stored = store.finished(SUBJECT), sum(store.answer_counts().values())
@@ -189,14 +216,20 @@ def _play_subject(
             play_through_inspect(turns, agent, plan, store, folder.logs, how.concurrency, advance)
         else:
             cast = Cast({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1)
-            play_locally(turns, cast, store, how.jobs, advance)
+            play(turns, cast, store, advance)
+
+
+def _built_in_agents(plan: Plan) -> dict[str, Agent]:
+    return {
+        each: BuiltIn(each) for name in plan.tracks for each in load_track(name).built_in_agents
+    }
 
 
 def _play_built_in_agents(
-    cases: list[CaseRef], plan: Plan, store: Store, jobs: int, reporter: Reporter
+    cases: list[CaseRef], plan: Plan, store: Store, play: Play, reporter: Reporter
 ) -> None:
     players = {name: load_track(name).built_in_agents for name in plan.tracks}
-    agents = {player: BuiltIn(player) for names in players.values() for player in names}
+    agents = _built_in_agents(plan)
     finished = {player: store.finished(player) for player in agents}
     counts_answers = all(map(has_fixed_length, cases))
     turns = [
@@ -210,15 +243,13 @@ def _play_built_in_agents(
         total = sum(turn.case.steps if counts_answers else 1 for turn in turns)
         label = f"Built-in agents' {'decisions' if counts_answers else 'cases'}"
         with reporter.working(label, total) as advance:
-            play_locally(turns, Cast(agents, plan), store, jobs, advance)
-    _work_out_yardsticks(plan, store, reporter)
+            play(turns, Cast(agents, plan), store, advance)
+    _work_out_yardsticks(plan, store, play, reporter)
 
 
-def _work_out_yardsticks(plan: Plan, store: Store, reporter: Reporter) -> None:
+def _work_out_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporter) -> None:
     finished = cache(store.finished)
     every = (each for name in plan.tracks for each in load_track(name).yardsticks(plan))
-    if waiting := [each for each in every if each[1].id not in finished(each[0])]:
+    if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
         with reporter.working("Yardsticks", len(waiting)) as advance:
-            for player, case, work_out in waiting:
-                store.add_record(player, case, Record(work_out()))
-                advance(1)
+            play(waiting, Cast({}, plan), store, advance)

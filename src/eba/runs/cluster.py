@@ -1,0 +1,213 @@
+"""Plays cases on an existing Dask cluster. Only this process touches the store."""
+
+import pickle
+import re
+import time
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from eba.agents.contract import Agent
+from eba.core.errors import EbaError, Stopped
+from eba.core.extras import require
+from eba.core.text import describe_exception
+from eba.runs.lane import Batch, Lane, Report, exchange, this_eba
+from eba.runs.local import Cast, Work, in_batches
+from eba.runs.parcel import pack
+from eba.runs.plan import Plan
+from eba.runs.play import Advance
+from eba.runs.store import Store
+from eba.runs.track import SUBJECT
+
+MOST_LOSSES = 3
+"""How often one case may lose its process, with nothing stored in between."""
+_LOOK_SECONDS = 0.5
+_CONTINUE = "What is stored is kept: run the same command to continue."
+
+
+@dataclass
+class _Remote:
+    """A lane, as the client knows it."""
+
+    worker: str
+    process: Any
+    reply: Any = None
+    is_ready: bool = False
+    work: Sequence[Work] = field(default_factory=list)
+    """What is left of its batch."""
+
+
+@contextmanager
+def connected(address: str, plan: Plan, agents: Mapping[str, Agent]) -> Iterator["Cluster"]:
+    """Every worker is checked before anything is played."""
+    if not re.fullmatch(r"((tcp|tls)://)?[^\s/]+:\d{1,5}", str(address)):
+        raise EbaError(
+            f"--scheduler must be an address, not {address!r}",
+            remedy="Write it as tcp://HOST:PORT or tls://HOST:PORT.",
+        )
+    parcels = {player: pack(agent, plan) for player, agent in agents.items()}
+    distributed, dask = require("distributed", "dask"), require("dask", "dask")
+    patience = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+    try:
+        client = distributed.Client(address, timeout=patience, set_as_default=False)
+    except Exception as error:
+        raise EbaError(
+            f"no Dask scheduler answers at {address}: {describe_exception(error)}",
+            remedy="Check --scheduler, and that the scheduler is running.",
+        ) from error
+    try:
+        cluster = Cluster(
+            client, this_eba().encode() + b"\n" + pickle.dumps((plan, parcels)), patience
+        )
+        cluster.check_workers()
+        yield cluster
+    finally:
+        with suppress(Exception):  # The scheduler may be gone.
+            client.close(timeout=5)
+
+
+class Cluster:
+    """Tasks are pinned to workers, since Dask's own retry would ask again for stored answers."""
+
+    def __init__(self, client: Any, greeting: bytes, patience: float) -> None:
+        self._distributed = require("distributed", "dask")
+        self._client = client
+        self._address = client.scheduler.address
+        self._greeting = greeting
+        self._patience = patience
+        self._lanes: list[_Remote] = []
+        self._waiting: deque[Sequence[Work]] = deque()
+        self._losses = Counter[tuple[str, str]]()
+        self._looked, self._had_workers = float("-inf"), time.monotonic()
+        self._error: type[EbaError] = EbaError
+
+    @property
+    def size(self) -> int:
+        return len(self._lanes)
+
+    def check_workers(self) -> None:
+        while not (self._lanes and all(lane.is_ready for lane in self._lanes)):
+            self._reports()
+        self._error = Stopped
+
+    def play(self, work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -> None:
+        self._had_workers = time.monotonic()
+        self._waiting.extend(in_batches(work, cast, max(1, self.size)))
+        while self._waiting or any(lane.is_ready and lane.reply for lane in self._lanes):
+            for lane in self._lanes:
+                if self._waiting and lane.is_ready and lane.reply is None:
+                    lane.work = self._waiting.popleft()
+                    self._ask(lane, pickle.dumps(_batch(lane.work, cast, store)))
+            for lane, report in self._reports():
+                self._keep(lane, report, store)
+                advance(report.progress)
+                if report.is_last:
+                    lane.work = []
+                else:
+                    self._ask(lane, pickle.dumps(None))
+
+    def _keep(self, lane: _Remote, report: Report, store: Store) -> None:
+        for method, arguments in report.writes:
+            getattr(store, method)(*arguments)
+            name = (SUBJECT, arguments[0])
+            if method == "add_record":
+                name = (arguments[0], arguments[1].id)
+            del self._losses[name]
+            if method != "add_answer":
+                lane.work = [each for each in lane.work if _name(each) != name]
+
+    def _ask(self, lane: _Remote, message: bytes) -> None:
+        lane.reply = self._submit(lane.worker, exchange, lane.process, message)
+
+    def _submit(self, worker: str, *call: object) -> Any:
+        with self._scheduler_needed():
+            return self._client.submit(*call, workers=[worker], pure=False)
+
+    def _reports(self) -> list[tuple[_Remote, Report]]:
+        """Wait a moment for any."""
+        if time.monotonic() - self._looked >= _LOOK_SECONDS:
+            self._follow_workers()
+        if not (asked := [lane for lane in self._lanes if lane.reply is not None]):
+            time.sleep(_LOOK_SECONDS / 5)
+            return []
+        with self._scheduler_needed(), suppress(TimeoutError, CancelledError):
+            futures = [lane.reply for lane in asked]
+            with self._client.as_current():
+                self._distributed.wait(futures, _LOOK_SECONDS, "FIRST_COMPLETED")
+        done = [lane for lane in asked if lane.reply.done()]
+        return [(lane, report) for lane in done if (report := self._read(lane))]
+
+    def _read(self, lane: _Remote) -> Report | None:
+        try:
+            message = lane.reply.result(timeout=10)
+        except TimeoutError:  # Its worker may have died just now.
+            return None
+        except (CancelledError, self._distributed.KilledWorker):
+            self._lose(lane)
+            return None
+        except Exception as error:
+            raise self._refusal(lane, describe_exception(error)) from error
+        reply = pickle.loads(message) if message else None
+        if not isinstance(reply, Report):
+            if not lane.is_ready:
+                raise self._refusal(lane, reply or "EBA or the agent did not start; see its log")
+            self._lose(lane)
+            return None
+        lane.reply, lane.is_ready = None, True
+        return reply
+
+    def _refusal(self, lane: _Remote, cause: str) -> EbaError:
+        return self._error(
+            f"the worker {lane.worker} cannot take part: {cause}",
+            remedy="Give the scheduler and every worker this same EBA, and what the agent needs.",
+        )
+
+    def _follow_workers(self) -> None:
+        with self._scheduler_needed():
+            threads = self._client.nthreads()
+        for lane in [each for each in self._lanes if each.worker not in threads]:
+            self._lose(lane)
+        for worker in (Counter(threads) - Counter(each.worker for each in self._lanes)).elements():
+            self._lanes.append(_Remote(worker, self._submit(worker, Lane)))
+            self._ask(self._lanes[-1], self._greeting)
+        self._looked = time.monotonic()
+        if threads:
+            self._had_workers = self._looked
+        elif self._looked - self._had_workers > self._patience:
+            raise self._error(
+                f"the scheduler at {self._address} has had no workers for {self._patience:g} s",
+                remedy=f"Start some with `dask worker {self._address}`, and run the same command.",
+            )
+
+    def _lose(self, lane: _Remote) -> None:
+        self._lanes = [each for each in self._lanes if each is not lane]
+        if lane.work:
+            self._waiting.appendleft(lane.work)
+            self._losses[name := _name(lane.work[0])] += 1
+            if self._losses[name] >= MOST_LOSSES:
+                raise Stopped(
+                    f"{MOST_LOSSES} worker processes died on {name[1]}",
+                    remedy=f"See the workers' logs. {_CONTINUE}",
+                )
+
+    @contextmanager
+    def _scheduler_needed(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            cause = f"the scheduler at {self._address} was lost: {describe_exception(error)}"
+            raise self._error(cause, remedy=_CONTINUE) from error
+
+
+def _name(work: Work) -> tuple[str, str]:
+    return work.player, work.case.id
+
+
+def _batch(work: Sequence[Work], cast: Cast, store: Store) -> Batch:
+    cases = [each.case.id for each in work if each.player == SUBJECT]
+    answers = {case: store.answers(case) for case in cases}
+    memories = {case: store.memory(case) for case in cases}
+    return Batch(work, list(cast.agents), cast.concurrency, answers, memories)

@@ -1,0 +1,193 @@
+"""A worker's side of a cluster run: one process for each of its threads.
+
+In a process of its own, an agent can be interrupted, meets no module left by an earlier run, and
+cannot take the worker down. The process only ever replies: it goes on when the client says so.
+"""
+
+import hashlib
+import os
+import pickle
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from eba.agents.contract import Answer, Failure
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.text import describe_exception
+from eba.core.version import __version__
+from eba.runs.local import Cast, Work, play_all
+from eba.runs.store import Store
+from eba.runs.track import SUBJECT, CaseRef, Record
+
+UNSTORED_SECONDS = 0.25
+"""Quick answers share a trip to the client. After this long, none is asked for before it."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    work: Sequence[Work]
+    players: Sequence[str]
+    concurrency: int
+    answers: Mapping[str, list[Json]]
+    memories: Mapping[str, Json | None]
+
+
+@dataclass
+class Report:
+    """What a lane has done since its last report."""
+
+    writes: list[tuple[str, tuple[Any, ...]]] = field(default_factory=list)
+    """Calls to make on the one store: a method's name and its arguments."""
+    progress: int = 0
+    is_last: bool = False
+
+
+def this_eba() -> str:
+    """Two checkouts may share a version's number and not its rules."""
+    root, contents = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted(root.rglob("*"), key=Path.as_posix):
+        if path.suffix in (".py", ".json") and path.is_file():
+            contents.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return f"{__version__} ({contents.hexdigest()[:8]})"
+
+
+class Lane:
+    """A Dask task's result. When the client lets go of it, or dies, the process ends."""
+
+    def __init__(self, start: bool = True) -> None:
+        self.process = None
+        if start:
+            command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            weakref.finalize(self, _end, self.process)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One that Dask moves or spills to disk is lost, and the client starts another."""
+        return Lane, (False,)
+
+
+def exchange(lane: Lane, message: bytes) -> bytes | None:
+    """None if the process is gone."""
+    if not (lane.process and lane.process.stdin and lane.process.stdout):
+        return None
+    try:
+        _send(lane.process.stdin, message)
+    except OSError:
+        return None
+    return _receive(lane.process.stdout)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    def wait() -> None:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+        process.kill()
+        process.wait()
+
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            pipe.close()
+    with suppress(RuntimeError):  # No thread can start while Python exits.
+        threading.Thread(target=wait, daemon=True).start()
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8, "big") + message)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes | None:
+    size = int.from_bytes(pipe.read(8), "big")
+    message = pipe.read(size)
+    return message if size and len(message) == size else None
+
+
+class _RemoteStore(Store):
+    """The part of the store that playing uses, with the client in place of the database."""
+
+    def __init__(self, batch: Batch, report_now: Callable[[Report], object] | None) -> None:
+        self.report = Report()
+        self._batch = batch
+        self._report_now = report_now
+        self._since = time.monotonic()
+
+    def answers(self, case: str) -> list[Json]:
+        return self._batch.answers[case]
+
+    def memory(self, case: str) -> Json | None:
+        return self._batch.memories[case]
+
+    def add_answer(self, case: str, step: int, answer: Answer) -> None:
+        self._write("add_answer", case, step, answer)
+
+    def add_record(self, player: str, case: CaseRef, record: Record) -> None:
+        kept = record if player == SUBJECT else Record(record.result)
+        self._write("add_record", player, case, kept)
+
+    def add_failure(self, case: str, failure: Failure) -> None:
+        self._write("add_failure", case, Failure(failure.whose, failure.message))
+
+    def advance(self, count: int) -> None:
+        self.report.progress += count
+
+    def _write(self, method: str, *arguments: object) -> None:
+        self.report.writes.append((method, arguments))
+        if self._report_now and time.monotonic() - self._since >= UNSTORED_SECONDS:
+            self._report_now(self.report)
+            self.report, self._since = Report(), time.monotonic()
+
+
+def serve() -> None:
+    """The first message holds the client's version as text, so that any version can refuse it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What an agent reads or prints must not touch the messages.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    folder, messages = Path(tempfile.mkdtemp(prefix="eba-agent-")), queue.SimpleQueue[bytes]()
+
+    def listen() -> None:
+        while message := _receive(incoming):
+            messages.put(message)
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(0)  # At once: a lane that outlived its run would go on spending.
+
+    def reply(content: object) -> Any:
+        with suppress(BrokenPipeError):
+            _send(outgoing, pickle.dumps(content))
+        return pickle.loads(messages.get())
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        everyone = _set_up(messages.get(), folder)
+    except Exception as error:
+        while True:
+            reply(error.cause if isinstance(error, EbaError) else describe_exception(error))
+    report = Report(is_last=True)
+    while True:
+        batch = reply(report)
+        agents = {name: everyone.agents[name] for name in batch.players}
+        cast = Cast(agents, everyone.plan, batch.concurrency)
+        store = _RemoteStore(batch, None if cast.is_free else reply)
+        play_all(batch.work, cast, store, store.advance)
+        report = Report(store.report.writes, store.report.progress, is_last=True)
+
+
+def _set_up(greeting: bytes, folder: Path) -> Cast:
+    theirs, _, packed = greeting.partition(b"\n")
+    if (ours := this_eba()) != theirs.decode():
+        raise EbaError(f"it has EBA {ours}, and the client has {theirs.decode()}")
+    plan, parcels = pickle.loads(packed)
+    return Cast({player: each.unpack(plan, folder) for player, each in parcels.items()}, plan)
