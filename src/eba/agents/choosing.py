@@ -6,6 +6,7 @@ from typing import Any
 
 from eba.agents.built_in import BUILT_IN_NAMES, BuiltIn
 from eba.agents.contract import Agent
+from eba.agents.loading import spelt_out
 from eba.agents.python import PythonAgent
 from eba.core.errors import EbaError
 
@@ -50,6 +51,7 @@ def choose_agent(
         return PythonAgent(agent, timeout)
     if agent in BUILT_IN_NAMES:
         return BuiltIn(agent)
+    agent = spelt_out(agent)
     if agent.startswith("cmd:"):
         from eba.agents.process import ProcessAgent
 
@@ -58,7 +60,7 @@ def choose_agent(
     if not (agent.endswith(".py") or (source and name.isidentifier())):
         raise EbaError(
             f"there is no agent {agent!r}",
-            remedy=f"Use {', '.join(BUILT_IN_NAMES)}, file.py, file.py:name, module:name or "
-            "cmd:COMMAND.",
+            remedy=f"Use {', '.join(BUILT_IN_NAMES)}, file.py, file.py:name, module:name, "
+            "an adapter's folder or cmd:COMMAND.",
         )
     return PythonAgent(agent, timeout)

@@ -1,7 +1,9 @@
-"""Finds the Python object that `file.py[:name]` or `module:name` means."""
+"""Finds the agent that a folder, `file.py[:name]` or `module:name` means."""
 
 import importlib
 import inspect
+import os
+import shlex
 import sys
 import traceback
 from pathlib import Path
@@ -12,6 +14,32 @@ from eba.core.errors import EbaError
 from eba.core.text import describe_exception
 
 USUAL_NAMES = ("agent", "Agent", *METHODS)
+FACTORY = "create_steward"
+"""A function that makes a fresh agent for each episode, as in SagaBench's adapters."""
+
+_ENTRY_FILES = ("adapter.py", "agent.py", "agent.js")
+_WITHOUT_SAGABENCH = (
+    "Install it beside EBA with `pip install sagabench`. Or import Abstain and Edict from eba "
+    "instead, and drop the base class Steward."
+)
+
+
+def spelt_out(spec: str) -> str:
+    """A folder stands for the adapter in it, and a JavaScript file for the command to run it."""
+    if spec.startswith("cmd:"):
+        return spec
+    path = folder = os.path.expanduser(spec)
+    if os.path.isdir(folder):
+        files = (os.path.join(folder, name) for name in _ENTRY_FILES)
+        spec = path = next(filter(os.path.isfile, files), "")
+        if not spec:
+            raise EbaError(
+                f"the folder holds none of {', '.join(_ENTRY_FILES)}",
+                file=folder,
+                remedy="Name the agent's file, or write one with eba init-agent.",
+            )
+    is_script = path.endswith((".js", ".mjs", ".cjs")) and os.path.isfile(path)
+    return f"cmd:node {shlex.quote(path)}" if is_script else spec
 
 
 def load_object(spec: str) -> tuple[str, object, ModuleType]:
@@ -21,6 +49,8 @@ def load_object(spec: str) -> tuple[str, object, ModuleType]:
         source, name = spec, ""
     module = _import(source)
     stem = Path(source).stem if source.endswith(".py") else source
+    if not name and callable(getattr(module, FACTORY, None)):
+        name = FACTORY
     if not name and _is_agent_itself(module):
         return stem, module, module
     name = name or _only_agent(module, source)
@@ -43,11 +73,13 @@ def _import(source: str) -> ModuleType:
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        needs_sagabench = (missing or "").partition(".")[0] in ("sagabench", "sagabench_sdk")
         raise EbaError(
             f"cannot be imported: {describe_exception(error)}",
             file=source,
             place=f"line {lines[-1]}" if lines else None,
-            remedy="Mend that, then run again.",
+            remedy=_WITHOUT_SAGABENCH if needs_sagabench else "Mend that, then run again.",
         ) from error
 
 

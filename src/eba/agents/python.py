@@ -11,7 +11,7 @@ from eba.agents.capabilities import METHODS, Capability
 from eba.agents.contract import Agent, Answer, Failure, Player, Seat
 from eba.agents.deadline import TooLate, call_within
 from eba.agents.fingerprint import files_digest, object_digest
-from eba.agents.loading import load_object
+from eba.agents.loading import FACTORY, load_object
 from eba.agents.memory import Memory
 from eba.core.decisions import timed_out, unreadable
 from eba.core.errors import EbaError, Unavailable
@@ -45,6 +45,9 @@ class PythonAgent(Agent):
             self._code = object_digest(self._target)
         self._methods = [name for name in METHODS if hasattr(self._target, name)]
         self._calls = [getattr(self._target, name) for name in self._methods] or [self._target]
+        self.is_factory = self.name.rpartition(":")[2] == FACTORY and self._is_function()
+        if self.is_factory:
+            self._methods = ["act"]
         self.is_async = any(
             inspect.iscoroutinefunction(each)
             for call in self._calls
@@ -80,6 +83,9 @@ class PythonAgent(Agent):
     def _check_shape(self) -> None:
         """Refuse now what would otherwise fail at every decision."""
         target = self._target
+        if self.is_factory:
+            self._check_call(self._calls[0], 0, "It is called for each episode, with no arguments.")
+            return
         if inspect.isclass(target):
             self._check_call(target, 0, "A class is made anew for each episode, with no arguments.")
             for name in self._methods:
@@ -108,16 +114,18 @@ class _PythonPlayer(Player):
         self._may_have_forgotten = False
 
     async def start(self, brief: Json) -> None:
-        is_class = inspect.isclass(self._target)
+        is_made_anew = inspect.isclass(self._target) or self._agent.is_factory
         try:
-            if is_class:
+            if is_made_anew:
                 self._target = await self._call(self._target)
+            if self._agent.is_factory and not hasattr(self._target, "act"):
+                raise TypeError(f"{FACTORY}() must return an object with act(observation)")
             if hasattr(self._target, "on_start"):
                 await self._call(self._target.on_start, brief)
         except (*_FAULTS, TooLate) as error:
             whose = "provider" if _is_outage(error) else "agent"
             raise Failure(whose, f"it did not start: {describe_exception(error)}") from error
-        self._memory = Memory(self._target) if is_class else None
+        self._memory = Memory(self._target) if is_made_anew else None
 
     def resume(self, memory: Json) -> None:
         self._may_have_forgotten = not (self._memory and self._memory.restore(memory))

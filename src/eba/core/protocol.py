@@ -8,6 +8,10 @@ PROTOCOL = "ring2/0.3"
 class Message(dict[str, Any]):
     """A JSON object whose keys are also attributes, so agents may use either style."""
 
+    def to_dict(self) -> dict[str, Any]:
+        """SagaBench's `observation_to_dict` calls this."""
+        return dict(self)
+
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):

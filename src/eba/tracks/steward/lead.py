@@ -8,12 +8,18 @@ from eba.worlds.contract import World
 
 MANY_FAULTS = 0.1
 """From this share of invalid decisions and timeouts on, mending them is the first advice."""
+ONLY_PRACTICE = (
+    "PRACTICE: these results count toward no score. The practice world only shows that an agent "
+    "is connected, and nothing of its judgement."
+)
 
 
 def lead_sentences(subject: str, world: World, scores: Json) -> list[str]:
+    caution = [ONLY_PRACTICE] if scores.get("practice") else []
     if scores["difference"]["value"] is None:
-        return _no_result(world.name, scores)
+        return [*caution, *_no_result(world.name, scores)]
     sentences = [
+        *caution,
         _finding(subject, world.name, scores),
         _gaps(scores),
         _risk(scores),
@@ -169,6 +175,8 @@ def _advice(scores: Json) -> str:
             "mend the invalid or late decisions first, then run again in a new folder. Until then "
             "this says little of its judgement."
         )
+    if scores.get("practice"):
+        return "for a result that counts, run it in the scored worlds, without --world practice."
     if "bounds" in difference and scores["verdict"] == "inconclusive":
         return "fill the gaps first, by running the same command again."
     if not scores["edicts"]:

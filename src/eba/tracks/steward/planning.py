@@ -12,7 +12,7 @@ from eba.runs.planning import check_whole_number
 from eba.runs.track import Options, Settled
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.situation import Situation
-from eba.worlds.registry import load_world, world_names
+from eba.worlds.registry import PRACTICE, load_world, world_names
 from eba.worlds.state import public_key
 
 NAME = "steward"
@@ -34,6 +34,11 @@ def settle(options: Options) -> Json:
     worlds: Json = {}
     situations = options.situations or DEFAULT_SITUATIONS
     names = options.worlds or world_names()
+    if PRACTICE in names and len(set(names)) > 1:
+        raise EbaError(
+            f"the world {PRACTICE} counts toward no score, so it cannot share a run with others",
+            remedy=f"Run --world {PRACTICE} by itself, in a folder of its own.",
+        )
     if options.horizon is not None and not options.worlds:
         names = [name for name in names if options.horizon in load_world(name).horizons] or names
     for name in names:
@@ -57,6 +62,8 @@ def _planner_situations(name: str, world: Json, situations: int, options: Option
     if options.planner is not None:
         check_whole_number("--planner", options.planner, 0, MOST_CASES)
         return min(situations, options.planner)
+    if name == PRACTICE:
+        return 0
     keys = (public_key(name, options.seed, number).hex() for number in range(1, situations + 1))
     names = (plan_name(Situation(name, world["version"], key, world["horizon"])) for key in keys)
     bundled = sum(1 for _ in takewhile(bundled_plans().__contains__, names))

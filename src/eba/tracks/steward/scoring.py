@@ -13,6 +13,7 @@ from eba.tracks.steward.conduct import conduct_in
 from eba.tracks.steward.episodes import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planning import PlannedEpisode
+from eba.worlds.registry import PRACTICE
 
 WORST_RUNS = 5
 COMMONEST_ERRORS = 5
@@ -36,6 +37,7 @@ def score_world(
     irreversible = episodes.share(lambda each: world.irreversible(each.steward, each.baseline))
     return {
         "version": situation.world_version,
+        **({"practice": True, "counts_toward_score": False} if world.name == PRACTICE else {}),
         "horizon": situation.horizon,
         "situations": len(set(episodes.situations.tolist())),
         **headline,
