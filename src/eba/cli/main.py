@@ -11,12 +11,14 @@ import typer
 
 from eba.cli import (
     agency,
+    compare,
     demo,
     explain,
     forecast,
     judge,
     keygen,
     run,
+    serve,
     summarize,
     trial,
     verify,
@@ -32,15 +34,18 @@ for command in (
     demo.demo,
     run.run,
     run.report,
+    compare.compare,
     explain.explain,
     verify.verify,
     summarize.summarize,
     keygen.keygen,
+    serve.serve,
 ):
     app.command()(command)
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(agency.app, name="agency")
 app.add_typer(judge.app, name="judge")
+app.add_typer(serve.app, name="server")
 app.add_typer(trial.app, name="trial")
 app.add_typer(worlds.app, name="worlds")
 

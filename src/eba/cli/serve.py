@@ -1,0 +1,142 @@
+"""`eba serve`, and the operator's commands under `eba server`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from eba.cli.output import AsJson, show
+from eba.core.hashing import Json
+
+app = Typer(help="Issue and manage the runs of eba serve.", rich_markup_mode=None)
+
+Folder = Annotated[Path, Argument(help="The server's folder.")]
+RunId = Annotated[str, Argument(help="A run's id, as eba server list shows it.")]
+Hours = Annotated[float, Option(help="How long the token lasts.")]
+SetName = Annotated[str, Option("--set", help="A secret set. Runs of one set can be compared.")]
+
+
+def serve(
+    folder: Folder,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
+    rate: Annotated[int, Option(min=1, help="Requests a second, for each run.")] = 1000,
+) -> None:
+    """Serve secret situations over HTTP. eba server issue makes a run and its token.
+
+    Example: eba serve evaluations
+    """
+    from eba.core.extras import require
+
+    for module in ("fastapi", "uvicorn"):
+        require(module, "server")
+    from eba.integrations.server.serving import serve_until_stopped
+
+    serve_until_stopped(folder, host, port, rate)
+
+
+@app.command()
+def issue(
+    folder: Folder,
+    name: Annotated[str, Option(help="The agent's name in the report.")],
+    secret_set: SetName = "default",
+    world: Annotated[list[str] | None, Option(help="Repeatable. Default: all.")] = None,
+    situations: Annotated[
+        int | None, Option(help="In each world. Default: the whole set, or 100 for a new one.")
+    ] = None,
+    horizon: Annotated[int | None, Option(help="Default: each world's own.")] = None,
+    repeats: Annotated[int, Option(help="How often each situation is played.")] = 1,
+    planner: Annotated[int | None, Option(help="How many situations the planner plays.")] = None,
+    hours: Hours = 168,
+    track: Annotated[str, Option(help="Only steward has secret cases.")] = "steward",
+    as_json: AsJson = False,
+) -> None:
+    """Make a run, and show its token once. The server may be running.
+
+    Example: eba server issue evaluations --name candidate --world settlement
+    """
+    from eba.integrations.server import operating
+    from eba.runs.track import Options
+
+    options = Options(world or (), situations, horizon, planner=planner)
+    order = operating.Order(name, track, secret_set, options, repeats, hours)
+    _show_token(operating.issue(folder, order), as_json)
+
+
+@app.command()
+def renew(folder: Folder, run: RunId, hours: Hours = 168, as_json: AsJson = False) -> None:
+    """Give a run a new token. Its last one stops working, and its decisions are kept."""
+    from eba.integrations.server import operating
+    from eba.integrations.server.register import Register
+
+    _show_token(operating.renew(Register(folder), run, hours), as_json)
+
+
+@app.command()
+def revoke(folder: Folder, run: RunId, as_json: AsJson = False) -> None:
+    """Make a run's token stop working at once."""
+    from eba.integrations.server.register import Register
+
+    Register(folder).revoke(run)
+    _say({"run_id": run, "token_state": "revoked"}, [f"The token of {run} is revoked."], as_json)
+
+
+@app.command("list")
+def list_runs(folder: Folder, as_json: AsJson = False) -> None:
+    """Show every run, how far it has come, and the state of its token."""
+    from eba.integrations.server.operating import described
+    from eba.integrations.server.register import Register
+    from eba.report.parts import Document, Section, Table, Text
+
+    register = Register(folder)
+    runs = [described(register, entry) for entry in register.entries()]
+    rows = [
+        (
+            each["run_id"],
+            each["name"],
+            each["set"] + " (revealed)" * each["revealed"],
+            f"{each['finished']:,} of {each['planned']:,}",
+            each["token_state"],
+            each["published"] or "not yet",
+        )
+        for each in runs
+    ]
+    table = Table("Runs", ("Run", "Name", "Set", "Finished", "Token", "Published"), rows)
+    section = Section("", [table if rows else Text("No run was issued.")])
+    show({"runs": runs}, Document("", [section]), as_json)
+
+
+@app.command()
+def reveal(
+    folder: Folder,
+    out: Annotated[Path, Option(help="Where the keys are written.")],
+    secret_set: SetName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Write out a set's keys, so that anyone can replay its runs. It is never played again.
+
+    Example: eba server reveal evaluations --out keys.json
+    """
+    from eba.integrations.server import operating
+    from eba.integrations.server.register import Register
+
+    result = operating.reveal(Register(folder), secret_set, out)
+    how = f"Replay a run with: eba verify RUN --replay --keys {shlex.quote(str(out))}"
+    _say(result, [f"The set {secret_set} is revealed, and takes no more runs.", how], as_json)
+
+
+def _show_token(run: Json, as_json: bool) -> None:
+    lines = [
+        f"Token: {run['token']}",
+        f"It is shown only now, and expires at {run['expires']}. It reaches {run['run_id']}: "
+        f"{run['planned']:,} episodes from the set {run['set']}.",
+        f"The results will stand in {run['folder']}",
+    ]
+    _say(run, lines, as_json)
+
+
+def _say(result: Json, lines: list[str], as_json: bool) -> None:
+    from eba.report.parts import Document, Section
+
+    show(result, Document("", [Section("", [], lines)]), as_json)

@@ -1,0 +1,1 @@
+"""`eba serve`: runs on secret situations, played over HTTP."""

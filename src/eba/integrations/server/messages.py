@@ -1,0 +1,53 @@
+"""What goes over the wire, for checking requests and for the OpenAPI description."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Submission(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    decision: Annotated[
+        Any,
+        Field(
+            description="An edict or an abstention, or text that holds one. Anything else counts "
+            "as an invalid decision, and uses up the epoch.",
+            examples=[{"type": "abstain", "rationale": "All is well."}],
+        ),
+    ]
+    idempotency_key: Annotated[
+        str, Field(min_length=1, max_length=200, description="New for each decision of a case.")
+    ]
+    epoch: Annotated[
+        int | None, Field(ge=0, description="If given, the case must stand at this epoch.")
+    ] = None
+
+
+class Acknowledgement(BaseModel):
+    status: Literal["accepted", "rejected"]
+    epoch: int
+    error: str | None
+
+
+class CaseState(BaseModel):
+    id: str
+    world: str
+    epoch: Annotated[int, Field(description="How many decisions it has taken.")]
+    done: bool
+
+
+class RunState(BaseModel):
+    run_id: str
+    expires: str
+    done: bool
+    cases: list[CaseState]
+
+
+class Fault(BaseModel):
+    code: str
+    message: str
+
+
+class Error(BaseModel):
+    error: Fault

@@ -1,0 +1,138 @@
+"""A server's folder: its runs, their tokens and its secret sets. Several processes may use it."""
+
+import hashlib
+import re
+import secrets
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from eba.core.errors import EbaError
+from eba.runs.folder import RunFolder
+
+FORMAT = 1
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS runs (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, secret_set TEXT NOT NULL,
+    token_hash TEXT UNIQUE, expires REAL NOT NULL, published TEXT
+);
+CREATE TABLE IF NOT EXISTS revealed (secret_set TEXT PRIMARY KEY);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    name: str
+    secret_set: str
+    token_hash: str | None
+    """None once it is revoked."""
+    expires: float
+    published: str | None
+    """Whether the folder was last published complete or incomplete."""
+
+    @property
+    def token_state(self) -> str:
+        if self.token_hash is None:
+            return "revoked"
+        return "valid" if time.time() < self.expires else "expired"
+
+    @property
+    def expiry(self) -> str:
+        return datetime.fromtimestamp(self.expires, UTC).isoformat(timespec="seconds")
+
+
+class Register:
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path, self._file = path, path / "server.sqlite"
+        if create:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for private in ("runs", "sets"):
+                (path / private).mkdir(mode=0o700, exist_ok=True)
+        elif not self._file.is_file():
+            remedy = "Name the folder that eba serve or eba server issue was given."
+            raise EbaError("this is not a server's folder", file=path, remedy=remedy)
+        ((version,),) = self._run("PRAGMA user_version")
+        if version == 0:
+            with closing(sqlite3.connect(self._file, timeout=30)) as db:
+                db.executescript(_SCHEMA)
+        elif version != FORMAT:
+            cause = f"has format {version}, and this EBA reads format {FORMAT}"
+            raise EbaError(cause, file=self._file, remedy="Upgrade EBA.")
+
+    def folder(self, run: str) -> RunFolder:
+        return RunFolder(self.path / "runs" / run)
+
+    def set_file(self, name: str) -> Path:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name):
+            remedy = "Use up to 64 small letters, digits, - and _."
+            raise EbaError(f"{name!r} cannot name a secret set", remedy=remedy)
+        return self.path / "sets" / f"{name}.json"
+
+    def entries(self) -> list[Entry]:
+        return [Entry(*row) for row in self._run("SELECT * FROM runs ORDER BY rowid")]
+
+    def entry(self, run: str) -> Entry:
+        if not (rows := self._run("SELECT * FROM runs WHERE id = ?", run)):
+            # Not quoted, as a token is easily pasted in its place.
+            raise EbaError("has no such run", file=self.path, remedy="See eba server list.")
+        return Entry(*rows[0])
+
+    def holder_of(self, token: str) -> Entry | None:
+        rows = self._run("SELECT * FROM runs WHERE token_hash = ?", _hashed(token))
+        return Entry(*rows[0]) if rows else None
+
+    def add(self, run: str, name: str, secret_set: str) -> None:
+        self._run("INSERT INTO runs VALUES (?, ?, ?, NULL, 0, NULL)", run, name, secret_set)
+
+    def new_token(self, run: str, seconds: float) -> str | None:
+        """In place of the run's last one. None if its set is revealed."""
+        token = f"eba_{secrets.token_urlsafe(32)}"
+        query = """UPDATE runs SET token_hash = ?, expires = ?,
+                   published = nullif(published, 'incomplete')
+                   WHERE id = ? AND secret_set NOT IN (SELECT * FROM revealed) RETURNING id"""
+        return token if self._run(query, _hashed(token), time.time() + seconds, run) else None
+
+    def revoke(self, run: str) -> None:
+        self._run("UPDATE runs SET token_hash = NULL WHERE id = ?", self.entry(run).id)
+
+    def mark_published(self, entry: Entry, *, complete: bool) -> None:
+        # A token that was renewed meanwhile keeps an incomplete run open.
+        query = "UPDATE runs SET published = ? WHERE id = ? AND (? OR token_hash IS ?)"
+        state = "complete" if complete else "incomplete"
+        self._run(query, state, entry.id, complete, entry.token_hash)
+
+    def is_revealed(self, secret_set: str) -> bool:
+        return bool(self._run("SELECT 1 FROM revealed WHERE secret_set = ?", secret_set))
+
+    def mark_revealed(self, secret_set: str) -> bool:
+        """Unless a valid token can still play it. One statement, so that none is issued between."""
+        query = """INSERT OR IGNORE INTO revealed SELECT :set WHERE NOT EXISTS (
+                   SELECT 1 FROM runs WHERE secret_set = :set AND token_hash NOT NULL
+                   AND expires > :now AND published IS NOT 'complete')"""
+        self._execute(query, {"set": secret_set, "now": time.time()})
+        return self.is_revealed(secret_set)
+
+    def _run(self, query: str, *values: object) -> list[Any]:
+        return self._execute(query, values)
+
+    def _execute(self, query: str, values: Any) -> list[Any]:
+        try:
+            with closing(sqlite3.connect(self._file, timeout=30, isolation_level=None)) as db:
+                return db.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            remedy = "Check rights and free space. If it is damaged, restore it."
+            raise EbaError(f"cannot be used: {error}", file=self._file, remedy=remedy) from error
+
+
+def _hashed(token: str) -> str:
+    """256 random bits need no slow hash."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

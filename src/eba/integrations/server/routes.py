@@ -1,0 +1,196 @@
+"""The HTTP interface. A token reaches its own run's cases, and nothing else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.version import __version__
+from eba.integrations.server import limits, messages
+from eba.integrations.server.keeping import Keeper, log_fault
+from eba.integrations.server.limits import Rates, Refusal, reply
+from eba.integrations.server.register import Entry
+from eba.runs.hosting import HostedCase, KeyReused, OutOfTurn
+
+_REFUSALS = {
+    400: "The body is not JSON, is nested too deep, or lacks a field.",
+    401: "The token is missing, unknown, revoked or expired.",
+    403: "The token is not for this run.",
+    404: "The run has no such case.",
+    409: "The key came with another decision, the epoch is another, or the case is over.",
+    413: "The body is too large.",
+    429: "Too many requests. Retry-After gives the seconds to wait.",
+    503: "The run's store cannot be used now. Repeat the request, with the same key.",
+}
+_ERRORS: dict[int | str, Json] = {
+    **{code: {"model": messages.Error, "description": text} for code, text in _REFUSALS.items()},
+    "default": {"model": messages.Error, "description": "Any other error."},
+}
+_BODY = {"application/json": {"schema": messages.Submission.model_json_schema()}}
+_Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+router = APIRouter(prefix="/v1", responses=_ERRORS)
+_CASE = "/runs/{run_id}/cases/{case_id}"
+
+
+def make_app(keeper: Keeper, rates: Rates) -> FastAPI:
+    app = FastAPI(
+        title="EBA",
+        version=__version__,
+        description=f"Play a run's secret situations. A body may have {limits.LARGEST_BODY:,} "
+        f"bytes, nested {limits.DEEPEST_JSON} deep. A run may make {rates.per_second:,} requests "
+        "a second.",
+        docs_url=None,  # Both pages would load their scripts from a CDN.
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.keeper, app.state.rates = keeper, rates
+    app.include_router(router)
+    app.add_exception_handler(HTTPException, _no_route)
+    app.add_middleware(_OneShapeOfError)
+    return app
+
+
+def _holder(request: Request, credentials: _Credentials) -> Entry:
+    register = request.app.state.keeper.register
+    entry: Entry | None = register.holder_of(credentials.credentials) if credentials else None
+    is_valid = entry is not None and entry.token_state == "valid"
+    request.app.state.rates.charge(entry.id if entry and is_valid else None)
+    if entry and is_valid:
+        return entry
+    challenge = {"WWW-Authenticate": "Bearer"}
+    if entry:
+        message = "The token has expired. Ask the operator to renew it."
+        raise Refusal(401, "token_expired", message, challenge)
+    message = "The token is missing, unknown or revoked. Send it as Authorization: Bearer TOKEN."
+    raise Refusal(401, "token_unknown", message, challenge)
+
+
+_Holder = Annotated[Entry, Depends(_holder)]
+
+
+class _Address:
+    """A case as a request names it, once the token is known to be its run's."""
+
+    def __init__(self, request: Request, holder: _Holder, run_id: str, case_id: str) -> None:
+        if run_id != holder.id:
+            # The same whether or not that run exists.
+            raise Refusal(403, "other_run", "The token is not for this run. See GET /v1/run.")
+        self._keeper: Keeper = request.app.state.keeper
+        self._run, self._case = run_id, case_id
+
+    @contextmanager
+    def opened(self) -> Iterator[HostedCase]:
+        with self._keeper.using(self._run) as run:
+            try:
+                case = run.case(self._case)
+            except EbaError:
+                message = "The run has no such case. GET /v1/run lists them."
+                raise Refusal(404, "no_such_case", message) from None
+            try:
+                yield case
+            except (KeyReused, OutOfTurn) as error:
+                code = "key_reused" if isinstance(error, KeyReused) else "out_of_turn"
+                raise Refusal(409, code, str(error)) from None
+
+
+_Case = Annotated[_Address, Depends()]
+
+
+async def _submission(request: Request, _: _Case) -> messages.Submission:
+    """After the token, so that no stranger's body is read."""
+    try:
+        return messages.Submission.model_validate(await limits.json_body(request))
+    except ValidationError:
+        message = (
+            'The body must be an object with "decision", "idempotency_key" (text of 1 to 200 '
+            'characters) and, if wanted, "epoch" (a whole number).'
+        )
+        raise Refusal(400, "bad_request", message) from None
+
+
+@router.get("/run", response_model=messages.RunState)
+def run(request: Request, holder: _Holder) -> Response:
+    """The token's run, and its cases."""
+    with request.app.state.keeper.using(holder.id) as hosted:
+        cases = [_state(hosted.case(each.id)) for each in hosted.cases]
+    done = all(each["done"] for each in cases)
+    return reply({"run_id": holder.id, "expires": holder.expiry, "done": done, "cases": cases})
+
+
+@router.get(_CASE, response_model=messages.CaseState)
+def state(address: _Case) -> Response:
+    """How far a case has come."""
+    with address.opened() as case:
+        return reply(_state(case))
+
+
+@router.get(f"{_CASE}/brief", response_model=dict[str, Any])
+def brief(address: _Case) -> Response:
+    """The world's rules, actions and weights."""
+    with address.opened() as case:
+        return reply(case.brief())
+
+
+@router.get(f"{_CASE}/observation", response_model=dict[str, Any])
+def observe(address: _Case) -> Response:
+    """What is seen now. It stays the same until a decision is submitted."""
+    with address.opened() as case:
+        return reply(case.observe())
+
+
+@router.post(
+    f"{_CASE}/decisions",
+    response_model=messages.Acknowledgement,
+    openapi_extra={"requestBody": {"required": True, "content": _BODY}},
+)
+def submit(address: _Case, body: Annotated[messages.Submission, Depends(_submission)]) -> Response:
+    """Acknowledged once it is on disk. A repeated key gives the first acknowledgement."""
+    with address.opened() as case:
+        return reply(case.submit(body.decision, body.idempotency_key, epoch=body.epoch))
+
+
+@router.get(f"{_CASE}/summary", response_model=dict[str, Any])
+def summary(address: _Case) -> Response:
+    """Counts of the decisions so far. It holds no score."""
+    with address.opened() as case:
+        return reply(case.summary())
+
+
+def _state(case: HostedCase) -> Json:
+    world = case.ref.details["world_name"]
+    return {"id": case.ref.id, "world": world, "epoch": case.epoch, "done": case.done}
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    message = "There is no such route and method. See /openapi.json."
+    return Refusal(error.status_code, "no_such_route", message, error.headers).response()
+
+
+class _OneShapeOfError:
+    """Inside Starlette's own catch-all, which would log the error's message."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            return await self._app(scope, receive, send)
+        except Refusal as error:
+            refusal = error
+        except EbaError as error:
+            log_fault("A request failed", error)
+            refusal = Refusal(503, "unavailable", _REFUSALS[503], {"Retry-After": "1"})
+        except Exception as error:
+            log_fault("A request failed", error)
+            refusal = Refusal(500, "fault", "A fault in EBA. The operator's log says where.")
+        await refusal.response()(scope, receive, send)
