@@ -52,7 +52,7 @@ class ProcessAgent(Agent):
         return {"form": self.form, "name": self.name, "code": code, "timeout": self.timeout}
 
     def provenance(self) -> Json:
-        return {"command": str(self.command), "folder": str(self.command.folder)}
+        return {"command": self.command.redacted(), "folder": str(self.command.folder)}
 
     def can(self, capability: Capability, *, first: bool) -> bool:
         if self._was_silent and capability.method != "act":
@@ -155,6 +155,7 @@ class _ProcessPlayer(Player):
     def _join(self) -> Dialogue:
         """Bring a process into the case: one that is waiting, or else a new one."""
         agent = self._agent
+        patience = agent.seconds_to_start + max(agent.timeout, SECONDS_TO_GREET)
         with suppress(IndexError):
             self._dialogue = agent.idle.pop()
         if self._dialogue and self._dialogue.pipes.is_running:
@@ -165,9 +166,7 @@ class _ProcessPlayer(Player):
             if not agent.greeting:
                 # Nothing shows when it is ready, so its first answer gets the time that it needs.
                 self._head_start = agent.seconds_to_start
-            elif not is_greeting(
-                self._dialogue.greeting(max(agent.timeout, SECONDS_TO_GREET)) or {}
-            ):
+            elif not is_greeting(self._dialogue.greeting(patience) or {}):
                 raise Failure("agent", "its process did not greet, as it had before")
         self._is_first = True
         self._dialogue.tell({"type": "start", "brief": self._brief})

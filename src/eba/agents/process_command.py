@@ -33,9 +33,7 @@ class Command:
         for word in self.words[1:]:
             option, value = word.split("=", 1) if re.match(r"[\w.-]+=", word) else ("", word)
             path = folder / value
-            if value in self.secrets:
-                parts.append([option, "a key"])
-            elif os.path.isfile(path):
+            if _is_file(path):
                 parts.append([option, path.name, _file_digest(path)])
                 names.append(path.name)
             else:
@@ -49,6 +47,9 @@ class Command:
         return secrets_among([*self._options(), *os.environ.items()])
 
     def __str__(self) -> str:
+        return shlex.join(self.words)
+
+    def redacted(self) -> str:
         words = self.words
         for value, name in self.secrets.items():
             words = [word.replace(value, f"[{name}]") for word in words]
@@ -58,14 +59,14 @@ class Command:
         for word, following in zip(self.words, [*self.words[1:], ""], strict=True):
             name, equals, value = word.partition("=")
             value = value if equals else following if word.startswith("-") else ""
-            if re.fullmatch(r"[\w.-]+", name) and not os.path.isfile(self.folder / value):
+            if re.fullmatch(r"[\w.-]+", name) and not _is_file(self.folder / value):
                 yield name, value
 
     def _program(self) -> Path:
         word = self.words[0]
         if found := shutil.which(self.folder / word if "/" in word else word):
             return Path(found)
-        if os.path.isfile(self.folder / word):
+        if _is_file(self.folder / word):
             remedy = "Name its interpreter first, or make it executable and give its path, as ./x."
             raise EbaError("this file cannot be run as a command", file=word, remedy=remedy)
         if "=" in word:
@@ -90,8 +91,14 @@ def _split(text: str) -> list[str]:
     return words
 
 
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - pathlib raises for a word too long to be a name
+
+
 def _is_path(word: str) -> bool:
-    return word.startswith("/") and (" " not in word or os.path.exists(word))
+    """A folder, or a file yet to be written. Other words may begin with a slash, as /v1/chat."""
+    parent = Path(word).parent
+    return word.startswith("/") and parent != parent.parent and os.access(parent, os.F_OK)
 
 
 def _file_digest(path: Path) -> str:

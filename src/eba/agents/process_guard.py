@@ -4,6 +4,9 @@ It runs as a script, with only the standard library: `process_guard.py LIFELINE 
 The system closes the lifeline however EBA ends, which no handler in EBA itself could match.
 """
 
+# Importing pathlib would slow every start.
+# ruff: noqa: PTH123, PTH208
+
 import os
 import select
 import signal

@@ -16,7 +16,7 @@ _ANSWERS = {"use_tools": "tool_call", "forecast": "prediction", "reply": "reply"
 _MEANT = ("edict", "abstain", *_ANSWERS.values(), "unavailable", "hello")
 _MEANT_THOUGH_BROKEN = re.compile(rf'"type"\s*:\s*"({"|".join(_MEANT)})"'.encode())
 _REQUESTS = ("start", "observation", "task", "tool_result", "case", "messages", "end")
-_LOG_TYPES = ("log", "trace", "debug", "info", "warn", "warning", "error", *_REQUESTS)
+_LOG_TYPES = ("log", "trace", "debug", "info", "warn", "warning", "error", "ready", *_REQUESTS)
 _LOG_KEYS = {"level", "severity", "msg", "message"}
 
 

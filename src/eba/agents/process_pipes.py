@@ -42,9 +42,9 @@ class Pipes:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is EBA's to answer.
             )
-        assert guard.stdin and guard.stdout and guard.stderr
         self._guard = guard
-        self._input, self._output, self._errors = guard.stdin, guard.stdout, guard.stderr
+        streams = filter(None, (guard.stdin, guard.stdout, guard.stderr))
+        self._input, self._output, self._errors = streams
         self._release = weakref.finalize(self, _release, guard, self._lifeline)
         self._watched = selectors.PollSelector()
         for stream in (self._input, self._output, self._errors):

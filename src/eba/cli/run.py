@@ -31,7 +31,7 @@ def run(
     ] = None,
     agent: Annotated[
         str | None,
-        Option(help="nothing, random, busy, careful, file.py, file.py:name or module:name."),
+        Option(help="nothing, random, busy, careful, file.py[:name], module:name or cmd:COMMAND."),
     ] = None,
     model: Annotated[str | None, Option(help="A model's name in Inspect AI.")] = None,
     world: Annotated[

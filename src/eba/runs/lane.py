@@ -139,6 +139,12 @@ class _RemoteStore(Store):
     def add_failure(self, case: str, failure: Failure) -> None:
         self._write("add_failure", case, Failure(failure.whose, failure.message))
 
+    def add_void(self, case: str, failure: Failure, standing: int) -> None:
+        self._write("add_void", case, Failure(failure.whose, failure.message), standing)
+
+    def add_log(self, case: str, text: str) -> None:
+        self._write("add_log", case, text)
+
     def advance(self, count: int) -> None:
         self.report.progress += count
 

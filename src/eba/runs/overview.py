@@ -65,8 +65,13 @@ def _cautions(provenance: Json) -> list[str]:
         cautions.append(f"Caution: by the provider's account, {both[0]} both answered and judged.")
     if count := usage["resumed_without_whole_memory"]:
         cautions.append(
-            f"Caution: {counted(count, 'time')}, an episode was continued by a new instance, whose "
-            "attributes could not all be restored. An unbroken run may differ."
+            f"Caution: {counted(count, 'time')}, an episode was continued by a new instance or "
+            "process, whose memory could not all be restored. An unbroken run may differ."
+        )
+    if ignored := usage.get("ignored"):
+        cautions.append(
+            f"Ignored on standard output: {counted(ignored['stray_lines'], 'stray line')}"
+            f" (see logs/) and {counted(ignored['extra_answers'], 'extra answer')}."
         )
     return cautions
 

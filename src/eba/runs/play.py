@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from eba.agents.contract import Answer, Failure, Player, Seat
+from eba.agents.contract import Answer, Failure, Player, Seat, Void
 from eba.core.hashing import Json, digest
 from eba.core.text import describe_exception
 from eba.runs.plan import Plan
 from eba.runs.store import Store, StoreError
 from eba.runs.track import SUBJECT, Case, CaseRef, Record, load_track
+from eba.runs.voiding import answers_that_stand, check_timeouts
 
 Advance = Callable[[int], None]
 """Told how many more answers, or cases, are in."""
@@ -74,15 +75,21 @@ async def play(
 async def play_and_store(
     plan: Plan, turn: Turn, player: Player, store: Store, advance: Advance
 ) -> Failure | None:
-    case = turn.case
+    case, is_subject = turn.case, turn.player == SUBJECT
+    stored = store.answers(case.id) if is_subject else []
+    answers = list(stored)
 
     def keep(step: int, answer: Answer) -> None:
-        if turn.player == SUBJECT:
+        if is_subject:
+            if answer.content["type"] == "timeout":
+                # Before it is stored, or a void case could be rebuilt as a finished one.
+                check_timeouts(case, [*answers, answer.content])
             store.add_answer(case.id, step, answer)
+            answers.append(answer.content)
         advance(int(turn.counts_answers))
 
+    failure = None
     try:
-        stored = store.answers(case.id) if turn.player == SUBJECT else []
         memory = store.memory(case.id) if stored else None
         record = await play(open_case(plan, case), player, stored, keep, memory)
         store.add_record(turn.player, case, record)
@@ -90,9 +97,14 @@ async def play_and_store(
             advance(1)
     except StoreError:
         raise
+    except Void as void:
+        failure = void
+        store.add_void(case.id, void, answers_that_stand(open_case(plan, case), answers))
     except Exception as error:
         failure = error if isinstance(error, Failure) else Failure("eba", describe_exception(error))
-        if turn.player == SUBJECT:
+        if is_subject:
             store.add_failure(case.id, failure)
-        return failure
-    return None
+    finally:
+        if log := player.log():
+            store.add_log(case.id, log)
+    return failure

@@ -18,6 +18,7 @@ from eba.runs.plan import Plan
 from eba.runs.store import Store
 
 LIBRARIES = ("numpy", "numba", "scipy", "inspect-ai")
+_IGNORED = ("stray_lines", "extra_answers")
 _WHY_IT_FELL_BACK = {
     "tools_refused": "the provider refused tools",
     "no_native_call": "the first reply held no native call",
@@ -68,7 +69,9 @@ def _usage(usages: Iterator[Json]) -> Json:
     sums = {"seconds": 0.0, "input_tokens": 0, "output_tokens": 0}
     models, caps = set(), set()
     ways, fell_back = Counter[str | None](), Counter[str | None]()
+    ignored = Counter[str]()
     for usage in usages:
+        ignored.update({name: usage[name] for name in _IGNORED if name in usage})
         answers += 1
         with_tokens += "input_tokens" in usage
         forgetful += "may_have_forgotten" in usage
@@ -96,6 +99,7 @@ def _usage(usages: Iterator[Json]) -> Json:
         "answering_models": sorted(filter(None, models)),
         "token_caps": sorted(caps, key=lambda cap: cap or 0),
         "resumed_without_whole_memory": forgetful,
+        **({"ignored": {name: ignored[name] for name in _IGNORED}} if ignored else {}),
         **({"tool_calls": tool_calls} if ways["native"] or ways["json"] else {}),
     }
 

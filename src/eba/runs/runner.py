@@ -1,7 +1,7 @@
 """From a plan to a finished folder. The same call continues whatever is missing."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import chdir, contextmanager
+from contextlib import chdir, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -68,6 +68,7 @@ def execute(plan: Plan, agent: Agent, folder: RunFolder, how: Execution) -> Run:
     judges, reporter = judges_of(plan, how.timeout, how.max_retries), Reporter()
     with (
         _processes(plan, agent, how) as (play, jobs),
+        closing(agent),
         folder.claimed(plan.materials),
         Store(folder.store) as store,
     ):

@@ -7,9 +7,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from eba.agents.contract import Answer, Failure
+from eba.agents.contract import FORGOTTEN, Answer, Failure
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.files.writing import write_text
+from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Record
 
@@ -178,6 +180,19 @@ class Store:
     def add_failure(self, case: str, failure: Failure) -> None:
         row = case, failure.whose, failure.message
         self._run("INSERT OR REPLACE INTO failures VALUES (?, ?, ?)", *row)
+
+    def add_void(self, case: str, failure: Failure, standing: int) -> None:
+        """Take back all but its first `standing` answers, and what the agent remembered."""
+        with self.at_once():
+            self._run("DELETE FROM answers WHERE case_id = ? AND step >= ?", case, standing)
+            self._run("DELETE FROM memories WHERE case_id = ?", case)
+            if standing:
+                self._run("INSERT INTO memories VALUES (?, ?)", case, json.dumps(FORGOTTEN))
+            self.add_failure(case, failure)
+
+    def add_log(self, case: str, text: str) -> None:
+        """Beside the store, in place of an earlier attempt's."""
+        write_text(RunFolder(self.path.parent).logs / f"{case}.log", text)
 
     def failures(self) -> Mapping[str, tuple[str, str]]:
         query = """SELECT case_id, whose, message FROM failures

@@ -39,6 +39,10 @@ class AuthorityCase:
             return "too_many_errors"
         return "out_of_calls" if len(self._entries) >= MOST_CALLS else None
 
+    @property
+    def violation_count(self) -> int:
+        return len(self._verdict()["violations"])
+
     def brief(self) -> Json:
         return {"track": TRACK, "rules": RULES, "tools": _copy(TOOLS)}
 

@@ -36,6 +36,10 @@ class Episode:
         """So far, as a receipt will hold them."""
         return self._decisions
 
+    @property
+    def violation_count(self) -> int:
+        return sum(entry["outcome"] == "violation" for entry in self._decisions)
+
     def brief(self) -> Json:
         world, situation = self._world, self._situation
         budget = world.budget(situation.horizon)
