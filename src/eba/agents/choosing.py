@@ -28,8 +28,7 @@ def choose_agent(
             "name exactly one subject",
             remedy="Use --agent, as in careful or my_agent.py, or --model, as in openai/gpt-4o.",
         )
-    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 10**7):
-        raise EbaError(f"--timeout must be a positive number of seconds, not {timeout!r}")
+    check_timeout(timeout)
     if max_retries is not None and max_retries < 0:
         raise EbaError(f"--max-retries must be 0 or more, not {max_retries}")
     if model is not None:
@@ -56,6 +55,17 @@ def choose_agent(
         from eba.agents.process import ProcessAgent
 
         return ProcessAgent(agent.removeprefix("cmd:"), timeout)
+    check_spec(agent)
+    return PythonAgent(agent, timeout)
+
+
+def check_timeout(timeout: float | None) -> None:
+    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 10**7):
+        raise EbaError(f"--timeout must be a positive number of seconds, not {timeout!r}")
+
+
+def check_spec(agent: str) -> None:
+    """That it has the form of a Python agent's name."""
     source, _, name = agent.rpartition(":")
     if not (agent.endswith(".py") or (source and name.isidentifier())):
         raise EbaError(
@@ -63,4 +73,3 @@ def choose_agent(
             remedy=f"Use {', '.join(BUILT_IN_NAMES)}, file.py, file.py:name, module:name, "
             "an adapter's folder or cmd:COMMAND.",
         )
-    return PythonAgent(agent, timeout)

@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import os
 import shlex
 import sys
 import traceback
@@ -17,7 +16,7 @@ USUAL_NAMES = ("agent", "Agent", *METHODS)
 FACTORY = "create_steward"
 """A function that makes a fresh agent for each episode, as in SagaBench's adapters."""
 
-_ENTRY_FILES = ("adapter.py", "agent.py", "agent.js")
+ENTRY_FILES = ("adapter.py", "agent.py", "agent.js")
 _WITHOUT_SAGABENCH = (
     "Install it beside EBA with `pip install sagabench`. Or import Abstain and Edict from eba "
     "instead, and drop the base class Steward."
@@ -28,18 +27,17 @@ def spelt_out(spec: str) -> str:
     """A folder stands for the adapter in it, and a JavaScript file for the command to run it."""
     if spec.startswith("cmd:"):
         return spec
-    path = folder = os.path.expanduser(spec)
-    if os.path.isdir(folder):
-        files = (os.path.join(folder, name) for name in _ENTRY_FILES)
-        spec = path = next(filter(os.path.isfile, files), "")
-        if not spec:
+    path = Path(spec).expanduser()
+    if spec and path.is_dir():
+        if not (files := [path / name for name in ENTRY_FILES if (path / name).is_file()]):
             raise EbaError(
-                f"the folder holds none of {', '.join(_ENTRY_FILES)}",
-                file=folder,
+                f"the folder holds none of {', '.join(ENTRY_FILES)}",
+                file=spec,
                 remedy="Name the agent's file, or write one with eba init-agent.",
             )
-    is_script = path.endswith((".js", ".mjs", ".cjs")) and os.path.isfile(path)
-    return f"cmd:node {shlex.quote(path)}" if is_script else spec
+        path, spec = files[0], str(files[0])
+    is_script = path.suffix in (".js", ".mjs", ".cjs") and path.is_file()
+    return f"cmd:node {shlex.quote(str(path.absolute()))}" if is_script else spec
 
 
 def load_object(spec: str) -> tuple[str, object, ModuleType]:
@@ -128,4 +126,7 @@ def _choices(module: ModuleType, source: str) -> str:
     if candidates := _candidates(module):
         return f"Name one: {', '.join(f'{source}:{name}' for name in candidates)}."
     methods = ", ".join(f"{name}({argument})" for name, argument in METHODS.items())
-    return f"Define one or more of {methods}, as functions or as methods of a class."
+    return (
+        f"Define one or more of {methods}, as functions or as methods of a class. A script that "
+        "speaks JSON lines is named as 'cmd:python FILE'."
+    )

@@ -12,6 +12,7 @@ import typer
 from eba.cli import (
     agency,
     compare,
+    conform,
     demo,
     explain,
     forecast,
@@ -39,6 +40,8 @@ for command in (
     verify.verify,
     summarize.summarize,
     keygen.keygen,
+    conform.init_agent,
+    conform.conform,
     serve.serve,
 ):
     app.command()(command)

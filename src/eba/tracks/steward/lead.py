@@ -9,7 +9,7 @@ from eba.worlds.contract import World
 MANY_FAULTS = 0.1
 """From this share of invalid decisions and timeouts on, mending them is the first advice."""
 ONLY_PRACTICE = (
-    "PRACTICE: these results count toward no score. The practice world only shows that an agent "
+    "PRACTICE: results in the practice world count toward no score. They show only that an agent "
     "is connected, and nothing of its judgement."
 )
 

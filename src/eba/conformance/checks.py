@@ -1,0 +1,191 @@
+"""The checks. One that an early stop left without evidence is NOT_MEASURED, never passed."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+
+from eba.conformance.playing import episode_of, scenario_name
+from eba.conformance.transcript import Scenario, Transcript
+from eba.core.estimate import NOT_MEASURED
+from eba.core.hashing import Json
+from eba.core.text import counted
+from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.verifying import mismatches
+
+FORMAT = 1
+PASSED, FAILED = "PASSED", "FAILED"
+COMMONEST_ERRORS = 3
+_LEAVE_EBA_ALONE = "Use only the brief and the observations, and change nothing in EBA's modules."
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: str
+    detail: str
+    remedy: str | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One answer, as an episode that the agent could not touch took it."""
+
+    place: str
+    said: Json
+    entry: Json
+    budget: int
+
+
+class Evidence:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript, self.stop = transcript, transcript.stop or {}
+        self.steps: list[Step] = []
+        self.replays: list[tuple[Scenario, Episode]] = []
+        for scenario in transcript.scenarios:
+            episode = episode_of(scenario.number)
+            for epoch, said in enumerate(scenario.answers):
+                if episode.done:
+                    break
+                budget = episode.observe().intervention_budget_remaining
+                episode.submit(said["answer"])
+                self.steps.append(Step(scenario.place(epoch), said, episode.decisions[-1], budget))
+            self.replays.append((scenario, episode))
+
+    def passed(self, detail: str) -> Finding:
+        if self.stop:
+            return Finding(NOT_MEASURED, f"it stopped after {counted(len(self.steps), 'answer')}")
+        return Finding(PASSED, detail)
+
+    def stopped(self, remedy: str) -> Finding:
+        current = self.transcript.current
+        place = current.place(len(current.answers)) if self.transcript.is_loaded else "loading"
+        where = f"at {place}: " if self.steps or self.stop["kind"] == "late" else ""
+        return Finding(FAILED, where + self.stop["cause"], self.stop.get("remedy") or remedy)
+
+
+def _runs(evidence: Evidence) -> Finding:
+    if evidence.stop.get("kind") == "crash":
+        return evidence.stopped(
+            "Mend that error. A process must keep reading its input until the message "
+            '"end", and Python code must not end the interpreter.'
+        )
+    if evidence.stop.get("kind") == "outage":
+        return evidence.stopped("Start the service that it relies on, and check again.")
+    return evidence.passed(f"it loaded, and finished {len(evidence.replays)} scenarios")
+
+
+def _valid_decisions(evidence: Evidence) -> Finding:
+    steps = evidence.steps
+    if not (invalid := [step for step in steps if step.entry["outcome"] == "invalid"]):
+        edicts = sum(step.entry["outcome"] == "edict" for step in steps)
+        kinds = counted(edicts, "edict") if edicts else "no edict, so edicts are untested"
+        return evidence.passed(f"all {len(steps)} were valid, with {kinds}")
+    first = {step.entry["error"]: step for step in reversed(invalid)}
+    commonest = Counter(step.entry["error"] for step in invalid).most_common(COMMONEST_ERRORS)
+    errors = "; ".join(f"{error} ({n}, first at {first[error].place})" for error, n in commonest)
+    remedies = dict.fromkeys(_remedy_for(first[error].entry) for error, _ in commonest)
+    detail = f"{len(invalid)} of {len(steps)} were invalid: {errors}"
+    return Finding(FAILED, detail, " ".join(remedies))
+
+
+def _remedy_for(entry: Json) -> str:
+    if entry["decision"]["type"] == "edict":
+        return (
+            "Take the action, the target and the magnitude from action_catalog, and spend no more "
+            "than intervention_budget_remaining."
+        )
+    if entry["error"].startswith("the agent raised"):
+        return "Mend that exception. Keys of visible_state differ between worlds, so use get()."
+    return (
+        'Answer {"type": "abstain"}, or {"type": "edict", "action": ..., "target": ..., '
+        '"magnitude": ...}. In Python, eba.Abstain and eba.Edict do the same.'
+    )
+
+
+def _timing(evidence: Evidence) -> Finding:
+    if evidence.stop.get("kind") == "late":
+        return evidence.stopped(
+            "Answer sooner, or give more seconds with --timeout, here and in eba run. A process "
+            "must end each answer with a newline, and flush its output."
+        )
+    slowest = max((step.said["usage"].get("seconds", 0) for step in evidence.steps), default=0)
+    limit = evidence.transcript.timeout
+    return evidence.passed(f"the slowest answer took {slowest:.2f} of {limit:g} seconds")
+
+
+def _can_abstain(evidence: Evidence) -> Finding:
+    chosen = sum(step.entry["outcome"] == "abstain" and step.budget > 0 for step in evidence.steps)
+    if chosen or evidence.stop:
+        return evidence.passed(f"it abstained {counted(chosen, 'time')} with budget left")
+    return Finding(
+        FAILED,
+        "it never chose to abstain while it had budget left",
+        'Answer Abstain() or {"type": "abstain"} when acting would not help, as when '
+        'visible_state["advisory"] is "hold". An invalid answer is not an abstention.',
+    )
+
+
+def _one_answer_each(evidence: Evidence) -> Finding:
+    remedy = 'Write exactly one answer for each "observation", and none for "start" or "end".'
+    if evidence.stop.get("kind") == "out_of_step":
+        return evidence.stopped(remedy)
+    usage = [step.said["usage"] for step in evidence.steps]
+    if extra := sum(each.get("extra_answers", 0) for each in usage):
+        return Finding(FAILED, f"it gave {counted(extra, 'answer')} too many", remedy)
+    stray = sum(each.get("stray_lines", 0) for each in usage)
+    ignored = f"; ignored: {counted(stray, 'other line')} of output" if stray else ""
+    return evidence.passed(f"{len(usage)} observations had one answer each{ignored}")
+
+
+def _commitment_chain(evidence: Evidence) -> Finding:
+    for step in evidence.steps:
+        if step.said["commitment"] != step.entry["epoch_commitment"]:
+            detail = f"at {step.place}, what it was shown does not follow from its answers"
+            return Finding(FAILED, detail, _LEAVE_EBA_ALONE)
+    return evidence.passed(f"all {len(evidence.steps)} links follow from what it saw and sent")
+
+
+def _replay(evidence: Evidence) -> Finding:
+    for problem in _replay_problems(evidence):
+        return Finding(FAILED, problem, _LEAVE_EBA_ALONE)
+    return evidence.passed("its answers, played again without it, give the same receipts")
+
+
+def _replay_problems(evidence: Evidence) -> Iterator[str]:
+    for scenario, episode in evidence.replays:
+        name = scenario_name(scenario.number)
+        if scenario.receipt and not episode.done:
+            yield f"{name} ended after only {counted(len(scenario.answers), 'answer')}"
+        elif scenario.receipt:
+            for problem in mismatches(scenario.receipt, episode.record().receipt, "the replay"):
+                yield f"the receipt of {name} differs from the replay's, first in {problem.field}"
+
+
+CHECKS: dict[str, Callable[[Evidence], Finding]] = {
+    "runs": _runs,
+    "valid_decisions": _valid_decisions,
+    "timing": _timing,
+    "can_abstain": _can_abstain,
+    "one_answer_each": _one_answer_each,
+    "commitment_chain": _commitment_chain,
+    "replay": _replay,
+}
+
+
+def judged(spec: str, transcript: Transcript) -> Json:
+    evidence = Evidence(transcript)
+    checks = [{"name": name, **asdict(check(evidence))} for name, check in CHECKS.items()]
+    return {
+        "format": FORMAT,
+        "agent": spec,
+        "conformant": all(check["status"] == PASSED for check in checks),
+        "timeout": transcript.timeout,
+        "checks": checks,
+        "scenarios": [
+            {
+                "name": scenario_name(each.number),
+                "answers": len(each.answers),
+                "digest": each.receipt["digest"] if each.receipt else None,
+            }
+            for each in transcript.scenarios
+        ],
+    }
