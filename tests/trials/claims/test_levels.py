@@ -68,6 +68,18 @@ def test_a_late_amendment_is_weighed_by_what_it_changed(eba, change, level):
     assert analysed()["evidence_level"] == level
 
 
+def test_a_harmless_amendment_is_disclosed_as_unregistered(eba):
+    sound_plan()
+    register(write_plan(**SOUND, title="Better"), amend="second thoughts")
+    assert "registration is of an earlier version" in analysed()["claim"]["text"]
+
+
+def test_dropping_what_could_show_a_harm_is_not_harmless(eba):
+    sound_plan(subgroups=[{"column": "age"}])
+    register(write_plan(**SOUND), amend="tidying")
+    assert "later amendments changed subgroups[1]" in needs(analysed())
+
+
 def test_a_late_amendment_cannot_be_backdated_through_another_registry(eba):
     sound_plan()
     path = write_plan(**SOUND, primary={"better": "lower"})

@@ -15,6 +15,7 @@ from eba.trials.analysis.flow import flow_of, ratio_check
 from eba.trials.analysis.groups import Split, spillover_of, splits_of
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.participants import participants_in
+from eba.trials.analysis.provenance import check_assignment
 from eba.trials.analysis.reading import SYNTHETIC_COLUMN, Read, file_hash, read_columns
 from eba.trials.analysis.request import Request
 from eba.trials.analysis.samples import Measured, measure_all
@@ -43,6 +44,9 @@ def analyse(request: Request) -> Json:
     dates = check_dates(people, outcomes, setup, notes)
     note_departures(people, setup, dates, notes)
     size = people.people(np.ones(len(people.columns), bool))
+    is_as_drawn = origin != "synthetic" and check_assignment(
+        request, setup.plan, dates.first_assignment, size, notes
+    )
     early = is_early(size, setup, origin == "synthetic", notes)
     ratio = ratio_check(people, setup.plan is not None)
     if ratio.get("failed"):
@@ -70,6 +74,8 @@ def analyse(request: Request) -> Json:
         "data": {
             "hash": file_hash(request.file),
             "assignment_hash": request.assignment and file_hash(request.assignment),
+            "is_as_drawn": is_as_drawn,
+            "limits": notes.limits,
             "rows": flow["rows"],
             "origin": origin,
             **{k: v.isoformat() if isinstance(v, date) else v for k, v in asdict(dates).items()},

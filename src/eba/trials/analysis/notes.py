@@ -13,6 +13,11 @@ class Notes:
     primary_departures: list[str] = field(default_factory=list)
     """Those that touch the primary analysis, and so rule out P4."""
     warnings: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    """What the claim itself must say."""
+
+    def limit(self, text: str) -> None:
+        self.limits.append(text)
 
     def warn(self, text: str) -> None:
         if text not in self.warnings:

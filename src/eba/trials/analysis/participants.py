@@ -50,10 +50,7 @@ def participants_in(read: Read, setup: Setup, notes: Notes) -> Participants:
     if withdrawn.any() and setup.design.kind == "micro_randomised" and setup.design.id:
         person = id_codes(columns.ids(setup.design.id))
         withdrawn = np.isin(person, person[withdrawn])
-    # A person whose data are gone must not vanish through a filter that a blank cannot pass.
-    passes = np.ones(len(columns), bool)
-    for rule in setup.filters:
-        passes &= _passes(columns, rule, withdrawn | read.is_absent)
+    passes = _filtered(columns, setup, withdrawn | read.is_absent, notes)
     columns, withdrawn = columns.where(passes), withdrawn[passes]
     refused = np.zeros(len(columns), bool)
     if setup.consent in columns:
@@ -67,7 +64,12 @@ def participants_in(read: Read, setup: Setup, notes: Notes) -> Participants:
         "no_arm": int((~refused & ~has_arm).sum()),
     }
     if count := left_out["no_arm"]:
-        notes.warn(f"Rows with no arm are left out: {notes.count(count)}.")
+        said = f"Rows with no arm are left out: {notes.count(count)}."
+        notes.warn(said)
+        # Only an assignment can show that they were never assigned.
+        if len(columns.tables) == 1:
+            notes.depart(said)
+            notes.limit(f"{said} If they were assigned, their loss could explain the effect.")
     if count := int((refused & has_arm & ~withdrawn).sum()):
         notes.depart(
             f"People were assigned with no record of consent: {notes.count(count)}. "
@@ -86,6 +88,29 @@ def participants_in(read: Read, setup: Setup, notes: Notes) -> Participants:
         left_out=left_out,
     )
     return _with_chances(_with_groups(found, setup, notes), setup)
+
+
+def _filtered(columns: Columns, setup: Setup, is_gone: Mask, notes: Notes) -> Mask:
+    """A person whose data are gone must not vanish through a filter that a blank cannot pass."""
+    passes = np.ones(len(columns), bool)
+    if not setup.filters:
+        return passes
+    has_arm = ~_is_blank(columns, setup.design.arm)
+    if (setup.plan or len(columns.tables) > 1) and setup.primary.column in columns:
+        is_gone = is_gone | (has_arm & _is_blank(columns, setup.primary.column))
+    may_pass = has_arm.copy()
+    for rule in setup.filters:
+        passes &= (meets := _passes(columns, rule, is_gone))
+        may_pass &= meets | _is_blank(columns, rule.column)
+    if count := int((may_pass & ~passes).sum()):
+        said = f"Assigned rows are left out because a filter's cell is blank: {notes.count(count)}."
+        notes.depart(said)
+        notes.limit(said)
+    return passes
+
+
+def _is_blank(columns: Columns, column: str) -> Mask:
+    return is_blank(columns.text(column)).to_numpy()
 
 
 def _yes(columns: Columns, column: str | None) -> Mask:
@@ -115,7 +140,7 @@ def _passes(columns: Columns, rule: Filter, may_be_blank: Mask) -> Mask:
     else:
         passes = within(columns.numbers(rule.column), rule.at_least, rule.at_most)
     if may_be_blank.any():
-        passes |= may_be_blank & is_blank(columns.text(rule.column)).to_numpy()
+        passes |= may_be_blank & _is_blank(columns, rule.column)
     if len(passes) and not passes.any():
         raise columns.error(rule.column, f"no row passes the filter{hint}", "Check its value.")
     return passes

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.files.sheets import unescaped
 from eba.files.tables import Table, read_table
 from eba.trials.analysis.categories import BLANK, as_ids, categories_of
 from eba.trials.analysis.columns import Columns
@@ -47,7 +48,8 @@ def read_columns(request: Request, setup: Setup) -> Read:
     ]
     beside = [*filter(None, fixed), *(column for column in wished if column not in data)]
     assignment = _read(request.assignment, [design.id, design.arm], beside, request, None)
-    data, assignment, is_absent = _joined(data, assignment, design.id)
+    is_csv = request.assignment.suffix.lower() == ".csv"
+    data, assignment, is_absent = _joined(data, assignment, design.id, is_csv)
     _refuse_other_arms(data, assignment, setup)
     columns = Columns(request.file, (assignment, data), derived)
     for column in needed if setup.plan else wished:
@@ -103,9 +105,14 @@ def _read(
     )
 
 
-def _joined(data: Table, assignment: Table, id: str) -> tuple[Table, Table, Mask]:
+def _joined(data: Table, assignment: Table, id: str, is_csv: bool) -> tuple[Table, Table, Mask]:
     """Row for row: the data's rows, and then a blank one for each person who has none."""
     seen, assigned = (as_ids(table.text_series(id)).alias("id") for table in (data, assignment))
+    if is_csv and len(marked := assigned.filter(assigned.str.starts_with("'"))):
+        restored = {text: unescaped(text) for text in marked}
+        assigned = assigned.replace(restored)
+        # Data that began as a copy of the assignment keep its marks.
+        seen = seen.zip_with(seen.is_in(assigned.implode()), seen.replace(restored))
     remedy = "Give the file as `eba trial assign` wrote it."
     assignment.refuse(id, assigned.is_null(), "the id is blank", remedy)
     assignment.refuse(id, ~assigned.is_first_distinct(), "this person is assigned twice", remedy)

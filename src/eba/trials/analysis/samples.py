@@ -89,7 +89,9 @@ def _values(
             if found.labels and not events:
                 notes.warn(f"No cell of {quoted(column)} holds the event {quoted(outcome.event)}.")
             elif (others := len(found.labels) - len(events)) > 1:
-                notes.warn(f"{others} different values of {quoted(column)} count as no event.")
+                said = f"{others} different values of {quoted(column)} count as no event."
+                notes.warn(said)
+                notes.limit(f"{said} If one means unknown, the effect may come from dropout.")
         return values, True
     if columns.is_text(column):
         # Only the user knows whether "yes" is the event; for a harm, its name says so.

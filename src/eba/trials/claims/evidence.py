@@ -17,6 +17,8 @@ def checked(analysis: Json, receipts: Receipts, compared: list[Json]) -> Iterato
         yield f"The plan matches its local record of registration{amended}."
     if has_outcomes(analysis):
         yield "The estimates and counts were computed from the data with the hash shown."
+    if data and data["is_as_drawn"]:
+        yield "The people and their arms match the local record of the draw."
     if data and "failed" in (ratio := analysis["sample_ratio"]):
         fit = "fail" if ratio["failed"] else "pass"
         yield f"The arms' sizes {fit} the sample-ratio check (p = {ratio['p']:.2g})."

@@ -7,6 +7,7 @@ from eba.core.text import counted
 from eba.trials.claims.findings import has_outcomes, origin_of, primaries
 from eba.trials.claims.levels import MEANINGS
 from eba.trials.claims.phrases import sentence
+from eba.trials.claims.preregistration import timely_registration
 
 
 def level_limit(analysis: Json, level: str) -> str:
@@ -28,6 +29,7 @@ def limits(analysis: Json, level: str, compared: list[Json]) -> Iterator[str]:
         yield "The intervals allow for repeated looks at the data, and are wider for it."
     if analysis["sample_ratio"].get("failed"):
         yield "The arms' sizes do not fit the plan, so assignment or the data may be faulty."
+    yield from analysis["data"]["limits"]
     caveats = (row["effect"].get("caveat") for row in primaries(analysis))
     yield from map(sentence, filter(None, dict.fromkeys(caveats)))
     for row in primaries(analysis):
@@ -37,6 +39,9 @@ def limits(analysis: Json, level: str, compared: list[Json]) -> Iterator[str]:
     amendments = analysis["plan"]["amendments"] if analysis["plan"] else []
     if amendments:
         yield f"The plan has {counted(len(amendments), 'amendment')}."
+        outside = timely_registration(analysis)
+        if outside and outside["hash"] != analysis["plan"]["hash"]:
+            yield f"The outside registration is of an earlier version, {outside['hash'][:12]}."
     if analysis["departures"]:
         yield f"The report lists {counted(len(analysis['departures']), 'departure')} from the plan."
     if level == "P0":

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from eba.core.hashing import Json
 
 # Listed is what is harmless, so that a field added to plans later counts as touching.
+# To drop or change a secondary outcome or a subgroup could take a harm out of the claim.
 _BESIDE_THE_PRIMARY = re.compile(
-    r"(title|secondary|subgroups|witnesses|operator|operator_key|power|consent\.(basis|rights)"
+    r"(secondary|subgroups)\[\d+\]: .* was added$"
+    r"|(title|witnesses|operator|operator_key|power|consent\.(basis|rights)"
     r"|arms\[\d+\]\.description)[.:\[]"
 )
 
