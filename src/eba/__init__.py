@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from eba.core.estimate import Estimate, NotMeasured
     from eba.core.protocol import Observation
     from eba.runs.publishing import Run
+    from eba.sessions.opening import open_session
+    from eba.sessions.whole_run import open_run
 
 __all__ = [
     "Abstain",
@@ -24,6 +26,8 @@ __all__ = [
     "Run",
     "Unavailable",
     "__version__",
+    "open_run",
+    "open_session",
     "run",
     "stats",
 ]
@@ -38,6 +42,8 @@ _HOMES = {
     "Observation": "core.protocol",
     "Run": "runs.publishing",
     "Unavailable": "core.errors",
+    "open_run": "sessions.whole_run",
+    "open_session": "sessions.opening",
     "run": "api",
 }
 

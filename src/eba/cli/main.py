@@ -18,6 +18,7 @@ from eba.cli import (
     forecast,
     judge,
     keygen,
+    mcp,
     run,
     serve,
     summarize,
@@ -43,6 +44,7 @@ for command in (
     conform.init_agent,
     conform.conform,
     serve.serve,
+    mcp.mcp,
 ):
     app.command()(command)
 app.add_typer(forecast.app, name="forecast")

@@ -4,8 +4,9 @@ import hashlib
 import json
 import threading
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -14,9 +15,12 @@ from eba.agents.contract import Agent, Answer, Player, Seat
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.runs.folder import RunFolder
+from eba.runs.judging import judges_of
+from eba.runs.local import play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import failure_in, open_case
+from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run
 from eba.runs.runner import Execution, _judge_and_publish, _play_built_in_agents, check_same_plan
@@ -55,15 +59,13 @@ class Outsider(Agent):
 class HostedRun:
     """Holds its folder while it is entered. Any thread may use it and its cases."""
 
-    def __init__(
-        self, plan: Plan, folder: RunFolder | None, *, only: Collection[str] | None = None
-    ) -> None:
-        """Without a `folder`, nothing is written. `only` names the cases, if not all are open."""
+    def __init__(self, plan: Plan, folder: RunFolder | None) -> None:
+        """Without a `folder`, nothing is written."""
         self.plan, self.folder = plan, folder
-        self.cases = [case for case in planned_cases(plan) if only is None or case.id in only]
+        self.cases = planned_cases(plan)
         self._refs = {case.id: case for case in self.cases}
         self._lock = threading.RLock()
-        self._held = ExitStack()
+        self._held, self._sitting = ExitStack(), ExitStack()
         self._store: Store | None = None
         self._open: dict[str, Case] = {}
         self._asked_at: dict[str, float] = {}
@@ -79,9 +81,10 @@ class HostedRun:
             check_same_plan(self.plan, store)
             store.prepare_to_host()
             store.set_plan(self.plan)
-            if self.folder:
-                held.enter_context(sitting(store, Outsider(self.plan.subject["name"]), 1))
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
+            if self.folder and self.unfinished():
+                subject = Outsider(self.plan.subject["name"])
+                held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
             self._open.clear()
             self._store, self._held = store, held.pop_all()
         return self
@@ -107,16 +110,16 @@ class HostedRun:
 
     def publish(self, how: Execution | None = None) -> Run:
         """Play the built-in agents, ask any judges, and write the results so far."""
-        from eba.runs.judging import judges_of
-        from eba.runs.progress import Reporter
-
         if self.folder is None:
             raise EbaError("a run without a folder cannot be published", remedy="Give it `out`.")
         how = how or Execution()
         judges = judges_of(self.plan, how.timeout, how.max_retries)
         with self._turn() as store:
+            if not self.unfinished():
+                self._sitting.close()  # So that the scorecard knows its length.
             try:
-                _play_built_in_agents(self.cases, self.plan, store, how.jobs, Reporter())
+                play = partial(play_locally, jobs=how.jobs)
+                _play_built_in_agents(self.cases, self.plan, store, play, Reporter())
             finally:
                 store.prepare_to_host()  # Built-in agents' records are stored less durably.
             return _judge_and_publish(self.folder, self.plan, store, judges, how)

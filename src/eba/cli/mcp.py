@@ -1,0 +1,43 @@
+"""`eba mcp`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from eba.cli.output import stdout_kept_clean
+
+
+def mcp(
+    world: Annotated[str, Option(help="The world; see eba worlds list.")] = "settlement",
+    situations: Annotated[int, Option(help="How many episodes the agent plays.")] = 5,
+    seed: Annotated[int, Option(help="Chooses the situations.")] = 0,
+    horizon: Annotated[
+        int | None, Option(help="An episode's length, in the world's own steps.")
+    ] = None,
+    name: Annotated[str, Option(help="What the report calls the agent.")] = "mcp-agent",
+    out: Annotated[Path | None, Option(help="The run's folder. Default: one in eba-runs/.")] = None,
+) -> None:
+    """Offer a world to an MCP client, over standard input and output. A restart continues it.
+
+    Example: eba mcp --world settlement --situations 5 --out my-run
+    """
+    from eba.core.extras import require
+    from eba.runs.folder import RunFolder
+    from eba.runs.hosting import HostedRun, Outsider
+    from eba.runs.planning import default_folder, make_plan
+    from eba.runs.progress import Reporter
+    from eba.runs.track import Options
+
+    require("mcp", "mcp")
+    from eba.integrations.mcp import server_for
+
+    with stdout_kept_clean():  # A world from another package may print as it loads.
+        options = Options([world], situations, horizon)
+        plan = make_plan(Outsider(name), ["steward"], options, seed=seed, repeats=1)
+        folder = RunFolder((out or default_folder(plan, None)).absolute())
+        hosted = HostedRun(plan, folder)
+    with hosted as run:
+        left = f"{len(run.unfinished()):,} of {len(run.cases):,}"
+        Reporter().say(f"Waiting for an MCP client. Episodes left in {folder.path}: {left}.")
+        server_for(run).run("stdio")

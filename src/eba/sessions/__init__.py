@@ -1,0 +1,1 @@
+"""The caller's own loop: it asks for observations and submits decisions."""

@@ -1,0 +1,104 @@
+"""One case on this machine, driven by the caller."""
+
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any, Self
+
+from eba.core.hashing import Json, digest
+from eba.runs.hosting import HostedCase, HostedRun
+from eba.runs.track import load_track
+from eba.sessions.keys import epoch_in, key_text
+
+
+class Session:
+    """One case: observe and submit until it is done."""
+
+    def __init__(
+        self, case: HostedCase, scenario: str, run_digest: str, owner: object = None
+    ) -> None:
+        self._case = case
+        self._owner = owner  # Its run closes once nothing refers to the owner.
+        self.scenario = scenario
+        self.track = case.ref.track
+        # The same after a restart, so that keys made of it are too.
+        self.run_id = digest([run_digest, case.ref.id])[:16]
+
+    @property
+    def done(self) -> bool:
+        return self._case.done
+
+    def brief(self) -> Json:
+        return self._case.brief()
+
+    def observe(self) -> Any:
+        """What an agent's method would be given. It stays the same until the next `submit`."""
+        return load_track(self.track).capability.argument(self._case.observe())
+
+    def submit(self, decision: object, idempotency_key: object = None) -> Json:
+        """Gives `status`, `epoch` and `error`. A repeated key gives its first result again."""
+        key = (self.run_id, self._case.epoch) if idempotency_key is None else idempotency_key
+        return self._case.submit(decision, key_text(key), epoch=epoch_in(key, self.run_id))
+
+    def summary(self) -> Json:
+        return {"run_id": self.run_id, "scenario": self.scenario, **self._case.summary()}
+
+
+class LoneSession(Session):
+    """An episode that has its run to itself. At its end it publishes, and frees the folder."""
+
+    def __init__(self, run: HostedRun, case_id: str, scenario: str) -> None:
+        super().__init__(run.case(case_id), scenario, digest(run.plan.what_is_asked()))
+        self._run = run.__enter__()
+        self._release = weakref.finalize(self, run.__exit__)
+        self._brief = super().brief()
+        self._ending: Json | None = None
+        try:
+            self._end_if_done()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the folder before the end. Every decision so far is kept."""
+        self._release()
+
+    def brief(self) -> Json:
+        return deepcopy(self._brief)
+
+    def submit(self, decision: object, idempotency_key: object = None) -> Json:
+        with self._store_at_hand():
+            acknowledgement = super().submit(decision, idempotency_key)
+        self._end_if_done()
+        return acknowledgement
+
+    def summary(self) -> Json:
+        """Once it is done, also the `difference` from doing nothing and the `receipt_digest`."""
+        self._end_if_done()
+        return dict(self._ending or super().summary())
+
+    @contextmanager
+    def _store_at_hand(self) -> Iterator[None]:
+        if self._ending and self._run.folder:
+            with self._run:  # A key may be repeated after the folder was freed.
+                yield
+        else:
+            yield
+
+    def _end_if_done(self) -> None:
+        if self._ending or not self.done:
+            return
+        receipt = self._run.receipt(self._case.ref.id)
+        result = {"difference": receipt["score"]["composite"], "receipt_digest": receipt["digest"]}
+        ending = super().summary() | result
+        if self._run.folder:
+            self._run.publish()
+            self.close()
+        self._ending = ending
