@@ -52,10 +52,20 @@ def test_rows_left_out_for_a_blank_rule_out_p4(eba, column, said):
 
 def test_the_claim_says_when_several_words_count_as_no_event(eba):
     sound_plan(primary={"kind": "yes_no", "event": "died"})
-    words = pl.Series(np.resize(["died", "alive", "lost"], SIZE))
+    words = pl.Series(np.resize(["died", "alive", "moved"], SIZE))
     text = analysed(eba, outcomes().with_columns(score=words))["claim"]["text"]
     assert "If one means unknown" in text
     assert "deleted go unseen" in text
+
+
+def test_a_word_for_unknown_is_not_taken_for_no_event(eba):
+    words = pl.Series(np.resize(["died", "alive", "Lost to follow-up"], 30))
+    pl.DataFrame({"arm": [0, 1] * 15, "status": words}).write_csv("t.csv")
+    flags = ("--outcome", "status", "--arm", "arm", "--control", "0", "--event", "died")
+    done = eba("trial", "analyze", "t.csv", *flags)
+    assert done.code == 2
+    assert "line 4" in done.err
+    assert "would count as no event" in done.err
 
 
 @pytest.mark.parametrize("keeps_marks", [False, True])

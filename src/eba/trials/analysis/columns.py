@@ -1,5 +1,6 @@
 """The trial's columns, from the data and the assignment, read as the kind of value needed."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,11 @@ from eba.trials.analysis.categories import (
 )
 from eba.trials.estimation.sample import Floats, Mask
 from eba.trials.plans.plan import Derived
+
+_NOT_KNOWN = re.compile(
+    r"lost( to follow.?up)?|ltfu|unknown|not (known|recorded|measured)|no (data|answer|response)"
+    r"|drop(ped)?.?out|withdr[ae]wn?|refused|pending|\?+|-+"
+)
 
 MOST_LABELS = 1000
 _CELLS_SAMPLED = 2000
@@ -140,6 +146,12 @@ class Columns:
         if not events and len(found.labels) > 1:
             cause = f"no cell holds the event {quoted(event)}{listing(found)}"
             raise self.error(column, cause, "Give the event as it is written in the data.")
+        others = [code for code in range(len(found.labels)) if code not in events]
+        unknown = [code for code in others if _NOT_KNOWN.fullmatch(key_of(found.labels[code]))]
+        if len(others) > 1:
+            cause = "a word such as lost or unknown would count as no event"
+            remedy = "Leave the cell empty if the outcome is unknown, or else give it another word."
+            self.refuse(column, np.isin(found.codes, unknown), cause, remedy)
         return np.where(found.codes == BLANK, np.nan, np.isin(found.codes, events))
 
 
