@@ -95,7 +95,7 @@ class Register:
 
     def new_token(self, run: str, seconds: float) -> str | None:
         """In place of the run's last one. None if its set is revealed."""
-        token = f"eba_{secrets.token_urlsafe(32)}"
+        token = f"eba_{secrets.token_hex(32)}"
         query = """UPDATE runs SET token_hash = ?, expires = ?,
                    published = nullif(published, 'incomplete')
                    WHERE id = ? AND secret_set NOT IN (SELECT * FROM revealed) RETURNING id"""

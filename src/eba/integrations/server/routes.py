@@ -184,7 +184,8 @@ class _OneShapeOfError:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         except Refusal as error:
             refusal = error
         except EbaError as error:

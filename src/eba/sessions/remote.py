@@ -1,0 +1,177 @@
+"""A session whose case is played on `eba serve`."""
+
+import dataclasses
+import json
+import re
+import time
+import weakref
+from functools import cache
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlsplit
+
+from eba.core.decisions import read_decision
+from eba.core.errors import EbaError, Unavailable
+from eba.core.extras import require
+from eba.core.hashing import Json, digest
+from eba.core.protocol import CatalogEntry, FieldMeta, Observation
+from eba.core.text import clipped, printable
+from eba.runs.hosting import KeyReused, OutOfTurn
+from eba.sessions.keys import epoch_in, key_text
+
+if TYPE_CHECKING:
+    import ssl
+
+    import httpx
+
+PATIENCE = 120.0
+"""For how many seconds a request is tried again, which outlasts a restart."""
+_PASSING = (429, 502, 503, 504)
+_ERRORS = {"key_reused": KeyReused, "out_of_turn": OutOfTurn}
+
+
+class Unreachable(EbaError, Unavailable):
+    """The server gave no answer in time. What it had acknowledged is kept."""
+
+
+class RemoteSession:
+    """`scenario` is the id of one of the run's cases. By default, the first that is unfinished."""
+
+    track = "steward"
+
+    def __init__(
+        self, url: str, token: str, scenario: str | None = None, *, patience: float = PATIENCE
+    ) -> None:
+        self._server = _Server(url, token, patience)
+        run = self._server.ask("GET", "/v1/run")
+        self.run_id: str = run["run_id"]
+        epochs = {case["id"]: case["epoch"] for case in run["cases"]}
+        names = list(epochs)
+        if scenario is None:
+            scenario = next((case["id"] for case in run["cases"] if not case["done"]), names[-1])
+        elif scenario not in names:
+            remedy = f"Leave it out, or name one of the run's cases, such as {printable(names[0])}."
+            raise EbaError("the token's run has no such scenario", remedy=remedy)
+        self.scenario: str = scenario
+        self._epoch: int = epochs[scenario]
+        self._path = f"/v1/runs/{self.run_id}/cases/{scenario}"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._server.close()
+
+    @property
+    def done(self) -> bool:
+        return bool(self._server.ask("GET", self._path)["done"])
+
+    def brief(self) -> Json:
+        return self._server.ask("GET", f"{self._path}/brief")
+
+    def observe(self) -> Observation:
+        seen = self._server.ask("GET", f"{self._path}/observation")
+        self._epoch = seen["epoch"]
+        seen["action_catalog"] = [CatalogEntry(each) for each in seen["action_catalog"]]
+        seen["field_meta"] = {name: FieldMeta(each) for name, each in seen["field_meta"].items()}
+        return Observation(seen)
+
+    def submit(self, decision: object, idempotency_key: object = None) -> Json:
+        """Every try carries the same key, by default the epoch's, so it is applied once."""
+        key = (self.run_id, self._epoch) if idempotency_key is None else idempotency_key
+        body = {
+            "decision": _for_the_wire(decision),
+            "idempotency_key": digest(key_text(key)),  # Of a length that the server takes.
+            "epoch": epoch_in(key, self.run_id),
+        }
+        acknowledgement = self._server.ask("POST", f"{self._path}/decisions", body)
+        self._epoch = max(self._epoch, acknowledgement["epoch"] + 1)
+        return acknowledgement
+
+    def summary(self) -> Json:
+        counts = self._server.ask("GET", f"{self._path}/summary")
+        return {"run_id": self.run_id, "scenario": self.scenario, **counts}
+
+
+def _for_the_wire(decision: object) -> object:
+    """What is invalid goes as it is, so that the server finds the fault that a local run would."""
+    if (read := read_decision(decision))["type"] != "invalid":
+        return read
+    if dataclasses.is_dataclass(decision) and read["raw"]:
+        return {**vars(decision), "type": type(decision).__name__.lower()}
+    return decision
+
+
+class _Server:
+    def __init__(self, url: str, token: str, patience: float) -> None:
+        self._httpx = require("httpx", "server")
+        if not isinstance(token, str) or not re.fullmatch(r"[\w-]{1,200}", token, re.ASCII):
+            remedy = "Use the one that eba server issue showed, with nothing around it."
+            raise EbaError("this is not a run's token", remedy=remedy)
+        self._url, self._patience = _checked(url), patience
+        self._client: httpx.Client = self._httpx.Client(
+            base_url=self._url,
+            headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
+            follow_redirects=False,
+            timeout=30,
+            verify=_certificates(),
+            # Without TLS, a proxy from the environment would read the token.
+            trust_env=urlsplit(url).scheme == "https",
+        )
+        self.close = weakref.finalize(self, self._client.close)
+
+    def ask(self, method: str, path: str, body: Json | None = None) -> Json:
+        content = None if body is None else json.dumps(body, default=repr, skipkeys=True)
+        give_up, pause = time.monotonic() + self._patience, 0.05
+        while True:
+            try:
+                response = self._client.request(method, path, content=content)
+            except self._httpx.TransportError as error:
+                trouble, wait = clipped(str(error) or type(error).__name__, 200), pause
+            else:
+                if response.status_code not in _PASSING:
+                    return self._read(response)
+                asked = response.headers.get("Retry-After", "")
+                trouble = f"status {response.status_code}"
+                wait = max(pause, float(asked) if asked.isdecimal() else 0)
+            if time.monotonic() + wait > give_up:
+                remedy = "Check the URL and the server. A decision may be sent again with its key."
+                raise Unreachable(f"no answer: {trouble}", file=self._url, remedy=remedy)
+            time.sleep(wait)
+            pause = min(2 * pause, 1)
+
+    def _read(self, response: "httpx.Response") -> Json:
+        if 300 <= response.status_code < 400:
+            cause = "it answered with a redirect, which is never followed with a token"
+            raise EbaError(cause, file=self._url, remedy="Name the server's own URL.")
+        try:
+            document: Any = response.json()
+            if response.is_success:
+                return {**document}
+            kind = _ERRORS.get(document["error"]["code"], EbaError)
+            message = printable(clipped(document["error"]["message"], 400))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            cause = f"its answer, with status {response.status_code}, is not that of eba serve"
+            raise EbaError(cause, file=self._url, remedy="Check the URL.") from None
+        raise kind(message, file=self._url)
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        is_plain = not (parts.username or parts.query or parts.fragment) and parts.port != 0
+        if parts.scheme in ("http", "https") and parts.hostname and is_plain:
+            return url
+    except (ValueError, AttributeError):
+        pass
+    raise EbaError("this is not a server's URL", remedy="Write it like http://127.0.0.1:8642.")
+
+
+@cache
+def _certificates() -> "ssl.SSLContext":
+    """Loading them takes longer than playing an episode."""
+    import httpx
+
+    return httpx.create_ssl_context()
