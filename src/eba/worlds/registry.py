@@ -25,6 +25,11 @@ def world_names() -> list[str]:
     return [name for name in names if not load_world(name).variant_of]
 
 
+def world_ids() -> list[str]:
+    """Every version of every world."""
+    return _WORLDS.names()
+
+
 def variants_of(world: str) -> list[str]:
     return [name for name in _newest_versions() if load_world(name).variant_of == world]
 

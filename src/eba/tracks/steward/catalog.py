@@ -20,6 +20,15 @@ def catalog(world: World, budget: int) -> list[CatalogEntry]:
     ]
 
 
+def every_edict(world: World) -> list[Edict]:
+    return [
+        Edict(action.name, target, magnitude)
+        for action in world.actions
+        for target in action.targets or (None,)
+        for magnitude in range(action.magnitude_min, action.magnitude_max + 1)
+    ]
+
+
 def objection(world: World, budget: int, answer: Json) -> str | None:
     """Why an answer, as `read_decision` gives it, is invalid."""
     if answer["type"] != "edict":
