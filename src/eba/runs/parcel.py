@@ -1,5 +1,6 @@
 """An agent packed for another machine. Only its name and its source files travel."""
 
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,7 +43,13 @@ def pack(agent: Agent, plan: Plan) -> Parcel:
     if isinstance(agent, BuiltIn):
         return Parcel(agent.name, identity)
     if isinstance(agent, ProcessAgent):
-        return Parcel(f"cmd:{agent.command}", identity, agent.timeout)
+        words = agent.command.words
+        if any(key in word for key in agent.command.secrets for word in words):
+            raise EbaError(
+                "the command holds a key, and keys are not sent to a cluster",
+                remedy="Set the key in the workers' environment, and have the agent read it there.",
+            )
+        return Parcel(f"cmd:{shlex.join(words)}", identity, agent.timeout)
     if not (isinstance(agent, PythonAgent) and isinstance(agent.source, str)):
         raise EbaError(
             f"{agent.name} is an object, and objects are not sent to a cluster: they may hold keys",
