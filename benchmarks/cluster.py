@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.cluster import LoopbackCluster
 
 TARGET = 1.6
-SECONDS_WITH_ONE = 28
+SECONDS_WITH_ONE = 24
 WORLD, SEED, SAMPLE = "settlement", 1, 3
 
 
