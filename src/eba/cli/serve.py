@@ -21,7 +21,7 @@ def serve(
     folder: Folder,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
-    rate: Annotated[int, Option(min=1, help="Requests a second, for each run.")] = 1000,
+    rate: Annotated[int, Option(min=1, help="Requests a second, for each run.")] = 300,
 ) -> None:
     """Serve secret situations over HTTP. eba server issue makes a run and its token.
 

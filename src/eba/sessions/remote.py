@@ -43,6 +43,8 @@ class RemoteSession:
     ) -> None:
         self._server = _Server(url, token, patience)
         run = self._server.ask("GET", "/v1/run")
+        if not (run.get("run_id") and run.get("cases")):
+            raise EbaError("its answer is not that of eba serve", file=url, remedy="Check the URL.")
         self.run_id: str = run["run_id"]
         epochs = {case["id"]: case["epoch"] for case in run["cases"]}
         names = list(epochs)

@@ -80,12 +80,8 @@ _Holder = Annotated[Entry, Depends(_holder)]
 class _Address:
     """A case as a request names it, once the token is known to be its run's."""
 
-    def __init__(self, request: Request, holder: _Holder, run_id: str, case_id: str) -> None:
-        if run_id != holder.id:
-            # The same whether or not that run exists.
-            raise Refusal(403, "other_run", "The token is not for this run. See GET /v1/run.")
-        self._keeper: Keeper = request.app.state.keeper
-        self._run, self._case = run_id, case_id
+    def __init__(self, keeper: Keeper, run: str, case: str) -> None:
+        self._keeper, self._run, self._case = keeper, run, case
 
     @contextmanager
     def opened(self) -> Iterator[HostedCase]:
@@ -102,7 +98,14 @@ class _Address:
                 raise Refusal(409, code, str(error)) from None
 
 
-_Case = Annotated[_Address, Depends()]
+async def _address(request: Request, holder: _Holder, run_id: str, case_id: str) -> _Address:
+    if run_id != holder.id:
+        # The same whether or not that run exists.
+        raise Refusal(403, "other_run", "The token is not for this run. See GET /v1/run.")
+    return _Address(request.app.state.keeper, run_id, case_id)
+
+
+_Case = Annotated[_Address, Depends(_address)]
 
 
 async def _submission(request: Request, _: _Case) -> messages.Submission:
