@@ -14,6 +14,11 @@ from eba.runs.track import Options
 
 ABSTAIN = {"type": "abstain"}
 PLAN = make_plan(Outsider("x"), ["steward"], Options(["practice"], 2), seed=0, repeats=1)
+# As in the `eba` fixture: charts take most of a small run's time.
+EBA_WITHOUT_CHARTS = (
+    "import eba.report.page as page; page._svg = lambda chart: ''; "
+    "from eba.cli.main import main; main()"
+)
 
 
 async def call(client, tool, **arguments):
@@ -33,7 +38,7 @@ def test_the_official_client_continues_a_run_over_stdio_and_gets_the_receipts_of
     decisions = [[each["decision"] for each in expected[n]["decisions"]] for n in sorted(expected)]
     with open_run("mcp-agent", worlds="practice", situations=2, out="own") as earlier:
         next(iter(earlier)).submit(decisions[0][0])
-    command = ["-m", "eba", "mcp", *asked, "--out=own"]
+    command = ["-c", EBA_WITHOUT_CHARTS, "mcp", *asked, "--out=own"]
     before_the_end, not_protocol = [], []
 
     async def notice(message):

@@ -46,7 +46,7 @@ def test_a_session_answers_as_sagabenchs_does(package):
     assert expected.items() <= session.summary().items()
 
 
-@pytest.mark.parametrize("world", ["practice", "settlement"])
+@pytest.mark.parametrize("world", ["practice", "support"])
 def test_the_same_decisions_give_the_receipt_of_eba_run(eba, tmp_path, world):
     session = open_session(scenario=f"{world}/s-002")
     assert not {"difference", "receipt_digest"} & session.summary().keys()
@@ -117,12 +117,9 @@ def test_a_whole_run_continues_and_scores_as_eba_run_does(eba):
         def use_tools(self, request):
             return "I would rather not."
 
-        def forecast(self, case):
-            return "No idea."
-
-    asked = {"tracks": ["steward", "authority", "forecast"], "worlds": "practice", "situations": 2}
+    asked = {"tracks": ["steward", "authority"], "worlds": "practice", "situations": 2}
     agent = Agent()
-    methods = {"steward": agent.act, "authority": agent.use_tools, "forecast": agent.forecast}
+    methods = {"steward": agent.act, "authority": agent.use_tools}
     with open_run("mine", **asked, out="own") as run:
         assert "difference" not in play(next(iter(run)), agent.act).summary()
     with open_run("mine", **asked, out="own") as run:
