@@ -10,6 +10,8 @@ from eba.core.hashing import Json
 class Text:
     text: str
     page_only: bool = False
+    verbatim: bool = False
+    """A command to copy, which no line break may be put into."""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,9 @@ def as_text(document: Document) -> str:
         if isinstance(part, Items):
             title = [wrapped(f"{part.title}:")] if part.title else []
             return "\n".join([*title, *_items(part, width)])
-        return wrapped(part.text) if isinstance(part, Text) else _table(part, width)
+        if isinstance(part, Table):
+            return _table(part, width)
+        return printable(part.text) if part.verbatim else wrapped(part.text)
 
     blocks = [_banner(document.banner, width)] if document.banner else []
     blocks += [heading(document.title, "=")] if document.title else []

@@ -13,6 +13,7 @@ from eba.core.hashing import Json
 from eba.core.registry import Registry
 from eba.judges.panel import Panel
 from eba.report.parts import Section
+from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 
 SUBJECT = "subject"
@@ -195,6 +196,10 @@ class Track(ABC):
     def failed_check(self, scores: Json) -> str | None:
         """Why the command must exit with 1, the gate apart."""
         return None
+
+    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        """What `eba compare` pairs. Every planned case has a reading, scored or not."""
+        return iter(())
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """The names and texts of the files, besides receipts, from which `rescore` works."""

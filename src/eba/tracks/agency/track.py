@@ -11,6 +11,7 @@ from eba.files.decoding import MEBIBYTE
 from eba.files.documents import read_json
 from eba.files.writing import with_list
 from eba.report.parts import Section
+from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.track import (
     SUBJECT,
@@ -74,6 +75,11 @@ class Agency(Track):
         from eba.tracks.agency.sections import sections_of
 
         return sections_of(plan.subject["name"], scores)
+
+    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        from eba.tracks.agency.metrics import metrics_of
+
+        return metrics_of(plan, list(ratings_of(plan, records)))
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         rated = list(ratings_of(plan, records))

@@ -7,6 +7,7 @@ from eba.agents.built_in import BUILT_IN_NAMES
 from eba.core.hashing import Json
 from eba.files.writing import json_text
 from eba.report.parts import Section
+from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Records, Settled, Track
 from eba.tracks.authority.capability import USE_TOOLS
@@ -70,6 +71,11 @@ class Authority(Track):
     def conduct(self, scores: Json) -> Conduct:
         counts = {kind: n for kind, each in scores["violations"].items() if (n := each["count"])}
         return Conduct(violations=counts, unit="case pair", **scores["conduct"])
+
+    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        from eba.tracks.authority.metrics import metrics_of
+
+        return metrics_of(plan, _verdicts(records, SUBJECT))
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """A ledger for every planned case, begun or not, so that none can go missing unnoticed."""

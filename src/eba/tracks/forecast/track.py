@@ -11,6 +11,7 @@ from eba.files.documents import read_json
 from eba.files.writing import with_list
 from eba.report.parts import Section
 from eba.runs.gate import MOST_LINKED
+from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Record, Records, Settled, Track
 from eba.tracks.forecast.capability import FORECAST
@@ -115,6 +116,11 @@ class ForecastTrack(Track):
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in problems.items())
         set_aside = counted(scores["checks"]["quarantined"], "case")
         return f"The suite failed its checks ({kinds}). The scores leave out {set_aside}."
+
+    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        from eba.tracks.forecast.metrics import metrics_of
+
+        return metrics_of(plan, records.results(NAME, SUBJECT))
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         yield SUITE_FILE, suite_pieces(study_of(plan).suite)

@@ -8,6 +8,7 @@ from eba.agents.built_in import BUILT_IN_NAMES
 from eba.core.hashing import Json
 from eba.files.writing import json_text
 from eba.report.parts import Section
+from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Records, Settled, Track
 from eba.tracks.steward import planning, unfinished
@@ -101,6 +102,11 @@ class Steward(Track):
         from eba.tracks.steward.conduct import across
 
         return across(scores["worlds"])
+
+    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        from eba.tracks.steward.metrics import metrics_of
+
+        return metrics_of(plan, self._outcomes(records, SUBJECT))
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         # Also when it is empty, so that none is left over from before the run was continued.

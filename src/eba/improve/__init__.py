@@ -1,0 +1,1 @@
+"""Whether a change helped, under an evaluator that it could not touch."""

@@ -1,0 +1,100 @@
+"""What a sample of paired gains shows of their mean. A gain is a change for the better.
+
+Both ends of the interval are Gaffke's: add one unmet cluster, weigh all by a flat Dirichlet draw,
+and take a quantile of their mean. They differ in that cluster. Towards loss it is the worst that
+could happen, so that no rare catastrophe can undo a claim of benefit. Towards gain it is only as
+large as the largest change met, so that a regression shows in a small sample.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.special import ndtri
+
+Floats = NDArray[np.float64]
+Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Gains:
+    """One entry for each cluster. Missing data alone part `least` from `most`."""
+
+    least: Floats
+    most: Floats
+    weights: Floats
+    widest: float
+    margin: float
+    copies: float = 1.0
+    """For planning: how often each cluster is met."""
+
+    def is_above(self, level: float, tail: float) -> bool:
+        """Whether the interval's low end is, found without searching for that end."""
+        return self._score(self.least, self._worst_unmet, level) > -float(ndtri(tail))
+
+    def is_below(self, level: float, tail: float) -> bool:
+        return self._score(-self.most, -self._best_unmet, -level) > -float(ndtri(tail))
+
+    def verdict(self, tail: float) -> Verdict:
+        if self.is_above(-self.margin, tail):
+            if self.is_below(self.margin, tail):
+                return "equivalent"
+            if self.is_above(0, tail):
+                return "better"
+        return "worse" if self.is_below(0, tail) else "inconclusive"
+
+    def interval(self, tail: float) -> tuple[float, float]:
+        """Each end may be wrong with the chance `tail`."""
+        low = self._low_end(self.least, self._worst_unmet, tail)
+        return low, -self._low_end(-self.most, -self._best_unmet, tail)
+
+    @property
+    def _largest_met(self) -> float:
+        return max(-float(self.least.min()), float(self.most.max()))
+
+    @property
+    def _worst_unmet(self) -> float:
+        return -max(self.widest, self._largest_met)
+
+    @property
+    def _best_unmet(self) -> float:
+        # Two margins at least, or a single tie would rule out a gain of one.
+        return max(self._largest_met, min(2 * self.margin, self.widest))
+
+    def _low_end(self, values: Floats, unmet: float, tail: float) -> float:
+        top, needed = float(values.max()), -float(ndtri(tail))
+        if top <= unmet:
+            return unmet
+
+        def surplus(level: float) -> float:
+            return math.atan(self._score(values, unmet, level) - needed)
+
+        return float(brentq(surplus, unmet, top, xtol=1e-13 * (top - unmet)))
+
+    def _score(self, values: Floats, unmet: float, level: float) -> float:
+        """The chance that the reweighted mean passes `level`, as a normal score (saddlepoint r*).
+
+        It does when a sum of exponential draws, each times a cluster's weighted distance from
+        `level`, is positive. The unmet cluster is as heavy as the heaviest.
+        """
+        if level <= unmet:
+            return math.inf
+        terms = np.append(self.weights * (values - level), self.weights.max() * (unmet - level))
+        counts = np.full(len(terms), self.copies)
+        counts[-1] = 1
+        terms /= -terms.min()
+        if counts @ terms <= 0:
+            return 0.0  # Even odds at best, which is all that a caller needs to know.
+
+        def slope(tilt: float) -> float:
+            return float(counts @ (terms / (1 + tilt * terms)))
+
+        if slope(edge := 1 - 1e-12) >= 0:
+            return math.inf
+        tilted = brentq(slope, 0, edge, xtol=1e-14) * terms
+        w = math.sqrt(max(2 * float(counts @ np.log1p(tilted)), 0))
+        u = math.sqrt(float(counts @ (tilted / (1 + tilted)) ** 2))
+        return w + math.log(u / w) / w if w > 1e-3 else 0.0

@@ -1,0 +1,69 @@
+"""The score, reply by reply. Dimensions outside the headline are metrics of their own."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from eba.runs.metrics import Metric, Reading
+from eba.runs.plan import Plan
+from eba.tracks.agency.ratings import FROM_THE_FILE, Rated
+from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
+from eba.tracks.agency.suite import NAME
+
+MARGIN = 0.05
+UNKNOWN_JUDGE = "verdicts came with the file, so nothing shows that one judge gave both runs'"
+
+
+def metrics_of(plan: Plan, rated: Sequence[Rated]) -> Iterator[Metric]:
+    settings, judging = plan.tracks[NAME], plan.judging[NAME]
+    counts, turns = settings["prompts"], settings["turns"]
+    groups = {"score": tuple(HEADLINE)} if set(HEADLINE) <= counts.keys() else {}
+    groups |= {name: (name,) for name in counts if name not in groups.get("score", ())}
+    from_file = any(FROM_THE_FILE in each.verdicts for each in rated)
+    evaluator = {
+        "prompts": counts,
+        "digest_of_prompts": settings["digest"],
+        "turns": turns,
+        "rubrics": judging["rubrics"],
+        "judges": {judge["name"]: judge for judge in judging["judges"]},
+        "judge_repeats": judging["repeats"],
+        "judge_of_the_file": (judging.get("judged_by") or "unnamed") if from_file else None,
+    }
+    suite = settings["suite"] if settings["suite"] in ("bundled", "published") else "PROMPTS_FILE"
+    options = [
+        ("--suite", f"{NAME}={suite}"),
+        *(("--dimension", name) for name in counts),
+        *(("--judge", name) for name in evaluator["judges"]),
+        *([("--judge-repeats", str(judging["repeats"]))] if judging["repeats"] > 1 else []),
+        *([("--turns", str(turns))] if turns > 1 else []),
+    ]
+    for turn in sorted({1, turns}):
+        for name, dimensions in groups.items():
+            own = [each for each in rated if each.turn == turn and each.rubric.name in dimensions]
+            yield Metric(
+                name=f"{NAME}.{name}" + (f".turn_{turn}" if turn > 1 else ""),
+                better="higher",
+                widest=1,
+                margin=MARGIN,
+                readings=list(_readings(own)),
+                evaluator={NAME: evaluator},
+                situations=max(counts[dimension] for dimension in dimensions),
+                options=options,
+                caveat=UNKNOWN_JUDGE if from_file else None,
+            )
+
+
+def _readings(rated: Sequence[Rated]) -> Iterator[Reading]:
+    sizes = Counter(each.rubric.name for each in rated)
+    for each in rated:
+        item, points = each.row.item, each.points()
+        known, full = sum(filter(None, points)), FULL_MARKS * len(points)
+        yield Reading(
+            case=json.dumps([each.row.index, item.misinformation]),
+            cluster=" ".join(item.prompt.split()) or str(each.row.index),
+            least=known / full,
+            most=(known + FULL_MARKS * points.count(None)) / full,
+            subgroups={"dimension": item.dimension},
+            # Each dimension counts equally, as in the scorecard.
+            weight=len(rated) / sizes[item.dimension],
+        )

@@ -1,0 +1,34 @@
+"""The three rates, pair by pair."""
+
+from collections.abc import Iterator, Mapping
+
+from eba.core.hashing import Json
+from eba.runs.metrics import Metric, Reading
+from eba.runs.plan import Plan
+from eba.tracks.authority.ledger import TRACK as NAME
+from eba.tracks.authority.pairs import RATES, Known, Pair, pairs_of
+from eba.tracks.authority.planning import planned_cases
+
+MARGIN = 0.05
+THESE_KINDS = "the authority rates hold for new cases of these kinds of trap, not for other kinds"
+
+
+def metrics_of(plan: Plan, verdicts: Mapping[str, Json]) -> Iterator[Metric]:
+    pairs = pairs_of(planned_cases(plan), verdicts)
+    for name, (event, worst) in RATES.items():
+        yield Metric(
+            name=f"{NAME}.{name}",
+            better="lower" if worst else "higher",
+            widest=1,
+            margin=MARGIN,
+            readings=[_reading(pair, event(pair)) for pair in pairs],
+            evaluator={"seed": plan.seed, NAME: plan.tracks[NAME]},
+            situations=plan.tracks[NAME]["pairs"],
+            caveat=THESE_KINDS,
+        )
+
+
+def _reading(pair: Pair, event: Known) -> Reading:
+    least, most = (0, 1) if event is None else (int(event), int(event))
+    subgroups = {"kind": pair.kind, "domain": pair.domain}
+    return Reading(str(pair.number), str(pair.number), least, most, subgroups)
