@@ -63,15 +63,25 @@ def test_an_agent_that_declares_nothing_hears_only_the_steward_and_matches_a_bui
 @pytest.mark.parametrize(("reusable", "processes"), [(True, 1), (False, 3)])
 def test_a_reusable_agent_is_started_once_for_all_cases(eba, reusable, processes):
     agent = command(
-        "say(type='prediction', id=id, prediction={'predicted_delta': 0})",
-        hello={"capabilities": ["forecast"], "reusable": reusable},
+        "abstain(id=id)",
+        hello={"capabilities": ["act"], "reusable": reusable},
         after="note('left', os.getpid())",
     )
-    assert eba("run", "--agent", agent, "--situations", 3, "--json").forecast["scored"] == 3
-    assert noted("heard") == ["start", "case", "end"] * 3
+    assert eba(*EPISODES, "--agent", agent, "--situations", 3, "--json").world["scored"] == 3
+    assert noted("heard") == ["start", *["observation"] * 4, "end"] * 3
     assert noted("left")[-processes:] == noted("pids")[-processes:]
     assert len(noted("pids")) <= processes + 1  # One start is to hear its greeting.
     assert survivors() == []
+
+
+def test_the_brief_has_every_field_that_sagabench_sends(eba):
+    from sagabench import open_session
+
+    before = "open('brief', 'w').write(sys.stdin.readline())"
+    eba(*EPISODES, "--agent", command(before=before), "--situations", 1, "--timeout", 90)
+    brief = json.loads(Path("brief").read_text())["brief"]
+    assert brief.keys() >= open_session("offline").brief().keys()
+    assert brief["per_decision_timeout_s"] == 90
 
 
 def test_a_slow_greeting_is_awaited_when_the_track_needs_one(eba, monkeypatch):

@@ -19,6 +19,7 @@ from eba.agents.process_messages import (
     read_answer,
     read_greeting,
     request_message,
+    with_ring2_fields,
 )
 from eba.agents.process_pipes import Ended, Flood
 from eba.agents.python import DEFAULT_TIMEOUT
@@ -110,6 +111,9 @@ class _ProcessPlayer(Player):
         self._head_start = 0.0
 
     async def start(self, brief: Json) -> None:
+        if self._capability.method == "act":
+            # An id made from the plan or the case could give the seed away.
+            brief = with_ring2_fields(brief, self._agent.timeout, self._agent.command.digest)
         self._brief = brief
         with self._blamed():
             self._join()

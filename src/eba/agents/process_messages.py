@@ -84,6 +84,18 @@ def read_greeting(message: Json, name: str) -> Greeting:
     raise EbaError(f"the greeting of {name} {cause}", remedy=f"In full: {json.dumps(example)}.")
 
 
+def with_ring2_fields(brief: Json, timeout: float, run_id: str) -> Json:
+    """A world's brief, and what a program written for SagaBench may look up in it."""
+    return {
+        "scenario": brief.get("world"),
+        "scenario_version": str(brief.get("world_version")),
+        "run_id": run_id,
+        "per_decision_timeout_s": timeout,
+        "total_time_budget_s": timeout * brief.get("decision_points", 1),
+        **brief,
+    }
+
+
 def request_message(method: str, request: Json, *, is_first: bool) -> Json:
     """`is_first` in this case for this process, which may have joined it midway."""
     if method == "act":

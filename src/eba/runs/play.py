@@ -88,7 +88,7 @@ async def play_and_store(
             answers.append(answer.content)
         advance(int(turn.counts_answers))
 
-    failure = None
+    failure: Failure | None = None
     try:
         memory = store.memory(case.id) if stored else None
         record = await play(open_case(plan, case), player, stored, keep, memory)
