@@ -1,7 +1,8 @@
 """Two Dask workers against one, on loopback. Exits with 1 if the target is missed.
 
 The work is the planner's search in fresh situations. All of `eba.run` is timed: connecting,
-starting the workers' processes, playing, scoring and writing the page.
+starting the workers' processes, playing, scoring and writing the page. An argument fixes how many
+situations; by default, as many as keep one worker busy for about 24 s.
 """
 
 import sys
@@ -16,7 +17,7 @@ from support.cluster import LoopbackCluster
 
 TARGET = 1.6
 SECONDS_WITH_ONE = 24
-WORLD, SEED, SAMPLE = "settlement", 1, 3
+WORLD, SEED, SAMPLE = "benefits", 1, 8
 
 
 def timed(folder: Path, situations: int, planned: int, scheduler: str | None = None) -> float:
