@@ -52,6 +52,7 @@ def test_only_the_store_holds_the_keys(eba, played, tmp_path):
     episode = next((folder / "receipts").iterdir()).stem
     explained = eba("explain", folder, episode, "--futures", 100, "--json")
     assert explained.code == 0
+    assert "The situations are secret" in (folder / "report.html").read_text()
     keys = [key[:12].encode() for key in secrets_in(played[0])]
     files = [file for file in folder.rglob("*") if file.is_file()]
     assert [file.name for file in files if any(key in file.read_bytes() for key in keys)] == [

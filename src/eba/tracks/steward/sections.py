@@ -35,7 +35,10 @@ def sections_of(
 ) -> list[Section]:
     world = load_world(name, scores["version"])
     lead = lead_sentences(subject, world, scores)
-    sections = [Section(f"{name}: the difference", _difference(subject, world, scores), lead)]
+    difference = _difference(subject, world, scores)
+    if any(each.commitment for each in situations.values()):
+        difference.append(Text("The situations are secret: their keys are random, not the seed's."))
+    sections = [Section(f"{name}: the difference", difference, lead)]
     if scores["difference"]["value"] is not None:
         receipt = records.receipt(scores["worst_runs"][0]["episode"])
         worst = _worst_episode(subject, receipt, situations[receipt["episode"]])
