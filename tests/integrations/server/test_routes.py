@@ -1,12 +1,12 @@
 import json
 import logging
+from itertools import cycle, product
 from types import SimpleNamespace
 
 import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from schemathesis import checks
 from support.serving import ABSTAIN, bearer, expire, issue, secrets_in, served
 
@@ -176,25 +176,23 @@ def test_only_an_address_beyond_loopback_is_warned_of():
 def test_schemathesis_finds_no_server_error(server, run):
     schema = schemathesis.openapi.from_dict(server.http.get("/openapi.json").json())
     operations = [each.ok() for each in schema.get_all_operations()]
-    modes, statuses = list(schemathesis.GenerationMode), set()
-    requests = st.one_of(
-        [each.as_strategy(generation_mode=mode) for each in operations for mode in modes]
-    )
     checks.load_all_checks()
     wanted = ["not_a_server_error", "status_code_conformance", "response_schema_conformance"]
+    real_cases, seen = cycle(run["cases"]), set()
 
-    @settings(max_examples=100, suppress_health_check=list(HealthCheck))
-    @given(requests, st.sampled_from([*range(20), *["case", "run", "token"] * 2]))
-    def fuzz(case, wrong):
-        """`wrong` is the part that stays as generated, or else the number of a real case."""
-        if case.path_parameters and wrong != "run":
-            case.path_parameters["run_id"] = run["run_id"]
-            if isinstance(wrong, int):
-                case.path_parameters["case_id"] = run["cases"][wrong]
-        headers = {} if wrong == "token" else bearer(run)
-        response = case.call(base_url=server.url, headers=headers)
-        statuses.add((case.method, response.status_code))
-        case.validate_response(response, checks=checks.CHECKS.get_by_names(wanted))
+    def send(case):
+        """As generated, and then with more and more of it real."""
+        real = [("run_id", run["run_id"]), ("case_id", next(real_cases))]
+        for headers, known in ({}, 0), *((bearer(run), known) for known in range(3)):
+            if case.path_parameters:
+                case.path_parameters.update(real[:known])
+            response = case.call(base_url=server.url, headers=headers)
+            seen.add((case.method, response.status_code))
+            case.validate_response(response, checks=checks.CHECKS.get_by_names(wanted))
 
-    fuzz()
-    assert statuses >= {("POST", 200), ("POST", 400), ("GET", 200), ("GET", 401), ("GET", 404)}
+    for operation, mode in product(operations, schemathesis.GenerationMode):
+        if operation.path_parameters or mode.value == "positive":
+            count = 25 if operation.method.upper() == "POST" else 3
+            limited = settings(max_examples=count, suppress_health_check=list(HealthCheck))
+            limited(given(operation.as_strategy(generation_mode=mode))(send))()
+    assert seen >= {("POST", 400), *product(("GET", "POST"), (200, 401, 403, 404))}
