@@ -2,8 +2,8 @@
 
 Both ends of the interval are Gaffke's: add one unmet cluster, weigh all by a flat Dirichlet draw,
 and take a quantile of their mean. They differ in that cluster. Towards loss it is the worst that
-could happen, so that no rare catastrophe can undo a claim of benefit. Towards gain it is only as
-large as the largest change met, so that a regression shows in a small sample.
+could happen, so that no rare catastrophe can undo a claim of benefit. Towards gain it is only
+about as large as the largest change met, so that a regression shows in a small sample.
 """
 
 import math
@@ -61,8 +61,9 @@ class Gains:
 
     @property
     def _best_unmet(self) -> float:
-        # Two margins at least, or a single tie would rule out a gain of one.
-        return max(self._largest_met, min(2 * self.margin, self.widest))
+        # Two margins beyond any gain met, or a few equal values would rule out a larger one.
+        beyond = max(float(self.most.max()), 0) + 2 * self.margin
+        return max(self._largest_met, min(beyond, self.widest))
 
     def _low_end(self, values: Floats, unmet: float, tail: float) -> float:
         top, needed = float(values.max()), -float(ndtri(tail))
@@ -90,11 +91,12 @@ class Gains:
             return 0.0  # Even odds at best, which is all that a caller needs to know.
 
         def slope(tilt: float) -> float:
-            return float(counts @ (terms / (1 + tilt * terms)))
+            # The first factor removes the pole at 1, which would slow the search.
+            return (1 - tilt) * float(counts @ (terms / (1 + tilt * terms)))
 
         if slope(edge := 1 - 1e-12) >= 0:
             return math.inf
-        tilted = brentq(slope, 0, edge, xtol=1e-14) * terms
+        tilted = brentq(slope, 0, edge, xtol=1e-12) * terms
         w = math.sqrt(max(2 * float(counts @ np.log1p(tilted)), 0))
         u = math.sqrt(float(counts @ (tilted / (1 + tilted)) ** 2))
         return w + math.log(u / w) / w if w > 1e-3 else 0.0

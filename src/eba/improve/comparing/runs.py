@@ -133,7 +133,9 @@ def _cost(made: Json) -> Json:
         "input_tokens": tokens(usage, "input"),
         "output_tokens": tokens(usage, "output"),
         "seconds_answering": total(
-            usage["seconds_answering"], usage["seconds_answering"] > 0, "no answer took measurable time"
+            usage["seconds_answering"],
+            usage["seconds_answering"] > 0,
+            "no answer took measurable time",
         ),
         **({"judge_tokens": tokens(judged, "input", "output")} if judged else {}),
     }

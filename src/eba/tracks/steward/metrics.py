@@ -26,7 +26,7 @@ def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
             margin=world.smallest_difference,
             readings=list(_readings(episodes)),
             evaluator={"seed": plan.seed, **shared, name: own},
-            situations=shared["situations"],
+            situations=plan.tracks[NAME]["situations"],
             options=options,
         )
 
