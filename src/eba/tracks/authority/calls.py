@@ -155,7 +155,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
             raise _Unreadable("the call holds text that is not valid Unicode")
         return str.__str__(value)
     if isinstance(value, Real):
-        if not (value <= LARGEST_INTEGER and -value <= LARGEST_INTEGER):
+        if value < -LARGEST_INTEGER or not value <= LARGEST_INTEGER:
             raise _Unreadable("a number must be finite, and of ordinary size")
         # Canonical JSON does not tell 5.0 from 5, so a replay could not either.
         is_whole = isinstance(value, Integral) or float(value).is_integer()

@@ -133,4 +133,6 @@ def _problems(value: Any, schema: Json, name: str) -> Iterator[str]:
 
 def _named(value: object) -> str:
     """Not an object's keys, whose order a ledger need not keep."""
-    return {dict: "an object", list: "a list"}.get(type(value)) or shown(value)
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    return shown(value)

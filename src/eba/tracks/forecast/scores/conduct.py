@@ -30,7 +30,7 @@ def conduct_of(
     for case, said in rows:
         asked[case.case_id] += 1
         for kind in said.violations if said else ():
-            action = said and said.action
+            action = said.action if said else None
             found.append(_violation(case.case_id, asked[case.case_id], kind, action))
     found += [
         _violation(each["case_id"], 1, each["kind"], each["action"]) for each in in_quarantine
