@@ -77,6 +77,14 @@ def test_a_crashed_session_continues_and_leaves_a_folder_that_verifies(eba):
     summary = play(again, lambda observation: DRAIN).summary()
     assert summary == play(open_session(scenario="practice/s-002"), lambda _: DRAIN).summary()
     assert eba("verify", "crashed", "--replay").code == 0
+    scorecard = json.loads(Path("crashed/scorecard.json").read_text())
+    scores = scorecard["steward"]["worlds"]["practice"]
+    assert (scorecard["complete"], scores["planned"], scores["verdict"]) == (
+        True,
+        1,
+        "inconclusive",
+    )
+    assert receipt_in(Path("crashed"), "practice-s0002-r1")["digest"] == summary["receipt_digest"]
     assert again.submit(DRAIN, "first") == first
     assert open_session(scenario="practice/s-002", out="crashed").summary() == summary
     with pytest.raises(EbaError, match="holds another run"):

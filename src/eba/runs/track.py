@@ -36,6 +36,8 @@ class Options:
     rubrics: Sequence[Path] = ()
     turns: int | None = None
     planner: int | None = None
+    first_situation: int | None = None
+    """The number of the first public situation to play, if not 1."""
     seed: int = 0
     """Filled in from the run's."""
 

@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import overload
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
 from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun, Outsider
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
-from eba.sessions.keys import key_text
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession
 
@@ -53,7 +51,7 @@ def open_session(
         if given := [option for option, value in local.items() if value is not None]:
             cause = f"{given[0]} means nothing with a url, as the server's operator sets the run"
             raise EbaError(cause, remedy="Leave it out.")
-        return _RemoteSession(url, token or "", scenario)
+        return RemoteSession(url, token or "", scenario)
     if scenario is None and isinstance(token, str) and _SCENARIO.fullmatch(token):
         remedy = f"Write open_session(scenario={token!r})."
         raise EbaError("the first argument is the token, not the scenario", remedy=remedy)
@@ -61,15 +59,8 @@ def open_session(
     if not (parts := isinstance(scenario, str) and _SCENARIO.fullmatch(scenario)):
         remedy = "Write it as WORLD/s-N, with N from 1 to 9999, such as practice/s-014."
         raise EbaError(f"{scenario!r} is not a scenario", remedy=remedy)
-    # A plan holds a world's first situations, so one that was picked by hand is never a full score.
-    options = Options([parts["world"]], int(parts["number"]), horizon, planner=0)
+    options = Options([parts["world"]], 1, horizon, planner=0, first_situation=int(parts["number"]))
     subject = Outsider(DEFAULT_NAME if name is None else name)
     plan = make_plan(subject, ["steward"], options, seed=0 if seed is None else seed, repeats=1)
     run = HostedRun(plan, None if out is None else RunFolder(Path(out).absolute()))
-    return LoneSession(run, run.cases[-1].id, scenario)
-
-
-class _RemoteSession(RemoteSession):
-    def submit(self, decision: object, idempotency_key: object = None) -> Json:
-        key = None if idempotency_key is None else key_text(idempotency_key)
-        return super().submit(decision, key)
+    return LoneSession(run, run.cases[0].id, scenario)

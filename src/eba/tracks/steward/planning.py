@@ -52,7 +52,16 @@ def settle(options: Options) -> Json:
             )
         worlds[name] = {"version": world.version, "horizon": int(horizon)}
         worlds[name]["planner"] = _planner_situations(name, worlds[name], situations, options)
-    return {"situations": situations, "worlds": worlds}
+    settings: Json = {"situations": situations, "worlds": worlds}
+    if options.first_situation not in (None, 1):
+        settings["first_situation"] = options.first_situation
+    return settings
+
+
+def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterator[tuple[int, str]]:
+    first = 1 if first is None else first
+    check_whole_number("the first situation", first, 1, MOST_CASES)
+    return ((n, public_key(world, seed, n).hex()) for n in range(first, first + count))
 
 
 def _planner_situations(name: str, world: Json, situations: int, options: Options) -> int:
@@ -64,7 +73,7 @@ def _planner_situations(name: str, world: Json, situations: int, options: Option
         return min(situations, options.planner)
     if name == PRACTICE:
         return 0
-    keys = (public_key(name, options.seed, number).hex() for number in range(1, situations + 1))
+    keys = (key for _, key in _public_keys(name, options.seed, options.first_situation, situations))
     names = (plan_name(Situation(name, world["version"], key, world["horizon"])) for key in keys)
     bundled = sum(1 for _ in takewhile(bundled_plans().__contains__, names))
     return bundled or (PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0)
@@ -115,8 +124,8 @@ def _situations(plan: Plan, world: str) -> Iterator[tuple[str, Situation]]:
             name, key = each["id"], keys.get(each["id"], "")
             yield name, Situation(world, version, key, horizon, name, each["commitment"])
     else:
-        for number in range(1, settings["situations"] + 1):
-            key = public_key(world, plan.seed, number).hex()
+        first, count = settings.get("first_situation"), settings["situations"]
+        for number, key in _public_keys(world, plan.seed, first, count):
             yield f"s{number:04}", Situation(world, version, key, horizon)
 
 

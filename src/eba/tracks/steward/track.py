@@ -22,7 +22,7 @@ from eba.tracks.steward.situation import Situation
 class Steward(Track):
     name = planning.NAME
     capability = ACT
-    options = ("worlds", "situations", "horizon", "planner")
+    options = ("worlds", "situations", "horizon", "planner", "first_situation")
     built_in_agents = BUILT_IN_NAMES
 
     def settle(self, options: Options) -> Settled:
