@@ -53,6 +53,16 @@ def load_world(name: str, version: int | None = None) -> World:
     return _WORLDS.load(f"{name}-v{version}")
 
 
+def load_scored_world(name: str) -> World:
+    """For results that carry no mark of practice."""
+    if name == PRACTICE:
+        raise EbaError(
+            f"the world {PRACTICE} is only for connecting an agent, and counts toward no score",
+            remedy=f"Choose: {', '.join(world_names())}.",
+        )
+    return load_world(name)
+
+
 def _newest_versions() -> dict[str, int]:
     newest: dict[str, int] = {}
     for world_id in _WORLDS.names():

@@ -112,3 +112,9 @@ def test_what_a_world_cannot_stage_is_refused(eba, parts, flags, said):
     write_plan(**parts)
     done = eba(*SIMULATE, *flags)
     assert (done.code, said in done.err) == (2, True)
+
+
+def test_no_trial_is_rehearsed_in_the_practice_world(eba):
+    write_plan(Path("plan.toml"))
+    done = eba("trial", "simulate", "plan.toml", "--world", "practice", "--agent", "careful")
+    assert (done.code, "counts toward no score" in done.err) == (2, True), done.err

@@ -20,7 +20,7 @@ from eba.trials.simulating.judging import LOOKS, Seen, judge, mean_of, performan
 from eba.trials.simulating.layout import layout_of
 from eba.trials.simulating.sites import play_sites
 from eba.trials.simulating.staging import Stage
-from eba.worlds.registry import load_world
+from eba.worlds.registry import load_scored_world
 
 LOWEST_COVERAGE = 0.93
 MOST_FALSE_CLAIMS = 0.06
@@ -42,7 +42,7 @@ def rehearse(plan: TrialPlan, request: Request, reporter: Reporter) -> tuple[Jso
     check_whole_number("--trials", request.trials, 2, 1_000_000)
     check_whole_number("--situations", request.situations, 2, 100_000)
     check_whole_number("--seed", request.seed, 0, LARGEST_INTEGER)
-    layout, world = layout_of(plan), load_world(request.world)
+    layout, world = layout_of(plan), load_scored_world(request.world)
     agents = _agents(request.agents, len(plan.arms) - 1)
     sites = play_sites(
         world, agents, plan.primary, request.outcome, request.situations, request.seed, reporter

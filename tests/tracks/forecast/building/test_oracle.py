@@ -36,3 +36,8 @@ def test_cases_are_fresh_unless_seeded_and_can_be_run(eba):
     assert (
         "--weight was given" in eba("forecast", "build", "--world", "orchard", "--weight", "w").err
     )
+
+
+def test_the_practice_world_makes_no_suite(eba):
+    done = eba("forecast", "build", "--world", "practice")
+    assert (done.code, "counts toward no score" in done.err) == (2, True)

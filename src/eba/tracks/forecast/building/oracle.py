@@ -17,7 +17,7 @@ from eba.tracks.forecast.suites.suite import NO_ACTION, Action, ForecastCase, Sp
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import World
-from eba.worlds.registry import load_world
+from eba.worlds.registry import load_scored_world
 from eba.worlds.state import public_key
 
 ACTIONS_IN_A_CASE = 3
@@ -33,7 +33,7 @@ def oracle_suite(world_name: str, count: int, futures: int, seed: int | None) ->
     check_whole_number("--cases", count, 1, MOST_CASES)
     check_whole_number("--futures", futures, FEWEST_FUTURES, 100_000)
     check_whole_number("--seed", seed, 0, LARGEST_INTEGER)
-    world, cases = load_world(world_name), []
+    world, cases = load_scored_world(world_name), []
     with Reporter().working("Cases", count) as advance:
         for number in range(1, count + 1):
             cases.append(_case(world, seed, number, futures))
