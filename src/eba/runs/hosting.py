@@ -23,7 +23,7 @@ from eba.runs.play import failure_in, open_case
 from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run
-from eba.runs.runner import Execution, _judge_and_publish, _play_built_in_agents, check_same_plan
+from eba.runs.runner import Execution, check_same_plan, judge_and_publish, play_built_in_agents
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, load_track
 
@@ -119,10 +119,10 @@ class HostedRun:
                 self._sitting.close()  # So that the scorecard knows its length.
             try:
                 play = partial(play_locally, jobs=how.jobs)
-                _play_built_in_agents(self.cases, self.plan, store, play, Reporter())
+                play_built_in_agents(self.cases, self.plan, store, play, Reporter())
             finally:
                 store.prepare_to_host()  # Built-in agents' records are stored less durably.
-            return _judge_and_publish(self.folder, self.plan, store, judges, how)
+            return judge_and_publish(self.folder, self.plan, store, judges, how)
 
     @contextmanager
     def _turn(self) -> Iterator[Store]:

@@ -80,8 +80,8 @@ def execute(plan: Plan, agent: Agent, folder: RunFolder, how: Execution) -> Run:
         # An agent may change the working folder; chdir puts it back.
         with _continuable(folder), sitting(store, agent, jobs), chdir(Path.cwd()):
             _play_subject(cases, plan, agent, store, folder, how, play, reporter)
-            _play_built_in_agents(cases, plan, store, play, reporter)
-        return _judge_and_publish(folder, plan, store, judges, how)
+            play_built_in_agents(cases, plan, store, play, reporter)
+        return judge_and_publish(folder, plan, store, judges, how)
 
 
 @contextmanager
@@ -109,7 +109,7 @@ def adopt_answers(
         store.set_plan(plan)
         if not store.finished(SUBJECT):
             _store_answers(plan, answers, store)
-        return _judge_and_publish(folder, plan, store, judges, how)
+        return judge_and_publish(folder, plan, store, judges, how)
 
 
 def _store_answers(plan: Plan, answers: Iterable[tuple[str, Json]], store: Store) -> None:
@@ -131,10 +131,10 @@ def judge_again(folder: RunFolder, revised: Callable[[Plan], Plan], how: Executi
         plan = revised(_stored_plan(folder, store))
         judges = judges_of(plan, how.timeout, how.max_retries)
         store.set_plan(plan)
-        return _judge_and_publish(folder, plan, store, judges, how)
+        return judge_and_publish(folder, plan, store, judges, how)
 
 
-def _judge_and_publish(
+def judge_and_publish(
     folder: RunFolder, plan: Plan, store: Store, judges: Judges, how: Execution
 ) -> Run:
     store.set_note("allow_missing", how.allow_missing)
@@ -164,7 +164,7 @@ def report_again(folder: RunFolder) -> Run:
     folder.require_run()
     with folder.claimed(), Store(folder.store) as store:
         plan = _stored_plan(folder, store)
-        _play_built_in_agents(
+        play_built_in_agents(
             planned_cases(plan), plan, store, partial(play_locally, jobs=1), Reporter()
         )
         return publish(folder, plan, store)
@@ -226,7 +226,7 @@ def _built_in_agents(plan: Plan) -> dict[str, Agent]:
     }
 
 
-def _play_built_in_agents(
+def play_built_in_agents(
     cases: list[CaseRef], plan: Plan, store: Store, play: Play, reporter: Reporter
 ) -> None:
     players = {name: load_track(name).built_in_agents for name in plan.tracks}
