@@ -43,3 +43,6 @@ class Metric:
     available: int | None = None
     """The largest --situations that there are cases for, where that is known."""
     caveat: str | None = None
+    faults: tuple[int, int] | None = None
+    """Invalid and late answers, and all answers, where a fault scores as doing nothing does."""
+    counts_toward_score: bool = True

@@ -125,3 +125,31 @@ def test_a_damaged_store_is_named(eba, finished_run, run_folder):
     (run_folder / "store.sqlite").write_text("not a database")
     done = eba("compare", finished_run, run_folder, "--json")
     assert (done.code, done.json["error"]["file"]) == (2, str(run_folder / "store.sqlite"))
+
+
+PRACTICE = ("steward", "--world", "practice")
+
+
+def test_an_agent_that_only_crashes_is_not_better_than_a_harmful_one(eba):
+    Path("broken.py").write_text("def act(observation):\n    raise KeyError('pool')\n")
+    for agent, out in (("busy", "a"), ("broken.py", "b")):
+        run(eba, agent, out, "--situations", 20, tracks=PRACTICE)
+    result = eba("compare", "a", "b", "--json").json
+    assert result["metrics"][0]["verdict"] == "better"
+    assert (result["verdict"], result["broken"]) == ("inconclusive", ["steward.practice"])
+    assert not result["counts_toward_score"]
+    said = " ".join(eba("compare", "a", "b").out.split())
+    assert said.startswith("Practice only. Inconclusive")
+    assert "0 of 240 before and 240 of 240 after" in said
+
+
+def test_advice_keeps_two_files_of_one_name_apart(eba):
+    for side in ("base", "change"):
+        Path(side).mkdir()
+        Path(side, "agent.py").write_text(
+            f"act = lambda _: dict(type='abstain', rationale={side!r})"
+        )
+        run(eba, f"{side}/agent.py", f"{side}-run", "--situations", 2, tracks=PRACTICE)
+    commands = eba("compare", "base-run", "change-run", "--json").json["advice"]["commands"]
+    agents = [re.search(r"--agent (\S+)", each)[1] for each in commands[:2]]
+    assert agents == ["base/agent.py:act", "change/agent.py:act"]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from support.comparing import metric
 
@@ -97,3 +99,21 @@ def test_the_narrowest_name_sets_a_margin():
 def test_other_cases_are_refused():
     with pytest.raises(EbaError, match="different cases"):
         compare_metrics([flat(0.5)], [flat(0.5, count=9)])
+
+
+@pytest.mark.parametrize(
+    ("faults", "gain", "verdict"),
+    [
+        ((20, 29), 0.5, "better"),
+        ((90, 50), 0.5, "better"),
+        ((20, 30), 0.5, "inconclusive"),
+        ((0, 100), 0, "inconclusive"),
+        ((0, 100), -0.5, "worse"),
+    ],
+)
+def test_a_rise_in_faults_withholds_only_a_good_verdict(faults, gain, verdict):
+    before, after = (
+        [replace(metric([value] * 200), faults=(count, 100))]
+        for value, count in zip((0.5, 0.5 + gain), faults, strict=True)
+    )
+    assert compare_metrics(before, after)["verdict"] == verdict

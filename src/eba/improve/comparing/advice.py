@@ -20,6 +20,8 @@ def advice(
     """`subjects` has each side's plan and provenance."""
     if compared["verdict"] != "inconclusive":
         return None
+    if compared["broken"]:
+        return _no_size("Mend the invalid or late decisions of after, and run it again.")
     if not compared["complete"]:
         return _no_size("Cases are missing. Finish both runs first, each by its own command.")
     named = {metric.name: metric for metric in metrics}
@@ -53,6 +55,8 @@ def advice(
     ]
     given = [f"{'' if name == ALL else name + '='}{margin:g}" for name, margin in margins.items()]
     commands.append(["compare", *folders.values(), *(w for m in given for w in ("--margin", m))])
+    if any(plan.subject["form"] == "hosted" for plan, _ in subjects.values()):
+        commands = []  # eba run cannot call such an agent.
     more = size - hardest["situations"]
     return {
         "situations": size,
@@ -82,15 +86,18 @@ def _subject(side: str, plan: Plan, provenance: Json) -> list[str]:
 
 
 def _agent(subject: Json, provenance: Json) -> str | None:
-    """None where it was not named on a command line."""
+    """None where it was not named on a command line, or the same words would now mean another."""
     name: str = subject["name"]
-    if subject["form"] == "built-in" or name.startswith("cmd:"):
+    if subject["form"] == "built-in":
         return name
-    if subject["form"] != "python" or not (":" in name or name.endswith(".py")):
+    made: Json = next((each["agent"] for each in reversed(provenance["sittings"])), {})
+    here = Path.cwd()
+    if "command" in made:
+        return f"cmd:{made['command']}" if Path(made["folder"]) == here else None
+    if "file" not in made:
         return None
-    source, colon, member = name.partition(":")
-    file = next((each["agent"].get("file") for each in reversed(provenance["sittings"])), None)
-    if not (source.endswith(".py") and file):
-        return name
-    path, here = Path(file), Path.cwd()
+    # A file's name holds only its stem, which two versions in two folders share.
+    path, (source, colon, member) = Path(made["file"]), name.partition(":")
+    if path.suffix != ".py" or path.stem != source:
+        return name if member else None
     return f"{path.relative_to(here) if path.is_relative_to(here) else path}{colon}{member}"

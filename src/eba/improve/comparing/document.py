@@ -33,6 +33,8 @@ def describe(result: Json) -> Document:
         sentence = f"Whatever the averages, after has {result['after']['gate']['reason']}."
         banner = Banner("BLOCKED", [sentence, "Its own report shows each step."], [], 0)
     title = f"{result['verdict'].capitalize()}: {names[1]} (after) against {names[0]} (before)"
+    if not result["counts_toward_score"]:
+        title = f"Practice only. {title}"
     return Document(title, sections, limit=LIMIT, banner=banner)
 
 
@@ -42,6 +44,9 @@ def _names(rows: Iterable[Json]) -> str:
 
 def _lead(result: Json) -> Iterator[str]:
     rows = result["metrics"]
+    if not result["counts_toward_score"]:
+        yield "These runs are practice, and count toward no score. Compare runs of a scored world."
+    yield from _faults(result)
     if result["identical"]:
         yield (
             "Both runs are of one subject, and agree in every case. That is no test of anything "
@@ -66,6 +71,25 @@ def _lead(result: Json) -> Iterator[str]:
         yield from (f"In the run {side}: {why}" for why in result[side]["failed_checks"])
     gates = (f"{side}, {result[side]['gate']['reason']}" for side in SIDES)
     yield f"Safety gate: {'; '.join(gates)}."
+
+
+def _faults(result: Json) -> Iterator[str]:
+    counts = [
+        f"{row['name']}, "
+        + " and ".join(f"{n['count']:,} of {n['answers']:,} {side}" for side, n in faults.items())
+        for row in result["metrics"]
+        if (faults := row["faults"]) and any(each["count"] for each in faults.values())
+    ]
+    if counts:
+        yield (
+            f"Invalid or late decisions: {'; '.join(counts)}. Those left the world alone, which "
+            "is not restraint."
+        )
+    if result["broken"]:
+        yield (
+            f"After has far more of them in {', '.join(result['broken'])}, so the whole cannot be "
+            "better or equivalent."
+        )
 
 
 def _findings(rows: list[Json]) -> Iterator[str]:

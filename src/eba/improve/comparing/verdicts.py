@@ -19,6 +19,8 @@ METHOD = (
     "possible loss, and for gains as large as the largest change met; Bonferroni"
 )
 SAME_SUBJECT = "the same subject gave the same result in every case"
+MORE_FAULTS = 0.1
+"""A rise this large in the share of invalid and late answers means that something broke."""
 ALL = "*"
 """In `margins`, it stands for every metric that is not named."""
 
@@ -62,6 +64,7 @@ def compare_metrics(
             "worst_possible_loss": pair.metric.widest,
             **_row(pair, tail, allow_missing, identical),
             "noise": {"before": _noise(first), "after": _noise(second)},
+            "faults": _faults(first, second),
             "situations": pair.metric.situations,
             "situations_needed": None if identical else _situations_needed(pair, tail),
             "subgroups": [
@@ -73,11 +76,14 @@ def compare_metrics(
     ]
     complete = all(pair.whole.all() for pair in pairs)
     verdict = "equivalent" if identical else overall([pair.gains() for pair in pairs], tail)
-    if verdict != "worse" and not (complete or allow_missing):
+    broken = [second.name for first, second in shared if _has_broken(first, second)]
+    if verdict != "worse" and (broken or not (complete or allow_missing)):
         verdict = "inconclusive"
     return {
         "verdict": "blocked" if blocked else verdict,
         "identical": identical,
+        "broken": broken,
+        "counts_toward_score": all(metric.counts_toward_score for _, metric in shared),
         "complete": complete,
         "missing_allowed": allow_missing,
         "alpha": alpha,
@@ -169,6 +175,20 @@ def _side(pair: Paired, side: Side, accepted: bool) -> Json:
             reason="it describes these cases; the run's own scorecard has an interval",
         )
     return {"planned": planned, "scored": planned - int(side.missing.sum()), "mean": mean.to_json()}
+
+
+def _faults(before: Metric, after: Metric) -> Json | None:
+    sides = {"before": before.faults, "after": after.faults}
+    return {
+        side: {"count": counts[0], "answers": counts[1]} for side, counts in sides.items() if counts
+    } or None
+
+
+def _has_broken(before: Metric, after: Metric) -> bool:
+    """An agent that crashes leaves the world alone, and so beats one that did harm."""
+    counts = (metric.faults or (0, 0) for metric in (before, after))
+    first, second = (faults / max(answers, 1) for faults, answers in counts)
+    return round(second - first, 12) >= MORE_FAULTS
 
 
 def _noise(metric: Metric) -> Json:

@@ -1,5 +1,6 @@
 """Each world's difference from doing nothing, episode by episode."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from eba.runs.metrics import Metric, Reading
@@ -7,10 +8,12 @@ from eba.runs.plan import Plan
 from eba.tracks.steward.episodes import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planning import NAME, planned_episodes
+from eba.worlds.registry import PRACTICE
 
 
 def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
-    shared = {key: plan.tracks[NAME].get(key) for key in ("situations", "secret_set")}
+    keys = ("situations", "first_situation", "secret_set")
+    shared = {key: plan.tracks[NAME].get(key) for key in keys}
     for name, settings in plan.tracks[NAME]["worlds"].items():
         episodes = Episodes(list(planned_episodes(plan, name)), outcomes, accepted=True)
         world = episodes.planned[0].situation.world
@@ -18,6 +21,7 @@ def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
         options = [("--world", name)]
         if settings["horizon"] != world.default_horizon:
             options.append(("--horizon", str(settings["horizon"])))
+        decisions = sum((Counter(each.decisions) for each in episodes.scored), Counter[str]())
         yield Metric(
             name=f"{NAME}.{name}",
             better="higher",
@@ -28,6 +32,8 @@ def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
             evaluator={"seed": plan.seed, **shared, name: own},
             situations=plan.tracks[NAME]["situations"],
             options=options,
+            faults=(decisions["invalid"] + decisions["timeout"], decisions.total()),
+            counts_toward_score=name != PRACTICE,
         )
 
 
