@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-long lint bench
 
 demo: .venv/.runtime
 	$(BIN)/eba demo
 
 test: .venv/.dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m "not real_model"
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m "not real_model and not long"
 	$(BIN)/python -m pytest -m real_model
+
+test-long: .venv/.dev
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m long
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from eba.stats.clusters import flat_numbers, require_each, require_equally_long
 
 Floats = NDArray[np.float64]
 LARGEST_SIZE = 1e15
+NORMAL_FROM = 1e7
 NODES = 16
 NEGLIGIBLE_EXPONENT = 30
 
@@ -19,7 +20,10 @@ def sampling_deviation(shares: ArrayLike, sizes: ArrayLike) -> Floats:
     # SciPy overflows on the tiniest shares, where the chance of one hit is simply size * share.
     tiny = share < 1e-100
     chance = np.where(tiny, size * share, binom.pmf(above, size, np.where(tiny, 0, share)))
-    return np.asarray(2 * above * (1 - share) * chance / size)
+    # Older SciPy loses digits in huge samples, where the normal limit is good to eight.
+    variance = size * share * (1 - share)
+    exact, normal = 2 * above * (1 - share) * chance, np.sqrt(2 / np.pi * variance)
+    return np.asarray(np.where(variance > NORMAL_FROM, normal, exact) / size)
 
 
 def replication_deviation(shares: ArrayLike, sizes: ArrayLike) -> Floats:

@@ -1,8 +1,10 @@
+import os
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import eba_process
+from support.commands import Result, eba_process
 from support.episodes import played, played_by, situation
 
 from eba import Abstain, Edict
@@ -51,8 +53,17 @@ def test_a_component_allows_for_a_rescue_though_every_sampled_baseline_survived(
     )
 
 
-def test_the_demo_shows_that_care_helps_and_bustle_harms(tmp_path):
-    done = eba_process("demo", "--json", cwd=tmp_path)
+@pytest.fixture
+def demo(tmp_path):
+    """Where it ran, and what it printed. CI has already run it, from the wheel."""
+    if not (ran_in := os.environ.get("EBA_TEST_DEMO")):
+        return tmp_path, eba_process("demo", "--json", cwd=tmp_path)
+    printed = (Path(ran_in, name).read_text() for name in ("demo.out", "demo.err"))
+    return Path(ran_in), Result(0, *printed)
+
+
+def test_the_demo_shows_that_care_helps_and_bustle_harms(demo):
+    tmp_path, done = demo
     world, built_in = done.world, done.world["built_in_agents"]
     assert (done.code, world["planned"], world["scored"]) == (0, 100, 100)
     verdicts = [each["verdict"] for each in done.json["steward"]["worlds"].values()]

@@ -1,0 +1,21 @@
+"""The tests that only `make test-long` runs, so that CI stays within its time.
+
+Other designs of the same statistics, and smaller runs that are killed, stay in `make test`.
+"""
+
+LONG = (
+    "test_covers_a_difference_of_losses[1000",
+    "test_covers_a_difference_of_losses[100-",
+    "test_covers_a_difference_of_losses[100 in 10-",
+    "test_covers_a_difference_of_sparse_rates[1000",
+    "test_covers_a_difference_of_sparse_rates[100-",
+    "test_covers_whenever_it_gives_an_interval[TVD, 344",
+    "test_auroc_covers_a_high_area_with_a_rarer_class[1000",
+    "test_rank_correlation_covers[1000",
+    "test_covers_a_rare_rate_at_under_twice_a_bootstraps_width[7-15-0.15",
+    "test_covers_a_rare_rate_at_under_twice_a_bootstraps_width[30-5-0.15",
+    "test_a_share_of_a_skewed_gain_covers[100",
+    "test_the_equal_mean_of_two_lumpy_samples_covers[sizes1",
+    "test_the_interval_covers_on_the_worlds_own_differences",
+    "test_a_thousand_prompts_with_faults_survive_a_kill",
+)
