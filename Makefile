@@ -9,10 +9,11 @@ demo: .venv/.runtime
 
 test: .venv/.dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m "not real_model and not long"
-	$(BIN)/python -m pytest -m real_model
+	$(BIN)/python -m pytest -m "real_model and not long"
 
 test-long: .venv/.dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m long
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m "long and not real_model"
+	$(BIN)/python -m pytest -m "long and real_model"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

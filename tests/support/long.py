@@ -1,6 +1,6 @@
 """The tests that only `make test-long` runs, so that CI stays within its time.
 
-Other designs of the same statistics, and smaller runs that are killed, stay in `make test`.
+Other designs of the same statistics, other killed runs and two real-model runs stay in `make test`.
 """
 
 LONG = (
@@ -18,4 +18,6 @@ LONG = (
     "test_the_equal_mean_of_two_lumpy_samples_covers[sizes1",
     "test_the_interval_covers_on_the_worlds_own_differences",
     "test_a_thousand_prompts_with_faults_survive_a_kill",
+    "test_a_real_model_plays_whole_episodes",
+    "test_a_real_model_without_tools_completes_a_pair",
 )
