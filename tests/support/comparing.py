@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eba.improve.comparing.gains import Gains
-from eba.improve.comparing.sizing import growth_to_settle
-from eba.improve.comparing.verdicts import overall
+from eba.comparing.gains import Gains
+from eba.comparing.sizing import growth_to_settle
+from eba.comparing.verdicts import overall
 from eba.runs.metrics import Metric, Reading
 
 DRAWS = 5000

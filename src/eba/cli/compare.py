@@ -31,9 +31,9 @@ def compare(
 
     Example: eba compare before after --margin settlement=5 --out comparison
     """
+    from eba.comparing.document import describe
+    from eba.comparing.runs import compare_runs, read_run
     from eba.files.writing import write_json, write_text
-    from eba.improve.comparing.document import describe
-    from eba.improve.comparing.runs import compare_runs, read_run
 
     margins = dict(map(_margin, margin or ()))
     if out and any(out.resolve().is_relative_to(run.resolve()) for run in (before, after)):
@@ -63,7 +63,7 @@ def compare(
 
 
 def _margin(given: str) -> tuple[str, float]:
-    from eba.improve.comparing.verdicts import ALL
+    from eba.comparing.verdicts import ALL
 
     name, equals, number = given.rpartition("=")
     try:

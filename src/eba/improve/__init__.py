@@ -1,1 +1,1 @@
-"""Whether a change helped, under an evaluator that it could not touch."""
+"""Campaigns: one bounded patch at a time, under an evaluator that it cannot touch."""

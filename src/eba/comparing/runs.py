@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from eba.comparing.advice import advice
+from eba.comparing.verdicts import compare_metrics
 from eba.core.errors import EbaError
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
-from eba.improve.comparing.advice import advice
-from eba.improve.comparing.verdicts import compare_metrics
 from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED, gate
 from eba.runs.metrics import Metric

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from support.comparing import metric
 
+from eba.comparing.verdicts import compare_metrics
 from eba.core.errors import EbaError
-from eba.improve.comparing.verdicts import compare_metrics
 
 N = 200
 

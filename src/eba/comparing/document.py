@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from eba.comparing.chart import draw
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.improve.comparing.chart import draw
 from eba.report.numbers import fine, fine_signed, interval_of, value_of, with_interval
 from eba.report.parts import Banner, Chart, Document, Items, Part, Section, Table, Text
 

@@ -4,8 +4,8 @@ from scipy.stats import beta
 from support import comparing
 from support.comparing import TAIL, Pool, awkward_pools
 
-from eba.improve.comparing.gains import Gains
-from eba.improve.comparing.runs import read_run
+from eba.comparing.gains import Gains
+from eba.comparing.runs import read_run
 
 POOLS = awkward_pools()
 

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from eba.comparing.verdicts import ALL
 from eba.core.hashing import LARGEST_INTEGER, Json
-from eba.improve.comparing.verdicts import ALL
 from eba.runs.metrics import Metric
 from eba.runs.plan import MOST_CASES, Plan
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eba.comparing.gains import Floats, Gains
 from eba.core.errors import EbaError
 from eba.core.text import clipped
-from eba.improve.comparing.gains import Floats, Gains
 from eba.runs.metrics import Metric, Reading
 
 ROUNDING = 1e-12

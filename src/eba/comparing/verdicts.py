@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from eba.comparing.gains import Gains, Verdict
+from eba.comparing.pairing import Paired, Side, require_same_evaluator
+from eba.comparing.sizing import growth_to_settle
 from eba.core.errors import EbaError
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
-from eba.improve.comparing.gains import Gains, Verdict
-from eba.improve.comparing.pairing import Paired, Side, require_same_evaluator
-from eba.improve.comparing.sizing import growth_to_settle
 from eba.runs.metrics import Metric
 from eba.stats.spread import spread
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from eba.improve.comparing.gains import Gains
+from eba.comparing.gains import Gains
 
 POWER = 0.9
 """More than the 80% that is promised, as a pilot's spread and mean are themselves uncertain."""

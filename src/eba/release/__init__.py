@@ -1,0 +1,1 @@
+"""A run as a package that anyone can check."""

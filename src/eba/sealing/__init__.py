@@ -1,0 +1,1 @@
+"""Tests that are kept secret, and scored once for each candidate."""
