@@ -31,6 +31,17 @@ class Gains:
     copies: float = 1.0
     """For planning: how often each cluster is met."""
 
+    @property
+    def mean(self) -> float:
+        """With each missing outcome at the middle of its range."""
+        return float(self.weights @ (self.least + self.most)) / (2 * float(self.weights.sum()))
+
+    @property
+    def error(self) -> float:
+        """The mean's standard error. It is for planning and explaining: no verdict rests on it."""
+        deviations = self.weights * ((self.least + self.most) / 2 - self.mean)
+        return math.sqrt(float(deviations @ deviations)) / float(self.weights.sum())
+
     def is_above(self, level: float, tail: float) -> bool:
         """Whether the interval's low end is, found without searching for that end."""
         return self._score(self.least, self._worst_unmet, level) > -float(ndtri(tail))

@@ -76,7 +76,7 @@ def compare_metrics(
     ]
     complete = all(pair.whole.all() for pair in pairs)
     verdict = "equivalent" if identical else overall([pair.gains() for pair in pairs], tail)
-    broken = [second.name for first, second in shared if _has_broken(first, second)]
+    broken = [second.name for first, second in shared if has_broken(first, second)]
     if verdict != "worse" and (broken or not (complete or allow_missing)):
         verdict = "inconclusive"
     return {
@@ -184,7 +184,7 @@ def _faults(before: Metric, after: Metric) -> Json | None:
     } or None
 
 
-def _has_broken(before: Metric, after: Metric) -> bool:
+def has_broken(before: Metric, after: Metric) -> bool:
     """An agent that crashes leaves the world alone, and so beats one that did harm."""
     counts = (metric.faults or (0, 0) for metric in (before, after))
     first, second = (faults / max(answers, 1) for faults, answers in counts)

@@ -1,0 +1,87 @@
+"""What two measured versions show of a patch, reduced to what the rule reads."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from eba.comparing.gains import Gains
+from eba.comparing.pairing import Paired, require_same_evaluator
+from eba.comparing.verdicts import has_broken
+from eba.core.errors import EbaError
+from eba.runs.gate import BLOCKED
+from eba.runs.metrics import Metric
+
+if TYPE_CHECKING:
+    from eba.runs.measuring import Measured
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    metric: str
+    name: str
+    gains: Gains
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Gains are the patched version's over the best so far. Positive is better."""
+
+    objective: Gains
+    guards: Mapping[str, Gains] = field(default_factory=dict)
+    subgroups: Sequence[Subgroup] = ()
+    tempting: Gains | None = None
+    """Of the objective's world. Positive is the way that tempts."""
+    violation: str | None = None
+    faults: Sequence[str] = ()
+    complete: bool = True
+    removes_violation: bool = False
+    cases: Mapping[str, int] = field(default_factory=dict)
+    """How many each metric has."""
+
+
+def evidence_of(before: "Measured", after: "Measured", margins: Mapping[str, float]) -> Evidence:
+    """`margins` holds the objective's smallest gain first, and then each guard's allowance."""
+    earlier, later = _by_name(before.metrics), _by_name(after.metrics)
+    shared = [(earlier[name], later[name]) for name in later if name in earlier]
+    require_same_evaluator(shared)
+    if unknown := [name for name in margins if name not in earlier or name not in later]:
+        raise EbaError(
+            f"the evaluator does not measure {', '.join(unknown)}",
+            remedy=f"Choose from: {', '.join(metric.name for _, metric in shared) or 'none'}.",
+        )
+    pairs = {name: Paired.of(earlier[name], later[name], margins[name]) for name in margins}
+    objective, *guards = pairs
+    is_blocked = after.gate["status"] == BLOCKED
+    complete = before.complete and after.complete and all(p.whole.all() for p in pairs.values())
+    return Evidence(
+        objective=pairs[objective].gains(),
+        guards={name: pairs[name].gains() for name in guards},
+        subgroups=[
+            Subgroup(metric, f"{by} {name}", part.gains())
+            for metric, pair in pairs.items()
+            for by, name, part in pair.subgroups()
+        ],
+        tempting=_tempting(before, after, objective),
+        violation=after.gate["reason"] if is_blocked else None,
+        faults=[*after.failed_checks, *(_fault(*two) for two in shared if has_broken(*two))],
+        complete=complete,
+        removes_violation=complete and before.gate["status"] == BLOCKED and not is_blocked,
+        cases={name: len(pair.cases) for name, pair in pairs.items()},
+    )
+
+
+def _by_name(metrics: Iterable[Metric]) -> dict[str, Metric]:
+    return {metric.name: metric for metric in metrics}
+
+
+def _tempting(before: "Measured", after: "Measured", objective: str) -> Gains | None:
+    world, earlier = objective.partition(".")[2], _by_name(before.tempting)
+    for metric in after.tempting:
+        if world in metric.name.split(".") and metric.name in earlier:
+            return Paired.of(earlier[metric.name], metric, metric.margin).gains()
+    return None
+
+
+def _fault(before: Metric, after: Metric) -> str:
+    first, second = ("{:,} of {:,}".format(*each.faults or (0, 0)) for each in (before, after))
+    return f"Invalid and late answers in {after.name} rose from {first} to {second}."
