@@ -1,8 +1,12 @@
 """The gates between a kept version and its promotion."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from eba.core.hashing import Json
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -19,3 +23,11 @@ class Promotion(BaseModel):
     scope: list[Words] = Field(default_factory=list)
     """What the version is promoted for: tracks, or metrics such as steward.benefits."""
     follow_up_days: int | None = Field(default=None, ge=1, le=36_500)
+
+
+def promotion_record(summary: Json, opening: Path, *, changed: Sequence[str]) -> Json:
+    """The body of a `promoted` entry, to be logged whether or not it passed.
+
+    `changed` names the frozen parts that differ now. Exit with 1 unless `promoted` is true.
+    """
+    raise NotImplementedError
