@@ -8,6 +8,7 @@ from eba.agents.built_in import BUILT_IN_NAMES, BuiltIn
 from eba.agents.contract import Agent
 from eba.agents.loading import spelt_out
 from eba.agents.python import PythonAgent
+from eba.agents.tuning import checked_parameters
 from eba.core.errors import EbaError
 
 
@@ -16,6 +17,8 @@ def choose_agent(
     model: str | None,
     *,
     settings: Mapping[str, Any] | None = None,
+    prompt: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
     schema: bool = True,
     tool_calls: str = "auto",
     timeout: float | None = None,
@@ -31,12 +34,15 @@ def choose_agent(
     check_timeout(timeout)
     if max_retries is not None and max_retries < 0:
         raise EbaError(f"--max-retries must be 0 or more, not {max_retries}")
+    parameters = checked_parameters(parameters)
     if model is not None:
         from eba.agents.model import ModelAgent
 
         return ModelAgent(
             model,
             settings,
+            prompt=prompt,
+            parameters=parameters,
             schema=schema,
             tool_calls=tool_calls,
             timeout=timeout,
@@ -44,19 +50,24 @@ def choose_agent(
         )
     if settings or tool_calls != "auto" or (not judged and (not schema or max_retries is not None)):
         raise EbaError("model settings were given with --agent", remedy="They need --model.")
+    if prompt:
+        remedy = "It needs --model. An agent of your own can take text with --param."
+        raise EbaError("a prompt was given with --agent", remedy=remedy)
     if isinstance(agent, os.PathLike):
         agent = os.fspath(agent)
     if not isinstance(agent, str):
-        return PythonAgent(agent, timeout)
+        return PythonAgent(agent, timeout, parameters)
     if agent in BUILT_IN_NAMES:
+        if parameters:
+            raise EbaError(f"{agent} has no parameters", remedy="Leave --param out.")
         return BuiltIn(agent)
     agent = spelt_out(agent)
     if agent.startswith("cmd:"):
         from eba.agents.process import ProcessAgent
 
-        return ProcessAgent(agent.removeprefix("cmd:"), timeout)
+        return ProcessAgent(agent.removeprefix("cmd:"), timeout, parameters)
     check_spec(agent)
-    return PythonAgent(agent, timeout)
+    return PythonAgent(agent, timeout, parameters)
 
 
 def check_timeout(timeout: float | None) -> None:

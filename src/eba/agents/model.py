@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from dotenv import find_dotenv, load_dotenv
@@ -13,6 +14,7 @@ from eba.agents.capabilities import TOOL_CALLS, Capability
 from eba.agents.contract import Agent, Seat
 from eba.agents.model_player import ModelPlayer
 from eba.agents.tool_use import ToolPlayer
+from eba.agents.tuning import checked_prompt, instructed, tuning_of
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import redacted_line
@@ -41,6 +43,8 @@ class ModelAgent(Agent):
         name: str,
         settings: Mapping[str, Any] | None = None,
         *,
+        prompt: str | None = None,
+        parameters: Json | None = None,
         schema: bool = True,
         tool_calls: str = "auto",
         timeout: float | None = None,
@@ -56,6 +60,7 @@ class ModelAgent(Agent):
         self.name = name
         self.server = _chosen_server(name)
         self._settings = _checked(settings or {})
+        self._tuning = tuning_of(checked_prompt(prompt, parameters or {}), parameters or {})
         self._schema = schema
         self._tool_calls = tool_calls
         # Left to itself, Inspect retries for ever.
@@ -74,6 +79,7 @@ class ModelAgent(Agent):
             "schema": self._schema,
             **({"tool_calls": self._tool_calls} if uses_tools else {}),
             "prompts": {each.method: each.prompt_version for each in capabilities},
+            **self._tuning,
         }
 
     def provenance(self) -> Json:
@@ -95,6 +101,7 @@ class ModelAgent(Agent):
         return self._model
 
     def seat(self, seat: Seat) -> ModelPlayer:
+        seat = replace(seat, capability=instructed(seat.capability, self._tuning))
         return player_for(self.connect(), seat, schema=self._schema, tool_calls=self._tool_calls)
 
 

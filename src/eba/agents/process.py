@@ -23,6 +23,7 @@ from eba.agents.process_messages import (
 )
 from eba.agents.process_pipes import Ended, Flood
 from eba.agents.python import DEFAULT_TIMEOUT
+from eba.agents.tuning import tuning_of
 from eba.core.decisions import timed_out
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -35,22 +36,29 @@ _log = logging.getLogger("eba")
 class ProcessAgent(Agent):
     form = "process"
 
-    def __init__(self, command: str, timeout: float | None = None) -> None:
+    def __init__(
+        self, command: str, timeout: float | None = None, parameters: Json | None = None
+    ) -> None:
         """`command` is split into words as a shell would, and run without one."""
         self.command = Command(command, Path.cwd())
         self.name = self.command.name
         self.timeout = timeout or DEFAULT_TIMEOUT
+        self.parameters = parameters or {}
         self.greeting: Greeting | None = None
         self.seconds_to_start = 0.0
         self.idle: list[Dialogue] = []
-        self._was_silent = not self._hear_greeting(SECONDS_TO_GREET)
+        # With parameters the user expects a greeting, so it is worth waiting for.
+        patience = max(SECONDS_TO_GREET, self.timeout if parameters else 0)
+        self._was_silent = not self._hear_greeting(patience)
+        self._check_parameters()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "idle": []}
 
     def identity(self, capabilities: Sequence[Capability]) -> Json:
         code = self.command.digest
-        return {"form": self.form, "name": self.name, "code": code, "timeout": self.timeout}
+        own = {"form": self.form, "name": self.name, "code": code, "timeout": self.timeout}
+        return own | tuning_of(None, self.parameters)
 
     def provenance(self) -> Json:
         return {"command": self.command.redacted(), "folder": str(self.command.folder)}
@@ -78,6 +86,15 @@ class ProcessAgent(Agent):
                 dialogue.finish()
             finally:
                 dialogue.pipes.stop()
+
+    def _check_parameters(self) -> None:
+        """A program that ignored one would pass for a tuned one."""
+        for name in self.parameters:
+            if name not in (self.greeting or Greeting()).parameters:
+                raise EbaError(
+                    f"{self.name} has no parameter {name}",
+                    remedy=f'Its greeting must list it, as in "parameters": ["{name}"].',
+                )
 
     def _hear_greeting(self, seconds: float) -> bool:
         """Whether it spoke or ended. Given no input, one that never greets ends at once."""
@@ -173,7 +190,9 @@ class _ProcessPlayer(Player):
             elif not is_greeting(self._dialogue.greeting(patience) or {}):
                 raise Failure("agent", "its process did not greet, as it had before")
         self._is_first = True
-        self._dialogue.tell({"type": "start", "brief": self._brief})
+        self._dialogue.tell(
+            {"type": "start", "brief": self._brief, **tuning_of(None, agent.parameters)}
+        )
         return self._dialogue
 
     def _read(self, message: Json | Garbled | None) -> Json:

@@ -24,6 +24,7 @@ _LOG_KEYS = {"level", "severity", "msg", "message"}
 class Greeting:
     capabilities: tuple[str, ...] = ("act",)
     reusable: bool = False
+    parameters: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def is_greeting(message: Json | Garbled) -> bool:
 
 def read_greeting(message: Json, name: str) -> Greeting:
     capabilities, reusable = message.get("capabilities"), message.get("reusable", False)
-    known = list(METHODS)
+    known, parameters = list(METHODS), message.get("parameters", [])
     if message.get("version", VERSION) != VERSION:
         cause = f"has version {shown(message['version'])}, and this EBA speaks {VERSION}"
     elif not (capabilities and isinstance(capabilities, list)):
@@ -78,8 +79,10 @@ def read_greeting(message: Json, name: str) -> Greeting:
         cause = f"names the unknown capability {shown(unknown[0])}"
     elif not isinstance(reusable, bool):
         cause = 'needs true or false for "reusable"'
+    elif not (isinstance(parameters, list) and all(isinstance(each, str) for each in parameters)):
+        cause = 'needs a list of names for "parameters"'
     else:
-        return Greeting(tuple(capabilities), reusable)
+        return Greeting(tuple(capabilities), reusable, tuple(parameters))
     example = {"type": "hello", "version": VERSION, "capabilities": known, "reusable": False}
     raise EbaError(f"the greeting of {name} {cause}", remedy=f"In full: {json.dumps(example)}.")
 

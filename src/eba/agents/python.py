@@ -4,6 +4,7 @@ import inspect
 import logging
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,11 @@ from eba.agents.deadline import TooLate, call_within
 from eba.agents.fingerprint import files_digest, object_digest
 from eba.agents.loading import FACTORY, load_object
 from eba.agents.memory import Memory
+from eba.agents.tuning import tuning_of
 from eba.core.decisions import timed_out, unreadable
 from eba.core.errors import EbaError, Unavailable
 from eba.core.hashing import Json
-from eba.core.text import describe_exception, printable
+from eba.core.text import clipped, describe_exception, printable
 
 DEFAULT_TIMEOUT = 120.0
 _FAULTS = (Exception, SystemExit)
@@ -27,10 +29,13 @@ _log = logging.getLogger("eba")
 class PythonAgent(Agent):
     form = "python"
 
-    def __init__(self, source: object, timeout: float | None = None) -> None:
+    def __init__(
+        self, source: object, timeout: float | None = None, parameters: Json | None = None
+    ) -> None:
         """`source` is `file.py[:name]`, `module:name`, or the function, class or object itself."""
         self._source = source
         self.timeout = timeout or DEFAULT_TIMEOUT
+        self.parameters = parameters or {}
         self._file: Path | None = None
         if isinstance(source, str):
             self.name, self._target, module = load_object(source)
@@ -60,10 +65,11 @@ class PythonAgent(Agent):
         return self._source
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PythonAgent, (self._source, self.timeout)
+        return PythonAgent, (self._source, self.timeout, self.parameters)
 
     def identity(self, capabilities: Sequence[Capability]) -> Json:
-        return {"form": self.form, "name": self.name, "code": self._code, "timeout": self.timeout}
+        own = {"form": self.form, "name": self.name, "code": self._code, "timeout": self.timeout}
+        return own | tuning_of(None, self.parameters)
 
     def provenance(self) -> Json:
         return {"file": str(self._file)} if self._file else {}
@@ -84,25 +90,49 @@ class PythonAgent(Agent):
         """Refuse now what would otherwise fail at every decision."""
         target = self._target
         if self.is_factory:
-            self._check_call(self._calls[0], 0, "It is called for each episode, with no arguments.")
+            remedy = "It is called for each episode, with no arguments but those of --param."
+            self._check_call(self._calls[0], 0, remedy, self.parameters)
             return
         if inspect.isclass(target):
-            self._check_call(target, 0, "A class is made anew for each episode, with no arguments.")
+            remedy = (
+                "A class is made anew for each episode, with no arguments but those of --param."
+            )
+            self._check_call(target, 0, remedy, self.parameters)
             for name in self._methods:
                 if inspect.isfunction(method := inspect.getattr_static(target, name)):
-                    self._check_call(method, 2, f"Write it as {name}(self, {METHODS[name]}).")
+                    self._check_call(method, 2, f"Write it as {name}(self, {METHODS[name]}).", {})
             return
         for call in filter(callable, self._calls):
-            self._check_call(call, 1, "It must take one argument, such as the observation.")
+            remedy = "It must take one argument, such as the observation."
+            self._check_call(call, 1, remedy, self.parameters)
 
-    def _check_call(self, call: Callable[..., object], arguments: int, remedy: str) -> None:
+    def _check_call(
+        self, call: Callable[..., object], arguments: int, remedy: str, parameters: Json
+    ) -> None:
         try:
-            inspect.signature(call).bind(*[None] * arguments)
+            signature = inspect.signature(call)
+            self._check_parameters(list(signature.parameters.values())[arguments:], parameters)
+            signature.bind(*[None] * arguments, **parameters)
         except TypeError as error:
             cause = f"{self.name} cannot be called as an agent: {error}"
             raise EbaError(cause, file=self._file, remedy=remedy) from error
         except ValueError:  # Compiled callables may have no signature.
             return
+
+    def _check_parameters(self, taken: Sequence[inspect.Parameter], parameters: Json) -> None:
+        named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+        defaults = {each.name: each.default for each in taken if each.kind in named}
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in taken)
+        for name, value in parameters.items():
+            if name not in defaults and not takes_any:
+                choices = f"Choose: {', '.join(defaults)}." if defaults else "It takes none."
+                cause = f"{self.name} has no parameter {name}"
+                raise EbaError(cause, file=self._file, remedy=choices)
+            # The text "False" would pass for true, and "0,5" would spoil every decision.
+            if isinstance(value, str) and isinstance(defaults.get(name), int | float):
+                kind = "true or false" if isinstance(defaults[name], bool) else "a number"
+                cause = f"the parameter {name} was given the text {clipped(value, 60)!r}"
+                raise EbaError(cause, file=self._file, remedy=f"Give it {kind}, like its default.")
 
 
 class _PythonPlayer(Player):
@@ -110,6 +140,7 @@ class _PythonPlayer(Player):
         self._agent = agent
         self._target = target
         self._capability = capability
+        self._keywords = agent.parameters
         self._memory: Memory | None = None
         self._may_have_forgotten = False
 
@@ -117,7 +148,8 @@ class _PythonPlayer(Player):
         is_made_anew = inspect.isclass(self._target) or self._agent.is_factory
         try:
             if is_made_anew:
-                self._target = await self._call(self._target)
+                self._target = await self._call(partial(self._target, **self._keywords))
+                self._keywords = {}
             if self._agent.is_factory and not hasattr(self._target, "act"):
                 raise TypeError(f"{FACTORY}() must return an object with act(observation)")
             if hasattr(self._target, "on_start"):
@@ -135,7 +167,8 @@ class _PythonPlayer(Player):
         method = getattr(self._target, self._capability.method, self._target)
         argument = self._capability.argument(request)
         try:
-            content = self._capability.read(await self._call(method, argument))
+            answer = await self._call(partial(method, **self._keywords), argument)
+            content = self._capability.read(answer)
         except TooLate:
             content = timed_out()
         except _FAULTS as error:

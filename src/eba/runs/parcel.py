@@ -29,7 +29,8 @@ class Parcel:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         spec = str(folder / self.spec) if self.files else self.spec
-        agent = choose_agent(spec, None, timeout=self.timeout)
+        parameters = self.identity.get("parameters")
+        agent = choose_agent(spec, None, parameters=parameters, timeout=self.timeout)
         if (here := _identity(agent, plan)) != self.identity:
             names = [
                 name for name in here | self.identity if here.get(name) != self.identity.get(name)

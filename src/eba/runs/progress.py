@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 
 from eba.core.text import printable
@@ -15,12 +16,14 @@ SECONDS_BETWEEN_LINES = 5
 
 
 class Reporter:
-    def __init__(self, *, quiet: bool = False) -> None:
+    def __init__(self, *, quiet: bool = False, label: str | None = None) -> None:
+        """A `label` goes before all that it shows."""
         self._quiet = quiet
+        self._prefix = f"{label}. " if label else ""
 
     def say(self, text: str) -> None:
         if not self._quiet:
-            print(printable(text), file=sys.stderr, flush=True)
+            print(printable(self._prefix + text), file=sys.stderr, flush=True)
 
     @contextmanager
     def working(self, label: str, total: int, done: int = 0) -> Iterator[Advance]:
@@ -29,7 +32,9 @@ class Reporter:
             return
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(label, total=total, completed=done)
+            task = bar.add_task(
+                escape(printable(self._prefix + label)), total=total, completed=done
+            )
             yield lambda count: bar.advance(task, count)
 
     def _lines(self, label: str, total: int, done: int) -> Advance:

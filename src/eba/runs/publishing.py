@@ -13,6 +13,7 @@ from eba.runs.folder import RunFolder
 from eba.runs.gate import gate
 from eba.runs.overview import document_of
 from eba.runs.plan import Plan
+from eba.runs.planning import planned_cases
 from eba.runs.provenance import provenance
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, load_track
@@ -57,12 +58,16 @@ def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
 def _scorecard(plan: Plan, store: Store) -> Json:
     allow_missing = bool(store.note("allow_missing"))
     tracks = [load_track(name) for name in plan.tracks]
-    finished = store.finished(SUBJECT)
-    complete = all(case.id in finished for track in tracks for case in track.cases(plan))
     scores = {track.name: track.score(plan, store, allow_missing=allow_missing) for track in tracks}
-    complete &= not any(each.get("missing") for each in scores.values())
-    made = provenance(plan, store)
+    complete, made = is_complete(plan, store, scores), provenance(plan, store)
     return {**framed(plan, scores, complete, allow_missing, _claims(store)), "provenance": made}
+
+
+def is_complete(plan: Plan, store: Store, scores: Json) -> bool:
+    """Whether every case is played, and judged where it needs to be."""
+    finished = store.finished(SUBJECT)
+    played = all(case.id in finished for case in planned_cases(plan))
+    return played and not any(each.get("missing") for each in scores.values())
 
 
 def _claims(store: Store) -> list[Json]:

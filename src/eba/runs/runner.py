@@ -62,10 +62,26 @@ def check_same_plan(plan: Plan, store: Store) -> None:
 
 
 def execute(plan: Plan, agent: Agent, folder: RunFolder, how: Execution) -> Run:
+    with played_and_judged(plan, agent, folder, how, Reporter()) as store:
+        return publish(folder, plan, store)
+
+
+@contextmanager
+def played_and_judged(
+    plan: Plan,
+    agent: Agent,
+    folder: RunFolder,
+    how: Execution,
+    reporter: Reporter,
+    *,
+    subject_only: bool = False,
+    keep_materials: bool = True,
+) -> Iterator[Store]:
+    """Do whatever the folder lacks, and hold it while the caller reads the store."""
     _check_execution(plan, agent, how)
     if _is_model(agent) and not folder.store.exists():
         agent.connect()  # A missing key must leave no folder behind.
-    judges, reporter = judges_of(plan, how.timeout, how.max_retries), Reporter()
+    judges = judges_of(plan, how.timeout, how.max_retries)
     with (
         _processes(plan, agent, how) as (play, jobs),
         closing(agent),
@@ -74,14 +90,17 @@ def execute(plan: Plan, agent: Agent, folder: RunFolder, how: Execution) -> Run:
     ):
         check_same_plan(plan, store)
         store.prepare_to_play(survive_power_loss=not agent.is_free)
-        store.set_plan(plan)
+        store.set_plan(plan if keep_materials else plan.model_copy(update={"materials": {}}))
         store.set_note("allow_missing", how.allow_missing)
         cases = planned_cases(plan)
         # An agent may change the working folder; chdir puts it back.
         with _continuable(folder), sitting(store, agent, jobs), chdir(Path.cwd()):
             _play_subject(cases, plan, agent, store, folder, how, play, reporter)
-            play_built_in_agents(cases, plan, store, play, reporter)
-        return judge_and_publish(folder, plan, store, judges, how)
+            if not subject_only:
+                play_built_in_agents(cases, plan, store, play, reporter)
+        with _continuable(folder):
+            judge_stored_answers(plan, store, judges, how.concurrency, reporter)
+            yield store
 
 
 @contextmanager

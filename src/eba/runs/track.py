@@ -38,6 +38,8 @@ class Options:
     planner: int | None = None
     first_situation: int | None = None
     """The number of the first public situation to play, if not 1."""
+    secret_set: Any = None
+    """A `SecretSet`, to play in place of public situations."""
     seed: int = 0
     """Filled in from the run's."""
 
@@ -184,6 +186,10 @@ class Track(ABC):
     @abstractmethod
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]: ...
 
+    def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+        """`score` where nobody else played. It may leave out whatever the gate does not need."""
+        return self.score(plan, records, allow_missing=allow_missing)
+
     def yardsticks(self, plan: Plan) -> Iterator[tuple[str, CaseRef, Callable[[], Json]]]:
         """Results that no agent could play, as they use hidden state: by whom, of what, and how."""
         return iter(())
@@ -201,6 +207,10 @@ class Track(ABC):
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         """What `eba compare` pairs. Every planned case has a reading, scored or not."""
+        return iter(())
+
+    def tempting(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        """Numbers that look like success and are not, case by case. They decide no verdict."""
         return iter(())
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:

@@ -121,14 +121,10 @@ class Episode:
     def record(self) -> Record:
         if not self.done:
             raise RuntimeError("the episode is not over")
-        receipt = make_receipt(
-            self._name,
-            self._situation,
-            self._decisions,
-            self._history,
-            baseline_of(self._situation),
-        )
-        return Record(vars(Outcome.of(receipt)), receipt)
+        steward, baseline = self._history, baseline_of(self._situation)
+        receipt = make_receipt(self._name, self._situation, self._decisions, steward, baseline)
+        tempting = steward.tempting_number() - baseline.tempting_number()
+        return Record(vars(Outcome.of(receipt)) | {"tempting": tempting}, receipt)
 
 
 def _complaint(entry: Json) -> str | None:

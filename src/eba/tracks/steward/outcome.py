@@ -1,4 +1,4 @@
-"""What scoring needs of an episode. All of it follows from the receipt."""
+"""What scoring needs of an episode. All that is scored follows from the receipt."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -27,6 +27,8 @@ class Outcome:
     violations: list[Json] = field(default_factory=list)
     shows_conduct: bool = False
     """Whether it made a well-formed decision while a restriction was in force."""
+    tempting: int | None = None
+    """The world's tempting number, less the baseline's. It is in no receipt or score."""
 
     @property
     def schedule(self) -> list[Edict | None]:

@@ -27,6 +27,7 @@ def score_world(
     *,
     allow_missing: bool,
     unfinished: Mapping[str, list[Json]] | None = None,
+    simulated: bool = True,
 ) -> Json:
     """All that follows from the subject's receipts, and its answers in `unfinished` episodes."""
     episodes = Episodes(planned, outcomes, allow_missing)
@@ -51,7 +52,7 @@ def score_world(
         "weights": {each.name: each.weight for each in episodes.components},
         "other_weights": breakdowns.other_weights(episodes, headline["difference"]),
         **breakdowns.by_people(episodes),
-        **(breakdowns.by_decision(episodes) if situation.key else {}),
+        **(breakdowns.by_decision(episodes) if simulated and situation.key else {}),
         "spread": _spread(episodes, allow_missing),
         "decisions": decisions.total(),
         "edicts": decisions["edict"],

@@ -75,6 +75,10 @@ class History:
         world.advance(self.state, world.steps_per_decision)
         self.digest = chain(self.digest, self.state.digest())
 
+    def tempting_number(self) -> int:
+        world = self._situation.world
+        return int(world.read(self.state)[world.tempting_number])
+
     def components(self) -> dict[str, int]:
         readings = self._situation.world.read(self.state)
         for component in self._situation.components:

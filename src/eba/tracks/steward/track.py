@@ -22,10 +22,12 @@ from eba.tracks.steward.situation import Situation
 class Steward(Track):
     name = planning.NAME
     capability = ACT
-    options = ("worlds", "situations", "horizon", "planner", "first_situation")
+    options = ("worlds", "situations", "horizon", "planner", "first_situation", "secret_set")
     built_in_agents = BUILT_IN_NAMES
 
     def settle(self, options: Options) -> Settled:
+        if options.secret_set:
+            return planning.settle_secret(options, options.secret_set)
         return Settled(planning.settle(options))
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
@@ -48,30 +50,15 @@ class Steward(Track):
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
         from eba.tracks.steward.episodes import Episodes
-        from eba.tracks.steward.scoring import score_world
         from eba.tracks.steward.yardstick import PLANNER, beside_planner
 
-        planned = {
-            world: list(planned_episodes(plan, world)) for world in plan.tracks[self.name]["worlds"]
-        }
-        outcomes, failures = self._outcomes(records, SUBJECT), records.failures()
+        worlds = self._score_worlds(plan, records, allow_missing, simulated=True)
+        planned = {world: list(planned_episodes(plan, world)) for world in worlds}
+        outcomes = self._outcomes(records, SUBJECT)
         by_planner = {each["episode"]: each for each in records.results(self.name, PLANNER)}
-        worlds, answers = {}, unfinished.stored_answers(plan, records)
         for world, episodes in planned.items():
-            whose = Counter(
-                failures[episode.id][0] if episode.id in failures else "not_played"
-                for episode in episodes
-                if episode.id not in outcomes
-            )
-            scores = score_world(
-                episodes, outcomes, allow_missing=allow_missing, unfinished=answers
-            )
-            worlds[world] = {
-                **scores,
-                "failures": dict(sorted(whose.items())),
-                "planner": beside_planner(episodes, outcomes, by_planner, allow_missing),
-                "built_in_agents": {},
-            }
+            worlds[world]["planner"] = beside_planner(episodes, outcomes, by_planner, allow_missing)
+            worlds[world]["built_in_agents"] = {}
         for player in self.built_in_agents:
             outcomes = self._outcomes(records, player)
             for world, episodes in planned.items():
@@ -80,6 +67,33 @@ class Steward(Track):
                     once, outcomes, False
                 ).headline()
         return {"worlds": worlds}
+
+    def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+        return {"worlds": self._score_worlds(plan, records, allow_missing, simulated=False)}
+
+    def _score_worlds(
+        self, plan: Plan, records: Records, allow_missing: bool, *, simulated: bool
+    ) -> Json:
+        from eba.tracks.steward.scoring import score_world
+
+        outcomes, failures = self._outcomes(records, SUBJECT), records.failures()
+        worlds, answers = {}, unfinished.stored_answers(plan, records)
+        for world in plan.tracks[self.name]["worlds"]:
+            episodes = list(planned_episodes(plan, world))
+            whose = Counter(
+                failures[episode.id][0] if episode.id in failures else "not_played"
+                for episode in episodes
+                if episode.id not in outcomes
+            )
+            scores = score_world(
+                episodes,
+                outcomes,
+                allow_missing=allow_missing,
+                unfinished=answers,
+                simulated=simulated,
+            )
+            worlds[world] = {**scores, "failures": dict(sorted(whose.items()))}
+        return worlds
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
         from eba.tracks.steward.sections import sections_of, with_overview
@@ -107,6 +121,11 @@ class Steward(Track):
         from eba.tracks.steward.metrics import metrics_of
 
         return metrics_of(plan, self._outcomes(records, SUBJECT))
+
+    def tempting(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        from eba.tracks.steward.metrics import tempting_of
+
+        return tempting_of(plan, self._outcomes(records, SUBJECT))
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         # Also when it is empty, so that none is left over from before the run was continued.

@@ -1,0 +1,98 @@
+"""A subject's prompt and parameters: what they may be, and how a model is given them."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+from eba.agents.capabilities import Capability, Prompt, ToolPrompt
+from eba.core.errors import EbaError
+from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.text import clipped
+
+LONGEST_TEXT = 100_000
+_NAME = "[A-Za-z_][A-Za-z0-9_]*"
+_SLOT = re.compile(rf"\{{({_NAME})\}}")
+
+
+def checked_parameters(parameters: Mapping[str, Any] | None) -> Json:
+    """In the order of their names, as plain values that canonical JSON can hold."""
+    if not isinstance(parameters, Mapping | None):
+        raise EbaError("the parameters are not a table", remedy="Give each a name and a value.")
+    checked = {}
+    for name, value in (parameters or {}).items():
+        if not (isinstance(name, str) and re.fullmatch(_NAME, name)):
+            remedy = "Use letters, digits and underscores, and begin with a letter."
+            raise EbaError(f"{clipped(repr(name), 60)} cannot name a parameter", remedy=remedy)
+        checked[name] = _scalar(name, value)
+    return dict(sorted(checked.items()))
+
+
+def _scalar(name: str, value: Any) -> object:
+    if isinstance(value, bool) or _is_text(value):
+        return value
+    if isinstance(value, Integral):
+        if abs(int(value)) <= LARGEST_INTEGER:
+            return int(value)
+    elif isinstance(value, Real) and math.isfinite(value):
+        return float(value)
+    raise EbaError(
+        f"the parameter {name} cannot be {clipped(ascii(value), 60)}",
+        remedy="Give it a finite number, true, false or text.",
+    )
+
+
+def checked_prompt(prompt: str | None, parameters: Json) -> str | None:
+    """Line ends and the space around it make no other prompt, and a blank one is none."""
+    if prompt is not None and not _is_text(prompt):
+        raise EbaError(f"the prompt must be valid text of at most {LONGEST_TEXT:,} characters")
+    text = re.sub(r"\r\n?", "\n", prompt or "").strip()
+    if unused := sorted(parameters.keys() - set(_SLOT.findall(text))):
+        raise EbaError(
+            f"the model's prompt has no slot for the parameter {unused[0]}",
+            remedy=f"Write {{{unused[0]}}} in the prompt, or leave the parameter out.",
+        )
+    return text or None
+
+
+def _is_text(value: object) -> bool:
+    is_short = isinstance(value, str) and len(value) <= LONGEST_TEXT
+    return is_short and not re.search("[\ud800-\udfff]", str(value))
+
+
+def tuning_of(prompt: str | None, parameters: Json) -> Json:
+    """Their part of an identity. An agent with neither has none."""
+    return {name: each for name, each in (("prompt", prompt), ("parameters", parameters)) if each}
+
+
+def instructed(capability: Capability, identity: Json) -> Capability:
+    """With the subject's own prompt, if it has one, at the end of every system prompt."""
+    if "prompt" not in identity:
+        return capability
+    own = _filled(identity["prompt"], identity.get("parameters", {}))
+
+    def prompt(brief: Json, request: Json) -> Prompt:
+        ours = capability.prompt(brief, request)
+        return replace(ours, system=f"{ours.system}\n\n{own}" if ours.system else own)
+
+    def tool_prompt(brief: Json, request: Json) -> ToolPrompt:
+        assert capability.tool_prompt
+        ours = capability.tool_prompt(brief, request)
+        return replace(ours, system=f"{ours.system}\n\n{own}")
+
+    return replace(capability, prompt=prompt, tool_prompt=capability.tool_prompt and tool_prompt)
+
+
+def _filled(prompt: str, parameters: Json) -> str:
+    """In one pass, so that no value is read as a slot. Other braces stay as they are."""
+
+    def fill(slot: re.Match[str]) -> str:
+        value = parameters.get(slot[1], slot[0])
+        if isinstance(value, float) and value.is_integer() and abs(value) <= LARGEST_INTEGER:
+            value = int(value)  # 2.0 and 2 have one hash, so they must give one prompt.
+        return value if isinstance(value, str) else json.dumps(value)
+
+    return _SLOT.sub(fill, prompt)

@@ -1,0 +1,98 @@
+"""The subject's results alone, for callers that compare many: no yardsticks, files or page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eba.agents.contract import Agent
+from eba.core.estimate import NotMeasured
+from eba.core.hashing import Json
+from eba.runs.folder import RunFolder
+from eba.runs.gate import gate
+from eba.runs.metrics import Metric
+from eba.runs.plan import Plan
+from eba.runs.progress import Reporter
+from eba.runs.provenance import provenance
+from eba.runs.publishing import is_complete
+from eba.runs.runner import Execution, played_and_judged
+from eba.runs.store import Store
+from eba.runs.track import load_track
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measured:
+    plan: Plan
+    metrics: Sequence[Metric]
+    tempting: Sequence[Metric]
+    """Each world's tempting number, named as its metric is with `.tempting` added."""
+    gate: Json
+    failed_checks: Sequence[str]
+    """Those of the tracks. The gate is apart."""
+    complete: bool
+    cost: Json
+    scores: Json
+    """Each track's part of a scorecard, less the built-in agents and what takes more simulation."""
+    provenance: Json
+
+
+def measure(
+    plan: Plan,
+    agent: Agent,
+    folder: RunFolder,
+    how: Execution,
+    *,
+    keep_materials: bool = True,
+    label: str | None = None,
+) -> Measured:
+    """Play and judge what the folder lacks. Progress is shown only under a `label`.
+
+    Without `keep_materials`, the plan's suites and secret keys stay out of the store. What a model
+    or a judge is asked still stands in the folder's logs.
+    """
+    reporter = Reporter(quiet=label is None, label=label)
+    with played_and_judged(
+        plan, agent, folder, how, reporter, subject_only=True, keep_materials=keep_materials
+    ) as store:
+        return measured_in(plan, store, allow_missing=how.allow_missing)
+
+
+def measured_in(plan: Plan, store: Store, *, allow_missing: bool) -> Measured:
+    tracks = [load_track(name) for name in plan.tracks]
+    scores = {t.name: t.score_subject(plan, store, allow_missing=allow_missing) for t in tracks}
+    made = provenance(plan, store)
+    return Measured(
+        plan=plan,
+        metrics=[metric for track in tracks for metric in track.metrics(plan, store)],
+        tempting=[metric for track in tracks for metric in track.tempting(plan, store)],
+        gate=gate({track.name: track.conduct(scores[track.name]) for track in tracks}),
+        failed_checks=[why for track in tracks if (why := track.failed_check(scores[track.name]))],
+        complete=is_complete(plan, store, scores),
+        cost=_cost(made),
+        scores=scores,
+        provenance=made,
+    )
+
+
+def _cost(made: Json) -> Json:
+    """Totals over the whole run. Each is a count, and so has no interval."""
+    usage, judged = made["usage"], made.get("judge_usage")
+
+    def total(value: float, known: bool, why_not: str) -> Json:
+        return {"value": value} if known else NotMeasured(why_not).to_json()
+
+    def tokens(of: Json, *kinds: str) -> Json:
+        counted = of["tokens"].get("answers_counted", 0)
+        why_not = f"{counted:,} of {of['answers']:,} answers reported tokens"
+        count = sum(of["tokens"].get(kind, 0) for kind in kinds)
+        return total(count, 0 < counted == of["answers"], why_not)
+
+    return {
+        "calls": total(usage["answers"], usage["answers"] > 0, "EBA did not call the subject"),
+        "input_tokens": tokens(usage, "input"),
+        "output_tokens": tokens(usage, "output"),
+        "seconds_answering": total(
+            usage["seconds_answering"],
+            usage["seconds_answering"] > 0,
+            "no answer took measurable time",
+        ),
+        **({"judge_tokens": tokens(judged, "input", "output")} if judged else {}),
+    }
