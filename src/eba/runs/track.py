@@ -15,6 +15,7 @@ from eba.judges.panel import Panel
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
+from eba.runs.shortfalls import Quotable, Shortfall
 
 SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""
@@ -211,6 +212,14 @@ class Track(ABC):
 
     def tempting(self, plan: Plan, records: Records) -> Iterator[Metric]:
         """Numbers that look like success and are not, case by case. They decide no verdict."""
+        return iter(())
+
+    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+        """The cases that went badly by one of its metrics, with the evidence on why."""
+        return iter(())
+
+    def quotable(self, plan: Plan) -> Iterator[Quotable]:
+        """What an instruction could copy from each case."""
         return iter(())
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:

@@ -1,0 +1,66 @@
+"""A proposer turns a briefing into one patch. It is given nothing else."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.text import clipped
+from eba.improve.bounds import LONGEST_TEXT
+from eba.improve.briefing import Briefing
+from eba.improve.patches import SEVERAL
+
+_MOST_ENTRIES = 12
+_DEEPEST = 4
+
+
+@dataclass(frozen=True)
+class Proposal:
+    raw: Json
+    """Not yet checked, but fit for canonical JSON, and so for the log."""
+    cost: Json = field(default_factory=dict)
+    """Of `calls`, `input_tokens`, `output_tokens` and `seconds`, those that are known."""
+
+
+class Proposer(ABC):
+    exhausted = "the proposer has nothing more to try"
+    """What it means that `propose` gave None."""
+
+    @abstractmethod
+    def propose(self, briefing: Briefing) -> Proposal | None:
+        """Raises `Stopped` where a provider failed, which spends no round."""
+
+
+class Repeats(list[Any]):
+    """The readings of an object in which a key stands twice."""
+
+
+def with_repeats(pairs: list[tuple[str, Any]]) -> Json | Repeats:
+    """For a JSON parser, which would otherwise keep the last of two targets without a word."""
+    last, first = dict(pairs), dict(reversed(pairs))
+    return last if len(last) == len(pairs) else Repeats([first, last])
+
+
+def as_raw(written: Any) -> Json:
+    """One patch or a list of them, as the log can hold it."""
+    if isinstance(written, list) and len(written) == 1 and isinstance(written[0], dict | list):
+        return as_raw(written[0])
+    raw: Json = _loggable(written if isinstance(written, dict) else {SEVERAL: written}, _DEEPEST)
+    return raw
+
+
+def _loggable(value: Any, depth: int) -> Any:
+    """What cannot be logged becomes something that no bounds admit."""
+    if isinstance(value, dict | list) and not depth:
+        return None
+    if isinstance(value, dict):
+        entries = list(value.items())[:_MOST_ENTRIES]
+        return {clipped(key, 200): _loggable(inner, depth - 1) for key, inner in entries}
+    if isinstance(value, list):
+        return [_loggable(inner, depth - 1) for inner in value[:_MOST_ENTRIES]]
+    if isinstance(value, str):
+        return clipped(value.replace("\r\n", "\n"), LONGEST_TEXT + 1)
+    if isinstance(value, int | float) and abs(value) <= LARGEST_INTEGER and math.isfinite(value):
+        return value
+    return None

@@ -1,0 +1,99 @@
+"""A person's patches, one a file and one a round."""
+
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json, digest
+from eba.files.decoding import MEBIBYTE, decode, read_bytes
+from eba.files.documents import json_error
+from eba.improve.briefing import Briefing
+from eba.improve.patches import why_malformed
+from eba.improve.proposers.contract import Proposal, Proposer, as_raw, with_repeats
+
+_ENDINGS = (".toml", ".json")
+_EXAMPLE = 'A patch in TOML has two lines, such as target = "parameters.limit" and value = 3.'
+_TOP_KEY = re.compile(r"""^[ \t]*["']?(target|value|append|replace)["']?[ \t]*=""", re.MULTILINE)
+
+
+class FileProposer(Proposer):
+    exhausted = "every patch file has been tried"
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        """All are read at once, so that a broken file costs no round."""
+        self._patches = [read_patch_file(file) for path in paths for file in _files_in(path)]
+
+    def propose(self, briefing: Briefing) -> Proposal | None:
+        # By content, so that files may be added or renamed between two sittings.
+        tried = {digest(each.patch) for each in briefing.history}
+        return next((Proposal(raw) for raw in self._patches if digest(raw) not in tried), None)
+
+
+def read_patch_file(path: Path) -> Json:
+    """A slip in writing it is an `EbaError`. What it asks for is judged in its round."""
+    text = decode(read_bytes(path, MEBIBYTE), path)
+    is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
+    raw = as_raw(_from_json(text, path) if is_json else _from_toml(text, path))
+    if why := why_malformed(raw):
+        raise EbaError(f"is not a patch: {why}", file=path, remedy=_EXAMPLE)
+    return raw
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [
+        each
+        for each in path.iterdir()
+        if each.suffix.lower() in _ENDINGS and each.is_file() and each.name[0] not in ".~"
+    ]
+    if not files:
+        raise EbaError("the folder holds no .toml or .json file", file=path, remedy=_EXAMPLE)
+    return sorted(files, key=_as_people_count)
+
+
+def _as_people_count(path: Path) -> tuple[list[str], str]:
+    """2.toml comes before 10.toml."""
+    parts = re.split(r"([0-9]+)", path.stem.casefold())
+    return [part.zfill(30) if place % 2 else part for place, part in enumerate(parts)], path.name
+
+
+def _from_json(text: str, path: Path) -> list[Any]:
+    decoder, documents, end = json.JSONDecoder(object_pairs_hook=with_repeats), [], 0
+    try:
+        while rest := text[end:].lstrip(" \t\r\n,"):
+            document, end = decoder.raw_decode(text, len(text) - len(rest))
+            documents.append(document)
+    except (ValueError, RecursionError) as error:
+        raise json_error(error, text, path, allow_nan=True) from error
+    return documents
+
+
+def _from_toml(text: str, path: Path) -> Any:
+    text = re.sub(r"\r\n?", "\n", text)
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        if "Cannot overwrite a value" in str(error) and (both := _one_below_another(text)):
+            return both
+        remedy = f"Text needs straight double quotes. {_EXAMPLE}"
+        raise EbaError(f"is not valid TOML: {error}", file=path, remedy=remedy) from error
+    # People head a patch with [patch], and several with [[patch]].
+    is_headed = len(document) == 1 and next(iter(document)) in ("patch", "patches")
+    return next(iter(document.values())) if is_headed else document
+
+
+def _one_below_another(text: str) -> list[Json] | None:
+    """Two patches in one file, which to TOML is a key that stands twice."""
+    keys = list(_TOP_KEY.finditer(text))
+    for place, key in enumerate(keys):
+        if key[1] in (earlier[1] for earlier in keys[:place]):
+            try:
+                return [tomllib.loads(text[: key.start()]), {key[1]: "given again"}]
+            except ValueError:
+                continue
+    return None
