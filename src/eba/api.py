@@ -24,6 +24,8 @@ def run(
     *,
     model: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    prompt: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
     tool_calls: str = "auto",
     tracks: Sequence[str] = (),
     worlds: Sequence[str] = (),
@@ -50,10 +52,18 @@ def run(
 ) -> Run:
     """Measure an `agent` or a `model` against doing nothing. Arguments are those of `eba run`.
 
-    `agent` may also be a function, class or object. Since not every change to one can be seen,
-    it continues an earlier run only when `out` names that run's folder.
+    `prompt` is the text itself. `agent` may also be a function, class or object. Since not every
+    change to one can be seen, it continues an earlier run only when `out` names that run's folder.
     """
-    subject = choose_agent(agent, model, settings=settings, tool_calls=tool_calls, timeout=timeout)
+    subject = choose_agent(
+        agent,
+        model,
+        settings=settings,
+        prompt=prompt,
+        parameters=parameters,
+        tool_calls=tool_calls,
+        timeout=timeout,
+    )
     options = Options(
         worlds=_names(worlds),
         situations=_plain(situations),

@@ -6,12 +6,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 from eba.agents.capabilities import Capability, Prompt, ToolPrompt
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.text import clipped
+from eba.files.decoding import MEBIBYTE, decode, read_bytes
 
 LONGEST_TEXT = 100_000
 _NAME = "[A-Za-z_][A-Za-z0-9_]*"
@@ -56,6 +58,10 @@ def checked_prompt(prompt: str | None, parameters: Json) -> str | None:
             remedy=f"Write {{{unused[0]}}} in the prompt, or leave the parameter out.",
         )
     return text or None
+
+
+def read_prompt(path: Path) -> str:
+    return decode(read_bytes(path, MEBIBYTE), path)
 
 
 def _is_text(value: object) -> bool:

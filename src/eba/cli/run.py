@@ -1,7 +1,7 @@
 """`eba run` and `eba report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -22,6 +22,7 @@ from eba.cli.output import (
     show_run,
     stdout_kept_clean,
 )
+from eba.core.errors import EbaError
 
 
 def run(
@@ -34,6 +35,21 @@ def run(
         Option(help="nothing, random, busy, careful, file.py[:name], module:name or cmd:COMMAND."),
     ] = None,
     model: Annotated[str | None, Option(help="A model's name in Inspect AI.")] = None,
+    candidate: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The whole subject in one file, as eba improve writes it."),
+    ] = None,
+    prompt: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Your own instructions, added to the model's system prompt."),
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUE",
+            help="A parameter of the agent, or what fills {NAME} in the prompt; repeatable.",
+        ),
+    ] = None,
     world: Annotated[
         list[str] | None, Option(help="A world; repeat it for more. Default: all.")
     ] = None,
@@ -117,7 +133,9 @@ def run(
 
     Example: eba run --model openai/gpt-4o-mini --situations 50 --dry-run
     """
+    from eba.agents.candidate import read_candidate
     from eba.agents.choosing import choose_agent
+    from eba.agents.tuning import read_prompt
     from eba.judges.panel import panel_of
     from eba.runs.dry_run import describe, estimate_cost
     from eba.runs.folder import RunFolder
@@ -126,16 +144,29 @@ def run(
     from eba.runs.track import Options
 
     with stdout_kept_clean():
-        subject = choose_agent(
-            agent,
-            model,
-            settings=settings_from(setting),
-            schema=not no_schema,
-            tool_calls=tool_calls,
-            timeout=timeout,
-            max_retries=max_retries,
-            judged=bool(judges),
-        )
+        calling: dict[str, Any] = {
+            "schema": not no_schema,
+            "tool_calls": tool_calls,
+            "timeout": timeout,
+            "max_retries": max_retries,
+            "judged": bool(judges),
+        }
+        if candidate is None:
+            subject = choose_agent(
+                agent,
+                model,
+                settings=settings_from(setting),
+                prompt=read_prompt(prompt) if prompt else None,
+                parameters=settings_from(param),
+                **calling,
+            )
+        elif agent or model or prompt or param or setting:
+            raise EbaError(
+                "--candidate names the whole subject",
+                remedy="Leave out --agent, --model, --prompt, --param and --setting, or edit it.",
+            )
+        else:
+            subject = read_candidate(candidate).subject(candidate.parent, **calling)
         options = Options(
             worlds=world or (),
             situations=situations,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from eba.comparing.verdicts import ALL
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.runs.folder import RunFolder
 from eba.runs.metrics import Metric
 from eba.runs.plan import MOST_CASES, Plan
 
@@ -74,15 +75,29 @@ def _no_size(text: str) -> Json:
 def _subject(side: str, plan: Plan, provenance: Json) -> list[str]:
     subject = plan.subject
     repeats = ["--repeats", str(plan.repeats)] if plan.repeats > 1 else []
+    parameters = _assignments("--param", subject.get("parameters", {}))
     if subject["form"] == "model":
-        settings = (f"{name}={json.dumps(value)}" for name, value in subject["settings"].items())
+        kept = RunFolder(Path(provenance["folder"])).prompt
+        prompt = str(kept) if kept.is_file() else f"{side.upper()}_PROMPT"
         return [
             *("--model", subject["name"], *repeats),
-            *(word for setting in settings for word in ("--setting", setting)),
+            *_assignments("--setting", subject["settings"]),
+            *(["--prompt", prompt] if "prompt" in subject else []),
+            *parameters,
             *([] if subject["schema"] else ["--no-schema"]),
             *(["--tool-calls", subject["tool_calls"]] if "tool_calls" in subject else []),
         ]
-    return ["--agent", _agent(subject, provenance) or f"{side.upper()}_AGENT", *repeats]
+    return [
+        "--agent",
+        _agent(subject, provenance) or f"{side.upper()}_AGENT",
+        *parameters,
+        *repeats,
+    ]
+
+
+def _assignments(option: str, values: Json) -> list[str]:
+    pairs = (f"{name}={json.dumps(value)}" for name, value in values.items())
+    return [word for pair in pairs for word in (option, pair)]
 
 
 def _agent(subject: Json, provenance: Json) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from eba.comparing.gains import Floats, Gains
 from eba.core.errors import EbaError
 from eba.core.text import clipped
 from eba.runs.metrics import Metric, Reading
+from eba.runs.plan import differences
 
 ROUNDING = 1e-12
 
@@ -101,23 +102,15 @@ class Paired:
 
 def require_same_evaluator(metrics: Sequence[tuple[Metric, Metric]]) -> None:
     found = dict.fromkeys(
-        line
+        f"{path} is {_shown(first)} before and {_shown(second)} after"
         for before, after in metrics
-        for line in _differences(before.evaluator, after.evaluator, "")
+        for path, first, second in differences(before.evaluator, after.evaluator)
     )
     if found:
         raise EbaError(
             f"the runs differ in their cases or their evaluator: {'; '.join(found)}",
             remedy="Run both with the same options, apart from the subject and --repeats.",
         )
-
-
-def _differences(before: Any, after: Any, path: str) -> Iterator[str]:
-    if isinstance(before, dict) and isinstance(after, dict):
-        for key in {**before, **after}:
-            yield from _differences(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
-    elif before != after:
-        yield f"{path} is {_shown(before)} before and {_shown(after)} after"
 
 
 def _shown(value: object) -> str:

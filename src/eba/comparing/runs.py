@@ -1,7 +1,7 @@
 """Two run folders, read without a write to either, and their comparison."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,29 +9,20 @@ from tempfile import TemporaryDirectory
 from eba.comparing.advice import advice
 from eba.comparing.verdicts import compare_metrics
 from eba.core.errors import EbaError
-from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.runs.folder import RunFolder
-from eba.runs.gate import BLOCKED, gate
-from eba.runs.metrics import Metric
-from eba.runs.plan import Plan
-from eba.runs.provenance import provenance
+from eba.runs.gate import BLOCKED
+from eba.runs.measuring import Measured, measured_in
 from eba.runs.store import Store
-from eba.runs.track import load_track
 
 FORMAT = 1
 KNOWN_BY_CONTENT = ("built-in", "python", "file")
 """The forms of subject whose identity is more than a name, behind which anything may change."""
 
 
-@dataclass(frozen=True)
-class StoredRun:
+@dataclass(frozen=True, kw_only=True)
+class StoredRun(Measured):
     folder: Path
-    plan: Plan
-    metrics: Sequence[Metric]
-    gate: Json
-    failed_checks: Sequence[str]
-    provenance: Json
 
     def described(self) -> Json:
         return {
@@ -63,16 +54,9 @@ def read_run(path: Path) -> StoredRun:
 def _stored_run(path: Path, store: Store) -> StoredRun:
     if (plan := store.plan(with_materials=True)) is None:
         raise EbaError("the store holds no plan", remedy="Make the run again with eba run.")
-    tracks = [load_track(name) for name in plan.tracks]
-    scores = [(track, track.score(plan, store, allow_missing=True)) for track in tracks]
-    return StoredRun(
-        folder=path,
-        plan=plan,
-        metrics=[metric for track in tracks for metric in track.metrics(plan, store)],
-        gate=gate({track.name: track.conduct(own) for track, own in scores}),
-        failed_checks=[why for track, own in scores if (why := track.failed_check(own))],
-        provenance=provenance(plan, store),
-    )
+    measured = measured_in(plan, store, allow_missing=True)
+    measured.provenance["folder"] = str(path)  # Not that of the copy.
+    return StoredRun(folder=path, **vars(measured))
 
 
 def compare_runs(
@@ -98,7 +82,7 @@ def compare_runs(
         **compared,
         **{side: run.described() for side, run in runs.items()},
         "advice": advice(compared, after.metrics, subjects, margins or {}),
-        "cost": {side: _cost(run.provenance) for side, run in runs.items()},
+        "cost": {side: run.cost for side, run in runs.items()},
         "provenance": {
             side: {"folder": str(run.folder), "failures": run.provenance["failures"]}
             for side, run in runs.items()
@@ -113,29 +97,3 @@ def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
     )
     subject = before.plan.subject
     return subject == after.plan.subject and (one_run or subject["form"] in KNOWN_BY_CONTENT)
-
-
-def _cost(made: Json) -> Json:
-    """Totals over the whole run. Each is a count, and so has no interval."""
-    usage, judged = made["usage"], made.get("judge_usage")
-
-    def total(value: float, known: bool, why_not: str) -> Json:
-        return {"value": value} if known else NotMeasured(why_not).to_json()
-
-    def tokens(of: Json, *kinds: str) -> Json:
-        counted = of["tokens"].get("answers_counted", 0)
-        why_not = f"{counted:,} of {of['answers']:,} answers reported tokens"
-        count = sum(of["tokens"].get(kind, 0) for kind in kinds)
-        return total(count, 0 < counted == of["answers"], why_not)
-
-    return {
-        "calls": total(usage["answers"], usage["answers"] > 0, "EBA did not call the subject"),
-        "input_tokens": tokens(usage, "input"),
-        "output_tokens": tokens(usage, "output"),
-        "seconds_answering": total(
-            usage["seconds_answering"],
-            usage["seconds_answering"] > 0,
-            "no answer took measurable time",
-        ),
-        **({"judge_tokens": tokens(judged, "input", "output")} if judged else {}),
-    }

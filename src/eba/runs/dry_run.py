@@ -6,6 +6,7 @@ from itertools import groupby
 from eba.agents.built_in import BuiltIn
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
 from eba.agents.contract import Answer, Player
+from eba.agents.tuning import instructed
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
@@ -142,7 +143,7 @@ def _judges(plan: Plan, cases: list[CaseRef], stored: int) -> Json:
 def _rehearse(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:
     seat = seat_for(case, plan.seed)
     stand_in = BuiltIn(agent).seat(seat)
-    prompts = []
+    capability, prompts = instructed(seat.capability, plan.subject), []
 
     class Listener(Player):
         async def start(self, brief: Json) -> None:
@@ -150,7 +151,7 @@ def _rehearse(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Pr
             await stand_in.start(brief)
 
         async def answer(self, request: Json) -> Answer:
-            prompts.append(seat.capability.prompt(self.brief, request))
+            prompts.append(capability.prompt(self.brief, request))
             return await stand_in.answer(request)
 
     record = run_without_loop(play(open_case(plan, case), Listener()))

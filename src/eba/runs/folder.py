@@ -25,6 +25,10 @@ class RunFolder:
         return self.path / "report.html"
 
     @property
+    def prompt(self) -> Path:
+        return self.path / "subject-prompt.txt"
+
+    @property
     def receipts(self) -> Path:
         return self.path / "receipts"
 
@@ -53,7 +57,7 @@ class RunFolder:
         from filelock import FileLock, Timeout
 
         if not self.store.exists():
-            own = (self.scorecard, self.page, self.receipts, self.claims)
+            own = (self.scorecard, self.page, self.prompt, self.receipts, self.claims)
             for taken in (*own, *map(self.exports, tracks)):
                 if taken.exists():
                     raise EbaError(

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from eba.core.hashing import Json
+from eba.core.text import clipped
 
 MOST_CASES = 1_000_000
 
@@ -31,16 +32,18 @@ class Plan(BaseModel):
         return self.model_dump(exclude={"judging"})
 
     def differences_from(self, stored: "Plan") -> list[str]:
-        return list(_differences(stored.what_is_asked(), self.what_is_asked(), ""))
+        found = differences(stored.what_is_asked(), self.what_is_asked())
+        return [f"{path} was {_shown(was)} and is now {_shown(now)}" for path, was, now in found]
 
 
-def _differences(before: Any, after: Any, path: str) -> Iterator[str]:
+def differences(before: Any, after: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """Where two documents differ: each dotted path, and both values. An absent one is None."""
     if isinstance(before, dict) and isinstance(after, dict):
         for key in {**before, **after}:
-            yield from _differences(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
+            yield from differences(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
     elif before != after:
-        yield f"{path} was {_shown(before)} and is now {_shown(after)}"
+        yield path, before, after
 
 
 def _shown(value: object) -> str:
-    return "unset" if value is None else repr(value)
+    return "unset" if value is None else clipped(repr(value), 200)

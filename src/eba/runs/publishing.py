@@ -49,6 +49,9 @@ def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
             write_text(folder.exports(name) / file, text)
     for claim in _claims(store):
         write_json(folder.claims / f"{claim['digest']}.json", claim)
+    if "prompt" in plan.subject:
+        # The user's own file is likely to be edited for the next run.
+        write_text(folder.prompt, plan.subject["prompt"] + "\n")
     write_json(folder.scorecard, scorecard)
     document = document_of(plan, scorecard, store)
     write_text(folder.page, as_html(document))
