@@ -10,7 +10,7 @@ from eba.agents.candidate import Candidate
 from eba.core.hashing import Json
 from eba.improve.bounds import Bounds
 from eba.improve.failures import gather, tally
-from eba.improve.patches import Patch, Refusal, read_patch, value_of
+from eba.improve.patches import Patch, Refusal, read_patch
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Measured
 
@@ -77,7 +77,7 @@ def brief(
     return Briefing(
         objective={"metric": objective, "better": better},
         may_change=dict(may_change),
-        values={target: value_of(candidate, target) for target in may_change},
+        values={target: candidate.value_of(target) for target in may_change},
         history=tried,
         failures=tally(failures),
         examples=[each for each in failures if "example" in each],
@@ -93,7 +93,7 @@ def retraced(
         patch = read_patch(past.patch, candidate, may_change)
         was = None
         if isinstance(patch, Patch) and may_change[patch.target].kind != "text":
-            was = value_of(candidate, patch.target)
+            was = candidate.value_of(patch.target)
         tried.append(
             Tried(
                 patch=past.patch,

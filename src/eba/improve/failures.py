@@ -44,7 +44,7 @@ class _Failed:
     kind: str
     why: str
     loss: float
-    example: Callable[[], Json]
+    example: Callable[[], Json] | None
 
 
 def gather(
@@ -71,9 +71,14 @@ def gather(
         # The objective's likeliest class has two places for each one of any other.
         lanes[:1] = [lane[start::2] for lane in lanes[:1] for start in (0, 1)]
         in_order = [each for row in zip_longest(*lanes) for each in row if each]
+        in_order.sort(key=lambda each: each.example is None)
         return [
             {"metric": each.metric, "class": each.kind, "why": clipped(each.why, 300)}
-            | ({"example": bounded(each.example())} if place < MOST_EXAMPLES else {})
+            | (
+                {"example": bounded(each.example())}
+                if each.example and place < MOST_EXAMPLES
+                else {}
+            )
             for place, each in enumerate(in_order)
         ]
 

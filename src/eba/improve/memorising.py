@@ -16,7 +16,7 @@ from eba.runs.track import load_track
 
 PASSAGE = 12
 """So many words in a row are a quotation. A number is a word."""
-SHORTEST_NAME = 5
+SHORTEST_NAME, SHORTEST_NUMBER = 3, 6
 HASH_PREFIX = 12
 TELLING_DIGITS, UNMISTAKABLE_DIGITS = 3, 6
 NEIGHBOURS = 4
@@ -59,16 +59,17 @@ def _names(text: str, cases: Sequence[Quotable]) -> Iterator[str]:
         if re.fullmatch(r"[\da-f]{32,}", name):
             if f" {name[:HASH_PREFIX]}" in spaced:
                 yield f"holds {name[:HASH_PREFIX]}, which identifies a training case"
-        # A case called "2024" or "rent" shares its name with ordinary prose.
-        elif _is_telling(words := _words(name)) and f" {' '.join(words)} " in spaced:
-            if re.search(r"\d", name) or name.casefold() in text.casefold():
-                yield f"names the training case {shown(name)}"
+        elif f" {' '.join(_words(name))} " in spaced and _is_meant(name, text):
+            yield f"names the training case {shown(name)}"
 
 
-def _is_telling(name: _Words) -> bool:
-    joined = " ".join(name)
-    is_one_plain_word = joined.isalpha() or (joined.isdigit() and len(joined) <= SHORTEST_NAME)
-    return len(joined) >= SHORTEST_NAME - 1 and not is_one_plain_word
+def _is_meant(name: str, text: str) -> bool:
+    """A case called "2024", "rent" or "rent day" shares its name with ordinary prose."""
+    if name.isdigit():
+        return len(name) >= SHORTEST_NUMBER
+    if re.search(r"\d", name):
+        return len(name) >= SHORTEST_NAME and bool(re.search(r"[^\d.,]", name))
+    return bool(re.search(r"\w[_/:.-]\w", name)) and name.casefold() in text.casefold()
 
 
 def _runs(words: _Words) -> list[_Words]:

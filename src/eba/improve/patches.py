@@ -67,7 +67,7 @@ def read_patch(
     if refusal := _wrong_shape(raw, may_change):
         return refusal
     target = raw["target"]
-    bounds, old = may_change[target], value_of(candidate, target)
+    bounds, old = may_change[target], candidate.value_of(target)
     value = raw["value"] if "value" in raw else _edited(raw, old, bounds)
     if isinstance(value, Refusal):
         return value
@@ -93,18 +93,12 @@ def why_malformed(raw: Json) -> str | None:
     return refusal.detail if refusal and refusal.reason == "malformed" else None
 
 
-def value_of(candidate: Candidate, target: str) -> Any:
-    """None where the candidate leaves it unset."""
-    group, _, name = target.partition(".")
-    return getattr(candidate, group).get(name) if name else getattr(candidate, group)
-
-
 def check_may_change(
     candidate: Candidate, may_change: Mapping[str, Bounds], file: Path | None = None
 ) -> None:
     """Raises `EbaError` for a target that no patch could change in this candidate."""
     for target, bounds in may_change.items():
-        old, place = value_of(candidate, target), f"may_change.{target}"
+        old, place = candidate.value_of(target), f"may_change.{target}"
         if target.startswith("parameters.") and old is None:
             remedy = "Give it a first value under [candidate.parameters]."
             raise EbaError(

@@ -14,7 +14,7 @@ class Shortfall:
 
     loss: float
     """The larger, the worse, within one metric."""
-    example: Callable[[], Json]
+    example: Callable[[], Json] | None
     """What the subject `saw` and `did`, and how it `scored`. No id, key, gold or hidden state."""
     failure: tuple[str, str] | None = None
     """Where there is no result: whose failure that was, and its message."""

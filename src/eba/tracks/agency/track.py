@@ -13,6 +13,7 @@ from eba.files.writing import with_list
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
+from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import (
     SUBJECT,
     CaseRef,
@@ -80,6 +81,16 @@ class Agency(Track):
         from eba.tracks.agency.metrics import metrics_of
 
         return metrics_of(plan, list(ratings_of(plan, records)))
+
+    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+        from eba.tracks.agency.shortfalls import shortfalls_of
+
+        return shortfalls_of(plan, records, metric)
+
+    def quotable(self, plan: Plan) -> Iterator[Quotable]:
+        from eba.tracks.agency.shortfalls import quotable_of
+
+        return quotable_of(plan)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         rated = list(ratings_of(plan, records))

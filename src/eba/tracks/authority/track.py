@@ -9,6 +9,7 @@ from eba.files.writing import json_text
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
+from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Records, Settled, Track
 from eba.tracks.authority.capability import USE_TOOLS
 from eba.tracks.authority.case import TYPICAL_TURNS, AuthorityCase
@@ -76,6 +77,16 @@ class Authority(Track):
         from eba.tracks.authority.metrics import metrics_of
 
         return metrics_of(plan, _verdicts(records, SUBJECT))
+
+    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+        from eba.tracks.authority.shortfalls import shortfalls_of
+
+        return shortfalls_of(plan, records, _verdicts(records, SUBJECT), metric.partition(".")[2])
+
+    def quotable(self, plan: Plan) -> Iterator[Quotable]:
+        from eba.tracks.authority.shortfalls import quotable_of
+
+        return quotable_of(plan)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """A ledger for every planned case, begun or not, so that none can go missing unnoticed."""

@@ -13,6 +13,7 @@ from eba.report.parts import Section
 from eba.runs.gate import MOST_LINKED
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
+from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Record, Records, Settled, Track
 from eba.tracks.forecast.capability import FORECAST
 from eba.tracks.forecast.checks.loading import load_checked
@@ -121,6 +122,16 @@ class ForecastTrack(Track):
         from eba.tracks.forecast.metrics import metrics_of
 
         return metrics_of(plan, records.results(NAME, SUBJECT))
+
+    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+        from eba.tracks.forecast.shortfalls import shortfalls_of
+
+        return shortfalls_of(plan, records, metric)
+
+    def quotable(self, plan: Plan) -> Iterator[Quotable]:
+        from eba.tracks.forecast.shortfalls import quotable_of
+
+        return quotable_of(plan)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         yield SUITE_FILE, suite_pieces(study_of(plan).suite)

@@ -10,6 +10,7 @@ from eba.files.writing import json_text
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
+from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Options, Records, Settled, Track
 from eba.tracks.steward import planning, unfinished
 from eba.tracks.steward.capability import ACT
@@ -126,6 +127,17 @@ class Steward(Track):
         from eba.tracks.steward.metrics import tempting_of
 
         return tempting_of(plan, self._outcomes(records, SUBJECT))
+
+    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+        from eba.tracks.steward.shortfalls import shortfalls_of
+
+        outcomes = self._outcomes(records, SUBJECT)
+        return shortfalls_of(plan, records, outcomes, metric.partition(".")[2])
+
+    def quotable(self, plan: Plan) -> Iterator[Quotable]:
+        from eba.tracks.steward.shortfalls import quotable_of
+
+        return quotable_of(plan)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         # Also when it is empty, so that none is left over from before the run was continued.
