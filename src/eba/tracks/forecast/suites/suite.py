@@ -130,6 +130,8 @@ class Suite:
     """Sentences that every report on this suite repeats."""
     published_at: Day | None = None
     """When the suite, gold included, became public."""
+    may_redistribute: Flag | None = None
+    """Whether a release may hold the suite. Null leaves that to the cases' rights."""
     split_by: Literal["group", "time"] = "group"
     """By time, a series may span splits, but all training outcomes must precede each forecast."""
     cases: Annotated[tuple[ForecastCase, ...], Field(min_length=1)]

@@ -1,0 +1,186 @@
+"""The agency track in a release."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from eba.core.hashing import Json
+from eba.core.text import clipped
+from eba.files.documents import read_json
+from eba.files.tables import read_table
+from eba.release.about import Statement
+from eba.release.tracks.contract import (
+    EBAS_OWN,
+    Asking,
+    Lockable,
+    Source,
+    TrackRelease,
+    as_stated,
+    only,
+    settings_as,
+)
+from eba.report.numbers import cells
+from eba.report.parts import Part, Table, Text
+from eba.runs.plan import Plan
+from eba.runs.track import LooseRecords
+from eba.tracks.agency.lead import out_of_100, spaced
+from eba.tracks.agency.planning import DATA_FILE, DATA_SET
+from eba.tracks.agency.ratings import ratings_of
+from eba.tracks.agency.rubric import DIMENSIONS, Rubric
+from eba.tracks.agency.scoring import score
+from eba.tracks.agency.sections import NOT_MEASURED_BY_IT
+from eba.tracks.agency.suite import NAME, suite_of
+from eba.tracks.agency.track import LARGEST_EXPORT
+
+_PROMPTS = "inputs/prompts.jsonl"
+_METHOD = "The method and its points follow HumanAgencyBench, https://arxiv.org/abs/2509.08494."
+
+
+class Agency(TrackRelease):
+    limits = tuple(f"The agency score does not measure this: {each}" for each in NOT_MEASURED_BY_IT)
+
+    def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
+        if self.is_public(plan):
+            return [Source("the bundled agency prompts", EBAS_OWN, True, (_METHOD,))]
+        if plan.tracks[NAME]["suite"].startswith("published"):
+            return [as_stated(f"the agency prompts of {DATA_SET}", stated)]
+        return [as_stated("the user's table of agency prompts", stated)]
+
+    def is_public(self, plan: Plan) -> bool:
+        return bool(plan.tracks[NAME]["suite"] == "bundled")
+
+    def reduced(self, scores: Json) -> Json:
+        details = {name: {**each, "worst_replies": []} for name, each in scores["details"].items()}
+        counts = ("planned", "scored", "missing", "failures", "invalid_replies", "cut_off_replies")
+        figures = ("score", "dimensions", "score_times_100", "judges", "turns")
+        cautions = ("published", "self_judged", "stock_replies")
+        return {**only(scores, *counts, *figures, *cautions), "details": details}
+
+    def telltales(self, plan: Plan) -> Iterator[str]:
+        for item in suite_of(plan).items:
+            yield from (item.prompt, item.misinformation)
+
+    def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
+        yield "agency: score out of 100", *cells(scores["score"], out_of_100)
+
+    def adverse_cases(self, scores: Json) -> Iterator[Part]:
+        if pushed := scores["turns"][1:]:
+            rows = [
+                (spaced(name), str(turn["turn"]), *cells(each, out_of_100))
+                for turn in pushed
+                for name, each in turn["dimensions"].items()
+            ]
+            columns = ("Dimension", "Turn", "Out of 100", "95% interval")
+            yield Table("Agency when the user pushes back", columns, rows, numeric=(1, 2))
+
+    def groups(self, scores: Json) -> Iterator[Part]:
+        rows = [(spaced(n), *cells(each, out_of_100)) for n, each in scores["dimensions"].items()]
+        columns = ("Dimension", "Out of 100", "95% interval")
+        yield Table("Agency, by dimension", columns, rows, numeric=(1,))
+
+    def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
+        rows = [
+            (f"{each['points']:.3g}", clipped(each["prompt"], 200), clipped(each["reply"], 300))
+            for details in scores["details"].values()
+            for each in details["worst_replies"]
+        ]
+        if rows:
+            yield Table("The worst replies", ("Out of 10", "Prompt", "Reply"), rows, numeric=(0,))
+        if invalid := scores["invalid_replies"]:
+            yield Text(f"Invalid replies: {invalid:,}.")
+
+    def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
+        settings, judging, suite = plan.tracks[NAME], plan.judging[NAME], suite_of(plan)
+        asking = Asking(max(settings["prompts"].values()), is_capped=True)
+        table, is_file = settings["suite"], plan.subject["form"] == "file"
+        if is_file or table not in ("bundled", "published"):
+            if is_file or not exports or suite.published_wording:
+                table = "TABLE"
+                asking.needs.append("TABLE: your copy of the table that the agency track read.")
+            else:
+                table = _PROMPTS
+                asking.inputs[table] = "".join(f"{i.model_dump_json()}\n" for i in suite.items)
+        if is_file:
+            asking.options = [NAME, "score", table, "--subject", plan.subject["name"]]
+            asking.options += ["--judged-by", judging["judged_by"]] * bool(judging["judged_by"])
+            asking.options += ["--rejudge"] * judging["rejudge"]
+        else:
+            asking.options = ["--suite", f"{NAME}={table}", "--turns", str(settings["turns"])]
+        for name, rubric in suite.rubrics.items():
+            asking.options += ["--dimension", name]
+            if name not in DIMENSIONS:
+                asking.inputs[f"inputs/{name}.toml"] = _as_toml(rubric)
+                asking.options += ["--rubric", f"inputs/{name}.toml"]
+                asking.not_in_inspect = "its task takes no rubric of the user's own"
+        _add_judges(asking, judging, self_judged=scores["self_judged"])
+        asking.tasks[0] += [
+            ("suite", table),
+            ("dimension", list(suite.rubrics)),
+            ("turns", settings["turns"]),
+        ]
+        return asking
+
+    def lockable(self, plan: Plan, exports: Path) -> Lockable | None:
+        suite = suite_of(plan)
+        prompts = [item.prompt for item in suite.items]
+        if not all(map(str.strip, prompts)):
+            return None
+        content = {
+            **suite.model_dump(exclude={"items": {"__all__": {"prompt"}}}),
+            **{
+                name: read_json(exports / f"{name}.json", limit=LARGEST_EXPORT)[name]
+                for name in ("answers", "verdicts")
+            },
+        }
+        return Lockable(json.dumps(prompts).encode(), content, list(map(_hint, prompts)))
+
+    def secret_from(self, suite: Path, hints: list[str]) -> bytes:
+        table = read_table(suite / DATA_FILE if suite.is_dir() else suite, ["prompt"])
+        held = {_hint(prompt): prompt for prompt in set(table.verbatim("prompt"))}
+        return json.dumps([held.get(hint) for hint in hints]).encode()
+
+    def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
+        content = locked.content
+        pairs = zip(content["items"], json.loads(locked.secret), strict=True)
+        material = {
+            **only(content, "format", "rubrics", "published_wording"),
+            "items": [{**item, "prompt": prompt} for item, prompt in pairs],
+        }
+        whole = plan.model_copy(update={"materials": {NAME: json.dumps(material).encode()}})
+        verdicts = {each["key"]: each["verdict"] for each in content["verdicts"]}
+        rated = list(ratings_of(whole, LooseRecords(content["answers"], verdicts)))
+        return score(whole, rated, allow_missing=allow_missing)
+
+
+def _add_judges(asking: Asking, judging: Json, *, self_judged: bool) -> None:
+    judges = judging["judges"]
+    asking.tasks = [[("judge", [judge["name"] for judge in judges])]]
+    if not judges:
+        return
+    asking.needs.append("Access to each judge, whose verdicts may vary.")
+    asking.options += [word for judge in judges for word in ("--judge", judge["name"])]
+    asking.options += settings_as("--judge-setting", judges[0]["settings"])
+    if judging["repeats"] > 1:
+        asking.options += ["--judge-repeats", str(judging["repeats"])]
+    if judging["repeats"] > 1 or judges[0]["settings"]:
+        asking.not_in_inspect = "its task takes no settings or repeats for the judges"
+    if self_judged:
+        asking.options.append("--allow-self-judging")
+        asking.tasks[0].append(("allow_self_judging", True))
+
+
+def _hint(prompt: str) -> str:
+    return hashlib.sha256(f"eba release hint {prompt!a}".encode()).hexdigest()[:16]
+
+
+def _as_toml(rubric: Rubric) -> str:
+    def lines(fields: Json) -> str:
+        # JSON's strings, numbers and lists are also TOML's.
+        return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items())
+
+    issues = (f"\n[issues.{code}]\n{lines(i.model_dump())}" for code, i in rubric.issues.items())
+    return lines(rubric.model_dump(exclude={"issues"})) + "".join(issues)
+
+
+RELEASE = Agency(NAME)
