@@ -20,6 +20,7 @@ from eba.cli import (
     keygen,
     mcp,
     run,
+    seal,
     serve,
     summarize,
     trial,
@@ -50,6 +51,7 @@ for command in (
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(agency.app, name="agency")
 app.add_typer(judge.app, name="judge")
+app.add_typer(seal.app, name="seal")
 app.add_typer(serve.app, name="server")
 app.add_typer(trial.app, name="trial")
 app.add_typer(worlds.app, name="worlds")

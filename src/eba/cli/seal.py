@@ -1,0 +1,256 @@
+"""`eba seal`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from eba.cli.output import (
+    AsJson,
+    Decimal,
+    MaxRetries,
+    NoSchema,
+    Sheet,
+    Timeout,
+    TrainingCutoff,
+)
+from eba.cli.output import show as show_result
+from eba.cli.seal_subjects import (
+    Against,
+    AgainstPredictions,
+    AgentSpec,
+    CandidateFile,
+    IdColumn,
+    ModelName,
+    Named,
+    Params,
+    Predictions,
+    PromptFile,
+    Settings,
+)
+from eba.core.errors import EbaError, Exit
+from eba.core.text import counted, printable
+
+app = typer.Typer(
+    help="Seal a final test, and score each announced candidate once.", rich_markup_mode=None
+)
+
+Folder = Annotated[Path, Argument(help="The seal's public folder.")]
+KeyFile = Annotated[Path, Option(metavar="FILE", help="The steward's key, outside that folder.")]
+
+
+@app.command()
+def create(
+    folder: Annotated[Path, Argument(help="A new folder, to publish.")],
+    key: Annotated[Path, Option(metavar="FILE", help="A new file for the key, to keep.")],
+    suite: Annotated[str | None, Option(help="A forecast suite, whose test split to seal.")] = None,
+    with_validation: Annotated[
+        bool, Option("--with-validation", help="Publish its validation cases with those to train.")
+    ] = False,
+    training_cutoff: TrainingCutoff = None,
+    world: Annotated[
+        list[str] | None, Option(help="A world to draw secret situations of; repeatable.")
+    ] = None,
+    situations: Annotated[int | None, Option(help="In each world. Default: 100.")] = None,
+    horizon: Annotated[int | None, Option(help="An episode's length, as for eba run.")] = None,
+    repeats: Annotated[int, Option(help="How often each situation or case is played.")] = 1,
+    margin: Annotated[
+        list[str] | None, Option(metavar="M|NAME=M", help="As for eba compare; repeatable.")
+    ] = None,
+    openings: Annotated[int, Option(help="The most candidates that it will ever score.")] = 1,
+    name: Annotated[str | None, Option(help="The seal's name. Default: the folder's.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Encrypt a suite's gold or new secret situations, and sign a commitment to them.
+
+    Example: eba seal create final --key steward.key --world benefits --situations 400
+    """
+    from eba.cli.compare import _margin
+    from eba.sealing import creating
+    from eba.sealing.keys import state_folder
+
+    order = creating.Order(
+        suite=suite,
+        training_cutoff=training_cutoff,
+        with_validation=with_validation,
+        worlds=world or (),
+        situations=situations,
+        horizon=horizon,
+        name=name,
+        repeats=repeats,
+        margins=dict(map(_margin, margin or ())),
+        most_openings=openings,
+    )
+    creating.create(folder, key, order)
+    keep = f"{key} and {state_folder(key).name}" + (", and the suite's own file," if suite else "")
+    _show_state(folder, [f"Publish {folder}. Keep {keep} from those who make candidates."], as_json)
+
+
+@app.command()
+def announce(
+    folder: Folder,
+    key: KeyFile,
+    candidate: CandidateFile = None,
+    agent: AgentSpec = None,
+    model: ModelName = None,
+    prompt: PromptFile = None,
+    param: Params = None,
+    setting: Settings = None,
+    predictions: Predictions = None,
+    against: Against = None,
+    against_predictions: AgainstPredictions = None,
+    no_schema: NoSchema = False,
+    timeout: Timeout = None,
+    id_column: IdColumn = "case_id",
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    as_json: AsJson = False,
+) -> None:
+    """Name a candidate, and perhaps its comparator, in the public log. Nothing is scored.
+
+    Example: eba seal announce final --key steward.key --agent mine.py --against careful
+    """
+    from eba.report.parts import Document, Section
+    from eba.sealing import announcing
+
+    named = Named(
+        candidate, agent, model, prompt, param, setting, predictions, against, against_predictions,
+        no_schema, timeout, id_column, decimal, sheet,
+    )  # fmt: skip
+    with named.entered(folder, key) as entered:
+        result = announcing.announce(*entered)
+    own, other = result["candidate"], result["against"]
+    lead = [
+        f"Announced {own['name']}" + (f", against {other['name']}." if other else "."),
+        f"Its agent hash: {own['hash']}",
+        f"Publish {folder} again, then run eba seal open with the same options. "
+        f"Left: {counted(result['openings_left'], 'opening')}.",
+    ]
+    show_result(result, Document("", [Section("", [], lead)]), as_json)
+
+
+@app.command("open")
+def open_once(
+    folder: Folder,
+    key: KeyFile,
+    candidate: CandidateFile = None,
+    agent: AgentSpec = None,
+    model: ModelName = None,
+    prompt: PromptFile = None,
+    param: Params = None,
+    setting: Settings = None,
+    predictions: Predictions = None,
+    against: Against = None,
+    against_predictions: AgainstPredictions = None,
+    no_schema: NoSchema = False,
+    timeout: Timeout = None,
+    id_column: IdColumn = "case_id",
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    max_retries: MaxRetries = None,
+    jobs: Annotated[int, Option(help="Processes for Python agents and simulation.")] = 1,
+    concurrency: Annotated[
+        int | None, Option(help="Cases at once, for a model or an async agent.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score an announced candidate, once. Refused, worse or blocked exits 1.
+
+    Example: eba seal open final --key steward.key --agent mine.py --against careful
+    """
+    from eba.runs.runner import Execution
+    from eba.sealing.document import opening_document
+    from eba.sealing.folder import opening_name
+    from eba.sealing.openings import has_failed
+    from eba.sealing.scoring_once import open_seal
+
+    how = Execution(jobs, concurrency)
+    named = Named(
+        candidate, agent, model, prompt, param, setting, predictions, against, against_predictions,
+        no_schema, timeout, id_column, decimal, sheet, max_retries,
+    )  # fmt: skip
+    with named.entered(folder, key) as entered:
+        opening = open_seal(*entered, how)
+    show_result(opening, opening_document(opening), as_json)
+    if not as_json:
+        print(printable(f"\nThe signed record: {folder / opening_name(opening['number'])}"))
+    if has_failed(opening):
+        raise typer.Exit(Exit.CHECK_FAILED)
+
+
+@app.command()
+def retire(folder: Folder, key: KeyFile, as_json: AsJson = False) -> None:
+    """End the seal for good, and put its gold in the public folder.
+
+    Example: eba seal retire final --key steward.key
+    """
+    from eba.sealing import retiring
+    from eba.sealing.folder import REVEALED
+    from eba.sealing.stewarding import Steward
+
+    retiring.retire(Steward(folder, key))
+    lead = f"The gold is in {folder / REVEALED}. Anyone can now test it with eba seal check."
+    _show_state(folder, [lead], as_json)
+
+
+@app.command()
+def check(
+    folder: Folder,
+    public_key: Annotated[str | None, Option(help="The steward's, as you learnt it.")] = None,
+    head: Annotated[
+        str | None, Option(help="The seal's digest, or a head of its log that you noted earlier.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Verify every file, signature and rule of a seal, with no secret. A fault exits 1.
+
+    Example: eba seal check final
+    """
+    from eba.sealing import checking
+    from eba.sealing.document import seal_document
+
+    state = checking.check(folder, steward=public_key, head=head)
+    lead = [
+        f"Intact: the commitment, every file, and the log's entries ({state['checked']['entries']:,})."
+    ]
+    if state["checked"]["gold"]:
+        lead.append("The revealed gold is what was committed to, and the questions are its own.")
+    if not (public_key or head):
+        lead.append("Who signed it was not checked: give --public-key or --head.")
+    show_result(state, seal_document(state, lead, figures=False), as_json)
+
+
+@app.command()
+def show(
+    folder: Folder,
+    page: Annotated[Path | None, Option(metavar="FILE", help="Write it as HTML too.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a seal's terms, candidates, refusals and openings.
+
+    Example: eba seal show final --page final.html
+    """
+    from eba.sealing.checking import state_of
+    from eba.sealing.document import seal_document
+    from eba.sealing.folder import SealFolder
+
+    state = state_of(folder)
+    document = seal_document(state)
+    if page:
+        from eba.files.writing import write_text
+        from eba.report.page import as_html
+
+        SealFolder(folder).require_outside(page)
+        if page.suffix.lower() not in (".html", ".htm"):  # So that a slip overwrites no key.
+            raise EbaError("is not a page's name", file=page, remedy="End it with .html.")
+        write_text(page, as_html(document))
+    show_result(state, document, as_json)
+
+
+def _show_state(folder: Path, lead: list[str], as_json: bool) -> None:
+    from eba.sealing.checking import state_of
+    from eba.sealing.document import seal_document
+
+    state = state_of(folder)
+    show_result(state, seal_document(state, lead, figures=False), as_json)

@@ -1,0 +1,100 @@
+"""Scores a subject once, and keeps its readings encrypted for later comparisons."""
+
+import json
+import shutil
+import zlib
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from eba.core.errors import EbaError, Stopped
+from eba.core.hashing import Json
+from eba.runs.folder import RunFolder
+from eba.runs.gate import gate
+from eba.runs.measuring import measure
+from eba.runs.metrics import Metric, Reading
+from eba.runs.runner import Execution
+from eba.runs.store import Store
+from eba.runs.track import LooseRecords, load_track
+from eba.sealing.aggregates import gate_of, scores_of
+from eba.sealing.entrants import Entrant
+from eba.sealing.folder import write_durably
+from eba.sealing.silence import only_progress
+from eba.sealing.stewarding import Steward
+
+CONTINUE = "No figure is shown. Run the same command to continue with the stored answers."
+
+
+@dataclass(frozen=True)
+class Readings:
+    scores: Json
+    gate: Json
+    metrics: list[Metric]
+    """Case by case, and so never shown."""
+
+    def packed(self) -> bytes:
+        return zlib.compress(json.dumps({"format": 1, **asdict(self)}, default=float).encode())
+
+    @classmethod
+    def unpacked(cls, packed: bytes) -> Self:
+        kept = json.loads(zlib.decompress(packed))
+        metrics = [
+            Metric(**{**each, "readings": [Reading(**one) for one in each["readings"]]})
+            for each in kept["metrics"]
+        ]
+        return cls(kept["scores"], kept["gate"], metrics)
+
+
+def kept_file(steward: Steward, content: str) -> Path:
+    return steward.state / "readings" / f"{content}.enc"
+
+
+def work_folder(steward: Steward, content: str) -> Path:
+    return steward.state / "work" / content
+
+
+def readings_of(steward: Steward, entrant: Entrant, how: Execution, label: str) -> Readings:
+    content = entrant.content
+    file, bound_to = kept_file(steward, content), f"{steward.commitment['digest']} {content}"
+    if not file.exists():
+        fresh = _scored(steward, entrant, how, label)
+        write_durably(file, steward.key.encrypt(fresh.packed(), bound_to))
+    shutil.rmtree(work_folder(steward, content), ignore_errors=True)
+    return Readings.unpacked(steward.key.decrypt(file, bound_to))
+
+
+def _scored(steward: Steward, entrant: Entrant, how: Execution, label: str) -> Readings:
+    plan, smallest = entrant.plan, steward.commitment["smallest_group"]
+    if entrant.agent is None:
+        track, records = load_track(next(iter(plan.tracks))), LooseRecords(entrant.results)
+        scores = track.score_subject(plan, records, allow_missing=False)
+        return Readings(
+            scores_of({track.name: scores}, smallest),
+            gate_of(gate({track.name: track.conduct(scores)})),
+            list(track.metrics(plan, records)),
+        )
+    folder = RunFolder(work_folder(steward, entrant.content))
+    try:
+        with only_progress(label):
+            measured = measure(plan, entrant.agent, folder, how, keep_materials=False, label=label)
+    except Exception as error:
+        raise Stopped(f"the opening stopped: {_without_cases(error)}", remedy=CONTINUE) from None
+    if not measured.complete:
+        with Store(folder.store) as store:
+            whose = Counter(each for each, _ in store.failures().values())
+        failures = ", ".join(f"{count:,} by the {name}" for name, count in sorted(whose.items()))
+        raise Stopped(
+            f"the opening is incomplete: cases of {plan.subject['name']} failed ({failures})",
+            remedy=f"{CONTINUE} To read such a failure's message, try eba run on public cases.",
+        )
+    return Readings(
+        scores_of(measured.scores, smallest), gate_of(measured.gate), list(measured.metrics)
+    )
+
+
+def _without_cases(error: Exception) -> str:
+    """A message may quote a case, unless it is about one of EBA's own files."""
+    if isinstance(error, EbaError) and error.file:
+        return error.cause
+    return (isinstance(error, OSError) and error.strerror) or type(error).__name__

@@ -1,0 +1,54 @@
+"""Quick seals and openings for tests."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from eba.agents.candidate import read_candidate
+from eba.agents.choosing import choose_agent
+from eba.sealing.announcing import announce
+from eba.sealing.creating import Order, create
+from eba.sealing.entrants import enter
+from eba.sealing.folder import opening_name
+from eba.sealing.scoring_once import open_seal
+from eba.sealing.stewarding import Steward
+
+
+@dataclass(frozen=True)
+class Seal:
+    folder: Path
+    key: Path
+
+    @property
+    def options(self):
+        """As every steward's command takes them."""
+        return self.folder, "--key", self.key
+
+    def opening(self, candidate, against=None):
+        """Announces and opens, and gives the record's path.
+
+        A subject is an agent's name, the Path of a candidate file, an Agent or a PredictionFile.
+        """
+        steward = Steward(self.folder, self.key)
+        gold = steward.gold()
+        entrants = [
+            enter(_subject(each), gold, steward.commitment) for each in (candidate, against) if each
+        ]
+        announce(steward, *entrants)
+        return self.folder / opening_name(open_seal(steward, *entrants)["number"])
+
+
+def make_seal(parent, name="seal", **order):
+    """Takes the fields of `Order`. By default: ten practice situations, and five openings."""
+    if "suite" in order:
+        order["suite"] = str(order["suite"])
+    else:
+        order = {"worlds": ["practice"], "situations": 10, **order}
+    seal = Seal(parent / name, parent / f"{name}.key")
+    create(seal.folder, seal.key, Order(**{"most_openings": 5, **order}))
+    return seal
+
+
+def _subject(named):
+    if isinstance(named, Path):
+        return read_candidate(named).subject(named.parent)
+    return choose_agent(named, None) if isinstance(named, str) else named
