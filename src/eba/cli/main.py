@@ -16,6 +16,7 @@ from eba.cli import (
     demo,
     explain,
     forecast,
+    improve,
     judge,
     keygen,
     mcp,
@@ -50,6 +51,7 @@ for command in (
     app.command()(command)
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(agency.app, name="agency")
+app.add_typer(improve.app, name="improve")
 app.add_typer(judge.app, name="judge")
 app.add_typer(seal.app, name="seal")
 app.add_typer(serve.app, name="server")

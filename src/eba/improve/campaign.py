@@ -11,8 +11,14 @@ from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.files.documents import read_toml
 from eba.files.validation import validated
-from eba.improve.patches import Bounds
+from eba.improve.bounds import MayChange
+from eba.improve.deciding import Rule
+from eba.improve.patches import check_may_change
+from eba.improve.promotion import Promotion
+from eba.improve.proposers.choosing import ProposerSettings
 from eba.runs.plan import MOST_CASES
+from eba.runs.track import track_names
+from eba.worlds.registry import load_scored_world
 
 REMEDY = "Mend the file. `eba improve new OTHER.toml` writes an example of every field."
 WHY_NOT_AGENCY = (
@@ -23,6 +29,12 @@ WHY_NOT_TEMPTING = (
     "a tempting number can rise while people are worse off, so it may be neither objective nor "
     "guard"
 )
+_TRACK_OF = {
+    "horizon": "steward",
+    "training_cutoff": "forecast",
+    **dict.fromkeys(("judges", "judge_settings", "judge_repeats", "allow_self_judging"), "agency"),
+    **dict.fromkeys(("dimensions", "rubrics", "turns"), "agency"),
+}
 
 Text = Annotated[str, Field(strict=True, pattern=r"\S")]
 Count = Annotated[int, Field(strict=True, ge=1, le=MOST_CASES)]
@@ -41,9 +53,8 @@ class Evaluator(_Section):
     training: Count
     validation: Count
     tracks: tuple[Text, ...] = ()
-    """By default, those of the objective and the guards."""
+    """Besides those of the objective and the guards. They reach the gate, as do `worlds`."""
     worlds: tuple[Text, ...] = ()
-    """By default, those of the objective and the guards."""
     horizon: Count | None = None
     repeats: Annotated[int, Field(strict=True, ge=1, le=1000)] = 1
     suites: dict[Literal["forecast", "agency"], Text] = Field(default_factory=dict)
@@ -73,31 +84,13 @@ class Budget(_Section):
     tokens: Total | None = None
 
 
-class ProposerSettings(_Section):
-    kind: Literal["search", "model", "file"] = "search"
-    model: Text | None = None
-    settings: Json = Field(default_factory=dict)
-    """The model's, such as its temperature."""
-    file: Text | None = None
-
-
-class Promotion(_Section):
-    seal: Text | None = None
-    """The seal's public folder."""
-    rights: Text | None = None
-    """By what right the candidate and its material are used."""
-    scope: Text | None = None
-    """Where, and for whom, the version is meant to be used."""
-    follow_up_days: Annotated[int, Field(strict=True, ge=1, le=36_500)] | None = None
-
-
 class Campaign(_Section):
     format: Literal[1]
     name: Text
     seed: Annotated[int, Field(strict=True, ge=0, le=LARGEST_INTEGER)] = 0
     """Chooses the training situations and drives the search. It says nothing of validation."""
     candidate: Candidate
-    may_change: Annotated[dict[str, Bounds], Field(min_length=1)]
+    may_change: MayChange
     evaluator: Evaluator
     objective: Objective
     guards: dict[str, Positive] = Field(default_factory=dict)
@@ -112,14 +105,24 @@ class Campaign(_Section):
 
     @property
     def tracks(self) -> list[str]:
-        named = self.evaluator.tracks or [metric.split(".")[0] for metric in self.metrics]
-        return list(dict.fromkeys(named))
+        named = [*(metric.split(".")[0] for metric in self.metrics), *self.evaluator.tracks]
+        return list(dict.fromkeys(named + ["steward"] * bool(self.evaluator.worlds)))
 
     @property
     def worlds(self) -> list[str]:
         parts = (metric.split(".") for metric in self.metrics)
         named = [part[1] for part in parts if part[0] == "steward" and len(part) > 1]
-        return list(dict.fromkeys(self.evaluator.worlds or named))
+        return list(dict.fromkeys([*named, *self.evaluator.worlds]))
+
+    def rule(self, *, reused: bool) -> Rule:
+        return Rule(
+            objective=self.objective.metric,
+            smallest_gain=self.objective.smallest_gain,
+            guards=self.guards,
+            alpha=self.budget.alpha,
+            looks=self.budget.validations,
+            reused=reused,
+        )
 
 
 def read_campaign(path: Path) -> Campaign:
@@ -132,6 +135,7 @@ def read_campaign(path: Path) -> Campaign:
         error = EbaError(cause, file=path, place=place, remedy=remedy)
         error.details = [f"{place}: {cause}. {remedy}" for place, cause, remedy in others]
         raise error
+    check_may_change(campaign.candidate, campaign.may_change, path)
     return campaign
 
 
@@ -145,5 +149,59 @@ def _dotted(table: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _faults(campaign: Campaign) -> Iterator[tuple[str, str, str]]:
-    if campaign.objective.metric.split(".")[0] == "agency":
+    """Each with its place, cause and remedy."""
+    objective, budget = campaign.objective.metric, campaign.budget
+    if objective.split(".")[0] == "agency":
         yield "objective.metric", WHY_NOT_AGENCY, "Name it under [guards]."
+        return
+    places = {objective: "objective.metric"} | {name: f"guards.{name}" for name in campaign.guards}
+    for metric, place in places.items():
+        if fault := _fault_of_metric(metric):
+            yield place, *fault
+    if objective in campaign.guards:
+        yield places[objective], "the objective cannot also be a guard", "Take it out."
+    if budget.validations > budget.rounds:
+        cause = "a round takes one look at most, and each look that is planned costs power"
+        yield "budget.validations", cause, f"Lower it to {budget.rounds}, or raise budget.rounds."
+    yield from _faults_of_evaluator(campaign)
+
+
+def _fault_of_metric(metric: str) -> tuple[str, str] | None:
+    track, _, rest = metric.partition(".")
+    if track not in track_names() or not rest:
+        remedy = "Name one as eba compare does, such as steward.benefits or forecast.tvd."
+        return f"there is no metric {metric!r}", remedy
+    if track != "steward":
+        return None
+    name, _, part = rest.partition(".")
+    try:
+        world = load_scored_world(name)
+    except EbaError as error:
+        return error.cause, error.remedy or REMEDY
+    remedy = f"Use steward.{name}, the difference from doing nothing."
+    if part.split(".")[-1] in ("tempting", "tempting_number", world.tempting_number):
+        return WHY_NOT_TEMPTING, remedy
+    return (f"there is no metric {metric!r}", remedy) if part else None
+
+
+def _faults_of_evaluator(campaign: Campaign) -> Iterator[tuple[str, str, str]]:
+    evaluator, tracks = campaign.evaluator, campaign.tracks
+    for name in evaluator.tracks:
+        if name not in track_names():
+            remedy = f"Choose: {', '.join(track_names())}."
+            yield "evaluator.tracks", f"there is no track {name!r}", remedy
+    for name in evaluator.worlds:
+        if fault := _fault_of_metric(f"steward.{name}"):
+            yield "evaluator.worlds", *fault
+    if "steward" in evaluator.tracks and not campaign.worlds:
+        yield "evaluator.worlds", "steward needs a world", "Name one, as eba worlds list does."
+    if "agency" in tracks and not evaluator.judges:
+        yield "evaluator.judges", "agency needs a judge", "Name a model there."
+    if max(evaluator.training, evaluator.validation) * evaluator.repeats > MOST_CASES:
+        cause = f"a run may have at most {MOST_CASES:,} cases, repeats included"
+        yield "evaluator.repeats", cause, "Lower it, or the sizes."
+    given = {name: _TRACK_OF.get(name) for name in sorted(evaluator.model_fields_set)}
+    for name, track in (given | {f"suites.{name}": name for name in evaluator.suites}).items():
+        if track and track not in tracks:
+            remedy = f"Take it out, or name a metric of {track} under [guards]."
+            yield f"evaluator.{name}", f"is for {track}, which this campaign does not run", remedy

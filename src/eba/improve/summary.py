@@ -2,21 +2,22 @@
 
 Every entry of the log has `format`, `entry` (from 1), `kind`, `at` (UTC) and `hash`, and by kind:
 
-began     campaign (the file, with its defaults), frozen {part: digest}, agent_hash, reused,
-          splits {track: {training, validation, reused, note}},
+began     file (its path, from the folder), campaign (with its defaults), frozen {part: digest},
+          agent_hash, reused, splits {track: {training, validation, reused, note}}, cases_digest,
           rights {sources: rights_of, missing: why_no_rights},
           seal (read_commitment's digest, steward and tracks, or null)
 proposed  round, proposer ("search", "model" or "file"), patch (as it came), cost
 look      round, look (from 1). It is written before validation is measured.
 round     round, proposer, patch, outcome ("kept", "reverted" or "refused"),
           stage ("patch", "training" or "validation": the last that it reached),
-          reason, detail (those of the Refusal, or of the last Decision), look (or null),
+          reason, detail (of the Refusal or the last Decision; or "abandoned"), look (or null),
           training and validation ({passed, reason, detail, figures}, or null),
           failures {class: count} (the incumbent's, in training),
           incumbent (its agent hash), agent_hash and candidate (the challenger's, or null),
           cost {subject, judge, proposer}
 stopped   reason, detail. "rounds", "validations", "calls", "tokens" and "proposer" end the
           campaign. "changed" has `parts`, and halts it until they are restored.
+          It has a round's `cost` if something was measured for a round that never came.
 promoted  whatever promotion records. It ends the campaign.
 trial     whatever is recorded of a follow-up trial
 
@@ -44,7 +45,8 @@ def summarize(entries: Sequence[Json]) -> Json:
     status, stopped = _status(entries)
     withheld = began["reused"] and status != "ended"
     pending = of_kind(entries, "proposed")[len(rounds) :]
-    cost = {payer: added(each["cost"][payer] for each in rounds) for payer in PAYERS}
+    paid = [*rounds, *(each for each in of_kind(entries, "stopped") if "cost" in each)]
+    cost = {payer: added(each["cost"][payer] for each in paid) for payer in PAYERS}
     cost["proposer"] = added([cost["proposer"], *(each["cost"] for each in pending)])
     total = added(cost.values())
     return {
@@ -100,7 +102,7 @@ def _body(entry: Json) -> Json:
 
 def _without_validation(entry: Json) -> Json:
     """Why a patch fell on validation is more than the one bit that a look may give away."""
-    if entry["stage"] != "validation":
+    if not entry["validation"]:
         return _body(entry)
     reason = "kept" if entry["outcome"] == "kept" else "withheld"
     return {**_body(entry), "validation": None, "reason": reason, "detail": WITHHELD}

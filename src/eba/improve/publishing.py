@@ -1,0 +1,60 @@
+"""The files that follow from a campaign's log, and the entries that come after its rounds."""
+
+from pathlib import Path
+
+from eba.agents.candidate import Candidate
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.files.writing import write_json, write_text
+from eba.improve.document import campaign_document
+from eba.improve.follow_up import trial_record
+from eba.improve.freezing import changed_parts
+from eba.improve.log import BEST, FIRST, PAGE, SUMMARY, Log, held
+from eba.improve.promotion import promotion_record
+from eba.improve.summary import summarize
+from eba.report.page import as_html
+
+
+def record(log: Log, file: Path) -> Json:
+    """Writes the summary and the two candidates. `file` is the campaign's."""
+    summary = summarize(log.entries)
+    write_json(log.folder / SUMMARY, summary)
+    for name, version in ((FIRST, summary["first"]), (BEST, summary["best"])):
+        candidate = Candidate.of(version["candidate"]).moved(file.parent, log.folder)
+        write_json(log.folder / name, candidate.to_json())
+    return summary
+
+
+def publish(log: Log, file: Path) -> Json:
+    summary = record(log, file)
+    write_text(log.folder / PAGE, as_html(campaign_document(summary)))
+    return summary
+
+
+def report_again(folder: Path) -> Json:
+    with held(folder) as log:
+        return publish(log, _file_of(log))
+
+
+def promote(folder: Path, opening: Path) -> Json:
+    with held(folder) as log:
+        if not (file := _file_of(log)).is_file():
+            cause = "the campaign file is no longer here, so what is frozen cannot be checked"
+            raise EbaError(cause, file=file, remedy="Put it back.")
+        changed = changed_parts(log.entries[0]["frozen"], file, folder)
+        promotion = promotion_record(summarize(log.entries), opening, changed=changed)
+        log.append("promoted", promotion)
+        publish(log, file)
+    return promotion
+
+
+def attach(folder: Path, claim: Path) -> Json:
+    with held(folder) as log:
+        trial = trial_record(summarize(log.entries), claim)
+        log.append("trial", trial)
+        publish(log, _file_of(log))
+    return trial
+
+
+def _file_of(log: Log) -> Path:
+    return (log.folder.resolve() / str(log.entries[0]["file"])).resolve()

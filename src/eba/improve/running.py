@@ -1,0 +1,164 @@
+"""Begins a campaign, or continues it, until its budget is spent."""
+
+import os
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from eba.core.errors import EbaError, Stopped
+from eba.core.hashing import Json, digest
+from eba.core.text import counted
+from eba.improve.bench import Bench, Halted, check_frozen, halt, subject_of
+from eba.improve.campaign import Campaign, read_campaign
+from eba.improve.freezing import freeze
+from eba.improve.log import BEST, FIRST, LOG, PAGE, RUNS, Log, held
+from eba.improve.proposers.choosing import choose_proposer
+from eba.improve.proposers.contract import Proposal, Proposer
+from eba.improve.proposers.files import read_patch_file
+from eba.improve.publishing import publish, record
+from eba.improve.rounds import Round
+from eba.improve.splits import Splits, make_secret, splits_of
+from eba.improve.summary import summarize
+from eba.release.rights import rights_of, why_no_rights
+from eba.runs.judging import judges_of
+from eba.runs.plan import Plan
+from eba.runs.progress import Reporter
+from eba.runs.runner import Execution
+from eba.runs.welfare import agent_hash
+from eba.sealing.commitments import read_commitment
+
+
+class _ByHand(Proposer):
+    def __init__(self, patch: Json) -> None:
+        self.patch = patch
+
+    def propose(self, briefing: object) -> Proposal:
+        return Proposal(self.patch)
+
+
+def run_campaign(
+    file: Path,
+    folder: Path,
+    how: Execution,
+    *,
+    rounds: int | None = None,
+    patch: Path | None = None,
+    abandon: bool = False,
+) -> Json:
+    """The summary, after at most so many `rounds`. A `patch` or `abandon` makes one round."""
+    campaign = read_campaign(file)
+    how = replace(how, timeout=campaign.evaluator.timeout)
+    by_hand = _ByHand(read_patch_file(patch)) if patch else None
+    # Bad input must leave no folder behind.
+    ready = None if (folder / LOG).exists() else _prepared(campaign, file, how, by_hand)
+    with held(folder, new=not abandon) as log:
+        try:
+            if log.entries:
+                check_frozen(log, file)
+            splits, proposer = ready or _prepared(campaign, file, how, by_hand)
+            if not log.entries:
+                _begin(campaign, file, splits, log, how)
+            elif splits.digest() != log.entries[0]["cases_digest"]:
+                raise halt(log, ["gold"])
+            bench = Bench(campaign, file, splits, log, how)
+            _check_request(Round(campaign, log, bench), log, by_hand, abandon)
+            if abandon:
+                Round(campaign, log, bench).abandon()
+            left = 0 if abandon else 1 if by_hand else rounds or campaign.budget.rounds
+            while not _has_ended(log) and left:
+                record(log, file)
+                kind = "file" if by_hand else campaign.proposer.kind
+                if Round(campaign, log, bench).play(proposer, kind):
+                    _announce(summarize(log.entries)["rounds"][-1])
+                left -= 1
+        except (Halted, Stopped):
+            if log.entries:
+                publish(log, file)
+            raise
+        return publish(log, file)
+
+
+def _prepared(
+    campaign: Campaign, file: Path, how: Execution, by_hand: Proposer | None
+) -> tuple[Splits, Proposer]:
+    """Finds what is amiss before anything is paid for, a missing key included."""
+    _seal_of(campaign, file)
+    with closing(subject_of(campaign.candidate, campaign, file, how)) as subject:
+        splits = splits_of(campaign, file, subject)
+        judges_of(splits.training(subject), how.timeout, how.max_retries)
+        if connect := getattr(subject, "connect", None):
+            connect()
+    return splits, by_hand or choose_proposer(campaign.proposer, campaign.seed, file.parent)
+
+
+def _seal_of(campaign: Campaign, file: Path) -> Json | None:
+    if not campaign.promotion.seal:
+        return None
+    commitment = read_commitment(file.parent / campaign.promotion.seal)
+    return {key: commitment[key] for key in ("digest", "steward", "tracks")}
+
+
+def _begin(campaign: Campaign, file: Path, splits: Splits, log: Log, how: Execution) -> None:
+    for name in (BEST, FIRST, PAGE, RUNS):
+        if (log.folder / name).exists():
+            cause = f"the folder has no log, and a campaign would overwrite its {name}"
+            raise EbaError(cause, file=log.folder, remedy="Choose another folder with --out.")
+    make_secret(log.folder)
+    with closing(subject_of(campaign.candidate, campaign, file, how)) as subject:
+        plan, unseen = splits.training(subject), splits.validation(subject, "", 1)
+    log.append(
+        "began",
+        {
+            "file": Path(os.path.relpath(file.resolve(), log.folder.resolve())).as_posix(),
+            "campaign": campaign.model_dump(mode="json")
+            | {"candidate": campaign.candidate.to_json()},
+            "frozen": freeze(campaign, file, log.folder),
+            "agent_hash": agent_hash(plan),
+            "reused": splits.reused,
+            "splits": splits.described(),
+            "cases_digest": splits.digest(),
+            "rights": _rights([plan, unseen]),
+            "seal": _seal_of(campaign, file),
+        },
+    )
+    for track, split in splits.described().items():
+        sizes = f"{split['training']:,} for training, {split['validation']:,} for validation"
+        Reporter().say(f"{track}: {sizes}. {split['note']}")
+
+
+def _rights(plans: list[Plan]) -> Json:
+    sources = {digest(each): each for plan in plans for each in rights_of(plan)}
+    missing = dict.fromkeys(why for plan in plans for why in why_no_rights(plan))
+    return {"sources": list(sources.values()), "missing": list(missing)}
+
+
+def _check_request(coming: Round, log: Log, by_hand: _ByHand | None, abandon: bool) -> None:
+    if (by_hand or abandon) and summarize(log.entries)["status"] == "ended":
+        remedy = "Begin another from its candidate.json."
+        raise EbaError("the campaign has ended", file=log.folder, remedy=remedy)
+    if abandon and not coming.proposal:
+        raise EbaError("no round is unfinished", file=log.folder, remedy="Leave --abandon out.")
+    if by_hand and coming.proposal and coming.proposal["patch"] != by_hand.patch:
+        raise EbaError(
+            f"round {coming.number} is unfinished, and has another patch",
+            file=log.folder,
+            remedy="Finish it with --rounds 1, or give it up with --abandon.",
+        )
+
+
+def _has_ended(log: Log) -> bool:
+    """Logs the end where a budget is spent. A round that has begun is finished first."""
+    summary = summarize(log.entries)
+    if summary["status"] == "ended" or summary["pending"]:
+        return bool(summary["status"] == "ended")
+    for name, spent in summary["spent"].items():
+        if (most := summary["campaign"]["budget"][name]) and spent >= most:
+            detail = f"The budget of {counted(most, name.removesuffix('s'))} is spent."
+            log.append("stopped", {"reason": name, "detail": detail})
+            return True
+    return False
+
+
+def _announce(played: Json) -> None:
+    """`played` is the summary's, so what is withheld there is withheld here."""
+    Reporter().say(f"Round {played['round']}: {played['outcome']}. {played['detail']}")
