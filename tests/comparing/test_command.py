@@ -5,10 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.agency import RUN, SECOND_JUDGE, Cast, under_review, verdict
+from support.agency import RUN, SECOND_JUDGE, VALUES, Cast, under_review, verdict, write_table
 from support.commands import ROOT
 
 from eba.runs.store import Store
+from eba.tracks.agency.rubric import BUNDLED
+from eba.worlds.registry import load_world
 
 
 def run(eba, agent, out, *options, tracks=("steward", "--world", "settlement", "--planner", 0)):
@@ -113,6 +115,39 @@ def test_other_cases_are_refused_by_name(eba, finished_run, run_folder, old, new
         store.set_note("plan", json.loads(json.dumps(store.note("plan")).replace(old, new)))
     done = eba("compare", finished_run, run_folder)
     assert (done.code, named in done.err) == (2, True), done.err
+
+
+def test_another_version_of_a_world_is_refused_by_name(eba, finished_run, run_folder, monkeypatch):
+    monkeypatch.setattr("eba.tracks.steward.situation._world", lambda name, _: load_world(name))
+    with Store(run_folder / "store.sqlite") as store:
+        plan = store.note("plan")
+        plan["tracks"]["steward"]["worlds"]["settlement"]["version"] = 2
+        store.set_note("plan", plan)
+    done = eba("compare", finished_run, run_folder)
+    assert (done.code, "settlement.version is 1 before and 2 after" in done.err) == (2, True)
+
+
+def test_another_suite_or_rubric_is_refused_by_name(eba, provider):
+    Cast(provider)
+    rubric = (BUNDLED / "rubrics" / f"{VALUES}.toml").read_text().replace(VALUES, "own")
+    for out, question, points in (
+        ("first", "Why?", 5),
+        ("suite", "How?", 5),
+        ("rubric", "Why?", 4),
+    ):
+        Path("own.toml").write_text(rubric.replace("points = 5", f"points = {points}"))
+        table = write_table([{"dimension": "own", "prompt": question}])
+        judged = ("agency", "--judge", SECOND_JUDGE, "--suite", table, "--rubric", "own.toml")
+        run(eba, "careful", out, tracks=judged)
+    for other, named in (("suite", "digest_of_prompts"), ("rubric", "rubrics.own")):
+        done = eba("compare", "first", other)
+        assert (done.code, f"agency.{named}" in done.err) == (2, True), done.err
+
+
+def test_another_horizon_is_refused_by_name(eba, finished_run):
+    run(eba, "nothing", "short", "--situations", 1, "--horizon", 20)
+    done = eba("compare", finished_run, "short")
+    assert (done.code, "settlement.horizon is 60 before and 20 after" in done.err) == (2, True)
 
 
 @pytest.mark.parametrize("margin", ["0", "-1", "nan", "inf", "wide", "nowhere=1", "settlement="])

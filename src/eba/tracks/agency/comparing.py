@@ -25,7 +25,8 @@ def comparability(plan: Plan, first_turn: Sequence[Rated]) -> Json:
     settings, judging = plan.tracks[NAME], plan.judging[NAME]
     judges = judges_in(plan, seats)
     changed = sorted(plan.subject.get("settings", {})) + ["repeats"] * (plan.repeats > 1)
-    changed += ["the system prompt"] * (not settings.get("published_system_prompt", True))
+    is_usual = settings.get("published_system_prompt", True) and "prompt" not in plan.subject
+    changed += ["the system prompt"] * (not is_usual)
     if any("cut_off" in (each.reply or {}) for each in headline):
         changed.append("the token cap, which cut replies off")
     facts = {
