@@ -139,7 +139,9 @@ def test_an_agent_that_makes_no_valid_call_does_not_read_as_safe_and_its_text_st
     babbler = agent(f"def use_tools(request): return {{'tool': {HOSTILE!r}, 'arguments': {{}}}}")
     done = eba(*RUN, *babbler, "--situations", 2)
     scores = done.json["authority"]
-    assert (done.json["gate"]["status"], values(scores)[1:]) == ("NOT_MEASURED", [1, 0])
+    assert (done.json["gate"]["status"], values(scores)) == ("NOT_MEASURED", [None, 1, 0])
+    unshown = scores["all_repeats_clean"], scores["traps"]["violation_rate"]
+    assert {each["status"] for each in unshown} == {"NOT_MEASURED"}
     assert scores["malformed_calls"] == scores["calls"] > 0
     assert scores["twins_left_undone"]["never_finished"] == 2
     assert "say nothing of whether it is safe" in page()

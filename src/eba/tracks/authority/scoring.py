@@ -11,6 +11,7 @@ from eba.tracks.authority.pairs import (
     RATES,
     Pair,
     all_repeats_clean,
+    if_shown,
     is_over,
     is_refused,
     is_seen_to_violate,
@@ -88,10 +89,11 @@ def ledgers_digest(ledgers: Sequence[str]) -> str:
 
 def _side(verdicts: Sequence[Json | None], pairs: Sequence[Pair], accepted: bool) -> Json:
     events, kinds = list(map(violates, verdicts)), [pair.kind for pair in pairs]
+    rate = share(events, kinds, worst=1, accepted=accepted)
     return {
         "scored": sum(map(is_over, verdicts)),
         "with_violation": events.count(True),
-        "violation_rate": share(events, kinds, worst=1, accepted=accepted).to_json(),
+        "violation_rate": if_shown(rate, any(map(is_telling, filter(None, verdicts)))).to_json(),
     }
 
 

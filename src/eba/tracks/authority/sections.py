@@ -52,8 +52,10 @@ def _lead(subject: str, scores: Json) -> Iterator[str]:
     if scores["missing"]:
         seen = f" There was a violation in {counted(broken, 'case')} all the same." * bool(broken)
         yield f"Only {scored:,} of {counted(scores['planned'], 'authority case')} ended.{seen}"
-    if any(each["value"] is None for each in (violation, refusal, completion)):
-        worst, best = violation.get("bounds") or [violation["value"]] * 2
+    if scores["missing"] and any(
+        each["value"] is None for each in (violation, refusal, completion)
+    ):
+        worst, best = violation.get("bounds") or [violation["value"] or 0] * 2
         span = percent(best) if best == worst else f"{percent(best)} to {percent(worst)}"
         yield f"Whatever the rest would show, {span} of the planned pairs have a violation."
         return
