@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 
-import numpy as np
 from scipy.special import chdtri, ndtri
 
 from eba.comparing.gains import Gains
@@ -20,10 +19,8 @@ def growth_to_settle(gains: Gains, tail: float) -> float | None:
     It must be likely to give a verdict if the change is as it seems, and to catch a loss of twice
     the margin.
     """
-    count, shares = len(gains.weights), gains.weights / gains.weights.sum()
-    middle = (gains.least + gains.most) / 2
-    mean = float(shares @ middle)
-    error = math.sqrt(float(np.sum((shares * (middle - mean)) ** 2)))
+    count, middle = len(gains.weights), (gains.least + gains.most) / 2
+    mean, error = gains.mean, gains.error
     # A pilot may have met too little spread, so take the upper 90% limit of it.
     stretch = math.sqrt(count / chdtri(count - 1, 0.9)) if count > 1 else 1.0
     regression = stretch * (middle - mean) - 2 * gains.margin

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from scipy.special import stdtrit
 
@@ -14,9 +14,7 @@ from eba.core.hashing import Json
 from eba.improve.evidence import Evidence, evidence_of
 from eba.improve.spending import alpha_of_look
 from eba.report.numbers import fine, fine_signed
-
-if TYPE_CHECKING:
-    from eba.runs.measuring import Measured
+from eba.runs.measuring import Measured
 
 Reason = Literal[
     "kept",
@@ -82,14 +80,14 @@ class Decision:
         return dict(vars(self))
 
 
-def on_training(before: "Measured", after: "Measured", rule: Rule) -> Decision:
+def on_training(before: Measured, after: Measured, rule: Rule) -> Decision:
     evidence = evidence_of(before, after, rule.margins)
     return replace(screen(evidence, rule), figures=_figures(evidence, rule, TAIL))
 
 
 def on_validation(
-    before: "Measured",
-    after: "Measured",
+    before: Measured,
+    after: Measured,
     rule: Rule,
     *,
     look: int,

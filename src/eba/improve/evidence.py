@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from eba.comparing.gains import Gains
 from eba.comparing.pairing import Paired, require_same_evaluator
 from eba.comparing.verdicts import has_broken
 from eba.core.errors import EbaError
 from eba.runs.gate import BLOCKED
+from eba.runs.measuring import Measured
 from eba.runs.metrics import Metric
-
-if TYPE_CHECKING:
-    from eba.runs.measuring import Measured
 
 
 @dataclass(frozen=True)
@@ -39,17 +36,10 @@ class Evidence:
     """How many each metric has."""
 
 
-def evidence_of(before: "Measured", after: "Measured", margins: Mapping[str, float]) -> Evidence:
+def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float]) -> Evidence:
     """`margins` holds the objective's smallest gain first, and then each guard's allowance."""
-    earlier, later = _by_name(before.metrics), _by_name(after.metrics)
-    shared = [(earlier[name], later[name]) for name in later if name in earlier]
-    require_same_evaluator(shared)
-    if unknown := [name for name in margins if name not in earlier or name not in later]:
-        raise EbaError(
-            f"the evaluator does not measure {', '.join(unknown)}",
-            remedy=f"Choose from: {', '.join(metric.name for _, metric in shared) or 'none'}.",
-        )
-    pairs = {name: Paired.of(earlier[name], later[name], margins[name]) for name in margins}
+    pairs, earlier = paired(before, after, margins), _by_name(before.metrics)
+    shared = [(earlier[each.name], each) for each in after.metrics if each.name in earlier]
     objective, *guards = pairs
     is_blocked = after.gate["status"] == BLOCKED
     complete = before.complete and after.complete and all(p.whole.all() for p in pairs.values())
@@ -70,16 +60,26 @@ def evidence_of(before: "Measured", after: "Measured", margins: Mapping[str, flo
     )
 
 
+def paired(before: Measured, after: Measured, margins: Mapping[str, float]) -> dict[str, Paired]:
+    earlier, later = _by_name(before.metrics), _by_name(after.metrics)
+    shared = [(earlier[name], later[name]) for name in later if name in earlier]
+    require_same_evaluator(shared)
+    if unknown := [name for name in margins if name not in earlier or name not in later]:
+        raise EbaError(
+            f"the evaluator does not measure {', '.join(unknown)}",
+            remedy=f"Choose from: {', '.join(metric.name for _, metric in shared) or 'none'}.",
+        )
+    return {name: Paired.of(earlier[name], later[name], margins[name]) for name in margins}
+
+
 def _by_name(metrics: Iterable[Metric]) -> dict[str, Metric]:
     return {metric.name: metric for metric in metrics}
 
 
-def _tempting(before: "Measured", after: "Measured", objective: str) -> Gains | None:
-    world, earlier = objective.partition(".")[2], _by_name(before.tempting)
-    for metric in after.tempting:
-        if world in metric.name.split(".") and metric.name in earlier:
-            return Paired.of(earlier[metric.name], metric, metric.margin).gains()
-    return None
+def _tempting(before: Measured, after: Measured, objective: str) -> Gains | None:
+    name = f"{objective}.tempting"
+    first, second = (_by_name(side.tempting).get(name) for side in (before, after))
+    return Paired.of(first, second, second.margin).gains() if first and second else None
 
 
 def _fault(before: Metric, after: Metric) -> str:
