@@ -1,0 +1,53 @@
+"""`eba release`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from eba.cli.output import AsJson, show
+from eba.core.text import printable
+
+
+def release(
+    folder: Annotated[Path, Argument(help="A run's folder, or that of eba trial analyze.")],
+    out: Annotated[Path, Option(metavar="PACKAGE", help="The package's folder. It must be new.")],
+    key: Annotated[
+        Path | None, Option(metavar="FILE", help="Sign with this key, from eba keygen.")
+    ] = None,
+    about: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="TOML with what EBA cannot know: authors, licence, rights."),
+    ] = None,
+    include: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A text file to add, such as the agent's code; repeatable."),
+    ] = None,
+    opening: Annotated[
+        Path | None, Option(metavar="FILE", help="A seal's signed opening for this agent.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a package that anyone can check, and list what it lacks. Nothing is uploaded.
+
+    Example: eba release eba-demo --out demo-release
+    """
+    from eba.core.signing import load_key
+    from eba.release import packaging
+    from eba.release.about import read_about
+
+    released = packaging.release(
+        folder,
+        out,
+        about=read_about(about),
+        key=load_key(key) if key else None,
+        include=include or (),
+        opening=opening,
+    )
+    show(released.summary, released.document, as_json)
+    if not as_json:
+        signer = released.summary["signer"]
+        check = shlex.join(["eba", "verify", str(out), *(["--public-key", signer] if signer else [])])
+        print(printable(f"\nRead it first:   {out / 'index.html'}\nCheck it:        {check}"))
+        print(f"Its digest:      {released.summary['digest']}")
