@@ -131,17 +131,17 @@ def changed_characters(old: str, new: str) -> int:
     # Matching is slow on long texts, and most edits leave both ends alone.
     for _ in ("end", "start"):
         while before and after and before[-1] == after[-1]:
-            before.pop(), after.pop()
-        before.reverse(), after.reverse()
+            del before[-1], after[-1]
+        before, after = before[::-1], after[::-1]
     blocks = SequenceMatcher(None, before, after, autojunk=len(after) > 1000).get_matching_blocks()
     kept = sum(len(word) for start, _, size in blocks for word in before[start : start + size])
     return sum(map(len, before + after)) - 2 * kept
 
 
 def _wrong_shape(raw: Any, may_change: Mapping[str, Bounds]) -> Refusal | None:
-    several = raw.get(SEVERAL) if isinstance(raw, dict) else raw
-    if isinstance(several, list) and len(several) > 1:
-        return _two_changes(f"it holds {len(several)} changes")
+    lists = [raw[key] for key in raw if key not in _FIELDS] if isinstance(raw, dict) else [raw]
+    if any(sum(isinstance(each, dict) for each in of) > 1 for of in lists if isinstance(of, list)):
+        return _two_changes("it holds a list of changes")
     if not isinstance(raw, dict):
         return Refusal("malformed", f"it is not an object; {_SHAPE}")
     if SEVERAL in raw:

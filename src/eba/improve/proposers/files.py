@@ -17,7 +17,7 @@ from eba.improve.proposers.contract import Proposal, Proposer, as_raw, with_repe
 
 _ENDINGS = (".toml", ".json")
 _EXAMPLE = 'A patch in TOML has two lines, such as target = "parameters.limit" and value = 3.'
-_TOP_KEY = re.compile(r"""^[ \t]*["']?(target|value|append|replace)["']?[ \t]*=""", re.MULTILINE)
+_CHANGE = re.compile(r"""^[ \t]*["']?(target|value|append|replace)["']?[ \t]*=(.*)""", re.MULTILINE)
 
 
 class FileProposer(Proposer):
@@ -78,7 +78,8 @@ def _from_toml(text: str, path: Path) -> Any:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        if "Cannot overwrite a value" in str(error) and (both := _one_below_another(text)):
+        is_repeated = re.match("Cannot (overwrite a value|declare .* twice)", str(error))
+        if is_repeated and (both := _one_below_another(text)):
             return both
         remedy = f"Text needs straight double quotes. {_EXAMPLE}"
         raise EbaError(f"is not valid TOML: {error}", file=path, remedy=remedy) from error
@@ -89,11 +90,8 @@ def _from_toml(text: str, path: Path) -> Any:
 
 def _one_below_another(text: str) -> list[Json] | None:
     """Two patches in one file, which to TOML is a key that stands twice."""
-    keys = list(_TOP_KEY.finditer(text))
-    for place, key in enumerate(keys):
-        if key[1] in (earlier[1] for earlier in keys[:place]):
-            try:
-                return [tomllib.loads(text[: key.start()]), {key[1]: "given again"}]
-            except ValueError:
-                continue
-    return None
+    lines = _CHANGE.findall(text)
+    keys = [key for key, _ in lines]
+    return (
+        [{key: written.strip()} for key, written in lines] if len(set(keys)) < len(keys) else None
+    )

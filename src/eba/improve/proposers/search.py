@@ -5,19 +5,21 @@ first tried far from where it stands. Later steps go where the training gains se
 by straight lines, promise most, with a bonus for distance from all that was tried.
 """
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from eba.core.hashing import digest
 from eba.improve.bounds import Bounds, is_number, is_same
 from eba.improve.briefing import Briefing, Tried
 from eba.improve.proposers.contract import Proposal, Proposer
 
 GRID = 16
 """A range is tried at no more than so many intervals."""
-CURIOSITY = 1.0
+CURIOSITY = 2.0
 """What a whole range's distance from all that was tried is worth, in the target's largest gains."""
+CLIFF = 0.5
+"""How far to trust a loss that is only read off a line between two values."""
 STALE = 0.5
 """How far to trust a gain that was seen before another target changed."""
 
@@ -40,7 +42,7 @@ class Search(Proposer):
     def propose(self, briefing: Briefing) -> Proposal | None:
         gains = [abs(each.training_gain or 0) for each in briefing.history]
         steps = [
-            (promise, digest([str(self._seed), target, value]), target, value)
+            (promise, self._lot(target, value), target, value)
             for target in briefing.may_change
             for promise, value in _steps(briefing, target, max(gains, default=0) or 1)
         ]
@@ -48,6 +50,10 @@ class Search(Proposer):
             return None
         _, _, target, value = max(steps, key=lambda step: step[:2])
         return Proposal({"target": target, "value": value})
+
+    def _lot(self, target: str, value: Any) -> bytes:
+        """Breaks ties."""
+        return hashlib.sha256(ascii((self._seed, target, value)).encode()).digest()
 
 
 def _steps(briefing: Briefing, target: str, scale: float) -> Iterator[tuple[float, Any]]:
@@ -76,8 +82,8 @@ def _seen(briefing: Briefing, target: str) -> list[_Seen]:
     seen: list[_Seen] = []
     since, is_fresh = 0.0, True
     for past in reversed(briefing.history):
-        is_own = past.patch.get("target") == target and not past.refused
-        if not is_own:
+        is_about_a_value = not past.refused or past.refused["reason"] == "out_of_bounds"
+        if past.patch.get("target") != target or not is_about_a_value:
             is_fresh = is_fresh and past.outcome != "kept"
             continue
         if past.outcome == "kept":
@@ -120,6 +126,8 @@ def _along_a_range(value: Any, now: Any, seen: list[_Seen], bounds: Bounds) -> t
     if below and above and above[0] > below[0]:
         share = (here - below[0]) / (above[0] - below[0])
         expected = below[1] + share * (above[1] - below[1])
+        # A loss may be a cliff's foot, so the line to it says little of the ground before it.
+        expected *= CLIFF if expected < 0 else 1
     else:
         expected = (below or above or (0, 0.0))[1]
     doubt = min((abs(here - at) + (0 if fresh else 0.05) for at, _, fresh in points), default=1)

@@ -18,7 +18,7 @@ from eba.tracks.forecast.study import NAME, Row, Study, may_have_seen, read_cuto
 from eba.tracks.forecast.suites.suite import ForecastCase
 
 COIN_TOSS = 0.25
-"""One event cannot fault a probability that lay on its side of a half."""
+"""The Brier score above which a probability lay on the wrong side of a half."""
 
 
 def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall]:
@@ -41,7 +41,9 @@ def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall
         if said is None:
             yield Shortfall(loss=0, example=example, failure=failures.get(row.id, NOT_PLAYED))
         elif said.violations or loss > (COIN_TOSS if loss_name == "brier" else metric.margin):
-            least, best = min((losses[place], name) for name, losses in baselines.items())
+            least, best = min((losses[place], called) for called, losses in baselines.items())
+            # A sound probability also meets the unlikely event, so one event blames nobody.
+            is_outdone = loss_name != "brier" and loss - least > metric.margin
             faults = [*said.violations, *(" ".join(fault).strip() for fault in said.faults)]
             yield Shortfall(
                 loss=loss,
@@ -54,9 +56,7 @@ def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall
                 doubtful_score="the error is within the sampling noise of the gold"
                 if loss <= _noise(errors, place, loss_name)
                 else None,
-                outdone=f"the baseline {best} does better"
-                if loss - least > metric.margin
-                else None,
+                outdone=f"the baseline {best} does better" if is_outdone else None,
                 misleading="another case shows the same, and has other gold"
                 if len(golds[_what_it_shows(row.case)]) > 1
                 else None,

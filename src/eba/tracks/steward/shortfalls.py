@@ -34,13 +34,13 @@ def shortfalls_of(
             continue
         is_misled = own <= -margin and careful <= -margin
         is_open = not (is_outdone or is_misled or fault) and max(own, careful) < margin
-        better = f"the careful rules gain {careful:,}" if careful > 0 else "doing nothing gains 0"
+        better = f"the careful rules {careful:,}" if careful > 0 else "doing nothing 0"
         yield Shortfall(
             loss=max(careful, 0) - own,
             example=example,
             answers=records.answers(episode.id),
             own_fault=fault,
-            outdone=f"it gained {own:,}, and {better}" if is_outdone else None,
+            outdone=f"it scored {own:,}, and {better}" if is_outdone else None,
             misleading="the careful rules do harm here too" if is_misled else None,
             unavoidable="it did no harm, and neither the careful rules nor a single edict helps"
             if is_open and not _one_edict_helps(situation)
