@@ -118,7 +118,7 @@ def missing(measured: Measured, folder: Path, remedy: str) -> Stopped:
 
 def cost_in(folders: Iterable[RunFolder], proposer: Json | None = None) -> Json:
     """From the stores, so that it counts every sitting, and runs that were never finished."""
-    subject, judge = [], []
+    subject, judge = list[Json](), list[Json]()
     for folder in folders:
         if folder.store.exists():
             with Store(folder.store) as store:

@@ -13,8 +13,8 @@ from eba.improve.campaign import Campaign
 from eba.improve.deciding import Decision, on_training, on_validation
 from eba.improve.log import Log
 from eba.improve.memorising import quoted_training
-from eba.improve.patches import Refusal, read_patch, value_of
-from eba.improve.proposers.contract import Proposer
+from eba.improve.patches import Refusal, read_patch
+from eba.improve.proposers.contract import Proposal, Proposer
 from eba.improve.summary import of_kind
 from eba.runs.measuring import Measured
 from eba.runs.welfare import agent_hash
@@ -47,7 +47,7 @@ class Round:
         before = self._bench.on_training(self._incumbent, self._incumbents_run)
         briefing = self._briefing(before)
         if not self.proposal:
-            if (proposal := proposer.propose(briefing)) is None:
+            if (proposal := self._asked(proposer, briefing)) is None:
                 cost = self._bench.cost_of([self._incumbents_run] * self._pays_for_incumbent)
                 detail = f"{proposer.exhausted[0].upper()}{proposer.exhausted[1:]}."
                 self._log.append("stopped", {"reason": "proposer", "detail": detail, "cost": cost})
@@ -68,6 +68,16 @@ class Round:
         stage = "validation" if self._own("look") else "training"
         given_up = {"outcome": "reverted", "stage": stage, "reason": "abandoned"}
         self._record(before, self._briefing(before), {**given_up, "detail": ABANDONED})
+
+    def _asked(self, proposer: Proposer, briefing: Briefing) -> Proposal | None:
+        try:
+            return proposer.propose(briefing)
+        except Stopped as stopped:
+            if (paid := getattr(stopped, "cost", {})).get("calls"):
+                cost = self._bench.cost_of([], paid)
+                why = {"reason": "provider", "detail": stopped.cause}
+                self._log.append("stopped", {**why, "cost": cost})
+            raise
 
     def _briefing(self, training: Measured) -> Briefing:
         """Of validation, only whether each patch was kept may pass through here."""
@@ -94,7 +104,7 @@ class Round:
         patch = read_patch(self.proposal["patch"], self._incumbent, self._campaign.may_change)
         if isinstance(patch, Refusal):
             return patch
-        was = value_of(self._incumbent, patch.target)
+        was = self._incumbent.value_of(patch.target)
         if refusal := quoted_training(patch, before.plan, was=was, examples=briefing.examples):
             return refusal
         challenger = self._incumbent.with_value(patch.target, patch.value)

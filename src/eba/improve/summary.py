@@ -17,7 +17,8 @@ round     round, proposer, patch, outcome ("kept", "reverted" or "refused"),
           cost {subject, judge, proposer}
 stopped   reason, detail. "rounds", "validations", "calls", "tokens" and "proposer" end the
           campaign. "changed" has `parts`, and halts it until they are restored.
-          It has a round's `cost` if something was measured for a round that never came.
+          "provider" says that the proposer's failed, and leaves it open. `cost` is what was paid
+          for a round that never came.
 promoted  whatever promotion records. It ends the campaign.
 trial     whatever is recorded of a follow-up trial
 
@@ -33,6 +34,7 @@ from eba.core.hashing import Json
 FORMAT = 1
 PAYERS = ("subject", "judge", "proposer")
 COSTS = ("calls", "input_tokens", "output_tokens", "uncounted", "seconds")
+ENDINGS = ("rounds", "validations", "calls", "tokens", "proposer")
 WITHHELD = "Validation is reused, so its figures are withheld until the campaign ends."
 _ENVELOPE = ("format", "kind", "hash")
 
@@ -90,10 +92,11 @@ def added(costs: Iterable[Json]) -> Json:
 
 def _status(entries: Sequence[Json]) -> tuple[str, Json | None]:
     """One of "open", "halted" and "ended", with the `stopped` entry that says why, if any."""
-    final = [each for each in of_kind(entries, "stopped") if each["reason"] != "changed"]
+    final = [each for each in of_kind(entries, "stopped") if each["reason"] in ENDINGS]
     if final or of_kind(entries, "promoted"):
         return "ended", final[0] if final else None
-    return ("halted", entries[-1]) if entries[-1]["kind"] == "stopped" else ("open", None)
+    last = [each for each in entries if each["kind"] != "trial"][-1]
+    return ("halted", last) if last.get("reason") == "changed" else ("open", None)
 
 
 def _body(entry: Json) -> Json:

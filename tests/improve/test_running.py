@@ -1,0 +1,188 @@
+import json
+import shutil
+import signal
+from itertools import count
+from pathlib import Path
+
+import pytest
+from support.campaigns import (
+    FILE,
+    FOLDER,
+    MARKERS,
+    RUN,
+    edit,
+    entries,
+    forecasts,
+    from_files,
+    housing,
+    patch,
+    played,
+    timeless,
+    try_patch,
+)
+from support.commands import finish, start_eba
+from support.provider import MODEL, says
+
+from eba.improve import bench, splits
+from eba.improve.log import Log
+from eba.improve.summary import summarize
+from eba.runs.store import Store
+
+PATCHES = (patch("idle", 99), patch("idle", 1), patch("lean", 0.8))
+SMALL = {"training": 4, "validation": 24}
+DIES = """    if lean and (fuse := HERE / "fuse").exists():
+        import os
+
+        (fuse / case.case_id).touch()
+        if len(os.listdir(fuse)) > 9:
+            os.kill(os.getpid(), 9)
+"""
+
+
+@pytest.fixture(autouse=True)
+def _seeded(monkeypatch):
+    monkeypatch.setattr(splits, "new_secret", lambda: "5eed")
+
+
+def test_every_round_is_logged_with_its_cost_and_the_best_version_runs(eba):
+    forecasts(proposer=from_files(*PATCHES))
+    summary = eba(*RUN).json
+    rounds = summary["rounds"]
+    assert [each["reason"] for each in rounds] == ["out_of_bounds", "no_training_gain", "kept"]
+    assert [each["cost"]["subject"]["calls"] for each in rounds] == [8, 8, 8 + 2 * 40]
+    assert all(sum(each["failures"].values()) == 8 for each in rounds)
+    # The kept version is measured anew, for a round that the proposer then had no patch for.
+    assert (summary["stopped"]["reason"], summary["spent"]["calls"]) == ("proposer", 112)
+    assert summary == summarize(entries()) == eba(*RUN).json
+    assert summary == eba("improve", "report", FOLDER, "--json").json
+
+    best = ("--candidate", FOLDER / "candidate.json", "--suite", "suite.json", "--json")
+    scorecard = eba("run", "forecast", *best).json
+    assert scorecard["agent_hash"] == summary["best"]["agent_hash"]
+    assert scorecard["forecast"]["tvd"]["value"] < 0.1
+
+    edit(FOLDER / "log.jsonl", "no_training_gain", "kept")
+    assert [eba(*command).code for command in (RUN, ("improve", "report", FOLDER))] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("budget", "reason", "rounds"),
+    [
+        ({"rounds": 1, "validations": 1}, "rounds", 1),
+        ({"calls": 8}, "calls", 2),
+        ({"validations": 1}, "validations", 3),
+    ],
+)
+def test_a_spent_budget_ends_the_campaign_for_good(budget, reason, rounds, eba):
+    forecasts(proposer=from_files(*PATCHES, patch("idle", 2)), budget=budget, evaluator=SMALL)
+    summary = eba(*RUN).json
+    assert (summary["stopped"]["reason"], len(summary["rounds"])) == (reason, rounds)
+    assert "has ended" in try_patch(eba, patch("idle", 3)).err
+
+
+def test_figures_of_reused_validation_are_withheld_until_the_end(eba):
+    forecasts(budget={"rounds": 2})
+    Path("patch.json").write_text(json.dumps(patch("remember", True)))
+
+    def shown(result):
+        files = [(FOLDER / name).read_text() for name in ("campaign.json", "campaign.html")]
+        return [result.out + result.err, *files]
+
+    during = shown(eba("improve", "run", FILE, "--patch", "patch.json"))
+    assert entries("round")[0]["reason"] == "memorised"
+    assert not any("memorised" in text or "Chance does not" in text for text in during)
+    assert json.loads(during[1])["rounds"][0]["validation"] is None
+    assert all("Chance does not" in text for text in shown(try_patch(eba, patch("idle", 99))))
+
+
+def test_both_versions_meet_the_same_fresh_situations_at_each_look(eba):
+    housing(candidate={"parameters": {"warmest": 12}}, evaluator={"training": 3})
+    assert [played(eba, patch("warmest", value))["look"] for value in (24, 26)] == [1, 2]
+    seeds = []
+    for folder in sorted((FOLDER / "runs").glob("*-validation-*")):
+        with Store(folder / "store.sqlite") as store:
+            seeds.append(store.plan().seed)
+    assert seeds[0] == seeds[1] != seeds[2] == seeds[3]
+    assert str(seeds[0]) not in (FOLDER / "log.jsonl").read_text()
+
+
+@pytest.mark.parametrize("side", ["train", "validation"])
+def test_missing_data_decides_nothing_and_asks_the_proposer_no_more(side, eba, provider):
+    forecasts(proposer={"kind": "model", "model": MODEL}, evaluator=SMALL)
+    provider.respond = lambda request: says(json.dumps(patch("lean", 0.8)))
+    Path("outage").write_text(MARKERS[side])
+    assert eba(*RUN, "--rounds", 1).code == 3
+    assert not entries("round")
+    assert len(entries("look")) == (side == "validation")
+    assert "is unfinished" in try_patch(eba, patch("idle", 1)).err
+    Path("outage").unlink()
+    summary = eba(*RUN, "--rounds", 1).json
+    assert (summary["kept"], summary["spent"]["validations"], len(provider.requests)) == (1, 1, 1)
+
+
+def test_an_abandoned_round_keeps_nothing_and_its_look_stays_spent(eba):
+    forecasts(evaluator=SMALL)
+    Path("outage").write_text(MARKERS["validation"])
+    assert try_patch(eba, patch("lean", 0.8)).code == 3
+    summary = eba(*RUN, "--abandon").json
+    assert [each["reason"] for each in summary["rounds"]] == ["abandoned"]
+    assert (summary["kept"], summary["spent"]["validations"]) == (0, 1)
+    assert summary["spent"]["calls"] == 4 + 4 + 24
+    assert "no round is unfinished" in eba(*RUN, "--abandon").err
+
+
+def test_a_campaign_interrupted_at_every_step_ends_as_an_unbroken_one(eba, monkeypatch):
+    forecasts(proposer=from_files(*PATCHES), evaluator=SMALL, budget={"validations": 1})
+    assert eba(*RUN, "--out", "unbroken").json["kept"] == 1
+    met = set()
+
+    def interrupted(step, name_of):
+        def wrapped(*arguments, **options):
+            if ("before", name := name_of(*arguments)) not in met:
+                met.add(("before", name))
+                raise KeyboardInterrupt
+            result = step(*arguments, **options)
+            if ("after", name) not in met:
+                met.add(("after", name))
+                raise KeyboardInterrupt
+            return result
+
+        return wrapped
+
+    monkeypatch.setattr(Log, "append", interrupted(Log.append, lambda log, *_: len(log.entries)))
+    monkeypatch.setattr(bench, "measure", interrupted(bench.measure, lambda *given: given[2]))
+    sittings = next(n for n in count(1) if eba(*RUN).code == 0 or n > 40)
+    assert sittings == len(met) + 1 > 25
+    assert timeless(entries()) == timeless(entries(folder=Path("unbroken")))
+
+
+def test_a_killed_campaign_ends_as_an_unbroken_one(eba):
+    forecasts(proposer=from_files(*PATCHES), evaluator=SMALL, budget={"validations": 1})
+    edit("forecaster.py", "    known =", DIES + "    known =")
+    assert eba(*RUN, "--rounds", 1).code == 0
+    shutil.copytree(FOLDER, "unbroken")
+    assert eba(*RUN, "--out", "unbroken").json["kept"] == 1
+    Path("fuse").mkdir()
+    assert finish(start_eba(*RUN)).code == -signal.SIGKILL
+    assert entries()[-1]["kind"] == "look"
+    shutil.rmtree("fuse")
+    assert eba(*RUN).code == 0
+    assert timeless(entries()) == timeless(entries(folder=Path("unbroken")))
+
+
+def test_a_folder_with_other_work_is_not_overwritten(eba):
+    forecasts()
+    Path("candidate.json").write_text("mine")
+    assert "would overwrite its candidate.json" in eba(*RUN, "--out", ".").err
+    assert Path("candidate.json").read_text() == "mine"
+
+
+def test_size_plays_training_cases_only_and_prices_the_budget(eba):
+    forecasts()
+    Path("outage").write_text(MARKERS["validation"])
+    Path("patch.json").write_text(json.dumps(patch("lean", 0.8)))
+    result = eba("improve", "size", FILE, "--patch", "patch.json", "--json").json
+    assert result["pilot"]["cost"]["calls"] == 16
+    assert result["most_cost"]["as_written"]["calls"] == (4 + 2) * 8 + 2 * 2 * 40
+    assert result["too_small"]
+    assert not FOLDER.exists()
