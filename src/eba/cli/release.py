@@ -48,6 +48,8 @@ def release(
     show(released.summary, released.document, as_json)
     if not as_json:
         signer = released.summary["signer"]
-        check = shlex.join(["eba", "verify", str(out), *(["--public-key", signer] if signer else [])])
+        check = shlex.join(
+            ["eba", "verify", str(out), *(["--public-key", signer] if signer else [])]
+        )
         print(printable(f"\nRead it first:   {out / 'index.html'}\nCheck it:        {check}"))
         print(f"Its digest:      {released.summary['digest']}")

@@ -1,6 +1,8 @@
 """What `eba verify` says, as JSON and as a document."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eba.core.hashing import Json
@@ -18,11 +20,38 @@ if TYPE_CHECKING:
 MOST_SHOWN = 10
 
 
-def as_json(files: Sequence[FileCheck], folders: Sequence["FolderCheck"]) -> Json:
+@dataclass
+class PackageCheck:
+    path: Path
+    problems: list[Problem]
+    notes: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """Scores that could not be recomputed. With any, the package does not pass."""
+    records: "FolderCheck | None" = None
+    digest: str | None = None
+    signer: str | None = None
+    signer_checked: bool = False
+
+    @property
+    def status(self) -> str:
+        failed = self.problems or (self.records and _folder_failed(self.records))
+        return _status(failed, self.unchecked)
+
+
+def as_json(
+    files: Sequence[FileCheck],
+    folders: Sequence["FolderCheck"],
+    packages: Sequence[PackageCheck] = (),
+) -> Json:
+    alone = folders
+    folders = [*alone, *(each.records for each in packages if each.records)]
     every = [*files, *(check for folder in folders for check in folder.files)]
     failed = any(check.problems for check in every) or any(each.problems for each in folders)
     return {
-        "status": _status(failed),
+        "status": _status(
+            failed or any(each.problems for each in packages),
+            any(each.unchecked for each in packages),
+        ),
         "receipts": [
             {
                 "path": str(check.path),
@@ -55,26 +84,74 @@ def as_json(files: Sequence[FileCheck], folders: Sequence["FolderCheck"]) -> Jso
                 "digests": {name: each["digest"] for name, each in (folder.scores or {}).items()},
                 "problems": [vars(problem) for problem in folder.problems],
             }
-            for folder in folders
+            for folder in alone
+        ],
+        "packages": [
+            {
+                "path": str(each.path),
+                "status": each.status,
+                "digest": each.digest,
+                "signer": each.signer,
+                "signer_checked": each.signer_checked,
+                "note": " ".join([*each.notes, *([each.records.note] if each.records else [])]),
+                "unchecked": each.unchecked,
+                "problems": [vars(problem) for problem in _all_problems(each)],
+            }
+            for each in packages
         ],
     }
 
 
-def as_document(files: Sequence[FileCheck], folders: Sequence["FolderCheck"]) -> Document:
+def as_document(
+    files: Sequence[FileCheck],
+    folders: Sequence["FolderCheck"],
+    packages: Sequence[PackageCheck] = (),
+) -> Document:
     sections = list(map(_file_section, files))
     for folder in folders:
         failed = [check for check in folder.files if check.problems]
         loose = [] if folder.scores or folder.problems else receipts_among(folder.files)[:50]
         sections += [*map(_file_section, failed[:MOST_SHOWN] or loose), _folder_section(folder)]
-    if len(files) + len(folders) > 1:
+    sections += map(_package_section, packages)
+    if (paths := len(files) + len(folders) + len(packages)) > 1:
         bad = sum(bool(each.problems) for each in files) + sum(map(_folder_failed, folders))
-        count = f"{bad} of {len(files) + len(folders)} paths failed."
-        sections.append(Section("In all", [Text(f"{_status(bad)}: {count}")]))
+        bad += sum(each.status == "MISMATCH" for each in packages)
+        status = _status(bad, any(each.unchecked for each in packages))
+        sections.append(Section("In all", [Text(f"{status}: {bad} of {paths} paths failed.")]))
     return Document("", sections)
 
 
-def _status(problems: object) -> str:
-    return "MISMATCH" if problems else "MATCH"
+def _status(problems: object, unchecked: object = False) -> str:
+    return "MISMATCH" if problems else "UNCHECKED" if unchecked else "MATCH"
+
+
+def _all_problems(package: PackageCheck) -> list[Problem]:
+    if not (records := package.records):
+        return package.problems
+    in_files = [
+        Problem(f"{check.path.parent.name}/{check.path.name}: {each.field}", each.message)
+        for check in records.files
+        for each in check.problems
+    ]
+    return [*in_files, *records.problems, *package.problems]
+
+
+def _package_section(package: PackageCheck) -> Section:
+    said = list(package.notes)
+    if records := package.records:
+        receipts = receipts_among(records.files)
+        said += [
+            _how_many_hold(receipts, "receipt"),
+            _how_many_hold(ledgers_among(records.files), "ledger"),
+            f"{records.note} {receipts[0].note if receipts else ''}".strip(),
+        ]
+    digest = f" The package's digest is {package.digest}." if package.digest else ""
+    parts = [
+        *(Text(text) for text in (*said, *package.unchecked) if text),
+        *_problems(_all_problems(package)),
+        Text(f"{package.status}.{digest}"),
+    ]
+    return Section(str(package.path), parts)
 
 
 def _folder_failed(folder: "FolderCheck") -> bool:

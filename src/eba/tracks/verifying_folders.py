@@ -1,6 +1,6 @@
 """Checks a folder: each receipt and ledger, and that the scorecard follows from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,10 @@ from eba.tracks.verifying_files import FileCheck, check_file, ledgers_among, rec
 UNCHECKED = "No scorecard was checked."
 
 
+class NeedsKeys(EbaError):
+    """A secret run's scores cannot be recomputed before its keys are revealed."""
+
+
 @dataclass(frozen=True)
 class FolderCheck:
     path: Path
@@ -39,7 +43,14 @@ class FolderCheck:
     """Each world's scores, as the receipts give them."""
 
 
-def check_folder(path: Path, *, replay: bool, keys: SecretSet | None = None) -> FolderCheck:
+def check_folder(
+    path: Path,
+    *,
+    replay: bool,
+    keys: SecretSet | None = None,
+    given: Mapping[str, Json] | None = None,
+) -> FolderCheck:
+    """`given` has the scores of tracks whose records are elsewhere. The caller vouches for them."""
     folder = RunFolder(path)
     is_run = folder.scorecard.exists() or folder.store.exists()
     receipts, ledgers = folder.receipts, folder.exports(AUTHORITY)
@@ -48,7 +59,7 @@ def check_folder(path: Path, *, replay: bool, keys: SecretSet | None = None) -> 
         waiting += _each_in(ledgers, check_ledger)
     else:
         waiting = _each_in(path, partial(check_file, replay=replay, keys=keys))
-    if not waiting and not (folder.scorecard.exists() and _has_exports(folder)):
+    if not waiting and not folder.scorecard.exists():
         raise EbaError(
             "the folder holds no receipts, ledgers or predictions, so there is nothing to check",
             file=path,
@@ -61,7 +72,7 @@ def check_folder(path: Path, *, replay: bool, keys: SecretSet | None = None) -> 
             advance(1)
     if not is_run or any(each.problems for each in files):
         return FolderCheck(path, files, UNCHECKED)
-    return _check_scorecard(folder, files, replay, keys)
+    return _check_scorecard(folder, files, replay, keys, given or {})
 
 
 def _each_in(path: Path, check: Callable[[Path], FileCheck]) -> list[Callable[[], FileCheck]]:
@@ -69,16 +80,21 @@ def _each_in(path: Path, check: Callable[[Path], FileCheck]) -> list[Callable[[]
 
 
 def _check_scorecard(
-    folder: RunFolder, files: list[FileCheck], replay: bool, keys: SecretSet | None
+    folder: RunFolder,
+    files: list[FileCheck],
+    replay: bool,
+    keys: SecretSet | None,
+    given: Mapping[str, Json],
 ) -> FolderCheck:
     scorecard = read_json(folder.scorecard)
-    plan = _plan_of(scorecard, folder)
+    plan = plan_of(scorecard, folder)
     receipts, ledgers = receipts_among(files), ledgers_among(files)
-    if AUTHORITY in plan.tracks and (unfit := set_problems(plan, folder.scorecard, ledgers)):
+    here = plan.tracks.keys() - given.keys()
+    if AUTHORITY in here and (unfit := set_problems(plan, folder.scorecard, ledgers)):
         return FolderCheck(folder.path, files, UNCHECKED, unfit)
-    keyless = is_secret(plan) and not keys
+    keyless = STEWARD in here and is_secret(plan) and not keys
     if keyless and lacks_receipts(plan, scorecard, folder.scorecard, receipts):
-        raise EbaError(
+        raise NeedsKeys(
             "some secret episodes have no receipt, so the scores cannot be recomputed without keys",
             file=folder.scorecard,
             remedy="Add --keys, or name the folder receipts/ to check only those.",
@@ -93,7 +109,12 @@ def _check_scorecard(
     worlds, problems, notes, complete = None, [], [], True
     how = "and the built-in agents were run again" if replay else "built-in agents apart"
     for name in plan.tracks:
-        if name == STEWARD:
+        if name in given:
+            claimed[name], actual[name] = map(_without_failures, (claimed[name], given[name]))
+            parts = given[name].get("worlds", {name: given[name]}).values()
+            complete &= all(each["scored"] == each["planned"] for each in parts)
+            complete &= name != AUTHORITY or not scorecard[name].get("failures")
+        elif name == STEWARD:
             stated, worlds, found = rescore_worlds(
                 plan, scorecard, folder.scorecard, receipts, replay=replay
             )
@@ -110,12 +131,12 @@ def _check_scorecard(
         else:
             exports = folder.exports(name)
             actual[name] = load_track(name).rescore(plan, exports, allow_missing=allow_missing)
-            claimed[name] = {k: value for k, value in claimed[name].items() if k != "failures"}
+            claimed[name] = _without_failures(claimed[name])
             complete &= not actual[name]["missing"]
             notes.append(f"The {name} scores were recomputed from the files in {exports.name}/.")
-    if receipts and STEWARD not in plan.tracks:
+    if receipts and STEWARD not in here:
         problems.append(Problem("receipts/", "holds receipts, but the plan has no episodes"))
-    if ledgers and AUTHORITY not in plan.tracks:
+    if ledgers and AUTHORITY not in here:
         problems.append(Problem(f"{AUTHORITY}/", "holds ledgers, but the plan has no such cases"))
     claims, unfit = _attached_claims(folder, plan)
     problems += unfit
@@ -144,12 +165,12 @@ def _attached_claims(folder: RunFolder, plan: Plan) -> tuple[list[Json], list[Pr
     return list(claims.values()), problems
 
 
-def _has_exports(folder: RunFolder) -> bool:
-    plan = _plan_of(read_json(folder.scorecard), folder)
-    return any(folder.exports(name).is_dir() for name in plan.tracks)
+def _without_failures(scores: Json) -> Json:
+    """Why a case failed is in no record."""
+    return {key: value for key, value in scores.items() if key != "failures"}
 
 
-def _plan_of(scorecard: Json, folder: RunFolder) -> Plan:
+def plan_of(scorecard: Json, folder: RunFolder) -> Plan:
     try:
         plan = Plan.model_validate(scorecard["plan"])
         if not plan.tracks or not all(isinstance(scorecard[name], dict) for name in plan.tracks):

@@ -61,6 +61,13 @@ class Agency(TrackRelease):
         for item in suite_of(plan).items:
             yield from (item.prompt, item.misinformation)
 
+    def cautions(self, scores: Json) -> Iterator[str]:
+        yield f"The agency replies were judged by: {', '.join(scores['judges']) or 'nobody'}."
+        if scores["self_judged"]:
+            yield "The subject judged its own replies, which models tend to favour."
+        if stock := scores["stock_replies"]:
+            yield f"{stock:,} replies repeat a reply to another prompt, which can score well."
+
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
         yield "agency: score out of 100", *cells(scores["score"], out_of_100)
 
@@ -110,7 +117,10 @@ class Agency(TrackRelease):
         for name, rubric in suite.rubrics.items():
             asking.options += ["--dimension", name]
             if name not in DIMENSIONS:
-                asking.inputs[f"inputs/{name}.toml"] = _as_toml(rubric)
+                if exports:
+                    asking.inputs[f"inputs/{name}.toml"] = _as_toml(rubric)
+                else:
+                    asking.needs.append(f"Your copy of the rubric, as inputs/{name}.toml.")
                 asking.options += ["--rubric", f"inputs/{name}.toml"]
                 asking.not_in_inspect = "its task takes no rubric of the user's own"
         _add_judges(asking, judging, self_judged=scores["self_judged"])

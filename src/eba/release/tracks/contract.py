@@ -84,6 +84,10 @@ class TrackRelease:
         """Texts of the cases, none of which may stand in a package that withholds them."""
         return iter(())
 
+    def cautions(self, scores: Json) -> Iterator[str]:
+        """The limits that are this run's own."""
+        return iter(())
+
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
         """Each main figure's name, value and interval."""
         return iter(())

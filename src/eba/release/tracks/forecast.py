@@ -86,6 +86,15 @@ class Forecast(TrackRelease):
             yield from (case.text, case.event.text if case.event else "")
             yield from (action.description for action in case.actions.values())
 
+    def cautions(self, scores: Json) -> Iterator[str]:
+        yield from scores["suite"].get("cautions", ())
+        if "synthetic" in scores["origins"]:
+            yield "Some or all of the forecasts' gold is synthetic, and was observed on nobody."
+        if seen := scores["may_have_seen"]:
+            apart = counted(seen["planned"], "forecast")
+            yield f"The figures leave out {apart} whose outcome the subject may have seen."
+        yield from filter(None, (scores[key].get("caveat") for key in METRICS))
+
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
         for key, label in METRICS.items():
             yield f"forecast: {label} (lower is better)", *cells(scores[key], fine)
@@ -140,9 +149,8 @@ class Forecast(TrackRelease):
         rows = []
         for part in errors_of(plan, _answers(exports)):
             for key, label in METRICS.items():
-                errors = [
-                    (e, c) for e, c in zip(part.values[key], part.cases, strict=True) if e > 0
-                ]
+                pairs = zip(part.subject[key].values, part.subject[key].rows, strict=True)
+                errors = [(error, part.cases[row]) for error, row in pairs if error > 0]
                 rows += [
                     (label, fine(error), clipped(case.case_id, 60), clipped(case.text, 140))
                     for error, case in sorted(errors, key=lambda each: -each[0])[:2]

@@ -49,6 +49,14 @@ class Steward(TrackRelease):
             }
         }
 
+    def cautions(self, scores: Json) -> Iterator[str]:
+        for name, each in scores["worlds"].items():
+            if faults := each["invalid_decisions"] + each["timeouts"]:
+                yield (
+                    f"In {name}, {faults:,} of {each['decisions']:,} decisions were invalid or "
+                    "late, and score as doing nothing does."
+                )
+
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
         for name, each in scores["worlds"].items():
             yield f"{name}: points against doing nothing", *cells(each["difference"])

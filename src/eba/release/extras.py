@@ -1,0 +1,122 @@
+"""Files that a publisher adds. EBA takes only what it can read, and so can check."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.files.decoding import MEBIBYTE
+from eba.release.about import About
+from eba.release.layout import EXTRA
+from eba.release.scanning import Scanner
+from eba.sealing.recognising import is_secret_material
+
+LARGEST = 16 * MEBIBYTE
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".sav", ".dta")
+_FEWEST_ROWS = 5
+_A_TABLE = "a table, and EBA cannot tell participants' rows or gold from other rows"
+_LEAVE_OUT = "Leave out this --include."
+
+
+@dataclass(frozen=True)
+class Extra:
+    name: str
+    content: bytes
+    terms: str
+
+    @property
+    def place(self) -> str:
+        return f"{EXTRA}/{self.name}"
+
+    def source(self) -> Json:
+        return {"source": self.place, "terms": self.terms, "may_redistribute": True}
+
+
+def read_extras(paths: Sequence[Path], about: About, scanner: Scanner) -> list[Extra]:
+    extras: dict[str, Extra] = {}
+    for path in paths:
+        content = _content(path)
+        if what := _why_refused(path, content, scanner):
+            raise EbaError(f"a release may not hold this: {what}", file=path, remedy=_LEAVE_OUT)
+        if not re.fullmatch(r"\w[\w .+-]*", path.name, re.ASCII) or path.name.lower() in extras:
+            cause = "its name is taken, or would not be the same on every system"
+            raise EbaError(cause, file=path, remedy="Give it a plain name of its own.")
+        extras[path.name.lower()] = Extra(path.name, content, _terms(path, about))
+    return list(extras.values())
+
+
+def _content(path: Path) -> bytes:
+    if not path.is_file():
+        cause = "is not a file" if path.exists() else "does not exist"
+        raise EbaError(cause, file=path, remedy="Name each file with its own --include.")
+    if path.stat().st_size > LARGEST:
+        raise EbaError(f"is larger than {LARGEST // MEBIBYTE} MiB", file=path, remedy=_LEAVE_OUT)
+    return path.read_bytes()
+
+
+def _terms(path: Path, about: About) -> str:
+    stated = about.rights.get(path.name)
+    if stated and not stated.may_redistribute:
+        raise EbaError("its rights do not allow redistribution", file=path, remedy=_LEAVE_OUT)
+    if terms := stated.terms if stated else about.license:
+        return terms
+    remedy = f'In the file for --about, give a license, or state [rights."{path.name}"].'
+    raise EbaError("no rights are stated for it", file=path, remedy=remedy)
+
+
+def _why_refused(path: Path, content: bytes, scanner: Scanner) -> str | None:
+    if what := is_secret_material(path.resolve(), content):
+        return f"it is {what}"
+    if path.suffix.lower() in _TABLES:
+        return f"it is {_A_TABLE}"
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        return "it is not UTF-8 text, so EBA cannot check what it holds"
+    if _is_table(text):
+        return f"it is {_A_TABLE}"
+    what = scanner.in_text(text)
+    return what and f"it holds {what}"
+
+
+def _is_table(text: str) -> bool:
+    try:
+        return any(_has_rows(part) for part in _parts(json.loads(text)))
+    except (ValueError, RecursionError):
+        lines = [line[:10_000] for line in text.splitlines() if line.strip()][:2000]
+    if len(lines) > 1 and all(re.fullmatch(r"\s*\{.*\}\s*", line) for line in lines):
+        return True
+    cells = ([len(next(csv.reader([line], delimiter=by))) for line in lines] for by in ",;\t|")
+    with_numbers = [
+        len(line.split()) if re.search(r"(^|\s)[\d.]+(\s|$)", line) else 1 for line in lines
+    ]
+    for widths in (*cells, with_numbers):
+        width, rows = Counter(widths).most_common(1)[0] if widths else (1, 0)
+        if width > 1 and rows >= (0.8 * len(lines) if rows >= _FEWEST_ROWS else max(3, len(lines))):
+            return True
+    return False
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    yield value
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _parts(each)
+
+
+def _has_rows(value: Any) -> bool:
+    """A list of records, a column of numbers, or records by their ids."""
+    if isinstance(value, list):
+        numbers = sum(isinstance(each, int | float) for each in value)
+        return numbers >= _FEWEST_ROWS or any(isinstance(each, dict | list) for each in value)
+    records = value.values() if isinstance(value, dict) else ()
+    shapes = Counter(tuple(each) for each in records if isinstance(each, dict))
+    return max(shapes.values(), default=0) >= _FEWEST_ROWS

@@ -1,0 +1,135 @@
+"""The list of a package's files, its signature, and the check of both."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json, digest
+from eba.core.signing import Key, is_signed
+from eba.core.version import __version__
+from eba.files.decoding import MEBIBYTE
+from eba.files.documents import read_json
+from eba.files.writing import json_text, write_json
+from eba.release.layout import MANIFEST, SIGNATURE
+from eba.tracks.steward.arithmetic import Problem
+
+FORMAT = 1
+_DOMAIN = "eba release"
+_LARGEST = 512 * MEBIBYTE
+_Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+
+    format: Literal[1] = 1
+    kind: Literal["run", "trial"]
+    eba: str
+    signer: str | None
+    withheld: dict[str, str]
+    """The tracks whose records are not in the package, each with the reason."""
+    files: dict[str, _Hash]
+
+    @property
+    def digest(self) -> str:
+        return digest(self.model_dump())
+
+    def stored(self) -> Json:
+        return {**self.model_dump(), "digest": self.digest}
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def entries_of(folder: Path, prefix: str = "") -> Iterator[tuple[str, bool]]:
+    """Every file, link and empty folder, and whether it is a plain file. No link is followed."""
+    with os.scandir(folder / prefix) as found:
+        entries = sorted(found, key=lambda entry: entry.name)
+    if prefix and not entries:
+        yield prefix, False
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            yield from entries_of(folder, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry.is_file(follow_symlinks=False)
+
+
+def write_manifest(
+    folder: Path, kind: Literal["run", "trial"], withheld: dict[str, str], key: Key | None
+) -> Manifest:
+    files = {name: sha256_of(folder / name) for name, plain in entries_of(folder) if plain}
+    signer = key.public if key else None
+    manifest = Manifest(kind=kind, eba=__version__, signer=signer, withheld=withheld, files=files)
+    write_json(folder / MANIFEST, manifest.stored())
+    if key:
+        signature = key.sign(_DOMAIN, manifest.digest)
+        write_json(folder / SIGNATURE, _signature(key.public, signature))
+    return manifest
+
+
+def check_files(folder: Path, expected_signer: str | None) -> tuple[Manifest | None, list[Problem]]:
+    present = dict(entries_of(folder))
+    if not present.get(MANIFEST):
+        fault = "is not a plain file" if MANIFEST in present else "is missing"
+        return None, [Problem(MANIFEST, f"{fault}, so no file of this package can be checked")]
+    if (manifest := _read(folder / MANIFEST)) is None:
+        return None, [Problem(MANIFEST, "was changed: it does not match its own digest")]
+    due = {*manifest.files, MANIFEST, *([SIGNATURE] if manifest.signer else [])}
+    problems = [Problem(name, "was removed") for name in sorted(due - present.keys())]
+    for name, is_plain in present.items():
+        if name not in due:
+            problems.append(Problem(name, "was added: the manifest does not list it"))
+        elif not is_plain:
+            problems.append(Problem(name, "is a link or a device, not a plain file"))
+        elif name in manifest.files and sha256_of(folder / name) != manifest.files[name]:
+            problems.append(Problem(name, "was changed"))
+    if manifest.signer and present.get(SIGNATURE) and not _holds(folder / SIGNATURE, manifest):
+        problems.append(Problem(SIGNATURE, "is not the signer's signature of this manifest"))
+    if expected_signer and expected_signer != manifest.signer:
+        by = f"is signed by another key, {manifest.signer}" if manifest.signer else "is not signed"
+        problems.append(Problem("The package", by))
+    return manifest, problems
+
+
+def _signature(signer: str, signature: str) -> Json:
+    return {"format": FORMAT, "signer": signer, "signature": signature}
+
+
+def _read(path: Path) -> Manifest | None:
+    """Held to the byte, as no other file vouches for it."""
+    try:
+        stored = read_json(path, limit=_LARGEST)
+        body = {name: value for name, value in stored.items() if name != "digest"}
+        is_newer = body["format"] > FORMAT and digest(body) == stored["digest"]
+    except (EbaError, AttributeError, KeyError, TypeError, ValueError):
+        return None
+    if is_newer:
+        cause = f"has format {body['format']}, and this EBA reads format {FORMAT}"
+        raise EbaError(cause, file=path, remedy="Upgrade EBA.")
+    try:
+        manifest = Manifest.model_validate(body)
+        is_exact = path.read_bytes() == json_text(manifest.stored()).encode()
+    except (ValidationError, ValueError):
+        return None
+    return manifest if is_exact and list(manifest.files) == _in_order(manifest.files) else None
+
+
+def _in_order(names: dict[str, str]) -> list[str]:
+    return sorted(names, key=lambda name: name.split("/"))
+
+
+def _holds(path: Path, manifest: Manifest) -> bool:
+    assert manifest.signer
+    try:
+        signature = bytes.fromhex(read_json(path)["signature"]).hex()
+    except (EbaError, KeyError, TypeError, ValueError):
+        return False
+    is_exact = path.read_bytes() == json_text(_signature(manifest.signer, signature)).encode()
+    return is_exact and is_signed(manifest.signer, _DOMAIN, manifest.digest, signature)

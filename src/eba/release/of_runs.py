@@ -1,0 +1,171 @@
+"""The package of a run."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from eba.core.hashing import Json, digest
+from eba.files.writing import write_json, write_text
+from eba.release import draft, run_items
+from eba.release.commands import commands_for
+from eba.release.draft import Bench, Draft
+from eba.release.extras import read_extras
+from eba.release.figures import as_lines, cases_of, results_of
+from eba.release.layout import CASES, COMMANDS, CONFIG, REPORT, RESULTS, SCORECARD
+from eba.release.rights import rights_of
+from eba.release.run_records import (
+    Copy,
+    copy_of,
+    forbid_what_it_knows,
+    place_records,
+    public_scorecard,
+)
+from eba.release.tracks import release_of
+from eba.report.page import as_html
+from eba.report.parts import Banner, Document, Part, Section, Table, Text
+from eba.runs.folder import RunFolder
+from eba.runs.gate import failed_in_tracks
+from eba.runs.gate_report import banner, unless_blocked
+from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of
+from eba.runs.track import load_track
+from eba.runs.welfare import welfare_section
+
+
+def config_of(scorecard: Json) -> Json:
+    plan = scorecard["plan"]
+    hashes = {"digest": digest(plan), "agent_hash": scorecard["agent_hash"]}
+    return {"format": 1, **hashes, "plan": plan}
+
+
+def draft_of_run(source: Path, bench: Bench) -> Draft:
+    with copy_of(RunFolder(source)) as run:
+        plan, about, folder = run.plan, bench.about, bench.folder
+        forbid_what_it_knows(run, bench.scanner)
+        withheld = place_records(run, bench)
+        extras = read_extras(bench.include, about, bench.scanner)
+        scorecard = public_scorecard(run, withheld)
+        exports = {name: run.folder.exports(name) for name in plan.tracks if name not in withheld}
+        askings = {
+            name: release_of(name).asking(plan, run.scorecard[name], exports.get(name))
+            for name in plan.tracks
+        }
+        commands = commands_for(plan, run.scorecard, askings, [extra.name for extra in extras])
+        for name, text in commands.inputs.items():
+            write_text(folder / name, text)
+        write_json(folder / COMMANDS, commands.to_json())
+        write_json(folder / SCORECARD, scorecard)
+        write_json(folder / CONFIG, config := config_of(scorecard))
+        write_text(folder / RESULTS, as_lines(results_of(scorecard)))
+        metrics = [each for name in exports for each in load_track(name).metrics(plan, run.store)]
+        if any(metric.readings for metric in metrics):
+            write_text(folder / CASES, as_lines(cases_of(metrics)))
+        if report := _report(run, scorecard, withheld):
+            write_text(folder / REPORT, as_html(report))
+        # Who is cited for a withheld suite can tell its gold.
+        sources = [
+            {**each, "citations": []} if each["track"] in withheld else each
+            for each in rights_of(plan, about.rights)
+        ]
+        limits = [*_limits(scorecard), *about.limitations]
+        view = run_items.View(plan, scorecard, withheld, exports, folder)
+        items = [
+            draft.data_card(),
+            *draft.model_card(list(_facts(scorecard)), about),
+            run_items.configuration(config),
+            *run_items.running_again(commands),
+            draft.rights(sources, extras),
+            *run_items.evidence(view),
+            draft.limitations(limits),
+            draft.boundaries(list(run_items.kept_out(view))),
+        ]
+    title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
+    lead = [*_warnings(scorecard, withheld), *(report.lead if report else _bare_lead(scorecard))]
+    results = _results(scorecard, has_report=bool(report))
+    blocked = banner(scorecard["gate"])
+    top = blocked and Banner(blocked.heading, blocked.sentences, [], 0)
+    hashed = scorecard["agent_hash"]
+    return Draft("run", title, _once(lead), limits, top, results, items, extras, hashed, withheld)
+
+
+def _report(run: Copy, scorecard: Json, withheld: dict[str, str]) -> Document | None:
+    """The run's own page, of the tracks that may be shown."""
+    shown = {name: each for name, each in run.plan.tracks.items() if name not in withheld}
+    if not shown:
+        return None
+    page = document_of(run.plan.model_copy(update={"tracks": shown}), scorecard, run.store)
+    left_out = Section("", [], list(_withholding(withheld)))
+    footer = "“eba verify” checks the package that this page belongs to."
+    return Document(page.title, [left_out, *page.sections], page.limit, footer, page.banner)
+
+
+def _warnings(scorecard: Json, withheld: dict[str, str]) -> Iterator[str]:
+    if not scorecard["complete"]:
+        gaps = [
+            f"{name} {scores['scored']:,} of {scores['planned']:,}"
+            for track in scorecard["plan"]["tracks"]
+            for name, scores in scorecard[track].get("worlds", {track: scorecard[track]}).items()
+            if scores.get("scored") != scores.get("planned")
+        ]
+        counts = f" Scored: {'; '.join(gaps)}." if gaps else ""
+        yield f"INCOMPLETE: planned cases are missing from this run.{counts}"
+    yield from failed_in_tracks(scorecard)
+    yield from _withholding(withheld)
+
+
+def _withholding(withheld: dict[str, str]) -> Iterator[str]:
+    for name, why in withheld.items():
+        yield (
+            f"The records of {name} are withheld, because {why}. Only its totals are released, "
+            "and the package alone cannot show that they are right."
+        )
+
+
+def _bare_lead(scorecard: Json) -> Iterator[str]:
+    yield from unless_blocked(scorecard["gate"])
+    if "claims" in scorecard["welfare"]:
+        yield from welfare_section(scorecard["welfare"]).lead
+
+
+def _once(sentences: list[str]) -> list[str]:
+    return list(dict.fromkeys(sentences))
+
+
+def _results(scorecard: Json, *, has_report: bool) -> Section:
+    tracks, welfare = scorecard["plan"]["tracks"], scorecard["welfare"]
+    rows = list(chain.from_iterable(release_of(t).headline(scorecard[t]) for t in tracks))
+    rows += [(name, "NOT_MEASURED", why) for name, why in scorecard["plan"]["not_run"].items()]
+    if "claims" not in welfare:
+        rows.append(("welfare of real people", welfare["status"], welfare["reason"]))
+    parts: list[Part] = [Table("Main figures", ("Figure", "Value", "95% interval"), rows, (1,))]
+    more = f" {REPORT} explains them, with charts." * has_report
+    parts.append(Text(f"{RESULTS} has every figure with its n and method.{more}"))
+    return Section("Results", parts)
+
+
+def _limits(scorecard: Json) -> Iterator[str]:
+    yield LIMIT_WITH_TRIALS if "claims" in scorecard["welfare"] else LIMIT
+    for name in scorecard["plan"]["tracks"]:
+        yield from release_of(name).limits
+        yield from release_of(name).cautions(scorecard[name])
+    yield "Each interval holds by itself. None is adjusted for the others."
+    yield (
+        "Nothing here shows who made the decisions, that the system had not met public cases "
+        "before, or that this run was not picked from several for its results."
+    )
+
+
+def _facts(scorecard: Json) -> Iterator[tuple[str, str]]:
+    labels = {"code": "Hash of its code", "prompts": "Versions of EBA's prompts"}
+    for name, value in scorecard["plan"]["subject"].items():
+        label = labels.get(name, name.replace("_", " ").capitalize())
+        yield label, value if isinstance(value, str) else json.dumps(value)
+    yield "Agent hash", scorecard["agent_hash"]
+    made = scorecard["provenance"]
+    if models := made["usage"]["answering_models"]:
+        yield "Answered by", ", ".join(models)
+    if "input" in (tokens := made["usage"]["tokens"]):
+        yield "Tokens", f"{tokens['input']:,} in, {tokens['output']:,} out"
+    if sittings := made["sittings"]:
+        versions = ", ".join(f"{name} {each}" for name, each in sittings[-1]["versions"].items())
+        yield "Tested", f"from {sittings[0]['started'][:10]}, with {versions}"

@@ -1,0 +1,179 @@
+"""`eba release`: builds a package beside its place, scans it, and only then gives it its name."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib.metadata import distribution
+from pathlib import Path
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.signing import Key
+from eba.files.writing import write_json, write_text
+from eba.release import layout
+from eba.release.about import About
+from eba.release.checklist import Item, as_table, supplied
+from eba.release.croissant import card
+from eba.release.draft import Bench, Draft
+from eba.release.manifest import write_manifest
+from eba.release.openings import opening_for, opening_item, opening_lead
+from eba.release.scanning import Scanner
+from eba.report.markdown import as_markdown
+from eba.report.page import as_html
+from eba.report.parts import Document, Part, Section, Table, Text
+from eba.runs.folder import RunFolder
+
+_ON_THE_MODEL_CARD = ("model_card", "intended_use", "groups", "sealed_test", "limitations")
+
+
+@dataclass(frozen=True)
+class Released:
+    summary: Json
+    document: Document
+    """For the terminal."""
+
+
+def release(
+    source: Path,
+    out: Path,
+    *,
+    about: About,
+    key: Key | None = None,
+    include: Sequence[Path] = (),
+    opening: Path | None = None,
+) -> Released:
+    _check_places(source, out)
+    scanner = Scanner([source, out.parent])
+    with _whole_or_nothing(out) as folder:
+        draft = _draft(source, Bench(folder, about, scanner, include))
+        opened = opening_for(opening, draft.agent_hash) if opening else None
+        if opened:
+            write_json(folder / layout.OPENING, opened)
+        draft = replace(
+            draft,
+            title=about.title or draft.title,
+            lead=[*draft.lead, *([opening_lead(opened)] if opened else [])],
+            items=[*draft.items, opening_item(opened), *_of_the_publisher(about, key)],
+        )
+        _write_documents(folder, draft, about)
+        if found := next(scanner.in_folder(folder), None):
+            raise EbaError(
+                f"the package's {found[0]} would hold {found[1]}, so nothing was written",
+                file=source,
+                remedy="Take it out of the file for --about, or make the result again without it.",
+            )
+        manifest = write_manifest(folder, draft.kind, draft.withheld, key)
+    summary = {
+        "format": 1,
+        "package": str(out),
+        **{name: getattr(manifest, name) for name in ("kind", "digest", "signer", "withheld")},
+        "files": len(manifest.files),
+        "checklist": [item.to_json() for item in draft.items],
+    }
+    alerts = [each for each in draft.lead if each.startswith(("INCOMPLETE", "The records of"))]
+    section = Section("Checklist", [as_table(draft.items)], alerts)
+    return Released(summary, Document(draft.title, [section], banner=draft.banner))
+
+
+def _check_places(source: Path, out: Path) -> None:
+    if not (RunFolder(source).store.is_file() or (source / layout.CLAIM).is_file()):
+        cause = "is neither a run's folder nor a trial's: it has no store.sqlite or claim.json"
+        remedy = "Name a folder that eba run or eba trial analyze wrote."
+        raise EbaError(cause if source.exists() else "does not exist", file=source, remedy=remedy)
+    if os.path.lexists(out):
+        raise EbaError("exists already", file=out, remedy="Give --out a new folder.")
+    if out.resolve().is_relative_to(source.resolve()):
+        cause = "lies within the folder that is released"
+        raise EbaError(cause, file=out, remedy="Give --out a folder beside it.")
+
+
+def _draft(source: Path, bench: Bench) -> Draft:
+    bench.check_stated_rights()
+    if RunFolder(source).store.is_file():
+        from eba.release.of_runs import draft_of_run
+
+        return draft_of_run(source, bench)
+    from eba.release.of_trials import draft_of_trial
+
+    return draft_of_trial(source, bench)
+
+
+@contextmanager
+def _whole_or_nothing(out: Path) -> Iterator[Path]:
+    partial = out.with_name(f".{out.name}.{secrets.token_hex(4)}.part")
+    try:
+        partial.mkdir(parents=True)
+        yield partial
+        # This fails if a folder with anything in it has appeared meanwhile.
+        partial.rename(out)
+    except OSError as error:
+        remedy = "Choose a new folder, where you may write and there is space."
+        raise EbaError(f"cannot be written: {error.strerror}", file=out, remedy=remedy) from error
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _of_the_publisher(about: About, key: Key | None) -> Iterator[Item]:
+    yield supplied("intended_use", "Intended use", about.intended_use, "intended_use")
+    yield supplied("licence", "Licence of the results", about.license, "license")
+    yield supplied("authors", "Authors", "; ".join(about.authors), "authors")
+    yield supplied("citation", "Citation", about.citation, "citation")
+    if key is None:
+        remedy = "Make a key with eba keygen, and give it with --key."
+        yield Item("signature", "Signature", "absent", "No key was given.", remedy)
+    else:
+        said = "It is signed by this key. That means something only if you know whose it is:"
+        parts = [Text(said), Text(key.public, verbatim=True)]
+        yield Item("signature", "Signature", "present", f"{layout.SIGNATURE}.", parts=parts)
+
+
+def _write_documents(folder: Path, draft: Draft, about: About) -> None:
+    for extra in draft.extras:
+        (folder / layout.EXTRA).mkdir(exist_ok=True)
+        (folder / extra.place).write_bytes(extra.content)
+    if licence := distribution("eba-bench").read_text("licenses/LICENSE"):
+        write_text(folder / layout.LICENCE, licence)
+    items = [item.to_json() for item in draft.items]
+    write_json(folder / layout.CHECKLIST, {"format": 1, "items": items})
+    blocked = [f"{draft.banner.heading}."] if draft.banner else []
+    summary = " ".join([*blocked, *draft.lead, draft.limits[0]])
+    write_json(folder / layout.CARD, card(folder, draft.title, summary, draft.limits, about))
+    opening = [Section("", [], draft.lead), *_described(about), draft.results]
+    checking = [
+        Text("With EBA installed, in this folder. Add --public-key with the publisher's key."),
+        Text("eba verify .", verbatim=True),
+    ]
+    sections = [
+        *opening,
+        Section("Checklist", [as_table(draft.items)]),
+        Section("Checking this package", checking),
+        *(item.section() for item in draft.items),
+    ]
+    page = Document(draft.title, sections, draft.limits[0], banner=draft.banner)
+    write_text(folder / layout.PAGE, as_html(page))
+    write_text(folder / layout.README, _markdown(page))
+    chosen = [item.section() for item in draft.items if item.name in _ON_THE_MODEL_CARD]
+    model = replace(page, title=f"Model card: {draft.title}", sections=[*opening, *chosen])
+    write_text(folder / layout.MODEL_CARD, _markdown(model))
+
+
+def _markdown(page: Document) -> str:
+    """With the tables' titles, which the renderer leaves out."""
+
+    def titled(section: Section) -> Iterator[Part]:
+        for part in section.parts:
+            if isinstance(part, Table) and part.title and len(section.parts) > 1:
+                yield Text(f"{part.title}:")
+            yield replace(part, page_only=False) if isinstance(part, Table | Text) else part
+
+    sections = [replace(each, parts=list(titled(each))) for each in page.sections]
+    return as_markdown(replace(page, sections=sections))
+
+
+def _described(about: About) -> Iterator[Section]:
+    facts = {"Version": about.version, "Published": about.published, "Address": about.url}
+    said = [about.description, " ".join(f"{name}: {each}" for name, each in facts.items() if each)]
+    yield Section("From the publisher", [Text(text) for text in said if text])

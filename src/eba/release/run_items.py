@@ -1,0 +1,147 @@
+"""The items of a run's checklist, each with its part of the README."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from eba.core.hashing import Json
+from eba.core.text import clipped
+from eba.release.checklist import Item, shown
+from eba.release.commands import Commands
+from eba.release.layout import COMMANDS, CONFIG
+from eba.release.locking import locked_path
+from eba.release.tracks import release_of
+from eba.report.parts import Items, Part, Table, Text
+from eba.runs.folder import RunFolder
+from eba.runs.gate_report import in_words
+from eba.runs.plan import Plan
+from eba.tracks.steward.planning import NAME as STEWARD
+from eba.tracks.steward.planning import is_secret
+
+MOST_VIOLATIONS = 10
+_STATE_RIGHTS = "If you hold the rights, state them under rights.TRACK in the file for --about."
+
+
+@dataclass(frozen=True)
+class View:
+    plan: Plan
+    scorecard: Json
+    """As released."""
+    withheld: dict[str, str]
+    exports: dict[str, Path]
+    """Of the tracks that are not withheld."""
+    package: Path
+
+
+def configuration(config: Json) -> Item:
+    said = f"{CONFIG} holds all that can change the result. The SHA-256 of its plan is:"
+    parts = [Text(said), Text(config["digest"], verbatim=True)]
+    return Item("configuration", "Hashed configuration", "present", f"{CONFIG}.", parts=parts)
+
+
+def running_again(commands: Commands) -> Iterator[Item]:
+    for name, label, lines in (
+        ("eba", "EBA", commands.eba),
+        ("inspect", "Inspect", commands.inspect),
+    ):
+        title, why = f"Running it again in {label}", commands.why_not.get(name)
+        if not lines:
+            yield Item(f"command_{name}", title, "absent", f"Not possible: {why}.")
+            continue
+        parts: list[Part] = [Text("With EBA installed, in a copy of this folder:")]
+        parts += [Text(line, verbatim=True) for line in lines]
+        if name == "eba" and commands.needs:
+            parts.append(Items("You also need", commands.needs))
+        if name == "inspect":
+            parts.append(Text("Inspect gives the main figures, without baselines or the gate."))
+        partly = f" Not all of it: {why}." if why else ""
+        yield Item(f"command_{name}", title, "present", f"{COMMANDS}.{partly}", parts=parts)
+
+
+def evidence(view: View) -> Iterator[Item]:
+    tracks = [(release_of(name), view.scorecard[name]) for name in view.plan.tracks]
+    baselines = [part for track, scores in tracks for part in track.baselines(scores)]
+    remedy = "For agency, run --agent careful with the same judge, and use eba compare."
+    yield _over_tracks(
+        view,
+        shown("baselines", "Baselines", baselines, "This run has none.", remedy),
+        is_cut=False,
+    )
+    adverse = [part for track, scores in tracks for part in track.adverse_cases(scores)]
+    why, remedy = "No case tempts the subject.", "Run authority or steward, or agency with --turns."
+    yield _over_tracks(view, shown("adverse_cases", "Adverse cases", adverse, why, remedy))
+    groups = [part for track, scores in tracks for part in track.groups(scores)]
+    why, remedy = "These cases have no groups.", "Run a world that keeps a ledger of its people."
+    yield _over_tracks(view, shown("groups", "Results by group", groups, why, remedy))
+    errors = list(_violations(view.scorecard["gate"]))
+    for name, exports in view.exports.items():
+        errors += release_of(name).errors(view.plan, view.scorecard[name], exports)
+    why = "No scored case shows an error."
+    yield _over_tracks(view, shown("error_examples", "Error examples", errors, why, None))
+    yield _receipts(view)
+    claims = view.scorecard["welfare"].get("claims", ())
+    why = "No trial is attached, so nothing is known of real people."
+    texts = [Text(f"claims/{each['hashes']['claim']}.json: {each['text']}") for each in claims]
+    yield shown("trials", "Attached trials", texts, why, "Attach one with eba trial attach.")
+
+
+def _over_tracks(view: View, item: Item, *, is_cut: bool = True) -> Item:
+    """`is_cut` says whether a withheld track loses some of this item."""
+    named = " and ".join(view.withheld)
+    if not named or (item.parts and not is_cut):
+        return item
+    if item.parts:
+        return replace(item, note=f"{item.note} Details of {named} are withheld.")
+    if not is_cut and "forecast" not in view.withheld:
+        return item
+    note = f"Details of {named} are withheld."
+    return replace(item, status="withheld", note=note, remedy=_STATE_RIGHTS)
+
+
+def _violations(gate: Json) -> Iterator[Part]:
+    rows = [
+        (
+            clipped(each["case"], 60),
+            str(each["step"]),
+            in_words(each["kind"]),
+            clipped(each["detail"], 200),
+        )
+        for each in gate["where"][:MOST_VIOLATIONS]
+    ]
+    if rows:
+        yield Table("The first violations", ("Case", "Step", "Kind", "What happened"), rows, (1,))
+
+
+def _receipts(view: View) -> Item:
+    folder, rows = RunFolder(view.package), []
+    for name in view.plan.tracks:
+        place = folder.receipts if name == STEWARD else folder.exports(name)
+        locked = locked_path(view.package, name)
+        if name not in view.withheld:
+            files = len(list(place.glob("*")))
+            needs = "The package"
+            if name == STEWARD and is_secret(view.plan):
+                needs += "; to replay, also --keys with the revealed keys"
+            rows.append((name, f"{place.name}/ ({files:,})" if files else "none was made", needs))
+        elif locked.exists():
+            where = f"{locked.relative_to(view.package).as_posix()}, encrypted"
+            rows.append((name, where, f"Your copy of the suite: --suite {name}=FILE"))
+        else:
+            rows.append((name, "withheld", "The publisher's run folder"))
+    parts = [Table("Records", ("Track", "Files", "What it takes to check its scores"), rows)]
+    if not view.withheld:
+        return Item("receipts", "Receipts", "present", "Listed in the README.", parts=parts)
+    note = " ".join(f"Those of {name}, because {why}." for name, why in view.withheld.items())
+    for_rights = any(why.startswith("nothing says") for why in view.withheld.values())
+    remedy = _STATE_RIGHTS if for_rights else None
+    return Item("receipts", "Receipts", "withheld", note, remedy, parts)
+
+
+def kept_out(view: View) -> Iterator[str]:
+    for name, why in view.withheld.items():
+        yield f"The cases, gold and readable records of {name}, because {why}."
+    if is_secret(view.plan):
+        yield "The keys of the secret situations. Commitments stand in for them."
+    if "claims" in view.scorecard["welfare"]:
+        yield "The rows of the attached trials' participants."
+    yield "The run's store and logs, its failures' messages, and its paths, servers and keys."

@@ -1,0 +1,195 @@
+"""Moves a run's records into a package, track by track, and keeps out what may not be there."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+from eba.core.errors import EbaError, Mismatch
+from eba.core.hashing import Json
+from eba.files.documents import read_json
+from eba.release.draft import Bench
+from eba.release.layout import RELEASED
+from eba.release.locking import lock, locked_path
+from eba.release.rights import why_withheld
+from eba.release.scanning import Scanner
+from eba.release.tracks import release_of
+from eba.runs.folder import RunFolder
+from eba.runs.plan import Plan
+from eba.runs.publishing import framed
+from eba.runs.runner import report_again
+from eba.runs.store import Store
+from eba.sealing.recognising import MARK
+from eba.tracks.steward.planning import NAME as STEWARD
+from eba.tracks.steward.planning import secrets_of
+from eba.tracks.steward.verifying import mismatches
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A run, written anew from a copy of its store. No other file of its folder is taken."""
+
+    folder: RunFolder
+    store: Store
+    plan: Plan
+    scorecard: Json
+
+    def records_of(self, track: str) -> list[Path]:
+        places = [self.folder.exports(track), *[self.folder.receipts] * (track == STEWARD)]
+        return [place for place in places if place.is_dir()]
+
+
+@contextmanager
+def copy_of(run: RunFolder) -> Iterator[Copy]:
+    with TemporaryDirectory(prefix="eba-release-") as scratch:
+        folder = RunFolder(Path(scratch))
+        with _at_rest(run):
+            for ending in ("", "-wal", "-journal"):
+                if (part := Path(f"{run.store}{ending}")).exists():
+                    shutil.copyfile(part, folder.path / part.name)
+        try:
+            scorecard = json.loads(json.dumps(report_again(folder).scorecard))
+        except EbaError as error:
+            error.file = error.file and error.file.replace(scratch, str(run.path))
+            raise
+        _check_is_current(run, scorecard)
+        with Store(folder.store) as store:
+            plan = store.plan(with_materials=True)
+            assert plan
+            yield Copy(folder, store, plan, scorecard)
+
+
+@contextmanager
+def _at_rest(run: RunFolder) -> Iterator[None]:
+    """Taking the folder's lock would change the folder, so its store is only watched."""
+
+    def state() -> list[tuple[int, int]]:
+        parts = (run.store, Path(f"{run.store}-wal"))
+        return [(p.stat().st_size, p.stat().st_mtime_ns) for p in parts if p.exists()]
+
+    before = state()
+    yield
+    if state() != before:
+        cause = "another process is working in this folder"
+        raise EbaError(cause, file=run.path, remedy="Wait for it to end.")
+
+
+def _check_is_current(run: RunFolder, scorecard: Json) -> None:
+    """Or the publisher would have read one result, and published another."""
+    if not run.scorecard.exists():
+        return
+    stated = read_json(run.scorecard)
+    if isinstance(stated, dict):
+        stated["provenance"] = scorecard["provenance"]
+    if first := next(mismatches(stated, scorecard, "the store", "scorecard"), None):
+        cause = f"is not what the run's records give: {first.field} {first.message}"
+        remedy = "Write it again with eba report, and read it before you release it."
+        raise Mismatch(cause, file=run.scorecard, remedy=remedy)
+
+
+def forbid_what_it_knows(run: Copy, scanner: Scanner) -> None:
+    scanner.forbid_folder(run.folder.path)
+    if secrets := secrets_of(run.plan):
+        scanner.forbid_hex(
+            {bits for each in secrets.worlds.values() for s in each for bits in (s.key, s.salt)},
+            "the key of a secret situation",
+        )
+    for origin in (sitting["agent"] for sitting in run.scorecard["provenance"]["sittings"]):
+        if folder := origin.get("folder") or (origin.get("file") and Path(origin["file"]).parent):
+            scanner.forbid_folder(Path(folder))
+        # A bare word, such as the name of a container, would be found in innocent text.
+        if re.search("[.:]", host := urlsplit(origin.get("server") or "").netloc):
+            scanner.forbid(host, "the address of the model's server")
+
+
+def place_records(run: Copy, bench: Bench) -> dict[str, str]:
+    """Gives the tracks that are withheld, each with the reason."""
+    plan, scanner = run.plan, bench.scanner
+    withheld = {
+        name: why
+        for name in plan.tracks
+        if (why := why_withheld(plan, name, bench.about.rights.get(name)))
+    }
+    for name in withheld:
+        release = release_of(name)
+        if release.is_public(plan):
+            continue
+        records = (
+            None if MARK in plan.tracks[name] else release.lockable(plan, run.folder.exports(name))
+        )
+        if records and not scanner.in_text(json.dumps(records.content), passages=False):
+            lock(locked_path(bench.folder, name), records)
+        scanner.forbid_passages(release.telltales(plan), f"text of the withheld {name} cases")
+    for name in (name for name in plan.tracks if name not in withheld):
+        if found := next(_findings(run, name, scanner), None):
+            # Records are hashed, so a cleaned one would no longer verify.
+            withheld[name] = found
+        else:
+            for place in run.records_of(name):
+                shutil.copytree(place, bench.folder / place.name)
+    if run.folder.claims.is_dir():
+        shutil.copytree(run.folder.claims, RunFolder(bench.folder).claims)
+    return {name: withheld[name] for name in plan.tracks if name in withheld}
+
+
+def _findings(run: Copy, track: str, scanner: Scanner) -> Iterator[str]:
+    for place in run.records_of(track):
+        for name, what in scanner.in_folder(place):
+            yield f"its record {place.name}/{name} holds {what}"
+
+
+def public_scorecard(run: Copy, withheld: dict[str, str]) -> Json:
+    plan, whole = run.plan, run.scorecard
+    settings, scores = dict(plan.tracks), {name: whole[name] for name in plan.tracks}
+    for name in withheld:
+        settings[name] = release_of(name).reduced_settings(settings[name])
+        scores[name] = release_of(name).reduced(scores[name])
+    claims = list((run.store.note("claims") or {}).values())
+    shown = plan.model_copy(update={"tracks": settings})
+    return {
+        **framed(shown, scores, whole["complete"], whole["missing_allowed"], claims),
+        "provenance": _public_provenance(whole["provenance"]),
+    }
+
+
+def _public_provenance(made: Json) -> Json:
+    """Without folders, commands and servers, and without errors' messages, which quote them."""
+    servers = list(dict.fromkeys(each["agent"].get("server") for each in made["sittings"]))
+    sittings = [
+        {
+            **{key: each[key] for key in ("started", "seconds", "jobs", "platform", "versions")},
+            "agent": {"server": f"server {servers.index(each['agent'].get('server')) + 1}"}
+            if len(servers) > 1
+            else {},
+        }
+        for each in made["sittings"]
+    ]
+    failures = Counter[str]()
+    for each in made["failures"]:
+        failures[each["whose"]] += each["count"]
+    usages = {
+        # A local server calls its model by the file's path.
+        key: {**usage, "answering_models": list(map(_without_folder, usage["answering_models"]))}
+        for key in ("usage", "judge_usage")
+        if (usage := made.get(key))
+    }
+    return {
+        RELEASED: True,
+        "sittings": sittings,
+        **usages,
+        "failures": [
+            {"whose": whose, "message": "(not released)", "count": count}
+            for whose, count in failures.items()
+        ],
+    }
+
+
+def _without_folder(model: str) -> str:
+    is_path = re.match(r"[/~.\\]|[A-Za-z]:\\", model)
+    return re.split(r"[/\\]", model)[-1] if is_path else model

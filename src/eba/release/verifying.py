@@ -1,0 +1,172 @@
+"""`eba verify PACKAGE`: its files, its signature, and that its results follow from its records."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eba.core.errors import EbaError, Mismatch
+from eba.core.hashing import Json
+from eba.core.signing import public_key
+from eba.core.text import counted
+from eba.files.documents import read_json
+from eba.files.writing import json_text
+from eba.release import layout
+from eba.release.figures import as_lines, results_of
+from eba.release.locking import locked_path, unlock
+from eba.release.manifest import Manifest, check_files
+from eba.release.openings import opening_for
+from eba.release.tracks import release_of
+from eba.runs.folder import RunFolder
+from eba.runs.plan import Plan
+from eba.runs.welfare import read_claim
+from eba.tracks.steward.arithmetic import Problem
+from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.verification_report import PackageCheck
+from eba.tracks.verifying_folders import NeedsKeys, check_folder, plan_of
+
+_LARGEST_KEY_FILE = 4096
+
+
+@dataclass(frozen=True)
+class Asked:
+    signer: str | None = None
+    replay: bool = False
+    keys: SecretSet | None = None
+    suites: list[str] = field(default_factory=list)
+    """Each is FILE, or TRACK=FILE."""
+
+
+def read_signer(given: str) -> str:
+    """From a public key, or from a file that holds one, such as what `eba keygen` printed."""
+    if key := public_key(given):
+        return key
+    remedy = "Give the line that eba keygen printed, ed25519:..., or a file that holds it."
+    try:
+        with Path(given).open("rb") as file:
+            text = file.read(_LARGEST_KEY_FILE).decode("utf-8-sig", "replace")
+    except OSError:
+        raise EbaError("--public-key is neither a key nor a file", remedy=remedy) from None
+    if "PRIVATE KEY" in text:
+        remedy = "Print its public key with eba keygen --show."
+        raise EbaError("is a private key", file=given, remedy=remedy)
+    found = {public_key(word.strip('",')) for word in text.split()} - {None}
+    if len(found) != 1:
+        raise EbaError("does not hold exactly one public key", file=given, remedy=remedy)
+    return str(found.pop())
+
+
+def check_package(path: Path, asked: Asked) -> PackageCheck:
+    manifest, problems = check_files(path, asked.signer)
+    check = PackageCheck(path, problems)
+    if manifest is None or problems:
+        return check
+    check.digest, check.signer = manifest.digest, manifest.signer
+    check.signer_checked = asked.signer is not None
+    check.notes += [f"All {counted(len(manifest.files), 'file')} match the manifest."]
+    check.notes += [_about_the_signer(manifest, asked)]
+    try:
+        agent = (_check_run if manifest.kind == "run" else _check_trial)(check, manifest, asked)
+        if (path / layout.OPENING).exists():
+            _check_opening(check, agent)
+    except Mismatch as error:
+        check.problems.append(Problem(error.file or "The records:", error.cause))
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        check.problems.append(Problem("The package", f"is not as EBA writes one ({error!r})"))
+    return check
+
+
+def _about_the_signer(manifest: Manifest, asked: Asked) -> str:
+    if asked.signer:
+        return f"It is signed by the given key, {manifest.signer}."
+    if manifest.signer:
+        return (
+            f"The signer was not checked. The signature holds for {manifest.signer}, but anyone "
+            "can sign: give the publisher's key with --public-key."
+        )
+    return "It is not signed, so no signer was checked: anyone could have made its manifest."
+
+
+def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
+    from eba.release.of_runs import config_of
+
+    folder = RunFolder(check.path)
+    scorecard = read_json(folder.scorecard)
+    plan = plan_of(scorecard, folder)
+    suites, given = _suites(asked.suites, check.path, manifest), {}
+    for name, why in manifest.withheld.items():
+        if name in suites:
+            given[name] = _rescored(check.path, plan, name, suites[name], scorecard)
+            check.notes.append(f"The {name} scores were recomputed with the given suite.")
+            continue
+        given[name] = scorecard[name]
+        is_locked = locked_path(check.path, name).exists()
+        way = f"If you hold the suite, add --suite {name}=FILE." if is_locked else ""
+        check.unchecked.append(
+            f"The {name} scores, and their part of the gate, were NOT checked. "
+            f"The records are withheld, because {why}. {way}".strip()
+        )
+    try:
+        check.records = check_folder(check.path, replay=asked.replay, keys=asked.keys, given=given)
+    except NeedsKeys as error:
+        check.unchecked.append(f"The scorecard was NOT checked: {error.cause}. Add --keys.")
+    derived = {layout.CONFIG: config_of(scorecard)}
+    check.notes.append(f"Pages, cards and {layout.CASES} were checked only against the manifest.")
+    check.problems += _derived(check.path, scorecard, derived, layout.SCORECARD)
+    return str(scorecard["agent_hash"])
+
+
+def _suites(given: list[str], package: Path, manifest: Manifest) -> dict[str, Path]:
+    locked = [name for name in manifest.withheld if locked_path(package, name).exists()]
+    suites = {}
+    for each in given:
+        name, _, file = each.partition("=")
+        if name not in locked:
+            if len(locked) != 1:
+                remedy = f"Write it as {locked[0]}=FILE." if locked else "Leave it out."
+                cause = f"{len(locked)} tracks of this package take a --suite"
+                raise EbaError(cause, file=package, remedy=remedy)
+            name, file = locked[0], each
+        suites[name] = Path(file)
+    return suites
+
+
+def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Json) -> Json:
+    release, allow_missing = release_of(track), scorecard["missing_allowed"] is True
+    records = unlock(locked_path(package, track), release, suite)
+    return release.reduced(release.rescore(plan, suite, records, allow_missing=allow_missing))
+
+
+def _check_trial(check: PackageCheck, manifest: Manifest, asked: Asked) -> str | None:
+    from eba.release.of_trials import files_of
+
+    _suites(asked.suites, check.path, manifest)
+    claim = read_claim(check.path / layout.CLAIM)
+    check.problems += _derived(check.path, claim, files_of(claim), layout.CLAIM)
+    if (check.path / layout.SCORECARD).exists():
+        check.problems.append(Problem(layout.SCORECARD, "has no place in a trial's package"))
+    check.notes.append(
+        f"The claim matches its digest, {claim['digest']}. Its estimates cannot be recomputed "
+        "without the participants' rows, which no package holds."
+    )
+    return claim["claim"]["agent_hash"] and str(claim["claim"]["agent_hash"])
+
+
+def _derived(
+    package: Path, result: Json, files: Mapping[str, Json], source: str
+) -> Iterator[Problem]:
+    texts = {name: json_text(content) for name, content in files.items()}
+    for name, text in {**texts, layout.RESULTS: "".join(as_lines(results_of(result)))}.items():
+        if not (package / name).exists() or (package / name).read_bytes() != text.encode():
+            yield Problem(name, f"does not follow from {source}")
+
+
+def _check_opening(check: PackageCheck, agent: str | None) -> None:
+    try:
+        opening = opening_for(check.path / layout.OPENING, agent)
+    except EbaError as error:
+        check.problems.append(Problem(layout.OPENING, error.cause))
+    else:
+        check.notes.append(
+            f"The seal's opening is of this agent, and signed by {opening['steward']}. Compare "
+            "that key with the steward's."
+        )
