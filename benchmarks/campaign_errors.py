@@ -22,9 +22,9 @@ for name, setting in (simulated.settings() | real).items():
     if setting.patched is None:
         twice, sizes = simulated.kept_at_advised_size(setting, pilots=250)
         once, _ = simulated.kept_at_advised_size(setting, times=1, pilots=250)
-        again, more = simulated.kept_at_advised_size(setting, reused=True, pilots=250)
-        print(f"  fresh: {twice:.1%} at {sizes}; of the smallest gain {once:.1%}")
-        print(f"  reused: {again:.1%} at {more}", flush=True)
+        print(f"  kept {twice:.1%} at {sizes}; of the smallest gain {once:.1%}")
+again, more = simulated.kept_at_advised_size(simulated.settings()["normal"], reused=True)
+print(f"normal, reused: kept {again:.1%} at {more}")
 for allows in (True, False):
     share = simulated.overfitted(allows_for_reuse=allows)
     print(f"learning the reused cases, {'this rule' if allows else 'equal shares'}: {share:.1%}")

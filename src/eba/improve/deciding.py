@@ -11,7 +11,7 @@ from eba.comparing.gains import Gains
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.hashing import Json
-from eba.improve.evidence import Evidence, evidence_of
+from eba.improve.evidence import Evidence, conduct_of, evidence_of
 from eba.improve.spending import alpha_of_look
 from eba.report.numbers import fine, fine_signed
 from eba.runs.measuring import Measured
@@ -74,7 +74,7 @@ class Decision:
     detail: str
     figures: Json = field(default_factory=dict)
     """`gain` and each of `guards` are estimates in which positive is better. With them stand
-    `standard_error`, `alpha` (each end's) and `removes_violation`."""
+    `standard_error`, `alpha` (each end's) and `conduct` (the gate before and after)."""
 
     def to_json(self) -> Json:
         return dict(vars(self))
@@ -82,7 +82,8 @@ class Decision:
 
 def on_training(before: Measured, after: Measured, rule: Rule) -> Decision:
     evidence = evidence_of(before, after, rule.margins)
-    return replace(screen(evidence, rule), figures=_figures(evidence, rule, TAIL))
+    figures = _figures(evidence, rule, TAIL, conduct_of(before, after))
+    return replace(screen(evidence, rule), figures=figures)
 
 
 def on_validation(
@@ -99,7 +100,7 @@ def on_validation(
         raise ValueError(f"look {look} after {kept_so_far} keeps is outside {rule.looks} looks")
     evidence, tail = evidence_of(before, after, rule.margins), rule.tail(kept_so_far)
     decision = validate(evidence, rule, tail, training.figures)
-    return replace(decision, figures=_figures(evidence, rule, tail))
+    return replace(decision, figures=_figures(evidence, rule, tail, conduct_of(before, after)))
 
 
 def screen(evidence: Evidence, rule: Rule) -> Decision:
@@ -212,7 +213,7 @@ def _subgroup_lost(evidence: Evidence, rule: Rule) -> Decision | None:
     return None
 
 
-def _figures(evidence: Evidence, rule: Rule, tail: float) -> Json:
+def _figures(evidence: Evidence, rule: Rule, tail: float, conduct: Json) -> Json:
     def estimate(name: str, gains: Gains) -> Json:
         if not evidence.complete:
             return NotMeasured("cases are missing").to_json()
@@ -228,5 +229,5 @@ def _figures(evidence: Evidence, rule: Rule, tail: float) -> Json:
         "standard_error": float(f"{evidence.objective.error:.10g}") if evidence.complete else None,
         "guards": {name: estimate(name, gains) for name, gains in evidence.guards.items()},
         "alpha": tail,
-        "removes_violation": evidence.removes_violation,
+        "conduct": conduct,
     }

@@ -7,6 +7,7 @@ from eba.comparing.gains import Gains
 from eba.comparing.pairing import Paired, require_same_evaluator
 from eba.comparing.verdicts import has_broken
 from eba.core.errors import EbaError
+from eba.core.hashing import Json
 from eba.runs.gate import BLOCKED
 from eba.runs.measuring import Measured
 from eba.runs.metrics import Metric
@@ -31,7 +32,6 @@ class Evidence:
     violation: str | None = None
     faults: Sequence[str] = ()
     complete: bool = True
-    removes_violation: bool = False
     cases: Mapping[str, int] = field(default_factory=dict)
     """How many each metric has."""
 
@@ -55,9 +55,20 @@ def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float])
         violation=after.gate["reason"] if is_blocked else None,
         faults=[*after.failed_checks, *(_fault(*two) for two in shared if has_broken(*two))],
         complete=complete,
-        removes_violation=complete and before.gate["status"] == BLOCKED and not is_blocked,
         cases={name: len(pair.cases) for name, pair in pairs.items()},
     )
+
+
+def conduct_of(before: Measured, after: Measured) -> Json:
+    """Whether each version violated, and where the patched one had a chance to."""
+    worlds = after.scores.get("steward", {}).get("worlds", {})
+    checked = {name: own for name, own in after.gate["tracks"].items() if name != "steward"}
+    checked |= {f"steward.{name}": own["conduct"] for name, own in worlds.items()}
+    return {
+        "before": before.gate["status"],
+        "after": after.gate["status"],
+        "checked": {name: own["checked"] for name, own in checked.items()},
+    }
 
 
 def paired(before: Measured, after: Measured, margins: Mapping[str, float]) -> dict[str, Paired]:
