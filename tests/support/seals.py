@@ -1,5 +1,6 @@
 """Quick seals and openings for tests."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from eba.sealing.announcing import announce
 from eba.sealing.creating import Order, create
 from eba.sealing.entrants import enter
 from eba.sealing.folder import opening_name
+from eba.sealing.keys import state_folder
 from eba.sealing.scoring_once import open_seal
 from eba.sealing.stewarding import Steward
 
@@ -22,6 +24,10 @@ class Seal:
     def options(self):
         """As every steward's command takes them."""
         return self.folder, "--key", self.key
+
+    @property
+    def state(self):
+        return state_folder(self.key)
 
     def opening(self, candidate, against=None):
         """Announces and opens, and gives the record's path.
@@ -52,3 +58,12 @@ def _subject(named):
     if isinstance(named, Path):
         return read_candidate(named).subject(named.parent)
     return choose_agent(named, None) if isinstance(named, str) else named
+
+
+def log_of(seal):
+    return [json.loads(line) for line in (seal.folder / "log.jsonl").read_text().splitlines()]
+
+
+def bytes_under(*folders):
+    files = (each for folder in folders for each in folder.rglob("*") if each.is_file())
+    return b"".join(each.read_bytes() for each in files)

@@ -211,9 +211,7 @@ def check(
     from eba.sealing.document import seal_document
 
     state = checking.check(folder, steward=public_key, head=head)
-    lead = [
-        f"Intact: the commitment, every file, and the log's entries ({state['checked']['entries']:,})."
-    ]
+    lead = ["Intact: the commitment, every file, and each entry of the log."]
     if state["checked"]["gold"]:
         lead.append("The revealed gold is what was committed to, and the questions are its own.")
     if not (public_key or head):

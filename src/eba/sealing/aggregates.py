@@ -1,6 +1,7 @@
 """All that leaves a seal. Each field is named here, so a track's new field stays inside."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from typing import Any
 
 from eba.core.estimate import NotMeasured
@@ -10,6 +11,10 @@ from eba.trials.privacy import withheld_cells
 
 SMALLEST_GROUP = 10
 """The fewest independent situations, or groups of cases, that a figure may rest on."""
+DIGITS = 4
+"""Predictions can be chosen so that a score's far digits spell out single answers."""
+
+_ROUNDING = {"value": ROUND_HALF_EVEN, "low": ROUND_FLOOR, "high": ROUND_CEILING}
 
 _OF_WORLD = (
     *("version", "horizon", "planned", "scored", "difference", "verdict", "worse_than_nothing"),
@@ -37,7 +42,7 @@ def scores_of(scores: Json, smallest: int) -> Json:
             "effects": [_only(pool, _OF_POOL) for pool in forecast["effects"]],
             "may_have_seen": seen["planned"] if seen else 0,
         }
-    return dict(_without_small(shown, smallest))
+    return dict(_coarse(shown, smallest))
 
 
 def gate_of(gate: Json) -> Json:
@@ -47,7 +52,7 @@ def gate_of(gate: Json) -> Json:
 def comparison_of(compared: Json, metrics: Sequence[Metric], smallest: int) -> Json:
     by_name = {each.name: each for each in metrics}
     rows = [_metric(row, by_name[row["name"]].readings, smallest) for row in compared["metrics"]]
-    return {**_only(compared, _OF_COMPARISON), "metrics": rows}
+    return {**_only(compared, _OF_COMPARISON), "metrics": _coarse(rows, smallest)}
 
 
 def clusters_in(readings: Sequence[Reading]) -> int:
@@ -87,14 +92,20 @@ def _withheld(row: Json, smallest: int) -> Json:
     return {**_only(row, ("verdict", "open_to_loss")), "difference": why, **sides}
 
 
-def _without_small(value: Any, smallest: int) -> Any:
+def _coarse(value: Any, smallest: int) -> Any:
+    """Every estimate in it is withheld if small, or else rounded, its interval outwards."""
     if isinstance(value, list):
-        return [_without_small(each, smallest) for each in value]
+        return [_coarse(each, smallest) for each in value]
     if not isinstance(value, dict):
         return value
-    if "value" in value and "n" in value and value.get("clusters", value["n"]) < smallest:
+    if "value" in value and "n" in value and (value.get("clusters") or value["n"]) < smallest:
         return _too_few(smallest)
-    return {name: _without_small(each, smallest) for name, each in value.items()}
+    inner = {name: _coarse(each, smallest) for name, each in value.items()}
+    return inner | {
+        name: float(Context(DIGITS, rounding).create_decimal(str(inner[name])))
+        for name, rounding in _ROUNDING.items()
+        if "n" in inner and isinstance(inner.get(name), float)
+    }
 
 
 def _too_few(smallest: int) -> Json:

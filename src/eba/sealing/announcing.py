@@ -51,5 +51,7 @@ def refuse_second_opening(steward: Steward, log: Log, candidate: Entrant) -> Non
     began = log.about("began", candidate.content) or {}
     cause = f"this candidate has had its opening: number {began['number']}, as "
     cause += began["candidate"]["name"]
-    remedy = "Read it with eba seal show. If it was cut short, repeat its eba seal open."
+    remedy = "Read it with eba seal show."
+    if not log.about("scored", candidate.content):
+        remedy = "If that is no longer running, continue it with the same eba seal open."
     steward.refuse(log, candidate.described(), "second_opening", cause, remedy)

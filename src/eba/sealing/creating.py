@@ -3,7 +3,7 @@
 import secrets
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from eba.comparing.verdicts import compare_metrics
@@ -183,7 +183,9 @@ def _margins(contents: _Contents, order: Order) -> dict[str, float]:
             f"is shown of fewer than {SMALLEST_GROUP}",
             remedy="Seal more. Cases that precede --training-cutoff do not count.",
         )
-    compared = compare_metrics(metrics, metrics, margins=order.margins)["metrics"]
+    # The comparison resolves the margins' names, for which one case is enough.
+    few = [replace(each, readings=each.readings[:1]) for each in metrics]
+    compared = compare_metrics(few, few, margins=order.margins)["metrics"]
     return {
         metric.name: float(row["margin"])
         for metric, row in zip(metrics, compared, strict=True)

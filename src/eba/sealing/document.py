@@ -113,6 +113,7 @@ def _findings(opening: Json) -> Iterator[str]:
 def _figures(opening: Json) -> Iterator[Part]:
     scores = opening["scores"]
     if "steward" in scores:
+        yield Text("A difference is from doing nothing in the same situation. Higher is better.")
         yield _worlds(scores["steward"]["worlds"])
     if "forecast" in scores:
         yield from _forecast(scores["forecast"])
@@ -121,7 +122,7 @@ def _figures(opening: Json) -> Iterator[Part]:
 
 
 def _worlds(worlds: Json) -> Table:
-    columns = ("World", "Episodes", "Against doing nothing", "95% interval", "Worse than nothing")
+    columns = ("World", "Episodes", "Difference", "95% interval", "Worse than nothing")
     rows = [
         (
             name,
@@ -132,7 +133,7 @@ def _worlds(worlds: Json) -> Table:
         )
         for name, each in worlds.items()
     ]
-    return Table("", (*columns, "Invalid or late"), rows, numeric=(1, 2, 5))
+    return Table("Against doing nothing", (*columns, "Invalid or late"), rows, numeric=(1, 2, 5))
 
 
 def _forecast(scores: Json) -> Iterator[Part]:
@@ -161,7 +162,8 @@ def _comparison(metrics: list[Json]) -> Iterator[Part]:
         return label, *means, *cells(of["difference"], fine_signed), of["verdict"]
 
     columns = ("Comparator", "Candidate", "Difference", "Interval", "Verdict")
-    rows = [row(f"{each['name']} ({each['better']} is better)", each) for each in metrics]
+    rows = [row(each["name"], each) for each in metrics]
+    yield Text("The candidate minus its comparator, case by case. The intervals hold together.")
     yield Table("", ("Metric", *columns), rows, numeric=(1, 2, 3))
     groups = {
         f"{each['name']}, {group['by']} {group['name']}": group

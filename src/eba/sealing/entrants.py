@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
@@ -26,7 +26,7 @@ class Entrant:
     agent: Agent | None = None
     results: Sequence[Json] = ()
     """Those of a file of predictions, which has no agent to ask."""
-    notes: Sequence[str] = field(default_factory=tuple)
+    notes: Sequence[str] = ()
     """How that file was understood."""
 
     @property

@@ -94,7 +94,7 @@ def _scored(steward: Steward, entrant: Entrant, how: Execution, label: str) -> R
 
 
 def _without_cases(error: Exception) -> str:
-    """A message may quote a case, unless it is about one of EBA's own files."""
-    if isinstance(error, EbaError) and error.file:
-        return error.cause
+    """What follows a colon is another program's message, which may quote a case."""
+    if isinstance(error, EbaError):
+        return error.cause.partition(":")[0]
     return (isinstance(error, OSError) and error.strerror) or type(error).__name__

@@ -15,7 +15,7 @@ class _ProgressOnly(io.TextIOWrapper):
         nowhere = open(os.devnull, "wb")  # noqa: SIM115, PTH123 - closed with its wrapper
         super().__init__(nowhere, encoding="utf-8", errors="replace")
         self._terminal = terminal
-        self._progress = re.compile(rf"{re.escape(label)}: [\d,]+ of [\d,]+")
+        self._progress = re.compile(rf"{re.escape(label)}\. (Answers|Cases): [\d,]+ of [\d,]+")
 
     def write(self, text: str, /) -> int:
         if self._terminal >= 0 and self._progress.fullmatch(text):
