@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from eba.core.hashing import Json
-from eba.core.text import clipped, counted
+from eba.core.text import clipped
 from eba.improve import aftermath
 from eba.improve.follow_up import reversal
 from eba.improve.promotion import NO_AUTHORITY

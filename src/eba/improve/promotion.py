@@ -30,7 +30,7 @@ class Promotion(BaseModel):
     rights: Words | None = None
     """By what right the candidate and the data are used, in the owner's words."""
     scope: list[Words] = Field(default_factory=list)
-    """What the version is promoted for: worlds such as steward.benefits, other tracks, or metrics."""
+    """What it is promoted for: worlds such as steward.benefits, other tracks, or metrics."""
     follow_up_days: int | None = Field(default=None, ge=1, le=36_500)
 
 

@@ -60,7 +60,7 @@ def limits(opening: Json, summary: Json) -> Iterator[str]:
         if name not in rows:
             yield (
                 f"The seal does not test the guard {name}. It rests on validation, which let each "
-                f"kept patch lose up to {fine(loss)}, so up to {fine(loss * summary['kept'])} in all."
+                f"kept patch lose up to {fine(loss)}, so {fine(loss * summary['kept'])} in all."
             )
     if opening["number"] > 1:
         yield (
