@@ -24,7 +24,8 @@ def read(tmp_path):
 def test_a_patch_is_read_however_it_was_saved(read):
     forms = [TOML, JSON, f"[{JSON}]", f"# Why not?\n[patch]\n{TOML}", f"[[patch]]\n{TOML}"]
     forms += [TOML.replace("\n", "\r\n").encode("utf-8-sig"), JSON.encode("utf-16")]
-    assert [read(each) for each in forms] == [{"target": "parameters.limit", "value": 5}] * 7
+    forms += [f"```toml\n{TOML}```\n"]
+    assert [read(each) for each in forms] == [{"target": "parameters.limit", "value": 5}] * 8
 
 
 @pytest.mark.parametrize(

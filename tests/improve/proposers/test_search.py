@@ -4,6 +4,7 @@ import pytest
 from support.proposing import LANDSCAPES, briefing, climb, may_change
 
 from eba.agents.candidate import Candidate
+from eba.core.errors import EbaError
 from eba.improve.briefing import Past
 from eba.improve.patches import apply_patch
 from eba.improve.proposers.search import Search
@@ -50,3 +51,9 @@ def test_a_value_that_the_candidate_refused_is_not_offered_again():
     allowed = may_change({"prompt": {"choices": ["It has no slot."]}})
     past = Past(Search(0).propose(briefing(allowed=allowed)).raw, None, kept=False)
     assert Search(0).propose(briefing(allowed=allowed, history=[past])) is None
+
+
+def test_a_campaign_of_texts_alone_is_told_to_name_another_proposer():
+    allowed = may_change({"prompt": {"most_characters": 99, "most_changed": 9}})
+    with pytest.raises(EbaError, match="--patch"):
+        Search(0).propose(briefing(allowed=allowed))

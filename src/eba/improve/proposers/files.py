@@ -36,7 +36,9 @@ class FileProposer(Proposer):
 def read_patch_file(path: Path) -> Json:
     """A slip in writing it is an `EbaError`. What it asks for is judged in its round."""
     text = decode(read_bytes(path, MEBIBYTE), path)
-    is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
+    # A patch that was copied from a chat comes in a code fence.
+    text = re.sub(r"\A\s*```\w*(.*)```\s*\Z", r"\1", text, flags=re.DOTALL)
+    is_json = path.suffix.lower() == ".json" or re.match(r"\s*(\{|\[\s*[{\]])", text)
     raw = as_raw(_from_json(text, path) if is_json else _from_toml(text, path))
     if why := why_malformed(raw):
         raise EbaError(f"is not a patch: {why}", file=path, remedy=_EXAMPLE)

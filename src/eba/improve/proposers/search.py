@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from eba.core.errors import EbaError
 from eba.improve.bounds import Bounds, is_number, is_same
 from eba.improve.briefing import Briefing, Tried
 from eba.improve.proposers.contract import Proposal, Proposer
@@ -40,6 +41,9 @@ class Search(Proposer):
         self._seed = seed
 
     def propose(self, briefing: Briefing) -> Proposal | None:
+        if all(bounds.kind == "text" for bounds in briefing.may_change.values()):
+            remedy = "Give a patch with --patch, or name a model or a file under [proposer]."
+            raise EbaError("only texts may change, and the search writes none", remedy=remedy)
         gains = [abs(each.training_gain or 0) for each in briefing.history]
         steps = [
             (promise, self._lot(target, value), target, value)
