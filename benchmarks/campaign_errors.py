@@ -1,6 +1,7 @@
 """The error rates and power in docs/improving-method.md.
 
-Its argument is a stochastic agent's run, whose episodes make the real pools.
+Its arguments are a stochastic agent's run, whose episodes make the real pools, and optionally
+some of the parts: noise, power, attack.
 """
 
 import sys
@@ -13,18 +14,25 @@ from support.comparing import Pool
 
 from eba.comparing.runs import read_run
 
+parts = sys.argv[2:] or ["noise", "power", "attack"]
 metrics = read_run(Path(sys.argv[1])).metrics
-real = {each.name: simulated.Setting(Pool.of(each)) for each in metrics}
-for name, setting in (simulated.settings() | real).items():
-    fresh, reused = (simulated.noise_kept(setting, reused=each) for each in (False, True))
-    naive = simulated.noise_kept(setting, reused=False, keeps=simulated.if_better)
-    print(f"{name}: noise kept {fresh:.1%} fresh, {reused:.1%} reused, {naive:.1%} naive")
-    if setting.patched is None:
-        twice, sizes = simulated.kept_at_advised_size(setting, pilots=250)
-        once, _ = simulated.kept_at_advised_size(setting, times=1, pilots=250)
-        print(f"  kept {twice:.1%} at {sizes}; of the smallest gain {once:.1%}")
-again, more = simulated.kept_at_advised_size(simulated.settings()["normal"], reused=True)
-print(f"normal, reused: kept {again:.1%} at {more}")
-for allows in (True, False):
-    share = simulated.overfitted(allows_for_reuse=allows)
-    print(f"learning the reused cases, {'this rule' if allows else 'equal shares'}: {share:.1%}")
+settings = {each.name: simulated.Setting(Pool.of(each)) for each in metrics} | simulated.settings()
+
+if "noise" in parts:
+    for name, setting in settings.items():
+        fresh, reused = (simulated.noise_kept(setting, reused=each) for each in (False, True))
+        naive = simulated.noise_kept(setting, reused=False, keeps=simulated.if_better)
+        print(f"{name}: noise kept {fresh:.1%} fresh, {reused:.1%} reused, {naive:.1%} naive")
+if "power" in parts:
+    for name, setting in settings.items():
+        if setting.patched is None:
+            kept, sizes = simulated.kept_at_advised_size(setting, pilots=250)
+            print(f"{name}: {kept:.1%} kept at {sizes}")
+    for name, changes in {"smallest gain": {"times": 1}, "reused": {"reused": True}}.items():
+        kept, sizes = simulated.kept_at_advised_size(settings["normal"], pilots=250, **changes)
+        print(f"normal, {name}: {kept:.1%} kept at {sizes}")
+if "attack" in parts:
+    for name, allows in {"this rule": True, "equal shares": False}.items():
+        print(
+            f"learning the reused cases, {name}: {simulated.overfitted(allows_for_reuse=allows):.1%}"
+        )

@@ -6,6 +6,7 @@ from support.comparing import TAIL, Pool, awkward_pools
 
 from eba.comparing.gains import Gains
 from eba.comparing.runs import read_run
+from eba.stats.means import lower_bound
 
 POOLS = awkward_pools()
 
@@ -50,3 +51,9 @@ def test_a_regression_of_two_margins_is_caught_at_the_advised_size():
 @pytest.mark.parametrize("situations", [20, 100])
 def test_a_steady_gain_that_rare_catastrophes_undo_is_not_called_better(situations):
     assert comparing.catastrophes_called_better(situations) <= TAIL
+
+
+def test_with_equal_weights_the_low_end_is_the_scorecards_bound():
+    values = np.random.default_rng(0).lognormal(size=60) - 3
+    low, _ = Gains(values, values, np.ones(60), 50, 1).interval(0.025)
+    assert low == pytest.approx(lower_bound(values, -50), rel=1e-8)

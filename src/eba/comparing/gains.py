@@ -8,6 +8,7 @@ about as large as the largest change met, so that a regression shows in a small 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -31,7 +32,7 @@ class Gains:
     copies: float = 1.0
     """For planning: how often each cluster is met."""
 
-    @property
+    @cached_property
     def mean(self) -> float:
         """With each missing outcome at the middle of its range."""
         return float(self.weights @ (self.least + self.most)) / (2 * float(self.weights.sum()))
@@ -44,9 +45,13 @@ class Gains:
 
     def is_above(self, level: float, tail: float) -> bool:
         """Whether the interval's low end is, found without searching for that end."""
+        if float(self.weights @ (self.least - level)) < 0:
+            return False
         return self._score(self.least, self._worst_unmet, level) > -float(ndtri(tail))
 
     def is_below(self, level: float, tail: float) -> bool:
+        if float(self.weights @ (self.most - level)) > 0:
+            return False
         return self._score(-self.most, -self._best_unmet, -level) > -float(ndtri(tail))
 
     def verdict(self, tail: float) -> Verdict:
