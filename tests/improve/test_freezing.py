@@ -23,6 +23,8 @@ from eba.improve.freezing import changed_parts, freeze
 from eba.improve.splits import make_secret
 from eba.tracks.steward.capability import ACT
 
+pytestmark = pytest.mark.usefixtures("quick")
+
 
 def frozen(file):
     make_secret(Path())
@@ -77,7 +79,7 @@ def test_all_that_the_scoring_code_names_exists():
 
 def test_another_seal_in_the_same_place_is_a_change(eba):
     def seal(key):
-        made = eba("seal", "create", "seal", "--key", key, "--world", "housing", "--situations", 2)
+        made = eba("seal", "create", "seal", "--key", key, "--world", "housing", "--situations", 10)
         assert made.code == 0, made.err
 
     seal("first.key")

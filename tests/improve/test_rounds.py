@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
 from support.agency import JUDGE, SUBJECT, VALUES, prompts, verdict, write_table
 from support.campaigns import (
     FOLDER,
@@ -23,6 +24,8 @@ from support.commands import ROOT
 from support.provider import MODEL, says
 
 from eba.tracks.agency.rubric import BUNDLED
+
+pytestmark = pytest.mark.usefixtures("quick")
 
 
 def fate(played_round):
@@ -116,10 +119,10 @@ def test_a_model_proposer_is_sent_nothing_of_validation_or_the_sealed_test(eba, 
 def test_the_proposer_is_sent_the_same_whatever_validation_holds(eba, provider):
     """Only kept or reverted may differ, and here that is the same too."""
     sent = []
-    for out, secret_gold in (("first", 0.8), ("second", 0.99)):
+    for out, secret_gold in (("first", 0.8), ("second", 0.6)):
         forecasts(proposer={"kind": "model", "model": MODEL})
         suite = json.loads(Path("suite.json").read_text())
-        for each in suite["cases"][16::3]:
+        for each in suite["cases"][16::5]:
             each["answers"]["shares"] = {"yes": secret_gold, "no": 1 - secret_gold}
         Path("suite.json").write_text(json.dumps(suite))
         provider.respond = lambda request: says(json.dumps(patch("lean", 0.8)))

@@ -23,7 +23,7 @@ from support.campaigns import (
 from support.commands import finish, start_eba
 from support.provider import MODEL, says
 
-from eba.improve import bench, splits
+from eba.improve import bench
 from eba.improve.log import Log
 from eba.improve.summary import summarize
 from eba.runs.store import Store
@@ -39,9 +39,7 @@ DIES = """    if lean and (fuse := HERE / "fuse").exists():
 """
 
 
-@pytest.fixture(autouse=True)
-def _seeded(monkeypatch):
-    monkeypatch.setattr(splits, "new_secret", lambda: "5eed")
+pytestmark = pytest.mark.usefixtures("quick")
 
 
 def test_every_round_is_logged_with_its_cost_and_the_best_version_runs(eba):
@@ -178,11 +176,13 @@ def test_a_folder_with_other_work_is_not_overwritten(eba):
 
 
 def test_size_plays_training_cases_only_and_prices_the_budget(eba):
-    forecasts()
+    forecasts(evaluator={"training": 16})
+    for number in range(4):
+        edit("suite.json", f'"group-{number}"', f'"alone-{number}"')
     Path("outage").write_text(MARKERS["validation"])
     Path("patch.json").write_text(json.dumps(patch("lean", 0.8)))
     result = eba("improve", "size", FILE, "--patch", "patch.json", "--json").json
-    assert result["pilot"]["cost"]["calls"] == 16
-    assert result["most_cost"]["as_written"]["calls"] == (4 + 2) * 8 + 2 * 2 * 40
+    assert result["pilot"]["cost"]["calls"] == 32
+    assert result["most_cost"]["as_written"]["calls"] == (4 + 2) * 16 + 2 * 2 * 40
     assert result["too_small"]
     assert not FOLDER.exists()

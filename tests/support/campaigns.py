@@ -12,7 +12,7 @@ from support.forecasts import case, write_suite
 FILE, FOLDER = "campaign.toml", Path("campaign-run")
 RUN = ("improve", "run", FILE, "--json")
 MARKERS = {"train": "zqtrainmark", "validation": "zqvalidmark", "test": "zqsealedmark"}
-SIZES = {"train": 16, "validation": 40, "test": 8}
+SIZES = {"train": 16, "validation": 40, "test": 20}
 
 FORECASTER = """
 import json

@@ -58,6 +58,7 @@ class Bench:
         self._campaign, self._file, self._splits = campaign, file, splits
         self._log, self._how = log, how
         self._secret = read_secret(log.folder)
+        self._incumbent: tuple[str, Measured] | None = None
 
     def folder(self, name: str) -> RunFolder:
         return RunFolder(self._log.folder / RUNS / name)
@@ -71,6 +72,14 @@ class Bench:
     def training_plan(self, candidate: Candidate) -> Plan:
         with closing(subject_of(candidate, self._campaign, self._file, self._how)) as subject:
             return self._splits.training(subject)
+
+    def incumbent(self, candidate: Candidate, name: str) -> Measured:
+        """On training cases. It serves every round until a patch is kept."""
+        if self._incumbent and self._incumbent[0] == name:
+            self.check_frozen()
+        else:
+            self._incumbent = name, self.on_training(candidate, name)
+        return self._incumbent[1]
 
     def on_training(self, candidate: Candidate, name: str) -> Measured:
         return self._measured(candidate, name, self._splits.training, keep_materials=True)

@@ -11,7 +11,7 @@ from eba.improve.follow_up import trial_record
 from eba.improve.freezing import changed_parts
 from eba.improve.log import BEST, FIRST, PAGE, SUMMARY, Log, held
 from eba.improve.promotion import promotion_record
-from eba.improve.summary import summarize
+from eba.improve.summary import of_kind, summarize
 from eba.report.page import as_html
 
 
@@ -42,7 +42,9 @@ def promote(folder: Path, opening: Path) -> Json:
             cause = "the campaign file is no longer here, so what is frozen cannot be checked"
             raise EbaError(cause, file=file, remedy="Put it back.")
         changed = changed_parts(log.entries[0]["frozen"], file, folder)
-        promotion = promotion_record(summarize(log.entries), opening, changed=changed)
+        promotion = promotion_record(
+            summarize(log.entries), opening, changed=changed, rounds=of_kind(log.entries, "round")
+        )
         log.append("promoted", promotion)
         publish(log, file)
     return promotion

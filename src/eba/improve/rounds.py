@@ -44,7 +44,7 @@ class Round:
 
     def play(self, proposer: Proposer, kind: str) -> bool:
         """False if the proposer has nothing left."""
-        before = self._bench.on_training(self._incumbent, self._incumbents_run)
+        before = self._bench.incumbent(self._incumbent, self._incumbents_run)
         briefing = self._briefing(before)
         if not self.proposal:
             if (proposal := self._asked(proposer, briefing)) is None:
@@ -64,7 +64,7 @@ class Round:
 
     def abandon(self) -> None:
         """A look that was taken stays spent. As nothing is kept, no error rate can suffer."""
-        before = self._bench.on_training(self._incumbent, self._incumbents_run)
+        before = self._bench.incumbent(self._incumbent, self._incumbents_run)
         stage = "validation" if self._own("look") else "training"
         given_up = {"outcome": "reverted", "stage": stage, "reason": "abandoned"}
         self._record(before, self._briefing(before), {**given_up, "detail": ABANDONED})

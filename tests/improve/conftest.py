@@ -1,0 +1,18 @@
+import pytest
+
+from eba.runs.store import Store
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """Seeds validation, and leaves out what takes most of a small campaign and bears on none."""
+    monkeypatch.setattr("eba.improve.splits.new_secret", lambda: "5eed")
+    monkeypatch.setattr("eba.tracks.forecast.scores.regression.Regression._fit", _nothing)
+    prepare = Store.prepare_to_play
+    monkeypatch.setattr(
+        Store, "prepare_to_play", lambda store, **_: prepare(store, survive_power_loss=False)
+    )
+
+
+def _nothing(*arguments, **options):
+    return None
