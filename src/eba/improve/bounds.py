@@ -136,6 +136,8 @@ class Bounds(BaseModel):
                 return nearest
         is_long = isinstance(value, str) and self.kind == "text"
         found = f"one of {len(value):,}" if is_long else shown(value)
+        # The log holds no NaN or infinity, so they arrive as None.
+        found = "null, NaN or too large a number" if value is None else found
         raise ValueError(f"must be {self.described()}, not {found}")
 
     def described(self) -> str:
