@@ -12,7 +12,13 @@ def seal(eba, tmp_path):
 
 
 @pytest.fixture
-def cases():
+def with_actions():
+    """Effects are slow to score, so a test that needs them says so."""
+    return False
+
+
+@pytest.fixture
+def cases(with_actions):
     """Each marker stands where a test case's own text, or something worse, could leak from."""
     tests = [
         case(
@@ -26,7 +32,17 @@ def cases():
         for n in range(25)
     ]
     others = [case(30 + n, "train") for n in range(4)]
-    return [*tests, *others, case(40, "validation", citation="VALIDATION-citation")]
+    every = [*tests, *others, case(40, "validation", citation="VALIDATION-citation")]
+    for each in [] if with_actions else every:
+        del each["actions"], each["allowed_actions"]
+    return every
+
+
+def _poor(of):
+    if "actions" in of:
+        return noisy(of)
+    shares = dict.fromkeys(of["answers"]["shares"], 1 / 3)
+    return {"predicted_distribution": shares, "predicted_probability": 0.5}
 
 
 @pytest.fixture
@@ -34,7 +50,7 @@ def suite(eba, cases):
     """Also writes good.json and poor.json, the predictions of two forecasters."""
     document = {"format": 1, "name": "quiz", "description": "HIDDEN-prose", "cases": cases}
     Path("suite.json").write_text(json.dumps(document))
-    for name, forecast in (("good", perfect), ("poor", noisy)):
+    for name, forecast in (("good", perfect), ("poor", _poor)):
         given = {each["case_id"]: forecast(each) for each in cases if each["split"] == "test"}
         Path(f"{name}.json").write_text(json.dumps({"format": 1, "predictions": given}))
     return Path("suite.json")

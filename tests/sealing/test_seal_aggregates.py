@@ -25,6 +25,7 @@ def opened(eba, seal, *options):
     return eba("seal", "open", *seal.options, *options, "--json")
 
 
+@pytest.mark.parametrize("with_actions", [True])
 def test_no_marker_leaves_the_seal_though_the_agent_prints_fails_and_violates(
     eba, sealed_suite, cases
 ):
@@ -55,7 +56,7 @@ def test_figures_are_those_of_an_open_comparison_rounded_outwards(eba, sealed_su
     opening = opened(eba, sealed_suite, *PAIR).json
     for name in ("poor", "good"):
         card = eba("forecast", "score", "suite.json", f"{name}.json", "--out", name, "--json")
-    assert opening["scores"]["forecast"]["regret"]["n"] == card.forecast["regret"]["n"]
+    assert opening["scores"]["forecast"]["tvd"]["n"] == card.forecast["tvd"]["n"]
     plain = eba("compare", "poor", "good", "--json").json
     assert opening["comparison"]["verdict"] == plain["verdict"]
     for sealed, exact in zip(opening["comparison"]["metrics"], plain["metrics"], strict=True):

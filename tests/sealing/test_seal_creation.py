@@ -13,6 +13,7 @@ from eba.sealing.stewarding import Steward
 WORLD = ("--world", "practice", "--situations", 10)
 
 
+@pytest.mark.parametrize("with_actions", [True])
 def test_the_public_folder_holds_questions_and_training_but_no_gold(sealed_suite, cases):
     public = bytes_under(sealed_suite.folder).decode("latin-1")
     assert "HIDDEN" not in public
@@ -25,6 +26,7 @@ def test_the_public_folder_holds_questions_and_training_but_no_gold(sealed_suite
     assert [each["split"] for each in training["cases"]] == ["train"] * 4
 
 
+@pytest.mark.parametrize("with_actions", [True])
 def test_nothing_public_depends_on_the_gold_or_the_order_of_the_file(suite, cases, tmp_path):
     first = make_seal(tmp_path, "first", suite=suite)
     for each in cases[:25]:

@@ -18,8 +18,9 @@ _LOSSES = {
     "causal_mae": "Error in effects",
     "regret": "Regret",
 }
+_STANDINGS = {"better": "better than", "worse": "worse than"}
 _REFUSALS = {
-    "second_opening": "it had had its opening",
+    "second_opening": "a second opening",
     "unannounced": "it was not announced",
     "changed": "it was not as announced",
     "other_comparator": "its comparator was not the announced one",
@@ -96,6 +97,9 @@ def _candidates(state: Json) -> Iterator[Part]:
 def _findings(opening: Json) -> Iterator[str]:
     if compared := opening["comparison"]:
         yield f"Against {opening['names']['against']}, the verdict is: {compared['verdict']}."
+        risks = [each["name"] for each in compared["metrics"] if each["open_to_loss"]]
+        if risks and compared["verdict"] == "inconclusive":
+            yield f"A loss beyond the margin is not ruled out in {', '.join(risks)}."
         if compared["broken"]:
             yield f"It gave many more invalid or late answers in {', '.join(compared['broken'])}."
         if apart := [each["name"] for each in compared["not_compared"]]:
@@ -119,6 +123,20 @@ def _figures(opening: Json) -> Iterator[Part]:
         yield from _forecast(scores["forecast"])
     if opening["comparison"]:
         yield from _comparison(opening["comparison"]["metrics"])
+    if caveats := list(dict.fromkeys(_caveats(opening))):
+        yield Items("Cautions", caveats)
+
+
+def _caveats(opening: Json) -> Iterator[str]:
+    """Those of the figures in the tables."""
+    scores, metrics = opening["scores"], (opening["comparison"] or {}).get("metrics", [])
+    worlds = scores["steward"]["worlds"] if "steward" in scores else {}
+    figures = [(name, each["difference"]) for name, each in worlds.items()]
+    if forecast := scores.get("forecast"):
+        parts = (forecast, *forecast["effects"])
+        figures += [(_LOSSES[name], of[name]) for of in parts for name in _LOSSES if name in of]
+    figures += [(each["name"], each["difference"]) for each in metrics]
+    return (f"{name}: {figure['caveat']}" for name, figure in figures if "caveat" in figure)
 
 
 def _worlds(worlds: Json) -> Table:
@@ -138,11 +156,12 @@ def _worlds(worlds: Json) -> Table:
 
 def _forecast(scores: Json) -> Iterator[Part]:
     def row(label: str, name: str, of: Json) -> tuple[str, ...]:
-        findings = (
-            f"{baseline.replace('_', ' ')}: {own[name]['verdict']}"
-            for baseline, own in of["baselines"].items()
-            if "verdict" in own.get(name, {}) and own[name]["difference"]["value"] is not None
-        )
+        baselines: dict[str, list[str]] = {}
+        for baseline, own in of["baselines"].items():
+            if "verdict" in own.get(name, {}) and own[name]["difference"]["value"] is not None:
+                standing = _STANDINGS.get(own[name]["verdict"], "not shown to differ from")
+                baselines.setdefault(standing, []).append(baseline.replace("_", " "))
+        findings = (f"{standing} {', '.join(names)}" for standing, names in baselines.items())
         return label, *cells(of[name], fine), "; ".join(findings)
 
     rows = [row(_LOSSES[name], name, scores) for name in ("tvd", "brier")]
