@@ -76,7 +76,10 @@ def test_a_models_commands_work_in_eba_and_in_inspect(eba, provider):
     (command,) = read("commands.json")["inspect"]
     provider.requests.clear()
     with chdir("package-copy"):
-        inspect([*shlex.split(command)[1:], "--display", "none", "--ctl-server=false"], standalone_mode=False)
+        inspect(
+            [*shlex.split(command)[1:], "--display", "none", "--ctl-server=false"],
+            standalone_mode=False,
+        )
         (log,) = map(read_eval_log, list_eval_logs("logs"))
     stated = read("scorecard.json")["steward"]["worlds"]["settlement"]["difference"]["value"]
     assert log.results.scores[0].metrics["difference"].value == stated
@@ -92,7 +95,9 @@ def test_the_command_carries_a_prompt_a_rubric_and_the_judges(eba, provider):
     )
     table = agency.write_table(agency.prompts(2, ["own"]))
     tuned = ("--prompt", "prompt.txt", "--param", "tone=kind", "--judge-setting", "seed=1")
-    assert eba(*agency.RUN, *tuned, "--suite", table, "--rubric", "own.toml", "--out", "run").code == 0
+    assert (
+        eba(*agency.RUN, *tuned, "--suite", table, "--rubric", "own.toml", "--out", "run").code == 0
+    )
     checklist = released(eba, *about('[rights.agency]\nterms = "Ours"\nmay_redistribute = true'))
     assert checklist["command_inspect"]["status"] == "absent"
     run_again(eba)

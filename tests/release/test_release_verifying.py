@@ -51,7 +51,11 @@ def test_only_the_given_key_passes_as_the_signer(eba, signer):
     assert "The signer was not checked" in eba("verify", "package").text
     Path("lab.pub").write_text(eba("keygen", "lab.key", "--show").out)
     (checked,) = eba("verify", "package", "--public-key", "lab.pub", "--json").json["packages"]
-    assert (checked["status"], checked["signer"], checked["signer_checked"]) == ("MATCH", signer, True)
+    assert (checked["status"], checked["signer"], checked["signer_checked"]) == (
+        "MATCH",
+        signer,
+        True,
+    )
     assert faults(eba, "--public-key", make_key(Path("other.key")).public) == ["The package"]
     assert "is a private key" in eba("verify", "package", "--public-key", "lab.key").err
     assert eba("verify", "package", "--public-key", "").code == 2

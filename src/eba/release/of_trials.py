@@ -58,7 +58,9 @@ def draft_of_trial(source: Path, bench: Bench) -> Draft:
         draft.limitations(limits),
         draft.boundaries(["The participants' rows, and the table of their assignment."]),
     ]
-    said = [Text(each) for each in claim["claim"]["paragraphs"][1:] if not each.startswith(limits[0])]
+    said = [
+        Text(each) for each in claim["claim"]["paragraphs"][1:] if not each.startswith(limits[0])
+    ]
     more = Text(f"{REPORT} is the whole report. {RESULTS} has every figure with its n and method.")
     results = Section("Results", [*said, *effects.effects_section(claim).parts, more])
     return Draft(
