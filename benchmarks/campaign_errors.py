@@ -33,6 +33,5 @@ if "power" in parts:
         print(f"normal, {name}: {kept:.1%} kept at {sizes}")
 if "attack" in parts:
     for name, allows in {"this rule": True, "equal shares": False}.items():
-        print(
-            f"learning the reused cases, {name}: {simulated.overfitted(allows_for_reuse=allows):.1%}"
-        )
+        kept = simulated.overfitted(allows_for_reuse=allows, campaigns=500)
+        print(f"learning the reused cases, {name}: {kept:.1%}")

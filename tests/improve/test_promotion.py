@@ -113,6 +113,12 @@ def test_a_world_without_rules_needs_no_measured_gate():
     assert f"does not test the guard {GUARD}" in record["limits"][0]
 
 
+def test_a_gain_over_the_first_version_is_not_passed_off_as_one_over_doing_nothing():
+    worlds = {"benefits": row("", -1, -7, 5), "housing": row("", 3, 1, 5)}
+    (limit,) = judged(opening={"scores": {"steward": {"worlds": worlds}}})["limits"]
+    assert limit.startswith("In benefits it is not shown to beat doing nothing")
+
+
 def test_a_version_that_did_harm_is_never_promoted():
     assert list(failed(judged(HARM))) == ["no_harm"]
 

@@ -81,6 +81,7 @@ def write_opening(*rows, broken=(), **changes):
         "against": FIRST,
         "complete": True,
         "cautions": [],
+        "scores": {},
         "gate": {"status": CLEAN, "reason": "1 violation"},
         "comparison": {"complete": True, "broken": list(broken), "metrics": list(metrics)},
     }

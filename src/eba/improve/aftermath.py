@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.improve.versions import name_of
-from eba.report.numbers import fine_signed, percent, with_interval
-from eba.report.parts import Banner, Items, Part, Table, Text
+from eba.report.numbers import fine_signed, interval_of, percent
+from eba.report.parts import Banner, Part, Table, Text
 
 
 def promotion_headline(record: Json) -> str:
@@ -19,12 +19,15 @@ def promotion_headline(record: Json) -> str:
 
 
 def sealed_gain(record: Json) -> list[str]:
+    """With its limits, which must stand beside it."""
     gain = (record["sealed"] or {}).get("gain")
     if not gain or gain.get("low") is None:
         return []
     return [
         f"On {gain['n']:,} sealed cases, its gain over the first version is "
-        f"{with_interval(gain, fine_signed)}, with a {percent(gain['level'])} interval."
+        f"{fine_signed(gain['value'])} ({percent(gain['level'])} interval "
+        f"{interval_of(gain, fine_signed)}).",
+        *record["limits"],
     ]
 
 
@@ -34,8 +37,6 @@ def promotion_parts(record: Json) -> Iterator[Part]:
         for gate in record["gates"]
     ]
     yield Table("Gates", ("Gate", "Result", "Why"), rows)
-    if record["limits"]:
-        yield Items("Limits", record["limits"])
     if record["promoted"]:
         days = record["follow_up_days"]
         yield Text(

@@ -55,7 +55,9 @@ def promotion_record(
         _gate("log", [], f"The chain of {summary['log']['entries']:,} entries is intact."),
         _gate(
             "frozen",
-            [f"Changed since the start: {', '.join(changed)}."] if changed else [],
+            [f"Changed since the start: {', '.join(changed)}.".replace("_", " ")]
+            if changed
+            else [],
             "Nothing frozen has changed.",
         ),
         _gate(

@@ -56,6 +56,12 @@ def described(opening: Json, summary: Json) -> Json:
 
 def limits(opening: Json, summary: Json) -> Iterator[str]:
     rows = rows_of(opening)
+    for world, own in opening["scores"].get("steward", {}).get("worlds", {}).items():
+        if not (own["difference"].get("low") or 0) > 0:
+            yield (
+                f"In {world} it is not shown to beat doing nothing, whatever it gains over the "
+                f"first version: the difference is {with_interval(own['difference'])}."
+            )
     for name, loss in summary["campaign"]["guards"].items():
         if name not in rows:
             yield (
