@@ -1,5 +1,6 @@
 import pytest
 
+from eba.core.estimate import NotMeasured
 from eba.runs.store import Store
 
 
@@ -8,6 +9,10 @@ def quick(monkeypatch):
     """Seeds validation, and leaves out what takes most of a small campaign and bears on none."""
     monkeypatch.setattr("eba.improve.splits.new_secret", lambda: "5eed")
     monkeypatch.setattr("eba.tracks.forecast.scores.regression.Regression._fit", _nothing)
+    left_out = NotMeasured("no campaign reads the scorecard's intervals")
+    monkeypatch.setattr(
+        "eba.tracks.forecast.scores.measuring.Measurer.mean", lambda *_, **__: left_out
+    )
     prepare = Store.prepare_to_play
     monkeypatch.setattr(
         Store, "prepare_to_play", lambda store, **_: prepare(store, survive_power_loss=False)

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import json
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from eba.core.errors import EbaError
@@ -161,8 +161,13 @@ def _home(instance: object) -> Path:
 
 
 def _sources(paths: Iterable[Path]) -> set[Path]:
-    found = (file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path]))
-    return {file for file in found if file.is_file()}
+    return {file for path in paths for file in _files_under(path)}
+
+
+@cache
+def _files_under(path: Path) -> list[Path]:
+    """Listed once. A file that is added does nothing until a listed one changes to import it."""
+    return [file for file in (path.rglob("*.py") if path.is_dir() else [path]) if file.is_file()]
 
 
 def _hashes(files: Iterable[Path]) -> list[str]:
