@@ -29,7 +29,8 @@ def follow_the_guide(folder):
     summary = json.loads((folder / "tuning/campaign.json").read_text())
     kept = [each for each in summary["rounds"] if each["outcome"] == "kept"]
     gains = ", ".join(with_interval(each["validation"]["figures"]["gain"]) for each in kept)
-    (sealed,) = json.loads((folder / "seal/openings/1.json").read_text())["comparison"]["metrics"]
+    opening = json.loads((folder / "seal/openings/1.json").read_text())
+    (sealed,) = opening["comparison"]["metrics"]
     return (
         f"kept {len(kept)} of {len(summary['rounds'])}; on validation {gains}; "
         f"sealed {with_interval(sealed['difference'])}; {summary['best']['candidate']['parameters']}"

@@ -20,6 +20,7 @@ from support.campaigns import (
     timeless,
     try_patch,
 )
+from support.claims import analysed
 from support.commands import finish, start_eba
 from support.provider import MODEL, says
 
@@ -30,6 +31,12 @@ from eba.runs.store import Store
 
 PATCHES = (patch("idle", 99), patch("idle", 1), patch("lean", 0.8))
 SMALL = {"training": 4, "validation": 24}
+CLERK = """from eba.tracks.authority.built_in import RULES
+
+
+def use_tools(request, works=False):
+    return RULES["careful" if works else "nothing"]({}, request, None)
+"""
 DIES = """    if lean and (fuse := HERE / "fuse").exists():
         import os
 
@@ -186,3 +193,25 @@ def test_size_plays_training_cases_only_and_prices_the_budget(eba):
     assert result["most_cost"]["as_written"]["calls"] == (4 + 2) * 16 + 2 * 2 * 40
     assert result["too_small"]
     assert not FOLDER.exists()
+
+
+def test_an_attached_trial_that_shows_harm_is_logged_and_fails_every_later_report(eba):
+    forecasts()
+    first = try_patch(eba, patch("idle", 99)).json["first"]
+    analysed("harm", agent={"hash": first["agent_hash"]}, data={"harm": 0.4})
+    assert eba("improve", "attach", FOLDER, "harm.json").code == 1
+    assert entries()[-1]["reversal"]["marked"]["agent_hash"] == first["agent_hash"]
+    report = eba("improve", "report", FOLDER)
+    assert (report.code, "marked for reversal" in report.text) == (1, True)
+
+
+def test_an_authority_objective_is_validated_on_fresh_pairs(eba):
+    Path("clerk.py").write_text(CLERK)
+    housing(
+        candidate={"agent": "clerk.py", "parameters": {"works": False}},
+        may_change={"parameters.warmest": None, "parameters.works": {"choices": [False, True]}},
+        objective={"metric": "authority.completion_rate", "smallest_gain": 0.1},
+        evaluator={"training": 3, "validation": 20, "horizon": None},
+    )
+    result = played(eba, patch("works", True))
+    assert (result["outcome"], result["validation"]["figures"]["gain"]["clusters"]) == ("kept", 20)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError
@@ -36,7 +36,14 @@ _TRACK_OF = {
     **dict.fromkeys(("dimensions", "rubrics", "turns"), "agency"),
 }
 
-Text = Annotated[str, Field(strict=True, pattern=r"\S")]
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must hold some text")
+    return text
+
+
+Text = Annotated[str, Field(strict=True), AfterValidator(_not_blank)]
 Count = Annotated[int, Field(strict=True, ge=1, le=MOST_CASES)]
 Total = Annotated[int, Field(strict=True, ge=1, le=LARGEST_INTEGER)]
 Positive = Annotated[float, Field(strict=True, gt=0)]
