@@ -19,6 +19,8 @@ LONG = (
     "test_the_interval_covers_on_the_worlds_own_differences",
     "test_a_thousand_prompts_with_faults_survive_a_kill",
     "test_a_campaign_interrupted_at_every_step",
+    "test_the_proposer_is_sent_the_same_whatever_validation_holds",
+    "test_missing_data_decides_nothing_and_asks_the_proposer_no_more[train",
     "test_the_guides_search_finds_a_gain_that_holds",
     "test_a_real_model_plays_whole_episodes",
     "test_a_real_model_without_tools_completes_a_pair",
