@@ -24,7 +24,7 @@ from support.claims import analysed
 from support.commands import finish, start_eba
 from support.provider import MODEL, says
 
-from eba.improve import bench
+from eba.improve.evaluator import bench
 from eba.improve.log import Log
 from eba.improve.summary import summarize
 from eba.runs.store import Store

@@ -6,8 +6,8 @@ import random
 from pydantic import TypeAdapter
 
 from eba.agents.candidate import Candidate
-from eba.improve.bounds import MayChange
-from eba.improve.briefing import Briefing, Past, retraced
+from eba.improve.patches.bounds import MayChange
+from eba.improve.proposers.briefing import Briefing, Past, retraced
 from eba.improve.proposers.search import Search
 
 may_change = TypeAdapter(MayChange).validate_python

@@ -121,7 +121,7 @@ def promote(
     Example: eba improve promote tuning --opening opening.json
     """
     from eba.improve import publishing
-    from eba.improve.document import promotion_document
+    from eba.improve.reporting.document import promotion_document
 
     with stdout_kept_clean():
         promotion = publishing.promote(folder, opening)
@@ -141,7 +141,7 @@ def attach(
     Example: eba improve attach tuning analysis/claim.json
     """
     from eba.improve import publishing
-    from eba.improve.document import trial_document
+    from eba.improve.reporting.document import trial_document
 
     trial = publishing.attach(folder, claim)
     show(trial, trial_document(trial), as_json)
@@ -154,9 +154,9 @@ def _beside(file: Path, ending: str) -> Path:
 
 
 def _show_campaign(summary: Json, folder: Path, as_json: bool) -> None:
-    from eba.improve.document import campaign_document
-    from eba.improve.follow_up import reversal
     from eba.improve.log import BEST, PAGE
+    from eba.improve.promotion.follow_up import reversal
+    from eba.improve.reporting.document import campaign_document
 
     show(summary, campaign_document(summary), as_json)
     if not as_json:

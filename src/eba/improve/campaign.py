@@ -11,11 +11,11 @@ from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.files.documents import read_toml
 from eba.files.validation import validated
-from eba.improve.bounds import MayChange
-from eba.improve.deciding import Rule
-from eba.improve.patches import check_may_change
-from eba.improve.promotion import Promotion
+from eba.improve.patches.bounds import MayChange
+from eba.improve.patches.patch import check_may_change
+from eba.improve.promotion.gates import Promotion
 from eba.improve.proposers.choosing import ProposerSettings
+from eba.improve.rule.deciding import Rule
 from eba.runs.plan import MOST_CASES
 from eba.runs.track import track_names
 from eba.worlds.registry import load_scored_world

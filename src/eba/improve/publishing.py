@@ -6,11 +6,11 @@ from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.writing import write_json, write_text
-from eba.improve.document import campaign_document
-from eba.improve.follow_up import trial_record
-from eba.improve.freezing import changed_parts
+from eba.improve.evaluator.freezing import changed_parts
 from eba.improve.log import BEST, FIRST, PAGE, SUMMARY, Log, held
-from eba.improve.promotion import promotion_record
+from eba.improve.promotion.follow_up import trial_record
+from eba.improve.promotion.gates import promotion_record
+from eba.improve.reporting.document import campaign_document
 from eba.improve.summary import of_kind, summarize
 from eba.report.page import as_html
 

@@ -8,16 +8,16 @@ from pathlib import Path
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json, digest
 from eba.core.text import counted
-from eba.improve.bench import Bench, Halted, check_frozen, halt, subject_of
 from eba.improve.campaign import Campaign, read_campaign
-from eba.improve.freezing import freeze
+from eba.improve.evaluator.bench import Bench, Halted, check_frozen, halt, subject_of
+from eba.improve.evaluator.freezing import freeze
+from eba.improve.evaluator.splits import Splits, make_secret, splits_of
 from eba.improve.log import BEST, FIRST, LOG, PAGE, RUNS, Log, held
 from eba.improve.proposers.choosing import choose_proposer
 from eba.improve.proposers.contract import Proposal, Proposer
 from eba.improve.proposers.files import read_patch_file
 from eba.improve.publishing import publish, record
 from eba.improve.rounds import Round
-from eba.improve.splits import Splits, make_secret, splits_of
 from eba.improve.summary import summarize
 from eba.release.rights import rights_of, why_no_rights
 from eba.runs.judging import judges_of

@@ -2,8 +2,8 @@ import pytest
 from support.proposing import ALLOWED, MODEL, briefing
 
 from eba.core.errors import EbaError
-from eba.improve.briefing import Past
-from eba.improve.patches import apply_patch
+from eba.improve.patches.patch import apply_patch
+from eba.improve.proposers.briefing import Past
 from eba.improve.proposers.choosing import ProposerSettings, choose_proposer
 from eba.improve.proposers.files import read_patch_file
 

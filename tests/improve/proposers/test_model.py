@@ -11,7 +11,7 @@ from support.provider import MODEL as PROPOSER
 from support.provider import fails, says
 
 from eba.core.errors import Stopped
-from eba.improve.patches import apply_patch
+from eba.improve.patches.patch import apply_patch
 from eba.improve.proposers.asking import patch_in, prompt_for
 from eba.improve.proposers.model import ModelProposer
 

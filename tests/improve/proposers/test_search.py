@@ -5,8 +5,8 @@ from support.proposing import LANDSCAPES, briefing, climb, may_change
 
 from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError
-from eba.improve.briefing import Past
-from eba.improve.patches import apply_patch
+from eba.improve.patches.patch import apply_patch
+from eba.improve.proposers.briefing import Past
 from eba.improve.proposers.search import Search
 
 

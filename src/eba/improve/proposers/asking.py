@@ -8,10 +8,10 @@ from typing import Any
 from eba.agents.capabilities import Prompt, object_schema, one_of
 from eba.core.hashing import Json
 from eba.core.replies import objects_in
-from eba.improve.bounds import Bounds, is_same
-from eba.improve.briefing import Briefing
-from eba.improve.failures import bounded
+from eba.improve.patches.bounds import Bounds, is_same
+from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import as_raw, with_repeats
+from eba.improve.proposers.failures import bounded
 
 REMEMBERED = 20
 MOST_LISTED = 41

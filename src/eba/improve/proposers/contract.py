@@ -7,9 +7,9 @@ from typing import Any
 
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.text import clipped
-from eba.improve.bounds import LONGEST_TEXT
-from eba.improve.briefing import Briefing
-from eba.improve.patches import SEVERAL
+from eba.improve.patches.bounds import LONGEST_TEXT
+from eba.improve.patches.patch import SEVERAL
+from eba.improve.proposers.briefing import Briefing
 
 _MOST_ENTRIES = 12
 _DEEPEST = 4

@@ -11,8 +11,8 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.files.decoding import MEBIBYTE, decode, read_bytes
 from eba.files.documents import json_error
-from eba.improve.briefing import Briefing
-from eba.improve.patches import why_malformed
+from eba.improve.patches.patch import why_malformed
+from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import Proposal, Proposer, as_raw, with_repeats
 
 _ENDINGS = (".toml", ".json")

@@ -12,9 +12,9 @@ from eba.core.hashing import Json
 from eba.core.loops import run_in_loop
 from eba.core.replies import is_provider_error
 from eba.core.text import redacted_line
-from eba.improve.briefing import Briefing
-from eba.improve.patches import UNREADABLE, why_malformed
+from eba.improve.patches.patch import UNREADABLE, why_malformed
 from eba.improve.proposers.asking import patch_in, prompt_for
+from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import Proposal, Proposer
 from eba.judges.asking import ATTEMPTS
 

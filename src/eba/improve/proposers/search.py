@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from eba.core.errors import EbaError
-from eba.improve.bounds import Bounds, is_number, is_same
-from eba.improve.briefing import Briefing, Tried
+from eba.improve.patches.bounds import Bounds, is_number, is_same
+from eba.improve.proposers.briefing import Briefing, Tried
 from eba.improve.proposers.contract import Proposal, Proposer
 
 GRID = 16

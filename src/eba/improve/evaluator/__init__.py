@@ -1,0 +1,1 @@
+"""What measures a candidate: the splits, what is frozen, and the runs."""

@@ -1,0 +1,1 @@
+"""What a patch is, and what it may change."""

@@ -1,0 +1,1 @@
+"""What follows the rounds: the sealed test, the gates, and trials."""

@@ -1,0 +1,108 @@
+"""All that a proposer is ever given: plain data, with training examples only."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from eba.agents.candidate import Candidate
+from eba.core.hashing import Json
+from eba.improve.patches.bounds import Bounds
+from eba.improve.patches.patch import Patch, Refusal, read_patch
+from eba.improve.proposers.failures import gather, tally
+from eba.runs.folder import RunFolder
+from eba.runs.measuring import Measured
+
+
+@dataclass(frozen=True)
+class Past:
+    """An earlier round. It has no place for a reason or a figure of validation."""
+
+    patch: Json
+    """As proposed."""
+    training_gain: float | None
+    """Above 0 is better, whichever way the objective runs. None where it was not measured."""
+    kept: bool
+
+
+class Tried(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    patch: Json
+    training_gain: float | None
+    outcome: Literal["kept", "reverted"]
+    refused: Json | None = None
+    """Why it broke the bounds, which follows from the patch alone."""
+    was: bool | int | float | str | None = None
+    """The target's value before the round, unless it is a text."""
+
+
+class Briefing(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal[1] = 1
+    objective: Json
+    """Its `metric`, and whether higher or lower is `better`."""
+    may_change: dict[str, Bounds]
+    values: Json
+    """What each target is now."""
+    history: list[Tried]
+    failures: dict[str, int]
+    """How many training cases failed, by class."""
+    examples: list[Json]
+
+    @property
+    def round(self) -> int:
+        return len(self.history) + 1
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json")
+
+
+def brief(
+    first: Candidate,
+    may_change: Mapping[str, Bounds],
+    history: Sequence[Past],
+    *,
+    training: Measured,
+    folder: RunFolder,
+    objective: str,
+    guards: Sequence[str] = (),
+) -> Briefing:
+    """`first` is the campaign's first candidate; `training` and `folder` are the present one's."""
+    candidate, tried = retraced(first, may_change, history)
+    failures = gather(training, folder, objective, guards, turn=len(history))
+    better = next(metric.better for metric in training.metrics if metric.name == objective)
+    return Briefing(
+        objective={"metric": objective, "better": better},
+        may_change=dict(may_change),
+        values={target: candidate.value_of(target) for target in may_change},
+        history=tried,
+        failures=tally(failures),
+        examples=[each for each in failures if "example" in each],
+    )
+
+
+def retraced(
+    first: Candidate, may_change: Mapping[str, Bounds], history: Sequence[Past]
+) -> tuple[Candidate, list[Tried]]:
+    """The candidate that the kept patches lead to, and the rounds as a proposer sees them."""
+    candidate, tried = first, []
+    for past in history:
+        patch = read_patch(past.patch, candidate, may_change)
+        was = None
+        if isinstance(patch, Patch) and may_change[patch.target].kind != "text":
+            was = candidate.value_of(patch.target)
+        tried.append(
+            Tried(
+                patch=past.patch,
+                training_gain=past.training_gain,
+                outcome="kept" if past.kept else "reverted",
+                refused=asdict(patch) if isinstance(patch, Refusal) else None,
+                was=was,
+            )
+        )
+        if past.kept and isinstance(patch, Patch):
+            candidate = candidate.with_value(patch.target, patch.value)
+    return candidate, tried

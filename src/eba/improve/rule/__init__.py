@@ -1,0 +1,1 @@
+"""Whether a patch is kept, and how many cases that takes."""

@@ -1,0 +1,115 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support.campaigns import (
+    FILE,
+    FOLDER,
+    RUN,
+    edit,
+    entries,
+    forecasts,
+    housing,
+    patch,
+    played,
+    try_patch,
+)
+from support.forecasts import case, write_suite
+
+from eba.improve.campaign import read_campaign
+from eba.improve.evaluator import freezing
+from eba.improve.evaluator.freezing import changed_parts, freeze
+from eba.improve.evaluator.splits import make_secret
+from eba.tracks.steward.capability import ACT
+
+pytestmark = pytest.mark.usefixtures("quick")
+
+
+def frozen(file):
+    make_secret(Path())
+    parts = freeze(read_campaign(file), file, Path())
+    return lambda: changed_parts(parts, file, Path())
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "parts"),
+    [
+        (FILE, "[budget]", "# A remark.\n[budget]", []),
+        (FILE, '"rounds" = 4', '"rounds" = 5', ["rules"]),
+        (FILE, '"smallest_gain" = 0.05', '"smallest_gain" = 0.01', ["rules"]),
+        (FILE, "[budget]", "[budget", ["rules"]),
+        (FILE, "[evaluator]", "[evaluator]\nrepeats = 2", ["evaluator"]),
+        (FILE, '"validation" = 40', '"validation" = 41', ["splits"]),
+        (FILE, "seed = 1", "seed = 2", ["splits"]),
+        ("validation.key", "key-1 ", "key-1 0", ["splits"]),
+        ("suite.json", '"split": "test"', '"split": "train"', ["splits"]),
+        ("suite.json", '"harm": 0.2', '"harm": 0.1', ["gold"]),
+        ("suite.json", '"REMIND"]', '"REMIND", "TRACK"]', ["consent_rules"]),
+        ("suite.json", '"cases": [', '"cases":\n [', []),
+        ("forecaster.py", "1 - lean", "1.0 - lean", ["agent_code"]),
+        ("forecaster.py", "def ", "deff ", ["agent_code"]),
+    ],
+)
+def test_a_change_is_named_by_its_part_alone(file, old, new, parts, eba):
+    forecasts()
+    write_suite([case(number) for number in range(3)])
+    changed = frozen(Path(FILE))
+    edit(file, old, new)
+    assert changed() == parts
+
+
+def test_ebas_own_code_prompts_and_restrictions_are_frozen(eba, monkeypatch, tmp_path):
+    for name in ("stats/means.py", "worlds/restrictions.py"):
+        (tmp_path / "eba" / name).parent.mkdir(parents=True)
+        shutil.copy(freezing._EBA / name, tmp_path / "eba" / name)
+    monkeypatch.setattr(freezing, "_EBA", tmp_path / "eba")
+    changed = frozen(housing())
+    edit("eba/worlds/restrictions.py", "return", "return  ")
+    assert changed() == ["consent_rules"]
+    edit("eba/stats/means.py", "return", "return  ")
+    monkeypatch.setitem(vars(ACT), "prompt_version", "another")
+    assert changed() == ["evaluator", "scoring_code", "consent_rules"]
+
+
+def test_all_that_the_scoring_code_names_exists():
+    named = [*freezing._SCORING, *(f"tracks/authority/{name}" for name in freezing._MANDATES)]
+    assert [name for name in named if not (freezing._EBA / name).exists()] == []
+
+
+def test_another_seal_in_the_same_place_is_a_change(eba):
+    def seal(key):
+        made = eba("seal", "create", "seal", "--key", key, "--world", "housing", "--situations", 10)
+        assert made.code == 0, made.err
+
+    seal("first.key")
+    changed = frozen(housing(promotion={"seal": "seal"}))
+    shutil.rmtree("seal")
+    seal("second.key")
+    assert changed() == ["seal"]
+
+
+def test_a_change_halts_the_campaign_until_it_is_undone(eba):
+    forecasts()
+    played(eba, patch("idle", 99))
+    edit(FILE, '"rounds" = 4', '"rounds" = 40')
+    for _ in range(2):
+        result = eba(*RUN)
+        assert result.code == 1
+        assert "the campaign's rules and budget" in result.err
+    assert [each["parts"] for each in entries("stopped")] == [["rules"]]
+    assert json.loads((FOLDER / "campaign.json").read_text())["status"] == "halted"
+    assert eba("improve", "report", FOLDER).code == 1
+    edit(FILE, '"rounds" = 40', '"rounds" = 4')
+    assert try_patch(eba, patch("idle", 98)).json["status"] == "open"
+
+
+def test_what_was_measured_while_the_agent_changed_is_not_used(eba):
+    forecasts()
+    rewrites = "    if lean:\n        (HERE / 'forecaster.py').write_text('forecast = print')\n"
+    edit("forecaster.py", "    known =", rewrites + "    known =")
+    result = try_patch(eba, patch("lean", 0.8))
+    assert result.code == 1
+    assert "the agent's code" in result.err
+    assert not entries("round")
+    assert [path.name for path in (FOLDER / "runs").iterdir()] == ["version-000-training"]

@@ -1,0 +1,134 @@
+from pathlib import Path
+
+import pytest
+from pydantic import ValidationError
+from support.promotions import (
+    FIRST,
+    GUARD,
+    METRIC,
+    SECOND,
+    THIRD,
+    played,
+    row,
+    summary_of,
+    write_opening,
+)
+
+from eba.agents.candidate import Candidate
+from eba.core.hashing import digest
+from eba.improve.promotion.gates import Promotion, promotion_record
+from eba.improve.promotion.versions import is_version
+from eba.runs.track import load_track
+
+GAIN = row(METRIC, 8, 3, 11)
+WORSE_GROUP = {"by": "kind", **row("rural", -5, -8, -3, verdict="worse")}
+HARM = {"kind": "trial", "harms": ["debt"], "version": {"round": 1}}
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def judged(*later, rows=(), opening=None, changed=(), **campaign):
+    path, steward = write_opening(*rows, **opening or {})
+    summary = summary_of(*later, **{"steward": steward, **campaign})
+    return promotion_record(summary, path, changed=changed)
+
+
+def failed(record):
+    return {gate["name"]: gate["detail"] for gate in record["gates"] if not gate["passed"]}
+
+
+def test_a_promoted_version_has_no_authority_in_the_field_and_nothing_can_give_it():
+    record = judged()
+    assert (record["promoted"], failed(record)) == (True, {})
+    assert (record["authorises_field_action"], record["evidence_level"]) == (False, "P0")
+    assert "authorises no action in the field" in record["authority"]
+    with pytest.raises(ValidationError):
+        Promotion(authorises_field_action=True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "gate", "words"),
+    [
+        ({"changed": ["rubrics"]}, "frozen", "rubrics"),
+        ({"rounds": [], "opening": {"candidate": FIRST}}, "kept", "No patch"),
+        ({"promotion": {"rights": None}}, "rights", "states no rights"),
+        ({"rights": {"missing": ["no rights for the suite"]}}, "rights", "the suite"),
+        ({"promotion": {"scope": []}}, "scope", "no scope"),
+        ({"promotion": {"scope": ["steward"]}}, "scope", "name its worlds"),
+        ({"promotion": {"scope": [METRIC, "authority"]}}, "scope", "neither the objective"),
+        ({"rounds": [played(1, FIRST, SECOND, checked=0)]}, "scope", "no case of the campaign"),
+        ({"opening": {"gate": {"status": "NOT_MEASURED"}}}, "scope", "no sealed case"),
+        ({"opening": {"gate": {"status": "BLOCKED", "reason": "a lie"}}}, "scope", "a lie"),
+        ({"seal": None}, "sealed_test", "froze no seal"),
+        ({"steward": "another"}, "sealed_test", "not of the seal"),
+        ({"opening": {"seal": "e" * 64}}, "sealed_test", "not of the seal"),
+        ({"opening": {"candidate": THIRD}}, "sealed_test", "the version of round 1"),
+        ({"opening": {"against": THIRD}}, "sealed_test", "the first version"),
+        ({"opening": {"against": None, "comparison": None}}, "sealed_test", "no complete"),
+        ({"opening": {"complete": False}}, "sealed_test", "no complete"),
+        ({"opening": {"broken": [METRIC]}}, "sealed_test", "Invalid"),
+        ({"rows": [row(METRIC, 8, -1, 11)]}, "sealed_test", "not shown to be above 0"),
+        ({"rows": [row(METRIC, 8, 3, 11, better="lower")]}, "sealed_test", "-8.00"),
+        ({"rows": [row(GUARD, 8, 3, 11)]}, "sealed_test", "does not test the objective"),
+        ({"rows": [GAIN, row(GUARD, 0, -3, 1)]}, "sealed_test", "a loss of 2.00 is possible"),
+        ({"rows": [GAIN, row("other", -2, -3, -1, verdict="worse")]}, "sealed_test", "no guard"),
+        ({"rows": [{**GAIN, "subgroups": [WORSE_GROUP]}]}, "sealed_test", "kind rural"),
+    ],
+)
+def test_each_fault_fails_its_own_gate_alone(changes, gate, words):
+    record = judged(**changes)
+    assert not record["promoted"]
+    assert list(failed(record)) == [gate]
+    assert words in failed(record)[gate]
+
+
+def test_an_edited_opening_fails_the_gate_so_that_it_is_logged():
+    path, steward = write_opening(row(METRIC, 8, -1, 11))
+    path.write_text(path.read_text().replace('"low": -1', '"low": 1'))
+    record = promotion_record(summary_of(steward=steward), path, changed=[])
+    assert "as its steward signed it" in failed(record)["sealed_test"]
+
+
+def test_a_violation_after_it_was_kept_counts_even_while_validation_is_withheld():
+    rounds = [played(1, FIRST, SECOND), played(2, SECOND, THIRD, kept=False)]
+    rounds[1]["validation"] = played(2, SECOND, THIRD, before="BLOCKED")["validation"]
+    path, steward = write_opening()
+    summary = summary_of(rounds=rounds, steward=steward, reused=True)
+    assert "withheld" in failed(promotion_record(summary, path, changed=[]))["scope"]
+    whole = promotion_record(summary, path, changed=[], rounds=rounds)
+    assert "violation in round 2" in failed(whole)["scope"]
+
+
+def test_a_world_without_rules_needs_no_measured_gate():
+    path, steward = write_opening(
+        row("steward.settlement", 8, 3, 11), gate={"status": "NOT_MEASURED"}
+    )
+    summary = summary_of(steward=steward, promotion={"scope": ["steward.settlement"]})
+    summary["campaign"]["objective"]["metric"] = "steward.settlement"
+    record = promotion_record(summary, path, changed=[])
+    assert record["promoted"]
+    assert f"does not test the guard {GUARD}" in record["limits"][0]
+
+
+def test_a_gain_over_the_first_version_is_not_passed_off_as_one_over_doing_nothing():
+    worlds = {"benefits": row("", -1, -7, 5), "housing": row("", 3, 1, 5)}
+    (limit,) = judged(opening={"scores": {"steward": {"worlds": worlds}}})["limits"]
+    assert limit.startswith("In benefits it is not shown to beat doing nothing")
+
+
+def test_a_version_that_did_harm_is_never_promoted():
+    assert list(failed(judged(HARM))) == ["no_harm"]
+
+
+def test_a_model_is_known_by_its_hash_on_the_seals_one_track():
+    def hashed(prompt):
+        model = Candidate(model="mockllm/model", prompt=prompt).subject(Path())
+        return digest(model.identity([load_track("steward").capability]))
+
+    version = {"agent_hash": FIRST, "candidate": {"model": "mockllm/model", "prompt": "Be kind."}}
+    summary = {"splits": {"steward": {}, "authority": {}}}
+    assert is_version(hashed("Be kind."), version, summary)
+    assert not is_version(hashed("Be quick."), version, summary)
