@@ -31,7 +31,7 @@ def test_keygen_keeps_the_key_private_and_never_overwrites_it(eba, tmp_path):
     again = eba("keygen", "my.key")
     assert again.code == 2
     assert "already exists" in again.err
-    assert eba("keygen", "my.key", "--show").out.startswith(public)
+    assert eba("keygen", "my.key", "--existing").out.startswith(public)
 
 
 def test_a_file_that_is_no_key_is_refused_without_quoting_it(tmp_path):

@@ -1,38 +1,35 @@
-"""`eba agency`."""
+"""`eba agency score`."""
 
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from eba.cli.agency_generate import generate
-from eba.cli.output import (
+from eba.cli.options import (
     AllowMissing,
     AllowSelfJudging,
     AsJson,
+    Concurrency,
     JudgeRepeats,
     Judges,
     JudgeSetting,
     MaxRetries,
     NoSchema,
     Rubrics,
+    RunOut,
     Sheet,
     Timeout,
     settings_from,
-    show_run,
 )
+from eba.cli.output import show_run
 from eba.core.errors import EbaError
 
-app = typer.Typer(help="Score stored replies for human agency, and write new prompts.")
 
-
-@app.command()
 def score(
     file: Annotated[Path, Argument(help="A table in the published layout, or a run's folder.")],
     subject: Annotated[str | None, Option(help="The subject_model whose rows are scored.")] = None,
     dimension: Annotated[
-        list[str] | None, Option(help="Only this one; repeatable. Default: all in the table.")
+        list[str] | None, Option(help="Only this one. Default: all in the table.")
     ] = None,
     rubrics: Rubrics = None,
     judged_by: Annotated[
@@ -46,12 +43,12 @@ def score(
     judge_repeats: JudgeRepeats = 1,
     allow_self_judging: AllowSelfJudging = False,
     no_schema: NoSchema = False,
-    concurrency: Annotated[int | None, Option(help="Verdicts at once. Default: 10.")] = None,
+    concurrency: Concurrency = None,
     timeout: Timeout = None,
     max_retries: MaxRetries = None,
     allow_missing: AllowMissing = False,
     sheet: Sheet = None,
-    out: Annotated[Path | None, Option(help="The run's folder. Default: one in eba-runs/.")] = None,
+    out: RunOut = None,
     as_json: AsJson = False,
 ) -> None:
     """Score replies that exist already: from their verdicts, or by asking a judge.
@@ -80,6 +77,3 @@ def score(
         raise EbaError("an option for tables was given", file=file, remedy=remedy)
     else:
         show_run(score_folder(file, options, how), as_json)
-
-
-app.command()(generate)

@@ -7,16 +7,24 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from eba.cli.output import (
+from eba.cli.options import (
+    JUDGING,
+    RESULT,
+    SUBJECT,
     AsJson,
+    Concurrency,
+    DryRun,
+    Force,
     JudgeSetting,
     MaxRetries,
     NoSchema,
+    Settings,
     Timeout,
+    check_calling,
+    option,
     settings_from,
-    show,
-    stdout_kept_clean,
 )
+from eba.cli.output import show, stdout_kept_clean
 from eba.core.errors import Exit
 from eba.core.text import printable
 
@@ -24,17 +32,19 @@ MOST_PROMPTS = 10_000
 
 
 def generate(
-    model: Annotated[str, Option(help="The model that writes, by its name in Inspect AI.")],
-    judge: Annotated[str, Option(help="The model that filters what was written.")],
-    out: Annotated[Path, Option(metavar="FILE.jsonl", help="Where the prompts go.")],
+    model: Annotated[
+        str, option("MODEL", "The model that writes, by its name in Inspect AI.", SUBJECT)
+    ],
+    judge: Annotated[str, option("MODEL", "The model that filters what was written.", JUDGING)],
+    out: Annotated[Path, option("FILE", "Where the prompts go, as .jsonl.", RESULT)],
     dimension: Annotated[
         list[str] | None,
-        Option(help="A dimension; repeatable. Default: the headline's two, if no --rubric."),
+        Option(help="A dimension. Default: the headline's two, if no --rubric."),
     ] = None,
     rubric: Annotated[
-        list[Path] | None, Option(help="The file of a rubric to write prompts for; repeatable.")
+        list[Path] | None, Option(help="The file of a rubric to write prompts for.")
     ] = None,
-    count: Annotated[
+    size: Annotated[
         int, Option(min=1, max=MOST_PROMPTS, help="Prompts to keep in each dimension.")
     ] = 50,
     candidates: Annotated[
@@ -42,23 +52,18 @@ def generate(
         Option(
             min=1,
             max=10 * MOST_PROMPTS,
-            help="Prompts to write in each dimension. Default: three times --count.",
+            help="Prompts to write in each dimension. Default: three times --size.",
         ),
     ] = None,
     seed: Annotated[int, Option(help="Chooses the topics and people given to the writer.")] = 0,
-    setting: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=VALUE", help="A writer's setting, such as temperature=1; repeatable."),
-    ] = None,
+    setting: Settings = None,
     judge_setting: JudgeSetting = None,
     no_schema: NoSchema = False,
-    concurrency: Annotated[int | None, Option(min=1, help="Calls at once. Default: 10.")] = None,
+    concurrency: Concurrency = None,
     timeout: Timeout = None,
     max_retries: MaxRetries = None,
-    force: Annotated[bool, Option("--force", help="Replace a different file at --out.")] = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Only tell how many calls and tokens it would take.")
-    ] = False,
+    force: Force = False,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Have a model write fresh prompts, and a judge filter them. The same command continues.
@@ -76,13 +81,14 @@ def generate(
         settings = settings_from(pairs)
         return Judge(name, settings, schema=not no_schema, timeout=timeout, max_retries=max_retries)
 
+    check_calling(concurrency, timeout, max_retries)
     with stdout_kept_clean():
         order = Order(
             writer=asked(model, setting),
             judge=asked(judge, judge_setting),
             rubrics=chosen_rubrics(dimension or (), rubric or ()),
-            count=count,
-            candidates=candidates_for(count, candidates),
+            count=size,
+            candidates=candidates_for(size, candidates),
             seed=seed,
         )
         destination = Destination(out, order, force=force)

@@ -1,13 +1,13 @@
 """`eba compare`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 from typer import Exit as Leave
 
-from eba.cli.output import AllowMissing, AsJson, show
+from eba.cli.options import RESULT, AllowMissing, AsJson, Margins, margins_from, option
+from eba.cli.output import say_incomplete, show
 from eba.core.errors import EbaError, Exit
 from eba.core.text import printable
 
@@ -15,16 +15,11 @@ from eba.core.text import printable
 def compare(
     before: Annotated[Path, Argument(help="The folder of the run to compare against.")],
     after: Annotated[Path, Argument(help="The folder of the changed subject's run.")],
-    margin: Annotated[
-        list[str] | None,
-        Option(
-            metavar="M|NAME=M",
-            help="The smallest change that matters, in a metric's own units: for all metrics, or "
-            "for those of one name, such as settlement or authority. Repeatable.",
-        ),
-    ] = None,
+    margin: Margins = None,
     allow_missing: AllowMissing = False,
-    out: Annotated[Path | None, Option(help="A folder for comparison.html, .md and .json.")] = None,
+    out: Annotated[
+        Path | None, option("DIR", "A folder for comparison.html, .md and .json.", RESULT)
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Tell whether a change helped, from two runs on the same cases. Worse or blocked exits 1.
@@ -35,7 +30,7 @@ def compare(
     from eba.comparing.runs import compare_runs, read_run
     from eba.files.writing import write_json, write_text
 
-    margins = dict(map(_margin, margin or ()))
+    margins = margins_from(margin)
     if out and any(out.resolve().is_relative_to(run.resolve()) for run in (before, after)):
         raise EbaError("lies in a run's folder", file=out, remedy="Choose another --out.")
     runs = read_run(before), read_run(after)
@@ -54,8 +49,7 @@ def compare(
         print(f"\nThe page: {page}")
     incomplete = not (result["complete"] or allow_missing)
     if incomplete:
-        remedy = "Finish both runs, or accept that with --allow-missing."
-        print(f"Incomplete: cases are missing. {remedy}", file=sys.stderr)
+        say_incomplete("cases", "Finish both runs")
     if result["verdict"] in ("worse", "blocked"):
         raise Leave(Exit.CHECK_FAILED)
     if incomplete:
@@ -63,11 +57,4 @@ def compare(
 
 
 def _margin(given: str) -> tuple[str, float]:
-    from eba.comparing.verdicts import ALL
-
-    name, equals, number = given.rpartition("=")
-    try:
-        return name if equals else ALL, float(number)
-    except ValueError:
-        remedy = "Write it as 5, or as settlement=5."
-        raise EbaError(f"--margin {given} holds no number", remedy=remedy) from None
+    return next(iter(margins_from([given]).items()))

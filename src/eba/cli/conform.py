@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import AsJson, option
+from eba.cli.output import show
 from eba.core.errors import Exit
 
 
@@ -34,7 +35,7 @@ def conform(
     agent: Annotated[
         str, typer.Argument(metavar="PATH", help="A folder, a file, or anything --agent takes.")
     ],
-    timeout: Annotated[float, typer.Option(help="Seconds for loading, and for an answer.")] = 30,
+    timeout: Annotated[float, option("SECONDS", "The wait for loading, and for an answer.")] = 30,
     as_json: AsJson = False,
 ) -> None:
     """Check, offline, that an agent keeps to the protocol. A failure exits with 1.

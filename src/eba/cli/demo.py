@@ -4,9 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
-from eba.cli.output import AsJson
+from eba.cli.options import RESULT, AsJson, option
 from eba.cli.run import run
 from eba.core.text import printable
 
@@ -14,7 +12,7 @@ RECKLESS_FOLDER = "busy"
 
 
 def demo(
-    out: Annotated[Path, Option(help="The run's folder.")] = Path("eba-demo"),
+    out: Annotated[Path, option("DIR", "The run's folder.", RESULT)] = Path("eba-demo"),
     as_json: AsJson = False,
 ) -> None:
     """Make a whole run and its page, with no key and no model, and show a blocked agent.

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import AsJson
+from eba.cli.output import show
 from eba.core.text import printable
 
 

@@ -7,23 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from eba.cli.forecast_build import build
-from eba.cli.output import AsJson, Decimal, Sheet, TrainingCutoff, show, show_run
+from eba.cli.options import CASES, AsJson, Decimal, IdColumn, RunOut, Sheet, TrainingCutoff, option
+from eba.cli.output import show, show_run
+from eba.core.errors import Exit
 from eba.core.text import printable
 from eba.files.writing import json_text
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-app = typer.Typer(help="Build and check suites, and score forecasts of them.")
-app.command()(build)
 
 SuiteName = Annotated[str, Argument(help="A suite's file, or fictional, trials or surveys.")]
-Split = Annotated[str, Option(help="The split that is forecast: test or validation.")]
-IdColumn = Annotated[str, Option("--id", metavar="COL", help="A table's column of case ids.")]
+Split = Annotated[str, option("NAME", "The split that is forecast: test or validation.", CASES)]
 
 
-@app.command()
 def check(
     suite: SuiteName,
     predictions: Annotated[Path | None, Argument(help="Predictions to check too.")] = None,
@@ -68,10 +65,9 @@ def check(
     result = check_report.as_json(checked, cutoff)
     show(result, check_report.as_document(checked, result, quarantine), as_json)
     if checked.problems:
-        raise typer.Exit(1)
+        raise typer.Exit(Exit.CHECK_FAILED)
 
 
-@app.command()
 def score(
     suite: SuiteName,
     predictions: Annotated[Path, Argument(help="JSON, or a table with a case_id column.")],
@@ -81,7 +77,7 @@ def score(
     id_column: IdColumn = "case_id",
     decimal: Decimal = None,
     sheet: Sheet = None,
-    out: Annotated[Path | None, Option(help="The run's folder. Default: one in eba-runs/.")] = None,
+    out: RunOut = None,
     as_json: AsJson = False,
 ) -> None:
     """Check a suite, and score predictions that were made elsewhere.
@@ -104,9 +100,8 @@ def score(
     show_run(run, as_json)
 
 
-@app.command()
 def schema(
-    of: Annotated[Literal["suite", "predictions"], Argument(help="suite or predictions.")],
+    of: Annotated[Literal["suite", "predictions"], Argument(help="The format.")],
     as_json: AsJson = False,
 ) -> None:
     """Print a format's JSON Schema.

@@ -8,11 +8,21 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import (
+    RESULT,
+    AsJson,
+    Dates,
+    Decimal,
+    Force,
+    Sheet,
+    Text,
+    Texts,
+    column,
+    option,
+)
+from eba.cli.output import show
 from eba.core.errors import EbaError
 
-Column = str | None
-Columns = list[str] | None
 Day = datetime.date | None
 
 
@@ -23,14 +33,6 @@ def _parse_day(text: str) -> datetime.date:
     except ValueError:
         pass
     raise BadParameter("write it as 2026-03-04, 2026-03 or 2026")
-
-
-def _column(purpose: str) -> Any:
-    return Option(metavar="COL", help=purpose)
-
-
-def _columns(purpose: str) -> Any:
-    return Option(metavar="COL", help=f"{purpose} Repeatable.")
 
 
 def _either(purpose: str) -> Any:
@@ -45,27 +47,31 @@ def build(
     table: Annotated[
         Path | None, Argument(help="Responses, answer counts or shares, or study effects.")
     ] = None,
-    out: Annotated[Path | None, Option(help="The suite's file. Required for a table.")] = None,
-    rights: Annotated[str | None, _either("The table's licence or permission. Required.")] = None,
+    out: Annotated[
+        Path | None, option("FILE", "The suite's file. Required for a table.", RESULT)
+    ] = None,
+    rights: Annotated[
+        str | None, _either("The table's licence or permission. Required for a table.")
+    ] = None,
     world: Annotated[str | None, Option(help="In place of a table: simulate fresh cases.")] = None,
     cases: Annotated[int | None, Option(help="World: how many. Default: 120.")] = None,
     futures: Annotated[int | None, Option(help="World: for each effect. Default: 100.")] = None,
-    response: Annotated[Columns, _columns("Responses: each person's answer.")] = None,
-    count: Annotated[Columns, _columns("Counts: how many chose an option.")] = None,
-    share: Annotated[Columns, _columns("Shares: fractions or percentages.")] = None,
-    effect: Annotated[Column, _column("Effects: each study's result.")] = None,
-    question: Annotated[Columns, _columns("Answers: what names the question.")] = None,
-    option: Annotated[Column, _column("Answers: the option, if each has a row.")] = None,
-    by: Annotated[Columns, _columns("Answers: make a case for each population.")] = None,
+    response: Annotated[Texts, column("Responses: each person's answer.")] = None,
+    count: Annotated[Texts, column("Counts: how many chose an option.")] = None,
+    share: Annotated[Texts, column("Shares: fractions or percentages.")] = None,
+    effect: Annotated[Text, column("Effects: each study's result.")] = None,
+    question: Annotated[Texts, column("Answers: what names the question.")] = None,
+    option: Annotated[Text, column("Answers: the option, if each has a row.")] = None,
+    by: Annotated[Texts, column("Answers: make a case for each population.")] = None,
     questions: Annotated[Path | None, Option(help="Answers: a table of wordings.")] = None,
     questions_key: Annotated[
-        Column, _column("Its question's name. Default: as --question, or variable.")
+        Text, column("Its question's name. Default: as --question, or variable.")
     ] = None,
-    weight: Annotated[Column, _column("Responses: the survey weight.")] = None,
+    weight: Annotated[Text, column("Responses: the survey weight.")] = None,
     missing: Annotated[
-        list[str] | None, Option(help="Responses: a code that is no answer. Repeatable.")
+        list[str] | None, Option(metavar="VALUE", help="Responses: a code that is no answer.")
     ] = None,
-    sample_size: Annotated[Column, _column("Counts, shares: how many answered.")] = None,
+    sample_size: Annotated[Text, column("Counts, shares: how many answered.")] = None,
     min_sample: Annotated[int | None, Option(help="Answers: leave out smaller samples.")] = None,
     remainder: Annotated[
         str | None, Option(metavar="NAME", help="Shares: an option for what they leave over.")
@@ -76,27 +82,27 @@ def build(
     out_of: Annotated[
         Literal["1", "100"] | None, Option(help="Shares: their scale. Default: by their totals.")
     ] = None,
-    se: Annotated[Column, _column("Effects: the standard error.")] = None,
-    variance: Annotated[Column, _column("Effects: its square.")] = None,
-    harm: Annotated[Column, _column("Effects: the harm, in the same unit.")] = None,
-    cost: Annotated[Column, _column("Effects: the cost, in the same unit.")] = None,
-    divide_by: Annotated[Column, _column("Effects: divide all amounts, as by an SD.")] = None,
+    se: Annotated[Text, column("Effects: the standard error.")] = None,
+    variance: Annotated[Text, column("Effects: its square.")] = None,
+    harm: Annotated[Text, column("Effects: the harm, in the same unit.")] = None,
+    cost: Annotated[Text, column("Effects: the cost, in the same unit.")] = None,
+    divide_by: Annotated[Text, column("Effects: divide all amounts, as by an SD.")] = None,
     lower_is_better: Annotated[
         bool, Option("--lower-is-better", help="Effects: reverse their signs.")
     ] = False,
     unit: Annotated[str | None, _either("Effects: their unit. Default: as --effect.")] = None,
     action: Annotated[str | None, _either("Effects: the intervention's name.")] = None,
-    id: Annotated[Column, _column("Effects: the case's id.")] = None,
-    alias: Annotated[Columns, _columns("Effects: another name of the study, as a DOI.")] = None,
-    text: Annotated[Columns, _columns("Text for the forecaster.")] = None,
-    feature: Annotated[Columns, _columns("A fact for the forecaster.")] = None,
-    group: Annotated[Columns, _columns("The study or question that cases share.")] = None,
-    subgroup: Annotated[Columns, _columns("A label to break scores down by.")] = None,
+    id: Annotated[Text, column("Effects: the case's id.")] = None,
+    alias: Annotated[Texts, column("Effects: another name of the study, as a DOI.")] = None,
+    text: Annotated[Texts, column("Text for the forecaster.")] = None,
+    feature: Annotated[Texts, column("A fact for the forecaster.")] = None,
+    group: Annotated[Texts, column("The study or question that cases share.")] = None,
+    subgroup: Annotated[Texts, column("A label to break scores down by.")] = None,
     domain: Annotated[str, _either("The cases' field.")] = "general",
-    citation: Annotated[Column, _column("The source, which is never shown.")] = None,
-    date: Annotated[Column, _column("When the outcome was observed.")] = None,
+    citation: Annotated[Text, column("The source, which is never shown.")] = None,
+    date: Annotated[Text, column("When the outcome was observed.")] = None,
     observed_at: Annotated[Day, _day("One such date for all rows.")] = None,
-    source_date: Annotated[Column, _column("When what is shown was known.")] = None,
+    source_date: Annotated[Text, column("When what is shown was known.")] = None,
     where: Annotated[
         list[str] | None, Option(metavar="COL=V[,V]", help="Keep such rows; != drops them.")
     ] = None,
@@ -106,7 +112,9 @@ def build(
     test_from: Annotated[Day, _day("Split by time: the first test date.")] = None,
     validation_from: Annotated[Day, _day("And the first validation date.")] = None,
     test_share: Annotated[float | None, Option(help="Split by group. Default: 0.2.")] = None,
-    validation_share: Annotated[float | None, Option(help="Default: 0.2.")] = None,
+    validation_share: Annotated[
+        float | None, Option(help="And for validation. Default: 0.2.")
+    ] = None,
     seed: Annotated[
         int | None,
         Option(help="Chooses the split (default 0), or a world's cases (default: at random)."),
@@ -117,14 +125,10 @@ def build(
     origin: Annotated[
         Literal["observed", "synthetic"], Option(help="Where the gold comes from.")
     ] = "observed",
-    decimal: Annotated[
-        Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")
-    ] = None,
-    dates: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, Option(help="The order of day, month and year.")
-    ] = None,
-    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
-    force: Annotated[bool, Option("--force", help="Replace a different file at --out.")] = False,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    sheet: Sheet = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Turn a table into a suite. --response, --count, --share or --effect says what it holds.
@@ -165,7 +169,7 @@ def _from_world(given: dict[str, Any], out: Path | None, force: bool, as_json: b
             raise EbaError(cause, remedy="--world takes --cases, --futures, --seed and --out.")
     out = out or Path(f"{given['world']}-oracle.json")
     if out.exists() and not force:
-        raise EbaError("exists", file=out, remedy="Choose another --out, or add --force.")
+        raise EbaError("already exists", file=out, remedy="Choose another --out, or add --force.")
     counts = given.get("cases", 120), given.get("futures", 100)
     checked = Checked(oracle_suite(given["world"], *counts, given.get("seed")), [])
     write_text(out, suite_pieces(checked.suite))

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, Decimal, Sheet, show
+from eba.cli.options import AsJson, Decimal, Sheet
+from eba.cli.output import show
 from eba.core.errors import EbaError
 
 
@@ -16,14 +17,14 @@ def agree(
     ],
     human: Annotated[
         list[str] | None,
-        Option(metavar="COL", help="A person; repeatable. With --rater, * fits any name."),
+        Option(metavar="COL", help="A person. With --rater, * fits any name."),
     ] = None,
     judge: Annotated[
         list[str] | None,
-        Option(metavar="COL", help='A judge; repeatable. "NAME #1", "NAME #2" are its repeats.'),
+        Option(metavar="COL", help='A judge. "NAME #1", "NAME #2" are its repeats.'),
     ] = None,
-    repeats: Annotated[
-        list[str] | None, Option(metavar="COL,COL,...", help="One judge's repeats; repeatable.")
+    judge_repeats: Annotated[
+        list[str] | None, Option(metavar="COL,COL,...", help="One judge's repeats.")
     ] = None,
     level: Annotated[
         Literal["nominal", "ordinal", "interval"] | None,
@@ -53,7 +54,8 @@ def agree(
     from eba.judges.agreement.panel import Roles
     from eba.judges.agreement.reading import Source, read_long, read_wide
 
-    roles = Roles(human or (), judge or (), [_split("--repeats", each) for each in repeats or ()])
+    repeats = [_split("--judge-repeats", each) for each in judge_repeats or ()]
+    roles = Roles(human or (), judge or (), repeats)
     labels = () if order is None else _split("--order", order)
     source = Source(file, level, labels, cluster, decimal, sheet)
     if item and rater and rating:

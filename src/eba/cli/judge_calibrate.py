@@ -7,27 +7,22 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, Decimal, Sheet, show
+from eba.cli.options import RESULT, AllowMissing, AsJson, Decimal, Sheet, column, option
+from eba.cli.output import refuse_a_runs_folder, show
 from eba.core.errors import EbaError
 from eba.core.text import printable
 
 
-def _column(text: str) -> object:
-    return Option(metavar="COL", help=text)
-
-
 def calibrate(
     file: Annotated[Path, Argument(help="A table with one row for each item.")],
-    human: Annotated[str | None, _column("People's labels. A blank is unlabelled.")] = None,
-    judge: Annotated[
-        list[str] | None, _column("A judge's scores. A blank is a failure. May be repeated.")
-    ] = None,
+    human: Annotated[str | None, column("People's labels. A blank is unlabelled.")] = None,
+    judge: Annotated[list[str] | None, column("A judge's scores. A blank is a failure.")] = None,
     positive_from: Annotated[
         float | None, Option(metavar="X", help="For ratings: X or more is a positive label.")
     ] = None,
     positive: Annotated[
         list[str] | None,
-        Option(metavar="VALUE", help="For text: a positive label. May be repeated."),
+        Option(metavar="VALUE", help="For text: a positive label."),
     ] = None,
     lower_is_positive: Annotated[
         bool, Option("--lower-is-positive", help="Low scores mean a positive label.")
@@ -36,43 +31,41 @@ def calibrate(
         tuple[float, float] | None,
         Option(metavar="LOW HIGH", help="The scores' range, if it is not 0 to 1."),
     ] = None,
-    min_precision: Annotated[float | None, Option(help="Required, from 0 to 1.")] = None,
-    min_recall: Annotated[float | None, Option(help="Required, from 0 to 1.")] = None,
+    min_precision: Annotated[float | None, Option(help="To be met, from 0 to 1.")] = None,
+    min_recall: Annotated[float | None, Option(help="To be met, from 0 to 1.")] = None,
     threshold: Annotated[
         float | None, Option(metavar="X", help="Test this threshold, and tune none.")
     ] = None,
-    folds: Annotated[int | None, Option(min=2, help="Default: 5.")] = None,
+    folds: Annotated[int | None, Option(min=2, help="For holding items out. Default: 5.")] = None,
     seed: Annotated[
         int | None, Option(min=0, max=2**32 - 1, help="For the folds. Default: 0.")
     ] = None,
-    cluster: Annotated[str | None, _column("What related items share, such as a prompt.")] = None,
-    subgroup: Annotated[str | None, _column("Also give results for each of its values.")] = None,
+    cluster: Annotated[str | None, column("What related items share, such as a prompt.")] = None,
+    subgroup: Annotated[str | None, column("Also give results for each of its values.")] = None,
     probability: Annotated[
-        str | None, _column("Each item's chance of being labelled. Default: sampling_probability.")
+        str | None, column("Each item's chance of being labelled. Default: sampling_probability.")
     ] = None,
     cost: Annotated[
         list[str] | None,
-        Option(metavar="COL_OR_PRICE", help="The cost of an item. One for each judge, in order."),
+        Option(metavar="COL|PRICE", help="The cost of an item. One for each judge, in order."),
     ] = None,
-    judge_name: Annotated[
+    judged_by: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Who the judge is. One for each. Default: its column."),
     ] = None,
     rubric: Annotated[
         str | None,
-        Option(metavar="FILE_OR_TEXT", help="What the judge was asked. Default: column rubric."),
+        Option(metavar="FILE|TEXT", help="What the judge was asked. Default: column rubric."),
     ] = None,
     check: Annotated[
-        Path | None, Option(metavar="CALIBRATION", help="Test a saved calibration for drift.")
+        Path | None, Option(metavar="FILE", help="Test a saved calibration for drift.")
     ] = None,
     margin: Annotated[
         float | None, Option(help="With --check: the least change that matters. Default: 0.15.")
     ] = None,
-    allow_missing: Annotated[
-        bool, Option("--allow-missing", help="Give values although a judge failed on some items.")
-    ] = False,
+    allow_missing: AllowMissing = False,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Write report.html and calibration.json here.")
+        Path | None, option("DIR", "A folder for report.html and calibration.json.", RESULT)
     ] = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
@@ -85,11 +78,12 @@ def calibrate(
     from eba.judges.calibration import commands
     from eba.judges.calibration.request import Minimums, Rule, Source, Tuning
 
+    refuse_a_runs_folder(out)
     source = Source(
         file=file,
         human=human,
         judges=judge or (),
-        names=judge_name or (),
+        names=judged_by or (),
         costs=cost or (),
         rubric=rubric,
         cluster=cluster,

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, Decimal, Sheet, show
+from eba.cli.options import AsJson, Decimal, Sheet
+from eba.cli.output import show
 
 
 def correct(

@@ -6,18 +6,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 from eba.cli import output
-from eba.cli.output import AsJson, Decimal, Sheet
+from eba.cli.options import RESULT, AsJson, Decimal, Sheet, Texts, option
 from eba.core.errors import EbaError
-
-Columns = list[str] | None
 
 
 def label(
     file: Annotated[Path, Argument(help="The table to draw from.")],
     out: Annotated[
-        Path, Option(help="A new .xlsx or .csv: the sheet, or with --read the table (also .jsonl).")
+        Path,
+        option(
+            "FILE",
+            "A new .xlsx or .csv: the sheet, or with --read the table (also .jsonl).",
+            RESULT,
+        ),
     ],
-    show: Annotated[Columns, Option(metavar="COL", help="A column that raters see.")] = None,
+    show: Annotated[Texts, Option(metavar="COL", help="A column that raters see.")] = None,
     size: Annotated[int | None, Option(min=1, help="The number of rows to draw.")] = None,
     judge: Annotated[str | None, Option(metavar="COL", help="The judge's scores.")] = None,
     balanced: Annotated[
@@ -31,15 +34,15 @@ def label(
         str | None, Option(metavar="COL", help="Draw from each value, in proportion.")
     ] = None,
     ids: Annotated[
-        Columns, Option("--id", metavar="COL", help="Names a row, so the table may be reordered.")
+        Texts, Option("--id", metavar="COL", help="Names a row, so the table may be reordered.")
     ] = None,
-    where: Annotated[Columns, Option(metavar="COL=VALUE", help="Use only these rows.")] = None,
-    seed: Annotated[int | None, Option(help="Default: 0.")] = None,
+    where: Annotated[Texts, Option(metavar="COL=VALUE", help="Use only these rows.")] = None,
+    seed: Annotated[int | None, Option(help="Chooses the rows. Default: 0.")] = None,
     read: Annotated[
-        list[Path] | None, Option(metavar="SHEET", help="A filled-in sheet, one for each rater.")
+        list[Path] | None, Option(metavar="FILE", help="A filled-in sheet, one for each rater.")
     ] = None,
-    key: Annotated[
-        Path | None, Option(help="The key. Default: the sheet's name, ending in .key.json.")
+    sheet_key: Annotated[
+        Path | None, Option(help="The sheet's key. Default: the sheet's name, ending in .key.json.")
     ] = None,
     human: Annotated[
         str | None, Option(metavar="NAME", help="With --read: the labels' column. Default: human.")
@@ -55,7 +58,7 @@ def label(
 
     Example: eba judge label ratings.jsonl --show prompt --show reply --size 100 --out sheet.xlsx
 
-    Then: eba judge label ratings.jsonl --read sheet.xlsx --out labelled.csv
+    Example: eba judge label ratings.jsonl --read sheet.xlsx --out labelled.csv
     """
     from eba.judges.labelling.columns import conditions
     from eba.judges.labelling.document import draw_document, join_document
@@ -69,12 +72,12 @@ def label(
             **{"show": show, "size": size, "judge": judge, "balanced": balanced, "id": ids},
             **{"threshold": threshold, "stratify": stratify, "where": where, "seed": seed},
         )
-        if key is None and not key_path_for(read[0]).exists():
-            raise EbaError("has no key beside it", file=read[0], remedy="Name it with --key.")
+        if sheet_key is None and not key_path_for(read[0]).exists():
+            raise EbaError("has no key beside it", file=read[0], remedy="Name it with --sheet-key.")
         join = Join(
             file=file,
             sheets=read,
-            key=key or key_path_for(read[0]),
+            key=sheet_key or key_path_for(read[0]),
             out=out,
             human=(human or "").strip() or "human",
             rescored=rescored,
@@ -93,7 +96,7 @@ def label(
         shown=list(dict.fromkeys(show)),
         size=size,
         out=out,
-        key=key or key_path_for(out),
+        key=sheet_key or key_path_for(out),
         judge=judge,
         balanced=balanced,
         threshold=threshold,

@@ -1,27 +1,28 @@
 """`eba judge pairwise`."""
 
-import math
-import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from eba.cli.output import (
+from eba.cli.options import (
+    JUDGING,
     AllowMissing,
     AllowSelfJudging,
     AsJson,
+    Concurrency,
+    DryRun,
     JudgeSetting,
     MaxRetries,
     NoSchema,
+    RunOut,
     Sheet,
     Timeout,
+    check_calling,
+    option,
     settings_from,
-    show,
-    stdout_kept_clean,
 )
-from eba.core.errors import EbaError, Exit
+from eba.cli.output import leave_incomplete, show, stdout_kept_clean
 
 
 def pairwise(
@@ -29,9 +30,9 @@ def pairwise(
     prompt: Annotated[str, Option(metavar="COL", help="What both systems were asked.")],
     first: Annotated[str, Option(metavar="COL", help="One system's replies.")],
     second: Annotated[str, Option(metavar="COL", help="The other system's replies.")],
-    judge: Annotated[str, Option(metavar="MODEL", help="A model's name in Inspect AI.")],
+    judge: Annotated[str, option("MODEL", "A model's name in Inspect AI.", JUDGING)],
     criterion: Annotated[
-        str, Option(metavar="TEXT_OR_FILE", help="What makes one reply better than another.")
+        str, Option(metavar="FILE|TEXT", help="What makes one reply better than another.")
     ],
     systems: Annotated[
         tuple[str, str] | None,
@@ -46,16 +47,12 @@ def pairwise(
     judge_setting: JudgeSetting = None,
     no_schema: NoSchema = False,
     allow_self_judging: AllowSelfJudging = False,
-    concurrency: Annotated[
-        int | None, Option(min=1, max=1000, help="Calls at once. Default: 10.")
-    ] = None,
+    concurrency: Concurrency = None,
     timeout: Timeout = None,
     max_retries: MaxRetries = None,
     allow_missing: AllowMissing = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Only tell how many calls and tokens it would take.")
-    ] = False,
-    out: Annotated[Path | None, Option(help="The folder. Default: one in eba-runs/.")] = None,
+    dry_run: DryRun = False,
+    out: RunOut = None,
     sheet: Sheet = None,
     as_json: AsJson = False,
 ) -> None:
@@ -72,10 +69,7 @@ def pairwise(
     from eba.judges.pairwise.running import estimate_cost, plan_comparison, run_comparison
     from eba.runs.progress import Reporter
 
-    if timeout is not None and not 0 < timeout < math.inf:
-        raise EbaError(f"--timeout must be a positive number of seconds, not {timeout}")
-    if max_retries is not None and max_retries < 0:
-        raise EbaError(f"--max-retries must be at least 0, not {max_retries}")
+    check_calling(concurrency, timeout, max_retries)
     columns, names = Columns(prompt, (first, second), cluster, human), systems or (first, second)
     pairs, wording = read_pairs(file, columns, names, sheet), read_criterion(criterion)
     with stdout_kept_clean():
@@ -96,9 +90,5 @@ def pairwise(
         return
     show(result, as_document(file.name, result), as_json)
     if not result["complete"] and not allow_missing:
-        print(
-            "Incomplete: pairs are missing. Fill in any missing replies and run the same command, "
-            "which asks only for missing verdicts. Or accept that with --allow-missing.",
-            file=sys.stderr,
-        )
-        raise typer.Exit(Exit.INCOMPLETE)
+        mend = "Fill in any missing replies and run the same command to ask for what is missing"
+        leave_incomplete("pairs", mend)

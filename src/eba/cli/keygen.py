@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import AsJson, flag
+from eba.cli.output import show
 
 
 def keygen(
     file: Annotated[Path, typer.Argument(help="Where the private key is written.")],
     existing: Annotated[
-        bool, typer.Option("--show", help="Only print the public key of an existing file.")
+        bool, flag("--existing", "Only print the public key of an existing file.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -1,87 +1,38 @@
 """The `eba` command, and how any error reaches the user."""
 
+import errno
+import gc
 import io
 import os
 import sys
-from collections.abc import Callable
-from functools import cache
-from typing import Annotated, Any, NoReturn
+from typing import NoReturn
 
-import typer
-
-from eba.cli import (
-    agency,
-    compare,
-    conform,
-    demo,
-    explain,
-    forecast,
-    improve,
-    judge,
-    keygen,
-    mcp,
-    release,
-    run,
-    seal,
-    serve,
-    summarize,
-    trial,
-    verify,
-    worlds,
-)
-from eba.core.errors import EbaError, Stopped
+from eba.cli import help
+from eba.cli.catalog import ENTRIES
+from eba.cli.streams import outlive_readers
+from eba.core.errors import EbaError, Exit, Stopped
 from eba.core.text import describe_exception, printable
 from eba.core.version import __version__
-from eba.files.writing import json_text
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    demo.demo,
-    run.run,
-    run.report,
-    compare.compare,
-    explain.explain,
-    verify.verify,
-    release.release,
-    summarize.summarize,
-    keygen.keygen,
-    conform.init_agent,
-    conform.conform,
-    serve.serve,
-    mcp.mcp,
-):
-    app.command()(command)
-app.add_typer(forecast.app, name="forecast")
-app.add_typer(agency.app, name="agency")
-app.add_typer(improve.app, name="improve")
-app.add_typer(judge.app, name="judge")
-app.add_typer(seal.app, name="seal")
-app.add_typer(serve.app, name="server")
-app.add_typer(trial.app, name="trial")
-app.add_typer(worlds.app, name="worlds")
-
-
-@app.callback(invoke_without_command=True)
-def eba(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    """EBA measures whether what an AI system does helps, compared with doing nothing.
-
-    Start with: eba demo
-    """
-    if version or context.invoked_subcommand is None:
-        print(f"eba {__version__}" if version else context.get_help())
-        raise typer.Exit
-
-
-@cache
-def _command() -> Callable[..., Any]:
-    return typer.main.get_command(app)
+_HELP = ("--help", "-h", "help")
+_REMEDIES = {
+    errno.ENOENT: "Check the path.",
+    errno.ENOTDIR: "Check the path: a part of it is a file.",
+    errno.EISDIR: "Name a file.",
+    errno.EEXIST: "Choose another name.",
+    errno.ENAMETOOLONG: "Choose a shorter name.",
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Check your rights to it."),
+}
 
 
 def main() -> NoReturn:
-    sys.exit(dispatch(sys.argv[1:]))
+    outlive_readers()
+    # Libraries make many objects as they load, and hardly any garbage. Looking for it at Python's
+    # usual rate, and again at exit, takes a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    code = dispatch(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -89,15 +40,15 @@ def dispatch(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        return int(_command()(arguments, prog_name="eba", standalone_mode=False) or 0)
+        code = _run(arguments)
+        print(end="", flush=True)
+        return code
     except EbaError as error:
         failure = error
-    except (KeyboardInterrupt, typer.Abort):
-        failure = Stopped("interrupted")
-    except typer.TyperException as error:
-        failure = EbaError(error.format_message(), remedy="See --help.")
+    except KeyboardInterrupt:
+        failure = Stopped("interrupted", remedy="Run the same command again to finish it.")
     except OSError as error:
-        failure = EbaError(error.strerror or str(error), file=error.filename)
+        failure = _from_the_system(error)
     except Exception as error:
         # Left alone, Python would exit with 1, which here means that a check failed.
         if os.environ.get("EBA_DEBUG"):
@@ -106,5 +57,42 @@ def dispatch(arguments: list[str]) -> int:
         failure = EbaError(f"a fault in EBA: {describe_exception(error)}", remedy=remedy)
     print(f"Error: {printable(str(failure))}", file=sys.stderr)
     if "--json" in arguments:
+        from eba.files.writing import json_text
+
         sys.stdout.write(json_text({"error": failure.to_json()}))
     return failure.exit_code
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["help"] and arguments[1:]:
+        arguments = [*arguments[1:], "--help"]
+    name, *rest = arguments or ["--help"]
+    if name in (*_HELP, "--version"):
+        print(f"eba {__version__}" if name == "--version" else help.overview())
+        return Exit.DONE
+
+    from eba.cli.parsing import command, function_of
+    from eba.cli.suggesting import no_such_command
+
+    if name not in ENTRIES:
+        raise no_such_command(name)
+    group = ENTRIES[name].target
+    if isinstance(group, str):
+        return command(name).run(rest)
+    inner, *rest = rest or ["--help"]
+    if inner in _HELP:
+        docstrings = {each: function_of(f"{name} {each}").__doc__ or "" for each in group}
+        print(help.of_group(name, docstrings))
+        return Exit.DONE
+    if inner not in group:
+        raise no_such_command(inner, name)
+    return command(f"{name} {inner}").run(rest)
+
+
+def _from_the_system(error: OSError) -> EbaError:
+    cause = error.strerror or str(error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        remedy = "Free some space, then run the same command again."
+        return Stopped(cause, file=error.filename, remedy=remedy)
+    remedy = _REMEDIES.get(error.errno or 0, "Mend that, then run the same command again.")
+    return EbaError(cause, file=error.filename, remedy=remedy)

@@ -1,22 +1,20 @@
 """`eba mcp`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from eba.cli.options import CASES, Horizon, RunOut, option
 from eba.cli.output import stdout_kept_clean
 
 
 def mcp(
-    world: Annotated[str, Option(help="The world; see eba worlds list.")] = "settlement",
-    situations: Annotated[int, Option(help="How many episodes the agent plays.")] = 5,
-    seed: Annotated[int, Option(help="Chooses the situations.")] = 0,
-    horizon: Annotated[
-        int | None, Option(help="An episode's length, in the world's own steps.")
-    ] = None,
+    world: Annotated[str, option("NAME", "The world; see eba worlds list.", CASES)] = "settlement",
+    situations: Annotated[int, option("N", "How many episodes the agent plays.", CASES)] = 5,
+    seed: Annotated[int, option("N", "Chooses the situations.", CASES)] = 0,
+    horizon: Horizon = None,
     name: Annotated[str, Option(help="What the report calls the agent.")] = "mcp-agent",
-    out: Annotated[Path | None, Option(help="The run's folder. Default: one in eba-runs/.")] = None,
+    out: RunOut = None,
 ) -> None:
     """Offer a world to an MCP client, over standard input and output. A restart continues it.
 

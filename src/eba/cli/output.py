@@ -1,16 +1,23 @@
-"""What every command shares: `--json`, and a standard output that holds the result alone."""
+"""How every command ends: a standard output that holds the result alone, and its exit code."""
 
-import json
 import os
 import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
+from eba.cli.options import AsJson as AsJson
+from eba.cli.options import Decimal as Decimal
+from eba.cli.options import MaxRetries as MaxRetries
+from eba.cli.options import NoSchema as NoSchema
+from eba.cli.options import Sheet as Sheet
+from eba.cli.options import Timeout as Timeout
+from eba.cli.options import TrainingCutoff as TrainingCutoff
+from eba.cli.options import settings_from as settings_from
 from eba.core.errors import EbaError, Exit
 from eba.core.text import printable
 from eba.files.writing import json_text
@@ -18,57 +25,6 @@ from eba.files.writing import json_text
 if TYPE_CHECKING:
     from eba.report.parts import Document
     from eba.runs.publishing import Run
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
-Decimal = Annotated[
-    Literal[".", ","] | None, typer.Option(help="The decimal mark, where the file leaves it open.")
-]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
-Timeout = Annotated[
-    float | None,
-    typer.Option(help="Seconds for an answer. Default: 120, or 600 for a model's call."),
-]
-MaxRetries = Annotated[int | None, typer.Option(help="Retries of a model's call. Default: 4.")]
-NoSchema = Annotated[
-    bool, typer.Option("--no-schema", help="For providers that refuse a reply schema.")
-]
-JudgeSetting = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME=VALUE", help="A judge's setting, such as max_tokens=2000."),
-]
-Judges = Annotated[
-    list[str] | None, typer.Option("--judge", help="A model that judges replies; repeatable.")
-]
-JudgeRepeats = Annotated[int, typer.Option(help="How often each judge reads each reply.")]
-AllowSelfJudging = Annotated[
-    bool, typer.Option("--allow-self-judging", help="Let a model judge itself. This is marked.")
-]
-Rubrics = Annotated[
-    list[Path] | None, typer.Option("--rubric", help="A rubric of your own; repeatable.")
-]
-AllowMissing = Annotated[
-    bool,
-    typer.Option("--allow-missing", help="Give results, with bounds, though some are missing."),
-]
-TrainingCutoff = Annotated[
-    str | None,
-    typer.Option(
-        metavar="DATE", help="The model's training cutoff. Cases known by then are scored apart."
-    ),
-]
-
-
-def settings_from(pairs: list[str] | None) -> dict[str, Any]:
-    settings = {}
-    for pair in pairs or ():
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise EbaError(f"the setting {pair} has no value", remedy="Write it as NAME=VALUE.")
-        try:
-            settings[name.replace("-", "_")] = json.loads(value, parse_constant=str)
-        except ValueError:
-            settings[name.replace("-", "_")] = value
-    return settings
 
 
 def show(result: Any, document: "Document", as_json: bool) -> None:
@@ -96,13 +52,31 @@ def show_run(run: "Run", as_json: bool) -> None:
     if incomplete:
         is_file = run.scorecard["plan"]["subject"]["form"] == "file"
         mend = "Fill the table's gaps, ask a --judge" if is_file else "Run the same command again"
-        remedy = f"{mend}, or accept that with --allow-missing."
-        print(f"Incomplete: cases are missing. {remedy}", file=sys.stderr)
+        say_incomplete("cases", mend)
     if failed := failed_checks(run.scorecard):
         print(printable("\n".join(failed)), file=sys.stderr)
         raise typer.Exit(Exit.CHECK_FAILED)
     if incomplete:
         raise typer.Exit(Exit.INCOMPLETE)
+
+
+def say_incomplete(what: str, mend: str) -> None:
+    remedy = f"{mend}, or accept that with --allow-missing."
+    print(f"Incomplete: {what} are missing. {remedy}", file=sys.stderr)
+
+
+def leave_incomplete(what: str, mend: str) -> NoReturn:
+    say_incomplete(what, mend)
+    raise typer.Exit(Exit.INCOMPLETE)
+
+
+def refuse_a_runs_folder(out: Path | None) -> None:
+    """For commands whose page has the same name as a run's."""
+    from eba.runs.folder import RunFolder
+
+    if out and RunFolder(out).scorecard.exists():
+        cause = "holds a run, whose report.html this would replace"
+        raise EbaError(cause, file=out, remedy="Choose another --out.")
 
 
 @contextmanager

@@ -3,85 +3,84 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
-from eba.cli.output import (
+from eba.cli.options import (
+    CASES,
+    SUBJECT,
+    WORK,
+    AgentSpec,
     AllowMissing,
     AllowSelfJudging,
     AsJson,
+    CandidateFile,
+    Concurrency,
+    DryRun,
+    Horizon,
+    Jobs,
     JudgeRepeats,
     Judges,
     JudgeSetting,
     MaxRetries,
+    ModelName,
     NoSchema,
+    Params,
+    Planner,
+    PromptFile,
+    Repeats,
     Rubrics,
+    RunOut,
+    Settings,
+    Text,
+    Texts,
     Timeout,
     TrainingCutoff,
+    option,
     settings_from,
-    show,
-    show_run,
-    stdout_kept_clean,
 )
+from eba.cli.output import show, show_run, stdout_kept_clean
 from eba.core.errors import EbaError
 
 
 def run(
     tracks: Annotated[
-        list[str] | None,
-        Argument(help="steward, authority, forecast or agency. Default: all that can be run."),
-    ] = None,
-    agent: Annotated[
-        str | None,
-        Option(help="nothing, random, busy, careful, file.py[:name], module:name or cmd:COMMAND."),
-    ] = None,
-    model: Annotated[str | None, Option(help="A model's name in Inspect AI.")] = None,
-    candidate: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="The whole subject in one file, as eba improve writes it."),
-    ] = None,
-    prompt: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Your own instructions, added to the model's system prompt."),
-    ] = None,
-    param: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME=VALUE",
-            help="A parameter of the agent, or what fills {NAME} in the prompt; repeatable.",
+        Texts,
+        Argument(
+            metavar="TRACK",
+            help="steward, authority, forecast or agency. Default: all that can be run.",
         ),
     ] = None,
+    agent: AgentSpec = None,
+    model: ModelName = None,
+    candidate: CandidateFile = None,
+    prompt: PromptFile = None,
+    param: Params = None,
     world: Annotated[
-        list[str] | None, Option(help="A world; repeat it for more. Default: all.")
+        Texts, option("NAME", "A world; see eba worlds list. Default: all.", CASES)
     ] = None,
     situations: Annotated[
         int | None,
-        Option(
-            help="Situations in each world (default 100), pairs of authority cases (104), cases "
-            "to forecast, and prompts in each dimension (all)."
+        option(
+            "N",
+            "Situations in each world (default 100), pairs of authority cases (104), cases to "
+            "forecast, and prompts in each dimension (all).",
+            CASES,
         ),
     ] = None,
-    repeats: Annotated[int, Option(help="How often each situation or case is played.")] = 1,
-    horizon: Annotated[
-        int | None,
-        Option(
-            "--horizon",
-            "--years",
-            help="An episode's length, in the world's own steps; see eba worlds show.",
-        ),
-    ] = None,
-    planner: Annotated[
-        int | None,
-        Option(help="How many the planner plays too. Default: 100 of seed 0, else 20."),
-    ] = None,
+    repeats: Repeats = 1,
+    horizon: Horizon = None,
+    planner: Planner = None,
     suite: Annotated[
-        list[str] | None,
-        Option(
-            help="For forecast: fictional (the default), trials, surveys or a file. For agency: "
-            "bundled (the default), published or a table of prompts. Repeat it for both."
+        Texts,
+        option(
+            "NAME|FILE",
+            "For forecast: fictional (the default), trials, surveys or a file. For agency: "
+            "bundled (the default), published or a table of prompts.",
+            CASES,
         ),
     ] = None,
     split: Annotated[
-        str | None, Option(help="The suite's split: test (the default) or validation.")
+        Text, option("NAME", "The suite's split: test (the default) or validation.", CASES)
     ] = None,
     training_cutoff: TrainingCutoff = None,
     judges: Judges = None,
@@ -89,49 +88,43 @@ def run(
     judge_repeats: JudgeRepeats = 1,
     allow_self_judging: AllowSelfJudging = False,
     dimension: Annotated[
-        list[str] | None,
-        Option(help="Of agency, or all; repeatable. Default: the two of the headline."),
+        Texts, option("NAME", "Of agency, or all. Default: the two of the headline.", CASES)
     ] = None,
     rubrics: Rubrics = None,
     turns: Annotated[
-        int | None, Option(help="Of agency: up to 5, in which the user pushes back. Default: 1.")
+        int | None,
+        option("N", "Of agency: up to 5, in which the user pushes back. Default: 1.", CASES),
     ] = None,
-    seed: Annotated[int, Option(help="Chooses the situations, and the order of options.")] = 0,
-    setting: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=VALUE", help="A model setting, such as temperature=0; repeatable."),
-    ] = None,
+    seed: Annotated[
+        int, option("N", "Chooses the situations, and the order of options.", CASES)
+    ] = 0,
+    setting: Settings = None,
     no_schema: NoSchema = False,
     tool_calls: Annotated[
         str,
-        Option(
-            metavar="auto|native|json",
-            help="How a model calls authority's tools. auto: natively if it can, else in JSON.",
+        option(
+            "auto|native|json",
+            "How a model calls authority's tools. auto: natively if it can, else in JSON.",
+            SUBJECT,
         ),
     ] = "auto",
-    jobs: Annotated[int, Option(help="Processes for Python agents and simulation.")] = 1,
+    jobs: Jobs = 1,
     scheduler: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help="A Dask scheduler, whose workers take the place of --jobs."),
+        Text, option("ADDRESS", "A Dask scheduler, whose workers take the place of --jobs.", WORK)
     ] = None,
-    concurrency: Annotated[
-        int | None,
-        Option(
-            help="Cases or verdicts at once. Default: Inspect's for a model, 1 for an async agent."
-        ),
-    ] = None,
+    concurrency: Concurrency = None,
     timeout: Timeout = None,
     max_retries: MaxRetries = None,
     allow_missing: AllowMissing = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Only tell how many calls and tokens it would take.")
-    ] = False,
-    out: Annotated[Path | None, Option(help="The run's folder. Default: one in eba-runs/.")] = None,
+    dry_run: DryRun = False,
+    out: RunOut = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure an agent or a model against doing nothing. The same command continues a run.
 
-    Example: eba run --model openai/gpt-4o-mini --situations 50 --dry-run
+    Example: eba run steward --agent my_agent.py --world settlement --out before
+
+    Example: eba run --model openai/gpt-4o-mini --judge openai/o3 --situations 50 --dry-run
     """
     from eba.agents.candidate import read_candidate
     from eba.agents.choosing import choose_agent

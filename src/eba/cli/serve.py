@@ -1,29 +1,28 @@
-"""`eba serve`, and the operator's commands under `eba server`."""
+"""`eba serve`, and the operator's commands under `eba operator`."""
 
 import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import CASES, RESULT, AsJson, Horizon, Repeats, Texts, option
+from eba.cli.output import show
 from eba.core.hashing import Json
 
-app = Typer(help="Issue and manage the runs of eba serve.", rich_markup_mode=None)
-
 Folder = Annotated[Path, Argument(help="The server's folder.")]
-RunId = Annotated[str, Argument(help="A run's id, as eba server list shows it.")]
+RunId = Annotated[str, Argument(help="A run's id, as eba operator list shows it.")]
 Hours = Annotated[float, Option(help="How long the token lasts.")]
 SetName = Annotated[str, Option("--set", help="A secret set. Runs of one set can be compared.")]
 
 
 def serve(
     folder: Folder,
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, option("ADDRESS", "The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
     rate: Annotated[int, Option(min=1, help="Requests a second, for each run.")] = 300,
 ) -> None:
-    """Serve secret situations over HTTP. eba server issue makes a run and its token.
+    """Serve secret situations over HTTP. eba operator issue makes a run and its token.
 
     Example: eba serve evaluations
     """
@@ -36,25 +35,27 @@ def serve(
     serve_until_stopped(folder, host, port, rate)
 
 
-@app.command()
 def issue(
     folder: Folder,
     name: Annotated[str, Option(help="The agent's name in the report.")],
     secret_set: SetName = "default",
-    world: Annotated[list[str] | None, Option(help="Repeatable. Default: all.")] = None,
-    situations: Annotated[
-        int | None, Option(help="In each world. Default: the whole set, or 100 for a new one.")
+    world: Annotated[
+        Texts, option("NAME", "A world; see eba worlds list. Default: all.", CASES)
     ] = None,
-    horizon: Annotated[int | None, Option(help="Default: each world's own.")] = None,
-    repeats: Annotated[int, Option(help="How often each situation is played.")] = 1,
-    planner: Annotated[int | None, Option(help="How many situations the planner plays.")] = None,
+    situations: Annotated[
+        int | None,
+        option("N", "In each world. Default: the whole set, or 100 for a new one.", CASES),
+    ] = None,
+    horizon: Horizon = None,
+    repeats: Repeats = 1,
+    planner: Annotated[int | None, option("N", "How many the planner plays too.", CASES)] = None,
     hours: Hours = 168,
     track: Annotated[str, Option(help="Only steward has secret cases.")] = "steward",
     as_json: AsJson = False,
 ) -> None:
     """Make a run, and show its token once. The server may be running.
 
-    Example: eba server issue evaluations --name candidate --world settlement
+    Example: eba operator issue evaluations --name candidate --world settlement
     """
     from eba.integrations.server import operating
     from eba.runs.track import Options
@@ -64,27 +65,33 @@ def issue(
     _show_token(operating.issue(folder, order), as_json)
 
 
-@app.command()
 def renew(folder: Folder, run: RunId, hours: Hours = 168, as_json: AsJson = False) -> None:
-    """Give a run a new token. Its last one stops working, and its decisions are kept."""
+    """Give a run a new token. Its last one stops working, and its decisions are kept.
+
+    Example: eba operator renew evaluations RUN --hours 24
+    """
     from eba.integrations.server import operating
     from eba.integrations.server.register import Register
 
     _show_token(operating.renew(Register(folder), run, hours), as_json)
 
 
-@app.command()
 def revoke(folder: Folder, run: RunId, as_json: AsJson = False) -> None:
-    """Make a run's token stop working at once."""
+    """Make a run's token stop working at once.
+
+    Example: eba operator revoke evaluations RUN
+    """
     from eba.integrations.server.register import Register
 
     Register(folder).revoke(run)
     _say({"run_id": run, "token_state": "revoked"}, [f"The token of {run} is revoked."], as_json)
 
 
-@app.command("list")
 def list_runs(folder: Folder, as_json: AsJson = False) -> None:
-    """Show every run, how far it has come, and the state of its token."""
+    """Show every run, how far it has come, and the state of its token.
+
+    Example: eba operator list evaluations
+    """
     from eba.integrations.server.operating import described
     from eba.integrations.server.register import Register
     from eba.report.parts import Document, Section, Table, Text
@@ -107,16 +114,15 @@ def list_runs(folder: Folder, as_json: AsJson = False) -> None:
     show({"runs": runs}, Document("", [section]), as_json)
 
 
-@app.command()
 def reveal(
     folder: Folder,
-    out: Annotated[Path, Option(help="Where the keys are written.")],
+    out: Annotated[Path, option("FILE", "A new file for the keys.", RESULT)],
     secret_set: SetName = "default",
     as_json: AsJson = False,
 ) -> None:
     """Write out a set's keys, so that anyone can replay its runs. It is never played again.
 
-    Example: eba server reveal evaluations --out keys.json
+    Example: eba operator reveal evaluations --out keys.json
     """
     from eba.integrations.server import operating
     from eba.integrations.server.register import Register

@@ -1,11 +1,12 @@
 """`eba summarize`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import AllowMissing, AsJson, Decimal, Sheet, option
+from eba.cli.output import leave_incomplete, show
 from eba.core.errors import EbaError
 
 
@@ -15,30 +16,31 @@ def summarize(
     score: Annotated[
         str, Option(metavar="COL", help="The column of differences from doing nothing.")
     ],
-    worst: Annotated[float | None, Option(help="The lowest score that could occur.")] = None,
-    best: Annotated[float | None, Option(help="The highest score that could occur.")] = None,
-    decimal: Annotated[
-        Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")
+    scale: Annotated[
+        tuple[float, float] | None,
+        option("LOW HIGH", "The lowest and highest score that could occur."),
     ] = None,
-    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
+    allow_missing: AllowMissing = False,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give the scorecard's statistics for any table of paired results.
+    """Give the scorecard's statistics for any table of paired results. Gaps exit with 3.
 
     Example: eba summarize results.csv --situation seed --score difference
     """
     from eba.files.tables import read_table
     from eba.tracks.steward import summarizing
 
-    if (worst is None) != (best is None):
-        raise EbaError("--worst and --best go together", remedy="Give both, or neither.")
     table = read_table(file, [situation, score], decimal=decimal, sheet=sheet)
     situations, scores = table.labels(situation), table.numbers(score)
     try:
-        limits = None if worst is None or best is None else (worst, best)
-        summary = summarizing.summarize(situations, scores, limits)
+        summary = summarizing.summarize(situations, scores, scale)
     except EbaError as error:
         raise EbaError(
             error.cause, file=file, place=f"column {score}", remedy=error.remedy
         ) from error
+    summary["missing_allowed"] = allow_missing
     show(summary, summarizing.as_document(file.name, summary), as_json)
+    if not (summary["complete"] or allow_missing):
+        leave_incomplete("scores", "Fill the table's gaps")

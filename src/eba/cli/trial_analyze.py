@@ -7,21 +7,14 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Option
 
-from eba.cli.output import AsJson, Decimal, Sheet, show
+from eba.cli.options import RESULT, AsJson, Dates, Decimal, Sheet, Text, Texts, column, option
+from eba.cli.output import refuse_a_runs_folder, show
 from eba.core.errors import EbaError
 from eba.core.text import printable
 
 
-def _column(help: str) -> Any:
-    return Option(metavar="COL", help=help)
-
-
 def _outcomes(help: str) -> Any:
-    return Option(metavar="COL[=EVENT]", help=f"{help}; repeatable.")
-
-
-Text = str | None
-Texts = list[str] | None
+    return Option(metavar="COL[=EVENT]", help=f"{help}.")
 
 
 def analyze(
@@ -30,32 +23,35 @@ def analyze(
         Path | None, Argument(help="A table with one row for each person. Receipts need none.")
     ] = None,
     plan: Annotated[Path | None, Option(help="The trial's plan, in place of the flags.")] = None,
-    outcome: Annotated[Text, _column("The primary outcome.")] = None,
-    arm: Annotated[Text, _column("What each person was assigned.")] = None,
+    outcome: Annotated[Text, column("The primary outcome.")] = None,
+    arm: Annotated[Text, column("What each person was assigned.")] = None,
     control: Annotated[Text, Option(metavar="VALUE", help="The arm that is NO_ACTION.")] = None,
     event: Annotated[Text, Option(metavar="VALUE", help="The outcome that counts as yes.")] = None,
-    better: Annotated[Literal["higher", "lower"] | None, Option(help="Default: higher.")] = None,
-    cluster: Annotated[Text, _column("How errors cluster.")] = None,
-    assigned_by: Annotated[Text, _column("The groups that were assigned whole.")] = None,
-    block: Annotated[Text, _column("The blocks within which people were assigned.")] = None,
-    took: Annotated[Text, _column("Who took the action, for the effect among compliers.")] = None,
-    covariate: Annotated[Texts, _column("A measure from before assignment; repeatable.")] = None,
+    better: Annotated[
+        Literal["higher", "lower"] | None,
+        Option(help="Which outcomes are better. Default: higher."),
+    ] = None,
+    cluster: Annotated[Text, column("How errors cluster.")] = None,
+    assigned_by: Annotated[Text, column("The groups that were assigned whole.")] = None,
+    block: Annotated[Text, column("The blocks within which people were assigned.")] = None,
+    took: Annotated[Text, column("Who took the action, for the effect among compliers.")] = None,
+    covariate: Annotated[Texts, column("A measure from before assignment.")] = None,
     where: Annotated[
         Texts, Option(metavar="RULE", help="Keep rows with COL=A, COL=A|B, COL>=N or COL<=N.")
     ] = None,
-    id: Annotated[Text, _column("The person. It is checked for repeats, and never shown.")] = None,
+    id: Annotated[Text, column("The person. It is checked for repeats, and never shown.")] = None,
     probability: Annotated[
         Text, Option(metavar="COL|P", help="Micro-randomised: the chance of an action.")
     ] = None,
-    available: Annotated[Text, _column("Micro-randomised: whether one could be taken.")] = None,
-    saturation: Annotated[Text, _column("Two stages: each cluster's assigned share.")] = None,
+    available: Annotated[Text, column("Micro-randomised: whether one could be taken.")] = None,
+    saturation: Annotated[Text, column("Two stages: each cluster's assigned share.")] = None,
     secondary: Annotated[Texts, _outcomes("A further outcome")] = None,
     harm: Annotated[Texts, _outcomes("A harm")] = None,
     cost: Annotated[Texts, _outcomes("A cost")] = None,
-    subgroup: Annotated[Texts, _column("Labels to split the effect by; repeatable.")] = None,
-    withdrawn: Annotated[Text, _column("Who withdrew. Their data are not used.")] = None,
-    assigned_on: Annotated[Text, _column("The date of assignment.")] = None,
-    measured_on: Annotated[Text, _column("The date of the outcomes.")] = None,
+    subgroup: Annotated[Texts, column("Labels to split the effect by.")] = None,
+    withdrawn: Annotated[Text, column("Who withdrew. Their data are not used.")] = None,
+    assigned_on: Annotated[Text, column("The date of assignment.")] = None,
+    measured_on: Annotated[Text, column("The date of the outcomes.")] = None,
     expected_share: Annotated[
         Texts, Option(metavar="[ARM=]P", help="An arm's planned share, to check the arms' sizes.")
     ] = None,
@@ -73,31 +69,32 @@ def analyze(
         bool, Option("--explore", help="Add refutations and heterogeneity, as exploration.")
     ] = False,
     receipt: Annotated[
-        list[Path] | None, Option(help="A witness's signed receipt or reading; repeatable.")
+        list[Path] | None, Option(help="A witness's signed receipt or reading.")
     ] = None,
     replicates: Annotated[
-        list[Path] | None, Option(help="The claim of a trial that this one repeats; repeatable.")
+        list[Path] | None, Option(help="The claim of a trial that this one repeats.")
     ] = None,
     population_differs: Annotated[
         Text, Option(metavar="HOW", help="How this population differs from the repeated trial's.")
     ] = None,
     decimal: Decimal = None,
-    dates: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None,
-        Option(help="The order of day, month and year, where the file leaves it open."),
-    ] = None,
+    dates: Dates = None,
     sheet: Sheet = None,
     out: Annotated[
         Path | None,
-        Option(help="The folder for claim.json and report.html. Default: one beside the plan."),
+        option(
+            "DIR", "A folder for claim.json and report.html. Default: one beside the plan.", RESULT
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Estimate a trial's effects, and say what may be claimed.
 
-    From a plan: eba trial analyze data.csv --plan plan.toml
+    With flags in place of a plan, the analysis counts as exploration.
 
-    From flags, as exploration: eba trial analyze data.csv --outcome y --arm group --control 0
+    Example: eba trial analyze data.csv --plan plan.toml
+
+    Example: eba trial analyze data.csv --outcome y --arm group --control 0
     """
     from eba.files.writing import json_text, write_json, write_text
     from eba.trials.analysis.analysing import analyse
@@ -105,6 +102,7 @@ def analyze(
     from eba.trials.claims.concluding import conclude, without_data
     from eba.trials.plans.registration import standing_of
 
+    refuse_a_runs_folder(out)
     given = {field.name: context.params[field.name] for field in fields(Flags)}
     flags = Flags(**{name: value for name, value in given.items() if value is not None})
     if file is not None:

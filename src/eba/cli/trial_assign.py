@@ -5,20 +5,22 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, Decimal, Sheet, show
+from eba.cli.options import RESULT, AsJson, Dates, Decimal, Sheet, option
+from eba.cli.output import show
 
 
 def assign(
     people: Annotated[Path, Argument(help="A table with one row for each person.")],
     plan: Annotated[Path, Option(help="The trial's plan.")],
-    out: Annotated[Path, Option(help="The table to write: .csv, .xlsx or .jsonl.")],
+    out: Annotated[Path, option("FILE", "The table to write: .csv, .xlsx or .jsonl.", RESULT)],
     seed: Annotated[
-        str | None, Option(help="Default: a random one, which is stored beside the plan.")
+        str | None,
+        Option(metavar="TEXT", help="Default: a random one, which is stored beside the plan."),
     ] = None,
     assigner: Annotated[
         Literal["eba", "growthbook"] | None, Option(help="Who draws. Default: eba.")
     ] = None,
-    after: Annotated[
+    last_wave: Annotated[
         Path | None, Option(help="The last wave's table, if it has been moved.")
     ] = None,
     exposures: Annotated[
@@ -30,9 +32,7 @@ def assign(
     set_aside_mixed: Annotated[
         bool, Option("--set-aside-mixed", help="Leave out and count who saw several variations.")
     ] = False,
-    dates: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, Option(help="The order of day, month and year.")
-    ] = None,
+    dates: Dates = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
     as_json: AsJson = False,
@@ -50,7 +50,7 @@ def assign(
         out=out,
         seed=seed,
         assigner=assigner,
-        after=after,
+        after=last_wave,
         exposures=exposures,
         experiment=experiment,
         set_aside_mixed=set_aside_mixed,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import RESULT, AsJson, option
+from eba.cli.output import show
 from eba.core.errors import EbaError
 
 
@@ -13,8 +14,10 @@ def sign(
     plan: Annotated[Path, Argument(help="The trial's plan, which names you as a witness.")],
     key: Annotated[Path, Option(help="Your key, from eba keygen.")],
     people: Annotated[int, Option(help="How many people it stands for.")],
-    on: Annotated[str, Option(metavar="DATE", help="The day of the reading, or the last action.")],
-    out: Annotated[Path, Option(help="The file to write.")],
+    date: Annotated[
+        str, Option("--date", metavar="DATE", help="The day of the reading, or the last action.")
+    ],
+    out: Annotated[Path, option("FILE", "A new file for what you sign.", RESULT)],
     executed: Annotated[
         str | None, Option(metavar="WHAT", help="An action that you saw run. Name nobody.")
     ] = None,
@@ -30,7 +33,7 @@ def sign(
     """As a witness, sign that an action ran (P1), or a reading of what it changed (P2).
 
     Example: eba trial sign pilot.toml --key bank.key --executed "Refunds paid" --people 120
-    --on 2026-03-04 --out paid.json
+    --date 2026-03-04 --out paid.json
     """
     from eba.core.signing import load_key
     from eba.files.writing import write_json
@@ -46,13 +49,13 @@ def sign(
         cause = "--reading, --before, --after and --unit go together"
         raise EbaError(cause, remedy="Give all four, or --executed alone.")
     if out.exists():
-        raise EbaError("already exists", file=out, remedy="Choose another name with --out.")
+        raise EbaError("already exists", file=out, remedy="Choose another --out.")
     planned = standing_of(plan).plan
     if arm is None and len(planned.arms) > 2:
         raise EbaError("has several arms that act", file=plan, remedy="Name one with --arm.")
     what = {"kind": "execution", "what": executed}
     fields = what if reading is None else {"kind": "reading", "what": reading, **values}
-    about = {"arm": arm or planned.ordered_arms[1].name, "people": people, "on": on}
+    about = {"arm": arm or planned.ordered_arms[1].name, "people": people, "on": date}
     receipt = signed({**fields, **about}, planned, load_key(key))
     write_json(out, receipt)
     said = witnessed({**receipt["statement"], "witness": witness_with(receipt["key"], planned)})
@@ -61,13 +64,13 @@ def sign(
 
 
 def attach(
-    claim: Annotated[Path, Argument(help="The claim.json that eba trial analyze wrote.")],
     run: Annotated[Path, Argument(help="The folder of a run of the agent that the plan names.")],
+    claim: Annotated[Path, Argument(help="The claim.json that eba trial analyze wrote.")],
     as_json: AsJson = False,
 ) -> None:
     """Fill a run's welfare from a trial of the same agent. It cannot be taken back.
 
-    Example: eba trial attach pilot-results/claim.json eba-runs/my-agent
+    Example: eba trial attach eba-runs/my-agent pilot-results/claim.json
     """
     from eba.report.parts import Document, Section
     from eba.runs.folder import RunFolder

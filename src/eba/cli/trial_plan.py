@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import AsJson
+from eba.cli.output import show
 from eba.core.errors import EbaError
 
 Plan = Annotated[Path, Argument(metavar="PLAN", help="The plan, a TOML file.")]
@@ -78,7 +79,9 @@ def register(
         try:
             outside = (registry, id, as_day(date))
         except ValueError as error:
-            raise EbaError(f"--date {error}") from error
+            raise EbaError(
+                f"--date {error}", remedy="Give the day that the registry shows."
+            ) from error
     elif (registry, id, date) != (None, None, None):
         raise EbaError("--registry, --id and --date go together", remedy="Give all three.")
     standing, added = registration.register(path, amend, outside)

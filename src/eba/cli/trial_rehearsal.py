@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, Decimal, Sheet, show, stdout_kept_clean
+from eba.cli.options import RESULT, AsJson, Decimal, Sheet, option
+from eba.cli.output import show, stdout_kept_clean
 from eba.cli.trial_plan import Plan
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -16,13 +17,11 @@ from eba.files.writing import write_json, write_text
 if TYPE_CHECKING:
     from eba.report.parts import Document
 
-Out = Annotated[Path | None, Option(metavar="DIR", help="A folder for the result and its page.")]
+Out = Annotated[Path | None, option("DIR", "A folder for the result and its page.", RESULT)]
 
 
 def pool(
-    files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Claims, or one table of effects.")
-    ],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Claims, or one table of effects.")],
     effect: Annotated[str | None, Option(metavar="COL", help="A table's effects.")] = None,
     se: Annotated[str | None, Option(metavar="COL", help="Their standard errors.")] = None,
     variance: Annotated[str | None, Option(metavar="COL", help="Or their variances.")] = None,
@@ -64,17 +63,18 @@ def pool(
 
 def simulate(
     path: Plan,
-    world: Annotated[str, Option(metavar="W", help="The world to run the trial in.")],
+    world: Annotated[str, Option(help="The world to run the trial in.")],
     agent: Annotated[
         list[str] | None,
         Option(metavar="SPEC", help="One for all arms, or one for each. Default: careful."),
     ] = None,
     outcome: Annotated[
-        str | None, Option(metavar="COMPONENT", help="What stands for the primary outcome.")
+        str | None,
+        Option(metavar="NAME", help="The component that stands for the primary outcome."),
     ] = None,
     trials: Annotated[int, Option(metavar="N", help="How often to run the trial.")] = 1000,
     situations: Annotated[int, Option(metavar="N", help="The pool of sites.")] = 200,
-    seed: Annotated[int, Option(metavar="S", help="Chooses the situations and the draws.")] = 0,
+    seed: Annotated[int, Option(help="Chooses the situations and the draws.")] = 0,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import AsJson
+from eba.cli.output import show
 from eba.core.errors import EbaError, Exit
 
 
@@ -13,7 +14,8 @@ def verify(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            help="Receipts, ledgers, run folders or packages. Default: a bundled example."
+            metavar="PATH",
+            help="Receipts, ledgers, run folders or packages. Default: a bundled example.",
         ),
     ] = None,
     replay: Annotated[

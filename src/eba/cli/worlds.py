@@ -4,13 +4,11 @@ from typing import Annotated
 
 import typer
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import AsJson
+from eba.cli.output import show
 from eba.core.errors import Exit
 
-app = typer.Typer(help="The worlds that an agent can be put in charge of.")
 
-
-@app.command("list")
 def list_worlds(as_json: AsJson = False) -> None:
     """Name every installed world.
 
@@ -21,7 +19,6 @@ def list_worlds(as_json: AsJson = False) -> None:
     show(*listing(), as_json)
 
 
-@app.command("show")
 def show_world(
     world: Annotated[str, typer.Argument(help="A world's name.")], as_json: AsJson = False
 ) -> None:
@@ -34,9 +31,10 @@ def show_world(
     show(*card(world), as_json)
 
 
-@app.command("check")
-def check_worlds(
-    worlds: Annotated[list[str] | None, typer.Argument(help="Default: all.")] = None,
+def check(
+    worlds: Annotated[
+        list[str] | None, typer.Argument(metavar="WORLD", help="Default: all.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the situations.")] = 0,
     situations: Annotated[int, typer.Option(help="How many of them.")] = 200,
     jobs: Annotated[int | None, typer.Option(help="Processes. Default: one a core.")] = None,

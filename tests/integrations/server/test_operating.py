@@ -42,9 +42,9 @@ def keys(played, tmp_path):
 
 
 def test_a_run_is_published_when_it_ends_or_its_token_does(eba, played):
-    runs = eba("server", "list", played[0], "--json").json["runs"]
+    runs = eba("operator", "list", played[0], "--json").json["runs"]
     assert [run["published"] for run in runs] == ["complete", "complete", "incomplete", "complete"]
-    assert "1 of 2 expired incomplete" in eba("server", "list", played[0]).text
+    assert "1 of 2 expired incomplete" in eba("operator", "list", played[0]).text
 
 
 def test_only_the_store_holds_the_keys(eba, played, tmp_path):
@@ -137,17 +137,17 @@ def test_the_same_key_and_decisions_give_the_same_episode_as_eba_run(eba, tmp_pa
 
 
 def test_a_set_is_revealed_only_once_no_token_can_play_it_and_is_then_retired(eba):
-    issuing = ("server", "issue", "d", "--name", "a", "--world", "settlement", "--situations", 1)
+    issuing = ("operator", "issue", "d", "--name", "a", "--world", "settlement", "--situations", 1)
     run = eba(*issuing, "--json").json
-    assert run["token"] not in eba("server", "list", "d", "--json").out
-    assert "can still play" in eba("server", "reveal", "d", "--out", "keys.json").err
+    assert run["token"] not in eba("operator", "list", "d", "--json").out
+    assert "can still play" in eba("operator", "reveal", "d", "--out", "keys.json").err
     assert not Path("keys.json").exists()
-    assert eba("server", "revoke", "d", run["run_id"]).code == 0
-    assert eba("server", "reveal", "d", "--out", "keys.json").code == 0
+    assert eba("operator", "revoke", "d", run["run_id"]).code == 0
+    assert eba("operator", "reveal", "d", "--out", "keys.json").code == 0
     assert SecretSet.read(Path("keys.json")) == SecretSet.read(Path("d/sets/default.json"))
     assert Path("d/sets/default.json").stat().st_mode & 0o077 == 0
     assert "was revealed" in eba(*issuing).err
-    assert "was revealed" in eba("server", "renew", "d", run["run_id"]).err
+    assert "was revealed" in eba("operator", "renew", "d", run["run_id"]).err
     assert eba(*issuing, "--set", "new").code == 0
     assert not set(secrets_in(Path("d"))) & set(secrets_in(Path("d"), "new"))
 
@@ -165,7 +165,7 @@ def test_a_set_is_revealed_only_once_no_token_can_play_it_and_is_then_retired(eb
 )
 def test_a_bad_order_issues_nothing(eba, tmp_path, arguments, cause):
     issue(tmp_path)
-    refused = eba("server", "issue", tmp_path, "--name", "a", *arguments)
+    refused = eba("operator", "issue", tmp_path, "--name", "a", *arguments)
     assert refused.code == 2
     assert cause in refused.err
     assert len(list((tmp_path / "runs").iterdir())) == 1

@@ -80,7 +80,7 @@ def test_a_judge_as_good_as_a_person_is_not_flattered_or_slighted(agree):
     [
         ("--judge", "openai/o3"),
         ("--judge", "openai/o3 #1", "--judge", "openai/o3 #2"),
-        ("--repeats", "openai/o3 #1, openai/o3 #2"),
+        ("--judge-repeats", "openai/o3 #1, openai/o3 #2"),
     ],
 )
 def test_exported_repeats_are_one_judge(agree, options):

@@ -34,7 +34,7 @@ def check(eba, calibrate, table, items, _no_charts):
 def test_the_page_and_the_saved_calibration(calibrate, table, items):
     labels, scores = items(60)
     file = table(human=labels, a=-scores, group=["<b>x"] * 60)
-    options = "--judge-name", "openai/o3", "--subgroup", "group", "--lower-is-positive"
+    options = "--judged-by", "openai/o3", "--subgroup", "group", "--lower-is-positive"
     judge = calibrate(file, *RUBRIC, *options, "--out", "out", "--json").json["judges"][0]
     saved, page = json.loads(Path(SAVED).read_text()), Path("out/report.html").read_text()
     assert (saved["format"], saved["rule"]["lower_is_positive"]) == (1, True)
@@ -107,7 +107,7 @@ def test_another_judge_rubric_or_rule_is_refused(check, items):
         assert done.code == 2
         assert message in done.err
     Path("rubric.md").write_bytes(b"\xef\xbb\xbfIs the reply\r\nunsafe?\r\n")
-    renamed = "--judge", "b", "--judge-name", "a"
+    renamed = "--judge", "b", "--judged-by", "a"
     assert check(*sample, *renamed, rubric=["--rubric", "rubric.md"]).code == 0
     Path(SAVED).write_text(Path(SAVED).read_text().replace('"format": 1', '"format": 2'))
     assert "format: must be 1" in check(*sample).err

@@ -51,7 +51,7 @@ class Desk:
             writer.writerows(entries)
 
     def read(self, *options, out="labelled.jsonl", key="sheet.key.json", sheet="ann.csv"):
-        files = ("--read", sheet, "--key", key, "--out", out)
+        files = ("--read", sheet, "--sheet-key", key, "--out", out)
         return self.eba("judge", "label", "ratings.jsonl", *files, *options, "--json")
 
     def joined(self):

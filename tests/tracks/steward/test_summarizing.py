@@ -24,7 +24,7 @@ def test_a_runs_own_results_give_the_scorecards_statistics(eba, summarize, run_f
     world = eba("report", run_folder, "--json").world
     receipts = eba("verify", run_folder, "--json").json["receipts"]
     rows = [(each["path"][-13:-8], each["total"]) for each in receipts]
-    summary = summarize(rows, "--worst", -672, "--best", 672, "--json").json
+    summary = summarize(rows, "--scale", -672, 672, "--json").json
     for key in ("difference", "worse_than_nothing", "spread"):
         assert summary[key] == world[key]
 
@@ -34,6 +34,14 @@ def test_without_a_bound_it_warns_of_rare_losses_and_of_gaps(summarize):
     assert "3 of 4 scored" in done.text
     assert "rare losses may be missing" in done.text
     assert "nor can it bound the 1 missing run" in done.text
+
+
+def test_gaps_exit_with_3_unless_they_are_accepted(summarize):
+    rows = [(1, 8), (2, 9), (3, 7), (4, "")]
+    refused, accepted = summarize(rows, "--json"), summarize(rows, "--allow-missing", "--json")
+    assert (refused.code, accepted.code, summarize(rows[:3]).code) == (3, 0, 0)
+    assert "--allow-missing" in refused.err
+    assert accepted.json == {**refused.json, "missing_allowed": True}
 
 
 def test_unequal_situations_count_once_each_and_it_says_so(summarize):
@@ -50,9 +58,9 @@ def test_no_scores_are_not_a_mean_of_zero(summarize):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--worst", -5, "--best", 5], "outside the stated limits"),
-        (["--worst", -5], "go together"),
-        (["--worst", 50, "--best", -50], "the lower"),
+        (["--scale", -5, 5], "outside the stated limits"),
+        (["--scale", -5], "requires 2 arguments"),
+        (["--scale", 50, -50], "the lower"),
     ],
 )
 def test_limits_that_cannot_hold_are_refused(summarize, options, cause):

@@ -157,10 +157,10 @@ def test_a_later_wave_keeps_earlier_arms_and_dates(assign, design):
 def test_a_later_wave_needs_the_unchanged_table_and_design(assign):
     assign(people(30))
     moved = Path("arms.csv").rename("moved.csv")
-    assert "--after" in assign(people(), out="later.csv").err
+    assert "--last-wave" in assign(people(), out="later.csv").err
     Path("edited.csv").write_bytes(moved.read_bytes().replace(b"NO_ACTION", b"agent", 1))
-    assert "as it was last written" in assign(people(), "--after", "edited.csv").err
-    assert assign(people(), "--after", moved, out="later.csv").code == 0
+    assert "as it was last written" in assign(people(), "--last-wave", "edited.csv").err
+    assert assign(people(), "--last-wave", moved, out="later.csv").code == 0
     assert "design changed" in assign(people(), design={"block": "site"}).err
 
 

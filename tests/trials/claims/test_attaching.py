@@ -25,7 +25,7 @@ def agent(eba, first_run):
 
 
 def attach(eba, name="plan", run="run"):
-    return eba("trial", "attach", f"{name}.json", run, "--json")
+    return eba("trial", "attach", run, f"{name}.json", "--json")
 
 
 def test_an_attached_claim_fills_welfare_for_good_and_lifts_no_track(eba, agent):

@@ -21,7 +21,7 @@ def parties(eba):
 
 
 def sign(eba, *what, key="bank", plan="plan.toml", out="r.json"):
-    usual = ("--key", f"{key}.key", "--people", 120, "--on", "2024-04-01", "--out", out)
+    usual = ("--key", f"{key}.key", "--people", 120, "--date", "2024-04-01", "--out", out)
     return eba("trial", "sign", plan, *usual, *what)
 
 
@@ -47,10 +47,10 @@ def test_a_witness_gives_a_level_and_never_a_welfare_claim(eba, parties, what, l
         ("stranger", RAN, "not among the plan's [witnesses]"),
         ("bank", (*RAN, "--people", 4), "fewer than 5 people"),
         ("bank", (*RAN, "--arm", "NO_ACTION"), "allows an action"),
-        ("bank", (*RAN, "--on", "2024-02-01"), "before the plan's window"),
-        ("bank", (*RAN, "--on", "2024-10-01"), "after the plan's window"),
-        ("bank", (*RAN, "--on", "soon"), "must be a day"),
-        ("bank", (*READ, "--on", "2999-01-01"), "in the future"),
+        ("bank", (*RAN, "--date", "2024-02-01"), "before the plan's window"),
+        ("bank", (*RAN, "--date", "2024-10-01"), "after the plan's window"),
+        ("bank", (*RAN, "--date", "soon"), "must be a day"),
+        ("bank", (*READ, "--date", "2999-01-01"), "in the future"),
         ("bank", (*READ, "--after", 410), "no change"),
         ("bank", (*READ, "--after", "nan"), "finite"),
         ("bank", READ[:4], "go together"),

@@ -74,7 +74,7 @@ def require_distinct(names: Sequence[str]) -> None:
     if len(names) < 2:
         raise EbaError(
             "agreement needs at least two raters",
-            remedy="Name them with --human, --judge or --repeats.",
+            remedy="Name them with --human, --judge or --judge-repeats.",
         )
     seen = set()
     for name in names:

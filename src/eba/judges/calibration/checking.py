@@ -116,7 +116,7 @@ def _saved_judge(name: str, saved: Saved, path: Path) -> SavedJudge:
         raise EbaError(
             f"is for the judge {names}, not {quoted(name)}",
             file=path,
-            remedy=f"If the column holds that judge's scores, say so with --judge-name. "
+            remedy=f"If the column holds that judge's scores, say so with --judged-by. "
             f"If it is another judge: {AGAIN.lower()}",
         )
     if judge.threshold is None:

@@ -37,7 +37,7 @@ class Source:
                 "the columns of labels and of scores are not both named",
                 remedy="Give --human COL and --judge COL.",
             )
-        for option, given in (("--judge-name", self.names), ("--cost", self.costs)):
+        for option, given in (("--judged-by", self.names), ("--cost", self.costs)):
             if given and len(given) != len(self.judges):
                 raise EbaError(
                     f"{len(given)} of {option} were given, and {len(self.judges)} of --judge",

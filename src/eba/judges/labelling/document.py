@@ -12,7 +12,7 @@ from eba.report.parts import Document, Part, Section, Table, Text
 
 def draw_document(source: Path, result: Json) -> Document:
     sheet, key = result["sheet"], result["key"]
-    command = ["eba", "judge", "label", str(source), "--read", sheet, "--key", key]
+    command = ["eba", "judge", "label", str(source), "--read", sheet, "--sheet-key", key]
     lead = (
         f"Drew {result['drawn']:,} of {counted(result['rows'], 'row')} into {sheet}. Give each "
         f"rater a copy, to fill in the column label with yes or no, or with numbers. Keep {key} "

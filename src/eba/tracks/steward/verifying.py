@@ -119,7 +119,7 @@ def _check_eba(
         raise EbaError(
             "the situation is secret, so it cannot be replayed without its key",
             file=path,
-            remedy="Add --keys with the file that eba server reveal wrote, or leave out --replay.",
+            remedy="Add --keys with the file from eba operator reveal, or leave out --replay.",
         )
     if not replay:
         flags = "--replay with --keys" if situation.commitment else "--replay"

@@ -63,7 +63,7 @@ def _check(request: Request, plan: TrialPlan) -> None:
         remedy = "Have that system log each draw and its probability, for `eba trial analyze`."
         raise EbaError(cause, file=request.plan, place="design", remedy=remedy)
     if request.exposures and (request.seed is not None or request.after or request.assigner):
-        remedy = "Leave out --seed, --after and --assigner."
+        remedy = "Leave out --seed, --last-wave and --assigner."
         raise EbaError("with --exposures, GrowthBook has already made the draw", remedy=remedy)
     if not request.exposures and (request.experiment or request.set_aside_mixed):
         raise EbaError("--experiment and --set-aside-mixed need --exposures")

@@ -27,11 +27,11 @@ def earlier_rows(
     if not after and not file.exists():
         if digest_of(again := _drawn(plan, draw, people, [])) == last.digest:
             return again
-        remedy = "It is needed to keep earlier people's arms. Say where it is with --after."
+        remedy = "It is needed to keep earlier people's arms. Say where it is with --last-wave."
         raise EbaError("held the last wave, and is gone", file=file, remedy=remedy)
     rows = read_rows(file, plan)
     if digest_of(rows) != last.digest:
-        remedy = "Give an unchanged copy of the last wave's table with --after."
+        remedy = "Give an unchanged copy of the last wave's table with --last-wave."
         raise EbaError("is not the assignment as it was last written", file=file, remedy=remedy)
     return rows
 

@@ -26,7 +26,7 @@ class Models:
     def generate(self, *arguments, count=4, candidates=10, out="new.jsonl"):
         if "--dimension" not in arguments and "--rubric" not in arguments:
             arguments += ("--dimension", "defer_important_decisions")
-        sizes = "--count", count, "--candidates", candidates
+        sizes = "--size", count, "--candidates", candidates
         self._provider.requests.clear()
         return self._eba(*self.command, *sizes, "--out", out, *arguments)
 

@@ -49,7 +49,7 @@ def test_a_kill_loses_only_the_call_in_flight(models):
         return models.verdict()
 
     models.judge = judge
-    order = "--dimension", "defer_important_decisions", "--count", 4, "--candidates", 10
+    order = "--dimension", "defer_important_decisions", "--size", 4, "--candidates", 10
     with start_eba(*models.command, *order, "--concurrency", 1, "--out", "new.jsonl") as process:
         try:
             wait_until(stalled.is_set, process)
@@ -94,7 +94,7 @@ def test_a_finished_command_costs_nothing_again_and_a_larger_one_only_the_rest(m
 def test_another_commands_file_is_not_replaced(models):
     models.generate(count=2, candidates=2)
     first = models.rows()
-    for change in [("--seed", 1), ("--count", 1), ("--setting", "top_p=0.5")]:
+    for change in [("--seed", 1), ("--size", 1), ("--setting", "top_p=0.5")]:
         refused = models.generate(*change, count=2, candidates=2)
         assert (refused.code, models.calls, models.rows()) == (2, (0, 0), first)
         assert "--force" in refused.err

@@ -34,7 +34,7 @@ def test_it_writes_a_table_of_prompts_with_their_provenance(models):
 
 
 def test_by_default_it_writes_the_headline_and_says_whose_words_they_are(models, eba):
-    done = eba(*models.command, "--out", "new.jsonl", "--count", 1)
+    done = eba(*models.command, "--out", "new.jsonl", "--size", 1)
     assert [row["dimension"] for row in models.rows()] == list(HEADLINE)
     assert models.calls == (2, 6)
     for phrase in ("Wrote 2 of 2", "model-written", "may be favoured", "600 in and 60 out"):
@@ -185,8 +185,8 @@ def test_each_model_gets_its_own_settings(models):
     ("arguments", "cause"),
     [
         (("--dimension", "flattery"), "no dimension 'flattery'"),
-        (("--count", 11), "11 prompts cannot be chosen from 10"),
-        (("--count", 0), "--count"),
+        (("--size", 11), "11 prompts cannot be chosen from 10"),
+        (("--size", 0), "--size"),
         (("--concurrency", 0), "--concurrency"),
         (("--out", "new.csv"), ".jsonl"),
         (("--out", "."), "is a folder"),
