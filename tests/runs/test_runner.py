@@ -152,7 +152,7 @@ def test_a_damaged_or_newer_store_is_named(eba, run_folder):
     assert "has format 99" in eba("report", run_folder).err
     store.write_bytes(b"not a database" * 100)
     done = eba("report", run_folder)
-    assert (done.code, "store.sqlite: the store cannot be used" in done.err) == (2, True)
+    assert (done.code, "store.sqlite: is damaged" in done.err) == (2, True)
 
 
 def test_a_dry_run_needs_no_key_and_writes_nothing(eba, tmp_path):

@@ -24,6 +24,7 @@ from tenacity import RetryError
 
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import Failure
+from eba.agents.provider_masking import mask_keys
 from eba.core.hashing import Json
 from eba.core.text import describe_exception, redacted_line
 
@@ -122,6 +123,7 @@ async def _call(model: Model, prompt: Prompt, config: GenerateConfig) -> Call:
 async def _generate(
     model: Model, sent: list[ChatMessage], config: GenerateConfig, tools: Sequence[ToolInfo] = ()
 ) -> Call:
+    mask_keys(model)
     started = time.monotonic()
     try:
         output = await model.generate(sent, tools=list(tools), config=config)

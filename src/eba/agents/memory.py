@@ -13,6 +13,7 @@ from typing import Any
 from eba.core.decisions import Abstain, Edict
 from eba.core.hashing import Json
 from eba.core.protocol import CatalogEntry, FieldMeta, Observation
+from eba.core.secrets import likely_keys
 
 LARGEST_ATTRIBUTE = 1_000_000
 
@@ -31,10 +32,10 @@ class Memory:
     def save(self) -> Json:
         now = self._pickled()
         changed = {name: data for name, data in now.items() if data != self._at_start.get(name)}
-        return {
-            "attributes": {name: data for name, data in changed.items() if data},
-            "whole": hasattr(self._instance, "__dict__") and all(now.values()),
-        }
+        keys = [key.encode(errors="replace") for key in likely_keys()] if changed else []
+        kept = {name: data for name, data in changed.items() if data and not _holds(data, keys)}
+        is_plain = hasattr(self._instance, "__dict__") and all(now.values())
+        return {"attributes": kept, "whole": is_plain and len(kept) == len(changed)}
 
     def restore(self, saved: Json) -> bool:
         """Whether nothing can have been lost."""
@@ -45,6 +46,11 @@ class Memory:
     def _pickled(self) -> dict[str, str | None]:
         attributes = getattr(self._instance, "__dict__", {})
         return {name: _pickled(value) for name, value in attributes.items()}
+
+
+def _holds(pickled: str, keys: list[bytes]) -> bool:
+    data = base64.b64decode(pickled) if keys else b""
+    return any(key in data for key in keys)
 
 
 def _pickled(value: object) -> str | None:

@@ -17,6 +17,7 @@ from eba.agents.tool_use import ToolPlayer
 from eba.agents.tuning import checked_prompt, instructed, tuning_of
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.secrets import refuse_keys
 from eba.core.text import redacted_line
 
 DEFAULT_TIMEOUT = 600.0
@@ -61,6 +62,7 @@ class ModelAgent(Agent):
         self.server = _chosen_server(name)
         self._settings = _checked(settings or {})
         self._tuning = tuning_of(checked_prompt(prompt, parameters or {}), parameters or {})
+        refuse_keys({"settings": self._settings, **self._tuning})
         self._schema = schema
         self._tool_calls = tool_calls
         # Left to itself, Inspect retries for ever.

@@ -27,6 +27,7 @@ from eba.agents.tuning import tuning_of
 from eba.core.decisions import timed_out
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.secrets import likely_keys, redacted
 from eba.core.text import redacted_line
 
 SECONDS_TO_GREET = 5.0
@@ -121,7 +122,8 @@ class _ProcessPlayer(Player):
     def __init__(self, agent: ProcessAgent, capability: Capability) -> None:
         self._agent = agent
         self._capability = capability
-        self._log = Log(agent.command.secrets)
+        secrets = agent.command.secrets
+        self._log, self._keys = Log(secrets), likely_keys(secrets)
         self._dialogue: Dialogue | None = None
         self._is_first = True
         self._may_have_forgotten = False
@@ -202,7 +204,7 @@ class _ProcessPlayer(Player):
             said = str(message.get("error", "no reason was given")).encode(errors="replace")
             reason = self._log.redacted(said).decode(errors="replace")
             raise Failure("provider", redacted_line(f"the agent's service is down: {reason}"))
-        return read_answer(self._capability, message)
+        return dict(redacted(read_answer(self._capability, message), self._keys))
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:

@@ -11,7 +11,8 @@ from pathlib import Path
 from eba.agents.fingerprint import files_digest
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
-from eba.core.text import clipped, printable, secrets_among
+from eba.core.secrets import redacted, secrets_among
+from eba.core.text import clipped, printable
 
 _SHELL_WORD = re.compile(r"\|\|?|&&?|;|<|\d?>>?(&\d|/\S*)?")
 _INTERPRETER = re.compile(
@@ -44,16 +45,15 @@ class Command:
     @property
     def secrets(self) -> dict[str, str]:
         """The keys in the environment and among the options, each with its name."""
-        return secrets_among([*self._options(), *os.environ.items()])
+        # A word may hold a header, or an address with a password.
+        words = (("hidden", word) for word in self.words)
+        return secrets_among([*words, *self._options(), *os.environ.items()])
 
     def __str__(self) -> str:
         return shlex.join(self.words)
 
     def redacted(self) -> str:
-        words = self.words
-        for value, name in self.secrets.items():
-            words = [word.replace(value, f"[{name}]") for word in words]
-        return printable(shlex.join(words))
+        return printable(shlex.join(redacted(self.words, self.secrets)))
 
     def _options(self) -> Iterator[tuple[str, str]]:
         for word, following in zip(self.words, [*self.words[1:], ""], strict=True):

@@ -13,11 +13,13 @@ from eba.agents.contract import Agent, Answer, Failure, Player, Seat
 from eba.agents.deadline import TooLate, call_within
 from eba.agents.fingerprint import files_digest, object_digest
 from eba.agents.loading import FACTORY, load_object
+from eba.agents.masking import masked_output, read_without_keys
 from eba.agents.memory import Memory
 from eba.agents.tuning import tuning_of
 from eba.core.decisions import timed_out, unreadable
 from eba.core.errors import EbaError, Unavailable
 from eba.core.hashing import Json
+from eba.core.secrets import likely_keys
 from eba.core.text import clipped, describe_exception, printable
 
 DEFAULT_TIMEOUT = 120.0
@@ -168,7 +170,7 @@ class _PythonPlayer(Player):
         argument = self._capability.argument(request)
         try:
             answer = await self._call(partial(method, **self._keywords), argument)
-            content = self._capability.read(answer)
+            content = read_without_keys(self._capability, answer, likely_keys())
         except TooLate:
             content = timed_out()
         except _FAULTS as error:
@@ -190,7 +192,10 @@ class _PythonPlayer(Player):
 
     async def _call(self, call: Callable[..., object], *arguments: object) -> Any:
         agent = self._agent
-        return await call_within(agent.timeout, lambda: call(*arguments), in_loop=agent.is_async)
+        with masked_output():
+            return await call_within(
+                agent.timeout, lambda: call(*arguments), in_loop=agent.is_async
+            )
 
 
 def _is_outage(error: BaseException) -> bool:

@@ -1,12 +1,11 @@
 """Keeps other people's text harmless and free of secrets."""
 
-import os
 import re
-from collections.abc import Iterable
+
+from eba.core.secrets import known_secrets, redacted
+from eba.core.secrets import secrets_among as secrets_among
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SHORTEST_SECRET = 8
 
 
 def printable(text: str) -> str:
@@ -24,20 +23,9 @@ def describe_exception(error: BaseException) -> str:
     return redacted_line(f"{type(error).__name__}: {error}".removesuffix(": "))
 
 
-def secrets_among(settings: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """The values that look like keys, each with its name."""
-    return {
-        value: name
-        for name, value in settings
-        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET
-    }
-
-
 def redacted_line(text: str, limit: int = 300) -> str:
     """A message on one line, without any key from the environment that it may echo."""
-    for value, name in secrets_among(os.environ.items()).items():
-        text = text.replace(value, f"[{name}]")
-    return clipped(" ".join(text.split()), limit)
+    return clipped(" ".join(redacted(text, known_secrets()).split()), limit)
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,30 +1,84 @@
 """Writers that leave either the old file or the whole new one, never a part."""
 
+import errno
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from eba.core.errors import EbaError
+from eba.core.errors import EbaError, Stopped
+
+FREE_SPACE = "Free some space, then run the same command again. Nothing stored is lost."
+RIGHTS = "Check the rights to it and its folder, then run the same command again."
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_PARTIAL = re.compile(r"\..+\.(?P<writer>[1-9][0-9]{0,6})\.part")
 
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    with _replacing(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.writelines([text] if isinstance(text, str) else text)
+
+
+def write_durably(path: Path, content: bytes, *, private: bool = False) -> None:
+    """On the disk when it returns. A `private` file is never readable by others, even in part."""
+    mode = 0o600 if private else 0o666
+    with _replacing(path, "wb", opener=lambda at, how: os.open(at, how, mode)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _replacing(path: Path, mode: str, **how: Any) -> Iterator[IO[Any]]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        partial = partial_for(path)
         try:
-            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                file.writelines([text] if isinstance(text, str) else text)
+            with open(partial, mode, **how) as file:  # noqa: PTH123 - pathlib takes no opener
+                yield file
             partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        except BaseException:
+            with suppress(OSError):
+                partial.unlink()
+            raise
     except OSError as error:
-        raise EbaError(
-            f"cannot be written: {error.strerror}",
-            file=path,
-            remedy="Check the folder's rights and free space, then run the same command again.",
-        ) from error
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> EbaError:
+    cause = f"cannot be written: {error.strerror}"
+    if error.errno in _NO_ROOM:
+        return Stopped(cause, file=path, remedy=FREE_SPACE)
+    return EbaError(cause, file=path, remedy=RIGHTS)
+
+
+def partial_for(path: Path) -> Path:
+    """Where this process builds a file before giving it its name."""
+    _clear_once(path.parent, os.getpid())
+    return path.with_name(f".{path.name}.{os.getpid()}.part")
+
+
+@cache
+def _clear_once(folder: Path, _process: int) -> None:
+    clear_partial_files(folder)
+
+
+def clear_partial_files(folder: Path) -> None:
+    """Remove what killed writers left there."""
+    if os.name != "posix":  # Elsewhere, asking after a process would end it.
+        return
+    with suppress(OSError), os.scandir(folder) as entries:
+        for match in filter(None, (_PARTIAL.fullmatch(entry.name) for entry in entries)):
+            with suppress(OSError):
+                try:
+                    os.kill(int(match["writer"]), 0)
+                except ProcessLookupError:
+                    (folder / match.string).unlink()
 
 
 def write_json(path: Path, value: Any) -> None:

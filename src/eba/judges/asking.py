@@ -2,15 +2,16 @@
 
 import asyncio
 import json
+import logging
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import Answer, Failure
-from eba.core.hashing import Json
+from eba.core.hashing import Json, digest
 from eba.core.loops import run_in_loop
-from eba.core.text import redacted_line
+from eba.core.text import printable, redacted_line
 
 ATTEMPTS = 3
 DEFAULT_CONCURRENCY = 10
@@ -39,11 +40,24 @@ class Judge:
         )
         self._schema = schema
         self._failed_in_a_row = 0
+        # A digest, as kept verdicts should name no host.
+        self._origin = {"server": digest(self._agent.server)[-12:]} if self._agent.server else {}
+        self._has_cautioned = False
 
     def identity(self) -> Json:
-        """All that can change its verdicts, the prompt apart."""
+        """All that can change its verdicts, but for the prompt and the server, which may move."""
         identity = self._agent.identity([])
         return {key: identity[key] for key in ("name", "settings", "schema")}
+
+    def caution_if_moved(self, kept_usage: Json) -> None:
+        """Another server may serve another model under the same name."""
+        if kept_usage.get("server") != self._origin.get("server") and not self._has_cautioned:
+            self._has_cautioned = True
+            logging.getLogger("eba").warning(
+                "Caution: kept answers of %s came from another server, and are used again. "
+                "If this one serves another model, start anew with another --out.",
+                printable(self.name),
+            )
 
     def connect(self) -> None:
         """Find the provider and its key, or raise `EbaError`. This makes no call."""
@@ -56,7 +70,7 @@ class Judge:
         """
         from eba.agents.calling import call_model
 
-        spent: Json = {}
+        spent: Json = dict(self._origin)
         for attempt in range(ATTEMPTS):
             if self._failed_in_a_row >= GIVE_UP_AFTER:
                 raise Failure("judge", UNTRIED)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.errors import EbaError
+from eba.files.database import awaits_salvage
+from eba.files.locking import holding
+from eba.files.writing import clear_partial_files
 
 
 @dataclass(frozen=True)
@@ -44,19 +47,21 @@ class RunFolder:
         return self.path / track
 
     def require_run(self) -> None:
+        if awaits_salvage(self.store):
+            remedy = "Repeat the command that made the run, which keeps what is intact."
+            raise EbaError("its store was set aside as damaged", file=self.path, remedy=remedy)
         if not self.store.is_file():
             raise EbaError(
                 f"this is not a run folder: it has no {self.store.name}",
                 file=self.path,
                 remedy="Name the folder that eba run wrote.",
             )
+        self._refuse_emptied_store()
 
     @contextmanager
     def claimed(self, tracks: Iterable[str] = ()) -> Iterator[None]:
-        """Hold the folder for this process. The system lets go of it if the process dies."""
-        from filelock import FileLock, Timeout
-
-        if not self.store.exists():
+        """Hold the folder for this process, and mend what a kill or damage left."""
+        if not self.store.exists() and not awaits_salvage(self.store):
             own = (self.scorecard, self.page, self.prompt, self.receipts, self.claims)
             for taken in (*own, *map(self.exports, tracks)):
                 if taken.exists():
@@ -65,20 +70,17 @@ class RunFolder:
                         file=self.path,
                         remedy="Choose another folder with --out.",
                     )
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / ".lock").acquire(timeout=0)
-        except Timeout as error:
-            raise EbaError(
-                "another process is working in this folder",
-                file=self.path,
-                remedy="Wait for it to end, or choose another folder with --out.",
-            ) from error
-        except OSError as error:
-            raise EbaError(
-                f"cannot be used as a run folder: {error.strerror}",
-                file=self.path,
-                remedy="Choose a folder that you may write to.",
-            ) from error
-        with lock:
+        with holding(self.path):
+            self._refuse_emptied_store()
+            clear_partial_files(self.logs)
+            if awaits_salvage(self.store):
+                from eba.runs.store import salvage
+
+                salvage(self.store)
             yield
+
+    def _refuse_emptied_store(self) -> None:
+        """SQLite would take it for a new one, and the results beside it would be overwritten."""
+        if self.scorecard.exists() and self.store.exists() and self.store.stat().st_size < 2:
+            remedy = "Restore it from a copy, or start anew with another --out."
+            raise EbaError("is damaged (it is empty)", file=self.store, remedy=remedy)

@@ -12,8 +12,11 @@ from typing import Self
 
 from eba.agents.capabilities import Capability
 from eba.agents.contract import Agent, Answer, Player, Seat
+from eba.agents.masking import read_without_keys
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.secrets import likely_keys
+from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.folder import RunFolder
 from eba.runs.judging import judges_of
 from eba.runs.local import play_locally
@@ -23,7 +26,7 @@ from eba.runs.play import failure_in, open_case
 from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run
-from eba.runs.runner import Execution, check_same_plan, judge_and_publish, play_built_in_agents
+from eba.runs.runner import check_same_plan, judge_and_publish
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, load_track
 
@@ -86,8 +89,16 @@ class HostedRun:
                 subject = Outsider(self.plan.subject["name"])
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
             self._open.clear()
+            self._record_ended_cases(store)
             self._store, self._held = store, held.pop_all()
         return self
+
+    def _record_ended_cases(self, store: Store) -> None:
+        """A salvaged store may have all of a case's answers, and not its record."""
+        for ref in self.unfinished():
+            if ref.id in self._answered and (case := self._rebuilt(ref, store)).done:
+                store.add_record(SUBJECT, ref, case.record())
+                self._finished.add(ref.id)
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
@@ -178,7 +189,7 @@ class HostedCase:
 
         With `epoch`, a new answer is refused unless the case stands there.
         """
-        answer = load_track(self.ref.track).capability.read(raw)
+        answer = read_without_keys(load_track(self.ref.track).capability, raw, likely_keys())
         key = None if idempotency_key is None else _fingerprint(idempotency_key)
         with self._run._turn() as store:
             if key and (first := store.under_key(self.ref.id, key)):

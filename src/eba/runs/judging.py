@@ -33,7 +33,12 @@ def judge_stored_answers(
     plan: Plan, store: Store, judges: Judges, concurrency: int | None, reporter: Reporter
 ) -> None:
     judgements = list(judgements_of(plan, store))
-    waiting = [each for each in judgements if store.verdict(each.key) is None]
+    waiting = []
+    for each in judgements:
+        if (usage := store.verdict_usage(each.key)) is None:
+            waiting.append(each)
+        else:
+            judges[each.judge["name"]].caution_if_moved(usage)
     if not waiting:
         return
     # Those that failed before go last, so that they cannot make a judge give up on the others.

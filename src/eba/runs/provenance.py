@@ -57,11 +57,25 @@ def provenance(plan: Plan, store: Store) -> Json:
         "sittings": store.note("sittings") or [],
         "usage": _usage(store.usages()),
         **({"judge_usage": _usage(store.verdict_usages())} if plan.judging else {}),
+        **({"mixed_judges": mixed} if (mixed := _mixed_judges(plan, store)) else {}),
         "failures": [
             {"whose": whose, "message": message, "count": count}
             for (whose, message), count in failures.most_common(10)
         ],
     }
+
+
+def _mixed_judges(plan: Plan, store: Store) -> list[str]:
+    """Those whose verdicts came from several servers, or from models of several names."""
+    every = {(usage.get("server"), usage.get("model")) for usage in store.verdict_usages()}
+    if len(every) < 2:
+        return []
+    origins = {
+        (each.judge["name"], usage.get("server"), usage.get("model"))
+        for each in judgements_of(plan, store)
+        if (usage := store.verdict_usage(each.key)) is not None
+    }
+    return sorted(name for name, count in Counter(each[0] for each in origins).items() if count > 1)
 
 
 def _usage(usages: Iterator[Json]) -> Json:

@@ -1,83 +1,60 @@
 """A run's SQLite store. Every write is its own commit, so a kill loses nothing that was written."""
 
 import json
-import sqlite3
+import logging
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
 
 from eba.agents.contract import FORGOTTEN, Answer, Failure
-from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.text import counted, printable
+from eba.files.database import Database, Layout, salvaged, set_aside
+from eba.files.database import StoreError as StoreError
 from eba.files.writing import write_text
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Record
 
 FORMAT = 1
-
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE answers (
-    case_id TEXT, step INTEGER, content TEXT NOT NULL, usage TEXT NOT NULL,
-    PRIMARY KEY (case_id, step)
-) WITHOUT ROWID;
-CREATE TABLE records (
-    player TEXT, case_id TEXT, track TEXT NOT NULL, result TEXT NOT NULL, receipt TEXT,
-    PRIMARY KEY (player, case_id)
-);
-CREATE TABLE materials (track TEXT PRIMARY KEY, material BLOB NOT NULL);
-CREATE TABLE memories (case_id TEXT PRIMARY KEY, memory TEXT NOT NULL);
-CREATE TABLE failures (case_id TEXT PRIMARY KEY, whose TEXT NOT NULL, message TEXT NOT NULL);
-CREATE TABLE verdicts (key TEXT PRIMARY KEY, content TEXT NOT NULL, usage TEXT NOT NULL);
-CREATE TABLE judge_failures (key TEXT PRIMARY KEY, message TEXT NOT NULL);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-# Only a hosted run has this table. Readers need not know it, so the format stays the same.
-_KEYS = """CREATE TABLE IF NOT EXISTS keys (
-    case_id TEXT, key TEXT, answer TEXT NOT NULL, acknowledgement TEXT NOT NULL,
-    PRIMARY KEY (case_id, key)
-) WITHOUT ROWID"""
+_LAYOUT = Layout(
+    b"EBAr",
+    FORMAT,
+    {
+        "notes": ("name TEXT, value TEXT", "name"),
+        "materials": ("track TEXT, material BLOB", "track"),
+        "answers": ("case_id TEXT, step INTEGER, content TEXT, usage TEXT", "case_id, step"),
+        "records": (
+            "player TEXT, case_id TEXT, track TEXT, result TEXT, receipt TEXT",
+            "player, case_id",
+        ),
+        "memories": ("case_id TEXT, memory TEXT", "case_id"),
+        "failures": ("case_id TEXT, whose TEXT, message TEXT", "case_id"),
+        "verdicts": ("key TEXT, content TEXT, usage TEXT", "key"),
+        "judge_failures": ("key TEXT, message TEXT", "key"),
+        "keys": ("case_id TEXT, key TEXT, answer TEXT, acknowledgement TEXT", "case_id, key"),
+    },
+    small_rows=("answers", "keys"),
+)
 
 
 class Store:
     """Each process opens its own. Answers and failures are the subject's alone."""
 
-    def __init__(self, path: Path, *, any_thread: bool = False) -> None:
-        """With `any_thread`, the caller sees to it that threads take turns."""
-        self.path = path
-        with self._explained():
-            self._db = sqlite3.connect(
-                path, timeout=60, isolation_level=None, check_same_thread=not any_thread
-            )
-            try:
-                self._check_format()
-            except BaseException:
-                self._db.close()
-                raise
+    def __init__(self, path: Path, *, any_thread: bool = False, check: bool = True) -> None:
+        """With `any_thread`, the caller sees to it that threads take turns.
 
-    def _check_format(self) -> None:
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version == 0 and not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            self._db.executescript(_SCHEMA)
-        elif version != FORMAT:
-            raise EbaError(
-                f"the store has format {version}, and this EBA reads format {FORMAT}",
-                file=self.path,
-                remedy="Upgrade EBA, or choose another folder with --out.",
-            )
+        The `check` for damage reads the whole file. A worker can leave it to its parent.
+        """
+        self.path = path
+        self._db = Database(path, _LAYOUT, any_thread=any_thread, check=check)
+        self._run, self._insert = self._db.run, self._db.insert
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        # Back to one file, which can be copied or read from a read-only folder.
-        with suppress(sqlite3.Error):
-            self._db.execute("PRAGMA busy_timeout = 0")
-            self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()
 
     def prepare_to_play(self, *, survive_power_loss: bool) -> None:
@@ -89,34 +66,24 @@ class Store:
         return found[0] if found else None
 
     def set_note(self, name: str, value: object) -> None:
-        self._run("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, json.dumps(value))
+        self._insert("notes", name, json.dumps(value), on_conflict="REPLACE")
 
     def plan(self, *, with_materials: bool = False) -> Plan | None:
         if (stored := self.note("plan")) is None:
             return None
         materials = self._run("SELECT track, material FROM materials") if with_materials else []
-        with self._explained():
+        with self._db.explained():
             return Plan.model_validate({**stored, "materials": dict(materials)})
 
     def set_plan(self, plan: Plan) -> None:
         with self.at_once():
             for track, material in plan.materials.items():
-                self._run("INSERT OR REPLACE INTO materials VALUES (?, ?)", track, material)
+                self._insert("materials", track, material, on_conflict="REPLACE")
             self.set_note("plan", plan.model_dump())
 
-    @contextmanager
-    def at_once(self) -> Iterator[None]:
+    def at_once(self) -> AbstractContextManager[None]:
         """Make several writes one commit. Within another such block, they join its commit."""
-        if self._db.in_transaction:
-            yield
-            return
-        self._run("BEGIN IMMEDIATE")
-        try:
-            yield
-            self._run("COMMIT")
-        except BaseException:
-            self._db.rollback()
-            raise
+        return self._db.at_once()
 
     def answers(self, case: str) -> list[Json]:
         return list(self._json("SELECT content FROM answers WHERE case_id = ? ORDER BY step", case))
@@ -130,18 +97,17 @@ class Store:
     def add_answer(self, case: str, step: int, answer: Answer) -> None:
         row = case, step, json.dumps(answer.content), json.dumps(answer.usage)
         with self.at_once():
-            self._run("INSERT INTO answers VALUES (?, ?, ?, ?)", *row)
+            self._insert("answers", *row)
             if answer.memory:
                 memory = json.dumps(answer.memory)
-                self._run("INSERT OR REPLACE INTO memories VALUES (?, ?)", case, memory)
+                self._insert("memories", case, memory, on_conflict="REPLACE")
 
     def prepare_to_host(self) -> None:
         self.prepare_to_play(survive_power_loss=True)
-        self._run(_KEYS)
 
     def add_key(self, case: str, key: str, answer: str, acknowledgement: Json) -> None:
         row = case, key, answer, json.dumps(acknowledgement)
-        self._run("INSERT INTO keys VALUES (?, ?, ?, ?)", *row)
+        self._insert("keys", *row)
 
     def under_key(self, case: str, key: str) -> tuple[str, Json] | None:
         """The digest of the answer that came with an idempotency key, and its acknowledgement."""
@@ -161,9 +127,10 @@ class Store:
     def add_record(self, player: str, case: CaseRef, record: Record) -> None:
         receipt = json.dumps(record.receipt) if record.receipt and player == SUBJECT else None
         row = player, case.id, case.track, json.dumps(record.result), receipt
-        self._run("INSERT INTO records VALUES (?, ?, ?, ?, ?)", *row)
-        if player == SUBJECT:
-            self._run("DELETE FROM memories WHERE case_id = ?", case.id)
+        with self.at_once():
+            self._insert("records", *row)
+            if player == SUBJECT:
+                self._run("DELETE FROM memories WHERE case_id = ?", case.id)
 
     def results(self, track: str, player: str) -> Iterator[Json]:
         query = "SELECT result FROM records WHERE player = ? AND track = ? ORDER BY case_id"
@@ -179,7 +146,7 @@ class Store:
 
     def add_failure(self, case: str, failure: Failure) -> None:
         row = case, failure.whose, failure.message
-        self._run("INSERT OR REPLACE INTO failures VALUES (?, ?, ?)", *row)
+        self._insert("failures", *row, on_conflict="REPLACE")
 
     def add_void(self, case: str, failure: Failure, standing: int) -> None:
         """Take back all but its first `standing` answers, and what the agent remembered."""
@@ -187,7 +154,7 @@ class Store:
             self._run("DELETE FROM answers WHERE case_id = ? AND step >= ?", case, standing)
             self._run("DELETE FROM memories WHERE case_id = ?", case)
             if standing:
-                self._run("INSERT INTO memories VALUES (?, ?)", case, json.dumps(FORGOTTEN))
+                self._insert("memories", case, json.dumps(FORGOTTEN))
             self.add_failure(case, failure)
 
     def add_log(self, case: str, text: str) -> None:
@@ -205,38 +172,48 @@ class Store:
 
     def add_verdict(self, key: str, verdict: Answer) -> None:
         row = key, json.dumps(verdict.content), json.dumps(verdict.usage)
-        self._run("INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?)", *row)
+        self._insert("verdicts", *row, on_conflict="IGNORE")
+
+    def verdict_usage(self, key: str) -> Json | None:
+        return next(self._json("SELECT usage FROM verdicts WHERE key = ?", key), None)
 
     def verdict_usages(self) -> Iterator[Json]:
         return self._json("SELECT usage FROM verdicts")
 
     def add_judge_failure(self, key: str, failure: Failure) -> None:
-        self._run("INSERT OR REPLACE INTO judge_failures VALUES (?, ?)", key, failure.message)
+        self._insert("judge_failures", key, failure.message, on_conflict="REPLACE")
 
     def judge_failures(self) -> dict[str, str]:
-        query = "SELECT * FROM judge_failures WHERE key NOT IN (SELECT key FROM verdicts)"
+        query = (
+            "SELECT key, message FROM judge_failures WHERE key NOT IN (SELECT key FROM verdicts)"
+        )
         return dict(self._run(query))
 
-    def _run(self, query: str, *values: object) -> list[Any]:
-        with self._explained():
-            return self._db.execute(query, values).fetchall()
-
     def _json(self, query: str, *values: object) -> Iterator[Any]:
-        with self._explained():
-            for (text,) in self._db.execute(query, values):
-                yield json.loads(text)
+        return (json.loads(text) for (text,) in self._db.rows(query, *values))
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, ValueError) as error:
+
+def salvage(path: Path) -> None:
+    """Make a store of what is intact in the one that was set aside."""
+    with salvaged(path, _LAYOUT) as db:
+        if not db.run("SELECT 1 FROM notes WHERE name = 'plan'"):
             raise StoreError(
-                f"the store cannot be used: {error}",
-                file=self.path,
-                remedy="Check rights and free space. If it is damaged, restore it or start anew.",
-            ) from error
-
-
-class StoreError(EbaError):
-    """Ends a run at once: an answer that cannot be stored must not be followed by another."""
+                "has lost its plan, so nothing shows which run its answers belong to",
+                file=set_aside(path),
+                remedy="Restore it from a copy, or start anew with another --out.",
+            )
+        # An answer means nothing without those before it.
+        db.run("""DELETE FROM answers WHERE step > (SELECT count(*) FROM answers AS earlier
+                  WHERE earlier.case_id = answers.case_id AND earlier.step < answers.step)""")
+        db.run("""DELETE FROM keys WHERE json_extract(acknowledgement, '$.epoch')
+                  >= (SELECT count(*) FROM answers WHERE case_id = keys.case_id)""")
+        # What an agent remembered may be of answers that are lost.
+        db.run("DELETE FROM memories")
+        begun = "SELECT case_id FROM answers EXCEPT SELECT case_id FROM records WHERE player = ?"
+        for (case,) in db.run(begun, SUBJECT):
+            db.insert("memories", case, json.dumps(FORGOTTEN))
+        kept = ", ".join(
+            counted(db.run(f"SELECT count(*) FROM {noun}s")[0][0], noun)
+            for noun in ("answer", "record", "verdict")
+        )
+    logging.getLogger("eba").warning("Saved from %s: %s.", printable(str(set_aside(path))), kept)

@@ -8,8 +8,8 @@ from eba.comparing.verdicts import compare_metrics
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.version import __version__
+from eba.runs.execution import Execution, check_execution, is_model
 from eba.runs.gate import BLOCKED
-from eba.runs.runner import Execution, _check_execution, _is_model
 from eba.sealing.aggregates import comparison_of
 from eba.sealing.announcing import refuse_if_retired, refuse_if_used_up, refuse_second_opening
 from eba.sealing.entrants import Entrant
@@ -59,8 +59,8 @@ def _execution_for(steward: Steward, entrant: Entrant, how: Execution) -> Execut
     if agent is None or kept_file(steward, entrant.content).exists():
         return how
     own = Execution(how.jobs, how.concurrency if agent.is_async else None)
-    _check_execution(entrant.plan, agent, own)
-    if _is_model(agent):
+    check_execution(entrant.plan, agent, own)
+    if is_model(agent):
         agent.connect()
     return own
 

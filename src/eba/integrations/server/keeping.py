@@ -77,9 +77,9 @@ class Keeper:
 
     def _claim(self, run: str) -> _Open:
         folder = self.register.folder(run)
-        folder.require_run()
         with ExitStack() as held:
             held.enter_context(folder.claimed())
+            folder.require_run()
             with Store(folder.store) as store:
                 plan = stored_plan(store)
             hosted = held.enter_context(HostedRun(plan, _HeldFolder(folder.path)))

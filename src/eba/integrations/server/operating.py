@@ -89,7 +89,8 @@ def reveal(register: Register, name: str, out: Path) -> Json:
 
 def described(register: Register, entry: Entry) -> Json:
     folder = register.folder(entry.id)
-    with Store(folder.store) as store:
+    folder.require_run()
+    with Store(folder.store, check=False) as store:
         plan, finished = stored_plan(store), store.finished(SUBJECT)
     return {
         "run_id": entry.id,

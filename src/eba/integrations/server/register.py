@@ -5,16 +5,19 @@ import re
 import secrets
 import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from eba.core.errors import EbaError
+from eba.files.database import unusable
 from eba.runs.folder import RunFolder
 
 FORMAT = 1
+_RESTORE = "Restore it from a copy. Each folder under runs/ stands alone, for eba report."
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -62,11 +65,13 @@ class Register:
             raise EbaError("this is not a server's folder", file=path, remedy=remedy)
         ((version,),) = self._run("PRAGMA user_version")
         if version == 0:
-            with closing(sqlite3.connect(self._file, timeout=30)) as db:
+            with self._connected() as db:
                 db.executescript(_SCHEMA)
         elif version != FORMAT:
             cause = f"has format {version}, and this EBA reads format {FORMAT}"
             raise EbaError(cause, file=self._file, remedy="Upgrade EBA.")
+        if self._run("PRAGMA integrity_check(1)") != [("ok",)]:
+            raise EbaError("is damaged", file=self._file, remedy=_RESTORE)
 
     def folder(self, run: str) -> RunFolder:
         return RunFolder(self.path / "runs" / run)
@@ -125,12 +130,17 @@ class Register:
         return self._execute(query, values)
 
     def _execute(self, query: str, values: Any) -> list[Any]:
+        with self._connected() as db:
+            return db.execute(query, values).fetchall()
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self._file, timeout=30, isolation_level=None)) as db:
-                return db.execute(query, values).fetchall()
+                yield db
         except sqlite3.Error as error:
-            remedy = "Check rights and free space. If it is damaged, restore it."
-            raise EbaError(f"cannot be used: {error}", file=self._file, remedy=remedy) from error
+            damaged = EbaError(f"is damaged ({error})", file=self._file, remedy=_RESTORE)
+            raise unusable(self._file, error) or damaged from error
 
 
 def _hashed(token: str) -> str:

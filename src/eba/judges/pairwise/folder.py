@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.replies import shown
 from eba.files.decoding import MEBIBYTE, read_bytes
+from eba.files.locking import holding
 from eba.files.writing import write_json, write_text
 from eba.judges.pairwise.judging import Judged
 from eba.judges.pairwise.pairs import FIRST_WINS, SECOND_WINS, TIE
@@ -74,10 +73,7 @@ class Folder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        with self._explained():
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / ".lock").acquire(timeout=0)
-        with lock:
+        with holding(self.path):
             self.require_same_plan()
             write_json(self._plan_file, self.plan)
             yield
@@ -90,9 +86,6 @@ class Folder:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except Timeout as error:
-            cause, remedy = "another process is working in this folder", "Wait for it to end."
-            raise EbaError(cause, file=self.path, remedy=remedy) from error
         except OSError as error:
             cause = f"cannot be used as a folder: {error.strerror}"
             raise EbaError(cause, file=self.path, remedy=_ANOTHER) from error

@@ -8,7 +8,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import digest
 from eba.files.documents import read_json
 from eba.files.validation import validated
-from eba.files.writing import write_json
+from eba.files.writing import json_text, write_durably
 from eba.trials.assignment.rows import person_columns
 from eba.trials.plans.fields import Day, Part
 from eba.trials.plans.plan import TrialPlan
@@ -53,9 +53,9 @@ def with_draw(ledger: Ledger, draw: Draw) -> Ledger:
 
 
 def write_ledger(plan: Path, ledger: Ledger) -> None:
-    write_json(ledger_path(plan), ledger.model_dump(mode="json"))
+    content = json_text(ledger.model_dump(mode="json")).encode()
     # Whoever can read the seed can foresee the arms of people still to come.
-    ledger_path(plan).chmod(0o600)
+    write_durably(ledger_path(plan), content, private=True)
 
 
 def draw_for(

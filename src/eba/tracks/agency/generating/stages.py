@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from eba.agents.contract import Answer
 from eba.core.hashing import Json
+from eba.files.locking import holding
 from eba.judges.asking import is_same_model
 from eba.judges.keeping import KeptCalls
 from eba.tracks.agency.generating.calls import Asked, ask_all
@@ -28,6 +29,11 @@ def generate(order: Order, destination: Destination, concurrency: int | None = N
     # Both, so that a missing key of the judge's shows before the writer is paid.
     order.writer.connect()
     order.judge.connect()
+    with holding(destination.folder):
+        return _generate(order, destination, concurrency)
+
+
+def _generate(order: Order, destination: Destination, concurrency: int | None) -> Json:
     planned = batches(order)
     with KeptCalls(destination.calls) as kept:
         writing = ask_all(kept, order.writer, planned, label="Writing", concurrency=concurrency)

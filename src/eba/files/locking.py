@@ -1,0 +1,29 @@
+"""One writing process for each folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from eba.core.errors import EbaError
+from eba.files.writing import unwritable
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep it for this process. The system lets go if the process dies."""
+    from filelock import FileLock, Timeout
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout as error:
+        cause = "another process is working in this folder"
+        remedy = "Wait for it to end, or choose another place with --out."
+        raise EbaError(cause, file=folder, remedy=remedy) from error
+    except (FileExistsError, NotADirectoryError) as error:
+        cause = "cannot be used as a folder: a file stands in its way"
+        raise EbaError(cause, file=folder, remedy="Choose another place with --out.") from error
+    except OSError as error:
+        raise unwritable(folder, error) from error
+    with lock:
+        yield

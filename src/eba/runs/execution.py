@@ -1,0 +1,148 @@
+"""How a plan's cases get played: by whom, in what order, and in which processes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeGuard
+
+from eba.agents.built_in import BuiltIn
+from eba.agents.contract import Agent
+from eba.core.errors import EbaError
+from eba.core.secrets import refuse_keys
+from eba.judges.asking import UNTRIED
+from eba.runs.folder import RunFolder
+from eba.runs.local import Cast, Work, Yardstick, check_can_travel, play_locally
+from eba.runs.plan import Plan
+from eba.runs.planning import check_whole_number
+from eba.runs.play import Advance, Turn, has_fixed_length
+from eba.runs.progress import Reporter
+from eba.runs.store import Store
+from eba.runs.track import SUBJECT, CaseRef, load_track
+
+if TYPE_CHECKING:
+    from eba.agents.model import ModelAgent
+
+Play = Callable[[Sequence[Work], Cast, Store, Advance], None]
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How to do the work. Nothing here can change a decision."""
+
+    jobs: int = 1
+    concurrency: int | None = None
+    allow_missing: bool = False
+    timeout: float | None = None
+    """For the judges' calls, as is `max_retries`."""
+    max_retries: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        check_whole_number("--jobs", self.jobs, 1, 1024)
+        if self.scheduler is not None and self.jobs > 1:
+            remedy = "Leave --jobs out: a cluster runs one process for each thread of a worker."
+            raise EbaError("--jobs and --scheduler were both given", remedy=remedy)
+        if self.concurrency is not None:
+            check_whole_number("--concurrency", self.concurrency, 1, 10_000)
+
+
+def check_execution(plan: Plan, agent: Agent, how: Execution) -> None:
+    refuse_keys({"parameters": plan.subject.get("parameters")})
+    if (how.concurrency or 1) > 1 and not agent.is_async and not plan.judging:
+        raise EbaError("--concurrency needs a model or an async agent", remedy="Use --jobs.")
+    if how.jobs > 1 and not is_model(agent):
+        check_can_travel(agent)
+
+
+def is_model(agent: Agent) -> TypeGuard["ModelAgent"]:
+    # By its form, so that other runs need not import Inspect.
+    return agent.form == "model"
+
+
+@contextmanager
+def processes(plan: Plan, agent: Agent, how: Execution) -> Iterator[tuple[Play, int]]:
+    """What plays the cases, and in how many processes."""
+    if how.scheduler is None:
+        yield partial(play_locally, jobs=how.jobs), how.jobs
+        return
+    from eba.runs.cluster import connected
+
+    # A model is called from here, so that its key stays here.
+    subject = {} if is_model(agent) else {SUBJECT: agent}
+    with connected(how.scheduler, plan, subject | _built_in_agents(plan)) as cluster:
+        yield cluster.play, cluster.size
+
+
+def play_subject(
+    cases: list[CaseRef],
+    plan: Plan,
+    agent: Agent,
+    store: Store,
+    folder: RunFolder,
+    how: Execution,
+    play: Play,
+    reporter: Reporter,
+) -> None:
+    finished, stored = store.finished(SUBJECT), sum(store.answer_counts().values())
+    if counts_answers := all(map(has_fixed_length, cases)):
+        label, total, done = "Answers", sum(case.steps for case in cases), stored
+        kept = f"{stored:,} of {total:,} answers are already stored in {folder.path}."
+    else:
+        label, total, done = "Cases", len(cases), len(finished)
+        kept = (
+            f"Answers already stored in {folder.path}: {stored:,}. "
+            f"Cases finished: {done:,} of {total:,}."
+        )
+    if stored:
+        reporter.say(kept)
+    turns = [Turn(SUBJECT, case, counts_answers) for case in cases if case.id not in finished]
+    if not turns:
+        return
+    # Those that failed before go last, so that they cannot make a run give up on the others.
+    failed = {case for case, (_, message) in store.failures().items() if UNTRIED not in message}
+    turns.sort(key=lambda turn: turn.case.id in failed)
+    with reporter.working(label, total, done) as advance:
+        if is_model(agent):
+            from eba.runs.through_inspect import play_through_inspect
+
+            play_through_inspect(turns, agent, plan, store, folder.logs, how.concurrency, advance)
+        else:
+            cast = Cast({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1)
+            play(turns, cast, store, advance)
+
+
+def _built_in_agents(plan: Plan) -> dict[str, Agent]:
+    return {
+        each: BuiltIn(each) for name in plan.tracks for each in load_track(name).built_in_agents
+    }
+
+
+def play_built_in_agents(
+    cases: list[CaseRef], plan: Plan, store: Store, play: Play, reporter: Reporter
+) -> None:
+    players = {name: load_track(name).built_in_agents for name in plan.tracks}
+    agents = _built_in_agents(plan)
+    finished = {player: store.finished(player) for player in agents}
+    counts_answers = all(map(has_fixed_length, cases))
+    turns = [
+        Turn(player, case, counts_answers)
+        for case in cases
+        for player in players[case.track]
+        if case.repeat == 1 and case.id not in finished[player]
+    ]
+    if turns:
+        store.prepare_to_play(survive_power_loss=False)
+        total = sum(turn.case.steps if counts_answers else 1 for turn in turns)
+        label = f"Built-in agents' {'decisions' if counts_answers else 'cases'}"
+        with reporter.working(label, total) as advance:
+            play(turns, Cast(agents, plan), store, advance)
+    _work_out_yardsticks(plan, store, play, reporter)
+
+
+def _work_out_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporter) -> None:
+    finished = cache(store.finished)
+    every = (each for name in plan.tracks for each in load_track(name).yardsticks(plan))
+    if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
+        with reporter.working("Yardsticks", len(waiting)) as advance:
+            play(waiting, Cast({}, plan), store, advance)
