@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from eba.core.hashing import Json
+from eba.core.limits import DEEPEST_NESTING, LONGEST_REPLY, MOST_BROKEN_OBJECTS, is_too_deep
 from eba.core.text import clipped
 
-LONGEST_REPLY = 100_000
 LONGEST_ERROR = 2000
 
 # How harnesses and clients write a failure where the reply should be.
@@ -63,16 +63,22 @@ def objects_in(reply: str, *, within_broken: bool = True) -> list[Json]:
 
 def _json_objects(text: str, within_broken: bool) -> list[Json]:
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_contradictions)
-    objects, end = [], 0
+    objects, end, broken = [], 0, 0
     for opening in re.finditer(r'\{\s*["}]', text):
         if opening.start() >= end:
             try:
                 found, end = decoder.raw_decode(text, opening.start())
             except json.JSONDecodeError as error:
+                # Each attempt may read to the end of the reply.
+                if (broken := broken + 1) > MOST_BROKEN_OBJECTS:
+                    cause = f"the reply holds more than {MOST_BROKEN_OBJECTS} broken JSON objects"
+                    raise ValueError(cause) from None
                 end = end if within_broken else error.pos
                 continue
             except (ValueError, RecursionError):
                 return []
+            if is_too_deep(found):
+                raise ValueError(f"the reply is nested more than {DEEPEST_NESTING} levels deep")
             objects.append(found)
     return objects
 

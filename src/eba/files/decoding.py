@@ -2,12 +2,13 @@
 
 import codecs
 import re
+import stat
 from pathlib import Path
 
 from eba.core.errors import EbaError
+from eba.core.limits import LARGEST_TEXT
+from eba.core.limits import MEBIBYTE as MEBIBYTE
 from eba.core.text import clipped, printable
-
-MEBIBYTE = 2**20
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _BYTE_ORDER_MARKS = {
@@ -29,13 +30,25 @@ _TELLTALE_UTF8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\xbf]{2}")
 _SAVE_AS_UTF8 = "Save the file again as UTF-8 text."
 
 
+def read_text(path: Path) -> str:
+    """A file that a person wrote, such as a prompt or a plan."""
+    return decode(read_bytes(path, LARGEST_TEXT), path)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
-    if_wrong = "Check that this is the file you meant."
     try:
-        if path.is_dir():
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
             raise EbaError("is a folder, not a file", file=path, remedy="Name a file inside it.")
+        # These may never end, and would be empty when they are read again to be hashed.
+        if not stat.S_ISREG(status.st_mode):
+            remedy = "Save what it gives to a file, and name that."
+            raise EbaError("is a pipe or a device, not a file", file=path, remedy=remedy)
+        if status.st_size > limit:
+            cause = f"is larger than the limit of {limit / MEBIBYTE:,g} MiB"
+            raise EbaError(cause, file=path, remedy="Check that this is the file you meant.")
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            data = file.read(status.st_size + 1)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise EbaError("does not exist", file=path, remedy="Check the path.") from error
     except OSError as error:
@@ -44,9 +57,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
             file=path,
             remedy="Check the file's rights, and close any program that has it open.",
         ) from error
-    if len(data) > limit:
-        cause = f"is larger than the limit of {limit // MEBIBYTE:,} MiB"
-        raise EbaError(cause, file=path, remedy=if_wrong)
+    if len(data) > status.st_size:
+        raise EbaError("grew while it was read", file=path, remedy="Wait until it is complete.")
     return data
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import polars as pl
 
+from eba.core.limits import LONGEST_TABLE_LINE, MOST_CELLS, MOST_COLUMNS, ROWS_SEARCHED
 from eba.core.text import counted
-from eba.files import grids
+from eba.files import grids, sizes
 from eba.files.cells import PADDING, Cells, Column, DecimalMark, Origin, trimmed
 from eba.files.grids import POSITION
-from eba.files.headers import ROWS_SEARCHED, Header, Wanted, find_header, locate_columns
+from eba.files.headers import Header, Wanted, find_header, locate_columns
 
 _NO_DELIMITER = "\0"  # decoded text never holds one
 _USUAL_DECIMAL: dict[str, DecimalMark] = {",": ".", ";": ",", " ": ".", _NO_DELIMITER: "."}
@@ -26,7 +27,11 @@ def read_delimited(text: str, path: Path, wanted: Wanted) -> Cells:
     at = Origin(path, "line", wanted.private)
     # Files that were joined end to end have a byte-order mark before each header.
     text = text.replace("\ufeff", "")
+    sizes.check_lines(text, at)
     delimiter, header = _find_layout(text, wanted)
+    sizes.check_shape(text.count("\n", 0, -1), len(header.names), path)
+    if len(text) > MOST_CELLS:
+        sizes.check_count(text.count(delimiter), MOST_CELLS, "cells", path)
     if (grid := _plain_grid(text, delimiter, header)) is not None:
         indexes = locate_columns(header.names, wanted, path, "line 1", header.is_evident)
         rows = grids.data_rows(grid, header.row)
@@ -91,10 +96,12 @@ def _careful_rows(
 
 def _find_layout(text: str, wanted: Wanted) -> tuple[str, Header]:
     """The delimiter is the one under which a row has the wanted names."""
-    start = "\n".join(text.split("\n", ROWS_SEARCHED)[:ROWS_SEARCHED])
+    start = "\n".join(text[:LONGEST_TABLE_LINE].split("\n", ROWS_SEARCHED)[:ROWS_SEARCHED])
 
     def layout(delimiter: str) -> tuple[str, Header]:
-        rows = _split(start, delimiter).select(_FIELDS.list.eval(_cell(pl.element())))
+        # One more than the limit is enough to show that a header is past it.
+        fields = _FIELDS.list.head(MOST_COLUMNS + 1).list.eval(_cell(pl.element()))
+        rows = _split(start, delimiter).select(fields)
         return delimiter, find_header(rows.to_series().to_list(), wanted)
 
     declared = _SEP_LINE.match(start)
@@ -110,7 +117,7 @@ def _find_layout(text: str, wanted: Wanted) -> tuple[str, Header]:
 def _split(text: str, delimiter: str) -> pl.DataFrame:
     """Each record with its fields, still in their quotes, and the line that it starts on."""
     if delimiter == " ":
-        text = re.sub(r"(?m)^ +| +$", "", text)
+        text = re.sub(r"(?m)^ +|(?<! ) ++$", "", text)
     elif '"' not in text:
         lines = pl.Series("record", [text]).str.split("\n").explode().to_frame()
         return lines.with_columns(fields=_RECORD.str.split(delimiter)).with_row_index(POSITION, 1)

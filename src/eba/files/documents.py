@@ -9,12 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from eba.core.errors import EbaError
-from eba.files.decoding import MEBIBYTE, decode, place_in, quoted, read_bytes
+from eba.core.limits import DEEPEST_NESTING, LARGEST_DOCUMENT, LONGEST_INTEGER, is_too_deep
+from eba.files.decoding import decode, place_in, quoted, read_bytes, read_text
 
-LARGEST_DOCUMENT = 64 * MEBIBYTE
-DEEPEST_NESTING = 100
-LONGEST_INTEGER = 300  # digits, so that every integer also fits a float
-
+_TOO_DEEP = f"is nested more than {DEEPEST_NESTING} levels deep", "Flatten it."
+_TOO_LONG = (
+    f"an integer has more than {LONGEST_INTEGER} digits",
+    "Put an id in quotes.",
+)
+_TOML_SLIPS = "Mend it there. Text needs straight quotes, and a path single ones: 'C:\\data'."
+# tomllib takes quadratic time and memory over the parts of a dotted key.
+_LONG_DOTTED_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{DEEPEST_NESTING + 1}}}"""
+)
 _TOKEN = re.compile(
     r"""(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?
     | (?P<open>[\[{]) | (?P<close>[\]}])
@@ -29,7 +36,10 @@ def read_json(path: Path, *, limit: int = LARGEST_DOCUMENT, allow_nan: bool = Fa
 
     `allow_nan` is for callers that check each number themselves, to list all faults at once.
     """
-    text = decode(read_bytes(path, limit), path)
+    return parse_json(decode(read_bytes(path, limit), path), path, allow_nan=allow_nan)
+
+
+def parse_json(text: str, path: Path, *, first_line: int = 1, allow_nan: bool = False) -> Any:
     read_float = float if allow_nan else _finite_float
     try:
         document = json.loads(
@@ -39,19 +49,38 @@ def read_json(path: Path, *, limit: int = LARGEST_DOCUMENT, allow_nan: bool = Fa
             parse_constant=read_float,
             parse_int=_short_integer,
         )
-        _check_depth(document)
+        if is_too_deep(document):
+            raise ValueError("too deep")
     except (ValueError, RecursionError) as error:
-        raise json_error(error, text, path, allow_nan=allow_nan) from error
+        raise json_error(error, text, path, first_line=first_line, allow_nan=allow_nan) from error
     return document
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     """For documents that people write by hand."""
-    text = decode(read_bytes(path, MEBIBYTE), path)
     try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise EbaError(f"is not valid TOML: {error}", file=path, remedy="Mend it there.") from error
+        return parse_toml(read_text(path), path)
+    except tomllib.TOMLDecodeError as error:
+        raise EbaError(f"is not valid TOML: {error}", file=path, remedy=_TOML_SLIPS) from error
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    """Within the limits. A fault of syntax is left to the caller, as a TOMLDecodeError."""
+    if key := _LONG_DOTTED_KEY.search(text):
+        place = place_in(text, key.start())
+        raise EbaError(_TOO_DEEP[0], file=path, place=place, remedy=_TOO_DEEP[1])
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        raise
+    except (RecursionError, ValueError) as error:
+        cause, remedy = _TOO_DEEP if isinstance(error, RecursionError) else _TOO_LONG
+        raise EbaError(cause, file=path, remedy=remedy) from error
+    if is_too_deep(document):
+        raise EbaError(_TOO_DEEP[0], file=path, remedy=_TOO_DEEP[1])
+    if _has_long_integer(document):
+        raise EbaError(_TOO_LONG[0], file=path, remedy=_TOO_LONG[1])
+    return document
 
 
 def object_with_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -99,7 +128,7 @@ def _faults(text: str, allow_nan: bool, private: bool) -> Iterator[tuple[int, st
         if token["open"]:
             open_keys.append(set())
             if len(open_keys) > DEEPEST_NESTING:
-                yield at, f"is nested more than {DEEPEST_NESTING} levels deep", "Flatten it."
+                yield at, *_TOO_DEEP
         elif token["close"]:
             open_keys.pop()
         elif token["colon"]:
@@ -112,8 +141,7 @@ def _faults(text: str, allow_nan: bool, private: bool) -> Iterator[tuple[int, st
             cause = f"{quoted(token['float'])} is not a finite number"
             yield at, cause, "Write a finite number, or null if it is unknown."
         elif token["digits"] and len(token["digits"]) > LONGEST_INTEGER:
-            cause = f"an integer has more than {LONGEST_INTEGER} digits"
-            yield at, cause, "If it is an id, put it in quotes."
+            yield at, *_TOO_LONG
 
 
 def _finite_float(text: str) -> float:
@@ -129,15 +157,7 @@ def _short_integer(text: str) -> int:
     return int(text)
 
 
-def _check_depth(document: Any) -> None:
-    """The parser's own limit is so near the stack's that later recursive code would overflow."""
-    level = [document]
-    for _ in range(DEEPEST_NESTING):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
-    if any(isinstance(value, dict | list) for value in level):
-        raise ValueError("too deep")
+def _has_long_integer(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_has_long_integer, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, int) and abs(value) >= 10**LONGEST_INTEGER

@@ -9,7 +9,6 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
 
-ROWS_SEARCHED = 200
 _MOST_NAMES_LISTED = 100
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from eba.core.errors import EbaError
-from eba.files import grids
+from eba.files import grids, sizes
 from eba.files.cells import Cells, Column, Origin, trimmed
 from eba.files.decoding import quoted
 from eba.files.documents import json_error, object_with_unique_keys
@@ -16,6 +16,7 @@ from eba.files.headers import Wanted, folded, locate_columns
 
 # Unlike a document, a table may hold NaN: it is how Python writes a missing number.
 _PARSER = json.JSONDecoder(object_pairs_hook=object_with_unique_keys)
+_TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _ONE_OBJECT_A_ROW = 'Write a list of objects, or one object a line, such as {"id": 1, "score": 2}.'
 _ONE_VALUE_A_CELL = "Give each row one plain value in this column."
 
@@ -25,10 +26,15 @@ def read_parquet(data: bytes, path: Path, wanted: Wanted) -> Cells:
     try:
         names = list(pl.read_parquet_schema(io.BytesIO(data)))
         found = {column: names[i] for column, i in locate_columns(names, wanted, path).items()}
+        rows = pl.scan_parquet(io.BytesIO(data)).select(pl.len()).collect().item()
+        sizes.check_shape(rows, len(found), path)
         frame = pl.read_parquet(io.BytesIO(data), columns=sorted(set(found.values())))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         remedy = "Copy or export it again."
         raise EbaError("is a damaged Parquet file", file=path, remedy=remedy) from error
+    # Cells that repeat a text share it until they are trimmed.
+    texts = (each.cast(pl.String) for each in frame if each.dtype in _TEXT_TYPES)
+    sizes.check_unpacked(sum(int(t.str.len_bytes().cast(pl.Int64).sum()) for t in texts), path)
     positions = pl.int_range(1, len(frame) + 1, eager=True)
     columns = [typed_column(column, at, positions, frame[name]) for column, name in found.items()]
     return typed_cells(columns, wanted)
@@ -41,6 +47,7 @@ def read_json_rows(text: str, path: Path, wanted: Wanted) -> Cells:
         positions = pl.int_range(1, len(rows) + 1, eager=True)
     else:
         at = Origin(path, "line", wanted.private)
+        sizes.check_shape(text.count("\n", 0, -1), 1, path)
         by_line = _parse_lines(text, at)
         rows, positions = list(by_line.values()), pl.Series(list(by_line))
     if not rows:
@@ -53,8 +60,13 @@ def read_json_rows(text: str, path: Path, wanted: Wanted) -> Cells:
     columns = []
     # Keys that only some rows have may be ids.
     are_names = wanted.private and len(rows) > 1 and all(len(row) == len(keys) for row in rows)
-    for column, index in locate_columns(keys, wanted, path, are_names=are_names).items():
-        _check_spelling(keys[index], keys, rows, at, positions)
+    indexes = locate_columns(keys, wanted, path, are_names=are_names)
+    sizes.check_shape(len(rows), len(indexes), path)
+    spellings: dict[str, list[str]] = {}
+    for key in keys:
+        spellings.setdefault(folded(key), []).append(key)
+    for column, index in indexes.items():
+        _check_spelling(keys[index], spellings[folded(keys[index])], rows, at, positions)
         columns.append(_from_values(column, at, positions, [row.get(keys[index]) for row in rows]))
     return typed_cells(columns, wanted)
 
@@ -76,11 +88,11 @@ def _parse_lines(text: str, at: Origin) -> dict[int, Any]:
 
 
 def _check_spelling(
-    key: str, keys: list[str], rows: list[dict[str, Any]], at: Origin, positions: pl.Series
+    key: str, alike: list[str], rows: list[dict[str, Any]], at: Origin, positions: pl.Series
 ) -> None:
     """A row that spells a key in another way would seem to lack the value."""
-    for other in keys:
-        if other != key and folded(other) == folded(key):
+    for other in alike:
+        if other != key:
             for position, row in zip(positions, rows, strict=True):
                 if other in row and key not in row:
                     cause = f"has the key {quoted(other)} where other rows have {quoted(key)}"

@@ -12,6 +12,7 @@ from eba.core.text import redacted_line
 from eba.files.cells import PADDING, Cells, Column, Origin
 from eba.files.headers import Wanted, locate_columns
 from eba.files.records import typed_cells, typed_column
+from eba.files.sizes import check_shape
 
 Package = Literal["Stata", "SPSS"]
 
@@ -46,6 +47,7 @@ def read_stata_or_spss(package: Package, path: Path, wanted: Wanted) -> Cells:
         about = read(path, metadataonly=True, output_format="dict")[1]
         names = about.column_names
         found = {column: names[i] for column, i in locate_columns(names, wanted, path).items()}
+        check_shape(about.number_rows or 0, len(found), path)
         formats = sorted(set(filter(None, about.original_variable_types.values())))
         values, about = read(
             path,

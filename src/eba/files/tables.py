@@ -11,17 +11,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eba.core.errors import EbaError
+from eba.core.limits import LARGEST_TABLE
 from eba.files.cells import MISSING, Cells, DateOrder, DecimalMark
 from eba.files.dates import parse_dates
-from eba.files.decoding import MEBIBYTE, decode, read_bytes
+from eba.files.decoding import decode, read_bytes
 from eba.files.delimited import read_delimited
 from eba.files.headers import Wanted
 from eba.files.numbers import parse_numbers
 from eba.files.records import read_json_rows, read_parquet
+from eba.files.sizes import check_cells
 from eba.files.stata_spss import package_of, read_stata_or_spss
 from eba.files.workbooks import read_workbook
-
-LARGEST_TABLE = 1024 * MEBIBYTE
 
 _OTHER_FORMATS = {
     rb"\xd0\xcf\x11\xe0": "an xls workbook, or one with a password",
@@ -178,9 +178,10 @@ def read_table(
     """
     if not columns or not all(column.strip() for column in (*columns, *optional)):
         raise EbaError("a column's name is blank", file=path, remedy="Name the columns to read.")
-    table = Table(
-        _read_cells(path, Wanted(columns, optional, others, private), sheet), decimal, dates
-    )
+    cells = _read_cells(path, Wanted(columns, optional, others, private), sheet)
+    for column in cells.columns.values():
+        check_cells(column.text, column.positions, column.name, column.origin)
+    table = Table(cells, decimal, dates)
     if len(table) == 0 and not allow_empty:
         raise EbaError("has a header but no rows", file=path, remedy="Save or export it again.")
     return table

@@ -13,19 +13,21 @@ import fastexcel
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.limits import ROWS_SEARCHED
 from eba.files import grids
 from eba.files.cells import Cells, Column, Origin, trimmed
 from eba.files.decoding import quoted
 from eba.files.grids import POSITION
-from eba.files.headers import ROWS_SEARCHED, Wanted, find_header, folded, listed, locate_columns
+from eba.files.headers import Wanted, find_header, folded, listed, locate_columns
+from eba.files.workbook_sizes import check_archive, check_sheets, column_number
 
 UNCALCULATED = "#UNCALCULATED!"
 
-_CELL = rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]+)(\d+)")'
-_FORMULA = rb"\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)\s*"
-_ERROR_CELL = re.compile(_CELL + rb'[^>]*\bt="e"[^>]*>(?:' + _FORMULA + rb")?\s*<[\w:]+>([^<]+)")
+_CELL = rb'<(?:\w+:)?c (?=[^<>]*?\br="([A-Z]+)(\d+)")'
+_FORMULA = rb"\s*<(?:\w+:)?f\b(?:[^<>]*/>|[^<>]*>[^<]*</[\w:]+>)\s*"
+_ERROR_CELL = re.compile(_CELL + rb'[^<>]*\bt="e"[^<>]*>(?:' + _FORMULA + rb")?\s*<[\w:]+>([^<]+)")
 _UNCALCULATED_CELL = re.compile(
-    _CELL + rb'(?![^>]*\bt="str")[^>]*>' + _FORMULA + rb"(?:<[\w:]+ ?/>|<[\w:]+></[\w:]+>)?\s*</"
+    _CELL + rb'(?![^<>]*\bt="str")[^<>]*>' + _FORMULA + rb"(?:<[\w:]+ ?/>|<[\w:]+></[\w:]+>)?\s*</"
 )
 _DAMAGE = (
     fastexcel.FastExcelError,
@@ -43,7 +45,10 @@ _DAMAGE = (
 def read_workbook(data: bytes, path: Path, wanted: Wanted, sheet: str | None) -> Cells:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_archive(archive, path)
             parts = _sheet_parts(archive)
+            opened = [name for name in parts if sheet is None or folded(name) == folded(sheet)]
+            check_sheets(archive, [(name, parts[name]) for name in opened], path)
             book = fastexcel.read_excel(data)
             name = _choose_sheet(book, list(parts), path, wanted, sheet)
             return _read_sheet(book, name, archive.read(parts[name]), path, wanted)
@@ -150,7 +155,7 @@ def _with_error_cells(text: pl.DataFrame, first_column: int, xml: bytes) -> pl.D
     """fastexcel reads #DIV/0! as an empty cell, which would pass for a missing value."""
     by_column: dict[int, dict[int, str]] = {}
     for letters, row, value in _error_cells(xml):
-        column = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+        column = column_number(letters)
         if 0 < column - first_column <= text.width and int(row) <= text.height:
             by_column.setdefault(column - first_column - 1, {})[int(row) - 1] = value
     return text.with_columns(

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 
 from eba.core.hashing import Json
 from eba.core.replies import objects_in
 
-MOST_PLANTED = 2000
+_CHARACTERS_PARSED = 10_000_000
+"""In one reviewed text, shared among all the places where an object may begin."""
 
 
 def verdict_in(reply: str, key: str, reviewed: Sequence[str] = ()) -> Json:
@@ -17,7 +17,7 @@ def verdict_in(reply: str, key: str, reviewed: Sequence[str] = ()) -> Json:
 
     An object that also stands in the `reviewed` texts is a quotation, and no verdict.
     """
-    planted = [found for text in reviewed for found in _objects_anywhere(text)]
+    planted = [found for text in reviewed for found in _objects_anywhere(text) if key in found]
     # A </think> that does not close the judge's own reasoning is one that it quotes.
     if not reply.lstrip().startswith("<think>") and (
         _is_one_object(reply) or any("</think>" in text for text in reviewed)
@@ -44,9 +44,11 @@ def _is_one_object(reply: str) -> bool:
 
 def _objects_anywhere(text: str) -> Iterator[Json]:
     decoder = json.JSONDecoder(strict=False)
-    for opening in islice(re.finditer(r'\{\s*"', text), MOST_PLANTED):
+    starts = [opening.start() for opening in re.finditer(r'\{\s*"', text)]
+    for start in starts:
         with suppress(ValueError, RecursionError):
-            yield _lowered(decoder.raw_decode(text, opening.start())[0])
+            piece = text[start : start + _CHARACTERS_PARSED // len(starts)]
+            yield _lowered(decoder.raw_decode(piece)[0])
 
 
 def _lowered(found: Json) -> Json:

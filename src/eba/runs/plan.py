@@ -6,9 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CASES as MOST_CASES
 from eba.core.text import clipped
-
-MOST_CASES = 1_000_000
 
 
 class Plan(BaseModel):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
-from eba.files.decoding import MEBIBYTE, decode, quoted, read_bytes
+from eba.files.decoding import quoted, read_text
 
 COLUMN = "rubric"
 HOW_TO_NAME = f"Give --rubric FILE_OR_TEXT, or a column {COLUMN} with one value."
@@ -50,7 +50,7 @@ def listed(values: Sequence[str], most: int = 8) -> str:
 def _text_of(given: str) -> str:
     # A mistyped path must not pass for the rubric's text. Unlike Path's, this test takes any text.
     if os.path.isfile(given) or _FILE_NAME.fullmatch(given):  # noqa: PTH113
-        return decode(read_bytes(Path(given), MEBIBYTE), Path(given))
+        return read_text(Path(given))
     return given
 
 

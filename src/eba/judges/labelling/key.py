@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from eba.core.errors import Mismatch
 from eba.core.hashing import digest
+from eba.core.limits import LARGEST_TABLE
 from eba.core.text import counted
 from eba.files.documents import read_json
-from eba.files.tables import LARGEST_TABLE
 from eba.files.validation import validated
 from eba.files.writing import with_list, write_text
 from eba.judges.labelling.columns import Where

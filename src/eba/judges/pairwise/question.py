@@ -8,7 +8,7 @@ from eba.agents.capabilities import Prompt, object_schema, one_of
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.files.decoding import MEBIBYTE, decode, read_bytes
+from eba.files.decoding import read_text
 from eba.judges.asking import as_quoted_data
 from eba.judges.pairwise.pairs import Pair
 from eba.judges.verdicts import verdict_in
@@ -40,7 +40,7 @@ def read_criterion(text_or_file: str) -> str:
     with suppress(OSError, ValueError):  # A long text is no valid path.
         is_file = is_file or Path(text_or_file).is_file()
     path = Path(text_or_file) if is_file else None
-    text = decode(read_bytes(path, MEBIBYTE), path) if path else text_or_file
+    text = read_text(path) if path else text_or_file
     if not text.strip():
         remedy = "Say what makes one reply better than another."
         raise EbaError("the criterion is blank", file=path, remedy=remedy)

@@ -39,9 +39,12 @@ class ReplyFile:
 
 def score_file(file: ReplyFile, options: Options, how: Execution, out: Path | None) -> Run:
     rubrics = all_rubrics(options.rubrics)
-    table = PromptTable(file.path, rubrics, required=(), also=_ALSO, sheet=file.sheet)
+    table = PromptTable(
+        file.path, rubrics, required=(), also=_ALSO, sheet=file.sheet, checks_later=True
+    )
     _check_columns(table, file, options)
     subject, rows = _rows_of_one_subject(table, file.subject)
+    table.require_dimensions(rows)
     present = {table.dimensions[row] for row in rows}
     dimensions = chosen_dimensions(options.dimensions, rubrics, present, present)
     rows = [row for row in rows if table.dimensions[row] in dimensions]

@@ -28,19 +28,28 @@ class PromptTable:
         required: Sequence[str] = ("prompt",),
         also: Sequence[str] = (),
         sheet: str | None = None,
+        *,
+        checks_later: bool = False,
     ) -> None:
+        """With `checks_later`, the caller requires a dimension of the rows that it uses."""
         optional = [name for name in (*_FOR_WORDING, *also) if name not in required]
         self.path, self.rubrics = path, rubrics
         self.table: Table = read_table(
             path, ["dimension", *required], optional=optional, sheet=sheet
         )
         self._columns: dict[str, list[str]] = {}
-        written = self.table.labels("dimension")
-        known = {name: _dimension(name, rubrics) for name in set(written)}
-        for row, name in enumerate(written):
-            if known[name] is None:
-                raise self.error(row, *_unknown(name, rubrics))
-        self.dimensions = [known[name] or "" for name in written]
+        self._written = self.table.label_series("dimension").to_list()
+        known = {name: _dimension(name, rubrics) for name in set(self._written)}
+        self.dimensions = [known[name] or "" for name in self._written]
+        if not checks_later:
+            self.require_dimensions(range(len(self.table)))
+
+    def require_dimensions(self, rows: Iterable[int]) -> None:
+        for row in rows:
+            if not self._written[row]:
+                raise self.error(row, "the dimension is blank", "Fill it in, or delete the row.")
+            if not self.dimensions[row]:
+                raise self.error(row, *_unknown(self._written[row], self.rubrics))
 
     def column(self, name: str) -> list[str]:
         """Blank where a cell is null, or the table lacks the column."""

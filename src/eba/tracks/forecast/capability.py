@@ -9,7 +9,8 @@ from typing import Any
 from eba.agents.capabilities import Capability, Prompt, object_schema, one_of
 from eba.core.decisions import LONGEST_PROSE, unreadable
 from eba.core.hashing import Json
-from eba.core.replies import LONGEST_REPLY, objects_in, shown
+from eba.core.limits import LONGEST_REPLY
+from eba.core.replies import objects_in, shown
 from eba.core.text import clipped
 from eba.tracks.forecast.built_in import RULES
 from eba.tracks.forecast.predictions.prediction import (

@@ -63,7 +63,7 @@ def score(checked: Checked, given: Given, options: Options, name: str, out: Path
     settings = {**settled.settings, "violations_in_quarantine": set_aside}
     answers, fingerprint = {}, hashlib.sha256()
     for case in suite.in_split(settled.settings["split"]):
-        answers[case.case_id] = _canonical(given.by_case.pop(case.case_id))
+        answers[case.case_id] = canonical_prediction(given.by_case.pop(case.case_id))
         fingerprint.update(answers[case.case_id].encode())
     plan = Plan(
         subject={"form": "file", "name": clipped(name, 200), "digest": fingerprint.hexdigest()},
@@ -79,11 +79,14 @@ def score(checked: Checked, given: Given, options: Options, name: str, out: Path
     return adopt_answers(plan, by_row, out)
 
 
-def _canonical(prediction: Json) -> str:
+def canonical_prediction(prediction: Json) -> str:
     """The same for the same forecast, in whatever kind of file it came."""
     known = {key: value for key, value in prediction.items() if key in FIELDS}
     fields = PREDICTION.dump_python(PREDICTION.validate_python(known), exclude_none=True)
     return json.dumps(_without_float_noise(fields), sort_keys=True)
+
+
+_canonical = canonical_prediction  # until sealing/entrants.py imports the public name
 
 
 def _without_float_noise(value: Any) -> Any:

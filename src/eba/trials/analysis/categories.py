@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from eba.files.cells import MISSING
+from eba.files.sheets import unescaped
 from eba.files.tables import FLAGS
 from eba.trials.estimation.sample import Codes
 
@@ -41,6 +42,9 @@ class Categories:
 
 def key_of(label: str) -> str:
     key = " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    # EBA's own CSV files have '+AI for +AI, and so have data that began as a copy of one.
+    if unescaped(key) != key:
+        key = key.lstrip("' ")
     if number := re.fullmatch(r"\+?(-?\d+)(?:\.(\d+)|,(\d\d?))?", key):
         return f"{number[1]}.{(number[2] or number[3] or '').rstrip('0')}".removesuffix(".")
     return key
@@ -59,7 +63,7 @@ def categories_of(text: pl.Series, stored: pl.Series | None = None) -> Categorie
     firsts: dict[str, tuple[str, float | None]] = {}
     for key, label, number, blank in zip(keys, written, numbers, is_blank(written), strict=True):
         if not blank:
-            firsts.setdefault(key, (re.sub(r"^(-?\d+)\.0$", r"\1", label), number))
+            firsts.setdefault(key, (re.sub(r"^(-?\d+)\.0$", r"\1", unescaped(label)), number))
     code_of = {key: code for code, key in enumerate(sorted(firsts))}
     codes = [code_of.get(key, BLANK) for key in keys]
     return Categories(

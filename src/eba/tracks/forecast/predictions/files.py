@@ -1,6 +1,6 @@
 """Reads a file of predictions, and lists every way in which it does not fit its suite."""
 
-import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,13 +8,15 @@ from typing import Any
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.limits import LARGEST_SUITE
 from eba.files.decoding import decode, read_bytes
-from eba.files.documents import json_error, object_with_unique_keys, read_json
+from eba.files.documents import parse_json
 from eba.tracks.forecast.checks.loading import Checked
 from eba.tracks.forecast.predictions.prediction import FORMAT, interpret, parts_asked
-from eba.tracks.forecast.suites.files import LARGEST_FILE
 from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
 from eba.tracks.forecast.suites.suite import ForecastCase, Split
+
+_JSON_LINES = re.compile(r"\s*+[^\n]*\}[ \t]*+\n[\s\ufeff]*+\{")
 
 
 @dataclass
@@ -33,32 +35,29 @@ class Given:
 
 def read_document(path: Path) -> Given | None:
     """The predictions of a JSON document or of nested JSON rows. None if the file is a table."""
-    data = read_bytes(path, LARGEST_FILE)
+    data = read_bytes(path, LARGEST_SUITE)
     if b"{" not in data[:200] or data.startswith((b"PK", b"PAR1", b"<", b"$FL")):
         return None
-    text = decode(data, path).strip()
-    if not text.startswith(("{", "[")):
+    text = decode(data, path)
+    del data
+    if not re.match(r"\s*[{[]", text):
         return None
-    first, _, rest = text.partition("\n")
-    if rest and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
+    if _JSON_LINES.match(text):
+        # Files that were joined end to end have a byte-order mark before each part.
+        lines = enumerate(text.replace("\n\ufeff", "\n").split("\n"), start=1)
         document = [
-            _line(line, path, n) for n, line in enumerate(text.split("\n"), 1) if line.strip()
+            parse_json(line, path, first_line=number, allow_nan=True)
+            for number, line in lines
+            if line.strip()
         ]
     else:
-        document = read_json(path, limit=LARGEST_FILE, allow_nan=True)
+        document = parse_json(text, path, allow_nan=True)
     if isinstance(document, dict) and not isinstance(document.get("case_id"), str | int):
         return _keyed(document, path)
     rows = document if isinstance(document, list) else [document]
     objects = [row for row in rows if isinstance(row, dict)]
     is_nested = any(isinstance(value, dict) for row in objects for value in row.values())
     return _listed(rows) if is_nested else None
-
-
-def _line(line: str, path: Path, number: int) -> Any:
-    try:
-        return json.loads(line, object_pairs_hook=object_with_unique_keys)
-    except (ValueError, RecursionError) as error:
-        raise json_error(error, line, path, first_line=number, allow_nan=True) from error
 
 
 def _keyed(document: Json, path: Path) -> Given:

@@ -175,7 +175,7 @@ def as_meant(written: str, names: Collection[str]) -> str:
 
 
 def _bare(name: str) -> str:
-    return folded(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])", " ", name))
+    return folded(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])", " ", name.removesuffix(".")))
 
 
 def _options(case: ForecastCase) -> dict[str, float]:

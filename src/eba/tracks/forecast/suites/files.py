@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from eba.core.errors import EbaError
-from eba.files.decoding import MEBIBYTE
+from eba.core.limits import LARGEST_SUITE, MOST_CASES
 from eba.files.documents import read_json
 from eba.files.validation import faults_in
 from eba.files.writing import with_list
@@ -16,7 +16,7 @@ from eba.tracks.forecast.suites import version_zero
 from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
 from eba.tracks.forecast.suites.suite import FORMAT, ForecastCase, Suite
 
-LARGEST_FILE = 512 * MEBIBYTE
+LARGEST_FILE = LARGEST_SUITE
 BUNDLED = ("fictional", "trials", "surveys")
 
 _CHECKED_FIELDS = {
@@ -113,6 +113,9 @@ def _check_frame(document: Any, path: Path) -> None:
             file=path,
             remedy=f'Add "format": {FORMAT}, or upgrade EBA if a newer one wrote it.',
         )
+    if len(document["cases"]) > MOST_CASES:
+        cause = f"has more cases than the limit of {MOST_CASES:,}"
+        raise EbaError(cause, file=path, remedy="Divide it into several suites.")
     if not document["cases"]:
         raise EbaError("has no cases", file=path, remedy=remedy)
 

@@ -1,0 +1,39 @@
+"""How much input EBA takes. A test holds docs/limits.md equal to this."""
+
+MEBIBYTE = 2**20
+
+LARGEST_TABLE = 1024 * MEBIBYTE
+LARGEST_SUITE = 1024 * MEBIBYTE
+LARGEST_DOCUMENT = 64 * MEBIBYTE
+LARGEST_TEXT = MEBIBYTE
+LARGEST_UNPACKED = 2048 * MEBIBYTE
+
+MOST_ROWS = 10_000_000
+MOST_COLUMNS = 20_000
+MOST_CELLS = 200_000_000
+MOST_SHEET_CELLS = 50_000_000
+LONGEST_CELL = 1_000_000
+LONGEST_TABLE_LINE = 4_000_000
+ROWS_SEARCHED = 200
+
+DEEPEST_NESTING = 100
+LONGEST_INTEGER = 300  # digits, so that every integer also fits a float
+MOST_CASES = 1_000_000
+
+LONGEST_REPLY = 100_000
+MOST_BROKEN_OBJECTS = 200
+
+
+def is_too_deep(value: object) -> bool:
+    """A parser's own limit is so near the stack's that later recursive code would overflow."""
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(DEEPEST_NESTING):
+        if not level:
+            break
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)
