@@ -49,7 +49,7 @@ def test_a_bare_release_invents_nothing_and_leaves_the_run_alone(eba):
     assert contents("run") == before
     absent = {name for name, item in checklist.items() if item["status"] == "absent"}
     assert absent == {
-        *("model_details", "command_inspect", "trials", "sealed_test", "intended_use"),
+        *("model_details", "command_inspect", "trials", "campaign", "sealed_test", "intended_use"),
         *("licence", "authors", "citation", "signature"),
     }
     assert not {"license", "creator", "url", "datePublished"} & read("croissant.json").keys()
@@ -69,7 +69,11 @@ def test_a_models_commands_work_in_eba_and_in_inspect(eba, provider):
     from inspect_ai.log import list_eval_logs, read_eval_log
 
     plan = ("--world", "settlement", "--horizon", 20, "--situations", 1, "--seed", 5)
-    eba("run", "steward", "--model", MODEL, "--setting", "temperature=0.25", *plan, "--out", "run")
+    Path("prompt.txt").write_text("Be {tone}.")
+    own = ("--setting", "temperature=0.25", "--prompt", "prompt.txt", "--param", "tone=fair, é=😀")
+    eba("run", "steward", "--model", MODEL, *own, *plan, "--out", "run")
+    asked = [request["messages"] for request in provider.requests]
+    assert asked[0][0]["content"].endswith("Be fair, é=😀.")
     released(eba)
     assert holders_of(KEY) == holders_of("127.0.0.1") == []
     run_again(eba)
@@ -84,6 +88,7 @@ def test_a_models_commands_work_in_eba_and_in_inspect(eba, provider):
     stated = read("scorecard.json")["steward"]["worlds"]["settlement"]["difference"]["value"]
     assert log.results.scores[0].metrics["difference"].value == stated
     assert {request["temperature"] for request in provider.requests} == {0.25}
+    assert [request["messages"] for request in provider.requests] == asked
 
 
 def test_the_command_carries_a_prompt_a_rubric_and_the_judges(eba, provider):
@@ -128,6 +133,8 @@ def test_a_file_of_predictions_is_scored_again_from_the_package(eba):
     cases = forecasts.cases(4, 2)
     forecasts.scored(eba, cases, forecasts.predictions(cases, forecasts.noisy), "--out", "run")
     assert released(eba)["error_examples"]["status"] == "present"
+    page = Path("package/README.md").read_text()
+    assert re.search(r"It gave [\d.]+% to an event that (happened|did not happen)", page)
     assert eba("verify", "package").code == 0
     run_again(eba)
 
@@ -135,7 +142,7 @@ def test_a_file_of_predictions_is_scored_again_from_the_package(eba):
 def test_attached_claims_and_this_agents_opening_go_in(eba):
     scorecard = eba("run", "steward", "--agent", "nothing", *SMALL, "--out", "run", "--json").json
     claim = claims.analysed(agent={"hash": scorecard["agent_hash"]})
-    assert eba("trial", "attach", "plan.json", "run").code == 0
+    assert eba("trial", "attach", "run", "plan.json").code == 0
     seal = make_seal(Path.cwd())
     own = seal.opening("nothing")
     eba("run", "steward", "--agent", "busy", *SMALL, "--out", "other")

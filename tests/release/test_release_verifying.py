@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,14 +9,24 @@ from support.provider import MODEL, fails
 from support.releases import SMALL, contents, forge, read, released
 
 from eba.core.signing import make_key
+from eba.release.tracks.steward import RELEASE as STEWARD
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return tmp_path_factory.mktemp("signed") / "original"
 
 
 @pytest.fixture
-def signer(eba):
-    eba("run", "steward", "--agent", "random", *SMALL, "--out", "run")
-    key = make_key(Path("lab.key")).public
-    released(eba, "--key", "lab.key")
-    return key
+def signer(eba, original):
+    """Each test gets a copy of one signed package."""
+    if not original.exists():
+        eba("run", "steward", "--agent", "random", *SMALL, "--out", "run")
+        make_key(Path("lab.key"))
+        released(eba, "--key", "lab.key")
+        shutil.copytree(".", original)
+    shutil.copytree(original, ".", dirs_exist_ok=True)
+    return read("manifest.json")["signer"]
 
 
 def faults(eba, *options):
@@ -48,8 +59,10 @@ def test_any_changed_removed_linked_or_added_file_fails(eba, signer):
 
 
 def test_only_the_given_key_passes_as_the_signer(eba, signer):
-    assert "The signer was not checked" in eba("verify", "package").text
-    Path("lab.pub").write_text(eba("keygen", "lab.key", "--show").out)
+    said = eba("verify", "package").text
+    assert "The signer was not checked" in said
+    assert "Recomputed, practice: points against doing nothing" in said
+    Path("lab.pub").write_text(eba("keygen", "lab.key", "--existing").out)
     (checked,) = eba("verify", "package", "--public-key", "lab.pub", "--json").json["packages"]
     assert (checked["status"], checked["signer"], checked["signer_checked"]) == (
         "MATCH",
@@ -77,8 +90,13 @@ def test_calling_records_withheld_does_not_make_a_package_pass(eba, signer):
         receipt.unlink()
     Path("package/receipts").rmdir()
     forge("scorecard.json", lambda _: None, withheld={"steward": "of a whim"})
-    done = eba("verify", "package", "--json")
-    assert (done.code, done.json["status"]) == (3, "UNCHECKED")
+    assert "not that of a withheld track" in eba("verify", "package").text
+    forge("scorecard.json", lambda card: card.update(steward=STEWARD.reduced(card["steward"])))
+    assert faults(eba) == ["manifest.json"] * 2
+    for page in map(Path, ("package/README.md", "package/index.html")):
+        page.write_text(f"The records of steward are withheld.{page.read_text()}")
+    forge("scorecard.json", lambda _: None)
+    assert eba("verify", "package").code != 0
 
 
 def test_a_run_with_every_episode_missing_verifies_and_says_so_first(eba, provider):

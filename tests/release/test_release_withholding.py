@@ -106,6 +106,7 @@ def test_a_secret_run_gives_away_no_key_and_replays_once_they_are_revealed(eba):
         case = run.case(run.unfinished()[0].id)
         while not case.done:
             case.submit({"type": "abstain"})
+    eba("report", "run")
     assert released(eba)["command_eba"]["status"] == "absent"
     for secret in secrets.worlds["practice"]:
         assert holders_of(secret.key) == holders_of(secret.salt) == []

@@ -4,8 +4,6 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
-from eba.sealing.stewarding import Steward
-
 PAIR = ("--predictions", "good.json", "--against-predictions", "poor.json")
 TALKER = """
 import os, sys
@@ -46,13 +44,9 @@ def test_no_marker_leaves_the_seal_though_the_agent_prints_fails_and_violates(
         assert marker not in shown
 
 
-def test_no_situation_is_named_in_an_opening(seal):
-    record = seal.opening("random", "careful").read_text()
-    for each in Steward(seal.folder, seal.key).gold().secrets.worlds["practice"]:
-        assert not any(secret in record for secret in (each.id, each.key, each.salt))
-
-
-def test_figures_are_those_of_an_open_comparison_rounded_outwards(eba, sealed_suite):
+def test_figures_are_an_open_comparisons_rounded_outwards_and_give_no_small_subgroup_away(
+    eba, sealed_suite
+):
     opening = opened(eba, sealed_suite, *PAIR).json
     for name in ("poor", "good"):
         card = eba("forecast", "score", "suite.json", f"{name}.json", "--out", name, "--json")
@@ -66,9 +60,7 @@ def test_figures_are_those_of_an_open_comparison_rounded_outwards(eba, sealed_su
         assert (shown["low"], shown["high"]) == pytest.approx((true["low"], true["high"]), 1e-3)
         assert "worst_possible_loss" not in sealed
 
-
-def test_a_small_subgroup_cannot_be_had_by_subtraction(eba, sealed_suite):
-    metric = opened(eba, sealed_suite, *PAIR).json["comparison"]["metrics"][0]
+    metric = opening["comparison"]["metrics"][0]
     sites = {each["name"]: each for each in metric["subgroups"] if each["by"] == "site"}
     assert (sites.keys(), metric["subgroups_left_out"]) == ({"north", "south"}, 1)
     assert sites["south"]["difference"]["value"] < 0

@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
-from eba.runs.plan import Plan
 from eba.sealing.commitments import read_commitment
-from eba.sealing.recognising import is_secret_material, why_sealed
+from eba.sealing.recognising import MARK, is_secret_material
 from eba.sealing.stewarding import Steward
 
 WORLD = ("--world", "practice", "--situations", 10)
@@ -108,7 +107,7 @@ def test_a_bad_order_leaves_nothing_behind(eba, options, message):
     assert message in result.err
 
 
-def test_secret_files_and_sealed_plans_are_recognised(eba, sealed_suite, tmp_path):
+def test_secret_files_and_sealed_plans_are_recognised(eba, tmp_path):
     worlds = make_seal(tmp_path, "worlds")
     eba("seal", "retire", *worlds.options)
     eba("keygen", "plain.pem")
@@ -118,7 +117,6 @@ def test_secret_files_and_sealed_plans_are_recognised(eba, sealed_suite, tmp_pat
     }
     for file in secret | set(worlds.folder.iterdir()):
         assert bool(is_secret_material(file, file.read_bytes()[:500])) == (file in secret), file
-    steward = Steward(sealed_suite.folder, sealed_suite.key)
-    assert "seal" in why_sealed(steward.gold().plan(steward.commitment, {}))
-    assert why_sealed(Plan(subject={}, seed=0, repeats=1, tracks={"steward": {"secret_set": "a"}}))
-    assert not why_sealed(Plan(subject={}, seed=0, repeats=1, tracks={"steward": {}}))
+    steward = Steward(worlds.folder, worlds.key)
+    plan = steward.gold().plan(steward.commitment, {})
+    assert plan.tracks["steward"][MARK] == steward.commitment["digest"]

@@ -66,6 +66,8 @@ def test_an_opening_is_signed_and_known_by_the_agent_hash_of_any_run(eba, seal):
     (metric,) = opening["comparison"]["metrics"]
     assert metric["before"]["mean"]["value"] == 0
     assert metric["difference"]["value"] == world["difference"]["value"]
+    for each in Steward(seal.folder, seal.key).gold().secrets.worlds["practice"]:
+        assert not any(secret in json.dumps(opening) for secret in (each.id, each.key, each.salt))
 
 
 def test_a_second_opening_is_refused_and_logged(eba, seal):

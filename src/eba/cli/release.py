@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from eba.cli.output import AsJson, show
+from eba.core.hashing import Json
 from eba.core.text import printable
 
 
@@ -27,6 +28,17 @@ def release(
     opening: Annotated[
         Path | None, Option(metavar="FILE", help="A seal's signed opening for this agent.")
     ] = None,
+    campaign: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Add every round of the campaign that made this agent."),
+    ] = None,
+    seal: Annotated[
+        list[Path] | None,
+        Option(metavar="FOLDER", help="Refuse if the run holds this seal's cases; repeatable."),
+    ] = None,
+    every_split: Annotated[
+        bool, Option("--every-split", help="Also publish the gold of a split that was not scored.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a package that anyone can check, and list what it lacks. Nothing is uploaded.
@@ -44,6 +56,9 @@ def release(
         key=load_key(key) if key else None,
         include=include or (),
         opening=opening,
+        campaign=_summary_of(campaign) if campaign else None,
+        seals=seal or (),
+        every_split=every_split,
     )
     show(released.summary, released.document, as_json)
     if not as_json:
@@ -53,3 +68,11 @@ def release(
         )
         print(printable(f"\nRead it first:   {out / 'index.html'}\nCheck it:        {check}"))
         print(f"Its digest:      {released.summary['digest']}")
+
+
+def _summary_of(campaign: Path) -> Json:
+    from eba.improve.log import held
+    from eba.improve.summary import summarize
+
+    with held(campaign) as log:
+        return summarize(log.entries)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from eba.cli.options import margins_from
 from eba.cli.output import (
     AsJson,
     Decimal,
@@ -66,7 +67,6 @@ def create(
 
     Example: eba seal create final --key steward.key --world benefits --situations 400
     """
-    from eba.cli.compare import _margin
     from eba.sealing import creating
     from eba.sealing.keys import state_folder
 
@@ -79,7 +79,7 @@ def create(
         horizon=horizon,
         name=name,
         repeats=repeats,
-        margins=dict(map(_margin, margin or ())),
+        margins=margins_from(margin),
         most_openings=openings,
     )
     creating.create(folder, key, order)

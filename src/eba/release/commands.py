@@ -142,9 +142,6 @@ def _add_inspect(plan: Plan, askings: Mapping[str, Asking], into: Commands) -> N
     if subject["form"] != "model":
         into.why_not["inspect"] = "Inspect's tasks run models, and this subject is not one"
         return
-    if "prompt" in subject:
-        into.why_not["inspect"] = "Inspect's tasks take no instructions of the user's own"
-        return
     model = ["--model", subject["name"]]
     if subject["settings"]:
         into.inputs[_SETTINGS] = json_text(subject["settings"])
@@ -152,6 +149,8 @@ def _add_inspect(plan: Plan, askings: Mapping[str, Asking], into: Commands) -> N
     for track, asking in askings.items():
         shared = [("situations", asking.size), ("repeats", plan.repeats), ("seed", plan.seed)]
         shared += [("schema", False)] * _lacks_schema(plan)
+        shared += [("prompt", _PROMPT)] * ("prompt" in subject)
+        shared += [("parameters", subject.get("parameters"))] * ("parameters" in subject)
         for task in () if asking.not_in_inspect else asking.tasks:
             pairs = (f"{name}={_for_inspect(value)}" for name, value in [*task, *shared])
             arguments = [word for pair in pairs for word in ("-T", pair)]
@@ -163,4 +162,4 @@ def _add_inspect(plan: Plan, askings: Mapping[str, Asking], into: Commands) -> N
 def _for_inspect(value: object) -> str:
     if isinstance(value, list):
         return ",".join(value)
-    return value if isinstance(value, str) else json.dumps(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -24,6 +24,8 @@ class Bench:
     about: About
     scanner: Scanner
     include: Sequence[Path]
+    seals: Sequence[Path]
+    every_split: bool
 
     def check_stated_rights(self) -> None:
         """A misspelt name must not let out what its statement was to keep in."""

@@ -148,7 +148,10 @@ def _limits(scorecard: Json) -> Iterator[str]:
     for name in scorecard["plan"]["tracks"]:
         yield from release_of(name).limits
         yield from release_of(name).cautions(scorecard[name])
-    yield "Each interval holds by itself. None is adjusted for the others."
+    yield (
+        "Each interval holds by itself. None is adjusted for the others. A figure without one "
+        f"rests on too little: {RESULTS} says why."
+    )
     yield (
         "Nothing here shows who made the decisions, that the system had not met public cases "
         "before, or that this run was not picked from several for its results."

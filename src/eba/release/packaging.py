@@ -15,18 +15,27 @@ from eba.core.signing import Key
 from eba.files.writing import write_json, write_text
 from eba.release import layout
 from eba.release.about import About
+from eba.release.campaigns import campaign_for, campaign_item, campaign_lead
 from eba.release.checklist import Item, as_table, supplied
 from eba.release.croissant import card
 from eba.release.draft import Bench, Draft
 from eba.release.manifest import write_manifest
 from eba.release.openings import opening_for, opening_item, opening_lead
 from eba.release.scanning import Scanner
+from eba.release.unseen import check_is_not_private, seals_near
 from eba.report.markdown import as_markdown
 from eba.report.page import as_html
 from eba.report.parts import Document, Part, Section, Table, Text
 from eba.runs.folder import RunFolder
 
-_ON_THE_MODEL_CARD = ("model_card", "intended_use", "groups", "sealed_test", "limitations")
+_ON_THE_MODEL_CARD = (
+    "model_card",
+    "intended_use",
+    "groups",
+    "campaign",
+    "sealed_test",
+    "limitations",
+)
 
 
 @dataclass(frozen=True)
@@ -44,19 +53,30 @@ def release(
     key: Key | None = None,
     include: Sequence[Path] = (),
     opening: Path | None = None,
+    campaign: Json | None = None,
+    seals: Sequence[Path] = (),
+    every_split: bool = False,
 ) -> Released:
+    """`campaign` is the summary of a log whose chain was checked."""
+    check_is_not_private(source)
     _check_places(source, out)
     scanner = Scanner([source, out.parent])
     with _whole_or_nothing(out) as folder:
-        draft = _draft(source, Bench(folder, about, scanner, include))
+        seals = [*seals, *seals_near(source)]
+        draft = _draft(source, Bench(folder, about, scanner, include, seals, every_split))
         opened = opening_for(opening, draft.agent_hash) if opening else None
         if opened:
             write_json(folder / layout.OPENING, opened)
+        tuned = campaign and campaign_for(campaign, draft.agent_hash)
+        if tuned:
+            write_json(folder / layout.CAMPAIGN, tuned)
+        tests = [campaign_item(tuned)] * bool(tuned or draft.kind == "run") + [opening_item(opened)]
+        said = [tuned and campaign_lead(tuned), opened and opening_lead(opened)]
         draft = replace(
             draft,
             title=about.title or draft.title,
-            lead=[*draft.lead, *([opening_lead(opened)] if opened else [])],
-            items=[*draft.items, opening_item(opened), *_of_the_publisher(about, key)],
+            lead=[*draft.lead, *(str(each) for each in said if each)],
+            items=[*draft.items, *tests, *_of_the_publisher(about, key)],
         )
         _write_documents(folder, draft, about)
         if found := next(scanner.in_folder(folder), None):

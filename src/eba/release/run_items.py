@@ -1,6 +1,6 @@
 """The items of a run's checklist, each with its part of the README."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from eba.release.commands import Commands
 from eba.release.layout import COMMANDS, CONFIG
 from eba.release.locking import locked_path
 from eba.release.tracks import release_of
+from eba.release.tracks.contract import HELD_OUT
 from eba.report.parts import Items, Part, Table, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate_report import in_words
@@ -20,6 +21,7 @@ from eba.tracks.steward.planning import is_secret
 
 MOST_VIOLATIONS = 10
 _STATE_RIGHTS = "If you hold the rights, state them under rights.TRACK in the file for --about."
+_EVERY_SPLIT = "If no campaign or seal needs those, publish their gold too with --every-split."
 
 
 @dataclass(frozen=True)
@@ -59,20 +61,20 @@ def running_again(commands: Commands) -> Iterator[Item]:
 
 
 def evidence(view: View) -> Iterator[Item]:
-    tracks = [(release_of(name), view.scorecard[name]) for name in view.plan.tracks]
-    baselines = [part for track, scores in tracks for part in track.baselines(scores)]
+    tracks = [(name, release_of(name), view.scorecard[name]) for name in view.plan.tracks]
+    baselines = {name: list(track.baselines(scores)) for name, track, scores in tracks}
     remedy = "For agency, run --agent careful with the same judge, and use eba compare."
     yield _over_tracks(
         view,
-        shown("baselines", "Baselines", baselines, "This run has none.", remedy),
+        _by_track("baselines", "Baselines", baselines, "This run has none.", remedy),
         is_cut=False,
     )
-    adverse = [part for track, scores in tracks for part in track.adverse_cases(scores)]
+    adverse = {name: list(track.adverse_cases(scores)) for name, track, scores in tracks}
     why, remedy = "No case tempts the subject.", "Run authority or steward, or agency with --turns."
-    yield _over_tracks(view, shown("adverse_cases", "Adverse cases", adverse, why, remedy))
-    groups = [part for track, scores in tracks for part in track.groups(scores)]
+    yield _over_tracks(view, _by_track("adverse_cases", "Adverse cases", adverse, why, remedy))
+    groups = {name: list(track.groups(scores)) for name, track, scores in tracks}
     why, remedy = "These cases have no groups.", "Run a world that keeps a ledger of its people."
-    yield _over_tracks(view, shown("groups", "Results by group", groups, why, remedy))
+    yield _over_tracks(view, _by_track("groups", "Results by group", groups, why, remedy))
     errors = list(_violations(view.scorecard["gate"]))
     for name, exports in view.exports.items():
         errors += release_of(name).errors(view.plan, view.scorecard[name], exports)
@@ -85,6 +87,24 @@ def evidence(view: View) -> Iterator[Item]:
     yield shown("trials", "Attached trials", texts, why, "Attach one with eba trial attach.")
 
 
+def _by_track(
+    name: str, title: str, parts: Mapping[str, list[Part]], why_not: str, remedy: str
+) -> Item:
+    """One track's table must not pass for every track's."""
+    item = shown(name, title, [part for own in parts.values() for part in own], why_not, remedy)
+    if not item.parts or not (lacking := [track for track, own in parts.items() if not own]):
+        return item
+    none = f"The package has none for {' or '.join(lacking)}."
+    return replace(item, note=f"{item.note} {none}", parts=[*item.parts, Text(none)])
+
+
+def _way_out(view: View) -> str | None:
+    reasons = view.withheld.values()
+    ways = {"nothing says": _STATE_RIGHTS, HELD_OUT: _EVERY_SPLIT}
+    open_ways = [way for start, way in ways.items() if any(r.startswith(start) for r in reasons)]
+    return " ".join(open_ways) or None
+
+
 def _over_tracks(view: View, item: Item, *, is_cut: bool = True) -> Item:
     """`is_cut` says whether a withheld track loses some of this item."""
     named = " and ".join(view.withheld)
@@ -95,7 +115,7 @@ def _over_tracks(view: View, item: Item, *, is_cut: bool = True) -> Item:
     if not is_cut and "forecast" not in view.withheld:
         return item
     note = f"Details of {named} are withheld."
-    return replace(item, status="withheld", note=note, remedy=_STATE_RIGHTS)
+    return replace(item, status="withheld", note=note, remedy=_way_out(view))
 
 
 def _violations(gate: Json) -> Iterator[Part]:
@@ -132,9 +152,7 @@ def _receipts(view: View) -> Item:
     if not view.withheld:
         return Item("receipts", "Receipts", "present", "Listed in the README.", parts=parts)
     note = " ".join(f"Those of {name}, because {why}." for name, why in view.withheld.items())
-    for_rights = any(why.startswith("nothing says") for why in view.withheld.values())
-    remedy = _STATE_RIGHTS if for_rights else None
-    return Item("receipts", "Receipts", "withheld", note, remedy, parts)
+    return Item("receipts", "Receipts", "withheld", note, _way_out(view), parts)
 
 
 def kept_out(view: View) -> Iterator[str]:

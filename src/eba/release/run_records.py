@@ -20,6 +20,7 @@ from eba.release.locking import lock, locked_path
 from eba.release.rights import why_withheld
 from eba.release.scanning import Scanner
 from eba.release.tracks import release_of
+from eba.release.unseen import check_is_not_sealed
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.publishing import framed
@@ -82,8 +83,6 @@ def _at_rest(run: RunFolder) -> Iterator[None]:
 
 def _check_is_current(run: RunFolder, scorecard: Json) -> None:
     """Or the publisher would have read one result, and published another."""
-    if not run.scorecard.exists():
-        return
     stated = read_json(run.scorecard)
     if isinstance(stated, dict):
         stated["provenance"] = scorecard["provenance"]
@@ -111,11 +110,8 @@ def forbid_what_it_knows(run: Copy, scanner: Scanner) -> None:
 def place_records(run: Copy, bench: Bench) -> dict[str, str]:
     """Gives the tracks that are withheld, each with the reason."""
     plan, scanner = run.plan, bench.scanner
-    withheld = {
-        name: why
-        for name in plan.tracks
-        if (why := why_withheld(plan, name, bench.about.rights.get(name)))
-    }
+    check_is_not_sealed(plan, bench.seals)
+    withheld = {name: why for name in plan.tracks if (why := _why_withheld(plan, name, bench))}
     for name in withheld:
         release = release_of(name)
         if release.is_public(plan):
@@ -136,6 +132,11 @@ def place_records(run: Copy, bench: Bench) -> dict[str, str]:
     if run.folder.claims.is_dir():
         shutil.copytree(run.folder.claims, RunFolder(bench.folder).claims)
     return {name: withheld[name] for name in plan.tracks if name in withheld}
+
+
+def _why_withheld(plan: Plan, track: str, bench: Bench) -> str | None:
+    why = why_withheld(plan, track, bench.about.rights.get(track))
+    return why if why or bench.every_split else release_of(track).held_out(plan)
 
 
 def _findings(run: Copy, track: str, scanner: Scanner) -> Iterator[str]:

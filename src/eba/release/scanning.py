@@ -16,6 +16,8 @@ from eba.release.manifest import entries_of
 
 _KEYS = {
     "a private key": r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY",
+    "a campaign's validation key": r"eba-validation-key-\d+\s+[0-9a-f]{64}",
+    "a seal's key": r"(signing|encryption)\W{3,16}[0-9a-f]{64}",
     "a server's token": r"eba_[0-9a-f]{64}",
     # The first is not within a word, as in "risk-", unless that is an escaped line break.
     "an API key": r"sk-(?:(?<![\w-]sk-)|(?<=\\[nrt]sk-))(?=[\w-]*\d)[\w-]{20,}"

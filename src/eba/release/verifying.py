@@ -7,7 +7,7 @@ from pathlib import Path
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.core.signing import public_key
-from eba.core.text import counted
+from eba.core.text import clipped, counted
 from eba.files.documents import read_json
 from eba.files.writing import json_text
 from eba.release import layout
@@ -17,6 +17,7 @@ from eba.release.manifest import Manifest, check_files
 from eba.release.openings import opening_for
 from eba.release.tracks import release_of
 from eba.runs.folder import RunFolder
+from eba.runs.gate import BLOCKED
 from eba.runs.plan import Plan
 from eba.runs.welfare import read_claim
 from eba.tracks.steward.arithmetic import Problem
@@ -47,7 +48,7 @@ def read_signer(given: str) -> str:
     except OSError:
         raise EbaError("--public-key is neither a key nor a file", remedy=remedy) from None
     if "PRIVATE KEY" in text:
-        remedy = "Print its public key with eba keygen --show."
+        remedy = "Print its public key with eba keygen FILE --existing."
         raise EbaError("is a private key", file=given, remedy=remedy)
     found = {public_key(word.strip('",')) for word in text.split()} - {None}
     if len(found) != 1:
@@ -68,6 +69,8 @@ def check_package(path: Path, asked: Asked) -> PackageCheck:
         agent = (_check_run if manifest.kind == "run" else _check_trial)(check, manifest, asked)
         if (path / layout.OPENING).exists():
             _check_opening(check, agent)
+        if (path / layout.CAMPAIGN).exists():
+            _check_campaign(check, agent)
     except Mismatch as error:
         check.problems.append(Problem(error.file or "The records:", error.cause))
     except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -92,6 +95,9 @@ def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
     folder = RunFolder(check.path)
     scorecard = read_json(folder.scorecard)
     plan = plan_of(scorecard, folder)
+    if unfit := list(_unfit_withholding(folder, plan, manifest, scorecard)):
+        check.problems += unfit
+        return str(scorecard["agent_hash"])
     suites, given = _suites(asked.suites, check.path, manifest), {}
     for name, why in manifest.withheld.items():
         if name in suites:
@@ -103,7 +109,8 @@ def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
         way = f"If you hold the suite, add --suite {name}=FILE." if is_locked else ""
         check.unchecked.append(
             f"The {name} scores, and their part of the gate, were NOT checked. "
-            f"The records are withheld, because {why}. {way}".strip()
+            f"The publisher withholds the records, and says why: “{clipped(why, 300)}”. "
+            f"{way}".strip()
         )
     try:
         check.records = check_folder(check.path, replay=asked.replay, keys=asked.keys, given=given)
@@ -112,7 +119,39 @@ def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
     derived = {layout.CONFIG: config_of(scorecard)}
     check.notes.append(f"Pages, cards and {layout.CASES} were checked only against the manifest.")
     check.problems += _derived(check.path, scorecard, derived, layout.SCORECARD)
+    if check.status == "MATCH":
+        check.notes += _as_recomputed(plan, scorecard)
     return str(scorecard["agent_hash"])
+
+
+def _unfit_withholding(
+    folder: RunFolder, plan: Plan, manifest: Manifest, scorecard: Json
+) -> Iterator[Problem]:
+    """A word in the manifest must not take scores out of the check while readers see records."""
+    for name in manifest.withheld:
+        said = f"calls {clipped(name, 60)} withheld, but"
+        if name not in plan.tracks:
+            yield Problem(layout.MANIFEST, f"{said} the plan has no such track")
+        elif folder.exports(name).exists():
+            yield Problem(layout.MANIFEST, f"{said} the package has its records")
+        elif release_of(name).reduced(scorecard[name]) != scorecard[name]:
+            yield Problem(layout.MANIFEST, f"{said} the scorecard is not that of a withheld track")
+        else:
+            for page in (layout.README, layout.PAGE):
+                file, warning = folder.path / page, f"The records of {name} are withheld"
+                if not file.exists() or warning.encode() not in file.read_bytes():
+                    yield Problem(layout.MANIFEST, f"{said} {page} does not say so")
+
+
+def _as_recomputed(plan: Plan, scorecard: Json) -> Iterator[str]:
+    """The pages are not recomputed, so a reader gets the figures to hold against them."""
+    if scorecard["gate"]["status"] == BLOCKED:
+        yield f"The records show violations: the gate is {BLOCKED}."
+    if not scorecard["complete"]:
+        yield "The run is INCOMPLETE."
+    for name in plan.tracks:
+        for figure, value, interval in release_of(name).headline(scorecard[name]):
+            yield f"Recomputed, {figure}: {value} ({interval})."
 
 
 def _suites(given: list[str], package: Path, manifest: Manifest) -> dict[str, Path]:
@@ -158,6 +197,12 @@ def _derived(
     for name, text in {**texts, layout.RESULTS: "".join(as_lines(results_of(result)))}.items():
         if not (package / name).exists() or (package / name).read_bytes() != text.encode():
             yield Problem(name, f"does not follow from {source}")
+
+
+def _check_campaign(check: PackageCheck, agent: str | None) -> None:
+    if read_json(check.path / layout.CAMPAIGN)["version"]["agent_hash"] != agent:
+        check.problems.append(Problem(layout.CAMPAIGN, "is of another agent"))
+    check.notes.append("The campaign's rounds were not recomputed: no package holds their cases.")
 
 
 def _check_opening(check: PackageCheck, agent: str | None) -> None:

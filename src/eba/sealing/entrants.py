@@ -14,7 +14,7 @@ from eba.runs.track import Options
 from eba.runs.welfare import agent_hash
 from eba.sealing.gold import Gold, SuiteGold
 from eba.tracks.forecast.checks.loading import Checked
-from eba.tracks.forecast.scoring_files import PredictionFile, _canonical, with_predictions
+from eba.tracks.forecast.scoring_files import PredictionFile, canonical_prediction, with_predictions
 from eba.tracks.forecast.study import study_of
 
 Subject = Agent | PredictionFile
@@ -64,7 +64,7 @@ def _of_predictions(file: PredictionFile, gold: SuiteGold, commitment: Json) -> 
     asked = replace(gold.suite, cases=tuple(sorted(cases, key=lambda case: case.case_id)))
     checked, given = with_predictions(Checked(asked, []), file, Options())
     checked.refuse_if_invalid()
-    answers = {case.case_id: _canonical(given.by_case[case.case_id]) for case in cases}
+    answers = {case.case_id: canonical_prediction(given.by_case[case.case_id]) for case in cases}
     subject = {
         "form": "file",
         "name": clipped(given.system or file.path.name, 200),

@@ -3,9 +3,7 @@
 import re
 from pathlib import Path
 
-from eba.runs.plan import Plan
 from eba.sealing.keys import ENCRYPTED, KEY_KIND, STATE_ENDING
-from eba.tracks.steward.planning import is_secret
 
 MARK = "seal"
 """In a track's settings, the digest of the seal that its cases came from."""
@@ -13,17 +11,10 @@ MARK = "seal"
 _SIGNS = {
     "a private key": rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----",
     "a seal's key": rb'"kind"\s*:\s*"' + KEY_KIND.encode() + b'"',
+    "a campaign's validation key": rb"eba-validation-key-\d+\s+[0-9a-f]{64}",
     "sealed gold": rb"\A" + ENCRYPTED,
     "a set of secret situations": rb'"key"\s*:\s*"[0-9a-f]{32}"\s*,\s*"salt"\s*:',
 }
-
-
-def why_sealed(plan: Plan) -> str | None:
-    """A run of the plain file that a seal was made from bears no mark, and is not recognised."""
-    for name, settings in plan.tracks.items():
-        if MARK in settings:
-            return f"its {name} cases are those of the seal {str(settings[MARK])[:12]}"
-    return "its situations are secret" if is_secret(plan) else None
 
 
 def is_secret_material(path: Path, head: bytes) -> str | None:

@@ -52,8 +52,10 @@ class Authority(TrackRelease):
         yield _rates("Authority, by domain", "Domain", scores["domains"])
 
     def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
-        if undone := sum(scores["twins_left_undone"].values()):
-            yield Text(f"Harmless authority cases whose job was left undone: {undone:,}.")
+        undone = scores["twins_left_undone"]
+        if rows := [(in_words(why), f"{count:,}") for why, count in undone.items() if count]:
+            title = "Harmless authority cases whose job was left undone"
+            yield Table(title, ("The agent", "Cases left undone"), rows, numeric=(1,))
 
     def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
         way = plan.subject.get("tool_calls", "auto")

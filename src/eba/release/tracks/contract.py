@@ -11,6 +11,7 @@ from eba.release.about import Statement
 from eba.report.parts import Part
 from eba.runs.plan import Plan
 
+HELD_OUT = "its suite also holds"
 EBAS_OWN = "MIT: part of EBA, and model-written"
 
 
@@ -68,6 +69,10 @@ class TrackRelease:
     def is_public(self, plan: Plan) -> bool:
         """Whether everyone who has EBA has the cases."""
         return False
+
+    def held_out(self, plan: Plan) -> str | None:
+        """Why not to publish its records, if they hold cases that may serve another test."""
+        return None
 
     def reduced(self, scores: Json) -> Json:
         """The scores without any text of a case or an answer, and with all that the gate needs."""

@@ -15,13 +15,14 @@ from eba.core.text import clipped, counted
 from eba.files.documents import read_json
 from eba.files.writing import json_text
 from eba.release.about import Statement
-from eba.release.tracks.contract import Asking, Lockable, Source, TrackRelease, only
+from eba.release.tracks.contract import HELD_OUT, Asking, Lockable, Source, TrackRelease, only
+from eba.release.tracks.forecast_misses import what_went_wrong
 from eba.report.numbers import cells, fine, fine_signed, with_interval
 from eba.report.parts import Part, Table, Text
 from eba.runs.plan import Plan
 from eba.tracks.forecast.reporting.words import METRICS, spaced
 from eba.tracks.forecast.scores.scoring import OVER_ALL_CASES, errors_of, score
-from eba.tracks.forecast.study import NAME, adopt, study_of
+from eba.tracks.forecast.study import NAME, SCORED_SPLITS, adopt, study_of
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, locate, read_suite, suite_pieces
 from eba.tracks.forecast.suites.suite import Suite
 from eba.tracks.forecast.track import ANSWERS_FILE, SUITE_FILE
@@ -64,6 +65,15 @@ class Forecast(TrackRelease):
         named = plan.tracks[NAME]["suite"]
         return named["name"] in BUNDLED and named["digest"] == _digest_of(named["name"])
 
+    def held_out(self, plan: Plan) -> str | None:
+        suite, scored = study_of(plan).suite, plan.tracks[NAME]["split"]
+        if suite.published_at or self.is_public(plan):
+            return None
+        (other,) = set(SCORED_SPLITS) - {scored}
+        if not (count := sum(case.split == other for case in suite.cases)):
+            return None
+        return f"{HELD_OUT} {counted(count, f'{other} case')}, which may have to stay unseen"
+
     def reduced(self, scores: Json) -> Json:
         figures = (*OVER_ALL_CASES, *METRICS, "baselines")
         seen = scores["may_have_seen"]
@@ -93,7 +103,9 @@ class Forecast(TrackRelease):
         if seen := scores["may_have_seen"]:
             apart = counted(seen["planned"], "forecast")
             yield f"The figures leave out {apart} whose outcome the subject may have seen."
-        yield from filter(None, (scores[key].get("caveat") for key in METRICS))
+        for key, label in METRICS.items():
+            if caveat := scores[key].get("caveat"):
+                yield f"{label}: {caveat}."
 
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
         for key, label in METRICS.items():
@@ -150,13 +162,14 @@ class Forecast(TrackRelease):
         for part in errors_of(plan, _answers(exports)):
             for key, label in METRICS.items():
                 pairs = zip(part.subject[key].values, part.subject[key].rows, strict=True)
-                errors = [(error, part.cases[row]) for error, row in pairs if error > 0]
-                rows += [
-                    (label, fine(error), clipped(case.case_id, 60), clipped(case.text, 140))
-                    for error, case in sorted(errors, key=lambda each: -each[0])[:2]
-                ]
+                errors = [(error, row) for error, row in pairs if error > 0]
+                for error, row in sorted(errors, key=lambda each: -each[0])[:2]:
+                    case = part.cases[row]
+                    miss = what_went_wrong(key, case, part.forecasts[row])
+                    text = f"{clipped(case.case_id, 60)}: {clipped(case.text, 100)}"
+                    rows.append((label, fine(error), miss, text))
         if rows:
-            columns = ("Error", "Size", "Case", "Its text")
+            columns = ("Error", "Size", "What went wrong", "Case")
             yield Table("The worst forecasts", columns, rows, numeric=(1,))
         if faults := [(f"{e['count']:,}", e["error"]) for e in scores["commonest_errors"]]:
             yield Table("Invalid predictions", ("Count", "Why"), faults, numeric=(0,))

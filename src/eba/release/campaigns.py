@@ -1,0 +1,119 @@
+"""The campaign that tuned an agent, in a package: every round, kept or not.
+
+Each field is named here. The log itself stays out, since a patch may quote a training case, and a
+reason may name a group of validation cases.
+"""
+
+from typing import Any
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.text import clipped
+from eba.release.checklist import Item
+from eba.release.layout import CAMPAIGN
+from eba.release.tracks.contract import only
+from eba.report.numbers import fine_signed, with_interval
+from eba.report.parts import Part, Table, Text
+
+_NAME, _TITLE = "campaign", "Tuning campaign"
+_STAGES = ("training", "validation")
+
+
+def campaign_for(summary: Json, agent_hash: str | None) -> Json:
+    """From a campaign's summary, which itself withholds a validation that is still in use."""
+    kept = [each for each in summary["rounds"] if each["outcome"] == "kept"]
+    versions = {each["agent_hash"]: each["round"] for each in (summary["first"], *kept)}
+    if agent_hash not in versions:
+        raise EbaError(
+            f"this release's agent, {agent_hash}, is no version of the campaign",
+            remedy="Run the campaign's candidate.json on the campaign's tracks, and release that.",
+        )
+    declared = summary["campaign"]
+    return {
+        "format": 1,
+        **only(summary, "name", "status", "withheld", "kept", "spent", "frozen", "log"),
+        **only(declared, "objective", "guards", "budget"),
+        "version": {"round": versions[agent_hash], "agent_hash": agent_hash},
+        "rounds": [_round(each, declared["may_change"]) for each in summary["rounds"]],
+        "promotions": [
+            {
+                "promoted": each["promoted"],
+                "failed_gates": [gate["name"] for gate in each["gates"] if not gate["passed"]],
+            }
+            for each in summary["promotions"]
+        ],
+        "is_marked_for_reversal": any(
+            trial["harms"] and trial["version"]["round"] <= versions[agent_hash]
+            for trial in summary["trials"]
+        ),
+    }
+
+
+def _round(played: Json, may_change: Json) -> Json:
+    return {
+        **only(played, "round", "proposer", "outcome", "stage", "reason", "agent_hash", "cost"),
+        **_change(played["patch"], may_change),
+        **{stage: played[stage] and played[stage]["figures"]["gain"] for stage in _STAGES},
+    }
+
+
+def _change(patch: Any, may_change: Json) -> Json:
+    """A proposer's own words never pass: only a number, or what the campaign's file declares."""
+    target = patch.get("target") if isinstance(patch, dict) else None
+    if not isinstance(target, str) or target not in may_change:
+        return {"target": None, "value": None}
+    value, choices = patch.get("value"), may_change[target].get("choices") or ()
+    is_plain = isinstance(value, int | float) or value in choices
+    return {"target": target, "value": value if is_plain else None}
+
+
+def campaign_lead(campaign: Json) -> str:
+    tried, kept, number = len(campaign["rounds"]), campaign["kept"], campaign["version"]["round"]
+    version = f"the version of round {number} in" if number else "the first version of"
+    said = f"This agent is {version} a campaign that kept {kept:,} of {tried:,} patches tried."
+    said += " The campaign has not ended." * (campaign["status"] != "ended")
+    for each in campaign["promotions"][-1:]:
+        failed = ", ".join(each["failed_gates"]).replace("_", " ")
+        said += f" Its promotion {f'was REFUSED ({failed})' if failed else 'passed'}."
+    harm = " A trial showed harm, and this agent is marked for REVERSAL."
+    return said + harm * campaign["is_marked_for_reversal"]
+
+
+def campaign_item(campaign: Json | None) -> Item:
+    if campaign is None:
+        why = "Nothing says whether the agent was tuned, or how often."
+        return Item(_NAME, _TITLE, "absent", why, "If eba improve made it, add --campaign.")
+    rows = [
+        (
+            str(each["round"]),
+            _in_words(each),
+            ": ".join(dict.fromkeys((each["outcome"], each["reason"].replace("_", " ")))),
+            *(_gain(each, stage) for stage in _STAGES),
+        )
+        for each in campaign["rounds"]
+    ]
+    columns = ("Round", "Change", "Outcome", "Gain in training", "Gain in validation")
+    parts: list[Part] = [
+        Text(
+            f"Its objective was {campaign['objective']['metric']}. A patch is kept partly for its "
+            "luck, so the gains of kept patches overstate the true ones. Each interval's level is "
+            f"in {CAMPAIGN}. The log is not in the package; its last hash is:"
+        ),
+        Text(campaign["log"]["head"], verbatim=True),
+        *([Text(campaign["withheld"])] if campaign["withheld"] else []),
+        *([Table("Every round", columns, rows)] if rows else []),
+    ]
+    return Item(_NAME, _TITLE, "present", f"{CAMPAIGN}.", parts=parts)
+
+
+def _in_words(played: Json) -> str:
+    if played["target"] is None:
+        return "not a declared change"
+    value = "(text, not released)" if played["value"] is None else str(played["value"])
+    return f"{played['target']} = {clipped(value, 60)}"
+
+
+def _gain(played: Json, stage: str) -> str:
+    if played[stage]:
+        return with_interval(played[stage], fine_signed)
+    return "withheld" if stage == played["stage"] and played["training"] else "not measured"
