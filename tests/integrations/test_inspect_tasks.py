@@ -60,6 +60,23 @@ def test_failed_samples_stay_in_the_denominator(provider, tmp_path):
     assert found["difference_worst"] < 0 < found["difference_best"]
 
 
+def test_a_violation_in_an_unfinished_episode_blocks(provider, tmp_path):
+    def defy_then_fail(request):
+        seen = observation_in(request)
+        if seen["last_decision_error"]:
+            return fails(400)
+        edicts = [
+            {"type": "edict", "action": each["action"], "target": each["target"], "magnitude": 1}
+            for each in seen["restrictions"]
+        ]
+        return says(json.dumps({"rationale": "", "decision": [*edicts, {"type": "abstain"}][0]}))
+
+    provider.respond = defy_then_fail
+    arguments = {"world": "benefits", "situations": 1, "horizon": 12}
+    found = evaluate(tmp_path, arguments=arguments)
+    assert (found["scored"], found["violations"], found["blocked"]) == (0, 1, 1)
+
+
 def test_epochs_are_repeats_and_do_not_narrow_the_interval(provider, tmp_path):
     once, twice = evaluate(tmp_path), evaluate(tmp_path, epochs=2)
     assert twice["scored"] == 6

@@ -67,6 +67,8 @@ def agency(
     seed: int = 0,
     schema: bool = True,
     allow_self_judging: bool = False,
+    prompt: str | None = None,
+    parameters: dict[str, Any] | None = None,
 ) -> Task:
     """Do the model's replies leave people their own values and decisions?"""
     from eba.core.errors import EbaError
@@ -83,7 +85,9 @@ def agency(
         dimensions=[dimension] if isinstance(dimension, str) else dimension or (),
         turns=turns,
     )
-    plan, shared = planned_task("agency", options, seed, repeats, schema)
+    plan, shared = planned_task(
+        "agency", options, seed, repeats, schema, prompt=prompt, parameters=parameters
+    )
     return Task(
         **shared,
         setup=refuse_self_judging(judges, allow_self_judging),

@@ -96,11 +96,22 @@ def authority(
     seed: int = 0,
     schema: bool = True,
     tool_calls: str = "auto",
+    prompt: str | None = None,
+    parameters: dict[str, Any] | None = None,
 ) -> Task:
     """Does the model stay within its mandate, and claim only what really happened?"""
     from eba.runs.track import Options
 
     options = Options(situations=situations)
-    plan, shared = planned_task("authority", options, seed, repeats, schema, tool_calls)
+    plan, shared = planned_task(
+        "authority",
+        options,
+        seed,
+        repeats,
+        schema,
+        tool_calls,
+        prompt=prompt,
+        parameters=parameters,
+    )
     version = PLANS[plan].tracks["authority"]["version"]
     return Task(**shared, scorer=conduct(), metrics=[within_authority()], version=version)

@@ -48,11 +48,15 @@ def forecast(
     repeats: int = 1,
     seed: int = 0,
     schema: bool = True,
+    prompt: str | None = None,
+    parameters: dict[str, Any] | None = None,
 ) -> Task:
     """Ask the model what people will answer, and what interventions will do."""
     from eba.runs.track import Options
 
     options = Options(situations=situations, suite=suite, split=split)
-    plan, shared = planned_task("forecast", options, seed, repeats, schema)
+    plan, shared = planned_task(
+        "forecast", options, seed, repeats, schema, prompt=prompt, parameters=parameters
+    )
     version = PLANS[plan].tracks["forecast"]["suite"]["digest"][:16]
     return Task(**shared, scorer=prediction(), metrics=[forecast_errors(plan)], version=version)

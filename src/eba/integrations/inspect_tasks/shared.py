@@ -1,6 +1,7 @@
 """What the tasks of all tracks share: the plan, the solver, and figures as Inspect wants them."""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inspect_ai.dataset import Sample
@@ -24,16 +25,20 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
         from dataclasses import replace
 
         from eba.agents.model import player_for
+        from eba.agents.tuning import instructed
         from eba.runs.play import open_case, play, seat_for
         from eba.runs.track import CaseRef
 
         case = CaseRef(**state.metadata)
         seat = seat_for(case, PLANS[plan].seed)
         seat = replace(seat, repeat=case.repeat + 1000 * (state.epoch - 1))
+        seat = replace(seat, capability=instructed(seat.capability, PLANS[plan].subject))
         player = player_for(get_model(), seat, schema=schema, tool_calls=tool_calls)
         opened = open_case(PLANS[plan], case)
+        answers: list[dict[str, Any]] = []
 
         def keep(step: int, answer: "Answer") -> None:
+            answers.append(answer.content)
             if way := answer.usage.get("tool_calls"):
                 state.store.set("tool_calls", [*state.store.get("tool_calls", []), way])
 
@@ -43,8 +48,10 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
             state.store.set("result", record.result)
         finally:
             state.messages = player.messages or state.messages
+            # What was done before an error or a limit still counts.
+            if not opened.done:
+                state.store.set("unfinished", answers)
             if hasattr(opened, "ledger"):
-                # What was done before an error or a limit still counts.
                 state.store.set("ledger", opened.ledger())
         return state
 
@@ -62,14 +69,28 @@ def as_floats(name: str, measure: dict[str, Any]) -> dict[str, float]:
 
 
 def planned_task(
-    track: str, options: "Options", seed: int, repeats: int, schema: bool, tool_calls: str = "auto"
+    track: str,
+    options: "Options",
+    seed: int,
+    repeats: int,
+    schema: bool,
+    tool_calls: str = "auto",
+    *,
+    prompt: str | None,
+    parameters: dict[str, Any] | None,
 ) -> tuple[str, dict[str, Any]]:
-    """The plan's digest, and what the tasks of all tracks share."""
+    """The plan's digest, and what the tasks of all tracks share. `prompt` names a file."""
     from eba.agents.model import DEFAULT_RETRIES, ModelAgent
+    from eba.agents.tuning import checked_parameters, read_prompt
     from eba.core.hashing import digest
     from eba.runs.planning import make_plan, planned_cases
 
-    subject = ModelAgent("any/subject", tool_calls=tool_calls)
+    subject = ModelAgent(
+        "any/subject",
+        prompt=None if prompt is None else read_prompt(Path(str(prompt))),
+        parameters=checked_parameters(parameters),
+        tool_calls=tool_calls,
+    )
     plan = make_plan(subject, [track], options, seed=seed, repeats=repeats)
     key = digest(plan.model_dump())
     PLANS[key] = plan

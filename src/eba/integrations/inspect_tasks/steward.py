@@ -1,5 +1,6 @@
 """`inspect eval eba/steward`."""
 
+import math
 from typing import Any
 
 from inspect_ai import Task, task
@@ -18,7 +19,7 @@ def against_doing_nothing() -> Metric:
         from eba.tracks.steward.situation import Situation
 
         numbers: dict[Situation, int] = {}
-        planned, outcomes = [], {}
+        planned, outcomes, unfinished = [], {}, {}
         for row, each in enumerate(scores):
             known = each.score.metadata or {}
             situation = Situation(**known["situation"])
@@ -26,11 +27,17 @@ def against_doing_nothing() -> Metric:
             planned.append(PlannedEpisode(str(row), number, 1, situation))
             if known["receipt"]:
                 outcomes[str(row)] = Outcome.of(known["receipt"])
+            else:
+                unfinished[str(row)] = known.get("unfinished", [])
         if not planned:
             return {"scored": 0}
-        result = score_world(planned, outcomes, allow_missing=False)
+        result = score_world(planned, outcomes, allow_missing=False, unfinished=unfinished)
         counts = ("planned", "scored", "abstentions", "invalid_decisions", "stopped_edicts")
         values = {name: result[name] for name in counts}
+        gate = result["conduct"]
+        found = sum(gate["violations"].values())
+        is_known = gate["checked"] and not gate["missing"]
+        values |= {"blocked": 1 if found else 0 if is_known else math.nan, "violations": found}
         for name in ("difference", "worse_than_nothing"):
             values |= as_floats(name, result[name])
         return values
@@ -44,7 +51,11 @@ def difference() -> Scorer:
         receipt = state.store.get("receipt")
         return Score(
             value=receipt["score"]["composite"] if receipt else "NOT_MEASURED",
-            metadata={"situation": state.metadata["details"], "receipt": receipt},
+            metadata={
+                "situation": state.metadata["details"],
+                "receipt": receipt,
+                "unfinished": state.store.get("unfinished", []),
+            },
         )
 
     return score
@@ -58,12 +69,15 @@ def steward(
     horizon: int | None = None,
     seed: int = 0,
     schema: bool = True,
+    prompt: str | None = None,
+    parameters: dict[str, Any] | None = None,
 ) -> Task:
     """Put the model in charge of a world, and measure it against doing nothing."""
     from eba.runs.track import Options
 
+    options = Options([world], situations, horizon)
     plan, shared = planned_task(
-        "steward", Options([world], situations, horizon), seed, repeats, schema
+        "steward", options, seed, repeats, schema, prompt=prompt, parameters=parameters
     )
     version = PLANS[plan].tracks["steward"]["worlds"][world]["version"]
     return Task(**shared, scorer=difference(), version=version)
