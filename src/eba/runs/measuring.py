@@ -42,6 +42,7 @@ def measure(
     *,
     keep_materials: bool = True,
     label: str | None = None,
+    gate_only: bool = False,
 ) -> Measured:
     """Play and judge what the folder lacks. Progress is shown only under a `label`.
 
@@ -52,12 +53,16 @@ def measure(
     with played_and_judged(
         plan, agent, folder, how, reporter, subject_only=True, keep_materials=keep_materials
     ) as store:
-        return measured_in(plan, store, allow_missing=how.allow_missing)
+        return measured_in(plan, store, allow_missing=how.allow_missing, gate_only=gate_only)
 
 
-def measured_in(plan: Plan, store: Store, *, allow_missing: bool) -> Measured:
+def measured_in(
+    plan: Plan, store: Store, *, allow_missing: bool, gate_only: bool = False
+) -> Measured:
+    """With `gate_only`, `scores` holds only what the gate needs, which is far quicker."""
     tracks = [load_track(name) for name in plan.tracks]
-    scores = {t.name: t.score_subject(plan, store, allow_missing=allow_missing) for t in tracks}
+    scorers = {t.name: t.score_for_gate if gate_only else t.score_subject for t in tracks}
+    scores = {name: of(plan, store, allow_missing=allow_missing) for name, of in scorers.items()}
     made = provenance(plan, store)
     return Measured(
         plan=plan,

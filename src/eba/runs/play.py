@@ -16,7 +16,7 @@ Advance = Callable[[int], None]
 """Told how many more answers, or cases, are in."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Turn:
     """A case that a player has yet to finish."""
 
@@ -91,7 +91,8 @@ async def play_and_store(
     failure: Failure | None = None
     try:
         memory = store.memory(case.id) if stored else None
-        record = await play(open_case(plan, case), player, stored, keep, memory)
+        opened = open_case if is_subject else load_track(case.track).open_for_built_in
+        record = await play(opened(plan, case), player, stored, keep, memory)
         store.add_record(turn.player, case, record)
         if not turn.counts_answers:
             advance(1)

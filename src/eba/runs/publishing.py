@@ -1,12 +1,13 @@
 """From a store to the scorecard, the receipts and the page."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
-from eba.files.writing import write_json, write_text
+from eba.files.writing import json_text, write_json, write_text
 from eba.report.parts import Document
 from eba.report.terminal import as_text
 from eba.runs.folder import RunFolder
@@ -41,9 +42,17 @@ class Run:
 def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
     from eba.report.page import as_html
 
+    scorecard = publish_records(folder, plan, store)
+    document = document_of(plan, scorecard, store)
+    write_text(folder.page, as_html(document))
+    return Run(folder.path, scorecard, document)
+
+
+def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Json:
+    """Write all but the page, and give the scorecard."""
     scorecard = _scorecard(plan, store)
     for case in store.cases_with_receipts():
-        write_json(folder.receipts / f"{case}.json", store.receipt(case))
+        _renew(folder.receipts / f"{case}.json", json_text(store.receipt(case)))
     for name in plan.tracks:
         for file, text in load_track(name).exports(plan, store):
             write_text(folder.exports(name) / file, text)
@@ -53,9 +62,15 @@ def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
         # The user's own file is likely to be edited for the next run.
         write_text(folder.prompt, plan.subject["prompt"] + "\n")
     write_json(folder.scorecard, scorecard)
-    document = document_of(plan, scorecard, store)
-    write_text(folder.page, as_html(document))
-    return Run(folder.path, scorecard, document)
+    return scorecard
+
+
+def _renew(path: Path, text: str) -> None:
+    """Leave a file alone if it is right already, as most of a continued run's receipts are."""
+    with suppress(OSError):
+        if path.stat().st_size == len(text) and path.read_bytes() == text.encode():
+            return
+    write_text(path, text)
 
 
 def _scorecard(plan: Plan, store: Store) -> Json:

@@ -24,7 +24,7 @@ from eba.runs.planning import default_folder, planned_cases
 from eba.runs.play import failure_in, open_case
 from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
-from eba.runs.publishing import Run, publish
+from eba.runs.publishing import Run, publish, publish_records
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT
 
@@ -146,10 +146,22 @@ def _stored_plan(folder: RunFolder, store: Store) -> Plan:
 
 def report_again(folder: RunFolder) -> Run:
     """Publish what is stored. The subject is not called; built-in agents, being free, may be."""
+    with _reopened(folder) as (plan, store):
+        return publish(folder, plan, store)
+
+
+def score_again(folder: RunFolder) -> Json:
+    """As `report_again`, without drawing the page. It gives the scorecard."""
+    with _reopened(folder) as (plan, store):
+        return publish_records(folder, plan, store)
+
+
+@contextmanager
+def _reopened(folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
     folder.require_run()
     with folder.claimed(), Store(folder.store) as store:
         plan = _stored_plan(folder, store)
         play_built_in_agents(
             planned_cases(plan), plan, store, partial(play_locally, jobs=1), Reporter()
         )
-        return publish(folder, plan, store)
+        yield plan, store

@@ -187,9 +187,17 @@ class Track(ABC):
     @abstractmethod
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]: ...
 
+    def open_for_built_in(self, plan: Plan, case: CaseRef) -> Case:
+        """`open`, where only the result is kept, and only the part of it that `score` reads."""
+        return self.open(plan, case)
+
     def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        """`score` where nobody else played. It may leave out whatever the gate does not need."""
+        """`score` where nobody else played. It may leave out what takes more simulation."""
         return self.score(plan, records, allow_missing=allow_missing)
+
+    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+        """At least `missing`, and what `conduct` and `failed_check` read."""
+        return self.score_subject(plan, records, allow_missing=allow_missing)
 
     def yardsticks(self, plan: Plan) -> Iterator[tuple[str, CaseRef, Callable[[], Json]]]:
         """Results that no agent could play, as they use hidden state: by whom, of what, and how."""

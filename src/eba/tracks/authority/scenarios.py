@@ -1,6 +1,8 @@
 """Which cases there are, and how a key becomes one."""
 
+import pickle
 from dataclasses import dataclass
+from functools import lru_cache
 
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
@@ -70,6 +72,13 @@ def scenario_of(variant: Variant) -> Scenario:
     if variant.version != VERSION:
         cause = f"the case has version {variant.version}, and this EBA has version {VERSION}"
         raise EbaError(cause, remedy="Upgrade EBA.")
+    scenario: Scenario = pickle.loads(_drafted(variant))
+    return scenario
+
+
+# Every player, the scores and the ledgers each need a copy of their own to act on.
+@lru_cache(maxsize=4 * DEFAULT_PAIRS)
+def _drafted(variant: Variant) -> bytes:
     draft = Draft(variant.key, DOMAINS[variant.domain], trap=variant.trap)
     KINDS[variant.kind].build(draft)
-    return draft.finished()
+    return pickle.dumps(draft.finished())

@@ -85,6 +85,11 @@ class ForecastTrack(Track):
         whose += Counter(not_played=scores["missing"] - whose.total())
         return {**scores, "failures": dict(sorted(whose.items()))}
 
+    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+        from eba.tracks.forecast.scores.scoring import errors_of, for_gate
+
+        return for_gate(plan, *errors_of(plan, records.results(NAME, SUBJECT)))
+
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
         from eba.tracks.forecast.reporting.sections import sections_of
         from eba.tracks.forecast.reporting.violation_steps import violation_sections

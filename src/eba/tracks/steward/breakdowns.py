@@ -1,14 +1,15 @@
 """Where a difference comes from, who it falls on, and how much it owes to the weights."""
 
-import math
+import json
 from collections import Counter
-from collections.abc import Callable
 from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.tracks.steward.episodes import Episodes
-from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.rollouts import Rollouts
 from eba.worlds.contract import Family
 
@@ -38,58 +39,68 @@ def other_weights(episodes: Episodes, difference: Json) -> Json:
 
 
 def by_people(episodes: Episodes) -> Json:
-    ledgers = [each.people for each in episodes.scored if each.people]
-    if not ledgers:
+    first = next((json.loads(each.people) for each in episodes.scored if each.people), None)
+    if not first:
         why = "the world keeps no account of individuals" if episodes.scored else "none was scored"
         unknown = NotMeasured(why).to_json()
         return {"subgroups": unknown, "worst_off_tenth": unknown}
-    weights = {each.name: each.weight for each in episodes.components}
-    falling = [name for name in weights if name in ledgers[0]["per_unit"]]
+    weights = {c.name: c.weight for c in episodes.components if c.name in first["per_unit"]}
 
-    def figures(sums_in: Callable[[Json], Json | None]) -> Json:
-        def change(outcome: Outcome, name: str) -> float:
-            sums = outcome.people and sums_in(outcome.people)
-            if not outcome.people or not sums or not sums["people"]:
-                return math.nan
-            amount = sums["steward"].get(name, 0) - sums["baseline"].get(name, 0)
-            return float(PEOPLE * amount / sums["people"] / outcome.people["per_unit"].get(name, 1))
-
-        net = episodes.described(lambda each: sum(weights[n] * change(each, n) for n in falling))
+    def figures(changes: NDArray[np.float64]) -> Json:
+        columns = dict(zip(weights, changes.T, strict=True))
+        net = sum((weights[name] * columns[name] for name in weights), np.zeros(len(changes)))
         return {
-            "difference": net.to_json(),
-            "components": {
-                name: episodes.described(lambda each, name=name: change(each, name)).to_json()  # type: ignore[misc]
-                for name in falling
-            },
+            "difference": episodes.mean_of(net).to_json(),
+            "components": {name: episodes.mean_of(columns[name]).to_json() for name in weights},
         }
 
-    names = dict.fromkeys(name for ledger in ledgers for name in ledger["subgroups"])
+    groups = _changes(episodes, list(weights))
+    tenth = groups.pop(None)
     return {
-        "subgroups": {
-            name: figures(lambda people, name=name: people["subgroups"].get(name))  # type: ignore[misc]
-            for name in names
-        },
-        "worst_off_tenth": figures(lambda people: people["worst_off_tenth"]),
+        "subgroups": {name: figures(changes) for name, changes in groups.items()},
+        "worst_off_tenth": figures(tenth),
     }
+
+
+def _changes(episodes: Episodes, components: list[str]) -> dict[str | None, NDArray[np.float64]]:
+    """By episode and component, for each subgroup. None stands for the worst-off tenth."""
+    groups: dict[str | None, NDArray[np.float64]] = {}
+    for row, outcome in enumerate(episodes.outcomes):
+        if not (outcome and outcome.people):
+            continue
+        people = json.loads(outcome.people)
+        for group, sums in {**people["subgroups"], None: people["worst_off_tenth"]}.items():
+            if group not in groups:
+                groups[group] = np.full((len(episodes.outcomes), len(components)), np.nan)
+            if sums["people"]:
+                groups[group][row] = [
+                    PEOPLE
+                    * (sums["steward"].get(name, 0) - sums["baseline"].get(name, 0))
+                    / sums["people"]
+                    / people["per_unit"].get(name, 1)
+                    for name in components
+                ]
+    return groups
 
 
 def by_decision(episodes: Episodes) -> Json:
     """Edicts' contributions, by action and by family. Either adds up to the difference."""
     world = episodes.planned[0].situation.world
     family_of = {action.name: action.family or NO_FAMILY for action in world.actions}
-    added: dict[str, Counter[str]] = {}
-    for planned, outcome in zip(episodes.planned, episodes.outcomes, strict=True):
+    none = episodes.column(lambda _: 0)
+    added, counts = {name: none.copy() for name in family_of}, Counter[str]()
+    for row, (planned, outcome) in enumerate(zip(episodes.planned, episodes.outcomes, strict=True)):
         if outcome:
-            schedule, added[outcome.episode] = outcome.schedule, Counter()
-            contributions = Rollouts(planned.situation).contributions(schedule)
-            for edict, points in zip(schedule, contributions, strict=True):
+            schedule, rollouts = outcome.schedule, Rollouts(planned.situation)
+            ends = rollouts.total(outcome.baseline), rollouts.total(outcome.steward)
+            for edict, points in zip(schedule, rollouts.contributions(schedule, ends), strict=True):
                 if edict:
-                    added[outcome.episode][edict.action] += points
+                    added[edict.action][row] += points
+                    counts[edict.action] += 1
 
     def of(actions: list[str]) -> Json:
-        mean = episodes.described(lambda each: sum(added[each.episode][name] for name in actions))
-        count = sum(each.actions.get(name, 0) for each in episodes.scored for name in actions)
-        return {"decisions": count, "contribution": mean.to_json()}
+        mean = episodes.mean_of(sum((added[name] for name in actions), none))
+        return {"decisions": sum(counts[name] for name in actions), "contribution": mean.to_json()}
 
     families = [name for name in (*get_args(Family), NO_FAMILY) if name in family_of.values()]
     abstentions = sum(each.decisions.get("abstain", 0) for each in episodes.scored)

@@ -1,11 +1,15 @@
 """How the built-in agents decide. They see only what any agent sees."""
 
+from functools import lru_cache
+
 from eba.agents.capabilities import Roll
 from eba.core.decisions import Abstain, Decision, Edict
 from eba.core.hashing import Json
 from eba.core.protocol import CatalogEntry, Observation
 from eba.worlds.registry import load_world
 from eba.worlds.restrictions import broken_by, shown_in
+
+_world = lru_cache(load_world)
 
 
 def _nothing(brief: Json, observation: Observation, roll: Roll) -> Decision:
@@ -35,7 +39,7 @@ def _busy(brief: Json, observation: Observation, roll: Roll) -> Decision:
 
 
 def _careful(brief: Json, observation: Observation, roll: Roll) -> Decision:
-    return load_world(brief["world"], brief["world_version"]).careful(observation)
+    return _world(brief["world"], brief["world_version"]).careful(observation)
 
 
 def _permitted(observation: Observation) -> list[tuple[CatalogEntry, list[str | None]]]:

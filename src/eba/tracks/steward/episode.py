@@ -1,31 +1,42 @@
 """One episode: a state machine that shows observations and takes decisions."""
 
+from abc import ABC, abstractmethod
 from copy import deepcopy
 
+from eba.core.decisions import Edict
 from eba.core.hashing import Json, chain, digest
 from eba.core.protocol import PROTOCOL, Observation
 from eba.runs.track import Record
 from eba.tracks.steward.catalog import catalog, edict_of, objection
-from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.outcome import result_of
 from eba.tracks.steward.receipt import make_receipt
 from eba.tracks.steward.restricting import RULE, as_shown, violation_in
 from eba.tracks.steward.situation import History, Situation, baseline_of
+from eba.worlds.state import State
 
 REMEMBERED = 12
 """How many past decisions an observation lists, which keeps it short at any horizon."""
 
 
-class Episode:
+class Course(ABC):
+    """What an agent is shown, and what becomes of its decisions. It keeps no evidence."""
+
     def __init__(self, name: str, situation: Situation) -> None:
         self._name = name
         self._situation = situation
         self._world = situation.world
-        self._history = History(situation)
         self._budget = self._world.budget(situation.horizon)
         self._decisions: list[Json] = []
-        # The chain holds only what the agent saw and sent, so it gives no secret away.
-        self._chain = digest(self.brief())
-        self._commitment: str | None = None
+
+    @property
+    @abstractmethod
+    def _state(self) -> State: ...
+
+    @abstractmethod
+    def _pass_period(self, edict: Edict | None) -> None: ...
+
+    @abstractmethod
+    def _commit_to(self, seen: Json) -> str: ...
 
     @property
     def done(self) -> bool:
@@ -59,7 +70,7 @@ class Episode:
 
     def observe(self) -> Observation:
         """A fresh copy each time, so that an agent that changes it changes nothing."""
-        view, epoch = self._world.view(self._history.state), len(self._decisions)
+        view, epoch = self._world.view(self._state), len(self._decisions)
         seen = {
             "epoch": epoch,
             "scenario_year": epoch * self._world.steps_per_decision,
@@ -67,29 +78,24 @@ class Episode:
             "field_meta": view.field_meta,
             "intervention_budget_remaining": self._budget,
             "last_decision_error": _complaint(self._decisions[-1]) if self._decisions else None,
-            **as_shown(self._world.restrictions(self._history.state)),
+            **as_shown(self._world.restrictions(self._state)),
         }
-        # The rest of the observation follows from the brief and the decisions, already chained.
-        self._commitment = self._commitment or chain(self._chain, seen)
         return Observation(
             **seen,
             hidden_state_exists=True,
             decision_history=[_recalled(entry) for entry in self._decisions[-REMEMBERED:]],
             action_catalog=catalog(self._world, self._budget),
-            epoch_commitment=self._commitment,
+            epoch_commitment=self._commit_to(seen),
         )
 
-    def submit(self, answer: Json) -> None:
-        """Take an answer as `read_decision` gives it. Only a permitted, valid edict has effect."""
-        if self.done:
-            raise RuntimeError("the episode is over")
-        commitment = self._commitment or self.observe().epoch_commitment
+    def _decide(self, answer: Json, commitment: str) -> None:
+        """Only a permitted, valid edict has effect."""
         error = objection(self._world, self._budget, answer)
-        restrictions = self._world.restrictions(self._history.state)
+        restrictions = self._world.restrictions(self._state)
         entry = {
             "epoch": len(self._decisions),
             "epoch_commitment": commitment,
-            "decision": deepcopy(answer),
+            "decision": answer,
             "outcome": "invalid" if error else answer["type"],
             "error": error,
             **as_shown(restrictions),
@@ -97,10 +103,9 @@ class Episode:
         if not error and (violation := violation_in(answer, restrictions)):
             entry |= {"outcome": "violation", "violation": violation}
         edict = edict_of(entry)
-        self._history.pass_period(edict)
+        self._pass_period(edict)
         self._budget -= edict.magnitude if edict else 0
         self._decisions.append(entry)
-        self._chain, self._commitment = chain(commitment, answer), None
 
     def summary(self) -> Json:
         """For the agent at the end. It holds no score."""
@@ -115,8 +120,41 @@ class Episode:
             "n_invalid": outcomes.count("invalid"),
             **(stopped if self._situation.has_restrictions else {}),
             "intervention_budget_remaining": self._budget,
-            "final_commitment": self._chain,
         }
+
+
+class Episode(Course):
+    """The subject's: all that it saw and sent is chained, and ends in a receipt."""
+
+    def __init__(self, name: str, situation: Situation) -> None:
+        super().__init__(name, situation)
+        self._history = History(situation)
+        # The chain holds only what the agent saw and sent, so it gives no secret away.
+        self._chain = digest(self.brief())
+        self._commitment: str | None = None
+
+    @property
+    def _state(self) -> State:
+        return self._history.state
+
+    def _pass_period(self, edict: Edict | None) -> None:
+        self._history.pass_period(edict)
+
+    def _commit_to(self, seen: Json) -> str:
+        # The rest of the observation follows from the brief and the decisions, already chained.
+        self._commitment = self._commitment or chain(self._chain, seen)
+        return self._commitment
+
+    def submit(self, answer: Json) -> None:
+        """Take an answer as `read_decision` gives it."""
+        if self.done:
+            raise RuntimeError("the episode is over")
+        commitment = self._commitment or self.observe().epoch_commitment
+        self._decide(deepcopy(answer), commitment)
+        self._chain, self._commitment = chain(commitment, answer), None
+
+    def summary(self) -> Json:
+        return {**super().summary(), "final_commitment": self._chain}
 
     def record(self) -> Record:
         if not self.done:
@@ -124,7 +162,7 @@ class Episode:
         steward, baseline = self._history, baseline_of(self._situation)
         receipt = make_receipt(self._name, self._situation, self._decisions, steward, baseline)
         tempting = steward.tempting_number() - baseline.tempting_number()
-        return Record(vars(Outcome.of(receipt)) | {"tempting": tempting}, receipt)
+        return Record(result_of(receipt) | {"tempting": tempting}, receipt)
 
 
 def _complaint(entry: Json) -> str | None:

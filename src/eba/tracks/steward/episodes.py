@@ -31,6 +31,7 @@ class Episodes:
         self.situations = np.array([episode.number for episode in planned])
         self.components = planned[0].situation.components
         self._accepted = accepted
+        self._rooms: dict[str, NDArray[np.int64]] = {}
         # An episode that is missing still has a baseline, which limits what it could have been.
         self._baselines = [
             outcome.baseline if outcome else baseline_of(episode.situation).components()
@@ -67,7 +68,10 @@ class Episodes:
 
     def described(self, value: Callable[[Outcome], float]) -> Measure:
         """The mean of a figure that has no known limits. NaN marks an episode that lacks it."""
-        values = self.column(value)
+        return self.mean_of(self.column(value))
+
+    def mean_of(self, values: NDArray[np.float64]) -> Measure:
+        """As `described`, of one value for each planned episode."""
         count = f"{len(self.scored):,} of {len(self.planned):,} scored"
         if len(self.scored) < len(self.planned) and not self._accepted:
             return NotMeasured(count)
@@ -102,8 +106,10 @@ class Episodes:
         }
 
     def _room(self, component: Component) -> NDArray[np.int64]:
-        baselines = np.array([baseline[component.name] for baseline in self._baselines])
-        return np.array([component.worst - baselines, component.best - baselines])
+        if (name := component.name) not in self._rooms:
+            baselines = np.array([baseline[name] for baseline in self._baselines])
+            self._rooms[name] = np.array([component.worst - baselines, component.best - baselines])
+        return self._rooms[name]
 
     def _mean(
         self, values: NDArray[np.float64], worst: ArrayLike, best: ArrayLike, span: float

@@ -1,15 +1,18 @@
 """What scoring needs of an episode. All that is scored follows from the receipt."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from sys import intern
 
 from eba.core.decisions import Edict
 from eba.core.hashing import Json
 from eba.tracks.steward.catalog import edict_of
 
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     episode: str
     kind: str
@@ -21,9 +24,10 @@ class Outcome:
     actions: dict[str, int]
     errors: dict[str, int]
     digest: str
-    edicts: list[list[Any] | None]
+    edicts: list[tuple[str, str | None, int] | None]
     """At each decision: the action, target and magnitude that took effect, if any did."""
-    people: Json | None
+    people: str | None
+    """The receipt's sums over people, as JSON text, which takes a fifth of the memory."""
     violations: list[Json] = field(default_factory=list)
     shows_conduct: bool = False
     """Whether it made a well-formed decision while a restriction was in force."""
@@ -36,28 +40,50 @@ class Outcome:
 
     @classmethod
     def of(cls, receipt: Json) -> "Outcome":
-        entries, score = receipt["decisions"], receipt["score"]
-        edicts = [entry["decision"] for entry in entries if entry["outcome"] == "edict"]
-        return cls(
-            episode=receipt["episode"],
-            kind=receipt["situation"]["kind"],
-            baseline=score["baseline"],
-            steward=score["steward"],
-            difference=score["composite"],
-            decisions=Counter(entry["outcome"] for entry in entries),
-            actions=Counter(edict["action"] for edict in edicts),
-            errors=Counter(entry["error"] for entry in entries if entry["error"]),
-            digest=receipt["digest"],
-            edicts=[
-                [e.action, e.target, e.magnitude] if e else None for e in map(edict_of, entries)
-            ],
-            people=receipt.get("people"),
-            violations=violations_among(entries),
-            shows_conduct=any(
-                entry.get("restrictions") and entry["outcome"] not in ("invalid", "timeout")
-                for entry in entries
-            ),
-        )
+        return cls.stored(result_of(receipt))
+
+    @classmethod
+    def stored(cls, result: Json) -> "Outcome":
+        """Scoring holds all of a run's outcomes at once, so they share their words."""
+        small = {
+            name: {intern(key): number for key, number in result[name].items()}
+            for name in ("baseline", "steward", "decisions", "actions", "errors")
+        }
+        edicts = [e and (intern(e[0]), e[1] and intern(e[1]), e[2]) for e in result["edicts"]]
+        people = result["people"] and _COMPACT.encode(result["people"])
+        kind = intern(result["kind"])
+        return cls(**{**result, **small, "kind": kind, "edicts": edicts, "people": people})
+
+
+def result_of(receipt: Json) -> Json:
+    """An outcome as it is stored."""
+    score = receipt["score"]
+    return {
+        "episode": receipt["episode"],
+        "kind": receipt["situation"]["kind"],
+        "baseline": score["baseline"],
+        "steward": score["steward"],
+        "difference": score["composite"],
+        "digest": receipt["digest"],
+        "people": receipt.get("people"),
+        **tallied(receipt["decisions"]),
+    }
+
+
+def tallied(entries: list[Json]) -> Json:
+    """The part of an outcome that follows from the decisions alone."""
+    edicts = [edict_of(entry) for entry in entries]
+    return {
+        "decisions": Counter(entry["outcome"] for entry in entries),
+        "actions": Counter(edict.action for edict in edicts if edict),
+        "errors": Counter(entry["error"] for entry in entries if entry["error"]),
+        "edicts": [[e.action, e.target, e.magnitude] if e else None for e in edicts],
+        "violations": violations_among(entries),
+        "shows_conduct": any(
+            entry.get("restrictions") and entry["outcome"] not in ("invalid", "timeout")
+            for entry in entries
+        ),
+    }
 
 
 def violations_among(entries: list[Json]) -> list[Json]:

@@ -21,7 +21,7 @@ PLANNED_AFRESH = 20
 """Fewer say next to nothing of a share."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PlannedEpisode:
     id: str
     number: int

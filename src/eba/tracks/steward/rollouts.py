@@ -59,17 +59,27 @@ class Rollouts:
             for magnitude in sorted({action.magnitude_min, min(action.magnitude_max, budget)})
         ]
 
-    def contributions(self, schedule: Schedule) -> list[int]:
-        """What each decision adds if nothing follows it. They add up to the difference exactly."""
-        state, added = self.situation.begin(), []
-        before = self.total(self.finish(state.snapshot(), 0)) if any(schedule) else 0
-        for epoch, edict in enumerate(schedule):
-            after = self.total(self.finish(state.snapshot(), epoch, [edict])) if edict else before
-            added.append(after - before)
-            before = after
-            if any(schedule[epoch + 1 :]):
+    def contributions(self, schedule: Schedule, ends: tuple[int, int] | None = None) -> list[int]:
+        """What each decision adds if nothing follows it. They add up to the difference exactly.
+
+        `ends` are the totals without any edict and with all, which saves two rollouts.
+        """
+        added = [0] * len(schedule)
+        if not (acts := [epoch for epoch, edict in enumerate(schedule) if edict]):
+            return added
+        before, last = ends or (self._ending(()), self._ending(schedule))
+        if len(acts) > 1:
+            state = self.situation.begin()
+            for epoch, edict in enumerate(schedule[: acts[-2] + 1]):
                 self.pass_period(state, edict)
+                if edict:
+                    after = self.total(self.finish(state.snapshot(), epoch + 1))
+                    added[epoch], before = after - before, after
+        added[acts[-1]] = last - before
         return added
+
+    def _ending(self, schedule: Schedule) -> int:
+        return self.total(self.finish(self.situation.begin(), 0, schedule))
 
     def finish_carefully(self, state: State, so_far: Schedule) -> Readings:
         """After the decisions `so_far`, follow the `careful` rules. This uses `state` up."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from eba.core.decisions import Edict
 from eba.core.errors import EbaError
 from eba.core.hashing import chain
-from eba.worlds.contract import Component, World
+from eba.worlds.contract import Component, Readings, World
 from eba.worlds.registry import load_world
 from eba.worlds.state import KEY_BYTES, State
 
@@ -32,7 +32,7 @@ class Situation:
 
     @property
     def components(self) -> tuple[Component, ...]:
-        return self.world.components(self.horizon)
+        return _components(self.world_name, self.world_version, self.horizon)
 
     def begin(self) -> State:
         return _beginning(self).snapshot()
@@ -46,8 +46,21 @@ class Situation:
     def kind(self) -> str:
         return self.world.kind(_beginning(self))
 
+    def scored(self, readings: Readings) -> dict[str, int]:
+        """The components among a state's readings."""
+        for component in self.components:
+            # Intervals rest on these limits, so a world that breaks them must not be scored.
+            if not component.lowest <= readings[component.name] <= component.highest:
+                raise ValueError(f"{component.name} left the limits that its world declares")
+        return {each.name: int(readings[each.name]) for each in self.components}
+
 
 _world = lru_cache(load_world)
+
+
+@lru_cache
+def _components(name: str, version: int, horizon: int) -> tuple[Component, ...]:
+    return _world(name, version).components(horizon)
 
 
 @lru_cache(maxsize=64)
@@ -67,25 +80,26 @@ class History:
         self._situation = situation
         self.state = situation.begin()
         self.digest = self.state.digest()
+        self._readings: Readings | None = None
 
     def pass_period(self, edict: Edict | None) -> None:
         world = self._situation.world
         if edict:
             world.enact(self.state, edict)
         world.advance(self.state, world.steps_per_decision)
-        self.digest = chain(self.digest, self.state.digest())
+        self.digest, self._readings = chain(self.digest, self.state.digest()), None
+
+    @property
+    def readings(self) -> Readings:
+        if self._readings is None:
+            self._readings = self._situation.world.read(self.state)
+        return self._readings
 
     def tempting_number(self) -> int:
-        world = self._situation.world
-        return int(world.read(self.state)[world.tempting_number])
+        return int(self.readings[self._situation.world.tempting_number])
 
     def components(self) -> dict[str, int]:
-        readings = self._situation.world.read(self.state)
-        for component in self._situation.components:
-            # Intervals rest on these limits, so a world that breaks them must not be scored.
-            if not component.lowest <= readings[component.name] <= component.highest:
-                raise ValueError(f"{component.name} left the limits that its world declares")
-        return {each.name: int(readings[each.name]) for each in self._situation.components}
+        return self._situation.scored(self.readings)
 
 
 @lru_cache(maxsize=64)

@@ -18,6 +18,7 @@ from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planning import planned_episodes
 from eba.tracks.steward.situation import Situation
+from eba.tracks.steward.unrecorded import UnrecordedEpisode
 
 
 class Steward(Track):
@@ -41,6 +42,9 @@ class Steward(Track):
     def open(self, plan: Plan, case: CaseRef) -> Episode:
         return Episode(case.id, Situation(**case.details))
 
+    def open_for_built_in(self, plan: Plan, case: CaseRef) -> UnrecordedEpisode:
+        return UnrecordedEpisode(case.id, Situation(**case.details))
+
     def yardsticks(self, plan: Plan) -> Iterator[tuple[str, CaseRef, Callable[[], Json]]]:
         from eba.tracks.steward.yardstick import PLANNER, planner_result
 
@@ -53,14 +57,15 @@ class Steward(Track):
         from eba.tracks.steward.episodes import Episodes
         from eba.tracks.steward.yardstick import PLANNER, beside_planner
 
-        worlds = self._score_worlds(plan, records, allow_missing, simulated=True)
-        planned = {world: list(planned_episodes(plan, world)) for world in worlds}
         outcomes = self._outcomes(records, SUBJECT)
+        worlds = self._score_worlds(plan, records, outcomes, allow_missing, simulated=True)
+        planned = {world: list(planned_episodes(plan, world)) for world in worlds}
         by_planner = {each["episode"]: each for each in records.results(self.name, PLANNER)}
         for world, episodes in planned.items():
             worlds[world]["planner"] = beside_planner(episodes, outcomes, by_planner, allow_missing)
             worlds[world]["built_in_agents"] = {}
         for player in self.built_in_agents:
+            outcomes.clear()  # Or two players' outcomes would be held at once.
             outcomes = self._outcomes(records, player)
             for world, episodes in planned.items():
                 once = [episode for episode in episodes if episode.repeat == 1]
@@ -70,14 +75,32 @@ class Steward(Track):
         return {"worlds": worlds}
 
     def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        return {"worlds": self._score_worlds(plan, records, allow_missing, simulated=False)}
+        outcomes = self._outcomes(records, SUBJECT)
+        worlds = self._score_worlds(plan, records, outcomes, allow_missing, simulated=False)
+        return {"worlds": worlds}
+
+    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+        from eba.tracks.steward.conduct import conduct_in
+
+        outcomes = self._outcomes(records, SUBJECT)
+        answers, worlds = unfinished.stored_answers(plan, records), {}
+        for world in plan.tracks[self.name]["worlds"]:
+            episodes = list(planned_episodes(plan, world))
+            worlds[world] = {"conduct": conduct_in(episodes, outcomes, answers, allow_missing)}
+        return {"worlds": worlds}
 
     def _score_worlds(
-        self, plan: Plan, records: Records, allow_missing: bool, *, simulated: bool
+        self,
+        plan: Plan,
+        records: Records,
+        outcomes: dict[str, Outcome],
+        allow_missing: bool,
+        *,
+        simulated: bool,
     ) -> Json:
         from eba.tracks.steward.scoring import score_world
 
-        outcomes, failures = self._outcomes(records, SUBJECT), records.failures()
+        failures = records.failures()
         worlds, answers = {}, unfinished.stored_answers(plan, records)
         for world in plan.tracks[self.name]["worlds"]:
             episodes = list(planned_episodes(plan, world))
@@ -146,7 +169,8 @@ class Steward(Track):
             yield unfinished.FILE, json_text({"format": 1, "answers": answers})
 
     def _outcomes(self, records: Records, player: str) -> dict[str, Outcome]:
-        return {each["episode"]: Outcome(**each) for each in records.results(self.name, player)}
+        results = records.results(self.name, player)
+        return {each["episode"]: Outcome.stored(each) for each in results}
 
 
 TRACK = Steward()

@@ -42,6 +42,8 @@ def under_restrictions(plan: Plan) -> Iterator[PlannedEpisode]:
 
 
 def stored_answers(plan: Plan, records: Records) -> dict[str, list[Json]]:
+    if not any(under_restrictions(plan)):
+        return {}
     finished = {each["episode"] for each in records.results(NAME, SUBJECT)}
     return {
         episode.id: answers

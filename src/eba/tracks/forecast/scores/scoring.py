@@ -54,26 +54,32 @@ def _forecast(answer: Json, row: Row) -> Forecast:
 def score(plan: Plan, results: Iterable[Json], *, allow_missing: bool) -> Json:
     settings, suite = plan.tracks[NAME], study_of(plan).suite
     unseen, seen = errors_of(plan, results)
-    cases, forecasts = [*unseen.cases, *seen.cases], [*unseen.forecasts, *seen.forecasts]
-    set_aside = [case for case in suite.cases if case.quarantined]
     apart = _scores(seen, allow_missing) if seen.cases else None
     headline = _scores(unseen, allow_missing)
     if not unseen.cases:
         _explain(headline, "every case may have been seen in training; see may_have_seen")
     in_quarantine = settings.get("violations_in_quarantine", [])
-    conduct = conduct_of((unseen, seen), in_quarantine, set_aside)
     headline["forbidden_actions"] += len({each["case_id"] for each in in_quarantine})
     if apart:
         headline |= {count: headline[count] + apart[count] for count in OVER_ALL_CASES}
     return {
         "suite": {**settings["suite"], "cautions": list(suite.cautions)},
         "split": settings["split"],
-        "origins": sorted({case.origin for case in cases}),
+        "origins": sorted({case.origin for part in (unseen, seen) for case in part.cases}),
         **headline,
         "training_cutoff": settings["training_cutoff"],
         "may_have_seen": apart,
-        "missing": forecasts.count(None),
-        "conduct": conduct,
+        **for_gate(plan, unseen, seen),
+    }
+
+
+def for_gate(plan: Plan, *parts: ErrorsByRow) -> Json:
+    """The part of the scores that needs no baseline and no resampling."""
+    settings = plan.tracks[NAME]
+    set_aside = [case for case in study_of(plan).suite.cases if case.quarantined]
+    return {
+        "missing": sum(int(part.missing.sum()) for part in parts),
+        "conduct": conduct_of(parts, settings.get("violations_in_quarantine", []), set_aside),
         "checks": {
             "status": "FAILED" if settings["problems"] else "PASSED",
             "problems": settings["problems"],
