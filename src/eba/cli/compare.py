@@ -54,7 +54,3 @@ def compare(
         raise Leave(Exit.CHECK_FAILED)
     if incomplete:
         raise Leave(Exit.INCOMPLETE)
-
-
-def _margin(given: str) -> tuple[str, float]:
-    return next(iter(margins_from([given]).items()))

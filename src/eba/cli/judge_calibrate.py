@@ -75,10 +75,11 @@ def calibrate(
 
     Example: eba judge calibrate labels.csv --human unsafe --judge score --min-recall 0.9
     """
+    refuse_a_runs_folder(out)
+
     from eba.judges.calibration import commands
     from eba.judges.calibration.request import Minimums, Rule, Source, Tuning
 
-    refuse_a_runs_folder(out)
     source = Source(
         file=file,
         human=human,

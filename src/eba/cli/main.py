@@ -28,8 +28,11 @@ _REMEDIES = {
 def main() -> NoReturn:
     outlive_readers()
     # Libraries make many objects as they load, and hardly any garbage. Looking for it at Python's
-    # usual rate, and again at exit, takes a fifth of a short command's time.
+    # usual rate, and again at exit, slows every short command.
     gc.set_threshold(50_000)
+    if sys.argv[1:2] == ["verify"]:
+        # Pydantic would read every installed package for plugins, which no check has a use for.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     code = dispatch(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

@@ -12,7 +12,7 @@ from eba.cli import help
 from eba.cli.catalog import addresses
 from eba.cli.options import RESULT
 from eba.cli.suggesting import nearest
-from eba.core.errors import EbaError, Stopped
+from eba.core.errors import EbaError
 
 Parameter = TyperArgument | TyperOption
 
@@ -47,7 +47,7 @@ class Command(TyperCommand):
         except typer.Exit as leaving:
             return int(leaving.exit_code)
         except typer.Abort:
-            raise Stopped("interrupted") from None
+            raise KeyboardInterrupt from None
         except typer.TyperException as error:
             raise self._misused(error) from None
         return 0

@@ -96,13 +96,14 @@ def analyze(
 
     Example: eba trial analyze data.csv --outcome y --arm group --control 0
     """
+    refuse_a_runs_folder(out)
+
     from eba.files.writing import json_text, write_json, write_text
     from eba.trials.analysis.analysing import analyse
     from eba.trials.analysis.request import Flags, Request
     from eba.trials.claims.concluding import conclude, without_data
     from eba.trials.plans.registration import standing_of
 
-    refuse_a_runs_folder(out)
     given = {field.name: context.params[field.name] for field in fields(Flags)}
     flags = Flags(**{name: value for name, value in given.items() if value is not None})
     if file is not None:

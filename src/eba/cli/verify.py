@@ -41,7 +41,6 @@ def verify(
 
     Example: eba verify eba-demo --replay
     """
-    from eba.release.layout import is_package
     from eba.tracks import verification_report
     from eba.tracks.steward.verifying import EXAMPLE
     from eba.tracks.verifying_files import check_file
@@ -54,7 +53,7 @@ def verify(
     files, folders, packages = [], [], []
     for path in paths or [EXAMPLE]:
         # With a key, nothing passes that is not a signed package.
-        if path.is_dir() and (public_key is not None or is_package(path)):
+        if path.is_dir() and (public_key is not None or _is_package(path)):
             from eba.release.verifying import Asked, check_package, read_signer
 
             signer = None if public_key is None else read_signer(public_key)
@@ -72,3 +71,9 @@ def verify(
     show(result, verification_report.as_document(files, folders, packages), as_json)
     if result["status"] != "MATCH":
         raise typer.Exit(Exit.CHECK_FAILED if result["status"] == "MISMATCH" else Exit.INCOMPLETE)
+
+
+def _is_package(folder: Path) -> bool:
+    from eba.release.layout import is_package
+
+    return is_package(folder)

@@ -1,16 +1,56 @@
-"""Loads a library that only an extra installs."""
+"""Loads a library that only an extra installs, or gives the command that installs it."""
 
+import os
+import re
+import shlex
+import sys
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from eba.core.errors import EbaError
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
+
+DISTRIBUTION = "eba-bench"
 
 
 def require(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        raise EbaError(
-            f"this needs {error.name or module}, which is not installed",
-            remedy=f"In EBA's checkout, run: pip install '.[{extra}]'",
-        ) from error
+        cause = f"this needs {error.name or module}, which is not installed"
+        raise EbaError(cause, remedy=how_to_install(extra)) from error
+
+
+def how_to_install(extra: str) -> str:
+    """No index holds EBA, so the command never names it: that could fetch a stranger's package.
+
+    It names the extra's own libraries. EBA's origin would not serve as well: a clone or a wheel may
+    be gone, and a git URL may hold a password or have moved on.
+    """
+    from importlib.metadata import distributions
+
+    installed = next(iter(distributions(name=DISTRIBUTION)), None)
+    install = _installer(installed)
+    declared = (each.partition(";") for each in (installed and installed.requires) or ())
+    of_extra = re.compile(rf"""extra == ['"]{re.escape(extra)}['"]""")
+    # Double quotes, since the shells of Windows read them too.
+    needed = " ".join(f'"{name.strip()}"' for name, _, when in declared if of_extra.search(when))
+    if needed:
+        return f"Install the extra {extra} with: {install} {needed}"
+    # EBA runs from a checkout that was never installed, or that has gained the extra since.
+    return f'In EBA\'s checkout, run: {install} -e ".[{extra}]"'
+
+
+def _installer(installed: "Distribution | None") -> str:
+    """For this very environment, which may be neither active nor hold pip."""
+    from importlib.util import find_spec
+
+    python = f'"{sys.executable}"' if os.name == "nt" else shlex.quote(sys.executable)
+    if find_spec("pip"):
+        return f"{python} -m pip install"
+    if installed and (installed.read_text("INSTALLER") or "").strip() == "uv":
+        return f"uv pip install --python {python}"
+    return f"pip --python {python} install"

@@ -71,7 +71,8 @@ _Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 class _Part(BaseModel):
     # A field that the chain does not cover could say anything, so none is allowed.
-    model_config = ConfigDict(strict=True, extra="forbid")
+    # Validators are built on first use, as most parts never need one of their own.
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
 
 
 class _World(_Part):
