@@ -50,8 +50,10 @@ def _imported_files(source: bytes, folder: Path, roots: list[Path]) -> list[Path
     for node in nodes:
         if isinstance(node, ast.Import):
             names = [alias.name.split(".") for alias in node.names]
-            stems += [root.joinpath(*name) for root in roots for name in names]
-        elif isinstance(node, ast.ImportFrom):
+            stems += [root.joinpath(*name) for root in roots for name in names if name[0] != "eba"]
+        elif isinstance(node, ast.ImportFrom) and (
+            node.level or (node.module or "").partition(".")[0] != "eba"
+        ):
             for base in [folder.joinpath(*[".."] * (node.level - 1))] if node.level else roots:
                 package = base.joinpath(*(node.module or "").split("."))
                 stems += [package, *(package / alias.name for alias in node.names)]
