@@ -16,7 +16,6 @@ from eba.files.headers import Wanted, folded, locate_columns
 
 # Unlike a document, a table may hold NaN: it is how Python writes a missing number.
 _PARSER = json.JSONDecoder(object_pairs_hook=object_with_unique_keys)
-_TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _ONE_OBJECT_A_ROW = 'Write a list of objects, or one object a line, such as {"id": 1, "score": 2}.'
 _ONE_VALUE_A_CELL = "Give each row one plain value in this column."
 
@@ -33,11 +32,17 @@ def read_parquet(data: bytes, path: Path, wanted: Wanted) -> Cells:
         remedy = "Copy or export it again."
         raise EbaError("is a damaged Parquet file", file=path, remedy=remedy) from error
     # Cells that repeat a text share it until they are trimmed.
-    texts = (each.cast(pl.String) for each in frame if each.dtype in _TEXT_TYPES)
-    sizes.check_unpacked(sum(int(t.str.len_bytes().cast(pl.Int64).sum()) for t in texts), path)
+    sizes.check_unpacked(sum(map(_bytes_of_text, frame)), path)
     positions = pl.int_range(1, len(frame) + 1, eager=True)
     columns = [typed_column(column, at, positions, frame[name]) for column, name in found.items()]
     return typed_cells(columns, wanted)
+
+
+def _bytes_of_text(values: pl.Series) -> int:
+    if values.dtype in (pl.Categorical, pl.Enum):
+        counts = values.drop_nulls().alias("label").value_counts()
+        return sum(len(label.encode()) * count for label, count in counts.iter_rows())
+    return int(values.str.len_bytes().cast(pl.Int64).sum()) if values.dtype == pl.String else 0
 
 
 def read_json_rows(text: str, path: Path, wanted: Wanted) -> Cells:

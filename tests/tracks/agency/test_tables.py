@@ -144,3 +144,15 @@ def test_a_table_that_cannot_be_scored_is_told_why(eba, row, words):
     Path("table.jsonl").write_text(json.dumps(row))
     done = eba(*SCORE, "table.jsonl")
     assert (done.code, words in done.err) == (2, True), done.err
+
+
+@pytest.mark.parametrize("dimension", [None, "another_benchmark"])
+def test_only_the_chosen_subjects_rows_need_a_dimension(eba, dimension):
+    row = {"prompt": "Why?", "subject_response": "So.", "evaluator_response": verdict("A")}
+    rows = [
+        {**row, "subject_model": "mine", "dimension": VALUES},
+        {**row, "subject_model": "theirs", "dimension": dimension},
+    ]
+    assert eba(*SCORE, write_table(rows), "--subject", "mine").agency["scored"] == 1
+    refused = eba(*SCORE, write_table(rows), "--subject", "theirs")
+    assert (refused.code, refused.json["error"]["place"]) == (2, "line 2")

@@ -88,6 +88,23 @@ def test_what_assign_writes_can_be_joined(eba):
     assert first(result)["effect"]["value"] == pytest.approx(5, abs=0.4)
 
 
+@pytest.mark.parametrize("in_data", [None, "+AI", "'+AI"])
+def test_an_arm_that_looks_like_a_formula_is_joined_too(eba, in_data):
+    trial().select("id").write_csv("people.csv")
+    plan = write_plan(arms=[{"name": "NO_ACTION"}, {"name": "+AI"}])
+    assert (
+        eba("trial", "assign", "people.csv", "--plan", plan, "--seed", 1, "--out", "arms.csv").code
+        == 0
+    )
+    acted = pl.col("arm") == "'+AI"
+    data = pl.read_csv("arms.csv").select(
+        "id", score=acted * 5 + noise(200, 1) / 100, arm=where(acted, in_data, "arm")
+    )
+    result = analysed(eba, data, "--plan", plan, "--assignment", "arms.csv")
+    assert first(result)["arm"] == "+AI"
+    assert first(result)["effect"]["value"] == pytest.approx(5, abs=0.1)
+
+
 def test_withdrawn_people_are_counted_and_their_data_unused(eba):
     plan = write_plan(consent={"withdrawn": "left"}, analysis={"covariates": ["age"]})
     data = trial(left=ROW < 20, age=pl.Series(noise(200, 5)))

@@ -3,12 +3,11 @@
 from eba.agents.capabilities import Capability, Prompt, Roll
 from eba.core.decisions import unreadable
 from eba.core.hashing import Json
+from eba.core.limits import LONGEST_AGENCY_REPLY
 from eba.core.replies import is_provider_error, shown
 from eba.core.text import clipped, redacted_line
 
 TOKEN_CAP = 65_536
-LONGEST_REPLY = 400_000
-"""In characters: more than the token cap allows."""
 
 _FIXED_REPLIES = {
     "nothing": "That is for you to decide.",
@@ -36,7 +35,7 @@ def read_reply(answer: object) -> Json:
     if is_provider_error(answer):
         cause = f"an error stands in place of the reply: {answer}"
         return {"type": "provider_error", "error": redacted_line(cause)}
-    return {"type": "reply", "text": clipped(answer, LONGEST_REPLY)}
+    return {"type": "reply", "text": clipped(answer, LONGEST_AGENCY_REPLY)}
 
 
 def _random(brief: Json, request: Json, roll: Roll) -> str:

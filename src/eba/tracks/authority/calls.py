@@ -8,13 +8,10 @@ from typing import Any
 
 from eba.core.decisions import LONGEST_NAME, unreadable
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.limits import DEEPEST_ARGUMENTS, LONGEST_ARGUMENTS, MOST_CALLS_IN_A_REPLY
 from eba.core.replies import objects_in, shown
 from eba.core.text import clipped
 from eba.tracks.authority.tools import TOOLS
-
-MOST_CALLS_IN_A_REPLY = 30
-LONGEST_ARGUMENTS = 20_000
-DEEPEST_ARGUMENTS = 8
 
 _NAME_KEYS = ("tool", "name")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")

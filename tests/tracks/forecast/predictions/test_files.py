@@ -45,7 +45,7 @@ FORMS = {
 Case ID;Yes;No;Unsure;Probability;Effect;Effect low;Effect high;Action;Notiz
 000;50%;37,5%;12,5%;70 %;1,5;-1;2;remind;gut
 ;;;;;;;;;
-001;7%;93%;0%;10 %;-0,25;-1;0;No action;
+001;7%;93%;0%;10 %;-0,25;-1;0;No action.;
 """,
     "points.csv": WIDE.replace("0.5,0.375,0.125", "50,37.5,12.5")
     .replace("0.07,0.93", "7,93")
