@@ -14,7 +14,7 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from eba.core.errors import EbaError
+from eba.core.errors import EbaError, Stopped
 
 PREFIX = "ed25519:"
 _PUBLIC = re.compile(f"(?:{PREFIX})?([0-9a-f]{{64}})")
@@ -46,8 +46,13 @@ def make_key(path: Path) -> Key:
     except OSError as error:
         remedy = "Choose a folder that exists, and that you may write to."
         raise EbaError(f"cannot be written: {error.strerror}", file=path, remedy=remedy) from error
-    with os.fdopen(descriptor, "wb") as file:
-        file.write(pem)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(pem)
+    except OSError as error:
+        path.unlink()  # Half a key would stand in the way of the next try.
+        remedy = "Free some space, then run the same command again."
+        raise Stopped(f"cannot be written: {error.strerror}", file=path, remedy=remedy) from error
     return Key(private)
 
 
