@@ -86,9 +86,6 @@ def canonical_prediction(prediction: Json) -> str:
     return json.dumps(_without_float_noise(fields), sort_keys=True)
 
 
-_canonical = canonical_prediction  # until sealing/entrants.py imports the public name
-
-
 def _without_float_noise(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_float_noise(each) for key, each in value.items()}
