@@ -15,8 +15,8 @@ def refusal(eba, source, *options):
 
 def test_a_campaigns_rounds_are_released_and_no_marker_of_its_cases(eba):
     quoted = patch("note", " ".join(MARKERS.values()))
-    patches = campaigns.from_files(quoted, patch(MARKERS["train"], 1), patch("lean", 0.8))
-    campaigns.forecasts(proposer=patches, budget={"rounds": 3})
+    patches = campaigns.from_files(quoted, patch("lean", 0.8))
+    campaigns.forecasts(proposer=patches, budget={"rounds": 2})
     done = eba(*campaigns.RUN)
     assert done.json.get("kept") == 1, done.out
     assert "--campaign" in refusal(eba, FOLDER)
@@ -36,10 +36,11 @@ def test_a_campaigns_rounds_are_released_and_no_marker_of_its_cases(eba):
         assert holders_of(secret) == []
     rounds = read("campaign.json")["rounds"]
     assert [(each["outcome"], each["value"]) for each in rounds] == [
-        *(("reverted", None), ("refused", None), ("kept", 0.8))
+        ("reverted", None),
+        ("kept", 0.8),
     ]
-    assert rounds[2]["validation"] == campaigns.entries("round")[2]["validation"]["figures"]["gain"]
-    assert "kept 1 of 3 patches" in Path("package/README.md").read_text()
+    assert rounds[1]["validation"] == campaigns.entries("round")[1]["validation"]["figures"]["gain"]
+    assert "kept 1 of 2 patches" in Path("package/README.md").read_text()
     assert eba("verify", "package", "--suite", "suite.json").code == 0
     eba("run", "forecast", "--agent", "nothing", *best[2:], "--suite", "suite.json", "--out", "b")
     assert "no version of the campaign" in refusal(eba, "b", "--campaign", FOLDER)

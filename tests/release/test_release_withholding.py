@@ -124,11 +124,12 @@ def test_a_seals_cases_are_withheld_whatever_their_licence(eba):
     assert not Path("package/locked").exists()
 
 
-@pytest.mark.parametrize("leak", ["os.environ['MY_API_KEY']", "__file__"])
+@pytest.mark.parametrize("leak", [f"'{MARKER}-123456'", "__file__"])
 def test_records_that_quote_a_key_or_a_path_are_withheld(eba, monkeypatch, leak):
-    monkeypatch.setenv("MY_API_KEY", f"{MARKER}-123456")
-    Path("leaky.py").write_text(f"import os, eba\ndef act(seen): return eba.Abstain({leak})")
+    Path("leaky.py").write_text(f"import eba\ndef act(seen): return eba.Abstain({leak})")
     eba("run", "steward", "--agent", "leaky.py", *SMALL, "--out", "run")
+    # Only now, since a run itself takes the keys that it knows out of answers.
+    monkeypatch.setenv("MY_API_KEY", f"{MARKER}-123456")
     assert released(eba)["receipts"]["status"] == "withheld"
     assert holders_of(MARKER) == holders_of(str(Path.cwd())) == []
     assert read("scorecard.json")["steward"]["worlds"]["practice"]["scored"] == 2

@@ -76,7 +76,7 @@ def campaign_lead(campaign: Json) -> str:
         failed = ", ".join(each["failed_gates"]).replace("_", " ")
         said += f" Its promotion {f'was REFUSED ({failed})' if failed else 'passed'}."
     harm = " A trial showed harm, and this agent is marked for REVERSAL."
-    return said + harm * campaign["is_marked_for_reversal"]
+    return said + harm * bool(campaign["is_marked_for_reversal"])
 
 
 def campaign_item(campaign: Json | None) -> Item:

@@ -147,7 +147,8 @@ def _add_inspect(plan: Plan, askings: Mapping[str, Asking], into: Commands) -> N
         into.inputs[_SETTINGS] = json_text(subject["settings"])
         model += ["--generate-config", _SETTINGS]
     for track, asking in askings.items():
-        shared = [("situations", asking.size), ("repeats", plan.repeats), ("seed", plan.seed)]
+        shared: list[tuple[str, object]] = [("situations", asking.size), ("repeats", plan.repeats)]
+        shared += [("seed", plan.seed)]
         shared += [("schema", False)] * _lacks_schema(plan)
         shared += [("prompt", _PROMPT)] * ("prompt" in subject)
         shared += [("parameters", subject.get("parameters"))] * ("parameters" in subject)

@@ -51,9 +51,8 @@ def seals_near(source: Path) -> list[Path]:
 
 def check_is_not_sealed(plan: Plan, seals: Sequence[Path]) -> None:
     """Withholding would not do: exact totals and the suite's hash can tell a seal's gold."""
-    for seal in seals:
-        is_of_a_suite = FORECAST in read_commitment(seal)["tracks"]
-        if not is_of_a_suite or FORECAST not in plan.tracks or (seal / REVEALED).exists():
+    for seal in seals if FORECAST in plan.tracks else ():
+        if FORECAST not in read_commitment(seal)["tracks"] or (seal / REVEALED).exists():
             continue
         asked = set(_questions(seal))
         cases = study_of(plan).suite.cases
