@@ -24,4 +24,11 @@ LONG = (
     "test_the_guides_search_finds_a_gain_that_holds",
     "test_a_real_model_plays_whole_episodes",
     "test_a_real_model_without_tools_completes_a_pair",
+    "test_an_included_agent_runs_again_from_the_package[process",
+    "test_the_command_carries_a_prompt_a_rubric_and_the_judges",
+    "test_an_opening_cut_short_shows_nothing_and_continues[KeyboardInterrupt",
+    "test_records_that_quote_a_key_or_a_path_are_withheld[__file__",
+    "test_a_run_with_every_episode_missing_verifies_and_says_so_first",
+    "test_the_commitment_fixes_the_evaluator",
+    "test_a_model_is_scored_and_leaves_no_logs_or_prompt",
 )
