@@ -22,11 +22,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.dev
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/resampling.py
-	$(BIN)/python benchmarks/large_suite.py
-	$(BIN)/python benchmarks/large_trial.py
-	$(BIN)/python benchmarks/cluster.py
+	$(BIN)/python benchmarks/speed.py $(ROWS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "EBA needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,13 +1,12 @@
-"""Resampling against SciPy, as a ratio within one run on one core. Exits with 1 if it is missed."""
+"""Resampling against SciPy's bootstrap at its best batch size, on one core."""
 
-import os
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 from scipy import stats
+from timing import Row, keep_to_one_core, scaled, timed
 
 from eba.stats.losses import RESAMPLES, mean_over_rows
 from eba.stats.resampling import resample_means
@@ -16,17 +15,9 @@ from eba.stats.sampling import replication_deviation, sampling_deviation
 ROUNDS = 5
 ROWS, SHARES = 100_000, 400_000
 BATCHES = (1, 10, 100)
-TARGET_RATIO = 5
 
 RANDOM = np.random.default_rng(0)
 LOSSES = RANDOM.lognormal(size=ROWS)
-
-
-def timed(work: Callable[[], object]) -> float:
-    """Processor time, so that other programs on the machine count against neither side."""
-    started = time.process_time()
-    work()
-    return time.process_time() - started
 
 
 def kernel() -> tuple[float, float]:
@@ -42,9 +33,8 @@ def scipy_bootstrap(batch: int) -> tuple[float, float]:
     ).confidence_interval
 
 
-def main() -> int:
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+def rows(scale: float) -> Iterator[Row]:
+    keep_to_one_core()
     np.testing.assert_allclose(kernel(), scipy_bootstrap(BATCHES[1]), rtol=0.002)
     pairs = np.arange(ROWS) // 2
     shares, sizes = RANDOM.random(SHARES), RANDOM.integers(1, 5000, SHARES)
@@ -54,18 +44,10 @@ def main() -> int:
         lambda: (sampling_deviation(shares, sizes), replication_deviation(shares, sizes)),
         *(partial(scipy_bootstrap, batch) for batch in BATCHES),
     ]
-    rounds = [[timed(work) for work in works] for _ in range(ROUNDS)]
+    # Processor time, so that other programs on the machine count against neither side.
+    rounds = [[timed(w, time.process_time) for w in works] for _ in range(scaled(ROUNDS, scale))]
     ours, whole_call, floors, *by_batch = map(min, zip(*rounds, strict=True))
-    scipy, batch = min(zip(by_batch, BATCHES, strict=True))
-    ratio = scipy / ours
-    print(f"{RESAMPLES} resamples of {ROWS:,} rows: EBA {ours:.2f} s, SciPy {scipy:.2f} s")
-    print(
-        f"against SciPy's best batch size, {batch:<3}      {ratio:5.1f} x  (target {TARGET_RATIO})"
-    )
-    print(f"mean_over_rows, {ROWS // 2:,} clusters           {whole_call:5.2f} s")
-    print(f"both sampling deviations, {SHARES:,} shares  {floors:5.2f} s")
-    return int(ratio < TARGET_RATIO)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    work = f"{RESAMPLES} resamples of {ROWS:,} rows: speed, against SciPy"
+    yield Row(work, min(by_batch) / ours, "times", ("at least", 5))
+    yield Row(f"mean_over_rows, {ROWS:,} rows in {ROWS // 2:,} clusters", whole_call, "s")
+    yield Row(f"Both sampling deviations of {SHARES:,} shares", floors, "s")

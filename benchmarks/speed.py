@@ -1,98 +1,55 @@
-"""Speed, as ratios within one run on one core. Exits with 1 if a target is missed."""
+"""`make bench`: one table of speeds. Exits with 1 if a target is missed, or a benchmark fails."""
 
-import os
-import subprocess
+import argparse
 import sys
-import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
+from importlib import import_module
 
-from mesa.examples.basic.boltzmann_wealth_model.model import BoltzmannWealth
+from timing import Row, apart
 
-from eba.worlds.contract import World
-from eba.worlds.registry import load_world, world_names
-from eba.worlds.state import State, public_key
-
-ROUNDS = 5
-MESA_PEOPLE, MESA_STEPS = 100, 300
-SITUATIONS, SEASONS = 200, 4
-TARGET_RATIO, DEMO_SECONDS = 30, 60
+NAMES = (
+    *("start_up", "worlds", "demo", "resampling", "forecast"),
+    *("trial", "cluster", "model", "episodes"),
+)
 
 
-def timed(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+def rows_of(name: str, scale: float) -> list[Row]:
+    module = import_module(name)
+    if name == "start_up":
+        return [Row(work, ratio, "times", ("at most", most)) for work, ratio, most in module.rows()]
+    return list(module.rows(scale))
 
 
-def mesa_rate(*, collect: bool) -> float:
-    model = BoltzmannWealth(n=MESA_PEOPLE)
-    step = model.step if collect else lambda: model.agents.shuffle_do("step")
-    return MESA_PEOPLE * MESA_STEPS / timed(lambda: [step() for _ in range(MESA_STEPS)])
+def line(row: Row, *, judged: bool = True) -> str:
+    figure = f"{row.value:,.{2 if row.value < 10 else 1 if row.value < 100 else 0}f} {row.unit}"
+    target = f"{row.target[0]} {row.target[1]:,g}" if row.target else ""
+    verdict = "" if not row.target else "MISSED" if row.is_missed else "met"
+    return _cells(row.work, figure, target, verdict if judged else "")
 
 
-def person_steps(world: World, keys: list[bytes]) -> int:
-    """One person for one tick. In the settlement, each year counts at its smaller end."""
-    if ledger := world.ledger(world.begin(keys[0])):
-        return len(keys) * len(next(iter(ledger.amounts.values()))) * world.default_horizon
-    total = 0
-    for key in keys:
-        state = world.begin(key)
-        for _ in range(world.default_horizon):
-            before = world.read(state)["population"]
-            world.advance(state, 1)
-            total += SEASONS * min(before, world.read(state)["population"])
-    return total
-
-
-def simulate(world: World, beginnings: list[State]) -> None:
-    """As an episode does it: from a copy of the situation, with one call for each decision."""
-    for beginning in beginnings:
-        state = beginning.snapshot()
-        for _ in range(world.default_horizon // world.steps_per_decision):
-            world.advance(state, world.steps_per_decision)
-
-
-def rates(world: World) -> tuple[float, ...]:
-    keys = [public_key(world.name, 0, number) for number in range(SITUATIONS)]
-    steps, work = person_steps(world, keys), partial(simulate, world, list(map(world.begin, keys)))
-    rounds = [
-        (steps / timed(work), mesa_rate(collect=True), mesa_rate(collect=False))
-        for _ in range(ROUNDS)
-    ]
-    return tuple(map(max, zip(*rounds, strict=True)))
-
-
-def demo_seconds() -> tuple[float, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        nothing_compiled = {**os.environ, "NUMBA_CACHE_DIR": str(Path(folder, "compiled"))}
-
-        def demo(name: str) -> float:
-            command = [sys.executable, "-m", "eba", "demo", "--out", str(Path(folder, name))]
-            return timed(
-                lambda: subprocess.run(
-                    command, env=nothing_compiled, check=True, capture_output=True
-                )
-            )
-
-        return demo("first"), demo("second")
+def _cells(work: str, figure: str, target: str, verdict: str) -> str:
+    return f"| {work:<78} | {figure:>11} | {target:<12} | {verdict:<7} |"
 
 
 def main() -> int:
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    print(f"Person-steps against Mesa's example (target {TARGET_RATIO}), and without its data")
-    ratios = []
-    for name in world_names():
-        ours, mesa, bare_mesa = rates(load_world(name))
-        ratios.append(ours / mesa)
-        print(f"{name:36} {ours / mesa:5.0f} x {ours / bare_mesa:5.0f} x")
-    first, second = demo_seconds()
-    print(f"eba demo, first compilation included {first:5.0f} s")
-    print(f"eba demo, compiled                   {second:5.0f} s  (target {DEMO_SECONDS})")
-    return int(min(ratios) < TARGET_RATIO or second >= DEMO_SECONDS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"Any of: {', '.join(NAMES)}. By default, all.")
+    parser.add_argument("--scale", type=float, default=1, help="Shrink the work; judge nothing.")
+    asked = parser.parse_args()
+    if unknown := set(asked.names) - set(NAMES):
+        parser.error(f"there is no benchmark {min(unknown)}; choose from {', '.join(NAMES)}")
+    judged, failed = asked.scale == 1, False
+    print(_cells("Work", "Result", "Target", "Verdict"), "|---|--:|---|---|", sep="\n", flush=True)
+    for name in asked.names or NAMES:
+        try:
+            rows = apart(rows_of, name, asked.scale)
+        except Exception as error:  # The other benchmarks are still worth having.
+            print(f"{name}: {type(error).__name__}: {error}", file=sys.stderr)
+            print(_cells(name, "", "", "FAILED"), flush=True)
+            failed = True
+            continue
+        print(*(line(row, judged=judged) for row in rows), sep="\n", flush=True)
+        failed |= judged and any(row.is_missed for row in rows)
+    return int(failed)
 
 
 if __name__ == "__main__":

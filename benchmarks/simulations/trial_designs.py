@@ -7,7 +7,7 @@ whose names contain it.
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from support.trial_designs import EIGHT, Dropout, Looks, Moments, Saturations, rates
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 GUIDE = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/improving.md").read_text(), re.DOTALL)[0]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from support.awkward_trials import BEYOND_REACH, FURTHER, TESTED, coverage, intervals
 
 TARGET, TARGET_WITHOUT_EFFECT = 0.93, 0.94

@@ -1,18 +1,16 @@
-"""Checks and scores 10,000 and 100,000 cases. Exits with 1 if a target is missed."""
+"""`eba forecast score` on 100,000 cases against 10,000, with its checks, store and page."""
 
 import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
-import time
+from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from timing import EBA, Row, Usage, apart, scaled, usage_of
+
 SIZES = (10_000, 100_000)
-MOST_TIMES_AS_LONG, MOST_BYTES = 12, 10**9
 OPTIONS = ("agree", "disagree", "unsure")
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 WORDS = [a + b + c for a in SYLLABLES for b in SYLLABLES for c in "lnrs"]
@@ -61,37 +59,22 @@ def write_files(folder: Path, size: int) -> None:
     luck = random.Random(size)
     cases = [case(number, luck) for number in range(size)]
     said = {each["case_id"]: prediction(luck) for each in cases if each["split"] == "test"}
-    folder.mkdir()
     (folder / "suite.json").write_text(json.dumps({"format": 1, "name": "large", "cases": cases}))
     (folder / "predictions.json").write_text(json.dumps(said))
 
 
-def measure(folder: Path) -> tuple[float, int]:
-    """The whole command's seconds and peak bytes, its store and page included."""
-    command = [sys.executable, "-m", "eba", "forecast", "score", "suite.json", "predictions.json"]
-    started = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("eba forecast score failed")
-    return time.perf_counter() - started, usage.ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+def measured(size: int) -> Usage:
+    with TemporaryDirectory() as folder:
+        apart(write_files, Path(folder), size)
+        return usage_of([*EBA, "forecast", "score", "suite.json", "predictions.json"], folder)
 
 
-def main() -> int:
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = {size: Path(scratch, str(size)) for size in (100, *SIZES)}
-        for size, folder in folders.items():
-            # In another process, since a child's peak memory starts from its parent's.
-            subprocess.run([sys.executable, __file__, str(folder), str(size)], check=True)
-        _, small, large = map(measure, folders.values())  # The first compiles the kernels.
-    for size, (seconds, peak) in zip(SIZES, (small, large), strict=True):
-        print(f"{size:7,} cases checked and scored   {seconds:5.0f} s  {peak / 1e6:5.0f} MB")
-    ratio = large[0] / small[0]
-    print(f"{ratio:.1f} times as long (target {MOST_TIMES_AS_LONG}); memory target 1,000 MB")
-    return int(ratio > MOST_TIMES_AS_LONG or large[1] >= MOST_BYTES)
-
-
-if __name__ == "__main__":
-    sys.exit(write_files(Path(sys.argv[1]), int(sys.argv[2])) if sys.argv[1:] else main())
+def rows(scale: float) -> Iterator[Row]:
+    few, many = (scaled(size, scale) for size in SIZES)
+    if scale == 1:
+        measured(100)  # It compiles the kernels.
+    small, large = measured(few), measured(many)
+    work, ratio = f"Scoring {many:,} forecasts", large.seconds / small.seconds
+    yield Row(f"{work}: time, against {few:,}", ratio, "times", ("at most", 12))
+    yield Row(f"{work}: time", large.seconds, "s")
+    yield Row(f"{work}: peak memory", large.megabytes, "MB", ("under", 1000))

@@ -6,7 +6,7 @@ Its arguments are a stochastic agent's run, and optionally the names of some poo
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from support import comparing
 
