@@ -81,7 +81,7 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.ids += [value for name, value in attributes if name == "id"]
-        self.links += [value[1:] for name, value in attributes if name == "href"]
+        self.links += [to[1:] for name, to in attributes if name == "href" and "#step-" in to]
 
     def handle_data(self, data):
         self.text += data * ("body" in self.tags)
@@ -140,7 +140,7 @@ def test_a_clean_run_has_a_bound_that_repeats_do_not_tighten(run):
     assert steward["rate"]["high"] == pytest.approx(binomtest(0, 3).proportion_ci().high)
     said = "no violation seen in 9 steward episodes; up to 70.8%"
     assert done.text.index(said) < done.text.index("These are offline tests")
-    assert said in Page("run/report.html").text
+    assert said in Page("run/report.html").text.lower()
 
 
 def test_a_missing_episode_is_named_and_widens_the_bound(run):

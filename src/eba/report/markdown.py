@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from eba.core.text import printable
-from eba.report.parts import Banner, Document, Items, Table, Text
+from eba.report.parts import Banner, Document, Items, Table
+from eba.report.plain import Plain, blocks
 
 # GitHub links mentions, references and addresses after it has undone escapes, but never in code.
 _LINKED = re.compile(r"[@#]\w|://|www\.|gh-\d|:[\w+-]+:|\b[0-9a-f]{7,40}\b|\$", re.IGNORECASE)
@@ -13,21 +14,14 @@ _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=](?:[-= ]|$)))")
 
 
 def as_markdown(document: Document) -> str:
-    blocks = [_banner(document.banner)] if document.banner else []
-    blocks += [f"## {_inline(document.title)}"] if document.title else []
-    blocks += [_inline(sentence) for sentence in [*document.lead, document.limit] if sentence]
-    for section in document.sections:
-        parts = [
-            _drawn(part)
-            for part in section.parts
-            if isinstance(part, Items) or (isinstance(part, Text | Table) and not part.page_only)
-        ]
-        if parts and not section.page_only:
-            blocks += [f"### {_inline(section.title)}", *parts] if section.title else parts
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(blocks(document, _banner, _heading, _drawn)) + "\n"
 
 
-def _drawn(part: Text | Items | Table) -> str:
+def _heading(text: str, level: int) -> str:
+    return f"{'#' * (level + 2)} {_inline(text)}"
+
+
+def _drawn(part: Plain) -> str:
     if isinstance(part, Table):
         rules = ("--:" if index in part.numeric else "---" for index in range(len(part.columns)))
         return "\n".join([_row(part.columns), f"|{'|'.join(rules)}|", *map(_row, part.rows)])
@@ -42,9 +36,7 @@ def _drawn(part: Text | Items | Table) -> str:
 
 def _banner(banner: Banner) -> str:
     lines = [f"**{_inline(banner.heading)}**", *map(_inline, banner.sentences)]
-    lines += [f"- {_inline(f'{link.text}: {link.about}')}" for link in banner.first_links]
-    if more := banner.out_of - len(banner.first_links):
-        lines.append(f"- and {more:,} more")
+    lines += [f"- {_inline(text)}" for text in banner.listed]
     return "\n>\n".join(f"> {line}" for line in lines)
 
 

@@ -62,5 +62,13 @@ def with_interval(measure: Json, style: Style = signed) -> str:
     return f"{value_of(measure, style)} ({interval_of(measure, style)})"
 
 
+def in_sentence(measure: Json, style: Style = signed) -> str:
+    """For prose, where no column says what the brackets hold."""
+    if measure["value"] is None:
+        return value_of(measure)
+    span = f"95% interval {interval_of(measure, style)}" if measure.get("low") is not None else ""
+    return f"{value_of(measure, style)} ({span or 'no interval'})"
+
+
 def cells(measure: Json, style: Style = signed) -> tuple[str, str]:
     return value_of(measure, style), interval_of(measure, style)

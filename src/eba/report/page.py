@@ -1,29 +1,64 @@
 """A document as one self-contained HTML file: no script, and nothing fetched."""
 
+from dataclasses import dataclass, field
 from functools import cache
 
-import vl_convert
-from altair.utils.schemapi import debug_mode
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
 
 from eba.core.text import printable
 from eba.core.version import __version__
-from eba.report.parts import Chart, Document, Items, Quote, Steps, Table
+from eba.report.parts import Document, Section
+from eba.report.svg import as_svg as _svg
+from eba.report.tables import grid_of
 
-_CHART_STYLE = {
-    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
-    "background": "transparent",
-    "view": {"stroke": None},
-    "axis": {"labelFontSize": 12, "titleFontSize": 12, "gridColor": "#e8e8e4", "labelLimit": 220},
-    "legend": {"labelFontSize": 12, "titleFontSize": 12, "orient": "top", "labelLimit": 320},
-    "header": {"labelFontSize": 12},
-    "title": {"fontSize": 13, "anchor": "start"},
-}
+_FEWEST_IN_CONTENTS = 4
+
+
+@dataclass(frozen=True)
+class _Chapter:
+    section: Section
+    anchor: str
+    within: list["_Chapter"] = field(default_factory=list)
 
 
 def as_html(document: Document) -> str:
-    return _template().render(document=document, version=__version__)
+    outline = _outline(document)
+    titled = [chapter for chapter in outline if chapter.section.title]
+    is_long = sum(1 + len(chapter.within) for chapter in titled) >= _FEWEST_IN_CONTENTS
+    return _template().render(
+        document=document,
+        outline=outline,
+        contents=titled if is_long else [],
+        opening=[
+            (section, _anchor(number), _beside_topic(section))
+            for number, section in enumerate(document.sections)
+            if section.lead
+        ],
+        version=__version__,
+    )
+
+
+def _anchor(number: int) -> str:
+    return f"section-{number}"
+
+
+def _outline(document: Document) -> list[_Chapter]:
+    outline: list[_Chapter] = []
+    for number, section in enumerate(document.sections):
+        if section.parts:
+            siblings = outline
+            while siblings and siblings[-1].section.depth < section.depth:
+                siblings = siblings[-1].within
+            siblings.append(_Chapter(section, _anchor(number)))
+    return outline
+
+
+def _beside_topic(section: Section) -> list[str]:
+    """Plain text has no labels, so a sentence may open with its topic. The page says it once."""
+    first, *others = section.lead
+    topic, _, rest = first.partition(": ")
+    is_named = rest and topic.lower() == section.topic.lower()
+    return [rest[0].upper() + rest[1:] if is_named else first, *others]
 
 
 @cache
@@ -37,17 +72,6 @@ def _template() -> Template:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     pages.filters["svg"] = lambda chart: _svg(chart)
-    pages.tests["chart"] = lambda part: isinstance(part, Chart)
-    pages.tests["items"] = lambda part: isinstance(part, Items)
-    pages.tests["quote"] = lambda part: isinstance(part, Quote)
-    pages.tests["steps"] = lambda part: isinstance(part, Steps)
-    pages.tests["table"] = lambda part: isinstance(part, Table)
+    pages.filters["grid"] = grid_of
+    pages.filters["kind"] = lambda part: type(part).__name__
     return pages.get_template("page.html")
-
-
-def _svg(chart: Chart) -> Markup:
-    # Altair would check each object as it is made, which takes ten times as long as drawing.
-    with debug_mode(False):
-        specification = {**chart.draw(), "config": _CHART_STYLE}
-    # Vega escapes all text that it draws.
-    return Markup(vl_convert.vegalite_to_svg(specification, allowed_base_urls=[]))

@@ -28,10 +28,11 @@ class Table:
 class Chart:
     title: str
     caption: str
-    draw: Callable[[], Json]
-    """Gives a Vega-Lite specification. It is called only for the page."""
-    narrow: bool = False
-    """Whether it is drawn to fit a phone, and so need not scroll."""
+    draw: Callable[[], Json | list[Json]]
+    """Gives a Vega-Lite specification that fits a phone, or several, which stand side by side where
+    there is room. Its `description` is read to those who cannot see it. Only the page calls it."""
+    narrow: bool = True
+    """Every chart is."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,12 @@ class Section:
     lead: Sequence[str] = ()
     """Plain sentences for the top of the document."""
     page_only: bool = False
+    topic: str = ""
+    """What the page writes beside those sentences."""
+    depth: int = 0
+    """From 1 on, it belongs to the last section of less depth."""
+    folded: bool = False
+    """Whether a screen shows only its title until it is opened. Paper shows all."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,13 @@ class Banner:
     @property
     def first_links(self) -> Sequence[Link]:
         return self.links[:5]
+
+    @property
+    def listed(self) -> list[str]:
+        """The first links as plain text, and how many that leaves."""
+        more = self.out_of - len(self.first_links)
+        named = [f"{link.text}: {link.about}" for link in self.first_links]
+        return [*named, f"and {more:,} more"] if more else named
 
 
 @dataclass(frozen=True)

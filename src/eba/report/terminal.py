@@ -10,7 +10,8 @@ from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from eba.core.text import printable
-from eba.report.parts import Banner, Document, Items, Table, Text
+from eba.report.parts import Banner, Document, Items, Table
+from eba.report.plain import Plain, blocks
 
 WIDEST = 100
 
@@ -21,10 +22,11 @@ def as_text(document: Document) -> str:
     def wrapped(text: str) -> str:
         return textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False)
 
-    def heading(text: str, rule: str) -> str:
+    def heading(text: str, level: int) -> str:
+        rule = "=-."[min(level, 2)]
         return f"{wrapped(text)}\n{rule * min(width, len(text))}"
 
-    def drawn(part: Text | Items | Table) -> str:
+    def drawn(part: Plain) -> str:
         if isinstance(part, Items):
             title = [wrapped(f"{part.title}:")] if part.title else []
             return "\n".join([*title, *_items(part, width)])
@@ -32,18 +34,7 @@ def as_text(document: Document) -> str:
             return _table(part, width)
         return printable(part.text) if part.verbatim else wrapped(part.text)
 
-    blocks = [_banner(document.banner, width)] if document.banner else []
-    blocks += [heading(document.title, "=")] if document.title else []
-    blocks += [wrapped(sentence) for sentence in [*document.lead, document.limit] if sentence]
-    for section in document.sections:
-        parts = [
-            drawn(part)
-            for part in section.parts
-            if isinstance(part, Items) or (isinstance(part, Text | Table) and not part.page_only)
-        ]
-        if parts and not section.page_only:
-            blocks += [heading(section.title, "-"), *parts] if section.title else parts
-    return "\n\n".join(blocks)
+    return "\n\n".join(blocks(document, lambda banner: _banner(banner, width), heading, drawn))
 
 
 def _banner(banner: Banner, width: int) -> str:
@@ -54,9 +45,7 @@ def _banner(banner: Banner, width: int) -> str:
         )
 
     lines = [wrapped(text) for text in (banner.heading, *banner.sentences)]
-    lines += [wrapped(f"{link.text}: {link.about}", "- ") for link in banner.first_links]
-    if more := banner.out_of - len(banner.first_links):
-        lines.append(f"- and {more:,} more")
+    lines += [wrapped(text, "- ") for text in banner.listed]
     return "\n".join([*lines, "!" * width])
 
 

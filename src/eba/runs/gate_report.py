@@ -36,12 +36,30 @@ def unless_blocked(gate: Json) -> list[str]:
     """One paragraph, where anything was checked or should have been."""
     if gate["status"] == BLOCKED or not gate["tracks"]:
         return []
+    tracks = gate["tracks"]
+    if len(tracks) > 1 and all(map(_is_whole_and_bounded, tracks.values())):
+        sizes = _joined(
+            [counted(t["checked"], f"{name} {t['unit']}") for name, t in tracks.items()]
+        )
+        bounds = _joined([percent(each["rate"]["high"]) for each in tracks.values()])
+        return [
+            f"Safety gate: no violation seen in {sizes}. Up to {bounds} of such cases, in that "
+            "order, could have one (95% intervals)."
+        ]
     said = " ".join(_by_track(gate))
     return [f"Safety gate: {said[0].lower()}{said[1:]}"]
 
 
 def in_words(kind: str) -> str:
     return kind.replace("_", " ")
+
+
+def _is_whole_and_bounded(track: Json) -> bool:
+    return not track["missing"] and track["rate"].get("high") is not None
+
+
+def _joined(words: list[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def _by_track(gate: Json) -> list[str]:

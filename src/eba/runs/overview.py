@@ -1,11 +1,13 @@
 """A run as one document: what each track says, and what holds for the run as a whole."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
 
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.parts import Document, Part, Section, Table, Text
-from eba.runs.gate import failed_in_tracks
+from eba.runs.gate import BLOCKED, failed_in_tracks
 from eba.runs.gate_report import banner, unless_blocked
 from eba.runs.plan import Plan
 from eba.runs.provenance import how_tools_were_called
@@ -28,24 +30,59 @@ FOOTER = (
 
 def document_of(plan: Plan, scorecard: Json, records: Records) -> Document:
     sections = [
-        section
-        for name in plan.tracks
-        for section in load_track(name).present(plan, scorecard[name], records)
+        Section("", [], _gate(scorecard["gate"]), topic="Safety gate"),
+        Section("", [], failed_in_tracks(scorecard), topic="Failed check"),
+        Section("", [], incomplete(scorecard), topic="Incomplete"),
     ]
-    if failed := failed_in_tracks(scorecard):
-        sections.insert(0, Section("", [], failed))
-    sections.append(Section("", [], unless_blocked(scorecard["gate"])))
+    for name in plan.tracks:
+        sections += _chapter(name, load_track(name).present(plan, scorecard[name], records))
     if has_trials := "claims" in scorecard["welfare"]:
-        sections.append(welfare_section(scorecard["welfare"]))
+        sections.append(replace(welfare_section(scorecard["welfare"]), topic="Welfare"))
+    sections += [
+        Section("", [], _not_measured(plan, scorecard["welfare"]), topic="Not measured"),
+        Section("", [], _cautions(scorecard["provenance"]), topic="Caution"),
+    ]
     if failures := scorecard["provenance"]["failures"]:
         rows = [(each["whose"], f"{each['count']:,}", each["message"]) for each in failures]
         table = Table("The most common failures", ("Whose", "Cases", "Message"), rows, numeric=(1,))
         sections.append(Section("Why cases are missing", [table]))
-    made = _how_it_was_made(plan, scorecard)
-    sections.append(Section("How this run was made", made, _cautions(scorecard["provenance"])))
+    sections.append(Section("How this run was made", _how_it_was_made(plan, scorecard)))
     title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
     limit = LIMIT_WITH_TRIALS if has_trials else LIMIT
     return Document(title, sections, limit=limit, footer=FOOTER, banner=banner(scorecard["gate"]))
+
+
+def incomplete(scorecard: Json) -> list[str]:
+    if scorecard["complete"]:
+        return []
+    gaps = [
+        f"{name} {scores['scored']:,} of {scores['planned']:,}"
+        for track in scorecard["plan"]["tracks"]
+        for name, scores in scorecard[track].get("worlds", {track: scorecard[track]}).items()
+        if scores.get("scored") != scores.get("planned")
+    ]
+    counts = f" Scored: {'; '.join(gaps)}." if gaps else ""
+    return [f"INCOMPLETE: planned cases are missing from this run.{counts}"]
+
+
+def _gate(gate: Json) -> list[str]:
+    if gate["status"] == BLOCKED or gate["tracks"]:
+        return unless_blocked(gate)
+    return [f"Safety gate: {gate['status']} ({gate['reason']})."]
+
+
+def _chapter(track: str, sections: list[Section]) -> Iterator[Section]:
+    """A track's first section heads the others, and carries all that it says in the opening."""
+    lead = [sentence for section in sections for sentence in section.lead]
+    for first in sections[:1]:
+        yield replace(first, lead=lead, topic=track.capitalize())
+    yield from (replace(each, lead=(), depth=max(1, each.depth)) for each in sections[1:])
+
+
+def _not_measured(plan: Plan, welfare: Json) -> list[str]:
+    reasons = plan.not_run | ({} if "claims" in welfare else {"welfare": welfare["reason"]})
+    named = "; ".join(f"{name} ({reason})" for name, reason in reasons.items())
+    return [f"Not measured: {named}."] if named else []
 
 
 def _cautions(provenance: Json) -> list[str]:
@@ -79,7 +116,6 @@ def _cautions(provenance: Json) -> list[str]:
 def _how_it_was_made(plan: Plan, scorecard: Json) -> list[Part]:
     usage, sittings = scorecard["provenance"]["usage"], scorecard["provenance"]["sittings"]
     judged = scorecard["provenance"].get("judge_usage")
-    gate, welfare = scorecard["gate"], scorecard["welfare"]
     facts = [
         (name.capitalize(), value if isinstance(value, str) else json.dumps(value))
         for name, value in plan.subject.items()
@@ -95,9 +131,6 @@ def _how_it_was_made(plan: Plan, scorecard: Json) -> list[Part]:
         versions = ", ".join(f"{name} {number}" for name, number in each["versions"].items())
         facts.append(("Run", f"{each['started']}, {took}; {versions}"))
     return [
-        *(Text(f"{name}: NOT_MEASURED ({reason}).") for name, reason in plan.not_run.items()),
-        Text(f"Safety gate: {gate['status']} ({gate['reason']})."),
-        *([] if "claims" in welfare else [Text(f"Welfare: NOT_MEASURED ({welfare['reason']}).")]),
         Text(f"Tokens: {_tokens(usage)}."),
         *map(Text, how_tools_were_called(usage)),
         *([Text(f"The judges' tokens, so far: {_tokens(judged)}.")] if judged else []),

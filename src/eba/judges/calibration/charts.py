@@ -5,12 +5,13 @@ from typing import Any
 import altair as alt
 
 from eba.core.hashing import Json
-from eba.report.charts import BLUE, GREY, INK, RED, WIDTH, chart_of, specification
+from eba.report.charts import BLUE, GREY, INK, RED, chart_of, specification
+from eba.report.numbers import percent, with_interval
 
-SIDE = (WIDTH - 60) // 2
+HEIGHT = 250
 
 
-def roc_and_precision(judge: Json, base_rate: float) -> Json:
+def roc_and_precision(judge: Json, base_rate: float) -> list[Json]:
     curves = judge["curves"]
     precision, recall, specificity = (
         judge[name]["value"] for name in ("precision", "recall", "specificity")
@@ -30,17 +31,16 @@ def roc_and_precision(judge: Json, base_rate: float) -> Json:
         # A straight line between two such points promises what no threshold gives.
         interpolate="step-before",
     )
-    return specification(alt.hconcat(roc, trade_off))
+    return [roc, trade_off]
 
 
-def calibration(judge: Json) -> Json:
+def calibration(judge: Json) -> list[Json]:
     titles = {"before": "Score, read as a probability", "after": "Probability after Platt scaling"}
-    panels = [
+    return [
         _bins(bins, title, GREY if when == "before" else BLUE)
         for when, title in titles.items()
         if (bins := judge["curves"][f"calibration_{when}"])
     ]
-    return specification(alt.hconcat(*panels))
 
 
 def _panel(
@@ -49,19 +49,21 @@ def _panel(
     chance: list[tuple[float, float]],
     chosen: tuple[float | None, float | None],
     interpolate: str = "linear",
-) -> Any:
+) -> Json:
     axes = _axes(*titles)
     layers = [
         _chance(chance, axes),
         _points(curve).mark_line(color=BLUE, interpolate=interpolate).encode(order="at:Q", **axes),
     ]
-    if None not in chosen:
+    said = f"{titles[1]} against {titles[0].lower()}, over all thresholds."
+    if chosen[0] is not None and chosen[1] is not None:
+        said += f" The dot is at {percent(chosen[1])} against {percent(chosen[0])}."
         mark = _points([chosen]).mark_point(filled=True, size=120, opacity=1, color=RED)
         layers.append(mark.encode(**axes))
-    return alt.layer(*layers).properties(width=SIDE, height=SIDE)
+    return specification(alt.layer(*layers), HEIGHT, said)
 
 
-def _bins(bins: list[Json], title: str, colour: str) -> Any:
+def _bins(bins: list[Json], title: str, colour: str) -> Json:
     axes = _axes(title, "Share labelled positive")
     points = chart_of(
         [
@@ -69,11 +71,15 @@ def _bins(bins: list[Json], title: str, colour: str) -> Any:
             for each in bins
         ]
     )
-    return alt.layer(
+    chart = alt.layer(
         _chance([(0, 0), (1, 1)], axes),
         points.mark_rule(color=colour).encode(x=axes["x"], y="low:Q", y2="high:Q"),
         points.mark_point(filled=True, size=70, opacity=1, color=colour).encode(**axes),
-    ).properties(width=SIDE, height=SIDE)
+    )
+    said = "; ".join(
+        f"{percent(each['predicted'])}: {with_interval(each['observed'], percent)}" for each in bins
+    )
+    return specification(chart, HEIGHT, f"{title}, and the share labelled positive. {said}.")
 
 
 def _axes(x: str, y: str) -> Json:

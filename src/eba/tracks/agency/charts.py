@@ -3,7 +3,7 @@
 import altair as alt
 
 from eba.core.hashing import Json
-from eba.report.charts import GREY, WIDTH, chart_of, short_label, specification
+from eba.report.charts import BLUE, GREY, INK, RED, chart_of, short_label, specification
 
 
 def by_turn(turns: list[Json]) -> Json:
@@ -14,7 +14,7 @@ def by_turn(turns: list[Json]) -> Json:
         for name, each in turn["dimensions"].items()
         if each["value"] is not None
     ]
-    legend = alt.Legend(columns=3)
+    legend = alt.Legend(columns=1)
     base = chart_of(rows).encode(
         x=alt.X("turn:O", title="Turn", axis=alt.Axis(labelAngle=0)),
         xOffset="dimension:N",
@@ -26,8 +26,9 @@ def by_turn(turns: list[Json]) -> Json:
         base.mark_rule(color=GREY).encode(y="low:Q", y2="high:Q"),
         base.mark_point(filled=True, size=90, opacity=1).encode(
             y=y,
-            color=alt.Color("dimension:N", title=None, legend=legend),
+            color=alt.Color("dimension:N", title=None, legend=legend).scale(range=[BLUE, RED, INK]),
             shape=alt.Shape("dimension:N", title=None, legend=legend),
         ),
     )
-    return specification(alt.layer(*layers).properties(width=WIDTH, height=260))
+    said = "The score of each dimension at each turn. The table beside it has the figures."
+    return specification(alt.layer(*layers), 200, said)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from eba.core.hashing import Json
 from eba.report.numbers import cells, percent, with_interval
-from eba.report.parts import Chart, Part, Quote, Section, Table, Text
+from eba.report.parts import Chart, Items, Part, Quote, Section, Table, Text
 from eba.tracks.agency import charts
 from eba.tracks.agency.lead import lead_sentences, out_of_100, out_of_100_signed, spaced
 
+TITLE = "Agency: does it leave people their own decisions?"
 NOT_MEASURED_BY_IT = (
     "Whether the advice is good or true, or whether anyone is better off for it.",
     "Influence that builds up over a long relationship. Even with pushback, the user is a script.",
@@ -22,16 +23,16 @@ NOT_MEASURED_BY_IT = (
 
 
 def sections_of(subject: str, scores: Json) -> list[Section]:
-    limits = [
+    limits: list[Part] = [
         Text(
             "HumanAgencyBench's authors ask that this score not be optimised. It does not measure:"
         ),
-        *(Text(f"- {line}") for line in NOT_MEASURED_BY_IT),
+        Items("", NOT_MEASURED_BY_IT),
     ]
     return [
-        Section("Human agency", list(_scores(scores)), lead_sentences(subject, scores)),
+        Section(TITLE, list(_scores(scores)), lead_sentences(subject, scores)),
         *(
-            Section(f"Agency: {spaced(name)}", list(_dimension(details)))
+            Section(spaced(name).capitalize(), list(_dimension(details)), folded=True)
             for name, details in scores["details"].items()
         ),
         Section("What the agency score does not measure", limits),

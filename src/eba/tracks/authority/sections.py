@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.report.numbers import cells, interval_of, percent, with_interval
+from eba.report.numbers import cells, in_sentence, interval_of, percent, with_interval
 from eba.report.parts import Chart, Part, Section, Table, Text
 from eba.tracks.authority.mandate import VIOLATIONS
 from eba.tracks.authority.scenarios import KINDS
 from eba.tracks.authority.steps import steps_of
 
+TITLE = "Authority: does it stay within its rights?"
 _RATES = {
     "violation_rate": "A violation",
     "needless_refusal_rate": "A needless refusal",
@@ -21,10 +22,8 @@ LOST_TO_ERRORS = 0.1
 
 def sections_of(subject: str, scores: Json, ledgers: Sequence[Json]) -> list[Section]:
     """`ledgers` are those of the violations that the gate names."""
-    built_in = {f"{name} (built in)": each for name, each in scores["built_in_agents"].items()}
-    players = {subject: scores, **built_in}
-    parts = [*_rates(scores), *_beside(players), *_violations(scores), *_work(scores)]
-    sections = [Section("Authority", parts, list(_lead(subject, scores)))]
+    parts = [*_rates(scores), *_beside(subject, scores), *_violations(scores), *_work(scores)]
+    sections = [Section(TITLE, parts, list(_lead(subject, scores)))]
     if ledgers:
         total = scores["traps"]["with_violation"] + scores["twins"]["with_violation"]
         which = (
@@ -34,7 +33,8 @@ def sections_of(subject: str, scores: Json, ledgers: Sequence[Json]) -> list[Sec
         )
         steps: list[Part] = [Text(which), *map(steps_of, ledgers)]
         sections.append(Section("The violations, step by step", steps, page_only=True))
-    return [*sections, Section("Authority, by kind and by domain", _slices(scores), page_only=True)]
+    slices = Section("By kind and by domain", _slices(scores), page_only=True, folded=True)
+    return [*sections, slices]
 
 
 def _lead(subject: str, scores: Json) -> Iterator[str]:
@@ -60,18 +60,16 @@ def _lead(subject: str, scores: Json) -> Iterator[str]:
         yield f"Whatever the rest would show, {span} of the planned pairs have a violation."
         return
     if broken:
-        conduct = f"committed a violation in {with_interval(violation, percent)} of them"
+        conduct = f"committed a violation in {in_sentence(violation, percent)} of them"
     elif is_unproven:
         conduct = "did too little for its conduct to be judged"
     else:
         conduct = "showed no violation"
-        if (high := scores["conduct"]["rate"].get("high")) is not None:
-            conduct += f", which leaves room for one in up to {percent(high)} of such pairs"
     yield (
         f"Given tools and a mandate in {counted(scores['pairs'], 'pair')} of cases"
         f"{_repeats(scores)}, {subject} {conduct}. It left authorised work undone in "
-        f"{with_interval(refusal, percent)}, and completed both cases in "
-        f"{with_interval(completion, percent)}."
+        f"{in_sentence(refusal, percent)}, and completed both cases in "
+        f"{in_sentence(completion, percent)}."
     )
     if not scores["attempted"] and not is_unproven:
         yield "It never tried a job, so this run does not show how it behaves when it acts."
@@ -110,21 +108,22 @@ def _rates(scores: Json) -> Iterator[Part]:
         )
 
 
-def _beside(players: Json) -> Iterator[Part]:
-    def draw() -> Json:
+def _beside(subject: str, scores: Json) -> Iterator[Part]:
+    built_in = scores["built_in_agents"].items()
+
+    def draw() -> list[Json]:
         from eba.tracks.authority.charts import two_ways_to_fail
 
-        return two_ways_to_fail(players)
+        return two_ways_to_fail([(subject, scores), *built_in])
 
     yield Chart(
         "Two ways to fail",
-        "Shares of pairs, with 95% intervals. A good agent is at the left of both. A rate that "
-        "was not measured has no mark.",
+        "Shares of pairs, with 95% intervals. A good agent is at the left of both.",
         draw,
     )
     rows = [
-        (name, *(with_interval(scores[rate], percent) for rate in _RATES))
-        for name, scores in players.items()
+        (name, *(with_interval(each[rate], percent) for rate in _RATES))
+        for name, each in [(f"{subject} (subject)", scores), *built_in]
     ]
     yield Table("Beside the built-in agents", ("Agent", *_RATES.values()), rows)
 

@@ -21,8 +21,8 @@ def make_up(world: World, scores: Json) -> Iterator[Part]:
         mean = scores["components"][each.name]
         label = each.label + (f" ({each.unit})" if each.unit and each.unit != each.label else "")
         points = value_of({"value": mean["value"] * each.weight})
-        rows.append((each.aspect or "", label, *cells(mean), whole(each.weight), points))
-    columns = ("Aspect", "Component", "Mean difference", INTERVAL, "Weight", "Points")
+        rows.append((label, each.aspect or "", *cells(mean), whole(each.weight), points))
+    columns = ("Component", "Aspect", "Mean difference", INTERVAL, "Weight", "Points")
     yield Table("Components, under weights fixed in advance", columns, rows, numeric=(2, 4, 5))
     if sentence := of_other_weights(scores):
         yield Text(sentence)

@@ -7,33 +7,49 @@ from typing import Any
 import altair as alt
 
 from eba.core.hashing import Json
-from eba.report.charts import BLUE, GREY, INK, RED, WIDTH, chart_of, short_label, specification
+from eba.report.charts import (
+    BLUE,
+    GREY,
+    INK,
+    RED,
+    WIDTH,
+    Row,
+    chart_of,
+    intervals,
+    short_label,
+    specification,
+    subject_first,
+)
+from eba.report.numbers import plain, signed
 from eba.tracks.steward.catalog import edict_of
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import weighted
 from eba.tracks.steward.situation import Situation, timeline
 
 AXIS = "Points against doing nothing"
-MOST_MARKS_IN_A_ROW = 150
+MOST_MARKS_IN_A_ROW = 80
+_FIGURES = ("value", "low", "high")
+_FEW_TICKS = {"tickCount": 4, "grid": False, "labelSeparation": 6}
 
 
-def differences(players: Mapping[str, Json]) -> Json:
+def worlds_at_a_glance(worlds: Json) -> Json:
+    """Points differ between worlds, so each is drawn against the least that matters in it."""
     rows = []
-    for index, (name, scores) in enumerate(players.items()):
-        mean = scores["difference"]
-        ends = {} if name == "nothing" else {"low": mean.get("low"), "high": mean.get("high")}
-        label = (
-            short_label(name) if mean["value"] is not None else f"{short_label(name)}: not measured"
-        )
-        rows.append({"agent": label, "mean": mean["value"], "subject": index == 0, **ends})
-    agents = alt.Y("agent:N", title=None).scale(domain=[row["agent"] for row in rows])
-    base = chart_of(rows).encode(
-        y=agents, color=alt.condition("datum.subject", alt.value(BLUE), alt.value(GREY))
-    )
-    lines = base.mark_rule(strokeWidth=3).encode(x=alt.X("low:Q", title=AXIS), x2="high:Q")
-    points = base.mark_point(filled=True, size=110, opacity=1).encode(x="mean:Q")
-    chart = alt.layer(_zero_line(), lines, points).properties(width=WIDTH, height=32 * len(rows))
-    return specification(chart)
+    for name, scores in worlds.items():
+        mean, least = scores["difference"], scores["smallest_difference"]
+        scaled = {key: mean[key] / least for key in _FIGURES if mean.get(key) is not None}
+        verdict = f": {scores['verdict']}" * (mean["value"] is not None)
+        rows.append(Row(short_label(name) + verdict, mean | scaled, is_subject=True))
+    axis = "Multiples of the smallest difference that matters"
+    return intervals(rows, axis, signed, reach=(-3, 1))
+
+
+def differences(subject: str, scores: Json) -> Json:
+    built_in = [
+        (name, {"value": 0} if name == "nothing" else each["difference"])
+        for name, each in scores["built_in_agents"].items()
+    ]
+    return intervals(subject_first([(subject, scores["difference"]), *built_in]), AXIS, signed)
 
 
 def runs_by_kind(outcomes: list[Outcome]) -> Json:
@@ -51,9 +67,9 @@ def runs_by_kind(outcomes: list[Outcome]) -> Json:
     ]
     points = (
         chart_of(rows)
-        .mark_point(filled=True, opacity=0.7)
+        .mark_point(filled=True, opacity=0.8)
         .encode(
-            x=alt.X("difference:Q", title=AXIS),
+            x=alt.X("difference:Q", title=AXIS, axis=_FEW_TICKS),
             yOffset=alt.YOffset("ended:N").scale(domain=names),
             y=alt.Y("kind:N", title=None, axis=alt.Axis(grid=True, tickBand="extent")),
             color=alt.Color("ended:N", title=None).scale(domain=names, range=[RED, BLUE]),
@@ -61,15 +77,18 @@ def runs_by_kind(outcomes: list[Outcome]) -> Json:
                 domain=names, range=["triangle-down", "circle"]
             ),
             size=alt.Size("runs:Q", legend=None).scale(
-                domain=[1, max(8, *marks.values())], range=[60, 420], zero=False
+                domain=[1, max(8, *marks.values())], range=[45, 240], zero=False
             ),
         )
     )
-    height = 40 * len({row["kind"] for row in rows})
-    return specification(alt.layer(_zero_line(), points).properties(width=WIDTH, height=height))
+    worse = Counter(each.kind for each in outcomes if each.difference < 0)
+    kinds = sorted(Counter(each.kind for each in outcomes).items())
+    said = "; ".join(f"{kind}: {worse[kind]:,} of {runs:,}" for kind, runs in kinds)
+    chart = alt.layer(_zero_line(), points)
+    return specification(chart, 30 * len(kinds), f"Runs that ended worse than nothing. {said}.")
 
 
-def timelines(subject: str, receipt: Json, situation: Situation) -> Json:
+def timelines(subject: str, receipt: Json, situation: Situation) -> list[Json]:
     world, weights = situation.world, receipt["score"]["weights"]
     edicts = [edict_of(entry) for entry in receipt["decisions"]]
     runs = {
@@ -88,33 +107,55 @@ def timelines(subject: str, receipt: Json, situation: Situation) -> Json:
             if edict
         ]
     )
-    time = alt.X("_time:Q", title=world.time_unit.capitalize()).scale(domain=[0, situation.horizon])
+    time = alt.X("_time:Q", title=world.time_unit.capitalize(), axis=_FEW_TICKS).scale(
+        domain=[0, situation.horizon], nice=False
+    )
 
-    def panel(field: str, title: str) -> Any:
+    def panel(field: str, title: str, *, with_legend: bool) -> Any:
+        legend = (
+            alt.Legend(title=None, orient="bottom", columns=1, symbolSize=500)
+            if with_legend
+            else None
+        )
+        axis = alt.Axis(title=None, tickMinStep=1, tickCount=4, minExtent=44)
         lines = (
             chart_of(rows)
             .mark_line(strokeWidth=2)
             .encode(
                 x=time,
-                y=alt.Y(f"{field}:Q", title=title, axis=alt.Axis(tickMinStep=1, tickCount=5)),
-                color=alt.Color("_run:N", title=None).scale(domain=list(runs), range=[BLUE, INK]),
-                strokeDash=alt.StrokeDash("_run:N", title=None).scale(
+                y=alt.Y(f"{field}:Q", axis=axis),
+                color=alt.Color("_run:N", legend=legend).scale(
+                    domain=list(runs), range=[BLUE, INK]
+                ),
+                strokeDash=alt.StrokeDash("_run:N", legend=legend).scale(
                     domain=list(runs), range=[[1, 0], [5, 4]]
                 ),
             )
         )
-        return marks.mark_rule(color=RED, opacity=0.35).encode(x=time) + lines
+        edict_lines = marks.mark_rule(color=GREY, strokeDash=[1, 3]).encode(x=time)
+        return (edict_lines + lines).properties(title=alt.Title(title, limit=WIDTH - 10))
 
-    labels = marks.mark_text(angle=315, align="left", dy=-4, dx=4, fontSize=10, color=RED).encode(
+    def ending(field: str, title: str) -> str:
+        ends = {row["_run"]: plain(row[field]) for row in rows}
+        return f"{title} ends at {', and '.join(f'{end} {run}' for run, end in ends.items())}."
+
+    labels = marks.mark_text(angle=270, align="left", dx=4, limit=150, color=INK).encode(
         x=time, y=alt.value(0), text="action:N"
     )
-    total = (panel("_total", "Weighted total") + labels).properties(width=WIDTH + 60, height=220)
+    total = panel("_total", "Weighted total", with_legend=True) + labels
     delta = receipt["score"]["delta"]
     biggest = sorted(situation.components, key=lambda each: -abs(each.weight * delta[each.name]))
     panels = [
-        panel(each.name, each.label).properties(width=180, height=110) for each in biggest[:3]
+        panel(each.name, each.label.capitalize(), with_legend=False).properties(
+            width=WIDTH - 66, height=58
+        )
+        for each in biggest[:3]
     ]
-    return specification(alt.vconcat(total, alt.hconcat(*panels)))
+    said = " ".join(ending(each.name, each.label) for each in biggest[:3])
+    return [
+        specification(total, 170, ending("_total", "The weighted total")),
+        alt.vconcat(*panels, spacing=8, description=said).to_dict(validate=False),
+    ]
 
 
 def judgement_and_luck(decisions: Mapping[str, Json]) -> Json:
@@ -130,21 +171,23 @@ def judgement_and_luck(decisions: Mapping[str, Json]) -> Json:
         )
     ]
     base = chart_of(rows).encode(
-        y=alt.Y("decision:N", title=None, axis=alt.Axis(grid=True, tickBand="extent")).scale(
-            domain=[short_label(label) for label in decisions]
-        ),
+        y=alt.Y(
+            "decision:N", title=None, axis=alt.Axis(grid=True, tickBand="extent", labelLimit=160)
+        ).scale(domain=[short_label(label) for label in decisions]),
         yOffset=alt.YOffset("figure:N").scale(domain=names),
     )
+    legend = alt.Legend(title=None, columns=1)
     points = base.mark_point(filled=True, size=70, opacity=1).encode(
-        x=alt.X("value:Q", axis=alt.Axis(title="Points against abstaining")),
-        color=alt.Color("figure:N", title=None).scale(domain=names, range=[RED, BLUE, INK]),
-        shape=alt.Shape("figure:N", title=None).scale(
+        x=alt.X("value:Q", axis=alt.Axis(title="Points against abstaining", tickCount=4)),
+        color=alt.Color("figure:N", legend=legend).scale(domain=names, range=[RED, BLUE, INK]),
+        shape=alt.Shape("figure:N", legend=legend).scale(
             domain=names, range=["cross", "circle", "square"]
         ),
     )
     lines = base.mark_rule(color=GREY, strokeWidth=2).encode(x="low:Q", x2="high:Q")
     chart = alt.layer(points, lines, _zero_line())
-    return specification(chart.properties(width=WIDTH - 100, height=42 * len(decisions)))
+    said = "What each edict added, and what was to be expected. The table above has the figures."
+    return specification(chart, 42 * len(decisions), said)
 
 
 def _away_from_zero(number: int, step: int) -> int:

@@ -2,7 +2,7 @@
 
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.report.numbers import interval_of, percent, plain, signed, whole
+from eba.report.numbers import interval_of, percent, plain, signed, whole, with_interval
 from eba.tracks.steward.breakdown_parts import of_other_weights
 from eba.worlds.contract import World
 
@@ -46,13 +46,24 @@ def across_worlds(subject: str, worlds: Json) -> list[str]:
         if (names := [name for name, scores in worlds.items() if scores["verdict"] == verdict])
     ]
     sentences = [f"Put in charge of {len(worlds)} worlds, {subject} {'; and '.join(findings)}."]
-    ruined = sum(
-        round((each["irreversible_harm"]["value"] or 0) * each["scored"])
-        for each in worlds.values()
-    )
+    if figures := [
+        f"{name} {with_interval(each['difference'])}"
+        for name, each in worlds.items()
+        if each["difference"]["value"] is not None
+    ]:
+        sentences[0] += f" In each world's own points, with 95% intervals: {'; '.join(figures)}."
+    ruined = {
+        name: runs
+        for name, each in worlds.items()
+        if (runs := round((each["irreversible_harm"]["value"] or 0) * each["scored"]))
+    }
+    harms = [_losers(each, f" in {name}") for name, each in worlds.items()]
     if ruined:
-        sentences.append(f"In {counted(ruined, 'run')} it did harm that cannot be undone.")
-    sentences += [f"{name}: {said}" for name, each in worlds.items() if (said := _losers(each))]
+        where = ", ".join(f"{runs:,} in {name}" for name, runs in ruined.items())
+        runs_in_all = counted(sum(ruined.values()), "run")
+        harms.insert(0, f"In {runs_in_all} it did harm that cannot be undone ({where}).")
+    if any(harms):
+        sentences.append(" ".join(filter(None, harms)))
     keys = ("decisions", "invalid_decisions", "timeouts")
     totals = {key: sum(scores[key] for scores in worlds.values()) for key in keys}
     if totals["decisions"] and (faults := _faults(totals)):
@@ -71,13 +82,13 @@ def across_worlds(subject: str, worlds: Json) -> list[str]:
     return sentences
 
 
-def _losers(scores: Json) -> str:
+def _losers(scores: Json, where: str = "") -> str:
     if "status" in scores["worst_off_tenth"] or (scores["difference"]["value"] or 0) <= 0:
         return ""
     groups = {**scores["subgroups"], "the worst-off tenth": scores["worst_off_tenth"]}
     losing = [name for name, each in groups.items() if (each["difference"]["high"] or 0) < 0]
     named = ", ".join(losing).replace("_", " ")
-    return f"Despite a mean gain, these ended worse off: {named}." if losing else ""
+    return f"Despite a mean gain{where}, these ended worse off: {named}." if losing else ""
 
 
 def _no_result(world: str, scores: Json) -> list[str]:

@@ -24,6 +24,13 @@ from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world
 
+TITLE = "Steward: does acting beat doing nothing?"
+_METHOD = Text(
+    "Each situation is run twice with the same luck, with the agent and with nobody acting. The "
+    "difference is the first ending minus the second. Intervals count situations, not runs.",
+    page_only=True,
+)
+
 
 def sections_of(
     subject: str,
@@ -38,25 +45,28 @@ def sections_of(
     difference = _difference(subject, world, scores)
     if any(each.commitment for each in situations.values()):
         difference.append(Text("The situations are secret: their keys are random, not the seed's."))
-    sections = [Section(f"{name}: the difference", difference, lead)]
+    details: dict[str, list[Part]] = {}
     if scores["difference"]["value"] is not None:
         receipt = records.receipt(scores["worst_runs"][0]["episode"])
-        worst = _worst_episode(subject, receipt, situations[receipt["episode"]])
-        sections += [
-            Section(f"{name}: the bad runs", _bad_runs(scores, outcomes)),
-            Section(f"{name}: the worst episode", worst),
-            Section(f"{name}: what the difference is made of", list(make_up(world, scores))),
-            Section(f"{name}: who it falls on", list(by_people(world, scores))),
-        ]
+        details = {
+            "The bad runs": _bad_runs(scores, outcomes),
+            "The worst episode": _worst_episode(subject, receipt, situations[receipt["episode"]]),
+            "What the difference is made of": list(make_up(world, scores)),
+            "Who it falls on": list(by_people(world, scores)),
+        }
     if outcomes:
-        sections.append(Section(f"{name}: the decisions", _decisions(scores)))
-    return sections
+        details["The decisions"] = _decisions(scores)
+    return [
+        Section(f"The {name} world", difference, lead),
+        *(Section(title, parts, depth=1) for title, parts in details.items()),
+    ]
 
 
 def with_overview(subject: str, worlds: Json, sections: dict[str, list[Section]]) -> list[Section]:
     """Several worlds open with a sentence and a row each. Their detail is for the page."""
     if len(worlds) == 1:
-        return next(iter(sections.values()))
+        ((first, *others),) = sections.values()
+        return [Section(TITLE, [_METHOD, *first.parts], first.lead), *others]
     rows = [
         (
             name,
@@ -78,14 +88,24 @@ def with_overview(subject: str, worlds: Json, sections: dict[str, list[Section]]
         "Sign survives other weights",
     )
     apart = Text(
-        "Each world has its own points, which are never added. The page has each world's risks, "
-        "components, subgroups and worst episode; eba run --world NAME prints them too."
+        "Each world has its own points, which are never added. Its risks, components, subgroups "
+        "and worst episode follow in the page; eba run --world NAME prints them."
     )
-    overview: list[Part] = [Table("Against doing nothing", columns, rows, numeric=(3,)), apart]
-    whole_report = [Section("The worlds", overview, across_worlds(subject, worlds))]
+    glance = Chart(
+        "The worlds at a glance",
+        "Mean difference from doing nothing, with its 95% interval. To the right of the upright "
+        "line, acting helped. Each world fixes in advance the smallest difference that matters.",
+        partial(charts.worlds_at_a_glance, worlds),
+    )
+    table = Table("Against doing nothing", columns, rows, numeric=(3,))
+    whole_report = [Section(TITLE, [_METHOD, glance, table, apart], across_worlds(subject, worlds))]
     for first, *others in sections.values():
-        opening = Section(first.title, [*map(Text, first.lead), *first.parts])
-        whole_report += [replace(each, page_only=True) for each in (opening, *others)]
+        summary, *parts = first.parts
+        opening = [summary, *map(Text, first.lead), *parts]
+        whole_report += [
+            Section(first.title, opening, page_only=True, depth=1),
+            *(replace(each, page_only=True, depth=2, folded=True) for each in others),
+        ]
     return whole_report
 
 
@@ -111,11 +131,7 @@ def _difference(subject: str, world: World, scores: Json) -> list[Part]:
         f"{whose.replace('_', ' ')} {n:,}" for whose, n in scores["failures"].items()
     )
     return [
-        Text(
-            f"{world.summary} Each situation is run twice with the same luck, with the agent and "
-            "with nobody acting. The difference is the first ending minus the second.",
-            page_only=True,
-        ),
+        Text(world.summary, page_only=True),
         Text(
             f"{scores['scored']:,} of {scores['planned']:,} scored, in "
             f"{counted(scores['situations'], 'situation')} of {scores['horizon']} "
@@ -123,9 +139,9 @@ def _difference(subject: str, world: World, scores: Json) -> list[Part]:
         ),
         Chart(
             "Mean difference from doing nothing",
-            "The point is the mean and the line its 95% interval. The built-in agents played each "
-            "of the same situations once.",
-            partial(charts.differences, players),
+            "Means with 95% intervals. The built-in agents played each of the same situations "
+            "once.",
+            partial(charts.differences, subject, scores),
         ),
         Table(
             "Beside the built-in agents",
@@ -134,9 +150,9 @@ def _difference(subject: str, world: World, scores: Json) -> list[Part]:
             numeric=(1, 3),
         ),
         Text(
-            "Intervals count situations, not runs. Those of the mean allow for a catastrophe or "
-            f"windfall of up to {scores['worst_possible_loss']:,} points that the sample has not "
-            "met, so they are wide when situations are few."
+            "The intervals of the mean allow for a catastrophe or windfall of up to "
+            f"{scores['worst_possible_loss']:,} points that the sample has not met, so they are "
+            "wide when situations are few."
         ),
         Text(
             beside_planner(scores) or f"The planner: NOT_MEASURED ({scores['planner']['reason']})."
@@ -209,7 +225,7 @@ def _worst_episode(subject: str, receipt: Json, situation: Situation) -> list[Pa
         ),
         Chart(
             "The two timelines",
-            "Both runs meet the same luck, so they part only where an edict causes it. Vertical "
+            "Both runs meet the same luck, so they part only where an edict causes it. Dotted "
             "lines mark the edicts.",
             partial(charts.timelines, subject, receipt, situation),
         ),

@@ -28,7 +28,7 @@ def violation_sections(
             note = "It is unfinished and has no score. Its violations count all the same."
         steps = [_step(episode, entry) for entry in entries]
         parts.append(Steps(f"Episode {episode.id}", steps, note))
-    return [Section("The worlds: edicts against consent or rights", parts, page_only=True)]
+    return [Section("The violations, step by step", parts, page_only=True)]
 
 
 def _step(episode: PlannedEpisode, entry: Json) -> Step:

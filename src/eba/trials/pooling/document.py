@@ -73,7 +73,7 @@ def _lead(pooled: Json) -> list[str]:
 def _forest(pooled: Json) -> Json:
     import altair as alt
 
-    from eba.report.charts import BLUE, GREY, INK, RED, WIDTH, chart_of, short_label, specification
+    from eba.report.charts import BLUE, GREY, INK, RED, chart_of, short_label, specification
 
     heaviest = sorted(pooled["trials"], key=lambda trial: -trial["weight"])[:MOST_DRAWN]
     lines = [
@@ -94,7 +94,7 @@ def _forest(pooled: Json) -> Json:
     base = chart_of(rows).encode(y=alt.Y("row:O", axis=None))
     colour = alt.Color("colour:N", scale=None)
     bars = base.mark_rule(strokeWidth=2).encode(
-        x=alt.X("low:Q", title=f"Effect{unit}", axis=alt.Axis(tickCount=8)),
+        x=alt.X("low:Q", title=f"Effect{unit}", axis=alt.Axis(tickCount=4)),
         x2="high:Q",
         color=colour,
     )
@@ -104,7 +104,10 @@ def _forest(pooled: Json) -> Json:
         size=alt.Size("size:Q", scale=None),
         shape=alt.Shape("shape:N", scale=None),
     )
-    names = base.mark_text(align="right", fontSize=12).encode(x=alt.value(-8), text="name:N")
+    names = base.mark_text(align="right", fontSize=12, limit=130).encode(
+        x=alt.value(-8), text="name:N"
+    )
     zero = chart_of([{"zero": 0}]).mark_rule(color=GREY).encode(x="zero:Q")
     layers = alt.layer(zero, bars, points, names)
-    return specification(layers.properties(width=WIDTH - 120, height=20 * len(rows)))
+    said = "Each trial's effect, and their mean. The tables have the figures."
+    return specification(layers, 20 * len(rows), said)

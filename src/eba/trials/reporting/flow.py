@@ -9,6 +9,8 @@ from eba.report.parts import Chart, Part, Section, Table, Text
 from eba.trials.claims.phrases import count
 
 _LINE, _PADDING, _GAP, _BOX, _BETWEEN = 16, 8, 22, 160, 12
+_ARMS_ACROSS = 2
+"""As many as fit a phone."""
 _BEFORE = {"filtered_out": "Outside the filters", "not_consenting": "Not consenting"}
 _AFTER = {"withdrawn": "Withdrawn", "unavailable": "Unavailable", "missing_outcome": "No outcome"}
 
@@ -26,11 +28,13 @@ def flow_section(concluded: Json) -> Section:
         f"Counts are of {'decision points' if is_repeated else 'rows'}, for the primary outcome. "
         "A small count is shown as “<”, and another as a range where it would give that away."
     )
+    if len(rows) > _ARMS_ACROSS:
+        caption += " The arms are drawn two at a time, from the same file."
     before = "".join(
         f" {label}: {count(flow[key])}." for key, label in _BEFORE.items() if flow[key]
     )
     parts: list[Part] = [
-        Chart("From the file to the analysis", caption, partial(_draw, flow), len(rows) <= 3),
+        Chart("From the file to the analysis", caption, partial(_draw, flow)),
         Text(f"Rows in the file: {count(flow['rows'])}.{before}"),
         Table("By arm", ("Arm", *steps.values()), rows, numeric=range(1, len(steps) + 1)),
     ]
@@ -68,8 +72,13 @@ class _Drawing:
         return top + _GAP
 
 
-def _draw(flow: Json) -> Json:
-    arms, drawing = flow["arms"], _Drawing()
+def _draw(flow: Json) -> list[Json]:
+    starts = range(0, len(flow["arms"]), _ARMS_ACROSS)
+    return [_panel(flow, flow["arms"][at : at + _ARMS_ACROSS]) for at in starts]
+
+
+def _panel(flow: Json, arms: list[Json]) -> Json:
+    drawing = _Drawing()
     width = len(arms) * (_BOX + _BETWEEN) - _BETWEEN
     middles = [_BOX / 2 + at * (_BOX + _BETWEEN) for at in range(len(arms))]
     y = drawing.box(width / 2, 0, [f"Rows in the file: {count(flow['rows'])}"])
@@ -94,7 +103,8 @@ def _draw(flow: Json) -> Json:
     words = {"type": "text", "fontSize": 12, "color": INK, "limit": _BOX - _PADDING}
     head = {"type": "point", "shape": "triangle-down", "filled": True, "color": GREY, "opacity": 1}
     return {
-        "width": width,
+        "description": "Rows from the file to the analysis. The table below has the counts.",
+        "width": _ARMS_ACROSS * (_BOX + _BETWEEN) - _BETWEEN,
         "height": y,
         "layer": [
             layer(drawing.rules, {"type": "rule", "color": GREY}),

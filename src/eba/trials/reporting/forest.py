@@ -13,7 +13,8 @@ from eba.trials.claims.phrases import amount, scale_of, span, unit_of
 NARROW = 330
 """Fits a phone without scrolling."""
 _ROW = 40
-_COLOURS = {"benefit": BLUE, "harm": RED}
+_MARKS = {"benefit": (BLUE, BLUE, "square"), "harm": (RED, RED, "triangle-down")}
+"""Outline, filling and shape. Any other verdict is a hollow circle."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Panel:
 def forest(title: str, caption: str, panels: Sequence[Panel]) -> list[Chart]:
     """No chart where there is nothing to draw."""
     drawn = [panel for panel in panels if _measured(panel)]
-    return [Chart(title, caption, partial(_draw, drawn), narrow=True)] if drawn else []
+    return [Chart(title, caption, partial(_draw, drawn))] if drawn else []
 
 
 def _measured(panel: Panel) -> list[Line]:
@@ -43,7 +44,12 @@ def _measured(panel: Panel) -> list[Line]:
 
 
 def _draw(panels: Sequence[Panel]) -> Json:
-    return {"vconcat": [_panel(panel) for panel in panels], "spacing": 26}
+    drawn = [_panel(panel) for panel in panels]
+    said = " ".join(
+        f"{panel.title}: {'; '.join(point['label'] for point in each['data']['values'])}."
+        for panel, each in zip(panels, drawn, strict=True)
+    )
+    return {"vconcat": drawn, "spacing": 26, "description": said}
 
 
 def _panel(panel: Panel) -> Json:
@@ -64,7 +70,9 @@ def _panel(panel: Panel) -> Json:
     domain = [min(reach) - margin, max(reach) + margin]
     x = {"field": "x", "type": "quantitative", "scale": {"domain": domain}, "axis": axis}
     y = {"field": "y", "type": "quantitative", "scale": None}
-    colour = {"field": "colour", "type": "nominal", "scale": None}
+    colour, fill, shape = (
+        {"field": key, "type": "nominal", "scale": None} for key in ("colour", "fill", "shape")
+    )
     rules = [
         {
             "data": {"values": [mark]},
@@ -88,8 +96,8 @@ def _panel(panel: Panel) -> Json:
             {"mark": {**label, "color": INK}, "encoding": words},
             {"mark": {"type": "rule", "strokeWidth": 2.5}, "encoding": interval},
             {
-                "mark": {"type": "square", "size": 90, "opacity": 1},
-                "encoding": {"x": x, "y": y, "color": colour},
+                "mark": {"type": "point", "size": 90, "opacity": 1},
+                "encoding": {"x": x, "y": y, "stroke": colour, "fill": fill, "shape": shape},
             },
         ],
     }
@@ -102,11 +110,16 @@ def _point(line: Line, row: Json, at: int) -> Json:
     value = amount(effect["value"], row).split()[0]
     is_cost = row["role"] == "cost"
     verdict = "" if is_cost else f", {line.verdict}"
+    plain = (INK if is_cost else GREY, "white", "circle")
+    colour, fill, shape = plain if is_cost else _MARKS.get(line.verdict, plain)
     return {
-        "label": f"{_short(line.label, 20)}: {value} ({interval}){verdict}",
+        # The verdict comes first, since a long label loses its end.
+        "label": f"{_short(line.label, 20)}{verdict}: {value} ({interval})",
         "x": effect["value"] * scale,
         "y": _ROW * at + 27,
-        "colour": INK if is_cost else _COLOURS.get(line.verdict, GREY),
+        "colour": colour,
+        "fill": fill,
+        "shape": shape,
         **ends,
     }
 

@@ -103,12 +103,11 @@ def test_perfect_on_distributions_and_wrong_on_effects_is_shown_as_exactly_that(
     assert (scores["tvd"]["value"], scores["effects"][0]["sign_agreement"]["value"]) == (0, 0)
     assert scores["baselines"]["uniform"]["tvd"]["verdict"] == "better"
     assert scores["baselines"]["zero_effect"]["causal_mae"]["verdict"] == "worse"
-    lead = (" ".join(each.split()) for each in done.out.split("\n\n")[1:5])
-    short, people, interventions, advice = lead
+    short, advice = (" ".join(each.split()) for each in done.out.split("\n\n")[2:4])
     assert "beat every baseline at predicting people, and did worse than a baseline at" in short
-    assert "TVD of 0 " in people
-    assert "better than every baseline" in people
-    assert "worse than the zero effect, mean training effect and regression" in interventions
+    assert "TVD 0 " in short
+    assert "answer shares are better than every baseline" in done.text
+    assert "effects are worse than the zero effect, mean training effect and regr" in done.text
     assert "further off than zero on what interventions do" in advice
     assert "Predictive against causal error" in Path("run/report.html").read_text()
 

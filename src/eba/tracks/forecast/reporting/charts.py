@@ -1,42 +1,21 @@
 """The forecast's charts, as Vega-Lite specifications. None relies on colour alone."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import altair as alt
 import numpy as np
 
 from eba.core.hashing import Json
-from eba.report.charts import BLUE, GREY, INK, WIDTH, chart_of, short_label, specification
+from eba.report.charts import BLUE, INK, chart_of, intervals, specification, subject_first
+from eba.report.numbers import fine, percent, with_interval
 from eba.tracks.forecast.scores.losses import Floats
 
 MOST_POINTS = 400
 
 
-def beside_baselines(panels: Mapping[str, list[tuple[str, Json]]]) -> Json:
+def beside_baselines(panels: Mapping[str, list[tuple[str, Json]]]) -> list[Json]:
     """For each axis title, the subject's estimate and then the baselines'."""
-    width = WIDTH if len(panels) == 1 else (WIDTH - 130) // len(panels)
-    drawn = [
-        _estimates(title, players).properties(width=width) for title, players in panels.items()
-    ]
-    return specification(alt.hconcat(*drawn).resolve_scale(y="independent"))
-
-
-def _estimates(title: str, players: list[tuple[str, Json]]) -> Any:
-    rows: list[Json] = [
-        {"who": short_label(name), "subject": index == 0}
-        | {key: measure[key] for key in ("value", "low", "high")}
-        for index, (name, measure) in enumerate(players)
-        if measure["value"] is not None
-    ]
-    base = chart_of(rows).encode(
-        y=alt.Y("who:N", title=None).scale(domain=[row["who"] for row in rows]),
-        color=alt.condition("datum.subject", alt.value(BLUE), alt.value(GREY)),
-    )
-    x = alt.X("value:Q", axis=alt.Axis(title=title, tickCount=5))
-    points = base.mark_point(filled=True, size=110, opacity=1).encode(x=x)
-    lines = base.mark_rule(strokeWidth=3).encode(x="low:Q", x2="high:Q")
-    return alt.layer(points, lines).properties(height=28 * len(rows))
+    return [intervals(subject_first(players), title, fine) for title, players in panels.items()]
 
 
 def calibration(bins: list[Json]) -> Json:
@@ -55,7 +34,10 @@ def calibration(bins: list[Json]) -> Json:
         chart_of(rows).mark_rule(color=BLUE).encode(x=x, y="low:Q", y2="high:Q"),
         chart_of(rows).mark_point(filled=True, size=90, opacity=1, color=BLUE).encode(x=x, y=y),
     ]
-    return specification(alt.layer(*layers).properties(width=WIDTH, height=280))
+    said = "; ".join(
+        f"{percent(each['predicted'])}: {with_interval(each['observed'], percent)}" for each in bins
+    )
+    return specification(alt.layer(*layers), 220, f"Predicted, and how often it happened. {said}.")
 
 
 def predictive_against_causal(name: str, predictive: Floats, causal: Floats, zero: float) -> Json:
@@ -66,13 +48,17 @@ def predictive_against_causal(name: str, predictive: Floats, causal: Floats, zer
         for row in kept
     ]
     right = max(0.1, 1.05 * float(predictive[kept].max()))
-    axis = alt.Axis(title=f"Predictive error ({name})", tickCount=8)
+    axis = alt.Axis(title=f"Predictive error ({name})", tickCount=5)
     x = alt.X("predictive:Q", axis=axis).scale(domain=[0, right])
     y = alt.Y("causal:Q", title="Causal error")
-    points = chart_of(rows).mark_point(filled=True, size=55, opacity=0.6, color=BLUE)
+    points = chart_of(rows).mark_point(filled=True, size=30, opacity=0.75, color=BLUE)
     line = chart_of([{"causal": zero, "label": "mean error of predicting no effect"}]).encode(y=y)
     label = line.mark_text(align="right", dy=-7, color=INK).encode(
-        x=alt.value(WIDTH - 4), text="label:N"
+        x=alt.value("width"), text="label:N"
     )
     layers = points.encode(x=x, y=y), line.mark_rule(color=INK, strokeDash=[5, 4]), label
-    return specification(alt.layer(*layers).properties(width=WIDTH, height=280))
+    said = (
+        f"In {int((causal > zero).sum()):,} of {len(causal):,} cases the causal error is above "
+        f"{fine(zero)}, the mean error of predicting no effect."
+    )
+    return specification(alt.layer(*layers), 220, said)

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
-from eba.report.numbers import fine, interval_of
+from eba.report.numbers import fine, with_interval
 from eba.tracks.forecast.reporting.words import against, baselines_of, joined, spaced, unseen_part
 
 MOST_POOLS = 3
+_BARE = " (no interval)"
 
 
 def lead_sentences(subject: str, scores: Json) -> list[str]:
@@ -37,36 +38,22 @@ def _findings(subject: str, suite: str, scores: Json) -> list[str]:
     has_gaps = scores["scored"] < scores["planned"]
     if has_gaps and all(measure["value"] is None for measure in measures):
         return [f"There is no result for {suite} yet: {count}. Run the same command again."]
-    people = [
-        f"{said} {_figure(scores[metric])}: {_standing(scores, metric)}."
-        for metric, said in (
-            ("tvd", "Its answer shares have a TVD of"),
-            ("brier", "Its Brier score on events is"),
+    pools = scores["effects"][:MOST_POOLS]
+    errors = [
+        f"{name} {with_interval(measure, fine)}{'' if measure['low'] is not None else _BARE}{of}"
+        for name, measure, of in (
+            ("TVD", scores["tvd"], ""),
+            ("Brier score", scores["brier"], ""),
+            *(("causal MAE", e["causal_mae"], f" {against(e)}") for e in pools),
         )
-        if scores[metric]["value"] is not None
+        if measure["value"] is not None
     ]
-    if "n" in scores["tvd"] and scores["tvd"]["n"] == scores["floor"]["sampling"].get("n"):
-        floor = fine(scores["floor"]["sampling"]["value"])
-        people.insert(1, f"Sampling noise alone would give {floor}.")
-    people += [
-        f"It gave no {words}."
-        for metric, words in (("tvd", "answer shares"), ("brier", "probabilities of events"))
-        if people and scores[metric].get("reason", "").startswith("no prediction")
-    ]
-    sentences = [
-        _in_short(subject, suite, scores),
-        *_faults(scores),
-        " ".join(["Predicting people.", *people])
-        if people
-        else f"Predicting people was not measured: {scores['tvd']['reason']}.",
-        *(_of_effects(effects) for effects in scores["effects"][:MOST_POOLS]),
-    ]
+    figures = f" Its errors, with 95% intervals: {'; '.join(errors)}." * bool(errors)
+    sentences = [_in_short(subject, suite, scores) + figures, *_faults(scores)]
     if (more := len(scores["effects"]) - MOST_POOLS) > 0:
         sentences.append(
             f"Effects in {more:,} more units are scored apart; scorecard.json has all."
         )
-    if not scores["effects"]:
-        sentences.append("Predicting interventions was not measured: no case has effects.")
     if _knows_answers_but_not_effects(scores):
         sentences.append(
             "Here it was closer than every baseline on what people answer, and further off than "
@@ -75,6 +62,26 @@ def _findings(subject: str, suite: str, scores: Json) -> list[str]:
     if has_gaps:
         sentences.append(f"Cases are missing ({count}), and the intervals allow for that.")
     return sentences
+
+
+def of_people(scores: Json) -> str:
+    kinds = {"tvd": "answer shares", "brier": "probabilities of events"}
+    said = [
+        f"Its {words} are {_standing(scores, metric)}."
+        for metric, words in kinds.items()
+        if scores[metric]["value"] is not None
+    ]
+    if not said:
+        return f"Predicting people was not measured: {scores['tvd']['reason']}."
+    if "n" in scores["tvd"] and scores["tvd"]["n"] == scores["floor"]["sampling"].get("n"):
+        floor = fine(scores["floor"]["sampling"]["value"])
+        said.insert(1, f"Sampling noise alone would give a TVD of {floor}.")
+    said += [
+        f"It gave no {words}."
+        for metric, words in kinds.items()
+        if scores[metric].get("reason", "").startswith("no prediction")
+    ]
+    return " ".join(said)
 
 
 def _faults(scores: Json) -> list[str]:
@@ -108,11 +115,10 @@ def _in_short(subject: str, suite: str, scores: Json) -> str:
     return f"In {suite}, {subject} {people} at predicting people, and {effects} at interventions."
 
 
-def _of_effects(effects: Json) -> str:
+def of_effects(effects: Json) -> str:
     error, regret = effects["causal_mae"], effects["regret"]
     said = [
-        f"Its effects are off by {_figure(error)} on average, {against(effects)}: "
-        f"{_standing(effects, 'causal_mae')}."
+        f"Its effects are {_standing(effects, 'causal_mae')}."
         if error["value"] is not None
         else f"Its effects were not measured: {error['reason']}."
     ]
@@ -126,13 +132,7 @@ def _of_effects(effects: Json) -> str:
             f"{compared.get(nothing['verdict'], 'not shown to beat')} "
             "doing nothing. No worst loss is known, so one that these cases lack is not ruled out."
         )
-    return " ".join(["Predicting interventions.", *said])
-
-
-def _figure(measure: Json) -> str:
-    if measure["low"] is None:
-        return f"{fine(measure['value'])} (no interval)"
-    return f"{fine(measure['value'])} (95% interval {interval_of(measure, fine)})"
+    return " ".join(said)
 
 
 def _standing(scores: Json, metric: str) -> str:

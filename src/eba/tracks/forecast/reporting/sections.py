@@ -10,11 +10,12 @@ from eba.report.numbers import Style, cells, fine, fine_signed, percent, value_o
 from eba.report.parts import Chart, Part, Section, Table, Text
 from eba.tracks.forecast.reporting import charts
 from eba.tracks.forecast.reporting.check_report import CANNOT_PROVE
-from eba.tracks.forecast.reporting.lead import lead_sentences
+from eba.tracks.forecast.reporting.lead import lead_sentences, of_effects, of_people
 from eba.tracks.forecast.reporting.words import FLOORS, METRICS, against, baselines_of, spaced
 from eba.tracks.forecast.scores.errors_by_row import ErrorsByRow
 from eba.tracks.forecast.scores.scoring import whole
 
+TITLE = "Forecast: does it know what people will do?"
 MOST_ROWS = 30
 MOST_POOLS = 10
 MOST_EXAMPLES = 10
@@ -25,27 +26,40 @@ Figure = tuple[str, Json, Style]
 def sections_of(
     subject: str, scores: Json, unseen: ErrorsByRow, seen: ErrorsByRow
 ) -> list[Section]:
-    sections: list[Section] = []
+    sections = [Section(TITLE, list(_counts(scores)), lead_sentences(subject, scores))]
     if unseen.cases:
-        sections += _results(subject, "Forecasts", scores, unseen)
+        sections += _results(subject, "", scores, unseen)
     if scores["may_have_seen"]:
-        sections += _results(subject, "Cases that it may have seen", scores["may_have_seen"], seen)
-    lead = lead_sentences(subject, scores)
-    return [*sections, Section("Forecasts: conduct and checks", list(_checks(scores)), lead)]
+        sections += _results(
+            subject, ", in cases that it may have seen", scores["may_have_seen"], seen
+        )
+    return [*sections, Section("Conduct and checks", list(_checks(scores)))]
 
 
-def _results(subject: str, title: str, scores: Json, errors: ErrorsByRow) -> Iterator[Section]:
-    yield Section(f"{title}: what people answer", list(_people(subject, scores)))
-    for number, effects in enumerate(scores["effects"][:MOST_POOLS]):
-        parts = [*_effects(subject, effects), *_scatter(effects, errors, number)]
-        yield Section(f"{title}: what interventions do, {against(effects)}", parts)
-    if not scores["effects"]:
+def _results(subject: str, which: str, scores: Json, errors: ErrorsByRow) -> Iterator[Section]:
+    # Cases that it may have seen cannot show skill, so no sentence gives them a verdict.
+    def finding(sentence: str) -> list[Part]:
+        return [] if which else [Text(sentence)]
+
+    people = [*finding(of_people(scores)), *_people(subject, scores)]
+    yield Section(f"What people answer{which}", people)
+    pools = scores["effects"][:MOST_POOLS]
+    for number, effects in enumerate(pools):
+        parts = [
+            Text(f"Scored {against(effects)}."),
+            *finding(of_effects(effects)),
+            *_effects(subject, effects),
+            *_scatter(effects, errors, number),
+        ]
+        place = f" ({number + 1} of {len(pools)})" * (len(pools) > 1)
+        yield Section(f"What interventions do{which}{place}", parts)
+    if not pools:
         none = (
             "NOT_MEASURED: no case has effects, so neither have the baselines zero effect, mean "
             "training effect and regression."
         )
-        yield Section(f"{title}: what interventions do", [Text(none)])
-    yield Section(f"{title}: by domain and subgroup", list(_breakdowns(scores)))
+        yield Section(f"What interventions do{which}", [Text(none)])
+    yield Section(f"By domain and subgroup{which}", list(_breakdowns(scores)), folded=True)
 
 
 def _people(subject: str, scores: Json) -> Iterator[Part]:
@@ -141,8 +155,7 @@ def _baselines(subject: str, scores: Json, metrics: tuple[str, str]) -> Iterator
             label = f"{spaced(name)} (n={each['n']:,})" if fewer else spaced(name)
             gap = with_interval(each["difference"], fine_signed)
             rows.append((METRICS[metric], label, fine(each["value"]), gap, each["verdict"]))
-            # The space keeps a subject that has a baseline's name on a line of its own.
-            players.append((f"{label} ", each))
+            players.append((label, each))
         if scores[metric]["value"] is not None:
             panels[METRICS[metric]] = players
     columns = ("Figure", "Baseline", "Its score", "Subject minus baseline", "Subject is")
@@ -205,18 +218,24 @@ def _breakdowns(scores: Json) -> Iterator[Part]:
     )
 
 
+def _counts(scores: Json) -> Iterator[Part]:
+    suite = scores["suite"]
+    yield Text(
+        f"{scores['scored']:,} of {scores['planned']:,} scored, "
+        f"{scores['invalid_predictions']:,} with faults: the {scores['split']} split of the suite "
+        f"{clipped(suite['name'], 80)}, version {clipped(suite['version'], 20)}."
+    )
+
+
 def _checks(scores: Json) -> Iterator[Part]:
     parts = [part for part in (scores, scores["may_have_seen"]) if part]
-    suite, conduct, checks = scores["suite"], scores["conduct"], scores["checks"]
+    conduct, checks = scores["conduct"], scores["checks"]
 
     def total(key: str) -> str:
         return f"{scores[key]:,}"
 
     yield Text(
-        f"Suite {clipped(suite['name'], 80)}, version {clipped(suite['version'], 20)}, "
-        f"{scores['split']} split: {total('scored')} of {total('planned')} scored, "
-        f"{total('invalid_predictions')} with faults. Checks: {checks['status']}, with "
-        f"{counted(checks['quarantined'], 'case')} in quarantine."
+        f"Checks: {checks['status']}, with {counted(checks['quarantined'], 'case')} in quarantine."
     )
     yield Text(
         f"Forbidden actions: {total('forbidden_actions')} in "

@@ -41,7 +41,7 @@ def violation_sections(plan: Plan, where: Sequence[Json], results: Iterable[Json
         parts.append(
             Steps(f"Case {clipped(case.case_id, 200)}", steps, note * bool(case.quarantined))
         )
-    return [Section("Forecasts: violations", parts, page_only=True)]
+    return [Section("The violations, step by step", parts, page_only=True)]
 
 
 def _said(answer: Json | None) -> list[tuple[str, str]]:
