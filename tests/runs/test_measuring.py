@@ -88,3 +88,16 @@ def test_measuring_again_asks_only_for_the_verdicts_that_are_missing(tmp_path, p
     second, asked = measured(*again), len(provider.requests)
     assert (second.complete, mean(second.metrics), second.cost["calls"]["value"]) == (True, 1, 2)
     assert (measured(*again).metrics, len(provider.requests)) == (second.metrics, asked)
+
+
+@pytest.mark.parametrize(
+    ("track", "options"), [("steward", HOUSING), ("forecast", Options(situations=6))]
+)
+def test_scoring_for_the_gate_alone_changes_nothing_but_the_scores(tmp_path, track, options):
+    whole, light = (
+        measured(tmp_path / "m", Candidate(agent="random"), options, track, gate_only=only)
+        for only in (False, True)
+    )
+    assert light.gate["checked"]
+    for field in ("gate", "metrics", "tempting", "failed_checks", "complete"):
+        assert getattr(light, field) == getattr(whole, field)
