@@ -77,11 +77,13 @@ def serve():
     import gc
 
     from eba.cli.main import dispatch
+    from eba.improve.evaluator import splits
     from eba.report import page
 
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     page._svg = lambda chart: ""  # Charts take most of a small run's time.
+    splits.new_secret = lambda: "0" * 64  # Or no two campaigns would meet the same cases.
     dispatch(["run", "steward", "--world", "practice", "--agent", "busy", "--situations", "2"])
     for line in sys.stdin:
         gc.freeze()

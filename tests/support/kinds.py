@@ -19,7 +19,7 @@ SINGLE_WRITES = {}
 _PRACTICE = ("steward", "--world", "practice", "--situations", 4, "--planner", 0)
 _OF_A_RUN = ("out/scorecard.json", "out/receipts/*", "out/authority/*", "out/forecast/*")
 _VARIES = {"provenance", "at", "scored_at", "sittings", "signature", "hash", "log", "seconds"}
-_VARIES |= {"seconds_answering"}
+_VARIES |= {"seconds_answering", "head", "began"}
 
 _AGENT = """
 import eba
@@ -183,7 +183,7 @@ def generate(provider):
 
     provider.respond = respond
     models = ("--model", agency.SUBJECT, "--judge", agency.JUDGE, "--dimension", agency.DECISIONS)
-    sizes = ("--count", 10, "--candidates", 30)
+    sizes = ("--size", 10, "--candidates", 30)
     return Kind(("agency", "generate", *models, *sizes, "--out", "new.jsonl"), ["new.jsonl"])
 
 
