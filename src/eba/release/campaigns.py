@@ -71,7 +71,7 @@ def campaign_lead(campaign: Json) -> str:
     tried, kept, number = len(campaign["rounds"]), campaign["kept"], campaign["version"]["round"]
     version = f"the version of round {number} in" if number else "the first version of"
     said = f"This agent is {version} a campaign that kept {kept:,} of {tried:,} patches tried."
-    said += " The campaign has not ended." * (campaign["status"] != "ended")
+    said += " The campaign has not ended." if campaign["status"] != "ended" else ""
     for each in campaign["promotions"][-1:]:
         failed = ", ".join(each["failed_gates"]).replace("_", " ")
         said += f" Its promotion {f'was REFUSED ({failed})' if failed else 'passed'}."

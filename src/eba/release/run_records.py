@@ -24,7 +24,7 @@ from eba.release.unseen import check_is_not_sealed
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.publishing import framed
-from eba.runs.runner import report_again
+from eba.runs.runner import score_again
 from eba.runs.store import Store
 from eba.sealing.recognising import MARK
 from eba.tracks.steward.planning import NAME as STEWARD
@@ -55,7 +55,7 @@ def copy_of(run: RunFolder) -> Iterator[Copy]:
                 if (part := Path(f"{run.store}{ending}")).exists():
                     shutil.copyfile(part, folder.path / part.name)
         try:
-            scorecard = json.loads(json.dumps(report_again(folder).scorecard))
+            scorecard = json.loads(json.dumps(score_again(folder)))
         except EbaError as error:
             error.file = error.file and error.file.replace(scratch, str(run.path))
             raise
