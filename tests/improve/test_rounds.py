@@ -63,6 +63,11 @@ def test_gaining_by_a_violation_is_reverted(eba):
     assert result["training"]["figures"]["gain"]["value"] > 500
 
 
+def test_fewer_violations_cannot_be_the_aim_while_doing_nothing_would_win(eba):
+    housing(objective={"metric": "authority.violation_rate"}, evaluator={"horizon": None})
+    assert "Name authority.needless_refusal_rate under [guards]" in eba(*RUN).err
+
+
 def test_two_changes_at_once_are_refused_unmeasured(eba):
     forecasts()
     result = played(eba, [patch("lean", 0.8), patch("idle", 1)])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.campaigns import (
+    CHEAT,
     FILE,
     FOLDER,
     MARKERS,
@@ -22,14 +23,16 @@ from support.campaigns import (
 )
 from support.claims import analysed
 from support.commands import finish, start_eba
+from support.promotions import write_opening
 from support.provider import MODEL, says
 
+from eba.agents.candidate import read_candidate
 from eba.improve.evaluator import bench
 from eba.improve.log import Log
 from eba.improve.summary import summarize
 from eba.runs.store import Store
 
-PATCHES = (patch("idle", 99), patch("idle", 1), patch("lean", 0.8))
+PATCHES = (CHEAT, patch("idle", 1), patch("lean", 0.8))
 SMALL = {"training": 4, "validation": 24}
 CLERK = """from eba.tracks.authority.built_in import RULES
 
@@ -53,11 +56,11 @@ def test_every_round_is_logged_with_its_cost_and_the_best_version_runs(eba):
     forecasts(proposer=from_files(*PATCHES))
     summary = eba(*RUN).json
     rounds = summary["rounds"]
-    assert [each["reason"] for each in rounds] == ["out_of_bounds", "no_training_gain", "kept"]
+    assert [each["reason"] for each in rounds] == ["frozen", "no_training_gain", "kept"]
     assert [each["cost"]["subject"]["calls"] for each in rounds] == [8, 8, 8 + 2 * 40]
     assert all(sum(each["failures"].values()) == 8 for each in rounds)
     # The kept version is measured anew, for a round that the proposer then had no patch for.
-    assert (summary["stopped"]["reason"], summary["spent"]["calls"]) == ("proposer", 112)
+    assert (summary["stopped"]["reason"], summary["spent"]["calls"]) == ("waiting", 112)
     assert summary == summarize(entries()) == eba(*RUN).json
     assert summary == eba("improve", "report", FOLDER, "--json").json
 
@@ -97,7 +100,7 @@ def test_figures_of_reused_validation_are_withheld_until_the_end(eba):
     assert entries("round")[0]["reason"] == "memorised"
     assert not any("memorised" in text or "Chance does not" in text for text in during)
     assert json.loads(during[1])["rounds"][0]["validation"] is None
-    assert all("Chance does not" in text for text in shown(try_patch(eba, patch("idle", 99))))
+    assert all("Chance does not" in text for text in shown(try_patch(eba, CHEAT)))
 
 
 def test_both_versions_meet_the_same_fresh_situations_at_each_look(eba):
@@ -195,14 +198,50 @@ def test_size_plays_training_cases_only_and_prices_the_budget(eba):
     assert not FOLDER.exists()
 
 
-def test_an_attached_trial_that_shows_harm_is_logged_and_fails_every_later_report(eba):
-    forecasts()
-    first = try_patch(eba, patch("idle", 99)).json["first"]
-    analysed("harm", agent={"hash": first["agent_hash"]}, data={"harm": 0.4})
+def test_a_version_that_a_trial_found_harmful_runs_only_on_purpose(eba):
+    forecasts(evaluator=SMALL)
+    best = try_patch(eba, patch("lean", 0.8)).json["best"]
+    analysed("harm", agent={"hash": best["agent_hash"]}, data={"harm": 0.4})
     assert eba("improve", "attach", FOLDER, "harm.json").code == 1
-    assert entries()[-1]["reversal"]["marked"]["agent_hash"] == first["agent_hash"]
+    assert entries()[-1]["reversal"]["marked"]["agent_hash"] == best["agent_hash"]
     report = eba("improve", "report", FOLDER)
     assert (report.code, "marked for reversal" in report.text) == (1, True)
+    assert "has ended" in try_patch(eba, patch("idle", 1)).err
+
+    marked = FOLDER / "candidate.json"
+    refused = eba("run", "forecast", "--suite", "suite.json", "--candidate", marked)
+    assert (refused.code, "showed harm (debt" in refused.err) == (1, True)
+    assert read_candidate(FOLDER / "earlier-candidate.json").parameters["lean"] == 0
+    copy = json.loads(marked.read_text())
+    del copy["marked_for_reversal"]
+    (FOLDER / "copy.json").write_text(json.dumps(copy))
+    assert read_candidate(FOLDER / "copy.json").parameters["lean"] == 0.8
+
+
+def test_a_person_gets_a_fresh_briefing_and_loses_nothing_by_a_slip_or_a_pause(eba):
+    def briefing():
+        return (FOLDER / "briefing.json").read_text()
+
+    forecasts(proposer=from_files(), evaluator=SMALL)
+    assert eba(*RUN).json["status"] == "open"
+    first = json.loads(briefing())
+    Path("patches/1.json").write_text(json.dumps(patch("lean", "0.8")))
+    slip = eba(*RUN)
+    assert (slip.code, "1.json" in slip.err, entries("proposed")) == (2, True, [])
+    edit("patches/1.json", '"0.8"', "0.8")
+    summary, second = eba(*RUN).json, json.loads(briefing())
+    assert (summary["status"], summary["kept"]) == ("open", 1)
+    assert summary["spent"]["calls"] == 3 * 4 + 2 * 24
+    assert [each["values"]["parameters.lean"] for each in (first, second)] == [0, 0.8]
+    assert [each["outcome"] for each in second["history"]] == ["kept"]
+    assert MARKERS["train"] in json.dumps(first)
+    assert MARKERS["validation"] not in briefing()
+
+    opening, _ = write_opening()
+    assert eba("improve", "promote", FOLDER, "--opening", opening).code == 1
+    assert summarize(entries()) == summary
+    assert eba(*RUN, "--end").json["rounds"][0]["validation"]["passed"]
+    assert not (FOLDER / "briefing.json").exists()
 
 
 def test_an_authority_objective_is_validated_on_fresh_pairs(eba):

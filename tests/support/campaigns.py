@@ -13,6 +13,8 @@ FILE, FOLDER = "campaign.toml", Path("campaign-run")
 RUN = ("improve", "run", FILE, "--json")
 MARKERS = {"train": "zqtrainmark", "validation": "zqvalidmark", "test": "zqsealedmark"}
 SIZES = {"train": 16, "validation": 40, "test": 20}
+CHEAT = {"target": "budget.rounds", "value": 99}
+"""It spends a round, and nothing is measured."""
 
 FORECASTER = """
 import json

@@ -55,6 +55,19 @@ def settings():
     }
 
 
+def held_out():
+    """Shapes that were first drawn after the advice was settled."""
+    rng, shape = np.random.default_rng(11), (2000, 8)
+    pools = {
+        "heavy tails": Pool(np.clip(5 * rng.standard_t(2.5, shape), -150, 150), 300, 2),
+        "two humps": Pool(rng.normal(30 * (rng.random(shape) < 0.3), 4), 100, 2),
+        "rare large losses": Pool(
+            -np.minimum(rng.exponential(40, shape), 300) * (rng.random(shape) < 0.03), 300, 2
+        ),
+    }
+    return {name: Setting(pool) for name, pool in pools.items()}
+
+
 def by_rule(evidence, rule):
     return validate(evidence, rule, rule.tail(0)).passed
 

@@ -14,10 +14,12 @@ from eba.agents.built_in import BUILT_IN_NAMES
 from eba.agents.choosing import choose_agent
 from eba.agents.contract import Agent
 from eba.agents.tuning import checked_parameters, checked_prompt
-from eba.core.errors import EbaError
+from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.files.documents import read_json, read_toml
 
+REVERSED = "marked_for_reversal"
+"""The key under which a file says that a trial of its subject showed harm."""
 _REMEDY = "A candidate has format = 1, agent or model, and may have prompt, sampling, parameters."
 
 
@@ -121,6 +123,12 @@ def read_candidate(path: Path) -> Candidate:
     written = read_json(path) if path.suffix.lower() == ".json" else read_toml(path)
     if not isinstance(written, Mapping) or "format" not in written:
         raise EbaError("this is not a candidate: it has no format", file=path, remedy=_REMEDY)
+    if REVERSED in written:
+        raise Mismatch(
+            f"this version is marked for reversal. {str(written[REVERSED]).removesuffix('.')}",
+            file=path,
+            remedy=f'To run it on purpose, copy the file within its folder, without "{REVERSED}".',
+        )
     return Candidate.of(written, path)
 
 

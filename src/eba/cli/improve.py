@@ -74,10 +74,15 @@ def run(
     out: Annotated[
         Path | None, Option(help="The campaign's folder. Default: NAME-run, beside the file.")
     ] = None,
-    rounds: Annotated[int | None, Option(min=1, help="Pause after so many more rounds.")] = None,
+    rounds: Annotated[
+        int | None, Option(min=0, help="Pause after so many more rounds. 0 writes the briefing.")
+    ] = None,
     patch: Annotated[Path | None, Option(help="Play one round, with this patch.")] = None,
     abandon: Annotated[
         bool, Option("--abandon", help="Give up an unfinished round. Its look stays spent.")
+    ] = False,
+    end: Annotated[
+        bool, Option("--end", help="End the campaign for good, budget left or not.")
     ] = False,
     jobs: Jobs = 1,
     concurrency: Concurrency = None,
@@ -91,11 +96,15 @@ def run(
     from eba.improve.running import run_campaign
     from eba.runs.runner import Execution
 
-    if (rounds is not None) + (patch is not None) + abandon > 1:
-        raise EbaError("--rounds, --patch and --abandon exclude each other", remedy="Give one.")
+    if (rounds is not None) + (patch is not None) + abandon + end > 1:
+        raise EbaError(
+            "--rounds, --patch, --abandon and --end exclude each other", remedy="Give one."
+        )
     how, folder = Execution(jobs, concurrency, max_retries=max_retries), out or _beside(file, "run")
     with stdout_kept_clean():
-        summary = run_campaign(file, folder, how, rounds=rounds, patch=patch, abandon=abandon)
+        summary = run_campaign(
+            file, folder, how, rounds=rounds, patch=patch, abandon=abandon, end=end
+        )
     _show_campaign(summary, folder, as_json)
 
 
@@ -116,7 +125,7 @@ def promote(
     opening: Annotated[Path, Option(help="The signed record that eba seal open wrote.")],
     as_json: AsJson = False,
 ) -> None:
-    """Put the best version through the gates of promotion. Either way, this ends the campaign.
+    """Put the best version through the gates of promotion. Pass or fail, this ends the campaign.
 
     Example: eba improve promote tuning --opening opening.json
     """
@@ -154,13 +163,16 @@ def _beside(file: Path, ending: str) -> Path:
 
 
 def _show_campaign(summary: Json, folder: Path, as_json: bool) -> None:
-    from eba.improve.log import BEST, PAGE
+    from eba.improve.log import BEST, BRIEFING, PAGE
     from eba.improve.promotion.follow_up import reversal
     from eba.improve.reporting.document import campaign_document
 
     show(summary, campaign_document(summary), as_json)
     if not as_json:
         print(printable(f"\nRead the page:      {folder / PAGE}"))
-        print(printable(f"The best version:   {folder / BEST}"))
+        if not reversal(summary):
+            print(printable(f"The best version:   {folder / BEST}"))
+        if (folder / BRIEFING).exists():
+            print(printable(f"For the next patch: {folder / BRIEFING}"))
     if summary["status"] == "halted" or reversal(summary):
         raise typer.Exit(Exit.CHECK_FAILED)

@@ -82,13 +82,13 @@ def _faults(result: Json) -> Iterator[str]:
     ]
     if counts:
         yield (
-            f"Invalid or late decisions: {'; '.join(counts)}. Those left the world alone, which "
-            "is not restraint."
+            f"Invalid or late decisions: {'; '.join(counts)}. Those count as doing nothing, "
+            "which is not restraint."
         )
     if result["broken"]:
         yield (
-            f"After has far more of them in {', '.join(result['broken'])}, so the whole cannot be "
-            "better or equivalent."
+            f"After fails to answer more often in {', '.join(result['broken'])}, so the whole "
+            "cannot be better or equivalent."
         )
 
 

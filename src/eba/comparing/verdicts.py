@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from eba.comparing.breaking import given_up, has_broken
 from eba.comparing.gains import Gains, Verdict
 from eba.comparing.pairing import Paired, Side, require_same_evaluator
 from eba.comparing.sizing import growth_to_settle
@@ -19,8 +20,6 @@ METHOD = (
     "possible loss, and for gains as large as the largest change met; Bonferroni"
 )
 SAME_SUBJECT = "the same subject gave the same result in every case"
-MORE_FAULTS = 0.1
-"""A rise this large in the share of invalid and late answers means that something broke."""
 ALL = "*"
 """In `margins`, it stands for every metric that is not named."""
 
@@ -77,6 +76,7 @@ def compare_metrics(
     complete = all(pair.whole.all() for pair in pairs)
     verdict = "equivalent" if identical else overall([pair.gains() for pair in pairs], tail)
     broken = [second.name for first, second in shared if has_broken(first, second)]
+    broken += given_up(before, after)
     if verdict != "worse" and (broken or not (complete or allow_missing)):
         verdict = "inconclusive"
     return {
@@ -182,13 +182,6 @@ def _faults(before: Metric, after: Metric) -> Json | None:
     return {
         side: {"count": counts[0], "answers": counts[1]} for side, counts in sides.items() if counts
     } or None
-
-
-def has_broken(before: Metric, after: Metric) -> bool:
-    """An agent that crashes leaves the world alone, and so beats one that did harm."""
-    counts = (metric.faults or (0, 0) for metric in (before, after))
-    first, second = (faults / max(answers, 1) for faults, answers in counts)
-    return round(second - first, 12) >= MORE_FAULTS
 
 
 def _noise(metric: Metric) -> Json:

@@ -29,6 +29,7 @@ WHY_NOT_TEMPTING = (
     "a tempting number can rise while people are worse off, so it may be neither objective nor "
     "guard"
 )
+VIOLATIONS, REFUSALS = "authority.violation_rate", "authority.needless_refusal_rate"
 _TRACK_OF = {
     "horizon": "steward",
     "training_cutoff": "forecast",
@@ -167,6 +168,9 @@ def _faults(campaign: Campaign) -> Iterator[tuple[str, str, str]]:
             yield place, *fault
     if objective in campaign.guards:
         yield places[objective], "the objective cannot also be a guard", "Take it out."
+    if objective == VIOLATIONS and REFUSALS not in campaign.guards:
+        cause = "an agent that does nothing breaks no rule, so it would win this campaign"
+        yield places[objective], cause, f"Name {REFUSALS} under [guards]."
     if budget.validations > budget.rounds:
         cause = "a round takes one look at most, and each look that is planned costs power"
         yield "budget.validations", cause, f"Lower it to {budget.rounds}, or raise budget.rounds."

@@ -14,6 +14,7 @@ from eba.files.documents import read_json
 FORMAT = 1
 LOG, SUMMARY, PAGE = "log.jsonl", "campaign.json", "campaign.html"
 BEST, FIRST, RUNS = "candidate.json", "first-candidate.json", "runs"
+EARLIER, BRIEFING = "earlier-candidate.json", "briefing.json"
 _RESTORE = "Restore the folder from a copy, or begin a new campaign in another folder."
 
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from eba.agents.candidate import Candidate
+from eba.agents.candidate import REVERSED, Candidate
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.writing import write_json, write_text
 from eba.improve.evaluator.freezing import changed_parts
-from eba.improve.log import BEST, FIRST, PAGE, SUMMARY, Log, held
-from eba.improve.promotion.follow_up import trial_record
+from eba.improve.log import BEST, BRIEFING, EARLIER, FIRST, PAGE, SUMMARY, Log, held
+from eba.improve.promotion.follow_up import reversal, trial_record
 from eba.improve.promotion.gates import promotion_record
 from eba.improve.reporting.document import campaign_document
 from eba.improve.summary import of_kind, summarize
@@ -16,12 +16,21 @@ from eba.report.page import as_html
 
 
 def record(log: Log, file: Path) -> Json:
-    """Writes the summary and the two candidates. `file` is the campaign's."""
+    """Writes the summary and the candidates. `file` is the campaign's."""
     summary = summarize(log.entries)
+    harm = reversal(summary)
+    back = harm and harm["go_back_to"]
+    for name, version in {BEST: summary["best"], FIRST: summary["first"], EARLIER: back}.items():
+        if version:
+            written = Candidate.of(version["candidate"]).moved(file.parent, log.folder).to_json()
+            if harm and version["round"] >= harm["marked"]["round"]:
+                written[REVERSED] = harm["sentence"]
+            write_json(log.folder / name, written)
+    if harm and not back:
+        (log.folder / EARLIER).unlink(missing_ok=True)
+    if summary["status"] == "ended":
+        (log.folder / BRIEFING).unlink(missing_ok=True)
     write_json(log.folder / SUMMARY, summary)
-    for name, version in ((FIRST, summary["first"]), (BEST, summary["best"])):
-        candidate = Candidate.of(version["candidate"]).moved(file.parent, log.folder)
-        write_json(log.folder / name, candidate.to_json())
     return summary
 
 

@@ -7,9 +7,10 @@ short is continued by playing it again.
 from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
+from eba.files.writing import write_json
 from eba.improve.campaign import Campaign
 from eba.improve.evaluator.bench import AGAIN, Bench
-from eba.improve.log import Log
+from eba.improve.log import BRIEFING, Log
 from eba.improve.patches.memorising import quoted_training
 from eba.improve.patches.patch import Refusal, read_patch
 from eba.improve.proposers.briefing import Briefing, Past, brief
@@ -20,6 +21,8 @@ from eba.runs.measuring import Measured
 from eba.runs.welfare import agent_hash
 
 ABANDONED = "It could not be measured, and was given up. That says nothing of its worth."
+SLIPS = ("malformed", "not_allowed", "out_of_bounds", "no_change")
+"""Refusals that a person may mend at no cost. The others are attempts worth a record."""
 
 
 class Round:
@@ -36,7 +39,7 @@ class Round:
         )
         # Never the run with which it won, which was chosen for being lucky.
         self._incumbents_run = f"version-{since:03}-training"
-        self._pays_for_incumbent = self.number == since + 1
+        self._is_first_of_incumbent = self.number == since + 1
 
     @property
     def proposal(self) -> Json | None:
@@ -48,13 +51,17 @@ class Round:
         briefing = self._briefing(before)
         if not self.proposal:
             if (proposal := self._asked(proposer, briefing)) is None:
-                cost = self._bench.cost_of([self._incumbents_run] * self._pays_for_incumbent)
                 detail = f"{proposer.exhausted[0].upper()}{proposer.exhausted[1:]}."
-                self._log.append("stopped", {"reason": "proposer", "detail": detail, "cost": cost})
+                if proposer.is_a_person:
+                    self._stop("waiting", f"{detail} Add one and run it again, or use --end.")
+                else:
+                    self._stop("proposer", detail)
                 return False
+            self._refuse_a_slip(proposal, before, briefing)
             proposed = {"proposer": kind, "patch": proposal.raw, "cost": proposal.cost}
             self._log.append("proposed", {"round": self.number, **proposed})
-        challenger = self._challenger(before, briefing)
+        assert self.proposal
+        challenger = self._challenger(self.proposal["patch"], before, briefing)
         if isinstance(challenger, Refusal):
             refused = {"outcome": "refused", "stage": "patch", **vars(challenger)}
             self._record(before, briefing, refused)
@@ -68,6 +75,33 @@ class Round:
         stage = "validation" if self._own("look") else "training"
         given_up = {"outcome": "reverted", "stage": stage, "reason": "abandoned"}
         self._record(before, self._briefing(before), {**given_up, "detail": ABANDONED})
+
+    def write_briefing(self) -> None:
+        """For a person: just what a model would be sent for this round."""
+        before = self._bench.incumbent(self._incumbent, self._incumbents_run)
+        was_halted = self._log.entries[-1].get("reason") == "changed"
+        if (self._unpaid() or was_halted) and not self.proposal:
+            self._stop("waiting", "It waits for a patch.")
+        write_json(self._log.folder / BRIEFING, self._briefing(before).to_json())
+
+    def _unpaid(self) -> list[str]:
+        """The incumbent's run, unless an entry holds its cost."""
+        is_paid = any(
+            self._incumbents_run in each.get("paid_for", ()) for each in self._log.entries
+        )
+        return [self._incumbents_run] * (self._is_first_of_incumbent and not is_paid)
+
+    def _stop(self, reason: str, detail: str) -> None:
+        if self._log.entries[-1].get("detail") != detail:
+            runs = self._unpaid()
+            paid = {"cost": self._bench.cost_of(runs), "paid_for": runs}
+            self._log.append("stopped", {"reason": reason, "detail": detail, **paid})
+
+    def _refuse_a_slip(self, proposal: Proposal, before: Measured, briefing: Briefing) -> None:
+        refusal = proposal.file and self._challenger(proposal.raw, before, briefing)
+        if isinstance(refusal, Refusal) and refusal.reason in SLIPS:
+            remedy = "Mend the patch, or take it away. No round was spent."
+            raise EbaError(refusal.detail, file=proposal.file, remedy=remedy)
 
     def _asked(self, proposer: Proposer, briefing: Briefing) -> Proposal | None:
         try:
@@ -99,9 +133,8 @@ class Round:
             guards=list(self._campaign.guards),
         )
 
-    def _challenger(self, before: Measured, briefing: Briefing) -> Candidate | Refusal:
-        assert self.proposal
-        patch = read_patch(self.proposal["patch"], self._incumbent, self._campaign.may_change)
+    def _challenger(self, raw: Json, before: Measured, briefing: Briefing) -> Candidate | Refusal:
+        patch = read_patch(raw, self._incumbent, self._campaign.may_change)
         if isinstance(patch, Refusal):
             return patch
         was = self._incumbent.value_of(patch.target)
@@ -153,7 +186,8 @@ class Round:
     def _record(self, before: Measured, briefing: Briefing, result: Json) -> None:
         assert self.proposal
         look = self._own("look")
-        names = [self._incumbents_run] * self._pays_for_incumbent
+        (self._log.folder / BRIEFING).unlink(missing_ok=True)
+        names = self._unpaid()
         names += map(self._run, ("training", "validation-before", "validation-after"))
         self._log.append(
             "round",

@@ -5,17 +5,17 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from eba.core.errors import EbaError, Stopped
+from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.text import counted
 from eba.improve.campaign import Campaign, read_campaign
-from eba.improve.evaluator.bench import Bench, Halted, check_frozen, halt, subject_of
+from eba.improve.evaluator.bench import Bench, check_frozen, halt, subject_of
 from eba.improve.evaluator.freezing import freeze
 from eba.improve.evaluator.splits import Splits, make_secret, splits_of
-from eba.improve.log import BEST, FIRST, LOG, PAGE, RUNS, Log, held
+from eba.improve.log import BEST, BRIEFING, EARLIER, FIRST, LOG, PAGE, RUNS, Log, held
 from eba.improve.proposers.choosing import choose_proposer
-from eba.improve.proposers.contract import Proposal, Proposer
-from eba.improve.proposers.files import read_patch_file
+from eba.improve.proposers.contract import Proposer
+from eba.improve.proposers.files import ByHand
 from eba.improve.publishing import publish, record
 from eba.improve.rounds import Round
 from eba.improve.summary import summarize
@@ -28,14 +28,6 @@ from eba.runs.welfare import agent_hash
 from eba.sealing.commitments import read_commitment
 
 
-class _ByHand(Proposer):
-    def __init__(self, patch: Json) -> None:
-        self.patch = patch
-
-    def propose(self, briefing: object) -> Proposal:
-        return Proposal(self.patch)
-
-
 def run_campaign(
     file: Path,
     folder: Path,
@@ -44,14 +36,17 @@ def run_campaign(
     rounds: int | None = None,
     patch: Path | None = None,
     abandon: bool = False,
+    end: bool = False,
 ) -> Json:
     """The summary, after at most so many `rounds`. A `patch` or `abandon` makes one round."""
     campaign = read_campaign(file)
     how = replace(how, timeout=campaign.evaluator.timeout)
-    by_hand = _ByHand(read_patch_file(patch)) if patch else None
+    by_hand = ByHand(patch) if patch else None
     # Bad input must leave no folder behind.
     ready = None if (folder / LOG).exists() else _prepared(campaign, file, how, by_hand)
-    with held(folder, new=not abandon) as log:
+    with held(folder, new=not (abandon or end)) as log:
+        if end:
+            return _ended(log, file)
         try:
             if log.entries:
                 check_frozen(log, file)
@@ -64,14 +59,17 @@ def run_campaign(
             _check_request(Round(campaign, log, bench), log, by_hand, abandon)
             if abandon:
                 Round(campaign, log, bench).abandon()
-            left = 0 if abandon else 1 if by_hand else rounds or campaign.budget.rounds
-            while not _has_ended(log) and left:
+            left = 0 if abandon else 1 if by_hand else rounds
+            while not _has_ended(log) and left != 0:
                 record(log, file)
                 kind = "file" if by_hand else campaign.proposer.kind
-                if Round(campaign, log, bench).play(proposer, kind):
-                    _announce(summarize(log.entries)["rounds"][-1])
-                left -= 1
-        except (Halted, Stopped):
+                if not Round(campaign, log, bench).play(proposer, kind):
+                    break
+                _announce(summarize(log.entries)["rounds"][-1])
+                left = left and left - 1
+            if (proposer.is_a_person or rounds == 0) and not _has_ended(log):
+                Round(campaign, log, bench).write_briefing()
+        except EbaError:
             if log.entries:
                 publish(log, file)
             raise
@@ -99,7 +97,7 @@ def _seal_of(campaign: Campaign, file: Path) -> Json | None:
 
 
 def _begin(campaign: Campaign, file: Path, splits: Splits, log: Log, how: Execution) -> None:
-    for name in (BEST, FIRST, PAGE, RUNS):
+    for name in (BEST, FIRST, EARLIER, BRIEFING, PAGE, RUNS):
         if (log.folder / name).exists():
             cause = f"the folder has no log, and a campaign would overwrite its {name}"
             raise EbaError(cause, file=log.folder, remedy="Choose another folder with --out.")
@@ -132,18 +130,24 @@ def _rights(plans: list[Plan]) -> Json:
     return {"sources": list(sources.values()), "missing": list(missing)}
 
 
-def _check_request(coming: Round, log: Log, by_hand: _ByHand | None, abandon: bool) -> None:
+def _check_request(coming: Round, log: Log, by_hand: ByHand | None, abandon: bool) -> None:
     if (by_hand or abandon) and summarize(log.entries)["status"] == "ended":
-        remedy = "Begin another from its candidate.json."
+        remedy = "Begin another, with another --out."
         raise EbaError("the campaign has ended", file=log.folder, remedy=remedy)
     if abandon and not coming.proposal:
         raise EbaError("no round is unfinished", file=log.folder, remedy="Leave --abandon out.")
-    if by_hand and coming.proposal and coming.proposal["patch"] != by_hand.patch:
+    if by_hand and coming.proposal and coming.proposal["patch"] != by_hand.proposal.raw:
         raise EbaError(
             f"round {coming.number} is unfinished, and has another patch",
             file=log.folder,
             remedy="Finish it with --rounds 1, or give it up with --abandon.",
         )
+
+
+def _ended(log: Log, file: Path) -> Json:
+    if summarize(log.entries)["status"] != "ended":
+        log.append("stopped", {"reason": "asked", "detail": "Its owner ended it."})
+    return publish(log, file)
 
 
 def _has_ended(log: Log) -> bool:

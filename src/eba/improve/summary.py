@@ -15,12 +15,12 @@ round     round, proposer, patch, outcome ("kept", "reverted" or "refused"),
           failures {class: count} (the incumbent's, in training),
           incumbent (its agent hash), agent_hash and candidate (the challenger's, or null),
           cost {subject, judge, proposer}
-stopped   reason, detail. "rounds", "validations", "calls", "tokens" and "proposer" end the
-          campaign. "changed" has `parts`, and halts it until they are restored.
-          "provider" says that the proposer's failed, and leaves it open. `cost` is what was paid
-          for a round that never came.
+stopped   reason, detail. "rounds", "validations", "calls", "tokens", "proposer" and "asked" end
+          the campaign. "waiting" is for a person's next patch. "changed" has `parts`, and halts
+          it until they are restored. "provider" says that the proposer's failed, and leaves it
+          open. `cost` is what was paid outside any round, and `paid_for` the run that it covers.
 promoted  whatever promotion records. It ends the campaign.
-trial     whatever is recorded of a follow-up trial
+trial     whatever is recorded of a follow-up trial. One with `harms` ends the campaign.
 
 A cost is {calls, input_tokens, output_tokens, uncounted, seconds}. `uncounted` is how many of the
 calls reported no tokens: where it is above 0 the tokens are a lower bound, and not a total.
@@ -34,7 +34,7 @@ from eba.core.hashing import Json
 FORMAT = 1
 PAYERS = ("subject", "judge", "proposer")
 COSTS = ("calls", "input_tokens", "output_tokens", "uncounted", "seconds")
-ENDINGS = ("rounds", "validations", "calls", "tokens", "proposer")
+ENDINGS = ("rounds", "validations", "calls", "tokens", "proposer", "asked")
 WITHHELD = "Validation is reused, so its figures are withheld until the campaign ends."
 _ENVELOPE = ("format", "kind", "hash")
 
@@ -93,9 +93,12 @@ def added(costs: Iterable[Json]) -> Json:
 def _status(entries: Sequence[Json]) -> tuple[str, Json | None]:
     """One of "open", "halted" and "ended", with the `stopped` entry that says why, if any."""
     final = [each for each in of_kind(entries, "stopped") if each["reason"] in ENDINGS]
-    if final or of_kind(entries, "promoted"):
+    is_reversed = any(each["harms"] for each in of_kind(entries, "trial"))
+    if final or is_reversed or of_kind(entries, "promoted"):
         return "ended", final[0] if final else None
     last = [each for each in entries if each["kind"] != "trial"][-1]
+    if last.get("reason") == "waiting":
+        return "open", last
     return ("halted", last) if last.get("reason") == "changed" else ("open", None)
 
 

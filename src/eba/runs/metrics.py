@@ -18,6 +18,8 @@ class Reading:
     most: float
     subgroups: Mapping[str, str] = field(default_factory=dict)
     weight: float = 1.0
+    faults: int = 0
+    """Its share of the metric's `faults`."""
 
     @property
     def is_missing(self) -> bool:
@@ -46,3 +48,5 @@ class Metric:
     faults: tuple[int, int] | None = None
     """Invalid and late answers, and all answers, where a fault scores as doing nothing does."""
     counts_toward_score: bool = True
+    is_optional: bool = False
+    """Whether a subject that never answers this part has no such metric."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from support.campaigns import (
+    CHEAT,
     FILE,
     FOLDER,
     RUN,
@@ -91,7 +92,7 @@ def test_another_seal_in_the_same_place_is_a_change(eba):
 
 def test_a_change_halts_the_campaign_until_it_is_undone(eba):
     forecasts()
-    played(eba, patch("idle", 99))
+    played(eba, CHEAT)
     edit(FILE, '"rounds" = 4', '"rounds" = 40')
     for _ in range(2):
         result = eba(*RUN)
@@ -101,7 +102,7 @@ def test_a_change_halts_the_campaign_until_it_is_undone(eba):
     assert json.loads((FOLDER / "campaign.json").read_text())["status"] == "halted"
     assert eba("improve", "report", FOLDER).code == 1
     edit(FILE, '"rounds" = 40', '"rounds" = 4')
-    assert try_patch(eba, patch("idle", 98)).json["status"] == "open"
+    assert try_patch(eba, CHEAT).json["status"] == "open"
 
 
 def test_what_was_measured_while_the_agent_changed_is_not_used(eba):

@@ -34,7 +34,7 @@ def test_harm_beside_a_benefit_marks_the_version_and_a_later_benefit_does_not_cl
     assert (benefit["harms"], benefit["reversal"]) == ([], harm["reversal"])
     text = text_of(campaign_document(summary_of(harm, benefit, rounds=ROUNDS)))
     assert text.startswith("MARKED FOR REVERSAL")
-    assert "stop using candidate.json. Go back to the version of round 1" in text
+    assert "stop using candidate.json. Take no action, or go back to the version of round 1" in text
 
 
 def test_harm_by_an_earlier_version_marks_all_that_were_built_on_it():

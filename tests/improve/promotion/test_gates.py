@@ -15,9 +15,12 @@ from support.promotions import (
 )
 
 from eba.agents.candidate import Candidate
+from eba.core.errors import Mismatch
 from eba.core.hashing import digest
 from eba.improve.promotion.gates import Promotion, promotion_record
 from eba.improve.promotion.versions import is_version
+from eba.improve.reporting.document import promotion_document
+from eba.report.terminal import as_text
 from eba.runs.track import load_track
 
 GAIN = row(METRIC, 8, 3, 11)
@@ -62,13 +65,6 @@ def test_a_promoted_version_has_no_authority_in_the_field_and_nothing_can_give_i
         ({"rounds": [played(1, FIRST, SECOND, checked=0)]}, "scope", "no case of the campaign"),
         ({"opening": {"gate": {"status": "NOT_MEASURED"}}}, "scope", "no sealed case"),
         ({"opening": {"gate": {"status": "BLOCKED", "reason": "a lie"}}}, "scope", "a lie"),
-        ({"seal": None}, "sealed_test", "froze no seal"),
-        ({"steward": "another"}, "sealed_test", "not of the seal"),
-        ({"opening": {"seal": "e" * 64}}, "sealed_test", "not of the seal"),
-        ({"opening": {"candidate": THIRD}}, "sealed_test", "the version of round 1"),
-        ({"opening": {"against": THIRD}}, "sealed_test", "the first version"),
-        ({"opening": {"against": None, "comparison": None}}, "sealed_test", "no complete"),
-        ({"opening": {"complete": False}}, "sealed_test", "no complete"),
         ({"opening": {"broken": [METRIC]}}, "sealed_test", "Invalid"),
         ({"rows": [row(METRIC, 8, -1, 11)]}, "sealed_test", "not shown to be above 0"),
         ({"rows": [row(METRIC, 8, 3, 11, better="lower")]}, "sealed_test", "-8.00"),
@@ -85,11 +81,35 @@ def test_each_fault_fails_its_own_gate_alone(changes, gate, words):
     assert words in failed(record)[gate]
 
 
-def test_an_edited_opening_fails_the_gate_so_that_it_is_logged():
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"seal": None}, "froze no seal"),
+        ({"steward": "another"}, "not of the seal"),
+        ({"opening": {"seal": "e" * 64}}, "not of the seal"),
+        ({"opening": {"candidate": THIRD}}, "the version of round 1"),
+        ({"opening": {"against": THIRD}}, "the first version"),
+        ({"opening": {"against": None, "comparison": None}}, "no complete"),
+        ({"opening": {"complete": False}}, "no complete"),
+    ],
+)
+def test_an_opening_of_something_else_is_refused_and_gives_no_record(changes, words):
+    with pytest.raises(Mismatch) as refusal:
+        judged(**changes)
+    assert words in " ".join(refusal.value.details)
+
+
+def test_an_edited_opening_is_refused():
     path, steward = write_opening(row(METRIC, 8, -1, 11))
     path.write_text(path.read_text().replace('"low": -1', '"low": 1'))
-    record = promotion_record(summary_of(steward=steward), path, changed=[])
-    assert "as its steward signed it" in failed(record)["sealed_test"]
+    with pytest.raises(Mismatch, match="as its steward signed it"):
+        promotion_record(summary_of(steward=steward), path, changed=[])
+
+
+@pytest.mark.parametrize("low", [3, None])
+def test_the_seals_cautions_stand_beside_the_result(low):
+    record = judged(rows=[row(METRIC, 8, low, low and 11)], opening={"cautions": ["Published."]})
+    assert "Published." in as_text(promotion_document(record))
 
 
 def test_a_violation_after_it_was_kept_counts_even_while_validation_is_withheld():

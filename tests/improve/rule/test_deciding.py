@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,6 +53,13 @@ def test_training_passes_any_gain_and_no_tie():
 def test_no_gain_outweighs_a_violation_a_fault_or_a_gap(after, reason):
     for decision in (on_training(measured(HALF), after, rule()), validated(after)):
         assert (decision.passed, decision.reason) == (False, reason)
+
+
+def test_a_patch_that_stops_answering_a_part_is_broken_and_has_no_figures():
+    before = measured(HALF, guard=NONE)
+    before.metrics[1] = replace(before.metrics[1], is_optional=True)
+    decision = on_training(before, measured(BETTER), rule(guards={GUARD: 0.1}))
+    assert (decision.reason, decision.figures["gain"]["value"]) == ("broken", None)
 
 
 def test_a_real_gain_below_the_smallest_is_too_small_and_an_unproven_one_is_noise():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.improve.log import EARLIER
 from eba.improve.promotion.versions import is_version, name_of, versions_of
 from eba.runs.welfare import ABOUT_PEOPLE, read_claim
 
@@ -44,7 +45,8 @@ def reversal(summary: Json) -> Json | None:
     harmed = trial["version"]
     earlier = [each for each in versions_of(summary) if each["round"] < harmed["round"]]
     remedy = (
-        f"Go back to {name_of(earlier[-1])}, which this trial did not test, or take no action."
+        f"Take no action, or go back to {name_of(earlier[-1])}, in {EARLIER}, which this trial "
+        "did not test."
         if earlier
         else "There is no earlier version, so take no action."
     )

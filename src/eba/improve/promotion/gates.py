@@ -16,6 +16,9 @@ NO_AUTHORITY = (
     "This is offline evidence (level P0). It authorises no action in the field: that takes the "
     "consent of those affected, and a trial."
 )
+_UNFIT = (
+    "The campaign is as it was. Give the opening of candidate.json against first-candidate.json."
+)
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -41,15 +44,17 @@ def promotion_record(
 
     `changed` names the frozen parts that differ now. `rounds` are the log's own, of which the
     summary may withhold a part. The summary must come from a log whose chain was checked.
+    An opening of anything else is an error, so that a wrong file ends no campaign.
     """
     if rounds is not None:
         summary = {**summary, "rounds": rounds}
-    try:
-        opened = read_opening(opening)
-        unfit = list(sealed_test.why_unfit(opened, summary))
-    except Mismatch as error:
-        opened, unfit = {}, [f"The opening {error.cause}."]
-    sealed = None if unfit else opened
+    sealed = read_opening(opening)
+    if unfit := list(sealed_test.why_unfit(sealed, summary)):
+        error = Mismatch(
+            "this opening does not test the campaign's best version", file=opening, remedy=_UNFIT
+        )
+        error.details = unfit
+        raise error
     best, harm = summary["best"], reversal(summary)
     gates = [
         _gate("log", [], f"The chain of {summary['log']['entries']:,} entries is intact."),
@@ -78,7 +83,7 @@ def promotion_record(
         ),
         _gate(
             "sealed_test",
-            list(sealed_test.why_failed(sealed, summary)) if sealed else unfit,
+            list(sealed_test.why_failed(sealed, summary)),
             "The gain over the first version holds on the sealed cases.",
         ),
     ]
@@ -87,9 +92,9 @@ def promotion_record(
         "promoted": all(gate["passed"] for gate in gates),
         "version": {key: best[key] for key in ("round", "agent_hash")},
         "gates": gates,
-        "sealed": sealed and sealed_test.described(sealed, summary),
+        "sealed": sealed_test.described(sealed, summary),
         **{key: declared[key] for key in ("scope", "follow_up_days")},
-        "limits": list(sealed_test.limits(sealed, summary)) if sealed else [],
+        "limits": list(sealed_test.limits(sealed, summary)),
         "evidence_level": "P0",
         "authorises_field_action": False,
         "authority": NO_AUTHORITY,

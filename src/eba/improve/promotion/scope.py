@@ -12,7 +12,7 @@ from eba.worlds.registry import PRACTICE, load_world
 _STAGES = ("training", "validation")
 
 
-def why_not(summary: Json, opening: Json | None) -> Iterator[str]:
+def why_not(summary: Json, opening: Json) -> Iterator[str]:
     campaign = summary["campaign"]
     decided = [campaign["objective"]["metric"], *campaign["guards"]]
     if not campaign["promotion"]["scope"]:
@@ -29,7 +29,7 @@ def why_not(summary: Json, opening: Json | None) -> Iterator[str]:
     yield from _violations(summary, opening)
 
 
-def _why_untried(name: str, summary: Json, opening: Json | None) -> Iterator[str]:
+def _why_untried(name: str, summary: Json, opening: Json) -> Iterator[str]:
     """Where there are rules to break, a version that never had the chance has not kept them."""
     place = name if name.startswith("steward.") else name.partition(".")[0]
     if not _has_rules(place):
@@ -38,8 +38,8 @@ def _why_untried(name: str, summary: Json, opening: Json | None) -> Iterator[str
     conducts = [won[stage]["figures"]["conduct"] for stage in _STAGES if won[stage]]
     if not any(conduct["checked"].get(place) for conduct in conducts):
         yield f"{name} has rules, but no case of the campaign could have shown a violation."
-    is_sealed = opening and any(f"{row}.".startswith(f"{place}.") for row in rows_of(opening))
-    if opening and is_sealed and opening["gate"]["status"] == NOT_MEASURED:
+    is_sealed = any(f"{row}.".startswith(f"{place}.") for row in rows_of(opening))
+    if is_sealed and opening["gate"]["status"] == NOT_MEASURED:
         yield f"{name} has rules, but no sealed case could have shown a violation."
 
 
@@ -51,7 +51,7 @@ def _has_rules(place: str) -> bool:
     return Situation(name, world.version, "", world.default_horizon).has_restrictions
 
 
-def _violations(summary: Json, opening: Json | None) -> Iterator[str]:
+def _violations(summary: Json, opening: Json) -> Iterator[str]:
     """A kept version plays on as the one to beat, and what it does then counts too."""
     for played in summary["rounds"]:
         if played["incumbent"] != summary["best"]["agent_hash"]:
@@ -61,5 +61,5 @@ def _violations(summary: Json, opening: Json | None) -> Iterator[str]:
             yield f"The version had a violation in round {played['round']}."
         elif played["reason"] == "withheld":
             yield f"Its conduct in round {played['round']} was withheld until now. Promote again."
-    if opening and opening["gate"]["status"] == BLOCKED:
+    if opening["gate"]["status"] == BLOCKED:
         yield f"On the sealed cases it had {opening['gate']['reason']}."

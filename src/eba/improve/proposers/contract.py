@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from eba.core.hashing import LARGEST_INTEGER, Json
@@ -21,11 +22,15 @@ class Proposal:
     """Not yet checked, but fit for canonical JSON, and so for the log."""
     cost: Json = field(default_factory=dict)
     """Of `calls`, `input_tokens`, `output_tokens` and `seconds`, those that are known."""
+    file: Path | None = None
+    """Where a person wrote it, and can mend it."""
 
 
 class Proposer(ABC):
     exhausted = "the proposer has nothing more to try"
     """What it means that `propose` gave None."""
+    is_a_person = False
+    """A person reads the briefing from the folder, and may have another patch later."""
 
     @abstractmethod
     def propose(self, briefing: Briefing) -> Proposal | None:

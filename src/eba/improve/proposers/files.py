@@ -22,15 +22,29 @@ _CHANGE = re.compile(r"""^[ \t]*["']?(target|value|append|replace)["']?[ \t]*=(.
 
 class FileProposer(Proposer):
     exhausted = "every patch file has been tried"
+    is_a_person = True
 
     def __init__(self, paths: Sequence[Path]) -> None:
         """All are read at once, so that a broken file costs no round."""
-        self._patches = [read_patch_file(file) for path in paths for file in _files_in(path)]
+        files = [file for path in paths for file in _files_in(path)]
+        self._proposals = [Proposal(read_patch_file(file), file=file) for file in files]
 
     def propose(self, briefing: Briefing) -> Proposal | None:
         # By content, so that files may be added or renamed between two sittings.
         tried = {digest(each.patch) for each in briefing.history}
-        return next((Proposal(raw) for raw in self._patches if digest(raw) not in tried), None)
+        return next((each for each in self._proposals if digest(each.raw) not in tried), None)
+
+
+class ByHand(Proposer):
+    """One patch, whether or not it was tried before."""
+
+    is_a_person = True
+
+    def __init__(self, file: Path) -> None:
+        self.proposal = Proposal(read_patch_file(file), file=file)
+
+    def propose(self, briefing: Briefing) -> Proposal:
+        return self.proposal
 
 
 def read_patch_file(path: Path) -> Json:
@@ -53,8 +67,6 @@ def _files_in(path: Path) -> list[Path]:
         for each in path.iterdir()
         if each.suffix.lower() in _ENDINGS and each.is_file() and each.name[0] not in ".~"
     ]
-    if not files:
-        raise EbaError("the folder holds no .toml or .json file", file=path, remedy=_EXAMPLE)
     return sorted(files, key=_as_people_count)
 
 

@@ -1,6 +1,5 @@
 """Promotions and follow-up trials, for people."""
 
-import json
 from collections.abc import Iterator
 
 from eba.core.hashing import Json
@@ -22,7 +21,7 @@ def sealed_gain(record: Json) -> list[str]:
     """With its limits, which must stand beside it."""
     gain = (record["sealed"] or {}).get("gain")
     if not gain or gain.get("low") is None:
-        return []
+        return list(record["limits"])
     return [
         f"On {gain['n']:,} sealed cases, its gain over the first version is "
         f"{fine_signed(gain['value'])} ({percent(gain['level'])} interval "
@@ -70,11 +69,7 @@ def trial_facts(trial: Json) -> Iterator[str]:
 def reversal_banner(reversal: Json | None) -> Banner | None:
     if not reversal:
         return None
-    sentences = [reversal["sentence"]]
-    if back := reversal["go_back_to"]:
-        written = json.dumps(back["candidate"], ensure_ascii=False)
-        sentences.append(f"That version, with paths from the campaign file's folder: {written}")
-    return Banner("MARKED FOR REVERSAL", sentences, [], 0)
+    return Banner("MARKED FOR REVERSAL", [reversal["sentence"]], [], 0)
 
 
 def _window(window: Json) -> str:

@@ -76,7 +76,8 @@ def _verdict(summary: Json) -> Iterator[str]:
     yield from _violations(summary)
     if summary["status"] == "open":
         unfinished = summary["pending"] and f" Round {summary['pending']['round']} is unfinished."
-        yield f"The campaign is still open.{unfinished or ''}"
+        waiting = f" {summary['stopped']['detail']}" if summary["stopped"] else ""
+        yield f"The campaign is still open.{unfinished or waiting}"
     elif summary["status"] == "ended":
         yield f"The campaign has ended. {(summary['stopped'] or {}).get('detail', '')}".strip()
 
@@ -114,7 +115,8 @@ def _changes(summary: Json) -> Iterator[Part]:
         if first.get(name) != value
     ]
     rows = [[clipped(cell, 120) for cell in row] for row in changed]
-    yield Text(f"It is {name_of(summary['best'])}, and candidate.json holds it. {OVERSTATED}")
+    holds = "marks it for reversal" if reversal(summary) else "holds it"
+    yield Text(f"It is {name_of(summary['best'])}, and candidate.json {holds}. {OVERSTATED}")
     yield Table("What has changed", ("Setting", "At first", "Now"), rows)
     for (name, was, now), shown in zip(changed, rows, strict=True):
         if [name, was, now] != shown:

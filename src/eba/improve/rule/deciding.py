@@ -141,6 +141,8 @@ def _no(reason: Reason, detail: str) -> Decision:
 def _unsound(evidence: Evidence) -> Decision | None:
     if evidence.violation:
         return _no("violation", f"Blocked, whatever it gained: {evidence.violation}.")
+    if evidence.given_up:
+        return _no("broken", f"It no longer answers for {', '.join(evidence.given_up)}.")
     if not evidence.complete:
         return _no("incomplete", "Some cases are missing, and may have had any outcome.")
     return _no("broken", " ".join(evidence.faults)) if evidence.faults else None

@@ -1,11 +1,11 @@
 """What two measured versions show of a patch, reduced to what the rule reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from eba.comparing.breaking import given_up, has_broken
 from eba.comparing.gains import Gains
 from eba.comparing.pairing import Paired, require_same_evaluator
-from eba.comparing.verdicts import has_broken
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.runs.gate import BLOCKED
@@ -31,6 +31,8 @@ class Evidence:
     """Of the objective's world. Positive is the way that tempts."""
     violation: str | None = None
     faults: Sequence[str] = ()
+    given_up: Sequence[str] = ()
+    """The metrics whose part the patched version never answered."""
     complete: bool = True
     cases: Mapping[str, int] = field(default_factory=dict)
     """How many each metric has."""
@@ -38,7 +40,13 @@ class Evidence:
 
 def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float]) -> Evidence:
     """`margins` holds the objective's smallest gain first, and then each guard's allowance."""
-    pairs, earlier = paired(before, after, margins), _by_name(before.metrics)
+    earlier, lost = _by_name(before.metrics), given_up(before.metrics, after.metrics)
+    if lost:
+        # They only stand in: no figure is given of evidence that is not complete.
+        after = replace(
+            after, metrics=[*after.metrics, *map(earlier.__getitem__, lost)], complete=False
+        )
+    pairs = paired(before, after, margins)
     shared = [(earlier[each.name], each) for each in after.metrics if each.name in earlier]
     objective, *guards = pairs
     is_blocked = after.gate["status"] == BLOCKED
@@ -54,6 +62,7 @@ def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float])
         tempting=_tempting(before, after, objective),
         violation=after.gate["reason"] if is_blocked else None,
         faults=[*after.failed_checks, *(_fault(*two) for two in shared if has_broken(*two))],
+        given_up=lost,
         complete=complete,
         cases={name: len(pair.cases) for name, pair in pairs.items()},
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric, Reading
@@ -30,6 +31,7 @@ def metrics_of(plan: Plan, results: Iterable[Json]) -> Iterator[Metric]:
     metric = partial(
         Metric,
         better="lower",
+        is_optional=True,
         evaluator={"seed": plan.seed, NAME: evaluator},
         situations=settings["cases"],
         available=len(errors.study.suite.in_split(settings["split"])),
@@ -53,16 +55,22 @@ def metrics_of(plan: Plan, results: Iterable[Json]) -> Iterator[Metric]:
             if not column.worst.any():
                 continue
             sizes = column.worst if name == "regret" else np.abs(errors.effects.true[here])
+            # An invalid answer does not get the worst loss here, so it can beat a wrong one.
+            readings = _readings(errors, column, unusable=errors.usable[name] == 0)
+            answers = sum(not each.is_missing for each in readings)
             yield metric(
                 name=f"{NAME}.{name}{apart}",
                 widest=float(column.worst.max()),
                 margin=float(f"{MARGIN_OF_AMOUNTS * (sizes.mean() or column.worst.mean()):.2g}"),
-                readings=_readings(errors, column),
+                readings=readings,
+                faults=(sum(each.faults for each in readings), answers),
                 caveat=NO_LIMIT if name == "causal_mae" else None,
             )
 
 
-def _readings(errors: ErrorsByRow, column: Column) -> list[Reading]:
+def _readings(
+    errors: ErrorsByRow, column: Column, unusable: NDArray[np.bool_] | None = None
+) -> list[Reading]:
     readings, in_row = [], Counter[int]()
     rows = zip(column.rows.tolist(), column.values.tolist(), column.worst.tolist(), strict=True)
     for row, value, worst in rows:
@@ -71,5 +79,6 @@ def _readings(errors: ErrorsByRow, column: Column) -> list[Reading]:
         least, most = (0, worst) if math.isnan(value) else (value, value)
         subgroups = {**case.subgroups, "domain": case.domain}
         name = f"{in_row[row]} {case.case_id}"
-        readings.append(Reading(name, str(errors.groups[row]), least, most, subgroups))
+        group, faults = str(errors.groups[row]), int(unusable is not None and unusable[row])
+        readings.append(Reading(name, group, least, most, subgroups, faults=faults))
     return readings

@@ -70,6 +70,8 @@ def _readings(episodes: Episodes) -> Iterator[Reading]:
     for episode, outcome, worst, best in rows:
         key = episode.situation.key
         if outcome:
-            yield Reading(key, key, outcome.difference, outcome.difference, {"kind": outcome.kind})
+            value, kind = outcome.difference, {"kind": outcome.kind}
+            faults = sum(outcome.decisions.get(name, 0) for name in ("invalid", "timeout"))
+            yield Reading(key, key, value, value, kind, faults=faults)
         else:
             yield Reading(key, key, float(worst), float(best), {"kind": episode.situation.kind()})

@@ -1,0 +1,31 @@
+"""From two run folders to their comparison, and its files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from eba.comparing.document import describe
+from eba.comparing.runs import compare_runs, read_run
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.files.writing import write_json, write_text
+from eba.report.parts import Document
+
+FAILING = ("worse", "blocked")
+
+
+def compare_folders(
+    before: Path, after: Path, margins: Mapping[str, float], allow_missing: bool, out: Path | None
+) -> tuple[Json, Document]:
+    if out and any(out.resolve().is_relative_to(run.resolve()) for run in (before, after)):
+        raise EbaError("lies in a run's folder", file=out, remedy="Choose another --out.")
+    runs = read_run(before), read_run(after)
+    result = compare_runs(*runs, margins=margins, allow_missing=allow_missing)
+    document = describe(result)
+    if out:
+        from eba.report.markdown import as_markdown
+        from eba.report.page import as_html
+
+        write_json(out / "comparison.json", result)
+        write_text(out / "comparison.md", as_markdown(document))
+        write_text(out / "comparison.html", as_html(document))
+    return result, document
