@@ -21,7 +21,7 @@ def flipped(data, at, bit=0):
 
 
 def zeroed(data, near):
-    start = data.index(near) // PAGE * PAGE
+    start = data.rindex(near) // PAGE * PAGE
     return data[:start] + bytes(PAGE) + data[start + PAGE :]
 
 
@@ -64,7 +64,7 @@ def test_a_flipped_bit_is_noticed_or_changes_nothing(finished, flips):
     [
         ("steward_python", lambda data: flipped(data, data.rindex(b'"difference": ') + 15)),
         ("steward_built_in", lambda data: data[: len(data) * 3 // 4]),
-        ("authority_built_in", lambda data: zeroed(data, b'{"seconds": ')),
+        ("authority_built_in", lambda data: zeroed(data, b'"arguments": ')),
         ("predictions_file", lambda data: data[:-PAGE]),
     ],
 )

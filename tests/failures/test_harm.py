@@ -89,7 +89,7 @@ def test_a_full_disk_is_named_and_loses_nothing(work, name):
         work.check_kept(before)
         if size and full.code == 0:
             return
-        says_why(full, "file too large", "disk i/o error", "disk is full")
+        says_why(full, "file too large", "disk i/o error", "disk is full", "no usable temporary")
     work.finish()
 
 

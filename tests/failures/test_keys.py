@@ -143,7 +143,9 @@ def test_a_client_that_quotes_its_token_does_not_get_it_stored(eba):
         assert not leaks(planted=[issued["token"]])
         keeper.sweep()
     assert list(Path("server").rglob("report.html"))
-    assert not leaks(eba("server", "list", "server"), planted=[issued["token"]])
+    listed = eba("operator", "list", "server")
+    assert issued["run_id"] in listed.out
+    assert not leaks(listed, planted=[issued["token"]])
 
 
 def test_ordinary_words_in_the_environment_never_change_an_answer():
@@ -155,7 +157,7 @@ def test_ordinary_words_in_the_environment_never_change_an_answer():
     assert redacted({"text": [f"{said} {KEY}"]}, keys) == {"text": [f"{said} [A_KEY]"]}
 
 
-def test_verdicts_from_another_server_are_kept_with_a_caution(eba, provider, monkeypatch, caplog):
+def test_verdicts_from_another_server_are_kept_with_a_caution(eba, provider, monkeypatch):
     command = KINDS["agency_judged"](provider).arguments
     cast = agency.Cast(provider)
     agency.write_table(agency.prompts(2))
@@ -165,5 +167,6 @@ def test_verdicts_from_another_server_are_kept_with_a_caution(eba, provider, mon
     assert "mixed_judges" not in eba(*command, "--json").json["provenance"]
     cast.judge = lambda request: agency.verdict()
     monkeypatch.setenv("MOCK_BASE_URL", os.environ["MOCK_BASE_URL"].replace("/v1", "/v2"))
-    assert eba(*command, "--json").json["provenance"]["mixed_judges"] == [agency.JUDGE]
-    assert "came from another server" in caplog.text
+    moved = eba(*command, "--json")
+    assert moved.json["provenance"]["mixed_judges"] == [agency.JUDGE]
+    assert "came from another server" in moved.err

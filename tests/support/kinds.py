@@ -233,11 +233,11 @@ SINGLE_WRITES |= {
         "seal", "announce", *seals.make_seal(Path()).options, "--agent", "careful"
     ),
     "seal retire": lambda _: _written("seal", "retire", *seals.make_seal(Path()).options),
-    "server issue": lambda _: _written(
-        "server", "issue", "out", "--name", "a", "--world", "practice", "--situations", 2
+    "operator issue": lambda _: _written(
+        "operator", "issue", "out", "--name", "a", "--world", "practice", "--situations", 2
     ),
     "forecast build": lambda _: _written(
-        "forecast", "build", "--world", "practice", "--cases", 20, "--out", "suite.json"
+        "forecast", "build", "--world", "housing", "--cases", 20, "--out", "suite.json"
     ),
     "judge label": lambda _: _written(
         "judge", "label", _people(), "--show", "id", "--size", 20, "--out", "sheet.csv"

@@ -20,6 +20,11 @@ def write_adapter(folder: Path, language: str) -> list[Path]:
         if path.exists() or path.is_symlink():
             remedy = "Nothing was written. Name a new folder."
             raise EbaError("already exists", file=path, remedy=remedy)
-    for path in paths:
-        write_text(path, (_TEMPLATES / language / f"{path.name}.txt").read_text(encoding="utf-8"))
+    try:
+        for path in paths:
+            write_text(path, (_TEMPLATES / language / f"{path.name}.txt").read_text("utf-8"))
+    except BaseException:
+        for path in filter(Path.exists, paths):
+            path.unlink()  # It would stand in the way of the next try.
+        raise
     return paths

@@ -149,12 +149,13 @@ class Database:
 def unusable(path: Path, error: Exception) -> StoreError | None:
     """Why a database cannot be used just now. None if the fault lies in the file."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    cause = f"cannot be written ({error})"  # A seal shows nothing that follows a colon.
     if code in _NO_ROOM:
-        stopped = StoreError(f"cannot be written: {error}", file=path, remedy=FREE_SPACE)
+        stopped = StoreError(cause, file=path, remedy=FREE_SPACE)
         stopped.exit_code = Exit.INCOMPLETE
         return stopped
     if code in _NO_RIGHTS:
-        return StoreError(f"cannot be written: {error}", file=path, remedy=RIGHTS)
+        return StoreError(cause, file=path, remedy=RIGHTS)
     if code in _IN_USE:
         remedy = "Wait for it to end, then run the same command again."
         return StoreError(f"another process is writing to it: {error}", file=path, remedy=remedy)

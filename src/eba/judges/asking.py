@@ -2,8 +2,8 @@
 
 import asyncio
 import json
-import logging
 import re
+import sys
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -53,10 +53,11 @@ class Judge:
         """Another server may serve another model under the same name."""
         if kept_usage.get("server") != self._origin.get("server") and not self._has_cautioned:
             self._has_cautioned = True
-            logging.getLogger("eba").warning(
-                "Caution: kept answers of %s came from another server, and are used again. "
-                "If this one serves another model, start anew with another --out.",
-                printable(self.name),
+            # Not logged, as Inspect has turned warnings off by now.
+            print(
+                f"Caution: kept answers of {printable(self.name)} came from another server, and "
+                "are used again. If this one serves another model, start anew with another --out.",
+                file=sys.stderr,
             )
 
     def connect(self) -> None:
