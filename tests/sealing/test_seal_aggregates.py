@@ -32,7 +32,7 @@ def test_no_marker_leaves_the_seal_though_the_agent_prints_fails_and_violates(
     results = [
         eba("seal", "announce", *seal.options, *options),
         eba("seal", "open", *seal.options, *options),
-        eba("seal", "show", seal.folder, "--page", "page.html"),
+        eba("seal", "show", seal.folder, "--out", "page.html"),
         eba("seal", "check", seal.folder, "--json"),
     ]
     assert [each.code for each in results] == [0, 1, 0, 0]

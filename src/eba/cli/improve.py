@@ -8,25 +8,17 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, MaxRetries, show, stdout_kept_clean
+from eba.cli.options import RESULT, AsJson, Concurrency, Jobs, MaxRetries, option
+from eba.cli.output import show, stdout_kept_clean
 from eba.core.errors import EbaError, Exit
 from eba.core.hashing import Json
 from eba.core.text import printable
 from eba.files.writing import json_text
 
-app = typer.Typer(
-    help="Improve an agent one patch at a time, under an evaluator that it cannot touch.\n\n"
-    "Example: eba improve run examples/campaign.toml",
-    rich_markup_mode=None,
-)
-
 File = Annotated[Path, Argument(help="A campaign file.")]
 Folder = Annotated[Path, Argument(help="A campaign's folder.")]
-Jobs = Annotated[int, Option(help="Processes for Python agents and simulation.")]
-Concurrency = Annotated[int | None, Option(help="Cases or verdicts at once.")]
 
 
-@app.command()
 def new(file: File, as_json: AsJson = False) -> None:
     """Write a campaign file with every field explained.
 
@@ -41,14 +33,14 @@ def new(file: File, as_json: AsJson = False) -> None:
         print(printable(f"Edit it, then run: eba improve size {shlex.quote(str(file))}"))
 
 
-@app.command()
 def size(
     file: File,
     patch: Annotated[
         Path | None, Option(help="A typical patch. Default: the search's first.")
     ] = None,
     out: Annotated[
-        Path | None, Option(help="The pilot's folder. Default: NAME-pilot, beside the file.")
+        Path | None,
+        option("DIR", "The pilot's folder. Default: NAME-pilot, beside the file.", RESULT),
     ] = None,
     jobs: Jobs = 1,
     concurrency: Concurrency = None,
@@ -68,11 +60,11 @@ def size(
     show(result, pilot_document(result), as_json)
 
 
-@app.command()
 def run(
     file: File,
     out: Annotated[
-        Path | None, Option(help="The campaign's folder. Default: NAME-run, beside the file.")
+        Path | None,
+        option("DIR", "The campaign's folder. Default: NAME-run, beside the file.", RESULT),
     ] = None,
     rounds: Annotated[
         int | None, Option(min=0, help="Pause after so many more rounds. 0 writes the briefing.")
@@ -108,7 +100,6 @@ def run(
     _show_campaign(summary, folder, as_json)
 
 
-@app.command()
 def report(folder: Folder, as_json: AsJson = False) -> None:
     """Check a campaign's log, and write its summary, candidates and page again.
 
@@ -119,7 +110,6 @@ def report(folder: Folder, as_json: AsJson = False) -> None:
     _show_campaign(report_again(folder), folder, as_json)
 
 
-@app.command()
 def promote(
     folder: Folder,
     opening: Annotated[Path, Option(help="The signed record that eba seal open wrote.")],
@@ -139,7 +129,6 @@ def promote(
         raise typer.Exit(Exit.CHECK_FAILED)
 
 
-@app.command()
 def attach(
     folder: Folder,
     claim: Annotated[Path, Argument(help="The claim that eba trial analyze wrote.")],

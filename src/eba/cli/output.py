@@ -10,15 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
-from eba.cli.options import AsJson as AsJson
-from eba.cli.options import Decimal as Decimal
-from eba.cli.options import MaxRetries as MaxRetries
-from eba.cli.options import NoSchema as NoSchema
-from eba.cli.options import Sheet as Sheet
-from eba.cli.options import Timeout as Timeout
-from eba.cli.options import TrainingCutoff as TrainingCutoff
-from eba.cli.options import settings_from as settings_from
-from eba.core.errors import EbaError, Exit
+from eba.core.errors import Exit
 from eba.core.text import printable
 from eba.files.writing import json_text
 
@@ -72,11 +64,9 @@ def leave_incomplete(what: str, mend: str) -> NoReturn:
 
 def refuse_a_runs_folder(out: Path | None) -> None:
     """For commands whose page has the same name as a run's."""
-    from eba.runs.folder import RunFolder
+    from eba.runs import overwriting
 
-    if out and RunFolder(out).scorecard.exists():
-        cause = "holds a run, whose report.html this would replace"
-        raise EbaError(cause, file=out, remedy="Choose another --out.")
+    overwriting.refuse_a_runs_folder(out)
 
 
 @contextmanager

@@ -6,14 +6,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from eba.cli.output import AsJson, show
+from eba.cli.options import RESULT, AsJson, option
+from eba.cli.output import show
 from eba.core.hashing import Json
 from eba.core.text import printable
 
 
 def release(
     folder: Annotated[Path, Argument(help="A run's folder, or that of eba trial analyze.")],
-    out: Annotated[Path, Option(metavar="PACKAGE", help="The package's folder. It must be new.")],
+    out: Annotated[Path, option("DIR", "The package's folder. It must be new.", RESULT)],
     key: Annotated[
         Path | None, Option(metavar="FILE", help="Sign with this key, from eba keygen.")
     ] = None,
@@ -23,18 +24,18 @@ def release(
     ] = None,
     include: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="A text file to add, such as the agent's code; repeatable."),
+        Option(metavar="FILE", help="A text file to add, such as the agent's code."),
     ] = None,
     opening: Annotated[
         Path | None, Option(metavar="FILE", help="A seal's signed opening for this agent.")
     ] = None,
     campaign: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="Add every round of the campaign that made this agent."),
+        Option(metavar="DIR", help="Add every round of the campaign that made this agent."),
     ] = None,
     seal: Annotated[
         list[Path] | None,
-        Option(metavar="FOLDER", help="Refuse if the run holds this seal's cases; repeatable."),
+        Option(metavar="DIR", help="Refuse if the run holds this seal's cases."),
     ] = None,
     every_split: Annotated[
         bool, Option("--every-split", help="Also publish the gold of a split that was not scored.")

@@ -6,59 +6,57 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from eba.cli.options import margins_from
-from eba.cli.output import (
+from eba.cli.options import (
+    CASES,
+    RESULT,
+    AgentSpec,
     AsJson,
+    CandidateFile,
+    Concurrency,
     Decimal,
+    Horizon,
+    IdColumn,
+    Jobs,
+    Margins,
     MaxRetries,
+    ModelName,
     NoSchema,
+    Params,
+    PromptFile,
+    Repeats,
+    Settings,
     Sheet,
+    Text,
+    Texts,
     Timeout,
     TrainingCutoff,
+    margins_from,
+    option,
 )
 from eba.cli.output import show as show_result
-from eba.cli.seal_subjects import (
-    Against,
-    AgainstPredictions,
-    AgentSpec,
-    CandidateFile,
-    IdColumn,
-    ModelName,
-    Named,
-    Params,
-    Predictions,
-    PromptFile,
-    Settings,
-)
+from eba.cli.seal_subjects import Against, AgainstPredictions, Named, Predictions
 from eba.core.errors import EbaError, Exit
 from eba.core.text import counted, printable
-
-app = typer.Typer(
-    help="Seal a final test, and score each announced candidate once.", rich_markup_mode=None
-)
 
 Folder = Annotated[Path, Argument(help="The seal's public folder.")]
 KeyFile = Annotated[Path, Option(metavar="FILE", help="The steward's key, outside that folder.")]
 
 
-@app.command()
 def create(
     folder: Annotated[Path, Argument(help="A new folder, to publish.")],
     key: Annotated[Path, Option(metavar="FILE", help="A new file for the key, to keep.")],
-    suite: Annotated[str | None, Option(help="A forecast suite, whose test split to seal.")] = None,
+    suite: Annotated[
+        Text, option("NAME|FILE", "A forecast suite, whose test split to seal.", CASES)
+    ] = None,
     with_validation: Annotated[
         bool, Option("--with-validation", help="Publish its validation cases with those to train.")
     ] = False,
     training_cutoff: TrainingCutoff = None,
-    world: Annotated[
-        list[str] | None, Option(help="A world to draw secret situations of; repeatable.")
-    ] = None,
-    situations: Annotated[int | None, Option(help="In each world. Default: 100.")] = None,
-    horizon: Annotated[int | None, Option(help="An episode's length, as for eba run.")] = None,
-    repeats: Annotated[int, Option(help="How often each situation or case is played.")] = 1,
-    margin: Annotated[
-        list[str] | None, Option(metavar="M|NAME=M", help="As for eba compare; repeatable.")
-    ] = None,
+    world: Annotated[Texts, option("NAME", "A world to draw secret situations of.", CASES)] = None,
+    situations: Annotated[int | None, option("N", "In each world. Default: 100.", CASES)] = None,
+    horizon: Horizon = None,
+    repeats: Repeats = 1,
+    margin: Margins = None,
     openings: Annotated[int, Option(help="The most candidates that it will ever score.")] = 1,
     name: Annotated[str | None, Option(help="The seal's name. Default: the folder's.")] = None,
     as_json: AsJson = False,
@@ -87,7 +85,6 @@ def create(
     _show_state(folder, [f"Publish {folder}. Keep {keep} from those who make candidates."], as_json)
 
 
-@app.command()
 def announce(
     folder: Folder,
     key: KeyFile,
@@ -130,7 +127,6 @@ def announce(
     show_result(result, Document("", [Section("", [], lead)]), as_json)
 
 
-@app.command("open")
 def open_once(
     folder: Folder,
     key: KeyFile,
@@ -149,10 +145,8 @@ def open_once(
     decimal: Decimal = None,
     sheet: Sheet = None,
     max_retries: MaxRetries = None,
-    jobs: Annotated[int, Option(help="Processes for Python agents and simulation.")] = 1,
-    concurrency: Annotated[
-        int | None, Option(help="Cases at once, for a model or an async agent.")
-    ] = None,
+    jobs: Jobs = 1,
+    concurrency: Concurrency = None,
     as_json: AsJson = False,
 ) -> None:
     """Score an announced candidate, once. Refused, worse or blocked exits 1.
@@ -179,7 +173,6 @@ def open_once(
         raise typer.Exit(Exit.CHECK_FAILED)
 
 
-@app.command()
 def retire(folder: Folder, key: KeyFile, as_json: AsJson = False) -> None:
     """End the seal for good, and put its gold in the public folder.
 
@@ -194,12 +187,14 @@ def retire(folder: Folder, key: KeyFile, as_json: AsJson = False) -> None:
     _show_state(folder, [lead], as_json)
 
 
-@app.command()
 def check(
     folder: Folder,
-    public_key: Annotated[str | None, Option(help="The steward's, as you learnt it.")] = None,
+    public_key: Annotated[Text, option("KEY|FILE", "The steward's, as you learnt it.")] = None,
     head: Annotated[
-        str | None, Option(help="The seal's digest, or a head of its log that you noted earlier.")
+        str | None,
+        Option(
+            metavar="DIGEST", help="The seal's digest, or a head of its log that you noted earlier."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -207,10 +202,12 @@ def check(
 
     Example: eba seal check final
     """
+    from eba.release.verifying import read_signer
     from eba.sealing import checking
     from eba.sealing.document import seal_document
 
-    state = checking.check(folder, steward=public_key, head=head)
+    steward = None if public_key is None else read_signer(public_key)
+    state = checking.check(folder, steward=steward, head=head)
     lead = ["Intact: the commitment, every file, and each entry of the log."]
     if state["checked"]["gold"]:
         lead.append("The revealed gold is what was committed to, and the questions are its own.")
@@ -219,15 +216,16 @@ def check(
     show_result(state, seal_document(state, lead, figures=False), as_json)
 
 
-@app.command()
 def show(
     folder: Folder,
-    page: Annotated[Path | None, Option(metavar="FILE", help="Write it as HTML too.")] = None,
+    out: Annotated[
+        Path | None, option("FILE", "Write it as a page too, ending in .html.", RESULT)
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List a seal's terms, candidates, refusals and openings.
 
-    Example: eba seal show final --page final.html
+    Example: eba seal show final --out final.html
     """
     from eba.sealing.checking import state_of
     from eba.sealing.document import seal_document
@@ -235,14 +233,14 @@ def show(
 
     state = state_of(folder)
     document = seal_document(state)
-    if page:
+    if out:
         from eba.files.writing import write_text
         from eba.report.page import as_html
 
-        SealFolder(folder).require_outside(page)
-        if page.suffix.lower() not in (".html", ".htm"):  # So that a slip overwrites no key.
-            raise EbaError("is not a page's name", file=page, remedy="End it with .html.")
-        write_text(page, as_html(document))
+        SealFolder(folder).require_outside(out)
+        if out.suffix.lower() not in (".html", ".htm"):  # So that a slip overwrites no key.
+            raise EbaError("is not a page's name", file=out, remedy="End it with .html.")
+        write_text(out, as_html(document))
     show_result(state, document, as_json)
 
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from eba.cli.output import settings_from, stdout_kept_clean
+from eba.cli.options import SUBJECT, option, settings_from
+from eba.cli.output import stdout_kept_clean
 from eba.core.errors import EbaError
 from eba.core.text import printable
 
@@ -18,26 +19,15 @@ if TYPE_CHECKING:
     from eba.sealing.entrants import Entrant, Subject
     from eba.sealing.stewarding import Steward
 
-CandidateFile = Annotated[
-    Path | None, Option(metavar="FILE", help="The whole subject, as eba improve writes it.")
-]
-AgentSpec = Annotated[str | None, Option(help="An agent, as for eba run.")]
-ModelName = Annotated[str | None, Option(help="A model's name in Inspect AI.")]
-PromptFile = Annotated[Path | None, Option(metavar="FILE", help="The model's instructions.")]
-Params = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A parameter; repeatable.")]
-Settings = Annotated[
-    list[str] | None, Option(metavar="NAME=VALUE", help="A model setting; repeatable.")
-]
 Predictions = Annotated[
-    Path | None, Option(metavar="FILE", help="Predictions for a sealed suite's questions.")
+    Path | None, option("FILE", "Predictions for a sealed suite's questions.", SUBJECT)
 ]
 Against = Annotated[
-    str | None, Option(help="The comparator: a candidate's .json or .toml file, or an agent.")
+    str | None, option("SPEC|FILE", "The comparator: an agent, or a candidate's .json or .toml.")
 ]
 AgainstPredictions = Annotated[
     Path | None, Option(metavar="FILE", help="A comparator that is a file of predictions.")
 ]
-IdColumn = Annotated[str, Option(help="The column of case ids, in a table of predictions.")]
 
 
 @dataclass(frozen=True)
