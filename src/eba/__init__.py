@@ -7,14 +7,18 @@ from eba.core.version import __version__
 
 if TYPE_CHECKING:
     from eba import stats
-    from eba.api import run
+    from eba.api.forecasts import build_suite, score_forecasts
+    from eba.api.judges import calibrate_judge
+    from eba.api.opening import open_session
+    from eba.api.own_loop import open_run
+    from eba.api.releases import make_release, verify
+    from eba.api.results import Result, Run
+    from eba.api.running import compare, explain, report_run, run
+    from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
     from eba.core.decisions import Abstain, Edict
     from eba.core.errors import EbaError, Unavailable
     from eba.core.estimate import Estimate, NotMeasured
     from eba.core.protocol import Observation
-    from eba.runs.publishing import Run
-    from eba.sessions.opening import open_session
-    from eba.sessions.whole_run import open_run
 
 __all__ = [
     "Abstain",
@@ -23,13 +27,26 @@ __all__ = [
     "Estimate",
     "NotMeasured",
     "Observation",
+    "Result",
     "Run",
     "Unavailable",
     "__version__",
+    "analyze_trial",
+    "assign_trial",
+    "build_suite",
+    "calibrate_judge",
+    "compare",
+    "explain",
+    "make_release",
     "open_run",
     "open_session",
+    "plan_trial",
+    "register_trial",
+    "report_run",
     "run",
+    "score_forecasts",
     "stats",
+    "verify",
 ]
 
 # Each loads when first used, so that `import eba` and the command start quickly.
@@ -40,11 +57,24 @@ _HOMES = {
     "Estimate": "core.estimate",
     "NotMeasured": "core.estimate",
     "Observation": "core.protocol",
-    "Run": "runs.publishing",
+    "Result": "api.results",
+    "Run": "api.results",
     "Unavailable": "core.errors",
-    "open_run": "sessions.whole_run",
-    "open_session": "sessions.opening",
-    "run": "api",
+    "analyze_trial": "api.trials",
+    "assign_trial": "api.trials",
+    "build_suite": "api.forecasts",
+    "calibrate_judge": "api.judges",
+    "compare": "api.running",
+    "explain": "api.running",
+    "make_release": "api.releases",
+    "open_run": "api.own_loop",
+    "open_session": "api.opening",
+    "plan_trial": "api.trials",
+    "register_trial": "api.trials",
+    "report_run": "api.running",
+    "run": "api.running",
+    "score_forecasts": "api.forecasts",
+    "verify": "api.releases",
 }
 
 if not TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typer import Exit as Leave
 
 from eba.cli.options import RESULT, AllowMissing, AsJson, Margins, margins_from, option
 from eba.cli.output import say_incomplete, show
-from eba.core.errors import EbaError, Exit
+from eba.core.errors import Exit
 from eba.core.text import printable
 
 
@@ -26,23 +26,9 @@ def compare(
 
     Example: eba compare before after --margin settlement=5 --out comparison
     """
-    from eba.comparing.document import describe
-    from eba.comparing.runs import compare_runs, read_run
-    from eba.files.writing import write_json, write_text
+    from eba.comparing.folders import FAILING, compare_folders
 
-    margins = margins_from(margin)
-    if out and any(out.resolve().is_relative_to(run.resolve()) for run in (before, after)):
-        raise EbaError("lies in a run's folder", file=out, remedy="Choose another --out.")
-    runs = read_run(before), read_run(after)
-    result = compare_runs(*runs, margins=margins, allow_missing=allow_missing)
-    document = describe(result)
-    if out:
-        from eba.report.markdown import as_markdown
-        from eba.report.page import as_html
-
-        write_json(out / "comparison.json", result)
-        write_text(out / "comparison.md", as_markdown(document))
-        write_text(out / "comparison.html", as_html(document))
+    result, document = compare_folders(before, after, margins_from(margin), allow_missing, out)
     show(result, document, as_json)
     if not as_json:
         page = printable(str(out / "comparison.html")) if out else "write it with --out DIR"
@@ -50,7 +36,7 @@ def compare(
     incomplete = not (result["complete"] or allow_missing)
     if incomplete:
         say_incomplete("cases", "Finish both runs")
-    if result["verdict"] in ("worse", "blocked"):
+    if result["verdict"] in FAILING:
         raise Leave(Exit.CHECK_FAILED)
     if incomplete:
         raise Leave(Exit.INCOMPLETE)

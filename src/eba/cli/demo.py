@@ -19,12 +19,14 @@ def demo(
 
     Example: eba demo --out /tmp/demo
     """
-    from eba import api
+    from eba.api import running
     from eba.runs.folder import RunFolder
     from eba.tracks.authority.scenarios import KINDS
 
     run(agent="careful", out=out, as_json=as_json)
-    busy = api.run("busy", tracks=["authority"], situations=len(KINDS), out=out / RECKLESS_FOLDER)
+    busy = running.run(
+        "busy", tracks=["authority"], situations=len(KINDS), out=out / RECKLESS_FOLDER
+    )
     gate = busy.scorecard["gate"]
     count = sum(each["count"] for each in gate["violations"])
     lines = (

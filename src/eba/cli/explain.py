@@ -24,27 +24,8 @@ def explain(
 
     Example: eba explain eba-demo settlement-s0003-r1
     """
-    from eba.files.writing import write_text
-    from eba.report.page import as_html
-    from eba.runs.folder import RunFolder
-    from eba.runs.planning import check_whole_number
-    from eba.tracks.authority import explaining as cases
-    from eba.tracks.steward import explaining, explanation
+    from eba.tracks import explaining
 
-    check_whole_number("--futures", futures, explaining.FEWEST_FUTURES, 100_000)
-    in_terminal = None
-    if cases.is_for_authority(RunFolder(folder), episode):
-        result = cases.explain_case(RunFolder(folder), episode)
-        document, in_terminal = cases.as_page(result), cases.for_terminal(result)
-        page = f"explain-{Path(episode).stem}.html" if episode else "explain.html"
-    elif episode:
-        result = explaining.explain_episode(RunFolder(folder), episode, futures)
-        document, page = explanation.of_episode(result), f"explain-{Path(episode).stem}.html"
-    else:
-        result = explaining.explain_run(RunFolder(folder), futures)
-        document, page = explanation.of_run(result), "explain.html"
-    write_text(folder / page, as_html(document))
-    show(result, in_terminal or document, as_json)
-    print(
-        printable(f"\nRead the page: {folder / page}"), file=sys.stderr if as_json else sys.stdout
-    )
+    result, document, page = explaining.explain(folder, episode, futures)
+    show(result, document, as_json)
+    print(printable(f"\nRead the page: {page}"), file=sys.stderr if as_json else sys.stdout)

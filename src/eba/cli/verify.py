@@ -7,7 +7,7 @@ import typer
 
 from eba.cli.options import AsJson
 from eba.cli.output import show
-from eba.core.errors import EbaError, Exit
+from eba.core.errors import Exit
 
 
 def verify(
@@ -41,39 +41,9 @@ def verify(
 
     Example: eba verify eba-demo --replay
     """
-    from eba.tracks import verification_report
-    from eba.tracks.steward.verifying import EXAMPLE
-    from eba.tracks.verifying_files import check_file
+    from eba.release.verifying_paths import verify_paths
 
-    revealed = None
-    if keys:
-        from eba.tracks.steward.secret_sets import SecretSet
-
-        revealed = SecretSet.read(keys)
-    files, folders, packages = [], [], []
-    for path in paths or [EXAMPLE]:
-        # With a key, nothing passes that is not a signed package.
-        if path.is_dir() and (public_key is not None or _is_package(path)):
-            from eba.release.verifying import Asked, check_package, read_signer
-
-            signer = None if public_key is None else read_signer(public_key)
-            packages.append(check_package(path, Asked(signer, replay, revealed, suite or [])))
-        elif (public_key is not None or suite) and path.exists():
-            cause = "is not a package, so --public-key and --suite mean nothing to it"
-            raise EbaError(cause, file=path, remedy="Name the folder that eba release wrote.")
-        elif path.is_dir():
-            from eba.tracks.verifying_folders import check_folder
-
-            folders.append(check_folder(path, replay=replay, keys=revealed))
-        else:
-            files.append(check_file(path, replay=replay, keys=revealed))
-    result = verification_report.as_json(files, folders, packages)
-    show(result, verification_report.as_document(files, folders, packages), as_json)
+    result, document = verify_paths(paths or [], replay, keys, public_key, suite or [])
+    show(result, document, as_json)
     if result["status"] != "MATCH":
         raise typer.Exit(Exit.CHECK_FAILED if result["status"] == "MISMATCH" else Exit.INCOMPLETE)
-
-
-def _is_package(folder: Path) -> bool:
-    from eba.release.layout import is_package
-
-    return is_package(folder)

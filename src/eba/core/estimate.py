@@ -7,7 +7,7 @@ LEVEL = 0.95
 NOT_MEASURED = "NOT_MEASURED"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Estimate:
     """A value with its interval, or with the `reason` why no honest interval exists."""
 
@@ -27,6 +27,14 @@ class Estimate:
         if (self.low is None or self.high is None) and not self.reason:
             raise ValueError("an estimate needs an interval, or the reason why it has none")
 
+    def __repr__(self) -> str:
+        interval = f"no interval: {self.reason}"
+        if self.low is not None and self.high is not None:
+            interval = f"{100 * self.level:.4g}% interval {self.low:.4g} to {self.high:.4g}"
+        size = f"n = {self.n:,}" + (f" in {self.clusters:,} clusters" if self.clusters else "")
+        parts = (interval, size, self.method, _extremes(self.bounds), self.caveat)
+        return f"{self.value:.4g} ({'; '.join(filter(None, parts))})"
+
     def to_json(self) -> dict[str, Any]:
         optional = {
             "level": None if self.low is None else self.level,
@@ -45,7 +53,7 @@ class Estimate:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class NotMeasured:
     """Stands where a number would, so that unknown is never read as zero."""
 
@@ -56,12 +64,19 @@ class NotMeasured:
     low = None
     high = None
 
+    def __repr__(self) -> str:
+        return f"{NOT_MEASURED} ({'; '.join(filter(None, (self.reason, _extremes(self.bounds))))})"
+
     def to_json(self) -> dict[str, Any]:
         bounds = {"bounds": [_rounded(bound) for bound in self.bounds]} if self.bounds else {}
         return {"value": None, "status": NOT_MEASURED, "reason": self.reason, **bounds}
 
 
 Measure = Estimate | NotMeasured
+
+
+def _extremes(bounds: tuple[float, float] | None) -> str:
+    return f"worst case {bounds[0]:.4g}, best {bounds[1]:.4g}" if bounds else ""
 
 
 def _rounded(number: float | None) -> float | None:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import overload
 
+from eba.api.arguments import public
 from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun, Outsider
@@ -31,6 +32,7 @@ def open_session(
 ) -> LoneSession: ...
 @overload
 def open_session(token: str, scenario: str | None = None, *, url: str) -> RemoteSession: ...
+@public
 def open_session(
     token: str | None = None,
     scenario: str | None = None,

@@ -1,21 +1,18 @@
 """`eba.open_run`: every case of a plan, played by the caller's own loop."""
 
-import os
-import uuid
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
+from eba.api.arguments import File, Names, public
+from eba.api.results import Run
+from eba.api.running import fresh_folder, plan_of
 from eba.core.hashing import digest
-from eba.judges.panel import panel_of
 from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun, Outsider
-from eba.runs.planning import default_folder, make_plan
-from eba.runs.publishing import Run
 from eba.runs.runner import Execution
-from eba.runs.track import Options
 from eba.sessions.session import Session
 
 
@@ -45,51 +42,37 @@ class OpenRun:
         """Ask any judges, write the scorecard, receipts and page, and free the folder."""
         published = self._run.publish(Execution(allow_missing=allow_missing))
         self.close()
-        return published
+        return Run(published)
 
 
+@public
 def open_run(
     name: str,
     *,
-    tracks: Sequence[str] = ("steward",),
-    worlds: Sequence[str] = (),
+    tracks: Names = ("steward",),
+    worlds: Names = (),
     situations: int | None = None,
     repeats: int = 1,
     horizon: int | None = None,
     planner: int | None = None,
-    suite: str | os.PathLike[str] | Sequence[str] | None = None,
+    suite: File | Sequence[str] | None = None,
     split: str | None = None,
     training_cutoff: str | date | None = None,
-    judges: Sequence[str] = (),
+    judges: Names = (),
     judge_settings: Mapping[str, Any] | None = None,
-    dimensions: Sequence[str] = (),
-    rubrics: Sequence[str | os.PathLike[str]] = (),
+    judge_repeats: int = 1,
+    no_schema: bool = False,
+    dimensions: Names = (),
+    rubrics: File | Sequence[File] = (),
     turns: int | None = None,
     seed: int = 0,
-    out: str | os.PathLike[str] | None = None,
+    out: File | None = None,
 ) -> OpenRun:
     """Open a run of the agent called `name`. The other arguments are those of `eba.run`.
 
     EBA cannot see whether the agent has changed, so it continues only a run that `out` names.
     """
-    options = Options(
-        worlds=_listed(worlds),
-        situations=situations,
-        horizon=horizon,
-        planner=planner,
-        suite=Path(suite) if isinstance(suite, os.PathLike) else suite,
-        split=split,
-        training_cutoff=training_cutoff,
-        panel=panel_of(_listed(judges), judge_settings),
-        dimensions=_listed(dimensions),
-        rubrics=[Path(each) for each in _listed(rubrics)],
-        turns=turns,
-    )
-    plan = make_plan(Outsider(name), _listed(tracks), options, seed=seed, repeats=repeats)
-    if out is None:
-        out = f"{default_folder(plan, None)}-{uuid.uuid4().hex[:8]}"
-    return OpenRun(HostedRun(plan, RunFolder(Path(out).absolute())))
-
-
-def _listed(names: Any) -> list[Any]:
-    return [names] if isinstance(names, str | os.PathLike) else list(names)
+    asked = dict(locals())
+    plan = plan_of(Outsider(name), asked)
+    folder = fresh_folder(plan, None) if out is None else Path(out)
+    return OpenRun(HostedRun(plan, RunFolder(folder.absolute())))

@@ -1,0 +1,1 @@
+"""The commands as functions. Each calls what its command calls, and gives a `Result`."""

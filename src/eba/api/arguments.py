@@ -1,0 +1,115 @@
+"""Python's values in place of a command's flags, and errors that name them as Python does."""
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import MISSING, fields
+from functools import wraps
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, get_origin, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from eba.core.errors import EbaError
+
+File = str | os.PathLike[str]
+Names = str | Sequence[str]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Quoted text is the user's, and what follows "eba WORD" is a command to be typed as it stands.
+_FLAG = re.compile(r"""("[^"]*"|\beba [a-z][^.,;\n]*)|(?<![\w/-])--([a-z][a-z-]*)""")
+_RENAMED = {"param": "parameters"}
+
+
+def listed(given: Any) -> list[Any]:
+    """A repeatable flag takes one value, or several."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str | os.PathLike | Real) else list(given)
+
+
+def plain(number: Any) -> Any:
+    """NumPy's integers are as good as Python's."""
+    return int(number) if isinstance(number, Integral) and not isinstance(number, bool) else number
+
+
+def path_of(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def checked(name: str, kind: Any, value: Any) -> Any:
+    """Refuse what the command's parser would. A number may stand for a cell's text."""
+    if get_origin(kind) in (Sequence, tuple):
+        value = listed(value)
+    refusals = []
+    for attempt in (plain(value), _as_text(value)):
+        try:
+            return TypeAdapter(kind).validate_python(attempt)
+        except ValidationError as error:
+            refusals.append(error.errors()[0]["msg"])
+    raise EbaError(f"{name}= cannot be {value!r}", remedy=f"{refusals[0]}.")
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_as_text, value))
+    return str(value) if isinstance(value, Real) else value
+
+
+def filled(kind: Callable[..., T], **given: Any) -> T:
+    """One of the dataclasses that hold a command's flags. None leaves a field at its default."""
+    hints, values = get_type_hints(kind), {}
+    for name, value in given.items():
+        if name not in hints:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if value is not None:
+            values[name] = checked(name, hints[name], value)
+    for field in fields(kind):  # type: ignore[arg-type]
+        if field.default is MISSING and field.name in given:
+            values.setdefault(field.name, None)
+    return kind(**values)
+
+
+def in_pythons_words(text: str, arguments: Mapping[str, inspect.Parameter]) -> str:
+    """Writes --allow-missing as allow_missing=, where the function has that argument."""
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in arguments.values())
+
+    def renamed(match: re.Match[str]) -> str:
+        if match[1]:
+            return match[1]
+        name = match[2].replace("-", "_")
+        for each in (name, f"{name}s", _RENAMED.get(name)):
+            if each in arguments:
+                return f"{each}=True" if arguments[each].default is False else f"{each}="
+        if name == "json":
+            return "to_json()"
+        return f"{name}=" if takes_any else f"the command's {match[0]}"
+
+    # "--human COL" becomes "human=COL".
+    return re.sub(r"(?<=\w=) (?=[A-Z]{3,}\b)", "", _FLAG.sub(renamed, text))
+
+
+def reword(error: EbaError, change: Callable[[str], str]) -> None:
+    error.cause = change(error.cause)
+    error.remedy = error.remedy and change(error.remedy)
+    error.details = [change(line) for line in error.details]
+    error.args = (error.cause,)
+
+
+def public(function: Callable[P, T]) -> Callable[P, T]:
+    """Its errors name its own arguments, not the command's flags."""
+
+    @wraps(function)
+    def called(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return function(*args, **kwargs)
+        except EbaError as error:
+            reword(
+                error, lambda text: in_pythons_words(text, inspect.signature(function).parameters)
+            )
+            raise
+
+    return called

@@ -1,0 +1,56 @@
+"""A run's readings, case by case: those that `eba compare` pairs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from eba.comparing.runs import read_run
+from eba.core.hashing import Json
+from eba.runs.metrics import Metric
+from eba.runs.plan import Plan
+from eba.tracks.steward.planning import planned_episodes
+
+COLUMNS = {
+    **dict.fromkeys(("metric", "better", "case"), pl.String),
+    **dict.fromkeys(("repeat", "cluster"), pl.Int64),
+    **dict.fromkeys(("value", "least", "most", "weight"), pl.Float64),
+}
+
+
+def cases_in(folder: Path) -> pl.DataFrame:
+    run = read_run(folder)
+    rows = [row for metric in run.metrics for row in _rows(run.plan, metric)]
+    subgroups = dict.fromkeys((key for row in rows for key in row if key not in COLUMNS), pl.String)
+    return pl.DataFrame(rows, schema=COLUMNS | subgroups)
+
+
+def _rows(plan: Plan, metric: Metric) -> Iterator[Json]:
+    met = Counter[str]()
+    clusters: dict[str, int] = {}
+    for reading, name in zip(metric.readings, _names(plan, metric), strict=True):
+        met[reading.case] += 1
+        yield {
+            "metric": metric.name,
+            "better": metric.better,
+            "case": name,
+            "repeat": met[reading.case],
+            "cluster": clusters.setdefault(reading.cluster, len(clusters) + 1),
+            "value": None if reading.is_missing else reading.least,
+            "least": reading.least,
+            "most": reading.most,
+            "weight": reading.weight,
+            **{f"by_{key}": label for key, label in reading.subgroups.items()},
+        }
+
+
+def _names(plan: Plan, metric: Metric) -> list[str]:
+    """A reading's own name may be a secret key, so it is not shown."""
+    track, _, rest = metric.name.partition(".")
+    if track == "steward":
+        return [episode.id for episode in planned_episodes(plan, rest)]
+    if track == "forecast":
+        return [reading.case.partition(" ")[2] for reading in metric.readings]
+    places: dict[str, int] = {}
+    return [str(places.setdefault(each.case, len(places) + 1)) for each in metric.readings]

@@ -1,0 +1,63 @@
+"""Building a suite from a table, and scoring predictions of it."""
+
+import os
+from contextlib import ExitStack
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from eba.api.arguments import File, checked, filled, path_of, public
+from eba.api.results import Result, Run
+from eba.api.tables import Table, as_file
+from eba.files.cells import DecimalMark
+from eba.runs.track import Options
+from eba.tracks.forecast import scoring_files
+from eba.tracks.forecast.building.assembling import build_file
+from eba.tracks.forecast.building.recipe import Recipe
+from eba.tracks.forecast.building.summary import as_document
+from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.suites.problems import listed
+
+_DAYS = ("observed_at", "published_at", "test_from", "validation_from")
+
+
+@public
+def build_suite(
+    table: Table, *, out: File, rights: str, force: bool = False, **flags: Any
+) -> Result:
+    """Turn a table into a suite. `flags` are those that `eba forecast build` has for a table."""
+    for name in _DAYS:
+        if flags.get(name) is not None:
+            flags[name] = f"{flags[name]}-01-01"[:10]  # A year or a month gives its first day.
+    with ExitStack() as files:
+        path = files.enter_context(as_file(table, "table"))
+        if flags.get("questions") is not None:
+            flags["questions"] = files.enter_context(as_file(flags["questions"], "questions"))
+        summary = build_file(filled(Recipe, table=path, rights=rights, **flags), Path(out), force)
+    return Result(summary, as_document(summary))
+
+
+@public
+def score_forecasts(
+    suite: File,
+    predictions: Table,
+    *,
+    name: str | None = None,
+    split: str = "test",
+    training_cutoff: str | date | None = None,
+    id: str = "case_id",
+    decimal: DecimalMark | None = None,
+    sheet: str | None = None,
+    out: File | None = None,
+) -> Run:
+    """Check a suite, and score predictions that were made elsewhere."""
+    options = Options(split=split, training_cutoff=training_cutoff)
+    decimal = checked("decimal", DecimalMark | None, decimal)
+    with as_file(predictions, "predictions") as path:
+        file = scoring_files.PredictionFile(path, id, decimal, sheet)
+        loaded, given = scoring_files.with_predictions(
+            load_checked(os.fspath(suite)), file, options
+        )
+        name = name or given.system or "your forecaster"
+        run = scoring_files.score(loaded, given, options, name, path_of(out))
+    return Run(run, [*given.notes, *listed(loaded.problems)])

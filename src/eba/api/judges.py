@@ -1,0 +1,94 @@
+"""Calibrating a judge against people's labels."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from eba.api.arguments import File, Names, checked, filled, listed, path_of, public
+from eba.api.results import Result
+from eba.api.tables import Table, as_file
+from eba.core.errors import EbaError, Exit
+from eba.files.cells import DecimalMark
+from eba.judges.calibration import commands
+from eba.judges.calibration.request import Minimums, Rule, Source, Tuning
+from eba.runs.overwriting import refuse_a_runs_folder
+
+
+@public
+def calibrate_judge(
+    table: Table,
+    *,
+    human: str | None = None,
+    judge: Names = (),
+    positive_from: float | None = None,
+    positive: Names = (),
+    lower_is_positive: bool = False,
+    scale: tuple[float, float] | None = None,
+    min_precision: float | None = None,
+    min_recall: float | None = None,
+    threshold: float | None = None,
+    folds: int | None = None,
+    seed: int | None = None,
+    cluster: str | None = None,
+    subgroup: str | None = None,
+    probability: str | None = None,
+    cost: str | float | Sequence[str | float] = (),
+    judged_by: Names = (),
+    rubric: File | None = None,
+    check: File | None = None,
+    margin: float | None = None,
+    allow_missing: bool = False,
+    out: File | None = None,
+    decimal: DecimalMark | None = None,
+    sheet: str | None = None,
+) -> Result:
+    """Choose a judge's threshold and measure it on held-out items, or `check` a saved one."""
+    refuse_a_runs_folder(folder := path_of(out))
+    folds = checked("folds", Annotated[int, Field(ge=2)] | None, folds)
+    seed = checked("seed", Annotated[int, Field(ge=0, lt=2**32)] | None, seed)
+    if check is None and margin is not None:
+        raise EbaError("margin= is for check=", remedy="Leave it out.")
+    if check is not None and (threshold, folds, seed) != (None, None, None):
+        remedy = "Leave out threshold=, folds= and seed=."
+        raise EbaError("check= uses the saved threshold, and tunes nothing", remedy=remedy)
+    rule = filled(
+        Rule,
+        positive_from=positive_from,
+        positive=positive,
+        lower_is_positive=lower_is_positive,
+        scale=scale,
+    )
+    minimums = filled(Minimums, precision=min_precision, recall=min_recall)
+    with as_file(table, "table") as path:
+        source = filled(
+            Source,
+            file=path,
+            human=human,
+            judges=listed(judge),
+            names=judged_by,
+            costs=cost,
+            rubric=rubric and os.fspath(rubric),
+            cluster=cluster,
+            subgroup=subgroup,
+            probability=probability,
+            decimal=decimal,
+            sheet=sheet,
+        )
+        if check is None:
+            tuning = filled(Tuning, minimums=minimums, folds=folds, seed=seed, threshold=threshold)
+            done = commands.calibrate(source, rule, tuning, allow_missing, folder)
+        else:
+            done = commands.check(
+                source, Path(check), rule, minimums, margin, allow_missing, folder
+            )
+    return Result(
+        done.result,
+        done.document,
+        [note.replace("--allow-missing", "allow_missing=True") for note in done.messages],
+        failed=done.code == Exit.CHECK_FAILED,
+        complete=done.result["complete"],
+        accepted=allow_missing,
+    )

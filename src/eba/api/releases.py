@@ -1,0 +1,75 @@
+"""Making a package that anyone can check, and checking one."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from eba.api.arguments import File, listed, path_of, public
+from eba.api.results import Result
+from eba.core.hashing import Json
+from eba.core.signing import load_key
+from eba.release import packaging
+from eba.release.about import read_about
+from eba.release.verifying_paths import verify_paths
+
+
+@public
+def make_release(
+    folder: File,
+    *,
+    out: File,
+    key: File | None = None,
+    about: File | None = None,
+    include: File | Sequence[File] = (),
+    opening: File | None = None,
+    campaign: File | None = None,
+    seal: File | Sequence[File] = (),
+    every_split: bool = False,
+) -> Result:
+    """Write the package of a run or of a trial's analysis. Nothing is uploaded."""
+    released = packaging.release(
+        Path(folder),
+        Path(out),
+        about=read_about(path_of(about)),
+        key=None if key is None else load_key(Path(key)),
+        include=[Path(each) for each in listed(include)],
+        opening=path_of(opening),
+        campaign=None if campaign is None else _summary_of(Path(campaign)),
+        seals=[Path(each) for each in listed(seal)],
+        every_split=every_split,
+    )
+    notes = [
+        f"Read it first: {Path(out, 'index.html')}",
+        f"Its digest: {released.summary['digest']}",
+    ]
+    return Result(released.summary, released.document, notes)
+
+
+def _summary_of(campaign: Path) -> Json:
+    from eba.improve.log import held
+    from eba.improve.summary import summarize
+
+    with held(campaign) as log:
+        return summarize(log.entries)
+
+
+@public
+def verify(
+    path: File,
+    *others: File,
+    replay: bool = False,
+    keys: File | None = None,
+    public_key: File | None = None,
+    suite: File | Sequence[File] = (),
+) -> Result:
+    """Check receipts, ledgers, run folders or packages. A mismatch shows in `exit_code`."""
+    result, document = verify_paths(
+        [Path(each) for each in (path, *others)],
+        replay,
+        path_of(keys),
+        None if public_key is None else os.fspath(public_key),
+        [os.fspath(each) for each in listed(suite)],
+    )
+    unchecked = any(package["unchecked"] for package in result["packages"])
+    complete = result["status"] in ("MATCH", "MISMATCH") and not unchecked
+    return Result(result, document, failed=result["status"] == "MISMATCH", complete=complete)

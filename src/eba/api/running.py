@@ -1,0 +1,159 @@
+"""Making a run, opening it again, explaining it, and comparing two."""
+
+import os
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from eba.agents.choosing import choose_agent
+from eba.agents.fingerprint import same_agent_after
+from eba.api.arguments import File, Names, checked, listed, path_of, plain, public
+from eba.api.results import INCOMPLETE, Result, Run
+from eba.judges.panel import panel_of
+from eba.runs.folder import RunFolder
+from eba.runs.plan import Plan
+from eba.runs.planning import default_folder, make_plan
+from eba.runs.runner import Execution, execute, report_again
+from eba.runs.track import Options
+
+
+@public
+def run(
+    agent: object = None,
+    *,
+    model: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    prompt: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    no_schema: bool = False,
+    tool_calls: str = "auto",
+    tracks: Names = (),
+    worlds: Names = (),
+    situations: int | None = None,
+    repeats: int = 1,
+    horizon: int | None = None,
+    planner: int | None = None,
+    suite: File | Sequence[str] | None = None,
+    split: str | None = None,
+    training_cutoff: str | date | None = None,
+    judges: Names = (),
+    judge_settings: Mapping[str, Any] | None = None,
+    judge_repeats: int = 1,
+    allow_self_judging: bool = False,
+    dimensions: Names = (),
+    rubrics: File | Sequence[File] = (),
+    turns: int | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    concurrency: int | None = None,
+    timeout: float | None = None,
+    max_retries: int | None = None,
+    allow_missing: bool = False,
+    out: File | None = None,
+) -> Run:
+    """Measure an `agent` or a `model` against doing nothing. Arguments are those of `eba run`.
+
+    `prompt` is the text itself. `agent` may also be a function, class or object. Since not every
+    change to one can be seen, it continues an earlier run only when `out` names that run's folder.
+    """
+    asked = dict(locals())
+    subject = choose_agent(
+        agent,
+        model,
+        settings=settings,
+        prompt=prompt,
+        parameters=parameters,
+        schema=not no_schema,
+        tool_calls=tool_calls,
+        timeout=timeout,
+        max_retries=plain(max_retries),
+        judged=bool(listed(judges)),
+    )
+    plan = plan_of(subject, asked)
+    is_object = not isinstance(agent, str | os.PathLike | None)
+    if out is None:
+        out = (
+            fresh_folder(plan, subject.server)
+            if is_object
+            else default_folder(plan, subject.server)
+        )
+    how = Execution(
+        plain(jobs), plain(concurrency), allow_missing, timeout, plain(max_retries), scheduler
+    )
+    with same_agent_after(agent) if is_object else nullcontext():
+        return Run(execute(plan, subject, RunFolder(Path(out)), how))
+
+
+def plan_of(subject: Any, asked: Mapping[str, Any]) -> Plan:
+    """`asked` holds the arguments of `run`, or those that `open_run` shares with it."""
+    given = {name: plain(value) for name, value in asked.items()}
+    same = ("situations", "horizon", "planner", "split", "training_cutoff", "turns")
+    options = Options(
+        **{name: given[name] for name in same},
+        worlds=listed(given["worlds"]),
+        suite=Path(suite) if isinstance(suite := given["suite"], os.PathLike) else suite,
+        panel=panel_of(
+            listed(given["judges"]),
+            given["judge_settings"],
+            schema=not given["no_schema"],
+            repeats=given["judge_repeats"],
+            allow_self_judging=given.get("allow_self_judging", False),
+        ),
+        dimensions=listed(given["dimensions"]),
+        rubrics=[Path(each) for each in listed(given["rubrics"])],
+    )
+    tracks = listed(given["tracks"])
+    return make_plan(subject, tracks, options, seed=given["seed"], repeats=given["repeats"])
+
+
+def fresh_folder(plan: Plan, server: str | None) -> Path:
+    """For a subject that may have changed unseen."""
+    return Path(f"{default_folder(plan, server)}-{uuid.uuid4().hex[:8]}")
+
+
+@public
+def report_run(folder: File) -> Run:
+    """Score a stored run again, without calling its subject, as `eba report` does."""
+    return Run(report_again(RunFolder(Path(folder))))
+
+
+@public
+def explain(folder: File, episode: str | None = None, *, futures: int = 200) -> Result:
+    """Tell bad decisions from bad luck, by default where the run went worst."""
+    from eba.tracks import explaining
+
+    result, document, page = explaining.explain(Path(folder), episode, plain(futures))
+    complete = all(w["scored"] == w["planned"] for w in result.get("worlds", {}).values())
+    return Result(result, document, [f"Read the page: {page}"], complete=complete, accepted=True)
+
+
+@public
+def compare(
+    before: File,
+    after: File,
+    *,
+    margin: float | Mapping[str, float] | None = None,
+    allow_missing: bool = False,
+    out: File | None = None,
+) -> Result:
+    """Tell whether a change helped. `margin` is one number, or a dict of them by metric."""
+    from eba.comparing.folders import FAILING, compare_folders
+    from eba.comparing.verdicts import ALL
+
+    given = margin if isinstance(margin, Mapping) else {} if margin is None else {ALL: margin}
+    margins = checked("margin", dict[str, float], dict(given))
+    result, document = compare_folders(
+        Path(before), Path(after), margins, allow_missing, path_of(out)
+    )
+    return Result(
+        result,
+        document,
+        [] if result["complete"] or allow_missing else [INCOMPLETE],
+        failed=result["verdict"] in FAILING,
+        complete=result["complete"],
+        accepted=allow_missing,
+    )

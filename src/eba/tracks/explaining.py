@@ -1,0 +1,30 @@
+"""Explains a run, an episode or an authority case, and writes the page."""
+
+from pathlib import Path
+
+from eba.core.hashing import Json
+from eba.files.writing import write_text
+from eba.report.page import as_html
+from eba.report.parts import Document
+from eba.runs.folder import RunFolder
+from eba.runs.planning import check_whole_number
+from eba.tracks.authority import explaining as cases
+from eba.tracks.steward import explaining, explanation
+
+
+def explain(path: Path, episode: str | None, futures: int) -> tuple[Json, Document, Path]:
+    """The result, what a terminal shows of it, and where the page is."""
+    check_whole_number("--futures", futures, explaining.FEWEST_FUTURES, 100_000)
+    folder, in_terminal = RunFolder(path), None
+    if cases.is_for_authority(folder, episode):
+        result = cases.explain_case(folder, episode)
+        document, in_terminal = cases.as_page(result), cases.for_terminal(result)
+    elif episode:
+        result = explaining.explain_episode(folder, episode, futures)
+        document = explanation.of_episode(result)
+    else:
+        result = explaining.explain_run(folder, futures)
+        document = explanation.of_run(result)
+    page = path / (f"explain-{Path(episode).stem}.html" if episode else "explain.html")
+    write_text(page, as_html(document))
+    return result, in_terminal or document, page
