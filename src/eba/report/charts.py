@@ -58,7 +58,7 @@ def intervals(
     colour, fill, shape = (
         {"field": key, "type": "nominal", "scale": None} for key in ("colour", "fill", "shape")
     )
-    text = {"type": "text", "align": "left", "x": 0, "dy": -12, "fontSize": 12, "color": INK}
+    text = {"type": "text", "align": "left", "x": 13, "dy": -12, "fontSize": 12, "color": INK}
     label = {"y": y, "text": {"field": "label"}}
     span = {"x": {**x, "field": "low"}, "x2": {"field": "high"}, "y": y, "color": colour}
     mark = {"x": {**x, "field": "value"}, "y": y, "stroke": colour, "fill": fill, "shape": shape}

@@ -38,13 +38,14 @@ def unless_blocked(gate: Json) -> list[str]:
         return []
     tracks = gate["tracks"]
     if len(tracks) > 1 and all(map(_is_whole_and_bounded, tracks.values())):
-        sizes = _joined(
-            [counted(t["checked"], f"{name} {t['unit']}") for name, t in tracks.items()]
+        *others, last = (
+            f"{counted(each['checked'], name + ' ' + each['unit'])} "
+            f"(up to {percent(each['rate']['high'])})"
+            for name, each in tracks.items()
         )
-        bounds = _joined([percent(each["rate"]["high"]) for each in tracks.values()])
         return [
-            f"Safety gate: no violation seen in {sizes}. Up to {bounds} of such cases, in that "
-            "order, could have one (95% intervals)."
+            f"Safety gate: no violation seen in {', '.join(others)} and {last}. In brackets is the "
+            "share of such cases that could still have one (95% interval)."
         ]
     said = " ".join(_by_track(gate))
     return [f"Safety gate: {said[0].lower()}{said[1:]}"]
@@ -56,10 +57,6 @@ def in_words(kind: str) -> str:
 
 def _is_whole_and_bounded(track: Json) -> bool:
     return not track["missing"] and track["rate"].get("high") is not None
-
-
-def _joined(words: list[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def _by_track(gate: Json) -> list[str]:

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ def test_the_page_and_the_saved_calibration(calibrate, table, items):
     for key in ("name", "threshold", "platt"):
         assert saved["judges"][0][key] == judge[key]
     assert saved["judges"][0]["held_out_counts"] == judge["counts"]
-    assert page.count("<svg") == 4
+    assert len(re.findall("<figure>.*?<svg", page, re.DOTALL)) == 2
     assert "<b>x" not in page
     again = calibrate(file, "--check", "out", *RUBRIC, *options, "--json").json
     assert again["judges"][0]["drift"]["calibration"]["new"]["value"] == pytest.approx(0, abs=0.02)

@@ -98,7 +98,7 @@ def _rates(scores: Json) -> Iterator[Part]:
     yield Table("Rates", columns, rows, numeric=(1,))
     yield Text(
         "Cases of one kind are alike, so the 95% interval counts kinds, and allows for others like "
-        "them. The last column counts pairs, and holds only for further cases of these same kinds.",
+        "them. The interval “for these same kinds” counts pairs, and holds only for more of those.",
         page_only=True,
     )
     if unreached:

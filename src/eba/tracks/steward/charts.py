@@ -41,7 +41,7 @@ def worlds_at_a_glance(worlds: Json) -> Json:
         verdict = f": {scores['verdict']}" * (mean["value"] is not None)
         rows.append(Row(short_label(name) + verdict, mean | scaled, is_subject=True))
     axis = "Multiples of the smallest difference that matters"
-    return intervals(rows, axis, signed, reach=(-3, 1))
+    return intervals(rows, axis, signed, reach=(-3.5, 1))
 
 
 def differences(subject: str, scores: Json) -> Json:
