@@ -5,9 +5,11 @@ starting the workers' processes, playing, scoring and writing the page. There ar
 situations as keep one worker planning for about 24 s.
 """
 
+import io
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from functools import partial
 from pathlib import Path
 
@@ -34,7 +36,8 @@ def seconds_of(folder: Path, situations: int, planned: int, scheduler: str | Non
         scheduler=scheduler,
         out=tempfile.mkdtemp(dir=folder),
     )
-    return timed(run)
+    with redirect_stderr(io.StringIO()):  # Its progress would break into the table.
+        return timed(run)
 
 
 def situations_to_fill(folder: Path, seconds: float) -> int:

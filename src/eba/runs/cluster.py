@@ -102,7 +102,8 @@ class Cluster:
                     lane.work = self._waiting.popleft()
                     self._ask(lane, pickle.dumps(_batch(lane.work, cast, store)))
             for lane, report in self._reports():
-                self._keep(lane, report, store)
+                with store.at_once():
+                    self._keep(lane, report, store)
                 advance(report.progress)
                 if report.is_last:
                     lane.work = []

@@ -14,7 +14,6 @@ from eba.runs.folder import RunFolder
 from eba.runs.gate import gate
 from eba.runs.overview import document_of
 from eba.runs.plan import Plan
-from eba.runs.planning import planned_cases
 from eba.runs.provenance import provenance
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, load_track
@@ -84,7 +83,8 @@ def _scorecard(plan: Plan, store: Store) -> Json:
 def is_complete(plan: Plan, store: Store, scores: Json) -> bool:
     """Whether every case is played, and judged where it needs to be."""
     finished = store.finished(SUBJECT)
-    played = all(case.id in finished for case in planned_cases(plan))
+    cases = (case for name in plan.tracks for case in load_track(name).cases(plan))
+    played = all(case.id in finished for case in cases)
     return played and not any(each.get("missing") for each in scores.values())
 
 

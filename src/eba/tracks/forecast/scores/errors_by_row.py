@@ -14,7 +14,7 @@ from eba.tracks.forecast.predictions.prediction import (
     parts_asked,
 )
 from eba.tracks.forecast.scores import losses
-from eba.tracks.forecast.scores.baselines import BASELINES
+from eba.tracks.forecast.scores.baselines import BASELINES, Baseline
 from eba.tracks.forecast.scores.clusters import clusters_of
 from eba.tracks.forecast.scores.floors import floors
 from eba.tracks.forecast.scores.losses import Column, Effects, Floats
@@ -59,14 +59,14 @@ class ErrorsByRow:
     @cached_property
     def baselines(self) -> dict[str, dict[str, Column]]:
         """Their columns match the subject's, with NaN where a baseline has nothing to go on."""
-        columns: dict[str, dict[str, Column]] = {}
-        for name, baseline in BASELINES.items():
-            made = list(baseline.forecast(self.cases, self.study.training))
-            columns[name] = {
-                metric: self._losses(metric, [_if_given(said, metric) for said in made])
-                for metric in baseline.metrics
-            }
-        return columns
+        return {name: self._columns_of(baseline) for name, baseline in BASELINES.items()}
+
+    def _columns_of(self, baseline: Baseline) -> dict[str, Column]:
+        made = list(baseline.forecast(self.cases, self.study.training))
+        return {
+            metric: self._losses(metric, [_if_given(said, metric) for said in made])
+            for metric in baseline.metrics
+        }
 
     def _losses(self, metric: str, forecasts: Sequence[Forecast | None]) -> Column:
         if metric == "causal_mae":
