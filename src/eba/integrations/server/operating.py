@@ -72,7 +72,7 @@ def renew(register: Register, run: str, hours: float) -> Json:
 
 def reveal(register: Register, name: str, out: Path) -> Json:
     if not register.set_file(name).exists():
-        remedy = "See eba server list."
+        remedy = "See eba operator list."
         raise EbaError(f"has no secret set {name!r}", file=register.path, remedy=remedy)
     secret_set = SecretSet.read(register.set_file(name))
     if out.exists() or not out.parent.is_dir():
@@ -81,7 +81,7 @@ def reveal(register: Register, name: str, out: Path) -> Json:
         raise EbaError(
             f"a valid token can still play the set {name!r}",
             file=register.path,
-            remedy="Wait until eba server list shows its runs complete, or revoke their tokens.",
+            remedy="Wait until eba operator list shows its runs complete, or revoke their tokens.",
         )
     secret_set.write(out)
     return {"set": name, "digest": secret_set.digest(), "file": str(out)}

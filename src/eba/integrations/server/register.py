@@ -61,7 +61,7 @@ class Register:
             for private in ("runs", "sets"):
                 (path / private).mkdir(mode=0o700, exist_ok=True)
         elif not self._file.is_file():
-            remedy = "Name the folder that eba serve or eba server issue was given."
+            remedy = "Name the folder that eba serve or eba operator issue was given."
             raise EbaError("this is not a server's folder", file=path, remedy=remedy)
         ((version,),) = self._run("PRAGMA user_version")
         if version == 0:
@@ -88,7 +88,7 @@ class Register:
     def entry(self, run: str) -> Entry:
         if not (rows := self._run("SELECT * FROM runs WHERE id = ?", run)):
             # Not quoted, as a token is easily pasted in its place.
-            raise EbaError("has no such run", file=self.path, remedy="See eba server list.")
+            raise EbaError("has no such run", file=self.path, remedy="See eba operator list.")
         return Entry(*rows[0])
 
     def holder_of(self, token: str) -> Entry | None:
