@@ -14,7 +14,7 @@ from eba.core.text import counted
 from eba.files import grids, sizes
 from eba.files.cells import PADDING, Cells, Column, DecimalMark, Origin, trimmed
 from eba.files.grids import POSITION
-from eba.files.headers import Header, Wanted, find_header, locate_columns
+from eba.files.headers import Header, Wanted, find_header, folded, locate_columns
 
 _NO_DELIMITER = "\0"  # decoded text never holds one
 _USUAL_DECIMAL: dict[str, DecimalMark] = {",": ".", ";": ",", " ": ".", _NO_DELIMITER: "."}
@@ -151,7 +151,9 @@ def _cell(field: pl.Expr) -> pl.Expr:
 def _without_comments(records: pl.DataFrame, header: Header, at: Origin) -> pl.DataFrame:
     """A line that starts with # is a comment, unless it could as well be a row with id #12."""
     is_below = pl.int_range(pl.len()) > header.row
-    records = records.filter(~(is_below & _RECORD.str.contains(r"^ *(#+(\s|$)|```\w*\s*$)")))
+    is_comment = is_below & _RECORD.str.contains(r"^ *(#+(\s|$)|```\w*\s*$)")
+    _check_comments(records.filter(is_comment), header, at)
+    records = records.filter(~is_comment)
     has_hash = _RECORD.str.starts_with("#") & ~_RECORD.str.starts_with("#N/A")
     is_like_row = (_FIELDS.list.len() >= len(header.names)) & _RECORD.str.contains(r"\w")
     rows = records.filter(is_below & is_like_row)
@@ -165,6 +167,20 @@ def _without_comments(records: pl.DataFrame, header: Header, at: Origin) -> pl.D
             "Put a space after the # of a comment, or quotes around the first cell of a row.",
         )
     return records
+
+
+def _check_comments(comments: pl.DataFrame, header: Header, at: Origin) -> None:
+    """A row may have the id "# 12". Unlike prose, it has no space after its delimiters."""
+    for position, fields in comments.select(POSITION, _FIELDS).iter_rows():
+        rest = fields[1:]
+        is_prose = any(field.startswith(" ") for field in rest)
+        is_header = list(map(folded, fields)) == list(map(folded, header.names))
+        if len(fields) == len(header.names) and any(rest) and not (is_prose or is_header):
+            raise at.error(
+                position,
+                "starts with #, but has a cell for each column, so it could be a comment or a row",
+                "Delete it or, if it is a row, put quotes around its first cell.",
+            )
 
 
 def _with_last_sentence_joined(records: pl.DataFrame, width: int) -> pl.DataFrame:

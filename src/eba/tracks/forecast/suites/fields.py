@@ -26,6 +26,11 @@ def _iso_date(value: object) -> date:
         raise ValueError("must be a date, written as 2026-03-04") from None
 
 
+def _whole(value: object) -> object:
+    """pandas writes 400.0 for 400 in a column that has a gap."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _unpadded(name: str) -> str:
     if not name.strip():
         raise ValueError("must not be blank")
@@ -62,7 +67,7 @@ _FINITE = Field(strict=True, allow_inf_nan=False)
 Number = Annotated[float, _FINITE, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 Amount = Annotated[float, _FINITE, Field(ge=0, le=LARGEST_NUMBER)]
 Share = Annotated[float, _FINITE, Field(ge=0, le=1)]
-Count = Annotated[int, Field(strict=True, ge=1, le=10**12)]
+Count = Annotated[int, Field(strict=True, ge=1, le=10**12), BeforeValidator(_whole)]
 Distribution = Annotated[
     dict[Name, Share], Field(json_schema_extra={"minProperties": 2}), AfterValidator(_distribution)
 ]
