@@ -81,7 +81,7 @@ def in_pythons_words(text: str, arguments: Mapping[str, inspect.Parameter]) -> s
         if match[1]:
             return match[1]
         name = match[2].replace("-", "_")
-        for each in (name, f"{name}s", _RENAMED.get(name)):
+        for each in (name, f"{name}s", _RENAMED.get(name, name)):
             if each in arguments:
                 return f"{each}=True" if arguments[each].default is False else f"{each}="
         if name == "json":

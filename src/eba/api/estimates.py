@@ -67,5 +67,6 @@ def _names(items: list[Any]) -> list[str]:
 
 
 def _naming(item: Json) -> list[str]:
-    keys = ("origin", "unit") if "origin" in item else _NAMING
+    keys = ["origin", "unit"] if "origin" in item else list(_NAMING)
+    keys = [key for key in keys if key != "column" or "name" not in item]
     return [str(item[key]) for key in keys if isinstance(item.get(key), str | int)]

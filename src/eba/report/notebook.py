@@ -13,7 +13,7 @@ LARGEST = 300_000
 
 # Every rule is scoped, and text keeps the notebook's own colours, so that any theme reads.
 _STYLE = """<style>
-.eba-result { max-width: 60rem; max-height: 45rem; overflow: auto; }
+.eba-result { max-width: 60rem; overflow-x: auto; }
 .eba-result table { margin: 0.5em 0; table-layout: auto; }
 .eba-result th, .eba-result td { text-align: left !important; max-width: 30rem; }
 .eba-result .eba-number { text-align: right !important; }

@@ -12,9 +12,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.replies import shown
 from eba.core.text import clipped, printable
-from eba.improve.patches.bounds import Bounds, MayChange, Scalar, is_same
-
-__all__ = ["Bounds", "MayChange"]
+from eba.improve.patches.bounds import Bounds, Scalar, is_same
 
 FORMAT = 1
 LONGEST_RATIONALE = 500
