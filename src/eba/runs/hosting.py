@@ -20,6 +20,7 @@ from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.folder import RunFolder
 from eba.runs.judging import judges_of
 from eba.runs.local import play_locally
+from eba.runs.mending import mend_if_salvaged
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import failure_in, open_case
@@ -84,21 +85,14 @@ class HostedRun:
             check_same_plan(self.plan, store)
             store.prepare_to_host()
             store.set_plan(self.plan)
+            mend_if_salvaged(self.plan, store)
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
             if self.folder and self.unfinished():
                 subject = Outsider(self.plan.subject["name"])
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
             self._open.clear()
-            self._record_ended_cases(store)
             self._store, self._held = store, held.pop_all()
         return self
-
-    def _record_ended_cases(self, store: Store) -> None:
-        """A salvaged store may have all of a case's answers, and not its record."""
-        for ref in self.unfinished():
-            if ref.id in self._answered and (case := self._rebuilt(ref, store)).done:
-                store.add_record(SUBJECT, ref, case.record())
-                self._finished.add(ref.id)
 
     def __exit__(self, *_: object) -> None:
         with self._lock:

@@ -19,6 +19,7 @@ from eba.runs.execution import (
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_stored_answers, judges_of
 from eba.runs.local import play_locally
+from eba.runs.mending import mend_if_salvaged
 from eba.runs.plan import Plan
 from eba.runs.planning import default_folder, planned_cases
 from eba.runs.play import failure_in, open_case
@@ -70,6 +71,7 @@ def played_and_judged(
         store.prepare_to_play(survive_power_loss=not agent.is_free)
         store.set_plan(plan if keep_materials else plan.model_copy(update={"materials": {}}))
         store.set_note("allow_missing", how.allow_missing)
+        mend_if_salvaged(plan, store)
         cases = planned_cases(plan)
         # An agent may change the working folder; chdir puts it back.
         with _continuable(folder), sitting(store, agent, jobs), chdir(Path.cwd()):
@@ -161,6 +163,7 @@ def _reopened(folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
     folder.require_run()
     with folder.claimed(), Store(folder.store) as store:
         plan = _stored_plan(folder, store)
+        mend_if_salvaged(plan, store)
         play_built_in_agents(
             planned_cases(plan), plan, store, partial(play_locally, jobs=1), Reporter()
         )

@@ -18,6 +18,8 @@ from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Record
 
 FORMAT = 1
+SALVAGED = "salvaged"
+"""The note which says that records and answers may not agree."""
 _LAYOUT = Layout(
     b"EBAr",
     FORMAT,
@@ -157,6 +159,12 @@ class Store:
                 self._insert("memories", case, json.dumps(FORGOTTEN))
             self.add_failure(case, failure)
 
+    def reopen(self, case: str, *, is_begun: bool) -> None:
+        """Take back the record of a case that has lost answers."""
+        self._run("DELETE FROM records WHERE player = ? AND case_id = ?", SUBJECT, case)
+        if is_begun:
+            self._insert("memories", case, json.dumps(FORGOTTEN), on_conflict="REPLACE")
+
     def add_log(self, case: str, text: str) -> None:
         """Beside the store, in place of an earlier attempt's."""
         write_text(RunFolder(self.path.parent).logs / f"{case}.log", text)
@@ -209,9 +217,7 @@ def salvage(path: Path) -> None:
                   >= (SELECT count(*) FROM answers WHERE case_id = keys.case_id)""")
         # What an agent remembered may be of answers that are lost.
         db.run("DELETE FROM memories")
-        begun = "SELECT case_id FROM answers EXCEPT SELECT case_id FROM records WHERE player = ?"
-        for (case,) in db.run(begun, SUBJECT):
-            db.insert("memories", case, json.dumps(FORGOTTEN))
+        db.insert("notes", SALVAGED, "true", on_conflict="REPLACE")
         kept = ", ".join(
             counted(db.run(f"SELECT count(*) FROM {noun}s")[0][0], noun)
             for noun in ("answer", "record", "verdict")
