@@ -13,6 +13,8 @@ def quick(monkeypatch):
     monkeypatch.setattr(
         "eba.tracks.forecast.scores.measuring.Measurer.mean", lambda *_, **__: left_out
     )
+    # This search only names a failure's class, and has its own tests.
+    monkeypatch.setattr("eba.tracks.steward.shortfalls._one_edict_helps", lambda situation: True)
     prepare = Store.prepare_to_play
     monkeypatch.setattr(
         Store, "prepare_to_play", lambda store, **_: prepare(store, survive_power_loss=False)

@@ -35,7 +35,7 @@ def promotion_parts(record: Json) -> Iterator[Part]:
         (_words(gate["name"]), "passed" if gate["passed"] else "FAILED", gate["detail"])
         for gate in record["gates"]
     ]
-    yield Table("Gates", ("Gate", "Result", "Why"), rows)
+    yield Table("Gates, at the time of promotion", ("Gate", "Result", "Why"), rows)
     if record["promoted"]:
         days = record["follow_up_days"]
         yield Text(
