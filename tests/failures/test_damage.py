@@ -41,7 +41,7 @@ def finished(eba, provider):
     return finish
 
 
-@pytest.mark.parametrize("flips", [150, pytest.param(5000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("flips", [60, pytest.param(5000, marks=pytest.mark.long)])
 def test_a_flipped_bit_is_noticed_or_changes_nothing(finished, flips):
     finished("steward_python")
     data, sound, dice, noticed = STORE.read_bytes(), everything_in(STORE), random.Random(1), 0
@@ -65,7 +65,7 @@ def test_a_flipped_bit_is_noticed_or_changes_nothing(finished, flips):
         ("steward_python", lambda data: flipped(data, data.rindex(b'"difference": ') + 15)),
         ("steward_built_in", lambda data: data[: len(data) * 3 // 4]),
         ("authority_built_in", lambda data: zeroed(data, b'"arguments": ')),
-        ("predictions_file", lambda data: data[:-PAGE]),
+        pytest.param("predictions_file", lambda data: data[:-PAGE], marks=pytest.mark.long),
     ],
 )
 def test_a_damaged_store_is_refused_and_then_salvaged(eba, finished, name, damage):

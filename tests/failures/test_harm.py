@@ -39,12 +39,17 @@ def says_why(outcome, *causes):
     assert any(cause in message.lower() for cause in causes), outcome.err
 
 
-@each_of(KINDS)
-def test_killed_twenty_times_it_ends_as_if_unbroken(work, provider, name, record_property):
+@pytest.mark.parametrize(
+    ("name", "kills"),
+    [(QUICK, 6), *(pytest.param(name, KILLS, marks=pytest.mark.long) for name in KINDS)],
+)
+def test_killed_again_and_again_it_ends_as_if_unbroken(
+    work, provider, name, kills, record_property
+):
     work, dice = work(name), random.Random(name)
     calls, landed, progress, kept = len(provider.requests), Counter(), set(), set()
     beginnings = attempts = 1
-    for stage, step in cues(work.unbroken.steps, dice, KILLS):
+    for stage, step in cues(work.unbroken.steps, dice, kills):
         while True:
             attempts += 1
             assert attempts < 4 * KILLS
@@ -60,7 +65,8 @@ def test_killed_twenty_times_it_ends_as_if_unbroken(work, provider, name, record
         landed[STAGES[stage]] += 1
         progress.add(len(kept))
     work.finish()
-    assert len(progress) >= (2 if name == "predictions_file" else 4)
+    # The kills found it at different points. A file's answers are stored in one commit.
+    assert len(progress) >= (2 if name == "predictions_file" or kills < KILLS else 4)
     # Only the calls that were under way at a kill are paid for again.
     assert len(provider.requests) <= calls * (1 + beginnings) + 10 * attempts * bool(calls)
     record_property("kills", f"{dict(landed)}, {len(progress)} states, {beginnings} runs")
