@@ -81,7 +81,8 @@ def read_rows(path: Path, plan: TrialPlan) -> list[Row]:
         if design.saturation:
             shares = [design.saturations.index(each) for each in table.numbers(design.saturation)]
         drawn = [arms[value] for value in texts(design.arm)]
-        return sorted(map(Row, people, drawn, shares, map(int, texts(WAVE))))
+        waves = [int(wave.removesuffix(".0")) for wave in texts(WAVE)]
+        return sorted(map(Row, people, drawn, shares, waves))
     except (KeyError, ValueError):
         cause = "has an arm, saturation or wave that this plan did not give"
         raise EbaError(cause, file=path, remedy="Use the table as it was written.") from None
