@@ -6,6 +6,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from eba.core.extras import how_to_install
 from eba.files.tables import read_table
 
 FRAME = pd.DataFrame(
@@ -62,4 +63,4 @@ def test_a_damaged_file_is_refused(refusal):
 
 def test_without_the_extra_the_command_to_install_it_is_given(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    assert 'pip install ".[stata-spss]"' in refusal(b"$FL2")
+    assert how_to_install("stata-spss") in refusal(b"$FL2")

@@ -87,9 +87,9 @@ def build(
     harm: Annotated[Text, column("Effects: the harm, in the same unit.")] = None,
     cost: Annotated[Text, column("Effects: the cost, in the same unit.")] = None,
     divide_by: Annotated[Text, column("Effects: divide all amounts, as by an SD.")] = None,
-    lower_is_better: Annotated[
-        bool, Option("--lower-is-better", help="Effects: reverse their signs.")
-    ] = False,
+    better: Annotated[
+        Literal["higher", "lower"] | None, Option(help="Effects: lower reverses their signs.")
+    ] = None,
     unit: Annotated[str | None, _either("Effects: their unit. Default: as --effect.")] = None,
     action: Annotated[str | None, _either("Effects: the intervention's name.")] = None,
     id: Annotated[Text, column("Effects: the case's id.")] = None,
@@ -104,7 +104,7 @@ def build(
     observed_at: Annotated[Day, _day("One such date for all rows.")] = None,
     source_date: Annotated[Text, column("When what is shown was known.")] = None,
     where: Annotated[
-        list[str] | None, Option(metavar="COL=V[,V]", help="Keep such rows; != drops them.")
+        list[str] | None, Option(metavar="COL=A[|B]", help="Keep such rows; != drops them.")
     ] = None,
     skip_faulty: Annotated[
         bool, Option("--skip-faulty", help="List and leave out rows that cannot be a case.")

@@ -40,7 +40,7 @@ def correct(
         Option(metavar="COL", help="Groups rows that are alike. Default: an id that repeats."),
     ] = None,
     where: Annotated[
-        list[str] | None, Option(metavar="COL=VALUE", help="Use only these rows.")
+        list[str] | None, Option(metavar="COL=A[|B]", help="Use only these rows.")
     ] = None,
     decimal: Decimal = None,
     sheet: Sheet = None,

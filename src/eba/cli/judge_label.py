@@ -36,7 +36,7 @@ def label(
     ids: Annotated[
         Texts, Option("--id", metavar="COL", help="Names a row, so the table may be reordered.")
     ] = None,
-    where: Annotated[Texts, Option(metavar="COL=VALUE", help="Use only these rows.")] = None,
+    where: Annotated[Texts, Option(metavar="COL=A[|B]", help="Use only these rows.")] = None,
     seed: Annotated[int | None, Option(help="Chooses the rows. Default: 0.")] = None,
     read: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A filled-in sheet, one for each rater.")

@@ -135,7 +135,7 @@ def _metrics(result: Json) -> Iterator[Part]:
         yield Items("Caveats", [f"{text[0].upper()}{text[1:]}." for text in caveats])
     if drawn := [row for row in rows if row["difference"].get("low") is not None]:
         caption = "Right is better for every metric. The grey band is the margin."
-        yield Chart("Changes, in margins", caption, partial(draw, drawn), narrow=True)
+        yield Chart("Changes, in margins", caption, partial(draw, drawn))
 
 
 def _change(difference: Json) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.extras import how_to_install
 from eba.core.text import redacted_line
 from eba.files.cells import PADDING, Cells, Column, Origin
 from eba.files.headers import Wanted, locate_columns
@@ -40,7 +41,7 @@ def read_stata_or_spss(package: Package, path: Path, wanted: Wanted) -> Cells:
         raise EbaError(
             f"is in {package}'s format, which needs an extra",
             file=path,
-            remedy='In EBA\'s folder, run: pip install ".[stata-spss]"',
+            remedy=how_to_install("stata-spss"),
         ) from error
     read = pyreadstat.read_dta if package == "Stata" else pyreadstat.read_sav
     try:

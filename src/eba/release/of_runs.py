@@ -27,7 +27,7 @@ from eba.report.parts import Banner, Document, Part, Section, Table, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate import failed_in_tracks
 from eba.runs.gate_report import banner, unless_blocked
-from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of
+from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of, incomplete
 from eba.runs.track import load_track
 from eba.runs.welfare import welfare_section
 
@@ -100,15 +100,7 @@ def _report(run: Copy, scorecard: Json, withheld: dict[str, str]) -> Document | 
 
 
 def _warnings(scorecard: Json, withheld: dict[str, str]) -> Iterator[str]:
-    if not scorecard["complete"]:
-        gaps = [
-            f"{name} {scores['scored']:,} of {scores['planned']:,}"
-            for track in scorecard["plan"]["tracks"]
-            for name, scores in scorecard[track].get("worlds", {track: scorecard[track]}).items()
-            if scores.get("scored") != scores.get("planned")
-        ]
-        counts = f" Scored: {'; '.join(gaps)}." if gaps else ""
-        yield f"INCOMPLETE: planned cases are missing from this run.{counts}"
+    yield from incomplete(scorecard)
     yield from failed_in_tracks(scorecard)
     yield from _withholding(withheld)
 

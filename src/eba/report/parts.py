@@ -31,8 +31,6 @@ class Chart:
     draw: Callable[[], Json | list[Json]]
     """Gives a Vega-Lite specification that fits a phone, or several, which stand side by side where
     there is room. Its `description` is read to those who cannot see it. Only the page calls it."""
-    narrow: bool = True
-    """Every chart is."""
 
 
 @dataclass(frozen=True)

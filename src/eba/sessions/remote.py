@@ -110,7 +110,7 @@ class _Server:
     def __init__(self, url: str, token: str, patience: float) -> None:
         self._httpx = require("httpx", "server")
         if not isinstance(token, str) or not re.fullmatch(r"[\w-]{1,200}", token, re.ASCII):
-            remedy = "Use the one that eba server issue showed, with nothing around it."
+            remedy = "Use the one that eba operator issue showed, with nothing around it."
             raise EbaError("this is not a run's token", remedy=remedy)
         self._url, self._patience = _checked(url), patience
         self._client: httpx.Client = self._httpx.Client(

@@ -80,6 +80,7 @@ def test_a_column_that_may_unblind_is_warned_of(small_desk):
         (("--size", 121), "from 2 to 120"),
         (("--stratify", "item"), "two of each group"),
         (("--id", "dimension"), 'the id "a" is also that of line 2'),
+        (("--where", "dimension=a|c"), 'no row holds "c"'),
         (("--where", "dimension=c"), 'Its values are: "a", "b"'),
         (("--out", "sheet.txt"), ".xlsx or .csv"),
         (("--read", "sheet.csv"), "--show is for drawing"),

@@ -58,7 +58,7 @@ def _charts(rounds: Sequence[Json], smallest_gain: float) -> Iterator[Chart]:
         if drawn:
             cut = f" Only the last {MOST_DRAWN} are drawn." * (len(drawn) > MOST_DRAWN)
             chart = partial(draw, drawn[-MOST_DRAWN:], stage, smallest_gain)
-            yield Chart(f"Gains on {stage}", caption + cut, chart, narrow=True)
+            yield Chart(f"Gains on {stage}", caption + cut, chart)
 
 
 def _has_interval(decision: Json) -> bool:

@@ -36,8 +36,10 @@ def conditions(pairs: Sequence[str]) -> Where:
 
 def rows_where(table: Table, where: Where, path: Path) -> NDArray[np.intp]:
     kept = np.ones(len(table), dtype=bool)
-    for column, values in where.items():
+    for column, given in where.items():
         texts = table.texts(column)
+        # A value may hold a bar itself.
+        values = [part for each in given for part in ([each] if each in texts else each.split("|"))]
         for value in values:
             if value not in texts:
                 raise EbaError(

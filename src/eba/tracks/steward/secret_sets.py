@@ -55,7 +55,7 @@ class SecretSet(BaseModel):
                 f"this is not a set of secret situations: {first['msg']}",
                 file=path,
                 place=".".join(map(str, first["loc"])),
-                remedy="Name a file that eba server reveal wrote.",
+                remedy="Name a file that eba operator reveal wrote.",
             ) from None
 
     def write(self, path: Path) -> None:

@@ -62,7 +62,9 @@ def _mean(
 ) -> Measure:
     if limits:
         if not -LARGEST_SCORE <= limits[0] < limits[1] <= LARGEST_SCORE:
-            raise EbaError("--worst and --best must be finite, and --worst the lower")
+            raise EbaError(
+                "--scale is not a finite range", remedy="Give two numbers, the lower first."
+            )
         estimator = partial(clustered_mean, limits=limits)
         return despite_missing(
             estimator, scores, labels, worst=limits[0], best=limits[1], accepted=True

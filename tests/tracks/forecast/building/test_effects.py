@@ -22,7 +22,7 @@ def test_a_row_becomes_one_action_and_the_unknown_stays_null(build):
 
 
 def test_effects_can_be_reversed_and_standardised(build):
-    case = build(STUDIES, f"{EFFECTS} --variance v --lower-is-better --divide-by sd").cases["a"]
+    case = build(STUDIES, f"{EFFECTS} --variance v --better lower --divide-by sd").cases["a"]
     action = case.actions["INTERVENTION"]
     assert (action.effect, action.se, case.unit) == (-0.25, 0.1, "d / sd")
 

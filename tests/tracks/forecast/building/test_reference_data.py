@@ -9,7 +9,7 @@ def test_gss_waves_differ_by_the_reference_figures(build, year, count, tvd):
     suite = build(
         reference_data("surveys/gss_counts.csv"),
         "--question variable --option option --count count --date year --text question "
-        f"--where year={year - 2},{year} --test-from {year} --questions",
+        f"--where year={year - 2}|{year} --test-from {year} --questions",
         reference_data("surveys/gss_questions.csv"),
     ).suite
     before = {case.series: case.answers.shares for case in suite.in_split("train")}
@@ -44,7 +44,7 @@ def test_gss_waves_differ_by_the_reference_figures(build, year, count, tvd):
         ),
         (
             "effects/MAP-reduction-data.csv",
-            "--effect u_s_d --divide-by ctrl_sd --where eff_type=d_i_d,d_i_m,d_i_p "
+            "--effect u_s_d --divide-by ctrl_sd --where eff_type=d_i_d|d_i_m|d_i_p "
             "--group author --group year --alias doi_or_url --text brief_description --date year",
             94,
         ),

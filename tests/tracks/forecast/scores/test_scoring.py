@@ -218,7 +218,7 @@ def test_gss_waves_give_their_reference_distance(eba, years, questions, tvd):
     built = eba(
         *("forecast", "build", reference_data("surveys/gss_counts.csv"), "--out", "gss.json"),
         *("--question", "variable", "--option", "option", "--count", "count", "--date", "year"),
-        *("--where", f"year={years[0]},{years[1]}", "--test-from", years[1], "--rights", "NORC"),
+        *("--where", f"year={years[0]}|{years[1]}", "--test-from", years[1], "--rights", "NORC"),
     )
     assert built.code == 0, built.err
     scores = eba("run", "forecast", "--suite", "gss.json", "--agent", "careful", "--json").forecast

@@ -40,7 +40,7 @@ def candidates_for(count: int, candidates: int | None) -> int:
         raise EbaError(
             f"{count:,} prompts cannot be chosen from {candidates:,}",
             place="--candidates",
-            remedy="Raise it, or lower --count.",
+            remedy="Raise it, or lower --size.",
         )
     return candidates or CANDIDATES_PER_PROMPT * count
 

@@ -53,10 +53,10 @@ def _categories(source: Source) -> Iterator[str]:
 
 
 def _notes(recipe: Recipe) -> Iterator[str]:
-    if recipe.lower_is_better:
+    if recipe.better == "lower":
         yield "The effects' signs are reversed, since in a suite higher is better."
     else:
-        yield "A higher effect counts as better. If it is not, give --lower-is-better."
+        yield "A higher effect counts as better. If it is not, give --better lower."
     if not recipe.group:
         yield (
             "Only rows that are described alike share a group. If a study has several rows, name "
@@ -78,7 +78,7 @@ def _gold(recipe: Recipe, given: Mapping[str, float]) -> dict[str, float]:
     divisor = gold.pop("divide_by", 1)
     if "variance" in gold:
         gold["se"] = math.sqrt(gold.pop("variance"))
-    if recipe.lower_is_better:
+    if recipe.better == "lower":
         gold["effect"] = 0.0 - gold["effect"]
     return {name: amount / divisor for name, amount in gold.items()}
 
@@ -92,7 +92,7 @@ def _draft(source: Source, describer: Describer, row: int, gold: Mapping[str, fl
     unit = " / ".join(filter(None, (recipe.effect, recipe.divide_by)))
     group = facts["group_id"] or "study-" + digest(facts["text"] or facts["features"])[:10]
     shown = digest([facts["text"], facts["features"], action, str(facts["outcome_observed_at"])])
-    description = _SIGN_REVERSED if recipe.lower_is_better else ""
+    description = _SIGN_REVERSED if recipe.better == "lower" else ""
     fields = {
         **facts,
         "case_id": source.key([recipe.id], row)[0] if recipe.id else f"{slug(group)}-{shown[:6]}",

@@ -35,7 +35,7 @@ _OWN_OPTIONS: dict[Kind, Sequence[str]] = {
         "out_of",
     ),
     "effects": (
-        *("se", "variance", "harm", "cost", "divide_by", "lower_is_better"),
+        *("se", "variance", "harm", "cost", "divide_by", "better"),
         *("unit", "action", "id", "alias"),
     ),
 }
@@ -80,7 +80,7 @@ class Recipe:
     harm: str | None = None
     cost: str | None = None
     divide_by: str | None = None
-    lower_is_better: bool = False
+    better: Literal["higher", "lower"] | None = None
     unit: str | None = None
     action: str | None = None
     id: str | None = None

@@ -74,8 +74,8 @@ class Source:
     def _filtered(self, column: str, keep: bool, wanted: str) -> list[int]:
         texts = self.texts(column)
         present = {text: unspelled(text) for text in set(texts)}
-        # A value may hold a comma itself, as "Abas, 2018" does.
-        values = [wanted] if unspelled(wanted) in present.values() else wanted.split(",")
+        # A value may hold a bar itself.
+        values = [wanted] if unspelled(wanted) in present.values() else wanted.split("|")
         for value in values:
             if unspelled(value) not in present.values():
                 raise EbaError(
@@ -112,7 +112,7 @@ def usual_spellings(texts: Iterable[str], ledger: Ledger) -> dict[str, str]:
 
 def _condition(text: str) -> tuple[str, bool, str]:
     if not (match := _CONDITION.fullmatch(text)):
-        remedy = "Write it as COL=VALUE, COL=VALUE,VALUE or COL!=VALUE."
+        remedy = "Write it as COL=VALUE, COL=A|B or COL!=VALUE."
         raise EbaError(f"--where {quoted(text)} is not a condition", remedy=remedy)
     return match[1].strip(), match[2] == "=", match[3]
 
