@@ -73,7 +73,8 @@ async def call_model(model: Model, prompt: Prompt, *, schema: bool, repeat: int 
     cap, was_refused = _cap_for(model, prompt), False
     while True:
         try:
-            call = await _call(model, prompt, config.merge(GenerateConfig(max_tokens=cap or None)))
+            capped = config.model_copy(update={"max_tokens": cap or None})
+            call = await _call(model, prompt, capped)
         except Failure as failure:
             if not cap or not _ABOUT_THE_CAP.search(failure.message):
                 raise

@@ -54,7 +54,7 @@ def read_run(path: Path) -> StoredRun:
 def _stored_run(path: Path, store: Store) -> StoredRun:
     if (plan := store.plan(with_materials=True)) is None:
         raise EbaError("the store holds no plan", remedy="Make the run again with eba run.")
-    measured = measured_in(plan, store, allow_missing=True)
+    measured = measured_in(plan, store, allow_missing=True, gate_only=True)
     measured.provenance["folder"] = str(path)  # Not that of the copy.
     return StoredRun(folder=path, **vars(measured))
 

@@ -38,7 +38,7 @@ def pilot(file: Path, folder: Path, how: Execution, patch: Path | None = None) -
         subject = subject_of(candidate, campaign, file, how)
         plan = splits.training(subject)
         run = RunFolder(folder / f"{side}-{digest(plan.model_dump())[:8]}")
-        if not (result := measure(plan, subject, run, how, label=side)).complete:
+        if not (result := measure(plan, subject, run, how, label=side, gate_only=True)).complete:
             raise missing(result, run.path, "Run the same command again.")
         return result, run
 

@@ -104,7 +104,13 @@ class Bench:
         subject = subject_of(candidate, self._campaign, self._file, how)
         label = None if subject.form == "python" else name
         measured = measure(
-            plan_for(subject), subject, folder, how, keep_materials=keep_materials, label=label
+            plan_for(subject),
+            subject,
+            folder,
+            how,
+            keep_materials=keep_materials,
+            label=label,
+            gate_only=True,
         )
         try:
             self.check_frozen()

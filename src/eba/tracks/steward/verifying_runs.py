@@ -123,6 +123,6 @@ def _built_in_agents(plan: Plan, world: str) -> Iterator[tuple[str, Json]]:
         outcomes = {}
         for case in cases:
             player = BuiltIn(name).seat(seat_for(case, plan.seed))
-            record = run_without_loop(play(TRACK.open(plan, case), player))
-            outcomes[case.id] = Outcome(**record.result)
+            record = run_without_loop(play(TRACK.open_for_built_in(plan, case), player))
+            outcomes[case.id] = Outcome.stored(record.result)
         yield name, Episodes(once, outcomes, False).headline()
