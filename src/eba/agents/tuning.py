@@ -13,7 +13,7 @@ from eba.agents.capabilities import Capability, Prompt, ToolPrompt
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.text import clipped
-from eba.files.decoding import MEBIBYTE, decode, read_bytes
+from eba.files.decoding import read_text
 
 LONGEST_TEXT = 100_000
 _NAME = "[A-Za-z_][A-Za-z0-9_]*"
@@ -61,7 +61,7 @@ def checked_prompt(prompt: str | None, parameters: Json) -> str | None:
 
 
 def read_prompt(path: Path) -> str:
-    return decode(read_bytes(path, MEBIBYTE), path)
+    return read_text(path)
 
 
 def _is_text(value: object) -> bool:

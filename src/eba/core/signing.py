@@ -58,6 +58,8 @@ def make_key(path: Path) -> Key:
 
 def load_key(path: Path) -> Key:
     remedy = "Name the file that eba keygen wrote."
+    if path.exists() and not path.is_file():
+        raise EbaError("is not a file", file=path, remedy=remedy)
     try:
         with path.open("rb") as file:
             private = serialization.load_pem_private_key(file.read(_LARGEST_KEY_FILE), None)

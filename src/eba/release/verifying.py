@@ -8,6 +8,7 @@ from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.core.signing import public_key
 from eba.core.text import clipped, counted
+from eba.files.decoding import read_text
 from eba.files.documents import read_json
 from eba.files.writing import json_text
 from eba.release import layout
@@ -25,8 +26,6 @@ from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.verification_report import PackageCheck
 from eba.tracks.verifying_folders import NeedsKeys, check_folder, plan_of
 
-_LARGEST_KEY_FILE = 4096
-
 
 @dataclass(frozen=True)
 class Asked:
@@ -43,9 +42,8 @@ def read_signer(given: str) -> str:
         return key
     remedy = "Give the line that eba keygen printed, ed25519:..., or a file that holds it."
     try:
-        with Path(given).open("rb") as file:
-            text = file.read(_LARGEST_KEY_FILE).decode("utf-8-sig", "replace")
-    except OSError:
+        text = read_text(Path(given))
+    except EbaError:
         raise EbaError("--public-key is neither a key nor a file", remedy=remedy) from None
     if "PRIVATE KEY" in text:
         remedy = "Print its public key with eba keygen FILE --existing."

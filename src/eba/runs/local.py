@@ -135,7 +135,7 @@ def _become_worker(pickled_cast: bytes, store_path: Path) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    cast, store = pickle.loads(pickled_cast), Store(store_path)
+    cast, store = pickle.loads(pickled_cast), Store(store_path, check=False)
     store.prepare_to_play(survive_power_loss=not cast.is_free)
     _worker = cast, store
 

@@ -97,6 +97,8 @@ def _cautions(provenance: Json) -> list[str]:
     if len(usage["answering_models"]) > 1:
         named = ", ".join(usage["answering_models"])
         cautions.append(f"Caution: these results mix the answers of several models ({named}).")
+    for judge in provenance.get("mixed_judges", []):
+        cautions.append(f"Caution: the verdicts of {judge} came from several servers or models.")
     judges = provenance.get("judge_usage", {}).get("answering_models", [])
     if both := [name for name in usage["answering_models"] if name in judges]:
         cautions.append(f"Caution: by the provider's account, {both[0]} both answered and judged.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
+from eba.files.writing import partial_for
 
 COMMITMENT, LOG, GOLD = "commitment.json", "log.jsonl", "gold.enc"
 QUESTIONS, TRAINING = "questions.json", "training.json"
@@ -51,7 +52,7 @@ class SealFolder:
 def write_durably(path: Path, content: bytes) -> None:
     """Whole or not at all, and on the disk: a power cut must not give an opening back."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    partial = partial_for(path)
     try:
         with partial.open("wb") as file:
             file.write(content)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.signing import Key
+from eba.files.decoding import read_text
 
 ENCRYPTED = b"EBA-SEALED-1\n"
 """Begins every encrypted file. The nonce and the AES-256-GCM ciphertext follow."""
@@ -19,7 +20,6 @@ KEY_KIND = "eba seal key"
 STATE_ENDING = ".seal-state"
 
 _NONCE_BYTES = 12
-_LARGEST_KEY_FILE = 16_384
 _Bits = Annotated[str, Field(pattern="^[0-9a-f]{64}$", repr=False)]
 
 
@@ -41,10 +41,9 @@ class SealKey(BaseModel):
     def read(cls, path: Path) -> Self:
         remedy = "Name the key file that eba seal create wrote."
         try:
-            with path.open("rb") as file:
-                return cls.model_validate_json(file.read(_LARGEST_KEY_FILE))
-        except OSError as error:
-            raise EbaError(f"cannot be read: {error.strerror}", file=path, remedy=remedy) from error
+            return cls.model_validate_json(read_text(path))
+        except EbaError as error:
+            raise EbaError(error.cause, file=path, remedy=remedy) from error
         except ValidationError:
             raise EbaError("is not a seal's key", file=path, remedy=remedy) from None
 
@@ -52,9 +51,13 @@ class SealKey(BaseModel):
         """For its owner alone, and never over another file."""
         try:
             with open(path, "xb", opener=lambda at, how: os.open(at, how, 0o600)) as file:
-                file.write(self.model_dump_json().encode() + b"\n")
-                file.flush()
-                os.fsync(file.fileno())
+                try:
+                    file.write(self.model_dump_json().encode() + b"\n")
+                    file.flush()
+                    os.fsync(file.fileno())
+                except BaseException:
+                    path.unlink()  # Half a key would stand in the way of the next try.
+                    raise
         except OSError as error:
             remedy = "Choose a new name, in a folder that you may write to."
             cause = f"cannot be written: {error.strerror}"

@@ -133,6 +133,7 @@ def test_a_change_counts_what_goes_and_what_comes_wherever_it_stands():
         ({LIMIT: {"min": False, "max": 1}}, "finite number"),
         ({LIMIT: {"min": 0, "max": math.inf}}, "finite number"),
         ({LIMIT: {"min": 0, "max": 1, "step": 0}}, "step must"),
+        ({LIMIT: {"min": 0, "max": 1, "step": 1e-320}}, "too small"),
         ({LIMIT: {"min": 0, "max": 1, "choices": [1]}}, "must be {min"),
         ({LIMIT: {"choices": [1, 1.0]}}, "twice"),
         ({"prompt": {"most_characters": 9}}, "must be {min"),

@@ -88,6 +88,8 @@ class Bounds(BaseModel):
                 raise ValueError("min must be less than max")
             if self.step is not None and not 0 < self.step <= (self.max - self.min) * 1.000001:
                 raise ValueError("step must be above 0, and at most max minus min")
+            if self.step is not None and (self.max - self.min) / self.step > LARGEST_INTEGER:
+                raise ValueError("step is too small for this range")
         elif given == {"choices"} and self.choices:
             if len({(each, isinstance(each, bool)) for each in self.choices}) < len(self.choices):
                 raise ValueError("a choice is listed twice")

@@ -2,15 +2,14 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.files.decoding import MEBIBYTE, decode, read_bytes
-from eba.files.documents import json_error
+from eba.files.decoding import read_text
+from eba.files.documents import json_error, parse_toml
 from eba.improve.patches.patch import why_malformed
 from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import Proposal, Proposer, as_raw, with_repeats
@@ -49,7 +48,7 @@ class ByHand(Proposer):
 
 def read_patch_file(path: Path) -> Json:
     """A slip in writing it is an `EbaError`. What it asks for is judged in its round."""
-    text = decode(read_bytes(path, MEBIBYTE), path)
+    text = read_text(path)
     # A patch that was copied from a chat comes in a code fence.
     text = re.sub(r"\A\s*```\w*(.*)```\s*\Z", r"\1", text, flags=re.DOTALL)
     is_json = path.suffix.lower() == ".json" or re.match(r"\s*(\{|\[\s*[{\]])", text)
@@ -90,7 +89,7 @@ def _from_json(text: str, path: Path) -> list[Any]:
 def _from_toml(text: str, path: Path) -> Any:
     text = re.sub(r"\r\n?", "\n", text)
     try:
-        document = tomllib.loads(text)
+        document = parse_toml(text, path)
     except (ValueError, RecursionError) as error:
         is_repeated = re.match("Cannot (overwrite a value|declare .* twice)", str(error))
         if is_repeated and (both := _one_below_another(text)):
