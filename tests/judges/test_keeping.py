@@ -73,7 +73,10 @@ def test_looking_makes_no_file(path):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [("PRAGMA user_version = 2", "format 2"), ("PRAGMA application_id = 0", "not a database of this command")],
+    [
+        ("PRAGMA user_version = 2", "format 2"),
+        ("PRAGMA application_id = 0", "not a database of this command"),
+    ],
 )
 def test_a_newer_or_foreign_file_is_refused(path, change, cause):
     ask(path)
