@@ -120,12 +120,12 @@ def _trivial(trivial: Json) -> dict[str, str]:
 
 
 def _charts(result: Json, judge: Json) -> Iterator[Chart]:
-    def roc() -> Json:
+    def roc() -> list[Json]:
         from eba.judges.calibration import charts  # Altair is slow to import.
 
         return charts.roc_and_precision(judge, result["trivial"]["base_rate"]["value"])
 
-    def calibration() -> Json:
+    def calibration() -> list[Json]:
         from eba.judges.calibration import charts
 
         return charts.calibration(judge)

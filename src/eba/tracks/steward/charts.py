@@ -95,7 +95,7 @@ def timelines(subject: str, receipt: Json, situation: Situation) -> list[Json]:
         f"with {short_label(subject)}": timeline(situation, edicts),
         "nobody acting": timeline(situation, [None] * len(edicts)),
     }
-    rows = [
+    rows: list[Json] = [
         {**readings, "_total": weighted(readings, weights), "_time": time, "_run": run}
         for run, series in runs.items()
         for time, readings in enumerate(series)
