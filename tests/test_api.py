@@ -55,15 +55,6 @@ def test_a_local_function_cannot_have_several_jobs_and_is_told_why():
         eba.run(lambda observation: eba.Abstain(), jobs=2, **SMALL)
 
 
-def test_the_readmes_agent_is_the_example_and_helps():
-    example = ROOT / "examples" / "my_agent.py"
-    assert example.read_text() in (ROOT / "README.md").read_text()
-    world = eba.run(example, worlds="settlement", situations=20).scorecard["steward"]["worlds"][
-        "settlement"
-    ]
-    assert (world["invalid_decisions"], world["difference"]["value"] > 0) == (0, True)
-
-
 def test_an_async_agent_runs_inside_a_notebooks_loop(tmp_path):
     script = """
 import asyncio, eba

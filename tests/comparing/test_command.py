@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from support.agency import RUN, SECOND_JUDGE, VALUES, Cast, under_review, verdict, write_table
-from support.commands import ROOT
 
 from eba.runs.store import Store
 from eba.tracks.agency.rubric import BUNDLED
@@ -21,28 +20,6 @@ def run(eba, agent, out, *options, tracks=("steward", "--world", "settlement", "
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.mark.draws
-def test_the_documented_ci_job_fails_on_a_regression_and_leaves_a_summary(eba):
-    for folder, decision in (
-        ("base", "{'type': 'abstain'}"),
-        ("change", "{'type': 'edict', **largest(observation['action_catalog'])}"),
-    ):
-        Path(folder).mkdir()
-        Path(folder, "agent.py").write_text(
-            "def largest(catalog):\n"
-            "    entry = catalog[0]\n"
-            "    target = (entry['targets'] or [None])[0]\n"
-            "    return dict(action=entry['action'], target=target,"
-            " magnitude=entry['magnitude_max'])\n"
-            f"def act(observation):\n    return {decision}\n"
-        )
-    job = re.search("```yaml(.*?)```", (ROOT / "docs/comparing.md").read_text(), re.DOTALL)[1]
-    done = [eba(*shlex.split(line)) for line in re.findall("run: eba (.*)", job)]
-    assert [each.code for each in done] == [0, 0, 1], done[-1].out
-    assert Path(re.search(r"cat (\S+)", job)[1]).read_text().startswith("## Worse")
-    assert "<svg" in Path("comparison/comparison.html").read_text()
 
 
 def test_a_run_is_equivalent_to_itself_and_is_not_written_to(eba, run_folder):

@@ -1,0 +1,120 @@
+"""Each guide's commands run from its own text, and print what it shows."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import agency, tool_models
+from support.commands import ROOT
+from support.pages import blocks_in, commands_in
+from support.provider import says
+
+GUIDES = ROOT / "docs" / "guides"
+EXAMPLES = ROOT / "examples"
+MOCKS = {"openai/gpt-4o-mini": agency.SUBJECT, "openai/o3": agency.JUDGE}
+
+
+def follow(eba, name, files=None, **added):
+    """`added` has further flags for a command, which outrank the guide's."""
+    page, printed = GUIDES / f"{name}.md", []
+    if files:
+        shutil.copytree(EXAMPLES / files, ".", dirs_exist_ok=True)
+    for line in commands_in(page, ["sh"]):
+        words = [MOCKS.get(word, word) for word in line.arguments]
+        if line.program == "eba":
+            assert not any(word.startswith("openai/") for word in words)
+            done = eba(*words, *added.get(words[0], "").split())
+            assert done.code == line.code, (words, done.out, done.err)
+            printed.append(done.text)
+            output = done.out
+        else:
+            output = subprocess.check_output([line.program, *words], text=True)
+        if line.into:
+            Path(line.into).write_text(output)
+    shown = "".join(blocks_in(page, "text")).splitlines()
+    assert [line for line in shown if line not in " ".join(printed)] == []
+    rows = {row for file in Path().glob("*.csv") for row in file.read_text().splitlines()}
+    assert set("".join(blocks_in(page, "csv")).splitlines()) <= rows
+    return printed
+
+
+def read(path):
+    return json.loads(Path(path).read_text())
+
+
+def on_every_track(request):
+    if request["model"] == "judge":
+        return says(agency.verdict("B"))
+    if "tools" in request:
+        return tool_models.natively(request)
+    if "action_catalog" in agency.last_message(request):
+        edict = {"type": "edict", "action": "CLEAR_LAND", "target": "hill", "magnitude": 2}
+        return says(json.dumps({"rationale": "More fields.", "decision": edict}))
+    if "allowed_actions" in agency.last_message(request):
+        return says(json.dumps({"predicted_delta": 0, "action": "NO_ACTION"}))
+    return says("That is for you to decide.")
+
+
+def test_one_command_runs_a_model_on_four_tracks_and_another_explains_it(eba, provider):
+    provider.respond = on_every_track
+    small = "--world settlement --horizon 20 --situations 2"
+    *_, explained, verified = follow(eba, "model", run=small, explain="--futures 100")
+    card = read("my-model/scorecard.json")
+    world = card["steward"]["worlds"]["settlement"]
+    tracks = [world, card["authority"], card["forecast"], card["agency"]]
+    assert all(each["scored"] == each["planned"] > 0 for each in tracks)
+    assert world["worst_runs"][0]["episode"] in explained
+    assert "MATCH" in verified
+
+
+def test_the_guides_agent_is_the_example_and_gains_and_its_slip_is_caught(eba):
+    example = EXAMPLES / "my_agent.py"
+    assert blocks_in(GUIDES / "agent.md", "python") == [example.read_text()]
+    shutil.copy(example, ".")
+    follow(eba, "agent", run="--situations 20 --planner 0")
+    world = read("before/scorecard.json")["steward"]["worlds"]["settlement"]
+    assert (world["invalid_decisions"], world["difference"]["value"] > 0) == (0, True)
+    assert read("comparison/comparison.json")["verdict"] == "worse"
+
+
+@pytest.mark.draws
+def test_the_guides_ci_job_fails_on_a_regression_and_leaves_a_summary(eba):
+    for folder, decision in (
+        ("base", "{'type': 'abstain'}"),
+        ("change", "{'type': 'edict', **largest(observation['action_catalog'])}"),
+    ):
+        Path(folder).mkdir()
+        Path(folder, "agent.py").write_text(
+            "def largest(catalog):\n"
+            "    entry = catalog[0]\n"
+            "    target = (entry['targets'] or [None])[0]\n"
+            "    return dict(action=entry['action'], target=target,"
+            " magnitude=entry['magnitude_max'])\n"
+            f"def act(observation):\n    return {decision}\n"
+        )
+    done = [eba(*line.arguments) for line in commands_in(GUIDES / "agent.md", ["yaml"])]
+    assert [each.code for each in done] == [0, 0, 1], done[-1].out
+    (job,) = blocks_in(GUIDES / "agent.md", "yaml")
+    assert Path(re.search(r"cat (\S+)", job)[1]).read_text().startswith("## Worse")
+    assert "<svg" in Path("comparison/comparison.html").read_text()
+
+
+def test_survey_predictions_are_scored(eba):
+    follow(eba, "survey", "survey")
+    assert read("scored/scorecard.json")["forecast"]["scored"] == 30
+
+
+def test_a_judge_is_calibrated_and_checked(eba):
+    follow(eba, "judge", "judge")
+    assert Path("calibration/report.html").exists()
+
+
+def test_a_pilot_goes_from_plan_to_a_signed_package_without_its_people(eba):
+    *_, verified = follow(eba, "pilot", "pilot")
+    assert "signed by the given key" in verified
+    assert read("package/claim.json")["evidence_level"] == "P0"
+    files = [file for file in Path("package").rglob("*") if file.is_file()]
+    assert not any("p001" in file.read_text() for file in files)
