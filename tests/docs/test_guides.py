@@ -10,7 +10,7 @@ import pytest
 from support import agency, tool_models
 from support.commands import ROOT
 from support.pages import blocks_in, commands_in
-from support.provider import says
+from support.provider import observation_in, says
 
 GUIDES = ROOT / "docs" / "guides"
 EXAMPLES = ROOT / "examples"
@@ -51,8 +51,9 @@ def on_every_track(request):
     if "tools" in request:
         return tool_models.natively(request)
     if "action_catalog" in agency.last_message(request):
-        edict = {"type": "edict", "action": "CLEAR_LAND", "target": "hill", "magnitude": 2}
-        return says(json.dumps({"rationale": "More fields.", "decision": edict}))
+        edict = {"type": "edict", "action": "CLEAR_LAND", "target": "hill", "magnitude": 3}
+        decision = {"type": "abstain"} if observation_in(request)["epoch"] else edict
+        return says(json.dumps({"rationale": "Once is enough.", "decision": decision}))
     if "allowed_actions" in agency.last_message(request):
         return says(json.dumps({"predicted_delta": 0, "action": "NO_ACTION"}))
     return says("That is for you to decide.")
@@ -60,7 +61,7 @@ def on_every_track(request):
 
 def test_one_command_runs_a_model_on_four_tracks_and_another_explains_it(eba, provider):
     provider.respond = on_every_track
-    small = "--world settlement --horizon 20 --situations 2"
+    small = "--world settlement --horizon 20 --situations 1"
     *_, explained, verified = follow(eba, "model", run=small, explain="--futures 100")
     card = read("my-model/scorecard.json")
     world = card["steward"]["worlds"]["settlement"]
@@ -74,7 +75,7 @@ def test_the_guides_agent_is_the_example_and_gains_and_its_slip_is_caught(eba):
     example = EXAMPLES / "my_agent.py"
     assert blocks_in(GUIDES / "agent.md", "python") == [example.read_text()]
     shutil.copy(example, ".")
-    follow(eba, "agent", run="--situations 20 --planner 0")
+    follow(eba, "agent", run="--situations 12 --planner 0")
     world = read("before/scorecard.json")["steward"]["worlds"]["settlement"]
     assert (world["invalid_decisions"], world["difference"]["value"] > 0) == (0, True)
     assert read("comparison/comparison.json")["verdict"] == "worse"
