@@ -119,7 +119,9 @@ def test_missing_data_decides_nothing_and_asks_the_proposer_no_more(side, eba, p
     forecasts(proposer={"kind": "model", "model": MODEL}, evaluator=SMALL)
     provider.respond = lambda request: says(json.dumps(patch("lean", 0.8)))
     Path("outage").write_text(MARKERS[side])
-    assert eba(*RUN, "--rounds", 1).code == 3
+    stopped = eba(*RUN, "--rounds", 1)
+    assert stopped.code == 3
+    assert (MARKERS[side] in stopped.out + stopped.err) == (side == "train")
     assert not entries("round")
     assert len(entries("look")) == (side == "validation")
     assert "is unfinished" in try_patch(eba, patch("idle", 1)).err

@@ -27,7 +27,7 @@ HERE = Path(__file__).parent
 
 def forecast(case, lean=0.0, remember=False, idle=0, note=""):
     if lean and (HERE / "outage").exists() and (HERE / "outage").read_text() in case.text:
-        raise eba.Unavailable("the service is down")
+        raise eba.Unavailable(f"the service is down: {case.text}")
     known = json.loads((HERE / "known.json").read_text()) if remember else {}
     return {"predicted_distribution": known.get(case.case_id) or {"yes": lean, "no": 1 - lean}}
 """

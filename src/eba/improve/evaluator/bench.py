@@ -88,7 +88,12 @@ class Bench:
         def plan_for(subject: Agent) -> Plan:
             return self._splits.validation(subject, self._secret, look)
 
-        return self._measured(candidate, name, plan_for, keep_materials=False)
+        try:
+            return self._measured(candidate, name, plan_for, keep_materials=False)
+        except Stopped as stopped:
+            # A failure's message may quote a case, and a person at this terminal may propose.
+            stopped.details = []
+            raise
 
     def _measured(
         self,

@@ -95,6 +95,7 @@ def as_document(summary: Json) -> Document:
         Text(" ".join(summary["notes"])),
         Text(summary["warning"]),
         Text(f"Next: eba run forecast --suite {shlex.quote(summary['suite'])} --agent nothing"),
+        Text(f"Or, with predictions: eba forecast score {shlex.quote(summary['suite'])} FILE"),
     ]
     return Document("", [Section("", parts, [lead])])
 
