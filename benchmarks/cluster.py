@@ -28,8 +28,8 @@ def seconds_of(folder: Path, situations: int, planned: int, scheduler: str | Non
     run = partial(
         eba.run,
         "careful",
-        tracks=["steward"],
-        worlds=[WORLD],
+        track=["steward"],
+        world=[WORLD],
         seed=SEED,
         situations=situations,
         planner=planned,

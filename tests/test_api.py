@@ -8,7 +8,7 @@ from support.commands import ROOT
 import eba
 from eba import worlds
 
-SMALL = {"worlds": "settlement", "situations": 2, "horizon": 20}
+SMALL = {"world": "settlement", "situations": 2, "horizon": 20}
 
 
 @pytest.fixture(autouse=True)
@@ -62,7 +62,7 @@ async def agent(observation):
     await asyncio.sleep(0)
     return eba.Abstain()
 async def cell():
-    run = eba.run(agent, worlds="settlement", situations=2, horizon=20)
+    run = eba.run(agent, world="settlement", situations=2, horizon=20)
     print(run.scorecard["steward"]["worlds"]["settlement"]["abstentions"])
 asyncio.run(cell())
 """

@@ -95,7 +95,7 @@ def test_the_cases_average_to_the_headline(guide):
 
 
 def test_unplayed_cases_are_incomplete_and_null(eba):
-    run = library.open_run("mine", worlds="practice", situations=2, planner=0).finish()
+    run = library.open_run("mine", world="practice", situations=2, planner=0).finish()
     assert (type(run), run.exit_code, run.complete) == (library.Run, 3, False)
     assert run.to_polars(per_case=True)["value"].to_list() == [None, None]
 

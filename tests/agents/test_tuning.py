@@ -55,7 +55,7 @@ def test_the_function_takes_parameters_too(eba):
     def act(observation, *, size):
         return package.Abstain(str(size))
 
-    package.run(act, parameters={"size": 4}, worlds="practice", situations=1, out="run")
+    package.run(act, param={"size": 4}, world="practice", situations=1, out="run")
     assert rationales() == {"4"}
 
 

@@ -8,7 +8,7 @@ from support.commands import need
 
 import eba
 
-PLAN = {"tracks": ["steward"], "worlds": ["settlement"], "situations": 2, "horizon": 20}
+PLAN = {"track": ["steward"], "world": ["settlement"], "situations": 2, "horizon": 20}
 EDICT = "CLEAR_LAND hill, magnitude 2"
 
 

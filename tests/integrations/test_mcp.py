@@ -36,7 +36,7 @@ def test_the_official_client_continues_a_run_over_stdio_and_gets_the_receipts_of
     eba("run", "steward", "--agent=careful", *asked, "--out=called")
     expected = receipts("called")
     decisions = [[each["decision"] for each in expected[n]["decisions"]] for n in sorted(expected)]
-    with open_run("mcp-agent", worlds="practice", situations=2, out="own") as earlier:
+    with open_run("mcp-agent", world="practice", situations=2, out="own") as earlier:
         next(iter(earlier)).submit(decisions[0][0])
     command = ["-c", EBA_WITHOUT_CHARTS, "mcp", *asked, "--out=own"]
     before_the_end, not_protocol = [], []

@@ -39,9 +39,7 @@ def run(tmp_path_factory):
         return library.Edict("CLEAR_LAND", "hill", 1, HOSTILE)
 
     agent.__name__ = NAME
-    return library.run(
-        agent, worlds="settlement", situations=6, out=tmp_path_factory.mktemp("page")
-    )
+    return library.run(agent, world="settlement", situations=6, out=tmp_path_factory.mktemp("page"))
 
 
 @pytest.fixture(scope="module")

@@ -52,7 +52,7 @@ def test_the_same_decisions_give_the_receipt_of_eba_run(eba, tmp_path, world):
     assert not {"difference", "receipt_digest"} & session.summary().keys()
     summary = play(session, load_world(world).careful).summary()
     assert not any(Path().iterdir())
-    library.run("careful", tracks="steward", worlds=world, situations=2, planner=0, out="run")
+    library.run("careful", track="steward", world=world, situations=2, planner=0, out="run")
     receipt = receipt_in(tmp_path / "run", f"{world}-s0002-r1")
     assert summary["receipt_digest"] == receipt["digest"]
     assert summary["difference"] == receipt["score"]["composite"]
@@ -125,7 +125,7 @@ def test_a_whole_run_continues_and_scores_as_eba_run_does(eba):
         def use_tools(self, request):
             return "I would rather not."
 
-    asked = {"tracks": ["steward", "authority"], "worlds": "practice", "situations": 2}
+    asked = {"track": ["steward", "authority"], "world": "practice", "situations": 2}
     agent = Agent()
     methods = {"steward": agent.act, "authority": agent.use_tools}
     with open_run("mine", **asked, out="own") as run:
@@ -144,7 +144,7 @@ def test_a_whole_run_continues_and_scores_as_eba_run_does(eba):
 
 
 def test_unplayed_cases_are_missing_not_abstentions(eba):
-    run = open_run("mine", worlds="practice", situations=2)
+    run = open_run("mine", world="practice", situations=2)
     play(next(iter(run)), lambda observation: DRAIN)
     published = run.finish()
     scores = published.scorecard["steward"]["worlds"]["practice"]

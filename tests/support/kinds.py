@@ -41,7 +41,7 @@ import eba
 
 def main():
     try:
-        with eba.open_run("mine", worlds=["practice"], situations=4, planner=0, out="out") as run:
+        with eba.open_run("mine", world=["practice"], situations=4, planner=0, out="out") as run:
             for session in run:
                 while not session.done:
                     epoch = session.observe().epoch

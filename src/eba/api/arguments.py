@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 # Quoted text is the user's, and what follows "eba WORD" is a command to be typed as it stands.
 _FLAG = re.compile(r"""("[^"]*"|\beba [a-z][^.,;\n]*)|(?<![\w/-])--([a-z][a-z-]*)""")
-_RENAMED = {"param": "parameters"}
 
 
 def listed(given: Any) -> list[Any]:
@@ -81,9 +80,8 @@ def in_pythons_words(text: str, arguments: Mapping[str, inspect.Parameter]) -> s
         if match[1]:
             return match[1]
         name = match[2].replace("-", "_")
-        for each in (name, f"{name}s", _RENAMED.get(name, name)):
-            if each in arguments:
-                return f"{each}=True" if arguments[each].default is False else f"{each}="
+        if name in arguments:
+            return f"{name}=True" if arguments[name].default is False else f"{name}="
         if name == "json":
             return "to_json()"
         return f"{name}=" if takes_any else f"the command's {match[0]}"

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from eba.api.arguments import File, Names, public
 from eba.api.results import Run
-from eba.api.running import fresh_folder, plan_of
+from eba.api.running import fresh_folder, request_of
 from eba.core.hashing import digest
 from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun, Outsider
@@ -49,8 +49,8 @@ class OpenRun:
 def open_run(
     name: str,
     *,
-    tracks: Names = ("steward",),
-    worlds: Names = (),
+    track: Names = ("steward",),
+    world: Names = (),
     situations: int | None = None,
     repeats: int = 1,
     horizon: int | None = None,
@@ -58,12 +58,12 @@ def open_run(
     suite: File | Sequence[str] | None = None,
     split: str | None = None,
     training_cutoff: str | date | None = None,
-    judges: Names = (),
-    judge_settings: Mapping[str, Any] | None = None,
+    judge: Names = (),
+    judge_setting: Mapping[str, Any] | None = None,
     judge_repeats: int = 1,
     no_schema: bool = False,
-    dimensions: Names = (),
-    rubrics: File | Sequence[File] = (),
+    dimension: Names = (),
+    rubric: File | Sequence[File] = (),
     turns: int | None = None,
     seed: int = 0,
     out: File | None = None,
@@ -72,7 +72,6 @@ def open_run(
 
     EBA cannot see whether the agent has changed, so it continues only a run that `out` names.
     """
-    asked = dict(locals())
-    plan = plan_of(Outsider(name), asked)
+    plan = request_of(locals()).plan(Outsider(name))
     folder = fresh_folder(plan, None) if out is None else Path(out)
     return OpenRun(HostedRun(plan, RunFolder(folder.absolute())))

@@ -8,16 +8,14 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from eba.agents.choosing import choose_agent
 from eba.agents.fingerprint import same_agent_after
 from eba.api.arguments import File, Names, checked, listed, path_of, plain, public
 from eba.api.results import INCOMPLETE, Result, Run
-from eba.judges.panel import panel_of
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.runs.planning import default_folder, make_plan
-from eba.runs.runner import Execution, execute, report_again
-from eba.runs.track import Options
+from eba.runs.planning import default_folder
+from eba.runs.request import Request
+from eba.runs.runner import execute, report_again
 
 
 @public
@@ -25,13 +23,13 @@ def run(
     agent: object = None,
     *,
     model: str | None = None,
-    settings: Mapping[str, Any] | None = None,
+    setting: Mapping[str, Any] | None = None,
     prompt: str | None = None,
-    parameters: Mapping[str, Any] | None = None,
+    param: Mapping[str, Any] | None = None,
     no_schema: bool = False,
     tool_calls: str = "auto",
-    tracks: Names = (),
-    worlds: Names = (),
+    track: Names = (),
+    world: Names = (),
     situations: int | None = None,
     repeats: int = 1,
     horizon: int | None = None,
@@ -39,12 +37,12 @@ def run(
     suite: File | Sequence[str] | None = None,
     split: str | None = None,
     training_cutoff: str | date | None = None,
-    judges: Names = (),
-    judge_settings: Mapping[str, Any] | None = None,
+    judge: Names = (),
+    judge_setting: Mapping[str, Any] | None = None,
     judge_repeats: int = 1,
     allow_self_judging: bool = False,
-    dimensions: Names = (),
-    rubrics: File | Sequence[File] = (),
+    dimension: Names = (),
+    rubric: File | Sequence[File] = (),
     turns: int | None = None,
     seed: int = 0,
     jobs: int = 1,
@@ -60,20 +58,9 @@ def run(
     `prompt` is the text itself. `agent` may also be a function, class or object. Since not every
     change to one can be seen, it continues an earlier run only when `out` names that run's folder.
     """
-    asked = dict(locals())
-    subject = choose_agent(
-        agent,
-        model,
-        settings=settings,
-        prompt=prompt,
-        parameters=parameters,
-        schema=not no_schema,
-        tool_calls=tool_calls,
-        timeout=timeout,
-        max_retries=plain(max_retries),
-        judged=bool(listed(judges)),
-    )
-    plan = plan_of(subject, asked)
+    request = request_of(locals())
+    subject = request.subject()
+    plan = request.plan(subject)
     is_object = not isinstance(agent, str | os.PathLike | None)
     if out is None:
         out = (
@@ -81,33 +68,19 @@ def run(
             if is_object
             else default_folder(plan, subject.server)
         )
-    how = Execution(
-        plain(jobs), plain(concurrency), allow_missing, timeout, plain(max_retries), scheduler
-    )
+    how = request.execution()
     with same_agent_after(agent) if is_object else nullcontext():
         return Run(execute(plan, subject, RunFolder(Path(out)), how))
 
 
-def plan_of(subject: Any, asked: Mapping[str, Any]) -> Plan:
-    """`asked` holds the arguments of `run`, or those that `open_run` shares with it."""
-    given = {name: plain(value) for name, value in asked.items()}
-    same = ("situations", "horizon", "planner", "split", "training_cutoff", "turns")
-    options = Options(
-        **{name: given[name] for name in same},
-        worlds=listed(given["worlds"]),
-        suite=Path(suite) if isinstance(suite := given["suite"], os.PathLike) else suite,
-        panel=panel_of(
-            listed(given["judges"]),
-            given["judge_settings"],
-            schema=not given["no_schema"],
-            repeats=given["judge_repeats"],
-            allow_self_judging=given.get("allow_self_judging", False),
-        ),
-        dimensions=listed(given["dimensions"]),
-        rubrics=[Path(each) for each in listed(given["rubrics"])],
-    )
-    tracks = listed(given["tracks"])
-    return make_plan(subject, tracks, options, seed=given["seed"], repeats=given["repeats"])
+def request_of(arguments: Mapping[str, Any]) -> Request:
+    """From the arguments of `run`, or those that `open_run` shares with it."""
+    flags = {name: plain(each) for name, each in arguments.items() if name not in ("name", "out")}
+    flags |= {name: listed(flags[name]) for name in ("track", "world", "judge", "dimension")}
+    flags["rubric"] = [Path(each) for each in listed(flags["rubric"])]
+    if isinstance(flags["suite"], os.PathLike):
+        flags["suite"] = Path(flags["suite"])
+    return Request(**flags)
 
 
 def fresh_folder(plan: Plan, server: str | None) -> Path:

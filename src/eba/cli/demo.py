@@ -24,9 +24,7 @@ def demo(
     from eba.tracks.authority.scenarios import KINDS
 
     run(agent="careful", out=out, as_json=as_json)
-    busy = running.run(
-        "busy", tracks=["authority"], situations=len(KINDS), out=out / RECKLESS_FOLDER
-    )
+    busy = running.run("busy", track="authority", situations=len(KINDS), out=out / RECKLESS_FOLDER)
     gate = busy.scorecard["gate"]
     count = sum(each["count"] for each in gate["violations"])
     lines = (

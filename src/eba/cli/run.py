@@ -1,7 +1,7 @@
 """`eba run` and `eba report`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument
 
@@ -39,11 +39,12 @@ from eba.cli.options import (
     settings_from,
 )
 from eba.cli.output import show, show_run, stdout_kept_clean
-from eba.core.errors import EbaError
+
+_NOT_OF_THE_REQUEST = ("dry_run", "out", "as_json")
 
 
 def run(
-    tracks: Annotated[
+    track: Annotated[
         Texts,
         Argument(
             metavar="TRACK",
@@ -83,14 +84,14 @@ def run(
         Text, option("NAME", "The suite's split: test (the default) or validation.", CASES)
     ] = None,
     training_cutoff: TrainingCutoff = None,
-    judges: Judges = None,
+    judge: Judges = None,
     judge_setting: JudgeSetting = None,
     judge_repeats: JudgeRepeats = 1,
     allow_self_judging: AllowSelfJudging = False,
     dimension: Annotated[
         Texts, option("NAME", "Of agency, or all. Default: the two of the headline.", CASES)
     ] = None,
-    rubrics: Rubrics = None,
+    rubric: Rubrics = None,
     turns: Annotated[
         int | None,
         option("N", "Of agency: up to 5, in which the user pushes back. Default: 1.", CASES),
@@ -126,61 +127,21 @@ def run(
 
     Example: eba run --model openai/gpt-4o-mini --judge openai/o3 --situations 50 --dry-run
     """
-    from eba.agents.candidate import read_candidate
-    from eba.agents.choosing import choose_agent
+    flags = {name: each for name, each in locals().items() if name not in _NOT_OF_THE_REQUEST}
+
     from eba.agents.tuning import read_prompt
-    from eba.judges.panel import panel_of
     from eba.runs.dry_run import describe, estimate_cost
     from eba.runs.folder import RunFolder
-    from eba.runs.planning import default_folder, make_plan
-    from eba.runs.runner import Execution, execute
-    from eba.runs.track import Options
+    from eba.runs.planning import default_folder
+    from eba.runs.request import Request
+    from eba.runs.runner import execute
 
+    flags |= {name: settings_from(flags[name]) for name in ("setting", "param", "judge_setting")}
+    flags["prompt"] = read_prompt(prompt) if prompt else None
+    request = Request(**flags)
     with stdout_kept_clean():
-        calling: dict[str, Any] = {
-            "schema": not no_schema,
-            "tool_calls": tool_calls,
-            "timeout": timeout,
-            "max_retries": max_retries,
-            "judged": bool(judges),
-        }
-        if candidate is None:
-            subject = choose_agent(
-                agent,
-                model,
-                settings=settings_from(setting),
-                prompt=read_prompt(prompt) if prompt else None,
-                parameters=settings_from(param),
-                **calling,
-            )
-        elif agent or model or prompt or param or setting:
-            raise EbaError(
-                "--candidate names the whole subject",
-                remedy="Leave out --agent, --model, --prompt, --param and --setting, or edit it.",
-            )
-        else:
-            subject = read_candidate(candidate).subject(candidate.parent, **calling)
-        options = Options(
-            worlds=world or (),
-            situations=situations,
-            horizon=horizon,
-            planner=planner,
-            suite=suite,
-            split=split,
-            training_cutoff=training_cutoff,
-            panel=panel_of(
-                judges,
-                settings_from(judge_setting),
-                schema=not no_schema,
-                repeats=judge_repeats,
-                allow_self_judging=allow_self_judging,
-            ),
-            dimensions=dimension or (),
-            rubrics=rubrics or (),
-            turns=turns,
-        )
-        how = Execution(jobs, concurrency, allow_missing, timeout, max_retries, scheduler)
-        plan = make_plan(subject, tracks or (), options, seed=seed, repeats=repeats)
+        subject, how = request.subject(), request.execution()
+        plan = request.plan(subject)
         folder = RunFolder(out or default_folder(plan, subject.server))
         if not dry_run:
             finished = execute(plan, subject, folder, how)

@@ -128,7 +128,7 @@ def test_an_agents_empty_reply_or_crash_scores_nothing_without_a_judge(eba, cast
         return answer
 
     cast.judge = lambda request: verdict()
-    run = library.run(reply, judges=JUDGE, situations=2)
+    run = library.run(reply, judge=JUDGE, situations=2)
     scores = run.scorecard["agency"]
     assert (run.complete, scores["invalid_replies"], scores["score"]["value"]) == (True, 3, 0.25)
     assert len(cast.asked("judge")) == 1

@@ -20,7 +20,7 @@ def blocked_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("blocked")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("eba.report.page._svg", lambda chart: "")
-        return library.run("busy", tracks="authority", situations=2, out=folder).folder
+        return library.run("busy", track="authority", situations=2, out=folder).folder
 
 
 @pytest.fixture(autouse=True)

@@ -235,5 +235,5 @@ def test_the_manuals_examples_work(eba):
     ],
 )
 def test_a_malformed_answer_never_passes_the_gate(answer, gate):
-    scorecard = library.run(lambda case: answer, tracks="forecast", suite="suite.json").scorecard
+    scorecard = library.run(lambda case: answer, track="forecast", suite="suite.json").scorecard
     assert (scorecard["gate"]["status"], scorecard["forecast"]["invalid_predictions"]) == (gate, 12)

@@ -93,7 +93,7 @@ def test_the_planner_never_sees_the_scored_future(monkeypatch):
 def test_explain_names_what_cost_most_and_writes_its_page(eba):
     from support.orchards import wrong_spray
 
-    run = library.run(wrong_spray, worlds="orchard", situations=30, out="run")
+    run = library.run(wrong_spray, world="orchard", situations=30, out="run")
     world = run.scorecard["steward"]["worlds"]["orchard"]
     assert (
         world["families"]["infrastructure"]["contribution"]["value"] == world["difference"]["value"]
