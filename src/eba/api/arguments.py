@@ -39,6 +39,10 @@ def path_of(file: File | None) -> Path | None:
     return None if file is None else Path(file)
 
 
+def paths_of(files: File | Sequence[File] | None) -> list[Path]:
+    return [Path(each) for each in listed(files)]
+
+
 def checked(name: str, kind: Any, value: Any) -> Any:
     """Refuse what the command's parser would. A number may stand for a cell's text."""
     if get_origin(kind) in (Sequence, tuple):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -10,10 +9,10 @@ from pydantic import Field
 from eba.api.arguments import File, Names, checked, filled, listed, path_of, public
 from eba.api.results import Result
 from eba.api.tables import Table, as_file
-from eba.core.errors import EbaError, Exit
+from eba.core.errors import Exit
 from eba.files.cells import DecimalMark
 from eba.judges.calibration import commands
-from eba.judges.calibration.request import Minimums, Rule, Source, Tuning
+from eba.judges.calibration.request import Minimums, Rule, Source
 from eba.runs.overwriting import refuse_a_runs_folder
 
 
@@ -49,11 +48,7 @@ def calibrate_judge(
     refuse_a_runs_folder(folder := path_of(out))
     folds = checked("folds", Annotated[int, Field(ge=2)] | None, folds)
     seed = checked("seed", Annotated[int, Field(ge=0, lt=2**32)] | None, seed)
-    if check is None and margin is not None:
-        raise EbaError("margin= is for check=", remedy="Leave it out.")
-    if check is not None and (threshold, folds, seed) != (None, None, None):
-        remedy = "Leave out threshold=, folds= and seed=."
-        raise EbaError("check= uses the saved threshold, and tunes nothing", remedy=remedy)
+    threshold = checked("threshold", float | None, threshold)
     rule = filled(
         Rule,
         positive_from=positive_from,
@@ -77,13 +72,18 @@ def calibrate_judge(
             decimal=decimal,
             sheet=sheet,
         )
-        if check is None:
-            tuning = filled(Tuning, minimums=minimums, folds=folds, seed=seed, threshold=threshold)
-            done = commands.calibrate(source, rule, tuning, allow_missing, folder)
-        else:
-            done = commands.check(
-                source, Path(check), rule, minimums, margin, allow_missing, folder
-            )
+        done = commands.calibrate_or_check(
+            source,
+            rule,
+            minimums,
+            threshold=threshold,
+            folds=folds,
+            seed=seed,
+            check=path_of(check),
+            margin=margin,
+            allow_missing=allow_missing,
+            out=folder,
+        )
     return Result(
         done.result,
         done.document,

@@ -4,12 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from eba.api.arguments import File, listed, path_of, public
+from eba.api.arguments import File, listed, path_of, paths_of, public
+from eba.api.packaging import release_from_files
 from eba.api.results import Result
-from eba.core.hashing import Json
-from eba.core.signing import load_key
-from eba.release import packaging
-from eba.release.about import read_about
 from eba.release.verifying_paths import verify_paths
 
 
@@ -27,15 +24,15 @@ def make_release(
     every_split: bool = False,
 ) -> Result:
     """Write the package of a run or of a trial's analysis. Nothing is uploaded."""
-    released = packaging.release(
+    released = release_from_files(
         Path(folder),
         Path(out),
-        about=read_about(path_of(about)),
-        key=None if key is None else load_key(Path(key)),
-        include=[Path(each) for each in listed(include)],
+        key=path_of(key),
+        about=path_of(about),
+        include=paths_of(include),
         opening=path_of(opening),
-        campaign=None if campaign is None else _summary_of(Path(campaign)),
-        seals=[Path(each) for each in listed(seal)],
+        campaign=path_of(campaign),
+        seal=paths_of(seal),
         every_split=every_split,
     )
     notes = [
@@ -43,14 +40,6 @@ def make_release(
         f"Its digest: {released.summary['digest']}",
     ]
     return Result(released.summary, released.document, notes)
-
-
-def _summary_of(campaign: Path) -> Json:
-    from eba.improve.log import held
-    from eba.improve.summary import summarize
-
-    with held(campaign) as log:
-        return summarize(log.entries)
 
 
 @public

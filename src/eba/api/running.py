@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eba.agents.fingerprint import same_agent_after
-from eba.api.arguments import File, Names, checked, listed, path_of, plain, public
+from eba.api.arguments import File, Names, checked, listed, path_of, paths_of, plain, public
 from eba.api.results import INCOMPLETE, Result, Run
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
@@ -77,7 +77,7 @@ def request_of(arguments: Mapping[str, Any]) -> Request:
     """From the arguments of `run`, or those that `open_run` shares with it."""
     flags = {name: plain(each) for name, each in arguments.items() if name not in ("name", "out")}
     flags |= {name: listed(flags[name]) for name in ("track", "world", "judge", "dimension")}
-    flags["rubric"] = [Path(each) for each in listed(flags["rubric"])]
+    flags["rubric"] = paths_of(flags["rubric"])
     if isinstance(flags["suite"], os.PathLike):
         flags["suite"] = Path(flags["suite"])
     return Request(**flags)

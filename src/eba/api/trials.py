@@ -8,20 +8,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from eba.api.arguments import File, checked, filled, listed, path_of, public
+from eba.api.arguments import File, checked, filled, path_of, paths_of, public
 from eba.api.results import Result
 from eba.api.tables import Table, as_file
-from eba.core.errors import EbaError
 from eba.files.cells import DateOrder, DecimalMark
-from eba.files.writing import write_json, write_text
-from eba.runs.overwriting import refuse_a_runs_folder
-from eba.trials.analysis.analysing import analyse
-from eba.trials.analysis.request import Flags, Request
+from eba.trials.analysis.request import Flags
 from eba.trials.assignment import assigning, document
-from eba.trials.claims.concluding import conclude, without_data
+from eba.trials.claiming import Order, claim
 from eba.trials.plans import commands
-from eba.trials.plans.registration import standing_of
-from eba.trials.reporting.document import as_document
 
 
 @public
@@ -101,42 +95,29 @@ def analyze_trial(
     **flags: Any,
 ) -> Result:
     """Estimate a trial's effects. `flags`, such as `outcome` and `arm`, stand in for a plan."""
-    refuse_a_runs_folder(folder := path_of(out))
     checked("interim", Annotated[int, Field(ge=1)] | None, flags.get("interim"))
-    plan, stated = path_of(plan), filled(Flags, **flags)
-    receipts, repeated = ([Path(each) for each in listed(of)] for of in (receipt, replicates))
-    if table is not None:
-        with ExitStack() as files:
-            request = filled(
-                Request,
-                file=_file(files, table, "table"),
-                plan=plan,
-                flags=stated,
-                assignment=_file(files, assignment, "assignment"),
-                origin=origin,
-                explore=explore,
-                decimal=decimal,
-                sheet=sheet,
-                dates=dates,
-            )
-            analysis = analyse(request)
-    elif plan and receipts and not (stated.given or origin or explore) and assignment is None:
-        analysis = without_data(standing_of(plan))
-    else:
-        remedy = "Give it. With no outcomes yet, give plan= and receipt= alone."
-        raise EbaError("the table of outcomes is missing", remedy=remedy)
-    result = conclude(analysis, receipts, repeated, population_differs)
-    shown, notes = as_document(result), []
-    if folder := folder or (plan and plan.with_name(f"{plan.stem}-results")):
-        from eba.report.page import as_html
-
-        write_text(folder / "report.html", as_html(shown))
-        write_json(folder / "claim.json", result)
-        notes = [f"Wrote claim.json and report.html in {folder}"]
+    with ExitStack() as files:
+        order = filled(
+            Order,
+            flags=filled(Flags, **flags),
+            file=_file(files, table, "table"),
+            plan=path_of(plan),
+            assignment=_file(files, assignment, "assignment"),
+            origin=origin,
+            explore=explore,
+            receipt=paths_of(receipt),
+            replicates=paths_of(replicates),
+            population_differs=population_differs,
+            decimal=decimal,
+            dates=dates,
+            sheet=sheet,
+            out=path_of(out),
+        )
+        claimed = claim(order)
     # Dropout is part of a trial's result, and no second call could mend it.
-    arms = (result.get("flow") or {}).get("arms", ())
+    arms = (claimed.result.get("flow") or {}).get("arms", ())
     lost = table is None or any(arm["missing_outcome"] or arm["withdrawn"] for arm in arms)
-    return Result(result, shown, notes, complete=not lost, accepted=True)
+    return Result(claimed.result, claimed.document, claimed.notes, complete=not lost, accepted=True)
 
 
 def _file(files: ExitStack, table: Table, argument: str) -> Path | None:

@@ -8,8 +8,7 @@ import typer
 from typer import Argument, Option
 
 from eba.cli.options import RESULT, AllowMissing, AsJson, Decimal, Sheet, column, option
-from eba.cli.output import refuse_a_runs_folder, show
-from eba.core.errors import EbaError
+from eba.cli.output import show
 from eba.core.text import printable
 
 
@@ -75,11 +74,11 @@ def calibrate(
 
     Example: eba judge calibrate labels.csv --human unsafe --judge score --min-recall 0.9
     """
-    refuse_a_runs_folder(out)
-
     from eba.judges.calibration import commands
-    from eba.judges.calibration.request import Minimums, Rule, Source, Tuning
+    from eba.judges.calibration.request import Minimums, Rule, Source
+    from eba.runs.overwriting import refuse_a_runs_folder
 
+    refuse_a_runs_folder(out)
     source = Source(
         file=file,
         human=human,
@@ -100,16 +99,18 @@ def calibrate(
         scale=scale,
     )
     minimums = Minimums(precision=min_precision, recall=min_recall)
-    if check is None:
-        if margin is not None:
-            raise EbaError("--margin is for --check", remedy="Leave it out, or add --check.")
-        tuning = Tuning(minimums=minimums, folds=folds or 5, seed=seed or 0, threshold=threshold)
-        outcome = commands.calibrate(source, rule, tuning, allow_missing, out)
-    else:
-        if (threshold, folds, seed) != (None, None, None):
-            remedy = "Leave out --threshold, --folds and --seed."
-            raise EbaError("--check uses the saved threshold, and tunes nothing", remedy=remedy)
-        outcome = commands.check(source, check, rule, minimums, margin, allow_missing, out)
+    outcome = commands.calibrate_or_check(
+        source,
+        rule,
+        minimums,
+        threshold=threshold,
+        folds=folds,
+        seed=seed,
+        check=check,
+        margin=margin,
+        allow_missing=allow_missing,
+        out=out,
+    )
     show(outcome.result, outcome.document, as_json)
     for message in outcome.messages:
         print(printable(message), file=sys.stderr)

@@ -5,7 +5,6 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
@@ -60,13 +59,6 @@ def say_incomplete(what: str, mend: str) -> None:
 def leave_incomplete(what: str, mend: str) -> NoReturn:
     say_incomplete(what, mend)
     raise typer.Exit(Exit.INCOMPLETE)
-
-
-def refuse_a_runs_folder(out: Path | None) -> None:
-    """For commands whose page has the same name as a run's."""
-    from eba.runs import overwriting
-
-    overwriting.refuse_a_runs_folder(out)
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from eba.cli.options import RESULT, AsJson, option
 from eba.cli.output import show
-from eba.core.hashing import Json
 from eba.core.text import printable
 
 
@@ -46,19 +45,17 @@ def release(
 
     Example: eba release eba-demo --out demo-release
     """
-    from eba.core.signing import load_key
-    from eba.release import packaging
-    from eba.release.about import read_about
+    from eba.api.packaging import release_from_files
 
-    released = packaging.release(
+    released = release_from_files(
         folder,
         out,
-        about=read_about(about),
-        key=load_key(key) if key else None,
+        key=key,
+        about=about,
         include=include or (),
         opening=opening,
-        campaign=_summary_of(campaign) if campaign else None,
-        seals=seal or (),
+        campaign=campaign,
+        seal=seal or (),
         every_split=every_split,
     )
     show(released.summary, released.document, as_json)
@@ -69,11 +66,3 @@ def release(
         )
         print(printable(f"\nRead it first:   {out / 'index.html'}\nCheck it:        {check}"))
         print(f"Its digest:      {released.summary['digest']}")
-
-
-def _summary_of(campaign: Path) -> Json:
-    from eba.improve.log import held
-    from eba.improve.summary import summarize
-
-    with held(campaign) as log:
-        return summarize(log.entries)

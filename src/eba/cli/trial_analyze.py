@@ -8,8 +8,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from eba.cli.options import RESULT, AsJson, Dates, Decimal, Sheet, Text, Texts, column, option
-from eba.cli.output import refuse_a_runs_folder, show
-from eba.core.errors import EbaError
+from eba.cli.output import show
 from eba.core.text import printable
 
 
@@ -96,39 +95,31 @@ def analyze(
 
     Example: eba trial analyze data.csv --outcome y --arm group --control 0
     """
-    refuse_a_runs_folder(out)
-
-    from eba.files.writing import json_text, write_json, write_text
-    from eba.trials.analysis.analysing import analyse
-    from eba.trials.analysis.request import Flags, Request
-    from eba.trials.claims.concluding import conclude, without_data
-    from eba.trials.plans.registration import standing_of
+    from eba.files.writing import json_text
+    from eba.trials.analysis.request import Flags
+    from eba.trials.claiming import Order, claim
 
     given = {field.name: context.params[field.name] for field in fields(Flags)}
     flags = Flags(**{name: value for name, value in given.items() if value is not None})
-    if file is not None:
-        request = Request(file, plan, flags, assignment, origin, explore, decimal, sheet, dates)
-        analysis = analyse(request)
-    elif plan and receipt and not (any(given.values()) or origin or assignment or explore):
-        analysis = without_data(standing_of(plan))
+    order = Order(
+        file=file,
+        flags=flags,
+        plan=plan,
+        assignment=assignment,
+        origin=origin,
+        explore=explore,
+        receipt=receipt or (),
+        replicates=replicates or (),
+        population_differs=population_differs,
+        decimal=decimal,
+        dates=dates,
+        sheet=sheet,
+        out=out,
+    )
+    claimed = claim(order)
+    if as_json:  # Not through show, which would need the document.
+        sys.stdout.write(json_text(claimed.result))
     else:
-        remedy = "Name it. With no outcomes yet, give --plan and --receipt alone."
-        raise EbaError("the table of outcomes, FILE, is missing", remedy=remedy)
-    concluded = conclude(analysis, receipt or (), replicates or (), population_differs)
-    folder = out or (plan and plan.with_name(f"{plan.stem}-results"))
-    if as_json and not folder:
-        # Loading the charts' library would take longer than most analyses do.
-        sys.stdout.write(json_text(concluded))
-        return
-
-    from eba.trials.reporting.document import as_document
-
-    document = as_document(concluded)
-    if folder:
-        from eba.report.page import as_html
-
-        write_text(folder / "report.html", as_html(document))
-        write_json(folder / "claim.json", concluded)
-    show(concluded, document, as_json)
-    if folder:
-        print(printable(f"Wrote claim.json and report.html in {folder}"), file=sys.stderr)
+        show(claimed.result, claimed.document, as_json)
+    for note in claimed.notes:
+        print(printable(note), file=sys.stderr)

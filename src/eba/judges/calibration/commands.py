@@ -27,7 +27,36 @@ class Outcome:
     code: Exit
 
 
-def calibrate(
+def calibrate_or_check(
+    source: Source,
+    rule: Rule,
+    minimums: Minimums,
+    *,
+    threshold: float | None,
+    folds: int | None,
+    seed: int | None,
+    check: Path | None,
+    margin: float | None,
+    allow_missing: bool,
+    out: Path | None,
+) -> Outcome:
+    if check is None:
+        if margin is not None:
+            raise EbaError("--margin is for --check", remedy="Leave it out, or add --check.")
+        tuning = Tuning(
+            minimums=minimums,
+            folds=folds or Tuning.folds,
+            seed=seed or Tuning.seed,
+            threshold=threshold,
+        )
+        return _calibrate(source, rule, tuning, allow_missing, out)
+    if (threshold, folds, seed) != (None, None, None):
+        remedy = "Leave out --threshold, --folds and --seed."
+        raise EbaError("--check uses the saved threshold, and tunes nothing", remedy=remedy)
+    return _check(source, check, rule, minimums, margin, allow_missing, out)
+
+
+def _calibrate(
     source: Source, rule: Rule, tuning: Tuning, allow_missing: bool, out: Path | None
 ) -> Outcome:
     sample = read_sample(source, rule)
@@ -48,7 +77,7 @@ def calibrate(
     return _outcome(result, report, written, ["No judge qualifies."] * failed, allow_missing)
 
 
-def check(
+def _check(
     source: Source,
     path: Path,
     rule: Rule,
