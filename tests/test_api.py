@@ -1,13 +1,30 @@
 import re
 import subprocess
 import sys
+from inspect import signature
 
 import pytest
 from support.commands import ROOT
 
 import eba
 from eba import worlds
+from eba.cli.parsing import command
 
+COMMANDS = {
+    "run": "run",
+    "open_run": "run",
+    "explain": "explain",
+    "compare": "compare",
+    "build_suite": "forecast build",
+    "score_forecasts": "forecast score",
+    "calibrate_judge": "judge calibrate",
+    "plan_trial": "trial plan",
+    "register_trial": "trial register",
+    "assign_trial": "trial assign",
+    "analyze_trial": "trial analyze",
+    "make_release": "release",
+    "verify": "verify",
+}
 SMALL = {"world": "settlement", "situations": 2, "horizon": 20}
 
 
@@ -21,6 +38,15 @@ def test_every_public_name_exists_and_is_documented():
     assert all(hasattr(eba, name) for name in eba.__all__)
     inner = {f"{each.__name__[4:]}.{name}" for each in (eba.stats, worlds) for name in each.__all__}
     assert documented == {*eba.__all__, *inner} - {"stats"}
+
+
+@pytest.mark.parametrize(("name", "line"), COMMANDS.items())
+def test_every_keyword_is_listed_and_is_named_as_its_flag(name, line):
+    arguments = signature(getattr(eba, name)).parameters.values()
+    assert not [each for each in arguments if each.kind is each.VAR_KEYWORD]
+    keywords = {each.name for each in arguments if each.kind is each.KEYWORD_ONLY}
+    flags = {flag for each in command(line).params for flag in each.opts}
+    assert keywords <= {flag.removeprefix("--").replace("-", "_") for flag in flags}
 
 
 def test_an_object_changed_in_ways_unseen_gets_a_fresh_run():

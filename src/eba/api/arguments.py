@@ -76,9 +76,22 @@ def filled(kind: Callable[..., T], **given: Any) -> T:
     return kind(**values)
 
 
+def flags_from(kind: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Lists a dataclass's fields in place of `**flags`, for `help` and a notebook's completion."""
+
+    def listing(function: Callable[P, T]) -> Callable[P, T]:
+        signature = inspect.signature(function)
+        *own, _flags = signature.parameters.values()
+        further = inspect.signature(kind).parameters.values()
+        whole = [*own, *(each for each in further if each.name not in signature.parameters)]
+        vars(function)["__signature__"] = signature.replace(parameters=whole)
+        return function
+
+    return listing
+
+
 def in_pythons_words(text: str, arguments: Mapping[str, inspect.Parameter]) -> str:
     """Writes --allow-missing as allow_missing=, where the function has that argument."""
-    takes_any = any(each.kind is each.VAR_KEYWORD for each in arguments.values())
 
     def renamed(match: re.Match[str]) -> str:
         if match[1]:
@@ -86,9 +99,7 @@ def in_pythons_words(text: str, arguments: Mapping[str, inspect.Parameter]) -> s
         name = match[2].replace("-", "_")
         if name in arguments:
             return f"{name}=True" if arguments[name].default is False else f"{name}="
-        if name == "json":
-            return "to_json()"
-        return f"{name}=" if takes_any else f"the command's {match[0]}"
+        return "to_json()" if name == "json" else f"the command's {match[0]}"
 
     # "--human COL" becomes "human=COL".
     return re.sub(r"(?<=\w=) (?=[A-Z]{3,}\b)", "", _FLAG.sub(renamed, text))

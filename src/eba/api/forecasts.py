@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from eba.api.arguments import File, checked, filled, path_of, public
+from eba.api.arguments import File, checked, filled, flags_from, path_of, public
 from eba.api.results import Result, Run
 from eba.api.tables import Table, as_file
 from eba.files.cells import DecimalMark
@@ -22,10 +22,11 @@ _DAYS = ("observed_at", "published_at", "test_from", "validation_from")
 
 
 @public
+@flags_from(Recipe)
 def build_suite(
     table: Table, *, out: File, rights: str, force: bool = False, **flags: Any
 ) -> Result:
-    """Turn a table into a suite. `flags` are those that `eba forecast build` has for a table."""
+    """Turn a table into a suite. Arguments are those that `eba forecast build` has for a table."""
     for name in _DAYS:
         if flags.get(name) is not None:
             flags[name] = f"{flags[name]}-01-01"[:10]  # A year or a month gives its first day.

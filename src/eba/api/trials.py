@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from eba.api.arguments import File, checked, filled, path_of, paths_of, public
+from eba.api.arguments import File, checked, filled, flags_from, path_of, paths_of, public
 from eba.api.results import Result
 from eba.api.tables import Table, as_file
 from eba.files.cells import DateOrder, DecimalMark
@@ -78,6 +78,7 @@ def assign_trial(
 
 
 @public
+@flags_from(Flags)
 def analyze_trial(
     table: Table = None,
     *,
@@ -94,7 +95,7 @@ def analyze_trial(
     out: File | None = None,
     **flags: Any,
 ) -> Result:
-    """Estimate a trial's effects. `flags`, such as `outcome` and `arm`, stand in for a plan."""
+    """Estimate a trial's effects. `outcome`, `arm` and the like stand in for a plan."""
     checked("interim", Annotated[int, Field(ge=1)] | None, flags.get("interim"))
     with ExitStack() as files:
         order = filled(
