@@ -8,9 +8,9 @@ from eba.conformance.playing import episode_of, scenario_name
 from eba.conformance.transcript import Scenario, Transcript
 from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
+from eba.core.mismatches import mismatches
 from eba.core.text import counted
 from eba.tracks.steward.episode import Episode
-from eba.tracks.steward.verifying import mismatches
 
 FORMAT = 1
 PASSED, FAILED = "PASSED", "FAILED"

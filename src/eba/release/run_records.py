@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
+from eba.core.mismatches import mismatches
 from eba.files.documents import read_json
 from eba.release.draft import Bench
 from eba.release.layout import RELEASED
@@ -29,7 +30,6 @@ from eba.runs.store import Store
 from eba.sealing.recognising import MARK
 from eba.tracks.steward.planning import NAME as STEWARD
 from eba.tracks.steward.planning import secrets_of
-from eba.tracks.steward.verifying import mismatches
 
 
 @dataclass(frozen=True)

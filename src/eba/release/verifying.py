@@ -6,6 +6,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
+from eba.core.mismatches import Problem
 from eba.core.signing import public_key
 from eba.core.text import clipped, counted
 from eba.files.decoding import read_text
@@ -21,7 +22,6 @@ from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED
 from eba.runs.plan import Plan
 from eba.runs.welfare import read_claim
-from eba.tracks.steward.arithmetic import Problem
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.verification_report import PackageCheck
 from eba.tracks.verifying_folders import NeedsKeys, check_folder, plan_of

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eba.core.hashing import Json
+from eba.core.mismatches import Problem, shown
 from eba.core.text import counted
 from eba.report.numbers import value_of, whole
 from eba.report.parts import Document, Part, Section, Table, Text
 from eba.tracks.authority.verifying import LedgerCheck
-from eba.tracks.steward.arithmetic import Problem, shown
 from eba.tracks.steward.verifying import ReceiptCheck
 from eba.tracks.verifying_files import FileCheck, ledgers_among, receipts_among
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.mismatches import Problem, mismatches
 from eba.files.documents import read_json
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
@@ -17,11 +18,10 @@ from eba.runs.welfare import read_claim, why_unfit
 from eba.tracks.authority.ledger import TRACK as AUTHORITY
 from eba.tracks.authority.verifying import check_ledger
 from eba.tracks.authority.verifying_runs import rescore_cases, set_problems
-from eba.tracks.steward.arithmetic import Problem
 from eba.tracks.steward.planning import NAME as STEWARD
 from eba.tracks.steward.planning import is_secret
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.steward.verifying import check_receipt, mismatches
+from eba.tracks.steward.verifying import check_receipt
 from eba.tracks.steward.verifying_runs import lacks_receipts, rescore_worlds, unrevealed
 from eba.tracks.verifying_files import FileCheck, check_file, ledgers_among, receipts_among
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from eba.core.hashing import Json
+from eba.core.mismatches import Problem
 from eba.files.validation import faults_in
 from eba.tracks.authority.domains import DOMAINS
 from eba.tracks.authority.scenarios import KINDS, VERSION
-from eba.tracks.steward.arithmetic import Problem
 
 Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 # Canonical JSON makes 3.0 the same as 3, and some tools write the one for the other.

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.mismatches import Problem, mismatches
 from eba.core.text import counted
 from eba.files.documents import read_json
 from eba.tracks.authority.ledger import FORMAT, TRACK, answers_in, links
-from eba.tracks.steward.arithmetic import Problem
-from eba.tracks.steward.verifying import mismatches
 
 _MARKS = {"track", "case", "variant", "task", "start", "entries", "verdict"}
 _MOST_DIFFERENCES = 5

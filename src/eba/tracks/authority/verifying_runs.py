@@ -7,6 +7,7 @@ from eba.agents.built_in import BuiltIn
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
+from eba.core.mismatches import Problem
 from eba.runs.plan import Plan
 from eba.runs.play import play, seat_for
 from eba.tracks.authority.ledger import TRACK as NAME
@@ -14,7 +15,6 @@ from eba.tracks.authority.planning import PlannedCase, planned_cases
 from eba.tracks.authority.scoring import headline, ledgers_digest, score_verdicts
 from eba.tracks.authority.track import TRACK
 from eba.tracks.authority.verifying import LedgerCheck
-from eba.tracks.steward.arithmetic import Problem
 
 
 def set_problems(plan: Plan, path: Path, checks: Sequence[LedgerCheck]) -> list[Problem]:

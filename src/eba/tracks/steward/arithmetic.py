@@ -1,18 +1,11 @@
 """Checks that a receipt's total follows from its components. Nothing is rounded or assumed."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from eba.core.hashing import LARGEST_INTEGER, Json
-from eba.core.text import clipped
-
-
-@dataclass(frozen=True)
-class Problem:
-    field: str
-    message: str
+from eba.core.mismatches import Problem, shown
 
 
 @dataclass(frozen=True)
@@ -95,7 +88,3 @@ def _line_problems(line: Line, fixed_weights: Mapping[str, int] | None) -> list[
         )
         problems.append(Problem(f"score.weights.{line.name}", message))
     return problems
-
-
-def shown(value: Any) -> str:
-    return "missing" if value is None else clipped(json.dumps(value), 70)

@@ -1,6 +1,5 @@
 """Checks one receipt: EBA's in full, SagaBench's for its arithmetic."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.mismatches import Problem, mismatches
 from eba.files.documents import read_json
-from eba.tracks.steward.arithmetic import Problem, Sum, check_sum, shown
+from eba.tracks.steward.arithmetic import Sum, check_sum
 
 if TYPE_CHECKING:
     from eba.tracks.steward.secret_sets import SecretSet
@@ -231,25 +231,3 @@ def _replay(check: ReceiptCheck) -> None:
         if name not in told:
             told.add(name)
             check.problems.append(problem)
-
-
-def mismatches(stated: Any, actual: Any, source: str, path: str = "") -> Iterator[Problem]:
-    """Every place where a stated document differs from the one that `source` gives."""
-    if isinstance(stated, dict) and isinstance(actual, dict):
-        for key in {**actual, **stated}:
-            place = f"{path}.{key}" if path else key
-            if (key in stated) != (key in actual):
-                yield Problem(place, "is missing" if key in actual else f"is unknown to {source}")
-            else:
-                yield from mismatches(stated[key], actual[key], source, place)
-    elif isinstance(stated, list) and isinstance(actual, list) and len(stated) == len(actual):
-        for index, pair in enumerate(zip(stated, actual, strict=True)):
-            yield from mismatches(pair[0], pair[1], source, f"{path}[{index}]")
-    elif stated != actual and not _nearly(stated, actual):
-        yield Problem(path, f"is {shown(stated)}, but {source} gives {shown(actual)}")
-
-
-def _nearly(stated: Any, actual: Any) -> bool:
-    """An interval's last digits depend on the machine's maths library."""
-    both_floats = isinstance(stated, float) and isinstance(actual, float)
-    return both_floats and math.isclose(stated, actual, rel_tol=1e-7, abs_tol=1e-7)

@@ -7,10 +7,10 @@ from eba.agents.built_in import BuiltIn
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
+from eba.core.mismatches import Problem
 from eba.runs.folder import RunFolder
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.play import play, seat_for
-from eba.tracks.steward.arithmetic import Problem
 from eba.tracks.steward.episodes import Episodes
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planning import NAME, planned_episodes, planners_episodes
