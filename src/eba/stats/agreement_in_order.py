@@ -1,4 +1,4 @@
-"""Kendall's tau-b as agreement beyond chance, without ever listing the pairs of rows."""
+"""Kendall's tau-b as agreement beyond chance."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from eba.core.estimate import NotMeasured
 from eba.stats.agreement import NO_OVERLAP
 from eba.stats.beyond_chance import Disagreement, Floats, Grouping, Indexes
+from eba.stats.concordance import concordance
 
 
 def kendall_tau(
@@ -44,20 +45,9 @@ def kendall_tau(
 
 def _comparisons(coarse: Indexes, fine: Indexes, group: Indexes) -> Floats:
     """For each row, in its group: concordant less discordant rows, and each side's untied rows."""
-    concordance, kinds = np.zeros(len(fine)), int(fine.max()) + 1
-    bits = int(coarse.max()).bit_length()
-    for bit in range(bits):
-        # Rows whose coarse ranks first differ at this bit lie in the two halves of one block.
-        half = ((group << bits) + coarse) >> bit
-        keys = half * kinds + fine
-        order = np.argsort(keys)
-        keys, half = keys[order], half[order]
-        start = (half ^ 1) * kinds
-        below = keys.searchsorted(start + fine[order]) - keys.searchsorted(start)
-        above = keys.searchsorted(start + kinds) - keys.searchsorted(start + fine[order], "right")
-        concordance[order] += np.where(half & 1, below - above, above - below)
+    net, kinds = concordance(coarse, fine, np.ones(len(fine)), group), int(fine.max()) + 1
     sizes = np.bincount(group)[group]
-    return np.array([concordance, *(sizes - _alike(group * kinds + r) for r in (coarse, fine))])
+    return np.array([net, *(sizes - _alike(group * kinds + r) for r in (coarse, fine))])
 
 
 def _alike(keys: Indexes) -> Indexes:

@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.concordance import concordance
 from eba.stats.labelled import Floats, Labelled, Limits, design_effect, mean_bounds
 from eba.stats.ranking import auroc
 from eba.stats.rates import TAIL
@@ -71,7 +71,7 @@ def kendall_tau(x: Floats, y: Floats, rows: Labelled) -> Measure:
     if not len(rows) or min(rank.max() for rank in ranks) == 0:
         return NotMeasured("one side is the same in every row, so there is nothing to rank")
     ranks.sort(key=np.max)
-    agreeing = weights * _concordance(ranks[0], ranks[1], weights)
+    agreeing = weights * concordance(ranks[0], ranks[1], weights)
     untied = [weights * (weights.sum() - np.bincount(rank, weights)[rank]) for rank in ranks]
     pairs = math.sqrt(untied[0].sum() * untied[1].sum())
     tau = min(max(float(agreeing.sum()) / pairs, -1.0), 1.0)
@@ -100,21 +100,3 @@ def kendall_tau(x: Floats, y: Floats, rows: Labelled) -> Measure:
     variance *= design_effect(influence, rows, TAIL)
     centre, margin = math.atanh(tau), float(stdtrit(size - 1, 1 - TAIL)) * math.sqrt(variance)
     return rows.estimate(tau, (math.tanh(centre - margin), math.tanh(centre + margin)), TAU, TAIL)
-
-
-def _concordance(x: NDArray[np.intp], y: NDArray[np.intp], weights: Floats) -> Floats:
-    """For each row, the weight of rows in the same order on both ranks, less that of the opposite.
-
-    Each pair is counted at the highest bit in which its `x` differ, which avoids trying all pairs.
-    """
-    net, width = np.zeros(len(x)), int(y.max()) + 1
-    for bit in range(int(x.max()).bit_length()):
-        block = x >> bit
-        keys = block * width + y
-        order = np.argsort(keys)
-        running = np.concatenate([[0], np.cumsum(weights[order])])
-        sibling = (block ^ 1) * width
-        edges = [sibling, sibling + y, sibling + y + 1, sibling + width]
-        start, below, through, end = running[np.searchsorted(keys[order], edges)]
-        net += np.where(block & 1, 1, -1) * ((below - start) - (end - through))
-    return net
