@@ -1,8 +1,11 @@
 """Errors that a user is meant to read, and the exit codes that go with them."""
 
+import errno
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Exit(IntEnum):

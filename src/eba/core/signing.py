@@ -4,7 +4,6 @@ A key file is unencrypted PKCS #8 PEM, as OpenSSL writes it. A public key is `ed
 digits. The `domain` names what is signed, so that no signature can pass for another kind.
 """
 
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,8 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from eba.core.errors import EbaError, Stopped
+from eba.core.errors import NO_ROOM, EbaError, Stopped
+from eba.core.private_files import create_private
 
 PREFIX = "ed25519:"
 _PUBLIC = re.compile(f"(?:{PREFIX})?([0-9a-f]{{64}})")
@@ -39,20 +39,17 @@ def make_key(path: Path) -> Key:
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
     try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        create_private(path, pem)
     except FileExistsError as error:
         remedy = "Choose another name: a key that is overwritten cannot be recovered."
         raise EbaError("already exists", file=path, remedy=remedy) from error
     except OSError as error:
+        cause = f"cannot be written: {error.strerror}"
+        if error.errno in NO_ROOM:
+            remedy = "Free some space, then run the same command again."
+            raise Stopped(cause, file=path, remedy=remedy) from error
         remedy = "Choose a folder that exists, and that you may write to."
-        raise EbaError(f"cannot be written: {error.strerror}", file=path, remedy=remedy) from error
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(pem)
-    except OSError as error:
-        path.unlink()  # Half a key would stand in the way of the next try.
-        remedy = "Free some space, then run the same command again."
-        raise Stopped(f"cannot be written: {error.strerror}", file=path, remedy=remedy) from error
+        raise EbaError(cause, file=path, remedy=remedy) from error
     return Key(private)
 
 

@@ -1,6 +1,5 @@
 """Writers that leave either the old file or the whole new one, never a part."""
 
-import errno
 import json
 import os
 import re
@@ -10,12 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from eba.core.errors import EbaError, Stopped
+from eba.core.errors import NO_ROOM, EbaError, Stopped
 
 FREE_SPACE = "Free some space, then run the same command again. Nothing stored is lost."
 RIGHTS = "Check the rights to it and its folder, then run the same command again."
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _PARTIAL = re.compile(r"\..+\.(?P<writer>[1-9][0-9]{0,6})\.part")
 
 
@@ -52,7 +50,7 @@ def _replacing(path: Path, mode: str, **how: Any) -> Iterator[IO[Any]]:
 
 def unwritable(path: Path, error: OSError) -> EbaError:
     cause = f"cannot be written: {error.strerror}"
-    if error.errno in _NO_ROOM:
+    if error.errno in NO_ROOM:
         return Stopped(cause, file=path, remedy=FREE_SPACE)
     return EbaError(cause, file=path, remedy=RIGHTS)
 

@@ -1,6 +1,5 @@
 """The steward's key file, and the private folder that stays beside it."""
 
-import os
 import secrets
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -11,6 +10,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from eba.core.errors import EbaError, Mismatch
+from eba.core.private_files import create_private
 from eba.core.signing import Key
 from eba.files.decoding import read_text
 
@@ -50,14 +50,7 @@ class SealKey(BaseModel):
     def write(self, path: Path) -> None:
         """For its owner alone, and never over another file."""
         try:
-            with open(path, "xb", opener=lambda at, how: os.open(at, how, 0o600)) as file:
-                try:
-                    file.write(self.model_dump_json().encode() + b"\n")
-                    file.flush()
-                    os.fsync(file.fileno())
-                except BaseException:
-                    path.unlink()  # Half a key would stand in the way of the next try.
-                    raise
+            create_private(path, self.model_dump_json().encode() + b"\n")
         except OSError as error:
             remedy = "Choose a new name, in a folder that you may write to."
             cause = f"cannot be written: {error.strerror}"

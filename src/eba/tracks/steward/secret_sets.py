@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
+from eba.core.private_files import create_private
 from eba.files.documents import read_json
 from eba.worlds.state import KEY_BYTES
 
@@ -62,10 +63,7 @@ class SecretSet(BaseModel):
         """Whole or not at all, for its owner alone, and never over another file."""
         partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
         try:
-            with open(partial, "xb", opener=lambda at, how: os.open(at, how, 0o600)) as file:
-                file.write(self.model_dump_json(indent=2).encode() + b"\n")
-                file.flush()
-                os.fsync(file.fileno())
+            create_private(partial, self.model_dump_json(indent=2).encode() + b"\n")
             os.link(partial, path)
         except OSError as error:
             remedy = "Choose a new name, in a folder that you may write to."
