@@ -3,14 +3,10 @@ import os
 import re
 import subprocess
 import sys
-from inspect import signature
 
 from support.commands import ROOT
 
-from eba.agents import process_dialogue, process_pipes
-from eba.cli.serve import serve
 from eba.core import limits
-from eba.integrations.server import limits as server
 
 SAID = {
     "a pipe": "is a pipe or a device",
@@ -69,11 +65,5 @@ def test_the_documented_limits_are_those_in_force():
     units = {"MiB": 2**20, "KiB": 2**10}
     stated = [int(number.replace(",", "")) * units.get(unit, 1) for number, unit in rows]
     assert stated == [
-        *(value for name, value in vars(limits).items() if name.isupper() and name != "MEBIBYTE"),
-        process_pipes.LONGEST_LINE,
-        process_dialogue.MOST_BYTES,
-        process_dialogue.MOST_LINES,
-        server.LARGEST_BODY,
-        server.DEEPEST_JSON,
-        signature(serve).parameters["rate"].default,
+        value for name, value in vars(limits).items() if name.isupper() and name != "MEBIBYTE"
     ]

@@ -9,11 +9,9 @@ from eba.agents.process_log import Log
 from eba.agents.process_messages import Garbled, encoded, is_greeting, message_in
 from eba.agents.process_pipes import Ended, Flood, Pipes
 from eba.core.hashing import Json
+from eba.core.limits import LARGEST_OUTPUT, MOST_OUTPUT_LINES
 from eba.core.replies import shown
 
-MOST_LINES = 100_000
-MOST_BYTES = 16 * 2**20
-"""Of standard output, for one request."""
 SECONDS_TO_EXIT = 2.0
 
 
@@ -70,7 +68,7 @@ class Dialogue:
     def _next(self, deadline: float) -> Json | Garbled | None:
         while (line := self.pipes.line(deadline)) is not None:
             self._lines, self._bytes = self._lines + 1, self._bytes + len(line)
-            if self._lines > MOST_LINES or self._bytes > MOST_BYTES:
+            if self._lines > MOST_OUTPUT_LINES or self._bytes > LARGEST_OUTPUT:
                 raise Flood("flooded its standard output")
             if (message := message_in(line)) is not None:
                 self._has_greeted |= is_greeting(message)

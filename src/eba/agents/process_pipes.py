@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from eba.agents.process_log import Log
+from eba.core.limits import LONGEST_OUTPUT_LINE
 
-LONGEST_LINE = 4 * 2**20
 _CHUNK = 65_536
 _GUARD = (sys.executable, "-I", "-S", str(Path(__file__).with_name("process_guard.py")))
 
@@ -118,8 +118,8 @@ class Pipes:
         data = os.read(self._output.fileno(), _CHUNK)
         self._has_ended = not data
         *lines, self._partial = (self._partial + (data or b"\n")).split(b"\n")
-        if max(map(len, [self._partial, *lines[:1]])) > LONGEST_LINE:
-            raise Flood(f"wrote a line of more than {LONGEST_LINE >> 20} MiB")
+        if max(map(len, [self._partial, *lines[:1]])) > LONGEST_OUTPUT_LINE:
+            raise Flood(f"wrote a line of more than {LONGEST_OUTPUT_LINE >> 20} MiB")
         self._lines += lines
 
     def _read_errors(self) -> bool:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from eba.cli.options import CASES, RESULT, AsJson, Horizon, Repeats, Texts, option
 from eba.cli.output import show
 from eba.core.hashing import Json
+from eba.core.limits import REQUESTS_A_SECOND
 
 Folder = Annotated[Path, Argument(help="The server's folder.")]
 RunId = Annotated[str, Argument(help="A run's id, as eba operator list shows it.")]
@@ -20,7 +21,9 @@ def serve(
     folder: Folder,
     host: Annotated[str, option("ADDRESS", "The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
-    rate: Annotated[int, Option(min=1, help="Requests a second, for each run.")] = 300,
+    rate: Annotated[
+        int, Option(min=1, help="Requests a second, for each run.")
+    ] = REQUESTS_A_SECOND,
 ) -> None:
     """Serve secret situations over HTTP. eba operator issue makes a run and its token.
 

@@ -27,6 +27,14 @@ MOST_CALLS_IN_A_REPLY = 30
 LONGEST_ARGUMENTS = 20_000
 DEEPEST_ARGUMENTS = 8
 
+LONGEST_OUTPUT_LINE = 4 * MEBIBYTE
+LARGEST_OUTPUT = 16 * MEBIBYTE  # of a command, for one request
+MOST_OUTPUT_LINES = 100_000
+
+LARGEST_BODY = 256 * 1024
+DEEPEST_BODY = 16
+REQUESTS_A_SECOND = 300
+
 
 def is_too_deep(value: object) -> bool:
     """A parser's own limit is so near the stack's that later recursive code would overflow."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.files.decoding import MEBIBYTE
+from eba.core.limits import MEBIBYTE
 from eba.release.about import About
 from eba.release.layout import EXTRA
 from eba.release.scanning import Scanner

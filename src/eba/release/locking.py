@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from eba.core.errors import EbaError
-from eba.files.decoding import MEBIBYTE
+from eba.core.limits import MEBIBYTE
 from eba.files.documents import read_json
 from eba.files.writing import write_json
 from eba.release.layout import LOCKED

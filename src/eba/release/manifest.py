@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
+from eba.core.limits import MEBIBYTE
 from eba.core.mismatches import Problem
 from eba.core.signing import Key, is_signed
 from eba.core.version import __version__
-from eba.files.decoding import MEBIBYTE
 from eba.files.documents import read_json
 from eba.files.writing import json_text, write_json
 from eba.release.layout import MANIFEST, SIGNATURE

@@ -10,8 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from schemathesis import checks
 from support.serving import ABSTAIN, bearer, expire, issue, secrets_in, served
 
+from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
 from eba.integrations.server import operating
-from eba.integrations.server.limits import BURST_SECONDS, DEEPEST_JSON, LARGEST_BODY, Rates
+from eba.integrations.server.limits import BURST_SECONDS, Rates
 from eba.integrations.server.register import Register
 from eba.integrations.server.serving import exposure_warning
 from eba.runs.hosting import HostedCase
@@ -92,9 +93,9 @@ def test_a_key_stands_for_one_decision_and_an_epoch_is_taken_once(server, run):
     [
         (b" " * (LARGEST_BODY + 1), (413, "body_too_large")),
         ([b" " * 1024] * (LARGEST_BODY // 1024 + 1), (413, "body_too_large")),
-        (b"[" * (DEEPEST_JSON + 1) + b"]" * (DEEPEST_JSON + 1), (400, "json_too_deep")),
+        (b"[" * (DEEPEST_BODY + 1) + b"]" * (DEEPEST_BODY + 1), (400, "json_too_deep")),
         (b"[" * 100_000, (400, "json_too_deep")),
-        (b"[" * DEEPEST_JSON + b"]" * DEEPEST_JSON, (400, "bad_request")),
+        (b"[" * DEEPEST_BODY + b"]" * DEEPEST_BODY, (400, "bad_request")),
         (b"\xff", (400, "bad_json")),
         (b'{"decision": 1, "decision": 2, "idempotency_key": "k"}', (400, "bad_json")),
         (b'{"decision": {"type": "abstain"}}', (400, "bad_request")),

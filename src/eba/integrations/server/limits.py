@@ -10,10 +10,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from eba.core.hashing import Json
+from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
 from eba.files.documents import object_with_unique_keys
 
-LARGEST_BODY = 256 * 1024
-DEEPEST_JSON = 16
 BURST_SECONDS = 5
 """A caller that has been quiet may make this many seconds' requests at once."""
 
@@ -71,7 +70,7 @@ async def json_body(request: Request) -> object:
                 raise too_large
     except ClientDisconnect:
         raise Refusal(400, "bad_json", "The body was cut off.") from None
-    too_deep = Refusal(400, "json_too_deep", f"JSON may be nested {DEEPEST_JSON} deep.")
+    too_deep = Refusal(400, "json_too_deep", f"JSON may be nested {DEEPEST_BODY} deep.")
     try:
         document = json.loads(body.decode(), object_pairs_hook=object_with_unique_keys)
     except RecursionError:
@@ -79,7 +78,7 @@ async def json_body(request: Request) -> object:
     except ValueError:
         message = "The body must be JSON in UTF-8, with no key twice in an object."
         raise Refusal(400, "bad_json", message) from None
-    if _is_deeper(document, DEEPEST_JSON):
+    if _is_deeper(document, DEEPEST_BODY):
         raise too_deep
     return document
 

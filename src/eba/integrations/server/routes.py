@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
 from eba.core.version import __version__
 from eba.integrations.server import limits, messages
 from eba.integrations.server.keeping import Keeper, log_fault
@@ -44,8 +45,8 @@ def make_app(keeper: Keeper, rates: Rates) -> FastAPI:
     app = FastAPI(
         title="EBA",
         version=__version__,
-        description=f"Play a run's secret situations. A body may have {limits.LARGEST_BODY:,} "
-        f"bytes, nested {limits.DEEPEST_JSON} deep. A run may make {rates.per_second:,} requests "
+        description=f"Play a run's secret situations. A body may have {LARGEST_BODY:,} "
+        f"bytes, nested {DEEPEST_BODY} deep. A run may make {rates.per_second:,} requests "
         "a second.",
         docs_url=None,  # Both pages would load their scripts from a CDN.
         redoc_url=None,

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.limits import MEBIBYTE
 from eba.core.replies import shown
-from eba.files.decoding import MEBIBYTE, read_bytes
+from eba.files.decoding import read_bytes
 from eba.files.locking import holding
 from eba.files.writing import write_json, write_text
 from eba.judges.pairwise.judging import Judged

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.files.decoding import MEBIBYTE
+from eba.core.limits import MEBIBYTE
 from eba.files.documents import read_json
 from eba.files.writing import with_list
 from eba.report.parts import Section
