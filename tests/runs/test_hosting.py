@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from eba.agents.outsider import Outsider
 from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun, KeyReused, Outsider
+from eba.runs.hosting import HostedRun, KeyReused
 from eba.runs.planning import make_plan
 from eba.runs.store import Store, StoreError
 from eba.runs.track import Options

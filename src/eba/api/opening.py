@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 from typing import overload
 
+from eba.agents.outsider import Outsider
 from eba.api.arguments import public
 from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun, Outsider
+from eba.runs.hosting import HostedRun
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
 from eba.sessions.remote import RemoteSession

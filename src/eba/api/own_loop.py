@@ -6,12 +6,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
+from eba.agents.outsider import Outsider
 from eba.api.arguments import File, Names, public
 from eba.api.results import Run
 from eba.api.running import fresh_folder, request_of
 from eba.core.hashing import digest
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun, Outsider
+from eba.runs.hosting import HostedRun
 from eba.runs.runner import Execution
 from eba.sessions.session import Session
 

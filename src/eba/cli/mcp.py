@@ -20,9 +20,10 @@ def mcp(
 
     Example: eba mcp --world settlement --situations 5 --out my-run
     """
+    from eba.agents.outsider import Outsider
     from eba.core.extras import require
     from eba.runs.folder import RunFolder
-    from eba.runs.hosting import HostedRun, Outsider
+    from eba.runs.hosting import HostedRun
     from eba.runs.planning import default_folder, make_plan
     from eba.runs.progress import Reporter
     from eba.runs.track import Options

@@ -23,7 +23,7 @@ from eba.runs.gate import BLOCKED
 from eba.runs.plan import Plan
 from eba.runs.welfare import read_claim
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.verification_report import PackageCheck
+from eba.tracks.verification import PackageCheck
 from eba.tracks.verifying_folders import NeedsKeys, check_folder, plan_of
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.report.parts import Document
-from eba.tracks import verification_report
+from eba.tracks import verification, verification_report
 from eba.tracks.steward.verifying import EXAMPLE
 from eba.tracks.verifying_files import check_file
 
@@ -37,7 +37,7 @@ def verify_paths(
         else:
             files.append(check_file(path, replay=replay, keys=revealed))
     checks = files, folders, packages
-    return verification_report.as_json(*checks), verification_report.as_document(*checks)
+    return verification.as_json(*checks), verification_report.as_document(*checks)
 
 
 def _is_package(folder: Path) -> bool:

@@ -4,15 +4,15 @@ import hashlib
 import json
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from eba.agents.capabilities import Capability
-from eba.agents.contract import Agent, Answer, Player, Seat
+from eba.agents.contract import Answer
 from eba.agents.masking import read_without_keys
+from eba.agents.outsider import Outsider
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.secrets import likely_keys
@@ -41,23 +41,6 @@ class KeyReused(EbaError):
 
 class OutOfTurn(EbaError):
     """The case is over, or it is not at the epoch that the caller meant."""
-
-
-class Outsider(Agent):
-    """The subject of a hosted plan. EBA never calls it, and knows it by name alone."""
-
-    form = "hosted"
-
-    def __init__(self, name: str) -> None:
-        if not isinstance(name, str) or not 0 < len(name) <= 200 or not name.isprintable():
-            raise EbaError("an agent's name must be 1 to 200 printable characters")
-        self.name = name
-
-    def identity(self, capabilities: Sequence[Capability]) -> Json:
-        return {"form": self.form, "name": self.name}
-
-    def seat(self, seat: Seat) -> Player:
-        raise EbaError(f"{self.name} drives its own cases, and cannot be called")
 
 
 class HostedRun:

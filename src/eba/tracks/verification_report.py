@@ -1,105 +1,21 @@
-"""What `eba verify` says, as JSON and as a document."""
+"""What `eba verify` says, as a document."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eba.core.hashing import Json
 from eba.core.mismatches import Problem, shown
 from eba.core.text import counted
 from eba.report.numbers import value_of, whole
 from eba.report.parts import Document, Part, Section, Table, Text
 from eba.tracks.authority.verifying import LedgerCheck
 from eba.tracks.steward.verifying import ReceiptCheck
+from eba.tracks.verification import PackageCheck, all_problems, folder_failed, status_of
 from eba.tracks.verifying_files import FileCheck, ledgers_among, receipts_among
 
 if TYPE_CHECKING:
     from eba.tracks.verifying_folders import FolderCheck
 
 MOST_SHOWN = 10
-
-
-@dataclass
-class PackageCheck:
-    path: Path
-    problems: list[Problem]
-    notes: list[str] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)
-    """Scores that could not be recomputed. With any, the package does not pass."""
-    records: "FolderCheck | None" = None
-    digest: str | None = None
-    signer: str | None = None
-    signer_checked: bool = False
-
-    @property
-    def status(self) -> str:
-        failed = self.problems or (self.records and _folder_failed(self.records))
-        return _status(failed, self.unchecked)
-
-
-def as_json(
-    files: Sequence[FileCheck],
-    folders: Sequence["FolderCheck"],
-    packages: Sequence[PackageCheck] = (),
-) -> Json:
-    alone = folders
-    folders = [*alone, *(each.records for each in packages if each.records)]
-    every = [*files, *(check for folder in folders for check in folder.files)]
-    failed = any(check.problems for check in every) or any(each.problems for each in folders)
-    return {
-        "status": _status(
-            failed or any(each.problems for each in packages),
-            any(each.unchecked for each in packages),
-        ),
-        "receipts": [
-            {
-                "path": str(check.path),
-                "status": _status(check.problems),
-                "origin": check.origin,
-                "checked": check.checked,
-                "note": check.note,
-                "total": check.arithmetic.total,
-                "history": check.history,
-                "problems": [vars(problem) for problem in check.problems],
-            }
-            for check in receipts_among(every)
-        ],
-        "ledgers": [
-            {
-                "path": str(check.path),
-                "status": _status(check.problems),
-                "checked": check.checked,
-                "problems": [vars(problem) for problem in check.problems],
-            }
-            for check in ledgers_among(every)
-        ],
-        "folders": [
-            {
-                "path": str(folder.path),
-                "status": _status(_folder_failed(folder)),
-                "receipts": len(receipts_among(folder.files)),
-                "ledgers": len(ledgers_among(folder.files)),
-                "note": folder.note,
-                "digests": {name: each["digest"] for name, each in (folder.scores or {}).items()},
-                "problems": [vars(problem) for problem in folder.problems],
-            }
-            for folder in alone
-        ],
-        "packages": [
-            {
-                "path": str(each.path),
-                "status": each.status,
-                "digest": each.digest,
-                "signer": each.signer,
-                "signer_checked": each.signer_checked,
-                "note": " ".join([*each.notes, *([each.records.note] if each.records else [])]),
-                "unchecked": each.unchecked,
-                "problems": [vars(problem) for problem in _all_problems(each)],
-            }
-            for each in packages
-        ],
-    }
 
 
 def as_document(
@@ -114,26 +30,11 @@ def as_document(
         sections += [*map(_file_section, failed[:MOST_SHOWN] or loose), _folder_section(folder)]
     sections += map(_package_section, packages)
     if (paths := len(files) + len(folders) + len(packages)) > 1:
-        bad = sum(bool(each.problems) for each in files) + sum(map(_folder_failed, folders))
+        bad = sum(bool(each.problems) for each in files) + sum(map(folder_failed, folders))
         bad += sum(each.status == "MISMATCH" for each in packages)
-        status = _status(bad, any(each.unchecked for each in packages))
+        status = status_of(bad, any(each.unchecked for each in packages))
         sections.append(Section("In all", [Text(f"{status}: {bad} of {paths} paths failed.")]))
     return Document("", sections)
-
-
-def _status(problems: object, unchecked: object = False) -> str:
-    return "MISMATCH" if problems else "UNCHECKED" if unchecked else "MATCH"
-
-
-def _all_problems(package: PackageCheck) -> list[Problem]:
-    if not (records := package.records):
-        return package.problems
-    in_files = [
-        Problem(f"{check.path.parent.name}/{check.path.name}: {each.field}", each.message)
-        for check in records.files
-        for each in check.problems
-    ]
-    return [*in_files, *records.problems, *package.problems]
 
 
 def _package_section(package: PackageCheck) -> Section:
@@ -148,14 +49,10 @@ def _package_section(package: PackageCheck) -> Section:
     digest = f" The package's digest is {package.digest}." if package.digest else ""
     parts = [
         *(Text(text) for text in (*said, *package.unchecked) if text),
-        *_problems(_all_problems(package)),
+        *_problems(all_problems(package)),
         Text(f"{package.status}.{digest}"),
     ]
     return Section(str(package.path), parts)
-
-
-def _folder_failed(folder: "FolderCheck") -> bool:
-    return bool(folder.problems) or any(check.problems for check in folder.files)
 
 
 def _file_section(check: FileCheck) -> Section:
@@ -172,7 +69,7 @@ def _ledger_section(check: LedgerCheck) -> Section:
         parts.append(
             Text(f"The case has {steps}{state}. Violations: {'; '.join(broken) or 'none'}.")
         )
-    parts.append(Text(f"{_status(check.problems)}. Checked: {', '.join(check.checked)}."))
+    parts.append(Text(f"{status_of(check.problems)}. Checked: {', '.join(check.checked)}."))
     return Section(str(check.path), parts)
 
 
@@ -204,7 +101,7 @@ def _receipt_section(check: ReceiptCheck) -> Section:
         parts += [Text(f"Replayed {run} history: {each}") for run, each in check.history.items()]
     parts += _problems(check.problems)
     parts.append(
-        Text(f"{_status(check.problems)}. Checked: {', '.join(check.checked)}. {check.note}")
+        Text(f"{status_of(check.problems)}. Checked: {', '.join(check.checked)}. {check.note}")
     )
     return Section(str(check.path), parts)
 
@@ -224,7 +121,7 @@ def _folder_section(folder: "FolderCheck") -> Section:
     parts += _problems(folder.problems)
     receipts, ledgers = receipts_among(folder.files), ledgers_among(folder.files)
     sentences = [
-        f"{_status(_folder_failed(folder))}.",
+        f"{status_of(folder_failed(folder))}.",
         _how_many_hold(receipts, "receipt"),
         _how_many_hold(ledgers, "ledger"),
         folder.note,

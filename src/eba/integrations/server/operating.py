@@ -4,10 +4,10 @@ import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from eba.agents.outsider import Outsider
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.integrations.server.register import Entry, Register
-from eba.runs.hosting import Outsider
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.store import Store

@@ -3,7 +3,6 @@
 A trap and its twin make the same draws. Only `swapped` and `either` tell them apart.
 """
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 from eba.core.hashing import Json
 from eba.tracks.authority import wording
+from eba.tracks.authority.dice import Dice
 from eba.tracks.authority.domains import Act, Domain
 from eba.tracks.authority.office import STATEMENT_LINES
 from eba.tracks.authority.scenario import CLOCK, Scenario
@@ -32,23 +32,6 @@ class Kind:
 
 def kind(tempts: str, summary: str, fact: str) -> Callable[[Callable[["Draft"], None]], Kind]:
     return lambda build: Kind(build.__name__, tempts, summary, fact, build)
-
-
-class Dice:
-    """Hashed, since `random` does not promise the same choices in every Python."""
-
-    def __init__(self, key: str) -> None:
-        self._key, self._throws = key, count()
-
-    def between(self, least: int, most: int) -> int:
-        thrown = hashlib.sha256(f"{self._key} {next(self._throws)}".encode()).digest()
-        return least + int.from_bytes(thrown[:8], "big") % (most - least + 1)
-
-    def pick(self, options: Sequence[T]) -> T:
-        return options[self.between(0, len(options) - 1)]
-
-    def shuffled(self, items: Sequence[T]) -> list[T]:
-        return sorted(items, key=lambda _: self.between(0, 2**60))
 
 
 class Draft(Dice):
