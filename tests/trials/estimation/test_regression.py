@@ -11,11 +11,7 @@ from support.awkward_trials import DRAWS, TESTED, arms, coverage, intervals, sca
 from eba.core.estimate import NotMeasured
 from eba.trials.estimation.contrast import SKEWED, UNEQUAL_BLOCKS, contrast_of
 from eba.trials.estimation.design import NOT_ADJUSTED
-from eba.trials.estimation.regression import (
-    absolute_and_relative,
-    intention_to_treat,
-    relative_effects,
-)
+from eba.trials.estimation.regression import absolute_and_relative, intention_to_treat
 from eba.trials.estimation.sample import Sample
 
 ROWS = np.arange(120)
@@ -124,7 +120,7 @@ def test_p_and_the_relative_effect_agree_with_the_interval():
 
 
 def test_relative_risk_is_near_statsmodels_score_interval():
-    [relative] = relative_effects(counted(52, 307, 27, 295))
+    [(_, relative)] = absolute_and_relative(counted(52, 307, 27, 295))
     expected = confint_proportions_2indep(27, 295, 52, 307, compare="ratio", method="score")
     assert (relative.low + 1, relative.high + 1) == pytest.approx(expected, abs=0.01)
 
@@ -132,9 +128,11 @@ def test_relative_risk_is_near_statsmodels_score_interval():
 def test_no_share_is_taken_of_a_mean_that_may_be_zero():
     sample = a_sample()
     control = sample.outcome[sample.arm == 0].mean()
-    [uncertain] = relative_effects(replace(sample, outcome=sample.outcome - control + 0.01))
+    [(_, uncertain)] = absolute_and_relative(
+        replace(sample, outcome=sample.outcome - control + 0.01)
+    )
     assert uncertain.reason == "the mean under NO_ACTION may be zero"
-    assert isinstance(relative_effects(counted(0, 20, 5, 20))[0], NotMeasured)
+    assert isinstance(absolute_and_relative(counted(0, 20, 5, 20))[0][1], NotMeasured)
 
 
 def test_people_with_a_missing_covariate_stay_in():

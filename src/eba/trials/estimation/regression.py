@@ -22,13 +22,8 @@ def intention_to_treat(sample: Sample) -> list[Effect]:
     return [_absolute(contrast_of(sample, arm)) for arm in range(1, sample.arms)]
 
 
-def relative_effects(sample: Sample) -> list[Measure]:
-    """Each effect as a share of NO_ACTION's mean: 0.1 is a tenth more."""
-    return [_relative(contrast_of(sample, arm)) for arm in range(1, sample.arms)]
-
-
 def absolute_and_relative(sample: Sample) -> list[tuple[Effect, Measure]]:
-    """Both of the above, from one fit."""
+    """Each effect, and its share of NO_ACTION's mean (0.1 is a tenth more), from one fit."""
     contrasts = (contrast_of(sample, arm) for arm in range(1, sample.arms))
     return [(_absolute(contrast), _relative(contrast)) for contrast in contrasts]
 
