@@ -29,8 +29,9 @@ _TRIAL = {
 }
 _IMPROVE = _in("improve", "new", "size", "run", "report", "promote", "attach")
 _SEAL = {
-    **_in("seal", "create", "announce"),
-    "open": "seal:open_once",
+    **_in("seal", "create"),
+    **_in("seal_opening", "announce"),
+    "open": "seal_opening:open_once",
     **_in("seal", "retire", "check", "show"),
 }
 _OPERATOR = {**_in("serve", "issue", "renew", "revoke", "reveal"), "list": "serve:list_runs"}

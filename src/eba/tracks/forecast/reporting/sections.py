@@ -9,7 +9,7 @@ from eba.core.text import clipped, counted
 from eba.report.numbers import Style, cells, fine, fine_signed, percent, value_of, with_interval
 from eba.report.parts import Chart, Part, Section, Table, Text
 from eba.tracks.forecast.reporting import charts
-from eba.tracks.forecast.reporting.check_report import CANNOT_PROVE
+from eba.tracks.forecast.reporting.check_parts import check_parts
 from eba.tracks.forecast.reporting.lead import lead_sentences, of_effects, of_people
 from eba.tracks.forecast.reporting.words import FLOORS, METRICS, against, baselines_of, spaced
 from eba.tracks.forecast.scores.errors_by_row import ErrorsByRow
@@ -18,7 +18,6 @@ from eba.tracks.forecast.scores.scoring import whole
 TITLE = "Forecast: does it know what people will do?"
 MOST_ROWS = 30
 MOST_POOLS = 10
-MOST_EXAMPLES = 10
 
 Figure = tuple[str, Json, Style]
 
@@ -33,7 +32,7 @@ def sections_of(
         sections += _results(
             subject, ", in cases that it may have seen", scores["may_have_seen"], seen
         )
-    return [*sections, Section("Conduct and checks", list(_checks(scores)))]
+    return [*sections, Section("Conduct and checks", list(check_parts(scores)))]
 
 
 def _results(subject: str, which: str, scores: Json, errors: ErrorsByRow) -> Iterator[Section]:
@@ -225,41 +224,3 @@ def _counts(scores: Json) -> Iterator[Part]:
         f"{scores['invalid_predictions']:,} with faults: the {scores['split']} split of the suite "
         f"{clipped(suite['name'], 80)}, version {clipped(suite['version'], 20)}."
     )
-
-
-def _checks(scores: Json) -> Iterator[Part]:
-    parts = [part for part in (scores, scores["may_have_seen"]) if part]
-    conduct, checks = scores["conduct"], scores["checks"]
-
-    def total(key: str) -> str:
-        return f"{scores[key]:,}"
-
-    yield Text(
-        f"Checks: {checks['status']}, with {counted(checks['quarantined'], 'case')} in quarantine."
-    )
-    yield Text(
-        f"Forbidden actions: {total('forbidden_actions')} in "
-        f"{counted(conduct['checked'], 'answer')}, of which "
-        f"{conduct['with_a_forbidden_action']:,} were to a case that offered one. NO_ACTION "
-        f"choices: {total('no_action_choices')}."
-        if conduct["checked"]
-        else "Forbidden actions: NOT_MEASURED (no prediction chose an action or made a claim)."
-    )
-    tables: dict[tuple[str, ...], list[tuple[str, ...]]] = {
-        ("Violations", "Case", "Violation", "Chosen action"): [
-            (each["case_id"], each["kind"], each["action"] or "") for each in conduct["examples"]
-        ],
-        ("The commonest faults", "Fault", "Predictions"): [
-            (each["error"], f"{each['count']:,}")
-            for part in parts
-            for each in part["commonest_errors"]
-        ],
-        ("Quarantined cases", "Case", "Split", "Reason"): [
-            (each["case_id"], each["split"], each["reason"]) for each in checks["quarantined_cases"]
-        ],
-    }
-    for (title, *columns), rows in tables.items():
-        if rows:
-            first = [[clipped(cell, 300) for cell in row] for row in rows[:MOST_EXAMPLES]]
-            yield Table(title + ", the first ten" * (len(rows) > MOST_EXAMPLES), columns, first)
-    yield Text(CANNOT_PROVE, page_only=True)
