@@ -17,8 +17,6 @@ from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.suites.problems import Problems
 
 SECRET = "validation.key"
-FIXED = ("forecast", "agency")
-"""The tracks whose cases run out. The others make new ones from a seed."""
 _FRESH = "Each look draws fresh situations."
 
 
