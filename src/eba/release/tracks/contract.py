@@ -121,7 +121,7 @@ class TrackRelease:
         raise EbaError(f"{self.name} takes no suite", file=suite, remedy="Leave out --suite.")
 
     def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
-        raise NotImplementedError
+        raise EbaError(f"{self.name} takes no suite", file=suite, remedy="Leave out --suite.")
 
 
 def as_stated(source: str, stated: Statement | None) -> Source:
