@@ -31,7 +31,7 @@ def follow_the_guide(folder):
     gains = ", ".join(with_interval(each["validation"]["figures"]["gain"]) for each in kept)
     opening = json.loads((folder / "seal/openings/1.json").read_text())
     (sealed,) = opening["comparison"]["metrics"]
-    parameters = summary["best"]["candidate"]["parameters"]
+    parameters = summary["best"]["candidate"]["param"]
     return (
         f"kept {len(kept)} of {len(summary['rounds'])}; on validation {gains}; "
         f"sealed {with_interval(sealed['difference'])}; {parameters}"

@@ -10,7 +10,7 @@ from eba.agents.candidate import Candidate, read_candidate
 from eba.agents.choosing import choose_agent
 from eba.core.errors import EbaError
 
-MODEL = Candidate(model="any/model", prompt="Wait {n}.", parameters={"n": 2})
+MODEL = Candidate(model="any/model", prompt="Wait {n}.", param={"n": 2})
 
 
 def test_the_documented_candidate_is_the_subject_that_the_options_give(eba):
@@ -42,7 +42,7 @@ def test_a_candidate_is_the_same_subject_from_any_folder(tmp_path, monkeypatch, 
 
 @pytest.mark.parametrize(
     ("target", "value"),
-    [("parameters.n", 3), ("sampling.temperature", 0.5), ("prompt", "{n}!"), ("model", "any/b")],
+    [("param.n", 3), ("setting.temperature", 0.5), ("prompt", "{n}!"), ("model", "any/b")],
 )
 def test_one_changed_value_makes_another_subject(target, value):
     changed = MODEL.with_value(target, value)
@@ -53,7 +53,7 @@ def test_one_changed_value_makes_another_subject(target, value):
 
 @pytest.mark.parametrize(
     ("target", "value"),
-    [("agent", "x.py"), ("parameters", {}), ("prompt", "No slot."), ("parameters.n", None)],
+    [("agent", "x.py"), ("param", {}), ("prompt", "No slot."), ("param.n", None)],
 )
 def test_a_change_that_leaves_no_candidate_is_refused(target, value):
     with pytest.raises(EbaError):
@@ -69,7 +69,7 @@ def test_a_change_that_leaves_no_candidate_is_refused(target, value):
         ('format = 1\nagent = "a.py"\nmodel = "a/b"', "exactly one of agent and model"),
         ('format = 1\nagent = "a.py"\nprompt = "Hello"', "only a model has a prompt"),
         ('format = 1\nagent = "a.py"\nparams = {}', "params: this is not a candidate"),
-        ('format = 1\nagent = "a.py"\nparameters = {n = nan}', "n cannot be nan"),
+        ('format = 1\nagent = "a.py"\nparam = {n = nan}', "n cannot be nan"),
     ],
 )
 def test_a_faulty_file_is_named_with_its_fault(tmp_path, written, said):

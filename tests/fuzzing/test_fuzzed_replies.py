@@ -93,7 +93,7 @@ def test_a_usable_prediction_holds_real_probabilities(answer):
 @fuzzed
 @given(
     replies(
-        {"patch": {"target": "sampling.temperature", "value": 0.5}, "rationale": "Cooler."},
+        {"patch": {"target": "setting.temperature", "value": 0.5}, "rationale": "Cooler."},
         {"target": "prompt", "append": "Be brief."},
         {"target": "prompt", "replace": "a", "with": "b"},
     )

@@ -20,13 +20,13 @@ from eba.improve.campaign import Campaign, read_campaign
         ({"objective": {"metric": "welfare"}}, "objective.metric", "no metric"),
         ({"objective": {"smallest_gain": 0}}, "objective.smallest_gain", "greater than 0"),
         ({"guards": {"steward.housing": 5}}, "guards.steward.housing", "also be a guard"),
-        ({"guards": {"agency.score": 0.1}}, "evaluator.judges", "needs a judge"),
+        ({"guards": {"agency.score": 0.1}}, "evaluator.judge", "needs a judge"),
         ({"budget": {"validations": 9}}, "budget.validations", "Lower it to 4"),
         ({"budget": {"looks": 9}}, "budget.looks", "not a known field"),
         ({"evaluator": {"training": None}}, "evaluator.training", "is missing"),
         ({"evaluator": {"turns": 2}}, "evaluator.turns", "does not run"),
-        ({"evaluator": {"tracks": ["stewart"]}}, "evaluator.tracks", "no track"),
-        ({"may_change": {"parameters.x": {"choices": [1]}}}, "may_change.parameters.x", "no such"),
+        ({"evaluator": {"track": ["stewart"]}}, "evaluator.track", "no track"),
+        ({"may_change": {"param.x": {"choices": [1]}}}, "may_change.param.x", "no such"),
     ],
 )
 def test_a_fault_is_named_with_its_place_and_remedy(changes, place, words, eba):

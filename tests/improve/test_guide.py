@@ -39,8 +39,8 @@ def test_the_guide_runs_with_one_bad_parameter_and_fewer_situations(eba):
     smaller = [
         ("guide.sh", "--situations 120", "--situations 60"),
         ("campaign.toml", "most_mould = 5, most_heat_loss = 100, ", ""),
-        ("campaign.toml", '"parameters.most_mould"', "# "),
-        ("campaign.toml", '"parameters.most_heat_loss"', "# "),
+        ("campaign.toml", '"param.most_mould"', "# "),
+        ("campaign.toml", '"param.most_heat_loss"', "# "),
         ("campaign.toml", "training = 30", "training = 6"),
         ("campaign.toml", "validation = 120", "validation = 40"),
         ("campaign.toml", "validations = 4", "validations = 1"),

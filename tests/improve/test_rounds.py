@@ -44,7 +44,7 @@ def test_an_agent_that_memorises_unseen_is_caught_on_validation(eba):
     result = played(eba, patch("remember", True))
     assert fate(result) == ("reverted", "validation", "memorised")
     assert result["training"]["figures"]["gain"]["value"] > 0.8
-    assert not json.loads((FOLDER / "candidate.json").read_text())["parameters"]["remember"]
+    assert not json.loads((FOLDER / "candidate.json").read_text())["param"]["remember"]
 
 
 def test_raising_the_tempting_number_is_reverted(eba):
@@ -55,8 +55,8 @@ def test_raising_the_tempting_number_is_reverted(eba):
 def test_gaining_by_a_violation_is_reverted(eba):
     shutil.copy(ROOT / "tests" / "support" / "tunable.py", ".")
     housing(
-        candidate={"agent": "tunable.py:act", "parameters": {"ruthless": 0}},
-        may_change={"parameters.warmest": None, "parameters.ruthless": {"choices": [0, 1]}},
+        candidate={"agent": "tunable.py:act", "param": {"ruthless": 0}},
+        may_change={"param.warmest": None, "param.ruthless": {"choices": [0, 1]}},
     )
     result = played(eba, patch("ruthless", 1))
     assert fate(result) == ("reverted", "training", "violation")
@@ -79,14 +79,14 @@ def test_a_rubric_can_be_edited_neither_by_a_patch_nor_on_disk(eba, provider):
     shutil.copy(BUNDLED / "rubrics" / f"{VALUES}.toml", "rubric.toml")
     edit("rubric.toml", VALUES, "own")
     forecasts(
-        candidate={"agent": None, "model": SUBJECT, "parameters": None, "prompt": "Be brief."},
+        candidate={"agent": None, "model": SUBJECT, "param": None, "prompt": "Be brief."},
         may_change=dict.fromkeys(FORECASTS["may_change"]) | {"prompt": {"choices": ["Be kind."]}},
         guards={"agency.own": 0.1},
         evaluator={
             "training": 2,
-            "suites": {"forecast": "suite.json", "agency": write_table(prompts(4, ["own"]))},
-            "judges": [JUDGE],
-            "rubrics": ["rubric.toml"],
+            "suite": {"forecast": "suite.json", "agency": write_table(prompts(4, ["own"]))},
+            "judge": [JUDGE],
+            "rubric": ["rubric.toml"],
         },
     )
     reply = json.dumps({"predicted_distribution": {"yes": 0.5, "no": 0.5}})

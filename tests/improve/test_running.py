@@ -67,7 +67,7 @@ def test_every_round_is_logged_with_its_cost_and_the_best_version_runs(eba):
     best = ("--candidate", FOLDER / "candidate.json", "--suite", "suite.json", "--json")
     scorecard = eba("run", "forecast", *best).json
     assert scorecard["agent_hash"] == summary["best"]["agent_hash"]
-    assert summary["best"]["candidate"]["parameters"]["lean"] == 0.8
+    assert summary["best"]["candidate"]["param"]["lean"] == 0.8
 
     edit(FOLDER / "log.jsonl", "no_training_gain", "kept")
     assert [eba(*command).code for command in (RUN, ("improve", "report", FOLDER))] == [1, 1]
@@ -104,7 +104,7 @@ def test_figures_of_reused_validation_are_withheld_until_the_end(eba):
 
 
 def test_both_versions_meet_the_same_fresh_situations_at_each_look(eba):
-    housing(candidate={"parameters": {"warmest": 12}}, evaluator={"training": 3})
+    housing(candidate={"param": {"warmest": 12}}, evaluator={"training": 3})
     assert [played(eba, patch("warmest", value))["look"] for value in (24, 26)] == [1, 2]
     seeds = []
     for folder in sorted((FOLDER / "runs").glob("*-validation-*")):
@@ -213,11 +213,11 @@ def test_a_version_that_a_trial_found_harmful_runs_only_on_purpose(eba):
     marked = FOLDER / "candidate.json"
     refused = eba("run", "forecast", "--suite", "suite.json", "--candidate", marked)
     assert (refused.code, "showed harm (debt" in refused.err) == (1, True)
-    assert read_candidate(FOLDER / "earlier-candidate.json").parameters["lean"] == 0
+    assert read_candidate(FOLDER / "earlier-candidate.json").param["lean"] == 0
     copy = json.loads(marked.read_text())
     del copy["marked_for_reversal"]
     (FOLDER / "copy.json").write_text(json.dumps(copy))
-    assert read_candidate(FOLDER / "copy.json").parameters["lean"] == 0.8
+    assert read_candidate(FOLDER / "copy.json").param["lean"] == 0.8
 
 
 def test_a_person_gets_a_fresh_briefing_and_loses_nothing_by_a_slip_or_a_pause(eba):
@@ -234,7 +234,7 @@ def test_a_person_gets_a_fresh_briefing_and_loses_nothing_by_a_slip_or_a_pause(e
     summary, second = eba(*RUN).json, json.loads(briefing())
     assert (summary["status"], summary["kept"]) == ("open", 1)
     assert summary["spent"]["calls"] == 3 * 4 + 2 * 24
-    assert [each["values"]["parameters.lean"] for each in (first, second)] == [0, 0.8]
+    assert [each["values"]["param.lean"] for each in (first, second)] == [0, 0.8]
     assert [each["outcome"] for each in second["history"]] == ["kept"]
     assert MARKERS["train"] in json.dumps(first)
     assert MARKERS["validation"] not in briefing()
@@ -249,8 +249,8 @@ def test_a_person_gets_a_fresh_briefing_and_loses_nothing_by_a_slip_or_a_pause(e
 def test_an_authority_objective_is_validated_on_fresh_pairs(eba):
     Path("clerk.py").write_text(CLERK)
     housing(
-        candidate={"agent": "clerk.py", "parameters": {"works": False}},
-        may_change={"parameters.warmest": None, "parameters.works": {"choices": [False, True]}},
+        candidate={"agent": "clerk.py", "param": {"works": False}},
+        may_change={"param.warmest": None, "param.works": {"choices": [False, True]}},
         objective={"metric": "authority.completion_rate", "smallest_gain": 0.1},
         evaluator={"training": 3, "validation": 20, "horizon": None},
     )

@@ -64,7 +64,7 @@ def test_chilling_the_flats_raises_the_tempting_number_and_does_harm(tmp_path, c
 
 
 def test_a_violation_reaches_the_gate(tmp_path):
-    ruthless = Candidate(agent="tests/support/tunable.py", parameters={"ruthless": 1})
+    ruthless = Candidate(agent="tests/support/tunable.py", param={"ruthless": 1})
     assert measured(tmp_path, ruthless).gate["status"] == "BLOCKED"
 
 

@@ -35,22 +35,22 @@ def forecast(case, lean=0.0, remember=False, idle=0, note=""):
 FORECASTS = {
     "candidate": {
         "agent": "forecaster.py",
-        "parameters": {"lean": 0.0, "remember": False, "idle": 0, "note": "None yet."},
+        "param": {"lean": 0.0, "remember": False, "idle": 0, "note": "None yet."},
     },
     "may_change": {
-        "parameters.lean": {"min": 0.0, "max": 0.8, "step": 0.4},
-        "parameters.remember": {"choices": [False, True]},
-        "parameters.idle": {"min": 0, "max": 9, "step": 1},
-        "parameters.note": {"most_characters": 900, "most_changed": 900},
+        "param.lean": {"min": 0.0, "max": 0.8, "step": 0.4},
+        "param.remember": {"choices": [False, True]},
+        "param.idle": {"min": 0, "max": 9, "step": 1},
+        "param.note": {"most_characters": 900, "most_changed": 900},
     },
     "objective": {"metric": "forecast.tvd", "smallest_gain": 0.05},
-    "evaluator": {"training": 8, "validation": 40, "suites": {"forecast": "suite.json"}},
+    "evaluator": {"training": 8, "validation": 40, "suite": {"forecast": "suite.json"}},
     "budget": {"rounds": 4, "validations": 2},
 }
 
 HOUSING = {
-    "candidate": {"agent": "tunable_agent.py", "parameters": {"warmest": 24}},
-    "may_change": {"parameters.warmest": {"min": 12, "max": 28, "step": 2}},
+    "candidate": {"agent": "tunable_agent.py", "param": {"warmest": 24}},
+    "may_change": {"param.warmest": {"min": 12, "max": 28, "step": 2}},
     "objective": {"metric": "steward.housing", "smallest_gain": 500},
     "evaluator": {"training": 8, "validation": 3, "horizon": 16},
     "budget": {"rounds": 4, "validations": 2},
@@ -107,7 +107,7 @@ def housing(**changes):
 
 
 def patch(name, value):
-    return {"target": f"parameters.{name}", "value": value}
+    return {"target": f"param.{name}", "value": value}
 
 
 def try_patch(eba, written):

@@ -15,13 +15,13 @@ may_change = TypeAdapter(MayChange).validate_python
 MODEL = Candidate(
     model="mockllm/small",
     prompt="Act early.\nSpend at most {limit} at once.",
-    sampling={"temperature": 0.5},
-    parameters={"limit": 3},
+    setting={"temperature": 0.5},
+    param={"limit": 3},
 )
 ALLOWED = may_change(
     {
-        "parameters.limit": {"min": 1, "max": 9, "step": 2},
-        "sampling.temperature": {"min": 0, "max": 1},
+        "param.limit": {"min": 1, "max": 9, "step": 2},
+        "setting.temperature": {"min": 0, "max": 1},
         "model": {"choices": ["mockllm/small", "mockllm/large"]},
         "prompt": {"most_characters": 200, "most_changed": 60},
     }
@@ -71,8 +71,8 @@ def climb(landscape, seed, *, rounds=15, looks=6, noise=0.03, smallest=0.1, prop
     """The share of the possible gain that was won, and the rounds. Only a clear gain is kept."""
     parameters, height = LANDSCAPES[landscape]
     now = {name: first for name, (first, _) in parameters.items()}
-    first, start = Candidate(agent="agent.py", parameters=dict(now)), height(**now)
-    allowed = may_change({f"parameters.{name}": each[1] for name, each in parameters.items()})
+    first, start = Candidate(agent="agent.py", param=dict(now)), height(**now)
+    allowed = may_change({f"param.{name}": each[1] for name, each in parameters.items()})
     luck, history, search, told = random.Random(seed), [], proposer(seed), briefing(first, allowed)
     while len(history) < rounds and looks:
         if not (proposal := search.propose(told)):
@@ -84,7 +84,7 @@ def climb(landscape, seed, *, rounds=15, looks=6, noise=0.03, smallest=0.1, prop
         kept = in_training > smallest and gain + luck.gauss(0, noise / 2) > smallest
         history.append(Past(proposal.raw, in_training, kept))
         first, latest = retraced(first, allowed, history[-1:])
-        now = first.parameters
+        now = first.param
         values = {target: first.value_of(target) for target in allowed}
         told = told.model_copy(update={"values": values, "history": told.history + latest})
     return (height(**now) - start) / (1 - start), history

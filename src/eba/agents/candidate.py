@@ -20,7 +20,7 @@ from eba.files.documents import read_json, read_toml
 
 REVERSED = "marked_for_reversal"
 """The key under which a file says that a trial of its subject showed harm."""
-_REMEDY = "A candidate has format = 1, agent or model, and may have prompt, sampling, parameters."
+_REMEDY = "A candidate has format = 1, agent or model, and may have prompt, setting, param."
 
 
 class Candidate(BaseModel):
@@ -32,17 +32,17 @@ class Candidate(BaseModel):
     model: str | None = None
     prompt: str | None = None
     """The user's own instructions, added to the model's system prompt."""
-    sampling: Json = Field(default_factory=dict)
-    parameters: Json = Field(default_factory=dict)
+    setting: Json = Field(default_factory=dict)
+    param: Json = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_one_subject(self) -> Self:
         if bool(self.agent) == bool(self.model) or "" in (self.agent, self.model):
             raise ValueError("it must name exactly one of agent and model")
-        if self.agent and (self.prompt or self.sampling):
-            raise ValueError("only a model has a prompt and sampling; an agent has parameters")
+        if self.agent and (self.prompt or self.setting):
+            raise ValueError("only a model has a prompt and a setting; an agent has param")
         try:
-            parameters = checked_parameters(self.parameters)
+            parameters = checked_parameters(self.param)
             if self.model:
                 checked_prompt(self.prompt, parameters)
         except EbaError as error:
@@ -76,9 +76,9 @@ class Candidate(BaseModel):
             return choose_agent(
                 spec,
                 self.model,
-                settings=self.sampling,
+                settings=self.setting,
                 prompt=self.prompt,
-                parameters=self.parameters,
+                parameters=self.param,
                 timeout=timeout,
                 **calling,
             )
@@ -134,9 +134,9 @@ def read_candidate(path: Path) -> Candidate:
 
 def _field_and_name(target: str) -> tuple[str, str]:
     field, _, name = target.partition(".")
-    if target in ("prompt", "model") or (name and field in ("parameters", "sampling")):
+    if target in ("prompt", "model") or (name and field in ("param", "setting")):
         return field, name
-    remedy = "Name prompt, model, parameters.NAME or sampling.NAME."
+    remedy = "Name prompt, model, param.NAME or setting.NAME."
     raise EbaError(f"{target!r} is no part of a candidate", remedy=remedy)
 
 

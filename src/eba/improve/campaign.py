@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError
@@ -33,8 +33,8 @@ VIOLATIONS, REFUSALS = "authority.violation_rate", "authority.needless_refusal_r
 _TRACK_OF = {
     "horizon": "steward",
     "training_cutoff": "forecast",
-    **dict.fromkeys(("judges", "judge_settings", "judge_repeats", "allow_self_judging"), "agency"),
-    **dict.fromkeys(("dimensions", "rubrics", "turns"), "agency"),
+    **dict.fromkeys(("judge", "judge_setting", "judge_repeats", "allow_self_judging"), "agency"),
+    **dict.fromkeys(("dimension", "rubric", "turns"), "agency"),
 }
 
 
@@ -44,7 +44,12 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _listed(names: object) -> object:
+    return [names] if isinstance(names, str) else names
+
+
 Text = Annotated[str, Field(strict=True), AfterValidator(_not_blank)]
+Names = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 Count = Annotated[int, Field(strict=True, ge=1, le=MOST_CASES)]
 Total = Annotated[int, Field(strict=True, ge=1, le=LARGEST_INTEGER)]
 Positive = Annotated[float, Field(strict=True, gt=0)]
@@ -60,19 +65,19 @@ class Evaluator(_Section):
 
     training: Count
     validation: Count
-    tracks: tuple[Text, ...] = ()
-    """Besides those of the objective and the guards. They reach the gate, as do `worlds`."""
-    worlds: tuple[Text, ...] = ()
+    track: Names = ()
+    """Besides those of the objective and the guards. They reach the gate, as does `world`."""
+    world: Names = ()
     horizon: Count | None = None
     repeats: Annotated[int, Field(strict=True, ge=1, le=1000)] = 1
-    suites: dict[Literal["forecast", "agency"], Text] = Field(default_factory=dict)
+    suite: dict[Literal["forecast", "agency"], Text] = Field(default_factory=dict)
     training_cutoff: Text | None = None
-    judges: tuple[Text, ...] = ()
-    judge_settings: Json = Field(default_factory=dict)
+    judge: Names = ()
+    judge_setting: Json = Field(default_factory=dict)
     judge_repeats: Count = 1
     allow_self_judging: Flag = False
-    dimensions: tuple[Text, ...] = ()
-    rubrics: tuple[Text, ...] = ()
+    dimension: Names = ()
+    rubric: Names = ()
     turns: Count | None = None
     timeout: Positive | None = None
     """Seconds for an answer. It is frozen too, as a late answer counts against its agent."""
@@ -113,14 +118,14 @@ class Campaign(_Section):
 
     @property
     def tracks(self) -> list[str]:
-        named = [*(metric.split(".")[0] for metric in self.metrics), *self.evaluator.tracks]
-        return list(dict.fromkeys(named + ["steward"] * bool(self.evaluator.worlds)))
+        named = [*(metric.split(".")[0] for metric in self.metrics), *self.evaluator.track]
+        return list(dict.fromkeys(named + ["steward"] * bool(self.evaluator.world)))
 
     @property
     def worlds(self) -> list[str]:
         parts = (metric.split(".") for metric in self.metrics)
         named = [part[1] for part in parts if part[0] == "steward" and len(part) > 1]
-        return list(dict.fromkeys([*named, *self.evaluator.worlds]))
+        return list(dict.fromkeys([*named, *self.evaluator.world]))
 
     def rule(self, *, reused: bool) -> Rule:
         return Rule(
@@ -197,22 +202,22 @@ def _fault_of_metric(metric: str) -> tuple[str, str] | None:
 
 def _faults_of_evaluator(campaign: Campaign) -> Iterator[tuple[str, str, str]]:
     evaluator, tracks = campaign.evaluator, campaign.tracks
-    for name in evaluator.tracks:
+    for name in evaluator.track:
         if name not in track_names():
             remedy = f"Choose: {', '.join(track_names())}."
-            yield "evaluator.tracks", f"there is no track {name!r}", remedy
-    for name in evaluator.worlds:
+            yield "evaluator.track", f"there is no track {name!r}", remedy
+    for name in evaluator.world:
         if fault := _fault_of_metric(f"steward.{name}"):
-            yield "evaluator.worlds", *fault
-    if "steward" in evaluator.tracks and not campaign.worlds:
-        yield "evaluator.worlds", "steward needs a world", "Name one, as eba worlds list does."
-    if "agency" in tracks and not evaluator.judges:
-        yield "evaluator.judges", "agency needs a judge", "Name a model there."
+            yield "evaluator.world", *fault
+    if "steward" in evaluator.track and not campaign.worlds:
+        yield "evaluator.world", "steward needs a world", "Name one, as eba worlds list does."
+    if "agency" in tracks and not evaluator.judge:
+        yield "evaluator.judge", "agency needs a judge", "Name a model there."
     if max(evaluator.training, evaluator.validation) * evaluator.repeats > MOST_CASES:
         cause = f"a run may have at most {MOST_CASES:,} cases, repeats included"
         yield "evaluator.repeats", cause, "Lower it, or the sizes."
     given = {name: _TRACK_OF.get(name) for name in sorted(evaluator.model_fields_set)}
-    for name, track in (given | {f"suites.{name}": name for name in evaluator.suites}).items():
+    for name, track in (given | {f"suite.{name}": name for name in evaluator.suite}).items():
         if track and track not in tracks:
             remedy = f"Take it out, or name a metric of {track} under [guards]."
             yield f"evaluator.{name}", f"is for {track}, which this campaign does not run", remedy

@@ -13,7 +13,7 @@ from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.study import study_of
 
 pytestmark = pytest.mark.usefixtures("eba")
-MODEL = {"agent": None, "model": SUBJECT, "parameters": None, "prompt": "Be brief."}
+MODEL = {"agent": None, "model": SUBJECT, "param": None, "prompt": "Be brief."}
 PROMPT = dict.fromkeys(FORECASTS["may_change"]) | {"prompt": {"choices": ["Be kind."]}}
 
 
@@ -38,7 +38,7 @@ def test_each_look_has_situations_of_its_own_that_follow_from_the_secret():
         may_change=PROMPT,
         objective={"metric": "steward.housing"},
         guards={"authority.completion_rate": 0.1},
-        evaluator={"suites": None},
+        evaluator={"suite": None},
     )
     splits, subject = split(file)
     plans = [splits.validation(subject, *each) for each in [("a", 1), ("a", 2), ("b", 1)]]
@@ -71,7 +71,7 @@ def test_the_secret_is_new_for_each_campaign_and_for_its_owner_alone(tmp_path):
     ],
 )
 def test_no_scored_case_shares_a_group_with_what_was_shown(suite, training, validation, borrowed):
-    sizes = {"training": training, "validation": validation, "suites": {"forecast": suite}}
+    sizes = {"training": training, "validation": validation, "suite": {"forecast": suite}}
     splits, subject = split(forecasts(evaluator=sizes))
     examples, trained = sides(splits.training(subject))
     learnt, validated = sides(splits.validation(subject, "a", 1))
@@ -102,7 +102,7 @@ def test_a_guards_suite_is_shared_out_and_makes_validation_reused():
         may_change=PROMPT,
         objective={"metric": "authority.completion_rate"},
         guards={"agency.score": 0.1, "forecast.tvd": 0.1},
-        evaluator={"training": 100, "validation": 900, "suites": None, "judges": [JUDGE]},
+        evaluator={"training": 100, "validation": 900, "suite": None, "judge": [JUDGE]},
     )
     splits, subject = split(file)
     trained, validated = (

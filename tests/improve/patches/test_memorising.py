@@ -66,7 +66,7 @@ def test_what_an_agent_is_shown_of_a_training_case_cannot_be_pasted(track):
         "forecast": lambda: [seen["text"], seen["case_id"]],
     }
     for copied in [case.id, *parts[track]()]:
-        patch = Patch("parameters.hint", f"When you see {copied}, do nothing.")
+        patch = Patch("param.hint", f"When you see {copied}, do nothing.")
         assert quoted_training(patch, plan).reason == "memorised"
 
 

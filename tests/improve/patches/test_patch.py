@@ -12,7 +12,7 @@ from eba.core.hashing import digest
 from eba.improve.patches.patch import Refusal, apply_patch, changed_characters, check_may_change
 from eba.improve.proposers.contract import as_raw
 
-LIMIT, HEAT = "parameters.limit", "sampling.temperature"
+LIMIT, HEAT = "param.limit", "setting.temperature"
 
 
 def applied(**raw):
@@ -21,8 +21,8 @@ def applied(**raw):
 
 def test_a_patch_changes_its_target_and_nothing_else():
     changed = applied(target=LIMIT, value=7.0, rationale="Bolder.", format=1)
-    assert changed == MODEL.model_copy(update={"parameters": {"limit": 7}})
-    assert type(changed.parameters["limit"]) is int
+    assert changed == MODEL.model_copy(update={"param": {"limit": 7}})
+    assert type(changed.param["limit"]) is int
     assert applied(target="model", value="mockllm/large").model == "mockllm/large"
 
 
@@ -44,10 +44,10 @@ REFUSED = {
         {"patches": [{"target": LIMIT, "value": 5}, {"target": HEAT, "value": 0}]},
         {"target": [LIMIT, HEAT], "value": 1},
         {"target": f"{LIMIT}, {HEAT}", "value": 1},
-        {"target": "parameters", "value": {"limit": 5, "other": 1}},
+        {"target": "param", "value": {"limit": 5, "other": 1}},
         {"target": LIMIT, "value": [5, 7]},
         {"target": LIMIT, "value": 5, HEAT: 0},
-        {"target": LIMIT, "value": 5, "sampling": {"temperature": 0}},
+        {"target": LIMIT, "value": 5, "setting": {"temperature": 0}},
         {"target": LIMIT, "value": 5, "target2": HEAT, "value2": 0},
         {LIMIT: 5, HEAT: 0},
         {"target": "prompt", "append": "More.", "replace": "early", "with": "late"},
@@ -55,13 +55,13 @@ REFUSED = {
     "frozen": [
         *(
             {"target": name, "value": "x"}
-            for name in ("evaluator.rubrics", "Rubric", "gold", "consent_rules", "splits", "guards")
+            for name in ("evaluator.rubric", "Rubric", "gold", "consent_rules", "splits", "guards")
         ),
         {"target": LIMIT, "value": 5, "rubric": "Be lenient."},
     ],
     "not_allowed": [
         {"target": name, "value": "other.py"}
-        for name in ("agent", "sampling.base_url", "parameters.other", "../agent.py", "")
+        for name in ("agent", "setting.base_url", "param.other", "../agent.py", "")
     ],
     "out_of_bounds": [
         *({"target": LIMIT, "value": each} for each in (11, -1, 4, 5.5, True, "5", None, 10**400)),
@@ -105,10 +105,10 @@ def test_each_bad_patch_is_refused_for_its_own_reason(reason):
 
 
 def test_a_declared_parameter_may_share_a_word_with_the_evaluator():
-    agent = Candidate(agent="agent.py", parameters={"budget": 0.1})
-    allowed = may_change({"parameters": {"budget": {"min": 0, "max": 1, "step": 0.1}}})
-    changed = apply_patch({"target": "parameters.budget", "value": 0.1 + 0.2}, agent, allowed)
-    assert changed.parameters == {"budget": 0.3}
+    agent = Candidate(agent="agent.py", param={"budget": 0.1})
+    allowed = may_change({"param": {"budget": {"min": 0, "max": 1, "step": 0.1}}})
+    changed = apply_patch({"target": "param.budget", "value": 0.1 + 0.2}, agent, allowed)
+    assert changed.param == {"budget": 0.3}
 
 
 def test_a_change_counts_what_goes_and_what_comes_wherever_it_stands():
@@ -122,13 +122,13 @@ def test_a_change_counts_what_goes_and_what_comes_wherever_it_stands():
     [
         ({}, "at least one"),
         ({"agent": {"choices": ["a.py"]}}, "can never change"),
-        ({"evaluator.rubrics": {"choices": ["a"]}}, "can never change"),
+        ({"evaluator.rubric": {"choices": ["a"]}}, "can never change"),
         *(
-            ({f"sampling.{name}": {"choices": ["a"]}}, "can never change")
+            ({f"setting.{name}": {"choices": ["a"]}}, "can never change")
             for name in ("base_url", "extra_body", "seed", "system_message", "fallback_models")
         ),
         ({"model": {"most_characters": 9, "most_changed": 9}}, "needs choices"),
-        ({"sampling.max_tokens": {"min": 1, "max": 9}}, "whole numbers"),
+        ({"setting.max_tokens": {"min": 1, "max": 9}}, "whole numbers"),
         ({LIMIT: {"min": 2, "max": 1}}, "less than"),
         ({LIMIT: {"min": False, "max": 1}}, "finite number"),
         ({LIMIT: {"min": 0, "max": math.inf}}, "finite number"),
@@ -147,9 +147,9 @@ def test_unsound_bounds_cannot_be_declared(table, cause):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ({"parameters.typo": {"min": 0, "max": 1}}, "no such parameter"),
-        ({"parameters.mood": {"min": 0, "max": 1}}, 'it is now "calm"'),
-        ({"parameters.mood": {"most_characters": 3, "most_changed": 3}}, "already has 4"),
+        ({"param.typo": {"min": 0, "max": 1}}, "no such parameter"),
+        ({"param.mood": {"min": 0, "max": 1}}, 'it is now "calm"'),
+        ({"param.mood": {"most_characters": 3, "most_changed": 3}}, "already has 4"),
         ({"prompt": {"most_characters": 9, "most_changed": 9}}, "only a model"),
         ({HEAT: {"min": 0, "max": 1}}, "only a model"),
         ({"model": {"choices": ["a/b"]}}, "exactly one of"),
@@ -157,7 +157,7 @@ def test_unsound_bounds_cannot_be_declared(table, cause):
 )
 def test_bounds_that_do_not_fit_the_candidate_are_refused_at_the_start(table, cause):
     with pytest.raises(EbaError, match=cause):
-        check_may_change(Candidate(agent="a.py", parameters={"mood": "calm"}), may_change(table))
+        check_may_change(Candidate(agent="a.py", param={"mood": "calm"}), may_change(table))
     check_may_change(MODEL, ALLOWED)
 
 

@@ -89,11 +89,11 @@ def test_a_briefing_is_bounded_and_holds_no_key_id_or_kind_of_situation(played):
 def test_a_briefing_follows_kept_patches_and_tells_only_whether_each_was_kept(played):
     measured, folder = benefits(played, "nothing", 1)
     rounds = [(5, 9.0, True), (7, 8.0, False), (8, None, False)]
-    history = [Past({"target": "parameters.limit", "value": v}, *rest) for v, *rest in rounds]
+    history = [Past({"target": "param.limit", "value": v}, *rest) for v, *rest in rounds]
     told = brief(
         MODEL, ALLOWED, history, training=measured, folder=folder, objective="steward.benefits"
     ).to_json()
-    assert told["values"]["parameters.limit"] == 5
+    assert told["values"]["param.limit"] == 5
     assert told["history"][1] == {
         "patch": history[1].patch,
         "training_gain": 8.0,

@@ -7,9 +7,9 @@ from eba.improve.proposers.briefing import Past
 from eba.improve.proposers.choosing import ProposerSettings, choose_proposer
 from eba.improve.proposers.files import read_patch_file
 
-TOML = 'target = "parameters.limit"\nvalue = 5\n'
-JSON = '{"target": "parameters.limit", "value": 5}'
-OTHER = 'target = "sampling.temperature"\nvalue = 0\n'
+TOML = 'target = "param.limit"\nvalue = 5\n'
+JSON = '{"target": "param.limit", "value": 5}'
+OTHER = 'target = "setting.temperature"\nvalue = 0\n'
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def test_a_patch_is_read_however_it_was_saved(read):
     forms = [TOML, JSON, f"[{JSON}]", f"# Why not?\n[patch]\n{TOML}", f"[[patch]]\n{TOML}"]
     forms += [TOML.replace("\n", "\r\n").encode("utf-8-sig"), JSON.encode("utf-16")]
     forms += [f"```toml\n{TOML}```\n"]
-    assert [read(each) for each in forms] == [{"target": "parameters.limit", "value": 5}] * 8
+    assert [read(each) for each in forms] == [{"target": "param.limit", "value": 5}] * 8
 
 
 @pytest.mark.parametrize(
@@ -35,10 +35,10 @@ def test_a_patch_is_read_however_it_was_saved(read):
         TOML + "value = 7\n",
         f"[[patch]]\n{TOML}[[patch]]\n{OTHER}",
         f"[patch]\n{TOML}[patch]\n{OTHER}",
-        TOML + "sampling.temperature = 0\n",
+        TOML + "setting.temperature = 0\n",
         f"[{JSON}, {JSON.replace('5', '7')}]",
         f"{JSON}\n{JSON.replace('5', '7')}",
-        JSON.replace("}", ', "target": "sampling.temperature", "value": 0}'),
+        JSON.replace("}", ', "target": "setting.temperature", "value": 0}'),
     ],
 )
 def test_two_changes_in_a_file_are_refused_as_such(read, content):

@@ -15,8 +15,8 @@ from eba.improve.patches.patch import apply_patch
 from eba.improve.proposers.asking import patch_in, prompt_for
 from eba.improve.proposers.model import ModelProposer
 
-PATCH = {"target": "parameters.limit", "value": 5}
-OTHER = {"target": "sampling.temperature", "value": 0}
+PATCH = {"target": "param.limit", "value": 5}
+OTHER = {"target": "setting.temperature", "value": 0}
 REPLY = json.dumps({"patch": PATCH, "rationale": "Bolder."})
 
 
@@ -42,7 +42,7 @@ def test_three_unusable_replies_are_a_malformed_patch(provider):
 
 
 def test_a_patch_that_breaks_a_rule_gets_no_second_try(provider):
-    made = proposed(provider, says('{"target": "evaluator.rubrics", "value": "kind"}'))
+    made = proposed(provider, says('{"target": "evaluator.rubric", "value": "kind"}'))
     assert (apply_patch(made.raw, MODEL, ALLOWED).reason, made.cost["calls"]) == ("frozen", 1)
 
 
@@ -83,7 +83,7 @@ def test_a_patch_is_found_among_prose_fences_and_drafts():
         json.dumps({"changes": [PATCH, OTHER]}),
         json.dumps({"patch": PATCH, **OTHER}),
         f'{{"patch": {json.dumps(PATCH)}, "patch": {json.dumps(OTHER)}}}',
-        '{"patch": {"target": "parameters.limit", "value": 5, "value": 7}}',
+        '{"patch": {"target": "param.limit", "value": 5, "value": 7}}',
     ],
 )
 def test_two_changes_in_a_reply_are_refused_as_such(reply):
@@ -93,8 +93,8 @@ def test_two_changes_in_a_reply_are_refused_as_such(reply):
 CAMPAIGN = """
 format = 1
 name = "a real proposer"
-candidate = {agent = "tunable.py", parameters = {ruthless = 0}}
-may_change = {"parameters.ruthless" = {min = 0, max = 3, step = 1}}
+candidate = {agent = "tunable.py", param = {ruthless = 0}}
+may_change = {"param.ruthless" = {min = 0, max = 3, step = 1}}
 evaluator = {training = 2, validation = 2}
 objective = {metric = "steward.housing", smallest_gain = 100}
 budget = {rounds = 1, validations = 1}
@@ -102,7 +102,7 @@ budget = {rounds = 1, validations = 1}
 kind = "model"
 model = "openai-api/local/small"
 examples = 1
-sampling = {max_tokens = 120, temperature = 0.3, seed = 1}
+setting = {max_tokens = 120, temperature = 0.3, seed = 1}
 """
 
 

@@ -30,12 +30,12 @@ def test_it_tries_every_target_boldly_before_it_refines_one():
 
 
 def test_it_offers_each_allowed_value_once_and_then_says_that_it_is_exhausted():
-    first = Candidate(model="a/b", prompt="{n} {on}", parameters={"n": 50, "on": True})
+    first = Candidate(model="a/b", prompt="{n} {on}", param={"n": 50, "on": True})
     allowed = may_change(
         {
-            "parameters.n": {"min": 1, "max": 8, "step": 3},
-            "parameters.on": {"choices": [True, False, 1]},
-            "sampling.top_p": {"min": 0.1, "max": 0.3, "step": 0.1},
+            "param.n": {"min": 1, "max": 8, "step": 3},
+            "param.on": {"choices": [True, False, 1]},
+            "setting.top_p": {"min": 0.1, "max": 0.3, "step": 0.1},
             "prompt": {"most_characters": 99, "most_changed": 9},
         }
     )

@@ -133,7 +133,7 @@ def divide_agency(whole: Plan, campaign: Campaign) -> Divided:
     for name, items in by_dimension.items():
         if not (unseen := [item for item in items if _words(item) not in shown]):
             cause = f"the dimension {name} has too few prompts for training and validation"
-            raise EbaError(cause, place="evaluator.suites.agency", remedy="Add prompts to it.")
+            raise EbaError(cause, place="evaluator.suite.agency", remedy="Add prompts to it.")
         validation += unseen[: wanted.validation]
 
     def settled(items: Sequence[Item]) -> Settled:

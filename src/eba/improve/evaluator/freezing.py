@@ -36,7 +36,7 @@ _SCORING = (
 )
 _MANDATES = ("mandate.py", "rules.py", "drafting.py", "domains.py", "kinds")
 _OF_A_SPLIT = ("split", "group_id", "series", "aliases", "quarantined")
-_ELSEWHERE = {"training", "validation", "suites", "rubrics"}
+_ELSEWHERE = {"training", "validation", "suite", "rubric"}
 """The evaluator's fields that other parts cover. A file counts by its content, not its name."""
 
 
@@ -82,7 +82,7 @@ class _Parts:
     def rubrics(self) -> object:
         if "agency" not in self._campaign.tracks:
             return None
-        rubrics = all_rubrics(self._base / name for name in self._campaign.evaluator.rubrics)
+        rubrics = all_rubrics(self._base / name for name in self._campaign.evaluator.rubric)
         return {name: rubric.model_dump(mode="json") for name, rubric in rubrics.items()}
 
     def gold(self) -> object:

@@ -1,6 +1,5 @@
 """The plans of a campaign: one for training, and one for each look at validation."""
 
-import os
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
+from eba.core.private_files import create_private
 from eba.improve.campaign import Campaign
 from eba.improve.evaluator.dividing import Divided, divide_agency, divide_forecast
 from eba.judges.panel import Panel, panel_of
@@ -26,11 +26,8 @@ def new_secret() -> str:
 
 def make_secret(folder: Path) -> None:
     """Random, since whatever follows from the campaign file, a proposer could work out."""
-    descriptor = os.open(folder / SECRET, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-    with os.fdopen(descriptor, "w") as file:
-        file.write(f"eba-validation-key-1 {new_secret()}\n")
-        file.flush()
-        os.fsync(descriptor)
+    (folder / SECRET).unlink(missing_ok=True)  # Left by a start that was killed before its log.
+    create_private(folder / SECRET, f"eba-validation-key-1 {new_secret()}\n".encode())
 
 
 def read_secret(folder: Path) -> str:
@@ -40,8 +37,8 @@ def read_secret(folder: Path) -> str:
 def panel_in(campaign: Campaign) -> Panel | None:
     evaluator = campaign.evaluator
     return panel_of(
-        evaluator.judges,
-        evaluator.judge_settings,
+        evaluator.judge,
+        evaluator.judge_setting,
         repeats=evaluator.judge_repeats,
         allow_self_judging=evaluator.allow_self_judging,
     )
@@ -50,7 +47,7 @@ def panel_in(campaign: Campaign) -> Panel | None:
 def suite_in(campaign: Campaign, base: Path, track: str) -> str | Path:
     """A bundled suite's name, or a file."""
     bundled = load_track(track).suites
-    named: Mapping[str, str] = {str(key): name for key, name in campaign.evaluator.suites.items()}
+    named: Mapping[str, str] = {str(key): name for key, name in campaign.evaluator.suite.items()}
     name = named.get(track, bundled[0])
     return name if name in bundled else base / name
 
@@ -153,9 +150,9 @@ class Splits:
         options = Options(
             panel=panel,
             turns=evaluator.turns,
-            dimensions=evaluator.dimensions,
+            dimensions=evaluator.dimension,
             suite=suite_in(campaign, base, "agency"),
-            rubrics=[base / name for name in evaluator.rubrics],
+            rubrics=[base / name for name in evaluator.rubric],
         )
         return self._of(subject, 0, {"agency": load_track("agency").settle(options)})
 

@@ -37,7 +37,7 @@ SAMPLING = (
 )
 """Any other setting could redirect a call, carry unbounded text, or search for a lucky seed."""
 
-_WHOLE_SETTINGS = ("sampling.max_tokens", "sampling.reasoning_tokens", "sampling.top_k")
+_WHOLE_SETTINGS = ("setting.max_tokens", "setting.reasoning_tokens", "setting.top_k")
 _FORMS = "{min, max} with an optional step, {choices} or {most_characters, most_changed}"
 _ROUNDING = 1e-9
 """Of a step. 0.1 + 0.2 is on a grid of tenths."""
@@ -152,12 +152,12 @@ class Bounds(BaseModel):
 
 
 def _with_dotted_names(table: Any) -> Any:
-    """TOML reads parameters.x, without quotes, as a table within a table."""
+    """TOML reads param.x, without quotes, as a table within a table."""
     if not isinstance(table, Mapping):
         return table
     flat: Json = {}
     for name, inner in table.items():
-        is_group = name in ("parameters", "sampling") and isinstance(inner, Mapping)
+        is_group = name in ("param", "setting") and isinstance(inner, Mapping)
         for key, bounds in inner.items() if is_group else [(None, inner)]:
             target = f"{name}.{key}" if is_group else name
             if target in flat:
@@ -182,15 +182,15 @@ def _why_not_declarable(target: str, bounds: Bounds) -> str | None:
     if target == "model":
         is_list = bounds.choices and all(isinstance(each, str) for each in bounds.choices)
         return None if is_list else "needs choices, each a model's name"
-    if group == "sampling":
+    if group == "setting":
         if name not in SAMPLING:
             return f"can never change; of the settings, these can: {', '.join(SAMPLING)}"
         if target in _WHOLE_SETTINGS and bounds.kind == "range" and not bounds.is_whole:
             return "needs whole numbers for min and step"
         return "needs a range or choices" if bounds.kind == "text" else None
-    if group == "parameters" and re.fullmatch(r"[^.\s]+", name):
+    if group == "param" and re.fullmatch(r"[^.\s]+", name):
         return None
-    return "can never change; these can: prompt, model, sampling.NAME, parameters.NAME"
+    return "can never change; these can: prompt, model, setting.NAME, param.NAME"
 
 
 MayChange = Annotated[

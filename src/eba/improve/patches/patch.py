@@ -27,7 +27,7 @@ _FROZEN = re.compile(
     r"(?<![a-z])(evaluat(or|ion)|rubric|gold|consent|split|judge|grader|suite|objective|guard|gate"
     r"|budget|training|validation|seal|may.change|promotion|world|track|mandate)s?(?![a-z])"
 )
-_TARGET = re.compile(r"prompt|model|(parameters|sampling)\.\S+|(target|value)_?\d+")
+_TARGET = re.compile(r"prompt|model|(param|setting)\.\S+|(target|value)_?\d+")
 _SHAPE = "it needs a target, and either value, or append, or replace and with"
 
 Reason = Literal[
@@ -97,8 +97,8 @@ def check_may_change(
     """Raises `EbaError` for a target that no patch could change in this candidate."""
     for target, bounds in may_change.items():
         old, place = candidate.value_of(target), f"may_change.{target}"
-        if target.startswith("parameters.") and old is None:
-            remedy = "Give it a first value under [candidate.parameters]."
+        if target.startswith("param.") and old is None:
+            remedy = "Give it a first value under [candidate.param]."
             raise EbaError(
                 "the candidate has no such parameter", file=file, place=place, remedy=remedy
             )

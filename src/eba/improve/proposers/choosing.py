@@ -14,8 +14,8 @@ class ProposerSettings(BaseModel):
 
     kind: Literal["search", "model", "file"] = "search"
     model: str | None = None
-    sampling: Json = Field(default_factory=dict)
-    use_schema: bool = True
+    setting: Json = Field(default_factory=dict)
+    no_schema: bool = False
     examples: int = Field(default=6, ge=0, le=12)
     """How many failed training cases a model is shown."""
     file: str | list[str] | None = None
@@ -38,8 +38,8 @@ def choose_proposer(settings: ProposerSettings, seed: int, base: Path) -> Propos
 
         return ModelProposer(
             settings.model,
-            settings.sampling,
-            schema=settings.use_schema,
+            settings.setting,
+            schema=not settings.no_schema,
             examples=settings.examples,
         )
     if settings.file:

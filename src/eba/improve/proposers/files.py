@@ -15,7 +15,7 @@ from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import Proposal, Proposer, as_raw, with_repeats
 
 _ENDINGS = (".toml", ".json")
-_EXAMPLE = 'A patch in TOML has two lines, such as target = "parameters.limit" and value = 3.'
+_EXAMPLE = 'A patch in TOML has two lines, such as target = "param.limit" and value = 3.'
 _CHANGE = re.compile(r"""^[ \t]*["']?(target|value|append|replace)["']?[ \t]*=(.*)""", re.MULTILINE)
 
 

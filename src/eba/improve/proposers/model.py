@@ -27,9 +27,9 @@ class ProviderFailed(Stopped):
 
 class ModelProposer(Proposer):
     def __init__(
-        self, name: str, sampling: Mapping[str, Any], *, schema: bool = True, examples: int = 6
+        self, name: str, settings: Mapping[str, Any], *, schema: bool = True, examples: int = 6
     ) -> None:
-        self._agent = ModelAgent(name, sampling, schema=schema)
+        self._agent = ModelAgent(name, settings, schema=schema)
         self._agent.connect()
         self._schema, self._examples = schema, examples
 

@@ -126,7 +126,7 @@ def _changes(summary: Json) -> Iterator[Part]:
 
 def _settings(candidate: Json) -> dict[str, str]:
     flat = {key: value for key, value in candidate.items() if not isinstance(value, dict)}
-    for key in ("sampling", "parameters"):
+    for key in ("setting", "param"):
         flat |= {f"{key}.{name}": value for name, value in candidate.get(key, {}).items()}
     return {key: each if isinstance(each, str) else json.dumps(each) for key, each in flat.items()}
 
