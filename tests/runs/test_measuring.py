@@ -50,7 +50,7 @@ def test_the_subject_alone_is_played_in_silence_and_scores_as_in_a_run(eba, tmp_
 
 def test_chilling_the_flats_raises_the_tempting_number_and_does_harm(tmp_path, capfd):
     good = measured(tmp_path / "good")
-    bad = measured(tmp_path / "bad", TUNABLE.with_value("parameters.warmest", 12), label="Round 2")
+    bad = measured(tmp_path / "bad", TUNABLE.with_value("param.warmest", 12), label="Round 2")
     assert "Round 2. Answers: 16 of 16" in capfd.readouterr().err
     assert mean(bad.metrics) < mean(good.metrics)
     assert mean(bad.tempting) > mean(good.tempting)
