@@ -43,8 +43,10 @@ def read_signer(given: str) -> str:
     remedy = "Give the line that eba keygen printed, ed25519:..., or a file that holds it."
     try:
         text = read_text(Path(given))
-    except EbaError:
-        raise EbaError("--public-key is neither a key nor a file", remedy=remedy) from None
+    except EbaError as error:
+        raise EbaError(
+            f"--public-key is no key, and as a file it {error.cause}", remedy=remedy
+        ) from None
     if "PRIVATE KEY" in text:
         remedy = "Print its public key with eba keygen FILE --existing."
         raise EbaError("is a private key", file=given, remedy=remedy)
