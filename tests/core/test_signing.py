@@ -34,6 +34,13 @@ def test_keygen_keeps_the_key_private_and_never_overwrites_it(eba, tmp_path):
     assert eba("keygen", "my.key", "--existing").out.startswith(public)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_key_is_read_as_windows_saves_it(tmp_path, encoding):
+    key = make_key(path := tmp_path / "key")
+    path.write_text(path.read_text(), encoding, newline="\r\n")
+    assert load_key(path).public == key.public
+
+
 def test_a_file_that_is_no_key_is_refused_without_quoting_it(tmp_path):
     (tmp_path / "key").write_text("hunter2")
     with pytest.raises(EbaError, match="not an unencrypted Ed25519") as refusal:

@@ -56,6 +56,7 @@ def test_nothing_is_coerced(path):
         (b'["\xc3\xa9",\n"\xe9"]', "line 2, column 2: is not valid UTF-8"),
         ("[1]".encode("utf-16")[:-1], "not valid UTF-16"),
         (b"[1]\0\0", "zero byte"),
+        (rb"{\rtf1\ansi [1]}", "is rich text"),
     ],
 )
 def test_a_faulty_document_is_refused_with_its_place(path, content, message):

@@ -7,12 +7,14 @@ import xlsxwriter
 HEADER = ["id", "score"]
 
 
-def workbook(**sheets):
+def workbook(merged=(), **sheets):
     """Tables start at B3, under a title. A tuple is a formula and its saved result."""
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"default_date_format": "yyyy-mm-dd"}) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
+            for cells in merged:
+                sheet.merge_range(cells, "")
             if rows:
                 sheet.write("B2", "Results")
             for row, cells in enumerate(rows, start=2):
@@ -54,6 +56,41 @@ def test_a_faulty_cell_is_refused_with_its_sheet_and_row(refusal, cell, message)
 
 def test_a_totals_row_is_refused(refusal):
     assert "row 5" in refusal(workbook(Data=[HEADER, ["a", 1], ["Total", ("=C4", 1)]]))
+
+
+@pytest.mark.parametrize(
+    "row", [[None, ("=AVERAGE(C4:C5)", 1.5)], ["z", 3, ("=ROUND(SUM($D$4:$D$5),1)", 0)]]
+)
+def test_a_totals_row_is_known_by_its_formula(refusal, row):
+    said = refusal(workbook(Data=[HEADER, ["a", 1], ["b", 2], row]))
+    assert "row 6: the formula in" in said
+
+
+def test_a_formula_over_other_cells_is_data(read):
+    rows = [["a", 1, 1], ["b", 2, 2], ["c", ("=SUM(D4:D5)", 3), ("=SUM(D4:D5)", 3)], ["d", 4]]
+    assert read(workbook(Data=[HEADER, *rows])) == [("a", 1), ("b", 2), ("c", 3), ("d", 4)]
+
+
+def test_a_cell_merged_down_a_column_stands_in_each_row(read):
+    rows = [["a", 1], [None, 2], ["b", 1.234], ["c"], [], ["d"], ["e", 5], []]
+    content = workbook(["B2:C2", "B4:B5", "C6:C8", "B10:B11", "C10:C11"], Data=[HEADER, *rows])
+    assert read(content) == [("a", 1), ("a", 2), ("b", 1.234), ("c", 1.234), ("d", None), ("e", 5)]
+
+
+@pytest.mark.parametrize(
+    ("merged", "rows", "message"),
+    [
+        (["B4:C4"], [["Wave 2"]], 'row 4, column "score": the cell is merged with another column'),
+        (
+            ["B3:B4", "C3:C4"],
+            [[None, None, "x"]],
+            'row 4, column "id": the cell is merged with the',
+        ),
+        (["B4:B5", "C4:C5"], [["a", 1], [None, None, "x"]], "row 5: its cells are merged"),
+    ],
+)
+def test_merged_cells_that_make_no_case_are_refused(refusal, merged, rows, message):
+    assert message in refusal(workbook(merged, Data=[HEADER, *rows, ["z", 9]]))
 
 
 def test_the_sheet_is_found_by_its_columns(read):

@@ -40,6 +40,17 @@ def toml_like(*paths):
     return changed(*map(tomllib.loads, texts)).map(as_toml) | spliced(st.sampled_from(texts))
 
 
+@pytest.fixture(autouse=True)
+def _one_sort(monkeypatch):
+    """The search for near-copies sorts 48 times, which three cases do not need."""
+    monkeypatch.setattr("eba.tracks.forecast.checks.neighbours._SORTS", 1)
+
+
+@pytest.fixture
+def checked(saved):
+    return load_checked(saved(SUITE, "suite.json"))
+
+
 @pytest.fixture
 def saved(tmp_path):
     def saved(content, name="given"):
@@ -89,8 +100,8 @@ def test_a_count_may_be_written_with_a_point(saved):
         [{"case_id": name, **each} for name, each in PREDICTIONS.items()],
     )
 )
-def test_predictions_that_fit_their_suite_can_be_stored(saved, document):
-    checked, path = load_checked(saved(SUITE, "suite.json")), saved(document)
+def test_predictions_that_fit_their_suite_can_be_stored(saved, checked, document):
+    path = saved(document)
     with suppress(EbaError):
         if (read := read_document(path)) and not misfits(read, checked, "test", path):
             stored = {name: canonical_prediction(each) for name, each in read.by_case.items()}

@@ -108,19 +108,38 @@ def test_damaged_text_is_read_or_refused(read_back, text):
         assert is_sound(read_back(text.encode(errors="surrogatepass")))
 
 
-@fuzzed
-@given(st.data())
-def test_a_damaged_workbook_is_read_or_refused(read_back, tmp_path, data):
+def edited_workbook(tmp_path, part, edit):
     sound = zipfile.ZipFile(io.BytesIO(written_by_eba(SOUND, tmp_path / "sound.xlsx")))
-    part = data.draw(st.sampled_from(["worksheets/sheet1", "sharedStrings", "workbook", "styles"]))
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as damaged:
         for name in sound.namelist():
             text = sound.read(name).decode()
-            text = data.draw(spliced(st.just(text))) if name == f"xl/{part}.xml" else text
+            text = edit(text) if name == f"xl/{part}.xml" else text
             damaged.writestr(name, text.encode(errors="surrogatepass"))
+    return file.getvalue()
+
+
+@fuzzed
+@given(st.data())
+def test_a_damaged_workbook_is_read_or_refused(read_back, tmp_path, data):
+    part = data.draw(st.sampled_from(["worksheets/sheet1", "sharedStrings", "workbook", "styles"]))
+    content = edited_workbook(tmp_path, part, lambda xml: data.draw(spliced(st.just(xml))))
     with suppress(EbaError):
-        assert is_sound(read_back(file.getvalue()))
+        assert is_sound(read_back(content))
+
+
+cell_names = st.builds("{}{}".format, st.sampled_from([*"ABCD", "ZZZ"]), st.integers(0, 6))
+
+
+@fuzzed
+@given(st.lists(st.tuples(cell_names, cell_names), max_size=3))
+def test_merged_cells_change_no_stored_value(read_back, tmp_path, ranges):
+    merges = "".join(f'<mergeCell ref="{first}:{last}"/>' for first, last in ranges)
+    end, merged = "</sheetData>", f"</sheetData><mergeCells>{merges}</mergeCells>"
+    content = edited_workbook(tmp_path, "worksheets/sheet1", lambda xml: xml.replace(end, merged))
+    with suppress(EbaError):
+        for row, stored in zip(read_back(content), SOUND, strict=True):
+            assert all(was in (cell, None, "") for cell, was in zip(row, stored, strict=True))
 
 
 @fuzzed

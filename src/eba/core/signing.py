@@ -59,7 +59,9 @@ def load_key(path: Path) -> Key:
         raise EbaError("is not a file", file=path, remedy=remedy)
     try:
         with path.open("rb") as file:
-            private = serialization.load_pem_private_key(file.read(_LARGEST_KEY_FILE), None)
+            # PEM is ASCII, which PowerShell's > pads with zero bytes.
+            pem = file.read(_LARGEST_KEY_FILE).replace(b"\0", b"")
+        private = serialization.load_pem_private_key(pem, None)
     except OSError as error:
         raise EbaError(f"cannot be read: {error.strerror}", file=path, remedy=remedy) from error
     except (ValueError, TypeError, UnsupportedAlgorithm):

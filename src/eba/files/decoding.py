@@ -79,6 +79,8 @@ def decode(data: bytes, path: Path) -> str:
     text = _plain_line_ends(text.lstrip("\ufeff").removesuffix("\x1a"))
     if not text or text.isspace():
         raise EbaError("is empty", file=path, remedy="Save or export it again.")
+    if text.startswith("{\\rtf"):  # What TextEdit and WordPad save unless told otherwise.
+        raise EbaError("is rich text (RTF), not plain text", file=path, remedy=_SAVE_AS_UTF8)
     if "\0" in text:
         raise EbaError(
             "holds a zero byte, so it is damaged or is not text",

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.text import clipped
+from eba.files.versions import unless_later
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ _PLAIN_WORDS = {
 def validated(kind: type[T], document: object, path: Path, remedy: str) -> T:
     """The document as a `kind`, or an error that lists every faulty field."""
     try:
-        return TypeAdapter(kind).validate_python(document)
+        return TypeAdapter(kind).validate_python(unless_later(document, path))
     except ValidationError as invalid:
         (place, cause), *others = faults_in(invalid)
         error = EbaError(cause, file=path, place=place or None, remedy=remedy)

@@ -19,6 +19,7 @@ from eba.files.cells import Cells, Column, Origin, trimmed
 from eba.files.decoding import quoted
 from eba.files.grids import POSITION
 from eba.files.headers import Wanted, find_header, folded, listed, locate_columns
+from eba.files.workbook_layout import check_no_sums, shown_rows
 from eba.files.workbook_sizes import check_archive, check_sheets, column_number
 
 UNCALCULATED = "#UNCALCULATED!"
@@ -125,16 +126,18 @@ def _read_sheet(
     rows = grids.data_rows(grid, header.row)
     grids.check_no_totals(rows, required, at)
     grids.check_no_footnote(rows, at)
+    check_no_sums(xml, rows[POSITION], [index + 1 for index in located.values()], at)
+    shown = shown_rows(xml, text, first_column, rows[POSITION], indexes, wanted.required, at)
 
     # fastexcel rounds a number that it reads as text, and parses text that it reads as a number.
     # Only its reading as booleans tells the two apart: text then comes back null.
-    kept = rows[POSITION] - 1
-    numbers, truths = _load(book, name, "float")[0][kept], _load(book, name, "boolean")[0][kept]
+    numbers, truths = _load(book, name, "float")[0], _load(book, name, "boolean")[0]
     columns = {}
     for column, i in indexes.items():
-        is_number = truths[:, i].is_not_null() & ~rows[:, i].is_in(["true", "false"])
-        stored = pl.select(pl.when(is_number).then(numbers[:, i])).to_series()
-        columns[column] = Column(column, at, rows[POSITION], rows[:, i], stored)
+        own, number, truth = (each[:, i][shown[column] - 1] for each in (text, numbers, truths))
+        is_number = truth.is_not_null() & ~own.is_in(["true", "false"])
+        stored = pl.select(pl.when(is_number).then(number)).to_series()
+        columns[column] = Column(column, at, rows[POSITION], own, stored)
     others = [rows[:, i] for i in range(text.width) if i not in indexes.values()]
     return Cells(columns, usual_decimal=None, others=others, is_typed=True)
 
