@@ -2,49 +2,16 @@
 
 import typer
 
-from eba.cli.options import (
-    AgentSpec,
-    AsJson,
-    CandidateFile,
-    Concurrency,
-    Decimal,
-    IdColumn,
-    Jobs,
-    MaxRetries,
-    ModelName,
-    NoSchema,
-    Params,
-    PromptFile,
-    Settings,
-    Sheet,
-    Timeout,
-)
+from eba.cli.options import AsJson, Concurrency, Jobs, MaxRetries
 from eba.cli.output import show as show_result
 from eba.cli.seal import Folder, KeyFile
-from eba.cli.seal_subjects import Against, AgainstPredictions, Named, Predictions
+from eba.cli.seal_subjects import Named, with_naming_options
 from eba.core.errors import Exit
 from eba.core.text import counted, printable
 
 
-def announce(
-    folder: Folder,
-    key: KeyFile,
-    candidate: CandidateFile = None,
-    agent: AgentSpec = None,
-    model: ModelName = None,
-    prompt: PromptFile = None,
-    param: Params = None,
-    setting: Settings = None,
-    predictions: Predictions = None,
-    against: Against = None,
-    against_predictions: AgainstPredictions = None,
-    no_schema: NoSchema = False,
-    timeout: Timeout = None,
-    id_column: IdColumn = "case_id",
-    decimal: Decimal = None,
-    sheet: Sheet = None,
-    as_json: AsJson = False,
-) -> None:
+@with_naming_options
+def announce(folder: Folder, key: KeyFile, named: Named, as_json: AsJson = False) -> None:
     """Name a candidate, and perhaps its comparator, in the public log. Nothing is scored.
 
     Example: eba seal announce final --key steward.key --agent mine.py --against careful
@@ -52,10 +19,6 @@ def announce(
     from eba.report.parts import Document, Section
     from eba.sealing import announcing
 
-    named = Named(
-        candidate, agent, model, prompt, param, setting, predictions, against, against_predictions,
-        no_schema, timeout, id_column, decimal, sheet,
-    )  # fmt: skip
     with named.entered(folder, key) as entered:
         result = announcing.announce(*entered)
     own, other = result["candidate"], result["against"]
@@ -68,23 +31,11 @@ def announce(
     show_result(result, Document("", [Section("", [], lead)]), as_json)
 
 
+@with_naming_options
 def open_once(
     folder: Folder,
     key: KeyFile,
-    candidate: CandidateFile = None,
-    agent: AgentSpec = None,
-    model: ModelName = None,
-    prompt: PromptFile = None,
-    param: Params = None,
-    setting: Settings = None,
-    predictions: Predictions = None,
-    against: Against = None,
-    against_predictions: AgainstPredictions = None,
-    no_schema: NoSchema = False,
-    timeout: Timeout = None,
-    id_column: IdColumn = "case_id",
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    named: Named,
     max_retries: MaxRetries = None,
     jobs: Jobs = 1,
     concurrency: Concurrency = None,
@@ -101,11 +52,7 @@ def open_once(
     from eba.sealing.scoring_once import open_seal
 
     how = Execution(jobs, concurrency)
-    named = Named(
-        candidate, agent, model, prompt, param, setting, predictions, against, against_predictions,
-        no_schema, timeout, id_column, decimal, sheet, max_retries,
-    )  # fmt: skip
-    with named.entered(folder, key) as entered:
+    with named.entered(folder, key, max_retries) as entered:
         opening = open_seal(*entered, how)
     show_result(opening, opening_document(opening), as_json)
     if not as_json:

@@ -1,21 +1,37 @@
 """The options by which `eba seal announce` and `open` name a candidate and its comparator."""
 
+import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from eba.cli.options import SUBJECT, option, settings_from
+from eba.cli.options import (
+    SUBJECT,
+    AgentSpec,
+    CandidateFile,
+    Decimal,
+    IdColumn,
+    ModelName,
+    NoSchema,
+    Params,
+    PromptFile,
+    Settings,
+    Sheet,
+    Timeout,
+    option,
+    settings_from,
+)
 from eba.cli.output import stdout_kept_clean
 from eba.core.errors import EbaError
 from eba.core.text import printable
 
 if TYPE_CHECKING:
-    from eba.agents.candidate import Candidate
     from eba.sealing.entrants import Entrant, Subject
     from eba.sealing.stewarding import Steward
 
@@ -32,25 +48,24 @@ AgainstPredictions = Annotated[
 
 @dataclass(frozen=True)
 class Named:
-    candidate: Path | None
-    agent: str | None
-    model: str | None
-    prompt: Path | None
-    param: list[str] | None
-    setting: list[str] | None
-    predictions: Path | None
-    against: str | None
-    against_predictions: Path | None
-    no_schema: bool
-    timeout: float | None
-    id_column: str
-    decimal: str | None
-    sheet: str | None
-    max_retries: int | None = None
+    candidate: CandidateFile = None
+    agent: AgentSpec = None
+    model: ModelName = None
+    prompt: PromptFile = None
+    param: Params = None
+    setting: Settings = None
+    predictions: Predictions = None
+    against: Against = None
+    against_predictions: AgainstPredictions = None
+    no_schema: NoSchema = False
+    timeout: Timeout = None
+    id_column: IdColumn = "case_id"
+    decimal: Decimal = None
+    sheet: Sheet = None
 
     @contextmanager
     def entered(
-        self, folder: Path, key: Path
+        self, folder: Path, key: Path, max_retries: int | None = None
     ) -> Iterator[tuple["Steward", "Entrant", "Entrant | None"]]:
         from eba.agents.contract import Agent
         from eba.sealing.entrants import enter
@@ -68,11 +83,11 @@ class Named:
                     print(printable(note), file=sys.stderr)
                 return entered
 
-            candidate, comparator = entrant(self._candidate()), self._comparator()
+            candidate = entrant(self._candidate(max_retries))
+            comparator = self._comparator(max_retries)
             yield steward, candidate, entrant(comparator) if comparator else None
 
-    def _candidate(self) -> "Subject":
-        from eba.agents.candidate import read_candidate
+    def _candidate(self, max_retries: int | None) -> "Subject":
         from eba.agents.choosing import choose_agent
         from eba.agents.tuning import read_prompt
 
@@ -87,18 +102,17 @@ class Named:
         if self.predictions:
             return self._file(self.predictions)
         if self.candidate:
-            return self._subject(read_candidate(self.candidate), self.candidate.parent)
+            return self._written(self.candidate, max_retries)
         return choose_agent(
             self.agent,
             self.model,
             settings=settings_from(self.setting),
             prompt=read_prompt(self.prompt) if self.prompt else None,
             parameters=settings_from(self.param),
-            **self._calling(self.model),
+            **self._calling(self.model, max_retries),
         )
 
-    def _comparator(self) -> "Subject | None":
-        from eba.agents.candidate import read_candidate
+    def _comparator(self, max_retries: int | None) -> "Subject | None":
         from eba.agents.choosing import choose_agent
 
         if self.against is None:
@@ -108,18 +122,37 @@ class Named:
             raise EbaError("name at most one comparator", remedy=remedy)
         path = Path(self.against)
         if path.suffix.lower() in (".json", ".toml") and not self.against.startswith("cmd:"):
-            return self._subject(read_candidate(path), path.parent)
+            return self._written(path, max_retries)
         return choose_agent(self.against, None, timeout=self.timeout)
 
-    def _subject(self, candidate: "Candidate", base: Path) -> "Subject":
-        return candidate.subject(base, **self._calling(candidate.model))
+    def _written(self, path: Path, max_retries: int | None) -> "Subject":
+        from eba.agents.candidate import read_candidate
 
-    def _calling(self, model: str | None) -> dict[str, Any]:
+        candidate = read_candidate(path)
+        return candidate.subject(path.parent, **self._calling(candidate.model, max_retries))
+
+    def _calling(self, model: str | None, max_retries: int | None) -> dict[str, Any]:
         """One of the two may be a model and the other not."""
-        of_model = {"schema": not self.no_schema, "max_retries": self.max_retries}
+        of_model = {"schema": not self.no_schema, "max_retries": max_retries}
         return {"timeout": self.timeout, **(of_model if model else {})}
 
     def _file(self, path: Path) -> "Subject":
         from eba.tracks.forecast.scoring_files import PredictionFile
 
         return PredictionFile(path, self.id_column, self.decimal, self.sheet)
+
+
+def with_naming_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the fields of `Named` in place of the command's parameter `named`."""
+    own, options = inspect.signature(command), inspect.signature(Named).parameters
+
+    @wraps(command)
+    def parsed(**given: Any) -> None:
+        named = Named(**{name: given.pop(name) for name in options})
+        command(named=named, **given)
+
+    parameters = list(own.parameters.values())
+    at = list(own.parameters).index("named")
+    parameters[at : at + 1] = options.values()
+    vars(parsed)["__signature__"] = own.replace(parameters=parameters)
+    return parsed
