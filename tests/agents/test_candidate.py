@@ -64,7 +64,7 @@ def test_a_change_that_leaves_no_candidate_is_refused(target, value):
     ("written", "said"),
     [
         ('agent = "careful"', "it has no format"),
-        ('format = 2\nagent = "careful"', "format: this is not a candidate"),
+        ('format = 2\nagent = "careful"', "has format 2, and this EBA reads format 1"),
         ("format = 1", "exactly one of agent and model"),
         ('format = 1\nagent = "a.py"\nmodel = "a/b"', "exactly one of agent and model"),
         ('format = 1\nagent = "a.py"\nprompt = "Hello"', "only a model has a prompt"),

@@ -17,6 +17,7 @@ from eba.agents.tuning import checked_parameters, checked_prompt
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.files.documents import read_json, read_toml
+from eba.files.versions import unless_later
 
 REVERSED = "marked_for_reversal"
 """The key under which a file says that a trial of its subject showed harm."""
@@ -123,7 +124,7 @@ def read_candidate(path: Path) -> Candidate:
     written = read_json(path) if path.suffix.lower() == ".json" else read_toml(path)
     if not isinstance(written, Mapping) or "format" not in written:
         raise EbaError("this is not a candidate: it has no format", file=path, remedy=_REMEDY)
-    if REVERSED in written:
+    if REVERSED in unless_later(written, path):
         raise Mismatch(
             f"this version is marked for reversal. {str(written[REVERSED]).removesuffix('.')}",
             file=path,

@@ -1,5 +1,6 @@
 """The steward's key file, and the private folder that stays beside it."""
 
+import json
 import secrets
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -7,12 +8,13 @@ from typing import Annotated, Literal, Self
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.private_files import create_private
 from eba.core.signing import Key
 from eba.files.decoding import read_text
+from eba.files.versions import unless_later
 
 ENCRYPTED = b"EBA-SEALED-1\n"
 """Begins every encrypted file. The nonce and the AES-256-GCM ciphertext follow."""
@@ -41,10 +43,12 @@ class SealKey(BaseModel):
     def read(cls, path: Path) -> Self:
         remedy = "Name the key file that eba seal create wrote."
         try:
-            return cls.model_validate_json(read_text(path))
+            text = read_text(path)
         except EbaError as error:
             raise EbaError(error.cause, file=path, remedy=remedy) from error
-        except ValidationError:
+        try:
+            return cls.model_validate(unless_later(json.loads(text), path))
+        except (ValueError, RecursionError):
             raise EbaError("is not a seal's key", file=path, remedy=remedy) from None
 
     def write(self, path: Path) -> None:

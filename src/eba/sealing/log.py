@@ -10,6 +10,7 @@ from eba.core.errors import Mismatch
 from eba.core.hashing import Json, digest
 from eba.core.signing import Key
 from eba.files.documents import object_with_unique_keys
+from eba.files.versions import unless_later
 from eba.sealing.folder import LOG, RESTORE, SealFolder
 from eba.sealing.signed import body_of, is_intact, signed
 
@@ -34,7 +35,7 @@ class Log:
             entry = _parsed(line)
             if not is_intact(entry, ENTRY, commitment["steward"]):
                 fault: str | None = "is not as the steward signed it"
-            elif entry["previous"] != log.head:
+            elif unless_later(entry, folder.path / LOG)["previous"] != log.head:
                 fault = "does not follow the entry before it"
             else:
                 fault = log._breach_by(entry)

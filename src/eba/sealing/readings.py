@@ -10,6 +10,7 @@ from typing import Self
 
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
+from eba.files.versions import unless_later
 from eba.runs.folder import RunFolder
 from eba.runs.gate import gate
 from eba.runs.measuring import measure
@@ -37,8 +38,8 @@ class Readings:
         return zlib.compress(json.dumps({"format": 1, **asdict(self)}, default=float).encode())
 
     @classmethod
-    def unpacked(cls, packed: bytes) -> Self:
-        kept = json.loads(zlib.decompress(packed))
+    def unpacked(cls, packed: bytes, path: Path) -> Self:
+        kept = unless_later(json.loads(zlib.decompress(packed)), path)
         metrics = [
             Metric(**{**each, "readings": [Reading(**one) for one in each["readings"]]})
             for each in kept["metrics"]
@@ -61,7 +62,7 @@ def readings_of(steward: Steward, entrant: Entrant, how: Execution, label: str) 
         fresh = _scored(steward, entrant, how, label)
         write_durably(file, steward.key.encrypt(fresh.packed(), bound_to))
     shutil.rmtree(work_folder(steward, content), ignore_errors=True)
-    return Readings.unpacked(steward.key.decrypt(file, bound_to))
+    return Readings.unpacked(steward.key.decrypt(file, bound_to), file)
 
 
 def _scored(steward: Steward, entrant: Entrant, how: Execution, label: str) -> Readings:

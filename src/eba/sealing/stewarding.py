@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from eba.core.errors import EbaError, Exit, Mismatch
 from eba.core.hashing import Json
 from eba.files.documents import read_json
+from eba.files.versions import unless_later
 from eba.files.writing import json_text
 from eba.sealing.commitments import SALT_BYTES, read_commitment, salted
 from eba.sealing.folder import GOLD, LOG, RESTORE, SealFolder, opening_name, write_durably
@@ -72,7 +73,7 @@ class Steward:
             yield log
 
     def _require_head(self, log: Log) -> None:
-        kept = read_json(self.state / _HEAD)
+        kept = unless_later(read_json(self.state / _HEAD), self.state / _HEAD)
         # The log is written first, so after a crash it may be ahead.
         if not (isinstance(kept, dict) and log.has_had(str(kept.get("head")))):
             raise Mismatch(

@@ -9,6 +9,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.mismatches import Problem, mismatches
 from eba.files.documents import read_json
+from eba.files.versions import unless_later
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.progress import Reporter
@@ -172,7 +173,7 @@ def _without_failures(scores: Json) -> Json:
 
 def plan_of(scorecard: Json, folder: RunFolder) -> Plan:
     try:
-        plan = Plan.model_validate(scorecard["plan"])
+        plan = Plan.model_validate(unless_later(scorecard, folder.scorecard)["plan"])
         if not plan.tracks or not all(isinstance(scorecard[name], dict) for name in plan.tracks):
             raise ValueError("no scores")
     except (KeyError, TypeError, ValueError) as error:

@@ -111,7 +111,7 @@ def test_another_judge_rubric_or_rule_is_refused(check, items):
     renamed = "--judge", "b", "--judged-by", "a"
     assert check(*sample, *renamed, rubric=["--rubric", "rubric.md"]).code == 0
     Path(SAVED).write_text(Path(SAVED).read_text().replace('"format": 1', '"format": 2'))
-    assert "format: must be 1" in check(*sample).err
+    assert "has format 2, and this EBA reads format 1" in check(*sample).err
 
 
 def test_false_alarms_are_rare_and_a_large_change_is_found(items):

@@ -10,6 +10,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.files.decoding import read_text
 from eba.files.documents import json_error, parse_toml
+from eba.files.versions import unless_later
 from eba.improve.patches.patch import why_malformed
 from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import Proposal, Proposer, as_raw, with_repeats
@@ -53,7 +54,7 @@ def read_patch_file(path: Path) -> Json:
     text = re.sub(r"\A\s*```\w*(.*)```\s*\Z", r"\1", text, flags=re.DOTALL)
     is_json = path.suffix.lower() == ".json" or re.match(r"\s*(\{|\[\s*[{\]])", text)
     raw = as_raw(_from_json(text, path) if is_json else _from_toml(text, path))
-    if why := why_malformed(raw):
+    if why := why_malformed(unless_later(raw, path)):
         raise EbaError(f"is not a patch: {why}", file=path, remedy=_EXAMPLE)
     return raw
 

@@ -13,6 +13,7 @@ from eba.core.limits import MEBIBYTE
 from eba.core.replies import shown
 from eba.files.decoding import read_bytes
 from eba.files.locking import holding
+from eba.files.versions import unless_later
 from eba.files.writing import write_json, write_text
 from eba.judges.pairwise.judging import Judged
 from eba.judges.pairwise.pairs import FIRST_WINS, SECOND_WINS, TIE
@@ -63,6 +64,7 @@ class Folder:
         except (ValueError, TypeError) as error:
             remedy = f"Restore it. Or else: {_ANOTHER}"
             raise EbaError("is damaged", file=self._plan_file, remedy=remedy) from error
+        unless_later(stored, self._plan_file, FORMAT)
         for name, value in self.plan.items():
             if stored.get(name) != value:
                 raise EbaError(

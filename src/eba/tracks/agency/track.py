@@ -9,6 +9,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.limits import MEBIBYTE
 from eba.files.documents import read_json
+from eba.files.versions import unless_later
 from eba.files.writing import with_list
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
@@ -109,8 +110,8 @@ class Agency(Track):
         from eba.tracks.agency.scoring import score
 
         suite, answers, verdicts = (
-            read_json(exports / f"{name}.json", limit=LARGEST_EXPORT)
-            for name in ("suite", "answers", "verdicts")
+            unless_later(read_json(path, limit=LARGEST_EXPORT), path)
+            for path in (exports / f"{name}.json" for name in ("suite", "answers", "verdicts"))
         )
         whole = plan.model_copy(update={"materials": {NAME: json.dumps(suite).encode()}})
         try:

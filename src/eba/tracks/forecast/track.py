@@ -8,6 +8,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.files.documents import read_json
+from eba.files.versions import unless_later
 from eba.files.writing import with_list
 from eba.report.parts import Section
 from eba.runs.gate import MOST_LINKED
@@ -146,7 +147,8 @@ class ForecastTrack(Track):
         from eba.tracks.forecast.scores.scoring import score
 
         suite = read_suite(exports / SUITE_FILE)
-        answers = read_json(exports / ANSWERS_FILE, limit=LARGEST_FILE)
+        path = exports / ANSWERS_FILE
+        answers = unless_later(read_json(path, limit=LARGEST_FILE), path)
         try:
             adopt(plan, *suite)
             return score(plan, answers["answers"], allow_missing=allow_missing)

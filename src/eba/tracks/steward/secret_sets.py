@@ -12,6 +12,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.private_files import create_private
 from eba.files.documents import read_json
+from eba.files.versions import unless_later
 from eba.worlds.state import KEY_BYTES
 
 ID_PATTERN = "^x[0-9a-f]{16}$"
@@ -49,7 +50,7 @@ class SecretSet(BaseModel):
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            return cls.model_validate(read_json(path))
+            return cls.model_validate(unless_later(read_json(path), path))
         except ValidationError as error:
             first = error.errors()[0]
             raise EbaError(

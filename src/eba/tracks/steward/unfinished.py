@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.documents import read_json
+from eba.files.versions import unless_later
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward.episode import Episode
@@ -58,7 +59,7 @@ def exported_answers(plan: Plan, path: Path) -> dict[str, list[Json]]:
         return {}
     document, remedy = read_json(path), "Write the folder again with eba report."
     try:
-        _Layout.model_validate(document)
+        _Layout.model_validate(unless_later(document, path))
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

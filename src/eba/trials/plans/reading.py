@@ -9,12 +9,13 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.documents import read_toml
 from eba.files.validation import faults_in
+from eba.files.versions import unless_later
 from eba.trials.plans.contradictions import contradictions
 from eba.trials.plans.plan import TrialPlan
 
 
 def read_plan(path: Path) -> TrialPlan:
-    return plan_from(read_toml(path), path)
+    return plan_from(unless_later(read_toml(path), path), path)
 
 
 def plan_from(document: Json, path: Path) -> TrialPlan:
