@@ -8,6 +8,7 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.text import counted
+from eba.core.version import __version__
 from eba.improve.campaign import Campaign, read_campaign
 from eba.improve.evaluator.bench import Bench, check_frozen, halt, subject_of
 from eba.improve.evaluator.freezing import freeze
@@ -108,6 +109,7 @@ def _begin(campaign: Campaign, file: Path, splits: Splits, log: Log, how: Execut
         "began",
         {
             "file": Path(os.path.relpath(file.resolve(), log.folder.resolve())).as_posix(),
+            "eba": __version__,
             "campaign": campaign.model_dump(mode="json")
             | {"candidate": campaign.candidate.to_json()},
             "frozen": freeze(campaign, file, log.folder),

@@ -26,11 +26,14 @@ _READ_WHILE_RUNNING = {"agent_code", "scoring_code", "consent_rules"}
 
 
 class Halted(Mismatch):
-    def __init__(self, parts: list[str], folder: Path) -> None:
+    def __init__(self, parts: list[str], log: Log) -> None:
+        remedy = "Restore it and run the same command, or begin anew with another --out."
+        if "scoring_code" in parts:
+            remedy += f" The campaign began under EBA {log.entries[0]['eba']}."
         super().__init__(
             f"the campaign stopped, because something frozen has changed: {in_words(parts)}",
-            file=folder,
-            remedy="Restore it and run the same command, or begin anew with another --out.",
+            file=log.folder,
+            remedy=remedy,
         )
         self.parts = parts
 
@@ -40,7 +43,7 @@ def halt(log: Log, parts: list[str]) -> Halted:
     if log.entries[-1].get("parts") != parts:
         detail = f"Something frozen has changed: {in_words(parts)}."
         log.append("stopped", {"reason": "changed", "detail": detail, "parts": parts})
-    return Halted(parts, log.folder)
+    return Halted(parts, log)
 
 
 def check_frozen(log: Log, file: Path) -> None:
