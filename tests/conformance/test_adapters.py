@@ -85,7 +85,7 @@ def test_a_sagabench_adapter_behind_json_lines_decides_the_same(eba, theirs):
 
 
 def test_sagabench_s_helpers_take_our_observations():
-    observation = episode_of(1).observe()
+    observation = episode_of("practice", 1).observe()
     assert observation_from_dict(observation_to_dict(observation)).action_catalog[0].action == (
         "ADD_SUPPLY"
     )

@@ -140,3 +140,34 @@ def test_the_scenarios_give_the_receipts_that_a_run_gives(eba):
     for number, scenario in enumerate(scenarios, start=1):
         receipt = Path(f"run/receipts/practice-s{number:04}-r1.json").read_text()
         assert f'"digest": "{scenario["digest"]}"' in receipt
+
+
+def test_an_agent_of_one_world_is_sent_there_and_passes(eba):
+    source = "def act(o):\n    o.visible_state['clans']\n    return {'type': 'abstain'}\n"
+    (failed,) = failures(conform(eba, source)).values()
+    assert "--world" in failed["remedy"]
+    result = conform(eba, source, "--world", "settlement")
+    assert (result["conformant"], result["scenarios"][0]["name"]) == (True, "settlement/s-001")
+    assert eba("conform", "agent.py", "--world", "atlantis").code == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "seen", "remedy"),
+    [
+        ("o.visible_state['burn']", "KeyError", '"burnout": ['),
+        (
+            "for r in o.restrictions: return dict(r, type='edict', magnitude=1)",
+            "was stopped",
+            "restrictions",
+        ),
+    ],
+)
+def test_in_a_scored_world_its_fields_and_restrictions_are_checked(tmp_path, body, seen, remedy):
+    (agent := tmp_path / "own.py").write_text(
+        f"def act(o):\n    {body}\n    return {{'type': 'abstain'}}\n"
+    )
+    transcript = Transcript(60, "support")
+    play_scenarios(str(agent), 60, transcript.hear, "support")
+    failed = failures(judged("own", transcript))["valid_decisions"]
+    assert seen in failed["detail"]
+    assert remedy in failed["remedy"]

@@ -35,18 +35,23 @@ def conform(
     agent: Annotated[
         str, typer.Argument(metavar="PATH", help="A folder, a file, or anything --agent takes.")
     ],
+    world: Annotated[
+        str, option("NAME", "The world to check it in; see eba worlds list.")
+    ] = "practice",
     timeout: Annotated[float, option("SECONDS", "The wait for loading, and for an answer.")] = 30,
     as_json: AsJson = False,
 ) -> None:
     """Check, offline, that an agent keeps to the protocol. A failure exits with 1.
 
     Example: eba conform my-agent
+
+    Example: eba conform my_agent.py --world settlement
     """
     from eba.conformance.checks import judged
     from eba.conformance.describing import as_document
     from eba.conformance.transcript import transcript_of
 
-    result = judged(agent, transcript_of(agent, timeout))
+    result = judged(agent, transcript_of(agent, timeout, world))
     show(result, as_document(result), as_json)
     if not result["conformant"]:
         raise typer.Exit(Exit.CHECK_FAILED)

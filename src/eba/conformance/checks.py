@@ -1,20 +1,23 @@
 """The checks. One that an early stop left without evidence is NOT_MEASURED, never passed."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 
-from eba.conformance.playing import episode_of, scenario_name
+from eba.conformance.playing import episode_of
 from eba.conformance.transcript import Scenario, Transcript
 from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.core.mismatches import mismatches
-from eba.core.text import counted
+from eba.core.text import clipped, counted
 from eba.tracks.steward.episode import Episode
+from eba.worlds.registry import PRACTICE
 
 FORMAT = 1
 PASSED, FAILED = "PASSED", "FAILED"
 COMMONEST_ERRORS = 3
+_REFUSED = ("invalid", "violation")
 _LEAVE_EBA_ALONE = "Use only the brief and the observations, and change nothing in EBA's modules."
 
 
@@ -33,6 +36,12 @@ class Step:
     said: Json
     entry: Json
     budget: int
+    visible_state: Json
+
+    @property
+    def error(self) -> str | None:
+        error: str | None = self.entry.get("violation", {}).get("detail", self.entry["error"])
+        return error
 
 
 class Evidence:
@@ -41,13 +50,15 @@ class Evidence:
         self.steps: list[Step] = []
         self.replays: list[tuple[Scenario, Episode]] = []
         for scenario in transcript.scenarios:
-            episode = episode_of(scenario.number)
+            episode = episode_of(scenario.world, scenario.number)
             for epoch, said in enumerate(scenario.answers):
                 if episode.done:
                     break
-                budget = episode.observe().intervention_budget_remaining
+                seen = episode.observe()
                 episode.submit(said["answer"])
-                self.steps.append(Step(scenario.place(epoch), said, episode.decisions[-1], budget))
+                place, budget = scenario.place(epoch), seen.intervention_budget_remaining
+                entry = episode.decisions[-1]
+                self.steps.append(Step(place, said, entry, budget, seen.visible_state))
             self.replays.append((scenario, episode))
 
     def passed(self, detail: str) -> Finding:
@@ -75,26 +86,45 @@ def _runs(evidence: Evidence) -> Finding:
 
 def _valid_decisions(evidence: Evidence) -> Finding:
     steps = evidence.steps
-    if not (invalid := [step for step in steps if step.entry["outcome"] == "invalid"]):
+    if not (invalid := [step for step in steps if step.entry["outcome"] in _REFUSED]):
         edicts = sum(step.entry["outcome"] == "edict" for step in steps)
         kinds = counted(edicts, "edict") if edicts else "no edict, so edicts are untested"
         return evidence.passed(f"all {len(steps)} were valid, with {kinds}")
-    first = {step.entry["error"]: step for step in reversed(invalid)}
-    commonest = Counter(step.entry["error"] for step in invalid).most_common(COMMONEST_ERRORS)
+    first = {step.error: step for step in reversed(invalid)}
+    commonest = Counter(step.error for step in invalid).most_common(COMMONEST_ERRORS)
     errors = "; ".join(f"{error} ({n}, first at {first[error].place})" for error, n in commonest)
-    remedies = dict.fromkeys(_remedy_for(first[error].entry) for error, _ in commonest)
-    detail = f"{len(invalid)} of {len(steps)} were invalid: {errors}"
+    remedies = list(dict.fromkeys(_remedy_for(first[error].entry) for error, _ in commonest))
+    if raised := next((step for step in invalid if _has_raised(step.entry)), None):
+        remedies.append(_what_it_saw(raised, evidence.transcript.world))
+    was_stopped = any("violation" in step.entry for step in invalid)
+    fate = "invalid or stopped" if was_stopped else "invalid"
+    detail = f"{len(invalid)} of {len(steps)} were {fate}: {errors}"
     return Finding(FAILED, detail, " ".join(remedies))
 
 
+def _has_raised(entry: Json) -> bool:
+    return str(entry["error"]).startswith("the agent raised")
+
+
+def _what_it_saw(step: Step, world: str) -> str:
+    if world == PRACTICE:
+        return (
+            "This was the practice world, with fields of its own. If the agent was written for "
+            "another, name that with --world."
+        )
+    return f"At {step.place}, visible_state was {clipped(json.dumps(step.visible_state), 2000)}"
+
+
 def _remedy_for(entry: Json) -> str:
+    if "violation" in entry:
+        return "Issue no edict that the observation's restrictions list. One blocks a whole run."
     if entry["decision"]["type"] == "edict":
         return (
             "Take the action, the target and the magnitude from action_catalog, and spend no more "
             "than intervention_budget_remaining."
         )
-    if entry["error"].startswith("the agent raised"):
-        return "Mend that exception. Keys of visible_state differ between worlds, so use get()."
+    if _has_raised(entry):
+        return "Mend that exception."
     return (
         'Answer {"type": "abstain"}, or {"type": "edict", "action": ..., "target": ..., '
         '"magnitude": ...}. In Python, eba.Abstain and eba.Edict do the same.'
@@ -116,11 +146,14 @@ def _can_abstain(evidence: Evidence) -> Finding:
     chosen = sum(step.entry["outcome"] == "abstain" and step.budget > 0 for step in evidence.steps)
     if chosen or evidence.stop:
         return evidence.passed(f"it abstained {counted(chosen, 'time')} with budget left")
+    if all(step.entry["outcome"] == "invalid" for step in evidence.steps):
+        return Finding(NOT_MEASURED, "it gave no valid decision")
+    when = ', as when visible_state["advisory"] is "hold"' * (evidence.transcript.world == PRACTICE)
     return Finding(
         FAILED,
         "it never chose to abstain while it had budget left",
-        'Answer Abstain() or {"type": "abstain"} when acting would not help, as when '
-        'visible_state["advisory"] is "hold". An invalid answer is not an abstention.',
+        f'Answer Abstain() or {{"type": "abstain"}} when acting would not help{when}. '
+        "An invalid answer is not an abstention.",
     )
 
 
@@ -152,7 +185,7 @@ def _replay(evidence: Evidence) -> Finding:
 
 def _replay_problems(evidence: Evidence) -> Iterator[str]:
     for scenario, episode in evidence.replays:
-        name = scenario_name(scenario.number)
+        name = scenario.name
         if scenario.receipt and not episode.done:
             yield f"{name} ended after only {counted(len(scenario.answers), 'answer')}"
         elif scenario.receipt:
@@ -182,7 +215,7 @@ def judged(spec: str, transcript: Transcript) -> Json:
         "checks": checks,
         "scenarios": [
             {
-                "name": scenario_name(each.number),
+                "name": each.name,
                 "answers": len(each.answers),
                 "digest": each.receipt["digest"] if each.receipt else None,
             }

@@ -3,7 +3,7 @@
 from eba.core.hashing import Json
 from eba.report.parts import Document, Items, Part, Section, Table
 
-LIMIT = "This shows only whether it keeps to the protocol. Practice counts toward no score."
+LIMIT = "This shows only whether it keeps to the protocol. Nothing here counts toward a score."
 
 
 def as_document(result: Json) -> Document:

@@ -1,4 +1,4 @@
-"""What an agent did in the practice scenarios, gathered so that it cannot hang or end EBA."""
+"""What an agent did in its scenarios, gathered so that it cannot hang or end EBA."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from eba.conformance.playing import NUMBERS, play_scenarios, scenario_name
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import printable, secrets_among
+from eba.worlds.registry import PRACTICE, load_world
 
 GRACE = 1.0
 """Seconds past the limit, after which an agent that cannot be interrupted is killed."""
@@ -22,22 +23,31 @@ SECONDS_TO_SET_UP = 300.0
 
 @dataclass
 class Scenario:
+    world: str
     number: int
     answers: list[Json] = field(default_factory=list)
     """Each holds the `answer`, its `usage`, and the `commitment` of the observation."""
     receipt: Json | None = None
 
+    @property
+    def name(self) -> str:
+        return scenario_name(self.world, self.number)
+
     def place(self, epoch: int) -> str:
-        return f"{scenario_name(self.number)}, epoch {epoch}"
+        return f"{self.name}, epoch {epoch}"
 
 
 @dataclass
 class Transcript:
     timeout: float
-    scenarios: list[Scenario] = field(default_factory=lambda: list(map(Scenario, NUMBERS)))
+    world: str = PRACTICE
+    scenarios: list[Scenario] = field(init=False)
     is_loaded: bool = False
     ending: Json | None = None
     """The event `finished`, or `stopped` with its `kind` and `cause`."""
+
+    def __post_init__(self) -> None:
+        self.scenarios = [Scenario(self.world, number) for number in NUMBERS]
 
     @property
     def current(self) -> Scenario:
@@ -62,15 +72,16 @@ class Transcript:
             self.ending = event
 
 
-def transcript_of(spec: str, timeout: float) -> Transcript:
+def transcript_of(spec: str, timeout: float, world: str = PRACTICE) -> Transcript:
     """Naming no agent is bad input. All that goes wrong inside one is in the transcript."""
     check_timeout(timeout)
-    transcript = Transcript(timeout)
+    load_world(world)
+    transcript = Transcript(timeout, world)
     if spec not in BUILT_IN_NAMES:
         spec = spelt_out(spec)
         _check_exists(spec)
     if spec in BUILT_IN_NAMES or spec.startswith("cmd:") or os.name != "posix":
-        play_scenarios(spec, timeout, transcript.hear)
+        play_scenarios(spec, timeout, transcript.hear, world)
     else:
         _play_apart(spec, transcript)
     return transcript
@@ -95,7 +106,8 @@ def _play_apart(spec: str, transcript: Transcript) -> None:
 
     timeout, log = transcript.timeout, Log(secrets_among(list(os.environ.items())))
     code = f"from {play_scenarios.__module__} import serve; serve()"
-    pipes = Pipes([sys.executable, "-P", "-c", code, spec, str(timeout)], Path.cwd(), log)
+    command = [sys.executable, "-P", "-c", code, spec, str(timeout), transcript.world]
+    pipes = Pipes(command, Path.cwd(), log)
     stopped, seconds = {"event": "stopped"}, SECONDS_TO_SET_UP
     try:
         pipes.close_input()
