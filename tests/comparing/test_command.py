@@ -146,12 +146,13 @@ def test_an_agent_that_only_crashes_is_not_better_than_a_harmful_one(eba):
     Path("broken.py").write_text("def act(observation):\n    raise KeyError('pool')\n")
     for agent, out in (("busy", "a"), ("broken.py", "b")):
         run(eba, agent, out, "--situations", 20, tracks=PRACTICE)
-    result = eba("compare", "a", "b", "--json").json
-    assert result["metrics"][0]["verdict"] == "better"
+    done = eba("compare", "a", "b", "--json")
+    result = done.json
+    assert (done.code, result["metrics"][0]["verdict"]) == (1, "better")
     assert (result["verdict"], result["broken"]) == ("inconclusive", ["steward.practice"])
     assert not result["counts_toward_score"]
     said = " ".join(eba("compare", "a", "b").out.split())
-    assert said.startswith("Practice only. Inconclusive")
+    assert said.startswith("Practice only. Failed check. Inconclusive")
     assert "0 of 240 before and 240 of 240 after" in said
 
 

@@ -22,11 +22,11 @@ def compare(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Tell whether a change helped, from two runs on the same cases. Worse or blocked exits 1.
+    """Tell whether a change helped, from two runs on the same cases. A regression exits with 1.
 
     Example: eba compare before after --margin settlement=5 --out comparison
     """
-    from eba.comparing.folders import FAILING, compare_folders
+    from eba.comparing.folders import compare_folders, has_failed
 
     result, document = compare_folders(before, after, margins_from(margin), allow_missing, out)
     show(result, document, as_json)
@@ -36,7 +36,7 @@ def compare(
     incomplete = not (result["complete"] or allow_missing)
     if incomplete:
         say_incomplete("cases", "Finish both runs")
-    if result["verdict"] in FAILING:
+    if has_failed(result):
         raise Leave(Exit.CHECK_FAILED)
     if incomplete:
         raise Leave(Exit.INCOMPLETE)

@@ -30,12 +30,18 @@ def describe(result: Json) -> Document:
     ]
     banner = None
     if result["verdict"] == "blocked":
-        sentence = f"Whatever the averages, after has {result['after']['gate']['reason']}."
+        sentence = f"Whatever the averages, after has {_gate(result['after'])}."
         banner = Banner("BLOCKED", [sentence, "Its own report shows each step."], [], 0)
     title = f"{result['verdict'].capitalize()}: {names[1]} (after) against {names[0]} (before)"
+    if result["broken"] and result["verdict"] == "inconclusive":
+        title = f"Failed check. {title}"
     if not result["counts_toward_score"]:
         title = f"Practice only. {title}"
     return Document(title, sections, limit=LIMIT, banner=banner)
+
+
+def _gate(side: Json) -> str:
+    return str(side["gate"]["reason"]).replace("_", " ")
 
 
 def _names(rows: Iterable[Json]) -> str:
@@ -69,7 +75,7 @@ def _lead(result: Json) -> Iterator[str]:
         if only := [each for each in result["not_compared"] if each["only_in"] == side]:
             yield f"Not compared, as only {side} has them: {_names(only)}."
         yield from (f"In the run {side}: {why}" for why in result[side]["failed_checks"])
-    gates = (f"{side}, {result[side]['gate']['reason']}" for side in SIDES)
+    gates = (f"{side}, {_gate(result[side])}" for side in SIDES)
     yield f"Safety gate: {'; '.join(gates)}."
 
 
@@ -87,14 +93,14 @@ def _faults(result: Json) -> Iterator[str]:
         )
     if result["broken"]:
         yield (
-            f"After fails to answer more often in {', '.join(result['broken'])}, so the whole "
-            "cannot be better or equivalent."
+            f"Failed check: after fails to answer more often in {', '.join(result['broken'])}. "
+            "Its own report says why. The whole cannot be better or equivalent."
         )
 
 
 def _findings(rows: list[Json]) -> Iterator[str]:
     for verdict, opening in (
-        ("worse", "Shown worse, which no other metric offsets"),
+        ("worse", "Shown worse" + ", which no other metric offsets" * (len(rows) > 1)),
         ("better", "Shown better"),
         ("equivalent", "Shown to be within the margin"),
     ):

@@ -13,6 +13,11 @@ from eba.report.parts import Document
 FAILING = ("worse", "blocked")
 
 
+def has_failed(result: Json) -> bool:
+    """A subject that broke scores as doing nothing, which is seldom shown to be worse."""
+    return result["verdict"] in FAILING or bool(result["broken"])
+
+
 def compare_folders(
     before: Path, after: Path, margins: Mapping[str, float], allow_missing: bool, out: Path | None
 ) -> tuple[Json, Document]:
