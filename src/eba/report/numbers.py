@@ -5,6 +5,7 @@ from collections.abc import Callable
 from eba.core.hashing import Json
 
 Style = Callable[[float], str]
+NO_INTERVAL = "none: "
 
 
 def plain(number: float) -> str:
@@ -53,7 +54,7 @@ def interval_of(measure: Json, style: Style = signed) -> str:
         return f"{style(measure['low'])} to {style(measure['high'])}"
     if bounds := measure.get("bounds"):
         return f"none; worst case {style(bounds[0])}, best {style(bounds[1])}"
-    return str(measure["reason"]) if measure["value"] is None else f"none: {measure['reason']}"
+    return f"{'' if measure['value'] is None else NO_INTERVAL}{measure['reason']}"
 
 
 def with_interval(measure: Json, style: Style = signed) -> str:

@@ -1,12 +1,13 @@
 """A document as one self-contained HTML file: no script, and nothing fetched."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from eba.core.text import printable
 from eba.core.version import __version__
+from eba.report.notes import with_notes
 from eba.report.parts import Document, Section
 from eba.report.svg import as_svg as _svg
 from eba.report.tables import grid_of
@@ -49,7 +50,8 @@ def _outline(document: Document) -> list[_Chapter]:
             siblings = outline
             while siblings and siblings[-1].section.depth < section.depth:
                 siblings = siblings[-1].within
-            siblings.append(_Chapter(section, _anchor(number)))
+            noted = replace(section, parts=list(with_notes(section.parts)))
+            siblings.append(_Chapter(noted, _anchor(number)))
     return outline
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from eba.report.notes import with_notes
 from eba.report.parts import Banner, Document, Items, Table, Text
 
 Plain = Text | Items | Table
@@ -22,7 +23,7 @@ def blocks(
     for section in document.sections:
         parts = [
             part
-            for part in section.parts
+            for part in with_notes(section.parts)
             if isinstance(part, Items) or (isinstance(part, Text | Table) and not part.page_only)
         ]
         if parts and not section.page_only:
