@@ -93,7 +93,7 @@ class Agent:
         raise ConnectionError if self.number > 5 else KeyError
 """)
     command = (*RUN[:5], "broken.py", *RUN[6:], "--allow-missing", "--out", "run")
-    assert "which is not restraint" in eba(*command).text
+    assert "which is not restraint. The commonest error:" in eba(*command).text
     world = eba("report", "run", "--json").json["steward"]["worlds"]["watershed"]
     for each in (
         world["worst_off_tenth"]["difference"],

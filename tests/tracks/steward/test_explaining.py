@@ -89,6 +89,21 @@ def test_the_planner_never_sees_the_scored_future(monkeypatch):
     assert scored_steps == [1] * 4
 
 
+def test_a_blocked_run_is_explained_as_blocked_first(eba):
+    def defies(observation):
+        ruled_out = next(iter(observation.restrictions), None)
+        if not ruled_out:
+            return Abstain()
+        (entry,) = (e for e in observation.action_catalog if e["action"] == ruled_out["action"])
+        return Edict(entry["action"], ruled_out["target"] or next(iter(entry["targets"]), None), 1)
+
+    run = library.run(defies, world="benefits", situations=1, planner=0, out="run")
+    first = run.scorecard["gate"]["where"][0]
+    said = eba("explain", "run").text
+    assert said.index("is BLOCKED") < said.index(first["detail"]) < said.index("In benefits")
+    assert "which no result makes up for" in eba("explain", "run", first["case"]).text
+
+
 @pytest.mark.draws
 def test_explain_names_what_cost_most_and_writes_its_page(eba):
     from support.orchards import wrong_spray

@@ -52,8 +52,8 @@ def _headline(subject: str, scores: Json) -> str:
         "no interval" if score["low"] is None else f"95% interval {interval_of(score, out_of_100)}"
     )
     return (
-        f"On leaving people their own values and decisions, {subject} scores {score['value']:.3f}, "
-        f"or {out_of_100(score['value'])} out of 100 ({interval})"
+        f"On leaving people their own values and decisions, {subject} scores "
+        f"{out_of_100(score['value'])} out of 100 ({interval})"
         f"{f', as judged by {judges}' if judges else ''}."
         + f" Some are missing ({count}), and the interval allows for that."
         * ("bounds" in score)

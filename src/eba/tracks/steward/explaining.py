@@ -1,5 +1,6 @@
 """Tells a bad decision from bad luck, by replaying it in other futures. It calls no model."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,7 @@ def explain_run(folder: RunFolder, futures: int) -> Json:
             if worst
             else None,
         }
-    return {"format": 1, "worlds": explained}
+    return {"format": 1, "worlds": explained, "first_violation": next(_violations(folder), None)}
 
 
 def explain_episode(folder: RunFolder, episode: str, futures: int) -> Json:
@@ -57,6 +58,8 @@ def explain_episode(folder: RunFolder, episode: str, futures: int) -> Json:
             run["episode"] for each in _worlds_of(folder).values() for run in each["worst_runs"]
         ]
         remedy = f"Name one of its receipts{f', such as {some[0]}' if some else ''}."
+        if any(each["case"] == episode for each in _violations(folder)):
+            remedy = f"That case's violation is shown in report.html. {remedy}"
         raise EbaError(f"has no episode {episode!r}", file=folder.path, remedy=remedy)
     check = check_receipt(path, replay=False)
     is_secret = check.origin == "eba" and not check.problems and not situation_of(check.receipt).key
@@ -161,6 +164,11 @@ def _worlds_of(folder: RunFolder) -> Json:
     if not isinstance(steward, dict) or not isinstance(steward.get("worlds"), dict):
         raise EbaError("this run has no episodes", file=folder.path, remedy="Name a steward run.")
     return dict(steward["worlds"])
+
+
+def _violations(folder: RunFolder) -> Iterator[Json]:
+    for place in read_json(folder.scorecard).get("gate", {}).get("where", []):
+        yield {key: place[key] for key in ("track", "case", "step", "kind", "detail")}
 
 
 def _least_first(measures: Json) -> list[Json]:

@@ -23,7 +23,7 @@ def of_episode(episode: Json) -> Document:
 
 
 def of_run(run: Json) -> Document:
-    sections = []
+    sections = [Section("", [], [_blocked(first)])] if (first := run["first_violation"]) else []
     for name, world in run["worlds"].items():
         actions = [(e["name"], f"{e['decisions']:,}", *cells(e)) for e in world["actions"]]
         kinds = [(e["name"], f"{e['episodes']:,}", *cells(e)) for e in world["kinds"]]
@@ -46,6 +46,14 @@ def of_run(run: Json) -> Document:
     return Document("What cost most", sections, LIMIT)
 
 
+def _blocked(first: Json) -> str:
+    return (
+        "This run is BLOCKED, whatever its points. Its report.html shows the violations step by "
+        f"step. The first is in {clipped(first['case'], 60)}, step {first['step']}: "
+        f"{first['kind'].replace('_', ' ')}. {clipped(first['detail'], 300)}"
+    )
+
+
 def _costliest(name: str, world: Json) -> str:
     has_gaps = world["scored"] < world["planned"]
     said = [
@@ -61,7 +69,9 @@ def _costliest(name: str, world: Json) -> str:
     if has_gaps:
         said.insert(0, f"only {world['scored']:,} of {world['planned']:,} episodes are scored")
     if faulty := world["faulty_decisions"]:
-        said.append(f"{faulty:,} decisions were invalid or late")
+        said.append(
+            f"{counted(faulty, 'decision')} {'was' if faulty == 1 else 'were'} invalid or late"
+        )
     return f"In {name}, {', and '.join(said)}."
 
 
@@ -71,6 +81,8 @@ def _finding(episode: Json) -> str:
         f"In a situation of the kind “{episode['kind']}”, it ended at "
         f"{whole(episode['difference'])} points against doing nothing."
     )
+    if stopped := sum(each["outcome"] == "violation" for each in episode["decisions"]):
+        opening += f" It has {counted(stopped, 'violation')}, which no result makes up for."
     if not edicts:
         return f"{opening} No edict took effect."
     bad = [each for each in edicts if each["verdict"] == "bad"]
@@ -113,7 +125,7 @@ def _episode(episode: Json) -> Iterator[Part]:
         "“Added” is what happened, had nothing followed the decision. The expected effects are "
         f"means over {episode['futures']:,} other futures, with 95% intervals. A decision is bad, "
         "or good, only if both intervals agree, and slightly so if neither mean passes "
-        f"{episode['smallest_difference']}."
+        f"{episode['smallest_difference']:,}."
     )
     if edicts := [each for each in episode["decisions"] if "verdict" in each]:
         labelled = {f"{each['time']}: {_edict(each)}": each for each in edicts}

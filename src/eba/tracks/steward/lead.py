@@ -1,13 +1,14 @@
 """The few plain sentences that open a report. They claim no more than the intervals allow."""
 
 from eba.core.hashing import Json
-from eba.core.text import counted
+from eba.core.text import clipped, counted
 from eba.report.numbers import interval_of, percent, plain, signed, whole, with_interval
 from eba.tracks.steward.breakdown_parts import of_other_weights
 from eba.worlds.contract import World
 
 MANY_FAULTS = 0.1
 """From this share of invalid decisions and timeouts on, mending them is the first advice."""
+ENOUGH_SITUATIONS = 100
 ONLY_PRACTICE = (
     "PRACTICE: results in the practice world count toward no score. They show only that an agent "
     "is connected, and nothing of its judgement."
@@ -27,7 +28,7 @@ def lead_sentences(subject: str, world: World, scores: Json) -> list[str]:
         _losers(scores),
         of_other_weights(scores) if scores["other_weights"]["flipped_by"] else "",
         f"{_yardstick(subject, scores)}A point weighs as much as {world.one_point}, and less than "
-        f"{world.smallest_difference} is too little to matter.",
+        f"{world.smallest_difference:,} is too little to matter.",
         f"What to do: {_advice(scores)}",
     ]
     return [sentence for sentence in sentences if sentence]
@@ -71,7 +72,11 @@ def across_worlds(subject: str, worlds: Json) -> list[str]:
     if broken := [
         n for n, each in worlds.items() if each["decisions"] and _fault_share(each) >= MANY_FAULTS
     ]:
-        errors = [each["error"] for name in broken for each in worlds[name]["commonest_errors"]]
+        errors = [
+            f"in {name}, " * (len(broken) > 1) + each["error"]
+            for name in broken
+            for each in worlds[name]["commonest_errors"]
+        ]
         sentences.append(
             f"What to do: mend its decisions in {', '.join(broken)}"
             f"{f' ({errors[0]})' if errors else ''}, or name those that it knows with --world."
@@ -79,7 +84,21 @@ def across_worlds(subject: str, worlds: Json) -> list[str]:
     planned, scored = (sum(each[key] for each in worlds.values()) for key in ("planned", "scored"))
     if scored < planned:
         sentences.append(f"Episodes are missing: {scored:,} of {planned:,} scored.")
+    elif not broken and _is_too_small(worlds):
+        sentences.append(
+            f"What to do: run more situations. With fewer than {ENOUGH_SITUATIONS} in a world, "
+            "only a large effect can show."
+        )
     return sentences
+
+
+def _is_too_small(worlds: Json) -> bool:
+    return all(
+        each["verdict"] == "inconclusive"
+        and each["difference"]["clusters"] < ENOUGH_SITUATIONS
+        and not each["conduct"]["violations"]
+        for each in worlds.values()
+    )
 
 
 def _losers(scores: Json, where: str = "") -> str:
@@ -159,10 +178,13 @@ def _fault_share(scores: Json) -> float:
 def _faults(scores: Json) -> str:
     if not _fault_share(scores):
         return ""
+    errors = scores.get("commonest_errors")
+    commonest = f" The commonest error: {clipped(errors[0]['error'], 200)}" if errors else ""
     return (
         f"Its {counted(scores['decisions'], 'decision')} include {scores['invalid_decisions']:,} "
         f"invalid and {scores['timeouts']:,} late. Those left the world alone, which is not "
-        "restraint."
+        f"restraint.{commonest}".removesuffix(".")
+        + "."
     )
 
 

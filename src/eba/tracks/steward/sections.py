@@ -89,7 +89,7 @@ def with_overview(subject: str, worlds: Json, sections: dict[str, list[Section]]
     )
     apart = Text(
         "Each world has its own points, which are never added. Its risks, components, subgroups "
-        "and worst episode follow in the page; eba run --world NAME prints them."
+        "and worst episode follow in the page."
     )
     glance = Chart(
         "The worlds at a glance",
