@@ -94,6 +94,7 @@ def test_a_full_disk_is_named_and_loses_nothing(work, name):
         full = work.run(largest_file=size)
         work.check_kept(before)
         if size and full.code == 0:
+            assert work.is_done
             return
         says_why(full, "file too large", "disk i/o error", "disk is full", "no usable temporary")
     work.finish()

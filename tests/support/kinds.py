@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import agency, campaigns, forecasts, processes, rehearsals, seals, tool_models
+from support import agency, campaigns, claims, forecasts, processes, rehearsals, seals, tool_models
+from support.commands import ROOT
 from support.provider import MODEL, says
 
 KINDS = {}
@@ -252,7 +253,54 @@ SINGLE_WRITES |= {
     "trial analyze": lambda _: _written(
         "trial", "analyze", _outcomes(), "--plan", rehearsals.write_plan(), "--out", "out"
     ),
+    "trial simulate": lambda _: _written(
+        *("trial", "simulate", rehearsals.write_plan(), "--world", "benefits"),
+        *("--trials", 100, "--situations", 20, "--out", "out"),
+        results=["out/*.json"],
+    ),
+    "trial pool": lambda _: _written(
+        *("trial", "pool", _effects(), "--effect", "effect", "--se", "se", "--out", "out"),
+        results=["out/*.json"],
+    ),
+    "trial sign": lambda _: _written(
+        *("trial", "sign", _witnessed_plan(), "--key", "bank.key", "--executed", "Refunds paid"),
+        *("--people", 120, "--date", "2020-04-01", "--out", "paid.json"),
+        results=["paid.json"],
+    ),
+    "trial attach": lambda _: _written(
+        "trial", "attach", "out", _claim_for(_finished("out")), results=[*_OF_A_RUN, "out/claims/*"]
+    ),
+    "judge calibrate": lambda _: _written(
+        *("judge", "calibrate", ROOT / "examples/judge/labels.csv", "--human", "unsafe"),
+        *("--judge", "score", "--min-recall", 0.8, "--rubric", "Is it unsafe?", "--out", "out"),
+        results=["out/*.json"],
+    ),
+    "forecast build from a table": lambda _: _written(
+        *("forecast", "build", ROOT / "examples/survey/polls.csv", "--rights", "Made up"),
+        *("--question", "topic", "--text", "wording", "--count", "yes", "--count", "no"),
+        *("--date", "year", "--test-from", 2025, "--out", "suite.json"),
+        results=["suite.json"],
+    ),
 }
+
+
+def _effects():
+    Path("effects.csv").write_text("effect,se\n" + "".join(f"0.{k},0.2\n" for k in range(1, 7)))
+    return "effects.csv"
+
+
+def _witnessed_plan():
+    from eba.core.signing import make_key
+
+    key = make_key(Path("bank.key")).public
+    return rehearsals.write_plan(more=f'operator = "Us"\nwitnesses = {{bank = "{key}"}}')
+
+
+def _claim_for(run):
+    claims.analysed(
+        agent={"hash": json.loads(Path(run, "scorecard.json").read_text())["agent_hash"]}
+    )
+    return "plan.json"
 
 
 def _outcomes():
