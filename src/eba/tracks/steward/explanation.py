@@ -57,10 +57,14 @@ def _blocked(first: Json) -> str:
 def _costliest(name: str, world: Json) -> str:
     has_gaps = world["scored"] < world["planned"]
     said = [
-        f"the costliest {what} was {first['name']} ({signed(first['value'])} points an episode)"
+        f"the costliest {what} was {style.format(first['name'])} "
+        f"({signed(first['value'])} points an episode)"
         if first and (first["value"] or 0) < 0
         else f"no {what} lost on average"
-        for what, key in (("action", "actions"), ("kind of situation", "kinds"))
+        for what, key, style in (
+            ("action", "actions", "{}"),
+            ("kind of situation", "kinds", "“{}”"),
+        )
         for first in [next(iter(world[key]), None)]
         if (first and (first["value"] or 0) < 0) or not has_gaps
     ]
