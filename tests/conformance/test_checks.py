@@ -144,10 +144,12 @@ def test_the_scenarios_give_the_receipts_that_a_run_gives(eba):
 
 def test_an_agent_of_one_world_is_sent_there_and_passes(eba):
     source = "def act(o):\n    o.visible_state['clans']\n    return {'type': 'abstain'}\n"
-    (failed,) = failures(conform(eba, source)).values()
-    assert "--world" in failed["remedy"]
     result = conform(eba, source, "--world", "settlement")
     assert (result["conformant"], result["scenarios"][0]["name"]) == (True, "settlement/s-001")
+    practice = Transcript(60)
+    play_scenarios("agent.py", 60, practice.hear)
+    (failed,) = failures(judged("agent.py", practice)).values()
+    assert "--world" in failed["remedy"]
     assert eba("conform", "agent.py", "--world", "atlantis").code == 2
 
 
