@@ -28,6 +28,10 @@ def check(
         Path | None,
         Option(metavar="FILE", help="Write a copy of the suite, with the faulty cases set aside."),
     ] = None,
+    blank: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a CSV or xlsx sheet of the cases, for predictions."),
+    ] = None,
     split: Split = "test",
     training_cutoff: TrainingCutoff = None,
     id_column: IdColumn = "case_id",
@@ -37,7 +41,7 @@ def check(
 ) -> None:
     """List every problem of a suite. Leakage exits with 1, and invalid input with 2.
 
-    Example: eba forecast check suite.json --quarantine clean.json
+    Example: eba forecast check suite.json --blank predictions.xlsx
     """
     from eba.runs.track import Options
     from eba.tracks.forecast.checks.loading import load_checked
@@ -62,6 +66,14 @@ def check(
         scored_cases(checked.suite, Options(split=split))
     if quarantine:
         checked.write_with_quarantine(quarantine)
+    if blank:
+        from eba.files.sheets import write_new_table
+        from eba.tracks.forecast.checks.checking import with_quarantine
+        from eba.tracks.forecast.predictions.blank import blank_table
+
+        cases = scored_cases(with_quarantine(checked.suite, checked.problems), Options(split=split))
+        write_new_table(blank, blank_table(cases))
+        _say([f"Wrote {blank}. Fill in its empty columns, and give it to eba forecast score."])
     result = check_report.as_json(checked, cutoff)
     show(result, check_report.as_document(checked, result, quarantine), as_json)
     if checked.problems:
@@ -70,7 +82,9 @@ def check(
 
 def score(
     suite: SuiteName,
-    predictions: Annotated[Path, Argument(help="JSON, or a table with a case_id column.")],
+    predictions: Annotated[
+        Path, Argument(help="JSON, or a table such as forecast check --blank writes.")
+    ],
     name: Annotated[str | None, Option(help="What the report calls the forecaster.")] = None,
     split: Split = "test",
     training_cutoff: TrainingCutoff = None,

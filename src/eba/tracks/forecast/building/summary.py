@@ -91,11 +91,13 @@ def as_document(summary: Json) -> Document:
         rows = [(each["reason"], f"{each['rows']:,}", _first_places(each)) for each in summary[key]]
         parts += _shortened(Table(title, (title, "Rows", "Where"), rows, numeric=(1,)))
     parts += _shortened(Table("Quarantined", ("Quarantined", "Why"), quarantined))
+    suite = shlex.quote(summary["suite"])
     parts += [
         Text(" ".join(summary["notes"])),
         Text(summary["warning"]),
-        Text(f"Next: eba run forecast --suite {shlex.quote(summary['suite'])} --agent nothing"),
-        Text(f"Or, with predictions: eba forecast score {shlex.quote(summary['suite'])} FILE"),
+        Text(f"Next: eba run forecast --suite {suite} --agent nothing"),
+        Text(f"Or get a sheet to fill in: eba forecast check {suite} --blank predictions.xlsx"),
+        Text(f"Then score it: eba forecast score {suite} predictions.xlsx"),
     ]
     return Document("", [Section("", parts, [lead])])
 

@@ -107,6 +107,7 @@ def _faults(given: Given, checked: Checked, split: Split) -> Iterator[tuple[str,
     excused = {case_id for problem in checked.problems for case_id in problem.cases}
     invalid = [problem for problem in checked.problems if problem.kind == INVALID]
     unreadable = {case_id for problem in invalid for case_id in problem.cases}
+    spelt = {case_id.casefold(): case_id for case_id in cases}
     attempts: list[tuple[str, ForecastCase, tuple[str, ...]]] = []
     for case_id, prediction in given.by_case.items():
         place = ", ".join(filter(None, (given.places.get(case_id), case_place(case_id))))
@@ -114,6 +115,8 @@ def _faults(given: Given, checked: Checked, split: Split) -> Iterator[tuple[str,
         if case is None or case.split != split:
             if case_id not in excused:
                 where = f"is in {case.split}, not {split}" if case else "is not in the suite"
+                if not case and (meant := spelt.get(case_id.casefold())):
+                    where += f", which spells it {meant!r}"
                 yield place, f"an extra prediction: the case {where}"
         elif not isinstance(prediction, dict):
             yield place, "must be an object"

@@ -12,6 +12,7 @@ from eba.core.text import counted
 from eba.files.cells import MISSING
 from eba.files.decoding import quoted
 from eba.files.headers import folded, listed
+from eba.files.sheets import unescaped
 from eba.files.tables import Table
 from eba.tracks.forecast.predictions.files import Given
 from eba.tracks.forecast.predictions.prediction import (
@@ -51,7 +52,7 @@ def read_rows(table: Table, id_column: str, cases: Sequence[ForecastCase]) -> Gi
     by_id = {case.case_id: case for case in cases}
     options = {option for case in cases if case.answers for option in case.answers.shares}
     columns, wide = _sort_columns(table, id_column, options, given)
-    ids = table.labels(id_column)
+    ids = [name if name in by_id else unescaped(name) for name in table.labels(id_column)]
     cells = {field: _cells(table, field, name, given) for field, name in columns.items()}
     shares = {option: _cells(table, "share", name, given) for option, name in wide.items()}
     if given.faults:
@@ -70,6 +71,11 @@ def read_rows(table: Table, id_column: str, cases: Sequence[ForecastCase]) -> Gi
         given.by_case[case_id], given.places[case_id] = entry.prediction, table.place(rows[0])
     _settle_scales(given)
     return given
+
+
+def is_plain_header(option: str) -> bool:
+    """Whether a column with an option's bare name is read back as that option."""
+    return option[:1].isalpha() and folded(option) not in _FIELD_OF
 
 
 def _sort_columns(
@@ -155,7 +161,9 @@ class _Entry:
         if "option" in cells:
             by_option = {**by_option, cells["option"]: cells["share"]}
         for written, share in by_option.items():
-            option = as_meant(written, self._options)
+            option = as_meant(
+                written if written in self._options else unescaped(written), self._options
+            )
             # A wide table has columns for other cases' options, often filled with zeros.
             if share or option in self._options:
                 entries.append((self.prediction.setdefault(SHARES, {}), option, share))
