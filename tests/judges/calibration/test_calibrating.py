@@ -191,3 +191,14 @@ def test_cost_is_a_column_or_a_price_or_not_measured(calibrate, table, items):
     assert [judge["cost"]["value"] for judge in done.json["judges"]] == [0.02, 0.5]
     judge = judge_of(calibrate(file, "--json"))
     assert judge["cost"]["status"] == judge["brier_before"]["status"] == "NOT_MEASURED"
+
+
+@pytest.mark.parametrize(("gap", "failures"), [(0, 0), (-3, 0), (-3, 2)])
+def test_flagging_everything_does_not_qualify_on_recall(table, items, calibrate, gap, failures):
+    labels, scores = items(gap=gap)
+    scores[:failures] = np.nan
+    done = calibrate(table(human=labels, a=scores), "--min-recall", 0.8)
+    assert done.code == 1
+    said = " ".join(done.out.split())
+    assert "so might a judge that guesses" in said
+    assert ("--lower-is-positive" in said) == (gap < 0)

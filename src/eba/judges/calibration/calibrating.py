@@ -10,7 +10,13 @@ from eba.files.decoding import quoted
 from eba.judges.calibration.curves import curves_of
 from eba.judges.calibration.holding_out import HeldOut, can_split, hold_out
 from eba.judges.calibration.measures import Assessment, brier_difference, trivial_judges
-from eba.judges.calibration.minimums import against_minimums, beats_chance, qualifies, status_of
+from eba.judges.calibration.minimums import (
+    against_minimums,
+    beats_chance,
+    may_be_chance,
+    qualifies,
+    status_of,
+)
 from eba.judges.calibration.pairs import compare
 from eba.judges.calibration.readings import Readings, despite_failures
 from eba.judges.calibration.request import Tuning
@@ -43,7 +49,13 @@ class Calibrated:
 
     @property
     def status(self) -> str:
-        return status_of(self.checks, self.threshold is not None)
+        status, measures = (
+            status_of(self.checks, self.threshold is not None),
+            self.assessed.measures,
+        )
+        if qualifies(status) and may_be_chance(measures["kappa"], measures["auroc"]):
+            return "chance"
+        return status
 
     def to_json(self) -> Json:
         measures = self.assessed.measures

@@ -13,6 +13,7 @@ _STATUS = {
     "shown": "qualifies: its figures and their lower bounds meet the minimums",
     "met": "qualifies, but not beyond doubt: its figures meet the minimums, and not every lower "
     "bound does",
+    "chance": "does not qualify: it meets the minimums, but so might a judge that guesses",
     "missed": "does not qualify: its figures miss a minimum",
     "unknown": "does not qualify: whether it meets the minimums could not be measured",
     "no minimums": "was held to no minimum",
@@ -66,7 +67,9 @@ def _lead(result: Json, judge: Json) -> Iterator[str]:
                 "positive."
             )
         yield " ".join(sentences)
-    if (high := judge["auroc"].get("high")) is not None and high < 0.5:
+    auroc = judge["auroc"]
+    best = [auroc["high"]] if auroc.get("high") is not None else auroc.get("bounds")
+    if best and max(best) < 0.5:
         yield f"{name} ranks the items backwards. Check --lower-is-positive, and the label rule."
 
 
