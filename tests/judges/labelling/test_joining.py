@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -164,3 +165,15 @@ def test_with_ids_the_source_may_be_reordered_and_gain_columns(small_desk):
     assert small_desk.read().code == 0
     labelled = [row for row in small_desk.joined() if row["human"] is not None]
     assert all(row["human"] == small_desk.is_good[int(row["item"])] for row in labelled)
+
+
+@pytest.mark.parametrize("edit", [{"group": "mine"}, {"sampling_probability": 0.999}])
+def test_an_edited_key_is_refused(small_desk, edit):
+    small_desk.draw(*BALANCED, size=30)
+    small_desk.hand_in(small_desk.filled())
+    key = json.loads(Path("sheet.key.json").read_text())
+    key["rows"][0] |= edit
+    Path("sheet.key.json").write_text(json.dumps(key))
+    done = small_desk.read()
+    assert done.code == 2
+    assert "was edited" in done.err

@@ -1,5 +1,7 @@
 """The key: what the sheet hides, kept apart from the people who label it."""
 
+import math
+from collections import Counter
 from pathlib import Path
 from typing import Literal, Self
 
@@ -47,6 +49,14 @@ class Key(BaseModel):
     def _is_whole(self) -> Self:
         if digest([row.digest for row in self.rows]) != self.source_digest:
             raise ValueError("its rows do not match its source_digest")
+        sizes = Counter(row.group for row in self.rows)
+        drawn = Counter(row.group for row in self.rows if row.sheet_id)
+        for number, row in enumerate(self.rows, start=1):
+            if not math.isclose(row.sampling_probability, drawn[row.group] / sizes[row.group]):
+                raise ValueError(
+                    f"it was edited: the sampling_probability of row {number} is not the share "
+                    "of its group that was drawn"
+                )
         return self
 
 
