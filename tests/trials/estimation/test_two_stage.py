@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from support.commands import reference_data
 
+from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Sample
 from eba.trials.estimation.two_stage import two_stage
 
@@ -23,7 +24,8 @@ def test_the_job_placement_trial_is_reproduced():
     rows = pl.read_csv(reference_data("trials/rct2_jd.csv"), infer_schema_length=None)
     outcome, arm, cluster, saturation = rows["cdd6m", "assigned", "anonale", "pct0"].to_numpy().T
     sample = Sample(outcome, arm.astype(int), cluster=cluster.astype(int), is_binary=True)
-    direct = two_stage(sample, saturation).direct
+    blocks = np.unique(saturation, return_inverse=True)[1]
+    direct = intention_to_treat(replace(sample, block=blocks))[0]
     assert (round(direct.measure.value, 4), direct.measure.n) == (0.0069, 13103)
     assert direct.se == pytest.approx(0.0077, abs=1e-4)
 
@@ -35,7 +37,7 @@ def test_direct_effects_and_spillover_are_told_apart(blocked_by_cluster):
         replace(sample, block=sample.cluster if blocked_by_cluster else None), saturation
     )
     expected = [
-        (found.direct, 1),
+        (found.direct_by_saturation[0.25], 1),
         (found.direct_by_saturation[0.75], 1),
         (found.spillover[0.25], 0.5),
         (found.spillover[0.75], 1.5),
@@ -58,7 +60,7 @@ def test_pure_clusters_give_only_what_they_can():
     sample, saturation = trial()
     pure = saturation % 1 == 0
     found = two_stage(sample.where(pure), saturation[pure])
-    for effect in (found.direct, *found.direct_by_saturation.values(), found.spillover[1]):
+    for effect in (*found.direct_by_saturation.values(), found.spillover[1]):
         assert effect.to_json()["status"] == "NOT_MEASURED"
     assert found.total[1].measure.low > 2
 
@@ -67,4 +69,5 @@ def test_one_cluster_at_a_saturation_gives_no_interval():
     sample, saturation = trial()
     rows = (saturation == 0) | (sample.cluster == 1)
     found = two_stage(sample.where(rows), saturation[rows])
-    assert found.spillover[0.25].measure.low is found.direct.measure.low is None
+    assert found.spillover[0.25].measure.low is None
+    assert found.direct_by_saturation[0.25].measure.low is None

@@ -11,9 +11,8 @@ from eba.trials.estimation.sample import Codes, Effect, Floats, Mask, Sample
 
 @dataclass(frozen=True)
 class TwoStage:
-    direct: Effect
-    """Treated minus untreated at the same saturation, pooled."""
     direct_by_saturation: dict[float, Effect]
+    """Treated minus untreated at the same saturation."""
     spillover: dict[float, Effect]
     """The untreated at each higher saturation, minus the untreated at the lowest."""
     total: dict[float, Effect]
@@ -26,31 +25,13 @@ def two_stage(sample: Sample, saturation: Floats, arm: int = 1) -> TwoStage:
     treated, untreated = sample.arm == arm, sample.arm == 0
     at = {level: saturation == level for level in levels}
     lowest = untreated & (saturation == min(levels, default=0))
-    by_saturation = within_saturations(sample, saturation)
-    known = ~np.isnan(saturation)
     return TwoStage(
-        direct=_compare(by_saturation, treated & known, untreated & known),
         direct_by_saturation={
             level: _compare(sample, treated & rows, untreated & rows) for level, rows in at.items()
         },
         spillover={level: _between(sample, untreated & at[level], lowest) for level in levels[1:]},
         total={level: _between(sample, treated & at[level], lowest) for level in levels[1:]},
     )
-
-
-def within_saturations(sample: Sample, saturation: Floats) -> Sample:
-    """The sample with each saturation as a block, so that its effects are direct effects."""
-    level = _codes(saturation)
-    block = (
-        level
-        if sample.block is None
-        else _codes(sample.block * (level.max(initial=0) + 1.0) + level)
-    )
-    return replace(sample, block=block)
-
-
-def _codes(values: Floats) -> Codes:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def _between(sample: Sample, these: Mask, those: Mask) -> Effect:
