@@ -14,7 +14,7 @@ from eba.trials.plans.registration import register
 from support.trials import write_plan
 
 SOUND = {
-    "origin": "real",
+    "origin": "observed",
     "agent": {"hash": "a" * 64},
     "design": {"first_assignment": date(2024, 3, 1)},
     "harms": [{"name": "debt", "column": "debt", "unit": "share", "kind": "yes_no"}],

@@ -17,7 +17,7 @@ design = {{id = "id", {design}}}
 """
 _DEFAULTS = {
     "title": "Pilot",
-    "origin": "real",
+    "origin": "observed",
     "arms": "",
     "unit": "euros",
     "primary": 'better = "higher"',

@@ -84,7 +84,7 @@ def analyze_trial(
     *,
     plan: File | None = None,
     assignment: Table = None,
-    origin: Literal["real", "synthetic"] | None = None,
+    origin: Literal["observed", "synthetic"] | None = None,
     explore: bool = False,
     receipt: File | Sequence[File] = (),
     replicates: File | Sequence[File] = (),

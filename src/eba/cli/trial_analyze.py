@@ -62,7 +62,7 @@ def analyze(
         Path | None, Option(help="The table from `assign`. People absent from FILE count as lost.")
     ] = None,
     origin: Annotated[
-        Literal["real", "synthetic"] | None, Option(help="Declare where the data come from.")
+        Literal["observed", "synthetic"] | None, Option(help="Declare where the data come from.")
     ] = None,
     explore: Annotated[
         bool, Option("--explore", help="Add refutations and heterogeneity, as exploration.")

@@ -28,7 +28,7 @@ class Order:
     flags: Flags
     plan: Path | None = None
     assignment: Path | None = None
-    origin: Literal["real", "synthetic"] | None = None
+    origin: Literal["observed", "synthetic"] | None = None
     explore: bool = False
     receipt: Sequence[Path] = ()
     replicates: Sequence[Path] = ()

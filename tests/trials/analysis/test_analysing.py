@@ -196,7 +196,7 @@ def test_the_interval_is_held_against_the_smallest_benefit(eba, smallest, expect
     ("name", "columns"), [("Simulated.csv", {}), ("data.csv", {"eba_synthetic": True})]
 )
 def test_a_sign_of_synthetic_data_outranks_a_real_origin(eba, name, columns):
-    result = analysed(eba, trial(**columns), *FLAGS, "--origin", "real", name=name)
+    result = analysed(eba, trial(**columns), *FLAGS, "--origin", "observed", name=name)
     assert (result["data"]["origin"], result["evidence_level"]) == ("synthetic", "P0")
 
 

@@ -113,3 +113,19 @@ def test_the_day_of_a_draw_cannot_be_put_later(eba):
     arms.with_columns(on=pl.lit("2099-01-01")).write_csv("later.csv")
     result = analysed(eba, outcomes(arms), "--assignment", "later.csv")
     assert "but was drawn on" in result["primary_departures"][0]
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_the_recorded_draw_stands_for_consent(eba, is_whole):
+    sound_plan(consent={"column": "agreed"})
+    outcomes().select("id", agreed=True).write_csv("people.csv")
+    eba("trial", "assign", "people.csv", "--plan", "plan.toml", "--out", "arms.csv")
+    if not is_whole:
+        pl.read_csv("arms.csv").head(SIZE - 1).write_csv("arms.csv")
+    result = analysed(eba, outcomes().drop("arm"), "--assignment", "arms.csv")
+    assert any("agreed" in each for each in result["departures"]) != is_whole
+
+
+def test_data_without_arms_are_pointed_to_the_assignment(eba):
+    sound_plan()
+    assert "--assignment" in analysed(eba, outcomes().drop("arm"))["error"]["remedy"]

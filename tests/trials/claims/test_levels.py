@@ -93,7 +93,8 @@ def test_flags_alone_stop_at_p3_which_says_that_it_takes_the_data_to_be_real(eba
     assert concluded["evidence_level"] == "P3"
     assert "takes the data to be real" in concluded["claim"]["text"]
     assert (
-        eba("trial", "analyze", "d.csv", *flags, "--origin", "real").json["evidence_level"] == "P3"
+        eba("trial", "analyze", "d.csv", *flags, "--origin", "observed").json["evidence_level"]
+        == "P3"
     )
 
 

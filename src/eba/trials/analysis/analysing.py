@@ -42,11 +42,13 @@ def analyse(request: Request) -> Json:
     primary, origin = outcomes[0], _origin(request, setup, read)
 
     dates = check_dates(people, outcomes, setup, notes)
-    note_departures(people, setup, dates, notes)
     size = people.people(np.ones(len(people.columns), bool))
     is_as_drawn = origin != "synthetic" and check_assignment(
         request, setup.plan, dates.first_assignment, size, notes
     )
+    # `assign` draws only those who consented. A synthetic trial's draw is not checked.
+    all_consented = is_as_drawn or (origin == "synthetic" and request.assignment is not None)
+    note_departures(people, setup, dates, notes, all_consented=all_consented)
     early = is_early(size, setup, origin == "synthetic", notes)
     ratio = ratio_check(people, setup.plan is not None)
     if ratio.get("failed"):
@@ -104,7 +106,7 @@ def _origin(request: Request, setup: Setup, read: Read) -> str:
     is_named_so = re.search("synthetic|simulated", request.file.name, re.IGNORECASE)
     if "synthetic" in declared or is_named_so or SYNTHETIC_COLUMN in read.columns:
         return "synthetic"
-    return "real" if "real" in declared else "undeclared"
+    return "observed" if "observed" in declared else "undeclared"
 
 
 def _plan(setup: Setup) -> Json | None:

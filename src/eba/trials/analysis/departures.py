@@ -72,7 +72,9 @@ def check_dates(
     return Dates(first or planned, source, max(ends, default=None))
 
 
-def note_departures(people: Participants, setup: Setup, dates: Dates, notes: Notes) -> None:
+def note_departures(
+    people: Participants, setup: Setup, dates: Dates, notes: Notes, *, all_consented: bool
+) -> None:
     if setup.standing is None:
         return
     core = replace(
@@ -82,7 +84,7 @@ def note_departures(people: Participants, setup: Setup, dates: Dates, notes: Not
         subgroups=(),
     )
     for column in named_columns(setup):
-        if column not in people.columns:
+        if column not in people.columns and not (all_consented and column == setup.consent):
             notes.depart(
                 f"The plan names the column {quoted(column)}, which the data lack.",
                 primary=column in named_columns(core),

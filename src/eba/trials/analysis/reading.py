@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.files.decoding import quoted
 from eba.files.sheets import unescaped
 from eba.files.tables import Table, read_table
 from eba.trials.analysis.categories import BLANK, as_ids, categories_of
@@ -31,7 +32,13 @@ def read_columns(request: Request, setup: Setup) -> Read:
     derived = {rule.name: rule for rule in setup.derived}
     if request.assignment is None:
         # A plan is written before the data exist, so a column that it names may never have come.
-        data = _read(request.file, needed if setup.plan else wished, wished, request, request.sheet)
+        try:
+            required = needed if setup.plan else wished
+            data = _read(request.file, required, wished, request, request.sheet)
+        except EbaError as error:
+            if error.cause.startswith(f"has no column {quoted(setup.design.arm)}"):
+                error.remedy = f"If another table has the arms, give --assignment. {error.remedy}"
+            raise
         return Read(Columns(request.file, (data,), derived), np.zeros(len(data), bool))
 
     design = setup.design
@@ -125,7 +132,8 @@ def _joined(data: Table, assignment: Table, id: str, is_csv: bool) -> tuple[Tabl
     )
     if len(pairs) == len(seen) + len(assigned):
         cause = "no id in the data is in the assignment"
-        data.refuse(id, seen.is_not_null(), cause, "Check that both files write ids in one way.")
+        remedy = "Write ids in one way in both files. A spreadsheet may have dropped leading zeros."
+        data.refuse(id, pl.Series(np.arange(len(seen)) == 0), cause, remedy)
     is_absent = pairs["seen"].is_null().to_numpy()
     return data.at(pairs["seen"]), assignment.at(pairs["assigned"]), is_absent
 

@@ -50,7 +50,7 @@ class Request:
     plan: Path | None = None
     flags: Flags = Flags()
     assignment: Path | None = None
-    origin: Literal["real", "synthetic"] | None = None
+    origin: Literal["observed", "synthetic"] | None = None
     explore: bool = False
     decimal: DecimalMark | None = None
     sheet: str | None = None

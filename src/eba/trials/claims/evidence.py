@@ -42,7 +42,7 @@ def checked(analysis: Json, receipts: Receipts, compared: list[Json]) -> Iterato
 
 def declared(analysis: Json, receipts: Receipts, compared: list[Json]) -> Iterator[str]:
     plan, data, origin = analysis["plan"], analysis["data"], origin_of(analysis)
-    if data and origin == "real":
+    if data and origin == "observed":
         yield "That the data come from real people, and are whole and unaltered."
     elif data and origin == "undeclared":
         yield "Nobody declared where the data come from. EBA takes them to be real."

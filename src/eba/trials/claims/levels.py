@@ -43,8 +43,8 @@ def _needs_of_p4(analysis: Json) -> Iterator[str]:
         yield "a plan (--plan), registered outside EBA before the first assignment"
     else:
         yield from registration_needs(analysis)
-    if origin_of(analysis) != "real":
-        yield 'a declared real origin of the data (origin = "real" in the plan)'
+    if origin_of(analysis) != "observed":
+        yield 'a declared real origin of the data (origin = "observed" in the plan)'
     for role in ("cost", "harm"):
         rows = with_role(analysis, role)
         if not rows:

@@ -17,7 +17,7 @@ def gaps(plan: TrialPlan) -> Iterator[str]:
         if not outcomes:
             yield f"The plan lists no {name}, so they will be NOT_MEASURED."
     if plan.origin is None:
-        yield 'The plan does not declare its origin. Evidence about people needs origin = "real".'
+        yield 'The plan declares no origin. Evidence about people needs origin = "observed".'
     if not plan.design.assigned_on and not plan.design.first_assignment:
         yield (
             "Without design.assigned_on or design.first_assignment, nothing will show that"

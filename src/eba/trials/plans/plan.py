@@ -159,7 +159,7 @@ class TrialPlan(Part):
     title: Text
     population: Text
     sites: Annotated[tuple[Text, ...], Field(min_length=1)]
-    origin: Literal["real", "synthetic"] | None = None
+    origin: Literal["observed", "synthetic"] | None = None
     operator: Text | None = None
     operator_key: Text | None = None
     window: Window
