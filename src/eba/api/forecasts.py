@@ -9,6 +9,7 @@ from typing import Any
 from eba.api.arguments import File, checked, filled, flags_from, path_of, public
 from eba.api.results import Result, Run
 from eba.api.tables import Table, as_file
+from eba.core.errors import EbaError
 from eba.files.cells import DecimalMark
 from eba.runs.track import Options
 from eba.tracks.forecast import scoring_files
@@ -30,6 +31,8 @@ def build_suite(
     for name in _DAYS:
         if flags.get(name) is not None:
             flags[name] = f"{flags[name]}-01-01"[:10]  # A year or a month gives its first day.
+    if not isinstance(table, str | os.PathLike) and flags.get("name") is None:
+        flags["name"] = Path(out).stem  # A data frame has no name of its own.
     with ExitStack() as files:
         path = files.enter_context(as_file(table, "table"))
         if flags.get("questions") is not None:
@@ -52,6 +55,9 @@ def score_forecasts(
     out: File | None = None,
 ) -> Run:
     """Check a suite, and score predictions that were made elsewhere."""
+    if not isinstance(suite, str | os.PathLike):
+        remedy = "Give the path that build_suite wrote as out=, or a bundled suite's name."
+        raise EbaError(f"suite= is of type {type(suite).__name__}", remedy=remedy)
     options = Options(split=split, training_cutoff=training_cutoff)
     decimal = checked("decimal", DecimalMark | None, decimal)
     with as_file(predictions, "predictions") as path:

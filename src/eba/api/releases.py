@@ -7,6 +7,7 @@ from pathlib import Path
 from eba.api.arguments import File, listed, path_of, paths_of, public
 from eba.api.packaging import release_from_files
 from eba.api.results import Result
+from eba.core.errors import EbaError
 from eba.release.verifying_paths import verify_paths
 
 
@@ -24,6 +25,9 @@ def make_release(
     every_split: bool = False,
 ) -> Result:
     """Write the package of a run or of a trial's analysis. Nothing is uploaded."""
+    if not isinstance(folder, str | os.PathLike):
+        remedy = "Give a run, or the folder that analyze_trial wrote as out=."
+        raise EbaError(f"folder= is of type {type(folder).__name__}", remedy=remedy)
     released = release_from_files(
         Path(folder),
         Path(out),

@@ -26,7 +26,7 @@ def _frame(analysis: Json, level: str) -> str:
     if analysis["exploratory"]:
         frame = "in an exploratory analysis, which confirms nothing"
     elif level == "P3":
-        frame = "in a trial that falls short of confirmation (P4)"
+        frame = "in a trial that falls short of confirmation"
     else:
         frame = "in a preregistered trial" + ", which repeats another" * (level == "P5")
     if analysis["interim"] and not analysis["final"]:

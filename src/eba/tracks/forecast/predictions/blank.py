@@ -60,4 +60,4 @@ def _actions(case: ForecastCase) -> str:
         return ""
     told = [f"{name}: {case.actions[name].description or name}" for name in sorted(case.actions)]
     unit = [f"Unit: {case.unit}"] if case.unit else []
-    return " | ".join([*told, *unit, f"Allowed: {', '.join(sorted(case.allowed_actions))}"])
+    return " | ".join([*told, *unit, f"Allowed: {', '.join(sorted(case.allowed_actions or ()))}"])
