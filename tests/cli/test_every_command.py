@@ -22,7 +22,6 @@ SEVERAL_FORMS = {
     "--suite": {"NAME|FILE", "[TRACK=]FILE"},
     "--rubric": {"FILE", "FILE|TEXT"},
     "--margin": {"[NAME=]X", "X"},
-    "--origin": {"observed|synthetic", "real|synthetic"},  # As suites and claims store it.
 }
 
 
