@@ -37,8 +37,8 @@ def test_help_and_verify_load_only_the_libraries_that_they_use(tmp_path):
 
     assert libraries(helped) == set()
     assert not libraries(summed) & {*HEAVY, "numpy", "rich"}
-    # A world is declared with NumPy, and Rich lays out the table.
-    assert libraries(checked) - libraries(summed) <= {"numpy", "rich", "rfc8785"}
+    # A world is declared with NumPy.
+    assert libraries(checked) - libraries(summed) <= {"numpy", "rfc8785"}
     assert not [
         name for name in checked if name.startswith(("eba.runs", "eba.agents", "eba.stats"))
     ]

@@ -3,11 +3,8 @@
 import io
 import shutil
 import textwrap
-
-from rich import box
-from rich.console import Console
-from rich.table import Table as RichTable
-from rich.text import Text as RichText
+from collections.abc import Sequence
+from typing import Literal
 
 from eba.core.text import printable
 from eba.report.parts import Banner, Document, Items, Table
@@ -55,16 +52,40 @@ def _items(items: Items, width: int) -> list[str]:
 
 
 def _table(table: Table, width: int) -> str:
+    rows = [
+        [printable(" ".join(text.split())) for text in row] for row in (table.columns, *table.rows)
+    ]
+    lines = _padded(rows, table.numeric, width) or _folded(rows, table.numeric, width)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _padded(rows: list[list[str]], numeric: Sequence[int], width: int) -> list[str] | None:
+    """What Rich would draw where nothing needs folding or measuring. It is slow to load and run."""
+    if not all(len(row) == len(rows[0]) and all(map(str.isascii, row)) for row in rows):
+        return None
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    head, *body = (
+        "   ".join(
+            text.rjust(widths[index]) if index in numeric else text.ljust(widths[index])
+            for index, text in enumerate(row)
+        )
+        for row in rows
+    )
+    return [head, "─" * len(head), *body] if widths and all(widths) and len(head) <= width else None
+
+
+def _folded(rows: list[list[str]], numeric: Sequence[int], width: int) -> list[str]:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as RichTable
+    from rich.text import Text as RichText
+
     grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, column in enumerate(table.columns):
-        right = index in table.numeric
-        grid.add_column(_literal(column), justify="right" if right else "left", overflow="fold")
-    for row in table.rows:
-        grid.add_row(*map(_literal, row))
+    for index, column in enumerate(rows[0]):
+        justify: Literal["left", "right"] = "right" if index in numeric else "left"
+        grid.add_column(RichText(column), justify=justify, overflow="fold")
+    for row in rows[1:]:
+        grid.add_row(*map(RichText, row))
     drawn = io.StringIO()
     Console(file=drawn, width=width, color_system=None, force_jupyter=False).print(grid)
-    return "\n".join(line.rstrip() for line in drawn.getvalue().splitlines())
-
-
-def _literal(text: str) -> RichText:
-    return RichText(printable(" ".join(text.split())))
+    return drawn.getvalue().splitlines()

@@ -17,7 +17,9 @@ from eba.worlds.state import KEY_BYTES
 
 ID_PATTERN = "^x[0-9a-f]{16}$"
 _Bits = Annotated[str, Field(pattern="^[0-9a-f]{32}$", repr=False)]
-_STRICT = ConfigDict(frozen=True, strict=True, extra="forbid", hide_input_in_errors=True)
+_STRICT = ConfigDict(
+    frozen=True, strict=True, extra="forbid", hide_input_in_errors=True, defer_build=True
+)
 
 
 class Secret(BaseModel):
