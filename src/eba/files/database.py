@@ -5,6 +5,7 @@ SQLite checks only its structure: a flipped digit in a score would be read as an
 
 import os
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -18,6 +19,7 @@ from eba.files.writing import FREE_SPACE, RIGHTS, partial_for
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _NO_RIGHTS = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM)
 _IN_USE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CONSTRAINT)
+_SECONDS_BETWEEN_FLUSHES = 0.25
 
 
 class StoreError(EbaError):
@@ -125,6 +127,32 @@ class Database:
             with suppress(sqlite3.Error):
                 self._db.rollback()
             raise
+
+    @contextmanager
+    def flushed_behind(self) -> Iterator[None]:
+        """A thread waits for the disk in place of each commit. The journal must be a WAL.
+
+        A kill still loses nothing. A power cut may lose the commits of the last moment.
+        """
+        ((before,),), ended = self.run("PRAGMA synchronous"), threading.Event()
+
+        def flush() -> None:
+            is_last = False
+            while not is_last:
+                is_last = ended.wait(_SECONDS_BETWEEN_FLUSHES)
+                # SQLite keeps no lock on this file, and meets a failing disk at its checkpoints.
+                with suppress(OSError), Path(f"{self.path}-wal").open("r+b") as journal:
+                    os.fsync(journal)
+
+        self.run("PRAGMA synchronous = NORMAL")
+        flusher = threading.Thread(target=flush, daemon=True)
+        flusher.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            flusher.join()
+        self.run(f"PRAGMA synchronous = {before}")
 
     @contextmanager
     def explained(self) -> Iterator[None]:

@@ -106,7 +106,9 @@ def play_subject(
         if is_model(agent):
             from eba.runs.through_inspect import play_through_inspect
 
-            play_through_inspect(turns, agent, plan, store, folder.logs, how.concurrency, advance)
+            logs = folder.logs
+            with store.flushed_behind():
+                play_through_inspect(turns, agent, plan, store, logs, how.concurrency, advance)
         else:
             cast = Cast({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1)
             play(turns, cast, store, advance)
@@ -144,5 +146,5 @@ def _work_out_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporte
     finished = cache(store.finished)
     every = (each for name in plan.tracks for each in load_track(name).yardsticks(plan))
     if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
-        with reporter.working("Yardsticks", len(waiting)) as advance:
+        with reporter.working("The planner's episodes", len(waiting)) as advance:
             play(waiting, Cast({}, plan), store, advance)

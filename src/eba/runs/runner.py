@@ -1,13 +1,14 @@
 """From a plan to a finished folder. The same call continues whatever is missing."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import chdir, closing, contextmanager
+from contextlib import chdir, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
+from eba.runs.alongside import built_in_agents_alongside
 from eba.runs.execution import Execution as Execution
 from eba.runs.execution import (
     check_execution,
@@ -73,9 +74,11 @@ def played_and_judged(
         store.set_note("allow_missing", how.allow_missing)
         mend_if_salvaged(plan, store)
         cases = planned_cases(plan)
+        waits = is_model(agent) and not subject_only and how.scheduler is None
         # An agent may change the working folder; chdir puts it back.
         with _continuable(folder), sitting(store, agent, jobs), chdir(Path.cwd()):
-            play_subject(cases, plan, agent, store, folder, how, play, reporter)
+            with built_in_agents_alongside(cases, store) if waits else nullcontext():
+                play_subject(cases, plan, agent, store, folder, how, play, reporter)
             if not subject_only:
                 play_built_in_agents(cases, plan, store, play, reporter)
         with _continuable(folder):

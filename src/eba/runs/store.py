@@ -63,6 +63,10 @@ class Store:
         self._run("PRAGMA journal_mode = WAL")
         self._run(f"PRAGMA synchronous = {'FULL' if survive_power_loss else 'NORMAL'}")
 
+    def flushed_behind(self) -> AbstractContextManager[None]:
+        """For cases that share a thread, as one's wait for the disk would hold up them all."""
+        return self._db.flushed_behind()
+
     def note(self, name: str) -> Any:
         found = list(self._json("SELECT value FROM notes WHERE name = ?", name))
         return found[0] if found else None
