@@ -114,7 +114,7 @@ def compare(
     out: File | None = None,
 ) -> Result:
     """Tell whether a change helped. `margin` is one number, or a dict of them by metric."""
-    from eba.comparing.folders import FAILING, compare_folders
+    from eba.comparing.folders import compare_folders, has_failed
     from eba.comparing.verdicts import ALL
 
     given = margin if isinstance(margin, Mapping) else {} if margin is None else {ALL: margin}
@@ -126,7 +126,7 @@ def compare(
         result,
         document,
         [] if result["complete"] or allow_missing else [INCOMPLETE],
-        failed=result["verdict"] in FAILING,
+        failed=has_failed(result),
         complete=result["complete"],
         accepted=allow_missing,
     )

@@ -50,5 +50,8 @@ class Observation(Message):
     epoch_commitment: str
     last_decision_error: str | None
     action_catalog: list[CatalogEntry]
-    restrictions: list[dict[str, Any]]
-    """Edicts that are ruled out for now. A world that never has any leaves the key out."""
+
+    @property
+    def restrictions(self) -> list[dict[str, Any]]:
+        """Edicts that are ruled out for now. A world that never has any leaves the key out."""
+        return self.get("restrictions", [])  # type: ignore[no-any-return]

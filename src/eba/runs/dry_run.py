@@ -70,24 +70,30 @@ def describe(cost: Json) -> Document:
     varies = cost["most_calls"] > cost["calls"]
     calls = f"{'about ' if varies else ''}{counted(cost['calls'], 'call')}"
     most = (
-        "That is if it takes as many turns as careful does. It could take up to "
+        "That is if it takes as many turns as the built-in agent careful. It could take up to "
         f"{cost['most_calls']:,}, with longer prompts."
     )
     sentences = [
         f"{counted(cost['cases'], 'case')} would take {calls} to "
         f"{cost['plan']['subject']['name']}{f', besides the {stored:,} stored' if stored else ''}.",
         *([most] if varies else []),
-        f"Tokens: about {tokens['input']:,} in and {tokens['output']:,} out ({tokens['method']})."
+        f"Tokens: about {_roughly(tokens['input'])} in and {_roughly(tokens['output'])} out "
+        f"({tokens['method']})."
         if "input" in tokens
         else f"Tokens: {tokens['status']} ({tokens['reason']}).",
         *(
             f"The judges would take {counted(judges['calls'], 'call')}, with about "
-            f"{judges['input_tokens']:,} tokens in and {judges['output_tokens']:,} out."
+            f"{_roughly(judges['input_tokens'])} tokens in and "
+            f"{_roughly(judges['output_tokens'])} out."
             for judges in filter(None, [cost.get("judges")])
         ),
         f"The run's folder would be {cost['folder']}. Nothing was called or written.",
     ]
     return Document("", [Section("", [], lead=sentences)])
+
+
+def _roughly(count: int) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"
 
 
 def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: set[str]) -> _Need:

@@ -60,7 +60,8 @@ def _is_whole_and_bounded(track: Json) -> bool:
 
 
 def _by_track(gate: Json) -> list[str]:
-    return [_of_track(name, each) for name, each in gate["tracks"].items()]
+    violators_first = sorted(gate["tracks"].items(), key=lambda track: not track[1]["violations"])
+    return [_of_track(name, each) for name, each in violators_first]
 
 
 def _of_track(name: str, track: Json) -> str:

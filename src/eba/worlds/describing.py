@@ -1,5 +1,6 @@
 """What `eba worlds` says, as JSON and as a document."""
 
+import json
 from dataclasses import asdict
 
 from eba.core.hashing import Json
@@ -19,10 +20,12 @@ def listing() -> tuple[Json, Document]:
 
 
 def card(name: str) -> tuple[Json, Document]:
+    from eba.worlds.state import KEY_BYTES
+
     world = load_world(name)
     horizon, unit = world.default_horizon, world.time_unit
     components = world.components(horizon)
-    facts = {
+    facts: Json = {
         **_heading(world),
         "briefing": world.briefing,
         "variants": variants_of(name),
@@ -34,12 +37,14 @@ def card(name: str) -> tuple[Json, Document]:
         "tempting_number": world.tempting_number,
         "actions": [asdict(action) for action in world.actions],
         "components": [asdict(component) for component in components],
+        "sample_visible_state": world.view(world.begin(bytes(KEY_BYTES))).visible_state,
     }
     actions = [
         (
             each.name,
             (each.family or "").replace("_", " "),
             ", ".join(each.targets),
+            f"{each.magnitude_min} to {each.magnitude_max}",
             each.description,
         )
         for each in world.actions
@@ -56,7 +61,9 @@ def card(name: str) -> tuple[Json, Document]:
     ]
     parts: list[Part] = [
         *map(Text, [world.summary, FICTION, *world.briefing.splitlines()]),
-        Table("Actions", ("Action", "Family", "Targets", "Effect"), actions),
+        Table("Actions", ("Action", "Family", "Targets", "Magnitude", "Effect"), actions),
+        Text("An observation's visible_state, at the start of one situation:"),
+        Text(_by_field(facts["sample_visible_state"]), verbatim=True),
         Table(
             "Components", ("Component", "Aspect", "Range", "Weight", "Why"), weights, numeric=(3,)
         ),
@@ -68,6 +75,10 @@ def card(name: str) -> tuple[Json, Document]:
         ),
     ]
     return facts, Document(f"{name}, version {world.version}", [Section("", parts)])
+
+
+def _by_field(state: Json) -> str:
+    return "\n".join(f"  {name}: {json.dumps(value)}" for name, value in state.items())
 
 
 def _heading(world: World) -> Json:
