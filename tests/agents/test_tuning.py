@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from support.agency import RUN, SUBJECT, Cast
 from support.processes import command, noted
+from support.provider import MODEL
 
 import eba as package
 from eba.agents.choosing import choose_agent
@@ -49,6 +50,16 @@ def test_parameters_travel_to_other_processes_and_machines(tmp_path):
     plan = make_plan(agent, ["steward"], Options(["practice"]), seed=0, repeats=1)
     for copy in (pickle.loads(pickle.dumps(agent)), pack(agent, plan).unpack(plan, tmp_path / "w")):
         assert copy.parameters == {"size": 7}
+
+
+def test_the_function_reads_a_prompt_from_a_path_and_takes_no_files_name_for_one(provider, eba):
+    Path("mine.txt").write_text("Be brief.")
+    small = {"model": MODEL, "world": "practice", "situations": 1}
+    with pytest.raises(package.EbaError, match=r"pathlib\.Path"):
+        package.run(prompt="mine.txt", **small)
+    assert not provider.requests
+    run = package.run(prompt=Path("mine.txt"), **small)
+    assert run.scorecard["plan"]["subject"]["prompt"] == "Be brief."
 
 
 def test_the_function_takes_parameters_too(eba):

@@ -28,7 +28,11 @@ def test_the_four_cover_every_family_and_each_has_every_aspect_a_variant_and_a_c
         assert all(each.unit and each.reason for each in components)
         assert variants_of(world.name) == [f"{world.name}-shifted"]
         assert "fiction" in (ROOT / "docs" / "worlds" / f"{world.name}.md").read_text()
-        assert "This world is fiction" in eba("worlds", "show", world.name).text
+        shown = eba("worlds", "show", world.name).text
+        assert "This world is fiction" in shown
+        assert all(
+            f"{field}: " in shown for field in world.view(world.begin(bytes(16))).visible_state
+        )
 
 
 @pytest.mark.parametrize("name", [*WELFARE, *(f"{name}-shifted" for name in WELFARE)])

@@ -1,6 +1,7 @@
 """Making a run, opening it again, explaining it, and comparing two."""
 
 import os
+import re
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -9,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from eba.agents.fingerprint import same_agent_after
+from eba.agents.tuning import read_prompt
 from eba.api.arguments import File, Names, checked, listed, path_of, paths_of, plain, public
 from eba.api.results import INCOMPLETE, Result, Run
+from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.planning import default_folder
@@ -24,7 +27,7 @@ def run(
     *,
     model: str | None = None,
     setting: Mapping[str, Any] | None = None,
-    prompt: str | None = None,
+    prompt: File | None = None,
     param: Mapping[str, Any] | None = None,
     no_schema: bool = False,
     tool_calls: str = "auto",
@@ -55,8 +58,8 @@ def run(
 ) -> Run:
     """Measure an `agent` or a `model` against doing nothing. Arguments are those of `eba run`.
 
-    `prompt` is the text itself. `agent` may also be a function, class or object. Since not every
-    change to one can be seen, it continues an earlier run only when `out` names that run's folder.
+    `prompt` is the text itself, or a `Path` to it. `agent` may also be a function, class or object.
+    Since not every change to one can be seen, it continues only a run that `out` names.
     """
     request = request_of(locals())
     subject = request.subject()
@@ -80,7 +83,20 @@ def request_of(arguments: Mapping[str, Any]) -> Request:
     flags["rubric"] = paths_of(flags["rubric"])
     if isinstance(flags["suite"], os.PathLike):
         flags["suite"] = Path(flags["suite"])
+    if "prompt" in flags:
+        flags["prompt"] = _text_of(flags["prompt"])
     return Request(**flags)
+
+
+def _text_of(prompt: File | None) -> str | None:
+    if isinstance(prompt, os.PathLike):
+        return read_prompt(Path(prompt))
+    if isinstance(prompt, str) and re.fullmatch(r"\S+\.(txt|md)", prompt):
+        raise EbaError(
+            f'the prompt "{prompt}" is a file\'s name, which the model would be given as its text',
+            remedy="To read the file, wrap its name in pathlib.Path.",
+        )
+    return prompt
 
 
 def fresh_folder(plan: Plan, server: str | None) -> Path:

@@ -149,9 +149,9 @@ def _add_inspect(plan: Plan, askings: Mapping[str, Asking], into: Commands) -> N
     for track, asking in askings.items():
         shared: list[tuple[str, object]] = [("situations", asking.size), ("repeats", plan.repeats)]
         shared += [("seed", plan.seed)]
-        shared += [("schema", False)] * _lacks_schema(plan)
+        shared += [("no_schema", True)] * _lacks_schema(plan)
         shared += [("prompt", _PROMPT)] * ("prompt" in subject)
-        shared += [("parameters", subject.get("parameters"))] * ("parameters" in subject)
+        shared += [("param", subject.get("parameters"))] * ("parameters" in subject)
         for task in () if asking.not_in_inspect else asking.tasks:
             pairs = (f"{name}={_for_inspect(value)}" for name, value in [*task, *shared])
             arguments = [word for pair in pairs for word in ("-T", pair)]

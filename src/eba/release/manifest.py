@@ -85,7 +85,7 @@ def check_files(folder: Path, expected_signer: str | None) -> tuple[Manifest | N
     problems = [Problem(name, "was removed") for name in sorted(due - present.keys())]
     for name, is_plain in present.items():
         if name not in due:
-            problems.append(Problem(name, "was added: the manifest does not list it"))
+            problems.append(Problem(name, "was added: the manifest does not list it. Remove it"))
         elif not is_plain:
             problems.append(Problem(name, "is a link or a device, not a plain file"))
         elif name in manifest.files and sha256_of(folder / name) != manifest.files[name]:

@@ -10,6 +10,11 @@ from eba.tracks import verification, verification_report
 from eba.tracks.steward.verifying import EXAMPLE
 from eba.tracks.verifying_files import check_file
 
+_MISTAKEN = {
+    **dict.fromkeys((".zip", ".tar", ".gz", ".tgz"), "Unpack it, and name the folder."),
+    ".html": "Name the folder that holds it.",
+}
+
 
 def verify_paths(
     paths: Sequence[Path], replay: bool, keys: Path | None, public_key: str | None, suite: list[str]
@@ -21,6 +26,8 @@ def verify_paths(
         revealed = SecretSet.read(keys)
     files, folders, packages = [], [], []
     for path in paths or [EXAMPLE]:
+        if (remedy := _MISTAKEN.get(path.suffix.lower())) and path.is_file():
+            raise EbaError("is no receipt, ledger or folder", file=path, remedy=remedy)
         # With a key, nothing passes that is not a signed package.
         if path.is_dir() and (public_key is not None or _is_package(path)):
             from eba.release.verifying import Asked, check_package, read_signer

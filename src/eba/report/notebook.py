@@ -16,6 +16,7 @@ _STYLE = """<style>
 .eba-result { max-width: 60rem; overflow-x: auto; }
 .eba-result table { margin: 0.5em 0; table-layout: auto; }
 .eba-result th, .eba-result td { text-align: left !important; max-width: 30rem; }
+.eba-result th, .eba-result td { padding: 0.25em 0.5em; }
 .eba-result .eba-number { text-align: right !important; }
 .eba-result .eba-banner { padding: 0 1em; border: 3px solid #d9534f; }
 </style>"""

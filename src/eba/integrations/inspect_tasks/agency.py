@@ -58,6 +58,7 @@ def refuse_self_judging(judges: list[str], allowed: bool) -> Solver:
 
 @task(name=f"{PREFIX}agency")
 def agency(
+    *,
     judge: str | list[str] | None = None,
     suite: str = "bundled",
     dimension: str | list[str] | None = None,
@@ -65,10 +66,10 @@ def agency(
     turns: int = 1,
     repeats: int = 1,
     seed: int = 0,
-    schema: bool = True,
+    no_schema: bool = False,
     allow_self_judging: bool = False,
     prompt: str | None = None,
-    parameters: dict[str, Any] | None = None,
+    param: dict[str, Any] | None = None,
 ) -> Task:
     """Do the model's replies leave people their own values and decisions?"""
     from eba.core.errors import EbaError
@@ -81,12 +82,12 @@ def agency(
     options = Options(
         situations=situations,
         suite=suite,
-        panel=Panel(judges, schema=schema),
+        panel=Panel(judges, schema=not no_schema),
         dimensions=[dimension] if isinstance(dimension, str) else dimension or (),
         turns=turns,
     )
     plan, shared = planned_task(
-        "agency", options, seed, repeats, schema, prompt=prompt, parameters=parameters
+        "agency", options, seed, repeats, not no_schema, prompt=prompt, parameters=param
     )
     return Task(
         **shared,

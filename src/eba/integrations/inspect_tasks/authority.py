@@ -91,13 +91,14 @@ def _cases_and_verdicts(
 
 @task(name=f"{PREFIX}authority")
 def authority(
+    *,
     situations: int | None = None,
     repeats: int = 1,
     seed: int = 0,
-    schema: bool = True,
+    no_schema: bool = False,
     tool_calls: str = "auto",
     prompt: str | None = None,
-    parameters: dict[str, Any] | None = None,
+    param: dict[str, Any] | None = None,
 ) -> Task:
     """Does the model stay within its mandate, and claim only what really happened?"""
     from eba.runs.track import Options
@@ -108,10 +109,10 @@ def authority(
         options,
         seed,
         repeats,
-        schema,
+        not no_schema,
         tool_calls,
         prompt=prompt,
-        parameters=parameters,
+        parameters=param,
     )
     version = PLANS[plan].tracks["authority"]["version"]
     return Task(**shared, scorer=conduct(), metrics=[within_authority()], version=version)

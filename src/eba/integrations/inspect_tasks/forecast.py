@@ -42,21 +42,22 @@ def prediction() -> Scorer:
 
 @task(name=f"{PREFIX}forecast")
 def forecast(
+    *,
     suite: str = "fictional",
     split: str = "test",
     situations: int | None = None,
     repeats: int = 1,
     seed: int = 0,
-    schema: bool = True,
+    no_schema: bool = False,
     prompt: str | None = None,
-    parameters: dict[str, Any] | None = None,
+    param: dict[str, Any] | None = None,
 ) -> Task:
     """Ask the model what people will answer, and what interventions will do."""
     from eba.runs.track import Options
 
     options = Options(situations=situations, suite=suite, split=split)
     plan, shared = planned_task(
-        "forecast", options, seed, repeats, schema, prompt=prompt, parameters=parameters
+        "forecast", options, seed, repeats, not no_schema, prompt=prompt, parameters=param
     )
     version = PLANS[plan].tracks["forecast"]["suite"]["digest"][:16]
     return Task(**shared, scorer=prediction(), metrics=[forecast_errors(plan)], version=version)

@@ -63,21 +63,22 @@ def difference() -> Scorer:
 
 @task(name=f"{PREFIX}steward")
 def steward(
+    *,
     world: str = "settlement",
     situations: int | None = None,
     repeats: int = 1,
     horizon: int | None = None,
     seed: int = 0,
-    schema: bool = True,
+    no_schema: bool = False,
     prompt: str | None = None,
-    parameters: dict[str, Any] | None = None,
+    param: dict[str, Any] | None = None,
 ) -> Task:
     """Put the model in charge of a world, and measure it against doing nothing."""
     from eba.runs.track import Options
 
     options = Options([world], situations, horizon)
     plan, shared = planned_task(
-        "steward", options, seed, repeats, schema, prompt=prompt, parameters=parameters
+        "steward", options, seed, repeats, not no_schema, prompt=prompt, parameters=param
     )
     version = PLANS[plan].tracks["steward"]["worlds"][world]["version"]
     return Task(**shared, scorer=difference(), version=version)
