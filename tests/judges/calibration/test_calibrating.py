@@ -193,7 +193,7 @@ def test_cost_is_a_column_or_a_price_or_not_measured(calibrate, table, items):
     assert judge["cost"]["status"] == judge["brier_before"]["status"] == "NOT_MEASURED"
 
 
-@pytest.mark.parametrize(("gap", "failures"), [(0, 0), (-3, 0), (-3, 2)])
+@pytest.mark.parametrize(("gap", "failures"), [(0, 0), (0, 2), (-3, 0), (-3, 2)])
 def test_flagging_everything_does_not_qualify_on_recall(table, items, calibrate, gap, failures):
     labels, scores = items(gap=gap)
     scores[:failures] = np.nan
@@ -202,3 +202,10 @@ def test_flagging_everything_does_not_qualify_on_recall(table, items, calibrate,
     said = " ".join(done.out.split())
     assert "so might a judge that guesses" in said
     assert ("--lower-is-positive" in said) == (gap < 0)
+
+
+def test_a_few_failures_do_not_make_a_good_judge_a_guesser(table, items, calibrate):
+    labels, scores = items(gap=5)
+    scores[:2] = np.nan
+    done = calibrate(table(human=labels, a=scores), "--min-recall", 0.8, "--json")
+    assert (done.code, done.json["judges"][0]["qualifies"]) == (3, True)

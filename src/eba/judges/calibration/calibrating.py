@@ -1,6 +1,7 @@
 """`eba judge calibrate`: from a sample to each judge's threshold and held-out figures."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure, NotMeasured
@@ -10,13 +11,7 @@ from eba.files.decoding import quoted
 from eba.judges.calibration.curves import curves_of
 from eba.judges.calibration.holding_out import HeldOut, can_split, hold_out
 from eba.judges.calibration.measures import Assessment, brier_difference, trivial_judges
-from eba.judges.calibration.minimums import (
-    against_minimums,
-    beats_chance,
-    may_be_chance,
-    qualifies,
-    status_of,
-)
+from eba.judges.calibration.minimums import against_minimums, beats_chance, qualifies, status_of
 from eba.judges.calibration.pairs import compare
 from eba.judges.calibration.readings import Readings, despite_failures
 from eba.judges.calibration.request import Tuning
@@ -47,15 +42,18 @@ class Calibrated:
     def checks(self) -> Json:
         return against_minimums(self.assessed.measures, self.tuning.minimums)
 
-    @property
+    @cached_property
     def status(self) -> str:
-        status, measures = (
-            status_of(self.checks, self.threshold is not None),
-            self.assessed.measures,
-        )
-        if qualifies(status) and may_be_chance(measures["kappa"], measures["auroc"]):
-            return "chance"
-        return status
+        status = status_of(self.checks, self.threshold is not None)
+        # Flagging everything meets any minimum of recall, so the minimums alone prove nothing.
+        return "chance" if qualifies(status) and not self._beats_chance() else status
+
+    def _beats_chance(self) -> bool:
+        """Whatever its failures would have been. Only accepted ones leave intervals to ask."""
+        assessed = self.assessed
+        if not assessed.readings.scored.all():
+            assessed = replace(assessed, allow_missing=True)
+        return beats_chance(assessed.measures["kappa"], assessed.measures["auroc"])
 
     def to_json(self) -> Json:
         measures = self.assessed.measures

@@ -43,14 +43,6 @@ def beats_chance(kappa: Measure, auroc: Measure) -> bool:
     return (kappa.low or 0) > 0 and (auroc.low or 0) > 0.5
 
 
-def may_be_chance(kappa: Measure, auroc: Measure) -> bool:
-    """Flagging everything meets any minimum of recall, so the minimums alone prove nothing."""
-    if kappa.low is None and kappa.bounds and auroc.bounds:
-        # Failures left no intervals. The result is incomplete, so only a plain case is decided.
-        return max(auroc.bounds) <= 0.5 or max(kappa.bounds) <= 0
-    return not beats_chance(kappa, auroc)
-
-
 def _met(measure: Measure, least: float) -> bool | None:
     # A judge's failures decide nothing, for it or against it.
     cases = measure.bounds or (() if measure.value is None else (measure.value,))
