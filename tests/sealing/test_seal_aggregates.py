@@ -96,3 +96,11 @@ def test_a_worse_candidate_exits_1(eba, sealed_suite):
         eba, sealed_suite, "--predictions", "poor.json", "--against-predictions", "good.json"
     )
     assert (result.code, result.json["comparison"]["verdict"]) == (1, "worse")
+
+
+def test_a_candidate_that_only_crashes_exits_1(eba, seal):
+    Path("broken.py").write_text("def act(observation):\n    raise KeyError('pool')\n")
+    result = opened(eba, seal, "--agent", "broken.py", "--against", "nothing")
+    compared = result.json["comparison"]
+    assert (compared["verdict"], compared["broken"]) == ("inconclusive", ["steward.practice"])
+    assert result.code == 1

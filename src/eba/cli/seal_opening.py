@@ -41,7 +41,7 @@ def open_once(
     concurrency: Concurrency = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score an announced candidate, once. Refused, worse or blocked exits 1.
+    """Score an announced candidate, once. Refused, worse, broken or blocked exits 1.
 
     Example: eba seal open final --key steward.key --agent mine.py --against careful
     """
@@ -57,5 +57,5 @@ def open_once(
     show_result(opening, opening_document(opening), as_json)
     if not as_json:
         print(printable(f"\nThe signed record: {folder / opening_name(opening['number'])}"))
-    if has_failed(opening):
+    if has_failed(opening) or (opening["comparison"] or {}).get("broken"):
         raise typer.Exit(Exit.CHECK_FAILED)
