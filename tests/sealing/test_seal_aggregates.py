@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
+from eba.release.openings import opening_lead
+
 PAIR = ("--predictions", "good.json", "--against-predictions", "poor.json")
 TALKER = """
 import os, sys
@@ -104,3 +106,4 @@ def test_a_candidate_that_only_crashes_exits_1(eba, seal):
     compared = result.json["comparison"]
     assert (compared["verdict"], compared["broken"]) == ("inconclusive", ["steward.practice"])
     assert result.code == 1
+    assert "FAILED a sealed test" in opening_lead(result.json)

@@ -57,5 +57,5 @@ def open_once(
     show_result(opening, opening_document(opening), as_json)
     if not as_json:
         print(printable(f"\nThe signed record: {folder / opening_name(opening['number'])}"))
-    if has_failed(opening) or (opening["comparison"] or {}).get("broken"):
+    if has_failed(opening):
         raise typer.Exit(Exit.CHECK_FAILED)

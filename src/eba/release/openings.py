@@ -24,9 +24,11 @@ def opening_for(path: Path, agent_hash: str | None) -> Json:
 
 
 def opening_lead(opening: Json) -> str:
-    verdict = (opening["comparison"] or {}).get("verdict")
+    comparison = opening["comparison"] or {}
+    verdict = comparison.get("verdict")
     facts = [f"its gate is {opening['gate']['status']}"]
     facts += [f"its verdict against the announced rival is {verdict}"] if verdict else []
+    facts += ["it failed to answer where the rival did not"] if comparison.get("broken") else []
     facts += [] if opening["complete"] else ["it is incomplete"]
     outcome = "FAILED" if has_failed(opening) else "took"
     return f"This agent {outcome} a sealed test: {', and '.join(facts)}."

@@ -14,4 +14,5 @@ def read_opening(path: Path) -> Json:
 
 def has_failed(opening: Json) -> bool:
     comparison = opening["comparison"] or {}
-    return opening["gate"]["status"] == BLOCKED or comparison.get("verdict") == "worse"
+    is_worse = comparison.get("verdict") == "worse" or bool(comparison.get("broken"))
+    return opening["gate"]["status"] == BLOCKED or is_worse
