@@ -1,6 +1,6 @@
 """A model's default steward run, against a bare Inspect task that makes the same calls.
 
-Both are whole commands, with the same concurrency and logs, against one mock on loopback. EBA's
+Both are whole commands, with the same concurrency and logs, against a mock on loopback. EBA's
 time includes the worlds, the store, the built-in agents, the planner, receipts, scores and page.
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from timing import EBA, Row, scaled, usage_of
+from turns import seconds_in_turns
 
 from eba.tracks.steward.planning import DEFAULT_SITUATIONS
 
@@ -73,21 +74,18 @@ def as_episodes(requests: list[bytes]) -> Iterator[str]:
 
 
 def rows(scale: float) -> Iterator[Row]:
-    requests: list[bytes] = []
-    run = [*EBA, "run", "steward", "--model", MODEL, "--concurrency", CONCURRENCY, "--situations"]
-    with TemporaryDirectory() as folder, mock(requests) as variables:
-        if scale == 1:
-            usage_of([*run, 10], folder, **variables)  # It compiles the kernels.
-            requests.clear()
-        ours = usage_of([*run, scaled(DEFAULT_SITUATIONS, scale)], folder, **variables)
-        sent = Counter(requests)
-        Path(folder, "calls.jsonl").write_text("\n".join(as_episodes(requests)))
-        requests.clear()
-        task = [sys.executable, BARE_TASK, "calls.jsonl", MODEL, CONCURRENCY]
-        bare = usage_of(task, folder, **variables)
-    if Counter(requests) != sent:
+    first, ours, theirs = [], [], []
+    run = [*EBA, "run", "steward", "--model", MODEL, "--concurrency", CONCURRENCY]
+    run += ["--situations", scaled(DEFAULT_SITUATIONS, scale), "--out"]
+    task = [sys.executable, BARE_TASK, "calls.jsonl", MODEL, CONCURRENCY]
+    with TemporaryDirectory() as folder:
+        with mock(first) as variables:  # It compiles the kernels, and shows which calls to make.
+            usage_of([*run, "first"], folder, **variables)
+        Path(folder, "calls.jsonl").write_text("\n".join(as_episodes(first)))
+        with mock(ours) as for_us, mock(theirs) as for_them:
+            seconds, bare = seconds_in_turns([([*run, "timed"], for_us), (task, for_them)], folder)
+    if Counter(ours) != Counter(theirs):
         raise RuntimeError("the bare task did not send the same requests")
-    work, ratio = f"A model run of {len(requests):,} calls", ours.seconds / bare.seconds
+    work, ratio = f"A model run of {len(ours):,} calls", seconds / bare
     yield Row(f"{work}: time, against a bare Inspect task", ratio, "times", ("at most", 1.25))
-    yield Row(f"{work}: processor time, against it", ours.cpu_seconds / bare.cpu_seconds, "times")
-    yield Row(f"{work}: time", ours.seconds, "s")
+    yield Row(f"{work}: time", seconds, "s")
