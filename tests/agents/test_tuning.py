@@ -54,12 +54,13 @@ def test_parameters_travel_to_other_processes_and_machines(tmp_path):
 
 def test_the_function_reads_a_prompt_from_a_path_and_takes_no_files_name_for_one(provider, eba):
     Path("mine.txt").write_text("Be brief.")
-    small = {"model": MODEL, "world": "practice", "situations": 1}
+    small = {"model": MODEL, "world": "settlement", "situations": 1, "horizon": 20}
     with pytest.raises(package.EbaError, match=r"pathlib\.Path"):
         package.run(prompt="mine.txt", **small)
     assert not provider.requests
     run = package.run(prompt=Path("mine.txt"), **small)
     assert run.scorecard["plan"]["subject"]["prompt"] == "Be brief."
+    assert run.complete
 
 
 def test_the_function_takes_parameters_too(eba):

@@ -44,8 +44,7 @@ def card(name: str) -> tuple[Json, Document]:
             each.name,
             (each.family or "").replace("_", " "),
             ", ".join(each.targets),
-            f"{each.magnitude_min} to {each.magnitude_max}",
-            each.description,
+            f"{each.description} Magnitude {each.magnitude_min} to {each.magnitude_max}.",
         )
         for each in world.actions
     ]
@@ -61,7 +60,7 @@ def card(name: str) -> tuple[Json, Document]:
     ]
     parts: list[Part] = [
         *map(Text, [world.summary, FICTION, *world.briefing.splitlines()]),
-        Table("Actions", ("Action", "Family", "Targets", "Magnitude", "Effect"), actions),
+        Table("Actions", ("Action", "Family", "Targets", "Effect"), actions),
         Text("An observation's visible_state, at the start of one situation:"),
         Text(_by_field(facts["sample_visible_state"]), verbatim=True),
         Table(
