@@ -58,7 +58,7 @@ def test_the_function_reads_a_prompt_from_a_path_and_takes_no_files_name_for_one
     with pytest.raises(package.EbaError, match=r"pathlib\.Path"):
         package.run(prompt="mine.txt", **small)
     assert not provider.requests
-    run = package.run(prompt=Path("mine.txt"), **small)
+    run = package.run(track="steward", prompt=Path("mine.txt"), **small)
     assert run.scorecard["plan"]["subject"]["prompt"] == "Be brief."
     assert run.complete
 
