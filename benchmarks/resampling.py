@@ -8,11 +8,11 @@ import numpy as np
 from scipy import stats
 from timing import Row, keep_to_one_core, scaled, timed
 
-from eba.stats.losses import RESAMPLES, mean_over_rows
+from eba.stats.losses import mean_over_rows
 from eba.stats.resampling import resample_means
 from eba.stats.sampling import replication_deviation, sampling_deviation
 
-ROUNDS = 5
+ROUNDS, RESAMPLES = 5, 999
 ROWS, SHARES = 100_000, 400_000
 BATCHES = (1, 10, 100)
 
