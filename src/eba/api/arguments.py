@@ -14,6 +14,7 @@ from typing import Any, ParamSpec, TypeVar, get_origin, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from eba.core.errors import EbaError
+from eba.core.flags import python_keywords
 
 File = str | os.PathLike[str]
 Names = str | Sequence[str]
@@ -23,7 +24,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 # Quoted text is the user's, and what follows "eba WORD" is a command to be typed as it stands.
-_FLAG = re.compile(r"""("[^"]*"|\beba [a-z][^.,;\n]*)|(?<![\w/-])--([a-z][a-z-]*)""")
+_FLAG = re.compile(r"""("[^"]*"|\beba [a-z][^.,;\n]*)|(?<![\w/-])(?<!command's )--([a-z][a-z-]*)""")
 _FLAG_AND_VALUE = re.compile(
     r"""give --(missing|real) ((?:"[^"]*"|'[^']*')+|[^\s"']+(?=\.(?: |$)))"""
 )
@@ -136,7 +137,9 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def called(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            return function(*args, **kwargs)
+            parameters = inspect.signature(function).parameters.values()
+            with python_keywords({each.name: each.default is False for each in parameters}):
+                return function(*args, **kwargs)
         except EbaError as error:
             reword(
                 error, lambda text: in_pythons_words(text, inspect.signature(function).parameters)

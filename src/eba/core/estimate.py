@@ -7,8 +7,16 @@ LEVEL = 0.95
 NOT_MEASURED = "NOT_MEASURED"
 
 
+class _ModelField:
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        from eba.core.model import measure_schema  # Pydantic is slow to import.
+
+        return measure_schema(source, handler)
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Estimate:
+class Estimate(_ModelField):
     """A value with its interval, or with the `reason` why no honest interval exists."""
 
     value: float
@@ -54,7 +62,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, repr=False)
-class NotMeasured:
+class NotMeasured(_ModelField):
     """Stands where a number would, so that unknown is never read as zero."""
 
     reason: str
