@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from support import simulated_campaigns as simulated
 from support.comparing import Pool
 
-from eba.comparing.runs import read_run
+from eba.comparison.runs import read_run
 
 parts = sys.argv[2:] or ["noise", "power", "held-out", "attack"]
 metrics = read_run(Path(sys.argv[1])).metrics

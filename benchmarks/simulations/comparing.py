@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from support import comparing
 
-from eba.comparing.runs import read_run
+from eba.comparison.runs import read_run
 
 real = {each.name: comparing.Pool.of(each) for each in read_run(Path(sys.argv[1])).metrics}
 for name, pool in (real | comparing.awkward_pools()).items():

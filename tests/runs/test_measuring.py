@@ -6,7 +6,7 @@ from support.commands import ROOT
 from support.provider import fails
 
 from eba.agents.candidate import Candidate
-from eba.comparing.runs import read_run
+from eba.comparison.runs import read_run
 from eba.judges.panel import panel_of
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure

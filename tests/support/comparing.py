@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eba.comparing.gains import Gains
-from eba.comparing.sizing import growth_to_settle
-from eba.comparing.verdicts import overall
+from eba.comparison.gains import Gains
+from eba.comparison.sizing import growth_to_settle
+from eba.comparison.verdicts import overall
 from eba.runs.metrics import Metric, Reading
 
 DRAWS = 5000

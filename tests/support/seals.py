@@ -6,13 +6,13 @@ from pathlib import Path
 
 from eba.agents.candidate import read_candidate
 from eba.agents.choosing import choose_agent
-from eba.sealing.announcing import announce
-from eba.sealing.creating import Order, create
-from eba.sealing.entrants import enter
-from eba.sealing.folder import opening_name
-from eba.sealing.keys import state_folder
-from eba.sealing.scoring_once import open_seal
-from eba.sealing.stewarding import Steward
+from eba.seal.announcing import announce
+from eba.seal.creating import Order, create
+from eba.seal.entrants import enter
+from eba.seal.folder import opening_name
+from eba.seal.keys import state_folder
+from eba.seal.scoring_once import open_seal
+from eba.seal.stewarding import Steward
 
 
 @dataclass(frozen=True)

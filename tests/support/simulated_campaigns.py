@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from eba.comparing.gains import Gains
+from eba.comparison.gains import Gains
 from eba.improve.rule.advice import WORTHY, Pilot, validation_sizes
 from eba.improve.rule.deciding import Rule, screen, validate
 from eba.improve.rule.evidence import Evidence, Subgroup

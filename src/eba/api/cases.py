@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from eba.comparing.runs import read_run
+from eba.comparison.runs import read_run
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan

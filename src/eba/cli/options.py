@@ -154,7 +154,7 @@ def settings_from(pairs: list[str] | None) -> dict[str, Any]:
 
 
 def margins_from(pairs: list[str] | None) -> dict[str, float]:
-    from eba.comparing.verdicts import ALL
+    from eba.comparison.verdicts import ALL
 
     margins = {}
     for pair in pairs or ():

@@ -48,8 +48,8 @@ def create(
 
     Example: eba seal create final --key steward.key --world benefits --situations 400
     """
-    from eba.sealing import creating
-    from eba.sealing.keys import state_folder
+    from eba.seal import creating
+    from eba.seal.keys import state_folder
 
     order = creating.Order(
         suite=suite,
@@ -73,9 +73,9 @@ def retire(folder: Folder, key: KeyFile, as_json: AsJson = False) -> None:
 
     Example: eba seal retire final --key steward.key
     """
-    from eba.sealing import retiring
-    from eba.sealing.folder import REVEALED
-    from eba.sealing.stewarding import Steward
+    from eba.seal import retiring
+    from eba.seal.folder import REVEALED
+    from eba.seal.stewarding import Steward
 
     retiring.retire(Steward(folder, key))
     lead = f"The gold is in {folder / REVEALED}. Anyone can now test it with eba seal check."
@@ -98,8 +98,8 @@ def check(
     Example: eba seal check final
     """
     from eba.release.verifying import read_signer
-    from eba.sealing import checking
-    from eba.sealing.document import seal_document
+    from eba.seal import checking
+    from eba.seal.document import seal_document
 
     steward = None if public_key is None else read_signer(public_key)
     state = checking.check(folder, steward=steward, head=head)
@@ -123,9 +123,9 @@ def show(
     Example: eba seal show final --out final.html
     """
     from eba.files.overwriting import check_output, matching
-    from eba.sealing.checking import state_of
-    from eba.sealing.document import seal_document
-    from eba.sealing.folder import SealFolder
+    from eba.seal.checking import state_of
+    from eba.seal.document import seal_document
+    from eba.seal.folder import SealFolder
 
     if out:
         SealFolder(folder).require_outside(out)
@@ -143,8 +143,8 @@ def show(
 
 
 def _show_state(folder: Path, lead: list[str], as_json: bool) -> None:
-    from eba.sealing.checking import state_of
-    from eba.sealing.document import seal_document
+    from eba.seal.checking import state_of
+    from eba.seal.document import seal_document
 
     state = state_of(folder)
     show_result(state, seal_document(state, lead, figures=False), as_json)

@@ -41,7 +41,7 @@ from eba.runs.plan import Plan
 from eba.runs.progress import Reporter
 from eba.runs.runner import Execution
 from eba.runs.welfare import agent_hash
-from eba.sealing.commitments import read_commitment
+from eba.seal.commitments import read_commitment
 
 
 def run_campaign(

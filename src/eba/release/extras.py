@@ -15,7 +15,7 @@ from eba.core.limits import MEBIBYTE
 from eba.release.about import About
 from eba.release.layout import EXTRA
 from eba.release.scanning import Scanner
-from eba.sealing.recognising import is_secret_material
+from eba.seal.recognising import is_secret_material
 
 LARGEST = 16 * MEBIBYTE
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".sav", ".dta")

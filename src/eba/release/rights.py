@@ -6,7 +6,7 @@ from eba.core.hashing import Json
 from eba.release.about import Statement
 from eba.release.tracks import release_of
 from eba.runs.plan import Plan
-from eba.sealing.recognising import MARK
+from eba.seal.recognising import MARK
 
 
 def rights_of(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list[Json]:

@@ -28,7 +28,7 @@ from eba.runs.plan import Plan
 from eba.runs.publishing import framed
 from eba.runs.runner import score_again
 from eba.runs.store import Store
-from eba.sealing.recognising import MARK
+from eba.seal.recognising import MARK
 from eba.tracks.steward.planning import NAME as STEWARD
 from eba.tracks.steward.planning import secrets_of
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from eba.comparing.gains import Gains
-from eba.comparing.pairing import Paired
+from eba.comparison.gains import Gains
+from eba.comparison.pairing import Paired
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.improve.rule.deciding import Rule

@@ -7,7 +7,7 @@ from typing import Literal
 
 from scipy.special import stdtrit
 
-from eba.comparing.gains import Gains
+from eba.comparison.gains import Gains
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.hashing import Json

@@ -1,0 +1,118 @@
+"""The commands that would settle an inconclusive comparison."""
+
+import json
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from eba.comparison.verdicts import ALL
+from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.runs.folder import RunFolder
+from eba.runs.metrics import Metric
+from eba.runs.plan import MOST_CASES, Plan
+
+
+def advice(
+    compared: Json,
+    metrics: Sequence[Metric],
+    subjects: Mapping[str, tuple[Plan, Json]],
+    margins: Mapping[str, float],
+) -> Json | None:
+    """`subjects` has each side's plan and provenance."""
+    if compared["verdict"] != "inconclusive":
+        return None
+    if compared["broken"]:
+        return _no_size("Mend the invalid or late decisions of after, and run it again.")
+    if not compared["complete"]:
+        return _no_size("Cases are missing. Finish both runs first, each by its own command.")
+    named = {metric.name: metric for metric in metrics}
+    rows = [row for row in compared["metrics"] if row["verdict"] == "inconclusive"]
+    if any(row["verdict"] == "better" for row in compared["metrics"]):
+        rows = [row for row in rows if row["open_to_loss"]]
+    largest_run = MOST_CASES // max(plan.repeats for plan, _ in subjects.values())
+    for row in rows:
+        needed, most = row["situations_needed"], named[row["name"]].available or largest_run
+        if needed is None or needed > most:
+            count = f"about {needed:,}" if needed else "more"
+            return _no_size(
+                f"To settle {row['name']} would take {count} cases, and there can be only "
+                f"{most:,}. Use a larger suite, or a wider --margin."
+            )
+    hardest = max(rows, key=lambda row: row["situations_needed"])
+    size = max(hardest["situations_needed"], *(row["situations"] for row in compared["metrics"]))
+    shared = [named[row["name"]] for row in compared["metrics"]]
+    # Fresh situations, since a second look at the same ones is a second chance of a false verdict.
+    seed = (subjects["after"][0].seed + 1) % LARGEST_INTEGER
+    folders = {side: f"{side}-{size}-seed-{seed}" for side in subjects}
+    options = dict.fromkeys(option for metric in shared for option in metric.options)
+    common = [
+        *dict.fromkeys(metric.name.partition(".")[0] for metric in shared),
+        *(word for option in options for word in option),
+        *("--situations", str(size), "--seed", str(seed)),
+    ]
+    commands = [
+        ["run", *common, *_subject(side, *subjects[side]), "--out", folder]
+        for side, folder in folders.items()
+    ]
+    given = [f"{'' if name == ALL else name + '='}{margin:g}" for name, margin in margins.items()]
+    commands.append(["compare", *folders.values(), *(w for m in given for w in ("--margin", m))])
+    if any(plan.subject["form"] == "hosted" for plan, _ in subjects.values()):
+        commands = []  # eba run cannot call such an agent.
+    more = size - hardest["situations"]
+    return {
+        "situations": size,
+        "more_situations": more,
+        "text": f"About {more:,} more situations, {size:,} in all, would probably settle it. "
+        "Draw them afresh: a second look at the same ones is a second chance to be wrong.",
+        "commands": [shlex.join(["eba", *command]) for command in commands],
+    }
+
+
+def _no_size(text: str) -> Json:
+    return {"situations": None, "more_situations": None, "text": text, "commands": []}
+
+
+def _subject(side: str, plan: Plan, provenance: Json) -> list[str]:
+    subject = plan.subject
+    repeats = ["--repeats", str(plan.repeats)] if plan.repeats > 1 else []
+    parameters = _assignments("--param", subject.get("parameters", {}))
+    if subject["form"] == "model":
+        kept = RunFolder(Path(provenance["folder"])).prompt
+        prompt = str(kept) if kept.is_file() else f"{side.upper()}_PROMPT"
+        return [
+            *("--model", subject["name"], *repeats),
+            *_assignments("--setting", subject["settings"]),
+            *(["--prompt", prompt] if "prompt" in subject else []),
+            *parameters,
+            *([] if subject["schema"] else ["--no-schema"]),
+            *(["--tool-calls", subject["tool_calls"]] if "tool_calls" in subject else []),
+        ]
+    return [
+        "--agent",
+        _agent(subject, provenance) or f"{side.upper()}_AGENT",
+        *parameters,
+        *repeats,
+    ]
+
+
+def _assignments(option: str, values: Json) -> list[str]:
+    pairs = (f"{name}={json.dumps(value)}" for name, value in values.items())
+    return [word for pair in pairs for word in (option, pair)]
+
+
+def _agent(subject: Json, provenance: Json) -> str | None:
+    """None where it was not named on a command line, or the same words would now mean another."""
+    name: str = subject["name"]
+    if subject["form"] == "built-in":
+        return name
+    made: Json = next((each["agent"] for each in reversed(provenance["sittings"])), {})
+    here = Path.cwd()
+    if "command" in made:
+        return f"cmd:{made['command']}" if Path(made["folder"]) == here else None
+    if "file" not in made:
+        return None
+    # A file's name holds only its stem, which two versions in two folders share.
+    path, (source, colon, member) = Path(made["file"]), name.partition(":")
+    if path.suffix != ".py" or path.stem != source:
+        return name if member else None
+    return f"{path.relative_to(here) if path.is_relative_to(here) else path}{colon}{member}"

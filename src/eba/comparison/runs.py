@@ -1,0 +1,99 @@
+"""Two run folders, read without a write to either, and their comparison."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from eba.comparison.advice import advice
+from eba.comparison.verdicts import compare_metrics
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.runs.faults import broken_parts
+from eba.runs.folder import RunFolder
+from eba.runs.gate import BLOCKED
+from eba.runs.measuring import Measured, measured_in
+from eba.runs.store import Store, read_only
+
+FORMAT = 1
+KNOWN_BY_CONTENT = ("built-in", "python", "file")
+"""The forms of subject whose identity is more than a name, behind which anything may change."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRun(Measured):
+    folder: Path
+    inputs: Mapping[str, str | None]
+
+    def described(self) -> Json:
+        return {
+            "subject": self.plan.subject,
+            "repeats": self.plan.repeats,
+            "gate": {key: self.gate[key] for key in ("status", "reason", "violations")},
+            "failed_checks": list(self.failed_checks),
+        }
+
+
+def read_run(path: Path) -> StoredRun:
+    """From the store, as the scorecard of a run that was killed may be stale."""
+    folder = RunFolder(path)
+    folder.require_run()
+    try:
+        with read_only(folder.store) as store:
+            return _stored_run(path, store)
+    except EbaError as error:
+        error.file = error.file or str(folder.store)
+        raise
+
+
+def _stored_run(path: Path, store: Store) -> StoredRun:
+    if (plan := store.plan(with_materials=True)) is None:
+        raise EbaError("the store holds no plan", remedy="Make the run again with eba run.")
+    measured = measured_in(plan, store, allow_missing=True, gate_only=True)
+    measured.provenance["folder"] = str(path)  # Not that of the copy.
+    return StoredRun(folder=path, inputs=store.inputs() or {}, **vars(measured))
+
+
+def compare_runs(
+    before: StoredRun,
+    after: StoredRun,
+    *,
+    margins: Mapping[str, float] | None = None,
+    allow_missing: bool = False,
+) -> Json:
+    compared = compare_metrics(
+        before.metrics,
+        after.metrics,
+        margins=margins,
+        blocked=after.gate["status"] == BLOCKED,
+        allow_missing=allow_missing,
+        same_subject=_is_same_subject(before, after),
+        faulty=broken_parts(before.scores) | broken_parts(after.scores),
+    )
+    runs = {"before": before, "after": after}
+    subjects = {side: (run.plan, run.provenance) for side, run in runs.items()}
+    return {
+        "format": FORMAT,
+        "evidence_level": "P0",
+        **compared,
+        **{side: run.described() for side, run in runs.items()},
+        "advice": advice(compared, after.metrics, subjects, margins or {}),
+        "cost": {side: run.cost for side, run in runs.items()},
+        "provenance": {
+            side: {"folder": str(run.folder), "failures": run.provenance["failures"]}
+            for side, run in runs.items()
+        },
+    }
+
+
+def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
+    sittings = before.provenance["sittings"]
+    one_run = before.folder.samefile(after.folder) or (
+        bool(sittings) and sittings == after.provenance["sittings"]
+    )
+    subject = before.plan.subject
+    # A library that EBA had already loaded in one process is no input there.
+    first, second = (
+        {k: v for k, v in run.inputs.items() if "-packages" not in k} for run in (before, after)
+    )
+    is_known = subject["form"] in KNOWN_BY_CONTENT and first == second
+    return subject == after.plan.subject and (one_run or is_known)
