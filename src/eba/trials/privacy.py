@@ -6,6 +6,8 @@ SMALL_CELL = 5
 """The fewest people that a shown count, other than zero, may stand for."""
 
 Shown = int | str
+Span = tuple[int, int]
+"""The least and the most that a count could be."""
 
 
 def is_small(count: int, small_cell: int = SMALL_CELL) -> bool:
@@ -15,6 +17,23 @@ def is_small(count: int, small_cell: int = SMALL_CELL) -> bool:
 def shown(count: int, small_cell: int = SMALL_CELL) -> Shown:
     """A count that no total gives away: itself, or text such as "<5"."""
     return f"<{small_cell}" if is_small(count, small_cell) else int(count)
+
+
+def least_of(count: Shown) -> int:
+    """How many a shown count vouches for: 96 for "96-99", and none for "<5"."""
+    return 0 if str(count).startswith("<") else int(str(count).partition("-")[0])
+
+
+def span_of(count: int, small_cell: int = SMALL_CELL) -> Span:
+    return (1, small_cell - 1) if is_small(count, small_cell) else (int(count), int(count))
+
+
+def shown_sum(spans: Sequence[Span]) -> Shown:
+    low, high = sum(span[0] for span in spans), sum(span[1] for span in spans)
+    if low == high:
+        return low
+    is_all_hidden = all(least <= 1 and least < most for least, most in spans if most)
+    return f"<{high + 1}" if is_all_hidden else f"{low}-{high}"
 
 
 def slack(counts: Sequence[int], small_cell: int = SMALL_CELL) -> tuple[int, int]:
@@ -54,8 +73,4 @@ def withheld_cells(counts: Sequence[int], small_cell: int = SMALL_CELL) -> list[
 
 def shown_total(parts: Sequence[int], small_cell: int = SMALL_CELL) -> Shown:
     """The total of parts that are each `shown`: a range, if subtraction would give one away."""
-    small = sum(is_small(part, small_cell) for part in parts)
-    rest = sum(int(part) for part in parts if not is_small(part, small_cell))
-    if small and not rest:
-        return f"<{small * (small_cell - 1) + 1}"
-    return f"{rest + small}-{rest + small * (small_cell - 1)}" if small else rest
+    return shown_sum([span_of(part, small_cell) for part in parts])

@@ -1,10 +1,13 @@
 """A person's follow-ups are clustered, and count as one person."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.formula.api as smf
+from scipy.stats import binomtest
 from support.analyses import ROW, analysed, refusal
 from support.timed_trials import FLAGS, Visits
 from support.trials import write_plan
@@ -177,3 +180,54 @@ def test_a_plan_foresees_follow_ups_by_clustering_on_the_id(eba, cluster, depart
     )
     result = analysed(eba, visits(), "--plan", plan)
     assert (result["claim"]["participants"], len(result["departures"])) == (60, departures)
+
+
+def test_more_visits_do_not_shrink_the_allowance_for_unseen_losses(eba):
+    def low(each):
+        data = visits(visits=(each,)).with_columns(arm=ID % 2, y=99 + ID % 2 + ID / 1e4)
+        result = analysed(eba, data, *FLAGS, "--limits", "0:101")
+        return result["effects"][0]["effect"]["low"]
+
+    # Up to this share of people could be at 0, with none of them among the 30 seen.
+    unseen = binomtest(0, 30).proportion_ci().high
+    assert [low(1), low(8)] == pytest.approx([1 - 100 * unseen] * 2, abs=0.01)
+
+
+def counts_in(value, place=""):
+    """Every count of a result, by its place."""
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {k: v for key, own in items for k, v in counts_in(own, f"{place}.{key}").items()}
+    is_count = type(value) is int or re.fullmatch(r"<\d+|\d+-\d+", str(value))
+    return {place: value} if is_count else {}
+
+
+@pytest.mark.parametrize("has_rows", [True, False])
+@pytest.mark.parametrize("is_yes_no", [True, False])
+def test_people_times_visits_gives_no_suppressed_loss_away(eba, has_rows, is_yes_no):
+    data = visits(people=200, effect=1).with_columns(arm=ID % 2, sex=ID // 2 % 2)
+    data = data.with_columns(took=pl.col("arm") * (ID % 5 > 0))
+    data = data.with_columns(y=(pl.col("y") > 0.5).cast(int)) if is_yes_no else data
+
+    def result(lost):
+        kept = data.with_columns(pl.when(~lost).then("y")) if has_rows else data.filter(~lost)
+        return analysed(eba, kept, *FLAGS, "--subgroup", "sex", "--took", "took")
+
+    last = (pl.col("visit") == 3) & (ID % 2 == 1)
+    losses = [last & (ID < 2), last & (ID < 6), last & (ID < 8), *[ID == 1] * has_rows]
+    first, *others = map(result, losses)
+    assert all(counts_in(each) == counts_in(first) for each in others)
+    arm, row = first["flow"]["arms"][1], first["effects"][0]
+    assert (arm["assigned"], arm["missing_outcome"], arm["analysed"]) == (400, "<5", "396-399")
+    assert (row["effect"]["n"], row["n_at_most"], arm["people"]) == (796, 799, "99-100")
+    assert (row["arm_mean"] is None, first["claim"]["participants"]) == (is_yes_no, 199)
+
+
+def test_rows_over_visits_gives_no_suppressed_number_of_people_away(eba):
+    def flow(few):
+        data = visits().filter(4 - few <= ID)
+        data = data.with_columns(arm=pl.when(ID < 4).then(2).otherwise(ID % 2))
+        return analysed(eba, data, *FLAGS)["flow"]
+
+    assert flow(2) == flow(3)
+    assert flow(3)["arms"][2]["analysed"] == "<17"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
+from eba.trials.analysis.hidden_rows import Hidden, hidden_in
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.periods import time_could_explain
 from eba.trials.analysis.samples import Measured
@@ -38,6 +39,9 @@ class Comparer:
         effects = micro_randomised(part, self.people.probability[rows], self.people.available[rows])
         relative = NotMeasured("it is not estimated for micro-randomised trials")
         return [(effect, relative) for effect in effects]
+
+    def hidden(self, sample: Sample, arm: int) -> Hidden:
+        return hidden_in(self.people, sample.outcome, (0, arm), self.small_cell)
 
     def too_few(self, sample: Sample, *sides: Mask) -> NotMeasured | None:
         """An effect and one side's mean would give away the mean of the other's few people."""

@@ -31,8 +31,11 @@ class Dropout:
         """How far below and above the number seen a reader's uncertainty must reach.
 
         The flow gives the primary outcome's number, so another's, by subtraction, would give a
-        suppressed count of either one's missing.
+        suppressed count of either one's missing. With follow-ups, people times visits would.
         """
+        if self.comparer.people.person is not None:
+            hidden = self.comparer.hidden(self.sample, self.arm)
+            return hidden.most - int(hidden.lost.sum()), int(hidden.lost.sum()) - hidden.fewest
         below = above = 0
         for code in (0, self.arm):
             rows = self._rows(code) & ~self.comparer.people.withdrawn

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from eba.core.hashing import Json
 from eba.files.decoding import quoted
 from eba.trials.analysis.comparing import Comparer
 from eba.trials.analysis.dropout import Dropout
+from eba.trials.analysis.hidden_rows import Hidden
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.samples import Measured
 from eba.trials.analysis.verdicts import Finding, rounded
@@ -53,7 +55,8 @@ def effects_on(measured: Measured, primary: Measured, comparer: Comparer) -> Ite
             relative = NotMeasured("the mean under NO_ACTION differs from period to period")
         elif comparer.look:
             relative = NotMeasured("it has no interval that holds at every look")
-        finding.effect = replace(finding.effect, measure=_at_least(finding.effect.measure, slack))
+        least = partial(_at_least, slack=slack, hidden=comparer.hidden(sample, arm))
+        finding.effect = replace(finding.effect, measure=least(finding.effect.measure))
         n = getattr(finding.effect.measure, "n", None)
         yield (
             finding,
@@ -64,7 +67,7 @@ def effects_on(measured: Measured, primary: Measured, comparer: Comparer) -> Ite
                 "kind": "yes_no" if sample.is_binary else "number",
                 "unit": outcome.unit,
                 "better": outcome.better,
-                "relative": _at_least(relative, slack).to_json(),
+                "relative": least(relative).to_json(),
                 **({"n_at_most": n + sum(slack)} if n and any(slack) else {}),
                 "control_mean": means[0],
                 "arm_mean": means[1],
@@ -84,10 +87,10 @@ def _mean(measured: Measured, comparer: Comparer, rows: Mask, pair: Mask) -> flo
     return rounded(float(outcome[seen].mean()))
 
 
-def _at_least(measure: Measure, slack: tuple[int, int]) -> Measure:
+def _at_least(measure: Measure, slack: tuple[int, int], hidden: Hidden) -> Measure:
     """With the least n that the suppressed counts allow."""
-    if isinstance(measure, NotMeasured) or not slack[0]:
-        return measure
+    if hidden.most or isinstance(measure, NotMeasured) or not slack[0]:
+        return hidden.least(measure)
     n = measure.n - slack[0]
     return replace(measure, n=n, clusters=measure.clusters and min(measure.clusters, n))
 
@@ -114,22 +117,22 @@ def compliers_of(
         found = among_compliers(sample, values, arm)
         sides = [is_known & (sample.arm == code) for code in (0, arm)]
         if unshown := comparer.too_few(sample, *sides):
-            hidden = Effect(unshown)
-            found = replace(found, effect=hidden, take_up=hidden, first_stage_f=None)
+            none = Effect(unshown)
+            found = replace(found, effect=none, take_up=none, first_stage_f=None)
         elif found.is_weak:
             notes.warn(
                 f"Assignment to {quoted(people.arms.names[arm])} is a weak instrument: it hardly "
                 "changed take-up, so the effect among compliers is unreliable."
             )
-        effect = found.effect
+        effect, hidden = found.effect, comparer.hidden(sample, arm)
         if comparer.look and effect.measure.value is not None:
             effect = Effect(NotMeasured("it has no interval that holds at every look"))
         entries.append(
             {
                 "arm": people.arms.names[arm],
                 "outcome": primary.outcome.name,
-                "effect": effect.to_json(),
-                "take_up": found.take_up.to_json(),
+                "effect": hidden.shown(effect).to_json(),
+                "take_up": hidden.shown(found.take_up).to_json(),
                 "first_stage_f": rounded(found.first_stage_f),
                 "is_weak": bool(found.is_weak),
             }

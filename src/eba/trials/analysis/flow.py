@@ -6,63 +6,83 @@ from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.trials.analysis.categories import BLANK
 from eba.trials.analysis.checks import clusters_in, first_rows, varies_within
+from eba.trials.analysis.hidden_rows import Hidden, fates_of, hidden_in
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.verdicts import rounded
 from eba.trials.estimation.sample import Floats, Mask
 from eba.trials.plans.plan import TrialPlan
-from eba.trials.privacy import Shown, shown, shown_total
+from eba.trials.privacy import Shown, Span, shown, shown_sum, span_of
 
 RATIO_FAILS_BELOW = 0.001
 
 
 def flow_of(people: Participants, outcome: Floats, small_cell: int) -> Json:
-    """A total over a suppressed count is a range, so that subtraction does not give it away."""
-    stayed, is_seen = ~people.withdrawn, ~np.isnan(outcome)
-    fates = {
-        "withdrawn": people.withdrawn,
-        "unavailable": stayed & ~people.available,
-        "missing_outcome": stayed & people.available & ~is_seen,
-        "analysed": stayed & people.available & is_seen,
-    }
-    arms, sizes, all_parts = [], [], list(people.left_out.values())
+    """Beside a suppressed count another is a range, so that subtraction does not give it away."""
+    fates, codes = fates_of(people, outcome), range(len(people.arms.names))
+    arms, sizes = [], []
+    in_file = [span_of(count, small_cell) for count in people.left_out.values()]
     for code, name in enumerate(people.arms.names):
-        rows = people.arms.codes == code
-        counts = {fate: int((rows & has).sum()) for fate, has in fates.items()}
-        all_parts += [int((rows & has & people.has_row).sum()) for has in fates.values()]
-        sizes.append(people.people(rows & fates["analysed"]))
+        hidden = hidden_in(people, outcome, [code], small_cell)
+        counts, present = _rows_of(people, fates, code, hidden, small_cell)
+        in_file += present
+        sizes.append(_people_seen(people, hidden, small_cell))
         clusters: Shown | None = None
-        if people.cluster is not None:
-            clusters = clusters_in(people.cluster[rows & fates["analysed"]])
+        if people.cluster is not None and people.people(hidden.seen) < small_cell:
             # So few people may each be a cluster.
-            clusters = shown(clusters, small_cell) if sizes[-1] < small_cell else clusters
-        arms.append(
-            {
-                "arm": name,
-                "assigned": shown_total(list(counts.values()), small_cell),
-                **{fate: shown(count, small_cell) for fate, count in counts.items()},
-                "clusters": clusters,
-                "people": None if people.person is None else shown(sizes[-1], small_cell),
-            }
-        )
+            clusters = shown(clusters_in(people.cluster[hidden.seen]), small_cell)
+        elif people.cluster is not None:
+            clusters = shown_sum([hidden.groups_seen(people.cluster)])
+        size_shown = None if people.person is None else shown_sum(sizes[-1:])
+        arms.append({"arm": name, **counts, "clusters": clusters, "people": size_shown})
+    in_all = None
+    if people.person is not None:
+        hidden = hidden_in(people, outcome, codes, small_cell)
+        total = people.people(hidden.seen)
+        # Those who cross over are in several arms.
+        if total < sum(people.people(hidden.seen & (people.arms.codes == c)) for c in codes):
+            sizes = [_people_seen(people, hidden, small_cell)]
+        in_all = shown_sum(sizes)
     return {
-        "rows": shown_total(all_parts, small_cell),
+        "rows": shown_sum(in_file),
         **{cause: shown(count, small_cell) for cause, count in people.left_out.items()},
-        "people": _in_all(people, fates["analysed"], sizes, small_cell),
+        "people": in_all,
         "arms": arms,
     }
 
 
-def _in_all(people: Participants, rows: Mask, sizes: list[int], small_cell: int) -> Shown | None:
-    """None where each row is a person. Those who cross over are in several of the arms' `sizes`."""
-    if people.person is None:
-        return None
-    total = people.people(rows)
-    return shown_total(sizes if total == sum(sizes) else [total], small_cell)
+def _people_seen(people: Participants, hidden: Hidden, small_cell: int) -> Span:
+    size = people.people(hidden.seen)
+    if people.person is None or size < small_cell:
+        return span_of(size, small_cell)
+    return hidden.groups_seen(people.person)
+
+
+def _rows_of(
+    people: Participants, fates: dict[str, Mask], code: int, hidden: Hidden, small_cell: int
+) -> tuple[Json, list[Span]]:
+    """One arm's counts, and what it adds to the rows in the file."""
+    rows, size = people.arms.codes == code, people.people(hidden.seen)
+    spans = {fate: span_of(int((rows & has).sum()), small_cell) for fate, has in fates.items()}
+    if people.person is not None and size >= small_cell:
+        assigned, spans["analysed"] = [span_of(int(rows.sum()), small_cell)], hidden.rows_seen
+        most = int((rows & (people.has_row | hidden.lost)).sum())
+        present = [(most - (hidden.most if people.missed else 0), most)]
+    else:
+        if people.person is not None and size:
+            # Their rows, over the number of visits, would be the number of these few people.
+            spans["analysed"] = 1, (small_cell - 1) * int(np.bincount(people.person).max())
+        assigned = list(spans.values())
+        losses = (rows & has & people.has_row for fate, has in fates.items() if fate != "analysed")
+        present = [spans["analysed"], *(span_of(int(each.sum()), small_cell) for each in losses)]
+    counts = {fate: shown_sum([span]) for fate, span in spans.items()}
+    return {"assigned": shown_sum(assigned), **counts}, present
 
 
 def shown_ratio(ratio: Json, flow: Json, people: Participants) -> Json:
     """Its p-value would give the arms' exact sizes, unless it counts clusters."""
-    is_hidden = any(isinstance(arm["assigned"], str) for arm in flow["arms"])
+    is_hidden = any(
+        isinstance(arm[key], str) for arm in flow["arms"] for key in ("assigned", "analysed")
+    )
     return (
         {**ratio, "p": None} if "p" in ratio and is_hidden and people.kind != "cluster" else ratio
     )

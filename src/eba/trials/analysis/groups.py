@@ -86,10 +86,14 @@ def _split(
         found = by_subgroup(sample, group, arm)
         effects, p = found.effects, None if comparer.look else found.p_of_difference
     groups: list[Entry] = []
+    unshown = comparer.hidden(sample, arm)
+    # Each lost row counts in one group, or the groups' sizes would add up to the rows seen.
+    counted_in = np.where(unshown.lost & (group == BLANK), 0, group)
     for code, effect in enumerate(effects):
         # Those who withdrew could have been in any group, and count as lost in each.
         rows = (group == code) | people.withdrawn
         finding, _ = comparer.finding(primary, effect, "subgroup", *(side & rows for side in sides))
+        finding.effect = unshown.within(counted_in == code).shown(finding.effect)
         groups.append((finding, {"group": names[code]}))
     head = {"column": column, "arm": people.arms.names[arm], "outcome": primary.outcome.name}
     return Split(head, groups, p)
@@ -114,4 +118,6 @@ def spillover_of(primary: Measured, comparer: Comparer) -> Iterator[Entry]:
                 sides = (sides[what == "spillover"], lowest)
             role = "direct" if what == "direct" else "spillover"
             finding, _ = comparer.finding(primary, effect, role, *sides)
+            hidden = comparer.hidden(primary.sample, 1).within(sides[0] | sides[1])
+            finding.effect = hidden.shown(finding.effect)
             yield finding, {"what": what, "saturation": level, "outcome": primary.outcome.name}

@@ -64,6 +64,7 @@ def measure_all(
             arm=people.arms.codes,
             arms=len(people.arms.names),
             cluster=cluster,
+            person=people.person,
             block=_with_the_lost_placed(block, values, people),
             covariates=_with_baseline(matrix, values, cluster, people),
             block_name="period" if people.period else "block",

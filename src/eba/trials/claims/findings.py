@@ -1,6 +1,7 @@
 """Picks out of an analysis what a claim rests on."""
 
 from eba.core.hashing import Json
+from eba.trials.privacy import least_of
 
 _KEPT = ("arm", "outcome", "role", "kind", "unit", "better", "effect", "verdict", "withheld")
 
@@ -41,11 +42,12 @@ def participants(analysis: Json) -> int | None:
     compared = max((effect[key] for effect in effects if effect.get(key)), default=None)
     if compared is None or key == "clusters":
         return compared
-    if isinstance(people := analysis["flow"].get("people"), int):
+    flow = analysis["flow"]
+    if isinstance(people := flow.get("people"), int):
         return people
     # An arm whose count is suppressed has no estimate either.
-    sizes = (arm["people" if people else "analysed"] for arm in analysis["flow"]["arms"])
-    return sum(size for size in sizes if isinstance(size, int))
+    in_arms = sum(least_of(arm["people" if people else "analysed"]) for arm in flow["arms"])
+    return min(in_arms, least_of(people)) if people else in_arms
 
 
 def harms_found(analysis: Json) -> list[Json]:

@@ -126,16 +126,24 @@ def _errors(scores: Floats, weights: Floats, df: float) -> Pair:
 
 
 def _unmet(sample: Sample, sandwich: Sandwich, limits: Pair) -> Pair:
-    """A share of an arm that its sample could have missed may lie at a limit."""
+    """A share of an arm's people that its sample could have missed may lie at a limit."""
     design, reaches = sandwich.design, []
     for arm in (~design.treated, design.treated):
         values = sample.outcome[arm]
         least, most = float(values.min()), float(values.max())
-        count = len(values) if least < most else _units(sandwich, arm)
+        count = _people(sample, arm) if least < most else _units(sandwich, arm)
         share = 1 - TAIL ** (1 / count)
         reaches.append((share * max(least - limits[0], 0), share * max(limits[1] - most, 0)))
     control, treated = reaches
     return max(treated[0], control[1]), max(treated[1], control[0])
+
+
+def _people(sample: Sample, arm: Mask) -> float:
+    """Further visits show no further people, and those with more rows count for more (Kish)."""
+    if sample.person is None:
+        return float(np.count_nonzero(arm))
+    rows = np.bincount(sample.person[arm])
+    return float(rows.sum() ** 2 / (rows @ rows))
 
 
 def _units(sandwich: Sandwich, arm: Mask) -> float:

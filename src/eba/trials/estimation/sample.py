@@ -30,6 +30,8 @@ class Sample:
     limits: tuple[float, float] | None = None
     """The least and the most that the outcome can be."""
     block_name: str = "block"
+    person: Codes | None = None
+    """None if every row is another person."""
 
     def where(self, mask: Mask) -> "Sample":
         return self if mask.all() else self.take(mask)
@@ -40,6 +42,7 @@ class Sample:
             outcome=self.outcome[rows],
             arm=self.arm[rows],
             cluster=None if self.cluster is None else self.cluster[rows],
+            person=None if self.person is None else self.person[rows],
             block=None if self.block is None else self.block[rows],
             covariates=None if self.covariates is None else self.covariates[rows],
         )
