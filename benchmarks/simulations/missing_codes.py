@@ -15,7 +15,7 @@ from files.simulated_columns import CODED, REAL, SIZES, with_code
 from eba.files.likely_codes import Floats, likely_codes
 
 RUNS = 5000
-PLANTED = (-99, -9, -1, 9, 99, 999, 9999)
+PLANTED = (-99, -9, -1, 9, 99, 999, 9999, 555, -55, -100)
 
 
 def simulated() -> None:

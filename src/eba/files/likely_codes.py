@@ -26,6 +26,8 @@ _PHRASE = re.compile(
 # Questionnaires write "98. Don't know (DO NOT READ)".
 _ORNAMENT = re.compile(r"\(.*?\)|\[.*?\]|^\W*\d+\b[\s.:=)-]*|[.!]+$")
 _CODE = re.compile(r"-[1-9]|[7-9]|-?(77+|88+|9+[7-9]|99+[56]|99+\.9+)|-(66|9[56]|9\.9+)")
+_RARER_CODE = re.compile(r"-?([1-6])\1\1+|-([1-5])\2|-100+")
+"""Such as 555, -55 and -100. Real values have these shapes more often, so more is asked of them."""
 
 TAIL = 20
 """How many of the most extreme values show how long a column's tail is."""
@@ -42,15 +44,18 @@ def likely_codes(numbers: Floats) -> list[float]:
     """The numbers, such as -99, that have a code's shape and stand apart from the others."""
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
     shaped = _have_code_shape(values)
+    rarer = _have_rarer_shape(values, counts)
     is_code = np.zeros(len(values), bool)
     # One code can hide another, as 99 hides 9, so the rules run until they find no more.
-    while (shaped & ~is_code).any():
+    while ((shaped | rarer) & ~is_code).any():
         rest = np.flatnonzero(~is_code)
         x, n, may = values[rest], counts[rest], shaped[rest]
         found = [
             *rest[_below_zero(x, n, may)],
             *rest[len(rest) - _beyond_tail(x, n, may) :],
             *rest[: _beyond_tail(-x[::-1], n[::-1], may[::-1])],
+            *rest[_far_out(x, n, may, rarer[rest])],
+            *rest[::-1][_far_out(-x[::-1], n[::-1], may[::-1], rarer[rest][::-1])],
         ] or [rest[index] for index in np.flatnonzero(may).tolist() if _is_spike(x, n, may, index)]
         if not found:
             break
@@ -66,6 +71,31 @@ def _have_code_shape(values: Floats) -> Mask:
     shaped = np.zeros(len(values), bool)
     shaped[is_near] = [bool(_CODE.fullmatch(f"{value:.15g}")) for value in values[is_near]]
     return shaped
+
+
+def _have_rarer_shape(values: Floats, counts: Counts) -> Mask:
+    shaped: Mask = (counts > 1) & (values % 1 == 0) & (np.abs(values) > 10)
+    shaped[shaped] = [bool(_RARER_CODE.fullmatch(f"{value:.15g}")) for value in values[shaped]]
+    return shaped
+
+
+def _far_out(values: Floats, counts: Counts, shaped: Mask, rarer: Mask) -> Mask:
+    """Rarer codes among the highest values, if no ordinary value is anywhere near."""
+    ordinary = np.flatnonzero(~(shaped & (np.abs(values) > 9) | rarer))
+    is_far: Mask = rarer & (np.arange(len(values)) > ordinary.max(initial=0))
+    if len(ordinary) < 2 or not is_far.any():
+        return is_far & False
+    rest, sizes = values[ordinary], counts[ordinary]
+    for index in np.flatnonzero(is_far):
+        code, cells = values[index], int(counts[index])
+        # Alone on its side of zero, unless it ends a scale such as -100 to 100.
+        is_alone = rest[-1] <= 0 < code and len(rest) > 4 and -code not in (values[0], rest[0])
+        is_far[index] = cells < sizes.sum() and (
+            is_alone
+            or (code >= 3 * np.abs(rest).max() and _chance_of_gap(rest, sizes, code, cells) < 1e-4)
+            or code >= 10 * np.abs(rest).max()
+        )
+    return is_far
 
 
 def _below_zero(values: Floats, counts: Counts, shaped: Mask) -> Mask:
