@@ -2,8 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
-from eba.trials.pooling.repeats import repeats_among
+from eba.core.errors import EbaError
+from eba.trials.pooling.repeats import repeats_among, without_repeats
 from eba.trials.pooling.trials import as_one
 
 POOL = ("trial", "pool", "t.csv", "--effect", "d", "--se", "se", "--study", "study", "--json")
@@ -41,3 +43,35 @@ def test_distinct_trials_with_one_true_effect_are_seldom_merged(digits):
         figures = np.round([random.normal(0.3, errors), errors], digits).T
         merged += bool(repeats_among([as_one("", [d], [se]) for d, se in figures]))
     assert merged <= 0.03 * 600
+
+
+def from_counts(arm, control, size, scale):
+    one, other = np.asarray(arm) / size, np.asarray(control) / size
+    spreads = np.array([one * (1 - one), other * (1 - other)])
+    if scale == "difference":
+        return np.round([one - other, np.sqrt(spreads.sum(axis=0) / size)], 6).T
+    return np.round([logit(one) - logit(other), np.sqrt((1 / spreads).sum(axis=0) / size)], 6).T
+
+
+@pytest.mark.parametrize("scale", ["difference", "log odds"])
+def test_a_tie_among_yes_no_trials_of_one_size_is_put_to_the_user(eba, scale):
+    figures = from_counts([41, 35, 41, 47, 38], [30, 31, 30, 26, 34], 100, scale)
+    rows = (f"{name},{d},{se}\n" for name, (d, se) in zip("ABCDE", figures, strict=True))
+    Path("t.csv").write_text("study,d,se\n" + "".join(rows))
+    done = eba(*POOL)
+    assert (done.code, '"A", "C"' in done.err, "--distinct" in done.err) == (2, True, True)
+    assert eba(*POOL, "--distinct").json["effect"]["n"] == 5
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("scale", ["difference", "log odds"])
+def test_distinct_yes_no_trials_of_one_size_are_not_merged(scale):
+    random, merged, refused = np.random.default_rng(17), 0, 0
+    for _ in range(2000):
+        figures = from_counts(*random.binomial(100, [[0.4], [0.3]], (2, 10)), 100, scale)
+        try:
+            merged += len(without_repeats([as_one("", [d], [se]) for d, se in figures])[0]) < 10
+        except EbaError:
+            refused += 1
+    assert merged <= 0.005 * 2000
+    assert refused <= 0.2 * 2000

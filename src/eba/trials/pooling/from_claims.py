@@ -50,9 +50,9 @@ def trials_in_claims(
     is_doubted = any(reason and not reason.startswith(BY_DROPOUT) for reason in reasons)
     is_doubted |= any(trial.facts["doubts"] for trial in trials)
     warnings = list(_warnings(claims, trials))
-    if not distinct:
+    if not distinct and not _are_registered_apart(claims):
         # Two trials of one design can well be close. Pairs were judged by their exact figures.
-        trials, said = without_repeats(trials, fewest=3)
+        trials, said = without_repeats(trials, fewest=3, may_be_counts=row["kind"] == "yes_no")
         warnings += said
     return Collection(
         trials,
@@ -108,6 +108,14 @@ def _refuse_repeats(claims: list[_Claim], distinct: bool) -> None:
         for mark in _marks(claim):
             if (first := seen.setdefault(mark, claim)) is not claim:
                 raise EbaError(f"{mark[0]} {first.path}", file=claim.path, remedy=remedy)
+
+
+def _are_registered_apart(claims: list[_Claim]) -> bool:
+    """Counts can tie, so for yes/no trials their own entries in a registry say more."""
+    return all(
+        claim.rows[0]["kind"] == "yes_no" and (claim.stored["plan"] or {}).get("outside")
+        for claim in claims
+    )
 
 
 def _refuse_mixtures(claims: list[_Claim]) -> None:

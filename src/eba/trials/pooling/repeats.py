@@ -18,12 +18,23 @@ BY_CHANCE = 0.003
 """For each reach, so about one table in a hundred has a false find if its trials are all alike."""
 SPREAD_OF_ERRORS = 0.1
 """The range over which the errors of trials of one size differ, as a share of the error."""
+COUNTS_TIE = 0.02
+"""How often two yes/no trials of one size have the same counts, with 4 events to an arm."""
 IF_DISTINCT = "If they are of different people, give --distinct."
 
 
-def without_repeats(trials: Sequence[Trial], fewest: int = 2) -> tuple[list[Trial], list[str]]:
+def without_repeats(
+    trials: Sequence[Trial], fewest: int = 2, *, may_be_counts: bool = True
+) -> tuple[list[Trial], list[str]]:
     """The first of each set of `fewest` repeats or more stays. The sentences name the others."""
     sets = [each for each in repeats_among(trials) if len(each) >= fewest]
+    if unsure := [each for each in sets if may_be_counts and could_tie(each, trials)]:
+        names = (listed([trials[index].name for index in each]) for each in unsure)
+        raise EbaError(
+            f"these trials have the same figures, or nearly: {'; '.join(names)}. Copies of a "
+            "trial would, but so can yes/no trials of one size",
+            remedy=f"{IF_DISTINCT} If not, keep one of each set.",
+        )
     gone = {index for each in sets for index in each[1:]}
     kept = [trial for index, trial in enumerate(trials) if index not in gone]
     said = [
@@ -34,6 +45,20 @@ def without_repeats(trials: Sequence[Trial], fewest: int = 2) -> tuple[list[Tria
     if gone and len(kept) == 1:
         raise EbaError("all trials repeat one trial's figures", remedy=IF_DISTINCT)
     return kept, [*said, *_exact_repeats(kept)]
+
+
+def could_tie(repeats: Sequence[int], trials: Sequence[Trial]) -> bool:
+    """Whether distinct trials could agree so, were their figures worked out from counts.
+
+    Those take few values, whatever their digits. It needs trials of one size, and the sign of
+    that is other errors like theirs: those of half to twice as many people.
+    """
+    errors = np.delete([trial.se for trial in trials], repeats) / trials[repeats[0]].se
+    alike, size = int(np.count_nonzero((errors**2 > 0.5) & (errors**2 < 2))), len(repeats)
+    # At one size the error follows from the rates, so only the effects' agreement is evidence.
+    chance = max(COUNTS_TIE, _chance_of_effects([trials[index] for index in repeats]))
+    expected = math.log(size * math.comb(alike + size, size)) + (size - 1) * math.log(chance)
+    return alike > 0 and expected >= math.log(BY_CHANCE)
 
 
 def _exact_repeats(trials: Sequence[Trial]) -> Iterator[str]:
@@ -74,7 +99,6 @@ def _close_sets(trials: Sequence[Trial], in_effect: float, in_error: float) -> I
 def _log_expected(close: Sequence[Trial], figures: Floats) -> float:
     """How many sets this close chance would give, if all trials had the same true effect."""
     size, se, errors = len(close), close[0].se, figures[:, 1]
-    in_effect = _width([each.effect for each in close]) / (math.sqrt(2 * math.pi) * se)
     own, inside = [each.se for each in close], len({(each.effect, each.se) for each in close})
     others = len(figures) - inside
     # Errors that follow from a common design agree to any number of digits.
@@ -83,8 +107,13 @@ def _log_expected(close: Sequence[Trial], figures: Floats) -> float:
     # An error may be the root of a variance that was rounded.
     width = max(_width(own), _last_place(se**2) / (2 * se))
     in_error = max(width / spread, alike / max(others, 1))
-    chance = min(1, in_effect) * min(1, in_error)
+    chance = _chance_of_effects(close) * min(1, in_error)
     return math.log(size * math.comb(others + size, size)) + (size - 1) * math.log(chance)
+
+
+def _chance_of_effects(close: Sequence[Trial]) -> float:
+    """That one more trial's effect falls among theirs."""
+    return min(1, _width([each.effect for each in close]) / (math.sqrt(2 * math.pi) * close[0].se))
 
 
 def _width(numbers: Sequence[float]) -> float:
