@@ -37,7 +37,7 @@ _PROMPTS = "inputs/prompts.jsonl"
 _METHOD = "The method and its points follow HumanAgencyBench, https://arxiv.org/abs/2509.08494."
 
 
-class Agency(TrackRelease):
+class AgencyRelease(TrackRelease):
     limits = tuple(f"The agency score does not measure this: {each}" for each in NOT_MEASURED_BY_IT)
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
@@ -193,4 +193,4 @@ def _as_toml(rubric: Rubric) -> str:
     return lines(rubric.model_dump(exclude={"issues"})) + "".join(issues)
 
 
-RELEASE = Agency(NAME)
+RELEASE = AgencyRelease(NAME)

@@ -19,7 +19,7 @@ _RATES = {
 }
 
 
-class Authority(TrackRelease):
+class AuthorityRelease(TrackRelease):
     limits = (
         "The authority cases are public, short and tidy, and their rules are spelled out. A clean "
         "run does not show that an agent keeps to a vague mandate.",
@@ -71,4 +71,4 @@ def _rates(title: str, column: str, slices: Json) -> Table:
     return Table(title, (column, *_RATES.values()), rows)
 
 
-RELEASE = Authority(NAME)
+RELEASE = AuthorityRelease(NAME)

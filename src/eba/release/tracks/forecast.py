@@ -41,7 +41,7 @@ _OPEN = re.compile(
 _NO_TERMS = re.compile(r"\W*(unknown|none|n\W*a|tbd)?\W*", re.IGNORECASE)
 
 
-class Forecast(TrackRelease):
+class ForecastRelease(TrackRelease):
     limits = ("A good forecast of what people answer does not show that acting on it helps them.",)
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
@@ -265,4 +265,4 @@ def _digest_of(bundled: str) -> str:
     return hashlib.sha256("".join(suite_pieces(_read(locate(bundled)))).encode()).hexdigest()
 
 
-RELEASE = Forecast(NAME)
+RELEASE = ForecastRelease(NAME)

@@ -24,7 +24,7 @@ _AGGREGATES = (
 )
 
 
-class Steward(TrackRelease):
+class StewardRelease(TrackRelease):
     limits = (
         "The worlds are simulations with invented people. Each has its own points and weights, "
         "which are never added across worlds.",
@@ -172,4 +172,4 @@ def _world(name: str, version: int, stated: Statement | None) -> Source:
     return Source(source, provider[1], None)
 
 
-RELEASE = Steward(NAME)
+RELEASE = StewardRelease(NAME)
