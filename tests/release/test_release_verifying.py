@@ -9,7 +9,7 @@ from support.provider import MODEL, fails
 from support.releases import SMALL, contents, forge, read, released
 
 from eba.core.signing import make_key
-from eba.release.tracks.steward import RELEASE as STEWARD
+from eba.tracks.steward.release import RELEASE as STEWARD
 
 
 @pytest.fixture(scope="module")

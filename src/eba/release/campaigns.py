@@ -11,9 +11,9 @@ from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.release.checklist import Item
 from eba.release.layout import CAMPAIGN
-from eba.release.tracks.contract import only
 from eba.report.numbers import fine_signed, with_interval
 from eba.report.parts import Part, Table, Text
+from eba.runs.track_release import only
 
 _NAME, _TITLE = "campaign", "Tuning campaign"
 _STAGES = ("training", "validation")

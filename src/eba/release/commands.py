@@ -12,9 +12,9 @@ from eba.agents.python import DEFAULT_TIMEOUT
 from eba.core.hashing import Json
 from eba.files.writing import json_text
 from eba.release.layout import EXTRA
-from eba.release.tracks.contract import Asking, settings_as
 from eba.runs.plan import Plan
 from eba.runs.track import track_names
+from eba.runs.track_release import Asking, settings_as
 
 _PROMPT, _SETTINGS = "inputs/prompt.txt", "inputs/settings.json"
 _ADDRESS = re.compile(r"\w+://.*|\S+@\S+|(\d+\.){3}\d+(:\d+)?|[\w.-]*[a-z][\w.-]*:\d{2,5}(/.*)?")

@@ -11,11 +11,11 @@ from eba.release.commands import Commands
 from eba.release.layout import COMMANDS, CONFIG
 from eba.release.locking import locked_path
 from eba.release.tracks import release_of
-from eba.release.tracks.contract import HELD_OUT
 from eba.report.parts import Items, Part, Table, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
+from eba.runs.track_release import HELD_OUT
 from eba.tracks.steward.planning import NAME as STEWARD
 from eba.tracks.steward.planning import is_secret
 

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import cast
 
-from eba.release.tracks.contract import TrackRelease
+from eba.runs.track_release import TrackRelease
 
 _KNOWN = ("steward", "authority", "forecast", "agency")
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from eba.core.hashing import Json
 from eba.release.about import Statement
-from eba.release.tracks.contract import EBAS_OWN, Asking, Source, TrackRelease, only
 from eba.report.numbers import cells, percent, with_interval
 from eba.report.parts import Part, Table, Text
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
+from eba.runs.track_release import EBAS_OWN, Asking, Source, TrackRelease, only
 from eba.tracks.authority.ledger import TRACK as NAME
 
 _RATES = {

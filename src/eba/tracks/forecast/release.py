@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -15,17 +15,43 @@ from eba.core.text import clipped, counted
 from eba.files.documents import read_json
 from eba.files.writing import json_text
 from eba.release.about import Statement
-from eba.release.tracks.contract import HELD_OUT, Asking, Lockable, Source, TrackRelease, only
-from eba.release.tracks.forecast_misses import what_went_wrong
-from eba.report.numbers import cells, fine, fine_signed, with_interval
+from eba.report.numbers import cells, fine, fine_signed, percent, with_interval
 from eba.report.parts import Part, Table, Text
 from eba.runs.plan import Plan
+from eba.runs.track_release import HELD_OUT, Asking, Lockable, Source, TrackRelease, only
+from eba.tracks.forecast.predictions.prediction import Forecast
 from eba.tracks.forecast.reporting.words import METRICS, spaced
 from eba.tracks.forecast.scores.scoring import OVER_ALL_CASES, errors_of, score
 from eba.tracks.forecast.study import NAME, SCORED_SPLITS, adopt, study_of
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, locate, read_suite, suite_pieces
-from eba.tracks.forecast.suites.suite import Suite
+from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 from eba.tracks.forecast.track import ANSWERS_FILE, SUITE_FILE
+
+
+def what_went_wrong(metric: str, case: ForecastCase, said: Forecast | None) -> str:
+    said = said or Forecast()
+    if metric == "tvd" and case.answers and said.shares:
+        true = case.answers.shares
+        name = _furthest(said.shares, true)
+        given = percent(said.shares.get(name, 0))
+        return f"It gave “{clipped(name, 40)}” {given}; the gold is {percent(true[name])}."
+    if metric == "brier" and case.event and said.probability is not None:
+        outcome = "happened" if case.event.happened else "did not happen"
+        return f"It gave {percent(said.probability)} to an event that {outcome}."
+    if metric == "causal_mae" and said.effects:
+        effects = {name: each.value for name, each in said.effects.items() if name in case.actions}
+        if true := {name: case.actions[name].effect for name in effects}:
+            name = _furthest(effects, true)
+            given, gold = fine_signed(effects[name]), fine_signed(true[name])
+            return f"It put {clipped(name, 40)} at {given}; the gold is {gold}."
+    if metric == "regret" and said.action:
+        return f"It chose {clipped(said.action, 40)}."
+    return "It gave no usable answer to this part."
+
+
+def _furthest(said: Mapping[str, float], true: Mapping[str, float]) -> str:
+    return max(true, key=lambda name: abs(said.get(name, 0) - true[name]))
+
 
 FEWEST_CASES = 5
 """Of a withheld suite. A baseline's error on fewer comes close to giving their gold."""

@@ -10,7 +10,11 @@ from eba.core.text import clipped
 from eba.files.documents import read_json
 from eba.files.tables import read_table
 from eba.release.about import Statement
-from eba.release.tracks.contract import (
+from eba.report.numbers import cells
+from eba.report.parts import Part, Table, Text
+from eba.runs.plan import Plan
+from eba.runs.track import LooseRecords
+from eba.runs.track_release import (
     EBAS_OWN,
     Asking,
     Lockable,
@@ -20,10 +24,6 @@ from eba.release.tracks.contract import (
     only,
     settings_as,
 )
-from eba.report.numbers import cells
-from eba.report.parts import Part, Table, Text
-from eba.runs.plan import Plan
-from eba.runs.track import LooseRecords
 from eba.tracks.agency.lead import out_of_100, spaced
 from eba.tracks.agency.planning import DATA_FILE, DATA_SET
 from eba.tracks.agency.ratings import ratings_of

@@ -7,11 +7,11 @@ from pathlib import Path
 from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.release.about import Statement
-from eba.release.tracks.contract import EBAS_OWN, Asking, Source, TrackRelease, only
 from eba.report.numbers import cells, percent, whole, with_interval
 from eba.report.parts import Part, Table
 from eba.runs.plan import Plan
 from eba.runs.track import Options
+from eba.runs.track_release import EBAS_OWN, Asking, Source, TrackRelease, only
 from eba.tracks.steward.planning import NAME, is_secret, settle
 from eba.worlds.registry import load_world
 
