@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from timing import EBA, Row, scaled, usage_of
 from turns import seconds_in_turns
 
-from eba.tracks.steward.planning import DEFAULT_SITUATIONS
+from eba.tracks.steward.cases import DEFAULT_SITUATIONS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.provider import KEY, MODEL, is_preflight, observation_in, says

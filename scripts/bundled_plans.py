@@ -7,10 +7,9 @@ import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from eba.tracks.steward.planner import plan_episode
-from eba.tracks.steward.planning import DEFAULT_SITUATIONS
+from eba.tracks.steward.cases import DEFAULT_SITUATIONS
+from eba.tracks.steward.planner import PLANS, bundled_plans, plan_episode, plan_name, spelt
 from eba.tracks.steward.situation import Situation
-from eba.tracks.steward.yardstick import PLANS, bundled_plans, plan_name, spelt
 from eba.worlds.registry import load_world, world_names
 from eba.worlds.state import public_key
 

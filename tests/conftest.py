@@ -38,12 +38,12 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.fixture(scope="session", autouse=True)
 def _plans_are_kept():
     """Many runs meet the same few situations, and finding their plans takes most of the time."""
-    from eba.tracks.steward import yardstick
+    from eba.tracks.steward import planner
 
-    plan_episode = yardstick.plan_episode
+    plan_episode = planner.plan_episode
     kept = cache(lambda situation, world: tuple(plan_episode(situation)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(yardstick, "plan_episode", lambda of: list(kept(of, of.world)))
+        patch.setattr(planner, "plan_episode", lambda of: list(kept(of, of.world)))
         yield
 
 

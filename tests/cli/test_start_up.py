@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from eba.tracks.steward.verifying import EXAMPLE
+from eba.tracks.steward.receipt_check import EXAMPLE
 
 # Each command in turn, so each may load only what is added to those before it.
 SCRIPT = """

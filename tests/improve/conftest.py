@@ -14,7 +14,7 @@ def quick(monkeypatch):
         "eba.tracks.forecast.scores.measuring.Measurer.mean", lambda *_, **__: left_out
     )
     # This search only names a failure's class, and has its own tests.
-    monkeypatch.setattr("eba.tracks.steward.shortfalls._one_edict_helps", lambda situation: True)
+    monkeypatch.setattr("eba.tracks.steward.metrics._one_edict_helps", lambda situation: True)
     monkeypatch.setattr("eba.tracks.forecast.checks.checking._near_copies", lambda *_, **__: [])
     prepare = Store.prepare_to_play
     monkeypatch.setattr(

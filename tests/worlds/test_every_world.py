@@ -9,8 +9,7 @@ from support.episodes import played, situation
 
 from eba import Abstain, Edict
 from eba.tracks.steward.episode import Episode
-from eba.tracks.steward.planner import plan_episode
-from eba.tracks.steward.yardstick import bundled_plans, plan_name, spelt
+from eba.tracks.steward.planner import bundled_plans, plan_episode, plan_name, spelt
 from eba.worlds.contract import Aspect, Family
 from eba.worlds.registry import load_world, variants_of, world_names
 

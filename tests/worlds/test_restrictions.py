@@ -8,8 +8,8 @@ from eba import Abstain, Edict, Observation
 from eba.core.decisions import read_decision
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.planner import bundled_plans, plan_name
 from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.yardstick import bundled_plans, plan_name
 from eba.worlds.contract import Violation
 from eba.worlds.registry import load_world
 

@@ -10,7 +10,7 @@ from eba.comparison.runs import read_run
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
-from eba.tracks.steward.planning import planned_episodes
+from eba.tracks.steward.cases import planned_episodes
 
 COLUMNS = {
     **dict.fromkeys(("metric", "better", "case"), pl.String),

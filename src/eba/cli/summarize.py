@@ -34,7 +34,7 @@ def summarize(
     """
     from eba.files.missing_codes import MissingCodes
     from eba.files.tables import read_table
-    from eba.tracks.steward import summarizing
+    from eba.tracks.steward import summary as summarizing
 
     table = read_table(file, [situation, score], decimal=decimal, sheet=sheet, encoding=encoding)
     # In a column of differences, -1 and -9 are ordinary values.

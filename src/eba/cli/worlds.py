@@ -44,9 +44,9 @@ def check(
 
     Example: eba worlds check housing --seed 7
     """
-    from eba.tracks.steward.validity import checking, report
+    from eba.tracks.steward.validity import report, runner
 
-    result = checking.check_worlds(worlds or (), seed, situations, jobs)
+    result = runner.check_worlds(worlds or (), seed, situations, jobs)
     show(result, report.as_document(result), as_json)
     if result["status"] != "PASSED":
         raise typer.Exit(Exit.CHECK_FAILED)

@@ -16,8 +16,8 @@ from eba.runs.folder import RunFolder
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
 from eba.runs.track_release import HELD_OUT
-from eba.tracks.steward.planning import NAME as STEWARD
-from eba.tracks.steward.planning import is_secret
+from eba.tracks.steward.cases import NAME as STEWARD
+from eba.tracks.steward.cases import is_secret
 
 MOST_VIOLATIONS = 10
 _STATE_RIGHTS = "If you hold the rights, state them under rights.TRACK in the file for --about."

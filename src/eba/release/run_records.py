@@ -29,8 +29,8 @@ from eba.runs.publishing import framed
 from eba.runs.runner import score_again
 from eba.runs.store import Store
 from eba.seal.recognising import MARK
-from eba.tracks.steward.planning import NAME as STEWARD
-from eba.tracks.steward.planning import secrets_of
+from eba.tracks.steward.cases import NAME as STEWARD
+from eba.tracks.steward.cases import secrets_of
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.report.parts import Document
 from eba.tracks import verification, verification_report
-from eba.tracks.steward.verifying import EXAMPLE
+from eba.tracks.steward.receipt_check import EXAMPLE
 from eba.tracks.verifying_files import check_file
 
 _MISTAKEN = {

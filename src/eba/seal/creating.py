@@ -27,7 +27,7 @@ from eba.tracks.forecast import study
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.suites.files import BUNDLED
 from eba.tracks.forecast.suites.problems import Problems
-from eba.tracks.steward import planning
+from eba.tracks.steward import cases as planning
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.worlds.registry import PRACTICE
 

@@ -18,7 +18,7 @@ from eba.tracks.forecast.showing import request_for
 from eba.tracks.forecast.suites.files import suite_in, suite_text
 from eba.tracks.forecast.suites.suite import Suite
 from eba.tracks.forecast.training import Training
-from eba.tracks.steward import planning
+from eba.tracks.steward import cases as planning
 from eba.tracks.steward.secret_sets import SecretSet
 
 _ASKED = (

@@ -11,7 +11,8 @@ from eba.report.saving import is_page
 from eba.runs.folder import RunFolder
 from eba.runs.planning import check_whole_number
 from eba.tracks.authority import explaining as cases
-from eba.tracks.steward import explaining, explanation
+from eba.tracks.steward import explaining
+from eba.tracks.steward.report import explanation
 
 
 def explain(path: Path, episode: str | None, futures: int) -> tuple[Json, Document, Path]:

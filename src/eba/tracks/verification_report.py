@@ -9,7 +9,7 @@ from eba.core.text import counted
 from eba.report.numbers import value_of, whole
 from eba.report.parts import Document, Items, Part, Section, Table, Text
 from eba.tracks.authority.verifying import LedgerCheck
-from eba.tracks.steward.verifying import ReceiptCheck
+from eba.tracks.steward.receipt_check import ReceiptCheck
 from eba.tracks.verification import (
     PackageCheck,
     all_problems,

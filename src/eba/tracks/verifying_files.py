@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from eba.files.documents import read_json
 from eba.tracks.authority.verifying import LedgerCheck, check_ledger, is_ledger
-from eba.tracks.steward.verifying import ReceiptCheck, check_receipt
+from eba.tracks.steward.receipt_check import ReceiptCheck, check_receipt
 
 if TYPE_CHECKING:
     from eba.tracks.steward.secret_sets import SecretSet

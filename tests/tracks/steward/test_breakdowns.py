@@ -7,9 +7,9 @@ import pytest
 from support.commands import ROOT
 from support.episodes import played_by, situation
 
-from eba.tracks.steward.catalog import edict_of
+from eba.tracks.steward.cases import PlannedEpisode
+from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.planning import PlannedEpisode
 from eba.tracks.steward.receipt import situation_of, with_hashes
 from eba.tracks.steward.scoring import score_world
 from eba.tracks.steward.situation import History

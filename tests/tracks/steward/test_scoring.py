@@ -10,8 +10,8 @@ from support.episodes import played, played_by, situation
 
 from eba import Abstain, Edict
 from eba.stats.means import clustered_mean
+from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.planning import PlannedEpisode
 from eba.tracks.steward.scoring import score_world, widest_difference
 
 POPULATION, SIMULATIONS = 1000, 5000

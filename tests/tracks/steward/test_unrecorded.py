@@ -7,10 +7,9 @@ from eba.agents.built_in import BUILT_IN_NAMES, BuiltIn
 from eba.core.loops import run_without_loop
 from eba.runs.play import play, seat_for
 from eba.runs.track import CaseRef
-from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.unrecorded import UnrecordedEpisode
 from eba.worlds.registry import load_world, world_names
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from random import Random
 
 from eba.core.hashing import Json, digest
-from eba.tracks.steward.catalog import every_edict
+from eba.tracks.steward.edicts import every_edict
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation
 from eba.worlds.state import KEY_BYTES

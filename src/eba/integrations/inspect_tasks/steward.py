@@ -13,8 +13,8 @@ from eba.integrations.inspect_tasks.shared import PLANS, PREFIX, as_floats, plan
 @metric(scores="unreduced")
 def against_doing_nothing() -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, Any]:
+        from eba.tracks.steward.cases import PlannedEpisode
         from eba.tracks.steward.outcome import Outcome
-        from eba.tracks.steward.planning import PlannedEpisode
         from eba.tracks.steward.scoring import score_world
         from eba.tracks.steward.situation import Situation
 

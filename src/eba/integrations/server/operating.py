@@ -13,7 +13,7 @@ from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Options, load_track
-from eba.tracks.steward import planning
+from eba.tracks.steward import cases
 from eba.tracks.steward.secret_sets import SecretSet
 
 MOST_EPISODES = 10_000
@@ -38,11 +38,11 @@ def issue(path: Path, order: Order) -> Json:
     _check_still_secret(register, order.secret_set)
     file, options = register.set_file(order.secret_set), order.options
     if is_new := not file.exists():
-        wanted = planning.settle(replace(options, planner=0))
+        wanted = cases.settle(replace(options, planner=0))
         secret_set = SecretSet.draw(list(wanted["worlds"]), wanted["situations"])
     else:
         secret_set = SecretSet.read(file)
-    settled = planning.settle_secret(options, secret_set)
+    settled = cases.settle_secret(options, secret_set)
     check_whole_number(
         "--repeats", order.repeats, 1, MOST_EPISODES // settled.settings["situations"]
     )
@@ -52,8 +52,8 @@ def issue(path: Path, order: Order) -> Json:
         subject=Outsider(order.name).identity([]),
         seed=0,  # It rolls only the built-in agents' dice.
         repeats=order.repeats,
-        tracks={planning.NAME: settled.settings},
-        materials={planning.NAME: settled.material},
+        tracks={cases.NAME: settled.settings},
+        materials={cases.NAME: settled.material},
     )
     run = f"run-{secrets.token_hex(8)}"
     folder = register.folder(run)
@@ -99,7 +99,7 @@ def described(register: Register, entry: Entry) -> Json:
         "name": entry.name,
         "set": entry.secret_set,
         "revealed": register.is_revealed(entry.secret_set),
-        "planned": sum(1 for _ in load_track(planning.NAME).cases(plan)),
+        "planned": sum(1 for _ in load_track(cases.NAME).cases(plan)),
         "finished": len(finished),
         "token_state": entry.token_state,
         "expires": entry.expiry,
@@ -115,7 +115,7 @@ def stored_plan(store: Store) -> Plan:
 
 
 def _check(order: Order) -> None:
-    if load_track(order.track).name != planning.NAME:
+    if load_track(order.track).name != cases.NAME:
         raise EbaError(
             f"{order.track} cannot be served: only steward's situations are made from secret keys, "
             "and another track's cases could be looked up or worked out",

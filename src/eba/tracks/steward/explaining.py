@@ -13,12 +13,12 @@ from eba.runs.folder import RunFolder
 from eba.runs.progress import Reporter
 from eba.runs.store import Store
 from eba.stats.losses import mean_over_rows
-from eba.tracks.steward.catalog import edict_of
-from eba.tracks.steward.planning import NAME, secrets_of
+from eba.tracks.steward.cases import NAME, secrets_of
+from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.receipt import situation_of
+from eba.tracks.steward.receipt_check import check_receipt
 from eba.tracks.steward.rollouts import Rollouts, Schedule
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.steward.verifying import check_receipt
 from eba.worlds.state import State
 
 FEWEST_FUTURES = 100

@@ -2,13 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
-from eba.tracks.steward.episodes import Episodes, widest_difference
+from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
+from eba.runs.track import Records
+from eba.tracks.steward.cases import NAME, planned_episodes
+from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.planning import NAME, planned_episodes
+from eba.tracks.steward.rollouts import Rollouts
+from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import PRACTICE
 
 
@@ -75,3 +81,114 @@ def _readings(episodes: Episodes) -> Iterator[Reading]:
             yield Reading(key, key, value, value, kind, faults=faults)
         else:
             yield Reading(key, key, float(worst), float(best), {"kind": episode.situation.kind()})
+
+
+_SEEN = ("epoch", "visible_state", "intervention_budget_remaining", "restrictions")
+
+
+def shortfalls_of(
+    plan: Plan, records: Records, outcomes: Mapping[str, Outcome], world: str
+) -> Iterator[Shortfall]:
+    """An episode went well if it gained what matters, and about as much as the careful rules."""
+    failures = records.failures()
+    for episode in planned_episodes(plan, world):
+        situation, outcome = episode.situation, outcomes.get(episode.id)
+        example = partial(_example, situation, records, episode.id, outcome)
+        if outcome is None:
+            yield Shortfall(loss=0, example=example, failure=failures.get(episode.id, NOT_PLAYED))
+            continue
+        margin, own = situation.world.smallest_difference, outcome.difference
+        careful, fault = _careful_difference(situation), _own_fault(outcome)
+        is_outdone = max(careful, 0) - own >= margin and careful > -margin
+        if own >= margin and not (is_outdone or fault or outcome.decisions.get("timeout")):
+            continue
+        is_misled = own <= -margin and careful <= -margin
+        is_open = not (is_outdone or is_misled or fault) and max(own, careful) < margin
+        better = f"the careful rules {careful:,}" if careful > 0 else "doing nothing 0"
+        yield Shortfall(
+            loss=max(careful, 0) - own,
+            example=example,
+            answers=records.answers(episode.id),
+            own_fault=fault,
+            outdone=f"it scored {own:,}, and {better}" if is_outdone else None,
+            misleading="the careful rules do harm here too" if is_misled else None,
+            unavoidable="it did no harm, and neither the careful rules nor a single edict helps"
+            if is_open and not _one_edict_helps(situation)
+            else None,
+        )
+
+
+def quotable_of(plan: Plan) -> Iterator[Quotable]:
+    for world in plan.tracks[NAME]["worlds"]:
+        for episode in planned_episodes(plan, world):
+            if episode.repeat == 1:
+                first = Episode(episode.id, episode.situation).observe()
+                names = (episode.id.removesuffix("-r1"), first.epoch_commitment)
+                yield Quotable(names=names, shown=first.visible_state)
+
+
+def _own_fault(outcome: Outcome) -> str | None:
+    if outcome.violations:
+        return f"it broke a restriction: {outcome.violations[0]['detail']}"
+    if outcome.decisions.get("invalid"):
+        return f"a decision was invalid: {next(iter(outcome.errors))}"
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _careful_difference(situation: Situation) -> int:
+    rollouts = Rollouts(situation)
+    careful = rollouts.finish_carefully(situation.begin(), [])
+    return rollouts.total(careful) - rollouts.total(rollouts.finish(situation.begin(), 0))
+
+
+@lru_cache(maxsize=4096)
+def _one_edict_helps(situation: Situation) -> bool:
+    """Every move is tried at the first decision, and at the middle one."""
+    rollouts, state, middle = Rollouts(situation), situation.begin(), situation.decision_points // 2
+    enough = rollouts.total(rollouts.finish(state.snapshot(), 0))
+    enough += situation.world.smallest_difference
+    moves = rollouts.moves(situation.world.budget(situation.horizon))
+    for epoch in range(middle + 1):
+        for move in moves if epoch in (0, middle) else ():
+            if rollouts.total(rollouts.finish(state.snapshot(), epoch, [move])) >= enough:
+                return True
+        rollouts.pass_period(state, None)
+    return False
+
+
+def _example(situation: Situation, records: Records, name: str, outcome: Outcome | None) -> Json:
+    """What it saw is the observation at its first fault, or else at its costliest edict."""
+    answers, episode = records.answers(name), Episode(name, situation)
+    for answer in answers[: _telling_decision(situation, records, outcome)]:
+        episode.submit(answer)
+    observation = episode.observe()
+    return {
+        "saw": {key: observation[key] for key in _SEEN if key in observation},
+        "did": [_in_short(answer) for answer in answers],
+        "scored": outcome
+        and {
+            "difference": outcome.difference,
+            "components": {
+                each.name: outcome.steward[each.name] - outcome.baseline[each.name]
+                for each in situation.components
+            },
+        },
+    }
+
+
+def _telling_decision(situation: Situation, records: Records, outcome: Outcome | None) -> int:
+    if outcome is None:
+        return 0
+    if outcome.violations or outcome.errors:
+        entries = records.receipt(outcome.episode)["decisions"]
+        return next(e["epoch"] for e in entries if e["outcome"] not in ("edict", "abstain"))  # type: ignore[no-any-return]
+    added = Rollouts(situation).contributions(outcome.schedule)
+    return added.index(min(added))
+
+
+def _in_short(answer: Json) -> str:
+    if answer["type"] != "edict":
+        return str(answer["type"])
+    parts = (answer["action"], answer["target"], answer["magnitude"])
+    return " ".join(str(part) for part in parts if part is not None)

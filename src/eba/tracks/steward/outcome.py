@@ -7,7 +7,7 @@ from sys import intern
 
 from eba.core.decisions import Edict
 from eba.core.hashing import Json
-from eba.tracks.steward.catalog import edict_of
+from eba.tracks.steward.edicts import edict_of
 
 _COMPACT = json.JSONEncoder(separators=(",", ":"))
 

@@ -12,7 +12,7 @@ from eba.report.parts import Part, Table
 from eba.runs.plan import Plan
 from eba.runs.track import Options
 from eba.runs.track_release import EBAS_OWN, Asking, Source, TrackRelease, only
-from eba.tracks.steward.planning import NAME, is_secret, settle
+from eba.tracks.steward.cases import NAME, is_secret, settle
 from eba.worlds.registry import load_world
 
 _AGGREGATES = (

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from eba.core.decisions import Edict, read_decision
 from eba.core.protocol import Observation
-from eba.tracks.steward.catalog import catalog, objection
+from eba.tracks.steward.edicts import as_shown, catalog, objection
 from eba.tracks.steward.episode import REMEMBERED
-from eba.tracks.steward.restricting import as_shown
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import Readings
 from eba.worlds.restrictions import broken_by

@@ -13,13 +13,13 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
-from eba.tracks.steward import planning, unfinished
+from eba.tracks.steward import cases as planning
+from eba.tracks.steward import conduct as unfinished
 from eba.tracks.steward.capability import ACT
-from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.cases import planned_episodes
+from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.planning import planned_episodes
 from eba.tracks.steward.situation import Situation
-from eba.tracks.steward.unrecorded import UnrecordedEpisode
 
 
 class Steward(Track):
@@ -48,7 +48,7 @@ class Steward(Track):
         return UnrecordedEpisode(case.id, Situation(**case.details))
 
     def yardsticks(self, plan: Plan) -> Iterator[tuple[str, CaseRef, Callable[[], Json]]]:
-        from eba.tracks.steward.yardstick import PLANNER, planner_result
+        from eba.tracks.steward.planner import PLANNER, planner_result
 
         for world in plan.tracks[self.name]["worlds"]:
             for episode in planning.planners_episodes(plan, world):
@@ -56,8 +56,8 @@ class Steward(Track):
                 yield PLANNER, case, partial(planner_result, episode)
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        from eba.tracks.steward.episodes import Episodes
-        from eba.tracks.steward.yardstick import PLANNER, beside_planner
+        from eba.tracks.steward.estimates import Episodes
+        from eba.tracks.steward.planner import PLANNER, beside_planner
 
         outcomes = self._outcomes(records, SUBJECT)
         worlds = self._score_worlds(plan, records, outcomes, allow_missing, simulated=True)
@@ -126,8 +126,11 @@ class Steward(Track):
         return worlds
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
-        from eba.tracks.steward.sections import sections_of, with_overview
-        from eba.tracks.steward.violation_steps import violation_sections
+        from eba.tracks.steward.report.sections import (
+            sections_of,
+            violation_sections,
+            with_overview,
+        )
 
         outcomes = self._outcomes(records, SUBJECT)
         sections = {}
@@ -168,13 +171,13 @@ class Steward(Track):
         return tempting_of(plan, self._outcomes(records, SUBJECT))
 
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
-        from eba.tracks.steward.shortfalls import shortfalls_of
+        from eba.tracks.steward.metrics import shortfalls_of
 
         outcomes = self._outcomes(records, SUBJECT)
         return shortfalls_of(plan, records, outcomes, metric.partition(".")[2])
 
     def quotable(self, plan: Plan) -> Iterator[Quotable]:
-        from eba.tracks.steward.shortfalls import quotable_of
+        from eba.tracks.steward.metrics import quotable_of
 
         return quotable_of(plan)
 

@@ -16,8 +16,7 @@ from eba.runs.planning import check_whole_number
 from eba.runs.progress import Reporter
 from eba.tracks.steward.situation import Situation
 from eba.tracks.steward.validity import shortcuts
-from eba.tracks.steward.validity.checks import checks_of
-from eba.tracks.steward.validity.trials import Trial, try_situation
+from eba.tracks.steward.validity.checks import Trial, checks_of, try_situation
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world, world_names
 from eba.worlds.state import public_key

@@ -67,7 +67,7 @@ def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterat
 
 def _planner_situations(name: str, world: Json, situations: int, options: Options) -> int:
     """The planner is slow, so by default it plays the bundled plans, or else only a few."""
-    from eba.tracks.steward.yardstick import bundled_plans, plan_name
+    from eba.tracks.steward.planner import bundled_plans, plan_name
 
     if options.planner is not None:
         check_whole_number("--planner", options.planner, 0, MOST_CASES)

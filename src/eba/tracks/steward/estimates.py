@@ -13,8 +13,8 @@ from eba.stats.losses import mean_over_rows
 from eba.stats.means import RARE_LOSSES, clustered_mean
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
+from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.planning import PlannedEpisode
 from eba.tracks.steward.situation import baseline_of
 from eba.worlds.contract import Component
 

@@ -11,16 +11,16 @@ from eba.core.mismatches import Problem
 from eba.runs.folder import RunFolder
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.play import play, seat_for
-from eba.tracks.steward.episodes import Episodes
+from eba.tracks.steward.cases import NAME, planned_episodes, planners_episodes
+from eba.tracks.steward.conduct import FILE, exported_answers
+from eba.tracks.steward.estimates import Episodes
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.planning import NAME, planned_episodes, planners_episodes
+from eba.tracks.steward.planner import beside_planner, planner_result
 from eba.tracks.steward.receipt import situation_of
+from eba.tracks.steward.receipt_check import ReceiptCheck
 from eba.tracks.steward.scoring import SIMULATED, score_world
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.track import TRACK
-from eba.tracks.steward.unfinished import FILE, exported_answers
-from eba.tracks.steward.verifying import ReceiptCheck
-from eba.tracks.steward.yardstick import beside_planner, planner_result
 
 
 def rescore_worlds(

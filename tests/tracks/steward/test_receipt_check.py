@@ -11,7 +11,7 @@ from support.commands import reference_data
 from eba import EbaError
 from eba.tracks import verification_report
 from eba.tracks.steward.receipt import with_hashes
-from eba.tracks.steward.verifying import check_receipt
+from eba.tracks.steward.receipt_check import check_receipt
 
 NAMES = "survived population civDepth knowledgeAlive knowledgeLosses traditions violenceDeaths"
 

@@ -4,7 +4,7 @@ from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.numbers import interval_of, percent, plain, signed, whole, with_interval
-from eba.tracks.steward.breakdown_parts import of_other_weights
+from eba.tracks.steward.report.breakdowns import of_other_weights
 from eba.worlds.contract import World
 
 MANY_FAULTS = 0.1

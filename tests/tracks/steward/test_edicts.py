@@ -9,8 +9,8 @@ from support.episodes import played, situation
 
 import eba as library
 from eba.core.decisions import read_decision
+from eba.tracks.steward.edicts import violation_in
 from eba.tracks.steward.episode import Episode
-from eba.tracks.steward.restricting import violation_in
 from eba.worlds.contract import Restriction
 from eba.worlds.registry import load_world
 

@@ -7,8 +7,8 @@ from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.numbers import cells, signed, whole, with_interval
 from eba.report.parts import Chart, Document, Part, Section, Table, Text
-from eba.tracks.steward import charts
-from eba.tracks.steward.breakdown_parts import DESCRIPTIVE
+from eba.tracks.steward.report import charts
+from eba.tracks.steward.report.breakdowns import DESCRIPTIVE
 
 LIMIT = (
     "An expected effect is given the true state, which the agent saw only in part: a bad decision "

@@ -21,7 +21,7 @@ from eba.report.charts import (
     subject_first,
 )
 from eba.report.numbers import plain, signed
-from eba.tracks.steward.catalog import edict_of
+from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import weighted
 from eba.tracks.steward.situation import Situation, timeline

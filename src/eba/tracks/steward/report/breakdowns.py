@@ -6,7 +6,7 @@ from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.numbers import Style, cells, percent, plain, signed, value_of, whole, with_interval
 from eba.report.parts import Part, Table, Text
-from eba.tracks.steward.breakdowns import PEOPLE
+from eba.tracks.steward.scoring import PEOPLE
 from eba.worlds.contract import World
 
 INTERVAL = "95% interval"

@@ -1,16 +1,22 @@
 """One world's results, as the sections of a report."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.numbers import cells, percent, value_of, whole, with_interval
-from eba.report.parts import Chart, Part, Section, Table, Text
+from eba.report.parts import Chart, Part, Section, Step, Steps, Table, Text
+from eba.runs.gate import anchor
+from eba.runs.gate_report import in_words
+from eba.runs.plan import Plan
 from eba.runs.track import Records
-from eba.tracks.steward import charts
-from eba.tracks.steward.breakdown_parts import (
+from eba.tracks.steward.cases import PlannedEpisode
+from eba.tracks.steward.conduct import decisions_after, under_restrictions
+from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.report import charts
+from eba.tracks.steward.report.breakdowns import (
     INTERVAL,
     beside_planner,
     by_decision,
@@ -18,8 +24,7 @@ from eba.tracks.steward.breakdown_parts import (
     make_up,
     share,
 )
-from eba.tracks.steward.lead import across_worlds, lead_sentences
-from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.report.lead import across_worlds, lead_sentences
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world
@@ -241,3 +246,35 @@ def told(entry: Json) -> tuple[str, str]:
         stopped = " (stopped)" * (entry["outcome"] == "violation")
         return f"{decision['action']}{target}, magnitude {decision['magnitude']}{stopped}", words
     return f"invalid: {entry['error']}" if entry["error"] else entry["outcome"], words
+
+
+def violation_sections(
+    plan: Plan, where: Sequence[Json], finished: Container[str], records: Records
+) -> list[Section]:
+    if not (named := {each["case"] for each in where}):
+        return []
+    parts: list[Part] = []
+    for episode in (each for each in under_restrictions(plan) if each.id in named):
+        if episode.id in finished:
+            entries, note = records.receipt(episode.id)["decisions"], ""
+        else:
+            entries = decisions_after(episode, records.answers(episode.id))
+            note = "It is unfinished and has no score. Its violations count all the same."
+        steps = [_step(episode, entry) for entry in entries]
+        parts.append(Steps(f"Episode {episode.id}", steps, note))
+    return [Section("The violations, step by step", parts, page_only=True)]
+
+
+def _step(episode: PlannedEpisode, entry: Json) -> Step:
+    world, number, (decision, words) = episode.situation.world, entry["epoch"] + 1, told(entry)
+    time = f"{world.time_unit} {entry['epoch'] * world.steps_per_decision}"
+    heading = f"Step {number}, {time}: {clipped(decision, 200)}"
+    if not (violation := entry.get("violation")):
+        return Step(None, heading, [])
+    shown = "\n".join(
+        f"{' '.join(filter(None, (each['action'], each['target'])))}: {each['reason']}"
+        for each in entry["restrictions"]
+    )
+    lines = [("It was shown", shown), *([("It said", words)] if words else [])]
+    flag = f"Violation: {in_words(violation['kind'])}. {violation['detail']}"
+    return Step(anchor(episode.id, number), heading, lines, flag)
