@@ -6,7 +6,7 @@ from support.episodes import played, played_by, situation
 
 import eba as library
 from eba import Abstain, Edict
-from eba.tracks.steward.explaining import _finding, diagnose
+from eba.tracks.steward.explanation import _finding, diagnose
 from eba.tracks.steward.planner import plan_episode
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation
