@@ -118,3 +118,16 @@ def test_bad_input_is_named():
         auroc([1, 2], [0, 2], [1, 2])
     with pytest.raises(EbaError, match="x and y must be equally long"):
         rank_correlation([1, 2], [0], [1, 2])
+
+
+@pytest.mark.parametrize("count", [5, 10, 30])
+def test_in_clusters_the_lower_bound_starts_at_a_perfect_rankings_and_never_passes_it(count):
+    rows = np.arange(20 * count)
+    labels, lows = rows % 2 == 0, []
+    for misplaced in range(0, 10 * count, 3):
+        scores = rows + labels * (len(rows) - 1 - 2 * misplaced)
+        found = auroc(scores, labels, rows // 20)
+        assert auroc(-scores, labels, rows // 20).high == pytest.approx(1 - found.low)
+        lows.append(found.low)
+    assert lows[0] == lows[1] == pytest.approx(0.025 ** (1 / count))
+    assert max(lows) == lows[0]

@@ -83,3 +83,20 @@ def test_degenerate_samples_give_a_reason_and_no_interval():
 def test_bad_input_is_named(events, clusters, cause):
     with pytest.raises(EbaError, match=cause):
         clustered_rate(events, clusters)
+
+
+@pytest.mark.parametrize(("situations", "runs"), [(7, 15), (30, 5)])
+def test_covers_clusters_that_fail_whole_among_stray_events(situations, runs):
+    random, clusters = np.random.default_rng(3), np.repeat(np.arange(situations), runs)
+    whole = (random.random((SAMPLES, situations)) < RATE)[:, clusters]
+    drawn = whole | (random.random(whole.shape) < 0.01)
+    found = (clustered_rate(events, clusters) for events in drawn)
+    performance(found, RATE + 0.01 * (1 - RATE)).require()
+
+
+def test_one_stray_event_leaves_a_correlation_of_a_half_to_allow_for():
+    rows = np.arange(105)
+    rare, common = (clustered_rate(events, rows // 15) for events in (rows == 0, rows != 0))
+    size = 105 / (1 + 14 / 2)
+    assert rare.high == pytest.approx(stats.beta.ppf(0.975, size / 105 + 1, size * 104 / 105))
+    assert common.low == pytest.approx(1 - rare.high)

@@ -176,6 +176,10 @@ def rates():
     def and_by_row(clusters, random):
         return by_cluster(clusters, random) | (random.random(len(clusters)) < 0.01)
 
+    def and_more_by_row(clusters, random):
+        whole = (random.random(clusters[-1] + 1) < 0.25)[clusters]
+        return whole | (random.random(len(clusters)) < 0.03)
+
     of = partial(rows, clustered_rate, textbook.wilson)
     return [
         *of("30%", events(0.3), 0.3, [20, 100, [5] * 30, [10] * 10, UNEQUAL], 0.5),
@@ -183,6 +187,14 @@ def rates():
         *of("6.5%, in whole clusters", by_cluster, 0.065, [[15] * 7], None, True),
         *of(
             "The same, and 1% of other rows", and_by_row, 0.07435, [[15] * 7, [5] * 30], None, True
+        ),
+        *of(
+            "25% in whole clusters, and 3% of other rows",
+            and_more_by_row,
+            0.2725,
+            [[15] * 7],
+            None,
+            True,
         ),
     ]
 
@@ -199,11 +211,18 @@ def rankings():
         x = normal(clusters, random)
         return x, 0.6 * x + 0.8 * normal(clusters, random)
 
+    def blind(clusters, random):
+        label = np.arange(len(clusters)) % 2 == 0
+        is_missed = label & (random.random(clusters[-1] + 1) < 0.12)[clusters]
+        scores = random.normal(size=len(label)) + ndtri(0.98) * math.sqrt(2) * label
+        return np.where(is_missed, -100, scores), label
+
     of = partial(rows, auroc, textbook.delong)
     spearman = partial(rows, rank_correlation, textbook.fisher_z, "Spearman's 0.58", correlated)
     return [
         *of("AUROC 0.75", scored(0.75, 0.5), 0.75, [30, 100], 0.5),
         *of("AUROC 0.9, 20% positive", scored(0.9, 0.2), 0.9, [30, 100, UNEQUAL], 0.5, True),
+        *of("AUROC 0.98, but blind in 12% of clusters", blind, 0.8624, [[20] * 10], 0.5, True),
         *spearman(6 / math.pi * math.asin(0.3), [20, 100, UNEQUAL], 0),
     ]
 

@@ -52,10 +52,10 @@ def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Measure:
         reason = "one class lies within one cluster, which cannot show how much clusters differ"
         return estimate(method="AUROC", reason=reason)
     if_copies = [effective_count(size) for size in sizes]
+    # The bound if so many independent pairs were all in the same order.
+    surest = TAIL ** (1 / min(if_copies))
     if area in (0, 1):
-        # So many independent pairs were all in the same order.
-        bound = TAIL ** (1 / min(if_copies))
-        low, high = (bound, 1.0) if area else (0.0, 1 - bound)
+        low, high = (surest, 1.0) if area else (0.0, 1 - surest)
         return estimate(method=SEPARATED, low=low, high=high)
     left_out = np.zeros(sample.count)
     for rows, size, total, others in zip(
@@ -65,8 +65,7 @@ def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Measure:
         left_out += (placements - area * size) / (total - size)
     margin = _t_quantile(min(if_copies)) * _length(left_out) / (area * (1 - area))
     below, above = (_newcombe_lower_bound(side, totals[0], totals[1]) for side in (area, 1 - area))
-    # No sample is surer than a perfect one, which may have missed rows that are ranked last.
-    surest = TAIL ** (1 / min(totals))
+    # No sample is surer than a perfect one, which may have missed clusters that are ranked last.
     low = min(float(expit(logit(area) - margin)), below, surest)
     high = max(float(expit(logit(area) + margin)), 1 - above, 1 - surest)
     return estimate(method=AUROC, low=low, high=high)

@@ -29,7 +29,9 @@ def clustered_rate(events: ArrayLike, clusters: ArrayLike) -> Measure:
     if sample.count == 1:
         reason = "one cluster cannot show how much clusters differ"
         return Estimate(value=rate, n=sample.n, clusters=1, method="share", reason=reason)
-    low, high = clopper_pearson(rate, _effective_size(sample, rate))
+    size, hits = _effective_size(sample, rate), float(sample.sums.sum())
+    low = clopper_pearson(rate, min(size, _size_shown_by(sample.n - hits, sample)))[0]
+    high = clopper_pearson(rate, min(size, _size_shown_by(hits, sample)))[1]
     return Estimate(
         value=rate, low=low, high=high, n=sample.n, clusters=sample.count, method=METHOD
     )
@@ -44,9 +46,18 @@ def clopper_pearson(rate: float, size: float, tail: float = TAIL) -> tuple[float
     )
 
 
+def _size_shown_by(events: float, sample: Clustered) -> float:
+    """The most that the sample is worth, as a few stray events do not show that all are stray.
+
+    The next event is of a kind not yet met with a chance of up to 1 in `events` + 1. That kind may
+    fill its cluster, so this is the least correlation to allow for within one.
+    """
+    return sample.n / (1 + (sample.n / sample.effective_count - 1) / (events + 1))
+
+
 def _effective_size(sample: Clustered, rate: float) -> float:
     # What is left if all rows of a cluster are copies of each other (Kish's formula).
-    if_copies = sample.n**2 / float((sample.sizes**2).sum())
+    if_copies = sample.effective_count
     if rate in (0, 1):
         # Such a sample says nothing of how alike a cluster's rows are, so assume the worst.
         return if_copies
