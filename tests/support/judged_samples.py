@@ -28,10 +28,13 @@ class Study:
     """The standard deviation of the logarithm of a cluster's size."""
     blunders: float = 0.0
     """The share of rows that people score 0, unnoticed by the judge. The rest are from 0.8 to 1."""
+    lost: float = 0.0
+    """The share of clusters that people score 0 throughout, unnoticed."""
 
     @property
     def truth(self):
-        return self.rate or (0.9 * (1 - self.blunders) if self.blunders else 0.5)
+        usual = self.rate or (0.9 * (1 - self.blunders) if self.blunders else 0.5)
+        return usual * (1 - self.lost)
 
     def draw(self, rng):
         spread = self.unequal * ndtri((np.arange(self.clusters) + 0.5) / self.clusters)
@@ -51,6 +54,8 @@ class Study:
             human, judge = np.clip(np.round([5 + 2 * quality, 6 + 2 * seen]), 0, 10) / 10
         if self.blunders:
             human = (0.8 + human / 5) * (normal(self.alike[1]) > ndtri(self.blunders))
+        if self.lost:
+            human = human * (rng.random(self.clusters) >= self.lost)[clusters]
         weights, labelled = np.ones(rows), np.zeros(rows, dtype=bool)
         if self.drawn == "clusters":
             labelled = clusters < self.labels

@@ -71,6 +71,12 @@ def bias(data, study):
     return Row(data, draw, ours, theirs, LENIENCE)
 
 
+def wrong_on_clusters(random):
+    clusters = np.arange(200) // 5
+    is_wrong = (random.random(40) < 0.04)[clusters]
+    return np.where(is_wrong, 1, random.uniform(-0.1, 0.1, 200)), np.ones(200), clusters
+
+
 def transferred(data, truth, awkward=False, spread=0.05, models=25, **judge):
     def draw(random):
         favour = random.normal(0, spread, models + 1)
@@ -122,6 +128,7 @@ TABLES = {
     "correct-mean": [
         corrected("Mean, 100 labels of 1,000", Study(1000, 1, 100)),
         corrected("Mean, 40 of 200 clusters of 5 labelled whole", Study(200, 5, 40, "clusters")),
+        corrected("Mean, 20 of 100 clusters of 10 labelled whole", Study(100, 10, 20, "clusters")),
         corrected("Mean, 200 labels across 40 clusters of 25", Study(40, 25, 200)),
         corrected("Rate 0.3, 20 of 100 clusters of 10", Study(100, 10, 20, "clusters", 0.3)),
         corrected("Rate 0.3, 200 labels across 40 clusters of 25", Study(40, 25, 200, rate=0.3)),
@@ -172,6 +179,21 @@ TABLES = {
             Study(200, 5, 30, "clusters", blunders=0.05, alike=(0.3, 0.8)),
             True,
         ),
+        corrected(
+            "Mean, 20 clusters of 10 labelled whole, blunders in 5% of rows, correlated at 0.8",
+            Study(100, 10, 20, "clusters", blunders=0.05, alike=(0.3, 0.8)),
+            True,
+        ),
+        corrected(
+            "Mean near 0.5, 30 clusters labelled whole, 6% of clusters all 0",
+            Study(200, 5, 30, "clusters", lost=0.06),
+            True,
+        ),
+        corrected(
+            "Rate near 0.9, 30 clusters labelled whole, 6% of clusters all no",
+            Study(200, 5, 30, "clusters", 0.95, lost=0.06),
+            True,
+        ),
     ],
     "correct-bias": [
         bias("100 labels", Study(100, 1, 100)),
@@ -182,6 +204,14 @@ TABLES = {
             partial(weighted_mean, limits=(-1, 1)),
             lambda errors, _, clusters: textbook.t_interval(errors, clusters, (-1, 1)),
             0.025,
+            awkward=True,
+        ),
+        Row(
+            "200 labels in 40 clusters; the judge is close, but wholly wrong on 4% of clusters",
+            wrong_on_clusters,
+            partial(weighted_mean, limits=(-1, 1)),
+            lambda errors, _, clusters: textbook.t_interval(errors, clusters, (-1, 1)),
+            0.04,
             awkward=True,
         ),
     ],

@@ -183,3 +183,11 @@ def test_one_cluster_gives_no_interval():
     found = weighted_mean(np.array([1.0, 2, 6]), np.ones(3), np.zeros(3, dtype=int), (0, 10))
     assert found.value == pytest.approx(3)
     assert found.low is None
+
+
+@pytest.mark.long
+def test_it_covers_a_judge_that_misses_the_blunders_of_whole_clusters():
+    study = Study(200, 5, 30, "clusters", blunders=0.06, alike=(0.3, 1))
+    rng = np.random.default_rng(3)
+    found = (corrected_mean(*study.draw(rng), (0, 1)) for _ in range(SAMPLES))
+    performance(found, study.truth).require()

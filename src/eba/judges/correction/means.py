@@ -7,8 +7,8 @@ cluster is corrected with the weight that the others give, or a rare rate would 
 
 The interval is a score interval, from a jackknife over the clusters of both samples. A judge's
 large errors are often too rare to show in a small sample, so neither side is shorter than the rule
-of three allows for errors never seen. A rate's is also no shorter than Clopper and Pearson's at the
-effective sample size.
+of three allows for errors never seen. A mean's also allows for whole clusters beyond those seen,
+and a rate's is no shorter than Clopper and Pearson's at the effective sample size.
 """
 
 from dataclasses import dataclass, replace
@@ -156,7 +156,15 @@ class _Fit:
         if self._is_rate:
             variance = float(influence @ influence) * (1 - 1 / len(influence))
             seen = np.maximum(seen, self._exact_margins(variance, max(moves), tail))
+        else:
+            moves = np.maximum(moves, self._moves_by_an_unmet_cluster()).tolist()
         return seen, unseen_events(tail) * np.array(moves)
+
+    def _moves_by_an_unmet_cluster(self) -> Floats:
+        """The clusters that were met say nothing of how alike the rows of one beyond them are."""
+        weight, human = self._sums[:2, self._sums[0] > 0]
+        means = human / weight
+        return np.asarray(np.array([means.min(), 1 - means.max()]) / (_worth(weight) + 1))
 
     def _exact_margins(self, variance: float, move: float, tail: float) -> Floats:
         """A score interval covers too seldom where a rate rests on an event or two."""
