@@ -23,7 +23,13 @@ from eba.judges.agreement.panel import (
     require_distinct,
 )
 from eba.judges.agreement.scale import RatingCells, Scale, read_scale
-from eba.judges.labelling.columns import PROMPT_GROUP, USUAL_IDS, clusters_in
+from eba.judges.labelling.clusters import (
+    PROMPT_GROUP,
+    USUAL_IDS,
+    clusters_in,
+    id_columns,
+    may_be_an_id,
+)
 from eba.stats.agreement import Level
 from eba.stats.beyond_chance import Floats, Indexes
 
@@ -48,6 +54,7 @@ class Source:
             self.file,
             wanted,
             optional=[*optional, *usual],
+            others=False if self.cluster else may_be_an_id,
             decimal=self.decimal,
             sheet=self.sheet,
             encoding=self.encoding,
@@ -77,8 +84,10 @@ def read_wide(source: Source, roles: Roles) -> Panel:
     by_column = zip(columns, scale.values.reshape(len(columns), -1), strict=True)
     raters = {name: _rater(name, items, values) for name, values in by_column}
     cluster = source.cluster or (PROMPT_GROUP if PROMPT_GROUP in table else None)
-    cluster, clusters = clusters_in([(table, items)], cluster)
-    unnamed = [name for name in table.columns if name not in (*columns, cluster, *USUAL_IDS)]
+    ids = [name for name in id_columns(table) if name not in columns]
+    cluster, clusters = clusters_in([(table, items)], cluster, source.codes, ids)
+    unnamed = [name for name in table.columns if name not in (*columns, cluster, *ids)]
+    scale = _noting_cluster(scale, source, cluster)
     return _panel(raters, roles.people, judges, clusters, _noting_unnamed(scale, unnamed))
 
 
@@ -113,7 +122,8 @@ def read_long(source: Source, roles: Roles, item: str, rater: str, rating: str) 
         raters[name] = _rater(name, items[own], values)
     named = set(map(folded, names))
     scale = _noting_unnamed(scale, [name for name in present if folded(name) not in named])
-    return _panel(raters, people, judges, _clusters_of_items(source, table, items), scale)
+    cluster, clusters = _clusters_of_items(source, table, items, (item, rater, rating))
+    return _panel(raters, people, judges, clusters, _noting_cluster(scale, source, cluster))
 
 
 def _wide_table(source: Source, roles: Roles) -> Table:
@@ -157,16 +167,33 @@ def _require_one_rating_an_item(
         )
 
 
-def _clusters_of_items(source: Source, table: Table, items: Indexes) -> Indexes:
-    if not source.cluster:
-        return np.arange(items.max() + 1)
-    of_rows = _numbered(table.labels(source.cluster))
+def _clusters_of_items(
+    source: Source, table: Table, items: Indexes, taken: Sequence[str]
+) -> tuple[str | None, Indexes]:
     first_rows = np.unique(items, return_index=True)[1]
-    if (differs := of_rows != of_rows[first_rows][items]).any():
-        row = int(differs.argmax())
-        cause = f"this item has another cluster at {table.place(int(first_rows[items[row]]))}"
-        raise source.error(table, row, cause, "Give each item one cluster.")
-    return of_rows[first_rows]
+
+    def differs(ids: Sequence[str]) -> Indexes:
+        of_rows = _numbered(ids)
+        return np.flatnonzero(of_rows != of_rows[first_rows][items])
+
+    # An id that differs within an item is of the rating, and groups no items.
+    ids = [
+        name
+        for name in id_columns(table)
+        if name not in taken and not len(differs(table.name_series(name).to_list()))
+    ]
+    found = clusters_in([(table, first_rows)], source.cluster, source.codes, ids)
+    if source.cluster and len(rows := differs(table.label_series(source.cluster).to_list())):
+        cause = f"this item has another cluster at {table.place(int(first_rows[items[rows[0]]]))}"
+        raise source.error(table, int(rows[0]), cause, "Give each item one cluster.")
+    return found
+
+
+def _noting_cluster(scale: Scale, source: Source, cluster: str | None) -> Scale:
+    if cluster is None or source.cluster:
+        return scale
+    note = f"Items with the same {quoted(cluster)} count as one cluster."
+    return replace(scale, notes=[*scale.notes, note])
 
 
 def _noting_unnamed(scale: Scale, raters: Sequence[str]) -> Scale:

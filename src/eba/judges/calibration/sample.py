@@ -14,7 +14,7 @@ from eba.files.tables import Table, read_table
 from eba.judges.calibration import columns, rubrics
 from eba.judges.calibration.cost import cost_an_item, price_in
 from eba.judges.calibration.request import Rule, Source
-from eba.judges.labelling.columns import PROMPT_GROUP, USUAL_IDS, clusters_in
+from eba.judges.labelling.clusters import PROMPT_GROUP, USUAL_IDS, clusters_in, may_be_an_id
 from eba.report.values_read import values_in
 from eba.stats.labelled import Flags, Floats, Labelled, labelled
 
@@ -93,6 +93,7 @@ def read_sample(source: Source, rule: Rule) -> Sample:
         source.file,
         wanted,
         optional=optional,
+        others=False if source.cluster else may_be_an_id,
         decimal=source.decimal,
         sheet=source.sheet,
         encoding=source.encoding,
@@ -110,12 +111,15 @@ def read_sample(source: Source, rule: Rule) -> Sample:
     notes = [columns.label_note(table, human, rule)]
     rubric, kept = _rubric(table, source, has_label, notes)
     used = kept & has_label
-    clusters = np.array(table.labels(source.cluster))[used] if source.cluster else None
-    if clusters is None:
-        repeated, numbers = clusters_in([(table, np.flatnonzero(used))], None)
-        if repeated:
-            source, clusters = replace(source, cluster=repeated), numbers
-            notes.append(f"Rows with the same {quoted(repeated)} count as one cluster.")
+    column, clusters = clusters_in([(table, np.flatnonzero(used))], source.cluster, codes)
+    if source.cluster:
+        # Folds follow the clusters' numbers, so these go by name, whatever the order of rows.
+        names = table.label_series(source.cluster).to_numpy().astype(str)[used]
+        first_rows = np.unique(clusters, return_index=True)[1]
+        clusters = np.argsort(np.argsort(names[first_rows], kind="stable"))[clusters]
+    elif column:
+        source = replace(source, cluster=column)
+        notes.append(f"Rows with the same {quoted(column)} count as one cluster.")
     rows = labelled(
         ratings[used] >= (1 if rule.positive_from is None else rule.positive_from),
         _weights(table, source, used, notes),

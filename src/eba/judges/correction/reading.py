@@ -14,12 +14,11 @@ from eba.files.decoding import quoted, unless_unicode
 from eba.files.missing_codes import NO_CODES, MissingCodes
 from eba.files.tables import Table, read_table
 from eba.judges.correction.means import Floats, Limits
+from eba.judges.labelling.clusters import USUAL_IDS, clusters_in, may_be_an_id
 from eba.judges.labelling.columns import (
     DRAW_PROBABILITY,
     PROBABILITY,
-    USUAL_IDS,
     Where,
-    clusters_in,
     is_yes_or_no,
     rows_where,
     scores_in,
@@ -111,6 +110,7 @@ def read_ratings(request: Request) -> Ratings:
         request.file,
         named,
         optional=optional,
+        others=False if request.cluster else may_be_an_id,
         decimal=request.decimal,
         sheet=request.sheet,
         encoding=request.encoding,
@@ -120,7 +120,12 @@ def read_ratings(request: Request) -> Ratings:
     if path := request.unlabelled:
         encoding = unless_unicode(path, request.encoding)
         second = read_table(
-            path, shared, optional=USUAL_IDS, decimal=request.decimal, encoding=encoding
+            path,
+            shared,
+            optional=USUAL_IDS,
+            others=False if request.cluster else may_be_an_id,
+            decimal=request.decimal,
+            encoding=encoding,
         )
         second = request.codes.blanked(second, [request.judge])
         request.codes.check(second, request.judge, request.scale)
@@ -132,7 +137,7 @@ def read_ratings(request: Request) -> Ratings:
     def of_first_file(values: Floats) -> Floats:
         return np.concatenate([values[first], np.full(len(judge) - len(first), np.nan)])
 
-    clustered_by, clusters = clusters_in(tables, request.cluster)
+    clustered_by, clusters = clusters_in(tables, request.cluster, request.codes)
     turns = np.array(table.texts(TURN))[first] if TURN in table else ()
     if clustered_by is None and len(set(turns)) > 1:
         cause = "holds several turns, and those of one conversation are not independent"

@@ -13,9 +13,6 @@ from eba.files.decoding import quoted
 from eba.files.headers import listed
 from eba.files.tables import Table
 
-PROMPT_GROUP = "prompt_group"
-"""What the repeats and turns of one prompt share in a run's ratings. It is the default cluster."""
-USUAL_IDS = (PROMPT_GROUP, "conversation", "item", "id")
 PROBABILITY = "sampling_probability"
 """Each row's chance of ending up with a label, after non-response."""
 DRAW_PROBABILITY = "draw_probability"
@@ -53,26 +50,6 @@ def rows_where(table: Table, where: Where, path: Path) -> NDArray[np.intp]:
     if not kept.any():
         raise EbaError("no row meets every --where", file=path, remedy="Leave one out.")
     return np.flatnonzero(kept)
-
-
-def clusters_in(
-    tables: list[tuple[Table, NDArray[np.intp]]], asked: str | None
-) -> tuple[str | None, NDArray[np.intp]]:
-    """Unless told otherwise, take a repeated id for a cluster, which errs on the wide side."""
-    for column in [asked] if asked else USUAL_IDS:
-        names: list[object] = []
-        is_repeated = False
-        for table, kept in tables:
-            texts = [""] * len(table)
-            if column in table:
-                texts = table.labels(column) if asked else table.name_series(column).to_list()
-            own = [texts[row] or object() for row in kept]
-            is_repeated |= len(set(own)) < len(own)
-            names += own
-        if asked or is_repeated:
-            numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-            return column, np.array([numbers[name] for name in names], dtype=np.intp)
-    return None, np.arange(sum(len(kept) for _, kept in tables))
 
 
 def scores_in(table: Table, column: str) -> NDArray[np.float64]:
