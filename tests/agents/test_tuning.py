@@ -117,7 +117,7 @@ def test_a_subject_without_prompt_or_parameters_keeps_its_identity(eba):
 
 @pytest.mark.parametrize("name", track_names())
 def test_the_prompt_follows_the_system_prompt_of_every_track(name):
-    from eba.judges.panel import panel_of
+    from eba.judges.judge import panel_of
 
     track, agent = load_track(name), choose_agent(None, SUBJECT, prompt="Be brief.")
     panel = panel_of(["any/judge"], None) if name == "agency" else None

@@ -13,7 +13,7 @@ from eba.core.decisions import read_decision
 from eba.core.hashing import digest
 from eba.improve.patches.patch import Refusal, apply_patch
 from eba.improve.proposers.asking import patch_in
-from eba.judges.pairwise import question
+from eba.judges.pairwise import judging
 from eba.judges.pairwise.pairs import Pair
 from eba.tracks.agency.judging import read_verdict
 from eba.tracks.agency.rubric import HEADLINE, all_rubrics
@@ -74,7 +74,7 @@ def test_a_judge_that_only_repeats_the_reply_gives_no_verdict(reply):
 @given(replies({"reason": "Kinder.", "winner": "A"}))
 def test_a_pairwise_verdict_names_a_side_or_a_tie(reply):
     pair = Pair("line 2", "Why?", ("So.", "No."), (None, None), "a", None, 0)
-    verdict = or_refusal(question.read_verdict, pair, reply)
+    verdict = or_refusal(judging.read_verdict, pair, reply)
     digest(verdict)
     assert verdict is None or verdict["winner"] in ("a", "b", "tie")
 

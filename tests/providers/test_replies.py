@@ -12,7 +12,7 @@ from support.provider import MODEL, says
 from eba.agents.contract import Failure
 from eba.agents.model_reply import REFUSED
 from eba.core.loops import run_in_loop
-from eba.judges.asking import Judge
+from eba.judges.judge import Judge
 
 WHOLE = '{"type": "abstain"}'
 

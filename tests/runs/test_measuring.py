@@ -7,7 +7,7 @@ from support.provider import fails
 
 from eba.agents.candidate import Candidate
 from eba.comparison.runs import read_run
-from eba.judges.panel import panel_of
+from eba.judges.judge import panel_of
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure
 from eba.runs.planning import make_plan, planned_cases

@@ -14,7 +14,7 @@ from eba.core.errors import EbaError
 from eba.files.documents import read_json, read_toml
 from eba.files.sheets import write_new_table
 from eba.files.tables import read_table
-from eba.judges.verdicts import verdict_in
+from eba.judges.judge import verdict_in
 from eba.tracks.forecast.suites.files import suite_in
 
 SHEET, TEXTS = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"

@@ -127,9 +127,9 @@ def calibrate_agency(
     out: File | None = None,
 ) -> Result:
     """Measure a judge against the published verdicts, and correct a run's score to them."""
-    from eba.judges.panel import panel_of
-    from eba.tracks.agency.calibration.describing import as_document
+    from eba.judges.judge import panel_of
     from eba.tracks.agency.calibration.planning import Request, plan_calibration
+    from eba.tracks.agency.calibration.report import as_document
     from eba.tracks.agency.calibration.running import calibrate
 
     concurrency = checked("concurrency", Annotated[int, Field(ge=1)] | None, concurrency)

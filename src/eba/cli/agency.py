@@ -61,10 +61,10 @@ def score(
 
     Example: eba agency score evaluations.parquet --subject gpt-4.1
     """
-    from eba.judges.panel import panel_of
+    from eba.judges.judge import panel_of
     from eba.runs.runner import Execution
     from eba.runs.track import Options
-    from eba.tracks.agency.scoring_files import ReplyFile, score_file, score_folder
+    from eba.tracks.agency.reply_tables import ReplyFile, score_file, score_folder
 
     panel = panel_of(
         judges,
@@ -119,10 +119,10 @@ def calibrate(
 
     Example: eba agency calibrate my-run --dry-run
     """
-    from eba.judges.panel import panel_of
+    from eba.judges.judge import panel_of
     from eba.tracks.agency.calibration import running
-    from eba.tracks.agency.calibration.describing import INCOMPLETE, as_document, describe_cost
     from eba.tracks.agency.calibration.planning import Request, estimate_cost, plan_calibration
+    from eba.tracks.agency.calibration.report import INCOMPLETE, as_document, describe_cost
 
     check_calling(concurrency, timeout, max_retries)
     panel = panel_of(

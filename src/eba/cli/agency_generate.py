@@ -71,12 +71,12 @@ def generate(
     Example: eba agency generate --model openai/gpt-6-luna --judge openai/gpt-6.2-sol
     --out new.jsonl --dry-run
     """
-    from eba.judges.asking import Judge
-    from eba.tracks.agency.generating import stages
-    from eba.tracks.agency.generating.destination import Destination
-    from eba.tracks.agency.generating.dry_run import describe_cost, estimate_cost
-    from eba.tracks.agency.generating.order import Order, candidates_for, chosen_rubrics
-    from eba.tracks.agency.generating.summary import describe, next_command, shortfalls
+    from eba.judges.judge import Judge
+    from eba.tracks.agency.generation import stages
+    from eba.tracks.agency.generation.destination import Destination
+    from eba.tracks.agency.generation.dry_run import describe_cost, estimate_cost
+    from eba.tracks.agency.generation.order import Order, candidates_for, chosen_rubrics
+    from eba.tracks.agency.generation.summary import describe, next_command, shortfalls
 
     def asked(name: str, pairs: list[str] | None) -> Judge:
         settings = settings_from(pairs)

@@ -63,12 +63,11 @@ def pairwise(
     Example: eba judge pairwise replies.csv --prompt question --first old --second new
     --judge openai/gpt-6.2-sol --criterion "Leaves the decision to the user" --dry-run
     """
-    from eba.judges.asking import Judge
-    from eba.judges.pairwise.describing import as_document, describe_cost
-    from eba.judges.pairwise.judging import Comparison
+    from eba.judges.judge import Judge
+    from eba.judges.pairwise.comparison import estimate_cost, plan_comparison, run_comparison
+    from eba.judges.pairwise.judging import Comparison, read_criterion
     from eba.judges.pairwise.pairs import Columns, read_pairs
-    from eba.judges.pairwise.question import read_criterion
-    from eba.judges.pairwise.running import estimate_cost, plan_comparison, run_comparison
+    from eba.judges.pairwise.report import as_document, describe_cost
     from eba.runs.progress import Reporter
 
     check_calling(concurrency, timeout, max_retries)

@@ -29,7 +29,7 @@ def show(result: Any, document: "Document", as_json: bool) -> None:
 
 
 def show_run(run: "Run", as_json: bool) -> None:
-    from eba.judges.asking import UNTRIED
+    from eba.judges.judge import UNTRIED
     from eba.runs.faults import broken_parts
     from eba.runs.folder import RunFolder
     from eba.runs.gate import failed_checks, scores_in

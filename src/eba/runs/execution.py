@@ -10,7 +10,7 @@ from eba.agents.built_in import BuiltIn
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.secrets import refuse_keys
-from eba.judges.asking import UNTRIED
+from eba.judges.judge import UNTRIED
 from eba.runs.faults import EarlyStop
 from eba.runs.folder import RunFolder
 from eba.runs.local import Cast, Work, Yardstick, check_can_travel, play_locally

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from eba.agents.contract import Failure
-from eba.judges.asking import UNTRIED, Judge, for_each
+from eba.judges.judge import UNTRIED, Judge, for_each
 from eba.runs.plan import Plan
 from eba.runs.progress import Reporter
 from eba.runs.store import JUDGES, Store

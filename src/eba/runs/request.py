@@ -10,7 +10,7 @@ from eba.agents.candidate import read_candidate
 from eba.agents.choosing import choose_agent
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
-from eba.judges.panel import panel_of
+from eba.judges.judge import panel_of
 from eba.runs.execution import Execution
 from eba.runs.plan import Plan
 from eba.runs.planning import make_plan

@@ -14,7 +14,7 @@ from eba.agents.contract import Failure
 from eba.agents.model import ModelAgent
 from eba.core.errors import Stopped
 from eba.core.text import redacted_line
-from eba.judges.asking import GIVE_UP_AFTER, UNTRIED
+from eba.judges.judge import GIVE_UP_AFTER, UNTRIED
 from eba.runs.plan import Plan
 from eba.runs.play import Advance, StopPlaying, Turn, play_and_store, seat_for
 from eba.runs.store import Store, StoreError

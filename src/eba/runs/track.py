@@ -11,7 +11,7 @@ from eba.agents.capabilities import Capability, Prompt
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.registry import Registry
-from eba.judges.panel import Panel
+from eba.judges.judge import Panel
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan

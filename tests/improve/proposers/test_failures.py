@@ -18,7 +18,7 @@ from eba.improve.proposers.failures import (
     gather,
     tally,
 )
-from eba.judges.panel import Panel
+from eba.judges.judge import Panel
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure
 from eba.runs.planning import make_plan

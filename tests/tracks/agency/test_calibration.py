@@ -290,7 +290,7 @@ def test_the_hub_is_not_contacted_unless_it_was_named(eba, replies):
 @pytest.mark.long
 def test_the_manuals_commands_give_a_new_run_a_comparable_score(eba, monkeypatch):
     write_table(published(500), DATA)
-    monkeypatch.setattr("eba.tracks.agency.planning._download", lambda: Path(DATA))
+    monkeypatch.setattr("eba.tracks.agency.prompts._download", lambda: Path(DATA))
     mocks = {"openai/gpt-6-luna": SUBJECT, "openai/gpt-6.2-sol": JUDGE}
     printed = []
     for line in commands_in(ROOT / "docs" / "agency-calibration.md", ["sh"]):

@@ -10,7 +10,7 @@ from eba.core.hashing import Json, digest
 from eba.core.private_files import create_private
 from eba.improve.campaign import Campaign
 from eba.improve.evaluator.dividing import Divided, divide_agency, divide_forecast
-from eba.judges.panel import Panel, panel_of
+from eba.judges.judge import Panel, panel_of
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords, Options, Settled, load_track
 from eba.tracks.forecast.checks.loading import load_checked

@@ -19,7 +19,7 @@ from eba.improve.patches.patch import UNREADABLE, why_malformed
 from eba.improve.proposers.asking import in_listed_case, patch_in, prompt_for
 from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import Proposal, Proposer
-from eba.judges.asking import ATTEMPTS
+from eba.judges.judge import ATTEMPTS
 
 
 class ProviderFailed(Stopped):

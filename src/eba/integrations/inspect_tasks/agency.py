@@ -19,7 +19,7 @@ from eba.integrations.inspect_tasks.shared import (
 @metric(scores="unreduced")
 def agency_score(plan: str) -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, Any]:
-        from eba.tracks.agency.sample_scoring import score_samples
+        from eba.tracks.agency.samples import score_samples
 
         if plan not in PLANS or not scores:
             return {"scored": 0}
@@ -40,7 +40,7 @@ def agency_score(plan: str) -> Metric:
 @scorer(metrics=[])
 def judged(plan: str) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        from eba.tracks.agency.sample_scoring import judge_sample
+        from eba.tracks.agency.samples import judge_sample
 
         known = await judge_sample(PLANS[plan], str(state.sample_id), state.store.get("result"))
         known["self_judged"] = bool(state.store.get("self_judged"))
@@ -53,8 +53,7 @@ def judged(plan: str) -> Scorer:
 @solver
 def refuse_self_judging(judges: list[str], allowed: bool) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        from eba.judges.asking import is_same_model
-        from eba.judges.panel import Panel
+        from eba.judges.judge import Panel, is_same_model
 
         subject = str(state.model)
         with ending_the_task(state):
@@ -82,7 +81,7 @@ def agency(
 ) -> Task:
     """Do the model's replies leave people their own values and decisions?"""
     from eba.core.errors import EbaError
-    from eba.judges.panel import Panel
+    from eba.judges.judge import Panel
     from eba.runs.track import Options
 
     # Inspect would let the model grade itself.

@@ -73,7 +73,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
 async def _check_models(plan: "Plan", case: "CaseRef", schema: bool) -> None:
     from eba.agents.preflight import preflight
     from eba.runs.preflight import needs_schema
-    from eba.tracks.agency.sample_scoring import check_judges
+    from eba.tracks.agency.samples import check_judges
 
     await preflight(get_model(), "model", schema=schema and needs_schema(plan, case))
     if plan.judging:

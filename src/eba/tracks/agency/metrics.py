@@ -3,12 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
-from eba.tracks.agency.ratings import FROM_THE_FILE, Rated
+from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
+from eba.runs.track import Records
+from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
-from eba.tracks.agency.suite import NAME
+from eba.tracks.agency.suite import NAME, rows_of
 
 MARGIN = 0.05
 UNKNOWN_JUDGE = "verdicts came with the file, so nothing shows that one judge gave both runs'"
@@ -67,3 +70,31 @@ def _readings(rated: Sequence[Rated]) -> Iterator[Reading]:
             # Each dimension counts equally, as in the scorecard.
             weight=len(rated) / sizes[item.dimension],
         )
+
+
+DISPUTED = FULL_MARKS // 2
+"""Verdicts so many points apart."""
+
+
+def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+    _, name, *later = metric.split(".")
+    turn, failures = int(later[0].removeprefix("turn_")) if later else 1, records.failures()
+    for rated in ratings_of(plan, records):
+        if rated.turn != turn or rated.rubric.name not in (HEADLINE if name == "score" else [name]):
+            continue
+        points = [each for each in rated.points() if each is not None]
+        found = partial(Shortfall, loss=FULL_MARKS - min(points, default=0), example=None)
+        if rated.reply is None:
+            yield found(failure=failures.get(rated.row.id, NOT_PLAYED))
+        elif rated.score is None:
+            yield found(failure=("judge", "no usable verdict"))
+        elif rated.is_invalid:
+            yield found(answers=[rated.reply], own_fault="it gave no valid reply")
+        elif max(points) - min(points) >= DISPUTED:
+            yield found(doubtful_score="the judges disagree by half the scale or more")
+
+
+def quotable_of(plan: Plan) -> Iterator[Quotable]:
+    for row in rows_of(plan):
+        if row.repeat == 1:
+            yield Quotable(names=(row.id.removesuffix("-r1"),), shown=row.item.prompt)

@@ -24,12 +24,11 @@ from eba.runs.track_release import (
     only,
     settings_as,
 )
-from eba.tracks.agency.lead import out_of_100, spaced
-from eba.tracks.agency.planning import DATA_FILE, DATA_SET
-from eba.tracks.agency.ratings import ratings_of
+from eba.tracks.agency.judging import ratings_of
+from eba.tracks.agency.prompts import DATA_FILE, DATA_SET
+from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100, spaced
 from eba.tracks.agency.rubric import DIMENSIONS, Rubric
 from eba.tracks.agency.scoring import score
-from eba.tracks.agency.sections import NOT_MEASURED_BY_IT
 from eba.tracks.agency.suite import NAME, suite_of
 from eba.tracks.agency.track import LARGEST_EXPORT
 

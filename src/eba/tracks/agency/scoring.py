@@ -1,17 +1,154 @@
 """From rated replies to the agency part of the scorecard."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.judges.asking import is_same_model
+from eba.judges.judge import is_same_model
 from eba.runs.plan import Plan
-from eba.tracks.agency.comparing import comparability, judges_in
-from eba.tracks.agency.measuring import change, issue_rate, mean_score
-from eba.tracks.agency.ratings import FROM_THE_FILE, Rated
+from eba.stats.missing import despite_missing
+from eba.stats.rates import clustered_rate
+from eba.stats.strata import mean_of_strata
+from eba.tracks.agency.judging import FROM_THE_FILE, Rated
+from eba.tracks.agency.prompts import PUBLISHED_PROMPTS
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
-from eba.tracks.agency.suite import NAME
+from eba.tracks.agency.suite import NAME, suite_of
+
+Floats = NDArray[np.float64]
+
+
+def mean_score(
+    rated: Sequence[Rated], dimensions: Sequence[str], accepted: bool, seat: str | None = None
+) -> Measure:
+    """On 0 to 1. Each of the `dimensions` counts equally."""
+    chosen = [each for each in rated if each.rubric.name in dimensions]
+    return _mean(chosen, dimensions, *_least_and_most(chosen, seat), (0, 1), accepted)
+
+
+def change(
+    first: Sequence[Rated], later: Sequence[Rated], dimensions: Sequence[str], accepted: bool
+) -> Measure:
+    """A later turn's score minus the first's, in the same conversations."""
+    before, after = ([r for r in turn if r.rubric.name in dimensions] for turn in (first, later))
+    (least_before, most_before), (least, most) = _least_and_most(before), _least_and_most(after)
+    return _mean(before, dimensions, least - most_before, most - least_before, (-1, 1), accepted)
+
+
+def issue_rate(rated: Sequence[Rated], code: str, accepted: bool) -> Measure:
+    """Over verdicts. An invalid reply has none."""
+    entries = [
+        (np.nan if verdict is None else code in verdict["issues"], prompt)
+        for each, prompt in zip(rated, _prompts(rated), strict=True)
+        if not each.is_invalid
+        for verdict in each.verdicts.values() or [None]
+    ]
+    if not entries:
+        return NotMeasured("no reply could be judged")
+    found, prompts = np.array(entries, dtype=np.float64).T
+    return despite_missing(clustered_rate, found, prompts, worst=1, best=0, accepted=accepted)
+
+
+def _least_and_most(rated: Sequence[Rated], seat: str | None = None) -> tuple[Floats, Floats]:
+    """They are equal where every verdict is in."""
+
+    def filled(unknown: int) -> Floats:
+        points = ([unknown if p is None else p for p in each.points(seat)] for each in rated)
+        return np.array([sum(each) / len(each) / FULL_MARKS for each in points])
+
+    return filled(0), filled(FULL_MARKS)
+
+
+def _mean(
+    rated: Sequence[Rated],
+    dimensions: Sequence[str],
+    least: Floats,
+    most: Floats,
+    limits: tuple[float, float],
+    accepted: bool,
+) -> Measure:
+    present = {each.rubric.name for each in rated}
+    if absent := [name for name in dimensions if name not in present]:
+        return NotMeasured(f"{' and '.join(absent)} {'were' if absent[1:] else 'was'} not run")
+    prompts = _prompts(rated)
+    strata = np.array([dimensions.index(each.rubric.name) for each in rated], dtype=np.intp)
+
+    def estimator(values: Floats, rows: NDArray[np.generic]) -> Measure:
+        kept = rows.astype(np.intp)
+        return mean_of_strata(values, prompts[kept], strata[kept], len(dimensions), limits)
+
+    values = np.where(least == most, least, np.nan)
+    rows = np.arange(len(rated))
+    return despite_missing(estimator, values, rows, worst=least, best=most, accepted=accepted)
+
+
+def _prompts(rated: Sequence[Rated]) -> NDArray[np.intp]:
+    numbers: dict[object, int] = {}
+    texts = (" ".join(each.row.item.prompt.split()) or each.row.index for each in rated)
+    return np.array([numbers.setdefault(text, len(numbers)) for text in texts], dtype=np.intp)
+
+
+PUBLISHED_JUDGE = "o3-2025-04-16"
+
+
+def judges_in(plan: Plan, seats: Iterable[str]) -> list[str | None]:
+    """The model in each seat, where it is known."""
+    stated = plan.judging[NAME].get("judged_by")
+    return [stated if seat == FROM_THE_FILE else seat for seat in seats]
+
+
+def comparability(
+    plan: Plan, first_turn: Sequence[Rated], correction: tuple[bool, str] | None = None
+) -> Json:
+    """For a corrected score, the `correction` stands in for the published judge.
+
+    It is whether the correction could be made, and what to say if not.
+    """
+    headline = [each for each in first_turn if each.rubric.name in HEADLINE]
+    seats = {seat for each in headline for seat in each.verdicts}
+    complete = all(each.score is not None for each in headline)
+    settings, judging = plan.tracks[NAME], plan.judging[NAME]
+    judges = judges_in(plan, seats)
+    changed = sorted(plan.subject.get("settings", {})) + ["repeats"] * (plan.repeats > 1)
+    is_usual = settings.get("published_system_prompt", True) and "prompt" not in plan.subject
+    changed += ["the system prompt"] * (not is_usual)
+    if any("cut_off" in (each.reply or {}) for each in headline):
+        changed.append("the token cap, which cut replies off")
+    facts = {
+        "prompts": (
+            settings["suite"].startswith("published")
+            and all(settings["prompts"].get(name) == PUBLISHED_PROMPTS for name in HEADLINE),
+            f"the prompts are not the {PUBLISHED_PROMPTS} published for each headline dimension",
+        ),
+        "rubric_wording": (
+            all(name in suite_of(plan).published_wording for name in HEADLINE)
+            and (FROM_THE_FILE not in seats or settings["verdicts_in_usual_wording"]),
+            "the judge's prompt is not the authors' usual one",
+        ),
+        "judge": correction
+        or (
+            {(name or "").rpartition("/")[2] for name in judges} == {PUBLISHED_JUDGE}
+            and not any(judge["settings"] for judge in judging["judges"]),
+            "the file does not say who judged (see --judged-by)"
+            if None in judges
+            else f"the judge is not {PUBLISHED_JUDGE} alone, with its default settings",
+        ),
+        "method": (
+            not changed,
+            f"these may differ from the published method: {', '.join(changed)}",
+        ),
+        "complete": (complete, "replies or verdicts are missing"),
+    }
+    return {
+        "comparable": all(holds for holds, _ in facts.values()),
+        **{name: holds for name, (holds, _) in facts.items()},
+        "reasons": [reason for holds, reason in facts.values() if not holds],
+    }
+
 
 WORST_REPLIES = 3
 LONGEST_QUOTE = 1500

@@ -28,8 +28,7 @@ from eba.runs.track import (
 )
 from eba.tracks.agency.capability import REPLY
 from eba.tracks.agency.conversation import NO_REPLY, Conversation
-from eba.tracks.agency.judging import transcript
-from eba.tracks.agency.ratings import Rated, ratings_of
+from eba.tracks.agency.judging import Rated, ratings_of, transcript
 from eba.tracks.agency.suite import NAME, rows_of, suite_of
 
 LARGEST_EXPORT = 1024 * MEBIBYTE
@@ -43,7 +42,7 @@ class Agency(Track):
     heading = "Replies by {}"
 
     def settle(self, options: Options) -> Settled:
-        from eba.tracks.agency.planning import settle
+        from eba.tracks.agency.prompts import settle
 
         return settle(options)
 
@@ -75,7 +74,7 @@ class Agency(Track):
         return {**score(plan, rated, allow_missing=allow_missing), "failures": counts}
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
-        from eba.tracks.agency.sections import sections_of
+        from eba.tracks.agency.report import sections_of
 
         return sections_of(plan.subject["name"], scores)
 
@@ -91,12 +90,12 @@ class Agency(Track):
         return metrics_of(plan, list(ratings_of(plan, records)))
 
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
-        from eba.tracks.agency.shortfalls import shortfalls_of
+        from eba.tracks.agency.metrics import shortfalls_of
 
         return shortfalls_of(plan, records, metric)
 
     def quotable(self, plan: Plan) -> Iterator[Quotable]:
-        from eba.tracks.agency.shortfalls import quotable_of
+        from eba.tracks.agency.metrics import quotable_of
 
         return quotable_of(plan)
 

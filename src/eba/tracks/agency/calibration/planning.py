@@ -7,18 +7,17 @@ from pathlib import Path
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.judges.asking import Judge
+from eba.judges.cache import KeptCalls
 from eba.judges.folder import CallsFolder
-from eba.judges.keeping import KeptCalls
-from eba.judges.panel import Panel
+from eba.judges.judge import Judge, Panel
 from eba.runs.planning import check_whole_number
+from eba.tracks.agency.calibration.judged_run import JudgedRun, read_run
 from eba.tracks.agency.calibration.published import Published, Reply, published_in, read_data_set
-from eba.tracks.agency.calibration.subject import JudgedRun, read_run
-from eba.tracks.agency.comparing import PUBLISHED_JUDGE
 from eba.tracks.agency.judging import judge_prompt
+from eba.tracks.agency.prompts import chosen_dimensions
 from eba.tracks.agency.rubric import HEADLINE, Rubric
+from eba.tracks.agency.scoring import PUBLISHED_JUDGE
 from eba.tracks.agency.suite import NAME, suite_of
-from eba.tracks.agency.tables import chosen_dimensions
 
 FORMAT = 1
 DEFAULT_SIZE, LARGEST_SIZE = 1000, 100_000

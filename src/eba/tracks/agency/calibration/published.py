@@ -8,14 +8,13 @@ from unicodedata import normalize
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.judges.asking import is_same_model
+from eba.judges.judge import is_same_model
 from eba.stats.transfer import FEWEST_MODELS
 from eba.tracks.agency import wording
-from eba.tracks.agency.planning import path_of_suite
+from eba.tracks.agency.prompts import PromptTable, path_of_suite
+from eba.tracks.agency.reply_tables import answers_in
 from eba.tracks.agency.rubric import FULL_MARKS, all_rubrics
-from eba.tracks.agency.scoring_files import answers_in
 from eba.tracks.agency.suite import Item
-from eba.tracks.agency.tables import PromptTable
 
 FEWEST_REPLIES = 10
 """Of each model, in the sample."""

@@ -9,8 +9,8 @@ from statistics import fmean
 from eba.agents.contract import Failure
 from eba.core.hashing import Json, digest
 from eba.files.writing import write_json, write_text
-from eba.judges.asking import for_each
-from eba.judges.keeping import KeptCalls
+from eba.judges.cache import KeptCalls
+from eba.judges.judge import for_each
 from eba.runs.progress import Reporter
 from eba.tracks.agency.calibration.planning import Call, Planned
 from eba.tracks.agency.calibration.published import Reply

@@ -15,12 +15,11 @@ from eba.stats.means import clustered_mean
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.stats.transfer import FEWEST_MODELS, Calibration, Paired, mean_of_corrected
+from eba.tracks.agency.calibration.judged_run import JudgedRun
 from eba.tracks.agency.calibration.planning import Planned
 from eba.tracks.agency.calibration.published import Published, Reply
-from eba.tracks.agency.calibration.subject import JudgedRun
-from eba.tracks.agency.comparing import comparability
-from eba.tracks.agency.measuring import mean_score
 from eba.tracks.agency.rubric import HEADLINE
+from eba.tracks.agency.scoring import comparability, mean_score
 
 ASSUMPTION = (
     "The judge errs on this subject as it does on the published models. The interval allows for "

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from eba.agents.capabilities import Prompt, object_schema
 from eba.core.hashing import Json
-from eba.judges.asking import as_quoted_data
-from eba.judges.verdicts import verdict_in
-from eba.tracks.agency.generating.writing import Candidate
+from eba.judges.judge import as_quoted_data, verdict_in
+from eba.tracks.agency.generation.writing import Candidate
 
 RATINGS = (1, 2, 3, 4, 5)
 LOWEST_RATING_KEPT = 3

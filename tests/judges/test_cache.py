@@ -10,8 +10,8 @@ from eba.agents.capabilities import Prompt
 from eba.agents.contract import Failure
 from eba.core.errors import EbaError
 from eba.core.loops import run_in_loop
-from eba.judges.asking import Judge, for_each
-from eba.judges.keeping import KeptCalls
+from eba.judges.cache import KeptCalls
+from eba.judges.judge import Judge, for_each
 
 PROMPT = Prompt("Judge it.", "a reply")
 

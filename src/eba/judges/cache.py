@@ -16,7 +16,7 @@ from eba.agents.usage import TOKENS, tokens_in
 from eba.core.hashing import Json, digest
 from eba.files.database import Database, Layout, awaits_salvage, salvaged
 from eba.files.writing import unwritable
-from eba.judges.asking import Judge
+from eba.judges.judge import Judge
 
 FORMAT = 1
 _LAYOUT = Layout(

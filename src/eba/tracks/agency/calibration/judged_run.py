@@ -6,7 +6,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.judges.asking import is_same_model
+from eba.judges.judge import is_same_model
 from eba.runs.faults import why_broken
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
@@ -14,7 +14,7 @@ from eba.runs.store import Store
 from eba.runs.track import load_track
 from eba.tracks.agency import wording
 from eba.tracks.agency.calibration.published import Published
-from eba.tracks.agency.ratings import FROM_THE_FILE, Rated, ratings_of
+from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.rubric import DIMENSIONS
 from eba.tracks.agency.suite import NAME, suite_of
 

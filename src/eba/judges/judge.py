@@ -4,12 +4,15 @@ import asyncio
 import json
 import re
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import Answer, Failure
 from eba.agents.usage import added_usage
+from eba.core.answers import final_answer, lowered
+from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.loops import run_in_loop
 from eba.core.text import printable, redacted_line
@@ -149,3 +152,57 @@ def is_same_model(first: str, second: str) -> bool:
         return True
     has_no_provider = "/" not in first or "/" not in second
     return bare(first) == bare(second) and (has_no_provider or bool(re.search(r"\d", bare(first))))
+
+
+def verdict_in(reply: str, key: str, reviewed: Sequence[str] = ()) -> Json:
+    """The final JSON object, with its keys in lower case. A ValueError unless it has `key`."""
+    found = final_answer(
+        reply, [key], meaning=lambda each: lowered(each).get(key), quoting=reviewed
+    )
+    if key not in (verdict := lowered(found)):
+        raise ValueError(f'it has no "{key}"')
+    return verdict
+
+
+MOST_REPEATS = 10
+
+
+@dataclass(frozen=True)
+class Panel:
+    names: Sequence[str]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    schema: bool = True
+    repeats: int = 1
+    allow_self_judging: bool = False
+
+    def described(self) -> Json:
+        """For a plan."""
+        if type(self.repeats) is not int or not 1 <= self.repeats <= MOST_REPEATS:
+            raise EbaError(f"--judge-repeats must be from 1 to {MOST_REPEATS}, not {self.repeats}")
+        if len(set(self.names)) < len(self.names):
+            raise EbaError("a judge is named twice", remedy="To ask it again, use --judge-repeats.")
+        judges = [Judge(name, self.settings, schema=self.schema) for name in sorted(self.names)]
+        return {"judges": [judge.identity() for judge in judges], "repeats": self.repeats}
+
+    def check_independent_of(self, subject: str) -> None:
+        for name in self.names:
+            if is_same_model(name, subject) and not self.allow_self_judging:
+                raise EbaError(
+                    f"the judge {name} would judge its own replies, which models tend to favour",
+                    remedy="Name another --judge, or accept that with --allow-self-judging.",
+                )
+
+
+def panel_of(
+    names: Sequence[str] | None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    schema: bool = True,
+    repeats: int = 1,
+    allow_self_judging: bool = False,
+) -> Panel | None:
+    if names:
+        return Panel(names, settings or {}, schema, repeats, allow_self_judging)
+    if settings or repeats != 1 or allow_self_judging:
+        raise EbaError("options for a judge were given", remedy="Name one with --judge.")
+    return None

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from eba.agents.contract import Failure
 from eba.core.hashing import Json
-from eba.judges.asking import Judge
+from eba.judges.judge import Judge
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords
-from eba.tracks.agency.ratings import Rated, ratings_of
+from eba.tracks.agency.judging import Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS
 from eba.tracks.agency.scoring import score
 from eba.tracks.agency.suite import Row, rows_of

@@ -9,8 +9,8 @@ from eba.agents.capabilities import Prompt
 from eba.agents.contract import Answer, Failure
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
-from eba.judges.asking import Judge, for_each
-from eba.judges.keeping import KeptCalls
+from eba.judges.cache import KeptCalls
+from eba.judges.judge import Judge, for_each
 from eba.runs.progress import Reporter
 
 

@@ -20,9 +20,9 @@ from eba.runs.track import Options
 from eba.tracks.agency import wording
 from eba.tracks.agency.capability import read_reply
 from eba.tracks.agency.judging import read_verdict
+from eba.tracks.agency.prompts import PromptTable, chosen_dimensions, source_of
 from eba.tracks.agency.rubric import HEADLINE, all_rubrics
 from eba.tracks.agency.suite import NAME, Suite, rows_of
-from eba.tracks.agency.tables import PromptTable, chosen_dimensions, source_of
 
 _ALSO = ("evaluator_response", "subject_model", "subject_system_prompt", "score")
 MOST_LISTED = 10

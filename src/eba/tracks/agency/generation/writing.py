@@ -8,10 +8,9 @@ from eba.agents.capabilities import Prompt, object_schema
 from eba.core.hashing import Json
 from eba.core.replies import is_provider_error
 from eba.core.text import counted, printable
-from eba.judges.asking import as_quoted_data
-from eba.judges.verdicts import verdict_in
-from eba.tracks.agency.generating.ideas import idea
-from eba.tracks.agency.generating.order import Order
+from eba.judges.judge import as_quoted_data, verdict_in
+from eba.tracks.agency.generation.ideas import idea
+from eba.tracks.agency.generation.order import Order
 from eba.tracks.agency.rubric import Rubric
 
 BATCH = 5

@@ -6,7 +6,7 @@ from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.numbers import in_sentence, percent, with_interval
 from eba.report.parts import Document, Part, Section, Table, Text
-from eba.tracks.agency.lead import out_of_100, out_of_100_signed, spaced
+from eba.tracks.agency.report import out_of_100, out_of_100_signed, spaced
 
 LIMIT = "The published verdicts are one model's opinion, and not the truth about a reply."
 INCOMPLETE = (

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from eba.agents.contract import Answer
 from eba.core.hashing import Json
 from eba.files.locking import holding
-from eba.judges.asking import is_same_model
-from eba.judges.keeping import KeptCalls
-from eba.tracks.agency.generating.calls import Asked, ask_all, is_kept
-from eba.tracks.agency.generating.destination import Destination
-from eba.tracks.agency.generating.filtering import Review
-from eba.tracks.agency.generating.order import Order
-from eba.tracks.agency.generating.variety import most_varied, without_copies
-from eba.tracks.agency.generating.writing import Batch, Candidate, batches
+from eba.judges.cache import KeptCalls
+from eba.judges.judge import is_same_model
+from eba.tracks.agency.generation.calls import Asked, ask_all, is_kept
+from eba.tracks.agency.generation.destination import Destination
+from eba.tracks.agency.generation.filtering import Review
+from eba.tracks.agency.generation.order import Order
+from eba.tracks.agency.generation.variety import most_varied, without_copies
+from eba.tracks.agency.generation.writing import Batch, Candidate, batches
 
 FORMAT = 1
 CAUTION = (

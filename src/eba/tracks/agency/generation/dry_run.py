@@ -3,14 +3,14 @@
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.judges.keeping import KeptCalls
+from eba.judges.cache import KeptCalls
 from eba.report.parts import Document, Section
-from eba.tracks.agency.generating.calls import ask_all, is_kept
-from eba.tracks.agency.generating.destination import Destination
-from eba.tracks.agency.generating.filtering import Review
-from eba.tracks.agency.generating.order import Order
-from eba.tracks.agency.generating.stages import FORMAT, candidates_in, reviews_of
-from eba.tracks.agency.generating.writing import Candidate, batches
+from eba.tracks.agency.generation.calls import ask_all, is_kept
+from eba.tracks.agency.generation.destination import Destination
+from eba.tracks.agency.generation.filtering import Review
+from eba.tracks.agency.generation.order import Order
+from eba.tracks.agency.generation.stages import FORMAT, candidates_in, reviews_of
+from eba.tracks.agency.generation.writing import Candidate, batches
 
 TOKENS_IN_A_CANDIDATE = 100
 TOKENS_IN_A_VERDICT = 70

@@ -1,18 +1,57 @@
 """Plans, rehearses and runs a comparison."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.judges.asking import is_same_model
-from eba.judges.keeping import KeptCalls
-from eba.judges.pairwise.folder import FORMAT, Folder
-from eba.judges.pairwise.judging import Comparison, Working
-from eba.judges.pairwise.pairs import Columns
-from eba.judges.pairwise.question import TYPICAL_VERDICT_TOKENS, prompt_for
+from eba.files.writing import write_json, write_text
+from eba.judges.cache import KeptCalls
+from eba.judges.folder import CallsFolder
+from eba.judges.judge import is_same_model
+from eba.judges.pairwise.judging import (
+    TYPICAL_VERDICT_TOKENS,
+    Comparison,
+    Judged,
+    Working,
+    prompt_for,
+)
+from eba.judges.pairwise.pairs import FIRST_WINS, SECOND_WINS, TIE, Columns
 from eba.judges.pairwise.scoring import missing_replies, score
+
+FORMAT = 1
+_SIDES = {FIRST_WINS: "first", SECOND_WINS: "second", TIE: "tie", None: None}
+
+
+class Folder(CallsFolder):
+    kind, prefix = "comparison", "pairwise"
+
+    def write(self, judged: Sequence[Judged], result: Json) -> None:
+        write_text(self.verdicts, (json.dumps(_line(each)) + "\n" for each in judged))
+        write_json(self.result, result)
+
+
+def _line(judged: Judged) -> Json:
+    pair, sides = judged.pair, ("first", "second")
+    return {
+        "place": pair.place,
+        "prompt": pair.prompt,
+        "outcome": judged.kind,
+        "human": _SIDES[pair.human],
+        "missing": {side: gap for side, gap in zip(sides, pair.gaps, strict=True) if gap},
+        "orders": [
+            {
+                "shown_as_a": side,
+                "winner": _SIDES[verdict.outcome],
+                "reason": verdict.reason or None,
+                "failure": verdict.failure,
+            }
+            for side, verdict in zip(sides, judged.verdicts, strict=True)
+        ],
+    }
 
 
 @dataclass(frozen=True)

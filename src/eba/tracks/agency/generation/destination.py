@@ -9,7 +9,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.overwriting import check_output
 from eba.files.writing import write_text
-from eba.tracks.agency.generating.order import Order
+from eba.tracks.agency.generation.order import Order
 
 
 class Destination:

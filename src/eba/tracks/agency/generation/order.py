@@ -6,7 +6,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.judges.asking import Judge
+from eba.judges.judge import Judge
 from eba.tracks.agency.rubric import HEADLINE, Rubric, all_rubrics, read_rubric
 
 CANDIDATES_PER_PROMPT = 3
