@@ -8,10 +8,10 @@ from eba.runs.store import Store
 def quick(monkeypatch):
     """Seeds validation, and leaves out what takes most of a small campaign and bears on none."""
     monkeypatch.setattr("eba.improve.evaluator.splits.new_secret", lambda: "5eed")
-    monkeypatch.setattr("eba.tracks.forecast.scores.regression.Regression._fit", _nothing)
+    monkeypatch.setattr("eba.tracks.forecast.scoring.regression.Regression._fit", _nothing)
     left_out = NotMeasured("no campaign reads the scorecard's intervals")
     monkeypatch.setattr(
-        "eba.tracks.forecast.scores.measuring.Measurer.mean", lambda *_, **__: left_out
+        "eba.tracks.forecast.scoring.measuring.Measurer.mean", lambda *_, **__: left_out
     )
     # This search only names a failure's class, and has its own tests.
     monkeypatch.setattr("eba.tracks.steward.metrics._one_edict_helps", lambda situation: True)

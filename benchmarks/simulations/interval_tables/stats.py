@@ -14,7 +14,7 @@ from eba.stats.means import clustered_mean
 from eba.stats.ranking import auroc, rank_correlation
 from eba.stats.ratios import ratio_of_means
 from eba.stats.strata import mean_of_strata
-from eba.tracks.forecast.scores import comparisons
+from eba.tracks.forecast.scoring import comparisons
 from interval_tables import Row
 
 SHARE, AMOUNT = (0, 1), (0, math.inf)

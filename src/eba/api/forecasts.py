@@ -13,9 +13,9 @@ from eba.core.errors import EbaError
 from eba.files.cells import DecimalMark
 from eba.runs.track import Options
 from eba.tracks.forecast import scoring_files
-from eba.tracks.forecast.building.assembling import build_file
-from eba.tracks.forecast.building.recipe import Recipe
-from eba.tracks.forecast.building.summary import as_document
+from eba.tracks.forecast.builder.assembling import build_file
+from eba.tracks.forecast.builder.recipe import Recipe
+from eba.tracks.forecast.builder.summary import as_document
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.suites.problems import listed
 

@@ -62,7 +62,7 @@ def check(
     from eba.files.sheets import check_new, write_new_table
     from eba.runs.track import Options
     from eba.tracks.forecast.checks.loading import load_checked
-    from eba.tracks.forecast.reporting import check_report
+    from eba.tracks.forecast.report import check_report
     from eba.tracks.forecast.study import read_cutoff, scored_cases
     from eba.tracks.forecast.suites.files import is_suite
 

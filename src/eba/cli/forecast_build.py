@@ -160,9 +160,9 @@ def build(
         remedy = "--cases and --futures are for --world. See --help."
         raise EbaError("give a TABLE with --out and --rights, or a --world", remedy=remedy)
 
-    from eba.tracks.forecast.building.assembling import build_file
-    from eba.tracks.forecast.building.recipe import Recipe
-    from eba.tracks.forecast.building.summary import as_document
+    from eba.tracks.forecast.builder.assembling import build_file
+    from eba.tracks.forecast.builder.recipe import Recipe
+    from eba.tracks.forecast.builder.summary import as_document
 
     summary = build_file(Recipe(**{"seed": 0, **given}), out, force)
     show(summary, as_document(summary), as_json)
@@ -171,9 +171,9 @@ def build(
 def _from_world(given: dict[str, Any], out: Path | None, force: bool, as_json: bool) -> None:
     from eba.files.overwriting import OR_FORCE, check_output
     from eba.files.writing import write_text
-    from eba.tracks.forecast.building.oracle import oracle_suite
+    from eba.tracks.forecast.builder.oracle import oracle_suite
     from eba.tracks.forecast.checks.loading import Checked
-    from eba.tracks.forecast.reporting import check_report
+    from eba.tracks.forecast.report import check_report
     from eba.tracks.forecast.suites.files import suite_pieces
 
     defaults = inspect.signature(build).parameters

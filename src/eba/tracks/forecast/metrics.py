@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
-from eba.tracks.forecast.scores.errors_by_row import PART_OF, ErrorsByRow
-from eba.tracks.forecast.scores.losses import Column
-from eba.tracks.forecast.scores.scoring import errors_of
+from eba.tracks.forecast.scoring.errors_by_row import PART_OF, ErrorsByRow
+from eba.tracks.forecast.scoring.losses import Column
+from eba.tracks.forecast.scoring.scoring import errors_of
 from eba.tracks.forecast.study import NAME
 from eba.tracks.forecast.suites.files import BUNDLED
 

@@ -10,9 +10,9 @@ from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.forecast.metrics import metrics_of
-from eba.tracks.forecast.scores.baselines import BASELINES
-from eba.tracks.forecast.scores.errors_by_row import ErrorsByRow
-from eba.tracks.forecast.scores.scoring import errors_of
+from eba.tracks.forecast.scoring.baselines import BASELINES
+from eba.tracks.forecast.scoring.errors_by_row import ErrorsByRow
+from eba.tracks.forecast.scoring.scoring import errors_of
 from eba.tracks.forecast.showing import request_for
 from eba.tracks.forecast.study import NAME, Row, Study, may_have_seen, read_cutoff, study_of
 from eba.tracks.forecast.suites.suite import ForecastCase

@@ -1,0 +1,91 @@
+"""One question's cells as answers: labelled, spelled alike, and without codes for no answer."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from eba.core.errors import EbaError
+from eba.files.cells import MISSING, Cells, Column
+from eba.files.decoding import quoted
+from eba.files.headers import folded
+from eba.files.missing_codes import MissingCodes
+from eba.files.tables import Table
+from eba.tracks.forecast.builder.ledger import Rows
+from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, unspelled, usual_spellings
+
+Answers = dict[int, str]
+"""By row. A blank is "", and a row with a code for no answer is absent."""
+
+_THREE_POINTS = {"-1", "0", "1", "-1.0", "0.0", "1.0"}
+"""Surveys often code too little, about right and too much so."""
+_WRITTEN_FOR_A_BLANK = {"missing", "[not completed]"}
+
+
+def answers_in(
+    source: Source, column: str, rows: Rows, question: str, *, keep_words: bool = False
+) -> Answers:
+    """Codes are judged within a question, since one question's 9 may be another's "refused".
+
+    With `keep_words`, only numbers are refused as codes.
+    """
+    cells = source.raw.column(column).at(pl.Series(rows, dtype=pl.Int64))
+    cells = replace(_labelled(source, cells, question), name=question)
+    codes = _codes_for(source, column, question)
+    whole = Table(Cells({question: cells}, "."), source.recipe.decimal, None)
+    table = codes.blanked(whole, [question])
+    found = codes.undeclared(table, question)
+    is_three_point = "-1" in found and set(table.texts(question)) - {""} <= _THREE_POINTS
+    if is_three_point and not source.minus_one_is_a_code:
+        source.ledger.notes.append("Among -1, 0 and 1, -1 counts as an answer; --missing drops it.")
+        codes = codes.with_real(["-1"])
+    if keep_words:
+        words = [value for value in found if re.search(r"[^\W\d]|\?", value)]
+        codes = codes.with_real(words)
+        for word in words:
+            source.ledger.notes.append(f"{quoted(word)} counts as an option; --missing drops it.")
+    try:
+        if found:
+            codes.check(table, question)
+    except EbaError as error:
+        error.place = (error.place or "").replace(quoted(question), quoted(column))
+        raise
+    texts = [text.replace("\u00a0", " ") for text in table.texts(question)]
+    is_code = ((table.column(question).text == "") & (cells.text != "")).to_list()
+    blanks = {""}
+    if not keep_words:
+        blanks |= {t for t in set(texts) if t in NOT_GIVEN or unspelled(t) in _WRITTEN_FOR_A_BLANK}
+        for text in sorted(set(texts) - blanks):
+            if re.match(MISSING, text):
+                note = f"{quoted(text)} counts as an answer; --missing makes it a blank."
+                source.ledger.notes.append(note)
+    usual = usual_spellings((text for text in texts if text not in blanks), source.ledger)
+    read = zip(rows, texts, is_code, strict=True)
+    return {row: usual.get(text, "") for row, text, is_left_out in read if not is_left_out}
+
+
+def values_in(source: Source, column: str, rows: Rows) -> set[str]:
+    """A column's distinct answers, with any code that is not declared."""
+    cells = source.raw.column(column).at(pl.Series(rows, dtype=pl.Int64))
+    table = Table(Cells({column: _labelled(source, cells, column)}, "."), None, None)
+    texts = source.codes.blanked(table, [column]).column(column).text.unique()
+    return {unspelled(text) for text in texts if text not in NOT_GIVEN}
+
+
+def _labelled(source: Source, cells: Column, question: str) -> Column:
+    """As Stata's labels are read: the label is the text, and the code stays behind it."""
+    if not (choices := source.dictionary.choices(question)):
+        return cells
+    stored = cells.text.cast(pl.Float64, strict=False)
+    return replace(cells, text=cells.text.replace(choices), stored=stored)
+
+
+def _codes_for(source: Source, column: str, question: str) -> MissingCodes:
+    """What is declared for a column holds for each question in it."""
+
+    def renamed(entry: str) -> str:
+        name, sign, values = entry.partition("=")
+        return f"{question}={values}" if sign and folded(name) == folded(column) else entry
+
+    missing, real = source.codes.missing, source.codes.real
+    return MissingCodes(list(map(renamed, missing)), list(map(renamed, real)))

@@ -1,0 +1,161 @@
+"""What all kinds of case have in common: text, features, labels, dates and an id."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from eba.core.errors import EbaError
+from eba.core.hashing import digest
+from eba.files.decoding import quoted
+from eba.files.validation import faults_in
+from eba.tracks.forecast.builder.ledger import Faulty, Rows
+from eba.tracks.forecast.builder.source import NOT_GIVEN, Source
+from eba.tracks.forecast.suites.files import CASE
+from eba.tracks.forecast.suites.suite import ForecastCase
+
+LONGEST_SLUG = 40
+LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A case whose split is not yet chosen, and whose id may not yet be unique."""
+
+    case: ForecastCase
+    rows: Rows
+
+
+class Describer:
+    """Reads what is said of one case from its rows, which must agree."""
+
+    def __init__(self, source: Source, as_features: Sequence[str] = ()) -> None:
+        """`as_features` are columns of --text that are better shown as features."""
+        self._source, self._recipe = source, source.recipe
+        self._texts = [column for column in source.recipe.text if column not in as_features]
+        self._features = [*as_features, *source.recipe.feature]
+        self._feature_values = cache(self._read_feature)
+
+    def facts(self, rows: Rows, day: date, question: str = "") -> dict[str, Any]:
+        recipe = self._recipe
+        texts = self.values(self._texts, rows, question)
+        lines = [
+            f"{column}: {text}" if len(self._texts) > 1 else text for column, text in texts.items()
+        ]
+        features = {
+            column: self._agreed(column, self._feature_values(column), rows, question)
+            for column in self._features
+        }
+        group = self.values(recipe.group, rows, question)
+        if blank := [column for column in recipe.group if column not in group]:
+            raise Faulty(f"{quoted(blank[0])} is blank")
+        citation = self.values([recipe.citation], rows, question) if recipe.citation else {}
+        return {
+            "group_id": name_of(group.values()),
+            "domain": self.column_or_fixed(recipe.domain, rows, question),
+            "split": "test",
+            "origin": recipe.origin,
+            "text": "\n".join(lines),
+            "features": {name: value for name, value in features.items() if value is not None},
+            "subgroups": self.values(recipe.subgroup, rows, question),
+            "source_published_at": self._source_date(rows, day),
+            "knowledge_cutoff": day - timedelta(days=1),
+            "outcome_observed_at": day,
+            "rights": self.column_or_fixed(recipe.rights, rows, question),
+            "citation": next(iter(citation.values()), None),
+        }
+
+    def values(self, columns: Sequence[str], rows: Rows, question: str = "") -> dict[str, str]:
+        """Those that are not blank."""
+        found = {c: self._agreed(c, self._source.texts(c), rows, question) for c in columns}
+        return {column: value for column, value in found.items() if value is not None}
+
+    def column_or_fixed(self, name: str, rows: Rows, question: str = "") -> str:
+        if name not in self._source:
+            return name
+        if not (found := self.values([name], rows, question)):
+            raise Faulty(f"{quoted(name)} is blank")
+        return found[name]
+
+    def _agreed(self, column: str, values: Sequence[Any], rows: Rows, question: str) -> Any:
+        found = {values[row] for row in self._source.rows_for(column, rows, question)}
+        found -= {None, *self._source.blanks(column)}
+        if len(found) > 1:
+            one, other = sorted(map(str, found))[:2]
+            raise Faulty(
+                f"one case has both {quoted(one)} and {quoted(other)} in {quoted(column)}; "
+                "--by makes a case for each"
+            )
+        return next(iter(found), None)
+
+    def _source_date(self, rows: Rows, day: date) -> date | None:
+        if not (column := self._recipe.source_date):
+            return None
+        published: date | None = self._agreed(column, self._source.dates(column), rows, "")
+        if published and published >= day:
+            raise Faulty(f"the source's date, {published}, is not before the outcome's, {day}")
+        return published
+
+    def _read_feature(self, column: str) -> Sequence[float | str | None]:
+        """Numbers if the whole column holds them. Labels and codes such as 007 stay text."""
+        texts = self._source.texts(column)
+        if {text.lower() for text in set(texts) - NOT_GIVEN} == {"true", "false"}:
+            return [None if text in NOT_GIVEN else text.lower() for text in texts]
+        try:
+            numbers = self._source.table_with(column).numbers(column, percent=True).tolist()
+        except EbaError as error:
+            if "--decimal" in (error.remedy or ""):
+                raise
+            if any(re.fullmatch(r"-?\d+([.,]\d+)?", text) for text in set(texts)):
+                note = (
+                    f"The feature {quoted(column)} is kept as text: {error.place}: {error.cause}."
+                )
+                self._source.ledger.notes.append(note)
+            return texts
+        written = {text for text, n in zip(texts, numbers, strict=True) if not math.isnan(n)}
+        if not written or any(re.search(r"^0\d|[^\W\deE]", text) for text in written):
+            return texts
+        return [None if math.isnan(number) else number for number in numbers]
+
+
+def drafted(fields: dict[str, Any], rows: Rows) -> Draft:
+    try:
+        return Draft(CASE.validate_python(fields), rows)
+    except ValidationError as error:
+        raise Faulty("; ".join(" ".join(fault).strip() for fault in faults_in(error))) from error
+
+
+def name_of(parts: Iterable[str]) -> str:
+    name = " | ".join(parts)
+    return name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}… {digest(name)[:8]}"
+
+
+def slug(text: str) -> str:
+    words = re.sub(r"\W+", "-", text.lower()).strip("-")
+    if 0 < len(words) <= LONGEST_SLUG:
+        return words
+    return f"{words[:LONGEST_SLUG].rpartition('-')[0]}-{digest(text)[:6]}".lstrip("-")
+
+
+def with_unique_ids(drafts: Sequence[Draft]) -> list[Draft]:
+    """Sorted by id. Equal ids are numbered in an order that neither rows nor gold decide."""
+    counts, seen = Counter(draft.case.case_id for draft in drafts), Counter[str]()
+
+    def order(draft: Draft) -> tuple[str, str]:
+        is_shared = counts[draft.case.case_id] > 1
+        return draft.case.case_id, digest(repr(draft.case)) if is_shared else ""
+
+    unique = []
+    for draft in sorted(drafts, key=order):
+        stem = draft.case.case_id
+        if counts[stem] > 1:
+            seen[stem] += 1
+            draft = replace(draft, case=replace(draft.case, case_id=f"{stem}.{seen[stem]}"))
+        unique.append(draft)
+    return unique
