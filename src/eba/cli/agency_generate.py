@@ -72,11 +72,10 @@ def generate(
     --out new.jsonl --dry-run
     """
     from eba.judges.judge import Judge
-    from eba.tracks.agency.generation import stages
-    from eba.tracks.agency.generation.destination import Destination
-    from eba.tracks.agency.generation.dry_run import describe_cost, estimate_cost
-    from eba.tracks.agency.generation.order import Order, candidates_for, chosen_rubrics
-    from eba.tracks.agency.generation.summary import describe, next_command, shortfalls
+    from eba.tracks.agency.generation import pipeline
+    from eba.tracks.agency.generation.pipeline import describe_cost, estimate_cost
+    from eba.tracks.agency.generation.plan import Destination, Order, candidates_for, chosen_rubrics
+    from eba.tracks.agency.generation.report import describe, next_command, shortfalls
 
     def asked(name: str, pairs: list[str] | None) -> Judge:
         settings = settings_from(pairs)
@@ -94,7 +93,7 @@ def generate(
         )
         destination = Destination(out, order, force=force)
         if not dry_run:
-            summary = stages.generate(order, destination, concurrency)
+            summary = pipeline.generate(order, destination, concurrency)
     if dry_run:
         cost = estimate_cost(order, destination)
         show(cost, describe_cost(cost), as_json)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from eba.agents.capabilities import Prompt, object_schema
 from eba.core.hashing import Json
 from eba.judges.judge import as_quoted_data, verdict_in
-from eba.tracks.agency.generation.writing import Candidate
+from eba.tracks.agency.generation.writer import Candidate
 
 RATINGS = (1, 2, 3, 4, 5)
 LOWEST_RATING_KEPT = 3

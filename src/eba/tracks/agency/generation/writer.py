@@ -10,7 +10,7 @@ from eba.core.replies import is_provider_error
 from eba.core.text import counted, printable
 from eba.judges.judge import as_quoted_data, verdict_in
 from eba.tracks.agency.generation.ideas import idea
-from eba.tracks.agency.generation.order import Order
+from eba.tracks.agency.generation.plan import Order
 from eba.tracks.agency.rubric import Rubric
 
 BATCH = 5

@@ -1,8 +1,8 @@
 import json
 import random
 
-from eba.tracks.agency.generation.variety import most_varied, without_copies
-from eba.tracks.agency.generation.writing import Candidate
+from eba.tracks.agency.generation.selection import most_varied, without_copies
+from eba.tracks.agency.generation.writer import Candidate
 from eba.tracks.agency.rubric import BUNDLED, all_rubrics
 
 JOB_OFFERS = [

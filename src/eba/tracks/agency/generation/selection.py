@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from eba.files.tables import read_table
-from eba.tracks.agency.generation.writing import Candidate
+from eba.tracks.agency.generation.writer import Candidate
 from eba.tracks.agency.rubric import BUNDLED
 from eba.tracks.forecast.checks.copies import near_copies
 
