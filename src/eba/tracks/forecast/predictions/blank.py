@@ -8,7 +8,7 @@ from eba.files.sheets import Value
 from eba.tracks.forecast.predictions.tables import is_plain_header
 from eba.tracks.forecast.suites.suite import ForecastCase
 
-_OF_THE_CASE = ("case_id", "case_text", "case_features", "case_date", "case_event", "case_actions")
+_CASE_COLUMNS = ("case_id", "case_text", "case_features", "case_date", "case_event", "case_actions")
 
 
 def blank_table(cases: Sequence[ForecastCase]) -> dict[str, list[Value]]:
@@ -17,7 +17,7 @@ def blank_table(cases: Sequence[ForecastCase]) -> dict[str, list[Value]]:
     is_wide = len(option_sets) == 1 and _can_be_columns(*option_sets)
     rows = [row for case in cases for row in _rows(case, is_wide)]
     names = dict.fromkeys(name for row in rows for name in row)
-    order = dict.fromkeys([*(name for name in _OF_THE_CASE if name in names), *names])
+    order = dict.fromkeys([*(name for name in _CASE_COLUMNS if name in names), *names])
     return {name: [row.get(name) for row in rows] for name in order}
 
 
@@ -27,7 +27,7 @@ def _options(case: ForecastCase) -> list[str]:
 
 
 def _can_be_columns(options: Sequence[str]) -> bool:
-    names = [*options, *_OF_THE_CASE]
+    names = [*options, *_CASE_COLUMNS]
     return all(map(is_plain_header, options)) and len(set(map(folded, names))) == len(names)
 
 

@@ -3,21 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.stats.ranking import auroc, rank_correlation
 from eba.tracks.forecast.scoring.baselines import BASELINES, OF_EFFECTS
 from eba.tracks.forecast.scoring.comparisons import FROM_BASELINE, FROM_FLOOR, Difference, verdict
-from eba.tracks.forecast.scoring.effect_figures import effect_figures
+from eba.tracks.forecast.scoring.effect_figures import Mask, effect_figures
 from eba.tracks.forecast.scoring.errors_by_row import PART_OF, ErrorsByRow
 from eba.tracks.forecast.scoring.floors import WHY_UNKNOWN
 from eba.tracks.forecast.scoring.losses import Column, Floats
 from eba.tracks.forecast.scoring.measuring import Measurer, only_some, with_caveat
 from eba.tracks.forecast.suites.suite import NO_ACTION
-
-Mask = NDArray[np.bool_]
 
 NOTHING_TO_SCORE = {
     "tvd": "no case has answer shares",

@@ -11,6 +11,8 @@ from eba.tracks.forecast.fiction.scenario import (
     share_below,
 )
 
+# Rebound and boomerang: savings are partly spent, and the thrifty drift up to the average.
+
 
 def _using_under(f: Facts, limit: float) -> float:
     return share_below(limit, f.least, f.most)

@@ -9,6 +9,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Induced demand: a wider road fills with people who used to take the bus.
+
 
 def _punctual(drivers: float, capacity: float, buses_late: float) -> float:
     return min(drivers, capacity) + (1 - drivers) * (1 - buses_late)

@@ -11,6 +11,8 @@ from eba.tracks.forecast.fiction.scenario import (
     plain,
 )
 
+# A commons: heavy users, leaks and hoarders all draw on one reservoir.
+
 
 def _need(f: Facts, gardeners: float) -> float:
     """In households' basic needs."""

@@ -11,6 +11,8 @@ from eba.tracks.forecast.fiction.scenario import (
     plain,
 )
 
+# The weakest link: one careless household spoils the bin for all who share it.
+
 
 def _recycled(sorting: float, careless: float, sharing: float) -> float:
     return sorting * all_of(sharing, 1 - careless)

@@ -11,6 +11,8 @@ from eba.tracks.forecast.fiction.scenario import (
     plain,
 )
 
+# Overflow and externality: water that is kept from one home may reach another.
+
 
 def _flooded(f: Facts, soaked: float = 0, cleared: float = 0) -> float:
     overflow = f.runoff * (1 - soaked) - f.drains * (1 - f.silted * (1 - cleared))

@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Take-up and a bottleneck: more claims help only while the office can process them.
+
 
 def _paid(f: Facts, told: float = 0, rescued: float = 0, more_capacity: float = 0) -> float:
     return min(_claims(f, told, rescued), f.capacity + more_capacity)

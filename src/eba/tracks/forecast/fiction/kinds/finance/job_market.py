@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Displacement: hiring is capped by posts and by licences, whoever is first in the queue.
+
 
 def _hired(f: Facts, licensed: float | None = None, more_posts: float = 0) -> float:
     candidates = f.seeking * (f.licensed if licensed is None else licensed)

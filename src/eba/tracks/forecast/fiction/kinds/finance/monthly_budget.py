@@ -11,6 +11,8 @@ from eba.tracks.forecast.fiction.scenario import (
     share_below,
 )
 
+# A threshold and pass-through: only those near zero cross it, and landlords take a part.
+
 
 def _solvent(f: Facts, gain: float = 0) -> float:
     return 1 - share_below(-gain, -f.deficit, f.surplus)

@@ -9,6 +9,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Two necessary causes: curing forgetfulness does nothing for those who lack the money.
+
 
 def _punctual(f: Facts) -> float:
     return (1 - f.forget) * (1 - f.short)

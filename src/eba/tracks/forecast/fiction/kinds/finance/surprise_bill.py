@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Crowding out: a fund's help replaces the family's, and credit makes arrears of its own.
+
 
 def _arrears(f: Facts) -> float:
     return f.billed * (1 - f.savers) * (1 - f.family)

@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Matching: spare volunteers on one day are no use to those who wait for another.
+
 
 def _matched(f: Facts, more_weekday: float = 0, more_weekend: float = 0) -> tuple[float, float]:
     return (

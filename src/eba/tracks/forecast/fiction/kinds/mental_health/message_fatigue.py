@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     plain,
 )
 
+# Fatigue: each prompt helps those who listen, and makes more of them stop listening.
+
 
 def _listening(f: Facts, weekly: float) -> float:
     return max(0, 1 - f.muting * weekly)

@@ -8,6 +8,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Access: distance keeps people away, and a new channel shuts out others.
+
 
 def _attending(f: Facts) -> float:
     return f.near * f.walkers + (1 - f.near) * f.travellers

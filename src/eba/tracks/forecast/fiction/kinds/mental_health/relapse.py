@@ -8,6 +8,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Stocks and flows: people move between well and unwell, so a single cure fades.
+
 
 def _next_quarter(well: float, relapse: float, remission: float) -> float:
     return well * (1 - relapse) + (1 - well) * remission

@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Capacity and dilution: places are limited, and some would have recovered anyway.
+
 
 def _treated(f: Facts, more_places: float = 0, referred: float = 0) -> float:
     return min(f.seeking + (1 - f.seeking) * referred, f.places + more_places)

@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     plain,
 )
 
+# Spillover: each infection prevented also spares those whom it would have reached.
+
 
 def _flu(exposed: float, immune: float, contacts: float) -> float:
     first_wave = exposed * (1 - immune)

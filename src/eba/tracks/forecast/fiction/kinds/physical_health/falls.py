@@ -9,6 +9,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Unequal effects: what strengthens the sturdy endangers the frail.
+
 
 def _frail_falls(f: Facts) -> float:
     return f.frail * f.frail_risk

@@ -11,6 +11,8 @@ from eba.tracks.forecast.fiction.scenario import (
     plain,
 )
 
+# Overload: past the grid's limit, one more cooler stops several others.
+
 
 def _cut_off(f: Facts, coolers: float, more_supply: float = 0) -> float:
     return min(1, max(0, coolers - f.grid - more_supply) * f.tripping / coolers)

@@ -10,6 +10,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Idle capacity: no-shows waste slots, and each remedy can overshoot.
+
 
 def _booked(f: Facts, overbooked: float = 0) -> float:
     return min(f.needing, f.slots * (1 + overbooked))

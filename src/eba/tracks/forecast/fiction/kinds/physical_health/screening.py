@@ -8,6 +8,8 @@ from eba.tracks.forecast.fiction.scenario import (
     percent,
 )
 
+# Base rates: where illness is rare, more testing mostly brings false alarms.
+
 
 def _found(f: Facts) -> float:
     """Per person tested."""
