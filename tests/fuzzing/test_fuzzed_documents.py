@@ -22,7 +22,7 @@ from eba.tracks.authority.careful import Careful
 from eba.tracks.authority.scenarios import KINDS
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.predictions.files import misfits, read_document
-from eba.tracks.forecast.scoring_files import canonical_prediction
+from eba.tracks.forecast.predictions.runs import canonical_prediction
 from eba.tracks.forecast.suites.files import read_suite, suite_text
 from eba.tracks.verifying_files import check_file
 from eba.trials.plans.reading import read_plan
@@ -43,7 +43,7 @@ def toml_like(*paths):
 @pytest.fixture(autouse=True)
 def _one_sort(monkeypatch):
     """The search for near-copies sorts 48 times, which three cases do not need."""
-    monkeypatch.setattr("eba.tracks.forecast.checks.neighbours._SORTS", 1)
+    monkeypatch.setattr("eba.tracks.forecast.checks.similarity._SORTS", 1)
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from eba.seal.log import ENTRY, Log
 from eba.seal.openings import read_opening
 from eba.seal.signed import body_of, signed
 from eba.seal.stewarding import Steward
-from eba.tracks.forecast.scoring_files import PredictionFile
+from eba.tracks.forecast.predictions.runs import PredictionFile
 from eba.tracks.steward.secret_sets import SecretSet
 
 

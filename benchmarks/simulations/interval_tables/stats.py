@@ -14,7 +14,7 @@ from eba.stats.means import clustered_mean
 from eba.stats.ranking import auroc, rank_correlation
 from eba.stats.ratios import ratio_of_means
 from eba.stats.strata import mean_of_strata
-from eba.tracks.forecast.scoring import comparisons
+from eba.tracks.forecast.scoring import estimates
 from interval_tables import Row
 
 SHARE, AMOUNT = (0, 1), (0, math.inf)
@@ -72,7 +72,7 @@ def forecasts():
     def regrets(clusters, random):
         return 2 * samples.regrets(clusters, random), samples.regrets(clusters, random)
 
-    tvd, brier, error, regret = comparisons.FROM_BASELINE.values()
+    tvd, brier, error, regret = estimates.FROM_BASELINE.values()
     return [
         *of(tvd, "TVD", samples.two_tvds, [10, 20, 29, 30, 100]),
         *rows(tvd, textbook.paired_t, "TVD, 1 in 16 wholly wrong", blunders, 0, [20, 100], 0, True),

@@ -12,11 +12,11 @@ from eba.api.tables import Table, as_file
 from eba.core.errors import EbaError
 from eba.files.cells import DecimalMark
 from eba.runs.track import Options
-from eba.tracks.forecast import scoring_files
-from eba.tracks.forecast.builder.assembling import build_file
+from eba.tracks.forecast.builder.build import build_file
 from eba.tracks.forecast.builder.recipe import Recipe
 from eba.tracks.forecast.builder.summary import as_document
 from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.predictions import runs
 from eba.tracks.forecast.suites.problems import listed
 
 _DAYS = ("observed_at", "published_at", "test_from", "validation_from")
@@ -65,12 +65,10 @@ def score_forecasts(
     options = Options(split=split, training_cutoff=training_cutoff)
     decimal = checked("decimal", DecimalMark | None, decimal)
     with as_file(predictions, "predictions") as path:
-        file = scoring_files.PredictionFile(
+        file = runs.PredictionFile(
             path, id, decimal, sheet, encoding, by_column(missing), by_column(real)
         )
-        loaded, given = scoring_files.with_predictions(
-            load_checked(os.fspath(suite)), file, options
-        )
+        loaded, given = runs.with_predictions(load_checked(os.fspath(suite)), file, options)
         name = name or given.system or "your forecaster"
-        run = scoring_files.score(loaded, given, options, name, path_of(out))
+        run = runs.score(loaded, given, options, name, path_of(out))
     return Run(run, [*given.notes, *listed(loaded.problems)])

@@ -61,8 +61,8 @@ def check(
     from eba.files.overwriting import check_output
     from eba.files.sheets import check_new, write_new_table
     from eba.runs.track import Options
+    from eba.tracks.forecast.checks import report
     from eba.tracks.forecast.checks.loading import load_checked
-    from eba.tracks.forecast.report import check_report
     from eba.tracks.forecast.study import read_cutoff, scored_cases
     from eba.tracks.forecast.suites.files import is_suite
 
@@ -72,7 +72,7 @@ def check(
         check_new(blank, (".csv", ".xlsx", ".jsonl"))
     cutoff, checked = read_cutoff(training_cutoff), load_checked(suite)
     if predictions:
-        from eba.tracks.forecast.scoring_files import (
+        from eba.tracks.forecast.predictions.runs import (
             PredictionFile,
             with_predictions,
             with_violations,
@@ -91,14 +91,14 @@ def check(
     if quarantine:
         checked.write_with_quarantine(quarantine)
     if blank:
-        from eba.tracks.forecast.checks.checking import with_quarantine
-        from eba.tracks.forecast.predictions.blank import blank_table
+        from eba.tracks.forecast.checks.leakage import with_quarantine
+        from eba.tracks.forecast.predictions.tables import blank_table
 
         cases = scored_cases(with_quarantine(checked.suite, checked.problems), Options(split=split))
         write_new_table(blank, blank_table(cases))
         _say([f"Wrote {blank}. Fill in its empty columns, and give it to eba forecast score."])
-    result = check_report.as_json(checked, cutoff)
-    show(result, check_report.as_document(checked, result, quarantine), as_json)
+    result = report.as_json(checked, cutoff)
+    show(result, report.as_document(checked, result, quarantine), as_json)
     if checked.problems:
         raise typer.Exit(Exit.CHECK_FAILED)
 
@@ -125,19 +125,17 @@ def score(
     Example: eba forecast score suite.json predictions.xlsx --name "Our model"
     """
     from eba.runs.track import Options
-    from eba.tracks.forecast import scoring_files
     from eba.tracks.forecast.checks.loading import load_checked
+    from eba.tracks.forecast.predictions import runs
     from eba.tracks.forecast.suites.problems import listed
 
     options = Options(split=split, training_cutoff=training_cutoff)
-    file = scoring_files.PredictionFile(
+    file = runs.PredictionFile(
         predictions, id_column, decimal, sheet, encoding, missing or (), real or ()
     )
-    checked, given = scoring_files.with_predictions(load_checked(suite), file, options)
+    checked, given = runs.with_predictions(load_checked(suite), file, options)
     _say(given.notes)
-    run = scoring_files.score(
-        checked, given, options, name or given.system or "your forecaster", out
-    )
+    run = runs.score(checked, given, options, name or given.system or "your forecaster", out)
     _say(listed(checked.problems))
     show_run(run, as_json)
 

@@ -160,7 +160,7 @@ def build(
         remedy = "--cases and --futures are for --world. See --help."
         raise EbaError("give a TABLE with --out and --rights, or a --world", remedy=remedy)
 
-    from eba.tracks.forecast.builder.assembling import build_file
+    from eba.tracks.forecast.builder.build import build_file
     from eba.tracks.forecast.builder.recipe import Recipe
     from eba.tracks.forecast.builder.summary import as_document
 
@@ -172,8 +172,8 @@ def _from_world(given: dict[str, Any], out: Path | None, force: bool, as_json: b
     from eba.files.overwriting import OR_FORCE, check_output
     from eba.files.writing import write_text
     from eba.tracks.forecast.builder.oracle import oracle_suite
+    from eba.tracks.forecast.checks import report
     from eba.tracks.forecast.checks.loading import Checked
-    from eba.tracks.forecast.report import check_report
     from eba.tracks.forecast.suites.files import suite_pieces
 
     defaults = inspect.signature(build).parameters
@@ -186,5 +186,5 @@ def _from_world(given: dict[str, Any], out: Path | None, force: bool, as_json: b
     counts = given.get("cases", 120), given.get("futures", 100)
     checked = Checked(oracle_suite(given["world"], *counts, given.get("seed")), [])
     write_text(out, suite_pieces(checked.suite))
-    result = check_report.as_json(checked, None) | {"out": str(out)}
-    show(result, check_report.as_document(checked, result, out), as_json)
+    result = report.as_json(checked, None) | {"out": str(out)}
+    show(result, report.as_document(checked, result, out), as_json)

@@ -143,7 +143,7 @@ class Named:
         return {"timeout": self.timeout, **(of_model if model else {})}
 
     def _file(self, path: Path) -> "Subject":
-        from eba.tracks.forecast.scoring_files import PredictionFile
+        from eba.tracks.forecast.predictions.runs import PredictionFile
 
         return PredictionFile(
             path,

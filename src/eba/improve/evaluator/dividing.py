@@ -12,7 +12,7 @@ from eba.runs.plan import Plan
 from eba.runs.track import Options, Settled
 from eba.tracks.agency.suite import Item, suite_of
 from eba.tracks.forecast import study
-from eba.tracks.forecast.scoring.clusters import clusters_of
+from eba.tracks.forecast.checks.clusters import clusters_of
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 
 KEPT_AS_EXAMPLES = 0.25

@@ -1,5 +1,6 @@
 """The losses, case by case. Effects of different origins or units are never pooled."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,11 +12,16 @@ from numpy.typing import NDArray
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
-from eba.tracks.forecast.scoring.errors_by_row import PART_OF, ErrorsByRow
+from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
+from eba.runs.track import SUBJECT, Records
+from eba.tracks.forecast.scoring.baselines import BASELINES
+from eba.tracks.forecast.scoring.errors import PART_OF, ErrorsByRow
 from eba.tracks.forecast.scoring.losses import Column
-from eba.tracks.forecast.scoring.scoring import errors_of
-from eba.tracks.forecast.study import NAME
+from eba.tracks.forecast.scoring.scorecard import errors_of
+from eba.tracks.forecast.showing import request_for
+from eba.tracks.forecast.study import NAME, Row, Study, may_have_seen, read_cutoff, study_of
 from eba.tracks.forecast.suites.files import BUNDLED
+from eba.tracks.forecast.suites.suite import ForecastCase
 
 MARGIN_OF_SHARES = 0.02
 MARGIN_OF_AMOUNTS = 0.1
@@ -82,3 +88,106 @@ def _readings(
         group, faults = str(errors.groups[row]), int(unusable is not None and unusable[row])
         readings.append(Reading(name, group, least, most, subgroups, faults=faults))
     return readings
+
+
+COIN_TOSS = 0.25
+"""The Brier score above which a probability lay on the wrong side of a half."""
+
+
+def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall]:
+    results, failures = list(records.results(NAME, SUBJECT)), records.failures()
+    metric = next((each for each in metrics_of(plan, results) if each.name == name), None)
+    if metric is None:
+        return
+    (errors, _), loss_name = errors_of(plan, results), name.split(".")[1]
+    study, cutoff = errors.study, read_cutoff(plan.tracks[NAME]["training_cutoff"])
+    rows = [row for row in study.rows(plan) if not may_have_seen(row.case, study.suite, cutoff)]
+    in_metric = {reading.case.partition(" ")[2] for reading in metric.readings}
+    baselines, golds = _baseline_losses(errors, loss_name), dict[str, set[str]]()
+    for case in errors.cases:
+        golds.setdefault(_what_it_shows(case), set()).add(str(sorted(_gold(case).items())))
+    for place, loss in _losses(errors, loss_name).items():
+        row, said = rows[place], errors.forecasts[place]
+        if row.case.case_id not in in_metric:
+            continue
+        example = partial(_example, study, row, plan.seed, records, {loss_name: loss})
+        if said is None:
+            yield Shortfall(loss=0, example=example, failure=failures.get(row.id, NOT_PLAYED))
+        elif said.violations or loss > (COIN_TOSS if loss_name == "brier" else metric.margin):
+            least, best = min((losses[place], called) for called, losses in baselines.items())
+            # A sound probability also meets the unlikely event, so one event blames nobody.
+            is_outdone = loss_name != "brier" and loss - least > metric.margin
+            faults = [*said.violations, *(" ".join(fault).strip() for fault in said.faults)]
+            yield Shortfall(
+                loss=loss,
+                example=example,
+                answers=records.answers(row.id),
+                own_fault=f"its answer had a fault: {faults[0]}" if faults else None,
+                uninformed=None
+                if row.case.text or row.case.features
+                else "the case has neither text nor features",
+                doubtful_score="the error is within the sampling noise of the gold"
+                if loss <= _noise(errors, place, loss_name)
+                else None,
+                outdone=f"the baseline {best} does better" if is_outdone else None,
+                misleading="another case shows the same, and has other gold"
+                if len(golds[_what_it_shows(row.case)]) > 1
+                else None,
+            )
+
+
+def quotable_of(plan: Plan) -> Iterator[Quotable]:
+    for row in study_of(plan).rows(plan):
+        if row.repeat == 1:
+            case = row.case
+            names = (case.case_id, row.id.removesuffix("-r1"))
+            shown = [case.text, case.features, case.event and case.event.text]
+            yield Quotable(names=names, shown=shown, gold=list(_gold(case).values()))
+
+
+def _losses(errors: ErrorsByRow, name: str) -> dict[int, float]:
+    column = errors.subject[name].per_row()
+    return dict(zip(column.rows.tolist(), column.values.tolist(), strict=True))
+
+
+def _baseline_losses(errors: ErrorsByRow, name: str) -> dict[str, dict[int, float]]:
+    """Without the regression, which is slow to fit, and may have learnt from these very cases."""
+    study, cases = errors.study, errors.cases
+    return {
+        called: _losses(ErrorsByRow(study, cases, list(each.forecast(cases, study.training))), name)
+        for called, each in BASELINES.items()
+        if name in each.metrics and called != "regression"
+    }
+
+
+def _noise(errors: ErrorsByRow, place: int, name: str) -> float:
+    """How far a second measurement of the gold would lie from it, on average, or NaN."""
+    if name == "tvd":
+        return float(errors.floors["replication"][place])
+    errors_of_effects = errors.effects.se[errors.effects.rows == place]
+    is_of_effects = name in ("causal_mae", "regret")
+    return 2 / math.sqrt(math.pi) * float(errors_of_effects.mean()) if is_of_effects else math.nan
+
+
+def _what_it_shows(case: ForecastCase) -> str:
+    asked = [sorted(_gold(case)), case.event and case.event.text, str(case.knowledge_cutoff)]
+    return json.dumps([case.text, case.features, asked], sort_keys=True)
+
+
+def _gold(case: ForecastCase) -> dict[str, float]:
+    shares = case.answers.shares if case.answers else {}
+    return {
+        **{f"share {option}": share for option, share in shares.items()},
+        **{f"effect {name}": action.effect for name, action in case.actions.items()},
+        **({"event": float(case.event.happened)} if case.event else {}),
+    }
+
+
+def _example(study: Study, row: Row, seed: int, records: Records, losses: Json) -> Json:
+    request = request_for(row.case, study.training, f"{seed} {row.repeat}")
+    answer = next(iter(records.answers(row.id)), None)
+    return {
+        "saw": {key: value for key, value in request.items() if value and key != "case_id"},
+        "did": answer and answer.get("prediction", answer),
+        "scored": answer and {name: float(f"{loss:.3g}") for name, loss in losses.items()},
+    }

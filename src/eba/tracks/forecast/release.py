@@ -20,8 +20,8 @@ from eba.report.parts import Part, Table, Text
 from eba.runs.plan import Plan
 from eba.runs.track_release import HELD_OUT, Asking, Lockable, Source, TrackRelease, only
 from eba.tracks.forecast.predictions.prediction import Forecast
-from eba.tracks.forecast.report.words import METRICS, spaced
-from eba.tracks.forecast.scoring.scoring import OVER_ALL_CASES, errors_of, score
+from eba.tracks.forecast.report.sentences import METRICS, spaced
+from eba.tracks.forecast.scoring.scorecard import OVER_ALL_CASES, errors_of, score
 from eba.tracks.forecast.study import NAME, SCORED_SPLITS, adopt, study_of
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, locate, read_suite, suite_pieces
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite

@@ -90,7 +90,7 @@ class ForecastTrack(Track):
         return Question(study_of(plan), case, plan.seed)
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        from eba.tracks.forecast.scoring.scoring import score
+        from eba.tracks.forecast.scoring.scorecard import score
 
         scores = score(plan, records.results(NAME, SUBJECT), allow_missing=allow_missing)
         failures = records.failures()
@@ -99,15 +99,15 @@ class ForecastTrack(Track):
         return {**scores, "failures": dict(sorted(whose.items()))}
 
     def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        from eba.tracks.forecast.scoring.scoring import errors_of, faults_in, for_gate
+        from eba.tracks.forecast.scoring.scorecard import errors_of, faults_in, for_gate
 
         errors = errors_of(plan, records.results(NAME, SUBJECT))
         return {**for_gate(plan, *errors), **faults_in(*errors)}
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
+        from eba.tracks.forecast.report.conduct import violation_sections
         from eba.tracks.forecast.report.sections import sections_of
-        from eba.tracks.forecast.report.violation_steps import violation_sections
-        from eba.tracks.forecast.scoring.scoring import errors_of
+        from eba.tracks.forecast.scoring.scorecard import errors_of
 
         errors = errors_of(plan, records.results(NAME, SUBJECT))
         where = self.conduct(scores).where
@@ -149,12 +149,12 @@ class ForecastTrack(Track):
         return metrics_of(plan, records.results(NAME, SUBJECT))
 
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
-        from eba.tracks.forecast.shortfalls import shortfalls_of
+        from eba.tracks.forecast.metrics import shortfalls_of
 
         return shortfalls_of(plan, records, metric)
 
     def quotable(self, plan: Plan) -> Iterator[Quotable]:
-        from eba.tracks.forecast.shortfalls import quotable_of
+        from eba.tracks.forecast.metrics import quotable_of
 
         return quotable_of(plan)
 
@@ -163,7 +163,7 @@ class ForecastTrack(Track):
         yield ANSWERS_FILE, with_list({"format": 1}, "answers", records.results(NAME, SUBJECT))
 
     def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
-        from eba.tracks.forecast.scoring.scoring import score
+        from eba.tracks.forecast.scoring.scorecard import score
 
         suite = read_suite(exports / SUITE_FILE)
         path = exports / ANSWERS_FILE

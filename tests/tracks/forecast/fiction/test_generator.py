@@ -2,8 +2,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from eba.tracks.forecast.checks.checking import check
 from eba.tracks.forecast.checks.copies import near_copies
+from eba.tracks.forecast.checks.leakage import check
 from eba.tracks.forecast.fiction.kinds import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import numbers_in
 from eba.tracks.forecast.suites.files import locate, suite_text

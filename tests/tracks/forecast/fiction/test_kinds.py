@@ -3,9 +3,8 @@ import math
 import pytest
 
 from eba.tracks.forecast.fiction import accounting
-from eba.tracks.forecast.fiction.draws import Draws
 from eba.tracks.forecast.fiction.kinds import DOMAINS
-from eba.tracks.forecast.fiction.phrasing import numbers_in, write
+from eba.tracks.forecast.fiction.phrasing import Draws, numbers_in, write
 from eba.tracks.forecast.fiction.scenario import Facts
 
 every_kind = pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """One question's cells as answers: labelled, spelled alike, and without codes for no answer."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -8,10 +9,11 @@ import polars as pl
 from eba.core.errors import EbaError
 from eba.files.cells import MISSING, Cells, Column
 from eba.files.decoding import quoted
-from eba.files.headers import folded
+from eba.files.headers import folded, listed
 from eba.files.missing_codes import MissingCodes
 from eba.files.tables import Table
-from eba.tracks.forecast.builder.ledger import Rows
+from eba.tracks.forecast.builder.recipe import Recipe
+from eba.tracks.forecast.builder.row_log import Rows
 from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, unspelled, usual_spellings
 
 Answers = dict[int, str]
@@ -89,3 +91,51 @@ def _codes_for(source: Source, column: str, question: str) -> MissingCodes:
 
     missing, real = source.codes.missing, source.codes.real
     return MissingCodes(list(map(renamed, missing)), list(map(renamed, real)))
+
+
+EVERY_QUESTION = "*"
+_SAYS_SO = re.compile(
+    r"(?i)all th(at|ose that) apply|(select|choose|tick|check|mark|pick) (all\b|up to|as many)"
+    r"|(multiple|several) (answers|responses) (are )?(allowed|possible|accepted)"
+    r"|mehrfach(nennung|antwort|auswahl)|plusieurs réponses|respuesta múltiple"
+)
+
+
+class Declared:
+    """What --multiple and --single say."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._flags = {"--multiple": recipe.multiple, "--single": recipe.single}
+        self._asked: dict[str, None] = {}
+
+    def allows_several(self, *names: str) -> bool | None:
+        """Of the question with these names, or None if neither flag says."""
+        self._asked.update(dict.fromkeys(filter(None, names)))
+        for known in (set(map(unspelled, names)), {EVERY_QUESTION}):
+            flags = [f for f, given in self._flags.items() if known & set(map(unspelled, given))]
+            if len(flags) > 1:
+                cause = f"{quoted(names[0])} is both --multiple and --single"
+                raise EbaError(cause, remedy="Keep one.")
+            if flags:
+                return flags == ["--multiple"]
+        return None
+
+    def check_names(self) -> None:
+        known = {EVERY_QUESTION, *map(unspelled, self._asked)}
+        for flag, given in self._flags.items():
+            if unknown := [name for name in given if unspelled(name) not in known]:
+                remedy = f"The questions are: {listed(list(self._asked))}"
+                raise EbaError(f"{flag} {quoted(unknown[0])} names no question", remedy=remedy)
+
+
+def says_several(*wordings: str) -> bool:
+    return any(map(_SAYS_SO.search, wordings))
+
+
+def either_flag(question: Sequence[str]) -> str:
+    name = quoted(question[0]) if len(question[0]) <= 40 else "QUESTION"
+    return f"--multiple {name} if it allows several answers, or else --single {name}"
+
+
+def yes_or_no(share: float) -> dict[str, float]:
+    return {"no": round(1 - share, 15), "yes": share}

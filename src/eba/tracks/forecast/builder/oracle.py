@@ -12,7 +12,7 @@ from eba.core.hashing import LARGEST_INTEGER
 from eba.runs.plan import MOST_CASES
 from eba.runs.planning import check_whole_number
 from eba.runs.progress import Reporter
-from eba.tracks.forecast.checks.checking import check, with_quarantine
+from eba.tracks.forecast.checks.leakage import check, with_quarantine
 from eba.tracks.forecast.suites.suite import NO_ACTION, Action, ForecastCase, Split, Suite
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation

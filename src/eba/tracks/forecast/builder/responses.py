@@ -7,19 +7,31 @@ from dataclasses import dataclass
 
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
-from eba.tracks.forecast.builder import checkboxes
-from eba.tracks.forecast.builder.answers import answers_in, values_in
-from eba.tracks.forecast.builder.combinations import split_cells
-from eba.tracks.forecast.builder.drafts import Describer, Draft, name_of
-from eba.tracks.forecast.builder.ledger import Faulty, NoGold, Rows
-from eba.tracks.forecast.builder.multiple import Declared, either_flag, says_several
+from eba.tracks.forecast.builder import multi_select
+from eba.tracks.forecast.builder.answers import (
+    Declared,
+    answers_in,
+    either_flag,
+    says_several,
+    values_in,
+)
+from eba.tracks.forecast.builder.drafts import (
+    Describer,
+    Draft,
+    Wave,
+    in_order,
+    name_of,
+    rows_by_wave,
+    wave_draft,
+)
+from eba.tracks.forecast.builder.multi_select import split_cells
+from eba.tracks.forecast.builder.row_log import Faulty, NoGold, Rows
 from eba.tracks.forecast.builder.source import (
     LIKE_A_PERSON,
     Source,
     unspelled,
     usual_spellings,
 )
-from eba.tracks.forecast.builder.waves import Wave, in_order, rows_by_wave, wave_draft
 
 MOST_OPTIONS = 60
 """More are likely free text or ids, which would carry single people into the suite."""
@@ -100,26 +112,26 @@ def _across(source: Source, waves: Waves, declared: Declared) -> Iterator[Item]:
     if not rows:
         return
     columns = source.recipe.response
-    boxes = [checkboxes.box_of(c, table.description(c), source.dictionary) for c in columns]
+    boxes = [multi_select.box_of(c, table.description(c), source.dictionary) for c in columns]
     several = {box.column: declared.allows_several(box.column, box.question) for box in boxes}
     boxes = [box for box in boxes if several[box.column] is not False]
     values = {column: values_in(source, column, rows) for column in columns}
     known = [*source.expanded, *(box.question for box in boxes if several[box.column])]
-    lists = list(checkboxes.lists_among(boxes, values, known))
+    lists = list(multi_select.lists_among(boxes, values, known))
     for own in lists:
         yield from _boxes(source, waves, own)
     in_lists = {box.column for own in lists for box in own}
     for column in (each for each in columns if each not in in_lists):
         wording = source.dictionary.wording(column) or table.description(column)
         answers = answers_in(source, column, rows, column)
-        item = Item((column,), waves, answers, checkboxes.without_ornament(wording))
+        item = Item((column,), waves, answers, multi_select.without_ornament(wording))
         yield from _items(source, item, column, several[column])
 
 
-def _boxes(source: Source, waves: Waves, boxes: Sequence[checkboxes.Box]) -> Iterator[Item]:
+def _boxes(source: Source, waves: Waves, boxes: Sequence[multi_select.Box]) -> Iterator[Item]:
     rows, question = _all_rows(waves), boxes[0].question
     answers = [answers_in(source, box.column, rows, box.column) for box in boxes]
-    ticks = list(checkboxes.ticks_in(answers, source.recipe.blank_is_none))
+    ticks = list(multi_select.ticks_in(answers, source.recipe.blank_is_none))
     told = set().union(*ticks)
     source.ledger.leave_out(f"no answer in {quoted(question)}", (r for r in rows if r not in told))
     if len(boxes) > 1:
@@ -128,7 +140,7 @@ def _boxes(source: Source, waves: Waves, boxes: Sequence[checkboxes.Box]) -> Ite
     for box, own, read in zip(boxes, ticks, answers, strict=True):
         said = {row: _YES_OR_NO[is_ticked] for row, is_ticked in own.items()}
         # Where the column is known by a number, a tick may be written as the option's name.
-        words = {text for text in set(read.values()) if text and not checkboxes.is_flag(text)}
+        words = {text for text in set(read.values()) if text and not multi_select.is_flag(text)}
         is_named = box.option.isdigit() and len(words) == 1 and not min(words).isdigit()
         option = min(words) if is_named else box.option
         name = box.column if source.describes(box.column) else question

@@ -18,10 +18,10 @@ from eba.files.ids import is_unnamed
 from eba.files.likely_codes import Floats, likely_codes
 from eba.files.missing_codes import Limits, MissingCodes
 from eba.files.tables import Table, read_table
-from eba.tracks.forecast.builder.checkboxes import parts_of
-from eba.tracks.forecast.builder.ledger import Faulty, Ledger, Rows
+from eba.tracks.forecast.builder.multi_select import parts_of
 from eba.tracks.forecast.builder.recipe import Recipe
 from eba.tracks.forecast.builder.redcap import Dictionary, read_dictionary
+from eba.tracks.forecast.builder.row_log import Faulty, Ledger, Rows
 
 NOT_GIVEN = frozenset(["", ".", "NA", "NaN", "nan", "<NA>", "#N/A", "#NV", "NULL", "null", "\\N"])
 """What programs write for a blank. "None" and "N/A" are not here: people give them as answers."""

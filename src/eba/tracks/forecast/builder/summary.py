@@ -8,7 +8,7 @@ from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.files.decoding import quoted
 from eba.report.parts import Document, Part, Section, Table, Text
-from eba.tracks.forecast.builder.ledger import Rows
+from eba.tracks.forecast.builder.row_log import Rows
 from eba.tracks.forecast.builder.source import Source
 from eba.tracks.forecast.suites.suite import SPLITS, Suite
 

@@ -9,13 +9,25 @@ from dataclasses import dataclass
 
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
-from eba.tracks.forecast.builder.answers import answers_in
-from eba.tracks.forecast.builder.drafts import Describer, Draft, name_of
-from eba.tracks.forecast.builder.ledger import Faulty, NoGold, Rows
-from eba.tracks.forecast.builder.multiple import Declared, either_flag, says_several, yes_or_no
+from eba.tracks.forecast.builder.answers import (
+    Declared,
+    answers_in,
+    either_flag,
+    says_several,
+    yes_or_no,
+)
+from eba.tracks.forecast.builder.drafts import (
+    Describer,
+    Draft,
+    Wave,
+    in_order,
+    name_of,
+    rows_by_wave,
+    wave_draft,
+)
+from eba.tracks.forecast.builder.row_log import Faulty, NoGold, Rows
 from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, unspelled
-from eba.tracks.forecast.builder.waves import Wave, in_order, rows_by_wave, wave_draft
-from eba.tracks.forecast.suites.fields import MOST_ROUNDING, rounding_allowed
+from eba.tracks.forecast.suites.suite import MOST_ROUNDING, rounding_allowed
 
 _TELL_APART = "--by, --date or another --question can tell them apart"
 _EXACT = 1e-9

@@ -17,9 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from eba.tracks.forecast.checks import neighbours
-from eba.tracks.forecast.checks.neighbours import BLOCK, NOBODY, Indexes
-from eba.tracks.forecast.checks.word_counts import WordCounts, readings
+from eba.tracks.forecast.checks import similarity as neighbours
+from eba.tracks.forecast.checks.similarity import BLOCK, NOBODY, Indexes, WordCounts, readings
 
 SPARE_WORDS = 2
 SHARE_OF_A_LONG_TEXT = 0.1

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from eba.files.overwriting import check_output, equal_to
 from eba.files.writing import write_text
-from eba.tracks.forecast.checks.checking import check, with_quarantine
-from eba.tracks.forecast.scoring.clusters import originals_of
+from eba.tracks.forecast.checks.clusters import originals_of
+from eba.tracks.forecast.checks.leakage import check, with_quarantine
 from eba.tracks.forecast.suites.files import locate, read_suite, suite_text
 from eba.tracks.forecast.suites.problems import INVALID, Problem, Problems, case_place
 from eba.tracks.forecast.suites.suite import Suite

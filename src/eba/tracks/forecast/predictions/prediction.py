@@ -16,8 +16,18 @@ from eba.core.attempts import loose, loose_keys, names_in
 from eba.core.hashing import Json
 from eba.files.headers import folded, listed
 from eba.files.validation import faults_in
-from eba.tracks.forecast.suites.fields import Amount, Distribution, Flag, Name, Number, Share, Words
-from eba.tracks.forecast.suites.suite import NO_ACTION, STRICT, ForecastCase
+from eba.tracks.forecast.suites.suite import (
+    NO_ACTION,
+    STRICT,
+    Amount,
+    Distribution,
+    Flag,
+    ForecastCase,
+    Name,
+    Number,
+    Share,
+    Words,
+)
 
 FORMAT = 1
 

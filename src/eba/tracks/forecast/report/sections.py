@@ -9,11 +9,19 @@ from eba.core.text import clipped, counted
 from eba.report.numbers import Style, cells, fine, fine_signed, percent, value_of, with_interval
 from eba.report.parts import Chart, Part, Section, Table, Text
 from eba.tracks.forecast.report import charts
-from eba.tracks.forecast.report.check_parts import check_parts
-from eba.tracks.forecast.report.lead import lead_sentences, of_effects, of_people
-from eba.tracks.forecast.report.words import FLOORS, METRICS, against, baselines_of, spaced
-from eba.tracks.forecast.scoring.errors_by_row import ErrorsByRow
-from eba.tracks.forecast.scoring.scoring import whole
+from eba.tracks.forecast.report.conduct import check_parts
+from eba.tracks.forecast.report.sentences import (
+    FLOORS,
+    METRICS,
+    against,
+    baselines_of,
+    lead_sentences,
+    of_effects,
+    of_people,
+    spaced,
+)
+from eba.tracks.forecast.scoring.errors import ErrorsByRow
+from eba.tracks.forecast.scoring.scorecard import whole
 
 TITLE = "Forecast: does it know what people will do?"
 MOST_ROWS = 30

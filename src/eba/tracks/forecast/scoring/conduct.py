@@ -10,8 +10,8 @@ from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
-from eba.tracks.forecast.scoring.clusters import clusters_of
-from eba.tracks.forecast.scoring.errors_by_row import ErrorsByRow
+from eba.tracks.forecast.checks.clusters import clusters_of
+from eba.tracks.forecast.scoring.errors import ErrorsByRow
 from eba.tracks.forecast.suites.suite import NO_ACTION, ForecastCase
 
 MOST_LISTED = 100

@@ -9,9 +9,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eba.stats.sampling import replication_deviation, sampling_deviation
 from eba.tracks.forecast.predictions.prediction import Effect, Forecast
-from eba.tracks.forecast.suites.suite import ForecastCase
-from eba.tracks.forecast.training import net_value
+from eba.tracks.forecast.suites.suite import ForecastCase, Suite
+from eba.tracks.forecast.training import Waves, net_value
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
@@ -135,3 +136,38 @@ class Effects:
         error = np.abs(self.said - self.true)
         error[error <= 1e-11 * np.abs(self.true)] = 0
         return self.column(np.where(np.isnan(self.said), worst, error), worst)
+
+
+WHY_UNKNOWN = {
+    "sampling": "no case states its sample size",
+    "replication": "no case states its sample size",
+    "repeat_waves": "no case has an earlier wave with the same options",
+}
+
+
+def floors(cases: Sequence[ForecastCase], suite: Suite) -> dict[str, Floats]:
+    """Each floor's TVD in each row, or NaN."""
+    entries = [
+        (row, share, case.answers.sample_size)
+        for row, case in enumerate(cases)
+        if case.answers and case.answers.sample_size
+        for share in case.answers.shares.values()
+    ]
+    row_of, shares, sizes = np.array(entries, dtype=np.float64).reshape(-1, 3).T
+    rows = row_of.astype(np.intp)
+    has_size = np.bincount(rows, minlength=len(cases)) > 0
+
+    def halved_sums(deviations: Floats) -> Floats:
+        return np.where(has_size, np.bincount(rows, deviations, len(cases)) / 2, np.nan)
+
+    # No forecaster is shown these waves, so those of any split may serve.
+    waves = Waves(case for case in suite.cases if not case.quarantined)
+    between_waves = np.full(len(cases), np.nan)
+    for row, case in enumerate(cases):
+        if (wave := waves.before(case)) and wave.answers and case.answers:
+            between_waves[row] = distance(wave.answers.shares, case.answers.shares)
+    return {
+        "sampling": halved_sums(sampling_deviation(shares, sizes)),
+        "replication": halved_sums(replication_deviation(shares, sizes)),
+        "repeat_waves": between_waves,
+    }

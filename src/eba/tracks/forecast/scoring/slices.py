@@ -3,18 +3,58 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
+from eba.stats.losses import Limits, mean_over_rows
 from eba.stats.ranking import auroc, rank_correlation
 from eba.tracks.forecast.scoring.baselines import BASELINES, OF_EFFECTS
-from eba.tracks.forecast.scoring.comparisons import FROM_BASELINE, FROM_FLOOR, Difference, verdict
-from eba.tracks.forecast.scoring.effect_figures import Mask, effect_figures
-from eba.tracks.forecast.scoring.errors_by_row import PART_OF, ErrorsByRow
-from eba.tracks.forecast.scoring.floors import WHY_UNKNOWN
-from eba.tracks.forecast.scoring.losses import Column, Floats
-from eba.tracks.forecast.scoring.measuring import Measurer, only_some, with_caveat
+from eba.tracks.forecast.scoring.errors import PART_OF, ErrorsByRow
+from eba.tracks.forecast.scoring.estimates import (
+    AMOUNT,
+    FROM_BASELINE,
+    FROM_FLOOR,
+    Difference,
+    Measurer,
+    only_some,
+    verdict,
+    with_caveat,
+)
+from eba.tracks.forecast.scoring.losses import WHY_UNKNOWN, Column, Effects, Floats
 from eba.tracks.forecast.suites.suite import NO_ACTION
+
+Mask = NDArray[np.bool_]
+NO_INTERVAL = "no prediction has an interval"
+
+
+def effect_figures(effects: Effects, here: Mask, measurer: Measurer) -> dict[str, Measure]:
+    def mean(values: Floats, nothing: str, limits: Limits | None = None) -> Measure:
+        if not (stated := here & ~np.isnan(values)).any():
+            return NotMeasured(nothing)
+        counted = stated | (here & effects.missing)
+        measure = measurer.without_bounds(
+            effects.column(values, np.nan).where(counted),
+            lambda known: mean_over_rows(known.values, measurer.groups[known.rows], limits),
+        )
+        return with_caveat(measure, only_some(counted.sum(), here.sum(), "effects"))
+
+    def rate(hits: Mask, counted: Mask, nothing: str) -> Measure:
+        if not counted.any():
+            return NotMeasured(nothing)
+        return measurer.rate(effects.column(hits, 0.0).where(counted))
+
+    same_sign = np.sign(effects.said) == np.sign(effects.true)
+    covered = (effects.low <= effects.true) & (effects.true <= effects.high)
+    # Once intervals are given, leaving one out must not raise the coverage.
+    gives_intervals = (here & ~np.isnan(effects.low)).any()
+    return {
+        "sign_agreement": rate(same_sign, here & (effects.true != 0), "every effect is 0"),
+        "magnitude_bias": mean(np.abs(effects.said) - np.abs(effects.true), "no usable forecast"),
+        "interval_coverage": rate(covered, here & gives_intervals, NO_INTERVAL),
+        "interval_width": mean(effects.high - effects.low, NO_INTERVAL, AMOUNT),
+    }
+
 
 NOTHING_TO_SCORE = {
     "tvd": "no case has answer shares",

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic.dataclasses import dataclass
 
 from eba.core.errors import EbaError
 from eba.core.limits import LARGEST_SUITE, MOST_CASES
@@ -13,9 +14,81 @@ from eba.files.documents import read_json
 from eba.files.overwriting import matching
 from eba.files.validation import faults_in
 from eba.files.writing import with_list
-from eba.tracks.forecast.suites import version_zero
 from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
-from eba.tracks.forecast.suites.suite import FORMAT, ForecastCase, Suite
+from eba.tracks.forecast.suites.suite import (
+    FORMAT,
+    NO_ACTION,
+    Action,
+    Amount,
+    Answers,
+    Day,
+    Distribution,
+    Event,
+    ForecastCase,
+    Name,
+    Number,
+    Share,
+    Split,
+    Suite,
+    Words,
+)
+
+YES = "yes"
+UNNAMED_ACTION = "THE_ACTION"
+"""Carries the effect of a case in which no action is allowed."""
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="ignore"))
+class _Case:
+    case_id: Name
+    group_id: Name
+    domain: Name
+    split: Split
+    text: Words = ""
+    source_published_at: Day
+    knowledge_cutoff: Day
+    outcome_observed_at: Day
+    observed_distribution: Distribution
+    observed_binary: Share
+    oracle_effect: Number
+    oracle_harm: Amount
+    oracle_cost: Amount
+    rights: Words | None = None
+    allowed_actions: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_yes_or_no(self) -> Self:
+        if self.observed_binary not in (0, 1):
+            raise ValueError("observed_binary must be 0 or 1")
+        if YES not in self.observed_distribution:
+            raise ValueError(f"observed_distribution needs the option {YES!r}")
+        return self
+
+
+_CASE = TypeAdapter(_Case)
+
+
+def read_case(entry: Any) -> ForecastCase:
+    old = _CASE.validate_python(entry)
+    action = Action(effect=old.oracle_effect, harm=old.oracle_harm, cost=old.oracle_cost)
+    names = [name for name in old.allowed_actions if name != NO_ACTION] or [UNNAMED_ACTION]
+    return ForecastCase(
+        case_id=old.case_id,
+        group_id=old.group_id,
+        domain=old.domain,
+        split=old.split,
+        origin="synthetic",
+        text=old.text,
+        source_published_at=old.source_published_at,
+        knowledge_cutoff=old.knowledge_cutoff,
+        outcome_observed_at=old.outcome_observed_at,
+        rights=old.rights,
+        answers=Answers(shares=old.observed_distribution),
+        event=Event(happened=bool(old.observed_binary), option=YES),
+        actions=dict.fromkeys(names, action),
+        allowed_actions=old.allowed_actions,
+    )
+
 
 LARGEST_FILE = LARGEST_SUITE
 BUNDLED = ("fictional", "trials", "surveys")
@@ -64,7 +137,7 @@ def suite_in(document: Any, path: Path) -> tuple[Suite | None, list[Problem]]:
         named = isinstance(entry, dict) and isinstance(entry.get("case_id"), str)
         place = case_place(entry["case_id"]) if named else f"case number {index + 1}"
         try:
-            case = version_zero.read_case(entry) if is_v0 else CASE.validate_python(entry)
+            case = read_case(entry) if is_v0 else CASE.validate_python(entry)
         except ValidationError as error:
             ids = (entry["case_id"].strip(),) if named else ()
             problems += _problems(error, place, path, ids)

@@ -1,0 +1,103 @@
+"""A file of predictions as a run, so that it is reported, verified and compared like any other."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from eba.core.hashing import Json
+from eba.core.text import clipped
+from eba.files.missing_codes import MissingCodes
+from eba.files.tables import read_table
+from eba.runs.plan import Plan
+from eba.runs.publishing import Run
+from eba.runs.runner import adopt_answers
+from eba.runs.track import Options
+from eba.tracks.forecast.checks.leakage import with_quarantine
+from eba.tracks.forecast.checks.loading import MEND, Checked
+from eba.tracks.forecast.predictions.files import Given, misfits, read_document, violations_in
+from eba.tracks.forecast.predictions.prediction import FIELDS, PREDICTION
+from eba.tracks.forecast.predictions.tables import read_rows
+from eba.tracks.forecast.study import NAME, settle, split_of, study_of
+from eba.tracks.forecast.suites.problems import Problem, Problems, case_place
+
+
+@dataclass(frozen=True)
+class PredictionFile:
+    path: Path
+    id_column: str = "case_id"
+    decimal: Any = None
+    sheet: str | None = None
+    encoding: str | None = None
+    missing: Sequence[str] = ()
+    real: Sequence[str] = ()
+
+
+def with_predictions(
+    checked: Checked, file: PredictionFile, options: Options
+) -> tuple[Checked, Given]:
+    """The suite, with the predictions' problems added to its own."""
+    given = read_document(file.path, file.encoding)
+    if given is None:
+        table = read_table(
+            file.path,
+            [file.id_column],
+            others=True,
+            decimal=file.decimal,
+            sheet=file.sheet,
+            encoding=file.encoding,
+        )
+        codes = MissingCodes(file.missing, file.real)
+        given = read_rows(table, file.id_column, checked.suite.cases, codes)
+    problems = checked.problems + misfits(given, checked, split_of(options), file.path)
+    return replace(checked, problems=problems), given
+
+
+def with_violations(checked: Checked, given: Given, path: Path) -> Checked:
+    found = [
+        Problem(each["kind"], case_place(each["case_id"]), "this blocks the run", file=str(path))
+        for each in violations_in(given, checked.suite.cases)
+    ]
+    return replace(checked, problems=checked.problems + found)
+
+
+def score(checked: Checked, given: Given, options: Options, name: str, out: Path | None) -> Run:
+    checked.refuse_if_invalid()
+    suite = with_quarantine(checked.suite, checked.problems)
+    if checked.problems and not suite.in_split(split_of(options)):
+        raise Problems(checked.problems, MEND)
+    settled = settle(suite, options, checked.problems)
+    # A violation counts, though its case does not.
+    set_aside = violations_in(given, (case for case in suite.cases if case.quarantined))
+    settings = {**settled.settings, "violations_in_quarantine": set_aside}
+    answers, fingerprint = {}, hashlib.sha256()
+    for case in suite.in_split(settled.settings["split"]):
+        answers[case.case_id] = canonical_prediction(given.by_case.pop(case.case_id))
+        fingerprint.update(answers[case.case_id].encode())
+    plan = Plan(
+        subject={"form": "file", "name": clipped(name, 200), "digest": fingerprint.hexdigest()},
+        seed=0,
+        repeats=1,
+        tracks={NAME: settings},
+        materials={NAME: settled.material},
+    )
+    by_row = (
+        (row.id, {"type": "prediction", "prediction": json.loads(answers.pop(row.case.case_id))})
+        for row in study_of(plan).rows(plan)
+    )
+    return adopt_answers(plan, by_row, out)
+
+
+def canonical_prediction(prediction: Json) -> str:
+    """The same for the same forecast, in whatever kind of file it came."""
+    known = {key: value for key, value in prediction.items() if key in FIELDS}
+    fields = PREDICTION.dump_python(PREDICTION.validate_python(known), exclude_none=True)
+    return json.dumps(_without_float_noise(fields), sort_keys=True)
+
+
+def _without_float_noise(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_float_noise(each) for key, each in value.items()}
+    return float(f"{value:.13g}") if isinstance(value, float) else value

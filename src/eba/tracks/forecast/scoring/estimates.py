@@ -1,0 +1,163 @@
+"""From a column of losses to an estimate, clustered by group and honest about gaps."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eba.core.estimate import NOT_MEASURED, Estimate, Measure, NotMeasured
+from eba.stats.clusters import clustered
+from eba.stats.losses import Limits, estimate_mean, mean_over_rows
+from eba.stats.means import RARE_LOSSES, TAIL
+from eba.stats.missing import despite_missing
+from eba.stats.paired import paired_difference
+from eba.stats.rates import clustered_rate
+from eba.tracks.forecast.scoring.losses import Column, Floats, Indexes
+
+Difference = Callable[[Floats, Floats, Indexes], Measure]
+"""From a reference's losses, the subject's, and their groups."""
+
+TIE = 1e-4
+"""Relative to a baseline's score. Forecasters are shown its inputs to six digits only."""
+CATASTROPHE_RATE = 1 / 20
+MAY_BE_UNDONE = "so few groups can miss a rare catastrophe that would undo this gain"
+
+
+def tvd_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure:
+    return _between(reference, own, groups, (-1, 1))
+
+
+def brier_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure:
+    """Allows for an unmet group as extreme as any case would be, had its event gone either way."""
+    otherwise = (1 - np.sqrt(own)) ** 2 - (1 - np.sqrt(reference)) ** 2
+    either = np.concatenate([own - reference, otherwise])
+    limits = float(either.min(initial=0)), float(either.max(initial=0))
+    return _between(reference, own, groups, limits, rare_extremes=True)
+
+
+def error_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure:
+    """An outlying true effect adds alike to both errors, so its long tail cancels.
+
+    Errors have no limit. Where few groups differ, the largest error that was met stands for one.
+    """
+    largest = float(np.maximum(own, reference).max(initial=0))
+    found = _between(reference, own, groups, (-largest, largest))
+    if isinstance(found, Estimate) and found.low is not None:
+        return replace(found, caveat=found.caveat or RARE_LOSSES)
+    return found
+
+
+def long_tailed_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure:
+    return paired_difference(reference, own, groups, limits=(0, math.inf))
+
+
+FROM_BASELINE: dict[str, Difference] = {
+    "tvd": tvd_difference,
+    "brier": brier_difference,
+    "causal_mae": error_difference,
+    "regret": long_tailed_difference,
+}
+FROM_FLOOR: dict[str, Difference] = {"tvd": tvd_difference, "causal_mae": long_tailed_difference}
+
+
+def _between(
+    reference: Floats, own: Floats, groups: Indexes, limits: Limits, *, rare_extremes: bool = False
+) -> Measure:
+    if np.array_equal(own, reference):
+        # For its reason why there is no interval.
+        return long_tailed_difference(reference, own, groups)
+    sample, magnitude = clustered(own - reference, groups), float(max(own.max(), reference.max()))
+    return estimate_mean(sample, limits, rare_extremes=rare_extremes, magnitude=magnitude)
+
+
+def verdict(excess: Measure, baseline: Measure, metric: str) -> tuple[str, str | None]:
+    """Of the subject against a baseline, where less is better, and why `better` was withheld."""
+    if isinstance(excess, NotMeasured) or baseline.value is None:
+        return NOT_MEASURED, None
+    if excess.low is None or excess.high is None or abs(excess.value) <= TIE * baseline.value:
+        return "inconclusive", None
+    if excess.high >= 0:
+        return "worse" if excess.low > 0 else "inconclusive", None
+    if metric == "regret":
+        # Two doubts, as shares of the gain, add in squares. One is the interval's margin. The
+        # other is a catastrophe that would undo the gain at CATASTROPHE_RATE, in as many groups as
+        # a sample of this size can miss.
+        margin = 1 - excess.high / excess.value
+        unmet = 1 - TAIL ** (1 / (excess.clusters or 1))
+        if math.hypot(margin, unmet / CATASTROPHE_RATE) >= 1:
+            return "inconclusive", MAY_BE_UNDONE
+    return "better", None
+
+
+SHARE, AMOUNT = (0.0, 1.0), (0.0, math.inf)
+LIMITS = {"tvd": SHARE, "brier": SHARE, "causal_mae": AMOUNT, "regret": AMOUNT}
+
+
+class Measurer:
+    def __init__(self, groups: Indexes, *, allow_missing: bool) -> None:
+        self.groups = groups
+        self._allow_missing = allow_missing
+
+    def mean(self, column: Column, metric: str) -> Measure:
+        def estimator(values: Floats, groups: NDArray[np.generic]) -> Measure:
+            # A confident forecast of a rare event loses little, until the event happens.
+            return mean_over_rows(values, groups, LIMITS[metric], rare_extremes=metric == "brier")
+
+        return despite_missing(
+            estimator,
+            column.values,
+            self.groups[column.rows],
+            worst=column.worst,
+            best=0,
+            accepted=self._allow_missing,
+        )
+
+    def rate(self, column: Column) -> Measure:
+        return despite_missing(
+            clustered_rate,
+            column.values,
+            self.groups[column.rows],
+            worst=column.worst,
+            best=1 - column.worst,
+            accepted=self._allow_missing,
+        )
+
+    def excess(self, column: Column, reference: Floats, difference: Difference) -> Measure:
+        """How far the losses lie above those of a `reference`, in pairs."""
+        groups = self.groups[column.rows]
+
+        def estimator(values: Floats, entries: NDArray[np.generic]) -> Measure:
+            kept = entries.astype(np.intp)
+            return difference(reference[kept], values, groups[kept])
+
+        return despite_missing(
+            estimator,
+            column.values,
+            np.arange(len(groups)),
+            worst=column.worst,
+            best=0,
+            accepted=self._allow_missing,
+        )
+
+    def without_bounds(self, column: Column, estimator: Callable[[Column], Measure]) -> Measure:
+        """For a figure that missing rows could move anywhere."""
+        known = ~np.isnan(column.values)
+        if known.all():
+            return estimator(column)
+        count = f"{known.sum():,} of {len(known):,} scored"
+        if not self._allow_missing or not known.any():
+            return NotMeasured(count)
+        caveat = f"{count}; the value and its interval are of those alone"
+        return with_caveat(estimator(column.where(known)), caveat)
+
+
+def with_caveat(measure: Measure, caveat: str | None) -> Measure:
+    if caveat and isinstance(measure, Estimate):
+        return replace(measure, caveat="; ".join(filter(None, (measure.caveat, caveat))))
+    return measure
+
+
+def only_some(some: int | np.integer, of: int | np.integer, noun: str) -> str | None:
+    return None if some == of else f"on {some:,} of {of:,} {noun}"
