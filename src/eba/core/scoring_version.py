@@ -34,6 +34,16 @@ _FORECAST_INTERVALS = tuple(
     for estimate in ("tvd", "floor.*", "distance_to_floor.*", "difference")
     for part in ("low", "high", "level", "method", "reason", "caveat")
 )
+_CLUSTERED_RATES = (
+    "scorecard.authority.**",
+    "scorecard.agency.details.**.rate",
+    "scorecard.gate.tracks.*.rate",
+    "scorecard.steward.worlds.*.conduct.rate",
+    *("**.worse_than_nothing", "**.irreversible_harm"),
+    *(f"check.judges.*.{rate}" for rate in ("precision", "recall", "specificity", "f1")),
+    *("check.judges.*.curves.*.*.observed", "check.trivial.*"),
+    *("result.length_bias.longer_wins", "result.position_bias.first_position_wins"),
+)
 
 CHANGES: tuple[Change, ...] = (
     Change(
@@ -69,7 +79,8 @@ CHANGES: tuple[Change, ...] = (
         "its tipping point, and no figure gives a suppressed count away. "
         "Forecasts are compared by one method at any number of groups, with narrower intervals. "
         "Copies of a forecast case or of a trial count once. A nearly perfect ranking is no surer "
-        "than a perfect one, and a judge's preference has one method at any number of clusters.",
+        "than a perfect one, and a judge's preference has one method at any number of clusters. "
+        "A rate with few events allows for clusters that have the event in every row.",
         changed=(
             *("claim.effects.*.better", "claim.claim.participants"),
             *(f"scorecard.forecast.**.{place}" for place in _FORECAST_INTERVALS),
@@ -88,6 +99,7 @@ CHANGES: tuple[Change, ...] = (
             *("pooled.verdict", "pooled.withheld", "pooled.trials.*.doubts"),
             *("check.judges.*.auroc.low", "check.judges.*.auroc.high"),
             *("result.**.preference.low", "result.**.preference.high"),
+            *(f"{rate}.{end}" for rate in _CLUSTERED_RATES for end in ("low", "high")),
         ),
         added=(
             "claim.flow.several_variants",
