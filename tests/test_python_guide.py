@@ -11,7 +11,7 @@ import pytest
 from support.commands import ROOT
 
 import eba as library
-from eba.api.estimates import estimates_in
+from eba.commands.estimate_rows import estimates_in
 from eba.report.notebook import as_fragment
 from eba.report.parts import Document, Section, Table
 

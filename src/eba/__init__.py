@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from eba.api.opening import open_session
     from eba.api.own_loop import open_run
     from eba.api.releases import make_release, verify
-    from eba.api.results import Result, Run
     from eba.api.running import compare, explain, report_run, run
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
+    from eba.commands.results import Result, Run
     from eba.core.decisions import Abstain, Edict
     from eba.core.errors import EbaError, Unavailable
     from eba.core.estimate import Estimate, NotMeasured

@@ -9,8 +9,8 @@ import pytest
 from typer.core import TyperOption
 
 from eba import cli
-from eba.cli.catalog import ENTRIES, addresses
 from eba.cli.parsing import command, value_name
+from eba.commands.catalog import ENTRIES, addresses
 
 COMMANDS = list(addresses())
 GROUPS = sorted(ENTRIES.keys() - set(COMMANDS))

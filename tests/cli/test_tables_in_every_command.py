@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import eba as library
-from eba.cli.catalog import addresses
 from eba.cli.parsing import command
+from eba.commands.catalog import addresses
 
 PLACES = ["NA", "ZA", "BW", "ZM", "KE", "UG", "TZ", "MW"]
 ANALYZE = "trial analyze t.csv --outcome y --arm arm --control 0"

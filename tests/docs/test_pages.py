@@ -7,8 +7,8 @@ import typer
 from support.commands import ROOT
 from support.pages import commands_in, inline_in, tokens_of
 
-from eba.cli.catalog import ENTRIES, addresses
 from eba.cli.parsing import command
+from eba.commands.catalog import ENTRIES, addresses
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "examples" / "README.md"])
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")

@@ -11,8 +11,8 @@ from unittest.mock import MagicMock, Mock
 import eba
 from eba import worlds
 from eba.api.own_loop import OpenRun
-from eba.cli.catalog import addresses
 from eba.cli.parsing import command
+from eba.commands.catalog import addresses
 from eba.integrations import inspect_tasks
 from eba.integrations.concordia import ConcordiaAgent
 from eba.integrations.gymnasium.environment import WorldEnvironment

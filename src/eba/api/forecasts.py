@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from eba.api.arguments import File, Values, by_column, checked, filled, flags_from, path_of, public
-from eba.api.results import Result, Run
-from eba.api.tables import Table, as_file
+from eba.commands.results import Result, Run
 from eba.core.errors import EbaError
 from eba.files.cells import DecimalMark
+from eba.files.frames import Table, as_file
 from eba.runs.track import Options
 from eba.tracks.forecast.builder.build import build_file
 from eba.tracks.forecast.builder.recipe import Recipe

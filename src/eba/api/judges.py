@@ -18,10 +18,10 @@ from eba.api.arguments import (
     plain,
     public,
 )
-from eba.api.results import INCOMPLETE, Result
-from eba.api.tables import Table, as_file
+from eba.commands.results import INCOMPLETE, Result
 from eba.core.errors import Exit
 from eba.files.cells import DecimalMark
+from eba.files.frames import Table, as_file
 from eba.files.missing_codes import MissingCodes
 from eba.judges.calibration import commands
 from eba.judges.calibration.request import Minimums, Rule, Source

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from eba.agents.outsider import Outsider
 from eba.api.arguments import File, Names, public
-from eba.api.results import Run
 from eba.api.running import fresh_folder, request_of
+from eba.commands.results import Run
 from eba.core.hashing import digest
 from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun

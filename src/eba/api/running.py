@@ -12,7 +12,7 @@ from typing import Any
 from eba.agents.fingerprint import same_agent_after
 from eba.agents.tuning import read_prompt
 from eba.api.arguments import File, Names, checked, listed, path_of, paths_of, plain, public
-from eba.api.results import INCOMPLETE, Result, Run
+from eba.commands.results import INCOMPLETE, Result, Run
 from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan

@@ -21,9 +21,9 @@ from eba.api.arguments import (
     paths_of,
     public,
 )
-from eba.api.results import Result
-from eba.api.tables import Table, as_file
+from eba.commands.results import Result
 from eba.files.cells import DateOrder, DecimalMark
+from eba.files.frames import Table, as_file
 from eba.files.missing_codes import Limits
 from eba.trials.analysis.request import Flags
 from eba.trials.assignment import assigning, document

@@ -4,7 +4,7 @@ import shutil
 import textwrap
 from collections.abc import Mapping, Sequence
 
-from eba.cli.catalog import ENTRIES, JOBS
+from eba.commands.catalog import ENTRIES, JOBS
 
 Rows = Sequence[tuple[str, str]]
 

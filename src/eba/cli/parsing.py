@@ -9,9 +9,9 @@ import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from eba.cli import help
-from eba.cli.catalog import addresses
 from eba.cli.options import RESULT
 from eba.cli.suggesting import nearest
+from eba.commands.catalog import addresses
 from eba.core.errors import EbaError
 
 Parameter = TyperArgument | TyperOption

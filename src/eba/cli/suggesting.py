@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from eba.cli.catalog import ENTRIES, addresses
+from eba.commands.catalog import ENTRIES, addresses
 from eba.core.errors import EbaError
 
 

@@ -46,7 +46,7 @@ class Result:
 
     def to_polars(self) -> "pl.DataFrame":
         """One row for each estimate. What was not measured is null, with its reason."""
-        from eba.api.estimates import estimates_in
+        from eba.commands.estimate_rows import estimates_in
 
         return estimates_in(self.to_json())
 
@@ -87,7 +87,7 @@ class Run(Result):
         """One row for each estimate, or `per_case` for each reading that the folder now holds."""
         if not per_case:
             return super().to_polars()
-        from eba.api.cases import cases_in
+        from eba.commands.case_rows import cases_in
 
         return cases_in(self.folder)
 
