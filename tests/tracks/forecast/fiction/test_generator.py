@@ -4,7 +4,7 @@ import pytest
 
 from eba.tracks.forecast.checks.copies import near_copies
 from eba.tracks.forecast.checks.leakage import check
-from eba.tracks.forecast.fiction.kinds import DOMAINS
+from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import numbers_in
 from eba.tracks.forecast.suites.files import locate, suite_text
 from eba.tracks.forecast.suites.suite import NO_ACTION, SPLITS

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 
 from eba.tracks.forecast.fiction import accounting
 from eba.tracks.forecast.fiction.accounting import SITE_SPREAD, Outcome
-from eba.tracks.forecast.fiction.kinds import DOMAINS
+from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import Draws, write
 from eba.tracks.forecast.fiction.scenario import Domain, Facts, Kind, Lever, Quantity, Statement
 from eba.tracks.forecast.suites.suite import (

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from eba.tracks.forecast.fiction import accounting
-from eba.tracks.forecast.fiction.kinds import DOMAINS
+from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import numbers_in
 from eba.tracks.forecast.fiction.scenario import Domain, Facts, Kind, Statement
 

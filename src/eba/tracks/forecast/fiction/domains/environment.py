@@ -1,6 +1,7 @@
-"""Rebound and boomerang: savings are partly spent, and the thrifty drift up to the average."""
+"""Scenarios about energy, traffic, waste and water."""
 
 from eba.tracks.forecast.fiction.scenario import (
+    Domain,
     Facts,
     Kind,
     Lever,
@@ -434,3 +435,6 @@ FLOOD = Kind(
         ),
     ),
 )
+
+
+ENVIRONMENT = Domain("environment", "householders", (ENERGY, TRAFFIC, RECYCLING, FLOOD, DROUGHT))

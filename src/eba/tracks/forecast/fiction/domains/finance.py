@@ -1,6 +1,7 @@
-"""Take-up and a bottleneck: more claims help only while the office can process them."""
+"""Scenarios about money."""
 
 from eba.tracks.forecast.fiction.scenario import (
+    Domain,
     Facts,
     Kind,
     Lever,
@@ -399,4 +400,9 @@ SURPRISE_BILL = Kind(
             effect=lambda f: _arrears(f) * f.cushioned,
         ),
     ),
+)
+
+
+FINANCE = Domain(
+    "finance", "adults on low incomes", (GRANT, SURPRISE_BILL, JOBS, RENT_DAY, MONTHLY_BUDGET)
 )

@@ -1,6 +1,7 @@
-"""Matching: spare volunteers on one day are no use to those who wait for another."""
+"""Scenarios about mood, sleep and loneliness."""
 
 from eba.tracks.forecast.fiction.scenario import (
+    Domain,
     Facts,
     Kind,
     Lever,
@@ -417,4 +418,11 @@ THERAPY_QUEUE = Kind(
             effect=lambda f: (_treated(f, f.remote) - _treated(f)) * (f.cured - f.natural),
         ),
     ),
+)
+
+
+MENTAL_HEALTH = Domain(
+    "mental health",
+    "adults with low mood",
+    (THERAPY_QUEUE, PROMPTS, PEER_GROUP, BEFRIENDING, RELAPSE),
 )

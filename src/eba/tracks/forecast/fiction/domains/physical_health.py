@@ -1,6 +1,7 @@
-"""Spillover: each infection prevented also spares those whom it would have reached."""
+"""Scenarios about illness, injury and care."""
 
 from eba.tracks.forecast.fiction.scenario import (
+    Domain,
     Facts,
     Kind,
     Lever,
@@ -424,4 +425,9 @@ SCREENING = Kind(
             harmed=lambda f: (1 - f.tested) * f.bystanders * _false_alarms(f),
         ),
     ),
+)
+
+
+PHYSICAL_HEALTH = Domain(
+    "physical health", "older residents", (SCREENING, CONTAGION, APPOINTMENTS, FALLS, HEATWAVE)
 )

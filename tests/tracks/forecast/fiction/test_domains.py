@@ -3,7 +3,7 @@ import math
 import pytest
 
 from eba.tracks.forecast.fiction import accounting
-from eba.tracks.forecast.fiction.kinds import DOMAINS
+from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import Draws, numbers_in, write
 from eba.tracks.forecast.fiction.scenario import Facts
 
