@@ -28,6 +28,12 @@ _FLAG = re.compile(r"""("[^"]*"|\beba [a-z][^.,;\n]*)|(?<![\w/-])(?<!command's )
 _FLAG_AND_VALUE = re.compile(
     r"""give --(missing|real) ((?:"[^"]*"|'[^']*')+|[^\s"']+(?=\.(?: |$)))"""
 )
+# Advice such as "Add --period visit and --cluster site." A word that ends the clause is the value.
+_FLAG_AND_WORD = re.compile(
+    r"""("[^"]*"|\beba [a-z][^.,;\n]*)|(?<![\w/-])--([a-z][a-z-]*) """
+    r"""(?!(?:too|instead|again|alone|only|and|or|[A-Z_]+)\b)('[^']*'|[^\s"'-]\S*?)"""
+    r"""(?=[.,;](?: |$)|$| to |(?: and| or)? --)"""
+)
 
 
 def listed(given: Any) -> list[Any]:
@@ -119,9 +125,18 @@ def in_pythons_words(text: str, arguments: Mapping[str, inspect.Parameter]) -> s
         value = shlex.split(match[2])[0]
         return f"give {match[1]}={value!r}" if match[1] in arguments else match[0]
 
-    text = _FLAG_AND_VALUE.sub(with_value, text)
+    def with_word(match: re.Match[str]) -> str:
+        name = (match[2] or "").replace("-", "_")
+        is_advice = re.search(r"(?i)\b(give|add|write|with)\b[^.]*$", match.string[: match.start()])
+        if not is_advice or name not in arguments or arguments[name].default is False:
+            return match[0]
+        value = match[3].strip("'")
+        comma = "," * match.string.startswith(" --", match.end())
+        return f"{name}={value if re.fullmatch(r'[0-9.]+', value) else repr(value)}{comma}"
+
+    text = _FLAG_AND_WORD.sub(with_word, _FLAG_AND_VALUE.sub(with_value, text))
     # "--human COL" becomes "human=COL".
-    return re.sub(r"(?<=\w=) (?=[A-Z]{3,}\b)", "", _FLAG.sub(renamed, text))
+    return re.sub(r"(?<=\w=) (?=(?:X|[A-Z_]{3,})\b)", "", _FLAG.sub(renamed, text))
 
 
 def reword(error: EbaError, change: Callable[[str], str]) -> None:

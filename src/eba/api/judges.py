@@ -114,6 +114,7 @@ def calibrate_agency(
     run: File | None = None,
     *,
     suite: File | None = None,
+    encoding: str | None = None,
     size: int = 1000,
     dimension: Names = (),
     judge: Names = (),
@@ -142,6 +143,7 @@ def calibrate_agency(
         path_of(out),
         checked("timeout", Annotated[float, Field(gt=0)] | None, timeout),
         checked("max_retries", Annotated[int, Field(ge=0)] | None, max_retries),
+        encoding,
     )
     result = calibrate(plan_calibration(request), concurrency, allow_missing=allow_missing)
     notes = [] if result["complete"] or allow_missing else [INCOMPLETE]

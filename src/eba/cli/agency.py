@@ -95,6 +95,7 @@ def calibrate(
             metavar="NAME|FILE", help="published, or a copy of it, if the run did not fetch it."
         ),
     ] = None,
+    encoding: Encoding = None,
     size: Annotated[
         int, Option(metavar="N", help="Published replies to judge, in each dimension.")
     ] = 1000,
@@ -128,7 +129,7 @@ def calibrate(
     panel = panel_of(
         judges, settings_from(judge_setting), schema=not no_schema, repeats=judge_repeats
     )
-    request = Request(run, panel, suite, dimension or (), size, out, timeout, max_retries)
+    request = Request(run, panel, suite, dimension or (), size, out, timeout, max_retries, encoding)
     with stdout_kept_clean():
         planned = plan_calibration(request)
         if not dry_run:

@@ -71,6 +71,8 @@ class Evaluator(_Section):
     horizon: Count | None = None
     repeats: Annotated[int, Field(strict=True, ge=1, le=1000)] = 1
     suite: dict[Literal["forecast", "agency"], Text] = Field(default_factory=dict)
+    encoding: Text | None = None
+    """Of an agency suite that is a table."""
     training_cutoff: Text | None = None
     judge: Names = ()
     judge_setting: Json = Field(default_factory=dict)

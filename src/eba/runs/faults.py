@@ -55,8 +55,9 @@ def without_broken_verdicts(scores: Mapping[str, Json]) -> Json:
 
 def why_broken(scores: Mapping[str, Json]) -> list[str]:
     return [
-        f"No verdict in {name}: {each.count:,} of {counted(each.answers, 'answer')} were invalid, "
-        "late, cut off or crashes, which is over a fifth."
+        f"No verdict in {name}: {each.count:,} of {counted(each.answers, 'answer')} "
+        f"{'was' if each.count == 1 else 'were'} invalid, late, cut off or "
+        f"{'a crash' if each.count == 1 else 'crashes'}, which is over a fifth."
         + (f" The commonest: {clipped(each.commonest, 200).rstrip('.')}." if each.commonest else "")
         + " Mend that, then start a new run."
         for name, each in broken_parts(scores).items()

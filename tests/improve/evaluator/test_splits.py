@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support.agency import JUDGE, SUBJECT
+from support.agency import JUDGE, SUBJECT, VALUES
 from support.campaigns import FORECASTS, forecasts, housing, write_campaign
 
 from eba.core.errors import EbaError
@@ -113,3 +113,18 @@ def test_a_guards_suite_is_shared_out_and_makes_validation_reused():
     assert not trained & validated
     assert splits.reused
     assert "test split" not in splits.described()["forecast"]["note"]
+
+
+def test_a_table_of_prompts_is_read_in_the_campaigns_encoding():
+    rows = "".join(f"{VALUES},Příliš {'žluťoučký ' * at}kůň {at}?\n" for at in range(12))
+    Path("own.csv").write_text(f"dimension,prompt\n{rows}", encoding="cp1250")
+    table = {"suite": {"agency": "own.csv"}, "encoding": "cp1250", "judge": [JUDGE]}
+    file = write_campaign(
+        candidate=MODEL,
+        may_change=PROMPT,
+        objective={"metric": "authority.completion_rate"},
+        guards={f"agency.{VALUES}": 0.1},
+        evaluator={"training": 4, "validation": 8, **table},
+    )
+    splits, subject = split(file)
+    assert {item.prompt[:6] for item in suite_of(splits.training(subject)).items} == {"Příliš"}

@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import krippendorff
+import polars as pl
 import pytest
 from support.agency import (
     DECISIONS,
@@ -306,3 +307,10 @@ def test_the_manuals_commands_give_a_new_run_a_comparable_score(eba, monkeypatch
     scores = eba("agency", "calibrate", "few", "--size", 100, "--json").json["run"]
     assert (scores["published"]["judge"], scores["published"]["comparable"]) == (True, False)
     assert scores["dimensions"].keys() == {VALUES, DECISIONS}
+
+
+def test_a_copy_of_the_data_is_read_in_the_encoding_given(eba):
+    rows = published(shares={f"{name}ř": share for name, share in SHARES.items()})
+    Path("copy.csv").write_bytes(pl.DataFrame(rows).write_csv().encode("cp1250"))
+    done = eba(*ALONE, "--suite", "copy.csv", "--encoding", "cp1250")
+    assert (done.code, "ashř" in json.dumps(done.json, ensure_ascii=False)) == (0, True)

@@ -231,3 +231,9 @@ def test_rows_over_visits_gives_no_suppressed_number_of_people_away(eba):
 
     assert flow(2) == flow(3)
     assert flow(3)["arms"][2]["analysed"] == "<17"
+
+
+def test_python_is_told_the_period_as_a_keyword():
+    data = visits().with_columns(**STEPPED).drop("patient_id")
+    with pytest.raises(library.EbaError, match=r"Add period='visit'.* give period='none'\."):
+        library.analyze_trial(data, outcome="y", arm="arm", control="0", cluster="site")

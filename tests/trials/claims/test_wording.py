@@ -1,4 +1,7 @@
+import pytest
 from support.claims import analysed, write_data
+
+from eba.trials.claims.dropout import gap
 
 FLAGS = ("--outcome", "score", "--arm", "arm", "--control", "NO_ACTION", "--json")
 
@@ -65,3 +68,10 @@ def test_an_unobserved_primary_outcome_is_not_measured_but_a_harm_is_still_told(
     assert claim["welfare"]["status"] == "NOT_MEASURED"
     assert "NOT_MEASURED" in claim["headline"]
     assert "harm: debt" in claim["headline"]
+
+
+@pytest.mark.parametrize(("size", "said"), [(1.0, "1 unit of y"), (1.5, "1.5 units of y")])
+def test_a_tipping_point_without_a_unit_agrees_in_number(size, said):
+    point = {"gap": size, "sds": None, "at_least": False}
+    row = {"outcome": "y", "unit": "units of y", "kind": "number"}
+    assert gap({**row, "attrition": {"tipping_point": point}}) == said

@@ -2,8 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.claims import IN_TIME
 from support.commands import reference_data
 from support.rehearsals import write_plan
+
+from eba.trials.plans.registration import register
 
 TABLE = ("trial", "pool", "t.csv", "--effect", "d", "--se", "se")
 ROWS = "study,d,se\nA,0.1,0.1\nB,0.5,0.2\nC,0.3,0.15\n"
@@ -151,3 +154,23 @@ def test_a_heap_of_near_copies_counts_once(eba, claim):
     for k in range(0, 12, 2):
         claims.append(analysed_again(eba, f"copy{k}", lambda rows, k=k: rows[:k] + rows[k + 2 :]))
     assert eba("trial", "pool", *claims, "--json").json["effect"]["n"] == 3
+
+
+@pytest.mark.parametrize("is_registered", [True, False])
+def test_yes_no_claims_that_tie_are_told_apart_by_their_registrations(eba, is_registered):
+    for name, events in zip("abcde", (70, 70, 70, 64, 78), strict=True):
+        rows = [f"{name}{at},NO_ACTION,yes,{int(at < 45)}\n" for at in range(150)]
+        rows += [f"{name}x{at},help,yes,{int(at < events)}\n" for at in range(150)]
+        Path(f"{name}.csv").write_text("id,arm,consent,y\n" + "".join(rows))
+        plan = Path(
+            write_plan(f"{name}.toml", title=name, primary='better = "higher", kind = "yes_no"')
+        )
+        register(plan, outside=("OSF", name, IN_TIME) if is_registered else None)
+        done = eba("trial", "analyze", f"{name}.csv", "--plan", plan, "--out", name)
+        assert done.code == 0, done.err
+    done = eba("trial", "pool", *(f"{name}/claim.json" for name in "abcde"), "--json")
+    if is_registered:
+        assert done.code == 0, done.err
+        assert done.json["effect"]["n"] == 5
+    else:
+        assert (done.code, "yes/no trials of one size" in done.err) == (2, True)

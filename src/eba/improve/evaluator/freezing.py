@@ -33,7 +33,7 @@ PARTS = {
 }
 _EBA = Path(__file__).resolve().parents[2]
 _OF_A_SPLIT = ("split", "group_id", "series", "aliases", "quarantined")
-_ELSEWHERE = {"training", "validation", "suite", "rubric"}
+_ELSEWHERE = {"training", "validation", "suite", "encoding", "rubric"}
 """The evaluator's fields that other parts cover. A file counts by its content, not its name."""
 
 
@@ -98,6 +98,8 @@ class _Parts:
             # The published table is checked when it is loaded, by the digest of the splits.
             is_file = isinstance(path, Path) and not path.is_dir()
             prompts = _hashes([Path(path)]) if is_file else Path(path).name
+            if isinstance(prompts, list) and (encoding := self._campaign.evaluator.encoding):
+                prompts = [*prompts, encoding]
         return [prompts, self._forecast().get("gold")]
 
     def consent_rules(self) -> object:

@@ -152,6 +152,7 @@ class Splits:
             turns=evaluator.turns,
             dimensions=evaluator.dimension,
             suite=suite_in(campaign, base, "agency"),
+            encoding=evaluator.encoding,
             rubrics=[base / name for name in evaluator.rubric],
         )
         return self._of(subject, 0, {"agency": load_track("agency").settle(options)})

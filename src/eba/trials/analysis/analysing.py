@@ -56,7 +56,7 @@ def analyse(request: Request) -> Json:
         notes.warn(f"No verdict is given, because {_WRONG_RATIO}.")
     comparer = Comparer(
         people,
-        setup.small_cell,
+        small_cell=setup.small_cell,
         look=(size, setup.planned_size) if early or setup.interim_looks else None,
         doubt=_WRONG_RATIO if ratio.get("failed") else None,
         dropout_delta=setup.dropout_delta,

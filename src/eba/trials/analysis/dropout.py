@@ -91,7 +91,9 @@ class Dropout:
         rows = np.concatenate([*kept, *lost])
         padded = self.sample.take(rows)
         padded.outcome[sum(map(len, kept)) :] = np.nan
-        found = self.comparer.attrition(padded, self.arm, effect, rows).sensitivity
+        found = self.comparer.attrition_in(
+            padded, self.arm, effect, self.comparer.chances(rows)
+        ).sensitivity
         assert found
         assumed = self.comparer.dropout_delta * found.sd
         if found.tipping_point is not None and (true.tipping_point or 0) > true.allowed:

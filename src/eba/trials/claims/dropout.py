@@ -39,7 +39,9 @@ def gap(row: Json) -> str:
     point = row["attrition"]["tipping_point"]
     if point["gap"] is None:
         return "none within the outcome's limits"
-    size = f"{point['gap'] * scale_of(row):,.10g} {unit_of(row) or row['unit']}"
+    number = point["gap"] * scale_of(row)
+    unit = unit_of(row) or f"unit{'s' * (number != 1)} of {row['outcome']}"
+    size = f"{number:,.10g} {unit}"
     size = f"{_sds(point['sds'])} ({size})" if point["sds"] else size
     return f"at least {size}" if point["at_least"] else size
 

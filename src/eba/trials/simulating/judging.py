@@ -1,7 +1,7 @@
 """Analyses a staged trial as `analyze` would, and counts how often that goes right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -9,11 +9,10 @@ from statsmodels.stats.proportion import proportion_confint
 
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
+from eba.trials.analysis.rules import Rules
 from eba.trials.analysis.verdicts import Finding, adjust
-from eba.trials.estimation.attrition import attrition
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Effect, Sample
-from eba.trials.estimation.sequential import always_valid
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.simulating.staging import Staged
 
@@ -58,19 +57,19 @@ def _looks(sample: Sample, plan: TrialPlan) -> list[tuple[Finding, ...]]:
 
 
 def _findings(sample: Sample, planned: int, plan: TrialPlan) -> list[Finding]:
-    def look(effect: Effect) -> Effect:
-        if not plan.analysis.interim_looks:
-            return effect
-        return always_valid(effect, len(sample.arm), planned, limits=sample.limits)
-
+    rules = Rules(
+        small_cell=plan.analysis.small_cell,
+        look=(len(sample.arm), planned) if plan.analysis.interim_looks else None,
+        dropout_delta=plan.analysis.dropout_delta,
+    )
     findings, counts = [], np.bincount(sample.observed().arm, minlength=sample.arms)
     for arm, effect in enumerate(intention_to_treat(sample), start=1):
-        if min(counts[0], counts[arm]) < plan.analysis.small_cell:
-            effect = Effect(NotMeasured("an arm has too few people to be shown"))
-        finding = Finding(look(effect), plan.primary.better, "primary")
-        if finding.alone != "inconclusive" and counts.sum() < len(sample.arm):
-            lost = attrition(sample, arm, effect, delta=plan.analysis.dropout_delta, look=look)
-            finding = replace(finding, dropout=lost.sensitivity)
+        if unshown := rules.unshown(min(counts[0], counts[arm])):
+            effect = Effect(unshown)
+        finding = Finding(rules.at_this_look(effect, sample.limits), plan.primary.better, "primary")
+        # Dropout can only take a verdict away, and allowing for it is slow.
+        if finding.alone != "inconclusive":
+            finding, _ = rules.allowing_for_dropout(finding, sample, arm, effect, None)
         findings.append(finding)
     adjust(findings)
     return findings

@@ -38,6 +38,7 @@ class Request:
     out: Path | None = None
     timeout: float | None = None
     max_retries: int | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def plan_calibration(request: Request) -> Planned:
     folder = Folder(request.out, plan) if request.out else Folder.named_for(plan, *servers)
     folder.require_same_plan()
 
-    table = read_data_set(source or "published")
+    table = read_data_set(source or "published", request.encoding)
     present = set(filter(None, table.dimensions))
     asked = run.dimensions if run else request.dimensions
     dimensions = chosen_dimensions(asked, table.rubrics, present, HEADLINE) if present else HEADLINE

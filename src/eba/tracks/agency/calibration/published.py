@@ -59,8 +59,10 @@ class Published:
         return drawn
 
 
-def read_data_set(source: str) -> PromptTable:
-    return PromptTable(path_of_suite(source), all_rubrics(), _COLUMNS, checks_later=True)
+def read_data_set(source: str, encoding: str | None = None) -> PromptTable:
+    return PromptTable(
+        path_of_suite(source), all_rubrics(), _COLUMNS, encoding=encoding, checks_later=True
+    )
 
 
 def published_in(table: PromptTable, dimension: str, judges: Sequence[str]) -> Published:
