@@ -4,12 +4,12 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
-from eba.core.hashing import Json, chain
+from eba.core.hashing import Json
 from eba.files.documents import read_json
+from eba.files.hash_chain import HashChain, now, parse_entry
 
 FORMAT = 1
 LOG, SUMMARY, PAGE = "log.jsonl", "campaign.json", "campaign.html"
@@ -24,6 +24,7 @@ class Log:
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / LOG
         self.entries: list[Json] = []
+        self._chain = HashChain(self.path, _RESTORE)
         try:
             stored = self.path.read_bytes() if self.path.exists() else b""
         except OSError as error:
@@ -35,11 +36,10 @@ class Log:
         self._check_end()
 
     def append(self, kind: str, body: Json) -> Json:
-        at = datetime.now(UTC).isoformat(timespec="seconds")
-        envelope = {"format": FORMAT, "entry": len(self.entries) + 1, "kind": kind, "at": at}
+        envelope = {"format": FORMAT, "entry": len(self.entries) + 1, "kind": kind, "at": now()}
         # Through JSON, so that a campaign in memory and one read back are the same.
         entry: Json = json.loads(json.dumps({**envelope, **body, **envelope}, allow_nan=False))
-        entry["hash"] = chain(self._head, entry)
+        entry["hash"] = self._chain.link(self._chain.head, entry)
         line = json.dumps(entry).encode() + b"\n"
         try:
             with self.path.open("ab") as file:
@@ -52,24 +52,14 @@ class Log:
             cause = f"cannot be written: {error.strerror}"
             raise EbaError(cause, file=self.path, remedy=remedy) from error
         self._length += len(line)
+        self._chain.hashes.append(entry["hash"])
         self.entries.append(entry)
         return entry
 
-    @property
-    def _head(self) -> str:
-        return str(self.entries[-1]["hash"]) if self.entries else ""
-
     def _checked(self, line: bytes) -> Json:
-        place = f"line {len(self.entries) + 1}"
-        try:
-            entry: Json = json.loads(line)
-            body = {key: value for key, value in entry.items() if key != "hash"}
-            follows = entry["hash"] == chain(self._head, body)
-        except (ValueError, KeyError, AttributeError, RecursionError):
-            follows = False
-        if not follows:
-            cause = "the chain breaks here: an entry was edited, removed or moved"
-            raise Mismatch(cause, file=self.path, place=place, remedy=_RESTORE)
+        place, entry = f"line {len(self.entries) + 1}", parse_entry(line)
+        body = {key: value for key, value in entry.items() if key != "hash"}
+        self._chain.add_stored(body, entry.get("hash"))
         if entry.get("format") != FORMAT:
             cause = f"the entry has format {entry.get('format')!r}, and this EBA reads {FORMAT}"
             raise EbaError(cause, file=self.path, place=place, remedy="Upgrade EBA.")

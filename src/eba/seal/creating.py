@@ -11,6 +11,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.core.version import __version__
+from eba.files.hash_chain import now
 from eba.files.writing import json_text
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
@@ -20,7 +21,7 @@ from eba.seal.commitments import SALT_BYTES, salted, with_digest
 from eba.seal.folder import COMMITMENT, GOLD, QUESTIONS, TRAINING, SealFolder, sha256
 from eba.seal.gold import Gold, SuiteGold, WorldGold
 from eba.seal.keys import SealKey, state_folder
-from eba.seal.log import Log, now
+from eba.seal.log import Log
 from eba.seal.signed import signed
 from eba.seal.stewarding import keep_head
 from eba.tracks.forecast import study

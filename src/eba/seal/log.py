@@ -3,22 +3,17 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from pathlib import Path
 from typing import Self
 
-from eba.core.errors import Mismatch
 from eba.core.hashing import Json, digest
 from eba.core.signing import Key
-from eba.files.documents import object_with_unique_keys
+from eba.files.hash_chain import HashChain, now, parse_entry
 from eba.files.versions import unless_later
 from eba.seal.folder import LOG, RESTORE, SealFolder
 from eba.seal.signed import body_of, is_intact, signed
 
 ENTRY = "log entry"
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 @dataclass
@@ -27,21 +22,24 @@ class Log:
 
     commitment: Json
     entries: list[Json] = field(default_factory=list)
+    file: Path = Path(LOG)
+
+    def __post_init__(self) -> None:
+        self._chain = HashChain(self.file, RESTORE, start=self.commitment["digest"], link=_link)
+        for entry in self.entries:
+            self._chain.add(body_of(entry))
 
     @classmethod
     def read(cls, folder: SealFolder, commitment: Json) -> Self:
-        log = cls(commitment)
-        for number, line in enumerate(folder.read(LOG).splitlines() or [b""], start=1):
-            entry = _parsed(line)
+        log = cls(commitment, file=folder.path / LOG)
+        for line in folder.read(LOG).splitlines() or [b""]:
+            entry = parse_entry(line)
             if not is_intact(entry, ENTRY, commitment["steward"]):
-                fault: str | None = "is not as the steward signed it"
-            elif unless_later(entry, folder.path / LOG)["previous"] != log.head:
-                fault = "does not follow the entry before it"
-            else:
-                fault = log._breach_by(entry)
-            if fault:
-                place = f"line {number}"
-                raise Mismatch(fault, file=folder.path / LOG, place=place, remedy=RESTORE)
+                raise log._chain.mismatch("is not as the steward signed it")
+            body = body_of(unless_later(entry, log.file))
+            if entry["previous"] == log.head and (breach := log._breach_by(entry)):
+                raise log._chain.mismatch(breach)
+            log._chain.add_stored(body, digest(body))
             log.entries.append(entry)
         return log
 
@@ -49,16 +47,17 @@ class Log:
         entry = signed(key, ENTRY, {"kind": kind, "at": now(), **fields, "previous": self.head})
         if breach := self._breach_by(entry):
             raise ValueError(f"the entry {breach}")
+        self._chain.add(body_of(entry))
         self.entries.append(entry)
         folder.write(LOG, "".join(f"{json.dumps(each)}\n" for each in self.entries).encode())
         return entry
 
     @property
     def head(self) -> str:
-        return digest(body_of(self.entries[-1])) if self.entries else str(self.commitment["digest"])
+        return self._chain.head
 
     def has_had(self, head: str) -> bool:
-        return head == self.head or any(head == each["previous"] for each in self.entries)
+        return head in (self._chain.start, *self._chain.hashes)
 
     def of_kind(self, kind: str) -> list[Json]:
         return [each for each in self.entries if each["kind"] == kind]
@@ -116,8 +115,6 @@ def _subjects(entry: Json) -> Iterator[Json]:
     return filter(None, (entry["candidate"], entry["against"]))
 
 
-def _parsed(line: bytes) -> Json:
-    try:
-        return dict(json.loads(line, object_pairs_hook=object_with_unique_keys))
-    except (ValueError, TypeError, RecursionError):
-        return {}
+def _link(previous: str, body: Json) -> str:
+    """An entry holds the hash before it, so that its signature covers its place in the log."""
+    return digest({**body, "previous": previous})

@@ -9,6 +9,7 @@ from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.scoring_version import described
 from eba.core.version import __version__
+from eba.files.hash_chain import now
 from eba.runs.execution import Execution, check_execution, is_model
 from eba.runs.faults import broken_parts
 from eba.runs.gate import BLOCKED
@@ -17,7 +18,7 @@ from eba.runs.scoring_changes import changes_to
 from eba.seal.aggregates import comparison_of
 from eba.seal.announcing import refuse_if_retired, refuse_if_used_up, refuse_second_opening
 from eba.seal.entrants import Entrant
-from eba.seal.log import Log, now
+from eba.seal.log import Log
 from eba.seal.readings import (
     CONTINUE,
     Readings,

@@ -10,12 +10,14 @@ from filelock import FileLock
 from pydantic import Field, ValidationError
 
 from eba.core.errors import EbaError, Mismatch
-from eba.core.hashing import Json, chain, digest
+from eba.core.hashing import Json, digest
 from eba.files.documents import read_json
+from eba.files.hash_chain import HashChain
 from eba.files.writing import write_json
 from eba.trials.plans.fields import Day, Part, Text
 
 FORMAT = 1
+_RESTORE = "Restore it from a copy. Only `eba trial register` may write it."
 
 
 class Version(Part):
@@ -82,11 +84,11 @@ def read_record(plan: Path) -> list[Entry]:
         raise EbaError("has a format that this EBA cannot read", file=path, remedy="Update EBA.")
     try:
         entries = _Entries.model_validate({"entries": stored["entries"]}).entries
-        links = _stored(entries)
-        if stored != links:
-            pairs = enumerate(zip(stored["links"], links["links"], strict=False), start=1)
-            first = next((f"entry {at}" for at, (was, due) in pairs if was != due), None)
-            raise _damaged(path, "it does not match its hashes", first)
+        chain = HashChain(path, _RESTORE, unit="entry")
+        for entry, link in zip(entries, stored["links"], strict=False):
+            chain.add_stored(entry.model_dump(mode="json"), link)
+        if stored != _stored(plan, entries):
+            raise _damaged(path, "it does not match its hashes")
     except (ValidationError, ValueError, KeyError, TypeError) as error:
         raise _damaged(path, "it is not a record of registration") from error
     hashes = []
@@ -99,17 +101,14 @@ def read_record(plan: Path) -> list[Entry]:
 
 
 def write_record(plan: Path, entries: list[Entry]) -> None:
-    write_json(record_path(plan), _stored(entries))
+    write_json(record_path(plan), _stored(plan, entries))
 
 
-def _stored(entries: list[Entry]) -> Json:
+def _stored(plan: Path, entries: list[Entry]) -> Json:
     dumped = [entry.model_dump(mode="json") for entry in entries]
-    links = [""]
-    for entry in dumped:
-        links.append(chain(links[-1], entry))
-    return {"format": FORMAT, "entries": dumped, "links": links[1:]}
+    chain = HashChain(record_path(plan), _RESTORE)
+    return {"format": FORMAT, "entries": dumped, "links": [chain.add(each) for each in dumped]}
 
 
 def _damaged(path: Path, cause: str, place: str | None = None) -> Mismatch:
-    remedy = "Restore it from a copy. Only `eba trial register` may write it."
-    return Mismatch(f"was changed or damaged: {cause}", file=path, place=place, remedy=remedy)
+    return Mismatch(f"was changed or damaged: {cause}", file=path, place=place, remedy=_RESTORE)
