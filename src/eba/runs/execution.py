@@ -67,7 +67,7 @@ def processes(plan: Plan, agent: Agent, how: Execution) -> Iterator[tuple[Play, 
     if how.scheduler is None:
         yield partial(play_locally, jobs=how.jobs), how.jobs
         return
-    from eba.runs.cluster import connected
+    from eba.runs.dask_client import connected
 
     # A model is called from here, so that its key stays here.
     subject = {} if is_model(agent) else {SUBJECT: agent}

@@ -20,13 +20,13 @@ from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.folder import RunFolder
 from eba.runs.judging import judges_of
 from eba.runs.local import play_locally
-from eba.runs.mending import mend_if_salvaged
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import as_meant, failure_in, open_case
 from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run
+from eba.runs.recovery import mend_if_salvaged
 from eba.runs.runner import check_same_plan, judge_and_publish
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, load_track

@@ -9,8 +9,8 @@ from eba.core.hashing import Json, digest
 from eba.core.text import describe_exception
 from eba.runs.plan import Plan
 from eba.runs.store import Store, StoreError
+from eba.runs.timeouts import answers_that_stand, check_timeouts
 from eba.runs.track import SUBJECT, Case, CaseRef, Record, load_track
-from eba.runs.voiding import answers_that_stand, check_timeouts
 
 Advance = Callable[[int], None]
 """Told how many more answers, or cases, are in."""

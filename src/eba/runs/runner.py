@@ -9,7 +9,7 @@ from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.runs.alongside import built_in_agents_alongside
+from eba.runs.baseline_worker import built_in_agents_alongside
 from eba.runs.earlier_runs import take_earlier_answers, take_earlier_verdicts
 from eba.runs.execution import Execution as Execution
 from eba.runs.execution import (
@@ -22,7 +22,6 @@ from eba.runs.execution import (
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_stored_answers, judges_of
 from eba.runs.local import play_locally
-from eba.runs.mending import mend_if_salvaged
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import failure_in, open_case
@@ -30,6 +29,7 @@ from eba.runs.preflight import check_models
 from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
+from eba.runs.recovery import mend_if_salvaged
 from eba.runs.reuse import default_folder, folder_for, hold_to_its_inputs
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT

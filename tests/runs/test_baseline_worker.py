@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from support.provider import MODEL, steady
 
-from eba.runs import alongside
+from eba.runs import baseline_worker
 
 RUN = ("run", "steward", "--world", "settlement", "--model", MODEL, "--situations", 3)
 RUN += ("--years", 20, "--planner", 1, "--json", "--out")
@@ -12,13 +12,13 @@ RUN += ("--years", 20, "--planner", 1, "--json", "--out")
 
 @pytest.fixture
 def started(monkeypatch):
-    processes, start = [], alongside._started
+    processes, start = [], baseline_worker._started
 
     def noted(store):
         processes.append(start(store))
         return processes[-1]
 
-    monkeypatch.setattr(alongside, "_started", noted)
+    monkeypatch.setattr(baseline_worker, "_started", noted)
     return processes
 
 
@@ -33,7 +33,7 @@ def test_a_second_process_plays_the_baselines_meanwhile_and_changes_no_score(
 ):
     alone = eba(*RUN, "alone").scores
     assert not started
-    monkeypatch.setattr(alongside, "FEWEST_CASES", 3)
+    monkeypatch.setattr(baseline_worker, "FEWEST_CASES", 3)
     seen = []
 
     def slow(request):
@@ -51,7 +51,7 @@ def test_what_the_second_process_leaves_is_played_and_it_does_not_outlive_the_ru
     eba, provider, started, monkeypatch
 ):
     alone = eba(*RUN, "alone").scores
-    monkeypatch.setattr(alongside, "FEWEST_CASES", 3)
+    monkeypatch.setattr(baseline_worker, "FEWEST_CASES", 3)
     assert eba(*RUN, "hurried").scores == alone
     assert started[0].returncode is not None
     monkeypatch.setattr("sys.executable", "absent")
@@ -64,6 +64,6 @@ def test_the_second_process_ends_when_its_parent_is_gone(eba, tmp_path):
     path = tmp_path / "run" / "store.sqlite"
     with closing(sqlite3.connect(path)) as store:
         store.execute("BEGIN EXCLUSIVE")  # So that it cannot simply finish.
-        with alongside._started(path) as process:
+        with baseline_worker._started(path) as process:
             process.stdin.close()
             assert process.wait(30) == 1

@@ -14,7 +14,7 @@ from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.extras import require
 from eba.core.text import describe_exception
-from eba.runs.lane import Batch, Lane, Report, exchange, this_eba
+from eba.runs.dask_worker import Batch, Lane, Report, exchange, this_eba
 from eba.runs.local import Cast, Work, in_batches
 from eba.runs.parcel import pack
 from eba.runs.plan import Plan

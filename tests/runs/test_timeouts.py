@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from support.processes import EPISODES, command, noted, survivors
 
+from eba.runs.timeouts import timeouts_allowed
 from eba.runs.track import CaseRef
-from eba.runs.voiding import timeouts_allowed
 
 AGENTS = """
 from pathlib import Path

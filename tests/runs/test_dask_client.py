@@ -14,7 +14,7 @@ from support.provider import KEY, MODEL
 import eba as package
 from eba.agents.choosing import choose_agent
 from eba.core.errors import EbaError
-from eba.runs.lane import Lane, exchange
+from eba.runs.dask_worker import Lane, exchange
 from eba.runs.parcel import pack
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
