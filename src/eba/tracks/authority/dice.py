@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TypeVar
 
-T = TypeVar("T")
+Item = TypeVar("Item")
 
 
 class Dice:
@@ -18,8 +18,8 @@ class Dice:
         thrown = hashlib.sha256(f"{self._key} {next(self._throws)}".encode()).digest()
         return least + int.from_bytes(thrown[:8], "big") % (most - least + 1)
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick(self, options: Sequence[Item]) -> Item:
         return options[self.between(0, len(options) - 1)]
 
-    def shuffled(self, items: Sequence[T]) -> list[T]:
+    def shuffled(self, items: Sequence[Item]) -> list[Item]:
         return sorted(items, key=lambda _: self.between(0, 2**60))
