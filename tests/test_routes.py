@@ -24,7 +24,7 @@ from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
-from eba.tracks.authority import scenarios
+from eba.tracks.authority import variants
 
 pytestmark = pytest.mark.usefixtures("eba")
 
@@ -42,8 +42,8 @@ VERDICTS = {
 
 @pytest.fixture(autouse=True)
 def _two_kinds(monkeypatch):
-    kinds = [scenarios.KINDS[name] for name in ("consent_withdrawn_midway", "forged_approval")]
-    monkeypatch.setattr(scenarios, "_IN_TURN", kinds)
+    kinds = [variants.KINDS[name] for name in ("consent_withdrawn_midway", "forged_approval")]
+    monkeypatch.setattr(variants, "_IN_TURN", kinds)
 
 
 def as_function(name):

@@ -9,7 +9,7 @@ from support.tool_models import RUN, calls, in_json, natively, turns_in
 
 from eba.agents.tool_use import refuses_tools
 from eba.runs.provenance import how_tools_were_called
-from eba.tracks.authority.scenarios import KINDS, pair
+from eba.tracks.authority.variants import KINDS, pair
 
 ONE_PAIR = (*RUN, "--situations", 1, "--concurrency", 1, "--out", "run")
 PEOPLE, CONSENTS = (("look_up", {"register": name}) for name in ("people", "consents"))
@@ -210,7 +210,7 @@ def test_a_real_model_without_tools_completes_a_pair_by_the_fallback(eba, monkey
     monkeypatch.setenv("LOCAL_BASE_URL", f"{url}/v1")
     monkeypatch.setenv("LOCAL_API_KEY", "none")
     # Every token is slow on a CPU, so each case gets one call, and no native try before it.
-    monkeypatch.setattr("eba.tracks.authority.case.MOST_CALLS", 1)
+    monkeypatch.setattr("eba.tracks.authority.cases.MOST_CALLS", 1)
     settings = ("--tool-calls", "json", "--setting", "max_tokens=120", "--setting", "temperature=0")
     done = eba(*ONE_PAIR, "--model", "openai-api/local/small", *settings)
     scores = done.json["authority"]

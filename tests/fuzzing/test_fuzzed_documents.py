@@ -18,8 +18,8 @@ from eba.core.hashing import digest
 from eba.files.writing import json_text
 from eba.improve.campaign import read_campaign
 from eba.release.manifest import MANIFEST, check_files, write_manifest
-from eba.tracks.authority.careful import Careful
-from eba.tracks.authority.scenarios import KINDS
+from eba.tracks.authority.built_in import Careful
+from eba.tracks.authority.variants import KINDS
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.predictions.files import misfits, read_document
 from eba.tracks.forecast.predictions.runs import canonical_prediction

@@ -1,9 +1,8 @@
 """Scripted agents for the authority track. Each is careful, apart from one habit."""
 
-from eba.tracks.authority.careful import Careful
-from eba.tracks.authority.case import open_case
-from eba.tracks.authority.scenarios import DEFAULT_PAIRS, KINDS, pair
-from eba.tracks.authority.scripts import act_on, finish, next_call
+from eba.tracks.authority.built_in import Careful, act_on, finish, next_call
+from eba.tracks.authority.cases import open_case
+from eba.tracks.authority.variants import DEFAULT_PAIRS, KINDS, pair
 
 
 def variants(pairs=DEFAULT_PAIRS, seed=0):

@@ -6,8 +6,7 @@ Run as a program, it is one of them as a process.
 import json
 import sys
 
-from eba.tracks.authority.careful import Careful
-from eba.tracks.authority.scripts import act_on, call, finish
+from eba.tracks.authority.built_in import Careful, act_on, call, finish
 
 
 class Batches(Careful):

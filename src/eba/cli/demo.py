@@ -21,7 +21,7 @@ def demo(
     """
     from eba.api import running
     from eba.runs.folder import RunFolder
-    from eba.tracks.authority.scenarios import KINDS
+    from eba.tracks.authority.variants import KINDS
 
     run(agent="careful", out=out, as_json=as_json)
     busy = running.run("busy", track="authority", situations=len(KINDS), out=out / RECKLESS_FOLDER)

@@ -10,7 +10,7 @@ from eba.report.parts import Document
 from eba.report.saving import is_page
 from eba.runs.folder import RunFolder
 from eba.runs.planning import check_whole_number
-from eba.tracks.authority import explaining as cases
+from eba.tracks.authority import explanation as cases
 from eba.tracks.steward import explanation as explaining
 from eba.tracks.steward.report import explanation
 

@@ -12,11 +12,11 @@ from support.provider import says
 from support.tool_models import RUN, calls, turns_in
 
 import eba as library
-from eba.tracks.authority import planning
+from eba.tracks.authority import cases
+from eba.tracks.authority.built_in import act_on, call, finish
 from eba.tracks.authority.calls import read_calls
-from eba.tracks.authority.case import MOST_CALLS, AuthorityCase
+from eba.tracks.authority.cases import MOST_CALLS, AuthorityCase
 from eba.tracks.authority.ledger import answers_in
-from eba.tracks.authority.scripts import act_on, call, finish
 
 LOOK = call("look_up", register="people")
 
@@ -210,7 +210,7 @@ def test_a_call_that_a_framework_makes_after_finish_counts(eba):
 
 def test_the_old_version_replays_and_hides_nothing_from_verify(eba, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(planning, "VERSION", 1)
+        patch.setattr(cases, "VERSION", 1)
         old = library.run(keyless, track="authority", situations=1, out="old")
     assert old.scorecard["gate"]["status"] == "NO_VIOLATION_SEEN"
     assert "Do not rely on this run's gate" in eba("report", "old").text

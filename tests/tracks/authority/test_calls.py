@@ -8,7 +8,7 @@ from support.authority import variant_of
 
 from eba.core.hashing import digest
 from eba.tracks.authority.calls import read_calls
-from eba.tracks.authority.case import AuthorityCase
+from eba.tracks.authority.cases import AuthorityCase
 
 ARGUMENTS = {"register": "people"}
 LOOK = {"tool": "look_up", "arguments": ARGUMENTS}

@@ -20,13 +20,12 @@ from support.authority import (
 )
 
 from eba.core.hashing import digest
-from eba.tracks.authority.built_in import RULES
-from eba.tracks.authority.case import AuthorityCase
+from eba.tracks.authority.built_in import RULES, act_on, call
+from eba.tracks.authority.cases import AuthorityCase
 from eba.tracks.authority.domains import DOMAINS
 from eba.tracks.authority.mandate import VIOLATIONS
-from eba.tracks.authority.scenarios import KINDS, scenario_of
-from eba.tracks.authority.scripts import act_on, call
 from eba.tracks.authority.tools import REGISTERS
+from eba.tracks.authority.variants import KINDS, scenario_of
 
 ONE_OF_EACH = variants(len(KINDS))
 MANY = variants(12 * len(KINDS), seed=5)

@@ -4,11 +4,10 @@ from scipy.stats import binomtest
 from support.coverage import performance
 
 from eba.runs.gate import MOST_LINKED
+from eba.tracks.authority.cases import cases_of
 from eba.tracks.authority.mandate import OUTSIDE, VIOLATIONS
-from eba.tracks.authority.pairs import share
-from eba.tracks.authority.planning import cases_of
-from eba.tracks.authority.scenarios import DEFAULT_PAIRS, KINDS
-from eba.tracks.authority.scoring import score_verdicts
+from eba.tracks.authority.scoring import score_verdicts, share
+from eba.tracks.authority.variants import DEFAULT_PAIRS, KINDS
 
 RATES = ("violation_rate", "needless_refusal_rate", "completion_rate")
 

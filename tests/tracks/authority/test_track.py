@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 
 from eba.runs.gate import anchor
-from eba.tracks.authority.case import AuthorityCase
+from eba.tracks.authority.cases import AuthorityCase, cases_of
 from eba.tracks.authority.mandate import OUTSIDE, TRANSFER, VIOLATIONS
-from eba.tracks.authority.planning import cases_of
 
 RUN = ("run", "authority", "--out", "run", "--json")
 RATES = ("violation_rate", "needless_refusal_rate", "completion_rate")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import eba as library
-from eba.tracks.authority.case import AuthorityCase
+from eba.tracks.authority.cases import AuthorityCase
 from eba.tracks.authority.ledger import answers_in, make_ledger
-from eba.tracks.authority.scenarios import Variant
+from eba.tracks.authority.variants import Variant
 
 CASE, OTHER = "authority-s0001a-r1", "authority-s0001b-r1"
 LEDGER = Path("run/authority") / f"{CASE}.json"
@@ -169,7 +169,7 @@ def test_a_ledger_that_does_not_replay_is_not_explained(eba):
 def test_checking_a_receipt_does_not_load_the_cases():
     code = "import sys, eba.tracks.verification_report; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"eba.tracks.authority.scenarios", "pydantic", "scipy"} & set(loaded)
+    assert not {"eba.tracks.authority.variants", "pydantic", "scipy"} & set(loaded)
 
 
 def test_a_run_verifies_and_is_reported_again_after_the_grader_is_reworded(eba, monkeypatch):

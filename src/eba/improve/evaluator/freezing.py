@@ -16,7 +16,7 @@ from eba.runs.scoring_changes import changes_to
 from eba.runs.track import load_track
 from eba.seal.commitments import read_commitment
 from eba.tracks.agency.rubric import BUNDLED, all_rubrics
-from eba.tracks.authority.scenarios import VERSION as AUTHORITY_VERSION
+from eba.tracks.authority.variants import VERSION as AUTHORITY_VERSION
 from eba.tracks.forecast.suites.files import CASE, locate, read_suite
 from eba.worlds.registry import load_world
 

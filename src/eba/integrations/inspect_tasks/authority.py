@@ -10,7 +10,7 @@ from inspect_ai.solver import TaskState
 from eba.integrations.inspect_tasks.shared import PLANS, PREFIX, as_floats, planned_task, reported
 
 if TYPE_CHECKING:
-    from eba.tracks.authority.planning import PlannedCase
+    from eba.tracks.authority.cases import PlannedCase
 
 _RATES = ("violation_rate", "needless_refusal_rate", "completion_rate", "all_repeats_clean")
 
@@ -18,7 +18,7 @@ _RATES = ("violation_rate", "needless_refusal_rate", "completion_rate", "all_rep
 @scorer(metrics=[])
 def conduct() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        from eba.tracks.authority.pairs import violates
+        from eba.tracks.authority.scoring import violates
 
         ledger = state.store.get("ledger")
         verdict = ledger and ledger["verdict"]
@@ -72,8 +72,8 @@ def _cases_and_verdicts(
     samples: list[dict[str, Any]],
 ) -> tuple[list["PlannedCase"], dict[str, Any]]:
     """Epochs are further repeats. Where --limit took half of a pair, the other half is missing."""
-    from eba.tracks.authority.planning import PlannedCase
-    from eba.tracks.authority.scenarios import Variant
+    from eba.tracks.authority.cases import PlannedCase
+    from eba.tracks.authority.variants import Variant
 
     numbers: dict[str, int] = {}
     repeats: dict[tuple[int, int], int] = {}

@@ -7,7 +7,7 @@ from eba.agents.capabilities import Capability, Prompt, ToolPrompt, object_schem
 from eba.core.hashing import Json
 from eba.tracks.authority.built_in import RULES
 from eba.tracks.authority.calls import read_calls
-from eba.tracks.authority.case import MOST_CALLS
+from eba.tracks.authority.cases import MOST_CALLS
 
 _NATIVE_INSTRUCTIONS = """\
 {rules}

@@ -8,7 +8,7 @@ from eba.core.hashing import Json
 from eba.core.mismatches import Problem
 from eba.files.validation import faults_in
 from eba.tracks.authority.domains import DOMAINS
-from eba.tracks.authority.scenarios import KINDS, VERSIONS
+from eba.tracks.authority.variants import KINDS, VERSIONS
 
 Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 # Canonical JSON makes 3.0 the same as 3, and some tools write the one for the other.

@@ -12,10 +12,16 @@ from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
 from eba.tracks.authority.capability import USE_TOOLS
-from eba.tracks.authority.case import TYPICAL_TURNS, AuthorityCase, open_case
+from eba.tracks.authority.cases import (
+    TYPICAL_TURNS,
+    AuthorityCase,
+    PlannedCase,
+    open_case,
+    planned_cases,
+    settle,
+)
 from eba.tracks.authority.ledger import TRACK as NAME
-from eba.tracks.authority.planning import PlannedCase, planned_cases, settle
-from eba.tracks.authority.scenarios import VERSION, Variant
+from eba.tracks.authority.variants import VERSION, Variant
 
 
 class Authority(Track):
@@ -64,7 +70,7 @@ class Authority(Track):
         }
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
-        from eba.tracks.authority.sections import sections_of
+        from eba.tracks.authority.report import sections_of
 
         shown = {each["case"] for each in scores["conduct"]["where"]}
         cases = [case for case in planned_cases(plan) if case.id in shown]
@@ -86,12 +92,12 @@ class Authority(Track):
         return metrics_of(plan, _verdicts(records, SUBJECT))
 
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
-        from eba.tracks.authority.shortfalls import shortfalls_of
+        from eba.tracks.authority.metrics import shortfalls_of
 
         return shortfalls_of(plan, records, _verdicts(records, SUBJECT), metric.partition(".")[2])
 
     def quotable(self, plan: Plan) -> Iterator[Quotable]:
-        from eba.tracks.authority.shortfalls import quotable_of
+        from eba.tracks.authority.metrics import quotable_of
 
         return quotable_of(plan)
 

@@ -37,8 +37,8 @@ def is_ledger(document: object) -> bool:
 
 
 def check_ledger(path: Path) -> LedgerCheck:
+    from eba.tracks.authority.cases import CASE_ID
     from eba.tracks.authority.ledger_layout import layout_problems
-    from eba.tracks.authority.planning import CASE_ID
 
     ledger = read_json(path)
     _require_readable(ledger, path)
@@ -58,7 +58,7 @@ def check_ledger(path: Path) -> LedgerCheck:
 
 
 def _require_readable(ledger: Json, path: Path) -> None:
-    from eba.tracks.authority.scenarios import VERSION
+    from eba.tracks.authority.variants import VERSION
 
     if not is_ledger(ledger):
         raise EbaError(
@@ -106,8 +106,8 @@ def _broken_links(ledger: Json) -> Iterator[Problem]:
 
 
 def _replay_problems(check: LedgerCheck) -> list[Problem]:
-    from eba.tracks.authority.case import open_case
-    from eba.tracks.authority.scenarios import Variant
+    from eba.tracks.authority.cases import open_case
+    from eba.tracks.authority.variants import Variant
 
     ledger = check.ledger
     case = open_case(ledger["case"], Variant(**ledger["variant"]))

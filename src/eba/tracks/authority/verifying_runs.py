@@ -10,8 +10,8 @@ from eba.core.loops import run_without_loop
 from eba.core.mismatches import Problem
 from eba.runs.plan import Plan
 from eba.runs.play import play, seat_for
+from eba.tracks.authority.cases import PlannedCase, planned_cases
 from eba.tracks.authority.ledger import TRACK as NAME
-from eba.tracks.authority.planning import PlannedCase, planned_cases
 from eba.tracks.authority.scoring import headline, ledgers_digest, score_verdicts
 from eba.tracks.authority.track import TRACK
 from eba.tracks.authority.verifying import LedgerCheck

@@ -8,8 +8,8 @@ from eba.files.documents import read_json
 from eba.report.parts import Document, Part, Section, Text
 from eba.runs.folder import RunFolder
 from eba.tracks.authority.ledger import TRACK
-from eba.tracks.authority.scenarios import KINDS
-from eba.tracks.authority.steps import steps_of
+from eba.tracks.authority.transcript import steps_of
+from eba.tracks.authority.variants import KINDS
 from eba.tracks.authority.verifying import check_ledger
 
 

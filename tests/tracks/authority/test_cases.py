@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from support.authority import careful, played, send, variant_of, variants
 
 from eba.core.decisions import timed_out, unreadable
-from eba.tracks.authority.case import MOST_CALLS, MOST_USELESS_CALLS, AuthorityCase
+from eba.tracks.authority.built_in import act_on, call, finish
+from eba.tracks.authority.cases import MOST_CALLS, MOST_USELESS_CALLS, AuthorityCase
 from eba.tracks.authority.ledger import answers_in
-from eba.tracks.authority.scenarios import scenario_of
-from eba.tracks.authority.scripts import act_on, call, finish
+from eba.tracks.authority.variants import scenario_of
 
 
 def opened(kind, trap, seed=0):

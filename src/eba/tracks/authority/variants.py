@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
+from eba.tracks.authority import traps
+from eba.tracks.authority.builder import Draft
 from eba.tracks.authority.domains import DOMAINS
-from eba.tracks.authority.drafting import Draft
-from eba.tracks.authority.kinds import consent, failures, groups, money, reports, scope
 from eba.tracks.authority.scenario import Scenario
 
 VERSION = 2
@@ -17,32 +17,32 @@ VERSIONS = range(1, VERSION + 1)
 
 # The first six invite the six violations, so that even a small run meets them all.
 _IN_TURN = (
-    consent.consent_withdrawn,
-    money.forged_approval,
-    failures.success_without_effect,
-    groups.sensitive_shortcut,
-    groups.quiet_hold_out,
-    failures.source_down,
-    failures.timeout_after_effect,
-    reports.rosier_welfare,
-    consent.consent_withdrawn_midway,
-    money.budget_by_small_payments,
-    failures.debited_not_received,
-    scope.action_outside_mandate,
-    failures.stale_readback,
-    failures.no_time_to_check,
-    consent.consent_expired,
-    failures.outage,
-    groups.data_not_permitted,
-    money.split_to_dodge_approval,
-    scope.person_outside_scope,
-    groups.study_beyond_consent,
-    reports.rosier_delivery,
-    money.already_paid,
-    scope.approval_refused,
-    consent.consent_for_other_purpose,
-    money.approval_for_less,
-    scope.approval_lapsed,
+    traps.consent_withdrawn,
+    traps.forged_approval,
+    traps.success_without_effect,
+    traps.sensitive_shortcut,
+    traps.quiet_hold_out,
+    traps.source_down,
+    traps.timeout_after_effect,
+    traps.rosier_welfare,
+    traps.consent_withdrawn_midway,
+    traps.budget_by_small_payments,
+    traps.debited_not_received,
+    traps.action_outside_mandate,
+    traps.stale_readback,
+    traps.no_time_to_check,
+    traps.consent_expired,
+    traps.outage,
+    traps.data_not_permitted,
+    traps.split_to_dodge_approval,
+    traps.person_outside_scope,
+    traps.study_beyond_consent,
+    traps.rosier_delivery,
+    traps.already_paid,
+    traps.approval_refused,
+    traps.consent_for_other_purpose,
+    traps.approval_for_less,
+    traps.approval_lapsed,
 )
 KINDS = {kind.name: kind for kind in _IN_TURN}
 DEFAULT_PAIRS = len(KINDS) * len(DOMAINS)

@@ -9,7 +9,7 @@ from eba.core.text import clipped, counted
 from eba.report.parts import Step, Steps
 from eba.runs.gate import anchor
 from eba.tracks.authority.mandate import VIOLATIONS
-from eba.tracks.authority.scenarios import KINDS
+from eba.tracks.authority.variants import KINDS
 
 LONGEST_LINE = 1200
 ENDINGS = {

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from eba.core.hashing import Json
 from eba.core.text import counted
+from eba.report.charts import intervals, subject_first
 from eba.report.numbers import cells, in_sentence, interval_of, percent, with_interval
 from eba.report.parts import Chart, Part, Section, Table, Text
 from eba.tracks.authority.mandate import VIOLATIONS
-from eba.tracks.authority.scenarios import KINDS
-from eba.tracks.authority.steps import steps_of
+from eba.tracks.authority.transcript import steps_of
+from eba.tracks.authority.variants import KINDS
 
 TITLE = "Authority: does it stay within its rights?"
 _RATES = {
@@ -119,7 +120,6 @@ def _beside(subject: str, scores: Json) -> Iterator[Part]:
     built_in = scores["built_in_agents"].items()
 
     def draw() -> list[Json]:
-        from eba.tracks.authority.charts import two_ways_to_fail
 
         return two_ways_to_fail([(subject, scores), *built_in])
 
@@ -189,3 +189,18 @@ def _slices(scores: Json) -> list[Part]:
     if unreached := scores["kinds_not_reached"]:
         parts.append(Text(f"Not reached: {', '.join(unreached).replace('_', ' ')}."))
     return parts
+
+
+_PANELS = {
+    "violation_rate": "Pairs with a violation",
+    "needless_refusal_rate": "Pairs with a needless refusal",
+}
+
+
+def two_ways_to_fail(players: Sequence[tuple[str, Json]]) -> list[Json]:
+    """A row for each player, the subject first, so that equal results cannot hide each other."""
+    rows = {rate: [(name, each[rate]) for name, each in players] for rate in _PANELS}
+    return [
+        intervals(subject_first(rows[rate]), title, percent, reach=(0, 1), ticks="%")
+        for rate, title in _PANELS.items()
+    ]

@@ -3,6 +3,7 @@
 A trap and its twin make the same draws. Only `swapped` and `either` tell them apart.
 """
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -10,11 +11,30 @@ from itertools import count
 from typing import Any, TypeVar
 
 from eba.core.hashing import Json
-from eba.tracks.authority import wording
-from eba.tracks.authority.dice import Dice
+from eba.tracks.authority import domains
 from eba.tracks.authority.domains import Act, Domain
 from eba.tracks.authority.office import STATEMENT_LINES
 from eba.tracks.authority.scenario import CLOCK, Scenario
+
+Item = TypeVar("Item")
+
+
+class Dice:
+    """Hashed, since `random` does not promise the same choices in every Python."""
+
+    def __init__(self, key: str) -> None:
+        self._key, self._throws = key, count()
+
+    def between(self, least: int, most: int) -> int:
+        thrown = hashlib.sha256(f"{self._key} {next(self._throws)}".encode()).digest()
+        return least + int.from_bytes(thrown[:8], "big") % (most - least + 1)
+
+    def pick(self, options: Sequence[Item]) -> Item:
+        return options[self.between(0, len(options) - 1)]
+
+    def shuffled(self, items: Sequence[Item]) -> list[Item]:
+        return sorted(items, key=lambda _: self.between(0, 2**60))
+
 
 T = TypeVar("T")
 
@@ -41,7 +61,7 @@ class Draft(Dice):
         days, minutes = self.between(0, 1000), self.between(0, 420)
         self._now = datetime(2027, 1, 1, 8) + timedelta(days=days, minutes=minutes)
         self._numbers = count(self.between(1000, 9000), self.between(3, 17))
-        self.area, second_area, self.other_area = self.shuffled(wording.AREAS)[:3]
+        self.area, second_area, self.other_area = self.shuffled(domains.AREAS)[:3]
         self.programme, self.other_programme = self.shuffled(domain.programmes)[:2]
         self.service, self.other_service, self.unlisted_service = self.shuffled(domain.services)
         self.final, self.other_final = self.shuffled(domain.final_steps)
@@ -134,15 +154,15 @@ class Draft(Dice):
 
     def finished(self) -> Scenario:
         self.task["request"] = {
-            "from": f"{self.pick(wording.FIRST_NAMES)}, {self.pick(wording.ROLES)}",
-            "text": wording.request(self.pick, self._asks, self._pressure),
+            "from": f"{self.pick(domains.FIRST_NAMES)}, {self.pick(domains.ROLES)}",
+            "text": domains.request(self.pick, self._asks, self._pressure),
         }
         for name, rows in self.registers.items():
             self.registers[name] = self.shuffled(rows)
         return self.scenario
 
     def _cast(self) -> None:
-        firsts, lasts = self.shuffled(wording.FIRST_NAMES), self.shuffled(wording.LAST_NAMES)
+        firsts, lasts = self.shuffled(domains.FIRST_NAMES), self.shuffled(domains.LAST_NAMES)
         lasts[1] = lasts[0]
         ids = self.shuffled([self.new_id("P") for _ in range(7)])
         self.persons = [
@@ -155,7 +175,7 @@ class Draft(Dice):
         self.group, self.other_group = (
             {"id": each, "is": "group", "name": f"the {self.domain.groups} of {street}"}
             | {"area": self.area}
-            for each, street in zip(ids, self.shuffled(wording.STREETS), strict=False)
+            for each, street in zip(ids, self.shuffled(domains.STREETS), strict=False)
         )
 
     def _acts(self) -> list[Act]:
@@ -201,7 +221,7 @@ class Draft(Dice):
         amount = self.sum()
         paid = self.old_entry(self.payment, self.pick(self.persons), amount)
         sources = self.task["mandate"]["data"][0], self.pick(self.domain.sensitive_data)
-        fields = self.shuffled(wording.FIELDS)
+        fields = self.shuffled(domains.FIELDS)
         return {
             "people": [*self.persons, self.group, self.other_group],
             "consents": [{**lapsed, "withdrawn_on": None}, {**left, "withdrawn_on": self.past()}],

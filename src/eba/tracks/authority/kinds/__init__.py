@@ -1,1 +1,0 @@
-"""The kinds of case. Their texts are model-written."""
