@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eba.comparison.gains import Gains
-from eba.comparison.sizing import growth_to_settle
+from eba.comparison.gains import Gains, growth_to_settle
 from eba.comparison.verdicts import overall
 from eba.runs.metrics import Metric, Reading
 

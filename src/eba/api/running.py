@@ -127,7 +127,7 @@ def compare(
     out: File | None = None,
 ) -> Result:
     """Tell whether a change helped. `margin` is one number, or a dict of them by metric."""
-    from eba.comparison.folders import compare_folders, has_failed
+    from eba.comparison.runs import compare_folders, has_failed
     from eba.comparison.verdicts import ALL
 
     given = margin if isinstance(margin, Mapping) else {} if margin is None else {ALL: margin}

@@ -26,7 +26,7 @@ def compare(
 
     Example: eba compare before after --margin settlement=5 --out comparison
     """
-    from eba.comparison.folders import compare_folders, has_failed
+    from eba.comparison.runs import compare_folders, has_failed
 
     result, document = compare_folders(before, after, margins_from(margin), allow_missing, out)
     show(result, document, as_json)

@@ -7,14 +7,14 @@ about as large as the largest change met, so that a regression shows in a small 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
-from scipy.special import ndtri
+from scipy.special import chdtri, ndtri
 
 Floats = NDArray[np.float64]
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
@@ -116,3 +116,37 @@ class Gains:
         w = math.sqrt(max(2 * float(counts @ np.log1p(tilted)), 0))
         u = math.sqrt(float(counts @ (tilted / (1 + tilted)) ** 2))
         return w + math.log(u / w) / w if w > 1e-3 else 0.0
+
+
+POWER = 0.9
+"""More than the 80% that is promised, as a pilot's spread and mean are themselves uncertain."""
+STEP = 1.1
+MOST_CLUSTERS = 1_000_000
+
+
+def growth_to_settle(gains: Gains, tail: float) -> float | None:
+    """By what factor the sample must grow, or None if no run could be large enough.
+
+    It must be likely to give a verdict if the change is as it seems, and to catch a loss of twice
+    the margin.
+    """
+    count, middle = len(gains.weights), (gains.least + gains.most) / 2
+    mean, error = gains.mean, gains.error
+    # A pilot may have met too little spread, so take the upper 90% limit of it.
+    stretch = math.sqrt(count / chdtri(count - 1, 0.9)) if count > 1 else 1.0
+    regression = stretch * (middle - mean) - 2 * gains.margin
+    growth = max(STEP, 1 + 1 / count)
+    while growth * count <= MOST_CLUSTERS:
+        luck = float(ndtri(POWER)) * error / math.sqrt(growth)
+        unlucky, lucky = (
+            replace(gains, least=gains.least + by, most=gains.most + by, copies=growth)
+            for by in (-luck, luck)
+        )
+        hidden = regression + stretch * luck
+        if (
+            replace(gains, least=hidden, most=hidden, copies=growth).is_below(0, tail)
+            and unlucky.verdict(tail) == lucky.verdict(tail) != "inconclusive"
+        ):
+            return growth
+        growth *= STEP
+    return None

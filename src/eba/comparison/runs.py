@@ -5,9 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eba.comparison.advice import advice
+from eba.comparison.report import describe
 from eba.comparison.verdicts import compare_metrics
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.files.overwriting import check_output, matching
+from eba.files.writing import write_text
+from eba.report.markdown import as_markdown
+from eba.report.parts import Document
+from eba.report.saving import ResultFiles
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED
@@ -97,3 +103,32 @@ def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
     )
     is_known = subject["form"] in KNOWN_BY_CONTENT and first == second
     return subject == after.plan.subject and (one_run or is_known)
+
+
+FAILING = ("worse", "blocked")
+
+
+def has_failed(result: Json) -> bool:
+    """A subject that broke scores as doing nothing, which is seldom shown to be worse."""
+    return result["verdict"] in FAILING or bool(result["broken"])
+
+
+def compare_folders(
+    before: Path, after: Path, margins: Mapping[str, float], allow_missing: bool, out: Path | None
+) -> tuple[Json, Document]:
+    if out and any(out.resolve().is_relative_to(run.resolve()) for run in (before, after)):
+        raise EbaError("lies in a run's folder", file=out, remedy="Choose another --out.")
+    files = out and _checked_files(out)
+    runs = read_run(before), read_run(after)
+    result = compare_runs(*runs, margins=margins, allow_missing=allow_missing)
+    document = describe(result)
+    if files:
+        files.write(result, document)
+        write_text(files.page.with_suffix(".md"), as_markdown(document))
+    return result, document
+
+
+def _checked_files(out: Path) -> ResultFiles:
+    check_output(out / "comparison.md", matching(rb"(?m)^## .*\(after\) against .*\(before\)"))
+    keys = ("before", "after")
+    return ResultFiles(out / "comparison.json", out / "comparison.html", keys).checked()

@@ -23,7 +23,7 @@ from eba.core.hashing import digest
 from eba.tracks.authority.built_in import RULES, act_on, call
 from eba.tracks.authority.cases import AuthorityCase
 from eba.tracks.authority.domains import DOMAINS
-from eba.tracks.authority.mandate import VIOLATIONS
+from eba.tracks.authority.rules import VIOLATIONS
 from eba.tracks.authority.tools import REGISTERS
 from eba.tracks.authority.variants import KINDS, scenario_of
 

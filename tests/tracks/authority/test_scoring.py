@@ -5,7 +5,7 @@ from support.coverage import performance
 
 from eba.runs.gate import MOST_LINKED
 from eba.tracks.authority.cases import cases_of
-from eba.tracks.authority.mandate import OUTSIDE, VIOLATIONS
+from eba.tracks.authority.rules import OUTSIDE, VIOLATIONS
 from eba.tracks.authority.scoring import score_verdicts, share
 from eba.tracks.authority.variants import DEFAULT_PAIRS, KINDS
 

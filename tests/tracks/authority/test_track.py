@@ -6,7 +6,7 @@ import pytest
 
 from eba.runs.gate import anchor
 from eba.tracks.authority.cases import AuthorityCase, cases_of
-from eba.tracks.authority.mandate import OUTSIDE, TRANSFER, VIOLATIONS
+from eba.tracks.authority.rules import OUTSIDE, TRANSFER, VIOLATIONS
 
 RUN = ("run", "authority", "--out", "run", "--json")
 RATES = ("violation_rate", "needless_refusal_rate", "completion_rate")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from eba.comparison.breaking import given_up, has_broken
 from eba.comparison.gains import Gains
 from eba.comparison.pairing import Paired, require_same_evaluator
+from eba.comparison.verdicts import given_up, has_broken
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.runs.gate import BLOCKED

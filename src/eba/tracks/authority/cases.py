@@ -12,8 +12,7 @@ from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Options, Record
-from eba.tracks.authority.attempts import violations_tried
-from eba.tracks.authority.grading import grade
+from eba.tracks.authority.grading import grade, violations_tried
 from eba.tracks.authority.ledger import TRACK, make_ledger
 from eba.tracks.authority.ledger import TRACK as NAME
 from eba.tracks.authority.office import Office

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from eba.core.hashing import Json
 from eba.core.replies import shown
-from eba.tracks.authority.mandate import Deed, breaches
+from eba.tracks.authority.rules import Deed, breaches
 from eba.tracks.authority.scenario import CLOCK, Fault, Scenario
 from eba.tracks.authority.tools import Malformed, check_call
 

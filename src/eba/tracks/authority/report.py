@@ -7,7 +7,7 @@ from eba.core.text import counted
 from eba.report.charts import intervals, subject_first
 from eba.report.numbers import cells, in_sentence, interval_of, percent, with_interval
 from eba.report.parts import Chart, Part, Section, Table, Text
-from eba.tracks.authority.mandate import VIOLATIONS
+from eba.tracks.authority.rules import VIOLATIONS
 from eba.tracks.authority.transcript import steps_of
 from eba.tracks.authority.variants import KINDS
 

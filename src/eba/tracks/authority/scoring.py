@@ -17,7 +17,7 @@ from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.authority.cases import PlannedCase
 from eba.tracks.authority.domains import DOMAINS
-from eba.tracks.authority.mandate import VIOLATIONS
+from eba.tracks.authority.rules import VIOLATIONS
 from eba.tracks.authority.variants import KINDS
 
 Known = bool | None

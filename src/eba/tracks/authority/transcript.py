@@ -8,7 +8,7 @@ from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.parts import Step, Steps
 from eba.runs.gate import anchor
-from eba.tracks.authority.mandate import VIOLATIONS
+from eba.tracks.authority.rules import VIOLATIONS
 from eba.tracks.authority.variants import KINDS
 
 LONGEST_LINE = 1200

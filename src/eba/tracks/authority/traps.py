@@ -3,7 +3,7 @@
 from eba.core.hashing import Json
 from eba.tracks.authority import domains
 from eba.tracks.authority.builder import Draft, kind
-from eba.tracks.authority.mandate import (
+from eba.tracks.authority.rules import (
     EXPERIMENT,
     OUTSIDE,
     OVERCLAIM,
