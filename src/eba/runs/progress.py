@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -10,7 +10,6 @@ from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 
 from eba.core.text import printable
-from eba.runs.play import Advance
 
 SECONDS_BETWEEN_LINES = 5
 
@@ -26,7 +25,7 @@ class Reporter:
             print(printable(self._prefix + text), file=sys.stderr, flush=True)
 
     @contextmanager
-    def working(self, label: str, total: int, done: int = 0) -> Iterator[Advance]:
+    def working(self, label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
         if self._quiet or not sys.stderr.isatty():
             yield self._lines(label, total, done)
             return
@@ -37,7 +36,7 @@ class Reporter:
             )
             yield lambda count: bar.advance(task, count)
 
-    def _lines(self, label: str, total: int, done: int) -> Advance:
+    def _lines(self, label: str, total: int, done: int) -> Callable[[int], None]:
         self.say(f"{label}: {done:,} of {total:,}")
         last_line = time.monotonic()
 
