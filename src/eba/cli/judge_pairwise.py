@@ -68,7 +68,7 @@ def pairwise(
     from eba.judges.pairwise.judging import Comparison, read_criterion
     from eba.judges.pairwise.pairs import Columns, read_pairs
     from eba.judges.pairwise.report import as_document, describe_cost
-    from eba.runs.progress import Reporter
+    from eba.report.progress import Reporter
 
     check_calling(concurrency, timeout, max_retries)
     columns, names = Columns(prompt, (first, second), cluster, human), systems or (first, second)

@@ -22,10 +22,10 @@ def mcp(
     """
     from eba.agents.outsider import Outsider
     from eba.core.extras import require
+    from eba.report.progress import Reporter
     from eba.runs.folder import RunFolder
     from eba.runs.hosting import HostedRun
     from eba.runs.planning import make_plan
-    from eba.runs.progress import Reporter
     from eba.runs.reuse import folder_for
     from eba.runs.track import Options
 

@@ -105,7 +105,7 @@ def simulate(
     Example: eba trial simulate pilot.toml --world benefits --out rehearsal
     """
     from eba.files.overwriting import check_output
-    from eba.runs.progress import Reporter
+    from eba.report.progress import Reporter
     from eba.trials.plans.registration import standing_of
     from eba.trials.simulating.document import as_document
     from eba.trials.simulating.example import EXAMPLE, is_example

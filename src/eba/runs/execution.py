@@ -11,13 +11,13 @@ from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.secrets import refuse_keys
 from eba.judges.judge import UNTRIED
+from eba.report.progress import Reporter
 from eba.runs.faults import EarlyStop
 from eba.runs.folder import RunFolder
 from eba.runs.local import Cast, Work, Yardstick, check_can_travel, play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.play import Advance, Turn, has_fixed_length
-from eba.runs.progress import Reporter
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
 

@@ -16,6 +16,7 @@ from eba.agents.outsider import Outsider
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.secrets import likely_keys
+from eba.report.progress import Reporter
 from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.folder import RunFolder
 from eba.runs.judging import judges_of
@@ -23,7 +24,6 @@ from eba.runs.local import play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import as_meant, failure_in, open_case
-from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run
 from eba.runs.recovery import mend_if_salvaged

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from eba.agents.contract import Failure
 from eba.judges.judge import UNTRIED, Judge, for_each
+from eba.report.progress import Reporter
 from eba.runs.plan import Plan
-from eba.runs.progress import Reporter
 from eba.runs.store import JUDGES, Store
 from eba.runs.track import Judgement, Records, load_track
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from eba.agents.contract import Agent
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
+from eba.report.progress import Reporter
 from eba.runs.faults import without_broken_verdicts
 from eba.runs.folder import RunFolder
 from eba.runs.gate import failed_in, gate
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
-from eba.runs.progress import Reporter
 from eba.runs.provenance import provenance
 from eba.runs.publishing import is_complete
 from eba.runs.runner import Execution, played_and_judged

@@ -9,6 +9,7 @@ from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
 from eba.files.documents import read_json
+from eba.report.progress import Reporter
 from eba.runs.execution import is_model
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
@@ -17,7 +18,6 @@ from eba.runs.judging import judge_servers
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.preflight import needs_schema
-from eba.runs.progress import Reporter
 from eba.runs.store import Store, read_only
 
 if TYPE_CHECKING:

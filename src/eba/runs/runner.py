@@ -9,6 +9,7 @@ from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.text import counted
+from eba.report.progress import Reporter
 from eba.runs.baseline_worker import built_in_agents_alongside
 from eba.runs.earlier_runs import take_earlier_answers, take_earlier_verdicts
 from eba.runs.execution import Execution as Execution
@@ -26,7 +27,6 @@ from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import failure_in, open_case
 from eba.runs.preflight import check_models
-from eba.runs.progress import Reporter
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
 from eba.runs.recovery import mend_if_salvaged

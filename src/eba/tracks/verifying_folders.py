@@ -11,10 +11,10 @@ from eba.core.mismatches import Difference, Findings, Problem, compare_facts
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json
 from eba.files.versions import unless_later
+from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED, failed_checks
 from eba.runs.plan import Plan
-from eba.runs.progress import Reporter
 from eba.runs.publishing import framed
 from eba.runs.track import load_track
 from eba.runs.welfare import findings_in, read_claim, why_outdated, why_unfit

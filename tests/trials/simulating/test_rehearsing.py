@@ -6,7 +6,7 @@ import pytest
 from support.rehearsals import write_plan
 
 from eba.agents.built_in import BuiltIn
-from eba.runs.progress import Reporter
+from eba.report.progress import Reporter
 from eba.trials.plans.reading import read_plan
 from eba.trials.simulating.judging import judge
 from eba.trials.simulating.layout import layout_of

@@ -12,8 +12,8 @@ from eba.core.text import counted, describe_exception
 from eba.files.decoding import quoted
 from eba.files.headers import folded, listed
 from eba.files.tables import Table, read_table
+from eba.report.progress import Reporter
 from eba.runs.planning import check_whole_number
-from eba.runs.progress import Reporter
 from eba.runs.track import Options, Settled
 from eba.tracks.agency import wording
 from eba.tracks.agency.rubric import BUNDLED, DIMENSIONS, HEADLINE, MOST_TURNS, Rubric, all_rubrics

@@ -11,9 +11,9 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.files.headers import folded, listed
+from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.runs.progress import Reporter
 from eba.runs.publishing import Run
 from eba.runs.runner import Execution, adopt_answers, judge_again
 from eba.runs.track import Options

@@ -9,8 +9,8 @@ from eba.core.decisions import Edict
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.files.documents import read_json
+from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
-from eba.runs.progress import Reporter
 from eba.runs.store import Store
 from eba.stats.losses import mean_over_rows
 from eba.tracks.steward.cases import NAME, secrets_of

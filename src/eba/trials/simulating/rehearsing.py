@@ -11,8 +11,8 @@ from eba.core.errors import EbaError
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.text import counted
+from eba.report.progress import Reporter
 from eba.runs.planning import check_whole_number
-from eba.runs.progress import Reporter
 from eba.tracks.steward.capability import ACT
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.simulating.example import example_csv

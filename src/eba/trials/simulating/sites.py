@@ -10,8 +10,8 @@ from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import digest
 from eba.core.loops import run_in_loop, run_without_loop
 from eba.files.decoding import quoted
+from eba.report.progress import Reporter
 from eba.runs.play import play
-from eba.runs.progress import Reporter
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.outcome import Outcome

@@ -11,7 +11,7 @@ from eba.core.hashing import Json, digest
 from eba.files.writing import write_json, write_text
 from eba.judges.cache import KeptCalls
 from eba.judges.judge import for_each
-from eba.runs.progress import Reporter
+from eba.report.progress import Reporter
 from eba.tracks.agency.calibration.planning import Call, Planned
 from eba.tracks.agency.calibration.published import Reply
 from eba.tracks.agency.calibration.scoring import score

@@ -14,7 +14,7 @@ from eba.files.locking import holding
 from eba.judges.cache import KeptCalls
 from eba.judges.judge import Judge, for_each, is_same_model
 from eba.report.parts import Document, Section
-from eba.runs.progress import Reporter
+from eba.report.progress import Reporter
 from eba.tracks.agency.generation.plan import Destination, Order
 from eba.tracks.agency.generation.review import Review
 from eba.tracks.agency.generation.selection import most_varied, without_copies

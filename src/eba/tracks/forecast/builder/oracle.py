@@ -9,9 +9,9 @@ from typing import Any
 
 from eba.core.decisions import Edict
 from eba.core.hashing import LARGEST_INTEGER
+from eba.report.progress import Reporter
 from eba.runs.plan import MOST_CASES
 from eba.runs.planning import check_whole_number
-from eba.runs.progress import Reporter
 from eba.tracks.forecast.checks.leakage import check, with_quarantine
 from eba.tracks.forecast.suites.suite import NO_ACTION, Action, ForecastCase, Split, Suite
 from eba.tracks.steward.rollouts import Rollouts

@@ -12,8 +12,8 @@ from statistics import fmean
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.text import describe_exception
+from eba.report.progress import Reporter
 from eba.runs.planning import check_whole_number
-from eba.runs.progress import Reporter
 from eba.tracks.steward.situation import Situation
 from eba.tracks.steward.validity import shortcuts
 from eba.tracks.steward.validity.checks import Trial, checks_of, try_situation
