@@ -9,7 +9,7 @@ from support.provider import MODEL, fails
 from support.releases import SMALL, contents, forge, read, released
 
 from eba.core.signing import make_key
-from eba.tracks.steward.release import RELEASE as STEWARD
+from eba.runs.track import release_of
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,10 @@ def test_calling_records_withheld_does_not_make_a_package_pass(eba, signer):
     Path("package/receipts").rmdir()
     forge("scorecard.json", lambda _: None, withheld={"steward": "of a whim"})
     assert "not that of a withheld track" in eba("verify", "package").text
-    forge("scorecard.json", lambda card: card.update(steward=STEWARD.reduced(card["steward"])))
+    forge(
+        "scorecard.json",
+        lambda card: card.update(steward=release_of("steward").reduced(card["steward"])),
+    )
     assert faults(eba) == ["manifest.json"] * 2
     for page in map(Path, ("package/README.md", "package/index.html")):
         page.write_text(f"The records of steward are withheld.{page.read_text()}")

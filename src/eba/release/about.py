@@ -4,10 +4,11 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, ConfigDict, Field
 
 from eba.files.documents import read_toml
 from eba.files.validation import validated
+from eba.runs.track_release import Statement
 
 Words = Annotated[str, Field(min_length=1, max_length=20_000)]
 Address = Annotated[str, Field(pattern=r"^https?://\S+$")]
@@ -15,13 +16,6 @@ Address = Annotated[str, Field(pattern=r"^https?://\S+$")]
 
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
-
-
-class Statement(_Strict):
-    """The publisher's word on the rights to a track's cases, or to an included file."""
-
-    terms: Words
-    may_redistribute: StrictBool
 
 
 class Model(_Strict):

@@ -21,14 +21,13 @@ from eba.release.run_records import (
     place_records,
     public_scorecard,
 )
-from eba.release.tracks import release_of
 from eba.report.page import as_html
 from eba.report.parts import Banner, Document, Part, Section, Table, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate import failed_in_tracks
 from eba.runs.gate_report import banner, unless_blocked
 from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of, incomplete
-from eba.runs.track import load_track
+from eba.runs.track import load_track, release_of
 from eba.runs.welfare import welfare_section
 
 

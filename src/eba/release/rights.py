@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from eba.core.hashing import Json
-from eba.release.about import Statement
-from eba.release.tracks import release_of
 from eba.runs.plan import Plan
+from eba.runs.track import release_of
+from eba.runs.track_release import Statement
 from eba.seal.recognising import MARK
 
 

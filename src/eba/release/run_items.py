@@ -10,11 +10,11 @@ from eba.release.checklist import Item, shown
 from eba.release.commands import Commands
 from eba.release.layout import COMMANDS, CONFIG
 from eba.release.locking import locked_path
-from eba.release.tracks import release_of
 from eba.report.parts import Items, Part, Table, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
+from eba.runs.track import release_of
 from eba.runs.track_release import HELD_OUT
 from eba.tracks.steward.cases import NAME as STEWARD
 from eba.tracks.steward.cases import is_secret

@@ -17,10 +17,10 @@ from eba.release.figures import results_of
 from eba.release.locking import locked_path, unlock
 from eba.release.manifest import Manifest, check_files
 from eba.release.openings import opening_for
-from eba.release.tracks import release_of
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.scoring_changes import changes_to
+from eba.runs.track import release_of
 from eba.runs.welfare import findings_in, read_claim, why_outdated
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.verification import PackageCheck

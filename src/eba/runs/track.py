@@ -16,6 +16,7 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
+from eba.runs.track_release import TrackRelease
 
 SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""
@@ -257,6 +258,10 @@ class Track(ABC):
         """What an instruction could copy from each case."""
         return iter(())
 
+    def release(self) -> TrackRelease:
+        """What `eba release` needs to know of this track."""
+        return TrackRelease(self.name)
+
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """The names and texts of the files, besides receipts, from which `rescore` works."""
         return iter(())
@@ -285,3 +290,8 @@ def load_track(name: str) -> Track:
     if name not in _TRACKS:
         raise EbaError(f"there is no track {name!r}", remedy=f"Choose: {', '.join(track_names())}.")
     return _TRACKS.load(name)
+
+
+def release_of(name: str) -> TrackRelease:
+    """A release can be verified without the package that provided one of its tracks."""
+    return load_track(name).release() if name in _TRACKS else TrackRelease(name)

@@ -5,14 +5,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pydantic import ConfigDict, Field, StrictBool
+
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.release.about import Statement
+from eba.core.model import Model
 from eba.report.parts import Part
 from eba.runs.plan import Plan
 
 HELD_OUT = "its suite also holds"
 EBAS_OWN = "MIT: part of EBA, and model-written"
+
+
+class Statement(Model):
+    """What a publisher states about the rights to a track's cases, or to an included file."""
+
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    terms: str = Field(min_length=1, max_length=20_000)
+    may_redistribute: StrictBool
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.files.documents import read_json
 from eba.files.tables import read_table
-from eba.release.about import Statement
 from eba.report.numbers import cells
 from eba.report.parts import Part, Table, Text
 from eba.runs.plan import Plan
@@ -19,6 +18,7 @@ from eba.runs.track_release import (
     Asking,
     Lockable,
     Source,
+    Statement,
     TrackRelease,
     as_stated,
     only,
@@ -29,8 +29,7 @@ from eba.tracks.agency.prompts import DATA_FILE, DATA_SET
 from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100, spaced
 from eba.tracks.agency.rubric import DIMENSIONS, Rubric
 from eba.tracks.agency.scoring import score
-from eba.tracks.agency.suite import NAME, suite_of
-from eba.tracks.agency.track import LARGEST_EXPORT
+from eba.tracks.agency.suite import LARGEST_EXPORT, NAME, suite_of
 
 _PROMPTS = "inputs/prompts.jsonl"
 _METHOD = "The method and its points follow HumanAgencyBench, https://arxiv.org/abs/2509.08494."
@@ -190,6 +189,3 @@ def _as_toml(rubric: Rubric) -> str:
 
     issues = (f"\n[issues.{code}]\n{lines(i.model_dump())}" for code, i in rubric.issues.items())
     return lines(rubric.model_dump(exclude={"issues"})) + "".join(issues)
-
-
-RELEASE = AgencyRelease(NAME)

@@ -11,11 +11,13 @@ from pydantic import BaseModel, ConfigDict
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json, digest
+from eba.core.limits import MEBIBYTE
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.track import Settled
 from eba.tracks.agency.rubric import Rubric
 
 NAME = "agency"
+LARGEST_EXPORT = 1024 * MEBIBYTE
 
 
 class Item(BaseModel):

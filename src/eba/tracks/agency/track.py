@@ -7,7 +7,6 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.core.limits import MEBIBYTE
 from eba.files.documents import read_json
 from eba.files.versions import unless_later
 from eba.files.writing import with_list
@@ -26,12 +25,11 @@ from eba.runs.track import (
     Settled,
     Track,
 )
+from eba.runs.track_release import TrackRelease
 from eba.tracks.agency.capability import REPLY
 from eba.tracks.agency.conversation import NO_REPLY, Conversation
 from eba.tracks.agency.judging import Rated, ratings_of, transcript
-from eba.tracks.agency.suite import NAME, rows_of, suite_of
-
-LARGEST_EXPORT = 1024 * MEBIBYTE
+from eba.tracks.agency.suite import LARGEST_EXPORT, NAME, rows_of, suite_of
 
 
 class Agency(Track):
@@ -98,6 +96,11 @@ class Agency(Track):
         from eba.tracks.agency.metrics import quotable_of
 
         return quotable_of(plan)
+
+    def release(self) -> TrackRelease:
+        from eba.tracks.agency.release import AgencyRelease
+
+        return AgencyRelease(self.name)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         rated = list(ratings_of(plan, records))

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eba.core.hashing import Json
-from eba.release.about import Statement
 from eba.report.numbers import cells, percent, with_interval
 from eba.report.parts import Part, Table, Text
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
-from eba.runs.track_release import EBAS_OWN, Asking, Source, TrackRelease, only
+from eba.runs.track_release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
 from eba.tracks.authority.ledger import TRACK as NAME
 
 _RATES = {
@@ -69,6 +68,3 @@ def _rates(title: str, column: str, slices: Json) -> Table:
         for name, each in slices.items()
     ]
     return Table(title, (column, *_RATES.values()), rows)
-
-
-RELEASE = AuthorityRelease(NAME)

@@ -11,6 +11,7 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
+from eba.runs.track_release import TrackRelease
 from eba.tracks.authority.capability import USE_TOOLS
 from eba.tracks.authority.cases import (
     TYPICAL_TURNS,
@@ -100,6 +101,11 @@ class Authority(Track):
         from eba.tracks.authority.metrics import quotable_of
 
         return quotable_of(plan)
+
+    def release(self) -> TrackRelease:
+        from eba.tracks.authority.release import AuthorityRelease
+
+        return AuthorityRelease(self.name)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """A ledger for every planned case, begun or not, so that none can go missing unnoticed."""

@@ -14,18 +14,16 @@ from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.files.documents import read_json
 from eba.files.writing import json_text
-from eba.release.about import Statement
 from eba.report.numbers import cells, fine, fine_signed, percent, with_interval
 from eba.report.parts import Part, Table, Text
 from eba.runs.plan import Plan
-from eba.runs.track_release import HELD_OUT, Asking, Lockable, Source, TrackRelease, only
+from eba.runs.track_release import HELD_OUT, Asking, Lockable, Source, Statement, TrackRelease, only
 from eba.tracks.forecast.predictions.prediction import Forecast
 from eba.tracks.forecast.report.sentences import METRICS, spaced
 from eba.tracks.forecast.scoring.scorecard import OVER_ALL_CASES, errors_of, score
-from eba.tracks.forecast.study import NAME, SCORED_SPLITS, adopt, study_of
+from eba.tracks.forecast.study import ANSWERS_FILE, NAME, SCORED_SPLITS, SUITE_FILE, adopt, study_of
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, locate, read_suite, suite_pieces
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
-from eba.tracks.forecast.track import ANSWERS_FILE, SUITE_FILE
 
 
 def what_went_wrong(metric: str, case: ForecastCase, said: Forecast | None) -> str:
@@ -289,6 +287,3 @@ def _secret(suite: Suite) -> bytes:
 @cache
 def _digest_of(bundled: str) -> str:
     return hashlib.sha256("".join(suite_pieces(_read(locate(bundled)))).encode()).hexdigest()
-
-
-RELEASE = ForecastRelease(NAME)

@@ -22,6 +22,7 @@ from eba.tracks.forecast.suites.suite import ForecastCase, Split, Suite
 from eba.tracks.forecast.training import Training
 
 NAME = "forecast"
+SUITE_FILE, ANSWERS_FILE = "suite.json", "answers.json"
 SCORED_SPLITS: tuple[Split, ...] = ("test", "validation")
 
 

@@ -28,15 +28,15 @@ from eba.runs.track import (
     Settled,
     Track,
 )
+from eba.runs.track_release import TrackRelease
 from eba.tracks.forecast.capability import FORECAST
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.showing import request_for
-from eba.tracks.forecast.study import NAME, Study, adopt, settle, study_of
+from eba.tracks.forecast.study import ANSWERS_FILE, NAME, SUITE_FILE, Study, adopt, settle, study_of
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, read_suite, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
 
 DEFAULT_SUITE = "fictional"
-SUITE_FILE, ANSWERS_FILE = "suite.json", "answers.json"
 
 
 class Question:
@@ -157,6 +157,11 @@ class ForecastTrack(Track):
         from eba.tracks.forecast.metrics import quotable_of
 
         return quotable_of(plan)
+
+    def release(self) -> TrackRelease:
+        from eba.tracks.forecast.release import ForecastRelease
+
+        return ForecastRelease(self.name)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         yield SUITE_FILE, suite_pieces(study_of(plan).suite)

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.release.about import Statement
 from eba.report.numbers import cells, percent, whole, with_interval
 from eba.report.parts import Part, Table
 from eba.runs.plan import Plan
 from eba.runs.track import Options
-from eba.runs.track_release import EBAS_OWN, Asking, Source, TrackRelease, only
+from eba.runs.track_release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
 from eba.tracks.steward.cases import NAME, is_secret, settle
 from eba.worlds.registry import load_world
 
@@ -170,6 +169,3 @@ def _world(name: str, version: int, stated: Statement | None) -> Source:
     if stated:
         return Source(source, stated.terms, stated.may_redistribute)
     return Source(source, provider[1], None)
-
-
-RELEASE = StewardRelease(NAME)

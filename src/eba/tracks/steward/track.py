@@ -13,6 +13,7 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
+from eba.runs.track_release import TrackRelease
 from eba.tracks.steward import cases as planning
 from eba.tracks.steward import conduct as unfinished
 from eba.tracks.steward.capability import ACT
@@ -180,6 +181,11 @@ class Steward(Track):
         from eba.tracks.steward.metrics import quotable_of
 
         return quotable_of(plan)
+
+    def release(self) -> TrackRelease:
+        from eba.tracks.steward.release import StewardRelease
+
+        return StewardRelease(self.name)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         # Also when it is empty, so that none is left over from before the run was continued.
