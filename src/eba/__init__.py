@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from eba.api.opening import open_session
     from eba.api.own_loop import open_run
     from eba.api.releases import make_release, verify
-    from eba.api.running import compare, explain, report_run, run
+    from eba.api.running import explain, report_run, run
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
+    from eba.commands.compare import compare
     from eba.commands.results import Result, Run
     from eba.core.decisions import Abstain, Edict
     from eba.core.errors import EbaError, Unavailable
@@ -58,15 +59,14 @@ _HOMES = {
     "Estimate": "core.estimate",
     "NotMeasured": "core.estimate",
     "Observation": "core.protocol",
-    "Result": "api.results",
-    "Run": "api.results",
+    "Result": "commands.results",
+    "Run": "commands.results",
     "Unavailable": "core.errors",
     "analyze_trial": "api.trials",
     "assign_trial": "api.trials",
     "build_suite": "api.forecasts",
     "calibrate_agency": "api.judges",
     "calibrate_judge": "api.judges",
-    "compare": "api.running",
     "explain": "api.running",
     "make_release": "api.releases",
     "open_run": "api.own_loop",
@@ -84,6 +84,11 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         if name == "stats":
             return import_module("eba.stats")
+        from eba.commands.catalog import addresses, find
+
+        for command, function_name in addresses().items():
+            if function_name == name and (function := find(command)):
+                return function
         if name in _HOMES:
             return getattr(import_module(f"eba.{_HOMES[name]}"), name)
         raise AttributeError(f"module 'eba' has no attribute {name!r}")

@@ -11,8 +11,8 @@ from typing import Any
 
 from eba.agents.fingerprint import same_agent_after
 from eba.agents.tuning import read_prompt
-from eba.api.arguments import File, Names, checked, listed, path_of, paths_of, plain, public
-from eba.commands.results import INCOMPLETE, Result, Run
+from eba.api.arguments import File, Names, listed, path_of, paths_of, plain, public
+from eba.commands.results import Result, Run
 from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
@@ -115,31 +115,3 @@ def explain(folder: File, episode: str | None = None, *, futures: int = 200) -> 
     result, document, page = explaining.explain(Path(folder), episode, plain(futures))
     complete = all(w["scored"] == w["planned"] for w in result.get("worlds", {}).values())
     return Result(result, document, [f"Read the page: {page}"], complete=complete, accepted=True)
-
-
-@public
-def compare(
-    before: File,
-    after: File,
-    *,
-    margin: float | Mapping[str, float] | None = None,
-    allow_missing: bool = False,
-    out: File | None = None,
-) -> Result:
-    """Tell whether a change helped. `margin` is one number, or a dict of them by metric."""
-    from eba.comparison.runs import compare_folders, has_failed
-    from eba.comparison.verdicts import ALL
-
-    given = margin if isinstance(margin, Mapping) else {} if margin is None else {ALL: margin}
-    margins = checked("margin", dict[str, float], dict(given))
-    result, document = compare_folders(
-        Path(before), Path(after), margins, allow_missing, path_of(out)
-    )
-    return Result(
-        result,
-        document,
-        [] if result["complete"] or allow_missing else [INCOMPLETE],
-        failed=has_failed(result),
-        complete=result["complete"],
-        accepted=allow_missing,
-    )

@@ -74,7 +74,7 @@ def _run(arguments: list[str]) -> int:
         print(f"eba {__version__}" if name == "--version" else help.overview())
         return Exit.DONE
 
-    from eba.cli.parsing import command, function_of
+    from eba.cli.parsing import command
     from eba.cli.suggesting import no_such_command
 
     if name not in ENTRIES:
@@ -84,7 +84,7 @@ def _run(arguments: list[str]) -> int:
         return command(name).run(rest)
     inner, *rest = rest or ["--help"]
     if inner in _HELP:
-        docstrings = {each: function_of(f"{name} {each}").__doc__ or "" for each in group}
+        docstrings = {each: command(f"{name} {each}").help or "" for each in group}
         print(help.of_group(name, docstrings))
         return Exit.DONE
     if inner not in group:

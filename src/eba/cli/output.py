@@ -1,7 +1,6 @@
 """How every command ends: a standard output that holds the result alone, and its exit code."""
 
 import os
-import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -14,6 +13,7 @@ from eba.core.text import printable
 from eba.files.writing import json_text
 
 if TYPE_CHECKING:
+    from eba.commands.results import Result
     from eba.core.hashing import Json
     from eba.report.parts import Document
     from eba.runs.publishing import Run
@@ -28,35 +28,22 @@ def show(result: Any, document: "Document", as_json: bool) -> None:
         print(as_text(document))
 
 
-def show_run(run: "Run", as_json: bool) -> None:
-    from eba.judges.judge import UNTRIED
-    from eba.runs.faults import broken_parts
-    from eba.runs.folder import RunFolder
-    from eba.runs.gate import failed_checks, scores_in
-    from eba.runs.overview import parts_of
-
+def show_result(result: "Result[Any]", as_json: bool) -> None:
     if as_json:
-        sys.stdout.write(json_text(run.scorecard))
+        sys.stdout.write(json_text(result._json()))
     else:
-        page, folder = (printable(str(path)) for path in (RunFolder(run.folder).page, run.folder))
-        print(f"{run}\n\nRead the page:       {page}")
-        can_replay = {"steward", "authority"} & run.scorecard["plan"]["tracks"].keys()
-        replay = " --replay" if can_replay else ""
-        print(f"Check the numbers:   eba verify {shlex.quote(folder)}{replay}")
-    scored = (scores.get("scored") for _, scores in parts_of(run.scorecard))
-    incomplete = is_incomplete(run.scorecard, scored)
-    if incomplete and not broken_parts(scores_in(run.scorecard)):
-        is_file = run.scorecard["plan"]["subject"]["form"] == "file"
-        mend = "Fill the table's gaps, ask a --judge" if is_file else "Run the same command again"
-        causes = (each["message"] for each in run.scorecard["provenance"]["failures"])
-        if cause := next((each for each in causes if UNTRIED not in each), None):
-            print(printable(f"The commonest failure: {cause}"), file=sys.stderr)
-        say_incomplete(run.scorecard, "cases", mend)
-    if failed := failed_checks(run.scorecard):
-        print(printable("\n".join(failed)), file=sys.stderr)
-        raise typer.Exit(Exit.CHECK_FAILED)
-    if incomplete:
-        raise typer.Exit(Exit.INCOMPLETE)
+        print(result._text())
+    for note in (*(result._json_notes if as_json else ()), *result._notes):
+        print(printable(note), file=sys.stderr)
+
+
+def show_run(run: "Run", as_json: bool) -> None:
+    from eba.commands import results
+
+    result = results.Run(run)
+    show_result(result, as_json)
+    if result.exit_code:
+        raise typer.Exit(result.exit_code)
 
 
 def is_incomplete(result: "Json", scored: Iterable[int | None]) -> bool:

@@ -1,18 +1,25 @@
 """One command as Typer parses it, with EBA's help and EBA's errors."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, cast
+from types import GenericAlias
+from typing import Annotated, Any, Literal, cast, get_args, get_origin
 
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from eba.cli import help
-from eba.cli.options import RESULT
+from eba.cli.old_commands import OLD
+from eba.cli.output import show_result, stdout_kept_clean
 from eba.cli.suggesting import nearest
-from eba.commands.catalog import addresses
+from eba.commands.catalog import find
+from eba.commands.function import Command as Declaration
+from eba.commands.function import command_of
 from eba.core.errors import EbaError
+from eba.core.options import RESULT, Argument, Declared
 
 Parameter = TyperArgument | TyperOption
 
@@ -64,7 +71,62 @@ class Command(TyperCommand):
 
 
 def function_of(name: str) -> Callable[..., None]:
-    return cast(Callable[..., None], resolve_name(f"eba.cli.{addresses()[name]}"))
+    if declaration := command_of(find(name)):
+        return _for_typer(declaration)
+    return cast(Callable[..., None], resolve_name(f"eba.cli.{OLD[name]}"))
+
+
+def _for_typer(declaration: Declaration[Any, Any]) -> Callable[..., None]:
+    """A function with the signature from which Typer builds the command's parser."""
+
+    def run(as_json: bool = False, **given: object) -> None:
+        if not declaration.has_result:
+            declaration.work(declaration.request.parse(given))
+            return
+        with stdout_kept_clean():
+            result = declaration.work(declaration.request.parse(given))
+        show_result(result, as_json)
+        raise typer.Exit(result.exit_code)
+
+    parameters = [_parameter(each) for each in declaration.options.values()]
+    if declaration.has_result:
+        text = "Print one JSON document and nothing else."
+        option = typer.Option("--json", help=text, rich_help_panel=RESULT)
+        parameters.append(_keyword("as_json", Annotated[bool, option], False))
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    examples = (help.EXAMPLE + line for line in declaration.help.command_lines)
+    run.__doc__ = "\n\n".join([*declaration.help.paragraphs, *examples])
+    return run
+
+
+def _parameter(each: Declared) -> inspect.Parameter:
+    option = each.option
+    if isinstance(option, Argument):
+        info = typer.Argument(metavar=option.metavar, help=option.help)
+    else:
+        flags = (f"--{each.name.replace('_', '-')}", *option.aliases)
+        info = typer.Option(
+            *flags, metavar=option.metavar, help=option.help, rich_help_panel=option.section
+        )
+    kind = option.form.on_command_line if option.form else _parsed_as(each.type)
+    default = inspect.Parameter.empty if each.required else each.default
+    if get_origin(kind) is list and not each.required:
+        default = list(each.default or ()) or None
+    return _keyword(each.name, Annotated[kind, info], default)
+
+
+def _parsed_as(kind: Any) -> Any:
+    """What Typer cannot parse stays text, for the request to read."""
+    if get_origin(kind) is Sequence:
+        return GenericAlias(list, _parsed_as(get_args(kind)[0]))
+    is_known = kind in (bool, int, float, Path) or get_origin(kind) in (Literal, tuple)
+    return kind if is_known else str
+
+
+def _keyword(name: str, annotation: object, default: object) -> inspect.Parameter:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=default, annotation=annotation)
 
 
 @cache

@@ -1,47 +1,62 @@
-"""What every function gives."""
+"""What every command gives. The command line and Python show the same `Result`."""
 
 import json
-from collections.abc import Sequence
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import copy_context
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
+
+from typing_extensions import TypeVar
 
 from eba.core.errors import Exit
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import printable
-from eba.report.notebook import as_fragment
-from eba.report.parts import Document
-from eba.report.terminal import as_text
-from eba.runs import publishing
-from eba.runs.folder import RunFolder
-from eba.runs.gate import failed_checks
+from eba.report.parts import Document, Section
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from eba.core.model import Model
+    from eba.runs import publishing
+
+Data = TypeVar("Data", bound="Model | Json", covariant=True, default=Any)
+
 INCOMPLETE = "Incomplete: data are missing. Supply them, or accept that with allow_missing=True."
 
 
-class Result:
+class Result(Generic[Data]):
     """It prints as its command does. `exit_code` is the command's too."""
 
     def __init__(
         self,
-        data: Json,
-        document: Document,
+        data: Data,
+        document: Document | Callable[[], Document],
         notes: Sequence[str] = (),
         *,
+        footer: Sequence[str] = (),
+        json_notes: Sequence[str] = (),
         failed: bool = False,
         complete: bool = True,
         accepted: bool = False,
     ) -> None:
-        self._data, self._document, self._notes = data, document, list(notes)
+        """`data` is what --json prints. Otherwise the `document` is shown, and then the `footer`.
+
+        `notes` go to standard error, and with --json so do `json_notes`. The exit code is 1 if a
+        check `failed`, or else 3 if the result is not `complete` and that is not `accepted`.
+        """
+        self._data, self._describe = data, document
+        self._notes, self._footer, self._json_notes = list(notes), list(footer), list(json_notes)
+        self._callers_context = copy_context()
         self.complete = complete
         code = Exit.DONE if complete or accepted else Exit.INCOMPLETE
         self.exit_code = int(Exit.CHECK_FAILED if failed else code)
 
     def to_json(self) -> Json:
         """What the command prints with --json, as a dict."""
-        copy: Json = json.loads(json.dumps(self._data))
+        copy: Json = json.loads(json.dumps(self._json()))
         return copy
 
     def to_polars(self) -> "pl.DataFrame":
@@ -54,30 +69,64 @@ class Result:
         """The rows of `to_polars`, with NaN for null."""
         return _in_pandas(self.to_polars())
 
+    def _json(self) -> Json:
+        data: Model | Json = self._data
+        return data if isinstance(data, dict) else data.to_json()
+
+    @cached_property
+    def _document(self) -> Document:
+        if isinstance(self._describe, Document):
+            return self._describe
+        # So that its advice names options as the caller wrote them.
+        return self._callers_context.run(self._describe)
+
+    def _text(self) -> str:
+        from eba.report.terminal import as_text
+
+        footer = printable("\n".join(self._footer))
+        return "\n\n".join(filter(None, [as_text(self._document), footer]))
+
     def __bool__(self) -> bool:
         # Otherwise `assert eba.verify(...)` would pass whatever it found.
         raise TypeError("a result is neither true nor false: test result.exit_code == 0")
 
     def __repr__(self) -> str:
-        notes = printable("\n".join(self._notes))
-        return "\n\n".join(filter(None, [as_text(self._document), notes]))
+        return "\n\n".join(filter(None, [self._text(), printable("\n".join(self._notes))]))
 
     def _repr_html_(self) -> str:
-        return as_fragment(self._document, self._notes)
+        from eba.report.notebook import as_fragment
+
+        return as_fragment(self._document, [*self._footer, *self._notes])
+
+    def __getstate__(self) -> dict[str, object]:
+        """A function that makes a document cannot be pickled, and nor can a context."""
+        return {**vars(self), "_describe": self._document, "_callers_context": None}
 
 
-class Run(Result):
+class Run(Result[Json]):
     """The result of a run. It stands for its `folder` wherever a path is asked for."""
 
-    def __init__(self, run: publishing.Run, notes: Sequence[str] = ()) -> None:
+    def __init__(self, run: "publishing.Run", notes: Sequence[str] = ()) -> None:
+        from eba.runs.folder import RunFolder
+        from eba.runs.gate import failed_checks
+        from eba.runs.overview import parts_of
+
         self.folder: Path = run.folder.absolute()
-        self.scorecard = run.scorecard
-        failed, accepted = failed_checks(run.scorecard), run.scorecard["missing_allowed"]
-        missing = [] if run.complete or accepted else [INCOMPLETE]
+        self.scorecard = scorecard = run.scorecard
+        scored = (scores.get("scored") for _, scores in parts_of(scorecard))
+        accepted = accepts_gaps(scorecard["missing_allowed"], scored)
+        gaps = [] if run.complete or accepted else _on_missing_cases(scorecard)
+        failed = failed_checks(scorecard)
+        can_replay = {"steward", "authority"} & scorecard["plan"]["tracks"].keys()
+        verify = f"eba verify {shlex.quote(str(run.folder))}{' --replay' if can_replay else ''}"
         super().__init__(
-            run.scorecard,
+            scorecard,
             run._document,
-            [*notes, *missing, *failed, f"Read the page: {RunFolder(run.folder).page}"],
+            [*notes, *gaps, *failed],
+            footer=[
+                f"Read the page:       {RunFolder(run.folder).page}",
+                f"Check the numbers:   {verify}",
+            ],
             failed=bool(failed),
             complete=run.complete,
             accepted=accepted,
@@ -97,6 +146,41 @@ class Run(Result):
 
     def __fspath__(self) -> str:
         return str(self.folder)
+
+
+def sentences(*lines: str) -> Document:
+    """The document of a result that is only a few lines of text."""
+    return Document("", [Section("", [], lines)])
+
+
+def accepts_gaps(allow_missing: bool, scored: Iterable[int | None]) -> bool:
+    """`scored` counts the cases of each part. Gaps can be accepted, but not a part with none."""
+    return allow_missing and 0 not in scored
+
+
+def on_gaps(what: str, remedy: str, allow_missing: bool) -> str:
+    """The note on a result whose gaps were not accepted."""
+    allow = flag("allow_missing")
+    if allow_missing:
+        remedy = f"A part has none at all, which {allow} does not accept. {remedy}"
+    else:
+        remedy = f"{remedy}, or accept that with {allow}"
+    return f"Incomplete: {what} are missing. {remedy}."
+
+
+def _on_missing_cases(scorecard: Json) -> list[str]:
+    from eba.judges.judge import UNTRIED
+    from eba.runs.faults import broken_parts
+    from eba.runs.gate import scores_in
+
+    if broken_parts(scores_in(scorecard)):
+        return []
+    remedy = "Run the same command again"
+    if scorecard["plan"]["subject"]["form"] == "file":
+        remedy = f"Fill the table's gaps, ask a {flag('judge')}"
+    causes = (each["message"] for each in scorecard["provenance"]["failures"])
+    commonest = [f"The commonest failure: {each}" for each in causes if UNTRIED not in each][:1]
+    return [*commonest, on_gaps("cases", remedy, scorecard["missing_allowed"])]
 
 
 def _in_pandas(frame: "pl.DataFrame") -> Any:

@@ -1,7 +1,7 @@
 """Errors that a user is meant to read, and the exit codes that go with them."""
 
 import errno
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -70,3 +70,10 @@ class Unavailable(Exception):
     The episode becomes missing data, to be continued later. So it does after the errors of
     common network clients. Any other exception is the agent's own invalid decision.
     """
+
+
+def reword(error: EbaError, change: Callable[[str], str]) -> None:
+    error.cause = change(error.cause)
+    error.remedy = error.remedy and change(error.remedy)
+    error.details = [change(line) for line in error.details]
+    error.args = (error.cause,)

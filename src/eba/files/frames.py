@@ -9,12 +9,16 @@ from typing import Any
 
 import polars as pl
 
-from eba.api.arguments import reword
-from eba.core.errors import EbaError
+from eba.core.errors import EbaError, reword
 
 Table = Any
 """A path, or a pandas or Polars data frame."""
 NAME = "data frame"
+
+
+def is_frame(path: Path) -> bool:
+    """Whether the path stands for a data frame, which has no name of its own."""
+    return path.name == NAME
 
 
 @contextmanager

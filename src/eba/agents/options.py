@@ -1,0 +1,101 @@
+"""The options that name the subject under test, and say how a model is called."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from eba.core.errors import EbaError
+from eba.core.options import SETTINGS, SUBJECT, WORK, Form, Option, Options
+
+MOST_AT_ONCE = 10_000
+
+NoSchema = Annotated[bool, Option("For providers that refuse a reply schema.", section=WORK)]
+Concurrency = Annotated[
+    int | None,
+    Option(
+        "Cases or calls at once. Default: Inspect's for a model, 1 for an async agent, 10 for a "
+        "judge or a writer of prompts.",
+        section=WORK,
+        least=1,
+        most=MOST_AT_ONCE,
+    ),
+]
+Timeout = Annotated[
+    float | None,
+    Option(
+        "The wait for an answer. Default: 120, or 600 for a model's call.", "SECONDS", WORK, above=0
+    ),
+]
+MaxRetries = Annotated[
+    int | None, Option("Retries of a model's call. Default: 4.", section=WORK, least=0)
+]
+DryRun = Annotated[bool, Option("Only tell how many calls and tokens it would take.", section=WORK)]
+
+
+class CallOptions(Options):
+    """For every command that may call a model."""
+
+    no_schema: NoSchema = False
+    concurrency: Concurrency = None
+    timeout: Timeout = None
+    max_retries: MaxRetries = None
+
+
+def _text_of(prompt: object) -> object:
+    from eba.agents.tuning import read_prompt
+
+    if isinstance(prompt, os.PathLike):
+        return read_prompt(Path(prompt))
+    if isinstance(prompt, str) and re.fullmatch(r"\S+\.(txt|md)", prompt):
+        raise EbaError(
+            f'the prompt "{prompt}" is a file\'s name, which the model would be given as its text',
+            remedy="To read the file, wrap its name in pathlib.Path.",
+        )
+    return prompt
+
+
+Prompt = Annotated[
+    str | None,
+    Option(
+        "Your own instructions, added to the model's system prompt.",
+        "FILE",
+        SUBJECT,
+        form=Form(_text_of, "str | Path", Path),
+    ),
+]
+"""The text. The command line takes its file, and Python the text or a `Path`."""
+Parameters = Annotated[
+    Mapping[str, Any] | None,
+    Option(
+        "A parameter of the agent, or what fills {NAME} in the prompt.",
+        "NAME=VALUE",
+        SUBJECT,
+        form=SETTINGS,
+    ),
+]
+
+
+class SubjectOptions(Options):
+    agent: Annotated[
+        object,
+        Option(
+            "nothing, random, busy, careful, file.py[:name], module:name or cmd:COMMAND.",
+            "SPEC",
+            SUBJECT,
+        ),
+    ] = None
+    model: Annotated[str | None, Option("A model's name in Inspect AI.", "MODEL", SUBJECT)] = None
+    candidate: Annotated[
+        Path | None,
+        Option("The whole subject in one file, as eba improve writes it.", section=SUBJECT),
+    ] = None
+    prompt: Prompt = None
+    param: Parameters = None
+    setting: Annotated[
+        Mapping[str, Any] | None,
+        Option(
+            "A setting of --model, such as temperature=0.", "NAME=VALUE", SUBJECT, form=SETTINGS
+        ),
+    ] = None

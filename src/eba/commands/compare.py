@@ -1,0 +1,51 @@
+"""`eba compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from eba.commands.function import command
+from eba.commands.results import Result, accepts_gaps, on_gaps
+from eba.comparison.options import Margins
+from eba.core.flags import flag
+from eba.core.hashing import Json
+from eba.core.options import RESULT, AllowMissing, Argument, Option, Options
+
+
+class Request(Options):
+    before: Annotated[Path, Argument("The folder of the run to compare against.")]
+    after: Annotated[Path, Argument("The folder of the changed subject's run.")]
+    margin: Margins = None
+    allow_missing: AllowMissing = False
+    out: Annotated[
+        Path | None, Option("A folder for comparison.html, .md and .json.", "DIR", RESULT)
+    ] = None
+
+
+@command(Request)
+def compare(request: Request) -> Result[Json]:
+    """Tell whether a change helped, from two runs on the same cases. A regression exits with 1.
+
+    Returns: A `Result` with the overall verdict, and each metric's difference and verdict.
+
+    Example: eba compare before after --margin settlement=5 --out comparison
+
+    Example: eba.compare("before", "after", margin={"settlement": 5})
+    """
+    from eba.comparison.runs import compare_folders, has_failed
+
+    allow_missing, out = request.allow_missing, request.out
+    comparison, document = compare_folders(
+        request.before, request.after, request.margin or {}, allow_missing, out
+    )
+    scored = (row[side]["scored"] for row in comparison["metrics"] for side in ("before", "after"))
+    complete, accepted = comparison["complete"], accepts_gaps(allow_missing, scored)
+    page = out / "comparison.html" if out else f"write it with {flag('out', placeholder='DIR')}"
+    return Result(
+        comparison,
+        document,
+        [] if complete or accepted else [on_gaps("cases", "Finish both runs", allow_missing)],
+        footer=[f"The page: {page}"],
+        failed=has_failed(comparison),
+        complete=complete,
+        accepted=accepted,
+    )

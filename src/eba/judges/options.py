@@ -1,0 +1,52 @@
+"""The options that name the models which judge replies."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from eba.agents.options import NoSchema
+from eba.core.options import JUDGING, SETTINGS, Option, Options
+
+if TYPE_CHECKING:
+    from eba.judges.judge import Panel
+
+
+class JudgeOptions(Options):
+    judge: Annotated[Sequence[str], Option("A model that judges replies.", "MODEL", JUDGING)] = ()
+    judge_setting: Annotated[
+        Mapping[str, Any] | None,
+        Option(
+            "A setting of --judge, such as max_tokens=2000.", "NAME=VALUE", JUDGING, form=SETTINGS
+        ),
+    ] = None
+    judge_repeats: Annotated[
+        int, Option("How often each judge reads each reply.", section=JUDGING)
+    ] = 1
+    no_schema: NoSchema = False
+
+    def panel(self) -> "Panel | None":
+        return self._panel(allow_self_judging=False)
+
+    def _panel(self, allow_self_judging: bool) -> "Panel | None":
+        from eba.judges.judge import panel_of
+
+        return panel_of(
+            self.judge,
+            self.judge_setting,
+            schema=not self.no_schema,
+            repeats=self.judge_repeats,
+            allow_self_judging=allow_self_judging,
+        )
+
+
+AllowSelfJudging = Annotated[
+    bool, Option("Let a model judge itself. This is marked.", section=JUDGING)
+]
+
+
+class SubjectJudgeOptions(JudgeOptions):
+    """Where the replies are those of a known model, which could be its own judge."""
+
+    allow_self_judging: AllowSelfJudging = False
+
+    def panel(self) -> "Panel | None":
+        return self._panel(self.allow_self_judging)
