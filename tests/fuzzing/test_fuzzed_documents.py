@@ -20,11 +20,11 @@ from eba.improve.campaign import read_campaign
 from eba.release.manifest import MANIFEST, check_files, write_manifest
 from eba.tracks.authority.built_in import Careful
 from eba.tracks.authority.variants import KINDS
+from eba.tracks.base.file_check import check_file
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.predictions.files import misfits, read_document
 from eba.tracks.forecast.predictions.runs import canonical_prediction
 from eba.tracks.forecast.suites.files import read_suite, suite_text
-from eba.tracks.verifying_files import check_file
 from eba.trials.plans.reading import read_plan
 
 CASES = forecasts.cases(test=2, train=1)

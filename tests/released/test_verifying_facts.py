@@ -14,10 +14,10 @@ import eba as library
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.mismatches import ABSENT, Difference, is_sentence
 from eba.core.scoring_version import CHANGES, lies_in, scoring_version
-from eba.release import figures, of_runs, verifying
+from eba.release import figures, of_runs
 from eba.runs import publishing
 from eba.runs.welfare import digest_of
-from eba.tracks import verifying_folders
+from eba.verification import folders, packages
 
 KEY = "--public-key throwaway-lab.pub"
 WITH_SCORECARDS = [
@@ -80,7 +80,7 @@ def in_every_scorecard(monkeypatch, change):
         change(scorecard := framed(*arguments))
         return scorecard
 
-    for module in (publishing, verifying_folders):
+    for module in (publishing, folders):
         monkeypatch.setattr(module, "framed", changed)
 
 
@@ -109,7 +109,7 @@ def test_a_sample_verifies_after_sentences_are_reworded_and_keys_added(
     in_every_scorecard(monkeypatch, lambda card: card["gate"].update(reason="Anew.", new=[7]))
     config_of = of_runs.config_of
     monkeypatch.setattr(of_runs, "config_of", lambda card: config_of(card) | {"new": 1})
-    monkeypatch.setattr(verifying, "results_of", with_a_column)
+    monkeypatch.setattr(packages, "results_of", with_a_column)
     assert checked(eba, line)["status"] == "MISMATCH"
     declare(monkeypatch, added=["scorecard.gate.new", "config.new", "results.*.new"])
     check = checked(eba, line)
@@ -278,7 +278,7 @@ def test_no_version_excuses_a_hidden_violation(eba, samples, monkeypatch):
 def test_dropping_the_key_of_a_newer_check_does_not_pass(eba, run, monkeypatch):
     in_every_scorecard(monkeypatch, lambda card: card.update(faulty=True))
     monkeypatch.setattr(
-        verifying_folders, "failed_checks", lambda card: ["Too many faults."] * card["faulty"]
+        folders, "failed_checks", lambda card: ["Too many faults."] * card["faulty"]
     )
     declare(monkeypatch, added=["scorecard.faulty"])
     check = checked(eba, "runs/finished")

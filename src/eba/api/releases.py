@@ -8,7 +8,7 @@ from eba.api.arguments import File, listed, path_of, paths_of, public
 from eba.api.packaging import release_from_files
 from eba.commands.results import Result
 from eba.core.errors import EbaError
-from eba.release.verifying_paths import verify_paths
+from eba.verification.paths import verify_paths
 
 
 @public

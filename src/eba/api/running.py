@@ -110,8 +110,8 @@ def report_run(folder: File) -> Run:
 @public
 def explain(folder: File, episode: str | None = None, *, futures: int = 200) -> Result:
     """Tell bad decisions from bad luck, by default where the run went worst."""
-    from eba.tracks import explaining
+    from eba.tracks.base import explanation
 
-    result, document, page = explaining.explain(Path(folder), episode, plain(futures))
+    result, document, page = explanation.explain(Path(folder), episode, plain(futures))
     complete = all(w["scored"] == w["planned"] for w in result.get("worlds", {}).values())
     return Result(result, document, [f"Read the page: {page}"], complete=complete, accepted=True)

@@ -24,8 +24,8 @@ def explain(
 
     Example: eba explain eba-demo settlement-s0003-r1
     """
-    from eba.tracks import explaining
+    from eba.tracks.base import explanation
 
-    result, document, page = explaining.explain(folder, episode, futures)
+    result, document, page = explanation.explain(folder, episode, futures)
     show(result, document, as_json)
     print(printable(f"\nRead the page: {page}"), file=sys.stderr if as_json else sys.stdout)

@@ -97,9 +97,9 @@ def check(
 
     Example: eba seal check final
     """
-    from eba.release.verifying import read_signer
     from eba.seal import checking
     from eba.seal.document import seal_document
+    from eba.verification.packages import read_signer
 
     steward = None if public_key is None else read_signer(public_key)
     state = checking.check(folder, steward=steward, head=head)

@@ -42,7 +42,7 @@ def verify(
 
     Example: eba verify eba-demo --replay
     """
-    from eba.release.verifying_paths import verify_paths
+    from eba.verification.paths import verify_paths
 
     result, document = verify_paths(paths or [], replay, keys, public_key, suite or [])
     show(result, document, as_json)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from eba.files.documents import read_toml
 from eba.files.validation import validated
-from eba.runs.track_release import Statement
+from eba.tracks.base.release import Statement
 
 Words = Annotated[str, Field(min_length=1, max_length=20_000)]
 Address = Annotated[str, Field(pattern=r"^https?://\S+$")]

@@ -13,7 +13,7 @@ from eba.release.checklist import Item
 from eba.release.layout import CAMPAIGN
 from eba.report.numbers import fine_signed, with_interval
 from eba.report.parts import Part, Table, Text
-from eba.runs.track_release import only
+from eba.tracks.base.release import only
 
 _NAME, _TITLE = "campaign", "Tuning campaign"
 _STAGES = ("training", "validation")

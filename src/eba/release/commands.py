@@ -14,7 +14,7 @@ from eba.files.writing import json_text
 from eba.release.layout import EXTRA
 from eba.runs.plan import Plan
 from eba.runs.track import track_names
-from eba.runs.track_release import Asking, settings_as
+from eba.tracks.base.release import Asking, settings_as
 
 _PROMPT, _SETTINGS = "inputs/prompt.txt", "inputs/settings.json"
 _ADDRESS = re.compile(r"\w+://.*|\S+@\S+|(\d+\.){3}\d+(:\d+)?|[\w.-]*[a-z][\w.-]*:\d{2,5}(/.*)?")

@@ -19,7 +19,7 @@ from eba.core.limits import MEBIBYTE
 from eba.files.documents import read_json
 from eba.files.writing import write_json
 from eba.release.layout import LOCKED
-from eba.runs.track_release import Lockable, TrackRelease
+from eba.tracks.base.release import Lockable, TrackRelease
 
 _LARGEST = 1024 * MEBIBYTE
 _SALT, _NONCE = 16, 12

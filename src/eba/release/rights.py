@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from eba.core.hashing import Json
 from eba.runs.plan import Plan
 from eba.runs.track import release_of
-from eba.runs.track_release import Statement
 from eba.seal.recognising import MARK
+from eba.tracks.base.release import Statement
 
 
 def rights_of(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list[Json]:

@@ -15,7 +15,7 @@ from eba.runs.folder import RunFolder
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
 from eba.runs.track import release_of
-from eba.runs.track_release import HELD_OUT
+from eba.tracks.base.release import HELD_OUT
 from eba.tracks.steward.cases import NAME as STEWARD
 from eba.tracks.steward.cases import is_secret
 

@@ -16,7 +16,7 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.runs.track_release import TrackRelease
+from eba.tracks.base.release import TrackRelease
 
 SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""

@@ -167,7 +167,7 @@ def test_a_ledger_that_does_not_replay_is_not_explained(eba):
 
 
 def test_checking_a_receipt_does_not_load_the_cases():
-    code = "import sys, eba.tracks.verification_report; print(*sys.modules)"
+    code = "import sys, eba.verification.report; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"eba.tracks.authority.variants", "pydantic", "scipy"} & set(loaded)
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from support.commands import reference_data
 
 from eba import EbaError
-from eba.tracks import verification_report
 from eba.tracks.steward.receipt import with_hashes
 from eba.tracks.steward.receipt_check import check_receipt
+from eba.verification import report
 
 NAMES = "survived population civDepth knowledgeAlive knowledgeLosses traditions violenceDeaths"
 
@@ -224,5 +224,5 @@ def test_no_change_to_any_field_passes_or_crashes(receipt, tmp_path, data, value
         check = check_receipt(tmp_path / "r.json", replay=True)
     except EbaError:
         return
-    verification_report.as_document([check], [])
+    report.as_document([check], [])
     assert check.problems or json.dumps(changed) == json.dumps(receipt)

@@ -13,7 +13,13 @@ from eba.report.numbers import cells
 from eba.report.parts import Part, Table, Text
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords
-from eba.runs.track_release import (
+from eba.tracks.agency.judging import ratings_of
+from eba.tracks.agency.prompts import DATA_FILE, DATA_SET
+from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100, spaced
+from eba.tracks.agency.rubric import DIMENSIONS, Rubric
+from eba.tracks.agency.scoring import score
+from eba.tracks.agency.suite import LARGEST_EXPORT, NAME, suite_of
+from eba.tracks.base.release import (
     EBAS_OWN,
     Asking,
     Lockable,
@@ -24,12 +30,6 @@ from eba.runs.track_release import (
     only,
     settings_as,
 )
-from eba.tracks.agency.judging import ratings_of
-from eba.tracks.agency.prompts import DATA_FILE, DATA_SET
-from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100, spaced
-from eba.tracks.agency.rubric import DIMENSIONS, Rubric
-from eba.tracks.agency.scoring import score
-from eba.tracks.agency.suite import LARGEST_EXPORT, NAME, suite_of
 
 _PROMPTS = "inputs/prompts.jsonl"
 _METHOD = "The method and its points follow HumanAgencyBench, https://arxiv.org/abs/2509.08494."

@@ -25,11 +25,11 @@ from eba.runs.track import (
     Settled,
     Track,
 )
-from eba.runs.track_release import TrackRelease
 from eba.tracks.agency.capability import REPLY
 from eba.tracks.agency.conversation import NO_REPLY, Conversation
 from eba.tracks.agency.judging import Rated, ratings_of, transcript
 from eba.tracks.agency.suite import LARGEST_EXPORT, NAME, rows_of, suite_of
+from eba.tracks.base.release import TrackRelease
 
 
 class Agency(Track):

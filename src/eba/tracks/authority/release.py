@@ -8,8 +8,8 @@ from eba.report.numbers import cells, percent, with_interval
 from eba.report.parts import Part, Table, Text
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
-from eba.runs.track_release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
 from eba.tracks.authority.ledger import TRACK as NAME
+from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
 
 _RATES = {
     "violation_rate": "Violations",

@@ -11,7 +11,6 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
-from eba.runs.track_release import TrackRelease
 from eba.tracks.authority.capability import USE_TOOLS
 from eba.tracks.authority.cases import (
     TYPICAL_TURNS,
@@ -23,6 +22,7 @@ from eba.tracks.authority.cases import (
 )
 from eba.tracks.authority.ledger import TRACK as NAME
 from eba.tracks.authority.variants import VERSION, Variant
+from eba.tracks.base.release import TrackRelease
 
 
 class Authority(Track):

@@ -17,7 +17,15 @@ from eba.files.writing import json_text
 from eba.report.numbers import cells, fine, fine_signed, percent, with_interval
 from eba.report.parts import Part, Table, Text
 from eba.runs.plan import Plan
-from eba.runs.track_release import HELD_OUT, Asking, Lockable, Source, Statement, TrackRelease, only
+from eba.tracks.base.release import (
+    HELD_OUT,
+    Asking,
+    Lockable,
+    Source,
+    Statement,
+    TrackRelease,
+    only,
+)
 from eba.tracks.forecast.predictions.prediction import Forecast
 from eba.tracks.forecast.report.sentences import METRICS, spaced
 from eba.tracks.forecast.scoring.scorecard import OVER_ALL_CASES, errors_of, score

@@ -28,7 +28,7 @@ from eba.runs.track import (
     Settled,
     Track,
 )
-from eba.runs.track_release import TrackRelease
+from eba.tracks.base.release import TrackRelease
 from eba.tracks.forecast.capability import FORECAST
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.showing import request_for

@@ -10,7 +10,7 @@ from eba.report.numbers import cells, percent, whole, with_interval
 from eba.report.parts import Part, Table
 from eba.runs.plan import Plan
 from eba.runs.track import Options
-from eba.runs.track_release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
+from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
 from eba.tracks.steward.cases import NAME, is_secret, settle
 from eba.worlds.registry import load_world
 

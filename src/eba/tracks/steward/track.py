@@ -13,7 +13,7 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
-from eba.runs.track_release import TrackRelease
+from eba.tracks.base.release import TrackRelease
 from eba.tracks.steward import cases as planning
 from eba.tracks.steward import conduct as unfinished
 from eba.tracks.steward.capability import ACT

@@ -23,8 +23,8 @@ from eba.runs.scoring_changes import changes_to
 from eba.runs.track import release_of
 from eba.runs.welfare import findings_in, read_claim, why_outdated
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.verification import PackageCheck
-from eba.tracks.verifying_folders import NeedsKeys, check_folder, plan_of
+from eba.verification.folders import NeedsKeys, check_folder, plan_of
+from eba.verification.result import PackageCheck
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.report.parts import Document
-from eba.tracks import verification, verification_report
+from eba.tracks.base.file_check import check_file
 from eba.tracks.steward.receipt_check import EXAMPLE
-from eba.tracks.verifying_files import check_file
+from eba.verification import report, result
 
 _MISTAKEN = {
     **dict.fromkeys((".zip", ".tar", ".gz", ".tgz"), "Unpack it, and name the folder."),
@@ -30,7 +30,7 @@ def verify_paths(
             raise EbaError("is no receipt, ledger or folder", file=path, remedy=remedy)
         # With a key, nothing passes that is not a signed package.
         if path.is_dir() and (public_key is not None or _is_package(path)):
-            from eba.release.verifying import Asked, check_package, read_signer
+            from eba.verification.packages import Asked, check_package, read_signer
 
             signer = None if public_key is None else read_signer(public_key)
             packages.append(check_package(path, Asked(signer, replay, revealed, suite)))
@@ -38,13 +38,13 @@ def verify_paths(
             cause = "is not a package, so --public-key and --suite mean nothing to it"
             raise EbaError(cause, file=path, remedy="Name the folder that eba release wrote.")
         elif path.is_dir():
-            from eba.tracks.verifying_folders import check_folder
+            from eba.verification.folders import check_folder
 
             folders.append(check_folder(path, replay=replay, keys=revealed))
         else:
             files.append(check_file(path, replay=replay, keys=revealed))
     checks = files, folders, packages
-    return verification.as_json(*checks), verification_report.as_document(*checks)
+    return result.as_json(*checks), report.as_document(*checks)
 
 
 def _is_package(folder: Path) -> bool:

@@ -9,8 +9,9 @@ from eba.core.text import counted
 from eba.report.numbers import value_of, whole
 from eba.report.parts import Document, Items, Part, Section, Table, Text
 from eba.tracks.authority.verifying import LedgerCheck
+from eba.tracks.base.file_check import FileCheck, ledgers_among, receipts_among
 from eba.tracks.steward.receipt_check import ReceiptCheck
-from eba.tracks.verification import (
+from eba.verification.result import (
     PackageCheck,
     all_problems,
     file_status,
@@ -18,10 +19,9 @@ from eba.tracks.verification import (
     folder_status,
     status_of,
 )
-from eba.tracks.verifying_files import FileCheck, ledgers_among, receipts_among
 
 if TYPE_CHECKING:
-    from eba.tracks.verifying_folders import FolderCheck
+    from eba.verification.folders import FolderCheck
 
 MOST_SHOWN = 10
 MOST_FIGURES = 30

@@ -21,12 +21,12 @@ from eba.runs.welfare import findings_in, read_claim, why_outdated, why_unfit
 from eba.tracks.authority.ledger import TRACK as AUTHORITY
 from eba.tracks.authority.verifying import check_ledger
 from eba.tracks.authority.verifying_runs import rescore_cases, set_problems
+from eba.tracks.base.file_check import FileCheck, check_file, ledgers_among, receipts_among
 from eba.tracks.steward.cases import NAME as STEWARD
 from eba.tracks.steward.cases import is_secret
 from eba.tracks.steward.receipt_check import check_receipt
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.verification import lacks_receipts, rescore_worlds, unrevealed
-from eba.tracks.verifying_files import FileCheck, check_file, ledgers_among, receipts_among
 
 UNCHECKED = "No scorecard was checked."
 _NOT_CHECKED = (

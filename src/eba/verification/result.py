@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from eba.core.hashing import Json
 from eba.core.mismatches import ABSENT, Difference, Findings, Problem
-from eba.tracks.verifying_files import FileCheck, ledgers_among, receipts_among
+from eba.tracks.base.file_check import FileCheck, ledgers_among, receipts_among
 
 if TYPE_CHECKING:
-    from eba.tracks.verifying_folders import FolderCheck
+    from eba.verification.folders import FolderCheck
 
 
 @dataclass
