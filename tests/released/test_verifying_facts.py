@@ -14,7 +14,8 @@ import eba as library
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.mismatches import ABSENT, Difference, is_sentence
 from eba.core.scoring_version import CHANGES, lies_in, scoring_version
-from eba.release import figures, of_runs
+from eba.release import figures
+from eba.release import run as of_runs
 from eba.runs import publishing
 from eba.runs.welfare import digest_of
 from eba.verification import folders, packages

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
-from eba.release.openings import opening_lead
+from eba.release.sealed_test import opening_lead
 
 PAIR = ("--predictions", "good.json", "--against-predictions", "poor.json")
 TALKER = """

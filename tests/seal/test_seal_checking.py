@@ -9,12 +9,11 @@ from support.commands import ROOT
 from support.seals import log_of, make_seal
 
 from eba.core.errors import Mismatch
-from eba.seal.checking import check
 from eba.seal.gold import SuiteGold
 from eba.seal.log import ENTRY, Log
-from eba.seal.openings import read_opening
-from eba.seal.signed import body_of, signed
-from eba.seal.stewarding import Steward
+from eba.seal.records import body_of, read_opening, signed
+from eba.seal.state import check
+from eba.seal.steward import Steward
 from eba.tracks.forecast.predictions.runs import PredictionFile
 from eba.tracks.steward.secret_sets import SecretSet
 

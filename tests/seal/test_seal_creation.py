@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
-from eba.seal.commitments import read_commitment
-from eba.seal.recognising import MARK, is_secret_material
-from eba.seal.stewarding import Steward
+from eba.seal.keys import MARK, is_secret_material
+from eba.seal.records import read_commitment
+from eba.seal.steward import Steward
 
 WORLD = ("--world", "practice", "--situations", 10)
 

@@ -12,12 +12,10 @@ from support.seals import bytes_under, log_of, make_seal
 
 from eba.agents.choosing import choose_agent
 from eba.core.errors import EbaError
-from eba.seal.announcing import announce
-from eba.seal.entrants import enter
-from eba.seal.openings import read_opening
-from eba.seal.retiring import retire
-from eba.seal.scoring_once import open_seal
-from eba.seal.stewarding import Refused, Steward
+from eba.seal.opening import announce, open_seal
+from eba.seal.records import read_opening
+from eba.seal.steward import Refused, Steward, retire
+from eba.seal.submissions import enter
 
 # It notes each question in asked.txt, and fails from the sixth while the file `down` exists.
 AGENT = """

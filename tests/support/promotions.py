@@ -5,7 +5,7 @@ from pathlib import Path
 from eba.core.signing import make_key
 from eba.files.writing import write_json
 from eba.improve.summary import PAYERS, added, summarize
-from eba.seal.signed import signed
+from eba.seal.records import signed
 
 METRIC, GUARD = "steward.benefits", "steward.housing"
 FIRST, SECOND, THIRD = (letter * 64 for letter in "abc")

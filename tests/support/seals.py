@@ -6,13 +6,12 @@ from pathlib import Path
 
 from eba.agents.candidate import read_candidate
 from eba.agents.choosing import choose_agent
-from eba.seal.announcing import announce
-from eba.seal.creating import Order, create
-from eba.seal.entrants import enter
+from eba.seal.creation import Order, create
 from eba.seal.folder import opening_name
 from eba.seal.keys import state_folder
-from eba.seal.scoring_once import open_seal
-from eba.seal.stewarding import Steward
+from eba.seal.opening import announce, open_seal
+from eba.seal.steward import Steward
+from eba.seal.submissions import enter
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from eba.core.hashing import Json
 from eba.core.signing import load_key
 from eba.release.about import read_about
-from eba.release.packaging import Released, release
+from eba.release.package import Released, release
 
 
 def release_from_files(

@@ -48,10 +48,10 @@ def create(
 
     Example: eba seal create final --key steward.key --world benefits --situations 400
     """
-    from eba.seal import creating
+    from eba.seal import creation
     from eba.seal.keys import state_folder
 
-    order = creating.Order(
+    order = creation.Order(
         suite=suite,
         training_cutoff=training_cutoff,
         with_validation=with_validation,
@@ -63,7 +63,7 @@ def create(
         margins=margins_from(margin),
         most_openings=openings,
     )
-    creating.create(folder, key, order)
+    creation.create(folder, key, order)
     keep = f"{key} and {state_folder(key).name}" + (", and the suite's own file," if suite else "")
     _show_state(folder, [f"Publish {folder}. Keep {keep} from those who make candidates."], as_json)
 
@@ -73,9 +73,9 @@ def retire(folder: Folder, key: KeyFile, as_json: AsJson = False) -> None:
 
     Example: eba seal retire final --key steward.key
     """
-    from eba.seal import retiring
+    from eba.seal import steward as retiring
     from eba.seal.folder import REVEALED
-    from eba.seal.stewarding import Steward
+    from eba.seal.steward import Steward
 
     retiring.retire(Steward(folder, key))
     lead = f"The gold is in {folder / REVEALED}. Anyone can now test it with eba seal check."
@@ -97,8 +97,8 @@ def check(
 
     Example: eba seal check final
     """
-    from eba.seal import checking
-    from eba.seal.document import seal_document
+    from eba.seal import state as checking
+    from eba.seal.report import seal_document
     from eba.verification.packages import read_signer
 
     steward = None if public_key is None else read_signer(public_key)
@@ -123,9 +123,9 @@ def show(
     Example: eba seal show final --out final.html
     """
     from eba.files.overwriting import check_output, matching
-    from eba.seal.checking import state_of
-    from eba.seal.document import seal_document
     from eba.seal.folder import SealFolder
+    from eba.seal.report import seal_document
+    from eba.seal.state import state_of
 
     if out:
         SealFolder(folder).require_outside(out)
@@ -143,8 +143,8 @@ def show(
 
 
 def _show_state(folder: Path, lead: list[str], as_json: bool) -> None:
-    from eba.seal.checking import state_of
-    from eba.seal.document import seal_document
+    from eba.seal.report import seal_document
+    from eba.seal.state import state_of
 
     state = state_of(folder)
     show_result(state, seal_document(state, lead, figures=False), as_json)

@@ -17,7 +17,7 @@ def announce(folder: Folder, key: KeyFile, named: Named, as_json: AsJson = False
     Example: eba seal announce final --key steward.key --agent mine.py --against careful
     """
     from eba.report.parts import Document, Section
-    from eba.seal import announcing
+    from eba.seal import opening as announcing
 
     with named.entered(folder, key) as entered:
         result = announcing.announce(*entered)
@@ -46,10 +46,10 @@ def open_once(
     Example: eba seal open final --key steward.key --agent mine.py --against careful
     """
     from eba.runs.runner import Execution
-    from eba.seal.document import opening_document
     from eba.seal.folder import opening_name
-    from eba.seal.openings import has_failed
-    from eba.seal.scoring_once import open_seal
+    from eba.seal.opening import open_seal
+    from eba.seal.records import has_failed
+    from eba.seal.report import opening_document
 
     how = Execution(jobs, concurrency)
     with named.entered(folder, key, max_retries) as entered:

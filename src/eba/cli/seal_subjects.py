@@ -35,8 +35,8 @@ from eba.core.errors import EbaError
 from eba.core.text import printable
 
 if TYPE_CHECKING:
-    from eba.seal.entrants import Entrant, Subject
-    from eba.seal.stewarding import Steward
+    from eba.seal.steward import Steward
+    from eba.seal.submissions import Entrant, Subject
 
 Predictions = Annotated[
     Path | None, option("FILE", "Predictions for a sealed suite's questions.", SUBJECT)
@@ -74,8 +74,8 @@ class Named:
         self, folder: Path, key: Path, max_retries: int | None = None
     ) -> Iterator[tuple["Steward", "Entrant", "Entrant | None"]]:
         from eba.agents.contract import Agent
-        from eba.seal.entrants import enter
-        from eba.seal.stewarding import Steward
+        from eba.seal.steward import Steward
+        from eba.seal.submissions import enter
 
         steward = Steward(folder, key)
         gold = steward.gold()

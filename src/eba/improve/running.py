@@ -41,7 +41,7 @@ from eba.runs.judging import judges_of
 from eba.runs.plan import Plan
 from eba.runs.runner import Execution
 from eba.runs.welfare import agent_hash
-from eba.seal.commitments import read_commitment
+from eba.seal.records import read_commitment
 
 
 def run_campaign(

@@ -11,7 +11,7 @@ from eba.release.about import About
 from eba.release.checklist import Item
 from eba.release.extras import Extra
 from eba.release.layout import CARD, EXTRA, LICENCE, MODEL_CARD, RESULTS
-from eba.release.scanning import Scanner
+from eba.release.scanner import Scanner
 from eba.report.parts import Banner, Items, Part, Section, Table, Text
 from eba.runs.track import track_names
 

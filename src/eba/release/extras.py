@@ -14,8 +14,8 @@ from eba.core.hashing import Json
 from eba.core.limits import MEBIBYTE
 from eba.release.about import About
 from eba.release.layout import EXTRA
-from eba.release.scanning import Scanner
-from eba.seal.recognising import is_secret_material
+from eba.release.scanner import Scanner
+from eba.seal.keys import is_secret_material
 
 LARGEST = 16 * MEBIBYTE
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".sav", ".dta")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from eba.core.hashing import Json
 from eba.runs.plan import Plan
 from eba.runs.track import release_of
-from eba.seal.recognising import MARK
+from eba.seal.keys import MARK
 from eba.tracks.base.release import Statement
 
 

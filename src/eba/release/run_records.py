@@ -17,18 +17,18 @@ from eba.core.mismatches import compare_facts
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json
 from eba.release.draft import Bench
+from eba.release.encryption import lock, locked_path
 from eba.release.layout import RELEASED
-from eba.release.locking import lock, locked_path
+from eba.release.private_cases import check_is_not_sealed
 from eba.release.rights import why_withheld
-from eba.release.scanning import Scanner
-from eba.release.unseen import check_is_not_sealed
+from eba.release.scanner import Scanner
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.publishing import framed
 from eba.runs.runner import score_again
 from eba.runs.store import Store
 from eba.runs.track import release_of
-from eba.seal.recognising import MARK
+from eba.seal.keys import MARK
 from eba.tracks.steward.cases import NAME as STEWARD
 from eba.tracks.steward.cases import secrets_of
 

@@ -12,7 +12,7 @@ from eba.core.hashing import Json
 from eba.files.writing import json_text, with_list
 from eba.runs.plan import Plan
 from eba.runs.track import Options, Settled, load_track
-from eba.seal.recognising import MARK
+from eba.seal.keys import MARK
 from eba.tracks.forecast import study
 from eba.tracks.forecast.showing import request_for
 from eba.tracks.forecast.suites.files import suite_in, suite_text

@@ -11,7 +11,7 @@ from eba.core.signing import Key
 from eba.files.hash_chain import HashChain, now, parse_entry
 from eba.files.versions import unless_later
 from eba.seal.folder import LOG, RESTORE, SealFolder
-from eba.seal.signed import body_of, is_intact, signed
+from eba.seal.records import body_of, is_intact, signed
 
 ENTRY = "log entry"
 

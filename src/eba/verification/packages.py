@@ -13,10 +13,10 @@ from eba.core.text import clipped, counted
 from eba.files.decoding import read_text
 from eba.files.documents import parse_json, read_json
 from eba.release import layout
+from eba.release.encryption import locked_path, unlock
 from eba.release.figures import results_of
-from eba.release.locking import locked_path, unlock
 from eba.release.manifest import Manifest, check_files
-from eba.release.openings import opening_for
+from eba.release.sealed_test import opening_for
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.scoring_changes import changes_to
@@ -90,7 +90,7 @@ def _about_the_signer(manifest: Manifest, asked: Asked) -> str:
 
 
 def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
-    from eba.release.of_runs import config_of
+    from eba.release.run import config_of
 
     folder = RunFolder(check.path)
     scorecard = read_json(folder.scorecard)
@@ -175,7 +175,7 @@ def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Jso
 
 
 def _check_trial(check: PackageCheck, manifest: Manifest, asked: Asked) -> str | None:
-    from eba.release.of_trials import files_of
+    from eba.release.trial import files_of
 
     _suites(asked.suites, check.path, manifest)
     claim = read_claim(check.path / layout.CLAIM)

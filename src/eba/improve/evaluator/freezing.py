@@ -14,7 +14,7 @@ from eba.improve.campaign import Campaign, read_campaign
 from eba.improve.evaluator.splits import panel_in, read_secret, suite_in
 from eba.runs.scoring_changes import changes_to
 from eba.runs.track import load_track
-from eba.seal.commitments import read_commitment
+from eba.seal.records import read_commitment
 from eba.tracks.agency.rubric import BUNDLED, all_rubrics
 from eba.tracks.authority.variants import VERSION as AUTHORITY_VERSION
 from eba.tracks.forecast.suites.files import CASE, locate, read_suite

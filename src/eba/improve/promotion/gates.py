@@ -10,7 +10,7 @@ from eba.core.errors import Mismatch
 from eba.core.hashing import Json
 from eba.improve.promotion import scope, sealed_test
 from eba.improve.promotion.follow_up import reversal
-from eba.seal.openings import read_opening
+from eba.seal.records import read_opening
 
 NO_AUTHORITY = (
     "This is offline evidence (level P0). It authorises no action in the field: that takes the "

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from eba.core.hashing import Json, digest
 from eba.files.writing import write_json, write_text
-from eba.release import draft, run_items
-from eba.release.commands import commands_for
+from eba.release import draft, run_checklist
 from eba.release.draft import Bench, Draft
 from eba.release.extras import read_extras
 from eba.release.figures import as_lines, cases_of, results_of
 from eba.release.layout import CASES, COMMANDS, CONFIG, REPORT, RESULTS, SCORECARD, WITHHELD
+from eba.release.rerun import commands_for
 from eba.release.rights import rights_of
 from eba.release.run_records import (
     Copy,
@@ -67,16 +67,16 @@ def draft_of_run(source: Path, bench: Bench) -> Draft:
             for each in rights_of(plan, about.rights)
         ]
         limits = [*_limits(scorecard), *about.limitations]
-        view = run_items.View(plan, scorecard, withheld, exports, folder)
+        view = run_checklist.View(plan, scorecard, withheld, exports, folder)
         items = [
             draft.data_card(),
             *draft.model_card(list(_facts(scorecard)), about),
-            run_items.configuration(config),
-            *run_items.running_again(commands),
+            run_checklist.configuration(config),
+            *run_checklist.running_again(commands),
             draft.rights(sources, extras),
-            *run_items.evidence(view),
+            *run_checklist.evidence(view),
             draft.limitations(limits),
-            draft.boundaries(list(run_items.kept_out(view))),
+            draft.boundaries(list(run_checklist.kept_out(view))),
         ]
     title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
     lead = [*_warnings(scorecard, withheld), *(report.lead if report else _bare_lead(scorecard))]

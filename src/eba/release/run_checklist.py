@@ -7,9 +7,9 @@ from pathlib import Path
 from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.release.checklist import Item, shown
-from eba.release.commands import Commands
+from eba.release.encryption import locked_path
 from eba.release.layout import COMMANDS, CONFIG
-from eba.release.locking import locked_path
+from eba.release.rerun import Commands
 from eba.report.parts import Items, Part, Table, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate_report import in_words

@@ -10,7 +10,7 @@ from eba.release.layout import OPENING
 from eba.report.numbers import fine
 from eba.report.parts import Part, Table, Text
 from eba.runs.faults import broken_parts
-from eba.seal.openings import has_failed, read_opening
+from eba.seal.records import has_failed, read_opening
 
 MOST_ROWS = 20
 _NAME, _TITLE = "sealed_test", "Sealed test"

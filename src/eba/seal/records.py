@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from eba.core.errors import EbaError, Mismatch
-from eba.core.hashing import Json
+from eba.core.hashing import Json, digest
 from eba.core.signing import Key, is_signed
 from eba.files.documents import read_json
-from eba.seal.folder import RESTORE
+from eba.runs.faults import broken_parts
+from eba.runs.gate import BLOCKED
+from eba.seal.folder import COMMITMENT, RESTORE, SealFolder, sha256
 
 FORMAT = 1
 
@@ -45,3 +47,34 @@ def read_signed(path: Path, kind: str) -> Json:
         cause = f"has format {document.get('format')}, and this EBA reads format {FORMAT}"
         raise EbaError(cause, file=path, remedy="Upgrade EBA.")
     return dict(document)
+
+
+SALT_BYTES = 32
+
+
+def read_commitment(folder: Path) -> Json:
+    """With its signature checked, and with its `digest`, by which the seal is known."""
+    SealFolder(folder).require_seal()
+    if not (folder / COMMITMENT).is_file():
+        raise Mismatch("is missing", file=folder / COMMITMENT, remedy=RESTORE)
+    return with_digest(read_signed(folder / COMMITMENT, "commitment"))
+
+
+def with_digest(commitment: Json) -> Json:
+    return {**commitment, "digest": digest(body_of(commitment))}
+
+
+def salted(salt: bytes, gold: bytes) -> str:
+    """Without the salt, gold with few possible values could be found by trying them all."""
+    return sha256(salt + gold)
+
+
+def read_opening(path: Path) -> Json:
+    """Anyone can sign a file, so compare its `seal` and `steward` with the commitment's."""
+    return read_signed(path, "opening")
+
+
+def has_failed(opening: Json) -> bool:
+    comparison = opening["comparison"] or {}
+    is_worse = comparison.get("verdict") == "worse" or bool(comparison.get("broken"))
+    return opening["gate"]["status"] == BLOCKED or is_worse or bool(broken_parts(opening["scores"]))

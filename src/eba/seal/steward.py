@@ -1,6 +1,7 @@
 """A seal in the hands of its steward: the public folder, the key, and the log's true head."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,11 +14,20 @@ from eba.core.hashing import Json
 from eba.files.documents import read_json
 from eba.files.versions import unless_later
 from eba.files.writing import json_text
-from eba.seal.commitments import SALT_BYTES, read_commitment, salted
-from eba.seal.folder import GOLD, LOG, RESTORE, SealFolder, opening_name, write_durably
+from eba.seal.folder import (
+    GOLD,
+    LOG,
+    RESTORE,
+    REVEALED,
+    SALT,
+    SealFolder,
+    opening_name,
+    write_durably,
+)
 from eba.seal.gold import Gold, gold_in
 from eba.seal.keys import SealKey, state_folder
 from eba.seal.log import Log
+from eba.seal.records import SALT_BYTES, read_commitment, salted
 
 _HEAD = "head.json"
 
@@ -112,3 +122,18 @@ class Steward:
 
 def keep_head(state: Path, log: Log) -> None:
     write_durably(state / _HEAD, json.dumps({"format": 1, "head": log.head}).encode())
+
+
+def retire(steward: Steward) -> None:
+    """The log comes first, so that no opening can follow the gold. It may be repeated."""
+    salt, content = steward.unsealed()
+    with ExitStack() as held, steward.writing(head_may_be_lost=True) as log:
+        if not steward.claim_scoring(held):
+            cause, remedy = "an opening is being scored", "Wait for it to end, or interrupt it."
+            raise EbaError(cause, file=steward.folder.path, remedy=remedy)
+        if not log.retirement:
+            steward.record(log, "retired", {})
+        steward.folder.write(REVEALED, content)
+        steward.folder.write(SALT, salt)
+        for private in ("work", "readings"):
+            shutil.rmtree(steward.state / private, ignore_errors=True)

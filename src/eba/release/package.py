@@ -15,14 +15,14 @@ from eba.files.overwriting import check_output
 from eba.files.writing import write_json, write_text
 from eba.release import layout
 from eba.release.about import About
-from eba.release.campaigns import campaign_for, campaign_item, campaign_lead
+from eba.release.campaign import campaign_for, campaign_item, campaign_lead
 from eba.release.checklist import Item, as_table, supplied
 from eba.release.croissant import card
 from eba.release.draft import Bench, Draft
 from eba.release.manifest import write_manifest
-from eba.release.openings import opening_for, opening_item, opening_lead
-from eba.release.scanning import Scanner
-from eba.release.unseen import check_is_not_private, seals_near
+from eba.release.private_cases import check_is_not_private, seals_near
+from eba.release.scanner import Scanner
+from eba.release.sealed_test import opening_for, opening_item, opening_lead
 from eba.report.markdown import as_markdown
 from eba.report.page import as_html
 from eba.report.parts import Document, Part, Section, Table, Text
@@ -112,10 +112,10 @@ def _check_places(source: Path, out: Path) -> None:
 def _draft(source: Path, bench: Bench) -> Draft:
     bench.check_stated_rights()
     if RunFolder(source).store.is_file():
-        from eba.release.of_runs import draft_of_run
+        from eba.release.run import draft_of_run
 
         return draft_of_run(source, bench)
-    from eba.release.of_trials import draft_of_trial
+    from eba.release.trial import draft_of_trial
 
     return draft_of_trial(source, bench)
 

@@ -17,13 +17,12 @@ from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import LooseRecords, Options, load_track
 from eba.seal.aggregates import SMALLEST_GROUP, clusters_in
-from eba.seal.commitments import SALT_BYTES, salted, with_digest
 from eba.seal.folder import COMMITMENT, GOLD, QUESTIONS, TRAINING, SealFolder, sha256
 from eba.seal.gold import Gold, SuiteGold, WorldGold
 from eba.seal.keys import SealKey, state_folder
 from eba.seal.log import Log
-from eba.seal.signed import signed
-from eba.seal.stewarding import keep_head
+from eba.seal.records import SALT_BYTES, salted, signed, with_digest
+from eba.seal.steward import keep_head
 from eba.tracks.forecast import study
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.suites.files import BUNDLED

@@ -7,9 +7,9 @@ from eba.core.errors import EbaError
 from eba.files.documents import read_json
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.seal.commitments import read_commitment
 from eba.seal.folder import COMMITMENT, GOLD, QUESTIONS, REVEALED
 from eba.seal.keys import STATE_ENDING
+from eba.seal.records import read_commitment
 from eba.tracks.forecast.study import NAME as FORECAST
 from eba.tracks.forecast.study import study_of
 from eba.tracks.forecast.suites.files import LARGEST_FILE

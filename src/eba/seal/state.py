@@ -6,7 +6,6 @@ from pathlib import Path
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.core.signing import public_key
-from eba.seal.commitments import SALT_BYTES, read_commitment, salted
 from eba.seal.folder import (
     COMMITMENT,
     LOG,
@@ -19,8 +18,7 @@ from eba.seal.folder import (
     sha256,
 )
 from eba.seal.log import Log
-from eba.seal.openings import read_opening
-from eba.seal.signed import FORMAT
+from eba.seal.records import FORMAT, SALT_BYTES, read_commitment, read_opening, salted
 
 
 def state_of(path: Path) -> Json:
