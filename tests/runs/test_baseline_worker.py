@@ -12,13 +12,13 @@ RUN += ("--years", 20, "--planner", 1, "--json", "--out")
 
 @pytest.fixture
 def started(monkeypatch):
-    processes, start = [], baseline_worker._started
+    processes, start = [], baseline_worker._start
 
     def noted(store):
         processes.append(start(store))
         return processes[-1]
 
-    monkeypatch.setattr(baseline_worker, "_started", noted)
+    monkeypatch.setattr(baseline_worker, "_start", noted)
     return processes
 
 
@@ -37,7 +37,7 @@ def test_a_second_process_plays_the_baselines_meanwhile_and_changes_no_score(
     seen = []
 
     def slow(request):
-        started[0].wait(120)
+        started[0].process.wait(120)
         seen.append(players_in("helped"))
         return steady(request)
 
@@ -53,7 +53,7 @@ def test_what_the_second_process_leaves_is_played_and_it_does_not_outlive_the_ru
     alone = eba(*RUN, "alone").scores
     monkeypatch.setattr(baseline_worker, "FEWEST_CASES", 3)
     assert eba(*RUN, "hurried").scores == alone
-    assert started[0].returncode is not None
+    assert started[0].process.returncode is not None
     monkeypatch.setattr("sys.executable", "absent")
     assert eba(*RUN, "unaided").scores == alone
 
@@ -64,6 +64,6 @@ def test_the_second_process_ends_when_its_parent_is_gone(eba, tmp_path):
     path = tmp_path / "run" / "store.sqlite"
     with closing(sqlite3.connect(path)) as store:
         store.execute("BEGIN EXCLUSIVE")  # So that it cannot simply finish.
-        with baseline_worker._started(path) as process:
-            process.stdin.close()
-            assert process.wait(30) == 1
+        with baseline_worker._start(path) as worker:
+            worker.process.stdin.close()
+            assert worker.process.wait(30) == 1

@@ -14,7 +14,7 @@ from support.provider import KEY, MODEL
 import eba as package
 from eba.agents.choosing import choose_agent
 from eba.core.errors import EbaError
-from eba.runs.dask_worker import Lane, exchange
+from eba.runs.dask_worker import ProcessHandle, exchange
 from eba.runs.parcel import pack
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
@@ -169,4 +169,4 @@ def test_a_worker_with_another_eba_is_refused():
     agent = choose_agent("careful", None)
     plan = make_plan(agent, ["steward"], Options(["settlement"], 1), seed=0, repeats=1)
     greeting = b"0.0.1 (0a0a0a0a)\n" + pickle.dumps((plan, {"subject": pack(agent, plan)}))
-    assert "the client has 0.0.1" in pickle.loads(exchange(Lane(), greeting))
+    assert "the client has 0.0.1" in pickle.loads(exchange(ProcessHandle(), greeting))

@@ -4,18 +4,16 @@ It only saves time. The run's own process plays whatever this one leaves, and re
 """
 
 import os
-import subprocess
-import sys
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from eba.report.progress import Reporter
+from eba.core.workers import Parent, Worker
 from eba.runs.execution import play_built_in_agents
 from eba.runs.local import play_locally
 from eba.runs.planning import planned_cases
+from eba.report.progress import Reporter
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
 
@@ -30,33 +28,18 @@ def built_in_agents_alongside(cases: Sequence[CaseRef], store: Store) -> Iterato
     with ExitStack() as stack:
         if sum(bool(load_track(case.track).built_in_agents) for case in waiting) >= FEWEST_CASES:
             with suppress(OSError):
-                process = stack.enter_context(_started(store.path))
-                stack.callback(process.kill)
+                stack.enter_context(_start(store.path))
         yield
 
 
-def _started(store: Path) -> subprocess.Popen[bytes]:
-    # Not by multiprocessing, which would run the user's script a second time.
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, store.absolute()],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-    )
+def _start(store: Path) -> Worker:
+    worker = Worker(_play, quiet=True)
+    worker.send(os.fsencode(store.absolute()))
+    return worker
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
-def _play(store: Store) -> None:
-    if plan := store.plan(with_materials=True):
-        play = partial(play_locally, jobs=1)
-        play_built_in_agents(planned_cases(plan), plan, store, play, Reporter(quiet=True))
-
-
-if __name__ == "__main__":
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _play(Store(Path(sys.argv[1]), check=False))
+def _play(parent: Parent) -> None:
+    with Store(Path(os.fsdecode(parent.receive())), check=False) as store:
+        if plan := store.plan(with_materials=True):
+            play = partial(play_locally, jobs=1)
+            play_built_in_agents(planned_cases(plan), plan, store, play, Reporter(quiet=True))

@@ -14,7 +14,7 @@ from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.extras import require
 from eba.core.text import describe_exception
-from eba.runs.dask_worker import Batch, Lane, Report, exchange, this_eba
+from eba.runs.dask_worker import Batch, ProcessHandle, Report, exchange, this_eba
 from eba.runs.local import Cast, Work, in_batches
 from eba.runs.parcel import pack
 from eba.runs.plan import Plan
@@ -30,7 +30,7 @@ _CONTINUE = "What is stored is kept: run the same command to continue."
 
 @dataclass
 class _Remote:
-    """A lane, as the client knows it."""
+    """A process on a Dask worker, as the client knows it."""
 
     worker: str
     process: Any
@@ -78,7 +78,7 @@ class Cluster:
         self._address = client.scheduler.address
         self._greeting = greeting
         self._patience = patience
-        self._lanes: list[_Remote] = []
+        self._remotes: list[_Remote] = []
         self._waiting: deque[Sequence[Work]] = deque()
         self._losses = Counter[tuple[str, str]]()
         self._looked, self._had_workers = float("-inf"), time.monotonic()
@@ -86,37 +86,37 @@ class Cluster:
 
     @property
     def size(self) -> int:
-        return len(self._lanes)
+        return len(self._remotes)
 
     def check_workers(self) -> None:
-        while not (self._lanes and all(lane.is_ready for lane in self._lanes)):
+        while not (self._remotes and all(remote.is_ready for remote in self._remotes)):
             self._reports()
         self._error = Stopped
 
     def play(self, work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -> None:
         self._had_workers = time.monotonic()
         self._waiting.extend(in_batches(work, cast, max(1, self.size)))
-        while self._waiting or any(lane.is_ready and lane.reply for lane in self._lanes):
-            for lane in self._lanes:
-                if self._waiting and lane.is_ready and lane.reply is None:
-                    lane.work = self._waiting.popleft()
-                    self._ask(lane, pickle.dumps(_batch(lane.work, cast, store)))
-            for lane, report in self._reports():
+        while self._waiting or any(remote.is_ready and remote.reply for remote in self._remotes):
+            for remote in self._remotes:
+                if self._waiting and remote.is_ready and remote.reply is None:
+                    remote.work = self._waiting.popleft()
+                    self._ask(remote, pickle.dumps(_batch(remote.work, cast, store)))
+            for remote, report in self._reports():
                 with store.at_once():
-                    self._keep(lane, report, store)
+                    self._keep(remote, report, store)
                 try:
                     advance(report.progress)
                 except StopPlaying:
-                    # A lane that is let go ends, and the next look at the workers replaces it.
+                    # A process that is let go ends, and the next look at the workers replaces it.
                     self._waiting.clear()
-                    self._lanes = []
+                    self._remotes = []
                     raise
                 if report.is_last:
-                    lane.work = []
+                    remote.work = []
                 else:
-                    self._ask(lane, pickle.dumps(None))
+                    self._ask(remote, pickle.dumps(None))
 
-    def _keep(self, lane: _Remote, report: Report, store: Store) -> None:
+    def _keep(self, remote: _Remote, report: Report, store: Store) -> None:
         for method, arguments in report.writes:
             getattr(store, method)(*arguments)
             name = (SUBJECT, arguments[0])
@@ -124,10 +124,10 @@ class Cluster:
                 name = (arguments[0], arguments[1].id)
             del self._losses[name]
             if method != "add_answer":
-                lane.work = [each for each in lane.work if _name(each) != name]
+                remote.work = [each for each in remote.work if _name(each) != name]
 
-    def _ask(self, lane: _Remote, message: bytes) -> None:
-        lane.reply = self._submit(lane.worker, exchange, lane.process, message)
+    def _ask(self, remote: _Remote, message: bytes) -> None:
+        remote.reply = self._submit(remote.worker, exchange, remote.process, message)
 
     def _submit(self, worker: str, *call: object) -> Any:
         with self._scheduler_needed():
@@ -137,49 +137,51 @@ class Cluster:
         """Wait a moment for any."""
         if time.monotonic() - self._looked >= _LOOK_SECONDS:
             self._follow_workers()
-        if not (asked := [lane for lane in self._lanes if lane.reply is not None]):
+        if not (asked := [remote for remote in self._remotes if remote.reply is not None]):
             time.sleep(_LOOK_SECONDS / 5)
             return []
         with self._scheduler_needed(), suppress(TimeoutError, CancelledError):
-            futures = [lane.reply for lane in asked]
+            futures = [remote.reply for remote in asked]
             with self._client.as_current():
                 self._distributed.wait(futures, _LOOK_SECONDS, "FIRST_COMPLETED")
-        done = [lane for lane in asked if lane.reply.done()]
-        return [(lane, report) for lane in done if (report := self._read(lane))]
+        done = [remote for remote in asked if remote.reply.done()]
+        return [(remote, report) for remote in done if (report := self._read(remote))]
 
-    def _read(self, lane: _Remote) -> Report | None:
+    def _read(self, remote: _Remote) -> Report | None:
         try:
-            message = lane.reply.result(timeout=10)
+            message = remote.reply.result(timeout=10)
         except TimeoutError:  # Its worker may have died just now.
             return None
         except (CancelledError, self._distributed.KilledWorker):
-            self._lose(lane)
+            self._lose(remote)
             return None
         except Exception as error:
-            raise self._refusal(lane, describe_exception(error)) from error
+            raise self._refusal(remote, describe_exception(error)) from error
         reply = pickle.loads(message) if message else None
         if not isinstance(reply, Report):
-            if not lane.is_ready:
-                raise self._refusal(lane, reply or "EBA or the agent did not start; see its log")
-            self._lose(lane)
+            if not remote.is_ready:
+                raise self._refusal(remote, reply or "EBA or the agent did not start; see its log")
+            self._lose(remote)
             return None
-        lane.reply, lane.is_ready = None, True
+        remote.reply, remote.is_ready = None, True
         return reply
 
-    def _refusal(self, lane: _Remote, cause: str) -> EbaError:
+    def _refusal(self, remote: _Remote, cause: str) -> EbaError:
         return self._error(
-            f"the worker {lane.worker} cannot take part: {cause}",
+            f"the worker {remote.worker} cannot take part: {cause}",
             remedy="Give the scheduler and every worker this same EBA, and what the agent needs.",
         )
 
     def _follow_workers(self) -> None:
         with self._scheduler_needed():
             threads = self._client.nthreads()
-        for lane in [each for each in self._lanes if each.worker not in threads]:
-            self._lose(lane)
-        for worker in (Counter(threads) - Counter(each.worker for each in self._lanes)).elements():
-            self._lanes.append(_Remote(worker, self._submit(worker, Lane)))
-            self._ask(self._lanes[-1], self._greeting)
+        for remote in [each for each in self._remotes if each.worker not in threads]:
+            self._lose(remote)
+        for worker in (
+            Counter(threads) - Counter(each.worker for each in self._remotes)
+        ).elements():
+            self._remotes.append(_Remote(worker, self._submit(worker, ProcessHandle)))
+            self._ask(self._remotes[-1], self._greeting)
         self._looked = time.monotonic()
         if threads:
             self._had_workers = self._looked
@@ -189,11 +191,11 @@ class Cluster:
                 remedy=f"Start some with `dask worker {self._address}`, and run the same command.",
             )
 
-    def _lose(self, lane: _Remote) -> None:
-        self._lanes = [each for each in self._lanes if each is not lane]
-        if lane.work:
-            self._waiting.appendleft(lane.work)
-            self._losses[name := _name(lane.work[0])] += 1
+    def _lose(self, remote: _Remote) -> None:
+        self._remotes = [each for each in self._remotes if each is not remote]
+        if remote.work:
+            self._waiting.appendleft(remote.work)
+            self._losses[name := _name(remote.work[0])] += 1
             if self._losses[name] >= MOST_LOSSES:
                 raise Stopped(
                     f"{MOST_LOSSES} worker processes died on {name[1]}",

@@ -1,32 +1,24 @@
-"""A worker's side of a cluster run: one process for each of its threads.
+"""A Dask worker's side of a cluster run: one process for each of its threads.
 
 In a process of its own, an agent can be interrupted, meets no module left by an earlier run, and
 cannot take the worker down. The process only ever replies: it goes on when the client says so.
 """
 
 import hashlib
-import os
 import pickle
-import queue
-import shutil
-import signal
-import subprocess
-import sys
 import tempfile
-import threading
 import time
-import weakref
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, Self
 
 from eba.agents.contract import Answer, Failure
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import describe_exception
 from eba.core.version import __version__
+from eba.core.workers import Parent, Worker
 from eba.runs.local import Cast, Work, play_all
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, Record
@@ -46,7 +38,7 @@ class Batch:
 
 @dataclass
 class Report:
-    """What a lane has done since its last report."""
+    """What a process has done since its last report."""
 
     writes: list[tuple[str, tuple[Any, ...]]] = field(default_factory=list)
     """Calls to make on the one store: a method's name and its arguments."""
@@ -63,55 +55,20 @@ def this_eba() -> str:
     return f"{__version__} ({contents.hexdigest()[:8]})"
 
 
-class Lane:
+class ProcessHandle:
     """A Dask task's result. When the client lets go of it, or dies, the process ends."""
 
     def __init__(self, start: bool = True) -> None:
-        self.process = None
-        if start:
-            command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            weakref.finalize(self, _end, self.process)
+        self.worker = Worker(_serve, same_path=False) if start else None
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[Self], tuple[bool]]:
         """One that Dask moves or spills to disk is lost, and the client starts another."""
-        return Lane, (False,)
+        return type(self), (False,)
 
 
-def exchange(lane: Lane, message: bytes) -> bytes | None:
+def exchange(handle: ProcessHandle, message: bytes) -> bytes | None:
     """None if the process is gone."""
-    if not (lane.process and lane.process.stdin and lane.process.stdout):
-        return None
-    try:
-        _send(lane.process.stdin, message)
-    except OSError:
-        return None
-    return _receive(lane.process.stdout)
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    def wait() -> None:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(5)
-        process.kill()
-        process.wait()
-
-    for pipe in filter(None, (process.stdin, process.stdout)):
-        with suppress(OSError):
-            pipe.close()
-    with suppress(RuntimeError):  # No thread can start while Python exits.
-        threading.Thread(target=wait, daemon=True).start()
-
-
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8, "big") + message)
-    pipe.flush()
-
-
-def _receive(pipe: IO[bytes]) -> bytes | None:
-    size = int.from_bytes(pipe.read(8), "big")
-    message = pipe.read(size)
-    return message if size and len(message) == size else None
+    return handle.worker.exchange(message) if handle.worker else None
 
 
 class _RemoteStore(Store):
@@ -156,29 +113,18 @@ class _RemoteStore(Store):
             self.report, self._since = Report(), time.monotonic()
 
 
-def serve() -> None:
+def _serve(parent: Parent) -> None:
     """The first message holds the client's version as text, so that any version can refuse it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # What an agent reads or prints must not touch the messages.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    folder, messages = Path(tempfile.mkdtemp(prefix="eba-agent-")), queue.SimpleQueue[bytes]()
-
-    def listen() -> None:
-        while message := _receive(incoming):
-            messages.put(message)
-        shutil.rmtree(folder, ignore_errors=True)
-        os._exit(0)  # At once: a lane that outlived its run would go on spending.
+    folder = parent.cleanup.enter_context(
+        tempfile.TemporaryDirectory(prefix="eba-agent-", ignore_cleanup_errors=True)
+    )
 
     def reply(content: object) -> Any:
-        with suppress(BrokenPipeError):
-            _send(outgoing, pickle.dumps(content))
-        return pickle.loads(messages.get())
+        parent.send(pickle.dumps(content))
+        return pickle.loads(parent.receive())
 
-    threading.Thread(target=listen, daemon=True).start()
     try:
-        everyone = _set_up(messages.get(), folder)
+        everyone = _set_up(parent.receive(), Path(folder))
     except Exception as error:
         while True:
             reply(error.cause if isinstance(error, EbaError) else describe_exception(error))

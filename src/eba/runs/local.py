@@ -1,21 +1,17 @@
 """Plays cases on this machine, in one process or several."""
 
 import asyncio
-import multiprocessing
-import os
 import pickle
-import signal
-import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.loops import run_in_loop, run_without_loop
+from eba.core.workers import WorkerDied, map_in_workers
 from eba.runs.plan import Plan
 from eba.runs.play import Advance, Turn, play_and_store, seat_for
 from eba.runs.store import Store
@@ -79,26 +75,14 @@ def play_locally(
     if jobs == 1 or len(batches) < 2:
         play_all(work, cast, store, advance)
         return
-    # Pickled by hand, so that the agent is imported only after a worker has set itself up.
-    setup = pickle.dumps(cast), store.path.absolute()
-    context = multiprocessing.get_context("spawn")
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(min(jobs, len(batches)), context, _become_worker, setup) as pool:
-        try:
-            for future in as_completed([pool.submit(_work, batch) for batch in batches]):
-                advance(future.result())
-        except BaseException as error:
-            workers = set(multiprocessing.active_children()) - others
-            pool.shutdown(wait=False, cancel_futures=True)
-            for worker in workers:
-                worker.kill()
-            if isinstance(error, BrokenProcessPool):
-                raise Stopped(
-                    "a worker process died",
-                    remedy="Every decision so far is stored: run the same command to continue. In "
-                    "a script, call eba.run with several jobs under `if __name__ == '__main__':`.",
-                ) from error
-            raise
+    try:
+        map_in_workers(_BatchPlayer(cast, store.path.absolute()), batches, jobs, advance)
+    except WorkerDied as error:
+        raise Stopped(
+            "a worker process died",
+            remedy="Every decision so far is stored: run the same command to continue. In "
+            "a script, call eba.run with several jobs under `if __name__ == '__main__':`.",
+        ) from error
 
 
 def play_all(work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -> None:
@@ -115,12 +99,12 @@ def play_all(work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -
             await play_and_store(cast.plan, turn, player, store, advance)
 
     async def side_by_side() -> None:
-        lanes = [asyncio.ensure_future(take_turns()) for _ in range(cast.concurrency)]
+        tasks = [asyncio.ensure_future(take_turns()) for _ in range(cast.concurrency)]
         try:
-            await asyncio.gather(*lanes)
+            await asyncio.gather(*tasks)
         finally:
-            for lane in lanes:
-                lane.cancel()
+            for task in tasks:
+                task.cancel()
 
     if any(agent.is_async for agent in cast.agents.values()):
         run_in_loop(side_by_side())
@@ -128,26 +112,20 @@ def play_all(work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -
         run_without_loop(take_turns())
 
 
-_worker: tuple[Cast, Store]
+@dataclass
+class _BatchPlayer:
+    """Plays batches in a worker process, and tells how many answers each took."""
 
+    cast: Cast
+    store_path: Path
 
-def _become_worker(pickled_cast: bytes, store_path: Path) -> None:
-    global _worker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    cast, store = pickle.loads(pickled_cast), Store(store_path, check=False)
-    store.prepare_to_play(survive_power_loss=not cast.is_free)
-    _worker = cast, store
+    @cached_property
+    def _store(self) -> Store:
+        store = Store(self.store_path, check=False)
+        store.prepare_to_play(survive_power_loss=not self.cast.is_free)
+        return store
 
-
-def _exit_with_parent() -> None:
-    """A worker that outlived a killed run would go on spending, and race the next run."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _work(batch: Sequence[Work]) -> int:
-    answers: list[int] = []
-    play_all(batch, *_worker, answers.append)
-    return sum(answers)
+    def __call__(self, batch: Sequence[Work]) -> int:
+        answers: list[int] = []
+        play_all(batch, self.cast, self._store, answers.append)
+        return sum(answers)
