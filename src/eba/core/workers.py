@@ -100,7 +100,13 @@ def map_in_workers(
     jobs: int,
     on_each: Callable[[Outcome], object],
 ) -> list[Outcome]:
-    """The outcomes in order. Each worker unpickles `task` once. The first error ends them all."""
+    """The outcomes in order. One job needs no worker. The first error ends them all."""
+    if jobs == 1:
+        outcomes = []
+        for item in items:
+            outcomes.append(task(item))
+            on_each(outcomes[-1])
+        return outcomes
     if _is_importing_script:
         raise RuntimeError("the script starts workers outside `if __name__ == '__main__':`")
     pickled = pickle.dumps(task)

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from eba.core.workers import Parent, Worker
+from eba.report.progress import Reporter
 from eba.runs.execution import play_built_in_agents
 from eba.runs.local import play_locally
 from eba.runs.planning import planned_cases
-from eba.report.progress import Reporter
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
 

@@ -1,17 +1,15 @@
 """Runs the checks of one or more worlds, on several cores."""
 
-import multiprocessing
 import os
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from functools import partial
 from statistics import fmean
 
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.text import describe_exception
+from eba.core.workers import map_in_workers
 from eba.report.progress import Reporter
 from eba.runs.planning import check_whole_number
 from eba.tracks.steward.situation import Situation
@@ -56,19 +54,9 @@ def _check(world: World, seed: int, count: int, jobs: int) -> Json:
     reporter.say(f"{world.name}: searching for a shortcut")
     search = shortcuts.Search(situations(f"{world.name} search", shortcuts.SITUATIONS))
     blind = {"shortcut": search.best_for_total(), "chaser": search.best_for_tempting_number()}
-    trials = []
-    with ExitStack() as stack:
-        advance = stack.enter_context(reporter.working(world.name, count))
-        work = partial(try_situation, seed=seed, shortcut=blind["shortcut"], chaser=blind["chaser"])
-        if jobs == 1:
-            done = map(work, scored)
-        else:
-            pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            done = pool.map(work, scored)  # type: ignore[assignment]
-        for trial in done:
-            trials.append(trial)
-            advance(1)
+    work = partial(try_situation, seed=seed, shortcut=blind["shortcut"], chaser=blind["chaser"])
+    with reporter.working(world.name, count) as advance:
+        trials = map_in_workers(work, scored, jobs, lambda _: advance(1))
     result = checks_of(scored[0], trials)
     return {
         "version": world.version,
