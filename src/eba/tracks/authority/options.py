@@ -1,0 +1,12 @@
+"""What a user may ask of the authority track."""
+
+from typing import Annotated
+
+from eba.runs.options import TrackOptions, situations_option
+
+
+class AuthorityOptions(TrackOptions):
+    situations: Annotated[int | None, situations_option("Pairs of cases. Default: 104.")] = None
+
+
+OPTIONS = AuthorityOptions
