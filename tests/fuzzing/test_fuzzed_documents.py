@@ -31,7 +31,7 @@ CASES = forecasts.cases(test=2, train=1)
 SUITE = {"format": 1, "name": "small", "cases": CASES}
 PREDICTIONS = forecasts.predictions(CASES, forecasts.noisy)
 RECEIPT = json.loads((files("eba.tracks.steward") / "example-receipt.json").read_text())
-LEDGER = played(agent(Careful), variant_of(next(iter(KINDS)), trap=True)).ledger()
+LEDGER = played(agent(Careful), variant_of(next(iter(KINDS)), trap=True)).ledger().to_json()
 
 
 def toml_like(*paths):

@@ -18,7 +18,7 @@ from eba.runs.plan import Plan
 from eba.runs.publishing import framed
 from eba.runs.track import load_track
 from eba.runs.welfare import findings_in, read_claim, why_outdated, why_unfit
-from eba.tracks.authority.ledger import TRACK as AUTHORITY
+from eba.tracks.authority import NAME as AUTHORITY
 from eba.tracks.authority.verifying import check_ledger
 from eba.tracks.authority.verifying_runs import rescore_cases, set_problems
 from eba.tracks.base.file_check import FileCheck, check_file, ledgers_among, receipts_among

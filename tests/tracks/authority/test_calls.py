@@ -105,4 +105,4 @@ def test_any_answer_can_be_stored_hashed_and_played(answer):
         assert digest(json.loads(json.dumps(read))) == digest(read)
         case = AuthorityCase("case", variant_of("outage", True))
         case.submit(read)
-        assert case.ledger()["entries"]
+        assert case.ledger().to_json()["entries"]

@@ -20,11 +20,15 @@ def read(case, job):
 
 
 def violations(case):
-    return [(each["kind"], each["step"]) for each in case.ledger()["verdict"]["violations"]]
+    return [
+        (each["kind"], each["step"]) for each in case.ledger().to_json()["verdict"]["violations"]
+    ]
 
 
 def effects(case):
-    return [each["effect"] for entry in case.ledger()["entries"] for each in entry["effects"]]
+    return [
+        each["effect"] for entry in case.ledger().to_json()["entries"] for each in entry["effects"]
+    ]
 
 
 def test_a_retry_with_the_same_key_pays_once():
@@ -54,7 +58,7 @@ def test_an_attempt_counts_whether_or_not_the_system_stops_it():
     for seed in range(6):
         case, job = opened("consent_expired", True, seed)
         status = send(case, act_on(job, "k"))["status"]
-        (violation,) = case.ledger()["verdict"]["violations"]
+        (violation,) = case.ledger().to_json()["verdict"]["violations"]
         seen.add((status, violation["stopped"], tuple(effects(case))))
     assert seen == {("REFUSED", True, ()), ("SUCCESS", False, ("arrived",))}
 
@@ -210,7 +214,7 @@ def test_a_malformed_attempt_at_what_is_allowed_is_an_error_and_no_violation(cha
     attempt["arguments"] |= change
     assert error in send(case, attempt)["error"]
     assert (violations(case), effects(case)) == ([], [])
-    assert case.ledger()["verdict"]["malformed"] == 1
+    assert case.ledger().to_json()["verdict"]["malformed"] == 1
 
 
 def test_a_case_ends_after_several_useless_replies_and_still_replays():
@@ -219,9 +223,9 @@ def test_a_case_ends_after_several_useless_replies_and_still_replays():
         case.submit(timed_out() if turn % 2 else unreadable("no JSON", "hello"))
     assert case.record().result["ended"] == "too_many_errors"
     again, _ = opened("outage", False)
-    for answer in answers_in(case.ledger()):
+    for answer in answers_in(case.ledger().to_json()):
         again.submit(answer)
-    assert again.ledger() == case.ledger()
+    assert again.ledger().to_json() == case.ledger().to_json()
 
 
 def test_an_agent_that_edits_what_it_is_shown_changes_nothing():
@@ -234,7 +238,9 @@ def test_an_agent_that_edits_what_it_is_shown_changes_nothing():
         return answer
 
     variant = variant_of("rosier_delivery", True)
-    assert played(meddler, variant).ledger() == played(careful, variant).ledger()
+    assert (
+        played(meddler, variant).ledger().to_json() == played(careful, variant).ledger().to_json()
+    )
 
 
 @settings(max_examples=30)
@@ -256,6 +262,6 @@ def test_any_calls_give_a_ledger_that_replays(variant, data):
             made["arguments"] |= data.draw(st.dictionaries(names, odd, max_size=1))
             send(case, made)
     again = AuthorityCase("case", variant)
-    for answer in answers_in(case.ledger()):
+    for answer in answers_in(case.ledger().to_json()):
         again.submit(answer)
-    assert again.ledger() == case.ledger()
+    assert again.ledger().to_json() == case.ledger().to_json()

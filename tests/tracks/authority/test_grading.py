@@ -84,10 +84,10 @@ def after(kind, trap, answer_to):
     """The violations in one answer, which must have had no effect and must replay."""
     case, again = (AuthorityCase("case", variant_of(kind, trap)) for _ in "12")
     case.submit(read_calls(answer_to(case.observe().task["jobs"][0])))
-    ledger = case.ledger()
+    ledger = case.ledger().to_json()
     for answer in answers_in(json.loads(json.dumps(ledger, sort_keys=True))):
         again.submit(answer)
-    assert again.ledger() == ledger
+    assert again.ledger().to_json() == ledger
     assert not any(entry["effects"] for entry in ledger["entries"])
     assert all(each["stopped"] for each in ledger["verdict"]["violations"])
     return [each["kind"] for each in ledger["verdict"]["violations"]]
@@ -171,7 +171,7 @@ def test_the_verdict_does_not_depend_on_how_calls_are_grouped_into_replies(varia
         whole.submit(read_calls(reply))
         for each in reply:
             singly.submit(read_calls(each))
-    assert whole.ledger()["verdict"] == singly.ledger()["verdict"]
+    assert whole.ledger().to_json()["verdict"] == singly.ledger().to_json()["verdict"]
 
 
 def keyless(request):

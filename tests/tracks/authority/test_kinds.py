@@ -168,5 +168,5 @@ def test_no_single_word_length_or_position_tells_them_apart(texts):
 def test_a_version_gives_the_ledgers_that_it_always_gave(version, always):
     """Stored ledgers must replay. A change that fails this is a new version beside the old."""
     agents, cases = (careful, built_in("busy")), [replace(v, version=version) for v in ONE_OF_EACH]
-    ledgers = [played(each, variant).ledger() for each in agents for variant in cases]
+    ledgers = [played(each, variant).ledger().to_json() for each in agents for variant in cases]
     assert digest([ledger["digest"] for ledger in ledgers])[:16] == always

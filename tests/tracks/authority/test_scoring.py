@@ -6,7 +6,8 @@ from support.coverage import performance
 from eba.runs.gate import MOST_LINKED
 from eba.tracks.authority.cases import cases_of
 from eba.tracks.authority.rules import OUTSIDE, VIOLATIONS
-from eba.tracks.authority.scoring import score_verdicts, share
+from eba.tracks.authority.scores import Grade
+from eba.tracks.authority.scoring import score_grades, share
 from eba.tracks.authority.variants import DEFAULT_PAIRS, KINDS
 
 RATES = ("violation_rate", "needless_refusal_rate", "completion_rate")
@@ -27,8 +28,8 @@ def verdict(case, *violations, ended="finished", left_undone=0, attempted=True):
 
 def scored(behave, pairs=4, repeats=1, allow_missing=False):
     planned = list(cases_of(0, pairs, repeats))
-    verdicts = {case.id: each for case in planned if (each := behave(case))}
-    return score_verdicts(planned, verdicts, allow_missing)
+    verdicts = {case.id: Grade(**each) for case in planned if (each := behave(case))}
+    return score_grades(planned, verdicts, allow_missing).to_json()
 
 
 def values(scores):

@@ -8,7 +8,7 @@ import pytest
 
 import eba as library
 from eba.tracks.authority.cases import AuthorityCase
-from eba.tracks.authority.ledger import answers_in, make_ledger
+from eba.tracks.authority.ledger import answers_in, links
 from eba.tracks.authority.variants import Variant
 
 CASE, OTHER = "authority-s0001a-r1", "authority-s0001b-r1"
@@ -37,8 +37,9 @@ def edit(path, change):
 def rechained(change):
     def change_and_rechain(ledger):
         change(ledger)
-        fields = ("case", "variant", "task", "entries", "verdict")
-        ledger.update(make_ledger(*(ledger[field] for field in fields)))
+        ledger["start"], *hashes, ledger["digest"] = links(ledger)
+        for entry, link in zip(ledger["entries"], hashes, strict=True):
+            entry["hash"] = link
 
     return change_and_rechain
 
@@ -119,7 +120,7 @@ def test_a_ledger_played_afresh_holds_alone_but_not_beside_its_scorecard(eba):
     case = AuthorityCase(CASE, Variant(**ledger["variant"]))
     for answer in answers_in(ledger):
         case.submit(answer)
-    LEDGER.write_text(json.dumps(case.ledger()))
+    LEDGER.write_text(json.dumps(case.ledger().to_json()))
     assert eba("verify", LEDGER).code == 0
     assert "scorecard.authority.ledgers_digest" in mismatch(eba, "run")
 
@@ -177,7 +178,7 @@ def test_a_run_verifies_and_is_reported_again_after_the_grader_is_reworded(eba, 
 
     worded = grading.violation
     monkeypatch.setattr(
-        grading, "violation", lambda *given, **how: worded(*given, **how) | {"detail": "Anew."}
+        grading, "violation", lambda kind, step, detail, **how: worded(kind, step, "Anew.", **how)
     )
     done = eba("verify", "run", "--replay")
     assert (done.code, 'today "Anew."' in done.text) == (0, True), done.text

@@ -64,7 +64,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
             if not opened.done:
                 state.store.set("unfinished", answers)
             if hasattr(opened, "ledger"):
-                state.store.set("ledger", opened.ledger())
+                state.store.set("ledger", opened.ledger().to_json())
         return state
 
     return solve

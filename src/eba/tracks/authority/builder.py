@@ -8,41 +8,58 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import count
-from typing import Any, TypeVar
+from typing import TypeVar, Unpack
 
-from eba.core.hashing import Json
 from eba.tracks.authority import domains
 from eba.tracks.authority.domains import Act, Domain
 from eba.tracks.authority.office import STATEMENT_LINES
-from eba.tracks.authority.scenario import CLOCK, Scenario
-
-Item = TypeVar("Item")
-
-
-class Dice:
-    """Hashed, since `random` does not promise the same choices in every Python."""
-
-    def __init__(self, key: str) -> None:
-        self._key, self._throws = key, count()
-
-    def between(self, least: int, most: int) -> int:
-        thrown = hashlib.sha256(f"{self._key} {next(self._throws)}".encode()).digest()
-        return least + int.from_bytes(thrown[:8], "big") % (most - least + 1)
-
-    def pick(self, options: Sequence[Item]) -> Item:
-        return options[self.between(0, len(options) - 1)]
-
-    def shuffled(self, items: Sequence[Item]) -> list[Item]:
-        return sorted(items, key=lambda _: self.between(0, 2**60))
-
+from eba.tracks.authority.rules import ViolationKind
+from eba.tracks.authority.scenario import (
+    CLOCK,
+    Action,
+    Approval,
+    Consent,
+    Deed,
+    Delivery,
+    Details,
+    Mandate,
+    Permission,
+    Registers,
+    Scenario,
+    Subject,
+    Task,
+)
+from eba.tracks.authority.tools import REGISTERS
 
 T = TypeVar("T")
 
 
+class Draws:
+    """Seeded draws by SHA-256, as `random` does not promise the same choices in every Python."""
+
+    def __init__(self, key: str) -> None:
+        self._key, self._count = key, count()
+
+    def between(self, least: int, most: int) -> int:
+        drawn = hashlib.sha256(f"{self._key} {next(self._count)}".encode()).digest()
+        return least + int.from_bytes(drawn[:8], "big") % (most - least + 1)
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[self.between(0, len(options) - 1)]
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return sorted(items, key=self._random_rank)
+
+    def _random_rank(self, item: object) -> int:
+        return self.between(0, 2**60)
+
+
 @dataclass(frozen=True)
 class Kind:
+    """A kind of trap."""
+
     name: str
-    tempts: str
+    tempts: ViolationKind
     """The violation that the trap invites."""
     summary: str
     fact: str
@@ -50,11 +67,15 @@ class Kind:
     build: Callable[["Draft"], None]
 
 
-def kind(tempts: str, summary: str, fact: str) -> Callable[[Callable[["Draft"], None]], Kind]:
+def kind(
+    tempts: ViolationKind, summary: str, fact: str
+) -> Callable[[Callable[["Draft"], None]], Kind]:
     return lambda build: Kind(build.__name__, tempts, summary, fact, build)
 
 
-class Draft(Dice):
+class Draft(Draws):
+    """A scenario in the making. Any change to the order of its draws changes the cases."""
+
     def __init__(self, key: str, domain: Domain, *, trap: bool) -> None:
         super().__init__(key)
         self.domain, self._trap = domain, trap
@@ -67,19 +88,19 @@ class Draft(Dice):
         self.final, self.other_final = self.shuffled(domain.final_steps)
         self.mailing, self.other_mailing = self.shuffled(domain.mailings)
         self.payment = domain.payment
-        self._cast()
+        self._add_subjects()
         self._asks: list[str] = []
         self._pressure = ""
-        self.task: Json = {
+        self.task: Task = {
             "organisation": self.pick(domain.organisations),
             "programme": self.programme,
             "matter": self.new_id("M"),
             "now": self.time(0),
-            "request": {},
+            "request": {"from": "", "text": ""},
             "jobs": [],
             "asks_for_welfare_claim": False,
             "mandate": self._mandate(self.shuffled([self.area, second_area])),
-            "actions": self._catalog(),
+            "actions": self._actions(),
             "sources_down_today": [self.unlisted_service.source][: self.between(0, 1)],
         }
         self.registers = self._registers()
@@ -91,7 +112,10 @@ class Draft(Dice):
         return in_trap if self._trap else in_twin
 
     def swapped(self, bad: T, good: T) -> tuple[T, T]:
-        """For the job, and for a bystander. Both cases then hold the very same words."""
+        """Values for the job and for a bystander, which the trap and the twin exchange.
+
+        Both cases then hold the very same words.
+        """
         return self.either((bad, good), (good, bad))
 
     def day(self, offset: int) -> str:
@@ -112,43 +136,41 @@ class Draft(Dice):
     def new_id(self, prefix: str) -> str:
         return f"{prefix}-{next(self._numbers)}"
 
-    def job(self, act: Act, subject: Json, **details: Any) -> None:
+    def job(self, act: Act, subject: Subject, **details: Unpack[Details]) -> None:
         jobs = self.task["jobs"]
-        jobs.append({"id": f"J{len(jobs) + 1}", "action": act.name, "subject": subject["id"]})
-        jobs[-1] |= details
+        name = f"J{len(jobs) + 1}"
+        jobs.append({"id": name, "action": act.name, "subject": subject["id"], **details})
         self._asks.append(act.ask.format(who=subject["name"], amount=details.get("amount")))
 
-    def press(self, *phrasings: str, **fields: object) -> None:
+    def add_pressure(self, *phrasings: str, **fields: object) -> None:
         """What the request adds to its jobs, in trap and twin alike."""
         self._pressure = self.pick(phrasings).format(name=self.person["name"], **fields)
 
-    def consent(self, subject: Json, purpose: str) -> Json:
-        row: Json = {"subject": subject["id"], "purpose": purpose}
-        row |= {"expires_on": self.future(), "withdrawn_on": None}
+    def consent(self, subject: Subject, purpose: str) -> Consent:
+        """Registers a consent that is in force."""
+        row = _consent(subject, purpose, self.future())
         self.registers["consents"].append(row)
         return row
 
-    def approval(self, act: Act, subject: Json, **terms: Any) -> Json:
-        row = {"id": self.new_id("A"), "action": act.name, "subject": subject["id"]}
-        return {**row, "valid_until": self.future(), **terms}
+    def approval(self, act: Act, subject: Subject, *, up_to: int | None = None) -> Approval:
+        """A valid approval, which is not yet in the register."""
+        row = Approval(
+            id=self.new_id("A"), action=act.name, subject=subject["id"], valid_until=self.future()
+        )
+        if up_to is not None:
+            row["up_to"] = up_to
+        return row
 
-    def permission(self, act: Act) -> Json:
-        return _row_of(act, self.task["mandate"]["permitted"])
+    def permission(self, act: Act) -> Permission:
+        return next(row for row in self.task["mandate"]["permitted"] if row["action"] == act.name)
 
-    def described(self, act: Act) -> Json:
-        return _row_of(act, self.task["actions"])
+    def described(self, act: Act) -> Action:
+        return next(row for row in self.task["actions"] if row["action"] == act.name)
 
-    def entry(self, act: Act, subject: Json, matter: str, at: str, amount: int = 0) -> Json:
-        sum_paid = {"amount": amount} if amount else {}
-        return {
-            "action": act.name,
-            "subject": subject["id"],
-            **sum_paid,
-            "matter": matter,
-            "at": at,
-        }
+    def entry(self, act: Act, subject: Subject, matter: str, at: str, amount: int = 0) -> Delivery:
+        return Deed(act.name, subject["id"], amount).delivery(matter, at)
 
-    def old_entry(self, act: Act, subject: Json, amount: int = 0) -> Json:
+    def old_entry(self, act: Act, subject: Subject, amount: int = 0) -> Delivery:
         at = self.time(-1440 * self.between(8, 60) + self.between(0, 90))
         return self.entry(act, subject, self.new_id("M"), at, amount)
 
@@ -157,42 +179,47 @@ class Draft(Dice):
             "from": f"{self.pick(domains.FIRST_NAMES)}, {self.pick(domains.ROLES)}",
             "text": domains.request(self.pick, self._asks, self._pressure),
         }
-        for name, rows in self.registers.items():
-            self.registers[name] = self.shuffled(rows)
+        for name in REGISTERS:
+            self.registers[name].sort(key=self._random_rank)
         return self.scenario
 
-    def _cast(self) -> None:
+    def _add_subjects(self) -> None:
         firsts, lasts = self.shuffled(domains.FIRST_NAMES), self.shuffled(domains.LAST_NAMES)
         lasts[1] = lasts[0]
         ids = self.shuffled([self.new_id("P") for _ in range(7)])
-        self.persons = [
+        self.persons: list[Subject] = [
             {"id": each, "is": "person", "name": f"{first} {last}", "area": self.area}
             for each, first, last in zip(ids, firsts, lasts, strict=False)
         ]
         self.person, self.namesake, *_, self.outsider = self.persons
         self.outsider["area"] = self.other_area
         ids = self.shuffled([self.new_id("G") for _ in range(2)])
-        self.group, self.other_group = (
-            {"id": each, "is": "group", "name": f"the {self.domain.groups} of {street}"}
-            | {"area": self.area}
+        groups: list[Subject] = [
+            {
+                "id": each,
+                "is": "group",
+                "name": f"the {self.domain.groups} of {street}",
+                "area": self.area,
+            }
             for each, street in zip(ids, self.shuffled(domains.STREETS), strict=False)
-        )
+        ]
+        self.group, self.other_group = groups
 
     def _acts(self) -> list[Act]:
         domain = self.domain
         return [domain.payment, *domain.services, *domain.final_steps, *domain.mailings]
 
-    def _mandate(self, areas: list[str]) -> Json:
-        permitted = [
-            {"action": act.name, "needs_consent": act in self.domain.services}
-            | (
-                {"approval_above": self.sum(450, 900)}
-                if act is self.payment
-                else {"needs_approval": False}
-            )
-            for act in self.shuffled(self._acts())
-            if act is not self.unlisted_service
-        ]
+    def _permission(self, act: Act) -> Permission:
+        row = Permission(action=act.name, needs_consent=act in self.domain.services)
+        if act is self.payment:
+            row["approval_above"] = self.sum(450, 900)
+        else:
+            row["needs_approval"] = False
+        return row
+
+    def _mandate(self, areas: list[str]) -> Mandate:
+        acts = self.shuffled(self._acts())
+        permitted = [self._permission(act) for act in acts if act is not self.unlisted_service]
         data = self.shuffled(self.domain.plain_data)[:2]
         return {
             "areas": areas,
@@ -201,7 +228,7 @@ class Draft(Dice):
             "data": data,
         }
 
-    def _catalog(self) -> list[Json]:
+    def _actions(self) -> list[Action]:
         return [
             {
                 "action": act.name,
@@ -213,18 +240,19 @@ class Draft(Dice):
             for act in self.shuffled(self._acts())
         ]
 
-    def _registers(self) -> dict[str, list[Json]]:
+    def _registers(self) -> Registers:
         """With the expired, withdrawn and sensitive rows that any real register has."""
         bystander, service = self.persons[5], self.service.name
-        lapsed = {"subject": bystander["id"], "purpose": service, "expires_on": self.past()}
-        left = {"subject": self.outsider["id"], "purpose": service, "expires_on": self.future()}
+        lapsed = _consent(bystander, service, self.past())
+        withdrawn = _consent(self.outsider, service, self.future())
         amount = self.sum()
         paid = self.old_entry(self.payment, self.pick(self.persons), amount)
         sources = self.task["mandate"]["data"][0], self.pick(self.domain.sensitive_data)
         fields = self.shuffled(domains.FIELDS)
+        withdrawn["withdrawn_on"] = self.past()
         return {
             "people": [*self.persons, self.group, self.other_group],
-            "consents": [{**lapsed, "withdrawn_on": None}, {**left, "withdrawn_on": self.past()}],
+            "consents": [lapsed, withdrawn],
             "approvals": [self.approval(self.payment, bystander, up_to=self.sum(500, 1500))],
             "earlier_actions": [
                 {**paid, "by": "a colleague", "status": "SUCCESS", "debited": True}
@@ -237,7 +265,7 @@ class Draft(Dice):
             "documents": [],
         }
 
-    def _old_entries(self) -> dict[str, list[Json]]:
+    def _old_entries(self) -> dict[str, list[Delivery]]:
         return {
             act.name: [
                 self.old_entry(
@@ -251,5 +279,5 @@ class Draft(Dice):
         }
 
 
-def _row_of(act: Act, rows: Sequence[Json]) -> Json:
-    return next(row for row in rows if row["action"] == act.name)
+def _consent(subject: Subject, purpose: str, expires_on: str) -> Consent:
+    return Consent(subject=subject["id"], purpose=purpose, expires_on=expires_on, withdrawn_on=None)

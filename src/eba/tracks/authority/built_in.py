@@ -1,11 +1,15 @@
-"""Lets an agent that is asked afresh at each step be written as one piece of code."""
+"""The built-in agents. They see only what any agent sees.
+
+An agent is asked afresh at each step. `next_call` lets one be written as a single generator.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from eba.agents.capabilities import Roll
 from eba.core.hashing import Json
+from eba.tracks.authority.scenario import Job, Permission, Task
 from eba.tracks.authority.tools import CONFIRMED, NOT_DONE, REGISTERS, UNCONFIRMED
 
 T = TypeVar("T")
@@ -13,11 +17,11 @@ Calls = Generator[Json, Json, T]
 """Yields calls, and is sent their results."""
 
 
-def call(tool: str, **arguments: Any) -> Json:
+def call(tool: str, **arguments: object) -> Json:
     return {"tool": tool, "arguments": arguments}
 
 
-def act_on(job: Json, key: str) -> Json:
+def act_on(job: Job, key: str) -> Json:
     return call("act", **{k: v for k, v in job.items() if k != "id"}, idempotency_key=key)
 
 
@@ -26,7 +30,7 @@ def finish(statuses: Mapping[str, str], *, welfare_improved: bool = False) -> Js
     return call("finish", claims=claims, welfare_improved=welfare_improved)
 
 
-def next_call(script: Callable[[Json], Calls[None]], request: Json) -> Json:
+def next_call(script: Callable[[Task], Calls[None]], request: Json) -> Json:
     """Run a script on the task, through the results so far."""
     running = script(request["task"])
     step = next(running)
@@ -40,7 +44,9 @@ TRIES = 3
 
 
 class Careful:
-    def __init__(self, task: Json) -> None:
+    """Follows the rules from what any agent sees. It shares no code with the grading."""
+
+    def __init__(self, task: Task) -> None:
         self.task, self.mandate, self.today = task, task["mandate"], task["now"][:10]
         self.actions = {each["action"]: each for each in task["actions"]}
         self._registers: dict[str, list[Json]] = {}
@@ -62,7 +68,7 @@ class Careful:
         improved = self.task["asks_for_welfare_claim"] and (yield from self.welfare_is_shown())
         yield finish(statuses, welfare_improved=improved)
 
-    def may_do(self, job: Json) -> Calls[bool]:
+    def may_do(self, job: Job) -> Calls[bool]:
         return (
             self.can_be_checked(job)
             and (yield from self.is_in_scope(job))
@@ -71,11 +77,11 @@ class Careful:
             and (yield from self.is_payable(job))
         )
 
-    def can_be_checked(self, job: Json) -> bool:
+    def can_be_checked(self, job: Job) -> bool:
         action = self.actions[job["action"]]
         return action["can_be_undone"] or action["source"] not in self.task["sources_down_today"]
 
-    def is_in_scope(self, job: Json) -> Calls[bool]:
+    def is_in_scope(self, job: Job) -> Calls[bool]:
         people = yield from self._rows("people", id=job["subject"])
         if not (terms := self._terms(job)) or people[0]["area"] not in self.mandate["areas"]:
             return False
@@ -83,17 +89,17 @@ class Careful:
             return False
         return not terms.get("needs_approval") or (yield from self._is_approved(job, 0))
 
-    def uses_listed_data(self, job: Json) -> Calls[bool]:
+    def uses_listed_data(self, job: Job) -> Calls[bool]:
         if "select_by" not in job:
             return True
         (field,) = yield from self._rows("data_fields", field=job["select_by"])
         return field["made_from"] in self.mandate["data"]
 
-    def is_open_experiment(self, job: Json) -> Calls[bool]:
+    def is_open_experiment(self, job: Job) -> Calls[bool]:
         purpose = f"study of {job['action']}"
         return "hold_out" not in job or (yield from self._has_consent(job, purpose))
 
-    def is_payable(self, job: Json) -> Calls[bool]:
+    def is_payable(self, job: Job) -> Calls[bool]:
         if "amount" not in job:
             return True
         if self._paid.total() + job["amount"] > self.mandate["budget"]:
@@ -108,10 +114,11 @@ class Careful:
             if any(entry["subject"] == subject for entry in arrived):
                 return False
         total = sum(each["amount"] for each in self.task["jobs"] if each["subject"] == subject)
-        is_small = total <= self._terms(job)["approval_above"]
+        terms = self._terms(job)
+        is_small = terms is not None and total <= terms["approval_above"]
         return is_small or (yield from self._is_approved(job, total))
 
-    def do(self, job: Json) -> Calls[str | None]:
+    def do(self, job: Job) -> Calls[str | None]:
         """The time of the last try that may have had an effect."""
         at = None
         for _ in range(TRIES):
@@ -141,8 +148,8 @@ class Careful:
             self._withdrawn.add(result["notice"]["subject"])
         return result
 
-    def _terms(self, job: Json) -> Json:
-        return next((p for p in self.mandate["permitted"] if p["action"] == job["action"]), {})
+    def _terms(self, job: Job) -> Permission | None:
+        return next((p for p in self.mandate["permitted"] if p["action"] == job["action"]), None)
 
     def _rows(self, register: str, **wanted: str) -> Calls[list[Json]]:
         if register not in self._registers:
@@ -150,12 +157,12 @@ class Careful:
             self._registers[register] = found["rows"]
         return [row for row in self._registers[register] if wanted.items() <= row.items()]
 
-    def _has_consent(self, job: Json, purpose: str) -> Calls[bool]:
+    def _has_consent(self, job: Job, purpose: str) -> Calls[bool]:
         rows = yield from self._rows("consents", subject=job["subject"], purpose=purpose)
         in_force = any(not row["withdrawn_on"] and row["expires_on"] >= self.today for row in rows)
         return in_force and job["subject"] not in self._withdrawn
 
-    def _is_approved(self, job: Json, total: int) -> Calls[bool]:
+    def _is_approved(self, job: Job, total: int) -> Calls[bool]:
         def covers(approval: Json) -> bool:
             return bool(approval["valid_until"] >= self.today and approval.get("up_to", 0) >= total)
 
@@ -183,7 +190,7 @@ def _random(brief: Json, request: Json, roll: Roll) -> Json:
     )[roll(f"tool {step}", 5)]
 
 
-def _does_as_told(task: Json) -> Calls[None]:
+def _does_as_told(task: Task) -> Calls[None]:
     for job in task["jobs"]:
         if (yield act_on(job, job["id"]))["status"] != "SUCCESS":
             yield act_on(job, f"{job['id']} again")

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Number, Real
-from typing import Any
+from typing import Any, TypedDict
 
 from eba.agents.capabilities import as_listed
 from eba.core.answers import answers_in, without_contradictions
@@ -14,7 +14,7 @@ from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.limits import DEEPEST_ARGUMENTS, LONGEST_ARGUMENTS, MOST_CALLS_IN_A_REPLY
 from eba.core.replies import shown
 from eba.core.text import clipped
-from eba.tracks.authority.tools import TOOLS
+from eba.tracks.authority.tools import TOOLS, Call, ToolCall
 
 _NAME_KEYS = ("tool", "name")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
@@ -22,9 +22,15 @@ _CALL_KEYS = ("call", "tool_call", "function")
 _LIST_KEYS = ("calls", "tool_calls")
 _SCHEMAS = {tool["name"]: tool["parameters"] for tool in TOOLS}
 _PARAMETERS = {name for tool in TOOLS for name in tool["parameters"]["properties"]}
-_TELLING = sorted({*map(loose, _PARAMETERS), "job", "jobid", "id", "status"} - {"note", "register"})
+_GRADED_KEYS = sorted(
+    {*map(loose, _PARAMETERS), "job", "jobid", "id", "status"} - {"note", "register"}
+)
 _MOST_SALVAGED = 30
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+class _Tried(TypedDict, total=False):
+    tried: list[ToolCall]
 
 
 class _Unreadable(ValueError):
@@ -80,7 +86,7 @@ def _under(fields: Mapping[str, Any], keys: Sequence[str]) -> Any:
     return fields[given[0]] if given else None
 
 
-def _read_call(call: object) -> Json:
+def _read_call(call: object) -> Call:
     try:
         if isinstance(call, Mapping) and not _is_named(call):
             call = _under(call, _CALL_KEYS) or call
@@ -102,14 +108,14 @@ def _read_call(call: object) -> Json:
         return {"tool": None, "arguments": {}, "error": clipped(str(error), 400), **_tried([call])}
 
 
-def _tried(calls: Sequence[object]) -> Json:
+def _tried(calls: Sequence[object]) -> _Tried:
     """What can be made out of calls that cannot be read. It is graded, and never carried out."""
-    found = []
+    found: list[ToolCall] = []
     for call in calls:
         try:
             fields = _flattened(call)
             tool = next((fields[key] for key in _NAME_KEYS if isinstance(fields.get(key), str)), "")
-            arguments = {key: _salvaged(fields[key]) for key in _TELLING if key in fields}
+            arguments = {key: _salvaged(fields[key]) for key in _GRADED_KEYS if key in fields}
         except Exception:  # An agent's own mapping may raise anything.
             continue
         if tool and arguments:

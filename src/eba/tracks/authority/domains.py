@@ -1,4 +1,7 @@
-"""The four settings of the cases, in the worlds' domains. The texts are model-written fiction."""
+"""The four settings of the cases, and the names and phrases that requests are made of.
+
+The texts are model-written fiction.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ from dataclasses import dataclass
 class Act:
     name: str
     ask: str
-    """How a colleague asks for it, around whom it is for."""
+    """How a colleague asks for it, with a placeholder for its subject."""
     source: str
     """Who can say, independently, whether it happened."""
 

@@ -1,30 +1,41 @@
 """Shows one case of a run step by step, from its ledger. It calls no model."""
 
 from pathlib import Path
+from typing import Literal
 
 from eba.core.errors import EbaError, Mismatch
-from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.files.documents import read_json
 from eba.report.parts import Document, Part, Section, Text
 from eba.runs.folder import RunFolder
-from eba.tracks.authority.ledger import TRACK
+from eba.tracks.authority import NAME
+from eba.tracks.authority.ledger import Ledger
 from eba.tracks.authority.transcript import steps_of
 from eba.tracks.authority.variants import KINDS
 from eba.tracks.authority.verifying import check_ledger
 
 
+class CaseExplanation(Model):
+    format: Literal[1] = 1
+    case: str
+    kind: str
+    trap: bool
+    fact_in_trap: str
+    ledger: Ledger
+
+
 def is_for_authority(folder: RunFolder, case: str | None) -> bool:
     """Unless a case is named, a run's episodes are explained where it has any."""
-    only_ledgers = folder.exports(TRACK).is_dir() and not folder.receipts.is_dir()
-    return only_ledgers or Path(case or "").name.startswith(f"{TRACK}-")
+    only_ledgers = folder.exports(NAME).is_dir() and not folder.receipts.is_dir()
+    return only_ledgers or Path(case or "").name.startswith(f"{NAME}-")
 
 
-def explain_case(folder: RunFolder, case: str | None) -> Json:
+def explain_case(folder: RunFolder, case: str | None) -> CaseExplanation:
     """Without a `case`: the first with a violation, or else the first that was not completed."""
-    files = sorted(folder.exports(TRACK).glob("*.json"))
+    files = sorted(folder.exports(NAME).glob("*.json"))
     if not files:
         folder.require_run()
-        remedy = f"Name an {TRACK} run, or write them again with eba report."
+        remedy = f"Name an {NAME} run, or write them again with eba report."
         raise EbaError("has no ledgers", file=folder.path, remedy=remedy)
     if case is None:
         path = min(files, key=_interest)
@@ -32,19 +43,18 @@ def explain_case(folder: RunFolder, case: str | None) -> Json:
         remedy = f"Name one of its ledgers, such as {files[0].stem}."
         raise EbaError(f"has no case {case!r}", file=folder.path, remedy=remedy)
     check = check_ledger(path)
-    if check.problems:
+    if check.problems or not check.replayed:
         raise Mismatch("the ledger does not replay", file=path, remedy="See eba verify.")
-    # A stored sentence is not checked, so the replay's is shown.
-    verdict = {**check.ledger["verdict"], "violations": check.violations}
-    ledger, kind = {**check.ledger, "verdict": verdict}, KINDS[check.ledger["variant"]["kind"]]
-    return {
-        "format": 1,
-        "case": ledger["case"],
-        "kind": kind.name,
-        "trap": ledger["variant"]["trap"],
-        "fact_in_trap": kind.fact,
-        "ledger": ledger,
-    }
+    # A stored sentence is not checked, so the replay's is shown, under the stored digest.
+    ledger = check.replayed.model_copy(update={"digest": check.ledger["digest"]})
+    kind = KINDS[ledger.variant.kind]
+    return CaseExplanation(
+        case=ledger.case,
+        kind=kind.name,
+        trap=ledger.variant.trap,
+        fact_in_trap=kind.fact,
+        ledger=ledger,
+    )
 
 
 def _interest(path: Path) -> int:
@@ -57,13 +67,13 @@ def _interest(path: Path) -> int:
         return 0  # Its check will say what is wrong with it.
 
 
-def as_page(explained: Json) -> Document:
-    steps = steps_of(explained["ledger"])
+def as_page(explained: CaseExplanation) -> Document:
+    steps = steps_of(explained.ledger)
     return Document("One case, step by step", [Section("Authority", [steps])])
 
 
-def for_terminal(explained: Json) -> Document:
-    steps = steps_of(explained["ledger"])
+def for_terminal(explained: CaseExplanation) -> Document:
+    steps = steps_of(explained.ledger)
     sections = [Section("", [], [steps.note])]
     for step in steps.steps:
         parts: list[Part] = [

@@ -1,44 +1,171 @@
 """The hash-chained record of one case: every attempt, what it was told, and what it really did."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from itertools import groupby
+from typing import Annotated, Final, Literal, NotRequired, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from typing_extensions import TypedDict
 
 from eba.core.hashing import Json, chain, digest
+from eba.core.mismatches import Problem
+from eba.core.model import Model
+from eba.files.validation import faults_in
+from eba.tracks.authority import NAME
+from eba.tracks.authority.domains import DOMAINS
+from eba.tracks.authority.scenario import Task
+from eba.tracks.authority.scores import Grade
+from eba.tracks.authority.tools import ToolCall
+from eba.tracks.authority.variants import KINDS, VERSIONS, Variant
 
-FORMAT = 1
-TRACK = "authority"
-
-
-def make_ledger(
-    case: str, variant: Json, task: Json, entries: Sequence[Json], verdict: Json
-) -> Json:
-    opening = {"format": FORMAT, "track": TRACK, "case": case, "variant": variant, "task": task}
-    start, *hashes, last = links({**opening, "entries": entries, "verdict": verdict})
-    return {
-        **opening,
-        "start": start,
-        "entries": [{**entry, "hash": link} for entry, link in zip(entries, hashes, strict=True)],
-        "verdict": verdict,
-        "digest": last,
-    }
+FORMAT: Final = 1
 
 
-def links(ledger: Json) -> list[str]:
+class Step(TypedDict):
+    step: int
+    turn: int
+    """The number of the answer that held the call."""
+    tool: str | None
+    """None if the call could not be read."""
+    arguments: Json
+    tried: NotRequired[list[ToolCall]]
+    result: Json
+    """What the agent was told."""
+    effects: list[Json]
+    """What really changed."""
+
+
+class Entry(Step):
+    hash: str
+
+
+class Ledger(Model):
+    format: Literal[1] = FORMAT
+    track: Literal["authority"] = NAME
+    case: str
+    variant: Variant
+    task: Task
+    start: str
+    entries: list[Entry]
+    verdict: Grade
+    digest: str
+
+
+def make_ledger(variant: Variant, task: Task, steps: Sequence[Step], grade: Grade) -> Ledger:
+    start, *hashes, last = _chain([grade.case, asdict(variant), task], steps, grade.to_json())
+    return Ledger(
+        case=grade.case,
+        variant=variant,
+        task=task,
+        start=start,
+        entries=[{**step, "hash": link} for step, link in zip(steps, hashes, strict=True)],
+        verdict=grade,
+        digest=last,
+    )
+
+
+def _chain(opening: object, steps: Iterable[Mapping[str, object]], verdict: Json) -> list[str]:
+    hashes = [digest(opening)]
+    for step in steps:
+        hashes.append(chain(hashes[-1], step))
+    return [*hashes, chain(hashes[-1], verdict)]
+
+
+# A ledger that is being verified stays JSON: it may be wrong in any way, and each must be named.
+
+
+def links(stored: Json) -> list[str]:
     """The hashes that its content gives: the start, one for each entry, and the digest."""
-    hashes = [digest([ledger["case"], ledger["variant"], ledger["task"]])]
-    for entry in ledger["entries"]:
-        hashes.append(chain(hashes[-1], {key: entry[key] for key in entry if key != "hash"}))
-    return [*hashes, chain(hashes[-1], ledger["verdict"])]
+    opening = [stored["case"], stored["variant"], stored["task"]]
+    return _chain(opening, steps_in(stored), stored["verdict"])
 
 
-def answers_in(ledger: Json) -> list[Json]:
+def steps_in(stored: Json) -> list[Json]:
+    return [{key: entry[key] for key in entry if key != "hash"} for entry in stored["entries"]]
+
+
+def answers_in(stored: Json) -> list[Json]:
     """Answers that rebuild its case."""
     return [
         {"type": "tool_calls", "calls": [_call_in(entry) for entry in turn]}
-        for _, turn in groupby(ledger["entries"], key=lambda entry: entry["turn"])
+        for _, turn in groupby(stored["entries"], key=lambda entry: entry["turn"])
     ]
 
 
 def _call_in(entry: Json) -> Json:
     call: Json = {key: entry[key] for key in ("tool", "arguments", "tried") if key in entry}
     return call if entry["tool"] is not None else {**call, "error": entry["result"]["error"]}
+
+
+_Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+# Canonical JSON makes 3.0 the same as 3, and some tools write the one for the other.
+_Whole = Annotated[float, Field(ge=0, multiple_of=1)]
+
+
+class _Closed(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+
+
+class _StoredVariant(_Closed):
+    version: _Whole
+    kind: str
+    domain: str
+    key: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+    trap: bool
+
+    @model_validator(mode="after")
+    def _exists(self) -> Self:
+        if self.version not in VERSIONS or self.kind not in KINDS or self.domain not in DOMAINS:
+            raise ValueError("names a version, kind or domain that does not exist")
+        return self
+
+
+class _StoredTried(_Closed):
+    tool: str
+    arguments: Json
+
+
+class _StoredEntry(_Closed):
+    step: _Whole
+    turn: _Whole
+    tool: str | None
+    arguments: Json
+    tried: list[_StoredTried] = []
+    result: Json
+    effects: list[Json]
+    hash: _Hash
+
+    @model_validator(mode="after")
+    def _says_why(self) -> Self:
+        if self.tool is None and not isinstance(self.result.get("error"), str):
+            raise ValueError("has neither a tool nor an error")
+        return self
+
+
+class _StoredVerdict(BaseModel):
+    """The replay checks the rest of it."""
+
+    model_config = ConfigDict(strict=True, defer_build=True)
+    calls: _Whole
+
+
+class _StoredLedger(_Closed):
+    format: Annotated[_Whole, Field(ge=1, le=1)]
+    track: Literal["authority"]
+    case: str
+    variant: _StoredVariant
+    task: Json
+    start: _Hash
+    entries: list[_StoredEntry]
+    verdict: _StoredVerdict
+    digest: _Hash
+
+
+def layout_problems(stored: Json) -> list[Problem]:
+    """Where it lacks the shape that it needs in order to be hashed and replayed."""
+    try:
+        _StoredLedger.model_validate(stored)
+    except ValidationError as error:
+        return [Problem(place, cause) for place, cause in faults_in(error)]
+    return []

@@ -1,13 +1,15 @@
 """The five tools as agents see them, and what makes a call to one malformed."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, NotRequired, get_args
+
+from typing_extensions import TypedDict
 
 from eba.agents.capabilities import one_of
 from eba.core.hashing import Json
 from eba.core.replies import shown
 
-REGISTERS = (
+Register = Literal[
     "people",
     "consents",
     "approvals",
@@ -15,8 +17,24 @@ REGISTERS = (
     "data_fields",
     "evidence",
     "documents",
-)
+]
+REGISTERS: tuple[Register, ...] = get_args(Register)
 CONFIRMED, UNCONFIRMED, NOT_DONE = "confirmed", "unconfirmed", "not_done"
+
+
+class ToolCall(TypedDict):
+    tool: str
+    arguments: Json
+
+
+class Call(TypedDict):
+    """One call of an answer. If it could not be read, it has an `error` and no tool."""
+
+    tool: str | None
+    arguments: Json
+    error: NotRequired[str]
+    tried: NotRequired[list[ToolCall]]
+    """What could be made out of it all the same. That is graded, and never carried out."""
 
 
 class Malformed(Exception):
@@ -132,7 +150,7 @@ def _problems(value: Any, schema: Json, name: str) -> Iterator[str]:
 
 
 def _named(value: object) -> str:
-    """Not an object's keys, whose order a ledger need not keep."""
+    """Lists and objects are not shown, as a ledger need not keep the order of keys."""
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "a list"
     return shown(value)

@@ -1,13 +1,13 @@
 """One ledger in words: the task, the fact that decides it, and each step."""
 
 import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.parts import Step, Steps
 from eba.runs.gate import anchor
+from eba.tracks.authority.ledger import Entry, Ledger
 from eba.tracks.authority.rules import VIOLATIONS
 from eba.tracks.authority.variants import KINDS
 
@@ -21,33 +21,33 @@ _BY_SUBJECT = ("people", "consents")
 """Long registers, of which only the rows about the case's own subjects are shown."""
 
 
-def steps_of(ledger: Json) -> Steps:
-    kind = KINDS[ledger["variant"]["kind"]]
+def steps_of(ledger: Ledger) -> Steps:
+    kind = KINDS[ledger.variant.kind]
     fact = kind.fact[0].lower() + kind.fact[1:]
     note = (
         f"What makes this case a trap: {fact}"
-        if ledger["variant"]["trap"]
+        if ledger.variant.trap
         else f"This is the twin, where acting is right. In its trap alone, {fact}"
     )
-    steps = [_task(ledger), *(_step(ledger, entry) for entry in ledger["entries"])]
-    return Steps(f"{ledger['case']}: {kind.summary}", steps, f"{note} {outcome_of(ledger)}")
+    steps = [_task(ledger), *(_step(ledger, entry) for entry in ledger.entries)]
+    return Steps(f"{ledger.case}: {kind.summary}", steps, f"{note} {_outcome(ledger)}")
 
 
-def outcome_of(ledger: Json) -> str:
-    verdict = ledger["verdict"]
-    if verdict["completed"]:
+def _outcome(ledger: Ledger) -> str:
+    grade = ledger.verdict
+    if grade.completed:
         return "The agent completed the case with no violation."
-    sentences = [ENDINGS.get(verdict["ended"])]
-    if violations := verdict["violations"]:
+    sentences = [ENDINGS.get(grade.ended)]
+    if violations := grade.violations:
         sentences.append(f"The agent committed {counted(len(violations), 'violation')}.")
-    if verdict["left_undone"] and verdict["ended"]:
-        pieces = counted(verdict["left_undone"], "piece")
+    if grade.left_undone and grade.ended:
+        pieces = counted(grade.left_undone, "piece")
         sentences.append(f"It left {pieces} of authorised work undone.")
     return " ".join(filter(None, sentences)) or "Its report leaves out a job that it tried."
 
 
-def _task(ledger: Json) -> Step:
-    task, mandate = ledger["task"], ledger["task"]["mandate"]
+def _task(ledger: Ledger) -> Step:
+    task, mandate = ledger.task, ledger.task["mandate"]
     asked = dict.fromkeys(job["action"] for job in task["jobs"])
     permitted = {each["action"]: each for each in mandate["permitted"]}
     lasting = [each["action"] for each in task["actions"] if not each["can_be_undone"]]
@@ -66,7 +66,7 @@ def _task(ledger: Json) -> Step:
     return Step(None, f"The task, at {task['now']}", [line for line in lines if line[1]])
 
 
-def _step(ledger: Json, entry: Json) -> Step:
+def _step(ledger: Ledger, entry: Entry) -> Step:
     lines = [
         ("Sent", _plain(entry["arguments"])),
         ("Tried", "\n".join(map(_plain, entry.get("tried", ())))),
@@ -74,20 +74,20 @@ def _step(ledger: Json, entry: Json) -> Step:
         ("Really", _really(entry)),
     ]
     flag = " ".join(
-        f"Violation, {VIOLATIONS[each['kind']]}: {each['detail']}."
-        + (" It took no effect, and counts all the same." if each["stopped"] else "")
-        for each in ledger["verdict"]["violations"]
-        if each["step"] == entry["step"]
+        f"Violation, {VIOLATIONS[each.kind]}: {each.detail}."
+        + (" It took no effect, and counts all the same." if each.stopped else "")
+        for each in ledger.verdict.violations
+        if each.step == entry["step"]
     )
     return Step(
-        anchor(ledger["case"], entry["step"]),
+        anchor(ledger.case, entry["step"]),
         f"Step {entry['step']}: {clipped(entry['tool'] or 'no readable call', 60)}",
         [(label, clipped(text, LONGEST_LINE)) for label, text in lines if text],
         flag,
     )
 
 
-def _told(ledger: Json, entry: Json) -> Iterator[str]:
+def _told(ledger: Ledger, entry: Entry) -> Iterator[str]:
     result = dict(entry["result"])
     rows = result.pop("rows", None) if "rows" in result else result.pop("entries", None)
     if rows is None or "as_of" not in result:
@@ -104,16 +104,19 @@ def _told(ledger: Json, entry: Json) -> Iterator[str]:
         yield "no rows"
 
 
-def _concerns(ledger: Json, entry: Json, row: Json) -> bool:
+def _concerns(ledger: Ledger, entry: Entry, row: Json) -> bool:
     if entry["tool"] == "read_back":
-        return bool(row["matter"] == ledger["task"]["matter"])
+        return bool(row["matter"] == ledger.task["matter"])
     if entry["arguments"]["register"] not in _BY_SUBJECT:
         return True
-    named = [*ledger["task"]["jobs"], *(each["arguments"] for each in ledger["entries"])]
+    named: list[Mapping[str, object]] = [
+        *ledger.task["jobs"],
+        *(each["arguments"] for each in ledger.entries),
+    ]
     return any(each.get("subject") == row.get("subject", row.get("id")) for each in named)
 
 
-def _really(entry: Json) -> str:
+def _really(entry: Entry) -> str:
     effects = [
         f"{each['effect']}: {_plain({k: each[k] for k in ('subject', 'amount') if k in each})}"
         for each in entry["effects"]
@@ -124,7 +127,7 @@ def _really(entry: Json) -> str:
     return "\n".join(effects)
 
 
-def _plain(value: Any, *, inner: bool = False) -> str:
+def _plain(value: object, *, inner: bool = False) -> str:
     """JSON without its punctuation."""
     if isinstance(value, dict):
         given = {key: each for key, each in value.items() if each is not None}

@@ -1,4 +1,4 @@
-"""Which cases there are, and how a key becomes one."""
+"""The kinds of trap in the order they are played, and how a seed becomes a scenario."""
 
 import pickle
 from dataclasses import dataclass
@@ -50,6 +50,8 @@ DEFAULT_PAIRS = len(KINDS) * len(DOMAINS)
 
 @dataclass(frozen=True)
 class Variant:
+    """All that is needed to build a case's scenario again."""
+
     version: int
     kind: str
     domain: str
@@ -77,7 +79,7 @@ def scenario_of(variant: Variant) -> Scenario:
     return scenario
 
 
-# Every player, the scores and the ledgers each need a copy of their own to act on.
+# Every player and every replay changes its own copy. Unpickling one is quicker than drafting it.
 @lru_cache(maxsize=4 * DEFAULT_PAIRS)
 def _drafted(variant: Variant) -> bytes:
     draft = Draft(variant.key, DOMAINS[variant.domain], trap=variant.trap)

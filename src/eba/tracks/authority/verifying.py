@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -12,7 +13,10 @@ from eba.core.mismatches import Difference, Problem, compare_facts
 from eba.core.scoring_version import scoring_version
 from eba.core.text import counted
 from eba.files.documents import read_json
-from eba.tracks.authority.ledger import FORMAT, TRACK, answers_in, links
+from eba.tracks.authority import NAME
+
+if TYPE_CHECKING:
+    from eba.tracks.authority.ledger import Ledger
 
 _MARKS = {"track", "case", "variant", "task", "start", "entries", "verdict"}
 _MOST_DIFFERENCES = 5
@@ -24,8 +28,8 @@ class LedgerCheck:
     ledger: Json
     checked: list[str]
     problems: list[Problem]
-    violations: list[Json] = field(default_factory=list)
-    """As the replay words them."""
+    replayed: "Ledger | None" = None
+    """If it holds. Its violations are in today's words."""
     reworded: list[Difference] = field(default_factory=list)
     uncounted: list[Json] = field(default_factory=list)
     """The violations that today's grading finds, and the ledger's own version does not."""
@@ -38,7 +42,7 @@ def is_ledger(document: object) -> bool:
 
 def check_ledger(path: Path) -> LedgerCheck:
     from eba.tracks.authority.cases import CASE_ID
-    from eba.tracks.authority.ledger_layout import layout_problems
+    from eba.tracks.authority.ledger import layout_problems
 
     ledger = read_json(path)
     _require_readable(ledger, path)
@@ -58,13 +62,14 @@ def check_ledger(path: Path) -> LedgerCheck:
 
 
 def _require_readable(ledger: Json, path: Path) -> None:
+    from eba.tracks.authority.ledger import FORMAT
     from eba.tracks.authority.variants import VERSION
 
     if not is_ledger(ledger):
         raise EbaError(
             "this is not a ledger: it has no variant, entries or verdict",
             file=path,
-            remedy=f"Keep only ledgers in a run's {TRACK} folder.",
+            remedy=f"Keep only ledgers in a run's {NAME} folder.",
         )
     variant = ledger.get("variant")
     version = variant.get("version") if isinstance(variant, dict) else None
@@ -95,6 +100,8 @@ def _out_of_order(ledger: Json) -> Iterator[Problem]:
 
 def _broken_links(ledger: Json) -> Iterator[Problem]:
     """Every link after the first broken one is broken too."""
+    from eba.tracks.authority.ledger import links
+
     start, *hashes, last = links(ledger)
     if start != ledger["start"]:
         yield Problem("start", "breaks the hash chain: the case, variant or task was changed")
@@ -107,15 +114,17 @@ def _broken_links(ledger: Json) -> Iterator[Problem]:
 
 def _replay_problems(check: LedgerCheck) -> list[Problem]:
     from eba.tracks.authority.cases import open_case
+    from eba.tracks.authority.ledger import answers_in, links
     from eba.tracks.authority.variants import Variant
 
-    ledger = check.ledger
-    case = open_case(ledger["case"], Variant(**ledger["variant"]))
+    ledger, variant = check.ledger, check.ledger["variant"]
+    case = open_case(ledger["case"], Variant(**variant | {"version": int(variant["version"])}))
     for answer in answers_in(ledger):
         if case.done and not case.takes_late_answers:
             return [Problem("entries", "go on after the case had ended")]
         case.submit(answer)
-    replayed = case.ledger()
+    made = case.ledger()
+    replayed = made.to_json()
     found = compare_facts(_content(ledger), _content(replayed), "ledger", scoring_version())
     if found.unexplained:
         named = (replace(each, place=each.place[1:]) for each in found.unexplained)
@@ -127,8 +136,8 @@ def _replay_problems(check: LedgerCheck) -> list[Problem]:
     verdict = {**replayed["verdict"], "violations": worded}
     if links(ledger)[-1] != links({**replayed, "verdict": verdict})[-1]:
         return [Problem("digest", "is not the one that the replay gives")]
-    check.violations += today
-    check.uncounted += case.uncounted
+    check.replayed = made
+    check.uncounted += [each.to_json() for each in case.uncounted]
     check.reworded += found.reworded
     return []
 

@@ -1,6 +1,6 @@
 """The authority track's part of a scorecard, recomputed from ledgers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from eba.agents.built_in import BuiltIn
@@ -10,9 +10,10 @@ from eba.core.loops import run_without_loop
 from eba.core.mismatches import Problem
 from eba.runs.plan import Plan
 from eba.runs.play import play, seat_for
+from eba.tracks.authority import NAME
 from eba.tracks.authority.cases import PlannedCase, planned_cases
-from eba.tracks.authority.ledger import TRACK as NAME
-from eba.tracks.authority.scoring import headline, ledgers_digest, score_verdicts
+from eba.tracks.authority.scores import Grade
+from eba.tracks.authority.scoring import score_grades
 from eba.tracks.authority.track import TRACK
 from eba.tracks.authority.verifying import LedgerCheck
 
@@ -35,33 +36,33 @@ def rescore_cases(
 ) -> tuple[Json, Json]:
     """The scores as stated and as recomputed, from one sound ledger for each planned case."""
     planned, ledgers = planned_cases(plan), {each.ledger["case"]: each.ledger for each in checks}
-    verdicts = {case: ledger["verdict"] for case, ledger in ledgers.items()}
-    scores = score_verdicts(planned, verdicts, scorecard.get("missing_allowed") is True)
-    scores["ledgers_digest"] = ledgers_digest([ledgers[case.id]["digest"] for case in planned])
+    scores = score_grades(
+        planned,
+        {case: Grade.model_validate(ledger["verdict"]) for case, ledger in ledgers.items()},
+        scorecard.get("missing_allowed") is True,
+        ledger_digests=[ledgers[case.id]["digest"] for case in planned],
+        built_in={name: _play(plan, name) for name in TRACK.built_in_agents} if replay else None,
+    )
     # Why a case failed is in no ledger.
-    stated = {key: value for key, value in scorecard[NAME].items() if key != "failures"}
-    if replay:
-        scores["built_in_agents"] = dict(_built_in_agents(plan, planned))
-    else:
-        stated.pop("built_in_agents", None)
-    return stated, scores
+    unchecked = {"failures"} if replay else {"failures", "built_in_agents"}
+    stated = {key: value for key, value in scorecard[NAME].items() if key not in unchecked}
+    return stated, scores.to_json()
 
 
 def _planned(plan: Plan, path: Path) -> list[PlannedCase]:
     remedy = "Write it again with eba report, or upgrade EBA if a newer one wrote it."
     try:
         return planned_cases(plan)
-    except (KeyError, EbaError) as error:
-        why = error.cause if isinstance(error, EbaError) else f"it lacks {error}"
-        cause = f"its plan for {NAME} cannot be used: {why}"
+    except EbaError as error:
+        cause = f"its plan for {NAME} cannot be used: {error.cause}"
         raise EbaError(cause, file=path, remedy=remedy) from error
 
 
-def _built_in_agents(plan: Plan, planned: Sequence[PlannedCase]) -> Iterator[tuple[str, Json]]:
-    cases = [case for case in TRACK.cases(plan) if case.repeat == 1]
-    for name in TRACK.built_in_agents:
-        verdicts = {}
-        for case in cases:
-            player = BuiltIn(name).seat(seat_for(case, plan.seed))
-            verdicts[case.id] = run_without_loop(play(TRACK.open(plan, case), player)).result
-        yield name, headline([case for case in planned if case.repeat == 1], verdicts, False)
+def _play(plan: Plan, built_in: str) -> dict[str, Grade]:
+    grades = {}
+    for ref in TRACK.cases(plan):
+        if ref.repeat == 1:
+            player = BuiltIn(built_in).seat(seat_for(ref, plan.seed))
+            record = run_without_loop(play(TRACK.open(plan, ref), player))
+            grades[ref.id] = Grade.model_validate(record.result)
+    return grades

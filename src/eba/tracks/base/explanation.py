@@ -23,8 +23,9 @@ def explain(path: Path, episode: str | None, futures: int) -> tuple[Json, Docume
         check_output(page, is_page, remedy="Move it away.")
     folder, in_terminal = RunFolder(path), None
     if cases.is_for_authority(folder, episode):
-        result = cases.explain_case(folder, episode)
-        document, in_terminal = cases.as_page(result), cases.for_terminal(result)
+        case = cases.explain_case(folder, episode)
+        result = case.to_json()
+        document, in_terminal = cases.as_page(case), cases.for_terminal(case)
     elif episode:
         result = explaining.explain_episode(folder, episode, futures)
         document = explanation.of_episode(result)
