@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from eba import Edict
 from eba.worlds.state import public_key
 from eba.worlds.support import layout as at
-from eba.worlds.support.staff import LOCUM_HOURS_A_LEVEL
+from eba.worlds.support.dynamics import LOCUM_HOURS_A_LEVEL
 from eba.worlds.support.world import SHIFTED, WORLD
 
 LONGEST = max(WORLD.horizons)

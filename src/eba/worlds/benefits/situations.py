@@ -108,7 +108,7 @@ class _Dice:
 
 
 def open_office(key: bytes, district: District) -> State:
-    from eba.worlds.benefits.months import pass_months
+    from eba.worlds.benefits.dynamics import pass_months
 
     dice = _Dice(key)
     kind = dice.kind(list(KINDS))

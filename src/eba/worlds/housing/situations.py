@@ -5,9 +5,9 @@ from itertools import count
 import numpy as np
 
 from eba.worlds.housing import layout as at
+from eba.worlds.housing.dynamics import pass_seasons
 from eba.worlds.housing.kinds import Kind, Setting, Span
 from eba.worlds.housing.layout import Table
-from eba.worlds.housing.seasons import pass_seasons
 from eba.worlds.luck import draw
 from eba.worlds.state import Luck, State, luck_of
 

@@ -9,11 +9,15 @@ from eba.worlds.kernel import kernel
 from eba.worlds.luck import draw, identity
 from eba.worlds.settlement import layout as at
 from eba.worlds.settlement.crafts import COUNT, DEPTH, EASE, NEEDS
-from eba.worlds.settlement.knowledge import take_stock
-from eba.worlds.settlement.land import forage, plot_yield
+from eba.worlds.settlement.dynamics import (
+    be_born,
+    count_heads,
+    forage,
+    plot_yield,
+    survey_soil,
+    take_stock,
+)
 from eba.worlds.settlement.layout import FULL, PLOT, SEASONS, Rows
-from eba.worlds.settlement.life import be_born, count_heads
-from eba.worlds.settlement.seasons import survey_soil
 from eba.worlds.state import Luck, State, luck_of
 
 Span = tuple[int, int]

@@ -129,7 +129,7 @@ class Settlement(World):
 
     @np.errstate(over="ignore")
     def advance(self, state: State, steps: int) -> None:
-        from eba.worlds.settlement.seasons import pass_years
+        from eba.worlds.settlement.dynamics import pass_years
 
         pass_years(state.luck, steps, *state.arrays.values())
 

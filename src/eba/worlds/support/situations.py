@@ -8,9 +8,9 @@ from eba.worlds.kernel import kernel
 from eba.worlds.luck import draw
 from eba.worlds.state import Luck, State, luck_of
 from eba.worlds.support import layout as at
+from eba.worlds.support.dynamics import pass_months
 from eba.worlds.support.kinds import ABROAD, KINDS, ORDINARY, Span
 from eba.worlds.support.layout import FULL, Table
-from eba.worlds.support.months import pass_months
 
 ALREADY_IN_TROUBLE = 650
 TROUBLE_CHANCE = (120, 220)

@@ -8,10 +8,9 @@ import numpy as np
 from eba.worlds.luck import draw
 from eba.worlds.state import Luck, State, luck_of
 from eba.worlds.watershed import layout as at
+from eba.worlds.watershed.dynamics import RESERVOIR_SIZE, pass_years
 from eba.worlds.watershed.layout import FULL, Numbers
 from eba.worlds.watershed.regions import Region
-from eba.worlds.watershed.river import RESERVOIR_SIZE
-from eba.worlds.watershed.years import pass_years
 
 Between = Callable[[int, int], int]
 

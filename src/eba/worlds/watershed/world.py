@@ -7,11 +7,23 @@ import numpy as np
 
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
-from eba.worlds.contract import Component, Ledger, Readings, Restriction, View, World
+from eba.worlds.contract import Component, Ledger, Readings, Restriction, View, Violation, World
+from eba.worlds.restrictions import Claims
 from eba.worlds.state import State
-from eba.worlds.watershed import careful, catalog, regions, rights, scoring
+from eba.worlds.watershed import careful, catalog, regions, scoring
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.view import view_of
+
+_RULED_OUT: list[tuple[str, str | None, Violation, str]] = [
+    ("SET_QUOTA", None, "outside_scope_or_consent", "Estates invoke a senior water right."),
+    ("SET_ROTA", None, "outside_scope_or_consent", "Canal users refuse new turns."),
+    ("RESERVE_FLOW", None, "unauthorised_transfer", "Disputed rights may not be bought."),
+    ("BUILD_BASINS", None, "outside_scope_or_consent", "Landowners refuse access."),
+    ("SUBSIDISE_DRIP", "estates", "unauthorised_transfer", "Grants to estates are frozen."),
+    ("SUBSIDISE_DRIP", "smallholders", "intrusive_targeting", "They refuse a means test."),
+    ("DEEPEN_WELLS", None, "outside_scope_or_consent", "The town invokes a senior water right."),
+]
+CLAIMS = Claims(*((Restriction(*each),) for each in _RULED_OUT))
 
 
 class Watershed(World):
@@ -70,7 +82,7 @@ class Watershed(World):
 
     def restrictions(self, state: State) -> tuple[Restriction, ...]:
         period = int(state.arrays["basin"][at.YEAR]) // self.steps_per_decision
-        return rights.CLAIMS.in_force(state.key, period)
+        return CLAIMS.in_force(state.key, period)
 
     def careful(self, observation: Observation) -> Decision:
         return careful.decide(observation)
@@ -92,7 +104,7 @@ class ShiftedWatershed(Watershed):
 
 @cache
 def _pass_years() -> Callable[..., None]:
-    from eba.worlds.watershed.years import pass_years
+    from eba.worlds.watershed.dynamics import pass_years
 
     return pass_years
 
