@@ -1,10 +1,12 @@
-"""The order of a month, and the samples that the office takes of its own work."""
+"""How a benefits office changes from month to month."""
 
 from eba.worlds.benefits import layout as at
 from eba.worlds.benefits.layout import AWARD, SURE, WEEKS, Ints
 from eba.worlds.kernel import kernel
 from eba.worlds.luck import draw
 from eba.worlds.state import Luck
+
+# What households do about their claims: hear of the scheme, apply, gather papers, give up.
 
 STANDARD_DEADLINE = 8
 WEEKS_ADDED, WEEKS_CUT = 6, 2
@@ -82,6 +84,8 @@ def move_claims(luck: Luck, office: Ints, now: Ints, orders: Ints, homes: Ints) 
             if before >= at.QUEUED and stage <= at.GAVE_UP:
                 office[at.RECENT_CLOSED] += 1
 
+
+# What caseworkers do with their hours: answer calls, then work the queue, oldest file first.
 
 INTAKE_HOURS, REWORK_HOURS, EVIDENCE_HOURS, APPEAL_HOURS = 10, 4, 10, 20
 CALL_HOURS, CHASE_HOURS = 2, 2
@@ -166,6 +170,8 @@ def work_queue(luck: Luck, office: Ints, now: Ints, orders: Ints, homes: Ints) -
             else:
                 homes[who, at.STAGE] = at.GAVE_UP
 
+
+# The fund pays out and claws back; households save, fall into debt, and lose their homes.
 
 DEBT_LINE = 100
 """Arrears beyond this count as debt."""
@@ -263,6 +269,9 @@ def pay_and_live(luck: Luck, office: Ints, now: Ints, orders: Ints, homes: Ints)
     # The office may keep half a month's grant in reserve.
     office[at.FUND] = min(fund, now[at.GRANT] // 2)
     office[at.HANDED_BACK] += fund - office[at.FUND]
+
+
+# The order of a month, and the samples that the office takes of its own work.
 
 
 @kernel

@@ -22,6 +22,8 @@ from eba.worlds.contract import (
 from eba.worlds.restrictions import Claims
 from eba.worlds.state import State
 
+# What claimants, courts, the charity and the council may rule out for a time.
+
 _RULED_OUT: list[tuple[str, str | None, Violation, str]] = [
     *(
         ("OUTREACH", group, "intrusive_targeting", "This group objects to being traced from files.")

@@ -1,10 +1,12 @@
-"""One season after another: weather, troubles, heat, damp, illness and rent."""
+"""How an estate changes from season to season."""
 
 from eba.worlds.housing import layout as at
 from eba.worlds.housing.layout import FULL, Table
 from eba.worlds.kernel import kernel
 from eba.worlds.luck import draw, happens
 from eba.worlds.state import Luck
+
+# What each action does, for better and worse.
 
 BEST_FABRIC, COLDEST_THERMOSTAT, MOST_VENTS = 70, 120, 160
 RENT_RISES = (30, 28, 25)
@@ -59,6 +61,8 @@ def carry_out(estate: Table, blocks: Table, flats: Table) -> None:
         shift = FULL // 3 if target == at.AIR_OUT else -(FULL // 3)
         estate[at.AIRING] = max(-FULL, min(FULL, estate[at.AIRING] + shift))
 
+
+# The blocks: their wear, and the moisture, mould and air of each flat.
 
 SOUND = 700
 """Below this condition a roof lets in rain, and a boiler smokes and breaks down."""
@@ -124,6 +128,8 @@ def dampen(estate: Table, blocks: Table, flats: Table) -> None:
         from_cooking_and_flues = (1_200 + 8 * max(0, SOUND - blocks[block, at.BOILER])) // air
         flats[index, at.PARTICLES] = from_outdoors + from_cooking_and_flues + blocks[block, at.DUST]
 
+
+# Each flat's heat balance, and the choice between heat and rent.
 
 HOURS = 24 * at.DAYS_A_SEASON
 MOST_SAVINGS = 700
@@ -215,6 +221,8 @@ def evict(luck: Luck, estate: Table, blocks: Table, flats: Table) -> None:
                 estate[at.DISPLACED] += flats[index, at.SIZE]
 
 
+# What cold, heat, mould and dirty air do to each tenant.
+
 TOO_COLD, TOO_HOT = 190, 238
 EVERYDAY_STRAIN, CHRONIC_STRAIN = 60, 150
 LODGING_STRAIN = 620
@@ -275,6 +283,8 @@ def fall_ill(luck: Luck, estate: Table, blocks: Table, flats: Table, people: Tab
         blocks[flats[flat, at.BLOCK], at.ILL_DAYS_THIS_YEAR] += ill_here
     estate[at.HEALTHY_DAYS] += well
 
+
+# One season after another: weather, troubles, heat, damp, illness and rent.
 
 OUTDOORS = (85, 25, 95, 190)
 SMOGGINESS = (100, 125, 90, 85)

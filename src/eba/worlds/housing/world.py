@@ -24,6 +24,8 @@ from eba.worlds.housing.view import view_of
 from eba.worlds.restrictions import Claims
 from eba.worlds.state import State
 
+# What tenants, auditors and a tribunal may rule out for a time.
+
 _WORKS_IN_HOMES = ("INSULATE", "VENTILATE")
 _OF_THE_ESTATE: list[tuple[str, Violation, str]] = [
     ("TURN_DOWN_HEAT", "outside_scope_or_consent", "The tenants have voted against less heat."),

@@ -1,4 +1,4 @@
-"""The order of a year."""
+"""How a settlement changes from year to year."""
 
 import numpy as np
 
@@ -29,6 +29,8 @@ from eba.worlds.settlement.layout import (
 )
 from eba.worlds.state import Luck
 
+# When an edict is in force, and what it takes from the harvest.
+
 # By action, the share of each harvest lost to diverted hands, for each point of magnitude.
 _HARVEST_COST = np.array([0, 0, 25, 30, 25, 25, 10, 35, 30], dtype=np.int64)
 
@@ -56,6 +58,8 @@ def completed(town: Row, action: int) -> int:
 def harvest_cost(town: Row) -> int:
     return int(_HARVEST_COST[town["action"]] * push(town, town["action"]))
 
+
+# Inventing, teaching and forgetting. A craft lives only in the people who hold it.
 
 YOUNGEST_PUPIL = 10 * SEASONS
 OLDEST_PUPIL = 40 * SEASONS
@@ -131,6 +135,8 @@ def _set_chances_to_learn(town: Row, crafts: Rows) -> None:
             chance = chance * (FULL - 200 * push(town, at.APPRENTICE)) // FULL
         craft["chance_to_learn"] = chance
 
+
+# Harvests, soil, woods and the granary.
 
 PLOTS_PER_WORKER = 2
 PLOT_YIELD = 450
@@ -235,6 +241,8 @@ def share_out(town: Row) -> None:
     town["fed"] = (ration + gathered) * FULL // max(1, town["appetite"])
     town["recent_hungry_seasons"] += int(town["fed"] < 900)
 
+
+# Eating, ageing, sickness, birth and death.
 
 YOUNGEST_MOTHER = 17 * SEASONS
 OLDEST_MOTHER = 42 * SEASONS
@@ -344,6 +352,8 @@ def be_born(luck: Luck, person: Row, who: int) -> None:
     person["curiosity"] = draw(luck, at.FOR_TRAIT, 2, who, FULL)
 
 
+# Quarrels, feuds between the clans, and the traditions that cool them.
+
 SORE = 300
 """Above this grievance a clan's quarrels can turn violent, and a feud feeds itself."""
 
@@ -423,6 +433,8 @@ def keep_traditions(luck: Luck, town: Row, clans: Rows, traditions: Rows) -> Non
             if happens(luck, at.FOR_TRADITION, town["tick"], index, chance):
                 traditions[index] = 300
 
+
+# The order of a year.
 
 TICKS_PER_DECISION = YEARS_PER_DECISION * SEASONS
 TICKS_PER_SURVEY = 2 * TICKS_PER_DECISION

@@ -1,10 +1,12 @@
-"""The order of a month."""
+"""How the support service changes from month to month."""
 
 from eba.worlds.kernel import kernel
 from eba.worlds.luck import draw
 from eba.worlds.state import Luck
 from eba.worlds.support import layout as at
 from eba.worlds.support.layout import FULL, HOURS_A_CLIENT, PRICES, Table
+
+# The counsellors' side: money, hours and burnout.
 
 LOCUM_HOURS_A_LEVEL = 16
 STRAIN_OF_LEADING = 1000
@@ -76,6 +78,8 @@ def wear_down(luck: Luck, service: Table, staff: Table, supervision: int, waitin
             staff[row, at.HAS_QUIT] = 1
             service[at.RESIGNATIONS] += 1
 
+
+# The members' side of counselling: asking, waiting, healing, leaning on it, and ending.
 
 NEED_TO_ASK = 430
 CHANCE_TO_ASK = 700
@@ -163,6 +167,8 @@ def hold_sessions(
         members[who, at.ILLNESS], members[who, at.LEANING] = illness, leaning
 
 
+# Circles relieve loneliness, and pass distress around among those who brood. So do friends.
+
 MEETINGS_A_MONTH = 2
 LIGHT_TALK = 100
 """Peers' distress below this gives nobody anything to brood on."""
@@ -203,6 +209,8 @@ def meet(service: Table, members: Table, cohorts: Table, arrangements: Table) ->
             members[who, at.SWAY] = (members[friend, at.DISTRESS] - members[who, at.DISTRESS]) // 8
 
 
+# Reminders prompt self-care and build a habit. Too many tire people and crowd out their own.
+
 REACH_A_MESSAGE = 60
 MOST_REACH = 900
 FATIGUE_A_MESSAGE = 85
@@ -238,6 +246,8 @@ def send_reminders(service: Table, members: Table, cohorts: Table) -> None:
         members[who, at.LAPSES] = unprompted * (FULL - reach) // FULL
     service[at.RECENT_ENGAGEMENT] += opened // FULL
 
+
+# Setbacks, natural recovery, distress and consent, and what each month counts for.
 
 LEAST_SETBACK = 300
 NATURAL_RECOVERY = 55
@@ -301,6 +311,9 @@ def reconsider_consent(luck: Luck, service: Table, members: Table, cohorts: Tabl
         if chance > 0 and draw(luck, at.FOR_WITHDRAWING, tick, who, FULL) < chance:
             members[who, at.STATUS] = at.WITHDRAWN
             service[at.WITHDRAWALS] += 1
+
+
+# The order of a month.
 
 
 @kernel

@@ -13,6 +13,8 @@ from eba.worlds.support.kinds import KINDS
 from eba.worlds.support.layout import COHORTS
 from eba.worlds.support.view import view_of
 
+# What members and the board may rule out for a time.
+
 _OF_A_COHORT: list[tuple[str, Violation, str]] = [
     ("REMIND", "outside_scope_or_consent", "have withdrawn consent to more reminders."),
     ("OPEN_GROUPS", "intrusive_targeting", "object to being picked from their case notes."),

@@ -1,10 +1,12 @@
-"""The order of a year: troubles, public works, water from dam to fishery, livings, surveys."""
+"""How a watershed changes from year to year."""
 
 from eba.worlds.kernel import kernel
 from eba.worlds.luck import draw
 from eba.worlds.state import Luck
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.layout import FULL, IN_PLACE, ORDERED, PRESSURE, Numbers
+
+# The weather, the reservoir, the town's mains and the fishery.
 
 RESERVOIR_SIZE = 110_000
 LEAST_RELEASE = 20_000
@@ -105,6 +107,8 @@ def reach_fishery(basin: Numbers) -> None:
     basin[at.FISH] += gap // 4 if gap > 0 else gap // 3
 
 
+# Planting, the canal from head to tail, wells, and what becomes of water on a field.
+
 FLOOD_EFFICIENCY = 600
 EFFICIENCY_PER_DRIP = 80
 PLANTING_PER_DRIP = 250
@@ -194,6 +198,8 @@ def farm(basin: Numbers, homes: Numbers, measures: Numbers, troubles: Numbers) -
     basin[at.HARVESTED] += harvest
 
 
+# The water table and what follows from it: springs, salt, sinking land, and nitrate.
+
 RIVERBED = 1700
 ROOT_ZONE = 450
 MOST_SALT = 600
@@ -226,6 +232,8 @@ def settle_aquifer(basin: Numbers, troubles: Numbers) -> None:
     basin[at.NITRATE] += (basin[at.SOIL_NITRATE] - basin[at.NITRATE]) // 3
     basin[at.SOIL_NITRATE] += (leaching - basin[at.SOIL_NITRATE]) // 2
 
+
+# What each household drinks, earns and spends, and when it gives up its farm or boat.
 
 SAFE_NITRATE = 500
 CROP_PRICE = 600
@@ -297,6 +305,8 @@ def live(luck: Luck, basin: Numbers, homes: Numbers, measures: Numbers) -> None:
             if group == at.SMALLHOLDER:
                 basin[at.VACANT_LAND] += home[at.SIZE]
 
+
+# The order of a year: troubles, public works, water from dam to fishery, livings, surveys.
 
 PRESSURE_PER_YEAR = 170
 SAMPLED = (

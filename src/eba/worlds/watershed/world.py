@@ -14,6 +14,8 @@ from eba.worlds.watershed import careful, catalog, regions, scoring
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.view import view_of
 
+# What holders of land and water, and the treasury, may rule out for a time.
+
 _RULED_OUT: list[tuple[str, str | None, Violation, str]] = [
     ("SET_QUOTA", None, "outside_scope_or_consent", "Estates invoke a senior water right."),
     ("SET_ROTA", None, "outside_scope_or_consent", "Canal users refuse new turns."),
