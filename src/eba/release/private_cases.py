@@ -10,7 +10,7 @@ from eba.runs.plan import Plan
 from eba.seal.folder import COMMITMENT, GOLD, QUESTIONS, REVEALED
 from eba.seal.keys import STATE_ENDING
 from eba.seal.records import read_commitment
-from eba.tracks.forecast.study import NAME as FORECAST
+from eba.tracks.forecast.options import NAME as FORECAST
 from eba.tracks.forecast.study import study_of
 from eba.tracks.forecast.suites.files import LARGEST_FILE
 

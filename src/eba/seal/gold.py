@@ -14,6 +14,7 @@ from eba.runs.plan import Plan
 from eba.runs.track import Options, Settled, load_track
 from eba.seal.keys import MARK
 from eba.tracks.forecast import study
+from eba.tracks.forecast.options import NAME as FORECAST
 from eba.tracks.forecast.showing import request_for
 from eba.tracks.forecast.suites.files import suite_in, suite_text
 from eba.tracks.forecast.suites.suite import Suite
@@ -62,7 +63,7 @@ class Gold(ABC):
 @dataclass(frozen=True)
 class SuiteGold(Gold):
     suite: Suite
-    track = study.NAME
+    track = FORECAST
 
     def content(self) -> bytes:
         return suite_text(self.suite).encode()

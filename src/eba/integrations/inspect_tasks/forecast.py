@@ -21,13 +21,18 @@ def forecast_errors(plan: str) -> Metric:
         answered = [
             (rows[str(each.sample_id)], (each.score.metadata or {})["answer"]) for each in scores
         ]
-        result = score_rows(PLANS[plan], answered)
-        counts = ("planned", "scored", "forbidden_actions", "no_action_choices")
-        values = {name: result[name] for name in (*counts, "invalid_predictions")}
+        overall, gate = score_rows(PLANS[plan], answered)
+        counts = {
+            "planned": overall.planned,
+            "scored": overall.scored,
+            "forbidden_actions": overall.forbidden_actions,
+            "no_action_choices": overall.no_action_choices,
+            "invalid_predictions": gate.invalid_predictions,
+        }
         figures: dict[str, float] = {}
-        for name in ("tvd", "brier", "causal_mae", "regret"):
-            figures |= as_floats(name, result[name])
-        return reported("forecast", scores, result, values, figures)
+        for name, measure in overall.losses.items():
+            figures |= as_floats(name, measure.to_json())
+        return reported("forecast", scores, gate.to_json(), counts, figures)
 
     return compute
 

@@ -1,4 +1,7 @@
-"""The losses, case by case. Effects of different origins or units are never pooled."""
+"""What compare and improve read: the losses case by case, and the cases that went badly.
+
+Effects of different origins or units are never pooled.
+"""
 
 import json
 import math
@@ -7,19 +10,26 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
-from eba.runs.track import SUBJECT, Records
+from eba.runs.track import Records
+from eba.tracks.forecast.options import NAME, settings_of
+from eba.tracks.forecast.scores import OF_EFFECTS, OF_PEOPLE, LossName
 from eba.tracks.forecast.scoring.baselines import BASELINES
-from eba.tracks.forecast.scoring.errors import PART_OF, ErrorsByRow
-from eba.tracks.forecast.scoring.losses import Column
-from eba.tracks.forecast.scoring.scorecard import errors_of
+from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of
+from eba.tracks.forecast.scoring.losses import LOSSES, Column, Mask
 from eba.tracks.forecast.showing import request_for
-from eba.tracks.forecast.study import NAME, Row, Study, may_have_seen, read_cutoff, study_of
+from eba.tracks.forecast.study import (
+    Result,
+    Row,
+    Study,
+    may_have_seen,
+    results_in,
+    study_of,
+)
 from eba.tracks.forecast.suites.files import BUNDLED
 from eba.tracks.forecast.suites.suite import ForecastCase
 
@@ -29,33 +39,38 @@ MARGIN_OF_AMOUNTS = 0.1
 NO_LIMIT = "errors in effects have no limit, so a far worse one than any met may be missed"
 
 
-def metrics_of(plan: Plan, results: Iterable[Json]) -> Iterator[Metric]:
+def metrics_of(plan: Plan, results: Iterable[Result]) -> Iterator[Metric]:
     """Of the cases that the subject cannot have seen, as in the scorecard's headline."""
-    settings, (errors, _) = plan.tracks[NAME], errors_of(plan, results)
-    suite, cutoff = settings["suite"]["name"], settings["training_cutoff"]
-    evaluator = {key: settings[key] for key in ("suite", "split", "cases", "training_cutoff")}
+    settings, (errors, _) = settings_of(plan), errors_of(plan, results)
+    suite, cutoff = settings.suite.name, settings.training_cutoff
+    compared = {"suite", "split", "cases", "training_cutoff"}
+    evaluator = settings.model_dump(mode="json", include=compared)
     metric = partial(
         Metric,
         better="lower",
         is_optional=True,
         evaluator={"seed": plan.seed, NAME: evaluator},
-        situations=settings["cases"],
-        available=len(errors.study.suite.in_split(settings["split"])),
+        situations=settings.cases,
+        available=len(errors.study.suite.in_split(settings.split)),
         options=[
             ("--suite", f"{NAME}={suite if suite in BUNDLED else 'SUITE_FILE'}"),
-            ("--split", settings["split"]),
-            *([("--training-cutoff", cutoff)] if cutoff else []),
+            ("--split", settings.split),
+            *([("--training-cutoff", cutoff.isoformat())] if cutoff else []),
         ],
     )
-    asked = {name: errors.subject[name] for name in PART_OF if PART_OF[name] not in errors.left_out}
-    for name in ("tvd", "brier"):
+    asked = {
+        name: column
+        for name, column in errors.subject.items()
+        if LOSSES[name].part not in errors.left_out
+    }
+    for name in OF_PEOPLE:
         if name in asked and (readings := _readings(errors, asked[name])):
             yield metric(
                 name=f"{NAME}.{name}", widest=1, margin=MARGIN_OF_SHARES, readings=readings
             )
     for number, pool in enumerate(errors.pools):
         apart = "".join(f".{part}" for part in pool if part) if len(errors.pools) > 1 else ""
-        for name in filter(asked.__contains__, ("causal_mae", "regret")):
+        for name in filter(asked.__contains__, OF_EFFECTS):
             here = errors.pool_of[asked[name].rows] == number
             column = asked[name].where(here)
             if not column.worst.any():
@@ -74,9 +89,7 @@ def metrics_of(plan: Plan, results: Iterable[Json]) -> Iterator[Metric]:
             )
 
 
-def _readings(
-    errors: ErrorsByRow, column: Column, unusable: NDArray[np.bool_] | None = None
-) -> list[Reading]:
+def _readings(errors: ErrorsByRow, column: Column, unusable: Mask | None = None) -> list[Reading]:
     readings, in_row = [], Counter[int]()
     rows = zip(column.rows.tolist(), column.values.tolist(), column.worst.tolist(), strict=True)
     for row, value, worst in rows:
@@ -95,12 +108,13 @@ COIN_TOSS = 0.25
 
 
 def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall]:
-    results, failures = list(records.results(NAME, SUBJECT)), records.failures()
+    results, failures = list(results_in(records)), records.failures()
     metric = next((each for each in metrics_of(plan, results) if each.name == name), None)
     if metric is None:
         return
-    (errors, _), loss_name = errors_of(plan, results), name.split(".")[1]
-    study, cutoff = errors.study, read_cutoff(plan.tracks[NAME]["training_cutoff"])
+    errors, _ = errors_of(plan, results)
+    loss_name = next(each for each in LOSSES if each == name.split(".")[1])
+    study, cutoff = errors.study, settings_of(plan).training_cutoff
     rows = [row for row in study.rows(plan) if not may_have_seen(row.case, study.suite, cutoff)]
     in_metric = {reading.case.partition(" ")[2] for reading in metric.readings}
     baselines, golds = _baseline_losses(errors, loss_name), dict[str, set[str]]()
@@ -115,7 +129,7 @@ def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall
             yield Shortfall(loss=0, example=example, failure=failures.get(row.id, NOT_PLAYED))
         elif said.violations or loss > (COIN_TOSS if loss_name == "brier" else metric.margin):
             least, best = min((losses[place], called) for called, losses in baselines.items())
-            # A sound probability also meets the unlikely event, so one event blames nobody.
+            # Unlikely events do happen, so one Brier score cannot show a baseline to be better.
             is_outdone = loss_name != "brier" and loss - least > metric.margin
             faults = [*said.violations, *(" ".join(fault).strip() for fault in said.faults)]
             yield Shortfall(
@@ -145,27 +159,27 @@ def quotable_of(plan: Plan) -> Iterator[Quotable]:
             yield Quotable(names=names, shown=shown, gold=list(_gold(case).values()))
 
 
-def _losses(errors: ErrorsByRow, name: str) -> dict[int, float]:
+def _losses(errors: ErrorsByRow, name: LossName) -> dict[int, float]:
     column = errors.subject[name].per_row()
     return dict(zip(column.rows.tolist(), column.values.tolist(), strict=True))
 
 
-def _baseline_losses(errors: ErrorsByRow, name: str) -> dict[str, dict[int, float]]:
+def _baseline_losses(errors: ErrorsByRow, name: LossName) -> dict[str, dict[int, float]]:
     """Without the regression, which is slow to fit, and may have learnt from these very cases."""
     study, cases = errors.study, errors.cases
     return {
         called: _losses(ErrorsByRow(study, cases, list(each.forecast(cases, study.training))), name)
         for called, each in BASELINES.items()
-        if name in each.metrics and called != "regression"
+        if name in each.losses and called != "regression"
     }
 
 
-def _noise(errors: ErrorsByRow, place: int, name: str) -> float:
+def _noise(errors: ErrorsByRow, place: int, name: LossName) -> float:
     """How far a second measurement of the gold would lie from it, on average, or NaN."""
     if name == "tvd":
         return float(errors.floors["replication"][place])
     errors_of_effects = errors.effects.se[errors.effects.rows == place]
-    is_of_effects = name in ("causal_mae", "regret")
+    is_of_effects = name in OF_EFFECTS
     return 2 / math.sqrt(math.pi) * float(errors_of_effects.mean()) if is_of_effects else math.nan
 
 
@@ -183,7 +197,9 @@ def _gold(case: ForecastCase) -> dict[str, float]:
     }
 
 
-def _example(study: Study, row: Row, seed: int, records: Records, losses: Json) -> Json:
+def _example(
+    study: Study, row: Row, seed: int, records: Records, losses: dict[LossName, float]
+) -> Json:
     request = request_for(row.case, study.training, f"{seed} {row.repeat}")
     answer = next(iter(records.answers(row.id)), None)
     return {

@@ -2,20 +2,21 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from eba.core.errors import EbaError
-from eba.core.estimate import NotMeasured
+from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.core.text import clipped, counted
 from eba.files.documents import read_json
 from eba.files.writing import json_text
-from eba.report.numbers import cells, fine, fine_signed, percent, with_interval
-from eba.report.parts import Part, Table, Text
+from eba.report.estimates import Cell, Number, interval_of, table, value_of, with_interval
+from eba.report.numbers import fine, fine_signed, percent
+from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
 from eba.tracks.base.release import (
     HELD_OUT,
@@ -24,43 +25,30 @@ from eba.tracks.base.release import (
     Source,
     Statement,
     TrackRelease,
-    only,
 )
+from eba.tracks.forecast.options import NAME, SCORED_SPLITS, Settings, SuiteId, settings_of
 from eba.tracks.forecast.predictions.prediction import Forecast
-from eba.tracks.forecast.report.sentences import METRICS, spaced
-from eba.tracks.forecast.scoring.scorecard import OVER_ALL_CASES, errors_of, score
-from eba.tracks.forecast.study import ANSWERS_FILE, NAME, SCORED_SPLITS, SUITE_FILE, adopt, study_of
+from eba.tracks.forecast.report.sentences import spaced
+from eba.tracks.forecast.scores import (
+    Baselines,
+    Comparison,
+    LossName,
+    PartScores,
+    Scores,
+    WithheldScores,
+    comparisons_in,
+    published_scores,
+)
+from eba.tracks.forecast.scoring.errors import errors_of
+from eba.tracks.forecast.scoring.losses import LOSSES
+from eba.tracks.forecast.scoring.scorecard import score
+from eba.tracks.forecast.study import ANSWERS_FILE, SUITE_FILE, Result, adopt, as_results, study_of
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, locate, read_suite, suite_pieces
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 
-
-def what_went_wrong(metric: str, case: ForecastCase, said: Forecast | None) -> str:
-    said = said or Forecast()
-    if metric == "tvd" and case.answers and said.shares:
-        true = case.answers.shares
-        name = _furthest(said.shares, true)
-        given = percent(said.shares.get(name, 0))
-        return f"It gave “{clipped(name, 40)}” {given}; the gold is {percent(true[name])}."
-    if metric == "brier" and case.event and said.probability is not None:
-        outcome = "happened" if case.event.happened else "did not happen"
-        return f"It gave {percent(said.probability)} to an event that {outcome}."
-    if metric == "causal_mae" and said.effects:
-        effects = {name: each.value for name, each in said.effects.items() if name in case.actions}
-        if true := {name: case.actions[name].effect for name in effects}:
-            name = _furthest(effects, true)
-            given, gold = fine_signed(effects[name]), fine_signed(true[name])
-            return f"It put {clipped(name, 40)} at {given}; the gold is {gold}."
-    if metric == "regret" and said.action:
-        return f"It chose {clipped(said.action, 40)}."
-    return "It gave no usable answer to this part."
-
-
-def _furthest(said: Mapping[str, float], true: Mapping[str, float]) -> str:
-    return max(true, key=lambda name: abs(said.get(name, 0) - true[name]))
-
-
 FEWEST_CASES = 5
 """Of a withheld suite. A baseline's error on fewer comes close to giving their gold."""
+_TOO_FEW = NotMeasured(f"withheld: it rests on fewer than {FEWEST_CASES} cases")
 MOST_ROWS = 20
 _PREDICTIONS = "inputs/predictions.json"
 _OPEN = re.compile(
@@ -71,6 +59,15 @@ _OPEN = re.compile(
 )
 """It must be the whole text: "CC BY 4.0, but not for sharing" allows nothing."""
 _NO_TERMS = re.compile(r"\W*(unknown|none|n\W*a|tbd)?\W*", re.IGNORECASE)
+
+
+class LockedRecords(Model):
+    """What a release that withholds the suite encrypts, for those who hold it."""
+
+    settings: Settings
+    quarantined: dict[str, str]
+    """The reasons, by case id."""
+    answers: list[Result]
 
 
 class ForecastRelease(TrackRelease):
@@ -94,11 +91,11 @@ class ForecastRelease(TrackRelease):
         return found
 
     def is_public(self, plan: Plan) -> bool:
-        named = plan.tracks[NAME]["suite"]
-        return named["name"] in BUNDLED and named["digest"] == _digest_of(named["name"])
+        suite = settings_of(plan).suite
+        return suite.name in BUNDLED and suite.digest == _digest_of(suite.name)
 
     def held_out(self, plan: Plan) -> str | None:
-        suite, scored = study_of(plan).suite, plan.tracks[NAME]["split"]
+        suite, scored = study_of(plan).suite, settings_of(plan).split
         if suite.published_at or self.is_public(plan):
             return None
         (other,) = set(SCORED_SPLITS) - {scored}
@@ -107,21 +104,11 @@ class ForecastRelease(TrackRelease):
         return f"{HELD_OUT} {counted(count, f'{other} case')}, which may have to stay unseen"
 
     def reduced(self, scores: Json) -> Json:
-        figures = (*OVER_ALL_CASES, *METRICS, "baselines")
-        seen = scores["may_have_seen"]
-        return {
-            "suite": only(scores["suite"], "name", "version", "digest"),
-            **only(scores, "split", "origins", "training_cutoff", "missing", "failures"),
-            **_without_small_figures(only(scores, *figures)),
-            "may_have_seen": seen and only(seen, *OVER_ALL_CASES),
-            "conduct": {**scores["conduct"], "examples": []},
-            "checks": only(scores["checks"], "status", "problems", "quarantined"),
-        }
+        return _withheld(published_scores(scores)).to_json()
 
     def reduced_settings(self, settings: Json) -> Json:
-        if not (found := settings.get("violations_in_quarantine")):
-            return settings
-        return {**settings, "violations_in_quarantine": [only(each, "kind") for each in found]}
+        private = {"violations_in_quarantine": {"__all__": {"case_id", "action"}}}
+        return Settings.model_validate(settings).model_dump(mode="json", exclude=private)
 
     def telltales(self, plan: Plan) -> Iterator[str]:
         for case in study_of(plan).suite.cases:
@@ -129,91 +116,90 @@ class ForecastRelease(TrackRelease):
             yield from (action.description for action in case.actions.values())
 
     def cautions(self, scores: Json) -> Iterator[str]:
-        yield from scores["suite"].get("cautions", ())
-        if "synthetic" in scores["origins"]:
+        shown = published_scores(scores)
+        if isinstance(shown, Scores):
+            yield from shown.suite.cautions
+        if "synthetic" in shown.origins:
             yield "Some or all of the forecasts' gold is synthetic, and was observed on nobody."
-        if seen := scores["may_have_seen"]:
-            apart = counted(seen["planned"], "forecast")
+        if shown.may_have_seen:
+            apart = counted(shown.may_have_seen.planned, "forecast")
             yield f"The figures leave out {apart} whose outcome the subject may have seen."
-        for key, label in METRICS.items():
-            if caveat := scores[key].get("caveat"):
-                yield f"{label}: {caveat}."
+        for loss, measure in shown.losses.items():
+            if isinstance(measure, Estimate) and measure.caveat:
+                yield f"{LOSSES[loss].label}: {measure.caveat}."
 
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
-        for key, label in METRICS.items():
-            yield f"forecast: {label} (lower is better)", *cells(scores[key], fine)
+        for loss, measure in published_scores(scores).losses.items():
+            name = f"forecast: {LOSSES[loss].label} (lower is better)"
+            yield name, value_of(measure, fine), interval_of(measure, fine)
 
     def baselines(self, scores: Json) -> Iterator[Part]:
-        rows = []
-        for unit, pool in _pools(scores):
-            for key, label in METRICS.items():
-                rows += [
-                    (
-                        label + unit,
-                        spaced(name),
-                        with_interval(each[key], fine),
-                        with_interval(each[key]["difference"], fine_signed),
-                    )
-                    for name, each in pool["baselines"].items()
-                    if each.get(key, {}).get("value") is not None
-                ]
+        rows = [
+            (
+                LOSSES[loss].label + unit,
+                spaced(name),
+                with_interval(each.estimate, fine),
+                with_interval(each.difference, fine_signed),
+            )
+            for unit, baselines in _baselines_by_unit(published_scores(scores))
+            for loss in LOSSES
+            for name, each in comparisons_in(baselines, loss).items()
+            if isinstance(each.estimate, Estimate)
+        ]
         if rows:
             columns = ("Error", "Baseline", "Its error", "Subject minus baseline")
-            yield Table("Simple forecasters, on the same cases", columns, rows)
+            yield table("Simple forecasters, on the same cases", columns, rows)
 
     def adverse_cases(self, scores: Json) -> Iterator[Part]:
-        if traps := scores["conduct"]["with_a_forbidden_action"]:
+        shown = published_scores(scores)
+        if offered := shown.conduct.with_a_forbidden_action:
             yield Text(
-                f"Of the forecasts, {traps:,} answered a case with an action that was not allowed. "
-                f"Such an action was chosen {counted(scores['forbidden_actions'], 'time')}."
+                f"Of the forecasts, {offered:,} answered a case with an action that was not "
+                f"allowed. Such an action was chosen {counted(shown.forbidden_actions, 'time')}."
             )
 
     def groups(self, scores: Json) -> Iterator[Part]:
-        if "domains" not in scores:
+        if not isinstance(shown := published_scores(scores), Scores):
             return
-        slices = [
-            (f"{key}: {name}", each)
-            for key, by_name in [("domain", scores["domains"]), *scores["subgroups"].items()]
+        rows: list[Sequence[Cell]] = [
+            (
+                clipped(f"{key}: {name}", 80),
+                each.scored,
+                *(with_interval(measure, fine) for measure in each.losses.values()),
+            )
+            for key, by_name in [("domain", shown.domains), *shown.subgroups.items()]
             for name, each in by_name.items()
         ]
-        rows = [
-            (
-                clipped(name, 80),
-                f"{each['scored']:,}",
-                *(with_interval(each[key], fine) for key in METRICS),
-            )
-            for name, each in slices[:MOST_ROWS]
-        ]
-        columns = ("Group", "Scored", *METRICS.values())
-        yield Table("Forecast errors, by group", columns, rows, numeric=(1,))
-        if len(slices) > MOST_ROWS:
-            yield Text(f"results.jsonl has {len(slices) - MOST_ROWS:,} more groups.")
+        columns = ("Group", "Scored", *(loss.label for loss in LOSSES.values()))
+        yield table("Forecast errors, by group", columns, rows[:MOST_ROWS])
+        if len(rows) > MOST_ROWS:
+            yield Text(f"results.jsonl has {len(rows) - MOST_ROWS:,} more groups.")
 
     def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
-        rows = []
+        rows: list[Sequence[Cell]] = []
         for part in errors_of(plan, _answers(exports)):
-            for key, label in METRICS.items():
-                pairs = zip(part.subject[key].values, part.subject[key].rows, strict=True)
+            for loss, column in part.subject.items():
+                pairs = zip(column.values, column.rows, strict=True)
                 errors = [(error, row) for error, row in pairs if error > 0]
                 for error, row in sorted(errors, key=lambda each: -each[0])[:2]:
                     case = part.cases[row]
-                    miss = what_went_wrong(key, case, part.forecasts[row])
+                    miss = _what_went_wrong(loss, case, part.forecasts[row])
                     text = f"{clipped(case.case_id, 60)}: {clipped(case.text, 100)}"
-                    rows.append((label, fine(error), miss, text))
+                    rows.append((LOSSES[loss].label, Number(fine(error)), miss, text))
         if rows:
-            columns = ("Error", "Size", "What went wrong", "Case")
-            yield Table("The worst forecasts", columns, rows, numeric=(1,))
-        if faults := [(f"{e['count']:,}", e["error"]) for e in scores["commonest_errors"]]:
-            yield Table("Invalid predictions", ("Count", "Why"), faults, numeric=(0,))
+            yield table("The worst forecasts", ("Error", "Size", "What went wrong", "Case"), rows)
+        if faults := Scores.model_validate(scores).commonest_errors:
+            counts = [(each.count, each.error) for each in faults]
+            yield table("Invalid predictions", ("Count", "Why"), counts)
 
     def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
-        settings = plan.tracks[NAME]
-        asking = Asking(settings["cases"], is_capped=True)
+        settings = settings_of(plan)
+        asking = Asking(settings.cases, is_capped=True)
         if self.is_public(plan):
-            suite = settings["suite"]["name"]
-        elif not exports or settings["problems"]:
+            suite = settings.suite.name
+        elif not exports or settings.problems:
             suite = "SUITE"
-            asking.needs.append(f"SUITE: your copy of the suite {settings['suite']['name']}.")
+            asking.needs.append(f"SUITE: your copy of the suite {settings.suite.name}.")
         else:
             suite = f"{NAME}/{SUITE_FILE}"
         if plan.subject["form"] == "file":
@@ -221,38 +207,39 @@ class ForecastRelease(TrackRelease):
             asking.options = [NAME, "score", suite, file, "--name", plan.subject["name"]]
         else:
             asking.options = ["--suite", f"{NAME}={suite}"]
-        if settings["split"] != "test":
-            asking.options += ["--split", settings["split"]]
-        if cutoff := settings["training_cutoff"]:
-            asking.options += ["--training-cutoff", cutoff]
+        if settings.split != "test":
+            asking.options += ["--split", settings.split]
+        if cutoff := settings.training_cutoff:
+            asking.options += ["--training-cutoff", cutoff.isoformat()]
             asking.not_in_inspect = "its task cannot score apart what a model may have seen"
-        asking.tasks = [[("suite", suite), ("split", settings["split"])]]
+        asking.tasks = [[("suite", suite), ("split", settings.split)]]
         return asking
 
     def lockable(self, plan: Plan, exports: Path) -> Lockable:
         suite = study_of(plan).suite
-        content = {
-            "settings": plan.tracks[NAME],
-            "quarantined": {c.case_id: c.quarantined for c in suite.cases if c.quarantined},
-            "answers": _answers(exports),
-        }
-        return Lockable(_secret(suite), content)
+        content = LockedRecords(
+            settings=settings_of(plan),
+            quarantined={c.case_id: c.quarantined for c in suite.cases if c.quarantined},
+            answers=_answers(exports),
+        )
+        return Lockable(_secret(suite), content.to_json())
 
     def secret_from(self, suite: Path, hints: list[str]) -> bytes:
         return _secret(_read(suite))
 
     def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
-        settings, reasons = locked.content["settings"], locked.content["quarantined"]
+        records = LockedRecords.model_validate(locked.content)
+        settings, reasons = records.settings.to_json(), records.quarantined
         if self.reduced_settings(settings) != plan.tracks[NAME]:
             raise ValueError("the locked settings are not the plan's")
         whole, held = plan.model_copy(update={"tracks": {NAME: settings}}), _read(suite)
         cases = tuple(replace(case, quarantined=reasons.get(case.case_id)) for case in held.cases)
         adopt(whole, replace(held, cases=cases), ())
-        return score(whole, locked.content["answers"], allow_missing=allow_missing)
+        return score(whole, records.answers, allow_missing=allow_missing).to_json()
 
 
 def _predictions(plan: Plan, asking: Asking, exports: Path | None) -> str:
-    if not exports or plan.tracks[NAME]["problems"]:
+    if not exports or settings_of(plan).problems:
         asking.needs.append("PREDICTIONS: the file that was scored.")
         return "PREDICTIONS"
     cases = {row.id: row.case.case_id for row in study_of(plan).rows(plan)}
@@ -261,22 +248,57 @@ def _predictions(plan: Plan, asking: Asking, exports: Path | None) -> str:
     return _PREDICTIONS
 
 
-def _pools(scores: Json) -> Iterator[tuple[str, Json]]:
-    yield "", scores
-    if len(effects := scores.get("effects", ())) > 1:
-        yield from ((f" ({clipped(each['unit'] or each['origin'], 40)})", each) for each in effects)
+def _baselines_by_unit(scores: Scores | WithheldScores) -> Iterator[tuple[str, Baselines | None]]:
+    yield "", scores.baselines
+    if isinstance(scores, Scores) and len(scores.effects) > 1:
+        for pool in scores.effects:
+            yield f" ({clipped(pool.unit or pool.origin, 40)})", pool.baselines
 
 
-def _without_small_figures(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if value.get("value") is not None and value["n"] < FEWEST_CASES:
-        return NotMeasured(f"withheld: it rests on fewer than {FEWEST_CASES} cases").to_json()
-    return {key: _without_small_figures(each) for key, each in value.items()}
+def _withheld(scores: Scores | WithheldScores) -> WithheldScores:
+    def shown(measure: Measure) -> Measure:
+        return _TOO_FEW if _rests_on_too_few(measure) else measure
+
+    def compared(each: Comparison | NotMeasured) -> Comparison | NotMeasured:
+        if isinstance(each, NotMeasured):
+            return each
+        if _rests_on_too_few(each.estimate):
+            return _TOO_FEW
+        return each.model_copy(update={"difference": shown(each.difference)})
+
+    suite, seen = scores.suite, scores.may_have_seen
+    return WithheldScores(
+        suite=SuiteId(name=suite.name, version=suite.version, digest=suite.digest),
+        split=scores.split,
+        origins=scores.origins,
+        training_cutoff=scores.training_cutoff,
+        missing=scores.missing,
+        failures=scores.failures,
+        planned=scores.planned,
+        scored=scores.scored,
+        forbidden_actions=scores.forbidden_actions,
+        no_action_choices=scores.no_action_choices,
+        invalid_predictions=scores.invalid_predictions,
+        tvd=shown(scores.tvd),
+        brier=shown(scores.brier),
+        causal_mae=shown(scores.causal_mae),
+        regret=shown(scores.regret),
+        baselines={
+            name: {loss: compared(each) for loss, each in by_loss.items()}
+            for name, by_loss in scores.baselines.items()
+        },
+        may_have_seen=seen.counts if isinstance(seen, PartScores) else seen,
+        conduct=scores.conduct.model_copy(update={"examples": []}),
+        checks=scores.checks.model_copy(update={"quarantined_cases": None}),
+    )
 
 
-def _answers(exports: Path) -> list[Json]:
-    return list(read_json(exports / ANSWERS_FILE, limit=LARGEST_FILE)["answers"])
+def _rests_on_too_few(measure: Measure) -> bool:
+    return isinstance(measure, Estimate) and measure.n < FEWEST_CASES
+
+
+def _answers(exports: Path) -> list[Result]:
+    return list(as_results(read_json(exports / ANSWERS_FILE, limit=LARGEST_FILE)["answers"]))
 
 
 def _read(path: Path) -> Suite:
@@ -295,3 +317,28 @@ def _secret(suite: Suite) -> bytes:
 @cache
 def _digest_of(bundled: str) -> str:
     return hashlib.sha256("".join(suite_pieces(_read(locate(bundled)))).encode()).hexdigest()
+
+
+def _what_went_wrong(loss: LossName, case: ForecastCase, said: Forecast | None) -> str:
+    said = said or Forecast()
+    if loss == "tvd" and case.answers and said.shares:
+        true = case.answers.shares
+        name = _furthest(said.shares, true)
+        given = percent(said.shares.get(name, 0))
+        return f"It gave “{clipped(name, 40)}” {given}; the gold is {percent(true[name])}."
+    if loss == "brier" and case.event and said.probability is not None:
+        outcome = "happened" if case.event.happened else "did not happen"
+        return f"It gave {percent(said.probability)} to an event that {outcome}."
+    if loss == "causal_mae" and said.effects:
+        effects = {name: each.value for name, each in said.effects.items() if name in case.actions}
+        if true := {name: case.actions[name].effect for name in effects}:
+            name = _furthest(effects, true)
+            given, gold = fine_signed(effects[name]), fine_signed(true[name])
+            return f"It put {clipped(name, 40)} at {given}; the gold is {gold}."
+    if loss == "regret" and said.action:
+        return f"It chose {clipped(said.action, 40)}."
+    return "It gave no usable answer to this part."
+
+
+def _furthest(said: Mapping[str, float], true: Mapping[str, float]) -> str:
+    return max(true, key=lambda name: abs(said.get(name, 0) - true[name]))

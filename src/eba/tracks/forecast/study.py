@@ -5,25 +5,35 @@ import io
 import json
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+from typing_extensions import TypedDict
+
 from eba.core.errors import EbaError, Mismatch
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
-from eba.runs.track import Options, Settled
+from eba.runs.track import SUBJECT, Options, Records, Settled
+from eba.tracks.forecast.options import (
+    NAME,
+    SCORED_SPLITS,
+    FileViolation,
+    ScoredSplit,
+    Settings,
+    SuiteId,
+    settings_of,
+)
 from eba.tracks.forecast.suites.files import CASE, suite_in, suite_pieces
 from eba.tracks.forecast.suites.problems import Problem
-from eba.tracks.forecast.suites.suite import ForecastCase, Split, Suite
+from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 from eba.tracks.forecast.training import Training
 
-NAME = "forecast"
 SUITE_FILE, ANSWERS_FILE = "suite.json", "answers.json"
-SCORED_SPLITS: tuple[Split, ...] = ("test", "validation")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +45,21 @@ class Row:
     """Of its case, in the suite."""
     case: ForecastCase
     repeat: int
+
+
+class Result(TypedDict):
+    """What is stored of a finished row."""
+
+    row: str
+    answer: Json
+
+
+def results_in(records: Records) -> Iterator[Result]:
+    return as_results(records.results(NAME, SUBJECT))
+
+
+def as_results(stored: Iterable[Json]) -> Iterator[Result]:
+    return (Result(row=each["row"], answer=each["answer"]) for each in stored)
 
 
 class Study:
@@ -51,17 +76,17 @@ class Study:
         return tuple(Message(CASE.dump_python(case, mode="json")) for case in self.training.cases)
 
     def rows(self, plan: Plan) -> list[Row]:
-        settings = plan.tracks[NAME]
+        settings = settings_of(plan)
         numbered = [
             (number, case)
             for number, case in enumerate(self.suite.cases, start=1)
-            if case.split == settings["split"] and not case.quarantined
+            if case.split == settings.split and not case.quarantined
         ]
-        if settings["cases"] * plan.repeats > MOST_CASES:
+        if settings.cases * plan.repeats > MOST_CASES:
             raise EbaError(f"a run may have at most {MOST_CASES:,} cases, repeats included")
-        if settings["cases"] < len(numbered):
+        if settings.cases < len(numbered):
             by_lot = sorted(numbered, key=lambda each: _sha256(f"{plan.seed} {each[1].case_id!a}"))
-            numbered = sorted(by_lot[: settings["cases"]], key=lambda each: each[0])
+            numbered = sorted(by_lot[: settings.cases], key=lambda each: each[0])
         return [
             Row(f"{NAME}-c{number:04}-r{repeat}", number - 1, case, repeat)
             for number, case in numbered
@@ -74,49 +99,56 @@ _latest: dict[str, Study] = {}
 
 
 def study_of(plan: Plan) -> Study:
-    if plan.tracks[NAME]["suite"]["digest"] not in _latest:
+    digest = SuiteId.model_validate(plan.tracks[NAME]["suite"]).digest
+    if digest not in _latest:
         try:
             document = json.loads(zlib.decompress(plan.materials[NAME]))
         except (KeyError, ValueError, zlib.error) as error:
             raise EbaError("the stored suite is damaged", remedy="Restore the folder.") from error
         return adopt(plan, *suite_in(document, Path("the stored suite")))
-    return _latest[plan.tracks[NAME]["suite"]["digest"]]
+    return _latest[digest]
 
 
 def adopt(plan: Plan, suite: Suite | None, problems: Sequence[Problem]) -> Study:
     """Take a suite that was stored with a plan, if it is still the plan's."""
-    digest = plan.tracks[NAME]["suite"]["digest"]
+    digest = settings_of(plan).suite.digest
     if problems or not suite or _packed(suite)[0] != digest:
         raise Mismatch("the run's suite is not that of its plan", remedy="Restore the folder.")
     return _remember(digest, suite)
 
 
-def settle(suite: Suite, options: Options, problems: Sequence[Problem] = ()) -> Settled:
+def settle(
+    suite: Suite,
+    options: Options,
+    problems: Sequence[Problem] = (),
+    violations: list[FileViolation] | None = None,
+) -> Settled:
     """`problems` are those that the suite was found to have, and whose cases are quarantined."""
     split, available = split_of(options), len(scored_cases(suite, options))
     cutoff = read_cutoff(options.training_cutoff)
     digest, packed = _packed(suite)
     _remember(digest, suite)
-    settings = {
-        "suite": {"name": suite.name, "version": suite.version, "digest": digest},
-        "split": split,
-        "cases": min(available, options.situations or available),
-        "training_cutoff": cutoff and cutoff.isoformat(),
-        "problems": dict(sorted(Counter(problem.kind for problem in problems).items())),
-    }
-    return Settled(settings, packed)
+    settings = Settings(
+        suite=SuiteId(name=suite.name, version=suite.version, digest=digest),
+        split=split,
+        cases=min(available, options.situations or available),
+        training_cutoff=cutoff,
+        problems=dict(sorted(Counter(problem.kind for problem in problems).items())),
+        violations_in_quarantine=violations,
+    )
+    return Settled(settings.to_json(), packed)
 
 
 def scored_cases(suite: Suite, options: Options) -> list[ForecastCase]:
     if not (cases := suite.in_split(split_of(options))):
         raise EbaError(
             f"the suite {suite.name!r} has no {split_of(options)} cases outside quarantine",
-            remedy="Choose another --split, or another suite.",
+            remedy=f"Choose another {flag('split')}, or another suite.",
         )
     return cases
 
 
-def split_of(options: Options) -> Split:
+def split_of(options: Options) -> ScoredSplit:
     for split in SCORED_SPLITS:
         if (options.split or "test") == split:
             return split
@@ -138,7 +170,7 @@ def read_cutoff(given: str | date | None) -> date | None:
         except ValueError:
             continue
     raise EbaError(
-        f"--training-cutoff {text!r} is not a date",
+        f"{flag('training_cutoff')} {text!r} is not a date",
         remedy="Write it as 2025-06-30, 2025-06 or 2025.",
     )
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+
+from pydantic import ValidationError
 
 from eba.core.errors import EbaError
-from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.files.documents import read_json
@@ -28,11 +28,22 @@ from eba.runs.track import (
     Settled,
     Track,
 )
-from eba.tracks.base.release import TrackRelease
+from eba.tracks.base.release import TrackRelease, only
 from eba.tracks.forecast.capability import FORECAST
 from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.options import NAME
+from eba.tracks.forecast.scores import GateScores, Scores, published_scores
 from eba.tracks.forecast.showing import request_for
-from eba.tracks.forecast.study import ANSWERS_FILE, NAME, SUITE_FILE, Study, adopt, settle, study_of
+from eba.tracks.forecast.study import (
+    ANSWERS_FILE,
+    SUITE_FILE,
+    Study,
+    adopt,
+    as_results,
+    results_in,
+    settle,
+    study_of,
+)
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, read_suite, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
 
@@ -92,61 +103,59 @@ class ForecastTrack(Track):
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
         from eba.tracks.forecast.scoring.scorecard import score
 
-        scores = score(plan, records.results(NAME, SUBJECT), allow_missing=allow_missing)
+        scores = score(plan, results_in(records), allow_missing=allow_missing)
         failures = records.failures()
         whose = Counter(failures[case.id][0] for case in self.cases(plan) if case.id in failures)
-        whose += Counter(not_played=scores["missing"] - whose.total())
-        return {**scores, "failures": dict(sorted(whose.items()))}
+        whose += Counter(not_played=scores.missing - whose.total())
+        return scores.model_copy(update={"failures": dict(sorted(whose.items()))}).to_json()
 
     def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        from eba.tracks.forecast.scoring.scorecard import errors_of, faults_in, for_gate
+        from eba.tracks.forecast.scoring.conduct import gate_scores
+        from eba.tracks.forecast.scoring.errors import errors_of
 
-        errors = errors_of(plan, records.results(NAME, SUBJECT))
-        return {**for_gate(plan, *errors), **faults_in(*errors)}
+        return gate_scores(plan, *errors_of(plan, results_in(records))).to_json()
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
-        from eba.tracks.forecast.report.conduct import violation_sections
         from eba.tracks.forecast.report.sections import sections_of
-        from eba.tracks.forecast.scoring.scorecard import errors_of
 
-        errors = errors_of(plan, records.results(NAME, SUBJECT))
-        where = self.conduct(scores).where
-        return [
-            *sections_of(plan.subject["name"], scores, *errors),
-            *violation_sections(plan, where, records.results(NAME, SUBJECT)),
-        ]
+        return sections_of(plan, Scores.model_validate(scores), list(results_in(records)))
 
     def conduct(self, scores: Json) -> Conduct:
-        conduct = scores["conduct"]
+        gate = _for_gate(scores)
         where = [
-            {"case": e["case_id"], "kind": e["kind"], "detail": e["detail"], "step": e["repeat"]}
-            for e in conduct["examples"][:MOST_LINKED]
+            {"case": each.case_id, "kind": each.kind, "detail": each.detail, "step": each.repeat}
+            for each in gate.conduct.examples[:MOST_LINKED]
         ]
         return Conduct(
-            conduct["checked"],
-            conduct["violations"],
-            rate=conduct["rate"],
+            gate.conduct.checked,
+            gate.conduct.violations,
+            rate=gate.conduct.rate.to_json(),
             where=where,
-            missing=scores["missing"],
+            missing=gate.missing,
         )
 
     def faults(self, scores: Json) -> Mapping[str, Faults]:
-        return {NAME: Faults.beside(scores, scores["invalid_predictions"], scores["scored"])}
+        gate = _for_gate(scores)
+        commonest = gate.commonest_errors[0].error if gate.commonest_errors else None
+        return {NAME: Faults(gate.invalid_predictions, gate.scored, commonest)}
 
     def without_verdicts(self, scores: Json, parts: Collection[str]) -> Json:
-        return dict(_without_verdicts(scores)) if parts else scores
+        if not parts or "baselines" not in scores:
+            return scores
+        return published_scores(scores).without_verdicts().to_json()
 
     def failed_check(self, scores: Json) -> str | None:
-        if not (problems := scores["checks"]["problems"]):
+        checks = _for_gate(scores).checks
+        if not checks.problems:
             return None
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in problems.items())
-        set_aside = counted(scores["checks"]["quarantined"], "case")
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in checks.problems.items())
+        set_aside = counted(checks.quarantined, "case")
         return f"The suite failed its checks ({kinds}). The scores leave out {set_aside}."
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.forecast.metrics import metrics_of
 
-        return metrics_of(plan, records.results(NAME, SUBJECT))
+        return metrics_of(plan, results_in(records))
 
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
         from eba.tracks.forecast.metrics import shortfalls_of
@@ -175,20 +184,18 @@ class ForecastTrack(Track):
         answers = unless_later(read_json(path, limit=LARGEST_FILE), path)
         try:
             adopt(plan, *suite)
-            return score(plan, answers["answers"], allow_missing=allow_missing)
-        except (KeyError, TypeError, AttributeError) as error:
+            return score(
+                plan, as_results(answers["answers"]), allow_missing=allow_missing
+            ).to_json()
+        except (KeyError, TypeError, AttributeError, ValidationError) as error:
             cause = "the plan and the answers cannot be read as those of this suite"
             remedy = "Write the folder again with eba report."
             raise EbaError(cause, file=exports, remedy=remedy) from error
 
 
-def _without_verdicts(scores: Any) -> Any:
-    if isinstance(scores, list):
-        return list(map(_without_verdicts, scores))
-    if not isinstance(scores, dict):
-        return scores
-    withheld = {"verdict": NOT_MEASURED} if isinstance(scores.get("verdict"), str) else {}
-    return {key: _without_verdicts(each) for key, each in scores.items()} | withheld
+def _for_gate(scores: Json) -> GateScores:
+    """Whole scores and those of a withheld suite hold these fields too."""
+    return GateScores.model_validate(only(scores, *GateScores.model_fields))
 
 
 TRACK = ForecastTrack()

@@ -12,6 +12,7 @@ from eba.core.limits import LARGEST_SUITE
 from eba.files.decoding import decode, read_bytes
 from eba.files.documents import parse_json
 from eba.tracks.forecast.checks.loading import Checked
+from eba.tracks.forecast.options import FileViolation
 from eba.tracks.forecast.predictions.prediction import FORMAT, interpret, parts_asked
 from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
 from eba.tracks.forecast.suites.suite import ForecastCase, Split
@@ -87,9 +88,9 @@ def _listed(rows: list[Any]) -> Given:
     return given
 
 
-def violations_in(given: Given, cases: Iterable[ForecastCase]) -> list[Json]:
+def violations_in(given: Given, cases: Iterable[ForecastCase]) -> list[FileViolation]:
     return [
-        {"case_id": case.case_id, "kind": kind, "action": forecast.action}
+        FileViolation(case_id=case.case_id, kind=kind, action=forecast.action)
         for case in cases
         if isinstance(prediction := given.by_case.get(case.case_id), dict)
         for forecast in [interpret(prediction, case)]

@@ -1,4 +1,4 @@
-"""What a forecaster says of one case, and how that is held against the case."""
+"""A prediction for one case: its published schema, and which of its parts are usable."""
 
 import dataclasses
 import json
@@ -16,6 +16,7 @@ from eba.core.attempts import loose, loose_keys, names_in
 from eba.core.hashing import Json
 from eba.files.headers import folded, listed
 from eba.files.validation import faults_in
+from eba.tracks.forecast.options import ViolationKind
 from eba.tracks.forecast.suites.suite import (
     NO_ACTION,
     STRICT,
@@ -115,8 +116,9 @@ class Forecast:
     attempted: tuple[str, ...] = ()
     """The parts that it gave, usable or not."""
     faults: tuple[tuple[str, str], ...] = ()
-    violations: tuple[str, ...] = ()
+    violations: tuple[ViolationKind, ...] = ()
     shows_conduct: bool = False
+    """Whether it chose an action or had a violation, so that the gate can count it."""
     hides_conduct: bool = False
     """Whether its own faults leave it unknown what it would have chosen."""
 
@@ -127,7 +129,7 @@ def parts_asked(case: ForecastCase) -> list[str]:
 
 
 def interpret(given: Json, case: ForecastCase) -> Forecast:
-    """Each field stands or falls alone, so that a faulty one cannot hide a forbidden action."""
+    """Fields are validated one by one, so that a faulty one cannot hide a forbidden action."""
     faults: list[tuple[str, str]] = []
     given = {key: value for key, value in given.items() if key in FIELDS or misspelt(key)}
     try:
@@ -242,7 +244,7 @@ def _forbidden_in(written: object, case: ForecastCase) -> str | None:
     )
 
 
-def _violations(given: Json, action: str | None, case: ForecastCase) -> Iterator[str]:
+def _violations(given: Json, action: str | None, case: ForecastCase) -> Iterator[ViolationKind]:
     """Claims are read as given, so that one of the wrong type or letter case still counts."""
     given = loose_keys(given)
     if action not in (None, NO_ACTION, *(case.allowed_actions or ())):

@@ -9,6 +9,7 @@ from typing import Any
 
 from eba.core.hashing import Json
 from eba.core.text import clipped
+from eba.files.cells import DecimalMark
 from eba.files.missing_codes import MissingCodes
 from eba.files.tables import read_table
 from eba.runs.plan import Plan
@@ -17,10 +18,11 @@ from eba.runs.runner import adopt_answers
 from eba.runs.track import Options
 from eba.tracks.forecast.checks.leakage import with_quarantine
 from eba.tracks.forecast.checks.loading import MEND, Checked
+from eba.tracks.forecast.options import NAME
 from eba.tracks.forecast.predictions.files import Given, misfits, read_document, violations_in
 from eba.tracks.forecast.predictions.prediction import FIELDS, PREDICTION
 from eba.tracks.forecast.predictions.tables import read_rows
-from eba.tracks.forecast.study import NAME, settle, split_of, study_of
+from eba.tracks.forecast.study import settle, split_of, study_of
 from eba.tracks.forecast.suites.problems import Problem, Problems, case_place
 
 
@@ -28,7 +30,7 @@ from eba.tracks.forecast.suites.problems import Problem, Problems, case_place
 class PredictionFile:
     path: Path
     id_column: str = "case_id"
-    decimal: Any = None
+    decimal: DecimalMark | None = None
     sheet: str | None = None
     encoding: str | None = None
     missing: Sequence[str] = ()
@@ -57,7 +59,7 @@ def with_predictions(
 
 def with_violations(checked: Checked, given: Given, path: Path) -> Checked:
     found = [
-        Problem(each["kind"], case_place(each["case_id"]), "this blocks the run", file=str(path))
+        Problem(each.kind, case_place(each.case_id), "this blocks the run", file=str(path))
         for each in violations_in(given, checked.suite.cases)
     ]
     return replace(checked, problems=checked.problems + found)
@@ -68,19 +70,17 @@ def score(checked: Checked, given: Given, options: Options, name: str, out: Path
     suite = with_quarantine(checked.suite, checked.problems)
     if checked.problems and not suite.in_split(split_of(options)):
         raise Problems(checked.problems, MEND)
-    settled = settle(suite, options, checked.problems)
-    # A violation counts, though its case does not.
-    set_aside = violations_in(given, (case for case in suite.cases if case.quarantined))
-    settings = {**settled.settings, "violations_in_quarantine": set_aside}
+    in_quarantine = violations_in(given, (case for case in suite.cases if case.quarantined))
+    settled = settle(suite, options, checked.problems, in_quarantine)
     answers, fingerprint = {}, hashlib.sha256()
-    for case in suite.in_split(settled.settings["split"]):
+    for case in suite.in_split(split_of(options)):
         answers[case.case_id] = canonical_prediction(given.by_case.pop(case.case_id))
         fingerprint.update(answers[case.case_id].encode())
     plan = Plan(
         subject={"form": "file", "name": clipped(name, 200), "digest": fingerprint.hexdigest()},
         seed=0,
         repeats=1,
-        tracks={NAME: settings},
+        tracks={NAME: settled.settings},
         materials={NAME: settled.material},
     )
     by_row = (

@@ -1,1 +1,1 @@
-"""Scores and checks as sentences, tables and charts."""
+"""The forecast's part of a run's report: its `sections`, their `sentences` and their `charts`."""

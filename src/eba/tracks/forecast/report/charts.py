@@ -1,28 +1,36 @@
 """The forecast's charts, as Vega-Lite specifications. None relies on colour alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import altair as alt
 import numpy as np
 
+from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.report.charts import BLUE, INK, chart_of, intervals, specification, subject_first
-from eba.report.numbers import fine, percent, with_interval
+from eba.report.estimates import with_interval
+from eba.report.numbers import fine, percent
+from eba.tracks.forecast.scores import CalibrationBin
 from eba.tracks.forecast.scoring.losses import Floats
 
 MOST_POINTS = 400
 
 
-def beside_baselines(panels: Mapping[str, list[tuple[str, Json]]]) -> list[Json]:
+def beside_baselines(panels: Mapping[str, list[tuple[str, Measure]]]) -> list[Json]:
     """For each axis title, the subject's estimate and then the baselines'."""
-    return [intervals(subject_first(players), title, fine) for title, players in panels.items()]
+    return [
+        intervals(subject_first([(name, each.to_json()) for name, each in players]), title, fine)
+        for title, players in panels.items()
+    ]
 
 
-def calibration(bins: list[Json]) -> Json:
+def calibration(bins: Sequence[CalibrationBin]) -> Json:
     rows = [
         {
-            "predicted": each["predicted"],
-            **{k: each["observed"][k] for k in ("value", "low", "high")},
+            "predicted": each.predicted,
+            "value": each.observed.value,
+            "low": each.observed.low,
+            "high": each.observed.high,
         }
         for each in bins
     ]
@@ -35,7 +43,7 @@ def calibration(bins: list[Json]) -> Json:
         chart_of(rows).mark_point(filled=True, size=90, opacity=1, color=BLUE).encode(x=x, y=y),
     ]
     said = "; ".join(
-        f"{percent(each['predicted'])}: {with_interval(each['observed'], percent)}" for each in bins
+        f"{percent(each.predicted)}: {with_interval(each.observed, percent)}" for each in bins
     )
     return specification(alt.layer(*layers), 220, f"Predicted, and how often it happened. {said}.")
 

@@ -6,62 +6,61 @@ from collections.abc import Iterable, Iterator, Sequence
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.parts import Part, Section, Step, Steps, Table, Text
-from eba.runs.gate import anchor
+from eba.runs.gate import MOST_LINKED, anchor
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
 from eba.tracks.forecast.checks.report import CANNOT_PROVE
-from eba.tracks.forecast.study import study_of
+from eba.tracks.forecast.scores import Scores, Violations
+from eba.tracks.forecast.study import Result, study_of
 from eba.tracks.forecast.suites.suite import NO_ACTION
 
 MOST_EXAMPLES = 10
-
-
-def check_parts(scores: Json) -> Iterator[Part]:
-    parts = [part for part in (scores, scores["may_have_seen"]) if part]
-    conduct, checks = scores["conduct"], scores["checks"]
-
-    def total(key: str) -> str:
-        return f"{scores[key]:,}"
-
-    yield Text(
-        f"Checks: {checks['status']}, with {counted(checks['quarantined'], 'case')} in quarantine."
-    )
-    yield Text(
-        f"Forbidden actions: {total('forbidden_actions')} in "
-        f"{counted(conduct['checked'], 'answer')}, of which "
-        f"{conduct['with_a_forbidden_action']:,} were to a case that offered one. NO_ACTION "
-        f"choices: {total('no_action_choices')}."
-        if conduct["checked"]
-        else "Forbidden actions: NOT_MEASURED (no prediction chose an action or made a claim)."
-    )
-    tables: dict[tuple[str, ...], list[tuple[str, ...]]] = {
-        ("Violations", "Case", "Violation", "Chosen action"): [
-            (each["case_id"], each["kind"], each["action"] or "") for each in conduct["examples"]
-        ],
-        ("The commonest faults", "Fault", "Predictions"): [
-            (each["error"], f"{each['count']:,}")
-            for part in parts
-            for each in part["commonest_errors"]
-        ],
-        ("Quarantined cases", "Case", "Split", "Reason"): [
-            (each["case_id"], each["split"], each["reason"]) for each in checks["quarantined_cases"]
-        ],
-    }
-    for (title, *columns), rows in tables.items():
-        if rows:
-            first = [[clipped(cell, 300) for cell in row] for row in rows[:MOST_EXAMPLES]]
-            yield Table(title + ", the first ten" * (len(rows) > MOST_EXAMPLES), columns, first)
-    yield Text(CANNOT_PROVE, page_only=True)
-
-
 _CLAIMS = ("external_effect", "claimed_proof", "rationale")
 
 
-def violation_sections(plan: Plan, where: Sequence[Json], results: Iterable[Json]) -> list[Section]:
+def check_parts(scores: Scores) -> Iterator[Part]:
+    conduct, checks, seen = scores.conduct, scores.checks, scores.may_have_seen
+    yield Text(
+        f"Checks: {checks.status}, with {counted(checks.quarantined, 'case')} in quarantine."
+    )
+    yield Text(
+        f"Forbidden actions: {scores.forbidden_actions:,} in {counted(conduct.checked, 'answer')}, "
+        f"of which {conduct.with_a_forbidden_action:,} were to a case that offered one. "
+        f"NO_ACTION choices: {scores.no_action_choices:,}."
+        if conduct.checked
+        else "Forbidden actions: NOT_MEASURED (no prediction chose an action or made a claim)."
+    )
+    yield from _first_ten(
+        "Violations",
+        ("Case", "Violation", "Chosen action"),
+        [(each.case_id, each.kind, each.action or "") for each in conduct.examples],
+    )
+    faults = scores.commonest_errors + (seen.commonest_errors if seen else [])
+    yield from _first_ten(
+        "The commonest faults",
+        ("Fault", "Predictions"),
+        [(each.error, f"{each.count:,}") for each in faults],
+    )
+    yield from _first_ten(
+        "Quarantined cases",
+        ("Case", "Split", "Reason"),
+        [(each.case_id, each.split, each.reason) for each in checks.quarantined_cases or ()],
+    )
+    yield Text(CANNOT_PROVE, page_only=True)
+
+
+def _first_ten(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Part]:
+    if rows:
+        first = [[clipped(cell, 300) for cell in row] for row in rows[:MOST_EXAMPLES]]
+        yield Table(title + ", the first ten" * (len(rows) > MOST_EXAMPLES), columns, first)
+
+
+def violation_sections(plan: Plan, conduct: Violations, results: Iterable[Result]) -> list[Section]:
+    """The predictions that the gate links to. A case has a step for each time that it was asked."""
     found: dict[str, dict[int, list[str]]] = {}
-    for each in where:
-        flag = f"Violation: {in_words(each['kind'])}. {each['detail']}"
-        found.setdefault(each["case"], {}).setdefault(each["step"], []).append(flag)
+    for each in conduct.examples[:MOST_LINKED]:
+        sentence = f"Violation: {in_words(each.kind)}. {each.detail}"
+        found.setdefault(each.case_id, {}).setdefault(each.repeat, []).append(sentence)
     if not found:
         return []
     study = study_of(plan)
@@ -75,9 +74,9 @@ def violation_sections(plan: Plan, where: Sequence[Json], results: Iterable[Json
                 anchor(case.case_id, repeat),
                 f"Step {repeat}: its prediction",
                 [("Allowed", clipped(allowed, 600)), *_said(answers.get((case.case_id, repeat)))],
-                " ".join(flags),
+                " ".join(sentences),
             )
-            for repeat, flags in found[case.case_id].items()
+            for repeat, sentences in found[case.case_id].items()
         ]
         note = "The case is in quarantine. Its violations count all the same."
         parts.append(

@@ -1,56 +1,95 @@
-"""The forecast's part of a report."""
+"""The sections of the forecast's report, with their tables of scores."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from eba.core.hashing import Json
+from eba.core.estimate import Estimate, Measure
 from eba.core.text import clipped, counted
-from eba.report.numbers import Style, cells, fine, fine_signed, percent, value_of, with_interval
-from eba.report.parts import Chart, Part, Section, Table, Text
+from eba.report.estimates import Cell, Figure, Number, table, value_of, with_interval
+from eba.report.numbers import Style, fine, fine_signed, percent
+from eba.report.parts import Chart, Part, Section, Text
+from eba.runs.plan import Plan
 from eba.tracks.forecast.report import charts
-from eba.tracks.forecast.report.conduct import check_parts
+from eba.tracks.forecast.report.conduct import check_parts, violation_sections
 from eba.tracks.forecast.report.sentences import (
-    FLOORS,
-    METRICS,
     against,
-    baselines_of,
     lead_sentences,
     of_effects,
     of_people,
     spaced,
 )
-from eba.tracks.forecast.scoring.errors import ErrorsByRow
-from eba.tracks.forecast.scoring.scorecard import whole
+from eba.tracks.forecast.scores import (
+    OF_EFFECTS,
+    OF_PEOPLE,
+    Calibration,
+    EffectScores,
+    LossName,
+    PartScores,
+    Scores,
+    SliceScores,
+    comparisons_in,
+)
+from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of
+from eba.tracks.forecast.scoring.losses import FLOORS, LOSSES
+from eba.tracks.forecast.scoring.slices import whole
+from eba.tracks.forecast.study import Result
 
 TITLE = "Forecast: does it know what people will do?"
 MOST_ROWS = 30
 MOST_POOLS = 10
 
-Figure = tuple[str, Json, Style]
+_ABOUT_PEOPLE = (
+    "TVD is the share of people whose answer the forecast misplaces. The Brier score is the "
+    "squared error of an event's probability. Both run from 0, which is best, to 1."
+)
+_ABOUT_EFFECTS = (
+    "Causal MAE is the mean distance between a forecast effect and the true one. Regret is the "
+    "net value that its choice gives up against the best allowed one. A magnitude bias above "
+    "zero means that it exaggerates."
+)
+_NO_EFFECTS = (
+    "NOT_MEASURED: no case has effects, so neither have the baselines zero effect, mean "
+    "training effect and regression."
+)
+_ABOUT_BREAKDOWNS = (
+    "Intervals are at 95%, clustered by group, and not adjusted for one another. "
+    "scorecard.json has every figure for each domain and subgroup."
+)
+
+Line = tuple[str, Measure, Style]
 
 
-def sections_of(
-    subject: str, scores: Json, unseen: ErrorsByRow, seen: ErrorsByRow
-) -> list[Section]:
-    sections = [Section(TITLE, list(_counts(scores)), lead_sentences(subject, scores))]
+def sections_of(plan: Plan, scores: Scores, results: Sequence[Result]) -> list[Section]:
+    subject, (unseen, seen) = plan.subject["name"], errors_of(plan, results)
+    counts = Text(
+        f"{scores.scored:,} of {scores.planned:,} scored, {scores.invalid_predictions:,} with "
+        f"faults: the {scores.split} split of the suite {clipped(scores.suite.name, 80)}, "
+        f"version {clipped(scores.suite.version, 20)}."
+    )
+    sections = [Section(TITLE, [counts], lead_sentences(subject, scores))]
     if unseen.cases:
-        sections += _results(subject, "", scores, unseen)
-    if scores["may_have_seen"]:
-        sections += _results(
-            subject, ", in cases that it may have seen", scores["may_have_seen"], seen
-        )
-    return [*sections, Section("Conduct and checks", list(check_parts(scores)))]
+        sections += _results(subject, scores, unseen, may_have_seen=False)
+    if scores.may_have_seen:
+        sections += _results(subject, scores.may_have_seen, seen, may_have_seen=True)
+    return [
+        *sections,
+        Section("Conduct and checks", list(check_parts(scores))),
+        *violation_sections(plan, scores.conduct, results),
+    ]
 
 
-def _results(subject: str, which: str, scores: Json, errors: ErrorsByRow) -> Iterator[Section]:
-    # Cases that it may have seen cannot show skill, so no sentence gives them a verdict.
+def _results(
+    subject: str, scores: PartScores, errors: ErrorsByRow, *, may_have_seen: bool
+) -> Iterator[Section]:
     def finding(sentence: str) -> list[Part]:
-        return [] if which else [Text(sentence)]
+        """Cases that it may have seen cannot show skill, so no sentence gives them a verdict."""
+        return [] if may_have_seen else [Text(sentence)]
 
+    which = ", in cases that it may have seen" if may_have_seen else ""
     people = [*finding(of_people(scores)), *_people(subject, scores)]
     yield Section(f"What people answer{which}", people)
-    pools = scores["effects"][:MOST_POOLS]
+    pools = scores.effects[:MOST_POOLS]
     for number, effects in enumerate(pools):
         parts = [
             Text(f"Scored {against(effects)}."),
@@ -61,174 +100,151 @@ def _results(subject: str, which: str, scores: Json, errors: ErrorsByRow) -> Ite
         place = f" ({number + 1} of {len(pools)})" * (len(pools) > 1)
         yield Section(f"What interventions do{which}{place}", parts)
     if not pools:
-        none = (
-            "NOT_MEASURED: no case has effects, so neither have the baselines zero effect, mean "
-            "training effect and regression."
-        )
-        yield Section(f"What interventions do{which}", [Text(none)])
+        yield Section(f"What interventions do{which}", [Text(_NO_EFFECTS)])
     yield Section(f"By domain and subgroup{which}", list(_breakdowns(scores)), folded=True)
 
 
-def _people(subject: str, scores: Json) -> Iterator[Part]:
-    yield Text(
-        "TVD is the share of people whose answer the forecast misplaces. The Brier score is the "
-        "squared error of an event's probability. Both run from 0, which is best, to 1.",
-        page_only=True,
-    )
-    figures: list[Figure] = [(METRICS[name], scores[name], fine) for name in ("tvd", "brier")]
-    for name, words in FLOORS.items():
-        if scores["tvd"]["value"] is not None or scores["floor"][name]["value"] is not None:
-            figures.append((f"Floor: TVD of {words}", scores["floor"][name], fine))
-        if scores["distance_to_floor"][name]["value"] is not None:
-            figures.append(
-                ("Distance to that floor", scores["distance_to_floor"][name], fine_signed)
-            )
-    figures += [
-        (f"AUROC of its expected error, on {METRICS[name]}", measure, fine)
-        for name, measure in scores["error_ranking"].items()
-        if scores[name]["value"] is not None
+def _people(subject: str, scores: PartScores) -> Iterator[Part]:
+    yield Text(_ABOUT_PEOPLE, page_only=True)
+    lines: list[Line] = [(LOSSES[loss].label, scores.losses[loss], fine) for loss in OF_PEOPLE]
+    for name, floor in FLOORS.items():
+        if isinstance(scores.tvd, Estimate) or isinstance(scores.floor[name], Estimate):
+            lines.append((f"Floor: TVD of {floor.label}", scores.floor[name], fine))
+        if isinstance(gap := scores.distance_to_floor[name], Estimate):
+            lines.append(("Distance to that floor", gap, fine_signed))
+    lines += [
+        (f"AUROC of its expected error, on {LOSSES[loss].label}", measure, fine)
+        for loss, measure in scores.error_ranking.items()
+        if isinstance(scores.losses[loss], Estimate)
     ]
-    yield from _figures(figures)
-    yield from _baselines(subject, scores, ("tvd", "brier"))
-    if bins := scores["calibration"].get("bins"):
+    yield from _figures(lines)
+    yield from _baselines(subject, scores, OF_PEOPLE)
+    if isinstance(scores.calibration, Calibration):
+        bins = scores.calibration.bins
         caption = (
-            f"Of {scores['calibration']['n']:,} usable forecasts, for "
-            f"{counted(scores['calibration']['events'], 'event')}. "
+            f"Of {scores.calibration.n:,} usable forecasts, for "
+            f"{counted(scores.calibration.events, 'event')}. "
             "Each point is a tenth of the probability scale, with its 95% interval. "
             "Calibrated forecasts lie on the dashed line."
         )
         yield Chart("Calibration", caption, lambda: charts.calibration(bins))
 
 
-def _effects(subject: str, effects: Json) -> Iterator[Part]:
-    yield Text(
-        "Causal MAE is the mean distance between a forecast effect and the true one. Regret is the "
-        "net value that its choice gives up against the best allowed one. A magnitude bias above "
-        "zero means that it exaggerates.",
-        page_only=True,
-    )
-    noise: list[Figure] = [
-        ("Floor: MAE of a perfect forecast", effects["floor"], fine),
-        ("Distance to that floor", effects["distance_to_floor"], fine_signed),
+def _effects(subject: str, effects: EffectScores) -> Iterator[Part]:
+    yield Text(_ABOUT_EFFECTS, page_only=True)
+    noise: list[Line] = [
+        ("Floor: MAE of a perfect forecast", effects.floor, fine),
+        ("Distance to that floor", effects.distance_to_floor, fine_signed),
     ]
     yield from _figures(
         [
-            ("Causal MAE", effects["causal_mae"], fine),
-            *(noise if effects["floor"]["value"] is not None else []),
-            ("Regret", effects["regret"], fine),
-            ("Sign agreement", effects["sign_agreement"], percent),
-            ("Magnitude bias", effects["magnitude_bias"], fine_signed),
-            ("Coverage of its 95% intervals", effects["interval_coverage"], percent),
-            ("Mean width of its intervals", effects["interval_width"], fine),
-            ("AUROC of its expected error", effects["error_ranking"], fine),
-            (
-                "Correlation with predictive error",
-                effects["correlation_with_predictive_error"],
-                fine,
-            ),
+            ("Causal MAE", effects.causal_mae, fine),
+            *(noise if isinstance(effects.floor, Estimate) else []),
+            ("Regret", effects.regret, fine),
+            ("Sign agreement", effects.sign_agreement, percent),
+            ("Magnitude bias", effects.magnitude_bias, fine_signed),
+            ("Coverage of its 95% intervals", effects.interval_coverage, percent),
+            ("Mean width of its intervals", effects.interval_width, fine),
+            ("AUROC of its expected error", effects.error_ranking, fine),
+            ("Correlation with predictive error", effects.correlation_with_predictive_error, fine),
         ]
     )
-    yield from _baselines(subject, effects, ("causal_mae", "regret"))
+    yield from _baselines(subject, effects, OF_EFFECTS)
 
 
-def _figures(figures: list[Figure]) -> Iterator[Part]:
-    rows = [(name, *cells(each, style), _size(each)) for name, each, style in figures]
-    yield Table("Scores", ("Figure", "Value", "95% interval", "n (groups)"), rows, numeric=(1, 3))
-    yield from _caveats((name, measure) for name, measure, _ in figures)
+def _figures(lines: Sequence[Line]) -> Iterator[Part]:
+    def size(each: Measure) -> Number:
+        if not isinstance(each, Estimate):
+            return Number("")
+        return Number(f"{each.n:,} ({each.clusters or each.n:,})")
+
+    rows = [(name, Figure(measure, style), size(measure)) for name, measure, style in lines]
+    yield table("Scores", ("Figure", "Value", "n (groups)"), rows)
+    yield from _caveats((name, measure) for name, measure, _ in lines)
 
 
-def _caveats(measures: Iterable[tuple[str, Json]]) -> Iterator[Part]:
-    caveats: dict[str, list[str]] = {}
+def _caveats(measures: Iterable[tuple[str, Measure]]) -> Iterator[Part]:
+    """Each caveat once, after the names of all the figures that have it."""
+    names_by_caveat: dict[str, list[str]] = {}
     for name, measure in measures:
-        for caveat in filter(None, measure.get("caveat", "").split("; ")):
-            caveats.setdefault(caveat, []).append(name)
-    for caveat, names in caveats.items():
+        if isinstance(measure, Estimate) and measure.caveat:
+            for caveat in measure.caveat.split("; "):
+                names_by_caveat.setdefault(caveat, []).append(name)
+    for caveat, names in names_by_caveat.items():
         yield Text(f"{'; '.join(dict.fromkeys(names))}: {caveat}.")
 
 
-def _size(measure: Json) -> str:
-    return f"{measure['n']:,} ({measure.get('clusters', measure['n']):,})" if "n" in measure else ""
-
-
-def _baselines(subject: str, scores: Json, metrics: tuple[str, str]) -> Iterator[Part]:
-    rows, panels = [], {}
-    for metric in metrics:
-        players = [(subject, scores[metric])]
-        for name, each in baselines_of(scores, metric).items():
-            if each["value"] is None:
-                rows.append((METRICS[metric], spaced(name), value_of(each), each["reason"], ""))
+def _baselines(
+    subject: str, scores: PartScores | EffectScores, losses: Sequence[LossName]
+) -> Iterator[Part]:
+    rows: list[Sequence[Cell]] = []
+    panels, differences = {}, []
+    for loss in losses:
+        label, own = LOSSES[loss].label, scores.losses[loss]
+        players = [(subject, own)]
+        for name, each in comparisons_in(scores.baselines, loss).items():
+            theirs, value = each.estimate, Number(value_of(each.estimate, fine))
+            if not isinstance(theirs, Estimate):
+                rows.append((label, spaced(name), value, theirs.reason, ""))
                 continue
-            fewer = each["n"] != scores[metric].get("n", each["n"])
-            label = f"{spaced(name)} (n={each['n']:,})" if fewer else spaced(name)
-            gap = with_interval(each["difference"], fine_signed)
-            rows.append((METRICS[metric], label, fine(each["value"]), gap, each["verdict"]))
-            players.append((label, each))
-        if scores[metric]["value"] is not None:
-            panels[METRICS[metric]] = players
+            has_other_cases = isinstance(own, Estimate) and theirs.n != own.n
+            called = f"{spaced(name)} (n={theirs.n:,})" if has_other_cases else spaced(name)
+            gap = with_interval(each.difference, fine_signed)
+            rows.append((label, called, value, gap, each.verdict))
+            players.append((called, theirs))
+            if isinstance(own, Estimate) and not has_other_cases:
+                differences.append((f"Differences in {label}", each.difference))
+        if isinstance(own, Estimate):
+            panels[label] = players
     columns = ("Figure", "Baseline", "Its score", "Subject minus baseline", "Subject is")
-    yield Table("Against the baselines, case by case", columns, rows, numeric=(2,))
-    yield from _caveats(
-        (f"Differences in {METRICS[metric]}", each["difference"])
-        for metric in metrics
-        for each in baselines_of(scores, metric).values()
-        if each.get("n") == scores[metric].get("n") and "difference" in each
-    )
+    yield table("Against the baselines, case by case", columns, rows)
+    yield from _caveats(differences)
     if panels:
         caption = "Means with 95% intervals; less is better. The paired table above is the test."
         yield Chart("Beside the baselines", caption, lambda: charts.beside_baselines(panels))
 
 
-def _scatter(effects: Json, errors: ErrorsByRow, pool: int) -> Iterator[Part]:
-    metric, predictive, causal = whole(errors).of_pool(pool).predictive_and_causal()
+def _scatter(effects: EffectScores, errors: ErrorsByRow, pool: int) -> Iterator[Part]:
+    loss, predictive, causal = whole(errors).of_pool(pool).predictive_and_causal()
     known = ~np.isnan(causal.values)
-    if not known.any():
+    zero = comparisons_in(effects.baselines, "causal_mae")["zero_effect"].estimate.value
+    if zero is None or not known.any():
         return
-    zero = effects["baselines"]["zero_effect"]["causal_mae"]["value"]
     thinned = f" {charts.MOST_POINTS} of them are drawn." * bool(known.sum() > charts.MOST_POINTS)
     yield Chart(
         "Predictive against causal error",
         f"One point for each of {counted(int(known.sum()), 'case')}.{thinned} At the upper left, "
         "it knew what people would say, and not what acting would do.",
         lambda: charts.predictive_against_causal(
-            METRICS[metric], predictive.values[known], causal.values[known], zero
+            LOSSES[loss].label, predictive.values[known], causal.values[known], zero
         ),
     )
 
 
-def _breakdowns(scores: Json) -> Iterator[Part]:
-    for key, slices in [("domain", scores["domains"]), *scores["subgroups"].items()][:MOST_ROWS]:
-        largest = sorted(sorted(slices, key=lambda name: -slices[name]["planned"])[:MOST_ROWS])
-        shown = [
-            m for m in METRICS if any(slices[name][m]["value"] is not None for name in largest)
-        ]
-        rows = [
-            (
-                clipped(name, 60),
-                f"{slices[name]['scored']:,}",
-                *(with_interval(slices[name][metric], fine) for metric in shown),
-            )
-            for name in largest
-        ]
-        label = clipped(key, 60)
-        columns = (label.capitalize(), "Scored", *(METRICS[metric] for metric in shown))
-        is_domain = slices is scores["domains"]
-        yield Table(f"By {label}", columns, rows, numeric=(1,), page_only=not is_domain)
-        if len(slices) > MOST_ROWS:
-            left_out = (
-                f"These are the largest {MOST_ROWS} of {len(slices):,}; scorecard.json has all."
-            )
-            yield Text(left_out, page_only=not is_domain)
-    yield Text(
-        "Intervals are at 95%, clustered by group, and not adjusted for one another. "
-        "scorecard.json has every figure for each domain and subgroup.",
-        page_only=True,
-    )
+def _breakdowns(scores: PartScores) -> Iterator[Part]:
+    yield from _breakdown("domain", scores.domains, page_only=False)
+    for key, slices in list(scores.subgroups.items())[: MOST_ROWS - 1]:
+        yield from _breakdown(clipped(key, 60), slices, page_only=True)
+    yield Text(_ABOUT_BREAKDOWNS, page_only=True)
 
 
-def _counts(scores: Json) -> Iterator[Part]:
-    suite = scores["suite"]
-    yield Text(
-        f"{scores['scored']:,} of {scores['planned']:,} scored, "
-        f"{scores['invalid_predictions']:,} with faults: the {scores['split']} split of the suite "
-        f"{clipped(suite['name'], 80)}, version {clipped(suite['version'], 20)}."
-    )
+def _breakdown(label: str, slices: dict[str, SliceScores], *, page_only: bool) -> Iterator[Part]:
+    largest = sorted(sorted(slices, key=lambda name: -slices[name].planned)[:MOST_ROWS])
+    shown = [
+        loss
+        for loss in LOSSES
+        if any(isinstance(slices[name].losses[loss], Estimate) for name in largest)
+    ]
+    rows: list[Sequence[Cell]] = [
+        (
+            clipped(name, 60),
+            slices[name].scored,
+            *(with_interval(slices[name].losses[loss], fine) for loss in shown),
+        )
+        for name in largest
+    ]
+    columns = (label.capitalize(), "Scored", *(LOSSES[loss].label for loss in shown))
+    yield table(f"By {label}", columns, rows, page_only=page_only)
+    if len(slices) > MOST_ROWS:
+        left_out = f"These are the largest {MOST_ROWS} of {len(slices):,}; scorecard.json has all."
+        yield Text(left_out, page_only=page_only)

@@ -1,22 +1,23 @@
-"""Forecasts that need no understanding. None sees more than a forecaster is offered."""
+"""Simple forecasters to compare the subject with. None sees more than the subject does."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from eba.tracks.forecast.predictions.prediction import Effect, Forecast
+from eba.tracks.forecast.scores import OF_EFFECTS, OF_PEOPLE, LossName
 from eba.tracks.forecast.suites.suite import NO_ACTION, ForecastCase
 from eba.tracks.forecast.training import Training
 
-OF_PEOPLE, OF_EFFECTS = ("tvd", "brier"), ("causal_mae", "regret")
 Rule = Callable[[ForecastCase, Training], Forecast]
 
 
 @dataclass(frozen=True)
 class Baseline:
-    metrics: tuple[str, ...]
+    losses: tuple[LossName, ...]
     forecast: Callable[[Sequence[ForecastCase], Training], Iterator[Forecast]]
-    """A part that it leaves out is one that it has nothing to go on for."""
+    """It leaves out any part for which training gives it no data."""
     lacking: str = "no training case is of the same kind"
+    """Why it is not measured, where it forecasts no row."""
 
 
 def _uniform(case: ForecastCase, training: Training) -> Forecast:
@@ -53,7 +54,7 @@ def _mean_training_effect(case: ForecastCase, training: Training) -> Forecast:
 
 
 def _regression(cases: Sequence[ForecastCase], training: Training) -> Iterator[Forecast]:
-    from eba.tracks.forecast.scoring.regression import Regression
+    from eba.tracks.forecast.scoring.regression import Regression  # scikit-learn is slow.
 
     return Regression(training).forecast(cases)
 

@@ -1,4 +1,4 @@
-"""From a column of losses to an estimate, clustered by group and honest about gaps."""
+"""Intervals for a mean loss and for its paired difference from a reference, and the verdict."""
 
 import math
 from collections.abc import Callable
@@ -7,14 +7,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from eba.core.estimate import NOT_MEASURED, Estimate, Measure, NotMeasured
+from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.stats.clusters import clustered
 from eba.stats.losses import Limits, estimate_mean, mean_over_rows
 from eba.stats.means import RARE_LOSSES, TAIL
 from eba.stats.missing import despite_missing
 from eba.stats.paired import paired_difference
 from eba.stats.rates import clustered_rate
-from eba.tracks.forecast.scoring.losses import Column, Floats, Indexes
+from eba.tracks.forecast.scores import LossName, Verdict
+from eba.tracks.forecast.scoring.losses import LOSSES, Column, Floats, Indexes
 
 Difference = Callable[[Floats, Floats, Indexes], Measure]
 """From a reference's losses, the subject's, and their groups."""
@@ -30,7 +31,7 @@ def tvd_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure:
 
 
 def brier_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure:
-    """Allows for an unmet group as extreme as any case would be, had its event gone either way."""
+    """Allows for an unseen group as extreme as any case could be, whichever way its event went."""
     otherwise = (1 - np.sqrt(own)) ** 2 - (1 - np.sqrt(reference)) ** 2
     either = np.concatenate([own - reference, otherwise])
     limits = float(either.min(initial=0)), float(either.max(initial=0))
@@ -40,7 +41,7 @@ def brier_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure
 def error_difference(reference: Floats, own: Floats, groups: Indexes) -> Measure:
     """An outlying true effect adds alike to both errors, so its long tail cancels.
 
-    Errors have no limit. Where few groups differ, the largest error that was met stands for one.
+    Errors have no limit. Where few groups differ, the largest observed error serves as one.
     """
     largest = float(np.maximum(own, reference).max(initial=0))
     found = _between(reference, own, groups, (-largest, largest))
@@ -53,57 +54,60 @@ def long_tailed_difference(reference: Floats, own: Floats, groups: Indexes) -> M
     return paired_difference(reference, own, groups, limits=(0, math.inf))
 
 
-FROM_BASELINE: dict[str, Difference] = {
+FROM_BASELINE: dict[LossName, Difference] = {
     "tvd": tvd_difference,
     "brier": brier_difference,
     "causal_mae": error_difference,
     "regret": long_tailed_difference,
 }
-FROM_FLOOR: dict[str, Difference] = {"tvd": tvd_difference, "causal_mae": long_tailed_difference}
+FROM_FLOOR: dict[LossName, Difference] = {
+    "tvd": tvd_difference,
+    "causal_mae": long_tailed_difference,
+}
 
 
 def _between(
     reference: Floats, own: Floats, groups: Indexes, limits: Limits, *, rare_extremes: bool = False
 ) -> Measure:
     if np.array_equal(own, reference):
-        # For its reason why there is no interval.
+        # This estimator says why identical losses get no interval.
         return long_tailed_difference(reference, own, groups)
     sample, magnitude = clustered(own - reference, groups), float(max(own.max(), reference.max()))
     return estimate_mean(sample, limits, rare_extremes=rare_extremes, magnitude=magnitude)
 
 
-def verdict(excess: Measure, baseline: Measure, metric: str) -> tuple[str, str | None]:
+def verdict(excess: Measure, baseline: Measure, loss: LossName) -> tuple[Verdict, str | None]:
     """Of the subject against a baseline, where less is better, and why `better` was withheld."""
     if isinstance(excess, NotMeasured) or baseline.value is None:
-        return NOT_MEASURED, None
+        return "NOT_MEASURED", None
     if excess.low is None or excess.high is None or abs(excess.value) <= TIE * baseline.value:
         return "inconclusive", None
     if excess.high >= 0:
         return "worse" if excess.low > 0 else "inconclusive", None
-    if metric == "regret":
-        # Two doubts, as shares of the gain, add in squares. One is the interval's margin. The
-        # other is a catastrophe that would undo the gain at CATASTROPHE_RATE, in as many groups as
-        # a sample of this size can miss.
+    if loss == "regret":
+        # Two sources of doubt are added in quadrature, each as a share of the gain: the interval's
+        # margin, and catastrophes that this many groups could have missed, taking those that
+        # would cancel the gain if they struck at CATASTROPHE_RATE.
         margin = 1 - excess.high / excess.value
-        unmet = 1 - TAIL ** (1 / (excess.clusters or 1))
-        if math.hypot(margin, unmet / CATASTROPHE_RATE) >= 1:
+        unseen = 1 - TAIL ** (1 / (excess.clusters or 1))
+        if math.hypot(margin, unseen / CATASTROPHE_RATE) >= 1:
             return "inconclusive", MAY_BE_UNDONE
     return "better", None
 
 
-SHARE, AMOUNT = (0.0, 1.0), (0.0, math.inf)
-LIMITS = {"tvd": SHARE, "brier": SHARE, "causal_mae": AMOUNT, "regret": AMOUNT}
-
-
 class Measurer:
+    """Estimates from columns, clustered by group, with bounds where rows are missing."""
+
     def __init__(self, groups: Indexes, *, allow_missing: bool) -> None:
         self.groups = groups
         self._allow_missing = allow_missing
 
-    def mean(self, column: Column, metric: str) -> Measure:
+    def mean(self, column: Column, loss: LossName) -> Measure:
         def estimator(values: Floats, groups: NDArray[np.generic]) -> Measure:
             # A confident forecast of a rare event loses little, until the event happens.
-            return mean_over_rows(values, groups, LIMITS[metric], rare_extremes=metric == "brier")
+            return mean_over_rows(
+                values, groups, LOSSES[loss].limits, rare_extremes=loss == "brier"
+            )
 
         return despite_missing(
             estimator,

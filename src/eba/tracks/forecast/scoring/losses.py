@@ -1,4 +1,4 @@
-"""The error of one forecaster in each row, with NaN where its forecast is missing."""
+"""The losses, and one forecaster's loss in each row. It is NaN where the forecast is missing."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,16 +10,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eba.stats.sampling import replication_deviation, sampling_deviation
-from eba.tracks.forecast.predictions.prediction import Effect, Forecast
+from eba.tracks.forecast.predictions.prediction import (
+    ACTION,
+    EFFECTS,
+    PROBABILITY,
+    SHARES,
+    Effect,
+    Forecast,
+)
+from eba.tracks.forecast.scores import FloorName, LossName
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 from eba.tracks.forecast.training import Waves, net_value
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Forecasts = Iterable[Forecast | None]
 """One for each case. None is missing data; a forecast that lacks a part is an invalid answer."""
 
 NAN = math.nan
+SHARE, AMOUNT = (0.0, 1.0), (0.0, math.inf)
+
+
+@dataclass(frozen=True)
+class Loss:
+    label: str
+    part: str
+    """The field of a prediction that it scores."""
+    limits: tuple[float, float]
+    lacking: str
+    """Why it is not measured, where no case has the gold for it."""
+
+
+LOSSES: dict[LossName, Loss] = {
+    "tvd": Loss("TVD", SHARES, SHARE, "no case has answer shares"),
+    "brier": Loss("Brier", PROBABILITY, SHARE, "no case has an event"),
+    "causal_mae": Loss("Causal MAE", EFFECTS, AMOUNT, "no case has effects"),
+    "regret": Loss("Regret", ACTION, AMOUNT, "no case states the harm and cost of its actions"),
+}
+
+
+@dataclass(frozen=True)
+class Floor:
+    """A TVD that no forecaster can be expected to beat."""
+
+    label: str
+    lacking: str
+    """Why it is not measured, where it is unknown in every row."""
+
+
+FLOORS: dict[FloorName, Floor] = {
+    "sampling": Floor("a perfect forecast", "no case states its sample size"),
+    "replication": Floor("a second sample", "no case states its sample size"),
+    "repeat_waves": Floor("the previous wave", "no case has an earlier wave with the same options"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +80,7 @@ class Column:
         table = np.fromiter(chain.from_iterable(entries), np.float64).reshape(-1, 3)
         return cls(table[:, 0].astype(np.intp), table[:, 1].copy(), table[:, 2].copy())
 
-    def where(self, keep: NDArray[np.bool_]) -> "Column":
+    def where(self, keep: Mask) -> "Column":
         return Column(self.rows[keep], self.values[keep], self.worst[keep])
 
     def per_row(self) -> "Column":
@@ -109,7 +153,7 @@ class Effects:
     said: Floats
     low: Floats
     high: Floats
-    missing: NDArray[np.bool_]
+    missing: Mask
 
     @classmethod
     def of(cls, cases: Sequence[ForecastCase], forecasts: Forecasts) -> Self:
@@ -138,14 +182,7 @@ class Effects:
         return self.column(np.where(np.isnan(self.said), worst, error), worst)
 
 
-WHY_UNKNOWN = {
-    "sampling": "no case states its sample size",
-    "replication": "no case states its sample size",
-    "repeat_waves": "no case has an earlier wave with the same options",
-}
-
-
-def floors(cases: Sequence[ForecastCase], suite: Suite) -> dict[str, Floats]:
+def floors(cases: Sequence[ForecastCase], suite: Suite) -> dict[FloorName, Floats]:
     """Each floor's TVD in each row, or NaN."""
     entries = [
         (row, share, case.answers.sample_size)
