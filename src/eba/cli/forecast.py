@@ -61,9 +61,9 @@ def check(
     from eba.files.overwriting import check_output
     from eba.files.sheets import check_new, write_new_table
     from eba.runs.track import Options
+    from eba.tracks.forecast.cases import read_cutoff, scored_cases
     from eba.tracks.forecast.checks import report
     from eba.tracks.forecast.checks.loading import load_checked
-    from eba.tracks.forecast.study import read_cutoff, scored_cases
     from eba.tracks.forecast.suites.files import is_suite
 
     if quarantine:

@@ -10,8 +10,8 @@ from eba.runs.plan import Plan
 from eba.seal.folder import COMMITMENT, GOLD, QUESTIONS, REVEALED
 from eba.seal.keys import STATE_ENDING
 from eba.seal.records import read_commitment
+from eba.tracks.forecast.cases import study_of
 from eba.tracks.forecast.options import NAME as FORECAST
-from eba.tracks.forecast.study import study_of
 from eba.tracks.forecast.suites.files import LARGEST_FILE
 
 _ATTACH = "Run its candidate.json with eba run, and release that run with --campaign {}."

@@ -23,7 +23,7 @@ from eba.seal.keys import SealKey, state_folder
 from eba.seal.log import Log
 from eba.seal.records import SALT_BYTES, salted, signed, with_digest
 from eba.seal.steward import keep_head
-from eba.tracks.forecast import study
+from eba.tracks.forecast import cases as study
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.suites.files import BUNDLED
 from eba.tracks.forecast.suites.problems import Problems

@@ -13,9 +13,9 @@ from eba.files.writing import json_text, with_list
 from eba.runs.plan import Plan
 from eba.runs.track import Options, Settled, load_track
 from eba.seal.keys import MARK
-from eba.tracks.forecast import study
+from eba.tracks.forecast import cases as study
+from eba.tracks.forecast.cases import request_for
 from eba.tracks.forecast.options import NAME as FORECAST
-from eba.tracks.forecast.showing import request_for
 from eba.tracks.forecast.suites.files import suite_in, suite_text
 from eba.tracks.forecast.suites.suite import Suite
 from eba.tracks.forecast.training import Training

@@ -13,13 +13,13 @@ from eba.runs.plan import Plan
 from eba.runs.track import Options
 from eba.runs.welfare import agent_hash
 from eba.seal.gold import Gold, SuiteGold
+from eba.tracks.forecast.cases import study_of
 from eba.tracks.forecast.checks.loading import Checked
 from eba.tracks.forecast.predictions.runs import (
     PredictionFile,
     canonical_prediction,
     with_predictions,
 )
-from eba.tracks.forecast.study import study_of
 
 Subject = Agent | PredictionFile
 

@@ -9,8 +9,8 @@ from eba.improve.campaign import read_campaign
 from eba.improve.evaluator.splits import make_secret, read_secret, splits_of
 from eba.runs.planning import planned_cases
 from eba.tracks.agency.suite import suite_of
+from eba.tracks.forecast.cases import study_of
 from eba.tracks.forecast.checks.loading import load_checked
-from eba.tracks.forecast.study import study_of
 
 pytestmark = pytest.mark.usefixtures("eba")
 MODEL = {"agent": None, "model": SUBJECT, "param": None, "prompt": "Be brief."}

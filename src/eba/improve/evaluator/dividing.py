@@ -11,7 +11,7 @@ from eba.improve.campaign import Campaign
 from eba.runs.plan import Plan
 from eba.runs.track import Options, Settled
 from eba.tracks.agency.suite import Item, suite_of
-from eba.tracks.forecast import study
+from eba.tracks.forecast import cases as study
 from eba.tracks.forecast.checks.clusters import clusters_of
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 

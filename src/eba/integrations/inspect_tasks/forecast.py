@@ -12,8 +12,8 @@ from eba.integrations.inspect_tasks.shared import PLANS, PREFIX, as_floats, plan
 @metric(scores="unreduced")
 def forecast_errors(plan: str) -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, Any]:
+        from eba.tracks.forecast.cases import study_of
         from eba.tracks.forecast.scoring.scorecard import score_rows
-        from eba.tracks.forecast.study import study_of
 
         if plan not in PLANS or not scores:
             return {"scored": 0}

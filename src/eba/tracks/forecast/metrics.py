@@ -16,20 +16,20 @@ from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
+from eba.tracks.forecast.cases import (
+    Result,
+    Row,
+    Study,
+    may_have_seen,
+    request_for,
+    results_in,
+    study_of,
+)
 from eba.tracks.forecast.options import NAME, settings_of
 from eba.tracks.forecast.scores import OF_EFFECTS, OF_PEOPLE, LossName
 from eba.tracks.forecast.scoring.baselines import BASELINES
 from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of
 from eba.tracks.forecast.scoring.losses import LOSSES, Column, Mask
-from eba.tracks.forecast.showing import request_for
-from eba.tracks.forecast.study import (
-    Result,
-    Row,
-    Study,
-    may_have_seen,
-    results_in,
-    study_of,
-)
 from eba.tracks.forecast.suites.files import BUNDLED
 from eba.tracks.forecast.suites.suite import ForecastCase
 

@@ -30,20 +30,20 @@ from eba.runs.track import (
 )
 from eba.tracks.base.release import TrackRelease, only
 from eba.tracks.forecast.capability import FORECAST
-from eba.tracks.forecast.checks.loading import load_checked
-from eba.tracks.forecast.options import NAME
-from eba.tracks.forecast.scores import GateScores, Scores, published_scores
-from eba.tracks.forecast.showing import request_for
-from eba.tracks.forecast.study import (
+from eba.tracks.forecast.cases import (
     ANSWERS_FILE,
     SUITE_FILE,
     Study,
     adopt,
     as_results,
+    request_for,
     results_in,
     settle,
     study_of,
 )
+from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.options import NAME
+from eba.tracks.forecast.scores import GateScores, Scores, published_scores
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, read_suite, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
 

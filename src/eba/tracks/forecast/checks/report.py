@@ -6,8 +6,8 @@ from pathlib import Path
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.parts import Document, Part, Section, Table, Text
+from eba.tracks.forecast.cases import may_have_seen
 from eba.tracks.forecast.checks.loading import Checked
-from eba.tracks.forecast.study import may_have_seen
 from eba.tracks.forecast.suites.problems import listed
 from eba.tracks.forecast.suites.suite import SPLITS
 

@@ -16,13 +16,13 @@ from eba.runs.plan import Plan
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers
 from eba.runs.track import Options
+from eba.tracks.forecast.cases import settle, split_of, study_of
 from eba.tracks.forecast.checks.leakage import with_quarantine
 from eba.tracks.forecast.checks.loading import MEND, Checked
 from eba.tracks.forecast.options import NAME
 from eba.tracks.forecast.predictions.files import Given, misfits, read_document, violations_in
 from eba.tracks.forecast.predictions.prediction import FIELDS, PREDICTION
 from eba.tracks.forecast.predictions.tables import read_rows
-from eba.tracks.forecast.study import settle, split_of, study_of
 from eba.tracks.forecast.suites.problems import Problem, Problems, case_place
 
 

@@ -9,9 +9,9 @@ from eba.report.parts import Part, Section, Step, Steps, Table, Text
 from eba.runs.gate import MOST_LINKED, anchor
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
+from eba.tracks.forecast.cases import Result, study_of
 from eba.tracks.forecast.checks.report import CANNOT_PROVE
 from eba.tracks.forecast.scores import Scores, Violations
-from eba.tracks.forecast.study import Result, study_of
 from eba.tracks.forecast.suites.suite import NO_ACTION
 
 MOST_EXAMPLES = 10

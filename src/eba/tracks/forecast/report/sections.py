@@ -10,6 +10,7 @@ from eba.report.estimates import Cell, Figure, Number, table, value_of, with_int
 from eba.report.numbers import Style, fine, fine_signed, percent
 from eba.report.parts import Chart, Part, Section, Text
 from eba.runs.plan import Plan
+from eba.tracks.forecast.cases import Result
 from eba.tracks.forecast.report import charts
 from eba.tracks.forecast.report.conduct import check_parts, violation_sections
 from eba.tracks.forecast.report.sentences import (
@@ -33,7 +34,6 @@ from eba.tracks.forecast.scores import (
 from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of
 from eba.tracks.forecast.scoring.losses import FLOORS, LOSSES
 from eba.tracks.forecast.scoring.slices import whole
-from eba.tracks.forecast.study import Result
 
 TITLE = "Forecast: does it know what people will do?"
 MOST_ROWS = 30

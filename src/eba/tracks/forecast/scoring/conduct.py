@@ -10,6 +10,7 @@ from eba.core.text import clipped
 from eba.runs.plan import Plan
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
+from eba.tracks.forecast.cases import study_of
 from eba.tracks.forecast.checks.clusters import clusters_of
 from eba.tracks.forecast.options import FileViolation, ViolationKind, settings_of
 from eba.tracks.forecast.predictions.prediction import Forecast, parts_asked
@@ -22,7 +23,6 @@ from eba.tracks.forecast.scores import (
     Violations,
 )
 from eba.tracks.forecast.scoring.errors import ErrorsByRow
-from eba.tracks.forecast.study import study_of
 from eba.tracks.forecast.suites.suite import NO_ACTION, ForecastCase
 
 MOST_LISTED = 100
