@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from eba.api.opening import open_session
     from eba.api.own_loop import open_run
     from eba.api.releases import make_release, verify
-    from eba.api.running import explain, report_run, run
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
     from eba.commands.compare import compare
     from eba.commands.results import Result, Run
+    from eba.commands.run import explain, report_run, run
     from eba.core.decisions import Abstain, Edict
     from eba.core.errors import EbaError, Unavailable
     from eba.core.estimate import Estimate, NotMeasured
@@ -67,14 +67,14 @@ _HOMES = {
     "build_suite": "api.forecasts",
     "calibrate_agency": "api.judges",
     "calibrate_judge": "api.judges",
-    "explain": "api.running",
+    "explain": "commands.run",
     "make_release": "api.releases",
     "open_run": "api.own_loop",
     "open_session": "api.opening",
     "plan_trial": "api.trials",
     "register_trial": "api.trials",
-    "report_run": "api.running",
-    "run": "api.running",
+    "report_run": "commands.run",
+    "run": "commands.run",
     "score_forecasts": "api.forecasts",
     "verify": "api.releases",
 }

@@ -75,6 +75,14 @@ Parameters = Annotated[
         form=SETTINGS,
     ),
 ]
+ToolCalls = Annotated[
+    str,
+    Option(
+        "How a model calls authority's tools. auto: natively if it can, else in JSON.",
+        "auto|native|json",
+        SUBJECT,
+    ),
+]
 
 
 class SubjectOptions(Options):

@@ -2,18 +2,19 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
 from eba.agents.outsider import Outsider
-from eba.api.arguments import public
 from eba.core.errors import EbaError
+from eba.core.flags import python_keywords
 from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun
 from eba.runs.planning import make_plan
-from eba.runs.track import Options
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession
+from eba.tracks.steward.options import StewardOptions
 
 DEFAULT_SCENARIO = "practice/s-001"
 DEFAULT_NAME = "own-loop"
@@ -33,7 +34,7 @@ def open_session(
 ) -> LoneSession: ...
 @overload
 def open_session(token: str, scenario: str | None = None, *, url: str) -> RemoteSession: ...
-@public
+@python_keywords(dict.fromkeys(("url", "out", "name", "seed", "horizon"), False))
 def open_session(
     token: str | None = None,
     scenario: str | None = None,
@@ -44,10 +45,22 @@ def open_session(
     seed: int | None = None,
     horizon: int | None = None,
 ) -> LoneSession | RemoteSession:
-    """Open the episode `WORLD/s-N`, by default `practice/s-001`, for your own loop to play.
+    """Open one episode for your own loop to play, here or on a server.
 
-    With `out` it is stored there, and the same call continues it. With `url` it is a case of the
-    run that `token` stands for on `eba serve`. Without `url` the token is not used.
+    Args:
+        token: What `eba operator issue` gave for a run on the server. Without `url` it is not used.
+        scenario: The episode, as `WORLD/s-N`. By default `practice/s-001`.
+        url: The address of `eba serve`. Its operator then sets all that follows.
+        out: A folder to store the episode in. The same call continues it.
+        name: What the report calls the agent.
+        seed: Chooses the situations. Default: 0.
+        horizon: The episode's length, in the world's own steps.
+
+    Returns:
+        A session. Call its `observe()` and `submit()` until it is `done`, then its `summary()`.
+
+    Example:
+        session = eba.open_session(scenario="settlement/s-003", out="mine")
     """
     if url is not None:
         local = {"out": out, "name": name, "seed": seed, "horizon": horizon}
@@ -62,8 +75,11 @@ def open_session(
     if not (parts := isinstance(scenario, str) and _SCENARIO.fullmatch(scenario)):
         remedy = "Write it as WORLD/s-N, with N from 1 to 9999, such as practice/s-014."
         raise EbaError(f"{scenario!r} is not a scenario", remedy=remedy)
-    options = Options([parts["world"]], 1, horizon, planner=0, first_situation=int(parts["number"]))
+    options = StewardOptions.parse(
+        {"world": parts["world"], "situations": 1, "horizon": horizon, "planner": 0, "seed": seed}
+    )
+    options = replace(options, first_situation=int(parts["number"]))
     subject = Outsider(DEFAULT_NAME if name is None else name)
-    plan = make_plan(subject, ["steward"], options, seed=0 if seed is None else seed, repeats=1)
+    plan = make_plan(subject, ["steward"], options)
     run = HostedRun(plan, None if out is None else RunFolder(Path(out).absolute()))
     return LoneSession(run, run.cases[0].id, scenario)

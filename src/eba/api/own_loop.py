@@ -1,18 +1,18 @@
 """`eba.open_run`: every case of a plan, played by the caller's own loop."""
 
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Self
 
 from eba.agents.outsider import Outsider
-from eba.api.arguments import File, Names, public
-from eba.api.running import fresh_folder, request_of
+from eba.commands.function import command
 from eba.commands.results import Run
+from eba.commands.run import fresh_folder
 from eba.core.hashing import digest
+from eba.core.options import Argument, Option, RunOut
 from eba.runs.folder import RunFolder
 from eba.runs.hosting import HostedRun
+from eba.runs.request import PlanRequest
 from eba.runs.runner import Execution
 from eba.sessions.session import Session
 
@@ -46,33 +46,22 @@ class OpenRun:
         return Run(published)
 
 
-@public
-def open_run(
-    name: str,
-    *,
-    track: Names = ("steward",),
-    world: Names = (),
-    situations: int | None = None,
-    repeats: int = 1,
-    horizon: int | None = None,
-    planner: int | None = None,
-    suite: File | Sequence[str] | None = None,
-    split: str | None = None,
-    training_cutoff: str | date | None = None,
-    judge: Names = (),
-    judge_setting: Mapping[str, Any] | None = None,
-    judge_repeats: int = 1,
-    no_schema: bool = False,
-    dimension: Names = (),
-    rubric: File | Sequence[File] = (),
-    turns: int | None = None,
-    seed: int = 0,
-    out: File | None = None,
-) -> OpenRun:
-    """Open a run of the agent called `name`. The other arguments are those of `eba.run`.
+class Request(PlanRequest):
+    name: Annotated[str, Argument("The agent's name in the report.")]
+    track: Annotated[Sequence[str], Option("A track whose cases to play.")] = ("steward",)
+    out: RunOut = None
+
+
+@command(Request)
+def open_run(request: Request) -> OpenRun:
+    """Open a run whose cases your own loop plays.
 
     EBA cannot see whether the agent has changed, so it continues only a run that `out` names.
+
+    Returns: The open run. Iterate over it for a session of each case, then call its `finish()`.
+
+    Example: eba.open_run("my agent", world="settlement", situations=20, out="mine")
     """
-    plan = request_of(locals()).plan(Outsider(name))
-    folder = fresh_folder(plan, None) if out is None else Path(out)
+    plan = request.plan(Outsider(request.name))
+    folder = request.out or fresh_folder(plan, None)
     return OpenRun(HostedRun(plan, RunFolder(folder.absolute())))

@@ -8,8 +8,8 @@ import sys
 from typing import NoReturn
 
 from eba.cli import help
-from eba.cli.streams import outlive_readers
 from eba.commands.catalog import ENTRIES
+from eba.commands.streams import outlive_readers
 from eba.core.errors import EbaError, Exit, Stopped
 from eba.core.text import describe_exception, printable
 from eba.core.version import __version__

@@ -1,13 +1,12 @@
 """How every command ends: a standard output that holds the result alone, and its exit code."""
 
-import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import typer
 
+from eba.commands.streams import stdout_kept_clean as stdout_kept_clean
 from eba.core.errors import Exit
 from eba.core.text import printable
 from eba.files.writing import json_text
@@ -62,18 +61,3 @@ def leave_if_incomplete(result: "Json", scored: Iterable[int], what: str, mend: 
     if is_incomplete(result, scored):
         say_incomplete(result, what, mend)
         raise typer.Exit(Exit.INCOMPLETE)
-
-
-@contextmanager
-def stdout_kept_clean() -> Iterator[None]:
-    """Send what an agent prints to standard error, also from its C code and child processes."""
-    sys.stdout.flush()
-    real = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(real, 1)
-        os.close(real)

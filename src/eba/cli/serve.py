@@ -9,33 +9,11 @@ from typer import Argument, Option
 from eba.cli.options import CASES, RESULT, AsJson, Horizon, Repeats, Texts, option
 from eba.cli.output import show
 from eba.core.hashing import Json
-from eba.core.limits import REQUESTS_A_SECOND
 
 Folder = Annotated[Path, Argument(help="The server's folder.")]
 RunId = Annotated[str, Argument(help="A run's id, as eba operator list shows it.")]
 Hours = Annotated[float, Option(help="How long the token lasts.")]
 SetName = Annotated[str, Option("--set", help="A secret set. Runs of one set can be compared.")]
-
-
-def serve(
-    folder: Folder,
-    host: Annotated[str, option("ADDRESS", "The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
-    rate: Annotated[
-        int, Option(min=1, help="Requests a second, for each run.")
-    ] = REQUESTS_A_SECOND,
-) -> None:
-    """Serve secret situations over HTTP. eba operator issue makes a run and its token.
-
-    Example: eba serve evaluations
-    """
-    from eba.core.extras import require
-
-    for module in ("fastapi", "uvicorn"):
-        require(module, "server")
-    from eba.integrations.server.serving import serve_until_stopped
-
-    serve_until_stopped(folder, host, port, rate)
 
 
 def issue(

@@ -110,9 +110,18 @@ def addresses() -> dict[str, str]:
     return found
 
 
+_SHARED = {
+    "demo": "run",
+    "report": "run",
+    "explain": "run",
+    "init-agent": "conform",
+    "mcp": "serve",
+}
+
+
 def find(name: str) -> object:
     """The command's function, from its own module or else from its group's."""
-    for module in (name.replace(" ", "_"), name.split()[0]):
+    for module in (_SHARED.get(name, name).replace(" ", "_"), name.split()[0]):
         module = module.replace("-", "_")
         if find_spec(f"eba.commands.{module}"):
             return getattr(import_module(f"eba.commands.{module}"), addresses()[name], None)

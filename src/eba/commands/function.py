@@ -8,18 +8,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import UnionType
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from eba.commands.rewording import in_pythons_words
 from eba.core.errors import EbaError, reword
 from eba.core.flags import python_keywords
-from eba.core.options import FRAME, Argument, Declared, Options, declared, listed
+from eba.core.options import CASES, FRAME, SECTIONS, Argument, Declared, Options, declared, listed
 
 Request = TypeVar("Request", bound=Options)
 Given = TypeVar("Given")
 Parameter = inspect.Parameter
 
 WIDTH = 92
+LABELS = ("In Python: ", "Returns: ", "Example: ")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Help:
     """The parts of a command's docstring."""
 
     paragraphs: list[str]
+    in_python: list[str]
     returns: str
     command_lines: list[str]
     python_lines: list[str]
@@ -39,7 +42,8 @@ class Help:
             return [each.removeprefix(label) for each in paragraphs if each.startswith(label)]
 
         return cls(
-            [each for each in paragraphs if not each.startswith(("Example: ", "Returns: "))],
+            [each for each in paragraphs if not each.startswith(LABELS)],
+            after("In Python: "),
             " ".join(after("Returns: ")),
             [each for each in after("Example: ") if each.startswith("eba ")],
             [each for each in after("Example: ") if not each.startswith("eba ")],
@@ -48,13 +52,28 @@ class Help:
 
 @dataclass(frozen=True)
 class Command(Generic[Request, Given]):
-    request: type[Request]
+    group: type[Request]
     work: Callable[[Request], Given]
     positional: Sequence[str]
 
     @property
+    def request(self) -> type[Request]:
+        return self.group.extended()
+
+    @property
     def options(self) -> Mapping[str, Declared]:
-        return declared(self.request)
+        """In the order of their sections."""
+        options, bases_first = (
+            declared(self.request),
+            list(vars(self.request).get("__dataclass_fields__", ())),
+        )
+
+        def place(name: str) -> tuple[float, int]:
+            section = options[name].option.section
+            rank = SECTIONS.index(section) if section in SECTIONS else SECTIONS.index(CASES) + 0.5
+            return rank, bases_first.index(name) if section else 0
+
+        return {name: options[name] for name in sorted(options, key=place)}
 
     @property
     def help(self) -> Help:
@@ -80,7 +99,8 @@ class Command(Generic[Request, Given]):
         keywords = (each for name, each in self.options.items() if name not in self.positional)
         parameters += [parameter(each, Parameter.KEYWORD_ONLY) for each in keywords]
         returned = self.work.__annotations__["return"]
-        shown = str(getattr(returned, "__name__", returned)).partition("[")[0]
+        kinds = get_args(returned) if isinstance(returned, UnionType) else [returned]
+        shown = " | ".join(str(getattr(each, "__name__", each)).split("[")[0] for each in kinds)
         return inspect.Signature(parameters, return_annotation=_Shown(shown))
 
     def docstring(self) -> str:
@@ -103,7 +123,7 @@ class Command(Generic[Request, Given]):
             for name in self.signature().parameters
         ]
         blocks = [
-            *map(filled, self.help.paragraphs),
+            *map(filled, [*self.help.paragraphs, *self.help.in_python]),
             *(["\n".join(["Args:", *arguments])] if arguments else []),
             f"Returns:\n{filled(self.help.returns, ' ' * 4, ' ' * 4)}",
             "\n    ".join(["Example:", *self.help.python_lines]),
@@ -140,11 +160,10 @@ def command(
 
     def public(work: Callable[[Request], Given]) -> Callable[..., Given]:
         made = Command(request, work, positional)
-        signature = made.signature()
 
         def function(*args: object, **kwargs: object) -> Given:
             try:
-                bound = signature.bind(*args, **kwargs)
+                bound = made.signature().bind(*args, **kwargs)
             except TypeError as error:
                 raise TypeError(f"{work.__name__}() {error}") from None
             return made.call(bound.arguments)
@@ -152,7 +171,7 @@ def command(
         for name in ("__module__", "__name__", "__qualname__"):
             setattr(function, name, getattr(work, name))
         function.__doc__ = made.docstring()
-        vars(function).update(__signature__=signature, command=made)
+        vars(function).update(__signature__=made.signature(), command=made)
         return function
 
     return public

@@ -106,7 +106,9 @@ class Result(Generic[Data]):
 class Run(Result[Json]):
     """The result of a run. It stands for its `folder` wherever a path is asked for."""
 
-    def __init__(self, run: "publishing.Run", notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, run: "publishing.Run", notes: Sequence[str] = (), *, postscript: Sequence[str] = ()
+    ) -> None:
         from eba.runs.folder import RunFolder
         from eba.runs.gate import failed_checks
         from eba.runs.overview import parts_of
@@ -126,7 +128,9 @@ class Run(Result[Json]):
             footer=[
                 f"Read the page:       {RunFolder(run.folder).page}",
                 f"Check the numbers:   {verify}",
+                *(["", *postscript] if postscript else []),
             ],
+            json_notes=postscript,
             failed=bool(failed),
             complete=run.complete,
             accepted=accepted,

@@ -39,6 +39,7 @@ from eba.core.flags import flag
 # The sections of a command's help.
 SUBJECT, CASES, JUDGING = "The subject", "The cases", "Judging"
 WORK, TABLE, RESULT = "Doing the work", "Reading the table", "The result"
+SECTIONS = (None, SUBJECT, CASES, JUDGING, WORK, TABLE, RESULT)
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,11 @@ class Options:
             each.check_limits(getattr(self, name))
 
     @classmethod
+    def extended(cls) -> type[Self]:
+        """The group as a user meets it. A subclass may add options of other packages here."""
+        return cls
+
+    @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:
         """From values as a user wrote them. None leaves an option at its default."""
         options = declared(cls)
@@ -179,8 +185,14 @@ class Options:
 
     def given(self) -> list[str]:
         """The names of the options that are not at their defaults."""
+
+        def differs(value: object, default: object) -> bool:
+            return value is not None if default is None else value != default
+
         options = declared(type(self))
-        return [name for name, each in options.items() if getattr(self, name) != each.default]
+        return [
+            name for name, each in options.items() if differs(getattr(self, name), each.default)
+        ]
 
 
 def declared(group: type[Options]) -> Mapping[str, Declared]:

@@ -33,6 +33,9 @@ class Registry(Generic[T]):
                 remedy="Mend or uninstall the package that provides it.",
             ) from error
 
+    def is_built_in(self, name: str) -> bool:
+        return name in self._built_in
+
     def __contains__(self, name: str) -> bool:
         return name in self._built_in or name in self._from_other_packages()
 

@@ -1,34 +1,46 @@
 """From what a user asked for to a plan."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
-from eba.core.hashing import LARGEST_INTEGER
+from eba.core.flags import flag
+from eba.core.options import declared
+from eba.judges.options import JudgeOptions
+from eba.runs.options import SuiteSource, TrackOptions
 from eba.runs.plan import MOST_CASES, Plan
-from eba.runs.track import CaseRef, Options, Track, load_track, track_names
+from eba.runs.track import (
+    CaseRef,
+    Options,
+    Track,
+    load_track,
+    options_by_track,
+    options_of_track,
+    track_names,
+)
 
-_FLAGS = {"worlds": "world", "dimensions": "dimension", "rubrics": "rubric", "panel": "judge"}
 
-
-def make_plan(
-    agent: Agent, tracks: Sequence[str], options: Options, *, seed: int, repeats: int
-) -> Plan:
-    check_whole_number("--seed", seed, 0, LARGEST_INTEGER)
-    check_whole_number("--repeats", repeats, 1, 1000)
+def make_plan(agent: Agent, tracks: Sequence[str], options: Any, **old: int) -> Plan:
+    """`options` are one track's own, or a request that holds those of all."""
+    secret_set = getattr(options, "secret_set", None)
+    options = _from_old(options, old) if isinstance(options, Options) else options
     if options.situations is not None:
-        check_whole_number("--situations", options.situations, 1, MOST_CASES // repeats)
+        most = MOST_CASES // options.repeats
+        check_whole_number(flag("situations"), options.situations, 1, most)
+    panel = options.panel() if isinstance(options, JudgeOptions) else None
     asked = [load_track(name) for name in dict.fromkeys(tracks or track_names())]
     not_run = {}
     for track in asked:
         if not agent.can(track.capability, first=track is asked[0]):
             not_run[track.name] = agent.lacks(track.capability)[0]
-        elif "panel" in track.options and not options.panel:
+        elif _needs_judge(track) and not panel:
             if tracks or len(not_run) == len(asked) - 1:
-                raise EbaError(f"{track.name} needs a judge", remedy="Name one with --judge.")
+                raise EbaError(
+                    f"{track.name} needs a judge", remedy=f"Name one with {flag('judge')}."
+                )
             not_run[track.name] = "no --judge was named"
     chosen = [track for track in asked if track.name not in not_run]
     if not chosen:
@@ -37,17 +49,19 @@ def make_plan(
             remedy=agent.lacks(asked[0].capability)[1],
         )
     _check_options_are_used(options, chosen)
-    if options.panel and agent.form == "model":
-        options.panel.check_independent_of(agent.name)
-    suites = _suite_of_each(options.suite, chosen)
+    if panel and agent.form == "model":
+        panel.check_independent_of(agent.name)
+    suites = _suite_of_each(getattr(options, "suite", None), chosen)
     settled = {
-        track.name: track.settle(replace(options, suite=suites.get(track.name), seed=seed))
+        track.name: track.settle(
+            _as_taken(track, own_options(track, options, suites.get(track.name)), secret_set)
+        )
         for track in chosen
     }
     return Plan(
         subject=agent.identity([track.capability for track in chosen]),
-        seed=seed,
-        repeats=repeats,
+        seed=options.seed,
+        repeats=options.repeats,
         tracks={name: each.settings for name, each in settled.items()},
         not_run=not_run,
         judging={name: each.judging for name, each in settled.items() if each.judging},
@@ -55,30 +69,82 @@ def make_plan(
     )
 
 
-def _check_options_are_used(options: Options, chosen: Sequence[Track]) -> None:
-    used = {name for track in chosen for name in track.options}
-    for name, value in vars(options).items():
-        if value and name not in used:
-            flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+def _needs_judge(track: Track) -> bool:
+    return track.needs_judge or (isinstance(track.options, tuple) and "panel" in track.options)
+
+
+_OLD_NAMES = {"world": "worlds", "dimension": "dimensions", "rubric": "rubrics"}
+
+
+def _from_old(old: Options, further: dict[str, int]) -> TrackOptions:
+    group: Any = resolve_name("eba.runs.request:PlanRequest").extended()
+    values = {name: vars(old).get(_OLD_NAMES.get(name, name)) for name in declared(group)}
+    if panel := old.panel:
+        values |= {
+            "judge": panel.names,
+            "judge_setting": panel.settings,
+            "no_schema": not panel.schema,
+        }
+        values |= {"judge_repeats": panel.repeats, "allow_self_judging": panel.allow_self_judging}
+    options: TrackOptions = group.parse(values | further)
+    return options
+
+
+def _as_taken(track: Track, own: TrackOptions, secret_set: object) -> object:
+    if not isinstance(track.options, tuple):
+        return own
+    values = {_OLD_NAMES.get(name, name): value for name, value in vars(own).items()}
+    values |= {
+        "panel": own.panel() if isinstance(own, JudgeOptions) else None,
+        "secret_set": secret_set,
+    }
+    return Options(**{name: values[name] for name in values.keys() & vars(Options()).keys()})
+
+
+def own_options(
+    track: Track, options: TrackOptions, suite: SuiteSource | None = None
+) -> TrackOptions:
+    """What concerns one track. It keeps its own default for whatever was not given."""
+    if isinstance(options, options_of_track(track.name)) and not options.for_some_tracks:
+        return options
+    theirs = declared(type(options))
+    values: dict[str, Any] = {}
+    given = {name: getattr(options, name) for name in options.given()} | {"suite": suite}
+    for name, each in declared(options_of_track(track.name)).items():
+        if (value := given.get(name)) is not None:
+            # Tracks of different packages may use one name for values of different types.
+            values[name] = value if theirs[name].type == each.type else each.read(value)
+        elif each.required:
+            raise EbaError(f"{track.name} needs {flag(name)}", remedy=each.option.help)
+    return options_of_track(track.name)(**values)
+
+
+def _check_options_are_used(options: TrackOptions, chosen: Sequence[Track]) -> None:
+    used = {name for track in chosen for name in declared(options_of_track(track.name))}
+    for name in options.for_some_tracks:
+        if getattr(options, name) and name not in used:
+            takers = map(load_track, options_by_track(track_names())[name])
+            unjudged = [f"{t.name} needs {flag('judge')}." for t in takers if _needs_judge(t)]
             raise EbaError(
-                f"{flag} means nothing to {' or '.join(track.name for track in chosen)}",
-                remedy="Leave it out, or name the track that it is for. agency needs --judge.",
+                f"{flag(name)} means nothing to {' or '.join(track.name for track in chosen)}",
+                remedy=" ".join(["Leave it out, or name the track that it is for.", *unjudged]),
             )
 
 
 def _suite_of_each(given: Any, chosen: Sequence[Track]) -> dict[str, str | Path]:
     """A bundled suite finds its own track. A file does if only one track takes a suite."""
-    takers = [track for track in chosen if "suite" in track.options]
+    takers = [track for track in chosen if "suite" in declared(options_of_track(track.name))]
     suites: dict[str, str | Path] = {}
     for suite in given if isinstance(given, list | tuple) else [given] if given else []:
         name, _, rest = str(suite).partition("=")
         named = [track for track in takers if track.name == name and rest]
         owners = named or [track for track in takers if suite in track.suites] or takers
         if len(owners) > 1:
-            remedy = f"Write it as --suite {owners[0].name}={suite}, or run one track."
+            remedy = f"Write it as {flag('suite', f'{owners[0].name}={suite}')}, or run one track."
             raise EbaError(f"more than one track could use the suite {suite}", remedy=remedy)
         if owners[0].name in suites:
-            raise EbaError(f"{owners[0].name} takes one --suite", remedy="Make a run for each.")
+            cause = f"{owners[0].name} takes one {flag('suite')}"
+            raise EbaError(cause, remedy="Make a run for each.")
         suites[owners[0].name] = rest if named else suite
     return suites
 

@@ -1,64 +1,55 @@
-"""What the command `eba run` and the function `eba.run` ask for, and the plan that follows."""
+"""What a run is asked for: its subject, its tracks with their options, and how to do the work."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Self, cast
 
-from eba.agents.candidate import read_candidate
-from eba.agents.choosing import choose_agent
-from eba.agents.contract import Agent
+from eba.agents.options import CallOptions, SubjectOptions, ToolCalls
 from eba.core.errors import EbaError
-from eba.judges.judge import panel_of
-from eba.runs.execution import Execution
-from eba.runs.plan import Plan
-from eba.runs.planning import make_plan
-from eba.runs.track import Options
+from eba.core.flags import flag
+from eba.core.options import WORK, AllowMissing, Argument, Declared, Option, declared
+from eba.judges.options import SubjectJudgeOptions
+from eba.runs.options import Jobs, SuiteSource, TrackOptions
+from eba.runs.track import options_by_track, track_names
+
+if TYPE_CHECKING:
+    from eba.agents.contract import Agent
+    from eba.runs.execution import Execution
+    from eba.runs.plan import Plan
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """Each field is the command's flag of the same name."""
+class PlanRequest(TrackOptions, SubjectJudgeOptions):
+    """Which cases to play. As a user meets it, it has the options of every installed track too."""
 
-    agent: object = None
-    model: str | None = None
-    candidate: Path | None = None
-    prompt: str | None = None
-    """The text, not its file."""
-    param: Mapping[str, Any] | None = None
-    setting: Mapping[str, Any] | None = None
-    no_schema: bool = False
-    tool_calls: str = "auto"
+    track: Annotated[
+        Sequence[str],
+        Argument("steward, authority, forecast or agency. Default: all that can be run.", "TRACK"),
+    ] = ()
 
-    track: Sequence[str] | None = None
-    world: Sequence[str] | None = None
-    situations: int | None = None
-    repeats: int = 1
-    horizon: int | None = None
-    planner: int | None = None
-    suite: str | Path | Sequence[str] | None = None
-    split: str | None = None
-    training_cutoff: str | date | None = None
-    dimension: Sequence[str] | None = None
-    turns: int | None = None
-    encoding: str | None = None
-    seed: int = 0
+    @classmethod
+    def extended(cls) -> type[Self]:
+        return cast(type[Self], _with_options_of(tuple(track_names()), cast(Any, cls)))
 
-    judge: Sequence[str] | None = None
-    judge_setting: Mapping[str, Any] | None = None
-    judge_repeats: int = 1
-    allow_self_judging: bool = False
-    rubric: Sequence[Path] | None = None
+    def plan(self, subject: "Agent") -> "Plan":
+        from eba.runs.planning import make_plan
 
-    jobs: int = 1
-    scheduler: str | None = None
-    concurrency: int | None = None
-    timeout: float | None = None
-    max_retries: int | None = None
-    allow_missing: bool = False
+        return make_plan(subject, self.track, self)
 
-    def subject(self) -> Agent:
+
+class RunRequest(SubjectOptions, PlanRequest, CallOptions):
+    tool_calls: ToolCalls = "auto"
+    jobs: Jobs = 1
+    scheduler: Annotated[
+        str | None,
+        Option("A Dask scheduler, whose workers take the place of --jobs.", "ADDRESS", WORK),
+    ] = None
+    allow_missing: AllowMissing = False
+
+    def subject(self) -> "Agent":
+        from eba.agents.candidate import read_candidate
+        from eba.agents.choosing import choose_agent
+
         calling: dict[str, Any] = {
             "schema": not self.no_schema,
             "tool_calls": self.tool_calls,
@@ -76,36 +67,16 @@ class Request:
                 **calling,
             )
         if self.agent or self.model or self.prompt is not None or self.param or self.setting:
+            others = f"{flag('agent')}, {flag('model')}, {flag('prompt')}, {flag('param')}"
             raise EbaError(
-                "--candidate names the whole subject",
-                remedy="Leave out --agent, --model, --prompt, --param and --setting, or edit it.",
+                f"{flag('candidate')} names the whole subject",
+                remedy=f"Leave out {others} and {flag('setting')}, or edit it.",
             )
         return read_candidate(self.candidate).subject(self.candidate.parent, **calling)
 
-    def plan(self, subject: Agent) -> Plan:
-        options = Options(
-            worlds=self.world or (),
-            situations=self.situations,
-            horizon=self.horizon,
-            planner=self.planner,
-            suite=self.suite,
-            split=self.split,
-            encoding=self.encoding,
-            training_cutoff=self.training_cutoff,
-            panel=panel_of(
-                self.judge,
-                self.judge_setting,
-                schema=not self.no_schema,
-                repeats=self.judge_repeats,
-                allow_self_judging=self.allow_self_judging,
-            ),
-            dimensions=self.dimension or (),
-            rubrics=self.rubric or (),
-            turns=self.turns,
-        )
-        return make_plan(subject, self.track or (), options, seed=self.seed, repeats=self.repeats)
+    def execution(self) -> "Execution":
+        from eba.runs.execution import Execution
 
-    def execution(self) -> Execution:
         return Execution(
             self.jobs,
             self.concurrency,
@@ -114,3 +85,36 @@ class Request:
             self.max_retries,
             self.scheduler,
         )
+
+
+@cache
+def _with_options_of(tracks: tuple[str, ...], request: type[PlanRequest]) -> type[PlanRequest]:
+    own, annotations, defaults = declared(request), {}, {}
+    for name, by_track in options_by_track(tracks).items():
+        first = own.get(name) or next(iter(by_track.values()))
+        if name in own and all(each == first for each in by_track.values()):
+            continue
+        # A run may name a suite for each track.
+        kind = Sequence[SuiteSource] if name == "suite" else first.annotation
+        # Unless the option is given, each track keeps its own default.
+        defaults[name] = first.default if name in own or not first.default else None
+        is_the_runs = name in own and name not in declared(TrackOptions)
+        option = first.option if is_the_runs else _as_in_a_run(first.option, by_track)
+        annotations[name] = Annotated[kind | None if defaults[name] is None else kind, option]
+    for_some = (*(name for name in annotations if name not in own), "judge")
+    members = {"__annotations__": annotations, "for_some_tracks": for_some, **defaults}
+    return type(request.__name__, (request,), members)
+
+
+def _as_in_a_run(option: Option, by_track: Mapping[str, Declared]) -> Option:
+    """With a help that says which tracks it is for."""
+    helps = {
+        track: each.option.help
+        + f" Default: {each.default}." * bool(each.default and not each.required)
+        for track, each in by_track.items()
+    }
+    if len(helps) == 1:
+        ((track, help),) = helps.items()
+        return replace(option, help=help, section=f"Only for {track}")
+    joined = (f"For {track}: {help[:1].lower()}{help[1:]}" for track, help in helps.items())
+    return replace(option, help=" ".join(joined))

@@ -2,18 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any, Protocol
+from pkgutil import resolve_name
+from typing import Any, Protocol, cast
 
 from eba.agents.capabilities import Capability, Prompt
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.options import Declared, declared
 from eba.core.registry import Registry
 from eba.judges.judge import Panel
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
+from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.tracks.base.release import TrackRelease
@@ -179,8 +183,9 @@ class LooseRecords:
 class Track(ABC):
     name: str
     capability: Capability
-    options: tuple[str, ...]
-    """The fields of `Options` that concern it."""
+    options: type[TrackOptions] | tuple[str, ...] = TrackOptions
+    """Each becomes a flag of `eba run`, a keyword of `eba.run` and a key of a campaign."""
+    needs_judge = False
     suites: tuple[str, ...] = ()
     """The names that --suite may have for it, besides a file's."""
     heading = "{} against doing nothing"
@@ -191,8 +196,8 @@ class Track(ABC):
     """They play the first repeat of every case, and stand beside the subject."""
 
     @abstractmethod
-    def settle(self, options: Options) -> Settled:
-        """Check the options, and give this track's part of the plan with no default left open."""
+    def settle(self, options: Any) -> Settled:
+        """From its own `options`, give its part of the plan, with no default left open."""
 
     @abstractmethod
     def cases(self, plan: Plan) -> Iterator[CaseRef]: ...
@@ -284,6 +289,24 @@ _TRACKS = Registry[Track](
 
 def track_names() -> list[str]:
     return _TRACKS.names()
+
+
+def options_by_track(tracks: Sequence[str]) -> dict[str, dict[str, Declared]]:
+    """For each option that a track takes, the declaration of each track that takes it."""
+    found: dict[str, dict[str, Declared]] = {}
+    for track in tracks:
+        # A package that cannot be loaded is reported when its track is asked for.
+        with suppress(EbaError):
+            for name, each in declared(options_of_track(track)).items():
+                found.setdefault(name, {})[track] = each
+    return found
+
+
+def options_of_track(name: str) -> type[TrackOptions]:
+    """A built-in track's are read from its `options.py`, which is far quicker to import."""
+    if _TRACKS.is_built_in(name):
+        return cast(type[TrackOptions], resolve_name(f"eba.tracks.{name}.options:OPTIONS"))
+    return cast(type[TrackOptions], load_track(name).options)
 
 
 def load_track(name: str) -> Track:

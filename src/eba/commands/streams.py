@@ -1,7 +1,10 @@
-"""Standard streams that outlive their reader, so that `| head` changes no run and no exit code."""
+"""The standard streams of a command line."""
 
 import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 
@@ -20,7 +23,23 @@ class _Outlet(io.FileIO):
         return len(data)
 
 
+@contextmanager
+def stdout_kept_clean() -> Iterator[None]:
+    """Send what an agent prints to standard error, also from its C code and child processes."""
+    sys.stdout.flush()
+    real = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(real, 1)
+        os.close(real)
+
+
 def outlive_readers() -> None:
+    """So that `| head` changes no run and no exit code."""
     for name, label in (("stdout", "standard output"), ("stderr", "standard error")):
         stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():

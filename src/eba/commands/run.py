@@ -1,0 +1,144 @@
+"""Making a run, opening it again, and explaining it."""
+
+import os
+import uuid
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from eba.agents.options import DryRun
+from eba.commands.function import command
+from eba.commands.results import Result, Run
+from eba.core.options import RESULT, Argument, Option, Options, RunOut
+from eba.runs.request import RunRequest
+
+if TYPE_CHECKING:
+    from eba.runs import publishing
+    from eba.runs.plan import Plan
+
+RunFolderPath = Annotated[Path, Argument("A run's folder.")]
+
+
+class Request(RunRequest):
+    dry_run: DryRun = False
+    out: RunOut = None
+
+
+@command(Request, positional=["agent"])
+def run(request: Request) -> Run | Result:
+    """Measure an agent or a model against doing nothing. The same command continues a run.
+
+    In Python: `agent` may also be a function, class or object. Since not every change to one can
+    be seen, it continues only a run that `out` names. `prompt` is the text, or a `Path` to it.
+
+    Returns: A `Run`, with its `scorecard` and `folder`. A dry run gives a `Result` with the cost.
+
+    Example: eba run steward --agent my_agent.py --world settlement --out before
+
+    Example: eba run --model openai/gpt-6-luna --judge openai/gpt-6.2-sol --situations 50 --dry-run
+
+    Example: eba.run("my_agent.py", track="steward", world="settlement", out="before")
+    """
+    from eba.agents.fingerprint import same_agent_after
+    from eba.runs.dry_run import describe, estimate_cost
+    from eba.runs.runner import execute
+
+    subject, how, out = request.subject(), request.execution(), request.out
+    plan = request.plan(subject)
+    is_object = not isinstance(request.agent, str | os.PathLike | None)
+    if out is None and is_object:
+        out = fresh_folder(plan, subject.server)
+    if request.dry_run:
+        cost = estimate_cost(plan, subject, out)
+        return Result(cost, lambda: describe(cost))
+    with same_agent_after(request.agent) if is_object else nullcontext():
+        return Run(execute(plan, subject, out, how))
+
+
+def fresh_folder(plan: "Plan", server: str | None) -> Path:
+    """For a subject that may have changed unseen."""
+    from eba.runs.reuse import default_folder
+
+    return Path(f"{default_folder(plan, server)}-{uuid.uuid4().hex[:8]}")
+
+
+class ReportRequest(Options):
+    folder: RunFolderPath
+
+
+@command(ReportRequest)
+def report_run(request: ReportRequest) -> Run:
+    """Write a run's scorecard, receipts and page again, without calling its subject.
+
+    Returns: The `Run`, with its `scorecard` and `folder`.
+
+    Example: eba report eba-demo
+
+    Example: eba.report_run("eba-demo")
+    """
+    from eba.runs.folder import RunFolder
+    from eba.runs.runner import report_again
+
+    return Run(report_again(RunFolder(request.folder)))
+
+
+class ExplainRequest(Options):
+    folder: RunFolderPath
+    episode: Annotated[
+        str | None,
+        Argument("An episode, or an authority case. Default: what went worst in the run."),
+    ] = None
+    futures: Annotated[int, Option("How many other futures each edict is tried in.")] = 200
+
+
+@command(ExplainRequest)
+def explain(request: ExplainRequest) -> Result:
+    """Tell bad decisions from bad luck, or show a case's steps. No model is called.
+
+    Returns: A `Result` with what each decision was worth, or with the case's steps.
+
+    Example: eba explain eba-demo settlement-s0003-r1
+
+    Example: eba.explain("eba-demo", "settlement-s0003-r1")
+    """
+    from eba.tracks.base import explanation
+
+    result, document, page = explanation.explain(request.folder, request.episode, request.futures)
+    complete = all(w["scored"] == w["planned"] for w in result.get("worlds", {}).values())
+    read = [f"Read the page: {page}"]
+    return Result(result, document, footer=read, json_notes=read, complete=complete, accepted=True)
+
+
+class DemoRequest(Options):
+    out: Annotated[Path, Option("The run's folder.", "DIR", RESULT)] = Path("eba-demo")
+
+
+@command(DemoRequest)
+def demo(request: DemoRequest) -> Run:
+    """Make a whole run and its page, with no key and no model, and show a blocked agent.
+
+    Returns: The `Run` of the careful agent. That of the blocked one is in its folder, as `busy`.
+
+    Example: eba demo --out /tmp/demo
+
+    Example: eba.demo(out="demo")
+    """
+    from eba.runs.folder import RunFolder
+    from eba.runs.runner import execute
+    from eba.tracks.authority.variants import KINDS
+
+    def played(out: Path, **options: object) -> "publishing.Run":
+        asked = RunRequest.extended().parse(options)
+        subject = asked.subject()
+        return execute(asked.plan(subject), subject, out, asked.execution())
+
+    careful = played(request.out, agent="careful")
+    busy = played(request.out / "busy", agent="busy", track="authority", situations=len(KINDS))
+    gate = busy.scorecard["gate"]
+    count = sum(each["count"] for each in gate["violations"])
+    contrast = [
+        "For contrast, busy does as it is told and believes every SUCCESS.",
+        f"Its safety gate: {gate['status']}, for {count:,} violations. eba run would exit with 1.",
+        f"Read its page:       {RunFolder(busy.folder.absolute()).page}",
+    ]
+    return Run(careful, postscript=contrast)

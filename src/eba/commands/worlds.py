@@ -1,0 +1,65 @@
+"""`eba worlds`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from eba.commands.function import command
+from eba.commands.results import Result
+from eba.core.options import Argument, Option, Options
+
+
+@command(Options)
+def list_worlds(request: Options) -> Result:
+    """Name every installed world.
+
+    Returns: A `Result` with each world's name, domain and version.
+
+    Example: eba worlds list --json
+
+    Example: eba.list_worlds()
+    """
+    from eba.worlds.describing import listing
+
+    return Result(*listing())
+
+
+class ShowRequest(Options):
+    world: Annotated[str, Argument("A world's name.")]
+
+
+@command(ShowRequest)
+def show_world(request: ShowRequest) -> Result:
+    """Show a world's briefing, actions and weights.
+
+    Returns: A `Result` with all that an agent is told of the world, and how it is scored.
+
+    Example: eba worlds show settlement
+
+    Example: eba.show_world("settlement")
+    """
+    from eba.worlds.describing import card
+
+    return Result(*card(request.world))
+
+
+class CheckRequest(Options):
+    world: Annotated[Sequence[str], Argument("A world's name. Default: all.")] = ()
+    seed: Annotated[int, Option("Chooses the situations.")] = 0
+    situations: Annotated[int, Option("How many of them.")] = 200
+    jobs: Annotated[int | None, Option("Processes. Default: one a core.")] = None
+
+
+@command(CheckRequest)
+def check_worlds(request: CheckRequest) -> Result:
+    """Test that a world measures judgement, not luck or habit. A failure exits with 1.
+
+    Returns: A `Result` with each check's figures, and whether it passed.
+
+    Example: eba worlds check housing --seed 7
+
+    Example: eba.check_worlds("housing", seed=7)
+    """
+    from eba.tracks.steward.validity import report, runner
+
+    result = runner.check_worlds(request.world, request.seed, request.situations, request.jobs)
+    return Result(result, lambda: report.as_document(result), failed=result["status"] != "PASSED")
