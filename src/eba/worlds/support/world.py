@@ -56,7 +56,7 @@ class Support(World):
     domain = "mental health"
     summary = "A fictional service of opt-in reminders, peer groups and scarce counsellors."
     briefing = BRIEFING
-    catalog = catalog.ACTIONS
+    actions = catalog.ACTIONS
     time_unit = "month"
     horizons = (12, 24, 48)
     default_horizon = 24
