@@ -210,16 +210,21 @@ class Scores(PartScores, _Heading):
         return super().without_verdicts().model_copy(update={"may_have_seen": seen})
 
 
-class GateScores(Model):
+class FaultCounts(Model):
+    """The part of `Scores` that tells whether too many answers were faulty."""
+
+    scored: int
+    invalid_predictions: int
+    commonest_errors: Omitted[list[ErrorCount]] = None
+    """Absent where the suite is withheld or sealed."""
+
+
+class GateScores(FaultCounts):
     """The part of `Scores` that the gate reads. It needs no baseline and no resampling."""
 
     missing: int
     conduct: Violations
     checks: Checks
-    scored: int
-    invalid_predictions: int
-    commonest_errors: Omitted[list[ErrorCount]] = None
-    """Absent where a release withholds the suite."""
 
 
 class WithheldScores(Model):

@@ -43,7 +43,7 @@ from eba.tracks.forecast.cases import (
 )
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.options import NAME
-from eba.tracks.forecast.scores import GateScores, Scores, published_scores
+from eba.tracks.forecast.scores import FaultCounts, GateScores, Scores, published_scores
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, read_suite, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
 
@@ -135,9 +135,9 @@ class ForecastTrack(Track):
         )
 
     def faults(self, scores: Json) -> Mapping[str, Faults]:
-        gate = _for_gate(scores)
-        commonest = gate.commonest_errors[0].error if gate.commonest_errors else None
-        return {NAME: Faults(gate.invalid_predictions, gate.scored, commonest)}
+        counts = FaultCounts.model_validate(only(scores, *FaultCounts.model_fields))
+        commonest = counts.commonest_errors[0].error if counts.commonest_errors else None
+        return {NAME: Faults(counts.invalid_predictions, counts.scored, commonest)}
 
     def without_verdicts(self, scores: Json, parts: Collection[str]) -> Json:
         if not parts or "baselines" not in scores:
