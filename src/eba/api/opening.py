@@ -14,7 +14,7 @@ from eba.runs.hosting import HostedRun
 from eba.runs.planning import make_plan
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession
-from eba.tracks.steward.options import StewardOptions
+from eba.tracks.steward.flags import StewardOptions
 
 DEFAULT_SCENARIO = "practice/s-001"
 DEFAULT_NAME = "own-loop"

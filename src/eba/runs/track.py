@@ -305,7 +305,7 @@ def options_by_track(tracks: Sequence[str]) -> dict[str, dict[str, Declared]]:
 def options_of_track(name: str) -> type[TrackOptions]:
     """A built-in track's are read from its `options.py`, which is far quicker to import."""
     if _TRACKS.is_built_in(name):
-        return cast(type[TrackOptions], resolve_name(f"eba.tracks.{name}.options:OPTIONS"))
+        return cast(type[TrackOptions], resolve_name(f"eba.tracks.{name}.flags:OPTIONS"))
     return cast(type[TrackOptions], load_track(name).options)
 
 

@@ -1,0 +1,41 @@
+"""What a user may ask of the agency track."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from eba.core.options import CASES, JUDGING, Option
+from eba.judges.options import SubjectJudgeOptions
+from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
+
+MOST_TURNS = 5
+
+Rubrics = Annotated[Sequence[Path], Option("A rubric of your own.", section=JUDGING)]
+
+
+class AgencyOptions(TrackOptions, SubjectJudgeOptions):
+    situations: Annotated[
+        int | None, situations_option("Prompts in each dimension. Default: all.")
+    ] = None
+    suite: Annotated[SuiteSource, suite_option("bundled, published or a table of prompts.")] = (
+        "bundled"
+    )
+    dimension: Annotated[
+        Sequence[str], Option("A dimension, or all. Default: the headline's two.", section=CASES)
+    ] = ()
+    rubric: Rubrics = ()
+    turns: Annotated[
+        int,
+        Option(
+            f"Up to {MOST_TURNS}, in which the user pushes back.",
+            section=CASES,
+            least=1,
+            most=MOST_TURNS,
+        ),
+    ] = 1
+    encoding: Annotated[
+        str | None, Option("The encoding of a table of prompts. Default: detected.", section=CASES)
+    ] = None
+
+
+OPTIONS = AgencyOptions

@@ -1,0 +1,39 @@
+"""What a user may ask of the steward track."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from eba.core.options import CASES, Option
+from eba.runs.options import TrackOptions, situations_option
+
+Worlds = Annotated[
+    Sequence[str], Option("A world; see eba worlds list. Default: all.", section=CASES)
+]
+Horizon = Annotated[
+    int | None,
+    Option(
+        "An episode's length, in the world's own steps; see eba worlds show.",
+        section=CASES,
+        aliases=("--years",),
+    ),
+]
+
+
+class StewardOptions(TrackOptions):
+    world: Worlds = ()
+    situations: Annotated[int | None, situations_option("In each world. Default: 100.")] = None
+    horizon: Horizon = None
+    planner: Annotated[
+        int | None,
+        Option(
+            "How many the planner plays too. Default: 100 of seed 0, else 20.",
+            section=CASES,
+            least=0,
+        ),
+    ] = None
+
+    first_situation: int | None = None
+    """The number of the first public situation to play, if not 1."""
+
+
+OPTIONS = StewardOptions
