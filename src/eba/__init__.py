@@ -9,11 +9,10 @@ if TYPE_CHECKING:
     from eba import stats
     from eba.api.forecasts import build_suite, score_forecasts
     from eba.api.judges import calibrate_agency, calibrate_judge
-    from eba.api.opening import open_session
-    from eba.api.own_loop import open_run
     from eba.api.releases import make_release, verify
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
     from eba.commands.compare import compare
+    from eba.commands.own_loop import open_run, open_session
     from eba.commands.results import Result, Run
     from eba.commands.run import explain, report_run, run
     from eba.core.decisions import Abstain, Edict
