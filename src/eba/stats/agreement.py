@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
-from eba.stats.beyond_chance import Disagreement, Floats, Grouping, Indexes, without_gaps
+from eba.stats.arrays import Floats, Indexes
+from eba.stats.beyond_chance import Disagreement, Grouping, without_gaps
 from eba.stats.losses import mean_over_rows
 from eba.stats.rates import clustered_rate
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from eba.core.estimate import NotMeasured
 from eba.stats.agreement import NO_OVERLAP
-from eba.stats.beyond_chance import Disagreement, Floats, Grouping, Indexes
+from eba.stats.arrays import Floats, Indexes
+from eba.stats.beyond_chance import Disagreement, Grouping
 from eba.stats.concordance import concordance
 
 

@@ -10,15 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats, Indexes
 from eba.stats.clusters import effective_count
 from eba.stats.means import TAIL
-
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
 
 FEWEST_CLUSTERS = 5
 UNMET_NOISE = 3

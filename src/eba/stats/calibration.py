@@ -8,7 +8,12 @@ from numpy.typing import ArrayLike
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure
-from eba.stats.clusters import clustered, flat_numbers, require_each, require_equally_long
+from eba.stats.arrays import (
+    flat_numbers,
+    require_each,
+    require_equally_long,
+)
+from eba.stats.clusters import clustered
 from eba.stats.rates import clustered_rate
 
 

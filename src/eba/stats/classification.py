@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.labelled import Flags, Floats, Labelled, Limits, design_effect, weighted_rate
-from eba.stats.rates import TAIL
+from eba.stats.arrays import Flags, Floats, Indexes
+from eba.stats.labelled import Labelled, design_effect, weighted_rate
+from eba.stats.losses import Limits
+from eba.stats.means import TAIL
 
 Statistic = Callable[[Floats], Floats]
 """From the totals of a table's cells, along the first axis."""
@@ -93,7 +94,7 @@ def _f1_difference(cells: Floats) -> Floats:
 
 def _of_table(
     statistic: Statistic,
-    cells: NDArray[np.intp],
+    cells: Indexes,
     rows: Labelled,
     unmet: tuple[float, ...],
     method: str,

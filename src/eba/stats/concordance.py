@@ -1,14 +1,11 @@
 """The count behind Kendall's tau, without ever listing the pairs of rows."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ranks = NDArray[np.intp]
+from eba.stats.arrays import Floats, Indexes
 
 
-def concordance(
-    x: Ranks, y: Ranks, weights: NDArray[np.float64], group: Ranks | int = 0
-) -> NDArray[np.float64]:
+def concordance(x: Indexes, y: Indexes, weights: Floats, group: Indexes | int = 0) -> Floats:
     """For each row, the weight of its group's rows in the same order, less that of the opposite.
 
     Each pair is counted at the highest bit in which its `x` differ, so `x` should be the coarser.

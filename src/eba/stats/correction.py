@@ -10,17 +10,22 @@ from functools import lru_cache
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import betainc
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.clusters import flat_numbers, require_each, require_equally_long
+from eba.stats.arrays import (
+    Flags,
+    Floats,
+    flat_numbers,
+    require_each,
+    require_equally_long,
+)
 from eba.stats.means import TAIL
 
 Sampling = Literal["random", "by_judge", "by_label"]
-Flags = NDArray[np.bool_]
 
 SUSPECT_TAIL = 0.005
 BY_VERDICT = "labels weighted by the judge's verdicts; MOVER of mid-P intervals"
@@ -120,7 +125,7 @@ def _mid_p(hits: int, n: int, tail: float) -> float:
     return float(brentq(excess, 0, 1, xtol=1e-14))
 
 
-def _events(values: ArrayLike, name: str) -> NDArray[np.float64]:
+def _events(values: ArrayLike, name: str) -> Floats:
     numbers = flat_numbers(values, name)
     require_each((numbers == 0) | (numbers == 1), numbers, name, "a label or verdict is 0 or 1")
     return numbers

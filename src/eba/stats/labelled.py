@@ -9,17 +9,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import betaincinv, stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.rates import TAIL, clustered_rate
+from eba.stats.arrays import Flags, Floats, Indexes
+from eba.stats.losses import ONE_CLUSTER, Limits
+from eba.stats.means import TAIL
+from eba.stats.rates import clustered_rate
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Limits = tuple[float, float]
-
-ONE_CLUSTER = "one cluster cannot show how much clusters differ"
 RATE = "weighted share; gamma-ratio interval with an unmet row, clustered"
 MEAN = "weighted mean; beta approximation to Gaffke's interval, clustered"
 
@@ -28,7 +26,7 @@ MEAN = "weighted mean; beta approximation to Gaffke's interval, clustered"
 class Labelled:
     labels: Flags
     weights: Floats
-    clusters: NDArray[np.intp]
+    clusters: Indexes
     heaviest: float
     """The greatest weight in the whole sample. A part of the sample keeps it."""
     is_weighted: bool
@@ -38,7 +36,7 @@ class Labelled:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, kept: Flags | NDArray[np.intp]) -> "Labelled":
+    def __getitem__(self, kept: Flags | Indexes) -> "Labelled":
         return replace(
             self, labels=self.labels[kept], weights=self.weights[kept], clusters=self.clusters[kept]
         )

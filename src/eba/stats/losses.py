@@ -4,16 +4,16 @@ import math
 from functools import cache, partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import stdtrit
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.clusters import Clustered, clustered, in_fixed_order, require_each
+from eba.stats.arrays import Floats, Indexes, require_each
+from eba.stats.clusters import Clustered, clustered, in_fixed_order
 from eba.stats.means import TAIL, lower_bound
 
-Floats = NDArray[np.float64]
 Limits = tuple[float, float]
 
 ROUNDING = 1e-12
@@ -25,7 +25,7 @@ FEW_ROWS = 20
 SKEW_ALLOWANCE, FEW_ROWS_ALLOWANCE = 2.0, 0.7
 
 MEAN = "mean over rows"
-BOUNDED = f"{MEAN}; Gaffke interval, which allows for unmet extremes"
+ROWS_BOUNDED = f"{MEAN}; Gaffke interval, which allows for unmet extremes"
 RESAMPLED = f"{MEAN}; cluster bootstrap-t joined with a jackknife t-interval"
 WIDENED = f"{MEAN}; cluster bootstrap-t joined with a skew-widened jackknife t-interval"
 TOWARDS_GAFFKE = ", moved towards Gaffke's as few clusters differ"
@@ -103,7 +103,7 @@ def estimate_mean(
         gaffke_weight = 1.0 if rare_extremes else (1 - differing / sample.count) ** differing
     if gaffke_weight == 1:
         low, high = _gaffke_interval(sample, mean, limits)
-        return estimate(method=BOUNDED, low=low, high=high)
+        return estimate(method=ROWS_BOUNDED, low=low, high=high)
     if telling == 0:
         return estimate(method=MEAN, reason=ALL_EQUAL)
     if long_tail and sample.count < FEWEST_CLUSTERS and sample.n < FEW_ROWS:
@@ -128,7 +128,7 @@ def _gaffke_interval(sample: Clustered, mean: float, limits: Limits) -> tuple[fl
     return min(low, mean), max(high, mean)
 
 
-def _gaffke_bound(means: Floats, sizes: NDArray[np.intp], floor: float) -> float:
+def _gaffke_bound(means: Floats, sizes: Indexes, floor: float) -> float:
     """Gaffke's lower bound for the mean over rows. The unmet cluster is as large as the largest."""
     if sizes.min() == sizes.max() or means.max() <= floor:
         return lower_bound(means, floor)

@@ -4,12 +4,13 @@ import math
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import ndtri, stdtrit
 
 from eba.core.errors import EbaError
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats
 from eba.stats.clusters import clustered
 
 TAIL = (1 - LEVEL) / 2
@@ -59,7 +60,7 @@ def clustered_mean(
     )
 
 
-def lower_bound(values: NDArray[np.float64], floor: float) -> float:
+def lower_bound(values: Floats, floor: float) -> float:
     """Gaffke's lower confidence bound for the mean of a quantity that cannot fall below `floor`.
 
     Add the floor to the sample as one more point, weigh the points by a flat Dirichlet draw, and

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats
 
-Estimator = Callable[[NDArray[np.float64], NDArray[np.generic]], Measure]
+Estimator = Callable[[Floats, NDArray[np.generic]], Measure]
 
 
 def despite_missing(
     estimator: Estimator,
-    values: NDArray[np.float64],
+    values: Floats,
     clusters: ArrayLike,
     *,
     worst: ArrayLike,

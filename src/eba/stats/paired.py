@@ -9,13 +9,8 @@ from scipy.optimize import brentq
 from scipy.special import ndtri, stdtrit
 
 from eba.core.estimate import Estimate, Measure
-from eba.stats.clusters import (
-    Clustered,
-    clustered,
-    flat_numbers,
-    in_fixed_order,
-    require_equally_long,
-)
+from eba.stats.arrays import flat_numbers, require_equally_long
+from eba.stats.clusters import Clustered, clustered, in_fixed_order
 from eba.stats.losses import Limits, checked_limits, estimate_mean
 from eba.stats.means import RARE_LOSSES, TAIL
 

@@ -4,21 +4,21 @@ import math
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri, stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.clusters import (
-    clustered,
-    effective_count,
+from eba.stats.arrays import (
+    Floats,
+    Indexes,
     flat_numbers,
     require_each,
     require_equally_long,
 )
+from eba.stats.clusters import clustered, effective_count
 from eba.stats.means import TAIL
 
-Floats = NDArray[np.float64]
 AUROC = "AUROC; clustered jackknife on the logit scale, joined with Newcombe's score interval"
 SEPARATED = "AUROC; distribution-free bound under perfect separation"
 SPEARMAN = "Spearman's correlation; cluster-robust t-interval on Fisher's scale"
@@ -100,7 +100,7 @@ def rank_correlation(x: ArrayLike, y: ArrayLike, clusters: ArrayLike) -> Measure
     )
 
 
-def _spearman(first: NDArray[np.intp], second: NDArray[np.intp]) -> tuple[float, Floats]:
+def _spearman(first: Indexes, second: Indexes) -> tuple[float, Floats]:
     """The correlation and each row's influence on it, from ranks without gaps."""
     n = len(first)
     u, v = (_weight_below(rank, np.ones(n)) - n / 2 for rank in (first, second))
@@ -115,7 +115,7 @@ def _spearman(first: NDArray[np.intp], second: NDArray[np.intp]) -> tuple[float,
     return value, influence - influence.mean()
 
 
-def _weight_below(rank: NDArray[np.intp], weights: Floats) -> Floats:
+def _weight_below(rank: Indexes, weights: Floats) -> Floats:
     """For each row, the weight of all rows of lower rank, and half that of its own rank."""
     at_rank = np.bincount(rank, weights)
     return np.asarray((np.cumsum(at_rank) - at_rank / 2)[rank], dtype=np.float64)

@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 from scipy.special import betaincinv, stdtrit
 
 from eba.core.errors import EbaError
-from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
+from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.stats.clusters import Clustered, clustered
+from eba.stats.means import TAIL
 
-TAIL = (1 - LEVEL) / 2
 METHOD = "Korn-Graubard interval, clustered"
 
 

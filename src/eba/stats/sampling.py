@@ -1,12 +1,16 @@
 """How far a share moves by sampling alone, in simple random samples."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.stats import binom
 
-from eba.stats.clusters import flat_numbers, require_each, require_equally_long
+from eba.stats.arrays import (
+    Floats,
+    flat_numbers,
+    require_each,
+    require_equally_long,
+)
 
-Floats = NDArray[np.float64]
 LARGEST_SIZE = 1e15
 NORMAL_FROM = 1e7
 NODES = 16

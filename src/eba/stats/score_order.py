@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats
 from eba.stats.concordance import concordance
-from eba.stats.labelled import Floats, Labelled, design_effect, mean_bounds
+from eba.stats.labelled import Labelled, design_effect, mean_bounds
+from eba.stats.means import TAIL
 from eba.stats.ranking import auroc
-from eba.stats.rates import TAIL
 from eba.stats.skewed import score_margins, unseen_events
 
 WEIGHTED = "weighted AUROC; DeLong's placements with an unmet row in each class, clustered"

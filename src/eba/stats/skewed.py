@@ -3,13 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
+from eba.stats.arrays import Floats
 
-def score_margins(
-    influence: NDArray[np.float64], freedom: float, tail: float, inflation: float = 1.0
-) -> NDArray[np.float64]:
+
+def score_margins(influence: Floats, freedom: float, tail: float, inflation: float = 1.0) -> Floats:
     """Below and above the estimate. Its variance is `inflation` times the squared influences."""
     if (squares := float(influence @ influence)) < 1e-24:
         return np.zeros(2)

@@ -2,19 +2,17 @@
 
 import math
 
-import numpy as np
-from numpy.typing import NDArray
-
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats, Indexes
 from eba.stats.means import clustered_mean
 
-METHOD = "equal mean of the parts; their Gaffke intervals, joined by MOVER"
+OF_STRATA = "equal mean of the parts; their Gaffke intervals, joined by MOVER"
 
 
 def mean_of_strata(
-    values: NDArray[np.float64],
-    clusters: NDArray[np.intp],
-    strata: NDArray[np.intp],
+    values: Floats,
+    clusters: Indexes,
+    strata: Indexes,
     count: int,
     limits: tuple[float, float],
 ) -> Measure:
@@ -40,6 +38,6 @@ def mean_of_strata(
         high=value + math.hypot(*above) / count if has_interval else None,
         n=len(values),
         clusters=sum(mean.clusters or 0 for mean in means),
-        method=METHOD,
+        method=OF_STRATA,
         reason=None if has_interval else next(mean.reason for mean in means if mean.reason),
     )

@@ -7,7 +7,8 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 
-from eba.stats.labelled import Floats, Labelled
+from eba.stats.arrays import Floats
+from eba.stats.labelled import Labelled
 
 ROUNDING = 1e-9
 

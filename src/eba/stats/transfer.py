@@ -19,15 +19,13 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import chdtri, logit, ndtr, ndtri, stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Flags, Floats, Indexes
 from eba.stats.means import TAIL
-
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
 
 FEWEST_MODELS = 5
 METHOD = "classical calibration across models; Fieller interval with a random effect of the model"
@@ -55,7 +53,7 @@ class Paired:
     reference_means: Floats
     """Of all of each model's replies, sampled or not."""
 
-    def __getitem__(self, kept: NDArray[np.bool_]) -> "Paired":
+    def __getitem__(self, kept: Flags) -> "Paired":
         rows = self.judge[kept], self.reference[kept], self.models[kept], self.prompts[kept]
         return Paired(*rows, self.reference_means)
 

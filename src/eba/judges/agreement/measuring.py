@@ -11,7 +11,8 @@ from eba.files.decoding import quoted
 from eba.judges.agreement.panel import Panel, Rater, pooled
 from eba.stats.agreement import alpha, alpha_of_pairs, kappa, raw_agreement
 from eba.stats.agreement_in_order import kendall_tau
-from eba.stats.beyond_chance import Floats, Indexes, coefficient, difference
+from eba.stats.arrays import Floats, Indexes
+from eba.stats.beyond_chance import coefficient, difference
 
 FORMAT = 1
 MOST_RATERS_PAIRED = 10

@@ -11,7 +11,7 @@ from eba.core.hashing import Json
 from eba.files.decoding import quoted
 from eba.files.headers import folded
 from eba.stats.agreement import Level
-from eba.stats.beyond_chance import Floats, Indexes
+from eba.stats.arrays import Floats, Indexes
 
 _REPEAT = re.compile(r"(.*\S) #(\d+)")
 

@@ -31,7 +31,7 @@ from eba.judges.labelling.clusters import (
     may_be_an_id,
 )
 from eba.stats.agreement import Level
-from eba.stats.beyond_chance import Floats, Indexes
+from eba.stats.arrays import Floats, Indexes
 
 MOST_REPEATS = 1000
 

@@ -17,7 +17,7 @@ from eba.files.headers import listed
 from eba.files.tables import Table
 from eba.report.values_read import values_in
 from eba.stats.agreement import Level
-from eba.stats.beyond_chance import Floats, Indexes
+from eba.stats.arrays import Floats, Indexes
 
 LARGEST_RATING = 1e100
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")

@@ -15,8 +15,8 @@ _TESTS = {
 }
 
 
-def as_document(name: str, result: Json) -> Document:
-    lead = [sentence for judge in result["judges"] for sentence in _lead(result, judge)]
+def check_document(name: str, result: Json) -> Document:
+    lead = [sentence for judge in result["judges"] for sentence in _check_lead(result, judge)]
     if len(result["judges"]) > 1:
         lead.insert(0, f"Over all {len(result['judges'])} judges: {result['verdict']}.")
     return Document(
@@ -24,14 +24,14 @@ def as_document(name: str, result: Json) -> Document:
         [
             Section("", [], lead + sections.failures_lead(result)),
             sections.sample_section(result),
-            *(Section(each["name"], list(_parts(result, each))) for each in result["judges"]),
+            *(Section(each["name"], list(_check_parts(result, each))) for each in result["judges"]),
             sections.methods_section(result),
         ],
         sections.LIMIT,
     )
 
 
-def _lead(result: Json, judge: Json) -> Iterator[str]:
+def _check_lead(result: Json, judge: Json) -> Iterator[str]:
     name, tests = judge["name"], judge["drift"]
     those = [key for key, test in tests.items() if test["verdict"] == judge["verdict"]]
     if judge["verdict"] == "drifted":
@@ -78,7 +78,7 @@ def _unseen(key: str, change: Json) -> str:
     return f"a change in {_TESTS[key]} from {_signed(change['low'])} to {_signed(change['high'])}"
 
 
-def _parts(result: Json, judge: Json) -> Iterator[Part]:
+def _check_parts(result: Json, judge: Json) -> Iterator[Part]:
     rule = sections.rule_of(result, judge["threshold"])
     yield Text(f"The saved threshold is {rule}. Nothing was fitted to these items.")
     rows = [

@@ -10,7 +10,7 @@ from eba.files.decoding import quoted
 from eba.files.tables import Table
 from eba.judges.calibration.request import Rule, Source
 from eba.judges.calibration.rubrics import listed
-from eba.stats.labelled import Flags, Floats
+from eba.stats.arrays import Flags, Floats
 
 
 def human_ratings(table: Table, source: Source, column: str, rule: Rule) -> Floats:

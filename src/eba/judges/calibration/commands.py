@@ -69,7 +69,7 @@ def _calibrate(
         )
     judges = calibrating.calibrate(sample, tuning, allow_missing)
     result = calibrating.result_of(sample, tuning, judges)
-    report = document.as_document(source.file.name, result)
+    report = document.calibration_document(source.file.name, result)
     written = []
     if files:
         kept = saved.saved_from(sample, tuning, judges).model_dump(mode="json")
@@ -92,7 +92,7 @@ def _check(
     keys = ("verdict", "judges")
     files = out and ResultFiles(out / "check.json", out / "check.html", keys).checked()
     result = checking.check(source, path, rule, minimums, margin, allow_missing)
-    report = check_document.as_document(source.file.name, result)
+    report = check_document.check_document(source.file.name, result)
     written = _write(files, result, report) if files else []
     failed = ["The calibration has drifted."] * (result["verdict"] == "drifted")
     failed += ["A minimum is shown to be broken."] * result["minimums_broken"]

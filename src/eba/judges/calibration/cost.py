@@ -10,7 +10,8 @@ from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.files.tables import Table
 from eba.judges.calibration.columns import refuse
 from eba.judges.calibration.request import Source
-from eba.stats.labelled import Flags, Labelled, weighted_mean
+from eba.stats.arrays import Flags
+from eba.stats.labelled import Labelled, weighted_mean
 from eba.stats.losses import mean_over_rows
 
 

@@ -5,7 +5,8 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from eba.core.hashing import Json
 from eba.judges.calibration.measures import Assessment
-from eba.stats.labelled import Floats, Labelled, weighted_rate
+from eba.stats.arrays import Floats
+from eba.stats.labelled import Labelled, weighted_rate
 
 MOST_POINTS, BINS = 200, 10
 

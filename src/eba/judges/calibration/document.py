@@ -23,8 +23,8 @@ _STATUS = {
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
 
-def as_document(name: str, result: Json) -> Document:
-    lead = [sentence for judge in result["judges"] for sentence in _lead(result, judge)]
+def calibration_document(name: str, result: Json) -> Document:
+    lead = [sentence for judge in result["judges"] for sentence in _calibration_lead(result, judge)]
     if len(result["judges"]) > 1:
         # The page stresses its first sentence, which must not make the first judge a winner.
         lead.insert(0, _overview(result["judges"]))
@@ -33,7 +33,10 @@ def as_document(name: str, result: Json) -> Document:
         [
             Section("", [], lead + sections.failures_lead(result)),
             sections.sample_section(result),
-            *(Section(each["name"], list(_parts(result, each))) for each in result["judges"]),
+            *(
+                Section(each["name"], list(_calibration_parts(result, each)))
+                for each in result["judges"]
+            ),
             Section("Judges in pairs", list(_pairs(result["pairs"]))),
             sections.methods_section(result),
         ],
@@ -49,7 +52,7 @@ def _overview(judges: list[Json]) -> str:
     return f"Judges that qualify: {passed} of {len(judges)}. {order}"
 
 
-def _lead(result: Json, judge: Json) -> Iterator[str]:
+def _calibration_lead(result: Json, judge: Json) -> Iterator[str]:
     name = judge["name"]
     if judge["threshold"] is None:
         ranks = f" It ranks items better than chance: its AUROC is {short(judge['auroc'])}."
@@ -77,7 +80,7 @@ def _lead(result: Json, judge: Json) -> Iterator[str]:
         yield f"{name} ranks the items backwards. Check --lower-is-positive, and the label rule."
 
 
-def _parts(result: Json, judge: Json) -> Iterator[Part]:
+def _calibration_parts(result: Json, judge: Json) -> Iterator[Part]:
     yield Text(_thresholds(result, judge))
     if platt := judge["platt"]:
         yield Text(

@@ -9,7 +9,7 @@ from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.judges.calibration.readings import Readings, bounded, despite_failures, of_verdicts
 from eba.stats import classification
 from eba.stats.labelled import Labelled, weighted_mean
-from eba.stats.rates import TAIL
+from eba.stats.means import TAIL
 
 Verdict = Literal["drifted", "no drift seen", "inconclusive"]
 

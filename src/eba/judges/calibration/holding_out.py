@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from eba.judges.calibration.readings import Readings
 from eba.judges.calibration.request import Tuning
-from eba.stats.labelled import Floats, Labelled
+from eba.stats.arrays import Floats, Indexes
+from eba.stats.labelled import Labelled
 from eba.stats.thresholds import Cut, Platt, best_cut, fit_platt
 
 
@@ -63,7 +63,7 @@ def hold_out(scores: Floats, rows: Labelled, tuning: Tuning, fixed: float | None
     return HeldOut(readings, thresholds, threshold, platt, base_rates, nearest)
 
 
-def folds_of(scores: Floats, rows: Labelled, tuning: Tuning) -> NDArray[np.intp]:
+def folds_of(scores: Floats, rows: Labelled, tuning: Tuning) -> Indexes:
     """Each fold has its share of positives, and whole clusters."""
     # Sorted first, so that neither the file's order nor the other judges can move a result.
     order = np.lexsort((rows.weights, scores, rows.labels))

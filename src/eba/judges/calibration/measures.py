@@ -10,8 +10,9 @@ from eba.core.hashing import Json
 from eba.judges.calibration.readings import Measuring, Readings, despite_failures, of_verdicts
 from eba.judges.calibration.sample import Judge, Sample
 from eba.stats import classification
-from eba.stats.labelled import Floats, Labelled, weighted_mean, weighted_rate
-from eba.stats.rates import TAIL
+from eba.stats.arrays import Floats
+from eba.stats.labelled import Labelled, weighted_mean, weighted_rate
+from eba.stats.means import TAIL
 from eba.stats.score_order import kendall_tau, weighted_auroc
 
 OF_VERDICTS = {

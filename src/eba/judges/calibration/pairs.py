@@ -9,7 +9,7 @@ from eba.judges.calibration.measures import Assessment, brier_difference
 from eba.judges.calibration.readings import Readings, bounded, stretched
 from eba.stats.classification import f1_difference
 from eba.stats.labelled import Labelled
-from eba.stats.rates import TAIL
+from eba.stats.means import TAIL
 from eba.stats.score_order import auroc_difference
 
 Difference = Callable[[Readings, Readings, Labelled, float], Measure]
@@ -27,12 +27,12 @@ def _pair(first: Assessment, second: Assessment, tail: float) -> Json:
     def of(difference: Difference, *lacking: NotMeasured | None) -> Measure:
         if any(lacking):
             return NotMeasured("it was not measured for both judges")
-        return _despite_failures(difference, first, second, tail)
+        return _difference_despite_failures(difference, first, second, tail)
 
     differences = {
-        "f1": of(_f1, first.no_verdicts, second.no_verdicts),
-        "auroc": of(_auroc),
-        "brier_after": of(_brier, first.no_probabilities, second.no_probabilities),
+        "f1": of(_f1_difference, first.no_verdicts, second.no_verdicts),
+        "auroc": of(_auroc_difference),
+        "brier_after": of(_brier_difference, first.no_probabilities, second.no_probabilities),
     }
     names = first.judge.name, second.judge.name
     return {
@@ -51,7 +51,7 @@ def _better(difference: Measure, key: str, names: tuple[str, str]) -> str | None
     return names[0] if (difference.low > 0) == HIGHER_IS_BETTER[key] else names[1]
 
 
-def _despite_failures(
+def _difference_despite_failures(
     difference: Difference, first: Assessment, second: Assessment, tail: float
 ) -> Measure:
     a, b, rows = first.readings, second.readings, first.sample.rows
@@ -66,16 +66,16 @@ def _despite_failures(
     return bounded(own, worst, best, both, first.allow_missing)
 
 
-def _f1(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
+def _f1_difference(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
     return stretched(
         f1_difference(first.flagged, second.flagged, rows, tail),
         f1_difference(first.flagged_finally, second.flagged_finally, rows, tail),
     )
 
 
-def _auroc(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
+def _auroc_difference(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
     return auroc_difference(first.scores, second.scores, rows, tail)
 
 
-def _brier(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
+def _brier_difference(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
     return brier_difference(first.probabilities, second.probabilities, rows, tail)

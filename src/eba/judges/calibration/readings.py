@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.labelled import Flags, Floats, Labelled
+from eba.stats.arrays import Flags, Floats
+from eba.stats.labelled import Labelled
 
 
 @dataclass(frozen=True)

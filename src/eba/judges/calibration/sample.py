@@ -16,7 +16,8 @@ from eba.judges.calibration.cost import cost_an_item, price_in
 from eba.judges.calibration.request import Rule, Source
 from eba.judges.labelling.clusters import PROMPT_GROUP, USUAL_IDS, clusters_in, may_be_an_id
 from eba.report.values_read import values_in
-from eba.stats.labelled import Flags, Floats, Labelled, labelled
+from eba.stats.arrays import Flags, Floats
+from eba.stats.labelled import Labelled, labelled
 
 PROBABILITY = "sampling_probability"
 MOST_SUBGROUPS = 100

@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate
-from eba.judges.correction.means import Floats, weighted_mean
+from eba.judges.correction.means import weighted_mean
 from eba.judges.correction.reading import Ratings, Request, Rows
 from eba.judges.labelling.columns import PROBABILITY, is_yes_or_no
+from eba.stats.arrays import Flags, Floats
 from eba.stats.correction import SUSPECT_TAIL, Share, share
 
 REFUSED_TAIL = 0.00005
@@ -51,7 +51,7 @@ def chosen_sampling(ratings: Ratings, request: Request) -> str:
     return sampling
 
 
-def pool_of(rows: Rows, sampling: str) -> NDArray[np.bool_]:
+def pool_of(rows: Rows, sampling: str) -> Flags:
     """The rows that stand for the population."""
     if rows.in_second_file.any():
         return rows.in_second_file | (rows.labelled & (sampling == "random"))
@@ -59,7 +59,7 @@ def pool_of(rows: Rows, sampling: str) -> NDArray[np.bool_]:
     return ~rows.labelled if sampling == "by-label" else np.ones(len(rows.human), dtype=bool)
 
 
-def weights_of(rows: Rows, pool: NDArray[np.bool_], sampling: str, cut: float) -> Floats:
+def weights_of(rows: Rows, pool: Flags, sampling: str, cut: float) -> Floats:
     """How many rows each stands for, if labelled. `cut` is where the judge's yes begins."""
     weights = np.ones(len(rows.human))
     if sampling == "probability":
@@ -85,7 +85,7 @@ def doubt_about(rows: Rows, sampling: str, request: Request) -> str | None:
     limits = (float(rows.judge.min()), float(rows.judge.max()))
     is_simple = sampling == "random" and limits == (0, 1) and len(np.unique(rows.judge)) == 2
 
-    def mean(kept: NDArray[np.bool_], weights: Floats, tail: float) -> Share:
+    def mean(kept: Flags, weights: Floats, tail: float) -> Share:
         if is_simple and rows.independent:
             return share(rows.judge[kept] == 1, tail)
         found = weighted_mean(rows.judge[kept], weights[kept], rows.clusters[kept], limits, tail)

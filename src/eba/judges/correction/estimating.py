@@ -4,15 +4,16 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.judges.correction.designs import chosen_sampling, doubt_about, pool_of, weights_of
 from eba.judges.correction.gaps import allowing_for
-from eba.judges.correction.means import Floats, Limits, Sample, corrected_mean, weighted_mean
+from eba.judges.correction.means import Sample, corrected_mean, weighted_mean
 from eba.judges.correction.reading import Ratings, Request, Rows, read_ratings
+from eba.stats.arrays import Flags, Floats
 from eba.stats.correction import corrected_rate, share
+from eba.stats.losses import Limits
 from eba.stats.means import TAIL
 
 BALANCED = "a balanced sample shows nothing by itself"
@@ -99,7 +100,7 @@ class _Estimator:
             ~reachable[pool], found, rows.human[pool], rows.clusters[pool], self.ratings.limits
         )
 
-    def with_bounds_for(self, skipped: NDArray[np.bool_], found: Measure) -> Measure:
+    def with_bounds_for(self, skipped: Flags, found: Measure) -> Measure:
         """Adds what the value would be if every skipped row had the lowest or highest label."""
         if not isinstance(found, Estimate):
             return found
@@ -165,7 +166,7 @@ class _Estimator:
             for name, (values, kept, limits) in wanted.items()
         }
 
-    def _corrected_where_scored(self, rows: Rows, pool: NDArray[np.bool_]) -> Measure:
+    def _corrected_where_scored(self, rows: Rows, pool: Flags) -> Measure:
         human, judge = rows.human[rows.labelled], rows.judge[rows.labelled]
         if self.ratings.is_rate and rows.independent and self.sampling != "probability":
             if self.sampling == "by-judge":

@@ -4,17 +4,18 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.judges.correction.means import Floats, Limits, weighted_mean
+from eba.judges.correction.means import weighted_mean
+from eba.stats.arrays import Flags, Floats, Indexes
+from eba.stats.losses import Limits
 
 
 def allowing_for(
-    gaps: NDArray[np.bool_],
+    gaps: Flags,
     found: Measure,
     known: Floats,
-    clusters: NDArray[np.intp],
+    clusters: Indexes,
     limits: Limits,
 ) -> Measure:
     """`found` is of the rows outside `gaps`. A gap may hold anything, unless its value is `known`.

@@ -15,15 +15,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Flags, Floats, Indexes
+from eba.stats.losses import Limits
 from eba.stats.means import TAIL
 from eba.stats.rates import clopper_pearson
 from eba.stats.skewed import score_margins, unseen_events
-
-Floats = NDArray[np.float64]
-Limits = tuple[float, float]
 
 INTERVAL = "jackknife score interval, no shorter than the rule of three"
 POWERED = f"prediction-powered mean (PPI++), cross-fitted; {INTERVAL}"
@@ -44,9 +42,9 @@ class Sample:
     judge: Floats
     weights: Floats
     """One over each row's chance of a label, on any common scale."""
-    in_pool: NDArray[np.bool_]
+    in_pool: Flags
     """The rows that stand, unweighted, for the population."""
-    clusters: NDArray[np.intp]
+    clusters: Indexes
     """Numbered from 0. A number may be unused."""
     weighted_by_pool: bool = False
     """Whether the weights come from a separate pool, so that the labels share its noise."""
@@ -94,7 +92,7 @@ def corrected_mean(sample: Sample, limits: Limits, tail: float = TAIL) -> Measur
 
 
 def weighted_mean(
-    values: Floats, weights: Floats, clusters: NDArray[np.intp], limits: Limits, tail: float = TAIL
+    values: Floats, weights: Floats, clusters: Indexes, limits: Limits, tail: float = TAIL
 ) -> Measure:
     """The same estimate without a judge. A NaN is a row that might have counted, but does not."""
     everywhere = np.ones(len(values), dtype=bool)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -13,7 +12,6 @@ from eba.files.cells import DecimalMark
 from eba.files.decoding import quoted, unless_unicode
 from eba.files.missing_codes import NO_CODES, MissingCodes
 from eba.files.tables import Table, read_table
-from eba.judges.correction.means import Floats, Limits
 from eba.judges.labelling.clusters import USUAL_IDS, clusters_in, may_be_an_id
 from eba.judges.labelling.columns import (
     DRAW_PROBABILITY,
@@ -24,7 +22,8 @@ from eba.judges.labelling.columns import (
     scores_in,
 )
 from eba.report.values_read import values_in
-from eba.stats.losses import LARGEST_VALUE
+from eba.stats.arrays import Flags, Floats, Indexes
+from eba.stats.losses import LARGEST_VALUE, Limits
 
 TURN = "turn"
 
@@ -59,18 +58,18 @@ class Rows:
     judge: Floats
     probability: Floats
     draw_probability: Floats
-    clusters: NDArray[np.intp]
-    in_second_file: NDArray[np.bool_]
+    clusters: Indexes
+    in_second_file: Flags
 
-    def __getitem__(self, kept: NDArray[np.bool_]) -> "Rows":
+    def __getitem__(self, kept: Flags) -> "Rows":
         return Rows(*(getattr(self, each.name)[kept] for each in fields(self)))
 
     @property
-    def labelled(self) -> NDArray[np.bool_]:
+    def labelled(self) -> Flags:
         return ~np.isnan(self.human)
 
     @property
-    def scored(self) -> NDArray[np.bool_]:
+    def scored(self) -> Flags:
         return ~np.isnan(self.judge)
 
     @property
@@ -78,7 +77,7 @@ class Rows:
         return len(np.unique(self.clusters)) == len(self.clusters)
 
     @property
-    def originals(self) -> NDArray[np.bool_]:
+    def originals(self) -> Flags:
         """One row of each cluster, if every cluster is as many copies of it. Otherwise all rows."""
         _, first, cluster_of, sizes = np.unique(
             self.clusters, return_index=True, return_inverse=True, return_counts=True

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.files.headers import folded
 from eba.files.missing_codes import MissingCodes
 from eba.files.tables import Table
+from eba.stats.arrays import Indexes
 
-Indexes = NDArray[np.intp]
 Parts = Sequence[tuple[Table, Indexes]]
 """Each table, with the rows of it that count."""
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.core.errors import EbaError
 from eba.files.cells import MISSING
 from eba.files.decoding import quoted
 from eba.files.headers import listed
 from eba.files.tables import Table
+from eba.stats.arrays import Floats, Indexes
 
 PROBABILITY = "sampling_probability"
 """Each row's chance of ending up with a label, after non-response."""
@@ -32,7 +32,7 @@ def conditions(pairs: Sequence[str]) -> Where:
     return where
 
 
-def rows_where(table: Table, where: Where, path: Path) -> NDArray[np.intp]:
+def rows_where(table: Table, where: Where, path: Path) -> Indexes:
     kept = np.ones(len(table), dtype=bool)
     for column, given in where.items():
         texts = table.texts(column)
@@ -52,7 +52,7 @@ def rows_where(table: Table, where: Where, path: Path) -> NDArray[np.intp]:
     return np.flatnonzero(kept)
 
 
-def scores_in(table: Table, column: str) -> NDArray[np.float64]:
+def scores_in(table: Table, column: str) -> Floats:
     """Numbers as they are, yes as 1, no as 0, and NaN for a missing cell."""
     try:
         return np.array(table.flags(column), dtype=np.float64)
@@ -64,5 +64,5 @@ def scores_in(table: Table, column: str) -> NDArray[np.float64]:
     return table.numbers(column)
 
 
-def is_yes_or_no(scores: NDArray[np.float64]) -> bool:
+def is_yes_or_no(scores: Floats) -> bool:
     return bool((np.isnan(scores) | (scores == 0) | (scores == 1)).all())

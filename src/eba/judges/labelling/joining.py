@@ -66,7 +66,7 @@ def join_labels(join: Join) -> Json:
     def column(labels: dict[str, float]) -> list[Value]:
         return [_written(labels.get(row.sheet_id or ""), yes_or_no) for row in rows]
 
-    groups = _groups(rows, agreed)
+    groups = _labelled_groups(rows, agreed)
     added = {
         join.human: column(agreed),
         **{name: column(answers.labels) for name, answers in raters.items()},
@@ -144,7 +144,7 @@ def _written(label: float | None, yes_or_no: bool) -> Value:
     return bool(label) if yes_or_no else int(label) if label == int(label) else label
 
 
-def _groups(rows: list[KeyRow], agreed: dict[str, float]) -> dict[str, Json]:
+def _labelled_groups(rows: list[KeyRow], agreed: dict[str, float]) -> dict[str, Json]:
     """A row's chance of a label is the share of its group that got one."""
     sizes = Counter(row.group for row in rows)
     drawn = Counter(row.group for row in rows if row.sheet_id)

@@ -7,9 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
 from eba.files.cells import DecimalMark
@@ -17,6 +14,7 @@ from eba.files.decoding import quoted
 from eba.files.sheets import Value
 from eba.files.tables import Table, read_table
 from eba.judges.labelling.columns import Where, rows_where
+from eba.stats.arrays import Indexes
 
 # Not 007, nor more digits than a spreadsheet keeps: those are codes.
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,][0-9]+)?([eE][-+][0-9]+)?")
@@ -27,7 +25,7 @@ _DOUBTFUL_COMMA = re.compile(r",[0-9]{3}$")
 class Source:
     path: Path
     table: Table
-    kept: NDArray[np.intp]
+    kept: Indexes
     """The table's rows that meet --where. Every list here has an entry for each of them."""
     values: dict[str, list[Value]]
     names: list[str]
