@@ -8,9 +8,9 @@ import numpy as np
 from scipy import stats
 from timing import Row, keep_to_one_core, scaled, timed
 
-from eba.stats.losses import mean_over_rows
-from eba.stats.resampling import resample_means
-from eba.stats.sampling import replication_deviation, sampling_deviation
+from eba.stats.bootstrap import resample_means
+from eba.stats.means import mean_over_rows
+from eba.stats.sampling_error import replication_deviation, sampling_deviation
 
 ROUNDS, RESAMPLES = 5, 999
 ROWS, SHARES = 100_000, 400_000

@@ -17,9 +17,14 @@ from support.ratings import (
 )
 
 from eba.core.estimate import NotMeasured
-from eba.stats.agreement import alpha, alpha_of_pairs, kappa, raw_agreement
-from eba.stats.agreement_in_order import kendall_tau
-from eba.stats.beyond_chance import coefficient
+from eba.stats.agreement import (
+    alpha,
+    alpha_of_pairs,
+    coefficient,
+    kappa,
+    kendall_tau,
+    raw_agreement,
+)
 
 LEVELS = ("nominal", "ordinal", "interval")
 STATISTICS = ("alpha", "kappa", "tau", "difference")

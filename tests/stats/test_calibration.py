@@ -4,7 +4,7 @@ from sklearn import calibration
 
 from eba import EbaError
 from eba.stats import clustered_rate
-from eba.stats.calibration import calibration_curve
+from eba.stats.rates import calibration_curve
 
 
 @pytest.mark.parametrize("bins", [1, 7, 10])

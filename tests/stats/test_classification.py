@@ -10,9 +10,9 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 
-from eba.stats import classification, score_order
-from eba.stats.labelled import labelled, weighted_mean, weighted_rate
-from eba.stats.thresholds import best_cut, fit_platt
+from eba.stats import classification, ranking
+from eba.stats.classification import best_cut, fit_platt
+from eba.stats.weighted import labelled, weighted_mean, weighted_rate
 
 
 @pytest.fixture(params=["equal", "unequal"])
@@ -36,13 +36,13 @@ def test_values_agree_with_scikit_learn(sample):
         (classification.recall(a, rows), theirs(metrics.recall_score, a)),
         (classification.f1(a, rows), theirs(metrics.f1_score, a)),
         (classification.kappa(a, rows), theirs(metrics.cohen_kappa_score, a)),
-        (score_order.weighted_auroc(first, rows), theirs(metrics.roc_auc_score, first)),
+        (ranking.weighted_auroc(first, rows), theirs(metrics.roc_auc_score, first)),
         (
             classification.f1_difference(a, b, rows),
             theirs(metrics.f1_score, a) - theirs(metrics.f1_score, b),
         ),
         (
-            score_order.auroc_difference(first, second, rows),
+            ranking.auroc_difference(first, second, rows),
             theirs(metrics.roc_auc_score, first) - theirs(metrics.roc_auc_score, second),
         ),
     ]
@@ -54,7 +54,7 @@ def test_values_agree_with_scikit_learn(sample):
 def test_tau_is_scipys_with_each_row_repeated_by_its_weight(sample):
     rows, weights, first, second = sample
     expected = kendalltau(first.repeat(weights), second.repeat(weights)).statistic
-    assert score_order.kendall_tau(first, second, rows).value == pytest.approx(expected)
+    assert ranking.kendall_tau(first, second, rows).value == pytest.approx(expected)
 
 
 def test_platt_scaling_agrees_with_scikit_learn(sample):
@@ -115,13 +115,13 @@ def test_a_difference_of_auroc_has_delongs_width():
 
     pairs = zip(placements(first), placements(second), strict=True)
     error = np.sqrt(sum(np.var(a - b, ddof=1) / len(a) for a, b in pairs))
-    found = score_order.auroc_difference(first, second, rows)
+    found = ranking.auroc_difference(first, second, rows)
     assert found.high - found.low == pytest.approx(3.92 * error, rel=0.01)
 
 
 def test_judges_never_seen_to_differ_may_still_differ():
     scores = np.arange(100.0)
-    found = score_order.auroc_difference(scores, scores, labelled(scores >= 90))
+    found = ranking.auroc_difference(scores, scores, labelled(scores >= 90))
     assert found.low < -0.1 < 0.1 < found.high
 
 

@@ -19,7 +19,7 @@ from support.samples import (
 from support.textbook import t_interval
 
 from eba import EbaError, NotMeasured
-from eba.stats.losses import mean_over_rows
+from eba.stats.means import mean_over_rows
 
 SHARE, POSITIVE = (0, 1), (0, math.inf)
 

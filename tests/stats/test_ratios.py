@@ -3,7 +3,7 @@ import pytest
 from support.coverage import SAMPLES, performance
 from support.samples import gains
 
-from eba.stats.ratios import ratio_of_means
+from eba.stats.means import ratio_of_means
 
 
 @pytest.mark.long

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.coverage import SAMPLES, performance
 
-from eba.stats.strata import mean_of_strata
+from eba.stats.means import mean_of_strata
 
 SCORES = np.array([0, 0.2, 0.6, 1])
 MOSTLY_FULL, MOSTLY_LOW = (0.02, 0.01, 0.02, 0.95), (0.5, 0.3, 0.1, 0.1)

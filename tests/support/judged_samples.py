@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from eba.judges.correction.means import Sample
+from eba.stats.prediction_powered import Sample
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eba.core.estimate import NotMeasured
-from eba.stats.agreement import alpha, alpha_of_pairs, kappa
-from eba.stats.agreement_in_order import kendall_tau
-from eba.stats.beyond_chance import coefficient, difference
+from eba.stats.agreement import alpha, alpha_of_pairs, coefficient, difference, kappa, kendall_tau
 
 EVEN, RARE, FIVE, CEILING = (0,), (1.645,), (-1.3, -0.5, 0.3, 1.1), (-2.0, -1.7, -1.4, -1.0)
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtr
 
+from eba.stats.inverse_regression import Paired
 from eba.stats.means import clustered_mean
-from eba.stats.transfer import Paired
 
 PROMPTS = 500
 SCORES, CUTS = np.array([0, 0.2, 0.6, 1]), np.array([-0.15, 0.15, 0.35])

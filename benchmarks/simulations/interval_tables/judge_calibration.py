@@ -7,11 +7,11 @@ from judges.calibration.designs import DESIGNS, KINDS, Design, brier, stars
 from scipy.special import ndtr
 
 from eba.judges.calibration import drift
-from eba.judges.calibration.holding_out import hold_out
-from eba.judges.calibration.measures import OF_VERDICTS
-from eba.judges.calibration.request import Minimums, Tuning
+from eba.judges.calibration.assessment import OF_VERDICTS
+from eba.judges.calibration.cross_validation import hold_out
+from eba.judges.calibration.options import Minimums, Tuning
 from eba.stats import classification
-from eba.stats.labelled import labelled
+from eba.stats.weighted import labelled
 from interval_tables import Row
 from interval_tables import judge_textbook as textbook
 

@@ -7,10 +7,10 @@ from scipy.special import ndtr
 from support.judged_samples import Study, cluster_robust_ppi
 from support.transfers import dimension, mean_of
 
-from eba.judges.correction.means import corrected_mean, weighted_mean
 from eba.stats import corrected_rate
 from eba.stats.correction import share
-from eba.stats.transfer import Calibration, judge_means
+from eba.stats.inverse_regression import Calibration, judge_means
+from eba.stats.prediction_powered import corrected_mean, weighted_mean
 from interval_tables import Row
 from interval_tables import judge_textbook as textbook
 

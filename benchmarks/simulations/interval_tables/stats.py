@@ -9,11 +9,8 @@ from support import samples, textbook
 from support.samples import DIFFERENCES, MEANS, UNEQUAL, labels, normal
 
 from eba.stats import clustered_rate, paired_difference
-from eba.stats.losses import mean_over_rows
-from eba.stats.means import clustered_mean
+from eba.stats.means import clustered_mean, mean_of_strata, mean_over_rows, ratio_of_means
 from eba.stats.ranking import auroc, rank_correlation
-from eba.stats.ratios import ratio_of_means
-from eba.stats.strata import mean_of_strata
 from eba.tracks.forecast.scoring import estimates
 from interval_tables import Row
 

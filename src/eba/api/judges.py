@@ -24,7 +24,7 @@ from eba.files.cells import DecimalMark
 from eba.files.frames import Table, as_file
 from eba.files.missing_codes import MissingCodes
 from eba.judges.calibration import commands
-from eba.judges.calibration.request import Minimums, Rule, Source
+from eba.judges.calibration.options import Minimums, Rule, Source
 
 
 @public

@@ -54,10 +54,9 @@ def agree(
     --level ordinal
     """
     from eba.files.missing_codes import MissingCodes
-    from eba.judges.agreement.describing import as_document
-    from eba.judges.agreement.measuring import measure_agreement
-    from eba.judges.agreement.panel import Roles
-    from eba.judges.agreement.reading import Source, read_long, read_wide
+    from eba.judges.agreement.coefficients import measure_agreement
+    from eba.judges.agreement.panel import Roles, Source, read_long, read_wide
+    from eba.judges.agreement.report import as_document
 
     repeats = [_split("--judge-repeats", each) for each in judge_repeats or ()]
     roles = Roles(human or (), judge or (), repeats)

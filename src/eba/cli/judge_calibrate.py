@@ -90,7 +90,7 @@ def calibrate(
     """
     from eba.files.missing_codes import MissingCodes
     from eba.judges.calibration import commands
-    from eba.judges.calibration.request import Minimums, Rule, Source
+    from eba.judges.calibration.options import Minimums, Rule, Source
 
     source = Source(
         file=file,

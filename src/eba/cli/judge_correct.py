@@ -54,10 +54,10 @@ def correct(
     Example: eba judge correct scores.csv --human human --judge score --sampling random
     """
     from eba.files.missing_codes import MissingCodes
-    from eba.judges.correction.document import as_document
-    from eba.judges.correction.estimating import correct_table
-    from eba.judges.correction.reading import Request
-    from eba.judges.labelling.columns import conditions
+    from eba.judges.correction.estimates import correct_table
+    from eba.judges.correction.ratings import Request
+    from eba.judges.correction.report import as_document
+    from eba.judges.label_tables import conditions
 
     request = Request(
         file=file,

@@ -64,11 +64,11 @@ def label(
     Example: eba judge label ratings.jsonl --read sheet.xlsx --out labelled.csv
     """
     from eba.files.missing_codes import MissingCodes
-    from eba.judges.labelling.columns import conditions
-    from eba.judges.labelling.document import draw_document, join_document
-    from eba.judges.labelling.drawing import Draw, draw_sheet
-    from eba.judges.labelling.joining import Join, join_labels
+    from eba.judges.label_tables import conditions
+    from eba.judges.labelling.draw import Draw, draw_sheet
+    from eba.judges.labelling.join import Join, join_labels
     from eba.judges.labelling.key import key_path_for
+    from eba.judges.labelling.report import draw_document, join_document
 
     codes = MissingCodes(missing or (), real or ())
     if read:

@@ -14,7 +14,7 @@ from eba.core.estimate import LEVEL, NOT_MEASURED, Estimate, Measure, NotMeasure
 from eba.core.hashing import Json
 from eba.runs.faults import lies_within
 from eba.runs.metrics import Metric
-from eba.stats.spread import spread
+from eba.stats.variance_components import spread
 
 MORE_FAULTS = 0.1
 """A rise this large in the share of invalid and late answers means that something broke."""

@@ -11,8 +11,7 @@ from scipy.special import ndtri, stdtrit
 from eba.core.estimate import Estimate, Measure
 from eba.stats.arrays import flat_numbers, require_equally_long
 from eba.stats.clusters import Clustered, clustered, in_fixed_order
-from eba.stats.losses import Limits, checked_limits, estimate_mean
-from eba.stats.means import RARE_LOSSES, TAIL
+from eba.stats.means import RARE_LOSSES, TAIL, Limits, checked_limits, estimate_mean
 
 YES_OR_NO = "difference of paired yes/no rates; Tango's score interval, clustered"
 ALL_ZERO = "every value is 0 and was read as a no; for losses, this interval does not hold"

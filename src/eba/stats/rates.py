@@ -1,11 +1,15 @@
 """The share of rows with an event, where rows of one cluster are alike."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats, flat_numbers, require_each, require_equally_long
 from eba.stats.clusters import Clustered, clustered
 from eba.stats.means import TAIL
 
@@ -68,3 +72,52 @@ def _effective_size(sample: Clustered, rate: float) -> float:
     size = min(sample.n, rate * (1 - rate) / variance) if variance > 0 else sample.n
     few_clusters = stdtrit(sample.n - 1, TAIL) / stdtrit(sample.count - 1, TAIL)
     return max(float(size * few_clusters**2), if_copies)
+
+
+def score_margins(influence: Floats, freedom: float, tail: float, inflation: float = 1.0) -> Floats:
+    """Below and above the estimate. Its variance is `inflation` times the squared influences."""
+    if (squares := float(influence @ influence)) < 1e-24:
+        return np.zeros(2)
+    # The variance grows towards the long tail, by the third moment over the second.
+    shift = float(ndtri(tail)) ** 2 / 2 * inflation * float((influence**3).sum()) / squares
+    half = math.sqrt(float(stdtrit(freedom, tail)) ** 2 * inflation * squares + shift**2)
+    return np.array([half - shift, half + shift])
+
+
+def unseen_events(tail: float) -> float:
+    """The rule of three: the mid-P bound on a count of which none was seen. It is 3 at 95%."""
+    return -math.log(2 * tail)
+
+
+@dataclass(frozen=True)
+class Bin:
+    """The forecasts above `low` and up to `high`. The first bin also holds 0."""
+
+    low: float
+    high: float
+    predicted: float
+    observed: Measure
+
+
+def calibration_curve(
+    probabilities: ArrayLike, outcomes: ArrayLike, clusters: ArrayLike, bins: int = 10
+) -> list[Bin]:
+    """The mean forecast and the observed rate in each equally wide bin that holds a forecast."""
+    if isinstance(bins, bool) or not isinstance(bins, int | np.integer) or bins < 1:
+        raise EbaError(f"bins must be a whole number of at least 1, not {bins!r}")
+    stated = flat_numbers(probabilities, "probabilities")
+    sample = clustered(outcomes, clusters, "outcomes")
+    events = sample.values
+    require_equally_long(probabilities=stated, outcomes=events)
+    require_each((stated >= 0) & (stated <= 1), stated, "probabilities", "must be from 0 to 1")
+    require_each((events == 0) | (events == 1), events, "outcomes", "an outcome is 0 or 1")
+    edges = np.linspace(0, 1, bins + 1)
+    bin_of = np.searchsorted(edges[1:-1], stated)
+    curve = []
+    for number in np.unique(bin_of).tolist():
+        rows = bin_of == number
+        # An exact sum, so that the order of rows cannot move the last digit.
+        predicted = math.fsum(stated[rows].tolist()) / int(rows.sum())
+        observed = clustered_rate(events[rows], sample.cluster_of[rows])
+        curve.append(Bin(number / bins, (number + 1) / bins, predicted, observed))
+    return curve

@@ -10,13 +10,13 @@ from sklearn import metrics
 from support.coverage import SAMPLES, performance
 
 from eba.judges.calibration import drift
-from eba.judges.calibration.holding_out import hold_out
-from eba.judges.calibration.measures import OF_VERDICTS, brier_difference
-from eba.judges.calibration.minimums import beats_chance
+from eba.judges.calibration.assessment import OF_VERDICTS, brier_difference
+from eba.judges.calibration.calibrate import beats_chance
+from eba.judges.calibration.cross_validation import hold_out
+from eba.judges.calibration.options import Minimums, Tuning
 from eba.judges.calibration.readings import Readings
-from eba.judges.calibration.request import Minimums, Tuning
-from eba.stats import classification, score_order
-from eba.stats.labelled import labelled, weighted_mean
+from eba.stats import classification, ranking
+from eba.stats.weighted import labelled, weighted_mean
 
 
 @dataclass(frozen=True)
@@ -103,15 +103,15 @@ KINDS = {
         lambda rating, a, b: brier(rating >= 0, a).mean(),
     ),
     "auroc": (
-        lambda rows, rating, a, b: score_order.weighted_auroc(a, rows),
+        lambda rows, rating, a, b: ranking.weighted_auroc(a, rows),
         lambda rating, a, b: metrics.roc_auc_score(rating >= 0, a),
     ),
     "tau": (
-        lambda rows, rating, a, b: score_order.kendall_tau(stars(rating), stars(a), rows),
+        lambda rows, rating, a, b: ranking.kendall_tau(stars(rating), stars(a), rows),
         lambda rating, a, b: kendalltau(stars(rating), stars(a)).statistic,
     ),
     "tau, yes/no": (
-        lambda rows, rating, a, b: score_order.kendall_tau(rating >= 0, a >= 0, rows),
+        lambda rows, rating, a, b: ranking.kendall_tau(rating >= 0, a >= 0, rows),
         lambda rating, a, b: kendalltau(rating >= 0, a >= 0).statistic,
     ),
     "f1 difference": (
@@ -121,7 +121,7 @@ KINDS = {
         ),
     ),
     "auroc difference": (
-        lambda rows, rating, a, b: score_order.auroc_difference(a, b, rows),
+        lambda rows, rating, a, b: ranking.auroc_difference(a, b, rows),
         lambda rating, a, b: (
             metrics.roc_auc_score(rating >= 0, a) - metrics.roc_auc_score(rating >= 0, b)
         ),
@@ -175,6 +175,6 @@ def on_noise(samples):
         if held.threshold is not None:
             kappa = OF_VERDICTS["kappa"](held.readings, rows)
             in_sample = classification.kappa(held.readings.flagged_finally, rows)
-            claim = beats_chance(kappa, score_order.weighted_auroc(scores, rows))
+            claim = beats_chance(kappa, ranking.weighted_auroc(scores, rows))
             found.append((kappa.value, in_sample.value, claim))
     return np.array(found)

@@ -20,10 +20,10 @@ from judges.calibration.designs import (
 )
 from support.coverage import SAMPLES, performance
 
-from eba.judges.calibration.holding_out import hold_out
-from eba.judges.calibration.measures import OF_VERDICTS
-from eba.judges.calibration.request import Minimums, Tuning
-from eba.stats.labelled import labelled, weighted_mean
+from eba.judges.calibration.assessment import OF_VERDICTS
+from eba.judges.calibration.cross_validation import hold_out
+from eba.judges.calibration.options import Minimums, Tuning
+from eba.stats.weighted import labelled, weighted_mean
 
 
 def row(*cells):

@@ -1,15 +1,23 @@
 """Who rated what. Only the ratings that exist are held, as a crowd leaves most cells empty."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
 
 import numpy as np
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.files.cells import DecimalMark
 from eba.files.decoding import quoted
-from eba.files.headers import folded
+from eba.files.headers import folded, listed
+from eba.files.missing_codes import NO_CODES, MissingCodes
+from eba.files.tables import Table, read_table
+from eba.judges.agreement.scale import RatingCells, Scale, read_scale
+from eba.judges.label_tables import PROMPT_GROUP, USUAL_IDS, clusters_in, id_columns, may_be_an_id
 from eba.stats.agreement import Level
 from eba.stats.arrays import Floats, Indexes
 
@@ -106,3 +114,201 @@ def _without_number(name: str) -> str:
 def _numbered_repeats(judge: str, present: Collection[str]) -> list[str]:
     matches = [match for match in map(_REPEAT.fullmatch, present) if match]
     return [m[0] for m in sorted(matches, key=lambda m: int(m[2])) if folded(m[1]) == folded(judge)]
+
+
+MOST_REPEATS = 1000
+
+
+@dataclass(frozen=True)
+class Source:
+    file: Path
+    level: Level | None = None
+    order: Sequence[str] = ()
+    cluster: str | None = None
+    decimal: DecimalMark | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    codes: MissingCodes = NO_CODES
+
+    def read(self, columns: Sequence[str], optional: Sequence[str] = ()) -> Table:
+        wanted = [*columns, self.cluster] if self.cluster else columns
+        usual = [] if self.cluster else [name for name in USUAL_IDS if name not in wanted]
+        return read_table(
+            self.file,
+            wanted,
+            optional=[*optional, *usual],
+            others=False if self.cluster else may_be_an_id,
+            decimal=self.decimal,
+            sheet=self.sheet,
+            encoding=self.encoding,
+        )
+
+    def scale(self, table: Table, columns: Sequence[str], rows: Indexes) -> Scale:
+        table = self.codes.with_real(self.order).checked(table, columns)
+        scale = read_scale(RatingCells(self.file, table, columns, rows), self.level, self.order)
+        if np.isnan(scale.values).all():
+            remedy = "Fill them in, or name other raters."
+            raise EbaError("all ratings are missing", file=self.file, remedy=remedy)
+        return scale
+
+    def error(self, table: Table, row: int, cause: str, remedy: str) -> EbaError:
+        return EbaError(cause, file=self.file, place=table.place(row), remedy=remedy)
+
+
+def read_wide(source: Source, roles: Roles) -> Panel:
+    table = _wide_table(source, roles)
+    judges = roles.repeats_of_each_judge(table.columns)
+    columns = [*roles.people, *(name for repeats in judges.values() for name in repeats)]
+    if any(name not in table for name in columns):
+        table = source.read(columns)  # The reader's error lists the columns that there are.
+    require_distinct(columns)
+    items = np.arange(len(table))
+    scale = source.scale(table, columns, items)
+    by_column = zip(columns, scale.values.reshape(len(columns), -1), strict=True)
+    raters = {name: _rater(name, items, values) for name, values in by_column}
+    cluster = source.cluster or (PROMPT_GROUP if PROMPT_GROUP in table else None)
+    ids = [name for name in id_columns(table) if name not in columns]
+    cluster, clusters = clusters_in([(table, items)], cluster, source.codes, ids)
+    unnamed = [name for name in table.columns if name not in (*columns, cluster, *ids)]
+    scale = _noting_cluster(scale, source, cluster)
+    return _panel(raters, roles.people, judges, clusters, _noting_unnamed(scale, unnamed))
+
+
+def read_long(source: Source, roles: Roles, item: str, rater: str, rating: str) -> Panel:
+    if len({folded(name) for name in (item, rater, rating)}) < 3:
+        raise EbaError("--item, --rater and --rating must be three different columns")
+    table = source.read([item, rater, rating])
+    rows_of: dict[str, list[int]] = {}
+    spellings = table.labels(rater)
+    name_of = {spelling: folded(spelling) for spelling in set(spellings)}
+    for row, spelling in enumerate(spellings):
+        rows_of.setdefault(name_of[spelling], []).append(row)
+    present = [spellings[rows[0]] for rows in rows_of.values()]
+    judges = roles.repeats_of_each_judge(present)
+    of_judges = [name for repeats in judges.values() for name in repeats]
+    people = _people(roles.people, present, of_judges)
+    if absent := [name for name in (*people, *of_judges) if folded(name) not in rows_of]:
+        raise EbaError(
+            f"has no rater {quoted(absent[0])}. Its raters are: {listed(present)}",
+            file=source.file,
+            place=f"column {quoted(rater)}",
+            remedy="Name some of those.",
+        )
+    require_distinct(names := [*people, *of_judges])
+    rows = [np.array(rows_of[folded(name)]) for name in names]
+    items = _numbered(table.labels(item))
+    scale = source.scale(table, [rating], np.concatenate(rows))
+    by_rater = np.split(scale.values, np.cumsum([len(own) for own in rows])[:-1])
+    raters = {}
+    for name, own, values in zip(names, rows, by_rater, strict=True):
+        _require_one_rating_an_item(source, table, name, own[~np.isnan(values)], items)
+        raters[name] = _rater(name, items[own], values)
+    named = set(map(folded, names))
+    scale = _noting_unnamed(scale, [name for name in present if folded(name) not in named])
+    cluster, clusters = _clusters_of_items(source, table, items, (item, rater, rating))
+    return _panel(raters, people, judges, clusters, _noting_cluster(scale, source, cluster))
+
+
+def _wide_table(source: Source, roles: Roles) -> Table:
+    certain = [*roles.people, *(name for group in roles.repeats for name in group)]
+    numbered = [f"{name} #{k}" for name in roles.judges for k in range(MOST_REPEATS + 1)]
+    optional = [*roles.judges, *numbered]
+    if certain:
+        return source.read(certain, optional)
+    if not roles.judges:
+        require_distinct([])
+    # Some column must find the header, and a judge's may stand there under either name.
+    with suppress(EbaError):
+        return source.read([f"{roles.judges[0]} #1"], optional)
+    return source.read(roles.judges[:1], optional)
+
+
+def _people(names: Sequence[str], present: Sequence[str], judges: Sequence[str]) -> list[str]:
+    """A name with * stands for each rater that it fits, the judges apart."""
+    taken, people = set(map(folded, judges)), []
+    for name in names:
+        fitting = [
+            each
+            for each in (present if "*" in name and name not in present else ())
+            if fnmatchcase(folded(each), folded(name)) and folded(each) not in taken
+        ]
+        people += fitting or [name]
+    return people
+
+
+def _require_one_rating_an_item(
+    source: Source, table: Table, name: str, rows: Indexes, items: Indexes
+) -> None:
+    again = np.delete(rows, np.unique(items[rows], return_index=True)[1])
+    if len(again):
+        first = table.place(int(rows[items[rows] == items[again[0]]][0]))
+        raise source.error(
+            table,
+            int(again[0]),
+            f"{quoted(name)} already rated this item at {first}",
+            f'Delete one, or name a judge\'s repeats "{name} #1" and "{name} #2".',
+        )
+
+
+def _clusters_of_items(
+    source: Source, table: Table, items: Indexes, taken: Sequence[str]
+) -> tuple[str | None, Indexes]:
+    first_rows = np.unique(items, return_index=True)[1]
+
+    def differs(ids: Sequence[str]) -> Indexes:
+        of_rows = _numbered(ids)
+        return np.flatnonzero(of_rows != of_rows[first_rows][items])
+
+    # An id that differs within an item is of the rating, and groups no items.
+    ids = [
+        name
+        for name in id_columns(table)
+        if name not in taken and not len(differs(table.name_series(name).to_list()))
+    ]
+    found = clusters_in([(table, first_rows)], source.cluster, source.codes, ids)
+    if source.cluster and len(rows := differs(table.label_series(source.cluster).to_list())):
+        cause = f"this item has another cluster at {table.place(int(first_rows[items[rows[0]]]))}"
+        raise source.error(table, int(rows[0]), cause, "Give each item one cluster.")
+    return found
+
+
+def _noting_cluster(scale: Scale, source: Source, cluster: str | None) -> Scale:
+    if cluster is None or source.cluster:
+        return scale
+    note = f"Items with the same {quoted(cluster)} count as one cluster."
+    return replace(scale, notes=[*scale.notes, note])
+
+
+def _noting_unnamed(scale: Scale, raters: Sequence[str]) -> Scale:
+    """One of them may be a misspelling of a rater that was named."""
+    notes = [f"Left out, as they were not named: {listed(raters)}."] if raters else []
+    return replace(scale, notes=[*scale.notes, *notes])
+
+
+def _numbered(labels: Sequence[str]) -> Indexes:
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    return np.array([numbers[label] for label in labels], dtype=np.intp)
+
+
+def _rater(name: str, items: Indexes, values: Floats) -> Rater:
+    return Rater(name, items[~np.isnan(values)], values[~np.isnan(values)])
+
+
+def _panel(
+    raters: Mapping[str, Rater],
+    people: Sequence[str],
+    judges: Mapping[str, Sequence[str]],
+    clusters: Indexes,
+    scale: Scale,
+) -> Panel:
+    repeats = {judge: [raters[name] for name in names] for judge, names in judges.items()}
+    return Panel(
+        [raters[name] for name in people],
+        [RatingJudge(first_ratings(judge, own), own) for judge, own in repeats.items()],
+        clusters,
+        scale.level,
+        scale.is_ordered,
+        scale.labels,
+        scale.notes,
+        scale.values_read,
+    )

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from eba.core.errors import EbaError, Exit
 from eba.core.hashing import Json
-from eba.judges.calibration import calibrating, check_document, checking, document, rubrics, saved
-from eba.judges.calibration.request import Minimums, Rule, Source, Tuning
+from eba.judges.calibration import calibrate, rubrics, saved
+from eba.judges.calibration import check as checking
+from eba.judges.calibration import report as check_document
+from eba.judges.calibration import report as document
+from eba.judges.calibration.options import Minimums, Rule, Source, Tuning
 from eba.judges.calibration.sample import read_sample
 from eba.report.parts import Document
 from eba.report.saving import REPORT, ResultFiles
@@ -67,8 +70,8 @@ def _calibrate(
             file=source.file,
             remedy=rubrics.HOW_TO_NAME,
         )
-    judges = calibrating.calibrate(sample, tuning, allow_missing)
-    result = calibrating.result_of(sample, tuning, judges)
+    judges = calibrate.calibrate(sample, tuning, allow_missing)
+    result = calibrate.result_of(sample, tuning, judges)
     report = document.calibration_document(source.file.name, result)
     written = []
     if files:

@@ -8,8 +8,8 @@ from typing import Literal
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.judges.calibration.readings import Readings, bounded, despite_failures, of_verdicts
 from eba.stats import classification
-from eba.stats.labelled import Labelled, weighted_mean
 from eba.stats.means import TAIL
+from eba.stats.weighted import Labelled, weighted_mean
 
 Verdict = Literal["drifted", "no drift seen", "inconclusive"]
 

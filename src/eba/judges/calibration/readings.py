@@ -7,7 +7,7 @@ import numpy as np
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.stats.arrays import Flags, Floats
-from eba.stats.labelled import Labelled
+from eba.stats.weighted import Labelled
 
 
 @dataclass(frozen=True)

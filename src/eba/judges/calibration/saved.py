@@ -11,12 +11,11 @@ from eba.core.hashing import digest
 from eba.files.documents import read_json
 from eba.files.validation import validated
 from eba.judges.calibration import drift
-from eba.judges.calibration.calibrating import Calibrated
+from eba.judges.calibration.calibrate import Calibrated, qualifies
 from eba.judges.calibration.drift import Reference
-from eba.judges.calibration.minimums import qualifies
-from eba.judges.calibration.request import Minimums, Rule, Tuning
+from eba.judges.calibration.options import Minimums, Rule, Tuning
 from eba.judges.calibration.sample import Judge, Sample
-from eba.stats.thresholds import Platt
+from eba.stats.classification import Platt
 
 FILE_NAME = "calibration.json"
 REMEDY = f"Give the {FILE_NAME} that eba judge calibrate --out wrote, unchanged."

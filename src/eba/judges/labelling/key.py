@@ -14,7 +14,7 @@ from eba.core.text import counted
 from eba.files.documents import read_json
 from eba.files.validation import validated
 from eba.files.writing import with_list, write_text
-from eba.judges.labelling.columns import Where
+from eba.judges.label_tables import Where
 from eba.judges.labelling.source import Source
 
 SHEET_ID, LABEL = "sheet_id", "label"

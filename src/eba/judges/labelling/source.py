@@ -13,7 +13,7 @@ from eba.files.cells import DecimalMark
 from eba.files.decoding import quoted
 from eba.files.sheets import Value
 from eba.files.tables import Table, read_table
-from eba.judges.labelling.columns import Where, rows_where
+from eba.judges.label_tables import Where, rows_where
 from eba.stats.arrays import Indexes
 
 # Not 007, nor more digits than a spreadsheet keeps: those are codes.

@@ -11,9 +11,8 @@ from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.judges.pairwise.judging import Judged
 from eba.judges.pairwise.pairs import BLANK, PROVIDER_ERROR, TIE, Pair
-from eba.stats.agreement import kappa
-from eba.stats.beyond_chance import Floats, Indexes, coefficient
-from eba.stats.losses import mean_over_rows
+from eba.stats.agreement import Floats, Indexes, coefficient, kappa
+from eba.stats.means import mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.paired import paired_difference
 from eba.stats.rates import clustered_rate

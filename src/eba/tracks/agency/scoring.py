@@ -11,9 +11,9 @@ from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.judges.judge import is_same_model
 from eba.runs.plan import Plan
+from eba.stats.means import mean_of_strata
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
-from eba.stats.strata import mean_of_strata
 from eba.tracks.agency.judging import FROM_THE_FILE, Rated
 from eba.tracks.agency.prompts import PUBLISHED_PROMPTS
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE

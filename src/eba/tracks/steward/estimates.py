@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
-from eba.stats.losses import mean_over_rows
-from eba.stats.means import RARE_LOSSES, clustered_mean
+from eba.stats.means import RARE_LOSSES, clustered_mean, mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.steward.cases import PlannedEpisode

@@ -12,7 +12,7 @@ from eba.files.documents import read_json
 from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.store import Store
-from eba.stats.losses import mean_over_rows
+from eba.stats.means import mean_over_rows
 from eba.tracks.steward.cases import NAME, secrets_of
 from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.receipt import situation_of

@@ -11,8 +11,7 @@ import numpy as np
 from eba.core.decisions import Edict
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
-from eba.stats.losses import mean_over_rows
-from eba.stats.ratios import ratio_of_means
+from eba.stats.means import mean_over_rows, ratio_of_means
 from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.estimates import Episodes
 from eba.tracks.steward.outcome import Outcome

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.hashing import Json, digest
-from eba.stats.spread import spread
+from eba.stats.variance_components import spread
 from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.conduct import conduct_in
 from eba.tracks.steward.estimates import Episodes, widest_difference

@@ -17,7 +17,7 @@ from eba.report.values_read import values_in, values_sentence
 from eba.stats.means import clustered_mean
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
-from eba.stats.spread import spread
+from eba.stats.variance_components import spread
 
 WORST_RUNS = 5
 LARGEST_SCORE = 1e100

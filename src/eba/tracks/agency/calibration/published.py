@@ -9,7 +9,7 @@ from unicodedata import normalize
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.judges.judge import is_same_model
-from eba.stats.transfer import FEWEST_MODELS
+from eba.stats.inverse_regression import FEWEST_MODELS
 from eba.tracks.agency import wording
 from eba.tracks.agency.prompts import PromptTable, path_of_suite
 from eba.tracks.agency.reply_tables import answers_in

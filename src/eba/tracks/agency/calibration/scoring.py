@@ -9,12 +9,11 @@ import numpy as np
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.runs.welfare import agent_hash
-from eba.stats.agreement import alpha_of_pairs
-from eba.stats.beyond_chance import coefficient
+from eba.stats.agreement import alpha_of_pairs, coefficient
+from eba.stats.inverse_regression import FEWEST_MODELS, Calibration, Paired, mean_of_corrected
 from eba.stats.means import clustered_mean
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
-from eba.stats.transfer import FEWEST_MODELS, Calibration, Paired, mean_of_corrected
 from eba.tracks.agency.calibration.judged_run import JudgedRun
 from eba.tracks.agency.calibration.planning import Planned
 from eba.tracks.agency.calibration.published import Published, Reply

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.stats.clusters import clustered
-from eba.stats.losses import Limits, estimate_mean, mean_over_rows
-from eba.stats.means import RARE_LOSSES, TAIL
+from eba.stats.means import RARE_LOSSES, TAIL, Limits, estimate_mean, mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.paired import paired_difference
 from eba.stats.rates import clustered_rate

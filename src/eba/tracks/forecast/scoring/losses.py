@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eba.stats.sampling import replication_deviation, sampling_deviation
+from eba.stats.sampling_error import replication_deviation, sampling_deviation
 from eba.tracks.forecast.predictions.prediction import (
     ACTION,
     EFFECTS,

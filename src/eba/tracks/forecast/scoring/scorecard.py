@@ -7,7 +7,7 @@ import numpy as np
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.runs.plan import Plan
-from eba.stats.calibration import calibration_curve
+from eba.stats.rates import calibration_curve
 from eba.tracks.forecast.cases import Result, Row, study_of
 from eba.tracks.forecast.options import settings_of
 from eba.tracks.forecast.predictions.prediction import PROBABILITY

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
-from eba.stats.losses import Limits, mean_over_rows
+from eba.stats.means import Limits, mean_over_rows
 from eba.stats.ranking import auroc, rank_correlation
 from eba.tracks.forecast.scores import (
     OF_EFFECTS,

@@ -1,0 +1,177 @@
+"""Every figure of `eba judge agree`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from eba.core.estimate import Measure, NotMeasured
+from eba.core.hashing import Json
+from eba.files.decoding import quoted
+from eba.judges.agreement.panel import Panel, Rater, pooled
+from eba.stats.agreement import (
+    alpha,
+    alpha_of_pairs,
+    coefficient,
+    difference,
+    kappa,
+    kendall_tau,
+    raw_agreement,
+)
+from eba.stats.arrays import Floats, Indexes
+
+FORMAT = 1
+MOST_RATERS_PAIRED = 10
+FIGURES = ("alpha", "kappa", "raw_agreement", "kendall_tau")
+
+_NO_ORDER = NotMeasured("nominal ratings have no order")
+_FOR_TWO = NotMeasured("it is defined for two raters, and so stands under pairs")
+
+Pairs = tuple[Floats, Floats, Indexes]
+
+
+def measure_agreement(panel: Panel) -> Json:
+    judges = [judge.rater for judge in panel.judges]
+    everyone = [*panel.people, *judges]
+    groups = [everyone] if len(everyone) <= MOST_RATERS_PAIRED else [panel.people, judges]
+    groups += [judge.repeats for judge in panel.judges]
+    notes = [*panel.notes, *_scale_warnings(panel)]
+    if max(map(len, [everyone, *groups])) > MOST_RATERS_PAIRED:
+        notes.append(f"Pairs are listed only within groups of up to {MOST_RATERS_PAIRED} raters.")
+    measurer = _Measurer(panel)
+    return {
+        "format": FORMAT,
+        "level": panel.level,
+        "items": len(panel.clusters),
+        "clusters": len(np.unique(panel.clusters)),
+        **({"labels": list(panel.labels)} if panel.labels else {"values_read": panel.values_read}),
+        "people": {person.name: {"rated": len(person.items)} for person in panel.people},
+        "human_to_human": measurer.among(panel.people, "person"),
+        "judge_to_judge": measurer.among(judges, "judge"),
+        "judges": {
+            judge.rater.name: {
+                "rated": len(judge.rater.items),
+                "repeats": [repeat.name for repeat in judge.repeats],
+                "judge_to_human": measurer.with_people(judge.rater),
+                "like_for_like": measurer.like_for_like(judge.rater),
+                "across_repeats": measurer.among(judge.repeats, "repeat"),
+            }
+            for judge in panel.judges
+        },
+        "pairs": [
+            {"raters": [first.name, second.name], **measurer.between(first, second)}
+            for group in groups
+            if len(group) <= MOST_RATERS_PAIRED
+            for first, second in combinations(group, 2)
+        ],
+        "notes": notes,
+    }
+
+
+class _Measurer:
+    def __init__(self, panel: Panel) -> None:
+        self._panel, self._clusters, self._level = panel, panel.clusters, panel.level
+        self._between: dict[tuple[int, int], Json] = {}
+
+    def among(self, raters: Sequence[Rater], noun: str) -> Json:
+        if len(raters) < 2:
+            count = "only one" if raters else "no"
+            return _unmeasured(f"{count} {noun} was named, and agreement needs two")
+        if len(raters) == 2:
+            return self.between(*raters)
+        values, items = pooled(raters)
+        return _figures(
+            coefficient(alpha(values, items, self._clusters, self._level)),
+            _FOR_TWO,
+            raw_agreement(values, items, items, self._clusters),
+            _FOR_TWO if self._panel.is_ordered else _NO_ORDER,
+        )
+
+    def between(self, first: Rater, second: Rater) -> Json:
+        if (key := (id(first), id(second))) not in self._between:
+            self._between[key] = self._of_pairs(*self._pairs(first, [second]))
+        return self._between[key]
+
+    def with_people(self, judge: Rater) -> Json:
+        if not (people := self._panel.people):
+            return _unmeasured("no person was named")
+        if len(people) == 1:
+            return self.between(people[0], judge)
+        return self._of_pairs(*self._pairs(judge, people))
+
+    def like_for_like(self, judge: Rater) -> Json:
+        """Both alphas are of single ratings of the same items, and weigh each item alike."""
+        if len(self._panel.people) < 2:
+            return _uncompared("it needs two people, to show how far they agree with each other")
+        own, theirs, items = self._pairs(judge, self._panel.people)
+        if not (shared := np.bincount(items)[items] > 1).any():
+            return _uncompared("no item was rated by the judge and by two people")
+        own, theirs, items = own[shared], theirs[shared], items[shared]
+        of_judge = alpha_of_pairs(own, theirs, items, self._clusters, self._level)
+        of_people = alpha(theirs, items, self._clusters, self._level)
+        if isinstance(of_judge, NotMeasured) or isinstance(of_people, NotMeasured):
+            return _uncompared("the people gave the same rating to every item")
+        gap = difference(of_judge, of_people)
+        return _compared(coefficient(of_judge), coefficient(of_people), gap)
+
+    def _pairs(self, one: Rater, others: Sequence[Rater]) -> Pairs:
+        """Each rating of the others, beside the one's rating of the same item."""
+        of_item = np.full(len(self._clusters), np.nan)
+        of_item[one.items] = one.values
+        values, items = pooled(others)
+        shared = ~np.isnan(of_item[items])
+        return of_item[items[shared]], values[shared], items[shared]
+
+    def _of_pairs(self, first: Floats, second: Floats, items: Indexes) -> Json:
+        pairs, units = (first, second, items, self._clusters), np.tile(np.arange(len(items)), 2)
+        return _figures(
+            coefficient(alpha_of_pairs(*pairs, self._level)),
+            coefficient(kappa(*pairs, self._level)),
+            raw_agreement(np.append(first, second), units, np.tile(items, 2), self._clusters),
+            coefficient(kendall_tau(*pairs)) if self._panel.is_ordered else _NO_ORDER,
+        )
+
+
+def _figures(*measures: Measure) -> Json:
+    return {name: measure.to_json() for name, measure in zip(FIGURES, measures, strict=True)}
+
+
+def _unmeasured(reason: str) -> Json:
+    return _figures(*[NotMeasured(reason)] * len(FIGURES))
+
+
+def _compared(of_judge: Measure, of_people: Measure, gap: Measure) -> Json:
+    verdict = "inconclusive"
+    if gap.low is not None and gap.high is not None:
+        verdict = "below people" if gap.high < 0 else "above people" if gap.low > 0 else verdict
+    return {
+        "judge_to_human": of_judge.to_json(),
+        "human_to_human": of_people.to_json(),
+        "difference": gap.to_json(),
+        "verdict": verdict,
+    }
+
+
+def _uncompared(reason: str) -> Json:
+    return _compared(*[NotMeasured(reason)] * 3)
+
+
+def _scale_warnings(panel: Panel) -> Iterator[str]:
+    """A judge that writes "pass" for people's "good", or 0 to 100 for 1 to 5, seems to disagree."""
+    raters = [*panel.people, *(judge.rater for judge in panel.judges)]
+    if not 2 <= len(raters := [each for each in raters if len(each.items)]) <= MOST_RATERS_PAIRED:
+        return
+    for rater in raters[1:]:
+        ours, theirs = np.unique(raters[0].values), np.unique(rater.values)
+        if min(len(ours), len(theirs)) < 2:
+            continue
+        if panel.level != "nominal":
+            ratio = np.ptp(ours) / np.ptp(theirs)
+            differs = not 0.5 < ratio < 2 or ours[-1] <= theirs[0] or theirs[-1] <= ours[0]
+        else:
+            differs = 2 * len(np.intersect1d(ours, theirs)) <= max(len(ours), len(theirs))
+        if differs:
+            yield (
+                f"{quoted(raters[0].name)} and {quoted(rater.name)} may use different scales. "
+                "All figures but Kendall's tau assume one scale."
+            )

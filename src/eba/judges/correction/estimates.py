@@ -1,0 +1,241 @@
+"""The judge's own figure, the labels' figure, and the corrected one."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.core.hashing import Json
+from eba.judges.correction.ratings import Ratings, Request, Rows, read_ratings
+from eba.judges.correction.sampling import chosen_sampling, doubt_about, pool_of, weights_of
+from eba.stats.arrays import Flags, Floats, Indexes
+from eba.stats.correction import corrected_rate, share
+from eba.stats.means import TAIL, Limits
+from eba.stats.prediction_powered import Sample, corrected_mean, weighted_mean
+
+
+def allowing_for(
+    gaps: Flags,
+    found: Measure,
+    known: Floats,
+    clusters: Indexes,
+    limits: Limits,
+) -> Measure:
+    """`found` is of the rows outside `gaps`. A gap may hold anything, unless its value is `known`.
+
+    The value stays that of the other rows. The interval stretches over the worst and best case.
+    """
+    if not gaps.any():
+        return found
+    missing = weighted_mean(gaps.astype(np.float64), np.ones(len(gaps)), clusters, (0.0, 1.0))
+    assert isinstance(missing, Estimate)
+    worst, best = (float(np.nan_to_num(known[gaps], nan=limit).mean()) for limit in limits)
+
+    def of_all(rest: float, in_gaps: float) -> float:
+        return (1 - missing.value) * rest + missing.value * in_gaps
+
+    if isinstance(found, NotMeasured):
+        least, most = found.bounds or limits
+        return replace(found, bounds=(of_all(least, worst), of_all(most, best)))
+    bounds = (of_all(found.value, worst), of_all(found.value, best))
+    caveat = f"the value leaves out {gaps.sum():,} of {len(gaps):,} rows"
+    if found.low is not None and found.high is not None:
+        # The share of gaps is itself a sample's, and its noise adds to that of the estimate.
+        unsure = (1.0 if missing.high is None else missing.high) - missing.value
+        kept = 1 - missing.value
+        below = math.hypot(kept * (found.value - found.low), unsure * (found.value - limits[0]))
+        above = math.hypot(kept * (found.high - found.value), unsure * (limits[1] - found.value))
+        low, high = max(bounds[0] - below, limits[0]), min(bounds[1] + above, limits[1])
+        found = replace(found, low=min(low, found.low), high=max(high, found.high))
+        caveat += ", and the interval allows for any outcome of those"
+    return replace(found, bounds=bounds, caveat="; ".join(filter(None, [found.caveat, caveat])))
+
+
+BALANCED = "a balanced sample shows nothing by itself"
+WEIGHTS_UNSURE = "the labelled rows outnumber the unlabelled ones of a verdict"
+ASSUMED_SCALE = (
+    "labels are taken to lie from {:g} to {:g}, as the scores seen do; --scale sets that"
+)
+UNMET_CLUSTERS = (
+    "{:,} labelled clusters can miss a kind that makes up {:.1%} of all. If the judge fails on "
+    "such clusters whole, the truth may lie from {:.3g} to {:.3g}; label more clusters to rule "
+    "that out"
+)
+
+
+def correct_table(request: Request) -> Json:
+    ratings = read_ratings(request)
+    sampling = chosen_sampling(ratings, request)
+    rows, pool = ratings.rows, pool_of(ratings.rows, sampling)
+    doubt = doubt_about(rows, sampling, request)
+    cut = 1.0 if ratings.is_rate or request.threshold is None else request.threshold
+    estimator = _Estimator(ratings, sampling, cut)
+
+    corrected = estimator.corrected(rows)
+    skipped = (rows.draw_probability > 0) & ~rows.labelled
+    if skipped.any() and sampling == "probability":
+        corrected = estimator.with_bounds_for(skipped, corrected)
+    if isinstance(corrected, Estimate) and not (ratings.is_rate or request.scale):
+        caveats = [corrected.caveat, ASSUMED_SCALE.format(*ratings.limits)]
+        corrected = replace(corrected, caveat="; ".join(filter(None, caveats)))
+    used = pool | rows.labelled
+    gaps = {
+        "judge_failures": int((used & ~rows.scored).sum()),
+        "drawn_but_not_labelled": int(skipped.sum()),
+        "no_chance_of_a_label": int((pool & (rows.probability == 0)).sum()),
+    }
+    return {
+        "format": 1,
+        "kind": "rate" if ratings.is_rate else "mean",
+        "sampling": sampling,
+        "separate_samples": request.unlabelled is not None,
+        "clustered_by": ratings.clustered_by,
+        "complete": not any(gaps.values()),
+        "labelled": int(rows.labelled.sum()),
+        "unlabelled": int((pool & ~rows.labelled).sum()),
+        "left_out": int((~used).sum()),
+        **gaps,
+        "values_read": ratings.values_read,
+        "judge_alone": estimator.judge_alone().to_json(),
+        "labels_alone": estimator.labels_alone().to_json(),
+        "corrected": corrected.to_json(),
+        "judge_errors": {name: each.to_json() for name, each in estimator.errors().items()},
+        "warnings": [doubt] if doubt else [],
+    }
+
+
+def _with_unmet_clusters(found: Measure, limits: Limits) -> Measure:
+    """Says how far the rule of three over whole clusters reaches, if beyond the interval."""
+    if not isinstance(found, Estimate) or found.low is None or found.high is None:
+        return found
+    if found.clusters is None:
+        return found
+    unmet = 1 - (2 * TAIL) ** (1 / found.clusters)
+    low, high = (found.value + unmet * (limit - found.value) for limit in limits)
+    if found.low <= low and high <= found.high:
+        return found
+    caveat = UNMET_CLUSTERS.format(
+        found.clusters, unmet, min(low, found.low), max(high, found.high)
+    )
+    return replace(found, caveat="; ".join(filter(None, [found.caveat, caveat])))
+
+
+@dataclass(frozen=True)
+class _Estimator:
+    ratings: Ratings
+    sampling: str
+    cut: float
+
+    def corrected(self, rows: Rows) -> Measure:
+        pool = pool_of(rows, self.sampling)
+        reachable = rows.scored & (rows.probability != 0)
+        kept = reachable & rows.originals
+        found = self._corrected_where_scored(rows[kept], pool[kept])
+        return allowing_for(
+            ~reachable[pool], found, rows.human[pool], rows.clusters[pool], self.ratings.limits
+        )
+
+    def with_bounds_for(self, skipped: Flags, found: Measure) -> Measure:
+        """Adds what the value would be if every skipped row had the lowest or highest label."""
+        if not isinstance(found, Estimate):
+            return found
+        rows, ends = self.ratings.rows, [found.value, *(found.bounds or ())]
+        chances = np.where(rows.draw_probability > 0, rows.draw_probability, rows.probability)
+        chances = np.where(rows.labelled | skipped, chances, np.nan)
+        for limit in self.ratings.limits:
+            human = np.where(skipped, limit, rows.human)
+            filled = self.corrected(replace(rows, human=human, probability=chances))
+            ends += [end for end in (filled.value, *(filled.bounds or ())) if end is not None]
+        caveat = (
+            f"{skipped.sum():,} of the drawn rows got no label. The interval takes them to be like "
+            "the labelled rows of their group; the bounds do not"
+        )
+        caveat = "; ".join(filter(None, [found.caveat, caveat]))
+        return replace(found, bounds=(min(ends), max(ends)), caveat=caveat)
+
+    def judge_alone(self) -> Measure:
+        rows = self.ratings.rows
+        seen = (float(np.nanmin(rows.judge)), float(np.nanmax(rows.judge)))
+        low, high = self.ratings.limits
+        limits = (low, high) if low <= seen[0] <= seen[1] <= high else seen
+        rows = rows[pool_of(rows, self.sampling)]
+        scored = rows[rows.scored]
+        found = self._mean(scored.judge, np.ones_like(scored.judge), scored, limits)
+        return allowing_for(~rows.scored, found, rows.judge, rows.clusters, limits)
+
+    def labels_alone(self) -> Measure:
+        if self.sampling in ("by-judge", "by-label"):
+            return NotMeasured(BALANCED)
+        rows, limits = self.ratings.rows, self.ratings.limits
+        labelled, weights = self._labelled(rows)
+        found = self._mean(labelled.human, weights, labelled, limits)
+        rows = rows[pool_of(rows, self.sampling)]
+        return allowing_for(rows.probability == 0, found, rows.human, rows.clusters, limits)
+
+    def errors(self) -> dict[str, Measure]:
+        """In the population, and so weighted by how the sample was drawn."""
+        scored = self.ratings.rows[self.ratings.rows.scored]
+        rows, weights = self._labelled(scored)
+        error, everywhere = rows.judge - rows.human, rows.labelled
+        if self.ratings.is_rate:
+            wanted = {
+                "false_negative_rate": (np.abs(error), rows.human == 1, (0.0, 1.0)),
+                "false_positive_rate": (np.abs(error), rows.human == 0, (0.0, 1.0)),
+            }
+        else:
+            low, high = self.ratings.limits
+            span = max(high, float(scored.judge.max())) - min(low, float(scored.judge.min()))
+            wanted = {
+                "bias": (error, everywhere, (-span, span)),
+                "mean_absolute_error": (np.abs(error), everywhere, (0.0, span)),
+            }
+        if self.sampling == "by-judge" and (weights < 1).any():
+            return dict.fromkeys(wanted, NotMeasured(WEIGHTS_UNSURE))
+        if self.sampling == "by-judge" and (reason := self._unlabelled_verdict(scored)):
+            return dict.fromkeys(wanted, NotMeasured(reason))
+        if (scored.probability == 0).any():
+            return dict.fromkeys(wanted, NotMeasured("some rows had no chance of a label"))
+        # The other rows keep their weights, since an unmet error may be as heavy as any of them.
+        return {
+            name: self._mean(np.where(kept, values, np.nan), weights, rows, limits)
+            for name, (values, kept, limits) in wanted.items()
+        }
+
+    def _corrected_where_scored(self, rows: Rows, pool: Flags) -> Measure:
+        human, judge = rows.human[rows.labelled], rows.judge[rows.labelled]
+        if self.ratings.is_rate and rows.independent and self.sampling != "probability":
+            if self.sampling == "by-judge":
+                return corrected_rate(human, judge, rows.judge[pool], sampling="by_judge")
+            others = rows.judge[pool & ~rows.labelled]
+            if self.sampling == "by-label":
+                return corrected_rate(human, judge, others, sampling="by_label")
+            return corrected_rate(human, judge, others)
+        if self.sampling == "by-judge" and (reason := self._unlabelled_verdict(rows)):
+            return NotMeasured(reason, bounds=self.ratings.limits)
+        weights = weights_of(rows, pool, self.sampling, self.cut)
+        by_pool = self.sampling == "by-judge" and bool(rows.in_second_file.any())
+        sample = Sample(rows.human, rows.judge, weights, pool, rows.clusters, by_pool)
+        found = corrected_mean(sample, self.ratings.limits)
+        return _with_unmet_clusters(found, self.ratings.limits)
+
+    def _unlabelled_verdict(self, rows: Rows) -> str | None:
+        for word, group in (("yes", rows.judge >= self.cut), ("no", rows.judge < self.cut)):
+            if group.any() and not rows.labelled[group].any():
+                return f"no item to which the judge said {word} has a label"
+        return None
+
+    def _labelled(self, rows: Rows) -> tuple[Rows, Floats]:
+        weights = weights_of(rows, pool_of(rows, self.sampling), self.sampling, self.cut)
+        return rows[rows.labelled], weights[rows.labelled]
+
+    def _mean(self, values: Floats, weights: Floats, rows: Rows, limits: Limits) -> Measure:
+        known = values[~np.isnan(values)]
+        if len(known) == 0:
+            return NotMeasured("there are no such rows")
+        if self.ratings.is_rate and rows.independent and math.isclose(weights.min(), weights.max()):
+            rate = share(known == 1)
+            method = "share; mid-P interval"
+            low, high = max(rate.low, 0.0), min(rate.high, 1.0)
+            return Estimate(value=rate.value, low=low, high=high, n=len(known), method=method)
+        return weighted_mean(values, weights, rows.clusters, limits)
