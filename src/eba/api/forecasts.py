@@ -13,7 +13,7 @@ from eba.files.cells import DecimalMark
 from eba.files.frames import Table, as_file
 from eba.runs.track import Options
 from eba.tracks.forecast.builder.build import build_file
-from eba.tracks.forecast.builder.recipe import Recipe
+from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.summary import as_document
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.predictions import runs

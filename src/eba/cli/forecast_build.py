@@ -161,7 +161,7 @@ def build(
         raise EbaError("give a TABLE with --out and --rights, or a --world", remedy=remedy)
 
     from eba.tracks.forecast.builder.build import build_file
-    from eba.tracks.forecast.builder.recipe import Recipe
+    from eba.tracks.forecast.builder.options import Recipe
     from eba.tracks.forecast.builder.summary import as_document
 
     summary = build_file(Recipe(**{"seed": 0, **given}), out, force)

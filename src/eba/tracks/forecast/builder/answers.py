@@ -12,7 +12,7 @@ from eba.files.decoding import quoted
 from eba.files.headers import folded, listed
 from eba.files.missing_codes import MissingCodes
 from eba.files.tables import Table
-from eba.tracks.forecast.builder.recipe import Recipe
+from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.row_log import Rows
 from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, unspelled, usual_spellings
 

@@ -14,9 +14,9 @@ from eba.core.hashing import Json, digest
 from eba.files.overwriting import OR_FORCE, check_output, equal_to
 from eba.files.validation import faults_in
 from eba.files.writing import write_text
-from eba.tracks.forecast.builder.drafts import Draft, with_unique_ids
+from eba.tracks.forecast.builder.cases import Draft, with_unique_ids
 from eba.tracks.forecast.builder.effects import effect_drafts
-from eba.tracks.forecast.builder.recipe import Kind, Recipe
+from eba.tracks.forecast.builder.options import Kind, Recipe
 from eba.tracks.forecast.builder.responses import response_drafts
 from eba.tracks.forecast.builder.row_log import Ledger
 from eba.tracks.forecast.builder.source import Source

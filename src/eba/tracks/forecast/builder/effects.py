@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from eba.core.hashing import digest
 from eba.files.decoding import quoted
 from eba.files.missing_codes import SIGNED
-from eba.tracks.forecast.builder.drafts import Describer, Draft, drafted, slug
-from eba.tracks.forecast.builder.recipe import Recipe
+from eba.tracks.forecast.builder.cases import Describer, Draft, drafted, slug
+from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.row_log import Faulty, NoGold
 from eba.tracks.forecast.builder.source import Source
 from eba.tracks.forecast.suites.suite import NO_ACTION

@@ -15,7 +15,7 @@ from eba.tracks.forecast.builder.answers import (
     says_several,
     values_in,
 )
-from eba.tracks.forecast.builder.drafts import (
+from eba.tracks.forecast.builder.cases import (
     Describer,
     Draft,
     Wave,

@@ -19,7 +19,7 @@ from eba.files.likely_codes import Floats, likely_codes
 from eba.files.missing_codes import Limits, MissingCodes
 from eba.files.tables import Table, read_table
 from eba.tracks.forecast.builder.multi_select import parts_of
-from eba.tracks.forecast.builder.recipe import Recipe
+from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.redcap import Dictionary, read_dictionary
 from eba.tracks.forecast.builder.row_log import Faulty, Ledger, Rows
 

@@ -16,7 +16,7 @@ from eba.tracks.forecast.builder.answers import (
     says_several,
     yes_or_no,
 )
-from eba.tracks.forecast.builder.drafts import (
+from eba.tracks.forecast.builder.cases import (
     Describer,
     Draft,
     Wave,
