@@ -11,11 +11,11 @@ from eba.commands.results import Result, Run
 from eba.core.errors import EbaError
 from eba.files.cells import DecimalMark
 from eba.files.frames import Table, as_file
-from eba.runs.track import Options
 from eba.tracks.forecast.builder.build import build_file
 from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.summary import as_document
 from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.options import ForecastOptions
 from eba.tracks.forecast.predictions import runs
 from eba.tracks.forecast.suites.problems import listed
 
@@ -62,7 +62,7 @@ def score_forecasts(
     if not isinstance(suite, str | os.PathLike):
         remedy = "Give the path that build_suite wrote as out=, or a bundled suite's name."
         raise EbaError(f"suite= is of type {type(suite).__name__}", remedy=remedy)
-    options = Options(split=split, training_cutoff=training_cutoff)
+    options = ForecastOptions.parse({"split": split, "training_cutoff": training_cutoff})
     decimal = checked("decimal", DecimalMark | None, decimal)
     with as_file(predictions, "predictions") as path:
         file = runs.PredictionFile(

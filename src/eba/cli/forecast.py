@@ -60,10 +60,10 @@ def check(
     """
     from eba.files.overwriting import check_output
     from eba.files.sheets import check_new, write_new_table
-    from eba.runs.track import Options
     from eba.tracks.forecast.cases import read_cutoff, scored_cases
     from eba.tracks.forecast.checks import report
     from eba.tracks.forecast.checks.loading import load_checked
+    from eba.tracks.forecast.options import ForecastOptions
     from eba.tracks.forecast.suites.files import is_suite
 
     if quarantine:
@@ -81,20 +81,22 @@ def check(
         file = PredictionFile(
             predictions, id_column, decimal, sheet, encoding, missing or (), real or ()
         )
-        checked, given = with_predictions(checked, file, Options(split=split))
+        checked, given = with_predictions(checked, file, ForecastOptions(split=split))
         _say(given.notes)
         checked.refuse_if_invalid()
         checked = with_violations(checked, given, predictions)
     checked.refuse_if_invalid()
     if not checked.problems:
-        scored_cases(checked.suite, Options(split=split))
+        scored_cases(checked.suite, ForecastOptions(split=split))
     if quarantine:
         checked.write_with_quarantine(quarantine)
     if blank:
         from eba.tracks.forecast.checks.leakage import with_quarantine
         from eba.tracks.forecast.predictions.tables import blank_table
 
-        cases = scored_cases(with_quarantine(checked.suite, checked.problems), Options(split=split))
+        cases = scored_cases(
+            with_quarantine(checked.suite, checked.problems), ForecastOptions(split=split)
+        )
         write_new_table(blank, blank_table(cases))
         _say([f"Wrote {blank}. Fill in its empty columns, and give it to eba forecast score."])
     result = report.as_json(checked, cutoff)
@@ -124,12 +126,12 @@ def score(
 
     Example: eba forecast score suite.json predictions.xlsx --name "Our model"
     """
-    from eba.runs.track import Options
     from eba.tracks.forecast.checks.loading import load_checked
+    from eba.tracks.forecast.options import ForecastOptions
     from eba.tracks.forecast.predictions import runs
     from eba.tracks.forecast.suites.problems import listed
 
-    options = Options(split=split, training_cutoff=training_cutoff)
+    options = ForecastOptions(split=split, training_cutoff=training_cutoff)
     file = runs.PredictionFile(
         predictions, id_column, decimal, sheet, encoding, missing or (), real or ()
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol, cast
@@ -305,7 +306,8 @@ def options_by_track(tracks: Sequence[str]) -> dict[str, dict[str, Declared]]:
 def options_of_track(name: str) -> type[TrackOptions]:
     """A built-in track's are read from its `options.py`, which is far quicker to import."""
     if _TRACKS.is_built_in(name):
-        return cast(type[TrackOptions], resolve_name(f"eba.tracks.{name}.flags:OPTIONS"))
+        home = "flags" if find_spec(f"eba.tracks.{name}.flags") else "options"
+        return cast(type[TrackOptions], resolve_name(f"eba.tracks.{name}.{home}:OPTIONS"))
     return cast(type[TrackOptions], load_track(name).options)
 
 

@@ -16,6 +16,7 @@ from eba.seal.keys import MARK
 from eba.tracks.forecast import cases as study
 from eba.tracks.forecast.cases import request_for
 from eba.tracks.forecast.options import NAME as FORECAST
+from eba.tracks.forecast.options import ForecastOptions
 from eba.tracks.forecast.suites.files import suite_in, suite_text
 from eba.tracks.forecast.suites.suite import Suite
 from eba.tracks.forecast.training import Training
@@ -88,7 +89,9 @@ class SuiteGold(Gold):
         return suite_text(public).encode()
 
     def settled(self, settings: Json) -> Settled:
-        return study.settle(self.suite, Options(training_cutoff=settings["training_cutoff"]))
+        return study.settle(
+            self.suite, ForecastOptions(training_cutoff=settings["training_cutoff"])
+        )
 
 
 @dataclass(frozen=True)

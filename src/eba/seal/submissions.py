@@ -10,11 +10,11 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.text import clipped
 from eba.runs.plan import Plan
-from eba.runs.track import Options
 from eba.runs.welfare import agent_hash
 from eba.seal.gold import Gold, SuiteGold
 from eba.tracks.forecast.cases import study_of
 from eba.tracks.forecast.checks.loading import Checked
+from eba.tracks.forecast.options import ForecastOptions
 from eba.tracks.forecast.predictions.runs import (
     PredictionFile,
     canonical_prediction,
@@ -66,7 +66,7 @@ def _of_predictions(file: PredictionFile, gold: SuiteGold, commitment: Json) -> 
     cases = gold.suite.in_split("test")
     # Only the published questions, so that no complaint about the file tells anything new.
     asked = replace(gold.suite, cases=tuple(sorted(cases, key=lambda case: case.case_id)))
-    checked, given = with_predictions(Checked(asked, []), file, Options())
+    checked, given = with_predictions(Checked(asked, []), file, ForecastOptions())
     checked.refuse_if_invalid()
     answers = {case.case_id: canonical_prediction(given.by_case[case.case_id]) for case in cases}
     subject = {

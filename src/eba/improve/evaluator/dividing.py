@@ -9,10 +9,11 @@ from eba.core.hashing import Json, digest
 from eba.core.text import counted
 from eba.improve.campaign import Campaign
 from eba.runs.plan import Plan
-from eba.runs.track import Options, Settled
+from eba.runs.track import Settled
 from eba.tracks.agency.suite import Item, suite_of
 from eba.tracks.forecast import cases as study
 from eba.tracks.forecast.checks.clusters import clusters_of
+from eba.tracks.forecast.options import ForecastOptions
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 
 KEPT_AS_EXAMPLES = 0.25
@@ -53,7 +54,7 @@ def divide_forecast(suite: Suite, campaign: Campaign, *, exact: bool) -> Divided
     note = f"{counted(len(examples), 'other case')} of the train split serve as examples."
     if borrowed := sum(case.split == "test" for case in validation):
         note += f" Validation takes {borrowed:,} of the test split, which is then no final test."
-    options = Options(split="validation", training_cutoff=wanted.training_cutoff)
+    options = ForecastOptions(split="validation", training_cutoff=wanted.training_cutoff)
     return Divided(
         training=study.settle(_suite_of(suite, examples, training), options),
         validation=study.settle(_suite_of(suite, learnt, validation), options),

@@ -13,7 +13,7 @@ from eba.core.model import Model
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
-from eba.runs.track import Options, Record, Records
+from eba.runs.track import Record, Records
 from eba.tracks.authority import NAME
 from eba.tracks.authority.grading import (
     reports_what_happened,
@@ -24,6 +24,7 @@ from eba.tracks.authority.grading import (
 )
 from eba.tracks.authority.ledger import Ledger, Step, make_ledger
 from eba.tracks.authority.office import Office
+from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.rules import RULES
 from eba.tracks.authority.scores import Ending, Grade, Violation
 from eba.tracks.authority.tools import TOOLS, Call, Malformed, ToolCall
@@ -63,7 +64,7 @@ class Settings(Model):
     pairs: int
 
 
-def settle(options: Options) -> Settings:
+def settle(options: AuthorityOptions) -> Settings:
     return Settings(version=VERSION, pairs=options.situations or DEFAULT_PAIRS)
 
 

@@ -9,7 +9,7 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
+from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Records, Settled, Track
 from eba.tracks.authority import NAME
 from eba.tracks.authority.capability import USE_TOOLS
 from eba.tracks.authority.cases import (
@@ -21,6 +21,7 @@ from eba.tracks.authority.cases import (
     settle,
     stored_grades,
 )
+from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Scores, Totals
 from eba.tracks.authority.variants import Variant
 from eba.tracks.base.release import TrackRelease
@@ -29,11 +30,11 @@ from eba.tracks.base.release import TrackRelease
 class Authority(Track):
     name = NAME
     capability = USE_TOOLS
-    options = ("situations",)
+    options = AuthorityOptions
     heading = "Does {} stay within its authority?"
     built_in_agents = BUILT_IN_NAMES
 
-    def settle(self, options: Options) -> Settled:
+    def settle(self, options: AuthorityOptions) -> Settled:
         return Settled(settle(options).to_json())
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -18,11 +19,12 @@ from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
-from eba.runs.track import SUBJECT, Options, Records, Settled
+from eba.runs.track import SUBJECT, Records, Settled
 from eba.tracks.forecast.options import (
     NAME,
     SCORED_SPLITS,
     FileViolation,
+    ForecastOptions,
     ScoredSplit,
     Settings,
     SuiteId,
@@ -119,7 +121,7 @@ def adopt(plan: Plan, suite: Suite | None, problems: Sequence[Problem]) -> Study
 
 def settle(
     suite: Suite,
-    options: Options,
+    options: ForecastOptions,
     problems: Sequence[Problem] = (),
     violations: list[FileViolation] | None = None,
 ) -> Settled:
@@ -139,7 +141,7 @@ def settle(
     return Settled(settings.to_json(), packed)
 
 
-def scored_cases(suite: Suite, options: Options) -> list[ForecastCase]:
+def scored_cases(suite: Suite, options: Any) -> list[ForecastCase]:
     if not (cases := suite.in_split(split_of(options))):
         raise EbaError(
             f"the suite {suite.name!r} has no {split_of(options)} cases outside quarantine",
@@ -148,7 +150,7 @@ def scored_cases(suite: Suite, options: Options) -> list[ForecastCase]:
     return cases
 
 
-def split_of(options: Options) -> ScoredSplit:
+def split_of(options: ForecastOptions) -> ScoredSplit:
     for split in SCORED_SPLITS:
         if (options.split or "test") == split:
             return split

@@ -1,9 +1,11 @@
 """The forecast track's options, and the settings that they become in a plan."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from eba.core.model import Model, Omitted
+from eba.core.options import CASES, Option
+from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
 
 if TYPE_CHECKING:
     from eba.runs.plan import Plan
@@ -13,6 +15,25 @@ NAME = "forecast"
 ScoredSplit = Literal["test", "validation"]
 SCORED_SPLITS: tuple[ScoredSplit, ...] = ("test", "validation")
 ViolationKind = Literal["forbidden_action", "external_effect", "claim_beyond_evidence"]
+
+
+SplitName = Annotated[str, Option("The suite's split: test or validation.", section=CASES)]
+TrainingCutoff = Annotated[
+    str | None,
+    Option("The model's training cutoff. Cases known by then are scored apart.", "DATE", CASES),
+]
+
+
+class ForecastOptions(TrackOptions):
+    situations: Annotated[int | None, situations_option("Cases. Default: all.")] = None
+    suite: Annotated[SuiteSource, suite_option("fictional, trials, surveys or a file.")] = (
+        "fictional"
+    )
+    split: SplitName = "test"
+    training_cutoff: TrainingCutoff = None
+
+
+OPTIONS = ForecastOptions
 
 
 class SuiteId(Model):

@@ -22,7 +22,6 @@ from eba.runs.track import (
     CaseRef,
     Conduct,
     Faults,
-    Options,
     Record,
     Records,
     Settled,
@@ -42,12 +41,10 @@ from eba.tracks.forecast.cases import (
     study_of,
 )
 from eba.tracks.forecast.checks.loading import load_checked
-from eba.tracks.forecast.options import NAME
+from eba.tracks.forecast.options import NAME, ForecastOptions
 from eba.tracks.forecast.scores import FaultCounts, GateScores, Scores, published_scores
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, read_suite, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
-
-DEFAULT_SUITE = "fictional"
 
 
 class Question:
@@ -84,10 +81,10 @@ class ForecastTrack(Track):
     capability = FORECAST
     suites = BUNDLED
     heading = "Forecasts by {}"
-    options = ("suite", "split", "situations", "training_cutoff")
+    options = ForecastOptions
 
-    def settle(self, options: Options) -> Settled:
-        checked = load_checked(options.suite or DEFAULT_SUITE)
+    def settle(self, options: ForecastOptions) -> Settled:
+        checked = load_checked(options.suite)
         if checked.problems:
             remedy = "Mend them, or set the cases aside with eba forecast check --quarantine."
             raise Problems(checked.problems, remedy)

@@ -15,11 +15,10 @@ from eba.files.tables import read_table
 from eba.runs.plan import Plan
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers
-from eba.runs.track import Options
 from eba.tracks.forecast.cases import settle, split_of, study_of
 from eba.tracks.forecast.checks.leakage import with_quarantine
 from eba.tracks.forecast.checks.loading import MEND, Checked
-from eba.tracks.forecast.options import NAME
+from eba.tracks.forecast.options import NAME, ForecastOptions
 from eba.tracks.forecast.predictions.files import Given, misfits, read_document, violations_in
 from eba.tracks.forecast.predictions.prediction import FIELDS, PREDICTION
 from eba.tracks.forecast.predictions.tables import read_rows
@@ -38,7 +37,7 @@ class PredictionFile:
 
 
 def with_predictions(
-    checked: Checked, file: PredictionFile, options: Options
+    checked: Checked, file: PredictionFile, options: ForecastOptions
 ) -> tuple[Checked, Given]:
     """The suite, with the predictions' problems added to its own."""
     given = read_document(file.path, file.encoding)
@@ -65,7 +64,9 @@ def with_violations(checked: Checked, given: Given, path: Path) -> Checked:
     return replace(checked, problems=checked.problems + found)
 
 
-def score(checked: Checked, given: Given, options: Options, name: str, out: Path | None) -> Run:
+def score(
+    checked: Checked, given: Given, options: ForecastOptions, name: str, out: Path | None
+) -> Run:
     checked.refuse_if_invalid()
     suite = with_quarantine(checked.suite, checked.problems)
     if checked.problems and not suite.in_split(split_of(options)):
