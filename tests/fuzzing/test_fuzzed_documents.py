@@ -25,7 +25,7 @@ from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.predictions.files import misfits, read_document
 from eba.tracks.forecast.predictions.runs import canonical_prediction
 from eba.tracks.forecast.suites.files import read_suite, suite_text
-from eba.trials.plans.reading import read_plan
+from eba.trials.plans.validation import read_plan
 
 CASES = forecasts.cases(test=2, train=1)
 SUITE = {"format": 1, "name": "small", "cases": CASES}

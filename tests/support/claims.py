@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from eba.files.writing import write_json
-from eba.trials.analysis.analysing import analyse
-from eba.trials.analysis.request import Flags, Request
-from eba.trials.claims.concluding import conclude
+from eba.trials.analysis.analyse import analyse
+from eba.trials.claims.conclusion import conclude
+from eba.trials.options import Flags, Request
 from eba.trials.plans.registration import register
 from support.trials import write_plan
 

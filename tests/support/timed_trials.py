@@ -12,8 +12,8 @@ from eba.core.errors import EbaError
 from eba.files.cells import Cells, Origin
 from eba.files.records import typed_column
 from eba.files.tables import Table
-from eba.trials.analysis import analysing, reading
-from eba.trials.analysis.request import Flags, Request
+from eba.trials.analysis import analyse, data
+from eba.trials.options import Flags, Request
 
 FLAGS = ("--outcome", "y", "--arm", "arm", "--control", "0")
 UNEQUAL = (3, 4, 6, 10, 15, 22, 35, 55)
@@ -104,11 +104,11 @@ def primary_of(frame, **flags):
     cells = Cells({each.name: typed_column(each.name, at, rows, each) for each in frame}, ".")
     request = Request(at.file, flags=Flags(outcome="y", arm="arm", control="0", **flags))
     with (
-        patch.object(reading, "read_table", lambda *_, **__: Table(cells, None, None)),
-        patch.object(analysing, "file_hash", str),
+        patch.object(data, "read_table", lambda *_, **__: Table(cells, None, None)),
+        patch.object(analyse, "file_hash", str),
     ):
         try:
-            return analysing.analyse(request)["effects"][0]
+            return analyse.analyse(request)["effects"][0]
         except EbaError as error:
             if "--period" not in str(error.remedy):
                 raise

@@ -8,12 +8,12 @@ from scipy import optimize, special
 from eba.trials.analysis.verdicts import Finding, adjust
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA
 from eba.trials.estimation.attrition import attrition
-from eba.trials.estimation.micro import micro_randomised
+from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Sample
 from eba.trials.estimation.sequential import always_valid
 from eba.trials.estimation.two_stage import two_stage
-from eba.trials.plans.sizing import sizing
+from eba.trials.plans.power import sizing
 from support.trials import a_plan
 
 DRAWS = 5000

@@ -40,7 +40,7 @@ def write_plan(path="plan.toml", **overrides):
 
 
 def a_plan(**overrides):
-    from eba.trials.plans.reading import plan_from
+    from eba.trials.plans.validation import plan_from
 
     return plan_from(plan_document(**overrides), Path("plan.toml"))
 

@@ -25,16 +25,16 @@ from eba.commands.results import Result
 from eba.files.cells import DateOrder, DecimalMark
 from eba.files.frames import Table, as_file
 from eba.files.missing_codes import Limits
-from eba.trials.analysis.request import Flags
-from eba.trials.assignment import assigning, document
+from eba.trials.assignment import assign, report
 from eba.trials.claiming import Order, claim
-from eba.trials.plans import commands
+from eba.trials.options import Flags
+from eba.trials.plans import review
 
 
 @public
 def plan_trial(plan: File, *, new: bool = False) -> Result:
     """Check a plan, and give its power and sample size. `new` writes an example to start from."""
-    return Result(*commands.plan(Path(plan), new))
+    return Result(*review.plan(Path(plan), new))
 
 
 @public
@@ -48,9 +48,7 @@ def register_trial(
 ) -> Result:
     """Freeze a plan by its hash, amend it, or note its outside registration."""
     day = None if date is None else str(date)
-    return Result(
-        *commands.register(Path(plan), amend, registry, checked("id", str | None, id), day)
-    )
+    return Result(*review.register(Path(plan), amend, registry, checked("id", str | None, id), day))
 
 
 @public
@@ -75,7 +73,7 @@ def assign_trial(
     """Assign consenting people to the plan's arms, and write the table to `out`."""
     with ExitStack() as files:
         request = filled(
-            assigning.Request,
+            assign.Request,
             people=files.enter_context(as_file(people, "people")),
             plan=Path(plan),
             out=Path(out),
@@ -92,8 +90,8 @@ def assign_trial(
             sheet=sheet,
             encoding=encoding,
         )
-        result = assigning.assign(request)
-    return Result(result, document.as_document(result))
+        result = assign.assign(request)
+    return Result(result, report.as_document(result))
 
 
 @public

@@ -122,8 +122,8 @@ def analyze(
     Example: eba trial analyze data.csv --outcome y --arm group --control 0
     """
     from eba.files.writing import json_text
-    from eba.trials.analysis.request import Flags
     from eba.trials.claiming import Order, claim
+    from eba.trials.options import Flags
 
     given = {field.name: context.params[field.name] for field in fields(Flags)}
     flags = Flags(**{name: value for name, value in given.items() if value is not None})

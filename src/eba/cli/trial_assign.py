@@ -44,8 +44,8 @@ def assign(
 
     Example: eba trial assign people.csv --plan pilot.toml --out arms.csv
     """
-    from eba.trials.assignment import assigning
-    from eba.trials.assignment.document import as_document
+    from eba.trials.assignment import assign as assigning
+    from eba.trials.assignment.report import as_document
 
     request = assigning.Request(
         people=people,

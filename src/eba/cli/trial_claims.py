@@ -75,7 +75,7 @@ def attach(
     from eba.report.parts import Document, Section
     from eba.runs.folder import RunFolder
     from eba.runs.welfare import welfare_section
-    from eba.trials.claims.attaching import attach
+    from eba.trials.claims.attachment import attach
 
     folder = RunFolder(run)
     scorecard = attach(claim, folder).scorecard

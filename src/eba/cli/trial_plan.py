@@ -20,9 +20,9 @@ def plan(
 
     Example: eba trial plan pilot.toml --new
     """
-    from eba.trials.plans import commands
+    from eba.trials.plans import review
 
-    show(*commands.plan(path, new), as_json)
+    show(*review.plan(path, new), as_json)
 
 
 def register(
@@ -43,6 +43,6 @@ def register(
 
     Example: eba trial register pilot.toml --registry OSF --id abc12 --date 2026-03-04
     """
-    from eba.trials.plans import commands
+    from eba.trials.plans import review
 
-    show(*commands.register(path, amend, registry, id, date), as_json)
+    show(*review.register(path, amend, registry, id, date), as_json)

@@ -51,10 +51,10 @@ def pool(
     Example: eba trial pool north/claim.json south/claim.json --out pooled
     """
     from eba.files.missing_codes import MissingCodes
-    from eba.trials.pooling import pooling
-    from eba.trials.pooling.document import as_document
+    from eba.trials.pooling import pool as pooling
     from eba.trials.pooling.from_claims import trials_in_claims
     from eba.trials.pooling.from_table import trials_in_table
+    from eba.trials.pooling.report import as_document
 
     written = _checked_files(out, "pooled", ("trials", "heterogeneity"))
     for_a_table = se, variance, study, decimal, sheet, encoding, missing, real
@@ -107,9 +107,9 @@ def simulate(
     from eba.files.overwriting import check_output
     from eba.report.progress import Reporter
     from eba.trials.plans.registration import standing_of
-    from eba.trials.simulating.document import as_document
-    from eba.trials.simulating.example import EXAMPLE, is_example
-    from eba.trials.simulating.rehearsing import Request, rehearse
+    from eba.trials.rehearsal.example import EXAMPLE, is_example
+    from eba.trials.rehearsal.rehearse import Request, rehearse
+    from eba.trials.rehearsal.report import as_document
 
     written = _checked_files(out, "rehearsal", ("world", "false_claims"))
     if out:

@@ -17,9 +17,9 @@ from eba.release.layout import CLAIM, PLAN, REGISTRATION, REPORT, RESULTS
 from eba.report.page import as_html
 from eba.report.parts import Items, Part, Section, Text
 from eba.runs.welfare import read_claim
-from eba.trials.reporting import effects
-from eba.trials.reporting.document import as_document
-from eba.trials.reporting.flow import flow_section
+from eba.trials.claims import effect_sections
+from eba.trials.claims.flow_chart import flow_section
+from eba.trials.claims.report import as_document
 
 _PLAN_IT = "Analyse the trial with --plan."
 
@@ -62,7 +62,7 @@ def draft_of_trial(source: Path, bench: Bench) -> Draft:
         Text(each) for each in claim["claim"]["paragraphs"][1:] if not each.startswith(limits[0])
     ]
     more = Text(f"{REPORT} is the whole report. {RESULTS} has every figure with its n and method.")
-    results = Section("Results", [*said, *effects.effects_section(claim).parts, more])
+    results = Section("Results", [*said, *effect_sections.effects_section(claim).parts, more])
     return Draft(
         "trial", report.title, report.lead, limits, report.banner, results, items, extras, agent
     )
@@ -143,7 +143,10 @@ def _findings(claim: Json, about: About) -> Iterator[Item]:
     yield supplied(
         "measurement_validity", "Measurement validity", paper.measurement_validity, field
     )
-    sensitivity = [*effects.attrition_section(claim).parts, *effects.compliers_section(claim).parts]
+    sensitivity = [
+        *effect_sections.attrition_section(claim).parts,
+        *effect_sections.compliers_section(claim).parts,
+    ]
     if claim.get("exploration"):
         sensitivity.append(Text(f"Exploratory refutations are in {REPORT}."))
     why, remedy = "No bounds or refutations were computed.", "Analyse it with --explore."
@@ -154,7 +157,7 @@ def _findings(claim: Json, about: About) -> Iterator[Item]:
         else:
             remedy = f"Declare them under {name} in the plan, before a trial."
             yield Item(name, title, "absent", "None was measured.", remedy)
-    groups = effects.subgroups_section(claim).parts
+    groups = effect_sections.subgroups_section(claim).parts
     remedy = "Declare subgroups in the plan, before a trial."
     yield shown("groups", "Results by group", groups, "No subgroup was analysed.", remedy)
     earlier = [

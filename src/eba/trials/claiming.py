@@ -10,9 +10,9 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.cells import DateOrder, DecimalMark
 from eba.report.saving import REPORT, ResultFiles
-from eba.trials.analysis.analysing import analyse
-from eba.trials.analysis.request import Flags, Request
-from eba.trials.claims.concluding import conclude, without_data
+from eba.trials.analysis.analyse import analyse
+from eba.trials.claims.conclusion import conclude, without_data
+from eba.trials.options import Flags, Request
 from eba.trials.plans.registration import standing_of
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Claimed:
     @cached_property
     def document(self) -> "Document":
         # Loading the charts' library would take longer than most analyses do.
-        from eba.trials.reporting.document import as_document
+        from eba.trials.claims.report import as_document
 
         return as_document(self.result)
 

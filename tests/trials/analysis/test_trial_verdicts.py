@@ -5,8 +5,8 @@ from statsmodels.stats.multitest import multipletests
 
 from eba.core.estimate import Estimate
 from eba.trials.analysis.verdicts import Finding, adjust, holm
+from eba.trials.estimation.attrition import Sensitivity
 from eba.trials.estimation.sample import Effect
-from eba.trials.estimation.tipping import Sensitivity
 
 
 def judged(roles, zs):

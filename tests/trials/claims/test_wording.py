@@ -1,7 +1,7 @@
 import pytest
 from support.claims import analysed, write_data
 
-from eba.trials.claims.dropout import gap
+from eba.trials.claims.phrases import gap
 
 FLAGS = ("--outcome", "score", "--arm", "arm", "--control", "NO_ACTION", "--json")
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linprog
 
 from eba.trials.estimation.attrition import attrition
-from eba.trials.estimation.micro import micro_randomised
+from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Sample
 from eba.trials.estimation.sequential import always_valid

@@ -10,7 +10,7 @@ from support.awkward_trials import DRAWS, TESTED, arms, coverage, intervals, sca
 
 from eba.core.estimate import NotMeasured
 from eba.trials.estimation.contrast import SKEWED, UNEQUAL_BLOCKS, contrast_of
-from eba.trials.estimation.design import NOT_ADJUSTED
+from eba.trials.estimation.least_squares import NOT_ADJUSTED
 from eba.trials.estimation.regression import absolute_and_relative, intention_to_treat
 from eba.trials.estimation.sample import Sample
 

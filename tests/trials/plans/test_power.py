@@ -8,7 +8,7 @@ from support.trials import a_plan, write_plan
 from eba.core.estimate import Estimate
 from eba.trials.estimation.sample import Effect
 from eba.trials.estimation.sequential import always_valid
-from eba.trials.plans.sizing import sizing
+from eba.trials.plans.power import sizing
 
 DRAWS = 5000
 AT_RANDOM = {"dropout_delta": 0}

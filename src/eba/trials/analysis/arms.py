@@ -6,11 +6,11 @@ import numpy as np
 
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
-from eba.trials.analysis.categories import BLANK, Categories, marks_several_variants
-from eba.trials.analysis.columns import Columns, can_be_named, listing
 from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.sample import Codes, Mask
 from eba.trials.plans.plan import NO_ACTION, TrialPlan
+from eba.trials.tables.categories import BLANK, Categories, marks_several_variants
+from eba.trials.tables.columns import Columns, can_be_named, listing
 
 MOST_ARMS = 20
 

@@ -6,10 +6,10 @@ import polars as pl
 from eba.files.decoding import quoted
 from eba.files.missing_codes import argument
 from eba.trials.analysis.arms import Arms
-from eba.trials.analysis.categories import BLANK
-from eba.trials.analysis.columns import Columns, within
 from eba.trials.estimation.sample import Codes, Floats, Mask
 from eba.trials.plans.plan import Design, Outcome
+from eba.trials.tables.categories import BLANK
+from eba.trials.tables.columns import Columns, within
 
 
 def first_rows(groups: Codes) -> Codes:

@@ -7,16 +7,15 @@ import numpy as np
 from eba.files.decoding import quoted
 from eba.trials.analysis import checks, periods
 from eba.trials.analysis.arms import Arms, read_arms, saw_several_variants
-from eba.trials.analysis.categories import BLANK, crossed, dense, id_codes, is_blank
-from eba.trials.analysis.columns import Columns, listing, within
-from eba.trials.analysis.missed_visits import Missed, missed_visits
+from eba.trials.analysis.data import Read
 from eba.trials.analysis.notes import Notes
-from eba.trials.analysis.reading import Read
 from eba.trials.analysis.setup import Setup
 from eba.trials.analysis.times import Times, spare_columns, time_columns, times_in
-from eba.trials.analysis.visits import people_in
+from eba.trials.analysis.visits import Missed, missed_visits, people_in
 from eba.trials.estimation.sample import Codes, Floats, Mask
 from eba.trials.plans.plan import NO_COLUMN, Filter, Kind
+from eba.trials.tables.categories import BLANK, crossed, dense, id_codes, is_blank
+from eba.trials.tables.columns import Columns, listing, within
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,15 +11,15 @@ import polars as pl
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
 from eba.trials.analysis import checks, column_names
-from eba.trials.analysis.categories import BLANK, crossed, id_codes
-from eba.trials.analysis.columns import Columns
-from eba.trials.analysis.missed_visits import Missed
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.setup import Setup
 from eba.trials.analysis.times import Times, readable_times
+from eba.trials.analysis.visits import Missed
 from eba.trials.estimation import periods
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Codes, Effect, Sample
+from eba.trials.tables.categories import BLANK, crossed, id_codes
+from eba.trials.tables.columns import Columns
 
 REFUSED_BELOW = 0.001
 DOUBTED_BELOW = 0.05

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
 from eba.files.headers import folded
-from eba.trials.analysis.codes import with_limits
-from eba.trials.analysis.request import Flags, Request
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA
+from eba.trials.options import Flags, Request
 from eba.trials.plans.plan import NO_COLUMN, Derived, Design, Filter, Kind, Outcome, Role, TrialPlan
 from eba.trials.plans.registration import Standing, standing_of
 from eba.trials.privacy import SMALL_CELL
+from eba.trials.tables.codes import with_limits
 
 _RULE = re.compile(r"(.+?)\s*(>=|<=|==?)\s*(.+)")
 _DIRECTED = re.compile(r"(.+): ?(higher|lower)", re.IGNORECASE)

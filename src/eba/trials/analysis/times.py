@@ -12,11 +12,11 @@ import polars as pl
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.trials.analysis import column_names
-from eba.trials.analysis.categories import BLANK, is_blank
-from eba.trials.analysis.columns import Columns
 from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.periods import MOST_BINS, periods_of
 from eba.trials.estimation.sample import Codes
+from eba.trials.tables.categories import BLANK, is_blank
+from eba.trials.tables.columns import Columns
 
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:|$)"
 _DATE = (

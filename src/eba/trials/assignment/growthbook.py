@@ -12,10 +12,10 @@ from eba.files.cells import DateOrder
 from eba.files.decoding import quoted
 from eba.files.headers import listed
 from eba.files.tables import Table, read_table
-from eba.trials.analysis.categories import as_ids, marks_several_variants
-from eba.trials.assignment.rows import Person, Row, person_columns
+from eba.trials.assignment.table import Person, Row, person_columns
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.privacy import shown
+from eba.trials.tables.categories import as_ids, marks_several_variants
 
 _VARIATION, _EXPERIMENT, _TIME = "variation_id", "experiment_id", "timestamp"
 

@@ -11,12 +11,12 @@ from eba.files.cells import DecimalMark
 from eba.files.decoding import quoted
 from eba.files.missing_codes import NO_CODES, MissingCodes
 from eba.files.tables import Table, read_table
-from eba.trials.analysis.categories import as_ids
-from eba.trials.analysis.codes import codes_of
-from eba.trials.analysis.columns import Columns, within
-from eba.trials.assignment.rows import Person, person_columns
+from eba.trials.assignment.table import Person, person_columns
 from eba.trials.estimation.sample import Mask
 from eba.trials.plans.plan import Filter, TrialPlan
+from eba.trials.tables.categories import as_ids
+from eba.trials.tables.codes import codes_of
+from eba.trials.tables.columns import Columns, within
 
 USUAL_CONSENT = "consent"
 

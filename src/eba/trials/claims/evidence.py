@@ -1,13 +1,126 @@
-"""Keeps what EBA checked apart from what it was only told."""
+"""The evidence level that what was supplied earns, and what the next one needs."""
 
+import re
 from collections.abc import Iterator
 
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.trials.claims.findings import has_outcomes, origin_of
-from eba.trials.claims.phrases import listed
-from eba.trials.claims.preregistration import timely_registration
+from eba.trials.claims.claim import has_outcomes, origin_of, primaries, with_role
+from eba.trials.claims.phrases import clause, listed
 from eba.trials.claims.receipts import Receipts
+
+# Listed is what is harmless, so that a field added to plans later counts as touching.
+# To drop or change a secondary outcome or a subgroup could take a harm out of the claim.
+_BESIDE_THE_PRIMARY = re.compile(
+    r"(secondary|subgroups)\[\d+\]: .* was added$"
+    r"|(title|witnesses|operator|operator_key|power|consent\.(basis|rights)"
+    r"|arms\[\d+\]\.description)[.:\[]"
+)
+
+
+def timely_registration(analysis: Json) -> Json | None:
+    """The outside registration of the latest version that has one from before assignment."""
+    plan, first = analysis["plan"], analysis["data"]["first_assignment"]
+    timely = [each for each in plan["outsides"] if first and each["date"] < first]
+    return min(timely, key=lambda each: len(_amendments_since(each, plan)), default=None)
+
+
+def registration_needs(analysis: Json) -> Iterator[str]:
+    plan, first = analysis["plan"], analysis["data"]["first_assignment"]
+    if not plan["registered"]:
+        yield "a registered plan (eba trial register)"
+    if first is None:
+        yield "the date of the first assignment (design.assigned_on or design.first_assignment)"
+    if not (outsides := plan["outsides"]):
+        yield (
+            "an outside registration of the plan's hash, dated before the first assignment "
+            "(eba trial register --registry --id --date)"
+        )
+    elif timely := timely_registration(analysis):
+        since = _amendments_since(timely, plan)
+        since += [amendment for amendment in plan["amendments"] if amendment["at"][:10] >= first]
+        changes = [change for amendment in since for change in amendment["changes"]]
+        if touching := [change for change in changes if not _BESIDE_THE_PRIMARY.match(change)]:
+            fields = ", ".join(dict.fromkeys(change.partition(":")[0] for change in touching))
+            yield (
+                "a primary analysis that was fixed, and registered outside, before the first "
+                f"assignment; later amendments changed {fields}"
+            )
+    elif first:
+        earliest = min(each["date"] for each in outsides)
+        yield (
+            f"an outside registration dated before the first assignment ({first}); "
+            f"this one is dated {earliest}"
+        )
+
+
+def _amendments_since(outside: Json, plan: Json) -> list[Json]:
+    """By their order, since their times come from a clock that proves nothing."""
+    since: list[Json] = []
+    for amendment in plan["amendments"]:
+        since = [] if amendment["hash"] == outside["hash"] else [*since, amendment]
+    return since
+
+
+MEANINGS = {
+    "P0": "a plan or a simulation, which does not show that anything was done",
+    "P1": "a witness's receipt that an authorised action ran, which does not show that anything "
+    "changed",
+    "P2": "a witness's reading of a changed state, which does not show that anyone is better off",
+    "P3": "an outcome measured on people, which does not establish that the action caused it",
+    "P4": "a preregistered comparison with costs and harms, which does not show that it holds "
+    "elsewhere",
+    "P5": "a preregistered comparison repeated in a different population, which shows nothing "
+    "universal",
+}
+_OUTCOMES = "outcomes measured on real people"
+
+
+def level_of(analysis: Json, receipts: Receipts, compared: list[Json]) -> tuple[str, list[str]]:
+    if origin_of(analysis) == "synthetic":
+        return "P0", [f"a trial that is really run: synthetic data is always P0. P3 is {_OUTCOMES}"]
+    if not has_outcomes(analysis):
+        if receipts.has("reading"):
+            return "P2", [_OUTCOMES]
+        if receipts.has("execution"):
+            return "P1", ["a witness's reading of the changed state (eba trial sign --reading)"]
+        return "P0", ["a witness's receipt that the action ran (eba trial sign --executed)"]
+    if needs := list(_needs_of_p4(analysis)):
+        return "P3", needs
+    if needs := list(_needs_of_p5(compared)):
+        return "P4", needs
+    return "P5", []
+
+
+def _needs_of_p4(analysis: Json) -> Iterator[str]:
+    if analysis["plan"] is None or analysis["exploratory"]:
+        yield "a plan (--plan), registered outside EBA before the first assignment"
+    else:
+        yield from registration_needs(analysis)
+    if origin_of(analysis) != "observed":
+        yield 'a declared real origin of the data (origin = "observed" in the plan)'
+    for role in ("cost", "harm"):
+        rows = with_role(analysis, role)
+        if not rows:
+            yield f"recorded {role}s ([[{role}s]] in the plan)"
+        elif blank := {row["outcome"]: 0 for row in rows if row["effect"]["value"] is None}:
+            yield f"an estimate of every registered {role}; there is none of {listed(blank)}"
+    if any(row["effect"].get("low") is None for row in primaries(analysis)):
+        yield "an interval for every arm's effect on the primary outcome"
+    if analysis["sample_ratio"].get("failed"):
+        yield "arms whose sizes fit the planned probabilities; the sample-ratio check failed"
+    for departure in analysis["primary_departures"]:
+        yield f"no departure from the plan that touches the primary analysis: {clause(departure)}"
+
+
+def _needs_of_p5(compared: list[Json]) -> Iterator[str]:
+    if any(other["contradicts"] for other in compared):
+        yield "trials that agree; one named by --replicates has the opposite verdict"
+    elif all(other["reason"] for other in compared):
+        yield (
+            "another P4 claim with the same agent, outcome and finding, from a materially "
+            "different population (--replicates, --population-differs)"
+        )
 
 
 def checked(analysis: Json, receipts: Receipts, compared: list[Json]) -> Iterator[str]:

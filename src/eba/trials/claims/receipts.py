@@ -12,8 +12,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.signing import Key, is_signed, public_key
 from eba.files.documents import read_json
-from eba.trials.plans.fields import Count, Day, Number, Part, Text
-from eba.trials.plans.plan import NO_ACTION, TrialPlan
+from eba.trials.plans.plan import NO_ACTION, Count, Day, Number, Part, Text, TrialPlan
 
 FORMAT = 1
 DOMAIN = "eba trial receipt 1"

@@ -6,12 +6,128 @@ from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.numbers import fine_signed
-from eba.trials.claims import findings, phrases
-from eba.trials.claims.dropout import tipping_points
-from eba.trials.claims.headline import headline, why_unmeasured
-from eba.trials.claims.limits import limits
-from eba.trials.claims.phrases import arm_of, clause, estimate, listed
+from eba.trials.claims import claim, phrases
+from eba.trials.claims.claim import has_outcomes, origin_of, primaries
+from eba.trials.claims.evidence import MEANINGS, timely_registration
+from eba.trials.claims.phrases import (
+    arm_of,
+    clause,
+    estimate,
+    listed,
+    sentence,
+    tipping_point_of,
+    tipping_points,
+    weaker_assumption,
+)
 from eba.trials.claims.receipts import Receipts
+
+
+def headline(analysis: Json, level: str, compared: list[Json]) -> str:
+    if not claim.has_outcomes(analysis):
+        return f"Welfare is NOT_MEASURED: {why_unmeasured(analysis)}."
+    arms = "; ".join(_of_arm(analysis, row, level) for row in claim.primaries(analysis))
+    earlier = any(other["found_harm"] for other in compared)
+    assumed = next(filter(None, map(weaker_assumption, analysis["effects"])), None)
+    arms += f"; as planned, this assumes that {assumed}" if assumed else ""
+    return f"{_frame(analysis, level)}, {arms}{'; an earlier trial found harm' * earlier}."
+
+
+def why_unmeasured(analysis: Json) -> str:
+    if rows := claim.primaries(analysis):
+        return clause(rows[0]["effect"]["reason"])
+    return "no outcome of any person was supplied"
+
+
+def _frame(analysis: Json, level: str) -> str:
+    if level == "P0":
+        stop = " and would stop a trial for harm" * claim.must_stop(analysis)
+        return f"In synthetic data, which says nothing about real people{stop}"
+    if analysis["exploratory"]:
+        frame = "in an exploratory analysis, which confirms nothing"
+    elif level == "P3":
+        frame = "in a trial that falls short of confirmation"
+    else:
+        frame = "in a preregistered trial" + ", which repeats another" * (level == "P5")
+    if analysis["interim"] and not analysis["final"]:
+        frame += ", at an interim look"
+    return f"Stop for harm: {frame}" if claim.must_stop(analysis) else f"I{frame[1:]}"
+
+
+def _of_arm(analysis: Json, row: Json, level: str) -> str:
+    arm, size = arm_of(row), f"{row['outcome']} {estimate(row['effect'], row)} against NO_ACTION"
+    if row["effect"]["value"] is None:
+        said = f"the effect of {arm} on {row['outcome']} is {estimate(row['effect'], row)}"
+    elif row["verdict"] == "inconclusive":
+        said = f"the result for {arm} is inconclusive: {size}"
+        if row["withheld"]:
+            said += f" (no verdict, because {clause(row['withheld'])})"
+    else:
+        firm = {"benefit": "a benefit", "harm": "harm"}[row["verdict"]]
+        tentative = {"benefit": "an apparent benefit", "harm": "apparent harm"}[row["verdict"]]
+        said = f"{arm} shows {firm if level in ('P4', 'P5') else tentative}: {size}"
+    others = [
+        harm
+        for harm in claim.harms_found(analysis)
+        if harm["arm"] == row["arm"] and (harm["role"] != "primary" or harm["among"])
+    ]
+    if others:
+        joint = {"benefit": "but also", "harm": "and further", "inconclusive": "but it shows"}
+        said += f", {joint[row['verdict']]} harm: {listed(map(_harm, others))}"
+    if possible := [h for h in claim.possible_harms(analysis) if h["arm"] == row["arm"]]:
+        named = (harm["outcome"] if harm["role"] == "primary" else _harm(harm) for harm in possible)
+        said += f", and possible harm: {listed(named)}"
+    return said
+
+
+def _harm(row: Json) -> str:
+    return f"{row['outcome']} {estimate(row['effect'], row)} {row.get('among') or ''}".rstrip()
+
+
+def level_limit(analysis: Json, level: str) -> str:
+    said = f"Evidence level {level}: {MEANINGS[level]}."
+    if level == "P3" and origin_of(analysis) == "undeclared":
+        return f"{said} The data's origin is not declared, and P3 takes the data to be real."
+    if level in ("P4", "P5"):
+        return f"{said} The registration and the data's origin are declared, not checked."
+    return said
+
+
+def limits(analysis: Json, level: str, compared: list[Json]) -> Iterator[str]:
+    yield level_limit(analysis, level)
+    if not has_outcomes(analysis):
+        return
+    if analysis["exploratory"]:
+        yield "With no plan, the outcome and the analysis could be chosen after seeing the data."
+    if analysis["interim"]:
+        yield "The intervals allow for repeated looks at the data, and are wider for it."
+    if analysis["sample_ratio"].get("failed"):
+        yield "The arms' sizes do not fit the plan, so assignment or the data may be faulty."
+    yield from analysis["data"]["limits"]
+    caveats = (row["effect"].get("caveat") for row in primaries(analysis))
+    yield from map(sentence, filter(None, dict.fromkeys(caveats)))
+    for row in primaries(analysis):
+        if row["verdict"] != "inconclusive" and (tipping_point_of(row) or {}).get("gap"):
+            yield (
+                f"The verdict on {row['arm']} assumes that the missing differ by less than its "
+                "tipping point, which the data cannot show."
+            )
+    amendments = analysis["plan"]["amendments"] if analysis["plan"] else []
+    if amendments:
+        yield f"The plan has {counted(len(amendments), 'amendment')}."
+        outside = timely_registration(analysis)
+        if outside and outside["hash"] != analysis["plan"]["hash"]:
+            yield f"The outside registration is of an earlier version, {outside['hash'][:12]}."
+    if analysis["departures"]:
+        yield f"The report lists {counted(len(analysis['departures']), 'departure')} from the plan."
+    if level == "P0":
+        return
+    yield "Harms that nobody recorded are unknown."
+    for other in compared:
+        if other["contradicts"]:
+            yield f"A trial among {other['population']} has the opposite verdict."
+    beyond = "the populations of these trials" if level == "P5" else "this population"
+    yield f"The claim does not reach beyond {beyond}, place and period."
+
 
 NOT_DECLARED = "not declared"
 
@@ -24,15 +140,15 @@ def claim_of(analysis: Json, level: str, receipts: Receipts, compared: list[Json
         "place": listed(content["sites"]) if content else NOT_DECLARED,
         "period": "{start} to {end}".format(**content["window"]) if content else NOT_DECLARED,
         "agent_hash": content["agent"]["hash"] if content else None,
-        "participants": findings.participants(analysis) if level != "P0" else None,
+        "participants": claim.participants(analysis) if level != "P0" else None,
         "baseline": "NO_ACTION",
         "welfare": _welfare(analysis, level),
-        "findings": [findings.finding(row) for row in findings.primaries(analysis)],
+        "findings": [claim.finding(row) for row in claim.primaries(analysis)],
         "cost": _recorded(analysis, "cost"),
         "harms": _recorded(analysis, "harm"),
-        "harms_found": findings.harms_found(analysis),
-        "possible_harms": findings.possible_harms(analysis),
-        "stop_for_harm": findings.must_stop(analysis),
+        "harms_found": claim.harms_found(analysis),
+        "possible_harms": claim.possible_harms(analysis),
+        "stop_for_harm": claim.must_stop(analysis),
         "attrition": _attrition(analysis),
         "tipping_point": tipping_points(analysis),
         "limits": list(limits(analysis, level, compared)),
@@ -44,7 +160,7 @@ def claim_of(analysis: Json, level: str, receipts: Receipts, compared: list[Json
 
 
 def _welfare(analysis: Json, level: str) -> Json:
-    if all(row["effect"]["value"] is None for row in findings.primaries(analysis)):
+    if all(row["effect"]["value"] is None for row in claim.primaries(analysis)):
         return NotMeasured(why_unmeasured(analysis)).to_json()
     if level == "P0":
         return NotMeasured("the data are synthetic").to_json()
@@ -52,7 +168,7 @@ def _welfare(analysis: Json, level: str) -> Json:
 
 
 def _recorded(analysis: Json, role: str) -> Json | list[Json]:
-    rows = [findings.finding(row) for row in findings.with_role(analysis, role)]
+    rows = [claim.finding(row) for row in claim.with_role(analysis, role)]
     return rows or NotMeasured(f"no {role}s were recorded").to_json()
 
 
@@ -65,7 +181,7 @@ def _attrition(analysis: Json) -> Json | list[Json]:
 
 def _paragraphs(analysis: Json, fields: Json, receipts: Receipts) -> Iterator[str]:
     yield fields["tipping_point"] or ""
-    is_synthetic = findings.origin_of(analysis) == "synthetic"
+    is_synthetic = claim.origin_of(analysis) == "synthetic"
     setting = "Population: {population}. Place: {place}. Period: {period}.".format(
         **{key: clause(fields[key]) for key in ("population", "place", "period")}
     )
@@ -73,7 +189,7 @@ def _paragraphs(analysis: Json, fields: Json, receipts: Receipts) -> Iterator[st
     yield f"As planned, not as observed. {setting}" if is_only_planned else setting
     if not is_synthetic:
         yield " ".join(map(witnessed, receipts.counted))
-    yield from (_context(row, analysis.get("period")) for row in findings.primaries(analysis))
+    yield from (_context(row, analysis.get("period")) for row in claim.primaries(analysis))
     yield f"{_burden('Cost', fields['cost'])} {_burden('Harms', fields['harms'])}"
     yield " ".join(_losses(analysis))
     yield " ".join(fields["limits"])

@@ -1,16 +1,17 @@
 """One arm against NO_ACTION: the fit, and the effect that is reported from it."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import stdtrit
 
 from eba.core.estimate import Estimate, NotMeasured
 from eba.stats.means import RARE_LOSSES
-from eba.trials.estimation.design import Design, design_of
-from eba.trials.estimation.margins import Margins, margins_of
+from eba.trials.estimation.least_squares import Design, Sandwich, design_of, sandwich_of
+from eba.trials.estimation.margins import TAIL, Margins, Pair, margins_of
 from eba.trials.estimation.sample import Effect, Floats, Sample
-from eba.trials.estimation.sandwich import Sandwich, sandwich_of
 
 ROUNDING = 1e-12
 UNEQUAL_BLOCKS = (
@@ -136,3 +137,28 @@ def _is_skewed(outcome: Floats, design: Design) -> bool:
     skew = float(squares @ residuals) / float(squares.sum()) ** 1.5 * len(outcome) ** 0.5
     treated = int(np.count_nonzero(design.treated))
     return bool(abs(skew) > 1 and min(treated, len(outcome) - treated) < 25 * skew**2)
+
+
+def quotient_limits(top: Contrast, bottom: float, bottom_scores: Floats, df: float) -> Pair | None:
+    """Every quotient that a t-test of `top - quotient * bottom` accepts. None if unbounded.
+
+    It is solved with the top's plain error and with its widened margins, and the outer limits are
+    kept. So it excludes zero only if the top's own interval does.
+    """
+    assert top.margins
+    quantile = float(stdtrit(min(df, top.margins.df), 1 - TAIL))
+    bottom_se = math.sqrt(float(bottom_scores @ bottom_scores))
+    bottom_reach = quantile * bottom_se
+    if bottom_reach >= abs(bottom):
+        return None
+    both = top.se * bottom_se
+    correlation = float(top.scores @ bottom_scores) / both if both else 0.0
+
+    def root(reach: float, side: float) -> float:
+        a = bottom**2 - bottom_reach**2
+        b = top.value * bottom - correlation * reach * bottom_reach
+        return (b + side * math.sqrt(max(b**2 - a * (top.value**2 - reach**2), 0))) / a
+
+    below, above = top.margins.reach(top.margins.quantile)[:: 1 if bottom > 0 else -1]
+    plain = quantile * top.se
+    return min(root(below, -1), root(plain, -1)), max(root(above, 1), root(plain, 1))

@@ -9,8 +9,8 @@ from scipy.optimize import brentq
 from scipy.special import ndtri, stdtr, stdtrit
 
 from eba.core.estimate import LEVEL
+from eba.trials.estimation.least_squares import Sandwich
 from eba.trials.estimation.sample import Floats, Mask, Sample
-from eba.trials.estimation.sandwich import Sandwich
 
 TAIL = (1 - LEVEL) / 2
 Z = float(ndtri(1 - TAIL))

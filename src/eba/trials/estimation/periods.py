@@ -8,7 +8,7 @@ import math
 import numpy as np
 from scipy.special import chdtrc, gammaln
 
-from eba.trials.estimation.design import NEGLIGIBLE, Groups
+from eba.trials.estimation.least_squares import NEGLIGIBLE, Groups
 from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
 
 MOST_PERIODS = 50

@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.trials.estimation.contrast import Contrast, contrast_of
+from eba.trials.estimation.contrast import Contrast, contrast_of, quotient_limits
 from eba.trials.estimation.margins import Margins, Pair
-from eba.trials.estimation.quotient import quotient_limits
 from eba.trials.estimation.sample import Effect, Sample
 
 

@@ -11,12 +11,11 @@ from eba.core.scoring_version import version_of
 from eba.files.decoding import quoted
 from eba.runs.welfare import read_claim
 from eba.trials.analysis.verdicts import BY_DROPOUT
-from eba.trials.claims.copies import why_a_copy
-from eba.trials.claims.dropout import assumption
+from eba.trials.claims.phrases import assumption
+from eba.trials.claims.replication import why_a_copy
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA
-from eba.trials.pooling.pooling import NORMAL_REACH
-from eba.trials.pooling.repeats import IF_DISTINCT, without_repeats
-from eba.trials.pooling.trials import Collection, Trial, as_one
+from eba.trials.pooling.collection import IF_DISTINCT, Collection, Trial, as_one, without_repeats
+from eba.trials.pooling.pool import NORMAL_REACH
 
 _SAME = {"outcome": "outcome", "unit": "unit", "kind": "kind of outcome", "better": "better side"}
 _OWN_DIRECTIONS_SINCE = 4

@@ -12,10 +12,9 @@ from eba.core.text import counted
 from eba.files.cells import DecimalMark
 from eba.files.missing_codes import NO_CODES, SIGNED, MissingCodes
 from eba.files.tables import Table, read_table
-from eba.trials.analysis.reading import SYNTHETIC_COLUMN
+from eba.trials.analysis.data import SYNTHETIC_COLUMN
 from eba.trials.estimation.sample import Floats
-from eba.trials.pooling.repeats import without_repeats
-from eba.trials.pooling.trials import Collection, as_one
+from eba.trials.pooling.collection import Collection, as_one, without_repeats
 
 UNIT_COLUMN = "unit"
 SMALLEST, LARGEST = 1e-30, 1e30

@@ -1,0 +1,190 @@
+"""From a list of people to an assignment table: by a draw, or from GrowthBook's exposures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.files.cells import DateOrder, DecimalMark
+from eba.files.missing_codes import MissingCodes
+from eba.files.sheets import check_new, write_new_table
+from eba.trials.assignment import growthbook, record
+from eba.trials.assignment.people import People, read_people
+from eba.trials.assignment.randomisation import method_of
+from eba.trials.assignment.summary import doubts, summary, units_by_arm
+from eba.trials.assignment.table import Row, as_columns, digest_of, read_rows
+from eba.trials.plans.plan import TrialPlan
+from eba.trials.plans.registration import locked, standing_of
+from eba.trials.privacy import shown
+
+SUSPECT_RATIO = 0.001
+
+
+@dataclass(frozen=True)
+class Request:
+    people: Path
+    plan: Path
+    out: Path
+    seed: str | None = None
+    assigner: record.Assigner | None = None
+    after: Path | None = None
+    exposures: Path | None = None
+    experiment: str | None = None
+    set_aside_mixed: bool = False
+    missing: Sequence[str] = ()
+    real: Sequence[str] = ()
+    decimal: DecimalMark | None = None
+    dates: DateOrder | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+def assign(request: Request) -> Json:
+    standing = standing_of(request.plan)
+    plan = standing.plan
+    _check(request, plan)
+    people = read_people(
+        request.people,
+        plan,
+        request.decimal,
+        request.sheet,
+        request.encoding,
+        MissingCodes(request.missing, request.real),
+    )
+    if request.exposures:
+        rows, result = _from_exposures(request, request.exposures, plan, people)
+    else:
+        with locked(request.plan):
+            rows, result = _by_drawing(request, plan, people)
+    warnings = [*result["warnings"], *people.warnings]
+    warnings += doubts(plan, rows, request.out.suffix.lower())
+    if not standing.registered:
+        warnings.append("The plan is not registered. Evidence level P4 needs that to come first.")
+    elif (standing.outside or {}).get("hash") != standing.hash:
+        warnings.append("No outside registration of this plan is noted. P4 needs an earlier one.")
+    head = {"format": 1, "file": str(request.out), "plan_hash": plan.hash}
+    return {**head, "digest": digest_of(rows), **result, "warnings": warnings}
+
+
+def _check(request: Request, plan: TrialPlan) -> None:
+    if plan.design.kind == "micro_randomised" or isinstance(plan.design.probability, str):
+        cause = "its draws are made row by row, by the system that delivers the action"
+        remedy = "Have that system log each draw and its probability, for `eba trial analyze`."
+        raise EbaError(cause, file=request.plan, place="design", remedy=remedy)
+    if request.exposures and (request.seed is not None or request.after or request.assigner):
+        remedy = "Leave out --seed, --last-wave and --assigner."
+        raise EbaError("with --exposures, GrowthBook has already made the draw", remedy=remedy)
+    if not request.exposures and (request.experiment or request.set_aside_mixed):
+        raise EbaError("--experiment and --set-aside-mixed need --exposures")
+    if request.exposures or request.assigner == "growthbook":
+        growthbook.check_design(plan)
+
+
+def _by_drawing(request: Request, plan: TrialPlan, people: People) -> tuple[list[Row], Json]:
+    path, book = request.plan, record.read_ledger(request.plan)
+    draw = record.draw_for(book, path, plan, request.seed, request.assigner)
+    earlier = record.earlier_rows(plan, path, draw, people.eligible, request.after)
+    rows = record.add_wave(plan, draw, people.eligible, earlier)
+    result = summary(plan, people, rows, people.left_out)
+    is_new = _is_new(request.out, plan, rows)
+    # The seed is kept before any arm is written, and the wave only once its table exists.
+    record.write_ledger(path, record.with_draw(book, draw))
+    draw = record.recorded(plan, path, draw, rows, request.out)
+    if is_new:
+        days = [draw.waves[row.wave - 1].day.isoformat() for row in rows]
+        write_new_table(request.out, as_columns(plan, rows, days))
+    book = record.with_draw(book, draw)
+    record.write_ledger(path, book)
+    return rows, {
+        "written": is_new,
+        "method": method_of(plan),
+        "assigner": draw.assigner,
+        "seed": {"chosen": draw.is_chosen, "stored_in": str(record.ledger_path(path))},
+        "wave": len(draw.waves),
+        "new": shown(len(rows) - len(earlier), plan.analysis.small_cell),
+        **result,
+        "warnings": [*_about_seeds(book, draw), *_about_waves(plan, people, rows, earlier)],
+    }
+
+
+def _about_seeds(book: record.Ledger, draw: record.Draw) -> Iterator[str]:
+    if len(book.draws) > 1:
+        yield f"This plan has had {len(book.draws)} seeds. To pick among draws is not random."
+    if draw.is_chosen:
+        yield "The seed was chosen, so whoever knows it could foresee the arms."
+
+
+def _about_waves(
+    plan: TrialPlan, people: People, rows: Sequence[Row], earlier: Sequence[Row]
+) -> Iterator[str]:
+    eligible = {person.id for person in people.eligible}
+    gone = sum(row.person.id in people.row_of and row.person.id not in eligible for row in earlier)
+    if gone:
+        yield (
+            f"{shown(gone, plan.analysis.small_cell)} people assigned earlier no longer consent or"
+            " qualify. Their rows stay, so that they can be counted. Stop acting on any who left."
+        )
+    if absent := sum(row.person.id not in people.row_of for row in earlier):
+        count = shown(absent, plan.analysis.small_cell)
+        yield f"{count} people of earlier waves are not in this file. Their rows stay."
+    groups = {row.person.group for row in earlier} - {""}
+    if any(row.person.group in groups for row in set(rows) - set(earlier)):
+        yield "Some people joined a cluster that was already assigned, which can bias who joins."
+
+
+def _from_exposures(
+    request: Request, file: Path, plan: TrialPlan, people: People
+) -> tuple[list[Row], Json]:
+    from eba.trials.estimation.sample_ratio import sample_ratio
+
+    seen = growthbook.read_exposures(
+        file, plan, request.experiment, request.dates, request.set_aside_mixed
+    )
+    rows = [
+        Row(each, seen.first[each.unit][0]) for each in people.eligible if each.unit in seen.first
+    ]
+    if not rows:
+        remedy = f"Check that its ids are those of {request.people.name}."
+        raise EbaError("shows no consenting person in one variation", file=file, remedy=remedy)
+    mixed = sum(person.unit in seen.mixed for person in people.eligible)
+    strangers = len({*seen.first, *seen.mixed} - {person.unit for person in people.eligible})
+    unexposed = len(people.eligible) - len(rows) - mixed
+    left_out = {**people.left_out, "never_exposed": unexposed, "several_variations": mixed}
+    result = summary(plan, people, rows, left_out)
+    if is_new := _is_new(request.out, plan, rows):
+        days = [seen.first[row.person.unit][1].isoformat() for row in rows]
+        write_new_table(request.out, as_columns(plan, rows, days))
+    warnings = [
+        "Only the exposed are listed. That is fair only if exposure is logged alike in all arms."
+    ]
+    if strangers:
+        count = shown(strangers, plan.analysis.small_cell)
+        warnings.append(f"{count} ids were exposed, but are not among the consenting and eligible.")
+    if mixed:
+        warnings.append("Leaving out those who saw several variations can bias the effect.")
+    if (p := sample_ratio(units_by_arm(plan, rows), plan.probabilities)) < SUSPECT_RATIO:
+        warnings.append(f"The arms' sizes do not fit the plan (p = {p:.2g}). Check the logging.")
+    return rows, {
+        "written": is_new,
+        "method": "first exposure",
+        "assigner": "growthbook",
+        "variations": {key: plan.ordered_arms[arm].name for key, arm in seen.arm_of.items()},
+        **result,
+        "warnings": warnings,
+    }
+
+
+def _is_new(out: Path, plan: TrialPlan, rows: list[Row]) -> bool:
+    """False if `out` holds this very assignment. Any other file is refused."""
+    if not out.exists():
+        check_new(out, [".csv", ".xlsx", ".jsonl"])
+        return True
+    try:
+        if read_rows(out, plan) == rows:
+            return False
+        cause = "holds a different assignment"
+    except EbaError:
+        cause = "holds something else"
+    remedy = "Choose another --out. A later wave goes to a new file, which also has earlier waves."
+    raise EbaError(f"{cause}, and is never overwritten", file=out, remedy=remedy)

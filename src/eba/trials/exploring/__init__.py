@@ -1,1 +1,0 @@
-"""Exploratory checks by DoWhy and EconML. They change no verdict."""

@@ -1,1 +1,0 @@
-"""A concluded analysis as terminal text and a page."""

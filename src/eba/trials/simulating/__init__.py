@@ -1,1 +1,0 @@
-"""Rehearses a planned trial inside a world, where the truth is known."""
