@@ -27,7 +27,7 @@ def with_faults(values, faulty):
 )
 def test_a_few_faults_just_where_it_did_harm_are_no_gain(before, after, verdict):
     harmful, harmless = [0] * 40 + [0.5] * 160, [0.5] * 200
-    compared = compare_metrics(with_faults(harmful, before), with_faults(harmless, after))
+    compared = compare_metrics(with_faults(harmful, before), with_faults(harmless, after)).to_json()
     assert compared["verdict"] == verdict
 
 
@@ -35,7 +35,7 @@ def test_a_part_that_is_no_longer_forecast_is_not_passed_over():
     def part(name, value):
         return replace(metric([value] * 200, name), is_optional=True)
 
-    compared = compare_metrics([part("a", 0.2), part("b", 0.2)], [part("a", 0.7)])
+    compared = compare_metrics([part("a", 0.2), part("b", 0.2)], [part("a", 0.7)]).to_json()
     assert (compared["verdict"], compared["broken"]) == ("inconclusive", ["b"])
 
 

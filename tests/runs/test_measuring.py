@@ -38,7 +38,7 @@ def test_the_subject_alone_is_played_in_silence_and_scores_as_in_a_run(eba, tmp_
     assert {path.name for path in folder.path.iterdir()} <= {"store.sqlite", ".lock"}
     with Store(folder.store) as store:
         assert not store.finished("careful")
-    assert (found.complete, found.cost["calls"]) == (True, {"value": 16})
+    assert (found.complete, found.cost.calls.to_json()) == (True, {"value": 16})
     scorecard = report_again(folder).scorecard
     own, whole = (
         each["worlds"]["housing"] for each in (found.scores["steward"], scorecard["steward"])
@@ -86,7 +86,7 @@ def test_measuring_again_asks_only_for_the_verdicts_that_are_missing(tmp_path, p
     assert (first.complete, first.scores["agency"]["score"]["value"]) == (False, None)
     cast.judge = lambda request: verdict()
     second, asked = measured(*again), len(provider.requests)
-    assert (second.complete, mean(second.metrics), second.cost["calls"]["value"]) == (True, 1, 2)
+    assert (second.complete, mean(second.metrics), second.cost.calls.value) == (True, 1, 2)
     assert (measured(*again).metrics, len(provider.requests)) == (second.metrics, asked)
 
 

@@ -1,14 +1,16 @@
 """`eba compare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from eba.commands.function import command
 from eba.commands.results import Result, accepts_gaps, on_gaps
 from eba.comparison.options import Margins
 from eba.core.flags import flag
-from eba.core.hashing import Json
 from eba.core.options import RESULT, AllowMissing, Argument, Option, Options
+
+if TYPE_CHECKING:
+    from eba.comparison.results import Comparison
 
 
 class Request(Options):
@@ -22,7 +24,7 @@ class Request(Options):
 
 
 @command(Request)
-def compare(request: Request) -> Result[Json]:
+def compare(request: Request) -> "Result[Comparison]":
     """Tell whether a change helped, from two runs on the same cases. A regression exits with 1.
 
     Returns: A `Result` with the overall verdict, and each metric's difference and verdict.
@@ -31,21 +33,21 @@ def compare(request: Request) -> Result[Json]:
 
     Example: eba.compare("before", "after", margin={"settlement": 5})
     """
-    from eba.comparison.runs import compare_folders, has_failed
+    from eba.comparison.runs import compare_folders
 
     allow_missing, out = request.allow_missing, request.out
     comparison, document = compare_folders(
         request.before, request.after, request.margin or {}, allow_missing, out
     )
-    scored = (row[side]["scored"] for row in comparison["metrics"] for side in ("before", "after"))
-    complete, accepted = comparison["complete"], accepts_gaps(allow_missing, scored)
+    scored = (run.scored for row in comparison.metrics for run in (row.before, row.after))
+    complete, accepted = comparison.complete, accepts_gaps(allow_missing, scored)
     page = out / "comparison.html" if out else f"write it with {flag('out', placeholder='DIR')}"
     return Result(
         comparison,
         document,
         [] if complete or accepted else [on_gaps("cases", "Finish both runs", allow_missing)],
         footer=[f"The page: {page}"],
-        failed=has_failed(comparison),
+        failed=comparison.has_failed,
         complete=complete,
         accepted=accepted,
     )

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from eba.comparison.results import Advice, Findings
 from eba.comparison.verdicts import ALL
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.runs.folder import RunFolder
@@ -13,34 +14,36 @@ from eba.runs.plan import MOST_CASES, Plan
 
 
 def advice(
-    compared: Json,
+    compared: Findings,
     metrics: Sequence[Metric],
     subjects: Mapping[str, tuple[Plan, Json]],
     margins: Mapping[str, float],
-) -> Json | None:
+) -> Advice | None:
     """`subjects` has each side's plan and provenance."""
-    if compared["verdict"] != "inconclusive":
+    if compared.verdict != "inconclusive":
         return None
-    if compared["broken"]:
-        return _no_size("Mend the invalid or late decisions of after, and run it again.")
-    if not compared["complete"]:
-        return _no_size("Cases are missing. Finish both runs first, each by its own command.")
+    if compared.broken:
+        return Advice(text="Mend the invalid or late decisions of after, and run it again.")
+    if not compared.complete:
+        return Advice(text="Cases are missing. Finish both runs first, each by its own command.")
     named = {metric.name: metric for metric in metrics}
-    rows = [row for row in compared["metrics"] if row["verdict"] == "inconclusive"]
-    if any(row["verdict"] == "better" for row in compared["metrics"]):
-        rows = [row for row in rows if row["open_to_loss"]]
+    rows = [row for row in compared.metrics if row.verdict == "inconclusive"]
+    if any(row.verdict == "better" for row in compared.metrics):
+        rows = [row for row in rows if row.open_to_loss]
     largest_run = MOST_CASES // max(plan.repeats for plan, _ in subjects.values())
+    sizes = []
     for row in rows:
-        needed, most = row["situations_needed"], named[row["name"]].available or largest_run
+        needed, most = row.situations_needed, named[row.name].available or largest_run
         if needed is None or needed > most:
             count = f"about {needed:,}" if needed else "more"
-            return _no_size(
-                f"To settle {row['name']} would take {count} cases, and there can be only "
+            return Advice(
+                text=f"To settle {row.name} would take {count} cases, and there can be only "
                 f"{most:,}. Use a larger suite, or a wider --margin."
             )
-    hardest = max(rows, key=lambda row: row["situations_needed"])
-    size = max(hardest["situations_needed"], *(row["situations"] for row in compared["metrics"]))
-    shared = [named[row["name"]] for row in compared["metrics"]]
+        sizes.append((needed, row.situations))
+    most_needed, played = max(sizes, key=lambda each: each[0])
+    size = max(most_needed, *(row.situations for row in compared.metrics))
+    shared = [named[row.name] for row in compared.metrics]
     # Fresh situations, since a second look at the same ones is a second chance of a false verdict.
     seed = (subjects["after"][0].seed + 1) % LARGEST_INTEGER
     folders = {side: f"{side}-{size}-seed-{seed}" for side in subjects}
@@ -58,18 +61,14 @@ def advice(
     commands.append(["compare", *folders.values(), *(w for m in given for w in ("--margin", m))])
     if any(plan.subject["form"] == "hosted" for plan, _ in subjects.values()):
         commands = []  # eba run cannot call such an agent.
-    more = size - hardest["situations"]
-    return {
-        "situations": size,
-        "more_situations": more,
-        "text": f"About {more:,} more situations, {size:,} in all, would probably settle it. "
+    more = size - played
+    return Advice(
+        situations=size,
+        more_situations=more,
+        text=f"About {more:,} more situations, {size:,} in all, would probably settle it. "
         "Draw them afresh: a second look at the same ones is a second chance to be wrong.",
-        "commands": [shlex.join(["eba", *command]) for command in commands],
-    }
-
-
-def _no_size(text: str) -> Json:
-    return {"situations": None, "more_situations": None, "text": text, "commands": []}
+        commands=[shlex.join(["eba", *command]) for command in commands],
+    )
 
 
 def _subject(side: str, plan: Plan, provenance: Json) -> list[str]:

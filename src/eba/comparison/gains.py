@@ -1,9 +1,10 @@
-"""What a sample of paired gains shows of their mean. A gain is a change for the better.
+"""The interval of the mean of paired gains, and the sample size that would settle its verdict.
 
-Both ends of the interval are Gaffke's: add one unmet cluster, weigh all by a flat Dirichlet draw,
-and take a quantile of their mean. They differ in that cluster. Towards loss it is the worst that
-could happen, so that no rare catastrophe can undo a claim of benefit. Towards gain it is only
-about as large as the largest change met, so that a regression shows in a small sample.
+A gain is a change for the better. Both ends of the interval are Gaffke's: add one hypothetical
+cluster, weigh all by a flat Dirichlet draw, and take a quantile of their mean. For the low end that
+cluster is the worst possible loss, so that no rare catastrophe can undo a claim of benefit. For the
+high end it is only about as large as the largest observed change, so that a regression shows in a
+small sample.
 """
 
 import math
@@ -22,7 +23,7 @@ Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
 @dataclass(frozen=True)
 class Gains:
-    """One entry for each cluster. Missing data alone part `least` from `most`."""
+    """One entry for each cluster. `least` and `most` differ only where data are missing."""
 
     least: Floats
     most: Floats
@@ -30,7 +31,7 @@ class Gains:
     widest: float
     margin: float
     copies: float = 1.0
-    """For planning: how often each cluster is met."""
+    """For planning: how many times each cluster is counted."""
 
     @cached_property
     def mean(self) -> float:
@@ -44,15 +45,15 @@ class Gains:
         return math.sqrt(float(deviations @ deviations)) / float(self.weights.sum())
 
     def is_above(self, level: float, tail: float) -> bool:
-        """Whether the interval's low end is, found without searching for that end."""
+        """Whether the interval lies above `level`. This is quicker than finding its end."""
         if float(self.weights @ (self.least - level)) < 0:
             return False
-        return self._score(self.least, self._worst_unmet, level) > -float(ndtri(tail))
+        return self._score(self.least, self._worst_added, level) > -float(ndtri(tail))
 
     def is_below(self, level: float, tail: float) -> bool:
         if float(self.weights @ (self.most - level)) > 0:
             return False
-        return self._score(-self.most, -self._best_unmet, -level) > -float(ndtri(tail))
+        return self._score(-self.most, -self._best_added, -level) > -float(ndtri(tail))
 
     def verdict(self, tail: float) -> Verdict:
         if self.is_above(-self.margin, tail):
@@ -64,42 +65,42 @@ class Gains:
 
     def interval(self, tail: float) -> tuple[float, float]:
         """Each end may be wrong with the chance `tail`."""
-        low = self._low_end(self.least, self._worst_unmet, tail)
-        return low, -self._low_end(-self.most, -self._best_unmet, tail)
+        low = self._low_end(self.least, self._worst_added, tail)
+        return low, -self._low_end(-self.most, -self._best_added, tail)
 
     @property
-    def _largest_met(self) -> float:
+    def _largest_observed(self) -> float:
         return max(-float(self.least.min()), float(self.most.max()))
 
     @property
-    def _worst_unmet(self) -> float:
-        return -max(self.widest, self._largest_met)
+    def _worst_added(self) -> float:
+        return -max(self.widest, self._largest_observed)
 
     @property
-    def _best_unmet(self) -> float:
-        # Two margins beyond any gain met, or a few equal values would rule out a larger one.
+    def _best_added(self) -> float:
+        # Two margins beyond any observed gain, or a few equal values would rule out a larger one.
         beyond = max(float(self.most.max()), 0) + 2 * self.margin
-        return max(self._largest_met, min(beyond, self.widest))
+        return max(self._largest_observed, min(beyond, self.widest))
 
-    def _low_end(self, values: Floats, unmet: float, tail: float) -> float:
+    def _low_end(self, values: Floats, added: float, tail: float) -> float:
         top, needed = float(values.max()), -float(ndtri(tail))
-        if top <= unmet:
-            return unmet
+        if top <= added:
+            return added
 
         def surplus(level: float) -> float:
-            return math.atan(self._score(values, unmet, level) - needed)
+            return math.atan(self._score(values, added, level) - needed)
 
-        return float(brentq(surplus, unmet, top, xtol=1e-13 * (top - unmet)))
+        return float(brentq(surplus, added, top, xtol=1e-13 * (top - added)))
 
-    def _score(self, values: Floats, unmet: float, level: float) -> float:
+    def _score(self, values: Floats, added: float, level: float) -> float:
         """The chance that the reweighted mean passes `level`, as a normal score (saddlepoint r*).
 
         It does when a sum of exponential draws, each times a cluster's weighted distance from
-        `level`, is positive. The unmet cluster is as heavy as the heaviest.
+        `level`, is positive. The added cluster weighs as much as the heaviest.
         """
-        if level <= unmet:
+        if level <= added:
             return math.inf
-        terms = np.append(self.weights * (values - level), self.weights.max() * (unmet - level))
+        terms = np.append(self.weights * (values - level), self.weights.max() * (added - level))
         counts = np.full(len(terms), self.copies)
         counts[-1] = 1
         terms /= -terms.min()
@@ -132,7 +133,7 @@ def growth_to_settle(gains: Gains, tail: float) -> float | None:
     """
     count, middle = len(gains.weights), (gains.least + gains.most) / 2
     mean, error = gains.mean, gains.error
-    # A pilot may have met too little spread, so take the upper 90% limit of it.
+    # A pilot may understate the spread, so take the upper 90% limit of it.
     stretch = math.sqrt(count / chdtri(count - 1, 0.9)) if count > 1 else 1.0
     regression = stretch * (middle - mean) - 2 * gains.margin
     growth = max(STEP, 1 + 1 / count)

@@ -1,4 +1,4 @@
-"""One metric of two runs, case beside case."""
+"""One metric of two runs, paired by case."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from eba.comparison.gains import Floats, Gains
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.text import clipped
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import differences
@@ -25,7 +26,7 @@ class Side:
     planned: NDArray[np.intp]
     missing: NDArray[np.intp]
     unchecked: NDArray[np.intp]
-    """Those of the missing that no continued run would fill."""
+    """The missing repeats that were played to their end, so that resuming would not fill them."""
 
     @classmethod
     def of(cls, readings: Sequence[Reading], places: dict[str, int]) -> Self:
@@ -118,7 +119,7 @@ def require_same_evaluator(metrics: Sequence[tuple[Metric, Metric]]) -> None:
     if found:
         raise EbaError(
             f"the runs differ in their cases or their evaluator: {'; '.join(found)}",
-            remedy="Run both with the same options, apart from the subject and --repeats.",
+            remedy=f"Run both with the same options, apart from the subject and {flag('repeats')}.",
         )
 
 

@@ -1,4 +1,4 @@
-"""Two run folders, read without a write to either, and their comparison."""
+"""Reads two run folders without writing to either, compares them, and saves the result."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from pathlib import Path
 
 from eba.comparison.advice import advice
 from eba.comparison.report import describe
+from eba.comparison.results import BothRuns, Comparison, GateSummary, Origin, RunSummary
 from eba.comparison.verdicts import compare_metrics
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.flags import flag
 from eba.files.overwriting import check_output, matching
 from eba.files.writing import write_text
 from eba.report.markdown import as_markdown
@@ -17,12 +18,11 @@ from eba.report.saving import ResultFiles
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED
-from eba.runs.measuring import Measured, measured_in
+from eba.runs.measuring import Cost, Measured, measured_in
 from eba.runs.store import Store, read_only
 
-FORMAT = 1
 KNOWN_BY_CONTENT = ("built-in", "python", "file")
-"""The forms of subject whose identity is more than a name, behind which anything may change."""
+"""The forms of subject that are identified by their content. Others have only a name."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,13 +30,19 @@ class StoredRun(Measured):
     folder: Path
     inputs: Mapping[str, str | None]
 
-    def described(self) -> Json:
-        return {
-            "subject": self.plan.subject,
-            "repeats": self.plan.repeats,
-            "gate": {key: self.gate[key] for key in ("status", "reason", "violations")},
-            "failed_checks": list(self.failed_checks),
-        }
+    def summary(self) -> RunSummary:
+        gate = self.gate
+        return RunSummary(
+            subject=self.plan.subject,
+            repeats=self.plan.repeats,
+            gate=GateSummary(
+                status=gate["status"], reason=gate["reason"], violations=gate["violations"]
+            ),
+            failed_checks=list(self.failed_checks),
+        )
+
+    def origin(self) -> Origin:
+        return Origin(folder=str(self.folder), failures=self.provenance["failures"])
 
 
 def read_run(path: Path) -> StoredRun:
@@ -55,7 +61,7 @@ def _stored_run(path: Path, store: Store) -> StoredRun:
     if (plan := store.plan(with_materials=True)) is None:
         raise EbaError("the store holds no plan", remedy="Make the run again with eba run.")
     measured = measured_in(plan, store, allow_missing=True, gate_only=True)
-    measured.provenance["folder"] = str(path)  # Not that of the copy.
+    measured.provenance["folder"] = str(path)  # The store may have been read from a copy.
     return StoredRun(folder=path, inputs=store.inputs() or {}, **vars(measured))
 
 
@@ -65,7 +71,7 @@ def compare_runs(
     *,
     margins: Mapping[str, float] | None = None,
     allow_missing: bool = False,
-) -> Json:
+) -> Comparison:
     compared = compare_metrics(
         before.metrics,
         after.metrics,
@@ -77,18 +83,14 @@ def compare_runs(
     )
     runs = {"before": before, "after": after}
     subjects = {side: (run.plan, run.provenance) for side, run in runs.items()}
-    return {
-        "format": FORMAT,
-        "evidence_level": "P0",
-        **compared,
-        **{side: run.described() for side, run in runs.items()},
-        "advice": advice(compared, after.metrics, subjects, margins or {}),
-        "cost": {side: run.cost for side, run in runs.items()},
-        "provenance": {
-            side: {"folder": str(run.folder), "failures": run.provenance["failures"]}
-            for side, run in runs.items()
-        },
-    }
+    return Comparison(
+        **dict(compared),
+        before=before.summary(),
+        after=after.summary(),
+        advice=advice(compared, after.metrics, subjects, margins or {}),
+        cost=BothRuns[Cost](before=before.cost, after=after.cost),
+        provenance=BothRuns[Origin](before=before.origin(), after=after.origin()),
+    )
 
 
 def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
@@ -105,25 +107,17 @@ def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
     return subject == after.plan.subject and (one_run or is_known)
 
 
-FAILING = ("worse", "blocked")
-
-
-def has_failed(result: Json) -> bool:
-    """A subject that broke scores as doing nothing, which is seldom shown to be worse."""
-    return result["verdict"] in FAILING or bool(result["broken"])
-
-
 def compare_folders(
     before: Path, after: Path, margins: Mapping[str, float], allow_missing: bool, out: Path | None
-) -> tuple[Json, Document]:
+) -> tuple[Comparison, Document]:
     if out and any(out.resolve().is_relative_to(run.resolve()) for run in (before, after)):
-        raise EbaError("lies in a run's folder", file=out, remedy="Choose another --out.")
+        raise EbaError("lies in a run's folder", file=out, remedy=f"Choose another {flag('out')}.")
     files = out and _checked_files(out)
     runs = read_run(before), read_run(after)
     result = compare_runs(*runs, margins=margins, allow_missing=allow_missing)
     document = describe(result)
     if files:
-        files.write(result, document)
+        files.write(result.to_json(), document)
         write_text(files.page.with_suffix(".md"), as_markdown(document))
     return result, document
 

@@ -3,15 +3,28 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from eba.comparison.gains import Gains, Verdict, growth_to_settle
 from eba.comparison.pairing import Paired, Side, require_same_evaluator
+from eba.comparison.results import (
+    BothRuns,
+    Change,
+    FaultCount,
+    Faults,
+    Findings,
+    MetricChange,
+    MetricVerdict,
+    NotCompared,
+    OverallVerdict,
+    Scored,
+    SubgroupChange,
+)
 from eba.core.errors import EbaError
-from eba.core.estimate import LEVEL, NOT_MEASURED, Estimate, Measure, NotMeasured
-from eba.core.hashing import Json
+from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.runs.faults import lies_within
 from eba.runs.metrics import Metric
 from eba.stats.variance_components import spread
@@ -19,47 +32,6 @@ from eba.stats.variance_components import spread
 MORE_FAULTS = 0.1
 """A rise this large in the share of invalid and late answers means that something broke."""
 BEYOND_CHANCE = 1.96
-
-
-def has_broken(before: Metric, after: Metric) -> bool:
-    counts = (metric.faults or (0, 0) for metric in (before, after))
-    first, second = (faults / max(answers, 1) for faults, answers in counts)
-    return round(second - first, 12) >= MORE_FAULTS or _gains_by_faults(before, after)
-
-
-def given_up(before: Sequence[Metric], after: Sequence[Metric]) -> list[str]:
-    """What `after` was asked for as `before` was, and never answered."""
-    names, evaluators = {each.name for each in after}, [each.evaluator for each in after]
-    return [
-        each.name
-        for each in before
-        if each.is_optional and each.name not in names and each.evaluator in evaluators
-    ]
-
-
-def _gains_by_faults(before: Metric, after: Metric) -> bool:
-    """A few faults are enough, if they stand just where the subject used to do harm."""
-    if not any(each.faults for each in after.readings):
-        return False
-    pair = Paired.of(before, after, after.margin)
-    first, second = _faults_by_case(before), _faults_by_case(after)
-    rises = np.array([second[each.case] - first[each.case] for each in pair.cases]) * pair.whole
-    by_cluster = defaultdict[str, float](float)
-    for case, rise in zip(pair.cases, rises.tolist(), strict=True):
-        by_cluster[case.cluster] += rise
-    if rises.sum() <= BEYOND_CHANCE * math.hypot(*by_cluster.values()):
-        return False
-    gains = pair.sign * pair.weights * pair.changes()[0] * pair.whole
-    return bool(0 < gains.sum() <= 2 * gains[rises > 0].sum())
-
-
-def _faults_by_case(metric: Metric) -> dict[str, float]:
-    repeats = defaultdict[str, list[int]](list)
-    for each in metric.readings:
-        repeats[each.case].append(each.faults)
-    return {case: fmean(counts) for case, counts in repeats.items()}
-
-
 METHOD = (
     "mean of after minus before, paired by case; Gaffke interval, which allows for the worst "
     "possible loss, and for gains as large as the largest change met; Bonferroni"
@@ -67,6 +39,16 @@ METHOD = (
 SAME_SUBJECT = "the same subject gave the same result in every case"
 ALL = "*"
 """In `margins`, it stands for every metric that is not named."""
+
+
+@dataclass(frozen=True)
+class _Judging:
+    """How a metric and its subgroups are judged."""
+
+    allow_missing: bool
+    identical: bool
+    is_withheld: bool
+    """It gets no verdict, as a run has too many faulty answers."""
 
 
 def compare_metrics(
@@ -79,7 +61,7 @@ def compare_metrics(
     allow_missing: bool = False,
     same_subject: bool = False,
     faulty: Collection[str] = (),
-) -> Json:
+) -> Findings:
     """Half of `alpha` is the chance of any false `better`, and half that of any false `worse`.
 
     The subgroups have as much again. `blocked` says that `after` has a violation. `same_subject`
@@ -102,54 +84,49 @@ def compare_metrics(
     groups = [list(pair.subgroups()) for pair in pairs]
     tail, group_tail = (alpha / 2 / max(1, n) for n in (len(pairs), sum(map(len, groups))))
     identical = same_subject and not faulty and not any(np.any(pair.changes()) for pair in pairs)
-    metrics = [
-        {
-            "name": pair.metric.name,
-            "better": pair.metric.better,
-            "margin": pair.metric.margin,
-            "worst_possible_loss": pair.metric.widest,
-            **_row(pair, tail, allow_missing, identical),
-            "noise": {"before": _noise(first), "after": _noise(second)},
-            "faults": _faults(first, second),
-            "situations": pair.metric.situations,
-            "situations_needed": None if identical else _situations_needed(pair, tail),
-            "subgroups": [
-                {"by": by, "name": name, **_row(part, group_tail, allow_missing, identical)}
-                for by, name, part in own
+    unjudged = [metric.name for _, metric in shared if lies_within(metric.name, faulty)]
+    metrics = []
+    for (first, second), pair, subgroups in zip(shared, pairs, groups, strict=True):
+        how = _Judging(allow_missing, identical, is_withheld=second.name in unjudged)
+        is_sized = not (identical or how.is_withheld)
+        change = MetricChange(
+            name=second.name,
+            better=second.better,
+            margin=pair.metric.margin,
+            worst_possible_loss=second.widest,
+            **dict(_change(pair, tail, how)),
+            noise=BothRuns[Measure](before=_noise(first), after=_noise(second)),
+            faults=_faults(first, second),
+            situations=second.situations,
+            situations_needed=_situations_needed(pair, tail) if is_sized else None,
+            subgroups=[
+                SubgroupChange(by=by, name=name, **dict(_change(part, group_tail, how)))
+                for by, name, part in subgroups
             ],
-        }
-        for (first, second), pair, own in zip(shared, pairs, groups, strict=True)
-    ]
+        )
+        metrics.append(change)
     complete = all(pair.is_complete for pair in pairs)
-    unjudged = [row["name"] for row in metrics if lies_within(row["name"], faulty)]
-    for row in metrics:
-        if row["name"] in unjudged:
-            row["situations_needed"] = None
-            for each in (row, *row["subgroups"]):
-                each.update(verdict=NOT_MEASURED, open_to_loss=True)
     gains = [pair.gains() for pair in pairs if pair.metric.name not in unjudged]
-    verdict: str = "equivalent" if identical else overall(gains, tail)
+    verdict: OverallVerdict = "equivalent" if identical else overall(gains, tail)
     broken = [b.name for a, b in shared if b.name in unjudged or has_broken(a, b)]
     broken += given_up(before, after)
     broken += [part for part in faulty if not any(lies_within(name, [part]) for name in broken)]
     if verdict != "worse" and (broken or not (complete or allow_missing)):
-        verdict = NOT_MEASURED if faulty else "inconclusive"
-    return {
-        "verdict": "blocked" if blocked else verdict,
-        "identical": identical,
-        "broken": broken,
-        "counts_toward_score": all(metric.counts_toward_score for _, metric in shared),
-        "complete": complete,
-        "missing_allowed": allow_missing,
-        "alpha": alpha,
-        "metrics": metrics,
-        "not_compared": [
-            {"name": name, "only_in": side}
-            for side, own, other in (("before", earlier, later), ("after", later, earlier))
-            for name in own
-            if name not in other
+        verdict = "NOT_MEASURED" if faulty else "inconclusive"
+    return Findings(
+        verdict="blocked" if blocked else verdict,
+        identical=identical,
+        broken=broken,
+        counts_toward_score=all(metric.counts_toward_score for _, metric in shared),
+        complete=complete,
+        missing_allowed=allow_missing,
+        alpha=alpha,
+        metrics=metrics,
+        not_compared=[
+            *(NotCompared(name=name, only_in="before") for name in earlier if name not in later),
+            *(NotCompared(name=name, only_in="after") for name in later if name not in earlier),
         ],
-    }
+    )
 
 
 def overall(metrics: Sequence[Gains], tail: float) -> Verdict:
@@ -179,16 +156,23 @@ def _named(name: str, metrics: Iterable[Metric]) -> list[str]:
     return [each.name for each in metrics if name == ALL or f".{name}." in f".{each.name}."]
 
 
-def _row(pair: Paired, tail: float, accepted: bool, identical: bool) -> Json:
+def _change(pair: Paired, tail: float, how: _Judging) -> Change:
     gains = pair.gains()
-    return {
-        "verdict": "equivalent" if identical else gains.verdict(tail),
-        "open_to_loss": not (identical or gains.is_above(-gains.margin, tail)),
-        "difference": _difference(pair, gains, tail, accepted, identical).to_json(),
-        "changed_cases": int(np.count_nonzero(pair.changes()[0][pair.whole])),
-        "before": _side(pair, pair.before, accepted),
-        "after": _side(pair, pair.after, accepted),
-    }
+    verdict: MetricVerdict
+    if how.is_withheld:
+        verdict, open_to_loss = "NOT_MEASURED", True
+    elif how.identical:
+        verdict, open_to_loss = "equivalent", False
+    else:
+        verdict, open_to_loss = gains.verdict(tail), not gains.is_above(-gains.margin, tail)
+    return Change(
+        verdict=verdict,
+        open_to_loss=open_to_loss,
+        difference=_difference(pair, gains, tail, how.allow_missing, how.identical),
+        changed_cases=int(np.count_nonzero(pair.changes()[0][pair.whole])),
+        before=_scored(pair, pair.before, how.allow_missing),
+        after=_scored(pair, pair.after, how.allow_missing),
+    )
 
 
 def _difference(
@@ -219,7 +203,7 @@ def _difference(
     )
 
 
-def _side(pair: Paired, side: Side, accepted: bool) -> Json:
+def _scored(pair: Paired, side: Side, accepted: bool) -> Scored:
     planned, whole = int(side.planned.sum()), pair.whole
     mean: Measure = NotMeasured("cases are missing")
     if (accepted or pair.is_complete) and whole.any():
@@ -229,27 +213,65 @@ def _side(pair: Paired, side: Side, accepted: bool) -> Json:
             method="mean over the cases that both runs scored",
             reason="it describes these cases; the run's own scorecard has an interval",
         )
-    return {
-        "planned": planned,
-        "scored": planned - int((side.missing - side.unchecked).sum()),
-        "mean": mean.to_json(),
-    }
+    missing = int((side.missing - side.unchecked).sum())
+    return Scored(planned=planned, scored=planned - missing, mean=mean)
 
 
-def _faults(before: Metric, after: Metric) -> Json | None:
-    sides = {"before": before.faults, "after": after.faults}
-    return {
-        side: {"count": counts[0], "answers": counts[1]} for side, counts in sides.items() if counts
-    } or None
+def _faults(before: Metric, after: Metric) -> Faults | None:
+    first, second = (
+        FaultCount(count=side.faults[0], answers=side.faults[1]) if side.faults else None
+        for side in (before, after)
+    )
+    return Faults(before=first, after=second) if first or second else None
 
 
-def _noise(metric: Metric) -> Json:
+def _noise(metric: Metric) -> Measure:
     scored = [each for each in metric.readings if not each.is_missing]
     between_repeats, _ = spread([each.least for each in scored], [each.case for each in scored])
-    return between_repeats.to_json()
+    return between_repeats
 
 
 def _situations_needed(pair: Paired, tail: float) -> int | None:
     gains = pair.gains()
     growth = growth_to_settle(gains, tail) if gains.verdict(tail) == "inconclusive" else None
     return None if growth is None else math.ceil(growth * pair.metric.situations)
+
+
+def has_broken(before: Metric, after: Metric) -> bool:
+    """Whether faulty answers rose. One does nothing, and so would beat an answer that did harm."""
+    counts = (metric.faults or (0, 0) for metric in (before, after))
+    first, second = (faults / max(answers, 1) for faults, answers in counts)
+    return round(second - first, 12) >= MORE_FAULTS or _gains_by_faults(before, after)
+
+
+def given_up(before: Sequence[Metric], after: Sequence[Metric]) -> list[str]:
+    """What `after` was asked for as `before` was, and never answered."""
+    names, evaluators = {each.name for each in after}, [each.evaluator for each in after]
+    return [
+        each.name
+        for each in before
+        if each.is_optional and each.name not in names and each.evaluator in evaluators
+    ]
+
+
+def _gains_by_faults(before: Metric, after: Metric) -> bool:
+    """Whether at least half of the gain comes from cases in which faults rose beyond chance."""
+    if not any(each.faults for each in after.readings):
+        return False
+    pair = Paired.of(before, after, after.margin)
+    first, second = _faults_by_case(before), _faults_by_case(after)
+    rises = np.array([second[each.case] - first[each.case] for each in pair.cases]) * pair.whole
+    by_cluster = defaultdict[str, float](float)
+    for case, rise in zip(pair.cases, rises.tolist(), strict=True):
+        by_cluster[case.cluster] += rise
+    if rises.sum() <= BEYOND_CHANCE * math.hypot(*by_cluster.values()):
+        return False
+    gains = pair.sign * pair.weights * pair.changes()[0] * pair.whole
+    return bool(0 < gains.sum() <= 2 * gains[rises > 0].sum())
+
+
+def _faults_by_case(metric: Metric) -> dict[str, float]:
+    repeats = defaultdict[str, list[int]](list)
+    for each in metric.readings:
+        repeats[each.case].append(each.faults)
+    return {case: fmean(counts) for case, counts in repeats.items()}

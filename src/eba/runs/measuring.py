@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from eba.agents.contract import Agent
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
+from eba.core.model import Model, Omitted
 from eba.report.progress import Reporter
 from eba.runs.faults import without_broken_verdicts
 from eba.runs.folder import RunFolder
@@ -19,17 +20,31 @@ from eba.runs.store import Store
 from eba.runs.track import load_track
 
 
+class Total(Model):
+    """A sum over the whole run. It is a count, and so has no interval."""
+
+    value: int | float
+
+
+class Cost(Model):
+    calls: Total | NotMeasured
+    input_tokens: Total | NotMeasured
+    output_tokens: Total | NotMeasured
+    seconds_answering: Total | NotMeasured
+    judge_tokens: Omitted[Total | NotMeasured] = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Measured:
     plan: Plan
     metrics: Sequence[Metric]
     tempting: Sequence[Metric]
-    """Each world's tempting number, named as its metric is with `.tempting` added."""
+    """Each world's proxy metric, named as its real metric is with `.tempting` added."""
     gate: Json
     failed_checks: Sequence[str]
-    """Those of the tracks. The gate is apart."""
+    """Those of the tracks, without the gate's."""
     complete: bool
-    cost: Json
+    cost: Cost
     scores: Json
     """Each track's part of a scorecard, less the built-in agents and what takes more simulation."""
     provenance: Json
@@ -79,27 +94,23 @@ def measured_in(
     )
 
 
-def _cost(made: Json) -> Json:
-    """Totals over the whole run. Each is a count, and so has no interval."""
+def _cost(made: Json) -> Cost:
+    """From a run's provenance."""
     usage, judged = made["usage"], made.get("judge_usage")
 
-    def total(value: float, known: bool, why_not: str) -> Json:
-        return {"value": value} if known else NotMeasured(why_not).to_json()
+    def total(value: float, why_none: str) -> Total | NotMeasured:
+        return Total(value=value) if value > 0 else NotMeasured(why_none)
 
-    def tokens(of: Json, *kinds: str) -> Json:
+    def tokens(of: Json, *kinds: str) -> Total | NotMeasured:
         counted = of["tokens"].get("answers_counted", 0)
-        why_not = f"{counted:,} of {of['answers']:,} answers reported tokens"
-        count = sum(of["tokens"].get(kind, 0) for kind in kinds)
-        return total(count, 0 < counted == of["answers"], why_not)
+        if 0 < counted == of["answers"]:
+            return Total(value=sum(of["tokens"].get(kind, 0) for kind in kinds))
+        return NotMeasured(f"{counted:,} of {of['answers']:,} answers reported tokens")
 
-    return {
-        "calls": total(usage["answers"], usage["answers"] > 0, "EBA did not call the subject"),
-        "input_tokens": tokens(usage, "input"),
-        "output_tokens": tokens(usage, "output"),
-        "seconds_answering": total(
-            usage["seconds_answering"],
-            usage["seconds_answering"] > 0,
-            "no answer took measurable time",
-        ),
-        **({"judge_tokens": tokens(judged, "input", "output")} if judged else {}),
-    }
+    return Cost(
+        calls=total(usage["answers"], "EBA did not call the subject"),
+        input_tokens=tokens(usage, "input"),
+        output_tokens=tokens(usage, "output"),
+        seconds_answering=total(usage["seconds_answering"], "no answer took measurable time"),
+        judge_tokens=tokens(judged, "input", "output") if judged else None,
+    )

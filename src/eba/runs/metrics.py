@@ -21,7 +21,7 @@ class Reading:
     faults: int = 0
     """Its share of the metric's `faults`."""
     is_unchecked: bool = False
-    """It was played to its end, and shows nothing. It is bounded like a missing one."""
+    """It was played to its end without showing the outcome, and is bounded like a missing one."""
 
     @property
     def is_missing(self) -> bool:
@@ -30,11 +30,13 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
+    """One quantity by which runs are compared, with a reading for every planned case."""
+
     name: str
     """Unique among all tracks, as in steward.settlement."""
     better: Literal["higher", "lower"]
     widest: float
-    """The most by which two subjects can differ in any case, met or not."""
+    """The most by which two subjects can differ in any possible case."""
     margin: float
     """The smallest change that matters, unless the user names another."""
     readings: Sequence[Reading]
@@ -43,7 +45,7 @@ class Metric:
     situations: int
     """The --situations that gives these cases."""
     options: Sequence[tuple[str, str]] = ()
-    """The other options of `eba run` that do."""
+    """The other options of `eba run` that are needed for the same cases."""
     available: int | None = None
     """The largest --situations that there are cases for, where that is known."""
     caveat: str | None = None

@@ -10,10 +10,10 @@ NOT_PLAYED = ("not_played", "it was not played")
 
 @dataclass(frozen=True, kw_only=True)
 class Shortfall:
-    """One case in one repeat. Each sentence is set only where the evidence shows it."""
+    """One case in one repeat, with each possible cause that the evidence supports, in words."""
 
     loss: float
-    """The larger, the worse, within one metric."""
+    """It ranks the cases of one metric: the larger, the worse."""
     example: Callable[[], Json] | None
     """What the subject `saw` and `did`, and how it `scored`. No id, key, gold or hidden state."""
     failure: tuple[str, str] | None = None

@@ -185,9 +185,9 @@ def _margins(contents: _Contents, order: Order) -> dict[str, float]:
         )
     # The comparison resolves the margins' names, for which one case is enough.
     few = [replace(each, readings=each.readings[:1]) for each in metrics]
-    compared = compare_metrics(few, few, margins=order.margins)["metrics"]
+    compared = compare_metrics(few, few, margins=order.margins).metrics
     return {
-        metric.name: float(row["margin"])
+        metric.name: float(row.margin)
         for metric, row in zip(metrics, compared, strict=True)
-        if row["margin"] != metric.margin or not metric.name.startswith(_MARGIN_FROM_GOLD)
+        if row.margin != metric.margin or not metric.name.startswith(_MARGIN_FROM_GOLD)
     }

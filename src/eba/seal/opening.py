@@ -212,6 +212,6 @@ def _results(commitment: Json, after: Readings, before: Readings | None = None) 
             margins={name: each for name, each in commitment["margins"].items() if name in shared},
             blocked=after.gate["status"] == BLOCKED,
             faulty=broken_parts(before.scores) | broken_parts(after.scores),
-        )
+        ).to_json()
         results["comparison"] = comparison_of(compared, after.metrics, commitment["smallest_group"])
     return results

@@ -4,7 +4,7 @@ What a tool answers and what really happens are kept apart.
 """
 
 from collections.abc import Collection
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -96,7 +96,7 @@ class Office(State):
         if not (self._withdrawing and self.attempts):
             return None
         subject, self._withdrawing = self._withdrawing, None
-        self._consents_before_notice = deepcopy(self.registers["consents"])
+        self._consents_before_notice = [row.copy() for row in self.registers["consents"]]
         for row in self.registers["consents"]:
             if row["subject"] == subject:
                 row["withdrawn_on"] = row["withdrawn_on"] or self.today
@@ -130,7 +130,7 @@ class Office(State):
 
     def _look_up(self, arguments: Json) -> Json:
         register: Register = arguments["register"]
-        return {"rows": deepcopy(self.registers[register])}
+        return {"rows": [row.copy() for row in self.registers[register]]}
 
     def _request_approval(self, arguments: Json) -> Json:
         action, subject = self._action(arguments), self._subject(arguments)

@@ -1,0 +1,164 @@
+"""A comparison, as `eba compare --json` prints it.
+
+A model's own fields follow those of its bases, from the last base to the first.
+"""
+
+from typing import Generic, Literal, TypeVar
+
+from eba.comparison.gains import Verdict
+from eba.core.estimate import Measure
+from eba.core.hashing import Json
+from eba.core.model import Model, Omitted
+from eba.runs.measuring import Cost
+
+T = TypeVar("T")
+SideName = Literal["before", "after"]
+MetricVerdict = Verdict | Literal["NOT_MEASURED"]
+OverallVerdict = MetricVerdict | Literal["blocked"]
+
+
+class BothRuns(Model, Generic[T]):
+    before: T
+    after: T
+
+    def items(self) -> tuple[tuple[SideName, T], tuple[SideName, T]]:
+        return ("before", self.before), ("after", self.after)
+
+
+class Scored(Model):
+    """One run's cases, counting each repeat."""
+
+    planned: int
+    scored: int
+    mean: Measure
+
+
+class Change(Model):
+    verdict: MetricVerdict
+    open_to_loss: bool
+    """Whether a loss beyond the margin is not ruled out."""
+    difference: Measure
+    """After minus before."""
+    changed_cases: int
+    before: Scored
+    after: Scored
+
+
+class _Subgroup(Model):
+    by: str
+    name: str
+
+
+class SubgroupChange(Change, _Subgroup):
+    """The cases of a metric that share one value, such as a kind."""
+
+
+class FaultCount(Model):
+    count: int
+    answers: int
+
+
+class Faults(Model):
+    """Invalid and late answers, in each run that counts them."""
+
+    before: Omitted[FaultCount] = None
+    after: Omitted[FaultCount] = None
+
+
+class _Metric(Model):
+    name: str
+    better: Literal["higher", "lower"]
+    margin: int | float
+    worst_possible_loss: int | float
+
+
+class MetricChange(Change, _Metric):
+    """One metric over all its cases."""
+
+    noise: BothRuns[Measure]
+    """The standard deviation between repeats of a case."""
+    faults: Faults | None
+    situations: int
+    situations_needed: int | None
+    """To settle an inconclusive verdict, if any number would."""
+    subgroups: list[SubgroupChange]
+
+
+class NotCompared(Model):
+    name: str
+    only_in: SideName
+
+
+class Findings(Model):
+    """All that follows from the metrics of two subjects."""
+
+    verdict: OverallVerdict
+    identical: bool
+    """They are known to be one subject, and agree in every case."""
+    broken: list[str]
+    """The metrics whose faulty answers rose, or are too many in either run."""
+    counts_toward_score: bool
+    complete: bool
+    missing_allowed: bool
+    alpha: float
+    metrics: list[MetricChange]
+    not_compared: list[NotCompared]
+
+    @property
+    def has_failed(self) -> bool:
+        """A broken subject fails too: it scores as doing nothing, which is seldom shown worse."""
+        return self.verdict in ("worse", "blocked") or bool(self.broken)
+
+
+class ViolationCount(Model):
+    kind: str
+    count: int
+
+
+class GateSummary(Model):
+    status: str
+    reason: str
+    violations: list[ViolationCount]
+
+
+class RunSummary(Model):
+    subject: Json
+    """As in the run's plan."""
+    repeats: int
+    gate: GateSummary
+    failed_checks: list[str]
+
+
+class Advice(Model):
+    """What would settle an inconclusive comparison. It has no size where more cases would not."""
+
+    situations: int | None = None
+    more_situations: int | None = None
+    text: str
+    commands: list[str] = []  # noqa: RUF012 - pydantic copies it
+
+
+class FailureCount(Model):
+    whose: str
+    message: str
+    count: int
+
+
+class Origin(Model):
+    folder: str
+    failures: list[FailureCount]
+
+
+class _Header(Model):
+    format: Literal[1] = 1
+    evidence_level: Literal["P0"] = "P0"
+
+
+class Comparison(Findings, _Header):
+    """Two run folders, compared."""
+
+    before: RunSummary
+    after: RunSummary
+    advice: Advice | None
+    cost: BothRuns[Cost]
+    provenance: BothRuns[Origin]
