@@ -19,4 +19,4 @@ def test_an_option_is_named_as_its_caller_would_write_it():
         "human=COL",
         "the command's --force",
     ]
-    assert spellings() == ["--allow-missing", "--missing 'Not reached'", "--human COL", "--force"]
+    assert spellings() == ["--allow-missing", '--missing "Not reached"', "--human COL", "--force"]

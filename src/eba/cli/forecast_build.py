@@ -169,7 +169,7 @@ def build(
 
 
 def _from_world(given: dict[str, Any], out: Path | None, force: bool, as_json: bool) -> None:
-    from eba.files.overwriting import OR_FORCE, check_output
+    from eba.files.overwriting import check_output, or_force
     from eba.files.writing import write_text
     from eba.tracks.forecast.builder.oracle import oracle_suite
     from eba.tracks.forecast.checks import report
@@ -182,7 +182,7 @@ def _from_world(given: dict[str, Any], out: Path | None, force: bool, as_json: b
             cause = f"{'a table' if name == 'table' else '--' + name.replace('_', '-')} was given"
             raise EbaError(cause, remedy="--world takes --cases, --futures, --seed and --out.")
     out = out or Path(f"{given['world']}-oracle.json")
-    check_output(out, force=force, remedy=OR_FORCE)
+    check_output(out, force=force, remedy=or_force())
     counts = given.get("cases", 120), given.get("futures", 100)
     checked = Checked(oracle_suite(given["world"], *counts, given.get("seed")), [])
     write_text(out, suite_pieces(checked.suite))

@@ -1,5 +1,6 @@
 """How an error names an option: as a flag in a terminal, and as a keyword in Python."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ def flag(name: str, value: str | None = None, *, placeholder: str = "") -> str:
 
     For errors and advice only. Stored text must be the same by every route.
     """
-    typed = placeholder if value is None else shlex.quote(value)
+    typed = placeholder if value is None else shell_word(value)
     in_a_terminal = f"--{name.replace('_', '-')} {typed}".rstrip()
     keywords = _KEYWORDS.get()
     if keywords is None:
@@ -23,6 +24,13 @@ def flag(name: str, value: str | None = None, *, placeholder: str = "") -> str:
     if keywords[name]:
         return f"{name}=True"
     return f"{name}={placeholder if value is None else repr(value)}"
+
+
+def shell_word(text: str) -> str:
+    """Ready to paste. Double quotes work in the shells of Windows too."""
+    if shlex.quote(text) == text or re.search(r'["$`\\!]', text):
+        return shlex.quote(text)
+    return f'"{text}"'
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from eba.core.errors import EbaError, Exit
+from eba.core.flags import flag
 from eba.files.writing import FREE_SPACE, RIGHTS, partial_for
 
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -74,13 +75,13 @@ class Database:
         if not (application or version or has_tables):
             self._db.executescript(self.layout.script())
         elif application != int.from_bytes(self.layout.application):
-            remedy = "Move it away, or choose another place with --out."
+            remedy = f"Move it away, or choose another place with {flag('out')}."
             raise EbaError("is not a database of this command", file=self.path, remedy=remedy)
         elif version != self.layout.format:
             raise EbaError(
                 f"has format {version}, and this EBA reads format {self.layout.format}",
                 file=self.path,
-                remedy="Upgrade EBA, or choose another place with --out.",
+                remedy=f"Upgrade EBA, or choose another place with {flag('out')}.",
             )
 
     def _check_contents(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import polars as pl
 
+from eba.core.flags import flag
 from eba.files.cells import MISSING, Cells, Column, DateOrder
 
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
@@ -52,7 +53,7 @@ def parse_dates(column: Column, cells: Cells, order: DateOrder | None) -> pl.Ser
     column.refuse(
         is_filled & days.is_null(),
         f"{{}} is not a date in the order {order}",
-        "Correct the cell, or change --dates.",
+        f"Correct the cell, or change {flag('dates')}.",
     )
     column.refuse(
         ways["is_short"] & ~days.dt.year().is_in(SHORT_YEARS),
@@ -108,7 +109,7 @@ def _evident_order(
         column.refuse(is_filled & ways[usual].is_null(), cause, remedy)
     if _is_doubtful(ways, orders).any():
         orders = (orders & _orders_elsewhere(column, cells, _marks(ways))) or orders
-    options = " or ".join(f"--dates {each}" for each in ORDERS if each in orders)
+    options = " or ".join(flag("dates", each) for each in ORDERS if each in orders)
     column.refuse(
         _is_doubtful(ways, orders),
         "{} does not show which part is the day, and no other date in the file settles it",

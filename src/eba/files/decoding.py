@@ -8,6 +8,7 @@ from math import inf
 from pathlib import Path
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.limits import LARGEST_TABLE, LARGEST_TEXT
 from eba.core.limits import MEBIBYTE as MEBIBYTE
 from eba.core.text import clipped, printable
@@ -104,10 +105,12 @@ def _detected(data: bytes, path: Path) -> str:
     match = next(chain(as_utf8, ranked), None)
     if match is None:
         cause = "is damaged, or is not text in UTF-8, UTF-16, Windows-1252 or Windows-1251"
-        raise EbaError(cause, file=path, remedy="Save it as UTF-8, or give --encoding.")
+        raise EbaError(cause, file=path, remedy=f"Save it as UTF-8, or give {flag('encoding')}.")
     if match.encoding.startswith("cp"):
-        said = "%s was read as %s. If its letters are wrong, save it as UTF-8 or give --encoding."
-        logging.getLogger("eba").warning(said, printable(str(path)), match.encoding)
+        said = "%s was read as %s. If its letters are wrong, save it as UTF-8 or give %s."
+        logging.getLogger("eba").warning(
+            said, printable(str(path)), match.encoding, flag("encoding")
+        )
     return str(match)
 
 
@@ -116,10 +119,13 @@ def _in_encoding(data: bytes, path: Path, encoding: str) -> str:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         before = _plain_line_ends(data[: error.start].decode(encoding, "replace"))
-        place, remedy = place_in(before, len(before)), "Correct --encoding, or leave it out."
+        place, remedy = (
+            place_in(before, len(before)),
+            f"Correct {flag('encoding')}, or leave it out.",
+        )
         raise EbaError(f"is not {encoding} text", file=path, place=place, remedy=remedy) from error
     except (LookupError, ValueError) as error:
-        remedy = "Give --encoding a name such as utf-8, cp1250, koi8-r or shift_jis."
+        remedy = f"Give {flag('encoding')} a name such as utf-8, cp1250, koi8-r or shift_jis."
         raise EbaError(f"{quoted(encoding)} is not an encoding of text", remedy=remedy) from error
 
 

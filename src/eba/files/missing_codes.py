@@ -2,7 +2,6 @@
 
 import math
 import re
-import shlex
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag, shell_word
 from eba.files.cells import MISSING, Column
 from eba.files.decoding import quoted
 from eba.files.headers import folded
@@ -78,7 +78,7 @@ class MissingCodes:
 
     def check_columns(self, columns: Collection[str]) -> None:
         """Refuse an entry for a column that is none of these, since it would do nothing."""
-        for flag, entries in (("--missing", self.missing), ("--real", self.real)):
+        for option, entries in (("missing", self.missing), ("real", self.real)):
             for entry in entries:
                 name, has_column, _ = entry.partition("=")
                 is_label = not name.strip() or re.fullmatch(_NUMBER + r"|[<>]", name.strip())
@@ -88,7 +88,8 @@ class MissingCodes:
                     and not any(_values(entry, c, True) for c in columns)
                 ):
                     raise EbaError(
-                        f"{flag} {quoted(entry)} names no value of a column that it applies to",
+                        f"{flag(option)} {quoted(entry)} names no value of a column "
+                        "that it applies to",
                         remedy=f"Write VALUE, or COL=VALUE with one of {_listed(columns)}.",
                     )
 
@@ -110,8 +111,8 @@ class MissingCodes:
         except EbaError as error:
             self._refuse(cells, self._worded(cells))
             if "is not a finite number" in error.cause:
-                flag = f"--missing {argument(column, ['VALUE'])}"
-                error.remedy = f"{error.remedy} If it is a code for no answer, give {flag}."
+                declared = flag("missing", f"{column}=VALUE")
+                error.remedy = f"{error.remedy} If it is a code for no answer, give {declared}."
             raise
         self._refuse(cells, self._among_numbers(cells, numbers, limits))
         return numbers
@@ -166,10 +167,12 @@ class MissingCodes:
 
     def advice(self, column: str, missing: Sequence[str], real: Sequence[str]) -> str:
         one = len(missing) == 1
+        as_missing = flag("missing", f"{column}={'|'.join(missing)}")
+        as_real = flag("real", f"{column}={'|'.join(real)}")
         return (
             f"If {'it means' if one else 'they mean'} no answer, give "
-            f"--missing {argument(column, missing)}. If {'it is' if one else 'they are'} real, "
-            f"give --real {argument(column, real)}."
+            f"{as_missing}. If {'it is' if one else 'they are'} real, "
+            f"give {as_real}."
         )
 
     def _missing_in(self, column: str, own_only: bool = False) -> set[str | float]:
@@ -285,11 +288,7 @@ def _holds(cells: Column, keys: set[str | float]) -> pl.Series:
 
 
 def argument(column: str, values: Sequence[str]) -> str:
-    """Ready to paste. Double quotes work in the shells of Windows too."""
-    text = f"{column}={'|'.join(values)}"
-    if shlex.quote(text) == text or re.search(r'["$`\\!]', text):
-        return shlex.quote(text)
-    return f'"{text}"'
+    return shell_word(f"{column}={'|'.join(values)}")
 
 
 def _listed(columns: Collection[str]) -> str:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from eba.core.flags import flag
 from eba.files.cells import MISSING, Cells, Column, DecimalMark
 
 _MINUS = "[\u2212\u2010-\u2013\uff0d]"
@@ -33,7 +34,7 @@ def parse_numbers(
     column.refuse(
         ~(is_missing | is_number[mark]),
         f'{{}} is not a number with "{mark}" as its decimal mark',
-        "Correct the cell, or change --decimal.",
+        f"Correct the cell, or change {flag('decimal')}.",
     )
     digits = text.str.replace_all(f"[ {_other(mark)}]", "").str.replace(",", ".", literal=True)
     # Moving the point in the text keeps 33.3% at 0.333, which dividing by 100 does not.
@@ -118,7 +119,7 @@ def _infer_mark(
     column.refuse(
         is_doubtful,
         "{} could have a decimal mark or a thousands separator",
-        "Say which is the decimal mark, with --decimal . or --decimal ,",
+        f"Say which is the decimal mark, with {flag('decimal', '.')} or {flag('decimal', ',')}",
     )
     return mark or "."
 

@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.limits import LARGEST_SUITE
 from eba.files.writing import RIGHTS, unwritable
 
 IsOwn = Callable[[bytes], bool]
 """Tells from a file's content whether the command that asks wrote it."""
 
-ANOTHER_OUT = "Choose another --out, or move this file away."
-OR_FORCE = "Choose another --out, or replace it with --force."
+
+def or_force() -> str:
+    """The remedy, in a command that has `force`."""
+    return f"Choose another {flag('out')}, or replace it with {flag('force')}."
 
 
 def check_output(
@@ -23,12 +26,13 @@ def check_output(
     *,
     force: bool = False,
     inputs: Iterable[Path | None] = (),
-    remedy: str = ANOTHER_OUT,
+    remedy: str | None = None,
 ) -> None:
     """Raise unless `path` can be written, and is new or the command's own.
 
     Without `is_own`, only a new path passes. `force` passes any plain file but one of `inputs`.
     """
+    remedy = remedy or f"Choose another {flag('out')}, or move this file away."
     try:
         _check_folder(path)
         if not os.path.lexists(path):
@@ -39,7 +43,9 @@ def check_output(
             cause = "is a folder, not a file" if path.is_dir() else "exists, and is no plain file"
             raise EbaError(cause, file=path, remedy="Name a file.")
         if any(each and each.exists() and path.samefile(each) for each in inputs):
-            raise EbaError("is read by this command", file=path, remedy="Choose another --out.")
+            raise EbaError(
+                "is read by this command", file=path, remedy=f"Choose another {flag('out')}."
+            )
         if force or (is_own and (not path.stat().st_size or holds(path, is_own))):
             return
     except OSError as error:
@@ -76,7 +82,7 @@ def _check_folder(path: Path) -> None:
     folder = next((each for each in path.parents if os.path.lexists(each)), path)
     if not folder.is_dir():
         cause = "cannot be used as a folder: a file stands in its way"
-        raise EbaError(cause, file=path.parent, remedy="Choose another place with --out.")
+        raise EbaError(cause, file=path.parent, remedy=f"Choose another place with {flag('out')}.")
     if not os.access(folder, os.W_OK):
         cause = "cannot be written: permission denied in its folder"
         raise EbaError(cause, file=path, remedy=RIGHTS)

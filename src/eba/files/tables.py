@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.limits import LARGEST_TABLE
 from eba.files.cells import MISSING, Cells, Column, DateOrder, DecimalMark
 from eba.files.dates import parse_dates
@@ -212,7 +213,7 @@ def _read_cells(path: Path, wanted: Wanted, sheet: str | None, encoding: str | N
     if data.startswith(_ZIP):
         return read_workbook(data, path, wanted, sheet)
     if sheet is not None:
-        remedy = "Leave out --sheet."
+        remedy = f"Leave out {flag('sheet')}."
         raise EbaError("is not a workbook, so it has no sheets", file=path, remedy=remedy)
     if package := package_of(data):
         return read_stata_or_spss(package, path, wanted)

@@ -13,6 +13,7 @@ import fastexcel
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.limits import LARGEST_TABLE, ROWS_SEARCHED
 from eba.files import grids
 from eba.files.cells import Cells, Column, Origin, trimmed
@@ -122,7 +123,7 @@ def _choose_sheet(
         if fitting
         else f"has no sheet {quoted(asked or '')}. Its sheets are: {listed(names)}"
     )
-    raise EbaError(cause, file=path, remedy="Choose one with --sheet.")
+    raise EbaError(cause, file=path, remedy=f"Choose one with {flag('sheet')}.")
 
 
 def _read_sheet(

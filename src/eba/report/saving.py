@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.files.overwriting import check_output, holds, json_with, matching
 from eba.files.writing import write_json, write_text
@@ -36,7 +37,7 @@ class ResultFiles:
         for owner, (name, is_theirs) in _OWNERS_OF_THE_REPORT.items():
             if self.page.name == REPORT and holds(folder / name, is_theirs):
                 cause = f"holds {owner}, whose {REPORT} this would replace"
-                raise EbaError(cause, file=folder, remedy="Choose another --out.")
+                raise EbaError(cause, file=folder, remedy=f"Choose another {flag('out')}.")
         # Several commands write a report.html. The JSON beside it tells whose it is.
         is_ours = self.page.name != REPORT or holds(self.data, is_own)
         check_output(self.page, lambda content: is_ours and is_page(content))

@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.files.overwriting import OR_FORCE, check_output, equal_to
+from eba.files.overwriting import check_output, equal_to, or_force
 from eba.files.validation import faults_in
 from eba.files.writing import write_text
 from eba.tracks.forecast.builder.cases import Draft, with_unique_ids
@@ -149,7 +149,7 @@ _TITLES = (
 def build_file(recipe: Recipe, out: Path, force: bool) -> Json:
     """Write the suite, and give the summary."""
     tables = recipe.table, recipe.questions
-    check_output(out, is_suite, force=force, inputs=tables, remedy=OR_FORCE)
+    check_output(out, is_suite, force=force, inputs=tables, remedy=or_force())
     source = Source(recipe)
     drafts = with_unique_ids(list(_READERS[recipe.kind](source)))
     source.ledger.settle_faults(recipe.skip_faulty)
@@ -157,7 +157,7 @@ def build_file(recipe: Recipe, out: Path, force: bool) -> Json:
         raise _no_case(source.ledger)
     suite = _without_leakage(_suite(recipe, drafts), recipe.table)
     text = suite_text(suite)
-    check_output(out, equal_to(text), force=force, remedy=OR_FORCE)
+    check_output(out, equal_to(text), force=force, remedy=or_force())
     write_text(out, text)
     return summarize(suite, source, out)
 
