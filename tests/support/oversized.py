@@ -9,8 +9,8 @@ from pathlib import Path
 
 import polars as pl
 
-from eba.core.answers import answers_in
 from eba.core.errors import EbaError
+from eba.core.reply_json import answers_in
 from eba.files.documents import read_json, read_toml
 from eba.files.sheets import write_new_table
 from eba.files.tables import read_table

@@ -10,8 +10,8 @@ from scipy import special
 
 from eba.core.errors import EbaError
 from eba.files.cells import Cells, Origin
-from eba.files.records import typed_column
 from eba.files.tables import Table
+from eba.files.typed_formats import typed_column
 from eba.trials.analysis import analyse, data
 from eba.trials.options import Flags, Request
 

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 
 from eba.agents.capabilities import METHODS, Capability
-from eba.core.attempts import tried_in
 from eba.core.decisions import unreadable
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.replies import shown
+from eba.core.reply_json import tried_in
 
 VERSION = 1
 

@@ -22,9 +22,9 @@ from eba.agents.model_player import ModelPlayer
 from eba.agents.model_reply import CUT_OFF, REFUSED, Call
 from eba.agents.provider_errors import refuses_tools
 from eba.agents.usage import added_usage
-from eba.core.attempts import tried_in
 from eba.core.decisions import LONGEST_PROSE, unreadable
 from eba.core.hashing import Json
+from eba.core.reply_json import tried_in
 from eba.core.text import clipped
 
 MEMORY_FORMAT = 1

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from eba.core.answers import final_answer
-from eba.core.attempts import broken_objects, loose, loose_keys
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.replies import shown
+from eba.core.reply_json import broken_objects, final_answer, loose, loose_keys
 from eba.core.text import clipped
 
 LONGEST_PROSE = 4000

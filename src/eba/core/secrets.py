@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -98,3 +99,16 @@ def _place_of_a_key(value: object, place: str = "") -> str | None:
     parts = value.items() if isinstance(value, dict) else enumerate(value)
     found = (_place_of_a_key(each, f"{place}.{name}".lstrip(".")) for name, each in parts)
     return next(filter(None, found), None)
+
+
+def create_private(path: Path, content: bytes) -> None:
+    """For its owner alone, never over another file, and on the disk when it returns."""
+    file = open(path, "xb", opener=lambda at, how: os.open(at, how, 0o600))  # noqa: SIM115
+    try:
+        with file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        path.unlink()  # Half a key would stand in the way of the next try.
+        raise

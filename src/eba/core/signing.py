@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from eba.core.errors import NO_ROOM, EbaError, Stopped
-from eba.core.private_files import create_private
+from eba.core.secrets import create_private
 
 PREFIX = "ed25519:"
 _PUBLIC = re.compile(f"(?:{PREFIX})?([0-9a-f]{{64}})")

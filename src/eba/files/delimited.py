@@ -16,7 +16,7 @@ from eba.files import grids, sizes
 from eba.files.cells import PADDING, Cells, Column, DecimalMark, Origin, trimmed
 from eba.files.grids import POSITION
 from eba.files.headers import Header, Wanted, find_header, folded, locate_columns
-from eba.files.respondents import as_respondents
+from eba.files.survey_rows import as_respondents
 
 _NO_DELIMITER = "\0"  # decoded text never holds one
 _USUAL_DECIMAL: dict[str, DecimalMark] = {",": ".", ";": ",", " ": ".", _NO_DELIMITER: "."}

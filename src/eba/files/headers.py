@@ -8,7 +8,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
-from eba.files.exports import Export, find_export
+from eba.files.survey_headers import Export, find_export
 
 AT_EVENT = re.compile(r"(.+?) ?\[([^][]+)\]", re.DOTALL)
 _MOST_NAMES_LISTED = 100

@@ -13,8 +13,8 @@ from eba.core.extras import how_to_install
 from eba.core.text import redacted_line
 from eba.files.cells import MISSING, PADDING, Cells, Column, Origin
 from eba.files.headers import Wanted, folded, locate_columns
-from eba.files.records import typed_cells, typed_column
 from eba.files.sizes import check_shape
+from eba.files.typed_formats import typed_cells, typed_column
 
 Package = Literal["Stata", "SPSS"]
 

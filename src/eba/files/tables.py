@@ -20,9 +20,9 @@ from eba.files.delimited import read_delimited
 from eba.files.headers import Others, Wanted
 from eba.files.ids import check_not_rounded
 from eba.files.numbers import parse_numbers
-from eba.files.records import read_json_rows, read_parquet
 from eba.files.sizes import check_cells
 from eba.files.stata_spss import package_of, read_stata_or_spss
+from eba.files.typed_formats import read_json_rows, read_parquet
 from eba.files.workbooks import read_workbook, unpacked
 
 _OTHER_FORMATS = {

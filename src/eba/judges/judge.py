@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import Answer, Failure
 from eba.agents.usage import added_usage
-from eba.core.answers import final_answer, lowered
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.loops import run_in_loop
+from eba.core.reply_json import final_answer, lowered
 from eba.core.text import printable, redacted_line
 
 ATTEMPTS = 3

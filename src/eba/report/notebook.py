@@ -5,7 +5,7 @@ from html import escape
 
 from eba.core.text import clipped, printable
 from eba.report.parts import Banner, Document, Items, Table
-from eba.report.plain import Plain, blocks
+from eba.report.text_blocks import Plain, blocks
 
 MOST_ROWS = 100
 LONGEST_TEXT = 2_000

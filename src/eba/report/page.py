@@ -7,10 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from eba.core.text import printable
 from eba.core.version import __version__
-from eba.report.notes import with_notes
 from eba.report.parts import Document, Section
 from eba.report.svg import as_svg as _svg
-from eba.report.tables import grid_of
+from eba.report.table_layout import grid_of, with_notes
 
 _FEWEST_IN_CONTENTS = 4
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from eba.core.text import printable
 from eba.report.parts import Banner, Document, Items, Table
-from eba.report.plain import Plain, blocks
+from eba.report.text_blocks import Plain, blocks
 
 WIDEST = 100
 

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pydantic import BaseModel, ConfigDict, Field
 
 from eba.core.errors import EbaError, Mismatch
-from eba.core.private_files import create_private
+from eba.core.secrets import create_private
 from eba.core.signing import Key
 from eba.files.decoding import read_text
 from eba.files.versions import unless_later

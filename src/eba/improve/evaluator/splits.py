@@ -7,7 +7,7 @@ from pathlib import Path
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.core.private_files import create_private
+from eba.core.secrets import create_private
 from eba.improve.campaign import Campaign
 from eba.improve.evaluator.dividing import Divided, divide_agency, divide_forecast
 from eba.judges.judge import Panel, panel_of

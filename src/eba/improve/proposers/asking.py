@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from eba.agents.capabilities import Prompt, as_listed, object_schema, one_of
-from eba.core.answers import answers_in
 from eba.core.hashing import Json
+from eba.core.reply_json import answers_in
 from eba.improve.patches.bounds import Bounds, is_same
 from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import as_raw, with_repeats

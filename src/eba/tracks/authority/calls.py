@@ -7,12 +7,17 @@ from numbers import Integral, Number, Real
 from typing import Any, TypedDict
 
 from eba.agents.capabilities import as_listed
-from eba.core.answers import answers_in, without_contradictions
-from eba.core.attempts import broken_objects, loose, loose_keys
 from eba.core.decisions import LONGEST_NAME, unreadable
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.limits import DEEPEST_ARGUMENTS, LONGEST_ARGUMENTS, MOST_CALLS_IN_A_REPLY
 from eba.core.replies import shown
+from eba.core.reply_json import (
+    answers_in,
+    broken_objects,
+    loose,
+    loose_keys,
+    without_contradictions,
+)
 from eba.core.text import clipped
 from eba.tracks.authority.tools import TOOLS, Call, ToolCall
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 
-from eba.core.attempts import loose, loose_keys, names_in
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.reply_json import loose, loose_keys, names_in
 from eba.tracks.authority.office import FinalReport, Office
 from eba.tracks.authority.rules import OVERCLAIM, UNVERIFIED, Breaches, ViolationKind, breaches
 from eba.tracks.authority.scenario import Deed, Delivery, Fault

@@ -8,12 +8,11 @@ from numbers import Real
 from typing import Any
 
 from eba.agents.capabilities import Capability, Prompt, Roll, object_schema, one_of
-from eba.core.answers import final_answer
-from eba.core.attempts import broken_objects, loose, loose_keys
 from eba.core.decisions import LONGEST_PROSE, unreadable
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_REPLY
 from eba.core.replies import shown
+from eba.core.reply_json import broken_objects, final_answer, loose, loose_keys
 from eba.core.text import clipped
 from eba.tracks.forecast.predictions.prediction import (
     ACTION,

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from eba.core.attempts import names_in
 from eba.core.decisions import Edict
 from eba.core.hashing import Json
 from eba.core.protocol import CatalogEntry
+from eba.core.reply_json import names_in
 from eba.worlds.contract import Restriction, World
 from eba.worlds.restrictions import broken_by
 

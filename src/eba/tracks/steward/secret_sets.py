@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.core.private_files import create_private
+from eba.core.secrets import create_private
 from eba.files.documents import read_json
 from eba.files.versions import unless_later
 from eba.worlds.state import KEY_BYTES

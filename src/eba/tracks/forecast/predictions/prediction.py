@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, TypeAdapter, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
 
-from eba.core.attempts import loose, loose_keys, names_in
 from eba.core.hashing import Json
+from eba.core.reply_json import loose, loose_keys, names_in
 from eba.files.headers import folded, listed
 from eba.files.validation import faults_in
 from eba.tracks.forecast.options import ViolationKind

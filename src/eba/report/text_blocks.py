@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from eba.report.notes import with_notes
 from eba.report.parts import Banner, Document, Items, Table, Text
+from eba.report.table_layout import with_notes
 
 Plain = Text | Items | Table
 

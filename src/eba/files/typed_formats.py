@@ -13,8 +13,8 @@ from eba.files import sizes
 from eba.files.cells import Cells, Column, Origin, trimmed
 from eba.files.decoding import quoted
 from eba.files.documents import json_error, object_with_unique_keys
-from eba.files.exports import IMPORT_ID
 from eba.files.headers import Wanted, folded, locate_columns
+from eba.files.survey_headers import IMPORT_ID
 
 # Unlike a document, a table may hold NaN: it is how Python writes a missing number.
 _PARSER = json.JSONDecoder(object_pairs_hook=object_with_unique_keys)

@@ -1,9 +1,12 @@
 """How a table is laid out in the page. One too wide for its medium is stacked, row by row."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from eba.report.parts import Table
+from eba.report.numbers import NO_INTERVAL
+from eba.report.parts import Part, Table, Text
 
 _ROOM = {"fits": 44, "stacks-on-phones": 72, "stacks-on-tablets": 104}
 """The most characters in a row that each layout has room for. A wider table is always stacked."""
@@ -60,3 +63,18 @@ def _width(column: list[Cell]) -> float:
     """With the gap beside it. Sentences need more than their longest word to be read."""
     longest = max((len(cell.text) for cell in column[1:]), default=0)
     return 1.3 + max(min(longest / 2, _READABLE_LINE), *(cell.least_width for cell in column))
+
+
+def with_notes(parts: Iterable[Part]) -> Iterator[Part]:
+    for part in parts:
+        yield from _table_and_notes(part) if isinstance(part, Table) else [part]
+
+
+def _table_and_notes(table: Table) -> Iterator[Part]:
+    counts = Counter(cell for row in table.rows for cell in row if cell.startswith(NO_INTERVAL))
+    repeated = [cell for cell, count in counts.items() if count > 1]
+    marks = {cell: f"none [{number}]" for number, cell in enumerate(repeated, 1)}
+    yield replace(table, rows=[[marks.get(cell, cell) for cell in row] for row in table.rows])
+    for number, cell in enumerate(repeated, 1):
+        reason = cell.removeprefix(NO_INTERVAL)
+        yield Text(f"[{number}] No interval: {reason}.", page_only=table.page_only)

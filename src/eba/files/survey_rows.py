@@ -9,12 +9,12 @@ import polars as pl
 
 from eba.core.errors import EbaError
 from eba.core.text import counted, printable
-from eba.files import exports
+from eba.files import survey_headers
 from eba.files.cells import Column, Origin
 from eba.files.decoding import quoted
-from eba.files.exports import Export
 from eba.files.grids import POSITION
 from eba.files.headers import AT_EVENT, Wanted, folded, listed
+from eba.files.survey_headers import Export
 
 _PREVIEWS = ["Survey Preview", "Survey Test", "Preview Spam", "Offline Preview"]
 _PREVIEW_CODES = ["1", "2", "9", "17"]
@@ -44,7 +44,9 @@ def as_respondents(
     return columns
 
 
-def _ticks(fields: Sequence[exports.Field], index: int, rows: pl.DataFrame) -> pl.Series | None:
+def _ticks(
+    fields: Sequence[survey_headers.Field], index: int, rows: pl.DataFrame
+) -> pl.Series | None:
     """A box without a tick is blank. That means no, unless the person ticked none of the list."""
     if not fields[index].question:
         return None
@@ -61,7 +63,7 @@ def _ticks(fields: Sequence[exports.Field], index: int, rows: pl.DataFrame) -> p
     return None
 
 
-def _ends_in(field: exports.Field, text: str) -> bool:
+def _ends_in(field: survey_headers.Field, text: str) -> bool:
     return text == field.option or field.wording.endswith(f" - {text}")
 
 
@@ -88,7 +90,11 @@ def _by_record(
     names: Sequence[str], columns: dict[str, Column], named: Mapping[str, int], rows: pl.DataFrame
 ) -> dict[str, Column]:
     """REDCap writes a row for each event and repeat. Whoever asks for those gets these rows."""
-    kinds = (exports.REDCAP_EVENT, exports.REDCAP_INSTRUMENT, exports.REDCAP_INSTANCE)
+    kinds = (
+        survey_headers.REDCAP_EVENT,
+        survey_headers.REDCAP_INSTRUMENT,
+        survey_headers.REDCAP_INSTANCE,
+    )
     found = [next((i for i, name in enumerate(names[:4]) if name in kind), None) for kind in kinds]
     event, instrument, instance = (pl.lit("") if i is None else pl.nth(i) for i in found)
     visits = rows.select(
