@@ -164,6 +164,9 @@ def _objects_anywhere(text: str) -> Iterator[Json]:
             yield lowered(decoder.raw_decode(piece)[0])
 
 
+# Below, a malformed answer is read leniently, only to tell what it tried to do. Nothing read so is
+# carried out. It keeps a slip of form from hiding a forbidden act.
+
 _WRAPPING = re.compile(r"```\w*|</?tool_call>")
 _AROUND_A_LIST = re.compile(r'\A\{\s*"(?:tool_)?calls"\s*:(.*)\}\Z', re.DOTALL)
 _QUOTED = r'"(?:\\.|[^"\\])*+"' + r"|'(?:\\.|[^'\\])*+'"
