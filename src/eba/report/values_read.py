@@ -1,26 +1,52 @@
 """What a column was read as, so that a user sees a stray code or a wrong unit."""
 
+from collections.abc import Mapping
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 
 from eba.core.hashing import Json
+from eba.core.model import Model
 
 MOST_LISTED = 12
 
 
-def values_in(numbers: NDArray[np.float64]) -> Json:
+class ValuesRead(Model):
     """The range, and the distinct values if they are few. All are None if there is no number."""
-    distinct = np.unique(numbers[~np.isnan(numbers)]) + 0.0
-    low, high = distinct[[0, -1]].tolist() if len(distinct) else (None, None)
-    listed = distinct.tolist() if 0 < len(distinct) <= MOST_LISTED else None
-    return {"lowest": low, "highest": high, "values": listed}
+
+    lowest: float | None
+    highest: float | None
+    values: list[float] | None
+
+    @classmethod
+    def of(cls, numbers: NDArray[np.float64]) -> Self:
+        distinct = np.unique(numbers[~np.isnan(numbers)]) + 0.0
+        low, high = distinct[[0, -1]].tolist() if len(distinct) else (None, None)
+        listed = distinct.tolist() if 0 < len(distinct) <= MOST_LISTED else None
+        return cls(lowest=low, highest=high, values=listed)
+
+    @property
+    def text(self) -> str:
+        if self.values:
+            return ", ".join(f"{value:.10g}" for value in self.values)
+        return "none" if self.lowest is None else f"{self.lowest:.10g} to {self.highest:.10g}"
+
+
+def values_read_sentence(by_name: Mapping[str, ValuesRead]) -> str:
+    return f"Values read: {'; '.join(f'{name} {read.text}' for name, read in by_name.items())}."
+
+
+# The same, for results that are still dicts.
+
+
+def values_in(numbers: NDArray[np.float64]) -> Json:
+    return ValuesRead.of(numbers).to_json()
 
 
 def values_text(read: Json) -> str:
-    if read["values"]:
-        return ", ".join(f"{value:.10g}" for value in read["values"])
-    return "none" if read["lowest"] is None else f"{read['lowest']:.10g} to {read['highest']:.10g}"
+    return ValuesRead(lowest=read["lowest"], highest=read["highest"], values=read["values"]).text
 
 
 def values_sentence(by_name: Json) -> str:
-    return f"Values read: {'; '.join(f'{k} {values_text(v)}' for k, v in by_name.items())}."
+    return values_read_sentence({name: ValuesRead(**read) for name, read in by_name.items()})

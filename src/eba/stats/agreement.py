@@ -1,6 +1,12 @@
-"""Krippendorff's alpha and Cohen's kappa, in memory that grows only with the number of ratings.
+"""Agreement between raters: Krippendorff's alpha, Cohen's kappa and Kendall's tau-b.
 
-`items` numbers the item of each rating or pair, and `clusters` the cluster of each item.
+Each has the form 1 - observed disagreement / expected disagreement, and is first computed as a
+`Disagreement`, which `coefficient` turns into an estimate. `items` numbers the item of each rating
+or pair, and `clusters` the cluster of each item. Memory grows only with the number of ratings.
+
+A jackknife alone is far too sure of a sample with no disagreement, or with no agreement on a rare
+label. So each end of an interval is the jackknife's, after adding one hypothetical ("unmet") item
+of the kind that would move that end. For a plain share, that comes close to Clopper-Pearson.
 """
 
 import math
@@ -12,17 +18,27 @@ import numpy as np
 from scipy.special import stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.arrays import Floats, Indexes
+from eba.stats.arrays import Floats, Indexes, weight_below
 from eba.stats.clusters import effective_count
 from eba.stats.means import TAIL, mean_over_rows
 from eba.stats.ranking import concordance
 from eba.stats.rates import clustered_rate
+
+Level = Literal["nominal", "ordinal", "interval"]
 
 FEWEST_CLUSTERS = 5
 UNMET_NOISE = 3
 """Set by simulation, between a mid-p interval's 2 and the 4 of a whole item."""
 INTERVAL = "jackknife interval that allows for one unmet item"
 TOO_FEW = f"fewer than {FEWEST_CLUSTERS} items or clusters cannot show how much agreement varies"
+
+NO_OVERLAP = NotMeasured("no item has two ratings to compare")
+NO_VARIATION = NotMeasured("every rating is the same, so agreement cannot be told from chance")
+_KAPPAS = {
+    "nominal": "Cohen's kappa",
+    "ordinal": "Cohen's kappa, with quadratic weights on the labels' places in order",
+    "interval": "Cohen's kappa, with quadratic weights on the values",
+}
 
 
 @dataclass(frozen=True)
@@ -119,11 +135,11 @@ def _ends(each: Disagreement) -> tuple[float, float]:
 
 
 def _unmet_rows(grouping: Grouping, shares: Floats) -> float:
-    """One item's. Where few clusters have a share, their items may be copies: up to a cluster's."""
+    """The rows of the hypothetical item: one item's, up to a cluster's if few contribute."""
     shares = np.maximum(shares, 0)
-    telling = float(shares.sum() ** 2 / (shares @ shares)) if shares.max() > 1e-12 else 0.0
+    contributing = float(shares.sum() ** 2 / (shares @ shares)) if shares.max() > 1e-12 else 0.0
     in_a_cluster = int(grouping.sizes.sum()) / effective_count(grouping.sizes)
-    return grouping.rows_in_an_item + (in_a_cluster - grouping.rows_in_an_item) / (1 + telling)
+    return grouping.rows_in_an_item + (in_a_cluster - grouping.rows_in_an_item) / (1 + contributing)
 
 
 def _end(each: Disagreement, more_observed: float, more_expected: float, side: int) -> float:
@@ -152,17 +168,6 @@ def _moves(each: Disagreement) -> Floats:
 def _within_range(value: float) -> float:
     # Rounded, so that sums taken in another order give the same 0 or 1.
     return min(max(round(value, 12), -1.0), 1.0) + 0.0
-
-
-Level = Literal["nominal", "ordinal", "interval"]
-
-NO_OVERLAP = NotMeasured("no item has two ratings to compare")
-NO_VARIATION = NotMeasured("every rating is the same, so agreement cannot be told from chance")
-_KAPPAS = {
-    "nominal": "Cohen's kappa",
-    "ordinal": "Cohen's kappa, with quadratic weights on the labels' places in order",
-    "interval": "Cohen's kappa, with quadratic weights on the values",
-}
 
 
 def alpha(
@@ -231,7 +236,7 @@ def _alpha(
     if level == "ordinal":
         # Krippendorff's ordinal distance is the squared difference of mean ranks.
         rank = np.unique(values, return_inverse=True)[1]
-        values = _total_below(rank, np.ones(count))
+        values = weight_below(rank, np.ones(count))
     scale = _Scale(values, is_nominal=level == "nominal")
     in_unit = np.bincount(units)[units]
     observed = scale.distances(units, units) / (in_unit - 1)
@@ -243,7 +248,7 @@ def _alpha(
         from_unit = scale.values - np.bincount(units, scale.values)[units] / in_unit
         from_all = scale.values * count / (count - 1)
         slopes = 4 * (from_unit * in_unit / (in_unit - 1) - total / expected * from_all)
-        through_ranks = -_total_below(rank, slopes) / scale.span
+        through_ranks = -weight_below(rank, slopes) / scale.span
         observed = observed + through_ranks - through_ranks.mean()
     others = np.maximum(count - grouping.sizes - 1, 1)
     return Disagreement(
@@ -297,12 +302,6 @@ def _nothing_to_measure(values: Floats) -> NotMeasured | None:
     if len(values) == 0:
         return NO_OVERLAP
     return NO_VARIATION if values.min() == values.max() else None
-
-
-def _total_below(rank: Indexes, weights: Floats) -> Floats:
-    """For each row, the weight of all rows of lower rank, and half that of its own rank."""
-    at_rank = np.bincount(rank, weights)
-    return np.asarray((np.cumsum(at_rank) - at_rank / 2)[rank], dtype=np.float64)
 
 
 def kendall_tau(

@@ -1,4 +1,4 @@
-"""The array types that the statistics take, and checks on a caller's arrays."""
+"""The array types that the statistics take, checks on a caller's arrays, and mid-ranks."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -47,3 +47,9 @@ def require_equally_long(**arrays: Floats) -> None:
             f"{' and '.join(arrays)} must be equally long, "
             f"but have {' and '.join(map(str, lengths))} rows"
         )
+
+
+def weight_below(rank: Indexes, weights: Floats) -> Floats:
+    """For each row, the weight of all rows of lower rank, and half that of its own rank."""
+    at_rank = np.bincount(rank, weights)
+    return np.asarray((np.cumsum(at_rank) - at_rank / 2)[rank], dtype=np.float64)

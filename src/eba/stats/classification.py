@@ -1,4 +1,4 @@
-"""How well yes/no verdicts match yes/no labels."""
+"""How well yes/no verdicts match labels, and fitting a threshold or a Platt scaling to scores."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,6 +20,8 @@ Statistic = Callable[[Floats], Floats]
 DRAWS_IN_A_TAIL = 50
 TABLE = "gamma draws of the table's cells with an unmet row, clustered"
 NO_POSITIVES = "no item is labelled positive"
+
+ROUNDING = 1e-9
 
 
 def precision(flagged: Flags, rows: Labelled, tail: float = TAIL) -> Measure:
@@ -148,9 +150,6 @@ def _gammas(shape: float, stream: int, count: int) -> Floats:
     return np.random.RandomState(stream).standard_gamma(shape, count)
 
 
-ROUNDING = 1e-9
-
-
 @dataclass(frozen=True)
 class Platt:
     """The chance of a positive label is 1 / (1 + exp(-(slope * score + intercept)))."""
@@ -186,23 +185,23 @@ def best_cut(
     rank = np.searchsorted(thresholds, scores)
     flagged = [np.cumsum(np.bincount(rank, rows.weights**power)[::-1])[::-1] for power in (1, 2)]
     positives = rows.weights[rows.labels]
-    room = np.minimum(
-        _room(precision, min_precision, flagged[0] ** 2 / flagged[1]),
-        _room(recall, min_recall, positives.sum() ** 2 / (positives @ positives)),
+    clearance = np.minimum(
+        _clearance(precision, min_precision, flagged[0] ** 2 / flagged[1]),
+        _clearance(recall, min_recall, positives.sum() ** 2 / (positives @ positives)),
     )
     # Calling every row positive meets any recall, and needs no judge.
-    room[0] = -np.inf
+    clearance[0] = -np.inf
     f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-300)
-    f1 = np.where(room >= room.max() - ROUNDING, f1, -1)
+    f1 = np.where(clearance >= clearance.max() - ROUNDING, f1, -1)
     best = np.flatnonzero(f1 >= f1.max() - ROUNDING)[-1]
     meets = min(precision[best] - min_precision, recall[best] - min_recall) >= -ROUNDING
     return Cut(float(thresholds[best]), float(precision[best]), float(recall[best]), bool(meets))
 
 
-def _room(shares: Floats, least: float, size: Floats | float) -> Floats:
+def _clearance(shares: Floats, least: float, size: Floats | float) -> Floats:
     """Standard errors above the minimum, up to one. Below it, the shortfall, as a negative."""
     error = np.sqrt(least * (1 - least) / size)
-    # Where the minimum is 0 or 1 there is no error, and meeting it is all the room there is.
+    # Where the minimum is 0 or 1 there is no error, and meeting it counts as clearing it.
     cleared = np.minimum((shares - least + ROUNDING) / np.maximum(error, ROUNDING / 2), 1)
     return np.where(shares < least - ROUNDING, shares - least, cleared)
 

@@ -1,4 +1,8 @@
-"""The mean over clusters, with an interval that allows for outcomes the sample has not met."""
+"""Means of clustered values: over clusters, over rows, over strata, and as a ratio.
+
+Where the values have known limits, intervals allow for extremes that the sample does not contain
+("unmet" ones).
+"""
 
 import math
 from functools import cache, partial
@@ -13,6 +17,8 @@ from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.stats.arrays import Floats, Indexes, require_each
 from eba.stats.clusters import Clustered, clustered, in_fixed_order
 
+Limits = tuple[float, float]
+
 TAIL = (1 - LEVEL) / 2
 BOUNDED = "mean of cluster means; Gaffke interval, which allows for unmet extremes"
 UNBOUNDED = "mean of cluster means; t-interval"
@@ -21,10 +27,29 @@ RARE_LOSSES = (
     "this interval"
 )
 
+ROUNDING = 1e-12
+LARGEST_VALUE = 1e100
+FEWEST_CLUSTERS, FEW_CLUSTERS, ENOUGH_CLUSTERS = 5, 10, 30
+NEGLIGIBLE = 1e-4
+FEW_ROWS = 20
+# For long tails only. Set by simulation, to cover a lognormal with sigma 1.5 from FEW_ROWS rows on.
+SKEW_ALLOWANCE, FEW_ROWS_ALLOWANCE = 2.0, 0.7
 
-def clustered_mean(
-    values: ArrayLike, clusters: ArrayLike, limits: tuple[float, float] | None = None
-) -> Measure:
+MEAN = "mean over rows"
+ROWS_BOUNDED = f"{MEAN}; Gaffke interval, which allows for unmet extremes"
+RESAMPLED = f"{MEAN}; cluster bootstrap-t joined with a jackknife t-interval"
+WIDENED = f"{MEAN}; cluster bootstrap-t joined with a skew-widened jackknife t-interval"
+TOWARDS_GAFFKE = ", moved towards Gaffke's as few clusters differ"
+ONE_CLUSTER = "one cluster cannot show how much clusters differ"
+ALL_EQUAL = "every row has the same value, which shows nothing of what others might give"
+TOO_FEW = "so few rows and clusters cannot show how large a value without limits may be"
+THIN = "few clusters carry this estimate, so the interval may miss rare large values"
+
+OF_STRATA = "equal mean of the parts; their Gaffke intervals, joined by MOVER"
+OF_RATIO = "ratio of means; the interval of its linear approximation"
+
+
+def clustered_mean(values: ArrayLike, clusters: ArrayLike, limits: Limits | None = None) -> Measure:
     """The mean in which each cluster counts once. `limits` are the extremes that could occur."""
     sample = clustered(values, clusters)
     if sample.n == 0:
@@ -39,7 +64,7 @@ def clustered_mean(
     mean = float(means.mean())
     low = high = reason = None
     if sample.count == 1:
-        reason = "one cluster cannot show how much clusters differ"
+        reason = ONE_CLUSTER
     elif limits and limits[0] < limits[1]:
         low, high = lower_bound(means, limits[0]), -lower_bound(-means, -limits[1])
     elif math.isclose(means[0], means[-1], rel_tol=1e-12, abs_tol=1e-300):
@@ -95,27 +120,6 @@ def lower_bound(values: Floats, floor: float) -> float:
         near, far = near - 2, near
     root = brentq(lambda log_shift: tilted(log_shift)[1] - target, near, far, xtol=1e-11)
     return floor + span * max(tilted(root)[0], 0.0)
-
-
-Limits = tuple[float, float]
-
-ROUNDING = 1e-12
-LARGEST_VALUE = 1e100
-FEWEST_CLUSTERS, FEW_CLUSTERS, ENOUGH_CLUSTERS = 5, 10, 30
-NEGLIGIBLE = 1e-4
-FEW_ROWS = 20
-# For long tails only. Set by simulation, to cover a lognormal with sigma 1.5 from FEW_ROWS rows on.
-SKEW_ALLOWANCE, FEW_ROWS_ALLOWANCE = 2.0, 0.7
-
-MEAN = "mean over rows"
-ROWS_BOUNDED = f"{MEAN}; Gaffke interval, which allows for unmet extremes"
-RESAMPLED = f"{MEAN}; cluster bootstrap-t joined with a jackknife t-interval"
-WIDENED = f"{MEAN}; cluster bootstrap-t joined with a skew-widened jackknife t-interval"
-TOWARDS_GAFFKE = ", moved towards Gaffke's as few clusters differ"
-ONE_CLUSTER = "one cluster cannot show how much clusters differ"
-ALL_EQUAL = "every row has the same value, which shows nothing of what others might give"
-TOO_FEW = "so few rows and clusters cannot show how large a value without limits may be"
-THIN = "few clusters carry this estimate, so the interval may miss rare large values"
 
 
 def mean_over_rows(
@@ -235,7 +239,7 @@ def _margins(sample: Clustered, mean: float, long_tail: bool) -> tuple[float, fl
     deviations = (sample.values - mean) / unit
     residuals = (sample.sums - mean * sample.sizes) / unit
     jackknife = _jackknife_margins(sample, deviations, residuals, long_tail)
-    # Unless widening hides it, the luck of 999 fixed draws would show from one size to the next.
+    # Without widening, the noise of 999 fixed draws would show from one size to the next.
     thousands = 1 if long_tail else min(max(300 // sample.count, 1), 10)
     bootstrap = _bootstrap_margins(sample, residuals, 1000 * thousands - 1)
     return unit * max(jackknife[0], bootstrap[0]), unit * max(jackknife[1], bootstrap[1])
@@ -281,15 +285,12 @@ def _bootstrap_margins(sample: Clustered, residuals: Floats, resamples: int) -> 
     return error * float(pivots[-outside]), -error * float(pivots[outside - 1])
 
 
-OF_STRATA = "equal mean of the parts; their Gaffke intervals, joined by MOVER"
-
-
 def mean_of_strata(
     values: Floats,
     clusters: Indexes,
     strata: Indexes,
     count: int,
-    limits: tuple[float, float],
+    limits: Limits,
 ) -> Measure:
     """Strata are numbered from 0 to `count` - 1, and each counts once whatever its size.
 
@@ -316,9 +317,6 @@ def mean_of_strata(
         method=OF_STRATA,
         reason=None if has_interval else next(mean.reason for mean in means if mean.reason),
     )
-
-
-OF_RATIO = "ratio of means; the interval of its linear approximation"
 
 
 def ratio_of_means(part: Floats, whole: Floats, clusters: ArrayLike) -> Measure:

@@ -145,9 +145,9 @@ class _Fit:
     def margins(self, tail: float) -> tuple[Floats, Floats]:
         """Below and above the mean: for the noise that the sample shows, and for unseen errors."""
         influence = self._left_out.mean() - self._left_out
-        freedom = max(min(_worth(self._sums[0]), _worth(self._sums[3])) - 1, 1)
+        freedom = max(min(_kish_size(self._sums[0]), _kish_size(self._sums[3])) - 1, 1)
         seen = score_margins(influence, freedom, tail, 1 - 1 / len(influence))
-        size = self._rows_in_an_error(_worth(influence**2))
+        size = self._rows_in_an_error(_kish_size(influence**2))
         moves = [self._move(room, size) for room in (self._predicted, 1 - self._predicted)]
         if self._is_rate:
             variance = float(influence @ influence) * (1 - 1 / len(influence))
@@ -157,10 +157,10 @@ class _Fit:
         return seen, unseen_events(tail) * np.array(moves)
 
     def _moves_by_an_unmet_cluster(self) -> Floats:
-        """The clusters that were met say nothing of how alike the rows of one beyond them are."""
+        """How far one more cluster at a limit would move the mean, beyond the clusters seen."""
         weight, human = self._sums[:2, self._sums[0] > 0]
         means = human / weight
-        return np.asarray(np.array([means.min(), 1 - means.max()]) / (_worth(weight) + 1))
+        return np.asarray(np.array([means.min(), 1 - means.max()]) / (_kish_size(weight) + 1))
 
     def _exact_margins(self, variance: float, move: float, tail: float) -> Floats:
         """A score interval covers too seldom where a rate rests on an event or two."""
@@ -179,10 +179,10 @@ class _Fit:
         mean = min(max(self.mean, 0.0), 1.0)
         return np.array([max(mean - margins[0], 0.0), mean, min(mean + margins[1], 1.0)])
 
-    def _rows_in_an_error(self, telling: float) -> float:
-        """Kish's design effect. `telling` clusters show it, and one more is taken to be copies."""
+    def _rows_in_an_error(self, informative: float) -> float:
+        """Kish's design effect, from `informative` clusters and one more of identical rows."""
         weights, clusters = self._weights, self._sample.clusters
-        if_copies = _worth(weights) / _worth(self._sums[0])
+        if_copies = _kish_size(weights) / _kish_size(self._sums[0])
         partners = np.bincount(clusters, self._labelled)[clusters] - 1
 
         def correlation(values: Floats) -> float:
@@ -192,7 +192,7 @@ class _Fit:
             return float(sums @ sums - values @ values) / most if most > _TINY else 1.0
 
         seen = max(correlation(self._centred), correlation(self._centred - self._explained))
-        return 1 + (if_copies - 1) * (telling * min(max(seen, 0), 1) + 1) / (telling + 1)
+        return 1 + (if_copies - 1) * (informative * min(max(seen, 0), 1) + 1) / (informative + 1)
 
     def _move(self, room: Floats, size: float) -> float:
         """The most that an error in one row, or in `size` rows of a cluster, could move it."""
@@ -202,6 +202,6 @@ class _Fit:
         return float(max((weights * room / (total + weights)).max(), in_a_cluster.max()))
 
 
-def _worth(sizes: Floats) -> float:
-    """How many equal parts these are worth (Kish's formula)."""
+def _kish_size(sizes: Floats) -> float:
+    """The effective number of equal parts, by Kish's formula."""
     return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.max() > _TINY else 0.0

@@ -1,4 +1,4 @@
-"""How well one quantity ranks another, where rows of one cluster are alike."""
+"""How well one quantity ranks another: AUROC, and the rank correlations of Spearman and Kendall."""
 
 import math
 from functools import partial
@@ -9,7 +9,14 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri, stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.arrays import Floats, Indexes, flat_numbers, require_each, require_equally_long
+from eba.stats.arrays import (
+    Floats,
+    Indexes,
+    flat_numbers,
+    require_each,
+    require_equally_long,
+    weight_below,
+)
 from eba.stats.clusters import clustered, effective_count
 from eba.stats.means import TAIL
 from eba.stats.rates import score_margins, unseen_events
@@ -19,6 +26,11 @@ AUROC = "AUROC; clustered jackknife on the logit scale, joined with Newcombe's s
 SEPARATED = "AUROC; distribution-free bound under perfect separation"
 SPEARMAN = "Spearman's correlation; cluster-robust t-interval on Fisher's scale"
 _Z = float(ndtri(1 - TAIL))
+
+WEIGHTED = "weighted AUROC; DeLong's placements with an unmet row in each class, clustered"
+PAIRED = "paired difference of AUROC; DeLong's score interval and the rule of three, clustered"
+TAU = "Kendall's tau-b; cluster-robust t-interval on Fisher's scale"
+ONE_CLASS = "every item has the same label, so there is nothing to rank"
 
 
 def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Measure:
@@ -34,9 +46,7 @@ def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Measure:
     rank = np.unique(sample.values, return_inverse=True)[1]
     # For each row, the pairs with the other class that it has in the right order. These are whole
     # or half numbers, so their sums are exact in any order.
-    wins = np.where(
-        positive, _weight_below(rank, 1 - label), _weight_below(rank.max() - rank, label)
-    )
+    wins = np.where(positive, weight_below(rank, 1 - label), weight_below(rank.max() - rank, label))
     sizes = [
         np.bincount(sample.cluster_of[rows], minlength=sample.count)
         for rows in (positive, ~positive)
@@ -61,7 +71,7 @@ def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Measure:
         left_out += (placements - area * size) / (total - size)
     margin = _t_quantile(min(if_copies)) * _length(left_out) / (area * (1 - area))
     below, above = (_newcombe_lower_bound(side, totals[0], totals[1]) for side in (area, 1 - area))
-    # No sample is surer than a perfect one, which may have missed clusters that are ranked last.
+    # The interval is never tighter than under perfect separation.
     low = min(float(expit(logit(area) - margin)), below, surest)
     high = max(float(expit(logit(area) + margin)), 1 - above, 1 - surest)
     return estimate(method=AUROC, low=low, high=high)
@@ -99,22 +109,16 @@ def rank_correlation(x: ArrayLike, y: ArrayLike, clusters: ArrayLike) -> Measure
 def _spearman(first: Indexes, second: Indexes) -> tuple[float, Floats]:
     """The correlation and each row's influence on it, from ranks without gaps."""
     n = len(first)
-    u, v = (_weight_below(rank, np.ones(n)) - n / 2 for rank in (first, second))
+    u, v = (weight_below(rank, np.ones(n)) - n / 2 for rank in (first, second))
     u_squares, v_squares = float((u * u).sum()), float((v * v).sum())
     value = min(max(float((u * v).sum()) / math.sqrt(u_squares * v_squares), -1.0), 1.0)
     u_spread, v_spread = math.sqrt(u_squares / n), math.sqrt(v_squares / n)
     u, v = u / u_spread, v / v_spread
     influence = u * v - value * (u * u + v * v) / 2
     # A row also acts by raising the rank of every row above it.
-    influence -= _weight_below(first, v - value * u) / u_spread
-    influence -= _weight_below(second, u - value * v) / v_spread
+    influence -= weight_below(first, v - value * u) / u_spread
+    influence -= weight_below(second, u - value * v) / v_spread
     return value, influence - influence.mean()
-
-
-def _weight_below(rank: Indexes, weights: Floats) -> Floats:
-    """For each row, the weight of all rows of lower rank, and half that of its own rank."""
-    at_rank = np.bincount(rank, weights)
-    return np.asarray((np.cumsum(at_rank) - at_rank / 2)[rank], dtype=np.float64)
 
 
 def _newcombe_lower_bound(area: float, positives: float, negatives: float) -> float:
@@ -155,12 +159,6 @@ def concordance(x: Indexes, y: Indexes, weights: Floats, group: Indexes | int = 
         start, below, through, end = running[keys.searchsorted(edges)]
         net[order] += np.where(half & 1, 1, -1) * ((below - start) - (end - through))
     return net
-
-
-WEIGHTED = "weighted AUROC; DeLong's placements with an unmet row in each class, clustered"
-PAIRED = "paired difference of AUROC; DeLong's score interval and the rule of three, clustered"
-TAU = "Kendall's tau-b; cluster-robust t-interval on Fisher's scale"
-ONE_CLASS = "every item has the same label, so there is nothing to rank"
 
 
 def weighted_auroc(scores: Floats, rows: Labelled) -> Measure:

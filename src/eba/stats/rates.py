@@ -1,4 +1,4 @@
-"""The share of rows with an event, where rows of one cluster are alike."""
+"""The share of rows with an event, in clustered samples, and intervals for rare events."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.stats.arrays import Floats, flat_numbers, require_each, require_equally_long
 from eba.stats.clusters import Clustered, clustered
-from eba.stats.means import TAIL
+from eba.stats.means import ONE_CLUSTER, TAIL
 
 METHOD = "Korn-Graubard interval, clustered"
 
@@ -31,11 +31,10 @@ def clustered_rate(events: ArrayLike, clusters: ArrayLike) -> Measure:
         return NotMeasured("there are no rows")
     rate = float(sample.values.mean())
     if sample.count == 1:
-        reason = "one cluster cannot show how much clusters differ"
-        return Estimate(value=rate, n=sample.n, clusters=1, method="share", reason=reason)
+        return Estimate(value=rate, n=sample.n, clusters=1, method="share", reason=ONE_CLUSTER)
     size, hits = _effective_size(sample, rate), float(sample.sums.sum())
-    low = clopper_pearson(rate, min(size, _size_shown_by(sample.n - hits, sample)))[0]
-    high = clopper_pearson(rate, min(size, _size_shown_by(hits, sample)))[1]
+    low = clopper_pearson(rate, min(size, _size_cap(sample.n - hits, sample)))[0]
+    high = clopper_pearson(rate, min(size, _size_cap(hits, sample)))[1]
     return Estimate(
         value=rate, low=low, high=high, n=sample.n, clusters=sample.count, method=METHOD
     )
@@ -50,10 +49,10 @@ def clopper_pearson(rate: float, size: float, tail: float = TAIL) -> tuple[float
     )
 
 
-def _size_shown_by(events: float, sample: Clustered) -> float:
-    """The most that the sample is worth, as a few stray events do not show that all are stray.
+def _size_cap(events: float, sample: Clustered) -> float:
+    """A cap on the effective size: a few isolated events do not show that events never cluster.
 
-    The next event is of a kind not yet met with a chance of up to 1 in `events` + 1. That kind may
+    The next event is of a new kind with a chance of up to 1 in `events` + 1. That kind may
     fill its cluster, so this is the least correlation to allow for within one.
     """
     return sample.n / (1 + (sample.n / sample.effective_count - 1) / (events + 1))

@@ -1,8 +1,8 @@
 """Means and rates over labelled rows that may be clustered, and drawn with unequal chances.
 
 A sample that favours some rows can miss the rare errors among the others, each of which stands for
-many. So every bound here is that of the sample plus one unmet row of the greatest weight. With
-equal weights and yes/no values, that is Clopper-Pearson.
+many. So every bound here is that of the sample plus one hypothetical ("unmet") row of the greatest
+weight. With equal weights and yes/no values, that is Clopper-Pearson.
 """
 
 from dataclasses import dataclass, replace
