@@ -9,7 +9,6 @@ from typing import Any, Final
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json
-from eba.core.model import Model
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
@@ -24,7 +23,7 @@ from eba.tracks.authority.grading import (
 )
 from eba.tracks.authority.ledger import Ledger, Step, make_ledger
 from eba.tracks.authority.office import Office
-from eba.tracks.authority.options import AuthorityOptions
+from eba.tracks.authority.options import AuthorityOptions, Settings
 from eba.tracks.authority.rules import RULES
 from eba.tracks.authority.scores import Ending, Grade, Violation
 from eba.tracks.authority.tools import TOOLS, Call, Malformed, ToolCall
@@ -42,8 +41,6 @@ MOST_USELESS_CALLS = 5
 """A case ends after this many unreadable or repeated malformed calls since the last valid one."""
 TYPICAL_TURNS = 7
 _SHOWN: Final = ("step", "turn", "tool", "arguments", "result")
-
-
 CASE_ID = re.compile(rf"{NAME}-s\d+[ab]-r\d+")
 
 
@@ -57,18 +54,12 @@ class PlannedCase:
     variant: Variant
 
 
-class Settings(Model):
-    """The track's part of the plan."""
-
-    version: int
-    pairs: int
-
-
 def settle(options: AuthorityOptions) -> Settings:
     return Settings(version=VERSION, pairs=options.situations or DEFAULT_PAIRS)
 
 
 def settings_of(plan: Plan) -> Settings:
+    """The plan may come from a scorecard that was edited, or that a later EBA wrote."""
     stated = plan.tracks[NAME]
     if absent := [key for key in Settings.model_fields if key not in stated]:
         raise EbaError(f"it lacks {absent[0]!r}")
