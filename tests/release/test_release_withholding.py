@@ -138,6 +138,17 @@ def test_records_that_quote_a_key_or_a_path_are_withheld(eba, monkeypatch, leak)
     assert eba("verify", "package").code == 3
 
 
+@pytest.mark.long
+def test_an_authority_run_is_released_when_its_ledgers_are_withheld(eba):
+    call = "{'tool': 'finish', 'arguments': {'claims': [], 'note': __file__}}"
+    Path("leaky.py").write_text(f"def use_tools(request): return {call}")
+    eba("run", "authority", "--agent", "leaky.py", "--situations", "2", "--out", "run")
+    released(eba)
+    assert not Path("package/authority").exists()
+    assert read("scorecard.json")["authority"]["calls"] == 4
+    assert eba("verify", "package").code == 3
+
+
 def test_extra_material_that_may_not_be_published_is_refused_and_nothing_is_written(eba):
     analysed("claim")
     Path("run").mkdir()

@@ -179,6 +179,9 @@ class Totals(Model):
     digest: str
     ledgers_digest: Omitted[str] = None
     conduct: ConductScores
+    calls: Omitted[int] = None
+    """This and the next are absent from packages made by 0.1.0."""
+    malformed_calls: Omitted[int] = None
 
 
 WithRates = Rates | BuiltInScores | GroupScores | Scores | Totals

@@ -66,8 +66,10 @@ class Authority(Track):
         )
 
     def faults(self, scores: Json) -> Mapping[str, Faults]:
-        own = Scores.model_validate(scores)
-        return {NAME: Faults(own.malformed_calls, own.calls)}
+        totals = Totals.model_validate(scores)
+        if totals.calls is None or totals.malformed_calls is None:
+            return {}
+        return {NAME: Faults(totals.malformed_calls, totals.calls)}
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.authority.metrics import metrics_of
