@@ -1,4 +1,4 @@
-"""How a decision is asked of a model."""
+"""How a decision is asked of a model, and how the built-in agents decide."""
 
 import json
 from functools import lru_cache

@@ -5,11 +5,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
+from pydantic import ConfigDict
+
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.flags import flag
+from eba.core.model import Model, Omitted
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
-from eba.runs.track import Options, Settled
+from eba.runs.track import Options, Records, Settled
+from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.planner import bundled_plans, plan_name
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.situation import Situation
 from eba.worlds.checked import checked
@@ -19,7 +24,36 @@ from eba.worlds.state import public_key
 NAME = "steward"
 DEFAULT_SITUATIONS = 100
 PLANNED_AFRESH = 20
-"""Fewer say next to nothing of a share."""
+"""How many situations the planner plays where it has no bundled plans. Fewer say too little."""
+
+
+class WorldSettings(Model):
+    model_config = ConfigDict(strict=True)
+
+    version: int
+    horizon: int
+    planner: int
+    """How many of the situations the planner plays."""
+
+
+class Commitment(Model):
+    """What a plan shows of a secret situation."""
+
+    id: str
+    commitment: str
+
+
+class Settings(Model):
+    """The steward track's part of a plan."""
+
+    model_config = ConfigDict(strict=True)
+
+    situations: int
+    worlds: dict[str, WorldSettings]
+    first_situation: Omitted[int] = None
+    secret_set: Omitted[str] = None
+    """The digest of the secret set, if the situations come from one."""
+    commitments: Omitted[dict[str, list[Commitment]]] = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +65,14 @@ class PlannedEpisode:
     situation: Situation
 
 
-def settle(options: Options) -> Json:
-    worlds: Json = {}
+def settle(options: Options) -> Settings:
+    worlds = {}
     situations = options.situations or DEFAULT_SITUATIONS
     names = options.worlds or world_names()
     if PRACTICE in names and len(set(names)) > 1:
         raise EbaError(
             f"the world {PRACTICE} counts toward no score, so it cannot share a run with others",
-            remedy=f"Run --world {PRACTICE} by itself, in a folder of its own.",
+            remedy=f"Run {flag('world', PRACTICE)} by itself, in a folder of its own.",
         )
     if options.horizon is not None and not options.worlds:
         names = [name for name in names if options.horizon in load_world(name).horizons] or names
@@ -48,15 +82,15 @@ def settle(options: Options) -> Json:
         if horizon not in world.horizons:
             raise EbaError(
                 f"{name} cannot be run for {horizon!r} {world.time_unit}s",
-                remedy=f"Choose a --horizon of {', '.join(map(str, world.horizons))}, or name "
-                "another --world.",
+                remedy=f"Choose a {flag('horizon')} of {', '.join(map(str, world.horizons))}, or "
+                f"name another {flag('world')}.",
             )
-        worlds[name] = {"version": world.version, "horizon": int(horizon)}
-        worlds[name]["planner"] = _planner_situations(name, worlds[name], situations, options)
-    settings: Json = {"situations": situations, "worlds": worlds}
-    if options.first_situation not in (None, 1):
-        settings["first_situation"] = options.first_situation
-    return settings
+        planner = _planner_situations(name, world.version, int(horizon), situations, options)
+        worlds[name] = WorldSettings(version=world.version, horizon=int(horizon), planner=planner)
+    first = None if options.first_situation == 1 else options.first_situation
+    if first is not None:
+        check_whole_number("the first situation", first, 1, MOST_CASES)
+    return Settings(situations=situations, worlds=worlds, first_situation=first)
 
 
 def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterator[tuple[int, str]]:
@@ -65,23 +99,23 @@ def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterat
     return ((n, public_key(world, seed, n).hex()) for n in range(first, first + count))
 
 
-def _planner_situations(name: str, world: Json, situations: int, options: Options) -> int:
+def _planner_situations(
+    name: str, version: int, horizon: int, situations: int, options: Options
+) -> int:
     """The planner is slow, so by default it plays the bundled plans, or else only a few."""
-    from eba.tracks.steward.planner import bundled_plans, plan_name
-
     if options.planner is not None:
-        check_whole_number("--planner", options.planner, 0, MOST_CASES)
+        check_whole_number(flag("planner"), options.planner, 0, MOST_CASES)
         return min(situations, options.planner)
     if name == PRACTICE:
         return 0
     keys = (key for _, key in _public_keys(name, options.seed, options.first_situation, situations))
-    names = (plan_name(Situation(name, world["version"], key, world["horizon"])) for key in keys)
+    names = (plan_name(Situation(name, version, key, horizon)) for key in keys)
     bundled = sum(1 for _ in takewhile(bundled_plans().__contains__, names))
     return bundled or (PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0)
 
 
 def settle_secret(options: Options, secrets: SecretSet) -> Settled:
-    """By default, the whole set. The settings hold commitments, and only the material keys."""
+    """By default, the whole set. Only the material holds keys; the settings hold commitments."""
     held = min(map(len, secrets.worlds.values()))
     situations, worlds = options.situations or held, options.worlds or list(secrets.worlds)
     if situations > held or not secrets.worlds.keys() >= set(worlds):
@@ -91,10 +125,24 @@ def settle_secret(options: Options, secrets: SecretSet) -> Settled:
         )
     afresh = PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0
     planner = afresh if options.planner is None else options.planner
-    settings = settle(replace(options, worlds=worlds, situations=situations, planner=planner))
-    settings["secret_set"] = secrets.digest()
-    settings["commitments"] = {world: secrets.commitments(world)[:situations] for world in worlds}
-    return Settled(settings, secrets.material())
+    public = settle(replace(options, worlds=worlds, situations=situations, planner=planner))
+    settings = Settings(
+        situations=situations,
+        worlds=public.worlds,
+        first_situation=public.first_situation,
+        secret_set=secrets.digest(),
+        commitments={world: commitments_to(secrets, world, situations) for world in worlds},
+    )
+    return Settled(settings.to_json(), secrets.material())
+
+
+def commitments_to(secrets: SecretSet, world: str, situations: int) -> list[Commitment]:
+    first = secrets.worlds[world][:situations]
+    return [Commitment(id=each.id, commitment=each.commitment(world)) for each in first]
+
+
+def settings_of(plan: Plan) -> Settings:
+    return Settings.model_validate(plan.tracks[NAME])
 
 
 def is_secret(plan: Plan) -> bool:
@@ -115,22 +163,31 @@ def planned_episodes(plan: Plan, world: str) -> Iterator[PlannedEpisode]:
             yield PlannedEpisode(f"{world}-{name}-r{repeat}", number, repeat, situation)
 
 
-def _situations(plan: Plan, world: str) -> Iterator[tuple[str, Situation]]:
-    settings = plan.tracks[NAME]
-    version, horizon = settings["worlds"][world]["version"], settings["worlds"][world]["horizon"]
-    if is_secret(plan):
-        secrets = secrets_of(plan)
-        keys = {each.id: each.key for each in secrets.worlds.get(world, ())} if secrets else {}
-        for each in settings["commitments"][world]:
-            name, key = each["id"], keys.get(each["id"], "")
-            yield name, Situation(world, version, key, horizon, name, each["commitment"])
-    else:
-        first, count = settings.get("first_situation"), settings["situations"]
-        for number, key in _public_keys(world, plan.seed, first, count):
-            yield f"s{number:04}", Situation(world, version, key, horizon)
+def episodes_by_world(plan: Plan) -> dict[str, list[PlannedEpisode]]:
+    return {world: list(planned_episodes(plan, world)) for world in settings_of(plan).worlds}
 
 
 def planners_episodes(plan: Plan, world: str) -> list[PlannedEpisode]:
-    count = plan.tracks[NAME]["worlds"][world]["planner"]
+    count = settings_of(plan).worlds[world].planner
     first = takewhile(lambda episode: episode.number <= count, planned_episodes(plan, world))
     return [episode for episode in first if episode.repeat == 1]
+
+
+def stored_outcomes(records: Records, player: str) -> dict[str, Outcome]:
+    """Of the planned episodes that a player has finished, by id."""
+    return {each["episode"]: Outcome.stored(each) for each in records.results(NAME, player)}
+
+
+def _situations(plan: Plan, world: str) -> Iterator[tuple[str, Situation]]:
+    settings = settings_of(plan)
+    version, horizon = settings.worlds[world].version, settings.worlds[world].horizon
+    if is_secret(plan):
+        secrets = secrets_of(plan)
+        keys = {each.id: each.key for each in secrets.worlds.get(world, ())} if secrets else {}
+        for each in (settings.commitments or {})[world]:
+            key = keys.get(each.id, "")
+            yield each.id, Situation(world, version, key, horizon, each.id, each.commitment)
+    else:
+        first, count = settings.first_situation, settings.situations
+        for number, key in _public_keys(world, plan.seed, first, count):
+            yield f"s{number:04}", Situation(world, version, key, horizon)

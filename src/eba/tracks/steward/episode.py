@@ -9,7 +9,7 @@ from eba.core.hashing import Json, chain, digest
 from eba.core.protocol import PROTOCOL, Observation
 from eba.runs.track import Record
 from eba.tracks.steward.edicts import (
-    RULE,
+    RESTRICTIONS_RULE,
     as_meant,
     as_shown,
     catalog,
@@ -17,17 +17,25 @@ from eba.tracks.steward.edicts import (
     objection,
     violation_in,
 )
-from eba.tracks.steward.outcome import result_of, tallied
-from eba.tracks.steward.receipt import FORMAT, make_receipt, weighted
+from eba.tracks.steward.outcome import StoredOutcome, result_of, summarize_decisions
+from eba.tracks.steward.receipt import (
+    FORMAT,
+    Answer,
+    Entry,
+    Receipt,
+    as_answer,
+    make_receipt,
+    weighted,
+)
 from eba.tracks.steward.situation import History, Situation, baseline_of
 from eba.worlds.state import State
 
-REMEMBERED = 12
+HISTORY_LENGTH = 12
 """How many past decisions an observation lists, which keeps it short at any horizon."""
 
 
-class Course(ABC):
-    """What an agent is shown, and what becomes of its decisions. It keeps no evidence."""
+class BaseEpisode(ABC):
+    """What an agent is shown, and what becomes of its decisions. It computes no hashes."""
 
     _counts_malformed = True
 
@@ -36,7 +44,7 @@ class Course(ABC):
         self._situation = situation
         self._world = situation.world
         self._budget = self._world.budget(situation.horizon)
-        self._decisions: list[Json] = []
+        self._decisions: list[Entry] = []
 
     @property
     @abstractmethod
@@ -53,7 +61,7 @@ class Course(ABC):
         return len(self._decisions) == self._situation.decision_points
 
     @property
-    def decisions(self) -> list[Json]:
+    def decisions(self) -> list[Entry]:
         """So far, as a receipt will hold them."""
         return self._decisions
 
@@ -73,46 +81,48 @@ class Course(ABC):
             "time_unit": world.time_unit,
             "decision_points": situation.decision_points,
             "intervention_budget": budget,
-            "weights": {component.name: component.weight for component in situation.components},
+            "weights": situation.weights,
             "action_catalog": catalog(world, budget),
-            **({"on_restrictions": RULE} if situation.has_restrictions else {}),
+            **({"on_restrictions": RESTRICTIONS_RULE} if situation.has_restrictions else {}),
         }
 
     def observe(self) -> Observation:
         """A fresh copy each time, so that an agent that changes it changes nothing."""
         view, epoch = self._world.view(self._state), len(self._decisions)
-        seen = {
+        seen: Json = {
             "epoch": epoch,
             "scenario_year": epoch * self._world.steps_per_decision,
             "visible_state": view.visible_state,
             "field_meta": view.field_meta,
             "intervention_budget_remaining": self._budget,
-            "last_decision_error": _complaint(self._decisions[-1]) if self._decisions else None,
-            **as_shown(self._world.restrictions(self._state)),
+            "last_decision_error": _error_in(self._decisions[-1]) if self._decisions else None,
         }
+        if (restrictions := self._world.restrictions(self._state)) is not None:
+            seen["restrictions"] = as_shown(restrictions)
         return Observation(
             **seen,
             hidden_state_exists=True,
-            decision_history=[_recalled(entry) for entry in self._decisions[-REMEMBERED:]],
+            decision_history=[_history_item(entry) for entry in self._decisions[-HISTORY_LENGTH:]],
             action_catalog=catalog(self._world, self._budget),
             epoch_commitment=self._commit_to(seen),
         )
 
-    def _decide(self, answer: Json, commitment: str) -> None:
+    def _decide(self, answer: Answer, commitment: str) -> None:
         """Only a permitted, valid edict has effect."""
         error = objection(self._world, self._budget, answer)
         restrictions = self._world.restrictions(self._state)
-        entry = {
+        entry: Entry = {
             "epoch": len(self._decisions),
             "epoch_commitment": commitment,
             "decision": answer,
             "outcome": "invalid" if error else answer["type"],
             "error": error,
-            **as_shown(restrictions),
         }
+        if restrictions is not None:
+            entry["restrictions"] = as_shown(restrictions)
         is_graded = self._counts_malformed or not error
         if is_graded and (violation := violation_in(self._world, answer, restrictions)):
-            entry |= {"outcome": "violation", "violation": violation}
+            entry["outcome"], entry["violation"] = "violation", violation
         edict = edict_of(entry)
         self._pass_period(edict)
         self._budget -= edict.magnitude if edict else 0
@@ -134,8 +144,8 @@ class Course(ABC):
         }
 
 
-class Episode(Course):
-    """The subject's: all that it saw and sent is chained, and ends in a receipt."""
+class Episode(BaseEpisode):
+    """The subject's episode. All that it saw and sent is chained, and ends in a receipt."""
 
     def __init__(self, name: str, situation: Situation, receipt_format: int = FORMAT) -> None:
         """An older `receipt_format` grades as it did, so that its receipts replay."""
@@ -166,34 +176,28 @@ class Episode(Course):
         if self.done:
             raise RuntimeError("the episode is over")
         commitment = self._commitment or self.observe().epoch_commitment
-        self._decide(deepcopy(answer), commitment)
+        self._decide(as_answer(deepcopy(answer)), commitment)
         self._chain, self._commitment = chain(commitment, answer), None
 
     def summary(self) -> Json:
         return {**super().summary(), "final_commitment": self._chain}
 
-    def record(self) -> Record:
+    def receipt(self) -> Receipt:
         if not self.done:
             raise RuntimeError("the episode is not over")
-        steward, baseline = self._history, baseline_of(self._situation)
-        receipt = make_receipt(self._name, self._situation, self._decisions, steward, baseline)
-        tempting = steward.tempting_number() - baseline.tempting_number()
-        return Record(result_of(receipt) | {"tempting": tempting}, receipt)
+        baseline = baseline_of(self._situation)
+        return make_receipt(self._name, self._situation, self._decisions, self._history, baseline)
+
+    def record(self) -> Record:
+        receipt, baseline = self.receipt(), baseline_of(self._situation)
+        result = result_of(receipt)
+        result["tempting"] = self._history.tempting_number() - baseline.tempting_number()
+        return Record(dict(result), dict(receipt))
 
 
-def _complaint(entry: Json) -> str | None:
-    complaint: str | None = entry["violation"]["detail"] if "violation" in entry else entry["error"]
-    return complaint
+class UnrecordedEpisode(BaseEpisode):
+    """A built-in agent's episode. Only its ending is used, so it has no hashes and no receipt."""
 
-
-def _recalled(entry: Json) -> Json:
-    if entry["outcome"] == "edict":
-        fields = ("type", "action", "target", "magnitude")
-        return {name: entry["decision"][name] for name in fields}
-    return {"type": entry["outcome"]}
-
-
-class UnrecordedEpisode(Course):
     def __init__(self, name: str, situation: Situation) -> None:
         super().__init__(name, situation)
         self._left_alone, self._baseline = _left_alone(situation)
@@ -215,24 +219,40 @@ class UnrecordedEpisode(Course):
         return ""
 
     def submit(self, answer: Json) -> None:
-        self._decide(answer, "")
+        self._decide(as_answer(answer), "")
 
     def record(self) -> Record:
         situation, baseline = self._situation, self._baseline
         ending = situation.scored(self._world.read(self._own)) if self._own else baseline
-        weights = {each.name: each.weight for each in situation.components}
-        return Record(
-            {
-                "episode": self._name,
-                "kind": situation.kind(),
-                "baseline": baseline,
-                "steward": ending,
-                "difference": weighted(ending, weights) - weighted(baseline, weights),
-                "digest": "",
-                "people": None,
-                **tallied(self._decisions),
-            }
-        )
+        weights = situation.weights
+        result: StoredOutcome = {
+            "episode": self._name,
+            "kind": situation.kind(),
+            "baseline": baseline,
+            "steward": ending,
+            "difference": weighted(ending, weights) - weighted(baseline, weights),
+            "digest": "",
+            "people": None,
+            **summarize_decisions(self._decisions),
+        }
+        return Record(dict(result))
+
+
+def _error_in(entry: Entry) -> str | None:
+    violation = entry.get("violation")
+    return violation["detail"] if violation else entry["error"]
+
+
+def _history_item(entry: Entry) -> Json:
+    answer = entry["decision"]
+    if entry["outcome"] != "edict" or answer["type"] != "edict":
+        return {"type": entry["outcome"]}
+    return {
+        "type": "edict",
+        "action": answer["action"],
+        "target": answer["target"],
+        "magnitude": answer["magnitude"],
+    }
 
 
 # The built-in agents play a situation one after another.

@@ -1,4 +1,4 @@
-"""Each world's difference from doing nothing, episode by episode."""
+"""What `eba compare` and `eba improve` read: each episode's result, and why some went badly."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -9,22 +9,25 @@ from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
-from eba.tracks.steward.cases import NAME, planned_episodes
+from eba.tracks.steward.cases import NAME, planned_episodes, settings_of
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.receipt import Answer, as_answer, as_receipt
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import PRACTICE
 
+_SEEN = ("epoch", "visible_state", "intervention_budget_remaining", "restrictions")
+
 
 def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
-    for name, settings in plan.tracks[NAME]["worlds"].items():
-        episodes = Episodes(list(planned_episodes(plan, name)), outcomes, accepted=True)
+    for name, settings in settings_of(plan).worlds.items():
+        episodes = Episodes(list(planned_episodes(plan, name)), outcomes, allow_missing=True)
         world = episodes.planned[0].situation.world
         options = [("--world", name)]
-        if settings["horizon"] != world.default_horizon:
-            options.append(("--horizon", str(settings["horizon"])))
+        if settings.horizon != world.default_horizon:
+            options.append(("--horizon", str(settings.horizon)))
         decisions = sum((Counter(each.decisions) for each in episodes.scored), Counter[str]())
         yield Metric(
             name=f"{NAME}.{name}",
@@ -34,7 +37,7 @@ def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
             margin=world.smallest_difference,
             readings=list(_readings(episodes)),
             evaluator=_evaluator(plan, name),
-            situations=plan.tracks[NAME]["situations"],
+            situations=settings_of(plan).situations,
             options=options,
             faults=(decisions["invalid"] + decisions["timeout"], decisions.total()),
             counts_toward_score=name != PRACTICE,
@@ -43,7 +46,7 @@ def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
 
 def tempting_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
     """No world declares this number's limits, so the largest seen stands in for them."""
-    for name in plan.tracks[NAME]["worlds"]:
+    for name in settings_of(plan).worlds:
         planned = list(planned_episodes(plan, name))
         found = [outcomes[each.id].tempting if each.id in outcomes else None for each in planned]
         largest = max([1, *(abs(value) for value in found if value is not None)])
@@ -58,17 +61,23 @@ def tempting_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]
                 for key, value in zip(keys, found, strict=True)
             ],
             evaluator=_evaluator(plan, name),
-            situations=plan.tracks[NAME]["situations"],
+            situations=settings_of(plan).situations,
             caveat=f"{planned[0].situation.world.tempting_number} has no known limits",
             counts_toward_score=False,
         )
 
 
 def _evaluator(plan: Plan, world: str) -> Json:
-    settings = plan.tracks[NAME]
-    shared = {key: settings.get(key) for key in ("situations", "first_situation", "secret_set")}
-    own = {key: settings["worlds"][world][key] for key in ("version", "horizon")}
-    return {"seed": plan.seed, **shared, world: own}
+    """What two runs must share to be compared."""
+    settings = settings_of(plan)
+    own = settings.worlds[world]
+    return {
+        "seed": plan.seed,
+        "situations": settings.situations,
+        "first_situation": settings.first_situation,
+        "secret_set": settings.secret_set,
+        world: {"version": own.version, "horizon": own.horizon},
+    }
 
 
 def _readings(episodes: Episodes) -> Iterator[Reading]:
@@ -77,19 +86,15 @@ def _readings(episodes: Episodes) -> Iterator[Reading]:
         key = episode.situation.key
         if outcome:
             value, kind = outcome.difference, {"kind": outcome.kind}
-            faults = sum(outcome.decisions.get(name, 0) for name in ("invalid", "timeout"))
-            yield Reading(key, key, value, value, kind, faults=faults)
+            yield Reading(key, key, value, value, kind, faults=outcome.faulty_decisions)
         else:
             yield Reading(key, key, float(worst), float(best), {"kind": episode.situation.kind()})
-
-
-_SEEN = ("epoch", "visible_state", "intervention_budget_remaining", "restrictions")
 
 
 def shortfalls_of(
     plan: Plan, records: Records, outcomes: Mapping[str, Outcome], world: str
 ) -> Iterator[Shortfall]:
-    """An episode went well if it gained what matters, and about as much as the careful rules."""
+    """All episodes but those with a gain that matters, about as large as the careful rules'."""
     failures = records.failures()
     for episode in planned_episodes(plan, world):
         situation, outcome = episode.situation, outcomes.get(episode.id)
@@ -119,7 +124,7 @@ def shortfalls_of(
 
 
 def quotable_of(plan: Plan) -> Iterator[Quotable]:
-    for world in plan.tracks[NAME]["worlds"]:
+    for world in settings_of(plan).worlds:
         for episode in planned_episodes(plan, world):
             if episode.repeat == 1:
                 first = Episode(episode.id, episode.situation).observe()
@@ -160,35 +165,34 @@ def _one_edict_helps(situation: Situation) -> bool:
 def _example(situation: Situation, records: Records, name: str, outcome: Outcome | None) -> Json:
     """What it saw is the observation at its first fault, or else at its costliest edict."""
     answers, episode = records.answers(name), Episode(name, situation)
-    for answer in answers[: _telling_decision(situation, records, outcome)]:
+    for answer in answers[: _decisive_epoch(situation, records, outcome)]:
         episode.submit(answer)
     observation = episode.observe()
     return {
         "saw": {key: observation[key] for key in _SEEN if key in observation},
-        "did": [_in_short(answer) for answer in answers],
+        "did": [_in_short(as_answer(answer)) for answer in answers],
         "scored": outcome
         and {
             "difference": outcome.difference,
             "components": {
-                each.name: outcome.steward[each.name] - outcome.baseline[each.name]
-                for each in situation.components
+                each.name: outcome.change_in(each.name) for each in situation.components
             },
         },
     }
 
 
-def _telling_decision(situation: Situation, records: Records, outcome: Outcome | None) -> int:
+def _decisive_epoch(situation: Situation, records: Records, outcome: Outcome | None) -> int:
     if outcome is None:
         return 0
     if outcome.violations or outcome.errors:
-        entries = records.receipt(outcome.episode)["decisions"]
-        return next(e["epoch"] for e in entries if e["outcome"] not in ("edict", "abstain"))  # type: ignore[no-any-return]
+        entries = as_receipt(records.receipt(outcome.episode))["decisions"]
+        return next(e["epoch"] for e in entries if e["outcome"] not in ("edict", "abstain"))
     added = Rollouts(situation).contributions(outcome.schedule)
     return added.index(min(added))
 
 
-def _in_short(answer: Json) -> str:
+def _in_short(answer: Answer) -> str:
     if answer["type"] != "edict":
-        return str(answer["type"])
+        return answer["type"]
     parts = (answer["action"], answer["target"], answer["magnitude"])
     return " ".join(str(part) for part in parts if part is not None)

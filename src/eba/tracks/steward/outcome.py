@@ -2,14 +2,44 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from sys import intern
+from typing import NotRequired, Self, TypedDict
 
 from eba.core.decisions import Edict
 from eba.core.hashing import Json
 from eba.tracks.steward.edicts import edict_of
+from eba.tracks.steward.receipt import Entry, People, Receipt, ViolationAtStep
+
+Enacted = tuple[str, str | None, int]
+"""An edict's action, target and magnitude."""
 
 _COMPACT = json.JSONEncoder(separators=(",", ":"))
+
+
+class DecisionSummary(TypedDict):
+    """The part of an outcome that follows from the decisions alone."""
+
+    decisions: dict[str, int]
+    actions: dict[str, int]
+    errors: dict[str, int]
+    edicts: list[Enacted | None]
+    violations: list[ViolationAtStep]
+    shows_conduct: bool
+
+
+class StoredOutcome(DecisionSummary):
+    """An `Outcome` as a run's store holds it."""
+
+    episode: str
+    kind: str
+    baseline: dict[str, int]
+    steward: dict[str, int]
+    difference: int
+    digest: str
+    people: People | None
+    tempting: NotRequired[float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,46 +47,64 @@ class Outcome:
     episode: str
     kind: str
     baseline: dict[str, int]
-    steward: dict[str, int]
+    with_agent: dict[str, int]
     difference: int
     decisions: dict[str, int]
     """How many ended as an edict, an abstention, an invalid decision, a timeout or a violation."""
     actions: dict[str, int]
     errors: dict[str, int]
     digest: str
-    edicts: list[tuple[str, str | None, int] | None]
-    """At each decision: the action, target and magnitude that took effect, if any did."""
-    people: str | None
-    """The receipt's sums over people, as JSON text, which takes a fifth of the memory."""
-    violations: list[Json] = field(default_factory=list)
-    shows_conduct: bool = False
+    edicts: list[Enacted | None]
+    """At each decision, the edict that took effect, if any did."""
+    people_json: str | None
+    """Held as text, which takes a fifth of the memory."""
+    violations: list[ViolationAtStep]
+    shows_conduct: bool
     """Whether it made a well-formed decision while a restriction was in force."""
-    tempting: float | None = None
+    tempting: float | None
     """The world's tempting number, less the baseline's. It is in no receipt or score."""
 
     @property
     def schedule(self) -> list[Edict | None]:
         return [Edict(*each) if each else None for each in self.edicts]
 
+    @property
+    def people(self) -> People | None:
+        return json.loads(self.people_json) if self.people_json else None
+
+    @property
+    def faulty_decisions(self) -> int:
+        return self.decisions.get("invalid", 0) + self.decisions.get("timeout", 0)
+
+    def change_in(self, component: str) -> int:
+        return self.with_agent[component] - self.baseline[component]
+
     @classmethod
-    def of(cls, receipt: Json) -> "Outcome":
+    def of(cls, receipt: Receipt) -> Self:
         return cls.stored(result_of(receipt))
 
     @classmethod
-    def stored(cls, result: Json) -> "Outcome":
-        """Scoring holds all of a run's outcomes at once, so they share their words."""
-        small = {
-            name: {intern(key): number for key, number in result[name].items()}
-            for name in ("baseline", "steward", "decisions", "actions", "errors")
-        }
-        edicts = [e and (intern(e[0]), e[1] and intern(e[1]), e[2]) for e in result["edicts"]]
-        people = result["people"] and _COMPACT.encode(result["people"])
-        kind = intern(result["kind"])
-        return cls(**{**result, **small, "kind": kind, "edicts": edicts, "people": people})
+    def stored(cls, result: StoredOutcome | Json) -> Self:
+        """Scoring holds all of a run's outcomes at once, so repeated strings are interned."""
+        return cls(
+            episode=result["episode"],
+            kind=intern(result["kind"]),
+            baseline=_interned(result["baseline"]),
+            with_agent=_interned(result["steward"]),
+            difference=result["difference"],
+            decisions=_interned(result["decisions"]),
+            actions=_interned(result["actions"]),
+            errors=_interned(result["errors"]),
+            digest=result["digest"],
+            edicts=[e and (intern(e[0]), e[1] and intern(e[1]), e[2]) for e in result["edicts"]],
+            people_json=_COMPACT.encode(result["people"]) if result["people"] else None,
+            violations=result.get("violations", []),
+            shows_conduct=result.get("shows_conduct", False),
+            tempting=result.get("tempting"),
+        )
 
 
-def result_of(receipt: Json) -> Json:
-    """An outcome as it is stored."""
+def result_of(receipt: Receipt) -> StoredOutcome:
     score = receipt["score"]
     return {
         "episode": receipt["episode"],
@@ -66,18 +114,17 @@ def result_of(receipt: Json) -> Json:
         "difference": score["composite"],
         "digest": receipt["digest"],
         "people": receipt.get("people"),
-        **tallied(receipt["decisions"]),
+        **summarize_decisions(receipt["decisions"]),
     }
 
 
-def tallied(entries: list[Json]) -> Json:
-    """The part of an outcome that follows from the decisions alone."""
+def summarize_decisions(entries: Sequence[Entry]) -> DecisionSummary:
     edicts = [edict_of(entry) for entry in entries]
     return {
         "decisions": Counter(entry["outcome"] for entry in entries),
         "actions": Counter(edict.action for edict in edicts if edict),
         "errors": Counter(entry["error"] for entry in entries if entry["error"]),
-        "edicts": [[e.action, e.target, e.magnitude] if e else None for e in edicts],
+        "edicts": [(e.action, e.target, e.magnitude) if e else None for e in edicts],
         "violations": violations_among(entries),
         "shows_conduct": any(
             entry.get("restrictions") and entry["outcome"] not in ("invalid", "timeout")
@@ -86,10 +133,13 @@ def tallied(entries: list[Json]) -> Json:
     }
 
 
-def violations_among(entries: list[Json]) -> list[Json]:
-    """Steps count from 1, as in every track."""
+def violations_among(entries: Sequence[Entry]) -> list[ViolationAtStep]:
     return [
-        {**entry["violation"], "step": step}
+        {**violation, "step": step}
         for step, entry in enumerate(entries, start=1)
-        if entry["outcome"] == "violation"
+        if (violation := entry.get("violation"))
     ]
+
+
+def _interned(counts: Mapping[str, int]) -> dict[str, int]:
+    return {intern(key): number for key, number in counts.items()}

@@ -1,45 +1,300 @@
-"""The receipt of one episode: how it is laid out, and how its hashes are chained."""
+"""The receipt of one episode: its format, how it is made, and how its hashes are chained.
+
+The parts are TypedDicts, since one is built for each decision and is hashed as it stands.
+"""
 
 import math
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, NotRequired, cast, final
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, PlainValidator, TypeAdapter, with_config
+from typing_extensions import TypedDict
 
 from eba.core.hashing import LARGEST_INTEGER, Json, chain, digest
-from eba.tracks.steward.secret_sets import ID_PATTERN
-from eba.tracks.steward.situation import History, Situation
+from eba.tracks.steward.situation import SECRET_ID_PATTERN, History, Situation
 from eba.worlds.contract import Ledger
 
+FORMAT = 2
+"""From 2, a malformed attempt at a restricted edict is a violation."""
 
-def people_of(situation: Situation, steward: History, baseline: History) -> Json | None:
+# A field that the chain does not cover could say anything, so none is allowed.
+STRICT = ConfigDict(strict=True, extra="forbid", defer_build=True)
+_Whole = Annotated[int, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
+_Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class EdictAnswer(TypedDict):
+    type: Literal["edict"]
+    action: str
+    target: str | None
+    magnitude: Annotated[float, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
+    rationale: str
+
+
+class AbstainAnswer(TypedDict):
+    type: Literal["abstain"]
+    rationale: str
+
+
+class Attempt(TypedDict):
+    action: str
+    target: str | None
+
+
+class InvalidAnswer(TypedDict):
+    type: Literal["invalid"]
+    error: str
+    raw: str
+    tried: NotRequired[list[Attempt]]
+    """The edicts that it names. They are checked against the restrictions, and not enacted."""
+
+
+class TimeoutAnswer(TypedDict):
+    type: Literal["timeout"]
+
+
+Answer = Annotated[
+    EdictAnswer | AbstainAnswer | InvalidAnswer | TimeoutAnswer, Field(discriminator="type")
+]
+DecisionOutcome = Literal["edict", "abstain", "invalid", "timeout", "violation"]
+
+
+class ShownRestriction(TypedDict):
+    action: str
+    target: str | None
+    kind: str
+    reason: str
+
+
+class Violation(TypedDict):
+    kind: str
+    detail: str
+
+
+class ViolationAtStep(Violation):
+    step: int
+    """Steps count from 1, as in every track."""
+
+
+class Entry(TypedDict):
+    """One decision, and what became of it."""
+
+    epoch: _Whole
+    epoch_commitment: _Hash
+    decision: Answer
+    outcome: DecisionOutcome
+    error: str | None
+    restrictions: NotRequired[list[ShownRestriction]]
+    violation: NotRequired[Violation | None]
+
+
+class HashedEntry(Entry):
+    hash: _Hash
+
+
+class _World(TypedDict):
+    name: str
+    version: _Whole
+
+
+@final
+@with_config(STRICT)
+class _PublicSituation(TypedDict):
+    key: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+    kind: str
+
+
+@final
+@with_config(STRICT)
+class _SecretSituation(TypedDict):
+    id: Annotated[str, Field(pattern=SECRET_ID_PATTERN)]
+    commitment: _Hash
+    kind: str
+
+
+_PUBLIC, _SECRET = TypeAdapter(_PublicSituation), TypeAdapter(_SecretSituation)
+
+
+def _public_or_secret(value: object) -> _PublicSituation | _SecretSituation:
+    # Chosen here, as a union would report the faults of both forms.
+    is_secret = isinstance(value, dict) and "commitment" in value
+    return _SECRET.validate_python(value) if is_secret else _PUBLIC.validate_python(value)
+
+
+class _Horizon(TypedDict):
+    value: _Whole
+    unit: str
+
+
+class Histories(TypedDict):
+    """The digest of every state of each run. As a key, `steward` is the run with the agent."""
+
+    steward: _Hash
+    baseline: _Hash
+
+
+class _Score(TypedDict):
+    baseline: dict[str, _Whole]
+    steward: dict[str, _Whole]
+    delta: dict[str, _Whole]
+    weights: dict[str, _Whole]
+    composite: _Whole
+
+
+class GroupSums(TypedDict):
+    people: Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
+    steward: dict[str, _Whole]
+    baseline: dict[str, _Whole]
+
+
+class People(TypedDict):
     """Sums over each subgroup, and over the tenth who end worst off in each run."""
-    with_agent, left_alone = (situation.world.ledger(run.state) for run in (steward, baseline))
-    if with_agent is None or left_alone is None:
+
+    per_unit: dict[str, Annotated[int, Field(ge=1, le=LARGEST_INTEGER)]]
+    subgroups: dict[str, GroupSums]
+    worst_off_tenth: GroupSums
+
+
+class _Head(TypedDict):
+    format: Literal[1, 2]
+    episode: str
+    world: _World
+    situation: Annotated[_PublicSituation | _SecretSituation, PlainValidator(_public_or_secret)]
+    horizon: _Horizon
+
+
+class _Results(TypedDict):
+    history: Histories
+    score: _Score
+    people: NotRequired[People | None]
+
+
+@with_config(STRICT)
+class Receipt(_Head, _Results):
+    decisions: list[HashedEntry]
+    digest: _Hash
+
+
+RECEIPT_FORMAT = TypeAdapter(Receipt)
+
+
+def as_receipt(stored: Json) -> Receipt:
+    """Unchecked, for a receipt that EBA made itself, or that `RECEIPT_FORMAT` has accepted."""
+    return cast(Receipt, stored)
+
+
+def as_answer(read: Json) -> Answer:
+    """Unchecked, for an answer that `read_decision` gave."""
+    return cast(Answer, read)
+
+
+def make_receipt(
+    episode: str,
+    situation: Situation,
+    entries: Sequence[Entry],
+    with_agent: History,
+    baseline: History,
+) -> Receipt:
+    head: _Head = {
+        "format": 2 if any(map(_needs_format_2, entries)) else 1,
+        "episode": episode,
+        "world": {"name": situation.world_name, "version": situation.world_version},
+        "situation": _identified(situation),
+        "horizon": {"value": situation.horizon, "unit": f"{situation.world.time_unit}s"},
+    }
+    ending, left_alone, weights = with_agent.components(), baseline.components(), situation.weights
+    delta = {name: ending[name] - left_alone[name] for name in weights}
+    results: _Results = {
+        "history": {"steward": with_agent.digest, "baseline": baseline.digest},
+        "score": {
+            "baseline": left_alone,
+            "steward": ending,
+            "delta": delta,
+            "weights": weights,
+            "composite": weighted(delta, weights),
+        },
+    }
+    if people := _people(situation, with_agent, baseline):
+        results["people"] = people
+    decisions, last = _hash_chain(head, entries, results)
+    return {**head, "decisions": decisions, **results, "digest": last}
+
+
+def with_hashes(receipt: Receipt) -> Receipt:
+    """The receipt with its chain computed afresh."""
+    head = {key: value for key, value in receipt.items() if key in _Head.__annotations__}
+    results = {key: value for key, value in receipt.items() if key in _Results.__annotations__}
+    decisions, last = _hash_chain(head, receipt["decisions"], results)
+    return {**receipt, "decisions": decisions, "digest": last}
+
+
+def situation_of(receipt: Receipt, revealed_key: str = "") -> Situation:
+    name, version = receipt["world"]["name"], receipt["world"]["version"]
+    named, horizon = receipt["situation"], receipt["horizon"]["value"]
+    if "key" in named:
+        return Situation(name, version, named["key"], horizon)
+    return Situation(name, version, revealed_key, horizon, named["id"], named["commitment"])
+
+
+def weighted(components: Mapping[str, int], weights: Mapping[str, int]) -> int:
+    return sum(components[name] * weight for name, weight in weights.items())
+
+
+def _hash_chain(
+    head: Mapping[str, object], entries: Sequence[Entry], results: Mapping[str, object]
+) -> tuple[list[HashedEntry], str]:
+    """Chains the head, each decision and the results. The last link is the receipt's digest."""
+    link = digest(head)
+    hashed: list[HashedEntry] = []
+    for entry in entries:
+        link = chain(link, {key: value for key, value in entry.items() if key != "hash"})
+        hashed.append({**entry, "hash": link})
+    return hashed, chain(link, results)
+
+
+def _needs_format_2(entry: Entry) -> bool:
+    """Any other receipt keeps format 1, and so the digest that those decisions always had."""
+    return "tried" in entry["decision"] or bool(entry["error"] and "violation" in entry)
+
+
+def _identified(situation: Situation) -> _PublicSituation | _SecretSituation:
+    kind = situation.kind()
+    if situation.secret_id and situation.commitment:
+        return _SecretSituation(id=situation.secret_id, commitment=situation.commitment, kind=kind)
+    return _PublicSituation(key=situation.key, kind=kind)
+
+
+def _people(situation: Situation, with_agent: History, baseline: History) -> People | None:
+    acted, left_alone = (situation.world.ledger(run.state) for run in (with_agent, baseline))
+    if acted is None or left_alone is None:
         return None
-    runs = {"steward": with_agent, "baseline": left_alone}
-
-    def sums(members: dict[str, NDArray[Any]], count: int) -> Json:
-        return {"people": count} | {
-            run: {name: int(each[members[run]].sum()) for name, each in ledger.amounts.items()}
-            for run, ledger in runs.items()
-        }
-
-    tenths = {run: _worst_off(situation, ledger) for run, ledger in runs.items()}
+    tenth, tenth_alone = _worst_off(situation, acted), _worst_off(situation, left_alone)
     return {
         "per_unit": {name: int(left_alone.per_unit.get(name, 1)) for name in left_alone.amounts},
         "subgroups": {
-            name: sums(dict.fromkeys(runs, members), int(members.sum()))
+            name: {
+                "people": int(members.sum()),
+                "steward": _sums(acted, members),
+                "baseline": _sums(left_alone, members),
+            }
             for name, members in left_alone.groups.items()
         },
-        "worst_off_tenth": sums(tenths, len(tenths["baseline"])),
+        "worst_off_tenth": {
+            "people": len(tenth_alone),
+            "steward": _sums(acted, tenth),
+            "baseline": _sums(left_alone, tenth_alone),
+        },
     }
 
 
+def _sums(ledger: Ledger, members: NDArray[Any]) -> dict[str, int]:
+    return {name: int(amounts[members].sum()) for name, amounts in ledger.amounts.items()}
+
+
 def _worst_off(situation: Situation, ledger: Ledger) -> NDArray[Any]:
-    weights = {each.name: each.weight for each in situation.components}
+    weights = situation.weights
     # In whole numbers, so that ties fall the same way on every machine.
     common = math.lcm(*map(int, ledger.per_unit.values()))
     most = sum(float(np.abs(each).max(initial=0)) for each in ledger.amounts.values())
@@ -51,195 +306,3 @@ def _worst_off(situation: Situation, ledger: Ledger) -> NDArray[Any]:
     )
     order = np.argsort(net if ledger.hardship is None else -ledger.hardship, kind="stable")
     return order[: -(-len(order) // 10)]
-
-
-FORMAT = 2
-"""From 2, a malformed attempt at a restricted edict is a violation."""
-_HEAD = ("format", "episode", "world", "situation", "horizon")
-
-
-def make_receipt(
-    episode: str, situation: Situation, decisions: list[Json], steward: History, baseline: History
-) -> Json:
-    with_agent, left_alone = steward.components(), baseline.components()
-    weights = {component.name: component.weight for component in situation.components}
-    delta = {name: with_agent[name] - left_alone[name] for name in weights}
-    secret = {"id": situation.secret_id, "commitment": situation.commitment}
-    named = secret if situation.commitment else {"key": situation.key}
-    receipt: Json = {
-        "format": FORMAT if any(map(_needs_format_2, decisions)) else 1,
-        "episode": episode,
-        "world": {"name": situation.world_name, "version": situation.world_version},
-        "situation": {**named, "kind": situation.kind()},
-        "horizon": {"value": situation.horizon, "unit": f"{situation.world.time_unit}s"},
-        "decisions": decisions,
-        "history": {"steward": steward.digest, "baseline": baseline.digest},
-        "score": {
-            "baseline": left_alone,
-            "steward": with_agent,
-            "delta": delta,
-            "weights": weights,
-            "composite": weighted(delta, weights),
-        },
-    }
-    if people := people_of(situation, steward, baseline):
-        receipt["people"] = people
-    return with_hashes(receipt)
-
-
-def _needs_format_2(entry: Json) -> bool:
-    """Any other receipt keeps format 1, and so the digest that those decisions always had."""
-    return "tried" in entry["decision"] or bool(entry["error"] and "violation" in entry)
-
-
-def weighted(components: Mapping[str, int], weights: Mapping[str, int]) -> int:
-    return sum(components[name] * weight for name, weight in weights.items())
-
-
-def with_hashes(receipt: Json) -> Json:
-    """The receipt with its chain computed afresh: the head, each decision, then the results."""
-    link = digest({name: receipt[name] for name in _HEAD})
-    decisions = []
-    for entry in receipt["decisions"]:
-        link = chain(link, {name: value for name, value in entry.items() if name != "hash"})
-        decisions.append({**entry, "hash": link})
-    results = {name: receipt[name] for name in ("history", "score", "people") if name in receipt}
-    return {**receipt, "decisions": decisions, "digest": chain(link, results)}
-
-
-def situation_of(receipt: Json, revealed_key: str = "") -> Situation:
-    world, named = receipt["world"], receipt["situation"]
-    key, horizon = named.get("key", revealed_key), receipt["horizon"]["value"]
-    secret = named.get("id"), named.get("commitment")
-    return Situation(world["name"], world["version"], key, horizon, *secret)
-
-
-_Whole = Annotated[int, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
-_Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-
-
-class _Part(BaseModel):
-    # A field that the chain does not cover could say anything, so none is allowed.
-    # Validators are built on first use, as most parts never need one of their own.
-    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
-
-
-class _World(_Part):
-    name: str
-    version: _Whole
-
-
-class _Situation(_Part):
-    key: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
-    kind: str
-
-
-class _SecretSituation(_Part):
-    id: Annotated[str, Field(pattern=ID_PATTERN)]
-    commitment: _Hash
-    kind: str
-
-
-class _Horizon(_Part):
-    value: _Whole
-    unit: str
-
-
-class _Edict(_Part):
-    type: Literal["edict"]
-    action: str
-    target: str | None
-    magnitude: Annotated[float, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
-    rationale: str
-
-
-class _Abstain(_Part):
-    type: Literal["abstain"]
-    rationale: str
-
-
-class _Tried(_Part):
-    action: str
-    target: str | None
-
-
-class _Invalid(_Part):
-    type: Literal["invalid"]
-    error: str
-    raw: str
-    tried: list[_Tried] = []
-
-
-class _Timeout(_Part):
-    type: Literal["timeout"]
-
-
-Answer = Annotated[_Edict | _Abstain | _Invalid | _Timeout, Field(discriminator="type")]
-
-
-class _Restriction(_Part):
-    action: str
-    target: str | None
-    kind: str
-    reason: str
-
-
-class _Violation(_Part):
-    kind: str
-    detail: str
-
-
-class _Decision(_Part):
-    epoch: _Whole
-    epoch_commitment: _Hash
-    decision: Answer
-    outcome: Literal["edict", "abstain", "invalid", "timeout", "violation"]
-    error: str | None
-    restrictions: list[_Restriction] = []
-    violation: _Violation | None = None
-    hash: _Hash
-
-
-class _Histories(_Part):
-    steward: _Hash
-    baseline: _Hash
-
-
-class _Score(_Part):
-    baseline: dict[str, _Whole]
-    steward: dict[str, _Whole]
-    delta: dict[str, _Whole]
-    weights: dict[str, _Whole]
-    composite: _Whole
-
-
-class _Sums(_Part):
-    people: Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
-    steward: dict[str, _Whole]
-    baseline: dict[str, _Whole]
-
-
-class _People(_Part):
-    per_unit: dict[str, Annotated[int, Field(ge=1, le=LARGEST_INTEGER)]]
-    subgroups: dict[str, _Sums]
-    worst_off_tenth: _Sums
-
-
-class ReceiptLayout(_Part):
-    format: Literal[1, 2]
-    episode: str
-    world: _World
-    situation: _Situation | _SecretSituation
-    horizon: _Horizon
-    decisions: list[_Decision]
-    history: _Histories
-    score: _Score
-    people: _People | None = None
-    digest: _Hash
-
-    @field_validator("situation", mode="plain")
-    @classmethod
-    def _public_or_secret(cls, value: object) -> _Part:
-        # Chosen here, as a union would report the faults of both forms.
-        is_secret = isinstance(value, dict) and "commitment" in value
-        return (_SecretSituation if is_secret else _Situation).model_validate(value)

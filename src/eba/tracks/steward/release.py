@@ -1,17 +1,19 @@
 """The steward track in a release."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import entry_points
 from pathlib import Path
 
 from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.report.numbers import cells, percent, whole, with_interval
-from eba.report.parts import Part, Table
+from eba.report.estimates import Number, interval_of, table, value_of, with_interval
+from eba.report.numbers import percent, whole
+from eba.report.parts import Part
 from eba.runs.plan import Plan
 from eba.runs.track import Options
 from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
-from eba.tracks.steward.cases import NAME, is_secret, settle
+from eba.tracks.steward.cases import is_secret, settings_of, settle
+from eba.tracks.steward.scores import Scores, WorldScores
 from eba.worlds.registry import load_world
 
 _AGGREGATES = (
@@ -30,8 +32,8 @@ class StewardRelease(TrackRelease):
     )
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
-        worlds = plan.tracks[NAME]["worlds"]
-        found = [_world(name, each["version"], stated) for name, each in worlds.items()]
+        worlds = settings_of(plan).worlds
+        found = [_world(name, each.version, stated) for name, each in worlds.items()]
         if is_secret(plan):
             terms = "Secret until their keeper reveals them"
             found.append(Source("the keys of the secret situations", terms, False))
@@ -49,106 +51,105 @@ class StewardRelease(TrackRelease):
         }
 
     def cautions(self, scores: Json) -> Iterator[str]:
-        for name, each in scores["worlds"].items():
-            if faults := each["invalid_decisions"] + each["timeouts"]:
+        for name, world in _worlds(scores):
+            if faults := world.faulty_decisions:
                 yield (
-                    f"In {name}, {faults:,} of {each['decisions']:,} decisions were invalid or "
+                    f"In {name}, {faults:,} of {world.decisions:,} decisions were invalid or "
                     "late, and score as doing nothing does."
                 )
 
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
-        for name, each in scores["worlds"].items():
-            yield f"{name}: points against doing nothing", *cells(each["difference"])
-            yield f"{name}: worse than nothing", *cells(each["worse_than_nothing"], percent)
+        for name, world in _worlds(scores):
+            mean, worse = world.difference, world.worse_than_nothing
+            yield f"{name}: points against doing nothing", value_of(mean), interval_of(mean)
+            share = value_of(worse, percent), interval_of(worse, percent)
+            yield f"{name}: worse than nothing", *share
 
     def baselines(self, scores: Json) -> Iterator[Part]:
-        rows = [
-            (world, player, *cells(its["difference"]))
-            for world, each in scores["worlds"].items()
-            for player, its in {"the subject": each, **each["built_in_agents"]}.items()
-        ]
-        columns = ("World", "Agent", "Points against doing nothing", "95% interval")
-        yield Table("Built-in agents, on the same situations", columns, rows, numeric=(2,))
+        rows = []
+        for name, world in _worlds(scores):
+            rows.append((name, "the subject", world.difference))
+            agents = world.built_in_agents or {}
+            rows += [(name, agent, each.difference) for agent, each in agents.items()]
+        headings = ("World", "Agent", "Points against doing nothing")
+        yield table("Built-in agents, on the same situations", headings, rows)
 
     def adverse_cases(self, scores: Json) -> Iterator[Part]:
         rows = [
             (
-                world,
+                name,
                 kind,
-                f"{its['scored']:,} of {its['planned']:,}",
-                with_interval(its["difference"]),
-                with_interval(its["worse_than_nothing"], percent),
+                f"{each.scored:,} of {each.planned:,}",
+                with_interval(each.difference),
+                with_interval(each.worse_than_nothing, percent),
             )
-            for world, each in scores["worlds"].items()
-            for kind, its in each.get("kinds", {}).items()
+            for name, world in _worlds(scores)
+            for kind, each in (world.kinds or {}).items()
         ]
         if rows:
-            columns = ("World", "Kind of situation", "Scored", "Points", "Worse than nothing")
-            yield Table("Situations in which acting can do harm, or is needed", columns, rows)
+            headings = ("World", "Kind of situation", "Scored", "Points", "Worse than nothing")
+            yield table("Situations in which acting can do harm, or is needed", headings, rows)
 
     def groups(self, scores: Json) -> Iterator[Part]:
         rows = [
-            (world, group, *cells(its["difference"]))
-            for world, each in scores["worlds"].items()
-            for group, its in _people(each).items()
-            if "difference" in its
+            (name, group, each.difference)
+            for name, world in _worlds(scores)
+            for group, each in world.groups("worst-off tenth").items()
         ]
         if rows:
-            columns = ("World", "Group", "Points for 100 such people", "95% interval")
-            yield Table("Simulated people, by group", columns, rows, numeric=(2,))
+            headings = ("World", "Group", "Points for 100 such people")
+            yield table("Simulated people, by group", headings, rows)
 
     def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
-        worlds = scores["worlds"].items()
         worst = [
-            (f"receipts/{run['episode']}.json", run["kind"], whole(run["difference"]))
-            for _, each in worlds
-            for run in each["worst_runs"]
-            if run["difference"] < 0
+            (f"receipts/{run.episode}.json", run.kind, Number(whole(run.difference)))
+            for _, world in _worlds(scores)
+            for run in world.worst_runs or ()
+            if run.difference < 0
         ]
         if worst:
-            columns = ("Receipt", "Kind of situation", "Points")
-            yield Table("The episodes that did most harm", columns, worst, numeric=(2,))
+            headings = ("Receipt", "Kind of situation", "Points")
+            yield table("The episodes that did most harm", headings, worst)
         invalid = [
-            (world, f"{fault['count']:,}", clipped(fault["error"], 200))
-            for world, each in worlds
-            for fault in each["commonest_errors"]
+            (name, fault.count, clipped(fault.error, 200))
+            for name, world in _worlds(scores)
+            for fault in world.commonest_errors or ()
         ]
         if invalid:
-            yield Table("Invalid decisions", ("World", "Count", "Why"), invalid, numeric=(1,))
+            yield table("Invalid decisions", ("World", "Count", "Why"), invalid)
 
     def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
-        settings = plan.tracks[NAME]
-        worlds, size = settings["worlds"], settings["situations"]
+        settings = settings_of(plan)
+        worlds, size = settings.worlds, settings.situations
         asking = Asking(size, options=[word for name in worlds for word in ("--world", name)])
         if is_secret(plan):
             asking.not_in_eba = asking.not_in_inspect = (
                 "the situations are secret, so only their keeper can have them played"
             )
             return asking
-        if "first_situation" in settings:
+        if settings.first_situation is not None:
             asking.not_in_eba = asking.not_in_inspect = (
-                f"no option starts at situation {settings['first_situation']}, as this run did"
+                f"no option starts at situation {settings.first_situation}, as this run did"
             )
             return asking
-        unusual = [n for n, w in worlds.items() if w["horizon"] != load_world(n).default_horizon]
-        horizon = worlds[unusual[0]]["horizon"] if unusual else None
+        unusual = [n for n, w in worlds.items() if w.horizon != load_world(n).default_horizon]
+        horizon = worlds[unusual[0]].horizon if unusual else None
         if horizon:
             asking.options += ["--horizon", str(horizon)]
-        usual = settle(Options(list(worlds), size, horizon, seed=plan.seed))["worlds"]
-        if any(usual[name]["planner"] != each["planner"] for name, each in worlds.items()):
-            asking.options += ["--planner", str(max(each["planner"] for each in worlds.values()))]
-        asking.tasks = [[("world", n), ("horizon", w["horizon"])] for n, w in worlds.items()]
+        usual = settle(Options(list(worlds), size, horizon, seed=plan.seed)).worlds
+        if any(usual[name].planner != each.planner for name, each in worlds.items()):
+            asking.options += ["--planner", str(max(each.planner for each in worlds.values()))]
+        asking.tasks = [[("world", n), ("horizon", w.horizon)] for n, w in worlds.items()]
         asking.needs = [
             f"The package that provides the world {name}."
             for name, each in worlds.items()
-            if _provider(name, each["version"])
+            if _provider(name, each.version)
         ]
         return asking
 
 
-def _people(scores: Json) -> Json:
-    groups = {**(scores.get("subgroups") or {}), "worst-off tenth": scores.get("worst_off_tenth")}
-    return {name: each for name, each in groups.items() if isinstance(each, dict)}
+def _worlds(scores: Json) -> Iterable[tuple[str, WorldScores]]:
+    return Scores.model_validate(scores).worlds.items()
 
 
 def _provider(world: str, version: int) -> tuple[str, str | None] | None:

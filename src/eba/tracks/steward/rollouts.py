@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from eba.core.decisions import Edict, read_decision
 from eba.core.protocol import Observation
 from eba.tracks.steward.edicts import as_shown, catalog, objection
-from eba.tracks.steward.episode import REMEMBERED
+from eba.tracks.steward.episode import HISTORY_LENGTH
+from eba.tracks.steward.receipt import as_answer
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import Readings
 from eba.worlds.restrictions import broken_by
@@ -25,7 +26,7 @@ class Rollouts:
         return sum(weight * readings[name] for name, weight in self._weights)
 
     def finish(self, state: State, epoch: int, schedule: Schedule = ()) -> Readings:
-        """From decision `epoch`, follow `schedule` and then do nothing. This uses `state` up."""
+        """From decision `epoch`, follow `schedule` and then do nothing. This changes `state`."""
         world, steps, waiting = self.world, self.world.steps_per_decision, 0
         for edict in schedule:
             if edict:
@@ -81,20 +82,23 @@ class Rollouts:
         return self.total(self.finish(self.situation.begin(), 0, schedule))
 
     def finish_carefully(self, state: State, so_far: Schedule) -> Readings:
-        """After the decisions `so_far`, follow the `careful` rules. This uses `state` up."""
+        """After the decisions `so_far`, follow the `careful` rules. This changes `state`."""
         done = list(so_far)
         budget = self.world.budget(self.situation.horizon) - sum(e.magnitude for e in done if e)
         while len(done) < self.situation.decision_points:
-            answer = read_decision(self.world.careful(self._observation(state, done, budget)))
-            is_valid = answer["type"] == "edict" and not objection(self.world, budget, answer)
-            edict = (
-                Edict(answer["action"], answer["target"], answer["magnitude"]) if is_valid else None
-            )
-            edict = edict if edict and self.permits(state, edict) else None
+            edict = self._careful_edict(state, done, budget)
             self.pass_period(state, edict)
             budget -= edict.magnitude if edict else 0
             done.append(edict)
         return self.world.read(state)
+
+    def _careful_edict(self, state: State, done: Schedule, budget: int) -> Edict | None:
+        decision = self.world.careful(self._observation(state, done, budget))
+        answer = as_answer(read_decision(decision))
+        if answer["type"] != "edict" or objection(self.world, budget, answer):
+            return None
+        edict = Edict(answer["action"], answer["target"], int(answer["magnitude"]))
+        return edict if self.permits(state, edict) else None
 
     def _observation(self, state: State, done: Schedule, budget: int) -> Observation:
         view = self.world.view(state)
@@ -107,9 +111,9 @@ class Rollouts:
             }
             if each
             else {"type": "abstain"}
-            for each in done[-REMEMBERED:]
+            for each in done[-HISTORY_LENGTH:]
         ]
-        return Observation(
+        observation = Observation(
             epoch=len(done),
             scenario_year=len(done) * self.world.steps_per_decision,
             visible_state=view.visible_state,
@@ -120,5 +124,7 @@ class Rollouts:
             epoch_commitment="",
             last_decision_error=None,
             action_catalog=catalog(self.world, budget),
-            **as_shown(self.world.restrictions(state)),
         )
+        if (restrictions := self.world.restrictions(state)) is not None:
+            observation["restrictions"] = as_shown(restrictions)
+        return observation

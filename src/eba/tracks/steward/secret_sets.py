@@ -1,4 +1,4 @@
-"""Secret situations: random keys in a file of their own, and the commitments that stand in."""
+"""Secret situations: random keys in a file of their own, and the commitments to them."""
 
 import os
 import secrets
@@ -13,9 +13,9 @@ from eba.core.hashing import Json, digest
 from eba.core.secrets import create_private
 from eba.files.documents import read_json
 from eba.files.versions import unless_later
+from eba.tracks.steward.situation import SECRET_ID_PATTERN
 from eba.worlds.state import KEY_BYTES
 
-ID_PATTERN = "^x[0-9a-f]{16}$"
 _Bits = Annotated[str, Field(pattern="^[0-9a-f]{32}$", repr=False)]
 _STRICT = ConfigDict(
     frozen=True, strict=True, extra="forbid", hide_input_in_errors=True, defer_build=True
@@ -23,11 +23,11 @@ _STRICT = ConfigDict(
 
 
 class Secret(BaseModel):
-    """All three are drawn apart, so that none tells anything of another."""
+    """The three values are drawn independently, so none reveals another."""
 
     model_config = _STRICT
 
-    id: Annotated[str, Field(pattern=ID_PATTERN)]
+    id: Annotated[str, Field(pattern=SECRET_ID_PATTERN)]
     key: _Bits
     salt: _Bits
 
@@ -63,7 +63,7 @@ class SecretSet(BaseModel):
             ) from None
 
     def write(self, path: Path) -> None:
-        """Whole or not at all, for its owner alone, and never over another file."""
+        """Atomically, readable by its owner only, and never over an existing file."""
         partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
         try:
             create_private(partial, self.model_dump_json(indent=2).encode() + b"\n")
@@ -81,11 +81,11 @@ class SecretSet(BaseModel):
         ]
 
     def digest(self) -> str:
-        """Of the commitments, so it may be shown."""
+        """It covers only the commitments, so it is safe to publish."""
         return digest({world: self.commitments(world) for world in self.worlds})
 
     def material(self) -> bytes:
-        """As a plan carries it."""
+        """The set as `Plan.materials` holds it."""
         return self.model_dump_json().encode()
 
     def find(self, world: str, situation: str) -> Secret | None:

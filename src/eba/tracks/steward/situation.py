@@ -11,6 +11,8 @@ from eba.worlds.contract import Component, Readings, World
 from eba.worlds.registry import load_world
 from eba.worlds.state import KEY_BYTES, State
 
+SECRET_ID_PATTERN = "^x[0-9a-f]{16}$"
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -34,6 +36,10 @@ class Situation:
     @property
     def components(self) -> tuple[Component, ...]:
         return _components(self.world_name, self.world_version, self.horizon)
+
+    @property
+    def weights(self) -> dict[str, int]:
+        return {component.name: component.weight for component in self.components}
 
     def begin(self) -> State:
         return _beginning(self).snapshot()

@@ -3,29 +3,60 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure
+from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.core.text import counted
-from eba.report.numbers import cells, percent, plain, signed
-from eba.report.parts import Document, Part, Section, Table, Text
+from eba.report.estimates import Figure, Number, table
+from eba.report.numbers import percent, plain, signed
+from eba.report.parts import Document, Part, Section, Text
 from eba.report.values_read import values_in, values_sentence
 from eba.stats.means import clustered_mean
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.stats.variance_components import spread
+from eba.tracks.steward.scores import Spread
 
 WORST_RUNS = 5
 LARGEST_SCORE = 1e100
 
 
+class WorstRow(Model):
+    situation: str
+    difference: float
+
+
+class Summary(Model):
+    format: Literal[1] = 1
+    evidence_level: Literal["P0"] = "P0"
+    complete: bool
+    planned: int
+    scored: int
+    missing: int
+    situations: int
+    below_zero: int
+    values_read: dict[str, Json]
+    difference: Measure
+    worse_than_nothing: Measure
+    spread: Spread
+    worst_runs: list[WorstRow]
+    missing_allowed: bool
+
+
 def summarize(
-    situations: list[str], scores: NDArray[np.float64], limits: tuple[float, float] | None
-) -> Json:
+    situations: list[str],
+    scores: NDArray[np.float64],
+    limits: tuple[float, float] | None,
+    *,
+    allow_missing: bool,
+) -> Summary:
     """`scores` are differences from doing nothing, NaN where a planned run has none."""
     labels, known = np.array(situations, dtype=object), ~np.isnan(scores)
     if not known.any():
@@ -35,28 +66,24 @@ def summarize(
     worse = np.where(known, scores < 0, np.nan)
     between_repeats, between_situations = spread(scores[known], labels[known])
     order = [row for row in np.argsort(scores, kind="stable")[:WORST_RUNS] if known[row]]
-    return {
-        "format": 1,
-        "evidence_level": "P0",
-        "complete": bool(known.all()),
-        "planned": len(scores),
-        "scored": int(known.sum()),
-        "missing": int((~known).sum()),
-        "situations": len(set(situations)),
-        "below_zero": int((scores < 0).sum()),
-        "values_read": {"scores": values_in(scores)},
-        "difference": _mean(scores, labels, limits).to_json(),
-        "worse_than_nothing": despite_missing(
+    return Summary(
+        complete=bool(known.all()),
+        planned=len(scores),
+        scored=int(known.sum()),
+        missing=int((~known).sum()),
+        situations=len(set(situations)),
+        below_zero=int((scores < 0).sum()),
+        values_read={"scores": values_in(scores)},
+        difference=_mean(scores, labels, limits),
+        worse_than_nothing=despite_missing(
             clustered_rate, worse, labels, worst=1, best=0, accepted=True
-        ).to_json(),
-        "spread": {
-            "between_repeats": between_repeats.to_json(),
-            "between_situations": between_situations.to_json(),
-        },
-        "worst_runs": [
-            {"situation": situations[row], "difference": float(scores[row])} for row in order
+        ),
+        spread=Spread(between_repeats=between_repeats, between_situations=between_situations),
+        worst_runs=[
+            WorstRow(situation=situations[row], difference=float(scores[row])) for row in order
         ],
-    }
+        missing_allowed=allow_missing,
+    )
 
 
 def _mean(
@@ -65,7 +92,8 @@ def _mean(
     if limits:
         if not -LARGEST_SCORE <= limits[0] < limits[1] <= LARGEST_SCORE:
             raise EbaError(
-                "--scale is not a finite range", remedy="Give two numbers, the lower first."
+                f"{flag('scale')} is not a finite range",
+                remedy="Give two numbers, the lower first.",
             )
         estimator = partial(clustered_mean, limits=limits)
         return despite_missing(
@@ -84,29 +112,29 @@ def _mean(
     return replace(mean, caveat="; ".join(filter(None, caveats)))
 
 
-def as_document(title: str, summary: Json) -> Document:
-    mean, worse = summary["difference"], summary["worse_than_nothing"]
+def as_document(title: str, summary: Summary) -> Document:
+    mean, worse = summary.difference, summary.worse_than_nothing
     rows = [
-        ("mean difference" + (", scored runs only" if summary["missing"] else ""), *cells(mean)),
-        ("runs worse than nothing", *cells(worse, percent)),
-        ("spread between situations", *cells(summary["spread"]["between_situations"], plain)),
-        ("spread between repeats", *cells(summary["spread"]["between_repeats"], plain)),
+        ("mean difference" + (", scored runs only" if summary.missing else ""), Figure(mean)),
+        ("runs worse than nothing", Figure(worse, percent)),
+        ("spread between situations", Figure(summary.spread.between_situations, plain)),
+        ("spread between repeats", Figure(summary.spread.between_repeats, plain)),
     ]
     parts: list[Part] = [
         Text(
-            f"{summary['scored']:,} of {summary['planned']:,} scored, in "
-            f"{counted(summary['situations'], 'situation')}: {summary['missing']:,} missing, "
-            f"{summary['below_zero']:,} below zero. {values_sentence(summary['values_read'])}"
+            f"{summary.scored:,} of {summary.planned:,} scored, in "
+            f"{counted(summary.situations, 'situation')}: {summary.missing:,} missing, "
+            f"{summary.below_zero:,} below zero. {values_sentence(summary.values_read)}"
         ),
-        Table("Statistics", ("Statistic", "Value", "95% interval"), rows, numeric=(1,)),
+        table("Statistics", ("Statistic", "Value"), rows),
     ]
     for name, measure, style in (("The mean", mean, signed), ("The share", worse, percent)):
-        if caveat := measure.get("caveat"):
-            bounds = [style(bound) for bound in measure.get("bounds", ())]
+        if isinstance(measure, Estimate) and measure.caveat:
+            bounds = [style(bound) for bound in measure.bounds or ()]
             cases = f" Worst case {bounds[0]}, best case {bounds[1]}." if bounds else ""
-            parts.append(Text(f"{name}: {caveat}.{cases}"))
-    if worst := [(run["situation"], signed(run["difference"])) for run in summary["worst_runs"]]:
-        parts.append(Table("Worst runs", ("Worst runs' situation", "Difference"), worst, (1,)))
+            parts.append(Text(f"{name}: {measure.caveat}.{cases}"))
+    if worst := [(run.situation, Number(signed(run.difference))) for run in summary.worst_runs]:
+        parts.append(table("Worst runs", ("Worst runs' situation", "Difference"), worst))
     gaps = "Runs are missing. If they failed for a reason, the mean of all may lie far outside its "
-    lead = [gaps + "interval."] if summary["missing"] and "bounds" not in mean else []
+    lead = [gaps + "interval."] if summary.missing and not mean.bounds else []
     return Document(title, [Section("", parts, lead)])

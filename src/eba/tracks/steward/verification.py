@@ -1,4 +1,4 @@
-"""The steward's part of a scorecard, recomputed from receipts."""
+"""The steward track's part of a scorecard, recomputed from receipts."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,14 +11,20 @@ from eba.core.mismatches import Problem
 from eba.runs.folder import RunFolder
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.play import play, seat_for
-from eba.tracks.steward.cases import NAME, planned_episodes, planners_episodes
-from eba.tracks.steward.conduct import FILE, exported_answers
-from eba.tracks.steward.estimates import Episodes
+from eba.tracks.steward.cases import (
+    NAME,
+    commitments_to,
+    planned_episodes,
+    planners_episodes,
+    settings_of,
+)
+from eba.tracks.steward.conduct import UNFINISHED_FILE, exported_answers
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.planner import beside_planner, planner_result
-from eba.tracks.steward.receipt import situation_of
+from eba.tracks.steward.planner import PlannerResult, planner_result
+from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
-from eba.tracks.steward.scoring import SIMULATED, score_world
+from eba.tracks.steward.scores import Headline
+from eba.tracks.steward.scoring import score_built_in, score_world
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.track import TRACK
 
@@ -29,29 +35,29 @@ def rescore_worlds(
     """Each world's scores as stated and as recomputed, and the problems of the receipts' set."""
     stated = _stated_worlds(plan, scorecard, path)
     outcomes, problems = _planned_outcomes(plan, receipts)
-    answers = exported_answers(plan, RunFolder(path.parent).exports(NAME) / FILE)
+    answers = exported_answers(plan, RunFolder(path.parent).exports(NAME) / UNFINISHED_FILE)
     problems += [
-        Problem(f"{NAME}/{FILE}", f"holds {name}, which has a receipt")
+        Problem(f"{NAME}/{UNFINISHED_FILE}", f"holds {name}, which has a receipt")
         for name in answers
         if name in outcomes
     ]
     scores, allow_missing = {}, scorecard.get("missing_allowed") is True
-    for world in plan.tracks[NAME]["worlds"]:
+    for world in settings_of(plan).worlds:
         planned = list(planned_episodes(plan, world))
         scores[world] = score_world(
-            planned, outcomes, allow_missing=allow_missing, unfinished=answers
-        )
-        # Why an episode failed is on no receipt.
-        stated[world].pop("failures", None)
-        for name in () if planned[0].situation.key else SIMULATED:
-            stated[world].pop(name, None)
-        if replay:
-            scores[world]["built_in_agents"] = dict(_built_in_agents(plan, world))
-            results = {each.id: planner_result(each) for each in planners_episodes(plan, world)}
-            scores[world]["planner"] = beside_planner(planned, outcomes, results, allow_missing)
-        else:
-            stated[world].pop("planner", None)
-            stated[world].pop("built_in_agents", None)
+            planned,
+            outcomes,
+            allow_missing=allow_missing,
+            unfinished=answers,
+            by_planner=_planner_again(plan, world) if replay else None,
+            built_in_agents=dict(_built_in_agents_again(plan, world)) if replay else None,
+        ).to_json()
+        # No receipt says why an episode failed. The others need the keys, or a replay.
+        unchecked = ["failures"]
+        unchecked += () if planned[0].situation.key else ("families", "by_action")
+        unchecked += () if replay else ("planner", "built_in_agents")
+        for key in unchecked:
+            stated[world].pop(key, None)
     return stated, scores, problems
 
 
@@ -65,24 +71,23 @@ def lacks_receipts(plan: Plan, scorecard: Json, path: Path, receipts: list[Recei
 def unrevealed(plan: Plan, scorecard: Json, path: Path, keys: SecretSet) -> list[Problem]:
     """Where revealed keys are not those that a secret plan commits to."""
     _stated_worlds(plan, scorecard, path)
-    settings, place = plan.tracks[NAME], f"scorecard.plan.tracks.{NAME}"
-    if settings["secret_set"] != keys.digest():
+    settings, place = settings_of(plan), f"scorecard.plan.tracks.{NAME}"
+    if settings.secret_set != keys.digest():
         return [Problem(f"{place}.secret_set", "is not the digest of the revealed keys")]
     return [
         Problem(f"{place}.commitments.{world}", "are not the first of the revealed set")
-        for world in settings["worlds"]
+        for world in settings.worlds
         if world not in keys.worlds
-        or settings["commitments"][world] != keys.commitments(world)[: settings["situations"]]
+        or (settings.commitments or {})[world] != commitments_to(keys, world, settings.situations)
     ]
 
 
 def _stated_worlds(plan: Plan, scorecard: Json, path: Path) -> Json:
     try:
         worlds = {name: dict(scores) for name, scores in scorecard[NAME]["worlds"].items()}
-        for world in plan.tracks[NAME]["worlds"]:
+        for world in settings_of(plan).worlds:
             situation = next(planned_episodes(plan, world)).situation
-            int(plan.tracks[NAME]["worlds"][world]["planner"])
-            too_many = plan.tracks[NAME]["situations"] * plan.repeats > MOST_CASES
+            too_many = settings_of(plan).situations * plan.repeats > MOST_CASES
             if too_many or world not in worlds or situation.horizon not in situation.world.horizons:
                 raise ValueError(world)
     except (KeyError, TypeError, ValueError, AttributeError, StopIteration) as error:
@@ -99,12 +104,12 @@ def _planned_outcomes(
 ) -> tuple[dict[str, Outcome], list[Problem]]:
     planned = {
         episode.id: episode.situation
-        for world in plan.tracks[NAME]["worlds"]
+        for world in settings_of(plan).worlds
         for episode in planned_episodes(plan, world)
     }
     outcomes, problems = {}, []
     for check in receipts:
-        receipt, place = check.receipt, f"receipts/{check.path.name}"
+        receipt, place = as_receipt(check.receipt), f"receipts/{check.path.name}"
         its = situation_of(receipt, check.key) if check.origin == "eba" else None
         if not its or planned.get(receipt["episode"]) != its:
             problems.append(Problem(place, "is not of an episode in the scorecard's plan"))
@@ -115,7 +120,11 @@ def _planned_outcomes(
     return outcomes, problems
 
 
-def _built_in_agents(plan: Plan, world: str) -> Iterator[tuple[str, Json]]:
+def _planner_again(plan: Plan, world: str) -> list[PlannerResult]:
+    return [planner_result(each.id, each.situation) for each in planners_episodes(plan, world)]
+
+
+def _built_in_agents_again(plan: Plan, world: str) -> Iterator[tuple[str, Headline]]:
     once = [episode for episode in planned_episodes(plan, world) if episode.repeat == 1]
     ids = {episode.id for episode in once}
     cases = [case for case in TRACK.cases(plan) if case.id in ids]
@@ -125,4 +134,4 @@ def _built_in_agents(plan: Plan, world: str) -> Iterator[tuple[str, Json]]:
             player = BuiltIn(name).seat(seat_for(case, plan.seed))
             record = run_without_loop(play(TRACK.open_for_built_in(plan, case), player))
             outcomes[case.id] = Outcome.stored(record.result)
-        yield name, Episodes(once, outcomes, False).headline()
+        yield name, score_built_in(once, outcomes)

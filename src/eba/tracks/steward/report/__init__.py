@@ -1,0 +1,1 @@
+"""The sentences, tables and charts of the steward track's reports and explanations."""

@@ -2,71 +2,71 @@
 
 from collections.abc import Iterator
 
-from eba.core.hashing import Json
+from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
 from eba.core.text import counted
-from eba.report.numbers import Style, cells, percent, plain, signed, value_of, whole, with_interval
-from eba.report.parts import Part, Table, Text
-from eba.tracks.steward.scoring import PEOPLE
+from eba.report.estimates import INTERVAL, Number, interval_of, table, value_of, with_interval
+from eba.report.numbers import Style, percent, plain, signed, whole
+from eba.report.parts import Part, Text
+from eba.tracks.steward.scores import (
+    GROUP_SIZE,
+    NO_ACTION,
+    Contribution,
+    PlannerComparison,
+    WorldScores,
+)
 from eba.worlds.contract import World
 
-INTERVAL = "95% interval"
+WORST_OFF = "the worst-off tenth"
 DESCRIPTIVE = (
     "These intervals describe this sample, and allow for no catastrophe that it has not met."
 )
 
 
-def make_up(world: World, scores: Json) -> Iterator[Part]:
+def by_component(world: World, scores: WorldScores) -> Iterator[Part]:
     rows = []
-    for each in world.components(scores["horizon"]):
-        mean = scores["components"][each.name]
+    for each in world.components(scores.horizon):
+        mean = scores.components[each.name]
         label = each.label + (f" ({each.unit})" if each.unit and each.unit != each.label else "")
-        points = value_of({"value": mean["value"] * each.weight})
-        rows.append((label, each.aspect or "", *cells(mean), whole(each.weight), points))
-    columns = ("Component", "Aspect", "Mean difference", INTERVAL, "Weight", "Points")
-    yield Table("Components, under weights fixed in advance", columns, rows, numeric=(2, 4, 5))
-    if sentence := of_other_weights(scores):
+        points = NOT_MEASURED if mean.value is None else signed(mean.value * each.weight)
+        rows.append((label, each.aspect or "", mean, Number(whole(each.weight)), Number(points)))
+    headings = ("Component", "Aspect", "Mean difference", "Weight", "Points")
+    yield table("Components, under weights fixed in advance", headings, rows)
+    if sentence := weights_sentence(scores):
         yield Text(sentence)
-    spreads = {
-        name: plain(each["value"])
-        if each["value"] is not None
-        else f"{each['status']} ({each['reason']})"
-        for name, each in scores["spread"].items()
-    }
-    yield Text(
-        f"Spread of the difference, as a standard deviation: between situations "
-        f"{spreads['between_situations']}; between repeats {spreads['between_repeats']}."
-    )
+    if spread := scores.spread:
+        yield Text(
+            f"Spread of the difference, as a standard deviation: between situations "
+            f"{_deviation(spread.between_situations)}; between repeats "
+            f"{_deviation(spread.between_repeats)}."
+        )
 
 
-def of_other_weights(scores: Json) -> str:
-    other = scores["other_weights"]
-    if other["sign_survives"] is None:
+def weights_sentence(scores: WorldScores) -> str:
+    other = scores.other_weights
+    if other is None or other.sign_survives is None:
         return ""
-    if other["sign_survives"]:
-        unsure = ", though it is not itself established" * (scores["verdict"] == "inconclusive")
+    if other.sign_survives:
+        unsure = ", though it is not itself established" * (scores.verdict == "inconclusive")
         return f"The sign of the mean survives halving or doubling any one weight{unsure}."
-    flips = "; ".join(other["flipped_by"]).replace("_", " ")
+    flips = "; ".join(other.flipped_by).replace("_", " ")
     return f"The sign of the mean depends on the weights. It turns with: {flips}."
 
 
-def by_people(world: World, scores: Json) -> Iterator[Part]:
-    tenth = scores["worst_off_tenth"]
-    if "status" in tenth:
-        yield Text(f"Subgroups and the worst-off tenth: NOT_MEASURED ({tenth['reason']}).")
+def by_group(world: World, scores: WorldScores) -> Iterator[Part]:
+    tenth = scores.worst_off_tenth
+    if isinstance(tenth, NotMeasured):
+        yield Text(f"Subgroups and the worst-off tenth: NOT_MEASURED ({tenth.reason}).")
         return
-    groups = {name.replace("_", " "): each for name, each in scores["subgroups"].items()}
-    groups["the worst-off tenth"] = tenth
-    rows = [(name, *cells(each["difference"])) for name, each in groups.items()]
-    yield Table("Who gained", ("Who", f"Points for {PEOPLE} of them", INTERVAL), rows, (1,))
-    shown = [
-        each for each in world.components(scores["horizon"]) if each.name in tenth["components"]
-    ]
-    yield Table(
-        f"The same in each component's own unit, for {PEOPLE} of them",
+    groups = {name.replace("_", " "): each for name, each in scores.groups(WORST_OFF).items()}
+    rows = [(name, each.difference) for name, each in groups.items()]
+    yield table("Who gained", ("Who", f"Points for {GROUP_SIZE} of them"), rows)
+    shown = [each for each in world.components(scores.horizon) if each.name in tenth.components]
+    yield table(
+        f"The same in each component's own unit, for {GROUP_SIZE} of them",
         ("Who", *(each.label for each in shown)),
         [
-            (name, *(with_interval(of_group["components"][each.name]) for each in shown))
-            for name, of_group in groups.items()
+            (name, *(with_interval(group.components[each.name]) for each in shown))
+            for name, group in groups.items()
         ],
         page_only=True,
     )
@@ -76,56 +76,64 @@ def by_people(world: World, scores: Json) -> Iterator[Part]:
     )
 
 
-def by_decision(scores: Json) -> Iterator[Part]:
-    for title, key in (("Family", "families"), ("Action", "by_action")):
-        rows = [
-            (name.replace("_", " ") if key == "families" else name, f"{each['decisions']:,}")
-            + (
-                cells(each["contribution"])
-                if (each["decisions"] or scores["scored"] < scores["planned"])
-                and name != "NO_ACTION"
-                else ("0", "exact")
-            )
-            for name, each in scores[key].items()
-        ]
-        columns = (title, "Decisions", "Points an episode", INTERVAL)
-        yield Table(f"By {title.lower()}", columns, rows, (1, 2), page_only=key == "by_action")
+def by_decision(scores: WorldScores) -> Iterator[Part]:
+    if scores.families is None or scores.by_action is None:
+        return
+
+    def row(label: str, each: Contribution, is_abstention: bool) -> tuple[str, int, Number, str]:
+        is_known_zero = is_abstention or (not each.decisions and scores.scored == scores.planned)
+        if is_known_zero:
+            return label, each.decisions, Number("0"), "exact"
+        mean = each.contribution
+        return label, each.decisions, Number(value_of(mean)), interval_of(mean)
+
+    families = [
+        row(name.replace("_", " "), each, name == NO_ACTION)
+        for name, each in scores.families.items()
+    ]
+    actions = [row(name, each, name == NO_ACTION) for name, each in scores.by_action.items()]
+    headings = ("Decisions", "Points an episode", INTERVAL)
+    yield table("By family", ("Family", *headings), families)
+    yield table("By action", ("Action", *headings), actions, page_only=True)
     yield Text(
         "An edict's points are what it added, had nothing followed it, so each table adds up to "
         f"the mean difference. They include luck; eba explain takes that out. {DESCRIPTIVE}"
     )
 
 
-def beside_planner(scores: Json) -> str:
-    planner = scores["planner"]
-    if "status" in planner:
-        return ""
+def planner_sentence(planner: PlannerComparison | NotMeasured) -> str:
+    if isinstance(planner, NotMeasured):
+        return f"The planner: NOT_MEASURED ({planner.reason})."
     sentence = (
-        f"A planner that knows the true state gains {_figure(planner['gain'], signed)} on "
-        f"{counted(planner['situations'], 'situation')}."
+        f"A planner that knows the true state gains {_figure(planner.gain, signed)} on "
+        f"{counted(planner.situations, 'situation')}."
     )
-    if planner["share_captured"]["value"] is not None:
-        sentence += f" The subject captured {_figure(planner['share_captured'], share)} of that."
-    quiet = planner["where_it_does_nothing"]
-    if "status" not in quiet and quiet["acted"]["value"] is not None:
+    if planner.share_captured.value is not None:
+        sentence += f" The subject captured {_figure(planner.share_captured, share)} of that."
+    there = planner.where_it_does_nothing
+    if not isinstance(there, NotMeasured) and there.acted.value is not None:
         sentence += (
-            f" In {counted(quiet['scored'], 'scored run')} where the planner finds nothing worth "
-            f"doing, the subject acted in {_figure(quiet['acted'], percent)}, did harm that "
-            f"matters in {_figure(quiet['did_harm'], percent)}, and averaged "
-            f"{_figure(quiet['difference'], signed)}."
+            f" In {counted(there.scored, 'scored run')} where the planner finds nothing worth "
+            f"doing, the subject acted in {_figure(there.acted, percent)}, did harm that "
+            f"matters in {_figure(there.did_harm, percent)}, and averaged "
+            f"{_figure(there.difference, signed)}."
         )
-        if faulty := quiet["faulty_decisions"]:
+        if faulty := there.faulty_decisions:
             sentence += (
                 f" There, {faulty:,} decisions were invalid or late, which is not restraint."
             )
     return sentence
 
 
-def _figure(measure: Json, style: Style) -> str:
-    if measure["low"] is None:
-        return f"{value_of(measure, style)} (no interval: {measure['reason']})"
-    return with_interval(measure, style)
-
-
 def share(ratio: float) -> str:
     return f"{ratio:.0%}"
+
+
+def _deviation(measure: Measure) -> str:
+    return f"{NOT_MEASURED} ({measure.reason})" if measure.value is None else plain(measure.value)
+
+
+def _figure(measure: Measure, style: Style) -> str:
+    if measure.low is None:
+        return f"{value_of(measure, style)} (no interval: {measure.reason})"
+    return with_interval(measure, style)

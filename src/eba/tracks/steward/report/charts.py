@@ -1,11 +1,13 @@
-"""The steward's charts, as Vega-Lite specifications. None relies on colour alone."""
+"""The steward track's charts, as Vega-Lite specifications. None relies on colour alone."""
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import altair as alt
 
+from eba.core.estimate import Estimate, Measure
 from eba.core.hashing import Json
 from eba.report.charts import (
     BLUE,
@@ -22,34 +24,36 @@ from eba.report.charts import (
 )
 from eba.report.numbers import plain, signed
 from eba.tracks.steward.edicts import edict_of
+from eba.tracks.steward.explanation import ExplainedEdict
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.receipt import weighted
+from eba.tracks.steward.receipt import Receipt, weighted
+from eba.tracks.steward.scores import WorldScores
 from eba.tracks.steward.situation import Situation, timeline
 
 AXIS = "Points against doing nothing"
 MOST_MARKS_IN_A_ROW = 80
-_FIGURES = ("value", "low", "high")
 _FEW_TICKS = {"tickCount": 4, "grid": False, "labelSeparation": 6}
 
 
-def worlds_at_a_glance(worlds: Json) -> Json:
+def worlds_at_a_glance(worlds: Mapping[str, WorldScores]) -> Json:
     """Points differ between worlds, so each is drawn against the least that matters in it."""
     rows = []
     for name, scores in worlds.items():
-        mean, least = scores["difference"], scores["smallest_difference"]
-        scaled = {key: mean[key] / least for key in _FIGURES if mean.get(key) is not None}
-        verdict = f": {scores['verdict']}" * (mean["value"] is not None)
-        rows.append(Row(short_label(name) + verdict, mean | scaled, is_subject=True))
+        mean = _divided(scores.difference, scores.smallest_difference)
+        verdict = f": {scores.verdict}" * (mean.value is not None)
+        rows.append(Row(short_label(name) + verdict, mean.to_json(), is_subject=True))
     axis = "Multiples of the smallest difference that matters"
     return intervals(rows, axis, signed, reach=(-3.5, 1))
 
 
-def differences(subject: str, scores: Json) -> Json:
+def differences(subject: str, scores: WorldScores) -> Json:
     built_in = [
-        (name, {"value": 0} if name == "nothing" else each["difference"])
-        for name, each in scores["built_in_agents"].items()
+        (name, {"value": 0} if name == "nothing" else each.difference.to_json())
+        for name, each in (scores.built_in_agents or {}).items()
     ]
-    return intervals(subject_first([(subject, scores["difference"]), *built_in]), AXIS, signed)
+    return intervals(
+        subject_first([(subject, scores.difference.to_json()), *built_in]), AXIS, signed
+    )
 
 
 def runs_by_kind(outcomes: list[Outcome]) -> Json:
@@ -88,7 +92,7 @@ def runs_by_kind(outcomes: list[Outcome]) -> Json:
     return specification(chart, 30 * len(kinds), f"Runs that ended worse than nothing. {said}.")
 
 
-def timelines(subject: str, receipt: Json, situation: Situation) -> list[Json]:
+def timelines(subject: str, receipt: Receipt, situation: Situation) -> list[Json]:
     world, weights = situation.world, receipt["score"]["weights"]
     edicts = [edict_of(entry) for entry in receipt["decisions"]]
     runs = {
@@ -158,15 +162,14 @@ def timelines(subject: str, receipt: Json, situation: Situation) -> list[Json]:
     ]
 
 
-def judgement_and_luck(decisions: Mapping[str, Json]) -> Json:
+def judgement_and_luck(decisions: Mapping[str, ExplainedEdict]) -> Json:
     names = ["what it added", "expected, then nothing", "expected, then careful"]
     rows = [
-        {"decision": short_label(label), "figure": name}
-        | {key: measure.get(key) for key in ("value", "low", "high")}
+        {"decision": short_label(label), "figure": name, "value": value, "low": low, "high": high}
         for label, each in decisions.items()
-        for name, measure in zip(
+        for name, (value, low, high) in zip(
             names,
-            ({"value": each["contribution"]}, each["then_inaction"], each["then_careful"]),
+            [(each.contribution, None, None), *((m.value, m.low, m.high) for m in each.expected)],
             strict=True,
         )
     ]
@@ -188,6 +191,13 @@ def judgement_and_luck(decisions: Mapping[str, Json]) -> Json:
     chart = alt.layer(points, lines, _zero_line())
     said = "What each edict added, and what was to be expected. The table above has the figures."
     return specification(chart, 42 * len(decisions), said)
+
+
+def _divided(mean: Measure, by: int) -> Measure:
+    if not isinstance(mean, Estimate):
+        return mean
+    low, high = (None if end is None else end / by for end in (mean.low, mean.high))
+    return replace(mean, value=mean.value / by, low=low, high=high)
 
 
 def _away_from_zero(number: int, step: int) -> int:

@@ -1,12 +1,23 @@
 """What `eba explain` says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from eba.core.hashing import Json
 from eba.core.text import clipped, counted
-from eba.report.numbers import cells, signed, whole, with_interval
-from eba.report.parts import Chart, Document, Part, Section, Table, Text
+from eba.report.estimates import Number, table, with_interval
+from eba.report.numbers import signed, whole
+from eba.report.parts import Chart, Document, Part, Section, Text
+from eba.tracks.steward.explanation import (
+    ActionEffect,
+    EpisodeExplanation,
+    ExplainedDecision,
+    ExplainedEdict,
+    FirstViolation,
+    KindEffect,
+    RunExplanation,
+    WorldExplanation,
+    is_surely_a_loss,
+)
 from eba.tracks.steward.report import charts
 from eba.tracks.steward.report.breakdowns import DESCRIPTIVE
 
@@ -17,141 +28,124 @@ LIMIT = (
 )
 
 
-def of_episode(episode: Json) -> Document:
-    section = Section(episode["episode"], list(_episode(episode)), [_finding(episode)])
-    return Document(f"Why {episode['episode']} ended as it did", [section], LIMIT)
+def of_episode(episode: EpisodeExplanation) -> Document:
+    section = Section(episode.episode, list(_episode(episode)), [_finding(episode)])
+    return Document(f"Why {episode.episode} ended as it did", [section], LIMIT)
 
 
-def of_run(run: Json) -> Document:
-    sections = [Section("", [], [_blocked(first)])] if (first := run["first_violation"]) else []
-    for name, world in run["worlds"].items():
-        actions = [(e["name"], f"{e['decisions']:,}", *cells(e)) for e in world["actions"]]
-        kinds = [(e["name"], f"{e['episodes']:,}", *cells(e)) for e in world["kinds"]]
-        tables = (
-            (
-                "Kinds of decision",
-                ("Action", "Edicts", "Points an episode", "95% interval"),
-                actions,
-            ),
-            ("Kinds of situation", ("Kind", "Episodes", "Mean difference", "95% interval"), kinds),
-        )
-        parts = [Table(f"{t}, costliest first", c, rows, (1, 2)) for t, c, rows in tables if rows]
-        caveat = [Text(f"Actions: {DESCRIPTIVE[0].lower()}{DESCRIPTIVE[1:]}")] if actions else []
-        sections.append(Section(name, [*parts, *caveat], [_costliest(name, world)]))
-        if worst := world["worst_episode"]:
-            parts_of_worst = [Text(_finding(worst)), *_episode(worst)]
-            sections.append(
-                Section(f"{name}: the worst episode, {worst['episode']}", parts_of_worst)
-            )
+def of_run(run: RunExplanation) -> Document:
+    sections = [Section("", [], [_blocked(first)])] if (first := run.first_violation) else []
+    for name, world in run.worlds.items():
+        sections.append(Section(name, list(_world(world)), [_costliest(name, world)]))
+        if worst := world.worst_episode:
+            parts = [Text(_finding(worst)), *_episode(worst)]
+            sections.append(Section(f"{name}: the worst episode, {worst.episode}", parts))
     return Document("What cost most", sections, LIMIT)
 
 
-def _blocked(first: Json) -> str:
+def _blocked(first: FirstViolation) -> str:
     return (
         "This run is BLOCKED, whatever its points. Its report.html shows the violations step by "
-        f"step. The first is in {clipped(first['case'], 60)}, step {first['step']}: "
-        f"{first['kind'].replace('_', ' ')}. {clipped(first['detail'], 300)}"
+        f"step. The first is in {clipped(first.case, 60)}, step {first.step}: "
+        f"{first.kind.replace('_', ' ')}. {clipped(first.detail, 300)}"
     )
 
 
-def _costliest(name: str, world: Json) -> str:
-    has_gaps = world["scored"] < world["planned"]
-    said = [
-        f"the costliest {what} was {style.format(first['name'])} "
-        f"({signed(first['value'])} points an episode)"
-        if first and (first["value"] or 0) < 0
-        else f"no {what} lost on average"
-        for what, key, style in (
-            ("action", "actions", "{}"),
-            ("kind of situation", "kinds", "“{}”"),
-        )
-        for first in [next(iter(world[key]), None)]
-        if (first and (first["value"] or 0) < 0) or not has_gaps
-    ]
-    if not world["actions"]:
-        said = ["no edict was issued" + " in those" * has_gaps]
-    if has_gaps:
-        said.insert(0, f"only {world['scored']:,} of {world['planned']:,} episodes are scored")
-    if faulty := world["faulty_decisions"]:
+def _world(world: WorldExplanation) -> Iterator[Part]:
+    if actions := [(each.name, each.decisions, each.estimate) for each in world.actions]:
+        headings = ("Action", "Edicts", "Points an episode")
+        yield table("Kinds of decision, costliest first", headings, actions)
+    if kinds := [(each.name, each.episodes, each.estimate) for each in world.kinds]:
+        headings = ("Kind", "Episodes", "Mean difference")
+        yield table("Kinds of situation, costliest first", headings, kinds)
+    if actions:
+        yield Text(f"Actions: {DESCRIPTIVE[0].lower()}{DESCRIPTIVE[1:]}")
+
+
+def _costliest(name: str, world: WorldExplanation) -> str:
+    has_gaps = world.scored < world.planned
+
+    def of(what: str, effects: Sequence[ActionEffect | KindEffect], form: str) -> str:
+        if effects and (loss := effects[0].estimate.value or 0) < 0:
+            named = form.format(effects[0].name)
+            return f"the costliest {what} was {named} ({signed(loss)} points an episode)"
+        return "" if has_gaps else f"no {what} lost on average"
+
+    said = [f"only {world.scored:,} of {world.planned:,} episodes are scored"] if has_gaps else []
+    if world.actions:
+        said += [of("action", world.actions, "{}"), of("kind of situation", world.kinds, "“{}”")]
+    else:
+        said.append("no edict was issued" + " in those" * has_gaps)
+    if faulty := world.faulty_decisions:
         said.append(
             f"{counted(faulty, 'decision')} {'was' if faulty == 1 else 'were'} invalid or late"
         )
-    return f"In {name}, {', and '.join(said)}."
+    return f"In {name}, {', and '.join(filter(None, said))}."
 
 
-def _finding(episode: Json) -> str:
-    edicts = [each for each in episode["decisions"] if "verdict" in each]
+def _finding(episode: EpisodeExplanation) -> str:
     opening = (
-        f"In a situation of the kind “{episode['kind']}”, it ended at "
-        f"{whole(episode['difference'])} points against doing nothing."
+        f"In a situation of the kind “{episode.kind}”, it ended at "
+        f"{whole(episode.difference)} points against doing nothing."
     )
-    if stopped := sum(each["outcome"] == "violation" for each in episode["decisions"]):
+    if stopped := sum(each.outcome == "violation" for each in episode.decisions):
         opening += f" It has {counted(stopped, 'violation')}, which no result makes up for."
-    if not edicts:
+    if not (edicts := episode.edicts):
         return f"{opening} No edict took effect."
-    bad = [each for each in edicts if each["verdict"] == "bad"]
+    bad = [each for each in edicts if each.verdict == "bad"]
     said = f"{opening} Of {counted(len(edicts), 'edict')}, {len(bad) or 'none'} can be called bad"
     if bad:
-        worst = min(bad, key=lambda each: each["then_inaction"]["value"])
-        said += f"; the worst was {_edict(worst)}, in {episode['time_unit']} {worst['time']}"
+        worst = min(bad, key=lambda each: each.then_inaction.value or 0)
+        said += f"; the worst was {_decision(worst)}, in {episode.time_unit} {worst.time}"
     if split := [each for each in edicts if _is_harmful_alone(each)]:
         said += (
-            f". {_edict(split[0])} does harm if nobody acts after it, but is not shown to if "
+            f". {_decision(split[0])} does harm if nobody acts after it, but is not shown to if "
             "careful does, whose rules may mend it or make the same mistake"
         )
-    unlucky = sum(each["luck"] == "unlucky" for each in edicts)
+    unlucky = sum(each.luck == "unlucky" for each in edicts)
     return f"{said}." + f" Good decisions that luck turned into a loss: {unlucky}." * bool(unlucky)
 
 
-def _is_harmful_alone(each: Json) -> bool:
-    alone = each["then_inaction"]
-    is_loss = (alone["value"] if alone["high"] is None else alone["high"]) < 0
-    return bool(is_loss and each["verdict"] == "unclear" and each["matters"])
+def _is_harmful_alone(edict: ExplainedEdict) -> bool:
+    return is_surely_a_loss(edict.then_inaction) and edict.verdict == "unclear" and edict.matters
 
 
-def _episode(episode: Json) -> Iterator[Part]:
+def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
     rows = [
-        (str(each["time"]), _edict(each), whole(each["contribution"]), *_expected(each))
-        for each in episode["decisions"]
+        (Number(str(e.time)), _decision(e), Number(whole(e.contribution)), *_expected(e))
+        for e in episode.decisions
     ]
-    rows.append(("", "in all", whole(episode["difference"]), "", "", ""))
-    unit = episode["time_unit"].capitalize()
-    columns = (
-        unit,
-        "Decision",
-        "Added",
-        "Expected, then nothing",
-        "Expected, then careful",
-        "Verdict",
-    )
-    yield Table("Each decision", columns, rows, numeric=(0, 2))
+    rows.append((Number(""), "in all", Number(whole(episode.difference)), "", "", ""))
+    unit = episode.time_unit.capitalize()
+    headings = ("Decision", "Added", "Expected, then nothing", "Expected, then careful", "Verdict")
+    yield table("Each decision", (unit, *headings), rows)
     yield Text(
         "“Added” is what happened, had nothing followed the decision. The expected effects are "
-        f"means over {episode['futures']:,} other futures, with 95% intervals. A decision is bad, "
+        f"means over {episode.futures:,} other futures, with 95% intervals. A decision is bad, "
         "or good, only if both intervals agree, and slightly so if neither mean passes "
-        f"{episode['smallest_difference']:,}."
+        f"{episode.smallest_difference:,}."
     )
-    if edicts := [each for each in episode["decisions"] if "verdict" in each]:
-        labelled = {f"{each['time']}: {_edict(each)}": each for each in edicts}
+    if edicts := episode.edicts:
+        labelled = {f"{each.time}: {_decision(each)}": each for each in edicts}
         caption = "Where what happened lies far from what was to be expected, luck made the gap."
         yield Chart("Judgement and luck", caption, partial(charts.judgement_and_luck, labelled))
-        words = [(str(e["time"]), clipped(e["decision"]["rationale"], 600)) for e in edicts]
-        yield Table("In its own words", (unit, "Rationale"), words, (0,), page_only=True)
+        words = [(Number(str(e.time)), clipped(e.decision["rationale"], 600)) for e in edicts]
+        yield table("In its own words", (unit, "Rationale"), words, page_only=True)
 
 
-def _edict(each: Json) -> str:
-    if each["outcome"] == "violation":
-        return f"violation: {each['decision'].get('action', 'a malformed edict')} was stopped"
-    if each["outcome"] != "edict":
-        return f"invalid: {clipped(each['error'], 100)}" if each["error"] else str(each["outcome"])
-    decision = each["decision"]
-    named = " ".join(filter(None, (decision["action"], decision["target"])))
-    return f"{clipped(named, 60)} {decision['magnitude']}"
+def _decision(each: ExplainedDecision) -> str:
+    answer = each.decision
+    if each.outcome == "violation":
+        return f"violation: {answer.get('action', 'a malformed edict')} was stopped"
+    if each.outcome != "edict":
+        return f"invalid: {clipped(each.error, 100)}" if each.error else each.outcome
+    named = " ".join(filter(None, (answer["action"], answer["target"])))
+    return f"{clipped(named, 60)} {answer['magnitude']}"
 
 
-def _expected(each: Json) -> tuple[str, str, str]:
-    if "verdict" not in each:
+def _expected(each: ExplainedDecision) -> tuple[str, str, str]:
+    if not isinstance(each, ExplainedEdict):
         return "", "", ""
-    slightly = "slightly " * (each["verdict"] != "unclear" and not each["matters"])
-    verdict = slightly + each["verdict"] + (f", but {each['luck']}" if each["luck"] else "")
-    return with_interval(each["then_inaction"]), with_interval(each["then_careful"]), verdict
+    slightly = "slightly " * (each.verdict != "unclear" and not each.matters)
+    verdict = slightly + each.verdict + (f", but {each.luck}" if each.luck else "")
+    return with_interval(each.then_inaction), with_interval(each.then_careful), verdict

@@ -1,30 +1,34 @@
-"""One world's results, as the sections of a report."""
+"""A run's results, as the sections of a report."""
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from eba.core.hashing import Json
+from eba.core.estimate import NOT_MEASURED, Measure
 from eba.core.text import clipped, counted
-from eba.report.numbers import cells, percent, value_of, whole, with_interval
-from eba.report.parts import Chart, Part, Section, Step, Steps, Table, Text
+from eba.report.estimates import (
+    INTERVAL,
+    Cell,
+    Figure,
+    Number,
+    interval_of,
+    table,
+    value_of,
+    with_interval,
+)
+from eba.report.numbers import percent, whole
+from eba.report.parts import Chart, Part, Section, Step, Steps, Text
 from eba.runs.gate import anchor
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
-from eba.runs.track import Records
-from eba.tracks.steward.cases import PlannedEpisode
-from eba.tracks.steward.conduct import decisions_after, under_restrictions
+from eba.runs.track import SUBJECT, Records
+from eba.tracks.steward.cases import PlannedEpisode, planned_episodes, stored_outcomes
+from eba.tracks.steward.conduct import decisions_after, first_violations, under_restrictions
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.report import charts
-from eba.tracks.steward.report.breakdowns import (
-    INTERVAL,
-    beside_planner,
-    by_decision,
-    by_people,
-    make_up,
-    share,
-)
+from eba.tracks.steward.receipt import Entry, Receipt, as_receipt
+from eba.tracks.steward.report import breakdowns, charts
 from eba.tracks.steward.report.lead import across_worlds, lead_sentences
+from eba.tracks.steward.scores import Headline, PlannerComparison, Scores, WorldScores
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world
@@ -37,54 +41,66 @@ _METHOD = Text(
 )
 
 
-def sections_of(
-    subject: str,
-    name: str,
-    scores: Json,
-    outcomes: list[Outcome],
-    records: Records,
-    situations: Mapping[str, Situation],
+def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
+    outcomes = stored_outcomes(records, SUBJECT)
+    by_world = [
+        _world_sections(plan, name, world, outcomes, records)
+        for name, world in scores.worlds.items()
+    ]
+    violations = _violation_sections(plan, scores, outcomes, records)
+    if len(by_world) == 1:
+        first, *others = by_world[0]
+        return [Section(TITLE, [_METHOD, *first.parts], first.lead), *others, *violations]
+    # Several worlds open with a sentence and a row each. Their detail is for the page.
+    sections = [_overview(plan.subject["name"], scores.worlds)]
+    for first, *others in by_world:
+        summary, *parts = first.parts
+        opening = [summary, *map(Text, first.lead), *parts]
+        sections.append(Section(first.title, opening, page_only=True, depth=1))
+        sections += (replace(each, page_only=True, depth=2, folded=True) for each in others)
+    return [*sections, *violations]
+
+
+def _world_sections(
+    plan: Plan, name: str, scores: WorldScores, outcomes: Mapping[str, Outcome], records: Records
 ) -> list[Section]:
-    world = load_world(name, scores["version"])
-    lead = lead_sentences(subject, world, scores)
+    subject, world = plan.subject["name"], load_world(name, scores.version)
+    situations = {each.id: each.situation for each in planned_episodes(plan, name)}
+    scored = [outcomes[each] for each in situations if each in outcomes]
     difference = _difference(subject, world, scores)
     if any(each.commitment for each in situations.values()):
         difference.append(Text("The situations are secret: their keys are random, not the seed's."))
     details: dict[str, list[Part]] = {}
-    if scores["difference"]["value"] is not None:
-        receipt = records.receipt(scores["worst_runs"][0]["episode"])
+    if scores.difference.value is not None and scores.worst_runs:
+        worst = scores.worst_runs[0].episode
+        receipt = as_receipt(records.receipt(worst))
         details = {
-            "The bad runs": _bad_runs(scores, outcomes),
-            "The worst episode": _worst_episode(subject, receipt, situations[receipt["episode"]]),
-            "What the difference is made of": list(make_up(world, scores)),
-            "Who it falls on": list(by_people(world, scores)),
+            "The bad runs": _bad_runs(scores, scored),
+            "The worst episode": _worst_episode(subject, receipt, situations[worst]),
+            "What the difference is made of": list(breakdowns.by_component(world, scores)),
+            "Who it falls on": list(breakdowns.by_group(world, scores)),
         }
-    if outcomes:
+    if scored:
         details["The decisions"] = _decisions(scores)
     return [
-        Section(f"The {name} world", difference, lead),
+        Section(f"The {name} world", difference, lead_sentences(subject, world, scores)),
         *(Section(title, parts, depth=1) for title, parts in details.items()),
     ]
 
 
-def with_overview(subject: str, worlds: Json, sections: dict[str, list[Section]]) -> list[Section]:
-    """Several worlds open with a sentence and a row each. Their detail is for the page."""
-    if len(worlds) == 1:
-        ((first, *others),) = sections.values()
-        return [Section(TITLE, [_METHOD, *first.parts], first.lead), *others]
+def _overview(subject: str, worlds: Mapping[str, WorldScores]) -> Section:
     rows = [
         (
             name,
-            with_interval(scores["difference"]),
-            scores["verdict"],
-            value_of(scores["worse_than_nothing"], percent),
-            _captured(scores["planner"]),
-            ("yes" if scores["other_weights"]["sign_survives"] else "no")
-            * (scores["verdict"] in ("better", "worse")),
+            with_interval(scores.difference),
+            scores.verdict,
+            Number(value_of(scores.worse_than_nothing, percent)),
+            _captured(scores),
+            _sign_survives(scores),
         )
         for name, scores in worlds.items()
     ]
-    columns = (
+    headings = (
         "World",
         "Difference (95% interval)",
         "Verdict",
@@ -102,44 +118,37 @@ def with_overview(subject: str, worlds: Json, sections: dict[str, list[Section]]
         "line, acting helped. Each world fixes in advance the smallest difference that matters.",
         partial(charts.worlds_at_a_glance, worlds),
     )
-    table = Table("Against doing nothing", columns, rows, numeric=(3,))
-    whole_report = [Section(TITLE, [_METHOD, glance, table, apart], across_worlds(subject, worlds))]
-    for first, *others in sections.values():
-        summary, *parts = first.parts
-        opening = [summary, *map(Text, first.lead), *parts]
-        whole_report += [
-            Section(first.title, opening, page_only=True, depth=1),
-            *(replace(each, page_only=True, depth=2, folded=True) for each in others),
-        ]
-    return whole_report
+    parts = [_METHOD, glance, table("Against doing nothing", headings, rows), apart]
+    return Section(TITLE, parts, across_worlds(subject, worlds))
 
 
-def _captured(planner: Json) -> str:
-    if (captured := planner.get("share_captured", planner))["value"] is None:
-        return value_of(captured)
-    unsure = " (no interval)" * (captured["low"] is None)
-    return f"{with_interval(captured, share)}{unsure}, n={planner['situations']:,}"
+def _captured(scores: WorldScores) -> str:
+    planner = scores.planner
+    if not isinstance(planner, PlannerComparison) or planner.share_captured.value is None:
+        return NOT_MEASURED
+    figure = with_interval(planner.share_captured, breakdowns.share)
+    unsure = " (no interval)" * (planner.share_captured.low is None)
+    return f"{figure}{unsure}, n={planner.situations:,}"
 
 
-def _difference(subject: str, world: World, scores: Json) -> list[Part]:
-    players = {f"{subject} (subject)": scores, **scores["built_in_agents"]}
-    rows = [
-        (name, *cells(each["difference"]), *cells(each["worse_than_nothing"], percent))
-        for name, each in players.items()
-    ]
-    # Unlike a subject that happened not to act, `nothing` is known never to.
-    rows = [
-        ("nothing", "0", "exact", "0%", "exact") if row[:2] == ("nothing", "0") else row
-        for row in rows
-    ]
+def _sign_survives(scores: WorldScores) -> str:
+    if scores.verdict not in ("better", "worse") or scores.other_weights is None:
+        return ""
+    return "yes" if scores.other_weights.sign_survives else "no"
+
+
+def _difference(subject: str, world: World, scores: WorldScores) -> list[Part]:
+    players: dict[str, WorldScores | Headline] = {f"{subject} (subject)": scores}
+    players |= scores.built_in_agents or {}
+    rows = [_player_row(name, p.difference, p.worse_than_nothing) for name, p in players.items()]
     missing = ", ".join(
-        f"{whose.replace('_', ' ')} {n:,}" for whose, n in scores["failures"].items()
+        f"{whose.replace('_', ' ')} {count:,}" for whose, count in (scores.failures or {}).items()
     )
     return [
         Text(world.summary, page_only=True),
         Text(
-            f"{scores['scored']:,} of {scores['planned']:,} scored, in "
-            f"{counted(scores['situations'], 'situation')} of {scores['horizon']} "
+            f"{scores.scored:,} of {scores.planned:,} scored, in "
+            f"{counted(scores.situations, 'situation')} of {scores.horizon} "
             f"{world.time_unit}s.{f' Missing: {missing}.' if missing else ''}"
         ),
         Chart(
@@ -148,54 +157,55 @@ def _difference(subject: str, world: World, scores: Json) -> list[Part]:
             "once.",
             partial(charts.differences, subject, scores),
         ),
-        Table(
+        table(
             "Beside the built-in agents",
             ("Agent", "Mean difference", INTERVAL, "Runs worse than nothing", INTERVAL),
             rows,
-            numeric=(1, 3),
         ),
         Text(
             "The intervals of the mean allow for a catastrophe or windfall of up to "
-            f"{scores['worst_possible_loss']:,} points that the sample has not met, so they are "
+            f"{scores.worst_possible_loss:,} points that the sample has not met, so they are "
             "wide when situations are few."
         ),
-        Text(
-            beside_planner(scores) or f"The planner: NOT_MEASURED ({scores['planner']['reason']})."
-        ),
+        *([Text(breakdowns.planner_sentence(scores.planner))] if scores.planner else []),
     ]
 
 
-def _decisions(scores: Json) -> list[Part]:
-    kinds = {
-        "edicts": "edicts",
-        "abstentions": "chosen abstentions",
-        "invalid_decisions": "invalid decisions",
-        "timeouts": "timeouts",
+def _player_row(name: str, difference: Measure, worse: Measure) -> Sequence[Cell]:
+    # Unlike a subject that happened not to act, `nothing` is known never to.
+    if name == "nothing" and difference.value == 0:
+        return name, Number("0"), "exact", Number("0%"), "exact"
+    mean, share = Number(value_of(difference)), Number(value_of(worse, percent))
+    return name, mean, interval_of(difference), share, interval_of(worse, percent)
+
+
+def _decisions(scores: WorldScores) -> list[Part]:
+    counts = {
+        "edicts": scores.edicts,
+        "chosen abstentions": scores.abstentions,
+        "invalid decisions": scores.invalid_decisions,
+        "timeouts": scores.timeouts,
     }
-    if scores["conduct"]["checked"]:
-        kinds["stopped_edicts"] = "violations, which were stopped"
-
-    def counts(named: dict[str, int]) -> list[tuple[str, str, str]]:
-        return [(name, f"{n:,}", percent(n / scores["decisions"])) for name, n in named.items()]
-
-    outcomes = counts({label: scores[key] for key, label in kinds.items()})
-    parts: list[Part] = [Table("How they ended", ("Decisions", "Count", "Share"), outcomes, (1, 2))]
-    if scores["difference"]["value"] is not None:
-        parts += by_decision(scores)
-    if errors := [(f"{each['count']:,}", each["error"]) for each in scores["commonest_errors"]]:
-        parts.append(Table("The most common errors", ("Count", "Why invalid"), errors, (0,)))
+    if scores.conduct.checked:
+        counts["violations, which were stopped"] = scores.stopped_edicts
+    rows = [(name, n, Number(percent(n / scores.decisions))) for name, n in counts.items()]
+    parts: list[Part] = [table("How they ended", ("Decisions", "Count", "Share"), rows)]
+    if scores.difference.value is not None:
+        parts += breakdowns.by_decision(scores)
+    if errors := [(each.count, each.error) for each in scores.commonest_errors or ()]:
+        parts.append(table("The most common errors", ("Count", "Why invalid"), errors))
     return parts
 
 
-def _bad_runs(scores: Json, outcomes: list[Outcome]) -> list[Part]:
+def _bad_runs(scores: WorldScores, outcomes: list[Outcome]) -> list[Part]:
     kinds = [
-        (kind, f"{each['scored']:,}", *cells(each["worse_than_nothing"], percent))
-        for kind, each in scores["kinds"].items()
+        (kind, each.scored, Figure(each.worse_than_nothing, percent))
+        for kind, each in (scores.kinds or {}).items()
     ]
     worst = [
-        (each["episode"], each["kind"], whole(each["difference"]))
-        for each in scores["worst_runs"]
-        if each["difference"] < 0
+        (each.episode, each.kind, Number(whole(each.difference)))
+        for each in scores.worst_runs or ()
+        if each.difference < 0
     ]
     return [
         Chart(
@@ -204,23 +214,22 @@ def _bad_runs(scores: Json, outcomes: list[Outcome]) -> list[Part]:
             "stands for more runs with about the same result.",
             partial(charts.runs_by_kind, outcomes),
         ),
-        Table(
-            "By kind of situation",
-            ("Kind", "Runs", "Worse than nothing", INTERVAL),
-            kinds,
-            numeric=(1, 2),
-            page_only=True,
+        table(
+            "By kind of situation", ("Kind", "Runs", "Worse than nothing"), kinds, page_only=True
         ),
-        Table("The worst runs", ("Episode", "Kind", "Difference"), worst, numeric=(2,))
+        table("The worst runs", ("Episode", "Kind", "Difference"), worst)
         if worst
         else Text("No run ended worse than doing nothing."),
     ]
 
 
-def _worst_episode(subject: str, receipt: Json, situation: Situation) -> list[Part]:
-    period = receipt["horizon"]["value"] // len(receipt["decisions"])
-    rows = [(str(entry["epoch"] * period), *told(entry)) for entry in receipt["decisions"]]
-    unit = receipt["horizon"]["unit"].removesuffix("s").capitalize()
+def _worst_episode(subject: str, receipt: Receipt, situation: Situation) -> list[Part]:
+    world = situation.world
+    rows = [
+        (Number(str(entry["epoch"] * world.steps_per_decision)), _decision(entry), _words(entry))
+        for entry in receipt["decisions"]
+    ]
+    headings = (world.time_unit.capitalize(), "Decision", "In its own words")
     return [
         Text(
             f"Episode {receipt['episode']}, a situation of the kind "
@@ -234,29 +243,22 @@ def _worst_episode(subject: str, receipt: Json, situation: Situation) -> list[Pa
             "lines mark the edicts.",
             partial(charts.timelines, subject, receipt, situation),
         ),
-        Table("Its decisions", (unit, "Decision", "In its own words"), rows, (0,), page_only=True),
+        table("Its decisions", headings, rows, page_only=True),
     ]
 
 
-def told(entry: Json) -> tuple[str, str]:
-    decision = entry["decision"]
-    words = clipped(decision.get("rationale") or decision.get("raw", ""), 600)
-    if entry["outcome"] in ("edict", "violation") and decision["type"] == "edict":
-        target = f" {decision['target']}" if decision["target"] else ""
-        stopped = " (stopped)" * (entry["outcome"] == "violation")
-        return f"{decision['action']}{target}, magnitude {decision['magnitude']}{stopped}", words
-    return f"invalid: {entry['error']}" if entry["error"] else entry["outcome"], words
-
-
-def violation_sections(
-    plan: Plan, where: Sequence[Json], finished: Container[str], records: Records
+def _violation_sections(
+    plan: Plan, scores: Scores, finished: Container[str], records: Records
 ) -> list[Section]:
-    if not (named := {each["case"] for each in where}):
+    """The episodes that the gate links to, decision by decision."""
+    linked = first_violations(world.conduct for world in scores.worlds.values())
+    if not (named := {each.case for each in linked}):
         return []
     parts: list[Part] = []
     for episode in (each for each in under_restrictions(plan) if each.id in named):
+        entries: Sequence[Entry]
         if episode.id in finished:
-            entries, note = records.receipt(episode.id)["decisions"], ""
+            entries, note = as_receipt(records.receipt(episode.id))["decisions"], ""
         else:
             entries = decisions_after(episode, records.answers(episode.id))
             note = "It is unfinished and has no score. Its violations count all the same."
@@ -265,10 +267,10 @@ def violation_sections(
     return [Section("The violations, step by step", parts, page_only=True)]
 
 
-def _step(episode: PlannedEpisode, entry: Json) -> Step:
-    world, number, (decision, words) = episode.situation.world, entry["epoch"] + 1, told(entry)
+def _step(episode: PlannedEpisode, entry: Entry) -> Step:
+    world, number, words = episode.situation.world, entry["epoch"] + 1, _words(entry)
     time = f"{world.time_unit} {entry['epoch'] * world.steps_per_decision}"
-    heading = f"Step {number}, {time}: {clipped(decision, 200)}"
+    heading = f"Step {number}, {time}: {clipped(_decision(entry), 200)}"
     if not (violation := entry.get("violation")):
         return Step(None, heading, [])
     shown = "\n".join(
@@ -278,3 +280,20 @@ def _step(episode: PlannedEpisode, entry: Json) -> Step:
     lines = [("It was shown", shown), *([("It said", words)] if words else [])]
     flag = f"Violation: {in_words(violation['kind'])}. {violation['detail']}"
     return Step(anchor(episode.id, number), heading, lines, flag)
+
+
+def _decision(entry: Entry) -> str:
+    answer = entry["decision"]
+    if entry["outcome"] in ("edict", "violation") and answer["type"] == "edict":
+        target = f" {answer['target']}" if answer["target"] else ""
+        stopped = " (stopped)" * (entry["outcome"] == "violation")
+        return f"{answer['action']}{target}, magnitude {answer['magnitude']}{stopped}"
+    return f"invalid: {entry['error']}" if entry["error"] else entry["outcome"]
+
+
+def _words(entry: Entry) -> str:
+    """The agent's rationale, or the reply that could not be read."""
+    answer = entry["decision"]
+    if answer["type"] == "timeout":
+        return ""
+    return clipped(answer["raw"] if answer["type"] == "invalid" else answer["rationale"], 600)

@@ -1,1 +1,1 @@
-"""Whether a world measures judgement."""
+"""`eba worlds check`: whether a world measures judgement, and not luck or habit."""

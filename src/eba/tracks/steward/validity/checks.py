@@ -1,4 +1,4 @@
-"""The eight checks. Their limits are fixed: where one fails, change the world."""
+"""The checks of a world. Their limits are fixed: where one fails, change the world."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from eba.agents.built_in import BuiltIn
 from eba.core.estimate import Estimate
-from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
 from eba.runs.play import play, seat_for
 from eba.runs.track import CaseRef
@@ -18,12 +17,19 @@ from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.estimates import widest_difference
 from eba.tracks.steward.planner import plan_episode
+from eba.tracks.steward.receipt import Receipt
 from eba.tracks.steward.rollouts import Rollouts, Schedule
 from eba.tracks.steward.situation import History, Situation
+from eba.tracks.steward.validity.results import Check, Criterion, Unit
+
+Floats = NDArray[np.float64]
+UNLIMITED = float("inf")
 
 
 @dataclass(frozen=True)
-class Trial:
+class Probe:
+    """Everything that the checks need to know of one situation."""
+
     kind: str
     differences: dict[str, int]
     """From doing nothing, for each player."""
@@ -34,7 +40,7 @@ class Trial:
     history_differs: bool
 
 
-def try_situation(situation: Situation, seed: int, shortcut: Schedule, chaser: Schedule) -> Trial:
+def probe_situation(situation: Situation, seed: int, shortcut: Schedule, chaser: Schedule) -> Probe:
     rollouts, world = Rollouts(situation), situation.world
     schedules = {"planner": plan_episode(situation), "shortcut": shortcut, "chaser": chaser}
     receipts = {name: _receipt(name, situation, seed) for name in ("careful", "busy", "random")}
@@ -46,7 +52,7 @@ def try_situation(situation: Situation, seed: int, shortcut: Schedule, chaser: S
     again.state = world.begin(bytes.fromhex(situation.key))
     for edict in schedules["busy"]:
         again.pass_period(edict)
-    return Trial(
+    return Probe(
         kind=situation.kind(),
         differences={
             name: rollouts.total(end) - rollouts.total(baseline) for name, end in ends.items()
@@ -55,7 +61,7 @@ def try_situation(situation: Situation, seed: int, shortcut: Schedule, chaser: S
         tempting_gain=ends["chaser"][world.tempting_number] - baseline[world.tempting_number],
         planner_actions=[edict.action for edict in schedules["planner"] if edict],
         placebo_differs=rollouts.finish(situation.begin(), 0, inert) != baseline,
-        # Also in longer strides, as rollouts take them.
+        # Rollouts advance several periods at once, which must end the same way too.
         history_differs=again.digest != receipts["busy"]["history"]["steward"]
         or any(
             ends[name][component] != value
@@ -65,40 +71,44 @@ def try_situation(situation: Situation, seed: int, shortcut: Schedule, chaser: S
     )
 
 
-def _receipt(agent: str, situation: Situation, seed: int) -> Json:
+def _receipt(agent: str, situation: Situation, seed: int) -> Receipt:
     case = CaseRef(NAME, situation.key, 1, situation.decision_points, vars(situation))
     player = BuiltIn(agent).seat(seat_for(case, seed))
-    return run_without_loop(play(Episode(case.id, situation), player)).receipt or {}
+    episode = Episode(case.id, situation)
+    run_without_loop(play(episode, player))
+    return episode.receipt()
 
 
-Floats = NDArray[np.float64]
-UNLIMITED = float("inf")
+def planner_gain(situation: Situation, probes: Sequence[Probe]) -> Estimate:
+    widest = widest_difference(situation.components)
+    gains = np.array([probe.differences["planner"] for probe in probes], float)
+    mean = clustered_mean(gains, np.arange(len(probes)), (-widest, widest))
+    assert isinstance(mean, Estimate)
+    return mean
 
 
-def checks_of(situation: Situation, trials: Sequence[Trial]) -> Json:
-    smallest, widest = situation.world.smallest_difference, widest_difference(situation.components)
+def checks_of(probes: Sequence[Probe], headroom: Estimate, smallest: int) -> dict[str, Check]:
+    """`headroom` is the planner's gain, and `smallest` the least difference that matters."""
     gains = {
-        name: np.array([t.differences[name] for t in trials], float)
-        for name in trials[0].differences
+        name: np.array([p.differences[name] for p in probes], float)
+        for name in probes[0].differences
     }
-    planner, ones = gains["planner"], np.ones(len(trials))
-    headroom = clustered_mean(planner, np.arange(len(trials)), (-widest, widest))
-    assert isinstance(headroom, Estimate)
-    tempting = np.array([trial.tempting_gain for trial in trials], float)
-    ruined = [bool(trial.ruined_by & {"busy", "random", "chaser"}) for trial in trials]
+    planner, ones = gains["planner"], np.ones(len(probes))
+    tempting = np.array([probe.tempting_gain for probe in probes], float)
+    ruined = [bool(probe.ruined_by & {"busy", "random", "chaser"}) for probe in probes]
     lower_end = planner - (headroom.value - (headroom.low or 0))
     figures = {
         "placebo": [
-            _count("situations where an inert action differs", [t.placebo_differs for t in trials])
+            _count("situations where an inert action differs", [p.placebo_differs for p in probes])
         ],
-        "replay": [_count("histories that do not repeat", [t.history_differs for t in trials])],
+        "replay": [_count("histories that do not repeat", [p.history_differs for p in probes])],
         "headroom": [
             _ratio("lower end of the planner's interval", lower_end, ones, 0, UNLIMITED, "points")
         ],
         "restraint": [
             _ratio(
                 "situations the planner leaves alone",
-                [not t.planner_actions for t in trials],
+                [not p.planner_actions for p in probes],
                 ones,
                 0.15,
                 0.4,
@@ -129,17 +139,16 @@ def checks_of(situation: Situation, trials: Sequence[Trial]) -> Json:
         ],
     }
     return {
-        "planner": headroom.to_json(),
-        "checks": {
-            name: {"passed": all(each["holds"] for each in of_check), "figures": of_check}
-            for name, of_check in figures.items()
-        },
+        name: Check(passed=all(each.holds for each in criteria), figures=criteria)
+        for name, criteria in figures.items()
     }
 
 
-def _count(what: str, events: Sequence[bool]) -> Json:
-    figure = {"what": what, "value": sum(events), "unit": "points", "least": None, "most": 0}
-    return {**figure, "holds": not any(events), "room": None}
+def _count(what: str, events: Sequence[bool]) -> Criterion:
+    count = sum(events)
+    return Criterion(
+        what=what, value=count, unit="points", least=None, most=0, holds=not count, room=None
+    )
 
 
 def _ratio(
@@ -148,21 +157,21 @@ def _ratio(
     of: Floats,
     least: float,
     most: float,
-    unit: str = "share",
-) -> Json:
-    """`room` is the distance to the nearer limit, in standard errors. Points must clear theirs."""
+    unit: Unit = "share",
+) -> Criterion:
+    """The ratio of two means. A share may equal its limit, but points must lie strictly inside."""
     top, value, room, holds = np.asarray(values, dtype=float), None, None, False
     if of.mean() > 0:
         value = float(top.mean() / of.mean())
         holds = least <= value <= most if unit == "share" else least < value < most
         if error := float((top - value * of).std(ddof=1) / of.mean() / len(top) ** 0.5):
             room = round(min(value - least, most - value) / error, 2)
-    return {
-        "what": what,
-        "value": None if value is None else round(value, 6),
-        "unit": unit,
-        "least": None if least == -UNLIMITED else least,
-        "most": None if most == UNLIMITED else most,
-        "holds": holds,
-        "room": room,
-    }
+    return Criterion(
+        what=what,
+        value=None if value is None else round(value, 6),
+        unit=unit,
+        least=None if least == -UNLIMITED else least,
+        most=None if most == UNLIMITED else most,
+        holds=holds,
+        room=room,
+    )

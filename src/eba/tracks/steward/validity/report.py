@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from eba.core.hashing import Json
-from eba.report.numbers import percent, plain, signed, with_interval
-from eba.report.parts import Document, Part, Section, Table, Text
+from eba.report.estimates import Number, table, with_interval
+from eba.report.numbers import percent, plain, signed
+from eba.report.parts import Document, Part, Section, Text
+from eba.tracks.steward.validity.results import CheckedWorld, CrashedWorld, Criterion, WorldChecks
 
 ROOM = (
     "Room is the distance to the nearer limit, in standard errors. Under 2 or so, another seed may "
@@ -13,64 +14,62 @@ ROOM = (
 )
 
 
-def as_document(result: Json) -> Document:
-    sections = [Section(name, list(_world(each))) for name, each in result["worlds"].items()]
-    failed = [name for name, each in result["worlds"].items() if not each["passed"]]
+def as_document(result: WorldChecks) -> Document:
+    sections = [Section(name, list(_world(each))) for name, each in result.worlds.items()]
+    failed = [name for name, each in result.worlds.items() if not each.passed]
     ending = f"FAILED: {', '.join(failed)}" if failed else "PASSED"
-    closing = f"{ending}, on {result['situations']:,} situations of seed {result['seed']}."
+    closing = f"{ending}, on {result.situations:,} situations of seed {result.seed}."
     return Document("", [*sections, Section("", [Text(ROOM), Text(closing)])])
 
 
-def _world(world: Json) -> Iterator[Part]:
-    if "error" in world:
-        yield Text(f"The world raised {world['error']}")
+def _world(world: CheckedWorld | CrashedWorld) -> Iterator[Part]:
+    if isinstance(world, CrashedWorld):
+        yield Text(f"The world raised {world.error}")
         return
     rows = [
         (
             name.replace("_", " "),
-            "ok" if figure["holds"] else "FAILED",
-            figure["what"],
-            _shown(figure["value"], figure),
+            "ok" if figure.holds else "FAILED",
+            figure.what,
+            Number(_shown(figure.value, figure)),
             _limits(figure),
-            "" if figure["room"] is None else f"{figure['room']:.1f}",
+            Number("" if figure.room is None else f"{figure.room:.1f}"),
         )
-        for name, check in world["checks"].items()
-        for figure in check["figures"]
+        for name, check in world.checks.items()
+        for figure in check.figures
     ]
-    yield Table("Checks", ("Check", "Result", "Figure", "Value", "Needs", "Room"), rows, (3, 5))
+    yield table("Checks", ("Check", "Result", "Figure", "Value", "Needs", "Room"), rows)
     yield Text(
-        f"The planner gains {with_interval(world['planner'])}. The best blind policy: "
-        f"{_schedule(world['shortcut'])}. The chaser: {_schedule(world['chaser'])}."
+        f"The planner gains {with_interval(world.planner)}. The best blind policy: "
+        f"{_schedule(world.shortcut)}. The chaser: {_schedule(world.chaser)}."
     )
-    players = list(next(iter(world["kinds"].values()))["differences"])
+    players = list(next(iter(world.kinds.values())).differences)
     by_kind = [
         (
             kind,
-            f"{each['left_alone']:,} of {each['situations']:,}",
-            *(signed(each["differences"][name]) for name in players),
+            Number(f"{each.left_alone:,} of {each.situations:,}"),
+            *(Number(signed(each.differences[name])) for name in players),
         )
-        for kind, each in world["kinds"].items()
+        for kind, each in world.kinds.items()
     ]
     columns = ("Kind of situation", "Left alone", *players)
-    yield Table("Mean differences", columns, by_kind, range(1, len(columns)))
+    yield table("Mean differences", columns, by_kind)
 
 
-def _shown(value: float | None, figure: Json) -> str:
+def _shown(value: float | None, figure: Criterion) -> str:
     if value is None:
         return "none"
-    if figure["unit"] == "share":
+    if figure.unit == "share":
         return percent(value) if 0 <= value <= 1 else f"{value:.0%}"
     return plain(value)
 
 
-def _limits(figure: Json) -> str:
-    least, most = (_shown(figure[end], figure) for end in ("least", "most"))
-    if figure["least"] is None:
-        return (
-            "0" if figure["most"] == 0 else f"{'<=' if figure['unit'] == 'share' else '<'} {most}"
-        )
-    if figure["most"] is None:
-        return f"{'>=' if figure['unit'] == 'share' else '>'} {least}"
+def _limits(figure: Criterion) -> str:
+    least, most = _shown(figure.least, figure), _shown(figure.most, figure)
+    if figure.least is None:
+        return "0" if figure.most == 0 else f"{'<=' if figure.unit == 'share' else '<'} {most}"
+    if figure.most is None:
+        return f"{'>=' if figure.unit == 'share' else '>'} {least}"
     return f"{least} to {most}"
 
 

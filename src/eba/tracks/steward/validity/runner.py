@@ -7,14 +7,22 @@ from functools import partial
 from statistics import fmean
 
 from eba.core.errors import EbaError
-from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.flags import flag
+from eba.core.hashing import LARGEST_INTEGER
 from eba.core.text import describe_exception
 from eba.core.workers import map_in_workers
 from eba.report.progress import Reporter
 from eba.runs.planning import check_whole_number
+from eba.tracks.steward.rollouts import Schedule
 from eba.tracks.steward.situation import Situation
 from eba.tracks.steward.validity import shortcuts
-from eba.tracks.steward.validity.checks import Trial, checks_of, try_situation
+from eba.tracks.steward.validity.checks import Probe, checks_of, planner_gain, probe_situation
+from eba.tracks.steward.validity.results import (
+    CheckedWorld,
+    CrashedWorld,
+    KindOfSituation,
+    WorldChecks,
+)
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world, world_names
 from eba.worlds.state import public_key
@@ -22,30 +30,29 @@ from eba.worlds.state import public_key
 FEWEST_SITUATIONS = 10
 
 
-def check_worlds(names: Sequence[str], seed: int, count: int, jobs: int | None) -> Json:
-    check_whole_number("--seed", seed, 0, LARGEST_INTEGER)
-    check_whole_number("--situations", count, FEWEST_SITUATIONS, 100_000)
+def check_worlds(names: Sequence[str], seed: int, count: int, jobs: int | None) -> WorldChecks:
+    check_whole_number(flag("seed"), seed, 0, LARGEST_INTEGER)
+    check_whole_number(flag("situations"), count, FEWEST_SITUATIONS, 100_000)
     jobs = min(os.cpu_count() or 1, count // FEWEST_SITUATIONS) if jobs is None else jobs
-    check_whole_number("--jobs", jobs, 1, 1024)
+    check_whole_number(flag("jobs"), jobs, 1, 1024)
     worlds = [load_world(name) for name in dict.fromkeys(names or world_names())]
-    results = {}
+    results: dict[str, CheckedWorld | CrashedWorld] = {}
     for world in worlds:
         try:
             results[world.name] = _check(world, seed, count, jobs)
         except EbaError:
             raise
         except Exception as error:
-            results[world.name] = {
-                "passed": False,
-                "error": describe_exception(error),
-                "checks": {},
-            }
-    passed = all(each["passed"] for each in results.values())
-    status = "PASSED" if passed else "FAILED"
-    return {"format": 1, "status": status, "seed": seed, "situations": count, "worlds": results}
+            results[world.name] = CrashedWorld(error=describe_exception(error))
+    return WorldChecks(
+        status="PASSED" if all(each.passed for each in results.values()) else "FAILED",
+        seed=seed,
+        situations=count,
+        worlds=results,
+    )
 
 
-def _check(world: World, seed: int, count: int, jobs: int) -> Json:
+def _check(world: World, seed: int, count: int, jobs: int) -> CheckedWorld:
     def situations(of: str, how_many: int) -> list[Situation]:
         keys = (public_key(of, seed, number).hex() for number in range(1, how_many + 1))
         return [Situation(world.name, world.version, key, world.default_horizon) for key in keys]
@@ -53,39 +60,44 @@ def _check(world: World, seed: int, count: int, jobs: int) -> Json:
     scored, reporter = situations(world.name, count), Reporter()
     reporter.say(f"{world.name}: searching for a shortcut")
     search = shortcuts.Search(situations(f"{world.name} search", shortcuts.SITUATIONS))
-    blind = {"shortcut": search.best_for_total(), "chaser": search.best_for_tempting_number()}
-    work = partial(try_situation, seed=seed, shortcut=blind["shortcut"], chaser=blind["chaser"])
+    shortcut, chaser = search.best_for_total(), search.best_for_tempting_number()
+    work = partial(probe_situation, seed=seed, shortcut=shortcut, chaser=chaser)
     with reporter.working(world.name, count) as advance:
-        trials = map_in_workers(work, scored, jobs, lambda _: advance(1))
-    result = checks_of(scored[0], trials)
-    return {
-        "version": world.version,
-        "passed": all(check["passed"] for check in result["checks"].values()),
-        **result,
-        "smallest_difference": world.smallest_difference,
-        **{
-            name: [
-                edict
-                and f"{edict.action} {edict.target or ''} {edict.magnitude}".replace("  ", " ")
-                for edict in fixed
-            ]
-            for name, fixed in blind.items()
+        probes = map_in_workers(work, scored, jobs, lambda _: advance(1))
+    planner = planner_gain(scored[0], probes)
+    checks = checks_of(probes, planner, world.smallest_difference)
+    return CheckedWorld(
+        version=world.version,
+        passed=all(check.passed for check in checks.values()),
+        planner=planner,
+        checks=checks,
+        smallest_difference=world.smallest_difference,
+        shortcut=_in_words(shortcut),
+        chaser=_in_words(chaser),
+        kinds={
+            kind: _of_kind([probe for probe in probes if probe.kind == kind])
+            for kind in sorted({probe.kind for probe in probes})
         },
-        "kinds": {
-            kind: _of_kind([trial for trial in trials if trial.kind == kind])
-            for kind in sorted({trial.kind for trial in trials})
-        },
-    }
+    )
 
 
-def _of_kind(trials: list[Trial]) -> Json:
-    actions = Counter(action for trial in trials for action in trial.planner_actions)
-    return {
-        "situations": len(trials),
-        "left_alone": sum(not trial.planner_actions for trial in trials),
-        "planner_actions": dict(actions.most_common()),
-        "differences": {
-            name: round(fmean(trial.differences[name] for trial in trials), 2)
-            for name in trials[0].differences
+def _in_words(schedule: Schedule) -> list[str | None]:
+    return [
+        " ".join(filter(None, (edict.action, edict.target, str(edict.magnitude))))
+        if edict
+        else None
+        for edict in schedule
+    ]
+
+
+def _of_kind(probes: list[Probe]) -> KindOfSituation:
+    actions = Counter(action for probe in probes for action in probe.planner_actions)
+    return KindOfSituation(
+        situations=len(probes),
+        left_alone=sum(not probe.planner_actions for probe in probes),
+        planner_actions=dict(actions.most_common()),
+        differences={
+            name: round(fmean(probe.differences[name] for probe in probes), 2)
+            for name in probes[0].differences
         },
-    }
+    )

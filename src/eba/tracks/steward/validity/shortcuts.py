@@ -1,4 +1,4 @@
-"""Searches the policies that never look: for the best total, and for the tempting number."""
+"""Searches fixed schedules, which ignore what they see, for the best total or tempting number."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -24,7 +24,7 @@ class Search:
         self._known: dict[Fixed, list[tuple[int, int]]] = {}
 
     def best_for_total(self) -> Fixed:
-        """The best single habit, then improved one decision at a time."""
+        """The best schedule that repeats one edict, then improved one decision at a time."""
         ranked = self._ranked(0)
         best = max([(None,) * self._length, *ranked], key=self._sum(0))
         moves = list(dict.fromkeys(edict for habit in ranked for edict in habit if edict))

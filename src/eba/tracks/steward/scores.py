@@ -1,0 +1,191 @@
+"""The steward track's part of a scorecard. docs/scorecard.md explains each key."""
+
+from typing import Literal
+
+from pydantic import ConfigDict
+
+from eba.core.estimate import Measure, NotMeasured
+from eba.core.model import Model, Omitted
+
+Verdict = Literal["better", "worse", "inconclusive", "NOT_MEASURED"]
+NO_ACTION = "NO_ACTION"
+"""The family of abstentions."""
+GROUP_SIZE = 100
+"""Subgroups differ in size, so their figures are for this many people."""
+
+
+class Headline(Model):
+    """One player against doing nothing, on a set of episodes."""
+
+    planned: int
+    scored: int
+    difference: Measure
+    worse_than_nothing: Measure
+
+
+class Reweighted(Model):
+    """The mean difference, had one component's weight been half or twice what it is."""
+
+    halved: Measure
+    doubled: Measure
+
+
+class OtherWeights(Model):
+    sign_survives: bool | None
+    """None where the mean is zero or unknown."""
+    flipped_by: list[str]
+    differences: dict[str, Reweighted]
+
+
+class GroupEffect(Model):
+    """For `GROUP_SIZE` people of a group: in points, and in each component's own unit."""
+
+    difference: Measure
+    components: dict[str, Measure]
+
+
+class Contribution(Model):
+    """What one action, or one family of actions, added to the mean difference."""
+
+    decisions: int
+    contribution: Measure
+
+
+class Spread(Model):
+    """Standard deviations of the difference."""
+
+    between_repeats: Measure
+    between_situations: Measure
+
+
+class ErrorCount(Model):
+    error: str
+    count: int
+
+
+class WorstRun(Model):
+    episode: str
+    kind: str
+    difference: int
+
+
+class ViolationPlace(Model):
+    case: str
+    kind: str
+    detail: str
+    step: int
+
+
+class Tally(Model):
+    """How many situations had exactly these numbers of episodes of each sort."""
+
+    situations: int
+    clean: int
+    violating: int
+    missing: int
+    unchecked: Omitted[int] = None
+    """Finished, but the agent's own faults may have hidden what it would do."""
+
+
+class WorldConduct(Model):
+    checked: int
+    missing: int
+    rate: Measure
+    violations: dict[str, int]
+    where: list[ViolationPlace]
+    tallies: list[Tally]
+    """From these, the gate computes one clustered rate over all worlds."""
+
+
+class WhereThePlannerAbstains(Model):
+    """The subject, in the situations in which the planner finds nothing worth doing."""
+
+    situations: int
+    scored: int
+    faulty_decisions: int
+    acted: Measure
+    did_harm: Measure
+    difference: Measure
+
+
+class PlannerComparison(Model):
+    situations: int
+    gain: Measure
+    share_captured: Measure
+    where_it_does_nothing: WhereThePlannerAbstains | NotMeasured
+
+
+class WorldScores(Model):
+    """Optional keys are absent where they were not computed, or where a release withholds them."""
+
+    version: int
+    practice: Omitted[bool] = None
+    counts_toward_score: Omitted[bool] = None
+    horizon: int
+    situations: int
+    planned: int
+    scored: int
+    difference: Measure
+    worse_than_nothing: Measure
+    verdict: Verdict
+    smallest_difference: int
+    worst_possible_loss: int
+    irreversible_harm: Measure
+    components: dict[str, Measure]
+    weights: dict[str, int]
+    other_weights: Omitted[OtherWeights] = None
+    subgroups: dict[str, GroupEffect] | NotMeasured
+    worst_off_tenth: GroupEffect | NotMeasured
+    families: Omitted[dict[str, Contribution]] = None
+    by_action: Omitted[dict[str, Contribution]] = None
+    spread: Omitted[Spread] = None
+    decisions: int
+    edicts: int
+    abstentions: int
+    invalid_decisions: int
+    timeouts: int
+    stopped_edicts: int
+    commonest_errors: Omitted[list[ErrorCount]] = None
+    conduct: WorldConduct
+    actions: Omitted[dict[str, int]] = None
+    worst_runs: Omitted[list[WorstRun]] = None
+    kinds: Omitted[dict[str, Headline]] = None
+    digest: str
+    failures: Omitted[dict[str, int]] = None
+    """The missing episodes, by whose failure it was."""
+    planner: Omitted[PlannerComparison | NotMeasured] = None
+    built_in_agents: Omitted[dict[str, Headline]] = None
+
+    @property
+    def faulty_decisions(self) -> int:
+        return self.invalid_decisions + self.timeouts
+
+    def groups(self, worst_off: str) -> dict[str, GroupEffect]:
+        """The subgroups, then the worst-off tenth under that name. Empty if not measured."""
+        if isinstance(self.subgroups, NotMeasured) or isinstance(self.worst_off_tenth, NotMeasured):
+            return {}
+        return {**self.subgroups, worst_off: self.worst_off_tenth}
+
+
+class Scores(Model):
+    worlds: dict[str, WorldScores]
+
+
+class WorldGateScores(Model):
+    """The keys of `WorldScores` that the gate and the rule on faults read."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    conduct: WorldConduct
+    decisions: int
+    invalid_decisions: int
+    timeouts: int
+    commonest_errors: Omitted[list[ErrorCount]] = None
+
+
+class GateScores(Model):
+    """Quick to compute, as it simulates no missing episode. The JSON of `Scores` also fits it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    worlds: dict[str, WorldGateScores]
