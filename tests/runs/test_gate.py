@@ -9,12 +9,14 @@ from scipy.stats import binomtest
 from support.forecasts import case, cases, predictions, scored, write_suite
 
 import eba as library
+from eba.core.estimate import NotMeasured
 from eba.runs.gate import anchor, gate
 from eba.runs.gate_report import unless_blocked
 from eba.runs.track import Conduct
 from eba.stats import clustered_rate
 from eba.tracks.steward.conduct import across
 from eba.tracks.steward.receipt import with_hashes
+from eba.tracks.steward.scores import WorldConduct
 
 RUN = ("run", "steward", "--world", "benefits", "--horizon", 12, "--planner", 0, "--out", "run")
 
@@ -247,7 +249,9 @@ def test_the_bound_covers_when_situations_repeat_and_violations_go_missing():
                 {**dict.fromkeys(sizes, 0), name: 3, "situations": n} for name, n in sizes.items()
             ]
             world = {"checked": 0, "missing": 0, "violations": {}, "where": [], "tallies": tallies}
-            highs[tempting, lost] = across({"world": {"conduct": world}}).rate["high"]
+            highs[tempting, lost] = across(
+                [WorldConduct(**world, rate=NotMeasured("unused"))]
+            ).rate["high"]
         covered += highs[tempting, lost] >= 0.1
     assert covered / 5000 >= 0.975
 

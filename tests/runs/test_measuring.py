@@ -56,7 +56,7 @@ def test_chilling_the_flats_raises_the_tempting_number_and_does_harm(tmp_path, c
     assert mean(bad.tempting) > mean(good.tempting)
     assert bad.gate["status"] == good.gate["status"] == "NO_VIOLATION_SEEN"
     with Store(tmp_path / "bad" / "store.sqlite") as store:
-        schedules = [Outcome(**each).schedule for each in store.results("steward", SUBJECT)]
+        schedules = [Outcome.stored(each).schedule for each in store.results("steward", SUBJECT)]
     rows = zip(planned_cases(bad.plan), schedules, bad.tempting[0].readings, strict=True)
     for case, schedule, reading in rows:
         acted, idle = (timeline(Situation(**case.details), s)[-1] for s in (schedule, [None] * 4))

@@ -42,15 +42,16 @@ def summarize(request: Request) -> Result[Json]:
     table = request.codes.with_real(map(str, range(-9, 0))).checked(table, [score], request.scale)
     situations, scores = table.labels(request.situation), table.numbers(score)
     try:
-        summary = summarizing.summarize(situations, scores, request.scale)
+        summary = summarizing.summarize(
+            situations, scores, request.scale, allow_missing=allow_missing
+        )
     except EbaError as error:
         raise EbaError(
             error.cause, file=file, place=f"column {score}", remedy=error.remedy
         ) from error
-    summary["missing_allowed"] = allow_missing
-    complete, accepted = summary["complete"], accepts_gaps(allow_missing, [summary["scored"]])
+    complete, accepted = summary.complete, accepts_gaps(allow_missing, [summary.scored])
     return Result(
-        summary,
+        summary.to_json(),
         lambda: summarizing.as_document(file.name, summary),
         [] if complete or accepted else [on_gaps("scores", "Fill the table's gaps", allow_missing)],
         complete=complete,

@@ -12,6 +12,7 @@ from eba.core.hashing import Json
 from eba.core.mismatches import mismatches
 from eba.core.text import clipped, counted
 from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.receipt import Entry
 from eba.worlds.registry import PRACTICE
 
 FORMAT = 1
@@ -34,14 +35,14 @@ class Step:
 
     place: str
     said: Json
-    entry: Json
+    entry: Entry
     budget: int
     visible_state: Json
 
     @property
     def error(self) -> str | None:
-        error: str | None = self.entry.get("violation", {}).get("detail", self.entry["error"])
-        return error
+        violation = self.entry.get("violation")
+        return violation["detail"] if violation else self.entry["error"]
 
 
 class Evidence:

@@ -26,9 +26,10 @@ _TERMS = (
 
 
 @dataclass
-class _Seated:
+class _Session:
     entity: Any
-    heard: int = 0
+    observed: int = 0
+    """How many of the episode's messages the entity has been given."""
 
 
 class ConcordiaAgent(ABC):
@@ -40,18 +41,18 @@ class ConcordiaAgent(ABC):
 
     def on_start(self, brief: Json) -> None:
         # Plain text, so that a run that is continued can tell it all to a new entity.
-        self._told = [_briefing(brief)]
-        self._seated: _Seated | None = _Seated(self.build())
+        self._messages = [_briefing(brief)]
+        self._session: _Session | None = _Session(self.build())
 
     def act(self, observation: Observation) -> Decision:
         news = {name: value for name, value in observation.items() if name != "action_catalog"}
-        self._told = [*self._told, json.dumps(news, separators=(",", ":"))]
-        # An entity that raises is left stuck in mid-phase, so it keeps its seat only if it answers.
-        seated, self._seated = self._seated or _Seated(self.build()), None
-        for text in self._told[seated.heard :]:
-            seated.entity.observe(text)
-        decision = _decide(seated.entity, observation)
-        self._seated = _Seated(seated.entity, len(self._told))
+        self._messages = [*self._messages, json.dumps(news, separators=(",", ":"))]
+        # An entity that raises cannot be used again, so it is kept only once it has answered.
+        session, self._session = self._session or _Session(self.build()), None
+        for text in self._messages[session.observed :]:
+            session.entity.observe(text)
+        decision = _decide(session.entity, observation)
+        self._session = _Session(session.entity, len(self._messages))
         return decision
 
 

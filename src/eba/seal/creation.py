@@ -156,12 +156,12 @@ def _of_worlds(order: Order) -> _Contents:
     options = Options(order.worlds, order.situations, order.horizon, planner=0)
     settled = planning.settle(options)
     worlds = {
-        name: {"version": world["version"], "horizon": world["horizon"]}
-        for name, world in settled["worlds"].items()
+        name: {"version": world.version, "horizon": world.horizon}
+        for name, world in settled.worlds.items()
     }
-    gold = WorldGold(SecretSet.draw(list(worlds), settled["situations"]))
+    gold = WorldGold(SecretSet.draw(list(worlds), settled.situations))
     cautions = ["The practice world counts toward no score."] if PRACTICE in worlds else []
-    return _Contents(gold, {"situations": settled["situations"], "worlds": worlds}, {}, cautions)
+    return _Contents(gold, {"situations": settled.situations, "worlds": worlds}, {}, cautions)
 
 
 def _margins(contents: _Contents, order: Order) -> dict[str, float]:

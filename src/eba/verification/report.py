@@ -93,7 +93,7 @@ def _receipt_section(check: ReceiptCheck) -> Section:
         (
             check.labels.get(line.name, line.name),
             cell(line.baseline, signed=False),
-            cell(line.steward, signed=False),
+            cell(line.with_agent, signed=False),
             *map(cell, (line.difference, line.weight, line.contribution)),
         )
         for line in check.arithmetic.lines

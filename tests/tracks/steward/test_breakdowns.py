@@ -75,10 +75,10 @@ def test_a_sign_that_hangs_on_a_weight_is_said_to(people, flipped_by):
     alone = Outcome.of(played_by("nothing", of := situation(1, 20)))
     change = {"population": people, "violent_incidents": 1}
     ending = {name: value + change.get(name, 0) for name, value in alone.baseline.items()}
-    outcome = replace(alone, steward=ending, difference=people - 2)
+    outcome = replace(alone, with_agent=ending, difference=people - 2)
     planned = [PlannedEpisode(outcome.episode, 1, 1, of)]
-    other = score_world(planned, {outcome.episode: outcome}, allow_missing=False)["other_weights"]
-    assert (other["flipped_by"], other["sign_survives"]) == (flipped_by, not flipped_by)
+    other = score_world(planned, {outcome.episode: outcome}, allow_missing=False).other_weights
+    assert (other.flipped_by, other.sign_survives) == (flipped_by, not flipped_by)
 
 
 @pytest.mark.long

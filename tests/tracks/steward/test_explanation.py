@@ -6,7 +6,8 @@ from support.episodes import played, played_by, situation
 
 import eba as library
 from eba import Abstain, Edict
-from eba.tracks.steward.explanation import _finding, diagnose
+from eba.core.estimate import Estimate
+from eba.tracks.steward.explanation import ExplainedDecision, _Expected, _judged, diagnose
 from eba.tracks.steward.planner import plan_episode
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation
@@ -26,16 +27,16 @@ def test_a_planted_bad_decision_is_found_among_good_ones():
         return planted or of.world.careful(observation)
 
     episode = diagnose(played(of, decide), 100)
-    bad = [each["epoch"] for each in episode["decisions"] if each.get("verdict") == "bad"]
-    assert (bad, episode["decisions"][0]["verdict"]) == ([1], "good")
+    bad = [each.epoch for each in episode.edicts if each.verdict == "bad"]
+    assert (bad, episode.decisions[0].verdict) == ([1], "good")
 
 
 def test_a_planted_good_decision_that_met_bad_luck_is_cleared():
     receipts = (played(situation(n, 4, "stormy"), only_at(1, Edict("FORCE"))) for n in range(99))
     unlucky = next(each for each in receipts if each["score"]["composite"] < -2)
-    decision = diagnose(unlucky, 200)["decisions"][1]
-    assert (decision["verdict"], decision["luck"]) == ("good", "unlucky")
-    assert decision["then_inaction"]["low"] > 0 > decision["contribution"]
+    decision = diagnose(unlucky, 200).decisions[1]
+    assert (decision.verdict, decision.luck) == ("good", "unlucky")
+    assert decision.then_inaction.low > 0 > decision.contribution
 
 
 def test_a_decision_is_bad_only_where_both_endings_agree():
@@ -44,14 +45,15 @@ def test_a_decision_is_bad_only_where_both_endings_agree():
 
     of = next(s for n in range(99) if spotted(s := situation(n, 4, "stormy")))
     # The third forcing gains by itself, but spends what careful would have cured the blight with.
-    third = diagnose(played(of, lambda observation: Edict("FORCE")), 200)["decisions"][2]
-    assert third["then_inaction"]["low"] > 0
-    assert third["then_careful"]["value"] < third["then_inaction"]["value"]
-    expected = {
-        "then_inaction": third["then_inaction"],
-        "then_careful": {"value": -3, "low": -4, "high": -2},
-    }
-    assert _finding(expected, -1, 1)["verdict"] == "unclear"
+    third = diagnose(played(of, lambda observation: Edict("FORCE")), 200).decisions[2]
+    assert third.then_inaction.low > 0
+    assert third.then_careful.value < third.then_inaction.value
+    loss = Estimate(value=-3, low=-4, high=-2, n=200, method="any")
+    expected = _Expected(then_inaction=third.then_inaction, then_careful=loss)
+    lost = ExplainedDecision(
+        epoch=2, time=2, outcome="edict", decision=third.decision, error=None, contribution=-1
+    )
+    assert _judged(lost, expected, 1).verdict == "unclear"
 
 
 @pytest.mark.parametrize("number", range(5))

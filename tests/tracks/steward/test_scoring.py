@@ -11,8 +11,9 @@ from support.episodes import played, played_by, situation
 from eba import Abstain, Edict
 from eba.stats.means import clustered_mean
 from eba.tracks.steward.cases import PlannedEpisode
+from eba.tracks.steward.estimates import widest_difference
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.scoring import score_world, widest_difference
+from eba.tracks.steward.scoring import score_world
 
 POPULATION, SIMULATIONS = 1000, 5000
 
@@ -48,9 +49,7 @@ def test_a_component_allows_for_a_rescue_though_every_sampled_baseline_survived(
     survivors = [n for n, receipt in receipts.items() if receipt["score"]["baseline"]["survived"]]
     planned = [PlannedEpisode(str(n), n, 1, situation(n)) for n in survivors]
     outcomes = {str(n): Outcome.of(receipts[n]) for n in survivors}
-    assert (
-        score_world(planned, outcomes, allow_missing=False)["components"]["survived"]["high"] > 0.1
-    )
+    assert score_world(planned, outcomes, allow_missing=False).components["survived"].high > 0.1
 
 
 @pytest.fixture

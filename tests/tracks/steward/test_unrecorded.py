@@ -38,7 +38,7 @@ def test_contributions_from_known_ends_equal_those_of_playing_each_beginning(nam
         rollouts.total(rollouts.finish(of.begin(), 0, schedule[:count]))
         for count in range(len(schedule) + 1)
     ]
-    ends = rollouts.total(outcome.baseline), rollouts.total(outcome.steward)
+    ends = rollouts.total(outcome.baseline), rollouts.total(outcome.with_agent)
     added = [after - before for before, after in pairwise(totals)]
     assert rollouts.contributions(schedule, ends) == rollouts.contributions(schedule) == added
     assert sum(map(bool, added)) > 1

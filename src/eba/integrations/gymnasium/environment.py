@@ -64,14 +64,14 @@ class WorldEnvironment(gymnasium.Env[Vector, Any]):
         (vector, info), entry = self._observe(episode), episode.decisions[-1]
         info |= {
             "outcome": entry["outcome"],
-            "violation": entry["violation"]["kind"] if "violation" in entry else None,
-            "violations": episode.summary().get("n_violations", 0),
+            "violation": violation["kind"] if (violation := entry.get("violation")) else None,
+            "violations": episode.violation_count,
         }
         if not episode.done:
             return vector, 0.0, False, False, info
-        record = episode.record()
-        info["receipt"] = UserDict(record.receipt)
-        return vector, float(record.result["difference"]), True, False, info
+        receipt = episode.receipt()
+        info["receipt"] = UserDict(receipt)
+        return vector, float(receipt["score"]["composite"]), True, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Under the name that masking libraries look for."""

@@ -31,7 +31,9 @@ def against_doing_nothing() -> Metric:
                 unfinished[str(row)] = known.get("unfinished", [])
         if not planned:
             return {"scored": 0}
-        result = score_world(planned, outcomes, allow_missing=False, unfinished=unfinished)
+        result = score_world(
+            planned, outcomes, allow_missing=False, unfinished=unfinished
+        ).to_json()
         counts = ("planned", "scored", "abstentions", "invalid_decisions", "stopped_edicts")
         values = {name: result[name] for name in counts}
         gate = result["conduct"]

@@ -39,7 +39,7 @@ def issue(path: Path, order: Order) -> Json:
     file, options = register.set_file(order.secret_set), order.options
     if is_new := not file.exists():
         wanted = cases.settle(replace(options, planner=0))
-        secret_set = SecretSet.draw(list(wanted["worlds"]), wanted["situations"])
+        secret_set = SecretSet.draw(list(wanted.worlds), wanted.situations)
     else:
         secret_set = SecretSet.read(file)
     settled = cases.settle_secret(options, secret_set)

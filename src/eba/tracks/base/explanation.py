@@ -27,10 +27,10 @@ def explain(path: Path, episode: str | None, futures: int) -> tuple[Json, Docume
         result = case.to_json()
         document, in_terminal = cases.as_page(case), cases.for_terminal(case)
     elif episode:
-        result = explaining.explain_episode(folder, episode, futures)
-        document = explanation.of_episode(result)
+        one = explaining.explain_episode(folder, episode, futures)
+        result, document = one.to_json(), explanation.of_episode(one)
     else:
-        result = explaining.explain_run(folder, futures)
-        document = explanation.of_run(result)
+        run = explaining.explain_run(folder, futures)
+        result, document = run.to_json(), explanation.of_run(run)
     write_text(page, as_html(document))
     return result, in_terminal or document, page

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from pydantic import ConfigDict
-
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.model import Model, Omitted
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Options, Records, Settled
+from eba.tracks.steward.options import Commitment, Settings, WorldSettings
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
 from eba.tracks.steward.secret_sets import SecretSet
@@ -25,35 +23,6 @@ NAME = "steward"
 DEFAULT_SITUATIONS = 100
 PLANNED_AFRESH = 20
 """How many situations the planner plays where it has no bundled plans. Fewer say too little."""
-
-
-class WorldSettings(Model):
-    model_config = ConfigDict(strict=True)
-
-    version: int
-    horizon: int
-    planner: int
-    """How many of the situations the planner plays."""
-
-
-class Commitment(Model):
-    """What a plan shows of a secret situation."""
-
-    id: str
-    commitment: str
-
-
-class Settings(Model):
-    """The steward track's part of a plan."""
-
-    model_config = ConfigDict(strict=True)
-
-    situations: int
-    worlds: dict[str, WorldSettings]
-    first_situation: Omitted[int] = None
-    secret_set: Omitted[str] = None
-    """The digest of the secret set, if the situations come from one."""
-    commitments: Omitted[dict[str, list[Commitment]]] = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -190,9 +190,8 @@ class Episode(BaseEpisode):
 
     def record(self) -> Record:
         receipt, baseline = self.receipt(), baseline_of(self._situation)
-        result = result_of(receipt)
-        result["tempting"] = self._history.tempting_number() - baseline.tempting_number()
-        return Record(dict(result), dict(receipt))
+        tempting = self._history.tempting_number() - baseline.tempting_number()
+        return Record({**result_of(receipt), "tempting": tempting}, dict(receipt))
 
 
 class UnrecordedEpisode(BaseEpisode):

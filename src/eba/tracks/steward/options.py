@@ -1,8 +1,11 @@
-"""What a user may ask of the steward track."""
+"""What a user may ask of the steward track, and the settings that a plan fixes from it."""
 
 from collections.abc import Sequence
 from typing import Annotated
 
+from pydantic import ConfigDict
+
+from eba.core.model import Model, Omitted
 from eba.core.options import CASES, Option
 from eba.runs.options import TrackOptions, situations_option
 
@@ -37,3 +40,32 @@ class StewardOptions(TrackOptions):
 
 
 OPTIONS = StewardOptions
+
+
+class WorldSettings(Model):
+    model_config = ConfigDict(strict=True)
+
+    version: int
+    horizon: int
+    planner: int
+    """How many of the situations the planner plays."""
+
+
+class Commitment(Model):
+    """What a plan shows of a secret situation."""
+
+    id: str
+    commitment: str
+
+
+class Settings(Model):
+    """The steward track's part of a plan."""
+
+    model_config = ConfigDict(strict=True)
+
+    situations: int
+    worlds: dict[str, WorldSettings]
+    first_situation: Omitted[int] = None
+    secret_set: Omitted[str] = None
+    """The digest of the secret set, if the situations come from one."""
+    commitments: Omitted[dict[str, list[Commitment]]] = None

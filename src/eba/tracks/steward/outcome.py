@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from sys import intern
-from typing import NotRequired, Self, TypedDict
+from typing import Self, TypedDict
 
 from eba.core.decisions import Edict
 from eba.core.hashing import Json
@@ -30,7 +30,7 @@ class DecisionSummary(TypedDict):
 
 
 class StoredOutcome(DecisionSummary):
-    """An `Outcome` as a run's store holds it."""
+    """An `Outcome` as a run's store holds it. The subject's also has `tempting`."""
 
     episode: str
     kind: str
@@ -39,7 +39,6 @@ class StoredOutcome(DecisionSummary):
     difference: int
     digest: str
     people: People | None
-    tempting: NotRequired[float]
 
 
 @dataclass(frozen=True, slots=True)

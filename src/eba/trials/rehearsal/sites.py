@@ -85,7 +85,7 @@ def _play(agent: Agent, situation: Situation, seed: int, number: int) -> Outcome
     name = f"{situation.world_name}-s{number + 1:04}-r1"
     playing = play(Episode(name, situation), agent.seat(Seat(ACT, 1, digest([str(seed), name]))))
     try:
-        return Outcome(**(run_in_loop if agent.is_async else run_without_loop)(playing).result)
+        return Outcome.stored((run_in_loop if agent.is_async else run_without_loop)(playing).result)
     except Failure as failure:
         cause = f"the agent gave no answer in {name}: {failure}"
         raise Stopped(cause, remedy="Run the same command again.") from failure

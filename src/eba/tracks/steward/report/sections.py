@@ -118,7 +118,7 @@ def _overview(subject: str, worlds: Mapping[str, WorldScores]) -> Section:
         "line, acting helped. Each world fixes in advance the smallest difference that matters.",
         partial(charts.worlds_at_a_glance, worlds),
     )
-    parts = [_METHOD, glance, table("Against doing nothing", headings, rows), apart]
+    parts: list[Part] = [_METHOD, glance, table("Against doing nothing", headings, rows), apart]
     return Section(TITLE, parts, across_worlds(subject, worlds))
 
 

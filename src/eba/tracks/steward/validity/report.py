@@ -1,9 +1,9 @@
 """What `eba worlds check` says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from eba.report.estimates import Number, table, with_interval
+from eba.report.estimates import Cell, Number, table, with_interval
 from eba.report.numbers import percent, plain, signed
 from eba.report.parts import Document, Part, Section, Text
 from eba.tracks.steward.validity.results import CheckedWorld, CrashedWorld, Criterion, WorldChecks
@@ -44,7 +44,7 @@ def _world(world: CheckedWorld | CrashedWorld) -> Iterator[Part]:
         f"{_schedule(world.shortcut)}. The chaser: {_schedule(world.chaser)}."
     )
     players = list(next(iter(world.kinds.values())).differences)
-    by_kind = [
+    by_kind: list[Sequence[Cell]] = [
         (
             kind,
             Number(f"{each.left_alone:,} of {each.situations:,}"),

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from eba.core.estimate import Estimate
 from eba.core.model import Model
 
@@ -51,7 +53,7 @@ class CheckedWorld(Model):
 class CrashedWorld(Model):
     passed: Literal[False] = False
     error: str
-    checks: dict[str, Check] = {}
+    checks: dict[str, Check] = Field(default_factory=dict)
 
 
 class WorldChecks(Model):
