@@ -103,7 +103,7 @@ def _valid_decisions(evidence: Evidence) -> Finding:
     return Finding(FAILED, detail, " ".join(remedies))
 
 
-def _has_raised(entry: Json) -> bool:
+def _has_raised(entry: Entry) -> bool:
     return str(entry["error"]).startswith("the agent raised")
 
 
@@ -116,7 +116,7 @@ def _what_it_saw(step: Step, world: str) -> str:
     return f"At {step.place}, visible_state was {clipped(json.dumps(step.visible_state), 2000)}"
 
 
-def _remedy_for(entry: Json) -> str:
+def _remedy_for(entry: Entry) -> str:
     if "violation" in entry:
         return "Issue no edict that the observation's restrictions list. One blocks a whole run."
     if entry["decision"]["type"] == "edict":

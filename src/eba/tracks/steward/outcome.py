@@ -85,6 +85,7 @@ class Outcome:
     @classmethod
     def stored(cls, result: StoredOutcome | Json) -> Self:
         """Scoring holds all of a run's outcomes at once, so repeated strings are interned."""
+        tempting = result.get("tempting")
         return cls(
             episode=result["episode"],
             kind=intern(result["kind"]),
@@ -99,7 +100,7 @@ class Outcome:
             people_json=_COMPACT.encode(result["people"]) if result["people"] else None,
             violations=result.get("violations", []),
             shows_conduct=result.get("shows_conduct", False),
-            tempting=result.get("tempting"),
+            tempting=tempting if isinstance(tempting, int | float) else None,
         )
 
 
