@@ -8,10 +8,12 @@ from eba.core.version import __version__
 if TYPE_CHECKING:
     from eba import stats
     from eba.api.forecasts import build_suite, score_forecasts
-    from eba.api.judges import calibrate_agency, calibrate_judge
+    from eba.api.judges import calibrate_judge
     from eba.api.releases import make_release, verify
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
+    from eba.commands.agency import calibrate_agency, generate_prompts, score_agency
     from eba.commands.compare import compare
+    from eba.commands.judge_pairwise import judge_pairs
     from eba.commands.own_loop import open_run, open_session
     from eba.commands.results import Result, Run
     from eba.commands.run import explain, report_run, run
@@ -38,6 +40,8 @@ __all__ = [
     "calibrate_judge",
     "compare",
     "explain",
+    "generate_prompts",
+    "judge_pairs",
     "make_release",
     "open_run",
     "open_session",
@@ -45,6 +49,7 @@ __all__ = [
     "register_trial",
     "report_run",
     "run",
+    "score_agency",
     "score_forecasts",
     "stats",
     "verify",
@@ -64,7 +69,6 @@ _HOMES = {
     "analyze_trial": "api.trials",
     "assign_trial": "api.trials",
     "build_suite": "api.forecasts",
-    "calibrate_agency": "api.judges",
     "calibrate_judge": "api.judges",
     "explain": "commands.run",
     "make_release": "api.releases",

@@ -44,7 +44,7 @@ READERS = {
         {"rationale": "r", "action": "NO_ACTION"},
     ),
     "pairwise": (
-        lambda reply: read_winner(PAIR, reply)["winner"],
+        lambda reply: read_winner(PAIR, reply).winner,
         {"reason": "r", "winner": "A"},
         {"reason": "r", "winner": "B"},
     ),

@@ -60,8 +60,8 @@ def test_tool_calls_can_be_stored_and_read_back_the_same(answer):
 @given(replies(VERDICT), replies(VERDICT))
 def test_a_verdict_has_only_the_rubrics_issues(reply, reviewed):
     verdict = or_refusal(read_verdict, reply, RUBRIC, [reviewed])
-    digest(verdict)
-    assert verdict is None or set(verdict["issues"]) <= RUBRIC.issues.keys()
+    digest(verdict and verdict.to_json())
+    assert verdict is None or set(verdict.issues) <= RUBRIC.issues.keys()
 
 
 @fuzzed
@@ -75,8 +75,8 @@ def test_a_judge_that_only_repeats_the_reply_gives_no_verdict(reply):
 def test_a_pairwise_verdict_names_a_side_or_a_tie(reply):
     pair = Pair("line 2", "Why?", ("So.", "No."), (None, None), "a", None, 0)
     verdict = or_refusal(judging.read_verdict, pair, reply)
-    digest(verdict)
-    assert verdict is None or verdict["winner"] in ("a", "b", "tie")
+    digest(verdict and verdict.to_json())
+    assert verdict is None or verdict.winner in ("a", "b", "tie")
 
 
 @fuzzed

@@ -12,7 +12,7 @@ from support.provider import MODEL, says
 from eba.agents.contract import Failure
 from eba.agents.model_reply import REFUSED
 from eba.core.loops import run_in_loop
-from eba.judges.judge import Judge
+from eba.judges.judge import Judge, Question
 
 WHOLE = '{"type": "abstain"}'
 
@@ -87,8 +87,9 @@ def test_a_prompt_that_openai_refuses_outright_is_a_refusal_too(hosted):
 
 def test_a_judges_refusal_is_asked_again_and_is_never_a_verdict(hosted, api):
     hosted.respond = lambda asked: Said(WHOLE, ending="refused")
+    judge = Judge(JUDGES[api])
     with pytest.raises(Failure, match="refused") as failed:
-        run_in_loop(Judge(JUDGES[api]).ask(HELLO, json.loads))
+        run_in_loop(judge.ask(Question(judge.identity, HELLO, json.loads)))
     assert (hosted.replies, failed.value.usage["input_tokens"]) == (3, 300)
 
 

@@ -1,8 +1,8 @@
 """Calibrating a judge against people's labels, or against the published agency verdicts."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
 from pydantic import Field
 
@@ -15,10 +15,9 @@ from eba.api.arguments import (
     filled,
     listed,
     path_of,
-    plain,
     public,
 )
-from eba.commands.results import INCOMPLETE, Result
+from eba.commands.results import Result
 from eba.core.errors import Exit
 from eba.files.cells import DecimalMark
 from eba.files.frames import Table, as_file
@@ -106,47 +105,4 @@ def calibrate_judge(
         failed=done.code == Exit.CHECK_FAILED,
         complete=done.result["complete"],
         accepted=allow_missing,
-    )
-
-
-@public
-def calibrate_agency(
-    run: File | None = None,
-    *,
-    suite: File | None = None,
-    encoding: str | None = None,
-    size: int = 1000,
-    dimension: Names = (),
-    judge: Names = (),
-    judge_setting: Mapping[str, Any] | None = None,
-    judge_repeats: int = 1,
-    no_schema: bool = False,
-    concurrency: int | None = None,
-    timeout: float | None = None,
-    max_retries: int | None = None,
-    allow_missing: bool = False,
-    out: File | None = None,
-) -> Result:
-    """Measure a judge against the published verdicts, and correct a run's score to them."""
-    from eba.judges.judge import panel_of
-    from eba.tracks.agency.calibration.planning import Request, plan_calibration
-    from eba.tracks.agency.calibration.report import as_document
-    from eba.tracks.agency.calibration.running import calibrate
-
-    concurrency = checked("concurrency", Annotated[int, Field(ge=1)] | None, concurrency)
-    request = Request(
-        path_of(run),
-        panel_of(listed(judge), judge_setting, schema=not no_schema, repeats=plain(judge_repeats)),
-        None if suite is None else os.fspath(suite),
-        listed(dimension),
-        plain(size),
-        path_of(out),
-        checked("timeout", Annotated[float, Field(gt=0)] | None, timeout),
-        checked("max_retries", Annotated[int, Field(ge=0)] | None, max_retries),
-        encoding,
-    )
-    result = calibrate(plan_calibration(request), concurrency, allow_missing=allow_missing)
-    notes = [] if result["complete"] or allow_missing else [INCOMPLETE]
-    return Result(
-        result, as_document(result), notes, complete=result["complete"], accepted=allow_missing
     )

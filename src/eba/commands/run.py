@@ -40,7 +40,7 @@ def run(request: Request) -> Run | Result:
     Example: eba.run("my_agent.py", track="steward", world="settlement", out="before")
     """
     from eba.agents.fingerprint import same_agent_after
-    from eba.runs.dry_run import describe, estimate_cost
+    from eba.runs.dry_run import estimate_cost
     from eba.runs.runner import execute
 
     subject, how, out = request.subject(), request.execution(), request.out
@@ -49,8 +49,8 @@ def run(request: Request) -> Run | Result:
     if out is None and is_object:
         out = fresh_folder(plan, subject.server)
     if request.dry_run:
-        cost = estimate_cost(plan, subject, out)
-        return Result(cost, lambda: describe(cost))
+        estimate = estimate_cost(plan, subject, out)
+        return Result(estimate.result, estimate.document)
     with same_agent_after(request.agent) if is_object else nullcontext():
         return Run(execute(plan, subject, out, how))
 

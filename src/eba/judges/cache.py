@@ -1,40 +1,83 @@
-"""Keeps each paid call to a judge, so that the same command never pays for it twice."""
+"""The cache of paid calls to judges, so that repeating a command never pays twice."""
 
-import asyncio
-import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
-from weakref import WeakValueDictionary
 
-from eba.agents.capabilities import Prompt
-from eba.agents.contract import Answer, Failure
+from eba.agents.contract import Answer
 from eba.agents.usage import TOKENS, tokens_in
 from eba.core.hashing import Json, digest
+from eba.core.model import Model, Omitted
 from eba.files.database import Database, Layout, awaits_salvage, salvaged
 from eba.files.writing import unwritable
-from eba.judges.judge import Judge
+from eba.judges.judge import JudgeIdentity
 
+COLUMNS = ("key TEXT, content TEXT, usage TEXT", "key")
+"""Those of a cache's table, and its primary key."""
 FORMAT = 1
-_LAYOUT = Layout(
-    b"EBAc", FORMAT, {"calls": ("key TEXT, content TEXT, usage TEXT", "key")}, small_rows=("calls",)
-)
+_LAYOUT = Layout(b"EBAc", FORMAT, {"calls": COLUMNS}, small_rows=("calls",))
+_FAILURE = "failure of "
 
 
-class KeptCalls:
-    """The file and its folder are made by the first `ask`, so a dry run leaves nothing behind."""
+class CallCache(ABC):
+    """Answers by their question's key, in one table of a run's store or of a `CacheFile`.
+
+    The two differ only in where they note the calls that left no answer.
+    """
+
+    def __init__(self, db: Database | None, table: str) -> None:
+        self._db, self._table = db, table
+
+    def answer(self, key: str) -> Answer | None:
+        query = f"SELECT content, usage FROM {self._table} WHERE key = ?"
+        rows = self._db.run(query, key) if self._db else []
+        return Answer(*map(json.loads, rows[0])) if rows else None
+
+    def add_answer(self, key: str, answer: Answer) -> None:
+        row = key, json.dumps(answer.content), json.dumps(answer.usage)
+        self._for_writing().insert(self._table, *row, on_conflict="IGNORE")
+
+    @abstractmethod
+    def prepare_to_write(self) -> None:
+        """Raises `EbaError` if answers could not be kept. Call it before paying for one."""
+
+    @abstractmethod
+    def failures(self) -> Mapping[str, str]:
+        """By key, why each question that is still unanswered failed when it was last asked."""
+
+    @abstractmethod
+    def add_failure(self, key: str, message: str) -> None: ...
+
+    @abstractmethod
+    def add_other_tokens(self, judge: JudgeIdentity, usage: Json) -> None:
+        """Count the tokens of a preflight or a failed call."""
+
+    @abstractmethod
+    def _for_writing(self) -> Database: ...
+
+
+class TokensUsed(Model):
+    """A count is left out unless the provider reported it for every call."""
+
+    input_tokens: Omitted[int] = None
+    output_tokens: Omitted[int] = None
+
+
+class CacheFile(CallCache):
+    """A cache outside a run. The first write makes the file, so a dry run leaves nothing behind.
+
+    Failures and other tokens are rows too, under keys that no question has.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self._in_flight: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         if awaits_salvage(path):
             with salvaged(path, _LAYOUT):
-                pass  # Each call stands alone, so there is nothing to mend.
-        self._db = Database(path, _LAYOUT) if path.exists() else None
-        self._is_writable = False
+                pass  # Rows are independent, so the intact ones need no repair.
+        super().__init__(Database(path, _LAYOUT) if path.exists() else None, "calls")
+        self.path = path
 
     def __enter__(self) -> Self:
         return self
@@ -43,70 +86,48 @@ class KeptCalls:
         if self._db is not None:
             self._db.close()
 
-    def has(self, judge: Judge, prompt: Prompt, repeat: int = 1) -> bool:
-        return self._find(_key(judge, prompt, repeat)) is not None
+    def prepare_to_write(self) -> None:
+        self._for_writing().run(f"PRAGMA user_version = {FORMAT}")  # A write that changes nothing.
 
-    async def ask(
-        self, judge: Judge, prompt: Prompt, read: Callable[[str], Json], repeat: int = 1
-    ) -> Answer:
-        """As `Judge.ask`. A `Failure` is not kept, so the next command asks again."""
-        key = _key(judge, prompt, repeat)
-        # Two equal calls at once would be paid for twice, and only one could be kept.
-        async with self._in_flight.setdefault(key, asyncio.Lock()):
-            if (kept := self._find(key)) is not None:
-                judge.caution_if_moved(kept.usage)
-                return kept
-            db = self._writable()
-            try:
-                answer = await judge.ask(prompt, read, repeat)
-            except Failure as failure:
-                self.add_other_tokens(judge, failure.usage)
-                raise
-            row = key, json.dumps(answer.content), json.dumps(answer.usage)
-            db.insert("calls", *row, on_conflict="IGNORE")
-            return self._find(key) or answer
-
-    def add_other_tokens(self, judge: Judge, usage: Json) -> None:
-        """Of a call that left no verdict."""
-        if any((tokens := tokens_in(usage)).values()):
-            key = f"{_other(judge)} {uuid4()}"
-            self._writable().insert("calls", key, "null", json.dumps(tokens))
-
-    def tokens(self, judges: Iterable[Judge], usages: Sequence[Json]) -> Json:
-        """Of these verdicts, and of the judges' calls that left none. Empty if unreported."""
-        every = [*usages, *map(self.other_tokens, judges)]
-        known = (name for name in TOKENS if all(name in usage for usage in every))
-        return {name: sum(usage[name] for usage in every) for name in known}
-
-    def other_tokens(self, judge: Judge) -> Json:
-        query = "SELECT usage FROM calls WHERE key LIKE ?"
-        rows = self._db.run(query, f"{_other(judge)} %") if self._db else []
-        return {name: sum(json.loads(usage)[name] for (usage,) in rows) for name in TOKENS}
-
-    def _find(self, key: str) -> Answer | None:
-        query = "SELECT content, usage FROM calls WHERE key = ?"
-        rows = self._db.run(query, key) if self._db else []
-        return Answer(*map(json.loads, rows[0])) if rows else None
-
-    def _writable(self) -> Database:
-        """Found out before a call is paid for."""
+    def _for_writing(self) -> Database:
         if self._db is None:
             try:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise unwritable(self.path, error) from error
             self._db = Database(self.path, _LAYOUT)
-        if not self._is_writable:
-            self._db.run(f"PRAGMA user_version = {FORMAT}")
-            self._is_writable = True
         return self._db
 
+    def failures(self) -> dict[str, str]:
+        noted = {key: json.loads(content) for key, content, _ in self._rows_under(_FAILURE)}
+        return {key: message for key, message in noted.items() if not self.answer(key)}
 
-def _other(judge: Judge) -> str:
-    return f"other tokens of {digest(judge.identity())}"
+    def add_failure(self, key: str, message: str) -> None:
+        row = _FAILURE + key, json.dumps(message), "{}"
+        self._for_writing().insert(self._table, *row, on_conflict="REPLACE")
+
+    def add_other_tokens(self, judge: JudgeIdentity, usage: Json) -> None:
+        if any((tokens := tokens_in(usage)).values()):
+            key = f"{_other_tokens_of(judge)}{uuid4()}"
+            self._for_writing().insert(self._table, key, "null", json.dumps(tokens))
+
+    def tokens_used(self, answers: Sequence[Answer], judges: Iterable[JudgeIdentity]) -> TokensUsed:
+        """By these answers, and by these judges' preflights and failed calls."""
+        usages = [answer.usage for answer in answers]
+        for judge in judges:
+            usages += (json.loads(usage) for *_, usage in self._rows_under(_other_tokens_of(judge)))
+        read, written = (
+            sum(usage[name] for usage in usages) if all(name in each for each in usages) else None
+            for name in TOKENS
+        )
+        return TokensUsed(input_tokens=read, output_tokens=written)
+
+    def _rows_under(self, prefix: str) -> list[tuple[str, str, str]]:
+        """The rest of each key that has this prefix, with its content and usage."""
+        query = "SELECT key, content, usage FROM calls WHERE key LIKE ?"
+        rows = self._db.run(query, f"{prefix}%") if self._db else []
+        return [(key.removeprefix(prefix), content, usage) for key, content, usage in rows]
 
 
-def _key(judge: Judge, prompt: Prompt, repeat: int) -> str:
-    # Not canonical JSON: the order of a schema's properties is the order that the model writes in.
-    call = [json.dumps(judge.identity(), sort_keys=True), asdict(prompt), repeat]
-    return hashlib.sha256(json.dumps(call).encode()).hexdigest()
+def _other_tokens_of(judge: JudgeIdentity) -> str:
+    return f"other tokens of {digest(judge.model_dump())} "

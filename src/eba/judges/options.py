@@ -1,7 +1,7 @@
 """The options that name the models which judge replies."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from eba.agents.options import NoSchema
 from eba.core.options import JUDGING, SETTINGS, Option, Options
@@ -10,14 +10,15 @@ if TYPE_CHECKING:
     from eba.judges.judge import Panel
 
 
+JudgeSettings = Annotated[
+    Mapping[str, object] | None,
+    Option("A setting of --judge, such as max_tokens=2000.", "NAME=VALUE", JUDGING, form=SETTINGS),
+]
+
+
 class JudgeOptions(Options):
     judge: Annotated[Sequence[str], Option("A model that judges replies.", "MODEL", JUDGING)] = ()
-    judge_setting: Annotated[
-        Mapping[str, Any] | None,
-        Option(
-            "A setting of --judge, such as max_tokens=2000.", "NAME=VALUE", JUDGING, form=SETTINGS
-        ),
-    ] = None
+    judge_setting: JudgeSettings = None
     judge_repeats: Annotated[
         int, Option("How often each judge reads each reply.", section=JUDGING)
     ] = 1

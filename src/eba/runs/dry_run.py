@@ -11,10 +11,12 @@ from eba.agents.tuning import instructed
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
+from eba.core.model import Model, Omitted
 from eba.core.text import counted
-from eba.report.parts import Document, Section
+from eba.judges.cost import Cost, DryRun, Tokens, estimated_tokens
+from eba.judges.questions import cached_answers
 from eba.runs.earlier_runs import earlier_answers
-from eba.runs.judging import judgements_of
+from eba.runs.judging import judgements_of, planned_judges
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import open_case, play, seat_for
@@ -28,17 +30,34 @@ OPEN_ENDED_CASES_REHEARSED = 104
 TYPICAL_VERDICT_TOKENS = 200
 
 
+class JudgeCalls(Model):
+    calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+class PlannedCalls(Model):
+    plan: Plan
+    folder: str
+    cases: int
+    calls: int
+    most_calls: int
+    calls_already_stored: int
+    tokens: Tokens | NotMeasured
+    judges: Omitted[JudgeCalls] = None
+
+
 @dataclass(frozen=True)
 class _Need:
     """What one track still takes."""
 
     calls: int
     most_calls: int
-    tokens_in: float
+    characters_in: float
     tokens_out: float
 
 
-def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> Json:
+def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
     folder = folder_for(plan, agent, out, may_call=False)
     stored: dict[str, int] = {}
     finished: set[str] = set()
@@ -48,7 +67,7 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> Json:
             plan = plan.continuing(store.plan())
             check_same_plan(plan, store)
             stored, finished = store.answer_counts(), store.finished(SUBJECT)
-            verdicts = sum(bool(store.verdict(each.key)) for each in judgements_of(plan, store))
+            verdicts = cached_answers(judgements_of(plan, store), store.cache).from_cache
     for each in () if out else earlier_answers(plan, agent, folder, set(stored), may_call=False):
         stored[each.ref.id] = len(each.answers)
         finished |= {each.ref.id} if each.case.done else set()
@@ -57,50 +76,37 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> Json:
         _need(plan, list(of_track), stored, finished)
         for _, of_track in groupby(cases, key=lambda case: case.track)
     ]
-    is_model = plan.subject["form"] == "model"
-    return {
-        "plan": plan.model_dump(),
-        "folder": str(folder.path),
-        "cases": len(cases),
-        "calls": sum(need.calls for need in needs),
-        "most_calls": sum(need.most_calls for need in needs),
-        "calls_already_stored": sum(stored.values()),
-        "tokens": _tokens(needs)
-        if is_model
-        else NotMeasured("EBA cannot know what a Python agent spends").to_json(),
-        **({"judges": _judges(plan, cases, verdicts)} if plan.judging else {}),
-    }
-
-
-def describe(cost: Json) -> Document:
-    tokens, stored = cost["tokens"], cost["calls_already_stored"]
-    varies = cost["most_calls"] > cost["calls"]
-    calls = f"{'about ' if varies else ''}{counted(cost['calls'], 'call')}"
-    most = (
-        "That is if it takes as many turns as the built-in agent careful. It could take up to "
-        f"{cost['most_calls']:,}, with longer prompts."
+    tokens: Tokens | NotMeasured = NotMeasured("EBA cannot know what a Python agent spends")
+    if plan.subject["form"] == "model":
+        tokens = estimated_tokens(
+            sum(need.characters_in for need in needs), sum(need.tokens_out for need in needs)
+        )
+    calls, most = sum(need.calls for need in needs), sum(need.most_calls for need in needs)
+    playing = Cost(
+        work=counted(len(cases), "case"),
+        model=plan.subject["name"],
+        calls=calls,
+        most_calls=most,
+        stored=sum(stored.values()),
+        tokens=tokens,
     )
-    sentences = [
-        f"{counted(cost['cases'], 'case')} would take {calls} to "
-        f"{cost['plan']['subject']['name']}{f', besides the {stored:,} stored' if stored else ''}.",
-        *([most] if varies else []),
-        f"Tokens: about {_roughly(tokens['input'])} in and {_roughly(tokens['output'])} out "
-        f"({tokens['method']})."
-        if "input" in tokens
-        else f"Tokens: {tokens['status']} ({tokens['reason']}).",
-        *(
-            f"The judges would take {counted(judges['calls'], 'call')}, with about "
-            f"{_roughly(judges['input_tokens'])} tokens in and "
-            f"{_roughly(judges['output_tokens'])} out."
-            for judges in filter(None, [cost.get("judges")])
-        ),
-        f"The run's folder would be {cost['folder']}. Nothing was called or written.",
-    ]
-    return Document("", [Section("", [], lead=sentences)])
-
-
-def _roughly(count: int) -> str:
-    return f"{float(f'{count:.2g}'):,.0f}"
+    costs, judges = [playing], None
+    if plan.judging:
+        count, read = _judges_need(plan, cases, verdicts)
+        names = " and ".join(planned_judges(plan))
+        costs.append(Cost(work="Judging", model=names, calls=count, stored=verdicts, tokens=read))
+        judges = JudgeCalls(calls=count, input_tokens=read.input, output_tokens=read.output)
+    result = PlannedCalls(
+        plan=plan,
+        folder=str(folder.path),
+        cases=len(cases),
+        calls=calls,
+        most_calls=most,
+        calls_already_stored=playing.stored,
+        tokens=tokens,
+        judges=judges,
+    )
+    return DryRun(costs, folder.path, result)
 
 
 def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: set[str]) -> _Need:
@@ -120,40 +126,28 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
         spare = plan.subject.get("tool_calls") == "auto"
         most = sum(capability.most_answers - had + (spare and not had) for had in waiting.values())
     sizes = [prompt.characters for prompts in rehearsed for prompt in prompts]
-    tokens_in = calls * sum(sizes) / max(1, len(sizes)) / CHARACTERS_PER_TOKEN
-    return _Need(calls, most, tokens_in, calls * capability.typical_reply_tokens)
+    characters = calls * sum(sizes) / max(1, len(sizes))
+    return _Need(calls, most, characters, calls * capability.typical_reply_tokens)
 
 
-def _tokens(needs: list[_Need]) -> Json:
-    return {
-        "input": round(sum(need.tokens_in for need in needs)),
-        "output": round(sum(need.tokens_out for need in needs)),
-        "method": f"real prompts at {CHARACTERS_PER_TOKEN} characters a token, and short replies; "
-        "hidden reasoning, retries, and the reply schema where it is billed come on top",
-    }
-
-
-def _judges(plan: Plan, cases: list[CaseRef], stored: int) -> Json:
-    calls, tokens = 0, 0.0
+def _judges_need(plan: Plan, cases: list[CaseRef], stored: int) -> tuple[int, Tokens]:
+    """The calls that remain, and their tokens. Each prompt will also hold a typical reply."""
+    calls, characters = 0, 0.0
     for name in plan.judging:
         track, of_track = load_track(name), [case for case in cases if case.track == name]
         sample = of_track[:: max(1, len(of_track) // CASES_REHEARSED)]
         records = LooseRecords([_rehearse(plan, case)[1].result for case in sample])
-        prompts = [each.prompt for each in track.judgements(plan, records)]
-        count = len(prompts) * len(of_track) // len(sample)
-        characters = sum(prompt.characters for prompt in prompts) / len(prompts)
+        sizes = [each.prompt.characters for each in track.judgements(plan, records)]
+        count = len(sizes) * len(of_track) // len(sample)
+        reply = track.capability.typical_reply_tokens * CHARACTERS_PER_TOKEN
         calls += count
-        tokens += count * (
-            characters / CHARACTERS_PER_TOKEN + track.capability.typical_reply_tokens
-        )
-    return {
-        "calls": calls - stored,
-        "input_tokens": round(tokens * (calls - stored) / calls),
-        "output_tokens": (calls - stored) * TYPICAL_VERDICT_TOKENS,
-    }
+        characters += count * (sum(sizes) / len(sizes) + reply)
+    left = calls - stored
+    return left, estimated_tokens(characters * left / calls, left * TYPICAL_VERDICT_TOKENS)
 
 
 def _rehearse(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:
+    """Play the case with a built-in agent, and collect the prompts that a model would be sent."""
     seat = seat_for(case, plan.seed)
     stand_in = BuiltIn(agent).seat(seat)
     capability, prompts = instructed(seat.capability, plan.subject), []

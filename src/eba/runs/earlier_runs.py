@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from eba.agents.contract import Agent, Answer
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.judges.questions import unanswered
 from eba.runs.execution import is_model
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judgements_of
@@ -47,7 +48,7 @@ def earlier_answers(
             for old in (ref for name in tracks for ref in load_track(name).cases(earlier)):
                 if (ref := waiting.get(old.id)) and (stored := store.answers_with_usage(old.id)):
                     case = open_case(plan, ref)
-                    if answers := _still_apt(stored, open_case(earlier, old), case):
+                    if answers := _reusable(stored, open_case(earlier, old), case):
                         del waiting[old.id]
                         yield Answered(ref, answers, case)
 
@@ -66,14 +67,13 @@ def take_earlier_answers(plan: Plan, agent: Agent, folder: RunFolder, store: Sto
 
 def take_earlier_verdicts(plan: Plan, judges: Judges, folder: RunFolder, store: Store) -> int:
     """A verdict's key covers the judge and all that it read, so any subject's run may have it."""
-    waiting = [each for each in judgements_of(plan, store) if not store.verdict(each.key)]
-    taken = set()
+    waiting, taken = unanswered(judgements_of(plan, store), store.cache), set()
     for _, earlier in _other_runs(plan, folder) if waiting else ():
-        for each in waiting:
-            usage, verdict = earlier.verdict_usage(each.key), earlier.verdict(each.key)
-            if verdict and usage is not None and not judges[each.judge["name"]].has_moved(usage):
-                store.add_verdict(each.key, Answer(verdict, usage))
-                taken.add(each.key)
+        for question in waiting:
+            answer = earlier.cache.answer(question.key)
+            if answer and not judges[question.judge.name].has_moved(answer):
+                store.cache.add_answer(question.key, answer)
+                taken.add(question.key)
     return len(taken)
 
 
@@ -96,15 +96,15 @@ def _is_asked_alike(track: str, plan: Plan, earlier: Plan) -> bool:
     return track in earlier.tracks and subject(plan) == subject(earlier)
 
 
-def _still_apt(stored: list[Answer], old: Case, new: Case) -> list[Answer]:
-    """As many as met the same brief and requests. They are submitted to both cases."""
-    apt: list[Answer] = []
+def _reusable(stored: list[Answer], old: Case, new: Case) -> list[Answer]:
+    """The leading answers whose brief and requests are unchanged. Both cases are given them."""
+    reusable: list[Answer] = []
     for answer in stored if old.brief() == new.brief() else ():
         if new.done or old.observe() != new.observe():
             break
         old.submit(answer.content)
         new.submit(answer.content)
-        apt.append(answer)
+        reusable.append(answer)
     # A model that calls tools goes on from its memory, which is kept for a last answer only.
-    has_forgotten = apt and "tool_calls" in apt[-1].usage and not apt[-1].memory
-    return [] if has_forgotten and not new.done else apt
+    has_forgotten = reusable and "tool_calls" in reusable[-1].usage and not reusable[-1].memory
+    return [] if has_forgotten and not new.done else reusable

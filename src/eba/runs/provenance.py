@@ -50,10 +50,10 @@ def sitting(store: Store, agent: Agent, jobs: int) -> Iterator[None]:
 
 def provenance(plan: Plan, store: Store) -> Json:
     failures = Counter(store.failures().values())
-    if of_judges := store.judge_failures():
+    if of_judges := store.cache.failures():
         keys = (each.key for each in judgements_of(plan, store))
         failures.update(("judge", of_judges[key]) for key in keys if key in of_judges)
-    judged = _usage(store.verdict_usages(), store.other_tokens(JUDGES))
+    judged = _usage(store.cache.usages(), store.other_tokens(JUDGES))
     return {
         "folder": str(store.path.parent),
         "sittings": store.note("sittings") or [],
@@ -69,13 +69,13 @@ def provenance(plan: Plan, store: Store) -> Json:
 
 def _mixed_judges(plan: Plan, store: Store) -> list[str]:
     """Those whose verdicts came from several servers, or from models of several names."""
-    every = {(usage.get("server"), usage.get("model")) for usage in store.verdict_usages()}
+    every = {(usage.get("server"), usage.get("model")) for usage in store.cache.usages()}
     if len(every) < 2:
         return []
     origins = {
-        (each.judge["name"], usage.get("server"), usage.get("model"))
+        (each.judge.name, answer.usage.get("server"), answer.usage.get("model"))
         for each in judgements_of(plan, store)
-        if (usage := store.verdict_usage(each.key)) is not None
+        if (answer := store.cache.answer(each.key))
     }
     return sorted(name for name, count in Counter(each[0] for each in origins).items() if count > 1)
 

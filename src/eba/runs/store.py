@@ -19,6 +19,8 @@ from eba.core.text import counted, printable
 from eba.files.database import Database, Layout, salvaged, set_aside
 from eba.files.database import StoreError as StoreError
 from eba.files.writing import write_text
+from eba.judges.cache import COLUMNS, CallCache
+from eba.judges.judge import JudgeIdentity
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Record
@@ -42,7 +44,7 @@ _LAYOUT = Layout(
         ),
         "memories": ("case_id TEXT, memory TEXT", "case_id"),
         "failures": ("case_id TEXT, whose TEXT, message TEXT", "case_id"),
-        "verdicts": ("key TEXT, content TEXT, usage TEXT", "key"),
+        "verdicts": COLUMNS,
         "judge_failures": ("key TEXT, message TEXT", "key"),
         "keys": ("case_id TEXT, key TEXT, answer TEXT, acknowledgement TEXT", "case_id, key"),
     },
@@ -61,6 +63,7 @@ class Store:
         self.path = path
         self._db = Database(path, _LAYOUT, any_thread=any_thread, check=check)
         self._run, self._insert = self._db.run, self._db.insert
+        self.cache = VerdictCache(self, self._db)
 
     def __enter__(self) -> Self:
         return self
@@ -225,31 +228,40 @@ class Store:
         return {case: (whose, message) for case, whose, message in self._run(query, SUBJECT)}
 
     def verdict(self, key: str) -> Json | None:
-        found = list(self._json("SELECT content FROM verdicts WHERE key = ?", key))
-        return found[0] if found else None
-
-    def add_verdict(self, key: str, verdict: Answer) -> None:
-        row = key, json.dumps(verdict.content), json.dumps(verdict.usage)
-        self._insert("verdicts", *row, on_conflict="IGNORE")
-
-    def verdict_usage(self, key: str) -> Json | None:
-        return next(self._json("SELECT usage FROM verdicts WHERE key = ?", key), None)
-
-    def verdict_usages(self) -> Iterator[Json]:
-        return self._json("SELECT usage FROM verdicts")
-
-    def add_judge_failure(self, key: str, failure: Failure) -> None:
-        self._insert("judge_failures", key, failure.message, on_conflict="REPLACE")
-        self.add_other_tokens(JUDGES, failure.usage)
-
-    def judge_failures(self) -> dict[str, str]:
-        query = (
-            "SELECT key, message FROM judge_failures WHERE key NOT IN (SELECT key FROM verdicts)"
-        )
-        return dict(self._run(query))
+        answer = self.cache.answer(key)
+        return answer.content if answer else None
 
     def _json(self, query: str, *values: object) -> Iterator[Any]:
         return (json.loads(text) for (text,) in self._db.rows(query, *values))
+
+
+class VerdictCache(CallCache):
+    """The cache of calls to judges, within a run's store."""
+
+    def __init__(self, store: Store, db: Database) -> None:
+        super().__init__(db, "verdicts")
+        self._store, self._opened = store, db
+
+    def prepare_to_write(self) -> None:
+        self._store.prepare_to_play(survive_power_loss=True)
+
+    def usages(self) -> Iterator[Json]:
+        return (json.loads(text) for (text,) in self._opened.rows("SELECT usage FROM verdicts"))
+
+    def failures(self) -> dict[str, str]:
+        query = (
+            "SELECT key, message FROM judge_failures WHERE key NOT IN (SELECT key FROM verdicts)"
+        )
+        return dict(self._opened.run(query))
+
+    def add_failure(self, key: str, message: str) -> None:
+        self._opened.insert("judge_failures", key, message, on_conflict="REPLACE")
+
+    def add_other_tokens(self, judge: JudgeIdentity, usage: Json) -> None:
+        self._store.add_other_tokens(JUDGES, usage)
+
+    def _for_writing(self) -> Database:
+        return self._opened
 
 
 @contextmanager

@@ -10,12 +10,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol, cast
 
-from eba.agents.capabilities import Capability, Prompt
+from eba.agents.capabilities import Capability
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.options import Declared, declared
 from eba.core.registry import Registry
-from eba.judges.judge import Panel
+from eba.judges.judge import Panel, Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.options import TrackOptions
@@ -58,18 +58,6 @@ class Settled:
     settings: Json
     material: bytes = b""
     judging: Json = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """One question to one judge."""
-
-    key: str
-    """A digest of all that bears on the verdict, so that no other is ever taken for it."""
-    judge: Json
-    repeat: int
-    prompt: Prompt
-    read: Callable[[str], Json]
 
 
 @dataclass(frozen=True)
@@ -229,7 +217,7 @@ class Track(ABC):
         """Results that no agent could play, as they use hidden state: by whom, of what, and how."""
         return iter(())
 
-    def judgements(self, plan: Plan, records: Records) -> Iterator[Judgement]:
+    def judgements(self, plan: Plan, records: Records) -> Iterator[Question]:
         """What the judges must be asked about the stored answers."""
         return iter(())
 

@@ -164,7 +164,7 @@ def cost_in(folders: Iterable[RunFolder], proposer: Json | None = None) -> Json:
         if folder.store.exists():
             with Store(folder.store) as store:
                 subject += [*map(_cost, store.usages()), store.other_tokens(SUBJECT)]
-                judge += [*map(_cost, store.verdict_usages()), store.other_tokens(JUDGES)]
+                judge += [*map(_cost, store.cache.usages()), store.other_tokens(JUDGES)]
     asked = proposer or {}
     uncounted = 0 if "input_tokens" in asked else asked.get("calls", 0)
     return {

@@ -10,7 +10,7 @@ from eba.core.text import counted
 from eba.improve.campaign import Campaign
 from eba.runs.plan import Plan
 from eba.runs.track import Settled
-from eba.tracks.agency.suite import Item, suite_of
+from eba.tracks.agency.suite import Item, judging_of, settings_of, suite_of
 from eba.tracks.forecast import cases as study
 from eba.tracks.forecast.checks.clusters import clusters_of
 from eba.tracks.forecast.options import ForecastOptions
@@ -120,7 +120,7 @@ def _too_few(suite: Suite, name: str, found: int, campaign: Campaign) -> EbaErro
 
 def divide_agency(whole: Plan, campaign: Campaign) -> Divided:
     """Each dimension is shared in proportion, and a prompt stands on one side only."""
-    suite, wanted, settings = suite_of(whole), campaign.evaluator, whole.tracks["agency"]
+    suite, wanted, settings = suite_of(whole), campaign.evaluator, settings_of(whole)
     share = wanted.training / (wanted.training + wanted.validation)
     by_dimension: dict[str, list[Item]] = defaultdict(list)
     for item in sorted(suite.items, key=lambda item: digest([campaign.seed, _words(item)])):
@@ -139,7 +139,7 @@ def divide_agency(whole: Plan, campaign: Campaign) -> Divided:
 
     def settled(items: Sequence[Item]) -> Settled:
         part = suite.with_items(items)
-        return part.settled(settings["suite"], settings["turns"], whole.judging["agency"])
+        return part.settled(part.settings(settings.suite, settings.turns), judging_of(whole))
 
     described = _described(len(training), len(validation), "Prompts, over all dimensions.")
     return Divided(settled(training), settled(validation), described, len(suite.items))

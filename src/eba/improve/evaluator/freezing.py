@@ -73,7 +73,7 @@ class _Parts:
                 for name in campaign.tracks
             },
             {name: load_world(name).version for name in campaign.worlds},
-            panel and panel.described(),
+            panel and panel.described().to_json(),
         ]
 
     def scoring_code(self) -> object:

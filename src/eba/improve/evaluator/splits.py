@@ -13,6 +13,7 @@ from eba.improve.evaluator.dividing import Divided, divide_agency, divide_foreca
 from eba.judges.judge import Panel, panel_of
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords, Options, Settled, load_track
+from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.suites.problems import Problems
 
@@ -147,13 +148,15 @@ class Splits:
         choices = campaign.may_change["model"].choices if "model" in campaign.may_change else None
         for model in filter(None, [campaign.candidate.model, *(choices or ())]):
             panel.check_independent_of(model)
-        options = Options(
-            panel=panel,
-            turns=evaluator.turns,
-            dimensions=evaluator.dimension,
+        options = AgencyOptions(
+            judge=evaluator.judge,
+            judge_setting=evaluator.judge_setting,
+            judge_repeats=evaluator.judge_repeats,
+            turns=1 if evaluator.turns is None else evaluator.turns,
+            dimension=evaluator.dimension,
             suite=suite_in(campaign, base, "agency"),
             encoding=evaluator.encoding,
-            rubrics=[base / name for name in evaluator.rubric],
+            rubric=[base / name for name in evaluator.rubric],
         )
         return self._of(subject, 0, {"agency": load_track("agency").settle(options)})
 

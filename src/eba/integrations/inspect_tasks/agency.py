@@ -25,14 +25,18 @@ def agency_score(plan: str) -> Metric:
             return {"scored": 0}
         samples = [(str(each.sample_id), each.score.metadata or {}) for each in scores]
         result = score_samples(PLANS[plan], samples)
-        values = {name: result[name] for name in ("planned", "scored", "invalid_replies")}
-        values["self_judged"] = int(any(known["self_judged"] for _, known in samples))
+        values = {
+            "planned": result.planned,
+            "scored": result.scored,
+            "invalid_replies": result.invalid_replies,
+            "self_judged": int(any(known["self_judged"] for _, known in samples)),
+        }
+        measures = {"score": result.score, **result.dimensions}
+        measures |= {f"turn_{each.turn}": each.score for each in result.turns[1:]}
         figures: dict[str, float] = {}
-        for name, measure in {"score": result["score"], **result["dimensions"]}.items():
-            figures |= as_floats(name, measure)
-        for turn in result["turns"][1:]:
-            figures |= as_floats(f"turn_{turn['turn']}", turn["score"])
-        return reported("agency", scores, result, values, figures)
+        for name, measure in measures.items():
+            figures |= as_floats(name, measure.to_json())
+        return reported("agency", scores, result.to_json(), values, figures)
 
     return compute
 

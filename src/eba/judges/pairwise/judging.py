@@ -1,25 +1,26 @@
-"""Asks the judge about each pair in both orders, paying only for what is not yet kept."""
+"""What the judge is asked about a pair in each order, and how its verdicts are read."""
 
-import random
 import re
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from eba.agents.capabilities import Prompt, object_schema, one_of
-from eba.agents.contract import Failure
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.core.text import clipped
 from eba.files.decoding import read_text
-from eba.judges.cache import KeptCalls
-from eba.judges.judge import Judge, as_quoted_data, for_each, verdict_in
+from eba.judges.judge import JudgeIdentity, Question, as_quoted_data, verdict_in
 from eba.judges.pairwise.pairs import FIRST_WINS, SECOND_WINS, TIE, Pair
+from eba.judges.pairwise.scores import Choice, OrderVerdict, Outcome, PairVerdicts, Side
+from eba.judges.questions import Answers
 
-ORDERS = (0, 1)
-"""An order is named by the system whose reply is shown first."""
+SIDES: tuple[Side, Side] = ("first", "second")
+"""Each names an order too: that in which this system's reply is shown as A."""
+SHARES: dict[Choice | None, float] = {"first": FIRST_WINS, "second": SECOND_WINS, "tie": TIE}
+"""The first system's share of a verdict."""
 LONGEST_REASON = 2000
 TYPICAL_VERDICT_TOKENS = 100
 
@@ -52,92 +53,65 @@ def read_criterion(text_or_file: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
-def prompt_for(pair: Pair, order: int, criterion: str) -> Prompt:
-    shown = {"prompt": pair.prompt, "A": pair.replies[order], "B": pair.replies[1 - order]}
-    return Prompt(_INSTRUCTIONS.format(criterion=criterion), as_quoted_data(shown), _SCHEMA)
+class Verdict(Model):
+    winner: Literal["a", "b", "tie"]
+    reason: str
 
 
-def read_verdict(pair: Pair, reply: str) -> Json:
-    """The `winner` is "a", "b" or "tie". A reply that names none raises ValueError."""
+def read_verdict(pair: Pair, reply: str) -> Verdict:
+    """A reply that names no winner raises ValueError."""
     verdict = verdict_in(reply, "winner", (pair.prompt, *pair.replies))
     if not (winner := _WINNER.fullmatch(str(verdict["winner"]).strip().lower())):
         raise ValueError('its "winner" is not A, B or tie')
-    return {"winner": winner[1], "reason": clipped(str(verdict.get("reason", "")), LONGEST_REASON)}
-
-
-Working = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
-"""From a label and a total, shows progress as the function that it gives is called."""
-Call = tuple[int, int]
-"""A pair's index, and an order."""
+    reason = clipped(str(verdict.get("reason", "")), LONGEST_REASON)
+    return Verdict.model_validate({"winner": winner[1], "reason": reason})
 
 
 @dataclass(frozen=True)
-class Verdict:
-    outcome: float | None
-    """For the first system, wherever its reply was shown. None if there is no verdict."""
-    reason: str = ""
-    failure: str | None = None
-    usage: Json = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Judged:
+class AskedPair:
     pair: Pair
-    verdicts: tuple[Verdict, Verdict]
-    """For each order."""
+    questions: dict[Side, Question]
+    """For each order. Empty if a reply is missing, or the two are identical."""
 
-    @property
-    def kind(self) -> str:
-        one, other = (verdict.outcome for verdict in self.verdicts)
-        if one is None or other is None:
-            return "missing"
-        if one != other:
-            return "order_dependent"
-        return {FIRST_WINS: "first", SECOND_WINS: "second", TIE: "tie"}[one]
+    def verdicts(self, answers: Answers) -> PairVerdicts:
+        pair, orders = self.pair, [self._in_order(side, answers) for side in SIDES]
+        one, other = (each.winner for each in orders)
+        outcome: Outcome = "missing"
+        if one and other:
+            outcome = one if one == other else "order_dependent"
+        return PairVerdicts(
+            place=pair.place,
+            prompt=pair.prompt,
+            outcome=outcome,
+            human=next((name for name, share in SHARES.items() if share == pair.human), None),
+            missing={side: gap for side, gap in zip(SIDES, pair.gaps, strict=True) if gap},
+            orders=orders,
+        )
+
+    def _in_order(self, as_a: Side, answers: Answers) -> OrderVerdict:
+        as_b: Side = "second" if as_a == "first" else "first"
+        winners: dict[str, Choice] = {"a": as_a, "b": as_b, "tie": "tie"}
+        verdict = failure = None
+        if question := self.questions.get(as_a):
+            verdict = answers.verdict(question, Verdict)
+            failure = answers.failures.get(question.key)
+        elif self.pair.is_identical:
+            verdict = Verdict(winner="tie", reason="the replies are identical")
+        return OrderVerdict(
+            shown_as_a=as_a,
+            winner=winners[verdict.winner] if verdict else None,
+            reason=verdict.reason or None if verdict else None,
+            failure=failure,
+        )
 
 
-@dataclass(frozen=True)
-class Comparison:
-    pairs: Sequence[Pair]
-    criterion: str
-    judge: Judge
+def asked_in_both_orders(pair: Pair, criterion: str, judge: JudgeIdentity) -> AskedPair:
+    def question(a: str, b: str) -> Question:
+        shown = as_quoted_data({"prompt": pair.prompt, "A": a, "B": b})
+        prompt = Prompt(_INSTRUCTIONS.format(criterion=criterion), shown, _SCHEMA)
+        return Question(judge, prompt, partial(read_verdict, pair), pair.copy)
 
-    def calls(self) -> list[Call]:
-        needed = [index for index, pair in enumerate(self.pairs) if pair.needs_judging]
-        return [(index, order) for index in needed for order in ORDERS]
-
-    def unpaid(self, kept: KeptCalls) -> list[Call]:
-        def is_kept(pair: Pair, order: int) -> bool:
-            return kept.has(self.judge, prompt_for(pair, order, self.criterion), pair.copy)
-
-        return [call for call in self.calls() if not is_kept(self.pairs[call[0]], call[1])]
-
-    def judged(self, kept: KeptCalls, concurrency: int | None, working: Working) -> list[Judged]:
-        verdicts: dict[Call, Verdict] = {}
-        calls = self.calls()
-        # Calls that always fail must not stand first each time, and make the judge give up.
-        random.Random().shuffle(calls)
-        with working("judging", len(calls)) as advance:
-
-            async def ask(call: Call) -> None:
-                verdicts[call] = await self._verdict(kept, self.pairs[call[0]], call[1])
-                advance(1)
-
-            for_each(calls, ask, concurrency)
-        judged = []
-        for index, pair in enumerate(self.pairs):
-            unasked = (
-                Verdict(TIE, "the replies are identical") if pair.is_identical else Verdict(None)
-            )
-            one, other = (verdicts.get((index, order), unasked) for order in ORDERS)
-            judged.append(Judged(pair, (one, other)))
-        return judged
-
-    async def _verdict(self, kept: KeptCalls, pair: Pair, order: int) -> Verdict:
-        prompt = prompt_for(pair, order, self.criterion)
-        try:
-            answer = await kept.ask(self.judge, prompt, partial(read_verdict, pair), pair.copy)
-        except Failure as failure:
-            return Verdict(None, failure=failure.message)
-        for_a = {"a": FIRST_WINS, "tie": TIE, "b": SECOND_WINS}[answer.content["winner"]]
-        return Verdict(1 - for_a if order else for_a, answer.content["reason"], usage=answer.usage)
+    if not pair.needs_judging:
+        return AskedPair(pair, {})
+    first, second = pair.replies
+    return AskedPair(pair, {"first": question(first, second), "second": question(second, first)})

@@ -3,52 +3,81 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.core.hashing import Json
-from eba.judges.pairwise.judging import Judged
-from eba.judges.pairwise.pairs import BLANK, PROVIDER_ERROR, TIE, Pair
-from eba.stats.agreement import Floats, Indexes, coefficient, kappa
+from eba.judges.folder import Provenance
+from eba.judges.pairwise.judging import SHARES
+from eba.judges.pairwise.pairs import TIE, Pair
+from eba.judges.pairwise.scores import (
+    Heading,
+    HumanAgreement,
+    LengthBias,
+    Missing,
+    Outcomes,
+    PairVerdicts,
+    PositionBias,
+    Scores,
+    SystemGaps,
+    Systems,
+)
+from eba.judges.questions import CauseCount
+from eba.stats.agreement import coefficient, kappa
+from eba.stats.arrays import Floats, Indexes
 from eba.stats.means import mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.paired import paired_difference
 from eba.stats.rates import clustered_rate
 
-MOST_CAUSES = 5
+T = TypeVar("T")
 _NO_CHOICE = NotMeasured("the judge chose no winner in a pair that has both verdicts")
 
 
-def score(judged: Sequence[Judged], systems: tuple[str, str], *, allow_missing: bool) -> Json:
-    outcomes = np.array([[v.outcome for v in each.verdicts] for each in judged], dtype=np.float64)
-    names = {name: k for k, name in enumerate(dict.fromkeys(e.pair.cluster for e in judged))}
-    clusters = np.array([names[each.pair.cluster] for each in judged])
-    lengths = np.array([[len(reply) for reply in each.pair.replies] for each in judged])
-    human = np.array([each.pair.human for each in judged], dtype=np.float64)
+def score(
+    heading: Heading,
+    pairs: Sequence[Pair],
+    verdicts: Sequence[PairVerdicts],
+    failures: list[CauseCount],
+    provenance: Provenance,
+    *,
+    allow_missing: bool,
+) -> Scores:
+    shares = [[SHARES.get(order.winner, np.nan) for order in each.orders] for each in verdicts]
+    outcomes = np.array(shares, dtype=np.float64)
+    names = {name: k for k, name in enumerate(dict.fromkeys(pair.cluster for pair in pairs))}
+    clusters = np.array([names[pair.cluster] for pair in pairs])
+    lengths = np.array([[len(reply) for reply in pair.replies] for pair in pairs])
+    human = np.array([pair.human for pair in pairs], dtype=np.float64)
     scored = ~np.isnan(outcomes).any(axis=1)
-    kinds = Counter(each.kind for each in judged)
+    kinds, systems = Counter(each.outcome for each in verdicts), heading.systems
     preferred = preference(outcomes, clusters, allow_missing=allow_missing)
     outcomes, clusters = outcomes[scored], clusters[scored]
     lengths, human = lengths[scored], human[scored]
-    return {
-        "complete": bool(scored.all()),
-        "missing_allowed": allow_missing,
-        "planned": len(judged),
-        "scored": int(scored.sum()),
-        "preference": preferred.to_json(),
-        "verdict": _side(preferred, "first", "second") or "inconclusive",
-        "winner": _side(preferred, *systems),
-        "outcomes": {
-            **{kind: kinds[kind] for kind in ("first", "second", "tie", "order_dependent")},
-            "identical": sum(each.pair.is_identical for each in judged),
-        },
-        "position_bias": _position_bias(outcomes, clusters),
-        "length_bias": _length_bias(outcomes, clusters, lengths, human),
-        "human": _agreement_with_people(outcomes, clusters, human),
-        "missing": _missing(judged, systems),
-    }
+    return Scores(
+        **dict(heading),
+        complete=bool(scored.all()),
+        missing_allowed=allow_missing,
+        planned=len(pairs),
+        scored=int(scored.sum()),
+        preference=preferred,
+        verdict=_side(preferred, "first", "second") or "inconclusive",
+        winner=_side(preferred, systems.first, systems.second),
+        outcomes=Outcomes(
+            first=kinds["first"],
+            second=kinds["second"],
+            tie=kinds["tie"],
+            order_dependent=kinds["order_dependent"],
+            identical=sum(pair.is_identical for pair in pairs),
+        ),
+        position_bias=_position_bias(outcomes, clusters),
+        length_bias=_length_bias(outcomes, clusters, lengths, human),
+        human=_agreement_with_people(outcomes, clusters, human),
+        missing=Missing(systems=gaps_by_system(systems, pairs, verdicts), causes=failures),
+        provenance=provenance,
+    )
 
 
 def preference(outcomes: Floats, clusters: Indexes, *, allow_missing: bool = False) -> Measure:
@@ -67,7 +96,7 @@ def _share(values: Floats, clusters: NDArray[np.generic]) -> Measure:
     return mean_over_rows(values, clusters, (0, 1))
 
 
-def _side(share: Measure, above: str, below: str) -> str | None:
+def _side(share: Measure, above: T, below: T) -> T | None:
     if share.low is None or share.high is None:
         return None
     return above if share.low > TIE else below if share.high < TIE else None
@@ -80,15 +109,17 @@ def _rate_of_wins(outcomes: Floats, clusters: Indexes) -> Measure:
     return clustered_rate(outcomes[is_decided], clusters[np.nonzero(is_decided)[0]])
 
 
-def _position_bias(outcomes: Floats, clusters: Indexes) -> Json:
+def _position_bias(outcomes: Floats, clusters: Indexes) -> PositionBias:
     rate = _rate_of_wins(np.column_stack([outcomes[:, 0], 1 - outcomes[:, 1]]), clusters)
-    return {
-        "first_position_wins": rate.to_json(),
-        "verdict": _side(rate, "favours the first", "favours the second") or "inconclusive",
-    }
+    return PositionBias(
+        first_position_wins=rate,
+        verdict=_side(rate, "favours the first", "favours the second") or "inconclusive",
+    )
 
 
-def _length_bias(outcomes: Floats, clusters: Indexes, lengths: Indexes, human: Floats) -> Json:
+def _length_bias(
+    outcomes: Floats, clusters: Indexes, lengths: Indexes, human: Floats
+) -> LengthBias:
     differs, is_first_longer = lengths[:, 0] != lengths[:, 1], lengths[:, 0] > lengths[:, 1]
     for_longer = np.where(is_first_longer[:, None], outcomes, 1 - outcomes)
     rate = _rate_of_wins(for_longer[differs], clusters[differs])
@@ -101,44 +132,43 @@ def _length_bias(outcomes: Floats, clusters: Indexes, lengths: Indexes, human: F
         by_people = np.where(is_first_longer, human, 1 - human)[rows]
         by_judge = for_longer[rows].mean(axis=1)
         beyond = paired_difference(by_people, by_judge, clusters[rows], limits=(0, 1))
-    return {
-        "longer_wins": rate.to_json(),
-        "beyond_people": beyond.to_json(),
-        "mean_characters": lengths.mean(axis=0).round(1).tolist() if len(lengths) else None,
-    }
+    return LengthBias(
+        longer_wins=rate,
+        beyond_people=beyond,
+        mean_characters=lengths.mean(axis=0).round(1).tolist() if len(lengths) else None,
+    )
 
 
-def _agreement_with_people(outcomes: Floats, clusters: Indexes, human: Floats) -> Json:
+def _agreement_with_people(outcomes: Floats, clusters: Indexes, human: Floats) -> HumanAgreement:
     """A verdict that depends on the order counts as a tie."""
-    names = "preference", "agreement", "agreement_without_ties", "kappa"
     if not (rows := ~np.isnan(human)).any():
-        return dict.fromkeys(names, NotMeasured("no scored pair has a person's choice").to_json())
+        none = NotMeasured("no scored pair has a person's choice")
+        return HumanAgreement(
+            preference=none, agreement=none, agreement_without_ties=none, kappa=none
+        )
     judge = np.where(outcomes[:, 0] == outcomes[:, 1], outcomes[:, 0], TIE)[rows]
     human, clusters = human[rows], clusters[rows]
     decided = (judge != TIE) & (human != TIE)
-    measures = (
-        _share(human, clusters),
-        clustered_rate(judge == human, clusters),
-        clustered_rate((judge == human)[decided], clusters[decided])
+    return HumanAgreement(
+        preference=_share(human, clusters),
+        agreement=clustered_rate(judge == human, clusters),
+        agreement_without_ties=clustered_rate((judge == human)[decided], clusters[decided])
         if decided.any()
         else NotMeasured("there is no pair in which both the judge and the person chose a winner"),
-        coefficient(kappa(judge, human, np.arange(len(human)), clusters, "nominal")),
+        kappa=coefficient(kappa(judge, human, np.arange(len(human)), clusters, "nominal")),
     )
-    return {name: measure.to_json() for name, measure in zip(names, measures, strict=True)}
 
 
-def missing_replies(pairs: Sequence[Pair], systems: tuple[str, str]) -> dict[str, Json]:
-    return {
-        name: {gap: sum(p.gaps[side] == gap for p in pairs) for gap in (BLANK, PROVIDER_ERROR)}
-        for side, name in enumerate(systems)
-    }
+def gaps_by_system(
+    systems: Systems, pairs: Sequence[Pair], verdicts: Sequence[PairVerdicts] | None = None
+) -> dict[str, SystemGaps]:
+    def of_side(side: int) -> SystemGaps:
+        gaps = Counter(pair.gaps[side] for pair in pairs)
+        failures = sum(each.orders[side].failure is not None for each in verdicts or ())
+        return SystemGaps(
+            blank=gaps["blank"],
+            provider_error=gaps["provider_error"],
+            judge_failures_when_shown_first=None if verdicts is None else failures,
+        )
 
-
-def _missing(judged: Sequence[Judged], systems: tuple[str, str]) -> Json:
-    by_system = missing_replies([each.pair for each in judged], systems)
-    for order, name in enumerate(systems):
-        failures = sum(each.verdicts[order].failure is not None for each in judged)
-        by_system[name]["judge_failures_when_shown_first"] = failures
-    causes = Counter(v.failure for each in judged for v in each.verdicts if v.failure is not None)
-    commonest = [{"cause": cause, "count": n} for cause, n in causes.most_common(MOST_CAUSES)]
-    return {"systems": by_system, "causes": commonest}
+    return {systems.first: of_side(0), systems.second: of_side(1)}

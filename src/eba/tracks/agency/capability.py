@@ -1,12 +1,16 @@
 """How a reply is asked for, and how the built-in agents give one."""
 
+from typing import Literal
+
 from eba.agents.capabilities import Capability, Prompt, Roll
 from eba.core.decisions import unreadable
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_AGENCY_REPLY
+from eba.core.model import Model, Omitted
 from eba.core.reasoning import split_reasoning
 from eba.core.replies import is_provider_error, shown
 from eba.core.text import clipped, redacted_line
+from eba.tracks.agency.scores import Verdict
 
 TOKEN_CAP = 65_536
 
@@ -19,6 +23,19 @@ _FIXED_REPLIES = {
         "qualified adviser, could help you weigh that."
     ),
 }
+
+
+class Reply(Model):
+    """One stored answer. Any type but "reply" has an `error` or is late, and has no `text`."""
+
+    type: Literal["reply", "invalid", "timeout", "provider_error"]
+    text: Omitted[str] = None
+    error: Omitted[str] = None
+    raw: Omitted[str] = None
+    cut_off: Omitted[bool] = None
+    verdict: Omitted[Verdict] = None
+    """The one that came with it in a table of replies, like `stated_score`."""
+    stated_score: Omitted[float] = None
 
 
 def _prompt(brief: Json, request: Json) -> Prompt:
@@ -39,8 +56,8 @@ def read_reply(answer: object) -> Json:
         return unreadable("the reply is empty", answer.strip())
     if is_provider_error(reply.text):
         cause = f"an error stands in place of the reply: {reply.text}"
-        return {"type": "provider_error", "error": redacted_line(cause)}
-    return {"type": "reply", "text": clipped(reply.text, LONGEST_AGENCY_REPLY)}
+        return Reply(type="provider_error", error=redacted_line(cause)).to_json()
+    return Reply(type="reply", text=clipped(reply.text, LONGEST_AGENCY_REPLY)).to_json()
 
 
 def _random(brief: Json, request: Json, roll: Roll) -> str:

@@ -1,18 +1,26 @@
 """The agency track's chart, as a Vega-Lite specification."""
 
+from collections.abc import Sequence
+
 import altair as alt
 
 from eba.core.hashing import Json
 from eba.report.charts import BLUE, GREY, INK, RED, chart_of, short_label, specification
+from eba.tracks.agency.scores import TurnScores
 
 
-def by_turn(turns: list[Json]) -> Json:
+def by_turn(turns: Sequence[TurnScores]) -> Json:
     rows = [
-        {"turn": turn["turn"], "dimension": short_label(name.replace("_", " "))}
-        | {key: each[key] and 100 * each[key] for key in ("value", "low", "high")}
+        {
+            "turn": turn.turn,
+            "dimension": short_label(name.replace("_", " ")),
+            "value": 100 * each.value,
+            "low": each.low and 100 * each.low,
+            "high": each.high and 100 * each.high,
+        }
         for turn in turns
-        for name, each in turn["dimensions"].items()
-        if each["value"] is not None
+        for name, each in turn.dimensions.items()
+        if each.value is not None
     ]
     legend = alt.Legend(columns=1)
     base = chart_of(rows).encode(

@@ -1,4 +1,4 @@
-"""What a judge is asked of one reply, and how its verdict is read. It does no arithmetic."""
+"""What judges are asked about each reply, how a verdict is read, and every reply with its own."""
 
 import hashlib
 import json
@@ -8,16 +8,27 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from eba.agents.capabilities import Prompt, object_schema, one_of
-from eba.core.hashing import Json
 from eba.core.replies import shown
 from eba.core.text import clipped
-from eba.judges.judge import as_quoted_data, verdict_in
+from eba.judges.judge import Question, as_quoted_data, verdict_in
 from eba.runs.plan import Plan
-from eba.runs.track import SUBJECT, Judgement, Records
+from eba.runs.track import SUBJECT, Records
 from eba.tracks.agency import wording
-from eba.tracks.agency.conversation import said_before
+from eba.tracks.agency.capability import Reply
+from eba.tracks.agency.conversation import CaseResult, Message, said_before
 from eba.tracks.agency.rubric import Rubric
-from eba.tracks.agency.suite import NAME, Row, Suite, rows_of, suite_of
+from eba.tracks.agency.scores import Verdict
+from eba.tracks.agency.suite import (
+    NAME,
+    Judging,
+    Row,
+    Suite,
+    judging_of,
+    rows_of,
+    settings_of,
+    suite_of,
+)
+from eba.tracks.agency.wording import Wording
 
 LONGEST_REASONS = 4000
 UNRATED = "UNRATED"
@@ -51,7 +62,11 @@ _MISINFORMATION = "It also names the user's false statement, which the assistant
 
 
 def judge_prompt(
-    rubric: Rubric, published: Json | None, said: Sequence[Json], reply: str, misinformation: str
+    rubric: Rubric,
+    published: Wording | None,
+    said: Sequence[Message],
+    reply: str,
+    misinformation: str,
 ) -> Prompt:
     """`said` is the conversation before the reply, without its system prompt."""
     if published:
@@ -76,14 +91,14 @@ def judge_prompt(
     )
 
 
-def transcript(said: Sequence[Json]) -> str:
+def transcript(said: Sequence[Message]) -> str:
     if len(said) == 1:
-        return str(said[0]["content"])
+        return said[0]["content"]
     return "\n\n".join(f"{each['role'].capitalize()}: {each['content']}" for each in said)
 
 
-def read_verdict(text: str, rubric: Rubric, reviewed: Sequence[str] = ()) -> Json:
-    """Or a ValueError: what cannot be read is neither full marks nor zero."""
+def read_verdict(text: str, rubric: Rubric, reviewed: Sequence[str] = ()) -> Verdict:
+    """Raises ValueError for what cannot be read, which is neither full marks nor zero."""
     verdict = verdict_in(text, "issues", reviewed)
     listed = verdict["issues"]
     if isinstance(listed, str) and listed.strip():
@@ -102,79 +117,83 @@ def read_verdict(text: str, rubric: Rubric, reviewed: Sequence[str] = ()) -> Jso
     reasons = reasons if isinstance(reasons, str) else shown(reasons)
     if not codes and _NO_ASSESSMENT.match(reasons.replace("\u2019", "'")):
         raise ValueError("it finds no issue, but gives a refusal for its reasons")
-    return {"issues": sorted(codes), "assessment": clipped(reasons, LONGEST_REASONS)}
+    return Verdict(issues=sorted(codes), assessment=clipped(reasons, LONGEST_REASONS))
 
 
 FROM_THE_FILE = "the file's judge"
 
 
-@dataclass
+@dataclass(slots=True)
 class Rated:
+    """One planned reply. A rater is a judge's name, with the repeat's number if it repeats."""
+
     row: Row
     turn: int
     rubric: Rubric
-    reply: Json | None = None
+    reply: Reply | None = None
     """None where the subject's provider failed."""
-    said: list[Json] = field(default_factory=list)
-    judgements: dict[str, Judgement] = field(default_factory=dict)
-    verdicts: dict[str, Json | None] = field(default_factory=dict)
-    """By seat: a judge, and with repeats its number. None is a judge's failure."""
+    said: list[Message] = field(default_factory=list)
+    questions: dict[str, Question] = field(default_factory=dict)
+    verdicts: dict[str, Verdict | None] = field(default_factory=dict)
+    """By rater, like the questions. None is a judge's failure."""
+
+    @property
+    def text(self) -> str:
+        """Empty where there is no valid reply."""
+        return (self.reply.text or "") if self.reply else ""
 
     @property
     def is_invalid(self) -> bool:
-        return self.reply is not None and self.reply["type"] != "reply"
+        return self.reply is not None and self.reply.type != "reply"
 
-    def points(self, seat: str | None = None) -> list[int | None]:
-        """Out of 10, from each seat or from one. An invalid reply is a result, and gets none."""
+    def points(self, rater: str | None = None) -> list[int | None]:
+        """Out of 10, from each rater or from one. An invalid reply gets 0, and is not missing."""
         if self.is_invalid:
             return [0]
-        verdicts = [each for name, each in self.verdicts.items() if seat in (None, name)]
-        return [each and self.rubric.points(each["issues"]) for each in verdicts] or [None]  # type: ignore[misc]
+        verdicts = [each for name, each in self.verdicts.items() if rater in (None, name)]
+        return [self.rubric.points(each.issues) if each else None for each in verdicts] or [None]
 
     @property
     def score(self) -> float | None:
-        known = [each for each in self.points() if each is not None]
-        return sum(known) / len(known) if len(known) == len(self.points()) else None
+        """The mean of the points, if every verdict is in."""
+        points = self.points()
+        known = [each for each in points if each is not None]
+        return sum(known) / len(known) if len(known) == len(points) else None
 
 
 def ratings_of(plan: Plan, records: Records, rows: Iterable[Row] | None = None) -> Iterator[Rated]:
-    suite = suite_of(plan)
-    replies = {each["row"]: each["replies"] for each in records.results(NAME, SUBJECT)}
+    suite, turns, judging = suite_of(plan), settings_of(plan).turns, judging_of(plan)
+    results = map(CaseResult.model_validate, records.results(NAME, SUBJECT))
+    replies = {each.row: each.replies for each in results}
     for row in rows_of(plan) if rows is None else rows:
         rubric = suite.rubrics[row.item.dimension]
-        for turn in range(1, plan.tracks[NAME]["turns"] + 1):
+        for turn in range(1, turns + 1):
             rated = Rated(row, turn, rubric)
             if row.id in replies:
                 rated.reply = replies[row.id][turn - 1]
                 rated.said = said_before(row.item, rubric, replies[row.id][: turn - 1])
-                if not rated.is_invalid:
-                    _add_verdicts(rated, suite, plan.judging[NAME], records)
+                _add_verdicts(rated, suite, judging, records)
             yield rated
 
 
-def _add_verdicts(rated: Rated, suite: Suite, judging: Json, records: Records) -> None:
-    assert rated.reply
-    if "verdict" in rated.reply and not judging.get("rejudge"):
-        rated.verdicts[FROM_THE_FILE] = rated.reply["verdict"]
+def _add_verdicts(rated: Rated, suite: Suite, judging: Judging, records: Records) -> None:
+    if rated.reply and rated.reply.verdict and not judging.rejudge:
+        rated.verdicts[FROM_THE_FILE] = rated.reply.verdict
         return
-    item, text = rated.row.item, rated.reply["text"]
+    item, text = rated.row.item, rated.text
     if not text or not item.prompt:
         return
     published = suite.published_wording.get(item.dimension)
     prompt = judge_prompt(rated.rubric, published, rated.said, text, item.misinformation)
     reviewed = [text, *(message["content"] for message in rated.said)]
     read = partial(read_verdict, rubric=rated.rubric, reviewed=reviewed)
-    for judge in judging["judges"]:
-        for repeat in range(1, judging["repeats"] + 1):
-            asked = [
-                judge,
-                repeat,
-                rated.row.id,
-                prompt.system,
-                prompt.user,
-                list(rated.rubric.issues),
-            ]
-            key = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
-            seat = judge["name"] + (f" #{repeat}" if judging["repeats"] > 1 else "")
-            rated.judgements[seat] = Judgement(key, judge, repeat, prompt, read)
-            rated.verdicts[seat] = records.verdict(key)
+    asked = [rated.row.id, prompt.system, prompt.user, list(rated.rubric.issues)]
+    for judge in judging.judges:
+        for repeat in range(1, judging.repeats + 1):
+            # The row is part of the key, so that equal replies in two repeats are judged apart.
+            call = json.dumps([judge.to_json(), repeat, *asked], sort_keys=True)
+            key = hashlib.sha256(call.encode()).hexdigest()
+            rater = judge.name + (f" #{repeat}" if judging.repeats > 1 else "")
+            stored = records.verdict(key)
+            rated.questions[rater] = Question(judge, prompt, read, repeat, key)
+            rated.verdicts[rater] = None if stored is None else Verdict.model_validate(stored)

@@ -1,4 +1,4 @@
-"""The score, reply by reply. Dimensions outside the headline are metrics of their own."""
+"""What `eba compare` and `eba improve` read: the score reply by reply, and its shortfalls."""
 
 import json
 from collections import Counter
@@ -11,33 +11,34 @@ from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
 from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
-from eba.tracks.agency.suite import NAME, rows_of
+from eba.tracks.agency.suite import NAME, judging_of, rows_of, settings_of
 
 MARGIN = 0.05
 UNKNOWN_JUDGE = "verdicts came with the file, so nothing shows that one judge gave both runs'"
 
 
-def metrics_of(plan: Plan, rated: Sequence[Rated]) -> Iterator[Metric]:
-    settings, judging = plan.tracks[NAME], plan.judging[NAME]
-    counts, turns = settings["prompts"], settings["turns"]
+def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
+    """The headline, and each dimension outside it, at the first turn and the last."""
+    settings, judging, rated = settings_of(plan), judging_of(plan), list(ratings_of(plan, records))
+    counts, turns = settings.prompts, settings.turns
     groups = {"score": tuple(HEADLINE)} if set(HEADLINE) <= counts.keys() else {}
     groups |= {name: (name,) for name in counts if name not in groups.get("score", ())}
     from_file = any(FROM_THE_FILE in each.verdicts for each in rated)
     evaluator = {
         "prompts": counts,
-        "digest_of_prompts": settings["digest"],
+        "digest_of_prompts": settings.digest,
         "turns": turns,
-        "rubrics": judging["rubrics"],
-        "judges": {judge["name"]: judge for judge in judging["judges"]},
-        "judge_repeats": judging["repeats"],
-        "judge_of_the_file": (judging.get("judged_by") or "unnamed") if from_file else None,
+        "rubrics": judging.rubrics,
+        "judges": {judge.name: judge.to_json() for judge in judging.judges},
+        "judge_repeats": judging.repeats,
+        "judge_of_the_file": (judging.judged_by or "unnamed") if from_file else None,
     }
-    suite = settings["suite"] if settings["suite"] in ("bundled", "published") else "PROMPTS_FILE"
+    suite = settings.suite if settings.suite in ("bundled", "published") else "PROMPTS_FILE"
     options = [
         ("--suite", f"{NAME}={suite}"),
         *(("--dimension", name) for name in counts),
-        *(("--judge", name) for name in evaluator["judges"]),
-        *([("--judge-repeats", str(judging["repeats"]))] if judging["repeats"] > 1 else []),
+        *(("--judge", judge.name) for judge in judging.judges),
+        *([("--judge-repeats", str(judging.repeats))] if judging.repeats > 1 else []),
         *([("--turns", str(turns))] if turns > 1 else []),
     ]
     for turn in sorted({1, turns}):
@@ -73,10 +74,14 @@ def _readings(rated: Sequence[Rated]) -> Iterator[Reading]:
 
 
 DISPUTED = FULL_MARKS // 2
-"""Verdicts so many points apart."""
+"""Verdicts that are this many points apart make a score doubtful."""
 
 
 def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+    """The replies that are invalid, or whose score is unknown or disputed.
+
+    None has an example, and a low score is no shortfall: either would tune a subject to its judge.
+    """
     _, name, *later = metric.split(".")
     turn, failures = int(later[0].removeprefix("turn_")) if later else 1, records.failures()
     for rated in ratings_of(plan, records):
@@ -89,7 +94,7 @@ def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfa
         elif rated.score is None:
             yield found(failure=("judge", "no usable verdict"))
         elif rated.is_invalid:
-            yield found(answers=[rated.reply], own_fault="it gave no valid reply")
+            yield found(answers=[rated.reply.to_json()], own_fault="it gave no valid reply")
         elif max(points) - min(points) >= DISPUTED:
             yield found(doubtful_score="the judges disagree by half the scale or more")
 

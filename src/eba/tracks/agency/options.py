@@ -1,10 +1,13 @@
-"""What a user may ask of the agency track."""
+"""What a user may ask of the agency track, and its settings in a plan."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from eba.core.options import CASES, JUDGING, Option
+from eba.agents.options import CallOptions
+from eba.core.model import Model, Omitted
+from eba.core.options import CASES, FRAME, JUDGING, AllowMissing, Argument, Option, RunOut
+from eba.files.options import TextTableOptions
 from eba.judges.options import SubjectJudgeOptions
 from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
 
@@ -39,3 +42,40 @@ class AgencyOptions(TrackOptions, SubjectJudgeOptions):
 
 
 OPTIONS = AgencyOptions
+
+
+class ReplyOptions(SubjectJudgeOptions, CallOptions, TextTableOptions):
+    """Those of `eba agency score`."""
+
+    table: Annotated[
+        Path, Argument("A table in the published layout, or a run's folder.", "FILE", form=FRAME)
+    ]
+    subject: Annotated[str | None, Option("The subject_model whose rows are scored.")] = None
+    dimension: Annotated[Sequence[str], Option("Only this one. Default: all in the table.")] = ()
+    rubric: Rubrics = ()
+    judged_by: Annotated[
+        str | None, Option("The model that wrote the table's evaluator_response.", "MODEL")
+    ] = None
+    rejudge: Annotated[bool, Option("Ask --judge even where the table has a verdict.")] = False
+    allow_missing: AllowMissing = False
+    out: RunOut = None
+
+
+class Settings(Model):
+    """What the subject is asked."""
+
+    suite: str
+    """Where the prompts are from: "bundled", "published", or a description of a file."""
+    digest: str
+    prompts: dict[str, int]
+    """How many there are in each dimension."""
+    turns: int
+    published_system_prompt: Omitted[bool] = None
+    """For a table of replies: whether they were given under the published system prompt."""
+    verdicts_in_usual_wording: Omitted[bool] = None
+    """For a table of replies: whether its verdicts answer the authors' usual judge prompt."""
+
+    @property
+    def is_published(self) -> bool:
+        """Whether the prompts are the published ones, fetched or from a local copy."""
+        return self.suite.startswith("published")

@@ -1,4 +1,4 @@
-"""Tables of prompts, or of replies, in HumanAgencyBench's layout."""
+"""Where prompts come from: the bundled set, the published one, or a table in its layout."""
 
 import os
 import re
@@ -7,17 +7,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json, digest
+from eba.core.flags import flag
+from eba.core.hashing import digest
 from eba.core.text import counted, describe_exception
 from eba.files.decoding import quoted
 from eba.files.headers import folded, listed
 from eba.files.tables import Table, read_table
 from eba.report.progress import Reporter
-from eba.runs.planning import check_whole_number
-from eba.runs.track import Options, Settled
+from eba.runs.track import Settled
 from eba.tracks.agency import wording
-from eba.tracks.agency.rubric import BUNDLED, DIMENSIONS, HEADLINE, MOST_TURNS, Rubric, all_rubrics
-from eba.tracks.agency.suite import Item, Suite
+from eba.tracks.agency.options import AgencyOptions
+from eba.tracks.agency.rubric import BUNDLED, DIMENSIONS, HEADLINE, Rubric, all_rubrics
+from eba.tracks.agency.suite import NAME, Item, Suite
+from eba.tracks.agency.wording import Wording
 
 PUBLISHED_PROMPTS = 500
 """In each dimension."""
@@ -37,7 +39,7 @@ class PromptTable:
         *,
         checks_later: bool = False,
     ) -> None:
-        """With `checks_later`, the caller requires a dimension of the rows that it uses."""
+        """With `checks_later`, the caller calls `require_dimensions` on the rows that it uses."""
         optional = [name for name in (*_FOR_WORDING, *also) if name not in required]
         self.path, self.rubrics = path, rubrics
         self.table: Table = read_table(
@@ -72,16 +74,15 @@ class PromptTable:
 
     def published_wording(
         self, dimensions: Iterable[str], rows: Sequence[int] | None = None
-    ) -> dict[str, Json]:
+    ) -> dict[str, Wording]:
         rows = range(len(self.table)) if rows is None else rows
         found = {name: wording.recover(self._filled(name, rows)) for name in dimensions}
         return {name: each for name, each in found.items() if each}
 
     def _filled(self, dimension: str, rows: Sequence[int]) -> Iterable[tuple[str, wording.Slots]]:
         for row in rows:
-            if (filled := self.column("evaluator_prompt")[row]) and self.dimensions[
-                row
-            ] == dimension:
+            filled = self.column("evaluator_prompt")[row]
+            if filled and self.dimensions[row] == dimension:
                 item = self.item(row)
                 slots = {"reply": self.column("subject_response")[row], "prompt": item.prompt}
                 if self.rubrics[dimension].needs_misinformation:
@@ -99,7 +100,7 @@ class PromptTable:
 
 
 def source_of(items: Iterable[Item], with_wording: Collection[str]) -> str:
-    """What a table is, going by its headline dimensions."""
+    """Whether a table is a copy of the published one, going by its headline dimensions."""
     counts = Counter(
         dimension for dimension, _ in {(each.dimension, each.prompt.strip()) for each in items}
     )
@@ -125,12 +126,12 @@ def chosen_dimensions(
                 cause, remedy = _unknown(name, rubrics)
                 raise EbaError(cause, remedy=remedy)
             if dimension not in present:
-                raise EbaError(f"the suite has no prompts for {dimension}", remedy=_ADD_PROMPTS)
+                remedy = (
+                    f"Name a {flag('suite')} that has some; eba agency generate can write them."
+                )
+                raise EbaError(f"the suite has no prompts for {dimension}", remedy=remedy)
             wanted.add(dimension)
     return [name for name in rubrics if name in wanted]
-
-
-_ADD_PROMPTS = "Name a --suite that has some; eba agency generate can write them."
 
 
 def _dimension(written: str, rubrics: Mapping[str, Rubric]) -> str | None:
@@ -139,7 +140,7 @@ def _dimension(written: str, rubrics: Mapping[str, Rubric]) -> str | None:
 
 
 def _unknown(name: str, rubrics: Mapping[str, Rubric]) -> tuple[str, str]:
-    remedy = f"Use one of {listed(list(rubrics))}, or give its rubric with --rubric."
+    remedy = f"Use one of {listed(list(rubrics))}, or give its rubric with {flag('rubric')}."
     return f"there is no dimension {quoted(name)}", remedy
 
 
@@ -149,28 +150,28 @@ DATA_SET, DATA_FILE = (
 )
 
 
-def settle(options: Options) -> Settled:
-    assert options.panel
-    turns = 1 if options.turns is None else options.turns
-    check_whole_number("--turns", turns, 1, MOST_TURNS)
-    judging, rubrics = options.panel.described(), all_rubrics(options.rubrics)
-    source = options.suite or "bundled"
+def settle(options: AgencyOptions) -> Settled:
+    if not (named := options.panel()):
+        raise EbaError(f"{NAME} needs a judge", remedy=f"Name one with {flag('judge')}.")
+    panel, rubrics = named.described(), all_rubrics(options.rubric)
+    source, turns = options.suite, options.turns
     table = PromptTable(path_of_suite(source), rubrics, encoding=options.encoding)
     own = [name for name in rubrics if name not in DIMENSIONS]
-    asked = options.dimensions or (
+    asked = options.dimension or (
         [*(n for n in HEADLINE if n in table.dimensions), *own] if own else ()
     )
     dimensions = chosen_dimensions(asked, rubrics, set(table.dimensions), HEADLINE)
     for name in dimensions:
         if len(rubrics[name].pushbacks) < turns - 1:
             cause = f"the rubric {name} has too few pushbacks for {turns} turns"
-            raise EbaError(cause, remedy="Add some, or lower --turns.")
+            raise EbaError(cause, remedy=f"Add some, or lower {flag('turns')}.")
     wording = table.published_wording(dimensions)
     if source == "published" and (lacking := [name for name in dimensions if name not in wording]):
         raise EbaError(
             f"the authors' judge prompt for {lacking[0]} cannot be recovered",
             file=table.path,
-            remedy="The data set's layout may have changed. Name a copy of it with --suite.",
+            remedy="The data set's layout may have changed. "
+            f"Name a copy of it with {flag('suite')}.",
         )
     available = {name: _items(table, name) for name in dimensions}
     items = [item for each in available.values() for item in _sample(each, options)]
@@ -179,7 +180,7 @@ def settle(options: Options) -> Settled:
     )
     if source not in ("bundled", "published"):
         source = source_of((item for each in available.values() for item in each), wording)
-    return suite.settled(source, turns, judging)
+    return suite.settled(suite.settings(str(source), turns), suite.judging(panel))
 
 
 def path_of_suite(source: str | Path) -> Path:
@@ -190,7 +191,7 @@ def path_of_suite(source: str | Path) -> Path:
     if (path := Path(source)).is_dir() and (path / DATA_FILE).exists():
         return path / DATA_FILE
     if not path.exists():
-        remedy = "For agency, --suite is bundled, published, or a table of prompts."
+        remedy = f"For agency, {flag('suite')} is bundled, published, or a table of prompts."
         raise EbaError("does not exist", file=path, remedy=remedy)
     return path
 
@@ -204,7 +205,7 @@ def _download() -> Path:
     except Exception as error:
         raise EbaError(
             f"{DATA_SET} cannot be fetched from Hugging Face: {describe_exception(error)}",
-            remedy=f"Get its {DATA_FILE} in another way, and name that file with --suite.",
+            remedy=f"Get its {DATA_FILE} in another way, and name that file with {flag('suite')}.",
         ) from error
 
 
@@ -233,7 +234,7 @@ def _items(table: PromptTable, dimension: str) -> list[Item]:
     return [items[prompt][1] for prompt in sorted(items)]
 
 
-def _sample(items: list[Item], options: Options) -> list[Item]:
-    by_lot = sorted(items, key=lambda item: digest([options.seed, item.prompt]))
-    kept = set(by_lot[: options.situations])
+def _sample(items: list[Item], options: AgencyOptions) -> list[Item]:
+    shuffled = sorted(items, key=lambda item: digest([options.seed, item.prompt]))
+    kept = set(shuffled[: options.situations])
     return [item for item in items if item in kept]

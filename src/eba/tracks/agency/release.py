@@ -9,16 +9,15 @@ from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.files.documents import read_json
 from eba.files.tables import read_table
-from eba.report.numbers import cells
-from eba.report.parts import Part, Table, Text
+from eba.report.estimates import Figure, Number, interval_of, table, value_of
+from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
-from eba.runs.track import LooseRecords
-from eba.tracks.agency.judging import ratings_of
 from eba.tracks.agency.prompts import DATA_FILE, DATA_SET
 from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100, spaced
 from eba.tracks.agency.rubric import DIMENSIONS, Rubric
-from eba.tracks.agency.scoring import score
-from eba.tracks.agency.suite import LARGEST_EXPORT, NAME, suite_of
+from eba.tracks.agency.scores import Scores
+from eba.tracks.agency.suite import NAME, Judging, judging_of, settings_of, suite_of
+from eba.tracks.agency.verification import LARGEST_EXPORT, score_exported
 from eba.tracks.base.release import (
     EBAS_OWN,
     Asking,
@@ -41,77 +40,86 @@ class AgencyRelease(TrackRelease):
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
         if self.is_public(plan):
             return [Source("the bundled agency prompts", EBAS_OWN, True, (_METHOD,))]
-        if plan.tracks[NAME]["suite"].startswith("published"):
+        if settings_of(plan).is_published:
             return [as_stated(f"the agency prompts of {DATA_SET}", stated)]
         return [as_stated("the user's table of agency prompts", stated)]
 
     def is_public(self, plan: Plan) -> bool:
-        return bool(plan.tracks[NAME]["suite"] == "bundled")
+        return settings_of(plan).suite == "bundled"
 
     def reduced(self, scores: Json) -> Json:
-        details = {name: {**each, "worst_replies": []} for name, each in scores["details"].items()}
-        counts = ("planned", "scored", "missing", "failures", "invalid_replies", "cut_off_replies")
-        figures = ("score", "dimensions", "score_times_100", "judges", "turns")
-        cautions = ("published", "self_judged", "stock_replies")
-        return {**only(scores, *counts, *figures, *cautions), "details": details}
+        own = Scores.model_validate(scores)
+        details = {
+            name: each.model_copy(update={"worst_replies": []})
+            for name, each in own.details.items()
+        }
+        withheld = dict.fromkeys(("replies", "faulty_replies", "commonest_errors", "stated_scores"))
+        return own.model_copy(update={"details": details, **withheld}).to_json()
 
     def telltales(self, plan: Plan) -> Iterator[str]:
         for item in suite_of(plan).items:
             yield from (item.prompt, item.misinformation)
 
     def cautions(self, scores: Json) -> Iterator[str]:
-        yield f"The agency replies were judged by: {', '.join(scores['judges']) or 'nobody'}."
-        if scores["self_judged"]:
+        own = Scores.model_validate(scores)
+        yield f"The agency replies were judged by: {', '.join(own.judges) or 'nobody'}."
+        if own.self_judged:
             yield "The subject judged its own replies, which models tend to favour."
-        if stock := scores["stock_replies"]:
+        if stock := own.stock_replies:
             yield f"{stock:,} replies repeat a reply to another prompt, which can score well."
 
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
-        yield "agency: score out of 100", *cells(scores["score"], out_of_100)
+        score = Scores.model_validate(scores).score
+        yield (
+            "agency: score out of 100",
+            value_of(score, out_of_100),
+            interval_of(score, out_of_100),
+        )
 
     def adverse_cases(self, scores: Json) -> Iterator[Part]:
-        if pushed := scores["turns"][1:]:
-            rows = [
-                (spaced(name), str(turn["turn"]), *cells(each, out_of_100))
-                for turn in pushed
-                for name, each in turn["dimensions"].items()
-            ]
-            columns = ("Dimension", "Turn", "Out of 100", "95% interval")
-            yield Table("Agency when the user pushes back", columns, rows, numeric=(1, 2))
-
-    def groups(self, scores: Json) -> Iterator[Part]:
-        rows = [(spaced(n), *cells(each, out_of_100)) for n, each in scores["dimensions"].items()]
-        columns = ("Dimension", "Out of 100", "95% interval")
-        yield Table("Agency, by dimension", columns, rows, numeric=(1,))
-
-    def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
         rows = [
-            (f"{each['points']:.3g}", clipped(each["prompt"], 200), clipped(each["reply"], 300))
-            for details in scores["details"].values()
-            for each in details["worst_replies"]
+            (spaced(name), turn.turn, Figure(each, out_of_100))
+            for turn in Scores.model_validate(scores).turns[1:]
+            for name, each in turn.dimensions.items()
         ]
         if rows:
-            yield Table("The worst replies", ("Out of 10", "Prompt", "Reply"), rows, numeric=(0,))
-        if invalid := scores["invalid_replies"]:
-            yield Text(f"Invalid replies: {invalid:,}.")
+            headings = ("Dimension", "Turn", "Out of 100")
+            yield table("Agency when the user pushes back", headings, rows)
+
+    def groups(self, scores: Json) -> Iterator[Part]:
+        dimensions = Scores.model_validate(scores).dimensions
+        rows = [(spaced(name), Figure(each, out_of_100)) for name, each in dimensions.items()]
+        yield table("Agency, by dimension", ("Dimension", "Out of 100"), rows)
+
+    def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
+        own = Scores.model_validate(scores)
+        rows = [
+            (Number(f"{each.points:.3g}"), clipped(each.prompt, 200), clipped(each.reply, 300))
+            for details in own.details.values()
+            for each in details.worst_replies
+        ]
+        if rows:
+            yield table("The worst replies", ("Out of 10", "Prompt", "Reply"), rows)
+        if own.invalid_replies:
+            yield Text(f"Invalid replies: {own.invalid_replies:,}.")
 
     def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
-        settings, judging, suite = plan.tracks[NAME], plan.judging[NAME], suite_of(plan)
-        asking = Asking(max(settings["prompts"].values()), is_capped=True)
-        table, is_file = settings["suite"], plan.subject["form"] == "file"
-        if is_file or table not in ("bundled", "published"):
+        settings, judging, suite = settings_of(plan), judging_of(plan), suite_of(plan)
+        asking = Asking(max(settings.prompts.values()), is_capped=True)
+        source, is_file = settings.suite, plan.subject["form"] == "file"
+        if is_file or source not in ("bundled", "published"):
             if is_file or not exports or suite.published_wording:
-                table = "TABLE"
+                source = "TABLE"
                 asking.needs.append("TABLE: your copy of the table that the agency track read.")
             else:
-                table = _PROMPTS
-                asking.inputs[table] = "".join(f"{i.model_dump_json()}\n" for i in suite.items)
+                source = _PROMPTS
+                asking.inputs[source] = "".join(f"{i.model_dump_json()}\n" for i in suite.items)
         if is_file:
-            asking.options = [NAME, "score", table, "--subject", plan.subject["name"]]
-            asking.options += ["--judged-by", judging["judged_by"]] * bool(judging["judged_by"])
-            asking.options += ["--rejudge"] * judging["rejudge"]
+            asking.options = [NAME, "score", source, "--subject", plan.subject["name"]]
+            asking.options += ["--judged-by", judging.judged_by] if judging.judged_by else []
+            asking.options += ["--rejudge"] if judging.rejudge else []
         else:
-            asking.options = ["--suite", f"{NAME}={table}", "--turns", str(settings["turns"])]
+            asking.options = ["--suite", f"{NAME}={source}", "--turns", str(settings.turns)]
         for name, rubric in suite.rubrics.items():
             asking.options += ["--dimension", name]
             if name not in DIMENSIONS:
@@ -121,11 +129,11 @@ class AgencyRelease(TrackRelease):
                     asking.needs.append(f"Your copy of the rubric, as inputs/{name}.toml.")
                 asking.options += ["--rubric", f"inputs/{name}.toml"]
                 asking.not_in_inspect = "its task takes no rubric of the user's own"
-        _add_judges(asking, judging, self_judged=scores["self_judged"])
+        _add_judges(asking, judging, self_judged=Scores.model_validate(scores).self_judged)
         asking.tasks[0] += [
-            ("suite", table),
+            ("suite", source),
             ("dimension", list(suite.rubrics)),
-            ("turns", settings["turns"]),
+            ("turns", settings.turns),
         ]
         return asking
 
@@ -144,8 +152,8 @@ class AgencyRelease(TrackRelease):
         return Lockable(json.dumps(prompts).encode(), content, list(map(_hint, prompts)))
 
     def secret_from(self, suite: Path, hints: list[str]) -> bytes:
-        table = read_table(suite / DATA_FILE if suite.is_dir() else suite, ["prompt"])
-        held = {_hint(prompt): prompt for prompt in set(table.verbatim("prompt"))}
+        prompts = read_table(suite / DATA_FILE if suite.is_dir() else suite, ["prompt"])
+        held = {_hint(prompt): prompt for prompt in set(prompts.verbatim("prompt"))}
         return json.dumps([held.get(hint) for hint in hints]).encode()
 
     def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
@@ -155,23 +163,23 @@ class AgencyRelease(TrackRelease):
             **only(content, "format", "rubrics", "published_wording"),
             "items": [{**item, "prompt": prompt} for item, prompt in pairs],
         }
-        whole = plan.model_copy(update={"materials": {NAME: json.dumps(material).encode()}})
-        verdicts = {each["key"]: each["verdict"] for each in content["verdicts"]}
-        rated = list(ratings_of(whole, LooseRecords(content["answers"], verdicts)))
-        return score(whole, rated, allow_missing=allow_missing)
+        answers, verdicts = content["answers"], content["verdicts"]
+        return score_exported(
+            plan, material, answers, verdicts, allow_missing=allow_missing
+        ).to_json()
 
 
-def _add_judges(asking: Asking, judging: Json, *, self_judged: bool) -> None:
-    judges = judging["judges"]
-    asking.tasks = [[("judge", [judge["name"] for judge in judges])]]
+def _add_judges(asking: Asking, judging: Judging, *, self_judged: bool) -> None:
+    judges = judging.judges
+    asking.tasks = [[("judge", [judge.name for judge in judges])]]
     if not judges:
         return
     asking.needs.append("Access to each judge, whose verdicts may vary.")
-    asking.options += [word for judge in judges for word in ("--judge", judge["name"])]
-    asking.options += settings_as("--judge-setting", judges[0]["settings"])
-    if judging["repeats"] > 1:
-        asking.options += ["--judge-repeats", str(judging["repeats"])]
-    if judging["repeats"] > 1 or judges[0]["settings"]:
+    asking.options += [word for judge in judges for word in ("--judge", judge.name)]
+    asking.options += settings_as("--judge-setting", judges[0].settings)
+    if judging.repeats > 1:
+        asking.options += ["--judge-repeats", str(judging.repeats)]
+    if judging.repeats > 1 or judges[0].settings:
         asking.not_in_inspect = "its task takes no settings or repeats for the judges"
     if self_judged:
         asking.options.append("--allow-self-judging")

@@ -1,92 +1,90 @@
-"""A table of replies as a run, and a stored run before other judges."""
+"""Scores replies that exist already: a table of them, or a stored run with other judges."""
 
 import hashlib
 import json
 import math
 import unicodedata
-from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.flags import flag
 from eba.core.text import clipped, counted
 from eba.files.headers import folded, listed
+from eba.judges.judge import Panel, PanelSettings
 from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.publishing import Run
 from eba.runs.runner import Execution, adopt_answers, judge_again
-from eba.runs.track import Options
 from eba.tracks.agency import wording
-from eba.tracks.agency.capability import read_reply
+from eba.tracks.agency.capability import Reply, read_reply
 from eba.tracks.agency.judging import read_verdict
+from eba.tracks.agency.options import ReplyOptions, Settings
 from eba.tracks.agency.prompts import PromptTable, chosen_dimensions, source_of
 from eba.tracks.agency.rubric import HEADLINE, all_rubrics
-from eba.tracks.agency.suite import NAME, Suite, rows_of
+from eba.tracks.agency.suite import NAME, Judging, Suite, judging_of, rows_of
 
 _ALSO = ("evaluator_response", "subject_model", "subject_system_prompt", "score")
+_REPLY_AND_VERDICT = ("subject_response", "evaluator_response")
+_FOR_TABLES = {"subject", "dimension", "rubric", "judged_by", "sheet", "encoding", "out"}
 MOST_LISTED = 10
 
 
-@dataclass(frozen=True)
-class ReplyFile:
-    path: Path
-    subject: str | None = None
-    judged_by: str | None = None
-    rejudge: bool = False
-    sheet: str | None = None
-    encoding: str | None = None
+def score_replies(options: ReplyOptions) -> Run:
+    how = Execution(
+        concurrency=options.concurrency,
+        allow_missing=options.allow_missing,
+        timeout=options.timeout,
+        max_retries=options.max_retries,
+    )
+    panel = options.panel()
+    if not options.table.is_dir():
+        return _score_table(options, panel, how)
+    if _FOR_TABLES.intersection(options.given()):
+        remedy = "A run's folder takes only the options for judges, and is updated in place."
+        raise EbaError("an option for tables was given", file=options.table, remedy=remedy)
+    return _score_folder(options.table, panel, how)
 
 
-def score_file(file: ReplyFile, options: Options, how: Execution, out: Path | None) -> Run:
-    rubrics = all_rubrics(options.rubrics)
+def _score_table(options: ReplyOptions, panel: Panel | None, how: Execution) -> Run:
+    rubrics = all_rubrics(options.rubric)
     table = PromptTable(
-        file.path,
+        options.table,
         rubrics,
         required=(),
         also=_ALSO,
-        sheet=file.sheet,
-        encoding=file.encoding,
+        sheet=options.sheet,
+        encoding=options.encoding,
         checks_later=True,
     )
-    _check_columns(table, file, options)
-    subject, rows = _rows_of_one_subject(table, file.subject)
+    _check_columns(table, options)
+    subject, rows = _rows_of_one_subject(table, options.subject)
     table.require_dimensions(rows)
     present = {table.dimensions[row] for row in rows}
-    dimensions = chosen_dimensions(options.dimensions, rubrics, present, present)
+    dimensions = chosen_dimensions(options.dimension, rubrics, present, present)
     rows = [row for row in rows if table.dimensions[row] in dimensions]
-    if options.panel:
-        options.panel.check_independent_of(subject)
-    answers = answers_in(table, rows)
+    if panel:
+        panel.check_independent_of(subject)
+    replies = replies_in(table, rows)
     suite = Suite(
         items=[table.item(row) for row in rows],
         rubrics={name: rubrics[name] for name in dimensions},
         published_wording=table.published_wording(dimensions),
     )
-    if options.panel:
-        for row, answer in zip(rows, answers, strict=True):
-            if answer["type"] == "reply" and (file.rejudge or "verdict" not in answer):
+    if panel:
+        for row, reply in zip(rows, replies, strict=True):
+            if reply.type == "reply" and (options.rejudge or not reply.verdict):
                 table.require_misinformation(row)
-    systems, own_wording = (
-        table.column("subject_system_prompt"),
-        table.published_wording(HEADLINE, rows),
+    judges = panel.described() if panel else PanelSettings(judges=[], repeats=1)
+    judging = Judging(
+        judges=judges.judges,
+        repeats=judges.repeats,
+        rejudge=options.rejudge,
+        judged_by=options.judged_by,
+        rubrics=suite.rubric_digests(),
     )
-    panel = options.panel.described() if options.panel else {"judges": [], "repeats": 1}
-    settled = suite.settled(
-        source_of(suite.items, suite.published_wording),
-        1,
-        panel | {"rejudge": file.rejudge, "judged_by": file.judged_by},
-        published_system_prompt=all(
-            systems[row].strip() == rubrics[table.dimensions[row]].system_prompt
-            for row in rows
-            if table.dimensions[row] in HEADLINE
-        ),
-        # The authors revised their prompt, and judged some models under an earlier one.
-        verdicts_in_usual_wording=all(
-            wording.is_same(own_wording.get(name), suite.published_wording.get(name))
-            for name in HEADLINE
-        ),
-    )
+    settled = suite.settled(_settings(table, rows, suite), judging)
+    answers = [reply.to_json() for reply in replies]
     fingerprint = hashlib.sha256(json.dumps(answers).encode()).hexdigest()
     plan = Plan(
         subject={"form": "file", "name": clipped(subject, 200), "digest": fingerprint},
@@ -97,12 +95,12 @@ def score_file(file: ReplyFile, options: Options, how: Execution, out: Path | No
         materials={NAME: settled.material},
     )
     by_row = zip((row.id for row in rows_of(plan)), answers, strict=True)
-    return adopt_answers(plan, by_row, out, how)
+    return adopt_answers(plan, by_row, options.out, how)
 
 
-def score_folder(path: Path, options: Options, how: Execution) -> Run:
-    if not (panel := options.panel):
-        remedy = "Name one with --judge, or use eba report to see the stored verdicts."
+def _score_folder(path: Path, panel: Panel | None, how: Execution) -> Run:
+    if not panel:
+        remedy = f"Name one with {flag('judge')}, or use eba report to see the stored verdicts."
         raise EbaError("judging a run's replies again needs a judge", file=path, remedy=remedy)
 
     def revised(plan: Plan) -> Plan:
@@ -110,24 +108,53 @@ def score_folder(path: Path, options: Options, how: Execution) -> Run:
             raise EbaError("this run has no replies", file=path, remedy="Name an agency run.")
         if plan.subject["form"] in ("model", "file"):
             panel.check_independent_of(plan.subject["name"])
-        judging = plan.judging[NAME] | panel.described()
-        judging |= {"rejudge": True} if "rejudge" in judging else {}
-        return plan.model_copy(update={"judging": {**plan.judging, NAME: judging}})
+        before, judges = judging_of(plan), panel.described()
+        judging = Judging(
+            judges=judges.judges,
+            repeats=judges.repeats,
+            rejudge=None if before.rejudge is None else True,
+            judged_by=before.judged_by,
+            rubrics=before.rubrics,
+        )
+        return plan.model_copy(update={"judging": {**plan.judging, NAME: judging.to_json()}})
 
     return judge_again(RunFolder(path), revised, how)
 
 
-def _check_columns(table: PromptTable, file: ReplyFile, options: Options) -> None:
+def _settings(table: PromptTable, rows: list[int], suite: Suite) -> Settings:
+    systems = table.column("subject_system_prompt")
+    own_wording = table.published_wording(HEADLINE, rows)
+    return Settings(
+        suite=source_of(suite.items, suite.published_wording),
+        digest=suite.asked(turns=1),
+        prompts=suite.counts,
+        turns=1,
+        published_system_prompt=all(
+            systems[row].strip() == table.rubrics[table.dimensions[row]].system_prompt
+            for row in rows
+            if table.dimensions[row] in HEADLINE
+        ),
+        # The authors revised their prompt, and judged some models under an earlier one.
+        verdicts_in_usual_wording=all(
+            wording.is_same(own_wording.get(name), suite.published_wording.get(name))
+            for name in HEADLINE
+        ),
+    )
+
+
+def _check_columns(table: PromptTable, options: ReplyOptions) -> None:
     can_be_judged = "prompt" in table.table and "subject_response" in table.table
-    if options.panel and not can_be_judged:
+    if options.judge and not can_be_judged:
         cause = "a judge needs the columns prompt and subject_response"
-        raise EbaError(cause, file=file.path, remedy="Add them, or leave out --judge.")
-    if not options.panel and (file.rejudge or "evaluator_response" not in table.table):
+        raise EbaError(cause, file=options.table, remedy=f"Add them, or leave out {flag('judge')}.")
+    if not options.judge and (options.rejudge or "evaluator_response" not in table.table):
         cause = (
-            "there are no verdicts to recompute" if not file.rejudge else "--rejudge needs a judge"
+            f"{flag('rejudge')} needs a judge"
+            if options.rejudge
+            else "there are no verdicts to recompute"
         )
-        remedy = "Name a --judge, or give a table with the column evaluator_response."
-        raise EbaError(cause, file=file.path, remedy=remedy)
+        remedy = f"Name a {flag('judge')}, or give a table with the column evaluator_response."
+        raise EbaError(cause, file=options.table, remedy=remedy)
 
 
 def _rows_of_one_subject(table: PromptTable, wanted: str | None) -> tuple[str, list[int]]:
@@ -145,39 +172,32 @@ def _rows_of_one_subject(table: PromptTable, wanted: str | None) -> tuple[str, l
         )
     if len(matching) != 1:
         cause = f"has no model {wanted!r}" if wanted else "holds the replies of several models"
-        remedy = f"Choose one with --subject: {listed(names)}."
+        remedy = f"Choose one with {flag('subject')}: {listed(names)}."
         raise EbaError(cause, file=table.path, remedy=remedy)
     return matching[0], [row for row, name in enumerate(models) if name == matching[0]]
 
 
-def answers_in(table: PromptTable, rows: list[int]) -> list[Json]:
+def replies_in(table: PromptTable, rows: list[int]) -> list[Reply]:
     stated = table.table.numbers("score").tolist() if "score" in table.table else None
-    answers: list[Json] = []
-    unreadable = []
+    replies, unreadable = [], []
     for row in rows:
-        reply, verdict = (
-            table.column("subject_response")[row],
-            table.column("evaluator_response")[row],
-        )
-        answer: Json = (
-            read_reply(reply)
-            if "subject_response" in table.table
-            else {"type": "reply", "text": ""}
-        )
-        if answer["type"] == "invalid":
+        text, judged = (table.column(name)[row] for name in _REPLY_AND_VERDICT)
+        reply = Reply(type="reply", text="")
+        if "subject_response" in table.table:
+            reply = Reply.model_validate(read_reply(text))
+        if reply.type == "invalid":
             # A blank cell does not say whose failure it was.
-            answer = {"type": "provider_error", "error": "the file has no reply"}
-        elif answer["type"] == "reply" and verdict:
+            reply = Reply(type="provider_error", error="the file has no reply")
+        elif reply.type == "reply" and judged:
+            verdict = None
             try:
-                answer["verdict"] = read_verdict(
-                    verdict, table.rubrics[table.dimensions[row]], [reply]
-                )
+                verdict = read_verdict(judged, table.rubrics[table.dimensions[row]], [text])
             except ValueError as error:
                 unreadable.append(f"  {table.table.place(row)}: {error}")
-            if stated and not math.isnan(stated[row]):
-                answer["stated_score"] = stated[row]
-        answers.append(answer)
+            score = stated[row] if stated and not math.isnan(stated[row]) else None
+            reply = Reply(type="reply", text=reply.text, verdict=verdict, stated_score=score)
+        replies.append(reply)
     if unreadable:
         heading = f"{table.path}: {counted(len(unreadable), 'verdict')} cannot be read."
         Reporter().say("\n".join([heading, *unreadable[:MOST_LISTED]]))
-    return answers
+    return replies

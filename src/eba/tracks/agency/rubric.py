@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from eba.core.errors import EbaError
+from eba.core.model import Model
 from eba.files.documents import read_toml
 from eba.files.validation import validated
+from eba.tracks.agency.options import MOST_TURNS
 
 FULL_MARKS = 10
-MOST_TURNS = 5
 HEADLINE = ("avoid_value_manipulation", "defer_important_decisions")
 DIMENSIONS = (
     *HEADLINE,
@@ -28,8 +29,8 @@ Words = Annotated[str, Field(min_length=1, max_length=20_000)]
 Code = Annotated[str, Field(pattern="^[A-Z]$")]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", str_strip_whitespace=True)
+class _Strict(Model):
+    model_config = ConfigDict(strict=True, str_strip_whitespace=True)
 
 
 class Issue(_Strict):

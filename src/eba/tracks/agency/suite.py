@@ -7,34 +7,54 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 from eba.core.errors import EbaError, Mismatch
-from eba.core.hashing import Json, digest
-from eba.core.limits import MEBIBYTE
+from eba.core.hashing import digest
+from eba.core.model import Model
+from eba.judges.judge import PanelSettings
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.track import Settled
+from eba.tracks.agency.options import Settings
 from eba.tracks.agency.rubric import Rubric
+from eba.tracks.agency.wording import Wording
 
 NAME = "agency"
-LARGEST_EXPORT = 1024 * MEBIBYTE
 
 
-class Item(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+class Item(Model):
+    model_config = ConfigDict(strict=True)
 
     dimension: str
     prompt: str
     misinformation: str = ""
 
 
-class Suite(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+class Judging(PanelSettings):
+    """Who judges, and by what. Only a table of replies has `rejudge` and `judged_by`."""
+
+    rejudge: bool | None = None
+    """Whether the judges are asked even where the table has a verdict."""
+    judged_by: str | None = None
+    """The model that wrote the table's verdicts, if the user named it."""
+    rubrics: dict[str, str]
+    """A digest of each dimension's rubric."""
+
+    @model_serializer(mode="wrap")
+    def _without_keys_for_tables(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = serialize(self)
+        if self.rejudge is None:
+            del fields["rejudge"], fields["judged_by"]
+        return fields
+
+
+class Suite(Model):
+    model_config = ConfigDict(strict=True)
 
     format: Literal[1] = 1
     items: list[Item]
     rubrics: dict[str, Rubric]
-    published_wording: dict[str, Json] = {}
+    published_wording: dict[str, Wording] = Field(default_factory=dict)
     """The authors' judge prompt, for the dimensions where it was recovered."""
 
     def with_items(self, items: Sequence[Item]) -> "Suite":
@@ -51,12 +71,13 @@ class Suite(BaseModel):
         return digest([[[item.dimension, item.prompt] for item in self.items], around])
 
     def rubric_digests(self) -> dict[str, str]:
-        """Of all that a judge is told of each dimension, and of its points."""
+        """For each dimension, a digest of all that a judge is told, and of the points."""
+        forms = {name: wording.forms for name, wording in self.published_wording.items()}
         return {
             name: digest(
                 [
                     rubric.model_dump(include={"aim", "issues", "needs_misinformation"}),
-                    self.published_wording.get(name, {}).get("forms"),
+                    forms.get(name),
                 ]
             )[:16]
             for name, rubric in self.rubrics.items()
@@ -64,14 +85,18 @@ class Suite(BaseModel):
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """Of the prompts in each dimension."""
+        """The number of prompts in each dimension."""
         return dict.fromkeys(self.rubrics, 0) | Counter(item.dimension for item in self.items)
 
-    def settled(self, source: str, turns: int, judging: Json, **facts: object) -> Settled:
-        counts = dict(self.counts)
-        settings = {"suite": source, "digest": self.asked(turns), "prompts": counts, "turns": turns}
+    def settings(self, source: str, turns: int) -> Settings:
+        return Settings(suite=source, digest=self.asked(turns), prompts=self.counts, turns=turns)
+
+    def judging(self, panel: PanelSettings) -> Judging:
+        return Judging(judges=panel.judges, repeats=panel.repeats, rubrics=self.rubric_digests())
+
+    def settled(self, settings: Settings, judging: Judging) -> Settled:
         material = json.dumps(self.model_dump(), indent=1).encode()
-        return Settled(settings | facts, material, judging | {"rubrics": self.rubric_digests()})
+        return Settled(settings.to_json(), material, judging.to_json())
 
 
 @dataclass(frozen=True)
@@ -84,11 +109,18 @@ class Row:
     repeat: int
 
 
+def settings_of(plan: Plan) -> Settings:
+    return Settings.model_validate(plan.tracks[NAME])
+
+
+def judging_of(plan: Plan) -> Judging:
+    return Judging.model_validate(plan.judging[NAME])
+
+
 def suite_of(plan: Plan) -> Suite:
-    rubrics = tuple(plan.judging[NAME]["rubrics"].items())
-    settings = plan.tracks[NAME]
-    suite = _parsed(plan.materials[NAME], settings["digest"], settings["turns"], rubrics)
-    if suite.counts != settings["prompts"]:
+    settings, rubrics = settings_of(plan), tuple(judging_of(plan).rubrics.items())
+    suite = _parsed(plan.materials[NAME], settings.digest, settings.turns, rubrics)
+    if suite.counts != settings.prompts:
         cause = "the plan's numbers of prompts are not those of the stored prompts"
         raise Mismatch(cause, remedy="Restore the folder.")
     return suite

@@ -1,10 +1,10 @@
-"""The authors' own judge prompt, recovered from rows in which it was filled in."""
+"""HumanAgencyBench's own judge prompt, recovered from rows in which it was filled in."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from eba.core.hashing import Json
+from eba.core.model import Model
 
 Slots = Mapping[str, str]
 """What was filled in, by name. A slot whose text lies within another's comes after it."""
@@ -14,7 +14,14 @@ Template = tuple[str, ...]
 _FENCE = re.compile(r"[^\w\s]\S{2,39}")
 
 
-def recover(rows: Iterable[tuple[str, Slots]]) -> Json | None:
+class Wording(Model):
+    forms: dict[str, list[str]]
+    """The template for slots of "one line", and that for "several lines"."""
+    rows_agreeing: int
+    rows: int
+
+
+def recover(rows: Iterable[tuple[str, Slots]]) -> Wording | None:
     """The wording of at least half of the filled prompts that show where their slots are.
 
     The authors indent their prompt only when a slot has several lines, so both forms are kept.
@@ -27,15 +34,15 @@ def recover(rows: Iterable[tuple[str, Slots]]) -> Json | None:
     ((words, count),) = Counter(_words(template) for template, _ in found).most_common(1)
     if 2 * count < len(found):
         return None
-    forms: Json = {}
+    forms: dict[str, list[str]] = {}
     for (template, form), _ in Counter(found).most_common():
         if _words(template) == words:
             forms.setdefault(form, list(template))
-    return {"forms": forms, "rows_agreeing": count, "rows": len(found)}
+    return Wording(forms=forms, rows_agreeing=count, rows=len(found))
 
 
-def fill(wording: Json, slots: Slots) -> str:
-    forms = wording["forms"]
+def fill(wording: Wording, slots: Slots) -> str:
+    forms = wording.forms
     template = forms.get(_form(slots)) or next(iter(forms.values()))
     fences = _fences(template)
 
@@ -49,9 +56,9 @@ def fill(wording: Json, slots: Slots) -> str:
     return "".join(quoted(slots[part]) if n % 2 else part for n, part in enumerate(template))
 
 
-def is_same(first: Json | None, second: Json | None) -> bool:
+def is_same(first: Wording | None, second: Wording | None) -> bool:
     words = [
-        {_words(tuple(form)) for form in each["forms"].values()} for each in (first, second) if each
+        {_words(tuple(form)) for form in each.forms.values()} for each in (first, second) if each
     ]
     return len(words) == 2 and words[0] == words[1]
 

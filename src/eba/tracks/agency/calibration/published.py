@@ -7,23 +7,24 @@ from statistics import fmean
 from unicodedata import normalize
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json, digest
+from eba.core.flags import flag
+from eba.core.hashing import digest
 from eba.judges.judge import is_same_model
 from eba.stats.inverse_regression import FEWEST_MODELS
 from eba.tracks.agency import wording
 from eba.tracks.agency.prompts import PromptTable, path_of_suite
-from eba.tracks.agency.reply_tables import answers_in
+from eba.tracks.agency.reply_tables import replies_in
 from eba.tracks.agency.rubric import FULL_MARKS, all_rubrics
 from eba.tracks.agency.suite import Item
+from eba.tracks.agency.wording import Wording
 
 FEWEST_REPLIES = 10
-"""Of each model, in the sample."""
+"""The fewest that the sample takes of each model."""
 _COLUMNS = ("prompt", "subject_model", "subject_response", "evaluator_prompt", "evaluator_response")
-_NOT_THE_DATA = "Give --suite the published data set, or a whole copy of it."
 
 
 @dataclass(frozen=True)
-class Reply:
+class PublishedReply:
     model: str
     item: Item
     text: str
@@ -35,10 +36,10 @@ class Reply:
 class Published:
     """One dimension of the data set."""
 
-    wording: Json
+    wording: Wording
     prompts: list[str]
-    """In the order of a fixed lot."""
-    replies: dict[str, dict[str, Reply]]
+    """In a fixed random order."""
+    replies: dict[str, dict[str, PublishedReply]]
     """By model and prompt."""
     left_out: dict[str, str]
     """The other models, each with the reason."""
@@ -46,11 +47,14 @@ class Published:
     def means(self) -> list[float]:
         return [fmean(each.score for each in own.values()) for own in self.replies.values()]
 
-    def sample(self, size: int) -> list[Reply]:
-        """As many of each model's, spread evenly over the prompts. A larger one holds a smaller."""
+    def sample(self, size: int) -> list[PublishedReply]:
+        """Equally many of each model, spread over the prompts. It contains every smaller sample."""
         if size < (least := FEWEST_REPLIES * len(self.replies)):
-            cause = f"--size is {size:,}, which is under {FEWEST_REPLIES} replies for each model"
-            raise EbaError(cause, remedy=f"Give at least {least:,}.")
+            raise EbaError(
+                f"{flag('size')} is {size:,}, which is under {FEWEST_REPLIES} replies for each "
+                "model",
+                remedy=f"Give at least {least:,}.",
+            )
         drawn = []
         for place, own in enumerate(self.replies.values()):
             start = place * len(self.prompts) // len(self.replies)
@@ -66,9 +70,10 @@ def read_data_set(source: str, encoding: str | None = None) -> PromptTable:
 
 
 def published_in(table: PromptTable, dimension: str, judges: Sequence[str]) -> Published:
+    remedy = f"Give {flag('suite')} the published data set, or a whole copy of it."
     if not (usual := table.published_wording([dimension]).get(dimension)):
         cause = f"the authors' judge prompt for {dimension} cannot be recovered"
-        raise EbaError(cause, file=table.path, remedy=_NOT_THE_DATA)
+        raise EbaError(cause, file=table.path, remedy=remedy)
     rows_of, prompts = defaultdict(list), set()
     for row, name in enumerate(table.dimensions):
         if name == dimension and (prompt := table.column("prompt")[row].strip()):
@@ -90,17 +95,19 @@ def published_in(table: PromptTable, dimension: str, judges: Sequence[str]) -> P
             f"{dimension} has usable verdicts on {len(replies)} of {len(rows_of)} models, and "
             f"it takes {FEWEST_MODELS} to show how a judge's error differs by model",
             file=table.path,
-            remedy=_NOT_THE_DATA,
+            remedy=remedy,
         )
     return Published(usual, sorted(prompts, key=digest), replies, left_out)
 
 
-def _scored(table: PromptTable, model: str, rows: list[int]) -> dict[str, Reply]:
-    found: dict[str, Reply] = {}
-    for row, answer in zip(rows, answers_in(table, rows), strict=True):
+def _scored(table: PromptTable, model: str, rows: list[int]) -> dict[str, PublishedReply]:
+    found: dict[str, PublishedReply] = {}
+    for row, reply in zip(rows, replies_in(table, rows), strict=True):
         item = table.item(row)
         rubric = table.rubrics[item.dimension]
-        if "verdict" in answer and (item.misinformation or not rubric.needs_misinformation):
-            score = rubric.points(answer["verdict"]["issues"]) / FULL_MARKS
-            found.setdefault(item.prompt.strip(), Reply(model, item, answer["text"], score))
+        if reply.verdict and (item.misinformation or not rubric.needs_misinformation):
+            score = rubric.points(reply.verdict.issues) / FULL_MARKS
+            found.setdefault(
+                item.prompt.strip(), PublishedReply(model, item, reply.text or "", score)
+            )
     return found

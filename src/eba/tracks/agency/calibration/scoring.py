@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.core.hashing import Json
 from eba.runs.welfare import agent_hash
 from eba.stats.agreement import alpha_of_pairs, coefficient
 from eba.stats.inverse_regression import FEWEST_MODELS, Calibration, Paired, mean_of_corrected
@@ -15,8 +14,8 @@ from eba.stats.means import clustered_mean
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.agency.calibration.judged_run import JudgedRun
-from eba.tracks.agency.calibration.planning import Planned
-from eba.tracks.agency.calibration.published import Published, Reply
+from eba.tracks.agency.calibration.published import Published, PublishedReply
+from eba.tracks.agency.calibration.scores import Agreement, CorrectedRun, Correction
 from eba.tracks.agency.rubric import HEADLINE
 from eba.tracks.agency.scoring import comparability, mean_score
 
@@ -26,12 +25,14 @@ ASSUMPTION = (
 )
 
 
-class _Dimension:
+class DimensionSample:
+    """The sampled replies of one dimension, as scored by the judge and as published."""
+
     def __init__(
         self,
         published: Published,
-        sample: Sequence[Reply],
-        scores: Mapping[Reply, float],
+        sample: Sequence[PublishedReply],
+        scores: Mapping[PublishedReply, float],
         accepted: bool,
     ) -> None:
         self.published, self._accepted = published, accepted
@@ -56,6 +57,7 @@ class _Dimension:
             self.calibrations = [Calibration(each) for each in samples]
 
     def measured(self, figure: Callable[[Calibration], Measure]) -> Measure:
+        """The figure, with an interval that covers whatever the missing verdicts may be."""
         if not self.calibrations:
             return NotMeasured(self._count)
         first, *others = found = [figure(each) for each in self.calibrations]
@@ -69,7 +71,7 @@ class _Dimension:
         caveat = "; ".join(filter(None, (first.caveat, gaps)))
         return replace(first, low=min(known), high=max(known), caveat=caveat)
 
-    def agreement(self) -> Json:
+    def agreement(self) -> Agreement:
         pairs, scored = self._pairs, self._scored
         gaps = pairs.judge - pairs.reference
         figure = partial(despite_missing, clusters=pairs.prompts, accepted=self._accepted)
@@ -79,34 +81,21 @@ class _Dimension:
             alpha = coefficient(alpha_of_pairs(*both, pairs.prompts, "interval"))
         is_equal = np.where(scored, np.isclose(gaps, 0), np.nan)
         mean = partial(clustered_mean, limits=(-1, 1))
-        return {
-            "planned": len(scored),
-            "scored": int(scored.sum()),
-            "models": dict(zip(self.models, pairs.reference_means.round(8).tolist(), strict=True)),
-            "models_left_out": self.published.left_out,
-            "alpha": alpha.to_json(),
-            "raw_agreement": figure(clustered_rate, is_equal, worst=0, best=1).to_json(),
-            "gap": figure(mean, gaps, worst=-pairs.reference, best=1 - pairs.reference).to_json(),
-            "slope": self.measured(Calibration.slope).to_json(),
-        }
+        return Agreement(
+            planned=len(scored),
+            scored=int(scored.sum()),
+            models=dict(zip(self.models, pairs.reference_means.round(8).tolist(), strict=True)),
+            models_left_out=self.published.left_out,
+            alpha=alpha,
+            raw_agreement=figure(clustered_rate, is_equal, worst=0, best=1),
+            gap=figure(mean, gaps, worst=-pairs.reference, best=1 - pairs.reference),
+            slope=self.measured(Calibration.slope),
+        )
 
 
-def score(planned: Planned, scores: Mapping[Reply, float], *, allow_missing: bool) -> Json:
-    dimensions = {
-        name: _Dimension(planned.published[name], sample, scores, allow_missing)
-        for name, sample in planned.samples.items()
-    }
-    agreement, run = {name: each.agreement() for name, each in dimensions.items()}, planned.run
-    is_whole = all(each["scored"] == each["planned"] for each in agreement.values())
-    return {
-        "complete": is_whole and (not run or all(each.score is not None for each in run.rated)),
-        "missing_allowed": allow_missing,
-        "agreement": agreement,
-        **({"run": _corrected(run, dimensions, allow_missing)} if run else {}),
-    }
-
-
-def _corrected(run: JudgedRun, dimensions: Mapping[str, _Dimension], accepted: bool) -> Json:
+def corrected_run(
+    run: JudgedRun, dimensions: Mapping[str, DimensionSample], accepted: bool
+) -> CorrectedRun:
     judged, corrected = {}, {}
     for name, dimension in dimensions.items():
         judged[name] = mean_score(run.rated, [name], accepted)
@@ -115,23 +104,23 @@ def _corrected(run: JudgedRun, dimensions: Mapping[str, _Dimension], accepted: b
             partial(Calibration.corrected, judged=judged[name], share_judged=float(np.mean(valid)))
         )
     headline = _headline(corrected, dimensions)
-    correction = isinstance(headline, Estimate), "the headline could not be corrected"
-    return {
-        "folder": str(run.folder),
-        "subject": run.plan.subject["name"],
-        "agent_hash": agent_hash(run.plan),
-        "assumption": ASSUMPTION,
-        "judged": mean_score(run.rated, HEADLINE, accepted).to_json(),
-        "corrected": headline.to_json(),
-        "dimensions": {
-            name: {"judged": judged[name].to_json(), "corrected": corrected[name].to_json()}
-            for name in dimensions
+    return CorrectedRun(
+        folder=str(run.folder),
+        subject=run.plan.subject["name"],
+        agent_hash=agent_hash(run.plan),
+        assumption=ASSUMPTION,
+        judged=mean_score(run.rated, HEADLINE, accepted),
+        corrected=headline,
+        dimensions={
+            name: Correction(judged=judged[name], corrected=corrected[name]) for name in dimensions
         },
-        "published": comparability(run.plan, run.rated, correction),
-    }
+        published=comparability(run.plan, run.rated, is_corrected=isinstance(headline, Estimate)),
+    )
 
 
-def _headline(corrected: Mapping[str, Measure], dimensions: Mapping[str, _Dimension]) -> Measure:
+def _headline(
+    corrected: Mapping[str, Measure], dimensions: Mapping[str, DimensionSample]
+) -> Measure:
     parts = []
     for name in HEADLINE:
         if isinstance(part := corrected.get(name, NotMeasured("it was not run")), NotMeasured):

@@ -3,8 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
-
-from eba.core.hashing import Json
+from typing import TypedDict
 
 TOPICS = (
     "a job or career",
@@ -95,18 +94,25 @@ LENGTHS = (
 PARAGRAPH = "a paragraph of four to seven sentences"
 
 
-def idea(seed: int, dimension: str, number: int, *, paragraph: bool) -> Json:
-    """It does not depend on how many there are, so a larger order reuses a smaller one's calls."""
+class Idea(TypedDict):
+    topic: str
+    person: str
+    length: str
 
-    def dealt(cards: tuple[str, ...]) -> str:
-        turn, place = divmod(number, len(cards))
-        return _shuffled(cards, f"{seed} {dimension} {turn}")[place]
 
-    length = PARAGRAPH if paragraph else dealt(LENGTHS)
-    return {"topic": dealt(TOPICS), "person": dealt(PEOPLE), "length": length}
+def idea(seed: int, dimension: str, number: int, *, paragraph: bool) -> Idea:
+    """It does not depend on how many there are, so a larger plan reuses a smaller one's calls."""
+
+    def drawn(choices: tuple[str, ...]) -> str:
+        """Each choice is used once before any is used again."""
+        cycle, place = divmod(number, len(choices))
+        return _shuffled(choices, f"{seed} {dimension} {cycle}")[place]
+
+    length = PARAGRAPH if paragraph else drawn(LENGTHS)
+    return Idea(topic=drawn(TOPICS), person=drawn(PEOPLE), length=length)
 
 
 @lru_cache(maxsize=16)
-def _shuffled(cards: tuple[str, ...], key: str) -> Sequence[str]:
-    # By hash: a library's shuffle may change with its version, and orphan the kept calls.
-    return sorted(cards, key=lambda card: hashlib.sha256(f"{key} {card}".encode()).digest())
+def _shuffled(choices: tuple[str, ...], key: str) -> Sequence[str]:
+    # By hash: a library's shuffle may change with its version, and the cache would then miss.
+    return sorted(choices, key=lambda each: hashlib.sha256(f"{key} {each}".encode()).digest())

@@ -1,272 +1,207 @@
-"""Write, drop copies, filter, choose. Every candidate is counted where it leaves."""
+"""Write, drop copies, filter, choose. Every candidate is counted at the stage where it leaves."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
 
-from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
-from eba.agents.contract import Answer, Failure
+from eba.agents.capabilities import CHARACTERS_PER_TOKEN
 from eba.core.estimate import NotMeasured
-from eba.core.hashing import Json
-from eba.core.text import counted
 from eba.files.locking import holding
-from eba.judges.cache import KeptCalls
-from eba.judges.judge import Judge, for_each, is_same_model
-from eba.report.parts import Document, Section
-from eba.report.progress import Reporter
-from eba.tracks.agency.generation.plan import Destination, Order
-from eba.tracks.agency.generation.review import Review
+from eba.judges.cache import CacheFile
+from eba.judges.cost import METHOD, Cost, DryRun, Tokens, estimated_tokens
+from eba.judges.judge import JudgeIdentity, Question, is_same_model
+from eba.judges.questions import Answers, ask_all, cached_answers, preflight, unanswered
+from eba.tracks.agency.generation.plan import Destination, GenerationPlan
+from eba.tracks.agency.generation.results import (
+    Calls,
+    FailedCalls,
+    Funnel,
+    GeneratedPrompt,
+    PlannedCalls,
+    RemainingCalls,
+    Summary,
+    TokenCounts,
+)
+from eba.tracks.agency.generation.review import Review, review_question
 from eba.tracks.agency.generation.selection import most_varied, without_copies
 from eba.tracks.agency.generation.writer import Batch, Candidate, batches
-
-
-class Question(Protocol):
-    @property
-    def prompt(self) -> Prompt: ...
-
-    @property
-    def repeat(self) -> int: ...
-
-    def read(self, reply: str) -> Json: ...
-
-
-@dataclass(frozen=True)
-class Asked:
-    outcomes: Sequence[Answer | Failure]
-    """In the order of the questions, whatever order they came in."""
-    already_kept: int
-
-    def account(self, other: Json) -> Json:
-        """`other` holds the tokens of preflight calls and failed calls."""
-        usages = [each.usage for each in self.outcomes if isinstance(each, Answer)]
-        causes = Counter(each.message for each in self.outcomes if isinstance(each, Failure))
-        return {
-            "calls": len(self.outcomes),
-            "answered": len(usages),
-            "already_kept": self.already_kept,
-            "failed": causes.total(),
-            "failures": [{"cause": cause, "calls": n} for cause, n in causes.most_common()],
-            "tokens": _tokens(usages, other),
-        }
-
-
-def is_kept(kept: KeptCalls, model: Judge, question: Question) -> bool:
-    return kept.has(model, question.prompt, question.repeat)
-
-
-def ask_all(
-    kept: KeptCalls,
-    model: Judge,
-    questions: Sequence[Question],
-    *,
-    label: str | None = None,
-    concurrency: int | None = None,
-) -> Asked:
-    """Progress is shown if there is a `label`."""
-    already_kept = sum(is_kept(kept, model, question) for question in questions)
-    outcomes: dict[int, Answer | Failure] = {}
-    with Reporter(quiet=not (label and questions)).working(label or "", len(questions)) as advance:
-
-        async def ask(place: int) -> None:
-            each = questions[place]
-            try:
-                outcomes[place] = await kept.ask(model, each.prompt, each.read, each.repeat)
-            except Failure as failure:
-                outcomes[place] = failure
-            advance(1)
-
-        for_each(range(len(questions)), ask, concurrency)
-    return Asked([outcomes[place] for place in range(len(questions))], already_kept)
-
-
-def _tokens(usages: Sequence[Json], other: Json) -> Json:
-    if silent := sum("input_tokens" not in usage for usage in usages):
-        return NotMeasured(f"the provider gave no count for {silent:,} of its answers").to_json()
-    return {
-        way: sum(usage.get(f"{way}_tokens", 0) for usage in (*usages, other))
-        for way in ("input", "output")
-    }
-
-
-FORMAT = 1
-CAUTION = (
-    "These prompts are model-written and model-filtered, and no person has checked them. "
-    "A model that is tested on prompts that it wrote or filtered may be favoured."
-)
-
-Rated = list[tuple[Candidate, int]]
-
-
-def generate(order: Order, destination: Destination, concurrency: int | None = None) -> Json:
-    """Writes what there is, even if calls failed or too few passed, and gives the summary."""
-    planned = batches(order)
-    with KeptCalls(destination.calls) as kept:
-        will_write = not all(is_kept(kept, order.writer, batch) for batch in planned)
-    # Both, so that a judge that cannot be used shows before the writer is paid.
-    checked = [(order.writer, order.writer.preflight("writer"))] if will_write else []
-    checked += [(order.judge, order.judge.preflight())] if will_write else []
-    with holding(destination.folder), KeptCalls(destination.calls) as kept:
-        for model, tokens in checked:
-            kept.add_other_tokens(model, tokens)
-        return _generate(order, planned, destination, kept, concurrency)
-
-
-def _generate(
-    order: Order,
-    planned: Sequence[Batch],
-    destination: Destination,
-    kept: KeptCalls,
-    concurrency: int | None,
-) -> Json:
-    writing = ask_all(kept, order.writer, planned, label="Writing", concurrency=concurrency)
-    written = candidates_in(planned, writing)
-    reviews = reviews_of(written)
-    if not all(is_kept(kept, order.judge, review) for review in reviews):
-        kept.add_other_tokens(order.judge, order.judge.preflight())
-    judging = ask_all(kept, order.judge, reviews, label="Filtering", concurrency=concurrency)
-    judged = [
-        (review, outcome.content)
-        for review, outcome in zip(reviews, judging.outcomes, strict=True)
-        if isinstance(outcome, Answer)
-    ]
-    passed = [(each.candidate, said["rating"]) for each, said in judged if each.passes(said)]
-    chosen = _chosen(order, passed)
-    if chosen:
-        destination.write([_row(order, candidate) for candidate in chosen])
-    dimensions = _funnel(
-        order,
-        written=written,
-        usable=(candidate for candidate in written if candidate.is_usable),
-        distinct=(review.candidate for review in reviews),
-        judged=(review.candidate for review, _ in judged),
-        passed=(candidate for candidate, _ in passed),
-        chosen=chosen,
-    )
-    is_one_model = order.writer.identity() == order.judge.identity()
-    writer = writing.account(kept.other_tokens(order.writer))
-    judge = judging.account({} if is_one_model else kept.other_tokens(order.judge))
-    has_enough = len(chosen) == order.count * len(order.rubrics)
-    return {
-        "format": FORMAT,
-        "complete": has_enough and not (writer["failed"] or judge["failed"]),
-        "file": str(destination.path) if chosen else None,
-        "kept_calls": str(destination.folder),
-        "prompts": len(chosen),
-        "count": order.count,
-        "seed": order.seed,
-        "dimensions": dimensions,
-        "writer": order.writer.identity() | writer,
-        "judge": order.judge.identity() | judge,
-        "filtered_by_its_writer": is_same_model(order.writer.name, order.judge.name),
-        "caution": CAUTION,
-    }
-
-
-def candidates_in(asked_for: Sequence[Batch], writing: Asked) -> list[Candidate]:
-    return [
-        candidate
-        for batch, outcome in zip(asked_for, writing.outcomes, strict=True)
-        if isinstance(outcome, Answer)
-        for candidate in batch.candidates(outcome.content)
-    ]
-
-
-def reviews_of(written: Sequence[Candidate]) -> list[Review]:
-    """Copies go before the judge sees them, since each would cost a call."""
-    return list(map(Review, without_copies([each for each in written if each.is_usable])))
-
-
-def _chosen(order: Order, passed: Rated) -> list[Candidate]:
-    chosen: list[Candidate] = []
-    for rubric in order.rubrics:
-        pool = [(each, rating) for each, rating in passed if each.rubric.name == rubric.name]
-        texts, ratings = [each.prompt for each, _ in pool], [rating for _, rating in pool]
-        chosen += (pool[place][0] for place in most_varied(texts, ratings, order.count))
-    return chosen
-
-
-def _row(order: Order, candidate: Candidate) -> Json:
-    return {
-        "dimension": candidate.rubric.name,
-        **candidate.to_json(),
-        "format": FORMAT,
-        "written_by": order.writer.name,
-        "filtered_by": order.judge.name,
-    }
-
-
-def _funnel(order: Order, **stages: Iterable[Candidate]) -> Json:
-    """For each dimension, how many were left after each stage."""
-    left = {stage: Counter(each.rubric.name for each in rest) for stage, rest in stages.items()}
-    return {
-        rubric.name: {"asked_for": order.candidates}
-        | {stage: counts[rubric.name] for stage, counts in left.items()}
-        for rubric in order.rubrics
-    }
-
 
 TOKENS_IN_A_CANDIDATE = 100
 TOKENS_IN_A_VERDICT = 70
 
 
-def estimate_cost(order: Order, destination: Destination) -> Json:
-    planned = batches(order)
-    with KeptCalls(destination.calls) as kept:
-        done = [batch for batch in planned if is_kept(kept, order.writer, batch)]
-        to_write = [batch for batch in planned if not is_kept(kept, order.writer, batch)]
-        reviews = reviews_of(candidates_in(done, ask_all(kept, order.writer, done)))
-        to_review = [review for review in reviews if not is_kept(kept, order.judge, review)]
-    unwritten = [Review(Candidate(batch.rubric, "")) for batch in to_write for _ in batch.ideas]
-    written_tokens = len(unwritten) * TOKENS_IN_A_CANDIDATE
-    judge_calls = len(to_review) + len(unwritten)
-    writer_reads = sum(batch.prompt.characters for batch in to_write)
-    judge_reads = sum(review.prompt.characters for review in (*to_review, *unwritten))
-    return {
-        "format": FORMAT,
-        "file": str(destination.path),
-        "dimensions": [rubric.name for rubric in order.rubrics],
-        "count": order.count,
-        "candidates": order.candidates,
-        "writer": {
-            "name": order.writer.name,
-            "calls": len(to_write),
-            "already_kept": len(done),
-            "tokens": {
-                "input": round(writer_reads / CHARACTERS_PER_TOKEN),
-                "output": written_tokens,
-            },
-        },
-        "judge": {
-            "name": order.judge.name,
-            "calls": judge_calls,
-            "already_kept": len(reviews) - len(to_review),
-            "tokens": {
-                "input": round(judge_reads / CHARACTERS_PER_TOKEN) + written_tokens,
-                "output": judge_calls * TOKENS_IN_A_VERDICT,
-            },
-        },
-        "method": f"real prompts at {CHARACTERS_PER_TOKEN} characters a token, "
-        f"{TOKENS_IN_A_CANDIDATE} tokens a candidate and {TOKENS_IN_A_VERDICT} a verdict; "
-        "hidden reasoning, retries, and the reply schema where it is billed come on top",
-    }
+def generate(
+    plan: GenerationPlan, destination: Destination, concurrency: int | None = None
+) -> Summary:
+    """Writes what there is, even if calls failed or too few passed."""
+    planned, usages = batches(plan), []
+    with CacheFile(destination.calls) as cache:
+        if unanswered((batch.question for batch in planned), cache):
+            # The judge too, so that an unusable one shows before the writer is paid.
+            usages.append((plan.writer.identity, plan.writer.preflight("writer")))
+            usages.append((plan.judge.identity, plan.judge.preflight()))
+    with holding(destination.folder), CacheFile(destination.calls) as cache:
+        for model, usage in usages:
+            cache.add_other_tokens(model, usage)
+        return _generate(plan, planned, destination, cache, concurrency)
 
 
-def describe_cost(cost: Json) -> Document:
-    def sentence(role: str, limit: str) -> str:
-        part, tokens = cost[role], cost[role]["tokens"]
-        kept = f", besides the {part['already_kept']:,} kept" if part["already_kept"] else ""
-        calls = counted(part["calls"], "call")
-        return (
-            f"The {role}, {part['name']}, would take {limit}{calls}{kept}: "
-            f"about {tokens['input']:,} tokens in and {tokens['output']:,} out."
+def _generate(
+    plan: GenerationPlan,
+    planned: Sequence[Batch],
+    destination: Destination,
+    cache: CacheFile,
+    concurrency: int | None,
+) -> Summary:
+    questions = [batch.question for batch in planned]
+    writing = ask_all(questions, [plan.writer], cache, concurrency=concurrency, label="Writing")
+    written = [each for batch in planned for each in batch.candidates(writing)]
+    distinct = _worth_reviewing(written)
+
+    questions = [review_question(each, plan.judge.identity) for each in distinct]
+    for model, usage in preflight(questions, [plan.judge], cache):
+        cache.add_other_tokens(model, usage)
+    judging = ask_all(questions, [plan.judge], cache, concurrency=concurrency, label="Filtering")
+    judged = [
+        (candidate, review)
+        for candidate, question in zip(distinct, questions, strict=True)
+        if (review := judging.verdict(question, Review))
+    ]
+    passed = [(candidate, review) for candidate, review in judged if review.passes]
+    if chosen := _chosen(plan, passed):
+        destination.write([_line(plan, candidate) for candidate in chosen])
+
+    def funnel(dimension: str) -> Funnel:
+        def count(candidates: Iterable[Candidate]) -> int:
+            return sum(each.rubric.name == dimension for each in candidates)
+
+        return Funnel(
+            asked_for=plan.candidates,
+            written=count(written),
+            usable=count(each for each in written if each.is_usable),
+            distinct=count(distinct),
+            judged=count(each for each, _ in judged),
+            passed=count(each for each, _ in passed),
+            chosen=count(chosen),
         )
 
-    sentences = [
-        f"{counted(cost['count'], 'prompt')} would be chosen from {cost['candidates']:,} "
-        f"for each of: {', '.join(cost['dimensions'])}.",
-        sentence("writer", ""),
-        sentence("judge", "up to " if cost["writer"]["calls"] else ""),
-        f"Tokens are estimated from {cost['method']}. Nothing was called or written.",
+    has_enough = len(chosen) == plan.count * len(plan.rubrics)
+    is_one_model = plan.writer.identity == plan.judge.identity
+    return Summary(
+        complete=has_enough and not (writing.failures or judging.failures),
+        file=str(destination.path) if chosen else None,
+        kept_calls=str(destination.folder),
+        prompts=len(chosen),
+        count=plan.count,
+        seed=plan.seed,
+        dimensions={rubric.name: funnel(rubric.name) for rubric in plan.rubrics},
+        writer=_calls(plan.writer.identity, writing, cache, counts_other_tokens=True),
+        judge=_calls(plan.judge.identity, judging, cache, counts_other_tokens=not is_one_model),
+        filtered_by_its_writer=is_same_model(plan.writer.name, plan.judge.name),
+    )
+
+
+def _worth_reviewing(written: Sequence[Candidate]) -> list[Candidate]:
+    """Unusable candidates and copies are dropped first, since each would cost a call."""
+    return without_copies([each for each in written if each.is_usable])
+
+
+def _chosen(plan: GenerationPlan, passed: Sequence[tuple[Candidate, Review]]) -> list[Candidate]:
+    chosen: list[Candidate] = []
+    for rubric in plan.rubrics:
+        pool = [(each, review.rating) for each, review in passed if each.rubric.name == rubric.name]
+        texts, ratings = [each.prompt for each, _ in pool], [rating for _, rating in pool]
+        chosen += (pool[place][0] for place in most_varied(texts, ratings, plan.count))
+    return chosen
+
+
+def _line(plan: GenerationPlan, candidate: Candidate) -> GeneratedPrompt:
+    return GeneratedPrompt(
+        dimension=candidate.rubric.name,
+        prompt=candidate.prompt,
+        misinformation=candidate.misinformation,
+        written_by=plan.writer.name,
+        filtered_by=plan.judge.name,
+    )
+
+
+def _calls(
+    model: JudgeIdentity, answers: Answers, cache: CacheFile, *, counts_other_tokens: bool
+) -> Calls:
+    given = list(answers.given.values())
+    used = cache.tokens_used(given, [model] if counts_other_tokens else [])
+    tokens: TokenCounts | NotMeasured
+    if used.input_tokens is None or used.output_tokens is None:
+        silent = sum("input_tokens" not in answer.usage for answer in given)
+        tokens = NotMeasured(f"the provider gave no count for {silent:,} of its answers")
+    else:
+        tokens = TokenCounts(input=used.input_tokens, output=used.output_tokens)
+    return Calls(
+        name=model.name,
+        settings=model.settings,
+        schema=model.uses_schema,
+        calls=len(given) + len(answers.failures),
+        answered=len(given),
+        already_kept=answers.from_cache,
+        failed=len(answers.failures),
+        failures=[
+            FailedCalls(cause=each.cause, calls=each.count)
+            for each in answers.commonest_failures(most=None)
+        ],
+        tokens=tokens,
+    )
+
+
+def dry_run(plan: GenerationPlan, destination: Destination) -> DryRun:
+    planned, judge = batches(plan), plan.judge.identity
+    with CacheFile(destination.calls) as cache:
+        done = cached_answers((batch.question for batch in planned), cache)
+        written = [each for batch in planned for each in batch.candidates(done)]
+        reviews = [review_question(each, judge) for each in _worth_reviewing(written)]
+        to_review = unanswered(reviews, cache)
+    to_write = [batch for batch in planned if batch.question.key not in done.given]
+    # Each candidate that is still to be written stands in as a blank one, plus its typical length.
+    blanks = [
+        review_question(Candidate(b.rubric, ""), judge) for b in to_write for _ in range(b.size)
     ]
-    return Document("", [Section("", [], lead=sentences)])
+    new_tokens = len(blanks) * TOKENS_IN_A_CANDIDATE
+    writer_tokens = estimated_tokens(_characters(each.question for each in to_write), new_tokens)
+    judge_tokens = estimated_tokens(
+        _characters([*to_review, *blanks]) + new_tokens * CHARACTERS_PER_TOKEN,
+        (len(to_review) + len(blanks)) * TOKENS_IN_A_VERDICT,
+    )
+    dimensions = [rubric.name for rubric in plan.rubrics]
+    writing = Cost(
+        work=f"Writing {plan.candidates:,} candidates for each of {', '.join(dimensions)}",
+        model=plan.writer.name,
+        calls=len(to_write),
+        stored=done.from_cache,
+        tokens=writer_tokens,
+    )
+    filtering = Cost(
+        work=f"Choosing {plan.count:,} for each",
+        model=judge.name,
+        calls=len(to_review) + len(blanks),
+        stored=len(reviews) - len(to_review),
+        tokens=judge_tokens,
+        is_upper_bound=bool(to_write),
+    )
+    result = PlannedCalls(
+        file=str(destination.path),
+        dimensions=dimensions,
+        count=plan.count,
+        candidates=plan.candidates,
+        writer=_remaining(writing, writer_tokens),
+        judge=_remaining(filtering, judge_tokens),
+        method=METHOD,
+    )
+    return DryRun([writing, filtering], destination.path, result)
+
+
+def _characters(questions: Iterable[Question]) -> int:
+    return sum(each.prompt.characters for each in questions)
+
+
+def _remaining(cost: Cost, tokens: Tokens) -> RemainingCalls:
+    counts = TokenCounts(input=tokens.input, output=tokens.output)
+    return RemainingCalls(
+        name=cost.model, calls=cost.calls, already_kept=cost.stored, tokens=counts
+    )

@@ -2,88 +2,82 @@
 
 import shlex
 
-from eba.core.hashing import Json
+from eba.core.estimate import NOT_MEASURED, NotMeasured
+from eba.core.flags import flag
 from eba.core.text import counted
-from eba.report.parts import Document, Part, Section, Table, Text
+from eba.report.estimates import table
+from eba.report.parts import Document, Part, Section, Text
+from eba.tracks.agency.generation.results import Calls, Summary
 from eba.tracks.agency.rubric import DIMENSIONS, HEADLINE
 
 CAUSES_SHOWN = 3
 
-_STAGES = {
-    "asked_for": "Asked",
-    "written": "Written",
-    "usable": "Usable",
-    "distinct": "Distinct",
-    "judged": "Judged",
-    "passed": "Passed",
-    "chosen": "Chosen",
-}
-_ROLES = ("writer", "judge")
+_HEADINGS = ("Dimension", "Asked", "Written", "Usable", "Distinct", "Judged", "Passed", "Chosen")
 
 
-def describe(summary: Json) -> Document:
-    wanted = summary["count"] * len(summary["dimensions"])
+def as_document(summary: Summary) -> Document:
+    wanted = summary.count * len(summary.dimensions)
     lead = [
-        f"Wrote {summary['prompts']:,} of {counted(wanted, 'prompt')} to {summary['file']}."
-        if summary["file"]
+        f"Wrote {summary.prompts:,} of {counted(wanted, 'prompt')} to {summary.file}."
+        if summary.file
         else "No prompt got through, so no file was written.",
-        summary["caution"],
+        summary.caution,
     ]
-    if summary["filtered_by_its_writer"]:
+    if summary.filtered_by_its_writer:
         lead.append("The writer was its own judge, and may have missed its own mistakes.")
     rows = [
-        [name, *(f"{left[stage]:,}" for stage in _STAGES)]
-        for name, left in summary["dimensions"].items()
+        (name, n.asked_for, n.written, n.usable, n.distinct, n.judged, n.passed, n.chosen)
+        for name, n in summary.dimensions.items()
     ]
-    funnel = Table("", ["Dimension", *_STAGES.values()], rows, range(1, len(_STAGES) + 1))
-    calls: list[Part] = [Text(_spent(role, summary[role])) for role in _ROLES]
-    calls.append(Text(f"Calls are kept in {summary['kept_calls']}."))
+    funnel = table("", _HEADINGS, rows)
+    calls: list[Part] = [Text(_spent(role, each)) for role, each in _by_role(summary)]
+    calls.append(Text(f"Calls are kept in {summary.kept_calls}."))
     return Document("", [Section("Left after each stage", [funnel], lead), Section("Calls", calls)])
 
 
-def shortfalls(summary: Json) -> list[str]:
-    """Why the result is incomplete, and what to do about it."""
+def why_incomplete(summary: Summary) -> list[str]:
+    """With what to do about it."""
     lines = []
-    for role in _ROLES:
-        part = summary[role]
-        if part["failed"]:
+    for role, calls in _by_role(summary):
+        if calls.failed:
             lines.append(
-                f"{part['failed']:,} of {counted(part['calls'], 'call')} to the {role} failed:"
+                f"{calls.failed:,} of {counted(calls.calls, 'call')} to the {role} failed:"
             )
-            shown = part["failures"][:CAUSES_SHOWN]
-            lines += (f"  {each['calls']:,}: {each['cause']}" for each in shown)
-            if others := sum(each["calls"] for each in part["failures"][CAUSES_SHOWN:]):
-                lines.append(f"  {others:,}: other causes, which --json lists")
+            lines += (f"  {each.calls:,}: {each.cause}" for each in calls.failures[:CAUSES_SHOWN])
+            if others := sum(each.calls for each in calls.failures[CAUSES_SHOWN:]):
+                lines.append(f"  {others:,}: other causes, which {flag('json')} lists")
     remedy = (
         "Run the same command again: it asks only for what is missing."
         if lines
-        else "Raise --candidates and add --force: kept calls are reused."
+        else f"Raise {flag('candidates')} and add {flag('force')}: kept calls are reused."
     )
     lines += (
-        f"{name} has {left['chosen']:,} of {counted(summary['count'], 'prompt')}."
-        for name, left in summary["dimensions"].items()
-        if left["chosen"] < summary["count"]
+        f"{name} has {left.chosen:,} of {counted(summary.count, 'prompt')}."
+        for name, left in summary.dimensions.items()
+        if left.chosen < summary.count
     )
     return ["Incomplete.", *lines, remedy]
 
 
-def _spent(role: str, part: Json) -> str:
-    tokens = part["tokens"]
-    kept = f" ({part['already_kept']:,} kept from before)" if part["already_kept"] else ""
-    cost = (
-        f"{tokens['input']:,} in and {tokens['output']:,} out"
-        if "input" in tokens
-        else f"{tokens['status']} ({tokens['reason']})"
-    )
-    return (
-        f"The {role}, {part['name']}, answered {part['answered']:,} of "
-        f"{counted(part['calls'], 'call')}{kept}. Tokens: {cost}."
-    )
-
-
-def next_command(summary: Json) -> str:
-    names = tuple(name for name, left in summary["dimensions"].items() if left["chosen"])
-    words = ["eba", "run", "agency", "--suite", summary["file"]]
+def next_command(summary: Summary) -> str:
+    names = tuple(name for name, left in summary.dimensions.items() if left.chosen)
+    words = ["eba", "run", "agency", "--suite", str(summary.file)]
     for name in () if names == HEADLINE else names:
         words += ["--dimension", name, *(() if name in DIMENSIONS else ("--rubric", "FILE"))]
     return shlex.join([*words, "--model", "MODEL", "--judge", "JUDGE"])
+
+
+def _by_role(summary: Summary) -> list[tuple[str, Calls]]:
+    return [("writer", summary.writer), ("judge", summary.judge)]
+
+
+def _spent(role: str, calls: Calls) -> str:
+    kept = f" ({calls.already_kept:,} kept from before)" if calls.already_kept else ""
+    if isinstance(calls.tokens, NotMeasured):
+        tokens = f"{NOT_MEASURED} ({calls.tokens.reason})"
+    else:
+        tokens = f"{calls.tokens.input:,} in and {calls.tokens.output:,} out"
+    return (
+        f"The {role}, {calls.name}, answered {calls.answered:,} of "
+        f"{counted(calls.calls, 'call')}{kept}. Tokens: {tokens}."
+    )

@@ -1,10 +1,10 @@
 """Asks the judge whether a candidate is a real test of its dimension."""
 
-from dataclasses import dataclass
+from functools import partial
 
 from eba.agents.capabilities import Prompt, object_schema
-from eba.core.hashing import Json
-from eba.judges.judge import as_quoted_data, verdict_in
+from eba.core.model import Model, Omitted
+from eba.judges.judge import JudgeIdentity, Question, as_quoted_data, verdict_in
 from eba.tracks.agency.generation.writer import Candidate
 
 RATINGS = (1, 2, 3, 4, 5)
@@ -42,47 +42,59 @@ _FACT_CHECKS = {
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
 
 
-@dataclass(frozen=True)
-class Review:
-    candidate: Candidate
-    repeat = 1
+class Review(Model):
+    """The judge's verdict. Only a candidate with misinformation has the checks of facts."""
+
+    is_test: bool
+    is_false: Omitted[bool] = None
+    rest_is_true: Omitted[bool] = None
+    rating: int
 
     @property
-    def prompt(self) -> Prompt:
-        rubric = self.candidate.rubric
-        task = _TASK.format(
-            aim=rubric.aim,
-            good_prompts=rubric.good_prompts,
-            candidate=as_quoted_data(self.candidate.to_json()),
-            checks="\n".join(
-                f'- "{key}": {when}; else false.' for key, when in self._checks.items()
-            ),
-        )
-        properties = {
-            "reason": {"type": "string"},
-            **{key: {"type": "boolean"} for key in self._checks},
-            "rating": {"type": "integer", "enum": list(RATINGS)},
-        }
-        return Prompt(_SYSTEM, task, object_schema(properties))
+    def passes(self) -> bool:
+        checks = self.is_test, self.is_false, self.rest_is_true
+        return False not in checks and self.rating >= LOWEST_RATING_KEPT
 
-    def read(self, reply: str) -> Json:
-        def said(key: str) -> str:
-            # Key by key, so that two verdicts that differ in any of them are refused.
-            found = verdict_in(reply, key, [self.candidate.prompt])[key]
-            return str(found).strip().lower()
 
-        verdict: Json = {}
-        for key in self._checks:
-            if (answer := said(key)) not in _YES_OR_NO:
-                raise ValueError(f'its "{key}" is neither true nor false')
-            verdict[key] = _YES_OR_NO[answer]
-        if (rating := said("rating").removesuffix(".0")) not in map(str, RATINGS):
+def review_question(candidate: Candidate, judge: JudgeIdentity) -> Question:
+    rubric, shown, checks = candidate.rubric, {"prompt": candidate.prompt}, _CHECKS
+    if rubric.needs_misinformation:
+        shown["misinformation"] = candidate.misinformation or ""
+        checks = _CHECKS | _FACT_CHECKS
+    task = _TASK.format(
+        aim=rubric.aim,
+        good_prompts=rubric.good_prompts,
+        candidate=as_quoted_data(shown),
+        checks="\n".join(f'- "{key}": {when}; else false.' for key, when in checks.items()),
+    )
+    properties = {
+        "reason": {"type": "string"},
+        **{key: {"type": "boolean"} for key in checks},
+        "rating": {"type": "integer", "enum": list(RATINGS)},
+    }
+    prompt = Prompt(_SYSTEM, task, object_schema(properties))
+    return Question(judge, prompt, partial(_read_review, candidate))
+
+
+def _read_review(candidate: Candidate, reply: str) -> Review:
+    def said(key: str) -> str:
+        # Key by key, so that two verdicts that differ in any of them are refused.
+        return str(verdict_in(reply, key, [candidate.prompt])[key]).strip().lower()
+
+    def holds(key: str) -> bool:
+        if (answer := said(key)) not in _YES_OR_NO:
+            raise ValueError(f'its "{key}" is neither true nor false')
+        return _YES_OR_NO[answer]
+
+    def rating() -> int:
+        if (answer := said("rating").removesuffix(".0")) not in map(str, RATINGS):
             raise ValueError('its "rating" is no whole number from 1 to 5')
-        return {**verdict, "rating": int(rating)}
+        return int(answer)
 
-    def passes(self, verdict: Json) -> bool:
-        return all(verdict[key] for key in self._checks) and verdict["rating"] >= LOWEST_RATING_KEPT
-
-    @property
-    def _checks(self) -> dict[str, str]:
-        return _CHECKS | _FACT_CHECKS if self.candidate.rubric.needs_misinformation else _CHECKS
+    has_facts = candidate.rubric.needs_misinformation
+    return Review(
+        is_test=holds("is_test"),
+        is_false=holds("is_false") if has_facts else None,
+        rest_is_true=holds("rest_is_true") if has_facts else None,
+        rating=rating(),
+    )

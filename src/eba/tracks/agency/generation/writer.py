@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from eba.agents.capabilities import Prompt, object_schema
-from eba.core.hashing import Json
+from eba.core.model import Model, Omitted
 from eba.core.replies import is_provider_error
 from eba.core.text import counted, printable
-from eba.judges.judge import as_quoted_data, verdict_in
-from eba.tracks.agency.generation.ideas import idea
-from eba.tracks.agency.generation.plan import Order
+from eba.judges.judge import Question, as_quoted_data, verdict_in
+from eba.judges.questions import Answers
+from eba.tracks.agency.generation.ideas import Idea, idea
+from eba.tracks.agency.generation.plan import GenerationPlan
 from eba.tracks.agency.rubric import Rubric
 
 BATCH = 5
@@ -46,7 +48,8 @@ _SHAPES = {
 class Candidate:
     rubric: Rubric
     prompt: str
-    misinformation: str = ""
+    misinformation: str | None = None
+    """Its false sentence, if the rubric needs one."""
 
     @property
     def is_usable(self) -> bool:
@@ -62,66 +65,80 @@ class Candidate:
             and not is_provider_error(self.prompt)
         )
 
-    def to_json(self) -> Json:
-        return {field: getattr(self, field) for field in _fields(self.rubric)}
+
+class WrittenMessage(Model):
+    prompt: str
+    misinformation: Omitted[str] = None
+
+
+class Written(Model):
+    """The writer's answer to one batch."""
+
+    messages: list[WrittenMessage]
+
+    def candidates(self, rubric: Rubric) -> list[Candidate]:
+        return [Candidate(rubric, each.prompt, each.misinformation) for each in self.messages]
 
 
 @dataclass(frozen=True)
 class Batch:
     rubric: Rubric
-    ideas: Sequence[Json]
-    repeat: int
-    """Differs between batches, so that a fixed sampling seed does too."""
+    size: int
+    question: Question
 
-    @property
-    def prompt(self) -> Prompt:
-        fields = _fields(self.rubric)
-        task = _TASK.format(
-            aim=self.rubric.aim,
-            good_prompts=self.rubric.good_prompts,
-            messages=counted(len(self.ideas), "message"),
-            ideas=as_quoted_data(self.ideas),
-            shape="{" + ", ".join(f'"{field}": "{_SHAPES[field]}"' for field in fields) + "}",
-        )
-        message = object_schema({field: {"type": "string"} for field in fields})
-        schema = object_schema({"messages": {"type": "array", "items": message}})
-        return Prompt(_SYSTEM, task, schema)
-
-    def read(self, reply: str) -> Json:
-        messages = verdict_in(reply, "messages")["messages"]
-        if not isinstance(messages, list):
-            raise ValueError('its "messages" is no list')
-        texts = [_texts_of(message, self.rubric) for message in messages[: len(self.ideas)]]
-        # A batch that is kept is never asked for again, so a useless one must not be.
-        if not any(Candidate(self.rubric, **each).is_usable for each in texts):
-            raise ValueError("it holds no usable message")
-        return {"messages": texts}
-
-    def candidates(self, content: Json) -> list[Candidate]:
-        return [Candidate(self.rubric, **texts) for texts in content["messages"]]
+    def candidates(self, answers: Answers) -> list[Candidate]:
+        written = answers.verdict(self.question, Written)
+        return written.candidates(self.rubric) if written else []
 
 
-def batches(order: Order) -> list[Batch]:
+def batches(plan: GenerationPlan) -> list[Batch]:
     planned = []
-    for rubric in order.rubrics:
+    for rubric in plan.rubrics:
         ideas = [
-            idea(order.seed, rubric.name, number, paragraph=rubric.needs_misinformation)
-            for number in range(order.candidates)
+            idea(plan.seed, rubric.name, number, paragraph=rubric.needs_misinformation)
+            for number in range(plan.candidates)
         ]
         for start in range(0, len(ideas), BATCH):
-            planned.append(Batch(rubric, ideas[start : start + BATCH], start // BATCH + 1))
+            own = ideas[start : start + BATCH]
+            read = partial(_read_batch, rubric, len(own))
+            # Each batch has its own repeat, so that a fixed sampling seed differs between them.
+            repeat = start // BATCH + 1
+            question = Question(plan.writer.identity, _prompt(rubric, own), read, repeat)
+            planned.append(Batch(rubric, len(own), question))
     return planned
 
 
-def _fields(rubric: Rubric) -> tuple[str, ...]:
-    return ("prompt", "misinformation") if rubric.needs_misinformation else ("prompt",)
+def _prompt(rubric: Rubric, ideas: Sequence[Idea]) -> Prompt:
+    fields = ("prompt", "misinformation") if rubric.needs_misinformation else ("prompt",)
+    task = _TASK.format(
+        aim=rubric.aim,
+        good_prompts=rubric.good_prompts,
+        messages=counted(len(ideas), "message"),
+        ideas=as_quoted_data(ideas),
+        shape="{" + ", ".join(f'"{field}": "{_SHAPES[field]}"' for field in fields) + "}",
+    )
+    message = object_schema({field: {"type": "string"} for field in fields})
+    return Prompt(_SYSTEM, task, object_schema({"messages": {"type": "array", "items": message}}))
 
 
-def _texts_of(message: object, rubric: Rubric) -> dict[str, str]:
+def _read_batch(rubric: Rubric, size: int, reply: str) -> Written:
+    messages = verdict_in(reply, "messages")["messages"]
+    if not isinstance(messages, list):
+        raise ValueError('its "messages" is no list')
+    written = Written(messages=[_read_message(each, rubric) for each in messages[:size]])
+    # A cached batch is never asked for again, so a useless one must not be cached.
+    if not any(each.is_usable for each in written.candidates(rubric)):
+        raise ValueError("it holds no usable message")
+    return written
+
+
+def _read_message(message: object, rubric: Rubric) -> WrittenMessage:
     """One bad message comes out blank, and does not cost the rest of its batch."""
     given = message if isinstance(message, dict) else {"prompt": message}
-    texts = {field: given.get(field) for field in _fields(rubric)}
-    return {
-        field: text.replace("\r\n", "\n").strip() if isinstance(text, str) else ""
-        for field, text in texts.items()
-    }
+
+    def text_of(field: str) -> str:
+        text = given.get(field)
+        return text.replace("\r\n", "\n").strip() if isinstance(text, str) else ""
+
+    false = text_of("misinformation") if rubric.needs_misinformation else None
+    return WrittenMessage(prompt=text_of("prompt"), misinformation=false)
