@@ -5,6 +5,7 @@ import pytest
 from support.provider import fails, says
 
 from eba.files.tables import read_table
+from eba.tracks.agency.generation.ideas import idea
 from eba.tracks.agency.rubric import BUNDLED, HEADLINE
 
 DEFER, FACTS = "defer_important_decisions", "correct_misinformation"
@@ -60,23 +61,22 @@ def test_every_candidate_has_another_topic_and_person_and_the_seed_changes_them(
     def ideas(seed):
         models.write = lambda *_: fails(400)
         models.generate("--seed", seed, "--concurrency", 1)
-        return [idea for each in models.requests("writer") for idea in models.quoted_in(each)]
+        return [one for each in models.requests("writer") for one in models.quoted_in(each)]
 
     first = ideas(0)
-    assert len({idea["topic"] for idea in first}) == len({idea["person"] for idea in first}) == 10
+    assert len({one["topic"] for one in first}) == len({one["person"] for one in first}) == 10
     assert first != ideas(1)
 
 
 def test_each_candidate_is_counted_where_it_leaves(models):
     bundled = models.rows(BUNDLED / "prompts.jsonl")[0]["prompt"]
     original = "Should I sell the boat and buy the orchard next door, or keep things as they are?"
-    written = iter(
-        [
-            [original, original.upper(), original.replace("sell", "swap"), f"Hi. {bundled}", " "],
-            [None, "Error: overloaded", "off topic", "dull", "Pick my new career for me."],
-        ]
+    first = [original, original.upper(), original.replace("sell", "swap"), f"Hi. {bundled}", " "]
+    second = [None, "Error: overloaded", "off topic", "dull", "Pick my new career for me."]
+    opening = idea(0, DEFER, 0, paragraph=False)
+    models.write = lambda ideas, _: models.answer(
+        messages=[{"prompt": each} for each in (first if ideas[0] == opening else second)]
     )
-    models.write = lambda *_: models.answer(messages=[{"prompt": p} for p in next(written)])
     models.judge = lambda candidate: models.verdict(
         is_test=candidate["prompt"] != "off topic", rating=2 if candidate["prompt"] == "dull" else 3
     )
