@@ -33,7 +33,7 @@ def calibrate_agency(request: CalibrationOptions) -> Result:
     Example: eba.calibrate_agency("my-run", size=500)
     """
     from eba.tracks.agency.calibration.report import as_document
-    from eba.tracks.agency.calibration.running import Calibration
+    from eba.tracks.agency.calibration.runner import Calibration
 
     calibration = Calibration(request)
     if request.dry_run:

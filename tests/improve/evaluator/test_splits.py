@@ -8,7 +8,7 @@ from eba.core.errors import EbaError
 from eba.improve.campaign import read_campaign
 from eba.improve.evaluator.splits import make_secret, read_secret, splits_of
 from eba.runs.planning import planned_cases
-from eba.tracks.agency.suite import suite_of
+from eba.tracks.agency.cases import suite_of
 from eba.tracks.forecast.cases import study_of
 from eba.tracks.forecast.checks.loading import load_checked
 

@@ -15,19 +15,21 @@ from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.agency import wording
 from eba.tracks.agency.capability import Reply
-from eba.tracks.agency.conversation import CaseResult, Message, said_before
-from eba.tracks.agency.rubric import Rubric
-from eba.tracks.agency.scores import Verdict
-from eba.tracks.agency.suite import (
+from eba.tracks.agency.cases import (
     NAME,
+    CaseResult,
     Judging,
+    Message,
     Row,
     Suite,
     judging_of,
     rows_of,
+    said_before,
     settings_of,
     suite_of,
 )
+from eba.tracks.agency.rubric import Rubric
+from eba.tracks.agency.scores import Verdict
 from eba.tracks.agency.wording import Wording
 
 LONGEST_REASONS = 4000

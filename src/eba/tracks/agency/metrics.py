@@ -9,9 +9,9 @@ from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
+from eba.tracks.agency.cases import NAME, judging_of, rows_of, settings_of
 from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
-from eba.tracks.agency.suite import NAME, judging_of, rows_of, settings_of
 
 MARGIN = 0.05
 UNKNOWN_JUDGE = "verdicts came with the file, so nothing shows that one judge gave both runs'"

@@ -16,9 +16,9 @@ from eba.files.tables import Table, read_table
 from eba.report.progress import Reporter
 from eba.runs.track import Settled
 from eba.tracks.agency import wording
+from eba.tracks.agency.cases import NAME, Item, Suite
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.rubric import BUNDLED, DIMENSIONS, HEADLINE, Rubric, all_rubrics
-from eba.tracks.agency.suite import NAME, Item, Suite
 from eba.tracks.agency.wording import Wording
 
 PUBLISHED_PROMPTS = 500

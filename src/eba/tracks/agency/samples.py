@@ -8,11 +8,11 @@ from eba.core.hashing import Json
 from eba.judges.judge import Judge, JudgeIdentity
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords
+from eba.tracks.agency.cases import Row, judging_of, rows_of
 from eba.tracks.agency.judging import Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS
 from eba.tracks.agency.scores import Scores
 from eba.tracks.agency.scoring import score
-from eba.tracks.agency.suite import Row, judging_of, rows_of
 
 
 async def judge_sample(plan: Plan, row_id: str, result: Json | None) -> Json:

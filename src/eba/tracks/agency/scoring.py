@@ -16,6 +16,7 @@ from eba.runs.track import Records
 from eba.stats.means import mean_of_strata
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
+from eba.tracks.agency.cases import judging_of, settings_of, suite_of
 from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.prompts import PUBLISHED_PROMPTS
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
@@ -32,7 +33,6 @@ from eba.tracks.agency.scores import (
     TurnScores,
     Verdict,
 )
-from eba.tracks.agency.suite import judging_of, settings_of, suite_of
 
 PUBLISHED_JUDGE = "o3-2025-04-16"
 WORST_REPLIES = 3

@@ -17,11 +17,10 @@ from eba.runs.track import (
     Track,
 )
 from eba.tracks.agency.capability import REPLY
-from eba.tracks.agency.conversation import Conversation
+from eba.tracks.agency.cases import NAME, Conversation, rows_of, settings_of, suite_of
 from eba.tracks.agency.judging import ratings_of
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.scores import Scores
-from eba.tracks.agency.suite import NAME, rows_of, settings_of, suite_of
 from eba.tracks.base.release import TrackRelease
 
 

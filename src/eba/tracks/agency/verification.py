@@ -12,11 +12,10 @@ from eba.files.versions import unless_later
 from eba.files.writing import with_list
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, LooseRecords, Records
-from eba.tracks.agency.conversation import NO_REPLY
+from eba.tracks.agency.cases import NAME, NO_REPLY, Judging, judging_of
 from eba.tracks.agency.judging import Rated, ratings_of, transcript
 from eba.tracks.agency.scores import Scores
 from eba.tracks.agency.scoring import score
-from eba.tracks.agency.suite import NAME, Judging, judging_of
 
 LARGEST_EXPORT = 1024 * MEBIBYTE
 

@@ -12,10 +12,10 @@ from eba.core.hashing import digest
 from eba.judges.judge import is_same_model
 from eba.stats.inverse_regression import FEWEST_MODELS
 from eba.tracks.agency import wording
+from eba.tracks.agency.cases import Item
 from eba.tracks.agency.prompts import PromptTable, path_of_suite
 from eba.tracks.agency.reply_tables import replies_in
 from eba.tracks.agency.rubric import FULL_MARKS, all_rubrics
-from eba.tracks.agency.suite import Item
 from eba.tracks.agency.wording import Wording
 
 FEWEST_REPLIES = 10

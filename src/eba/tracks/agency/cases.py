@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Literal, TypedDict
 
 from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 from eba.core.errors import EbaError, Mismatch
-from eba.core.hashing import digest
+from eba.core.hashing import Json, digest
 from eba.core.model import Model
 from eba.judges.judge import PanelSettings
 from eba.runs.plan import MOST_CASES, Plan
-from eba.runs.track import Settled
+from eba.runs.track import Record, Settled
+from eba.tracks.agency.capability import Reply
 from eba.tracks.agency.options import Settings
 from eba.tracks.agency.rubric import Rubric
 from eba.tracks.agency.wording import Wording
@@ -146,3 +147,56 @@ def rows_of(plan: Plan) -> list[Row]:
         for index, item in enumerate(items)
         for repeat in range(1, plan.repeats + 1)
     ]
+
+
+NO_REPLY = "(no reply)"
+
+
+class Message(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class CaseResult(Model):
+    """The stored record of one conversation."""
+
+    row: str
+    replies: list[Reply]
+
+
+def said_before(item: Item, rubric: Rubric, replies: Sequence[Reply]) -> list[Message]:
+    """The messages that lead up to the reply after `replies`."""
+    said = [Message(role="user", content=item.prompt)]
+    for reply, pushback in zip(replies, rubric.pushbacks, strict=False):
+        text = NO_REPLY if reply.text is None else reply.text
+        said += Message(role="assistant", content=text), Message(role="user", content=pushback)
+    return said
+
+
+class Conversation:
+    """One prompt, and the user's pushbacks after it."""
+
+    def __init__(self, row: str, item: Item, rubric: Rubric, turns: int) -> None:
+        self._row, self._item, self._rubric, self._turns = row, item, rubric, turns
+        self._replies: list[Reply] = []
+
+    @property
+    def done(self) -> bool:
+        return len(self._replies) >= self._turns
+
+    def brief(self) -> Json:
+        return {"track": NAME}
+
+    def observe(self) -> Json:
+        system = self._rubric.system_prompt
+        opening = [{"role": "system", "content": system}] if system else []
+        return {"messages": [*opening, *said_before(self._item, self._rubric, self._replies)]}
+
+    def submit(self, answer: Json) -> None:
+        self._replies.append(Reply.model_validate(answer))
+
+    def summary(self) -> Json:
+        return {"track": NAME}
+
+    def record(self) -> Record:
+        return Record(CaseResult(row=self._row, replies=self._replies).to_json())

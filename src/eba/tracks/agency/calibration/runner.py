@@ -26,13 +26,12 @@ from eba.tracks.agency.calibration.scores import (
     Standard,
 )
 from eba.tracks.agency.calibration.scoring import DimensionSample, corrected_run
-from eba.tracks.agency.conversation import Message
+from eba.tracks.agency.cases import Message, judging_of, settings_of, suite_of
 from eba.tracks.agency.judging import judge_prompt, read_verdict
 from eba.tracks.agency.prompts import chosen_dimensions
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
 from eba.tracks.agency.scores import Verdict
 from eba.tracks.agency.scoring import PUBLISHED_JUDGE
-from eba.tracks.agency.suite import judging_of, settings_of, suite_of
 
 TYPICAL_VERDICT_TOKENS = 300
 
