@@ -1,19 +1,24 @@
+import json
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import Result, eba_process
+from support.commands import ROOT, Result, eba_process
 from support.coverage import performance
 from support.episodes import played, played_by, situation
 
 from eba import Abstain, Edict
 from eba.stats.means import clustered_mean
 from eba.tracks.steward.cases import PlannedEpisode
+from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.estimates import widest_difference
 from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.receipt import situation_of, with_hashes
 from eba.tracks.steward.scoring import score_world
+from eba.tracks.steward.situation import History
 
 POPULATION, SIMULATIONS = 1000, 5000
 
@@ -106,3 +111,101 @@ def test_the_command_clusters_by_situation_and_uses_the_worst_possible_loss(eba,
     assert done.world["spread"]["between_repeats"]["value"] > 0
     assert done.world["worst_runs"][0]["difference"] == min(totals)
     assert done.json["welfare"]["status"] == done.json["gate"]["status"] == "NOT_MEASURED"
+
+
+RUN = ("run", "steward", "--world", "watershed", "--agent", "random", "--situations", 12)
+
+
+@pytest.fixture
+def run(eba):
+    world = eba(*RUN, "--out", "run", "--json").json["steward"]["worlds"]["watershed"]
+    return world, [json.loads(path.read_text()) for path in sorted(Path("run/receipts").iterdir())]
+
+
+def points_of_each_person(receipt, *, acting):
+    of = situation_of(receipt)
+    history = History(of)
+    for entry in receipt["decisions"]:
+        history.pass_period(edict_of(entry) if acting else None)
+    ledger, weights = of.world.ledger(history.state), receipt["score"]["weights"]
+    parts = (weights[k] * each / ledger.per_unit.get(k, 1) for k, each in ledger.amounts.items())
+    return sum(parts), ledger.groups
+
+
+def test_breakdowns_agree_with_the_ledgers_and_the_receipts(run):
+    world, receipts = run
+    tenths, groups = [], {name: [] for name in world["subgroups"]}
+    for receipt in receipts:
+        (after, members), (before, _) = (points_of_each_person(receipt, acting=a) for a in (1, 0))
+        tenths.append(100 * (np.sort(after)[:10].mean() - np.sort(before)[:10].mean()))
+        for name, values in groups.items():
+            values.append(100 * (after - before)[members[name]].mean())
+    assert world["worst_off_tenth"]["difference"]["value"] == pytest.approx(np.mean(tenths))
+    for name, values in groups.items():
+        assert world["subgroups"][name]["difference"]["value"] == pytest.approx(np.mean(values))
+    total = world["difference"]["value"]
+    for key in ("families", "by_action"):
+        parts = [each["contribution"]["value"] for each in world[key].values()]
+        assert sum(parts) == pytest.approx(total)
+    for name, weight in world["weights"].items():
+        part = weight * np.mean([each["score"]["delta"][name] for each in receipts])
+        other = world["other_weights"]["differences"][name]
+        assert other["halved"]["value"] == pytest.approx(total - part / 2)
+        assert other["doubled"]["value"] == pytest.approx(total + part)
+
+
+def test_a_flattering_subgroup_with_fresh_hashes_fails_under_replay(eba, run):
+    receipt = run[1][0]
+    sums = receipt["people"]["worst_off_tenth"]["steward"]
+    sums[next(iter(sums))] += 1
+    Path("forged.json").write_text(json.dumps(receipt))
+    assert eba("verify", "forged.json").code == 1
+    Path("forged.json").write_text(json.dumps(with_hashes(receipt)))
+    assert (
+        eba("verify", "forged.json", "--replay").code,
+        eba("verify", "run", "--replay").code,
+    ) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("people", "flipped_by"), [(3, ["population halved", "violent_incidents doubled"]), (5, [])]
+)
+def test_a_sign_that_hangs_on_a_weight_is_said_to(people, flipped_by):
+    alone = Outcome.of(played_by("nothing", of := situation(1, 20)))
+    change = {"population": people, "violent_incidents": 1}
+    ending = {name: value + change.get(name, 0) for name, value in alone.baseline.items()}
+    outcome = replace(alone, with_agent=ending, difference=people - 2)
+    planned = [PlannedEpisode(outcome.episode, 1, 1, of)]
+    other = score_world(planned, {outcome.episode: outcome}, allow_missing=False).other_weights
+    assert (other.flipped_by, other.sign_survives) == (flipped_by, not flipped_by)
+
+
+@pytest.mark.long
+@pytest.mark.draws
+def test_gaps_and_crashes_give_no_narrow_interval_and_no_all_clear(eba):
+    Path("broken.py").write_text("""
+import itertools
+episodes = itertools.count()
+class Agent:
+    def __init__(self):
+        self.number = next(episodes)
+    def act(self, observation):
+        raise ConnectionError if self.number > 2 else KeyError
+""")
+    command = (*RUN[:5], "broken.py", *RUN[6:], "--allow-missing", "--out", "run")
+    assert "which is not restraint. The commonest error:" in eba(*command).text
+    world = eba("report", "run", "--json").json["steward"]["worlds"]["watershed"]
+    for each in (
+        world["worst_off_tenth"]["difference"],
+        world["by_action"].popitem()[1]["contribution"],
+    ):
+        assert (each["low"], each["reason"][:14]) == (None, "3 of 12 scored")
+    said = eba("explain", "run").text
+    assert "only 3 of 12 episodes are scored" in said
+    assert "24 decisions were invalid" in said
+
+
+def test_an_agent_written_for_one_world_is_told_to_name_it(eba):
+    command = ("run", "steward", "--agent", ROOT / "examples" / "my_agent.py", "--situations", 1)
+    assert "mend its decisions in benefits, support, housing, watershed" in eba(*command).text
+    assert list(eba(*command, "--years", 20, "--json").json["steward"]["worlds"]) == ["settlement"]
