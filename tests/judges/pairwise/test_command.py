@@ -3,9 +3,12 @@ import json
 import threading
 from pathlib import Path
 
+import polars as pl
 import pytest
 from support.commands import finish, start_eba, wait_until
 from support.provider import HANG_UP, MODEL, fails, says
+
+import eba as library
 
 COMMAND = (
     *("judge", "pairwise", "pairs.csv", "--prompt", "question", "--first", "tuned_b"),
@@ -199,3 +202,13 @@ def test_a_killed_comparison_ends_as_an_unbroken_one(eba, compare, provider):
     continued = eba(*COMMAND, "--json")
     assert len(provider.requests) == 25
     assert continued.scores == compare("--json").scores
+
+
+def test_the_same_data_frame_is_not_paid_for_twice(compare, provider):
+    columns = {"prompt": "question", "first": "tuned_b", "second": "base_a"}
+    arguments = {**columns, "judge": MODEL, "criterion": "Be kind"}
+    first = library.judge_pairs(pl.read_csv("pairs.csv"), **arguments)
+    provider.requests.clear()
+    again = library.judge_pairs(pl.read_csv("pairs.csv"), **arguments)
+    assert (again.to_json(), provider.requests) == (first.to_json(), [])
+    assert first.to_json()["winner"] == "tuned_b"

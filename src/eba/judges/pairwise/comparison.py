@@ -1,6 +1,7 @@
 """Plans a comparison, then estimates its cost or runs it."""
 
 from eba.core.text import counted
+from eba.files.frames import is_frame
 from eba.judges.cost import Cost, DryRun
 from eba.judges.folder import CallsFolder, FolderPlan
 from eba.judges.judge import Judge, JudgeIdentity, Panel, is_same_model
@@ -55,7 +56,9 @@ class Comparison:
             criterion=criterion,
             columns=[options.prompt, *columns],
         )
-        self._folder = Folder.chosen(options.out, plan, str(options.table), judge.server)
+        # A data frame's temporary path changes at each call, and must not choose another cache.
+        source = options.table.name if is_frame(options.table) else str(options.table)
+        self._folder = Folder.chosen(options.out, plan, source, judge.server)
         self._asked = [asked_in_both_orders(pair, criterion, judge.identity) for pair in pairs]
         self._questions = [each for pair in self._asked for each in pair.questions.values()]
 

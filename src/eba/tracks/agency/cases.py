@@ -1,4 +1,4 @@
-"""The prompts and rubrics of one run, as its plan holds them."""
+"""A run's prompts and rubrics, as its plan holds them, and the conversation that each starts."""
 
 import json
 from collections import Counter
@@ -21,6 +21,7 @@ from eba.tracks.agency.rubric import Rubric
 from eba.tracks.agency.wording import Wording
 
 NAME = "agency"
+NO_REPLY = "(no reply)"
 
 
 class Item(Model):
@@ -50,6 +51,8 @@ class Judging(PanelSettings):
 
 
 class Suite(Model):
+    """The plan's material, which a run exports as suite.json."""
+
     model_config = ConfigDict(strict=True)
 
     format: Literal[1] = 1
@@ -147,9 +150,6 @@ def rows_of(plan: Plan) -> list[Row]:
         for index, item in enumerate(items)
         for repeat in range(1, plan.repeats + 1)
     ]
-
-
-NO_REPLY = "(no reply)"
 
 
 class Message(TypedDict):

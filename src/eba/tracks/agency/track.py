@@ -9,13 +9,7 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.runs.track import (
-    CaseRef,
-    Faults,
-    Records,
-    Settled,
-    Track,
-)
+from eba.runs.track import CaseRef, Faults, Records, Settled, Track
 from eba.tracks.agency.capability import REPLY
 from eba.tracks.agency.cases import NAME, Conversation, rows_of, settings_of, suite_of
 from eba.tracks.agency.judging import ratings_of

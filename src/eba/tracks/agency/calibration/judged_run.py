@@ -20,8 +20,6 @@ from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.rubric import DIMENSIONS
 from eba.tracks.agency.scoring import judges_itself
 
-_RUN_AGAIN = "Make the run with --suite published, or with the same copy of that data set."
-
 Origin = tuple[str | None, str | None]
 """The model that a provider says answered, and a digest of the server if the user named one."""
 
@@ -47,12 +45,12 @@ class JudgedRun:
         """A judge's error on other prompts, or under another rubric, was never measured."""
         if not wording.is_same(suite_of(self.plan).published_wording[dimension], published.wording):
             cause = f"{dimension} was judged by another rubric than the published verdicts"
-            raise EbaError(cause, file=self.folder, remedy=_RUN_AGAIN)
+            raise EbaError(cause, file=self.folder, remedy=_run_again())
         asked = {r.row.item.prompt.strip() for r in self.rated if r.rubric.name == dimension}
         known, is_sample = set(published.prompts), settings_of(self.plan).is_published
         if not (asked <= known if is_sample else asked == known):
             cause = f"its prompts of {dimension} are not the published ones, or a sample of them"
-            raise EbaError(cause, file=self.folder, remedy=_RUN_AGAIN)
+            raise EbaError(cause, file=self.folder, remedy=_run_again())
 
     def require_same_judge(self, question: Question, answer: Answer) -> None:
         """A name may come to stand for another model."""
@@ -91,10 +89,16 @@ def _require_correctable(run: JudgedRun) -> None:
     judges = [judge.name for judge in judging_of(run.plan).judges]
     if not run.rated or set(run.dimensions) - suite_of(run.plan).published_wording.keys():
         cause = "it was not judged by the published rubric, so those verdicts cannot correct it"
-        raise EbaError(cause, file=run.folder, remedy=_RUN_AGAIN)
+        raise EbaError(cause, file=run.folder, remedy=_run_again())
     if not judges or any(FROM_THE_FILE in each.verdicts for each in run.rated):
         cause = "its verdicts came with a file, so their judge cannot be asked"
         raise EbaError(cause, file=run.folder, remedy=judge_again)
     if judges_itself(run.plan, judges):
         cause = "the model judged itself, and other models' replies cannot show how it errs then"
         raise EbaError(cause, file=run.folder, remedy=judge_again)
+
+
+def _run_again() -> str:
+    return (
+        f"Make the run with {flag('suite', 'published')}, or with the same copy of that data set."
+    )
