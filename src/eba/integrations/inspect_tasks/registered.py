@@ -1,0 +1,1 @@
+"""The tasks that Inspect finds through the entry point."""
