@@ -6,7 +6,7 @@ from inspect_ai import Task, task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
-from eba.integrations.inspect_tasks.shared import PLANS, PREFIX, as_floats, planned_task, reported
+from eba.runs.inspect_task import PLANS, PREFIX, as_floats, planned_task, reported
 
 
 @metric(scores="unreduced")
