@@ -7,12 +7,13 @@ from eba.core.version import __version__
 
 if TYPE_CHECKING:
     from eba import stats
-    from eba.api.forecasts import build_suite, score_forecasts
     from eba.api.judges import calibrate_judge
     from eba.api.releases import make_release, verify
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
     from eba.commands.agency import calibrate_agency, generate_prompts, score_agency
     from eba.commands.compare import compare
+    from eba.commands.forecast import check_suite, forecast_schema, score_forecasts
+    from eba.commands.forecast_build import build_suite
     from eba.commands.judge_pairwise import judge_pairs
     from eba.commands.own_loop import open_run, open_session
     from eba.commands.results import Result, Run
@@ -38,8 +39,10 @@ __all__ = [
     "build_suite",
     "calibrate_agency",
     "calibrate_judge",
+    "check_suite",
     "compare",
     "explain",
+    "forecast_schema",
     "generate_prompts",
     "judge_pairs",
     "make_release",
@@ -68,7 +71,6 @@ _HOMES = {
     "Unavailable": "core.errors",
     "analyze_trial": "api.trials",
     "assign_trial": "api.trials",
-    "build_suite": "api.forecasts",
     "calibrate_judge": "api.judges",
     "explain": "commands.run",
     "make_release": "api.releases",
@@ -78,7 +80,6 @@ _HOMES = {
     "register_trial": "api.trials",
     "report_run": "commands.run",
     "run": "commands.run",
-    "score_forecasts": "api.forecasts",
     "verify": "api.releases",
 }
 

@@ -1,4 +1,8 @@
-"""One question's cells as answers: labelled, spelled alike, and without codes for no answer."""
+"""Reads one question's cells as answers, and tells whether it allows several.
+
+Answers are labelled, spelled alike, and without codes for no answer. Where a question allows
+several, each option becomes a case with a yes and a no.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +11,7 @@ from dataclasses import replace
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.cells import MISSING, Cells, Column
 from eba.files.decoding import quoted
 from eba.files.headers import folded, listed
@@ -14,7 +19,7 @@ from eba.files.missing_codes import MissingCodes
 from eba.files.tables import Table
 from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.row_log import Rows
-from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, unspelled, usual_spellings
+from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, normalised, usual_spellings
 
 Answers = dict[int, str]
 """By row. A blank is "", and a row with a code for no answer is absent."""
@@ -39,13 +44,13 @@ def answers_in(
     found = codes.undeclared(table, question)
     is_three_point = "-1" in found and set(table.texts(question)) - {""} <= _THREE_POINTS
     if is_three_point and not source.minus_one_is_a_code:
-        source.ledger.notes.append("Among -1, 0 and 1, -1 counts as an answer; --missing drops it.")
+        source.log.notes.append("Among -1, 0 and 1, -1 counts as an answer; --missing drops it.")
         codes = codes.with_real(["-1"])
     if keep_words:
         words = [value for value in found if re.search(r"[^\W\d]|\?", value)]
         codes = codes.with_real(words)
         for word in words:
-            source.ledger.notes.append(f"{quoted(word)} counts as an option; --missing drops it.")
+            source.log.notes.append(f"{quoted(word)} counts as an option; --missing drops it.")
     try:
         if found:
             codes.check(table, question)
@@ -56,12 +61,12 @@ def answers_in(
     is_code = ((table.column(question).text == "") & (cells.text != "")).to_list()
     blanks = {""}
     if not keep_words:
-        blanks |= {t for t in set(texts) if t in NOT_GIVEN or unspelled(t) in _WRITTEN_FOR_A_BLANK}
+        blanks |= {t for t in set(texts) if t in NOT_GIVEN or normalised(t) in _WRITTEN_FOR_A_BLANK}
         for text in sorted(set(texts) - blanks):
             if re.match(MISSING, text):
                 note = f"{quoted(text)} counts as an answer; --missing makes it a blank."
-                source.ledger.notes.append(note)
-    usual = usual_spellings((text for text in texts if text not in blanks), source.ledger)
+                source.log.notes.append(note)
+    usual = usual_spellings((text for text in texts if text not in blanks), source.log)
     read = zip(rows, texts, is_code, strict=True)
     return {row: usual.get(text, "") for row, text, is_left_out in read if not is_left_out}
 
@@ -71,7 +76,7 @@ def values_in(source: Source, column: str, rows: Rows) -> set[str]:
     cells = source.raw.column(column).at(pl.Series(rows, dtype=pl.Int64))
     table = Table(Cells({column: _labelled(source, cells, column)}, "."), None, None)
     texts = source.codes.blanked(table, [column]).column(column).text.unique()
-    return {unspelled(text) for text in texts if text not in NOT_GIVEN}
+    return {normalised(text) for text in texts if text not in NOT_GIVEN}
 
 
 def _labelled(source: Source, cells: Column, question: str) -> Column:
@@ -101,31 +106,32 @@ _SAYS_SO = re.compile(
 )
 
 
-class Declared:
+class MultiSelectOptions:
     """What --multiple and --single say."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self._flags = {"--multiple": recipe.multiple, "--single": recipe.single}
+        self._flags = {"multiple": recipe.multiple, "single": recipe.single}
         self._asked: dict[str, None] = {}
 
     def allows_several(self, *names: str) -> bool | None:
         """Of the question with these names, or None if neither flag says."""
         self._asked.update(dict.fromkeys(filter(None, names)))
-        for known in (set(map(unspelled, names)), {EVERY_QUESTION}):
-            flags = [f for f, given in self._flags.items() if known & set(map(unspelled, given))]
+        for known in (set(map(normalised, names)), {EVERY_QUESTION}):
+            flags = [f for f, given in self._flags.items() if known & set(map(normalised, given))]
             if len(flags) > 1:
-                cause = f"{quoted(names[0])} is both --multiple and --single"
+                cause = f"{quoted(names[0])} is both {flag('multiple')} and {flag('single')}"
                 raise EbaError(cause, remedy="Keep one.")
             if flags:
-                return flags == ["--multiple"]
+                return flags == ["multiple"]
         return None
 
     def check_names(self) -> None:
-        known = {EVERY_QUESTION, *map(unspelled, self._asked)}
-        for flag, given in self._flags.items():
-            if unknown := [name for name in given if unspelled(name) not in known]:
+        known = {EVERY_QUESTION, *map(normalised, self._asked)}
+        for option, given in self._flags.items():
+            if unknown := [name for name in given if normalised(name) not in known]:
                 remedy = f"The questions are: {listed(list(self._asked))}"
-                raise EbaError(f"{flag} {quoted(unknown[0])} names no question", remedy=remedy)
+                named = flag(option, placeholder=quoted(unknown[0]))
+                raise EbaError(f"{named} names no question", remedy=remedy)
 
 
 def says_several(*wordings: str) -> bool:
@@ -134,7 +140,8 @@ def says_several(*wordings: str) -> bool:
 
 def either_flag(question: Sequence[str]) -> str:
     name = quoted(question[0]) if len(question[0]) <= 40 else "QUESTION"
-    return f"--multiple {name} if it allows several answers, or else --single {name}"
+    multiple, single = flag("multiple", placeholder=name), flag("single", placeholder=name)
+    return f"{multiple} if it allows several answers, or else {single}"
 
 
 def yes_or_no(share: float) -> dict[str, float]:

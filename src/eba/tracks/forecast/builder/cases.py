@@ -1,35 +1,49 @@
-"""What all kinds of case have in common: text, features, labels, dates and an id."""
+"""Makes a case of some rows: its text, features, labels, dates and id."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, TypeVar
 
 from pydantic import ValidationError
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import digest
 from eba.files.decoding import quoted
 from eba.files.validation import faults_in
-from eba.tracks.forecast.builder.row_log import Faulty, NoGold, Reading, Rows
+from eba.tracks.forecast.builder.row_log import Faulty, NoGold, QuestionRead, Rows
 from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, usual_spellings
 from eba.tracks.forecast.suites.files import CASE
-from eba.tracks.forecast.suites.suite import ForecastCase
+from eba.tracks.forecast.suites.suite import ForecastCase, Origin, Split
 
 LONGEST_SLUG = 40
 LONGEST_NAME = 200
+SMALL_SAMPLE = 30
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A case whose split is not yet chosen, and whose id may not yet be unique."""
+T = TypeVar("T", bound=Hashable)
 
-    case: ForecastCase
-    rows: Rows
+
+class Facts(TypedDict):
+    """The fields of a `ForecastCase` that all kinds of table give alike."""
+
+    group_id: str
+    domain: str
+    split: Split
+    origin: Origin
+    text: str
+    features: dict[str, float | str]
+    subgroups: dict[str, str]
+    source_published_at: date | None
+    knowledge_cutoff: date
+    outcome_observed_at: date
+    rights: str
+    citation: str | None
 
 
 class Describer:
@@ -42,7 +56,7 @@ class Describer:
         self._features = [*as_features, *source.recipe.feature]
         self._feature_values = cache(self._read_feature)
 
-    def facts(self, rows: Rows, day: date, question: str = "") -> dict[str, Any]:
+    def facts(self, rows: Rows, day: date, question: str = "") -> Facts:
         recipe = self._recipe
         texts = self.values(self._texts, rows, question)
         lines = [
@@ -59,7 +73,7 @@ class Describer:
         return {
             "group_id": name_of(group.values()),
             "domain": self.column_or_fixed(recipe.domain, rows, question),
-            "split": "test",
+            "split": "test",  # Chosen once all cases are known.
             "origin": recipe.origin,
             "text": "\n".join(lines),
             "features": {name: value for name, value in features.items() if value is not None},
@@ -83,21 +97,24 @@ class Describer:
             raise Faulty(f"{quoted(name)} is blank")
         return found[name]
 
-    def _agreed(self, column: str, values: Sequence[Any], rows: Rows, question: str) -> Any:
-        found = {values[row] for row in self._source.rows_for(column, rows, question)}
-        found -= {None, *self._source.blanks(column)}
+    def _agreed(
+        self, column: str, values: Sequence[T | None], rows: Rows, question: str
+    ) -> T | None:
+        blanks = {None, *self._source.blanks(column)}
+        own = self._source.rows_for(column, rows, question)
+        found = {values[row] for row in own if values[row] not in blanks}
         if len(found) > 1:
             one, other = sorted(map(str, found))[:2]
             raise Faulty(
                 f"one case has both {quoted(one)} and {quoted(other)} in {quoted(column)}; "
-                "--by makes a case for each"
+                f"{flag('by')} makes a case for each"
             )
         return next(iter(found), None)
 
     def _source_date(self, rows: Rows, day: date) -> date | None:
         if not (column := self._recipe.source_date):
             return None
-        published: date | None = self._agreed(column, self._source.dates(column), rows, "")
+        published = self._agreed(column, self._source.dates(column), rows, "")
         if published and published >= day:
             raise Faulty(f"the source's date, {published}, is not before the outcome's, {day}")
         return published
@@ -110,13 +127,13 @@ class Describer:
         try:
             numbers = self._source.table_with(column).numbers(column, percent=True).tolist()
         except EbaError as error:
-            if "--decimal" in (error.remedy or ""):
+            if "decimal" in (error.remedy or ""):  # They are numbers, but the mark is unclear.
                 raise
             if any(re.fullmatch(r"-?\d+([.,]\d+)?", text) for text in set(texts)):
                 note = (
                     f"The feature {quoted(column)} is kept as text: {error.place}: {error.cause}."
                 )
-                self._source.ledger.notes.append(note)
+                self._source.log.notes.append(note)
             return texts
         written = {text for text, n in zip(texts, numbers, strict=True) if not math.isnan(n)}
         if not written or any(re.search(r"^0\d|[^\W\deE]", text) for text in written):
@@ -124,9 +141,9 @@ class Describer:
         return [None if math.isnan(number) else number for number in numbers]
 
 
-def drafted(fields: dict[str, Any], rows: Rows) -> Draft:
+def valid_case(fields: Mapping[str, object]) -> ForecastCase:
     try:
-        return Draft(CASE.validate_python(fields), rows)
+        return CASE.validate_python(fields)
     except ValidationError as error:
         raise Faulty("; ".join(" ".join(fault).strip() for fault in faults_in(error))) from error
 
@@ -143,28 +160,24 @@ def slug(text: str) -> str:
     return f"{words[:LONGEST_SLUG].rpartition('-')[0]}-{digest(text)[:6]}".lstrip("-")
 
 
-def with_unique_ids(drafts: Sequence[Draft]) -> list[Draft]:
-    """Sorted by id. Equal ids are numbered in an order that neither rows nor gold decide."""
-    counts, seen = Counter(draft.case.case_id for draft in drafts), Counter[str]()
+def with_unique_ids(cases: Sequence[ForecastCase]) -> list[ForecastCase]:
+    """Sorted by id. Equal ids are numbered by a hash, so their order reveals nothing."""
+    counts, seen = Counter(case.case_id for case in cases), Counter[str]()
 
-    def order(draft: Draft) -> tuple[str, str]:
-        is_shared = counts[draft.case.case_id] > 1
-        return draft.case.case_id, digest(repr(draft.case)) if is_shared else ""
+    def order(case: ForecastCase) -> tuple[str, str]:
+        return case.case_id, digest(repr(case)) if counts[case.case_id] > 1 else ""
 
     unique = []
-    for draft in sorted(drafts, key=order):
-        stem = draft.case.case_id
-        if counts[stem] > 1:
-            seen[stem] += 1
-            draft = replace(draft, case=replace(draft.case, case_id=f"{stem}.{seen[stem]}"))
-        unique.append(draft)
+    for case in sorted(cases, key=order):
+        stem = case.case_id
+        seen[stem] += 1
+        unique.append(replace(case, case_id=f"{stem}.{seen[stem]}") if counts[stem] > 1 else case)
     return unique
 
 
-SMALL_SAMPLE = 30
-
-
 class Wave(NamedTuple):
+    """One question, put to one population, on one date. Each wave becomes a case."""
+
     question: tuple[str, ...]
     population: tuple[str, ...]
     day: date
@@ -176,10 +189,10 @@ def rows_by_wave(source: Source, rows: Iterable[int]) -> dict[Wave, list[int]]:
     columns, asked = [*source.recipe.question, *source.recipe.by], len(source.recipe.question)
     keyed = []
     for row in rows:
-        with source.ledger.trying([row]):
+        with source.log.trying([row]):
             keyed.append((row, source.key(columns, row), source.day(row)))
     spellings = [
-        usual_spellings((key[index] for _, key, _ in keyed), source.ledger)
+        usual_spellings((key[index] for _, key, _ in keyed), source.log)
         for index in range(len(columns))
     ]
     waves: dict[Wave, list[int]] = {}
@@ -189,7 +202,7 @@ def rows_by_wave(source: Source, rows: Iterable[int]) -> dict[Wave, list[int]]:
     return waves
 
 
-def wave_draft(
+def wave_case(
     source: Source,
     describer: Describer,
     wave: Wave,
@@ -197,7 +210,7 @@ def wave_draft(
     shares: Mapping[str, float],
     sample_size: float | None,
     wording: str = "",
-) -> Draft:
+) -> ForecastCase:
     recipe = source.recipe
     if len(shares) < 2:
         raise Faulty(f"{quoted(name_of(wave.question))} has only one option")
@@ -206,7 +219,7 @@ def wave_draft(
         raise NoGold("the sample is smaller than --min-sample")
     facts = describer.facts(rows, wave.day, wave.question[0])
     if recipe.text and not facts["text"]:
-        source.ledger.remark("the text is blank, so the question's name stands for it", rows)
+        source.log.remark("the text is blank, so the question's name stands for it", rows)
     population = dict(zip(recipe.by, wave.population, strict=True))
     when = [wave.day.isoformat().removesuffix("-01-01")] if recipe.date else []
     text = facts["text"] or wording or "\n".join(wave.question)
@@ -222,18 +235,18 @@ def wave_draft(
         "subgroups": {**population, **facts["subgroups"]},
         "answers": {"shares": dict(shares), "sample_size": size},
     }
-    draft = drafted(fields, rows)
-    read = source.ledger.questions.setdefault(name_of(wave.question), Reading(text, bool(option)))
+    case = valid_case(fields)
+    read = source.log.questions.setdefault(name_of(wave.question), QuestionRead(text, bool(option)))
     read.values.update(dict.fromkeys(option or shares))
     if size is not None and size < SMALL_SAMPLE:
-        source.ledger.remark(
+        source.log.remark(
             f"a sample under {SMALL_SAMPLE} is noisy, and may reveal what one person said; "
             "--min-sample leaves it out",
             rows,
         )
-    return draft
+    return case
 
 
 def in_order(options: Iterable[str]) -> list[str]:
-    """Alphabetical, with 2 before 10. The table's order may be by count, which would tell."""
+    """Alphabetical, with 2 before 10. The table may be in order of counts, which are gold."""
     return sorted(options, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from eba.core.hashing import digest
 from eba.files.decoding import quoted
 from eba.files.missing_codes import SIGNED
-from eba.tracks.forecast.builder.cases import Describer, Draft, drafted, slug
+from eba.tracks.forecast.builder.cases import Describer, slug, valid_case
 from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.row_log import Faulty, NoGold
 from eba.tracks.forecast.builder.source import Source
-from eba.tracks.forecast.suites.suite import NO_ACTION
+from eba.tracks.forecast.suites.suite import NO_ACTION, ForecastCase
 
 ACTION = "INTERVENTION"
 WORDS_IN_A_CATEGORY = 3
@@ -21,29 +21,29 @@ _AMOUNTS = ("effect", "se", "variance", "harm", "cost", "divide_by")
 _SIGN_REVERSED = "Lower is better, so the effect is how far the outcome falls."
 
 
-def effect_drafts(source: Source) -> Iterator[Draft]:
-    recipe, ledger = source.recipe, source.ledger
+def effect_cases(source: Source) -> Iterator[ForecastCase]:
+    recipe, log = source.recipe, source.log
     describer = Describer(source, as_features=list(_categories(source)))
     columns = {name: getattr(recipe, name) for name in _AMOUNTS if getattr(recipe, name)}
     numbers = {name: source.numbers(column, SIGNED).tolist() for name, column in columns.items()}
     for name, own in numbers.items():
         if known := [own[row] for row in source.rows if not math.isnan(own[row])]:
-            ledger.ranges[columns[name]] = min(known), max(known)
+            log.ranges[columns[name]] = min(known), max(known)
     ids = Counter(source.texts(recipe.id)[row] for row in source.rows) if recipe.id else Counter()
     seen: set[str] = set()
-    ledger.notes += _notes(recipe)
+    log.notes += _notes(recipe)
     for row in source.rows:
-        with ledger.trying([row]):
+        with log.trying([row]):
             given = {name: own[row] for name, own in numbers.items() if not math.isnan(own[row])}
-            draft = _draft(source, describer, row, _gold(recipe, given))
-            if ids[draft.case.case_id] > 1:
-                raise Faulty(f"the id {quoted(draft.case.case_id)} is not unique")
+            case = _case(source, describer, row, _gold(recipe, given))
+            if ids[case.case_id] > 1:
+                raise Faulty(f"the id {quoted(case.case_id)} is not unique")
             for name in sorted(columns.keys() - given.keys()):
-                ledger.remark(f"{quoted(columns[name])} is blank, and stays unknown", [row])
-            if repr(draft.case) in seen:
-                ledger.remark("it equals an earlier case, gold included, and is kept", [row])
-            seen.add(repr(draft.case))
-            yield draft
+                log.remark(f"{quoted(columns[name])} is blank, and stays unknown", [row])
+            if repr(case) in seen:
+                log.remark("it equals an earlier case, gold included, and is kept", [row])
+            seen.add(repr(case))
+            yield case
 
 
 def _categories(source: Source) -> Iterator[str]:
@@ -52,7 +52,7 @@ def _categories(source: Source) -> Iterator[str]:
         values = {source.texts(column)[row] for row in source.rows}
         is_short = statistics.median(len(value.split()) for value in values) <= WORDS_IN_A_CATEGORY
         if is_short and len(values) * ROWS_IN_A_CATEGORY <= len(source.rows):
-            source.ledger.notes.append(f"{quoted(column)} holds categories, so it is a feature.")
+            source.log.notes.append(f"{quoted(column)} holds categories, so it is a feature.")
             yield column
 
 
@@ -87,7 +87,9 @@ def _gold(recipe: Recipe, given: Mapping[str, float]) -> dict[str, float]:
     return {name: amount / divisor for name, amount in gold.items()}
 
 
-def _draft(source: Source, describer: Describer, row: int, gold: Mapping[str, float]) -> Draft:
+def _case(
+    source: Source, describer: Describer, row: int, gold: Mapping[str, float]
+) -> ForecastCase:
     recipe, rows = source.recipe, [row]
     facts = describer.facts(rows, source.day(row))
     if not (facts["text"] or facts["features"]):
@@ -106,4 +108,4 @@ def _draft(source: Source, describer: Describer, row: int, gold: Mapping[str, fl
         "actions": {action: {"description": description, **gold}},
         "allowed_actions": (NO_ACTION, action),
     }
-    return drafted(fields, rows)
+    return valid_case(fields)

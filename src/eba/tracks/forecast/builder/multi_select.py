@@ -1,4 +1,4 @@
-"""Finds the columns that are the tick boxes of one question, and reads each as yes or no."""
+"""Finds questions that allow several answers: columns of tick boxes, or cells like "Bus;Bike"."""
 
 import re
 from collections import Counter
@@ -46,7 +46,7 @@ def parts_of(question: str, columns: Sequence[str]) -> list[str]:
     return [column for column in columns if is_part(column) and not _NO_OPTION.search(column)]
 
 
-def without_ornament(wording: str) -> str:
+def without_choice_suffix(wording: str) -> str:
     return wording.replace(" - Selected Choice", "")
 
 
@@ -60,7 +60,7 @@ def box_of(column: str, description: str, dictionary: Dictionary) -> Box:
         return Box(column, question, option, dictionary.wording(question), True)
     if not (match := _BY_HAND.fullmatch(column)):
         return Box(column, "", description or column)
-    wording, _, option = without_ornament(description).rpartition(" - ")
+    wording, _, option = without_choice_suffix(description).rpartition(" - ")
     return Box(column, match["question"], option or match["option"], wording, bool(wording))
 
 

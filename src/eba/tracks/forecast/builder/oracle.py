@@ -5,13 +5,12 @@ import secrets
 from collections.abc import Iterator
 from datetime import date
 from statistics import fmean, stdev
-from typing import Any
 
 from eba.core.decisions import Edict
+from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import LARGEST_INTEGER
 from eba.report.progress import Reporter
-from eba.runs.plan import MOST_CASES
-from eba.runs.planning import check_whole_number
 from eba.tracks.forecast.checks.leakage import check, with_quarantine
 from eba.tracks.forecast.suites.suite import NO_ACTION, Action, ForecastCase, Split, Suite
 from eba.tracks.steward.rollouts import Rollouts
@@ -22,7 +21,6 @@ from eba.worlds.registry import load_scored_world
 from eba.worlds.state import public_key
 
 ACTIONS_IN_A_CASE = 3
-FEWEST_FUTURES = 20
 SPLITS: tuple[Split, ...] = ("test", "train", "test", "validation", "test", "train")
 FORECAST_DAY, OUTCOME_DAY = date(2100, 1, 1), date(2100, 1, 2)
 """Nominal. The outcomes are not public, so no training cutoff should pass them."""
@@ -31,9 +29,9 @@ FORECAST_DAY, OUTCOME_DAY = date(2100, 1, 1), date(2100, 1, 2)
 def oracle_suite(world_name: str, count: int, futures: int, seed: int | None) -> Suite:
     """Without a seed one is drawn, and stands in the suite's version."""
     seed = secrets.randbelow(LARGEST_INTEGER) if seed is None else seed
-    check_whole_number("--cases", count, 1, MOST_CASES)
-    check_whole_number("--futures", futures, FEWEST_FUTURES, 100_000)
-    check_whole_number("--seed", seed, 0, LARGEST_INTEGER)
+    if not 0 <= seed <= LARGEST_INTEGER:
+        limits = f"a whole number from 0 to {LARGEST_INTEGER:,}"
+        raise EbaError(f"{flag('seed')} must be {limits}, not {seed}")
     world, cases = checked(load_scored_world(world_name)), []
     with Reporter().working("Cases", count) as advance:
         for number in range(1, count + 1):
@@ -60,14 +58,14 @@ def _case(world: World, seed: int, number: int, futures: int) -> ForecastCase:
     situation = Situation(world.name, world.version, key.hex(), world.default_horizon)
     rollouts, state = Rollouts(situation), situation.begin()
 
-    def lot(about: object) -> int:
+    def draw(about: object) -> int:
         return int.from_bytes(hashlib.sha256(key + repr(about).encode()).digest()[:8], "big")
 
     # From the first half, so that an edict has time to work.
-    epoch = lot("epoch") % -(-situation.decision_points // 2)
+    epoch = draw("epoch") % -(-situation.decision_points // 2)
     for _ in range(epoch):
         rollouts.pass_period(state, None)
-    moves = sorted(rollouts.moves(world.budget(situation.horizon)), key=lot)
+    moves = sorted(rollouts.moves(world.budget(situation.horizon)), key=draw)
     edicts = list({edict.action: edict for edict in moves}.values())[:ACTIONS_IN_A_CASE]
 
     def totals(edict: Edict | None) -> list[int]:
@@ -117,9 +115,11 @@ def _text(situation: Situation) -> str:
     )
 
 
-def _flattened(seen: Any, path: str = "") -> Iterator[tuple[str, float | str]]:
+def _flattened(seen: object, path: str = "") -> Iterator[tuple[str, float | str]]:
     if isinstance(seen, dict | list | tuple):
         for key, value in seen.items() if isinstance(seen, dict) else enumerate(seen, start=1):
             yield from _flattened(value, f"{path}.{key}".removeprefix("."))
+    elif type(seen) is int or type(seen) is float:
+        yield path, seen
     elif seen is not None:
-        yield path, seen if type(seen) in (int, float) else str(seen)
+        yield path, str(seen)

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.tracks.forecast.builder import multi_select
 from eba.tracks.forecast.builder.answers import (
-    Declared,
+    MultiSelectOptions,
     answers_in,
     either_flag,
     says_several,
@@ -17,21 +18,21 @@ from eba.tracks.forecast.builder.answers import (
 )
 from eba.tracks.forecast.builder.cases import (
     Describer,
-    Draft,
     Wave,
     in_order,
     name_of,
     rows_by_wave,
-    wave_draft,
+    wave_case,
 )
 from eba.tracks.forecast.builder.multi_select import split_cells
 from eba.tracks.forecast.builder.row_log import Faulty, NoGold, Rows
 from eba.tracks.forecast.builder.source import (
     LIKE_A_PERSON,
     Source,
-    unspelled,
+    normalised,
     usual_spellings,
 )
+from eba.tracks.forecast.suites.suite import ForecastCase
 
 MOST_OPTIONS = 60
 """More are likely free text or ids, which would carry single people into the suite."""
@@ -52,27 +53,29 @@ class Item:
     option: str = ""
 
 
-def response_drafts(source: Source) -> Iterator[Draft]:
+def response_cases(source: Source) -> Iterator[ForecastCase]:
     describer, weights = Describer(source), _weights(source)
     waves = rows_by_wave(source, _rows_with_population(source, weights))
-    declared = Declared(source.recipe)
-    for item in (_down if source.recipe.question else _across)(source, waves, declared):
+    declared = MultiSelectOptions(source.recipe)
+    for item in (_from_long_table if source.recipe.question else _from_wide_table)(
+        source, waves, declared
+    ):
         options = _YES_OR_NO if item.option else in_order(set(item.answers.values()))
         for wave, all_rows in item.waves.items():
             if not (rows := [row for row in all_rows if row in item.answers]):
                 continue
-            with source.ledger.trying(rows):
+            with source.log.trying(rows):
                 _refuse_free_text(item.question, len(options))
                 shares, size = _tally([(item.answers[row], weights[row]) for row in rows], options)
                 asked = wave._replace(question=item.question, option=item.option)
-                yield wave_draft(source, describer, asked, rows, shares, size, item.wording)
+                yield wave_case(source, describer, asked, rows, shares, size, item.wording)
     declared.check_names()
 
 
 def _weights(source: Source) -> list[float]:
     if not (column := source.recipe.weight):
         return [1.0] * len(source.table)
-    source.ledger.notes.append("Shares are weighted, and sample sizes are Kish's effective sizes.")
+    source.log.notes.append("Shares are weighted, and sample sizes are Kish's effective sizes.")
     weights: list[float] = source.numbers(column).tolist()
     return weights
 
@@ -82,7 +85,7 @@ def _rows_with_population(source: Source, weights: Sequence[float]) -> Iterator[
     for column in source.recipe.by:
         source.codes.check(source.kept, column)
     for row in source.rows:
-        with source.ledger.trying([row]):
+        with source.log.trying([row]):
             for column in source.recipe.by:
                 if source.texts(column)[row] in source.blanks(column):
                     raise NoGold(f"{quoted(column)} is blank")
@@ -93,7 +96,7 @@ def _rows_with_population(source: Source, weights: Sequence[float]) -> Iterator[
             yield row
 
 
-def _down(source: Source, waves: Waves, declared: Declared) -> Iterator[Item]:
+def _from_long_table(source: Source, waves: Waves, declared: MultiSelectOptions) -> Iterator[Item]:
     """A table with a row for each answer."""
     (column,) = source.recipe.response
     by_question: dict[tuple[str, ...], dict[Wave, Rows]] = {}
@@ -106,7 +109,7 @@ def _down(source: Source, waves: Waves, declared: Declared) -> Iterator[Item]:
         yield from _items(source, Item(question, own, answers, wording), column, several)
 
 
-def _across(source: Source, waves: Waves, declared: Declared) -> Iterator[Item]:
+def _from_wide_table(source: Source, waves: Waves, declared: MultiSelectOptions) -> Iterator[Item]:
     """A table with a column for each question, or for each tick box."""
     table, rows = source.table, _all_rows(waves)
     if not rows:
@@ -124,7 +127,7 @@ def _across(source: Source, waves: Waves, declared: Declared) -> Iterator[Item]:
     for column in (each for each in columns if each not in in_lists):
         wording = source.dictionary.wording(column) or table.description(column)
         answers = answers_in(source, column, rows, column)
-        item = Item((column,), waves, answers, multi_select.without_ornament(wording))
+        item = Item((column,), waves, answers, multi_select.without_choice_suffix(wording))
         yield from _items(source, item, column, several[column])
 
 
@@ -133,10 +136,10 @@ def _boxes(source: Source, waves: Waves, boxes: Sequence[multi_select.Box]) -> I
     answers = [answers_in(source, box.column, rows, box.column) for box in boxes]
     ticks = list(multi_select.ticks_in(answers, source.recipe.blank_is_none))
     told = set().union(*ticks)
-    source.ledger.leave_out(f"no answer in {quoted(question)}", (r for r in rows if r not in told))
+    source.log.leave_out(f"no answer in {quoted(question)}", (r for r in rows if r not in told))
     if len(boxes) > 1:
         none = told - {row for own in ticks for row, is_ticked in own.items() if is_ticked}
-        source.ledger.remark(f"no box of {quoted(question)} is ticked, which counts as no", none)
+        source.log.remark(f"no box of {quoted(question)} is ticked, which counts as no", none)
     for box, own, read in zip(boxes, ticks, answers, strict=True):
         said = {row: _YES_OR_NO[is_ticked] for row, is_ticked in own.items()}
         # Where the column is known by a number, a tick may be written as the option's name.
@@ -165,10 +168,10 @@ def _items(source: Source, item: Item, column: str, several: bool | None) -> Ite
     # With a row for each answer, a comma is part of an option unless it shows otherwise.
     if not several or (evidence == "none" and source.recipe.person):
         lists = {cell: [cell] for cell in cells}
-    usual = usual_spellings((part for own in lists.values() for part in own), source.ledger)
-    dropped = set(map(unspelled, source.codes.missing_values(item.question[0]))) if several else ()
+    usual = usual_spellings((part for own in lists.values() for part in own), source.log)
+    dropped = set(map(normalised, source.codes.missing_values(item.question[0]))) if several else ()
     options = {
-        c: {usual[p] for p in own if unspelled(p) not in dropped} for c, own in lists.items()
+        c: {usual[p] for p in own if normalised(p) not in dropped} for c, own in lists.items()
     }
     chosen = _by_person(source, item, {**options, "": set()}, several)
     if several is None and any(len(own) > 1 for own in chosen.values()):
@@ -176,12 +179,12 @@ def _items(source: Source, item: Item, column: str, several: bool | None) -> Ite
     if not (several and source.recipe.blank_is_none):
         chosen = {row: own for row, own in chosen.items() if own}
     blank = (row for row in _all_rows(item.waves) if not (item.answers.get(row) or row in chosen))
-    source.ledger.leave_out(f"no answer in {quoted(column)}", blank)
+    source.log.leave_out(f"no answer in {quoted(column)}", blank)
     if not several:
         said = {row: next(iter(own)) for row, own in chosen.items()}
         yield Item(item.question, item.waves, said, item.wording)
         return
-    with source.ledger.trying(list(chosen)):
+    with source.log.trying(list(chosen)):
         _refuse_free_text(item.question, len(names := set().union(*chosen.values())))
         for option in in_order(names):
             said = {row: _YES_OR_NO[option in own] for row, own in chosen.items()}
@@ -194,14 +197,14 @@ def _by_person(
     """What each person chose, under the first of their rows."""
     if not (person := source.recipe.person):
         if several is not False and (column := _likely_person(source, item)):
-            flag = f"--person {quoted(column)}"
-            remedy = f"If it names people, give {flag}. If not, give --single '*'."
+            person_flag = flag("person", placeholder=quoted(column))
+            remedy = f"If it names people, give {person_flag}. If not, give {flag('single', '*')}."
             cause = f"{quoted(name_of(item.question))} has several rows for one {quoted(column)}"
             raise EbaError(cause, file=source.recipe.table, remedy=remedy)
         return {row: options[text] for row, text in item.answers.items()}
     chosen: dict[int, set[str]] = {}
     for rows in _rows_of_people(source.texts(person), item):
-        with source.ledger.trying(rows):
+        with source.log.trying(rows):
             own = set().union(*(options[item.answers[row]] for row in rows))
             if several is False and len(own) > 1:
                 raise Faulty(f"one person has several answers to {quoted(name_of(item.question))}")

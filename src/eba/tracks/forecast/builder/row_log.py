@@ -1,10 +1,11 @@
-"""Accounts for every row that does not become part of a case."""
+"""The log of a build: which rows were faulty, left out or remarked on, and why."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from eba.core.flags import flag
 from eba.files.tables import Table
 from eba.tracks.forecast.suites.problems import INVALID, Problem, Problems
 
@@ -20,7 +21,7 @@ class NoGold(Exception):
 
 
 @dataclass
-class Reading:
+class QuestionRead:
     """How a question was read."""
 
     text: str
@@ -29,21 +30,22 @@ class Reading:
 
 
 @dataclass
-class Ledger:
+class RowLog:
     file: Path
     table: Table
     faults: list[tuple[str, Rows]] = field(default_factory=list)
     left_out: dict[str, list[int]] = field(default_factory=dict)
     """Rows, by the reason why they are in no case."""
-    adjusted: dict[str, list[int]] = field(default_factory=dict)
+    remarks: dict[str, list[int]] = field(default_factory=dict)
     """Rows that are in a case, by what the user should know of them."""
     notes: list[str] = field(default_factory=list)
-    questions: dict[str, Reading] = field(default_factory=dict)
+    questions: dict[str, QuestionRead] = field(default_factory=dict)
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     """Of the columns of amounts."""
 
     @contextmanager
     def trying(self, rows: Rows) -> Iterator[None]:
+        """Logs a `Faulty` or a `NoGold` against these rows, and lets the build go on."""
         try:
             yield
         except Faulty as fault:
@@ -57,18 +59,21 @@ class Ledger:
 
     def remark(self, what: str, rows: Iterable[int]) -> None:
         if rows := list(rows):
-            self.adjusted.setdefault(what, []).extend(rows)
+            self.remarks.setdefault(what, []).extend(rows)
 
-    def settle_faults(self, skip: bool) -> None:
+    def refuse_or_skip_faults(self, skip: bool) -> None:
         if not skip:
-            self.refuse_faults("Mend the rows, or leave them out with --skip-faulty.")
+            self.refuse_faults(f"Mend the rows, or leave them out with {flag('skip_faulty')}.")
         for cause, rows in self.faults:
             self.leave_out(cause, rows)
 
     def refuse_faults(self, remedy: str) -> None:
         if self.faults:
             faults = sorted(self.faults, key=lambda fault: fault[1][0])
-            problems = [Problem(INVALID, self.places(rows, 4), cause) for cause, rows in faults]
+            problems = [
+                Problem(kind=INVALID, place=self.places(rows, 4), cause=cause)
+                for cause, rows in faults
+            ]
             error = Problems(problems, remedy)
             error.file = str(self.file)
             raise error

@@ -12,6 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted, unless_unicode
 from eba.files.headers import AbsentColumn, folded, listed
 from eba.files.ids import is_unnamed
@@ -21,7 +22,7 @@ from eba.files.tables import Table, read_table
 from eba.tracks.forecast.builder.multi_select import parts_of
 from eba.tracks.forecast.builder.options import Recipe
 from eba.tracks.forecast.builder.redcap import Dictionary, read_dictionary
-from eba.tracks.forecast.builder.row_log import Faulty, Ledger, Rows
+from eba.tracks.forecast.builder.row_log import Faulty, RowLog, Rows
 
 NOT_GIVEN = frozenset(["", ".", "NA", "NaN", "nan", "<NA>", "#N/A", "#NV", "NULL", "null", "\\N"])
 """What programs write for a blank. "None" and "N/A" are not here: people give them as answers."""
@@ -48,7 +49,7 @@ class Source:
         questions = self.raw.text_series(recipe.question[0]).unique() if recipe.question else ()
         self.codes.check_columns([*self.raw.columns, *questions])
         self.table = self.codes.blanked(self.raw, recipe.gold_columns if recipe.effect else ())
-        self.ledger = Ledger(recipe.table, self.table)
+        self.log = RowLog(recipe.table, self.table)
         self._question_rows = self._index_questions()
         self.texts = cache(self._read_texts)
         self.blanks = cache(self._read_blanks)
@@ -57,7 +58,9 @@ class Source:
         for condition in conditions:
             self.rows = self._filtered(*condition)
         if not self.rows:
-            raise EbaError("no row meets every --where", file=recipe.table, remedy="Loosen them.")
+            raise EbaError(
+                f"no row meets every {flag('where')}", file=recipe.table, remedy="Loosen them."
+            )
 
     def __contains__(self, column: str) -> bool:
         return column in self.table_with(column)
@@ -90,7 +93,7 @@ class Source:
 
     def describes(self, question: str) -> bool:
         """Whether the table of questions has a row for it."""
-        return unspelled(question) in self._question_rows
+        return normalised(question) in self._question_rows
 
     def table_with(self, column: str) -> Table:
         return self.table if self._questions is None or column in self.table else self._questions
@@ -99,9 +102,9 @@ class Source:
         """Where a case's values of this column are, in the table that has it."""
         if column in self.table:
             return rows
-        if unspelled(question) not in self._question_rows:
+        if normalised(question) not in self._question_rows:
             raise Faulty(f"the table of questions has no row for {quoted(question)}")
-        return self._question_rows[unspelled(question)]
+        return self._question_rows[normalised(question)]
 
     def key(self, columns: Sequence[str], row: int) -> tuple[str, ...]:
         values = tuple(self.texts(column)[row] for column in columns)
@@ -130,27 +133,27 @@ class Source:
         rows: dict[str, list[int]] = {}
         if self._questions is not None:
             for row, key in enumerate(self._questions.texts(_questions_key(self.recipe))):
-                rows.setdefault(unspelled(key), []).append(row)
+                rows.setdefault(normalised(key), []).append(row)
         return rows
 
     def _filtered(self, column: str, keep: bool, wanted: str) -> list[int]:
         texts = self.texts(column)
-        present = {text: unspelled(text) for text in set(texts)}
+        present = {text: normalised(text) for text in set(texts)}
         # A value may hold a bar itself.
-        values = [wanted] if unspelled(wanted) in present.values() else wanted.split("|")
+        values = [wanted] if normalised(wanted) in present.values() else wanted.split("|")
         for value in values:
-            if unspelled(value) not in present.values():
+            if normalised(value) not in present.values():
                 raise EbaError(
                     f"no row has {quoted(value)}. The column holds: {listed(sorted(present))}",
                     file=self.recipe.table,
                     place=f"column {quoted(column)}",
-                    remedy="Correct --where.",
+                    remedy=f"Correct {flag('where')}.",
                 )
-        chosen = set(map(unspelled, values))
+        chosen = set(map(normalised, values))
         return [row for row in self.rows if (present[texts[row]] in chosen) == keep]
 
 
-def unspelled(text: str) -> str:
+def normalised(text: str) -> str:
     """A value without its case, its spacing, a full stop, or the .0 of a code."""
     words = unicodedata.normalize("NFKC", text).casefold().split()
     return _bare_code(" ".join(words)).removesuffix(".")
@@ -161,21 +164,23 @@ def _bare_code(text: str) -> str:
     return re.sub(r"^(-?\d+)\.0$", r"\1", text)
 
 
-def usual_spellings(texts: Iterable[str], ledger: Ledger) -> dict[str, str]:
+def usual_spellings(texts: Iterable[str], log: RowLog) -> dict[str, str]:
     """Maps each text to the commonest of its spellings, so that "Yes" and "yes" are one."""
     counts, usual = Counter(texts), dict[str, str]()
     spellings = {}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        spellings[text] = usual.setdefault(unspelled(text), _bare_code(text))
+        spellings[text] = usual.setdefault(normalised(text), _bare_code(text))
         if spellings[text] != _bare_code(text):
-            ledger.notes.append(f"{quoted(text)} is read as {quoted(spellings[text])}.")
+            log.notes.append(f"{quoted(text)} is read as {quoted(spellings[text])}.")
     return spellings
 
 
 def _condition(text: str) -> tuple[str, bool, str]:
     if not (match := _CONDITION.fullmatch(text)):
         remedy = "Write it as COL=VALUE, COL=A|B or COL!=VALUE."
-        raise EbaError(f"--where {quoted(text)} is not a condition", remedy=remedy)
+        raise EbaError(
+            f"{flag('where', placeholder=quoted(text))} is not a condition", remedy=remedy
+        )
     return match[1].strip(), match[2] == "=", match[3]
 
 
@@ -241,6 +246,6 @@ def _read(recipe: Recipe, filtered: Sequence[str]) -> tuple[Table, Table | None]
     absent = [column for column in joinable if column not in table]
     questions = read(recipe.questions, [_questions_key(recipe), *absent], maybe_fixed)
     if all(column in table for column in questions.columns if column != _questions_key(recipe)):
-        remedy = "Name its column of wordings with --text."
+        remedy = f"Name its column of wordings with {flag('text')}."
         raise EbaError("none of its columns is used", file=recipe.questions, remedy=remedy)
     return table, questions

@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.tracks.forecast.builder.answers import (
-    Declared,
+    MultiSelectOptions,
     answers_in,
     either_flag,
     says_several,
@@ -18,18 +19,16 @@ from eba.tracks.forecast.builder.answers import (
 )
 from eba.tracks.forecast.builder.cases import (
     Describer,
-    Draft,
     Wave,
     in_order,
     name_of,
     rows_by_wave,
-    wave_draft,
+    wave_case,
 )
 from eba.tracks.forecast.builder.row_log import Faulty, NoGold, Rows
-from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, unspelled
-from eba.tracks.forecast.suites.suite import MOST_ROUNDING, rounding_allowed
+from eba.tracks.forecast.builder.source import NOT_GIVEN, Source, normalised
+from eba.tracks.forecast.suites.suite import MOST_ROUNDING, ForecastCase, rounding_allowed
 
-_TELL_APART = "--by, --date or another --question can tell them apart"
 _EXACT = 1e-9
 CLEARLY_SEVERAL = 1.1
 """Answers for each person, which no rounding explains."""
@@ -50,10 +49,10 @@ class Tally:
     """The options that are declared to be no answer."""
 
 
-def tally_drafts(source: Source) -> Iterator[Draft]:
+def tally_cases(source: Source) -> Iterator[ForecastCase]:
     describer, tallies = Describer(source), list(_tallies(source))
     whole = _whole(source, tallies) if source.recipe.share else None
-    declared, by_question = Declared(source.recipe), dict[tuple[str, ...], list[Tally]]()
+    declared, by_question = MultiSelectOptions(source.recipe), dict[tuple[str, ...], list[Tally]]()
     for tally in tallies:
         by_question.setdefault(tally.wave.question, []).append(tally)
     for question, own in by_question.items():
@@ -61,7 +60,7 @@ def tally_drafts(source: Source) -> Iterator[Draft]:
         if several is None:
             several = _shows_several(source, describer, own) or None
         for tally in own:
-            with source.ledger.trying(tally.rows):
+            with source.log.trying(tally.rows):
                 if several:
                     yield from _each_option(source, describer, tally, whole)
                 else:
@@ -71,7 +70,7 @@ def tally_drafts(source: Source) -> Iterator[Draft]:
 
 def _as_one(
     source: Source, describer: Describer, tally: Tally, whole: int | None, *, is_declared: bool
-) -> Draft:
+) -> ForecastCase:
     if whole:
         amounts, size, remark = _from_shares(source, tally, whole, is_declared)
     else:
@@ -81,17 +80,20 @@ def _as_one(
         raise NoGold("nobody answered")
     size = size and size * total / math.fsum(amounts.values())
     shares = {option: amount / total for option, amount in kept.items()}
-    draft = wave_draft(source, describer, tally.wave, tally.rows, shares, size)
+    case = wave_case(source, describer, tally.wave, tally.rows, shares, size)
     if remark:
-        source.ledger.remark(remark, tally.rows)
-    return draft
+        source.log.remark(remark, tally.rows)
+    return case
 
 
 def _each_option(
     source: Source, describer: Describer, tally: Tally, whole: int | None
-) -> list[Draft]:
+) -> list[ForecastCase]:
     if not (base := whole or tally.sample_size):
-        raise Faulty("with several answers allowed, counts need --sample-size; or give --single")
+        raise Faulty(
+            f"with several answers allowed, counts need {flag('sample_size')}; "
+            f"or give {flag('single')}"
+        )
     # Those who gave no answer chose no option, and are not among those who answered.
     answered = base - sum(tally.amounts[code] for code in tally.codes)
     amounts = {option: each for option, each in tally.amounts.items() if option not in tally.codes}
@@ -99,7 +101,7 @@ def _each_option(
         raise Faulty("more people chose an option than answered")
     size = tally.sample_size and tally.sample_size * answered / base
     return [
-        wave_draft(
+        wave_case(
             source,
             describer,
             tally.wave._replace(option=option),
@@ -151,23 +153,23 @@ def _tallies(source: Source) -> Iterator[Tally]:
     waves = rows_by_wave(source, source.rows)
     if recipe.option:
         # To skip one option's row would change the shares of the others in its case.
-        source.ledger.refuse_faults("Fill these cells in, so that each row has its case.")
+        source.log.refuse_faults("Fill these cells in, so that each row has its case.")
     options, codes = _options(source, recipe.option, waves) if recipe.option else (None, set())
     for wave, rows in waves.items():
-        with source.ledger.trying(rows):
+        with source.log.trying(rows):
             if options is None:
-                amounts = _across(columns, rows)
+                amounts = _from_wide_table(columns, rows)
             else:
-                amounts = _down(options, columns[recipe.gold_columns[0]], rows)
+                amounts = _from_long_table(options, columns[recipe.gold_columns[0]], rows)
             if any(amount < 0 for amount in amounts.values()):
                 raise Faulty("a count or share is negative")
             if any(map(math.isnan, amounts.values())):
                 raise NoGold("a count or share is blank, which is not zero")
             size = _sample_size(sizes, rows) if sizes else None
             if options is None:
-                source.ledger.leave_out("it repeats an earlier row", rows[1:])
+                source.log.leave_out("it repeats an earlier row", rows[1:])
             coded = frozenset(options[row] for row in rows if row in codes) if options else ()
-            source.ledger.leave_out("its option is no answer", codes.intersection(rows))
+            source.log.leave_out("its option is no answer", codes.intersection(rows))
             own = rows[:1] if options is None else rows
             yield Tally(wave, own, amounts, size, frozenset(coded))
 
@@ -184,7 +186,8 @@ def _refuse_thousands_as_decimals(source: Source, column: str) -> None:
             f"{quoted(texts[marked[0]])} could have a decimal mark or a thousands separator",
             file=source.recipe.table,
             place=f"{source.table.place(marked[0])}, column {quoted(column)}",
-            remedy="Say which is the decimal mark, with --decimal . or --decimal ,",
+            remedy=f"Say which is the decimal mark, "
+            f"with {flag('decimal', '.')} or {flag('decimal', ',')}",
         )
 
 
@@ -198,42 +201,49 @@ def _options(
     options, codes = dict[int, str](), set[int]()
     for question, own in questions.items():
         every = [row for rows in own for row in rows]
-        # A table of results gives "Don't know" a row on purpose, and its share is no false one.
+        # In a table of results, a row for "Don't know" is a real option, not a missing code.
         answers = answers_in(source, column, every, question[0], keep_words=True)
         options |= {row: answers.get(row, texts[row]) for row in every}
         codes |= set(every) - answers.keys()
         offered = set(answers.values())
         for rows in own:
             if {answers[row] for row in rows if row in answers} != offered:
-                source.ledger.remark(
-                    "the case lacks an option that its question has elsewhere", rows
-                )
+                source.log.remark("the case lacks an option that its question has elsewhere", rows)
     for text in sorted(NOT_GIVEN.intersection(options.values()) - {""}):
-        source.ledger.notes.append(f"{quoted(text)} counts as an option; --where can drop it.")
+        source.log.notes.append(f"{quoted(text)} counts as an option; --where can drop it.")
     return options, codes
 
 
-def _across(columns: Mapping[str, Sequence[float]], rows: Rows) -> dict[str, float]:
+def _from_wide_table(columns: Mapping[str, Sequence[float]], rows: Rows) -> dict[str, float]:
     if any(len({repr(values[row]) for row in rows}) > 1 for values in columns.values()):
-        raise Faulty(f"one question, population and date has different results; {_TELL_APART}")
+        raise Faulty(f"one question, population and date has different results; {_tell_apart()}")
     return {option: values[rows[0]] for option, values in columns.items()}
 
 
-def _down(options: Mapping[int, str], values: Sequence[float], rows: Rows) -> dict[str, float]:
+def _from_long_table(
+    options: Mapping[int, str], values: Sequence[float], rows: Rows
+) -> dict[str, float]:
     amounts = {}
     for row in rows:
         if not options[row]:
             raise Faulty("an option is blank")
         if options[row] in amounts:
-            raise Faulty(f"the option {quoted(options[row])} stands twice in a case; {_TELL_APART}")
+            raise Faulty(
+                f"the option {quoted(options[row])} stands twice in a case; {_tell_apart()}"
+            )
         amounts[options[row]] = values[row]
     return {option: amounts[option] for option in in_order(amounts)}
+
+
+def _tell_apart() -> str:
+    by, day, question = flag("by"), flag("date"), flag("question")
+    return f"{by}, {day} or another {question} can tell them apart"
 
 
 def _sample_size(sizes: Sequence[float], rows: Rows) -> float | None:
     given = {sizes[row] for row in rows if not math.isnan(sizes[row])}
     if len(given) > 1:
-        raise Faulty(f"one case has several sample sizes; {_TELL_APART}")
+        raise Faulty(f"one case has several sample sizes; {_tell_apart()}")
     if any(size < 1 for size in given):
         raise Faulty("the sample size is below 1")
     return next(iter(given), None)
@@ -255,7 +265,7 @@ def _from_counts(
 
 
 def _whole(source: Source, tallies: Sequence[Tally]) -> int:
-    """1 or 100. It is one for the table, so that a row on the other scale shows as a fault."""
+    """1 or 100, for the whole table, so that a row on the other scale shows as a fault."""
     if any("%" in text for column in source.recipe.share for text in source.texts(column)):
         return 1
     if source.recipe.out_of:
@@ -265,7 +275,7 @@ def _whole(source: Source, tallies: Sequence[Tally]) -> int:
     largest = [max(tally.amounts.values()) for tally in tallies]
     is_large = totals and statistics.median(totals) > 1.5 and statistics.median(largest) > 1
     whole = 100 if is_large else 1
-    source.ledger.notes.append(f"Shares are read as parts of {whole}; --out-of changes that.")
+    source.log.notes.append(f"Shares are read as parts of {whole}; --out-of changes that.")
     return whole
 
 
@@ -279,9 +289,10 @@ def _from_shares(
     if max(shares.values()) > 1 or is_fraction:
         raise Faulty(f"the shares do not look like parts of {whole}, as the table is read")
     if recipe.remainder:
-        if unspelled(recipe.remainder) in map(unspelled, shares):
+        if normalised(recipe.remainder) in map(normalised, shares):
             raise Faulty(
-                f"--remainder {quoted(recipe.remainder)} is an option already; read it in one way"
+                f"{flag('remainder', placeholder=quoted(recipe.remainder))} is an option already; "
+                "read it in one way"
             )
         rest = max(0.0, round(1 - total, 12))
         shares[recipe.remainder] = rest
@@ -293,9 +304,10 @@ def _from_shares(
         return shares, size, "shares that miss their total by rounding are rescaled"
     if total > 1 and not is_declared and (total >= CLEARLY_SEVERAL or not recipe.rescale):
         flags = either_flag(tally.wave.question)
-        raise Faulty(f"the shares total {total:.1%}; give {flags} with --rescale")
+        raise Faulty(f"the shares total {total:.1%}; give {flags} with {flag('rescale')}")
     if recipe.rescale:
         # The shares are now of those who chose a listed option, and these are fewer.
         return shares, size and size * min(total, 1), "shares are rescaled, as --rescale asks"
-    remedy = "--remainder NAME or --rescale settles that" if total < 1 else "--rescale allows that"
+    remainder, rescale = flag("remainder", placeholder="NAME"), flag("rescale")
+    remedy = f"{remainder} or {rescale} settles that" if total < 1 else f"{rescale} allows that"
     raise Faulty(f"the shares total {total:.1%}; {remedy}")

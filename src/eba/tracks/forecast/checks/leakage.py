@@ -48,7 +48,7 @@ def with_quarantine(suite: Suite, problems: Sequence[Problem]) -> Suite:
 
 
 def _about(case: ForecastCase, kind: str, cause: str) -> Problem:
-    return Problem(kind, case_place(case.case_id), cause, (case.case_id,))
+    return Problem(kind=kind, place=case_place(case.case_id), cause=cause, cases=(case.case_id,))
 
 
 def _of_one_case(case: ForecastCase) -> Iterator[Problem]:
@@ -73,7 +73,8 @@ def _too_many_slices(cases: Cases) -> Iterator[Problem]:
     labels |= {(f"subgroup {k!r}", value) for case in cases for k, value in case.subgroups.items()}
     for name, count in sorted(Counter(name for name, _ in labels).items()):
         if count > MOST_SLICES:
-            yield Problem(INVALID, name, f"has {count:,} values; the limit is {MOST_SLICES:,}")
+            cause = f"has {count:,} values; the limit is {MOST_SLICES:,}"
+            yield Problem(kind=INVALID, place=name, cause=cause)
 
 
 def _training_after_forecasts(cases: Cases) -> Iterator[Problem]:
@@ -90,18 +91,19 @@ def _training_after_forecasts(cases: Cases) -> Iterator[Problem]:
 
 
 def names_of(case: ForecastCase) -> list[str]:
+    """Those of its source. They are folded, so that "Abas, 2018" equals "abas 2018"."""
     names = {_folded(name) or name for name in (case.group_id, *case.aliases)}
     return sorted(names) + ([f"series {case.series!r}"] if case.series else [])
 
 
 def _shared_names(cases: Cases, by_time: bool) -> Iterator[Problem]:
     """Groups, aliases and series all name a source, and no source may span splits."""
-    bearers: dict[str, list[ForecastCase]] = defaultdict(list)
+    by_name: dict[str, list[ForecastCase]] = defaultdict(list)
     for case in cases:
         for name in names_of(case):
-            bearers[name].append(case)
+            by_name[name].append(case)
     reported: set[str] = set()
-    for name, sharing in bearers.items():
+    for name, sharing in by_name.items():
         first = min(sharing, key=_rank)
         later = [case for case in sharing if case.split != first.split]
         if by_time and all(case.series for case in sharing):
@@ -113,10 +115,11 @@ def _shared_names(cases: Cases, by_time: bool) -> Iterator[Problem]:
         pair = f"{_named(first)} and {_named(later[0])}"
         if later[0].group_id == first.group_id:
             place = f"group {clipped(first.group_id, 80)!r}"
-            yield Problem("group_in_two_splits", place, f"it is in two splits, with {pair}", ids)
+            cause = f"it is in two splits, with {pair}"
+            yield Problem(kind="group_in_two_splits", place=place, cause=cause, cases=ids)
         else:
             cause = f"{pair} are in different groups, but both go by {clipped(name, 80)!r}"
-            yield Problem("alias", case_place(ids[0]), cause, ids)
+            yield Problem(kind="alias", place=case_place(ids[0]), cause=cause, cases=ids)
 
 
 def _duplicates(cases: Cases, by_time: bool) -> Iterator[Problem]:
@@ -141,10 +144,10 @@ def _duplicates(cases: Cases, by_time: bool) -> Iterator[Problem]:
 
 
 def _contents(case: ForecastCase, by_time: bool) -> Iterator[tuple[object, ...]]:
-    """Each thing that no case of another split may share, after its name."""
+    """Each content that no case of another split may share. Its first item is its name."""
     features = sorted(case.features.items())
     if by_time and case.series:
-        # Two polls may well agree to the whole percent, but not to the person.
+        # Two polls may agree to the whole percent by chance, but hardly to the last digit.
         answers = case.answers
         if answers and any(round(share, 2) != round(share, 6) for share in answers.shares.values()):
             yield "series and answers", case.series, answers.sample_size, *gold_of(case)

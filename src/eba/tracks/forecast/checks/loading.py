@@ -1,8 +1,9 @@
 """From a suite's name or file to a suite, with every problem that it has."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+from eba.core.flags import flag
 from eba.files.overwriting import check_output, equal_to
 from eba.files.writing import write_text
 from eba.tracks.forecast.checks.clusters import originals_of
@@ -26,7 +27,7 @@ class Checked:
 
     def write_with_quarantine(self, path: Path) -> None:
         text = suite_text(with_quarantine(self.suite, self.problems))
-        check_output(path, equal_to(text), remedy="Give --quarantine a new file.")
+        check_output(path, equal_to(text), remedy=f"Give {flag('quarantine')} a new file.")
         write_text(path, text)
 
 
@@ -34,14 +35,19 @@ def load_checked(name: str | Path) -> Checked:
     suite, problems = read_suite(locate(name))
     if suite is None:
         raise Problems(problems, MEND)
-    found = [replace(problem, file=str(name)) for problem in check(suite)]
+    found = [problem.model_copy(update={"file": str(name)}) for problem in check(suite)]
     return Checked(_without_copies(suite), problems + found)
 
 
 def _without_copies(suite: Suite) -> Suite:
-    """A copy would weigh in every mean, and cost a call."""
+    """Quarantines exact copies, which would count twice in every mean and cost a call."""
     copies = [
-        Problem("copy", case_place(copy), f"the same as {case_place(original)}", (copy,))
+        Problem(
+            kind="copy",
+            place=case_place(copy),
+            cause=f"the same as {case_place(original)}",
+            cases=(copy,),
+        )
         for split in ("validation", "test")
         for copy, original in originals_of(suite.in_split(split)).items()
     ]

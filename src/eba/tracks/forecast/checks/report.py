@@ -1,15 +1,18 @@
-"""What `eba forecast check` says, as JSON and as a document."""
+"""The result of `eba forecast check`, and its document."""
 
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
-from eba.core.hashing import Json
+from eba.core.flags import flag
+from eba.core.model import Model, Omitted
 from eba.core.text import counted
+from eba.report.estimates import Cell, table
 from eba.report.parts import Document, Part, Section, Table, Text
 from eba.tracks.forecast.cases import may_have_seen
 from eba.tracks.forecast.checks.loading import Checked
-from eba.tracks.forecast.suites.problems import listed
-from eba.tracks.forecast.suites.suite import SPLITS
+from eba.tracks.forecast.suites.problems import Problem, listed
+from eba.tracks.forecast.suites.suite import SPLITS, Split
 
 CANNOT_PROVE = (
     "These checks cannot prove that dates and rights are true, that a text holds no hint from "
@@ -18,59 +21,102 @@ CANNOT_PROVE = (
 )
 
 
-def as_json(checked: Checked, cutoff: date | None) -> Json:
+class CheckedSuite(Model):
+    name: str
+    version: str
+    split_by: Literal["group", "time"]
+
+
+class SplitCounts(Model):
+    cases: int
+    groups: int
+    quarantined: int
+    may_have_seen: int | None
+    """Unknown without a training cutoff."""
+
+
+class Unchecked(Model):
+    """How many cases lack what a check needs."""
+
+    without_source_date: int
+    without_text: int
+
+
+class CheckResult(Model):
+    format: Literal[1] = 1
+    status: Literal["PASSED", "FAILED"]
+    suite: CheckedSuite
+    splits: dict[Split, SplitCounts]
+    problems: list[Problem]
+    quarantined: list[str]
+    unchecked: Unchecked
+    limits: str = CANNOT_PROVE
+    out: Omitted[str] = None
+    """The suite's file, if it was just simulated from a world."""
+
+
+def result_of(checked: Checked, cutoff: date | None = None, out: Path | None = None) -> CheckResult:
     suite = checked.suite
     faulty = {case_id for problem in checked.problems for case_id in problem.cases}
-    splits = {}
-    for split in SPLITS:
+
+    def counts(split: Split) -> SplitCounts:
         cases = [case for case in suite.cases if case.split == split]
         kept = [case for case in cases if not case.quarantined and case.case_id not in faulty]
         seen = sum(may_have_seen(case, suite, cutoff) for case in kept)
-        splits[split] = {
-            "cases": len(cases),
-            "groups": len({case.group_id for case in cases}),
-            "quarantined": len(cases) - len(kept),
-            "may_have_seen": seen if cutoff else None,
-        }
-    return {
-        "format": 1,
-        "status": "FAILED" if checked.problems else "PASSED",
-        "suite": {"name": suite.name, "version": suite.version, "split_by": suite.split_by},
-        "splits": splits,
-        "problems": [problem.to_json() for problem in checked.problems],
-        "quarantined": [c.case_id for c in suite.cases if c.quarantined or c.case_id in faulty],
-        "unchecked": {
-            "without_source_date": sum(not case.source_published_at for case in suite.cases),
-            "without_text": sum(not case.text.strip() for case in suite.cases),
-        },
-        "limits": CANNOT_PROVE,
-    }
+        return SplitCounts(
+            cases=len(cases),
+            groups=len({case.group_id for case in cases}),
+            quarantined=len(cases) - len(kept),
+            may_have_seen=seen if cutoff else None,
+        )
+
+    return CheckResult(
+        status="FAILED" if checked.problems else "PASSED",
+        suite=CheckedSuite(name=suite.name, version=suite.version, split_by=suite.split_by),
+        splits={split: counts(split) for split in SPLITS},
+        problems=checked.problems,
+        quarantined=[c.case_id for c in suite.cases if c.quarantined or c.case_id in faulty],
+        unchecked=Unchecked(
+            without_source_date=sum(not case.source_published_at for case in suite.cases),
+            without_text=sum(not case.text.strip() for case in suite.cases),
+        ),
+        out=str(out) if out else None,
+    )
 
 
-def as_document(checked: Checked, result: Json, written: Path | None) -> Document:
-    columns = {"cases": "Cases", "groups": "Groups", "quarantined": "Quarantined"}
-    if result["splits"]["test"]["may_have_seen"] is not None:
-        columns["may_have_seen"] = "Model may have seen"
-    rows = [
-        (split, *(f"{counts[key]:,}" for key in columns))
-        for split, counts in result["splits"].items()
-    ]
-    parts: list[Part] = [Text(line) for line in listed(checked.problems)]
-    parts.append(Table("Splits", ("Split", *columns.values()), rows, range(1, len(columns) + 1)))
-    if count := result["unchecked"]["without_source_date"]:
+def as_document(result: CheckResult, written: Path | None) -> Document:
+    parts: list[Part] = [*map(Text, listed(result.problems)), _splits(result.splits)]
+    if count := result.unchecked.without_source_date:
         parts.append(
             Text(f"Not checked: the source's date in {counted(count, 'case')} without one.")
         )
-    if count := result["unchecked"]["without_text"]:
+    if count := result.unchecked.without_text:
         parts.append(
             Text(
                 f"Not checked: near-copies of {counted(count, 'case')} without text, "
                 "nor their duplicates if unrelated cases often share their numbers."
             )
         )
-    parts.append(Text(CANNOT_PROVE))
-    found = counted(len(checked.problems), "problem") if checked.problems else "no problem"
-    remedy = " Mend them, or set their cases aside with --quarantine FILE." * bool(checked.problems)
-    remedy = f" Wrote {written}, with any faulty cases set aside." if written else remedy
-    parts.append(Text(f"{result['status']}: {found} found.{remedy}"))
-    return Document(f"{checked.suite.name}, version {checked.suite.version}", [Section("", parts)])
+    found, remedy = "no problem", ""
+    if result.problems:
+        found, quarantine = (
+            counted(len(result.problems), "problem"),
+            flag("quarantine", placeholder="FILE"),
+        )
+        remedy = f" Mend them, or set their cases aside with {quarantine}."
+    if written:
+        remedy = f" Wrote {written}, with any faulty cases set aside."
+    parts += [Text(result.limits), Text(f"{result.status}: {found} found.{remedy}")]
+    return Document(f"{result.suite.name}, version {result.suite.version}", [Section("", parts)])
+
+
+def _splits(splits: dict[Split, SplitCounts]) -> Table:
+    headings = ["Split", "Cases", "Groups", "Quarantined"]
+    rows: list[list[Cell]] = [
+        [name, n.cases, n.groups, n.quarantined] for name, n in splits.items()
+    ]
+    if splits["test"].may_have_seen is not None:
+        headings.append("Model may have seen")
+        for row, counts in zip(rows, splits.values(), strict=True):
+            row.append(counts.may_have_seen or 0)
+    return table("Splits", headings, rows)

@@ -100,7 +100,9 @@ def violations_in(given: Given, cases: Iterable[ForecastCase]) -> list[FileViola
 
 def misfits(given: Given, checked: Checked, split: Split, path: Path) -> list[Problem]:
     faults = [*given.faults, *(() if given.is_partial else _faults(given, checked, split))]
-    return [Problem(INVALID, place, cause, file=str(path)) for place, cause in faults]
+    return [
+        Problem(kind=INVALID, place=place, cause=cause, file=str(path)) for place, cause in faults
+    ]
 
 
 def _faults(given: Given, checked: Checked, split: Split) -> Iterator[tuple[str, str]]:

@@ -58,7 +58,12 @@ def with_predictions(
 
 def with_violations(checked: Checked, given: Given, path: Path) -> Checked:
     found = [
-        Problem(each.kind, case_place(each.case_id), "this blocks the run", file=str(path))
+        Problem(
+            kind=each.kind,
+            file=str(path),
+            place=case_place(each.case_id),
+            cause="this blocks the run",
+        )
         for each in violations_in(given, checked.suite.cases)
     ]
     return replace(checked, problems=checked.problems + found)

@@ -33,63 +33,6 @@ from eba.tracks.forecast.suites.suite import (
     Words,
 )
 
-YES = "yes"
-UNNAMED_ACTION = "THE_ACTION"
-"""Carries the effect of a case in which no action is allowed."""
-
-
-@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="ignore"))
-class _Case:
-    case_id: Name
-    group_id: Name
-    domain: Name
-    split: Split
-    text: Words = ""
-    source_published_at: Day
-    knowledge_cutoff: Day
-    outcome_observed_at: Day
-    observed_distribution: Distribution
-    observed_binary: Share
-    oracle_effect: Number
-    oracle_harm: Amount
-    oracle_cost: Amount
-    rights: Words | None = None
-    allowed_actions: tuple[Name, ...] = ()
-
-    @model_validator(mode="after")
-    def _is_yes_or_no(self) -> Self:
-        if self.observed_binary not in (0, 1):
-            raise ValueError("observed_binary must be 0 or 1")
-        if YES not in self.observed_distribution:
-            raise ValueError(f"observed_distribution needs the option {YES!r}")
-        return self
-
-
-_CASE = TypeAdapter(_Case)
-
-
-def read_case(entry: Any) -> ForecastCase:
-    old = _CASE.validate_python(entry)
-    action = Action(effect=old.oracle_effect, harm=old.oracle_harm, cost=old.oracle_cost)
-    names = [name for name in old.allowed_actions if name != NO_ACTION] or [UNNAMED_ACTION]
-    return ForecastCase(
-        case_id=old.case_id,
-        group_id=old.group_id,
-        domain=old.domain,
-        split=old.split,
-        origin="synthetic",
-        text=old.text,
-        source_published_at=old.source_published_at,
-        knowledge_cutoff=old.knowledge_cutoff,
-        outcome_observed_at=old.outcome_observed_at,
-        rights=old.rights,
-        answers=Answers(shares=old.observed_distribution),
-        event=Event(happened=bool(old.observed_binary), option=YES),
-        actions=dict.fromkeys(names, action),
-        allowed_actions=old.allowed_actions,
-    )
-
-
 LARGEST_FILE = LARGEST_SUITE
 BUNDLED = ("fictional", "trials", "surveys")
 
@@ -128,7 +71,7 @@ def suite_in(document: Any, path: Path) -> tuple[Suite | None, list[Problem]]:
     is_v0 = isinstance(document, list)
     if is_v0:
         document = {"format": FORMAT, "name": "EBA-v0", "version": "0", "cases": document}
-    _check_frame(document, path)
+    _check_outline(document, path)
     entries, problems = document.pop("cases"), list[Problem]()
     cases: dict[str, ForecastCase] = {}
     for index in range(len(entries)):
@@ -137,7 +80,7 @@ def suite_in(document: Any, path: Path) -> tuple[Suite | None, list[Problem]]:
         named = isinstance(entry, dict) and isinstance(entry.get("case_id"), str)
         place = case_place(entry["case_id"]) if named else f"case number {index + 1}"
         try:
-            case = read_case(entry) if is_v0 else CASE.validate_python(entry)
+            case = _read_v0_case(entry) if is_v0 else CASE.validate_python(entry)
         except ValidationError as error:
             ids = (entry["case_id"].strip(),) if named else ()
             problems += _problems(error, place, path, ids)
@@ -146,7 +89,7 @@ def suite_in(document: Any, path: Path) -> tuple[Suite | None, list[Problem]]:
             continue
         if cases.setdefault(case.case_id, case) is not case:
             cause = f"case number {index + 1} has this id too"
-            problems.append(Problem(INVALID, place, cause, file=str(path)))
+            problems.append(Problem(kind=INVALID, place=place, cause=cause, file=str(path)))
     if not cases:
         return None, problems
     try:
@@ -178,7 +121,7 @@ def _without_gold(entry: dict[str, Any]) -> ForecastCase | None:
         return None
 
 
-def _check_frame(document: Any, path: Path) -> None:
+def _check_outline(document: Any, path: Path) -> None:
     remedy = "Make a suite with eba forecast build, or see eba forecast schema suite."
     if not isinstance(document, dict) or not isinstance(document.get("cases"), list):
         raise EbaError("is not a suite: it has no list of cases", file=path, remedy=remedy)
@@ -200,6 +143,71 @@ def _problems(
     error: ValidationError, place: str, path: Path, ids: tuple[str, ...]
 ) -> list[Problem]:
     return [
-        Problem(INVALID, f"{place}, {field}" if field else place, cause, ids, str(path))
+        Problem(
+            kind=INVALID,
+            file=str(path),
+            place=f"{place}, {field}" if field else place,
+            cause=cause,
+            cases=ids,
+        )
         for field, cause in faults_in(error)
     ]
+
+
+YES = "yes"
+UNNAMED_ACTION = "THE_ACTION"
+"""Carries the effect of a case in which no action is allowed."""
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="ignore"))
+class _V0Case:
+    """A case of EBA-v0. It has one unnamed effect, and the share of yes is its probability."""
+
+    case_id: Name
+    group_id: Name
+    domain: Name
+    split: Split
+    text: Words = ""
+    source_published_at: Day
+    knowledge_cutoff: Day
+    outcome_observed_at: Day
+    observed_distribution: Distribution
+    observed_binary: Share
+    oracle_effect: Number
+    oracle_harm: Amount
+    oracle_cost: Amount
+    rights: Words | None = None
+    allowed_actions: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_yes_or_no(self) -> Self:
+        if self.observed_binary not in (0, 1):
+            raise ValueError("observed_binary must be 0 or 1")
+        if YES not in self.observed_distribution:
+            raise ValueError(f"observed_distribution needs the option {YES!r}")
+        return self
+
+
+_V0_CASE = TypeAdapter(_V0Case)
+
+
+def _read_v0_case(entry: object) -> ForecastCase:
+    old = _V0_CASE.validate_python(entry)
+    action = Action(effect=old.oracle_effect, harm=old.oracle_harm, cost=old.oracle_cost)
+    names = [name for name in old.allowed_actions if name != NO_ACTION] or [UNNAMED_ACTION]
+    return ForecastCase(
+        case_id=old.case_id,
+        group_id=old.group_id,
+        domain=old.domain,
+        split=old.split,
+        origin="synthetic",
+        text=old.text,
+        source_published_at=old.source_published_at,
+        knowledge_cutoff=old.knowledge_cutoff,
+        outcome_observed_at=old.outcome_observed_at,
+        rights=old.rights,
+        answers=Answers(shares=old.observed_distribution),
+        event=Event(happened=bool(old.observed_binary), option=YES),
+        actions=dict.fromkeys(names, action),
+        allowed_actions=old.allowed_actions,
+    )

@@ -1,32 +1,27 @@
 """What is wrong with a suite or with predictions. All of it is listed at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from eba.core.errors import EbaError, Exit
+from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.model import Model, Omitted
 from eba.core.text import clipped, counted
 
 INVALID = "invalid"
 MOST_LISTED = 50
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Model):
     kind: str
+    file: Omitted[str] = None
     place: str
     cause: str
     cases: tuple[str, ...] = ()
     """Those that are quarantined for it."""
-    file: str | None = None
 
     def __str__(self) -> str:
         return f"{', '.join(filter(None, (self.file, self.place)))}: {self.cause}"
-
-    def to_json(self) -> Json:
-        where = {"file": self.file} if self.file else {}
-        facts = {"place": self.place, "cause": self.cause, "cases": list(self.cases)}
-        return {"kind": self.kind, **where, **facts}
 
 
 class Problems(EbaError):
@@ -51,7 +46,8 @@ def listed(problems: Sequence[Problem]) -> list[str]:
     for kind, of_kind in kinds.items():
         lines += [f"[{kind}] {problem}" for problem in of_kind[:MOST_LISTED]]
         if len(of_kind) > MOST_LISTED:
-            lines.append(f"[{kind}] {len(of_kind) - MOST_LISTED:,} more; --json lists them all.")
+            more = len(of_kind) - MOST_LISTED
+            lines.append(f"[{kind}] {more:,} more; {flag('json')} lists them all.")
     return lines
 
 

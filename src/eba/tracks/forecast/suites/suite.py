@@ -1,4 +1,7 @@
-"""A suite of cases to forecast, with their gold. These classes are the published schema."""
+"""A suite of cases to forecast, with their gold. These classes are the published schema.
+
+The types of their fields coerce nothing: true is no number.
+"""
 
 import math
 import re
