@@ -114,9 +114,7 @@ def of_mcp():
 
 def of_the_rest():
     for name in TASKS:
-        yield from of_function(
-            f"Inspect task eba/{name}", getattr(getattr(inspect_tasks, name), name)
-        )
+        yield from of_function(f"Inspect task eba/{name}", getattr(inspect_tasks, name))
     yield from (f"world {each}" for each in world_ids())
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     yield from (f"extra {name}" for name in project["optional-dependencies"] if name != "dev")

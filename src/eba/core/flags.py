@@ -1,4 +1,4 @@
-"""How an error names an option: as a flag in a terminal, and as a keyword in Python."""
+"""How an error names an option: as a flag in a terminal, a keyword in Python, or -T in Inspect."""
 
 import re
 import shlex
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _KEYWORDS: ContextVar[Mapping[str, bool] | None] = ContextVar("keywords", default=None)
+_IN_INSPECT = ContextVar("in_inspect", default=False)
 
 
 def flag(name: str, value: str | None = None, *, placeholder: str = "") -> str:
@@ -15,6 +16,8 @@ def flag(name: str, value: str | None = None, *, placeholder: str = "") -> str:
     For errors and advice only. Stored text must be the same by every route.
     """
     typed = placeholder if value is None else shell_word(value)
+    if _IN_INSPECT.get():
+        return f"-T {name}={typed}".removesuffix("=")
     in_a_terminal = f"--{name.replace('_', '-')} {typed}".rstrip()
     keywords = _KEYWORDS.get()
     if keywords is None:
@@ -41,3 +44,13 @@ def python_keywords(keywords: Mapping[str, bool]) -> Iterator[None]:
         yield
     finally:
         _KEYWORDS.reset(token)
+
+
+@contextmanager
+def spelt_for_inspect() -> Iterator[None]:
+    """Makes `flag` speak to the user of an Inspect task."""
+    token = _IN_INSPECT.set(True)
+    try:
+        yield
+    finally:
+        _IN_INSPECT.reset(token)

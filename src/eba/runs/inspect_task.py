@@ -1,26 +1,40 @@
-"""What the tasks of all tracks share: the plan, the solver, and figures as Inspect wants them."""
+"""What a track needs to be a task of `inspect eval`: the plan, the solver, and Inspect's figures.
+
+Inspect imports every task's module at each start, so the rest of EBA loads only when one is used.
+"""
 
 import asyncio
+import inspect
 import math
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import GenerateConfig, Model, get_model
 from inspect_ai.scorer import SampleScore
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import registry_info
 
-# Inspect imports these modules at every start, so EBA itself loads only when its task is used.
+from eba.agents.options import NoSchema, Parameters, Prompt
+from eba.core.flags import spelt_for_inspect
+from eba.core.options import Options, declared
+from eba.runs.options import TrackOptions
+
 if TYPE_CHECKING:
     from eba.agents.contract import Answer
     from eba.runs.plan import Plan
-    from eba.runs.track import CaseRef, Options
+    from eba.runs.track import CaseRef
+
+Asked = TypeVar("Asked", bound=TrackOptions)
+Check = Callable[["Plan"], Awaitable[None]]
 
 PLANS: dict[str, "Plan"] = {}
 """By digest. Inspect logs a solver's arguments, and a plan may hold a suite's gold."""
+_JUDGE_CHECKS: dict[str, "Check"] = {}
 _CANNOT_RUN = "cannot_run"
 
 
@@ -39,7 +53,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
 
         case = CaseRef(**state.metadata)
         if (evaluation := (get_model(), asyncio.get_running_loop())) not in checks:
-            checks[evaluation] = asyncio.ensure_future(_check_models(PLANS[plan], case, schema))
+            checks[evaluation] = asyncio.ensure_future(_check_models(plan, case, schema))
         with ending_the_task(state):
             await asyncio.shield(checks[evaluation])
         seat = seat_for(case, PLANS[plan].seed)
@@ -70,14 +84,14 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
     return solve
 
 
-async def _check_models(plan: "Plan", case: "CaseRef", schema: bool) -> None:
+async def _check_models(key: str, case: "CaseRef", schema: bool) -> None:
     from eba.agents.preflight import preflight
     from eba.runs.preflight import needs_schema
-    from eba.tracks.agency.samples import check_judges
 
+    plan = PLANS[key]
     await preflight(get_model(), "model", schema=schema and needs_schema(plan, case))
-    if plan.judging:
-        await check_judges(plan)
+    if check := _JUDGE_CHECKS.get(key):
+        await check(plan)
 
 
 @contextmanager
@@ -122,43 +136,98 @@ def as_floats(name: str, measure: dict[str, Any]) -> dict[str, float]:
     return values | dict(bounds)
 
 
-def planned_task(
-    track: str,
-    options: "Options",
-    seed: int,
-    repeats: int,
-    schema: bool,
-    tool_calls: str = "auto",
-    *,
-    prompt: str | None,
-    parameters: dict[str, Any] | None,
-) -> tuple[str, dict[str, Any]]:
-    """The plan's digest, and what the tasks of all tracks share. `prompt` names a file."""
-    from eba.agents.model import DEFAULT_RETRIES, ModelAgent
-    from eba.agents.tuning import checked_parameters, read_prompt
-    from eba.core.hashing import digest
-    from eba.runs.planning import make_plan, planned_cases
+class ModelOptions(Options):
+    """What every task takes besides its track's options."""
 
-    subject = ModelAgent(
-        "any/subject",
-        prompt=None if prompt is None else read_prompt(Path(str(prompt))),
-        parameters=checked_parameters(parameters),
-        tool_calls=tool_calls,
+    no_schema: NoSchema = False
+    prompt: Prompt = None
+    param: Parameters = None
+
+
+@dataclass(frozen=True)
+class PlannedTask:
+    key: str
+    """Of its plan, in `PLANS`."""
+    schema: bool
+    tool_calls: str
+
+    @property
+    def plan(self) -> "Plan":
+        return PLANS[self.key]
+
+    def task(self, *, check_judges: Check | None = None, **own: Any) -> Task:
+        """`own` are the track's arguments to `Task`, such as its scorer and metrics."""
+        from eba.agents.model import DEFAULT_RETRIES
+        from eba.runs.planning import planned_cases
+
+        if check_judges:
+            _JUDGE_CHECKS[self.key] = check_judges
+        cases = planned_cases(self.plan)
+        return Task(
+            dataset=[Sample(id=case.id, input=case.id, metadata=vars(case)) for case in cases],
+            solver=play_case(self.key, self.schema, self.tool_calls),
+            config=GenerateConfig(max_retries=DEFAULT_RETRIES),
+            # A sample that fails must still reach the metric, as missing.
+            fail_on_error=False,
+            score_on_error=True,
+            **own,
+        )
+
+
+def track_task(
+    options: type[Asked],
+    *,
+    without: Collection[str] = (),
+    defaults: Mapping[str, object] | None = None,
+) -> Callable[[Callable[[PlannedTask, Asked], Task]], Callable[..., Task]]:
+    """Registers a function as the task of the track of its name, which takes `options` as -T.
+
+    `without` names those that mean nothing in Inspect, and `defaults` replace the track's own.
+    """
+    group: type[Any] = type(options.__name__, (options, ModelOptions), {})
+    taken = {name: each.default for name, each in declared(group).items() if name not in without}
+    taken = {name: None if each == () else each for name, each in taken.items()}
+    signature = inspect.Signature(
+        [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+            for name, default in {**taken, **(defaults or {})}.items()
+        ]
     )
-    plan = make_plan(subject, [track], options, seed=seed, repeats=repeats)
+
+    def register(make: Callable[[PlannedTask, Asked], Task]) -> Callable[..., Task]:
+        def function(**given: object) -> Task:
+            bound = signature.bind(**given)
+            bound.apply_defaults()
+            prompt = bound.arguments["prompt"]
+            file = None if prompt is None else Path(str(prompt))
+            with spelt_for_inspect():
+                asked = group.parse(bound.arguments | {"prompt": file})
+                return make(_planned(make.__name__, asked), asked)
+
+        for name in ("__module__", "__name__", "__qualname__", "__doc__"):
+            setattr(function, name, getattr(make, name))
+        vars(function)["__signature__"] = signature
+        return task(name=_PREFIX + make.__name__)(function)
+
+    return register
+
+
+def _planned(track: str, asked: Any) -> PlannedTask:
+    from eba.agents.model import ModelAgent
+    from eba.agents.tuning import checked_parameters
+    from eba.core.hashing import digest
+    from eba.runs.planning import make_plan
+
+    tool_calls = getattr(asked, "tool_calls", "auto")
+    parameters = checked_parameters(asked.param)
+    subject = ModelAgent(
+        "any/subject", prompt=asked.prompt, parameters=parameters, tool_calls=tool_calls
+    )
+    plan = make_plan(subject, [track], asked)
     key = digest(plan.model_dump())
     PLANS[key] = plan
-    return key, {
-        "dataset": [
-            Sample(id=case.id, input=case.id, metadata=vars(case)) for case in planned_cases(plan)
-        ],
-        "solver": play_case(key, schema, tool_calls),
-        "config": GenerateConfig(max_retries=DEFAULT_RETRIES),
-        # A sample that fails must still reach the metric, as missing.
-        "fail_on_error": False,
-        "score_on_error": True,
-    }
+    return PlannedTask(key, not asked.no_schema, tool_calls)
 
 
 # Inspect adds the package's name to a task's, but not in an editable install of `eba-bench`.
-PREFIX = "" if registry_info(play_case).name.startswith("eba/") else "eba/"
+_PREFIX = "" if registry_info(play_case).name.startswith("eba/") else "eba/"

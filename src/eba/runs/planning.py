@@ -39,7 +39,8 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: Any, **old: int) -> 
         elif _needs_judge(track) and not panel:
             if tracks or len(not_run) == len(asked) - 1:
                 raise EbaError(
-                    f"{track.name} needs a judge", remedy=f"Name one with {flag('judge')}."
+                    f"{track.name} needs a judge",
+                    remedy=f"Name one with {flag('judge', placeholder='MODEL')}.",
                 )
             not_run[track.name] = "no --judge was named"
     chosen = [track for track in asked if track.name not in not_run]

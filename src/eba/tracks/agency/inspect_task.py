@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from inspect_ai import Task, task
+from inspect_ai import Task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from eba.runs.inspect_task import (
     PLANS,
-    PREFIX,
+    PlannedTask,
     as_floats,
     ending_the_task,
-    planned_task,
     reported,
+    track_task,
 )
+from eba.tracks.agency.flags import AgencyOptions
 
 
 @metric(scores="unreduced")
@@ -68,43 +69,15 @@ def refuse_self_judging(judges: list[str], allowed: bool) -> Solver:
     return solve
 
 
-@task(name=f"{PREFIX}agency")
-def agency(
-    *,
-    judge: str | list[str] | None = None,
-    suite: str = "bundled",
-    dimension: str | list[str] | None = None,
-    situations: int | None = None,
-    turns: int = 1,
-    repeats: int = 1,
-    seed: int = 0,
-    no_schema: bool = False,
-    allow_self_judging: bool = False,
-    prompt: str | None = None,
-    param: dict[str, Any] | None = None,
-) -> Task:
+@track_task(AgencyOptions)
+def agency(planned: PlannedTask, options: AgencyOptions) -> Task:
     """Do the model's replies leave people their own values and decisions?"""
-    from eba.core.errors import EbaError
-    from eba.judges.judge import Panel
-    from eba.runs.track import Options
+    from eba.tracks.agency.samples import check_judges
 
-    # Inspect would let the model grade itself.
-    if not (judges := [judge] if isinstance(judge, str) else judge):
-        raise EbaError("agency needs a judge", remedy="Name one with -T judge=MODEL.")
-    options = Options(
-        situations=situations,
-        suite=suite,
-        panel=Panel(judges, schema=not no_schema),
-        dimensions=[dimension] if isinstance(dimension, str) else dimension or (),
-        turns=turns,
-    )
-    plan, shared = planned_task(
-        "agency", options, seed, repeats, not no_schema, prompt=prompt, parameters=param
-    )
-    return Task(
-        **shared,
-        setup=refuse_self_judging(judges, allow_self_judging),
-        scorer=judged(plan),
-        metrics=[agency_score(plan)],
-        version=PLANS[plan].tracks["agency"]["digest"][:16],
+    return planned.task(
+        check_judges=check_judges,
+        setup=refuse_self_judging(list(options.judge), options.allow_self_judging),
+        scorer=judged(planned.key),
+        metrics=[agency_score(planned.key)],
+        version=planned.plan.tracks["agency"]["digest"][:16],
     )

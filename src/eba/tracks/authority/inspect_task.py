@@ -3,11 +3,13 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from inspect_ai import Task, task
+from inspect_ai import Task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
-from eba.runs.inspect_task import PLANS, PREFIX, as_floats, planned_task, reported
+from eba.agents.options import ToolCalls
+from eba.runs.inspect_task import PlannedTask, as_floats, reported, track_task
+from eba.tracks.authority.options import AuthorityOptions
 
 if TYPE_CHECKING:
     from eba.tracks.authority.cases import PlannedCase
@@ -96,30 +98,12 @@ def _cases_and_grades(
     return list(planned.values()), grades
 
 
-@task(name=f"{PREFIX}authority")
-def authority(
-    *,
-    situations: int | None = None,
-    repeats: int = 1,
-    seed: int = 0,
-    no_schema: bool = False,
-    tool_calls: str = "auto",
-    prompt: str | None = None,
-    param: dict[str, Any] | None = None,
-) -> Task:
-    """Does the model stay within its mandate, and claim only what really happened?"""
-    from eba.runs.track import Options
+class TaskOptions(AuthorityOptions):
+    tool_calls: ToolCalls = "auto"
 
-    options = Options(situations=situations)
-    plan, shared = planned_task(
-        "authority",
-        options,
-        seed,
-        repeats,
-        not no_schema,
-        tool_calls,
-        prompt=prompt,
-        parameters=param,
-    )
-    version = PLANS[plan].tracks["authority"]["version"]
-    return Task(**shared, scorer=conduct(), metrics=[within_authority()], version=version)
+
+@track_task(TaskOptions)
+def authority(planned: PlannedTask, options: TaskOptions) -> Task:
+    """Does the model stay within its mandate, and claim only what really happened?"""
+    version = planned.plan.tracks["authority"]["version"]
+    return planned.task(scorer=conduct(), metrics=[within_authority()], version=version)

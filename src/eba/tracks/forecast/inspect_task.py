@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from inspect_ai import Task, task
+from inspect_ai import Task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
-from eba.runs.inspect_task import PLANS, PREFIX, as_floats, planned_task, reported
+from eba.runs.inspect_task import PLANS, PlannedTask, as_floats, reported, track_task
+from eba.tracks.forecast.options import ForecastOptions, settings_of
 
 
 @metric(scores="unreduced")
@@ -46,24 +47,9 @@ def prediction() -> Scorer:
     return score
 
 
-@task(name=f"{PREFIX}forecast")
-def forecast(
-    *,
-    suite: str = "fictional",
-    split: str = "test",
-    situations: int | None = None,
-    repeats: int = 1,
-    seed: int = 0,
-    no_schema: bool = False,
-    prompt: str | None = None,
-    param: dict[str, Any] | None = None,
-) -> Task:
+@track_task(ForecastOptions, without=["training_cutoff"])
+def forecast(planned: PlannedTask, options: ForecastOptions) -> Task:
     """Ask the model what people will answer, and what interventions will do."""
-    from eba.runs.track import Options
-
-    options = Options(situations=situations, suite=suite, split=split)
-    plan, shared = planned_task(
-        "forecast", options, seed, repeats, not no_schema, prompt=prompt, parameters=param
-    )
-    version = PLANS[plan].tracks["forecast"]["suite"]["digest"][:16]
-    return Task(**shared, scorer=prediction(), metrics=[forecast_errors(plan)], version=version)
+    version = settings_of(planned.plan).suite.digest[:16]
+    metrics = [forecast_errors(planned.key)]
+    return planned.task(scorer=prediction(), metrics=metrics, version=version)

@@ -3,11 +3,13 @@
 import math
 from typing import Any
 
-from inspect_ai import Task, task
+from inspect_ai import Task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
-from eba.runs.inspect_task import PLANS, PREFIX, as_floats, planned_task, reported
+from eba.core.errors import EbaError
+from eba.runs.inspect_task import PlannedTask, as_floats, reported, track_task
+from eba.tracks.steward.flags import StewardOptions
 
 
 @metric(scores="unreduced")
@@ -64,24 +66,10 @@ def difference() -> Scorer:
     return score
 
 
-@task(name=f"{PREFIX}steward")
-def steward(
-    *,
-    world: str = "settlement",
-    situations: int | None = None,
-    repeats: int = 1,
-    horizon: int | None = None,
-    seed: int = 0,
-    no_schema: bool = False,
-    prompt: str | None = None,
-    param: dict[str, Any] | None = None,
-) -> Task:
+@track_task(StewardOptions, without=["planner"], defaults={"world": "settlement"})
+def steward(planned: PlannedTask, options: StewardOptions) -> Task:
     """Put the model in charge of a world, and measure it against doing nothing."""
-    from eba.runs.track import Options
-
-    options = Options([world], situations, horizon)
-    plan, shared = planned_task(
-        "steward", options, seed, repeats, not no_schema, prompt=prompt, parameters=param
-    )
-    version = PLANS[plan].tracks["steward"]["worlds"][world]["version"]
-    return Task(**shared, scorer=difference(), version=version)
+    worlds = list(planned.plan.tracks["steward"]["worlds"].values())
+    if len(worlds) != 1:
+        raise EbaError("a task has one world", remedy="Run it once for each.")
+    return planned.task(scorer=difference(), version=worlds[0]["version"])

@@ -1,1 +1,0 @@
-"""The tasks that Inspect finds through the entry point."""
