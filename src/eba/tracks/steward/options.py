@@ -69,3 +69,5 @@ class Settings(Model):
     secret_set: Omitted[str] = None
     """The digest of the secret set, if the situations come from one."""
     commitments: Omitted[dict[str, list[Commitment]]] = None
+    seal: Omitted[str] = None
+    """The digest of the seal, in a run that opens one."""
