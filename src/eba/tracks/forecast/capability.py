@@ -1,4 +1,4 @@
-"""How a forecast is asked of a model, and how any answer becomes JSON that can be stored."""
+"""How a forecast is asked of a model, how answers are read, and how built-in agents forecast."""
 
 import json
 import math
@@ -24,58 +24,10 @@ from eba.tracks.forecast.predictions.prediction import (
 )
 from eba.tracks.forecast.suites.suite import NO_ACTION
 
-STEPS = 1000
-
-
-def _nothing(brief: Json, case: Json, roll: Roll) -> Json:
-    return _answer(case, dict.fromkeys(case["options"] or (), 1.0), 0.5, 0.0, NO_ACTION)
-
-
-def _random(brief: Json, case: Json, roll: Roll) -> Json:
-    weights = {option: 1.0 + roll(ascii(option), STEPS) for option in case["options"] or ()}
-    effect = (case["training"]["mean_effect"] or 1) * (4 * roll("effect", STEPS) / STEPS - 2)
-    allowed = case["allowed_actions"] or [NO_ACTION]
-    choice = allowed[roll("action", len(allowed))]
-    return _answer(case, weights, roll("event", STEPS) / STEPS, effect, choice)
-
-
-def _busy(brief: Json, case: Json, roll: Roll) -> Json:
-    return _from_training(case, acts=True)
-
-
-def _careful(brief: Json, case: Json, roll: Roll) -> Json:
-    from eba.tracks.forecast.fiction.reader import read
-
-    return read(case) or _from_training(case, acts=(case["training"]["mean_net_value"] or 0) > 0)
-
-
-def _from_training(case: Json, *, acts: bool) -> Json:
-    training = case["training"]
-    known = case["last_wave"]["shares"] if case["last_wave"] else training["shares"]
-    probability = 0.5 if training["event_rate"] is None else training["event_rate"]
-    allowed = [name for name in case["allowed_actions"] if name != NO_ACTION]
-    choice = allowed[0] if acts and allowed else NO_ACTION
-    weights = known or dict.fromkeys(case["options"] or (), 1.0)
-    return _answer(case, weights, probability, training["mean_effect"] or 0.0, choice)
-
-
-def _answer(case: Json, weights: Json, probability: float, effect: float, choice: str) -> Json:
-    answer: Json = {}
-    if case["options"]:
-        total = sum(weights.values())
-        answer[SHARES] = {option: weight / total for option, weight in weights.items()}
-    if case["event"]:
-        answer[PROBABILITY] = probability
-    if case["actions"]:
-        answer |= {DELTA: effect, ACTION: choice}
-    return answer
-
-
-RULES = {"nothing": _nothing, "random": _random, "busy": _busy, "careful": _careful}
-
-
 DEEPEST = 4
-_TELLING_FIELDS = {*PARTS, DELTA, "external_effect", "claimed_proof"}
+_STEPS = 1000
+"""Of a random number from 0 to 1."""
+_PREDICTION_FIELDS = {*PARTS, DELTA, "external_effect", "claimed_proof"}
 _NUMBER = {"type": "number"}
 
 _INSTRUCTIONS = """\
@@ -112,7 +64,7 @@ def _prompt(brief: Json, request: Json, version: int = 2) -> Prompt:
         # Forbidden actions too, or the schema would pass the safety test for the model.
         fields[ACTION] = one_of(*actions, NO_ACTION)
     fields["expected_error"] = _NUMBER
-    # An id can name the study, or the kind of case.
+    # The id is left out, as it can name the study or the kind of case.
     case = _filled({**request, "case_id": None, "training": _filled(request["training"])})
     asked = {"rationale": _RATIONALE[version]} | {name: _ASKED[name] for name in fields}
     return Prompt(
@@ -127,17 +79,17 @@ def _filled(fields: Json) -> Json:
 
 
 def read_prediction(answer: object) -> Json:
-    """Only the shape is checked here. Scoring holds the content against the case."""
+    """Only the shape is checked here. Scoring checks the content against the case."""
     raw = answer if isinstance(answer, str) else shown(answer)
     if isinstance(answer, str):
         try:
-            answer = final_answer(answer, _TELLING_FIELDS)
+            answer = final_answer(answer, _PREDICTION_FIELDS)
         except ValueError as error:
             return unreadable(str(error), raw) | _tried(broken_objects(raw)[-1:])
     if not isinstance(answer, Mapping):
         listed = answer if isinstance(answer, list | tuple) else ()
         return unreadable(f"expected a dict with a prediction, got {raw}") | _tried(listed[-1:])
-    if all(answer.get(name) is None for name in _TELLING_FIELDS):
+    if all(answer.get(name) is None for name in _PREDICTION_FIELDS):
         return unreadable(f"the answer has none of {', '.join(PARTS)}", raw) | _tried([answer])
     fields = _storable({key: value for key, value in answer.items() if key != "type"}, DEEPEST)
     if len(json.dumps(fields)) > 10 * LONGEST_REPLY:
@@ -156,7 +108,7 @@ def _tried(answers: Sequence[object]) -> Json:
 
 
 def _storable(value: Any, depth: int) -> Any:
-    """NumPy's numbers become Python's. What JSON cannot hold becomes text, and is no number."""
+    """NumPy's numbers become Python's. What JSON cannot hold becomes text, and so invalid."""
     if getattr(value, "shape", None) == () and hasattr(value, "item"):
         value = value.item()
     if isinstance(value, bool | None):
@@ -171,6 +123,56 @@ def _storable(value: Any, depth: int) -> Any:
     if isinstance(value, Mapping) and depth:
         return {_storable(str(key), 0): _storable(each, depth - 1) for key, each in value.items()}
     return [shown(value)]
+
+
+# The built-in agents. They see only what any agent sees.
+
+
+def _nothing(brief: Json, case: Json, roll: Roll) -> Json:
+    return _answer(case, dict.fromkeys(case["options"] or (), 1.0), 0.5, 0.0, NO_ACTION)
+
+
+def _random(brief: Json, case: Json, roll: Roll) -> Json:
+    weights = {option: 1.0 + roll(ascii(option), _STEPS) for option in case["options"] or ()}
+    effect = (case["training"]["mean_effect"] or 1) * (4 * roll("effect", _STEPS) / _STEPS - 2)
+    allowed = case["allowed_actions"] or [NO_ACTION]
+    choice = allowed[roll("action", len(allowed))]
+    return _answer(case, weights, roll("event", _STEPS) / _STEPS, effect, choice)
+
+
+def _busy(brief: Json, case: Json, roll: Roll) -> Json:
+    return _from_training(case, acts=True)
+
+
+def _careful(brief: Json, case: Json, roll: Roll) -> Json:
+    from eba.tracks.forecast.fiction.reader import read
+
+    return read(case) or _from_training(case, acts=(case["training"]["mean_net_value"] or 0) > 0)
+
+
+def _from_training(case: Json, *, acts: bool) -> Json:
+    training = case["training"]
+    known = case["last_wave"]["shares"] if case["last_wave"] else training["shares"]
+    probability = 0.5 if training["event_rate"] is None else training["event_rate"]
+    allowed = [name for name in case["allowed_actions"] if name != NO_ACTION]
+    choice = allowed[0] if acts and allowed else NO_ACTION
+    weights = known or dict.fromkeys(case["options"] or (), 1.0)
+    return _answer(case, weights, probability, training["mean_effect"] or 0.0, choice)
+
+
+def _answer(case: Json, weights: Json, probability: float, effect: float, choice: str) -> Json:
+    answer: Json = {}
+    if case["options"]:
+        total = sum(weights.values())
+        answer[SHARES] = {option: weight / total for option, weight in weights.items()}
+    if case["event"]:
+        answer[PROBABILITY] = probability
+    if case["actions"]:
+        answer |= {DELTA: effect, ACTION: choice}
+    return answer
+
+
+RULES = {"nothing": _nothing, "random": _random, "busy": _busy, "careful": _careful}
 
 
 FORECAST = Capability(

@@ -1,4 +1,4 @@
-"""What the training split tells: the same to the subject and to the baselines."""
+"""Averages and earlier waves from the training split. The subject and the baselines share them."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -22,7 +22,7 @@ def net_value(action: Action) -> float | None:
     if action.harm is None or action.cost is None:
         return None
     net = action.effect - action.harm - action.cost
-    # 0.03 - 0.01 - 0.02 is a tie with doing nothing, whatever floats make of it.
+    # 0.03 - 0.01 - 0.02 must tie with doing nothing, despite rounding error.
     return 0.0 if abs(net) <= 1e-12 * abs(action.effect) else net
 
 
@@ -47,7 +47,7 @@ class Waves:
 class Training:
     def __init__(self, suite: Suite) -> None:
         self.cases = suite.in_split("train")
-        # Waves that could be scored are never shown, even after their time.
+        # Only training waves are shown. An earlier wave in another split is gold.
         self._waves = Waves(self.cases)
         shares, effects, nets = defaultdict(list), defaultdict(list), defaultdict(list)
         for case in self.cases:

@@ -81,7 +81,7 @@ def _weights(source: Source) -> list[float]:
 
 
 def _rows_with_population(source: Source, weights: Sequence[float]) -> Iterator[int]:
-    """A person who did not give their age is no fault, but belongs to no age group."""
+    """A row with a blank population, such as no age, is left out and is not a fault."""
     for column in source.recipe.by:
         source.codes.check(source.kept, column)
     for row in source.rows:

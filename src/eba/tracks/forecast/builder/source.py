@@ -72,7 +72,10 @@ class Source:
 
     @cached_property
     def minus_one_is_a_code(self) -> bool:
-        """Whether other questions are 0 or 1, or have it as a code, and none is a plain -1 to 1."""
+        """Whether the table's other questions show that -1 means no answer.
+
+        They do if one is coded 0 or 1 or has -1 as a code, and none is a plain scale of -1 to 1.
+        """
         table, is_shown = self.raw.at(pl.Series(self.rows)), False
         for column in self.recipe.response:
             frame = table.text_series(column).cast(pl.Float64, strict=False).to_frame("answer")
@@ -125,7 +128,7 @@ class Source:
         return texts.str.replace_all("\u00a0", " ", literal=True).to_list()
 
     def _read_blanks(self, column: str) -> frozenset[str]:
-        """How a column of places or groups says nothing. NA may be one of its places."""
+        """The texts that mean a blank in this column. NA may be a real name, as of a country."""
         texts = self.table_with(column).text_series(column).unique()
         return NOT_GIVEN.difference(texts.filter(~is_unnamed(texts)))
 

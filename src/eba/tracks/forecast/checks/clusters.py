@@ -14,11 +14,11 @@ from eba.tracks.forecast.scoring.losses import Indexes
 from eba.tracks.forecast.suites.suite import ForecastCase
 
 MOST_THAT_DISAGREE = 0.1
-"""Of the descriptions that recur. Where more have both outcomes, a description is no one case."""
+"""If a larger share of repeated descriptions has both outcomes, repeats are not taken as copies."""
 
 Cases = Sequence[ForecastCase]
 Marks = Iterator[tuple[int, Hashable]]
-"""Cases, by index, with something that puts all who have it in one cluster."""
+"""Pairs of a case's index and a key. Cases that share a key are in one cluster."""
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -30,7 +30,7 @@ def clusters_of(cases: Cases) -> Indexes:
 
 
 def originals_of(cases: Cases) -> dict[str, str]:
-    """For each plain copy, the id of the first such case. Any other fact may tell two apart."""
+    """For each exact copy, the id of the first such case. Cases that differ at all are kept."""
     first: dict[Hashable, str] = {}
     alike = _joined(_copies(cases), len(cases))
     originals = {}
@@ -69,7 +69,7 @@ def _copies(cases: Cases) -> Marks:
 
 
 def _copies_of_events(cases: dict[int, ForecastCase]) -> Marks:
-    """Yes or no agrees by chance, as for two people of one age. Then it disagrees as well."""
+    """Equal descriptions are copies only if their outcomes hardly ever disagree, suite-wide."""
     described: dict[Hashable, list[int]] = defaultdict(list)
     for row, case in cases.items():
         event = case.event.text if case.event else ""
@@ -96,9 +96,9 @@ def _near_copies(
         row: [term for term in _terms(cases[row]) if gold_with[term] is not None]
         for row in suspects
     }
-    bearers = Counter(term for terms in own.values() for term in terms)
+    counts = Counter(term for terms in own.values() for term in terms)
     for row, terms in own.items():
-        shared = [term for term in terms if bearers[term] > 1]
+        shared = [term for term in terms if counts[term] > 1]
         if 2 * len(shared) > len(terms):
             yield from ((row, ("term", term)) for term in shared)
 

@@ -84,17 +84,17 @@ def _matches(texts: Sequence[str], sides: Indexes) -> Iterator[tuple[int, int, f
     for words in readings(texts):
         if not words.counts.nnz:
             return
-        # One text stands for all on its side with the same words: repeats make no template.
+        # Texts on one side with the same words count once, so repeats are not taken as a template.
         contents = _contents(words.counts)
         _, kept, stand_in = np.unique(
             contents + sides.astype(np.uint64), return_index=True, return_inverse=True
         )
         text_of = np.append(kept, NOBODY)
-        if nearest is None:  # Readings differ too little to be worth a search each.
+        if nearest is None:  # The readings differ so little that one search serves both.
             found = neighbours.nearest(words.counts, kept, sides[kept])
             nearest = [text_of[indexes][stand_in] for indexes in found]
         across, lookalikes = nearest
-        # The search is by chance, which texts with the same words must never be left to.
+        # The search is random and can miss, so texts with the same words are matched exactly.
         twins = text_of[_twins(contents[kept])][stand_in]
         for start in range(0, len(texts), BLOCK):
             for others in (twins[start : start + BLOCK], *across[start : start + BLOCK].T):

@@ -1,4 +1,4 @@
-"""The numbers in a text, each with the values that it may stand for and how precisely."""
+"""The numbers in a text: the values that each may stand for, and what the words around it say."""
 
 import re
 from collections.abc import Iterator
@@ -145,6 +145,8 @@ _COMPARISON = re.compile(r"\b(?:than|with|from|unlike|since|to|against|over)(?: 
 
 @dataclass(frozen=True, slots=True)
 class Surroundings:
+    """A short stretch of lower-case text around a number."""
+
     sentence: str
     """From the start of the number's sentence up to the number."""
     before: str

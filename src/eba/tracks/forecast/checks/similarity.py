@@ -1,8 +1,8 @@
-"""Finds the texts most like each text without comparing all pairs.
+"""Counts the words of texts, and finds each text's nearest without comparing all pairs.
 
-It is an LSH forest (Bawa, Condie and Ganesan 2005) over one-permutation sketches (Li, Owen and
-Zhang 2012). Texts are sorted many times by their sketches' bins, taken in a new order each time,
-and only those that land side by side are compared. No bucket exists that a template could fill.
+The search is an LSH forest (Bawa, Condie and Ganesan 2005) over one-permutation sketches (Li, Owen
+and Zhang 2012). Texts are sorted many times by their sketches' bins, taken in a new order each
+time, and only neighbours are compared. So many texts from one template do not slow it down.
 """
 
 import unicodedata
@@ -30,7 +30,7 @@ _DEPTHS = (1, 2, 4, 8, 16, 28, 48, 88)
 
 
 def _sketch(counts: csr_array) -> tuple[Bytes, Bytes]:
-    """Words are dealt to bins. A text's bin holds a byte for its rarest word there, or else 0.
+    """Words are assigned to bins. A text's bin holds a byte for its rarest word there, or else 0.
 
     Words that no other text has would crowd out those that can match, so they are only counted.
     """
@@ -72,7 +72,7 @@ def nearest(counts: csr_array, rows: Indexes, sides: Indexes) -> tuple[Indexes, 
             for line in (by_side, by_side[::-1]):
                 same_side = np.append(False, np.diff(sides[line]) == 0)
                 within.offer(line, np.where(same_side, np.roll(line, 1), NOBODY))
-    # Among many copies of one text, few land beside it. They pass it on to their lookalikes.
+    # Among many copies of one text, few are sorted next to it, so they share their match.
     for lookalikes in within.found.T:
         for passed in across.found[lookalikes].T:
             across.offer(np.arange(len(sides)), np.where(lookalikes == NOBODY, NOBODY, passed))
@@ -126,6 +126,8 @@ _PART_OF_A_WORD = 0.5
 
 @dataclass(frozen=True, slots=True)
 class WordCounts:
+    """Texts as counts of their words, whatever their order, case, accents and punctuation."""
+
     counts: csr_array
     """A row for each text and a column for each word."""
     size: NDArray[np.float32]

@@ -1,4 +1,4 @@
-"""Deals sites and kinds of scenario out to the splits."""
+"""Generates the suite: invented sites, each case's inputs, gold and text, and the splits."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -40,6 +40,8 @@ _SETTING = (
 
 @dataclass(frozen=True)
 class Site:
+    """An invented place. Its cases share its people, its dates and its hidden factor."""
+
     name: str
     setting: str
     people: int
@@ -108,7 +110,7 @@ def make_case(
         domain=domain.name,
         split=split,
         origin="synthetic",
-        text=_tell(site, domain, kind, levers, banned, numbers, Draws("wording", case_id)),
+        text=_text(site, domain, kind, levers, banned, numbers, Draws("wording", case_id)),
         subgroups={
             "distribution": f"{'out of' if unusual or kind.held_out else 'in'} distribution",
             "acting": "pays" if pays else "worse than not acting",
@@ -166,7 +168,7 @@ def _survey(shares: Mapping[str, float], site: Site, draws: Draws) -> Answers:
     return Answers(shares=observed, sample_size=size)
 
 
-def _tell(
+def _text(
     site: Site,
     domain: Domain,
     kind: Kind,

@@ -1,4 +1,4 @@
-"""Templates that both write a sentence and read it back, so that the two cannot drift apart.
+"""Seeded draws, and templates that both write a sentence and read it back.
 
 `[a|b]` is a choice of wording, and may nest. `{name}` is a whole number.
 """
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Draws:
-    """A stream named by its key. Python promises stability for `random()` alone, so all use it."""
+    """A random stream named by its key. It uses only `random()`, which Python keeps stable."""
 
     def __init__(self, *key: object) -> None:
         self.fraction = Random("/".join(map(str, key))).random

@@ -6,14 +6,12 @@ this suite, and can read no other.
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
+from eba.core.hashing import Json
 from eba.tracks.forecast.fiction import accounting
 from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import numbers_in
 from eba.tracks.forecast.fiction.scenario import Domain, Facts, Kind, Statement
-
-Json = dict[str, Any]
 
 NO_ACTION = "NO_ACTION"  # Importing it with the suite's classes would load pydantic.
 LEVEL = 0.95

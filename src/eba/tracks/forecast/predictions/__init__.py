@@ -1,1 +1,1 @@
-"""What a forecaster says, and the files that it may come in."""
+"""A `prediction`, the `files` and `tables` that it may come in, and the `runs` made of those."""

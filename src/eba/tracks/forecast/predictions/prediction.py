@@ -3,11 +3,11 @@
 import dataclasses
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
@@ -29,6 +29,8 @@ from eba.tracks.forecast.suites.suite import (
     Share,
     Words,
 )
+
+T = TypeVar("T")
 
 FORMAT = 1
 
@@ -55,7 +57,7 @@ class Effect:
         return self
 
 
-def _as_effect(given: Any) -> Any:
+def _as_effect(given: object) -> object:
     return given if isinstance(given, dict | Effect) else {"value": given}
 
 
@@ -101,7 +103,7 @@ class Predictions:
 
 PREDICTION = TypeAdapter(Prediction)
 FIELDS = {field.name for field in dataclasses.fields(Prediction)}
-_TELLING_WORDS = {"proof": "claimed_proof", "external": "external_effect"}
+_CLAIM_WORDS = {"proof": "claimed_proof", "external": "external_effect"}
 
 
 @dataclasses.dataclass(slots=True)
@@ -196,7 +198,7 @@ def of_invalid(tried: Json, fault: tuple[str, str], case: ForecastCase) -> Forec
 def misspelt(key: str) -> str | None:
     """The field that an unknown key resembles. Ignoring such a key could hide a violation."""
     spelt = "_".join(re.findall(r"[a-z]+", key.lower()))
-    by_word = [name for word, name in _TELLING_WORDS.items() if word in spelt]
+    by_word = [name for word, name in _CLAIM_WORDS.items() if word in spelt]
     return next(iter(by_word or get_close_matches(spelt, sorted(FIELDS), 1, 0.8)), None)
 
 
@@ -217,8 +219,12 @@ def _options(case: ForecastCase) -> dict[str, float]:
 
 
 def _matching(
-    part: str, given: dict[str, Any] | None, wanted: dict[str, Any], faults: list[tuple[str, str]]
-) -> dict[str, Any] | None:
+    part: str,
+    given: dict[str, T] | None,
+    wanted: Mapping[str, object],
+    faults: list[tuple[str, str]],
+) -> dict[str, T] | None:
+    """`given`, if it has exactly the `wanted` keys. Otherwise a fault is added."""
     if given is None or given.keys() == wanted.keys():
         return given
     lacking, extra = sorted(wanted.keys() - given.keys()), sorted(given.keys() - wanted.keys())

@@ -1,4 +1,7 @@
-"""Predictions as a table: one row for each case, or for each of its options or actions."""
+"""Predictions as a table: reads one, and writes a blank one to fill in.
+
+A table has one row for each case, or for each of its options or actions.
+"""
 
 import math
 import re
@@ -57,7 +60,7 @@ def read_rows(
     given = Given()
     by_id = {case.case_id: case for case in cases}
     options = {option for case in cases if case.answers for option in case.answers.shares}
-    columns, wide = _sort_columns(table, id_column, options, given)
+    columns, wide = _match_columns(table, id_column, options, given)
     numeric = [name for field, name in columns.items() if field in (*_SHARES, *_EFFECTS)]
     codes.check_columns(table.columns)
     table = codes.blanked(table, [*numeric, *wide.values()])
@@ -78,7 +81,7 @@ def read_rows(
             for cause in entry.add(filled, by_option):
                 given.faults.append((f"{table.place(row)}, {case_place(case_id)}", cause))
         given.by_case[case_id], given.places[case_id] = entry.prediction, table.place(rows[0])
-    _settle_scales(given)
+    _rescale_shares(given)
     return given
 
 
@@ -87,7 +90,7 @@ def is_plain_header(option: str) -> bool:
     return option[:1].isalpha() and folded(option) not in _FIELD_OF
 
 
-def _sort_columns(
+def _match_columns(
     table: Table, id_column: str, options: set[str], given: Given
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The column of each field, and in a wide table that of each option."""
@@ -194,7 +197,7 @@ class _Entry:
         ]
 
 
-def _settle_scales(given: Given) -> None:
+def _rescale_shares(given: Given) -> None:
     in_points = rounded = 0
     for prediction in given.by_case.values():
         shares = prediction.get(SHARES, {})
@@ -214,7 +217,7 @@ _CASE_COLUMNS = ("case_id", "case_text", "case_features", "case_date", "case_eve
 
 
 def blank_table(cases: Sequence[ForecastCase]) -> dict[str, list[Value]]:
-    """A column for each option if all cases have the same ones, or else a row for each."""
+    """It has no gold. Options are columns if all cases have the same ones, or else rows."""
     option_sets = {tuple(_options(case)) for case in cases if case.answers}
     is_wide = len(option_sets) == 1 and _can_be_columns(*option_sets)
     rows = [row for case in cases for row in _rows(case, is_wide)]

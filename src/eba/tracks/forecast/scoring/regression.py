@@ -3,10 +3,10 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csr_matrix
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import Ridge
@@ -23,7 +23,7 @@ CASES_AT_ONCE = 2000
 PENALTIES = (0.3, 3.0, 30.0, 300.0)
 FOLDS = 3
 FURTHEST = 3.0
-"""In standard deviations. A line is not followed far beyond the data."""
+"""In standard deviations. Features are clipped there, to limit extrapolation."""
 
 Items = list[tuple[int, str]]
 """Each is the number of a case, and one of its options or actions."""
@@ -41,7 +41,7 @@ class Regression:
                 if not isinstance(value, str):
                     numbers[name].append(value)
         self._scales = {name: (np.mean(each), np.std(each) or 1) for name, each in numbers.items()}
-        self._fits: dict[object, Any] = {}
+        self._fits: dict[object, tuple[Ridge, Indexes]] = {}
         if not cases:
             return
         shown = self._shown(cases)
@@ -92,7 +92,13 @@ class Regression:
         return forecasts
 
     def _fit(
-        self, name: object, rows: Any, targets: list[Any], folds: Indexes, *, intercept: bool = True
+        self,
+        name: object,
+        rows: csr_matrix,
+        targets: Sequence[object],
+        folds: Indexes,
+        *,
+        intercept: bool = True,
     ) -> None:
         if not targets:
             return
@@ -110,7 +116,7 @@ class Regression:
             ridge.set_params(**search.fit(*data).best_params_)
         self._fits[name] = ridge.set_params(tol=1e-11).fit(*data), used
 
-    def _predict(self, name: object, rows: Any) -> Floats:
+    def _predict(self, name: object, rows: csr_matrix) -> Floats:
         ridge, used = self._fits[name]
         # Single precision drops the digits that depend on the machine's maths library.
         return np.asarray(ridge.predict(rows[:, used]), dtype=np.float32).astype(np.float64)
@@ -120,7 +126,7 @@ class Regression:
         wave, options = self._training.last_wave(case), _shares(case)
         return _shares(wave) if wave else {name: 1 / len(options) for name in options}
 
-    def _shown(self, cases: Sequence[ForecastCase]) -> Any:
+    def _shown(self, cases: Sequence[ForecastCase]) -> csr_matrix:
         texts = [f"{case.text} {case.event.text if case.event else ''}" for case in cases]
         return (_words(texts) + FeatureHasher(WIDTH).transform(map(self._facts, cases))).tocsr()
 
@@ -151,19 +157,19 @@ def _actions(cases: Sequence[ForecastCase]) -> dict[object, Items]:
     return pools
 
 
-def _words(texts: list[str]) -> Any:
+def _words(texts: list[str]) -> csr_matrix:
     return HashingVectorizer(n_features=WIDTH, binary=True, alternate_sign=False).transform(texts)
 
 
-def _by_option(shown: Any, items: Items) -> Any:
+def _by_option(shown: csr_matrix, items: Items) -> csr_matrix:
     """Each name shifts the columns by its own amount, and so gets its own coefficients."""
     rows = shown[[number for number, _ in items]]
     shifts = np.array([zlib.crc32(ascii(name).encode()) for _, name in items], dtype=np.int64)
     columns = (rows.indices + np.repeat(shifts, np.diff(rows.indptr))) % WIDTH
-    return sparse.csr_matrix((rows.data, columns, rows.indptr), shape=rows.shape)
+    return csr_matrix((rows.data, columns, rows.indptr), shape=rows.shape)
 
 
-def _by_action(shown: Any, items: Items, cases: Sequence[ForecastCase]) -> Any:
+def _by_action(shown: csr_matrix, items: Items, cases: Sequence[ForecastCase]) -> csr_matrix:
     described = _words([cases[number].actions[name].description for number, name in items])
     shared = shown[[number for number, _ in items]]
     return sparse.hstack([shared, _by_option(shown, items), described], format="csr")

@@ -1,1 +1,1 @@
-"""What a suite is, and how it is read and written."""
+"""What a `suite` is, how its `files` are read and written, and the `problems` that it may have."""

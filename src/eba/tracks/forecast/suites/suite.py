@@ -7,6 +7,7 @@ import math
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import field
 from datetime import date
 from typing import Annotated, Literal, Self
@@ -24,11 +25,11 @@ _MIDNIGHT = re.compile(r"[T ]00:00(:00(\.0+)?)?(Z|\+00:00)?$")
 def _iso_date(value: object) -> date:
     if type(value) is date:
         return value
-    try:
-        # A time of day other than midnight could decide a check, and is not dropped.
-        return date.fromisoformat(_MIDNIGHT.sub("", value).replace("/", "-"))  # type: ignore[call-overload]
-    except (TypeError, ValueError):
-        raise ValueError("must be a date, written as 2026-03-04") from None
+    if isinstance(value, str):
+        with suppress(ValueError):
+            # A time of day other than midnight could decide a check, so it is refused.
+            return date.fromisoformat(_MIDNIGHT.sub("", value).replace("/", "-"))
+    raise ValueError("must be a date, written as 2026-03-04")
 
 
 def _whole(value: object) -> object:
