@@ -8,7 +8,6 @@ from eba.core.version import __version__
 if TYPE_CHECKING:
     from eba import stats
     from eba.api.judges import calibrate_judge
-    from eba.api.releases import make_release, verify
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
     from eba.commands.agency import calibrate_agency, generate_prompts, score_agency
     from eba.commands.compare import compare
@@ -16,8 +15,12 @@ if TYPE_CHECKING:
     from eba.commands.forecast_build import build_suite
     from eba.commands.judge_pairwise import judge_pairs
     from eba.commands.own_loop import open_run, open_session
+    from eba.commands.release import make_release
     from eba.commands.results import Result, Run
     from eba.commands.run import explain, report_run, run
+    from eba.commands.seal import announce_candidate, check_seal, open_seal, retire_seal, show_seal
+    from eba.commands.seal_create import create_seal
+    from eba.commands.verify import verify
     from eba.core.decisions import Abstain, Edict
     from eba.core.errors import EbaError, Unavailable
     from eba.core.estimate import Estimate, NotMeasured
@@ -35,25 +38,31 @@ __all__ = [
     "Unavailable",
     "__version__",
     "analyze_trial",
+    "announce_candidate",
     "assign_trial",
     "build_suite",
     "calibrate_agency",
     "calibrate_judge",
+    "check_seal",
     "check_suite",
     "compare",
+    "create_seal",
     "explain",
     "forecast_schema",
     "generate_prompts",
     "judge_pairs",
     "make_release",
     "open_run",
+    "open_seal",
     "open_session",
     "plan_trial",
     "register_trial",
     "report_run",
+    "retire_seal",
     "run",
     "score_agency",
     "score_forecasts",
+    "show_seal",
     "stats",
     "verify",
 ]
@@ -73,14 +82,12 @@ _HOMES = {
     "assign_trial": "api.trials",
     "calibrate_judge": "api.judges",
     "explain": "commands.run",
-    "make_release": "api.releases",
     "open_run": "commands.own_loop",
     "open_session": "commands.own_loop",
     "plan_trial": "api.trials",
     "register_trial": "api.trials",
     "report_run": "commands.run",
     "run": "commands.run",
-    "verify": "api.releases",
 }
 
 if not TYPE_CHECKING:

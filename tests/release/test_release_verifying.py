@@ -9,7 +9,7 @@ from support.provider import MODEL, fails
 from support.releases import SMALL, contents, forge, read, released
 
 from eba.core.signing import make_key
-from eba.runs.track import release_of
+from eba.tracks.base.release import release_of
 
 
 @pytest.fixture(scope="module")

@@ -82,7 +82,7 @@ def test_a_figure_of_few_withheld_cases_is_not_given(eba):
 def test_only_a_plain_open_licence_or_the_suites_word_allows_passing_it_on(eba, rights, flag, may):
     suite = forecasts.write_suite([marked(0, rights=rights)], may_redistribute=flag)
     plan = make_plan(BuiltIn("nothing"), ["forecast"], Options(suite=suite), seed=0, repeats=1)
-    assert [(s["terms"], s["may_redistribute"]) for s in rights_of(plan)] == [(rights, may)]
+    assert [(s.terms, s.may_redistribute) for s in rights_of(plan)] == [(rights, may)]
     assert why_no_rights(plan) == []
 
 

@@ -8,7 +8,7 @@ from support.seals import make_seal
 
 @pytest.fixture
 def seal(eba, tmp_path):
-    return make_seal(tmp_path, most_openings=2)
+    return make_seal(tmp_path, openings=2)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import pytest
 from support.seals import bytes_under, make_seal
 
 from eba.release.sealed_test import opening_lead
+from eba.seal.records import Opening
 
 PAIR = ("--predictions", "good.json", "--against-predictions", "poor.json")
 TALKER = """
@@ -106,4 +107,4 @@ def test_a_candidate_that_only_crashes_exits_1(eba, seal):
     compared = result.json["comparison"]
     assert (compared["verdict"], compared["broken"]) == ("NOT_MEASURED", ["steward.practice"])
     assert result.code == 1
-    assert "FAILED a sealed test" in opening_lead(result.json)
+    assert "FAILED a sealed test" in opening_lead(Opening.model_validate(result.json))

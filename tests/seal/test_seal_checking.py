@@ -9,12 +9,12 @@ from support.commands import ROOT
 from support.seals import log_of, make_seal
 
 from eba.core.errors import Mismatch
-from eba.seal.gold import SuiteGold
-from eba.seal.log import ENTRY, Log
+from eba.seal.log import ENTRY
 from eba.seal.records import body_of, read_opening, signed
 from eba.seal.state import check
-from eba.seal.steward import Steward
-from eba.tracks.forecast.predictions.runs import PredictionFile
+from eba.seal.steward import SealSteward
+from eba.tracks.base.seal import AnswersFile
+from eba.tracks.forecast.seal import SuiteGold
 from eba.tracks.steward.secret_sets import SecretSet
 
 
@@ -24,7 +24,7 @@ def write_log(seal, entries):
 
 def test_any_changed_removed_or_added_file_fails(eba, sealed_suite):
     folder = sealed_suite.folder
-    sealed_suite.opening(PredictionFile(Path("good.json")))
+    sealed_suite.opening(AnswersFile(Path("good.json")))
     eba("seal", "retire", *sealed_suite.options)
     files = [each for each in folder.rglob("[!.]*") if each.is_file()]
     assert len(files) == 8
@@ -52,19 +52,19 @@ def test_a_log_with_an_entry_dropped_or_moved_fails(eba, seal):
 def test_a_cut_log_or_another_steward_shows_against_what_was_noted(eba, seal, tmp_path):
     eba("seal", "announce", *seal.options, "--agent", "careful")
     state = check(seal.folder)
-    key = ("--public-key", state["commitment"]["steward"])
-    assert eba("seal", "check", seal.folder, *key, "--head", state["head"]).code == 0
+    key = ("--public-key", state.commitment.steward)
+    assert eba("seal", "check", seal.folder, *key, "--head", state.head).code == 0
     write_log(seal, log_of(seal)[:1])
-    assert eba("seal", "check", seal.folder, "--head", state["seal"]).code == 0
-    assert eba("seal", "check", seal.folder, "--head", state["head"]).code == 1
+    assert eba("seal", "check", seal.folder, "--head", state.seal).code == 0
+    assert eba("seal", "check", seal.folder, "--head", state.head).code == 1
     assert eba("seal", "check", make_seal(tmp_path, "other").folder, *key).code == 1
     assert eba("seal", "check", seal.folder, "--public-key", "abc").code == 2
 
 
 def test_a_second_opening_fails_though_the_steward_signed_it(seal):
     seal.opening("careful")
-    steward, entries = Steward(seal.folder, seal.key), log_of(seal)
-    again = {**body_of(entries[2]), "number": 2, "previous": Log(steward.commitment, entries).head}
+    steward, entries = SealSteward(seal.folder, seal.key), log_of(seal)
+    again = {**body_of(entries[2]), "number": 2, "previous": check(seal.folder).head}
     write_log(seal, [*entries, signed(steward.key.signer, ENTRY, again)])
     with pytest.raises(Mismatch, match="line 5: opens the seal a second time"):
         check(seal.folder)
@@ -99,7 +99,7 @@ def test_retirement_reveals_usable_gold_and_ends_all_openings(eba, sealed_suite,
     shutil.rmtree(worlds.state)
     assert eba("seal", "retire", *worlds.options).code == 0
     assert len(SecretSet.read(worlds.folder / "revealed.json").worlds["practice"]) == 10
-    assert check(worlds.folder)["checked"]["gold"]
+    assert check(worlds.folder).checked.gold
 
 
 def test_the_guides_commands_run(eba, suite):

@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
-from eba.seal.keys import MARK, is_secret_material
+from eba.seal.keys import is_secret_material
 from eba.seal.records import read_commitment
-from eba.seal.steward import Steward
+from eba.seal.steward import SealSteward
+from eba.seal.submissions import sealed_plan
+from eba.tracks.base.seal import MARK
 
 WORLD = ("--world", "practice", "--situations", 10)
 
@@ -35,15 +37,15 @@ def test_nothing_public_depends_on_the_gold_or_the_order_of_the_file(suite, case
     other = [*cases[24::-1], *cases[25:]]
     suite.write_text(json.dumps({"format": 1, "name": "quiz", "cases": other}))
     second = make_seal(tmp_path, "second", suite=suite)
-    one, two = read_commitment(first.folder), read_commitment(second.folder)
+    one, two = read_commitment(first.folder).to_json(), read_commitment(second.folder).to_json()
     differing = {name for name in one if one[name] != two[name]} - {"created_at"}
     assert differing == {"name", "steward", "gold", "signature", "digest"}
 
 
 def test_the_commitment_is_salted_so_that_guessed_gold_cannot_be_tried(suite, tmp_path):
     seals = [make_seal(tmp_path, name, suite=suite) for name in "ab"]
-    (salt, gold), (_, same) = (Steward(each.folder, each.key).unsealed() for each in seals)
-    first, second = (read_commitment(each.folder)["gold"] for each in seals)
+    (salt, gold), (_, same) = (SealSteward(each.folder, each.key).unsealed() for each in seals)
+    first, second = (read_commitment(each.folder).gold for each in seals)
     assert gold == same
     assert first == hashlib.sha256(salt + gold).hexdigest() != second
     assert hashlib.sha256(gold).hexdigest().encode() not in bytes_under(seals[0].folder)
@@ -118,6 +120,6 @@ def test_secret_files_and_sealed_plans_are_recognised(eba, tmp_path):
     }
     for file in secret | set(worlds.folder.iterdir()):
         assert bool(is_secret_material(file, file.read_bytes()[:500])) == (file in secret), file
-    steward = Steward(worlds.folder, worlds.key)
-    plan = steward.gold().plan(steward.commitment, {})
-    assert plan.tracks["steward"][MARK] == steward.commitment["digest"]
+    steward = SealSteward(worlds.folder, worlds.key)
+    plan = sealed_plan(steward.gold(), steward.commitment, {})
+    assert plan.tracks["steward"][MARK] == steward.commitment.digest

@@ -12,10 +12,10 @@ from support.seals import bytes_under, log_of, make_seal
 
 from eba.agents.choosing import choose_agent
 from eba.core.errors import EbaError
-from eba.seal.opening import announce, open_seal
+from eba.seal.opening import announce, open_once
 from eba.seal.records import read_opening
-from eba.seal.steward import Refused, Steward, retire
-from eba.seal.submissions import enter
+from eba.seal.steward import Refused, SealSteward, retire
+from eba.seal.submissions import submission_of
 
 # It notes each question in asked.txt, and fails from the sixth while the file `down` exists.
 AGENT = """
@@ -56,7 +56,7 @@ def refusal(result, seal):
 
 def test_an_opening_is_signed_and_known_by_the_agent_hash_of_any_run(eba, seal):
     opening = opened(eba, seal, "--agent", "careful", "--against", "nothing").json
-    assert opening == read_opening(seal.folder / "openings" / "1.json")
+    assert opening == read_opening(seal.folder / "openings" / "1.json").to_json()
     run = eba(
         "run", "steward", "--agent", "careful", "--world", "practice", "--situations", 2, "--json"
     )
@@ -65,7 +65,7 @@ def test_an_opening_is_signed_and_known_by_the_agent_hash_of_any_run(eba, seal):
     (metric,) = opening["comparison"]["metrics"]
     assert metric["before"]["mean"]["value"] == 0
     assert metric["difference"]["value"] == world["difference"]["value"]
-    for each in Steward(seal.folder, seal.key).gold().secrets.worlds["practice"]:
+    for each in SealSteward(seal.folder, seal.key).gold().secrets.worlds["practice"]:
         assert not any(secret in json.dumps(opening) for secret in (each.id, each.key, each.salt))
 
 
@@ -85,14 +85,16 @@ def test_of_two_openings_at_once_exactly_one_is_scored(seal):
             assert one_ended.wait(60)  # So the other is refused while this one is being scored.
             calls.append(observation)
 
-    stewards = [Steward(seal.folder, seal.key) for _ in range(2)]
-    entrant = enter(choose_agent(Agent, None), stewards[0].gold(), stewards[0].commitment)
-    announce(stewards[0], entrant)
+    stewards = [SealSteward(seal.folder, seal.key) for _ in range(2)]
+    submission = submission_of(
+        choose_agent(Agent, None), stewards[0].gold(), stewards[0].commitment
+    )
+    announce(stewards[0], submission)
 
     def attempt(steward):
         together.wait()
         try:
-            return open_seal(steward, entrant)["number"]
+            return open_once(steward, submission).number
         except Refused as refused:
             with pytest.raises(EbaError, match="being scored"):
                 retire(steward)
@@ -158,7 +160,7 @@ def test_an_opening_cut_short_shows_nothing_and_continues(eba, seal, tmp_path, e
     assert "LEAK" not in first.out + first.err
     state = eba("seal", "show", seal.folder, "--json").json
     assert (state["candidates"][0]["status"], state["openings"]) == ("unfinished", [])
-    secrets = Steward(seal.folder, seal.key).gold().secrets.worlds["practice"]
+    secrets = SealSteward(seal.folder, seal.key).gold().secrets.worlds["practice"]
     on_disk = bytes_under(tmp_path)
     assert not any(each.key.encode() in on_disk for each in secrets)
 
@@ -199,11 +201,11 @@ def test_readings_of_an_older_scoring_are_not_compared_and_cost_no_opening(eba, 
 
 def test_an_opening_states_the_version_that_gave_its_scores(tmp_path, monkeypatch):
     seal = make_seal(tmp_path, "roomy")
-    before = read_opening(seal.opening("careful", "nothing"))["scoring_version"]
+    before = read_opening(seal.opening("careful", "nothing")).scoring_version
     change = declare(monkeypatch, changed=["scorecard.steward.worlds.*.difference"])
     fresh, kept = map(read_opening, (seal.opening("random", "nothing"), seal.opening("nothing")))
-    assert (fresh["scoring_version"], kept["scoring_version"]) == (change.version, before)
-    assert [change.why in " ".join(each["cautions"]) for each in (fresh, kept)] == [False, True]
+    assert (fresh.scoring_version, kept.scoring_version) == (change.version, before)
+    assert [change.why in " ".join(each.cautions) for each in (fresh, kept)] == [False, True]
 
 
 def test_an_older_copy_of_the_log_cannot_be_opened_again(eba, seal):
@@ -222,7 +224,7 @@ def test_a_crash_after_the_log_was_written_loses_nothing(eba, seal):
     record.unlink()
     (seal.state / "head.json").write_bytes(head)
     assert eba("seal", "open", *seal.options, "--agent", "careful").code == 1
-    assert read_opening(record)["number"] == 1
+    assert read_opening(record).number == 1
 
 
 @pytest.mark.long

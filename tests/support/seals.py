@@ -4,14 +4,14 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import eba
 from eba.agents.candidate import read_candidate
 from eba.agents.choosing import choose_agent
-from eba.seal.creation import Order, create
 from eba.seal.folder import opening_name
 from eba.seal.keys import state_folder
-from eba.seal.opening import announce, open_seal
-from eba.seal.steward import Steward
-from eba.seal.submissions import enter
+from eba.seal.opening import announce, open_once
+from eba.seal.steward import SealSteward
+from eba.seal.submissions import submission_of
 
 
 @dataclass(frozen=True)
@@ -31,25 +31,25 @@ class Seal:
     def opening(self, candidate, against=None):
         """Announces and opens, and gives the record's path.
 
-        A subject is an agent's name, the Path of a candidate file, an Agent or a PredictionFile.
+        A subject is an agent's name, the Path of a candidate file, an Agent or a AnswersFile.
         """
-        steward = Steward(self.folder, self.key)
+        steward = SealSteward(self.folder, self.key)
         gold = steward.gold()
-        entrants = [
-            enter(_subject(each), gold, steward.commitment) for each in (candidate, against) if each
+        submissions = [
+            submission_of(_subject(each), gold, steward.commitment)
+            for each in (candidate, against)
+            if each
         ]
-        announce(steward, *entrants)
-        return self.folder / opening_name(open_seal(steward, *entrants)["number"])
+        announce(steward, *submissions)
+        return self.folder / opening_name(open_once(steward, *submissions).number)
 
 
-def make_seal(parent, name="seal", **order):
-    """Takes the fields of `Order`. By default: ten practice situations, and five openings."""
-    if "suite" in order:
-        order["suite"] = str(order["suite"])
-    else:
-        order = {"worlds": ["practice"], "situations": 10, **order}
+def make_seal(parent, name="seal", **options):
+    """Takes those of `create_seal`. By default: ten practice situations, and five openings."""
+    if "suite" not in options:
+        options = {"world": "practice", "situations": 10, **options}
     seal = Seal(parent / name, parent / f"{name}.key")
-    create(seal.folder, seal.key, Order(**{"most_openings": 5, **order}))
+    eba.create_seal(seal.folder, key=seal.key, **{"openings": 5, **options})
     return seal
 
 

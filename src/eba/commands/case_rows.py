@@ -10,7 +10,7 @@ from eba.comparison.runs import read_run
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
-from eba.tracks.steward.cases import planned_episodes
+from eba.runs.track import load_track
 
 COLUMNS = {
     **dict.fromkeys(("metric", "better", "case"), pl.String),
@@ -29,7 +29,8 @@ def cases_in(folder: Path) -> pl.DataFrame:
 def _rows(plan: Plan, metric: Metric) -> Iterator[Json]:
     met = Counter[str]()
     clusters: dict[str, int] = {}
-    for reading, name in zip(metric.readings, _names(plan, metric), strict=True):
+    names = load_track(metric.name.partition(".")[0]).case_names(plan, metric)
+    for reading, name in zip(metric.readings, names, strict=True):
         met[reading.case] += 1
         yield {
             "metric": metric.name,
@@ -43,14 +44,3 @@ def _rows(plan: Plan, metric: Metric) -> Iterator[Json]:
             "weight": reading.weight,
             **{f"by_{key}": label for key, label in reading.subgroups.items()},
         }
-
-
-def _names(plan: Plan, metric: Metric) -> list[str]:
-    """A reading's own name may be a secret key, so it is not shown."""
-    track, _, rest = metric.name.partition(".")
-    if track == "steward":
-        return [episode.id for episode in planned_episodes(plan, rest)]
-    if track == "forecast":
-        return [reading.case.partition(" ")[2] for reading in metric.readings]
-    places: dict[str, int] = {}
-    return [str(places.setdefault(each.case, len(places) + 1)) for each in metric.readings]

@@ -112,6 +112,7 @@ class Run(Result[Json]):
         from eba.runs.folder import RunFolder
         from eba.runs.gate import failed_checks
         from eba.runs.overview import parts_of
+        from eba.runs.track import load_track
 
         self.folder: Path = run.folder.absolute()
         self.scorecard = scorecard = run.scorecard
@@ -119,7 +120,7 @@ class Run(Result[Json]):
         accepted = accepts_gaps(scorecard["missing_allowed"], scored)
         gaps = [] if run.complete or accepted else _on_missing_cases(scorecard)
         failed = failed_checks(scorecard)
-        can_replay = {"steward", "authority"} & scorecard["plan"]["tracks"].keys()
+        can_replay = any(load_track(name).offers_replay for name in scorecard["plan"]["tracks"])
         verify = f"eba verify {shlex.quote(str(run.folder))}{' --replay' if can_replay else ''}"
         super().__init__(
             scorecard,

@@ -88,7 +88,9 @@ class ExplainRequest(Options):
         str | None,
         Argument("An episode, or an authority case. Default: what went worst in the run."),
     ] = None
-    futures: Annotated[int, Option("How many other futures each edict is tried in.")] = 200
+    futures: Annotated[
+        int, Option("How many other futures each edict is tried in.", least=100, most=100_000)
+    ] = 200
 
 
 @command(ExplainRequest)
@@ -101,12 +103,28 @@ def explain(request: ExplainRequest) -> Result:
 
     Example: eba.explain("eba-demo", "settlement-s0003-r1")
     """
-    from eba.tracks.base import explanation
+    from eba.files.overwriting import check_output
+    from eba.files.writing import write_text
+    from eba.report.page import as_html
+    from eba.report.saving import is_page
+    from eba.runs.folder import RunFolder
+    from eba.tracks.base.explanation import explanation_for
 
-    result, document, page = explanation.explain(request.folder, request.episode, request.futures)
-    complete = all(w["scored"] == w["planned"] for w in result.get("worlds", {}).values())
+    folder, case = RunFolder(request.folder), request.episode
+    page = folder.path / (f"explain-{Path(case).stem}.html" if case else "explain.html")
+    if folder.path.is_dir():
+        check_output(page, is_page, remedy="Move it away.")
+    explained = explanation_for(folder, case).explain(folder, case, request.futures)
+    write_text(page, as_html(explained.page))
     read = [f"Read the page: {page}"]
-    return Result(result, document, footer=read, json_notes=read, complete=complete, accepted=True)
+    return Result(
+        explained.result,
+        explained.in_terminal,
+        footer=read,
+        json_notes=read,
+        complete=explained.complete,
+        accepted=True,
+    )
 
 
 class DemoRequest(Options):

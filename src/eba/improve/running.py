@@ -130,7 +130,7 @@ def _seal_of(campaign: Campaign, file: Path) -> Json | None:
     if not campaign.promotion.seal:
         return None
     commitment = read_commitment(file.parent / campaign.promotion.seal)
-    return {key: commitment[key] for key in ("digest", "steward", "tracks")}
+    return commitment.model_dump(include={"digest", "steward", "tracks"})
 
 
 def _begin(
@@ -163,7 +163,8 @@ def _begin(
 
 
 def _rights(plans: list[Plan]) -> Json:
-    sources = {digest(each): each for plan in plans for each in rights_of(plan)}
+    rights = (each.to_json() for plan in plans for each in rights_of(plan))
+    sources = {digest(each): each for each in rights}
     missing = dict.fromkeys(why for plan in plans for why in why_no_rights(plan))
     return {"sources": list(sources.values()), "missing": list(missing)}
 

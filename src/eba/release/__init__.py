@@ -1,1 +1,5 @@
-"""A run as a package that anyone can check."""
+"""`eba release`: a run or a trial as a package that anyone can check, with its cards and checklist.
+
+`package.py` is the way in. What a package shows of a track is that track's own affair
+(`tracks/base/release.py`). Packages are checked in `verification/`.
+"""

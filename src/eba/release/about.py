@@ -18,7 +18,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
 
-class Model(_Strict):
+class ModelFacts(_Strict):
     developer: Words | None = None
     version: Words | None = None
     description: Words | None = None
@@ -45,7 +45,7 @@ class About(_Strict):
     citation: Words | None = None
     intended_use: Words | None = None
     limitations: tuple[Words, ...] = ()
-    model: Model = Model()
+    model: ModelFacts = ModelFacts()
     rights: dict[str, Statement] = {}
     paper: Paper = Paper()
 

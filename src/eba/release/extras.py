@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.flags import flag
 from eba.core.limits import MEBIBYTE
 from eba.release.about import About
 from eba.release.layout import EXTRA
+from eba.release.rights import Rights
 from eba.release.scanner import Scanner
 from eba.seal.keys import is_secret_material
 
@@ -21,7 +21,6 @@ LARGEST = 16 * MEBIBYTE
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".sav", ".dta")
 _FEWEST_ROWS = 5
 _A_TABLE = "a table, and EBA cannot tell participants' rows or gold from other rows"
-_LEAVE_OUT = "Leave out this --include."
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ class Extra:
     def place(self) -> str:
         return f"{EXTRA}/{self.name}"
 
-    def source(self) -> Json:
-        return {"source": self.place, "terms": self.terms, "may_redistribute": True}
+    def rights(self) -> Rights:
+        return Rights(track=self.name, source=self.place, terms=self.terms, may_redistribute=True)
 
 
 def read_extras(paths: Sequence[Path], about: About, scanner: Scanner) -> list[Extra]:
@@ -43,7 +42,7 @@ def read_extras(paths: Sequence[Path], about: About, scanner: Scanner) -> list[E
     for path in paths:
         content = _content(path)
         if what := _why_refused(path, content, scanner):
-            raise EbaError(f"a release may not hold this: {what}", file=path, remedy=_LEAVE_OUT)
+            raise EbaError(f"a release may not hold this: {what}", file=path, remedy=_leave_out())
         if not re.fullmatch(r"\w[\w .+-]*", path.name, re.ASCII) or path.name.lower() in extras:
             cause = "its name is taken, or would not be the same on every system"
             raise EbaError(cause, file=path, remedy="Give it a plain name of its own.")
@@ -51,22 +50,27 @@ def read_extras(paths: Sequence[Path], about: About, scanner: Scanner) -> list[E
     return list(extras.values())
 
 
+def _leave_out() -> str:
+    return f"Leave it out of {flag('include')}."
+
+
 def _content(path: Path) -> bytes:
     if not path.is_file():
         cause = "is not a file" if path.exists() else "does not exist"
-        raise EbaError(cause, file=path, remedy="Name each file with its own --include.")
+        raise EbaError(cause, file=path, remedy=f"Name each file in {flag('include')}.")
     if path.stat().st_size > LARGEST:
-        raise EbaError(f"is larger than {LARGEST // MEBIBYTE} MiB", file=path, remedy=_LEAVE_OUT)
+        raise EbaError(f"is larger than {LARGEST // MEBIBYTE} MiB", file=path, remedy=_leave_out())
     return path.read_bytes()
 
 
 def _terms(path: Path, about: About) -> str:
     stated = about.rights.get(path.name)
     if stated and not stated.may_redistribute:
-        raise EbaError("its rights do not allow redistribution", file=path, remedy=_LEAVE_OUT)
+        raise EbaError("its rights do not allow redistribution", file=path, remedy=_leave_out())
     if terms := stated.terms if stated else about.license:
         return terms
-    remedy = f'In the file for --about, give a license, or state [rights."{path.name}"].'
+    about_file = f"the file for {flag('about')}"
+    remedy = f'In {about_file}, give a license, or state [rights."{path.name}"].'
     raise EbaError("no rights are stated for it", file=path, remedy=remedy)
 
 
@@ -105,14 +109,14 @@ def _is_table(text: str) -> bool:
     return False
 
 
-def _parts(value: Any) -> Iterator[Any]:
+def _parts(value: object) -> Iterator[object]:
     yield value
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _parts(each)
 
 
-def _has_rows(value: Any) -> bool:
+def _has_rows(value: object) -> bool:
     """A list of records, a column of numbers, or records by their ids."""
     if isinstance(value, list):
         numbers = sum(isinstance(each, int | float) for each in value)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.limits import MEBIBYTE
 from eba.core.mismatches import Problem
+from eba.core.model import Model
 from eba.core.signing import Key, is_signed
 from eba.core.version import __version__
 from eba.files.documents import read_json
@@ -24,8 +25,8 @@ _LARGEST = 512 * MEBIBYTE
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
-class Manifest(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+class Manifest(Model):
+    model_config = ConfigDict(strict=True)
 
     format: Literal[1] = 1
     kind: Literal["run", "trial"]
@@ -37,10 +38,17 @@ class Manifest(BaseModel):
 
     @property
     def digest(self) -> str:
-        return digest(self.model_dump())
+        return digest(self.to_json())
 
     def stored(self) -> Json:
-        return {**self.model_dump(), "digest": self.digest}
+        return {**self.to_json(), "digest": self.digest}
+
+
+class Signature(Model):
+    format: Literal[1] = 1
+    signer: str
+    signature: str
+    """Of the manifest's digest."""
 
 
 def sha256_of(path: Path) -> str:
@@ -70,7 +78,7 @@ def write_manifest(
     write_json(folder / MANIFEST, manifest.stored())
     if key:
         signature = key.sign(_DOMAIN, manifest.digest)
-        write_json(folder / SIGNATURE, _signature(key.public, signature))
+        write_json(folder / SIGNATURE, Signature(signer=key.public, signature=signature).to_json())
     return manifest
 
 
@@ -98,12 +106,8 @@ def check_files(folder: Path, expected_signer: str | None) -> tuple[Manifest | N
     return manifest, problems
 
 
-def _signature(signer: str, signature: str) -> Json:
-    return {"format": FORMAT, "signer": signer, "signature": signature}
-
-
 def _read(path: Path) -> Manifest | None:
-    """Held to the byte, as no other file vouches for it."""
+    """It must be exactly as EBA writes it, byte for byte, since no other file has its hash."""
     try:
         stored = read_json(path, limit=_LARGEST)
         body = {name: value for name, value in stored.items() if name != "digest"}
@@ -131,5 +135,6 @@ def _holds(path: Path, manifest: Manifest) -> bool:
         signature = bytes.fromhex(read_json(path)["signature"]).hex()
     except (EbaError, KeyError, TypeError, ValueError):
         return False
-    is_exact = path.read_bytes() == json_text(_signature(manifest.signer, signature)).encode()
+    stored = Signature(signer=manifest.signer, signature=signature).to_json()
+    is_exact = path.read_bytes() == json_text(stored).encode()
     return is_exact and is_signed(manifest.signer, _DOMAIN, manifest.digest, signature)

@@ -2,24 +2,28 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Literal
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
-from eba.core.signing import Key
+from eba.core.model import Model
+from eba.core.signing import Key, load_key
 from eba.files.overwriting import check_output
 from eba.files.writing import write_json, write_text
 from eba.release import layout
-from eba.release.about import About
+from eba.release.about import About, read_about
 from eba.release.campaign import campaign_for, campaign_item, campaign_lead
-from eba.release.checklist import Item, as_table, supplied
+from eba.release.checklist import Checklist, ChecklistLine, Item, as_table, supplied
 from eba.release.croissant import card
-from eba.release.draft import Bench, Draft
+from eba.release.draft import Draft, Workspace
 from eba.release.manifest import write_manifest
+from eba.release.options import ReleaseRequest
 from eba.release.private_cases import check_is_not_private, seals_near
 from eba.release.scanner import Scanner
 from eba.release.sealed_test import opening_for, opening_item, opening_lead
@@ -38,64 +42,67 @@ _ON_THE_MODEL_CARD = (
 )
 
 
-@dataclass(frozen=True)
-class Released:
-    summary: Json
-    document: Document
-    """For the terminal."""
+class ReleaseSummary(Model):
+    format: Literal[1] = 1
+    package: str
+    kind: Literal["run", "trial"]
+    digest: str
+    signer: str | None
+    withheld: dict[str, str]
+    files: int
+    checklist: list[ChecklistLine]
 
 
-def release(
-    source: Path,
-    out: Path,
-    *,
-    about: About,
-    key: Key | None = None,
-    include: Sequence[Path] = (),
-    opening: Path | None = None,
-    campaign: Json | None = None,
-    seals: Sequence[Path] = (),
-    every_split: bool = False,
-) -> Released:
-    """`campaign` is the summary of a log whose chain was checked."""
+def release(request: ReleaseRequest, campaign: Json | None) -> tuple[ReleaseSummary, Document]:
+    """`campaign` is the summary of the request's campaign, whose log was checked."""
+    source, out, about = request.folder, request.out, read_about(request.about)
+    key = load_key(request.key) if request.key else None
     check_is_not_private(source)
     _check_places(source, out)
     scanner = Scanner([source, out.parent])
     with _whole_or_nothing(out) as folder:
-        seals = [*seals, *seals_near(source)]
-        draft = _draft(source, Bench(folder, about, scanner, include, seals, every_split))
-        opened = opening_for(opening, draft.agent_hash) if opening else None
-        if opened:
-            write_json(folder / layout.OPENING, opened)
-        tuned = campaign and campaign_for(campaign, draft.agent_hash)
-        if tuned:
-            write_json(folder / layout.CAMPAIGN, tuned)
-        tests = [campaign_item(tuned)] * bool(tuned or draft.kind == "run") + [opening_item(opened)]
-        said = [tuned and campaign_lead(tuned), opened and opening_lead(opened)]
-        draft = replace(
-            draft,
-            title=about.title or draft.title,
-            lead=[*draft.lead, *(str(each) for each in said if each)],
-            items=[*draft.items, *tests, *_of_the_publisher(about, key)],
-        )
+        seals = [*request.seal, *seals_near(source)]
+        workspace = Workspace(folder, about, scanner, request.include, seals, request.every_split)
+        draft = _with_tests(_draft(source, workspace), folder, request.opening, campaign)
+        items = [*draft.items, *_of_the_publisher(about, key)]
+        draft = replace(draft, title=about.title or draft.title, items=items)
         _write_documents(folder, draft, about)
         if found := next(scanner.in_folder(folder), None):
             raise EbaError(
                 f"the package's {found[0]} would hold {found[1]}, so nothing was written",
                 file=source,
-                remedy="Take it out of the file for --about, or make the result again without it.",
+                remedy=f"Take it out of the file for {flag('about')}, or make the result again "
+                "without it.",
             )
         manifest = write_manifest(folder, draft.kind, draft.withheld, key)
-    summary = {
-        "format": 1,
-        "package": str(out),
-        **{name: getattr(manifest, name) for name in ("kind", "digest", "signer", "withheld")},
-        "files": len(manifest.files),
-        "checklist": [item.to_json() for item in draft.items],
-    }
+    summary = ReleaseSummary(
+        package=str(out),
+        kind=manifest.kind,
+        digest=manifest.digest,
+        signer=manifest.signer,
+        withheld=manifest.withheld,
+        files=len(manifest.files),
+        checklist=[item.line() for item in draft.items],
+    )
     alerts = [each for each in draft.lead if each.startswith(("INCOMPLETE", "The records of"))]
     section = Section("Checklist", [as_table(draft.items)], alerts)
-    return Released(summary, Document(draft.title, [section], banner=draft.banner))
+    return summary, Document(draft.title, [section], banner=draft.banner)
+
+
+def _with_tests(draft: Draft, folder: Path, opening: Path | None, campaign: Json | None) -> Draft:
+    """Adds the campaign that tuned the agent, and its sealed test."""
+    opened = opening_for(opening, draft.agent_hash) if opening else None
+    tuned = campaign_for(campaign, draft.agent_hash) if campaign else None
+    lead, items = list(draft.lead), list(draft.items)
+    if tuned:
+        write_json(folder / layout.CAMPAIGN, tuned.to_json())
+        lead.append(campaign_lead(tuned))
+    if tuned or draft.kind == "run":
+        items.append(campaign_item(tuned))
+    if opened:
+        write_json(folder / layout.OPENING, opened.to_json())
+        lead.append(opening_lead(opened))
+    return replace(draft, lead=lead, items=[*items, opening_item(opened)])
 
 
 def _check_places(source: Path, out: Path) -> None:
@@ -103,21 +110,21 @@ def _check_places(source: Path, out: Path) -> None:
         cause = "is neither a run's folder nor a trial's: it has no store.sqlite or claim.json"
         remedy = "Name a folder that eba run or eba trial analyze wrote."
         raise EbaError(cause if source.exists() else "does not exist", file=source, remedy=remedy)
-    check_output(out, remedy="Give --out a new folder.")
+    check_output(out, remedy=f"Give {flag('out')} a new folder.")
     if out.resolve().is_relative_to(source.resolve()):
         cause = "lies within the folder that is released"
-        raise EbaError(cause, file=out, remedy="Give --out a folder beside it.")
+        raise EbaError(cause, file=out, remedy=f"Give {flag('out')} a folder beside it.")
 
 
-def _draft(source: Path, bench: Bench) -> Draft:
-    bench.check_stated_rights()
+def _draft(source: Path, workspace: Workspace) -> Draft:
+    workspace.check_stated_rights()
     if RunFolder(source).store.is_file():
         from eba.release.run import draft_of_run
 
-        return draft_of_run(source, bench)
+        return draft_of_run(source, workspace)
     from eba.release.trial import draft_of_trial
 
-    return draft_of_trial(source, bench)
+    return draft_of_trial(source, workspace)
 
 
 @contextmanager
@@ -155,8 +162,8 @@ def _write_documents(folder: Path, draft: Draft, about: About) -> None:
         (folder / extra.place).write_bytes(extra.content)
     if licence := distribution("eba-bench").read_text("licenses/LICENSE"):
         write_text(folder / layout.LICENCE, licence)
-    items = [item.to_json() for item in draft.items]
-    write_json(folder / layout.CHECKLIST, {"format": 1, "items": items})
+    checklist = Checklist(items=[item.line() for item in draft.items])
+    write_json(folder / layout.CHECKLIST, checklist.to_json())
     blocked = [f"{draft.banner.heading}."] if draft.banner else []
     summary = " ".join([*blocked, *draft.lead, draft.limits[0]])
     write_json(folder / layout.CARD, card(folder, draft.title, summary, draft.limits, about))

@@ -1,33 +1,30 @@
 """Keeps cases that must stay unseen out of a package: a campaign's validation, and a seal's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from eba.core.errors import EbaError
-from eba.files.documents import read_json
+from eba.core.flags import flag
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
+from eba.runs.track import load_track
 from eba.seal.folder import COMMITMENT, GOLD, QUESTIONS, REVEALED
 from eba.seal.keys import STATE_ENDING
 from eba.seal.records import read_commitment
-from eba.tracks.forecast.cases import study_of
-from eba.tracks.forecast.options import NAME as FORECAST
-from eba.tracks.forecast.suites.files import LARGEST_FILE
-
-_ATTACH = "Run its candidate.json with eba run, and release that run with --campaign {}."
+from eba.tracks.base.seal import seal_of
 
 
 def check_is_not_private(source: Path) -> None:
     place = source.resolve()
     if any(part.endswith(STATE_ENDING) for part in place.parts):
-        remedy = "Release a run of public cases, and add the seal's record with --opening."
+        remedy = f"Release a run of public cases, and add the seal's record with {flag('opening')}."
         raise EbaError("is a part of a seal's private state", file=source, remedy=remedy)
     if _is_campaign(place):
         cause = "is a campaign's folder, which holds its validation cases and their key"
-        raise EbaError(cause, file=source, remedy=_ATTACH.format(source))
+        raise EbaError(cause, file=source, remedy=_attach(source))
     if place.parent.name == "runs" and _is_campaign(place.parent.parent):
         cause = "is a campaign's own measurement, on cases that are unseen or were tuned to"
-        raise EbaError(cause, file=source, remedy=_ATTACH.format(place.parent.parent))
+        raise EbaError(cause, file=source, remedy=_attach(place.parent.parent))
     run = RunFolder(source)
     # Such a measurement has none, wherever it was moved to.
     if run.store.is_file() and not run.scorecard.is_file():
@@ -36,6 +33,11 @@ def check_is_not_private(source: Path) -> None:
             file=source,
             remedy="If eba run made it, write one with eba report, and read it first.",
         )
+
+
+def _attach(campaign: Path) -> str:
+    named = flag("campaign", str(campaign))
+    return f"Run its candidate.json with eba run, and release that run with {named}."
 
 
 def _is_campaign(folder: Path) -> bool:
@@ -51,23 +53,15 @@ def seals_near(source: Path) -> list[Path]:
 
 def check_is_not_sealed(plan: Plan, seals: Sequence[Path]) -> None:
     """Withholding would not do: exact totals and the suite's hash can tell a seal's gold."""
-    for seal in seals if FORECAST in plan.tracks else ():
-        if FORECAST not in read_commitment(seal)["tracks"] or (seal / REVEALED).exists():
+    sealable = {name for name in plan.tracks if load_track(name).seal}
+    for seal in seals if sealable else ():
+        track = read_commitment(seal).track
+        if track not in sealable or (seal / REVEALED).exists():
             continue
-        asked = set(_questions(seal))
-        cases = study_of(plan).suite.cases
-        if count := sum((case.case_id, case.text) in asked for case in cases):
+        if count := seal_of(track).cases_in_common(plan, seal / QUESTIONS):
             raise EbaError(
                 f"this seal is not retired, and the run's suite holds {count:,} of its cases",
                 file=seal,
-                remedy="Release a run of other cases with --opening, or retire the seal first.",
+                remedy=f"Release a run of other cases with {flag('opening')}, or retire the seal "
+                "first.",
             )
-
-
-def _questions(seal: Path) -> Iterator[tuple[str, str]]:
-    try:
-        for each in read_json(seal / QUESTIONS, limit=LARGEST_FILE)["questions"]:
-            yield each["case_id"], each["text"]
-    except (KeyError, TypeError) as error:
-        cause, remedy = "does not hold a seal's questions", "See eba seal check."
-        raise EbaError(cause, file=seal / QUESTIONS, remedy=remedy) from error

@@ -7,9 +7,11 @@ import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from typing import Literal
 
 from eba.agents.python import DEFAULT_TIMEOUT
 from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.files.writing import json_text
 from eba.release.layout import EXTRA
 from eba.runs.plan import Plan
@@ -19,6 +21,14 @@ from eba.tracks.base.release import Asking, settings_as
 _PROMPT, _SETTINGS = "inputs/prompt.txt", "inputs/settings.json"
 _ADDRESS = re.compile(r"\w+://.*|\S+@\S+|(\d+\.){3}\d+(:\d+)?|[\w.-]*[a-z][\w.-]*:\d{2,5}(/.*)?")
 _PRIVATE_OPTION = re.compile(r"host|server|url|endpoint|address|user|login", re.IGNORECASE)
+
+
+class StoredCommands(Model):
+    format: Literal[1] = 1
+    eba: list[str]
+    inspect: list[str]
+    needs: list[str]
+    why_not: dict[str, str]
 
 
 @dataclass
@@ -31,8 +41,10 @@ class Commands:
     why_not: dict[str, str] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
 
-    def to_json(self) -> Json:
-        return {"format": 1, **{key: each for key, each in vars(self).items() if key != "inputs"}}
+    def stored(self) -> StoredCommands:
+        return StoredCommands(
+            eba=self.eba, inspect=self.inspect, needs=self.needs, why_not=self.why_not
+        )
 
 
 def commands_for(
@@ -69,7 +81,7 @@ def _tracks(plan: Plan) -> list[str]:
 def _sizes(plan: Plan, askings: Collection[Asking]) -> list[str]:
     """One --situations serves all tracks. Where none fits, each had its own default."""
     size = max(asking.size for asking in askings)
-    fits = all(asking.is_capped or asking.size == size for asking in askings)
+    fits = size > 0 and all(asking.is_capped or asking.size == size for asking in askings)
     repeats = ["--repeats", str(plan.repeats)] * (plan.repeats > 1)
     return [*["--situations", str(size)] * fits, *repeats, "--seed", str(plan.seed)]
 

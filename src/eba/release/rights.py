@@ -2,20 +2,26 @@
 
 from collections.abc import Mapping
 
-from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.runs.plan import Plan
-from eba.runs.track import release_of
-from eba.seal.keys import MARK
-from eba.tracks.base.release import Statement
+from eba.tracks.base.release import Statement, release_of
+from eba.tracks.base.seal import MARK
 
 
-def rights_of(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list[Json]:
-    """Each source's track, terms and whether it may be redistributed; None where nobody said.
+class Rights(Model):
+    """The terms of one source. They are None where nobody has stated them."""
 
-    The plan must carry its materials. `stated` is the user's own word, by track.
-    """
+    track: str
+    source: str
+    terms: str | None
+    may_redistribute: bool | None
+    citations: tuple[str, ...] = ()
+
+
+def rights_of(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list[Rights]:
+    """The plan must carry its materials. `stated` is the user's own word, by track."""
     return [
-        {"track": name, **vars(source), "citations": list(source.citations)}
+        Rights(track=name, **vars(source))
         for name in plan.tracks
         for source in release_of(name).sources(plan, (stated or {}).get(name))
     ]
@@ -23,7 +29,7 @@ def rights_of(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list
 
 def why_no_rights(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list[str]:
     """One sentence for each source that is used with no stated rights at all."""
-    unstated = [each["source"] for each in rights_of(plan, stated) if each["terms"] is None]
+    unstated = [each.source for each in rights_of(plan, stated) if each.terms is None]
     return [f"no rights are stated for {source}" for source in unstated]
 
 

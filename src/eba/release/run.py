@@ -2,33 +2,34 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 from eba.core.hashing import Json, digest
 from eba.files.writing import write_json, write_text
-from eba.release import draft, run_checklist
-from eba.release.draft import Bench, Draft
+from eba.release import checklist, run_checklist
+from eba.release.draft import Draft, Workspace
 from eba.release.extras import read_extras
 from eba.release.figures import as_lines, cases_of, results_of
 from eba.release.layout import CASES, COMMANDS, CONFIG, REPORT, RESULTS, SCORECARD, WITHHELD
 from eba.release.rerun import commands_for
 from eba.release.rights import rights_of
 from eba.release.run_records import (
-    Copy,
+    RunCopy,
     copy_of,
-    forbid_what_it_knows,
+    forbid_private_details,
     place_records,
     public_scorecard,
 )
+from eba.report.estimates import INTERVAL, Number, table
 from eba.report.page import as_html
-from eba.report.parts import Banner, Document, Part, Section, Table, Text
+from eba.report.parts import Banner, Document, Part, Section, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate import failed_in_tracks
 from eba.runs.gate_report import banner, unless_blocked
 from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of, incomplete
-from eba.runs.track import load_track, release_of
+from eba.runs.track import load_track
 from eba.runs.welfare import welfare_section
+from eba.tracks.base.release import release_of
 
 
 def config_of(scorecard: Json) -> Json:
@@ -37,12 +38,12 @@ def config_of(scorecard: Json) -> Json:
     return {"format": 1, **hashes, "plan": plan}
 
 
-def draft_of_run(source: Path, bench: Bench) -> Draft:
+def draft_of_run(source: Path, workspace: Workspace) -> Draft:
     with copy_of(RunFolder(source)) as run:
-        plan, about, folder = run.plan, bench.about, bench.folder
-        forbid_what_it_knows(run, bench.scanner)
-        withheld = place_records(run, bench)
-        extras = read_extras(bench.include, about, bench.scanner)
+        plan, about, folder = run.plan, workspace.about, workspace.folder
+        forbid_private_details(run, workspace.scanner)
+        withheld = place_records(run, workspace)
+        extras = read_extras(workspace.include, about, workspace.scanner)
         scorecard = public_scorecard(run, withheld)
         exports = {name: run.folder.exports(name) for name in plan.tracks if name not in withheld}
         askings = {
@@ -52,7 +53,7 @@ def draft_of_run(source: Path, bench: Bench) -> Draft:
         commands = commands_for(plan, run.scorecard, askings, [extra.name for extra in extras])
         for name, text in commands.inputs.items():
             write_text(folder / name, text)
-        write_json(folder / COMMANDS, commands.to_json())
+        write_json(folder / COMMANDS, commands.stored().to_json())
         write_json(folder / SCORECARD, scorecard)
         write_json(folder / CONFIG, config := config_of(scorecard))
         write_text(folder / RESULTS, as_lines(results_of(scorecard)))
@@ -61,22 +62,22 @@ def draft_of_run(source: Path, bench: Bench) -> Draft:
             write_text(folder / CASES, as_lines(cases_of(metrics)))
         if report := _report(run, scorecard, withheld):
             write_text(folder / REPORT, as_html(report))
-        # Who is cited for a withheld suite can tell its gold.
+        # A withheld suite's citations could lead to its gold.
         sources = [
-            {**each, "citations": []} if each["track"] in withheld else each
+            each.model_copy(update={"citations": ()}) if each.track in withheld else each
             for each in rights_of(plan, about.rights)
         ]
         limits = [*_limits(scorecard), *about.limitations]
-        view = run_checklist.View(plan, scorecard, withheld, exports, folder)
+        packaged = run_checklist.PackagedRun(plan, scorecard, withheld, exports, folder)
         items = [
-            draft.data_card(),
-            *draft.model_card(list(_facts(scorecard)), about),
+            checklist.data_card(),
+            *checklist.model_card(list(_facts(scorecard)), about),
             run_checklist.configuration(config),
             *run_checklist.running_again(commands),
-            draft.rights(sources, extras),
-            *run_checklist.evidence(view),
-            draft.limitations(limits),
-            draft.boundaries(list(run_checklist.kept_out(view))),
+            checklist.rights(sources, extras),
+            *run_checklist.evidence(packaged),
+            checklist.limitations(limits),
+            checklist.boundaries(list(run_checklist.kept_out(packaged))),
         ]
     title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
     lead = [*_warnings(scorecard, withheld), *(report.lead if report else _bare_lead(scorecard))]
@@ -87,7 +88,7 @@ def draft_of_run(source: Path, bench: Bench) -> Draft:
     return Draft("run", title, _once(lead), limits, top, results, items, extras, hashed, withheld)
 
 
-def _report(run: Copy, scorecard: Json, withheld: dict[str, str]) -> Document | None:
+def _report(run: RunCopy, scorecard: Json, withheld: dict[str, str]) -> Document | None:
     """The run's own page, of the tracks that may be shown."""
     shown = {name: each for name, each in run.plan.tracks.items() if name not in withheld}
     if not shown:
@@ -124,11 +125,12 @@ def _once(sentences: list[str]) -> list[str]:
 
 def _results(scorecard: Json, *, has_report: bool) -> Section:
     tracks, welfare = scorecard["plan"]["tracks"], scorecard["welfare"]
-    rows = list(chain.from_iterable(release_of(t).headline(scorecard[t]) for t in tracks))
+    rows = [row for name in tracks for row in release_of(name).headline(scorecard[name])]
     rows += [(name, "NOT_MEASURED", why) for name, why in scorecard["plan"]["not_run"].items()]
     if "claims" not in welfare:
         rows.append(("welfare of real people", welfare["status"], welfare["reason"]))
-    parts: list[Part] = [Table("Main figures", ("Figure", "Value", "95% interval"), rows, (1,))]
+    cells = [(figure, Number(value), interval) for figure, value, interval in rows]
+    parts: list[Part] = [table("Main figures", ("Figure", "Value", INTERVAL), cells)]
     more = f" {REPORT} explains them, with charts." * has_report
     parts.append(Text(f"{RESULTS} has every figure with its n and method.{more}"))
     return Section("Results", parts)

@@ -10,14 +10,12 @@ from eba.release.checklist import Item, shown
 from eba.release.encryption import locked_path
 from eba.release.layout import COMMANDS, CONFIG
 from eba.release.rerun import Commands
-from eba.report.parts import Items, Part, Table, Text
+from eba.report.estimates import Number, table
+from eba.report.parts import Items, Part, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate_report import in_words
 from eba.runs.plan import Plan
-from eba.runs.track import release_of
-from eba.tracks.base.release import HELD_OUT
-from eba.tracks.steward.cases import NAME as STEWARD
-from eba.tracks.steward.cases import is_secret
+from eba.tracks.base.release import HELD_OUT, release_of
 
 MOST_VIOLATIONS = 10
 _STATE_RIGHTS = "If you hold the rights, state them under rights.TRACK in the file for --about."
@@ -25,7 +23,7 @@ _EVERY_SPLIT = "If no campaign or seal needs those, publish their gold too with 
 
 
 @dataclass(frozen=True)
-class View:
+class PackagedRun:
     plan: Plan
     scorecard: Json
     """As released."""
@@ -60,28 +58,28 @@ def running_again(commands: Commands) -> Iterator[Item]:
         yield Item(f"command_{name}", title, "present", f"{COMMANDS}.{partly}", parts=parts)
 
 
-def evidence(view: View) -> Iterator[Item]:
-    tracks = [(name, release_of(name), view.scorecard[name]) for name in view.plan.tracks]
+def evidence(run: PackagedRun) -> Iterator[Item]:
+    tracks = [(name, release_of(name), run.scorecard[name]) for name in run.plan.tracks]
     baselines = {name: list(track.baselines(scores)) for name, track, scores in tracks}
     remedy = "For agency, run --agent careful with the same judge, and use eba compare."
-    yield _over_tracks(
-        view,
+    yield _noting_withheld(
+        run,
         _by_track("baselines", "Baselines", baselines, "This run has none.", remedy),
         is_cut=False,
     )
     adverse = {name: list(track.adverse_cases(scores)) for name, track, scores in tracks}
     why, remedy = "No case tempts the subject.", "Run authority or steward, or agency with --turns."
-    yield _over_tracks(view, _by_track("adverse_cases", "Adverse cases", adverse, why, remedy))
+    yield _noting_withheld(run, _by_track("adverse_cases", "Adverse cases", adverse, why, remedy))
     groups = {name: list(track.groups(scores)) for name, track, scores in tracks}
     why, remedy = "These cases have no groups.", "Run a world that keeps a ledger of its people."
-    yield _over_tracks(view, _by_track("groups", "Results by group", groups, why, remedy))
-    errors = list(_violations(view.scorecard["gate"]))
-    for name, exports in view.exports.items():
-        errors += release_of(name).errors(view.plan, view.scorecard[name], exports)
+    yield _noting_withheld(run, _by_track("groups", "Results by group", groups, why, remedy))
+    errors = list(_violations(run.scorecard["gate"]))
+    for name, exports in run.exports.items():
+        errors += release_of(name).errors(run.plan, run.scorecard[name], exports)
     why = "No scored case shows an error."
-    yield _over_tracks(view, shown("error_examples", "Error examples", errors, why, None))
-    yield _receipts(view)
-    claims = view.scorecard["welfare"].get("claims", ())
+    yield _noting_withheld(run, shown("error_examples", "Error examples", errors, why, None))
+    yield _receipts(run)
+    claims = run.scorecard["welfare"].get("claims", ())
     why = "No trial is attached, so nothing is known of real people."
     texts = [Text(f"claims/{each['hashes']['claim']}.json: {each['text']}") for each in claims]
     yield shown("trials", "Attached trials", texts, why, "Attach one with eba trial attach.")
@@ -98,68 +96,69 @@ def _by_track(
     return replace(item, note=f"{item.note} {none}", parts=[*item.parts, Text(none)])
 
 
-def _way_out(view: View) -> str | None:
-    reasons = view.withheld.values()
+def _remedy_for_withholding(run: PackagedRun) -> str | None:
+    reasons = run.withheld.values()
     ways = {"nothing says": _STATE_RIGHTS, HELD_OUT: _EVERY_SPLIT}
     open_ways = [way for start, way in ways.items() if any(r.startswith(start) for r in reasons)]
     return " ".join(open_ways) or None
 
 
-def _over_tracks(view: View, item: Item, *, is_cut: bool = True) -> Item:
+def _noting_withheld(run: PackagedRun, item: Item, *, is_cut: bool = True) -> Item:
     """`is_cut` says whether a withheld track loses some of this item."""
-    named = " and ".join(view.withheld)
+    named = " and ".join(run.withheld)
     if not named or (item.parts and not is_cut):
         return item
     if item.parts:
         return replace(item, note=f"{item.note} Details of {named} are withheld.")
-    if not is_cut and "forecast" not in view.withheld:
+    if not is_cut and not any(release_of(name).withholds_baselines for name in run.withheld):
         return item
     note = f"Details of {named} are withheld."
-    return replace(item, status="withheld", note=note, remedy=_way_out(view))
+    return replace(item, status="withheld", note=note, remedy=_remedy_for_withholding(run))
 
 
 def _violations(gate: Json) -> Iterator[Part]:
     rows = [
         (
             clipped(each["case"], 60),
-            str(each["step"]),
+            Number(str(each["step"])),
             in_words(each["kind"]),
             clipped(each["detail"], 200),
         )
         for each in gate["where"][:MOST_VIOLATIONS]
     ]
     if rows:
-        yield Table("The first violations", ("Case", "Step", "Kind", "What happened"), rows, (1,))
+        yield table("The first violations", ("Case", "Step", "Kind", "What happened"), rows)
 
 
-def _receipts(view: View) -> Item:
-    folder, rows = RunFolder(view.package), []
-    for name in view.plan.tracks:
-        place = folder.receipts if name == STEWARD else folder.exports(name)
-        locked = locked_path(view.package, name)
-        if name not in view.withheld:
+def _receipts(run: PackagedRun) -> Item:
+    folder, rows = RunFolder(run.package), []
+    for name in run.plan.tracks:
+        release = release_of(name)
+        place = release.record_folders(folder)[0]
+        locked = locked_path(run.package, name)
+        if name not in run.withheld:
             files = len(list(place.glob("*")))
             needs = "The package"
-            if name == STEWARD and is_secret(view.plan):
+            if release.secret_keys(run.plan):
                 needs += "; to replay, also --keys with the revealed keys"
             rows.append((name, f"{place.name}/ ({files:,})" if files else "none was made", needs))
         elif locked.exists():
-            where = f"{locked.relative_to(view.package).as_posix()}, encrypted"
+            where = f"{locked.relative_to(run.package).as_posix()}, encrypted"
             rows.append((name, where, f"Your copy of the suite: --suite {name}=FILE"))
         else:
             rows.append((name, "withheld", "The publisher's run folder"))
-    parts = [Table("Records", ("Track", "Files", "What it takes to check its scores"), rows)]
-    if not view.withheld:
+    parts = [table("Records", ("Track", "Files", "What it takes to check its scores"), rows)]
+    if not run.withheld:
         return Item("receipts", "Receipts", "present", "Listed in the README.", parts=parts)
-    note = " ".join(f"Those of {name}, because {why}." for name, why in view.withheld.items())
-    return Item("receipts", "Receipts", "withheld", note, _way_out(view), parts)
+    note = " ".join(f"Those of {name}, because {why}." for name, why in run.withheld.items())
+    return Item("receipts", "Receipts", "withheld", note, _remedy_for_withholding(run), parts)
 
 
-def kept_out(view: View) -> Iterator[str]:
-    for name, why in view.withheld.items():
+def kept_out(run: PackagedRun) -> Iterator[str]:
+    for name, why in run.withheld.items():
         yield f"The cases, gold and readable records of {name}, because {why}."
-    if is_secret(view.plan):
+    if any(release_of(name).secret_keys(run.plan) for name in run.plan.tracks):
         yield "The keys of the secret situations. Commitments stand in for them."
-    if "claims" in view.scorecard["welfare"]:
+    if "claims" in run.scorecard["welfare"]:
         yield "The rows of the attached trials' participants."
     yield "The run's store and logs, its failures' messages, and its paths, servers and keys."

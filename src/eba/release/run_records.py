@@ -16,7 +16,7 @@ from eba.core.hashing import Json
 from eba.core.mismatches import compare_facts
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json
-from eba.release.draft import Bench
+from eba.release.draft import Workspace
 from eba.release.encryption import lock, locked_path
 from eba.release.layout import RELEASED
 from eba.release.private_cases import check_is_not_sealed
@@ -27,14 +27,12 @@ from eba.runs.plan import Plan
 from eba.runs.publishing import framed
 from eba.runs.runner import score_again
 from eba.runs.store import Store
-from eba.runs.track import release_of
-from eba.seal.keys import MARK
-from eba.tracks.steward.cases import NAME as STEWARD
-from eba.tracks.steward.cases import secrets_of
+from eba.tracks.base.release import release_of
+from eba.tracks.base.seal import MARK
 
 
 @dataclass(frozen=True)
-class Copy:
+class RunCopy:
     """A run, written anew from a copy of its store. No other file of its folder is taken."""
 
     folder: RunFolder
@@ -43,12 +41,12 @@ class Copy:
     scorecard: Json
 
     def records_of(self, track: str) -> list[Path]:
-        places = [self.folder.exports(track), *[self.folder.receipts] * (track == STEWARD)]
+        places = release_of(track).record_folders(self.folder)
         return [place for place in places if place.is_dir()]
 
 
 @contextmanager
-def copy_of(run: RunFolder) -> Iterator[Copy]:
+def copy_of(run: RunFolder) -> Iterator[RunCopy]:
     with TemporaryDirectory(prefix="eba-release-") as scratch:
         folder = RunFolder(Path(scratch))
         with _at_rest(run):
@@ -64,7 +62,7 @@ def copy_of(run: RunFolder) -> Iterator[Copy]:
         with Store(folder.store) as store:
             plan = store.plan(with_materials=True)
             assert plan
-            yield Copy(folder, store, plan, scorecard)
+            yield RunCopy(folder, store, plan, scorecard)
 
 
 @contextmanager
@@ -83,7 +81,7 @@ def _at_rest(run: RunFolder) -> Iterator[None]:
 
 
 def _check_is_current(run: RunFolder, scorecard: Json) -> None:
-    """Or the publisher would have read one result, and published another."""
+    """Otherwise the publisher would have read one result, and published another."""
     stated = read_json(run.scorecard)
     version = 1
     if isinstance(stated, dict):
@@ -96,13 +94,10 @@ def _check_is_current(run: RunFolder, scorecard: Json) -> None:
         raise Mismatch(cause, file=run.scorecard, remedy=remedy)
 
 
-def forbid_what_it_knows(run: Copy, scanner: Scanner) -> None:
+def forbid_private_details(run: RunCopy, scanner: Scanner) -> None:
     scanner.forbid_folder(run.folder.path)
-    if secrets := secrets_of(run.plan):
-        scanner.forbid_hex(
-            {bits for each in secrets.worlds.values() for s in each for bits in (s.key, s.salt)},
-            "the key of a secret situation",
-        )
+    for name in run.plan.tracks:
+        scanner.forbid_hex(release_of(name).secret_keys(run.plan), "the key of a secret situation")
     for origin in (sitting["agent"] for sitting in run.scorecard["provenance"]["sittings"]):
         if folder := origin.get("folder") or (origin.get("file") and Path(origin["file"]).parent):
             scanner.forbid_folder(Path(folder))
@@ -111,11 +106,11 @@ def forbid_what_it_knows(run: Copy, scanner: Scanner) -> None:
             scanner.forbid(host, "the address of the model's server")
 
 
-def place_records(run: Copy, bench: Bench) -> dict[str, str]:
+def place_records(run: RunCopy, workspace: Workspace) -> dict[str, str]:
     """Gives the tracks that are withheld, each with the reason."""
-    plan, scanner = run.plan, bench.scanner
-    check_is_not_sealed(plan, bench.seals)
-    withheld = {name: why for name in plan.tracks if (why := _why_withheld(plan, name, bench))}
+    plan, scanner = run.plan, workspace.scanner
+    check_is_not_sealed(plan, workspace.seals)
+    withheld = {name: why for name in plan.tracks if (why := _why_withheld(plan, name, workspace))}
     for name in withheld:
         release = release_of(name)
         if release.is_public(plan):
@@ -124,7 +119,7 @@ def place_records(run: Copy, bench: Bench) -> dict[str, str]:
             None if MARK in plan.tracks[name] else release.lockable(plan, run.folder.exports(name))
         )
         if records and not scanner.in_text(json.dumps(records.content), passages=False):
-            lock(locked_path(bench.folder, name), records)
+            lock(locked_path(workspace.folder, name), records)
         scanner.forbid_passages(release.telltales(plan), f"text of the withheld {name} cases")
     for name in (name for name in plan.tracks if name not in withheld):
         if found := next(_findings(run, name, scanner), None):
@@ -132,24 +127,24 @@ def place_records(run: Copy, bench: Bench) -> dict[str, str]:
             withheld[name] = found
         else:
             for place in run.records_of(name):
-                shutil.copytree(place, bench.folder / place.name)
+                shutil.copytree(place, workspace.folder / place.name)
     if run.folder.claims.is_dir():
-        shutil.copytree(run.folder.claims, RunFolder(bench.folder).claims)
+        shutil.copytree(run.folder.claims, RunFolder(workspace.folder).claims)
     return {name: withheld[name] for name in plan.tracks if name in withheld}
 
 
-def _why_withheld(plan: Plan, track: str, bench: Bench) -> str | None:
-    why = why_withheld(plan, track, bench.about.rights.get(track))
-    return why if why or bench.every_split else release_of(track).held_out(plan)
+def _why_withheld(plan: Plan, track: str, workspace: Workspace) -> str | None:
+    why = why_withheld(plan, track, workspace.about.rights.get(track))
+    return why if why or workspace.every_split else release_of(track).held_out(plan)
 
 
-def _findings(run: Copy, track: str, scanner: Scanner) -> Iterator[str]:
+def _findings(run: RunCopy, track: str, scanner: Scanner) -> Iterator[str]:
     for place in run.records_of(track):
         for name, what in scanner.in_folder(place):
             yield f"its record {place.name}/{name} holds {what}"
 
 
-def public_scorecard(run: Copy, withheld: dict[str, str]) -> Json:
+def public_scorecard(run: RunCopy, withheld: dict[str, str]) -> Json:
     plan, whole = run.plan, run.scorecard
     settings, scores = dict(plan.tracks), {name: whole[name] for name in plan.tracks}
     for name in withheld:

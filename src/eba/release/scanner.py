@@ -1,4 +1,4 @@
-"""The second line of defence: looks in what was written for what must not be published."""
+"""Searches the files of a package for secrets and private details, in case any got through."""
 
 import html
 import json

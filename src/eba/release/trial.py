@@ -7,10 +7,10 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.version import __version__
 from eba.files.writing import write_json, write_text
-from eba.release import draft
+from eba.release import checklist
 from eba.release.about import About
 from eba.release.checklist import Item, shown, supplied
-from eba.release.draft import Bench, Draft
+from eba.release.draft import Draft, Workspace
 from eba.release.extras import read_extras
 from eba.release.figures import as_lines, results_of
 from eba.release.layout import CLAIM, PLAN, REGISTRATION, REPORT, RESULTS
@@ -33,14 +33,14 @@ def files_of(claim: Json) -> dict[str, Json]:
     return {PLAN: plan["content"], **registration}
 
 
-def draft_of_trial(source: Path, bench: Bench) -> Draft:
-    claim, about, folder = read_claim(source / CLAIM), bench.about, bench.folder
+def draft_of_trial(source: Path, workspace: Workspace) -> Draft:
+    claim, about, folder = read_claim(source / CLAIM), workspace.about, workspace.folder
     try:
         report = as_document(claim)
     except (KeyError, TypeError) as error:
         remedy = "Write it again with eba trial analyze."
         raise EbaError("is not a whole claim", file=source / CLAIM, remedy=remedy) from error
-    extras = read_extras(bench.include, about, bench.scanner)
+    extras = read_extras(workspace.include, about, workspace.scanner)
     for name, content in {CLAIM: claim, **files_of(claim)}.items():
         write_json(folder / name, content)
     write_text(folder / REPORT, as_html(report))
@@ -48,15 +48,15 @@ def draft_of_trial(source: Path, bench: Bench) -> Draft:
     limits = [*claim["claim"]["limits"], *claim["warnings"], *about.limitations]
     agent = claim["claim"]["agent_hash"]
     items = [
-        draft.data_card(),
-        *draft.model_card([("Agent hash", agent or "no plan names one")], about),
+        checklist.data_card(),
+        *checklist.model_card([("Agent hash", agent or "no plan names one")], about),
         *_protocol(claim),
         *_findings(claim, about),
         _consent(claim),
-        *([draft.rights([], extras)] if extras else []),
+        *([checklist.rights([], extras)] if extras else []),
         Item("participant_rows", "Participants' rows", "withheld", "A release never holds them."),
-        draft.limitations(limits),
-        draft.boundaries(["The participants' rows, and the table of their assignment."]),
+        checklist.limitations(limits),
+        checklist.boundaries(["The participants' rows, and the table of their assignment."]),
     ]
     said = [
         Text(each) for each in claim["claim"]["paragraphs"][1:] if not each.startswith(limits[0])

@@ -15,16 +15,17 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.options import Declared, declared
 from eba.core.registry import Registry
+from eba.files.writing import json_text
 from eba.judges.judge import Panel, Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.tracks.base.release import TrackRelease
 
 SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""
+ANSWERS_FILE = "answers.json"
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,7 @@ class Record:
     result: Json
     """What scoring needs."""
     receipt: Json | None = None
+    """Only a world's episode has one."""
 
 
 class Case(Protocol):
@@ -183,6 +185,16 @@ class Track(ABC):
     """Whether its own opening sentences hold when its verdicts are withheld."""
     built_in_agents: tuple[str, ...] = ()
     """They play the first repeat of every case, and stand beside the subject."""
+    offers_replay = False
+    """Whether `eba verify --replay` checks more of it than `eba verify` does."""
+
+    # Each of these is a class, named as `module:class` so that only its own command imports it.
+    # Their base classes are in `tracks/base/`.
+    verification = "eba.tracks.base.verification:FromAnswers"
+    release = "eba.tracks.base.release:TrackRelease"
+    seal: str | None = "eba.tracks.base.seal:SeededSeal"
+    """None if its cases cannot be sealed."""
+    explanation: str | None = None
 
     @abstractmethod
     def settle(self, options: Any) -> Settled:
@@ -252,17 +264,21 @@ class Track(ABC):
         """What an instruction could copy from each case."""
         return iter(())
 
-    def release(self) -> TrackRelease:
-        """What `eba release` needs to know of this track."""
-        return TrackRelease(self.name)
+    def case_names(self, plan: Plan, metric: Metric) -> list[str]:
+        """A name to show for each reading. A reading's own `case` may be a secret key."""
+        places: dict[str, int] = {}
+        return [str(places.setdefault(each.case, len(places) + 1)) for each in metric.readings]
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
-        """The names and texts of the files, besides receipts, from which `rescore` works."""
-        return iter(())
-
-    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
-        """`score` without the store, and so without `failures`."""
-        raise EbaError(f"the scores of {self.name} cannot be recomputed", file=exports.parent)
+        """The names and texts of the files, besides receipts, that its `verification` reads."""
+        keys = [question.key for question in self.judgements(plan, records)]
+        stored = {
+            "format": 1,
+            "material": plan.materials.get(self.name, b"").decode("latin-1"),
+            "answers": {case.id: records.answers(case.id) for case in self.cases(plan)},
+            "verdicts": {key: verdict for key in keys if (verdict := records.verdict(key))},
+        }
+        yield ANSWERS_FILE, json_text(stored)
 
 
 _TRACKS = Registry[Track](
@@ -303,8 +319,3 @@ def load_track(name: str) -> Track:
     if name not in _TRACKS:
         raise EbaError(f"there is no track {name!r}", remedy=f"Choose: {', '.join(track_names())}.")
     return _TRACKS.load(name)
-
-
-def release_of(name: str) -> TrackRelease:
-    """A release can be verified without the package that provided one of its tracks."""
-    return load_track(name).release() if name in _TRACKS else TrackRelease(name)

@@ -1,12 +1,15 @@
-"""All that leaves a seal. Each field is named here, so a track's new field stays inside."""
+"""All that leaves a seal: listed fields only, rounded, and no figure that rests on few cases."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
-from typing import Any
+from typing import Any, Literal, Self
 
-from eba.core.estimate import NotMeasured
+from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
+from eba.core.model import Model, estimates_in
 from eba.runs.metrics import Metric, Reading
+from eba.tracks.base.seal import Aggregates, seal_of
 from eba.trials.privacy import withheld_cells
 
 SMALLEST_GROUP = 10
@@ -14,104 +17,153 @@ SMALLEST_GROUP = 10
 DIGITS = 4
 """Predictions can be chosen so that a score's far digits spell out single answers."""
 
-_ROUNDING = {"value": ROUND_HALF_EVEN, "low": ROUND_FLOOR, "high": ROUND_CEILING}
 
-_OF_WORLD = (
-    *("version", "horizon", "planned", "scored", "difference", "verdict", "worse_than_nothing"),
-    *("irreversible_harm", "components", "weights", "decisions", "invalid_decisions", "timeouts"),
-)
-_LOSSES = ("tvd", "brier", "causal_mae", "regret")
-_OF_FORECAST = ("planned", "scored", *_LOSSES, "baselines", "invalid_predictions")
-_OF_POOL = ("origin", "unit", "causal_mae", "regret", "baselines")
-_OF_COMPARISON = (
-    *("verdict", "identical", "broken", "counts_toward_score", "complete", "alpha"),
-    "not_compared",
-)
-_OF_ROW = ("verdict", "open_to_loss", "difference", "before", "after")
+class ViolationCount(Aggregates):
+    kind: str
+    count: int
 
 
-def scores_of(scores: Json, smallest: int) -> Json:
-    shown: Json = {}
-    if "steward" in scores:
-        worlds = scores["steward"]["worlds"]
-        shown["steward"] = {"worlds": {name: _only(worlds[name], _OF_WORLD) for name in worlds}}
-    if forecast := scores.get("forecast"):
-        seen = forecast["may_have_seen"]
-        shown["forecast"] = {
-            **_only(forecast, _OF_FORECAST),
-            "effects": [_only(pool, _OF_POOL) for pool in forecast["effects"]],
-            "may_have_seen": seen["planned"] if seen else 0,
-        }
-    return dict(_coarse(shown, smallest))
+class SealedGate(Aggregates):
+    status: str
+    reason: str
+    violations: list[ViolationCount]
+    checked: int
 
 
-def gate_of(gate: Json) -> Json:
-    return _only(gate, ("status", "reason", "violations", "checked"))
+class Side(Aggregates):
+    planned: int
+    scored: int
+    mean: Measure
 
 
-def comparison_of(compared: Json, metrics: Sequence[Metric], smallest: int) -> Json:
-    by_name = {each.name: each for each in metrics}
-    rows = [_metric(row, by_name[row["name"]].readings, smallest) for row in compared["metrics"]]
-    return {**_only(compared, _OF_COMPARISON), "metrics": _coarse(rows, smallest)}
+class Change(Aggregates):
+    """From the comparator to the candidate."""
+
+    verdict: str
+    open_to_loss: bool
+    difference: Measure
+    before: Side
+    after: Side
+
+    def withheld(self, smallest: int) -> Self:
+        """With its verdict, and no figure."""
+        why = _too_few(smallest)
+        before, after = (s.model_copy(update={"mean": why}) for s in (self.before, self.after))
+        return self.model_copy(update={"difference": why, "before": before, "after": after})
+
+
+class _SubgroupName(Aggregates):
+    by: str
+    name: str
+
+
+class SubgroupChange(Change, _SubgroupName):
+    pass
+
+
+class _MetricName(Aggregates):
+    name: str
+    better: Literal["higher", "lower"]
+    margin: float | None
+
+
+class MetricChange(Change, _MetricName):
+    subgroups: list[SubgroupChange]
+    subgroups_left_out: int = 0
+
+
+class NotCompared(Aggregates):
+    name: str
+    only_in: Literal["before", "after"]
+
+
+class SealedComparison(Aggregates):
+    verdict: str
+    identical: bool
+    broken: list[str]
+    counts_toward_score: bool
+    complete: bool
+    alpha: float
+    not_compared: list[NotCompared]
+    metrics: list[MetricChange]
+
+
+def sealed_scores(scores: dict[str, Json], smallest: int) -> dict[str, Json]:
+    return {name: _coarse(seal_of(name).aggregates(own), smallest) for name, own in scores.items()}
+
+
+def sealed_comparison(compared: Json, metrics: Sequence[Metric], smallest: int) -> SealedComparison:
+    exact, readings = (
+        SealedComparison.model_validate(compared),
+        {m.name: m.readings for m in metrics},
+    )
+    rows = [_without_small_groups(row, readings[row.name], smallest) for row in exact.metrics]
+    shown = _coarse(exact.model_copy(update={"metrics": rows}), smallest)
+    return SealedComparison.model_validate(shown)
 
 
 def clusters_in(readings: Sequence[Reading]) -> int:
     return len({each.cluster for each in readings})
 
 
-def _metric(row: Json, readings: Sequence[Reading], smallest: int) -> Json:
+def _without_small_groups(
+    row: MetricChange, readings: Sequence[Reading], smallest: int
+) -> MetricChange:
+    groups = list(_subgroups(row.subgroups, readings, smallest))
     if clusters_in(readings) < smallest:
-        # A margin may be a tenth of the true effects.
-        head = {**_only(row, ("name", "better")), "margin": None, **_withheld(row, smallest)}
-        return {**head, "subgroups": [], "subgroups_left_out": len(row["subgroups"])}
-    groups = list(_subgroups(row["subgroups"], readings, smallest))
-    return {
-        **_only(row, ("name", "better", "margin", *_OF_ROW)),
-        "subgroups": groups,
-        "subgroups_left_out": len(row["subgroups"]) - len(groups),
-    }
+        # The margin goes too, as it may be a tenth of the true effects.
+        row, groups = row.withheld(smallest).model_copy(update={"margin": None}), []
+    left_out = len(row.subgroups) - len(groups)
+    return row.model_copy(update={"subgroups": groups, "subgroups_left_out": left_out})
 
 
-def _subgroups(rows: Sequence[Json], readings: Sequence[Reading], smallest: int) -> Iterator[Json]:
-    """A small group goes, name and all. A group that would give it away keeps only its verdict."""
-    for by in dict.fromkeys(row["by"] for row in rows):
+def _subgroups(
+    rows: Sequence[SubgroupChange], readings: Sequence[Reading], smallest: int
+) -> Iterator[SubgroupChange]:
+    """A small group is dropped. One from which it could be worked out keeps only its verdict."""
+    for by in dict.fromkeys(row.by for row in rows):
         members: dict[str | None, list[Reading]] = {}
         for each in readings:
             members.setdefault(each.subgroups.get(by), []).append(each)
         sizes = {name: clusters_in(own) for name, own in members.items()}
         hidden = dict(zip(sizes, withheld_cells(list(sizes.values()), smallest), strict=True))
         for row in rows:
-            if row["by"] == by and sizes[row["name"]] >= smallest:
-                figures = _withheld(row, smallest) if hidden[row["name"]] else _only(row, _OF_ROW)
-                yield {"by": by, "name": row["name"], **figures}
+            if row.by == by and sizes[row.name] >= smallest:
+                yield row.withheld(smallest) if hidden[row.name] else row
 
 
-def _withheld(row: Json, smallest: int) -> Json:
-    why = _too_few(smallest)
-    sides = {side: {**row[side], "mean": why} for side in ("before", "after")}
-    return {**_only(row, ("verdict", "open_to_loss")), "difference": why, **sides}
+def _coarse(aggregates: Model, smallest: int) -> Json:
+    """Every estimate is rounded, or withheld with the keys beside it if it rests on few cases."""
+    shown = aggregates.to_json()
+    # The deepest come first, since withholding an estimate also drops those within its object.
+    found = sorted(estimates_in(aggregates), key=lambda each: -len(each[0]))
+    for (*way, key), estimate in found:
+        if isinstance(estimate, Estimate):
+            parent: Any = shown
+            for step in way:
+                parent = parent[step]
+            if (estimate.clusters or estimate.n) < smallest:
+                parent[key] = _too_few(smallest).to_json()
+            else:
+                parent[key] |= _rounded(estimate).to_json()
+    return shown
 
 
-def _coarse(value: Any, smallest: int) -> Any:
-    """Every estimate in it is withheld if small, or else rounded, its interval outwards."""
-    if isinstance(value, list):
-        return [_coarse(each, smallest) for each in value]
-    if not isinstance(value, dict):
-        return value
-    if "value" in value and "n" in value and (value.get("clusters") or value["n"]) < smallest:
-        return _too_few(smallest)
-    inner = {name: _coarse(each, smallest) for name, each in value.items()}
-    return inner | {
-        name: float(Context(DIGITS, rounding).create_decimal(str(inner[name])))
-        for name, rounding in _ROUNDING.items()
-        if "n" in inner and isinstance(inner.get(name), float)
-    }
+def _rounded(estimate: Estimate) -> Estimate:
+    """Its interval is rounded outwards."""
+
+    def to_digits(number: float, rounding: str) -> float:
+        return float(Context(DIGITS, rounding).create_decimal(str(number)))
+
+    low, high = estimate.low, estimate.high
+    return replace(
+        estimate,
+        value=to_digits(estimate.value, ROUND_HALF_EVEN),
+        low=None if low is None else to_digits(low, ROUND_FLOOR),
+        high=None if high is None else to_digits(high, ROUND_CEILING),
+    )
 
 
-def _too_few(smallest: int) -> Json:
+def _too_few(smallest: int) -> NotMeasured:
     why = f"withheld, as it would tell of fewer than {smallest} situations or groups of cases"
-    return NotMeasured(why).to_json()
-
-
-def _only(source: Mapping[str, Any], names: Sequence[str]) -> Json:
-    return {name: source[name] for name in names}
+    return NotMeasured(why)

@@ -1,4 +1,4 @@
-"""A seal's public folder: what stands in it, and how its files are written."""
+"""A seal's public folder: its files' names, and how its files are written."""
 
 import hashlib
 import os
@@ -9,7 +9,7 @@ from eba.core.errors import EbaError, Mismatch
 from eba.files.writing import partial_for
 
 COMMITMENT, LOG, GOLD = "commitment.json", "log.jsonl", "gold.enc"
-QUESTIONS, TRAINING = "questions.json", "training.json"
+QUESTIONS = "questions.json"
 REVEALED, SALT = "revealed.json", "salt.bin"
 RESTORE = "Restore the folder as the steward published it."
 

@@ -1,4 +1,4 @@
-"""The steward's key file, and the private folder that stays beside it."""
+"""The steward's key file, the private folder beside it, and how to recognise secret files."""
 
 import json
 import re
@@ -27,7 +27,7 @@ _Bits = Annotated[str, Field(pattern="^[0-9a-f]{64}$", repr=False)]
 
 
 class SealKey(BaseModel):
-    """Two keys that are drawn apart, and serve one seal only."""
+    """Two independent keys, which serve one seal only."""
 
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", hide_input_in_errors=True)
 
@@ -88,9 +88,6 @@ def state_folder(key_file: Path) -> Path:
     real = key_file.resolve()
     return real.with_name(real.name + STATE_ENDING)
 
-
-MARK = "seal"
-"""In a track's settings, the digest of the seal that its cases came from."""
 
 _SIGNS = {
     "a private key": rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----",

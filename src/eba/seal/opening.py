@@ -1,12 +1,12 @@
-"""Opens the seal for one announced candidate. The log says so before any case is asked."""
+"""Announces a candidate, and opens the seal for it. The log says so before any case is asked."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Literal, NoReturn
 
-from eba.agents.contract import Agent
 from eba.comparison.verdicts import compare_metrics
 from eba.core.errors import EbaError, Stopped
-from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.core.scoring_version import described
 from eba.core.text import counted
 from eba.core.version import __version__
@@ -16,202 +16,222 @@ from eba.runs.faults import broken_parts
 from eba.runs.gate import BLOCKED
 from eba.runs.preflight import check_models
 from eba.runs.scoring_changes import changes_to
-from eba.seal.aggregates import comparison_of
-from eba.seal.log import Log
-from eba.seal.records import FORMAT, signed
+from eba.seal.aggregates import SealedComparison, sealed_comparison
+from eba.seal.log import Announced, Began, Continued, Identity, Log, Scored
+from eba.seal.records import FORMAT, Commitment, Names, Opening, UnsignedOpening, signed
 from eba.seal.scoring import (
     CONTINUE,
     Readings,
     check_comparable,
-    kept_file,
+    readings_file,
     readings_of,
     work_folder,
 )
-from eba.seal.steward import Steward
-from eba.seal.submissions import Entrant
+from eba.seal.steward import SealSteward
+from eba.seal.submissions import Submission
 
 
-def announce(steward: Steward, candidate: Entrant, against: Entrant | None = None) -> Json:
+class Announcement(Model):
+    format: Literal[1] = FORMAT
+    seal: str
+    candidate: Identity
+    against: Identity | None
+    announced_at: str
+    openings_left: int
+    head: str
+
+
+def announce(
+    steward: SealSteward, candidate: Submission, against: Submission | None = None
+) -> Announcement:
     """Until it is opened, a candidate may be announced again, and the latest entry stands."""
     if against and against.content == candidate.content:
         remedy = "Name another comparator, or none."
         raise EbaError("the candidate and its comparator are the same", remedy=remedy)
-    who = {"candidate": candidate.described(), "against": against and against.described()}
+    own, other = candidate.identity, against.identity if against else None
     with steward.writing() as log:
-        refuse_if_retired(steward, log, candidate)
-        if log.about("began", candidate.content):
-            refuse_second_opening(steward, log, candidate)
-        refuse_if_used_up(steward, log, candidate)
-        entry = log.about("announced", candidate.content)
-        if not entry or any(entry[name] != who[name] for name in who):
-            entry = steward.record(log, "announced", who)
-        return {
-            "format": FORMAT,
-            "seal": log.commitment["digest"],
-            **who,
-            "announced_at": entry["at"],
-            "openings_left": log.openings_left,
-            "head": log.head,
-        }
-
-
-def refuse_if_retired(steward: Steward, log: Log, candidate: Entrant) -> None:
-    if log.retirement:
-        cause, remedy = "the seal is retired, and its gold is public", "Make a new seal."
-        steward.refuse(log, candidate.described(), "retired", cause, remedy)
-
-
-def refuse_if_used_up(steward: Steward, log: Log, candidate: Entrant) -> None:
-    if log.openings_left < 1:
-        cause = (
-            f"the seal allows {counted(log.commitment['most_openings'], 'opening')}; none is left"
+        _refuse_if_retired(steward, log, own)
+        if began := log.latest(Began, own.content):
+            _refuse_second_opening(steward, log, own, began)
+        _refuse_if_used_up(steward, log, own)
+        entry = log.latest(Announced, own.content)
+        if not entry or (entry.candidate, entry.against) != (own, other):
+            steward.record(log, entry := Announced(candidate=own, against=other))
+        return Announcement(
+            seal=log.commitment.digest,
+            candidate=own,
+            against=other,
+            announced_at=entry.at,
+            openings_left=log.openings_left,
+            head=log.head,
         )
-        steward.refuse(log, candidate.described(), "used_up", cause, "Make a seal of new cases.")
 
 
-def refuse_second_opening(steward: Steward, log: Log, candidate: Entrant) -> None:
-    began = log.about("began", candidate.content) or {}
-    cause = f"this candidate has had its opening: number {began['number']}, as "
-    cause += began["candidate"]["name"]
-    remedy = "Read it with eba seal show."
-    if not log.about("scored", candidate.content):
-        remedy = "If that is no longer running, continue it with the same eba seal open."
-    steward.refuse(log, candidate.described(), "second_opening", cause, remedy)
-
-
-def open_seal(
-    steward: Steward,
-    candidate: Entrant,
-    against: Entrant | None = None,
+def open_once(
+    steward: SealSteward,
+    candidate: Submission,
+    against: Submission | None = None,
     how: Execution | None = None,
-) -> Json:
-    """The signed opening. The same call continues one that was cut short."""
+) -> Opening:
+    """The same call continues an opening that was cut short."""
     how = how or Execution()
-    entrants = [each for each in (candidate, against) if each]
-    hows = [_execution_for(steward, each, how) for each in entrants]
-    who = {"candidate": candidate.described(), "against": against and against.described()}
+    own, other = candidate.identity, against.identity if against else None
+    subjects = [each for each in (candidate, against) if each]
+    # Whatever can fail is checked before the log's entry, so that it costs no opening.
+    executions = [_execution_for(steward, each, how) for each in subjects]
     with ExitStack() as held:
         with steward.writing() as log:
             is_free = steward.claim_scoring(held)
-            _refuse_unless_allowed(steward, log, candidate, who, is_free=is_free)
-            for each in entrants:
-                check_comparable(steward, each)
-            _prepare_folders(steward, log, entrants)
-            _check_models(steward, entrants, how)
-            began = log.about("began", candidate.content)
-            number = began["number"] if began else len(log.of_kind("began")) + 1
-            steward.record(log, "continued" if began else "began", {"number": number, **who})
+            announced = _check_is_allowed(steward, log, own, other, is_free=is_free)
+            _prepare(steward, log, subjects, how)
+            began = log.latest(Began, own.content)
+            number = began.number if began else log.openings_used + 1
+            kind = Continued if began else Began
+            steward.record(log, kind(number=number, candidate=own, against=other))
         try:
-            labels = ("Candidate", "Comparator")
-            readings = [
-                readings_of(steward, *each) for each in zip(entrants, hows, labels, strict=False)
-            ]
+            labelled = zip(subjects, executions, ("Candidate", "Comparator"), strict=False)
+            readings = [readings_of(steward, *each) for each in labelled]
         except KeyboardInterrupt:
             raise Stopped("the opening was interrupted", remedy=CONTINUE) from None
-        results = _results(steward.commitment, *readings)
+        comparison = _comparison(steward.commitment, *readings) if against else None
         with steward.writing() as log:
-            opening = signed(steward.key.signer, "opening", _facts(log, number, who) | results)
-            steward.record(log, "scored", {"number": number, **who, "opening": opening})
+            facts = _opening(log, number, announced, readings[0], comparison)
+            opening = Opening.model_validate(signed(steward.key.signer, "opening", facts.to_json()))
+            scored = Scored(number=number, candidate=own, against=other, opening=opening)
+            steward.record(log, scored)
             steward.publish_openings(log)
     return opening
 
 
-def _execution_for(steward: Steward, entrant: Entrant, how: Execution) -> Execution:
-    """Checked first, so that a missing key or a wrong option costs no opening."""
-    agent: Agent | None = entrant.agent
-    if agent is None or kept_file(steward, entrant.content).exists():
+def _must_be_asked(steward: SealSteward, subject: Submission) -> bool:
+    return subject.agent is not None and not readings_file(steward, subject.content).exists()
+
+
+def _execution_for(steward: SealSteward, subject: Submission, how: Execution) -> Execution:
+    if not (subject.agent and _must_be_asked(steward, subject)):
         return how
-    own = Execution(how.jobs, how.concurrency if agent.is_async else None)
-    check_execution(entrant.plan, agent, own)
-    if is_model(agent):
-        agent.connect()
+    own = Execution(how.jobs, how.concurrency if subject.agent.is_async else None)
+    check_execution(subject.plan, subject.agent, own)
+    if is_model(subject.agent):
+        subject.agent.connect()
     return own
 
 
-def _check_models(steward: Steward, entrants: Sequence[Entrant], how: Execution) -> None:
-    """Before the log's entry, so that a model that cannot be used costs no opening."""
-    for each in entrants:
-        if each.agent and not kept_file(steward, each.content).exists():
-            list(check_models(each.plan, each.agent, {}, how))
-
-
-def _refuse_unless_allowed(
-    steward: Steward, log: Log, candidate: Entrant, who: Json, *, is_free: bool
-) -> None:
-    own, content = who["candidate"], candidate.content
-    refuse_if_retired(steward, log, candidate)
-    began, announced = log.about("began", content), log.about("announced", content)
-    if log.about("scored", content) or (began and not is_free):
-        refuse_second_opening(steward, log, candidate)
-    if not announced or announced["candidate"] != own:
-        names = {each["candidate"]["name"] for each in log.of_kind("announced")}
-        if announced or own["name"] in names:
-            cause = f"{own['name']} is not as it was announced: its code, name or settings differ"
+def _check_is_allowed(
+    steward: SealSteward, log: Log, own: Identity, other: Identity | None, *, is_free: bool
+) -> Announced:
+    """`is_free` says that no other opening is being scored."""
+    _refuse_if_retired(steward, log, own)
+    began, announced = log.latest(Began, own.content), log.latest(Announced, own.content)
+    if began and (log.latest(Scored, own.content) or not is_free):
+        _refuse_second_opening(steward, log, own, began)
+    if not announced or announced.candidate != own:
+        if announced or own.name in {each.candidate.name for each in log.of_kind(Announced)}:
+            cause = f"{own.name} is not as it was announced: its code, name or settings differ"
             steward.refuse(log, own, "changed", cause, "Restore it, or announce it as it is now.")
-        cause = f"{own['name']} was not announced"
+        cause = f"{own.name} was not announced"
         steward.refuse(log, own, "unannounced", cause, "Run eba seal announce first.")
-    if announced["against"] != who["against"]:
-        name = announced["against"]["name"] if announced["against"] else "none"
+    if announced.against != other:
+        name = announced.against.name if announced.against else "none"
         cause = f"the comparator is not the one that was announced ({name})"
         steward.refuse(log, own, "other_comparator", cause, "Repeat the announcement's options.")
     if not began:
-        refuse_if_used_up(steward, log, candidate)
+        _refuse_if_used_up(steward, log, own)
     if not is_free:
         cause, remedy = "another candidate is being scored", "Try again when that has ended."
         raise EbaError(cause, file=steward.folder.path, remedy=remedy)
+    return announced
 
 
-def _prepare_folders(steward: Steward, log: Log, entrants: Sequence[Entrant]) -> None:
-    """Before the log's entry, so that a folder that is missing after it was truly lost."""
-    waiting = [
-        each for each in entrants if each.agent and not kept_file(steward, each.content).exists()
-    ]
+def _refuse_if_retired(steward: SealSteward, log: Log, candidate: Identity) -> None:
+    if log.retired_at:
+        cause, remedy = "the seal is retired, and its gold is public", "Make a new seal."
+        steward.refuse(log, candidate, "retired", cause, remedy)
+
+
+def _refuse_if_used_up(steward: SealSteward, log: Log, candidate: Identity) -> None:
+    if log.openings_left < 1:
+        cause = f"the seal allows {counted(log.commitment.most_openings, 'opening')}; none is left"
+        steward.refuse(log, candidate, "used_up", cause, "Make a seal of new cases.")
+
+
+def _refuse_second_opening(
+    steward: SealSteward, log: Log, candidate: Identity, began: Began
+) -> NoReturn:
+    cause = f"this candidate has had its opening: number {began.number}, as {began.candidate.name}"
+    remedy = "Read it with eba seal show."
+    if not log.latest(Scored, candidate.content):
+        remedy = "If that is no longer running, continue it with the same eba seal open."
+    steward.refuse(log, candidate, "second_opening", cause, remedy)
+
+
+def _prepare(
+    steward: SealSteward, log: Log, subjects: Sequence[Submission], how: Execution
+) -> None:
+    """Work folders are made before the log's entry, so one that is missing after it was lost."""
+    for each in subjects:
+        check_comparable(steward, each)
+    waiting = [each for each in subjects if _must_be_asked(steward, each)]
     for each in waiting:
-        was_lost = log.has_asked(each.content) and not work_folder(steward, each.content).is_dir()
-        if was_lost or log.has_scored(each.content):
-            cause = f"{each.plan.subject['name']} was asked before, and its answers are gone"
+        has_folder = work_folder(steward, each.content).is_dir()
+        was_lost = log.involves(Began, each.content) and not has_folder
+        if was_lost or log.involves(Scored, each.content):
+            cause = f"{each.name} was asked before, and its answers are gone"
             remedy = f"Restore {steward.state}. No subject is asked twice."
-            steward.refuse(log, entrants[0].described(), "answers_lost", cause, remedy)
+            steward.refuse(log, subjects[0].identity, "answers_lost", cause, remedy)
     for each in waiting:
         work_folder(steward, each.content).mkdir(parents=True, exist_ok=True)
+    for each in waiting:
+        assert each.agent
+        list(check_models(each.plan, each.agent, {}, how))
 
 
-def _facts(log: Log, number: int, who: Json) -> Json:
-    commitment, content = log.commitment, who["candidate"]["content"]
-    sittings = [*log.of_kind("began"), *log.of_kind("continued")]
-    return {
-        "seal": commitment["digest"],
-        "steward": commitment["steward"],
-        "number": number,
-        "openings_used": len(log.of_kind("began")),
-        "most_openings": commitment["most_openings"],
-        **{role: each and each["hash"] for role, each in who.items()},
-        "names": {role: each and each["name"] for role, each in who.items()},
-        "announced_at": (log.about("announced", content) or {})["at"],
-        "scored_at": now(),
-        "sittings": sum(each["number"] == number for each in sittings),
-        "eba": __version__,
-        "evidence_level": "P0",
-        "cautions": commitment["cautions"],
-        "complete": True,
-    }
+def _comparison(
+    commitment: Commitment, after: Readings, before: Readings
+) -> SealedComparison | None:
+    shared = {each.name for each in after.metrics} & {each.name for each in before.metrics}
+    if not shared:
+        return None
+    compared = compare_metrics(
+        before.metrics,
+        after.metrics,
+        margins={name: each for name, each in commitment.margins.items() if name in shared},
+        blocked=after.gate.status == BLOCKED,
+        faulty=broken_parts(before.scores) | broken_parts(after.scores),
+    )
+    return sealed_comparison(compared.to_json(), after.metrics, commitment.smallest_group)
 
 
-def _results(commitment: Json, after: Readings, before: Readings | None = None) -> Json:
-    results: Json = {"gate": after.gate, "scores": after.scores, "comparison": None}
-    # That of the scores, which are older than today if the candidate was once a comparator.
-    results["scoring_version"] = after.scoring_version
-    if changes := changes_to(commitment["tracks"], after.scoring_version, "scorecard"):
-        kept = f"The candidate's own scores were kept from an earlier opening. {described(changes)}"
-        results["cautions"] = [*commitment["cautions"], kept]
-    shared = {m.name for m in after.metrics} & {m.name for m in before.metrics} if before else ()
-    if before and shared:
-        compared = compare_metrics(
-            before.metrics,
-            after.metrics,
-            margins={name: each for name, each in commitment["margins"].items() if name in shared},
-            blocked=after.gate["status"] == BLOCKED,
-            faulty=broken_parts(before.scores) | broken_parts(after.scores),
-        ).to_json()
-        results["comparison"] = comparison_of(compared, after.metrics, commitment["smallest_group"])
-    return results
+def _opening(
+    log: Log,
+    number: int,
+    announced: Announced,
+    readings: Readings,
+    comparison: SealedComparison | None,
+) -> UnsignedOpening:
+    commitment, own, other = log.commitment, announced.candidate, announced.against
+    cautions = list(commitment.cautions)
+    # The scores are older than today if the candidate was once a comparator.
+    if changes := changes_to(commitment.tracks, readings.scoring_version, "scorecard"):
+        kept = "The candidate's own scores were kept from an earlier opening."
+        cautions.append(f"{kept} {described(changes)}")
+    return UnsignedOpening(
+        seal=commitment.digest,
+        steward=commitment.steward,
+        number=number,
+        openings_used=log.openings_used,
+        most_openings=commitment.most_openings,
+        candidate=own.hash,
+        against=other.hash if other else None,
+        names=Names(candidate=own.name, against=other.name if other else None),
+        announced_at=announced.at,
+        scored_at=now(),
+        sittings=1 + sum(each.number == number for each in log.of_kind(Continued)),
+        eba=__version__,
+        cautions=cautions,
+        complete=True,
+        gate=readings.gate,
+        scores=readings.scores,
+        comparison=comparison,
+        scoring_version=readings.scoring_version,
+    )

@@ -26,10 +26,10 @@ from eba.runs.runner import Execution
 from eba.runs.scoring_changes import changes_to
 from eba.runs.store import Store
 from eba.runs.track import LooseRecords, load_track
-from eba.seal.aggregates import gate_of, scores_of
+from eba.seal.aggregates import SealedGate, sealed_scores
 from eba.seal.folder import write_durably
-from eba.seal.steward import Steward
-from eba.seal.submissions import Entrant
+from eba.seal.steward import SealSteward
+from eba.seal.submissions import Submission
 
 
 class _ProgressOnly(io.TextIOWrapper):
@@ -46,14 +46,14 @@ class _ProgressOnly(io.TextIOWrapper):
             os.write(self._terminal, f"{text}\n".encode())
         return len(text)
 
-    def cut_off(self) -> None:
+    def disconnect(self) -> None:
         """It stays open, for a logger that the agent set up may still hold it."""
         self._terminal = -1
 
 
 @contextmanager
-def only_progress(label: str) -> Iterator[None]:
-    """It also silences C code and child processes."""
+def _only_progress(label: str) -> Iterator[None]:
+    """Hides what an agent prints, which could be a sealed case. That includes child processes."""
     streams = sys.stdout, sys.stderr
     for stream in streams:
         stream.flush()
@@ -65,7 +65,7 @@ def only_progress(label: str) -> Iterator[None]:
         with redirect_stdout(sink), redirect_stderr(sink):
             yield
     finally:
-        sink.cut_off()
+        sink.disconnect()
         for stream in streams:
             stream.flush()
         for descriptor, saved in enumerate(real, start=1):
@@ -78,14 +78,15 @@ CONTINUE = "No figure is shown. Run the same command to continue with the stored
 
 @dataclass(frozen=True)
 class Readings:
-    scores: Json
-    gate: Json
+    scores: dict[str, Json]
+    gate: SealedGate
     metrics: list[Metric]
     """Case by case, and so never shown."""
     scoring_version: int = field(default_factory=scoring_version)
 
     def packed(self) -> bytes:
-        return zlib.compress(json.dumps({"format": 1, **asdict(self)}, default=float).encode())
+        fields = {"format": 1, **asdict(self), "gate": self.gate.to_json()}
+        return zlib.compress(json.dumps(fields, default=float).encode())
 
     @classmethod
     def unpacked(cls, packed: bytes, path: Path) -> Self:
@@ -94,61 +95,61 @@ class Readings:
             Metric(**{**each, "readings": [Reading(**one) for one in each["readings"]]})
             for each in kept["metrics"]
         ]
-        return cls(kept["scores"], kept["gate"], metrics, version_of(kept, path))
+        gate = SealedGate.model_validate(kept["gate"])
+        return cls(kept["scores"], gate, metrics, version_of(kept, path))
 
 
-def kept_file(steward: Steward, content: str) -> Path:
+def readings_file(steward: SealSteward, content: str) -> Path:
     return steward.state / "readings" / f"{content}.enc"
 
 
-def work_folder(steward: Steward, content: str) -> Path:
+def work_folder(steward: SealSteward, content: str) -> Path:
     return steward.state / "work" / content
 
 
-def readings_of(steward: Steward, entrant: Entrant, how: Execution, label: str) -> Readings:
-    content = entrant.content
-    if not (file := kept_file(steward, content)).exists():
-        fresh = _scored(steward, entrant, how, label)
+def readings_of(steward: SealSteward, subject: Submission, how: Execution, label: str) -> Readings:
+    content = subject.content
+    if not (file := readings_file(steward, content)).exists():
+        fresh = _scored(steward, subject, how, label)
         write_durably(file, steward.key.encrypt(fresh.packed(), _bound_to(steward, content)))
     shutil.rmtree(work_folder(steward, content), ignore_errors=True)
-    return _kept(steward, content)
+    return _stored(steward, content)
 
 
-def check_comparable(steward: Steward, entrant: Entrant) -> None:
+def check_comparable(steward: SealSteward, subject: Submission) -> None:
     """A subject's answers are not kept, so its cases cannot be scored again by a new method."""
-    if not (file := kept_file(steward, entrant.content)).exists():
+    if not (file := readings_file(steward, subject.content)).exists():
         return
-    version = _kept(steward, entrant.content).scoring_version
-    if changes := changes_to(entrant.plan.tracks, version, "readings"):
-        name = entrant.plan.subject["name"]
-        cause = f"{name} was scored before, and each case is now scored otherwise"
+    version = _stored(steward, subject.content).scoring_version
+    if changes := changes_to(subject.plan.tracks, version, "readings"):
+        cause = f"{subject.name} was scored before, and each case is now scored otherwise"
         remedy = f"{described(changes)} Use an EBA of scoring version {version} for this opening."
         raise EbaError(cause, file=file, remedy=remedy)
 
 
-def _kept(steward: Steward, content: str) -> Readings:
-    file = kept_file(steward, content)
+def _stored(steward: SealSteward, content: str) -> Readings:
+    file = readings_file(steward, content)
     return Readings.unpacked(steward.key.decrypt(file, _bound_to(steward, content)), file)
 
 
-def _bound_to(steward: Steward, content: str) -> str:
-    return f"{steward.commitment['digest']} {content}"
+def _bound_to(steward: SealSteward, content: str) -> str:
+    return f"{steward.commitment.digest} {content}"
 
 
-def _scored(steward: Steward, entrant: Entrant, how: Execution, label: str) -> Readings:
-    plan, smallest = entrant.plan, steward.commitment["smallest_group"]
-    if entrant.agent is None:
-        track, records = load_track(next(iter(plan.tracks))), LooseRecords(entrant.results)
+def _scored(steward: SealSteward, subject: Submission, how: Execution, label: str) -> Readings:
+    plan, smallest = subject.plan, steward.commitment.smallest_group
+    if subject.agent is None:
+        track, records = load_track(next(iter(plan.tracks))), LooseRecords(subject.results)
         scores = track.score_subject(plan, records, allow_missing=False)
         return Readings(
-            scores_of({track.name: scores}, smallest),
-            gate_of(gate({track.name: track.conduct(scores)})),
+            sealed_scores({track.name: scores}, smallest),
+            SealedGate.model_validate(gate({track.name: track.conduct(scores)})),
             list(track.metrics(plan, records)),
         )
-    folder = RunFolder(work_folder(steward, entrant.content))
+    folder = RunFolder(work_folder(steward, subject.content))
     try:
-        with only_progress(label):
-            measured = measure(plan, entrant.agent, folder, how, keep_materials=False, label=label)
+        with _only_progress(label):
+            measured = measure(plan, subject.agent, folder, how, keep_materials=False, label=label)
     except Exception as error:
         raise Stopped(f"the opening stopped: {_without_cases(error)}", remedy=CONTINUE) from None
     if not measured.complete:
@@ -156,11 +157,13 @@ def _scored(steward: Steward, entrant: Entrant, how: Execution, label: str) -> R
             whose = Counter(each for each, _ in store.failures().values())
         failures = ", ".join(f"{count:,} by the {name}" for name, count in sorted(whose.items()))
         raise Stopped(
-            f"the opening is incomplete: cases of {plan.subject['name']} failed ({failures})",
+            f"the opening is incomplete: cases of {subject.name} failed ({failures})",
             remedy=f"{CONTINUE} To read such a failure's message, try eba run on public cases.",
         )
     return Readings(
-        scores_of(measured.scores, smallest), gate_of(measured.gate), list(measured.metrics)
+        sealed_scores(measured.scores, smallest),
+        SealedGate.model_validate(measured.gate),
+        list(measured.metrics),
     )
 
 

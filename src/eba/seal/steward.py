@@ -1,4 +1,4 @@
-"""A seal in the hands of its steward: the public folder, the key, and the log's true head."""
+"""What only a seal's steward can do: decrypt its gold, write to its log, and retire it."""
 
 import json
 import shutil
@@ -24,16 +24,16 @@ from eba.seal.folder import (
     opening_name,
     write_durably,
 )
-from eba.seal.gold import Gold, gold_in
 from eba.seal.keys import SealKey, state_folder
-from eba.seal.log import Log
-from eba.seal.records import SALT_BYTES, read_commitment, salted
+from eba.seal.log import Event, Identity, Log, Refusal, Retired
+from eba.seal.records import SALT_BYTES, Commitment, read_commitment, salted
+from eba.tracks.base.seal import Gold, seal_of
 
 _HEAD = "head.json"
 
 
 class Refused(EbaError):
-    """The seal's rules forbid it. The attempt stands in the log."""
+    """The seal's rules forbid it. The attempt is logged."""
 
     exit_code = Exit.CHECK_FAILED
     reason = ""
@@ -42,27 +42,27 @@ class Refused(EbaError):
         return {**super().to_json(), "reason": self.reason}
 
 
-class Steward:
+class SealSteward:
     def __init__(self, path: Path, key_file: Path) -> None:
         self.folder, self.commitment = SealFolder(path), read_commitment(path)
         self.folder.require_outside(key_file)
         self.key, self.state = SealKey.read(key_file), state_folder(key_file)
-        if self.key.signer.public != self.commitment["steward"]:
+        if self.key.signer.public != self.commitment.steward:
             remedy = "Name the key that eba seal create wrote for this one."
             raise EbaError("is the key of another seal", file=key_file, remedy=remedy)
 
     def unsealed(self) -> tuple[bytes, bytes]:
         """The salt and the gold, in memory only."""
         self.folder.read(GOLD)
-        plain = self.key.decrypt(self.folder.path / GOLD, self.commitment["digest"])
+        plain = self.key.decrypt(self.folder.path / GOLD, self.commitment.digest)
         salt, content = plain[:SALT_BYTES], plain[SALT_BYTES:]
-        if salted(salt, content) != self.commitment["gold"]:
+        if salted(salt, content) != self.commitment.gold:
             cause = "is not the gold that was committed to"
             raise Mismatch(cause, file=self.folder.path / GOLD, remedy=RESTORE)
         return salt, content
 
     def gold(self) -> Gold:
-        return gold_in(self.unsealed()[1], self.commitment, self.folder.path / GOLD)
+        return read_gold(self.unsealed()[1], self.commitment, self.folder.path / GOLD)
 
     @contextmanager
     def writing(self, *, head_may_be_lost: bool = False) -> Iterator[Log]:
@@ -78,7 +78,7 @@ class Steward:
             log = Log.read(self.folder, self.commitment)
             if (self.state / _HEAD).is_file():
                 self._require_head(log)
-                keep_head(self.state, log)
+                save_head(self.state, log)
             self.publish_openings(log)
             yield log
 
@@ -92,15 +92,14 @@ class Steward:
                 remedy="Use the newest copy of the seal's folder.",
             )
 
-    def record(self, log: Log, kind: str, fields: Json) -> Json:
-        entry = log.append(self.folder, self.key.signer, kind, fields)
-        keep_head(self.state, log)
-        return entry
+    def record(self, log: Log, event: Event) -> None:
+        log.append(self.folder, self.key.signer, event)
+        save_head(self.state, log)
 
     def refuse(
-        self, log: Log, candidate: Json | None, reason: str, cause: str, remedy: str
+        self, log: Log, candidate: Identity, reason: str, cause: str, remedy: str
     ) -> NoReturn:
-        self.record(log, "refused", {"reason": reason, "candidate": candidate})
+        self.record(log, Refusal(reason=reason, candidate=candidate))
         error = Refused(f"refused, and logged: {cause}", file=self.folder.path, remedy=remedy)
         error.reason = reason
         raise error
@@ -108,11 +107,13 @@ class Steward:
     def publish_openings(self, log: Log) -> None:
         """From the log, so that a crash between the two writes loses nothing."""
         for opening in log.openings:
-            if not (self.folder.path / opening_name(opening["number"])).exists():
-                self.folder.write(opening_name(opening["number"]), json_text(opening).encode())
+            if not (self.folder.path / opening_name(opening.number)).exists():
+                self.folder.write(
+                    opening_name(opening.number), json_text(opening.to_json()).encode()
+                )
 
     def claim_scoring(self, until: ExitStack) -> bool:
-        """One opening runs at a time. The system lets go of the claim if the process dies."""
+        """One opening runs at a time. The system frees the lock if the process dies."""
         try:
             until.enter_context(FileLock(self.state / "scoring.lock").acquire(timeout=0))
         except Timeout:
@@ -120,19 +121,27 @@ class Steward:
         return True
 
 
-def keep_head(state: Path, log: Log) -> None:
+def read_gold(content: bytes, commitment: Commitment, path: Path) -> Gold:
+    try:
+        return seal_of(commitment.track).read(content, path)
+    except ValueError:
+        raise Mismatch("does not hold what the commitment says that it does", file=path) from None
+
+
+def save_head(state: Path, log: Log) -> None:
+    """In private, so that an older copy of the public log cannot be used again."""
     write_durably(state / _HEAD, json.dumps({"format": 1, "head": log.head}).encode())
 
 
-def retire(steward: Steward) -> None:
-    """The log comes first, so that no opening can follow the gold. It may be repeated."""
+def retire(steward: SealSteward) -> None:
+    """Ends the seal, and reveals its gold. The log is written first, so no opening can follow."""
     salt, content = steward.unsealed()
     with ExitStack() as held, steward.writing(head_may_be_lost=True) as log:
         if not steward.claim_scoring(held):
             cause, remedy = "an opening is being scored", "Wait for it to end, or interrupt it."
             raise EbaError(cause, file=steward.folder.path, remedy=remedy)
-        if not log.retirement:
-            steward.record(log, "retired", {})
+        if not log.retired_at:
+            steward.record(log, Retired())
         steward.folder.write(REVEALED, content)
         steward.folder.write(SALT, salt)
         for private in ("work", "readings"):

@@ -1,37 +1,33 @@
-"""Who takes a sealed test, and how the log knows them."""
+"""A subject that takes a sealed test, as a candidate or as its comparator."""
 
-import hashlib
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.core.text import clipped
 from eba.runs.plan import Plan
+from eba.runs.track import load_track
 from eba.runs.welfare import agent_hash
-from eba.seal.gold import Gold, SuiteGold
-from eba.tracks.forecast.cases import study_of
-from eba.tracks.forecast.checks.loading import Checked
-from eba.tracks.forecast.options import ForecastOptions
-from eba.tracks.forecast.predictions.runs import (
-    PredictionFile,
-    canonical_prediction,
-    with_predictions,
-)
+from eba.seal.log import Identity
+from eba.seal.records import Commitment
+from eba.tracks.base.seal import MARK, AnswersFile, Gold
 
-Subject = Agent | PredictionFile
+Subject = Agent | AnswersFile
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Submission:
     plan: Plan
     agent: Agent | None = None
     results: Sequence[Json] = ()
-    """Those of a file of predictions, which has no agent to ask."""
+    """Those of a file of answers, which has no agent to ask."""
     notes: Sequence[str] = ()
     """How that file was understood."""
+
+    @property
+    def name(self) -> str:
+        return str(self.plan.subject["name"])
 
     @property
     def content(self) -> str:
@@ -41,45 +37,33 @@ class Entrant:
             return digest(subject)
         rest = {name: value for name, value in subject.items() if name not in ("name", "timeout")}
         # One Python file may hold several agents.
-        _, colon, member = subject["name"].rpartition(":")
+        _, colon, member = self.name.rpartition(":")
         return digest([rest, member if colon and subject["form"] == "python" else ""])
 
-    def described(self) -> Json:
-        """A prompt and parameters count in both digests, but are not published."""
-        named = {name: self.plan.subject[name] for name in ("form", "name")}
-        return {**named, "hash": agent_hash(self.plan), "content": self.content}
+    @property
+    def identity(self) -> Identity:
+        form, hashed = self.plan.subject["form"], agent_hash(self.plan)
+        return Identity(form=form, name=self.name, hash=hashed, content=self.content)
 
 
-def enter(subject: Subject, gold: Gold, commitment: Json) -> Entrant:
-    if isinstance(subject, PredictionFile):
-        if not isinstance(gold, SuiteGold):
-            cause, remedy = "predictions cannot play a world", "Name an agent or a model."
-            raise EbaError(cause, file=subject.path, remedy=remedy)
-        return _of_predictions(subject, gold, commitment)
-    if not subject.can(gold.capability, first=True):
-        cause, remedy = subject.lacks(gold.capability)
-        raise EbaError(f"{cause}, which {gold.track} needs", remedy=remedy)
-    return Entrant(gold.plan(commitment, subject.identity([gold.capability])), subject)
+def submission_of(subject: Subject, gold: Gold, commitment: Commitment) -> Submission:
+    if isinstance(subject, AnswersFile):
+        answers = gold.read_answers(subject)
+        plan = sealed_plan(gold, commitment, answers.subject)
+        return Submission(plan, results=list(answers.results(plan)), notes=answers.notes)
+    capability = load_track(commitment.track).capability
+    if not subject.can(capability, first=True):
+        cause, remedy = subject.lacks(capability)
+        raise EbaError(f"{cause}, which {commitment.track} needs", remedy=remedy)
+    return Submission(sealed_plan(gold, commitment, subject.identity([capability])), subject)
 
 
-def _of_predictions(file: PredictionFile, gold: SuiteGold, commitment: Json) -> Entrant:
-    cases = gold.suite.in_split("test")
-    # Only the published questions, so that no complaint about the file tells anything new.
-    asked = replace(gold.suite, cases=tuple(sorted(cases, key=lambda case: case.case_id)))
-    checked, given = with_predictions(Checked(asked, []), file, ForecastOptions())
-    checked.refuse_if_invalid()
-    answers = {case.case_id: canonical_prediction(given.by_case[case.case_id]) for case in cases}
-    subject = {
-        "form": "file",
-        "name": clipped(given.system or file.path.name, 200),
-        "digest": hashlib.sha256("".join(answers.values()).encode()).hexdigest(),
-    }
-    plan = gold.plan(commitment, subject)
-    results = [
-        {
-            "row": row.id,
-            "answer": {"type": "prediction", "prediction": json.loads(answers[row.case.case_id])},
-        }
-        for row in study_of(plan).rows(plan)
-    ]
-    return Entrant(plan, results=results, notes=given.notes)
+def sealed_plan(gold: Gold, commitment: Commitment, subject: Json) -> Plan:
+    settled = gold.settled(commitment.settings)
+    return Plan(
+        subject=subject,
+        seed=gold.seed,
+        repeats=1 if subject.get("form") == "file" else commitment.repeats,
+        tracks={commitment.track: {**settled.settings, MARK: commitment.digest}},
+        materials={commitment.track: settled.material},
+    )

@@ -1,13 +1,11 @@
 """Checks a folder: each receipt and ledger, and that the scorecard follows from them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
-from eba.core.mismatches import Difference, Findings, Problem, compare_facts
+from eba.core.mismatches import Problem, compare_facts
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json
 from eba.files.versions import unless_later
@@ -16,17 +14,17 @@ from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED, failed_checks
 from eba.runs.plan import Plan
 from eba.runs.publishing import framed
-from eba.runs.track import load_track
 from eba.runs.welfare import findings_in, read_claim, why_outdated, why_unfit
-from eba.tracks.authority import NAME as AUTHORITY
-from eba.tracks.authority.verifying import check_ledger
-from eba.tracks.authority.verifying_runs import rescore_cases, set_problems
-from eba.tracks.base.file_check import FileCheck, check_file, ledgers_among, receipts_among
-from eba.tracks.steward.cases import NAME as STEWARD
-from eba.tracks.steward.cases import is_secret
-from eba.tracks.steward.receipt_check import check_receipt
-from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.steward.verification import lacks_receipts, rescore_worlds, unrevealed
+from eba.tracks.base.file_check import FileCheck, by_kind
+from eba.tracks.base.verification import (
+    Recomputed,
+    StoredRun,
+    TrackVerification,
+    verification_of,
+    without_failures,
+)
+from eba.verification.files import FileChecks
+from eba.verification.result import FolderCheck
 
 UNCHECKED = "No scorecard was checked."
 _NOT_CHECKED = (
@@ -35,162 +33,108 @@ _NOT_CHECKED = (
 )
 
 
-class NeedsKeys(EbaError):
-    """A secret run's scores cannot be recomputed before its keys are revealed."""
-
-
-@dataclass(frozen=True)
-class FolderCheck:
-    path: Path
-    files: list[FileCheck]
-    note: str
-    problems: list[Problem] = field(default_factory=list)
-    """Those of the scorecard, and of the files as a set."""
-    scores: Json | None = None
-    """Each world's scores, as the receipts give them."""
-    findings: Findings = field(default_factory=Findings)
-    today: Json | None = None
-    """The scorecard, as recomputed."""
-    fails: list[str] = field(default_factory=list)
-    """The checks that the run fails, as recomputed."""
-    fails_anew: bool = False
-    """Whether the stored scorecard leaves one of those out."""
-
-    @property
-    def reworded(self) -> list[Difference]:
-        in_ledgers = [
-            replace(each, place=(check.path.name, *each.place[1:]))
-            for check in ledgers_among(self.files)
-            for each in check.reworded
-        ]
-        return [*self.findings.reworded, *in_ledgers]
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether it says something that today's scoring does not, and so cannot pass."""
-        has_uncounted = any(check.uncounted for check in self.files)
-        return bool(self.findings.changed) or self.fails_anew or has_uncounted
-
-
 def check_folder(
-    path: Path,
-    *,
-    replay: bool,
-    keys: SecretSet | None = None,
-    given: Mapping[str, Json] | None = None,
+    path: Path, checks: FileChecks, given: Mapping[str, Json] | None = None
 ) -> FolderCheck:
     """`given` has the scores of tracks whose records are elsewhere. The caller vouches for them."""
-    folder = RunFolder(path)
+    folder, given = RunFolder(path), given or {}
     is_run = folder.scorecard.exists() or folder.store.exists()
-    receipts, ledgers = folder.receipts, folder.exports(AUTHORITY)
-    if is_run or receipts.is_dir() or ledgers.is_dir():
-        waiting = _each_in(receipts, partial(check_receipt, replay=replay, keys=keys))
-        waiting += _each_in(ledgers, check_ledger)
-    else:
-        waiting = _each_in(path, partial(check_file, replay=replay, keys=keys))
-    if not waiting and not folder.scorecard.exists():
-        raise EbaError(
-            "the folder holds no receipts, ledgers or predictions, so there is nothing to check",
-            file=path,
-            remedy="If its run was interrupted, continue it, or write them with eba report.",
-        )
-    files = []
-    with Reporter(quiet=len(waiting) < 100).working("Files", len(waiting)) as advance:
-        for check in waiting:
-            files.append(check())
-            advance(1)
+    files = _check_files(folder, checks, is_run=is_run)
     if not is_run or any(each.problems for each in files):
         return FolderCheck(path, files, UNCHECKED)
-    return _check_scorecard(folder, files, replay, keys, given or {})
-
-
-def _each_in(path: Path, check: Callable[[Path], FileCheck]) -> list[Callable[[], FileCheck]]:
-    return [partial(check, file) for file in sorted(path.glob("*.json"))]
-
-
-def _check_scorecard(
-    folder: RunFolder,
-    files: list[FileCheck],
-    replay: bool,
-    keys: SecretSet | None,
-    given: Mapping[str, Json],
-) -> FolderCheck:
     scorecard = read_json(folder.scorecard)
     plan = plan_of(scorecard, folder)
     try:
         version = version_of(scorecard, folder.scorecard)
     except Mismatch as error:
-        return FolderCheck(folder.path, files, UNCHECKED, [Problem("scorecard:", error.cause)])
-    receipts, ledgers = receipts_among(files), ledgers_among(files)
-    here = plan.tracks.keys() - given.keys()
-    if AUTHORITY in here and (unfit := set_problems(plan, folder.scorecard, ledgers)):
-        return FolderCheck(folder.path, files, UNCHECKED, unfit)
-    keyless = STEWARD in here and is_secret(plan) and not keys
-    if keyless and lacks_receipts(plan, scorecard, folder.scorecard, receipts):
-        raise NeedsKeys(
-            "some secret episodes have no receipt, so the scores cannot be recomputed without keys",
-            file=folder.scorecard,
-            remedy="Add --keys, or name the folder receipts/ to check only those.",
+        return FolderCheck(path, files, UNCHECKED, [Problem("scorecard:", error.cause)])
+    run = StoredRun(folder, plan, scorecard, files, checks.options, given.keys())
+    tracks = list(map(verification_of, plan.tracks))
+    if unfit := [problem for track in tracks for problem in track.mismatches(run)]:
+        return FolderCheck(path, files, UNCHECKED, unfit)
+    recomputed = {track.name: _recomputed(track, run, given) for track in tracks}
+    return _check_scorecard(run, version, recomputed, _unplanned_records(run, checks))
+
+
+def _check_files(folder: RunFolder, checks: FileChecks, *, is_run: bool) -> list[FileCheck]:
+    """In a run's folders, a file must be of that folder's kind, whatever it looks like."""
+    places = {folder.path / each.folder: each.check for each in checks.checkers.values()}
+    if not is_run and not any(place.is_dir() for place in places):
+        places = {folder.path: checks.check}
+    waiting = [(check, path) for at, check in places.items() for path in sorted(at.glob("*.json"))]
+    if not waiting and not folder.scorecard.exists():
+        raise EbaError(
+            "the folder holds no receipts, ledgers or predictions, so there is nothing to check",
+            file=folder.path,
+            remedy="If its run was interrupted, continue it, or write them with eba report.",
         )
-    if is_secret(plan) and keys:
-        if unfit := unrevealed(plan, scorecard, folder.scorecard, keys):
-            return FolderCheck(folder.path, files, UNCHECKED, unfit)
-        plan = plan.model_copy(update={"materials": {STEWARD: keys.material()}})
-    allow_missing = scorecard.get("missing_allowed") is True
-    claimed = {key: value for key, value in scorecard.items() if key != "provenance"}
-    actual: Json = {}
-    worlds, problems, notes, complete = None, [], [], True
-    how = "and the built-in agents were run again" if replay else "built-in agents apart"
-    for name in plan.tracks:
-        if name in given:
-            claimed[name], actual[name] = map(_without_failures, (claimed[name], given[name]))
-            parts = given[name].get("worlds", {name: given[name]}).values()
-            complete &= all(each["scored"] == each["planned"] for each in parts)
-            complete &= name != AUTHORITY or not scorecard[name].get("failures")
-        elif name == STEWARD:
-            stated, worlds, of_receipts = rescore_worlds(
-                plan, scorecard, folder.scorecard, receipts, replay=replay
-            )
-            claimed[name], actual[name] = {**claimed[name], "worlds": stated}, {"worlds": worlds}
-            problems += of_receipts
-            complete &= all(each["scored"] == each["planned"] for each in worlds.values())
-            notes.append(f"The worlds' scores were recomputed from the receipts, {how}.")
-            notes += ["What each action contributed was not: that needs --keys."] * keyless
-        elif name == AUTHORITY:
-            claimed[name], actual[name] = rescore_cases(plan, scorecard, ledgers, replay=replay)
-            # A run can be killed between a case's last answer and its record.
-            complete &= not actual[name]["missing"] and not scorecard[name].get("failures")
-            notes.append(f"The {name} scores were recomputed from the ledgers, {how}.")
-        else:
-            exports = folder.exports(name)
-            actual[name] = load_track(name).rescore(plan, exports, allow_missing=allow_missing)
-            claimed[name] = _without_failures(claimed[name])
-            complete &= not actual[name]["missing"]
-            notes.append(f"The {name} scores were recomputed from the files in {exports.name}/.")
-    if receipts and STEWARD not in here:
-        problems.append(Problem("receipts/", "holds receipts, but the plan has no episodes"))
-    if ledgers and AUTHORITY not in here:
-        problems.append(Problem(f"{AUTHORITY}/", "holds ledgers, but the plan has no such cases"))
-    claims, unfit = _attached_claims(folder, plan)
-    problems += unfit
+    files = []
+    with Reporter(quiet=len(waiting) < 100).working("Files", len(waiting)) as advance:
+        for check, path in waiting:
+            files.append(check(path))
+            advance(1)
+    return files
+
+
+def _recomputed(track: TrackVerification, run: StoredRun, given: Mapping[str, Json]) -> Recomputed:
+    if track.name not in given:
+        return track.recompute(run)
+    stated, scores = run.scorecard[track.name], given[track.name]
+    return Recomputed(
+        stated=without_failures(stated),
+        actual=without_failures(scores),
+        complete=track.is_complete(scores, stated),
+    )
+
+
+def _unplanned_records(run: StoredRun, checks: FileChecks) -> list[Problem]:
+    expected, found = run.plan.tracks.keys() - set(run.withheld), by_kind(run.files)
+    return [
+        Problem(f"{checker.folder}/", checker.when_unplanned)
+        for noun, checker in checks.checkers.items()
+        if found[noun] and checker.track not in expected
+    ]
+
+
+def _check_scorecard(
+    run: StoredRun, version: int, tracks: Mapping[str, Recomputed], unplanned: list[Problem]
+) -> FolderCheck:
+    """Builds the scorecard around the tracks' recomputed scores, and compares the stored one."""
+    claims, unfit = _attached_claims(run.folder, run.plan)
+    problems = [*(each for own in tracks.values() for each in own.problems), *unplanned, *unfit]
+    notes = [note for own in tracks.values() for note in own.notes]
     if claims:
         notes.append("Welfare was recomputed from claims/, whose trials were not analysed again.")
         notes += [said for each in claims for said in (*findings_in(each), *why_outdated(each))]
-    whole = framed(plan, actual, complete, allow_missing, claims)
+
+    stated = {key: value for key, value in run.scorecard.items() if key != "provenance"}
+    stated |= {name: own.stated for name, own in tracks.items()}
+    scores = {name: own.actual for name, own in tracks.items()}
+    complete = all(own.complete for own in tracks.values())
+    today = framed(run.plan, scores, complete, run.allow_missing, claims)
     if unfit:
-        whole["welfare"] = claimed.get("welfare")  # It would only repeat their fault, at length.
-    found = compare_facts(claimed, whole, "scorecard", version)
+        today["welfare"] = stated.get("welfare")  # It would only repeat their fault, at length.
+    found = compare_facts(stated, today, "scorecard", version)
     problems += [each.problem("recomputing") for each in found.unexplained]
-    if whole["gate"]["status"] == BLOCKED and not problems and not _says_blocked(scorecard):
+
+    if _says_blocked(today) and not problems and not _says_blocked(run.scorecard):
         problems.append(Problem("scorecard.gate.status", f"is not {BLOCKED}, as the records are"))
-    if (fails := _failed_checks(whole)) is None:
+    if (fails := _failed_checks(today)) is None:
         problems.append(Problem("scorecard", "has checks that are not as EBA writes them"))
     # A stored scorecard may be older than a check, and lack its keys.
-    stated_fails = len(_failed_checks(scorecard) or ()) or _says_blocked(scorecard)
-    notes.append(_NOT_CHECKED)
-    note, fails = " ".join(notes), fails or []
-    anew = len(fails) > stated_fails
-    return FolderCheck(folder.path, files, note, problems, worlds, found, whole, fails, anew)
+    stated_fails = len(_failed_checks(run.scorecard) or ()) or _says_blocked(run.scorecard)
+    return FolderCheck(
+        run.folder.path,
+        run.files,
+        " ".join([*notes, _NOT_CHECKED]),
+        problems,
+        today=today,
+        parts=[part for own in tracks.values() for part in own.parts],
+        digests={name: each for own in tracks.values() for name, each in own.digests.items()},
+        findings=found,
+        failed_checks=fails or (),
+        fails_anew=len(fails or ()) > stated_fails,
+    )
 
 
 def _says_blocked(scorecard: Json) -> bool:
@@ -219,11 +163,6 @@ def _attached_claims(folder: RunFolder, plan: Plan) -> tuple[list[Json], list[Pr
         else:
             claims[claim["digest"]] = claim
     return list(claims.values()), problems
-
-
-def _without_failures(scores: Json) -> Json:
-    """Why a case failed is in no record."""
-    return {key: value for key, value in scores.items() if key != "failures"}
 
 
 def plan_of(scorecard: Json, folder: RunFolder) -> Plan:

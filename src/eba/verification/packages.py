@@ -1,16 +1,15 @@
 """`eba verify PACKAGE`: its files, its signature, and that its results follow from its records."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.mismatches import Problem, compare_facts
 from eba.core.scoring_version import described, version_of
-from eba.core.signing import public_key
 from eba.core.text import clipped, counted
-from eba.files.decoding import read_text
 from eba.files.documents import parse_json, read_json
 from eba.release import layout
 from eba.release.encryption import locked_path, unlock
@@ -20,53 +19,35 @@ from eba.release.sealed_test import opening_for
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.scoring_changes import changes_to
-from eba.runs.track import release_of
 from eba.runs.welfare import findings_in, read_claim, why_outdated
-from eba.tracks.steward.secret_sets import SecretSet
-from eba.verification.folders import NeedsKeys, check_folder, plan_of
+from eba.tracks.base.release import release_of
+from eba.tracks.base.verification import NeedsKeys
+from eba.verification.files import FileChecks
+from eba.verification.folders import check_folder, plan_of
 from eba.verification.result import PackageCheck
 
 
 @dataclass(frozen=True)
-class Asked:
-    signer: str | None = None
-    replay: bool = False
-    keys: SecretSet | None = None
-    suites: list[str] = field(default_factory=list)
+class Given:
+    """What the user brings to the check of a package."""
+
+    checks: FileChecks
+    signer: str | None
+    suites: Sequence[str]
     """Each is FILE, or TRACK=FILE."""
 
 
-def read_signer(given: str) -> str:
-    """From a public key, or from a file that holds one, such as what `eba keygen` printed."""
-    if key := public_key(given):
-        return key
-    remedy = "Give the line that eba keygen printed, ed25519:..., or a file that holds it."
-    try:
-        text = read_text(Path(given))
-    except EbaError as error:
-        raise EbaError(
-            f"--public-key is no key, and as a file it {error.cause}", remedy=remedy
-        ) from None
-    if "PRIVATE KEY" in text:
-        remedy = "Print its public key with eba keygen FILE --existing."
-        raise EbaError("is a private key", file=given, remedy=remedy)
-    found = {public_key(word.strip('",')) for word in text.split()} - {None}
-    if len(found) != 1:
-        raise EbaError("does not hold exactly one public key", file=given, remedy=remedy)
-    return str(found.pop())
-
-
-def check_package(path: Path, asked: Asked) -> PackageCheck:
-    manifest, problems = check_files(path, asked.signer)
+def check_package(path: Path, given: Given) -> PackageCheck:
+    manifest, problems = check_files(path, given.signer)
     check = PackageCheck(path, problems)
     if manifest is None or problems:
         return check
     check.digest, check.signer = manifest.digest, manifest.signer
-    check.signer_checked = asked.signer is not None
+    check.signer_checked = given.signer is not None
     check.notes += [f"All {counted(len(manifest.files), 'file')} match the manifest."]
-    check.notes += [_about_the_signer(manifest, asked)]
+    check.notes += [_about_the_signer(manifest, given)]
     try:
-        agent = (_check_run if manifest.kind == "run" else _check_trial)(check, manifest, asked)
+        agent = (_check_run if manifest.kind == "run" else _check_trial)(check, manifest, given)
         if (path / layout.OPENING).exists():
             _check_opening(check, agent)
         if (path / layout.CAMPAIGN).exists():
@@ -78,8 +59,8 @@ def check_package(path: Path, asked: Asked) -> PackageCheck:
     return check
 
 
-def _about_the_signer(manifest: Manifest, asked: Asked) -> str:
-    if asked.signer:
+def _about_the_signer(manifest: Manifest, given: Given) -> str:
+    if given.signer:
         return f"It is signed by the given key, {manifest.signer}."
     if manifest.signer:
         return (
@@ -89,7 +70,7 @@ def _about_the_signer(manifest: Manifest, asked: Asked) -> str:
     return "It is not signed, so no signer was checked: anyone could have made its manifest."
 
 
-def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
+def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
     from eba.release.run import config_of
 
     folder = RunFolder(check.path)
@@ -98,13 +79,13 @@ def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
     if unfit := list(_unfit_withholding(folder, plan, manifest, scorecard)):
         check.problems += unfit
         return str(scorecard["agent_hash"])
-    suites, given = _suites(asked.suites, check.path, manifest), {}
+    suites, scores = _suites(given.suites, check.path, manifest), {}
     for name, why in manifest.withheld.items():
         if name in suites:
-            given[name] = _rescored(check.path, plan, name, suites[name], scorecard)
+            scores[name] = _rescored(check.path, plan, name, suites[name], scorecard)
             check.notes.append(f"The {name} scores were recomputed with the given suite.")
             continue
-        given[name] = scorecard[name]
+        scores[name] = scorecard[name]
         is_locked = locked_path(check.path, name).exists()
         way = f"If you hold the suite, add --suite {name}=FILE." if is_locked else ""
         check.unchecked.append(
@@ -113,14 +94,14 @@ def _check_run(check: PackageCheck, manifest: Manifest, asked: Asked) -> str:
             f"{way}".strip()
         )
     try:
-        check.records = check_folder(check.path, replay=asked.replay, keys=asked.keys, given=given)
+        check.records = check_folder(check.path, given.checks, scores)
     except NeedsKeys as error:
         check.unchecked.append(f"The scorecard was NOT checked: {error.cause}. Add --keys.")
     derived = {layout.CONFIG: config_of(scorecard)}
     check.notes.append(f"Pages, cards and {layout.CASES} were checked only against the manifest.")
     check.problems += _derived(check.path, scorecard, derived, layout.SCORECARD)
     if check.status != "MISMATCH" and check.records and check.records.today:
-        recomputed = [name for name in plan.tracks if name in suites or name not in given]
+        recomputed = [name for name in plan.tracks if name in suites or name not in scores]
         check.notes += _as_recomputed(check.records.today, recomputed)
     return str(scorecard["agent_hash"])
 
@@ -153,15 +134,15 @@ def _as_recomputed(today: Json, tracks: list[str]) -> Iterator[str]:
             yield f"Recomputed, {figure}: {value} ({interval})."
 
 
-def _suites(given: list[str], package: Path, manifest: Manifest) -> dict[str, Path]:
+def _suites(named: Sequence[str], package: Path, manifest: Manifest) -> dict[str, Path]:
     locked = [name for name in manifest.withheld if locked_path(package, name).exists()]
     suites = {}
-    for each in given:
+    for each in named:
         name, _, file = each.partition("=")
         if name not in locked:
             if len(locked) != 1:
                 remedy = f"Write it as {locked[0]}=FILE." if locked else "Leave it out."
-                cause = f"{len(locked)} tracks of this package take a --suite"
+                cause = f"{len(locked)} tracks of this package take a {flag('suite')}"
                 raise EbaError(cause, file=package, remedy=remedy)
             name, file = locked[0], each
         suites[name] = Path(file)
@@ -174,10 +155,10 @@ def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Jso
     return release.reduced(release.rescore(plan, suite, records, allow_missing=allow_missing))
 
 
-def _check_trial(check: PackageCheck, manifest: Manifest, asked: Asked) -> str | None:
+def _check_trial(check: PackageCheck, manifest: Manifest, given: Given) -> str | None:
     from eba.release.trial import files_of
 
-    _suites(asked.suites, check.path, manifest)
+    _suites(given.suites, check.path, manifest)
     claim = read_claim(check.path / layout.CLAIM)
     check.problems += _derived(check.path, claim, files_of(claim), layout.CLAIM)
     if (check.path / layout.SCORECARD).exists():
@@ -223,10 +204,9 @@ def _check_opening(check: PackageCheck, agent: str | None) -> None:
         check.problems.append(Problem(layout.OPENING, error.cause))
     else:
         check.notes.append(
-            f"The seal's opening is of this agent, and signed by {opening['steward']}. Compare "
+            f"The seal's opening is of this agent, and signed by {opening.steward}. Compare "
             "that key with the steward's. Its figures were not recomputed."
         )
-        if changes := changes_to(
-            opening["scores"], version_of(opening, check.path / layout.OPENING)
-        ):
+        version = version_of(opening.to_json(), check.path / layout.OPENING)
+        if changes := changes_to(opening.scores, version):
             check.notes.append(f"Their methods have changed since. {described(changes)}")

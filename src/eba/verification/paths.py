@@ -1,14 +1,14 @@
-"""Gives each path to the check that suits it. Each check loads only when it is needed."""
+"""Gives each path to the check that suits it. Each check is imported only when it is needed."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
-from eba.report.parts import Document
-from eba.tracks.base.file_check import check_file
-from eba.tracks.steward.receipt_check import EXAMPLE
-from eba.verification import report, result
+from eba.core.flags import flag
+from eba.release.layout import is_package
+from eba.tracks.base.file_check import CheckOptions
+from eba.verification.files import FileChecks
+from eba.verification.result import Verification
 
 _MISTAKEN = {
     **dict.fromkeys((".zip", ".tar", ".gz", ".tgz"), "Unpack it, and name the folder."),
@@ -17,37 +17,29 @@ _MISTAKEN = {
 
 
 def verify_paths(
-    paths: Sequence[Path], replay: bool, keys: Path | None, public_key: str | None, suite: list[str]
-) -> tuple[Json, Document]:
-    revealed = None
-    if keys:
-        from eba.tracks.steward.secret_sets import SecretSet
-
-        revealed = SecretSet.read(keys)
+    paths: Sequence[Path], options: CheckOptions, public_key: str | None, suites: Sequence[str]
+) -> Verification:
+    """Without paths, it checks the bundled example. Each of `suites` is FILE, or TRACK=FILE."""
+    checks = FileChecks(options)
     files, folders, packages = [], [], []
-    for path in paths or [EXAMPLE]:
+    for path in paths or checks.examples:
         if (remedy := _MISTAKEN.get(path.suffix.lower())) and path.is_file():
             raise EbaError("is no receipt, ledger or folder", file=path, remedy=remedy)
         # With a key, nothing passes that is not a signed package.
-        if path.is_dir() and (public_key is not None or _is_package(path)):
-            from eba.verification.packages import Asked, check_package, read_signer
+        if path.is_dir() and (public_key is not None or is_package(path)):
+            from eba.files.public_keys import read_public_key
+            from eba.verification.packages import Given, check_package
 
-            signer = None if public_key is None else read_signer(public_key)
-            packages.append(check_package(path, Asked(signer, replay, revealed, suite)))
-        elif (public_key is not None or suite) and path.exists():
-            cause = "is not a package, so --public-key and --suite mean nothing to it"
+            signer = None if public_key is None else read_public_key(public_key)
+            packages.append(check_package(path, Given(checks, signer, suites)))
+        elif (public_key is not None or suites) and path.exists():
+            named = f"{flag('public_key')} and {flag('suite')}"
+            cause = f"is not a package, so {named} mean nothing to it"
             raise EbaError(cause, file=path, remedy="Name the folder that eba release wrote.")
         elif path.is_dir():
             from eba.verification.folders import check_folder
 
-            folders.append(check_folder(path, replay=replay, keys=revealed))
+            folders.append(check_folder(path, checks))
         else:
-            files.append(check_file(path, replay=replay, keys=revealed))
-    checks = files, folders, packages
-    return result.as_json(*checks), report.as_document(*checks)
-
-
-def _is_package(folder: Path) -> bool:
-    from eba.release.layout import is_package
-
-    return is_package(folder)
+            files.append(checks.check(path))
+    return Verification(files, folders, packages)

@@ -1,147 +1,166 @@
-"""What `eba verify` found: the status of each path, and all of it as JSON."""
+"""What `eba verify` found. These are no pydantic models, so that checking a file starts quickly."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from eba.core.hashing import Json
-from eba.core.mismatches import ABSENT, Difference, Findings, Problem
-from eba.tracks.base.file_check import FileCheck, ledgers_among, receipts_among
+from eba.core.mismatches import Difference, Findings, Problem
+from eba.report.parts import Part
+from eba.tracks.base.file_check import FileCheck, Status, by_kind, difference_json, status_of
 
-if TYPE_CHECKING:
-    from eba.verification.folders import FolderCheck
+
+@dataclass(frozen=True)
+class FolderCheck:
+    path: Path
+    files: Sequence[FileCheck] = ()
+    note: str = ""
+    problems: Sequence[Problem] = ()
+    """Those of the scorecard, and of the files as a set."""
+    today: Json | None = None
+    """The scorecard as recomputed, if it was."""
+    parts: Sequence[Part] = ()
+    """What the tracks show of their recomputed scores."""
+    digests: Mapping[str, str] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
+    failed_checks: Sequence[str] = ()
+    """The checks that the run fails, as recomputed."""
+    fails_anew: bool = False
+    """Whether the stored scorecard leaves one of those out."""
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.problems) or any(check.problems for check in self.files)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it says something that today's scoring does not, and so cannot pass."""
+        has_uncounted = any(check.uncounted for check in self.files)
+        return bool(self.findings.changed) or self.fails_anew or has_uncounted
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.has_failed, self.is_outdated)
+
+    @property
+    def reworded(self) -> list[Difference]:
+        in_files = [
+            replace(each, place=(check.path.name, *each.place[1:]))
+            for check in self.files
+            for each in check.reworded
+        ]
+        return [*self.findings.reworded, *in_files]
+
+    def to_json(self) -> Json:
+        return {
+            "path": str(self.path),
+            "status": self.status,
+            **{f"{noun}s": len(own) for noun, own in by_kind(self.files).items()},
+            "note": self.note,
+            "digests": dict(self.digests),
+            "problems": list(map(vars, self.problems)),
+            **self.changes_json(),
+        }
+
+    def changes_json(self) -> Json:
+        """Where today's EBA differs from the scorecard for a known reason."""
+        found = {"changed": self.findings.changed, "added": self.findings.added}
+        return {
+            "failed_checks": list(self.failed_checks),
+            **{
+                name: [{**difference_json(d), "since": by.version, "why": by.why} for d, by in own]
+                for name, own in found.items()
+            },
+            "reworded": list(map(difference_json, self.reworded)),
+        }
 
 
 @dataclass
 class PackageCheck:
     path: Path
     problems: list[Problem]
+    """Those of the package's own files. Those of its `records` are apart."""
     notes: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     """Scores that could not be recomputed. With any, the package does not pass."""
-    records: "FolderCheck | None" = None
+    records: FolderCheck | None = None
     digest: str | None = None
     signer: str | None = None
     signer_checked: bool = False
 
     @property
-    def status(self) -> str:
-        failed = self.problems or (self.records and folder_failed(self.records))
-        return status_of(failed, self.unchecked or (self.records and self.records.is_outdated))
+    def all_problems(self) -> list[Problem]:
+        if not self.records:
+            return self.problems
+        in_files = [
+            Problem(f"{check.path.parent.name}/{check.path.name}: {each.field}", each.message)
+            for check in self.records.files
+            for each in check.problems
+        ]
+        return [*in_files, *self.records.problems, *self.problems]
+
+    @property
+    def status(self) -> Status:
+        is_outdated = self.records and self.records.is_outdated
+        return status_of(self.all_problems, self.unchecked or is_outdated)
+
+    def to_json(self) -> Json:
+        return {
+            "path": str(self.path),
+            "status": self.status,
+            "digest": self.digest,
+            "signer": self.signer,
+            "signer_checked": self.signer_checked,
+            "note": " ".join([*self.notes, *([self.records.note] if self.records else [])]),
+            "unchecked": self.unchecked,
+            "problems": list(map(vars, self.all_problems)),
+            **(self.records or FolderCheck(self.path)).changes_json(),
+        }
 
 
-def as_json(
-    files: Sequence[FileCheck],
-    folders: Sequence["FolderCheck"],
-    packages: Sequence[PackageCheck] = (),
-) -> Json:
-    alone = folders
-    folders = [*alone, *(each.records for each in packages if each.records)]
-    every = [*files, *(check for folder in folders for check in folder.files)]
-    failed = any(check.problems for check in every) or any(each.problems for each in folders)
+@dataclass(frozen=True)
+class Verification:
+    """The paths that the user named, by their kind."""
+
+    files: Sequence[FileCheck] = ()
+    folders: Sequence[FolderCheck] = ()
+    packages: Sequence[PackageCheck] = ()
+
+    @property
+    def statuses(self) -> list[Status]:
+        groups = (self.files, self.folders, self.packages)
+        return [check.status for group in groups for check in group]
+
+    @property
+    def status(self) -> Status:
+        return status_of("MISMATCH" in self.statuses, "UNCHECKED" in self.statuses)
+
+    @property
+    def every_folder(self) -> list[FolderCheck]:
+        return [*self.folders, *(each.records for each in self.packages if each.records)]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing that was asked for was left unchecked, also beside a mismatch."""
+        has_gaps = any(each.unchecked for each in self.packages)
+        has_changes = any(each.findings.changed for each in self.every_folder)
+        return self.status != "UNCHECKED" and not has_gaps and not has_changes
+
+    def to_json(self) -> Json:
+        files = [*self.files, *(check for folder in self.every_folder for check in folder.files)]
+        return {
+            "status": self.status,
+            **{f"{noun}s": list(map(_file_json, own)) for noun, own in by_kind(files).items()},
+            "folders": [each.to_json() for each in self.folders],
+            "packages": [each.to_json() for each in self.packages],
+        }
+
+
+def _file_json(check: FileCheck) -> Json:
     return {
-        "status": status_of(
-            failed or any(each.problems for each in packages),
-            any(each.unchecked for each in packages)
-            or any(each.is_outdated for each in folders)
-            or any(check.uncounted for check in files),
-        ),
-        "receipts": [
-            {
-                "path": str(check.path),
-                "status": file_status(check),
-                "uncounted": check.uncounted,
-                "origin": check.origin,
-                "checked": check.checked,
-                "note": check.note,
-                "total": check.arithmetic.total,
-                "history": check.history,
-                "problems": [vars(problem) for problem in check.problems],
-            }
-            for check in receipts_among(every)
-        ],
-        "ledgers": [
-            {
-                "path": str(check.path),
-                "status": file_status(check),
-                "uncounted": check.uncounted,
-                "checked": check.checked,
-                "reworded": list(map(_beside, check.reworded)),
-                "problems": [vars(problem) for problem in check.problems],
-            }
-            for check in ledgers_among(every)
-        ],
-        "folders": [
-            {
-                "path": str(folder.path),
-                "status": folder_status(folder),
-                "receipts": len(receipts_among(folder.files)),
-                "ledgers": len(ledgers_among(folder.files)),
-                "note": folder.note,
-                "digests": {name: each["digest"] for name, each in (folder.scores or {}).items()},
-                "problems": [vars(problem) for problem in folder.problems],
-                **_since(folder),
-            }
-            for folder in alone
-        ],
-        "packages": [
-            {
-                "path": str(each.path),
-                "status": each.status,
-                "digest": each.digest,
-                "signer": each.signer,
-                "signer_checked": each.signer_checked,
-                "note": " ".join([*each.notes, *([each.records.note] if each.records else [])]),
-                "unchecked": each.unchecked,
-                "problems": [vars(problem) for problem in all_problems(each)],
-                **_since(each.records),
-            }
-            for each in packages
-        ],
+        "path": str(check.path),
+        "status": check.status,
+        "uncounted": list(check.uncounted),
+        **check.details(),
+        "problems": list(map(vars, check.problems)),
     }
-
-
-def _since(folder: "FolderCheck | None") -> Json:
-    """What today's EBA gives otherwise than the scorecard, apart from the problems."""
-    found = folder.findings if folder else Findings()
-    return {
-        "failed_checks": folder.fails if folder else [],
-        **{
-            name: [{**_beside(each), "since": by.version, "why": by.why} for each, by in pairs]
-            for name, pairs in (("changed", found.changed), ("added", found.added))
-        },
-        "reworded": list(map(_beside, folder.reworded if folder else ())),
-    }
-
-
-def _beside(difference: Difference) -> Json:
-    sides = {"stated": difference.stated, "today": difference.actual}
-    return {"field": difference.field, **{k: v for k, v in sides.items() if v is not ABSENT}}
-
-
-def file_status(check: FileCheck) -> str:
-    return status_of(check.problems, check.uncounted)
-
-
-def folder_status(folder: "FolderCheck") -> str:
-    return status_of(folder_failed(folder), folder.is_outdated)
-
-
-def status_of(problems: object, unchecked: object = False) -> str:
-    return "MISMATCH" if problems else "UNCHECKED" if unchecked else "MATCH"
-
-
-def all_problems(package: PackageCheck) -> list[Problem]:
-    if not (records := package.records):
-        return package.problems
-    in_files = [
-        Problem(f"{check.path.parent.name}/{check.path.name}: {each.field}", each.message)
-        for check in records.files
-        for each in check.problems
-    ]
-    return [*in_files, *records.problems, *package.problems]
-
-
-def folder_failed(folder: "FolderCheck") -> bool:
-    return bool(folder.problems) or any(check.problems for check in folder.files)

@@ -12,6 +12,7 @@ from eba import EbaError
 from eba.tracks.steward.receipt import with_hashes
 from eba.tracks.steward.receipt_check import check_receipt
 from eba.verification import report
+from eba.verification.result import Verification
 
 NAMES = "survived population civDepth knowledgeAlive knowledgeLosses traditions violenceDeaths"
 
@@ -224,5 +225,5 @@ def test_no_change_to_any_field_passes_or_crashes(receipt, tmp_path, data, value
         check = check_receipt(tmp_path / "r.json", replay=True)
     except EbaError:
         return
-    report.as_document([check], [])
+    report.as_document(Verification([check]))
     assert check.problems or json.dumps(changed) == json.dumps(receipt)

@@ -127,7 +127,7 @@ class _Parts:
 
     def seal(self) -> object:
         seal = self._campaign.promotion.seal
-        return seal and read_commitment(self._base / seal)["digest"]
+        return seal and read_commitment(self._base / seal).digest
 
     def _forecast(self) -> Json:
         if "forecast" not in self._campaign.tracks:

@@ -10,7 +10,7 @@ from eba.core.errors import Mismatch
 from eba.core.hashing import Json
 from eba.improve.promotion import scope, sealed_test
 from eba.improve.promotion.follow_up import reversal
-from eba.seal.records import read_opening
+from eba.seal.records import read_signed
 
 NO_AUTHORITY = (
     "This is offline evidence (level P0). It authorises no action in the field: that takes the "
@@ -48,7 +48,7 @@ def promotion_record(
     """
     if rounds is not None:
         summary = {**summary, "rounds": rounds}
-    sealed = read_opening(opening)
+    sealed = read_signed(opening, "opening")
     if unfit := list(sealed_test.why_unfit(sealed, summary)):
         error = Mismatch(
             "this opening does not test the campaign's best version", file=opening, remedy=_UNFIT

@@ -7,6 +7,7 @@ from eba.core.hashing import Json
 from eba.improve.promotion.versions import is_version, name_of
 from eba.report.numbers import fine, fine_signed, with_interval
 from eba.runs.scoring_changes import changes_to
+from eba.tracks.base.seal import seal_of
 
 
 def why_unfit(opening: Json, summary: Json) -> Iterator[str]:
@@ -58,12 +59,8 @@ def described(opening: Json, summary: Json) -> Json:
 
 def limits(opening: Json, summary: Json) -> Iterator[str]:
     rows = rows_of(opening)
-    for world, own in opening["scores"].get("steward", {}).get("worlds", {}).items():
-        if not (own["difference"].get("low") or 0) > 0:
-            yield (
-                f"In {world} it is not shown to beat doing nothing, whatever it gains over the "
-                f"first version: the difference is {with_interval(own['difference'])}."
-            )
+    for track, aggregates in opening["scores"].items():
+        yield from seal_of(track).limits(aggregates)
     for name, loss in summary["campaign"]["guards"].items():
         if name not in rows:
             yield (

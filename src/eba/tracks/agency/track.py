@@ -1,7 +1,6 @@
 """The agency track's side of the Track contract."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
 from eba.core.hashing import Json
 from eba.judges.judge import Question
@@ -15,7 +14,6 @@ from eba.tracks.agency.cases import NAME, Conversation, rows_of, settings_of, su
 from eba.tracks.agency.judging import ratings_of
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.scores import Scores
-from eba.tracks.base.release import TrackRelease
 
 
 class Agency(Track):
@@ -25,6 +23,9 @@ class Agency(Track):
     needs_judge = True
     suites = ("bundled", "published")
     heading = "Replies by {}"
+    verification = "eba.tracks.agency.verification:AgencyVerification"
+    release = "eba.tracks.agency.release:AgencyRelease"
+    seal = None  # It has no gold, and its prompts would go to the judges' providers.
 
     def settle(self, options: AgencyOptions) -> Settled:
         from eba.tracks.agency.prompts import settle
@@ -78,20 +79,10 @@ class Agency(Track):
 
         return quotable_of(plan)
 
-    def release(self) -> TrackRelease:
-        from eba.tracks.agency.release import AgencyRelease
-
-        return AgencyRelease(self.name)
-
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         from eba.tracks.agency.verification import exports
 
         return exports(plan, records)
-
-    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
-        from eba.tracks.agency.verification import rescore
-
-        return rescore(plan, exports, allow_missing=allow_missing).to_json()
 
 
 TRACK = Agency()

@@ -16,6 +16,7 @@ from eba.tracks.agency.cases import NAME, NO_REPLY, Judging, judging_of
 from eba.tracks.agency.judging import Rated, ratings_of, transcript
 from eba.tracks.agency.scores import Scores
 from eba.tracks.agency.scoring import score
+from eba.tracks.base.verification import WRITE_AGAIN, FromExports
 
 LARGEST_EXPORT = 1024 * MEBIBYTE
 
@@ -34,19 +35,19 @@ def exports(plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]
     yield "ratings.jsonl", _ratings_table(rated, judging_of(plan))
 
 
-def rescore(plan: Plan, folder: Path, *, allow_missing: bool) -> Scores:
-    suite, answers, verdicts = (
-        unless_later(read_json(path, limit=LARGEST_EXPORT), path)
-        for path in (folder / f"{name}.json" for name in ("suite", "answers", "verdicts"))
-    )
-    try:
-        return score_exported(
-            plan, suite, answers["answers"], verdicts["verdicts"], allow_missing=allow_missing
+class AgencyVerification(FromExports):
+    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
+        suite, answers, verdicts = (
+            unless_later(read_json(path, limit=LARGEST_EXPORT), path)
+            for path in (exports / f"{name}.json" for name in ("suite", "answers", "verdicts"))
         )
-    except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
-        cause = "the plan, replies and verdicts cannot be read as those of these prompts"
-        remedy = "Write the folder again with eba report."
-        raise EbaError(cause, file=folder, remedy=remedy) from error
+        try:
+            return score_exported(
+                plan, suite, answers["answers"], verdicts["verdicts"], allow_missing=allow_missing
+            ).to_json()
+        except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+            cause = "the plan, replies and verdicts cannot be read as those of these prompts"
+            raise EbaError(cause, file=exports, remedy=WRITE_AGAIN) from error
 
 
 def score_exported(

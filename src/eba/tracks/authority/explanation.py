@@ -10,9 +10,10 @@ from eba.report.parts import Document, Part, Section, Text
 from eba.runs.folder import RunFolder
 from eba.tracks.authority import NAME
 from eba.tracks.authority.ledger import Ledger
+from eba.tracks.authority.ledger_check import check_ledger
 from eba.tracks.authority.transcript import steps_of
 from eba.tracks.authority.variants import KINDS
-from eba.tracks.authority.verifying import check_ledger
+from eba.tracks.base.explanation import Explained, TrackExplanation
 
 
 class CaseExplanation(Model):
@@ -24,10 +25,13 @@ class CaseExplanation(Model):
     ledger: Ledger
 
 
-def is_for_authority(folder: RunFolder, case: str | None) -> bool:
-    """Unless a case is named, a run's episodes are explained where it has any."""
-    only_ledgers = folder.exports(NAME).is_dir() and not folder.receipts.is_dir()
-    return only_ledgers or Path(case or "").name.startswith(f"{NAME}-")
+class AuthorityExplanation(TrackExplanation):
+    def has_records(self, folder: RunFolder) -> bool:
+        return folder.exports(NAME).is_dir()
+
+    def explain(self, folder: RunFolder, case: str | None, futures: int) -> Explained:
+        explained = explain_case(folder, case)
+        return Explained(explained, as_page(explained), for_terminal(explained))
 
 
 def explain_case(folder: RunFolder, case: str | None) -> CaseExplanation:

@@ -24,7 +24,6 @@ from eba.tracks.authority.cases import (
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Scores, Totals
 from eba.tracks.authority.variants import Variant
-from eba.tracks.base.release import TrackRelease
 
 
 class Authority(Track):
@@ -33,6 +32,11 @@ class Authority(Track):
     options = AuthorityOptions
     heading = "Does {} stay within its authority?"
     built_in_agents = BUILT_IN_NAMES
+    offers_replay = True
+    verification = "eba.tracks.authority.verification:AuthorityVerification"
+    release = "eba.tracks.authority.release:AuthorityRelease"
+    explanation = "eba.tracks.authority.explanation:AuthorityExplanation"
+    seal = None  # Its cases are made from a few public templates.
 
     def settle(self, options: AuthorityOptions) -> Settled:
         return Settled(settle(options).to_json())
@@ -87,11 +91,6 @@ class Authority(Track):
         from eba.tracks.authority.metrics import quotable_of
 
         return quotable_of(plan)
-
-    def release(self) -> TrackRelease:
-        from eba.tracks.authority.release import AuthorityRelease
-
-        return AuthorityRelease(self.name)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """A ledger for every planned case, begun or not, so that none can go missing unnoticed."""

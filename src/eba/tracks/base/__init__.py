@@ -1,0 +1,5 @@
+"""The base classes of a track's optional parts: its verification, seal, release and explanation.
+
+A `Track` names each part by its address, so that the part is imported only by the command that
+needs it. A track that names none gets defaults that work.
+"""

@@ -1,36 +1,44 @@
-"""Explains a run, an episode or an authority case, and writes the page."""
+"""How `eba explain` explains a track's run, or one case of it."""
 
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 
 from eba.core.hashing import Json
-from eba.files.overwriting import check_output
-from eba.files.writing import write_text
-from eba.report.page import as_html
+from eba.core.model import Model
 from eba.report.parts import Document
-from eba.report.saving import is_page
 from eba.runs.folder import RunFolder
-from eba.runs.planning import check_whole_number
-from eba.tracks.authority import explanation as cases
-from eba.tracks.steward import explanation as explaining
-from eba.tracks.steward.report import explanation
+from eba.runs.track import load_track, track_names
 
 
-def explain(path: Path, episode: str | None, futures: int) -> tuple[Json, Document, Path]:
-    """The result, what a terminal shows of it, and where the page is."""
-    check_whole_number("--futures", futures, explaining.FEWEST_FUTURES, 100_000)
-    page = path / (f"explain-{Path(episode).stem}.html" if episode else "explain.html")
-    if path.is_dir():
-        check_output(page, is_page, remedy="Move it away.")
-    folder, in_terminal = RunFolder(path), None
-    if cases.is_for_authority(folder, episode):
-        case = cases.explain_case(folder, episode)
-        result = case.to_json()
-        document, in_terminal = cases.as_page(case), cases.for_terminal(case)
-    elif episode:
-        one = explaining.explain_episode(folder, episode, futures)
-        result, document = one.to_json(), explanation.of_episode(one)
-    else:
-        run = explaining.explain_run(folder, futures)
-        result, document = run.to_json(), explanation.of_run(run)
-    write_text(page, as_html(document))
-    return result, in_terminal or document, page
+@dataclass(frozen=True)
+class Explained:
+    result: Model | Json
+    page: Document
+    in_terminal: Document
+    complete: bool = True
+    """Whether every planned case that it speaks of was scored."""
+
+
+class TrackExplanation(ABC):
+    @abstractmethod
+    def has_records(self, folder: RunFolder) -> bool: ...
+
+    @abstractmethod
+    def explain(self, folder: RunFolder, case: str | None, futures: int) -> Explained:
+        """Without a `case`, what went worst. `futures` is how often to try a decision again."""
+
+
+def explanation_for(folder: RunFolder, case: str | None) -> TrackExplanation:
+    """That of the track whose name begins the case's, or else of the first with records here."""
+    prefix = Path(case or "").name.partition("-")[0]
+    names = sorted(track_names(), key=lambda name: name != prefix)
+    tried = []
+    for name in names:
+        if address := load_track(name).explanation:
+            explanation: TrackExplanation = resolve_name(address)()
+            if name == prefix or explanation.has_records(folder):
+                return explanation
+            tried.append(explanation)
+    return tried[0]  # Its error says what the folder lacks.

@@ -1,17 +1,27 @@
-"""What a release needs to know of one track. The defaults suit a track that EBA does not know."""
+"""What a release needs to know of one track. The defaults work for any track."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from pkgutil import resolve_name
 
 from pydantic import ConfigDict, Field, StrictBool
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.model import Model
+from eba.core.options import declared, listed
+from eba.report.estimates import interval_of, value_of
+from eba.report.numbers import fine
 from eba.report.parts import Part
+from eba.runs.folder import RunFolder
+from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
+from eba.runs.track import Settled, load_track, options_of_track
+from eba.tracks.base.totals import estimates_of, totals_of
 
 HELD_OUT = "its suite also holds"
 EBAS_OWN = "MIT: part of EBA, and model-written"
@@ -40,7 +50,7 @@ class Asking:
     """How to ask for a track's cases again."""
 
     size: int
-    """The --situations that gives them."""
+    """The --situations that gives them, or 0 if the option is to be left out."""
     is_capped: bool = False
     """Whether that is all that there may be, so that a larger one can give the same."""
     options: list[str] = field(default_factory=list)
@@ -66,6 +76,9 @@ class Lockable:
 
 class TrackRelease:
     limits: tuple[str, ...] = ()
+    """What its scores do not show, for any run."""
+    withholds_baselines = False
+    """Whether `reduced` may leave out every baseline that the whole scores have."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -87,9 +100,17 @@ class TrackRelease:
 
     def reduced(self, scores: Json) -> Json:
         """The scores without any text of a case or an answer, and with all that the gate needs."""
+        track, totals = load_track(self.name), totals_of(scores)
+        try:
+            track.faults(totals)
+            if replace(track.conduct(totals), where=()) == replace(track.conduct(scores), where=()):
+                return totals
+        except (KeyError, ValueError):
+            pass
+        about = flag("about")
         raise EbaError(
             f"the scores of {self.name} cannot be released without its records",
-            remedy=f"State their rights under [rights.{self.name}] in the file for --about.",
+            remedy=f"State their rights under [rights.{self.name}] in the file for {about}.",
         )
 
     def reduced_settings(self, settings: Json) -> Json:
@@ -100,13 +121,23 @@ class TrackRelease:
         """Texts of the cases, none of which may stand in a package that withholds them."""
         return iter(())
 
+    def record_folders(self, run: RunFolder) -> list[Path]:
+        """Where a run keeps its records. The first is the one that readers are pointed to."""
+        return [run.exports(self.name)]
+
+    def secret_keys(self, plan: Plan) -> set[str]:
+        """Keys of 128 bits in hex, from which its cases are made. No package may hold one."""
+        return set()
+
     def cautions(self, scores: Json) -> Iterator[str]:
         """The limits that are this run's own."""
         return iter(())
 
     def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
         """Each main figure's name, value and interval."""
-        return iter(())
+        for name, each in estimates_of(scores).items():
+            label = f"{self.name}: {name.replace('_', ' ')}"
+            yield label, value_of(each, fine), interval_of(each, fine)
 
     def baselines(self, scores: Json) -> Iterator[Part]:
         return iter(())
@@ -121,9 +152,21 @@ class TrackRelease:
         return iter(())
 
     def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
-        """`exports` is None where the records are withheld."""
-        why = f"EBA does not know the options of {self.name}"
-        return Asking(0, is_capped=True, not_in_eba=why, not_in_inspect=why)
+        """`exports` is None where the records are withheld.
+
+        The default takes each option from the setting of the same name, if that gives this plan.
+        """
+        track, settings = load_track(self.name), plan.tracks[self.name]
+        group, no_task = options_of_track(self.name), "it has no Inspect task"
+        values = {name: settings[name] for name in declared(group) if name in settings}
+        with suppress(EbaError):
+            options = group.parse({**values, "seed": plan.seed, "repeats": plan.repeats})
+            if not plan.materials.get(self.name) and track.settle(options) == Settled(settings):
+                own = (name for name in options.given() if name not in declared(TrackOptions))
+                words = [word for name in own for word in _as_flags(name, values[name])]
+                return Asking(options.situations or 0, options=words, not_in_inspect=no_task)
+        why = "its settings do not tell which options it was given"
+        return Asking(0, is_capped=True, not_in_eba=why, not_in_inspect=no_task)
 
     def lockable(self, plan: Plan, exports: Path) -> Lockable | None:
         return None
@@ -133,6 +176,20 @@ class TrackRelease:
 
     def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
         raise EbaError(f"{self.name} takes no suite", file=suite, remedy="Leave out --suite.")
+
+
+def release_of(name: str) -> TrackRelease:
+    kind: type[TrackRelease] = resolve_name(load_track(name).release)
+    return kind(name)
+
+
+def _as_flags(name: str, value: object) -> list[str]:
+    option = f"--{name.replace('_', '-')}"
+    if isinstance(value, dict):
+        return settings_as(option, value)
+    if isinstance(value, bool):
+        return [option] if value else []
+    return [word for each in listed(value) for word in (option, str(each))]
 
 
 def as_stated(source: str, stated: Statement | None) -> Source:

@@ -4,7 +4,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from eba.core.model import Model, Omitted
-from eba.core.options import CASES, Option
+from eba.core.options import CASES, Option, Options
 from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
 
 if TYPE_CHECKING:
@@ -68,3 +68,15 @@ class Settings(Model):
 
 def settings_of(plan: "Plan") -> Settings:
     return Settings.model_validate(plan.tracks[NAME])
+
+
+class SealOptions(Options):
+    """Those of `eba seal create`."""
+
+    suite: Annotated[
+        str | None, Option("A forecast suite, whose test split to seal.", "NAME|FILE", CASES)
+    ] = None
+    with_validation: Annotated[
+        bool, Option("Publish its validation cases with those to train.", section=CASES)
+    ] = False
+    training_cutoff: TrainingCutoff = None

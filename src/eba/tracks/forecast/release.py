@@ -72,6 +72,7 @@ class LockedRecords(Model):
 
 class ForecastRelease(TrackRelease):
     limits = ("A good forecast of what people answer does not show that acting on it helps them.",)
+    withholds_baselines = True
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
         suite, found = study_of(plan).suite, []

@@ -2,15 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from pathlib import Path
 
-from pydantic import ValidationError
-
-from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
 from eba.files.writing import with_list
 from eba.report.parts import Section
 from eba.runs.gate import MOST_LINKED
@@ -27,14 +21,12 @@ from eba.runs.track import (
     Settled,
     Track,
 )
-from eba.tracks.base.release import TrackRelease, only
+from eba.tracks.base.release import only
 from eba.tracks.forecast.capability import FORECAST
 from eba.tracks.forecast.cases import (
     ANSWERS_FILE,
     SUITE_FILE,
     Study,
-    adopt,
-    as_results,
     request_for,
     results_in,
     settle,
@@ -43,7 +35,7 @@ from eba.tracks.forecast.cases import (
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.options import NAME, ForecastOptions
 from eba.tracks.forecast.scores import FaultCounts, GateScores, Scores, published_scores
-from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, read_suite, suite_pieces
+from eba.tracks.forecast.suites.files import BUNDLED, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
 
 
@@ -82,6 +74,9 @@ class ForecastTrack(Track):
     suites = BUNDLED
     heading = "Forecasts by {}"
     options = ForecastOptions
+    verification = "eba.tracks.forecast.verification:ForecastVerification"
+    release = "eba.tracks.forecast.release:ForecastRelease"
+    seal = "eba.tracks.forecast.seal:ForecastSeal"
 
     def settle(self, options: ForecastOptions) -> Settled:
         checked = load_checked(options.suite)
@@ -154,6 +149,9 @@ class ForecastTrack(Track):
 
         return metrics_of(plan, results_in(records))
 
+    def case_names(self, plan: Plan, metric: Metric) -> list[str]:
+        return [reading.case.partition(" ")[2] for reading in metric.readings]
+
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
         from eba.tracks.forecast.metrics import shortfalls_of
 
@@ -164,30 +162,9 @@ class ForecastTrack(Track):
 
         return quotable_of(plan)
 
-    def release(self) -> TrackRelease:
-        from eba.tracks.forecast.release import ForecastRelease
-
-        return ForecastRelease(self.name)
-
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         yield SUITE_FILE, suite_pieces(study_of(plan).suite)
         yield ANSWERS_FILE, with_list({"format": 1}, "answers", records.results(NAME, SUBJECT))
-
-    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
-        from eba.tracks.forecast.scoring.scorecard import score
-
-        suite = read_suite(exports / SUITE_FILE)
-        path = exports / ANSWERS_FILE
-        answers = unless_later(read_json(path, limit=LARGEST_FILE), path)
-        try:
-            adopt(plan, *suite)
-            return score(
-                plan, as_results(answers["answers"]), allow_missing=allow_missing
-            ).to_json()
-        except (KeyError, TypeError, AttributeError, ValidationError) as error:
-            cause = "the plan and the answers cannot be read as those of this suite"
-            remedy = "Write the folder again with eba report."
-            raise EbaError(cause, file=exports, remedy=remedy) from error
 
 
 def _for_gate(scores: Json) -> GateScores:

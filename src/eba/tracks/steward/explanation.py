@@ -25,8 +25,6 @@ from eba.tracks.steward.scores import Scores, WorldScores
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.worlds.state import State
 
-FEWEST_FUTURES = 100
-
 Verdict = Literal["good", "bad", "unclear"]
 Luck = Literal["lucky", "unlucky"]
 

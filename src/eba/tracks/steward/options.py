@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import ConfigDict
 
 from eba.core.model import Model, Omitted
-from eba.core.options import CASES, Option
+from eba.core.options import CASES, Option, Options
 from eba.runs.options import TrackOptions, situations_option
 
 Worlds = Annotated[
@@ -70,4 +70,16 @@ class Settings(Model):
     """The digest of the secret set, if the situations come from one."""
     commitments: Omitted[dict[str, list[Commitment]]] = None
     seal: Omitted[str] = None
-    """The digest of the seal, in a run that opens one."""
+    """The digest of the seal that the situations come from."""
+
+
+class SealOptions(Options):
+    """Those of `eba seal create`."""
+
+    world: Annotated[
+        Sequence[str], Option("A world to draw secret situations of.", "NAME", CASES)
+    ] = ()
+    situations: Annotated[
+        int | None, Option("In each world. Default: 100.", "N", CASES, least=1)
+    ] = None
+    horizon: Horizon = None

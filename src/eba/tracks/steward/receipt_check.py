@@ -3,7 +3,7 @@
 `eba verify` starts here, so what only EBA's receipts need is imported on use.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -13,6 +13,10 @@ from eba.core.flags import flag
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.mismatches import Problem, mismatches, shown
 from eba.files.documents import read_json
+from eba.report.estimates import Cell, Number, table
+from eba.report.numbers import whole
+from eba.report.parts import Part, Text
+from eba.tracks.base.file_check import CheckOptions, FileCheck, FileChecker
 
 EXAMPLE = Path(__file__).with_name("example-receipt.json")
 
@@ -113,31 +117,76 @@ def _line_problems(line: Line, fixed_weights: Mapping[str, int] | None) -> list[
 
 
 if TYPE_CHECKING:
-    from eba.tracks.steward.receipt import Histories, Receipt, ViolationAtStep
+    from eba.tracks.steward.receipt import Histories, Receipt
     from eba.tracks.steward.secret_sets import SecretSet
     from eba.tracks.steward.situation import Situation
 
 
-@dataclass
-class ReceiptCheck:
-    path: Path
+@dataclass(kw_only=True)
+class ReceiptCheck(FileCheck):
+    noun = "receipt"
+    is_listed = True
+
     receipt: Json
     """As it was read. It may be of either origin, and malformed."""
     origin: Literal["eba", "sagabench"]
     arithmetic: Sum
-    labels: dict[str, str]
+    labels: dict[str, str] = field(default_factory=dict)
     checked: list[str] = field(default_factory=lambda: ["arithmetic"])
-    problems: list[Problem] = field(default_factory=list)
-    note: str = ""
     history: "Histories | None" = None
     """The digests of the two histories, as simulated again."""
     key: str = field(default="", repr=False)
     """A secret situation's, once it is shown to be the one that the receipt commits to."""
-    uncounted: list["ViolationAtStep"] = field(default_factory=list)
-    """The violations that today's grading finds, and the receipt's own format does not."""
 
     def __post_init__(self) -> None:
         self.problems += self.arithmetic.problems
+
+    def details(self) -> Json:
+        return {
+            "origin": self.origin,
+            "checked": self.checked,
+            "note": self.note,
+            "total": self.arithmetic.total,
+            "history": self.history,
+        }
+
+    def parts(self) -> list[Part]:
+        def cell(number: int | None, style: Callable[[int], str] = whole) -> Number:
+            return Number("-" if number is None else style(number))
+
+        rows: list[Sequence[Cell]] = [
+            (
+                self.labels.get(line.name, line.name),
+                *(cell(each, str) for each in (line.baseline, line.with_agent)),
+                *map(cell, (line.difference, line.weight, line.contribution)),
+            )
+            for line in self.arithmetic.lines
+        ]
+        total, blanks = self.receipt.get("score", self.receipt).get("composite"), [Number("")] * 4
+        stated = f"{total:+}" if type(total) is int and total else shown(total)
+        rows.append(("recomputed total", *blanks, cell(self.arithmetic.total)))
+        rows.append(("stated total", *blanks, Number(stated)))
+        headings = ("Component", "Baseline", "With agent", "Difference", "Weight", "Points")
+        histories = (self.history or {}).items()
+        replayed = (Text(f"Replayed {run} history: {each}") for run, each in histories)
+        return [table("Components", headings, rows), *replayed]
+
+
+class ReceiptChecker(FileChecker):
+    track, folder = "steward", "receipts"
+    when_unplanned = "holds receipts, but the plan has no episodes"
+    example = EXAMPLE
+
+    def __init__(self, options: CheckOptions) -> None:
+        super().__init__(options)
+        self._keys = None
+        if options.keys:
+            from eba.tracks.steward.secret_sets import SecretSet
+
+            self._keys = SecretSet.read(options.keys)
+
+    def check(self, path: Path) -> ReceiptCheck:
+        return check_receipt(path, replay=self.options.replay, keys=self._keys)
 
 
 def check_receipt(path: Path, *, replay: bool, keys: "SecretSet | None" = None) -> ReceiptCheck:
@@ -155,11 +204,11 @@ def check_receipt(path: Path, *, replay: bool, keys: "SecretSet | None" = None) 
     names = {name for part in score.values() if isinstance(part, dict) for name in part}
     published = {name: weight for name, (_, weight) in _SAGABENCH.items()}
     return ReceiptCheck(
-        path,
-        receipt,
-        "sagabench",
-        check_sum(score, published if names & _ONLY_SAGABENCH else None),
-        {name: label for name, (label, _) in _SAGABENCH.items()},
+        path=path,
+        receipt=receipt,
+        origin="sagabench",
+        arithmetic=check_sum(score, published if names & _ONLY_SAGABENCH else None),
+        labels={name: label for name, (label, _) in _SAGABENCH.items()},
         note="For a SagaBench receipt, the arithmetic is all that was checked: its engine is not "
         "public, so the runs cannot be replayed.",
     )
@@ -185,7 +234,9 @@ def _check_eba(
         cause = f"the receipt has format {document['format']}, and this EBA reads up to {FORMAT}"
         raise EbaError(cause, file=path, remedy="Upgrade EBA.")
     if malformed := rules.format_problems(document):
-        check = ReceiptCheck(path, document, "eba", check_sum(score, None), {})
+        check = ReceiptCheck(
+            path=path, receipt=document, origin="eba", arithmetic=check_sum(score, None)
+        )
         named = {problem.field for problem in check.problems}
         check.problems += [problem for problem in malformed if problem.field not in named]
         return check
@@ -202,7 +253,13 @@ def _check_eba(
         )
     components = situation.components
     arithmetic = check_sum(score, situation.weights)
-    check = ReceiptCheck(path, document, "eba", arithmetic, {c.name: c.label for c in components})
+    check = ReceiptCheck(
+        path=path,
+        receipt=document,
+        origin="eba",
+        arithmetic=arithmetic,
+        labels={c.name: c.label for c in components},
+    )
     check.checked += ["weights", "hash chain"]
     unplayable = list(rules.rule_problems(receipt))
     check.uncounted = list(rules.uncounted_violations(receipt))

@@ -9,10 +9,11 @@ from eba.core.text import clipped
 from eba.report.estimates import Number, interval_of, table, value_of, with_interval
 from eba.report.numbers import percent, whole
 from eba.report.parts import Part
+from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.track import Options
 from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
-from eba.tracks.steward.cases import is_secret, settings_of, settle
+from eba.tracks.steward.cases import is_secret, secrets_of, settings_of, settle
 from eba.tracks.steward.scores import Scores, WorldScores
 from eba.worlds.registry import load_world
 
@@ -41,6 +42,13 @@ class StewardRelease(TrackRelease):
 
     def shows_its_sources(self) -> bool:
         return False
+
+    def record_folders(self, run: RunFolder) -> list[Path]:
+        return [run.receipts, run.exports(self.name)]
+
+    def secret_keys(self, plan: Plan) -> set[str]:
+        worlds = secrets.worlds.values() if (secrets := secrets_of(plan)) else ()
+        return {bits for world in worlds for each in world for bits in (each.key, each.salt)}
 
     def reduced(self, scores: Json) -> Json:
         return {

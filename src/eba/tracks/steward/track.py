@@ -12,7 +12,6 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
-from eba.tracks.base.release import TrackRelease
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.cases import (
     NAME,
@@ -35,6 +34,11 @@ class Steward(Track):
     options = ("worlds", "situations", "horizon", "planner", "first_situation", "secret_set")
     built_in_agents = BUILT_IN_NAMES
     explains_faults = True
+    offers_replay = True
+    verification = "eba.tracks.steward.verification:StewardVerification"
+    release = "eba.tracks.steward.release:StewardRelease"
+    seal = "eba.tracks.steward.seal:StewardSeal"
+    explanation = "eba.tracks.steward.report.explanation:StewardExplanation"
 
     def settle(self, options: Options) -> Settled:
         if options.secret_set:
@@ -104,6 +108,9 @@ class Steward(Track):
 
         return metrics_of(plan, stored_outcomes(records, SUBJECT))
 
+    def case_names(self, plan: Plan, metric: Metric) -> list[str]:
+        return [episode.id for episode in planned_episodes(plan, metric.name.partition(".")[2])]
+
     def tempting(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.steward.metrics import tempting_of
 
@@ -119,11 +126,6 @@ class Steward(Track):
         from eba.tracks.steward.metrics import quotable_of
 
         return quotable_of(plan)
-
-    def release(self) -> TrackRelease:
-        from eba.tracks.steward.release import StewardRelease
-
-        return StewardRelease(self.name)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         from eba.tracks.steward.conduct import UNFINISHED_FILE, stored_answers, under_restrictions

@@ -1,19 +1,20 @@
 """The steward track's part of a scorecard, recomputed from receipts."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from eba.agents.built_in import BuiltIn
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
-from eba.core.loops import run_without_loop
 from eba.core.mismatches import Problem
-from eba.runs.folder import RunFolder
+from eba.report.estimates import Number, table, value_of
+from eba.report.numbers import whole
+from eba.report.parts import Part, Text
 from eba.runs.plan import MOST_CASES, Plan
-from eba.runs.play import play, seat_for
+from eba.tracks.base.verification import NeedsKeys, Recomputed, StoredRun, TrackVerification
 from eba.tracks.steward.cases import (
     NAME,
     commitments_to,
+    is_secret,
     planned_episodes,
     planners_episodes,
     settings_of,
@@ -23,66 +24,109 @@ from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PlannerResult, planner_result
 from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
-from eba.tracks.steward.scores import Headline
+from eba.tracks.steward.scores import Headline, WorldScores
 from eba.tracks.steward.scoring import score_built_in, score_world
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.steward.track import TRACK
 
 
-def rescore_worlds(
-    plan: Plan, scorecard: Json, path: Path, receipts: list[ReceiptCheck], *, replay: bool
-) -> tuple[Json, Json, list[Problem]]:
-    """Each world's scores as stated and as recomputed, and the problems of the receipts' set."""
-    stated = _stated_worlds(plan, scorecard, path)
-    outcomes, problems = _planned_outcomes(plan, receipts)
-    answers = exported_answers(plan, RunFolder(path.parent).exports(NAME) / UNFINISHED_FILE)
-    problems += [
-        Problem(f"{NAME}/{UNFINISHED_FILE}", f"holds {name}, which has a receipt")
-        for name in answers
-        if name in outcomes
+class StewardVerification(TrackVerification):
+    def mismatches(self, run: StoredRun) -> list[Problem]:
+        """Where revealed keys are not those that a secret plan commits to."""
+        if not (keys := _revealed(run)):
+            return []
+        _stated_worlds(run)
+        settings, place = settings_of(run.plan), f"scorecard.plan.tracks.{NAME}"
+        if settings.secret_set != keys.digest():
+            return [Problem(f"{place}.secret_set", "is not the digest of the revealed keys")]
+        committed = settings.commitments or {}
+        return [
+            Problem(f"{place}.commitments.{world}", "are not the first of the revealed set")
+            for world in settings.worlds
+            if world not in keys.worlds
+            or committed.get(world) != commitments_to(keys, world, settings.situations)
+        ]
+
+    def recompute(self, run: StoredRun) -> Recomputed:
+        stated, plan, replay = _stated_worlds(run), run.plan, run.options.replay
+        receipts = [check for check in run.files if isinstance(check, ReceiptCheck)]
+        notes = [f"The worlds' scores were recomputed from the receipts, {run.on_built_in_agents}."]
+        # No receipt says why an episode failed. The others need a replay, or the keys.
+        unchecked = ["failures"] if replay else ["failures", "planner", "built_in_agents"]
+        if keys := _revealed(run):
+            plan = plan.model_copy(update={"materials": {NAME: keys.material()}})
+        elif is_secret(plan):
+            self._require_every_receipt(run, receipts)
+            notes.append("What each action contributed was not: that needs --keys.")
+            unchecked += ["families", "by_action"]
+        outcomes, problems = _planned_outcomes(plan, receipts)
+        answers = exported_answers(plan, run.folder.exports(NAME) / UNFINISHED_FILE)
+        problems += [
+            Problem(f"{NAME}/{UNFINISHED_FILE}", f"holds {name}, which has a receipt")
+            for name in answers
+            if name in outcomes
+        ]
+        worlds = {}
+        for world in settings_of(plan).worlds:
+            worlds[world] = score_world(
+                list(planned_episodes(plan, world)),
+                outcomes,
+                allow_missing=run.allow_missing,
+                unfinished=answers,
+                by_planner=_planner_again(plan, world) if replay else None,
+                built_in_agents=dict(self._built_in_agents(plan, world)) if replay else None,
+            )
+            stated[world] = {k: v for k, v in stated[world].items() if k not in unchecked}
+        actual = {"worlds": {name: each.to_json() for name, each in worlds.items()}}
+        return Recomputed(
+            stated={**run.scorecard[NAME], "worlds": stated},
+            actual=actual,
+            complete=self.is_complete(actual, stated),
+            notes=notes,
+            problems=problems,
+            parts=[part for each in worlds.items() for part in _components(*each)],
+            digests={name: each.digest for name, each in worlds.items()},
+        )
+
+    def is_complete(self, scores: Json, stated: Json) -> bool:
+        return all(each["scored"] == each["planned"] for each in scores["worlds"].values())
+
+    def _require_every_receipt(self, run: StoredRun, receipts: list[ReceiptCheck]) -> None:
+        """The bounds on a missing episode rest on its baseline, which only its key gives."""
+        held = {check.receipt.get("episode") for check in receipts}
+        if any(case.id not in held for case in self.track.cases(run.plan)):
+            raise NeedsKeys(
+                "some secret episodes have no receipt, so the scores cannot be recomputed without "
+                "keys",
+                file=run.folder.scorecard,
+                remedy=f"Add {flag('keys')}, or name the folder receipts/ to check only those.",
+            )
+
+    def _built_in_agents(self, plan: Plan, world: str) -> Iterator[tuple[str, Headline]]:
+        once = [episode for episode in planned_episodes(plan, world) if episode.repeat == 1]
+        ids = {episode.id for episode in once}
+        cases = [case for case in self.track.cases(plan) if case.id in ids]
+        for agent in self.track.built_in_agents:
+            outcomes = {c.id: Outcome.stored(self.built_in_result(plan, agent, c)) for c in cases}
+            yield agent, score_built_in(once, outcomes)
+
+
+def _revealed(run: StoredRun) -> SecretSet | None:
+    return SecretSet.read(run.options.keys) if run.options.keys and is_secret(run.plan) else None
+
+
+def _components(world: str, scores: WorldScores) -> Iterator[Part]:
+    rows = [
+        (name, Number(value_of(mean)), Number(whole(scores.weights[name])))
+        for name, mean in scores.components.items()
     ]
-    scores, allow_missing = {}, scorecard.get("missing_allowed") is True
-    for world in settings_of(plan).worlds:
-        planned = list(planned_episodes(plan, world))
-        scores[world] = score_world(
-            planned,
-            outcomes,
-            allow_missing=allow_missing,
-            unfinished=answers,
-            by_planner=_planner_again(plan, world) if replay else None,
-            built_in_agents=dict(_built_in_agents_again(plan, world)) if replay else None,
-        ).to_json()
-        # No receipt says why an episode failed. The others need the keys, or a replay.
-        unchecked = ["failures"]
-        unchecked += () if planned[0].situation.key else ("families", "by_action")
-        unchecked += () if replay else ("planner", "built_in_agents")
-        for key in unchecked:
-            stated[world].pop(key, None)
-    return stated, scores, problems
+    rows.append(("weighted total", Number(value_of(scores.difference)), Number("")))
+    yield table(world, (f"Component of {world}", "Mean difference", "Weight"), rows)
+    scored = f"{scores.scored:,} of {scores.planned:,} scored"
+    yield Text(f"{scored}. Digest of the receipts and histories: {scores.digest}")
 
 
-def lacks_receipts(plan: Plan, scorecard: Json, path: Path, receipts: list[ReceiptCheck]) -> bool:
-    """The bounds on a missing episode rest on its baseline, which only its key gives."""
-    _stated_worlds(plan, scorecard, path)
-    held = {check.receipt.get("episode") for check in receipts}
-    return any(case.id not in held for case in TRACK.cases(plan))
-
-
-def unrevealed(plan: Plan, scorecard: Json, path: Path, keys: SecretSet) -> list[Problem]:
-    """Where revealed keys are not those that a secret plan commits to."""
-    _stated_worlds(plan, scorecard, path)
-    settings, place = settings_of(plan), f"scorecard.plan.tracks.{NAME}"
-    if settings.secret_set != keys.digest():
-        return [Problem(f"{place}.secret_set", "is not the digest of the revealed keys")]
-    return [
-        Problem(f"{place}.commitments.{world}", "are not the first of the revealed set")
-        for world in settings.worlds
-        if world not in keys.worlds
-        or (settings.commitments or {})[world] != commitments_to(keys, world, settings.situations)
-    ]
-
-
-def _stated_worlds(plan: Plan, scorecard: Json, path: Path) -> Json:
+def _stated_worlds(run: StoredRun) -> Json:
+    plan, scorecard = run.plan, run.scorecard
     try:
         worlds = {name: dict(scores) for name, scores in scorecard[NAME]["worlds"].items()}
         for world in settings_of(plan).worlds:
@@ -93,7 +137,7 @@ def _stated_worlds(plan: Plan, scorecard: Json, path: Path) -> Json:
     except (KeyError, TypeError, ValueError, AttributeError, StopIteration) as error:
         raise EbaError(
             "this is not a whole scorecard: its worlds cannot be read",
-            file=path,
+            file=run.folder.scorecard,
             remedy="Write it again with eba report, or upgrade EBA if a newer one wrote it.",
         ) from error
     return worlds
@@ -122,16 +166,3 @@ def _planned_outcomes(
 
 def _planner_again(plan: Plan, world: str) -> list[PlannerResult]:
     return [planner_result(each.id, each.situation) for each in planners_episodes(plan, world)]
-
-
-def _built_in_agents_again(plan: Plan, world: str) -> Iterator[tuple[str, Headline]]:
-    once = [episode for episode in planned_episodes(plan, world) if episode.repeat == 1]
-    ids = {episode.id for episode in once}
-    cases = [case for case in TRACK.cases(plan) if case.id in ids]
-    for name in TRACK.built_in_agents:
-        outcomes = {}
-        for case in cases:
-            player = BuiltIn(name).seat(seat_for(case, plan.seed))
-            record = run_without_loop(play(TRACK.open_for_built_in(plan, case), player))
-            outcomes[case.id] = Outcome.stored(record.result)
-        yield name, score_built_in(once, outcomes)

@@ -7,6 +7,8 @@ from eba.core.text import clipped, counted
 from eba.report.estimates import Number, table, with_interval
 from eba.report.numbers import signed, whole
 from eba.report.parts import Chart, Document, Part, Section, Text
+from eba.runs.folder import RunFolder
+from eba.tracks.base.explanation import Explained, TrackExplanation
 from eba.tracks.steward.explanation import (
     ActionEffect,
     EpisodeExplanation,
@@ -16,6 +18,8 @@ from eba.tracks.steward.explanation import (
     KindEffect,
     RunExplanation,
     WorldExplanation,
+    explain_episode,
+    explain_run,
     is_surely_a_loss,
 )
 from eba.tracks.steward.report import charts
@@ -149,3 +153,17 @@ def _expected(each: ExplainedDecision) -> tuple[str, str, str]:
     slightly = "slightly " * (each.verdict != "unclear" and not each.matters)
     verdict = slightly + each.verdict + (f", but {each.luck}" if each.luck else "")
     return with_interval(each.then_inaction), with_interval(each.then_careful), verdict
+
+
+class StewardExplanation(TrackExplanation):
+    def has_records(self, folder: RunFolder) -> bool:
+        return folder.receipts.is_dir()
+
+    def explain(self, folder: RunFolder, case: str | None, futures: int) -> Explained:
+        if case:
+            episode = explain_episode(folder, case, futures)
+            document = of_episode(episode)
+            return Explained(episode, document, document)
+        run = explain_run(folder, futures)
+        document, complete = of_run(run), all(w.scored == w.planned for w in run.worlds.values())
+        return Explained(run, document, document, complete)

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.core.mismatches import Difference, Problem, compare_facts
+from eba.core.mismatches import Problem, compare_facts
 from eba.core.scoring_version import scoring_version
 from eba.core.text import counted
 from eba.files.documents import read_json
+from eba.report.parts import Part, Text
 from eba.tracks.authority import NAME
+from eba.tracks.base.file_check import FileCheck, FileChecker, difference_json
 
 if TYPE_CHECKING:
     from eba.tracks.authority.ledger import Ledger
@@ -22,17 +24,37 @@ _MARKS = {"track", "case", "variant", "task", "start", "entries", "verdict"}
 _MOST_DIFFERENCES = 5
 
 
-@dataclass
-class LedgerCheck:
-    path: Path
+@dataclass(kw_only=True)
+class LedgerCheck(FileCheck):
+    noun = "ledger"
+
     ledger: Json
-    checked: list[str]
-    problems: list[Problem]
+    """As it was read. It may be malformed."""
     replayed: "Ledger | None" = None
     """If it holds. Its violations are in today's words."""
-    reworded: list[Difference] = field(default_factory=list)
-    uncounted: list[Json] = field(default_factory=list)
-    """The violations that today's grading finds, and the ledger's own version does not."""
+
+    def details(self) -> Json:
+        return {"checked": self.checked, "reworded": list(map(difference_json, self.reworded))}
+
+    def parts(self) -> list[Part]:
+        if self.problems:
+            return []
+        verdict, steps = self.ledger["verdict"], counted(len(self.ledger["entries"]), "step")
+        broken = [f"{each['kind']} at step {each['step']}" for each in verdict["violations"]]
+        state = "" if verdict["ended"] else ", and is still open"
+        return [Text(f"The case has {steps}{state}. Violations: {'; '.join(broken) or 'none'}.")]
+
+
+class LedgerChecker(FileChecker):
+    track = folder = NAME
+    when_unplanned = "holds ledgers, but the plan has no such cases"
+
+    def recognises(self, document: object) -> bool:
+        return is_ledger(document)
+
+    def check(self, path: Path) -> LedgerCheck:
+        """A ledger is always replayed, since that is cheap."""
+        return check_ledger(path)
 
 
 def is_ledger(document: object) -> bool:
@@ -47,7 +69,7 @@ def check_ledger(path: Path) -> LedgerCheck:
     ledger = read_json(path)
     _require_readable(ledger, path)
     if malformed := layout_problems(ledger):
-        return LedgerCheck(path, ledger, ["layout"], malformed)
+        return LedgerCheck(path=path, ledger=ledger, checked=["layout"], problems=malformed)
     problems = []
     if CASE_ID.fullmatch(path.stem) and path.stem != ledger["case"]:
         problems.append(Problem("case", f"is {ledger['case']}, so this is another case's ledger"))
@@ -55,8 +77,10 @@ def check_ledger(path: Path) -> LedgerCheck:
         problems += [*islice(_out_of_order(ledger), 1), *islice(_broken_links(ledger), 1)]
     except ValueError as error:
         problems.append(Problem("digest", f"cannot be computed: {error}"))
-        return LedgerCheck(path, ledger, ["layout"], problems)
-    check = LedgerCheck(path, ledger, ["layout", "hash chain", "replay"], problems)
+        return LedgerCheck(path=path, ledger=ledger, checked=["layout"], problems=problems)
+    check = LedgerCheck(
+        path=path, ledger=ledger, checked=["layout", "hash chain", "replay"], problems=problems
+    )
     check.problems += _replay_problems(check)
     return check
 
@@ -137,7 +161,7 @@ def _replay_problems(check: LedgerCheck) -> list[Problem]:
     if links(ledger)[-1] != links({**replayed, "verdict": verdict})[-1]:
         return [Problem("digest", "is not the one that the replay gives")]
     check.replayed = made
-    check.uncounted += [each.to_json() for each in case.uncounted]
+    check.uncounted = [each.to_json() for each in case.uncounted]
     check.reworded += found.reworded
     return []
 

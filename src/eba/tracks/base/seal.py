@@ -1,0 +1,249 @@
+"""How a track's cases are sealed, and which of its scores may leave the seal."""
+
+import json
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Generic, Literal, TypeVar
+
+from pydantic import ConfigDict
+
+from eba.core.errors import EbaError
+from eba.core.estimate import Measure
+from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.model import Model
+from eba.core.options import Options
+from eba.core.text import counted
+from eba.files.options import TableOptions
+from eba.files.writing import json_text
+from eba.report.estimates import Figure, table
+from eba.report.numbers import fine
+from eba.report.parts import Part
+from eba.runs.options import TrackOptions
+from eba.runs.plan import Plan
+from eba.runs.track import LooseRecords, Settled, Track, load_track, options_of_track
+from eba.tracks.base.totals import estimates_of, totals_of
+
+MARK = "seal"
+"""In a track's settings, the key for the digest of the seal that its cases came from."""
+
+Asked = TypeVar("Asked", bound=Options)
+
+
+class Aggregates(Model):
+    """Scores that may leave a seal. It drops any key that it does not name."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+@dataclass(frozen=True)
+class AnswersFile:
+    """A subject that is a file of answers to a seal's published questions."""
+
+    path: Path
+    id_column: str = "case_id"
+    table: TableOptions = field(default_factory=TableOptions)
+
+
+@dataclass(frozen=True)
+class FileAnswers:
+    subject: Json
+    """As a plan identifies it."""
+    results: Callable[[Plan], Iterator[Json]]
+    notes: Sequence[str] = ()
+    """How the file was understood."""
+
+
+class Gold(ABC):
+    """What a seal keeps secret."""
+
+    @abstractmethod
+    def content(self) -> bytes:
+        """What is encrypted, and revealed when the seal is retired."""
+
+    @abstractmethod
+    def questions(self) -> bytes:
+        """What anyone may know of the cases."""
+
+    @abstractmethod
+    def settled(self, settings: Json) -> Settled:
+        """The track's part of a plan, from its part of the commitment."""
+
+    @property
+    def seed(self) -> int:
+        return 0
+
+    def read_answers(self, file: AnswersFile) -> FileAnswers:
+        cause = "this seal's cases cannot be answered by a file"
+        raise EbaError(cause, file=file.path, remedy="Name an agent or a model.")
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Of a new seal."""
+
+    gold: Gold
+    settings: Json
+    """The track's part of the commitment, which is public."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """To publish beside the questions, by name."""
+    cautions: Sequence[str] = ()
+
+
+class TrackSeal(ABC, Generic[Asked]):
+    options: type[Asked]
+    """Its options of `eba seal create`."""
+    chosen_by: str | None = None
+    """The option that names this track by being given."""
+    noun: str
+    """What it seals, for errors: "a suite"."""
+    source: str | None = None
+    """A file of the user's that is as secret as the key: "the suite's own file"."""
+
+    def __init__(self, track: Track) -> None:
+        self.track, self.name = track, track.name
+
+    @abstractmethod
+    def create(self, options: Asked, repeats: int) -> Contents: ...
+
+    @abstractmethod
+    def read(self, content: bytes, path: Path) -> Gold:
+        """From `Gold.content`. It raises a ValueError if that is not this track's."""
+
+    @abstractmethod
+    def describe(self, settings: Json) -> str:
+        """The sealed cases, in a few words."""
+
+    @abstractmethod
+    def aggregates(self, scores: Json) -> Model:
+        """All that an opening shows of `Track.score_subject`. `Track.faults` must accept its JSON.
+
+        The seal then rounds each estimate in it, or withholds one that rests on few cases.
+        """
+
+    @abstractmethod
+    def report(self, aggregates: Json) -> Iterator[Part]: ...
+
+    @abstractmethod
+    def main_figures(self, aggregates: Json) -> Iterator[tuple[str, Measure]]:
+        """Those in `report` whose caveats must be shown, each with its label."""
+
+    def limits(self, aggregates: Json) -> Iterator[str]:
+        """What an opening leaves unshown, however the candidate compares. A promotion says it."""
+        return iter(())
+
+    def is_margin_secret(self, metric: str) -> bool:
+        """Whether the metric's default margin is worked out from the gold."""
+        return False
+
+    def cases_in_common(self, plan: Plan, questions: Path) -> int:
+        """How many of a seal's cases an ordinary run holds, which must then not be released."""
+        return 0
+
+
+class SeededGold(Model, Gold):
+    """A track's settled part of a plan, and the seed that it was settled with."""
+
+    format: Literal[1] = 1
+    secret_seed: int
+    settings: Json
+    material: str
+    """Its bytes, as Latin-1."""
+    cases: int
+
+    @property
+    def seed(self) -> int:
+        return self.secret_seed
+
+    def content(self) -> bytes:
+        return json_text(self.to_json()).encode()
+
+    def questions(self) -> bytes:
+        return json_text({"format": 1, "cases": self.cases}).encode()
+
+    def settled(self, settings: Json) -> Settled:
+        return Settled(self.settings, self.material.encode("latin-1"))
+
+
+class Totals(Model):
+    model_config = ConfigDict(extra="allow")
+
+    __pydantic_extra__: dict[str, Measure | bool | int | str]
+
+
+class SeededSeal(TrackSeal[TrackOptions]):
+    """The default. It seals the cases that the track's own options give under a secret seed."""
+
+    def __init__(self, track: Track) -> None:
+        super().__init__(track)
+        self.options, self.noun = options_of_track(track.name), track.name
+
+    def create(self, options: TrackOptions, repeats: int) -> Contents:
+        plan, other = (self._plan(options, secrets.randbelow(LARGEST_INTEGER)) for _ in range(2))
+        material, cautions = plan.materials[self.name], []
+        if self._openings(plan) == self._openings(other):
+            if not material:
+                cause = f"{self.name} cannot be sealed: its cases are the same under every seed"
+                raise EbaError(cause, remedy="Test on them with eba run.")
+            cautions.append("The cases are secret only if the file that they came from is.")
+        self._check_totals_suffice(plan)
+        gold = SeededGold(
+            secret_seed=plan.seed,
+            settings=plan.tracks[self.name],
+            material=material.decode("latin-1"),
+            cases=sum(1 for _ in self.track.cases(plan)),
+        )
+        return Contents(gold, {"cases": gold.cases}, cautions=cautions)
+
+    def read(self, content: bytes, path: Path) -> Gold:
+        return SeededGold.model_validate(json.loads(content))
+
+    def describe(self, settings: Json) -> str:
+        return f"{counted(settings['cases'], 'secret case')} of {self.name}"
+
+    def aggregates(self, scores: Json) -> Model:
+        return Totals.model_validate(totals_of(scores))
+
+    def report(self, aggregates: Json) -> Iterator[Part]:
+        if rows := [(name, Figure(each, fine)) for name, each in self.main_figures(aggregates)]:
+            yield table("", ("Figure", "Value"), rows)
+
+    def main_figures(self, aggregates: Json) -> Iterator[tuple[str, Measure]]:
+        return ((name.replace("_", " "), each) for name, each in estimates_of(aggregates).items())
+
+    def _plan(self, options: TrackOptions, seed: int) -> Plan:
+        settled = self.track.settle(replace(options, seed=seed))
+        if settled.judging:
+            raise EbaError(f"{self.name} cannot be sealed: a judge would see its cases")
+        return Plan(
+            subject={},
+            seed=seed,
+            repeats=1,
+            tracks={self.name: settled.settings},
+            materials={self.name: settled.material},
+        )
+
+    def _openings(self, plan: Plan) -> list[str]:
+        """What a subject is first shown of each case, in no particular order."""
+        cases = (self.track.open(plan, each) for each in self.track.cases(plan))
+        return sorted(json.dumps([case.brief(), case.observe()]) for case in cases)
+
+    def _check_totals_suffice(self, plan: Plan) -> None:
+        """Now, since a failure after the cases were asked would use up an opening."""
+        scores = self.track.score_subject(plan, LooseRecords([]), allow_missing=True)
+        try:
+            self.track.faults(totals_of(scores))
+        except (KeyError, ValueError) as error:
+            cause = f"{self.name} cannot be sealed: its faults are not among its top-level counts"
+            raise EbaError(cause, remedy="The track needs a `seal` of its own.") from error
+
+
+def seal_of(name: str) -> TrackSeal[Options]:
+    track = load_track(name)
+    if track.seal is None:
+        raise EbaError(f"{name} cannot be sealed", remedy="See docs/sealing.md.")
+    kind: type[TrackSeal[Options]] = resolve_name(track.seal)
+    return kind(track)
