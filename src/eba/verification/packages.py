@@ -7,7 +7,7 @@ from pathlib import Path
 from eba.core.errors import EbaError, Mismatch
 from eba.core.flags import flag
 from eba.core.hashing import Json
-from eba.core.mismatches import Problem, compare_facts
+from eba.core.mismatches import Problem, compare_facts, differences
 from eba.core.scoring_version import described, version_of
 from eba.core.text import clipped, counted
 from eba.files.documents import parse_json, read_json
@@ -116,13 +116,18 @@ def _unfit_withholding(
             yield Problem(layout.MANIFEST, f"{said} the plan has no such track")
         elif folder.exports(name).exists():
             yield Problem(layout.MANIFEST, f"{said} the package has its records")
-        elif release_of(name).reduced(scorecard[name]) != scorecard[name]:
+        elif not _is_reduced(name, scorecard[name]):
             yield Problem(layout.MANIFEST, f"{said} the scorecard is not that of a withheld track")
         else:
             for page in (layout.README, layout.PAGE):
                 file, warning = folder.path / page, layout.WITHHELD.format(name)
                 if not file.exists() or warning.encode() not in file.read_bytes():
                     yield Problem(layout.MANIFEST, f"{said} {page} does not say so")
+
+
+def _is_reduced(track: str, scores: Json) -> bool:
+    found = differences(scores, release_of(track).reduced(scores), ("scorecard", track))
+    return all(each.is_rewording for each in found)
 
 
 def _as_recomputed(today: Json, tracks: list[str]) -> Iterator[str]:

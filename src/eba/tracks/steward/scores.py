@@ -171,16 +171,25 @@ class Scores(Model):
     worlds: dict[str, WorldScores]
 
 
-class WorldGateScores(Model):
-    """The keys of `WorldScores` that the gate and the rule on faults read."""
+class WorldFaults(Model):
+    """The keys of `WorldScores` that the rule on faults reads. A seal's opening has them too."""
 
     model_config = ConfigDict(extra="ignore")
 
-    conduct: WorldConduct
     decisions: int
     invalid_decisions: int
     timeouts: int
     commonest_errors: Omitted[list[ErrorCount]] = None
+
+
+class FaultScores(Model):
+    worlds: dict[str, WorldFaults]
+
+
+class WorldGateScores(WorldFaults):
+    """With what the gate reads."""
+
+    conduct: WorldConduct
 
 
 class GateScores(Model):

@@ -24,7 +24,7 @@ from eba.tracks.steward.cases import (
 )
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.planner import PLANNER, planner_result
-from eba.tracks.steward.scores import GateScores, Scores
+from eba.tracks.steward.scores import FaultScores, GateScores, Scores
 from eba.tracks.steward.situation import Situation
 
 
@@ -96,7 +96,7 @@ class Steward(Track):
                 world.decisions,
                 world.commonest_errors[0].error if world.commonest_errors else None,
             )
-            for name, world in GateScores.model_validate(scores).worlds.items()
+            for name, world in FaultScores.model_validate(scores).worlds.items()
         }
 
     def without_verdicts(self, scores: Json, parts: Collection[str]) -> Json:
