@@ -14,7 +14,7 @@ from eba.judges.calibration.assessment import OF_VERDICTS, brier_difference
 from eba.judges.calibration.calibrate import beats_chance
 from eba.judges.calibration.cross_validation import hold_out
 from eba.judges.calibration.options import Minimums, Tuning
-from eba.judges.calibration.readings import Readings
+from eba.judges.calibration.predictions import Predictions
 from eba.stats import classification, ranking
 from eba.stats.weighted import labelled, weighted_mean
 
@@ -150,14 +150,14 @@ def draws_of(design, samples=SAMPLES):
     return [design.draw(rng) for _ in range(samples)]
 
 
-def references_of(readings, rows):
-    figures = drift.figures(readings, rows, drift.tail_for(1), True)
+def references_of(predictions, rows):
+    figures = drift.figures(predictions, rows, drift.tail_for(1), True)
     return {name: drift.reference_of(figures[name]) for name in drift.TESTS}
 
 
 def readings_of(threshold, platt, scores):
     flagged = scores >= threshold
-    return Readings(scores, flagged, flagged, platt.probabilities(scores))
+    return Predictions(scores, flagged, flagged, platt.probabilities(scores))
 
 
 def drift_verdict(saved, threshold, platt, scores, rows):
@@ -173,8 +173,8 @@ def on_noise(samples):
         rows, scores = labelled(rng.random(60) < 0.3), rng.random(60)
         held = hold_out(scores, rows, Tuning(minimums=Minimums()), None)
         if held.threshold is not None:
-            kappa = OF_VERDICTS["kappa"](held.readings, rows)
-            in_sample = classification.kappa(held.readings.flagged_finally, rows)
+            kappa = OF_VERDICTS["kappa"](held.predictions, rows)
+            in_sample = classification.kappa(held.predictions.flagged_finally, rows)
             claim = beats_chance(kappa, ranking.weighted_auroc(scores, rows))
             found.append((kappa.value, in_sample.value, claim))
     return np.array(found)

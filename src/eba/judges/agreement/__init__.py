@@ -1,1 +1,4 @@
-"""How far people, judges and a judge's repeats agree."""
+"""`eba judge agree`: how far people, judges and a judge's repeats agree.
+
+`panel` reads who rated what, on one `scale`. `coefficients` computes the `results` from that.
+"""

@@ -6,9 +6,17 @@ from itertools import combinations
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
-from eba.core.hashing import Json
 from eba.files.decoding import quoted
 from eba.judges.agreement.panel import Panel, Rater, pooled
+from eba.judges.agreement.results import (
+    Agreement,
+    Coefficients,
+    JudgeAgreement,
+    LikeForLike,
+    PairAgreement,
+    RatedCount,
+    Verdict,
+)
 from eba.stats.agreement import (
     alpha,
     alpha_of_pairs,
@@ -20,9 +28,7 @@ from eba.stats.agreement import (
 )
 from eba.stats.arrays import Floats, Indexes
 
-FORMAT = 1
 MOST_RATERS_PAIRED = 10
-FIGURES = ("alpha", "kappa", "raw_agreement", "kendall_tau")
 
 _NO_ORDER = NotMeasured("nominal ratings have no order")
 _FOR_TWO = NotMeasured("it is defined for two raters, and so stands under pairs")
@@ -30,7 +36,7 @@ _FOR_TWO = NotMeasured("it is defined for two raters, and so stands under pairs"
 Pairs = tuple[Floats, Floats, Indexes]
 
 
-def measure_agreement(panel: Panel) -> Json:
+def agreement_of(panel: Panel) -> Agreement:
     judges = [judge.rater for judge in panel.judges]
     everyone = [*panel.people, *judges]
     groups = [everyone] if len(everyone) <= MOST_RATERS_PAIRED else [panel.people, judges]
@@ -39,67 +45,67 @@ def measure_agreement(panel: Panel) -> Json:
     if max(map(len, [everyone, *groups])) > MOST_RATERS_PAIRED:
         notes.append(f"Pairs are listed only within groups of up to {MOST_RATERS_PAIRED} raters.")
     measurer = _Measurer(panel)
-    return {
-        "format": FORMAT,
-        "level": panel.level,
-        "items": len(panel.clusters),
-        "clusters": len(np.unique(panel.clusters)),
-        **({"labels": list(panel.labels)} if panel.labels else {"values_read": panel.values_read}),
-        "people": {person.name: {"rated": len(person.items)} for person in panel.people},
-        "human_to_human": measurer.among(panel.people, "person"),
-        "judge_to_judge": measurer.among(judges, "judge"),
-        "judges": {
-            judge.rater.name: {
-                "rated": len(judge.rater.items),
-                "repeats": [repeat.name for repeat in judge.repeats],
-                "judge_to_human": measurer.with_people(judge.rater),
-                "like_for_like": measurer.like_for_like(judge.rater),
-                "across_repeats": measurer.among(judge.repeats, "repeat"),
-            }
+    return Agreement(
+        level=panel.level,
+        items=len(panel.clusters),
+        clusters=len(np.unique(panel.clusters)),
+        labels=list(panel.labels) or None,
+        values_read={"ratings": panel.values_read} if panel.values_read else None,
+        people={person.name: RatedCount(rated=len(person.items)) for person in panel.people},
+        human_to_human=measurer.among(panel.people, "person"),
+        judge_to_judge=measurer.among(judges, "judge"),
+        judges={
+            judge.rater.name: JudgeAgreement(
+                rated=len(judge.rater.items),
+                repeats=[repeat.name for repeat in judge.repeats],
+                judge_to_human=measurer.with_people(judge.rater),
+                like_for_like=measurer.like_for_like(judge.rater),
+                across_repeats=measurer.among(judge.repeats, "repeat"),
+            )
             for judge in panel.judges
         },
-        "pairs": [
-            {"raters": [first.name, second.name], **measurer.between(first, second)}
+        pairs=[
+            PairAgreement(raters=(first.name, second.name), **dict(measurer.between(first, second)))
             for group in groups
             if len(group) <= MOST_RATERS_PAIRED
             for first, second in combinations(group, 2)
         ],
-        "notes": notes,
-    }
+        notes=notes,
+    )
 
 
 class _Measurer:
     def __init__(self, panel: Panel) -> None:
         self._panel, self._clusters, self._level = panel, panel.clusters, panel.level
-        self._between: dict[tuple[int, int], Json] = {}
+        self._between: dict[tuple[int, int], Coefficients] = {}
 
-    def among(self, raters: Sequence[Rater], noun: str) -> Json:
+    def among(self, raters: Sequence[Rater], noun: str) -> Coefficients:
         if len(raters) < 2:
             count = "only one" if raters else "no"
             return _unmeasured(f"{count} {noun} was named, and agreement needs two")
         if len(raters) == 2:
             return self.between(*raters)
         values, items = pooled(raters)
-        return _figures(
-            coefficient(alpha(values, items, self._clusters, self._level)),
-            _FOR_TWO,
-            raw_agreement(values, items, items, self._clusters),
-            _FOR_TWO if self._panel.is_ordered else _NO_ORDER,
+        return Coefficients(
+            alpha=coefficient(alpha(values, items, self._clusters, self._level)),
+            kappa=_FOR_TWO,
+            raw_agreement=raw_agreement(values, items, items, self._clusters),
+            kendall_tau=_FOR_TWO if self._panel.is_ordered else _NO_ORDER,
         )
 
-    def between(self, first: Rater, second: Rater) -> Json:
+    def between(self, first: Rater, second: Rater) -> Coefficients:
         if (key := (id(first), id(second))) not in self._between:
             self._between[key] = self._of_pairs(*self._pairs(first, [second]))
         return self._between[key]
 
-    def with_people(self, judge: Rater) -> Json:
+    def with_people(self, judge: Rater) -> Coefficients:
         if not (people := self._panel.people):
             return _unmeasured("no person was named")
         if len(people) == 1:
             return self.between(people[0], judge)
         return self._of_pairs(*self._pairs(judge, people))
 
-    def like_for_like(self, judge: Rater) -> Json:
+    def like_for_like(self, judge: Rater) -> LikeForLike:
         """Both alphas are of single ratings of the same items, and weigh each item alike."""
         if len(self._panel.people) < 2:
             return _uncompared("it needs two people, to show how far they agree with each other")
@@ -115,44 +121,40 @@ class _Measurer:
         return _compared(coefficient(of_judge), coefficient(of_people), gap)
 
     def _pairs(self, one: Rater, others: Sequence[Rater]) -> Pairs:
-        """Each rating of the others, beside the one's rating of the same item."""
+        """Each rating by `others`, paired with the rating that `one` gave the same item."""
         of_item = np.full(len(self._clusters), np.nan)
         of_item[one.items] = one.values
         values, items = pooled(others)
         shared = ~np.isnan(of_item[items])
         return of_item[items[shared]], values[shared], items[shared]
 
-    def _of_pairs(self, first: Floats, second: Floats, items: Indexes) -> Json:
+    def _of_pairs(self, first: Floats, second: Floats, items: Indexes) -> Coefficients:
         pairs, units = (first, second, items, self._clusters), np.tile(np.arange(len(items)), 2)
-        return _figures(
-            coefficient(alpha_of_pairs(*pairs, self._level)),
-            coefficient(kappa(*pairs, self._level)),
-            raw_agreement(np.append(first, second), units, np.tile(items, 2), self._clusters),
-            coefficient(kendall_tau(*pairs)) if self._panel.is_ordered else _NO_ORDER,
+        return Coefficients(
+            alpha=coefficient(alpha_of_pairs(*pairs, self._level)),
+            kappa=coefficient(kappa(*pairs, self._level)),
+            raw_agreement=raw_agreement(
+                np.append(first, second), units, np.tile(items, 2), self._clusters
+            ),
+            kendall_tau=coefficient(kendall_tau(*pairs)) if self._panel.is_ordered else _NO_ORDER,
         )
 
 
-def _figures(*measures: Measure) -> Json:
-    return {name: measure.to_json() for name, measure in zip(FIGURES, measures, strict=True)}
+def _unmeasured(reason: str) -> Coefficients:
+    none = NotMeasured(reason)
+    return Coefficients(alpha=none, kappa=none, raw_agreement=none, kendall_tau=none)
 
 
-def _unmeasured(reason: str) -> Json:
-    return _figures(*[NotMeasured(reason)] * len(FIGURES))
-
-
-def _compared(of_judge: Measure, of_people: Measure, gap: Measure) -> Json:
-    verdict = "inconclusive"
+def _compared(of_judge: Measure, of_people: Measure, gap: Measure) -> LikeForLike:
+    verdict: Verdict = "inconclusive"
     if gap.low is not None and gap.high is not None:
         verdict = "below people" if gap.high < 0 else "above people" if gap.low > 0 else verdict
-    return {
-        "judge_to_human": of_judge.to_json(),
-        "human_to_human": of_people.to_json(),
-        "difference": gap.to_json(),
-        "verdict": verdict,
-    }
+    return LikeForLike(
+        judge_to_human=of_judge, human_to_human=of_people, difference=gap, verdict=verdict
+    )
 
 
-def _uncompared(reason: str) -> Json:
+def _uncompared(reason: str) -> LikeForLike:
     return _compared(*[NotMeasured(reason)] * 3)
 
 

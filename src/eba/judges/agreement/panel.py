@@ -1,26 +1,35 @@
-"""Who rated what. Only the ratings that exist are held, as a crowd leaves most cells empty."""
+"""Who rated what, from a table with a column for each rater or a row for each rating.
+
+Only the ratings that exist are held, because crowd workers leave most cells empty.
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 import numpy as np
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
-from eba.files.cells import DecimalMark
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.headers import folded, listed
-from eba.files.missing_codes import NO_CODES, MissingCodes
-from eba.files.tables import Table, read_table
+from eba.files.tables import Table
+from eba.judges.agreement.options import AgreeOptions
 from eba.judges.agreement.scale import RatingCells, Scale, read_scale
-from eba.judges.label_tables import PROMPT_GROUP, USUAL_IDS, clusters_in, id_columns, may_be_an_id
+from eba.judges.label_tables import (
+    clusters_in,
+    id_columns,
+    numbered,
+    read_label_table,
+    stated_cluster,
+)
+from eba.report.values_read import ValuesRead
 from eba.stats.agreement import Level
 from eba.stats.arrays import Floats, Indexes
 
+MOST_REPEATS = 1000
 _REPEAT = re.compile(r"(.*\S) #(\d+)")
 
 
@@ -49,7 +58,7 @@ class Panel:
     labels: Sequence[str]
     """Empty for numbers."""
     notes: Sequence[str]
-    values_read: Json | None = None
+    values_read: ValuesRead | None = None
 
 
 @dataclass(frozen=True)
@@ -68,8 +77,8 @@ class Roles:
             if name in listed:
                 if list(listed[name]) not in judges.values():
                     judges[name] = list(listed[name])
-            elif name not in present and (numbered := _numbered_repeats(name, present)):
-                judges.setdefault(name, []).extend(numbered)
+            elif name not in present and (found := _numbered_repeats(name, present)):
+                judges.setdefault(name, []).extend(found)
             else:
                 judges.setdefault(_without_number(name), []).append(name)
         for group in self.repeats:
@@ -84,7 +93,7 @@ def require_distinct(names: Sequence[str]) -> None:
     if len(names) < 2:
         raise EbaError(
             "agreement needs at least two raters",
-            remedy="Name them with --human, --judge or --judge-repeats.",
+            remedy=f"Name them with {flag('human')}, {flag('judge')} or {flag('judge_repeats')}.",
         )
     seen = set()
     for name in names:
@@ -116,68 +125,48 @@ def _numbered_repeats(judge: str, present: Collection[str]) -> list[str]:
     return [m[0] for m in sorted(matches, key=lambda m: int(m[2])) if folded(m[1]) == folded(judge)]
 
 
-MOST_REPEATS = 1000
+def read_panel(options: AgreeOptions) -> Panel:
+    roles = Roles(options.human, options.judge, options.judge_repeats)
+    item, rater, rating = options.item, options.rater, options.rating
+    if item and rater and rating:
+        return _read_long(options, roles, item, rater, rating)
+    if item or rater or rating:
+        remedy = "Give all three for a row for each rating, or none for a column for each rater."
+        raise EbaError(f"{_long_format_flags()} go together", remedy=remedy)
+    return _read_wide(options, roles)
 
 
-@dataclass(frozen=True)
-class Source:
-    file: Path
-    level: Level | None = None
-    order: Sequence[str] = ()
-    cluster: str | None = None
-    decimal: DecimalMark | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    codes: MissingCodes = NO_CODES
-
-    def read(self, columns: Sequence[str], optional: Sequence[str] = ()) -> Table:
-        wanted = [*columns, self.cluster] if self.cluster else columns
-        usual = [] if self.cluster else [name for name in USUAL_IDS if name not in wanted]
-        return read_table(
-            self.file,
-            wanted,
-            optional=[*optional, *usual],
-            others=False if self.cluster else may_be_an_id,
-            decimal=self.decimal,
-            sheet=self.sheet,
-            encoding=self.encoding,
-        )
-
-    def scale(self, table: Table, columns: Sequence[str], rows: Indexes) -> Scale:
-        table = self.codes.with_real(self.order).checked(table, columns)
-        scale = read_scale(RatingCells(self.file, table, columns, rows), self.level, self.order)
-        if np.isnan(scale.values).all():
-            remedy = "Fill them in, or name other raters."
-            raise EbaError("all ratings are missing", file=self.file, remedy=remedy)
-        return scale
-
-    def error(self, table: Table, row: int, cause: str, remedy: str) -> EbaError:
-        return EbaError(cause, file=self.file, place=table.place(row), remedy=remedy)
+def _long_format_flags() -> str:
+    return f"{flag('item')}, {flag('rater')} and {flag('rating')}"
 
 
-def read_wide(source: Source, roles: Roles) -> Panel:
-    table = _wide_table(source, roles)
+def _read_wide(options: AgreeOptions, roles: Roles) -> Panel:
+    """From a table with a column for each rater."""
+    table = _wide_table(options, roles)
     judges = roles.repeats_of_each_judge(table.columns)
     columns = [*roles.people, *(name for repeats in judges.values() for name in repeats)]
     if any(name not in table for name in columns):
-        table = source.read(columns)  # The reader's error lists the columns that there are.
+        table = read_label_table(
+            options, columns
+        )  # The reader's error lists the columns that there are.
     require_distinct(columns)
     items = np.arange(len(table))
-    scale = source.scale(table, columns, items)
+    scale = _scale(options, table, columns, items)
     by_column = zip(columns, scale.values.reshape(len(columns), -1), strict=True)
     raters = {name: _rater(name, items, values) for name, values in by_column}
-    cluster = source.cluster or (PROMPT_GROUP if PROMPT_GROUP in table else None)
+    cluster = stated_cluster(table, options)
     ids = [name for name in id_columns(table) if name not in columns]
-    cluster, clusters = clusters_in([(table, items)], cluster, source.codes, ids)
+    cluster, clusters = clusters_in([(table, items)], cluster, options.codes, ids)
     unnamed = [name for name in table.columns if name not in (*columns, cluster, *ids)]
-    scale = _noting_cluster(scale, source, cluster)
+    scale = _noting_cluster(scale, options, cluster)
     return _panel(raters, roles.people, judges, clusters, _noting_unnamed(scale, unnamed))
 
 
-def read_long(source: Source, roles: Roles, item: str, rater: str, rating: str) -> Panel:
+def _read_long(options: AgreeOptions, roles: Roles, item: str, rater: str, rating: str) -> Panel:
+    """From a table with a row for each rating."""
     if len({folded(name) for name in (item, rater, rating)}) < 3:
-        raise EbaError("--item, --rater and --rating must be three different columns")
-    table = source.read([item, rater, rating])
+        raise EbaError(f"{_long_format_flags()} must be three different columns")
+    table = read_label_table(options, [item, rater, rating])
     rows_of: dict[str, list[int]] = {}
     spellings = table.labels(rater)
     name_of = {spelling: folded(spelling) for spelling in set(spellings)}
@@ -188,39 +177,44 @@ def read_long(source: Source, roles: Roles, item: str, rater: str, rating: str) 
     of_judges = [name for repeats in judges.values() for name in repeats]
     people = _people(roles.people, present, of_judges)
     if absent := [name for name in (*people, *of_judges) if folded(name) not in rows_of]:
-        raise EbaError(
-            f"has no rater {quoted(absent[0])}. Its raters are: {listed(present)}",
-            file=source.file,
-            place=f"column {quoted(rater)}",
-            remedy="Name some of those.",
-        )
+        cause = f"has no rater {quoted(absent[0])}. Its raters are: {listed(present)}"
+        raise options.error(cause, "Name some of those.", rater)
     require_distinct(names := [*people, *of_judges])
     rows = [np.array(rows_of[folded(name)]) for name in names]
-    items = _numbered(table.labels(item))
-    scale = source.scale(table, [rating], np.concatenate(rows))
+    items = numbered(table.labels(item))
+    scale = _scale(options, table, [rating], np.concatenate(rows))
     by_rater = np.split(scale.values, np.cumsum([len(own) for own in rows])[:-1])
     raters = {}
     for name, own, values in zip(names, rows, by_rater, strict=True):
-        _require_one_rating_an_item(source, table, name, own[~np.isnan(values)], items)
+        _require_one_rating_an_item(options, table, name, own[~np.isnan(values)], items)
         raters[name] = _rater(name, items[own], values)
     named = set(map(folded, names))
     scale = _noting_unnamed(scale, [name for name in present if folded(name) not in named])
-    cluster, clusters = _clusters_of_items(source, table, items, (item, rater, rating))
-    return _panel(raters, people, judges, clusters, _noting_cluster(scale, source, cluster))
+    cluster, clusters = _clusters_of_items(options, table, items, (item, rater, rating))
+    return _panel(raters, people, judges, clusters, _noting_cluster(scale, options, cluster))
 
 
-def _wide_table(source: Source, roles: Roles) -> Table:
+def _scale(options: AgreeOptions, table: Table, columns: Sequence[str], rows: Indexes) -> Scale:
+    order = options.order or ()
+    table = options.codes.with_real(order).checked(table, columns)
+    scale = read_scale(RatingCells(options.table, table, columns, rows), options.level, order)
+    if np.isnan(scale.values).all():
+        raise options.error("all ratings are missing", "Fill them in, or name other raters.")
+    return scale
+
+
+def _wide_table(options: AgreeOptions, roles: Roles) -> Table:
     certain = [*roles.people, *(name for group in roles.repeats for name in group)]
-    numbered = [f"{name} #{k}" for name in roles.judges for k in range(MOST_REPEATS + 1)]
-    optional = [*roles.judges, *numbered]
+    repeats = [f"{name} #{k}" for name in roles.judges for k in range(MOST_REPEATS + 1)]
+    optional = [*roles.judges, *repeats]
     if certain:
-        return source.read(certain, optional)
+        return read_label_table(options, certain, optional)
     if not roles.judges:
         require_distinct([])
-    # Some column must find the header, and a judge's may stand there under either name.
+    # The header is found by a required column, and a judge's may be "NAME" or "NAME #1".
     with suppress(EbaError):
-        return source.read([f"{roles.judges[0]} #1"], optional)
-    return source.read(roles.judges[:1], optional)
+        return read_label_table(options, [f"{roles.judges[0]} #1"], optional)
+    return read_label_table(options, roles.judges[:1], optional)
 
 
 def _people(names: Sequence[str], present: Sequence[str], judges: Sequence[str]) -> list[str]:
@@ -237,43 +231,44 @@ def _people(names: Sequence[str], present: Sequence[str], judges: Sequence[str])
 
 
 def _require_one_rating_an_item(
-    source: Source, table: Table, name: str, rows: Indexes, items: Indexes
+    options: AgreeOptions, table: Table, name: str, rows: Indexes, items: Indexes
 ) -> None:
     again = np.delete(rows, np.unique(items[rows], return_index=True)[1])
     if len(again):
         first = table.place(int(rows[items[rows] == items[again[0]]][0]))
-        raise source.error(
-            table,
-            int(again[0]),
+        raise EbaError(
             f"{quoted(name)} already rated this item at {first}",
-            f'Delete one, or name a judge\'s repeats "{name} #1" and "{name} #2".',
+            file=options.table,
+            place=table.place(int(again[0])),
+            remedy=f'Delete one, or name a judge\'s repeats "{name} #1" and "{name} #2".',
         )
 
 
 def _clusters_of_items(
-    source: Source, table: Table, items: Indexes, taken: Sequence[str]
+    options: AgreeOptions, table: Table, items: Indexes, taken: Sequence[str]
 ) -> tuple[str | None, Indexes]:
     first_rows = np.unique(items, return_index=True)[1]
 
     def differs(ids: Sequence[str]) -> Indexes:
-        of_rows = _numbered(ids)
+        of_rows = numbered(ids)
         return np.flatnonzero(of_rows != of_rows[first_rows][items])
 
-    # An id that differs within an item is of the rating, and groups no items.
+    # An id that differs within an item names the rating, so it cannot cluster items.
     ids = [
         name
         for name in id_columns(table)
         if name not in taken and not len(differs(table.name_series(name).to_list()))
     ]
-    found = clusters_in([(table, first_rows)], source.cluster, source.codes, ids)
-    if source.cluster and len(rows := differs(table.label_series(source.cluster).to_list())):
+    found = clusters_in([(table, first_rows)], options.cluster, options.codes, ids)
+    if options.cluster and len(rows := differs(table.label_series(options.cluster).to_list())):
         cause = f"this item has another cluster at {table.place(int(first_rows[items[rows[0]]]))}"
-        raise source.error(table, int(rows[0]), cause, "Give each item one cluster.")
+        place, remedy = table.place(int(rows[0])), "Give each item one cluster."
+        raise EbaError(cause, file=options.table, place=place, remedy=remedy)
     return found
 
 
-def _noting_cluster(scale: Scale, source: Source, cluster: str | None) -> Scale:
-    if cluster is None or source.cluster:
+def _noting_cluster(scale: Scale, options: AgreeOptions, cluster: str | None) -> Scale:
+    if cluster is None or options.cluster:
         return scale
     note = f"Items with the same {quoted(cluster)} count as one cluster."
     return replace(scale, notes=[*scale.notes, note])
@@ -283,11 +278,6 @@ def _noting_unnamed(scale: Scale, raters: Sequence[str]) -> Scale:
     """One of them may be a misspelling of a rater that was named."""
     notes = [f"Left out, as they were not named: {listed(raters)}."] if raters else []
     return replace(scale, notes=[*scale.notes, *notes])
-
-
-def _numbered(labels: Sequence[str]) -> Indexes:
-    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
-    return np.array([numbers[label] for label in labels], dtype=np.intp)
 
 
 def _rater(name: str, items: Indexes, values: Floats) -> Rater:

@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.flags import flag
 from eba.files.cells import MISSING
 from eba.files.decoding import quoted
 from eba.files.headers import listed
 from eba.files.tables import Table
-from eba.report.values_read import values_in
+from eba.judges.label_tables import cell_error
+from eba.report.values_read import ValuesRead
 from eba.stats.agreement import Level
 from eba.stats.arrays import Floats, Indexes
 
@@ -32,7 +33,7 @@ class Scale:
     is_ordered: bool
     labels: Sequence[str] = ()
     notes: Sequence[str] = ()
-    values_read: Json | None = None
+    values_read: ValuesRead | None = None
     """For numbers, as they were written."""
 
 
@@ -48,8 +49,8 @@ class RatingCells:
 
     def error(self, cell: int, cause: str, remedy: str) -> EbaError:
         column, row = divmod(cell, len(self.rows))
-        place = f"{self.table.place(int(self.rows[row]))}, column {quoted(self.columns[column])}"
-        return EbaError(cause, file=self.file, place=place, remedy=remedy)
+        row, name = int(self.rows[row]), self.columns[column]
+        return cell_error(self.file, self.table, row, name, cause, remedy)
 
 
 def read_scale(cells: RatingCells, level: Level | None, order: Sequence[str]) -> Scale:
@@ -59,7 +60,8 @@ def read_scale(cells: RatingCells, level: Level | None, order: Sequence[str]) ->
         values = np.concatenate([cells.table.numbers(name)[cells.rows] for name in cells.columns])
     except EbaError as error:
         if level == "ordinal":
-            error.remedy = f"{error.remedy} If the ratings are words, give --order LOW,...,HIGH."
+            option = flag("order", placeholder="LOW,...,HIGH")
+            error.remedy = f"{error.remedy} If the ratings are words, give {option}."
         if level in ("ordinal", "interval"):
             raise
         return _of_labels(cells, level, ())
@@ -68,7 +70,7 @@ def read_scale(cells: RatingCells, level: Level | None, order: Sequence[str]) ->
         raise cells.error(int(is_huge.argmax()), cause, "Correct the cell.")
     distinct = np.unique(values[~np.isnan(values)])
     level = _chosen(level, len(distinct), cells.file)
-    read = {"ratings": values_in(values)}
+    read = ValuesRead.of(values)
     if level == "ordinal":
         values = np.where(np.isnan(values), np.nan, distinct.searchsorted(values))
     return Scale(
@@ -81,7 +83,8 @@ def _of_labels(cells: RatingCells, level: Level | None, order: Sequence[str]) ->
     label_of = {text: _label(text) for text in set(texts)}
     listed_labels = [_label(text) for text in order]
     if "" in listed_labels or len(set(listed_labels)) < len(order):
-        raise EbaError("--order has a blank or repeated label", remedy="List each label once.")
+        cause = f"{flag('order')} has a blank or repeated label"
+        raise EbaError(cause, remedy="List each label once.")
     seen = set(label_of.values())
     gaps = {label for label in seen - set(listed_labels) if re.match(MISSING, label)}
     if not order and (doubtful := gaps & _COULD_BE_LABELS):
@@ -89,7 +92,7 @@ def _of_labels(cells: RatingCells, level: Level | None, order: Sequence[str]) ->
         raise cells.error(
             cell,
             f"{quoted(texts[cell])} could be a label or a missing rating",
-            "List the labels with --order, with it if it is one and without it if not.",
+            f"List the labels with {flag('order')}, with it if it is one and without it if not.",
         )
     notes = []
     if marks := sorted(gaps - {""}):
@@ -100,7 +103,7 @@ def _of_labels(cells: RatingCells, level: Level | None, order: Sequence[str]) ->
     places = {**dict.fromkeys(gaps, np.nan), **{label: k for k, label in enumerate(labels)}}
     for cell, text in enumerate(texts):
         if label_of[text] not in places:
-            cause = f"{quoted(text)} is not among the labels of --order"
+            cause = f"{quoted(text)} is not among the labels of {flag('order')}"
             raise cells.error(cell, cause, "Correct the cell, or add the label.")
     level = _chosen(level, len(labels), cells.file)
     if level == "interval" and order:
@@ -135,7 +138,7 @@ def _chosen(level: Level | None, distinct: int, file: Path) -> Level:
         raise EbaError(
             f"the ratings take {distinct:,} values, so the result depends on what they measure",
             file=file,
-            remedy="Give --level nominal for categories, ordinal for grades in an order, "
-            "or interval for scores whose differences count.",
+            remedy=f"Give {flag('level', 'nominal')} for categories, "
+            "ordinal for grades in an order, or interval for scores whose differences count.",
         )
     return level or "nominal"

@@ -1,6 +1,6 @@
-"""The figures of one judge on one sample."""
+"""A judge's figures and curves on one sample, and the differences between judges."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -9,23 +9,38 @@ import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.core.hashing import Json
-from eba.judges.calibration.readings import (
-    Measuring,
-    Readings,
-    bounded,
+from eba.judges.calibration.predictions import (
+    Metric,
+    Predictions,
     despite_failures,
+    joined_with_final,
     of_verdicts,
-    stretched,
+)
+from eba.judges.calibration.results import (
+    Baselines,
+    CalibrationBin,
+    ConfusionCounts,
+    Curves,
+    Difference,
+    JudgeFigures,
+    JudgePair,
+    PrecisionRecallPoint,
+    RocPoint,
+    Subgroup,
 )
 from eba.judges.calibration.sample import Judge, Sample
 from eba.stats import classification
-from eba.stats.arrays import Floats
+from eba.stats.arrays import Flags, Floats
 from eba.stats.classification import f1_difference
 from eba.stats.means import TAIL
+from eba.stats.missing import with_bounds
 from eba.stats.ranking import auroc_difference, kendall_tau, weighted_auroc
 from eba.stats.weighted import Labelled, weighted_mean, weighted_rate
 
+PairedMetric = Callable[[Predictions, Predictions, Labelled, float], Measure]
+
+MOST_POINTS, BINS = 200, 10
+COMPARED_FIGURES = 3
 OF_VERDICTS = {
     "precision": of_verdicts(classification.precision),
     "recall": of_verdicts(classification.recall),
@@ -39,10 +54,10 @@ OF_VERDICTS = {
 class Assessment:
     sample: Sample
     judge: Judge
-    readings: Readings
+    predictions: Predictions
     allow_missing: bool
     no_verdicts: NotMeasured | None = None
-    """Why `readings` holds no verdicts, if it holds none."""
+    """Why `predictions` holds no verdicts, if it holds none."""
     no_probabilities: NotMeasured | None = None
 
     @cached_property
@@ -51,41 +66,54 @@ class Assessment:
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
+        """The figures that decide whether it qualifies, before any rounding."""
         return {
             **{name: self.no_verdicts or self._of(each) for name, each in OF_VERDICTS.items()},
             "auroc": self._of(_auroc),
-            "kendall_tau": self._tau(),
-            "brier_before": self._brier_before(),
-            "brier_after": self.no_probabilities or self._of(_brier),
         }
 
     @property
-    def counts(self) -> dict[str, int] | None:
+    def counts(self) -> ConfusionCounts | None:
         if self.no_verdicts:
             return None
-        scored = self.readings.scored
-        cells = np.bincount((2 * self.rows.labels + self.readings.flagged)[scored], minlength=4)
-        names = ("true_negatives", "false_positives", "false_negatives", "true_positives")
-        return dict(zip(names, cells.tolist(), strict=True))
+        scored = self.predictions.scored
+        cells = (2 * self.rows.labels + self.predictions.flagged)[scored]
+        rejected, false_alarms, missed, hits = np.bincount(cells, minlength=4).tolist()
+        return ConfusionCounts(
+            true_negatives=rejected,
+            false_positives=false_alarms,
+            false_negatives=missed,
+            true_positives=hits,
+        )
 
-    def to_json(self) -> Json:
-        scored = int(self.readings.scored.sum())
-        return {
-            "name": self.judge.name,
-            "column": self.judge.column,
-            "scored": scored,
-            "failures": len(self.rows) - scored,
-            "counts": self.counts,
-            **{name: measure.to_json() for name, measure in self.measures.items()},
-            "cost": self.judge.cost.to_json(),
-            "subgroups": self._subgroups(),
-        }
+    def figures(self) -> JudgeFigures:
+        scored, measures = int(self.predictions.scored.sum()), self.measures
+        names = self.sample.subgroups
+        subgroups = [] if names is None else np.unique(names).tolist()
+        return JudgeFigures(
+            name=self.judge.name,
+            column=self.judge.column,
+            scored=scored,
+            failures=len(self.rows) - scored,
+            counts=self.counts,
+            precision=measures["precision"],
+            recall=measures["recall"],
+            specificity=measures["specificity"],
+            f1=measures["f1"],
+            kappa=measures["kappa"],
+            auroc=measures["auroc"],
+            kendall_tau=self._tau(),
+            brier_before=self._brier_before(),
+            brier_after=self.no_probabilities or self._of(_brier),
+            cost=self.judge.cost,
+            subgroups={name: self._subgroup(np.asarray(names == name)) for name in subgroups},
+        )
 
-    def _of(self, measure: Measuring) -> Measure:
-        return despite_failures(measure, self.readings, self.rows, self.allow_missing)
+    def _of(self, measure: Metric) -> Measure:
+        return despite_failures(measure, self.predictions, self.rows, self.allow_missing)
 
     def _tau(self) -> Measure:
-        scored = self.readings.scored
+        scored = self.predictions.scored
         count = f"{int(scored.sum()):,} of {len(scored):,} scored"
         if not scored.all() and not self.allow_missing:
             return NotMeasured(count)
@@ -98,7 +126,7 @@ class Assessment:
         stated = self.stated_probabilities
         if stated is None:
             return NotMeasured("the scores do not lie from 0 to 1, and no --scale was given")
-        unscaled = replace(self.readings, probabilities=stated)
+        unscaled = replace(self.predictions, probabilities=stated)
         return despite_failures(_brier, unscaled, self.rows, self.allow_missing)
 
     @cached_property
@@ -111,27 +139,25 @@ class Assessment:
             return None
         return 1 - shares if rule.lower_is_positive else shares
 
-    def _subgroups(self) -> Json:
-        names, groups = self.sample.subgroups, {}
-        for name in [] if names is None else np.unique(names).tolist():
-            members = np.asarray(names == name)
-            part = self.readings[members], self.rows[members], self.allow_missing
-            measures = {
-                key: self.no_verdicts or despite_failures(OF_VERDICTS[key], *part)
-                for key in ("precision", "recall", "specificity", "f1")
-            }
-            measures["auroc"] = despite_failures(_auroc, *part)
-            groups[name] = {
-                "labelled": int(members.sum()),
-                "positives": int(self.rows.labels[members].sum()),
-                "failures": int((members & ~self.readings.scored).sum()),
-                **{key: measure.to_json() for key, measure in measures.items()},
-            }
-        return groups
+    def _subgroup(self, members: Flags) -> Subgroup:
+        part = self.predictions[members], self.rows[members], self.allow_missing
+
+        def of_its_verdicts(name: str) -> Measure:
+            return self.no_verdicts or despite_failures(OF_VERDICTS[name], *part)
+
+        return Subgroup(
+            labelled=int(members.sum()),
+            positives=int(self.rows.labels[members].sum()),
+            failures=int((members & ~self.predictions.scored).sum()),
+            precision=of_its_verdicts("precision"),
+            recall=of_its_verdicts("recall"),
+            specificity=of_its_verdicts("specificity"),
+            f1=of_its_verdicts("f1"),
+            auroc=despite_failures(_auroc, *part),
+        )
 
 
-def trivial_judges(rows: Labelled) -> Json:
-    """What needs no judge: calling everything positive, and always stating the base rate."""
+def baselines_of(rows: Labelled) -> Baselines:
     everything = np.ones(len(rows), dtype=bool)
     rate = weighted_rate(rows.labels, rows)
     assert isinstance(rate, Estimate)
@@ -139,15 +165,15 @@ def trivial_judges(rows: Labelled) -> Json:
     if rate.low is not None and rate.high is not None:
         low = min(_variance(rate.low), _variance(rate.high))
         brier = replace(brier, low=low, high=_variance(min(max(0.5, rate.low), rate.high)))
-    return {
-        "base_rate": rate.to_json(),
-        "always_positive_f1": classification.f1(everything, rows).to_json(),
-        "base_rate_brier": brier.to_json(),
-    }
+    return Baselines(
+        base_rate=rate,
+        always_positive_f1=classification.f1(everything, rows),
+        base_rate_brier=brier,
+    )
 
 
 def brier_difference(first: Floats, second: Floats, rows: Labelled, tail: float = TAIL) -> Measure:
-    # An unmet row has a pair of probabilities like those seen, with either label.
+    # An unsampled row is taken to have probabilities like those seen, with either label.
     either = [(first - label) ** 2 - (second - label) ** 2 for label in (0, 1)]
     limits = float(np.min(either, initial=0)), float(np.max(either, initial=0))
     if limits[1] - limits[0] < 1e-9:
@@ -159,107 +185,103 @@ def _variance(rate: float) -> float:
     return rate * (1 - rate)
 
 
-def _auroc(readings: Readings, rows: Labelled) -> Measure:
-    return weighted_auroc(readings.scores, rows)
+def _auroc(predictions: Predictions, rows: Labelled) -> Measure:
+    return weighted_auroc(predictions.scores, rows)
 
 
-def _brier(readings: Readings, rows: Labelled) -> Measure:
-    return weighted_mean((readings.probabilities - rows.labels) ** 2, rows, (0, 1))
+def _brier(predictions: Predictions, rows: Labelled) -> Measure:
+    return weighted_mean((predictions.probabilities - rows.labels) ** 2, rows, (0, 1))
 
 
-MOST_POINTS, BINS = 200, 10
-
-
-def curves_of(assessed: Assessment) -> Json:
-    scored = assessed.readings.scored
-    readings, rows = assessed.readings[scored], assessed.rows[scored]
-    stated = assessed.stated_probabilities
-    curves: Json = {
-        "roc": [],
-        "precision_recall": [],
-        "calibration_before": [] if stated is None else _bins(stated[scored], rows),
-        "calibration_after": (
-            [] if assessed.no_probabilities else _bins(readings.probabilities, rows)
+def curves_of(assessed: Assessment) -> Curves:
+    scored = assessed.predictions.scored
+    predictions, rows = assessed.predictions[scored], assessed.rows[scored]
+    stated, sign = assessed.stated_probabilities, assessed.sample.rule.sign
+    has_both = rows.labels.any() and not rows.labels.all()
+    return Curves(
+        roc=_roc(predictions.scores, rows, sign) if has_both else [],
+        precision_recall=_precision_recall(predictions.scores, rows, sign) if has_both else [],
+        calibration_before=[] if stated is None else _bins(stated[scored], rows),
+        calibration_after=(
+            [] if assessed.no_probabilities else _bins(predictions.probabilities, rows)
         ),
-    }
-    if rows.labels.any() and not rows.labels.all():
-        given, sign = (rows.labels, readings.scores), assessed.sample.rule.sign
-        alarms, hits, cuts = roc_curve(*given, sample_weight=rows.weights, drop_intermediate=False)
-        # The first point of one curve and the last of the other belong to no threshold.
-        curves["roc"] = _points(sign * cuts[1:], false_positive_rate=alarms[1:], recall=hits[1:])
-        precision, recall, cuts = precision_recall_curve(*given, sample_weight=rows.weights)
-        curves["precision_recall"] = _points(
-            sign * cuts[::-1], recall=recall[-2::-1], precision=precision[-2::-1]
-        )
-    return curves
+    )
 
 
-def _points(thresholds: Floats, **axes: Floats) -> list[Json]:
-    # Evenly thinned, so that the result's size does not grow with the table's.
-    kept = np.unique(np.linspace(0, len(thresholds) - 1, MOST_POINTS).astype(int))
+def _roc(scores: Floats, rows: Labelled, sign: int) -> list[RocPoint]:
+    alarms, hits, cuts = roc_curve(
+        rows.labels, scores, sample_weight=rows.weights, drop_intermediate=False
+    )
+    # The first point belongs to no threshold.
     return [
-        {"threshold": float(thresholds[point]) + 0.0}
-        | {name: round(float(axis[point]), 6) for name, axis in axes.items()}
-        for point in kept
+        RocPoint(threshold=threshold, false_positive_rate=x, recall=y)
+        for threshold, x, y in _thinned(sign * cuts[1:], alarms[1:], hits[1:])
     ]
 
 
-def _bins(probabilities: Floats, rows: Labelled) -> list[Json]:
+def _precision_recall(scores: Floats, rows: Labelled, sign: int) -> list[PrecisionRecallPoint]:
+    precision, recall, cuts = precision_recall_curve(
+        rows.labels, scores, sample_weight=rows.weights
+    )
+    # The last point belongs to no threshold.
+    return [
+        PrecisionRecallPoint(threshold=threshold, recall=x, precision=y)
+        for threshold, x, y in _thinned(sign * cuts[::-1], recall[-2::-1], precision[-2::-1])
+    ]
+
+
+def _thinned(thresholds: Floats, x: Floats, y: Floats) -> Iterator[tuple[float, float, float]]:
+    """Evenly spaced points, so that the result's size does not grow with the table's."""
+    for at in np.unique(np.linspace(0, len(thresholds) - 1, MOST_POINTS).astype(int)):
+        yield float(thresholds[at]) + 0.0, round(float(x[at]), 6), round(float(y[at]), 6)
+
+
+def _bins(probabilities: Floats, rows: Labelled) -> list[CalibrationBin]:
     bin_of = np.searchsorted(np.linspace(0, 1, BINS + 1)[1:-1], probabilities)
     return [
-        {
-            "predicted": round(
-                float(np.average(probabilities[kept], weights=rows.weights[kept])), 6
-            ),
-            "observed": weighted_rate(rows.labels[kept], rows[kept]).to_json(),
-        }
+        CalibrationBin(
+            predicted=round(float(np.average(probabilities[kept], weights=rows.weights[kept])), 6),
+            observed=weighted_rate(rows.labels[kept], rows[kept]),
+        )
         for kept in (bin_of == number for number in np.unique(bin_of))
     ]
 
 
-Difference = Callable[[Readings, Readings, Labelled, float], Measure]
-
-HIGHER_IS_BETTER = {"f1": True, "auroc": True, "brier_after": False}
-
-
-def compare(judges: Sequence[Assessment]) -> list[Json]:
+def compare_in_pairs(judges: Sequence[Assessment]) -> list[JudgePair]:
     pairs = list(combinations(judges, 2))
     # All the intervals hold together (Bonferroni), or many judges would give a winner by chance.
-    return [_pair(*pair, TAIL / (len(HIGHER_IS_BETTER) * len(pairs))) for pair in pairs]
+    return [_pair(*pair, TAIL / (COMPARED_FIGURES * len(pairs))) for pair in pairs]
 
 
-def _pair(first: Assessment, second: Assessment, tail: float) -> Json:
-    def of(difference: Difference, *lacking: NotMeasured | None) -> Measure:
+def _pair(first: Assessment, second: Assessment, tail: float) -> JudgePair:
+    def of(difference: PairedMetric, *lacking: NotMeasured | None) -> Measure:
         if any(lacking):
             return NotMeasured("it was not measured for both judges")
         return _difference_despite_failures(difference, first, second, tail)
 
-    differences = {
-        "f1": of(_f1_difference, first.no_verdicts, second.no_verdicts),
-        "auroc": of(_auroc_difference),
-        "brier_after": of(_brier_difference, first.no_probabilities, second.no_probabilities),
-    }
-    names = first.judge.name, second.judge.name
-    return {
-        "first": names[0],
-        "second": names[1],
-        **{
-            key: {"difference": each.to_json(), "better": _better(each, key, names)}
-            for key, each in differences.items()
-        },
-    }
+    one, other = first.judge.name, second.judge.name
+    f1 = of(_f1_difference, first.no_verdicts, second.no_verdicts)
+    brier = of(_brier_difference, first.no_probabilities, second.no_probabilities)
+    return JudgePair(
+        first=one,
+        second=other,
+        f1=_with_winner(f1, if_above=one, if_below=other),
+        auroc=_with_winner(of(_auroc_difference), if_above=one, if_below=other),
+        brier_after=_with_winner(brier, if_above=other, if_below=one),
+    )
 
 
-def _better(difference: Measure, key: str, names: tuple[str, str]) -> str | None:
+def _with_winner(difference: Measure, *, if_above: str, if_below: str) -> Difference:
+    """Names the better judge, if the whole interval lies above or below 0."""
     if difference.low is None or difference.high is None or difference.low <= 0 <= difference.high:
-        return None
-    return names[0] if (difference.low > 0) == HIGHER_IS_BETTER[key] else names[1]
+        return Difference(difference=difference, better=None)
+    return Difference(difference=difference, better=if_above if difference.low > 0 else if_below)
 
 
 def _difference_despite_failures(
-    difference: Difference, first: Assessment, second: Assessment, tail: float
+    difference: PairedMetric, first: Assessment, second: Assessment, tail: float
 ) -> Measure:
-    a, b, rows = first.readings, second.readings, first.sample.rows
+    a, b, rows = first.predictions, second.predictions, first.sample.rows
     both = a.scored & b.scored
     own = difference(a[both], b[both], rows[both], tail)
     if both.all():
@@ -268,19 +290,23 @@ def _difference_despite_failures(
         difference(a.filled(said), b.filled(~said), rows, tail)
         for said in (~rows.labels, rows.labels)
     )
-    return bounded(own, worst, best, both, first.allow_missing)
+    return with_bounds(own, worst, best, both, first.allow_missing)
 
 
-def _f1_difference(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
-    return stretched(
+def _f1_difference(first: Predictions, second: Predictions, rows: Labelled, tail: float) -> Measure:
+    return joined_with_final(
         f1_difference(first.flagged, second.flagged, rows, tail),
         f1_difference(first.flagged_finally, second.flagged_finally, rows, tail),
     )
 
 
-def _auroc_difference(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
+def _auroc_difference(
+    first: Predictions, second: Predictions, rows: Labelled, tail: float
+) -> Measure:
     return auroc_difference(first.scores, second.scores, rows, tail)
 
 
-def _brier_difference(first: Readings, second: Readings, rows: Labelled, tail: float) -> Measure:
+def _brier_difference(
+    first: Predictions, second: Predictions, rows: Labelled, tail: float
+) -> Measure:
     return brier_difference(first.probabilities, second.probabilities, rows, tail)

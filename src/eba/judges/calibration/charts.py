@@ -1,31 +1,32 @@
 """A judge's curves, as Vega-Lite specifications. None relies on colour alone."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
 
 from eba.core.hashing import Json
+from eba.judges.calibration.results import CalibrationBin, Curves, JudgeFigures
 from eba.report.charts import BLUE, GREY, INK, RED, chart_of, specification
-from eba.report.numbers import percent, with_interval
+from eba.report.estimates import with_interval
+from eba.report.numbers import percent
 
 HEIGHT = 250
 
 
-def roc_and_precision(judge: Json, base_rate: float) -> list[Json]:
-    curves = judge["curves"]
-    precision, recall, specificity = (
-        judge[name]["value"] for name in ("precision", "recall", "specificity")
-    )
+def roc_and_precision(judge: JudgeFigures, curves: Curves, base_rate: float) -> list[Json]:
+    precision, recall = judge.precision.value, judge.recall.value
+    specificity = judge.specificity.value
     alarms = None if specificity is None else 1 - specificity
     roc = _panel(
         ("False positive rate", "Recall"),
-        [(0, 0), *((each["false_positive_rate"], each["recall"]) for each in curves["roc"])],
+        [(0, 0), *((each.false_positive_rate, each.recall) for each in curves.roc)],
         [(0, 0), (1, 1)],
         (alarms, recall),
     )
     trade_off = _panel(
         ("Recall", "Precision"),
-        [(each["recall"], each["precision"]) for each in curves["precision_recall"]],
+        [(each.recall, each.precision) for each in curves.precision_recall],
         [(0, base_rate), (1, base_rate)],
         (recall, precision),
         # A straight line between two such points promises what no threshold gives.
@@ -34,13 +35,12 @@ def roc_and_precision(judge: Json, base_rate: float) -> list[Json]:
     return [roc, trade_off]
 
 
-def calibration(judge: Json) -> list[Json]:
-    titles = {"before": "Score, read as a probability", "after": "Probability after Platt scaling"}
-    return [
-        _bins(bins, title, GREY if when == "before" else BLUE)
-        for when, title in titles.items()
-        if (bins := judge["curves"][f"calibration_{when}"])
+def calibration(curves: Curves) -> list[Json]:
+    panels = [
+        (curves.calibration_before, "Score, read as a probability", GREY),
+        (curves.calibration_after, "Probability after Platt scaling", BLUE),
     ]
+    return [_bins(bins, title, colour) for bins, title, colour in panels if bins]
 
 
 def _panel(
@@ -63,11 +63,11 @@ def _panel(
     return specification(alt.layer(*layers), HEIGHT, said)
 
 
-def _bins(bins: list[Json], title: str, colour: str) -> Json:
+def _bins(bins: list[CalibrationBin], title: str, colour: str) -> Json:
     axes = _axes(title, "Share labelled positive")
     points = chart_of(
         [
-            {"x": each["predicted"], "y": each["observed"]["value"], **each["observed"]}
+            {"x": each.predicted, "y": each.observed.value, **each.observed.to_json()}
             for each in bins
         ]
     )
@@ -77,7 +77,7 @@ def _bins(bins: list[Json], title: str, colour: str) -> Json:
         points.mark_point(filled=True, size=70, opacity=1, color=colour).encode(**axes),
     )
     said = "; ".join(
-        f"{percent(each['predicted'])}: {with_interval(each['observed'], percent)}" for each in bins
+        f"{percent(each.predicted)}: {with_interval(each.observed, percent)}" for each in bins
     )
     return specification(chart, HEIGHT, f"{title}, and the share labelled positive. {said}.")
 
@@ -93,5 +93,5 @@ def _chance(ends: list[tuple[float, float]], axes: Json) -> Any:
     return _points(ends).mark_line(color=INK, strokeDash=[5, 4], strokeWidth=1).encode(**axes)
 
 
-def _points(points: list[Any]) -> Any:
+def _points(points: Sequence[tuple[float | None, float | None]]) -> Any:
     return chart_of([{"x": x, "y": y, "at": at} for at, (x, y) in enumerate(points)])

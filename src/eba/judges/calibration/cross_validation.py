@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from eba.judges.calibration.options import Tuning
-from eba.judges.calibration.readings import Readings
+from eba.judges.calibration.predictions import Predictions
 from eba.stats.arrays import Floats, Indexes
 from eba.stats.classification import Cut, Platt, best_cut, fit_platt
 from eba.stats.weighted import Labelled
@@ -16,7 +16,7 @@ from eba.stats.weighted import Labelled
 class HeldOut:
     """Thresholds are on the scale where higher means positive."""
 
-    readings: Readings
+    predictions: Predictions
     fold_thresholds: list[float | None]
     threshold: float | None
     """Fitted to all rows, or fixed. None unless every fold has one too."""
@@ -59,8 +59,8 @@ def hold_out(scores: Floats, rows: Labelled, tuning: Tuning, fixed: float | None
         threshold, nearest = (cut.threshold, None) if cut and cut.meets_minimums else (None, cut)
     platt = fit_platt(scores[scored], rows[scored]) if scalings and all(scalings) else None
     final = flagged if threshold is None else scores >= threshold
-    readings = Readings(scores, flagged, final, probabilities)
-    return HeldOut(readings, thresholds, threshold, platt, base_rates, nearest)
+    predictions = Predictions(scores, flagged, final, probabilities)
+    return HeldOut(predictions, thresholds, threshold, platt, base_rates, nearest)
 
 
 def folds_of(scores: Floats, rows: Labelled, tuning: Tuning) -> Indexes:

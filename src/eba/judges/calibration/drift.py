@@ -1,29 +1,18 @@
 """Whether a judge errs on new items as it did when it was calibrated."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.judges.calibration.readings import Readings, bounded, despite_failures, of_verdicts
+from eba.judges.calibration.predictions import Predictions, despite_failures, of_verdicts
+from eba.judges.calibration.results import Reference, Verdict
 from eba.stats import classification
 from eba.stats.means import TAIL
+from eba.stats.missing import with_bounds
 from eba.stats.weighted import Labelled, weighted_mean
-
-Verdict = Literal["drifted", "no drift seen", "inconclusive"]
 
 TESTS = ("sensitivity", "specificity", "calibration")
 CHANGE = "new minus saved; the two intervals' margins added in squares (Newcombe)"
-
-
-@dataclass(frozen=True)
-class Reference:
-    """A figure and its interval, at the level of the drift tests."""
-
-    value: float
-    low: float
-    high: float
 
 
 def tail_for(judges: int) -> float:
@@ -32,7 +21,7 @@ def tail_for(judges: int) -> float:
 
 
 def figures(
-    readings: Readings, rows: Labelled, tail: float, has_probabilities: bool
+    predictions: Predictions, rows: Labelled, tail: float, has_probabilities: bool
 ) -> dict[str, Measure]:
     """What the tests compare. The intervals allow for any outcome of the judge's failures."""
     measures = {
@@ -40,10 +29,12 @@ def figures(
         "sensitivity": of_verdicts(partial(classification.recall, tail=tail)),
         "specificity": of_verdicts(partial(classification.specificity, tail=tail)),
     }
-    found = {name: despite_failures(each, readings, rows, True) for name, each in measures.items()}
+    found = {
+        name: despite_failures(each, predictions, rows, True) for name, each in measures.items()
+    }
     if not has_probabilities:
         return found | {"calibration": NotMeasured("no scaling was saved")}
-    return found | {"calibration": _calibration_gap(readings, rows, tail)}
+    return found | {"calibration": _calibration_gap(predictions, rows, tail)}
 
 
 def reference_of(figure: Measure) -> Reference | None:
@@ -84,15 +75,15 @@ def overall(verdicts: list[Verdict]) -> Verdict:
     return "inconclusive" if "inconclusive" in verdicts else "no drift seen"
 
 
-def _calibration_gap(readings: Readings, rows: Labelled, tail: float) -> Measure:
+def _calibration_gap(predictions: Predictions, rows: Labelled, tail: float) -> Measure:
     """The share of positives minus the mean probability. A failure could have been 0 or 1."""
 
-    def gap(said: Readings, kept: Labelled) -> Measure:
+    def gap(said: Predictions, kept: Labelled) -> Measure:
         return weighted_mean(kept.labels - said.probabilities, kept, (-1, 1), tail)
 
-    scored = readings.scored
-    own = gap(readings[scored], rows[scored])
+    scored = predictions.scored
+    own = gap(predictions[scored], rows[scored])
     if scored.all():
         return own
-    least, most = (gap(readings.filled(said), rows) for said in (~scored, scored))
-    return bounded(own, least, most, scored, True)
+    least, most = (gap(predictions.filled(said), rows) for said in (~scored, scored))
+    return with_bounds(own, least, most, scored, True)

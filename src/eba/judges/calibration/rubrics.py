@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import digest
 from eba.files.decoding import quoted, read_text
 
 COLUMN = "rubric"
-HOW_TO_NAME = f"Give --rubric FILE_OR_TEXT, or a column {COLUMN} with one value."
 
 _DIGEST = re.compile(r"[0-9a-f]{12,64}")
 _FILE_NAME = re.compile(r"(?i)\S+\.(txt|md|toml|json|ya?ml)")
@@ -27,18 +27,24 @@ def rubric_of(given: str | None, cells: Sequence[str], file: Path) -> tuple[str 
         one = len(set(stated.values())) == 1 and any(stated)
         return (stated[cells[0]] if one else None), every_row
     if not given.strip():
-        raise EbaError("--rubric is blank", remedy=HOW_TO_NAME)
+        raise EbaError(f"{flag('rubric')} is blank", remedy=how_to_name())
     wanted = _digest_of(given if given in stated else _text_of(given))
     if not any(stated):
         return wanted, every_row
     if wanted not in stated.values():
         raise EbaError(
-            f"no row has the rubric that --rubric names. It has: {listed(list(stated))}",
+            f"no row has the rubric that {flag('rubric')} names. It has: {listed(list(stated))}",
             file=file,
             place=f"column {quoted(COLUMN)}",
-            remedy="Leave out --rubric, or give it one of those values to use only its rows.",
+            remedy=f"Leave out {flag('rubric')}, "
+            "or give it one of those values to use only its rows.",
         )
     return wanted, [stated[cell] == wanted for cell in cells]
+
+
+def how_to_name() -> str:
+    option = flag("rubric", placeholder="FILE_OR_TEXT")
+    return f"Give {option}, or a column {COLUMN} with one value."
 
 
 def listed(values: Sequence[str], most: int = 8) -> str:

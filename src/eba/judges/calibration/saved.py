@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
+from eba.core.model import Model
 from eba.files.documents import read_json
 from eba.files.validation import validated
 from eba.judges.calibration import drift
 from eba.judges.calibration.calibrate import Calibrated, qualifies
-from eba.judges.calibration.drift import Reference
 from eba.judges.calibration.options import Minimums, Rule, Tuning
+from eba.judges.calibration.results import ConfusionCounts, Reference
 from eba.judges.calibration.sample import Judge, Sample
 from eba.stats.classification import Platt
 
@@ -21,17 +22,17 @@ FILE_NAME = "calibration.json"
 REMEDY = f"Give the {FILE_NAME} that eba judge calibrate --out wrote, unchanged."
 
 
-class SavedJudge(BaseModel):
+class SavedJudge(Model):
     """The threshold and the scaling are in the judge's own units."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
 
     name: str
     column: str
     qualifies: bool | None
     threshold: float | None
     platt: Platt | None
-    held_out_counts: dict[str, int] | None
+    held_out_counts: ConfusionCounts | None
     failures: int
     references: dict[str, Reference | None]
     items: str
@@ -45,8 +46,8 @@ class SavedJudge(BaseModel):
         return self
 
 
-class Saved(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+class SavedCalibration(Model):
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
 
     format: Literal[1]
     rubric: str
@@ -59,15 +60,14 @@ class Saved(BaseModel):
     judges: Annotated[list[SavedJudge], Field(min_length=1)]
 
 
-def saved_from(sample: Sample, tuning: Tuning, judges: list[Calibrated]) -> Saved:
+def saved_from(sample: Sample, tuning: Tuning, judges: list[Calibrated]) -> SavedCalibration:
     assert sample.rubric is not None
-    assert sample.source.human is not None
-    return Saved(
+    return SavedCalibration(
         format=1,
         rubric=sample.rubric,
-        human=sample.source.human,
+        human=sample.human,
         rule=sample.rule,
-        cluster=sample.source.cluster,
+        cluster=sample.cluster,
         weighted=sample.rows.is_weighted,
         minimums=tuning.minimums,
         base_rate=round(float(np.average(sample.rows.labels, weights=sample.rows.weights)), 9),
@@ -75,11 +75,11 @@ def saved_from(sample: Sample, tuning: Tuning, judges: list[Calibrated]) -> Save
     )
 
 
-def read_saved(path: Path) -> Saved:
+def read_saved(path: Path) -> SavedCalibration:
     path = path / FILE_NAME if path.is_dir() else path
     document = read_json(path)
     try:
-        return validated(Saved, document, path, REMEDY)
+        return validated(SavedCalibration, document, path, REMEDY)
     except EbaError as error:
         if error.file:
             raise
@@ -96,14 +96,14 @@ def _saved_judge(calibrated: Calibrated, tail: float) -> SavedJudge:
     assessed, platt = calibrated.assessed, calibrated.platt
     references = {}
     if calibrated.threshold is not None:
-        figures = drift.figures(assessed.readings, assessed.rows, tail, platt is not None)
+        figures = drift.figures(assessed.predictions, assessed.rows, tail, platt is not None)
         references = {name: drift.reference_of(figures[name]) for name in drift.TESTS}
     return SavedJudge(
         name=assessed.judge.name,
         column=assessed.judge.column,
         qualifies=qualifies(calibrated.status),
         threshold=calibrated.threshold,
-        platt=Platt(**platt) if platt else None,
+        platt=platt,
         held_out_counts=assessed.counts,
         failures=int((~assessed.judge.scored).sum()),
         references=references,

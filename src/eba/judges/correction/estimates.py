@@ -6,51 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.core.hashing import Json
-from eba.judges.correction.ratings import Ratings, Request, Rows, read_ratings
-from eba.judges.correction.sampling import chosen_sampling, doubt_about, pool_of, weights_of
+from eba.judges.correction.options import CorrectOptions, Sampling
+from eba.judges.correction.ratings import Ratings, Rows, read_ratings
+from eba.judges.correction.results import Correction, ScoreErrors, VerdictErrors
+from eba.judges.correction.sampling import chosen_sampling, pool_of, sampling_warning, weights_of
 from eba.stats.arrays import Flags, Floats, Indexes
 from eba.stats.correction import corrected_rate, share
 from eba.stats.means import TAIL, Limits
 from eba.stats.prediction_powered import Sample, corrected_mean, weighted_mean
-
-
-def allowing_for(
-    gaps: Flags,
-    found: Measure,
-    known: Floats,
-    clusters: Indexes,
-    limits: Limits,
-) -> Measure:
-    """`found` is of the rows outside `gaps`. A gap may hold anything, unless its value is `known`.
-
-    The value stays that of the other rows. The interval stretches over the worst and best case.
-    """
-    if not gaps.any():
-        return found
-    missing = weighted_mean(gaps.astype(np.float64), np.ones(len(gaps)), clusters, (0.0, 1.0))
-    assert isinstance(missing, Estimate)
-    worst, best = (float(np.nan_to_num(known[gaps], nan=limit).mean()) for limit in limits)
-
-    def of_all(rest: float, in_gaps: float) -> float:
-        return (1 - missing.value) * rest + missing.value * in_gaps
-
-    if isinstance(found, NotMeasured):
-        least, most = found.bounds or limits
-        return replace(found, bounds=(of_all(least, worst), of_all(most, best)))
-    bounds = (of_all(found.value, worst), of_all(found.value, best))
-    caveat = f"the value leaves out {gaps.sum():,} of {len(gaps):,} rows"
-    if found.low is not None and found.high is not None:
-        # The share of gaps is itself a sample's, and its noise adds to that of the estimate.
-        unsure = (1.0 if missing.high is None else missing.high) - missing.value
-        kept = 1 - missing.value
-        below = math.hypot(kept * (found.value - found.low), unsure * (found.value - limits[0]))
-        above = math.hypot(kept * (found.high - found.value), unsure * (limits[1] - found.value))
-        low, high = max(bounds[0] - below, limits[0]), min(bounds[1] + above, limits[1])
-        found = replace(found, low=min(low, found.low), high=max(high, found.high))
-        caveat += ", and the interval allows for any outcome of those"
-    return replace(found, bounds=bounds, caveat="; ".join(filter(None, [found.caveat, caveat])))
-
 
 BALANCED = "a balanced sample shows nothing by itself"
 WEIGHTS_UNSURE = "the labelled rows outnumber the unlabelled ones of a verdict"
@@ -64,49 +27,46 @@ UNMET_CLUSTERS = (
 )
 
 
-def correct_table(request: Request) -> Json:
-    ratings = read_ratings(request)
-    sampling = chosen_sampling(ratings, request)
+def correct_table(options: CorrectOptions) -> Correction:
+    ratings = read_ratings(options)
+    sampling = chosen_sampling(ratings, options)
     rows, pool = ratings.rows, pool_of(ratings.rows, sampling)
-    doubt = doubt_about(rows, sampling, request)
-    cut = 1.0 if ratings.is_rate or request.threshold is None else request.threshold
+    warning = sampling_warning(rows, sampling, options)
+    cut = 1.0 if ratings.is_rate or options.threshold is None else options.threshold
     estimator = _Estimator(ratings, sampling, cut)
 
     corrected = estimator.corrected(rows)
     skipped = (rows.draw_probability > 0) & ~rows.labelled
     if skipped.any() and sampling == "probability":
         corrected = estimator.with_bounds_for(skipped, corrected)
-    if isinstance(corrected, Estimate) and not (ratings.is_rate or request.scale):
+    if isinstance(corrected, Estimate) and not (ratings.is_rate or options.scale):
         caveats = [corrected.caveat, ASSUMED_SCALE.format(*ratings.limits)]
         corrected = replace(corrected, caveat="; ".join(filter(None, caveats)))
     used = pool | rows.labelled
-    gaps = {
-        "judge_failures": int((used & ~rows.scored).sum()),
-        "drawn_but_not_labelled": int(skipped.sum()),
-        "no_chance_of_a_label": int((pool & (rows.probability == 0)).sum()),
-    }
-    return {
-        "format": 1,
-        "kind": "rate" if ratings.is_rate else "mean",
-        "sampling": sampling,
-        "separate_samples": request.unlabelled is not None,
-        "clustered_by": ratings.clustered_by,
-        "complete": not any(gaps.values()),
-        "labelled": int(rows.labelled.sum()),
-        "unlabelled": int((pool & ~rows.labelled).sum()),
-        "left_out": int((~used).sum()),
-        **gaps,
-        "values_read": ratings.values_read,
-        "judge_alone": estimator.judge_alone().to_json(),
-        "labels_alone": estimator.labels_alone().to_json(),
-        "corrected": corrected.to_json(),
-        "judge_errors": {name: each.to_json() for name, each in estimator.errors().items()},
-        "warnings": [doubt] if doubt else [],
-    }
+    failures, unreachable = used & ~rows.scored, pool & (rows.probability == 0)
+    return Correction(
+        kind="rate" if ratings.is_rate else "mean",
+        sampling=sampling,
+        separate_samples=options.unlabelled is not None,
+        clustered_by=ratings.clustered_by,
+        complete=not (failures | skipped | unreachable).any(),
+        labelled=int(rows.labelled.sum()),
+        unlabelled=int((pool & ~rows.labelled).sum()),
+        left_out=int((~used).sum()),
+        judge_failures=int(failures.sum()),
+        drawn_but_not_labelled=int(skipped.sum()),
+        no_chance_of_a_label=int(unreachable.sum()),
+        values_read=ratings.values_read,
+        judge_alone=estimator.judge_alone(),
+        labels_alone=estimator.labels_alone(),
+        corrected=corrected,
+        judge_errors=estimator.errors(),
+        warnings=[warning] if warning else [],
+    )
 
 
 def _with_unmet_clusters(found: Measure, limits: Limits) -> Measure:
-    """Says how far the rule of three over whole clusters reaches, if beyond the interval."""
+    """Adds a caveat if a kind of cluster that was not sampled could lie beyond the interval."""
     if not isinstance(found, Estimate) or found.low is None or found.high is None:
         return found
     if found.clusters is None:
@@ -124,15 +84,15 @@ def _with_unmet_clusters(found: Measure, limits: Limits) -> Measure:
 @dataclass(frozen=True)
 class _Estimator:
     ratings: Ratings
-    sampling: str
+    sampling: Sampling
     cut: float
 
     def corrected(self, rows: Rows) -> Measure:
         pool = pool_of(rows, self.sampling)
         reachable = rows.scored & (rows.probability != 0)
-        kept = reachable & rows.originals
+        kept = reachable & rows.deduplicated
         found = self._corrected_where_scored(rows[kept], pool[kept])
-        return allowing_for(
+        return _allowing_for(
             ~reachable[pool], found, rows.human[pool], rows.clusters[pool], self.ratings.limits
         )
 
@@ -162,7 +122,7 @@ class _Estimator:
         rows = rows[pool_of(rows, self.sampling)]
         scored = rows[rows.scored]
         found = self._mean(scored.judge, np.ones_like(scored.judge), scored, limits)
-        return allowing_for(~rows.scored, found, rows.judge, rows.clusters, limits)
+        return _allowing_for(~rows.scored, found, rows.judge, rows.clusters, limits)
 
     def labels_alone(self) -> Measure:
         if self.sampling in ("by-judge", "by-label"):
@@ -171,36 +131,38 @@ class _Estimator:
         labelled, weights = self._labelled(rows)
         found = self._mean(labelled.human, weights, labelled, limits)
         rows = rows[pool_of(rows, self.sampling)]
-        return allowing_for(rows.probability == 0, found, rows.human, rows.clusters, limits)
+        return _allowing_for(rows.probability == 0, found, rows.human, rows.clusters, limits)
 
-    def errors(self) -> dict[str, Measure]:
+    def errors(self) -> VerdictErrors | ScoreErrors:
         """In the population, and so weighted by how the sample was drawn."""
         scored = self.ratings.rows[self.ratings.rows.scored]
         rows, weights = self._labelled(scored)
-        error, everywhere = rows.judge - rows.human, rows.labelled
+        error, reason = rows.judge - rows.human, self._why_no_errors(scored, weights)
+
+        def mean(values: Floats, kept: Flags, limits: Limits) -> Measure:
+            if reason:
+                return NotMeasured(reason)
+            # The other rows keep their weights, since an unseen error may be as heavy as any.
+            return self._mean(np.where(kept, values, np.nan), weights, rows, limits)
+
         if self.ratings.is_rate:
-            wanted = {
-                "false_negative_rate": (np.abs(error), rows.human == 1, (0.0, 1.0)),
-                "false_positive_rate": (np.abs(error), rows.human == 0, (0.0, 1.0)),
-            }
-        else:
-            low, high = self.ratings.limits
-            span = max(high, float(scored.judge.max())) - min(low, float(scored.judge.min()))
-            wanted = {
-                "bias": (error, everywhere, (-span, span)),
-                "mean_absolute_error": (np.abs(error), everywhere, (0.0, span)),
-            }
+            return VerdictErrors(
+                false_negative_rate=mean(np.abs(error), rows.human == 1, (0.0, 1.0)),
+                false_positive_rate=mean(np.abs(error), rows.human == 0, (0.0, 1.0)),
+            )
+        low, high = self.ratings.limits
+        span = max(high, float(scored.judge.max())) - min(low, float(scored.judge.min()))
+        return ScoreErrors(
+            bias=mean(error, rows.labelled, (-span, span)),
+            mean_absolute_error=mean(np.abs(error), rows.labelled, (0.0, span)),
+        )
+
+    def _why_no_errors(self, scored: Rows, weights: Floats) -> str | None:
         if self.sampling == "by-judge" and (weights < 1).any():
-            return dict.fromkeys(wanted, NotMeasured(WEIGHTS_UNSURE))
+            return WEIGHTS_UNSURE
         if self.sampling == "by-judge" and (reason := self._unlabelled_verdict(scored)):
-            return dict.fromkeys(wanted, NotMeasured(reason))
-        if (scored.probability == 0).any():
-            return dict.fromkeys(wanted, NotMeasured("some rows had no chance of a label"))
-        # The other rows keep their weights, since an unmet error may be as heavy as any of them.
-        return {
-            name: self._mean(np.where(kept, values, np.nan), weights, rows, limits)
-            for name, (values, kept, limits) in wanted.items()
-        }
+            return reason
+        return "some rows had no chance of a label" if (scored.probability == 0).any() else None
 
     def _corrected_where_scored(self, rows: Rows, pool: Flags) -> Measure:
         human, judge = rows.human[rows.labelled], rows.judge[rows.labelled]
@@ -239,3 +201,40 @@ class _Estimator:
             low, high = max(rate.low, 0.0), min(rate.high, 1.0)
             return Estimate(value=rate.value, low=low, high=high, n=len(known), method=method)
         return weighted_mean(values, weights, rows.clusters, limits)
+
+
+def _allowing_for(
+    gaps: Flags,
+    found: Measure,
+    known: Floats,
+    clusters: Indexes,
+    limits: Limits,
+) -> Measure:
+    """`found` is of the rows outside `gaps`. A gap may hold anything, unless its value is `known`.
+
+    The value stays that of the other rows. The interval stretches over the worst and best case.
+    """
+    if not gaps.any():
+        return found
+    missing = weighted_mean(gaps.astype(np.float64), np.ones(len(gaps)), clusters, (0.0, 1.0))
+    assert isinstance(missing, Estimate)
+    worst, best = (float(np.nan_to_num(known[gaps], nan=limit).mean()) for limit in limits)
+
+    def of_all(rest: float, in_gaps: float) -> float:
+        return (1 - missing.value) * rest + missing.value * in_gaps
+
+    if isinstance(found, NotMeasured):
+        least, most = found.bounds or limits
+        return replace(found, bounds=(of_all(least, worst), of_all(most, best)))
+    bounds = (of_all(found.value, worst), of_all(found.value, best))
+    caveat = f"the value leaves out {gaps.sum():,} of {len(gaps):,} rows"
+    if found.low is not None and found.high is not None:
+        # The share of gaps is itself a sample's, and its noise adds to that of the estimate.
+        unsure = (1.0 if missing.high is None else missing.high) - missing.value
+        kept = 1 - missing.value
+        below = math.hypot(kept * (found.value - found.low), unsure * (found.value - limits[0]))
+        above = math.hypot(kept * (found.high - found.value), unsure * (limits[1] - found.value))
+        low, high = max(bounds[0] - below, limits[0]), min(bounds[1] + above, limits[1])
+        found = replace(found, low=min(low, found.low), high=max(high, found.high))
+        caveat += ", and the interval allows for any outcome of those"
+    return replace(found, bounds=bounds, caveat="; ".join(filter(None, [found.caveat, caveat])))

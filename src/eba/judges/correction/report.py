@@ -1,64 +1,87 @@
 """A correction as text for people."""
 
-from eba.core.hashing import Json
-from eba.core.text import counted
-from eba.report.numbers import cells, fine, interval_of, percent, with_interval
-from eba.report.parts import Document, Part, Section, Table, Text
-from eba.report.values_read import values_sentence
+from collections.abc import Mapping
 
-FIGURES = {"judge_alone": "judge alone", "labels_alone": "labels alone", "corrected": "corrected"}
-ERRORS = {
-    "false_negative_rate": "says no, of what people call yes",
-    "false_positive_rate": "says yes, of what people call no",
-    "bias": "score minus label",
-    "mean_absolute_error": "distance from the label",
-}
-DRAWN = {
+from eba.core.estimate import Estimate, Measure
+from eba.core.flags import flag
+from eba.core.text import counted
+from eba.judges.correction.options import Sampling
+from eba.judges.correction.results import Correction, ScoreErrors, VerdictErrors
+from eba.report.estimates import Figure, table, with_interval
+from eba.report.numbers import fine, percent
+from eba.report.parts import Document, Part, Section, Text
+from eba.report.values_read import values_read_sentence
+
+DRAWN: Mapping[Sampling, str] = {
     "random": "at random",
     "by-judge": "at random within each of the judge's verdicts",
     "by-label": "at random within each human label",
     "probability": "with the stated probabilities",
 }
-GAPS = {
-    "judge_failures": "without a score from the judge",
-    "drawn_but_not_labelled": "drawn but not labelled",
-    "no_chance_of_a_label": "with no chance of a label",
-    "left_out": "without a label left out, as --unlabelled is given",
-}
 
 
-def as_document(title: str, result: Json) -> Document:
-    style = percent if result["kind"] == "rate" else fine
-    corrected = result["corrected"]
-    headline = f"Corrected {result['kind']}: {with_interval(corrected, style)}"
-    if corrected["low"] is None:
-        headline += f", because {corrected['reason']}"
-    counts = [f"{counted(result['labelled'], 'labelled row')} and {result['unlabelled']:,} others"]
-    counts += [f"{result[key]:,} {words}" for key, words in GAPS.items() if result[key]]
-    figures = [(name, *cells(result[key], style)) for key, name in FIGURES.items()]
-    errors = [(ERRORS[key], *cells(each, style)) for key, each in result["judge_errors"].items()]
-    parts: list[Part] = [
-        Text(f"{'; '.join(counts)}. {values_sentence(result['values_read'])}"),
-        Table("Figures", (result["kind"].title(), "Value", "95% interval"), figures, numeric=(1,)),
-        Table("Errors", ("The judge's errors", "Value", "95% interval"), errors, numeric=(1,)),
+def as_document(title: str, result: Correction) -> Document:
+    style, corrected = percent if result.kind == "rate" else fine, result.corrected
+
+    def figures(name: str, heading: str, measures: Mapping[str, Measure]) -> Part:
+        rows = [(what, Figure(measure, style)) for what, measure in measures.items()]
+        return table(name, (heading, "Value"), rows)
+
+    headline = f"Corrected {result.kind}: {with_interval(corrected, style)}"
+    if corrected.low is None:
+        headline += f", because {corrected.reason}"
+    estimates = {
+        "judge alone": result.judge_alone,
+        "labels alone": result.labels_alone,
+        "corrected": corrected,
+    }
+    parts = [
+        Text(f"{_counts(result)}. {values_read_sentence(result.values_read)}"),
+        figures("Figures", result.kind.title(), estimates),
+        figures("Errors", "The judge's errors", _errors(result.judge_errors)),
     ]
-    if caveat := corrected.get("caveat"):
-        bounds = corrected.get("bounds")
-        cases = bounds and interval_of({"low": bounds[0], "high": bounds[1]}, style)
-        parts.append(Text(f"Caveat: {caveat}." + (f" Bounds: {cases}." if cases else "")))
+    if isinstance(corrected, Estimate) and corrected.caveat:
+        caveat = f"Caveat: {corrected.caveat}."
+        if bounds := corrected.bounds:
+            caveat += f" Bounds: {style(bounds[0])} to {style(bounds[1])}."
+        parts.append(Text(caveat))
     parts.append(Text(_assumptions(result)))
-    lead = [*(f"WARNING: {warning}" for warning in result["warnings"]), headline + "."]
+    lead = [*(f"WARNING: {warning}" for warning in result.warnings), headline + "."]
     return Document(title, [Section("", parts, lead)])
 
 
-def _assumptions(result: Json) -> str:
-    drawn = f"the labelled rows were drawn {DRAWN[result['sampling']]}"
-    if result["sampling"] == "by-label":
+def _counts(result: Correction) -> str:
+    gaps = {
+        "without a score from the judge": result.judge_failures,
+        "drawn but not labelled": result.drawn_but_not_labelled,
+        "with no chance of a label": result.no_chance_of_a_label,
+        f"without a label left out, as {flag('unlabelled')} is given": result.left_out,
+    }
+    rows = f"{counted(result.labelled, 'labelled row')} and {result.unlabelled:,} others"
+    return "; ".join([rows, *(f"{count:,} {words}" for words, count in gaps.items() if count)])
+
+
+def _errors(errors: VerdictErrors | ScoreErrors) -> dict[str, Measure]:
+    if isinstance(errors, ScoreErrors):
+        return {
+            "score minus label": errors.bias,
+            "distance from the label": errors.mean_absolute_error,
+        }
+    return {
+        "says no, of what people call yes": errors.false_negative_rate,
+        "says yes, of what people call no": errors.false_positive_rate,
+    }
+
+
+def _assumptions(result: Correction) -> str:
+    drawn = f"the labelled rows were drawn {DRAWN[result.sampling]}"
+    if result.sampling == "by-label":
         drawn += ", apart from the others, and that the judge errs alike on both"
-    elif result["separate_samples"]:
-        drawn += ", and that --unlabelled is a separate random sample of the same population"
+    elif result.separate_samples:
+        drawn += f", and that {flag('unlabelled')} is a separate random sample"
+        drawn += " of the same population"
     else:
         drawn += ", out of this table"
-    column = result["clustered_by"]
+    column = result.clustered_by
     rows = f"Rows with the same {column} count as one cluster" if column else None
     return f"This assumes that {drawn}. {rows or 'Rows count as independent'}."

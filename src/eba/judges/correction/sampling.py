@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from eba.core.estimate import Estimate
-from eba.judges.correction.ratings import Ratings, Request, Rows
+from eba.core.flags import flag
+from eba.judges.correction.options import CorrectOptions, Sampling
+from eba.judges.correction.ratings import Ratings, Rows
 from eba.judges.label_tables import PROBABILITY, is_yes_or_no
 from eba.stats.arrays import Flags, Floats
 from eba.stats.correction import SUSPECT_TAIL, Share, share
@@ -13,53 +15,61 @@ from eba.stats.prediction_powered import weighted_mean
 
 REFUSED_TAIL = 0.00005
 FEW_ROWS = 20
-CHOICES = (
-    "Add --sampling random (each row had the same chance), by-judge (set numbers for each of the "
-    "judge's verdicts), by-label (set numbers for each human label) or probability (a column "
-    f"{PROBABILITY} gives each row's chance). Each needs another correction."
-)
 
 
-def chosen_sampling(ratings: Ratings, request: Request) -> str:
+def chosen_sampling(ratings: Ratings, options: CorrectOptions) -> Sampling:
     rows = ratings.rows
     chances = rows.probability[rows.labelled]
     has_chances = not np.isnan(chances).all()
-    sampling = request.sampling or ("probability" if has_chances else None)
+    sampling: Sampling | None = options.sampling or ("probability" if has_chances else None)
     if sampling is None:
-        raise request.error("does not say how its labelled rows were drawn", CHOICES)
+        raise options.error("does not say how its labelled rows were drawn", _choices())
     if sampling == "probability":
         if not has_chances:
-            raise request.error(f"has no {PROBABILITY} for its labelled rows", CHOICES)
+            raise options.error(f"has no {PROBABILITY} for its labelled rows", _choices())
         if lacking := int((~(chances > 0)).sum()):
             cause = f"is blank or 0 in {lacking:,} of the labelled rows"
-            raise request.error(cause, "Give each one's chance of being labelled.", PROBABILITY)
-        if not request.unlabelled:
-            _check_chances_add_up(rows, request)
+            raise options.error(cause, "Give each one's chance of being labelled.", PROBABILITY)
+        if not options.unlabelled:
+            _check_chances_add_up(rows, options)
     elif has_chances and np.nanmin(chances) < np.nanmax(chances):
-        cause = f"shows unequal chances, which --sampling {sampling} would ignore"
-        raise request.error(cause, "Leave out --sampling.", PROBABILITY)
+        cause = f"shows unequal chances, which {flag('sampling', sampling)} would ignore"
+        raise options.error(cause, f"Leave out {flag('sampling')}.", PROBABILITY)
     if sampling == "by-label" and not ratings.is_rate:
-        remedy = "Add --positive-from and --threshold for a rate, or draw with eba judge label."
-        raise request.error("a sample drawn by label cannot correct a mean", remedy)
+        remedy = (
+            f"Add {flag('positive_from')} and {flag('threshold')} for a rate, "
+            "or draw with eba judge label."
+        )
+        raise options.error("a sample drawn by label cannot correct a mean", remedy)
     if sampling == "by-label" and not rows.independent:
         cause = "repeats ids, and a sample drawn by label has no interval that allows for that"
-        remedy = "Keep one row of each, or name a column of unique ids with --cluster."
-        raise request.error(cause, remedy, ratings.clustered_by)
-    if sampling == "by-judge" and not ratings.is_rate and request.threshold is None:
-        remedy = "Give the score at which the sample was split, with --threshold X."
-        raise request.error("holds numbers, not verdicts", remedy, request.judge)
+        remedy = f"Keep one row of each, or name a column of unique ids with {flag('cluster')}."
+        raise options.error(cause, remedy, ratings.clustered_by)
+    if sampling == "by-judge" and not ratings.is_rate and options.threshold is None:
+        option = flag("threshold", placeholder="X")
+        remedy = f"Give the score at which the sample was split, with {option}."
+        raise options.error("holds numbers, not verdicts", remedy, options.judge)
     return sampling
 
 
-def pool_of(rows: Rows, sampling: str) -> Flags:
+def _choices() -> str:
+    return (
+        f"Add {flag('sampling', 'random')} (each row had the same chance), by-judge (set numbers "
+        "for each of the judge's verdicts), by-label (set numbers for each human label) or "
+        f"probability (a column {PROBABILITY} gives each row's chance). "
+        "Each needs another correction."
+    )
+
+
+def pool_of(rows: Rows, sampling: Sampling) -> Flags:
     """The rows that stand for the population."""
     if rows.in_second_file.any():
         return rows.in_second_file | (rows.labelled & (sampling == "random"))
-    # A sample drawn by verdict leaves a rest that is short of the rarer verdict, so it counts too.
+    # Rows drawn by verdict stay in the pool: without them it would be short of the rarer verdict.
     return ~rows.labelled if sampling == "by-label" else np.ones(len(rows.human), dtype=bool)
 
 
-def weights_of(rows: Rows, pool: Flags, sampling: str, cut: float) -> Floats:
+def weights_of(rows: Rows, pool: Flags, sampling: Sampling, cut: float) -> Floats:
     """How many rows each stands for, if labelled. `cut` is where the judge's yes begins."""
     weights = np.ones(len(rows.human))
     if sampling == "probability":
@@ -72,11 +82,11 @@ def weights_of(rows: Rows, pool: Flags, sampling: str, cut: float) -> Floats:
     return weights
 
 
-def doubt_about(rows: Rows, sampling: str, request: Request) -> str | None:
+def sampling_warning(rows: Rows, sampling: Sampling, options: CorrectOptions) -> str | None:
     """Compare the judge's scores in the two samples, and refuse a gap far beyond chance."""
     rows = rows[rows.scored & (rows.probability != 0)]
     if sampling in ("by-judge", "by-label"):
-        return _doubt_about_balance(rows[rows.labelled], sampling)
+        return _balance_warning(rows[rows.labelled], sampling)
     pool = pool_of(rows, sampling)
     others = pool & ~rows.labelled if sampling == "random" else pool
     if not others.any() or not rows.labelled.any():
@@ -104,14 +114,14 @@ def doubt_about(rows: Rows, sampling: str, request: Request) -> str | None:
             return (
                 f"The labelled rows may not have been drawn {claim}: {gap}. If so, this is wrong."
             )
-        remedy = "If the sample was balanced, say how: --sampling by-judge or by-label."
+        remedy = f"If the sample was balanced, say how: {flag('sampling', 'by-judge')} or by-label."
         if sampling == "probability":
             remedy = "Check the probabilities, and that both samples are of the same population."
-        raise request.error(f"the labelled rows cannot have been drawn {claim}: {gap}", remedy)
+        raise options.error(f"the labelled rows cannot have been drawn {claim}: {gap}", remedy)
     return None
 
 
-def _doubt_about_balance(rows: Rows, sampling: str) -> str | None:
+def _balance_warning(rows: Rows, sampling: Sampling) -> str | None:
     """The two kinds of balance are easily mixed up, and an even split shows which was meant."""
     halves = {"by-judge": rows.judge, "by-label": rows.human}
     even = [
@@ -124,7 +134,7 @@ def _doubt_about_balance(rows: Rows, sampling: str) -> str | None:
     return f"The labelled rows split evenly, as if drawn {even[0]}. If they were, this is wrong."
 
 
-def _check_chances_add_up(rows: Rows, request: Request) -> None:
+def _check_chances_add_up(rows: Rows, options: CorrectOptions) -> None:
     """If unlabelled rows were deleted, the rest no longer stand for the population."""
     rows = rows[rows.probability != 0]
     weights = weights_of(rows, np.ones_like(rows.labelled), "probability", cut=1)
@@ -133,9 +143,9 @@ def _check_chances_add_up(rows: Rows, request: Request) -> None:
     variance = max(float(((stood_for - sizes) ** 2).sum()), float((weights - 1).sum()))
     total, count = float(stood_for.sum()), len(weights)
     if abs(total - count) > 4 * math.sqrt(variance) or (rows.labelled.all() and total > count + 1):
-        raise request.error(
+        raise options.error(
             f"says that the labelled rows were drawn from about {total:,.0f}, "
             f"but the table has {count:,}",
-            "Give every row that could have been drawn, here or with --unlabelled.",
+            f"Give every row that could have been drawn, here or with {flag('unlabelled')}.",
             PROBABILITY,
         )

@@ -6,21 +6,19 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json, digest
-from eba.files.cells import DecimalMark
-from eba.files.decoding import quoted
+from eba.core.flags import flag
+from eba.core.hashing import digest
 from eba.files.headers import folded
-from eba.files.missing_codes import NO_CODES, MissingCodes
 from eba.files.sheets import Value, check_new, write_new_table
-from eba.judges.label_tables import PROBABILITY, Where, is_yes_or_no, scores_in
+from eba.judges.label_tables import PROBABILITY, conditions, is_yes_or_no, scores_in
 from eba.judges.labelling.key import LABEL, SHEET_ID, Key, KeyRow, write_key
+from eba.judges.labelling.options import DrawOptions
+from eba.judges.labelling.results import DrawnSheet, GroupCount
 from eba.judges.labelling.source import Source, read_source
 
 FEWEST_IN_A_GROUP = 2
@@ -57,68 +55,44 @@ def allocate(sizes: Mapping[Group, int], total: int) -> dict[Group, int]:
         stretch[UNSCORED] = 1.0
     counts = {group: min(size, FEWEST_IN_A_GROUP) for group, size in sizes.items()}
 
-    def turn(group: Group) -> tuple[float, Group]:
+    def priority(group: Group) -> tuple[float, Group]:
         # Sainte-Laguë's rule for seats: the next row goes to the group furthest below its share.
         return (counts[group] + 0.5) / (sizes[group] * stretch[group.band]), group
 
-    queue = sorted(turn(group) for group in sizes if counts[group] < sizes[group])
+    queue = sorted(priority(group) for group in sizes if counts[group] < sizes[group])
     for _ in range(total - sum(counts.values())):
         _, group = heapq.heappop(queue)
         counts[group] += 1
         if counts[group] < sizes[group]:
-            heapq.heappush(queue, turn(group))
+            heapq.heappush(queue, priority(group))
     return counts
 
 
 # No digits and no vowels, so that no spreadsheet reads an id as a number, a date or a word.
 _LETTERS = "bcdfghjkmnpqrstvwxz"
-_TELLING_NAME = re.compile(r"(?i)score|judge|model|verdict|grade|rating")
+_REVEALING_NAME = re.compile(r"(?i)score|judge|model|verdict|grade|rating")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draw:
-    file: Path
-    shown: list[str]
-    size: int
-    out: Path
-    key: Path
-    judge: str | None = None
-    balanced: bool = False
-    threshold: float | None = None
-    stratify: str | None = None
-    ids: list[str] = field(default_factory=list)
-    where: Where = field(default_factory=dict)
-    seed: int = 0
-    codes: MissingCodes = NO_CODES
-    decimal: DecimalMark | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-
-
-def draw_sheet(draw: Draw) -> Json:
-    _check_options(draw)
-    source = read_source(
-        draw.file,
-        shown=draw.shown,
-        ids=draw.ids,
-        where=draw.where,
-        also=list(filter(None, [draw.judge, draw.stratify])),
-        decimal=draw.decimal,
-        sheet=draw.sheet,
-        encoding=draw.encoding,
-    )
-    _check_source(source, draw)
-    groups = _groups(source, draw)
+def draw_sheet(options: DrawOptions) -> DrawnSheet:
+    size, seed, where = options.size, options.seed or 0, conditions(options.where)
+    if not options.show or size is None:
+        remedy = f"Give both to draw a sheet, or {flag('read')} to read one back."
+        raise EbaError(f"{flag('show')} or {flag('size')} is missing", remedy=remedy)
+    _check_options(options)
+    also = [name for name in (options.judge, options.stratify) if name]
+    source = read_source(options, shown=options.shown, ids=options.id, where=where, also=also)
+    _check_source(source, options)
+    groups = _groups(source, options)
     sizes = Counter(groups)
-    if not fewest_rows(sizes) <= draw.size <= len(groups):
-        raise EbaError(
-            f"--size {draw.size} cannot be drawn from {len(groups):,} rows, with two of each group",
-            file=draw.file,
-            remedy=f"Choose from {fewest_rows(sizes):,} to {len(groups):,}.",
+    if not fewest_rows(sizes) <= size <= len(groups):
+        raise options.error(
+            f"{flag('size', str(size))} cannot be drawn from {len(groups):,} rows, "
+            "with two of each group",
+            f"Choose from {fewest_rows(sizes):,} to {len(groups):,}.",
         )
-    counts = allocate(sizes, draw.size)
+    counts = allocate(sizes, size)
     digests = source.fingerprints(source.values)
-    salt = digest([digests, str(draw.seed), draw.shown, sorted(map(list, counts.items()))])
+    salt = digest([digests, str(seed), options.shown, sorted(map(list, counts.items()))])
     sheet_ids = _drawn_rows(groups, counts, salt)
 
     rows = [
@@ -130,85 +104,90 @@ def draw_sheet(draw: Draw) -> Json:
             shown_digest=shown_digest,
             digest=digests[row],
         )
-        for row, shown_digest in enumerate(source.fingerprints(draw.shown))
+        for row, shown_digest in enumerate(source.fingerprints(options.shown))
     ]
     key = Key(
         format=1,
-        source=draw.file.name,
+        source=options.table.name,
         source_digest=digest(digests),
-        seed=draw.seed,
+        seed=seed,
         columns=list(source.values),
-        shown=draw.shown,
-        ids=draw.ids,
-        where=draw.where,
+        shown=options.shown,
+        ids=list(options.id),
+        where=where,
         rows=rows,
     )
-    _write(draw, key, source, sheet_ids)
-    return {
-        "format": 1,
-        "sheet": str(draw.out),
-        "key": str(draw.key),
-        "rows": len(groups),
-        "drawn": draw.size,
-        "groups": [
-            {"name": str(g), "rows": size, "drawn": counts[g], PROBABILITY: counts[g] / size}
-            for g, size in sorted(sizes.items())
+    _write(options, key, source, sheet_ids)
+    return DrawnSheet(
+        sheet=str(options.out),
+        key=str(options.key_of(options.out)),
+        rows=len(groups),
+        drawn=size,
+        groups=[
+            GroupCount(
+                name=str(group),
+                rows=total,
+                drawn=counts[group],
+                sampling_probability=counts[group] / total,
+            )
+            for group, total in sorted(sizes.items())
         ],
-        "warnings": [
+        warnings=[
             f"The sheet shows the column {name}. If that gives away a score or a model, draw again."
-            for name in draw.shown
-            if _TELLING_NAME.search(name)
+            for name in options.shown
+            if _REVEALING_NAME.search(name)
         ],
-    }
+    )
 
 
-def _check_options(draw: Draw) -> None:
-    if draw.balanced and not draw.judge:
-        raise EbaError("--balanced needs the judge's scores", remedy="Add --judge COL.")
-    if draw.threshold is not None and not (draw.balanced and math.isfinite(draw.threshold)):
-        raise EbaError("--threshold must be a number, and needs --balanced", remedy="See --help.")
-    for column in draw.shown:
-        if draw.judge and folded(column) == folded(draw.judge):
+def _check_options(options: DrawOptions) -> None:
+    if options.balanced and not options.judge:
+        remedy = f"Add {flag('judge', placeholder='COL')}."
+        raise EbaError(f"{flag('balanced')} needs the judge's scores", remedy=remedy)
+    threshold = options.threshold
+    if threshold is not None and not (options.balanced and math.isfinite(threshold)):
+        cause = f"{flag('threshold')} must be a number, and needs {flag('balanced')}"
+        raise EbaError(cause, remedy=f"See {flag('help')}.")
+    for column in options.shown:
+        if options.judge and folded(column) == folded(options.judge):
             cause = "the sheet would show the judge's scores, and so would not be blind"
-            raise EbaError(cause, remedy=f"Leave out --show {column}.")
+            raise EbaError(cause, remedy=f"Leave out {flag('show', column)}.")
         if folded(column) in (folded(SHEET_ID), LABEL):
             cause = f"the sheet has a column {column} of its own"
-            raise EbaError(cause, file=draw.file, remedy="Rename that column of the table.")
-    check_new(draw.out, (".xlsx", ".csv"))
-    check_new(draw.key, (".json",))
+            raise options.error(cause, "Rename that column of the table.")
+    check_new(options.out, (".xlsx", ".csv"))
+    check_new(options.key_of(options.out), (".json",))
 
 
-def _check_source(source: Source, draw: Draw) -> None:
+def _check_source(source: Source, options: DrawOptions) -> None:
     if folded(PROBABILITY) in map(folded, source.values):
         cause = f"already has a column {PROBABILITY}, from an earlier draw"
-        raise EbaError(cause, file=draw.file, remedy="Draw from the table as it was before that.")
-    for column in draw.shown:
+        raise options.error(cause, "Draw from the table as it was before that.")
+    for column in options.shown:
         if not any(source.values[column]):
-            place, remedy = f"column {quoted(column)}", "Show another column."
-            raise EbaError("every cell is blank", file=draw.file, place=place, remedy=remedy)
+            raise options.error("every cell is blank", "Show another column.", column)
 
 
-def _groups(source: Source, draw: Draw) -> list[Group]:
+def _groups(source: Source, options: DrawOptions) -> list[Group]:
     strata = bands = [""] * len(source.kept)
-    if draw.stratify:
-        texts = source.table.texts(draw.stratify)
-        strata = [f"{draw.stratify}={texts[row]}" for row in source.kept]
-    if draw.balanced and draw.judge:
-        bands = _bands(source, draw.judge, draw.threshold, draw.codes)
+    if options.stratify:
+        texts = source.table.texts(options.stratify)
+        strata = [f"{options.stratify}={texts[row]}" for row in source.kept]
+    if options.balanced and options.judge:
+        bands = _bands(source, options.judge, options)
     return list(map(Group, bands, strata))
 
 
-def _bands(source: Source, column: str, threshold: float | None, codes: MissingCodes) -> list[str]:
-    scores = scores_in(codes.checked(source.table, [column]), column)[source.kept]
-    known = scores[~np.isnan(scores)]
+def _bands(source: Source, column: str, options: DrawOptions) -> list[str]:
+    scores = scores_in(options.codes.checked(source.table, [column]), column)[source.kept]
+    known, threshold = scores[~np.isnan(scores)], options.threshold
     if threshold is None and len(known):
         threshold = float(known.min() + known.max()) / 2
     if threshold is None or len(np.unique(known >= threshold)) < 2:
-        raise EbaError(
+        raise options.error(
             "has no scores on one side of the threshold, so there is nothing to balance",
-            file=source.path,
-            place=f"column {quoted(column)}",
-            remedy="Choose another --threshold, or leave out --balanced.",
+            f"Choose another {flag('threshold')}, or leave out {flag('balanced')}.",
+            column,
         )
     no, yes = ("no", "yes") if is_yes_or_no(known) else (f"< {threshold:g}", f">= {threshold:g}")
     return [
@@ -240,14 +219,15 @@ def _word(number: int, length: int) -> str:
     return "".join(_LETTERS[number // base**place % base] for place in range(length))
 
 
-def _write(draw: Draw, key: Key, source: Source, sheet_ids: dict[int, str]) -> None:
+def _write(options: DrawOptions, key: Key, source: Source, sheet_ids: dict[int, str]) -> None:
     columns: dict[str, list[Value]] = {SHEET_ID: list(sheet_ids.values())}
-    for column in draw.shown:
+    for column in options.shown:
         columns[column] = [source.values[column][row] for row in sheet_ids]
     columns[LABEL] = [None] * len(sheet_ids)
-    write_key(draw.key, key)
+    key_path = options.key_of(options.out)
+    write_key(key_path, key)
     try:
-        write_new_table(draw.out, columns)
+        write_new_table(options.out, columns)
     except BaseException:
-        draw.key.unlink()
+        key_path.unlink()
         raise

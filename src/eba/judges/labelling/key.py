@@ -5,24 +5,24 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from eba.core.errors import Mismatch
+from eba.core.flags import flag
 from eba.core.hashing import digest
 from eba.core.limits import LARGEST_TABLE
+from eba.core.model import Model
 from eba.core.text import counted
 from eba.files.documents import read_json
 from eba.files.validation import validated
 from eba.files.writing import with_list, write_text
-from eba.judges.label_tables import Where
+from eba.judges.label_tables import Conditions
 from eba.judges.labelling.source import Source
 
 SHEET_ID, LABEL = "sheet_id", "label"
 
 
-class KeyRow(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class KeyRow(Model):
     name: str
     group: str
     sampling_probability: float = Field(gt=0, le=1)
@@ -32,9 +32,7 @@ class KeyRow(BaseModel):
     digest: str
 
 
-class Key(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Key(Model):
     format: Literal[1]
     source: str
     source_digest: str
@@ -42,11 +40,11 @@ class Key(BaseModel):
     columns: list[str]
     shown: list[str] = Field(min_length=1)
     ids: list[str]
-    where: Where
+    where: Conditions
     rows: list[KeyRow] = Field(min_length=1)
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _is_unedited(self) -> Self:
         if digest([row.digest for row in self.rows]) != self.source_digest:
             raise ValueError("its rows do not match its source_digest")
         sizes = Counter(row.group for row in self.rows)
@@ -60,12 +58,8 @@ class Key(BaseModel):
         return self
 
 
-def key_path_for(sheet: Path) -> Path:
-    return sheet.with_name(f"{sheet.stem}.key.json")
-
-
 def write_key(path: Path, key: Key) -> None:
-    document = key.model_dump()
+    document = key.to_json()
     rows = document.pop("rows")
     write_text(path, with_list(document, "rows", rows))
 
@@ -97,7 +91,7 @@ def rows_in_order_of(source: Source, key: Key, rescored: bool) -> list[KeyRow]:
             raise changed("has changed in the columns shown to people", source.place(row))
     if rescored:
         return rows
-    otherwise = ", or add --rescored if only the judge's scores are new"
+    otherwise = f", or add {flag('rescored')} if only the judge's scores are new"
     if lost := [column for column in key.columns if column not in source.values]:
         raise changed(f"has changed: it has lost the column {lost[0]}", None, otherwise)
     for row, seen in enumerate(source.fingerprints(key.columns)):

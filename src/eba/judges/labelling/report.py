@@ -3,53 +3,51 @@
 import shlex
 from pathlib import Path
 
-from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.judges.label_tables import PROBABILITY
+from eba.files.frames import is_frame
+from eba.judges.labelling.results import DrawnSheet, GroupCount, JoinedLabels
+from eba.report.estimates import Cell, Number, table
 from eba.report.numbers import percent
-from eba.report.parts import Document, Part, Section, Table, Text
+from eba.report.parts import Document, Part, Section, Text
 
 
-def draw_document(source: Path, result: Json) -> Document:
-    sheet, key = result["sheet"], result["key"]
-    command = ["eba", "judge", "label", str(source), "--read", sheet, "--sheet-key", key]
+def draw_document(source: Path, drawn: DrawnSheet) -> Document:
+    file = "TABLE" if is_frame(source) else str(source)
+    command = ["eba", "judge", "label", file, "--read", drawn.sheet, "--sheet-key", drawn.key]
     lead = (
-        f"Drew {result['drawn']:,} of {counted(result['rows'], 'row')} into {sheet}. Give each "
-        f"rater a copy, to fill in the column label with yes or no, or with numbers. Keep {key} "
-        "from them."
+        f"Drew {drawn.drawn:,} of {counted(drawn.rows, 'row')} into {drawn.sheet}. Give each "
+        "rater a copy, to fill in the column label with yes or no, or with numbers. "
+        f"Keep {drawn.key} from them."
     )
-    parts = [_groups(result, ("rows", "drawn")), Text(f"Then: {shlex.join(command)} --out FILE")]
-    return _document(result, lead, parts)
+    parts = [_groups(drawn.groups), Text(f"Then: {shlex.join(command)} --out FILE")]
+    return _document(lead, drawn.warnings, parts)
 
 
-def join_document(result: Json) -> Document:
+def join_document(joined: JoinedLabels) -> Document:
     lead = (
-        f"{result['labelled']:,} of the {result['drawn']:,} drawn rows have a label. "
-        f"Wrote all {counted(result['rows'], 'row')} to {result['out']}."
+        f"{joined.labelled:,} of the {joined.drawn:,} drawn rows have a label. "
+        f"Wrote all {counted(joined.rows, 'row')} to {joined.out}."
     )
-    raters = [(each["column"], each["sheet"], f"{each['labelled']:,}") for each in result["raters"]]
-    parts: list[Part] = [
-        _groups(result, ("rows", "drawn", "labelled")),
-        Table("Raters", ("Rater's column", "Sheet", "Labels"), raters, numeric=(2,)),
-    ]
+    raters = [(each.column, each.sheet, each.labelled) for each in joined.raters]
+    parts = [_groups(joined.groups), table("Raters", ("Rater's column", "Sheet", "Labels"), raters)]
     if len(raters) > 1:
-        majority = f"majority, with {counted(result['ties'], 'tie')} settled by lot"
-        how = majority if result["kind"] == "yes/no" else "mean"
-        parts.append(Text(f"The column {result['human']} is the raters' {how}."))
-    command = ["eba", "judge", "correct", result["out"], "--human", result["human"]]
+        majority = f"majority, with {counted(joined.ties, 'tie')} settled by lot"
+        how = majority if joined.kind == "yes/no" else "mean"
+        parts.append(Text(f"The column {joined.human} is the raters' {how}."))
+    command = ["eba", "judge", "correct", joined.out, "--human", joined.human]
     parts.append(Text(f"Then: {shlex.join(command)} --judge COL"))
-    return _document(result, lead, parts)
+    return _document(lead, joined.warnings, parts)
 
 
-def _groups(result: Json, counts: tuple[str, ...]) -> Part:
-    rows = [
-        (group["name"], *(f"{group[count]:,}" for count in counts), percent(group[PROBABILITY]))
-        for group in result["groups"]
-    ]
-    columns = ("Group", *map(str.title, counts), "Probability")
-    return Table("Groups", columns, rows, numeric=range(1, len(columns)))
+def _groups(groups: list[GroupCount]) -> Part:
+    def row(group: GroupCount) -> list[Cell]:
+        labelled = [] if group.labelled is None else [group.labelled]
+        chance = Number(percent(group.sampling_probability))
+        return [group.name, group.rows, group.drawn, *labelled, chance]
+
+    labelled = [] if groups[0].labelled is None else ["Labelled"]
+    return table("Groups", ("Group", "Rows", "Drawn", *labelled, "Probability"), map(row, groups))
 
 
-def _document(result: Json, lead: str, parts: list[Part]) -> Document:
-    warnings = [f"WARNING: {warning}" for warning in result["warnings"]]
-    return Document("", [Section("", parts, [lead, *warnings])])
+def _document(lead: str, warnings: list[str], parts: list[Part]) -> Document:
+    return Document("", [Section("", parts, [lead, *(f"WARNING: {each}" for each in warnings)])])

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import digest
-from eba.files.cells import DecimalMark
 from eba.files.decoding import quoted
 from eba.files.sheets import Value
-from eba.files.tables import Table, read_table
-from eba.judges.label_tables import Where, rows_where
+from eba.files.tables import Table
+from eba.judges.label_tables import Conditions, rows_where
+from eba.judges.table_options import LabelTableOptions
 from eba.stats.arrays import Indexes
 
 # Not 007, nor more digits than a spreadsheet keeps: those are codes.
@@ -40,19 +41,16 @@ class Source:
 
 
 def read_source(
-    path: Path,
+    options: LabelTableOptions,
     *,
     shown: Sequence[str],
     ids: Sequence[str],
-    where: Where,
+    where: Conditions,
     also: Sequence[str] = (),
-    decimal: DecimalMark | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
 ) -> Source:
-    needed = list(dict.fromkeys([*ids, *shown, *where, *also]))
-    table = read_table(path, needed, others=True, decimal=decimal, sheet=sheet, encoding=encoding)
-    kept = rows_where(table, where, path)
+    path, needed = options.table, list(dict.fromkeys([*ids, *shown, *where, *also]))
+    table = options.read(path, needed, others=True)
+    kept = rows_where(table, where, options)
     values = {}
     for column in table.columns:
         cells = _values(table, column, is_prose=column in shown)
@@ -67,7 +65,8 @@ def read_source(
                 f"the id {quoted(name)} is also that of {source.place(first_rows[name])}",
                 file=path,
                 place=source.place(row),
-                remedy="Repeat --id for each column that tells rows apart, or leave it out.",
+                remedy=f"Repeat {flag('id')} for each column that tells rows apart, "
+                "or leave it out.",
             )
     return source
 
