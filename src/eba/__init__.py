@@ -7,12 +7,15 @@ from eba.core.version import __version__
 
 if TYPE_CHECKING:
     from eba import stats
-    from eba.api.judges import calibrate_judge
     from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
     from eba.commands.agency import calibrate_agency, generate_prompts, score_agency
     from eba.commands.compare import compare
     from eba.commands.forecast import check_suite, forecast_schema, score_forecasts
     from eba.commands.forecast_build import build_suite
+    from eba.commands.judge_agree import measure_agreement
+    from eba.commands.judge_calibrate import calibrate_judge
+    from eba.commands.judge_correct import correct_judge
+    from eba.commands.judge_label import label_sample
     from eba.commands.judge_pairwise import judge_pairs
     from eba.commands.own_loop import open_run, open_session
     from eba.commands.release import make_release
@@ -46,12 +49,15 @@ __all__ = [
     "check_seal",
     "check_suite",
     "compare",
+    "correct_judge",
     "create_seal",
     "explain",
     "forecast_schema",
     "generate_prompts",
     "judge_pairs",
+    "label_sample",
     "make_release",
+    "measure_agreement",
     "open_run",
     "open_seal",
     "open_session",
@@ -80,7 +86,6 @@ _HOMES = {
     "Unavailable": "core.errors",
     "analyze_trial": "api.trials",
     "assign_trial": "api.trials",
-    "calibrate_judge": "api.judges",
     "explain": "commands.run",
     "open_run": "commands.own_loop",
     "open_session": "commands.own_loop",
