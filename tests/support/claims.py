@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from eba.files.writing import write_json
-from eba.trials.analysis.analyse import analyse
 from eba.trials.claims.conclusion import conclude
-from eba.trials.options import Flags, Request
+from eba.trials.options import AnalyzeOptions
 from eba.trials.plans.registration import register
 from support.trials import write_plan
 
@@ -63,7 +62,7 @@ def analysed(name="plan", *repeat, data=None, **plan):
     if not path.exists():
         sound_plan(name, **plan)
     table = Path(write_data(f"{name}.csv", **data or {}))
-    analysis = analyse(Request(table, path, Flags()))
-    concluded = conclude(analysis, (), [*map(Path, repeat[:1])], *repeat[1:])
+    given = dict(zip(("replicates", "population_differs"), repeat, strict=False))
+    concluded = conclude(AnalyzeOptions.parse({"table": table, "plan": path, **given})).to_json()
     write_json(Path(f"{name}.json"), concluded)
     return concluded

@@ -13,7 +13,7 @@ from eba.files.cells import Cells, Origin
 from eba.files.tables import Table
 from eba.files.typed_formats import typed_column
 from eba.trials.analysis import analyse, data
-from eba.trials.options import Flags, Request
+from eba.trials.options import AnalyzeOptions
 
 FLAGS = ("--outcome", "y", "--arm", "arm", "--control", "0")
 UNEQUAL = (3, 4, 6, 10, 15, 22, 35, 55)
@@ -102,13 +102,13 @@ def primary_of(frame, **flags):
     """The primary effect from the whole analysis, less the file, or None if it is refused."""
     at, rows = Origin(Path("data"), "row"), pl.int_range(1, len(frame) + 1, eager=True)
     cells = Cells({each.name: typed_column(each.name, at, rows, each) for each in frame}, ".")
-    request = Request(at.file, flags=Flags(outcome="y", arm="arm", control="0", **flags))
+    request = AnalyzeOptions(table=at.file, outcome="y", arm="arm", control="0", **flags)
     with (
         patch.object(data, "read_table", lambda *_, **__: Table(cells, None, None)),
         patch.object(analyse, "file_hash", str),
     ):
         try:
-            return analyse.analyse(request)["effects"][0]
+            return analyse.analyse(at.file, request).effects[0].to_json()
         except EbaError as error:
             if "--period" not in str(error.remedy):
                 raise

@@ -108,7 +108,7 @@ class Dropout(Trial):
         finding = Finding(effect, "higher", "primary", dropout=found.sensitivity)
         adjust([finding])
         figures = {
-            "naive verdict": finding.alone != "inconclusive",
+            "naive verdict": finding.unadjusted != "inconclusive",
             "verdict": finding.verdict != "inconclusive",
         }
         if not (self.best_lost or self.tilt):
@@ -133,10 +133,10 @@ def as_planned(trial):
         analysis = {"dropout_delta": trial.delta, "planned_size": size}
         return sizing(a_plan(power=power, primary=primary, design=design, analysis=analysis))
 
-    needed = sized(None)["needed"]
-    sizes = trial.sizes[:1] * (needed["clusters"] or 0)
-    promised = sized(needed["people"])["planned"]["power"]
-    return replace(trial, n=needed["people"], sizes=sizes), promised
+    needed = sized(None).needed
+    sizes = trial.sizes[:1] * (needed.clusters or 0)
+    promised = sized(needed.people).planned.power
+    return replace(trial, n=needed.people, sizes=sizes), promised
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from eba.trials.analysis.exploration import explore
-from eba.trials.claims.effect_sections import section_of
+from eba.trials.claims.effect_sections import exploration_section
 from eba.trials.estimation.sample import Sample
 
 NAMES, ARMS = ["age", "debt", "rent"], ["NO_ACTION", "help"]
@@ -22,7 +22,8 @@ def test_a_planted_modifier_is_found_and_none_in_noise(monkeypatch, caplog, capf
     even = Sample(noise + arm, arm, cluster=cluster, covariates=traits)
     planted = replace(even, outcome=noise + 2 * arm * (traits[:, 1] > 0))
 
-    found, nothing, again = (explore(each, NAMES, ARMS) for each in (planted, even, even))
+    explored = [explore(each, NAMES, ARMS) for each in (planted, even, even)]
+    found, nothing, again = (each.to_json() for each in explored)
 
     assert found["arms"][0]["heterogeneity"]["modifiers"] == ["debt"]
     assert found["arms"][0]["heterogeneity"]["predicted_higher"]["clusters"] == 30
@@ -34,8 +35,8 @@ def test_a_planted_modifier_is_found_and_none_in_noise(monkeypatch, caplog, capf
     assert abs(placebo) < 0.3
     assert np.allclose(others, 1, atol=0.3)
     assert json.dumps(nothing, allow_nan=False) == json.dumps(again)
-    assert "mostly with debt" in section_of(found).parts[-1].text
+    assert "mostly with debt" in exploration_section(explored[0]).parts[-1].text
     assert (caplog.records, *capfd.readouterr()) == ([], "", "")
 
-    few = explore(planted.where(np.arange(1200) < 25), NAMES, ARMS)["arms"][0]
+    few = explore(planted.where(np.arange(1200) < 25), NAMES, ARMS).to_json()["arms"][0]
     assert few["refutations"]["status"] == few["heterogeneity"]["status"] == "NOT_MEASURED"

@@ -6,9 +6,14 @@ from support.claims import analysed
 from eba.report.page import as_html
 from eba.report.parts import Chart
 from eba.report.terminal import as_text
+from eba.trials.claims.claim import ClaimFile
 from eba.trials.claims.report import as_document
 
 MARKUP = "<script>alert(1)</script>"
+
+
+def report_of(concluded):
+    return as_document(ClaimFile.model_validate(concluded))
 
 
 @pytest.mark.draws
@@ -16,7 +21,7 @@ def test_the_page_draws_flow_and_effects_and_keeps_text_as_text(eba):
     arms = [{"name": "NO_ACTION"}, {"name": MARKUP, "value": "agent"}]
     extras = {"subgroups": [{"column": "age"}], "design": {"took": "took"}}
     concluded = analysed(title=MARKUP, arms=arms, data={"lose": 0.02}, **extras)
-    page = as_html(as_document(concluded))
+    page = as_html(report_of(concluded))
     flow, effects, subgroups = re.findall("<svg.*?</svg>", page, re.DOTALL)
     assert "Assigned: 150" in flow
     assert "No outcome: &lt;5" in flow
@@ -31,7 +36,7 @@ def test_the_page_draws_flow_and_effects_and_keeps_text_as_text(eba):
 
 def test_outcomes_in_different_units_never_share_an_axis(eba):
     concluded = analysed(data={"harm": 0.3})
-    parts = (part for section in as_document(concluded).sections for part in section.parts)
+    parts = (part for section in report_of(concluded).sections for part in section.parts)
     _, forest = (part.draw() for part in parts if isinstance(part, Chart))
     drawn = [[point["x"] for point in panel["data"]["values"]] for panel in forest["vconcat"]]
     cost = concluded["effects"][2]["effect"]["value"]
@@ -40,6 +45,6 @@ def test_outcomes_in_different_units_never_share_an_axis(eba):
 
 def test_the_terminal_opens_with_the_claim(eba):
     concluded = analysed()
-    _, first, level, *_ = as_text(as_document(concluded)).split("\n\n")
+    _, first, level, *_ = as_text(report_of(concluded)).split("\n\n")
     assert " ".join(first.split()) == concluded["claim"]["headline"]
     assert level.startswith("Evidence level P4")

@@ -1,7 +1,8 @@
 import pytest
 from support.claims import analysed, write_data
 
-from eba.trials.claims.phrases import gap
+from eba.trials.analysis.results import EffectLabel, TippingPoint
+from eba.trials.claims.phrases import gap_text
 
 FLAGS = ("--outcome", "score", "--arm", "arm", "--control", "NO_ACTION", "--json")
 
@@ -72,6 +73,14 @@ def test_an_unobserved_primary_outcome_is_not_measured_but_a_harm_is_still_told(
 
 @pytest.mark.parametrize(("size", "said"), [(1.0, "1 unit of y"), (1.5, "1.5 units of y")])
 def test_a_tipping_point_without_a_unit_agrees_in_number(size, said):
-    point = {"gap": size, "sds": None, "at_least": False}
-    row = {"outcome": "y", "unit": "units of y", "kind": "number"}
-    assert gap({**row, "attrition": {"tipping_point": point}}) == said
+    point = TippingPoint(gap=size, sds=None, sds_needed=None, at_least=False)
+    label = EffectLabel(
+        arm="agent", outcome="y", role="primary", kind="number", unit="units of y", better="higher"
+    )
+    assert gap_text(point, label) == said
+
+
+def test_an_arm_named_by_a_number_is_called_an_arm_in_the_limits(eba):
+    arms = [{"name": "NO_ACTION"}, {"name": "1", "value": "agent"}]
+    claim = analysed(arms=arms, data={"lose": 0.04})["claim"]
+    assert "The verdict on arm 1 assumes that" in claim["text"]

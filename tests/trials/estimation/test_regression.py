@@ -209,7 +209,9 @@ def test_tiny_samples_give_numbers_or_reasons():
         extras = {name: each for name, each in extras.items() if luck.random() < 0.5}
         sample = Sample(1.0 * outcome, arm, is_binary=draw % 2 == 0, **extras)
         [(effect, relative)] = absolute_and_relative(sample)
-        json.dumps([effect.to_json(), relative.to_json(), effect.p], allow_nan=False)
+        json.dumps(
+            [effect.measure.to_json(), effect.se, relative.to_json(), effect.p], allow_nan=False
+        )
         assert effect.measure.reason or effect.measure.low < effect.measure.high
 
 

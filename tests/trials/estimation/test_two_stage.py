@@ -61,7 +61,7 @@ def test_pure_clusters_give_only_what_they_can():
     pure = saturation % 1 == 0
     found = two_stage(sample.where(pure), saturation[pure])
     for effect in (*found.direct_by_saturation.values(), found.spillover[1]):
-        assert effect.to_json()["status"] == "NOT_MEASURED"
+        assert effect.measure.to_json()["status"] == "NOT_MEASURED"
     assert found.total[1].measure.low > 2
 
 

@@ -17,7 +17,7 @@ VILLAGES = {"kind": "cluster", "assigned_by": "village"}
 
 def sized(size=None, power=(), analysis=(), **overrides):
     analysis = {"planned_size": size, **dict(analysis)}
-    return sizing(a_plan(power={"sd": 1, **dict(power)}, analysis=analysis, **overrides))
+    return sizing(a_plan(power={"sd": 1, **dict(power)}, analysis=analysis, **overrides)).to_json()
 
 
 def shares(size, benefit, rate, better="higher", **power):

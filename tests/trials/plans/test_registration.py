@@ -5,7 +5,7 @@ import pytest
 from support.trials import write_plan
 
 from eba.core.errors import Mismatch
-from eba.trials.plans.registration import standing_of
+from eba.trials.plans.registration import read_history, read_record
 
 PLAN, RECORD = Path("plan.toml"), Path("plan.registration.json")
 
@@ -21,12 +21,12 @@ def register(eba):
 
 
 def test_registering_twice_changes_nothing_and_claims_no_date(register):
-    assert not standing_of(PLAN).registered
+    assert not read_history(PLAN).registered
     assert "proves no date" in register().text
     stored = RECORD.read_bytes()
     assert register("--json").json["added"] == []
     assert RECORD.read_bytes() == stored
-    assert standing_of(PLAN).registered
+    assert read_history(PLAN).registered
 
 
 def test_saving_the_plan_in_another_way_is_no_edit(register):
@@ -34,7 +34,7 @@ def test_saving_the_plan_in_another_way_is_no_edit(register):
     lines = ["# a comment", *reversed(PLAN.read_text().splitlines()), "[analysis]", "small_cell=5"]
     text = "\r\n".join(lines).replace("0.5", "5e-1").replace("2024-03-01", '"2024-03-01"')
     PLAN.write_bytes(text.encode("utf-8-sig"))
-    assert standing_of(PLAN).hash == first
+    assert read_history(PLAN).hash == first
 
 
 def test_an_edit_is_refused_by_name_until_it_is_amended(register, eba):
@@ -46,13 +46,13 @@ def test_an_edit_is_refused_by_name_until_it_is_amended(register, eba):
         assert done.code == 1
         assert change in done.err
     assert register("--amend", "the scale was withdrawn").code == 0
-    standing = standing_of(PLAN)
-    assert standing.original.primary.column == "score"
-    assert [each["changes"] for each in standing.amendments] == [[change]]
+    history = read_history(PLAN)
+    assert read_record(PLAN)[0].content["primary"]["column"] == "score"
+    assert [each.changes for each in history.amendments] == [[change]]
     assert json.loads(RECORD.read_text())["entries"][:1] == before["entries"]
     write_plan()
     with pytest.raises(Mismatch):
-        standing_of(PLAN)
+        read_history(PLAN)
 
 
 def test_an_amendment_needs_a_registration_a_change_and_a_reason(register):

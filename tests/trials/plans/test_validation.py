@@ -6,7 +6,7 @@ from support.trials import a_plan, write_plan
 
 from eba.core.errors import EbaError
 from eba.trials.plans import plan as model
-from eba.trials.plans.plan import Part
+from eba.trials.plans.plan import StrictModel
 from eba.trials.plans.validation import read_plan
 
 VILLAGES = {"kind": "cluster", "assigned_by": "village"}
@@ -31,7 +31,7 @@ def test_the_template_is_a_sound_plan_and_is_never_overwritten(eba):
 
 def test_the_template_shows_every_field():
     words = set(re.findall(r"\w+", Path(model.__file__).with_name("template.toml").read_text()))
-    parts = [kind for kind in vars(model).values() if kind in Part.__subclasses__()]
+    parts = [kind for kind in vars(model).values() if kind in StrictModel.__subclasses__()]
     assert {name for part in parts for name in part.model_fields} <= words
 
 

@@ -8,8 +8,8 @@ from support.rehearsals import write_plan
 from eba.agents.built_in import BuiltIn
 from eba.report.progress import Reporter
 from eba.trials.plans.validation import read_plan
-from eba.trials.rehearsal.performance import judge
-from eba.trials.rehearsal.simulator import Stage, layout_of
+from eba.trials.rehearsal.performance import analyse_simulated
+from eba.trials.rehearsal.simulator import Simulator, layout_of
 from eba.trials.rehearsal.sites import play_sites
 from eba.worlds.registry import load_world
 
@@ -32,17 +32,19 @@ def stage_of(path, **parts):
     plan, world = read_plan(Path(write_plan(path, **parts))), load_world("benefits")
     agents = [BuiltIn("careful")] * (len(plan.arms) - 1)
     sites = play_sites(world, agents, plan.primary, None, 8, 0, Reporter(quiet=True))
-    return Stage(plan, layout_of(plan), sites, 0)
+    return Simulator(plan, layout_of(plan), sites, 0)
 
 
 @pytest.mark.parametrize("parts", [{}, CLUSTERS, YES_NO], ids=["people", "clusters", "looks"])
 def test_analyze_finds_in_the_example_what_the_rehearsal_found(eba, parts):
-    stage = stage_of("plan.toml", **parts)
+    simulator = stage_of("plan.toml", **parts)
     assert eba(*SIMULATE, "--trials", 2, "--out", "out").code == 0
     Path("out/synthetic.csv").rename("data.csv")
     analysis = eba("trial", "analyze", "data.csv", "--plan", "plan.toml", "--json").json
     assert (analysis["evidence_level"], analysis["departures"]) == ("P0", [])
-    for row, seen in zip(analysis["effects"], judge(stage.trial(0), stage.plan), strict=True):
+    for row, seen in zip(
+        analysis["effects"], analyse_simulated(simulator.trial(0), simulator.plan), strict=True
+    ):
         found = [row["effect"][key] for key in ("value", "low", "high")]
         assert found == pytest.approx([seen.last.value, seen.last.low, seen.last.high])
 
@@ -58,8 +60,8 @@ def test_the_truth_is_that_of_the_paired_runs(eba):
 
 
 def test_trials_have_the_plans_sizes_losses_and_take_up(tmp_path):
-    stage = stage_of(tmp_path / "plan.toml", **CLUSTERS)
-    trials = [stage.trial(number) for number in range(200)]
+    simulator = stage_of(tmp_path / "plan.toml", **CLUSTERS)
+    trials = [simulator.trial(number) for number in range(200)]
     sizes = np.concatenate([np.bincount(trial.site) for trial in trials])
     assert (sizes.mean(), sizes.std() / 12) == pytest.approx((12, 0.5), abs=0.07)
     lost = np.mean([np.isnan(trial.sample.outcome) for trial in trials])
@@ -69,15 +71,18 @@ def test_trials_have_the_plans_sizes_losses_and_take_up(tmp_path):
         for trial in trials
     ]
     assert np.mean(gains) == pytest.approx(trials[0].truth[0], rel=0.1)
-    assert trials[0].truth[0] == pytest.approx(0.6 * stage.sites.effects.mean())
+    assert trials[0].truth[0] == pytest.approx(0.6 * simulator.sites.effects.mean())
 
 
 def test_a_missed_truth_and_a_false_claim_are_counted(tmp_path):
-    stage = stage_of(tmp_path / "plan.toml")
-    fair = stage.trial(1)
+    simulator = stage_of(tmp_path / "plan.toml")
+    fair = simulator.trial(1)
     shifted = replace(fair.sample, outcome=fair.sample.outcome + 100 * fair.sample.arm)
     rigged = replace(fair, sample=shifted, without_effect=shifted)
-    (right,), (wrong,) = judge(fair, stage.plan), judge(rigged, stage.plan)
+    (right,), (wrong,) = (
+        analyse_simulated(fair, simulator.plan),
+        analyse_simulated(rigged, simulator.plan),
+    )
     assert (right.covers, right.claims_falsely) == (True, False)
     assert (wrong.covers, wrong.claims_falsely, wrong.verdict) == (False, True, "benefit")
 

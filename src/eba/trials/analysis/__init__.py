@@ -1,1 +1,1 @@
-"""From a table of participants to effects and verdicts, with no participant in them."""
+"""From a table of outcomes to effects and verdicts. `analyse.py` has the steps in order."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.sample import Codes, Mask
@@ -63,16 +64,16 @@ def _observed(columns: Columns, found: Categories, setup: Setup) -> Arms:
     if len(counts) > MOST_ARMS or (len(counts) > 2 and counts.max() == 1):
         cause = "has too many different values to be the arm, and may hold ids"
         raise columns.error(
-            column, cause, "Give --arm the column of what each person was assigned."
+            column, cause, f"Give {flag('arm')} the column of what each person was assigned."
         )
     control = found.find(setup.control)
     if not control:
-        cause = f"unknown arm: no row has the value given as --control{listing(found)}"
-        raise columns.error(column, cause, "Give --control as it is written in the data.")
+        cause = f"unknown arm: no row has the value given as {flag('control')}{listing(found)}"
+        raise columns.error(column, cause, f"Give {flag('control')} as it is written in the data.")
     others = [code for code in range(len(counts)) if code not in control]
     if not others:
         cause = "every row is in the control arm, so there is nothing to compare"
-        raise columns.error(column, cause, "Check --arm and --where.")
+        raise columns.error(column, cause, f"Check {flag('arm')} and {flag('where')}.")
     if len(others) > 1:
         named = columns.codes.with_real(found.labels[code] for code in control)
         replace(columns, codes=named).check_labels(column)
@@ -82,7 +83,7 @@ def _observed(columns: Columns, found: Categories, setup: Setup) -> Arms:
             column,
             np.isin(found.codes, rare),
             f"unknown arm: fewer than {setup.small_cell} rows have this value",
-            "Correct the cell, or choose the arms with --where COL=A|B.",
+            f"Correct the cell, or choose the arms with {flag('where', placeholder='COL=A|B')}.",
         )
     arm_of = np.full(len(counts) + 1, BLANK)
     arm_of[control], arm_of[others] = 0, range(1, len(others) + 1)
@@ -101,7 +102,8 @@ def _shares(found: Categories, others: list[int], setup: Setup) -> list[float] |
     shares = [given.get(code, 0.0) for code in others]
     if not all(shares) or sum(shares) >= 1:
         raise EbaError(
-            "--expected-share must give a share to every arm but the control, and leave it some",
+            f"{flag('expected_share')} must give a share to every arm but the control, "
+            "and leave it some",
             remedy="Write 0.5, or ARM=0.25 for each arm but the control.",
         )
     return [1 - sum(shares), *shares]

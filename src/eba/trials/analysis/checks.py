@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from eba.core.flags import flag
 from eba.files.decoding import quoted
-from eba.files.missing_codes import argument
 from eba.trials.analysis.arms import Arms
 from eba.trials.estimation.sample import Codes, Floats, Mask
 from eba.trials.plans.plan import Design, Outcome
@@ -71,10 +71,10 @@ def check_several_clusters(columns: Columns, column: str, clusters: Codes, arms:
 def check_limits(columns: Columns, outcome: Outcome, values: Floats) -> None:
     if outcome.limits:
         low, high = outcome.limits
-        flag = f"--missing {argument(columns.sources(outcome.column)[0], ['VALUE'])}"
+        option = flag("missing", f"{columns.sources(outcome.column)[0]}=VALUE")
         columns.refuse(
             outcome.column,
             ~np.isnan(values) & ~within(values, low, high),
             f"the value is outside the limits, {low:g} to {high:g}",
-            f"Correct it. If it is a code for no answer, give {flag}.",
+            f"Correct it. If it is a code for no answer, give {option}.",
         )

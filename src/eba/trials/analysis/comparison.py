@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
-from eba.trials.analysis.flow import Hidden, hidden_in
-from eba.trials.analysis.outcomes import Measured
+from eba.trials.analysis.flow import SuppressedRows, suppressed_rows
+from eba.trials.analysis.outcomes import MeasuredOutcome
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.periods import time_could_explain
-from eba.trials.analysis.verdicts import Finding, Rules
+from eba.trials.analysis.verdicts import ComparisonRole, Finding, VerdictRules
 from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import absolute_and_relative
 from eba.trials.estimation.sample import Codes, Effect, Floats, Mask, Sample
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Comparer(Rules):
+class ArmComparison(VerdictRules):
     people: Participants
     doubt: str | None
     """What is wrong with the trial as a whole."""
@@ -35,22 +35,27 @@ class Comparer(Rules):
         relative = NotMeasured("it is not estimated for micro-randomised trials")
         return [(effect, relative) for effect in effects]
 
-    def hidden(self, sample: Sample, arm: int) -> Hidden:
-        return hidden_in(self.people, sample.outcome, (0, arm), self.small_cell)
+    def suppressed_rows(self, sample: Sample, arm: int) -> SuppressedRows:
+        return suppressed_rows(self.people, sample.outcome, (0, arm), self.small_cell)
 
     def too_few(self, sample: Sample, *sides: Mask) -> NotMeasured | None:
         seen = ~np.isnan(sample.outcome) & self.people.available
-        return self.unshown(min(self.people.people(side & seen) for side in sides))
+        return self.suppressed(min(self.people.people(side & seen) for side in sides))
 
     def finding(
-        self, measured: Measured, effect: Effect, role: str, these: Mask, those: Mask
+        self,
+        measured: MeasuredOutcome,
+        effect: Effect,
+        role: ComparisonRole,
+        these: Mask,
+        those: Mask,
     ) -> tuple[Finding, "Attrition | None"]:
         """`effect` is that of `these` rows against `those`."""
         sample, better = measured.sample, measured.outcome.better
         if measured.absent:
             return Finding(Effect(NotMeasured(measured.absent)), better, role), None
-        if unshown := self.too_few(sample, these, those):
-            return Finding(Effect(unshown), better, role), None
+        if suppressed := self.too_few(sample, these, those):
+            return Finding(Effect(suppressed), better, role), None
         finding = Finding(self.at_this_look(effect, sample.limits), better, role, self.doubt)
         pair = replace(sample, arm=these.astype(np.intp), arms=2)
         if role == "spillover":

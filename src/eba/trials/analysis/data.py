@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted, unless_unicode
 from eba.files.sheets import unescaped
 from eba.files.tables import Table, read_table
@@ -18,36 +19,35 @@ from eba.trials.analysis.column_names import suggests_design
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.sample import Mask
-from eba.trials.options import Request
+from eba.trials.options import AnalyzeOptions
 from eba.trials.tables.categories import BLANK, as_ids, categories_of
 from eba.trials.tables.codes import codes_of, unplanned_blanks
-from eba.trials.tables.columns import Columns
+from eba.trials.tables.columns import SYNTHETIC_COLUMN, Columns
 
-SYNTHETIC_COLUMN = "eba_synthetic"
 _FIRST_COLUMNS = 30
-"""So many are read whatever their names."""
+"""This many columns are read whatever their names, in case they reveal the design."""
 
 
 @dataclass(frozen=True)
-class Read:
+class TrialData:
     columns: Columns
     is_absent: Mask
     """Assigned, but with no row in the data."""
 
 
-def read_columns(request: Request, setup: Setup, notes: Notes) -> Read:
-    read, flags = _read_as_written(request, setup), request.flags
-    codes, tables = codes_of(setup.plan, flags.missing, flags.real), read.columns.tables
-    if flags.missing or flags.real:
+def read_columns(file: Path, request: AnalyzeOptions, setup: Setup, notes: Notes) -> TrialData:
+    read = _read_as_written(file, request, setup)
+    codes, tables = codes_of(setup.plan, request.missing, request.real), read.columns.tables
+    if request.missing or request.real:
         named = [name for name in _sources(named_columns(setup), setup) if name in read.columns]
-        codes_of(None, flags.missing, flags.real).check_columns(named)
+        codes_of(None, request.missing, request.real).check_columns(named)
     # A code for all columns must not empty the id 99, or the arm 9.
     measured = [setup.design.took, *setup.covariates, *setup.subgroups]
-    measured += [rule.column for rule in setup.filters if not (rule.equals or rule.one_of)]
+    measured += [rule.column for rule in setup.filters if not rule.values]
     measured += [outcome.column for _, outcome in setup.outcomes]
     design = {setup.design.arm, setup.design.id, setup.design.cluster, setup.design.block}
     columns = set(_sources(list(filter(None, measured)), setup)) - design
-    if setup.plan and flags.missing:
+    if setup.plan and request.missing:
         further = [outcome.column for role, outcome in setup.outcomes if role == "secondary"]
         aside = {*further, *setup.subgroups} - {setup.primary.column, *setup.covariates}
         for table in tables:
@@ -59,28 +59,32 @@ def read_columns(request: Request, setup: Setup, notes: Notes) -> Read:
                 )
     tables = tuple(codes.blanked(table, columns) for table in tables)
     coded = replace(read.columns, tables=tables, codes=codes, small_cell=setup.small_cell)
-    return Read(coded, read.is_absent)
+    return TrialData(coded, read.is_absent)
 
 
-def _read_as_written(request: Request, setup: Setup) -> Read:
+def _read_as_written(file: Path, request: AnalyzeOptions, setup: Setup) -> TrialData:
     needed, wished = _sources(_essential(setup), setup), _sources(named_columns(setup), setup)
     derived = {rule.name: rule for rule in setup.derived}
     if request.assignment is None:
         # A plan is written before the data exist, so a column that it names may never have come.
         try:
             required = needed if setup.plan else wished
-            data = _read(request.file, required, wished, request, request.sheet)
+            data = _read(file, required, wished, request, request.sheet)
         except EbaError as error:
             if error.cause.startswith(f"has no column {quoted(setup.design.arm)}"):
-                error.remedy = f"If another table has the arms, give --assignment. {error.remedy}"
+                error.remedy = (
+                    f"If another table has the arms, give {flag('assignment')}. {error.remedy}"
+                )
             raise
-        return Read(Columns(request.file, (data,), derived), np.zeros(len(data), bool))
+        return TrialData(Columns(file, (data,), derived), np.zeros(len(data), bool))
 
     design = setup.design
     if design.id is None or design.kind == "micro_randomised":
-        cause = "--assignment needs an id, and people who were assigned once"
-        raise EbaError(cause, remedy="Name the id's column with --id, or as design.id in the plan.")
-    data = _read(request.file, [design.id], wished, request, request.sheet)
+        cause = f"{flag('assignment')} needs an id, and people who were assigned once"
+        raise EbaError(
+            cause, remedy=f"Name the id's column with {flag('id')}, or as design.id in the plan."
+        )
+    data = _read(file, [design.id], wished, request, request.sheet)
     fixed = [
         design.assigned_by,
         design.cluster,
@@ -94,12 +98,12 @@ def _read_as_written(request: Request, setup: Setup) -> Read:
     is_csv = request.assignment.suffix.lower() == ".csv"
     data, assignment, is_absent = _joined(data, assignment, design.id, is_csv)
     _refuse_other_arms(data, assignment, setup)
-    columns = Columns(request.file, (assignment, data), derived)
+    columns = Columns(file, (assignment, data), derived)
     for column in needed if setup.plan else wished:
         if column not in columns:
             remedy = "Check its name, or add it to one of them."
             raise columns.error(column, "is in neither the data nor the assignment", remedy)
-    return Read(columns, is_absent)
+    return TrialData(columns, is_absent)
 
 
 def named_columns(setup: Setup) -> list[str]:
@@ -134,16 +138,16 @@ def _sources(columns: list[str], setup: Setup) -> list[str]:
 
 
 def _read(
-    path: Path, needed: list[str], wished: list[str], request: Request, sheet: str | None
+    path: Path, needed: list[str], wished: list[str], request: AnalyzeOptions, sheet: str | None
 ) -> Table:
     optional = [name for name in dict.fromkeys([*wished, SYNTHETIC_COLUMN]) if name not in needed]
-    encoding = request.encoding if path == request.file else unless_unicode(path, request.encoding)
+    encoding = request.encoding if path == request.table else unless_unicode(path, request.encoding)
     read = partial(
         read_table,
         path,
         needed,
         optional=optional,
-        decimal=request.decimal if path == request.file else None,
+        decimal=request.decimal if path == request.table else None,
         sheet=sheet,
         encoding=encoding,
         dates=request.dates,

@@ -1,7 +1,8 @@
-"""Holds the data against the plan: its columns, its dates and its size."""
+"""Checks the data against the plan's columns, dates and size, and against the recorded draw."""
 
 from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -10,12 +11,12 @@ from eba.core.errors import EbaError
 from eba.files.decoding import quoted
 from eba.trials.analysis.data import named_columns
 from eba.trials.analysis.notes import Notes
-from eba.trials.analysis.outcomes import Measured
+from eba.trials.analysis.outcomes import MeasuredOutcome
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.setup import Setup
-from eba.trials.assignment.record import read_ledger
+from eba.trials.assignment.record import read_record
 from eba.trials.assignment.table import digest_of, read_rows
-from eba.trials.options import Request
+from eba.trials.options import AnalyzeOptions
 from eba.trials.plans.plan import TrialPlan
 
 FAR_FROM_PLANNED = 0.1
@@ -30,7 +31,7 @@ class Dates:
 
 
 def check_dates(
-    people: Participants, outcomes: list[Measured], setup: Setup, notes: Notes
+    people: Participants, outcomes: list[MeasuredOutcome], setup: Setup, notes: Notes
 ) -> Dates:
     design, plan, columns = setup.design, setup.plan, people.usable
     planned = design.first_assignment
@@ -82,7 +83,7 @@ def check_dates(
 def note_departures(
     people: Participants, setup: Setup, dates: Dates, notes: Notes, *, all_consented: bool
 ) -> None:
-    if setup.standing is None:
+    if setup.history is None:
         return
     core = replace(
         setup,
@@ -96,13 +97,13 @@ def note_departures(
                 f"The plan names the column {quoted(column)}, which the data lack.",
                 primary=column in named_columns(core),
             )
-    began = dates.first_assignment or setup.standing.plan.window.start
-    for amendment in setup.standing.amendments:
-        if (day := amendment["at"][:10]) >= began.isoformat():
+    began = dates.first_assignment or setup.history.content.window.start
+    for amendment in setup.history.amendments:
+        if amendment.day >= began:
             when = "assignment" if dates.first_assignment else "the window"
             notes.depart(
-                f"The plan was amended on {day}, once {when} had begun ({amendment['reason']}): "
-                f"{'; '.join(amendment['changes'])}.",
+                f"The plan was amended on {amendment.day}, once {when} had begun "
+                f"({amendment.reason}): {'; '.join(amendment.changes)}.",
                 # The evidence level weighs an amendment by the fields that it changed.
                 primary=False,
             )
@@ -128,10 +129,15 @@ def is_early(size: int, setup: Setup, is_synthetic: bool, notes: Notes) -> bool:
 
 
 def check_assignment(
-    request: Request, plan: TrialPlan | None, first: date | None, size: int, notes: Notes
+    table: Path,
+    request: AnalyzeOptions,
+    plan: TrialPlan | None,
+    first: date | None,
+    size: int,
+    notes: Notes,
 ) -> bool:
     """Whether the people and arms analysed are those of the last wave that `assign` wrote."""
-    draws = [d for d in read_ledger(request.plan).draws if d.waves] if request.plan else []
+    draws = [d for d in read_record(request.plan).draws if d.waves] if request.plan else []
     if plan is None or not draws:
         if request.assignment is None:
             notes.limit("With no table of the assignment, rows that were deleted go unseen.")
@@ -142,7 +148,7 @@ def check_assignment(
         notes.depart(f"People were assigned with {len(draws)} seeds, so a draw could be picked.")
         notes.limit(notes.departures[-1])
     try:
-        rows = read_rows(request.assignment or request.file, plan)
+        rows = read_rows(request.assignment or table, plan)
     except EbaError:
         rows = []
     digest = digest_of(rows)

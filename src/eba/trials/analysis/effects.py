@@ -1,4 +1,4 @@
-"""Each arm's effect on each outcome, and the effect among compliers."""
+"""Each arm's effect on each outcome, what its missing outcomes could hide, and compliers."""
 
 import math
 from collections.abc import Iterator
@@ -8,193 +8,98 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eba.core.estimate import Measure, NotMeasured
-from eba.core.hashing import Json
+from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.files.decoding import quoted
-from eba.trials.analysis.comparison import Comparer
-from eba.trials.analysis.flow import Hidden
+from eba.trials.analysis.comparison import ArmComparison
+from eba.trials.analysis.flow import SuppressedRows
 from eba.trials.analysis.notes import Notes
-from eba.trials.analysis.outcomes import Measured
-from eba.trials.analysis.verdicts import Finding, rounded
+from eba.trials.analysis.outcomes import MeasuredOutcome
+from eba.trials.analysis.results import (
+    ComplierEffect,
+    EffectBounds,
+    EffectDetails,
+    MissingOutcomes,
+    TippingPoint,
+)
+from eba.trials.analysis.verdicts import Finding
 from eba.trials.estimation.compliers import among_compliers
 from eba.trials.estimation.periods import mean_within_periods
 from eba.trials.estimation.sample import Effect, Floats, Mask, Sample
+from eba.trials.fields import EffectEstimate
 from eba.trials.privacy import is_small, shown_total, slack
 
 if TYPE_CHECKING:
     from eba.trials.estimation.attrition import Attrition, Sensitivity
+    from eba.trials.estimation.bounds import Bounds
 
 
-@dataclass(frozen=True)
-class Dropout:
-    """One outcome's missing rows, in NO_ACTION and one other arm."""
-
-    sample: Sample
-    arm: int
-    primary: Floats
-    """The outcome that the participant flow counts."""
-    comparer: Comparer
-
-    def slack_of_n(self) -> tuple[int, int]:
-        """How far below and above the number seen a reader's uncertainty must reach.
-
-        The flow gives the primary outcome's number, so another's, by subtraction, would give a
-        suppressed count of either one's missing. With follow-ups, people times visits would.
-        """
-        if self.comparer.people.person is not None:
-            hidden = self.comparer.hidden(self.sample, self.arm)
-            return hidden.most - int(hidden.lost.sum()), int(hidden.lost.sum()) - hidden.fewest
-        below = above = 0
-        for code in (0, self.arm):
-            rows = self._rows(code) & ~self.comparer.people.withdrawn
-            own, flow = (int(np.isnan(y[rows]).sum()) for y in (self.sample.outcome, self.primary))
-            if own != flow:
-                added = slack([flow, int(rows.sum()) - flow], self.comparer.small_cell)
-                taken = slack([own], self.comparer.small_cell)
-                below, above = below + added[0] + taken[1], above + added[1] + taken[0]
-        return below, above
-
-    def to_json(self, lost: "Attrition", effect: Effect, *, hides_rates: bool) -> Json:
-        """`effect` is not yet widened for interim looks."""
-        small_cell, names = self.comparer.small_cell, self.comparer.people.arms.names
-        counts = {
-            names[code]: [int(rows.sum()) for rows in self._missing(code)] for code in (0, self.arm)
-        }
-        is_padded = any(is_small(n, small_cell) for parts in counts.values() for n in parts)
-        hidden = NotMeasured(f"suppressed: it would reveal a count under {small_cell}")
-        if is_padded or any(self.slack_of_n()):
-            lost = replace(lost, difference=hidden, lee=hidden, worst_case=hidden)
-        elif hides_rates:
-            lost = replace(lost, lee=hidden, worst_case=hidden)
-        found = lost.sensitivity
-        if found and is_padded:
-            found = self._padded(found, effect)
-        return {
-            "missing": {name: shown_total(parts, small_cell) for name, parts in counts.items()},
-            "difference": lost.difference.to_json(),
-            "lee": lost.lee.to_json(),
-            "worst_case": lost.worst_case.to_json(),
-            "delta": self.comparer.dropout_delta,
-            "allowance": found and [_coarse(shift) for shift in found.allowance],
-            "tipping_point": found and _tipping_point(found, is_padded=is_padded),
-        }
-
-    def _rows(self, code: int) -> Mask:
-        rows: Mask = (self.sample.arm == code) & self.comparer.people.available
-        return rows
-
-    def _missing(self, code: int) -> list[Mask]:
-        missing, left = np.isnan(self.sample.outcome), self.comparer.people.withdrawn
-        return [missing & self._rows(code) & cause for cause in (left, ~left)]
-
-    def _padded(self, true: "Sensitivity", effect: Effect) -> "Sensitivity":
-        """As if each suppressed count were the most it can be, so that all give one answer."""
-        small_cell, kept, lost = self.comparer.small_cell, [], []
-        for code in (0, self.arm):
-            seen = np.flatnonzero(self._rows(code) & ~np.isnan(self.sample.outcome))
-            stand_ins = seen[np.linspace(0, len(seen) - 1, small_cell - 1).astype(np.intp)]
-            kept.append(seen)
-            for part in map(np.flatnonzero, self._missing(code)):
-                lost.append(stand_ins if is_small(len(part), small_cell) else part)
-        rows = np.concatenate([*kept, *lost])
-        padded = self.sample.take(rows)
-        padded.outcome[sum(map(len, kept)) :] = np.nan
-        found = self.comparer.attrition_in(
-            padded, self.arm, effect, self.comparer.chances(rows)
-        ).sensitivity
-        assert found
-        assumed = self.comparer.dropout_delta * found.sd
-        if found.tipping_point is not None and (true.tipping_point or 0) > true.allowed:
-            # The verdict itself says this much.
-            return replace(found, tipping_point=max(found.tipping_point, assumed))
-        return found
-
-
-def _tipping_point(found: "Sensitivity", *, is_padded: bool) -> Json | None:
-    if found.tipping_point is None:
-        return None
-    gap = found.tipping_point if math.isfinite(found.tipping_point) else None
-    return {
-        "gap": gap and _coarse(gap),
-        "sds": _coarse(gap / found.sd) if gap and found.sd else None,
-        "sds_needed": _coarse(found.allowed / found.sd) if found.sd and not is_padded else None,
-        "at_least": is_padded,
-    }
-
-
-def _coarse(number: float) -> float:
-    """With more digits, a shift could be divided by its gap to give the numbers of people."""
-    return float(f"{number:.2g}")
-
-
-Entry = tuple[Finding, Json]
-"""A comparison, and what the result says beside its verdict."""
-
-
-def effects_on(measured: Measured, primary: Measured, comparer: Comparer) -> Iterator[Entry]:
-    sample, outcome, names = measured.sample, measured.outcome, comparer.people.arms.names
+def effects_on(
+    measured: MeasuredOutcome, primary: MeasuredOutcome, comparison: ArmComparison
+) -> Iterator[tuple[Finding, EffectDetails]]:
+    sample, outcome, names = measured.sample, measured.outcome, comparison.people.arms.names
     control, unknown = sample.arm == 0, NotMeasured(measured.absent or "")
     estimates: list[tuple[Effect, Measure]] = [(Effect(unknown), unknown)] * (sample.arms - 1)
     if not measured.absent:
-        estimates = comparer.effects(sample, np.ones(len(control), bool))
+        estimates = comparison.effects(sample, np.ones(len(control), bool))
     for arm, (effect, relative) in enumerate(estimates, start=1):
         treated = sample.arm == arm
-        finding, lost = comparer.finding(measured, effect, measured.role, treated, control)
-        dropout = Dropout(sample, arm, primary.sample.outcome, comparer)
+        finding, lost = comparison.finding(measured, effect, measured.role, treated, control)
+        dropout = Dropout(sample, arm, primary.sample.outcome, comparison)
         slack = dropout.slack_of_n()
         means: list[float | None] = [None, None]
         if isinstance(finding.effect.measure, NotMeasured):
             relative = finding.effect.measure
         elif None in (
-            means := [_mean(measured, comparer, r, control | treated) for r in (control, treated)]
+            means := [_mean(measured, comparison, r, control | treated) for r in (control, treated)]
         ):
             # Either rate, with the effect, would give the other.
             means = [None, None]
-            cause = f"suppressed: an arm has fewer than {comparer.small_cell} yes or no answers"
+            cause = f"suppressed: an arm has fewer than {comparison.small_cell} yes or no answers"
             relative = NotMeasured(cause)
         elif sample.is_binary and any(slack):
             # A rate's digits give its denominator.
             means = [None, None]
             relative = NotMeasured(
-                f"suppressed: it would reveal a count under {comparer.small_cell}"
+                f"suppressed: it would reveal a count under {comparison.small_cell}"
             )
-        elif comparer.people.period:
+        elif comparison.people.period:
             relative = NotMeasured("the mean under NO_ACTION differs from period to period")
-        elif comparer.look:
+        elif comparison.look:
             relative = NotMeasured("it has no interval that holds at every look")
-        least = partial(_at_least, slack=slack, hidden=comparer.hidden(sample, arm))
+        least = partial(_at_least, slack=slack, hidden=comparison.suppressed_rows(sample, arm))
         finding.effect = replace(finding.effect, measure=least(finding.effect.measure))
-        n = getattr(finding.effect.measure, "n", None)
-        yield (
-            finding,
-            {
-                "arm": names[arm],
-                "outcome": outcome.name,
-                "role": measured.role,
-                "kind": "yes_no" if sample.is_binary else "number",
-                "unit": outcome.unit,
-                "better": outcome.better,
-                "relative": least(relative).to_json(),
-                **({"n_at_most": n + sum(slack)} if n and any(slack) else {}),
-                "control_mean": means[0],
-                "arm_mean": means[1],
-                "attrition": lost and dropout.to_json(lost, effect, hides_rates=None in means),
-            },
+        measure, has_slack = finding.effect.measure, any(slack)
+        n = measure.n if isinstance(measure, Estimate) else None
+        details = EffectDetails(
+            arm=names[arm],
+            outcome=outcome.name,
+            role=measured.role,
+            kind="yes_no" if sample.is_binary else "number",
+            unit=outcome.unit,
+            better=outcome.better,
+            relative=least(relative),
+            n_at_most=n + sum(slack) if n and has_slack else None,
+            control_mean=means[0],
+            arm_mean=means[1],
+            attrition=dropout.shown(lost, effect, hides_rates=None in means) if lost else None,
         )
+        yield finding, details
 
 
-def _mean(measured: Measured, comparer: Comparer, rows: Mask, pair: Mask) -> float | None:
-    people, outcome = comparer.people, measured.sample.outcome
+def _mean(
+    measured: MeasuredOutcome, comparison: ArmComparison, rows: Mask, pair: Mask
+) -> float | None:
+    people, outcome = comparison.people, measured.sample.outcome
     seen = rows & people.available & ~np.isnan(outcome)
     answers = (0, 1) if measured.sample.is_binary else ()
-    if any(is_small(people.people(seen & (outcome == a)), comparer.small_cell) for a in answers):
+    if any(is_small(people.people(seen & (outcome == a)), comparison.small_cell) for a in answers):
         return None
-    if comparer.people.period:
-        return rounded(mean_within_periods(measured.sample, rows, pair))
-    return rounded(float(outcome[seen].mean()))
+    if comparison.people.period:
+        return mean_within_periods(measured.sample, rows, pair)
+    return float(outcome[seen].mean())
 
 
-def _at_least(measure: Measure, slack: tuple[int, int], hidden: Hidden) -> Measure:
+def _at_least(measure: Measure, slack: tuple[int, int], hidden: SuppressedRows) -> Measure:
     """With the least n that the suppressed counts allow."""
     if hidden.most or isinstance(measure, NotMeasured) or not slack[0]:
         return hidden.least(measure)
@@ -203,9 +108,9 @@ def _at_least(measure: Measure, slack: tuple[int, int], hidden: Hidden) -> Measu
 
 
 def compliers_of(
-    primary: Measured, took: str | None, comparer: Comparer, notes: Notes
-) -> list[Json]:
-    people, sample = comparer.people, primary.sample
+    primary: MeasuredOutcome, took: str | None, comparison: ArmComparison, notes: Notes
+) -> list[ComplierEffect]:
+    people, sample = comparison.people, primary.sample
     if took is None or took not in people.usable or primary.absent:
         return []
     if people.kind in ("micro_randomised", "two_stage"):
@@ -223,25 +128,133 @@ def compliers_of(
     for arm in range(1, sample.arms):
         found = among_compliers(sample, values, arm)
         sides = [is_known & (sample.arm == code) for code in (0, arm)]
-        if unshown := comparer.too_few(sample, *sides):
-            none = Effect(unshown)
+        if suppressed := comparison.too_few(sample, *sides):
+            none = Effect(suppressed)
             found = replace(found, effect=none, take_up=none, first_stage_f=None)
         elif found.is_weak:
             notes.warn(
                 f"Assignment to {quoted(people.arms.names[arm])} is a weak instrument: it hardly "
                 "changed take-up, so the effect among compliers is unreliable."
             )
-        effect, hidden = found.effect, comparer.hidden(sample, arm)
-        if comparer.look and effect.measure.value is not None:
+        effect, hidden = found.effect, comparison.suppressed_rows(sample, arm)
+        if comparison.look and effect.measure.value is not None:
             effect = Effect(NotMeasured("it has no interval that holds at every look"))
         entries.append(
-            {
-                "arm": people.arms.names[arm],
-                "outcome": primary.outcome.name,
-                "effect": hidden.shown(effect).to_json(),
-                "take_up": hidden.shown(found.take_up).to_json(),
-                "first_stage_f": rounded(found.first_stage_f),
-                "is_weak": bool(found.is_weak),
-            }
+            ComplierEffect(
+                arm=people.arms.names[arm],
+                outcome=primary.outcome.name,
+                effect=EffectEstimate.of(hidden.shown(effect)),
+                take_up=EffectEstimate.of(hidden.shown(found.take_up)),
+                first_stage_f=found.first_stage_f,
+                is_weak=bool(found.is_weak),
+            )
         )
     return entries
+
+
+@dataclass(frozen=True)
+class Dropout:
+    """One outcome's missing rows in NO_ACTION and one other arm, told without revealing a count."""
+
+    sample: Sample
+    arm: int
+    primary: Floats
+    """The outcome that the participant flow counts."""
+    comparison: ArmComparison
+
+    def slack_of_n(self) -> tuple[int, int]:
+        """How far below and above the true n the range that is shown must reach.
+
+        The flow shows the primary outcome's n. Subtracting another outcome's n from it could reveal
+        a suppressed number of missing. With follow-ups, so could people times visits.
+        """
+        if self.comparison.people.person is not None:
+            hidden = self.comparison.suppressed_rows(self.sample, self.arm)
+            return hidden.most - int(hidden.lost.sum()), int(hidden.lost.sum()) - hidden.fewest
+        below = above = 0
+        for code in (0, self.arm):
+            rows = self._rows(code) & ~self.comparison.people.withdrawn
+            own, flow = (int(np.isnan(y[rows]).sum()) for y in (self.sample.outcome, self.primary))
+            if own != flow:
+                added = slack([flow, int(rows.sum()) - flow], self.comparison.small_cell)
+                taken = slack([own], self.comparison.small_cell)
+                below, above = below + added[0] + taken[1], above + added[1] + taken[0]
+        return below, above
+
+    def shown(self, lost: "Attrition", effect: Effect, *, hides_rates: bool) -> MissingOutcomes:
+        """`effect` is not yet widened for interim looks."""
+        small_cell, names = self.comparison.small_cell, self.comparison.people.arms.names
+        counts = {
+            names[code]: [int(rows.sum()) for rows in self._missing(code)] for code in (0, self.arm)
+        }
+        is_padded = any(is_small(n, small_cell) for parts in counts.values() for n in parts)
+        hidden = NotMeasured(f"suppressed: it would reveal a count under {small_cell}")
+        if is_padded or any(self.slack_of_n()):
+            lost = replace(lost, difference=hidden, lee=hidden, worst_case=hidden)
+        elif hides_rates:
+            lost = replace(lost, lee=hidden, worst_case=hidden)
+        found = lost.sensitivity
+        if found and is_padded:
+            found = self._padded(found, effect)
+        return MissingOutcomes(
+            missing={name: shown_total(parts, small_cell) for name, parts in counts.items()},
+            difference=lost.difference,
+            lee=_bounds(lost.lee),
+            worst_case=_bounds(lost.worst_case),
+            delta=self.comparison.dropout_delta,
+            allowance=(_coarse(found.allowance[0]), _coarse(found.allowance[1])) if found else None,
+            tipping_point=_tipping_point(found, is_padded=is_padded) if found else None,
+        )
+
+    def _rows(self, code: int) -> Mask:
+        rows: Mask = (self.sample.arm == code) & self.comparison.people.available
+        return rows
+
+    def _missing(self, code: int) -> list[Mask]:
+        missing, left = np.isnan(self.sample.outcome), self.comparison.people.withdrawn
+        return [missing & self._rows(code) & cause for cause in (left, ~left)]
+
+    def _padded(self, true: "Sensitivity", effect: Effect) -> "Sensitivity":
+        """With each suppressed count at its largest, so that the result does not reveal it."""
+        small_cell, kept, lost = self.comparison.small_cell, [], []
+        for code in (0, self.arm):
+            seen = np.flatnonzero(self._rows(code) & ~np.isnan(self.sample.outcome))
+            stand_ins = seen[np.linspace(0, len(seen) - 1, small_cell - 1).astype(np.intp)]
+            kept.append(seen)
+            for part in map(np.flatnonzero, self._missing(code)):
+                lost.append(stand_ins if is_small(len(part), small_cell) else part)
+        rows = np.concatenate([*kept, *lost])
+        padded = self.sample.take(rows)
+        padded.outcome[sum(map(len, kept)) :] = np.nan
+        found = self.comparison.attrition_in(
+            padded, self.arm, effect, self.comparison.chances(rows)
+        ).sensitivity
+        assert found
+        assumed = self.comparison.dropout_delta * found.sd
+        if found.tipping_point is not None and (true.tipping_point or 0) > true.allowed:
+            # The verdict itself says this much.
+            return replace(found, tipping_point=max(found.tipping_point, assumed))
+        return found
+
+
+def _bounds(found: "Bounds | NotMeasured") -> EffectBounds | NotMeasured:
+    if isinstance(found, NotMeasured):
+        return found
+    return EffectBounds(lower=found.lower, upper=found.upper, low=found.low, high=found.high)
+
+
+def _tipping_point(found: "Sensitivity", *, is_padded: bool) -> TippingPoint | None:
+    if found.tipping_point is None:
+        return None
+    gap = found.tipping_point if math.isfinite(found.tipping_point) else None
+    return TippingPoint(
+        gap=gap and _coarse(gap),
+        sds=_coarse(gap / found.sd) if gap and found.sd else None,
+        sds_needed=_coarse(found.allowed / found.sd) if found.sd and not is_padded else None,
+        at_least=is_padded,
+    )
+
+
+def _coarse(number: float) -> float:
+    """With more digits, a shift could be divided by its gap to give the numbers of people."""
+    return float(f"{number:.2g}")

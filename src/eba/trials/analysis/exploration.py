@@ -1,4 +1,4 @@
-"""`explore`: what `analyze --explore` adds to a result."""
+"""Exploratory checks by DoWhy and EconML. They change no verdict."""
 
 import logging
 import warnings
@@ -10,9 +10,16 @@ import numpy as np
 
 from eba.core.estimate import LEVEL, Estimate, NotMeasured
 from eba.core.extras import require
-from eba.core.hashing import Json
+from eba.trials.analysis.results import (
+    ArmExploration,
+    Exploration,
+    Heterogeneity,
+    Refutation,
+    Refutations,
+)
 from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
 from eba.trials.estimation.subgroups import by_subgroup
+from eba.trials.fields import EffectEstimate
 from eba.trials.privacy import SMALL_CELL
 
 SEED = 0
@@ -21,7 +28,7 @@ MOST_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class TwoArms:
     sample: Sample
     """Two arms, and only rows with an outcome."""
     chance: Floats
@@ -40,7 +47,7 @@ class Comparison:
         return np.asarray(np.bincount(self.unit, values) / np.bincount(self.unit), float)
 
 
-def comparison_of(sample: Sample, arm: int) -> Comparison:
+def two_arms_of(sample: Sample, arm: int) -> TwoArms:
     pair = sample.where((sample.arm == 0) | (sample.arm == arm))
     pair = replace(pair, arm=(pair.arm == arm).astype(np.intp), arms=2)
     block = np.zeros(len(pair.arm), int) if pair.block is None else pair.block
@@ -54,7 +61,7 @@ def comparison_of(sample: Sample, arm: int) -> Comparison:
         known = ~np.isnan(values)
         if known.any() and np.ptp(values[known]) > 0:
             traits[known, column] = (values[known] - values[known].mean()) / values[known].std()
-    return Comparison(pair, chance[kept], traits, unit)
+    return TwoArms(pair, chance[kept], traits, unit)
 
 
 def at_most(rows: Codes) -> Codes:
@@ -65,14 +72,15 @@ def at_most(rows: Codes) -> Codes:
 
 REPEATS = 100
 FEWEST_SPARE_UNITS = 10
-REFUTERS: dict[str, tuple[str, Json]] = {
+REFUTERS: dict[str, tuple[str, dict[str, str | float]]] = {
     "placebo": ("placebo_treatment_refuter", {"placebo_type": "permute"}),
     "random common cause": ("random_common_cause", {}),
     "subsets": ("data_subset_refuter", {"subset_fraction": 0.8}),
 }
 
 
-def refutations(comparison: Comparison) -> Json:
+def refutations(comparison: TwoArms) -> Refutations | NotMeasured:
+    """An estimate should vanish under a placebo, and survive DoWhy's other two checks."""
     sample, by_cluster = comparison.sample, comparison.assigns_clusters
     # Adjusting for the chance of the arm does what a term for each block would.
     causes = {f"cause_{at}": trait for at, trait in enumerate(comparison.traits.T)}
@@ -86,7 +94,7 @@ def refutations(comparison: Comparison) -> Json:
     treated = int(table["treated"].sum())
     if min(treated, len(rows) - treated, len(rows) - len(varying) - 2) < FEWEST_SPARE_UNITS:
         what = "clusters" if by_cluster else "people"
-        return NotMeasured(f"there are too few {what} to shuffle and subsample").to_json()
+        return NotMeasured(f"there are too few {what} to shuffle and subsample")
 
     table = table[["treated", "outcome", *varying]].astype({"treated": bool})
     model = require("dowhy", "causal").CausalModel(
@@ -97,9 +105,9 @@ def refutations(comparison: Comparison) -> Json:
     )
     estimate = model.estimate_effect(estimand, method_name="backdoor.linear_regression")
 
-    def described(value: float, method: str) -> Json:
+    def described(value: float, method: str) -> Estimate:
         reason = "it is a check on the estimator, not a finding"
-        return Estimate(value=float(value), n=len(rows), method=method, reason=reason).to_json()
+        return Estimate(value=float(value), n=len(rows), method=method, reason=reason)
 
     checks = []
     for name, (refuter, settings) in REFUTERS.items():
@@ -112,18 +120,18 @@ def refutations(comparison: Comparison) -> Json:
             **settings,
         )
         checks.append(
-            {
-                "check": name,
-                "effect": described(found.new_effect, f"mean of {REPEATS} refits"),
-                "refuted": bool(found.refutation_result["is_statistically_significant"]),
-            }
+            Refutation(
+                check=name,
+                effect=described(found.new_effect, f"mean of {REPEATS} refits"),
+                refuted=bool(found.refutation_result["is_statistically_significant"]),
+            )
         )
-    return {
-        "effect": described(estimate.value, "DoWhy's linear regression"),
-        "on": "cluster means" if by_cluster else "people",
-        "ignores_clusters": sample.cluster is not None and not by_cluster,
-        "checks": checks,
-    }
+    return Refutations(
+        effect=described(estimate.value, "DoWhy's linear regression"),
+        on="cluster means" if by_cluster else "people",
+        ignores_clusters=sample.cluster is not None and not by_cluster,
+        checks=checks,
+    )
 
 
 FEWEST = 20
@@ -133,17 +141,24 @@ MOST_NAMED = 3
 LEAST_IMPORTANCE = 0.15
 
 
-def heterogeneity(comparison: Comparison, names: Sequence[str], alpha: float, fewest: int) -> Json:
+def heterogeneity(
+    comparison: TwoArms, names: Sequence[str], alpha: float, fewest: int
+) -> Heterogeneity | NotMeasured:
+    """Whether the effect differs between people.
+
+    EconML's causal forest learns from half of the clusters or people. The other half is split by
+    its predictions and compared by EBA's own estimator, so the test is independent of the search.
+    """
     sample = comparison.sample
     if not comparison.traits.any():
-        return NotMeasured("it needs covariates that vary between people").to_json()
-    too_few = NotMeasured("there are too few people or clusters to learn and then test").to_json()
+        return NotMeasured("it needs covariates that vary between people")
+    too_few = NotMeasured("there are too few people or clusters to learn and then test")
     learns = _half(comparison)
     if np.bincount(sample.arm[learns], minlength=2).min() < 2 * FEWEST or learns.all():
         return too_few
     predicted, importances = _forest(comparison, at_most(np.flatnonzero(learns)), ~learns)
     if np.ptp(predicted) == 0:
-        return NotMeasured("the forest predicts the same effect for everyone").to_json()
+        return NotMeasured("the forest predicts the same effect for everyone")
     middle, tested = np.median(predicted), sample.where(~learns)
     # With a yes/no covariate, the median may be the largest prediction.
     halves = (predicted > middle, predicted >= middle)
@@ -157,17 +172,17 @@ def heterogeneity(comparison: Comparison, names: Sequence[str], alpha: float, fe
     is_as_predicted = (higher.measure.value or 0) > (lower.measure.value or 0)
     found = bool(is_as_predicted and split.p_of_difference < alpha)
     ranked = [at for at in np.argsort(-importances) if importances[at] >= LEAST_IMPORTANCE]
-    return {
-        "found": found,
-        "p": float(f"{split.p_of_difference:.6g}"),
-        "predicted_lower": lower.to_json(),
-        "predicted_higher": higher.to_json(),
+    return Heterogeneity(
+        found=found,
+        p=float(f"{split.p_of_difference:.6g}"),
+        predicted_lower=EffectEstimate.of(lower),
+        predicted_higher=EffectEstimate.of(higher),
         # A forest ranks covariates in pure noise too, so a ranking alone is never shown.
-        "modifiers": [names[at] for at in ranked[:MOST_NAMED]] if found else [],
-    }
+        modifiers=[names[at] for at in ranked[:MOST_NAMED]] if found else [],
+    )
 
 
-def _half(comparison: Comparison) -> Mask:
+def _half(comparison: TwoArms) -> Mask:
     """Every other unit, in a random order within each arm."""
     sample = comparison.sample
     treated = comparison.unit_means(sample.arm.astype(float))
@@ -177,7 +192,7 @@ def _half(comparison: Comparison) -> Mask:
     return half[comparison.unit]
 
 
-def _forest(comparison: Comparison, rows: Codes, others: Mask) -> tuple[Floats, Floats]:
+def _forest(comparison: TwoArms, rows: Codes, others: Mask) -> tuple[Floats, Floats]:
     """The effects predicted for `others`, and each covariate's share of the splits."""
     traits, outcome = comparison.traits[rows], comparison.sample.outcome[rows]
     known = np.column_stack([np.ones(len(rows)), comparison.chance[rows], traits])
@@ -185,8 +200,8 @@ def _forest(comparison: Comparison, rows: Codes, others: Mask) -> tuple[Floats, 
     forest = require("econml.grf", "causal").CausalForest(
         n_estimators=TREES, min_samples_leaf=FEWEST, inference=False, n_jobs=1, random_state=SEED
     )
-    surprise = comparison.sample.arm[rows] - comparison.chance[rows]
-    forest.fit(traits, surprise, unexplained / (unexplained.std() or 1))
+    residual_arm = comparison.sample.arm[rows] - comparison.chance[rows]
+    forest.fit(traits, residual_arm, unexplained / (unexplained.std() or 1))
     return forest.predict(comparison.traits[others]).ravel(), forest.feature_importances_
 
 
@@ -195,23 +210,27 @@ def explore(
     covariate_names: Sequence[str],
     arm_names: Sequence[str],
     small_cell: int = SMALL_CELL,
-) -> Json:
+) -> Exploration:
     """`arm_names` starts with NO_ACTION."""
     arms, alpha, fewest = [], (1 - LEVEL) / (sample.arms - 1), max(small_cell, FEWEST)
     with _quiet():
         versions = {name: require(name, "causal").__version__ for name in ("dowhy", "econml")}
         for arm in range(1, sample.arms):
-            comparison = comparison_of(sample, arm)
+            comparison = two_arms_of(sample, arm)
             treated, outcome = int(comparison.sample.arm.sum()), comparison.sample.outcome
+            refuted: Refutations | NotMeasured
+            varied: Heterogeneity | NotMeasured
             if min(treated, len(outcome) - treated) < fewest:
-                refuted = varied = NotMeasured(f"an arm has fewer than {fewest} people").to_json()
+                refuted = varied = NotMeasured(f"an arm has fewer than {fewest} people")
             elif outcome.min() == outcome.max():
-                refuted = varied = NotMeasured("everyone has the same outcome").to_json()
+                refuted = varied = NotMeasured("everyone has the same outcome")
             else:
                 refuted = refutations(comparison)
                 varied = heterogeneity(comparison, covariate_names, alpha, fewest)
-            arms.append({"arm": arm_names[arm], "refutations": refuted, "heterogeneity": varied})
-    return {"format": 1, "exploratory": True, "seed": SEED, "libraries": versions, "arms": arms}
+            arms.append(
+                ArmExploration(arm=arm_names[arm], refutations=refuted, heterogeneity=varied)
+            )
+    return Exploration(seed=SEED, libraries=versions, arms=arms)
 
 
 @contextmanager

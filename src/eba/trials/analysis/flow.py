@@ -1,4 +1,9 @@
-"""Where every row went, and whether the arms are as large as chance allows."""
+"""The participant flow, and the sample-ratio check.
+
+Beside a suppressed count another is shown as a range, so that subtraction does not reveal it. Where
+people have several rows, people times visits gives the rows that were due. There, the rows and
+people analysed are the ranges.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,17 +11,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
-from eba.core.hashing import Json
 from eba.trials.analysis.checks import clusters_in, first_rows, varies_within
 from eba.trials.analysis.participants import Participants
-from eba.trials.analysis.verdicts import rounded
+from eba.trials.analysis.results import ArmFlow, Flow, SampleRatio
 from eba.trials.estimation.sample import Codes, Effect, Floats, Mask
 from eba.trials.plans.plan import TrialPlan
-from eba.trials.privacy import Shown, Span, is_small, shown, shown_sum, span_of
+from eba.trials.privacy import ShownCount, Span, is_small, shown, shown_sum, span_of
 from eba.trials.tables.categories import BLANK
 
+RATIO_FAILS_BELOW = 0.001
 
-def fates_of(people: Participants, outcome: Floats) -> dict[str, Mask]:
+
+def statuses_of(people: Participants, outcome: Floats) -> dict[str, Mask]:
     stayed, is_seen = ~people.withdrawn, ~np.isnan(outcome)
     return {
         "withdrawn": people.withdrawn,
@@ -27,8 +33,8 @@ def fates_of(people: Participants, outcome: Floats) -> dict[str, Mask]:
 
 
 @dataclass(frozen=True)
-class Hidden:
-    """The rows of some arms. What it gives is the same, whatever a suppressed count is."""
+class SuppressedRows:
+    """The rows of some arms, with counts that stay the same whatever a suppressed count is."""
 
     seen: Mask
     lost: Mask
@@ -38,7 +44,7 @@ class Hidden:
     """How many those could be."""
     cluster: Codes | None
 
-    def within(self, rows: Mask) -> "Hidden":
+    def within(self, rows: Mask) -> "SuppressedRows":
         """Any number of the lost could be among these rows."""
         return replace(self, seen=self.seen & rows, lost=self.lost & rows)
 
@@ -67,11 +73,11 @@ class Hidden:
         return replace(effect, measure=self.least(effect.measure))
 
 
-def hidden_in(
+def suppressed_rows(
     people: Participants, outcome: Floats, arms: Iterable[int], small_cell: int
-) -> Hidden:
-    """Nothing is lost to it where each row is a person: there, the total is the range."""
-    *losses, seen = fates_of(people, outcome).values()
+) -> SuppressedRows:
+    """None are suppressed here where each row is a person, since the total is then the range."""
+    *losses, seen = statuses_of(people, outcome).values()
     sides = [people.arms.codes == code for code in arms]
     lost, counts = np.zeros(len(outcome), bool), 0
     if people.person is not None:
@@ -79,85 +85,103 @@ def hidden_in(
             if is_small(int(rows.sum()), small_cell):
                 lost, counts = lost | rows, counts + 1
     seen = seen & np.logical_or.reduce(sides)
-    return Hidden(seen, lost, counts, counts * (small_cell - 1), people.cluster)
+    return SuppressedRows(seen, lost, counts, counts * (small_cell - 1), people.cluster)
 
 
-RATIO_FAILS_BELOW = 0.001
-
-
-def flow_of(people: Participants, outcome: Floats, small_cell: int) -> Json:
-    """Beside a suppressed count another is a range, so that subtraction does not give it away."""
-    fates, codes = fates_of(people, outcome), range(len(people.arms.names))
-    arms, sizes = [], []
-    in_file = [span_of(count, small_cell) for count in people.left_out.values()]
+def flow_of(people: Participants, outcome: Floats, small_cell: int) -> Flow:
+    statuses, codes = statuses_of(people, outcome), range(len(people.arms.names))
+    arms, sizes, left_out = [], [], people.left_out
+    in_file = [span_of(count, small_cell) for count in left_out]
     for code, name in enumerate(people.arms.names):
-        hidden = hidden_in(people, outcome, [code], small_cell)
-        counts, present = _rows_of(people, fates, code, hidden, small_cell)
+        suppressed = suppressed_rows(people, outcome, [code], small_cell)
+        counts, present = _rows_of(people, statuses, code, suppressed, small_cell)
         in_file += present
-        sizes.append(_people_seen(people, hidden, small_cell))
-        clusters: Shown | None = None
-        if people.cluster is not None and people.people(hidden.seen) < small_cell:
-            # So few people may each be a cluster.
-            clusters = shown(clusters_in(people.cluster[hidden.seen]), small_cell)
-        elif people.cluster is not None:
-            clusters = shown_sum([hidden.groups_seen(people.cluster)])
-        size_shown = None if people.person is None else shown_sum(sizes[-1:])
-        arms.append({"arm": name, **counts, "clusters": clusters, "people": size_shown})
+        sizes.append(_people_seen(people, suppressed, small_cell))
+        arms.append(
+            ArmFlow(
+                arm=name,
+                **counts,
+                clusters=_clusters_seen(people, suppressed, small_cell),
+                people=None if people.person is None else shown_sum(sizes[-1:]),
+            )
+        )
     in_all = None
     if people.person is not None:
-        hidden = hidden_in(people, outcome, codes, small_cell)
-        total = people.people(hidden.seen)
+        suppressed = suppressed_rows(people, outcome, codes, small_cell)
+        total = people.people(suppressed.seen)
         # Those who cross over are in several arms.
-        if total < sum(people.people(hidden.seen & (people.arms.codes == c)) for c in codes):
-            sizes = [_people_seen(people, hidden, small_cell)]
+        if total < sum(people.people(suppressed.seen & (people.arms.codes == c)) for c in codes):
+            sizes = [_people_seen(people, suppressed, small_cell)]
         in_all = shown_sum(sizes)
-    return {
-        "rows": shown_sum(in_file),
-        **{cause: shown(count, small_cell) for cause, count in people.left_out.items()},
-        "people": in_all,
-        "arms": arms,
-    }
+    return Flow(
+        rows=shown_sum(in_file),
+        filtered_out=shown(left_out.filtered_out, small_cell),
+        not_consenting=shown(left_out.not_consenting, small_cell),
+        no_arm=shown(left_out.no_arm, small_cell),
+        several_variants=shown(left_out.several_variants, small_cell),
+        people=in_all,
+        arms=arms,
+    )
 
 
-def _people_seen(people: Participants, hidden: Hidden, small_cell: int) -> Span:
-    size = people.people(hidden.seen)
+def _clusters_seen(
+    people: Participants, suppressed: SuppressedRows, small_cell: int
+) -> ShownCount | None:
+    if people.cluster is None:
+        return None
+    if people.people(suppressed.seen) < small_cell:
+        # So few people may each be a cluster.
+        return shown(clusters_in(people.cluster[suppressed.seen]), small_cell)
+    return shown_sum([suppressed.groups_seen(people.cluster)])
+
+
+def _people_seen(people: Participants, suppressed: SuppressedRows, small_cell: int) -> Span:
+    size = people.people(suppressed.seen)
     if people.person is None or size < small_cell:
         return span_of(size, small_cell)
-    return hidden.groups_seen(people.person)
+    return suppressed.groups_seen(people.person)
 
 
 def _rows_of(
-    people: Participants, fates: dict[str, Mask], code: int, hidden: Hidden, small_cell: int
-) -> tuple[Json, list[Span]]:
+    people: Participants,
+    statuses: dict[str, Mask],
+    code: int,
+    suppressed: SuppressedRows,
+    small_cell: int,
+) -> tuple[dict[str, ShownCount], list[Span]]:
     """One arm's counts, and what it adds to the rows in the file."""
-    rows, size = people.arms.codes == code, people.people(hidden.seen)
-    spans = {fate: span_of(int((rows & has).sum()), small_cell) for fate, has in fates.items()}
+    rows, size = people.arms.codes == code, people.people(suppressed.seen)
+    spans = {
+        status: span_of(int((rows & has).sum()), small_cell) for status, has in statuses.items()
+    }
     if people.person is not None and size >= small_cell:
-        assigned, spans["analysed"] = [span_of(int(rows.sum()), small_cell)], hidden.rows_seen
-        most = int((rows & (people.has_row | hidden.lost)).sum())
-        present = [(most - (hidden.most if people.missed else 0), most)]
+        assigned, spans["analysed"] = [span_of(int(rows.sum()), small_cell)], suppressed.rows_seen
+        most = int((rows & (people.has_row | suppressed.lost)).sum())
+        present = [(most - (suppressed.most if people.missed else 0), most)]
     else:
         if people.person is not None and size:
             # Their rows, over the number of visits, would be the number of these few people.
             spans["analysed"] = 1, (small_cell - 1) * int(np.bincount(people.person).max())
         assigned = list(spans.values())
-        losses = (rows & has & people.has_row for fate, has in fates.items() if fate != "analysed")
+        losses = (
+            rows & has & people.has_row for status, has in statuses.items() if status != "analysed"
+        )
         present = [spans["analysed"], *(span_of(int(each.sum()), small_cell) for each in losses)]
-    counts = {fate: shown_sum([span]) for fate, span in spans.items()}
+    counts = {status: shown_sum([span]) for status, span in spans.items()}
     return {"assigned": shown_sum(assigned), **counts}, present
 
 
-def shown_ratio(ratio: Json, flow: Json, people: Participants) -> Json:
+def shown_ratio(
+    ratio: SampleRatio | NotMeasured, flow: Flow, people: Participants
+) -> SampleRatio | NotMeasured:
     """Its p-value would give the arms' exact sizes, unless it counts clusters."""
-    is_hidden = any(
-        isinstance(arm[key], str) for arm in flow["arms"] for key in ("assigned", "analysed")
-    )
-    return (
-        {**ratio, "p": None} if "p" in ratio and is_hidden and people.kind != "cluster" else ratio
-    )
+    is_masked = any(isinstance(n, str) for arm in flow.arms for n in (arm.assigned, arm.analysed))
+    if isinstance(ratio, SampleRatio) and is_masked and people.kind != "cluster":
+        return SampleRatio(p=None, failed=ratio.failed)
+    return ratio
 
 
-def ratio_check(people: Participants, plan: TrialPlan | None) -> Json:
+def ratio_check(people: Participants, plan: TrialPlan | None) -> SampleRatio | NotMeasured:
     """Counts what was randomised: people, clusters or available decision points."""
     arm, shares, rows = people.arms.codes, people.arms.shares, people.available
     unit = people.unit if people.kind == "cluster" else people.person
@@ -165,12 +189,12 @@ def ratio_check(people: Participants, plan: TrialPlan | None) -> Json:
         rows = rows & ~people.withdrawn
     elif unit is not None:
         if people.period and varies_within(unit, arm).any():
-            return NotMeasured("the arms change from period to period").to_json()
+            return NotMeasured("the arms change from period to period")
         rows = (first_rows(unit) == np.arange(len(arm))) & (unit != BLANK)
     if people.period and plan and not (plan.design.probability or plan.arms[0].probability):
-        return NotMeasured("the plan gives no shares, and they may differ by period").to_json()
+        return NotMeasured("the plan gives no shares, and they may differ by period")
     if not rows.any():
-        return NotMeasured("nobody was assigned").to_json()
+        return NotMeasured("nobody was assigned")
     chance = people.saturation if plan and people.kind == "two_stage" else people.probability
     if chance is not None:
         # Unequal chances vary less than their mean would, so the test errs towards passing.
@@ -179,9 +203,9 @@ def ratio_check(people: Participants, plan: TrialPlan | None) -> Json:
         shares = [1 - acting, *(acting * others / others.sum())]
     if shares is None:
         cause = "the arms' planned shares are not known: give --expected-share, or a plan"
-        return NotMeasured(cause).to_json()
+        return NotMeasured(cause)
 
     from eba.trials.estimation.sample_ratio import sample_ratio
 
     p = sample_ratio(np.bincount(arm[rows], minlength=len(shares)), shares)
-    return {"p": rounded(p), "failed": p < RATIO_FAILS_BELOW}
+    return SampleRatio(p=p, failed=p < RATIO_FAILS_BELOW)

@@ -1,11 +1,11 @@
-"""What the reader must know beside the numbers."""
+"""Collects an analysis's warnings, departures from the plan, and limits on its claim."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from eba.trials.estimation.sample import Codes
-from eba.trials.privacy import shown, shown_total
+from eba.trials.privacy import count_text, shown, shown_total
 
 
 @dataclass
@@ -35,14 +35,13 @@ class Notes:
             self.primary_departures += [text] * primary
 
     def count(self, people: int, of: int | None = None) -> str:
-        """The number of all could give a suppressed count away, by subtraction."""
+        """Says "all" for the total, which could reveal a suppressed count by subtraction."""
         if people == of:
             return "all"
-        number = shown(people, self.small_cell)
-        return number if isinstance(number, str) else f"{number:,}"
+        return count_text(shown(people, self.small_cell))
 
     def count_lost(self, arms: Codes) -> str:
-        """Of rows in these arms. The total, less one arm's loss, could be another's small one."""
+        """Counts rows, given each one's arm, as a range if one arm's count is suppressed."""
         total = shown_total(np.bincount(arms).tolist(), self.small_cell)
         is_range = isinstance(total, str) and len(arms) >= self.small_cell
         return str(total) if is_range else self.count(len(arms))

@@ -1,4 +1,4 @@
-"""Turns each outcome into the arrays that the estimators take."""
+"""Turns each outcome into the arrays that the estimators take, and says what it was read as."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +7,20 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 import numpy as np
 
 from eba.core.estimate import NotMeasured
-from eba.core.hashing import Json
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.tables import FLAGS
 from eba.report.values_read import values_in
 from eba.trials.analysis.checks import check_limits
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.participants import Participants
+from eba.trials.analysis.results import (
+    LabelsRead,
+    NothingRead,
+    NumbersRead,
+    OutcomeRead,
+    ValuesRead,
+)
 from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.periods import baseline_of, before_any_action
 from eba.trials.estimation.sample import Codes, Floats, Sample
@@ -25,18 +32,18 @@ MOST_CATEGORIES = 50
 
 
 @dataclass(frozen=True)
-class Measured:
+class MeasuredOutcome:
     role: Role
     outcome: Outcome
     sample: Sample
     """Everyone assigned. The outcome is missing for those who withdrew."""
     absent: str | None
-    """Why there is not one observation."""
+    """Why it has no observations at all, if so."""
 
 
 def measure_all(
     people: Participants, setup: Setup, notes: Notes
-) -> tuple[list[Measured], list[str]]:
+) -> tuple[list[MeasuredOutcome], list[str]]:
     """The outcomes, and a name for each column of the covariates."""
     covariates = dict(_covariates(people.usable, setup, notes))
     matrix = np.column_stack(list(covariates.values())) if covariates else None
@@ -75,7 +82,7 @@ def measure_all(
             is_binary=is_binary,
             limits=(0.0, 1.0) if is_binary else outcome.limits,
         )
-        measured.append(Measured(role, outcome, sample, absent if is_blank else None))
+        measured.append(MeasuredOutcome(role, outcome, sample, absent if is_blank else None))
     return measured, list(covariates)
 
 
@@ -139,7 +146,8 @@ def _values(
         words = FLAGS if role == "harm" else ("true", "false")
         if not setup.plan and columns.holds_only(column, words):
             return columns.yes_no(column), True
-        how = "--event VALUE" if role == "primary" else f"--{role} COL=VALUE"
+        how = flag("event", placeholder="VALUE")
+        how = how if role == "primary" else flag(role, placeholder="COL=VALUE")
         how = 'kind = "yes_no" and event in the plan' if setup.plan else how
         few = columns.text(column).n_unique() <= MOST_CATEGORIES
         cause = f"holds text, not numbers{listing(columns.categories(column)) if few else ''}"
@@ -172,25 +180,25 @@ def _covariates(columns: Columns, setup: Setup, notes: Notes) -> Iterator[tuple[
             yield f"{column} (category {code + 1})", values
 
 
-def values_read(measured: Measured, people: Participants, small_cell: int) -> Json:
+def values_read(measured: MeasuredOutcome, people: Participants, small_cell: int) -> ValuesRead:
     """It holds no count, so none that is suppressed elsewhere can be worked out from it."""
     outcome, columns = measured.outcome, people.usable
     values = np.where(people.available, measured.sample.outcome, np.nan)
     missing = [
         v for name in columns.sources(outcome.column) for v in columns.codes.missing_values(name)
     ]
-    head = {
-        "outcome": outcome.name,
-        "kind": "yes_no" if measured.sample.is_binary else "number",
-        "limits": outcome.limits and list(outcome.limits),
-        "missing_codes": list(dict.fromkeys(missing)),
-    }
+    head = OutcomeRead(
+        outcome=outcome.name,
+        kind="yes_no" if measured.sample.is_binary else "number",
+        limits=outcome.limits,
+        missing_codes=list(dict.fromkeys(missing)),
+    )
     if measured.absent:
-        return {**head, **NotMeasured(measured.absent).to_json()}
+        return NothingRead(**dict(head), estimate=NotMeasured(measured.absent))
     if people.people(~np.isnan(values)) < 2 * small_cell:
-        return {**head, **NotMeasured("suppressed: too few people").to_json()}
+        return NothingRead(**dict(head), estimate=NotMeasured("suppressed: too few people"))
     if not measured.sample.is_binary:
-        return {**head, **_numbers(values, people, small_cell)}
+        return _numbers(head, values, people, small_cell)
     found = columns.categories(outcome.column)
     labels: dict[str, list[str | None]] = {"yes": [], "no": []}
     for code, label in enumerate(found.labels):
@@ -198,20 +206,24 @@ def values_read(measured: Measured, people: Participants, small_cell: int) -> Js
             is_shared = people.people(rows) >= small_cell
             labels["yes" if values[rows][0] else "no"].append(label if is_shared else None)
     # One null stands for all rare labels, so that their number says nothing either.
-    return {**head, **{key: list(dict.fromkeys(own)) for key, own in labels.items()}}
+    yes, no = (list(dict.fromkeys(own)) for own in labels.values())
+    return LabelsRead(**dict(head), yes=yes, no=no)
 
 
-def _numbers(values: Floats, people: Participants, small_cell: int) -> Json:
+def _numbers(
+    head: OutcomeRead, values: Floats, people: Participants, small_cell: int
+) -> NumbersRead:
     def is_shared(value: float) -> bool:
         return people.people(values == value) >= small_cell
 
     read = values_in(values)
     low, high, distinct = read["lowest"], read["highest"], read["values"]
-    return {
-        "lowest": low if is_shared(low) else _two_digits(low, ROUND_FLOOR),
-        "highest": high if is_shared(high) else _two_digits(high, ROUND_CEILING),
-        "values": distinct if distinct and all(map(is_shared, distinct)) else None,
-    }
+    return NumbersRead(
+        **dict(head),
+        lowest=low if is_shared(low) else _two_digits(low, ROUND_FLOOR),
+        highest=high if is_shared(high) else _two_digits(high, ROUND_CEILING),
+        values=distinct if distinct and all(map(is_shared, distinct)) else None,
+    )
 
 
 def _two_digits(value: float, rounding: str) -> float:

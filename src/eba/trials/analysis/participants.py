@@ -1,21 +1,31 @@
 """Who was in the trial, and how each was assigned."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from eba.files.decoding import quoted
 from eba.trials.analysis import checks, periods
 from eba.trials.analysis.arms import Arms, read_arms, saw_several_variants
-from eba.trials.analysis.data import Read
+from eba.trials.analysis.data import TrialData
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.setup import Setup
 from eba.trials.analysis.times import Times, spare_columns, time_columns, times_in
-from eba.trials.analysis.visits import Missed, missed_visits, people_in
+from eba.trials.analysis.visits import MissedVisits, missed_visits, people_in
 from eba.trials.estimation.sample import Codes, Floats, Mask
 from eba.trials.plans.plan import NO_COLUMN, Filter, Kind
 from eba.trials.tables.categories import BLANK, crossed, dense, id_codes, is_blank
-from eba.trials.tables.columns import Columns, listing, within
+from eba.trials.tables.columns import Columns, listing
+
+
+class LeftOut(NamedTuple):
+    """The exact numbers of rows that have no arm, by cause."""
+
+    filtered_out: int
+    not_consenting: int
+    no_arm: int
+    several_variants: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +41,7 @@ class Participants:
     available: Mask
     is_unplaced: Mask
     """The rows whose block or period is blank."""
-    left_out: dict[str, int]
-    """How many rows are not here, by cause."""
+    left_out: LeftOut
     person: Codes | None = None
     """None if every row is another person."""
     unit: Codes | None = None
@@ -41,10 +50,10 @@ class Participants:
     block: Codes | None = None
     """Crossed with the periods, if there are any."""
     missed: int = 0
-    """So many rows at the end stand for visits that the data lack, and have no outcomes."""
+    """The number of rows, at the end, that were added for missed visits. They have no outcomes."""
     period: Times | None = None
     drift: Times | None = None
-    """Times that nobody named, over which the arms' shares may shift."""
+    """A time that was not named as the period, but over which the arms' shares may shift."""
     saturation: Floats | None = None
     probability: Floats | None = None
 
@@ -60,7 +69,7 @@ class Participants:
         return int(rows.sum()) if self.person is None else checks.clusters_in(self.person[rows])
 
 
-def participants_in(read: Read, setup: Setup, notes: Notes) -> Participants:
+def participants_in(read: TrialData, setup: Setup, notes: Notes) -> Participants:
     columns = read.columns
     withdrawn = _yes(columns, setup.withdrawn)
     if withdrawn.any() and setup.design.id and setup.design.id in columns:
@@ -81,13 +90,13 @@ def participants_in(read: Read, setup: Setup, notes: Notes) -> Participants:
 
     arms = read_arms(columns, labels, setup)
     has_arm = arms.codes != BLANK
-    left_out = {
-        "filtered_out": int((~passes).sum()),
-        "not_consenting": int((refused & ~has_arm).sum()),
-        "no_arm": int((~refused & ~has_arm & ~is_marked).sum()),
-        "several_variants": int((~refused & is_marked).sum()),
-    }
-    if count := left_out["no_arm"]:
+    left_out = LeftOut(
+        filtered_out=int((~passes).sum()),
+        not_consenting=int((refused & ~has_arm).sum()),
+        no_arm=int((~refused & ~has_arm & ~is_marked).sum()),
+        several_variants=int((~refused & is_marked).sum()),
+    )
+    if count := left_out.no_arm:
         said = f"Rows with no arm are left out: {notes.count(count)}."
         notes.warn(said)
         # Only an assignment can show that they were never assigned.
@@ -120,7 +129,7 @@ def participants_in(read: Read, setup: Setup, notes: Notes) -> Participants:
 
 
 def _filtered(columns: Columns, setup: Setup, is_gone: Mask, notes: Notes) -> Mask:
-    """A person whose data are gone must not vanish through a filter that a blank cannot pass."""
+    """The rows that pass. One who was lost passes with a blank, so that the loss is counted."""
     passes = np.ones(len(columns), bool)
     if not setup.filters:
         return passes
@@ -160,17 +169,11 @@ def _available(columns: Columns, column: str | None, withdrawn: Mask) -> Mask:
 
 
 def _passes(columns: Columns, rule: Filter, may_be_blank: Mask) -> Mask:
-    values = rule.one_of or (() if rule.equals is None else (rule.equals,))
-    hint = ""
-    if values:
-        found = columns.categories(rule.column, are_groups=True)
-        passes = np.isin(found.codes, [code for value in values for code in found.find(value)])
-        hint = listing(found)
-    else:
-        passes = within(columns.numbers(rule.column), rule.at_least, rule.at_most)
+    passes = columns.passes(rule)
     if may_be_blank.any():
         passes |= may_be_blank & _is_blank(columns, rule.column)
     if len(passes) and not passes.any():
+        hint = listing(columns.categories(rule.column, are_groups=True)) if rule.values else ""
         raise columns.error(rule.column, f"no row passes the filter{hint}", "Check its value.")
     return passes
 
@@ -228,7 +231,7 @@ def _with_people_and_periods(found: Participants, setup: Setup, notes: Notes) ->
     return replace(found, block=crossed(found.block, found.period.periods), is_unplaced=is_unplaced)
 
 
-def _with_missed_visits(found: Participants, missed: Missed, notes: Notes) -> Participants:
+def _with_missed_visits(found: Participants, missed: MissedVisits, notes: Notes) -> Participants:
     like, schedule = missed.like, missed.schedule
     # Their number, less one arm's, could be the other's suppressed count.
     if schedule:

@@ -1,6 +1,5 @@
-"""Checks a trial's periods, and refuses a trial whose arms follow a time that nobody named."""
+"""Checks a trial's periods, and refuses one whose arms follow a time that is not its period."""
 
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.trials.analysis import checks, column_names
 from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.setup import Setup
 from eba.trials.analysis.times import Times, readable_times
-from eba.trials.analysis.visits import Missed
+from eba.trials.analysis.visits import MissedVisits
 from eba.trials.estimation import periods
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Codes, Effect, Sample
@@ -72,7 +72,7 @@ def check_time(
     spare: dict[str, pl.Series],
     candidates: Sequence[Times],
     groups: tuple[Codes | None, Codes | None, Codes | None],
-    missed: Missed | None,
+    missed: MissedVisits | None,
 ) -> Times | None:
     """Refuses a clear link of arm and time. Gives the times of a weaker one, if there is one.
 
@@ -206,5 +206,8 @@ def _refusal(
     )
 
 
-def _as(setup: Setup, key: str, value: str = "COL") -> str:
-    return f"design.{key} = {quoted(value)}" if setup.plan else f"--{key} {shlex.quote(value)}"
+def _as(setup: Setup, key: str, value: str | None = None) -> str:
+    """How the user would set this: in the plan, or else as an option."""
+    if setup.plan:
+        return f"design.{key} = {quoted(value or 'COL')}"
+    return flag(key, value, placeholder="COL")

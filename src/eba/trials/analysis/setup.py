@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.headers import folded
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA
-from eba.trials.options import Flags, Request
+from eba.trials.options import AnalyzeOptions, PlanSubstitutes
 from eba.trials.plans.plan import NO_COLUMN, Derived, Design, Filter, Kind, Outcome, Role, TrialPlan
-from eba.trials.plans.registration import Standing, standing_of
+from eba.trials.plans.registration import PlanHistory, read_history
 from eba.trials.privacy import SMALL_CELL
 from eba.trials.tables.codes import with_limits
 
@@ -25,7 +26,7 @@ class Setup:
     design: Design
     outcomes: list[tuple[Role, Outcome]]
     """The primary one first. From flags, the data decide whether one is yes/no."""
-    standing: Standing | None = None
+    history: PlanHistory | None = None
     control: str = ""
     """Only from flags, as is `shares`."""
     shares: dict[str, float] = field(default_factory=dict)
@@ -45,7 +46,7 @@ class Setup:
 
     @property
     def plan(self) -> TrialPlan | None:
-        return self.standing.plan if self.standing else None
+        return self.history.content if self.history else None
 
     @property
     def period(self) -> str | None:
@@ -56,24 +57,26 @@ class Setup:
         return self.outcomes[0][1]
 
 
-def setup_of(request: Request) -> Setup:
+def setup_of(request: AnalyzeOptions) -> Setup:
     if request.plan is None:
         try:
-            return _from_flags(request.flags)
+            return _from_flags(request)
         except ValidationError as error:
-            raise EbaError("a flag's value is blank", remedy="See --help.") from error
-    if given := request.flags.given:
+            raise EbaError(
+                "a flag's value is blank", remedy="See eba trial analyze --help."
+            ) from error
+    if given := request.plan_substitutes:
         raise EbaError(
-            f"{', '.join(given)} would change what the plan says",
+            f"{', '.join(map(flag, given))} would change what the plan says",
             file=request.plan,
-            remedy="Amend the plan, or leave out --plan for an exploratory analysis.",
+            remedy=f"Amend the plan, or leave out {flag('plan')} for an exploratory analysis.",
         )
-    standing = standing_of(request.plan)
-    plan = standing.plan
+    history = read_history(request.plan)
+    plan = history.content
     return Setup(
         design=plan.design,
         outcomes=plan.outcomes,
-        standing=standing,
+        history=history,
         filters=plan.filters,
         derived=plan.derived,
         covariates=plan.analysis.covariates,
@@ -88,14 +91,16 @@ def setup_of(request: Request) -> Setup:
     )
 
 
-def _from_flags(flags: Flags) -> Setup:
+def _from_flags(flags: PlanSubstitutes) -> Setup:
     if flags.outcome is None or flags.arm is None or flags.control is None:
-        raise EbaError(
-            "nothing says what to compare",
-            remedy="Give --plan PLAN, or all of --outcome COL --arm COL --control VALUE.",
-        )
+        needed = {"outcome": "COL", "arm": "COL", "control": "VALUE"}
+        options = " ".join(flag(name, placeholder=what) for name, what in needed.items())
+        remedy = f"Give {flag('plan', placeholder='PLAN')}, or all of {options}."
+        raise EbaError("nothing says what to compare", remedy=remedy)
     if flags.smallest_benefit is not None and not 0 < flags.smallest_benefit < math.inf:
-        raise EbaError("--smallest-benefit is not above zero", remedy="Give its size, unsigned.")
+        raise EbaError(
+            f"{flag('smallest_benefit')} is not above zero", remedy="Give its size, unsigned."
+        )
     named: list[tuple[Role, str, str | None, str | None]] = [
         ("primary", flags.outcome, flags.better or "higher", flags.event)
     ]
@@ -129,8 +134,8 @@ def _further(role: Role, text: str) -> tuple[str, str | None, str | None]:
     directed = _DIRECTED.fullmatch(text)
     better = directed[2].lower() if directed else None
     if role != "secondary" and better == "higher":
-        remedy = "If more of it is better, give it with --secondary."
-        raise EbaError(f"--{role} {quoted(text)}: less of a {role} is better", remedy=remedy)
+        remedy = f"If more of it is better, give it with {flag('secondary')}."
+        raise EbaError(f"{flag(role)} {quoted(text)}: less of a {role} is better", remedy=remedy)
     column, _, event = (directed[1] if directed else text).partition("=")
     return column, better if role == "secondary" else "lower", event or None
 
@@ -145,27 +150,30 @@ def _outcome(
     )
 
 
-def _design(flags: Flags) -> Design:
+def _design(flags: PlanSubstitutes) -> Design:
     kind: Kind = "cluster" if flags.assigned_by else "individual"
     person, unit = None if flags.id == NO_COLUMN else flags.id, flags.assigned_by
     if flags.available or flags.probability:
         kind, person = "micro_randomised", person or flags.cluster
         if not (person and flags.probability) or flags.saturation or unit:
             raise EbaError(
-                "a micro-randomised trial needs --probability and --id, and assigns no groups",
-                remedy="For people who were assigned once, give the chance with --expected-share.",
+                f"a micro-randomised trial needs {flag('probability')} and {flag('id')}, "
+                "and assigns no groups",
+                remedy=f"For people who were assigned once, give the chance "
+                f"with {flag('expected_share')}.",
             )
         if flags.period not in (None, NO_COLUMN):
-            remedy = "Give each row's own chance with --probability COL, which allows for time."
-            raise EbaError("--period is not for a micro-randomised trial", remedy=remedy)
+            option = flag("probability", placeholder="COL")
+            remedy = f"Give each row's own chance with {option}, which allows for time."
+            raise EbaError(f"{flag('period')} is not for a micro-randomised trial", remedy=remedy)
     elif flags.saturation:
         kind, unit = "two_stage", flags.assigned_by or flags.cluster
         if not unit:
-            remedy = "Name the groups that were given a saturation with --cluster."
-            raise EbaError("--saturation needs clusters", remedy=remedy)
+            remedy = f"Name the groups that were given a saturation with {flag('cluster')}."
+            raise EbaError(f"{flag('saturation')} needs clusters", remedy=remedy)
     chance = _number(flags.probability or "")
     if chance is not None and not 0 < chance < 1:
-        raise EbaError("--probability is not between 0 and 1", remedy="Write 60% as 0.6.")
+        raise EbaError(f"{flag('probability')} is not between 0 and 1", remedy="Write 60% as 0.6.")
     same = ("arm", "cluster", "block", "period", "took", "assigned_on", "available", "saturation")
     return Design(
         kind=kind,
@@ -188,7 +196,9 @@ def _share(text: str) -> tuple[str, float]:
     share = _number(written)
     if share is None or not 0 < share < 1:
         remedy = "Write 0.5, or ARM=0.25 for each arm but the control."
-        raise EbaError(f"--expected-share {quoted(text)} is not between 0 and 1", remedy=remedy)
+        raise EbaError(
+            f"{flag('expected_share')} {quoted(text)} is not between 0 and 1", remedy=remedy
+        )
     return arm, share
 
 
@@ -201,7 +211,7 @@ def _filter(text: str) -> Filter:
             key = "at_least" if sign == ">=" else "at_most"
             return Filter.model_validate({"column": column, key: limit})
     remedy = "Write COL=VALUE, COL=A|B, COL>=NUMBER or COL<=NUMBER."
-    raise EbaError("a --where cannot be read", remedy=remedy)
+    raise EbaError(f"a {flag('where')} cannot be read", remedy=remedy)
 
 
 def _refuse_double_roles(setup: Setup) -> None:
@@ -213,14 +223,14 @@ def _refuse_double_roles(setup: Setup) -> None:
             cause = f"the outcome {quoted(outcome.column)} is already {role}"
             raise EbaError(cause, remedy="Give each column one role.")
         later[folded(outcome.column)] = "an outcome"
-    earlier = [("--id", design.id), ("--cluster", design.cluster), ("--block", design.block)]
-    earlier += [("--period", setup.period)]
-    earlier += [("--covariate", column) for column in setup.covariates]
-    earlier += [("--subgroup", column) for column in setup.subgroups]
-    earlier += [("--where", rule.column) for rule in setup.filters if rule.column != design.arm]
-    for flag, column in earlier:
+    earlier = [("id", design.id), ("cluster", design.cluster), ("block", design.block)]
+    earlier += [("period", setup.period)]
+    earlier += [("covariate", column) for column in setup.covariates]
+    earlier += [("subgroup", column) for column in setup.subgroups]
+    earlier += [("where", rule.column) for rule in setup.filters if rule.column != design.arm]
+    for name, column in earlier:
         role = later.get(folded(column or ""))
         role = role or ("take-up" if column and column == design.took else None)
         if column and role:
             remedy = "Use only what was settled before assignment."
-            raise EbaError(f"{flag} {quoted(column)} is {role}", remedy=remedy)
+            raise EbaError(f"{flag(name)} {quoted(column)} is {role}", remedy=remedy)

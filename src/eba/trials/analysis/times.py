@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
 from eba.trials.analysis import column_names
 from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.periods import MOST_BINS, periods_of
@@ -45,8 +44,9 @@ class Times:
     def periods(self) -> Codes:
         return periods_of(self.codes) if self.is_ordered else self.codes
 
-    def to_json(self) -> Json:
-        return {"column": self.column, "periods": int(self.periods.max(initial=BLANK)) + 1}
+    @property
+    def period_count(self) -> int:
+        return int(self.periods.max(initial=BLANK)) + 1
 
 
 def times_in(columns: Columns, column: str) -> Times:

@@ -17,12 +17,14 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from eba.core.estimate import LEVEL, NotMeasured
-from eba.core.hashing import Json
+from eba.trials.analysis.results import Judgement, SmallestBenefit
 from eba.trials.estimation.sample import Effect, Floats, Sample
 from eba.trials.estimation.sequential import always_valid
+from eba.trials.fields import EffectEstimate, Verdict
+from eba.trials.plans.plan import Better, Role
 
 if TYPE_CHECKING:
-    from eba.trials.estimation.attrition import Sensitivity
+    from eba.trials.estimation.attrition import Attrition, Sensitivity
 
 ALPHA = round(1 - LEVEL, 10)
 OWN_SHARE = 0.1
@@ -30,7 +32,7 @@ PASSED_SHARE = 0.5
 BY_DROPOUT = "dropout could explain it"
 NO_DIRECTION = "nothing says which way is better: write --secondary COL:higher or COL:lower"
 
-Verdict = Literal["benefit", "harm", "inconclusive"]
+ComparisonRole = Role | Literal["subgroup", "direct", "spillover"]
 
 
 @dataclass(eq=False)
@@ -38,8 +40,8 @@ class Finding:
     """One comparison. `adjust` fills in its adjusted p-value."""
 
     effect: Effect
-    better: str | None
-    role: str
+    better: Better | None
+    role: ComparisonRole
     doubt: str | None = None
     """Why it can have no verdict, whatever its interval."""
     adjusted_p: float | None = None
@@ -48,28 +50,28 @@ class Finding:
     """Whether it is still significant once every comparison has its allowance for dropout."""
 
     @property
-    def leans(self) -> Verdict:
+    def direction(self) -> Verdict:
         value = self.effect.measure.value
         if not value or self.better is None:
             return "inconclusive"
         return "benefit" if (value > 0) == (self.better == "higher") else "harm"
 
     @property
-    def alone(self) -> Verdict:
-        """What its interval says, were it the only one and the trial flawless."""
+    def unadjusted(self) -> Verdict:
+        """The verdict of its interval, before multiplicity, dropout and any doubt."""
         low, high = self.effect.measure.low, self.effect.measure.high
-        return "inconclusive" if low is None or high is None or low <= 0 <= high else self.leans
+        return "inconclusive" if low is None or high is None or low <= 0 <= high else self.direction
 
     @property
     def is_significant(self) -> bool:
         passes = self.adjusted_p is not None and self.adjusted_p < ALPHA
-        return passes and self.alone != "inconclusive"
+        return passes and self.unadjusted != "inconclusive"
 
     @property
     def withheld(self) -> str | None:
         if self.better is None and self.effect.measure.value is not None:
             return NO_DIRECTION
-        if self.alone == "inconclusive":
+        if self.unadjusted == "inconclusive":
             return None
         if self.doubt:
             return self.doubt
@@ -82,17 +84,18 @@ class Finding:
 
     @property
     def verdict(self) -> Verdict:
-        return "inconclusive" if self.withheld else self.alone
+        return "inconclusive" if self.withheld else self.unadjusted
 
-    def to_json(self) -> Json:
-        return {
-            "effect": self.effect.to_json(),
-            "p": rounded(self.effect.p),
-            "adjusted_p": rounded(self.adjusted_p),
-            "verdict": self.verdict,
-            "withheld": self.withheld,
-            "possible_harm": self.alone == "harm" and self.verdict != "harm",
-        }
+    def judgement(self) -> Judgement:
+        """Final only once `adjust` has seen all findings."""
+        return Judgement(
+            effect=EffectEstimate.of(self.effect),
+            p=self.effect.p,
+            adjusted_p=self.adjusted_p,
+            verdict=self.verdict,
+            withheld=self.withheld,
+            possible_harm=self.unadjusted == "harm" and self.verdict != "harm",
+        )
 
 
 def adjust(findings: Sequence[Finding]) -> None:
@@ -110,12 +113,12 @@ def adjust(findings: Sequence[Finding]) -> None:
 
 
 def _correct(findings: Sequence[Finding]) -> None:
-    """A comparison with no p-value keeps its place, so losing one helps none of the others."""
+    """A comparison with no p-value still counts in its family, so the others gain nothing."""
 
     def towards(family: list[Finding], side: Verdict) -> Floats:
-        ps = holm([each.effect.p if each.leans == side else None for each in family])
+        ps = holm([each.effect.p if each.direction == side else None for each in family])
         for each, p in zip(family, ps, strict=True):
-            if each.leans in (side, "inconclusive") and each.effect.p is not None:
+            if each.direction in (side, "inconclusive") and each.effect.p is not None:
                 each.adjusted_p = float(p)
         return ps
 
@@ -126,7 +129,9 @@ def _correct(findings: Sequence[Finding]) -> None:
     towards(primary + harms, "harm")
     rest = [each for each in findings if each.role != "primary"]
     # Less of a harm is a further benefit, and is tested here.
-    tested = [None if each in harms and each.leans != "benefit" else each.effect.p for each in rest]
+    tested = [
+        None if each in harms and each.direction != "benefit" else each.effect.p for each in rest
+    ]
     for each, p, own in zip(rest, holm(tested), tested, strict=True):
         if own is not None:
             each.adjusted_p = float(min(1.0, p / OWN_SHARE, max(gate, p / PASSED_SHARE)))
@@ -141,8 +146,7 @@ def holm(ps: Sequence[float | None]) -> Floats:
     return np.minimum(adjusted, 1.0)
 
 
-def against_smallest(finding: Finding, smallest: float | None) -> Json | None:
-    """Whether the interval lies above the smallest benefit that matters, below it, or across it."""
+def against_smallest(finding: Finding, smallest: float | None) -> SmallestBenefit | None:
     low, high = finding.effect.measure.low, finding.effect.measure.high
     if smallest is None or low is None or high is None:
         return None
@@ -151,26 +155,20 @@ def against_smallest(finding: Finding, smallest: float | None) -> Json | None:
     least, most = (low, high) if finding.better == "higher" else (-high, -low)
     clears = least >= smallest and finding.verdict == "benefit"
     ruled_out = most < smallest and not finding.doubt
-    return {"value": smallest, "cleared": clears, "ruled_out": ruled_out}
-
-
-def rounded(number: float | None) -> float | None:
-    return None if number is None else float(f"{number:.10g}") + 0.0
-
-
-if TYPE_CHECKING:
-    from eba.trials.estimation.attrition import Attrition
+    return SmallestBenefit(value=smallest, cleared=clears, ruled_out=ruled_out)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class VerdictRules:
+    """From an effect to a finding, in the same way in a real trial and in a rehearsed one."""
+
     small_cell: int
     look: tuple[int, int | None] | None
     """At an interim look, the people so far and the number planned."""
     dropout_delta: float
 
-    def unshown(self, fewest: int) -> NotMeasured | None:
-        """An effect and one side's mean would give away the mean of the other's few people."""
+    def suppressed(self, fewest: int) -> NotMeasured | None:
+        """Suppresses an effect on few people: with the other arm's mean, it reveals theirs."""
         if fewest == 0:
             return NotMeasured("one of the arms compared has no observation")
         if fewest < self.small_cell:

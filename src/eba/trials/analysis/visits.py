@@ -1,4 +1,7 @@
-"""Finds which rows are of one person, so that repeated follow-ups never count as people."""
+"""Finds which rows are one person's follow-ups, and which follow-ups have no row.
+
+Repeated rows must not count as further people, and dropout must not go unseen.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.trials.analysis import checks, column_names
 from eba.trials.analysis.notes import Notes
@@ -18,7 +22,7 @@ from eba.trials.tables.categories import BLANK, crossed, dense, id_codes
 from eba.trials.tables.columns import Columns
 
 FEW_REPEATED = 0.1
-"""A share of people so low that their further rows, with no time to tell them apart, are slips."""
+"""If no more than this share of people repeat, and no time tells why, the repeats are errors."""
 FEWEST_PEOPLE = 4
 """A column with fewer values holds labels, whatever its name."""
 FEWEST_UNNAMED = 10
@@ -38,7 +42,7 @@ def people_in(
         column, person = design.id, _codes(columns, design.id)
         if not _repeats(person):
             return None
-        _refuse_slips(columns, setup, person, arm, times)
+        _refuse_duplicates(columns, setup, person, arm, times)
     elif setup.finds_id and (
         found := next(_unnamed(columns, design.cluster, arm, spare, times), None)
     ):
@@ -73,7 +77,7 @@ def _repeats(codes: Codes) -> bool:
     return int(codes.max(initial=BLANK)) + 1 < len(codes)
 
 
-def _refuse_slips(
+def _refuse_duplicates(
     columns: Columns, setup: Setup, person: Codes, arm: Codes, times: Sequence[Times]
 ) -> None:
     design = setup.design
@@ -81,7 +85,7 @@ def _refuse_slips(
     # An assignment holds each person once, so the repeats are in the data.
     data = Columns(columns.file, columns.tables[-1:], columns.derived)
     at_once = crossed(person, times[0].codes) if setup.period else person
-    how = "period in the plan's design" if setup.plan else "--period COL"
+    how = "period in the plan's design" if setup.plan else flag("period", placeholder="COL")
     remedy = (
         f"Keep the arm that was assigned. If people changed arm between periods by design, give "
         f"{how}. If each row was randomised anew, analyse the trial as micro-randomised."
@@ -94,7 +98,7 @@ def _refuse_slips(
         or any(not _repeats(crossed(person, each.codes)) for each in times)
     ):
         return
-    how = "the plan's design.cluster" if setup.plan else "--cluster"
+    how = "the plan's design.cluster" if setup.plan else flag("cluster")
     remedy = f"Keep one row for each person. If these are follow-ups, give the id as {how} too."
     rows = np.arange(len(person))
     checks.check_constant(data, design.id, person, rows, "the same person appears twice", remedy)
@@ -152,13 +156,13 @@ DUE = 1 / 3
 ON_SCHEDULE = 0.8
 """The least share of rows at visits that were due."""
 AT_START = 2 / 3
-"""With fewer at its first time, people joined a calendar at different times."""
+"""If a smaller share has the first time, it is a calendar that people joined at any point."""
 STRAY = 0.05
-"""A share so low that it breaks no schedule."""
+"""The share of exceptions that a schedule tolerates."""
 
 
 @dataclass(frozen=True)
-class Missed:
+class MissedVisits:
     """Each array has one entry for each follow-up that has no row."""
 
     like: Codes
@@ -170,7 +174,7 @@ class Missed:
 
 def missed_visits(
     person: Codes, has_id: Mask, arm: Codes, cluster: Codes | None, times: Sequence[Times]
-) -> Missed | None:
+) -> MissedVisits | None:
     """A row with no id is some person's visit, and is due no others."""
     rows = np.flatnonzero(has_id)
     person, arm = dense(person[rows]), arm[rows]
@@ -182,7 +186,7 @@ def missed_visits(
 
 def _by_schedule(
     person: Codes, arm: Codes, cluster: Codes | None, visits: Times, rows: Codes
-) -> Missed | None:
+) -> MissedVisits | None:
     time = visits.codes[rows]
     if not 1 < visits.count <= MOST_PERIODS or (time == BLANK).all():
         return None
@@ -200,7 +204,7 @@ def _by_schedule(
     who, when = np.nonzero(gaps)
     like = np.unique(person, return_index=True)[1][who]
     if not checks.varies_within(person, arm).any():
-        return Missed(like, arm[like], visits, when)
+        return MissedVisits(like, arm[like], visits, when)
     if (
         cluster is not None
         and checks.clusters_in(cluster) < people
@@ -210,8 +214,8 @@ def _by_schedule(
         steps[cluster, time] = arm
         due = steps[cluster[like], when]
         # A period in which a whole cluster has no row may be a planned break.
-        return Missed(like[due != BLANK], due[due != BLANK], visits, when[due != BLANK])
-    return Missed(like, _likeliest_arms(arms)[who, when], visits, when)
+        return MissedVisits(like[due != BLANK], due[due != BLANK], visits, when[due != BLANK])
+    return MissedVisits(like, _likeliest_arms(arms)[who, when], visits, when)
 
 
 def _is_schedule(visits: Times, shares: Floats) -> bool:
@@ -232,11 +236,11 @@ def _likeliest_arms(arms: Codes) -> Codes:
     return likeliest
 
 
-def _by_number(person: Codes, arm: Codes) -> Missed | None:
+def _by_number(person: Codes, arm: Codes) -> MissedVisits | None:
     """Where visits fall on each person's own dates, a full number of rows shows the schedule."""
     rows = np.bincount(person)
     full = int(np.quantile(rows, 1 - DUE, method="higher"))
     if (rows > full).mean() > STRAY or checks.varies_within(person, arm).any():
         return None
     like = np.repeat(np.unique(person, return_index=True)[1], np.maximum(full - rows, 0))
-    return Missed(like, arm[like])
+    return MissedVisits(like, arm[like])

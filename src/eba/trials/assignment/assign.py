@@ -1,116 +1,136 @@
 """From a list of people to an assignment table: by a draw, or from GrowthBook's exposures."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
-from eba.files.cells import DateOrder, DecimalMark
-from eba.files.missing_codes import MissingCodes
+from eba.core.flags import flag
+from eba.core.model import Model, Omitted
 from eba.files.sheets import check_new, write_new_table
 from eba.trials.assignment import growthbook, record
 from eba.trials.assignment.people import People, read_people
 from eba.trials.assignment.randomisation import method_of
-from eba.trials.assignment.summary import doubts, summary, units_by_arm
+from eba.trials.assignment.summary import Summary, design_warnings, summary, units_by_arm
 from eba.trials.assignment.table import Row, as_columns, digest_of, read_rows
+from eba.trials.fields import Versioned
+from eba.trials.options import Assigner, AssignOptions
 from eba.trials.plans.plan import TrialPlan
-from eba.trials.plans.registration import locked, standing_of
-from eba.trials.privacy import shown
+from eba.trials.plans.registration import locked, read_history
+from eba.trials.privacy import ShownCount, shown
 
 SUSPECT_RATIO = 0.001
 
 
-@dataclass(frozen=True)
-class Request:
-    people: Path
-    plan: Path
-    out: Path
-    seed: str | None = None
-    assigner: record.Assigner | None = None
-    after: Path | None = None
-    exposures: Path | None = None
-    experiment: str | None = None
-    set_aside_mixed: bool = False
-    missing: Sequence[str] = ()
-    real: Sequence[str] = ()
-    decimal: DecimalMark | None = None
-    dates: DateOrder | None = None
-    sheet: str | None = None
-    encoding: str | None = None
+class Seed(Model):
+    chosen: bool
+    stored_in: str
 
 
-def assign(request: Request) -> Json:
-    standing = standing_of(request.plan)
-    plan = standing.plan
+class _Table(Versioned):
+    file: str
+    plan_hash: str
+    digest: str
+
+
+class Source(Model):
+    """Where the arms came from. A draw has `seed`, `wave` and `new`; exposures, `variations`."""
+
+    written: bool
+    """False if the file already held this assignment."""
+    method: str
+    assigner: Assigner
+    seed: Omitted[Seed] = None
+    wave: Omitted[int] = None
+    new: Omitted[ShownCount] = None
+    variations: Omitted[dict[str, str]] = None
+
+
+class Assignment(Summary, Source, _Table):
+    warnings: list[str]
+
+
+class _Assigned(NamedTuple):
+    rows: list[Row]
+    source: Source
+    summary: Summary
+    warnings: list[str]
+
+
+def assign(request: AssignOptions) -> Assignment:
+    history = read_history(request.plan)
+    plan = history.content
     _check(request, plan)
-    people = read_people(
-        request.people,
-        plan,
-        request.decimal,
-        request.sheet,
-        request.encoding,
-        MissingCodes(request.missing, request.real),
-    )
+    people = read_people(request.people, plan, request)
     if request.exposures:
-        rows, result = _from_exposures(request, request.exposures, plan, people)
+        done = _from_exposures(request, request.exposures, plan, people)
     else:
         with locked(request.plan):
-            rows, result = _by_drawing(request, plan, people)
-    warnings = [*result["warnings"], *people.warnings]
-    warnings += doubts(plan, rows, request.out.suffix.lower())
-    if not standing.registered:
+            done = _by_drawing(request, plan, people)
+    warnings = [*done.warnings, *people.warnings]
+    warnings += design_warnings(plan, done.rows, request.out.suffix.lower())
+    if not history.registered:
         warnings.append("The plan is not registered. Evidence level P4 needs that to come first.")
-    elif (standing.outside or {}).get("hash") != standing.hash:
+    elif history.outside is None or history.outside.hash != history.hash:
         warnings.append("No outside registration of this plan is noted. P4 needs an earlier one.")
-    head = {"format": 1, "file": str(request.out), "plan_hash": plan.hash}
-    return {**head, "digest": digest_of(rows), **result, "warnings": warnings}
+    return Assignment(
+        file=str(request.out),
+        plan_hash=plan.hash,
+        digest=digest_of(done.rows),
+        **dict(done.source),
+        **dict(done.summary),
+        warnings=warnings,
+    )
 
 
-def _check(request: Request, plan: TrialPlan) -> None:
+def _check(request: AssignOptions, plan: TrialPlan) -> None:
     if plan.design.kind == "micro_randomised" or isinstance(plan.design.probability, str):
         cause = "its draws are made row by row, by the system that delivers the action"
         remedy = "Have that system log each draw and its probability, for `eba trial analyze`."
         raise EbaError(cause, file=request.plan, place="design", remedy=remedy)
-    if request.exposures and (request.seed is not None or request.after or request.assigner):
-        remedy = "Leave out --seed, --last-wave and --assigner."
-        raise EbaError("with --exposures, GrowthBook has already made the draw", remedy=remedy)
+    if request.exposures and (request.seed is not None or request.last_wave or request.assigner):
+        remedy = f"Leave out {flag('seed')}, {flag('last_wave')} and {flag('assigner')}."
+        raise EbaError(
+            f"with {flag('exposures')}, GrowthBook has already made the draw", remedy=remedy
+        )
     if not request.exposures and (request.experiment or request.set_aside_mixed):
-        raise EbaError("--experiment and --set-aside-mixed need --exposures")
+        raise EbaError(
+            f"{flag('experiment')} and {flag('set_aside_mixed')} need {flag('exposures')}"
+        )
     if request.exposures or request.assigner == "growthbook":
         growthbook.check_design(plan)
 
 
-def _by_drawing(request: Request, plan: TrialPlan, people: People) -> tuple[list[Row], Json]:
-    path, book = request.plan, record.read_ledger(request.plan)
-    draw = record.draw_for(book, path, plan, request.seed, request.assigner)
-    earlier = record.earlier_rows(plan, path, draw, people.eligible, request.after)
+def _by_drawing(request: AssignOptions, plan: TrialPlan, people: People) -> _Assigned:
+    path, draws = request.plan, record.read_record(request.plan)
+    draw = record.draw_for(draws, path, plan, request.seed, request.assigner)
+    earlier = record.earlier_rows(plan, path, draw, people.eligible, request.last_wave)
     rows = record.add_wave(plan, draw, people.eligible, earlier)
     result = summary(plan, people, rows, people.left_out)
     is_new = _is_new(request.out, plan, rows)
     # The seed is kept before any arm is written, and the wave only once its table exists.
-    record.write_ledger(path, record.with_draw(book, draw))
-    draw = record.recorded(plan, path, draw, rows, request.out)
+    record.write_record(path, record.with_draw(draws, draw))
+    draw = record.with_wave(plan, path, draw, rows, request.out)
     if is_new:
         days = [draw.waves[row.wave - 1].day.isoformat() for row in rows]
         write_new_table(request.out, as_columns(plan, rows, days))
-    book = record.with_draw(book, draw)
-    record.write_ledger(path, book)
-    return rows, {
-        "written": is_new,
-        "method": method_of(plan),
-        "assigner": draw.assigner,
-        "seed": {"chosen": draw.is_chosen, "stored_in": str(record.ledger_path(path))},
-        "wave": len(draw.waves),
-        "new": shown(len(rows) - len(earlier), plan.analysis.small_cell),
-        **result,
-        "warnings": [*_about_seeds(book, draw), *_about_waves(plan, people, rows, earlier)],
-    }
+    draws = record.with_draw(draws, draw)
+    record.write_record(path, draws)
+    source = Source(
+        written=is_new,
+        method=method_of(plan),
+        assigner=draw.assigner,
+        seed=Seed(chosen=draw.is_chosen, stored_in=str(record.record_path(path))),
+        wave=len(draw.waves),
+        new=shown(len(rows) - len(earlier), plan.analysis.small_cell),
+    )
+    warnings = [*_about_seeds(draws, draw), *_about_waves(plan, people, rows, earlier)]
+    return _Assigned(rows, source, result, warnings)
 
 
-def _about_seeds(book: record.Ledger, draw: record.Draw) -> Iterator[str]:
-    if len(book.draws) > 1:
-        yield f"This plan has had {len(book.draws)} seeds. To pick among draws is not random."
+def _about_seeds(draws: record.DrawRecord, draw: record.Draw) -> Iterator[str]:
+    if len(draws.draws) > 1:
+        yield f"This plan has had {len(draws.draws)} seeds. To pick among draws is not random."
     if draw.is_chosen:
         yield "The seed was chosen, so whoever knows it could foresee the arms."
 
@@ -134,8 +154,8 @@ def _about_waves(
 
 
 def _from_exposures(
-    request: Request, file: Path, plan: TrialPlan, people: People
-) -> tuple[list[Row], Json]:
+    request: AssignOptions, file: Path, plan: TrialPlan, people: People
+) -> _Assigned:
     from eba.trials.estimation.sample_ratio import sample_ratio
 
     seen = growthbook.read_exposures(
@@ -148,7 +168,7 @@ def _from_exposures(
         remedy = f"Check that its ids are those of {request.people.name}."
         raise EbaError("shows no consenting person in one variation", file=file, remedy=remedy)
     mixed = sum(person.unit in seen.mixed for person in people.eligible)
-    strangers = len({*seen.first, *seen.mixed} - {person.unit for person in people.eligible})
+    unlisted = len({*seen.first, *seen.mixed} - {person.unit for person in people.eligible})
     unexposed = len(people.eligible) - len(rows) - mixed
     left_out = {**people.left_out, "never_exposed": unexposed, "several_variations": mixed}
     result = summary(plan, people, rows, left_out)
@@ -158,21 +178,20 @@ def _from_exposures(
     warnings = [
         "Only the exposed are listed. That is fair only if exposure is logged alike in all arms."
     ]
-    if strangers:
-        count = shown(strangers, plan.analysis.small_cell)
+    if unlisted:
+        count = shown(unlisted, plan.analysis.small_cell)
         warnings.append(f"{count} ids were exposed, but are not among the consenting and eligible.")
     if mixed:
         warnings.append("Leaving out those who saw several variations can bias the effect.")
     if (p := sample_ratio(units_by_arm(plan, rows), plan.probabilities)) < SUSPECT_RATIO:
         warnings.append(f"The arms' sizes do not fit the plan (p = {p:.2g}). Check the logging.")
-    return rows, {
-        "written": is_new,
-        "method": "first exposure",
-        "assigner": "growthbook",
-        "variations": {key: plan.ordered_arms[arm].name for key, arm in seen.arm_of.items()},
-        **result,
-        "warnings": warnings,
-    }
+    source = Source(
+        written=is_new,
+        method="first exposure",
+        assigner="growthbook",
+        variations={key: plan.ordered_arms[arm].name for key, arm in seen.arm_of.items()},
+    )
+    return _Assigned(rows, source, result, warnings)
 
 
 def _is_new(out: Path, plan: TrialPlan, rows: list[Row]) -> bool:
@@ -186,5 +205,8 @@ def _is_new(out: Path, plan: TrialPlan, rows: list[Row]) -> bool:
         cause = "holds a different assignment"
     except EbaError:
         cause = "holds something else"
-    remedy = "Choose another --out. A later wave goes to a new file, which also has earlier waves."
+    remedy = (
+        f"Choose another {flag('out')}. A later wave "
+        "goes to a new file, which also has earlier waves."
+    )
     raise EbaError(f"{cause}, and is never overwritten", file=out, remedy=remedy)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.extras import require
+from eba.core.flags import flag
 from eba.files.cells import DateOrder
 from eba.files.decoding import quoted
 from eba.files.headers import listed
@@ -96,7 +97,8 @@ def read_exposures(
             f"{shown(len(mixed), plan.analysis.small_cell)} ids saw more than one variation",
             file=path,
             place=table.place(next(row for row in rows if units[row] in mixed)),
-            remedy="Find out why. To leave them out and count them, add --set-aside-mixed.",
+            remedy=f"Find out why. To leave them out and count them, "
+            f"add {flag('set_aside_mixed')}.",
         )
     first = {unit: min(arms.items()) for unit, arms in seen.items() if unit not in mixed}
     return Exposures(first, mixed | marked, arm_of)
@@ -110,7 +112,7 @@ def _rows_of_experiment(table: Table, path: Path, experiment: str | None) -> lis
             f"has no experiment {quoted(experiment)}" if experiment else "has several experiments"
         )
         # The keys are not listed, because a shifted column would put people's ids there.
-        remedy = f"Choose one with --experiment, as it stands in {_EXPERIMENT}."
+        remedy = f"Choose one with {flag('experiment')}, as it stands in {_EXPERIMENT}."
         raise EbaError(cause, file=path, remedy=remedy)
     return rows
 

@@ -7,16 +7,15 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
-from eba.files.cells import DecimalMark
 from eba.files.decoding import quoted
-from eba.files.missing_codes import NO_CODES, MissingCodes
+from eba.files.options import TableOptions
 from eba.files.tables import Table, read_table
 from eba.trials.assignment.table import Person, person_columns
 from eba.trials.estimation.sample import Mask
-from eba.trials.plans.plan import Filter, TrialPlan
+from eba.trials.plans.plan import TrialPlan
 from eba.trials.tables.categories import as_ids
 from eba.trials.tables.codes import codes_of
-from eba.trials.tables.columns import Columns, within
+from eba.trials.tables.columns import Columns
 
 USUAL_CONSENT = "consent"
 
@@ -33,14 +32,7 @@ class People:
     warnings: list[str]
 
 
-def read_people(
-    path: Path,
-    plan: TrialPlan,
-    decimal: DecimalMark | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    flags: MissingCodes = NO_CODES,
-) -> People:
+def read_people(path: Path, plan: TrialPlan, options: TableOptions) -> People:
     names = person_columns(plan)
     required = list(dict.fromkeys(filter(None, [*names.values(), plan.consent.column])))
     optional = [USUAL_CONSENT, plan.consent.withdrawn, *baseline_columns(plan)]
@@ -51,15 +43,15 @@ def read_people(
         path,
         required,
         optional=others,
-        decimal=decimal,
-        sheet=sheet,
-        encoding=encoding,
+        decimal=options.decimal,
+        sheet=options.sheet,
+        encoding=options.encoding,
         private=True,
     )
-    flags.check_columns(table.columns)
-    codes = codes_of(plan, flags.missing, flags.real)
+    options.codes.check_columns(table.columns)
+    codes = codes_of(plan, options.missing, options.real)
     columns = Columns(path, (table,), {rule.name: rule for rule in plan.derived}, codes)
-    ranges = [rule.column for rule in plan.filters if not (rule.equals or rule.one_of)]
+    ranges = [rule.column for rule in plan.filters if not rule.values]
     baseline = [name for name in baseline_columns(plan) if name not in names.values()]
     table = codes.blanked(
         table, [s for name in (*baseline, *ranges) for s in columns.sources(name)]
@@ -104,19 +96,12 @@ def _reasons(columns: Columns, plan: TrialPlan, warnings: list[str]) -> dict[str
         reasons["withdrawn"] = table.flag_series(plan.consent.withdrawn).fill_null(False).to_numpy()
     for rule in plan.filters:
         if rule.column in columns:
-            reasons["filtered_out"] = ~_passes(columns, rule) | reasons.get("filtered_out", False)
+            reasons["filtered_out"] = ~columns.passes(rule) | reasons.get("filtered_out", False)
         else:
             warnings.append(
                 f"The file has no column {quoted(rule.column)}; its filter was not used."
             )
     return reasons
-
-
-def _passes(columns: Columns, rule: Filter) -> Mask:
-    if values := rule.one_of or ((rule.equals,) if rule.equals else ()):
-        found = columns.categories(rule.column, are_groups=True)
-        return np.isin(found.codes, [code for value in values for code in found.find(value)])
-    return within(columns.numbers(rule.column), rule.at_least, rule.at_most)
 
 
 def _labels(table: Table, column: str, field: str, keep: Mask) -> pl.Series:
@@ -132,7 +117,7 @@ def _labels(table: Table, column: str, field: str, keep: Mask) -> pl.Series:
 
 
 def _refuse_two_spellings(table: Table, column: str, labels: pl.Series) -> None:
-    """Or one village would be drawn twice, and could land in both arms."""
+    """Otherwise one village would be drawn twice, and could land in both arms."""
     distinct = labels.unique(maintain_order=True)
     keys = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     is_later = labels.is_in(distinct.filter(~keys.is_first_distinct()).to_list())

@@ -1,4 +1,7 @@
-"""Draws arms. A draw is a SHA-256 of the seed and a unit, so no row order or library moves it."""
+"""Draws the arms of one wave of people, by the plan's design.
+
+A draw is a SHA-256 of the seed and a unit, so it depends on no row order and no library.
+"""
 
 import hashlib
 from bisect import bisect_right

@@ -1,4 +1,7 @@
-"""Remembers, beside the plan, each seed and what it assigned. It holds no ids."""
+"""The record of a plan's draws: each seed and the waves that it assigned. It holds no ids.
+
+A later wave only adds people. Nobody's arm or date ever changes.
+"""
 
 import os
 import secrets
@@ -8,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import digest
 from eba.files.documents import read_json
 from eba.files.validation import validated
@@ -15,12 +19,11 @@ from eba.files.writing import json_text, write_durably
 from eba.trials.assignment.growthbook import draw_with_sdk
 from eba.trials.assignment.randomisation import draw_wave
 from eba.trials.assignment.table import Person, Row, digest_of, person_columns, read_rows
-from eba.trials.plans.plan import Day, Part, TrialPlan
+from eba.trials.options import Assigner
+from eba.trials.plans.plan import Day, StrictModel, TrialPlan
 
-Assigner = Literal["eba", "growthbook"]
 
-
-class Wave(Part):
+class Wave(StrictModel):
     day: Day
     file: str
     """The table as of this wave, from the plan's folder."""
@@ -28,7 +31,7 @@ class Wave(Part):
     plan_hash: str
 
 
-class Draw(Part):
+class Draw(StrictModel):
     seed: str
     is_chosen: bool
     assigner: Assigner
@@ -36,39 +39,41 @@ class Draw(Part):
     waves: tuple[Wave, ...] = ()
 
 
-class Ledger(Part):
+class DrawRecord(StrictModel):
     format: Literal[1] = 1
     draws: tuple[Draw, ...] = ()
 
 
-def ledger_path(plan: Path) -> Path:
+def record_path(plan: Path) -> Path:
     return plan.with_name(f"{plan.stem}.assignment.json")
 
 
-def read_ledger(plan: Path) -> Ledger:
-    path = ledger_path(plan)
+def read_record(plan: Path) -> DrawRecord:
+    path = record_path(plan)
     if not path.exists():
-        return Ledger()
-    return validated(Ledger, read_json(path), path, "Restore it from a copy.")
+        return DrawRecord()
+    return validated(DrawRecord, read_json(path), path, "Restore it from a copy.")
 
 
-def with_draw(ledger: Ledger, draw: Draw) -> Ledger:
-    return Ledger(draws=tuple({each.seed: each for each in (*ledger.draws, draw)}.values()))
+def with_draw(record: DrawRecord, draw: Draw) -> DrawRecord:
+    return DrawRecord(draws=tuple({each.seed: each for each in (*record.draws, draw)}.values()))
 
 
-def write_ledger(plan: Path, ledger: Ledger) -> None:
-    content = json_text(ledger.model_dump(mode="json")).encode()
+def write_record(plan: Path, record: DrawRecord) -> None:
+    content = json_text(record.to_json()).encode()
     # Whoever can read the seed can foresee the arms of people still to come.
-    write_durably(ledger_path(plan), content, private=True)
+    write_durably(record_path(plan), content, private=True)
 
 
 def draw_for(
-    ledger: Ledger, path: Path, plan: TrialPlan, seed: str | None, assigner: Assigner | None
+    record: DrawRecord, path: Path, plan: TrialPlan, seed: str | None, assigner: Assigner | None
 ) -> Draw:
-    """Without a seed, a plan goes on with the one it has, so asking again gains nothing."""
+    """Without a `seed` the recorded one is used, so that running again cannot redraw the arms."""
     if seed is not None and not (seed.strip() and seed.isprintable()):
-        raise EbaError("--seed is blank or not plain text", remedy="Leave it out for a random one.")
-    draws = [draw for draw in ledger.draws if seed in (None, draw.seed)]
+        raise EbaError(
+            f"{flag('seed')} is blank or not plain text", remedy="Leave it out for a random one."
+        )
+    draws = [draw for draw in record.draws if seed in (None, draw.seed)]
     if not draws:
         return Draw(
             seed=seed or secrets.token_hex(16),
@@ -77,15 +82,15 @@ def draw_for(
             design=_design_of(plan),
         )
     if len(draws) > 1:
-        remedy = "Give the one that the trial uses with --seed."
-        raise EbaError("holds several seeds", file=ledger_path(path), remedy=remedy)
-    anew = f"If nobody has been told an arm yet, delete {ledger_path(path).name} to start again."
+        remedy = f"Give the one that the trial uses with {flag('seed')}."
+        raise EbaError("holds several seeds", file=record_path(path), remedy=remedy)
+    anew = f"If nobody has been told an arm yet, delete {record_path(path).name} to start again."
     if draws[0].design != _design_of(plan):
         cause = "its arms or design changed after people were assigned"
         raise EbaError(cause, file=path, remedy=f"Assign later people under a new plan. {anew}")
     if assigner not in (None, draws[0].assigner):
         cause = f"its people were assigned by {draws[0].assigner}"
-        raise EbaError(cause, file=path, remedy=f"Leave out --assigner. {anew}")
+        raise EbaError(cause, file=path, remedy=f"Leave out {flag('assigner')}. {anew}")
     return draws[0]
 
 
@@ -96,24 +101,26 @@ def _design_of(plan: TrialPlan) -> str:
 
 
 def earlier_rows(
-    plan: TrialPlan, path: Path, draw: Draw, people: Sequence[Person], after: Path | None
+    plan: TrialPlan, path: Path, draw: Draw, people: Sequence[Person], last_wave: Path | None
 ) -> list[Row]:
     if not draw.waves:
-        if after:
+        if last_wave:
             remedy = "Put it back beside the plan, and use the same seed as before."
             cause = "does not record an earlier wave"
-            raise EbaError(cause, file=ledger_path(path), remedy=remedy)
+            raise EbaError(cause, file=record_path(path), remedy=remedy)
         return []
     last = draw.waves[-1]
-    file = after or path.parent / last.file
-    if not after and not file.exists():
+    file = last_wave or path.parent / last.file
+    if not last_wave and not file.exists():
         if digest_of(again := _drawn(plan, draw, people, [])) == last.digest:
             return again
-        remedy = "It is needed to keep earlier people's arms. Say where it is with --last-wave."
+        remedy = (
+            f"It is needed to keep earlier people's arms. Say where it is with {flag('last_wave')}."
+        )
         raise EbaError("held the last wave, and is gone", file=file, remedy=remedy)
     rows = read_rows(file, plan)
     if digest_of(rows) != last.digest:
-        remedy = "Give an unchanged copy of the last wave's table with --last-wave."
+        remedy = f"Give an unchanged copy of the last wave's table with {flag('last_wave')}."
         raise EbaError("is not the assignment as it was last written", file=file, remedy=remedy)
     return rows
 
@@ -126,7 +133,7 @@ def add_wave(
     return sorted([*earlier, *_drawn(plan, draw, new, earlier)])
 
 
-def recorded(plan: TrialPlan, path: Path, draw: Draw, rows: Sequence[Row], out: Path) -> Draw:
+def with_wave(plan: TrialPlan, path: Path, draw: Draw, rows: Sequence[Row], out: Path) -> Draw:
     """The draw, with these rows as its last wave."""
     file = Path(os.path.relpath(out.resolve(), path.parent.resolve())).as_posix()
     waves, digest = list(draw.waves), digest_of(rows)

@@ -1,4 +1,7 @@
-"""What may be said about an assignment: counts, balance and doubts, but nobody's id."""
+"""An assignment's counts, baseline balance and warnings. It names nobody.
+
+Balance has no tests, since any difference between randomised arms is due to chance.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,22 +9,55 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from eba.core.estimate import NotMeasured
-from eba.core.hashing import Json
+from eba.core.model import Model, WithEstimate
 from eba.files.sheets import escaped
 from eba.trials.assignment.people import People, baseline_columns
 from eba.trials.assignment.table import Row
 from eba.trials.estimation.sample import Floats
 from eba.trials.plans.plan import TrialPlan
-from eba.trials.privacy import is_small, shown, shown_parts, withheld_cells
+from eba.trials.privacy import ShownCount, is_small, shown, shown_parts, withheld_cells
 from eba.trials.tables.categories import categories_of
 from eba.trials.tables.columns import Columns
 
 MOST_LEVELS = 20
 BLANK = "(missing)"
-_SUPPRESSED = NotMeasured("suppressed: too few people").to_json()
+_SUPPRESSED = NotMeasured("suppressed: too few people")
 
 
-def balance(plan: TrialPlan, people: People, rows: Sequence[Row]) -> list[Json]:
+class ArmCount(Model):
+    arm: str
+    people: ShownCount
+    clusters: int | None
+
+
+class Balance(Model):
+    """A number's means, or the shares of one `level` of a column of labels."""
+
+    column: str
+    level: str | None
+    means: dict[str, float]
+    standardised_differences: dict[str, float | None]
+
+
+class UnknownBalance(WithEstimate):
+    estimate: NotMeasured
+    column: str
+    level: str | None
+
+
+BalanceRow = Balance | UnknownBalance
+
+
+class Summary(Model):
+    """The number of rows in the file is not given, or subtraction would undo the suppression."""
+
+    assigned: ShownCount
+    arms: list[ArmCount]
+    left_out: dict[str, ShownCount]
+    balance: list[BalanceRow]
+
+
+def balance(plan: TrialPlan, people: People, rows: Sequence[Row]) -> list[BalanceRow]:
     """For each covariate and subgroup column, over the assigned people who are in the file."""
     eligible = {person.id for person in people.eligible}
     by_arm: list[list[int]] = [[] for _ in plan.arms]
@@ -29,7 +65,7 @@ def balance(plan: TrialPlan, people: People, rows: Sequence[Row]) -> list[Json]:
         if row.person.id in eligible:
             by_arm[row.arm].append(people.row_of[row.person.id])
     return [
-        {"column": column, **line}
+        line
         for column in baseline_columns(plan)
         for line in _lines(plan, people.columns, column, by_arm)
     ]
@@ -37,23 +73,26 @@ def balance(plan: TrialPlan, people: People, rows: Sequence[Row]) -> list[Json]:
 
 def _lines(
     plan: TrialPlan, columns: Columns, column: str, by_arm: list[list[int]]
-) -> Iterator[Json]:
+) -> Iterator[BalanceRow]:
     if column not in columns:
-        yield {"level": None, **NotMeasured("not a column of this file").to_json()}
+        absent = NotMeasured("not a column of this file")
+        yield UnknownBalance(column=column, level=None, estimate=absent)
         return
     if any(group.column == column for group in plan.subgroups) or columns.is_text(column):
         found = categories_of(columns.text(column), are_groups=True)
         levels = np.array([*found.labels, BLANK], dtype=object)[found.codes]
-        yield from _shares(plan, [levels[rows].tolist() for rows in by_arm])
+        yield from _shares(plan, column, [levels[rows].tolist() for rows in by_arm])
         return
     numbers = columns.numbers(column)
     seen = [values[~np.isnan(values)] for values in (numbers[rows] for rows in by_arm)]
-    hidden = any(_gives_away(values, plan.analysis.small_cell) for values in seen)
-    yield {"level": None, **(_SUPPRESSED if hidden else _compared(plan, seen))}
+    if any(_gives_away(values, plan.analysis.small_cell) for values in seen):
+        yield UnknownBalance(column=column, level=None, estimate=_SUPPRESSED)
+    else:
+        yield _compared(plan, column, None, seen)
     if any(len(values) < len(rows) for values, rows in zip(seen, by_arm, strict=True)):
         levels = np.where(np.isnan(numbers), BLANK, "")
-        shares = _shares(plan, [levels[rows].tolist() for rows in by_arm])
-        yield from (line for line in shares if line["level"] == BLANK)
+        shares = _shares(plan, column, [levels[rows].tolist() for rows in by_arm])
+        yield from (line for line in shares if line.level == BLANK)
 
 
 def _gives_away(values: Floats, small_cell: int) -> bool:
@@ -63,7 +102,7 @@ def _gives_away(values: Floats, small_cell: int) -> bool:
     return is_small(len(values) - int(np.unique(values, return_counts=True)[1].max()), small_cell)
 
 
-def _shares(plan: TrialPlan, by_arm: list[list[str]]) -> Iterator[Json]:
+def _shares(plan: TrialPlan, column: str, by_arm: list[list[str]]) -> Iterator[BalanceRow]:
     small_cell, counts = plan.analysis.small_cell, [Counter(levels) for levels in by_arm]
     total = sum(counts, Counter[str]())
     levels = sorted(total, key=lambda level: (-total[level], level))
@@ -72,15 +111,15 @@ def _shares(plan: TrialPlan, by_arm: list[list[str]]) -> Iterator[Json]:
     named = [level for level in levels[:MOST_LEVELS] if total[level] >= max(small_cell, 2)]
     for level, is_hidden in zip(named, hidden, strict=False):
         if is_hidden or not all(by_arm):
-            yield {"level": level, **_SUPPRESSED}
+            yield UnknownBalance(column=column, level=level, estimate=_SUPPRESSED)
         else:
             has = [np.array([each == level for each in arm], dtype=float) for arm in by_arm]
-            yield {"level": level, **_compared(plan, has)}
+            yield _compared(plan, column, level, has)
     if len(named) < len(levels):
-        yield {"level": "(rarer values)", **_SUPPRESSED}
+        yield UnknownBalance(column=column, level="(rarer values)", estimate=_SUPPRESSED)
 
 
-def _compared(plan: TrialPlan, by_arm: list[Floats]) -> Json:
+def _compared(plan: TrialPlan, column: str, level: str | None, by_arm: list[Floats]) -> Balance:
     """Differences from NO_ACTION, over the root of the two arms' mean variance."""
     names = [arm.name for arm in plan.ordered_arms]
     means = [float(values.mean()) for values in by_arm]
@@ -90,25 +129,26 @@ def _compared(plan: TrialPlan, by_arm: list[Floats]) -> Json:
         spread = ((variance + variances[0]) / 2) ** 0.5
         differences[name] = round((mean - means[0]) / spread, 4) + 0.0 if spread else None
     rounded = {name: float(f"{mean:.6g}") for name, mean in zip(names, means, strict=True)}
-    return {"means": rounded, "standardised_differences": differences}
+    return Balance(column=column, level=level, means=rounded, standardised_differences=differences)
 
 
-def summary(plan: TrialPlan, people: People, rows: Sequence[Row], left_out: dict[str, int]) -> Json:
-    """The number of rows in the file is not given, or subtraction would undo the suppression."""
+def summary(
+    plan: TrialPlan, people: People, rows: Sequence[Row], left_out: dict[str, int]
+) -> Summary:
     small_cell = plan.analysis.small_cell
     counts = Counter(row.arm for row in rows)
     sizes = shown_parts([counts[arm] for arm in range(len(plan.arms))], small_cell)
     is_grouped = plan.design.kind != "individual"
     arms = [
-        {"arm": arm.name, "people": size, "clusters": units if is_grouped else None}
+        ArmCount(arm=arm.name, people=size, clusters=units if is_grouped else None)
         for arm, size, units in zip(plan.ordered_arms, sizes, units_by_arm(plan, rows), strict=True)
     ]
-    return {
-        "assigned": shown(len(rows), small_cell),
-        "arms": arms,
-        "left_out": {reason: shown(count, small_cell) for reason, count in left_out.items()},
-        "balance": balance(plan, people, rows),
-    }
+    return Summary(
+        assigned=shown(len(rows), small_cell),
+        arms=arms,
+        left_out={reason: shown(count, small_cell) for reason, count in left_out.items()},
+        balance=balance(plan, people, rows),
+    )
 
 
 def units_by_arm(plan: TrialPlan, rows: Sequence[Row]) -> list[int]:
@@ -116,7 +156,7 @@ def units_by_arm(plan: TrialPlan, rows: Sequence[Row]) -> list[int]:
     return [counts[arm] for arm in range(len(plan.arms))]
 
 
-def doubts(plan: TrialPlan, rows: Sequence[Row], suffix: str) -> Iterator[str]:
+def design_warnings(plan: TrialPlan, rows: Sequence[Row], suffix: str) -> Iterator[str]:
     design = plan.design
     if min(units_by_arm(plan, rows)) < 2:
         units = "people" if design.kind == "individual" else "clusters"

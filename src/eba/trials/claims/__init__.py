@@ -1,1 +1,1 @@
-"""From an analysis to a bounded claim and its evidence level."""
+"""From an analysis to a bounded claim, its evidence level and its report."""

@@ -1,83 +1,181 @@
-"""Picks out of an analysis what a claim rests on."""
+"""claim.json: an analysis with its claim, its evidence level and a digest of all three."""
 
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from eba.core.errors import EbaError
+from eba.core.estimate import Estimate, NotMeasured
 from eba.core.hashing import Json
-from eba.trials.privacy import least_of
-
-_KEPT = ("arm", "outcome", "role", "kind", "unit", "better", "effect", "verdict", "withheld")
-
-
-def with_role(analysis: Json, role: str) -> list[Json]:
-    return [row for row in analysis["effects"] if row["role"] == role]
-
-
-def primaries(analysis: Json) -> list[Json]:
-    return with_role(analysis, "primary")
+from eba.core.model import Model
+from eba.runs import welfare
+from eba.trials.analysis.results import Analysis, ArmEffect, EffectLabel, Judgement
+from eba.trials.claims.receipts import CountedReceipt, RefusedReceipt
+from eba.trials.fields import EffectEstimate, EvidenceLevel, Verdict, Versioned
+from eba.trials.privacy import ShownCount, least_of
 
 
-def finding(row: Json) -> Json:
-    return {key: row[key] for key in _KEPT}
+class ClaimedEffect(EffectLabel):
+    effect: EffectEstimate
+    verdict: Verdict
+    withheld: str | None
+
+    @classmethod
+    def of(cls, row: ArmEffect) -> "ClaimedEffect":
+        return cls(**{name: getattr(row, name) for name in cls.model_fields})
 
 
-def row_of(analysis: Json, outcome: str) -> Json:
-    """An entry of `effects` that gives this outcome's kind and unit."""
-    rows: list[Json] = analysis["effects"]
-    return next(row for row in rows if row["outcome"] == outcome)
+class HarmFound(ClaimedEffect):
+    among: str | None
+    """The subgroup or saturation, if the harm is not of the whole arm."""
 
 
-def has_outcomes(analysis: Json) -> bool:
-    rows = (row for row in analysis["effects"] if row["role"] != "cost")
-    return any(row["effect"]["value"] is not None for row in rows)
+class ArmLoss(Model):
+    arm: str
+    assigned: ShownCount
+    withdrawn: ShownCount
+    missing_outcome: ShownCount
 
 
-def origin_of(analysis: Json) -> str:
-    if analysis["data"]:
-        return str(analysis["data"]["origin"])
-    return analysis["plan"]["content"]["origin"] or "undeclared"
+class WelfareMeasured(Model):
+    status: Literal["MEASURED"] = "MEASURED"
 
 
-def participants(analysis: Json) -> int | None:
+class Hashes(Model):
+    plan: str | None
+    data: str | None
+
+
+class Claim(Model):
+    """What may be said of a trial, in words and as fields."""
+
+    text: str
+    headline: str
+    paragraphs: list[str]
+    population: str
+    place: str
+    period: str
+    agent_hash: str | None
+    participants: int | None
+    """As many as the counts that are shown vouch for."""
+    baseline: Literal["NO_ACTION"] = "NO_ACTION"
+    welfare: WelfareMeasured | NotMeasured
+    findings: list[ClaimedEffect]
+    cost: list[ClaimedEffect] | NotMeasured
+    harms: list[ClaimedEffect] | NotMeasured
+    harms_found: list[HarmFound]
+    possible_harms: list[ClaimedEffect]
+    stop_for_harm: bool
+    attrition: list[ArmLoss] | NotMeasured
+    tipping_point: str | None = None
+    limits: list[str]
+    hashes: Hashes
+
+
+class EarlierClaim(Model):
+    """A claim that this trial is said to replicate."""
+
+    claim: str
+    """Its digest."""
+    population: str
+    headline: str
+    found_harm: bool
+    contradicts: bool
+    difference: str | None
+    reason: str | None
+    """Why it does not count, or None if it does."""
+
+
+class Evidence(Model):
+    checked: list[str]
+    declared: list[str]
+    next_level_needs: list[str]
+    receipts: list[CountedReceipt]
+    receipts_not_counted: list[RefusedReceipt]
+    replicates: list[EarlierClaim]
+
+
+class _Opening(Versioned):
+    scoring_version: int = 1
+    evidence_level: EvidenceLevel
+    claim: Claim
+
+
+class ClaimFile(Analysis, _Opening):
+    """Reading an older claim fills in later keys, which its digest does not cover.
+
+    So whoever copies a stored claim must copy its JSON, and not this.
+    """
+
+    evidence: Evidence
+    digest: str
+
+
+def read_claim_file(path: Path) -> ClaimFile:
+    """Raises Mismatch if it was edited."""
+    return claim_file_from(welfare.read_claim(path), path)
+
+
+def claim_file_from(stored: Json, path: Path) -> ClaimFile:
+    try:
+        return ClaimFile.model_validate(stored)
+    except ValidationError as error:
+        remedy = "Write it again with eba trial analyze."
+        raise EbaError("is not a whole claim", file=path, remedy=remedy) from error
+
+
+def participants(analysis: Analysis) -> int | None:
     """Those whose primary outcome was analysed. People with several rows count once."""
-    effects = [row["effect"] for row in primaries(analysis)]
-    key = "clusters" if analysis["design"] == "micro_randomised" else "n"
-    compared = max((effect[key] for effect in effects if effect.get(key)), default=None)
-    if compared is None or key == "clusters":
-        return compared
-    flow = analysis["flow"]
-    if isinstance(people := flow.get("people"), int):
-        return people
+    measures = (row.effect.estimate for row in analysis.primaries)
+    estimates, flow = [each for each in measures if isinstance(each, Estimate)], analysis.flow
+    if analysis.design == "micro_randomised":
+        return max((each.clusters for each in estimates if each.clusters), default=None)
+    if flow is None or not any(each.n for each in estimates):
+        return None
+    if isinstance(flow.people, int):
+        return flow.people
     # An arm whose count is suppressed has no estimate either.
-    in_arms = sum(least_of(arm["people" if people else "analysed"]) for arm in flow["arms"])
-    return min(in_arms, least_of(people)) if people else in_arms
+    in_arms = sum(least_of(arm.analysed if arm.people is None else arm.people) for arm in flow.arms)
+    return min(in_arms, least_of(flow.people)) if flow.people else in_arms
 
 
-def harms_found(analysis: Json) -> list[Json]:
-    """Every verdict of harm, wherever it stands. A higher cost is a cost, and not among them."""
-    rows = [row for row in analysis["effects"] if row["role"] != "cost"]
-    found = [{**finding(row), "among": None} for row in rows]
-    for split in analysis["subgroups"]:
-        for group in split["groups"]:
-            among = f"where {split['column']} is {group['group']}"
-            found.append(_part(analysis, {**split, **group}, among))
-    for row in analysis["spillover"]:
-        found.append(_part(analysis, row, f"as a {named_spillover(row)}"))
-    return [row for row in found if row["verdict"] == "harm"]
+def harms_found(analysis: Analysis) -> list[HarmFound]:
+    """Every verdict of harm: in an arm, in a subgroup, or as a spillover."""
+    found = [
+        HarmFound(**dict(ClaimedEffect.of(row)), among=None)
+        for row in analysis.effects_on_people
+        if row.verdict == "harm"
+    ]
+    for split in analysis.subgroups:
+        label = analysis.label_of(split.outcome)
+        found += [
+            _harm_in_part(label, split.arm, group, f"where {split.column} is {group.group}")
+            for group in split.groups
+            if group.verdict == "harm"
+        ]
+    for row in analysis.spillover:
+        if row.verdict == "harm":
+            label = analysis.label_of(row.outcome)
+            found.append(_harm_in_part(label, label.arm, row, f"as a {row.name}"))
+    return found
 
 
-def _part(analysis: Json, part: Json, among: str) -> Json:
-    own: Json = {key: part[key] for key in ("arm", "effect", "verdict") if key in part}
-    return {**finding(row_of(analysis, part["outcome"])), **own, "withheld": None, "among": among}
+def _harm_in_part(label: EffectLabel, arm: str, part: Judgement, among: str) -> HarmFound:
+    return HarmFound(
+        arm=arm,
+        outcome=label.outcome,
+        role=label.role,
+        kind=label.kind,
+        unit=label.unit,
+        better=label.better,
+        effect=part.effect,
+        verdict=part.verdict,
+        withheld=None,
+        among=among,
+    )
 
 
-def named_spillover(row: Json) -> str:
-    what = "spillover" if row["what"] == "spillover" else f"{row['what']} effect"
-    return what if row["saturation"] is None else f"{what} at {row['saturation']:.0%} saturation"
-
-
-def possible_harms(analysis: Json) -> list[Json]:
+def possible_harms(analysis: Analysis) -> list[ClaimedEffect]:
     """Outcomes whose whole interval is on the bad side, but whose verdict is withheld."""
-    rows = (row for row in analysis["effects"] if row["role"] != "cost")
-    return [finding(row) for row in rows if row["possible_harm"]]
-
-
-def must_stop(analysis: Json) -> bool:
-    return bool(analysis["interim"] and analysis["interim"]["stop_for_harm"])
+    return [ClaimedEffect.of(row) for row in analysis.effects_on_people if row.possible_harm]

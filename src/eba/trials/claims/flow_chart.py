@@ -1,62 +1,74 @@
 """Who was left out at which step: a diagram for the page, and a table."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from eba.core.hashing import Json
 from eba.core.text import clipped, printable
 from eba.report.charts import GREY, INK
-from eba.report.parts import Chart, Part, Section, Table, Text
-from eba.trials.claims.phrases import count
+from eba.report.estimates import Cell, Number, table
+from eba.report.parts import Chart, Part, Section, Text
+from eba.trials.analysis.results import Analysis, Flow
+from eba.trials.privacy import ShownCount, count_text
 
 _LINE, _PADDING, _GAP, _BOX, _BETWEEN = 16, 8, 22, 160, 12
 _ARMS_ACROSS = 2
 """As many as fit a phone."""
-_BEFORE = {
-    "filtered_out": "Outside the filters",
-    "not_consenting": "Not consenting",
-    "several_variants": "Several variants",
-}
-_AFTER = {"withdrawn": "Withdrawn", "unavailable": "Unavailable", "missing_outcome": "No outcome"}
 
 
-def flow_section(concluded: Json) -> Section:
-    flow = concluded["flow"]
+def flow_section(analysis: Analysis) -> Section:
+    flow = analysis.flow
     if not flow:
         return Section("", [])
-    is_repeated = concluded["design"] == "micro_randomised"
-    steps = {"assigned": "Assigned", **_losses(flow), "analysed": "Analysed"}
-    if flow.get("people"):
-        steps["people"] = "People"
-    if any(arm.get("clusters") not in (None, 0, arm.get("people")) for arm in flow["arms"]):
-        steps["clusters"] = "People" if is_repeated and "people" not in steps else "Clusters"
-    rows = [(arm["arm"], *(count(arm[step] or 0) for step in steps)) for arm in flow["arms"]]
+    is_repeated, arms = analysis.design == "micro_randomised", flow.arms
+    columns: dict[str, Sequence[ShownCount | None]] = {
+        "Assigned": [arm.assigned for arm in arms],
+        **_losses(flow),
+        "Analysed": [arm.analysed for arm in arms],
+    }
+    if flow.people:
+        columns["People"] = [arm.people for arm in arms]
+    if any(arm.clusters not in (None, 0, arm.people) for arm in arms):
+        heading = "People" if is_repeated and not flow.people else "Clusters"
+        columns[heading] = [arm.clusters for arm in arms]
+    rows: list[list[Cell]] = [
+        [arm.arm, *(Number(count_text(count) if count else "0") for count in counts)]
+        for arm, counts in zip(arms, zip(*columns.values(), strict=True), strict=True)
+    ]
     caption = (
         f"Counts are of {'decision points' if is_repeated else 'rows'}, for the primary outcome. "
         "A small count is shown as “<”, and another as a range where it would give that away."
     )
-    if flow.get("people") and not is_repeated:
+    if flow.people and not is_repeated:
         caption += " A missed follow-up may be counted though the file has no row for it."
     if len(rows) > _ARMS_ACROSS:
         caption += " The arms are drawn two at a time, from the same file."
     before = "".join(f" {line}." for line in _left_out(flow))
     parts: list[Part] = [
         Chart("From the file to the analysis", caption, partial(_draw, flow)),
-        Text(f"Rows in the file: {count(flow['rows'])}.{before}"),
-        Table("By arm", ("Arm", *steps.values()), rows, numeric=range(1, len(steps) + 1)),
+        Text(f"Rows in the file: {count_text(flow.rows)}.{before}"),
+        table("By arm", ("Arm", *columns), rows),
     ]
     return Section("Participant flow", parts)
 
 
-def _left_out(flow: Json) -> list[str]:
-    return [f"{label}: {count(flow[key])}" for key, label in _BEFORE.items() if flow.get(key)]
-
-
-def _losses(flow: Json) -> dict[str, str]:
-    return {
-        key: label
-        for key, label in _AFTER.items()
-        if key == "missing_outcome" or any(arm[key] for arm in flow["arms"])
+def _left_out(flow: Flow) -> list[str]:
+    counts = {
+        "Outside the filters": flow.filtered_out,
+        "Not consenting": flow.not_consenting,
+        "Several variants": flow.several_variants,
     }
+    return [f"{label}: {count_text(count)}" for label, count in counts.items() if count]
+
+
+def _losses(flow: Flow) -> dict[str, list[ShownCount]]:
+    """Each kind of loss that is shown, with a count for each arm."""
+    if_any = {
+        "Withdrawn": [arm.withdrawn for arm in flow.arms],
+        "Unavailable": [arm.unavailable for arm in flow.arms],
+    }
+    losses = {label: counts for label, counts in if_any.items() if any(counts)}
+    return {**losses, "No outcome": [arm.missing_outcome for arm in flow.arms]}
 
 
 class _Drawing:
@@ -82,27 +94,28 @@ class _Drawing:
         return top + _GAP
 
 
-def _draw(flow: Json) -> list[Json]:
-    starts = range(0, len(flow["arms"]), _ARMS_ACROSS)
-    return [_panel(flow, flow["arms"][at : at + _ARMS_ACROSS]) for at in starts]
+def _draw(flow: Flow) -> list[Json]:
+    arms = range(len(flow.arms))
+    return [_panel(flow, arms[at : at + _ARMS_ACROSS]) for at in arms[::_ARMS_ACROSS]]
 
 
-def _panel(flow: Json, arms: list[Json]) -> Json:
+def _panel(flow: Flow, arms: range) -> Json:
     drawing = _Drawing()
     width = len(arms) * (_BOX + _BETWEEN) - _BETWEEN
     middles = [_BOX / 2 + at * (_BOX + _BETWEEN) for at in range(len(arms))]
-    y = drawing.box(width / 2, 0, [f"Rows in the file: {count(flow['rows'])}"])
+    y = drawing.box(width / 2, 0, [f"Rows in the file: {count_text(flow.rows)}"])
     if left_out := _left_out(flow):
         y = drawing.box(width / 2, drawing.arrow(width / 2, y), left_out, is_loss=True)
     fork = y + _GAP / 2
     drawing.rules.append({"x": width / 2, "x2": width / 2, "y": y, "y2": fork})
     drawing.rules.append({"x": middles[0], "x2": middles[-1], "y": fork, "y2": fork})
-    for x, arm in zip(middles, arms, strict=True):
-        name = clipped(printable(" ".join(arm["arm"].split())), 40)
-        y = drawing.box(x, drawing.arrow(x, fork), [name, f"Assigned: {count(arm['assigned'])}"])
-        lost = [f"{label}: {count(arm[key] or 0)}" for key, label in _losses(flow).items()]
+    for x, at in zip(middles, arms, strict=True):
+        arm = flow.arms[at]
+        name = clipped(printable(" ".join(arm.arm.split())), 40)
+        y = drawing.box(x, drawing.arrow(x, fork), [name, f"Assigned: {count_text(arm.assigned)}"])
+        lost = [f"{label}: {count_text(counts[at])}" for label, counts in _losses(flow).items()]
         y = drawing.box(x, drawing.arrow(x, y), lost, is_loss=True)
-        y = drawing.box(x, drawing.arrow(x, y), [f"Analysed: {count(arm['analysed'])}"])
+        y = drawing.box(x, drawing.arrow(x, y), [f"Analysed: {count_text(arm.analysed)}"])
 
     def layer(rows: list[Json], mark: Json, **channels: Json) -> Json:
         at = {key: {"field": key, "type": "quantitative", "scale": None} for key in ("x", "y")}

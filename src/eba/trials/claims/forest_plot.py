@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.core.text import clipped, printable
 from eba.report.charts import BLUE, GREY, INK, RED
 from eba.report.parts import Chart
-from eba.trials.claims.phrases import amount, scale_of, span, unit_of
+from eba.trials.analysis.results import EffectLabel
+from eba.trials.claims.phrases import Units
+from eba.trials.fields import Verdict
 
 NARROW = 330
 """Fits a phone without scrolling."""
@@ -19,16 +22,16 @@ _MARKS = {"benefit": (BLUE, BLUE, "square"), "harm": (RED, RED, "triangle-down")
 
 @dataclass(frozen=True)
 class Line:
-    label: str
-    effect: Json
-    verdict: str
+    name: str
+    effect: Measure
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
-    row: Json
-    """The entry of `effects` that gives the unit and the direction."""
+    label: EffectLabel
+    """It gives the unit and the direction."""
     lines: Sequence[Line]
     smallest_benefit: float | None = None
 
@@ -39,8 +42,8 @@ def forest(title: str, caption: str, panels: Sequence[Panel]) -> list[Chart]:
     return [Chart(title, caption, partial(_draw, drawn))] if drawn else []
 
 
-def _measured(panel: Panel) -> list[Line]:
-    return [line for line in panel.lines if line.effect["value"] is not None]
+def _measured(panel: Panel) -> list[tuple[Line, float]]:
+    return [(line, line.effect.value) for line in panel.lines if line.effect.value is not None]
 
 
 def _draw(panels: Sequence[Panel]) -> Json:
@@ -53,17 +56,17 @@ def _draw(panels: Sequence[Panel]) -> Json:
 
 
 def _panel(panel: Panel) -> Json:
-    row, scale = panel.row, scale_of(panel.row)
-    points = [_point(line, row, at) for at, line in enumerate(_measured(panel))]
+    row, units = panel.label, Units.of(panel.label)
+    points = [_point(line, value, row, at) for at, (line, value) in enumerate(_measured(panel))]
     marks = [{"x": 0.0, "dash": [1, 0]}]
     if panel.smallest_benefit:
-        towards = 1 if row["better"] == "higher" else -1
-        marks.append({"x": towards * panel.smallest_benefit * scale, "dash": [3, 3]})
+        towards = 1 if row.better == "higher" else -1
+        marks.append({"x": towards * panel.smallest_benefit * units.factor, "dash": [3, 3]})
     reach = [each[key] for each in [*points, *marks] for key in ("x", "low", "high") if key in each]
     margin = 0.08 * (max(reach) - min(reach)) or 1
-    direction = f"; {row['better']} is better" if row["better"] else ""
+    direction = f"; {row.better} is better" if row.better else ""
     axis = {
-        "title": _short(f"{unit_of(row) or 'difference'}{direction}", 56),
+        "title": _short(f"{units.name or 'difference'}{direction}", 56),
         "titleFontWeight": "normal",
         "tickCount": 5,
         "grid": False,
@@ -104,19 +107,21 @@ def _panel(panel: Panel) -> Json:
     }
 
 
-def _point(line: Line, row: Json, at: int) -> Json:
-    effect, scale = line.effect, scale_of(row)
-    ends = {} if effect["low"] is None else {end: effect[end] * scale for end in ("low", "high")}
-    interval = span(effect["low"], effect["high"], row) if ends else "no interval"
-    value = amount(effect["value"], row).split()[0]
-    is_cost = row["role"] == "cost"
-    verdict = "" if is_cost or not row["better"] else f", {line.verdict}"
+def _point(line: Line, value: float, row: EffectLabel, at: int) -> Json:
+    units, low, high = Units.of(row), line.effect.low, line.effect.high
+    ends, interval = {}, "no interval"
+    if low is not None and high is not None:
+        ends = {"low": low * units.factor, "high": high * units.factor}
+        interval = units.span(low, high)
+    size = units.amount(value).split()[0]
+    is_cost = row.role == "cost"
+    verdict = "" if is_cost or not row.better else f", {line.verdict}"
     plain = (INK if is_cost else GREY, "white", "circle")
     colour, fill, shape = plain if is_cost else _MARKS.get(line.verdict, plain)
     return {
         # The verdict comes first, since a long label loses its end.
-        "label": f"{_short(line.label, 20)}{verdict}: {value} ({interval})",
-        "x": effect["value"] * scale,
+        "label": f"{_short(line.name, 20)}{verdict}: {size} ({interval})",
+        "x": value * units.factor,
         "y": _ROW * at + 27,
         "colour": colour,
         "fill": fill,

@@ -1,65 +1,78 @@
 """How a trial's numbers are worded, so that the claim and the page agree."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from eba.core.hashing import Json
+from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
 from eba.report.numbers import fine, fine_signed, percent
+from eba.trials.analysis.results import (
+    ArmEffect,
+    EffectBounds,
+    EffectLabel,
+    MissingOutcomes,
+    TippingPoint,
+)
+from eba.trials.claims.claim import ClaimedEffect
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA
 
-POINTS = "percentage points"
+
+@dataclass(frozen=True)
+class Units:
+    """How differences in one outcome are written."""
+
+    name: str
+    """Empty if the user gave none."""
+    factor: int = 1
+
+    @classmethod
+    def of(cls, label: EffectLabel) -> "Units":
+        if label.kind == "yes_no":
+            return POINTS
+        return cls("" if label.unit == f"units of {label.outcome}" else label.unit)
+
+    def amount(self, number: float) -> str:
+        return f"{fine_signed(number * self.factor)} {self.name}".rstrip()
+
+    def span(self, low: float, high: float) -> str:
+        return f"{fine_signed(low * self.factor)} to {fine_signed(high * self.factor)}"
+
+    def estimate(self, measure: Measure) -> str:
+        if isinstance(measure, NotMeasured):
+            return not_measured(measure)
+        if measure.low is None or measure.high is None:
+            return f"{self.amount(measure.value)} (no interval: {clause(measure.reason or '')})"
+        interval = f"{measure.level:.0%} interval {self.span(measure.low, measure.high)}"
+        return f"{self.amount(measure.value)} ({interval})"
+
+    def bounds(self, found: EffectBounds | NotMeasured) -> str:
+        if isinstance(found, NotMeasured):
+            return not_measured(found)
+        between = self.span(found.lower, found.upper)
+        return f"{between} (95% interval {self.span(found.low, found.high)})"
 
 
-def scale_of(row: Json) -> int:
-    """`row` is an entry of `effects`. Differences of shares are shown in percentage points."""
-    return 100 if row["kind"] == "yes_no" else 1
+POINTS = Units("percentage points", 100)
 
 
-def unit_of(row: Json) -> str:
-    if row["kind"] == "yes_no":
-        return POINTS
-    # That is what stands for a unit which nobody gave.
-    return "" if row["unit"] == f"units of {row['outcome']}" else str(row["unit"])
+def effect_text(row: ArmEffect | ClaimedEffect) -> str:
+    return Units.of(row).estimate(row.effect.estimate)
 
 
-def amount(number: float, row: Json) -> str:
-    return f"{fine_signed(number * scale_of(row))} {unit_of(row)}".rstrip()
+def mean_text(mean: float, label: EffectLabel) -> str:
+    return percent(mean) if label.kind == "yes_no" else fine(mean)
 
 
-def span(low: float, high: float, row: Json) -> str:
-    return f"{fine_signed(low * scale_of(row))} to {fine_signed(high * scale_of(row))}"
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
-def mean(number: float, row: Json) -> str:
-    return percent(number) if row["kind"] == "yes_no" else fine(number)
+def not_measured(unknown: NotMeasured) -> str:
+    return f"{NOT_MEASURED} ({clause(unknown.reason)})"
 
 
-def estimate(effect: Json, row: Json) -> str:
-    if effect["value"] is None:
-        return f"NOT_MEASURED ({clause(effect['reason'])})"
-    if effect["low"] is None:
-        return f"{amount(effect['value'], row)} (no interval: {clause(effect['reason'])})"
-    interval = f"{effect['level']:.0%} interval {span(effect['low'], effect['high'], row)}"
-    return f"{amount(effect['value'], row)} ({interval})"
-
-
-def bounds(found: Json, row: Json) -> str:
-    if found.get("lower") is None:
-        return f"NOT_MEASURED ({clause(found['reason'])})"
-    between = span(found["lower"], found["upper"], row)
-    if found.get("low") is None:
-        return between
-    return f"{between} (95% interval {span(found['low'], found['high'], row)})"
-
-
-def arm_of(row: Json) -> str:
+def arm_text(name: str) -> str:
     """In a sentence, an arm that is named 1 would read as a number."""
-    name: str = row["arm"]
     return name if name[:1].isalpha() and len(name) > 1 else f"arm {name}"
-
-
-def count(shown: int | str) -> str:
-    """A suppressed count is already text."""
-    return f"{shown:,}" if isinstance(shown, int) else shown
 
 
 def clause(text: str) -> str:
@@ -75,52 +88,31 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def tipping_points(analysis: Json) -> str | None:
-    """Of the primary results, and of the harms that the first sentence names."""
-    rows = [
-        row
-        for row in analysis["effects"]
-        if row["role"] == "primary"
-        or (row["role"] == "harm" and (row["verdict"] == "harm" or row["possible_harm"]))
-    ]
-    return " ".join(_sentences(row) for row in rows if tipping_point_of(row)) or None
-
-
-def tipping_point_of(row: Json) -> Json | None:
-    return (row["attrition"] or {}).get("tipping_point")
-
-
-def weaker_assumption(row: Json) -> str | None:
-    """What a plan put in the place of the default, if this verdict rests on it."""
-    if row["verdict"] == "inconclusive" or not row["attrition"]:
+def lenient_assumption(attrition: MissingOutcomes | None) -> str | None:
+    """What a plan assumes of the missing, if that is less cautious than the default."""
+    if attrition is None or attrition.delta is None or attrition.delta >= CAUTIOUS_DELTA:
         return None
-    delta = row["attrition"].get("delta", CAUTIOUS_DELTA)
-    return assumption(delta) if delta < CAUTIOUS_DELTA else None
-
-
-def assumption(delta: float) -> str:
-    if delta == 0:
+    if attrition.delta == 0:
         return "outcomes are missing at random, given any covariates"
-    return f"the missing differ from those seen by about {_sds(delta)} at most"
+    return f"the missing differ from those seen by about {_sds(attrition.delta)} at most"
 
 
-def gap(row: Json) -> str:
-    """The size of the tipping point."""
-    point = row["attrition"]["tipping_point"]
-    if point["gap"] is None:
+def gap_text(point: TippingPoint, label: EffectLabel) -> str:
+    if point.gap is None:
         return "none within the outcome's limits"
-    number = point["gap"] * scale_of(row)
-    unit = unit_of(row) or f"unit{'s' * (number != 1)} of {row['outcome']}"
+    units = Units.of(label)
+    number = point.gap * units.factor
+    unit = units.name or f"unit{'s' * (number != 1)} of {label.outcome}"
     size = f"{number:,.10g} {unit}"
-    size = f"{_sds(point['sds'])} ({size})" if point["sds"] else size
-    return f"at least {size}" if point["at_least"] else size
+    size = f"{_sds(point.sds)} ({size})" if point.sds else size
+    return f"at least {size}" if point.at_least else size
 
 
-def needed(row: Json) -> str:
-    """The tipping point that a verdict must exceed."""
-    delta, sds = row["attrition"]["delta"], row["attrition"]["tipping_point"]["sds_needed"]
-    if delta == 0:
-        return f"The plan assumes that {assumption(delta)}."
+def gap_needed(point: TippingPoint, attrition: MissingOutcomes) -> str:
+    """The tipping point that a verdict must exceed, as a sentence."""
+    delta, sds = attrition.delta, point.sds_needed
+    if not delta:
+        return f"The plan assumes that {lenient_assumption(attrition)}."
     whose = "A verdict" if delta == CAUTIOUS_DELTA else "By the plan, a verdict"
     if sds is None:
         return f"{whose} must withstand {_sds(delta)}, or more where one arm lost more."
@@ -129,23 +121,21 @@ def needed(row: Json) -> str:
     return f"{whose} must withstand {_sds(delta)}."
 
 
-def _sentences(row: Json) -> str:
-    result = f"the result for {arm_of(row)} on {row['outcome']}"
-    if row["attrition"]["tipping_point"]["gap"] is None:
+def tipping_sentences(row: ArmEffect) -> str | None:
+    attrition, point = row.attrition, row.tipping_point
+    if attrition is None or point is None:
+        return None
+    result = f"the result for {arm_text(row.arm)} on {row.outcome}"
+    if point.gap is None:
         return f"Whatever the missing outcomes were, they could not undo {result}."
-    is_better = (row["effect"]["value"] > 0) == (row["better"] == "higher")
+    is_better = ((row.effect.estimate.value or 0) > 0) == (row.better == "higher")
     ways = ("better", "worse") if is_better else ("worse", "better")
-    (way, arm), *others = [
-        (way, arm)
-        for way, arm, count in zip(
-            ways, ("NO_ACTION", arm_of(row)), row["attrition"]["missing"].values(), strict=True
-        )
-        if count
-    ][::-1]
+    arms = zip(ways, ("NO_ACTION", arm_text(row.arm)), attrition.missing.values(), strict=True)
+    (way, arm), *others = reversed([(way, arm) for way, arm, count in arms if count])
     also = "".join(f", and those missing from {arm} as much {way}" for way, arm in others)
     return (
-        f"To undo {result}, those missing from {arm} would have to be {gap(row)} {way} off than "
-        f"similar people who stayed{also}. {needed(row)}"
+        f"To undo {result}, those missing from {arm} would have to be {gap_text(point, row)} "
+        f"{way} off than similar people who stayed{also}. {gap_needed(point, attrition)}"
     )
 
 

@@ -6,19 +6,21 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.core.signing import Key, is_signed, public_key
 from eba.files.documents import read_json
-from eba.trials.plans.plan import NO_ACTION, Count, Day, Number, Part, Text, TrialPlan
+from eba.trials.fields import Versioned
+from eba.trials.plans.plan import NO_ACTION, Count, Day, Number, StrictModel, Text, TrialPlan
 
 FORMAT = 1
 DOMAIN = "eba trial receipt 1"
 
 
-class _Statement(Part):
+class _Statement(StrictModel):
     plan: Text
     """The plan's hash."""
     arm: Text
@@ -39,49 +41,69 @@ class Reading(_Statement):
 
 
 Statement = Execution | Reading
-_STATEMENT: TypeAdapter[Statement] = TypeAdapter(Annotated[Statement, Field(discriminator="kind")])
+
+
+class SignedReceipt(Versioned):
+    statement: Annotated[Statement, Field(discriminator="kind")]
+    key: str
+    signature: str
+
+
+class _Witness(StrictModel):
+    witness: str
+    key: str
+
+
+class CountedExecution(_Witness, Execution):
+    pass
+
+
+class CountedReading(_Witness, Reading):
+    pass
+
+
+CountedReceipt = CountedExecution | CountedReading
+
+
+class RefusedReceipt(Model):
+    """Nothing that the receipt says is repeated."""
+
+    file: str
+    reason: str
 
 
 @dataclass(frozen=True)
 class Receipts:
-    counted: list[Json]
-    """Each is a statement, with the name and key of its witness."""
-    not_counted: list[Json]
-    """Each has the file's name and the reason. Nothing that it says is repeated."""
+    counted: list[CountedReceipt]
+    not_counted: list[RefusedReceipt]
 
-    def has(self, kind: str) -> bool:
-        return any(receipt["kind"] == kind for receipt in self.counted)
+    def has(self, kind: Literal["execution", "reading"]) -> bool:
+        return any(receipt.kind == kind for receipt in self.counted)
 
 
-def signed(fields: Json, plan: TrialPlan, key: Key) -> Json:
+def signed(statement: Statement, plan: TrialPlan, key: Key) -> SignedReceipt:
     """Refuses to sign what would not count."""
-    try:
-        statement = _STATEMENT.validate_python({**fields, "plan": plan.hash})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        cause = f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}"
-        raise EbaError(cause, remedy="See eba trial sign --help.") from error
-    if reason := _why_not_a_witness(key.public, plan) or _why_void(statement, plan):
+    if reason := _why_not_a_witness(key.public, plan) or _why_invalid(statement, plan):
         raise EbaError(f"this would not count: {reason}", remedy="Nothing was signed.")
-    content = statement.model_dump(mode="json")
-    signature = key.sign(DOMAIN, content)
-    return {"format": FORMAT, "statement": content, "key": key.public, "signature": signature}
+    signature = key.sign(DOMAIN, statement.to_json())
+    return SignedReceipt(statement=statement, key=key.public, signature=signature)
 
 
-def weigh(paths: Sequence[Path], plan: TrialPlan | None) -> Receipts:
+def check_receipts(paths: Sequence[Path], plan: TrialPlan | None) -> Receipts:
     receipts = Receipts([], [])
     for path in paths:
-        found = _count(_read(path), plan)
+        found = _counted(_read(path), plan)
         if found in receipts.counted:
             found = "it repeats another receipt"
         if isinstance(found, str):
-            receipts.not_counted.append({"file": path.name, "reason": found})
+            receipts.not_counted.append(RefusedReceipt(file=path.name, reason=found))
         else:
             receipts.counted.append(found)
     return receipts
 
 
 def _read(path: Path) -> Json:
+    """As stored, since the signature is of exactly that."""
     stored = read_json(path)
     kinds = {"statement": dict, "key": str, "signature": str}
     if isinstance(stored, dict) and "statement" in stored and stored.get("format") != FORMAT:
@@ -92,24 +114,36 @@ def _read(path: Path) -> Json:
     return stored
 
 
-def _count(stored: Json, plan: TrialPlan | None) -> Json | str:
-    if not is_signed(stored["key"], DOMAIN, stored["statement"], stored["signature"]):
+def _counted(stored: Json, plan: TrialPlan | None) -> CountedReceipt | str:
+    """The receipt, or the reason why it does not count."""
+    key, signature = stored["key"], stored["signature"]
+    if not is_signed(key, DOMAIN, stored["statement"], signature):
         return "its signature does not match, so it was altered after signing"
     try:
-        statement = _STATEMENT.validate_python(stored["statement"])
+        statement = SignedReceipt(
+            statement=stored["statement"], key=key, signature=signature
+        ).statement
     except ValidationError:
         return "what was signed is neither an execution receipt nor a reading"
     if plan is None:
         return "without --plan, no witness is named"
     if statement.plan != plan.hash:
         return "it was signed for another plan, or another version of this one"
-    if reason := _why_not_a_witness(stored["key"], plan) or _why_void(statement, plan):
+    if reason := _why_not_a_witness(key, plan) or _why_invalid(statement, plan):
         return reason
-    witness = {"witness": witness_with(stored["key"], plan), "key": public_key(stored["key"])}
-    return {**statement.model_dump(mode="json"), **witness}
+    return with_witness(statement, key, plan)
 
 
-def witness_with(key: str, plan: TrialPlan) -> str | None:
+def with_witness(statement: Statement, key: str, plan: TrialPlan) -> CountedReceipt:
+    """`key` must be that of one of the plan's witnesses."""
+    witness, public = _witness_with(key, plan), public_key(key)
+    assert witness
+    assert public
+    kind = CountedExecution if isinstance(statement, Execution) else CountedReading
+    return kind(**dict(statement), witness=witness, key=public)
+
+
+def _witness_with(key: str, plan: TrialPlan) -> str | None:
     named = (name for name, theirs in plan.witnesses.items() if _same(key, theirs))
     return next(named, None)
 
@@ -121,14 +155,14 @@ def _same(key: str, other: str | None) -> bool:
 def _why_not_a_witness(key: str, plan: TrialPlan) -> str | None:
     if _same(key, plan.operator_key):
         return "the key is the operator's own, and a witness must be another party"
-    if witness_with(key, plan) is None:
+    if _witness_with(key, plan) is None:
         return f"the key {public_key(key)} is not among the plan's [witnesses]"
     if not plan.operator and not plan.operator_key:
         return "the plan names no operator, so no witness is known to be another party"
     return None
 
 
-def _why_void(statement: Statement, plan: TrialPlan) -> str | None:
+def _why_invalid(statement: Statement, plan: TrialPlan) -> str | None:
     acting = [arm.name for arm in plan.arms if arm.name != NO_ACTION]
     if statement.arm not in acting:
         return f"the arm must be one in which the plan allows an action ({', '.join(acting)})"

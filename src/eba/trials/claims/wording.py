@@ -2,274 +2,313 @@
 
 from collections.abc import Iterator
 
-from eba.core.estimate import NotMeasured
-from eba.core.hashing import Json
+from eba.core.estimate import Estimate, NotMeasured
 from eba.core.text import counted
 from eba.report.numbers import fine_signed
-from eba.trials.claims import claim, phrases
-from eba.trials.claims.claim import has_outcomes, origin_of, primaries
+from eba.trials.analysis.results import Analysis, ArmEffect, ArmFlow, Periods, SmallestBenefit
+from eba.trials.claims.claim import (
+    ArmLoss,
+    Claim,
+    ClaimedEffect,
+    EarlierClaim,
+    Hashes,
+    WelfareMeasured,
+    harms_found,
+    participants,
+    possible_harms,
+)
 from eba.trials.claims.evidence import MEANINGS, timely_registration
 from eba.trials.claims.phrases import (
-    arm_of,
+    Units,
+    arm_text,
     clause,
-    estimate,
+    effect_text,
+    lenient_assumption,
     listed,
+    mean_text,
+    not_measured,
     sentence,
-    tipping_point_of,
-    tipping_points,
-    weaker_assumption,
+    tipping_sentences,
 )
-from eba.trials.claims.receipts import Receipts
+from eba.trials.claims.receipts import CountedReceipt, Receipts
+from eba.trials.fields import EvidenceLevel
+from eba.trials.plans.plan import Role
+from eba.trials.privacy import count_text
+
+NOT_DECLARED = "not declared"
+_NO_DATA = NotMeasured("no data were supplied")
 
 
-def headline(analysis: Json, level: str, compared: list[Json]) -> str:
-    if not claim.has_outcomes(analysis):
-        return f"Welfare is NOT_MEASURED: {why_unmeasured(analysis)}."
-    arms = "; ".join(_of_arm(analysis, row, level) for row in claim.primaries(analysis))
-    earlier = any(other["found_harm"] for other in compared)
-    assumed = next(filter(None, map(weaker_assumption, analysis["effects"])), None)
-    arms += f"; as planned, this assumes that {assumed}" if assumed else ""
-    return f"{_frame(analysis, level)}, {arms}{'; an earlier trial found harm' * earlier}."
+def claim_of(
+    analysis: Analysis, level: EvidenceLevel, receipts: Receipts, earlier: list[EarlierClaim]
+) -> Claim:
+    plan = analysis.plan.content if analysis.plan else None
+    population = plan.population if plan else NOT_DECLARED
+    place = listed(plan.sites) if plan else NOT_DECLARED
+    period = f"{plan.window.start} to {plan.window.end}" if plan else NOT_DECLARED
+    cost, harms = _recorded(analysis, "cost"), _recorded(analysis, "harm")
+    hashes = Hashes(
+        plan=analysis.plan.hash if analysis.plan else None,
+        data=analysis.data.hash if analysis.data else None,
+    )
+    headline, tipping_point = _headline(analysis, level, earlier), _tipping_points(analysis)
+    limits = list(_limits(analysis, level, earlier))
+    said = [
+        headline,
+        tipping_point,
+        _setting(analysis, population, place, period),
+        None if analysis.origin == "synthetic" else " ".join(map(witnessed, receipts.counted)),
+        *(_context(row, analysis.period) for row in analysis.primaries),
+        f"{_harms_or_costs('Cost', cost)} {_harms_or_costs('Harms', harms)}",
+        " ".join(_losses(analysis)),
+        " ".join(limits),
+        f"Plan hash: {hashes.plan or 'none'}. Data hash: {hashes.data or 'none'}.",
+    ]
+    paragraphs = list(filter(None, said))
+    return Claim(
+        text=" ".join(paragraphs),
+        headline=headline,
+        paragraphs=paragraphs,
+        population=population,
+        place=place,
+        period=period,
+        agent_hash=plan.agent.hash if plan else None,
+        participants=participants(analysis) if level != "P0" else None,
+        welfare=_welfare(analysis, level),
+        findings=[ClaimedEffect.of(row) for row in analysis.primaries],
+        cost=cost,
+        harms=harms,
+        harms_found=harms_found(analysis),
+        possible_harms=possible_harms(analysis),
+        stop_for_harm=analysis.must_stop,
+        attrition=list(map(_arm_loss, analysis.flow.arms)) if analysis.flow else _NO_DATA,
+        tipping_point=tipping_point,
+        limits=limits,
+        hashes=hashes,
+    )
 
 
-def why_unmeasured(analysis: Json) -> str:
-    if rows := claim.primaries(analysis):
-        return clause(rows[0]["effect"]["reason"])
+def _welfare(analysis: Analysis, level: EvidenceLevel) -> WelfareMeasured | NotMeasured:
+    if all(row.effect.estimate.value is None for row in analysis.primaries):
+        return NotMeasured(_why_unmeasured(analysis))
+    return NotMeasured("the data are synthetic") if level == "P0" else WelfareMeasured()
+
+
+def _why_unmeasured(analysis: Analysis) -> str:
+    if rows := analysis.primaries:
+        return clause(rows[0].effect.estimate.reason or "")
     return "no outcome of any person was supplied"
 
 
-def _frame(analysis: Json, level: str) -> str:
+def _recorded(analysis: Analysis, role: Role) -> list[ClaimedEffect] | NotMeasured:
+    rows = [ClaimedEffect.of(row) for row in analysis.with_role(role)]
+    return rows or NotMeasured(f"no {role}s were recorded")
+
+
+def _arm_loss(arm: ArmFlow) -> ArmLoss:
+    return ArmLoss(
+        arm=arm.arm,
+        assigned=arm.assigned,
+        withdrawn=arm.withdrawn,
+        missing_outcome=arm.missing_outcome,
+    )
+
+
+def _headline(analysis: Analysis, level: EvidenceLevel, earlier: list[EarlierClaim]) -> str:
+    """The first sentence, which must not mislead someone who reads no further."""
+    if not analysis.has_outcomes:
+        return f"Welfare is NOT_MEASURED: {_why_unmeasured(analysis)}."
+    arms = "; ".join(_result_of_arm(analysis, row, level) for row in analysis.primaries)
+    decided = (row.attrition for row in analysis.effects if row.verdict != "inconclusive")
+    if assumed := next(filter(None, map(lenient_assumption, decided)), None):
+        arms += f"; as planned, this assumes that {assumed}"
+    if any(other.found_harm for other in earlier):
+        arms += "; an earlier trial found harm"
+    return f"{_kind_of_trial(analysis, level)}, {arms}."
+
+
+def _kind_of_trial(analysis: Analysis, level: EvidenceLevel) -> str:
     if level == "P0":
-        stop = " and would stop a trial for harm" * claim.must_stop(analysis)
+        stop = " and would stop a trial for harm" * analysis.must_stop
         return f"In synthetic data, which says nothing about real people{stop}"
-    if analysis["exploratory"]:
+    if analysis.exploratory:
         frame = "in an exploratory analysis, which confirms nothing"
     elif level == "P3":
         frame = "in a trial that falls short of confirmation"
     else:
         frame = "in a preregistered trial" + ", which repeats another" * (level == "P5")
-    if analysis["interim"] and not analysis["final"]:
+    if analysis.interim and not analysis.final:
         frame += ", at an interim look"
-    return f"Stop for harm: {frame}" if claim.must_stop(analysis) else f"I{frame[1:]}"
+    return f"Stop for harm: {frame}" if analysis.must_stop else f"I{frame[1:]}"
 
 
-def _of_arm(analysis: Json, row: Json, level: str) -> str:
-    arm, size = arm_of(row), f"{row['outcome']} {estimate(row['effect'], row)} against NO_ACTION"
-    if row["effect"]["value"] is None:
-        said = f"the effect of {arm} on {row['outcome']} is {estimate(row['effect'], row)}"
-    elif row["verdict"] == "inconclusive":
+def _result_of_arm(analysis: Analysis, row: ArmEffect, level: EvidenceLevel) -> str:
+    arm, size = arm_text(row.arm), f"{row.outcome} {effect_text(row)} against NO_ACTION"
+    if row.effect.estimate.value is None:
+        said = f"the effect of {arm} on {row.outcome} is {effect_text(row)}"
+    elif row.verdict == "inconclusive":
         said = f"the result for {arm} is inconclusive: {size}"
-        if row["withheld"]:
-            said += f" (no verdict, because {clause(row['withheld'])})"
+        if row.withheld:
+            said += f" (no verdict, because {clause(row.withheld)})"
     else:
-        firm = {"benefit": "a benefit", "harm": "harm"}[row["verdict"]]
-        tentative = {"benefit": "an apparent benefit", "harm": "apparent harm"}[row["verdict"]]
+        firm = {"benefit": "a benefit", "harm": "harm"}[row.verdict]
+        tentative = {"benefit": "an apparent benefit", "harm": "apparent harm"}[row.verdict]
         said = f"{arm} shows {firm if level in ('P4', 'P5') else tentative}: {size}"
     others = [
-        harm
-        for harm in claim.harms_found(analysis)
-        if harm["arm"] == row["arm"] and (harm["role"] != "primary" or harm["among"])
+        f"{harm.outcome} {effect_text(harm)} {harm.among or ''}".rstrip()
+        for harm in harms_found(analysis)
+        if harm.arm == row.arm and (harm.role != "primary" or harm.among)
     ]
     if others:
         joint = {"benefit": "but also", "harm": "and further", "inconclusive": "but it shows"}
-        said += f", {joint[row['verdict']]} harm: {listed(map(_harm, others))}"
-    if possible := [h for h in claim.possible_harms(analysis) if h["arm"] == row["arm"]]:
-        named = (harm["outcome"] if harm["role"] == "primary" else _harm(harm) for harm in possible)
-        said += f", and possible harm: {listed(named)}"
-    return said
+        said += f", {joint[row.verdict]} harm: {listed(others)}"
+    possible = [
+        harm.outcome if harm.role == "primary" else f"{harm.outcome} {effect_text(harm)}"
+        for harm in possible_harms(analysis)
+        if harm.arm == row.arm
+    ]
+    return f"{said}, and possible harm: {listed(possible)}" if possible else said
 
 
-def _harm(row: Json) -> str:
-    return f"{row['outcome']} {estimate(row['effect'], row)} {row.get('among') or ''}".rstrip()
+def _tipping_points(analysis: Analysis) -> str | None:
+    """Of the primary results, and of the harms that the headline names."""
+    rows = [
+        row
+        for row in analysis.effects
+        if row.role == "primary"
+        or (row.role == "harm" and (row.verdict == "harm" or row.possible_harm))
+    ]
+    return " ".join(filter(None, map(tipping_sentences, rows))) or None
 
 
-def level_limit(analysis: Json, level: str) -> str:
+def _setting(analysis: Analysis, population: str, place: str, period: str) -> str:
+    said = f"Population: {clause(population)}. Place: {clause(place)}. Period: {clause(period)}."
+    is_only_planned = analysis.plan and (analysis.origin == "synthetic" or not analysis.data)
+    return f"As planned, not as observed. {said}" if is_only_planned else said
+
+
+def witnessed(receipt: CountedReceipt) -> str:
+    whom, what = f"{receipt.people:,} people in {arm_text(receipt.arm)}", clause(receipt.what)
+    if receipt.kind == "execution":
+        said = f"an action had run for {whom} by {receipt.on}: {what}"
+    else:
+        change = f"from {receipt.before:,.10g} to {receipt.after:,.10g} {receipt.unit}"
+        said = f"{what} went {change} for {whom}, as read on {receipt.on}"
+    return f"The witness {receipt.witness} signed that {said}."
+
+
+def _context(row: ArmEffect, period: Periods | None) -> str:
+    """What the absolute effect is to be read against."""
+    if row.effect.estimate.value is None:
+        return ""
+    said = []
+    if row.arm_mean is not None and row.control_mean is not None:
+        ours, theirs = mean_text(row.arm_mean, row), mean_text(row.control_mean, row)
+        what, which = "rate" if row.kind == "yes_no" else "mean", "The unadjusted"
+        if period:
+            which = f"Within {counted(period.periods, 'period')} (column {period.column}), the"
+        said.append(
+            f"{which} {what} of {row.outcome} was {ours} with {arm_text(row.arm)} and "
+            f"{theirs} with NO_ACTION; {row.better} is better."
+        )
+    relative = (row.relative.value, row.relative.low, row.relative.high)
+    percents = [fine_signed(100 * each) for each in relative if each is not None]
+    if len(percents) == len(relative) and not row.withheld:
+        said.append("The relative change is {}% ({}% to {}%).".format(*percents))
+    if row.smallest_benefit and not row.withheld:
+        said.append(_against_what_matters(row.smallest_benefit, Units.of(row)))
+    return " ".join(said)
+
+
+def _against_what_matters(smallest: SmallestBenefit, units: Units) -> str:
+    size = f"{smallest.value * units.factor:,.10g} {units.name}".rstrip()
+    matters = f"the smallest improvement that matters, {size}"
+    if smallest.cleared:
+        return f"The whole interval reaches {matters}."
+    if smallest.ruled_out:
+        return f"The whole interval falls short of {matters}."
+    return f"It is left open whether the effect reaches {matters}."
+
+
+def _harms_or_costs(label: str, rows: list[ClaimedEffect] | NotMeasured) -> str:
+    if isinstance(rows, NotMeasured):
+        return f"{label}: {not_measured(rows)}."
+    is_one_arm = len({row.arm for row in rows}) == 1
+    said = []
+    for row in rows:
+        what = row.outcome if is_one_arm else f"{row.outcome} with {arm_text(row.arm)}"
+        has_verdict = row.role == "harm" and row.effect.estimate.value is not None
+        verdict: str = "less than with NO_ACTION" if row.verdict == "benefit" else row.verdict
+        if row.withheld:
+            verdict = f"no verdict because {clause(row.withheld)}"
+        said.append(f"{what} {effect_text(row)}{f', {verdict}' * has_verdict}")
+    return f"{label} against NO_ACTION: {'; '.join(said)}."
+
+
+def _losses(analysis: Analysis) -> Iterator[str]:
+    if not analysis.flow:
+        yield f"Attrition: {not_measured(_NO_DATA)}."
+        return
+    arms = analysis.flow.arms
+    units = " rows" if analysis.flow.people else ""
+    units = " decision points" if analysis.design == "micro_randomised" else units
+    lost = (
+        f"{count_text(arm.missing_outcome)} of {count_text(arm.assigned)}{units} "
+        f"in {arm_text(arm.arm)}"
+        for arm in arms
+    )
+    yield f"Attrition: the primary outcome is missing for {listed(lost)}."
+    causes = {
+        "withdrawn": [(arm.withdrawn, arm.arm) for arm in arms],
+        "unavailable": [(arm.unavailable, arm.arm) for arm in arms],
+    }
+    for cause, counts in causes.items():
+        if left := [f"{count_text(count)} in {arm_text(arm)}" for count, arm in counts if count]:
+            yield f"Left out as {cause}: {listed(left)}."
+
+
+def _level_limit(analysis: Analysis, level: EvidenceLevel) -> str:
     said = f"Evidence level {level}: {MEANINGS[level]}."
-    if level == "P3" and origin_of(analysis) == "undeclared":
+    if level == "P3" and analysis.origin == "undeclared":
         return f"{said} The data's origin is not declared, and P3 takes the data to be real."
     if level in ("P4", "P5"):
         return f"{said} The registration and the data's origin are declared, not checked."
     return said
 
 
-def limits(analysis: Json, level: str, compared: list[Json]) -> Iterator[str]:
-    yield level_limit(analysis, level)
-    if not has_outcomes(analysis):
+def _limits(analysis: Analysis, level: EvidenceLevel, earlier: list[EarlierClaim]) -> Iterator[str]:
+    """What the claim does not show."""
+    yield _level_limit(analysis, level)
+    if analysis.data is None or not analysis.has_outcomes:
         return
-    if analysis["exploratory"]:
+    if analysis.exploratory:
         yield "With no plan, the outcome and the analysis could be chosen after seeing the data."
-    if analysis["interim"]:
+    if analysis.interim:
         yield "The intervals allow for repeated looks at the data, and are wider for it."
-    if analysis["sample_ratio"].get("failed"):
+    if analysis.ratio_failed:
         yield "The arms' sizes do not fit the plan, so assignment or the data may be faulty."
-    yield from analysis["data"]["limits"]
-    caveats = (row["effect"].get("caveat") for row in primaries(analysis))
-    yield from map(sentence, filter(None, dict.fromkeys(caveats)))
-    for row in primaries(analysis):
-        if row["verdict"] != "inconclusive" and (tipping_point_of(row) or {}).get("gap"):
+    yield from analysis.data.limits
+    measures = (row.effect.estimate for row in analysis.primaries)
+    caveats = (each.caveat for each in measures if isinstance(each, Estimate) and each.caveat)
+    yield from map(sentence, dict.fromkeys(caveats))
+    for row in analysis.primaries:
+        if row.verdict != "inconclusive" and row.tipping_point and row.tipping_point.gap:
             yield (
-                f"The verdict on {row['arm']} assumes that the missing differ by less than its "
-                "tipping point, which the data cannot show."
+                f"The verdict on {arm_text(row.arm)} assumes that the missing differ by less than "
+                "its tipping point, which the data cannot show."
             )
-    amendments = analysis["plan"]["amendments"] if analysis["plan"] else []
-    if amendments:
-        yield f"The plan has {counted(len(amendments), 'amendment')}."
+    if (plan := analysis.plan) and plan.amendments:
+        yield f"The plan has {counted(len(plan.amendments), 'amendment')}."
         outside = timely_registration(analysis)
-        if outside and outside["hash"] != analysis["plan"]["hash"]:
-            yield f"The outside registration is of an earlier version, {outside['hash'][:12]}."
-    if analysis["departures"]:
-        yield f"The report lists {counted(len(analysis['departures']), 'departure')} from the plan."
+        if outside and outside.hash != plan.hash:
+            yield f"The outside registration is of an earlier version, {outside.hash[:12]}."
+    if analysis.departures:
+        yield f"The report lists {counted(len(analysis.departures), 'departure')} from the plan."
     if level == "P0":
         return
     yield "Harms that nobody recorded are unknown."
-    for other in compared:
-        if other["contradicts"]:
-            yield f"A trial among {other['population']} has the opposite verdict."
+    for other in earlier:
+        if other.contradicts:
+            yield f"A trial among {other.population} has the opposite verdict."
     beyond = "the populations of these trials" if level == "P5" else "this population"
     yield f"The claim does not reach beyond {beyond}, place and period."
-
-
-NOT_DECLARED = "not declared"
-
-
-def claim_of(analysis: Json, level: str, receipts: Receipts, compared: list[Json]) -> Json:
-    plan, data = analysis["plan"], analysis["data"]
-    content = plan["content"] if plan else None
-    fields = {
-        "population": content["population"] if content else NOT_DECLARED,
-        "place": listed(content["sites"]) if content else NOT_DECLARED,
-        "period": "{start} to {end}".format(**content["window"]) if content else NOT_DECLARED,
-        "agent_hash": content["agent"]["hash"] if content else None,
-        "participants": claim.participants(analysis) if level != "P0" else None,
-        "baseline": "NO_ACTION",
-        "welfare": _welfare(analysis, level),
-        "findings": [claim.finding(row) for row in claim.primaries(analysis)],
-        "cost": _recorded(analysis, "cost"),
-        "harms": _recorded(analysis, "harm"),
-        "harms_found": claim.harms_found(analysis),
-        "possible_harms": claim.possible_harms(analysis),
-        "stop_for_harm": claim.must_stop(analysis),
-        "attrition": _attrition(analysis),
-        "tipping_point": tipping_points(analysis),
-        "limits": list(limits(analysis, level, compared)),
-        "hashes": {"plan": plan and plan["hash"], "data": data and data["hash"]},
-    }
-    first = headline(analysis, level, compared)
-    paragraphs = [first, *filter(None, _paragraphs(analysis, fields, receipts))]
-    return {"text": " ".join(paragraphs), "headline": first, "paragraphs": paragraphs, **fields}
-
-
-def _welfare(analysis: Json, level: str) -> Json:
-    if all(row["effect"]["value"] is None for row in claim.primaries(analysis)):
-        return NotMeasured(why_unmeasured(analysis)).to_json()
-    if level == "P0":
-        return NotMeasured("the data are synthetic").to_json()
-    return {"status": "MEASURED"}
-
-
-def _recorded(analysis: Json, role: str) -> Json | list[Json]:
-    rows = [claim.finding(row) for row in claim.with_role(analysis, role)]
-    return rows or NotMeasured(f"no {role}s were recorded").to_json()
-
-
-def _attrition(analysis: Json) -> Json | list[Json]:
-    if not analysis["flow"]:
-        return NotMeasured("no data were supplied").to_json()
-    kept = ("arm", "assigned", "withdrawn", "missing_outcome")
-    return [{key: arm[key] for key in kept} for arm in analysis["flow"]["arms"]]
-
-
-def _paragraphs(analysis: Json, fields: Json, receipts: Receipts) -> Iterator[str]:
-    yield fields["tipping_point"] or ""
-    is_synthetic = claim.origin_of(analysis) == "synthetic"
-    setting = "Population: {population}. Place: {place}. Period: {period}.".format(
-        **{key: clause(fields[key]) for key in ("population", "place", "period")}
-    )
-    is_only_planned = analysis["plan"] and (is_synthetic or not analysis["data"])
-    yield f"As planned, not as observed. {setting}" if is_only_planned else setting
-    if not is_synthetic:
-        yield " ".join(map(witnessed, receipts.counted))
-    yield from (_context(row, analysis.get("period")) for row in claim.primaries(analysis))
-    yield f"{_burden('Cost', fields['cost'])} {_burden('Harms', fields['harms'])}"
-    yield " ".join(_losses(analysis))
-    yield " ".join(fields["limits"])
-    plan, data = (fields["hashes"][key] or "none" for key in ("plan", "data"))
-    yield f"Plan hash: {plan}. Data hash: {data}."
-
-
-def witnessed(receipt: Json) -> str:
-    whom = f"{receipt['people']:,} people in {arm_of(receipt)}"
-    if receipt["kind"] == "execution":
-        said = f"an action had run for {whom} by {receipt['on']}: {clause(receipt['what'])}"
-    else:
-        change = f"from {receipt['before']:,.10g} to {receipt['after']:,.10g} {receipt['unit']}"
-        said = f"{clause(receipt['what'])} went {change} for {whom}, as read on {receipt['on']}"
-    return f"The witness {receipt['witness']} signed that {said}."
-
-
-def _context(row: Json, period: Json | None) -> str:
-    """What the absolute effect is to be read against."""
-    if row["effect"]["value"] is None:
-        return ""
-    said = []
-    if row["arm_mean"] is not None and row["control_mean"] is not None:
-        ours, theirs = (phrases.mean(row[key], row) for key in ("arm_mean", "control_mean"))
-        what = "rate" if row["kind"] == "yes_no" else "mean"
-        which = (
-            f"Within {counted(period['periods'], 'period')} (column {period['column']}), the"
-            if period
-            else "The unadjusted"
-        )
-        said.append(
-            f"{which} {what} of {row['outcome']} was {ours} with {arm_of(row)} and "
-            f"{theirs} with NO_ACTION; {row['better']} is better."
-        )
-    relative = row["relative"]
-    if relative.get("low") is not None and not row["withheld"]:
-        value, low, high = (fine_signed(100 * relative[key]) for key in ("value", "low", "high"))
-        said.append(f"The relative change is {value}% ({low}% to {high}%).")
-    if row["smallest_benefit"] and not row["withheld"]:
-        said.append(_against_what_matters(row, row["smallest_benefit"]))
-    return " ".join(said)
-
-
-def _against_what_matters(row: Json, smallest: Json) -> str:
-    size = f"{smallest['value'] * phrases.scale_of(row):,.10g} {phrases.unit_of(row)}".rstrip()
-    matters = f"the smallest improvement that matters, {size}"
-    if smallest["cleared"]:
-        return f"The whole interval reaches {matters}."
-    if smallest["ruled_out"]:
-        return f"The whole interval falls short of {matters}."
-    return f"It is left open whether the effect reaches {matters}."
-
-
-def _burden(label: str, rows: Json | list[Json]) -> str:
-    if isinstance(rows, dict):
-        return f"{label}: NOT_MEASURED ({rows['reason']})."
-    is_one_arm = len({row["arm"] for row in rows}) == 1
-    said = []
-    for row in rows:
-        what = row["outcome"] if is_one_arm else f"{row['outcome']} with {arm_of(row)}"
-        has_verdict = row["role"] == "harm" and row["effect"]["value"] is not None
-        verdict = {"benefit": "less than with NO_ACTION"}.get(row["verdict"], row["verdict"])
-        if row["withheld"]:
-            verdict = f"no verdict because {clause(row['withheld'])}"
-        said.append(f"{what} {estimate(row['effect'], row)}{f', {verdict}' * has_verdict}")
-    return f"{label} against NO_ACTION: {'; '.join(said)}."
-
-
-def _losses(analysis: Json) -> Iterator[str]:
-    if not analysis["flow"]:
-        yield "Attrition: NOT_MEASURED (no data were supplied)."
-        return
-    arms, count = analysis["flow"]["arms"], phrases.count
-    units = " rows" if analysis["flow"].get("people") else ""
-    units = " decision points" if analysis["design"] == "micro_randomised" else units
-    lost = (
-        f"{count(arm['missing_outcome'])} of {count(arm['assigned'])}{units} in {arm_of(arm)}"
-        for arm in arms
-    )
-    yield f"Attrition: the primary outcome is missing for {listed(lost)}."
-    for cause in ("withdrawn", "unavailable"):
-        if left := [f"{count(arm[cause])} in {arm_of(arm)}" for arm in arms if arm[cause]]:
-            yield f"Left out as {cause}: {listed(left)}."

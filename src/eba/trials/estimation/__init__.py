@@ -1,1 +1,1 @@
-"""Arrays in, effects out."""
+"""The estimators. They take arrays and give effects: no files, ids or labels reach them."""

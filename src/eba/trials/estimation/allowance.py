@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 CAUTIOUS_DELTA = 0.5
-"""In standard deviations. Loss whose log-odds move by 0.5 with each one leaves about this gap."""
+"""In standard deviations: about the gap if the log-odds of dropout rise by 0.5 with each one."""
 
 
 @dataclass(frozen=True)
@@ -14,16 +14,16 @@ class Losses:
     """
 
     shares: tuple[float, ...]
-    rooms: tuple[float, ...] = (math.inf, math.inf)
+    largest_gaps: tuple[float, ...] = (math.inf, math.inf)
     """The largest gap that the outcome's limits leave in each arm."""
 
     @property
     def widest(self) -> float:
-        pairs = zip(self.shares, self.rooms, strict=True)
-        return max((room for share, room in pairs if share > 0), default=0.0)
+        pairs = zip(self.shares, self.largest_gaps, strict=True)
+        return max((largest for share, largest in pairs if share > 0), default=0.0)
 
     def gaps(self, gap: float) -> list[float]:
-        return [min(gap, room) for room in self.rooms]
+        return [min(gap, largest) for largest in self.largest_gaps]
 
     def shift(self, gap: float) -> float:
         return sum(share * own for share, own in zip(self.shares, self.gaps(gap), strict=True))
@@ -37,10 +37,10 @@ class Losses:
         return max(delta * sd, self._gap_for(trimmed * min(delta / CAUTIOUS_DELTA, 1)))
 
     def _gap_for(self, shift: float) -> float:
-        (room, share), (_, other) = sorted(zip(self.rooms, self.shares, strict=True))
+        (largest, share), (_, other) = sorted(zip(self.largest_gaps, self.shares, strict=True))
         if share + other <= 0:
             return 0.0
         gap = shift / (share + other)
-        if gap > room and other > 0:
-            gap = (shift - share * room) / other
+        if gap > largest and other > 0:
+            gap = (shift - share * largest) / other
         return min(gap, self.widest)

@@ -10,7 +10,7 @@ from scipy import optimize, special
 
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA, Losses
-from eba.trials.estimation.bounds import Bounding, Bounds, Group, groups_of
+from eba.trials.estimation.bounds import Bounds, BoundsEstimator, Group, groups_of
 from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Effect, Floats, Sample
@@ -37,6 +37,12 @@ class Sensitivity:
 
 @dataclass(frozen=True)
 class PatternMixture:
+    """The effect if the missing differed from those seen, and the difference that would undo it.
+
+    A delta-adjusted pattern-mixture model. As in White, Carpenter and Horton's (2018) mean score
+    method, the shift is added to the effect among those seen, and its variance to that effect's.
+    """
+
     control: Group
     treated: Group
     effect: Effect
@@ -113,11 +119,14 @@ class PatternMixture:
         arms = (self.control, self.treated)
         shares = tuple(float(arm.weight @ ~arm.seen) for arm in arms)
         return {
-            way: Losses(shares, (self._room(self.control, -way), self._room(self.treated, way)))
+            way: Losses(
+                shares,
+                (self._largest_gap(self.control, -way), self._largest_gap(self.treated, way)),
+            )
             for way in (-1, 1)
         }
 
-    def _room(self, arm: Group, way: int) -> float:
+    def _largest_gap(self, arm: Group, way: int) -> float:
         if self.limits is None:
             return math.inf
         if arm.seen.all():
@@ -169,11 +178,11 @@ def attrition(
     if groups is None:
         return Attrition(difference, unknown, unknown)
     limits = (0.0, 1.0) if sample.is_binary else sample.limits
-    bounding = Bounding(*groups, own, effect.se, effect.df or math.inf, limits)
-    lee = bounding.lee()
+    estimator = BoundsEstimator(*groups, own, effect.se, effect.df or math.inf, limits)
+    lee = estimator.lee()
     trimmed = (own.lower - lee.lower, lee.upper - own.upper)
     sensitivity = PatternMixture(*groups, effect, limits, look).sensitivity(delta, trimmed)
-    return Attrition(difference, lee, bounding.worst_case(), sensitivity)
+    return Attrition(difference, lee, estimator.worst_case(), sensitivity)
 
 
 def _difference_in_loss(pair: Sample, probability: Floats | None) -> Measure:

@@ -1,9 +1,8 @@
-"""Bounds on an effect where outcomes are missing, each with its interval."""
+"""Lee and worst-case bounds on an effect where outcomes are missing, with their intervals."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import optimize, special
@@ -176,12 +175,9 @@ class Bounds:
     low: float
     high: float
 
-    def to_json(self) -> dict[str, Any]:
-        return {name: float(f"{value:.10g}") + 0.0 for name, value in vars(self).items()}
-
 
 @dataclass(frozen=True)
-class Bounding:
+class BoundsEstimator:
     """Moves the adjusted effect by as much as trimming or filling moves a difference of means."""
 
     control: Group

@@ -140,7 +140,7 @@ def _is_skewed(outcome: Floats, design: Design) -> bool:
 
 
 def quotient_limits(top: Contrast, bottom: float, bottom_scores: Floats, df: float) -> Pair | None:
-    """Every quotient that a t-test of `top - quotient * bottom` accepts. None if unbounded.
+    """Fieller's interval: each q that a t-test of `top - q * bottom` accepts. None if unbounded.
 
     It is solved with the top's plain error and with its widened margins, and the outer limits are
     kept. So it excludes zero only if the top's own interval does.

@@ -1,4 +1,9 @@
-"""Least squares of one arm against NO_ACTION, reduced to a weight for each row."""
+"""Least squares of one arm against NO_ACTION, reduced to a weight for each row, and its errors.
+
+The errors are HC2 and CR2, with the degrees of freedom of Bell and McCaffrey (2002). With H the hat
+matrix, both rescale the weights of each unit (a row, or a cluster) by the inverse square root of
+that unit's part of I - H. Neither H nor any such part is ever formed.
+"""
 
 from dataclasses import dataclass
 

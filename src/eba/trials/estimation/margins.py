@@ -22,7 +22,7 @@ Pair = tuple[float, float]
 class Rate:
     value: float
     size: float
-    """The number of independent people that the arm is worth."""
+    """The arm's effective sample size."""
 
     def reach(self, quantile: float) -> Pair:
         """From the rate down and up to Wilson's limits."""
@@ -37,7 +37,7 @@ class Margins:
     df: float
     errors: Pair
     """The standard error, as widened below and above the effect."""
-    unmet: Pair = (0.0, 0.0)
+    unseen: Pair = (0.0, 0.0)
     """How far outcomes that are possible, but were not seen, could move the effect."""
     rates: tuple[Rate, Rate] | None = None
     """Of NO_ACTION and of the arm, for a yes/no outcome."""
@@ -47,8 +47,8 @@ class Margins:
         return float(stdtrit(self.df, 1 - TAIL))
 
     def reach(self, quantile: float) -> Pair:
-        below = quantile * math.hypot(self.errors[0], self.unmet[0] / self.quantile)
-        above = quantile * math.hypot(self.errors[1], self.unmet[1] / self.quantile)
+        below = quantile * math.hypot(self.errors[0], self.unseen[0] / self.quantile)
+        above = quantile * math.hypot(self.errors[1], self.unseen[1] / self.quantile)
         if self.rates:
             control, arm = self.rates[0].reach(quantile), self.rates[1].reach(quantile)
             below = max(below, math.hypot(arm[0], control[1]))
@@ -73,11 +73,11 @@ def margins_of(sample: Sample, sandwich: Sandwich, scores: Floats) -> Margins:
     df = max(sandwich.df * _welch_factor(sandwich, scores, expected), 1.0)
     if sample.is_binary:
         return Margins(df, (variance**0.5,) * 2, rates=_rates(sample, sandwich, variance))
-    unmet = _unmet(sample, sandwich, sample.limits) if sample.limits else (0.0, 0.0)
+    unseen = _unseen(sample, sandwich, sample.limits) if sample.limits else (0.0, 0.0)
     if variance == 0:
-        return Margins(df, (0.0, 0.0), unmet)
+        return Margins(df, (0.0, 0.0), unseen)
     signed = np.copysign(np.sqrt(expected), sandwich.by_unit(weights))
-    return Margins(df, _errors(scores, signed, df), unmet)
+    return Margins(df, _errors(scores, signed, df), unseen)
 
 
 def _welch_factor(sandwich: Sandwich, scores: Floats, expected: Floats) -> float:
@@ -125,8 +125,8 @@ def _errors(scores: Floats, weights: Floats, df: float) -> Pair:
     )
 
 
-def _unmet(sample: Sample, sandwich: Sandwich, limits: Pair) -> Pair:
-    """A share of an arm's people that its sample could have missed may lie at a limit."""
+def _unseen(sample: Sample, sandwich: Sandwich, limits: Pair) -> Pair:
+    """The shift if the largest share of people that the sample could miss lay at a limit."""
     design, reaches = sandwich.design, []
     for arm in (~design.treated, design.treated):
         values = sample.outcome[arm]
@@ -139,7 +139,7 @@ def _unmet(sample: Sample, sandwich: Sandwich, limits: Pair) -> Pair:
 
 
 def _people(sample: Sample, arm: Mask) -> float:
-    """Further visits show no further people, and those with more rows count for more (Kish)."""
+    """Kish's effective number of people, where people have unequal numbers of rows."""
     if sample.person is None:
         return float(np.count_nonzero(arm))
     rows = np.bincount(sample.person[arm])
@@ -147,7 +147,7 @@ def _people(sample: Sample, arm: Mask) -> float:
 
 
 def _units(sandwich: Sandwich, arm: Mask) -> float:
-    """How many independent rows an arm is worth if a cluster's rows are copies."""
+    """An arm's effective sample size if the rows of a cluster are identical."""
     sizes = sandwich.by_unit(arm.astype(np.float64))
     return float(sizes.sum() ** 2 / (sizes @ sizes))
 

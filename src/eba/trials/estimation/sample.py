@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eba.core.estimate import Measure, NotMeasured
+from eba.core.estimate import Measure
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
@@ -63,9 +63,3 @@ class Effect:
     se: float | None = None
     df: float | None = None
     p: float | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        if isinstance(self.measure, NotMeasured):
-            return self.measure.to_json()
-        se = None if self.se is None else float(f"{self.se:.10g}")
-        return {**self.measure.to_json(), "se": se}

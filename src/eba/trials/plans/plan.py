@@ -1,4 +1,7 @@
-"""What a trial promises before it starts. Fields that name a column hold that column's name."""
+"""A trial's plan. Fields that name a column hold that column's name.
+
+Each value is normalised as it is read, so that plans that mean the same have the same hash.
+"""
 
 import json
 import re
@@ -6,14 +9,17 @@ import unicodedata
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from eba.core.hashing import Json, digest
+from eba.core.model import Model
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class StrictModel(Model):
+    """For what people write or sign, in which no number may be infinite or NaN."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
 
 
 def _text(value: object) -> object:
@@ -52,7 +58,7 @@ Cell = Annotated[str, BeforeValidator(_cell)]
 """A value as it stands in the data. A number, true or false is read as its text."""
 Day = Annotated[date, BeforeValidator(as_day)]
 Number = Annotated[float, Field(strict=True)]
-Flag = Annotated[bool, Field(strict=True)]
+Switch = Annotated[bool, Field(strict=True)]
 Positive = Annotated[Number, Field(gt=0)]
 Chance = Annotated[Number, Field(gt=0, lt=1)]
 Share = Annotated[Number, Field(ge=0, le=1)]
@@ -64,19 +70,21 @@ NO_ACTION = "NO_ACTION"
 NO_COLUMN = "none"
 
 Role = Literal["primary", "secondary", "harm", "cost"]
+Better = Literal["higher", "lower"]
+OutcomeKind = Literal["number", "yes_no"]
 Kind = Literal["individual", "cluster", "two_stage", "micro_randomised"]
 
 
-class Window(Part):
+class Window(StrictModel):
     start: Day
     end: Day
 
 
-class Agent(Part):
+class Agent(StrictModel):
     hash: Text | None = None
 
 
-class Arm(Part):
+class Arm(StrictModel):
     name: Text
     value: Cell = ""
     """As in the data; by default the name."""
@@ -90,27 +98,27 @@ class Arm(Part):
         return self
 
 
-class Consent(Part):
+class Consent(StrictModel):
     basis: Text
     rights: Text
     column: Text | None = None
     withdrawn: Text | None = None
 
 
-class Outcome(Part):
+class Outcome(StrictModel):
     name: Text
     column: Text
     unit: Text
-    better: Literal["higher", "lower"] | None
+    better: Better | None
     """A plan must say. Only a secondary outcome that a flag names can have no direction."""
-    kind: Literal["number", "yes_no"] = "number"
+    kind: OutcomeKind = "number"
     event: Cell | None = None
     limits: tuple[Number, Number] | None = None
     measured_on: Text | None = None
 
 
 class Primary(Outcome):
-    better: Literal["higher", "lower"]
+    better: Better
     smallest_benefit: Positive
     """In the outcome's unit, towards `better`. For yes/no it is a difference of shares."""
 
@@ -119,10 +127,10 @@ def _lower_is_better(outcome: object) -> object:
     return {"better": "lower", **outcome} if isinstance(outcome, dict) else outcome
 
 
-Burden = Annotated[Outcome, BeforeValidator(_lower_is_better)]
+HarmOrCost = Annotated[Outcome, BeforeValidator(_lower_is_better)]
 
 
-class Design(Part):
+class Design(StrictModel):
     kind: Kind = "individual"
     arm: Text = "arm"
     id: Text | None = None
@@ -156,15 +164,20 @@ class Design(Part):
         return self
 
 
-class Filter(Part):
+class Filter(StrictModel):
     column: Text
     equals: Cell | None = None
     one_of: tuple[Cell, ...] | None = None
     at_least: Number | None = None
     at_most: Number | None = None
 
+    @property
+    def values(self) -> tuple[str, ...]:
+        """The labels that pass. Empty for a range."""
+        return self.one_of or (() if self.equals is None else (self.equals,))
 
-class Derived(Part):
+
+class Derived(StrictModel):
     name: Text
     sum: tuple[Text, ...] | None = None
     mean: tuple[Text, ...] | None = None
@@ -179,7 +192,7 @@ class Derived(Part):
         return self.sum or self.mean or self.difference or ((self.column,) if self.column else ())
 
 
-class Codes(Part):
+class Codes(StrictModel):
     """Which values mean no answer, and which only look as if they did."""
 
     column: Text | None = None
@@ -188,13 +201,13 @@ class Codes(Part):
     real: tuple[Cell, ...] = ()
 
 
-class Subgroup(Part):
+class Subgroup(StrictModel):
     column: Text
 
 
-class Analysis(Part):
+class AnalysisPlan(StrictModel):
     covariates: tuple[Text, ...] = ()
-    interim_looks: Flag = False
+    interim_looks: Switch = False
     planned_size: Count | None = None
     """People assigned, over all arms."""
     small_cell: Count = 5
@@ -202,7 +215,7 @@ class Analysis(Part):
     """How many standard deviations the missing may lie from those seen. 0 is missing at random."""
 
 
-class Power(Part):
+class Power(StrictModel):
     sd: Positive | None = None
     control_rate: Chance | None = None
     icc: Share | None = None
@@ -214,7 +227,7 @@ class Power(Part):
     power: Annotated[Number, Field(ge=0.5, le=0.999)] = 0.8
 
 
-class TrialPlan(Part):
+class TrialPlan(StrictModel):
     format: Literal[1]
     title: Text
     population: Text
@@ -228,14 +241,14 @@ class TrialPlan(Part):
     consent: Consent
     primary: Primary
     secondary: tuple[Outcome, ...] = ()
-    harms: tuple[Burden, ...] = ()
-    costs: tuple[Burden, ...] = ()
+    harms: tuple[HarmOrCost, ...] = ()
+    costs: tuple[HarmOrCost, ...] = ()
     design: Design = Design()
     filters: tuple[Filter, ...] = ()
     derived: tuple[Derived, ...] = ()
     codes: tuple[Codes, ...] = ()
     subgroups: tuple[Subgroup, ...] = ()
-    analysis: Analysis = Analysis()
+    analysis: AnalysisPlan = AnalysisPlan()
     power: Power = Power()
     witnesses: dict[Text, Text] = Field(default={})
 
@@ -266,9 +279,6 @@ class TrialPlan(Part):
             "cost": self.costs,
         }
         return [(role, outcome) for role, outcomes in roles.items() for outcome in outcomes]
-
-    def to_json(self) -> Json:
-        return self.model_dump(mode="json")
 
     @property
     def content(self) -> Json:

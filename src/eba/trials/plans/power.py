@@ -1,4 +1,8 @@
-"""The chance that a trial's verdict is a benefit, if its assumptions hold."""
+"""A plan's power and sample size.
+
+Power is the chance of the verdict "benefit". These figures follow from the plan's assumptions and
+not from data, so they have no intervals.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,7 +12,7 @@ from scipy import optimize, special, stats
 from statsmodels.stats.power import normal_power_het, ttest_power
 
 from eba.core.estimate import LEVEL, Estimate, NotMeasured
-from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.trials.estimation.allowance import CAUTIOUS_DELTA, Losses
 from eba.trials.estimation.sample import Effect, Floats
 from eba.trials.estimation.sequential import always_valid
@@ -19,6 +23,47 @@ FEWEST_UNITS = 2
 """In an arm. With fewer, its variance cannot be estimated."""
 _CHANCE = special.ndtri((np.arange(40) + 0.5) / 40)
 """Equally likely differences between the arms' losses, in standard errors."""
+
+
+class ArmSize(Model):
+    arm: str
+    people: int
+    clusters: int | None
+
+
+class NeededSize(Model):
+    people: int
+    clusters: int | None
+    arms: list[ArmSize]
+
+
+class NoSizeIsEnough(Model):
+    """The allowance for dropout does not shrink as a trial grows, and may exceed the benefit."""
+
+    people: None = None
+    clusters: None = None
+    arms: tuple[()] = ()
+    smallest_at_any_size: float | None
+
+
+class PlannedPower(Model):
+    people: int
+    power: float
+    smallest_detectable: float | None
+    """None if no possible benefit has the target power."""
+
+
+class Sizing(Model):
+    smallest_benefit: float
+    target: float
+    alpha: float
+    method: str
+    design_effect: float
+    dropout_delta: float
+    needed: NeededSize | NoSizeIsEnough
+    needed_without: dict[str, int | None]
+    """The people needed if one feature of the design were absent."""
+    planned: PlannedPower | NotMeasured
 
 
 @dataclass(frozen=True)
@@ -180,54 +225,48 @@ _NEUTRAL = {
 }
 
 
-def sizing(plan: TrialPlan) -> Json:
-    """These figures follow from assumptions, not from data, so they have no intervals."""
+def sizing(plan: TrialPlan) -> Sizing | NotMeasured:
     if reason := _why_not(plan):
-        return NotMeasured(reason).to_json()
+        return NotMeasured(reason)
     setting, benefit = setting_of(plan), plan.primary.smallest_benefit
     units = units_needed(setting, benefit)
     if units is None and units_needed(replace(setting, dropout_delta=0), benefit) is None:
-        reason = "it would take more than ten billion people; check smallest_benefit and [power]"
-        return NotMeasured(reason).to_json()
-    return {
-        "smallest_benefit": benefit,
-        "target": plan.power.power,
-        "alpha": setting.alpha,
-        "method": "t test" if plan.power.sd else "normal approximation for two shares",
-        "design_effect": round(setting.design_effect, 4),
-        "dropout_delta": setting.dropout_delta,
-        "needed": _needed(plan, setting, units) if units else _out_of_reach(setting),
-        "needed_without": {
-            name: (fewer := units_needed(simpler, benefit)) and _people(simpler, fewer)
+        return NotMeasured(
+            "it would take more than ten billion people; check smallest_benefit and [power]"
+        )
+    return Sizing(
+        smallest_benefit=benefit,
+        target=plan.power.power,
+        alpha=setting.alpha,
+        method="t test" if plan.power.sd else "normal approximation for two shares",
+        design_effect=round(setting.design_effect, 4),
+        dropout_delta=setting.dropout_delta,
+        needed=_needed(plan, setting, units) if units else _out_of_reach(setting),
+        needed_without={
+            name: _people(simpler, fewer) if (fewer := units_needed(simpler, benefit)) else None
             for name, simpler in _simpler(setting).items()
             if simpler != setting
         },
-        "planned": _planned(plan, setting),
-    }
+        planned=_planned(plan, setting),
+    )
 
 
-def _needed(plan: TrialPlan, setting: Setting, units: list[int]) -> Json:
+def _needed(plan: TrialPlan, setting: Setting, units: list[int]) -> NeededSize:
     arms = [
-        {
-            "arm": arm.name,
-            "people": math.ceil(count * setting.unit_size),
-            "clusters": count if setting.assigns_clusters else None,
-        }
+        ArmSize(
+            arm=arm.name,
+            people=math.ceil(count * setting.unit_size),
+            clusters=count if setting.assigns_clusters else None,
+        )
         for arm, count in zip(plan.ordered_arms, units, strict=True)
     ]
     clusters = sum(units) if setting.assigns_clusters else None
-    return {"people": _people(setting, units), "clusters": clusters, "arms": arms}
+    return NeededSize(people=_people(setting, units), clusters=clusters, arms=arms)
 
 
-def _out_of_reach(setting: Setting) -> Json:
-    """The allowance for dropout does not shrink as a trial grows."""
+def _out_of_reach(setting: Setting) -> NoSizeIsEnough:
     floor = smallest_detectable(setting, MOST_PEOPLE)
-    return {
-        "people": None,
-        "clusters": None,
-        "arms": [],
-        "smallest_at_any_size": floor and float(f"{floor:.3g}"),
-    }
+    return NoSizeIsEnough(smallest_at_any_size=floor and float(f"{floor:.3g}"))
 
 
 def setting_of(plan: TrialPlan) -> Setting:
@@ -279,15 +318,15 @@ def _simpler(setting: Setting) -> dict[str, Setting]:
     return {**simpler, "interim looks": replace(setting, interim_looks=False)}
 
 
-def _planned(plan: TrialPlan, setting: Setting) -> Json:
+def _planned(plan: TrialPlan, setting: Setting) -> PlannedPower | NotMeasured:
     size = plan.analysis.planned_size
     if size is None:
-        return NotMeasured("the plan does not give analysis.planned_size").to_json()
+        return NotMeasured("the plan does not give analysis.planned_size")
     detectable = smallest_detectable(setting, size)
     low, high = plan.primary.limits or (0, math.inf)
     is_possible = detectable is not None and detectable <= high - low
-    return {
-        "people": size,
-        "power": round(power_at(setting, size, plan.primary.smallest_benefit), 4),
-        "smallest_detectable": float(f"{detectable:.4g}") if is_possible else None,
-    }
+    return PlannedPower(
+        people=size,
+        power=round(power_at(setting, size, plan.primary.smallest_benefit), 4),
+        smallest_detectable=float(f"{detectable:.4g}") if is_possible else None,
+    )

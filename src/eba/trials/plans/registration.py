@@ -1,9 +1,11 @@
-"""Freezes a plan, appends amendments, and says where a plan stands."""
+"""Registers and amends a plan, in a record beside it.
+
+Entries are only ever added to the record, and each is hashed together with those before it.
+"""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise, zip_longest
 from pathlib import Path
@@ -13,19 +15,21 @@ from filelock import FileLock
 from pydantic import Field, ValidationError
 
 from eba.core.errors import EbaError, Mismatch
+from eba.core.flags import flag
 from eba.core.hashing import Json, digest
+from eba.core.model import Model, Omitted
 from eba.core.text import clipped
 from eba.files.documents import read_json
 from eba.files.hash_chain import HashChain
 from eba.files.writing import write_json
-from eba.trials.plans.plan import Day, Part, Text, TrialPlan
+from eba.trials.plans.plan import Day, StrictModel, Text, TrialPlan
 from eba.trials.plans.validation import plan_from, read_plan
 
 FORMAT = 1
 _RESTORE = "Restore it from a copy. Only `eba trial register` may write it."
 
 
-class Version(Part):
+class VersionEntry(StrictModel):
     """The plan as registered, or as amended for a `reason`."""
 
     kind: Literal["version"] = "version"
@@ -35,8 +39,8 @@ class Version(Part):
     reason: Text | None = None
 
 
-class Outside(Part):
-    """Someone's word that a registry holds the version with this hash."""
+class OutsideEntry(StrictModel):
+    """The user's declaration that a registry holds the version with this hash."""
 
     kind: Literal["outside"] = "outside"
     at: str
@@ -46,10 +50,10 @@ class Outside(Part):
     date: Day
 
 
-Entry = Version | Outside
+Entry = VersionEntry | OutsideEntry
 
 
-class _Entries(Part):
+class _Entries(StrictModel):
     entries: Annotated[list[Annotated[Entry, Field(discriminator="kind")]], Field(min_length=1)]
 
 
@@ -91,16 +95,16 @@ def read_record(plan: Path) -> list[Entry]:
         entries = _Entries.model_validate({"entries": stored["entries"]}).entries
         chain = HashChain(path, _RESTORE, unit="entry")
         for entry, link in zip(entries, stored["links"], strict=False):
-            chain.add_stored(entry.model_dump(mode="json"), link)
+            chain.add_stored(entry.to_json(), link)
         if stored != _stored(plan, entries):
             raise _damaged(path, "it does not match its hashes")
     except (ValidationError, ValueError, KeyError, TypeError) as error:
         raise _damaged(path, "it is not a record of registration") from error
     hashes = []
     for number, entry in enumerate(entries, start=1):
-        if isinstance(entry, Version):
+        if isinstance(entry, VersionEntry):
             hashes.append(digest(entry.content))
-        if entry.hash not in (hashes[-1:] if isinstance(entry, Version) else hashes):
+        if entry.hash not in (hashes[-1:] if isinstance(entry, VersionEntry) else hashes):
             raise _damaged(path, "its hash is not that of the plan", f"entry {number}")
     return entries
 
@@ -110,7 +114,7 @@ def write_record(plan: Path, entries: list[Entry]) -> None:
 
 
 def _stored(plan: Path, entries: list[Entry]) -> Json:
-    dumped = [entry.model_dump(mode="json") for entry in entries]
+    dumped = [entry.to_json() for entry in entries]
     chain = HashChain(record_path(plan), _RESTORE)
     return {"format": FORMAT, "entries": dumped, "links": [chain.add(each) for each in dumped]}
 
@@ -153,85 +157,117 @@ def _spelled(value: object) -> str:
     return clipped(json.dumps(value, ensure_ascii=False), 300)
 
 
-@dataclass(frozen=True)
-class Standing:
-    plan: TrialPlan
+class Amendment(Model):
+    at: str
+    reason: str | None
+    changes: list[str]
+    hash: str
+    """Of the plan as amended."""
+
+    @property
+    def day(self) -> date:
+        return date.fromisoformat(self.at[:10])
+
+
+class OutsideRegistration(Model):
+    """A registry's entry, as the user declared it."""
+
+    at: str
+    """When it was noted."""
+    hash: str
+    """Of the version that was registered, which need not be the current one."""
+    registry: str
+    id: str
+    date: date
+
+
+class RegistrationStatus(Model):
     hash: str
     registered: bool = False
     registered_at: str | None = None
     """By this computer's clock, which proves nothing. Like all times, 2030-01-31T12:00:00Z."""
-    original: TrialPlan | None = None
-    amendments: list[Json] = field(default_factory=list)
-    """Each has at, reason, changes (texts) and the hash after it."""
-    outside: Json | None = None
-    """The last of `outsides` that is for the current version, or else the last of all."""
-    outsides: list[Json] = field(default_factory=list)
-    """Each has registry, id, date (as text), the hash that it registered, and `at`, when it was
-    noted. Only where that hash is the plan's own does it cover the plan as it now stands."""
-    versions: dict[str, TrialPlan] = field(default_factory=dict)
-    """Every registered version, by its hash."""
-
-    def to_json(self) -> Json:
-        keys = ("hash", "registered", "registered_at", "amendments", "outside")
-        return {key: getattr(self, key) for key in keys}
+    amendments: list[Amendment] = Field(default=[])
+    outside: OutsideRegistration | None = None
+    """The last one of the current version, or else the last of all."""
 
 
-def standing_of(path: Path) -> Standing:
+class PlanHistory(RegistrationStatus):
+    """A plan as it now stands, with all that its record says."""
+
+    content: TrialPlan
+    outsides: list[OutsideRegistration] = Field(default=[])
+    versions: Omitted[list[str]] = None
+    """The hash of each registered version, oldest first. A claim without data has none."""
+
+    @property
+    def status(self) -> RegistrationStatus:
+        fields = RegistrationStatus.model_fields
+        return RegistrationStatus(**{name: getattr(self, name) for name in fields})
+
+
+def read_history(path: Path) -> PlanHistory:
     """Raises Mismatch for a plan that was edited after registration, or a damaged record."""
-    standing = _standing(read_plan(path), read_record(path), path)
-    _refuse_edits(standing, path)
-    return standing
+    plan, entries = read_plan(path), read_record(path)
+    _refuse_edits(plan, entries, path)
+    return _history(plan, entries, path)
 
 
 def register(
     path: Path, amend: str | None = None, outside: tuple[str, str, date] | None = None
-) -> tuple[Standing, list[Entry]]:
+) -> tuple[PlanHistory, list[Entry]]:
     """Also gives the entries that were added: none, if the record already said all this."""
     plan = read_plan(path)
     with locked(path):
         entries = read_record(path)
-        added = _new_version(_standing(plan, entries, path), amend, path)
+        added = _new_version(plan, entries, amend, path)
         if outside:
             added += _new_outside(plan, entries, *outside)
         if added:
             write_record(path, entries + added)
-    return _standing(plan, entries + added, path), added
+    return _history(plan, entries + added, path), added
 
 
-def _new_version(standing: Standing, reason: str | None, path: Path) -> list[Entry]:
-    if reason is None and standing.registered:
-        _refuse_edits(standing, path)
+def _new_version(
+    plan: TrialPlan, entries: list[Entry], reason: str | None, path: Path
+) -> list[Entry]:
+    history = _history(plan, entries, path)
+    if reason is None and history.registered:
+        _refuse_edits(plan, entries, path)
         return []
     if reason is not None:
         if not reason.strip():
-            raise EbaError("an amendment needs its reason", remedy='Write --amend "REASON".')
-        if not standing.registered:
-            remedy = "Leave out --amend, or put its record back beside it."
+            remedy = "Write " + flag("amend", placeholder='"REASON"') + "."
+            raise EbaError("an amendment needs its reason", remedy=remedy)
+        if (last := _last_version(entries, path)) is None:
+            remedy = f"Leave out {flag('amend')}, or put its record back beside it."
             raise EbaError("is not registered, so it cannot be amended", file=path, remedy=remedy)
-        if _last_version(standing).hash == standing.hash:
-            if standing.amendments and standing.amendments[-1]["reason"] == reason.strip():
+        if last.hash == plan.hash:
+            if history.amendments and history.amendments[-1].reason == reason.strip():
                 return []
             remedy = "Edit the plan first, then amend."
             raise EbaError("has not changed since it was registered", file=path, remedy=remedy)
-    return [Version(at=now(), hash=standing.hash, content=standing.plan.content, reason=reason)]
+    return [VersionEntry(at=now(), hash=plan.hash, content=plan.content, reason=reason)]
 
 
 def _new_outside(
     plan: TrialPlan, entries: list[Entry], registry: str, id: str, day: date
 ) -> list[Entry]:
     if not registry.strip() or not id.strip():
-        raise EbaError("--registry or --id is blank", remedy="Give the registry's name and its id.")
+        raise EbaError(
+            f"{flag('registry')} or {flag('id')} is blank",
+            remedy="Give the registry's name and its id.",
+        )
     # It may already be tomorrow where the registry is.
     if day > (datetime.now(UTC) + timedelta(hours=14)).date():
         remedy = "Add the outside registration once the registry has published it."
-        raise EbaError(f"--date {day} is in the future", remedy=remedy)
-    new = Outside(at=now(), hash=plan.hash, registry=registry, id=id, date=day)
+        raise EbaError(f"{flag('date')} {day} is in the future", remedy=remedy)
+    new = OutsideEntry(at=now(), hash=plan.hash, registry=registry, id=id, date=day)
     for old in entries:
-        if not isinstance(old, Outside):
+        if not isinstance(old, OutsideEntry):
             continue
         if old.model_copy(update={"at": new.at}) == new:
             return []
-        # Or an amended plan could borrow the date on which an earlier one was registered.
+        # Otherwise an amended plan could borrow the date on which an earlier one was registered.
         if (
             old.hash != new.hash
             and day <= old.date
@@ -244,47 +280,45 @@ def _new_outside(
     return [new]
 
 
-def _standing(plan: TrialPlan, entries: list[Entry], path: Path) -> Standing:
+def _history(plan: TrialPlan, entries: list[Entry], path: Path) -> PlanHistory:
     if not entries:
-        return Standing(plan, plan.hash)
-    history = [entry for entry in entries if isinstance(entry, Version)]
+        return PlanHistory(hash=plan.hash, content=plan, versions=[])
+    history = [entry for entry in entries if isinstance(entry, VersionEntry)]
     versions = {entry.hash: plan_from(entry.content, record_path(path)) for entry in history}
     amendments = [
-        {
-            "at": after.at,
-            "reason": after.reason,
-            "changes": changes(versions[before.hash], versions[after.hash]),
-            "hash": after.hash,
-        }
+        Amendment(
+            at=after.at,
+            reason=after.reason,
+            changes=changes(versions[before.hash], versions[after.hash]),
+            hash=after.hash,
+        )
         for before, after in pairwise(history)
     ]
     outsides = [
-        entry.model_dump(mode="json", exclude={"kind"})
-        for entry in entries
-        if isinstance(entry, Outside)
+        OutsideRegistration(at=e.at, hash=e.hash, registry=e.registry, id=e.id, date=e.date)
+        for e in entries
+        if isinstance(e, OutsideEntry)
     ]
-    best = [outside for outside in outsides if outside["hash"] == plan.hash] or outsides
-    return Standing(
-        plan=plan,
+    best = [outside for outside in outsides if outside.hash == plan.hash] or outsides
+    return PlanHistory(
         hash=plan.hash,
         registered=True,
         registered_at=history[0].at,
-        original=versions[history[0].hash],
         amendments=amendments,
         outside=best[-1] if best else None,
+        content=plan,
         outsides=outsides,
-        versions=versions,
+        versions=list(versions),
     )
 
 
-def _last_version(standing: Standing) -> TrialPlan:
-    if standing.amendments:
-        return standing.versions[standing.amendments[-1]["hash"]]
-    return standing.original or standing.plan
+def _last_version(entries: list[Entry], path: Path) -> TrialPlan | None:
+    versions = [entry for entry in entries if isinstance(entry, VersionEntry)]
+    return plan_from(versions[-1].content, record_path(path)) if versions else None
 
 
-def _refuse_edits(standing: Standing, path: Path) -> None:
-    if edits := changes(_last_version(standing), standing.plan):
+def _refuse_edits(plan: TrialPlan, entries: list[Entry], path: Path) -> None:
+    if edits := changes(_last_version(entries, path) or plan, plan):
         remedy = 'Undo the edit, or record it: eba trial register PLAN --amend "REASON"'
         error = Mismatch("was edited after it was registered", file=path, remedy=remedy)
         error.details = edits

@@ -1,27 +1,90 @@
-"""What starting, checking and registering a plan give."""
+"""The results of starting, checking and registering a plan, with their warnings.
 
-import shlex
+A warning is about what a plan allows, but will probably be regretted.
+"""
+
 from collections.abc import Iterator
 from datetime import date, timedelta
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.estimate import NotMeasured
+from eba.core.flags import flag
 from eba.files.sheets import check_new
 from eba.files.writing import write_text
-from eba.report.parts import Document, Section
-from eba.trials.plans import registration
-from eba.trials.plans.plan import TrialPlan, as_day
-from eba.trials.plans.power import sizing
-from eba.trials.plans.registration import Standing, record_path
-from eba.trials.plans.report import LOCAL_HASH, plan_document, registration_document
+from eba.trials.fields import Versioned
+from eba.trials.plans.plan import TrialPlan
+from eba.trials.plans.power import PlannedPower, Sizing, sizing
+from eba.trials.plans.registration import (
+    Entry,
+    OutsideRegistration,
+    PlanHistory,
+    RegistrationStatus,
+    read_history,
+    record_path,
+)
 
 FEW_CLUSTERS = 20
 FEW_EVENTS = 10
+LOCAL_HASH = (
+    "A local hash proves no date: whoever holds these files can make them again. Evidence level P4"
+    " needs the plan and its hash in an outside registry before anyone is assigned."
+)
+
+Addition = Literal["registration", "amendment", "outside"]
 
 
-def gaps(plan: TrialPlan) -> Iterator[str]:
+class NewPlan(Versioned):
+    file: str
+
+
+class CheckedPlan(RegistrationStatus, Versioned):
+    content: TrialPlan
+    power: Sizing | NotMeasured
+    warnings: list[str]
+
+
+class Registration(RegistrationStatus, Versioned):
+    outside_registrations: list[OutsideRegistration]
+    added: list[Addition]
+    """Empty if the record already said all this."""
+    record: str
+    limit: str = LOCAL_HASH
+    warnings: list[str]
+
+
+def write_template(path: Path) -> NewPlan:
+    check_new(path, [".toml"])
+    start = date.today() + timedelta(days=30)
+    text = files("eba.trials.plans").joinpath("template.toml").read_text(encoding="utf-8")
+    write_text(path, text.format(start=start, end=start + timedelta(days=180)))
+    return NewPlan(file=str(path))
+
+
+def check_plan(path: Path) -> CheckedPlan:
+    if not path.exists():
+        remedy = f"Add {flag('new')} to start a plan there."
+        raise EbaError("does not exist", file=path, remedy=remedy)
+    history = read_history(path)
+    plan, power = history.content, sizing(history.content)
+    warnings = [*_power_warnings(plan, power), *_omissions(plan)]
+    return CheckedPlan(**dict(history.status), content=plan, power=power, warnings=warnings)
+
+
+def registration_of(path: Path, history: PlanHistory, added: list[Entry]) -> Registration:
+    version: Addition = "amendment" if history.amendments else "registration"
+    return Registration(
+        **dict(history.status),
+        outside_registrations=history.outsides,
+        added=[version if entry.kind == "version" else entry.kind for entry in added],
+        record=str(record_path(path)),
+        warnings=[*_late_registration(history), *_omissions(history.content)],
+    )
+
+
+def _omissions(plan: TrialPlan) -> Iterator[str]:
     if any(text.startswith("Example") for text in (plan.title, plan.population, *plan.sites)):
         yield "The title, population or sites are still those of the example."
     for name, outcomes in (("harms", plan.harms), ("costs", plan.costs)):
@@ -36,11 +99,11 @@ def gaps(plan: TrialPlan) -> Iterator[str]:
         )
 
 
-def doubts_about_power(plan: TrialPlan, power: Json) -> Iterator[str]:
+def _power_warnings(plan: TrialPlan, power: Sizing | NotMeasured) -> Iterator[str]:
     assumed = plan.power
     if plan.design.kind == "individual" and assumed.icc:
         yield 'power.icc is not used, because people are assigned singly. Is kind "cluster"?'
-    if "needed" not in power:
+    if isinstance(power, NotMeasured):
         return
     if assumed.r_squared and not (plan.analysis.covariates or plan.design.block):
         yield "power.r_squared promises a gain, but the plan has no covariates or blocks."
@@ -48,9 +111,9 @@ def doubts_about_power(plan: TrialPlan, power: Json) -> Iterator[str]:
         yield "power.r_squared must hold between clusters too, or the power is overstated."
     if assumed.attrition:
         yield "The power assumes that people drop out at random, and equally in all arms."
-    if not (needed := power["needed"]["people"]):
+    if not (needed := power.needed.people):
         return
-    if power["planned"].get("power", 1) < assumed.power:
+    if isinstance(power.planned, PlannedPower) and power.planned.power < assumed.power:
         yield "The planned size is too small: a benefit that matters may well be missed."
     size = plan.analysis.planned_size or needed
     if plan.design.kind == "cluster" and size / (assumed.cluster_size or 1) < FEW_CLUSTERS:
@@ -63,66 +126,13 @@ def doubts_about_power(plan: TrialPlan, power: Json) -> Iterator[str]:
             yield f"An arm expects under {FEW_EVENTS} of one answer, so the power is overstated."
 
 
-def late_registration(standing: Standing) -> Iterator[str]:
-    outside, first = standing.outside, standing.plan.design.first_assignment
-    if outside and outside["hash"] != standing.hash:
+def _late_registration(history: PlanHistory) -> Iterator[str]:
+    outside, first = history.outside, history.content.design.first_assignment
+    if outside is None:
+        return
+    if outside.hash != history.hash:
         yield "The outside registration is of another version. Register the amendment there too."
-    elif outside and standing.amendments and outside["date"] < standing.amendments[-1]["at"][:10]:
+    elif history.amendments and outside.date < history.amendments[-1].day:
         yield "The outside registration is dated before the amendment that it is said to hold."
-    if outside and first and outside["date"] >= first.isoformat():
+    if first and outside.date >= first:
         yield "The outside registration is not dated before design.first_assignment."
-
-
-def write_template(path: Path) -> None:
-    check_new(path, [".toml"])
-    start = date.today() + timedelta(days=30)
-    text = files("eba.trials.plans").joinpath("template.toml").read_text(encoding="utf-8")
-    write_text(path, text.format(start=start, end=start + timedelta(days=180)))
-
-
-def plan(path: Path, new: bool) -> tuple[Json, Document]:
-    if new:
-        write_template(path)
-        said = f"Wrote an example. Edit it, then run: eba trial plan {shlex.quote(str(path))}"
-        return {"format": 1, "file": str(path)}, Document("", [Section("", [], [said])])
-    if not path.exists():
-        raise EbaError("does not exist", file=path, remedy="Add --new to start a plan there.")
-
-    standing = registration.standing_of(path)
-    power = sizing(standing.plan)
-    result = {
-        "format": 1,
-        **standing.to_json(),
-        "content": standing.plan.to_json(),
-        "power": power,
-        "warnings": [*doubts_about_power(standing.plan, power), *gaps(standing.plan)],
-    }
-    return result, plan_document(standing.plan, result)
-
-
-def register(
-    path: Path, amend: str | None, registry: str | None, id: str | None, date: str | None
-) -> tuple[Json, Document]:
-
-    outside = None
-    if registry is not None and id is not None and date is not None:
-        try:
-            outside = (registry, id, as_day(date))
-        except ValueError as error:
-            raise EbaError(
-                f"--date {error}", remedy="Give the day that the registry shows."
-            ) from error
-    elif (registry, id, date) != (None, None, None):
-        raise EbaError("--registry, --id and --date go together", remedy="Give all three.")
-    standing, added = registration.register(path, amend, outside)
-    version = "registration" if amend is None else "amendment"
-    result = {
-        "format": 1,
-        **standing.to_json(),
-        "outside_registrations": standing.outsides,
-        "added": [version if entry.kind == "version" else entry.kind for entry in added],
-        "record": str(record_path(path)),
-        "limit": LOCAL_HASH,
-        "warnings": [*late_registration(standing), *gaps(standing.plan)],
-    }
-    return result, registration_document(standing.plan, result)

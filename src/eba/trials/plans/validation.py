@@ -1,4 +1,4 @@
-"""Reads a plan, and lists all its faults at once."""
+"""Reads a plan and lists all its faults at once: malformed fields, and contradictions."""
 
 import re
 from collections import Counter

@@ -1,17 +1,38 @@
-"""What is pooled: one effect for each trial."""
+"""What is pooled: one effect for each trial, less those that are copies of another."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.flags import flag
+from eba.core.model import Model
 from eba.core.text import counted
 from eba.files.headers import listed
 from eba.trials.estimation.sample import Floats
+from eba.trials.fields import EvidenceLevel
+from eba.trials.plans.plan import Better, OutcomeKind
+
+
+class PooledOutcome(Model):
+    name: str
+    unit: str
+    kind: OutcomeKind
+    better: Better | None
+
+
+class ClaimSource(Model):
+    """What is known of a trial that was read from its claim."""
+
+    claim: str
+    """Its digest."""
+    evidence_level: EvidenceLevel
+    arms: list[str]
+    withheld: str | None
+    doubts: list[str]
 
 
 @dataclass(frozen=True)
@@ -19,11 +40,11 @@ class Trial:
     name: str
     effect: float
     se: float
-    """The most that it can be: with several effects, as if their errors were the same error."""
+    """With several effects, as if their errors were fully correlated."""
     least_se: float
     """As if their errors were independent."""
     effects: int = 1
-    facts: Json = field(default_factory=dict)
+    source: ClaimSource | None = None
     allowance: tuple[float, float] = (0.0, 0.0)
     """How far down and up dropout may have moved its effect."""
 
@@ -31,34 +52,37 @@ class Trial:
 @dataclass(frozen=True)
 class Collection:
     trials: Sequence[Trial]
-    evidence_level: str
+    evidence_level: EvidenceLevel
     level_because: str
-    outcome: Json | None = None
-    """Its name, unit, kind and which way is better, where the files say."""
+    outcome: PooledOutcome | None = None
+    """None for a table, which does not say."""
     warnings: Sequence[str] = ()
     withheld: str | None = None
     """Why no verdict may follow, whatever the interval."""
 
 
-def as_one(name: str, effects: Sequence[float], errors: Sequence[float], **facts: object) -> Trial:
+def as_one(name: str, effects: Sequence[float], errors: Sequence[float]) -> Trial:
     """Effects of one trial share people, often a whole control arm, and nobody says how much.
 
     They count equally: weights by precision would favour the small ones of a standardised scale,
     whose errors grow with the effect.
     """
     least = float(np.linalg.norm(errors)) / len(errors)
-    return Trial(name, float(np.mean(effects)), float(np.mean(errors)), least, len(effects), facts)
+    return Trial(name, float(np.mean(effects)), float(np.mean(errors)), least, len(effects))
 
 
-REACHES = ((0.5, 0.05), (0.05, 0.05), (0.005, 0.005), (0.0, 0.0))
+TOLERANCES = ((0.5, 0.05), (0.05, 0.05), (0.005, 0.005), (0.0, 0.0))
 """Differences that make candidates: in the effect, and in the error, as shares of the error."""
 BY_CHANCE = 0.003
-"""For each reach, so about one table in a hundred has a false find if its trials are all alike."""
+"""The error rate at each tolerance. In all, about 1% of tables of alike trials get a false copy."""
 SPREAD_OF_ERRORS = 0.1
 """The range over which the errors of trials of one size differ, as a share of the error."""
 COUNTS_TIE = 0.02
 """How often two yes/no trials of one size have the same counts, with 4 events to an arm."""
-IF_DISTINCT = "If they are of different people, give --distinct."
+
+
+def if_distinct(option: str) -> str:
+    return f"If they are of different people, give {option}."
 
 
 def without_repeats(
@@ -71,17 +95,19 @@ def without_repeats(
         raise EbaError(
             f"these trials have the same figures, or nearly: {'; '.join(names)}. Copies of a "
             "trial would, but so can yes/no trials of one size",
-            remedy=f"{IF_DISTINCT} If not, keep one of each set.",
+            remedy=f"{if_distinct(flag('distinct'))} If not, keep one of each set.",
         )
     gone = {index for each in sets for index in each[1:]}
     kept = [trial for index, trial in enumerate(trials) if index not in gone]
     said = [
         f"Counted once, since their figures agree beyond chance: "
-        f"{listed([trials[index].name for index in each])}. {IF_DISTINCT}"
+        f"{listed([trials[index].name for index in each])}. {if_distinct('--distinct')}"
         for each in sets
     ]
     if gone and len(kept) == 1:
-        raise EbaError("all trials repeat one trial's figures", remedy=IF_DISTINCT)
+        raise EbaError(
+            "all trials repeat one trial's figures", remedy=if_distinct(flag("distinct"))
+        )
     return kept, [*said, *_exact_repeats(kept)]
 
 
@@ -112,8 +138,8 @@ def repeats_among(trials: Sequence[Trial]) -> list[list[int]]:
     """Sets of indexes. Figures are taken to be rounded at their last digit."""
     found = DisjointSet(range(len(trials)))
     figures = np.unique([(trial.effect, trial.se) for trial in trials], axis=0)
-    for reach in REACHES:
-        for close in _close_sets(trials, *reach):
+    for tolerance in TOLERANCES:
+        for close in _close_sets(trials, *tolerance):
             if _log_expected([trials[index] for index in close], figures) < math.log(BY_CHANCE):
                 for index in close:
                     found.merge(close[0], index)

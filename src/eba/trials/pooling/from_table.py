@@ -8,42 +8,33 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.text import counted
-from eba.files.cells import DecimalMark
-from eba.files.missing_codes import NO_CODES, SIGNED, MissingCodes
-from eba.files.tables import Table, read_table
-from eba.trials.analysis.data import SYNTHETIC_COLUMN
+from eba.files.missing_codes import SIGNED, MissingCodes
+from eba.files.tables import Table
 from eba.trials.estimation.sample import Floats
+from eba.trials.options import PoolOptions
 from eba.trials.pooling.collection import Collection, as_one, without_repeats
+from eba.trials.tables.columns import SYNTHETIC_COLUMN
 
 UNIT_COLUMN = "unit"
 SMALLEST, LARGEST = 1e-30, 1e30
 
 
-def trials_in_table(
-    path: Path,
-    effect: str,
-    se: str | None,
-    variance: str | None,
-    study: str | None,
-    decimal: DecimalMark | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    codes: MissingCodes = NO_CODES,
-    distinct: bool = False,
-) -> Collection:
-    noise = se or variance
-    if not noise or (se and variance):
-        raise EbaError("a table needs one of --se and --variance", remedy="Name one column.")
-    named = [effect, noise, *([study] if study else [])]
+def trials_in_table(path: Path, effect: str, options: PoolOptions) -> Collection:
+    se, variance, study = options.se, options.variance, options.study
+    error_column = se or variance
+    if not error_column or (se and variance):
+        raise EbaError(
+            f"a table needs one of {flag('se')} and {flag('variance')}", remedy="Name one column."
+        )
+    named = [effect, error_column, *([study] if study else [])]
     if len(set(named)) < len(named):
         raise EbaError("two options name the same column", remedy="Give each its own.")
     optional = [name for name in (UNIT_COLUMN, SYNTHETIC_COLUMN) if name not in named]
-    table = read_table(
-        path, named, optional=optional, decimal=decimal, sheet=sheet, encoding=encoding
-    )
-    table, warnings = _without_codes(table, effect, noise, codes)
-    effects, errors = _numbers(table, effect, noise)
+    table = options.read(path, named, optional=optional)
+    table, warnings = _without_codes(table, effect, error_column, options.codes)
+    effects, errors = _numbers(table, effect, error_column)
     errors = np.sqrt(errors) if variance else errors
     _refuse_mixtures(table, optional)
 
@@ -59,7 +50,7 @@ def trials_in_table(
         warnings.append(
             "Each row counts as a trial of its own. If some share people, name trials with --study."
         )
-    if not distinct:
+    if not options.distinct:
         trials, said = without_repeats(trials)
         warnings += said
     because = "a table does not show how its effects came about, or that they share one scale"
@@ -67,16 +58,18 @@ def trials_in_table(
 
 
 def _without_codes(
-    table: Table, effect: str, noise: str, codes: MissingCodes
+    table: Table, effect: str, error_column: str, codes: MissingCodes
 ) -> tuple[Table, list[str]]:
     """A row with a declared code is left out, and the result says so. A blank is still refused."""
-    blanked = codes.checked(table, [effect, noise], SIGNED)
+    blanked = codes.checked(table, [effect, error_column], SIGNED)
     is_coded = blanked.text_series(effect) != table.text_series(effect)
-    is_coded |= blanked.text_series(noise) != table.text_series(noise)
+    is_coded |= blanked.text_series(error_column) != table.text_series(error_column)
     if not is_coded.any():
         return blanked, []
     if is_coded.all():
-        table.refuse(effect, is_coded, "every row holds a code of --missing", "Check the codes.")
+        table.refuse(
+            effect, is_coded, f"every row holds a code of {flag('missing')}", "Check the codes."
+        )
     rows = counted(int(is_coded.sum()), "row")
     warning = f"Left out for a code of --missing: {rows}. Unreported effects tend to be small."
     return blanked.at((~is_coded).arg_true()), [warning]
@@ -88,14 +81,14 @@ def _spelled_plainly(name: str) -> str:
     return " ".join(word.rstrip(".,") for word in words)
 
 
-def _numbers(table: Table, effect: str, noise: str) -> tuple[Floats, Floats]:
-    effects, errors = table.numbers(effect), table.numbers(noise)
-    for column, values in ((effect, effects), (noise, errors)):
+def _numbers(table: Table, effect: str, error_column: str) -> tuple[Floats, Floats]:
+    effects, errors = table.numbers(effect), table.numbers(error_column)
+    for column, values in ((effect, effects), (error_column, errors)):
         remedy = "Fill it in, or delete the row and say so where you report the result."
         table.refuse(column, pl.Series(np.isnan(values)), "the value is missing", remedy)
         table.refuse(column, pl.Series(np.abs(values) > LARGEST), "{} is too large", "Check it.")
     cause = "{} is not above zero, or too close to it"
-    table.refuse(noise, pl.Series(errors < SMALLEST), cause, "Check it: no trial is exact.")
+    table.refuse(error_column, pl.Series(errors < SMALLEST), cause, "Check it: no trial is exact.")
     return effects, errors
 
 

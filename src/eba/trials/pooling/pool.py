@@ -9,9 +9,10 @@ from scipy import special
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.core.hashing import Json
+from eba.core.model import Model, WithEstimate
 from eba.trials.analysis.verdicts import BY_DROPOUT
-from eba.trials.pooling.collection import Collection, Trial
+from eba.trials.fields import EvidenceLevel, Rounded, Verdict, Versioned
+from eba.trials.pooling.collection import ClaimSource, Collection, PooledOutcome, Trial
 from eba.trials.pooling.random_effects import TAIL, RandomEffects, envelope
 
 METHOD = "random effects (Paule-Mandel); modified Hartung-Knapp, widened for tau's uncertainty"
@@ -25,7 +26,54 @@ ASYMMETRY = (
 )
 
 
-def pool(collection: Collection) -> Json:
+class MeasuredEffect(WithEstimate):
+    estimate: Estimate
+    se: Rounded
+
+
+class Heterogeneity(Model):
+    tau: Estimate
+    i_squared: Estimate
+    q: Rounded
+    df: int
+    p: Rounded
+
+
+class Asymmetry(Model):
+    slope: Rounded
+    p: Rounded
+    suspected: bool
+    method: str = "Egger's regression on the standard error, with random effects"
+
+
+class PooledTrial(Model):
+    trial: str
+    effect: MeasuredEffect
+    """Its n is the number of the trial's effects that were averaged."""
+    weight: Rounded
+
+
+class PooledClaim(ClaimSource, PooledTrial):
+    pass
+
+
+class Pooled(Versioned):
+    evidence_level: EvidenceLevel
+    evidence_level_because: str
+    outcome: PooledOutcome | None
+    effect: MeasuredEffect
+    verdict: Verdict
+    withheld: str | None
+    dropout_allowance: tuple[Rounded, Rounded] | None
+    """How far down and up dropout may have moved the mean. None for a table."""
+    prediction: Measure
+    heterogeneity: Heterogeneity
+    asymmetry: Asymmetry | NotMeasured
+    trials: list[PooledClaim | PooledTrial]
+    warnings: list[str]
+
+
+def pool(collection: Collection) -> Pooled:
     trials = collection.trials
     if len(trials) < 2:
         raise EbaError("there is only one trial to pool", remedy="Give at least two.")
@@ -37,41 +85,42 @@ def pool(collection: Collection) -> Json:
     low, high = envelope(*(each.interval for each in models))
     mean = Estimate(value=model.mean, low=low, high=high, n=len(trials), method=METHOD)
     asymmetry = _asymmetry(model)
-    is_asymmetric = bool(asymmetry.get("suspected"))
+    is_asymmetric = isinstance(asymmetry, Asymmetry) and asymmetry.suspected
     withheld = collection.withheld or ("small trials differ" if is_asymmetric else None)
     # Unlike chance, a bias that trials share does not average out.
     down, up = map(float, model.weights @ np.array([trial.allowance for trial in trials]))
     if low - down <= 0 <= high + up:
         withheld = withheld or BY_DROPOUT
-    return {
-        "format": 1,
-        "evidence_level": collection.evidence_level,
-        "evidence_level_because": collection.level_because,
-        "outcome": collection.outcome,
-        "effect": {**mean.to_json(), "se": _short(model.se)},
-        **_verdict(low, high, collection.outcome, withheld),
-        "dropout_allowance": collection.outcome and [_short(down), _short(up)],
-        "prediction": _prediction(models).to_json(),
-        "heterogeneity": _heterogeneity(models),
-        "asymmetry": asymmetry,
-        "trials": [
-            _row(trial, weight) for trial, weight in zip(trials, model.weights, strict=True)
-        ],
-        "warnings": [*[ASYMMETRY] * is_asymmetric, *collection.warnings],
-    }
+    verdict, withheld = _verdict(low, high, collection.outcome, withheld)
+    return Pooled(
+        evidence_level=collection.evidence_level,
+        evidence_level_because=collection.level_because,
+        outcome=collection.outcome,
+        effect=MeasuredEffect(estimate=mean, se=model.se),
+        verdict=verdict,
+        withheld=withheld,
+        dropout_allowance=(down, up) if collection.outcome else None,
+        prediction=_prediction(models),
+        heterogeneity=_heterogeneity(models),
+        asymmetry=asymmetry,
+        trials=[_row(trial, weight) for trial, weight in zip(trials, model.weights, strict=True)],
+        warnings=[*[ASYMMETRY] * is_asymmetric, *collection.warnings],
+    )
 
 
-def _verdict(low: float, high: float, outcome: Json | None, withheld: str | None) -> Json:
+def _verdict(
+    low: float, high: float, outcome: PooledOutcome | None, withheld: str | None
+) -> tuple[Verdict, str | None]:
+    """The verdict, and why it is withheld if it is."""
     if low <= 0 <= high:
-        return {"verdict": "inconclusive", "withheld": None}
+        return "inconclusive", None
     if outcome is None:
-        return {"verdict": "inconclusive", "withheld": "a table does not say which way is better"}
-    if outcome["better"] is None:
-        withheld = "the claims do not say which way is better"
+        return "inconclusive", "a table does not say which way is better"
+    if outcome.better is None:
+        return "inconclusive", "the claims do not say which way is better"
     if withheld:
-        return {"verdict": "inconclusive", "withheld": withheld}
-    is_better = (low > 0) == (outcome["better"] == "higher")
-    return {"verdict": "benefit" if is_better else "harm", "withheld": None}
+        return "inconclusive", withheld
+    return "benefit" if (low > 0) == (outcome.better == "higher") else "harm", None
 
 
 def _prediction(models: list[RandomEffects]) -> Measure:
@@ -83,7 +132,7 @@ def _prediction(models: list[RandomEffects]) -> Measure:
     return Estimate(value=models[0].mean, low=low, high=high, n=count, method=method)
 
 
-def _heterogeneity(models: list[RandomEffects]) -> Json:
+def _heterogeneity(models: list[RandomEffects]) -> Heterogeneity:
     model = models[0]
     estimate = partial(Estimate, n=len(model.effects), method="Paule-Mandel; Q-profile interval")
     low, high = envelope(*(each.tau2_interval for each in models))
@@ -97,31 +146,21 @@ def _heterogeneity(models: list[RandomEffects]) -> Json:
             "the trials agree more closely than their errors allow; check that they are distinct"
         )
         tau, share = (replace(each, low=None, high=None, reason=reason) for each in (tau, share))
-    return {
-        "tau": tau.to_json(),
-        "i_squared": share.to_json(),
-        "q": _short(model.q),
-        "df": model.df,
-        "p": _short(special.chdtrc(model.df, model.q)),
-    }
+    p = special.chdtrc(model.df, model.q)
+    return Heterogeneity(tau=tau, i_squared=share, q=model.q, df=model.df, p=p)
 
 
-def _asymmetry(model: RandomEffects) -> Json:
+def _asymmetry(model: RandomEffects) -> Asymmetry | NotMeasured:
     if len(model.effects) < FEWEST_FOR_ASYMMETRY:
         reason = f"it takes {FEWEST_FOR_ASYMMETRY} trials to see whether small ones differ"
-        return NotMeasured(reason).to_json()
+        return NotMeasured(reason)
     if model.variances.max() < 1.01 * model.variances.min():
-        return NotMeasured("all trials are equally precise").to_json()
+        return NotMeasured("all trials are equally precise")
     slope, p = model.asymmetry()
-    return {
-        "slope": _short(slope),
-        "p": _short(p),
-        "suspected": p < ASYMMETRY_BELOW,
-        "method": "Egger's regression on the standard error, with random effects",
-    }
+    return Asymmetry(slope=slope, p=p, suspected=p < ASYMMETRY_BELOW)
 
 
-def _row(trial: Trial, weight: float) -> Json:
+def _row(trial: Trial, weight: float) -> PooledTrial:
     effect = Estimate(
         value=trial.effect,
         low=trial.effect - NORMAL_REACH * trial.se,
@@ -129,13 +168,7 @@ def _row(trial: Trial, weight: float) -> Json:
         n=trial.effects,
         method="mean of the trial's effects, their errors taken as fully correlated",
     )
-    return {
-        "trial": trial.name,
-        "effect": {**effect.to_json(), "se": _short(trial.se)},
-        "weight": _short(weight),
-        **trial.facts,
-    }
-
-
-def _short(number: float) -> float:
-    return float(f"{number:.10g}")
+    row = PooledTrial(
+        trial=trial.name, effect=MeasuredEffect(estimate=effect, se=trial.se), weight=weight
+    )
+    return PooledClaim(**dict(row), **dict(trial.source)) if trial.source else row

@@ -1,0 +1,1 @@
+"""Rehearses a planned trial inside a world, where the truth is known."""

@@ -1,4 +1,4 @@
-"""One staged trial as the data file that the plan expects."""
+"""One simulated trial, as the data file that the plan expects."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,10 @@ import polars as pl
 from eba.files.overwriting import matching
 from eba.files.sheets import Value, escaped
 from eba.files.tables import FLAGS
-from eba.trials.analysis.data import SYNTHETIC_COLUMN
 from eba.trials.estimation.sample import Floats
 from eba.trials.plans.plan import Derived, Filter, TrialPlan
-from eba.trials.rehearsal.simulator import Staged
+from eba.trials.rehearsal.simulator import SimulatedTrial
+from eba.trials.tables.columns import SYNTHETIC_COLUMN
 
 Columns = dict[str, Sequence[Value]]
 
@@ -19,9 +19,9 @@ EXAMPLE = "synthetic.csv"
 is_example = matching(rf"\A{SYNTHETIC_COLUMN},.*\nyes,".encode())
 
 
-def example_csv(plan: TrialPlan, staged: Staged) -> str:
+def example_csv(plan: TrialPlan, trial: SimulatedTrial) -> str:
     """Outcomes other than the primary one are blank, since nothing in the world stands for them."""
-    sample, design, size = staged.sample, plan.design, len(staged.site)
+    sample, design, size = trial.sample, plan.design, len(trial.site)
     columns: Columns = {}
 
     def put(name: str | None, values: Sequence[Value]) -> None:
@@ -37,14 +37,14 @@ def example_csv(plan: TrialPlan, staged: Staged) -> str:
     put(SYNTHETIC_COLUMN, ["yes"] * size)
     put(design.id, [f"person {row + 1}" for row in range(size)])
     put(design.arm, [arms[arm].value for arm in sample.arm])
-    put(design.cluster, [f"site {site + 1}" for site in staged.site])
+    put(design.cluster, [f"site {site + 1}" for site in trial.site])
     if sample.block is not None:
         put(design.block, [f"block {block + 1}" for block in sample.block])
-    put(design.took, ["yes" if took else "no" for took in staged.took])
+    put(design.took, ["yes" if took else "no" for took in trial.took])
     put(plan.consent.column, ["yes"] * size)
     put(plan.consent.withdrawn, ["no"] * size)
     put(design.assigned_on, [str(design.first_assignment or plan.window.start)] * size)
-    put(plan.primary.column, _primary(plan, staged))
+    put(plan.primary.column, _primary(plan, trial))
     for rule in plan.filters:
         put(rule.column, [_passing(rule)] * size)
     for at, group in enumerate(plan.subgroups):
@@ -65,13 +65,13 @@ def _cell(value: Value) -> str | None:
     return escaped(value) if isinstance(value, str) else f"{value:.10g}"
 
 
-def _primary(plan: TrialPlan, staged: Staged) -> list[Value]:
-    primary, values = plan.primary, staged.sample.outcome
+def _primary(plan: TrialPlan, trial: SimulatedTrial) -> list[Value]:
+    primary, values = plan.primary, trial.sample.outcome
     if primary.kind == "yes_no":
         yes, no = _words(primary.event)
         return [None if np.isnan(value) else yes if value else no for value in values]
-    if primary.limits and staged.sample.limits:
-        values = _within(values, staged.sample.limits, primary.limits)
+    if primary.limits and trial.sample.limits:
+        values = _within(values, trial.sample.limits, primary.limits)
     return [None if np.isnan(value) else float(value) for value in values]
 
 

@@ -1,4 +1,4 @@
-"""Stages one trial: recruits from the sites, assigns as `assign` does, and reveals outcomes."""
+"""Simulates one trial: recruits from the sites, assigns as `assign` does, and reveals outcomes."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +10,7 @@ from eba.trials.assignment.randomisation import draw_wave
 from eba.trials.assignment.table import Person
 from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
 from eba.trials.plans.plan import TrialPlan
-from eba.trials.plans.power import sizing
+from eba.trials.plans.power import Sizing, sizing
 from eba.trials.rehearsal.sites import Sites
 
 MOST_PEOPLE = 200_000
@@ -22,6 +22,8 @@ _UNFIT = {
 
 @dataclass(frozen=True)
 class Layout:
+    """How a plan's people are spread over sites and blocks."""
+
     people: int
     sites: int
     blocks: int
@@ -43,7 +45,9 @@ def layout_of(plan: TrialPlan) -> Layout:
     if reason := _why_not(plan):
         remedy = "Rehearse it as an individual or a cluster trial, in a copy of the plan."
         raise EbaError(f"this design cannot be rehearsed: {reason}", remedy=remedy)
-    people = plan.analysis.planned_size or sizing(plan).get("needed", {}).get("people")
+    people = plan.analysis.planned_size
+    if not people and isinstance(power := sizing(plan), Sizing):
+        people = power.needed.people
     if not people:
         raise EbaError("the plan has no size", remedy="Give analysis.planned_size.")
     if people > MOST_PEOPLE:
@@ -79,7 +83,7 @@ def _why_not(plan: TrialPlan) -> str | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Staged:
+class SimulatedTrial:
     """Rows are in the order of enrolment."""
 
     sample: Sample
@@ -92,7 +96,7 @@ class Staged:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Simulator:
     plan: TrialPlan
     layout: Layout
     sites: Sites
@@ -105,7 +109,7 @@ class Stage:
 
     @cached_property
     def spread(self) -> float:
-        return float(self.sites.left_alone.std())
+        return float(self.sites.untreated.std())
 
     @cached_property
     def limits(self) -> tuple[float, float] | None:
@@ -113,7 +117,7 @@ class Stage:
             return 0.0, 1.0
         return self.sites.limits if self.plan.primary.limits else None
 
-    def trial(self, number: int) -> Staged:
+    def trial(self, number: int) -> SimulatedTrial:
         plan, layout, assumed = self.plan, self.layout, self.plan.power
         random = np.random.default_rng([self.seed, number])
         # With replacement, so that the pool is the whole population and its mean the exact truth.
@@ -139,15 +143,15 @@ class Stage:
         )
         local = sizes @ self.effects[drawn] / layout.people
         truth = self.effects.mean(axis=0) if layout.is_clustered else local
-        unmoved = replace(sample, outcome=np.where(lost, np.nan, outcomes[0]))
-        return Staged(sample, unmoved, truth, site, took)
+        null = replace(sample, outcome=np.where(lost, np.nan, outcomes[0]))
+        return SimulatedTrial(sample, null, truth, site, took)
 
     def _recruit(self, site: int, size: int, random: np.random.Generator) -> Floats:
         outcomes = self.sites.outcomes[site]
-        living = outcomes.shape[1]
+        individuals = outcomes.shape[1]
         # Without clusters, the analysis takes people for independent draws from their sites.
-        again = size > living or not self.layout.is_clustered
-        return outcomes[:, random.choice(living, size, replace=again)]
+        again = size > individuals or not self.layout.is_clustered
+        return outcomes[:, random.choice(individuals, size, replace=again)]
 
     def _assign(self, site: Codes, number: int) -> Codes:
         in_groups, blocks = self.plan.design.kind == "cluster", self.layout.blocks
@@ -158,12 +162,12 @@ class Stage:
         rows = draw_wave(self.plan, f"{self.seed} {number}", people, ())
         return np.array([row.arm for row in rows])
 
-    def _covariates(self, left_alone: Floats, random: np.random.Generator) -> Floats | None:
+    def _covariates(self, untreated: Floats, random: np.random.Generator) -> Floats | None:
         """The first explains the share of the variance that the plan assumes; the rest nothing."""
         if not self.plan.analysis.covariates:
             return None
-        covariates = random.normal(size=(len(left_alone), len(self.plan.analysis.covariates)))
+        covariates = random.normal(size=(len(untreated), len(self.plan.analysis.covariates)))
         share = self.plan.power.r_squared
-        signal = left_alone / (self.spread or 1)
+        signal = untreated / (self.spread or 1)
         covariates[:, 0] = share**0.5 * signal + (1 - share) ** 0.5 * covariates[:, 0]
         return covariates

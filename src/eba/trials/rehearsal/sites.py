@@ -7,6 +7,7 @@ import numpy as np
 
 from eba.agents.contract import Agent, Failure, Seat
 from eba.core.errors import EbaError, Stopped
+from eba.core.flags import flag
 from eba.core.hashing import digest
 from eba.core.loops import run_in_loop, run_without_loop
 from eba.files.decoding import quoted
@@ -39,7 +40,7 @@ class Sites:
         return np.array([(site[1:] - site[0]).mean(axis=1) for site in self.outcomes])
 
     @property
-    def left_alone(self) -> Floats:
+    def untreated(self) -> Floats:
         return np.concatenate([site[0] for site in self.outcomes])
 
     @property
@@ -59,7 +60,7 @@ def play_sites(
 ) -> Sites:
     keys = (public_key(world.name, seed, number).hex() for number in range(1, count + 1))
     situations = [Situation(world.name, world.version, key, world.default_horizon) for key in keys]
-    baselines = [_ledger(situation, ()) for situation in situations]
+    baselines = [_individual_outcomes(situation, ()) for situation in situations]
     component = _component(situations[0].components, baselines, primary, wanted)
     name, outcomes, invalid, violations = component.name, [], 0, 0
     with reporter.working("Situations", count) as advance:
@@ -67,15 +68,18 @@ def play_sites(
             played = {
                 agent: _play(agent, situation, seed, number) for agent in dict.fromkeys(agents)
             }
-            ledgers = [baseline, *(_ledger(situation, played[agent].schedule) for agent in agents)]
-            outcomes.append(np.array([each.amounts[name] for each in ledgers], float))
+            runs = [
+                baseline,
+                *(_individual_outcomes(situation, played[agent].schedule) for agent in agents),
+            ]
+            outcomes.append(np.array([each.amounts[name] for each in runs], float))
             outcomes[-1] /= baseline.per_unit.get(name, 1)
             for each in played.values():
                 invalid += each.decisions.get("invalid", 0) + each.decisions.get("timeout", 0)
                 violations += len(each.violations)
             advance(1)
     if primary.kind == "yes_no" and not all(np.isin(site, (0, 1)).all() for site in outcomes):
-        raise EbaError(f"{name} is not yes or no", remedy="Choose another --outcome.")
+        raise EbaError(f"{name} is not yes or no", remedy=f"Choose another {flag('outcome')}.")
     is_reversed = _better(component) != primary.better
     outcomes = [1 - site for site in outcomes] if is_reversed else outcomes
     return Sites(outcomes, component, is_reversed, invalid, violations)
@@ -91,14 +95,14 @@ def _play(agent: Agent, situation: Situation, seed: int, number: int) -> Outcome
         raise Stopped(cause, remedy="Run the same command again.") from failure
 
 
-def _ledger(situation: Situation, schedule: Schedule) -> Ledger:
+def _individual_outcomes(situation: Situation, schedule: Schedule) -> Ledger:
     state = situation.begin()
     Rollouts(situation).finish(state, 0, schedule)
-    ledger = situation.world.ledger(state)
-    if ledger is None:
+    outcomes = situation.world.ledger(state)
+    if outcomes is None:
         cause = f"the world {situation.world_name} keeps no outcomes of individuals"
-        raise EbaError(cause, remedy="Choose a --world with a ledger, such as benefits.")
-    return ledger
+        raise EbaError(cause, remedy=f"Choose a {flag('world')} that keeps them, such as benefits.")
+    return outcomes
 
 
 def _better(component: Component) -> str:
@@ -106,16 +110,16 @@ def _better(component: Component) -> str:
 
 
 def _component(
-    components: Sequence[Component], ledgers: list[Ledger], primary: Primary, wanted: str | None
+    components: Sequence[Component], runs: list[Ledger], primary: Primary, wanted: str | None
 ) -> Component:
     """The one that stands for the primary outcome: as wanted, or the first that fits it."""
 
     def misfit(component: Component) -> str | None:
-        if component.name not in ledgers[0].amounts:
+        if component.name not in runs[0].amounts:
             return "does not fall on individuals"
         if primary.kind == "yes_no":
-            amounts = np.concatenate([ledger.amounts[component.name] for ledger in ledgers])
-            yes = ledgers[0].per_unit.get(component.name, 1)
+            amounts = np.concatenate([outcomes.amounts[component.name] for outcomes in runs])
+            yes = runs[0].per_unit.get(component.name, 1)
             is_binary = np.isin(amounts, (0, yes)).all()
             return None if is_binary else "is not yes or no, as the plan's primary outcome is"
         if _better(component) != primary.better:
@@ -123,7 +127,11 @@ def _component(
         return None
 
     fitting = {each.name: each for each in components if not misfit(each)}
-    remedy = f"Choose an --outcome: {', '.join(fitting)}." if fitting else "Choose another --world."
+    remedy = (
+        f"Choose an {flag('outcome')}: {', '.join(fitting)}."
+        if fitting
+        else f"Choose another {flag('world')}."
+    )
     if wanted is None and fitting:
         return fitting.get(primary.column) or next(iter(fitting.values()))
     if wanted is None:

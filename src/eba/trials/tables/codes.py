@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.headers import folded
 from eba.files.missing_codes import Limits, MissingCodes
@@ -48,11 +49,13 @@ def with_limits(
         if name not in names:
             known = ", ".join(quoted(outcome.column) for _, outcome in outcomes)
             remedy = f"Limits belong to one of {known}."
-            raise EbaError(f"--limits {quoted(entry)} names no outcome", remedy=remedy)
+            raise EbaError(f"{flag('limits')} {quoted(entry)} names no outcome", remedy=remedy)
         if outcomes[names.index(name)][1].kind == "yes_no" and given != (0, 1):
-            raise EbaError(f"--limits {quoted(entry)} is for a yes/no outcome", remedy="Omit it.")
+            raise EbaError(
+                f"{flag('limits')} {quoted(entry)} is for a yes/no outcome", remedy="Omit it."
+            )
         if limits.setdefault(name, given) != given:
-            raise EbaError("--limits is given twice for one outcome", remedy="Keep one.")
+            raise EbaError(f"{flag('limits')} is given twice for one outcome", remedy="Keep one.")
     return [
         (role, outcome.model_copy(update={"limits": limits.get(name)}))
         for name, (role, outcome) in zip(names, outcomes, strict=True)
@@ -66,5 +69,5 @@ def _limits(entry: str, written: str) -> Limits:
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
         remedy = "Write the lowest and highest possible value, as in 1:5 or spent=0:10000."
-        raise EbaError(f"--limits {quoted(entry)} is not LOW:HIGH", remedy=remedy)
+        raise EbaError(f"{flag('limits')} {quoted(entry)} is not LOW:HIGH", remedy=remedy)
     return low, high

@@ -14,7 +14,7 @@ from eba.files.likely_codes import says_no_answer
 from eba.files.missing_codes import MOST_NAMED, NO_CODES, Limits, MissingCodes, cell_count
 from eba.files.tables import FLAGS, Table
 from eba.trials.estimation.sample import Codes, Floats, Mask
-from eba.trials.plans.plan import Derived
+from eba.trials.plans.plan import Derived, Filter
 from eba.trials.privacy import SMALL_CELL
 from eba.trials.tables.categories import (
     BLANK,
@@ -26,6 +26,8 @@ from eba.trials.tables.categories import (
     key_of,
 )
 
+SYNTHETIC_COLUMN = "eba_synthetic"
+"""Its presence marks a table as made up."""
 MOST_LABELS = 1000
 _CELLS_SAMPLED = 2000
 
@@ -145,6 +147,13 @@ class Columns:
         # A missing part makes the whole missing: a partial sum would pass for a low one.
         whole: Floats = parts[0] - parts[1] if rule.difference else parts.sum(axis=0)
         return whole / len(parts) if rule.mean else whole
+
+    def passes(self, rule: Filter) -> Mask:
+        """The rows that meet a filter. A blank meets none."""
+        if not rule.values:
+            return within(self.numbers(rule.column), rule.at_least, rule.at_most)
+        found = self.categories(rule.column, are_groups=True)
+        return np.isin(found.codes, [code for value in rule.values for code in found.find(value)])
 
     def yes_no(self, column: str, event: str | None = None) -> Floats:
         """1, 0, or NaN where blank."""

@@ -1,0 +1,38 @@
+"""Fields that several kinds of result share."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, SerializerFunctionWrapHandler, model_serializer
+
+from eba.core.estimate import NotMeasured
+from eba.core.model import Model, WithEstimate
+from eba.trials.estimation.sample import Effect
+
+Verdict = Literal["benefit", "harm", "inconclusive"]
+EvidenceLevel = Literal["P0", "P1", "P2", "P3", "P4", "P5"]
+
+Rounded = Annotated[float, AfterValidator(lambda number: float(f"{number:.10g}") + 0.0)]
+"""To ten digits, as estimates are, which hides the differences between maths libraries."""
+
+
+class Versioned(Model):
+    """Fields stand in the reverse order of the bases, so as the last base this comes first."""
+
+    format: Literal[1] = 1
+
+
+class EffectEstimate(WithEstimate):
+    """An effect with its standard error, which is left out of the JSON where not measured."""
+
+    se: Rounded | None = None
+
+    @classmethod
+    def of(cls, effect: Effect) -> "EffectEstimate":
+        is_measured = not isinstance(effect.measure, NotMeasured)
+        return cls(estimate=effect.measure, se=effect.se if is_measured else None)
+
+    @model_serializer(mode="wrap")
+    def _flatten(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = serialize(self)
+        estimate = fields.pop("estimate")
+        return estimate if isinstance(self.estimate, NotMeasured) else {**estimate, **fields}
