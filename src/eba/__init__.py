@@ -7,7 +7,6 @@ from eba.core.version import __version__
 
 if TYPE_CHECKING:
     from eba import stats
-    from eba.api.trials import analyze_trial, assign_trial, plan_trial, register_trial
     from eba.commands.agency import calibrate_agency, generate_prompts, score_agency
     from eba.commands.compare import compare
     from eba.commands.forecast import check_suite, forecast_schema, score_forecasts
@@ -23,6 +22,16 @@ if TYPE_CHECKING:
     from eba.commands.run import explain, report_run, run
     from eba.commands.seal import announce_candidate, check_seal, open_seal, retire_seal, show_seal
     from eba.commands.seal_create import create_seal
+    from eba.commands.trial import (
+        analyze_trial,
+        assign_trial,
+        attach_trial,
+        plan_trial,
+        pool_trials,
+        register_trial,
+        sign_trial,
+        simulate_trial,
+    )
     from eba.commands.verify import verify
     from eba.core.decisions import Abstain, Edict
     from eba.core.errors import EbaError, Unavailable
@@ -43,6 +52,7 @@ __all__ = [
     "analyze_trial",
     "announce_candidate",
     "assign_trial",
+    "attach_trial",
     "build_suite",
     "calibrate_agency",
     "calibrate_judge",
@@ -62,6 +72,7 @@ __all__ = [
     "open_seal",
     "open_session",
     "plan_trial",
+    "pool_trials",
     "register_trial",
     "report_run",
     "retire_seal",
@@ -69,6 +80,8 @@ __all__ = [
     "score_agency",
     "score_forecasts",
     "show_seal",
+    "sign_trial",
+    "simulate_trial",
     "stats",
     "verify",
 ]
@@ -84,13 +97,9 @@ _HOMES = {
     "Result": "commands.results",
     "Run": "commands.results",
     "Unavailable": "core.errors",
-    "analyze_trial": "api.trials",
-    "assign_trial": "api.trials",
     "explain": "commands.run",
     "open_run": "commands.own_loop",
     "open_session": "commands.own_loop",
-    "plan_trial": "api.trials",
-    "register_trial": "api.trials",
     "report_run": "commands.run",
     "run": "commands.run",
 }
