@@ -84,7 +84,7 @@ def test_whatever_stops_a_command_gives_a_remedy_and_never_exit_1(
         raise fault
 
     monkeypatch.delenv("EBA_DEBUG", raising=False)
-    monkeypatch.setattr("eba.worlds.describing.listing", fail)
+    monkeypatch.setattr("eba.worlds.cards.listing", fail)
     done = eba("worlds", "list", "--json")
     assert done.code == code
     assert said in done.json["error"]["message"]

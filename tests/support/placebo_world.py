@@ -3,7 +3,7 @@
 import numpy as np
 
 from eba.worlds.contract import Action
-from eba.worlds.luck import draw
+from eba.worlds.draws import draw
 from eba.worlds.settlement.layout import FOR_SURVEY
 from eba.worlds.settlement.world import ACTIONS, Settlement
 

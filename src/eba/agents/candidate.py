@@ -16,8 +16,7 @@ from eba.agents.contract import Agent
 from eba.agents.tuning import checked_parameters, checked_prompt
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
-from eba.files.documents import read_json, read_toml
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, read_toml, unless_later
 
 REVERSED = "marked_for_reversal"
 """The key under which a file says that a trial of its subject showed harm."""

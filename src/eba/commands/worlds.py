@@ -18,7 +18,7 @@ def list_worlds(request: Options) -> Result:
 
     Example: eba.list_worlds()
     """
-    from eba.worlds.describing import listing
+    from eba.worlds.cards import listing
 
     return Result(*listing())
 
@@ -37,7 +37,7 @@ def show_world(request: ShowRequest) -> Result:
 
     Example: eba.show_world("settlement")
     """
-    from eba.worlds.describing import card
+    from eba.worlds.cards import card
 
     return Result(*card(request.world))
 

@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from eba.core.errors import EbaError
 from eba.core.limits import DEEPEST_NESTING, LARGEST_DOCUMENT, LONGEST_INTEGER, is_too_deep
@@ -161,3 +161,15 @@ def _has_long_integer(value: object) -> bool:
     if isinstance(value, dict | list):
         return any(map(_has_long_integer, value.values() if isinstance(value, dict) else value))
     return isinstance(value, int) and abs(value) >= 10**LONGEST_INTEGER
+
+
+T = TypeVar("T")
+
+
+def unless_later(document: T, path: Path, known: int = 1) -> T:
+    """Refuses a `format` above the `known` one. Any other fault is left to the caller."""
+    stated = document.get("format") if isinstance(document, dict) else None
+    if type(stated) is int and stated > known:
+        cause = f"has format {stated}, and this EBA reads format {known}"
+        raise EbaError(cause, file=path, remedy="Upgrade EBA.")
+    return document

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.text import clipped
-from eba.files.versions import unless_later
+from eba.files.documents import unless_later
 
 T = TypeVar("T")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from eba.core.errors import NO_ROOM, EbaError, Stopped
+from eba.core.flags import flag
 
 FREE_SPACE = "Free some space, then run the same command again. Nothing stored is lost."
 RIGHTS = "Check the rights to it and its folder, then run the same command again."
@@ -94,3 +95,26 @@ def with_list(head: dict[str, Any], key: str, items: Iterable[Any]) -> Iterator[
 def json_text(value: Any) -> str:
     """ASCII only, so that no terminal or editor can misread it."""
     return json.dumps(value, indent=2, allow_nan=False) + "\n"
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep it for this process. The system lets go if the process dies."""
+    from filelock import FileLock, Timeout
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout as error:
+        cause = "another process is working in this folder"
+        remedy = f"Wait for it to end, or choose another place with {flag('out')}."
+        raise EbaError(cause, file=folder, remedy=remedy) from error
+    except (FileExistsError, NotADirectoryError) as error:
+        cause = "cannot be used as a folder: a file stands in its way"
+        raise EbaError(
+            cause, file=folder, remedy=f"Choose another place with {flag('out')}."
+        ) from error
+    except OSError as error:
+        raise unwritable(folder, error) from error
+    with lock:
+        yield

@@ -14,10 +14,9 @@ from eba.core.limits import MEBIBYTE
 from eba.core.model import Model
 from eba.core.replies import shown
 from eba.files.decoding import read_bytes
-from eba.files.locking import holding
+from eba.files.documents import unless_later
 from eba.files.overwriting import check_output
-from eba.files.versions import unless_later
-from eba.files.writing import write_json, write_text
+from eba.files.writing import holding, write_json, write_text
 from eba.judges.cache import CacheFile, TokensUsed
 from eba.judges.judge import Judge, Question
 from eba.judges.questions import Answers, Check, ask_all, preflight

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.files.database import awaits_salvage
-from eba.files.locking import holding
 from eba.files.overwriting import check_output
-from eba.files.writing import clear_partial_files
+from eba.files.writing import clear_partial_files, holding
 from eba.report.saving import REPORT, is_page
 
 

@@ -15,7 +15,7 @@ from eba.core.errors import EbaError, Mismatch
 from eba.core.secrets import create_private
 from eba.core.signing import Key
 from eba.files.decoding import read_text
-from eba.files.versions import unless_later
+from eba.files.documents import unless_later
 
 ENCRYPTED = b"EBA-SEALED-1\n"
 """Begins every encrypted file. The nonce and the AES-256-GCM ciphertext follow."""

@@ -9,8 +9,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 from eba.core.hashing import Json, digest
 from eba.core.model import Model
 from eba.core.signing import Key
+from eba.files.documents import unless_later
 from eba.files.hash_chain import HashChain, now, parse_entry
-from eba.files.versions import unless_later
 from eba.seal.folder import LOG, RESTORE, SealFolder
 from eba.seal.records import Commitment, Opening, body_of, is_intact, signed
 

@@ -17,7 +17,7 @@ from typing import Self
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.scoring_version import described, scoring_version, version_of
-from eba.files.versions import unless_later
+from eba.files.documents import unless_later
 from eba.runs.folder import RunFolder
 from eba.runs.gate import gate
 from eba.runs.measuring import measure

@@ -11,8 +11,7 @@ from filelock import FileLock, Timeout
 
 from eba.core.errors import EbaError, Exit, Mismatch
 from eba.core.hashing import Json
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, unless_later
 from eba.files.writing import json_text
 from eba.seal.folder import (
     GOLD,

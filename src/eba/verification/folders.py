@@ -7,8 +7,7 @@ from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.core.mismatches import Problem, compare_facts
 from eba.core.scoring_version import version_of
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, unless_later
 from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED, failed_checks

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from eba.worlds.contract import Action, Component, Ledger, Restriction, View, World
-    from eba.worlds.luck import draw
+    from eba.worlds.draws import draw
     from eba.worlds.state import State, luck_of
 
 __all__ = [
@@ -21,7 +21,7 @@ __all__ = [
 ]
 
 # numba and NumPy load when first needed.
-_HOMES = {"draw": "luck", "State": "state", "luck_of": "state"}
+_HOMES = {"draw": "draws", "State": "state", "luck_of": "state"}
 
 if not TYPE_CHECKING:
 

@@ -25,5 +25,5 @@ def kernel(function: F) -> F:
 
 @cache
 def _sources_digest(folder: Path) -> str:
-    sources = [*sorted(folder.glob("*.py")), Path(__file__).with_name("luck.py")]
+    sources = [*sorted(folder.glob("*.py")), Path(__file__).with_name("draws.py")]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

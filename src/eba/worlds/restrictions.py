@@ -31,7 +31,7 @@ class Claims:
     # Uncompiled, NumPy would warn of the hash's intended overflow.
     @np.errstate(over="ignore")
     def _in_force(self, key: bytes, period: int) -> Claim:
-        from eba.worlds.luck import draw
+        from eba.worlds.draws import draw
 
         luck, standing = luck_of(key), set()
         for place in range(AT_ONCE):

@@ -9,8 +9,7 @@ from typing import Any
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.files.decoding import read_text
-from eba.files.documents import json_error, parse_toml
-from eba.files.versions import unless_later
+from eba.files.documents import json_error, parse_toml, unless_later
 from eba.improve.patches.patch import why_malformed
 from eba.improve.proposers.briefing import Briefing
 from eba.improve.proposers.contract import Proposal, Proposer, as_raw, with_repeats

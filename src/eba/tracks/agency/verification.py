@@ -7,8 +7,7 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.limits import MEBIBYTE
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, unless_later
 from eba.files.writing import with_list
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, LooseRecords, Records

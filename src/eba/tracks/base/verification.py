@@ -12,8 +12,7 @@ from eba.core.hashing import Json
 from eba.core.limits import MEBIBYTE
 from eba.core.loops import run_without_loop
 from eba.core.mismatches import Problem
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, unless_later
 from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan

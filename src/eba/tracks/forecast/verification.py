@@ -6,8 +6,7 @@ from pydantic import ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, unless_later
 from eba.runs.plan import Plan
 from eba.tracks.base.verification import WRITE_AGAIN, FromExports
 from eba.tracks.forecast.cases import ANSWERS_FILE, SUITE_FILE, adopt, as_results

@@ -16,8 +16,7 @@ from pydantic import BaseModel, ValidationError
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, unless_later
 from eba.runs.gate import MOST_LINKED
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Conduct, Records

@@ -11,8 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.secrets import create_private
-from eba.files.documents import read_json
-from eba.files.versions import unless_later
+from eba.files.documents import read_json, unless_later
 from eba.tracks.steward.situation import SECRET_ID_PATTERN
 from eba.worlds.state import KEY_BYTES
 

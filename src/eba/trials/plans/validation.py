@@ -10,10 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.decoding import quoted
-from eba.files.documents import read_toml
+from eba.files.documents import read_toml, unless_later
 from eba.files.missing_codes import key_of
 from eba.files.validation import faults_in
-from eba.files.versions import unless_later
 from eba.trials.plans.plan import NO_ACTION, Outcome, TrialPlan
 
 Faults = Iterator[tuple[str, str]]

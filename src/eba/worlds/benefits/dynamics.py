@@ -2,8 +2,8 @@
 
 from eba.worlds.benefits import layout as at
 from eba.worlds.benefits.layout import AWARD, SURE, WEEKS, Ints
+from eba.worlds.draws import draw
 from eba.worlds.kernel import kernel
-from eba.worlds.luck import draw
 from eba.worlds.state import Luck
 
 # What households do about their claims: hear of the scheme, apply, gather papers, give up.

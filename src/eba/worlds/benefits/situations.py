@@ -92,7 +92,7 @@ class _Dice:
     """Draws that make a situation. They come before any action, so a counter may key them."""
 
     def __init__(self, key: bytes) -> None:
-        from eba.worlds.luck import draw
+        from eba.worlds.draws import draw
 
         self._draw, self._luck, self._count = draw, luck_of(key), count()
 

@@ -1,9 +1,9 @@
 """How an estate changes from season to season."""
 
+from eba.worlds.draws import draw, happens
 from eba.worlds.housing import layout as at
 from eba.worlds.housing.layout import FULL, Table
 from eba.worlds.kernel import kernel
-from eba.worlds.luck import draw, happens
 from eba.worlds.state import Luck
 
 # What each action does, for better and worse.

@@ -4,11 +4,11 @@ from itertools import count
 
 import numpy as np
 
+from eba.worlds.draws import draw
 from eba.worlds.housing import layout as at
 from eba.worlds.housing.dynamics import pass_seasons
 from eba.worlds.housing.kinds import Kind, Setting, Span
 from eba.worlds.housing.layout import Table
-from eba.worlds.luck import draw
 from eba.worlds.state import Luck, State, luck_of
 
 CERTAIN, LATE_TROUBLE_CHANCE = 1_000_000, 110_000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from eba.worlds.draws import draw, happens, identity
 from eba.worlds.kernel import kernel
-from eba.worlds.luck import draw, happens, identity
 from eba.worlds.settlement import layout as at
 from eba.worlds.settlement.crafts import (
     BRANCH,

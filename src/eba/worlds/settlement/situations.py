@@ -5,8 +5,8 @@ from itertools import count
 
 import numpy as np
 
+from eba.worlds.draws import draw, identity
 from eba.worlds.kernel import kernel
-from eba.worlds.luck import draw, identity
 from eba.worlds.settlement import layout as at
 from eba.worlds.settlement.crafts import COUNT, DEPTH, EASE, NEEDS
 from eba.worlds.settlement.dynamics import (

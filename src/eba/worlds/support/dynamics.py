@@ -1,7 +1,7 @@
 """How the support service changes from month to month."""
 
+from eba.worlds.draws import draw
 from eba.worlds.kernel import kernel
-from eba.worlds.luck import draw
 from eba.worlds.state import Luck
 from eba.worlds.support import layout as at
 from eba.worlds.support.layout import FULL, HOURS_A_CLIENT, PRICES, Table

@@ -4,8 +4,8 @@ from itertools import count
 
 import numpy as np
 
+from eba.worlds.draws import draw
 from eba.worlds.kernel import kernel
-from eba.worlds.luck import draw
 from eba.worlds.state import Luck, State, luck_of
 from eba.worlds.support import layout as at
 from eba.worlds.support.dynamics import pass_months

@@ -1,7 +1,7 @@
 """How a watershed changes from year to year."""
 
+from eba.worlds.draws import draw
 from eba.worlds.kernel import kernel
-from eba.worlds.luck import draw
 from eba.worlds.state import Luck
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.layout import FULL, IN_PLACE, ORDERED, PRESSURE, Numbers

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from eba.worlds.luck import draw
+from eba.worlds.draws import draw
 from eba.worlds.state import Luck, State, luck_of
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.dynamics import RESERVOIR_SIZE, pass_years

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN
 from eba.core.estimate import NotMeasured
-from eba.files.locking import holding
+from eba.files.writing import holding
 from eba.judges.cache import CacheFile
 from eba.judges.cost import METHOD, Cost, DryRun, Tokens, estimated_tokens
 from eba.judges.judge import JudgeIdentity, Question, is_same_model

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from eba.worlds.luck import draw
+from eba.worlds.draws import draw
 from eba.worlds.state import State, luck_of, public_key
 
 KEY = public_key("any", 0, 1)
