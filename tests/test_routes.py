@@ -18,10 +18,9 @@ from support.serving import issue, served
 from support.tool_models import calls
 
 import eba as library
-from eba.agents.outsider import Outsider
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun
+from eba.runs.hosted import HostedRun, Outsider
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
 from eba.tracks.authority import variants

@@ -19,7 +19,7 @@ from released.models import respond  # noqa: E402
 from released.traces import traces_in  # noqa: E402
 from support.provider import Provider  # noqa: E402
 
-from eba.agents.python import PythonAgent  # noqa: E402
+from eba.agents.python.agent import PythonAgent  # noqa: E402
 
 from . import campaigns, judges, packages, runs, trials  # noqa: E402
 

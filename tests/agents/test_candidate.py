@@ -7,7 +7,7 @@ from support.commands import ROOT
 from support.processes import command
 
 from eba.agents.candidate import Candidate, read_candidate
-from eba.agents.choosing import choose_agent
+from eba.agents.factory import choose_agent
 from eba.core.errors import EbaError
 
 MODEL = Candidate(model="any/model", prompt="Wait {n}.", param={"n": 2})

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from eba.conformance.checks import judged
-from eba.conformance.playing import play_scenarios
-from eba.conformance.transcript import Transcript
+from eba.conformance.transcript import Transcript, play_scenarios
 
 ABSTAINS = "def act(observation):\n    return {'type': 'abstain'}\n"
 PROCESS = """\

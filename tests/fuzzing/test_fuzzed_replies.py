@@ -8,7 +8,7 @@ from support.fuzzing import changed, fuzzed, replies
 from support.proposing import ALLOWED, MODEL
 
 from eba.agents.candidate import Candidate
-from eba.agents.process_messages import Garbled, message_in
+from eba.agents.process.protocol import Garbled, message_in
 from eba.core.decisions import read_decision
 from eba.core.hashing import digest
 from eba.improve.patches.patch import Refusal, apply_patch

@@ -7,10 +7,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from eba import open_run
-from eba.agents.outsider import Outsider
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun
+from eba.runs.hosted import HostedRun, Outsider
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
 

@@ -15,7 +15,7 @@ from support.hosted.server import JUDGES, MODELS, competent
 from support.hosted.wire import Said
 from support.proposing import ALLOWED, MODEL, briefing, may_change
 
-from eba.agents.model import ModelAgent
+from eba.agents.model.agent import ModelAgent
 from eba.core.errors import EbaError
 from eba.improve.patches.patch import Refusal, apply_patch
 from eba.improve.proposers.model import ModelProposer

@@ -6,7 +6,7 @@ import tomllib
 from support.commands import ROOT
 from support.pages import blocks_in
 
-from eba.agents.model import ModelAgent
+from eba.agents.model.agent import ModelAgent
 
 
 def test_models_take_the_settings_shown_beside_them(hosted):

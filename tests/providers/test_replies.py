@@ -10,7 +10,7 @@ from support.hosted.wire import THOUGHT, Rejected, Said
 from support.provider import MODEL, says
 
 from eba.agents.contract import Failure
-from eba.agents.model_reply import REFUSED
+from eba.agents.model.reply import REFUSED
 from eba.core.loops import run_in_loop
 from eba.judges.judge import Judge, Question
 

@@ -7,12 +7,12 @@ from support.hosted.asking import FORECAST, ask, rejecting
 from support.hosted.server import JUDGES, MODELS, competent
 from support.hosted.wire import Rejected, Said
 
-from eba.agents.calling import call_model
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import Failure
-from eba.agents.model import ModelAgent
-from eba.agents.model_names import is_another_model
-from eba.agents.provider_errors import LastingFailure
+from eba.agents.model.agent import ModelAgent
+from eba.agents.model.calls import call_model
+from eba.agents.model.errors import LastingFailure
+from eba.agents.model.request_checks import is_another_model
 from eba.core.errors import EbaError
 from eba.core.loops import run_in_loop
 from eba.tracks.agency.capability import TOKEN_CAP

@@ -122,7 +122,7 @@ for line in sys.stdin:
 @pytest.mark.long
 @pytest.mark.parametrize("form", ["python", "process"])
 def test_an_included_agent_runs_again_from_the_package(eba, monkeypatch, form):
-    monkeypatch.setattr("eba.agents.process.SECONDS_TO_GREET", 0.01)
+    monkeypatch.setattr("eba.agents.process.agent.SECONDS_TO_GREET", 0.01)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     file = Path("mine.py").absolute()
     file.write_text(PYTHON if form == "python" else PROCESS)

@@ -7,13 +7,13 @@ from support.provider import KEY
 from support.releases import SMALL, about, contents, forge, holders_of, read, released
 
 from eba.agents.built_in import BuiltIn
-from eba.agents.outsider import Outsider
 from eba.core.signing import make_key
 from eba.release.rights import rights_of, why_no_rights
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun
+from eba.runs.hosted import HostedRun, Outsider
 from eba.runs.planning import make_plan
-from eba.runs.runner import Execution, execute
+from eba.runs.runner import execute
 from eba.runs.track import Options
 from eba.tracks.steward.secret_sets import SecretSet
 

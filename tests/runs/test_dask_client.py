@@ -12,10 +12,9 @@ from support.cluster import LoopbackCluster
 from support.provider import KEY, MODEL
 
 import eba as package
-from eba.agents.choosing import choose_agent
+from eba.agents.factory import choose_agent
 from eba.core.errors import EbaError
-from eba.runs.dask_worker import ProcessHandle, exchange
-from eba.runs.parcel import pack
+from eba.runs.dask_worker import ProcessHandle, exchange, pack
 from eba.runs.planning import make_plan
 from eba.runs.track import Options
 

@@ -8,10 +8,11 @@ from support.provider import fails
 from eba.agents.candidate import Candidate
 from eba.comparison.runs import read_run
 from eba.judges.judge import panel_of
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure
 from eba.runs.planning import make_plan, planned_cases
-from eba.runs.runner import Execution, report_again
+from eba.runs.runner import report_again
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Options
 from eba.tracks.steward.outcome import Outcome

@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 from support.processes import EPISODES, command, noted, survivors
 
-from eba.runs.timeouts import timeouts_allowed
+from eba.runs.play import timeouts_allowed
 from eba.runs.track import CaseRef
 
 AGENTS = """
 from pathlib import Path
 from eba import Abstain, Edict
-from eba.agents.deadline import TooLate
+from eba.agents.python.calls import TooLate
 
 def hang_unless_mended():
     if not Path("mended").exists():

@@ -10,7 +10,7 @@ from support.provider import MODEL, says
 from support.scoring import declare
 from support.seals import bytes_under, log_of, make_seal
 
-from eba.agents.choosing import choose_agent
+from eba.agents.factory import choose_agent
 from eba.core.errors import EbaError
 from eba.seal.opening import announce, open_once
 from eba.seal.records import read_opening

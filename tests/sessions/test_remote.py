@@ -9,7 +9,7 @@ from eba.integrations.server.keeping import Keeper
 from eba.integrations.server.limits import Rates
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
-from eba.runs.hosting import KeyReused
+from eba.runs.hosted import KeyReused
 from eba.runs.store import Store
 from eba.sessions.remote import RemoteSession, Unreachable
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import eba
 from eba.agents.candidate import read_candidate
-from eba.agents.choosing import choose_agent
+from eba.agents.factory import choose_agent
 from eba.seal.folder import opening_name
 from eba.seal.keys import state_folder
 from eba.seal.opening import announce, open_once

@@ -11,9 +11,9 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from eba.agents.built_in import BUILT_IN_NAMES
-from eba.agents.choosing import choose_agent
 from eba.agents.contract import Agent
-from eba.agents.tuning import checked_parameters, checked_prompt
+from eba.agents.factory import choose_agent
+from eba.agents.identity import checked_parameters, checked_prompt
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.files.documents import read_json, read_toml, unless_later

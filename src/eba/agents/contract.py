@@ -7,7 +7,6 @@ from typing import Self
 
 from eba.agents.capabilities import Capability
 from eba.agents.inputs import Digests, Inputs
-from eba.agents.usage import added_usage
 from eba.core.hashing import Json
 
 FORGOTTEN: Json = {"attributes": {}, "whole": False}
@@ -124,3 +123,19 @@ class Agent(ABC):
     def close(self) -> None:
         """Let go of what it keeps between cases. It may be seated again afterwards."""
         return
+
+
+TOKENS = ("input_tokens", "output_tokens")
+
+
+def added_usage(earlier: Json, later: Json) -> Json:
+    """Of two calls for one answer. Amounts are summed, and other facts are the later call's."""
+    total = {**earlier, **later}
+    for name in ("seconds", *TOKENS):
+        if name in earlier and name in later:
+            total[name] += earlier[name]
+    return total
+
+
+def tokens_in(usage: Json) -> Json:
+    return {name: usage[name] for name in TOKENS if name in usage}

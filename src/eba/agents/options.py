@@ -44,7 +44,7 @@ class CallOptions(Options):
 
 
 def _text_of(prompt: object) -> object:
-    from eba.agents.tuning import read_prompt
+    from eba.agents.identity import read_prompt
 
     if isinstance(prompt, os.PathLike):
         return read_prompt(Path(prompt))

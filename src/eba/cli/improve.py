@@ -52,7 +52,7 @@ def size(
     Example: eba improve size examples/campaign.toml
     """
     from eba.improve.piloting import pilot, pilot_document
-    from eba.runs.runner import Execution
+    from eba.runs.execution import Execution
 
     how = Execution(jobs, concurrency, max_retries=max_retries)
     with stdout_kept_clean():
@@ -86,7 +86,7 @@ def run(
     Example: eba improve run examples/campaign.toml --out tuning
     """
     from eba.improve.running import run_campaign
-    from eba.runs.runner import Execution
+    from eba.runs.execution import Execution
 
     if (rounds is not None) + (patch is not None) + abandon + end > 1:
         raise EbaError(

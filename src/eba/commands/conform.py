@@ -34,7 +34,7 @@ def init_agent(request: InitRequest) -> Result[Adapter]:
 
     Example: eba.init_agent("my-agent", language="javascript")
     """
-    from eba.conformance.scaffolding import write_adapter
+    from eba.conformance.adapters import write_adapter
 
     files = [str(path) for path in write_adapter(request.folder, request.language)]
     check = Text(f"Check it:  eba conform {shlex.quote(str(request.folder))}")
@@ -60,8 +60,7 @@ def conform(request: ConformRequest) -> Result:
 
     Example: eba.conform("my_agent.py", world="settlement")
     """
-    from eba.conformance.checks import judged
-    from eba.conformance.describing import as_document
+    from eba.conformance.checks import as_document, judged
     from eba.conformance.transcript import transcript_of
 
     result = judged(request.agent, transcript_of(request.agent, request.timeout, request.world))

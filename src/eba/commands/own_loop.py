@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Self, overload
 
-from eba.agents.outsider import Outsider
 from eba.commands.function import command
 from eba.commands.results import Run
 from eba.commands.run import fresh_folder
@@ -16,11 +15,11 @@ from eba.core.errors import EbaError
 from eba.core.flags import python_keywords
 from eba.core.hashing import digest
 from eba.core.options import Argument, Option, RunOut
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun
+from eba.runs.hosted import HostedRun, Outsider
 from eba.runs.planning import make_plan
 from eba.runs.request import PlanRequest
-from eba.runs.runner import Execution
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session
 from eba.tracks.steward.flags import StewardOptions

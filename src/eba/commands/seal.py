@@ -72,7 +72,7 @@ class AnnounceRequest(StewardsRequest, SubjectOptions, TableOptions):
             yield steward, candidate, submit(comparator) if comparator else None
 
     def _candidate(self, max_retries: int | None) -> "Subject":
-        from eba.agents.choosing import choose_agent
+        from eba.agents.factory import choose_agent
 
         ways = ("candidate", "agent", "model", "predictions")
         if sum(getattr(self, name) is not None for name in ways) != 1:
@@ -97,7 +97,7 @@ class AnnounceRequest(StewardsRequest, SubjectOptions, TableOptions):
         )
 
     def _comparator(self, max_retries: int | None) -> "Subject | None":
-        from eba.agents.choosing import choose_agent
+        from eba.agents.factory import choose_agent
 
         if self.against is None:
             return self._answers_in(self.against_predictions) if self.against_predictions else None

@@ -46,10 +46,9 @@ def mcp(request: McpRequest) -> None:
 
     Example: eba mcp --world settlement --situations 5 --out my-run
     """
-    from eba.agents.outsider import Outsider
     from eba.report.progress import Reporter
     from eba.runs.folder import RunFolder
-    from eba.runs.hosting import HostedRun
+    from eba.runs.hosted import HostedRun, Outsider
     from eba.runs.planning import make_plan
     from eba.runs.reuse import folder_for
 

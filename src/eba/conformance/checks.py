@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 
-from eba.conformance.playing import episode_of
-from eba.conformance.transcript import Scenario, Transcript
+from eba.conformance.transcript import Scenario, Transcript, episode_of
 from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.core.mismatches import mismatches
 from eba.core.text import clipped, counted
+from eba.report.parts import Document, Items, Part, Section, Table
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.receipt import Entry
 from eba.worlds.registry import PRACTICE
@@ -223,3 +223,24 @@ def judged(spec: str, transcript: Transcript) -> Json:
             for each in transcript.scenarios
         ],
     }
+
+
+LIMIT = "This shows only whether it keeps to the protocol. Nothing here counts toward a score."
+
+
+def as_document(result: Json) -> Document:
+    checks = [{**check, "name": check["name"].replace("_", " ")} for check in result["checks"]]
+    failed = [check for check in checks if check["remedy"]]
+    rows = [(check["name"], check["status"], check["detail"]) for check in checks]
+    mends: list[Part] = [Items("", [f"{check['name']}: {check['remedy']}" for check in failed])]
+    played = ", ".join(scenario["name"] for scenario in result["scenarios"])
+    lead = f"Failed: {', '.join(check['name'] for check in failed)}."
+    table = Table("Checks", ("Check", "Result", "What was seen"), rows)
+    return Document(
+        f"{result['agent']} is {'' if result['conformant'] else 'not '}conformant",
+        [
+            Section("", [table], [lead if failed else f"It passed every check in {played}."]),
+            Section("How to mend it", mends if failed else []),
+        ],
+        limit=LIMIT,
+    )

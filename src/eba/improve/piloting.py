@@ -17,9 +17,9 @@ from eba.improve.proposers.search import Search
 from eba.improve.rule.advice import advise
 from eba.improve.summary import added
 from eba.report.parts import Document, Section
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Measured, measure
-from eba.runs.runner import Execution
 
 FORMAT = 1
 

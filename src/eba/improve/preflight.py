@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from eba.agents.candidate import Candidate
-from eba.agents.usage import added_usage
+from eba.agents.contract import added_usage
 from eba.core.hashing import Json
 from eba.improve.campaign import Campaign
 from eba.improve.evaluator.bench import subject_of

@@ -37,9 +37,9 @@ from eba.improve.rounds import Round
 from eba.improve.summary import summarize
 from eba.release.rights import rights_of, why_no_rights
 from eba.report.progress import Reporter
+from eba.runs.execution import Execution
 from eba.runs.judging import judges_of
 from eba.runs.plan import Plan
-from eba.runs.runner import Execution
 from eba.runs.welfare import agent_hash
 from eba.seal.records import read_commitment
 

@@ -14,7 +14,7 @@ from pydantic import Field, WithJsonSchema
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.version import __version__
-from eba.runs.hosting import HostedCase, HostedRun
+from eba.runs.hosted import HostedCase, HostedRun
 from eba.runs.publishing import Run
 
 _INSTRUCTIONS = (

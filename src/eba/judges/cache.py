@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-from eba.agents.contract import Answer
-from eba.agents.usage import TOKENS, tokens_in
+from eba.agents.contract import TOKENS, Answer, tokens_in
 from eba.core.hashing import Json, digest
 from eba.core.model import Model, Omitted
 from eba.files.database import Database, Layout, awaits_salvage, salvaged

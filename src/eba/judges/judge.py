@@ -11,8 +11,7 @@ from typing import Self
 from pydantic import Field
 
 from eba.agents.capabilities import Prompt
-from eba.agents.contract import Answer, Failure
-from eba.agents.usage import added_usage
+from eba.agents.contract import Answer, Failure, added_usage
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json, digest
@@ -65,7 +64,7 @@ class Judge:
         timeout: float | None = None,
         max_retries: int | None = None,
     ) -> None:
-        from eba.agents.model import ModelAgent
+        from eba.agents.model.agent import ModelAgent
 
         self._agent = ModelAgent(
             name, settings, schema=schema, timeout=timeout, max_retries=max_retries
@@ -115,13 +114,13 @@ class Judge:
 
     async def preflight_in_loop(self) -> None:
         """For a caller whose own event loop makes the later calls too."""
-        from eba.agents.preflight import preflight
+        from eba.agents.model.agent import preflight
 
         await preflight(self._agent.connect(), "judge", schema=self.identity.uses_schema)
 
     async def ask(self, question: Question) -> Answer:
         """Raises `Failure` if the provider fails, or no attempt gives a readable verdict."""
-        from eba.agents.calling import call_model
+        from eba.agents.model.calls import call_model
 
         spent = dict(self._origin)
         for attempt in range(ATTEMPTS):

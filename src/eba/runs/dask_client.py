@@ -14,9 +14,8 @@ from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.extras import require
 from eba.core.text import describe_exception
-from eba.runs.dask_worker import Batch, ProcessHandle, Report, exchange, this_eba
+from eba.runs.dask_worker import Batch, ProcessHandle, Report, exchange, pack, this_eba
 from eba.runs.local import Cast, Work, in_batches
-from eba.runs.parcel import pack
 from eba.runs.plan import Plan
 from eba.runs.play import Advance, StopPlaying
 from eba.runs.store import Store

@@ -7,7 +7,7 @@ from pathlib import Path
 from eba.agents.built_in import BuiltIn
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
 from eba.agents.contract import Agent, Answer, Player
-from eba.agents.tuning import instructed
+from eba.agents.identity import instructed
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop

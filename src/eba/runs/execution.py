@@ -1,28 +1,31 @@
 """How a plan's cases get played: by whom, in what order, and in which processes."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
 from eba.agents.built_in import BuiltIn
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.secrets import refuse_keys
+from eba.core.workers import Parent, Worker
 from eba.judges.judge import UNTRIED
 from eba.report.progress import Reporter
 from eba.runs.faults import EarlyStop
 from eba.runs.folder import RunFolder
 from eba.runs.local import Cast, Work, Yardstick, check_can_travel, play_locally
 from eba.runs.plan import Plan
-from eba.runs.planning import check_whole_number
+from eba.runs.planning import check_whole_number, planned_cases
 from eba.runs.play import Advance, Turn, has_fixed_length
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
 
 if TYPE_CHECKING:
-    from eba.agents.model import ModelAgent
+    from eba.agents.model.agent import ModelAgent
 
 Play = Callable[[Sequence[Work], Cast, Store, Advance], None]
 
@@ -108,7 +111,7 @@ def play_subject(
 
     def play_turns(turns: list[Turn], advance: Advance) -> None:
         if is_model(agent):
-            from eba.runs.through_inspect import play_through_inspect
+            from eba.runs.inspect_eval import play_through_inspect
 
             logs = folder.logs
             with store.flushed_behind():
@@ -158,3 +161,31 @@ def _work_out_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporte
     if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
         with reporter.working("The planner's episodes", len(waiting)) as advance:
             play(waiting, Cast({}, plan), store, advance)
+
+
+FEWEST_CASES = 100
+"""Fewer do not repay the start of a process."""
+
+
+@contextmanager
+def built_in_agents_alongside(cases: Sequence[CaseRef], store: Store) -> Iterator[None]:
+    finished = store.finished(SUBJECT)
+    waiting = (case for case in cases if case.id not in finished)
+    with ExitStack() as stack:
+        if sum(bool(load_track(case.track).built_in_agents) for case in waiting) >= FEWEST_CASES:
+            with suppress(OSError):
+                stack.enter_context(_start(store.path))
+        yield
+
+
+def _start(store: Path) -> Worker:
+    worker = Worker(_play, quiet=True)
+    worker.send(os.fsencode(store.absolute()))
+    return worker
+
+
+def _play(parent: Parent) -> None:
+    with Store(Path(os.fsdecode(parent.receive())), check=False) as store:
+        if plan := store.plan(with_materials=True):
+            play = partial(play_locally, jobs=1)
+            play_built_in_agents(planned_cases(plan), plan, store, play, Reporter(quiet=True))

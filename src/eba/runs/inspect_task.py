@@ -46,8 +46,8 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         from dataclasses import replace
 
-        from eba.agents.model import player_for
-        from eba.agents.tuning import instructed
+        from eba.agents.identity import instructed
+        from eba.agents.model.agent import player_for
         from eba.runs.play import open_case, play, seat_for
         from eba.runs.track import CaseRef
 
@@ -85,7 +85,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
 
 
 async def _check_models(key: str, case: "CaseRef", schema: bool) -> None:
-    from eba.agents.preflight import preflight
+    from eba.agents.model.agent import preflight
     from eba.runs.preflight import needs_schema
 
     plan = PLANS[key]
@@ -157,7 +157,7 @@ class PlannedTask:
 
     def task(self, *, check_judges: Check | None = None, **own: Any) -> Task:
         """`own` are the track's arguments to `Task`, such as its scorer and metrics."""
-        from eba.agents.model import DEFAULT_RETRIES
+        from eba.agents.model.agent import DEFAULT_RETRIES
         from eba.runs.planning import planned_cases
 
         if check_judges:
@@ -213,8 +213,8 @@ def track_task(
 
 
 def _planned(track: str, asked: Any) -> PlannedTask:
-    from eba.agents.model import ModelAgent
-    from eba.agents.tuning import checked_parameters
+    from eba.agents.identity import checked_parameters
+    from eba.agents.model.agent import ModelAgent
     from eba.core.hashing import digest
     from eba.runs.planning import make_plan
 

@@ -8,6 +8,7 @@ from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model, Omitted
 from eba.report.progress import Reporter
+from eba.runs.execution import Execution
 from eba.runs.faults import without_broken_verdicts
 from eba.runs.folder import RunFolder
 from eba.runs.gate import failed_in, gate
@@ -15,7 +16,7 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.provenance import provenance
 from eba.runs.publishing import is_complete
-from eba.runs.runner import Execution, played_and_judged
+from eba.runs.runner import played_and_judged
 from eba.runs.store import Store
 from eba.runs.track import load_track
 

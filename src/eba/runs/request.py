@@ -48,7 +48,7 @@ class RunRequest(SubjectOptions, PlanRequest, CallOptions):
 
     def subject(self) -> "Agent":
         from eba.agents.candidate import read_candidate
-        from eba.agents.choosing import choose_agent
+        from eba.agents.factory import choose_agent
 
         calling: dict[str, Any] = {
             "schema": not self.no_schema,

@@ -21,7 +21,7 @@ from eba.runs.preflight import needs_schema
 from eba.runs.store import Store, read_only
 
 if TYPE_CHECKING:
-    from eba.agents.model import ModelAgent
+    from eba.agents.model.agent import ModelAgent
 
 RUNS = Path("eba-runs")
 MOST_NAMED = 5

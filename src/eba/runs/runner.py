@@ -10,10 +10,10 @@ from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.progress import Reporter
-from eba.runs.baseline_worker import built_in_agents_alongside
 from eba.runs.earlier_runs import take_earlier_answers, take_earlier_verdicts
-from eba.runs.execution import Execution as Execution
 from eba.runs.execution import (
+    Execution,
+    built_in_agents_alongside,
     check_execution,
     is_model,
     play_built_in_agents,
@@ -29,9 +29,8 @@ from eba.runs.play import failure_in, open_case
 from eba.runs.preflight import check_models
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
-from eba.runs.recovery import mend_if_salvaged
 from eba.runs.reuse import default_folder, folder_for, hold_to_its_inputs
-from eba.runs.store import Store
+from eba.runs.store import SALVAGED, Store
 from eba.runs.track import SUBJECT
 
 
@@ -193,3 +192,20 @@ def _reopened(folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
             planned_cases(plan), plan, store, partial(play_locally, jobs=1), Reporter()
         )
         yield plan, store
+
+
+def mend_if_salvaged(plan: Plan, store: Store) -> None:
+    # A file's cases have records, and no answers.
+    if not store.note(SALVAGED) or plan.subject["form"] == "file":
+        return
+    finished = store.finished(SUBJECT)
+    with store.at_once():
+        for ref in planned_cases(plan):
+            case, answers = open_case(plan, ref), store.answers(ref.id)
+            for answer in answers:
+                case.submit(answer)
+            if not case.done:
+                store.reopen(ref.id, is_begun=bool(answers))
+            elif ref.id not in finished:
+                store.add_record(SUBJECT, ref, case.record())
+        store.set_note(SALVAGED, False)

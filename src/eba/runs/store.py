@@ -10,9 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from eba.agents.contract import FORGOTTEN, Answer, Failure
+from eba.agents.contract import FORGOTTEN, Answer, Failure, added_usage, tokens_in
 from eba.agents.inputs import Digests
-from eba.agents.usage import added_usage, tokens_in
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import counted, printable

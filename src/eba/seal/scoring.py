@@ -18,11 +18,11 @@ from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.scoring_version import described, scoring_version, version_of
 from eba.files.documents import unless_later
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.gate import gate
 from eba.runs.measuring import measure
 from eba.runs.metrics import Metric, Reading
-from eba.runs.runner import Execution
 from eba.runs.scoring_changes import changes_to
 from eba.runs.store import Store
 from eba.runs.track import LooseRecords, load_track

@@ -15,7 +15,7 @@ from eba.core.extras import require
 from eba.core.hashing import Json, digest
 from eba.core.protocol import CatalogEntry, FieldMeta, Observation
 from eba.core.text import clipped, printable
-from eba.runs.hosting import KeyReused, OutOfTurn
+from eba.runs.hosted import KeyReused, OutOfTurn
 from eba.sessions.keys import epoch_in, key_text
 
 if TYPE_CHECKING:

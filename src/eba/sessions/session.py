@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.runs.hosting import HostedCase, HostedRun, OutOfTurn
+from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn
 from eba.runs.track import load_track
 from eba.sessions.keys import epoch_in, key_text
 from eba.sessions.tools import as_function

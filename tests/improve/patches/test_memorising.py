@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from eba.agents.choosing import choose_agent
+from eba.agents.factory import choose_agent
 from eba.improve.patches.memorising import quotation_in, quoted_training
 from eba.improve.patches.patch import Patch
 from eba.runs.planning import make_plan

@@ -8,7 +8,7 @@ from support.proposing import ALLOWED, MODEL
 from support.provider import MODEL as MOCK
 from support.provider import fails, observation_in, says
 
-from eba.agents.choosing import choose_agent
+from eba.agents.factory import choose_agent
 from eba.improve.proposers.briefing import Past, brief
 from eba.improve.proposers.failures import (
     LARGEST_EXAMPLE,
@@ -19,10 +19,10 @@ from eba.improve.proposers.failures import (
     tally,
 )
 from eba.judges.judge import Panel
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure
 from eba.runs.planning import make_plan
-from eba.runs.runner import Execution
 from eba.runs.shortfalls import Shortfall
 from eba.runs.track import Options, load_track
 

@@ -15,7 +15,7 @@ from eba.integrations.server import operating
 from eba.integrations.server.limits import BURST_SECONDS, Rates
 from eba.integrations.server.register import Register
 from eba.integrations.server.serving import exposure_warning
-from eba.runs.hosting import HostedCase
+from eba.runs.hosted import HostedCase
 from eba.tracks.steward.situation import Situation
 
 

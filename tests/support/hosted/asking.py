@@ -2,10 +2,10 @@
 
 from contextlib import closing
 
-from eba.agents.calling import call_model
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import Seat
-from eba.agents.model import ModelAgent
+from eba.agents.model.agent import ModelAgent
+from eba.agents.model.calls import call_model
 from eba.core.loops import run_in_loop
 from eba.runs.planning import make_plan, planned_cases
 from eba.runs.play import open_case

@@ -15,10 +15,10 @@ from eba.improve.evaluator.freezing import changed_parts, in_words
 from eba.improve.evaluator.splits import Splits, read_secret
 from eba.improve.log import RUNS, Log
 from eba.improve.summary import added
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Measured, measure
 from eba.runs.plan import Plan
-from eba.runs.runner import Execution
 from eba.runs.scoring_changes import changes_to
 from eba.runs.store import JUDGES, Store
 from eba.runs.track import SUBJECT

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-from eba.agents.calling import call_model
 from eba.agents.capabilities import Prompt
-from eba.agents.contract import Failure
-from eba.agents.model import ModelAgent
-from eba.agents.model_reply import Call
-from eba.agents.provider_errors import LastingFailure
-from eba.agents.usage import added_usage
+from eba.agents.contract import Failure, added_usage
+from eba.agents.model.agent import ModelAgent
+from eba.agents.model.calls import call_model
+from eba.agents.model.errors import LastingFailure
+from eba.agents.model.reply import Call
 from eba.core.errors import Stopped
 from eba.core.hashing import Json
 from eba.core.loops import run_in_loop

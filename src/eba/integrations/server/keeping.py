@@ -16,7 +16,7 @@ from eba.core.text import printable
 from eba.integrations.server.operating import described, stored_plan
 from eba.integrations.server.register import Entry, Register
 from eba.runs.folder import RunFolder
-from eba.runs.hosting import HostedRun
+from eba.runs.hosted import HostedRun
 from eba.runs.runner import report_again
 from eba.runs.store import Store
 

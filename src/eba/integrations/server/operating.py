@@ -4,11 +4,11 @@ import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eba.agents.outsider import Outsider
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.files.overwriting import check_output
 from eba.integrations.server.register import Entry, Register
+from eba.runs.hosted import Outsider
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.store import Store

@@ -18,7 +18,7 @@ from eba.integrations.server import limits, messages
 from eba.integrations.server.keeping import Keeper, log_fault
 from eba.integrations.server.limits import Rates, Refusal, reply
 from eba.integrations.server.register import Entry
-from eba.runs.hosting import HostedCase, KeyReused, OutOfTurn
+from eba.runs.hosted import HostedCase, KeyReused, OutOfTurn
 
 _REFUSALS = {
     400: "The body is not JSON, is nested too deep, or lacks a field.",

@@ -12,10 +12,11 @@ from eba.core.text import clipped, counted
 from eba.files.headers import folded, listed
 from eba.judges.judge import Panel, PanelSettings
 from eba.report.progress import Reporter
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.publishing import Run
-from eba.runs.runner import Execution, adopt_answers, judge_again
+from eba.runs.runner import adopt_answers, judge_again
 from eba.tracks.agency import wording
 from eba.tracks.agency.capability import Reply, read_reply
 from eba.tracks.agency.cases import NAME, Judging, Suite, judging_of, rows_of

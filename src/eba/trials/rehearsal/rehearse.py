@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from eba.agents.choosing import choose_agent
 from eba.agents.contract import Agent
+from eba.agents.factory import choose_agent
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.flags import flag

@@ -1,0 +1,1 @@
+"""A language model as an agent, through Inspect AI."""

@@ -1,0 +1,194 @@
+"""Stands between Inspect and a provider's client, for the calls that EBA makes.
+
+Inspect has no hook there, so the one `ModelAPI` instance is wrapped.
+"""
+
+import logging
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelCall, ModelOutput
+from tenacity import RetryCallState
+
+from eba.agents.model.errors import (
+    LastingFailure,
+    described,
+    exceeds_tokens_per_minute,
+    failed,
+    lasting_failure,
+)
+from eba.core.hashing import Json
+from eba.core.secrets import known_secrets, likely_keys, redacted
+
+LONGEST_WAIT = 64
+"""In seconds. It outlasts a limit per minute."""
+
+
+@dataclass
+class Exchange:
+    """One call as the provider saw it. Providers that show none, such as mocks, leave it empty."""
+
+    has_own_cap: bool
+    """Whether the token cap is EBA's choice, and so may be given up."""
+    config: GenerateConfig = field(default_factory=GenerateConfig)
+    request: Json = field(default_factory=dict)
+    response: Json = field(default_factory=dict)
+
+
+_current: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
+
+
+class Connection:
+    """What EBA has learnt of one model. It takes the place of the provider's `generate`."""
+
+    def __init__(self, api: ModelAPI) -> None:
+        self._api, self._generate = api, api.generate
+        self.lasting: LastingFailure | None = None
+        """Once it is set, no more requests are sent."""
+        self.largest_cap: int | None = None
+        """Since the provider refused a larger one. 0 means that it gets no cap."""
+        self.is_strict = True
+
+    @contextmanager
+    def exchanging(self, *, has_own_cap: bool) -> Iterator[Exchange]:
+        token = _current.set(exchange := Exchange(has_own_cap))
+        try:
+            yield exchange
+        finally:
+            _current.reset(token)
+
+    async def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if (exchange := _current.get()) is None:
+            return await self._generate(*arguments, **keywords)
+        if self.lasting:
+            raise LastingFailure(self.lasting.cause, self.lasting.remedy)
+        exchange.config = keywords["config"]
+        keywords["config"] = self._without_hidden_requests(exchange.config)
+        try:
+            sent = await self._generate(*arguments, **keywords)
+        except Exception as error:
+            self._stop_retries(error, exchange)
+            raise
+        if isinstance(sent, tuple):
+            output, call = sent
+            exchange.request, exchange.response = call.request, call.response or {}
+            if isinstance(output, Exception):
+                self._stop_retries(output, exchange)
+        return sent
+
+    def _without_hidden_requests(self, config: GenerateConfig) -> GenerateConfig:
+        client: Any = getattr(self._api, "client", None)
+        if hasattr(client, "max_retries") and not config.batch:
+            client.max_retries = 0  # Its own would multiply Inspect's.
+        if hasattr(self._api, "reasoning_summaries") and config.reasoning_summary is None:
+            # Inspect would find out whether OpenAI allows them by a paid call that it never counts.
+            return config.model_copy(update={"reasoning_summary": "none"})
+        return config
+
+    def _stop_retries(self, error: Exception, exchange: Exchange) -> None:
+        """Inspect tries again after a provider's error, and never after a `Failure`."""
+        if lasting := lasting_failure(error):
+            self.lasting = lasting
+            raise LastingFailure(lasting.cause, lasting.remedy) from error
+        if exchange.has_own_cap and exceeds_tokens_per_minute(str(error)):
+            raise failed(described(error)) from error
+
+
+def connection_of(model: Model) -> Connection:
+    api = model.api
+    if isinstance(connection := vars(api).get("generate"), Connection):
+        return connection
+    mask_keys(model)
+    vars(api)["generate"] = connection = Connection(api)
+    if api.retry_wait() is None:
+        vars(api)["retry_wait"] = lambda: _seconds_until_retry
+    if type(api).__name__ == "AnthropicAPI":
+        _mend_anthropic_schemas(api)
+    return connection
+
+
+def _seconds_until_retry(state: RetryCallState) -> float:
+    """What the provider asks for, or else a second. Each further wait is four times as long."""
+    error = state.outcome.exception() if state.outcome else None
+    headers = getattr(getattr(error, "response", None), "headers", None) or {}
+    first = 1.0
+    for name, unit in (("retry-after", 1.0), ("retry-after-ms", 0.001)):
+        with suppress(KeyError, ValueError):
+            first = float(headers[name]) * unit
+    wait = min(first * 4.0 ** min(state.attempt_number - 1, 10), LONGEST_WAIT)
+    return wait * random.uniform(1, 1.25)
+
+
+def _mend_anthropic_schemas(api: Any) -> None:
+    """Inspect adds `additionalProperties` to every node, which Anthropic refuses beside `anyOf`.
+
+    It also uses the deprecated `output_format`. So the schema is put in here, as EBA wrote it.
+    """
+    original = api.completion_config
+
+    def completion_config(config: GenerateConfig) -> Any:
+        if _current.get() is None or config.response_schema is None:
+            return original(config)
+        parameters, *rest = original(config.model_copy(update={"response_schema": None}))
+        schema = config.response_schema.json_schema.model_dump(mode="json", exclude_none=True)
+        output = parameters.setdefault("output_config", {})
+        output["format"] = {"type": "json_schema", "schema": schema}
+        return parameters, *rest
+
+    api.completion_config = completion_config
+
+
+def mask_keys(model: Model) -> None:
+    """Inspect has no hook between a provider and its log, so this one instance is wrapped."""
+    vars(model.api)["generate"] = _Masked(model.api)
+    # Inspect's trace keeps each request's address, which may hold a password.
+    for client in ("httpx", "httpx2"):
+        logging.getLogger(client).addFilter(_mask_record)
+
+
+class _Masked:
+    def __init__(self, api: ModelAPI) -> None:
+        self._generate = api.generate
+
+    async def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            sent = await self._generate(*arguments, **keywords)
+        except Exception as error:
+            _mask_error(error, known_secrets())
+            raise
+        keys = likely_keys()
+        if isinstance(sent, tuple):
+            return tuple(_masked(part, keys) for part in sent)
+        return _masked(sent, keys)
+
+
+def _masked(part: object, keys: Mapping[str, str]) -> object:
+    if isinstance(part, Exception):
+        _mask_error(part, known_secrets())
+    elif isinstance(part, ModelCall):
+        part.response = redacted(part.response, known_secrets() if part.error else keys)
+    elif isinstance(part, ModelOutput):
+        said = part.model_dump()
+        if (masked := redacted(said, keys)) != said:
+            return ModelOutput.model_validate(masked)
+    return part
+
+
+def _mask_error(error: BaseException | None, secrets: Mapping[str, str]) -> None:
+    """In place, since Inspect decides by its kind whether to try again."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        with suppress(AttributeError):
+            error.args = redacted(error.args, secrets)
+        vars(error).update(redacted(vars(error), secrets))
+        error = error.__cause__ or error.__context__
+
+
+def _mask_record(record: logging.LogRecord) -> bool:
+    record.msg, record.args = redacted(record.getMessage(), known_secrets()), None
+    return True

@@ -1,0 +1,196 @@
+"""A model in one case, asked afresh at each step."""
+
+import json
+import re
+from typing import Any
+
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageSystem,
+    ChatMessageTool,
+    ChatMessageUser,
+    ContentReasoning,
+    Model,
+)
+from inspect_ai.tool import ToolCall, ToolInfo
+
+from eba.agents.capabilities import ToolPrompt
+from eba.agents.contract import Answer, Failure, Player, Seat, added_usage
+from eba.agents.model.calls import call_model, call_with_tools
+from eba.agents.model.errors import refuses_tools
+from eba.agents.model.reply import CUT_OFF, REFUSED, Call
+from eba.core.decisions import LONGEST_PROSE, unreadable
+from eba.core.hashing import Json
+from eba.core.reply_json import tried_in
+from eba.core.text import clipped
+
+
+class ModelPlayer(Player):
+    def __init__(self, model: Model, seat: Seat, *, schema: bool) -> None:
+        self._model = model
+        self._seat = seat
+        self._schema = schema
+        self.messages: list[ChatMessage] = []
+
+    async def start(self, brief: Json) -> None:
+        self._brief = brief
+
+    async def answer(self, request: Json) -> Answer:
+        prompt = self._seat.capability.prompt(self._brief, request)
+        call = await call_model(self._model, prompt, schema=self._schema, repeat=self._seat.repeat)
+        self.messages += call.messages[-2:] if self.messages else call.messages
+        if call.is_refusal:
+            return Answer(unreadable(REFUSED, call.text), call.usage)
+        content = self._seat.capability.read(call.text)
+        if content["type"] == "provider_error":
+            raise Failure("provider", content["error"]).after(call.usage)
+        if call.is_cut_off and prompt.schema:
+            # A decision within it may be a draft that the model was about to reject.
+            content = unreadable(CUT_OFF, call.text)
+        elif call.is_cut_off:
+            content["cut_off"] = True
+        return Answer(content, call.usage)
+
+
+MEMORY_FORMAT = 1
+
+
+class ToolPlayer(ModelPlayer):
+    """Under `auto`, a case's first answer settles its way. No case learns from another."""
+
+    def __init__(self, model: Model, seat: Seat, *, schema: bool, way: str) -> None:
+        super().__init__(model, seat, schema=schema)
+        self._way = way
+        self._replies: list[Json] = []
+        """Its native replies, whole: providers want their reasoning and signatures back."""
+
+    def resume(self, memory: Json) -> None:
+        if memory["format"] != MEMORY_FORMAT:
+            raise Failure("eba", "another version of EBA began this case")
+        self._way, self._replies = memory["way"], memory["replies"]
+        if memory["provider"] and (internal := _inspects_provider_state()):
+            internal.init_sample_assistant_internal(memory["provider"])
+
+    async def answer(self, request: Json) -> Answer:
+        if self._way == "json":
+            return await self._in_json(request, {})
+        assert self._seat.capability.tool_prompt
+        prompt = self._seat.capability.tool_prompt(self._brief, request)
+        tools = [ToolInfo.model_validate(tool) for tool in prompt.tools]
+        try:
+            call = await call_with_tools(
+                self._model, self._conversation(prompt), tools, repeat=self._seat.repeat
+            )
+        except Failure as failure:
+            if self._way == "auto" and refuses_tools(failure.message):
+                return await self._in_json(request, {**failure.usage, "fell_back": "tools_refused"})
+            raise
+        content = self._read(call)
+        if self._way == "auto" and not (call.tool_calls or call.is_refusal):
+            return await self._in_json(request, {**call.usage, "fell_back": "no_native_call"})
+        # A refusal does not show whether the model can call tools.
+        self._way, self.messages = self._way if call.is_refusal else "native", call.messages
+        self._replies.append(_to_send_back(call.output.message, content))
+        return Answer(content, {**call.usage, "tool_calls": "native"}, self._memory())
+
+    async def _in_json(self, request: Json, spent: Json) -> Answer:
+        try:
+            answer = await super().answer(request)
+        except Failure as failure:
+            failure.after(spent)
+            raise
+        self._way = "json"
+        usage = added_usage(spent, answer.usage) | {"tool_calls": "json"}
+        return Answer(answer.content, usage, self._memory())
+
+    def _read(self, call: Call) -> Json:
+        if call.is_refusal:
+            return unreadable(REFUSED, call.text)
+        if call.output.stop_reason == "max_tokens":
+            # Its last call may have lost arguments, and later calls are lost.
+            return unreadable(CUT_OFF, call.text)
+        if not call.tool_calls:
+            return unreadable(
+                "the reply called no tool, and every reply must", call.text
+            ) | tried_in(self._seat.capability.read(call.text))
+        return self._seat.capability.read(
+            [{"tool": each.function, "arguments": _as_sent(each)} for each in call.tool_calls]
+        )
+
+    def _conversation(self, prompt: ToolPrompt) -> list[ChatMessage]:
+        messages: list[ChatMessage] = [
+            ChatMessageSystem(content=prompt.system),
+            ChatMessageUser(content=prompt.user),
+        ]
+        for kept, results in zip(self._replies, prompt.results, strict=True):
+            messages.append(reply := ChatMessageAssistant.model_validate(kept))
+            if reply.tool_calls:
+                messages += [
+                    ChatMessageTool(content=result, tool_call_id=call.id, function=call.function)
+                    for call, result in zip(reply.tool_calls, results, strict=True)
+                ]
+            else:
+                messages.append(ChatMessageUser(content="\n".join(results)))
+        return messages
+
+    def _memory(self) -> Json:
+        internal = _inspects_provider_state() if self._replies else None
+        return {
+            "format": MEMORY_FORMAT,
+            "way": self._way,
+            "replies": self._replies,
+            "provider": internal.dump_sample_assistant_internal() if internal else None,
+        }
+
+
+def _as_sent(call: ToolCall) -> object:
+    """Inspect keeps arguments that it cannot parse only in its error. They show what was tried."""
+    if not call.parse_error:
+        return call.arguments
+    sent = call.parse_error.partition("\n\n")[2].rpartition("\n\nError details")[0].strip()
+    return sent if sent.startswith("{") else "{"
+
+
+def _to_send_back(reply: ChatMessageAssistant, content: Json) -> Json:
+    """As it came, less what a provider would refuse: a slip must not become missing data."""
+    read, made = content.get("calls", [{"tool": None}]), reply.tool_calls or []
+    if len(made) != len(read) or content.get("error") in (CUT_OFF, REFUSED):
+        text = clipped(reply.text.strip(), LONGEST_PROSE) or "(a reply that could not be read)"
+        return {"content": text}
+    calls: list[ToolCall] = []
+    for call, as_read in zip(made, read, strict=True):
+        is_taken = not call.id or any(call.id == earlier.id for earlier in calls)
+        calls.append(
+            ToolCall(
+                id=f"{call.id}_{len(calls)}" if is_taken else call.id,
+                function=re.sub(r"[^A-Za-z0-9_-]", "_", call.function)[:64] or "_",
+                arguments={} if as_read["tool"] is None else call.arguments,
+            )
+        )
+    is_renamed = [(c.id, c.function) for c in calls] != [(c.id, c.function) for c in made]
+    parts = reply.content_list
+    if is_renamed and any(isinstance(part, ContentReasoning) and part.redacted for part in parts):
+        # A signature holds only for the call as it was made, and Google takes no unsigned call.
+        return {"content": json.dumps(read)}
+    return dict(_valid_unicode(reply.model_copy(update={"tool_calls": calls}).model_dump()))
+
+
+def _valid_unicode(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _valid_unicode(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_valid_unicode(each) for each in value]
+    return value.encode("utf-8", "backslashreplace").decode() if isinstance(value, str) else value
+
+
+def _inspects_provider_state() -> Any:
+    """What Inspect keeps beside the messages, such as Anthropic's redacted thinking.
+
+    It has no public way to save that. Should this one go, the messages alone are sent back.
+    """
+    try:
+        from inspect_ai.model import _assistant_internal
+    except ImportError:
+        return None
+    return _assistant_internal

@@ -1,0 +1,1 @@
+"""Any program as an agent, over its standard input and output."""

@@ -1,0 +1,1 @@
+"""A user's Python code as an agent."""

@@ -1,0 +1,220 @@
+"""A user's Python function, class or object as an agent, sync or async."""
+
+import inspect
+import logging
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from eba.agents.capabilities import METHODS, Capability
+from eba.agents.contract import Agent, Answer, Failure, Player, Seat
+from eba.agents.fingerprint import files_digest, object_digest, own_files
+from eba.agents.identity import tuning_of
+from eba.agents.inputs import Inputs, OpenedFiles
+from eba.agents.python.calls import (
+    TooLate,
+    call_within,
+    masked_output,
+    outage_behind,
+    read_without_keys,
+)
+from eba.agents.python.loading import FACTORY, load_object
+from eba.agents.python.memory import Memory
+from eba.core.decisions import timed_out, unreadable
+from eba.core.errors import EbaError
+from eba.core.hashing import Json
+from eba.core.limits import LONGEST_REPLY
+from eba.core.reasoning import reasoning_in
+from eba.core.replies import is_provider_error
+from eba.core.secrets import likely_keys, redacted
+from eba.core.text import clipped, describe_exception, printable, redacted_line
+
+DEFAULT_TIMEOUT = 120.0
+_FAULTS = (Exception, SystemExit)
+_log = logging.getLogger("eba")
+
+
+class PythonAgent(Agent):
+    form = "python"
+
+    def __init__(
+        self, source: object, timeout: float | None = None, parameters: Json | None = None
+    ) -> None:
+        """`source` is `file.py[:name]`, `module:name`, or the function, class or object itself."""
+        self._source = source
+        self.timeout = timeout or DEFAULT_TIMEOUT
+        self.parameters = parameters or {}
+        self._file: Path | None = None
+        self.opened_files = OpenedFiles()
+        if isinstance(source, str):
+            with self.opened_files.watching():
+                self.name, self._target, module = load_object(source)
+            self._file = Path(module.__file__) if module.__file__ else None
+            depth = module.__name__.count(".") + int(hasattr(module, "__path__"))
+        else:
+            self._target = source
+            self.name = getattr(source, "__name__", type(source).__name__)
+        if self._file and self._file.suffix == ".py":
+            root = self._file.parents[depth]
+            self._code = files_digest(self._file, root)
+            self.inputs: Inputs = Inputs(root, own_files(self._file, root).values())
+        else:
+            self._code = object_digest(self._target)
+            self.inputs = Inputs(Path.cwd())
+        self.inputs.at_start |= self.opened_files.news(self.inputs)
+        self._methods = [name for name in METHODS if hasattr(self._target, name)]
+        self._calls = [getattr(self._target, name) for name in self._methods] or [self._target]
+        self.is_factory = self.name.rpartition(":")[2] == FACTORY and self._is_function()
+        if self.is_factory:
+            self._methods = ["act"]
+        self.is_async = any(
+            inspect.iscoroutinefunction(each)
+            for call in self._calls
+            for each in (call, type(call).__call__)
+        )
+        self._check_shape()
+
+    @property
+    def source(self) -> object:
+        return self._source
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PythonAgent, (self._source, self.timeout, self.parameters)
+
+    def identity(self, capabilities: Sequence[Capability]) -> Json:
+        own = {"form": self.form, "name": self.name, "code": self._code, "timeout": self.timeout}
+        return own | tuning_of(None, self.parameters)
+
+    def provenance(self) -> Json:
+        return {"file": str(self._file)} if self._file else {}
+
+    def can(self, capability: Capability, *, first: bool) -> bool:
+        if self._methods or not self._is_function():
+            return capability.method in self._methods
+        name = self.name.rpartition(":")[2]
+        return name == capability.method if name in METHODS else first
+
+    def seat(self, seat: Seat) -> Player:
+        return _PythonPlayer(self, self._target, seat.capability)
+
+    def _is_function(self) -> bool:
+        return callable(self._target) and not inspect.isclass(self._target)
+
+    def _check_shape(self) -> None:
+        """Refuse now what would otherwise fail at every decision."""
+        target = self._target
+        if self.is_factory:
+            remedy = "It is called for each episode, with no arguments but those of --param."
+            self._check_call(self._calls[0], 0, remedy, self.parameters)
+            return
+        if inspect.isclass(target):
+            remedy = (
+                "A class is made anew for each episode, with no arguments but those of --param."
+            )
+            self._check_call(target, 0, remedy, self.parameters)
+            for name in self._methods:
+                if inspect.isfunction(method := inspect.getattr_static(target, name)):
+                    self._check_call(method, 2, f"Write it as {name}(self, {METHODS[name]}).", {})
+            return
+        for call in filter(callable, self._calls):
+            remedy = "It must take one argument, such as the observation."
+            self._check_call(call, 1, remedy, self.parameters)
+
+    def _check_call(
+        self, call: Callable[..., object], arguments: int, remedy: str, parameters: Json
+    ) -> None:
+        try:
+            signature = inspect.signature(call)
+            self._check_parameters(list(signature.parameters.values())[arguments:], parameters)
+            signature.bind(*[None] * arguments, **parameters)
+        except TypeError as error:
+            cause = f"{self.name} cannot be called as an agent: {error}"
+            raise EbaError(cause, file=self._file, remedy=remedy) from error
+        except ValueError:  # Compiled callables may have no signature.
+            return
+
+    def _check_parameters(self, taken: Sequence[inspect.Parameter], parameters: Json) -> None:
+        named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+        defaults = {each.name: each.default for each in taken if each.kind in named}
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in taken)
+        for name, value in parameters.items():
+            if name not in defaults and not takes_any:
+                choices = f"Choose: {', '.join(defaults)}." if defaults else "It takes none."
+                cause = f"{self.name} has no parameter {name}"
+                raise EbaError(cause, file=self._file, remedy=choices)
+            # The text "False" would pass for true, and "0,5" would spoil every decision.
+            if isinstance(value, str) and isinstance(defaults.get(name), int | float):
+                kind = "true or false" if isinstance(defaults[name], bool) else "a number"
+                cause = f"the parameter {name} was given the text {clipped(value, 60)!r}"
+                raise EbaError(cause, file=self._file, remedy=f"Give it {kind}, like its default.")
+
+
+class _PythonPlayer(Player):
+    def __init__(self, agent: PythonAgent, target: Any, capability: Capability) -> None:
+        self._agent = agent
+        self._target = target
+        self._capability = capability
+        self._keywords = agent.parameters
+        self._memory: Memory | None = None
+        self._may_have_forgotten = False
+
+    async def start(self, brief: Json) -> None:
+        is_made_anew = inspect.isclass(self._target) or self._agent.is_factory
+        try:
+            if is_made_anew:
+                self._target = await self._call(partial(self._target, **self._keywords))
+                self._keywords = {}
+            if self._agent.is_factory and not hasattr(self._target, "act"):
+                raise TypeError(f"{FACTORY}() must return an object with act(observation)")
+            if hasattr(self._target, "on_start"):
+                await self._call(self._target.on_start, brief)
+        except (*_FAULTS, TooLate) as error:
+            whose = "provider" if outage_behind(error) else "agent"
+            raise Failure(whose, f"it did not start: {describe_exception(error)}") from error
+        self._memory = Memory(self._target) if is_made_anew else None
+
+    def resume(self, memory: Json) -> None:
+        self._may_have_forgotten = not (self._memory and self._memory.restore(memory))
+
+    async def answer(self, request: Json) -> Answer:
+        started = time.monotonic()
+        method = getattr(self._target, self._capability.method, self._target)
+        argument = self._capability.argument(request)
+        answer = None
+        try:
+            answer = await self._call(partial(method, **self._keywords), argument)
+            content = read_without_keys(self._capability, answer, likely_keys())
+        except TooLate:
+            content = timed_out()
+        except _FAULTS as error:
+            if outage := outage_behind(error):
+                raise Failure("provider", describe_exception(outage)) from error
+            content = unreadable(f"the agent raised {describe_exception(error)}")
+        else:
+            if isinstance(answer, str) and is_provider_error(answer):
+                cause = f"an error stands in place of the reply: {answer}"
+                raise Failure("provider", redacted_line(cause))
+        usage: Json = {"seconds": time.monotonic() - started}
+        if isinstance(answer, str) and (reasoning := reasoning_in(answer)):
+            usage["reasoning"] = clipped(redacted(reasoning, likely_keys()), LONGEST_REPLY)
+        if self._may_have_forgotten:
+            usage["may_have_forgotten"], self._may_have_forgotten = True, False
+        read = self._agent.opened_files.news(self._agent.inputs)
+        return Answer(content, usage, self._memory.save() if self._memory else None, read)
+
+    async def end(self, summary: Json) -> None:
+        if hasattr(self._target, "on_end"):
+            try:
+                await self._call(self._target.on_end, summary)
+            except (*_FAULTS, TooLate) as error:
+                # Every decision is made by now, so the episode stands.
+                _log.warning("on_end raised %s", printable(describe_exception(error)))
+
+    async def _call(self, call: Callable[..., object], *arguments: object) -> Any:
+        agent = self._agent
+        with masked_output(), agent.opened_files.watching():
+            return await call_within(
+                agent.timeout, lambda: call(*arguments), in_loop=agent.is_async
+            )

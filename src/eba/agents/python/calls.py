@@ -1,0 +1,165 @@
+"""Gives a call into a user's Python agent a time limit."""
+
+import asyncio
+import errno
+import inspect
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
+
+from eba.agents.capabilities import Capability
+from eba.core.errors import Unavailable
+from eba.core.hashing import Json
+from eba.core.secrets import likely_keys, redacted
+
+
+class TooLate(BaseException):
+    """Not an `Exception`, so that an agent's own `except Exception` cannot swallow it."""
+
+
+async def call_within(seconds: float, call: Callable[[], Any], *, in_loop: bool) -> Any:
+    """Call, and await the result if it is awaitable. It suspends only when `in_loop`."""
+    deadline = time.monotonic() + seconds
+    with _alarm(seconds):
+        result = call()
+    if inspect.isawaitable(result):
+        waiting = _await_within(deadline - time.monotonic(), result)
+        result = await waiting if in_loop else asyncio.run(waiting)
+    # Where a call cannot be interrupted, a late answer still does not count.
+    if time.monotonic() > deadline:
+        raise TooLate
+    return result
+
+
+async def _await_within(seconds: float, awaitable: Awaitable[Any]) -> Any:
+    try:
+        async with asyncio.timeout(seconds) as limit:
+            return await awaitable
+    except TimeoutError:
+        if limit.expired():
+            raise TooLate from None
+        raise
+    except asyncio.CancelledError as error:
+        task = asyncio.current_task()
+        if task and task.cancelling():
+            raise
+        raise RuntimeError("one of its own tasks was cancelled") from error
+
+
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise TooLate
+
+    previous = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+_STREAMS = ("stdout", "stderr")
+_calls_under_way: list[None] = []
+
+
+def read_without_keys(capability: Capability, answer: object, keys: Mapping[str, str]) -> Json:
+    # Text first, since reading may cut it short in the middle of a key.
+    whole = redacted(answer, keys) if isinstance(answer, str) else answer
+    return dict(redacted(capability.read(whole), keys))
+
+
+class _Masked:
+    def __init__(self, stream: Any) -> None:
+        self.unmasked = stream
+
+    def write(self, text: str, /) -> int:
+        self.unmasked.write(redacted(text, likely_keys()))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.unmasked, name)
+
+
+@contextmanager
+def masked_output() -> Iterator[None]:
+    """An async agent's calls overlap, so the streams are put back when the last has ended."""
+    for name in _STREAMS:
+        if (stream := getattr(sys, name)) and not isinstance(stream, _Masked):
+            setattr(sys, name, _Masked(stream))
+    _calls_under_way.append(None)
+    try:
+        yield
+    finally:
+        _calls_under_way.pop()
+        for name in () if _calls_under_way else _STREAMS:
+            if isinstance(stream := getattr(sys, name), _Masked):
+                setattr(sys, name, stream.unmasked)
+
+
+_CLIENTS = re.compile(
+    r"(aiohttp|anthropic|botocore|google\.(api_core|auth|genai)|grpc|http\.client|httpcore\d?"
+    r"|httpx\d?|litellm|openai|requests|socket|ssl|urllib\d?|websockets)(\.|$)"
+)
+_NAMED_AS_AN_OUTAGE = re.compile(
+    r"Connect(ion)?(Error|Closed|Timeout)|NetworkError|TransportError|(API|Read|Request)Timeout"
+    r"|RateLimit|TooManyRequests|Throttl|Overloaded|ServiceUnavailable|ServerError"
+)
+_OF_THE_ANSWER = ("LengthFinishReasonError", "ContentFilterFinishReasonError")
+"""The service worked, and it is the model's reply that was cut off or refused."""
+_NO_NETWORK = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
+
+
+def outage_behind(error: BaseException) -> BaseException | None:
+    """The error itself, or any that it wraps. Clients are known by name, status or package."""
+    seen: dict[int, BaseException] = {}
+    waiting = [error]
+    while waiting:
+        if id(each := waiting.pop(0)) not in seen:
+            if _is_outage(each):
+                return each
+            seen[id(each)] = each
+            waiting += _wrapped_by(each)
+    return None
+
+
+def _wrapped_by(error: BaseException) -> Iterator[BaseException]:
+    held = [error.__cause__, error.__context__, *error.args, *vars(error).values()]
+    for each in (*held, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ())):
+        # A retry library keeps its last attempt.
+        if isinstance(each, Future) and each.done() and not each.cancelled():
+            each = each.exception()
+        if isinstance(each, BaseException):
+            yield each
+
+
+def _is_outage(error: BaseException) -> bool:
+    if type(error).__name__ in _OF_THE_ANSWER:
+        return False
+    return (
+        isinstance(error, Unavailable | ConnectionError | TimeoutError)
+        or (isinstance(error, OSError) and error.errno in _NO_NETWORK)
+        or _has_failing_status(error)
+        or any(
+            _CLIENTS.match(kind.__module__) or _NAMED_AS_AN_OUTAGE.search(kind.__name__)
+            for kind in type(error).__mro__
+        )
+    )
+
+
+def _has_failing_status(error: BaseException) -> bool:
+    fields = vars(error)
+    of_response = getattr(fields.get("response"), "status_code", None)
+    statuses = (of_response, *map(fields.get, ("status_code", "http_status", "status")))
+    return any(isinstance(each, int) and 400 < each < 600 for each in statuses)

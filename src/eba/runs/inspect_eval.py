@@ -1,0 +1,106 @@
+"""Plays a model's cases as one Inspect evaluation, under its limits and into its logs."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import inspect_ai
+from inspect_ai.dataset import Sample
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from eba.agents.contract import Failure
+from eba.agents.model.agent import ModelAgent
+from eba.core.errors import Stopped
+from eba.core.text import redacted_line
+from eba.judges.judge import GIVE_UP_AFTER, UNTRIED
+from eba.runs.plan import Plan
+from eba.runs.play import Advance, StopPlaying, Turn, play_and_store, seat_for
+from eba.runs.store import Store, StoreError
+
+
+def play_through_inspect(
+    turns: Sequence[Turn],
+    agent: ModelAgent,
+    plan: Plan,
+    store: Store,
+    logs: Path,
+    concurrency: int | None,
+    advance: Advance,
+) -> None:
+    by_id = {turn.case.id: turn for turn in turns}
+    failed_in_a_row: list[Failure] = []
+    stops: list[StoreError | StopPlaying] = []
+
+    def answered(count: int) -> None:
+        failed_in_a_row.clear()
+        advance(count)
+
+    @solver
+    def play_case() -> Solver:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
+            turn = by_id[str(state.sample_id)]
+            if stops:
+                raise stops[0]
+            seat = seat_for(turn.case, plan.seed)
+            version = plan.subject["prompts"][seat.capability.method]
+            player = agent.seat(replace(seat, capability=seat.capability.with_prompt(version)))
+            failure: Failure | None
+            try:
+                if len(failed_in_a_row) >= GIVE_UP_AFTER:
+                    failure = Failure(failed_in_a_row[-1].whose, UNTRIED)
+                    store.add_failure(turn.case.id, failure)
+                elif failure := await play_and_store(plan, turn, player, store, answered):
+                    failed_in_a_row.append(failure)
+            except (StoreError, StopPlaying) as error:
+                stops.append(error)
+                raise
+            state.messages = player.messages or state.messages
+            if failure:
+                # So that Inspect's log shows it too.
+                raise RuntimeError(failure.message)
+            return state
+
+        return solve
+
+    task = inspect_ai.Task(
+        name="eba",
+        dataset=[Sample(id=case, input=case) for case in by_id],
+        solver=play_case(),
+        metadata={"plan": plan.model_dump()},
+    )
+    with _root_logger_kept():
+        finished = inspect_ai.eval(
+            task,
+            model=agent.connect(),
+            log_dir=str(logs),
+            max_connections=concurrency,
+            max_samples=concurrency,
+            fail_on_error=False,
+            score=False,
+            display="none",
+            log_level="error",
+            log_realtime=False,
+            ctl_server=False,
+        )
+    if stops:
+        raise stops[0]
+    if not finished or finished[0].status == "cancelled":
+        raise KeyboardInterrupt
+    if error := finished[0].error:
+        raise Stopped(
+            f"Inspect stopped: {redacted_line(error.message)}",
+            remedy="Every decision so far is stored: run the same command to continue.",
+        )
+
+
+@contextmanager
+def _root_logger_kept() -> Iterator[None]:
+    """Inspect takes it over, which would silence every later warning of the user's program."""
+    level, handlers = logging.root.level, list(logging.root.handlers)
+    try:
+        yield
+    finally:
+        logging.root.setLevel(level)
+        logging.root.handlers[:] = handlers
