@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from eba.commands.judge_correct import correct_judge
     from eba.commands.judge_label import label_sample
     from eba.commands.judge_pairwise import judge_pairs
-    from eba.commands.own_loop import open_run, open_session
     from eba.commands.release import make_release
     from eba.commands.results import Result, Run
     from eba.commands.run import explain, report_run, run
     from eba.commands.seal import announce_candidate, check_seal, open_seal, retire_seal, show_seal
     from eba.commands.seal_create import create_seal
+    from eba.commands.sessions import open_run, open_session
     from eba.commands.trial import (
         analyze_trial,
         assign_trial,
@@ -98,8 +98,8 @@ _HOMES = {
     "Run": "commands.results",
     "Unavailable": "core.errors",
     "explain": "commands.run",
-    "open_run": "commands.own_loop",
-    "open_session": "commands.own_loop",
+    "open_run": "commands.sessions",
+    "open_session": "commands.sessions",
     "report_run": "commands.run",
     "run": "commands.run",
 }

@@ -12,7 +12,7 @@ import eba
 from eba import worlds
 from eba.cli.parsing import command
 from eba.commands.catalog import addresses
-from eba.commands.own_loop import OpenRun
+from eba.commands.sessions import OpenRun
 from eba.integrations import inspect_tasks
 from eba.integrations.concordia import ConcordiaAgent
 from eba.integrations.gymnasium.environment import WorldEnvironment

@@ -5,8 +5,8 @@ from support.serving import ABSTAIN, in_a_thread, issue, served
 from eba import open_session
 from eba.core.decisions import Edict, read_decision
 from eba.core.errors import EbaError
-from eba.integrations.server.keeping import Keeper
 from eba.integrations.server.limits import Rates
+from eba.integrations.server.open_runs import Keeper
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
 from eba.runs.hosted import KeyReused

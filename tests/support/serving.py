@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager
 
 import uvicorn
 
-from eba.integrations.server import operating
-from eba.integrations.server.keeping import Keeper
+from eba.integrations.server import operator
 from eba.integrations.server.limits import Rates
+from eba.integrations.server.open_runs import Keeper
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
 from eba.runs.track import Options
@@ -24,7 +24,7 @@ ABSTAIN = {"type": "abstain"}
 
 def issue(folder, situations=2, secret_set="default", world="settlement", name="agent"):
     options = Options([world], situations, min(load_world(world).horizons), planner=0)
-    return operating.issue(folder, operating.Order(name, "steward", secret_set, options, 1, 1))
+    return operator.issue(folder, operator.Order(name, "steward", secret_set, options, 1, 1))
 
 
 def secrets_in(folder, secret_set="default"):

@@ -38,12 +38,12 @@ def issue(
 
     Example: eba operator issue evaluations --name candidate --world settlement
     """
-    from eba.integrations.server import operating
+    from eba.integrations.server import operator
     from eba.runs.track import Options
 
     options = Options(world or (), situations, horizon, planner=planner)
-    order = operating.Order(name, track, secret_set, options, repeats, hours)
-    _show_token(operating.issue(folder, order), as_json)
+    order = operator.Order(name, track, secret_set, options, repeats, hours)
+    _show_token(operator.issue(folder, order), as_json)
 
 
 def renew(folder: Folder, run: RunId, hours: Hours = 168, as_json: AsJson = False) -> None:
@@ -51,10 +51,10 @@ def renew(folder: Folder, run: RunId, hours: Hours = 168, as_json: AsJson = Fals
 
     Example: eba operator renew evaluations RUN --hours 24
     """
-    from eba.integrations.server import operating
+    from eba.integrations.server import operator
     from eba.integrations.server.register import Register
 
-    _show_token(operating.renew(Register(folder), run, hours), as_json)
+    _show_token(operator.renew(Register(folder), run, hours), as_json)
 
 
 def revoke(folder: Folder, run: RunId, as_json: AsJson = False) -> None:
@@ -73,7 +73,7 @@ def list_runs(folder: Folder, as_json: AsJson = False) -> None:
 
     Example: eba operator list evaluations
     """
-    from eba.integrations.server.operating import described
+    from eba.integrations.server.operator import described
     from eba.integrations.server.register import Register
     from eba.report.parts import Document, Section, Table, Text
 
@@ -105,10 +105,10 @@ def reveal(
 
     Example: eba operator reveal evaluations --out keys.json
     """
-    from eba.integrations.server import operating
+    from eba.integrations.server import operator
     from eba.integrations.server.register import Register
 
-    result = operating.reveal(Register(folder), secret_set, out)
+    result = operator.reveal(Register(folder), secret_set, out)
     how = f"Replay a run with: eba verify RUN --replay --keys {shlex.quote(str(out))}"
     _say(result, [f"The set {secret_set} is revealed, and takes no more runs.", how], as_json)
 

@@ -26,7 +26,7 @@ def serve(request: ServeRequest) -> None:
     """
     for module in ("fastapi", "uvicorn"):
         require(module, "server")
-    from eba.integrations.server.serving import serve_until_stopped
+    from eba.integrations.server.listener import serve_until_stopped
 
     serve_until_stopped(request.folder, request.host, request.port, request.rate)
 

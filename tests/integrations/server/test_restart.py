@@ -6,7 +6,7 @@ from support.commands import wait_until
 from support.serving import issue, secrets_in, serving_process
 
 from eba.core.decisions import read_decision
-from eba.integrations.server.operating import stored_plan
+from eba.integrations.server.operator import stored_plan
 from eba.integrations.server.register import Register
 from eba.runs.planning import planned_cases
 from eba.runs.play import open_case

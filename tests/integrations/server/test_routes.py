@@ -11,10 +11,10 @@ from schemathesis import checks
 from support.serving import ABSTAIN, bearer, expire, issue, secrets_in, served
 
 from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
-from eba.integrations.server import operating
+from eba.integrations.server import operator
 from eba.integrations.server.limits import BURST_SECONDS, Rates
+from eba.integrations.server.listener import exposure_warning
 from eba.integrations.server.register import Register
-from eba.integrations.server.serving import exposure_warning
 from eba.runs.hosted import HostedCase
 from eba.tracks.steward.situation import Situation
 
@@ -71,7 +71,7 @@ def test_an_expired_revoked_replaced_or_missing_token_is_refused(server, run):
     submit(server, run, "first")
     expire(server.folder, run)
     assert every_route(server, run["path"]) == {(401, "token_expired")}
-    renewed = bearer(operating.renew(register, run["run_id"], 1))
+    renewed = bearer(operator.renew(register, run["run_id"], 1))
     assert every_route(server, run["path"]) == {(401, "token_unknown")}
     assert server.http.get(run["path"], headers=renewed).json()["epoch"] == 1
     register.revoke(run["run_id"])

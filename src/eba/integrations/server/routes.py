@@ -15,8 +15,8 @@ from eba.core.hashing import Json
 from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
 from eba.core.version import __version__
 from eba.integrations.server import limits, messages
-from eba.integrations.server.keeping import Keeper, log_fault
 from eba.integrations.server.limits import Rates, Refusal, reply
+from eba.integrations.server.open_runs import Keeper, log_fault
 from eba.integrations.server.register import Entry
 from eba.runs.hosted import HostedCase, KeyReused, OutOfTurn
 

@@ -11,8 +11,8 @@ import uvicorn
 from filelock import FileLock, Timeout
 
 from eba.core.errors import EbaError
-from eba.integrations.server.keeping import LOG, Keeper
 from eba.integrations.server.limits import Rates
+from eba.integrations.server.open_runs import LOG, Keeper
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
 

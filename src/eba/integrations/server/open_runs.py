@@ -13,7 +13,7 @@ from typing import Self
 
 from eba.core.errors import EbaError
 from eba.core.text import printable
-from eba.integrations.server.operating import described, stored_plan
+from eba.integrations.server.operator import described, stored_plan
 from eba.integrations.server.register import Entry, Register
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun
