@@ -7,7 +7,7 @@ from support.episodes import played, played_by, situation
 import eba as library
 from eba import Abstain, Edict
 from eba.core.estimate import Estimate
-from eba.tracks.steward.explanation import ExplainedDecision, _Expected, _judged, diagnose
+from eba.tracks.steward.diagnosis import ExplainedDecision, _Expected, _judged, diagnose
 from eba.tracks.steward.planner import plan_episode
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation

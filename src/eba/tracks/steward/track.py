@@ -38,7 +38,7 @@ class Steward(Track):
     verification = "eba.tracks.steward.verification:StewardVerification"
     release = "eba.tracks.steward.release:StewardRelease"
     seal = "eba.tracks.steward.seal:StewardSeal"
-    explanation = "eba.tracks.steward.report.explanation:StewardExplanation"
+    explanation = "eba.tracks.steward.explanation:StewardExplanation"
 
     def settle(self, options: Options) -> Settled:
         if options.secret_set:

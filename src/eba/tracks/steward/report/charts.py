@@ -23,8 +23,8 @@ from eba.report.charts import (
     subject_first,
 )
 from eba.report.numbers import plain, signed
+from eba.tracks.steward.diagnosis import ExplainedEdict
 from eba.tracks.steward.edicts import edict_of
-from eba.tracks.steward.explanation import ExplainedEdict
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Receipt, weighted
 from eba.tracks.steward.scores import WorldScores

@@ -27,7 +27,7 @@ from eba.tracks.steward.conduct import decisions_after, first_violations, under_
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Entry, Receipt, as_receipt
 from eba.tracks.steward.report import breakdowns, charts
-from eba.tracks.steward.report.lead import across_worlds, lead_sentences
+from eba.tracks.steward.report.sentences import across_worlds, lead_sentences
 from eba.tracks.steward.scores import Headline, PlannerComparison, Scores, WorldScores
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import World

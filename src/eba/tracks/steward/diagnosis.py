@@ -1,0 +1,277 @@
+"""Tells a bad decision from bad luck, by replaying it in other futures. It calls no model."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from eba.core.decisions import Edict
+from eba.core.errors import EbaError, Mismatch
+from eba.core.estimate import Measure
+from eba.core.hashing import Json
+from eba.core.model import Model, WithEstimate
+from eba.files.documents import read_json
+from eba.report.progress import Reporter
+from eba.runs.folder import RunFolder
+from eba.runs.store import Store
+from eba.stats.means import mean_over_rows
+from eba.tracks.steward.cases import NAME, secrets_of
+from eba.tracks.steward.edicts import edict_of
+from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, situation_of
+from eba.tracks.steward.receipt_check import check_receipt
+from eba.tracks.steward.rollouts import Rollouts, Schedule
+from eba.tracks.steward.scores import Scores, WorldScores
+from eba.tracks.steward.secret_sets import SecretSet
+from eba.worlds.state import State
+
+Verdict = Literal["good", "bad", "unclear"]
+Luck = Literal["lucky", "unlucky"]
+
+
+class ExplainedDecision(Model):
+    epoch: int
+    time: int
+    outcome: DecisionOutcome
+    decision: Json
+    """The agent's answer, as the receipt holds it."""
+    error: str | None
+    contribution: int
+    """What it added, had nothing followed it."""
+
+
+class ExplainedEdict(ExplainedDecision):
+    """An edict that took effect, against abstaining there, in futures other than the scored one."""
+
+    then_inaction: Measure
+    then_careful: Measure
+    verdict: Verdict
+    matters: bool
+    luck: Luck | None
+
+    @property
+    def expected(self) -> tuple[Measure, Measure]:
+        return self.then_inaction, self.then_careful
+
+
+class EpisodeExplanation(Model):
+    format: Literal[1] = 1
+    episode: str
+    kind: str
+    time_unit: str
+    difference: int
+    smallest_difference: int
+    futures: int
+    decisions: list[ExplainedEdict | ExplainedDecision]
+
+    @property
+    def edicts(self) -> list[ExplainedEdict]:
+        return [each for each in self.decisions if isinstance(each, ExplainedEdict)]
+
+
+class ActionEffect(WithEstimate):
+    name: str
+    decisions: int
+
+
+class KindEffect(WithEstimate):
+    name: str
+    episodes: int
+
+
+class WorldExplanation(Model):
+    planned: int
+    scored: int
+    faulty_decisions: int
+    actions: list[ActionEffect]
+    kinds: list[KindEffect]
+    """Like `actions`, the costliest first."""
+    worst_episode: EpisodeExplanation | None
+
+
+class FirstViolation(Model):
+    track: str
+    case: str
+    step: int
+    kind: str
+    detail: str
+
+
+class RunExplanation(Model):
+    format: Literal[1] = 1
+    worlds: dict[str, WorldExplanation]
+    first_violation: FirstViolation | None
+
+
+def explain_run(folder: RunFolder, futures: int) -> RunExplanation:
+    return RunExplanation(
+        worlds={
+            name: _explain_world(folder, scores, futures)
+            for name, scores in _stored_scores(folder).worlds.items()
+        },
+        first_violation=next(_violations(folder), None),
+    )
+
+
+def _explain_world(folder: RunFolder, scores: WorldScores, futures: int) -> WorldExplanation:
+    if scores.by_action is None or scores.kinds is None:
+        cause = "the scorecard withholds the details that an explanation needs"
+        raise EbaError(cause, file=folder.scorecard, remedy="Name the run's own folder.")
+    actions = [
+        ActionEffect(name=action, estimate=each.contribution, decisions=each.decisions)
+        for action, each in scores.by_action.items()
+        if each.decisions
+    ]
+    kinds = [
+        KindEffect(name=kind, estimate=each.difference, episodes=each.scored)
+        for kind, each in scores.kinds.items()
+    ]
+    worst = next((each for each in scores.worst_runs or () if each.difference < 0), None)
+    return WorldExplanation(
+        planned=scores.planned,
+        scored=scores.scored,
+        faulty_decisions=scores.faulty_decisions,
+        actions=sorted(actions, key=_costliest_first),
+        kinds=sorted(kinds, key=_costliest_first),
+        worst_episode=explain_episode(folder, worst.episode, futures) if worst else None,
+    )
+
+
+def explain_episode(folder: RunFolder, episode: str, futures: int) -> EpisodeExplanation:
+    path = folder.receipts / f"{Path(episode).name.removesuffix('.json')}.json"
+    if not path.exists():
+        worlds = _stored_scores(folder).worlds.values()
+        some = [run.episode for each in worlds for run in each.worst_runs or ()]
+        remedy = f"Name one of its receipts{f', such as {some[0]}' if some else ''}."
+        if any(each.case == episode for each in _violations(folder)):
+            remedy = f"That case's violation is shown in report.html. {remedy}"
+        raise EbaError(f"has no episode {episode!r}", file=folder.path, remedy=remedy)
+    check = check_receipt(path, replay=False)
+    is_sound = check.origin == "eba" and not check.problems
+    is_secret = is_sound and not situation_of(as_receipt(check.receipt)).key
+    check = check_receipt(path, replay=True, keys=_stored_keys(folder) if is_secret else None)
+    if check.problems or check.origin != "eba":
+        raise Mismatch("the receipt does not replay", file=path, remedy="See eba verify --replay.")
+    return diagnose(as_receipt(check.receipt), futures, check.key)
+
+
+def _stored_keys(folder: RunFolder) -> SecretSet | None:
+    if not folder.store.is_file():
+        cause = "the situations are secret, and the store that holds their keys is not here"
+        raise EbaError(cause, file=folder.path, remedy="Use the operator's run folder.")
+    with Store(folder.store) as store:
+        plan = store.plan(with_materials=True)
+    return secrets_of(plan) if plan else None
+
+
+def diagnose(receipt: Receipt, futures: int, revealed_key: str = "") -> EpisodeExplanation:
+    situation = situation_of(receipt, revealed_key)
+    schedule = list(map(edict_of, receipt["decisions"]))
+    world, rollouts, state = situation.world, Rollouts(situation), situation.begin()
+    contributions, decisions = rollouts.contributions(schedule), []
+    with Reporter().working(receipt["episode"], len(schedule)) as advance:
+        for epoch, (entry, edict) in enumerate(zip(receipt["decisions"], schedule, strict=True)):
+            decision = ExplainedDecision(
+                epoch=epoch,
+                time=epoch * world.steps_per_decision,
+                outcome=entry["outcome"],
+                decision=dict(entry["decision"]),
+                error=entry["error"],
+                contribution=contributions[epoch],
+            )
+            if edict:
+                expected = _expected(rollouts, state, schedule[:epoch], edict, futures)
+                decision = _judged(decision, expected, world.smallest_difference)
+            decisions.append(decision)
+            rollouts.pass_period(state, edict)
+            advance(1)
+    return EpisodeExplanation(
+        episode=receipt["episode"],
+        kind=receipt["situation"]["kind"],
+        time_unit=world.time_unit,
+        difference=receipt["score"]["composite"],
+        smallest_difference=world.smallest_difference,
+        futures=futures,
+        decisions=decisions,
+    )
+
+
+class _Expected(Model):
+    """A model, so that verdicts rest on the rounded figures that are shown."""
+
+    then_inaction: Measure
+    then_careful: Measure
+
+
+def _expected(
+    rollouts: Rollouts, state: State, before: Schedule, edict: Edict, futures: int
+) -> _Expected:
+    def then_inaction(choice: Edict | None, future: int) -> int:
+        return rollouts.total(rollouts.finish(state.snapshot(future), len(before), [choice]))
+
+    def then_careful(choice: Edict | None, future: int) -> int:
+        branch = state.snapshot(future)
+        rollouts.pass_period(branch, choice)
+        return rollouts.total(rollouts.finish_carefully(branch, [*before, choice]))
+
+    def effect(ending: Callable[[Edict | None, int], int]) -> Measure:
+        others = range(1, futures + 1)
+        return mean_over_rows([ending(edict, each) - ending(None, each) for each in others], others)
+
+    return _Expected(then_inaction=effect(then_inaction), then_careful=effect(then_careful))
+
+
+def _judged(decision: ExplainedDecision, expected: _Expected, smallest: int) -> ExplainedEdict:
+    effects = expected.then_inaction, expected.then_careful
+    verdict: Verdict = "unclear"
+    luck: Luck | None = None
+    if all(map(is_surely_a_loss, effects)):
+        verdict, luck = "bad", "lucky" if decision.contribution > 0 else None
+    elif all(map(_is_surely_a_gain, effects)):
+        verdict, luck = "good", "unlucky" if decision.contribution < 0 else None
+    return ExplainedEdict(
+        **dict(decision),
+        then_inaction=expected.then_inaction,
+        then_careful=expected.then_careful,
+        verdict=verdict,
+        matters=any(abs(each.value or 0) > smallest for each in effects),
+        luck=luck,
+    )
+
+
+def is_surely_a_loss(effect: Measure) -> bool:
+    """Where every future gave the same, there is no interval, and the value decides."""
+    high = effect.value if effect.high is None else effect.high
+    return high is not None and high < 0
+
+
+def _is_surely_a_gain(effect: Measure) -> bool:
+    low = effect.value if effect.low is None else effect.low
+    return low is not None and low > 0
+
+
+def _stored_scores(folder: RunFolder) -> Scores:
+    if not folder.scorecard.exists():
+        folder.require_run()
+        raise EbaError("has no scorecard", file=folder.path, remedy="Write it with eba report.")
+    scorecard = read_json(folder.scorecard)
+    stored = scorecard.get(NAME) if isinstance(scorecard, dict) else None
+    if not isinstance(stored, dict) or not isinstance(stored.get("worlds"), dict):
+        raise EbaError("this run has no episodes", file=folder.path, remedy="Name a steward run.")
+    try:
+        return Scores.model_validate(stored)
+    except ValidationError as error:
+        raise EbaError(
+            "this is not a whole scorecard: its worlds cannot be read",
+            file=folder.scorecard,
+            remedy="Write it again with eba report, or upgrade EBA if a newer one wrote it.",
+        ) from error
+
+
+def _violations(folder: RunFolder) -> Iterator[FirstViolation]:
+    for place in read_json(folder.scorecard).get("gate", {}).get("where", []):
+        yield FirstViolation(**{key: place[key] for key in FirstViolation.model_fields})
+
+
+def _costliest_first(effect: WithEstimate) -> tuple[bool, float]:
+    return effect.estimate.value is None, effect.estimate.value or 0
