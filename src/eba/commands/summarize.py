@@ -34,7 +34,7 @@ def summarize(request: Request) -> Result[Json]:
 
     Example: eba.summarize("results.csv", situation="seed", score="difference")
     """
-    from eba.tracks.steward import summary as summarizing
+    from eba.tracks.steward import paired_results as summarizing
 
     file, score, allow_missing = request.table, request.score, request.allow_missing
     table = request.read(file, [request.situation, score])
