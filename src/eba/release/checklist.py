@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from eba.core.model import Model
-from eba.release.about import About
-from eba.release.extras import Extra
+from eba.release.included_files import Extra
 from eba.release.layout import CARD, EXTRA, LICENCE, MODEL_CARD, RESULTS
+from eba.release.metadata import About
 from eba.release.rights import Rights
 from eba.report.estimates import table
 from eba.report.parts import Items, Part, Section, Table, Text

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from eba.core.hashing import Json
 from eba.files.documents import read_json
-from eba.release.about import About
 from eba.release.manifest import sha256_of
+from eba.release.metadata import About
 
 _TEMPLATE = Path(__file__).with_name("templates") / "croissant.json"
 """The card's fixed part: its JSON-LD context, and what each table's columns mean."""

@@ -17,12 +17,12 @@ from eba.core.signing import Key, load_key
 from eba.files.overwriting import check_output
 from eba.files.writing import write_json, write_text
 from eba.release import layout
-from eba.release.about import About, read_about
 from eba.release.campaign import campaign_for, campaign_item, campaign_lead
 from eba.release.checklist import Checklist, ChecklistLine, Item, as_table, supplied
+from eba.release.contents import Draft, Workspace
 from eba.release.croissant import card
-from eba.release.draft import Draft, Workspace
 from eba.release.manifest import write_manifest
+from eba.release.metadata import About, read_about
 from eba.release.options import ReleaseRequest
 from eba.release.private_cases import check_is_not_private, seals_near
 from eba.release.scanner import Scanner

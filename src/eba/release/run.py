@@ -7,11 +7,11 @@ from pathlib import Path
 from eba.core.hashing import Json, digest
 from eba.files.writing import write_json, write_text
 from eba.release import checklist, run_checklist
-from eba.release.draft import Draft, Workspace
-from eba.release.extras import read_extras
+from eba.release.contents import Draft, Workspace
 from eba.release.figures import as_lines, cases_of, results_of
+from eba.release.included_files import read_extras
 from eba.release.layout import CASES, COMMANDS, CONFIG, REPORT, RESULTS, SCORECARD, WITHHELD
-from eba.release.rerun import commands_for
+from eba.release.reproduction import commands_for
 from eba.release.rights import rights_of
 from eba.release.run_records import (
     RunCopy,

@@ -9,7 +9,7 @@ from eba.core.text import clipped
 from eba.release.checklist import Item, shown
 from eba.release.encryption import locked_path
 from eba.release.layout import COMMANDS, CONFIG
-from eba.release.rerun import Commands
+from eba.release.reproduction import Commands
 from eba.report.estimates import Number, table
 from eba.report.parts import Items, Part, Text
 from eba.runs.folder import RunFolder

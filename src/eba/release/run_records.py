@@ -16,7 +16,7 @@ from eba.core.hashing import Json
 from eba.core.mismatches import compare_facts
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json
-from eba.release.draft import Workspace
+from eba.release.contents import Workspace
 from eba.release.encryption import lock, locked_path
 from eba.release.layout import RELEASED
 from eba.release.private_cases import check_is_not_sealed

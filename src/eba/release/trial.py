@@ -8,12 +8,12 @@ from eba.core.hashing import Json
 from eba.core.version import __version__
 from eba.files.writing import write_json, write_text
 from eba.release import checklist
-from eba.release.about import About
 from eba.release.checklist import Item, shown, supplied
-from eba.release.draft import Draft, Workspace
-from eba.release.extras import read_extras
+from eba.release.contents import Draft, Workspace
 from eba.release.figures import as_lines, results_of
+from eba.release.included_files import read_extras
 from eba.release.layout import CLAIM, PLAN, REGISTRATION, REPORT, RESULTS
+from eba.release.metadata import About
 from eba.report.page import as_html
 from eba.report.parts import Items, Part, Section, Text
 from eba.runs.welfare import read_claim

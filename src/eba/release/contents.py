@@ -7,9 +7,9 @@ from typing import Literal
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.release.about import About
 from eba.release.checklist import Item
-from eba.release.extras import Extra
+from eba.release.included_files import Extra
+from eba.release.metadata import About
 from eba.release.scanner import Scanner
 from eba.report.parts import Banner, Section
 from eba.runs.track import track_names

@@ -11,8 +11,8 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import MEBIBYTE
-from eba.release.about import About
 from eba.release.layout import EXTRA
+from eba.release.metadata import About
 from eba.release.rights import Rights
 from eba.release.scanner import Scanner
 from eba.seal.keys import is_secret_material
