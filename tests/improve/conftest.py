@@ -7,7 +7,7 @@ from eba.runs.store import Store
 @pytest.fixture
 def quick(monkeypatch):
     """Seeds validation, and leaves out what takes most of a small campaign and bears on none."""
-    monkeypatch.setattr("eba.improve.evaluator.splits.new_secret", lambda: "5eed")
+    monkeypatch.setattr("eba.improve.splits.new_secret", lambda: "5eed")
     monkeypatch.setattr("eba.tracks.forecast.scoring.regression.Regression._fit", _nothing)
     left_out = NotMeasured("no campaign reads the scorecard's intervals")
     monkeypatch.setattr(

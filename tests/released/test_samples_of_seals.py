@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from released.reading import assert_whole, read, succeeds, verifies
 
-from eba.improve.evaluator import freezing
+from eba.improve import frozen
 
 EXAM = "seals/exam --key seals/throwaway-exam.key"
 FINAL = "seals/final --key seals/throwaway-final.key"
@@ -60,7 +60,7 @@ def test_a_campaign_that_froze_source_code_halts_and_can_be_ended_and_released(e
 
 @pytest.mark.long
 def test_but_for_ebas_own_code_a_campaign_continues_to_its_gates(eba, samples, monkeypatch):
-    monkeypatch.delitem(freezing.PARTS, "scoring_code")
+    monkeypatch.delitem(frozen.PARTS, "scoring_code")
     Path("campaign/briefing.json").unlink()
     succeeds(eba, f"{CONTINUE} --rounds 0")
     assert_whole(samples / "campaign/briefing.json", "campaign/briefing.json")

@@ -77,7 +77,7 @@ def serve():
     import gc
 
     from eba.cli.main import dispatch
-    from eba.improve.evaluator import splits
+    from eba.improve import splits
     from eba.report import page
 
     replies = os.fdopen(os.dup(1), "w")

@@ -51,7 +51,7 @@ def size(
 
     Example: eba improve size examples/campaign.toml
     """
-    from eba.improve.piloting import pilot, pilot_document
+    from eba.improve.pilot import pilot, pilot_document
     from eba.runs.execution import Execution
 
     how = Execution(jobs, concurrency, max_retries=max_retries)
@@ -85,7 +85,7 @@ def run(
 
     Example: eba improve run examples/campaign.toml --out tuning
     """
-    from eba.improve.running import run_campaign
+    from eba.improve.runner import run_campaign
     from eba.runs.execution import Execution
 
     if (rounds is not None) + (patch is not None) + abandon + end > 1:
@@ -105,7 +105,7 @@ def report(folder: Folder, as_json: AsJson = False) -> None:
 
     Example: eba improve report tuning
     """
-    from eba.improve.publishing import report_again
+    from eba.improve.outputs import report_again
 
     _show_campaign(report_again(folder), folder, as_json)
 
@@ -119,8 +119,8 @@ def promote(
 
     Example: eba improve promote tuning --opening opening.json
     """
-    from eba.improve import publishing
-    from eba.improve.reporting.document import promotion_document
+    from eba.improve import outputs as publishing
+    from eba.improve.report.campaign import promotion_document
 
     with stdout_kept_clean():
         promotion = publishing.promote(folder, opening)
@@ -138,8 +138,8 @@ def attach(
 
     Example: eba improve attach tuning analysis/claim.json
     """
-    from eba.improve import publishing
-    from eba.improve.reporting.document import trial_document
+    from eba.improve import outputs as publishing
+    from eba.improve.report.campaign import trial_document
 
     trial = publishing.attach(folder, claim)
     show(trial, trial_document(trial), as_json)
@@ -152,9 +152,9 @@ def _beside(file: Path, ending: str) -> Path:
 
 
 def _show_campaign(summary: Json, folder: Path, as_json: bool) -> None:
+    from eba.improve.follow_up import reversal
     from eba.improve.log import BEST, BRIEFING, PAGE
-    from eba.improve.promotion.follow_up import reversal
-    from eba.improve.reporting.document import campaign_document
+    from eba.improve.report.campaign import campaign_document
 
     show(summary, campaign_document(summary), as_json)
     if not as_json:

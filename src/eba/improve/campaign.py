@@ -13,9 +13,9 @@ from eba.files.documents import read_toml
 from eba.files.validation import validated
 from eba.improve.patches.bounds import MayChange
 from eba.improve.patches.patch import check_may_change
-from eba.improve.promotion.gates import Promotion
+from eba.improve.promotion import Promotion
 from eba.improve.proposers.choosing import ProposerSettings
-from eba.improve.rule.deciding import Rule
+from eba.improve.rule import Rule
 from eba.runs.plan import MOST_CASES
 from eba.runs.track import track_names
 from eba.worlds.registry import load_scored_world

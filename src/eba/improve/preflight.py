@@ -8,8 +8,8 @@ from eba.agents.candidate import Candidate
 from eba.agents.contract import added_usage
 from eba.core.hashing import Json
 from eba.improve.campaign import Campaign
-from eba.improve.evaluator.bench import subject_of
-from eba.improve.evaluator.splits import Splits
+from eba.improve.evaluator import subject_of
+from eba.improve.splits import Splits
 from eba.runs.execution import Execution
 from eba.runs.judging import judges_of
 from eba.runs.preflight import check_models

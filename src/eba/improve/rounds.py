@@ -9,13 +9,13 @@ from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.files.writing import write_json
 from eba.improve.campaign import Campaign
-from eba.improve.evaluator.bench import AGAIN, Bench
+from eba.improve.evaluator import AGAIN, Bench
 from eba.improve.log import BRIEFING, Log
-from eba.improve.patches.memorising import quoted_training
+from eba.improve.patches.leakage import quoted_training
 from eba.improve.patches.patch import Refusal, read_patch
 from eba.improve.proposers.briefing import Briefing, Past, brief
 from eba.improve.proposers.contract import Proposal, Proposer
-from eba.improve.rule.deciding import Decision, on_training, on_validation
+from eba.improve.rule import Decision, on_training, on_validation
 from eba.improve.summary import of_kind
 from eba.runs.measuring import Measured
 from eba.runs.welfare import agent_hash

@@ -7,12 +7,12 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.version import __version__
 from eba.files.writing import write_json, write_text
-from eba.improve.evaluator.bench import Halted
-from eba.improve.evaluator.freezing import changed_parts
+from eba.improve.evaluator import Halted
+from eba.improve.follow_up import reversal, trial_record
+from eba.improve.frozen import changed_parts
 from eba.improve.log import BEST, BRIEFING, EARLIER, FIRST, PAGE, SUMMARY, Log, held
-from eba.improve.promotion.follow_up import reversal, trial_record
-from eba.improve.promotion.gates import promotion_record
-from eba.improve.reporting.document import campaign_document
+from eba.improve.promotion import promotion_record
+from eba.improve.report.campaign import campaign_document
 from eba.improve.summary import of_kind, summarize
 from eba.report.page import as_html
 

@@ -11,9 +11,9 @@ from eba.core.errors import Mismatch, Stopped
 from eba.core.hashing import Json
 from eba.core.scoring_version import KEY, described, scoring_version
 from eba.improve.campaign import Campaign
-from eba.improve.evaluator.freezing import changed_parts, in_words
-from eba.improve.evaluator.splits import Splits, read_secret
+from eba.improve.frozen import changed_parts, in_words
 from eba.improve.log import RUNS, Log
+from eba.improve.splits import Splits, read_secret
 from eba.improve.summary import added
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder

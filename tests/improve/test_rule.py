@@ -7,7 +7,7 @@ from support import simulated_campaigns as simulated
 from support.measured import GUARD, OBJECTIVE, measured
 
 from eba.core.errors import EbaError
-from eba.improve.rule.deciding import Rule, on_training, on_validation
+from eba.improve.rule import Rule, on_training, on_validation
 
 N = 200
 WOBBLE = np.resize([-0.05, 0.05], N)

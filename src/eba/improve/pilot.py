@@ -8,13 +8,13 @@ from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.improve.campaign import Campaign, read_campaign
-from eba.improve.evaluator.bench import cost_in, missing, subject_of
-from eba.improve.evaluator.splits import splits_of
+from eba.improve.evaluator import cost_in, missing, subject_of
 from eba.improve.patches.patch import Refusal, apply_patch
+from eba.improve.power import advise
 from eba.improve.proposers.briefing import brief
 from eba.improve.proposers.files import read_patch_file
 from eba.improve.proposers.search import Search
-from eba.improve.rule.advice import advise
+from eba.improve.splits import splits_of
 from eba.improve.summary import added
 from eba.report.parts import Document, Section
 from eba.runs.execution import Execution

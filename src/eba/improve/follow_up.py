@@ -6,7 +6,7 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.improve.log import EARLIER
-from eba.improve.promotion.versions import is_version, name_of, versions_of
+from eba.improve.versions import is_version, name_of, versions_of
 from eba.runs.welfare import ABOUT_PEOPLE, read_claim
 
 _SHOWN = ("headline", "population", "participants", "attrition")

@@ -11,8 +11,8 @@ from eba.comparison.gains import Gains
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.hashing import Json
-from eba.improve.rule.evidence import Evidence, conduct_of, evidence_of
-from eba.improve.rule.spending import alpha_of_look
+from eba.improve.evidence import Evidence, conduct_of, evidence_of
+from eba.improve.spending import alpha_of_look
 from eba.report.numbers import fine, fine_signed
 from eba.runs.measuring import Measured
 

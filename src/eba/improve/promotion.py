@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from eba.core.errors import Mismatch
 from eba.core.hashing import Json
-from eba.improve.promotion import scope, sealed_test
-from eba.improve.promotion.follow_up import reversal
+from eba.improve import scope, sealed_test
+from eba.improve.follow_up import reversal
 from eba.seal.records import read_signed
 
 NO_AUTHORITY = (

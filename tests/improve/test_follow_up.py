@@ -5,8 +5,8 @@ from support.claims import analysed
 from support.promotions import FIRST, SECOND, THIRD, played, summary_of
 
 from eba.core.errors import EbaError, Mismatch
-from eba.improve.promotion.follow_up import reversal, trial_record
-from eba.improve.reporting.document import campaign_document, trial_document
+from eba.improve.follow_up import reversal, trial_record
+from eba.improve.report.campaign import campaign_document, trial_document
 from eba.report.terminal import as_text
 
 ROUNDS = [played(1, FIRST, SECOND), played(2, SECOND, THIRD)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eba.core.hashing import Json
 from eba.core.text import counted
-from eba.improve.promotion.versions import name_of
+from eba.improve.versions import name_of
 from eba.report.numbers import fine_signed, interval_of, percent
 from eba.report.parts import Banner, Part, Table, Text
 

@@ -27,7 +27,7 @@ from support.promotions import write_opening
 from support.provider import MODEL, says
 
 from eba.agents.candidate import read_candidate
-from eba.improve.evaluator import bench
+from eba.improve import evaluator
 from eba.improve.log import Log
 from eba.improve.summary import summarize
 from eba.runs.store import Store
@@ -167,7 +167,9 @@ def test_a_campaign_interrupted_at_every_step_ends_as_an_unbroken_one(eba, monke
         return wrapped
 
     monkeypatch.setattr(Log, "append", interrupted(Log.append, lambda log, *_: len(log.entries)))
-    monkeypatch.setattr(bench, "measure", interrupted(bench.measure, lambda *given: given[2]))
+    monkeypatch.setattr(
+        evaluator, "measure", interrupted(evaluator.measure, lambda *given: given[2])
+    )
     sittings = next(n for n in count(1) if eba(*RUN).code == 0 or n > 40)
     assert sittings == len(met) + 1 > 25
     assert timeless(entries()) == timeless(entries(folder=Path("unbroken")))

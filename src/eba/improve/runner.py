@@ -12,9 +12,8 @@ from eba.core.text import counted
 from eba.core.version import __version__
 from eba.files.overwriting import check_output, holds, json_with, matching
 from eba.improve.campaign import Campaign, read_campaign
-from eba.improve.evaluator.bench import Bench, check_frozen, halt, subject_of
-from eba.improve.evaluator.freezing import freeze
-from eba.improve.evaluator.splits import SECRET, Splits, make_secret, splits_of
+from eba.improve.evaluator import Bench, check_frozen, halt, subject_of
+from eba.improve.frozen import freeze
 from eba.improve.log import (
     BEST,
     BRIEFING,
@@ -28,12 +27,13 @@ from eba.improve.log import (
     Log,
     held,
 )
+from eba.improve.outputs import publish, record
 from eba.improve.preflight import check_campaign
 from eba.improve.proposers.choosing import choose_proposer
 from eba.improve.proposers.contract import Proposer
 from eba.improve.proposers.files import ByHand
-from eba.improve.publishing import publish, record
 from eba.improve.rounds import Round
+from eba.improve.splits import SECRET, Splits, make_secret, splits_of
 from eba.improve.summary import summarize
 from eba.release.rights import rights_of, why_no_rights
 from eba.report.progress import Reporter

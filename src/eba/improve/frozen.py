@@ -11,7 +11,7 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.improve.campaign import Campaign, read_campaign
-from eba.improve.evaluator.splits import panel_in, read_secret, suite_in
+from eba.improve.splits import panel_in, read_secret, suite_in
 from eba.runs.scoring_changes import changes_to
 from eba.runs.track import load_track
 from eba.seal.records import read_commitment

@@ -1,6 +1,6 @@
 from support.promotions import FIRST, SECOND, THIRD, played, summary_of
 
-from eba.improve.reporting.document import campaign_document
+from eba.improve.report.campaign import campaign_document
 from eba.report.page import as_html
 from eba.report.terminal import as_text
 

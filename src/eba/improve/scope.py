@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
-from eba.improve.promotion.sealed_test import rows_of
+from eba.improve.sealed_test import rows_of
 from eba.runs.gate import BLOCKED
 from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import PRACTICE, load_world

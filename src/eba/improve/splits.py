@@ -9,7 +9,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.secrets import create_private
 from eba.improve.campaign import Campaign
-from eba.improve.evaluator.dividing import Divided, divide_agency, divide_forecast
+from eba.improve.dividing import Divided, divide_agency, divide_forecast
 from eba.judges.judge import Panel, panel_of
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords, Options, Settled, load_track

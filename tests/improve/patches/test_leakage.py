@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 from eba.agents.factory import choose_agent
-from eba.improve.patches.memorising import quotation_in, quoted_training
+from eba.improve.patches.leakage import quotation_in, quoted_training
 from eba.improve.patches.patch import Patch
 from eba.runs.planning import make_plan
 from eba.runs.shortfalls import Quotable

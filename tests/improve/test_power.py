@@ -5,8 +5,8 @@ from support import simulated_campaigns as simulated
 from support.measured import GUARD, OBJECTIVE, measured
 
 from eba.core.errors import EbaError, Stopped
-from eba.improve.rule.advice import advise
-from eba.improve.rule.deciding import Rule
+from eba.improve.power import advise
+from eba.improve.rule import Rule
 
 BEFORE, AFTER = np.random.default_rng(0).uniform(0.2, 0.8, (2, 40))
 

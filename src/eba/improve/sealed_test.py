@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eba.core import scoring_version
 from eba.core.hashing import Json
-from eba.improve.promotion.versions import is_version, name_of
+from eba.improve.versions import is_version, name_of
 from eba.report.numbers import fine, fine_signed, with_interval
 from eba.runs.scoring_changes import changes_to
 from eba.tracks.base.seal import seal_of

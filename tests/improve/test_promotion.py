@@ -18,9 +18,9 @@ from eba.agents.candidate import Candidate
 from eba.core.errors import Mismatch
 from eba.core.hashing import digest
 from eba.core.scoring_version import KEY, scoring_version
-from eba.improve.promotion.gates import Promotion, promotion_record
-from eba.improve.promotion.versions import is_version
-from eba.improve.reporting.document import promotion_document
+from eba.improve.promotion import Promotion, promotion_record
+from eba.improve.report.campaign import promotion_document
+from eba.improve.versions import is_version
 from eba.report.terminal import as_text
 from eba.runs.track import load_track
 

@@ -6,7 +6,7 @@ from support.campaigns import FORECASTS, forecasts, housing, write_campaign
 
 from eba.core.errors import EbaError
 from eba.improve.campaign import read_campaign
-from eba.improve.evaluator.splits import make_secret, read_secret, splits_of
+from eba.improve.splits import make_secret, read_secret, splits_of
 from eba.runs.planning import planned_cases
 from eba.tracks.agency.cases import suite_of
 from eba.tracks.forecast.cases import study_of

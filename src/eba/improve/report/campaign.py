@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.improve.promotion.follow_up import reversal
-from eba.improve.promotion.gates import NO_AUTHORITY
-from eba.improve.promotion.versions import name_of
-from eba.improve.reporting import aftermath
-from eba.improve.reporting.round_parts import LONGEST_TEXT, STAGES, round_parts, tokens_of
+from eba.improve.follow_up import reversal
+from eba.improve.promotion import NO_AUTHORITY
+from eba.improve.report import promotion as aftermath
+from eba.improve.report.rounds import LONGEST_TEXT, STAGES, round_parts, tokens_of
 from eba.improve.summary import PAYERS
+from eba.improve.versions import name_of
 from eba.report.numbers import fine, percent
 from eba.report.parts import Banner, Document, Items, Part, Quote, Section, Table, Text
 from eba.runs.gate import BLOCKED

@@ -19,10 +19,10 @@ from support.campaigns import (
 from support.forecasts import case, write_suite
 from support.scoring import declare
 
+from eba.improve import frozen
 from eba.improve.campaign import read_campaign
-from eba.improve.evaluator import freezing
-from eba.improve.evaluator.freezing import changed_parts, freeze
-from eba.improve.evaluator.splits import make_secret
+from eba.improve.frozen import changed_parts, freeze
+from eba.improve.splits import make_secret
 from eba.tracks.steward.capability import ACT
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -74,7 +74,7 @@ def test_ebas_own_source_is_not_read(eba, monkeypatch):
     monkeypatch.setattr(
         Path,
         "read_bytes",
-        lambda path: read_bytes(path) + b"\nx = 1" * path.is_relative_to(freezing._EBA),
+        lambda path: read_bytes(path) + b"\nx = 1" * path.is_relative_to(frozen._EBA),
     )
     assert changed() == []
 
@@ -100,7 +100,7 @@ def test_only_a_declared_change_to_what_it_measures_halts(eba, monkeypatch, chan
 
 def test_the_code_of_another_packages_world_is_frozen_but_for_its_comments(eba, monkeypatch):
     Path("theirs.py").write_text("WEIGHT = 1")
-    monkeypatch.setattr(freezing, "_home", lambda instance: Path("theirs.py").resolve())
+    monkeypatch.setattr(frozen, "_home", lambda instance: Path("theirs.py").resolve())
     changed = frozen(housing())
     edit("theirs.py", "1", "1  # A remark.")
     assert changed() == []

@@ -12,8 +12,8 @@ from eba.comparison.gains import Gains
 from eba.comparison.pairing import Paired
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
-from eba.improve.rule.deciding import Rule
-from eba.improve.rule.evidence import paired
+from eba.improve.evidence import paired
+from eba.improve.rule import Rule
 from eba.report.numbers import fine, percent
 from eba.runs.measuring import Measured
 from eba.runs.plan import MOST_CASES

@@ -6,7 +6,7 @@ from functools import partial
 
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
-from eba.improve.reporting.charts import draw
+from eba.improve.report.charts import draw
 from eba.improve.summary import added
 from eba.report.numbers import fine_signed, interval_of, percent, value_of
 from eba.report.parts import Chart, Part, Step, Steps, Table, Text

@@ -1,1 +1,0 @@
-"""What measures a candidate: the splits, what is frozen, and the runs."""

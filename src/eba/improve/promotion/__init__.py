@@ -1,1 +1,0 @@
-"""What follows the rounds: the sealed test, the gates, and trials."""

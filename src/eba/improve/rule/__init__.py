@@ -1,1 +1,0 @@
-"""Whether a patch is kept, and how many cases that takes."""
