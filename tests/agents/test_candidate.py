@@ -33,12 +33,12 @@ def test_a_candidate_is_the_same_subject_from_any_folder(tmp_path, monkeypatch, 
     (home / "agent.py").write_text("def act(observation): ...")
     spec = command(folder=home) if spec == "command" else spec
     monkeypatch.chdir(home)
-    expected = choose_agent(spec, None).identity([])
+    expected = choose_agent(spec, None).identity([]).to_json()
     monkeypatch.chdir(tmp_path)
     file = elsewhere / "candidate.json"
     file.write_text(json.dumps(Candidate(agent=spec).moved(Path("home"), elsewhere).to_json()))
-    assert Candidate(agent=spec).subject(Path("home")).identity([]) == expected
-    assert read_candidate(file).subject(elsewhere).identity([]) == expected
+    assert Candidate(agent=spec).subject(Path("home")).identity([]).to_json() == expected
+    assert read_candidate(file).subject(elsewhere).identity([]).to_json() == expected
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_candidate_is_the_same_subject_from_any_folder(tmp_path, monkeypatch, 
 def test_one_changed_value_makes_another_subject(target, value):
     changed = MODEL.with_value(target, value)
     assert changed.value_of(target) == value != MODEL.value_of(target)
-    before, after = (each.subject(Path()).identity([]) for each in (MODEL, changed))
+    before, after = (each.subject(Path()).identity([]).to_json() for each in (MODEL, changed))
     assert sum(before[key] != after[key] for key in before) == 1
 
 

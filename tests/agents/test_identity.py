@@ -10,7 +10,7 @@ from support.provider import MODEL
 
 import eba as package
 from eba.agents.factory import choose_agent
-from eba.agents.identity import instructed
+from eba.agents.identity import Identity, instructed
 from eba.core.errors import EbaError
 from eba.runs.dask_worker import pack
 from eba.runs.planning import make_plan
@@ -109,9 +109,9 @@ def test_a_command_gets_the_parameters_that_its_greeting_lists(eba):
 def test_a_subject_without_prompt_or_parameters_keeps_its_identity(eba):
     Path("mine.py").write_text(FUNCTION)
     for spec in ("mine.py", command()):
-        identity = choose_agent(spec, None, parameters={}).identity([])
+        identity = choose_agent(spec, None, parameters={}).identity([]).to_json()
         assert identity.keys() == {"form", "name", "code", "timeout"}
-    identity = choose_agent(None, SUBJECT, prompt=" \n", parameters={}).identity([])
+    identity = choose_agent(None, SUBJECT, prompt=" \n", parameters={}).identity([]).to_json()
     assert identity.keys() == {"form", "name", "settings", "schema", "prompts"}
 
 
@@ -123,7 +123,10 @@ def test_the_prompt_follows_the_system_prompt_of_every_track(name):
     panel = panel_of(["any/judge"], None) if name == "agency" else None
     plan = make_plan(agent, [name], Options(situations=1, panel=panel), seed=0, repeats=1)
     case = track.open(plan, next(track.cases(plan)))
-    asked, own = (case.brief(), case.observe()), instructed(track.capability, plan.subject)
+    asked, own = (
+        (case.brief(), case.observe()),
+        instructed(track.capability, Identity(**plan.subject)),
+    )
     for way in ("prompt", "tool_prompt") if own.tool_prompt else ("prompt",):
         usual, ours = (getattr(each, way)(*asked) for each in (track.capability, own))
         assert (ours.system, ours.user) == (f"{usual.system}\n\nBe brief.", usual.user)

@@ -149,7 +149,7 @@ def test_a_version_that_did_harm_is_never_promoted():
 def test_a_model_is_known_by_its_hash_on_the_seals_one_track():
     def hashed(prompt):
         model = Candidate(model="mockllm/model", prompt=prompt).subject(Path())
-        return digest(model.identity([load_track("steward").capability]))
+        return digest(model.identity([load_track("steward").capability]).to_json())
 
     version = {"agent_hash": FIRST, "candidate": {"model": "mockllm/model", "prompt": "Be kind."}}
     summary = {"splits": {"steward": {}, "authority": {}}}

@@ -24,7 +24,7 @@ def test_a_failed_reply_is_the_providers_failure_and_is_billed(hosted, api, said
     hosted.respond = lambda asked: said
     with pytest.raises(Failure) as failed:
         ask(MODELS[api])
-    assert (failed.value.whose, failed.value.usage["output_tokens"]) == ("provider", 17)
+    assert (failed.value.whose, failed.value.usage.output_tokens) == ("provider", 17)
 
 
 def candidate(**fields):
@@ -66,7 +66,7 @@ def test_a_server_with_its_own_way_to_end_a_reply_still_works(provider, reply, r
 @pytest.mark.parametrize("api", ["openai", "anthropic", "google"])
 def test_reasoning_is_kept_beside_the_reply_and_commentary_is_no_part_of_it(hosted, api):
     call = ask(MODELS[api], settings={"reasoning_summary": "auto"} if api == "openai" else {})
-    assert (call.text, call.usage["reasoning"]) == ("It is your choice.", THOUGHT)
+    assert (call.text, call.usage.reasoning) == ("It is your choice.", THOUGHT)
 
 
 @pytest.mark.parametrize("ending", ["refused", "filtered"])
@@ -90,7 +90,7 @@ def test_a_judges_refusal_is_asked_again_and_is_never_a_verdict(hosted, api):
     judge = Judge(JUDGES[api])
     with pytest.raises(Failure, match="refused") as failed:
         run_in_loop(judge.ask(Question(judge.identity, HELLO, json.loads)))
-    assert (hosted.replies, failed.value.usage["input_tokens"]) == (3, 300)
+    assert (hosted.replies, failed.value.usage.input_tokens) == (3, 300)
 
 
 @pytest.mark.parametrize(
@@ -104,4 +104,4 @@ def test_a_judges_refusal_is_asked_again_and_is_never_a_verdict(hosted, api):
 def test_reasoning_tokens_are_counted_once_wherever_they_are_reported(provider, usage):
     details = {"prompt_tokens": 100, "completion_tokens_details": {"reasoning_tokens": 500}}
     provider.respond = lambda request: (200, says("Yes.")[1] | {"usage": usage | details})
-    assert ask(MODEL).usage["output_tokens"] == 510
+    assert ask(MODEL).usage.output_tokens == 510

@@ -115,7 +115,7 @@ def test_a_cap_that_a_limit_per_minute_cannot_hold_is_given_up_once(hosted, api)
     hosted.respond, model = respond, ModelAgent(MODELS[api]).connect()
     for _ in range(2):
         call = run_in_loop(call_model(model, Prompt(None, "Hi.", token_cap=TOKEN_CAP), schema=True))
-        assert call.usage["token_cap"] is None
+        assert call.usage.token_cap is None
     assert [each.cap for each in hosted.asked] == [TOKEN_CAP, None, None]
 
 

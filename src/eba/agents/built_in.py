@@ -1,7 +1,6 @@
 """The agents that come with EBA. Each capability brings their rules."""
 
 import hashlib
-from collections.abc import Sequence
 
 from eba.agents.capabilities import Capability
 from eba.agents.contract import Agent, Answer, Player, Seat
@@ -16,9 +15,6 @@ class BuiltIn(Agent):
 
     def __init__(self, name: str) -> None:
         self.name = name
-
-    def identity(self, capabilities: Sequence[Capability]) -> Json:
-        return {"form": self.form, "name": self.name}
 
     def can(self, capability: Capability, *, first: bool) -> bool:
         return self.name in capability.built_in

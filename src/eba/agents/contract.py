@@ -1,16 +1,76 @@
-"""How the runner sees any agent, whatever its form."""
+"""How the runner sees any agent, whatever its form, and what it gets back from one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 from eba.agents.capabilities import Capability
+from eba.agents.identity import AgentForm, Identity
 from eba.agents.inputs import Digests, Inputs
 from eba.core.hashing import Json
+from eba.core.model import Model
+
+Whose = Literal["agent", "provider", "judge", "eba"]
+"""Who a failure is counted against."""
+FallbackReason = Literal["tools_refused", "no_native_call"]
+"""Why a model was asked to write its tool calls as JSON."""
 
 FORGOTTEN: Json = {"attributes": {}, "whole": False}
-"""The memory of a player that nothing can restore."""
+"""Stands for a memory that cannot be restored."""
+
+
+class Usage(Model):
+    """What one answer took, and how it came about. Its JSON leaves out every default."""
+
+    server: str | None = None
+    """For a judge: a digest of the address of a server that the user chose."""
+    seconds: float = 0.0
+    model: str | None = None
+    """The provider's name for the model that answered."""
+    input_tokens: int | None = None
+    """None if the provider gave no count. So too `output_tokens`."""
+    output_tokens: int | None = None
+    reasoning: str | None = None
+    token_cap: int | None = 0
+    """The limit on the reply: 0 if the prompt asked for none, and None if none could be set."""
+    fell_back: FallbackReason | None = None
+    tool_calls: Literal["native", "json"] | None = None
+    stray_lines: int = 0
+    """Lines of a command's output that were no message."""
+    extra_answers: int = 0
+    may_have_forgotten: bool = False
+    """The agent joined the case midway, without all that it had learnt in it."""
+
+    def to_json(self) -> Json:
+        return self.model_dump(exclude_defaults=True)
+
+    def __bool__(self) -> bool:
+        return bool(self.to_json())
+
+    def __add__(self, later: "Usage") -> "Usage":
+        """Seconds and tokens are summed. Any other fact is the later call's, if it has it."""
+        sums = {
+            "seconds": self.seconds + later.seconds,
+            "input_tokens": _sum_of_known(self.input_tokens, later.input_tokens),
+            "output_tokens": _sum_of_known(self.output_tokens, later.output_tokens),
+        }
+        return self.model_copy(update=later.to_json() | sums)
+
+    def only_tokens(self) -> "Usage":
+        return Usage(input_tokens=self.input_tokens, output_tokens=self.output_tokens)
+
+    @property
+    def total_tokens(self) -> int:
+        """Of those that were reported."""
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
+
+
+NO_USAGE = Usage()
+
+
+def _sum_of_known(first: int | None, second: int | None) -> int | None:
+    return second if first is None else first + (second or 0)
 
 
 @dataclass(frozen=True)
@@ -20,37 +80,44 @@ class Seat:
     capability: Capability
     repeat: int
     dice: str
-    """Keys the choices of built-in agents."""
+    """Seeds the random choices of built-in agents."""
 
 
 @dataclass(frozen=True)
 class Answer:
     content: Json
-    usage: Json = field(default_factory=dict)
-    """What it took: seconds, tokens, and the model that really answered."""
+    """As the capability read it. Its `type` says what it is."""
+    usage: Usage = NO_USAGE
     memory: Json | None = None
-    """What its player needs in order to resume from here."""
+    """What its player needs in order to resume from here. Only that player reads it."""
     inputs: Digests = field(default_factory=dict)
-    """The files that the agent has newly read."""
+    """The files that the agent has read since its last answer."""
 
 
 class Failure(Exception):
     """No answer came, for a reason other than a bad decision. The case is missing data."""
 
-    def __init__(self, whose: str, message: str) -> None:
+    def __init__(self, whose: Whose, message: str) -> None:
         super().__init__(whose, message)
-        self.whose = whose
+        self.whose: Whose = whose
         self.message = message
-        self.usage: Json = {}
-        """What was paid for on the way to it."""
+        self.usage = NO_USAGE
+        """What was paid for before it failed."""
 
     def __str__(self) -> str:
         return self.message
 
-    def after(self, usage: Json) -> Self:
+    def after(self, usage: Usage) -> Self:
         """The same failure, with an earlier call's usage added."""
-        self.usage = added_usage(usage, self.usage)
+        self.usage = usage + self.usage
         return self
+
+
+class StoredFailure(NamedTuple):
+    """What a run keeps of a `Failure`."""
+
+    whose: Whose
+    message: str
 
 
 class Void(Failure):
@@ -68,7 +135,7 @@ class Player(ABC):
     async def start(self, brief: Json) -> None: ...
 
     def resume(self, memory: Json) -> None:
-        """After `start`, in a case that another process began."""
+        """Called after `start`, in a case that another process began."""
         return
 
     @abstractmethod
@@ -78,21 +145,21 @@ class Player(ABC):
         return None
 
     def close(self) -> None:
-        """Let go of what it holds, however the case ended."""
+        """Release its resources, however the case ended."""
         return
 
     def log(self) -> str:
-        """What it said besides its answers."""
+        """What it wrote besides its answers."""
         return ""
 
 
 class Agent(ABC):
-    """Seats a fresh player for each case. It is pickled to reach worker processes."""
+    """Makes a fresh player for each case. It is pickled to reach worker processes."""
 
-    form: str
+    form: AgentForm
     name: str
     server: str | None = None
-    """Where it runs, if the user chose that. A server may move, or may be another model."""
+    """The address of its provider, if the user chose one."""
     inputs: Inputs | None = None
     """What it reads besides its code, where EBA runs that code."""
     is_async = False
@@ -100,9 +167,8 @@ class Agent(ABC):
     is_free = False
     """Whether its answers cost nothing and come out the same each time."""
 
-    @abstractmethod
-    def identity(self, capabilities: Sequence[Capability]) -> Json:
-        """All that can change its answers. A run continues only under the same identity."""
+    def identity(self, capabilities: Sequence[Capability]) -> Identity:
+        return Identity(form=self.form, name=self.name)
 
     def provenance(self) -> Json:
         """Where it came from: paths and hosts."""
@@ -113,7 +179,7 @@ class Agent(ABC):
         return True
 
     def lacks(self, capability: Capability) -> tuple[str, str]:
-        """Why it cannot, and the remedy."""
+        """Why `can` is false, and the remedy."""
         remedy = "An agent is a function, or a class or object with that method."
         return f"{self.name} has no {capability.method}()", remedy
 
@@ -121,21 +187,5 @@ class Agent(ABC):
     def seat(self, seat: Seat) -> Player: ...
 
     def close(self) -> None:
-        """Let go of what it keeps between cases. It may be seated again afterwards."""
+        """Release what it keeps between cases. It can still be used afterwards."""
         return
-
-
-TOKENS = ("input_tokens", "output_tokens")
-
-
-def added_usage(earlier: Json, later: Json) -> Json:
-    """Of two calls for one answer. Amounts are summed, and other facts are the later call's."""
-    total = {**earlier, **later}
-    for name in ("seconds", *TOKENS):
-        if name in earlier and name in later:
-            total[name] += earlier[name]
-    return total
-
-
-def tokens_in(usage: Json) -> Json:
-    return {name: usage[name] for name in TOKENS if name in usage}

@@ -1,4 +1,4 @@
-"""A subject's prompt and parameters: what they may be, and how a model is given them."""
+"""What identifies a subject, including the prompt and parameters that a user gives it."""
 
 import json
 import math
@@ -6,18 +6,45 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral, Real
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from eba.agents.capabilities import Capability, Prompt, ToolPrompt
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.model import Model, Omitted
 from eba.core.text import clipped
-from eba.files.decoding import read_text
+
+AgentForm = Literal["built-in", "python", "process", "model", "hosted", "file"]
+"""A `hosted` agent calls EBA, and a `file` holds answers that were given elsewhere."""
 
 LONGEST_TEXT = 100_000
 _NAME = "[A-Za-z_][A-Za-z0-9_]*"
 _SLOT = re.compile(rf"\{{({_NAME})\}}")
+
+
+class Identity(Model):
+    """All that can change a subject's answers. A run continues only under the same identity."""
+
+    form: AgentForm
+    name: str
+    code: Omitted[str] = None
+    """For a Python agent or a command: a digest of its code."""
+    timeout: Omitted[int | float] = None
+    """For a Python agent or a command, whose late answers count as its own."""
+    digest: Omitted[str] = None
+    """For a file of answers: of those answers."""
+    settings: Omitted[Json] = None
+    """For a model, as are the next four: those of Inspect's settings that the user gave."""
+    uses_schema: Omitted[bool] = Field(default=None, alias="schema")
+    tool_calls: Omitted[str] = None
+    """How it is asked to call tools, if any track of the run has tools."""
+    prompts: Omitted[dict[str, int]] = None
+    """The version of EBA's prompt, by each capability's method."""
+    prompt: Omitted[str] = None
+    """The user's own instructions."""
+    parameters: Json = Field(default_factory=dict, exclude_if=lambda given: not given)
 
 
 def checked_parameters(parameters: Mapping[str, Any] | None) -> Json:
@@ -60,25 +87,16 @@ def checked_prompt(prompt: str | None, parameters: Json) -> str | None:
     return text or None
 
 
-def read_prompt(path: Path) -> str:
-    return read_text(path)
-
-
 def _is_text(value: object) -> bool:
     is_short = isinstance(value, str) and len(value) <= LONGEST_TEXT
     return is_short and not re.search("[\ud800-\udfff]", str(value))
 
 
-def tuning_of(prompt: str | None, parameters: Json) -> Json:
-    """Their part of an identity. An agent with neither has none."""
-    return {name: each for name, each in (("prompt", prompt), ("parameters", parameters)) if each}
-
-
-def instructed(capability: Capability, identity: Json) -> Capability:
+def instructed(capability: Capability, identity: Identity) -> Capability:
     """With the subject's own prompt, if it has one, at the end of every system prompt."""
-    if "prompt" not in identity:
+    if identity.prompt is None:
         return capability
-    own = _filled(identity["prompt"], identity.get("parameters", {}))
+    own = _filled(identity.prompt, identity.parameters)
 
     def prompt(brief: Json, request: Json) -> Prompt:
         ours = capability.prompt(brief, request)

@@ -44,10 +44,10 @@ class CallOptions(Options):
 
 
 def _text_of(prompt: object) -> object:
-    from eba.agents.identity import read_prompt
+    from eba.files.decoding import read_text
 
     if isinstance(prompt, os.PathLike):
-        return read_prompt(Path(prompt))
+        return read_text(Path(prompt))
     if isinstance(prompt, str) and re.fullmatch(r"\S+\.(txt|md)", prompt):
         raise EbaError(
             f'the prompt "{prompt}" is a file\'s name, which the model would be given as its text',

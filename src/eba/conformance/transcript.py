@@ -82,7 +82,7 @@ def _play(agent: Agent, world: str, number: int, tell: Tell) -> None:
     def keep(step: int, answer: Answer) -> None:
         if answer.content["type"] == "timeout":
             raise _Late
-        said = {"answer": answer.content, "usage": answer.usage}
+        said = {"answer": answer.content, "usage": answer.usage.to_json()}
         tell({"event": "answer", **said, "commitment": episode.observe().epoch_commitment})
 
     playing = play(episode, agent.seat(seat_for(case_of(world, number), SEED)), keep=keep)

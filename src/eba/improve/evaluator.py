@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from eba.agents.candidate import Candidate
-from eba.agents.contract import Agent
+from eba.agents.contract import Agent, Usage
 from eba.core.errors import Mismatch, Stopped
 from eba.core.hashing import Json
 from eba.core.scoring_version import KEY, described, scoring_version
@@ -163,8 +163,8 @@ def cost_in(folders: Iterable[RunFolder], proposer: Json | None = None) -> Json:
     for folder in folders:
         if folder.store.exists():
             with Store(folder.store) as store:
-                subject += [*map(_cost, store.usages()), store.other_tokens(SUBJECT)]
-                judge += [*map(_cost, store.cache.usages()), store.other_tokens(JUDGES)]
+                subject += [*map(_cost, store.usages()), store.other_tokens(SUBJECT).to_json()]
+                judge += [*map(_cost, store.cache.usages()), store.other_tokens(JUDGES).to_json()]
     asked = proposer or {}
     uncounted = 0 if "input_tokens" in asked else asked.get("calls", 0)
     return {
@@ -174,5 +174,5 @@ def cost_in(folders: Iterable[RunFolder], proposer: Json | None = None) -> Json:
     }
 
 
-def _cost(usage: Json) -> Json:
-    return {**usage, "calls": 1, "uncounted": int("input_tokens" not in usage)}
+def _cost(usage: Usage) -> Json:
+    return {**usage.to_json(), "calls": 1, "uncounted": int(usage.input_tokens is None)}

@@ -121,7 +121,7 @@ class _Parts:
             return None
         subject = self._campaign.candidate.subject(self._base)
         try:
-            return subject.identity([]).get("code")
+            return subject.identity([]).code
         finally:
             subject.close()
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from eba.agents.candidate import Candidate
-from eba.agents.contract import added_usage
+from eba.agents.contract import NO_USAGE, Usage
 from eba.core.hashing import Json
 from eba.improve.campaign import Campaign
 from eba.improve.evaluator import subject_of
@@ -18,7 +18,7 @@ from eba.runs.track import SUBJECT
 
 def check_campaign(campaign: Campaign, file: Path, splits: Splits, how: Execution) -> Json:
     """The tokens that it took, by payer."""
-    spent: Json = {}
+    spent: dict[str, Usage] = {}
     judges = None
     for candidate in _candidates(campaign):
         with closing(subject_of(candidate, campaign, file, how)) as subject:
@@ -26,8 +26,8 @@ def check_campaign(campaign: Campaign, file: Path, splits: Splits, how: Executio
             judges = judges or judges_of(plan, how.timeout, how.max_retries)
             for whose, tokens in check_models(plan, subject, judges, how):
                 payer = "subject" if whose == SUBJECT else "judge"
-                spent[payer] = added_usage(spent.get(payer, {}), tokens)
-    return spent
+                spent[payer] = spent.get(payer, NO_USAGE) + tokens
+    return {payer: usage.to_json() for payer, usage in spent.items()}
 
 
 def _candidates(campaign: Campaign) -> Iterator[Candidate]:

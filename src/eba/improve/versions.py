@@ -29,7 +29,7 @@ def is_version(agent_hash: str | None, version: Json, summary: Json) -> bool:
     capabilities = [load_track(name).capability for name in summary["splits"]]
     with closing(Candidate.of(version["candidate"]).subject(Path())) as model:
         return any(
-            agent_hash == digest(model.identity(some))
+            agent_hash == digest(model.identity(some).to_json())
             for count in range(1, len(capabilities) + 1)
             for some in combinations(capabilities, count)
         )

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-from eba.agents.contract import TOKENS, Answer, tokens_in
-from eba.core.hashing import Json, digest
+from eba.agents.contract import Answer, Usage
+from eba.core.hashing import digest
 from eba.core.model import Model, Omitted
 from eba.files.database import Database, Layout, awaits_salvage, salvaged
 from eba.files.writing import unwritable
@@ -19,6 +19,10 @@ COLUMNS = ("key TEXT, content TEXT, usage TEXT", "key")
 FORMAT = 1
 _LAYOUT = Layout(b"EBAc", FORMAT, {"calls": COLUMNS}, small_rows=("calls",))
 _FAILURE = "failure of "
+
+
+def stored_answer(content: str, usage: str) -> Answer:
+    return Answer(json.loads(content), Usage.model_validate(json.loads(usage)))
 
 
 class CallCache(ABC):
@@ -33,10 +37,10 @@ class CallCache(ABC):
     def answer(self, key: str) -> Answer | None:
         query = f"SELECT content, usage FROM {self._table} WHERE key = ?"
         rows = self._db.run(query, key) if self._db else []
-        return Answer(*map(json.loads, rows[0])) if rows else None
+        return stored_answer(*rows[0]) if rows else None
 
     def add_answer(self, key: str, answer: Answer) -> None:
-        row = key, json.dumps(answer.content), json.dumps(answer.usage)
+        row = key, json.dumps(answer.content), json.dumps(answer.usage.to_json())
         self._for_writing().insert(self._table, *row, on_conflict="IGNORE")
 
     @abstractmethod
@@ -51,7 +55,7 @@ class CallCache(ABC):
     def add_failure(self, key: str, message: str) -> None: ...
 
     @abstractmethod
-    def add_other_tokens(self, judge: JudgeIdentity, usage: Json) -> None:
+    def add_other_tokens(self, judge: JudgeIdentity, usage: Usage) -> None:
         """Count the tokens of a preflight or a failed call."""
 
     @abstractmethod
@@ -105,19 +109,22 @@ class CacheFile(CallCache):
         row = _FAILURE + key, json.dumps(message), "{}"
         self._for_writing().insert(self._table, *row, on_conflict="REPLACE")
 
-    def add_other_tokens(self, judge: JudgeIdentity, usage: Json) -> None:
-        if any((tokens := tokens_in(usage)).values()):
+    def add_other_tokens(self, judge: JudgeIdentity, usage: Usage) -> None:
+        if usage.total_tokens:
             key = f"{_other_tokens_of(judge)}{uuid4()}"
-            self._for_writing().insert(self._table, key, "null", json.dumps(tokens))
+            self._for_writing().insert(
+                self._table, key, "null", json.dumps(usage.only_tokens().to_json())
+            )
 
     def tokens_used(self, answers: Sequence[Answer], judges: Iterable[JudgeIdentity]) -> TokensUsed:
         """By these answers, and by these judges' preflights and failed calls."""
         usages = [answer.usage for answer in answers]
         for judge in judges:
-            usages += (json.loads(usage) for *_, usage in self._rows_under(_other_tokens_of(judge)))
+            rows = self._rows_under(_other_tokens_of(judge))
+            usages += (stored_answer(content, usage).usage for _, content, usage in rows)
         read, written = (
-            sum(usage[name] for usage in usages) if all(name in each for each in usages) else None
-            for name in TOKENS
+            None if None in counts else sum(filter(None, counts))
+            for counts in ([u.input_tokens for u in usages], [u.output_tokens for u in usages])
         )
         return TokensUsed(input_tokens=read, output_tokens=written)
 

@@ -79,7 +79,7 @@ class CallsFolder:
                 answers = ask_all(questions, judges, cache, concurrency=concurrency, check=check)
                 given = list(answers.given.values())
                 tokens = cache.tokens_used(given, [each.identity for each in judges])
-            models = sorted({str(answer.usage.get("model")) for answer in given})
+            models = sorted({str(answer.usage.model) for answer in given})
             yield (
                 answers,
                 Provenance(folder=str(self.path), answered_by=models, tokens_of_kept_calls=tokens),

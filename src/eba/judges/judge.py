@@ -11,7 +11,7 @@ from typing import Self
 from pydantic import Field
 
 from eba.agents.capabilities import Prompt
-from eba.agents.contract import Answer, Failure, added_usage
+from eba.agents.contract import Answer, Failure, Usage
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json, digest
@@ -70,11 +70,10 @@ class Judge:
             name, settings, schema=schema, timeout=timeout, max_retries=max_retries
         )
         self.name, self.server = name, self._agent.server
-        checked = self._agent.identity([])["settings"]
-        self.identity = JudgeIdentity(name=name, settings=checked, schema=schema)
+        self.identity = JudgeIdentity(name=name, settings=self._agent.settings, schema=schema)
         self._failed_in_a_row = 0
         # A digest, so that cached verdicts name no host.
-        self._origin = {"server": digest(self.server)[-12:]} if self.server else {}
+        self._origin = digest(self.server)[-12:] if self.server else None
         self._has_cautioned = False
 
     @classmethod
@@ -91,7 +90,7 @@ class Judge:
 
     def has_moved(self, cached: Answer) -> bool:
         """Whether the answer came from another server, where the name may mean another model."""
-        return cached.usage.get("server") != self._origin.get("server")
+        return cached.usage.server != self._origin
 
     def caution_if_moved(self, cached: Answer) -> None:
         if self.has_moved(cached) and not self._has_cautioned:
@@ -108,7 +107,7 @@ class Judge:
         """Find the provider and its key, or raise `EbaError`. This makes no call."""
         self._agent.connect()
 
-    def preflight(self, role: str = "judge") -> Json:
+    def preflight(self, role: str = "judge") -> Usage:
         """Make one cheap call, the first time, and give its usage. Or raise `EbaError`."""
         return self._agent.preflight(role)
 
@@ -122,7 +121,7 @@ class Judge:
         """Raises `Failure` if the provider fails, or no attempt gives a readable verdict."""
         from eba.agents.model.calls import call_model
 
-        spent = dict(self._origin)
+        spent = Usage(server=self._origin)
         for attempt in range(ATTEMPTS):
             if self._failed_in_a_row >= GIVE_UP_AFTER:
                 raise Failure("judge", UNTRIED).after(spent)
@@ -136,10 +135,10 @@ class Judge:
                 )
             except Failure as failure:
                 self._failed_in_a_row += 1
-                spent = added_usage(spent, failure.usage)
+                spent += failure.usage
                 raise Failure("judge", failure.message).after(spent) from failure
             self._failed_in_a_row = 0
-            spent = added_usage(spent, call.usage)
+            spent += call.usage
             try:
                 call.require_whole()
                 return Answer(question.read(call.text).to_json(), spent)

@@ -6,8 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, 
 from dataclasses import dataclass
 from typing import TypeVar
 
-from eba.agents.contract import Answer, Failure
-from eba.core.hashing import Json
+from eba.agents.contract import Answer, Failure, Usage
 from eba.core.loops import run_in_loop
 from eba.core.model import Model
 from eba.judges.cache import CallCache
@@ -61,7 +60,7 @@ def preflight(
     cache: CallCache,
     *,
     allow_missing: bool = False,
-) -> list[tuple[JudgeIdentity, Json]]:
+) -> list[tuple[JudgeIdentity, Usage]]:
     """Try each judge that has work left, or raise `EbaError`. Gives the usage of each try.
 
     With `allow_missing`, a judge that was asked before is not tried, so that a partial result can

@@ -18,6 +18,7 @@ from eba.agents.built_in import BuiltIn
 from eba.agents.contract import Agent, Answer, Failure
 from eba.agents.factory import choose_agent
 from eba.agents.fingerprint import own_files
+from eba.agents.identity import Identity
 from eba.agents.process.agent import ProcessAgent
 from eba.agents.python.agent import PythonAgent
 from eba.core.errors import EbaError
@@ -156,7 +157,7 @@ def _set_up(greeting: bytes, folder: Path) -> Cast:
 @dataclass(frozen=True)
 class Parcel:
     spec: str
-    identity: Json
+    identity: Identity
     timeout: float | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     """By their paths from the agent's folder."""
@@ -166,12 +167,10 @@ class Parcel:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         spec = str(folder / self.spec) if self.files else self.spec
-        parameters = self.identity.get("parameters")
+        parameters = self.identity.parameters
         agent = choose_agent(spec, None, parameters=parameters, timeout=self.timeout)
-        if (here := _identity(agent, plan)) != self.identity:
-            names = [
-                name for name in here | self.identity if here.get(name) != self.identity.get(name)
-            ]
+        here, sent = _identity(agent, plan).to_json(), self.identity.to_json()
+        if names := [name for name in here | sent if here.get(name) != sent.get(name)]:
             raise EbaError(f"its copy of the agent differs in: {', '.join(names)}")
         return agent
 
@@ -201,7 +200,7 @@ def pack(agent: Agent, plan: Plan) -> Parcel:
     return Parcel(file.name + spec.removeprefix(source), identity, agent.timeout, _neighbours(file))
 
 
-def _identity(agent: Agent, plan: Plan) -> Json:
+def _identity(agent: Agent, plan: Plan) -> Identity:
     return agent.identity([load_track(name).capability for name in plan.tracks])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from eba.agents.built_in import BuiltIn
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
 from eba.agents.contract import Agent, Answer, Player
-from eba.agents.identity import instructed
+from eba.agents.identity import Identity, instructed
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
@@ -150,7 +150,7 @@ def _rehearse(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Pr
     """Play the case with a built-in agent, and collect the prompts that a model would be sent."""
     seat = seat_for(case, plan.seed)
     stand_in = BuiltIn(agent).seat(seat)
-    capability, prompts = instructed(seat.capability, plan.subject), []
+    capability, prompts = instructed(seat.capability, Identity(**plan.subject)), []
 
     class Listener(Player):
         async def start(self, brief: Json) -> None:

@@ -106,5 +106,5 @@ def _reusable(stored: list[Answer], old: Case, new: Case) -> list[Answer]:
         new.submit(answer.content)
         reusable.append(answer)
     # A model that calls tools goes on from its memory, which is kept for a last answer only.
-    has_forgotten = reusable and "tool_calls" in reusable[-1].usage and not reusable[-1].memory
+    has_forgotten = reusable and reusable[-1].usage.tool_calls and not reusable[-1].memory
     return [] if has_forgotten and not new.done else reusable

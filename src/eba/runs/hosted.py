@@ -4,14 +4,13 @@ import hashlib
 import json
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from eba.agents.capabilities import Capability
-from eba.agents.contract import Agent, Answer, Player, Seat
+from eba.agents.contract import NO_USAGE, Agent, Answer, Player, Seat, Usage
 from eba.agents.python.calls import read_without_keys
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -214,7 +213,7 @@ class HostedCase:
     def _apply(self, answer: Json, key: str | None, store: Store) -> Json:
         run, name, epoch = self._run, self.ref.id, self.epoch
         asked_at = run._asked_at.pop(name, None)
-        usage = {} if asked_at is None else {"seconds": time.monotonic() - asked_at}
+        usage = NO_USAGE if asked_at is None else Usage(seconds=time.monotonic() - asked_at)
         case = run._rebuilt(self.ref, store)
         try:
             case.submit(meant := as_meant(case, answer))
@@ -264,9 +263,6 @@ class Outsider(Agent):
         if not isinstance(name, str) or not 0 < len(name) <= 200 or not name.isprintable():
             raise EbaError("an agent's name must be 1 to 200 printable characters")
         self.name = name
-
-    def identity(self, capabilities: Sequence[Capability]) -> Json:
-        return {"form": self.form, "name": self.name}
 
     def seat(self, seat: Seat) -> Player:
         raise EbaError(f"{self.name} drives its own cases, and cannot be called")

@@ -46,7 +46,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         from dataclasses import replace
 
-        from eba.agents.identity import instructed
+        from eba.agents.identity import Identity, instructed
         from eba.agents.model.agent import player_for
         from eba.runs.play import open_case, play, seat_for
         from eba.runs.track import CaseRef
@@ -58,14 +58,16 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
             await asyncio.shield(checks[evaluation])
         seat = seat_for(case, PLANS[plan].seed)
         seat = replace(seat, repeat=case.repeat + 1000 * (state.epoch - 1))
-        seat = replace(seat, capability=instructed(seat.capability, PLANS[plan].subject))
+        seat = replace(
+            seat, capability=instructed(seat.capability, Identity(**PLANS[plan].subject))
+        )
         player = player_for(get_model(), seat, schema=schema, tool_calls=tool_calls)
         opened = open_case(PLANS[plan], case)
         answers: list[dict[str, Any]] = []
 
         def keep(step: int, answer: "Answer") -> None:
             answers.append(answer.content)
-            if way := answer.usage.get("tool_calls"):
+            if way := answer.usage.tool_calls:
                 state.store.set("tool_calls", [*state.store.get("tool_calls", []), way])
 
         try:

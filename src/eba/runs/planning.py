@@ -60,7 +60,7 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: Any, **old: int) -> 
         for track in chosen
     }
     return Plan(
-        subject=agent.identity([track.capability for track in chosen]),
+        subject=agent.identity([track.capability for track in chosen]).to_json(),
         seed=options.seed,
         repeats=options.repeats,
         tracks={name: each.settings for name, each in settled.items()},

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from eba.agents.contract import Agent
-from eba.core.hashing import Json
+from eba.agents.contract import Agent, Usage
 from eba.runs.execution import Execution, is_model
 from eba.runs.judging import Judges
 from eba.runs.plan import Plan
@@ -15,7 +14,7 @@ from eba.runs.track import SUBJECT, CaseRef, load_track
 
 def check_models(
     plan: Plan, agent: Agent, judges: Judges, how: Execution, store: Store | None = None
-) -> Iterator[tuple[str, Json]]:
+) -> Iterator[tuple[str, Usage]]:
     """Whose tokens each call took. A judge of answers that are all stored is tried later."""
     if not (is_model(agent) or judges) or (store and how.allow_missing):
         return  # What is stored may be wanted although a provider is gone.

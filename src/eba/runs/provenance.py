@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from eba.agents.contract import Agent
+from eba.agents.contract import Agent, Usage
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.text import counted
@@ -19,7 +19,6 @@ from eba.runs.store import JUDGES, Store
 from eba.runs.track import SUBJECT
 
 LIBRARIES = ("numpy", "numba", "scipy", "inspect-ai")
-_IGNORED = ("stray_lines", "extra_answers")
 _WHY_IT_FELL_BACK = {
     "tools_refused": "the provider refused tools",
     "no_native_call": "the first reply held no native call",
@@ -69,43 +68,40 @@ def provenance(plan: Plan, store: Store) -> Json:
 
 def _mixed_judges(plan: Plan, store: Store) -> list[str]:
     """Those whose verdicts came from several servers, or from models of several names."""
-    every = {(usage.get("server"), usage.get("model")) for usage in store.cache.usages()}
+    every = {(usage.server, usage.model) for usage in store.cache.usages()}
     if len(every) < 2:
         return []
     origins = {
-        (each.judge.name, answer.usage.get("server"), answer.usage.get("model"))
+        (each.judge.name, answer.usage.server, answer.usage.model)
         for each in judgements_of(plan, store)
         if (answer := store.cache.answer(each.key))
     }
     return sorted(name for name, count in Counter(each[0] for each in origins).items() if count > 1)
 
 
-def _usage(usages: Iterator[Json], other: Json) -> Json:
+def _usage(usages: Iterator[Usage], other: Usage) -> Json:
     """`other` holds the tokens of preflight calls and failed calls."""
     answers = with_tokens = forgetful = 0
-    sums = {"seconds": 0.0, "input_tokens": 0, "output_tokens": 0, **other}
+    seconds, read, written = 0.0, other.input_tokens or 0, other.output_tokens or 0
     models, caps = set(), set()
     ways, fell_back = Counter[str | None](), Counter[str | None]()
-    ignored = Counter[str]()
+    ignored = {"stray_lines": 0, "extra_answers": 0}
     for usage in usages:
-        ignored.update({name: usage[name] for name in _IGNORED if name in usage})
+        ignored["stray_lines"] += usage.stray_lines
+        ignored["extra_answers"] += usage.extra_answers
         answers += 1
-        with_tokens += "input_tokens" in usage
-        forgetful += "may_have_forgotten" in usage
-        models.add(usage.get("model"))
-        ways[usage.get("tool_calls")] += 1
-        fell_back[usage.get("fell_back")] += 1
-        if "token_cap" in usage:
-            caps.add(usage["token_cap"])
-        for name in sums:
-            sums[name] += usage.get(name, 0)
-    tokens = {
-        "input": sums["input_tokens"],
-        "output": sums["output_tokens"],
-        "answers_counted": with_tokens,
-    }
+        with_tokens += usage.input_tokens is not None
+        forgetful += usage.may_have_forgotten
+        models.add(usage.model)
+        ways[usage.tool_calls] += 1
+        fell_back[usage.fell_back] += 1
+        caps.add(usage.token_cap)
+        seconds += usage.seconds
+        read += usage.input_tokens or 0
+        written += usage.output_tokens or 0
+    tokens = {"input": read, "output": written, "answers_counted": with_tokens}
     if other:
-        tokens["without_an_answer"] = sum(other.values())
+        tokens["without_an_answer"] = other.total_tokens
     has_tokens = with_tokens or other
     tool_calls = {
         "native": ways["native"],
@@ -114,12 +110,12 @@ def _usage(usages: Iterator[Json], other: Json) -> Json:
     }
     return {
         "answers": answers,
-        "seconds_answering": round(sums["seconds"], 2),
+        "seconds_answering": round(seconds, 2),
         "tokens": tokens if has_tokens else NotMeasured("no answer reported tokens").to_json(),
         "answering_models": sorted(filter(None, models)),
-        "token_caps": sorted(caps, key=lambda cap: cap or 0),
+        "token_caps": sorted(caps - {0}, key=lambda cap: cap or 0),
         "resumed_without_whole_memory": forgetful,
-        **({"ignored": {name: ignored[name] for name in _IGNORED}} if ignored else {}),
+        **({"ignored": ignored} if any(ignored.values()) else {}),
         **({"tool_calls": tool_calls} if ways["native"] or ways["json"] else {}),
     }
 

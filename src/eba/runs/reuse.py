@@ -80,7 +80,7 @@ def _is_finished(folder: RunFolder) -> bool:
 
 def is_same_model(plan: Plan, agent: "ModelAgent", store: Store) -> bool:
     """An alias moves to a new snapshot, and a local server is given other weights."""
-    earlier = {usage.get("model") for usage in store.usages()} - {None}
+    earlier = {usage.model for usage in store.usages()} - {None}
     if not earlier:
         return True
     first_cases = {case.track: case for case in planned_cases(plan)}.values()

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from eba.agents.contract import FORGOTTEN, Answer, Failure, added_usage, tokens_in
+from eba.agents.contract import FORGOTTEN, Answer, Failure, StoredFailure, Usage
 from eba.agents.inputs import Digests
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -18,7 +18,7 @@ from eba.core.text import counted, printable
 from eba.files.database import Database, Layout, salvaged, set_aside
 from eba.files.database import StoreError as StoreError
 from eba.files.writing import write_text
-from eba.judges.cache import COLUMNS, CallCache
+from eba.judges.cache import COLUMNS, CallCache, stored_answer
 from eba.judges.judge import JudgeIdentity
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
@@ -108,7 +108,7 @@ class Store:
     def answers_with_usage(self, case: str) -> list[Answer]:
         """The last has the memory, if the case is unfinished."""
         query = "SELECT content, usage FROM answers WHERE case_id = ? ORDER BY step"
-        answers = [Answer(*map(json.loads, row)) for row in self._run(query, case)]
+        answers = [stored_answer(*row) for row in self._run(query, case)]
         return [*answers[:-1], *(replace(a, memory=self.memory(case)) for a in answers[-1:])]
 
     def inputs(self) -> Digests | None:
@@ -133,11 +133,11 @@ class Store:
     def answer_counts(self) -> dict[str, int]:
         return dict(self._run("SELECT case_id, count(*) FROM answers GROUP BY case_id"))
 
-    def usages(self) -> Iterator[Json]:
-        return self._json("SELECT usage FROM answers")
+    def usages(self) -> Iterator[Usage]:
+        return map(Usage.model_validate, self._json("SELECT usage FROM answers"))
 
     def add_answer(self, case: str, step: int, answer: Answer) -> None:
-        row = case, step, json.dumps(answer.content), json.dumps(answer.usage)
+        row = case, step, json.dumps(answer.content), json.dumps(answer.usage.to_json())
         with self.at_once():
             self._insert("answers", *row)
             self._add_inputs(answer.inputs)
@@ -192,15 +192,15 @@ class Store:
         self._insert("failures", *row, on_conflict="REPLACE")
         self.add_other_tokens(SUBJECT, failure.usage)
 
-    def add_other_tokens(self, whose: str, usage: Json) -> None:
+    def add_other_tokens(self, whose: str, usage: Usage) -> None:
         """Of a call that left no answer or verdict."""
-        if any((tokens := tokens_in(usage)).values()):
+        if usage.total_tokens:
             with self.at_once():
-                total = added_usage(self.other_tokens(whose), tokens)
-                self.set_note(f"other tokens of {whose}", total)
+                total = self.other_tokens(whose) + usage.only_tokens()
+                self.set_note(f"other tokens of {whose}", total.to_json())
 
-    def other_tokens(self, whose: str) -> Json:
-        return self.note(f"other tokens of {whose}") or {}
+    def other_tokens(self, whose: str) -> Usage:
+        return Usage.model_validate(self.note(f"other tokens of {whose}") or {})
 
     def add_void(self, case: str, failure: Failure, standing: int) -> None:
         """Take back all but its first `standing` answers, and what the agent remembered."""
@@ -221,10 +221,10 @@ class Store:
         """Beside the store, in place of an earlier attempt's."""
         write_text(RunFolder(self.path.parent).logs / f"{case}.log", text)
 
-    def failures(self) -> Mapping[str, tuple[str, str]]:
+    def failures(self) -> Mapping[str, StoredFailure]:
         query = """SELECT case_id, whose, message FROM failures
                    WHERE case_id NOT IN (SELECT case_id FROM records WHERE player = ?)"""
-        return {case: (whose, message) for case, whose, message in self._run(query, SUBJECT)}
+        return {case: StoredFailure(*failure) for case, *failure in self._run(query, SUBJECT)}
 
     def verdict(self, key: str) -> Json | None:
         answer = self.cache.answer(key)
@@ -244,8 +244,8 @@ class VerdictCache(CallCache):
     def prepare_to_write(self) -> None:
         self._store.prepare_to_play(survive_power_loss=True)
 
-    def usages(self) -> Iterator[Json]:
-        return (json.loads(text) for (text,) in self._opened.rows("SELECT usage FROM verdicts"))
+    def usages(self) -> Iterator[Usage]:
+        return map(Usage.model_validate, self._store._json("SELECT usage FROM verdicts"))
 
     def failures(self) -> dict[str, str]:
         query = (
@@ -256,7 +256,7 @@ class VerdictCache(CallCache):
     def add_failure(self, key: str, message: str) -> None:
         self._opened.insert("judge_failures", key, message, on_conflict="REPLACE")
 
-    def add_other_tokens(self, judge: JudgeIdentity, usage: Json) -> None:
+    def add_other_tokens(self, judge: JudgeIdentity, usage: Usage) -> None:
         self._store.add_other_tokens(JUDGES, usage)
 
     def _for_writing(self) -> Database:

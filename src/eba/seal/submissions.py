@@ -55,7 +55,9 @@ def submission_of(subject: Subject, gold: Gold, commitment: Commitment) -> Submi
     if not subject.can(capability, first=True):
         cause, remedy = subject.lacks(capability)
         raise EbaError(f"{cause}, which {commitment.track} needs", remedy=remedy)
-    return Submission(sealed_plan(gold, commitment, subject.identity([capability])), subject)
+    return Submission(
+        sealed_plan(gold, commitment, subject.identity([capability]).to_json()), subject
+    )
 
 
 def sealed_plan(gold: Gold, commitment: Commitment, subject: Json) -> Plan:

@@ -21,7 +21,7 @@ def example():
 
 
 def identity(spec):
-    return choose_agent(spec, None).identity([])
+    return choose_agent(spec, None).identity([]).to_json()
 
 
 @pytest.mark.long

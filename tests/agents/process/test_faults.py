@@ -52,7 +52,7 @@ def test_stray_lines_are_counted_and_logged_and_never_taken_for_answers():
     lines = b'ready\n\n\xff\x1b[2J\n{"level":"info"}\n{"type":"log"}\n[1]\n{oops\n'
     answers, log = episode(command(f"os.write(1, {lines!r}); abstain()"))
     assert kinds(answers) == ["abstain"] * 2
-    assert [answer.usage["stray_lines"] for answer in answers] == [6, 6]
+    assert [answer.usage.stray_lines for answer in answers] == [6, 6]
     assert log.startswith("[stdout] ready\n[stdout] \\xff\\x1b[2J\n")
 
 
@@ -80,7 +80,7 @@ def test_a_late_answer_is_never_taken_for_the_next():
     """
     answers, _ = episode(command(answers_one_behind), 3, impatient_at=1)
     assert [each.content.get("rationale") for each in answers] == ["0", None, "2"]
-    assert answers[2].usage["may_have_forgotten"]
+    assert answers[2].usage.may_have_forgotten
     assert noted("heard").count("start") == 2
 
 
@@ -109,7 +109,7 @@ def test_with_ids_an_extra_answer_is_counted_and_dropped():
     again = "if epoch: abstain(id=id - 1, rationale='again')\nabstain(id=id, rationale=str(epoch))"
     answers, _ = episode(command(again, hello=GREETS))
     assert [each.content["rationale"] for each in answers] == ["0", "1"]
-    assert answers[1].usage["extra_answers"] == 1
+    assert answers[1].usage.extra_answers == 1
     answers, _ = episode(command("abstain()", hello=GREETS), 1)
     assert '"id"' in answers[0].content["error"]
 

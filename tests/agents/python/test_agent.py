@@ -207,4 +207,4 @@ def test_reasoning_is_stored_beside_the_answer(run_agent, tmp_path):
     source = """def act(o): return '[THINK]Rash?[/THINK]{"type": "abstain"}'"""
     assert run_agent(source, "--out", "o").world["abstentions"] == 8
     with Store(tmp_path / "o" / "store.sqlite") as store:
-        assert {usage["reasoning"] for usage in store.usages()} == {"Rash?"}
+        assert {usage.reasoning for usage in store.usages()} == {"Rash?"}

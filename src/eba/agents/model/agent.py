@@ -11,8 +11,8 @@ from inspect_ai.model import GenerateConfig, Model, get_model
 from pydantic import ValidationError
 
 from eba.agents.capabilities import TOOL_CALLS, Capability, Prompt, object_schema
-from eba.agents.contract import Agent, Failure, Seat, tokens_in
-from eba.agents.identity import checked_prompt, instructed, tuning_of
+from eba.agents.contract import NO_USAGE, Agent, Failure, Seat, Usage
+from eba.agents.identity import Identity, checked_prompt, instructed
 from eba.agents.model.calls import call_model
 from eba.agents.model.connection import connection_of
 from eba.agents.model.errors import LastingFailure, status_of, underlying
@@ -69,13 +69,16 @@ class ModelAgent(Agent):
         load_dotenv(find_dotenv(usecwd=True))
         self.name = name
         self.server = _chosen_server(name)
-        self._settings = _checked(settings or {})
+        self.settings = _checked(settings or {})
         self._provider = name.partition("/")[0]
-        if self._settings.get("batch") and self._provider not in _HAVE_BATCHES:
+        if self.settings.get("batch") and self._provider not in _HAVE_BATCHES:
             remedy = f"Leave it out. Inspect has batches for: {', '.join(_HAVE_BATCHES)}."
             raise EbaError(f"the setting batch does nothing for {name}", remedy=remedy)
-        self._tuning = tuning_of(checked_prompt(prompt, parameters or {}), parameters or {})
-        refuse_keys({"settings": self._settings, **self._tuning})
+        self._parameters = parameters or {}
+        self._prompt = checked_prompt(prompt, self._parameters)
+        refuse_keys(
+            {"settings": self.settings, "prompt": self._prompt, "parameters": self._parameters}
+        )
         self._schema = schema
         self._tool_calls = tool_calls
         # Left to itself, Inspect retries for ever.
@@ -84,20 +87,21 @@ class ModelAgent(Agent):
             "attempt_timeout": max(1, round(timeout or DEFAULT_TIMEOUT)),
         }
         self._model: Model | None = None
-        self._first_usage: Json | None = None
+        self._first_usage: Usage | None = None
         self._is_counted = False
 
-    def identity(self, capabilities: Sequence[Capability]) -> Json:
+    def identity(self, capabilities: Sequence[Capability]) -> Identity:
         uses_tools = any(each.tool_prompt for each in capabilities)
-        return {
-            "form": self.form,
-            "name": self.name,
-            "settings": self._settings,
-            "schema": self._schema,
-            **({"tool_calls": self._tool_calls} if uses_tools else {}),
-            "prompts": {each.method: each.prompt_version for each in capabilities},
-            **self._tuning,
-        }
+        return Identity(
+            form=self.form,
+            name=self.name,
+            settings=self.settings,
+            schema=self._schema,
+            tool_calls=self._tool_calls if uses_tools else None,
+            prompts={each.method: each.prompt_version for each in capabilities},
+            prompt=self._prompt,
+            parameters=self._parameters,
+        )
 
     def provenance(self) -> Json:
         return {**self._limits, "server": self.server}
@@ -106,21 +110,21 @@ class ModelAgent(Agent):
         """Find the provider and its key. This makes no call."""
         if self._model is None:
             # A batch may take a day. Timed out, it would run on and be submitted again.
-            self._model = self._new_model(is_timed=not self._settings.get("batch"))
+            self._model = self._new_model(is_timed=not self.settings.get("batch"))
         return self._model
 
-    def preflight(self, role: str, *, schema: bool = True) -> Json:
+    def preflight(self, role: str, *, schema: bool = True) -> Usage:
         """Make one cheap call, the first time, and give its tokens once. Or raise `EbaError`."""
-        tokens = {} if self._is_counted else tokens_in(self._first_call(role, schema))
+        tokens = NO_USAGE if self._is_counted else self._first_call(role, schema).only_tokens()
         self._is_counted = True
         return tokens
 
     def answering_model(self, *, schema: bool) -> str | None:
         """What the provider calls the model that now answers under this name."""
-        return self._first_call("model", schema).get("model")
+        return self._first_call("model", schema).model
 
-    def _first_call(self, role: str, schema: bool) -> Json:
-        async def call() -> Json:
+    def _first_call(self, role: str, schema: bool) -> Usage:
+        async def call() -> Usage:
             # A client of its own, as its connections are bound to this event loop.
             model = self._new_model(is_timed=True)
             try:
@@ -136,7 +140,7 @@ class ModelAgent(Agent):
         if package := _PACKAGES.get(self._provider):
             require(package, self._provider)
         limits = self._limits if is_timed else {**self._limits, "attempt_timeout": None}
-        config = GenerateConfig.model_validate({**self._settings, **limits})
+        config = GenerateConfig.model_validate({**self.settings, **limits})
         try:
             return get_model(self.name, config=config, memoize=False)
         except Exception as error:
@@ -148,7 +152,7 @@ class ModelAgent(Agent):
             ) from error
 
     def seat(self, seat: Seat) -> ModelPlayer:
-        seat = replace(seat, capability=instructed(seat.capability, self._tuning))
+        seat = replace(seat, capability=instructed(seat.capability, self.identity([])))
         return player_for(self.connect(), seat, schema=self._schema, tool_calls=self._tool_calls)
 
 
@@ -191,7 +195,7 @@ MOST_RETRIES = 2
 """Someone is watching, and a server that is not there should show within seconds."""
 
 
-async def preflight(model: Model, role: str, *, schema: bool) -> Json:
+async def preflight(model: Model, role: str, *, schema: bool) -> Usage:
     """Its usage. Any reply will do, even an empty one."""
     connection, retries = connection_of(model), model.config.max_retries
     config = GenerateConfig(

@@ -20,7 +20,7 @@ from inspect_ai.tool import ToolInfo
 from inspect_ai.util import JSONSchema, LimitExceededError
 
 from eba.agents.capabilities import Prompt
-from eba.agents.contract import Failure
+from eba.agents.contract import NO_USAGE, Failure
 from eba.agents.model.connection import Exchange, connection_of
 from eba.agents.model.errors import (
     LastingFailure,
@@ -110,8 +110,8 @@ async def _call(model: Model, prompt: Prompt, config: GenerateConfig) -> Call:
         kind = ChatMessageUser if message["role"] == "user" else ChatMessageAssistant
         sent.append(kind(content=message["content"]))
     call = await _generate(model, sent, config)
-    if prompt.token_cap:
-        call.usage.setdefault("token_cap", config.max_tokens or model.config.max_tokens)
+    if prompt.token_cap and call.usage.token_cap is not None:
+        return call.with_cap(config.max_tokens or model.config.max_tokens)
     return call
 
 
@@ -132,14 +132,14 @@ async def _generate(
         # It was EBA's cap or Inspect's, and not the user's.
         dropped.remove("max_tokens")
         if config.max_tokens and exchange.request:
-            call.usage["token_cap"] = None
+            call = call.with_cap(None)
     failure: Failure | None = _not_as_asked(model, output, exchange, dropped)
     if isinstance(failure, LastingFailure):
         connection.lasting = failure
     elif problem := provider_problem(call, exchange.response):
         failure = failed(problem)
     if failure:
-        raise failure.after(call.usage if output.usage else {})
+        raise failure.after(call.usage if output.usage else NO_USAGE)
     return call
 
 

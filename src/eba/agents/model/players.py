@@ -16,7 +16,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from eba.agents.capabilities import ToolPrompt
-from eba.agents.contract import Answer, Failure, Player, Seat, added_usage
+from eba.agents.contract import NO_USAGE, Answer, Failure, Player, Seat, Usage
 from eba.agents.model.calls import call_model, call_with_tools
 from eba.agents.model.errors import refuses_tools
 from eba.agents.model.reply import CUT_OFF, REFUSED, Call
@@ -74,7 +74,7 @@ class ToolPlayer(ModelPlayer):
 
     async def answer(self, request: Json) -> Answer:
         if self._way == "json":
-            return await self._in_json(request, {})
+            return await self._in_json(request, NO_USAGE)
         assert self._seat.capability.tool_prompt
         prompt = self._seat.capability.tool_prompt(self._brief, request)
         tools = [ToolInfo.model_validate(tool) for tool in prompt.tools]
@@ -84,24 +84,26 @@ class ToolPlayer(ModelPlayer):
             )
         except Failure as failure:
             if self._way == "auto" and refuses_tools(failure.message):
-                return await self._in_json(request, {**failure.usage, "fell_back": "tools_refused"})
+                return await self._in_json(
+                    request, failure.usage + Usage(fell_back="tools_refused")
+                )
             raise
         content = self._read(call)
         if self._way == "auto" and not (call.tool_calls or call.is_refusal):
-            return await self._in_json(request, {**call.usage, "fell_back": "no_native_call"})
+            return await self._in_json(request, call.usage + Usage(fell_back="no_native_call"))
         # A refusal does not show whether the model can call tools.
         self._way, self.messages = self._way if call.is_refusal else "native", call.messages
         self._replies.append(_to_send_back(call.output.message, content))
-        return Answer(content, {**call.usage, "tool_calls": "native"}, self._memory())
+        return Answer(content, call.usage + Usage(tool_calls="native"), self._memory())
 
-    async def _in_json(self, request: Json, spent: Json) -> Answer:
+    async def _in_json(self, request: Json, spent: Usage) -> Answer:
         try:
             answer = await super().answer(request)
         except Failure as failure:
             failure.after(spent)
             raise
         self._way = "json"
-        usage = added_usage(spent, answer.usage) | {"tool_calls": "json"}
+        usage = spent + answer.usage + Usage(tool_calls="json")
         return Answer(answer.content, usage, self._memory())
 
     def _read(self, call: Call) -> Json:

@@ -1,13 +1,14 @@
 """What a provider sent back: a finished reply, a reply cut off, a refusal, or its own failure."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from inspect_ai.model import ChatMessage, ContentReasoning, ContentText, ModelOutput
 from inspect_ai.tool import ToolCall
 
+from eba.agents.contract import Usage
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_REPLY
 from eba.core.reasoning import reasoning_in
@@ -28,7 +29,10 @@ _OTHER_WORDS_FOR_STOP = {"complete", "end_turn", "eos_token", "stop", "stop_sequ
 class Call:
     sent: list[ChatMessage]
     output: ModelOutput
-    usage: Json
+    usage: Usage
+
+    def with_cap(self, token_cap: int | None) -> "Call":
+        return replace(self, usage=self.usage.model_copy(update={"token_cap": token_cap}))
 
     @cached_property
     def text(self) -> str:
@@ -112,8 +116,8 @@ def _is_feedback_without_a_block(response: Json) -> bool:
     return bool(feedback and not (response.get("candidates") or _field(feedback, "block_reason")))
 
 
-def usage_of(output: ModelOutput, seconds: float) -> Json:
-    usage: Json = {"seconds": seconds, "model": output.model}
+def usage_of(output: ModelOutput, seconds: float) -> Usage:
+    read = written = None
     if tokens := output.usage:
         cached = (tokens.input_tokens_cache_read or 0) + (tokens.input_tokens_cache_write or 0)
         read = tokens.input_tokens + cached
@@ -121,15 +125,19 @@ def usage_of(output: ModelOutput, seconds: float) -> Json:
         written = max(tokens.output_tokens, tokens.total_tokens - read)
         if (tokens.reasoning_tokens or 0) > written:
             written += tokens.reasoning_tokens or 0
-        usage |= {"input_tokens": read, "output_tokens": written}
     thoughts = (
         each.summary if each.redacted else each.reasoning
         for each in _parts(output)
         if isinstance(each, ContentReasoning)
     )
-    if reasoning := "\n".join(filter(None, [*thoughts, reasoning_in(output.completion)])):
-        usage["reasoning"] = clipped(reasoning, LONGEST_REPLY)
-    return usage
+    reasoning = "\n".join(filter(None, [*thoughts, reasoning_in(output.completion)]))
+    return Usage(
+        seconds=seconds,
+        model=output.model,
+        input_tokens=read,
+        output_tokens=written,
+        reasoning=clipped(reasoning, LONGEST_REPLY) or None,
+    )
 
 
 def _parts(output: ModelOutput) -> list[Any]:

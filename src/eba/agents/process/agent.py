@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from eba.agents.capabilities import METHODS, Capability
-from eba.agents.contract import FORGOTTEN, Agent, Answer, Failure, Player, Seat, Void
-from eba.agents.identity import tuning_of
+from eba.agents.contract import FORGOTTEN, Agent, Answer, Failure, Player, Seat, Usage, Void
+from eba.agents.identity import Identity
 from eba.agents.inputs import inputs_of_command
 from eba.agents.process.command import Command
 from eba.agents.process.pipes import Ended, Flood, Log
@@ -60,10 +60,14 @@ class ProcessAgent(Agent):
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "idle": []}
 
-    def identity(self, capabilities: Sequence[Capability]) -> Json:
-        code = self.command.digest
-        own = {"form": self.form, "name": self.name, "code": code, "timeout": self.timeout}
-        return own | tuning_of(None, self.parameters)
+    def identity(self, capabilities: Sequence[Capability]) -> Identity:
+        return Identity(
+            form=self.form,
+            name=self.name,
+            code=self.command.digest,
+            timeout=self.timeout,
+            parameters=self.parameters,
+        )
 
     def provenance(self) -> Json:
         return {"command": self.command.redacted(), "folder": str(self.command.folder)}
@@ -150,10 +154,13 @@ class _ProcessPlayer(Player):
             asked = request_message(self._capability.method, request, is_first=self._is_first)
             started = time.monotonic()
             message = dialogue.ask(asked, self._agent.timeout + self._head_start)
-        usage: Json = {"seconds": time.monotonic() - started, **dialogue.ignored}
-        dialogue.ignored.clear()
-        if self._may_have_forgotten:
-            usage["may_have_forgotten"] = True
+        usage = Usage(
+            seconds=time.monotonic() - started,
+            stray_lines=dialogue.stray_lines,
+            extra_answers=dialogue.extra_answers,
+            may_have_forgotten=self._may_have_forgotten,
+        )
+        dialogue.stray_lines = dialogue.extra_answers = 0
         self._is_first, self._head_start, self._may_have_forgotten = False, 0.0, message is None
         if message is None:
             self.close()  # Only so can its late answer never be taken for the next.
@@ -196,9 +203,8 @@ class _ProcessPlayer(Player):
             elif not is_greeting(self._dialogue.greeting(patience) or {}):
                 raise Failure("agent", "its process did not greet, as it had before")
         self._is_first = True
-        self._dialogue.tell(
-            {"type": "start", "brief": self._brief, **tuning_of(None, agent.parameters)}
-        )
+        parameters = {"parameters": agent.parameters} if agent.parameters else {}
+        self._dialogue.tell({"type": "start", "brief": self._brief, **parameters})
         return self._dialogue
 
     def _read(self, message: Json | Garbled | None) -> Json:

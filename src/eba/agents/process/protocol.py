@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -147,7 +146,8 @@ class OutOfStep(Exception):
 class Dialogue:
     def __init__(self, command: Command, log: Log) -> None:
         self.pipes = Pipes(command.words, command.folder, log)
-        self.ignored = Counter[str]()
+        self.stray_lines = self.extra_answers = 0
+        """What it has ignored. The caller resets them."""
         self._has_greeted = False
         self._asked = self._lines = self._bytes = 0
 
@@ -174,7 +174,7 @@ class Dialogue:
                 return message
             if number not in range(1, self._asked):
                 return Garbled('the answer must repeat its request\'s "id"', shown(message))
-            self.ignored["extra_answers"] += 1
+            self.extra_answers += 1
         return None
 
     def finish(self) -> None:
@@ -188,7 +188,7 @@ class Dialogue:
             if not is_greeting(message):
                 if not self._has_greeted:
                     raise OutOfStep("gave more answers than it was asked for")
-                self.ignored["extra_answers"] += 1
+                self.extra_answers += 1
 
     def _next(self, deadline: float) -> Json | Garbled | None:
         while (line := self.pipes.line(deadline)) is not None:
@@ -199,6 +199,6 @@ class Dialogue:
                 self._has_greeted |= is_greeting(message)
                 return message
             if line.strip():
-                self.ignored["stray_lines"] += 1
+                self.stray_lines += 1
                 self.pipes.log.add(b"[stdout] " + line + b"\n")
         return None

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from eba.agents.capabilities import METHODS, Capability
-from eba.agents.contract import Agent, Answer, Failure, Player, Seat
+from eba.agents.contract import Agent, Answer, Failure, Player, Seat, Usage
 from eba.agents.fingerprint import files_digest, object_digest, own_files
-from eba.agents.identity import tuning_of
+from eba.agents.identity import Identity
 from eba.agents.inputs import Inputs, OpenedFiles
 from eba.agents.python.calls import (
     TooLate,
@@ -83,9 +83,14 @@ class PythonAgent(Agent):
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonAgent, (self._source, self.timeout, self.parameters)
 
-    def identity(self, capabilities: Sequence[Capability]) -> Json:
-        own = {"form": self.form, "name": self.name, "code": self._code, "timeout": self.timeout}
-        return own | tuning_of(None, self.parameters)
+    def identity(self, capabilities: Sequence[Capability]) -> Identity:
+        return Identity(
+            form=self.form,
+            name=self.name,
+            code=self._code,
+            timeout=self.timeout,
+            parameters=self.parameters,
+        )
 
     def provenance(self) -> Json:
         return {"file": str(self._file)} if self._file else {}
@@ -196,11 +201,16 @@ class _PythonPlayer(Player):
             if isinstance(answer, str) and is_provider_error(answer):
                 cause = f"an error stands in place of the reply: {answer}"
                 raise Failure("provider", redacted_line(cause))
-        usage: Json = {"seconds": time.monotonic() - started}
-        if isinstance(answer, str) and (reasoning := reasoning_in(answer)):
-            usage["reasoning"] = clipped(redacted(reasoning, likely_keys()), LONGEST_REPLY)
-        if self._may_have_forgotten:
-            usage["may_have_forgotten"], self._may_have_forgotten = True, False
+        seconds = time.monotonic() - started
+        reasoning = reasoning_in(answer) if isinstance(answer, str) else None
+        usage = Usage(
+            seconds=seconds,
+            reasoning=clipped(redacted(reasoning, likely_keys()), LONGEST_REPLY)
+            if reasoning
+            else None,
+            may_have_forgotten=self._may_have_forgotten,
+        )
+        self._may_have_forgotten = False
         read = self._agent.opened_files.news(self._agent.inputs)
         return Answer(content, usage, self._memory.save() if self._memory else None, read)
 

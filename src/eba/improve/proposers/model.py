@@ -1,11 +1,10 @@
 """A language model as proposer, through Inspect."""
 
 from collections.abc import Mapping
-from functools import reduce
 from typing import Any
 
 from eba.agents.capabilities import Prompt
-from eba.agents.contract import Failure, added_usage
+from eba.agents.contract import NO_USAGE, Failure, Usage
 from eba.agents.model.agent import ModelAgent
 from eba.agents.model.calls import call_model
 from eba.agents.model.errors import LastingFailure
@@ -34,18 +33,18 @@ class ModelProposer(Proposer):
         self._agent = ModelAgent(name, settings, schema=schema)
         self._agent.connect()
         self._schema, self._examples = schema, examples
-        self._uncharged: Json = {}
+        self._uncharged = NO_USAGE
         """The preflight call's tokens, until a round bears them."""
 
     def preflight(self) -> None:
-        self._uncharged = added_usage(self._uncharged, self._agent.preflight("proposer"))
+        self._uncharged += self._agent.preflight("proposer")
 
     def propose(self, briefing: Briefing) -> Proposal:
         return run_in_loop(self._propose(briefing))
 
     async def _propose(self, briefing: Briefing) -> Proposal:
         """Only a reply that is no patch is asked for again. One that breaks a rule is a result."""
-        prompt, calls, complaint = prompt_for(briefing, self._examples), list[Json](), None
+        prompt, calls, complaint = prompt_for(briefing, self._examples), list[Usage](), None
         for attempt in range(ATTEMPTS):
             asked = prompt if complaint is None else _again(prompt, complaint)
             # With a fixed seed, every round and attempt would otherwise draw the same reply.
@@ -60,7 +59,7 @@ class ModelProposer(Proposer):
         why = redacted_line(f"no patch in {ATTEMPTS} replies: {complaint}")
         return Proposal({UNREADABLE: why}, self._cost(calls))
 
-    async def _call(self, prompt: Prompt, number: int, calls: list[Json]) -> Call:
+    async def _call(self, prompt: Prompt, number: int, calls: list[Usage]) -> Call:
         try:
             model = self._agent.connect()
             call = await call_model(model, prompt, schema=self._schema, repeat=number)
@@ -76,15 +75,15 @@ class ModelProposer(Proposer):
         calls.append(call.usage)
         return call
 
-    def _cost(self, calls: list[Json]) -> Json:
-        total = reduce(added_usage, calls, self._uncharged)
-        self._uncharged = {}
+    def _cost(self, calls: list[Usage]) -> Json:
+        total = sum(calls, self._uncharged)
+        self._uncharged = NO_USAGE
         return {
             "calls": len(calls),
-            "input_tokens": total.get("input_tokens", 0),
-            "output_tokens": total.get("output_tokens", 0),
-            "uncounted": sum("input_tokens" not in usage for usage in calls),
-            "seconds": round(total.get("seconds", 0), 3),
+            "input_tokens": total.input_tokens or 0,
+            "output_tokens": total.output_tokens or 0,
+            "uncounted": sum(usage.input_tokens is None for usage in calls),
+            "seconds": round(total.seconds, 3),
         }
 
 

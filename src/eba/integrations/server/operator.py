@@ -49,7 +49,7 @@ def issue(path: Path, order: Order) -> Json:
     if is_new:
         secret_set.write(file)
     plan = Plan(
-        subject=Outsider(order.name).identity([]),
+        subject=Outsider(order.name).identity([]).to_json(),
         seed=0,  # It rolls only the built-in agents' dice.
         repeats=order.repeats,
         tracks={cases.NAME: settled.settings},

@@ -25,7 +25,7 @@ Origin = tuple[str | None, str | None]
 
 
 def origin_of(answer: Answer) -> Origin:
-    return answer.usage.get("model"), answer.usage.get("server")
+    return answer.usage.model, answer.usage.server
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ def _calls(
     used = cache.tokens_used(given, [model] if counts_other_tokens else [])
     tokens: TokenCounts | NotMeasured
     if used.input_tokens is None or used.output_tokens is None:
-        silent = sum("input_tokens" not in answer.usage for answer in given)
+        silent = sum(answer.usage.input_tokens is None for answer in given)
         tokens = NotMeasured(f"the provider gave no count for {silent:,} of its answers")
     else:
         tokens = TokenCounts(input=used.input_tokens, output=used.output_tokens)
