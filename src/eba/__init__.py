@@ -11,6 +11,14 @@ if TYPE_CHECKING:
     from eba.commands.compare import compare
     from eba.commands.forecast import check_suite, forecast_schema, score_forecasts
     from eba.commands.forecast_build import build_suite
+    from eba.commands.improve import (
+        attach_to_campaign,
+        new_campaign,
+        promote_campaign,
+        report_campaign,
+        run_campaign,
+        size_campaign,
+    )
     from eba.commands.judge_agree import measure_agreement
     from eba.commands.judge_calibrate import calibrate_judge
     from eba.commands.judge_correct import correct_judge
@@ -52,6 +60,7 @@ __all__ = [
     "analyze_trial",
     "announce_candidate",
     "assign_trial",
+    "attach_to_campaign",
     "attach_trial",
     "build_suite",
     "calibrate_agency",
@@ -68,20 +77,25 @@ __all__ = [
     "label_sample",
     "make_release",
     "measure_agreement",
+    "new_campaign",
     "open_run",
     "open_seal",
     "open_session",
     "plan_trial",
     "pool_trials",
+    "promote_campaign",
     "register_trial",
+    "report_campaign",
     "report_run",
     "retire_seal",
     "run",
+    "run_campaign",
     "score_agency",
     "score_forecasts",
     "show_seal",
     "sign_trial",
     "simulate_trial",
+    "size_campaign",
     "stats",
     "verify",
 ]

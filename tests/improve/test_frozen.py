@@ -28,7 +28,7 @@ from eba.tracks.steward.capability import ACT
 pytestmark = pytest.mark.usefixtures("quick")
 
 
-def frozen(file):
+def begun(file):
     make_secret(Path())
     parts = freeze(read_campaign(file), file, Path())
     return lambda: changed_parts(parts, file, Path())
@@ -56,7 +56,7 @@ def frozen(file):
 def test_a_change_is_named_by_its_part_alone(file, old, new, parts, eba):
     forecasts()
     write_suite([case(number) for number in range(3)])
-    changed = frozen(Path(FILE))
+    changed = begun(Path(FILE))
     edit(file, old, new)
     assert changed() == parts
 
@@ -64,13 +64,13 @@ def test_a_change_is_named_by_its_part_alone(file, old, new, parts, eba):
 @pytest.mark.parametrize("is_model", [True, False])
 def test_a_prompts_version_is_frozen_for_a_model(eba, monkeypatch, is_model):
     model = {"agent": None, "model": "mockllm/model", "prompt": "Stay under {warmest}."}
-    changed = frozen(housing(candidate=model if is_model else {}))
+    changed = begun(housing(candidate=model if is_model else {}))
     monkeypatch.setitem(vars(ACT), "prompt_version", "another")
     assert changed() == ["evaluator"] * is_model
 
 
 def test_ebas_own_source_is_not_read(eba, monkeypatch):
-    changed, read_bytes = frozen(housing()), Path.read_bytes
+    changed, read_bytes = begun(housing()), Path.read_bytes
     monkeypatch.setattr(
         Path,
         "read_bytes",
@@ -93,7 +93,7 @@ def test_ebas_own_source_is_not_read(eba, monkeypatch):
     ],
 )
 def test_only_a_declared_change_to_what_it_measures_halts(eba, monkeypatch, change, halts):
-    changed = frozen(housing())
+    changed = begun(housing())
     declare(monkeypatch, **change)
     assert changed() == ["scoring_code"] * halts
 
@@ -101,7 +101,7 @@ def test_only_a_declared_change_to_what_it_measures_halts(eba, monkeypatch, chan
 def test_the_code_of_another_packages_world_is_frozen_but_for_its_comments(eba, monkeypatch):
     Path("theirs.py").write_text("WEIGHT = 1")
     monkeypatch.setattr(frozen, "_home", lambda instance: Path("theirs.py").resolve())
-    changed = frozen(housing())
+    changed = begun(housing())
     edit("theirs.py", "1", "1  # A remark.")
     assert changed() == []
     for text in ("WEIGHT = 2", "WEIGHT ="):
@@ -138,7 +138,7 @@ def test_another_seal_in_the_same_place_is_a_change(eba):
         assert made.code == 0, made.err
 
     seal("first.key")
-    changed = frozen(housing(promotion={"seal": "seal"}))
+    changed = begun(housing(promotion={"seal": "seal"}))
     shutil.rmtree("seal")
     seal("second.key")
     assert changed() == ["seal"]
