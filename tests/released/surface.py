@@ -15,11 +15,11 @@ from eba.commands.catalog import addresses
 from eba.commands.sessions import OpenRun
 from eba.integrations import inspect_tasks
 from eba.integrations.concordia import ConcordiaAgent
-from eba.integrations.gymnasium.environment import WorldEnvironment
 from eba.integrations.mcp import server_for
 from eba.integrations.server.routes import make_app
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session
+from eba.tracks.steward.gymnasium_env import WorldEnvironment
 from eba.worlds.registry import world_ids
 
 RECORD = Path(__file__).with_name("surface.txt")

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from eba.core.decisions import Abstain, Decision, read_decision
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.integrations.gymnasium.features import layout_of
 from eba.tracks.steward.edicts import every_edict
 from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.gymnasium_features import layout_of
 from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import load_world
 from eba.worlds.restrictions import is_permitted
