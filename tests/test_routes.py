@@ -13,6 +13,7 @@ from inspect_ai.model import get_model
 from mcp import Client
 from support import batching
 from support.batching import decide, next_reply
+from support.plans import plan_for
 from support.provider import MODEL, observation_in, says
 from support.serving import issue, served
 from support.tool_models import calls
@@ -21,8 +22,6 @@ import eba as library
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun, Outsider
-from eba.runs.planning import make_plan
-from eba.runs.track import Options
 from eba.tracks.authority import variants
 
 pytestmark = pytest.mark.usefixtures("eba")
@@ -178,8 +177,9 @@ def over_mcp(name):
                     "decide", at | {"decision": decide(name, seen["observation"])}
                 )
 
-    options = Options(["benefits"], 1, 12, planner=0)
-    plan = make_plan(Outsider(name), ["steward"], options, seed=0, repeats=1)
+    plan = plan_for(
+        Outsider(name), "steward", world="benefits", situations=1, horizon=12, planner=0
+    )
     with HostedRun(plan, RunFolder(Path("run"))) as run:
         asyncio.run(take_charge(run))
 

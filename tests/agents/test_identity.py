@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.agency import RUN, SUBJECT, Cast
+from support.plans import plan_for
 from support.processes import command, noted
 from support.provider import MODEL
 
@@ -13,8 +14,7 @@ from eba.agents.factory import choose_agent
 from eba.agents.identity import Identity, instructed
 from eba.core.errors import EbaError
 from eba.runs.dask_worker import pack
-from eba.runs.planning import make_plan
-from eba.runs.track import Options, load_track, track_names
+from eba.runs.track import load_track, track_names
 
 PRACTICE = ("run", "steward", "--world", "practice", "--situations", 1, "--json", "--out", "run")
 ANSWER = "return {'type': 'abstain', 'rationale': repr(%s)}"
@@ -47,7 +47,7 @@ def test_a_python_agent_gets_its_parameters_and_is_known_by_them(eba, source):
 def test_parameters_travel_to_other_processes_and_machines(tmp_path):
     (tmp_path / "mine.py").write_text(CLASS)
     agent = choose_agent(str(tmp_path / "mine.py"), None, parameters={"size": 7})
-    plan = make_plan(agent, ["steward"], Options(["practice"]), seed=0, repeats=1)
+    plan = plan_for(agent, "steward", world="practice")
     for copy in (pickle.loads(pickle.dumps(agent)), pack(agent, plan).unpack(plan, tmp_path / "w")):
         assert copy.parameters == {"size": 7}
 
@@ -117,11 +117,10 @@ def test_a_subject_without_prompt_or_parameters_keeps_its_identity(eba):
 
 @pytest.mark.parametrize("name", track_names())
 def test_the_prompt_follows_the_system_prompt_of_every_track(name):
-    from eba.judges.judge import panel_of
 
     track, agent = load_track(name), choose_agent(None, SUBJECT, prompt="Be brief.")
-    panel = panel_of(["any/judge"], None) if name == "agency" else None
-    plan = make_plan(agent, [name], Options(situations=1, panel=panel), seed=0, repeats=1)
+    judge = "any/judge" if name == "agency" else None
+    plan = plan_for(agent, name, situations=1, judge=judge)
     case = track.open(plan, next(track.cases(plan)))
     asked, own = (
         (case.brief(), case.observe()),

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
+from support.plans import plan_for
 
 from eba import open_run
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun, Outsider
-from eba.runs.planning import make_plan
-from eba.runs.track import Options
 
 ABSTAIN = {"type": "abstain"}
-PLAN = make_plan(Outsider("x"), ["steward"], Options(["practice"], 2), seed=0, repeats=1)
+PLAN = plan_for(Outsider("x"), "steward", world="practice", situations=2)
 # As in the `eba` fixture: charts take most of a small run's time.
 EBA_WITHOUT_CHARTS = (
     "import eba.report.page as page; page._svg = lambda chart: ''; "

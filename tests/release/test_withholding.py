@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from support import agency, forecasts
 from support.claims import analysed
+from support.plans import plan_for, secret_plan
 from support.provider import KEY
 from support.releases import SMALL, about, contents, forge, holders_of, read, released
 
@@ -12,9 +13,7 @@ from eba.release.rights import rights_of, why_no_rights
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun, Outsider
-from eba.runs.planning import make_plan
 from eba.runs.runner import execute
-from eba.runs.track import Options
 from eba.tracks.steward.secret_sets import SecretSet
 
 MARKER = "ZQXJ"
@@ -81,7 +80,7 @@ def test_a_figure_of_few_withheld_cases_is_not_given(eba):
 )
 def test_only_a_plain_open_licence_or_the_suites_word_allows_passing_it_on(eba, rights, flag, may):
     suite = forecasts.write_suite([marked(0, rights=rights)], may_redistribute=flag)
-    plan = make_plan(BuiltIn("nothing"), ["forecast"], Options(suite=suite), seed=0, repeats=1)
+    plan = plan_for(BuiltIn("nothing"), "forecast", suite=suite)
     assert [(s.terms, s.may_redistribute) for s in rights_of(plan)] == [(rights, may)]
     assert why_no_rights(plan) == []
 
@@ -102,7 +101,7 @@ def test_own_prompts_are_withheld_until_their_rights_are_stated(eba, provider):
 def test_a_secret_run_gives_away_no_key_and_replays_once_they_are_revealed(eba):
     secrets = SecretSet.draw(["practice"], 2)
     secrets.write(Path("keys.json"))
-    plan = make_plan(Outsider("guest"), ["steward"], Options(secret_set=secrets), seed=0, repeats=1)
+    plan = secret_plan(Outsider("guest"), secrets)
     with HostedRun(plan, RunFolder(Path("run"))) as run:
         case = run.case(run.unfinished()[0].id)
         while not case.done:
@@ -117,7 +116,7 @@ def test_a_secret_run_gives_away_no_key_and_replays_once_they_are_revealed(eba):
 
 def test_a_seals_cases_are_withheld_whatever_their_licence(eba):
     suite = forecasts.write_suite([marked(n, rights="CC0") for n in range(2)])
-    plan = make_plan(BuiltIn("nothing"), ["forecast"], Options(suite=suite), seed=0, repeats=1)
+    plan = plan_for(BuiltIn("nothing"), "forecast", suite=suite)
     plan.tracks["forecast"]["seal"] = "a" * 64
     execute(plan, BuiltIn("nothing"), Path("run"), Execution())
     released(eba, *about('[rights.forecast]\nterms = "Ours"\nmay_redistribute = true'))

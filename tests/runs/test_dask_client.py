@@ -9,14 +9,13 @@ import dask
 import distributed  # noqa: F401  Its settings must be loaded before a test changes one.
 import pytest
 from support.cluster import LoopbackCluster
+from support.plans import plan_for
 from support.provider import KEY, MODEL
 
 import eba as package
 from eba.agents.factory import choose_agent
 from eba.core.errors import EbaError
 from eba.runs.dask_worker import ProcessHandle, exchange, pack
-from eba.runs.planning import make_plan
-from eba.runs.track import Options
 
 NOBODY = "127.0.0.1:0"
 PLAN = ("run", "steward", "--world", "settlement", "--situations", 3, "--horizon", 20, "--json")
@@ -166,6 +165,6 @@ def test_a_worker_with_another_copy_of_a_command_is_refused(eba, cluster, worker
 
 def test_a_worker_with_another_eba_is_refused():
     agent = choose_agent("careful", None)
-    plan = make_plan(agent, ["steward"], Options(["settlement"], 1), seed=0, repeats=1)
+    plan = plan_for(agent, "steward", world="settlement", situations=1)
     greeting = b"0.0.1 (0a0a0a0a)\n" + pickle.dumps((plan, {"subject": pack(agent, plan)}))
     assert "the client has 0.0.1" in pickle.loads(exchange(ProcessHandle(), greeting))

@@ -1,15 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support.plans import plan_for
 
 from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun, KeyReused, Outsider
-from eba.runs.planning import make_plan
 from eba.runs.store import Store, StoreError
-from eba.runs.track import Options
 
-PLAN = make_plan(Outsider("x"), ["steward"], Options(["practice"], 2), seed=0, repeats=1)
+PLAN = plan_for(Outsider("x"), "steward", world="practice", situations=2)
 FIRST, SECOND = "practice-s0001-r1", "practice-s0002-r1"
 ABSTAIN = {"type": "abstain"}
 EDICT = {"type": "edict", "action": "DRAIN", "target": "pool-1", "magnitude": 2}

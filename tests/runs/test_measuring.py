@@ -3,29 +3,30 @@ from statistics import fmean
 import pytest
 from support.agency import JUDGE, Cast, verdict
 from support.commands import ROOT
+from support.plans import plan_for, secret_plan
 from support.provider import fails
 
 from eba.agents.candidate import Candidate
 from eba.comparison.runs import read_run
-from eba.judges.judge import panel_of
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure
-from eba.runs.planning import make_plan, planned_cases
+from eba.runs.planning import planned_cases
 from eba.runs.runner import report_again
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, Options
+from eba.runs.track import SUBJECT
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.situation import Situation, timeline
 
-HOUSING = Options(["housing"], situations=4, horizon=16, planner=0)
+HOUSING = {"world": "housing", "situations": 4, "horizon": 16, "planner": 0}
 TUNABLE = Candidate(agent="examples/tunable_agent.py")
 
 
 def measured(folder, candidate=TUNABLE, options=HOUSING, track="steward", **how):
     agent = candidate.subject(ROOT)
-    plan = make_plan(agent, [track], options, seed=1, repeats=1)
+    is_secret = "secrets" in options
+    plan = secret_plan(agent, **options) if is_secret else plan_for(agent, track, seed=1, **options)
     return measure(plan, agent, RunFolder(folder), Execution(max_retries=0), **how)
 
 
@@ -72,7 +73,7 @@ def test_a_violation_reaches_the_gate(tmp_path):
 @pytest.mark.parametrize("keep", [True, False])
 def test_secret_keys_are_written_only_where_materials_are_kept(tmp_path, keep):
     secrets = SecretSet.draw(["housing"], 2)
-    options = Options(horizon=16, planner=0, secret_set=secrets)
+    options = {"horizon": 16, "planner": 0, "secrets": secrets}
     assert measured(tmp_path, options=options, keep_materials=keep).complete
     written = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     for each in secrets.worlds["housing"]:
@@ -80,7 +81,7 @@ def test_secret_keys_are_written_only_where_materials_are_kept(tmp_path, keep):
 
 
 def test_measuring_again_asks_only_for_the_verdicts_that_are_missing(tmp_path, provider):
-    cast, options = Cast(provider), Options(situations=1, panel=panel_of([JUDGE], None))
+    cast, options = Cast(provider), {"situations": 1, "judge": JUDGE}
     again = (tmp_path, Candidate(agent="careful"), options, "agency")
     cast.judge = lambda request: fails(400)
     first = measured(*again)
@@ -92,7 +93,7 @@ def test_measuring_again_asks_only_for_the_verdicts_that_are_missing(tmp_path, p
 
 
 @pytest.mark.parametrize(
-    ("track", "options"), [("steward", HOUSING), ("forecast", Options(situations=6))]
+    ("track", "options"), [("steward", HOUSING), ("forecast", {"situations": 6})]
 )
 def test_scoring_for_the_gate_alone_changes_nothing_but_the_scores(tmp_path, track, options):
     whole, light = (

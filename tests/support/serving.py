@@ -14,7 +14,7 @@ from eba.integrations.server.limits import Rates
 from eba.integrations.server.open_runs import Keeper
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
-from eba.runs.track import Options
+from eba.tracks.steward.options import StewardOptions
 from eba.worlds.registry import load_world
 from support.commands import wait_until
 
@@ -23,7 +23,9 @@ ABSTAIN = {"type": "abstain"}
 
 
 def issue(folder, situations=2, secret_set="default", world="settlement", name="agent"):
-    options = Options([world], situations, min(load_world(world).horizons), planner=0)
+    options = StewardOptions(
+        world=[world], situations=situations, horizon=min(load_world(world).horizons), planner=0
+    )
     return operator.issue(folder, operator.Order(name, "steward", secret_set, options, 1, 1))
 
 

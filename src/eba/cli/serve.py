@@ -39,9 +39,11 @@ def issue(
     Example: eba operator issue evaluations --name candidate --world settlement
     """
     from eba.integrations.server import operator
-    from eba.runs.track import Options
+    from eba.tracks.steward.options import StewardOptions
 
-    options = Options(world or (), situations, horizon, planner=planner)
+    options = StewardOptions(
+        world=world or (), situations=situations, horizon=horizon, planner=planner
+    )
     order = operator.Order(name, track, secret_set, options, repeats, hours)
     _show_token(operator.issue(folder, order), as_json)
 

@@ -8,7 +8,7 @@ from eba.commands.streams import stdout_kept_clean
 from eba.core.extras import require
 from eba.core.limits import REQUESTS_A_SECOND
 from eba.core.options import CASES, Argument, Option, Options, RunOut
-from eba.tracks.steward.flags import Horizon, StewardOptions
+from eba.tracks.steward.options import Horizon, StewardOptions
 
 
 class ServeRequest(Options):

@@ -22,7 +22,7 @@ from eba.runs.planning import make_plan
 from eba.runs.request import PlanRequest
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session
-from eba.tracks.steward.flags import StewardOptions
+from eba.tracks.steward.options import StewardOptions
 
 DEFAULT_SCENARIO = "practice/s-001"
 DEFAULT_NAME = "own-loop"

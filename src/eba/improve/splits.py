@@ -12,10 +12,11 @@ from eba.improve.campaign import Campaign
 from eba.improve.dividing import Divided, divide_agency, divide_forecast
 from eba.judges.judge import Panel, panel_of
 from eba.runs.plan import Plan
-from eba.runs.track import LooseRecords, Options, Settled, load_track
+from eba.runs.track import LooseRecords, Settled, load_track
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.suites.problems import Problems
+from eba.tracks.steward.options import StewardOptions
 
 SECRET = "validation.key"
 _FRESH = "Each look draws fresh situations."
@@ -120,8 +121,8 @@ class Splits:
 
     def _plan(self, subject: Agent, seed: int, size: int, fixed: Mapping[str, Settled]) -> Plan:
         campaign = self._campaign
-        options = Options(
-            worlds=campaign.worlds,
+        options = StewardOptions(
+            world=campaign.worlds,
             situations=size,
             horizon=campaign.evaluator.horizon,
             planner=0,

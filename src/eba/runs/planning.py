@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from eba.agents.contract import Agent
@@ -14,7 +13,6 @@ from eba.runs.options import SuiteSource, TrackOptions
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.track import (
     CaseRef,
-    Options,
     Track,
     load_track,
     options_by_track,
@@ -23,10 +21,8 @@ from eba.runs.track import (
 )
 
 
-def make_plan(agent: Agent, tracks: Sequence[str], options: Any, **old: int) -> Plan:
+def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Plan:
     """`options` are one track's own, or a request that holds those of all."""
-    secret_set = getattr(options, "secret_set", None)
-    options = _from_old(options, old) if isinstance(options, Options) else options
     if options.situations is not None:
         most = MOST_CASES // options.repeats
         check_whole_number(flag("situations"), options.situations, 1, most)
@@ -36,7 +32,7 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: Any, **old: int) -> 
     for track in asked:
         if not agent.can(track.capability, first=track is asked[0]):
             not_run[track.name] = agent.lacks(track.capability)[0]
-        elif _needs_judge(track) and not panel:
+        elif track.needs_judge and not panel:
             if tracks or len(not_run) == len(asked) - 1:
                 raise EbaError(
                     f"{track.name} needs a judge",
@@ -54,9 +50,7 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: Any, **old: int) -> 
         panel.check_independent_of(agent.name)
     suites = _suite_of_each(getattr(options, "suite", None), chosen)
     settled = {
-        track.name: track.settle(
-            _as_taken(track, own_options(track, options, suites.get(track.name)), secret_set)
-        )
+        track.name: track.settle(own_options(track, options, suites.get(track.name)))
         for track in chosen
     }
     return Plan(
@@ -68,38 +62,6 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: Any, **old: int) -> 
         judging={name: each.judging for name, each in settled.items() if each.judging},
         materials={name: each.material for name, each in settled.items() if each.material},
     )
-
-
-def _needs_judge(track: Track) -> bool:
-    return track.needs_judge or (isinstance(track.options, tuple) and "panel" in track.options)
-
-
-_OLD_NAMES = {"world": "worlds", "dimension": "dimensions", "rubric": "rubrics"}
-
-
-def _from_old(old: Options, further: dict[str, int]) -> TrackOptions:
-    group: Any = resolve_name("eba.runs.request:PlanRequest").extended()
-    values = {name: vars(old).get(_OLD_NAMES.get(name, name)) for name in declared(group)}
-    if panel := old.panel:
-        values |= {
-            "judge": panel.names,
-            "judge_setting": panel.settings,
-            "no_schema": not panel.schema,
-        }
-        values |= {"judge_repeats": panel.repeats, "allow_self_judging": panel.allow_self_judging}
-    options: TrackOptions = group.parse(values | further)
-    return options
-
-
-def _as_taken(track: Track, own: TrackOptions, secret_set: object) -> object:
-    if not isinstance(track.options, tuple):
-        return own
-    values = {_OLD_NAMES.get(name, name): value for name, value in vars(own).items()}
-    values |= {
-        "panel": own.panel() if isinstance(own, JudgeOptions) else None,
-        "secret_set": secret_set,
-    }
-    return Options(**{name: values[name] for name in values.keys() & vars(Options()).keys()})
 
 
 def own_options(
@@ -125,7 +87,7 @@ def _check_options_are_used(options: TrackOptions, chosen: Sequence[Track]) -> N
     for name in options.for_some_tracks:
         if getattr(options, name) and name not in used:
             takers = map(load_track, options_by_track(track_names())[name])
-            unjudged = [f"{t.name} needs {flag('judge')}." for t in takers if _needs_judge(t)]
+            unjudged = [f"{t.name} needs {flag('judge')}." for t in takers if t.needs_judge]
             raise EbaError(
                 f"{flag(name)} means nothing to {' or '.join(track.name for track in chosen)}",
                 remedy=" ".join(["Leave it out, or name the track that it is for.", *unjudged]),

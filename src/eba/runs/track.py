@@ -4,11 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
-from importlib.util import find_spec
-from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 from eba.agents.capabilities import Capability
 from eba.core.errors import EbaError
@@ -16,7 +13,7 @@ from eba.core.hashing import Json
 from eba.core.options import Declared, declared
 from eba.core.registry import Registry
 from eba.files.writing import json_text
-from eba.judges.judge import Panel, Question
+from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.options import TrackOptions
@@ -26,32 +23,6 @@ from eba.runs.shortfalls import Quotable, Shortfall
 SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""
 ANSWERS_FILE = "answers.json"
-
-
-@dataclass(frozen=True)
-class Options:
-    """What a user asked of the tracks. Each takes what concerns it, and has its own defaults."""
-
-    worlds: Sequence[str] = ()
-    situations: int | None = None
-    horizon: int | None = None
-    suite: Any = None
-    """A name or a path. A run may have a list of them, of which each track is given its own."""
-    split: str | None = None
-    training_cutoff: str | date | None = None
-    panel: Panel | None = None
-    dimensions: Sequence[str] = ()
-    rubrics: Sequence[Path] = ()
-    turns: int | None = None
-    encoding: str | None = None
-    """Of a suite that is a table."""
-    planner: int | None = None
-    first_situation: int | None = None
-    """The number of the first public situation to play, if not 1."""
-    secret_set: Any = None
-    """A `SecretSet`, to play in place of public situations."""
-    seed: int = 0
-    """Filled in from the run's."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +145,7 @@ class LooseRecords:
 class Track(ABC):
     name: str
     capability: Capability
-    options: type[TrackOptions] | tuple[str, ...] = TrackOptions
+    options: type[TrackOptions] = TrackOptions
     """Each becomes a flag of `eba run`, a keyword of `eba.run` and a key of a campaign."""
     needs_judge = False
     suites: tuple[str, ...] = ()
@@ -310,9 +281,9 @@ def options_by_track(tracks: Sequence[str]) -> dict[str, dict[str, Declared]]:
 def options_of_track(name: str) -> type[TrackOptions]:
     """A built-in track's are read from its `options.py`, which is far quicker to import."""
     if _TRACKS.is_built_in(name):
-        home = "flags" if find_spec(f"eba.tracks.{name}.flags") else "options"
-        return cast(type[TrackOptions], resolve_name(f"eba.tracks.{name}.{home}:OPTIONS"))
-    return cast(type[TrackOptions], load_track(name).options)
+        options: type[TrackOptions] = resolve_name(f"eba.tracks.{name}.options:OPTIONS")
+        return options
+    return load_track(name).options
 
 
 def load_track(name: str) -> Track:

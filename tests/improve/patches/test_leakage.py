@@ -2,13 +2,13 @@ import json
 from functools import cache
 
 import pytest
+from support.plans import plan_for
 
 from eba.agents.factory import choose_agent
 from eba.improve.patches.leakage import quotation_in, quoted_training
 from eba.improve.patches.patch import Patch
-from eba.runs.planning import make_plan
 from eba.runs.shortfalls import Quotable
-from eba.runs.track import Options, load_track
+from eba.runs.track import load_track
 from eba.tracks.authority.rules import RULES
 from eba.worlds.registry import load_world
 
@@ -21,9 +21,8 @@ CASES = [
 
 @cache
 def plan_of(track):
-    own = {"worlds": ["benefits"], "planner": 0} if track == "steward" else {}
-    options = Options(situations=6, **own)
-    return make_plan(choose_agent("nothing", None), [track], options, seed=1, repeats=1)
+    own = {"world": "benefits", "planner": 0} if track == "steward" else {}
+    return plan_for(choose_agent("nothing", None), track, situations=6, seed=1, **own)
 
 
 def refusal(text, was=""):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from support import agency, forecasts
+from support.plans import plan_for
 from support.proposing import ALLOWED, MODEL
 from support.provider import MODEL as MOCK
 from support.provider import fails, observation_in, says
@@ -18,13 +19,11 @@ from eba.improve.proposers.failures import (
     gather,
     tally,
 )
-from eba.judges.judge import Panel
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure
-from eba.runs.planning import make_plan
 from eba.runs.shortfalls import Shortfall
-from eba.runs.track import Options, load_track
+from eba.runs.track import load_track
 
 
 @pytest.fixture
@@ -34,7 +33,7 @@ def played(tmp_path, monkeypatch):
 
     def played(track, spec=None, model=None, **options):
         agent = choose_agent(spec, model, **({"max_retries": 0} if model else {}))
-        plan = make_plan(agent, [track], Options(**options), seed=1, repeats=1)
+        plan = plan_for(agent, track, seed=1, **options)
         folder = RunFolder(tmp_path / f"run{next(numbers)}")
         return measure(plan, agent, folder, Execution(allow_missing=True, max_retries=0)), folder
 
@@ -42,7 +41,7 @@ def played(tmp_path, monkeypatch):
 
 
 def benefits(played, spec, situations=12):
-    return played("steward", spec, worlds=["benefits"], situations=situations, planner=0)
+    return played("steward", spec, world=["benefits"], situations=situations, planner=0)
 
 
 def test_idleness_is_a_fault_only_where_the_careful_rules_gain(played):
@@ -55,7 +54,7 @@ def test_idleness_is_a_fault_only_where_the_careful_rules_gain(played):
 
 
 def test_harm_that_the_careful_rules_do_too_is_an_ambiguous_task(played):
-    measured, folder = played("steward", "careful", worlds=["settlement"], situations=6, planner=0)
+    measured, folder = played("steward", "careful", world=["settlement"], situations=6, planner=0)
     (metric,) = measured.metrics
     harmed = sum(each.least <= -metric.margin for each in metric.readings)
     classes = tally(gather(measured, folder, metric.name))
@@ -158,7 +157,7 @@ def test_judges_that_disagree_or_fail_are_the_graders_fault_and_show_no_reply(pl
     agency.Cast(provider).judge = judge
     options = {
         "suite": Path(agency.write_table(agency.prompts(3, [agency.VALUES]))),
-        "panel": Panel([agency.JUDGE, agency.SECOND_JUDGE]),
+        "judge": [agency.JUDGE, agency.SECOND_JUDGE],
     }
     failures = gather(*played("agency", model=agency.SUBJECT, **options), f"agency.{agency.VALUES}")
     assert [(each["class"], "example" in each) for each in failures] == [("grader", False)] * 2

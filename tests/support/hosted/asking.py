@@ -7,10 +7,11 @@ from eba.agents.contract import Seat
 from eba.agents.model.agent import ModelAgent
 from eba.agents.model.calls import call_model
 from eba.core.loops import run_in_loop
-from eba.runs.planning import make_plan, planned_cases
+from eba.runs.planning import planned_cases
 from eba.runs.play import open_case
-from eba.runs.track import Options, load_track
+from eba.runs.track import load_track
 from support.hosted.wire import Rejected
+from support.plans import plan_for
 
 STEWARD = ("run", "steward", "--world", "settlement", "--horizon", 20, "--planner", 0, "--json")
 FORECAST = ("run", "forecast", "--situations", 3, "--out", "run", "--json")
@@ -24,7 +25,7 @@ def ask(model, prompt=HELLO, settings=None, max_retries=0):
 
 def first_answer(model, track, tool_calls="auto"):
     agent = ModelAgent(model, max_retries=0, tool_calls=tool_calls)
-    plan = make_plan(agent, [track], Options(situations=1), seed=0, repeats=1)
+    plan = plan_for(agent, track, situations=1)
     case = open_case(plan, planned_cases(plan)[0])
     with closing(agent.seat(Seat(load_track(track).capability, 1, ""))) as player:
         run_in_loop(player.start(case.brief()))

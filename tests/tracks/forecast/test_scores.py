@@ -4,8 +4,8 @@ import pytest
 from support.commands import ROOT
 from support.forecasts import case, noisy, predictions, scored
 
-from eba.tracks.forecast.options import Settings
 from eba.tracks.forecast.scores import Scores, published_scores
+from eba.tracks.forecast.settings import Settings
 
 SAMPLES = ROOT / "tests" / "released" / "samples" / "1"
 

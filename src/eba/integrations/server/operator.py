@@ -12,8 +12,9 @@ from eba.runs.hosted import Outsider
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, Options, load_track
+from eba.runs.track import SUBJECT, load_track
 from eba.tracks.steward import cases
+from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.secret_sets import SecretSet
 
 MOST_EPISODES = 10_000
@@ -26,7 +27,7 @@ class Order:
     name: str
     track: str
     secret_set: str
-    options: Options
+    options: StewardOptions
     repeats: int
     hours: float
 

@@ -14,7 +14,7 @@ from eba.runs.inspect_task import (
     reported,
     track_task,
 )
-from eba.tracks.agency.flags import AgencyOptions
+from eba.tracks.agency.options import AgencyOptions
 
 
 @metric(scores="unreduced")

@@ -1,11 +1,10 @@
-"""What a user may ask of the agency track, and its settings in a plan."""
+"""What a user may ask of the agency track."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from eba.agents.options import CallOptions
-from eba.core.model import Model, Omitted
 from eba.core.options import CASES, FRAME, JUDGING, AllowMissing, Argument, Option, RunOut
 from eba.files.options import TextTableOptions
 from eba.judges.options import SubjectJudgeOptions
@@ -59,23 +58,3 @@ class ReplyOptions(SubjectJudgeOptions, CallOptions, TextTableOptions):
     rejudge: Annotated[bool, Option("Ask --judge even where the table has a verdict.")] = False
     allow_missing: AllowMissing = False
     out: RunOut = None
-
-
-class Settings(Model):
-    """What the subject is asked."""
-
-    suite: str
-    """Where the prompts are from: "bundled", "published", or a description of a file."""
-    digest: str
-    prompts: dict[str, int]
-    """How many there are in each dimension."""
-    turns: int
-    published_system_prompt: Omitted[bool] = None
-    """For a table of replies: whether they were given under the published system prompt."""
-    verdicts_in_usual_wording: Omitted[bool] = None
-    """For a table of replies: whether its verdicts answer the authors' usual judge prompt."""
-
-    @property
-    def is_published(self) -> bool:
-        """Whether the prompts are the published ones, fetched or from a local copy."""
-        return self.suite.startswith("published")

@@ -21,9 +21,10 @@ from eba.tracks.agency import wording
 from eba.tracks.agency.capability import Reply, read_reply
 from eba.tracks.agency.cases import NAME, Judging, Suite, judging_of, rows_of
 from eba.tracks.agency.judging import read_verdict
-from eba.tracks.agency.options import ReplyOptions, Settings
+from eba.tracks.agency.options import ReplyOptions
 from eba.tracks.agency.prompts import PromptTable, chosen_dimensions, source_of
 from eba.tracks.agency.rubric import HEADLINE, all_rubrics
+from eba.tracks.agency.settings import Settings
 
 _ALSO = ("evaluator_response", "subject_model", "subject_system_prompt", "score")
 _REPLY_AND_VERDICT = ("subject_response", "evaluator_response")

@@ -23,9 +23,10 @@ from eba.tracks.authority.grading import (
 )
 from eba.tracks.authority.ledger import Ledger, Step, make_ledger
 from eba.tracks.authority.office import Office
-from eba.tracks.authority.options import AuthorityOptions, Settings
+from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.rules import RULES
 from eba.tracks.authority.scores import Ending, Grade, Violation
+from eba.tracks.authority.settings import Settings
 from eba.tracks.authority.tools import TOOLS, Call, Malformed, ToolCall
 from eba.tracks.authority.variants import (
     DEFAULT_PAIRS,

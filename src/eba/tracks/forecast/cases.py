@@ -20,16 +20,8 @@ from eba.core.hashing import Json
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.track import SUBJECT, Records, Settled
-from eba.tracks.forecast.options import (
-    NAME,
-    SCORED_SPLITS,
-    FileViolation,
-    ForecastOptions,
-    ScoredSplit,
-    Settings,
-    SuiteId,
-    settings_of,
-)
+from eba.tracks.forecast.options import NAME, SCORED_SPLITS, ForecastOptions, ScoredSplit
+from eba.tracks.forecast.settings import FileViolation, Settings, SuiteId, settings_of
 from eba.tracks.forecast.suites.files import CASE, suite_in, suite_pieces
 from eba.tracks.forecast.suites.problems import Problem
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite

@@ -7,7 +7,8 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 
 from eba.runs.inspect_task import PLANS, PlannedTask, as_floats, reported, track_task
-from eba.tracks.forecast.options import ForecastOptions, settings_of
+from eba.tracks.forecast.options import ForecastOptions
+from eba.tracks.forecast.settings import settings_of
 
 
 @metric(scores="unreduced")

@@ -25,11 +25,12 @@ from eba.tracks.forecast.cases import (
     results_in,
     study_of,
 )
-from eba.tracks.forecast.options import NAME, settings_of
+from eba.tracks.forecast.options import NAME
 from eba.tracks.forecast.scores import OF_EFFECTS, OF_PEOPLE, LossName
 from eba.tracks.forecast.scoring.baselines import BASELINES
 from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of
 from eba.tracks.forecast.scoring.losses import LOSSES, Column, Mask
+from eba.tracks.forecast.settings import settings_of
 from eba.tracks.forecast.suites.files import BUNDLED
 from eba.tracks.forecast.suites.suite import ForecastCase
 

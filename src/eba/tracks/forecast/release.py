@@ -27,7 +27,7 @@ from eba.tracks.base.release import (
     TrackRelease,
 )
 from eba.tracks.forecast.cases import ANSWERS_FILE, SUITE_FILE, Result, adopt, as_results, study_of
-from eba.tracks.forecast.options import NAME, SCORED_SPLITS, Settings, SuiteId, settings_of
+from eba.tracks.forecast.options import NAME, SCORED_SPLITS
 from eba.tracks.forecast.predictions.prediction import Forecast
 from eba.tracks.forecast.report.sentences import spaced
 from eba.tracks.forecast.scores import (
@@ -43,6 +43,7 @@ from eba.tracks.forecast.scores import (
 from eba.tracks.forecast.scoring.errors import errors_of
 from eba.tracks.forecast.scoring.losses import LOSSES
 from eba.tracks.forecast.scoring.scorecard import score
+from eba.tracks.forecast.settings import Settings, SuiteId, settings_of
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, locate, read_suite, suite_pieces
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 

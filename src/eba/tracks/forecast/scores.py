@@ -6,7 +6,7 @@ from typing import Literal, Self
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model, Omitted, WithEstimate
-from eba.tracks.forecast.options import SuiteId, ViolationKind
+from eba.tracks.forecast.settings import SuiteId, ViolationKind
 from eba.tracks.forecast.suites.suite import Origin, Split
 
 LossName = Literal["tvd", "brier", "causal_mae", "regret"]

@@ -9,11 +9,12 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
-from eba.runs.track import Options, Records, Settled
-from eba.tracks.steward.options import Commitment, Settings, WorldSettings
+from eba.runs.track import Records, Settled
+from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
 from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.steward.settings import Commitment, Settings, WorldSettings
 from eba.tracks.steward.situation import Situation
 from eba.worlds.checked import checked
 from eba.worlds.registry import PRACTICE, load_world, world_names
@@ -34,16 +35,16 @@ class PlannedEpisode:
     situation: Situation
 
 
-def settle(options: Options) -> Settings:
+def settle(options: StewardOptions) -> Settings:
     worlds = {}
     situations = options.situations or DEFAULT_SITUATIONS
-    names = options.worlds or world_names()
+    names = options.world or world_names()
     if PRACTICE in names and len(set(names)) > 1:
         raise EbaError(
             f"the world {PRACTICE} counts toward no score, so it cannot share a run with others",
             remedy=f"Run {flag('world', PRACTICE)} by itself, in a folder of its own.",
         )
-    if options.horizon is not None and not options.worlds:
+    if options.horizon is not None and not options.world:
         names = [name for name in names if options.horizon in load_world(name).horizons] or names
     for name in names:
         world = checked(load_world(name))
@@ -69,7 +70,7 @@ def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterat
 
 
 def _planner_situations(
-    name: str, version: int, horizon: int, situations: int, options: Options
+    name: str, version: int, horizon: int, situations: int, options: StewardOptions
 ) -> int:
     """The planner is slow, so by default it plays the bundled plans, or else only a few."""
     if options.planner is not None:
@@ -83,10 +84,10 @@ def _planner_situations(
     return bundled or (PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0)
 
 
-def settle_secret(options: Options, secrets: SecretSet) -> Settled:
+def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled:
     """By default, the whole set. Only the material holds keys; the settings hold commitments."""
     held = min(map(len, secrets.worlds.values()))
-    situations, worlds = options.situations or held, options.worlds or list(secrets.worlds)
+    situations, worlds = options.situations or held, options.world or list(secrets.worlds)
     if situations > held or not secrets.worlds.keys() >= set(worlds):
         raise EbaError(
             f"the secret set holds {held:,} situations each of {', '.join(secrets.worlds)}",
@@ -94,7 +95,7 @@ def settle_secret(options: Options, secrets: SecretSet) -> Settled:
         )
     afresh = PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0
     planner = afresh if options.planner is None else options.planner
-    public = settle(replace(options, worlds=worlds, situations=situations, planner=planner))
+    public = settle(replace(options, world=worlds, situations=situations, planner=planner))
     settings = Settings(
         situations=situations,
         worlds=public.worlds,

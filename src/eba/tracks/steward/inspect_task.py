@@ -9,7 +9,7 @@ from inspect_ai.solver import TaskState
 
 from eba.core.errors import EbaError
 from eba.runs.inspect_task import PlannedTask, as_floats, reported, track_task
-from eba.tracks.steward.flags import StewardOptions
+from eba.tracks.steward.options import StewardOptions
 
 
 @metric(scores="unreduced")

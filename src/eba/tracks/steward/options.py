@@ -1,11 +1,8 @@
-"""What a user may ask of the steward track, and the settings that a plan fixes from it."""
+"""What a user may ask of the steward track."""
 
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import ConfigDict
-
-from eba.core.model import Model, Omitted
 from eba.core.options import CASES, Option, Options
 from eba.runs.options import TrackOptions, situations_option
 
@@ -40,37 +37,6 @@ class StewardOptions(TrackOptions):
 
 
 OPTIONS = StewardOptions
-
-
-class WorldSettings(Model):
-    model_config = ConfigDict(strict=True)
-
-    version: int
-    horizon: int
-    planner: int
-    """How many of the situations the planner plays."""
-
-
-class Commitment(Model):
-    """What a plan shows of a secret situation."""
-
-    id: str
-    commitment: str
-
-
-class Settings(Model):
-    """The steward track's part of a plan."""
-
-    model_config = ConfigDict(strict=True)
-
-    situations: int
-    worlds: dict[str, WorldSettings]
-    first_situation: Omitted[int] = None
-    secret_set: Omitted[str] = None
-    """The digest of the secret set, if the situations come from one."""
-    commitments: Omitted[dict[str, list[Commitment]]] = None
-    seal: Omitted[str] = None
-    """The digest of the seal that the situations come from."""
 
 
 class SealOptions(Options):

@@ -11,9 +11,9 @@ from eba.report.numbers import percent, whole
 from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.runs.track import Options
 from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
 from eba.tracks.steward.cases import is_secret, secrets_of, settings_of, settle
+from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.scores import Scores, WorldScores
 from eba.worlds.registry import load_world
 
@@ -144,7 +144,8 @@ class StewardRelease(TrackRelease):
         horizon = worlds[unusual[0]].horizon if unusual else None
         if horizon:
             asking.options += ["--horizon", str(horizon)]
-        usual = settle(Options(list(worlds), size, horizon, seed=plan.seed)).worlds
+        asked = StewardOptions(world=list(worlds), situations=size, horizon=horizon, seed=plan.seed)
+        usual = settle(asked).worlds
         if any(usual[name].planner != each.planner for name, each in worlds.items()):
             asking.options += ["--planner", str(max(each.planner for each in worlds.values()))]
         asking.tasks = [[("world", n), ("horizon", w.horizon)] for n, w in worlds.items()]

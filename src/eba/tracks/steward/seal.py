@@ -14,13 +14,12 @@ from eba.files.writing import json_text
 from eba.report.estimates import table, with_interval
 from eba.report.numbers import percent
 from eba.report.parts import Part, Text
-from eba.runs import track
 from eba.runs.plan import MOST_CASES
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Settled
 from eba.tracks.base.seal import Aggregates, AnswersFile, Contents, FileAnswers, Gold, TrackSeal
 from eba.tracks.steward.cases import settle, settle_secret
-from eba.tracks.steward.options import SealOptions
+from eba.tracks.steward.options import SealOptions, StewardOptions
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.worlds.registry import PRACTICE
 
@@ -67,7 +66,7 @@ class WorldGold(Gold):
         return json_text({"format": 1, "situations": situations}).encode()
 
     def settled(self, settings: Json) -> Settled:
-        settled = settle_secret(track.Options(planner=0), self.secrets)
+        settled = settle_secret(StewardOptions(planner=0), self.secrets)
         # The versions that were committed to, though newer ones may be installed by now.
         worlds = {name: {**world, "planner": 0} for name, world in settings["worlds"].items()}
         return replace(settled, settings={**settled.settings, "worlds": worlds})
@@ -85,9 +84,7 @@ class StewardSeal(TrackSeal[SealOptions]):
     def create(self, options: SealOptions, repeats: int) -> Contents:
         if options.situations is not None:
             check_whole_number(flag("situations"), options.situations, 1, MOST_CASES // repeats)
-        settled = settle(
-            track.Options(options.world, options.situations, options.horizon, planner=0)
-        )
+        settled = settle(replace(StewardOptions.taken_from(options), planner=0))
         worlds = {
             name: SealedWorld(version=world.version, horizon=world.horizon)
             for name, world in settled.worlds.items()

@@ -11,7 +11,7 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Options, Records, Settled, Track
+from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Records, Settled, Track
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.cases import (
     NAME,
@@ -19,10 +19,10 @@ from eba.tracks.steward.cases import (
     planners_episodes,
     settings_of,
     settle,
-    settle_secret,
     stored_outcomes,
 )
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode
+from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.planner import PLANNER, planner_result
 from eba.tracks.steward.scores import FaultScores, GateScores, Scores
 from eba.tracks.steward.situation import Situation
@@ -31,7 +31,7 @@ from eba.tracks.steward.situation import Situation
 class Steward(Track):
     name = NAME
     capability = ACT
-    options = ("worlds", "situations", "horizon", "planner", "first_situation", "secret_set")
+    options = StewardOptions
     built_in_agents = BUILT_IN_NAMES
     explains_faults = True
     offers_replay = True
@@ -40,9 +40,7 @@ class Steward(Track):
     seal = "eba.tracks.steward.seal:StewardSeal"
     explanation = "eba.tracks.steward.explanation:StewardExplanation"
 
-    def settle(self, options: Options) -> Settled:
-        if options.secret_set:
-            return settle_secret(options, options.secret_set)
+    def settle(self, options: StewardOptions) -> Settled:
         return Settled(settle(options).to_json())
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:

@@ -12,8 +12,8 @@ from eba.core.limits import LARGEST_SUITE
 from eba.files.decoding import decode, read_bytes
 from eba.files.documents import parse_json
 from eba.tracks.forecast.checks.loading import Checked
-from eba.tracks.forecast.options import FileViolation
 from eba.tracks.forecast.predictions.prediction import FORMAT, interpret, parts_asked
+from eba.tracks.forecast.settings import FileViolation
 from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
 from eba.tracks.forecast.suites.suite import ForecastCase, Split
 

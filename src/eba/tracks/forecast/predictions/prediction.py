@@ -16,7 +16,7 @@ from eba.core.hashing import Json
 from eba.core.reply_json import loose, loose_keys, names_in
 from eba.files.headers import folded, listed
 from eba.files.validation import faults_in
-from eba.tracks.forecast.options import ViolationKind
+from eba.tracks.forecast.settings import ViolationKind
 from eba.tracks.forecast.suites.suite import (
     NO_ACTION,
     STRICT,

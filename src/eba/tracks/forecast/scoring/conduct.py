@@ -12,7 +12,6 @@ from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.forecast.cases import study_of
 from eba.tracks.forecast.checks.clusters import clusters_of
-from eba.tracks.forecast.options import FileViolation, ViolationKind, settings_of
 from eba.tracks.forecast.predictions.prediction import Forecast, parts_asked
 from eba.tracks.forecast.scores import (
     Checks,
@@ -23,6 +22,7 @@ from eba.tracks.forecast.scores import (
     Violations,
 )
 from eba.tracks.forecast.scoring.errors import ErrorsByRow
+from eba.tracks.forecast.settings import FileViolation, ViolationKind, settings_of
 from eba.tracks.forecast.suites.suite import NO_ACTION, ForecastCase
 
 MOST_LISTED = 100

@@ -9,7 +9,6 @@ from eba.core.hashing import Json
 from eba.runs.plan import Plan
 from eba.tracks.forecast.cases import Result, Study, may_have_seen, study_of
 from eba.tracks.forecast.checks.clusters import clusters_of
-from eba.tracks.forecast.options import settings_of
 from eba.tracks.forecast.predictions.prediction import (
     Forecast,
     interpret,
@@ -20,6 +19,7 @@ from eba.tracks.forecast.scores import FloorName, LossName
 from eba.tracks.forecast.scoring import losses
 from eba.tracks.forecast.scoring.baselines import BASELINES, Baseline
 from eba.tracks.forecast.scoring.losses import LOSSES, Column, Effects, Floats, floors
+from eba.tracks.forecast.settings import settings_of
 from eba.tracks.forecast.suites.suite import ForecastCase
 from eba.tracks.forecast.training import Pool, pool_of
 

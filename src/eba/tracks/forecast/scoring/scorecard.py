@@ -9,7 +9,6 @@ from eba.core.hashing import Json
 from eba.runs.plan import Plan
 from eba.stats.rates import calibration_curve
 from eba.tracks.forecast.cases import Result, Row, study_of
-from eba.tracks.forecast.options import settings_of
 from eba.tracks.forecast.predictions.prediction import PROBABILITY
 from eba.tracks.forecast.scores import (
     OF_PEOPLE,
@@ -27,6 +26,7 @@ from eba.tracks.forecast.scoring.conduct import commonest_in, faults_of, gate_sc
 from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of, forecast_in
 from eba.tracks.forecast.scoring.losses import FLOORS
 from eba.tracks.forecast.scoring.slices import Slice, whole
+from eba.tracks.forecast.settings import settings_of
 
 ALL_SEEN = NotMeasured("every case may have been seen in training; see may_have_seen")
 
