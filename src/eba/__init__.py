@@ -19,11 +19,13 @@ if TYPE_CHECKING:
         run_campaign,
         size_campaign,
     )
-    from eba.commands.judge_agree import measure_agreement
-    from eba.commands.judge_calibrate import calibrate_judge
-    from eba.commands.judge_correct import correct_judge
-    from eba.commands.judge_label import label_sample
-    from eba.commands.judge_pairwise import judge_pairs
+    from eba.commands.judge import (
+        calibrate_judge,
+        correct_judge,
+        judge_pairs,
+        label_sample,
+        measure_agreement,
+    )
     from eba.commands.release import make_release
     from eba.commands.results import Result, Run
     from eba.commands.run import explain, report_run, run

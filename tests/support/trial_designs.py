@@ -6,11 +6,10 @@ import numpy as np
 from scipy import optimize, special
 
 from eba.trials.analysis.verdicts import Finding, adjust
-from eba.trials.estimation.allowance import CAUTIOUS_DELTA
 from eba.trials.estimation.attrition import attrition
 from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
-from eba.trials.estimation.sample import Sample
+from eba.trials.estimation.sample import CAUTIOUS_DELTA, Sample
 from eba.trials.estimation.sequential import always_valid
 from eba.trials.estimation.two_stage import two_stage
 from eba.trials.plans.power import sizing

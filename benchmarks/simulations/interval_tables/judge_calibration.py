@@ -8,8 +8,8 @@ from scipy.special import ndtr
 
 from eba.judges.calibration import drift
 from eba.judges.calibration.assessment import OF_VERDICTS
-from eba.judges.calibration.cross_validation import hold_out
 from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.predictions import hold_out
 from eba.stats import classification
 from eba.stats.weighted import labelled
 from interval_tables import Row
@@ -67,7 +67,7 @@ def tuned(random):
     rows = labelled(random.random(200) < 0.3)
     scores = random.normal(size=200) + 2 * rows.labels
     held = hold_out(scores, rows, Tuning(minimums=Minimums(recall=0.8)), None)
-    return held.readings, rows, ndtr(2 - held.threshold)
+    return held.predictions, rows, ndtr(2 - held.threshold)
 
 
 def tuned_recall(readings, rows, truth):

@@ -194,8 +194,8 @@ def sign_trial(request: SignRequest) -> Result["SignedReceipt"]:
     from eba.core.signing import load_key
     from eba.files.overwriting import check_output
     from eba.files.writing import write_json
+    from eba.trials.claims.phrases import witnessed
     from eba.trials.claims.receipts import signed, with_witness
-    from eba.trials.claims.wording import witnessed
     from eba.trials.plans.registration import read_history
 
     check_output(request.out)

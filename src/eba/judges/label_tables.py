@@ -15,7 +15,7 @@ from eba.files.decoding import quoted, unless_unicode
 from eba.files.headers import folded, listed
 from eba.files.missing_codes import MissingCodes
 from eba.files.tables import Table
-from eba.judges.table_options import ClusteredTableOptions, LabelTableOptions
+from eba.judges.options import ClusteredTableOptions, LabelTableOptions
 from eba.stats.arrays import Floats, Indexes
 
 Reading = TypeVar("Reading", bound=LabelTableOptions)

@@ -1,10 +1,13 @@
-"""The options that name the models which judge replies."""
+"""Options that commands share: the judges to ask, and a table of labels and scores to read."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from eba.agents.options import NoSchema
-from eba.core.options import JUDGING, SETTINGS, Option, Options
+from eba.core.errors import EbaError
+from eba.core.options import BY_COLUMN, JUDGING, SETTINGS, Option, Options
+from eba.files.options import TableOptions
 
 if TYPE_CHECKING:
     from eba.judges.judge import Panel
@@ -51,3 +54,25 @@ class SubjectJudgeOptions(JudgeOptions):
 
     def panel(self) -> "Panel | None":
         return self._panel(self.allow_self_judging)
+
+
+Where = Annotated[Sequence[str], Option("Use only these rows.", "COL=A[|B]", form=BY_COLUMN)]
+
+
+class LabelTableOptions(TableOptions):
+    table: Path
+    """Each command declares it again, with its own help."""
+
+    def error(self, cause: str, remedy: str, column: str | None = None) -> EbaError:
+        """An error about the table, or about one of its columns."""
+        from eba.files.decoding import quoted
+
+        place = None if column is None else f"column {quoted(column)}"
+        return EbaError(cause, file=self.table, place=place, remedy=remedy)
+
+
+class ClusteredTableOptions(LabelTableOptions):
+    cluster: Annotated[
+        str | None,
+        Option("What related rows share, such as a prompt. Default: an id that repeats.", "COL"),
+    ] = None

@@ -12,9 +12,8 @@ from support.coverage import SAMPLES, performance
 from eba.judges.calibration import drift
 from eba.judges.calibration.assessment import OF_VERDICTS, brier_difference
 from eba.judges.calibration.calibrate import beats_chance
-from eba.judges.calibration.cross_validation import hold_out
 from eba.judges.calibration.options import Minimums, Tuning
-from eba.judges.calibration.predictions import Predictions
+from eba.judges.calibration.predictions import Predictions, hold_out
 from eba.stats import classification, ranking
 from eba.stats.weighted import labelled, weighted_mean
 

@@ -21,8 +21,8 @@ from judges.calibration.designs import (
 from support.coverage import SAMPLES, performance
 
 from eba.judges.calibration.assessment import OF_VERDICTS
-from eba.judges.calibration.cross_validation import hold_out
 from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.predictions import hold_out
 from eba.stats.weighted import labelled, weighted_mean
 
 
@@ -56,8 +56,8 @@ def tuned(cases=TUNED):
                 "kappa": (2 * hits - chance) / (both - chance),
                 "brier": np.mean((held.platt.probabilities(everyone) - positive) ** 2),
             }
-            found = {name: OF_VERDICTS[name](held.readings, rows) for name in list(true)[:4]}
-            losses = (held.readings.probabilities - rows.labels) ** 2
+            found = {name: OF_VERDICTS[name](held.predictions, rows) for name in list(true)[:4]}
+            losses = (held.predictions.probabilities - rows.labels) ** 2
             found["brier"] = weighted_mean(losses, rows, (0, 1))
             truths.append(true)
             intervals.append(found)
@@ -86,7 +86,7 @@ def drift():
         for _ in range(SAMPLES // 5):
             scores, rows = draw(n)
             held = hold_out(scores, rows, Tuning(minimums=Minimums()), None)
-            saved = references_of(held.readings, rows)
+            saved = references_of(held.predictions, rows)
             for name, change in 5 * list(changes.items()):
                 verdicts[name].append(
                     drift_verdict(saved, held.threshold, held.platt, *draw(n, **change))

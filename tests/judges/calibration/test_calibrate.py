@@ -4,8 +4,8 @@ from judges.calibration.designs import on_noise
 from sklearn import metrics
 from support.commands import reference_data
 
-from eba.judges.calibration.cross_validation import folds_of, hold_out
 from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.predictions import folds_of, hold_out
 from eba.stats.weighted import labelled
 
 TUNING = Tuning(minimums=Minimums())
@@ -30,7 +30,7 @@ def test_the_hanna_figures(eba):
 
 @pytest.mark.long
 def test_a_threshold_tuned_on_noise_shows_skill_only_where_it_was_tuned(monkeypatch):
-    monkeypatch.setattr("eba.judges.calibration.cross_validation.fit_platt", lambda *_: None)
+    monkeypatch.setattr("eba.judges.calibration.predictions.fit_platt", lambda *_: None)
     held_out, in_sample, claims = on_noise(600).T
     assert abs(held_out.mean()) < 0.02
     assert in_sample.mean() > 0.08
@@ -57,7 +57,7 @@ def test_each_fold_is_read_with_the_best_threshold_of_the_others(items):
         said = scores[~test] >= np.append(scores[~test], threshold)[:, None]
         f1 = 2 * (said & labels[~test]).sum(1) / (said.sum(1) + labels[~test].sum())
         assert f1[-1] == f1.max()
-        assert (held.readings.flagged[test] == (scores[test] >= threshold)).all()
+        assert (held.predictions.flagged[test] == (scores[test] >= threshold)).all()
 
 
 def test_the_interval_holds_the_final_thresholds_own(calibrate, table, items):
@@ -138,12 +138,12 @@ def test_a_good_judge_on_a_balanced_sample_of_a_rare_label_is_not_chance(calibra
 
 
 def test_a_judge_that_can_meet_a_minimum_does_not_qualify_by_a_toss_of_a_coin(monkeypatch):
-    monkeypatch.setattr("eba.judges.calibration.cross_validation.fit_platt", lambda *_: None)
+    monkeypatch.setattr("eba.judges.calibration.predictions.fit_platt", lambda *_: None)
     rng, tuning, met = np.random.default_rng(0), Tuning(minimums=Minimums(recall=0.9)), 0
     for _ in range(40):
         labels = rng.random(400) < 0.3
         held = hold_out(rng.normal(size=400) + 2 * labels, labelled(labels), tuning, None)
-        met += held.readings.flagged[labels].mean() >= 0.9
+        met += held.predictions.flagged[labels].mean() >= 0.9
     assert met >= 38
 
 

@@ -9,9 +9,14 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from support.awkward_trials import DRAWS, TESTED, arms, coverage, intervals, scaled_earnings
 
 from eba.core.estimate import NotMeasured
-from eba.trials.estimation.contrast import SKEWED, UNEQUAL_BLOCKS, contrast_of
 from eba.trials.estimation.least_squares import NOT_ADJUSTED
-from eba.trials.estimation.regression import absolute_and_relative, intention_to_treat
+from eba.trials.estimation.regression import (
+    SKEWED,
+    UNEQUAL_BLOCKS,
+    absolute_and_relative,
+    contrast_of,
+    intention_to_treat,
+)
 from eba.trials.estimation.sample import Sample
 
 ROWS = np.arange(120)

@@ -8,7 +8,7 @@ from support.rehearsals import write_plan
 from eba.agents.built_in import BuiltIn
 from eba.report.progress import Reporter
 from eba.trials.plans.validation import read_plan
-from eba.trials.rehearsal.performance import analyse_simulated
+from eba.trials.rehearsal.rehearse import analyse_simulated
 from eba.trials.rehearsal.simulator import Simulator, layout_of
 from eba.trials.rehearsal.sites import play_sites
 from eba.worlds.registry import load_world

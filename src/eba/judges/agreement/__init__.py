@@ -1,4 +1,4 @@
 """`eba judge agree`: how far people, judges and a judge's repeats agree.
 
-`panel` reads who rated what, on one `scale`. `coefficients` computes the `results` from that.
+`panel` reads who rated what, on one `scale`. `coefficients` computes the result from that.
 """

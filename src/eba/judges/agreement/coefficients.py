@@ -1,23 +1,18 @@
-"""Every figure of `eba judge agree`."""
+"""The result of `eba judge agree`, and how each of its figures is computed."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
+from eba.core.model import Model, Omitted
 from eba.files.decoding import quoted
 from eba.judges.agreement.panel import Panel, Rater, pooled
-from eba.judges.agreement.results import (
-    Agreement,
-    Coefficients,
-    JudgeAgreement,
-    LikeForLike,
-    PairAgreement,
-    RatedCount,
-    Verdict,
-)
+from eba.report.values_read import ValuesRead
 from eba.stats.agreement import (
+    Level,
     alpha,
     alpha_of_pairs,
     coefficient,
@@ -28,12 +23,63 @@ from eba.stats.agreement import (
 )
 from eba.stats.arrays import Floats, Indexes
 
+Verdict = Literal["below people", "above people", "inconclusive"]
 MOST_RATERS_PAIRED = 10
-
 _NO_ORDER = NotMeasured("nominal ratings have no order")
 _FOR_TWO = NotMeasured("it is defined for two raters, and so stands under pairs")
-
 Pairs = tuple[Floats, Floats, Indexes]
+
+
+class Coefficients(Model):
+    alpha: Measure
+    kappa: Measure
+    raw_agreement: Measure
+    kendall_tau: Measure
+
+
+class _TwoRaters(Model):
+    raters: tuple[str, str]
+
+
+class PairAgreement(Coefficients, _TwoRaters):
+    pass
+
+
+class LikeForLike(Model):
+    """A judge's alpha with one person, against people's with each other, on the same items."""
+
+    judge_to_human: Measure
+    human_to_human: Measure
+    difference: Measure
+    verdict: Verdict
+
+
+class RatedCount(Model):
+    rated: int
+
+
+class JudgeAgreement(RatedCount):
+    repeats: list[str]
+    judge_to_human: Coefficients
+    like_for_like: LikeForLike
+    across_repeats: Coefficients
+
+
+class Agreement(Model):
+    format: Literal[1] = 1
+    level: Level
+    items: int
+    clusters: int
+    labels: Omitted[list[str]] = None
+    """Where the ratings are words."""
+    values_read: Omitted[dict[str, ValuesRead]] = None
+    """Where they are numbers."""
+    people: dict[str, RatedCount]
+    human_to_human: Coefficients
+    judge_to_judge: Coefficients
+    judges: dict[str, JudgeAgreement]
+    pairs: list[PairAgreement]
+    notes: list[str]
 
 
 def agreement_of(panel: Panel) -> Agreement:

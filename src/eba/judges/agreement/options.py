@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.options import FRAME, Argument, Form, Option, listed
-from eba.judges.table_options import ClusteredTableOptions
+from eba.judges.options import ClusteredTableOptions
 
 
 def _names(option: str, given: object) -> list[object]:

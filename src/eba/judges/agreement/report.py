@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.text import counted
 from eba.files.headers import listed
-from eba.judges.agreement.results import Agreement, Coefficients, Verdict
+from eba.judges.agreement.coefficients import Agreement, Coefficients, Verdict
 from eba.report.estimates import Cell, Figure, Number, table, with_interval
 from eba.report.numbers import percent
 from eba.report.parts import Document, Part, Section, Text

@@ -14,9 +14,14 @@ from eba.judges.calibration.assessment import (
     compare_in_pairs,
     curves_of,
 )
-from eba.judges.calibration.cross_validation import HeldOut, can_split, hold_out
 from eba.judges.calibration.options import Minimums, Tuning
-from eba.judges.calibration.predictions import Predictions, despite_failures
+from eba.judges.calibration.predictions import (
+    HeldOut,
+    Predictions,
+    can_split,
+    despite_failures,
+    hold_out,
+)
 from eba.judges.calibration.results import CalibratedJudge, Calibration, MinimumCheck, Status
 from eba.judges.calibration.sample import Judge, Sample
 from eba.stats.classification import ROUNDING, Platt

@@ -9,13 +9,19 @@ from eba.core.errors import EbaError
 from eba.core.estimate import NotMeasured
 from eba.core.flags import flag
 from eba.files.decoding import quoted
-from eba.judges.calibration import drift, rubrics
+from eba.judges.calibration import drift
 from eba.judges.calibration.assessment import Assessment, baselines_of, curves_of
 from eba.judges.calibration.calibrate import against_minimums
 from eba.judges.calibration.options import MARGIN, CalibrateOptions, Minimums, Rule
 from eba.judges.calibration.predictions import Predictions
 from eba.judges.calibration.results import CheckedJudge, DriftCheck, DriftTest, MinimumRecheck
-from eba.judges.calibration.sample import Judge, Sample, read_sample
+from eba.judges.calibration.sample import (
+    Judge,
+    Sample,
+    how_to_name_rubric,
+    listed_in_full,
+    read_sample,
+)
 from eba.judges.calibration.saved import SavedCalibration, SavedJudge, items_digest, read_saved
 
 
@@ -106,7 +112,7 @@ def _completed(options: CalibrateOptions, saved: SavedCalibration) -> CalibrateO
 def _saved_judge(name: str, saved: SavedCalibration, path: Path) -> SavedJudge:
     judge = next((judge for judge in saved.judges if judge.name == name), None)
     if judge is None:
-        names = rubrics.listed([judge.name for judge in saved.judges])
+        names = listed_in_full([judge.name for judge in saved.judges])
         raise EbaError(
             f"is for the judge {names}, not {quoted(name)}",
             file=path,
@@ -132,7 +138,7 @@ def _require_same_rule(stated: Rule, saved: SavedCalibration, path: Path) -> Non
 def _require_same_rubric(sample: Sample, saved: SavedCalibration, path: Path) -> None:
     if sample.rubric is None:
         cause = "does not say which one rubric its scores are under"
-        raise sample.options.error(cause, rubrics.how_to_name())
+        raise sample.options.error(cause, how_to_name_rubric())
     if sample.rubric != saved.rubric:
         raise EbaError(
             f"is for the rubric {saved.rubric[:16]}, not {sample.rubric[:16]}",

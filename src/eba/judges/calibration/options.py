@@ -10,7 +10,7 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.options import FRAME, RESULT, AllowMissing, Argument, Option
 from eba.files.decoding import quoted
-from eba.judges.table_options import ClusteredTableOptions
+from eba.judges.options import ClusteredTableOptions
 
 MARGIN = 0.15
 

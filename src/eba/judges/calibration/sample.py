@@ -1,9 +1,11 @@
 """The labelled rows of a table, with each judge's scores and cost. NaN stands for a blank."""
 
 import math
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +13,12 @@ from numpy.typing import NDArray
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.flags import flag
+from eba.core.hashing import digest
 from eba.core.text import counted
 from eba.files.cells import MISSING
-from eba.files.decoding import quoted
+from eba.files.decoding import quoted, read_text
 from eba.files.missing_codes import MissingCodes
 from eba.files.tables import Table
-from eba.judges.calibration import rubrics
 from eba.judges.calibration.options import CalibrateOptions, Rule
 from eba.judges.calibration.results import SampleSummary
 from eba.judges.label_tables import (
@@ -36,6 +38,9 @@ AT_RANDOM = (
     "This assumes that the labelled items are a random sample. If some kinds were favoured, as in "
     "a balanced sample, the figures are wrong: give --probability COL."
 )
+RUBRIC = "rubric"
+_DIGEST = re.compile(r"[0-9a-f]{12,64}")
+_FILE_NAME = re.compile(r"(?i)\S+\.(txt|md|toml|json|ya?ml)")
 
 
 @dataclass(frozen=True)
@@ -106,7 +111,7 @@ def read_sample(options: CalibrateOptions, rule: Rule) -> Sample:
     priced = [cost for cost in options.cost if _price_in(cost) is None]
     named = [human, *options.judge, options.cluster, options.subgroup, options.probability, *priced]
     columns = [name for name in named if name is not None]
-    table = read_label_table(options, columns, (PROBABILITY, rubrics.COLUMN))
+    table = read_label_table(options, columns, (PROBABILITY, RUBRIC))
     codes = options.codes.with_real(rule.positive)
     table = codes.checked(table, [human, *priced, *filter(None, [options.subgroup])])
     table = codes.checked(table, options.judge, rule.scale)
@@ -172,12 +177,12 @@ def _clusters(
 def _rubric(
     table: Table, options: CalibrateOptions, has_label: Flags, notes: list[str]
 ) -> tuple[str | None, Flags]:
-    cells = np.array(table.texts(rubrics.COLUMN) if rubrics.COLUMN in table else [""] * len(table))
+    cells = np.array(table.texts(RUBRIC) if RUBRIC in table else [""] * len(table))
     labelled_cells = cells[has_label].tolist()
-    rubric, belongs = rubrics.rubric_of(options.rubric, labelled_cells, options.table)
+    rubric, belongs = rubric_of(options.rubric, labelled_cells, options.table)
     if rubric is None and any(labelled_cells):
         notes.append(
-            f"The rows mix rubrics: {rubrics.listed(sorted(set(labelled_cells)))}. "
+            f"The rows mix rubrics: {listed_in_full(sorted(set(labelled_cells)))}. "
             "Give one to --rubric to use only its rows."
         )
     kept = np.ones(len(table), dtype=bool)
@@ -244,8 +249,8 @@ def _label_note(table: Table, column: str, rule: Rule) -> str:
         return f"An item is positive if {quoted(column)} is yes."
     others = _words(table, column) - set(map(_word, rule.positive))
     return (
-        f"An item is positive if {quoted(column)} is {rubrics.listed(rule.positive)}. "
-        f"Counted as negative: {rubrics.listed(sorted(others)) or 'nothing'}."
+        f"An item is positive if {quoted(column)} is {listed_in_full(rule.positive)}. "
+        f"Counted as negative: {listed_in_full(sorted(others)) or 'nothing'}."
     )
 
 
@@ -338,3 +343,53 @@ def _word(text: str) -> str:
     word = re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.casefold().split()))
     # Among words, "none" is a label like "minor" and "major".
     return "" if word != "none" and re.match(MISSING, word) else word
+
+
+def rubric_of(given: str | None, cells: Sequence[str], file: Path) -> tuple[str | None, list[bool]]:
+    """The rubric's digest, if there is one rubric, and which rows belong to it.
+
+    `cells` is the table's own column, blank throughout if it has none.
+    """
+    stated = {cell: _digest_of(cell) for cell in dict.fromkeys(cells)}
+    every_row = [True] * len(cells)
+    if given is None:
+        one = len(set(stated.values())) == 1 and any(stated)
+        return (stated[cells[0]] if one else None), every_row
+    if not given.strip():
+        raise EbaError(f"{flag('rubric')} is blank", remedy=how_to_name_rubric())
+    wanted = _digest_of(given if given in stated else _text_of(given))
+    if not any(stated):
+        return wanted, every_row
+    if wanted not in stated.values():
+        raise EbaError(
+            f"no row has the rubric that {flag('rubric')} names. "
+            f"It has: {listed_in_full(list(stated))}",
+            file=file,
+            place=f"column {quoted(RUBRIC)}",
+            remedy=f"Leave out {flag('rubric')}, "
+            "or give it one of those values to use only its rows.",
+        )
+    return wanted, [stated[cell] == wanted for cell in cells]
+
+
+def how_to_name_rubric() -> str:
+    option = flag("rubric", placeholder="FILE_OR_TEXT")
+    return f"Give {option}, or a column {RUBRIC} with one value."
+
+
+def listed_in_full(values: Sequence[str], most: int = 8) -> str:
+    # A digest is shown whole, so that it can be pasted into --rubric.
+    shown = ", ".join(each if _DIGEST.fullmatch(each) else quoted(each) for each in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def _text_of(given: str) -> str:
+    # A mistyped path must not pass for the rubric's text. Unlike Path's, this test takes any text.
+    if os.path.isfile(given) or _FILE_NAME.fullmatch(given):  # noqa: PTH113
+        return read_text(Path(given))
+    return given
+
+
+def _digest_of(text: str) -> str:
+    words = " ".join(text.split())
+    return words if _DIGEST.fullmatch(words) else digest(words)

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.core.model import Model
 from eba.judges.correction.options import CorrectOptions, Sampling
 from eba.judges.correction.ratings import Ratings, Rows, read_ratings
-from eba.judges.correction.results import Correction, ScoreErrors, VerdictErrors
 from eba.judges.correction.sampling import chosen_sampling, pool_of, sampling_warning, weights_of
+from eba.report.values_read import ValuesRead
 from eba.stats.arrays import Flags, Floats, Indexes
 from eba.stats.correction import corrected_rate, share
 from eba.stats.means import TAIL, Limits
@@ -25,6 +27,40 @@ UNMET_CLUSTERS = (
     "such clusters whole, the truth may lie from {:.3g} to {:.3g}; label more clusters to rule "
     "that out"
 )
+
+
+class VerdictErrors(Model):
+    false_negative_rate: Measure
+    false_positive_rate: Measure
+
+
+class ScoreErrors(Model):
+    bias: Measure
+    """The judge's score minus the label."""
+    mean_absolute_error: Measure
+
+
+class Correction(Model):
+    format: Literal[1] = 1
+    kind: Literal["rate", "mean"]
+    sampling: Sampling
+    separate_samples: bool
+    clustered_by: str | None
+    complete: bool
+    """Whether the three counts from `judge_failures` on are all 0."""
+    labelled: int
+    unlabelled: int
+    left_out: int
+    """The table's unlabelled rows, where a separate sample takes their place."""
+    judge_failures: int
+    drawn_but_not_labelled: int
+    no_chance_of_a_label: int
+    values_read: dict[str, ValuesRead]
+    judge_alone: Measure
+    labels_alone: Measure
+    corrected: Measure
+    judge_errors: VerdictErrors | ScoreErrors
+    warnings: list[str]
 
 
 def correct_table(options: CorrectOptions) -> Correction:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from eba.core.options import FRAME, Argument, Option
-from eba.judges.table_options import ClusteredTableOptions, Where
+from eba.judges.options import ClusteredTableOptions, Where
 
 Sampling = Literal["random", "by-judge", "by-label", "probability"]
 

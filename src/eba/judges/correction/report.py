@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from eba.core.estimate import Estimate, Measure
 from eba.core.flags import flag
 from eba.core.text import counted
+from eba.judges.correction.estimates import Correction, ScoreErrors, VerdictErrors
 from eba.judges.correction.options import Sampling
-from eba.judges.correction.results import Correction, ScoreErrors, VerdictErrors
 from eba.report.estimates import Figure, table, with_interval
 from eba.report.numbers import fine, percent
 from eba.report.parts import Document, Part, Section, Text

@@ -6,22 +6,47 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import digest
+from eba.core.model import Model, Omitted
 from eba.files.headers import folded
 from eba.files.sheets import Value, check_new, write_new_table
 from eba.judges.label_tables import PROBABILITY, conditions, is_yes_or_no, scores_in
-from eba.judges.labelling.key import LABEL, SHEET_ID, Key, KeyRow, write_key
+from eba.judges.labelling.key import LABEL, SHEET_ID, Key, KeyRow, Source, read_source, write_key
 from eba.judges.labelling.options import DrawOptions
-from eba.judges.labelling.results import DrawnSheet, GroupCount
-from eba.judges.labelling.source import Source, read_source
 
 FEWEST_IN_A_GROUP = 2
+UNSCORED = "no score"
+# No digits and no vowels, so that no spreadsheet reads an id as a number, a date or a word.
+_LETTERS = "bcdfghjkmnpqrstvwxz"
+_REVEALING_NAME = re.compile(r"(?i)score|judge|model|verdict|grade|rating")
+
+
+class GroupCount(Model):
+    """The rows of one stratum and one verdict of the judge, which share their chance."""
+
+    name: str
+    rows: int
+    drawn: int
+    labelled: Omitted[int] = None
+    """Known once the sheet is read back."""
+    sampling_probability: float
+    """The share of its rows that were drawn or, once that is known, labelled."""
+
+
+class DrawnSheet(Model):
+    format: Literal[1] = 1
+    sheet: str
+    key: str
+    rows: int
+    drawn: int
+    groups: list[GroupCount]
+    warnings: list[str]
 
 
 class Group(NamedTuple):
@@ -31,9 +56,6 @@ class Group(NamedTuple):
 
     def __str__(self) -> str:
         return ", ".join(filter(None, (self.stratum, self.band))) or "all rows"
-
-
-UNSCORED = "no score"
 
 
 def fewest_rows(sizes: Mapping[Group, int]) -> int:
@@ -66,11 +88,6 @@ def allocate(sizes: Mapping[Group, int], total: int) -> dict[Group, int]:
         if counts[group] < sizes[group]:
             heapq.heappush(queue, priority(group))
     return counts
-
-
-# No digits and no vowels, so that no spreadsheet reads an id as a number, a date or a word.
-_LETTERS = "bcdfghjkmnpqrstvwxz"
-_REVEALING_NAME = re.compile(r"(?i)score|judge|model|verdict|grade|rating")
 
 
 def draw_sheet(options: DrawOptions) -> DrawnSheet:

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import digest
+from eba.core.model import Model
 from eba.core.text import counted
 from eba.files.cells import MOST_FAULTS_LISTED
 from eba.files.decoding import quoted
@@ -24,13 +26,39 @@ from eba.judges.label_tables import (
     for_second_file,
     scores_in,
 )
-from eba.judges.labelling.key import LABEL, SHEET_ID, KeyRow, read_key, rows_in_order_of
+from eba.judges.labelling.draw import GroupCount
+from eba.judges.labelling.key import (
+    LABEL,
+    SHEET_ID,
+    KeyRow,
+    read_key,
+    read_source,
+    rows_in_order_of,
+)
 from eba.judges.labelling.options import JoinOptions
-from eba.judges.labelling.results import GroupCount, JoinedLabels, RaterCount
-from eba.judges.labelling.source import read_source
 
 Shown = dict[str, dict[str, str]]
 """The text in each shown column, by the row's id on the sheet."""
+
+
+class RaterCount(Model):
+    column: str
+    sheet: str
+    labelled: int
+
+
+class JoinedLabels(Model):
+    format: Literal[1] = 1
+    out: str
+    human: str
+    kind: Literal["yes/no", "number"]
+    rows: int
+    drawn: int
+    labelled: int
+    ties: int
+    raters: list[RaterCount]
+    groups: list[GroupCount]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from eba.core.options import FRAME, RESULT, Argument, Option
-from eba.judges.table_options import LabelTableOptions, Where
+from eba.judges.options import LabelTableOptions, Where
 
 
 class SheetOptions(LabelTableOptions):

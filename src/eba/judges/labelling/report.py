@@ -5,7 +5,8 @@ from pathlib import Path
 
 from eba.core.text import counted
 from eba.files.frames import is_frame
-from eba.judges.labelling.results import DrawnSheet, GroupCount, JoinedLabels
+from eba.judges.labelling.draw import DrawnSheet, GroupCount
+from eba.judges.labelling.join import JoinedLabels
 from eba.report.estimates import Cell, Number, table
 from eba.report.numbers import percent
 from eba.report.parts import Document, Part, Section, Text

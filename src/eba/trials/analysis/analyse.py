@@ -7,13 +7,11 @@ import numpy as np
 
 from eba.core.estimate import NotMeasured
 from eba.files.decoding import quoted
-from eba.trials.analysis.comparison import ArmComparison
 from eba.trials.analysis.data import TrialData, file_hash, read_columns
 from eba.trials.analysis.departures import check_assignment, check_dates, is_early, note_departures
-from eba.trials.analysis.effects import compliers_of, effects_on
+from eba.trials.analysis.effects import ArmComparison, compliers_of, effects_on
 from eba.trials.analysis.exploration import explore
 from eba.trials.analysis.flow import flow_of, ratio_check, shown_ratio
-from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.outcomes import MeasuredOutcome, measure_all, values_read
 from eba.trials.analysis.participants import participants_in
 from eba.trials.analysis.results import (
@@ -29,7 +27,7 @@ from eba.trials.analysis.results import (
     SampleRatio,
     SpilloverEffect,
 )
-from eba.trials.analysis.setup import Setup, setup_of
+from eba.trials.analysis.setup import Notes, Setup, setup_of
 from eba.trials.analysis.subgroups import spillover_of, splits_of, subgroup_effects
 from eba.trials.analysis.verdicts import Finding, adjust, against_smallest
 from eba.trials.options import AnalyzeOptions

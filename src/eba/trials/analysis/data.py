@@ -1,6 +1,7 @@
 """Reads the columns that a setup names, and joins the data to the assignment."""
 
 import hashlib
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,17 +13,16 @@ import polars as pl
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.files.decoding import quoted, unless_unicode
+from eba.files.missing_codes import MissingCodes
 from eba.files.sheets import unescaped
 from eba.files.tables import Table, read_table
 from eba.trials.analysis.arms import saw_several_variants
 from eba.trials.analysis.column_names import suggests_design
-from eba.trials.analysis.notes import Notes
-from eba.trials.analysis.setup import Setup
+from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.estimation.sample import Mask
 from eba.trials.options import AnalyzeOptions
 from eba.trials.tables.categories import BLANK, as_ids, categories_of
-from eba.trials.tables.codes import codes_of, unplanned_blanks
-from eba.trials.tables.columns import SYNTHETIC_COLUMN, Columns
+from eba.trials.tables.columns import SYNTHETIC_COLUMN, Columns, codes_of
 
 _FIRST_COLUMNS = 30
 """This many columns are read whatever their names, in case they reveal the design."""
@@ -205,3 +205,16 @@ def _refuse_other_arms(data: Table, assignment: Table, setup: Setup) -> None:
         "the arm is not the one that the assignment gave this person",
         "Analyse people as they were assigned. What they received belongs in a column of take-up.",
     )
+
+
+def unplanned_blanks(
+    table: Table, planned: MissingCodes, given: MissingCodes, measured: Collection[str]
+) -> Iterator[tuple[str, bool]]:
+    """Each column in which flags emptied cells, and whether all of those looked like codes."""
+    before, after = planned.blanked(table, measured), given.blanked(table, measured)
+    for column in table.columns:
+        emptied = before.column(column).text != after.column(column).text
+        if emptied.any():
+            for rows in planned.undeclared(before, column).values():
+                emptied &= ~rows
+            yield column, not emptied.any()

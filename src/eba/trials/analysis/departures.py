@@ -10,12 +10,11 @@ import numpy as np
 from eba.core.errors import EbaError
 from eba.files.decoding import quoted
 from eba.trials.analysis.data import named_columns
-from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.outcomes import MeasuredOutcome
 from eba.trials.analysis.participants import Participants
-from eba.trials.analysis.setup import Setup
-from eba.trials.assignment.record import read_record
-from eba.trials.assignment.table import digest_of, read_rows
+from eba.trials.analysis.setup import Notes, Setup
+from eba.trials.assignment.draws import read_record
+from eba.trials.assignment.tables import digest_of, read_rows
 from eba.trials.options import AnalyzeOptions
 from eba.trials.plans.plan import TrialPlan
 

@@ -25,6 +25,13 @@ from eba.trials.privacy import SMALL_CELL
 SEED = 0
 MOST_ROWS = 20_000
 """The libraries fit many times, so a larger trial is sampled."""
+REPEATS = 100
+FEWEST_SPARE_UNITS = 10
+FEWEST = 20
+"""People in a leaf, and in each arm of each half that is shown."""
+TREES = 200
+MOST_NAMED = 3
+LEAST_IMPORTANCE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,34 @@ class TwoArms:
 
     def unit_means(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.unit, values) / np.bincount(self.unit), float)
+
+
+def explore(
+    sample: Sample,
+    covariate_names: Sequence[str],
+    arm_names: Sequence[str],
+    small_cell: int = SMALL_CELL,
+) -> Exploration:
+    """`arm_names` starts with NO_ACTION."""
+    arms, alpha, fewest = [], (1 - LEVEL) / (sample.arms - 1), max(small_cell, FEWEST)
+    with _quiet():
+        versions = {name: require(name, "causal").__version__ for name in ("dowhy", "econml")}
+        for arm in range(1, sample.arms):
+            comparison = two_arms_of(sample, arm)
+            treated, outcome = int(comparison.sample.arm.sum()), comparison.sample.outcome
+            refuted: Refutations | NotMeasured
+            varied: Heterogeneity | NotMeasured
+            if min(treated, len(outcome) - treated) < fewest:
+                refuted = varied = NotMeasured(f"an arm has fewer than {fewest} people")
+            elif outcome.min() == outcome.max():
+                refuted = varied = NotMeasured("everyone has the same outcome")
+            else:
+                refuted = refutations(comparison)
+                varied = heterogeneity(comparison, covariate_names, alpha, fewest)
+            arms.append(
+                ArmExploration(arm=arm_names[arm], refutations=refuted, heterogeneity=varied)
+            )
+    return Exploration(seed=SEED, libraries=versions, arms=arms)
 
 
 def two_arms_of(sample: Sample, arm: int) -> TwoArms:
@@ -70,8 +105,6 @@ def at_most(rows: Codes) -> Codes:
     return np.sort(np.random.default_rng(SEED).choice(rows, MOST_ROWS, replace=False))
 
 
-REPEATS = 100
-FEWEST_SPARE_UNITS = 10
 REFUTERS: dict[str, tuple[str, dict[str, str | float]]] = {
     "placebo": ("placebo_treatment_refuter", {"placebo_type": "permute"}),
     "random common cause": ("random_common_cause", {}),
@@ -132,13 +165,6 @@ def refutations(comparison: TwoArms) -> Refutations | NotMeasured:
         ignores_clusters=sample.cluster is not None and not by_cluster,
         checks=checks,
     )
-
-
-FEWEST = 20
-"""People in a leaf, and in each arm of each half that is shown."""
-TREES = 200
-MOST_NAMED = 3
-LEAST_IMPORTANCE = 0.15
 
 
 def heterogeneity(
@@ -203,34 +229,6 @@ def _forest(comparison: TwoArms, rows: Codes, others: Mask) -> tuple[Floats, Flo
     residual_arm = comparison.sample.arm[rows] - comparison.chance[rows]
     forest.fit(traits, residual_arm, unexplained / (unexplained.std() or 1))
     return forest.predict(comparison.traits[others]).ravel(), forest.feature_importances_
-
-
-def explore(
-    sample: Sample,
-    covariate_names: Sequence[str],
-    arm_names: Sequence[str],
-    small_cell: int = SMALL_CELL,
-) -> Exploration:
-    """`arm_names` starts with NO_ACTION."""
-    arms, alpha, fewest = [], (1 - LEVEL) / (sample.arms - 1), max(small_cell, FEWEST)
-    with _quiet():
-        versions = {name: require(name, "causal").__version__ for name in ("dowhy", "econml")}
-        for arm in range(1, sample.arms):
-            comparison = two_arms_of(sample, arm)
-            treated, outcome = int(comparison.sample.arm.sum()), comparison.sample.outcome
-            refuted: Refutations | NotMeasured
-            varied: Heterogeneity | NotMeasured
-            if min(treated, len(outcome) - treated) < fewest:
-                refuted = varied = NotMeasured(f"an arm has fewer than {fewest} people")
-            elif outcome.min() == outcome.max():
-                refuted = varied = NotMeasured("everyone has the same outcome")
-            else:
-                refuted = refutations(comparison)
-                varied = heterogeneity(comparison, covariate_names, alpha, fewest)
-            arms.append(
-                ArmExploration(arm=arm_names[arm], refutations=refuted, heterogeneity=varied)
-            )
-    return Exploration(seed=SEED, libraries=versions, arms=arms)
 
 
 @contextmanager

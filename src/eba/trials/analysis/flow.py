@@ -11,13 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
-from eba.trials.analysis.checks import clusters_in, first_rows, varies_within
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.results import ArmFlow, Flow, SampleRatio
 from eba.trials.estimation.sample import Codes, Effect, Floats, Mask
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.privacy import ShownCount, Span, is_small, shown, shown_sum, span_of
-from eba.trials.tables.categories import BLANK
+from eba.trials.tables.categories import BLANK, clusters_in, first_rows, varies_within
 
 RATIO_FAILS_BELOW = 0.001
 

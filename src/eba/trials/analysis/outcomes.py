@@ -11,8 +11,6 @@ from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.tables import FLAGS
 from eba.report.values_read import values_in
-from eba.trials.analysis.checks import check_limits
-from eba.trials.analysis.notes import Notes
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.results import (
     LabelsRead,
@@ -21,12 +19,12 @@ from eba.trials.analysis.results import (
     OutcomeRead,
     ValuesRead,
 )
-from eba.trials.analysis.setup import Setup
+from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.estimation.periods import baseline_of, before_any_action
 from eba.trials.estimation.sample import Codes, Floats, Sample
 from eba.trials.plans.plan import Outcome, Role
 from eba.trials.tables.categories import BLANK, crossed
-from eba.trials.tables.columns import Columns, listing
+from eba.trials.tables.columns import Columns, listing, within
 
 MOST_CATEGORIES = 50
 
@@ -229,3 +227,15 @@ def _numbers(
 def _two_digits(value: float, rounding: str) -> float:
     """The highest income is one person's, so it is shown only roughly."""
     return float(Context(prec=2, rounding=rounding).plus(Decimal(f"{value:.12g}")))
+
+
+def check_limits(columns: Columns, outcome: Outcome, values: Floats) -> None:
+    if outcome.limits:
+        low, high = outcome.limits
+        option = flag("missing", f"{columns.sources(outcome.column)[0]}=VALUE")
+        columns.refuse(
+            outcome.column,
+            ~np.isnan(values) & ~within(values, low, high),
+            f"the value is outside the limits, {low:g} to {high:g}",
+            f"Correct it. If it is a code for no answer, give {option}.",
+        )

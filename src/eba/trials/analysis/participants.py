@@ -4,19 +4,27 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from eba.files.decoding import quoted
-from eba.trials.analysis import checks, periods
+from eba.trials.analysis import periods
 from eba.trials.analysis.arms import Arms, read_arms, saw_several_variants
 from eba.trials.analysis.data import TrialData
-from eba.trials.analysis.notes import Notes
-from eba.trials.analysis.setup import Setup
+from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.analysis.times import Times, spare_columns, time_columns, times_in
 from eba.trials.analysis.visits import MissedVisits, missed_visits, people_in
 from eba.trials.estimation.sample import Codes, Floats, Mask
-from eba.trials.plans.plan import NO_COLUMN, Filter, Kind
-from eba.trials.tables.categories import BLANK, crossed, dense, id_codes, is_blank
-from eba.trials.tables.columns import Columns, listing
+from eba.trials.plans.plan import NO_COLUMN, Design, Filter, Kind
+from eba.trials.tables.categories import (
+    BLANK,
+    clusters_in,
+    crossed,
+    dense,
+    id_codes,
+    is_blank,
+    varies_within,
+)
+from eba.trials.tables.columns import Columns, check_constant, listing
 
 
 class LeftOut(NamedTuple):
@@ -66,7 +74,7 @@ class Participants:
         return self.person is None and not (self.period and self.cluster is not None)
 
     def people(self, rows: Mask) -> int:
-        return int(rows.sum()) if self.person is None else checks.clusters_in(self.person[rows])
+        return int(rows.sum()) if self.person is None else clusters_in(self.person[rows])
 
 
 def participants_in(read: TrialData, setup: Setup, notes: Notes) -> Participants:
@@ -202,7 +210,7 @@ def _with_people_and_periods(found: Participants, setup: Setup, notes: Notes) ->
     if found.kind == "micro_randomised":
         assert design.id
         ids = columns.ids(design.id)
-        checks.check_decision_points(columns, design, ids)
+        check_decision_points(columns, design, ids)
         return replace(found, person=id_codes(ids))
     spare = spare_columns(columns, setup)
     period = times_in(columns, setup.period) if setup.period else None
@@ -276,9 +284,9 @@ def _with_units(found: Participants, setup: Setup, notes: Notes) -> Participants
         unit = cluster if is_same else columns.groups(design.assigned_by)
     elif cluster is not None and kind == "individual" and not setup.plan:
         at_once = _at_one_time(cluster, found.period)
-        mixed = checks.clusters_in(at_once[checks.varies_within(at_once, arm)])
+        mixed = clusters_in(at_once[varies_within(at_once, arm)])
         shared = np.count_nonzero(np.bincount(at_once[at_once != BLANK]) > 1)
-        is_person = person is not None and not checks.varies_within(cluster, person).any()
+        is_person = person is not None and not varies_within(cluster, person).any()
         if shared and not mixed and not is_person:
             kind, unit = "cluster", cluster
         elif 0 < mixed <= periods.FEW_MIXED * shared and not found.period:
@@ -290,14 +298,14 @@ def _with_units(found: Participants, setup: Setup, notes: Notes) -> Participants
         remedy = "Give every row its cluster's arm. What a person received is take-up."
         cause = "a cluster that was assigned as a whole is in two arms"
         at_once = _at_one_time(unit, found.period)
-        checks.check_constant(columns, design.arm, at_once, arm, cause, remedy)
+        check_constant(columns, design.arm, at_once, arm, cause, remedy)
     if design.cluster and cluster is not None:
         if (finer := person if unit is None else unit) is not None:
             known = np.where(cluster == BLANK, BLANK, finer)
             cause = "one unit of assignment is in two clusters"
             remedy = "Let errors cluster by the unit of assignment, or by groups of such units."
-            checks.check_constant(columns, design.cluster, known, cluster, cause, remedy)
-        checks.check_several_clusters(columns, design.cluster, cluster, found.arms)
+            check_constant(columns, design.cluster, known, cluster, cause, remedy)
+        check_several_clusters(columns, design.cluster, cluster, found.arms)
     return replace(found, kind=kind, unit=unit, cluster=person if cluster is None else cluster)
 
 
@@ -322,7 +330,7 @@ def _with_chances(found: Participants, setup: Setup) -> Participants:
             is_planned = np.abs(saturation[:, None] - design.saturations).min(axis=1) < 0.005
             columns.refuse(column, ~is_planned, "the saturation is not one of the plan's", remedy)
         cause = "one cluster has two saturations"
-        checks.check_constant(columns, column, found.unit, saturation, cause, remedy)
+        check_constant(columns, column, found.unit, saturation, cause, remedy)
         return replace(found, saturation=saturation)
     if isinstance(design.probability, str):
         chance = columns.numbers(design.probability)
@@ -338,3 +346,32 @@ def _with_chances(found: Participants, setup: Setup) -> Participants:
         shares = found.arms.shares or [0.5]
         return replace(found, probability=np.full(len(arm), design.probability or 1 - shares[0]))
     return found
+
+
+def check_decision_points(columns: Columns, design: Design, ids: pl.Series) -> None:
+    assert design.id
+    remedy = "Fill it in, or delete the row."
+    columns.refuse(design.id, ids.is_null().to_numpy(), "the id is blank", remedy)
+    if design.decision_point and design.decision_point in columns:
+        points = columns.ids(design.decision_point)
+        pairs = pl.DataFrame({"id": ids, "point": points}).to_struct()
+        is_repeat = (~pairs.is_first_distinct() & points.is_not_null()).to_numpy()
+        cause = "the same person appears twice at one decision point"
+        columns.refuse(design.decision_point, is_repeat, cause, "Keep one row for each.")
+
+
+def check_several_clusters(columns: Columns, column: str, clusters: Codes, arms: Arms) -> None:
+    lone = [
+        name
+        for code, name in enumerate(arms.names)
+        if clusters_in(clusters[arms.codes == code]) == 1
+    ]
+    if lone:
+        which = "there is only one cluster per arm"
+        if len(lone) < len(arms.names):
+            which = f"the arm {quoted(lone[0])} has only one cluster"
+        raise columns.error(
+            column,
+            f"{which}, so the effect cannot be told from the difference between clusters",
+            "Each arm needs at least two clusters. No analysis can make up for that.",
+        )

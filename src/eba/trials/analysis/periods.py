@@ -10,15 +10,14 @@ import polars as pl
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.files.decoding import quoted
-from eba.trials.analysis import checks, column_names
-from eba.trials.analysis.notes import Notes
-from eba.trials.analysis.setup import Setup
+from eba.trials.analysis import column_names
+from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.analysis.times import Times, readable_times
 from eba.trials.analysis.visits import MissedVisits
 from eba.trials.estimation import periods
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Codes, Effect, Sample
-from eba.trials.tables.categories import BLANK, crossed, id_codes
+from eba.trials.tables.categories import BLANK, clusters_in, crossed, id_codes, varies_within
 from eba.trials.tables.columns import Columns
 
 REFUSED_BELOW = 0.001
@@ -41,12 +40,9 @@ def check_periods(
         return
     _refuse_switchback(columns, setup, times, arm)
     is_before_after = times.is_ordered and periods.follow_each_other(arm, times.codes)
-    if is_before_after or not checks.varies_within(both[is_dated], arm[is_dated]).any():
+    if is_before_after or not varies_within(both[is_dated], arm[is_dated]).any():
         cause, remedy = "no period holds two arms", "No analysis can make up for that."
-        if (
-            not is_before_after
-            and checks.varies_within(times.periods[is_dated], arm[is_dated]).any()
-        ):
+        if not is_before_after and varies_within(times.periods[is_dated], arm[is_dated]).any():
             cause = "no block holds two arms in one period"
             remedy = (
                 f"If the blocks changed arm as a whole, name them with {_as(setup, 'cluster')}."
@@ -82,7 +78,7 @@ def check_time(
     unit = next((each for each in (cluster, person) if _is_assigned_whole(each, arm)), None)
     if cluster is not None and unit is not cluster:
         for times in [*candidates, *_other_steps(columns, spare, candidates, arm, cluster)]:
-            is_adjusted = block is not None and not checks.varies_within(block, times.codes).any()
+            is_adjusted = block is not None and not varies_within(block, times.codes).any()
             if not is_adjusted and _is_stepped(arm, cluster, times):
                 cause = "clusters change arm over it, as in a stepped wedge"
                 raise _refusal(columns, setup, times, cause, None)
@@ -103,7 +99,7 @@ def check_time(
         return min(ps) * len(ps), among[int(np.argmin(ps))]
 
     p, times = clearest(candidates)
-    keep_their_arm = person is not None and not checks.varies_within(person, arm).any()
+    keep_their_arm = person is not None and not varies_within(person, arm).any()
     if p < REFUSED_BELOW and missed and keep_their_arm:
         # One arm's greater dropout shifts the shares too. Only a shift at entry is a ramp.
         assert person is not None
@@ -154,8 +150,8 @@ def _refuse_switchback(columns: Columns, setup: Setup, times: Times, arm: Codes)
 def _is_assigned_whole(group: Codes | None, arm: Codes) -> bool:
     if group is None:
         return False
-    mixed = checks.clusters_in(group[checks.varies_within(group, arm)])
-    return mixed <= FEW_MIXED * checks.clusters_in(group)
+    mixed = clusters_in(group[varies_within(group, arm)])
+    return mixed <= FEW_MIXED * clusters_in(group)
 
 
 def _is_stepped(arm: Codes, group: Codes, times: Times) -> bool:

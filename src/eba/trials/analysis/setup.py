@@ -1,21 +1,23 @@
-"""What is to be analysed, in one form, whether a plan or flags said it."""
+"""What is to be analysed, from a plan or from options, and the notes that an analysis collects."""
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 from pydantic import ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.headers import folded
-from eba.trials.estimation.allowance import CAUTIOUS_DELTA
+from eba.files.missing_codes import Limits
+from eba.trials.estimation.sample import CAUTIOUS_DELTA, Codes
 from eba.trials.options import AnalyzeOptions, PlanSubstitutes
 from eba.trials.plans.plan import NO_COLUMN, Derived, Design, Filter, Kind, Outcome, Role, TrialPlan
 from eba.trials.plans.registration import PlanHistory, read_history
-from eba.trials.privacy import SMALL_CELL
-from eba.trials.tables.codes import with_limits
+from eba.trials.privacy import SMALL_CELL, count_text, shown, shown_total
 
 _RULE = re.compile(r"(.+?)\s*(>=|<=|==?)\s*(.+)")
 _DIRECTED = re.compile(r"(.+): ?(higher|lower)", re.IGNORECASE)
@@ -234,3 +236,78 @@ def _refuse_double_roles(setup: Setup) -> None:
         if column and role:
             remedy = "Use only what was settled before assignment."
             raise EbaError(f"{flag(name)} {quoted(column)} is {role}", remedy=remedy)
+
+
+@dataclass
+class Notes:
+    small_cell: int
+    has_plan: bool
+    departures: list[str] = field(default_factory=list)
+    primary_departures: list[str] = field(default_factory=list)
+    """Those that touch the primary analysis, and so rule out P4."""
+    warnings: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    """What the claim itself must say."""
+
+    def limit(self, text: str) -> None:
+        self.limits.append(text)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+    def depart(self, text: str, *, primary: bool = True) -> None:
+        """With no plan to depart from, it is a warning."""
+        if not self.has_plan:
+            self.warn(text)
+        elif text not in self.departures:
+            self.departures.append(text)
+            self.primary_departures += [text] * primary
+
+    def count(self, people: int, of: int | None = None) -> str:
+        """Says "all" for the total, which could reveal a suppressed count by subtraction."""
+        if people == of:
+            return "all"
+        return count_text(shown(people, self.small_cell))
+
+    def count_lost(self, arms: Codes) -> str:
+        """Counts rows, given each one's arm, as a range if one arm's count is suppressed."""
+        total = shown_total(np.bincount(arms).tolist(), self.small_cell)
+        is_range = isinstance(total, str) and len(arms) >= self.small_cell
+        return str(total) if is_range else self.count(len(arms))
+
+
+def with_limits(
+    outcomes: list[tuple[Role, Outcome]], entries: Sequence[str]
+) -> list[tuple[Role, Outcome]]:
+    """Each entry is [COL=]LOW:HIGH. Without a column it is the primary outcome's."""
+    names = [folded(outcome.column) for _, outcome in outcomes]
+    limits: dict[str, Limits] = {}
+    for entry in entries:
+        column, _, written = entry.rpartition("=")
+        name, given = folded(column) if column else names[0], _limits(entry, written)
+        if name not in names:
+            known = ", ".join(quoted(outcome.column) for _, outcome in outcomes)
+            remedy = f"Limits belong to one of {known}."
+            raise EbaError(f"{flag('limits')} {quoted(entry)} names no outcome", remedy=remedy)
+        if outcomes[names.index(name)][1].kind == "yes_no" and given != (0, 1):
+            raise EbaError(
+                f"{flag('limits')} {quoted(entry)} is for a yes/no outcome", remedy="Omit it."
+            )
+        if limits.setdefault(name, given) != given:
+            raise EbaError(f"{flag('limits')} is given twice for one outcome", remedy="Keep one.")
+    return [
+        (role, outcome.model_copy(update={"limits": limits.get(name)}))
+        for name, (role, outcome) in zip(names, outcomes, strict=True)
+    ]
+
+
+def _limits(entry: str, written: str) -> Limits:
+    try:
+        low, high = map(float, re.split(r":|\.\.", written))
+    except ValueError:
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        remedy = "Write the lowest and highest possible value, as in 1:5 or spent=0:10000."
+        raise EbaError(f"{flag('limits')} {quoted(entry)} is not LOW:HIGH", remedy=remedy)
+    return low, high

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eba.files.decoding import quoted
-from eba.trials.analysis.comparison import ArmComparison
-from eba.trials.analysis.notes import Notes
+from eba.trials.analysis.effects import ArmComparison
 from eba.trials.analysis.outcomes import MeasuredOutcome
 from eba.trials.analysis.results import (
     SpilloverKind,
@@ -15,7 +14,7 @@ from eba.trials.analysis.results import (
     SubgroupEffect,
     SubgroupEffects,
 )
-from eba.trials.analysis.setup import Setup
+from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.analysis.verdicts import ComparisonRole, Finding, holm
 from eba.trials.estimation.sample import Codes, Effect
 from eba.trials.estimation.subgroups import by_subgroup

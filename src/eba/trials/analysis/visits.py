@@ -12,14 +12,13 @@ import numpy as np
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.files.decoding import quoted
-from eba.trials.analysis import checks, column_names
-from eba.trials.analysis.notes import Notes
-from eba.trials.analysis.setup import Setup
+from eba.trials.analysis import column_names
+from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.analysis.times import Times
 from eba.trials.estimation.periods import MOST_PERIODS
 from eba.trials.estimation.sample import Codes, Floats, Mask
-from eba.trials.tables.categories import BLANK, crossed, dense, id_codes
-from eba.trials.tables.columns import Columns
+from eba.trials.tables.categories import BLANK, clusters_in, crossed, dense, id_codes, varies_within
+from eba.trials.tables.columns import Columns, check_constant
 
 FEW_REPEATED = 0.1
 """If no more than this share of people repeat, and no time tells why, the repeats are errors."""
@@ -90,7 +89,7 @@ def _refuse_duplicates(
         f"Keep the arm that was assigned. If people changed arm between periods by design, give "
         f"{how}. If each row was randomised anew, analyse the trial as micro-randomised."
     )
-    checks.check_constant(data, design.id, at_once, arm, "one person is in two arms", remedy)
+    check_constant(data, design.id, at_once, arm, "one person is in two arms", remedy)
     if (
         setup.period
         or design.cluster == design.id
@@ -101,7 +100,7 @@ def _refuse_duplicates(
     how = "the plan's design.cluster" if setup.plan else flag("cluster")
     remedy = f"Keep one row for each person. If these are follow-ups, give the id as {how} too."
     rows = np.arange(len(person))
-    checks.check_constant(data, design.id, person, rows, "the same person appears twice", remedy)
+    check_constant(data, design.id, person, rows, "the same person appears twice", remedy)
 
 
 def _comes_once_a_visit(person: Codes, visits: Times) -> bool:
@@ -126,10 +125,10 @@ def _unnamed(
             ids = _codes(columns, name)
             if not _repeats(ids) or ids.max() + 1 < FEWEST_PEOPLE:
                 continue
-            if ids.max() + 1 < FEWEST_UNNAMED and checks.varies_within(ids, arm).any():
+            if ids.max() + 1 < FEWEST_UNNAMED and varies_within(ids, arm).any():
                 continue
             ways = [within(site, within(cluster, ids)) for site in (None, *sites)]
-            person = next((way for way in ways if not checks.varies_within(way, arm).any()), None)
+            person = next((way for way in ways if not varies_within(way, arm).any()), None)
             if person is None and (
                 column_names.names_an_id(name)
                 or any(_comes_once_a_visit(ways[0], each) for each in times)
@@ -145,7 +144,7 @@ def _unnamed(
             if name in {each.column for each in times}:
                 continue
             person = within(cluster, _codes(columns, name))
-            if not checks.varies_within(person, arm).any() and any(
+            if not varies_within(person, arm).any() and any(
                 _comes_once_a_visit(person, each) for each in visits
             ):
                 yield name, person
@@ -203,12 +202,12 @@ def _by_schedule(
     gaps &= gaps.cumsum(axis=1) > np.bincount(person[~is_dated], minlength=people)[:, None]
     who, when = np.nonzero(gaps)
     like = np.unique(person, return_index=True)[1][who]
-    if not checks.varies_within(person, arm).any():
+    if not varies_within(person, arm).any():
         return MissedVisits(like, arm[like], visits, when)
     if (
         cluster is not None
-        and checks.clusters_in(cluster) < people
-        and not checks.varies_within(crossed(cluster, time), arm).any()
+        and clusters_in(cluster) < people
+        and not varies_within(crossed(cluster, time), arm).any()
     ):
         steps = np.full((cluster.max() + 2, visits.count + 1), BLANK)
         steps[cluster, time] = arm
@@ -240,7 +239,7 @@ def _by_number(person: Codes, arm: Codes) -> MissedVisits | None:
     """Where visits fall on each person's own dates, a full number of rows shows the schedule."""
     rows = np.bincount(person)
     full = int(np.quantile(rows, 1 - DUE, method="higher"))
-    if (rows > full).mean() > STRAY or checks.varies_within(person, arm).any():
+    if (rows > full).mean() > STRAY or varies_within(person, arm).any():
         return None
     like = np.repeat(np.unique(person, return_index=True)[1], np.maximum(full - rows, 0))
     return MissedVisits(like, arm[like])

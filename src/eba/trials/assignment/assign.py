@@ -8,11 +8,22 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.model import Model, Omitted
 from eba.files.sheets import check_new, write_new_table
-from eba.trials.assignment import growthbook, record
-from eba.trials.assignment.people import People, read_people
-from eba.trials.assignment.randomisation import method_of
+from eba.trials.assignment import growthbook
+from eba.trials.assignment.draws import (
+    Draw,
+    DrawRecord,
+    add_wave,
+    draw_for,
+    earlier_rows,
+    method_of,
+    read_record,
+    record_path,
+    with_draw,
+    with_wave,
+    write_record,
+)
 from eba.trials.assignment.summary import Summary, design_warnings, summary, units_by_arm
-from eba.trials.assignment.table import Row, as_columns, digest_of, read_rows
+from eba.trials.assignment.tables import People, Row, as_columns, digest_of, read_people, read_rows
 from eba.trials.fields import Versioned
 from eba.trials.options import Assigner, AssignOptions
 from eba.trials.plans.plan import TrialPlan
@@ -102,25 +113,25 @@ def _check(request: AssignOptions, plan: TrialPlan) -> None:
 
 
 def _by_drawing(request: AssignOptions, plan: TrialPlan, people: People) -> _Assigned:
-    path, draws = request.plan, record.read_record(request.plan)
-    draw = record.draw_for(draws, path, plan, request.seed, request.assigner)
-    earlier = record.earlier_rows(plan, path, draw, people.eligible, request.last_wave)
-    rows = record.add_wave(plan, draw, people.eligible, earlier)
+    path, draws = request.plan, read_record(request.plan)
+    draw = draw_for(draws, path, plan, request.seed, request.assigner)
+    earlier = earlier_rows(plan, path, draw, people.eligible, request.last_wave)
+    rows = add_wave(plan, draw, people.eligible, earlier)
     result = summary(plan, people, rows, people.left_out)
     is_new = _is_new(request.out, plan, rows)
     # The seed is kept before any arm is written, and the wave only once its table exists.
-    record.write_record(path, record.with_draw(draws, draw))
-    draw = record.with_wave(plan, path, draw, rows, request.out)
+    write_record(path, with_draw(draws, draw))
+    draw = with_wave(plan, path, draw, rows, request.out)
     if is_new:
         days = [draw.waves[row.wave - 1].day.isoformat() for row in rows]
         write_new_table(request.out, as_columns(plan, rows, days))
-    draws = record.with_draw(draws, draw)
-    record.write_record(path, draws)
+    draws = with_draw(draws, draw)
+    write_record(path, draws)
     source = Source(
         written=is_new,
         method=method_of(plan),
         assigner=draw.assigner,
-        seed=Seed(chosen=draw.is_chosen, stored_in=str(record.record_path(path))),
+        seed=Seed(chosen=draw.is_chosen, stored_in=str(record_path(path))),
         wave=len(draw.waves),
         new=shown(len(rows) - len(earlier), plan.analysis.small_cell),
     )
@@ -128,7 +139,7 @@ def _by_drawing(request: AssignOptions, plan: TrialPlan, people: People) -> _Ass
     return _Assigned(rows, source, result, warnings)
 
 
-def _about_seeds(draws: record.DrawRecord, draw: record.Draw) -> Iterator[str]:
+def _about_seeds(draws: DrawRecord, draw: Draw) -> Iterator[str]:
     if len(draws.draws) > 1:
         yield f"This plan has had {len(draws.draws)} seeds. To pick among draws is not random."
     if draw.is_chosen:

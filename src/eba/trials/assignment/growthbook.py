@@ -13,7 +13,7 @@ from eba.files.cells import DateOrder
 from eba.files.decoding import quoted
 from eba.files.headers import listed
 from eba.files.tables import Table, read_table
-from eba.trials.assignment.table import Person, Row, person_columns
+from eba.trials.assignment.tables import Person, Row, person_columns
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.privacy import shown
 from eba.trials.tables.categories import as_ids, marks_several_variants

@@ -11,8 +11,7 @@ import numpy as np
 from eba.core.estimate import NotMeasured
 from eba.core.model import Model, WithEstimate
 from eba.files.sheets import escaped
-from eba.trials.assignment.people import People, baseline_columns
-from eba.trials.assignment.table import Row
+from eba.trials.assignment.tables import People, Row, baseline_columns
 from eba.trials.estimation.sample import Floats
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.privacy import ShownCount, is_small, shown, shown_parts, withheld_cells

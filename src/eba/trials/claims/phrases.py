@@ -13,7 +13,8 @@ from eba.trials.analysis.results import (
     TippingPoint,
 )
 from eba.trials.claims.claim import ClaimedEffect
-from eba.trials.estimation.allowance import CAUTIOUS_DELTA
+from eba.trials.claims.receipts import CountedReceipt
+from eba.trials.estimation.sample import CAUTIOUS_DELTA
 
 
 @dataclass(frozen=True)
@@ -141,3 +142,13 @@ def tipping_sentences(row: ArmEffect) -> str | None:
 
 def _sds(number: float) -> str:
     return f"{number:,.10g} standard deviation{'s' * (number != 1)}"
+
+
+def witnessed(receipt: CountedReceipt) -> str:
+    whom, what = f"{receipt.people:,} people in {arm_text(receipt.arm)}", clause(receipt.what)
+    if receipt.kind == "execution":
+        said = f"an action had run for {whom} by {receipt.on}: {what}"
+    else:
+        change = f"from {receipt.before:,.10g} to {receipt.after:,.10g} {receipt.unit}"
+        said = f"{what} went {change} for {whom}, as read on {receipt.on}"
+    return f"The witness {receipt.witness} signed that {said}."

@@ -11,37 +11,6 @@ from eba.trials.claims.flow_chart import flow_section
 from eba.trials.claims.phrases import clause, sentence
 
 _ROUNDED = "An end of a range that few people share is rounded outward to two digits."
-
-
-def _values_section(concluded: ClaimFile) -> Section:
-    if not (concluded.data and (outcomes := concluded.data.outcomes)):
-        return Section("", [])
-    cells = {
-        "Outcome": [each.outcome for each in outcomes],
-        "Values read": [_values(each) for each in outcomes],
-        "Limits": [" to ".join(f"{end:.10g}" for end in each.limits or ()) for each in outcomes],
-        "Read as missing": [", ".join(map(quoted, each.missing_codes)) for each in outcomes],
-    }
-    cells = {title: column for title, column in cells.items() if any(column)}
-    parts: list[Part] = [table("", list(cells), zip(*cells.values(), strict=True))]
-    if any(isinstance(each, NumbersRead) and not each.values for each in outcomes):
-        parts.append(Text(_ROUNDED))
-    return Section("What was read", parts)
-
-
-def _values(read: ValuesRead) -> str:
-    if isinstance(read, LabelsRead):
-        return f"yes: {_labels(read.yes)}; no: {_labels(read.no)}"
-    if isinstance(read, NumbersRead):
-        return values_text(read.to_json())
-    return f"Not shown ({read.estimate.reason})"
-
-
-def _labels(labels: list[str | None]) -> str:
-    named = [quoted(label) for label in labels if label is not None]
-    return ", ".join([*named, *["(too rare to show)"] * (None in labels)]) or "nobody"
-
-
 _STOP = "An interval that allows for repeated looks shows harm. Stop assigning people, and review."
 
 
@@ -76,6 +45,35 @@ def as_document(concluded: ClaimFile) -> Document:
         footer=f"The digest of this claim is {concluded.digest}.",
         banner=Banner("STOP FOR HARM", [_STOP], [], 0) if must_stop else None,
     )
+
+
+def _values_section(concluded: ClaimFile) -> Section:
+    if not (concluded.data and (outcomes := concluded.data.outcomes)):
+        return Section("", [])
+    cells = {
+        "Outcome": [each.outcome for each in outcomes],
+        "Values read": [_values(each) for each in outcomes],
+        "Limits": [" to ".join(f"{end:.10g}" for end in each.limits or ()) for each in outcomes],
+        "Read as missing": [", ".join(map(quoted, each.missing_codes)) for each in outcomes],
+    }
+    cells = {title: column for title, column in cells.items() if any(column)}
+    parts: list[Part] = [table("", list(cells), zip(*cells.values(), strict=True))]
+    if any(isinstance(each, NumbersRead) and not each.values for each in outcomes):
+        parts.append(Text(_ROUNDED))
+    return Section("What was read", parts)
+
+
+def _values(read: ValuesRead) -> str:
+    if isinstance(read, LabelsRead):
+        return f"yes: {_labels(read.yes)}; no: {_labels(read.no)}"
+    if isinstance(read, NumbersRead):
+        return values_text(read.to_json())
+    return f"Not shown ({read.estimate.reason})"
+
+
+def _labels(labels: list[str | None]) -> str:
+    named = [quoted(label) for label in labels if label is not None]
+    return ", ".join([*named, *["(too rare to show)"] * (None in labels)]) or "nobody"
 
 
 def _items(title: str, texts: list[str]) -> list[Part]:

@@ -9,11 +9,50 @@ import numpy as np
 from scipy import optimize, special
 
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
-from eba.trials.estimation.allowance import CAUTIOUS_DELTA, Losses
 from eba.trials.estimation.bounds import Bounds, BoundsEstimator, Group, groups_of
 from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
-from eba.trials.estimation.sample import Effect, Floats, Sample
+from eba.trials.estimation.sample import CAUTIOUS_DELTA, Effect, Floats, Sample
+
+
+@dataclass(frozen=True)
+class Losses:
+    """What each of two arms lost. A gap is how far the missing lie from those seen, in the
+    outcome's unit. It points opposite ways in the two arms, so that both move the effect one way.
+    """
+
+    shares: tuple[float, ...]
+    largest_gaps: tuple[float, ...] = (math.inf, math.inf)
+    """The largest gap that the outcome's limits leave in each arm."""
+
+    @property
+    def widest(self) -> float:
+        pairs = zip(self.shares, self.largest_gaps, strict=True)
+        return max((largest for share, largest in pairs if share > 0), default=0.0)
+
+    def gaps(self, gap: float) -> list[float]:
+        return [min(gap, largest) for largest in self.largest_gaps]
+
+    def shift(self, gap: float) -> float:
+        return sum(share * own for share, own in zip(self.shares, self.gaps(gap), strict=True))
+
+    def allowed(self, delta: float, sd: float, trimmed: float) -> float:
+        """The gap that a verdict must withstand.
+
+        One arm's excess loss may be its very worst cases, so the gap is at least that which moves
+        the effect by `trimmed`, as Lee's bound does. A smaller delta scales that down with it.
+        """
+        return max(delta * sd, self._gap_for(trimmed * min(delta / CAUTIOUS_DELTA, 1)))
+
+    def _gap_for(self, shift: float) -> float:
+        (largest, share), (_, other) = sorted(zip(self.largest_gaps, self.shares, strict=True))
+        if share + other <= 0:
+            return 0.0
+        gap = shift / (share + other)
+        if gap > largest and other > 0:
+            gap = (shift - share * largest) / other
+        return min(gap, self.widest)
+
 
 Look = Callable[[Effect], Effect]
 """Widens an effect for interim looks, if there are any."""

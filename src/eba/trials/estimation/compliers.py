@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from eba.core.estimate import Estimate, NotMeasured
-from eba.trials.estimation.contrast import Contrast, contrast_of, fitted, quotient_limits
+from eba.trials.estimation.regression import Contrast, contrast_of, fitted, quotient_limits
 from eba.trials.estimation.sample import Effect, Floats, Sample
 
 WEAK_BELOW = 10

@@ -12,6 +12,12 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+CAUTIOUS_DELTA = 0.5
+"""How many standard deviations the missing may lie from those seen, unless a plan says otherwise.
+
+It is about the gap if the log-odds of dropout rise by 0.5 with each standard deviation.
+"""
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from eba.core.estimate import NotMeasured
-from eba.trials.estimation.contrast import Contrast, contrast_of
+from eba.trials.estimation.regression import Contrast, contrast_of
 from eba.trials.estimation.sample import Codes, Effect, Floats, Sample
 
 

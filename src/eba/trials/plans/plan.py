@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, model_v
 
 from eba.core.hashing import Json, digest
 from eba.core.model import Model
-from eba.trials.estimation.allowance import CAUTIOUS_DELTA
+from eba.trials.estimation.sample import CAUTIOUS_DELTA
 
 
 class StrictModel(Model):

@@ -13,8 +13,8 @@ from statsmodels.stats.power import normal_power_het, ttest_power
 
 from eba.core.estimate import LEVEL, Estimate, NotMeasured
 from eba.core.model import Model
-from eba.trials.estimation.allowance import CAUTIOUS_DELTA, Losses
-from eba.trials.estimation.sample import Effect, Floats
+from eba.trials.estimation.attrition import Losses
+from eba.trials.estimation.sample import CAUTIOUS_DELTA, Effect, Floats
 from eba.trials.estimation.sequential import always_valid
 from eba.trials.plans.plan import Power, TrialPlan
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from eba.core.errors import EbaError
-from eba.trials.assignment.randomisation import draw_wave
-from eba.trials.assignment.table import Person
+from eba.trials.assignment.draws import draw_wave
+from eba.trials.assignment.tables import Person
 from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.plans.power import Sizing, sizing

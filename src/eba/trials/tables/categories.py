@@ -11,7 +11,7 @@ from eba.files.cells import MISSING
 from eba.files.ids import is_unnamed
 from eba.files.sheets import unescaped
 from eba.files.tables import FLAGS
-from eba.trials.estimation.sample import Codes
+from eba.trials.estimation.sample import Codes, Floats, Mask
 
 BLANK = -1
 # GrowthBook writes __multiple__, and PostHog $multiple. The bare word may be an arm's name.
@@ -109,3 +109,20 @@ def dense(codes: Codes) -> Codes:
 def crossed(first: Codes | None, second: Codes) -> Codes:
     second = dense(second)
     return second if first is None else dense(first * (second.max(initial=0) + 1) + second)
+
+
+def first_rows(groups: Codes) -> Codes:
+    """For each row, the first row of its group. A row with no group is its own."""
+    rows = np.arange(len(groups))
+    first = np.full(groups.max(initial=0) + 2, len(groups))
+    np.minimum.at(first, groups, rows)
+    return np.where(groups == BLANK, rows, first[groups])
+
+
+def varies_within(groups: Codes, values: Codes | Floats) -> Mask:
+    differs: Mask = values != values[first_rows(groups)]
+    return differs
+
+
+def clusters_in(clusters: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(clusters[clusters != BLANK])))

@@ -14,16 +14,18 @@ from eba.files.likely_codes import says_no_answer
 from eba.files.missing_codes import MOST_NAMED, NO_CODES, Limits, MissingCodes, cell_count
 from eba.files.tables import FLAGS, Table
 from eba.trials.estimation.sample import Codes, Floats, Mask
-from eba.trials.plans.plan import Derived, Filter
+from eba.trials.plans.plan import Derived, Filter, TrialPlan
 from eba.trials.privacy import SMALL_CELL
 from eba.trials.tables.categories import (
     BLANK,
     Categories,
     as_ids,
     categories_of,
+    first_rows,
     id_codes,
     is_blank,
     key_of,
+    varies_within,
 )
 
 SYNTHETIC_COLUMN = "eba_synthetic"
@@ -258,3 +260,24 @@ def listing(found: Categories) -> str:
     if found.labels and all(can_be_named(found, code) for code in range(len(found.labels))):
         return ". Its values are " + ", ".join(map(quoted, found.labels))
     return ""
+
+
+def check_constant(
+    columns: Columns, column: str, units: Codes, values: Codes | Floats, cause: str, remedy: str
+) -> None:
+    """What was given to a whole cluster is the same in all its rows."""
+    faulty = varies_within(units, values)
+    if faulty.any():
+        other = columns.table_of(column).place(int(first_rows(units)[faulty.argmax()]))
+        columns.refuse(column, faulty, f"{cause}, here and at {other}", remedy)
+
+
+def codes_of(
+    plan: TrialPlan | None, missing: Sequence[str] = (), real: Sequence[str] = ()
+) -> MissingCodes:
+    """Flags may add to a plan's codes, since a plan is written before the data exist."""
+    rules = plan.codes if plan else ()
+    return MissingCodes(
+        [*(f"{rule.column or ''}={value}" for rule in rules for value in rule.missing), *missing],
+        [*(f"{rule.column or ''}={value}" for rule in rules for value in rule.real), *real],
+    )

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from eba.trials.assignment.randomisation import blocked, simple
+from eba.trials.assignment.draws import blocked, simple
 
 
 def test_a_seed_gives_the_same_draw_for_good():
