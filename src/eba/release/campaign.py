@@ -13,14 +13,13 @@ from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.core.text import clipped
-from eba.release.checklist import Item
+from eba.release.checklist import Item, absent, present
 from eba.release.layout import CAMPAIGN
 from eba.report.estimates import table, with_interval
 from eba.report.numbers import fine_signed
 from eba.report.parts import Part, Text
 from eba.tracks.base.release import only
 
-_NAME, _TITLE = "campaign", "Tuning campaign"
 _STAGES = ("training", "validation")
 
 
@@ -129,8 +128,7 @@ def campaign_lead(campaign: ReleasedCampaign) -> str:
 
 def campaign_item(campaign: ReleasedCampaign | None) -> Item:
     if campaign is None:
-        why = "Nothing says whether the agent was tuned, or how often."
-        return Item(_NAME, _TITLE, "absent", why, "If eba improve made it, add --campaign.")
+        return absent("campaign")
     rows = [
         (
             str(each.round),
@@ -151,7 +149,7 @@ def campaign_item(campaign: ReleasedCampaign | None) -> Item:
         *([Text(campaign.withheld)] if campaign.withheld else []),
         *([table("Every round", columns, rows)] if rows else []),
     ]
-    return Item(_NAME, _TITLE, "present", f"{CAMPAIGN}.", parts=parts)
+    return present("campaign", parts)
 
 
 def _in_words(played: Round) -> str:

@@ -1,18 +1,48 @@
-"""What a release should hold. Each item is a line of the checklist, and a part of the README."""
+"""What a release should hold. Each item is a line of the checklist, and a section of the README.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The fixed wording is in `templates/readme.toml`. The items here are common to runs and trials.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
+from pydantic import SkipValidation
+
 from eba.core.model import Model
-from eba.release.included_files import Extra
-from eba.release.layout import CARD, EXTRA, LICENCE, MODEL_CARD, RESULTS
-from eba.release.metadata import About
+from eba.core.signing import Key
+from eba.files.documents import read_toml
+from eba.release.included_files import IncludedFile
+from eba.release.layout import EXTRA
+from eba.release.metadata import Metadata
 from eba.release.rights import Rights
 from eba.report.estimates import table
 from eba.report.parts import Items, Part, Section, Table, Text
 
+TEMPLATES = Path(__file__).with_name("templates")
+
 Status = Literal["present", "absent", "withheld"]
+
+
+class ItemWording(Model):
+    title: str
+    present: str = "In the README."
+    absent: str = ""
+    remedy: str | None = None
+    text: str = ""
+    on_model_card: bool = False
+
+
+class Wording(Model):
+    how_to_check: str
+    limits_of_runs: list[str]
+    items: dict[str, ItemWording]
+
+
+@cache
+def wording() -> Wording:
+    return Wording.model_validate(read_toml(TEMPLATES / "readme.toml"))
 
 
 class ChecklistLine(Model):
@@ -20,6 +50,7 @@ class ChecklistLine(Model):
     title: str
     status: Status
     note: str
+    """Where it is, or why it is not there."""
     remedy: str | None
 
 
@@ -28,92 +59,93 @@ class Checklist(Model):
     items: list[ChecklistLine]
 
 
-@dataclass(frozen=True)
-class Item:
-    name: str
-    title: str
-    status: Status
-    note: str
-    """Where it is, or why it is not there."""
-    remedy: str | None = None
-    parts: Sequence[Part] = ()
+class Item(ChecklistLine):
+    """A line with the content of its section, which no JSON holds."""
 
-    def line(self) -> ChecklistLine:
-        return ChecklistLine(
-            name=self.name, title=self.title, status=self.status, note=self.note, remedy=self.remedy
-        )
+    parts: SkipValidation[Sequence[Part]]
 
     def section(self) -> Section:
         return Section(self.title, self.parts)
 
 
-def shown(name: str, title: str, parts: Sequence[Part], why_not: str, remedy: str | None) -> Item:
-    if parts:
-        return Item(name, title, "present", "In the README.", parts=parts)
-    return Item(name, title, "absent", why_not, remedy)
+def item(
+    name: str, status: Status, note: str, remedy: str | None = None, parts: Sequence[Part] = ()
+) -> Item:
+    title = wording().items[name].title
+    return Item(name=name, title=title, status=status, note=note, remedy=remedy, parts=parts)
 
 
-def supplied(name: str, title: str, text: str | None, field: str) -> Item:
-    """Something that only the publisher can know."""
+def present(name: str, parts: Sequence[Part] = ()) -> Item:
+    return item(name, "present", wording().items[name].present, parts=parts)
+
+
+def absent(name: str, why: str | None = None) -> Item:
+    words = wording().items[name]
+    return item(name, "absent", why or words.absent, words.remedy)
+
+
+def present_if_any(name: str, parts: Sequence[Part]) -> Item:
+    return present(name, parts) if parts else absent(name)
+
+
+def stated(name: str, text: str | None, field: str) -> Item:
+    """Something that only the publisher can know, from that `field` of the metadata."""
     if text:
-        return Item(name, title, "present", "As the publisher states it.", parts=[Text(text)])
-    return Item(name, title, "absent", "Not stated.", f"Give {field} in the file for --about.")
+        return item(name, "present", "As the publisher states it.", parts=[Text(text)])
+    return item(name, "absent", "Not stated.", f"Give {field} in the file for --about.")
+
+
+def paragraph(name: str) -> Text:
+    return Text(wording().items[name].text)
 
 
 def as_table(items: Sequence[Item]) -> Table:
     rows = [
-        (item.title, item.status, " ".join(filter(None, (item.note, item.remedy))))
-        for item in items
+        (each.title, each.status, " ".join(filter(None, (each.note, each.remedy))))
+        for each in items
     ]
     return table("What a release should hold", ("Item", "Status", "Where, or why not"), rows)
 
 
-def data_card() -> Item:
-    return Item("data_set_card", "Data set card", "present", f"{CARD} describes {RESULTS}.")
-
-
-def model_card(facts: Sequence[tuple[str, str]], about: About) -> list[Item]:
-    given = {name.replace("_", " ").capitalize(): each for name, each in about.model}
-    rows = [*facts, *((name, each) for name, each in given.items() if each)]
+def cards(facts: Sequence[tuple[str, str]], metadata: Metadata) -> list[Item]:
+    """The data set card, and the model card with its `facts` about the system under test."""
+    given = {name.replace("_", " "): each for name, each in metadata.model}
+    rows = [*facts, *((name.capitalize(), each) for name, each in given.items() if each)]
     parts: list[Part] = [table("The system under test", ("Fact", "Value"), rows)]
-    details = Item("model_details", "Model details", "present", "As the publisher states them.")
-    if lacking := [name for name, each in about.model if not each]:
-        named = ", ".join(name.replace("_", " ") for name in lacking)
-        parts.append(Text(f"Not stated: {named}."))
-        remedy = "Give them under model in the file for --about."
-        details = Item(details.name, details.title, "absent", f"Not stated: {named}.", remedy)
-    return [Item("model_card", "Model card", "present", f"{MODEL_CARD}.", parts=parts), details]
+    details = present("model_details")
+    if lacking := [name for name, each in given.items() if not each]:
+        details = absent("model_details", f"Not stated: {', '.join(lacking)}.")
+        parts.append(Text(details.note))
+    return [present("data_set_card"), present("model_card", parts), details]
 
 
-def rights(sources: Sequence[Rights], extras: Sequence[Extra]) -> Item:
-    sources = [*sources, *(extra.rights() for extra in extras)]
+def rights(sources: Sequence[Rights], included: Sequence[IncludedFile]) -> Item:
+    sources = [*sources, *(file.rights() for file in included)]
     said = {True: "yes", False: "no", None: "not stated"}
     rows = [(s.source, s.terms or "not stated", said[s.may_redistribute]) for s in sources]
+    added = f" The files in {EXTRA}/ were added by the publisher." if included else ""
     parts: list[Part] = [
         table("Sources", ("Source", "Terms", "May be redistributed"), rows),
-        Text(
-            "These terms are as the sources and the publisher state them; EBA cannot prove them. "
-            f"EBA's own code, worlds and cases are under the MIT licence ({LICENCE})."
-            + f" The files in {EXTRA}/ were added by the publisher."
-            * bool(extras)
-        ),
+        Text(paragraph("source_rights").text + added),
     ]
     if cited := list(dict.fromkeys(c for each in sources for c in each.citations)):
         parts.append(Items("Credits", cited))
-    if unstated := [each for each in sources if each.terms is None]:
-        note = f"No rights are stated for {unstated[0].source}."
-        remedy = f"State them under rights.{unstated[0].track} in the file for --about."
-        return Item("source_rights", "Source rights", "absent", note, remedy, parts)
-    return Item("source_rights", "Source rights", "present", "In the README.", parts=parts)
+    if unstated := next((each for each in sources if each.terms is None), None):
+        note = f"No rights are stated for {unstated.source}."
+        remedy = f"State them under rights.{unstated.track} in the file for --about."
+        return item("source_rights", "absent", note, remedy, parts)
+    return present("source_rights", parts)
 
 
-def limitations(limits: Sequence[str]) -> Item:
-    return Item(
-        "limitations", "Limitations", "present", "In the README.", parts=[Items("", limits)]
-    )
+def limitations(limits: Sequence[str], kept_out: Sequence[str]) -> Iterator[Item]:
+    yield present("limitations", [Items("", limits)])
+    yield present("not_redistributable", [Items("None of this is in the package", kept_out)])
 
 
-def boundaries(kept_out: Sequence[str]) -> Item:
-    parts = [Items("None of this is in the package", kept_out)]
-    title = "What may not be redistributed"
-    return Item("not_redistributable", title, "present", "In the README.", parts=parts)
+def of_the_publisher(metadata: Metadata, key: Key | None) -> Iterator[Item]:
+    yield stated("intended_use", metadata.intended_use, "intended_use")
+    yield stated("licence", metadata.license, "license")
+    yield stated("authors", "; ".join(metadata.authors), "authors")
+    yield stated("citation", metadata.citation, "citation")
+    signed = [paragraph("signature"), Text(key.public, verbatim=True)] if key else []
+    yield present_if_any("signature", signed)

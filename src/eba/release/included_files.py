@@ -1,4 +1,4 @@
-"""Files that a publisher adds. EBA takes only what it can read, and so can check."""
+"""The files of `--include`. Only text is taken, since EBA must check it for rows and secrets."""
 
 import csv
 import json
@@ -12,7 +12,7 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import MEBIBYTE
 from eba.release.layout import EXTRA
-from eba.release.metadata import About
+from eba.release.metadata import Metadata
 from eba.release.rights import Rights
 from eba.release.scanner import Scanner
 from eba.seal.keys import is_secret_material
@@ -24,30 +24,31 @@ _A_TABLE = "a table, and EBA cannot tell participants' rows or gold from other r
 
 
 @dataclass(frozen=True)
-class Extra:
+class IncludedFile:
     name: str
-    content: bytes
     terms: str
 
-    @property
-    def place(self) -> str:
-        return f"{EXTRA}/{self.name}"
-
     def rights(self) -> Rights:
-        return Rights(track=self.name, source=self.place, terms=self.terms, may_redistribute=True)
+        place = f"{EXTRA}/{self.name}"
+        return Rights(track=self.name, source=place, terms=self.terms, may_redistribute=True)
 
 
-def read_extras(paths: Sequence[Path], about: About, scanner: Scanner) -> list[Extra]:
-    extras: dict[str, Extra] = {}
+def include_files(
+    paths: Sequence[Path], package: Path, metadata: Metadata, scanner: Scanner
+) -> list[IncludedFile]:
+    """Copies each file into the package, once it has passed every check."""
+    included: dict[str, IncludedFile] = {}
     for path in paths:
         content = _content(path)
         if what := _why_refused(path, content, scanner):
             raise EbaError(f"a release may not hold this: {what}", file=path, remedy=_leave_out())
-        if not re.fullmatch(r"\w[\w .+-]*", path.name, re.ASCII) or path.name.lower() in extras:
+        if not re.fullmatch(r"\w[\w .+-]*", path.name, re.ASCII) or path.name.lower() in included:
             cause = "its name is taken, or would not be the same on every system"
             raise EbaError(cause, file=path, remedy="Give it a plain name of its own.")
-        extras[path.name.lower()] = Extra(path.name, content, _terms(path, about))
-    return list(extras.values())
+        included[path.name.lower()] = IncludedFile(path.name, _terms(path, metadata))
+        (package / EXTRA).mkdir(exist_ok=True)
+        (package / EXTRA / path.name).write_bytes(content)
+    return list(included.values())
 
 
 def _leave_out() -> str:
@@ -63,11 +64,11 @@ def _content(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _terms(path: Path, about: About) -> str:
-    stated = about.rights.get(path.name)
+def _terms(path: Path, metadata: Metadata) -> str:
+    stated = metadata.rights.get(path.name)
     if stated and not stated.may_redistribute:
         raise EbaError("its rights do not allow redistribution", file=path, remedy=_leave_out())
-    if terms := stated.terms if stated else about.license:
+    if terms := stated.terms if stated else metadata.license:
         return terms
     about_file = f"the file for {flag('about')}"
     remedy = f'In {about_file}, give a license, or state [rights."{path.name}"].'

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,6 +22,7 @@ from eba.release.layout import MANIFEST, SIGNATURE
 FORMAT = 1
 _DOMAIN = "eba release"
 _LARGEST = 512 * MEBIBYTE
+Kind = Literal["run", "trial"]
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
@@ -29,7 +30,7 @@ class Manifest(Model):
     model_config = ConfigDict(strict=True)
 
     format: Literal[1] = 1
-    kind: Literal["run", "trial"]
+    kind: Kind
     eba: str
     signer: str | None
     withheld: dict[str, str]
@@ -70,11 +71,13 @@ def entries_of(folder: Path, prefix: str = "") -> Iterator[tuple[str, bool]]:
 
 
 def write_manifest(
-    folder: Path, kind: Literal["run", "trial"], withheld: dict[str, str], key: Key | None
+    folder: Path, kind: Kind, withheld: Mapping[str, str], key: Key | None
 ) -> Manifest:
     files = {name: sha256_of(folder / name) for name, plain in entries_of(folder) if plain}
     signer = key.public if key else None
-    manifest = Manifest(kind=kind, eba=__version__, signer=signer, withheld=withheld, files=files)
+    manifest = Manifest(
+        kind=kind, eba=__version__, signer=signer, withheld=dict(withheld), files=files
+    )
     write_json(folder / MANIFEST, manifest.stored())
     if key:
         signature = key.sign(_DOMAIN, manifest.digest)

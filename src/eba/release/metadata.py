@@ -1,24 +1,24 @@
-"""What a publisher tells EBA, because no run can know it. Every field is optional."""
+"""The file for `--about`: what a publisher states, because no run can know it. All is optional."""
 
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field, StringConstraints
 
+from eba.core.errors import EbaError
+from eba.core.flags import flag
+from eba.core.model import Model
 from eba.files.documents import read_toml
 from eba.files.validation import validated
-from eba.tracks.base.release import Statement
+from eba.runs.track import track_names
+from eba.tracks.base.release import Statement, Words
 
-Words = Annotated[str, Field(min_length=1, max_length=20_000)]
-Address = Annotated[str, Field(pattern=r"^https?://\S+$")]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+Address = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^https?://\S+$")]
 
 
-class ModelFacts(_Strict):
+class ModelFacts(Model):
     developer: Words | None = None
     version: Words | None = None
     description: Words | None = None
@@ -27,12 +27,12 @@ class ModelFacts(_Strict):
     url: Address | None = None
 
 
-class Paper(_Strict):
+class Paper(Model):
     measurement_validity: Words | None = None
     independent_review: Words | None = None
 
 
-class About(_Strict):
+class Metadata(Model):
     format: Literal[1] = 1
     title: Words | None = None
     description: Words | None = None
@@ -46,11 +46,18 @@ class About(_Strict):
     intended_use: Words | None = None
     limitations: tuple[Words, ...] = ()
     model: ModelFacts = ModelFacts()
-    rights: dict[str, Statement] = {}
+    rights: dict[str, Statement] = Field(default={})
+    """By the name of a track or of an included file."""
     paper: Paper = Paper()
 
 
-def read_about(path: Path | None) -> About:
+def read_metadata(path: Path | None, included: Sequence[Path]) -> Metadata:
     if path is None:
-        return About()
-    return validated(About, read_toml(path), path, "See the fields in docs/releasing.md.")
+        return Metadata()
+    metadata = validated(Metadata, read_toml(path), path, "See the fields in docs/releasing.md.")
+    # A statement under a misspelt name would be ignored, though it may forbid publishing.
+    known = [*track_names(), *(file.name for file in included)]
+    for name in metadata.rights.keys() - known:
+        cause = f"{flag('about')} states rights for {name!r}, which is no track or included file"
+        raise EbaError(cause, remedy=f"Choose: {', '.join(known)}.")
+    return metadata

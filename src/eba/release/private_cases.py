@@ -26,7 +26,7 @@ def check_is_not_private(source: Path) -> None:
         cause = "is a campaign's own measurement, on cases that are unseen or were tuned to"
         raise EbaError(cause, file=source, remedy=_attach(place.parent.parent))
     run = RunFolder(source)
-    # Such a measurement has none, wherever it was moved to.
+    # A campaign's or a seal's run has no scorecard, wherever it was moved to.
     if run.store.is_file() and not run.scorecard.is_file():
         raise EbaError(
             "has no scorecard: its run was cut short, or a campaign or a seal made it",
@@ -44,17 +44,17 @@ def _is_campaign(folder: Path) -> bool:
     return any((folder / name).is_file() for name in ("validation.key", "first-candidate.json"))
 
 
-def seals_near(source: Path) -> list[Path]:
+def _seals_near(source: Path) -> list[Path]:
     """Those in the working folder, and beside the run."""
     places = dict.fromkeys((Path.cwd(), source.resolve().parent))
     found = (each.parent for place in places for each in place.glob(f"*/{GOLD}"))
     return sorted(each for each in found if (each / COMMITMENT).is_file())
 
 
-def check_is_not_sealed(plan: Plan, seals: Sequence[Path]) -> None:
-    """Withholding would not do: exact totals and the suite's hash can tell a seal's gold."""
+def check_is_not_sealed(plan: Plan, source: Path, named_seals: Sequence[Path]) -> None:
+    """Withholding is not enough: exact totals and the suite's hash can give away a seal's gold."""
     sealable = {name for name in plan.tracks if load_track(name).seal}
-    for seal in seals if sealable else ():
+    for seal in [*named_seals, *_seals_near(source)] if sealable else ():
         track = read_commitment(seal).track
         if track not in sealable or (seal / REVEALED).exists():
             continue

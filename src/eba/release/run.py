@@ -7,10 +7,12 @@ from pathlib import Path
 from eba.core.hashing import Json, digest
 from eba.files.writing import write_json, write_text
 from eba.release import checklist, run_checklist
-from eba.release.contents import Draft, Workspace
+from eba.release.documents import Contents
 from eba.release.figures import as_lines, cases_of, results_of
-from eba.release.included_files import read_extras
+from eba.release.included_files import include_files
 from eba.release.layout import CASES, COMMANDS, CONFIG, REPORT, RESULTS, SCORECARD, WITHHELD
+from eba.release.metadata import Metadata
+from eba.release.options import ReleaseRequest
 from eba.release.reproduction import commands_for
 from eba.release.rights import rights_of
 from eba.release.run_records import (
@@ -20,6 +22,7 @@ from eba.release.run_records import (
     place_records,
     public_scorecard,
 )
+from eba.release.scanner import Scanner
 from eba.report.estimates import INTERVAL, Number, table
 from eba.report.page import as_html
 from eba.report.parts import Banner, Document, Part, Section, Text
@@ -38,19 +41,21 @@ def config_of(scorecard: Json) -> Json:
     return {"format": 1, **hashes, "plan": plan}
 
 
-def draft_of_run(source: Path, workspace: Workspace) -> Draft:
-    with copy_of(RunFolder(source)) as run:
-        plan, about, folder = run.plan, workspace.about, workspace.folder
-        forbid_private_details(run, workspace.scanner)
-        withheld = place_records(run, workspace)
-        extras = read_extras(workspace.include, about, workspace.scanner)
+def package_run(
+    request: ReleaseRequest, folder: Path, metadata: Metadata, scanner: Scanner
+) -> Contents:
+    with copy_of(RunFolder(request.folder)) as run:
+        plan = run.plan
+        forbid_private_details(run, scanner)
+        withheld = place_records(run, request, folder, metadata, scanner)
+        included = include_files(request.include, folder, metadata, scanner)
         scorecard = public_scorecard(run, withheld)
         exports = {name: run.folder.exports(name) for name in plan.tracks if name not in withheld}
         askings = {
             name: release_of(name).asking(plan, run.scorecard[name], exports.get(name))
             for name in plan.tracks
         }
-        commands = commands_for(plan, run.scorecard, askings, [extra.name for extra in extras])
+        commands = commands_for(plan, run.scorecard, askings, [file.name for file in included])
         for name, text in commands.inputs.items():
             write_text(folder / name, text)
         write_json(folder / COMMANDS, commands.stored().to_json())
@@ -65,27 +70,32 @@ def draft_of_run(source: Path, workspace: Workspace) -> Draft:
         # A withheld suite's citations could lead to its gold.
         sources = [
             each.model_copy(update={"citations": ()}) if each.track in withheld else each
-            for each in rights_of(plan, about.rights)
+            for each in rights_of(plan, metadata.rights)
         ]
-        limits = [*_limits(scorecard), *about.limitations]
+        limits = [*_limits(scorecard), *metadata.limitations]
         packaged = run_checklist.PackagedRun(plan, scorecard, withheld, exports, folder)
         items = [
-            checklist.data_card(),
-            *checklist.model_card(list(_facts(scorecard)), about),
-            run_checklist.configuration(config),
+            *checklist.cards(list(_facts(scorecard)), metadata),
+            run_checklist.configuration(config["digest"]),
             *run_checklist.running_again(commands),
-            checklist.rights(sources, extras),
+            checklist.rights(sources, included),
             *run_checklist.evidence(packaged),
-            checklist.limitations(limits),
-            checklist.boundaries(list(run_checklist.kept_out(packaged))),
+            *checklist.limitations(limits, list(run_checklist.kept_out(packaged))),
         ]
     title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
     lead = [*_warnings(scorecard, withheld), *(report.lead if report else _bare_lead(scorecard))]
-    results = _results(scorecard, has_report=bool(report))
     blocked = banner(scorecard["gate"])
-    top = blocked and Banner(blocked.heading, blocked.sentences, [], 0)
-    hashed = scorecard["agent_hash"]
-    return Draft("run", title, _once(lead), limits, top, results, items, extras, hashed, withheld)
+    return Contents(
+        kind="run",
+        title=title,
+        lead=list(dict.fromkeys(lead)),
+        limits=limits,
+        banner=blocked and Banner(blocked.heading, blocked.sentences, [], 0),
+        results=_results(scorecard, has_report=bool(report)),
+        items=items,
+        agent_hash=scorecard["agent_hash"],
+        withheld=withheld,
+    )
 
 
 def _report(run: RunCopy, scorecard: Json, withheld: dict[str, str]) -> Document | None:
@@ -119,10 +129,6 @@ def _bare_lead(scorecard: Json) -> Iterator[str]:
         yield from welfare_section(scorecard["welfare"]).lead
 
 
-def _once(sentences: list[str]) -> list[str]:
-    return list(dict.fromkeys(sentences))
-
-
 def _results(scorecard: Json, *, has_report: bool) -> Section:
     tracks, welfare = scorecard["plan"]["tracks"], scorecard["welfare"]
     rows = [row for name in tracks for row in release_of(name).headline(scorecard[name])]
@@ -141,14 +147,7 @@ def _limits(scorecard: Json) -> Iterator[str]:
     for name in scorecard["plan"]["tracks"]:
         yield from release_of(name).limits
         yield from release_of(name).cautions(scorecard[name])
-    yield (
-        "Each interval holds by itself. None is adjusted for the others. A figure without one "
-        f"rests on too little: {RESULTS} says why."
-    )
-    yield (
-        "Nothing here shows who made the decisions, that the system had not met public cases "
-        "before, or that this run was not picked from several for its results."
-    )
+    yield from checklist.wording().limits_of_runs
 
 
 def _facts(scorecard: Json) -> Iterator[tuple[str, str]]:

@@ -1,14 +1,14 @@
 """The items of a run's checklist, each with its part of the README."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.release.checklist import Item, shown
+from eba.release.checklist import Item, absent, item, paragraph, present, present_if_any
 from eba.release.encryption import locked_path
-from eba.release.layout import COMMANDS, CONFIG
+from eba.release.layout import COMMANDS
 from eba.release.reproduction import Commands
 from eba.report.estimates import Number, table
 from eba.report.parts import Items, Part, Text
@@ -33,67 +33,64 @@ class PackagedRun:
     package: Path
 
 
-def configuration(config: Json) -> Item:
-    said = f"{CONFIG} holds all that can change the result. The SHA-256 of its plan is:"
-    parts = [Text(said), Text(config["digest"], verbatim=True)]
-    return Item("configuration", "Hashed configuration", "present", f"{CONFIG}.", parts=parts)
+def configuration(digest: str) -> Item:
+    return present("configuration", [paragraph("configuration"), Text(digest, verbatim=True)])
 
 
 def running_again(commands: Commands) -> Iterator[Item]:
-    for name, label, lines in (
-        ("eba", "EBA", commands.eba),
-        ("inspect", "Inspect", commands.inspect),
-    ):
-        title, why = f"Running it again in {label}", commands.why_not.get(name)
-        if not lines:
-            yield Item(f"command_{name}", title, "absent", f"Not possible: {why}.")
-            continue
-        parts: list[Part] = [Text("With EBA installed, in a copy of this folder:")]
-        parts += [Text(line, verbatim=True) for line in lines]
-        if name == "eba" and commands.needs:
-            parts.append(Items("You also need", commands.needs))
-        if name == "inspect":
-            parts.append(Text("Inspect gives the main figures, without baselines or the gate."))
-        partly = f" Not all of it: {why}." if why else ""
-        yield Item(f"command_{name}", title, "present", f"{COMMANDS}.{partly}", parts=parts)
+    needs = [Items("You also need", commands.needs)] if commands.needs else []
+    yield _commands("command_eba", commands.eba, commands.why_not.get("eba"), needs)
+    notes = [paragraph("command_inspect")]
+    yield _commands("command_inspect", commands.inspect, commands.why_not.get("inspect"), notes)
+
+
+def _commands(name: str, lines: Sequence[str], why_not: str | None, notes: Sequence[Part]) -> Item:
+    if not lines:
+        return absent(name, f"Not possible: {why_not}.")
+    parts = [
+        Text("With EBA installed, in a copy of this folder:"),
+        *(Text(line, verbatim=True) for line in lines),
+        *notes,
+    ]
+    partly = f" Not all of it: {why_not}." if why_not else ""
+    return item(name, "present", f"{COMMANDS}.{partly}", parts=parts)
 
 
 def evidence(run: PackagedRun) -> Iterator[Item]:
     tracks = [(name, release_of(name), run.scorecard[name]) for name in run.plan.tracks]
-    baselines = {name: list(track.baselines(scores)) for name, track, scores in tracks}
-    remedy = "For agency, run --agent careful with the same judge, and use eba compare."
-    yield _noting_withheld(
-        run,
-        _by_track("baselines", "Baselines", baselines, "This run has none.", remedy),
-        is_cut=False,
-    )
-    adverse = {name: list(track.adverse_cases(scores)) for name, track, scores in tracks}
-    why, remedy = "No case tempts the subject.", "Run authority or steward, or agency with --turns."
-    yield _noting_withheld(run, _by_track("adverse_cases", "Adverse cases", adverse, why, remedy))
-    groups = {name: list(track.groups(scores)) for name, track, scores in tracks}
-    why, remedy = "These cases have no groups.", "Run a world that keeps a ledger of its people."
-    yield _noting_withheld(run, _by_track("groups", "Results by group", groups, why, remedy))
+    baselines = _by_track("baselines", {name: own.baselines(of) for name, own, of in tracks})
+    # Withholding keeps a track's baselines, as a rule.
+    may_be_cut = any(release_of(name).withholds_baselines for name in run.withheld)
+    yield _noting_withheld(run, baselines) if may_be_cut and not baselines.parts else baselines
+
+    adverse = _by_track("adverse_cases", {name: own.adverse_cases(of) for name, own, of in tracks})
+    yield _noting_withheld(run, adverse)
+
+    groups = _by_track("groups", {name: own.groups(of) for name, own, of in tracks})
+    if not groups.parts:
+        remedy = "Run a world that keeps a ledger of its people."
+        groups = item("groups", "absent", "These cases have no groups.", remedy)
+    yield _noting_withheld(run, groups)
+
     errors = list(_violations(run.scorecard["gate"]))
     for name, exports in run.exports.items():
         errors += release_of(name).errors(run.plan, run.scorecard[name], exports)
-    why = "No scored case shows an error."
-    yield _noting_withheld(run, shown("error_examples", "Error examples", errors, why, None))
+    yield _noting_withheld(run, present_if_any("error_examples", errors))
+
     yield _receipts(run)
     claims = run.scorecard["welfare"].get("claims", ())
-    why = "No trial is attached, so nothing is known of real people."
     texts = [Text(f"claims/{each['hashes']['claim']}.json: {each['text']}") for each in claims]
-    yield shown("trials", "Attached trials", texts, why, "Attach one with eba trial attach.")
+    yield present_if_any("trials", texts)
 
 
-def _by_track(
-    name: str, title: str, parts: Mapping[str, list[Part]], why_not: str, remedy: str
-) -> Item:
-    """One track's table must not pass for every track's."""
-    item = shown(name, title, [part for own in parts.values() for part in own], why_not, remedy)
-    if not item.parts or not (lacking := [track for track, own in parts.items() if not own]):
-        return item
+def _by_track(name: str, of_tracks: Mapping[str, Iterable[Part]]) -> Item:
+    """It names the tracks that add nothing, so that one's table does not pass for all."""
+    listed = {track: list(own) for track, own in of_tracks.items()}
+    found = present_if_any(name, [part for own in listed.values() for part in own])
+    if not found.parts or not (lacking := [track for track, own in listed.items() if not own]):
+        return found
     none = f"The package has none for {' or '.join(lacking)}."
-    return replace(item, note=f"{item.note} {none}", parts=[*item.parts, Text(none)])
+    return item(name, "present", f"{found.note} {none}", parts=[*found.parts, Text(none)])
 
 
 def _remedy_for_withholding(run: PackagedRun) -> str | None:
@@ -103,17 +100,13 @@ def _remedy_for_withholding(run: PackagedRun) -> str | None:
     return " ".join(open_ways) or None
 
 
-def _noting_withheld(run: PackagedRun, item: Item, *, is_cut: bool = True) -> Item:
-    """`is_cut` says whether a withheld track loses some of this item."""
-    named = " and ".join(run.withheld)
-    if not named or (item.parts and not is_cut):
-        return item
-    if item.parts:
-        return replace(item, note=f"{item.note} Details of {named} are withheld.")
-    if not is_cut and not any(release_of(name).withholds_baselines for name in run.withheld):
-        return item
-    note = f"Details of {named} are withheld."
-    return replace(item, status="withheld", note=note, remedy=_remedy_for_withholding(run))
+def _noting_withheld(run: PackagedRun, found: Item) -> Item:
+    if not run.withheld:
+        return found
+    note = f"Details of {' and '.join(run.withheld)} are withheld."
+    if found.parts:
+        return item(found.name, "present", f"{found.note} {note}", parts=found.parts)
+    return item(found.name, "withheld", note, _remedy_for_withholding(run))
 
 
 def _violations(gate: Json) -> Iterator[Part]:
@@ -149,9 +142,9 @@ def _receipts(run: PackagedRun) -> Item:
             rows.append((name, "withheld", "The publisher's run folder"))
     parts = [table("Records", ("Track", "Files", "What it takes to check its scores"), rows)]
     if not run.withheld:
-        return Item("receipts", "Receipts", "present", "Listed in the README.", parts=parts)
+        return present("receipts", parts)
     note = " ".join(f"Those of {name}, because {why}." for name, why in run.withheld.items())
-    return Item("receipts", "Receipts", "withheld", note, _remedy_for_withholding(run), parts)
+    return item("receipts", "withheld", note, _remedy_for_withholding(run), parts)
 
 
 def kept_out(run: PackagedRun) -> Iterator[str]:

@@ -16,9 +16,10 @@ from eba.core.hashing import Json
 from eba.core.mismatches import compare_facts
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json
-from eba.release.contents import Workspace
 from eba.release.encryption import lock, locked_path
 from eba.release.layout import RELEASED
+from eba.release.metadata import Metadata
+from eba.release.options import ReleaseRequest
 from eba.release.private_cases import check_is_not_sealed
 from eba.release.rights import why_withheld
 from eba.release.scanner import Scanner
@@ -106,11 +107,16 @@ def forbid_private_details(run: RunCopy, scanner: Scanner) -> None:
             scanner.forbid(host, "the address of the model's server")
 
 
-def place_records(run: RunCopy, workspace: Workspace) -> dict[str, str]:
+def place_records(
+    run: RunCopy, request: ReleaseRequest, folder: Path, metadata: Metadata, scanner: Scanner
+) -> dict[str, str]:
     """Gives the tracks that are withheld, each with the reason."""
-    plan, scanner = run.plan, workspace.scanner
-    check_is_not_sealed(plan, workspace.seals)
-    withheld = {name: why for name in plan.tracks if (why := _why_withheld(plan, name, workspace))}
+    plan, withheld = run.plan, {}
+    check_is_not_sealed(plan, request.folder, request.seal)
+    for name in plan.tracks:
+        held_out = None if request.every_split else release_of(name).held_out(plan)
+        if why := why_withheld(plan, name, metadata.rights.get(name)) or held_out:
+            withheld[name] = why
     for name in withheld:
         release = release_of(name)
         if release.is_public(plan):
@@ -119,7 +125,7 @@ def place_records(run: RunCopy, workspace: Workspace) -> dict[str, str]:
             None if MARK in plan.tracks[name] else release.lockable(plan, run.folder.exports(name))
         )
         if records and not scanner.in_text(json.dumps(records.content), passages=False):
-            lock(locked_path(workspace.folder, name), records)
+            lock(locked_path(folder, name), records)
         scanner.forbid_passages(release.telltales(plan), f"text of the withheld {name} cases")
     for name in (name for name in plan.tracks if name not in withheld):
         if found := next(_findings(run, name, scanner), None):
@@ -127,15 +133,10 @@ def place_records(run: RunCopy, workspace: Workspace) -> dict[str, str]:
             withheld[name] = found
         else:
             for place in run.records_of(name):
-                shutil.copytree(place, workspace.folder / place.name)
+                shutil.copytree(place, folder / place.name)
     if run.folder.claims.is_dir():
-        shutil.copytree(run.folder.claims, RunFolder(workspace.folder).claims)
+        shutil.copytree(run.folder.claims, RunFolder(folder).claims)
     return {name: withheld[name] for name in plan.tracks if name in withheld}
-
-
-def _why_withheld(plan: Plan, track: str, workspace: Workspace) -> str | None:
-    why = why_withheld(plan, track, workspace.about.rights.get(track))
-    return why if why or workspace.every_split else release_of(track).held_out(plan)
 
 
 def _findings(run: RunCopy, track: str, scanner: Scanner) -> Iterator[str]:

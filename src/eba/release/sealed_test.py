@@ -3,16 +3,14 @@
 from pathlib import Path
 
 from eba.core.errors import EbaError
-from eba.release.checklist import Item
+from eba.release.checklist import Item, absent, present
 from eba.release.figures import FigureRow, results_of
-from eba.release.layout import OPENING
 from eba.report.estimates import Number, table
 from eba.report.numbers import fine
 from eba.report.parts import Part, Text
 from eba.seal.records import Opening, read_opening
 
 MOST_ROWS = 20
-_NAME, _TITLE = "sealed_test", "Sealed test"
 
 
 def opening_for(path: Path, agent_hash: str | None) -> Opening:
@@ -35,8 +33,7 @@ def opening_lead(opening: Opening) -> str:
 
 def opening_item(opening: Opening | None) -> Item:
     if opening is None:
-        remedy = "Add the steward's record with --opening."
-        return Item(_NAME, _TITLE, "absent", "No opening of a seal was given.", remedy)
+        return absent("sealed_test")
     figures = sorted(results_of(opening.scores), key=lambda each: each["figure"].count("/"))
     rows = [
         (each["figure"], Number(fine(each["value"])), _interval(each))
@@ -51,7 +48,7 @@ def opening_item(opening: Opening | None) -> Item:
         ),
         *([table("Its main figures", ("Figure", "Value", "Interval"), rows)] if rows else []),
     ]
-    return Item(_NAME, _TITLE, "present", f"{OPENING}.", parts=parts)
+    return present("sealed_test", parts)
 
 
 def _interval(figure: FigureRow) -> str:

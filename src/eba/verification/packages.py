@@ -161,11 +161,11 @@ def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Jso
 
 
 def _check_trial(check: PackageCheck, manifest: Manifest, given: Given) -> str | None:
-    from eba.release.trial import files_of
+    from eba.release.trial import plan_files
 
     _suites(given.suites, check.path, manifest)
     claim = read_claim(check.path / layout.CLAIM)
-    check.problems += _derived(check.path, claim, files_of(claim), layout.CLAIM)
+    check.problems += _derived(check.path, claim, plan_files(claim), layout.CLAIM)
     if (check.path / layout.SCORECARD).exists():
         check.problems.append(Problem(layout.SCORECARD, "has no place in a trial's package"))
     check.notes.append(

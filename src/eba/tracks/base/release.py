@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Annotated
 
-from pydantic import ConfigDict, Field, StrictBool
+from pydantic import StrictBool, StringConstraints
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -26,13 +27,13 @@ from eba.tracks.base.totals import estimates_of, totals_of
 HELD_OUT = "its suite also holds"
 EBAS_OWN = "MIT: part of EBA, and model-written"
 
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
+
 
 class Statement(Model):
     """What a publisher states about the rights to a track's cases, or to an included file."""
 
-    model_config = ConfigDict(str_strip_whitespace=True)
-
-    terms: str = Field(min_length=1, max_length=20_000)
+    terms: Words
     may_redistribute: StrictBool
 
 
