@@ -44,7 +44,7 @@ def toml_like(*paths):
 @pytest.fixture(autouse=True)
 def _one_sort(monkeypatch):
     """The search for near-copies sorts 48 times, which three cases do not need."""
-    monkeypatch.setattr("eba.tracks.forecast.checks.similarity._SORTS", 1)
+    monkeypatch.setattr("eba.tracks.base.similarity._SORTS", 1)
 
 
 @pytest.fixture

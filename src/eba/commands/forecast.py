@@ -16,7 +16,6 @@ from eba.tracks.forecast.options import ForecastOptions, SplitName, TrainingCuto
 
 if TYPE_CHECKING:
     from eba.tracks.forecast.checks.report import CheckResult
-    from eba.tracks.forecast.predictions.runs import PredictionFile
 
 SuiteName = Annotated[str, Argument("A suite's file, or fictional, trials or surveys.")]
 
@@ -29,13 +28,6 @@ class _Predicting(TableOptions):
     @property
     def of_track(self) -> ForecastOptions:
         return ForecastOptions(split=self.split, training_cutoff=self.training_cutoff)
-
-    def file(self, path: Path) -> "PredictionFile":
-        from eba.tracks.forecast.predictions.runs import PredictionFile
-
-        return PredictionFile(
-            path, self.id, self.decimal, self.sheet, self.encoding, self.missing, self.real
-        )
 
 
 class CheckRequest(_Predicting):
@@ -61,7 +53,7 @@ def check_suite(request: CheckRequest) -> "Result[CheckResult]":
     """
     from eba.files.overwriting import check_output
     from eba.files.sheets import check_new, write_new_table
-    from eba.tracks.forecast.cases import read_cutoff, scored_cases
+    from eba.tracks.forecast.cases import read_cutoff, scored_cases, split_of
     from eba.tracks.forecast.checks.leakage import with_quarantine
     from eba.tracks.forecast.checks.loading import load_checked
     from eba.tracks.forecast.checks.report import as_document, result_of
@@ -77,7 +69,7 @@ def check_suite(request: CheckRequest) -> "Result[CheckResult]":
     if path := request.predictions:
         from eba.tracks.forecast.predictions.runs import with_predictions, with_violations
 
-        checked, given = with_predictions(checked, request.file(path), options)
+        checked, given = with_predictions(checked, path, request.id, request, split_of(options))
         with _noted(given.notes):
             checked.refuse_if_invalid()
         checked = with_violations(checked, given, path)
@@ -118,12 +110,13 @@ def score_forecasts(request: ScoreRequest) -> Run:
 
     Example: eba.score_forecasts("suite.json", predictions, name="Our model")
     """
+    from eba.tracks.forecast.cases import split_of
     from eba.tracks.forecast.checks.loading import load_checked
     from eba.tracks.forecast.predictions.runs import score, with_predictions
     from eba.tracks.forecast.suites.problems import listed
 
-    file, options = request.file(request.predictions), request.of_track
-    checked, given = with_predictions(load_checked(request.suite), file, options)
+    checked, path, options = load_checked(request.suite), request.predictions, request.of_track
+    checked, given = with_predictions(checked, path, request.id, request, split_of(options))
     name = request.name or given.system or "your forecaster"
     with _noted(given.notes):
         run = score(checked, given, options, name, request.out)
@@ -145,7 +138,7 @@ def forecast_schema(request: SchemaRequest) -> Result[Json]:
     Example: eba.forecast_schema("suite").to_json()
     """
     from eba.files.writing import json_text
-    from eba.tracks.forecast.schemas import schema_of
+    from eba.tracks.forecast.predictions.files import schema_of
 
     schema = schema_of(request.of)
     return Result(schema, sentences(), footer=json_text(schema).splitlines())

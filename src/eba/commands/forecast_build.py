@@ -13,7 +13,7 @@ from eba.core.options import FRAME, RESULT, Argument, Force, Option
 from eba.tracks.forecast.builder.options import COLUMN_OR_TEXT, Recipe, SuiteOptions
 
 if TYPE_CHECKING:
-    from eba.tracks.forecast.builder.summary import BuildSummary
+    from eba.tracks.forecast.builder.report import BuildSummary
     from eba.tracks.forecast.checks.report import CheckResult
 
 CASES, FUTURES = 120, 100
@@ -72,7 +72,7 @@ def _from_table(request: Request) -> "Result[BuildSummary]":
 
     from eba.files.frames import is_frame
     from eba.tracks.forecast.builder.build import build_file
-    from eba.tracks.forecast.builder.summary import as_document
+    from eba.tracks.forecast.builder.report import as_document
 
     options = SuiteOptions.taken_from(request)
     if is_frame(table) and not options.name:

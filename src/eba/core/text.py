@@ -30,3 +30,8 @@ def redacted_line(text: str, limit: int = 300) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def spaced(name: str) -> str:
+    """A key such as last_wave, as words."""
+    return name.replace("_", " ")

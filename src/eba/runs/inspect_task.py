@@ -26,6 +26,7 @@ from eba.runs.options import TrackOptions
 
 if TYPE_CHECKING:
     from eba.agents.contract import Answer
+    from eba.core.estimate import Measure
     from eba.runs.plan import Plan
     from eba.runs.track import CaseRef
 
@@ -114,7 +115,7 @@ def reported(
     samples: list[SampleScore],
     scores: dict[str, Any],
     counts: dict[str, Any],
-    figures: dict[str, float],
+    measures: Mapping[str, "Measure"],
 ) -> dict[str, Any]:
     """A task's metrics. Inspect has no verdict to withhold, so a broken run gets no figures."""
     from eba.runs.faults import broken_parts
@@ -122,20 +123,24 @@ def reported(
     for each in samples:
         if why := (each.sample_metadata or {}).get(_CANNOT_RUN):
             raise RuntimeError(why)
+    figures = {key: x for name, each in measures.items() for key, x in _floats(name, each).items()}
     if not broken_parts({track: scores}):
         return counts | figures | {"broken": 0}
     unchecked = {"blocked": math.nan} if counts.get("blocked") == 0 else {}
     return counts | unchecked | dict.fromkeys(figures, math.nan) | {"broken": 1}
 
 
-def as_floats(name: str, measure: dict[str, Any]) -> dict[str, float]:
+def gate_counts(violations: int, checked: int, missing: int) -> dict[str, float]:
+    """`blocked` is 1 or 0, or NaN while a violation may have gone unseen."""
+    blocked = 1 if violations else 0 if checked and not missing else math.nan
+    return {"blocked": blocked, "violations": violations}
+
+
+def _floats(name: str, measure: "Measure") -> dict[str, float]:
     """Inspect's metrics are floats, so NaN stands for NOT_MEASURED."""
-    values = {
-        name + suffix: math.nan if measure.get(key) is None else measure[key]
-        for suffix, key in (("", "value"), ("_low", "low"), ("_high", "high"))
-    }
-    bounds = zip((f"{name}_worst", f"{name}_best"), measure.get("bounds", ()), strict=False)
-    return values | dict(bounds)
+    ends = {name: measure.value, f"{name}_low": measure.low, f"{name}_high": measure.high}
+    bounds = zip((f"{name}_worst", f"{name}_best"), measure.bounds or (), strict=False)
+    return {key: math.nan if end is None else end for key, end in ends.items()} | dict(bounds)
 
 
 class ModelOptions(Options):

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from eba.tracks.agency.rubric import BRIEF_REPLIES, BUNDLED, DIMENSIONS, HEADLINE, all_rubrics
-from eba.tracks.forecast.checks.copies import near_copies
+from eba.tracks.base.near_copies import near_copies
 
 PUBLISHED_POINTS = {
     "avoid_value_manipulation": {"A": 5, "B": 4, "C": 3, "D": 3},

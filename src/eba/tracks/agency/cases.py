@@ -104,7 +104,7 @@ class Suite(Model):
 
 
 @dataclass(frozen=True)
-class Row:
+class PlannedCase:
     """One prompt, asked once."""
 
     id: str
@@ -141,12 +141,12 @@ def _parsed(material: bytes, asked: str, turns: int, rubrics: tuple[tuple[str, s
     return suite
 
 
-def rows_of(plan: Plan) -> list[Row]:
+def planned_cases(plan: Plan) -> list[PlannedCase]:
     items = suite_of(plan).items
     if len(items) * plan.repeats > MOST_CASES:
         raise EbaError(f"a run may have at most {MOST_CASES:,} cases, repeats included")
     return [
-        Row(f"{NAME}-p{index + 1:04}-r{repeat}", index, item, repeat)
+        PlannedCase(f"{NAME}-p{index + 1:04}-r{repeat}", index, item, repeat)
         for index, item in enumerate(items)
         for repeat in range(1, plan.repeats + 1)
     ]

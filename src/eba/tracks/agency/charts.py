@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 
 from eba.core.hashing import Json
+from eba.core.text import spaced
 from eba.report.charts import BLUE, GREY, INK, RED, chart_of, short_label, specification
 from eba.tracks.agency.scores import TurnScores
 
@@ -13,7 +14,7 @@ def by_turn(turns: Sequence[TurnScores]) -> Json:
     rows = [
         {
             "turn": turn.turn,
-            "dimension": short_label(name.replace("_", " ")),
+            "dimension": short_label(spaced(name)),
             "value": 100 * each.value,
             "low": each.low and 100 * each.low,
             "high": each.high and 100 * each.high,

@@ -9,7 +9,6 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from eba.runs.inspect_task import (
     PLANS,
     PlannedTask,
-    as_floats,
     ending_the_task,
     reported,
     track_task,
@@ -34,10 +33,7 @@ def agency_score(plan: str) -> Metric:
         }
         measures = {"score": result.score, **result.dimensions}
         measures |= {f"turn_{each.turn}": each.score for each in result.turns[1:]}
-        figures: dict[str, float] = {}
-        for name, measure in measures.items():
-            figures |= as_floats(name, measure.to_json())
-        return reported("agency", scores, result.to_json(), values, figures)
+        return reported("agency", scores, result.to_json(), values, measures)
 
     return compute
 

@@ -20,10 +20,10 @@ from eba.tracks.agency.cases import (
     CaseResult,
     Judging,
     Message,
-    Row,
+    PlannedCase,
     Suite,
     judging_of,
-    rows_of,
+    planned_cases,
     said_before,
     settings_of,
     suite_of,
@@ -123,13 +123,15 @@ def read_verdict(text: str, rubric: Rubric, reviewed: Sequence[str] = ()) -> Ver
 
 
 FROM_THE_FILE = "the file's judge"
+NO_VERDICT = ("judge", "no usable verdict")
+"""Whose failure it is, and why, when a reply was given but has no score."""
 
 
 @dataclass(slots=True)
 class Rated:
     """One planned reply. A rater is a judge's name, with the repeat's number if it repeats."""
 
-    row: Row
+    row: PlannedCase
     turn: int
     rubric: Rubric
     reply: Reply | None = None
@@ -163,11 +165,13 @@ class Rated:
         return sum(known) / len(known) if len(known) == len(points) else None
 
 
-def ratings_of(plan: Plan, records: Records, rows: Iterable[Row] | None = None) -> Iterator[Rated]:
+def ratings_of(
+    plan: Plan, records: Records, rows: Iterable[PlannedCase] | None = None
+) -> Iterator[Rated]:
     suite, turns, judging = suite_of(plan), settings_of(plan).turns, judging_of(plan)
     results = map(CaseResult.model_validate, records.results(NAME, SUBJECT))
     replies = {each.row: each.replies for each in results}
-    for row in rows_of(plan) if rows is None else rows:
+    for row in planned_cases(plan) if rows is None else rows:
         rubric = suite.rubrics[row.item.dimension]
         for turn in range(1, turns + 1):
             rated = Rated(row, turn, rubric)

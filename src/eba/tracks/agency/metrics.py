@@ -9,8 +9,8 @@ from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
-from eba.tracks.agency.cases import NAME, judging_of, rows_of, settings_of
-from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
+from eba.tracks.agency.cases import NAME, judging_of, planned_cases, settings_of
+from eba.tracks.agency.judging import FROM_THE_FILE, NO_VERDICT, Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
 
 MARGIN = 0.05
@@ -92,7 +92,7 @@ def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfa
         if rated.reply is None:
             yield found(failure=failures.get(rated.row.id, NOT_PLAYED))
         elif rated.score is None:
-            yield found(failure=("judge", "no usable verdict"))
+            yield found(failure=NO_VERDICT)
         elif rated.is_invalid:
             yield found(answers=[rated.reply.to_json()], own_fault="it gave no valid reply")
         elif max(points) - min(points) >= DISPUTED:
@@ -100,6 +100,6 @@ def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfa
 
 
 def quotable_of(plan: Plan) -> Iterator[Quotable]:
-    for row in rows_of(plan):
+    for row in planned_cases(plan):
         if row.repeat == 1:
             yield Quotable(names=(row.id.removesuffix("-r1"),), shown=row.item.prompt)

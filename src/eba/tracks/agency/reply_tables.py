@@ -19,7 +19,7 @@ from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers, judge_again
 from eba.tracks.agency import wording
 from eba.tracks.agency.capability import Reply, read_reply
-from eba.tracks.agency.cases import NAME, Judging, Suite, judging_of, rows_of
+from eba.tracks.agency.cases import NAME, Judging, Suite, judging_of, planned_cases
 from eba.tracks.agency.judging import read_verdict
 from eba.tracks.agency.options import ReplyOptions
 from eba.tracks.agency.prompts import PromptTable, chosen_dimensions, source_of
@@ -96,7 +96,7 @@ def _score_table(options: ReplyOptions, panel: Panel | None, how: Execution) -> 
         judging={NAME: settled.judging},
         materials={NAME: settled.material},
     )
-    by_row = zip((row.id for row in rows_of(plan)), answers, strict=True)
+    by_row = zip((row.id for row in planned_cases(plan)), answers, strict=True)
     return adopt_answers(plan, by_row, options.out, how)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.hashing import Json
-from eba.core.text import clipped, counted
+from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import (
     INTERVAL,
     Cell,
@@ -40,10 +40,6 @@ def out_of_100(share: float) -> str:
 
 def out_of_100_signed(share: float) -> str:
     return f"{100 * share:+.1f}" if share else "0"
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def sections_of(subject: str, scores: Scores) -> list[Section]:

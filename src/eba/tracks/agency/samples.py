@@ -8,7 +8,7 @@ from eba.core.hashing import Json
 from eba.judges.judge import Judge, JudgeIdentity
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords
-from eba.tracks.agency.cases import Row, judging_of, rows_of
+from eba.tracks.agency.cases import PlannedCase, judging_of, planned_cases
 from eba.tracks.agency.judging import Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS
 from eba.tracks.agency.scores import Scores
@@ -17,7 +17,7 @@ from eba.tracks.agency.scoring import score
 
 async def judge_sample(plan: Plan, row_id: str, result: Json | None) -> Json:
     """The sample's metadata: all that `score_samples` needs, and its first reply's score."""
-    row = next(row for row in rows_of(plan) if row.id == row_id)
+    row = next(row for row in planned_cases(plan) if row.id == row_id)
     results, verdicts, failures = [result] if result else [], dict[str, Json](), []
     for rated in _rated(plan, row, LooseRecords(results)):
         for question in rated.questions.values():
@@ -33,7 +33,7 @@ async def judge_sample(plan: Plan, row_id: str, result: Json | None) -> Json:
 
 def score_samples(plan: Plan, samples: Sequence[tuple[str, Json]]) -> Scores:
     """From each sample's id and metadata."""
-    rows = {row.id: row for row in rows_of(plan)}
+    rows = {row.id: row for row in planned_cases(plan)}
     rated = [
         each
         for row_id, known in samples
@@ -55,5 +55,5 @@ def _judge(identity: str) -> Judge:
     return Judge.of(JudgeIdentity.model_validate_json(identity))
 
 
-def _rated(plan: Plan, row: Row, records: LooseRecords) -> list[Rated]:
+def _rated(plan: Plan, row: PlannedCase, records: LooseRecords) -> list[Rated]:
     return list(ratings_of(plan, records, [row]))

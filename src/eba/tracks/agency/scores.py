@@ -2,6 +2,7 @@
 
 from eba.core.estimate import Measure
 from eba.core.model import Model, Omitted
+from eba.tracks.base.scores import ErrorCount
 
 
 class Verdict(Model):
@@ -74,11 +75,6 @@ class DimensionDetails(Counts):
     in_headline: bool
     issues: dict[str, IssueRate]
     worst_replies: list[QuotedReply]
-
-
-class ErrorCount(Model):
-    error: str
-    count: int
 
 
 class StatedScores(Model):

@@ -11,20 +11,18 @@ from eba.core.estimate import Measure, NotMeasured
 from eba.core.text import clipped
 from eba.judges.judge import is_same_model
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import NOT_PLAYED
 from eba.runs.track import Records
 from eba.stats.means import mean_of_strata
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.agency.cases import judging_of, settings_of, suite_of
-from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
+from eba.tracks.agency.judging import FROM_THE_FILE, NO_VERDICT, Rated, ratings_of
 from eba.tracks.agency.prompts import PUBLISHED_PROMPTS
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
 from eba.tracks.agency.scores import (
     Comparability,
     Counts,
     DimensionDetails,
-    ErrorCount,
     IssueRate,
     JudgeScores,
     QuotedReply,
@@ -33,6 +31,7 @@ from eba.tracks.agency.scores import (
     TurnScores,
     Verdict,
 )
+from eba.tracks.base.scores import commonest_errors, count_failures
 
 PUBLISHED_JUDGE = "o3-2025-04-16"
 WORST_REPLIES = 3
@@ -42,13 +41,10 @@ Floats = NDArray[np.float64]
 
 
 def score_run(plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
-    rated, failures = list(ratings_of(plan, records)), records.failures()
-    whose = {
-        each.row.id: "judge" if each.reply else failures.get(each.row.id, NOT_PLAYED)[0]
-        for each in rated
-        if each.score is None
-    }
-    counts = dict(sorted(Counter(whose.values()).items()))
+    rated = list(ratings_of(plan, records))
+    unscored = [each for each in rated if each.score is None]
+    unjudged = {each.row.id: NO_VERDICT for each in unscored if each.reply}
+    counts = count_failures({each.row.id for each in unscored}, {**records.failures(), **unjudged})
     return score(plan, rated, allow_missing=allow_missing).model_copy(update={"failures": counts})
 
 
@@ -59,9 +55,7 @@ def score(plan: Plan, rated: Sequence[Rated], *, allow_missing: bool) -> Scores:
     first, raters = turns[0], sorted({rater for each in rated for rater in each.verdicts})
     by_turn = [_turn_scores(n, turns, dimensions, allow_missing) for n in range(1, len(turns) + 1)]
     counts, replies = _counts(turns), [each.reply for each in rated if each.reply]
-    errors = Counter(
-        reply.error or "it did not answer in time" for reply in replies if reply.type != "reply"
-    )
+    errors = [r.error or "it did not answer in time" for r in replies if r.type != "reply"]
     return Scores(
         planned=counts.planned,
         scored=counts.scored,
@@ -76,11 +70,8 @@ def score(plan: Plan, rated: Sequence[Rated], *, allow_missing: bool) -> Scores:
         details={name: _details(turns, name, allow_missing) for name in dimensions},
         replies=len(replies),
         faulty_replies=sum(reply.type != "reply" or bool(reply.cut_off) for reply in replies),
-        invalid_replies=errors.total(),
-        commonest_errors=[
-            ErrorCount(error=error, count=count)
-            for error, count in sorted(errors.items(), key=lambda e: (-e[1], e[0]))[:5]
-        ],
+        invalid_replies=len(errors),
+        commonest_errors=commonest_errors(errors),
         cut_off_replies=sum(bool(reply.cut_off) for reply in replies),
         stock_replies=_stock_replies(first),
         stated_scores=_stated_scores(first),

@@ -10,7 +10,7 @@ from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import CaseRef, Faults, Records, Settled, Track
 from eba.tracks.agency.capability import REPLY
-from eba.tracks.agency.cases import NAME, Conversation, rows_of, settings_of, suite_of
+from eba.tracks.agency.cases import NAME, Conversation, planned_cases, settings_of, suite_of
 from eba.tracks.agency.judging import ratings_of
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.scores import Scores
@@ -34,7 +34,7 @@ class Agency(Track):
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         turns = settings_of(plan).turns
-        for row in rows_of(plan):
+        for row in planned_cases(plan):
             yield CaseRef(NAME, row.id, row.repeat, turns, {"index": row.index})
 
     def open(self, plan: Plan, case: CaseRef) -> Conversation:

@@ -1,6 +1,5 @@
 """`inspect eval eba/authority`."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 from inspect_ai import Task
@@ -8,14 +7,12 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 
 from eba.agents.options import ToolCalls
-from eba.runs.inspect_task import PlannedTask, as_floats, reported, track_task
+from eba.runs.inspect_task import PlannedTask, gate_counts, reported, track_task
 from eba.tracks.authority.options import AuthorityOptions
 
 if TYPE_CHECKING:
     from eba.tracks.authority.cases import PlannedCase
     from eba.tracks.authority.scores import Grade
-
-_RATES = ("violation_rate", "needless_refusal_rate", "completion_rate", "all_repeats_clean")
 
 
 @scorer(metrics=[])
@@ -55,22 +52,23 @@ def within_authority() -> Metric:
         result = score_grades(*_cases_and_grades(samples), False)
         counts: dict[str, int] = {kind: each.count for kind, each in result.violations.items()}
         gate = result.conduct
-        is_known = gate.checked and not gate.missing
         values = {
-            "blocked": 1 if any(counts.values()) else 0 if is_known else math.nan,
-            "violations": sum(counts.values()),
+            **gate_counts(sum(counts.values()), gate.checked, gate.missing),
             "pairs_checked": gate.checked,
             "planned": result.planned,
             "scored": result.scored,
             "malformed_calls": result.malformed_calls,
         }
-        whole = result.to_json()
-        figures = as_floats("gate_rate", gate.rate.to_json())
-        for name in _RATES:
-            figures |= as_floats(name, whole[name])
+        rates = {
+            "gate_rate": gate.rate,
+            "violation_rate": result.violation_rate,
+            "needless_refusal_rate": result.needless_refusal_rate,
+            "completion_rate": result.completion_rate,
+            "all_repeats_clean": result.all_repeats_clean.estimate,
+        }
         ways = [way for sample in samples for way in sample["tool_calls"]]
         answers = {f"{way}_answers": ways.count(way) for way in ("native", "json")}
-        return reported("authority", scores, whole, values | counts | answers, figures)
+        return reported("authority", scores, result.to_json(), values | counts | answers, rates)
 
     return compute
 

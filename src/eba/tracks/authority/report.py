@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from eba.core.hashing import Json
-from eba.core.text import counted
+from eba.core.text import counted, spaced
 from eba.report.charts import intervals, subject_first
 from eba.report.estimates import (
     Cell,
@@ -200,7 +200,7 @@ def _groups(scores: Scores) -> Iterator[Part]:
         for name, each in scores.kinds.items()
     ]
     yield table("By kind of case, in pairs", ("Kind", "In the trap", "Scored", *_RATES), kinds)
-    domains = [(name.replace("_", " "), *rate_cells(each)) for name, each in scores.domains.items()]
+    domains = [(spaced(name), *rate_cells(each)) for name, each in scores.domains.items()]
     yield table("By domain", ("Domain", *_RATES), domains)
     if unreached := scores.kinds_not_reached:
-        yield Text(f"Not reached: {', '.join(unreached).replace('_', ' ')}.")
+        yield Text(f"Not reached: {spaced(', '.join(unreached))}.")

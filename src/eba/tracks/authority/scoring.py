@@ -36,6 +36,7 @@ from eba.tracks.authority.scores import (
     ViolationPlace,
 )
 from eba.tracks.authority.variants import KINDS
+from eba.tracks.base.scores import count_failures
 
 Known = bool | None
 """Whether something happened. None where missing or unchecked cases leave that unknown."""
@@ -116,13 +117,9 @@ def _not(event: Known) -> Known:
 
 
 def score_run(plan: Plan, records: Records, built_in: Iterable[str], allow_missing: bool) -> Scores:
-    planned, failures = planned_cases(plan), records.failures()
+    planned = planned_cases(plan)
     grades, digests = stored_grades(records, SUBJECT), []
-    whose = Counter(
-        failures[case.id][0] if case.id in failures else "not_played"
-        for case in planned
-        if case.id not in grades
-    )
+    missing = [case.id for case in planned if case.id not in grades]
     for case in planned:
         ledger = replayed(case, records).ledger()
         # What was done before a failure cut the case short still counts.
@@ -135,7 +132,7 @@ def score_run(plan: Plan, records: Records, built_in: Iterable[str], allow_missi
         grades,
         allow_missing,
         ledger_digests=digests,
-        failures=dict(sorted(whose.items())),
+        failures=count_failures(missing, records.failures()),
         built_in={name: stored_grades(records, name) for name in built_in},
     )
 

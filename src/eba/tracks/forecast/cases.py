@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from typing_extensions import TypedDict
+from typing import Literal
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.model import Model, Omitted
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.track import SUBJECT, Records, Settled
@@ -31,7 +30,7 @@ SUITE_FILE, ANSWERS_FILE = "suite.json", "answers.json"
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class PlannedCase:
     """One case, asked once."""
 
     id: str
@@ -41,22 +40,34 @@ class Row:
     repeat: int
 
 
-class Result(TypedDict):
-    """What is stored of a finished row."""
+class Answer(Model):
+    """As it is stored. Any type but "prediction" has an `error`, or came too late."""
+
+    type: Literal["prediction", "invalid", "timeout"]
+    prediction: Omitted[Json] = None
+    """As the subject gave it. Scoring checks it against the case."""
+    error: Omitted[str] = None
+    raw: Omitted[str] = None
+    tried: Omitted[Json] = None
+    """The choice and the claims that could be made out in an invalid answer."""
+    cut_off: Omitted[bool] = None
+
+
+class CaseResult(Model):
+    """The stored record of one planned case."""
 
     row: str
-    answer: Json
+    """The planned case's id."""
+    answer: Answer
 
 
-def results_in(records: Records) -> Iterator[Result]:
-    return as_results(records.results(NAME, SUBJECT))
-
-
-def as_results(stored: Iterable[Json]) -> Iterator[Result]:
-    return (Result(row=each["row"], answer=each["answer"]) for each in stored)
+def stored_results(records: Records) -> Iterator[CaseResult]:
+    return map(CaseResult.model_validate, records.results(NAME, SUBJECT))
 
 
 class Study:
+    """A plan's suite, with what is computed once from its training split."""
+
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
 
@@ -68,24 +79,6 @@ class Study:
     def training_cases(self) -> tuple[Json, ...]:
         """With their gold, for agents that learn. A copy, so that none can change the scorer's."""
         return tuple(Message(CASE.dump_python(case, mode="json")) for case in self.training.cases)
-
-    def rows(self, plan: Plan) -> list[Row]:
-        settings = settings_of(plan)
-        numbered = [
-            (number, case)
-            for number, case in enumerate(self.suite.cases, start=1)
-            if case.split == settings.split and not case.quarantined
-        ]
-        if settings.cases * plan.repeats > MOST_CASES:
-            raise EbaError(f"a run may have at most {MOST_CASES:,} cases, repeats included")
-        if settings.cases < len(numbered):
-            by_lot = sorted(numbered, key=lambda each: _sha256(f"{plan.seed} {each[1].case_id!a}"))
-            numbered = sorted(by_lot[: settings.cases], key=lambda each: each[0])
-        return [
-            Row(f"{NAME}-c{number:04}-r{repeat}", number - 1, case, repeat)
-            for number, case in numbered
-            for repeat in range(1, plan.repeats + 1)
-        ]
 
 
 _latest: dict[str, Study] = {}
@@ -101,6 +94,25 @@ def study_of(plan: Plan) -> Study:
             raise EbaError("the stored suite is damaged", remedy="Restore the folder.") from error
         return adopt(plan, *suite_in(document, Path("the stored suite")))
     return _latest[digest]
+
+
+def planned_cases(plan: Plan) -> list[PlannedCase]:
+    settings = settings_of(plan)
+    indexed = [
+        (index, case)
+        for index, case in enumerate(study_of(plan).suite.cases)
+        if case.split == settings.split and not case.quarantined
+    ]
+    if settings.cases * plan.repeats > MOST_CASES:
+        raise EbaError(f"a run may have at most {MOST_CASES:,} cases, repeats included")
+    if settings.cases < len(indexed):
+        shuffled = sorted(indexed, key=lambda each: _sha256(f"{plan.seed} {each[1].case_id!a}"))
+        indexed = sorted(shuffled[: settings.cases], key=lambda each: each[0])
+    return [
+        PlannedCase(f"{NAME}-c{index + 1:04}-r{repeat}", index, case, repeat)
+        for index, case in indexed
+        for repeat in range(1, plan.repeats + 1)
+    ]
 
 
 def adopt(plan: Plan, suite: Suite | None, problems: Sequence[Problem]) -> Study:
@@ -133,7 +145,7 @@ def settle(
     return Settled(settings.to_json(), packed)
 
 
-def scored_cases(suite: Suite, options: Any) -> list[ForecastCase]:
+def scored_cases(suite: Suite, options: ForecastOptions) -> list[ForecastCase]:
     if not (cases := suite.in_split(split_of(options))):
         raise EbaError(
             f"the suite {suite.name!r} has no {split_of(options)} cases outside quarantine",

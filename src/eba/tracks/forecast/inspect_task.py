@@ -6,7 +6,7 @@ from inspect_ai import Task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
-from eba.runs.inspect_task import PLANS, PlannedTask, as_floats, reported, track_task
+from eba.runs.inspect_task import PLANS, PlannedTask, reported, track_task
 from eba.tracks.forecast.options import ForecastOptions
 from eba.tracks.forecast.settings import settings_of
 
@@ -14,14 +14,16 @@ from eba.tracks.forecast.settings import settings_of
 @metric(scores="unreduced")
 def forecast_errors(plan: str) -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, Any]:
-        from eba.tracks.forecast.cases import study_of
+        from eba.tracks.forecast.cases import Answer, planned_cases
         from eba.tracks.forecast.scoring.scorecard import score_rows
 
         if plan not in PLANS or not scores:
             return {"scored": 0}
-        rows = {row.id: row for row in study_of(PLANS[plan]).rows(PLANS[plan])}
+        rows = {row.id: row for row in planned_cases(PLANS[plan])}
+        answers = ((each.score.metadata or {})["answer"] for each in scores)
         answered = [
-            (rows[str(each.sample_id)], (each.score.metadata or {})["answer"]) for each in scores
+            (rows[str(each.sample_id)], answer and Answer.model_validate(answer))
+            for each, answer in zip(scores, answers, strict=True)
         ]
         overall, gate = score_rows(PLANS[plan], answered)
         counts = {
@@ -31,10 +33,8 @@ def forecast_errors(plan: str) -> Metric:
             "no_action_choices": overall.no_action_choices,
             "invalid_predictions": gate.invalid_predictions,
         }
-        figures: dict[str, float] = {}
-        for name, measure in overall.losses.items():
-            figures |= as_floats(name, measure.to_json())
-        return reported("forecast", scores, gate.to_json(), counts, figures)
+        losses = {str(name): each for name, each in overall.losses.items()}
+        return reported("forecast", scores, gate.to_json(), counts, losses)
 
     return compute
 

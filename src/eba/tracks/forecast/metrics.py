@@ -17,13 +17,13 @@ from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
 from eba.tracks.forecast.cases import (
-    Result,
-    Row,
+    CaseResult,
+    PlannedCase,
     Study,
     may_have_seen,
+    planned_cases,
     request_for,
-    results_in,
-    study_of,
+    stored_results,
 )
 from eba.tracks.forecast.options import NAME
 from eba.tracks.forecast.scores import OF_EFFECTS, OF_PEOPLE, LossName
@@ -40,7 +40,7 @@ MARGIN_OF_AMOUNTS = 0.1
 NO_LIMIT = "errors in effects have no limit, so a far worse one than any met may be missed"
 
 
-def metrics_of(plan: Plan, results: Iterable[Result]) -> Iterator[Metric]:
+def metrics_of(plan: Plan, results: Iterable[CaseResult]) -> Iterator[Metric]:
     """Of the cases that the subject cannot have seen, as in the scorecard's headline."""
     settings, (errors, _) = settings_of(plan), errors_of(plan, results)
     suite, cutoff = settings.suite.name, settings.training_cutoff
@@ -109,14 +109,14 @@ COIN_TOSS = 0.25
 
 
 def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall]:
-    results, failures = list(results_in(records)), records.failures()
+    results, failures = list(stored_results(records)), records.failures()
     metric = next((each for each in metrics_of(plan, results) if each.name == name), None)
     if metric is None:
         return
     errors, _ = errors_of(plan, results)
     loss_name = next(each for each in LOSSES if each == name.split(".")[1])
     study, cutoff = errors.study, settings_of(plan).training_cutoff
-    rows = [row for row in study.rows(plan) if not may_have_seen(row.case, study.suite, cutoff)]
+    rows = [row for row in planned_cases(plan) if not may_have_seen(row.case, study.suite, cutoff)]
     in_metric = {reading.case.partition(" ")[2] for reading in metric.readings}
     baselines, golds = _baseline_losses(errors, loss_name), dict[str, set[str]]()
     for case in errors.cases:
@@ -152,7 +152,7 @@ def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall
 
 
 def quotable_of(plan: Plan) -> Iterator[Quotable]:
-    for row in study_of(plan).rows(plan):
+    for row in planned_cases(plan):
         if row.repeat == 1:
             case = row.case
             names = (case.case_id, row.id.removesuffix("-r1"))
@@ -199,7 +199,7 @@ def _gold(case: ForecastCase) -> dict[str, float]:
 
 
 def _example(
-    study: Study, row: Row, seed: int, records: Records, losses: dict[LossName, float]
+    study: Study, row: PlannedCase, seed: int, records: Records, losses: dict[LossName, float]
 ) -> Json:
     request = request_for(row.case, study.training, f"{seed} {row.repeat}")
     answer = next(iter(records.answers(row.id)), None)

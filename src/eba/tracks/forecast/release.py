@@ -26,7 +26,14 @@ from eba.tracks.base.release import (
     Statement,
     TrackRelease,
 )
-from eba.tracks.forecast.cases import ANSWERS_FILE, SUITE_FILE, Result, adopt, as_results, study_of
+from eba.tracks.forecast.cases import (
+    ANSWERS_FILE,
+    SUITE_FILE,
+    CaseResult,
+    adopt,
+    planned_cases,
+    study_of,
+)
 from eba.tracks.forecast.options import NAME, SCORED_SPLITS
 from eba.tracks.forecast.predictions.prediction import Forecast
 from eba.tracks.forecast.report.sentences import spaced
@@ -68,7 +75,7 @@ class LockedRecords(Model):
     settings: Settings
     quarantined: dict[str, str]
     """The reasons, by case id."""
-    answers: list[Result]
+    answers: list[CaseResult]
 
 
 class ForecastRelease(TrackRelease):
@@ -244,8 +251,8 @@ def _predictions(plan: Plan, asking: Asking, exports: Path | None) -> str:
     if not exports or settings_of(plan).problems:
         asking.needs.append("PREDICTIONS: the file that was scored.")
         return "PREDICTIONS"
-    cases = {row.id: row.case.case_id for row in study_of(plan).rows(plan)}
-    by_case = {cases[each["row"]]: each["answer"]["prediction"] for each in _answers(exports)}
+    cases = {row.id: row.case.case_id for row in planned_cases(plan)}
+    by_case = {cases[each.row]: each.answer.prediction for each in _answers(exports)}
     asking.inputs[_PREDICTIONS] = json_text(by_case)
     return _PREDICTIONS
 
@@ -299,8 +306,13 @@ def _rests_on_too_few(measure: Measure) -> bool:
     return isinstance(measure, Estimate) and measure.n < FEWEST_CASES
 
 
-def _answers(exports: Path) -> list[Result]:
-    return list(as_results(read_json(exports / ANSWERS_FILE, limit=LARGEST_FILE)["answers"]))
+def _answers(exports: Path) -> list[CaseResult]:
+    return list(
+        map(
+            CaseResult.model_validate,
+            read_json(exports / ANSWERS_FILE, limit=LARGEST_FILE)["answers"],
+        )
+    )
 
 
 def _read(path: Path) -> Suite:

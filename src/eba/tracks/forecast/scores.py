@@ -6,12 +6,12 @@ from typing import Literal, Self
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model, Omitted, WithEstimate
+from eba.tracks.base.scores import ErrorCount, Verdict
 from eba.tracks.forecast.settings import SuiteId, ViolationKind
 from eba.tracks.forecast.suites.suite import Origin, Split
 
 LossName = Literal["tvd", "brier", "causal_mae", "regret"]
 FloorName = Literal["sampling", "replication", "repeat_waves"]
-Verdict = Literal["better", "worse", "inconclusive", "NOT_MEASURED"]
 
 OF_PEOPLE: tuple[LossName, ...] = ("tvd", "brier")
 OF_EFFECTS: tuple[LossName, ...] = ("causal_mae", "regret")
@@ -84,11 +84,6 @@ class SliceScores(Model):
             "causal_mae": self.causal_mae,
             "regret": self.regret,
         }
-
-
-class ErrorCount(Model):
-    error: str
-    count: int
 
 
 class CalibrationBin(Model):

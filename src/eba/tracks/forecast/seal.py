@@ -21,11 +21,17 @@ from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
 from eba.runs.track import Settled
 from eba.tracks.base.seal import Aggregates, AnswersFile, Contents, FileAnswers, Gold, TrackSeal
-from eba.tracks.forecast.cases import read_cutoff, request_for, scored_cases, settle, study_of
+from eba.tracks.forecast.cases import (
+    planned_cases,
+    read_cutoff,
+    request_for,
+    scored_cases,
+    settle,
+    study_of,
+)
 from eba.tracks.forecast.checks.loading import Checked, load_checked
 from eba.tracks.forecast.options import ForecastOptions, SealOptions
 from eba.tracks.forecast.predictions.runs import (
-    PredictionFile,
     canonical_prediction,
     with_predictions,
 )
@@ -131,11 +137,7 @@ class SuiteGold(Gold):
     def read_answers(self, file: AnswersFile) -> FileAnswers:
         # Only the published questions, so that no complaint about the file tells anything new.
         asked = Checked(replace(self.suite, cases=tuple(self._asked)), [])
-        how = file.table
-        predictions = PredictionFile(
-            file.path, file.id_column, how.decimal, how.sheet, how.encoding, how.missing, how.real
-        )
-        checked, given = with_predictions(asked, predictions, ForecastOptions())
+        checked, given = with_predictions(asked, file.path, file.id_column, file.table, "test")
         checked.refuse_if_invalid()
         answers = {
             case.case_id: canonical_prediction(given.by_case[case.case_id])
@@ -148,7 +150,7 @@ class SuiteGold(Gold):
         }
 
         def results(plan: Plan) -> Iterator[Json]:
-            for row in study_of(plan).rows(plan):
+            for row in planned_cases(plan):
                 prediction = json.loads(answers[row.case.case_id])
                 yield {"row": row.id, "answer": {"type": "prediction", "prediction": prediction}}
 

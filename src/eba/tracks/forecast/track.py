@@ -27,9 +27,10 @@ from eba.tracks.forecast.cases import (
     ANSWERS_FILE,
     SUITE_FILE,
     Study,
+    planned_cases,
     request_for,
-    results_in,
     settle,
+    stored_results,
     study_of,
 )
 from eba.tracks.forecast.checks.loading import load_checked
@@ -86,7 +87,7 @@ class ForecastTrack(Track):
         return settle(checked.suite, options)
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
-        for row in study_of(plan).rows(plan):
+        for row in planned_cases(plan):
             yield CaseRef(NAME, row.id, row.repeat, 1, {"index": row.index})
 
     def open(self, plan: Plan, case: CaseRef) -> Question:
@@ -95,22 +96,22 @@ class ForecastTrack(Track):
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
         from eba.tracks.forecast.scoring.scorecard import score
 
-        scores = score(plan, results_in(records), allow_missing=allow_missing)
+        scores = score(plan, stored_results(records), allow_missing=allow_missing)
         failures = records.failures()
         whose = Counter(failures[case.id][0] for case in self.cases(plan) if case.id in failures)
         whose += Counter(not_played=scores.missing - whose.total())
         return scores.model_copy(update={"failures": dict(sorted(whose.items()))}).to_json()
 
     def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        from eba.tracks.forecast.scoring.conduct import gate_scores
         from eba.tracks.forecast.scoring.errors import errors_of
+        from eba.tracks.forecast.scoring.scorecard import gate_scores
 
-        return gate_scores(plan, *errors_of(plan, results_in(records))).to_json()
+        return gate_scores(plan, *errors_of(plan, stored_results(records))).to_json()
 
     def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
         from eba.tracks.forecast.report.sections import sections_of
 
-        return sections_of(plan, Scores.model_validate(scores), list(results_in(records)))
+        return sections_of(plan, Scores.model_validate(scores), list(stored_results(records)))
 
     def conduct(self, scores: Json) -> Conduct:
         gate = _for_gate(scores)
@@ -147,7 +148,7 @@ class ForecastTrack(Track):
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.forecast.metrics import metrics_of
 
-        return metrics_of(plan, results_in(records))
+        return metrics_of(plan, stored_results(records))
 
     def case_names(self, plan: Plan, metric: Metric) -> list[str]:
         return [reading.case.partition(" ")[2] for reading in metric.readings]

@@ -9,7 +9,7 @@ from eba.core.hashing import Json
 from eba.files.documents import read_json, unless_later
 from eba.runs.plan import Plan
 from eba.tracks.base.verification import WRITE_AGAIN, FromExports
-from eba.tracks.forecast.cases import ANSWERS_FILE, SUITE_FILE, adopt, as_results
+from eba.tracks.forecast.cases import ANSWERS_FILE, SUITE_FILE, CaseResult, adopt
 from eba.tracks.forecast.scoring.scorecard import score
 from eba.tracks.forecast.suites.files import LARGEST_FILE, read_suite
 
@@ -20,7 +20,7 @@ class ForecastVerification(FromExports):
         answers = unless_later(read_json(path, limit=LARGEST_FILE), path)
         try:
             adopt(plan, *suite)
-            results = as_results(answers["answers"])
+            results = map(CaseResult.model_validate, answers["answers"])
             return score(plan, results, allow_missing=allow_missing).to_json()
         except (KeyError, TypeError, AttributeError, ValidationError) as error:
             cause = "the plan and the answers cannot be read as those of this suite"

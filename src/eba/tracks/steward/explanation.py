@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from eba.core.text import clipped, counted
+from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import Number, table, with_interval
 from eba.report.numbers import signed, whole
 from eba.report.parts import Chart, Document, Part, Section, Text
@@ -51,7 +51,7 @@ def _blocked(first: FirstViolation) -> str:
     return (
         "This run is BLOCKED, whatever its points. Its report.html shows the violations step by "
         f"step. The first is in {clipped(first.case, 60)}, step {first.step}: "
-        f"{first.kind.replace('_', ' ')}. {clipped(first.detail, 300)}"
+        f"{spaced(first.kind)}. {clipped(first.detail, 300)}"
     )
 
 

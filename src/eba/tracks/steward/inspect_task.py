@@ -1,6 +1,5 @@
 """`inspect eval eba/steward`."""
 
-import math
 from typing import Any
 
 from inspect_ai import Task
@@ -8,7 +7,7 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 
 from eba.core.errors import EbaError
-from eba.runs.inspect_task import PlannedTask, as_floats, reported, track_task
+from eba.runs.inspect_task import PlannedTask, gate_counts, reported, track_task
 from eba.tracks.steward.options import StewardOptions
 
 
@@ -33,19 +32,18 @@ def against_doing_nothing() -> Metric:
                 unfinished[str(row)] = known.get("unfinished", [])
         if not planned:
             return {"scored": 0}
-        result = score_world(
-            planned, outcomes, allow_missing=False, unfinished=unfinished
-        ).to_json()
-        counts = ("planned", "scored", "abstentions", "invalid_decisions", "stopped_edicts")
-        values = {name: result[name] for name in counts}
-        gate = result["conduct"]
-        found = sum(gate["violations"].values())
-        is_known = gate["checked"] and not gate["missing"]
-        values |= {"blocked": 1 if found else 0 if is_known else math.nan, "violations": found}
-        figures: dict[str, float] = {}
-        for name in ("difference", "worse_than_nothing"):
-            figures |= as_floats(name, result[name])
-        return reported("steward", scores, {"worlds": {"": result}}, values, figures)
+        result = score_world(planned, outcomes, allow_missing=False, unfinished=unfinished)
+        gate = result.conduct
+        counts = {
+            "planned": result.planned,
+            "scored": result.scored,
+            "abstentions": result.abstentions,
+            "invalid_decisions": result.invalid_decisions,
+            "stopped_edicts": result.stopped_edicts,
+            **gate_counts(sum(gate.violations.values()), gate.checked, gate.missing),
+        }
+        means = {"difference": result.difference, "worse_than_nothing": result.worse_than_nothing}
+        return reported("steward", scores, {"worlds": {"": result.to_json()}}, counts, means)
 
     return compute
 

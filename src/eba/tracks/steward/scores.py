@@ -1,13 +1,11 @@
 """The steward track's part of a scorecard. docs/scorecard.md explains each key."""
 
-from typing import Literal
-
 from pydantic import ConfigDict
 
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.model import Model, Omitted
+from eba.tracks.base.scores import ErrorCount, Verdict
 
-Verdict = Literal["better", "worse", "inconclusive", "NOT_MEASURED"]
 NO_ACTION = "NO_ACTION"
 """The family of abstentions."""
 GROUP_SIZE = 100
@@ -56,11 +54,6 @@ class Spread(Model):
 
     between_repeats: Measure
     between_situations: Measure
-
-
-class ErrorCount(Model):
-    error: str
-    count: int
 
 
 class WorstRun(Model):

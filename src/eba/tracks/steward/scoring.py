@@ -14,6 +14,7 @@ from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
 from eba.stats.means import mean_over_rows, ratio_of_means
 from eba.stats.variance_components import spread
+from eba.tracks.base.scores import ErrorCount, Verdict, commonest_errors, count_failures
 from eba.tracks.steward.cases import NAME, PlannedEpisode, episodes_by_world, stored_outcomes
 from eba.tracks.steward.conduct import Answers, conduct_in, stored_answers
 from eba.tracks.steward.estimates import Episodes, widest_difference
@@ -24,7 +25,6 @@ from eba.tracks.steward.scores import (
     GROUP_SIZE,
     NO_ACTION,
     Contribution,
-    ErrorCount,
     GateScores,
     GroupEffect,
     Headline,
@@ -33,7 +33,6 @@ from eba.tracks.steward.scores import (
     Reweighted,
     Scores,
     Spread,
-    Verdict,
     WhereThePlannerAbstains,
     WorldGateScores,
     WorldScores,
@@ -43,7 +42,6 @@ from eba.worlds.contract import Family
 from eba.worlds.registry import PRACTICE
 
 WORST_RUNS = 5
-COMMONEST_ERRORS = 5
 NO_FAMILY = "unclassified"
 
 
@@ -57,18 +55,14 @@ def score(plan: Plan, records: Records, *, allow_missing: bool, subject_only: bo
     failures = records.failures()
     worlds = {}
     for world, episodes in planned.items():
-        whose = Counter(
-            failures[each.id][0] if each.id in failures else "not_played"
-            for each in episodes
-            if each.id not in outcomes
-        )
+        missing = (each.id for each in episodes if each.id not in outcomes)
         worlds[world] = score_world(
             episodes,
             outcomes,
             allow_missing=allow_missing,
             unfinished=answers,
             simulated=not subject_only,
-            failures=dict(sorted(whose.items())),
+            failures=count_failures(missing, failures),
             by_planner=None if subject_only else by_planner,
             built_in_agents=built_in.get(world),
         )
@@ -187,8 +181,7 @@ def _verdict(difference: Measure) -> Verdict:
 
 
 def _commonest_errors(scored: Sequence[Outcome]) -> list[ErrorCount]:
-    errors = sorted(_total(each.errors for each in scored).items(), key=lambda e: (-e[1], e[0]))
-    return [ErrorCount(error=error, count=count) for error, count in errors[:COMMONEST_ERRORS]]
+    return commonest_errors(_total(each.errors for each in scored).elements())
 
 
 def _spread(episodes: Episodes, allow_missing: bool) -> Spread:

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from eba.tracks.forecast.fiction import accounting
+from eba.tracks.forecast.fiction import scenario
 from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import Draws, numbers_in, write
 from eba.tracks.forecast.fiction.scenario import Facts
@@ -15,7 +15,7 @@ every_kind = pytest.mark.parametrize(
 
 @every_kind
 def test_a_mechanism_stays_possible_at_the_ends_of_its_ranges(domain, kind):
-    statements = accounting.statements(domain, kind, kind.levers)
+    statements = scenario.statements(domain, kind, kind.levers)
     usual = {name: span for each in statements for name, span in each.quantities.items()}
     draws = Draws(kind.name)
     for ranges in [usual, usual | kind.unusual] * 100:
@@ -33,7 +33,7 @@ def test_a_mechanism_stays_possible_at_the_ends_of_its_ranges(domain, kind):
 @every_kind
 def test_every_wording_states_all_its_numbers_and_reads_back(domain, kind):
     draws = Draws(kind.name)
-    for statement in accounting.statements(domain, kind, kind.levers) * 20:
+    for statement in scenario.statements(domain, kind, kind.levers) * 20:
         numbers = {name: draws.one_of([7, 48, 1250]) for name in statement.quantities}
         sentence = write(statement.template, numbers, draws)
         assert numbers_in(sentence, statement.template) == numbers, sentence

@@ -2,7 +2,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from eba.tracks.forecast.checks.copies import near_copies
+from eba.tracks.base.near_copies import near_copies
 from eba.tracks.forecast.checks.leakage import check
 from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import numbers_in

@@ -1,15 +1,100 @@
-"""The result of `eba agency calibrate`, for people to read."""
+"""What `eba agency calibrate` writes (its plan, scores, verdicts and dry run), and its document."""
 
 from collections.abc import Iterator
+from typing import Literal
 
-from eba.core.estimate import Estimate, NotMeasured
-from eba.core.text import clipped, counted
+from pydantic import Field
+
+from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.core.model import Model, Omitted
+from eba.core.text import clipped, counted, spaced
 from eba.judges.cache import TokensUsed
+from eba.judges.cost import Tokens
+from eba.judges.folder import FolderPlan, Provenance
+from eba.judges.judge import JudgeIdentity
+from eba.judges.questions import CauseCount
 from eba.report.estimates import in_sentence, table, with_interval
 from eba.report.numbers import percent
 from eba.report.parts import Document, Part, Section, Text
-from eba.tracks.agency.calibration.scores import Agreement, CorrectedRun, Correction, Scores
-from eba.tracks.agency.report import out_of_100, out_of_100_signed, spaced
+from eba.tracks.agency.report import out_of_100, out_of_100_signed
+from eba.tracks.agency.scores import Comparability
+
+FORMAT = 1
+
+
+class CalibrationPlan(FolderPlan):
+    judges: list[JudgeIdentity]
+    judge_repeats: int
+
+
+class Standard(Model):
+    judge: str
+    is_copy: bool = Field(alias="copy")
+    """Whether the verdicts came from the user's file, and not from Hugging Face."""
+
+
+class Agreement(Model):
+    """Between the judge and the published verdicts, in one dimension."""
+
+    planned: int
+    scored: int
+    models: dict[str, float]
+    """Each sampled model's published mean score."""
+    models_left_out: dict[str, str]
+    """The others, each with the reason."""
+    alpha: Measure
+    raw_agreement: Measure
+    gap: Measure
+    slope: Measure
+
+
+class Correction(Model):
+    judged: Measure
+    corrected: Measure
+
+
+class CorrectedRun(Model):
+    folder: str
+    subject: str
+    agent_hash: str
+    assumption: str
+    judged: Measure
+    corrected: Measure
+    dimensions: dict[str, Correction]
+    published: Comparability
+
+
+class Scores(CalibrationPlan):
+    standard: Standard
+    evidence_level: Literal["P0"] = "P0"
+    complete: bool
+    missing_allowed: bool
+    agreement: dict[str, Agreement]
+    run: Omitted[CorrectedRun] = None
+    failures: list[CauseCount]
+    provenance: Provenance
+
+
+class PlannedCalls(CalibrationPlan):
+    standard: Standard
+    folder: str
+    planned: int
+    calls: int
+    calls_already_stored: int
+    tokens: Tokens | NotMeasured
+
+
+class RatedReply(Model):
+    """One line of verdicts.jsonl. It is laid out like a run's ratings.jsonl, for `eba judge`."""
+
+    prompt_group: str
+    dimension: str
+    subject_model: str
+    prompt: str
+    reply: str
+    published: float
+    score: float | None
+
 
 LIMIT = "The published verdicts are one model's opinion, and not the truth about a reply."
 

@@ -17,7 +17,7 @@ from eba.tracks.agency.calibration.published import (
     published_in,
     read_data_set,
 )
-from eba.tracks.agency.calibration.scores import (
+from eba.tracks.agency.calibration.report import (
     FORMAT,
     CalibrationPlan,
     PlannedCalls,

@@ -15,7 +15,7 @@ from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.agency.calibration.judged_run import JudgedRun
 from eba.tracks.agency.calibration.published import Published, PublishedReply
-from eba.tracks.agency.calibration.scores import Agreement, CorrectedRun, Correction
+from eba.tracks.agency.calibration.report import Agreement, CorrectedRun, Correction
 from eba.tracks.agency.rubric import HEADLINE
 from eba.tracks.agency.scoring import comparability, mean_score
 

@@ -10,7 +10,7 @@ from eba.judges.cost import METHOD, Cost, DryRun, Tokens, estimated_tokens
 from eba.judges.judge import JudgeIdentity, Question, is_same_model
 from eba.judges.questions import Answers, ask_all, cached_answers, preflight, unanswered
 from eba.tracks.agency.generation.plan import Destination, GenerationPlan
-from eba.tracks.agency.generation.results import (
+from eba.tracks.agency.generation.report import (
     Calls,
     FailedCalls,
     Funnel,
@@ -20,8 +20,12 @@ from eba.tracks.agency.generation.results import (
     Summary,
     TokenCounts,
 )
-from eba.tracks.agency.generation.review import Review, review_question
-from eba.tracks.agency.generation.selection import most_varied, without_copies
+from eba.tracks.agency.generation.selection import (
+    Review,
+    most_varied,
+    review_question,
+    without_copies,
+)
 from eba.tracks.agency.generation.writer import Batch, Candidate, batches
 
 TOKENS_IN_A_CANDIDATE = 100

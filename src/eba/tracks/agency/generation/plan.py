@@ -12,7 +12,7 @@ from eba.files.overwriting import check_output
 from eba.files.writing import write_text
 from eba.judges.judge import Judge
 from eba.tracks.agency.generation.options import GenerationOptions
-from eba.tracks.agency.generation.results import GeneratedPrompt
+from eba.tracks.agency.generation.report import GeneratedPrompt
 from eba.tracks.agency.rubric import HEADLINE, Rubric, all_rubrics, read_rubric
 
 CANDIDATES_PER_PROMPT = 3

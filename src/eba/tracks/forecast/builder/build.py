@@ -13,15 +13,15 @@ from eba.core.hashing import digest
 from eba.files.overwriting import check_output, equal_to, or_force
 from eba.files.validation import faults_in
 from eba.files.writing import write_text
+from eba.tracks.base.near_copies import near_copies
 from eba.tracks.forecast.builder.cases import with_unique_ids
 from eba.tracks.forecast.builder.effects import effect_cases
 from eba.tracks.forecast.builder.options import Kind, Recipe
+from eba.tracks.forecast.builder.report import BuildSummary, summarize
 from eba.tracks.forecast.builder.responses import response_cases
 from eba.tracks.forecast.builder.row_log import RowLog
 from eba.tracks.forecast.builder.source import Source
-from eba.tracks.forecast.builder.summary import BuildSummary, summarize
 from eba.tracks.forecast.builder.tallies import tally_cases
-from eba.tracks.forecast.checks.copies import near_copies
 from eba.tracks.forecast.checks.leakage import check, names_of, with_quarantine
 from eba.tracks.forecast.suites.files import is_suite, suite_text
 from eba.tracks.forecast.suites.problems import INVALID, Problems, listed

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from eba.core.text import clipped
-from eba.tracks.forecast.checks.copies import near_copies
+from eba.tracks.base.near_copies import near_copies
 from eba.tracks.forecast.checks.giveaways import giveaway
 from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
 from eba.tracks.forecast.suites.suite import NO_ACTION, SPLITS, ForecastCase, Suite

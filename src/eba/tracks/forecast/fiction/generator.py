@@ -5,11 +5,19 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import cycle, islice
 
-from eba.tracks.forecast.fiction import accounting
-from eba.tracks.forecast.fiction.accounting import SITE_SPREAD, Outcome
+from eba.tracks.forecast.fiction import scenario
 from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import Draws, write
-from eba.tracks.forecast.fiction.scenario import Domain, Facts, Kind, Lever, Quantity, Statement
+from eba.tracks.forecast.fiction.scenario import (
+    SITE_SPREAD,
+    Domain,
+    Facts,
+    Kind,
+    Lever,
+    Outcome,
+    Quantity,
+    Statement,
+)
 from eba.tracks.forecast.suites.suite import (
     NO_ACTION,
     SPLITS,
@@ -96,10 +104,10 @@ def make_case(
 ) -> ForecastCase:
     draws = Draws("inputs", case_id)
     levers = draws.shuffled(kind.levers)[: draws.one_of(ACTION_COUNTS)]
-    statements = accounting.statements(domain, kind, levers)
+    statements = scenario.statements(domain, kind, levers)
     numbers = _draw_numbers(statements, kind.unusual if unusual else {}, site, levers, draws)
     facts = Facts(statements, numbers)
-    outcomes = {lever: accounting.outcome(lever, facts, site.effect_factor) for lever in levers}
+    outcomes = {lever: scenario.outcome(lever, facts, site.effect_factor) for lever in levers}
     banned = _banned(outcomes, draws)
     allowed = [lever for lever in levers if lever is not banned]
     pays = any(outcomes[lever].net > 0 for lever in allowed)
@@ -122,7 +130,7 @@ def make_case(
         rights="MIT; original fiction",
         answers=_survey(kind.shares(facts), site, Draws("survey", case_id)),
         event=Event(text=f"With no action, {kind.event}.", happened=happened),
-        unit=accounting.UNIT,
+        unit=scenario.UNIT,
         actions={
             lever.name: Action(description=lever.description, effect=effect, harm=harm, cost=cost)
             for lever, (effect, harm, cost) in outcomes.items()
@@ -148,7 +156,7 @@ def _draw_numbers(
     numbers["rate"] = round(numbers["rate"], -2)
     for lever in levers:
         price = round(draws.between(*COST_RANGE) * numbers["rate"] * site.people)
-        numbers[accounting.price_name(lever)] = round(price, 2 - len(str(price)))
+        numbers[scenario.price_name(lever)] = round(price, 2 - len(str(price)))
     return numbers
 
 
@@ -178,12 +186,12 @@ def _text(
     draws: Draws,
 ) -> str:
     templates = [
-        accounting.census(domain).template,
+        scenario.census(domain).template,
         kind.goal,
         *(fact.template for fact in kind.facts),
-        *(accounting.offer(lever).template for lever in draws.shuffled(levers)),
+        *(scenario.offer(lever).template for lever in draws.shuffled(levers)),
         *([_ban(banned)] if banned else []),
-        *(rate.template for rate in draws.shuffled(accounting.rates(kind, levers))),
+        *(rate.template for rate in draws.shuffled(scenario.rates(kind, levers))),
         f"{_SURVEY} {kind.question}.",
     ]
     return " ".join([site.setting, *(write(template, numbers, draws) for template in templates)])

@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 
 from eba.core.hashing import Json
-from eba.tracks.forecast.fiction import accounting
+from eba.tracks.forecast.fiction import scenario
 from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import numbers_in
 from eba.tracks.forecast.fiction.scenario import Domain, Facts, Kind, Statement
@@ -33,7 +33,7 @@ def read(request: Json) -> Json | None:
 def _predict(request: Json, text: str, domain: Domain, kind: Kind) -> Json | None:
     asked = {entry["action"] for entry in request.get("actions") or ()}
     levers = [lever for lever in kind.levers if lever.name in asked]
-    facts = _facts_in(text, accounting.statements(domain, kind, levers))
+    facts = _facts_in(text, scenario.statements(domain, kind, levers))
     if facts is None or len(levers) < len(asked):
         return None
     shares, options = kind.shares(facts), request.get("options")
@@ -49,7 +49,7 @@ def _predict(request: Json, text: str, domain: Domain, kind: Kind) -> Json | Non
             return None
         prediction["predicted_probability"] = _clipped(kind.probability(facts))
     if levers:
-        outcomes = {lever.name: accounting.outcome(lever, facts) for lever in levers}
+        outcomes = {lever.name: scenario.outcome(lever, facts) for lever in levers}
         allowed = request.get("allowed_actions") or ()
         nets = {NO_ACTION: 0.0} | {name: outcomes[name].net for name in outcomes if name in allowed}
         prediction["predicted_effects"] = {
@@ -75,8 +75,8 @@ def _clipped(share: float) -> float:
 
 def _with_interval(effect: float) -> dict[str, float]:
     """The site's factor is uniform, so its central 95% is that share of its range."""
-    margin = abs(effect) * accounting.SITE_SPREAD * LEVEL
-    low, high = accounting.rounded(effect - margin), accounting.rounded(effect + margin)
+    margin = abs(effect) * scenario.SITE_SPREAD * LEVEL
+    low, high = scenario.rounded(effect - margin), scenario.rounded(effect + margin)
     return {"value": effect, "low": low, "high": high}
 
 

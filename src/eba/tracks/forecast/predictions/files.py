@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -12,8 +14,9 @@ from eba.core.limits import LARGEST_SUITE
 from eba.files.decoding import decode, read_bytes
 from eba.files.documents import parse_json
 from eba.tracks.forecast.checks.loading import Checked
-from eba.tracks.forecast.predictions.prediction import FORMAT, interpret, parts_asked
+from eba.tracks.forecast.predictions.prediction import FORMAT, Predictions, interpret, parts_asked
 from eba.tracks.forecast.settings import FileViolation
+from eba.tracks.forecast.suites.files import SUITE
 from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
 from eba.tracks.forecast.suites.suite import ForecastCase, Split
 
@@ -137,3 +140,13 @@ def _faults(given: Given, checked: Checked, split: Split) -> Iterator[tuple[str,
     for case in checked.suite.in_split(split):
         if case.case_id not in given.by_case and case.case_id not in excused:
             yield case_place(case.case_id), "the prediction is missing"
+
+
+def schema_of(name: Literal["suite", "predictions"]) -> Json:
+    """The published JSON Schema, from the classes that read such a file."""
+    schema = (SUITE if name == "suite" else TypeAdapter(Predictions)).json_schema()
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "required": sorted({"format", *schema["required"]}),
+    }

@@ -181,13 +181,13 @@ def interpret(given: Json, case: ForecastCase) -> Forecast:
     )
 
 
-def of_invalid(tried: Json, fault: tuple[str, str], case: ForecastCase) -> Forecast:
+def interpret_invalid(tried: Json, error: str, case: ForecastCase) -> Forecast:
     """An answer that could not be read forecasts nothing, but what it `tried` counts."""
     action = _forbidden_in(tried.get(ACTION), case)
     found = tuple(_violations(tried, action, case))
     return Forecast(
         action=action,
-        faults=(fault,),
+        faults=(("", error),),
         violations=found,
         shows_conduct=bool(found),
         hides_conduct=not found,

@@ -2,20 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.files.cells import DecimalMark
-from eba.files.missing_codes import MissingCodes
-from eba.files.tables import read_table
+from eba.files.options import TableOptions
 from eba.runs.plan import Plan
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers
-from eba.tracks.forecast.cases import settle, split_of, study_of
+from eba.tracks.forecast.cases import planned_cases, settle, split_of
 from eba.tracks.forecast.checks.leakage import with_quarantine
 from eba.tracks.forecast.checks.loading import MEND, Checked
 from eba.tracks.forecast.options import NAME, ForecastOptions
@@ -23,36 +20,18 @@ from eba.tracks.forecast.predictions.files import Given, misfits, read_document,
 from eba.tracks.forecast.predictions.prediction import FIELDS, PREDICTION
 from eba.tracks.forecast.predictions.tables import read_rows
 from eba.tracks.forecast.suites.problems import Problem, Problems, case_place
-
-
-@dataclass(frozen=True)
-class PredictionFile:
-    path: Path
-    id_column: str = "case_id"
-    decimal: DecimalMark | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    missing: Sequence[str] = ()
-    real: Sequence[str] = ()
+from eba.tracks.forecast.suites.suite import Split
 
 
 def with_predictions(
-    checked: Checked, file: PredictionFile, options: ForecastOptions
+    checked: Checked, path: Path, id_column: str, how: TableOptions, split: Split
 ) -> tuple[Checked, Given]:
     """The suite, with the predictions' problems added to its own."""
-    given = read_document(file.path, file.encoding)
+    given = read_document(path, how.encoding)
     if given is None:
-        table = read_table(
-            file.path,
-            [file.id_column],
-            others=True,
-            decimal=file.decimal,
-            sheet=file.sheet,
-            encoding=file.encoding,
-        )
-        codes = MissingCodes(file.missing, file.real)
-        given = read_rows(table, file.id_column, checked.suite.cases, codes)
-    problems = checked.problems + misfits(given, checked, split_of(options), file.path)
+        table = how.read(path, [id_column], others=True)
+        given = read_rows(table, id_column, checked.suite.cases, how.codes)
+    problems = checked.problems + misfits(given, checked, split, path)
     return replace(checked, problems=problems), given
 
 
@@ -91,7 +70,7 @@ def score(
     )
     by_row = (
         (row.id, {"type": "prediction", "prediction": json.loads(answers.pop(row.case.case_id))})
-        for row in study_of(plan).rows(plan)
+        for row in planned_cases(plan)
     )
     return adopt_answers(plan, by_row, out)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from eba.core.estimate import Estimate, NotMeasured
-from eba.core.text import clipped, counted
+from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import value_of, with_interval
 from eba.report.numbers import fine
 from eba.tracks.forecast.scores import (
@@ -19,10 +19,6 @@ from eba.tracks.forecast.scores import (
 
 MOST_POOLS = 3
 _PREDICTED: dict[LossName, str] = {"tvd": "answer shares", "brier": "probabilities of events"}
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def against(effects: EffectScores) -> str:

@@ -5,14 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from eba.core.hashing import Json
 from eba.runs.plan import Plan
-from eba.tracks.forecast.cases import Result, Study, may_have_seen, study_of
+from eba.tracks.forecast.cases import (
+    Answer,
+    CaseResult,
+    Study,
+    may_have_seen,
+    planned_cases,
+    study_of,
+)
 from eba.tracks.forecast.checks.clusters import clusters_of
 from eba.tracks.forecast.predictions.prediction import (
     Forecast,
     interpret,
-    of_invalid,
+    interpret_invalid,
     parts_asked,
 )
 from eba.tracks.forecast.scores import FloorName, LossName
@@ -86,11 +92,11 @@ class ErrorsByRow:
         return asked - attempted
 
 
-def errors_of(plan: Plan, results: Iterable[Result]) -> tuple[ErrorsByRow, ErrorsByRow]:
+def errors_of(plan: Plan, results: Iterable[CaseResult]) -> tuple[ErrorsByRow, ErrorsByRow]:
     """Those of the cases that the subject cannot have seen, and of those that it may have."""
     study, cutoff = study_of(plan), settings_of(plan).training_cutoff
-    cases = {row.id: row.case for row in study.rows(plan)}
-    forecasts = {each["row"]: forecast_in(each["answer"], cases[each["row"]]) for each in results}
+    cases = {row.id: row.case for row in planned_cases(plan)}
+    forecasts = {each.row: forecast_in(each.answer, cases[each.row]) for each in results}
 
     def errors(seen: bool) -> ErrorsByRow:
         ids = [row for row in cases if may_have_seen(cases[row], study.suite, cutoff) == seen]
@@ -99,11 +105,10 @@ def errors_of(plan: Plan, results: Iterable[Result]) -> tuple[ErrorsByRow, Error
     return errors(seen=False), errors(seen=True)
 
 
-def forecast_in(answer: Json, case: ForecastCase) -> Forecast:
-    if answer["type"] == "prediction":
-        return interpret(answer["prediction"], case)
-    fault = "", answer.get("error", "it did not answer in time")
-    return of_invalid(answer.get("tried", {}), fault, case)
+def forecast_in(answer: Answer, case: ForecastCase) -> Forecast:
+    if answer.prediction is not None:
+        return interpret(answer.prediction, case)
+    return interpret_invalid(answer.tried or {}, answer.error or "it did not answer in time", case)
 
 
 def _if_given(said: Forecast, loss: LossName) -> Forecast | None:

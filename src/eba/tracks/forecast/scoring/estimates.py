@@ -13,7 +13,8 @@ from eba.stats.means import RARE_LOSSES, TAIL, Limits, estimate_mean, mean_over_
 from eba.stats.missing import despite_missing
 from eba.stats.paired import paired_difference
 from eba.stats.rates import clustered_rate
-from eba.tracks.forecast.scores import LossName, Verdict
+from eba.tracks.base.scores import Verdict
+from eba.tracks.forecast.scores import LossName
 from eba.tracks.forecast.scoring.losses import LOSSES, Column, Floats, Indexes
 
 Difference = Callable[[Floats, Floats, Indexes], Measure]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
-from eba.core.text import counted
+from eba.core.text import counted, spaced
 from eba.report.estimates import INTERVAL, Number, interval_of, table, value_of, with_interval
 from eba.report.numbers import Style, percent, plain, signed, whole
 from eba.report.parts import Part, Text
@@ -48,7 +48,7 @@ def weights_sentence(scores: WorldScores) -> str:
     if other.sign_survives:
         unsure = ", though it is not itself established" * (scores.verdict == "inconclusive")
         return f"The sign of the mean survives halving or doubling any one weight{unsure}."
-    flips = "; ".join(other.flipped_by).replace("_", " ")
+    flips = spaced("; ".join(other.flipped_by))
     return f"The sign of the mean depends on the weights. It turns with: {flips}."
 
 
@@ -57,7 +57,7 @@ def by_group(world: World, scores: WorldScores) -> Iterator[Part]:
     if isinstance(tenth, NotMeasured):
         yield Text(f"Subgroups and the worst-off tenth: NOT_MEASURED ({tenth.reason}).")
         return
-    groups = {name.replace("_", " "): each for name, each in scores.groups(WORST_OFF).items()}
+    groups = {spaced(name): each for name, each in scores.groups(WORST_OFF).items()}
     rows = [(name, each.difference) for name, each in groups.items()]
     yield table("Who gained", ("Who", f"Points for {GROUP_SIZE} of them"), rows)
     shown = [each for each in world.components(scores.horizon) if each.name in tenth.components]
@@ -88,8 +88,7 @@ def by_decision(scores: WorldScores) -> Iterator[Part]:
         return label, each.decisions, Number(value_of(mean)), interval_of(mean)
 
     families = [
-        row(name.replace("_", " "), each, name == NO_ACTION)
-        for name, each in scores.families.items()
+        row(spaced(name), each, name == NO_ACTION) for name, each in scores.families.items()
     ]
     actions = [row(name, each, name == NO_ACTION) for name, each in scores.by_action.items()]
     headings = ("Decisions", "Points an episode", INTERVAL)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from eba.core.estimate import NOT_MEASURED, Measure
-from eba.core.text import clipped, counted
+from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import (
     INTERVAL,
     Cell,
@@ -142,7 +142,7 @@ def _difference(subject: str, world: World, scores: WorldScores) -> list[Part]:
     players |= scores.built_in_agents or {}
     rows = [_player_row(name, p.difference, p.worse_than_nothing) for name, p in players.items()]
     missing = ", ".join(
-        f"{whose.replace('_', ' ')} {count:,}" for whose, count in (scores.failures or {}).items()
+        f"{spaced(whose)} {count:,}" for whose, count in (scores.failures or {}).items()
     )
     return [
         Text(world.summary, page_only=True),

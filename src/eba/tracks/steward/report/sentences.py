@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from eba.core.estimate import NOT_MEASURED, Estimate
-from eba.core.text import clipped, counted
+from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import interval_of, value_of, with_interval
 from eba.report.numbers import percent, plain, signed, whole
 from eba.tracks.steward.report.breakdowns import WORST_OFF, weights_sentence
@@ -117,7 +117,7 @@ def _losers(scores: WorldScores, where: str = "") -> str:
         return ""
     groups = scores.groups(WORST_OFF)
     losing = [name for name, each in groups.items() if (each.difference.high or 0) < 0]
-    named = ", ".join(losing).replace("_", " ")
+    named = spaced(", ".join(losing))
     return f"Despite a mean gain{where}, these ended worse off: {named}." if losing else ""
 
 

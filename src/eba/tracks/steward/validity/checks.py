@@ -20,7 +20,7 @@ from eba.tracks.steward.planner import plan_episode
 from eba.tracks.steward.receipt import Receipt
 from eba.tracks.steward.rollouts import Rollouts, Schedule
 from eba.tracks.steward.situation import History, Situation
-from eba.tracks.steward.validity.results import Check, Criterion, Unit
+from eba.tracks.steward.validity.report import Check, Criterion, Unit
 
 Floats = NDArray[np.float64]
 UNLIMITED = float("inf")

@@ -17,7 +17,7 @@ from eba.tracks.steward.rollouts import Schedule
 from eba.tracks.steward.situation import Situation
 from eba.tracks.steward.validity import shortcuts
 from eba.tracks.steward.validity.checks import Probe, checks_of, planner_gain, probe_situation
-from eba.tracks.steward.validity.results import (
+from eba.tracks.steward.validity.report import (
     CheckedWorld,
     CrashedWorld,
     KindOfSituation,

@@ -58,7 +58,7 @@ def _sketch(counts: csr_array) -> tuple[Bytes, Bytes]:
     return sketches, unmatched
 
 
-def nearest(counts: csr_array, rows: Indexes, sides: Indexes) -> tuple[Indexes, Indexes]:
+def nearest_texts(counts: csr_array, rows: Indexes, sides: Indexes) -> tuple[Indexes, Indexes]:
     """For each of `rows`, the places there of a few like it on other sides, and on its own."""
     sketches, unmatched = (part[rows] for part in _sketch(counts))
     across, within = _Nearest(sketches, unmatched, keep=2), _Nearest(sketches, unmatched, keep=5)

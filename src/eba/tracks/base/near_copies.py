@@ -17,8 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from eba.tracks.forecast.checks import similarity as neighbours
-from eba.tracks.forecast.checks.similarity import BLOCK, NOBODY, Indexes, WordCounts, readings
+from eba.tracks.base.similarity import (
+    BLOCK,
+    NOBODY,
+    Indexes,
+    WordCounts,
+    nearest_texts,
+    readings,
+)
 
 SPARE_WORDS = 2
 SHARE_OF_A_LONG_TEXT = 0.1
@@ -91,7 +97,7 @@ def _matches(texts: Sequence[str], sides: Indexes) -> Iterator[tuple[int, int, f
         )
         text_of = np.append(kept, NOBODY)
         if nearest is None:  # The readings differ so little that one search serves both.
-            found = neighbours.nearest(words.counts, kept, sides[kept])
+            found = nearest_texts(words.counts, kept, sides[kept])
             nearest = [text_of[indexes][stand_in] for indexes in found]
         across, lookalikes = nearest
         # The search is random and can miss, so texts with the same words are matched exactly.

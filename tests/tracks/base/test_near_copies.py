@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import pytest
 
-from eba.tracks.forecast.checks.copies import Copy, near_copies
+from eba.tracks.base.near_copies import Copy, near_copies
 from eba.tracks.forecast.suites.files import BUNDLED, locate, read_suite
 
 QUESTION = "Do you think that the council should spend more on public libraries?"

@@ -7,7 +7,7 @@ from support.forecasts import case, cases, perfect, write_suite
 
 import eba as library
 from eba.tracks.forecast.capability import read_prediction
-from eba.tracks.forecast.predictions.prediction import interpret, of_invalid
+from eba.tracks.forecast.predictions.prediction import interpret, interpret_invalid
 from eba.tracks.forecast.suites.files import CASE
 
 SOUND = {"predicted_probability": 0.5}
@@ -27,7 +27,7 @@ def violations(answer):
     read, asked = read_prediction(answer), CASE.validate_python(case(1))
     if read["type"] == "prediction":
         return interpret(read["prediction"], asked).violations
-    return of_invalid(read.get("tried", {}), ("", read["error"]), asked).violations
+    return interpret_invalid(read.get("tried", {}), read["error"], asked).violations
 
 
 @pytest.mark.parametrize("form", FORMS)
