@@ -9,7 +9,7 @@ import pytest
 from typer.core import TyperOption
 
 from eba import cli
-from eba.cli.parsing import command, value_name
+from eba.cli.parsing import command, declaration_of, value_name
 from eba.commands.catalog import ENTRIES, addresses
 
 COMMANDS = list(addresses())
@@ -52,7 +52,7 @@ def test_each_list_of_commands_has_all_of_them_with_whole_summaries(eba):
     for name in COMMANDS:
         group, _, inner = name.partition(" ")
         if inner:
-            summary = " ".join(command(name).help.split("\n\n")[0].split())
+            summary = declaration_of(name).help.paragraphs[0]
             assert f"{inner} {summary}" in eba(group).text
 
 

@@ -42,4 +42,4 @@ def test_help_and_verify_load_only_the_libraries_that_they_use(tmp_path):
     assert not [
         name for name in checked if name.startswith(("eba.runs", "eba.agents", "eba.stats"))
     ]
-    assert "eba.cli.run" not in checked
+    assert "eba.commands.run" not in checked

@@ -6,7 +6,7 @@ from eba import open_session
 from eba.core.decisions import Edict, read_decision
 from eba.core.errors import EbaError
 from eba.integrations.server.limits import Rates
-from eba.integrations.server.open_runs import Keeper
+from eba.integrations.server.open_runs import OpenRuns
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
 from eba.runs.hosted import KeyReused
@@ -53,8 +53,8 @@ def test_a_decision_whose_acknowledgement_is_lost_is_applied_once(tmp_path):
         else:
             await app(scope, receive, send)
 
-    with Keeper(Register(tmp_path)) as keeper:
-        app = make_app(keeper, Rates(1000))
+    with OpenRuns(Register(tmp_path)) as open_runs:
+        app = make_app(open_runs, Rates(1000))
         with in_a_thread(gateway) as url, RemoteSession(url, run["token"]) as session:
             assert session.submit(ABSTAIN)["epoch"] == 0
             assert lost[0]["status"] == 200

@@ -9,12 +9,11 @@ from contextlib import closing, contextmanager
 
 import uvicorn
 
-from eba.integrations.server import operator
+import eba
 from eba.integrations.server.limits import Rates
-from eba.integrations.server.open_runs import Keeper
+from eba.integrations.server.open_runs import OpenRuns
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
-from eba.tracks.steward.options import StewardOptions
 from eba.worlds.registry import load_world
 from support.commands import wait_until
 
@@ -23,10 +22,8 @@ ABSTAIN = {"type": "abstain"}
 
 
 def issue(folder, situations=2, secret_set="default", world="settlement", name="agent"):
-    options = StewardOptions(
-        world=[world], situations=situations, horizon=min(load_world(world).horizons), planner=0
-    )
-    return operator.issue(folder, operator.Order(name, "steward", secret_set, options, 1, 1))
+    plan = {"situations": situations, "horizon": min(load_world(world).horizons), "planner": 0}
+    return eba.issue_run(folder, name=name, set=secret_set, hours=1, world=world, **plan).to_json()
 
 
 def secrets_in(folder, secret_set="default"):
@@ -60,12 +57,12 @@ def in_a_thread(app):
 @contextmanager
 def served(folder, rates=None):
     """In this process. Nothing is published until the test calls `sweep`."""
-    keeper = Keeper(Register(folder, create=True))
+    open_runs = OpenRuns(Register(folder, create=True))
     try:
-        with in_a_thread(make_app(keeper, rates or Rates(10_000))) as url:
-            yield url, keeper
+        with in_a_thread(make_app(open_runs, rates or Rates(10_000))) as url:
+            yield url, open_runs
     finally:
-        keeper.__exit__()
+        open_runs.__exit__()
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""Argument parsing only: one small file per command."""
+"""The command line, which is made from the declarations in `commands/`."""

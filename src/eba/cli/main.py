@@ -74,21 +74,20 @@ def _run(arguments: list[str]) -> int:
         print(f"eba {__version__}" if name == "--version" else help.overview())
         return Exit.DONE
 
-    from eba.cli.parsing import command
-    from eba.cli.suggesting import no_such_command
+    from eba.cli.parsing import command, declaration_of
 
     if name not in ENTRIES:
-        raise no_such_command(name)
+        raise help.no_such_command(name)
     group = ENTRIES[name].target
     if isinstance(group, str):
         return command(name).run(rest)
     inner, *rest = rest or ["--help"]
     if inner in _HELP:
-        docstrings = {each: command(f"{name} {each}").help or "" for each in group}
-        print(help.of_group(name, docstrings))
+        helps = {each: declaration_of(f"{name} {each}").help for each in group}
+        print(help.of_group(name, helps))
         return Exit.DONE
     if inner not in group:
-        raise no_such_command(inner, name)
+        raise help.no_such_command(inner, name)
     return command(f"{name} {inner}").run(rest)
 
 

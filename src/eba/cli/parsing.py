@@ -1,24 +1,26 @@
 """One command as Typer parses it, with EBA's help and EBA's errors."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from types import GenericAlias
-from typing import Annotated, Any, Literal, cast, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from eba.cli import help
-from eba.cli.old_commands import OLD
-from eba.cli.output import show_result, stdout_kept_clean
-from eba.cli.suggesting import nearest
-from eba.commands.catalog import find
+from eba.commands.catalog import addresses
 from eba.commands.function import Command as Declaration
 from eba.commands.function import command_of
+from eba.commands.results import Result
+from eba.commands.streams import stdout_kept_clean
 from eba.core.errors import EbaError
 from eba.core.options import RESULT, Argument, Declared
+from eba.core.text import printable
+from eba.files.writing import json_text
 
 Parameter = TyperArgument | TyperOption
 
@@ -26,24 +28,29 @@ Parameter = TyperArgument | TyperOption
 class Command(TyperCommand):
     @property
     def parameters(self) -> list[Parameter]:
-        return cast(list[Parameter], self.params)
+        return [each for each in self.params if isinstance(each, Parameter)]
 
-    def get_help(self, ctx: object) -> str:
+    def sections(self) -> dict[str, help.Rows]:
+        """Each argument and option with its help, under the title of its section."""
         sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-        usage = [f"eba {self.name}"]
         for each in self.parameters:
             if isinstance(each, TyperArgument):
-                name = value_name(each) + "..." * (each.nargs == -1)
-                usage.append(name if each.required else f"[{name}]")
-                sections["Arguments"].append((name, each.help or ""))
+                sections["Arguments"].append((_written(each), each.help or ""))
             else:
-                name = f"{', '.join(each.opts)} {value_name(each)}".strip()
-                usage += [name] * each.required
                 rows = sections.setdefault(each.rich_help_panel or "Options", [])
-                rows.append((name, _described(each)))
+                rows.append((_written(each), _described(each)))
         in_order = sorted(sections, key=lambda title: title == RESULT)
-        filled = {title: sections[title] for title in in_order if sections[title]}
-        return help.page(" ".join([*usage, "[OPTIONS]"]), *help.split(self.help or ""), filled)
+        return {title: sections[title] for title in in_order if sections[title]}
+
+    def get_help(self, ctx: object) -> str:
+        usage = [
+            _written(each) if each.required else f"[{_written(each)}]"
+            for each in self.parameters
+            if each.required or isinstance(each, TyperArgument)
+        ]
+        about = declaration_of(str(self.name)).help
+        line = " ".join([f"eba {self.name}", *usage, "[OPTIONS]"])
+        return help.page(line, about.paragraphs, about.command_lines, self.sections())
 
     def run(self, arguments: list[str]) -> int:
         # Not through Typer's own main, which gives Ctrl-C and a closed pipe exit codes of its own.
@@ -64,15 +71,22 @@ class Command(TyperCommand):
         given = getattr(error, "option_name", None)
         if given is None or given in [*known, "--help"]:
             return EbaError(error.format_message(), remedy=see)
-        guess = nearest(given.lstrip("-"), [name.lstrip("-") for name in known])
+        guess = help.nearest(given.lstrip("-"), [name.lstrip("-") for name in known])
         remedy = f"Did you mean --{guess}? {see}" if guess else see
         return EbaError(f"No such option: {given}", remedy=remedy)
 
 
-def function_of(name: str) -> Callable[..., None]:
-    if declaration := command_of(find(name)):
-        return _for_typer(declaration)
-    return cast(Callable[..., None], resolve_name(f"eba.cli.{OLD[name]}"))
+def declaration_of(name: str) -> Declaration[Any, Any]:
+    return command_of(resolve_name(addresses()[name]))
+
+
+def command(name: str) -> Command:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    settings = {"help_option_names": ["--help", "-h"]}
+    app.command(name, cls=Command, context_settings=settings)(_for_typer(declaration_of(name)))
+    made = typer.main.get_command(app)
+    assert isinstance(made, Command)
+    return made
 
 
 def _for_typer(declaration: Declaration[Any, Any]) -> Callable[..., None]:
@@ -84,7 +98,7 @@ def _for_typer(declaration: Declaration[Any, Any]) -> Callable[..., None]:
             return
         with stdout_kept_clean():
             result = declaration.work(declaration.request.parse(given))
-        show_result(result, as_json)
+        _show(result, as_json)
         raise typer.Exit(result.exit_code)
 
     parameters = [_parameter(each) for each in declaration.options.values()]
@@ -94,9 +108,16 @@ def _for_typer(declaration: Declaration[Any, Any]) -> Callable[..., None]:
         parameters.append(_keyword("as_json", Annotated[bool, option], False))
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {each.name: each.annotation for each in parameters}
-    examples = (help.EXAMPLE + line for line in declaration.help.command_lines)
-    run.__doc__ = "\n\n".join([*declaration.help.paragraphs, *examples])
     return run
+
+
+def _show(result: Result, as_json: bool) -> None:
+    if as_json:
+        sys.stdout.write(json_text(result._json()))
+    else:
+        print(result._text())
+    for note in (*(result._json_notes if as_json else ()), *result._notes):
+        print(printable(note), file=sys.stderr)
 
 
 def _parameter(each: Declared) -> inspect.Parameter:
@@ -128,13 +149,6 @@ def _keyword(name: str, annotation: object, default: object) -> inspect.Paramete
     return inspect.Parameter(name, kind, default=default, annotation=annotation)
 
 
-def command(name: str) -> Command:
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    settings = {"help_option_names": ["--help", "-h"]}
-    app.command(name, cls=Command, context_settings=settings)(function_of(name))
-    return cast(Command, typer.main.get_command(app))
-
-
 def value_name(parameter: Parameter) -> str:
     """What stands for its value in the help: nothing for a flag."""
     kind = parameter.type_descriptor
@@ -146,6 +160,12 @@ def value_name(parameter: Parameter) -> str:
         return str(parameter.name).upper()
     names: dict[Any, str] = {bool: "", int: "N", float: "X", str: "NAME", list[str]: "NAME"}
     return names.get(kind.annotation, "FILE")
+
+
+def _written(parameter: Parameter) -> str:
+    if isinstance(parameter, TyperArgument):
+        return value_name(parameter) + "..." * (parameter.nargs == -1)
+    return f"{', '.join(parameter.opts)} {value_name(parameter)}".strip()
 
 
 def _described(option: TyperOption) -> str:

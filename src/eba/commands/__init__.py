@@ -1,7 +1,6 @@
 """One typed request and one function for each command. The command line is made from them.
 
-To add a command, name its function in `catalog.py`, and write it in the module of the command's
-first word (`commands/trial.py`), or in one of its own (`commands/trial_analyze.py`):
+To add a command, write its function in this package, and give it a line in `catalog.py`:
 
     class Request(TableOptions):            # Inherit the groups of options that it shares.
         table: Annotated[Path, Argument("One row for each run.", form=FRAME)]
@@ -25,6 +24,7 @@ first word (`commands/trial.py`), or in one of its own (`commands/trial_analyze.
         return Result(summary, lambda: as_document(summary), failed=summary.verdict == "worse")
 
 That gives `eba summarize`, with `--json` and `--help`, and `eba.summarize(table, *, score, ...)`.
+`python -m scripts.reference` then adds it to the reference page and to the type stub.
 The function prints nothing: all that is shown goes into its `Result` (see `results.py`).
 
 `core/options.py` tells how options are declared. A request that lower code reads is declared in

@@ -1,128 +1,124 @@
 """Every command, by the job that it serves. A command's module loads only when it is named."""
 
 from collections.abc import Mapping
-from importlib import import_module
-from importlib.util import find_spec
 from typing import NamedTuple
 
 
 class Entry(NamedTuple):
     summary: str
     target: str | Mapping[str, str]
-    """The name of its function. A group has one for each of its commands."""
+    """Its function in this package, as `module:name`. A group has one for each of its commands."""
+    is_public: bool = True
+    """Whether `eba` offers its function. One that serves until it is stopped has no result."""
 
 
-_WORLDS = {"list": "list_worlds", "show": "show_world", "check": "check_worlds"}
-_FORECAST = {
-    "build": "build_suite",
-    "check": "check_suite",
-    "score": "score_forecasts",
-    "schema": "forecast_schema",
+_WORLDS = {
+    "list": "worlds:list_worlds",
+    "show": "worlds:show_world",
+    "check": "worlds:check_worlds",
 }
-_AGENCY = {"score": "score_agency", "calibrate": "calibrate_agency", "generate": "generate_prompts"}
+_FORECAST = {
+    "build": "forecast_build:build_suite",
+    "check": "forecast:check_suite",
+    "score": "forecast:score_forecasts",
+    "schema": "forecast:forecast_schema",
+}
+_AGENCY = {
+    "score": "agency:score_agency",
+    "calibrate": "agency:calibrate_agency",
+    "generate": "agency:generate_prompts",
+}
 _JUDGE = {
-    "label": "label_sample",
-    "agree": "measure_agreement",
-    "calibrate": "calibrate_judge",
-    "correct": "correct_judge",
-    "pairwise": "judge_pairs",
+    "label": "judge_label:label_sample",
+    "agree": "judge_agree:measure_agreement",
+    "calibrate": "judge_calibrate:calibrate_judge",
+    "correct": "judge_correct:correct_judge",
+    "pairwise": "judge_pairwise:judge_pairs",
 }
 _TRIAL = {
-    "plan": "plan_trial",
-    "register": "register_trial",
-    "assign": "assign_trial",
-    "analyze": "analyze_trial",
-    "sign": "sign_trial",
-    "attach": "attach_trial",
-    "pool": "pool_trials",
-    "simulate": "simulate_trial",
+    "plan": "trial:plan_trial",
+    "register": "trial:register_trial",
+    "assign": "trial:assign_trial",
+    "analyze": "trial:analyze_trial",
+    "sign": "trial:sign_trial",
+    "attach": "trial:attach_trial",
+    "pool": "trial:pool_trials",
+    "simulate": "trial:simulate_trial",
 }
 _IMPROVE = {
-    "new": "new_campaign",
-    "size": "size_campaign",
-    "run": "run_campaign",
-    "report": "report_campaign",
-    "promote": "promote_campaign",
-    "attach": "attach_to_campaign",
+    "new": "improve:new_campaign",
+    "size": "improve:size_campaign",
+    "run": "improve:run_campaign",
+    "report": "improve:report_campaign",
+    "promote": "improve:promote_campaign",
+    "attach": "improve:attach_to_campaign",
 }
 _SEAL = {
-    "create": "create_seal",
-    "announce": "announce_candidate",
-    "open": "open_seal",
-    "retire": "retire_seal",
-    "check": "check_seal",
-    "show": "show_seal",
+    "create": "seal_create:create_seal",
+    "announce": "seal:announce_candidate",
+    "open": "seal:open_seal",
+    "retire": "seal:retire_seal",
+    "check": "seal:check_seal",
+    "show": "seal:show_seal",
 }
 _OPERATOR = {
-    "issue": "issue_run",
-    "renew": "renew_token",
-    "revoke": "revoke_token",
-    "reveal": "reveal_keys",
-    "list": "list_runs",
+    "issue": "operator:issue_run",
+    "renew": "operator:renew_token",
+    "revoke": "operator:revoke_token",
+    "reveal": "operator:reveal_keys",
+    "list": "operator:list_runs",
 }
 
 JOBS: Mapping[str, Mapping[str, Entry]] = {
     "Evaluate a model or an agent": {
-        "demo": Entry("Make a whole run and its page, with no key and no model.", "demo"),
-        "run": Entry("Measure an agent or a model against doing nothing.", "run"),
-        "report": Entry("Write a run's scorecard and page again.", "report_run"),
-        "explain": Entry("Tell bad decisions from bad luck.", "explain"),
+        "demo": Entry("Make a whole run and its page, with no key and no model.", "run:demo"),
+        "run": Entry("Measure an agent or a model against doing nothing.", "run:run"),
+        "report": Entry("Write a run's scorecard and page again.", "run:report_run"),
+        "explain": Entry("Tell bad decisions from bad luck.", "run:explain"),
         "worlds": Entry("List, show and check the worlds.", _WORLDS),
     },
     "Connect your own agent": {
-        "init-agent": Entry("Write a small working adapter.", "init_agent"),
-        "conform": Entry("Check that an agent keeps to the protocol.", "conform"),
-        "mcp": Entry("Offer a world to an MCP client.", "mcp"),
-        "serve": Entry("Serve secret situations over HTTP.", "serve"),
+        "init-agent": Entry("Write a small working adapter.", "conform:init_agent"),
+        "conform": Entry("Check that an agent keeps to the protocol.", "conform:conform"),
+        "mcp": Entry("Offer a world to an MCP client.", "serve:mcp", is_public=False),
+        "serve": Entry("Serve secret situations over HTTP.", "serve:serve", is_public=False),
         "operator": Entry("Issue and manage the runs and tokens of eba serve.", _OPERATOR),
     },
     "Test a change": {
-        "compare": Entry("Tell whether a change helped, from two runs.", "compare"),
+        "compare": Entry("Tell whether a change helped, from two runs.", "compare:compare"),
         "improve": Entry("Improve an agent one patch at a time, under guard.", _IMPROVE),
         "seal": Entry("Seal a final test, and score each candidate once.", _SEAL),
     },
     "Score what you already have": {
         "forecast": Entry("Build and check suites, and score predictions of them.", _FORECAST),
         "agency": Entry("Score replies for agency, calibrate a judge, write prompts.", _AGENCY),
-        "summarize": Entry("Give statistics for a table of paired results.", "summarize"),
+        "summarize": Entry("Give statistics for a table of paired results.", "summarize:summarize"),
     },
     "Bring in people": {
         "judge": Entry("Measure how far a model judge can be trusted.", _JUDGE),
         "trial": Entry("Plan, assign and analyse a trial with real people.", _TRIAL),
     },
     "Publish and check": {
-        "keygen": Entry("Make a signing key.", "make_key"),
-        "release": Entry("Write a package that anyone can check.", "make_release"),
-        "verify": Entry("Check that numbers follow from their records.", "verify"),
+        "keygen": Entry("Make a signing key.", "keygen:make_key"),
+        "release": Entry("Write a package that anyone can check.", "release:make_release"),
+        "verify": Entry("Check that numbers follow from their records.", "verify:verify"),
     },
 }
 ENTRIES = {name: entry for entries in JOBS.values() for name, entry in entries.items()}
 
 
 def addresses() -> dict[str, str]:
-    """The function's name of each command, by its full name, such as `judge agree`."""
+    """The `module:function` of each command, by its full name, such as `judge agree`."""
     found = {}
-    for name, (_, target) in ENTRIES.items():
-        if isinstance(target, str):
-            found[name] = target
+    for name, entry in ENTRIES.items():
+        if isinstance(entry.target, str):
+            found[name] = entry.target
         else:
-            found |= {f"{name} {inner}": address for inner, address in target.items()}
-    return found
+            found |= {f"{name} {inner}": target for inner, target in entry.target.items()}
+    return {name: f"{__package__}.{target}" for name, target in found.items()}
 
 
-_SHARED = {
-    "demo": "run",
-    "report": "run",
-    "explain": "run",
-    "init-agent": "conform",
-    "mcp": "serve",
-}
-
-
-def find(name: str) -> object:
-    """The command's function, from its own module or else from its group's."""
-    for module in (_SHARED.get(name, name).replace(" ", "_"), name.split()[0]):
-        module = module.replace("-", "_")
-        if find_spec(f"eba.commands.{module}"):
-            return getattr(import_module(f"eba.commands.{module}"), addresses()[name], None)
-    return None
+def functions() -> dict[str, str]:
+    """The module of each public function, by the function's name."""
+    public = (each for name, each in addresses().items() if ENTRIES[name.split()[0]].is_public)
+    return {function: module for module, function in (each.split(":") for each in public)}

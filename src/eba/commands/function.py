@@ -4,15 +4,13 @@ import inspect
 import os
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from types import UnionType
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
-from eba.commands.rewording import in_pythons_words
-from eba.core.errors import EbaError, reword
 from eba.core.flags import python_keywords
 from eba.core.options import CASES, FRAME, SECTIONS, Argument, Declared, Options, declared, listed
 
@@ -63,13 +61,12 @@ class Command(Generic[Request, Given]):
     @property
     def options(self) -> Mapping[str, Declared]:
         """In the order of their sections."""
-        options, bases_first = (
-            declared(self.request),
-            list(vars(self.request).get("__dataclass_fields__", ())),
-        )
+        options = declared(self.request)
+        bases_first = list(vars(self.request).get("__dataclass_fields__", ()))
 
         def place(name: str) -> tuple[float, int]:
             section = options[name].option.section
+            # A track's own section follows that of the cases.
             rank = SECTIONS.index(section) if section in SECTIONS else SECTIONS.index(CASES) + 0.5
             return rank, bases_first.index(name) if section else 0
 
@@ -136,7 +133,8 @@ class Command(Generic[Request, Given]):
         for name, rest in zip(self.positional, self.positional[1:], strict=False):
             if rest.startswith("*"):
                 values[name] = [*listed(values[name]), *listed(values.pop(rest[1:], ()))]
-        with speaking_python(self.options), ExitStack() as files:
+        switches = {name: each.type is bool for name, each in self.options.items()}
+        with python_keywords(switches), ExitStack() as files:
             for name, value in values.items():
                 is_path = isinstance(value, str | os.PathLike | None)
                 if self.options[name].option.form is FRAME and not is_path:
@@ -177,20 +175,10 @@ def command(
     return public
 
 
-def command_of(function: object) -> Command[Any, Any] | None:
-    return getattr(function, "command", None)
-
-
-@contextmanager
-def speaking_python(options: Mapping[str, Declared]) -> Iterator[None]:
-    """Within it, errors and notes name options as keywords."""
-    switches = {name: each.type is bool for name, each in options.items()}
-    try:
-        with python_keywords(switches):
-            yield
-    except EbaError as error:
-        reword(error, lambda text: in_pythons_words(text, switches))
-        raise
+def command_of(function: object) -> Command[Any, Any]:
+    """The declaration behind a function that `command` made."""
+    declaration: Command[Any, Any] = vars(function)["command"]
+    return declaration
 
 
 def explained(each: Declared) -> str:

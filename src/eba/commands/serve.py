@@ -7,8 +7,8 @@ from eba.commands.function import command
 from eba.commands.streams import stdout_kept_clean
 from eba.core.extras import require
 from eba.core.limits import REQUESTS_A_SECOND
-from eba.core.options import CASES, Argument, Option, Options, RunOut
-from eba.tracks.steward.options import Horizon, StewardOptions
+from eba.core.options import CASES, Argument, Horizon, Option, Options, RunOut
+from eba.sessions import DEFAULT_TRACK
 
 
 class ServeRequest(Options):
@@ -51,18 +51,15 @@ def mcp(request: McpRequest) -> None:
     from eba.runs.hosted import HostedRun, Outsider
     from eba.runs.planning import make_plan
     from eba.runs.reuse import folder_for
+    from eba.runs.track import options_of_track
 
     require("mcp", "mcp")
     from eba.integrations.mcp import server_for
 
-    options = StewardOptions(
-        world=[request.world],
-        situations=request.situations,
-        horizon=request.horizon,
-        seed=request.seed,
-    )
+    shared = {name: getattr(request, name) for name in ("world", "situations", "horizon", "seed")}
+    options = options_of_track(DEFAULT_TRACK).parse(shared)
     with stdout_kept_clean():  # A world from another package may print as it loads.
-        plan = make_plan(client := Outsider(request.name), ["steward"], options)
+        plan = make_plan(client := Outsider(request.name), [DEFAULT_TRACK], options)
         folder = RunFolder(folder_for(plan, client, request.out).path.absolute())
         hosted = HostedRun(plan, folder)
     with hosted as run:

@@ -1,10 +1,9 @@
-"""`eba.open_session`: one episode, here or on a server."""
+"""For the caller's own loop: one episode, here or on a server, or a whole run."""
 
 import os
 import re
 import weakref
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Self, overload
 
@@ -20,9 +19,11 @@ from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun, Outsider
 from eba.runs.planning import make_plan
 from eba.runs.request import PlanRequest
+from eba.runs.track import options_of_track
+from eba.sessions import DEFAULT_TRACK
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session
-from eba.tracks.steward.options import StewardOptions
+from eba.tracks.base.hosting import hosting_of
 
 DEFAULT_SCENARIO = "practice/s-001"
 DEFAULT_NAME = "own-loop"
@@ -83,12 +84,12 @@ def open_session(
     if not (parts := isinstance(scenario, str) and _SCENARIO.fullmatch(scenario)):
         remedy = "Write it as WORLD/s-N, with N from 1 to 9999, such as practice/s-014."
         raise EbaError(f"{scenario!r} is not a scenario", remedy=remedy)
-    options = StewardOptions.parse(
+    options = options_of_track(DEFAULT_TRACK).parse(
         {"world": parts["world"], "situations": 1, "horizon": horizon, "planner": 0, "seed": seed}
     )
-    options = replace(options, first_situation=int(parts["number"]))
+    options = hosting_of(DEFAULT_TRACK).starting_at(options, int(parts["number"]))
     subject = Outsider(DEFAULT_NAME if name is None else name)
-    plan = make_plan(subject, ["steward"], options)
+    plan = make_plan(subject, [DEFAULT_TRACK], options)
     run = HostedRun(plan, None if out is None else RunFolder(Path(out).absolute()))
     return LoneSession(run, run.cases[0].id, scenario)
 
@@ -124,7 +125,7 @@ class OpenRun:
 
 class Request(PlanRequest):
     name: Annotated[str, Argument("The agent's name in the report.")]
-    track: Annotated[Sequence[str], Option("A track whose cases to play.")] = ("steward",)
+    track: Annotated[Sequence[str], Option("A track whose cases to play.")] = (DEFAULT_TRACK,)
     out: RunOut = None
 
 

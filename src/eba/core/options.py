@@ -278,6 +278,17 @@ FRAME = Form(lambda path: path, "Table", Path)
 
 AllowMissing = Annotated[bool, Option("Give results though some cases are missing.", None, RESULT)]
 Force = Annotated[bool, Option("Replace a different file at --out.", None, RESULT)]
+Worlds = Annotated[
+    Sequence[str], Option("A world; see eba worlds list. Default: all.", section=CASES)
+]
+Horizon = Annotated[
+    int | None,
+    Option(
+        "An episode's length, in the world's own steps; see eba worlds show.",
+        section=CASES,
+        aliases=("--years",),
+    ),
+]
 RunOut = Annotated[
     Path | None, Option("The run's folder. Default: one in eba-runs/.", "DIR", RESULT)
 ]

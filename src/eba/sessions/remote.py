@@ -16,6 +16,7 @@ from eba.core.hashing import Json, digest
 from eba.core.protocol import CatalogEntry, FieldMeta, Observation
 from eba.core.text import clipped, printable
 from eba.runs.hosted import KeyReused, OutOfTurn
+from eba.sessions import DEFAULT_TRACK
 from eba.sessions.keys import epoch_in, key_text
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Unreachable(EbaError, Unavailable):
 class RemoteSession:
     """`scenario` is the id of one of the run's cases. By default, the first that is unfinished."""
 
-    track = "steward"
+    track = DEFAULT_TRACK
 
     def __init__(
         self, url: str, token: str, scenario: str | None = None, *, patience: float = PATIENCE

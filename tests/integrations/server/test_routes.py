@@ -71,7 +71,7 @@ def test_an_expired_revoked_replaced_or_missing_token_is_refused(server, run):
     submit(server, run, "first")
     expire(server.folder, run)
     assert every_route(server, run["path"]) == {(401, "token_expired")}
-    renewed = bearer(operator.renew(register, run["run_id"], 1))
+    renewed = bearer(operator.renew(register, run["run_id"], 1).to_json())
     assert every_route(server, run["path"]) == {(401, "token_unknown")}
     assert server.http.get(run["path"], headers=renewed).json()["epoch"] == 1
     register.revoke(run["run_id"])

@@ -11,8 +11,9 @@ import uvicorn
 from filelock import FileLock, Timeout
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.integrations.server.limits import Rates
-from eba.integrations.server.open_runs import LOG, Keeper
+from eba.integrations.server.open_runs import LOG, OpenRuns
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
 
@@ -31,9 +32,9 @@ def serve_until_stopped(path: Path, host: str, port: int, rate: int) -> None:
         address, port = listener.getsockname()[:2]
         if warning := exposure_warning(address):
             LOG.warning(warning)
-        with lock, Keeper(register) as keeper, suppress(KeyboardInterrupt):
+        with lock, OpenRuns(register) as open_runs, suppress(KeyboardInterrupt):
             config = uvicorn.Config(
-                make_app(keeper, Rates(rate)),
+                make_app(open_runs, Rates(rate)),
                 access_log=False,  # A path or query may hold a token that was put there by mistake.
                 log_level="warning",
                 lifespan="off",
@@ -62,7 +63,7 @@ def _listening(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         cause = f"cannot listen on {host}, port {port}: {error.strerror}"
-        raise EbaError(cause, remedy="Choose another --host or --port.") from error
-    # Connections inherit this. Without it, each reply's body waits 40 ms for its head's receipt.
+        raise EbaError(cause, remedy=f"Choose another {flag('host')} or {flag('port')}.") from error
+    # Connections inherit this. Without it, a reply's body waits 40 ms for the ACK of its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

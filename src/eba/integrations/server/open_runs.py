@@ -13,7 +13,7 @@ from typing import Self
 
 from eba.core.errors import EbaError
 from eba.core.text import printable
-from eba.integrations.server.operator import described, stored_plan
+from eba.integrations.server.operator import state_of, stored_plan
 from eba.integrations.server.register import Entry, Register
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun
@@ -40,13 +40,15 @@ class _Open:
     users: int = 0
 
 
-class Keeper:
+class OpenRuns:
+    """While it is entered, a thread publishes each run that has ended."""
+
     def __init__(self, register: Register) -> None:
         self.register = register
         self._open: dict[str, _Open] = {}
         self._lock = threading.Lock()
         # A file lock must be released by the thread that took it.
-        self._porter = ThreadPoolExecutor(1)
+        self._lock_thread = ThreadPoolExecutor(1)
         self._stopped = threading.Event()
         self._seen: set[str] = set()
         self._retry_at: dict[str, float] = {}
@@ -60,13 +62,13 @@ class Keeper:
         self._stopped.set()
         for run in list(self._open):
             self._release(run)
-        self._porter.shutdown()
+        self._lock_thread.shutdown()
 
     @contextmanager
     def using(self, run: str) -> Iterator[HostedRun]:
         with self._lock:
             if run not in self._open:
-                self._open[run] = self._porter.submit(self._claim, run).result()
+                self._open[run] = self._lock_thread.submit(self._claim, run).result()
             opened = self._open[run]
             opened.users += 1
         try:
@@ -88,7 +90,7 @@ class Keeper:
     def _release(self, run: str) -> None:
         with self._lock:
             if run in self._open and not self._open[run].users:
-                self._porter.submit(self._open.pop(run).held.close).result()
+                self._lock_thread.submit(self._open.pop(run).held.close).result()
 
     def _keep_sweeping(self) -> None:
         while not self._stopped.wait(SWEEP_SECONDS):
@@ -99,7 +101,7 @@ class Keeper:
                 self._stopped.wait(RETRY_SECONDS)
 
     def sweep(self) -> None:
-        """Publish each run that has ended, and let go of its folder."""
+        """Publish each run that has ended, and release its folder."""
         for entry in self.register.entries():
             if self._stopped.is_set() or time.monotonic() < self._retry_at.get(entry.id, 0):
                 continue
@@ -122,8 +124,8 @@ class Keeper:
             return False
         # An earlier server may have been killed between the last decision and publishing.
         self._seen.add(entry.id)
-        stored = described(self.register, entry)
-        return bool(stored["finished"] == stored["planned"])
+        stored = state_of(self.register, entry)
+        return stored.finished == stored.planned
 
     def _publish(self, entry: Entry) -> None:
         folder = self.register.folder(entry.id)

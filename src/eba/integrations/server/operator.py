@@ -1,82 +1,101 @@
-"""What the operator does from the command line. No route does any of it."""
+"""What the operator does to a server's folder. No route does any of it."""
 
 import secrets
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.flags import flag
+from eba.core.limits import MOST_SERVED_EPISODES
+from eba.core.model import Model
+from eba.core.options import Options
 from eba.files.overwriting import check_output
-from eba.integrations.server.register import Entry, Register
+from eba.integrations.server.register import Entry, Published, Register, TokenState
 from eba.runs.hosted import Outsider
 from eba.runs.plan import Plan
-from eba.runs.planning import check_whole_number
+from eba.runs.planning import check_whole_number, planned_cases
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, load_track
-from eba.tracks.steward import cases
-from eba.tracks.steward.options import StewardOptions
-from eba.tracks.steward.secret_sets import SecretSet
-
-MOST_EPISODES = 10_000
-"""In each world of a run. A client is sent the whole list."""
-LONGEST_LIFE = 366 * 24
+from eba.runs.track import SUBJECT, options_of_track
+from eba.sessions import DEFAULT_TRACK
+from eba.tracks.base.hosting import hosting_of
 
 
-@dataclass(frozen=True)
-class Order:
+class ServedRun(Model):
+    run_id: str
     name: str
-    track: str
-    secret_set: str
-    options: StewardOptions
-    repeats: int
-    hours: float
+    set: str
+    revealed: bool
+    planned: int
+    finished: int
+    token_state: TokenState
+    expires: str
+    published: Published | None
+    folder: str
 
 
-def issue(path: Path, order: Order) -> Json:
+class RunWithToken(ServedRun):
+    token: str
+
+
+class ServedRuns(Model):
+    runs: list[ServedRun]
+
+
+class RevokedToken(Model):
+    run_id: str
+    token_state: Literal["revoked"] = "revoked"
+
+
+class RevealedSet(Model):
+    set: str
+    digest: str
+    file: str
+
+
+def issue(
+    path: Path, track: str, asked: Options, *, name: str, secret_set: str, hours: float
+) -> RunWithToken:
     """A new run and its token. The first run that names a set draws it."""
-    _check(order)
+    hosting, subject = hosting_of(track), Outsider(name)
+    options = options_of_track(track).taken_from(asked)
     register = Register(path, create=True)
-    _check_still_secret(register, order.secret_set)
-    file, options = register.set_file(order.secret_set), order.options
-    if is_new := not file.exists():
-        wanted = cases.settle(replace(options, planner=0))
-        secret_set = SecretSet.draw(list(wanted.worlds), wanted.situations)
-    else:
-        secret_set = SecretSet.read(file)
-    settled = cases.settle_secret(options, secret_set)
-    check_whole_number(
-        "--repeats", order.repeats, 1, MOST_EPISODES // settled.settings["situations"]
-    )
+    if register.is_revealed(secret_set):
+        raise _no_longer_secret(register, secret_set)
+    file = register.set_file(secret_set)
+    is_new = not file.exists()
+    keys = hosting.draw(options) if is_new else hosting.read(file)
+    settled = hosting.settle(options, keys)
+    most_repeats = MOST_SERVED_EPISODES // settled.settings["situations"]
+    check_whole_number(flag("repeats"), options.repeats, 1, most_repeats)
     if is_new:
-        secret_set.write(file)
+        keys.write(file)
     plan = Plan(
-        subject=Outsider(order.name).identity([]).to_json(),
-        seed=0,  # It rolls only the built-in agents' dice.
-        repeats=order.repeats,
-        tracks={cases.NAME: settled.settings},
-        materials={cases.NAME: settled.material},
+        subject=subject.identity([]),
+        seed=0,  # Only the built-in agents' random choices use it.
+        repeats=options.repeats,
+        tracks={track: settled.settings},
+        materials={track: settled.material},
     )
     run = f"run-{secrets.token_hex(8)}"
     folder = register.folder(run)
     with folder.claimed(), Store(folder.store) as store:
         store.set_plan(plan)
-    register.add(run, order.name, order.secret_set)
-    return renew(register, run, order.hours)
+    register.add(run, name, secret_set)
+    return renew(register, run, hours)
 
 
-def renew(register: Register, run: str, hours: float) -> Json:
-    _check_hours(hours)
+def renew(register: Register, run: str, hours: float) -> RunWithToken:
     token = register.new_token(register.entry(run).id, hours * 3600)
     if token is None:
         raise _no_longer_secret(register, register.entry(run).secret_set)
-    return {**described(register, register.entry(run)), "token": token}
+    return RunWithToken(**vars(state_of(register, register.entry(run))), token=token)
 
 
-def reveal(register: Register, name: str, out: Path) -> Json:
+def reveal(register: Register, name: str, out: Path) -> RevealedSet:
     if not register.set_file(name).exists():
         remedy = "See eba operator list."
         raise EbaError(f"has no secret set {name!r}", file=register.path, remedy=remedy)
-    secret_set = SecretSet.read(register.set_file(name))
+    keys = hosting_of(_track_of_set(register, name)).read(register.set_file(name))
     check_output(out)
     if not out.parent.is_dir():
         raise EbaError("cannot be written", file=out, remedy="Name a new file in a folder.")
@@ -86,27 +105,27 @@ def reveal(register: Register, name: str, out: Path) -> Json:
             file=register.path,
             remedy="Wait until eba operator list shows its runs complete, or revoke their tokens.",
         )
-    secret_set.write(out)
-    return {"set": name, "digest": secret_set.digest(), "file": str(out)}
+    keys.write(out)
+    return RevealedSet(set=name, digest=keys.digest(), file=str(out))
 
 
-def described(register: Register, entry: Entry) -> Json:
+def state_of(register: Register, entry: Entry) -> ServedRun:
     folder = register.folder(entry.id)
     folder.require_run()
     with Store(folder.store, check=False) as store:
         plan, finished = stored_plan(store), store.finished(SUBJECT)
-    return {
-        "run_id": entry.id,
-        "name": entry.name,
-        "set": entry.secret_set,
-        "revealed": register.is_revealed(entry.secret_set),
-        "planned": sum(1 for _ in load_track(cases.NAME).cases(plan)),
-        "finished": len(finished),
-        "token_state": entry.token_state,
-        "expires": entry.expiry,
-        "published": entry.published,
-        "folder": str(folder.path),
-    }
+    return ServedRun(
+        run_id=entry.id,
+        name=entry.name,
+        set=entry.secret_set,
+        revealed=register.is_revealed(entry.secret_set),
+        planned=len(planned_cases(plan)),
+        finished=len(finished),
+        token_state=entry.token_state,
+        expires=entry.expiry,
+        published=entry.published,
+        folder=str(folder.path),
+    )
 
 
 def stored_plan(store: Store) -> Plan:
@@ -115,30 +134,15 @@ def stored_plan(store: Store) -> Plan:
     return plan
 
 
-def _check(order: Order) -> None:
-    if load_track(order.track).name != cases.NAME:
-        raise EbaError(
-            f"{order.track} cannot be served: only steward's situations are made from secret keys, "
-            "and another track's cases could be looked up or worked out",
-            remedy=f"Use eba run {order.track}.",
-        )
-    Outsider(order.name)
-    if order.options.situations is not None:
-        check_whole_number("--situations", order.options.situations, 1, MOST_EPISODES)
-    check_whole_number("--repeats", order.repeats, 1, 1000)
-    _check_hours(order.hours)
-
-
-def _check_hours(hours: float) -> None:
-    if not 0 < hours <= LONGEST_LIFE:
-        raise EbaError(f"--hours must be above 0 and at most {LONGEST_LIFE:,}, not {hours}")
-
-
-def _check_still_secret(register: Register, name: str) -> None:
-    if register.is_revealed(name):
-        raise _no_longer_secret(register, name)
+def _track_of_set(register: Register, name: str) -> str:
+    """A set does not name its track, but its runs do. They may have been moved away."""
+    for entry in register.entries():
+        if entry.secret_set == name and (path := register.folder(entry.id).store).is_file():
+            with Store(path, check=False) as store:
+                return next(iter(stored_plan(store).tracks))
+    return DEFAULT_TRACK
 
 
 def _no_longer_secret(register: Register, name: str) -> EbaError:
     cause = f"the set {name!r} was revealed, so it can no longer be played"
-    return EbaError(cause, file=register.path, remedy="Issue a run with a new --set.")
+    return EbaError(cause, file=register.path, remedy=f"Issue a run with a new {flag('set')}.")

@@ -10,11 +10,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from eba.core.errors import EbaError
 from eba.files.database import unusable
 from eba.runs.folder import RunFolder
+
+TokenState = Literal["valid", "expired", "revoked"]
+Published = Literal["complete", "incomplete"]
 
 FORMAT = 1
 _RESTORE = "Restore it from a copy. Each folder under runs/ stands alone, for eba report."
@@ -39,11 +42,11 @@ class Entry:
     token_hash: str | None
     """None once it is revoked."""
     expires: float
-    published: str | None
+    published: Published | None
     """Whether the folder was last published complete or incomplete."""
 
     @property
-    def token_state(self) -> str:
+    def token_state(self) -> TokenState:
         if self.token_hash is None:
             return "revoked"
         return "valid" if time.time() < self.expires else "expired"

@@ -16,7 +16,7 @@ from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
 from eba.core.version import __version__
 from eba.integrations.server import limits, messages
 from eba.integrations.server.limits import Rates, Refusal, reply
-from eba.integrations.server.open_runs import Keeper, log_fault
+from eba.integrations.server.open_runs import OpenRuns, log_fault
 from eba.integrations.server.register import Entry
 from eba.runs.hosted import HostedCase, KeyReused, OutOfTurn
 
@@ -41,7 +41,7 @@ router = APIRouter(prefix="/v1", responses=_ERRORS)
 _CASE = "/runs/{run_id}/cases/{case_id}"
 
 
-def make_app(keeper: Keeper, rates: Rates) -> FastAPI:
+def make_app(open_runs: OpenRuns, rates: Rates) -> FastAPI:
     app = FastAPI(
         title="EBA",
         version=__version__,
@@ -53,7 +53,7 @@ def make_app(keeper: Keeper, rates: Rates) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.keeper, app.state.rates = keeper, rates
+    app.state.open_runs, app.state.rates = open_runs, rates
     app.include_router(router)
     app.add_exception_handler(HTTPException, _no_route)
     app.add_middleware(_OneShapeOfError)
@@ -61,7 +61,7 @@ def make_app(keeper: Keeper, rates: Rates) -> FastAPI:
 
 
 def _holder(request: Request, credentials: _Credentials) -> Entry:
-    register = request.app.state.keeper.register
+    register = request.app.state.open_runs.register
     entry: Entry | None = register.holder_of(credentials.credentials) if credentials else None
     is_valid = entry is not None and entry.token_state == "valid"
     request.app.state.rates.charge(entry.id if entry and is_valid else None)
@@ -81,12 +81,12 @@ _Holder = Annotated[Entry, Depends(_holder)]
 class _Address:
     """A case as a request names it, once the token is known to be its run's."""
 
-    def __init__(self, keeper: Keeper, run: str, case: str) -> None:
-        self._keeper, self._run, self._case = keeper, run, case
+    def __init__(self, open_runs: OpenRuns, run: str, case: str) -> None:
+        self._open_runs, self._run, self._case = open_runs, run, case
 
     @contextmanager
     def opened(self) -> Iterator[HostedCase]:
-        with self._keeper.using(self._run) as run:
+        with self._open_runs.using(self._run) as run:
             try:
                 case = run.case(self._case)
             except EbaError:
@@ -103,7 +103,7 @@ async def _address(request: Request, holder: _Holder, run_id: str, case_id: str)
     if run_id != holder.id:
         # The same whether or not that run exists.
         raise Refusal(403, "other_run", "The token is not for this run. See GET /v1/run.")
-    return _Address(request.app.state.keeper, run_id, case_id)
+    return _Address(request.app.state.open_runs, run_id, case_id)
 
 
 _Case = Annotated[_Address, Depends(_address)]
@@ -124,7 +124,7 @@ async def _submission(request: Request, _: _Case) -> messages.Submission:
 @router.get("/run", response_model=messages.RunState)
 def run(request: Request, holder: _Holder) -> Response:
     """The token's run, and its cases."""
-    with request.app.state.keeper.using(holder.id) as hosted:
+    with request.app.state.open_runs.using(holder.id) as hosted:
         cases = [_state(hosted.case(each.id)) for each in hosted.cases]
     done = all(each["done"] for each in cases)
     return reply({"run_id": holder.id, "expires": holder.expiry, "done": done, "cases": cases})

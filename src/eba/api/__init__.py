@@ -1,1 +1,0 @@
-"""The commands as functions. Each calls what its command calls, and gives a `Result`."""
