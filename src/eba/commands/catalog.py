@@ -29,11 +29,11 @@ _AGENCY = {
     "generate": "agency:generate_prompts",
 }
 _JUDGE = {
-    "label": "judge_label:label_sample",
-    "agree": "judge_agree:measure_agreement",
-    "calibrate": "judge_calibrate:calibrate_judge",
-    "correct": "judge_correct:correct_judge",
-    "pairwise": "judge_pairwise:judge_pairs",
+    "label": "judge:label_sample",
+    "agree": "judge:measure_agreement",
+    "calibrate": "judge:calibrate_judge",
+    "correct": "judge:correct_judge",
+    "pairwise": "judge:judge_pairs",
 }
 _TRIAL = {
     "plan": "trial:plan_trial",

@@ -33,6 +33,7 @@ MOST_OUTPUT_LINES = 100_000
 LARGEST_BODY = 256 * 1024
 DEEPEST_BODY = 16
 REQUESTS_A_SECOND = 300
+MOST_SERVED_EPISODES = 10_000  # in each world of a run, since a client is sent the whole list
 
 
 def is_too_deep(value: object) -> bool:

@@ -1,8 +1,10 @@
 """`inspect eval eba/TRACK`. Importing a track's task registers it with Inspect."""
 
-from eba.tracks.agency.inspect_task import agency
-from eba.tracks.authority.inspect_task import authority
-from eba.tracks.forecast.inspect_task import forecast
-from eba.tracks.steward.inspect_task import steward
+from pkgutil import resolve_name
 
-__all__ = ["agency", "authority", "forecast", "steward"]
+from eba.runs.registry import BUILT_IN_TRACKS
+
+# A track from another package registers its task through that package's own entry point.
+globals().update(
+    {name: resolve_name(f"eba.tracks.{name}.inspect_task:{name}") for name in BUILT_IN_TRACKS}
+)

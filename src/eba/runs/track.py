@@ -18,6 +18,7 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
+from eba.runs.registry import BUILT_IN_TRACKS
 from eba.runs.shortfalls import Quotable, Shortfall
 
 SUBJECT = "subject"
@@ -166,6 +167,8 @@ class Track(ABC):
     seal: str | None = "eba.tracks.base.seal:SeededSeal"
     """None if its cases cannot be sealed."""
     explanation: str | None = None
+    hosting: str | None = None
+    """None if `eba serve` cannot keep its cases secret."""
 
     @abstractmethod
     def settle(self, options: Any) -> Settled:
@@ -252,15 +255,7 @@ class Track(ABC):
         yield ANSWERS_FILE, json_text(stored)
 
 
-_TRACKS = Registry[Track](
-    "eba.tracks",
-    {
-        "steward": "eba.tracks.steward.track:TRACK",
-        "authority": "eba.tracks.authority.track:TRACK",
-        "forecast": "eba.tracks.forecast.track:TRACK",
-        "agency": "eba.tracks.agency.track:TRACK",
-    },
-)
+_TRACKS = Registry[Track]("eba.tracks", BUILT_IN_TRACKS)
 
 
 def track_names() -> list[str]:

@@ -3,20 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from eba.core.options import CASES, Option, Options
+from eba.core.options import CASES, Horizon, Option, Options, Worlds
 from eba.runs.options import TrackOptions, situations_option
-
-Worlds = Annotated[
-    Sequence[str], Option("A world; see eba worlds list. Default: all.", section=CASES)
-]
-Horizon = Annotated[
-    int | None,
-    Option(
-        "An episode's length, in the world's own steps; see eba worlds show.",
-        section=CASES,
-        aliases=("--years",),
-    ),
-]
 
 
 class StewardOptions(TrackOptions):

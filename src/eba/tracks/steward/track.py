@@ -39,6 +39,7 @@ class Steward(Track):
     release = "eba.tracks.steward.release:StewardRelease"
     seal = "eba.tracks.steward.seal:StewardSeal"
     explanation = "eba.tracks.steward.explanation:StewardExplanation"
+    hosting = "eba.tracks.steward.hosting:StewardHosting"
 
     def settle(self, options: StewardOptions) -> Settled:
         return Settled(settle(options).to_json())
