@@ -20,13 +20,12 @@ from eba.improve.campaign import read_campaign
 from eba.release.manifest import MANIFEST, check_files, write_manifest
 from eba.tracks.authority.built_in import Careful
 from eba.tracks.authority.variants import KINDS
-from eba.tracks.base.file_check import CheckOptions
+from eba.tracks.base.file_check import CheckOptions, FileCheckers
 from eba.tracks.forecast.checks.loading import load_checked
 from eba.tracks.forecast.predictions.files import misfits, read_document
 from eba.tracks.forecast.predictions.runs import canonical_prediction
 from eba.tracks.forecast.suites.files import read_suite, suite_text
 from eba.trials.plans.validation import read_plan
-from eba.verification.files import FileChecks
 
 CASES = forecasts.cases(test=2, train=1)
 SUITE = {"format": 1, "name": "small", "cases": CASES}
@@ -66,7 +65,7 @@ def saved(tmp_path):
 @given(changed(RECEIPT))
 def test_a_receipt_that_is_sound_has_the_true_score(saved, receipt):
     with suppress(EbaError):
-        if not FileChecks(CheckOptions()).check(saved(receipt)).problems:
+        if not FileCheckers(CheckOptions()).check(saved(receipt)).problems:
             assert receipt["score"]["delta"] == RECEIPT["score"]["delta"]
 
 
@@ -74,7 +73,7 @@ def test_a_receipt_that_is_sound_has_the_true_score(saved, receipt):
 @given(changed(LEDGER))
 def test_only_an_unchanged_ledger_is_sound(saved, ledger):
     with suppress(EbaError):
-        assert FileChecks(CheckOptions()).check(saved(ledger)).problems or ledger == LEDGER
+        assert FileCheckers(CheckOptions()).check(saved(ledger)).problems or ledger == LEDGER
 
 
 @fuzzed

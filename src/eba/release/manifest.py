@@ -92,16 +92,20 @@ def check_files(folder: Path, expected_signer: str | None) -> tuple[Manifest | N
         return None, [Problem(MANIFEST, f"{fault}, so no file of this package can be checked")]
     if (manifest := _read(folder / MANIFEST)) is None:
         return None, [Problem(MANIFEST, "was changed: it does not match its own digest")]
-    due = {*manifest.files, MANIFEST, *([SIGNATURE] if manifest.signer else [])}
-    problems = [Problem(name, "was removed") for name in sorted(due - present.keys())]
+    expected = {*manifest.files, MANIFEST, *([SIGNATURE] if manifest.signer else [])}
+    problems = [Problem(name, "was removed") for name in sorted(expected - present.keys())]
     for name, is_plain in present.items():
-        if name not in due:
+        if name not in expected:
             problems.append(Problem(name, "was added: the manifest does not list it. Remove it"))
         elif not is_plain:
             problems.append(Problem(name, "is a link or a device, not a plain file"))
         elif name in manifest.files and sha256_of(folder / name) != manifest.files[name]:
             problems.append(Problem(name, "was changed"))
-    if manifest.signer and present.get(SIGNATURE) and not _holds(folder / SIGNATURE, manifest):
+    if (
+        manifest.signer
+        and present.get(SIGNATURE)
+        and not _is_valid_signature(folder / SIGNATURE, manifest)
+    ):
         problems.append(Problem(SIGNATURE, "is not the signer's signature of this manifest"))
     if expected_signer and expected_signer != manifest.signer:
         by = f"is signed by another key, {manifest.signer}" if manifest.signer else "is not signed"
@@ -132,7 +136,7 @@ def _in_order(names: dict[str, str]) -> list[str]:
     return sorted(names, key=lambda name: name.split("/"))
 
 
-def _holds(path: Path, manifest: Manifest) -> bool:
+def _is_valid_signature(path: Path, manifest: Manifest) -> bool:
     assert manifest.signer
     try:
         signature = bytes.fromhex(read_json(path)["signature"]).hex()

@@ -24,7 +24,8 @@ _KEYS = {
     r"|gh[pousr]_[A-Za-z0-9]{36}|hf_[A-Za-z0-9]{34}|AKIA[0-9A-Z]{16}|AIza[\w-]{35}",
     "an address with a password": r"://[^\s/:@\"]+:[^\s/@\"]+@",
 }
-_SHORTEST_TELLTALE = 40
+_PASSAGE_START = 40
+"""How many characters identify a passage. A shorter text could match by chance."""
 
 
 class Scanner:
@@ -61,8 +62,8 @@ class Scanner:
     def forbid_passages(self, texts: Iterable[str], what: str) -> None:
         """Each is known by its start, so that a clipped quotation is found too."""
         for text in texts:
-            for spelling in _spellings(text) if len(text) >= _SHORTEST_TELLTALE else ():
-                self._passages[spelling[:_SHORTEST_TELLTALE]] = what
+            for spelling in _spellings(text) if len(text) >= _PASSAGE_START else ():
+                self._passages[spelling[:_PASSAGE_START]] = what
 
     def in_text(self, text: str, *, passages: bool = True) -> str | None:
         if found := next((what for each, what in self._exact.items() if each in text), None):
@@ -85,7 +86,7 @@ class Scanner:
     def _passage_in(self, text: str) -> str | None:
         if len(self._passages) < 1000:
             return next((what for each, what in self._passages.items() if each in text), None)
-        windows = (text[at : at + _SHORTEST_TELLTALE] for at in range(len(text)))
+        windows = (text[at : at + _PASSAGE_START] for at in range(len(text)))
         return next(filter(None, map(self._passages.get, windows)), None)
 
 

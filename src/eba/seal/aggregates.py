@@ -15,7 +15,7 @@ from eba.trials.privacy import withheld_cells
 SMALLEST_GROUP = 10
 """The fewest independent situations, or groups of cases, that a figure may rest on."""
 DIGITS = 4
-"""Predictions can be chosen so that a score's far digits spell out single answers."""
+"""Significant digits. With more, crafted predictions could read single answers off a score."""
 
 
 class ViolationCount(Aggregates):

@@ -1,12 +1,11 @@
 """A seal's public folder: its files' names, and how its files are written."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
-from eba.files.writing import partial_for
+from eba.files.writing import write_durably
 
 COMMITMENT, LOG, GOLD = "commitment.json", "log.jsonl", "gold.enc"
 QUESTIONS = "questions.json"
@@ -36,6 +35,7 @@ class SealFolder:
         return (self.path / name).read_bytes()
 
     def write(self, name: str, content: bytes) -> None:
+        """Durably, since a power cut must not give an opening back."""
         write_durably(self.path / name, content)
 
     def names(self) -> set[str]:
@@ -47,20 +47,6 @@ class SealFolder:
         if path.resolve().is_relative_to(self.path.resolve()):
             remedy = f"Keep it outside {self.path}."
             raise EbaError("lies in the seal's public folder", file=path, remedy=remedy)
-
-
-def write_durably(path: Path, content: bytes) -> None:
-    """Whole or not at all, and on the disk: a power cut must not give an opening back."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = partial_for(path)
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def sha256(content: bytes) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import ConfigDict, ValidationError
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json, digest
@@ -17,6 +17,7 @@ from eba.seal.folder import COMMITMENT, RESTORE, SealFolder, sha256
 
 FORMAT: Literal[1] = 1
 SALT_BYTES = 32
+_DOMAIN = "eba seal "
 
 Document = TypeVar("Document", bound=Model)
 
@@ -128,21 +129,33 @@ def salted(salt: bytes, gold: bytes) -> str:
 def signed(key: Key, kind: str, fields: Json) -> Json:
     """The signature covers every other field, and the `kind` of document."""
     body = {"format": FORMAT, **fields}
-    return {**body, "signature": key.sign(f"eba seal {kind}", body)}
+    return {**body, "signature": key.sign(_DOMAIN + kind, body)}
 
 
 def body_of(document: Json) -> Json:
     return {name: value for name, value in document.items() if name != "signature"}
 
 
-def is_intact(document: object, kind: str, steward: str | None = None) -> bool:
-    """By default, the signer is the steward whom the document names."""
-    if not isinstance(document, dict):
-        return False
-    signer, signature = steward or document.get("steward"), document.get("signature")
-    if not (isinstance(signer, str) and isinstance(signature, str)):
-        return False
-    return is_signed(signer, f"eba seal {kind}", body_of(document), signature)
+def is_intact(document: Json, kind: str, signer: str) -> bool:
+    signature = document.get("signature")
+    return isinstance(signature, str) and is_signed(
+        signer, _DOMAIN + kind, body_of(document), signature
+    )
+
+
+class _SelfSigned(Model):
+    """A commitment and an opening each name the key that signed them."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    steward: str
+
+
+def _signer_of(document: object) -> str | None:
+    try:
+        return _SelfSigned.model_validate(document).steward
+    except ValidationError:
+        return None
 
 
 def read_signed(path: Path, kind: str) -> Json:
@@ -153,7 +166,8 @@ def read_signed(path: Path, kind: str) -> Json:
         if not path.is_file():
             raise
         raise Mismatch(error.cause, file=path, place=error.place, remedy=RESTORE) from error
-    if not is_intact(document, kind):
+    signer = _signer_of(document)
+    if signer is None or not is_intact(document, kind, signer):
         cause = f"is not a seal's {kind} as its steward signed it"
         raise Mismatch(cause, file=path, remedy="Get the file that the steward published.")
     if document.get("format") != FORMAT:

@@ -118,7 +118,7 @@ def _figures(opening: Opening) -> Iterator[Part]:
 
 
 def _comparison(metrics: Sequence[MetricChange]) -> Iterator[Part]:
-    # These intervals hold together, so they are no 95% intervals.
+    # These are simultaneous intervals, so the heading does not say 95%.
     headings = ("Comparator", "Candidate", "Difference", "Interval", "Verdict")
     yield Text("The candidate minus its comparator, case by case. The intervals hold together.")
     yield table("", ("Metric", *headings), [_row(each.name, each) for each in metrics])

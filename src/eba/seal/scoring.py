@@ -18,6 +18,7 @@ from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.scoring_version import described, scoring_version, version_of
 from eba.files.documents import unless_later
+from eba.files.writing import write_durably
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.gate import gate
@@ -27,7 +28,6 @@ from eba.runs.scoring_changes import changes_to
 from eba.runs.store import Store
 from eba.runs.track import LooseRecords, load_track
 from eba.seal.aggregates import SealedGate, sealed_scores
-from eba.seal.folder import write_durably
 from eba.seal.steward import SealSteward
 from eba.seal.submissions import Submission
 

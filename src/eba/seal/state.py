@@ -154,7 +154,7 @@ def _faults_of_revealed(folder: SealFolder, commitment: Commitment) -> Iterator[
     salt, content = folder.read(SALT), folder.read(REVEALED)
     if len(salt) != SALT_BYTES or salted(salt, content) != commitment.gold:
         yield f"{REVEALED} and {SALT} are not what was committed to"
-    elif read_gold(content, commitment, folder.path / REVEALED).questions() != folder.read(
-        QUESTIONS
-    ):
+        return
+    gold = read_gold(content, commitment, folder.path / REVEALED)
+    if gold.questions() != folder.read(QUESTIONS):
         yield f"{QUESTIONS} does not hold the questions of {REVEALED}"

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from eba.core.errors import EbaError, Exit, Mismatch
 from eba.core.hashing import Json
 from eba.files.documents import read_json, unless_later
-from eba.files.writing import json_text
+from eba.files.writing import json_text, write_durably
 from eba.seal.folder import (
     GOLD,
     LOG,
@@ -21,7 +21,6 @@ from eba.seal.folder import (
     SALT,
     SealFolder,
     opening_name,
-    write_durably,
 )
 from eba.seal.keys import SealKey, state_folder
 from eba.seal.log import Event, Identity, Log, Refusal, Retired
@@ -106,10 +105,9 @@ class SealSteward:
     def publish_openings(self, log: Log) -> None:
         """From the log, so that a crash between the two writes loses nothing."""
         for opening in log.openings:
-            if not (self.folder.path / opening_name(opening.number)).exists():
-                self.folder.write(
-                    opening_name(opening.number), json_text(opening.to_json()).encode()
-                )
+            name = opening_name(opening.number)
+            if not (self.folder.path / name).exists():
+                self.folder.write(name, json_text(opening.to_json()).encode())
 
     def claim_scoring(self, until: ExitStack) -> bool:
         """One opening runs at a time. The system frees the lock if the process dies."""

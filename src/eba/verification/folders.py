@@ -14,7 +14,7 @@ from eba.runs.gate import BLOCKED, failed_checks
 from eba.runs.plan import Plan
 from eba.runs.publishing import framed
 from eba.runs.welfare import findings_in, read_claim, why_outdated, why_unfit
-from eba.tracks.base.file_check import FileCheck, by_kind
+from eba.tracks.base.file_check import FileCheck, FileCheckers, by_kind
 from eba.tracks.base.verification import (
     Recomputed,
     StoredRun,
@@ -22,10 +22,9 @@ from eba.tracks.base.verification import (
     verification_of,
     without_failures,
 )
-from eba.verification.files import FileChecks
 from eba.verification.result import FolderCheck
 
-UNCHECKED = "No scorecard was checked."
+_NO_SCORECARD = "No scorecard was checked."
 _NOT_CHECKED = (
     "Not checked: the scorecard's sentences, provenance and failures, the page, and the subject's "
     "name."
@@ -33,33 +32,33 @@ _NOT_CHECKED = (
 
 
 def check_folder(
-    path: Path, checks: FileChecks, given: Mapping[str, Json] | None = None
+    path: Path, checkers: FileCheckers, given: Mapping[str, Json] | None = None
 ) -> FolderCheck:
     """`given` has the scores of tracks whose records are elsewhere. The caller vouches for them."""
     folder, given = RunFolder(path), given or {}
     is_run = folder.scorecard.exists() or folder.store.exists()
-    files = _check_files(folder, checks, is_run=is_run)
+    files = _check_files(folder, checkers, is_run=is_run)
     if not is_run or any(each.problems for each in files):
-        return FolderCheck(path, files, UNCHECKED)
+        return FolderCheck(path, files, _NO_SCORECARD)
     scorecard = read_json(folder.scorecard)
     plan = plan_of(scorecard, folder)
     try:
         version = version_of(scorecard, folder.scorecard)
     except Mismatch as error:
-        return FolderCheck(path, files, UNCHECKED, [Problem("scorecard:", error.cause)])
-    run = StoredRun(folder, plan, scorecard, files, checks.options, given.keys())
+        return FolderCheck(path, files, _NO_SCORECARD, [Problem("scorecard:", error.cause)])
+    run = StoredRun(folder, plan, scorecard, files, checkers.options, given.keys())
     tracks = list(map(verification_of, plan.tracks))
-    if unfit := [problem for track in tracks for problem in track.mismatches(run)]:
-        return FolderCheck(path, files, UNCHECKED, unfit)
+    if mismatches := [problem for track in tracks for problem in track.mismatches(run)]:
+        return FolderCheck(path, files, _NO_SCORECARD, mismatches)
     recomputed = {track.name: _recomputed(track, run, given) for track in tracks}
-    return _check_scorecard(run, version, recomputed, _unplanned_records(run, checks))
+    return _check_scorecard(run, version, recomputed, _unplanned_records(run, checkers))
 
 
-def _check_files(folder: RunFolder, checks: FileChecks, *, is_run: bool) -> list[FileCheck]:
+def _check_files(folder: RunFolder, checkers: FileCheckers, *, is_run: bool) -> list[FileCheck]:
     """In a run's folders, a file must be of that folder's kind, whatever it looks like."""
-    places = {folder.path / each.folder: each.check for each in checks.checkers.values()}
+    places = {folder.path / each.folder: each.check for each in checkers.by_noun.values()}
     if not is_run and not any(place.is_dir() for place in places):
-        places = {folder.path: checks.check}
+        places = {folder.path: checkers.check}
     waiting = [(check, path) for at, check in places.items() for path in sorted(at.glob("*.json"))]
     if not waiting and not folder.scorecard.exists():
         raise EbaError(
@@ -86,11 +85,11 @@ def _recomputed(track: TrackVerification, run: StoredRun, given: Mapping[str, Js
     )
 
 
-def _unplanned_records(run: StoredRun, checks: FileChecks) -> list[Problem]:
+def _unplanned_records(run: StoredRun, checkers: FileCheckers) -> list[Problem]:
     expected, found = run.plan.tracks.keys() - set(run.withheld), by_kind(run.files)
     return [
         Problem(f"{checker.folder}/", checker.when_unplanned)
-        for noun, checker in checks.checkers.items()
+        for noun, checker in checkers.by_noun.items()
         if found[noun] and checker.track not in expected
     ]
 
@@ -132,7 +131,7 @@ def _check_scorecard(
         digests={name: each for own in tracks.values() for name, each in own.digests.items()},
         findings=found,
         failed_checks=fails or (),
-        fails_anew=len(fails or ()) > stated_fails,
+        omits_a_failure=len(fails or ()) > stated_fails,
     )
 
 

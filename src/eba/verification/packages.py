@@ -20,9 +20,9 @@ from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.scoring_changes import changes_to
 from eba.runs.welfare import findings_in, read_claim, why_outdated
+from eba.tracks.base.file_check import FileCheckers
 from eba.tracks.base.release import release_of
 from eba.tracks.base.verification import NeedsKeys
-from eba.verification.files import FileChecks
 from eba.verification.folders import check_folder, plan_of
 from eba.verification.result import PackageCheck
 
@@ -31,7 +31,7 @@ from eba.verification.result import PackageCheck
 class Given:
     """What the user brings to the check of a package."""
 
-    checks: FileChecks
+    checkers: FileCheckers
     signer: str | None
     suites: Sequence[str]
     """Each is FILE, or TRACK=FILE."""
@@ -76,8 +76,8 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
     folder = RunFolder(check.path)
     scorecard = read_json(folder.scorecard)
     plan = plan_of(scorecard, folder)
-    if unfit := list(_unfit_withholding(folder, plan, manifest, scorecard)):
-        check.problems += unfit
+    if problems := list(_false_withholding(folder, plan, manifest, scorecard)):
+        check.problems += problems
         return str(scorecard["agent_hash"])
     suites, scores = _suites(given.suites, check.path, manifest), {}
     for name, why in manifest.withheld.items():
@@ -94,7 +94,7 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
             f"{way}".strip()
         )
     try:
-        check.records = check_folder(check.path, given.checks, scores)
+        check.records = check_folder(check.path, given.checkers, scores)
     except NeedsKeys as error:
         check.unchecked.append(f"The scorecard was NOT checked: {error.cause}. Add --keys.")
     derived = {layout.CONFIG: config_of(scorecard)}
@@ -106,10 +106,10 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
     return str(scorecard["agent_hash"])
 
 
-def _unfit_withholding(
+def _false_withholding(
     folder: RunFolder, plan: Plan, manifest: Manifest, scorecard: Json
 ) -> Iterator[Problem]:
-    """A word in the manifest must not take scores out of the check while readers see records."""
+    """Calling a track withheld skips its check, so the whole package must treat it as withheld."""
     for name in manifest.withheld:
         said = f"calls {clipped(name, 60)} withheld, but"
         if name not in plan.tracks:
@@ -131,7 +131,7 @@ def _is_reduced(track: str, scores: Json) -> bool:
 
 
 def _as_recomputed(today: Json, tracks: list[str]) -> Iterator[str]:
-    """The pages are not recomputed, so a reader gets the figures to hold against them."""
+    """The pages are not recomputed, so a reader gets the figures to compare them with."""
     if not today["complete"]:
         yield "The run is INCOMPLETE."
     for name in tracks:

@@ -6,11 +6,10 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.release.layout import is_package
-from eba.tracks.base.file_check import CheckOptions
-from eba.verification.files import FileChecks
+from eba.tracks.base.file_check import CheckOptions, FileCheckers
 from eba.verification.result import Verification
 
-_MISTAKEN = {
+_REMEDY_BY_SUFFIX = {
     **dict.fromkeys((".zip", ".tar", ".gz", ".tgz"), "Unpack it, and name the folder."),
     ".html": "Name the folder that holds it.",
 }
@@ -20,10 +19,10 @@ def verify_paths(
     paths: Sequence[Path], options: CheckOptions, public_key: str | None, suites: Sequence[str]
 ) -> Verification:
     """Without paths, it checks the bundled example. Each of `suites` is FILE, or TRACK=FILE."""
-    checks = FileChecks(options)
+    checkers = FileCheckers(options)
     files, folders, packages = [], [], []
-    for path in paths or checks.examples:
-        if (remedy := _MISTAKEN.get(path.suffix.lower())) and path.is_file():
+    for path in paths or checkers.examples:
+        if (remedy := _REMEDY_BY_SUFFIX.get(path.suffix.lower())) and path.is_file():
             raise EbaError("is no receipt, ledger or folder", file=path, remedy=remedy)
         # With a key, nothing passes that is not a signed package.
         if path.is_dir() and (public_key is not None or is_package(path)):
@@ -31,7 +30,7 @@ def verify_paths(
             from eba.verification.packages import Given, check_package
 
             signer = None if public_key is None else read_public_key(public_key)
-            packages.append(check_package(path, Given(checks, signer, suites)))
+            packages.append(check_package(path, Given(checkers, signer, suites)))
         elif (public_key is not None or suites) and path.exists():
             named = f"{flag('public_key')} and {flag('suite')}"
             cause = f"is not a package, so {named} mean nothing to it"
@@ -39,7 +38,7 @@ def verify_paths(
         elif path.is_dir():
             from eba.verification.folders import check_folder
 
-            folders.append(check_folder(path, checks))
+            folders.append(check_folder(path, checkers))
         else:
-            files.append(checks.check(path))
+            files.append(checkers.check(path))
     return Verification(files, folders, packages)

@@ -47,7 +47,7 @@ def _file_section(check: FileCheck) -> Section:
 
 def _folder_section(folder: FolderCheck) -> Section:
     said = " ".join(filter(None, [f"{folder.status}.", *_summary(folder)]))
-    parts = [*folder.parts, *_as_of_today(folder), *_problems(folder.problems), Text(said)]
+    parts = [*folder.parts, *_changes_since(folder), *_problems(folder.problems), Text(said)]
     return Section(str(folder.path), parts)
 
 
@@ -57,7 +57,7 @@ def _package_section(package: PackageCheck) -> Section:
     digest = f" The package's digest is {package.digest}." if package.digest else ""
     parts = [
         *(Text(text) for text in said if text),
-        *(_as_of_today(records) if records else ()),
+        *(_changes_since(records) if records else ()),
         *_problems(package.all_problems),
         Text(f"{package.status}.{digest}"),
     ]
@@ -77,7 +77,7 @@ def _summary(folder: FolderCheck) -> Iterator[str]:
     yield " ".join(filter(None, notes))
 
 
-def _as_of_today(folder: FolderCheck) -> Iterator[Part]:
+def _changes_since(folder: FolderCheck) -> Iterator[Part]:
     found = folder.findings
     yield from _reworded(folder.reworded)
     yield from _uncounted(folder.files)
@@ -91,7 +91,7 @@ def _as_of_today(folder: FolderCheck) -> Iterator[Part]:
     yield from (
         Text(f"As recomputed, the run FAILS a check. {why}") for why in folder.failed_checks
     )
-    if (found.changed or folder.fails_anew) and not folder.problems:
+    if (found.changed or folder.omits_a_failure) and not folder.problems:
         yield Text(
             "Rely on today's values: nothing can show whether the stated ones were ever right. "
             "The run's owner gets a scorecard of today with eba report."

@@ -1,4 +1,4 @@
-"""What `eba verify` found. These are no pydantic models, so that checking a file starts quickly."""
+"""What `eba verify` found. These are dataclasses, since importing pydantic slows its start."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,7 @@ class FolderCheck:
     findings: Findings = field(default_factory=Findings)
     failed_checks: Sequence[str] = ()
     """The checks that the run fails, as recomputed."""
-    fails_anew: bool = False
+    omits_a_failure: bool = False
     """Whether the stored scorecard leaves one of those out."""
 
     @property
@@ -36,7 +36,7 @@ class FolderCheck:
     def is_outdated(self) -> bool:
         """Whether it says something that today's scoring does not, and so cannot pass."""
         has_uncounted = any(check.uncounted for check in self.files)
-        return bool(self.findings.changed) or self.fails_anew or has_uncounted
+        return bool(self.findings.changed) or self.omits_a_failure or has_uncounted
 
     @property
     def status(self) -> Status:

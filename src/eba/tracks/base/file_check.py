@@ -9,6 +9,7 @@ from typing import ClassVar, Literal
 
 from eba.core.hashing import Json
 from eba.core.mismatches import ABSENT, Difference, Problem
+from eba.files.documents import read_json
 from eba.report.parts import Part
 
 CHECKERS = {
@@ -79,8 +80,23 @@ class FileChecker(ABC):
     def check(self, path: Path) -> FileCheck: ...
 
 
-def load_checkers(options: CheckOptions) -> dict[str, FileChecker]:
-    return {noun: resolve_name(address)(options) for noun, address in CHECKERS.items()}
+class FileCheckers:
+    """A checker for each kind of record."""
+
+    def __init__(self, options: CheckOptions) -> None:
+        self.options = options
+        self.by_noun: dict[str, FileChecker] = {
+            noun: resolve_name(address)(options) for noun, address in CHECKERS.items()
+        }
+
+    @property
+    def examples(self) -> list[Path]:
+        return [each.example for each in self.by_noun.values() if each.example]
+
+    def check(self, path: Path) -> FileCheck:
+        """As the kind of record that its content shows it to be."""
+        document, checkers = read_json(path), list(self.by_noun.values())
+        return next((c for c in checkers if c.recognises(document)), checkers[0]).check(path)
 
 
 def by_kind(checks: Sequence[FileCheck]) -> dict[str, list[FileCheck]]:
