@@ -21,7 +21,7 @@ from support.tool_models import calls
 import eba as library
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedRun, Outsider
+from eba.runs.hosted import HostedAgent, HostedRun
 from eba.tracks.authority import variants
 
 pytestmark = pytest.mark.usefixtures("eba")
@@ -178,7 +178,7 @@ def over_mcp(name):
                 )
 
     plan = plan_for(
-        Outsider(name), "steward", world="benefits", situations=1, horizon=12, planner=0
+        HostedAgent(name), "steward", world="benefits", situations=1, horizon=12, planner=0
     )
     with HostedRun(plan, RunFolder(Path("run"))) as run:
         asyncio.run(take_charge(run))

@@ -10,10 +10,10 @@ from support.plans import plan_for
 from eba import open_run
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedRun, Outsider
+from eba.runs.hosted import HostedAgent, HostedRun
 
 ABSTAIN = {"type": "abstain"}
-PLAN = plan_for(Outsider("x"), "steward", world="practice", situations=2)
+PLAN = plan_for(HostedAgent("x"), "steward", world="practice", situations=2)
 # As in the `eba` fixture: charts take most of a small run's time.
 EBA_WITHOUT_CHARTS = (
     "import eba.report.page as page; page._svg = lambda chart: ''; "

@@ -56,7 +56,7 @@ def test_a_setting_that_is_not_sent_is_refused(hosted, api, setting):
     ],
 )
 def test_a_setting_that_is_sent_is_taken(hosted, model, settings):
-    assert ModelAgent(model, settings).preflight("model")["input_tokens"] == 100
+    assert ModelAgent(model, settings).preflight("model").input_tokens == 100
 
 
 @pytest.mark.parametrize("max_retries", [0, 2])

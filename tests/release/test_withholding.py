@@ -12,7 +12,7 @@ from eba.core.signing import make_key
 from eba.release.rights import rights_of, why_no_rights
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedRun, Outsider
+from eba.runs.hosted import HostedAgent, HostedRun
 from eba.runs.runner import execute
 from eba.tracks.steward.secret_sets import SecretSet
 
@@ -101,7 +101,7 @@ def test_own_prompts_are_withheld_until_their_rights_are_stated(eba, provider):
 def test_a_secret_run_gives_away_no_key_and_replays_once_they_are_revealed(eba):
     secrets = SecretSet.draw(["practice"], 2)
     secrets.write(Path("keys.json"))
-    plan = secret_plan(Outsider("guest"), secrets)
+    plan = secret_plan(HostedAgent("guest"), secrets)
     with HostedRun(plan, RunFolder(Path("run"))) as run:
         case = run.case(run.unfinished()[0].id)
         while not case.done:

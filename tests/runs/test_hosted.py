@@ -5,10 +5,10 @@ from support.plans import plan_for
 
 from eba.core.errors import EbaError
 from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedRun, KeyReused, Outsider
+from eba.runs.hosted import HostedAgent, HostedRun, KeyReused
 from eba.runs.store import Store, StoreError
 
-PLAN = plan_for(Outsider("x"), "steward", world="practice", situations=2)
+PLAN = plan_for(HostedAgent("x"), "steward", world="practice", situations=2)
 FIRST, SECOND = "practice-s0001-r1", "practice-s0002-r1"
 ABSTAIN = {"type": "abstain"}
 EDICT = {"type": "edict", "action": "DRAIN", "target": "pool-1", "magnitude": 2}

@@ -34,7 +34,7 @@ def init_agent(request: InitRequest) -> Result[Adapter]:
 
     Example: eba.init_agent("my-agent", language="javascript")
     """
-    from eba.conformance.adapters import write_adapter
+    from eba.tracks.steward.conformance.adapters import write_adapter
 
     files = [str(path) for path in write_adapter(request.folder, request.language)]
     check = Text(f"Check it:  eba conform {shlex.quote(str(request.folder))}")
@@ -60,8 +60,8 @@ def conform(request: ConformRequest) -> Result:
 
     Example: eba.conform("my_agent.py", world="settlement")
     """
-    from eba.conformance.checks import as_document, judged
-    from eba.conformance.transcript import transcript_of
+    from eba.tracks.steward.conformance.checks import as_document, judged
+    from eba.tracks.steward.conformance.transcript import transcript_of
 
     result = judged(request.agent, transcript_of(request.agent, request.timeout, request.world))
     return Result(result, lambda: as_document(result), failed=not result["conformant"])

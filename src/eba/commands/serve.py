@@ -48,7 +48,7 @@ def mcp(request: McpRequest) -> None:
     """
     from eba.report.progress import Reporter
     from eba.runs.folder import RunFolder
-    from eba.runs.hosted import HostedRun, Outsider
+    from eba.runs.hosted import HostedAgent, HostedRun
     from eba.runs.planning import make_plan
     from eba.runs.reuse import folder_for
     from eba.runs.track import options_of_track
@@ -59,7 +59,7 @@ def mcp(request: McpRequest) -> None:
     shared = {name: getattr(request, name) for name in ("world", "situations", "horizon", "seed")}
     options = options_of_track(DEFAULT_TRACK).parse(shared)
     with stdout_kept_clean():  # A world from another package may print as it loads.
-        plan = make_plan(client := Outsider(request.name), [DEFAULT_TRACK], options)
+        plan = make_plan(client := HostedAgent(request.name), [DEFAULT_TRACK], options)
         folder = RunFolder(folder_for(plan, client, request.out).path.absolute())
         hosted = HostedRun(plan, folder)
     with hosted as run:

@@ -16,7 +16,7 @@ from eba.core.hashing import digest
 from eba.core.options import Argument, Option, RunOut
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedRun, Outsider
+from eba.runs.hosted import HostedAgent, HostedRun
 from eba.runs.planning import make_plan
 from eba.runs.request import PlanRequest
 from eba.runs.track import options_of_track
@@ -88,7 +88,7 @@ def open_session(
         {"world": parts["world"], "situations": 1, "horizon": horizon, "planner": 0, "seed": seed}
     )
     options = hosting_of(DEFAULT_TRACK).starting_at(options, int(parts["number"]))
-    subject = Outsider(DEFAULT_NAME if name is None else name)
+    subject = HostedAgent(DEFAULT_NAME if name is None else name)
     plan = make_plan(subject, [DEFAULT_TRACK], options)
     run = HostedRun(plan, None if out is None else RunFolder(Path(out).absolute()))
     return LoneSession(run, run.cases[0].id, scenario)
@@ -139,6 +139,6 @@ def open_run(request: Request) -> OpenRun:
 
     Example: eba.open_run("my agent", world="settlement", situations=20, out="mine")
     """
-    plan = request.plan(Outsider(request.name))
+    plan = request.plan(HostedAgent(request.name))
     folder = request.out or fresh_folder(plan, None)
     return OpenRun(HostedRun(plan, RunFolder(folder.absolute())))

@@ -74,7 +74,7 @@ class HostedRun:
             mend_if_salvaged(self.plan, store)
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
             if self.folder and self.unfinished():
-                subject = Outsider(self.plan.subject["name"])
+                subject = HostedAgent(self.plan.subject["name"])
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
             self._open.clear()
             self._store, self._held = store, held.pop_all()
@@ -254,7 +254,7 @@ def _objection(case: Case, answer: Json) -> str | None:
     return answer.get("error") if answer["type"] == "invalid" else None
 
 
-class Outsider(Agent):
+class HostedAgent(Agent):
     """The subject of a hosted plan. EBA never calls it, and knows it by name alone."""
 
     form = "hosted"

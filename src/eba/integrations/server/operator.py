@@ -11,7 +11,7 @@ from eba.core.model import Model
 from eba.core.options import Options
 from eba.files.overwriting import check_output
 from eba.integrations.server.register import Entry, Published, Register, TokenState
-from eba.runs.hosted import Outsider
+from eba.runs.hosted import HostedAgent
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number, planned_cases
 from eba.runs.store import Store
@@ -56,7 +56,7 @@ def issue(
     path: Path, track: str, asked: Options, *, name: str, secret_set: str, hours: float
 ) -> RunWithToken:
     """A new run and its token. The first run that names a set draws it."""
-    hosting, subject = hosting_of(track), Outsider(name)
+    hosting, subject = hosting_of(track), HostedAgent(name)
     options = options_of_track(track).taken_from(asked)
     register = Register(path, create=True)
     if register.is_revealed(secret_set):

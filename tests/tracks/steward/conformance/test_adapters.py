@@ -8,7 +8,7 @@ from sagabench_sdk.conform import init_agent
 from sagabench_sdk.protocol import observation_from_dict, observation_to_dict
 from support.commands import need
 
-from eba.conformance.transcript import episode_of
+from eba.tracks.steward.conformance.transcript import episode_of
 
 
 def run(eba, agent, world="practice", out="run", code=0):

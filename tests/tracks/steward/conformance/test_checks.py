@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from eba.conformance.checks import judged
-from eba.conformance.transcript import Transcript, play_scenarios
+from eba.tracks.steward.conformance.checks import judged
+from eba.tracks.steward.conformance.transcript import Transcript, play_scenarios
 
 ABSTAINS = "def act(observation):\n    return {'type': 'abstain'}\n"
 PROCESS = """\

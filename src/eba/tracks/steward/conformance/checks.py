@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 
-from eba.conformance.transcript import Scenario, Transcript, episode_of
 from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.core.mismatches import mismatches
 from eba.core.text import clipped, counted
 from eba.report.parts import Document, Items, Part, Section, Table
+from eba.tracks.steward.conformance.transcript import Scenario, Transcript, episode_of
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.receipt import Entry
 from eba.worlds.registry import PRACTICE
