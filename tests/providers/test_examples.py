@@ -19,6 +19,6 @@ def test_models_take_the_settings_shown_beside_them(hosted):
         for model in set(re.findall(r"\b(?:openai|anthropic|google)/[\w.-]+", lines)):
             for shown in re.findall(r"setting = \{.*\}", lines) or ["setting = {temperature = 1}"]:
                 settings = tomllib.loads(shown)["setting"]
-                assert ModelAgent(model, settings).preflight("model")["input_tokens"]
+                assert ModelAgent(model, settings).preflight("model").input_tokens
                 tried.add(model)
     assert len(tried) > 1

@@ -1,4 +1,4 @@
-"""A subject written down as data, so that it can be kept, changed in one place and run again."""
+"""A subject described in a file, so that it can be kept, edited and run again."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.agents.contract import Agent
@@ -16,6 +16,7 @@ from eba.agents.factory import choose_agent
 from eba.agents.identity import checked_parameters, checked_prompt
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.files.documents import read_json, read_toml, unless_later
 
 REVERSED = "marked_for_reversal"
@@ -23,8 +24,8 @@ REVERSED = "marked_for_reversal"
 _REMEDY = "A candidate has format = 1, agent or model, and may have prompt, setting, param."
 
 
-class Candidate(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+class Candidate(Model):
+    model_config = ConfigDict(strict=True)
 
     format: Literal[1] = 1
     agent: str | None = None

@@ -5,18 +5,40 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eba.core.hashing import Json
+from eba.core.secrets import likely_keys, redacted
 
 CHARACTERS_PER_TOKEN = 3.3
 """For estimates, before any call."""
-METHODS = {"act": "observation", "forecast": "case", "reply": "messages", "use_tools": "request"}
-"""What a Python agent may implement, and what each method is given."""
 TOOL_CALLS = ("auto", "native", "json")
 """The ways in which a model may be asked to call tools."""
 
 Roll = Callable[[str, int], int]
-"""A whole number below a limit, keyed by what it is for."""
+"""A seeded random integer, from a label for its purpose and an exclusive upper limit."""
 Rule = Callable[[Json, Any, Roll], object]
 """A built-in agent: from the brief and one request to its answer."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """One kind of request in the agent protocol. Any track may use any of them."""
+
+    argument: str
+    """What a Python agent's method is given, and the `type` of the request to a command."""
+    answer: str | None = None
+    """The `type` that a command's answer must have. None leaves that to the capability."""
+    answer_key: str | None = None
+    """Where in that message the answer stands. None if it is the whole message."""
+
+
+METHODS = {
+    "act": Method("observation"),
+    "forecast": Method("case", "prediction", "prediction"),
+    "reply": Method("messages", "reply", "text"),
+    "use_tools": Method("request", "tool_call"),
+}
+"""By the name of a Python agent's method, which a command's greeting uses too."""
+DEFAULT_METHOD = "act"
+"""What an agent serves that cannot say: a factory, or a command that sends no greeting."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +73,7 @@ class ToolPrompt:
 @dataclass(frozen=True)
 class Capability:
     method: str
-    """The method of a Python agent that serves it."""
+    """The one of `METHODS` that serves it."""
     read: Callable[[object], Json]
     """Turns whatever came back into JSON that can be stored. It never raises."""
     prompt: Callable[[Json, Json], Prompt]
@@ -61,18 +83,26 @@ class Capability:
     typical_reply_tokens: int
     built_in: Mapping[str, Rule]
     argument: Callable[[Json], object] = lambda request: request
-    """What the Python method is given of a request."""
+    """What an agent is given of a request."""
+    brief_for_command: Callable[[Json, float, str], Json] = lambda brief, timeout, code: brief
+    """From the brief, the agent's timeout and the digest of its code."""
     tool_prompt: Callable[[Json, Json], ToolPrompt] | None = None
     """Where models may call tools. `prompt` then serves those that cannot."""
     most_answers: int | None = None
     """Where the agent decides how many answers a case takes: the limit."""
     earlier_prompts: Mapping[int, Callable[[Json, Json], Prompt]] = field(default_factory=dict)
-    """Each released one, by its version. A run that began with it ends with it."""
+    """By version. A run that began with an earlier prompt continues with it."""
 
     def with_prompt(self, version: int) -> "Capability":
         if version == self.prompt_version:
             return self
         return replace(self, prompt=self.earlier_prompts[version], prompt_version=version)
+
+    def read_without_keys(self, answer: object) -> Json:
+        keys = likely_keys()
+        # Text first, since reading may cut it short in the middle of a key.
+        whole = redacted(answer, keys) if isinstance(answer, str) else answer
+        return dict(redacted(self.read(whole), keys))
 
 
 def object_schema(properties: Json) -> Json:

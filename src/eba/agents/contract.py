@@ -16,6 +16,8 @@ Whose = Literal["agent", "provider", "judge", "eba"]
 FallbackReason = Literal["tools_refused", "no_native_call"]
 """Why a model was asked to write its tool calls as JSON."""
 
+DEFAULT_TIMEOUT = 120.0
+"""The seconds that a Python agent or a command has for each answer."""
 FORGOTTEN: Json = {"attributes": {}, "whole": False}
 """Stands for a memory that cannot be restored."""
 

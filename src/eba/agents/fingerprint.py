@@ -70,7 +70,7 @@ def object_digest(target: Any) -> str:
 
 @contextmanager
 def same_agent_after(target: Any) -> Iterator[None]:
-    """What a run itself changes in an object, such as a count of calls, makes no new agent."""
+    """Keeps an object's digest, though the block changes its state, such as a count of calls."""
     before = object_digest(target)
     try:
         yield

@@ -26,10 +26,10 @@ Digests = dict[str, str | None]
 
 MOST_NAMED_FILES = 2000
 _ABSENT, _PRESENT = "absent", "present"
-_OF_THE_SHELL = {"columns", "display", "editor", "home", "hostname", "lang", "lines", "oldpwd"}
-_OF_THE_SHELL |= {"path", "pwd", "pythonpath", "shell", "shlvl", "term", "tmpdir", "user"}
+_SHELL_VARIABLES = {"columns", "display", "editor", "home", "hostname", "lang", "lines", "oldpwd"}
+_SHELL_VARIABLES |= {"path", "pwd", "pythonpath", "shell", "shlvl", "term", "tmpdir", "user"}
 _READ_BY_CLIENTS = re.compile(r"_(BASE_URL|API_BASE|ENDPOINT|MODEL)$")
-# A key that is renewed changes no answer.
+# Only their presence is recorded, since renewing a key changes no answer.
 _CREDENTIALS = re.compile(r"credential|secret(?!ar)|netrc|(\b|_)(token|key|pem)\b", re.IGNORECASE)
 _NO_INPUT = re.compile(r"\.(log|out|pid|lock|tmp|pyc)$|^(\..*|node_modules|eba-runs|__pycache__)$")
 _OWN_OUTPUT = re.compile(r"(^|[._-])(logs?|cache)(\.(jsonl?|txt|csv|db|sqlite3?))?$")
@@ -45,7 +45,7 @@ class Inputs:
         self.at_start: Digests = {
             f"env:{name}": _digest(_without_keys(name, value).encode(errors="replace"))
             for name, value in os.environ.items()
-            if name.lower() not in _OF_THE_SHELL
+            if name.lower() not in _SHELL_VARIABLES
             and (os.fsencode(name.lower()) in words or _READ_BY_CLIENTS.search(name))
         }
 
@@ -56,7 +56,7 @@ class Inputs:
         return f"{root}:{path if root == 'file' else os.path.relpath(path, self._roots[root])}"
 
     def changed_since(self, recorded: Mapping[str, str | None]) -> list[str]:
-        """As a user would name them."""
+        """The paths, and the variables as $NAME, whose digests differ."""
         changed = []
         for name in recorded.keys() | {name for name in self.at_start if name.startswith("env:")}:
             root, _, rest = name.partition(":")
@@ -154,6 +154,8 @@ _watching: list["OpenedFiles"] = []
 
 
 class OpenedFiles:
+    """Finds the files that a Python agent reads, through Python's audit events."""
+
     def __init__(self) -> None:
         self._began = time.time()
         self._read: dict[str, bool] = {}
@@ -172,7 +174,7 @@ class OpenedFiles:
         finally:
             _watching.remove(self)
 
-    def news(self, inputs: Inputs) -> Digests:
+    def take_new(self, inputs: Inputs) -> Digests:
         """What it has read since the last call, and what has proved to be its own output."""
         read, self._read, found = self._read, {}, Digests()
         # SQLite's writes raise no event.
@@ -199,7 +201,7 @@ class OpenedFiles:
             self._databases |= {file} if is_database else set()
 
     def _is_new(self, file: str) -> bool:
-        """Then the run itself made it, by way of another process or a library."""
+        """If it changed during the run, another process or a library wrote it for the agent."""
         with suppress(OSError):
             # A date in the future comes from another machine's clock.
             return self._began < Path(file).stat().st_mtime < time.time() + 1
@@ -220,10 +222,10 @@ def _may_be_an_input(file: str) -> bool:
 
 @cache
 def _install_hook() -> None:
-    sys.addaudithook(_hear)
+    sys.addaudithook(_on_audit_event)
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
     if not _watching or event not in ("open", "os.rename", "os.remove", "sqlite3.connect"):
         return
     path = arguments[event == "os.rename"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal
 
-from eba.agents.python.agent import DEFAULT_TIMEOUT
+from eba.agents.contract import DEFAULT_TIMEOUT
 from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.files.writing import json_text

@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import Self
 
 from eba.agents.contract import NO_USAGE, Agent, Answer, Player, Seat, Usage
-from eba.agents.python.calls import read_without_keys
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.core.secrets import likely_keys
 from eba.report.progress import Reporter
 from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.folder import RunFolder
@@ -176,7 +174,7 @@ class HostedCase:
         With `epoch`, a new answer is refused unless the case stands there. Where an answer is
         tool calls, their `results` are given too.
         """
-        answer = read_without_keys(load_track(self.ref.track).capability, raw, likely_keys())
+        answer = load_track(self.ref.track).capability.read_without_keys(raw)
         key = None if idempotency_key is None else _fingerprint(idempotency_key)
         with self._run._turn() as store:
             if key and (first := store.under_key(self.ref.id, key)):

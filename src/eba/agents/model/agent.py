@@ -1,4 +1,4 @@
-"""Any language model as an agent, through Inspect AI."""
+"""A model as an agent: its settings, its identity, and the call that checks it before a run."""
 
 import os
 import re
@@ -20,6 +20,7 @@ from eba.agents.model.players import ModelPlayer, ToolPlayer
 from eba.agents.model.reply import EMPTY, NO_ENDING
 from eba.core.errors import EbaError, Stopped
 from eba.core.extras import require
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.loops import run_in_loop
 from eba.core.secrets import refuse_keys
@@ -27,18 +28,27 @@ from eba.core.text import redacted_line
 
 DEFAULT_TIMEOUT = 600.0
 DEFAULT_RETRIES = 4
+PREFLIGHT_RETRIES = 2
+"""Few, so that a server that is down shows within seconds."""
+PREFLIGHT_PROMPT = Prompt(
+    None,
+    'This checks the connection. Reply with {"ok": true} and nothing else.',
+    object_schema({"ok": {"type": "boolean"}}),
+    token_cap=128,
+)
 
 _REFUSED_SETTINGS = {
     "cache": "repeats would share one answer",
     "fallback_models": "another model's answers would count as this one's",
     "fail_on_refusal": "a refusal is a result",
-    "response_schema": "EBA sets it; --no-schema turns it off",
+    "response_schema": "EBA sets it; {no_schema} turns it off",
     "extra_headers": "settings are stored, and headers may hold keys",
-    "max_retries": "use --max-retries",
-    "max_connections": "use --concurrency",
-    "timeout": "use --timeout",
-    "attempt_timeout": "use --timeout",
+    "max_retries": "use {max_retries}",
+    "max_connections": "use {concurrency}",
+    "timeout": "use {timeout}",
+    "attempt_timeout": "use {timeout}",
 }
+"""Each with its reason, in which an option stands in braces."""
 _PACKAGES = {"anthropic": "anthropic", "google": "google.genai"}
 """Each is installed by the extra that bears its provider's name."""
 _HAVE_BATCHES = ("anthropic", "google", "grok", "openai", "together")
@@ -65,7 +75,7 @@ class ModelAgent(Agent):
             raise EbaError(f"the model {name!r} cannot be used", remedy=remedy)
         if tool_calls not in TOOL_CALLS:
             remedy = f"Choose: {', '.join(TOOL_CALLS)}."
-            raise EbaError(f"--tool-calls cannot be {tool_calls!r}", remedy=remedy)
+            raise EbaError(f"{flag('tool_calls')} cannot be {tool_calls!r}", remedy=remedy)
         load_dotenv(find_dotenv(usecwd=True))
         self.name = name
         self.server = _chosen_server(name)
@@ -168,7 +178,8 @@ def _chosen_server(name: str) -> str | None:
 def _checked(settings: Mapping[str, Any]) -> Json:
     for name in settings:
         if name in _REFUSED_SETTINGS:
-            raise EbaError(f"the setting {name} is not allowed: {_REFUSED_SETTINGS[name]}")
+            reason = re.sub(r"\{(\w+)\}", lambda option: flag(option[1]), _REFUSED_SETTINGS[name])
+            raise EbaError(f"the setting {name} is not allowed: {reason}")
         if name not in GenerateConfig.model_fields:
             allowed = ", ".join(sorted(GenerateConfig.model_fields.keys() - _REFUSED_SETTINGS))
             raise EbaError(f"there is no model setting {name!r}", remedy=f"Choose: {allowed}.")
@@ -181,44 +192,35 @@ def _checked(settings: Mapping[str, Any]) -> Json:
 
 def player_for(model: Model, seat: Seat, *, schema: bool, tool_calls: str) -> ModelPlayer:
     if seat.capability.tool_prompt:
-        return ToolPlayer(model, seat, schema=schema, way=tool_calls)
+        return ToolPlayer(model, seat, schema=schema, tool_calls=tool_calls)
     return ModelPlayer(model, seat, schema=schema)
 
 
-PROMPT = Prompt(
-    None,
-    'This checks the connection. Reply with {"ok": true} and nothing else.',
-    object_schema({"ok": {"type": "boolean"}}),
-    token_cap=128,
-)
-MOST_RETRIES = 2
-"""Someone is watching, and a server that is not there should show within seconds."""
-
-
 async def preflight(model: Model, role: str, *, schema: bool) -> Usage:
-    """Its usage. Any reply will do, even an empty one."""
+    """One cheap call, to show that a model can be used. Any reply will do, even an empty one."""
     connection, retries = connection_of(model), model.config.max_retries
     config = GenerateConfig(
-        max_retries=MOST_RETRIES if retries is None else min(retries, MOST_RETRIES), batch=False
+        max_retries=PREFLIGHT_RETRIES if retries is None else min(retries, PREFLIGHT_RETRIES),
+        batch=False,
     )
     connection.lasting = None
     try:
-        return (await call_model(model, PROMPT, schema=schema, config=config)).usage
+        return (await call_model(model, PREFLIGHT_PROMPT, schema=schema, config=config)).usage
     except LastingFailure as failure:
         cause = f"the {role} {model} cannot be used: {failure.cause}"
         raise EbaError(cause, remedy=failure.remedy) from failure
     except Failure as failure:
         if failure.message.startswith((EMPTY, NO_ENDING)):
             return failure.usage
-        raise _stopped(f"the {role} {model}", failure, schema=schema) from failure
+        raise _preflight_error(f"the {role} {model}", failure, schema=schema) from failure
     finally:
-        connection.largest_cap = None  # What held of this small cap says nothing of a larger one.
+        connection.largest_cap = None  # A refusal of this small cap says nothing about others.
 
 
-def _stopped(who: str, failure: Failure, *, schema: bool) -> EbaError:
+def _preflight_error(who: str, failure: Failure, *, schema: bool) -> EbaError:
     if status_of(underlying(failure.__cause__ or failure)) in (400, 422):
         remedy = "Check its name and settings."
-        remedy += " If it takes no JSON schema, add --no-schema." * schema
+        remedy += f" If it takes no JSON schema, add {flag('no_schema')}." * schema
         return EbaError(f"{who} refused a first, small call: {failure.message}", remedy=remedy)
     return Stopped(
         f"{who} did not answer a first, small call: {failure.message}",

@@ -33,8 +33,8 @@ from eba.agents.model.request_checks import is_another_model, unsent
 from eba.core.text import redacted_line
 
 _ABOUT_THE_CAP = re.compile(r"max\w*[ _]?tokens|context (length|window|size)|model_length", re.I)
-_ALIKE_CHOICES = "must not share identical first keys"
-"""OpenAI's strict mode is reported to say so of an `anyOf`, though its guide has no such rule."""
+_STRICT_MODE_ERROR = "must not share identical first keys"
+"""An undocumented error that OpenAI's strict mode is reported to give for an `anyOf`."""
 
 
 async def call_model(
@@ -61,7 +61,7 @@ async def call_model(
         except Failure as failure:
             if failure.usage or isinstance(failure, LastingFailure):
                 raise
-            if is_strict and _ALIKE_CHOICES in failure.message:
+            if is_strict and _STRICT_MODE_ERROR in failure.message:
                 connection.is_strict = False
             elif cap and exceeds_tokens_per_minute(failure.message):
                 # The whole cap counts against that limit, however short the reply.
@@ -129,7 +129,7 @@ async def _generate(
     call = Call(sent, output, usage_of(output, time.monotonic() - started))
     dropped = unsent(exchange.config, exchange.request, has_tools=bool(tools))
     if "max_tokens" in dropped and not model.config.max_tokens:
-        # It was EBA's cap or Inspect's, and not the user's.
+        # The cap was EBA's or Inspect's, so no setting of the user's was lost.
         dropped.remove("max_tokens")
         if config.max_tokens and exchange.request:
             call = call.with_cap(None)

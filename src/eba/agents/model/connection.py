@@ -1,4 +1,4 @@
-"""Stands between Inspect and a provider's client, for the calls that EBA makes.
+"""Wraps a provider's client, to mask keys, see the real request, and control retries.
 
 Inspect has no hook there, so the one `ModelAPI` instance is wrapped.
 """
@@ -43,14 +43,14 @@ _current: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
 
 
 class Connection:
-    """What EBA has learnt of one model. It takes the place of the provider's `generate`."""
+    """Replaces one provider's `generate`, and holds what its earlier calls have shown."""
 
     def __init__(self, api: ModelAPI) -> None:
-        self._api, self._generate = api, api.generate
+        self._api, self._unmasked = api, api.generate
         self.lasting: LastingFailure | None = None
         """Once it is set, no more requests are sent."""
         self.largest_cap: int | None = None
-        """Since the provider refused a larger one. 0 means that it gets no cap."""
+        """The token cap to use, once the provider has refused a larger one. 0 means none."""
         self.is_strict = True
 
     @contextmanager
@@ -80,10 +80,22 @@ class Connection:
                 self._stop_retries(output, exchange)
         return sent
 
+    async def _generate(self, *arguments: Any, **keywords: Any) -> Any:
+        """Takes keys out of what the provider sends back, before Inspect can log it."""
+        try:
+            sent = await self._unmasked(*arguments, **keywords)
+        except Exception as error:
+            _mask_error(error, known_secrets())
+            raise
+        keys = likely_keys()
+        if isinstance(sent, tuple):
+            return tuple(_masked(part, keys) for part in sent)
+        return _masked(sent, keys)
+
     def _without_hidden_requests(self, config: GenerateConfig) -> GenerateConfig:
         client: Any = getattr(self._api, "client", None)
         if hasattr(client, "max_retries") and not config.batch:
-            client.max_retries = 0  # Its own would multiply Inspect's.
+            client.max_retries = 0  # The client's retries would multiply Inspect's.
         if hasattr(self._api, "reasoning_summaries") and config.reasoning_summary is None:
             # Inspect would find out whether OpenAI allows them by a paid call that it never counts.
             return config.model_copy(update={"reasoning_summary": "none"})
@@ -102,12 +114,14 @@ def connection_of(model: Model) -> Connection:
     api = model.api
     if isinstance(connection := vars(api).get("generate"), Connection):
         return connection
-    mask_keys(model)
+    # Inspect's trace keeps each request's address, which may hold a password.
+    for client in ("httpx", "httpx2"):
+        logging.getLogger(client).addFilter(_mask_record)
     vars(api)["generate"] = connection = Connection(api)
     if api.retry_wait() is None:
         vars(api)["retry_wait"] = lambda: _seconds_until_retry
     if type(api).__name__ == "AnthropicAPI":
-        _mend_anthropic_schemas(api)
+        _patch_anthropic_schemas(api)
     return connection
 
 
@@ -123,7 +137,7 @@ def _seconds_until_retry(state: RetryCallState) -> float:
     return wait * random.uniform(1, 1.25)
 
 
-def _mend_anthropic_schemas(api: Any) -> None:
+def _patch_anthropic_schemas(api: Any) -> None:
     """Inspect adds `additionalProperties` to every node, which Anthropic refuses beside `anyOf`.
 
     It also uses the deprecated `output_format`. So the schema is put in here, as EBA wrote it.
@@ -140,30 +154,6 @@ def _mend_anthropic_schemas(api: Any) -> None:
         return parameters, *rest
 
     api.completion_config = completion_config
-
-
-def mask_keys(model: Model) -> None:
-    """Inspect has no hook between a provider and its log, so this one instance is wrapped."""
-    vars(model.api)["generate"] = _Masked(model.api)
-    # Inspect's trace keeps each request's address, which may hold a password.
-    for client in ("httpx", "httpx2"):
-        logging.getLogger(client).addFilter(_mask_record)
-
-
-class _Masked:
-    def __init__(self, api: ModelAPI) -> None:
-        self._generate = api.generate
-
-    async def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        try:
-            sent = await self._generate(*arguments, **keywords)
-        except Exception as error:
-            _mask_error(error, known_secrets())
-            raise
-        keys = likely_keys()
-        if isinstance(sent, tuple):
-            return tuple(_masked(part, keys) for part in sent)
-        return _masked(sent, keys)
 
 
 def _masked(part: object, keys: Mapping[str, str]) -> object:

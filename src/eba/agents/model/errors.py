@@ -12,8 +12,8 @@ _NO_CREDIT = re.compile(
     r"insufficient_quota|billing_hard_limit|credit balance|API usage limits|limit: 0\b|PerDay"
 )
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)")
-_OF_ONE_PROMPT = re.compile(r"flagged|moderation", re.I)
-_OF_TOOLS = re.compile(r"\btools?\b|tool.(use|choice|call)|function.call|\bfunctions\b", re.I)
+_ABOUT_ONE_PROMPT = re.compile(r"flagged|moderation", re.I)
+_ABOUT_TOOLS = re.compile(r"\btools?\b|tool.(use|choice|call)|function.call|\bfunctions\b", re.I)
 _UNSUPPORTED = re.compile(
     r"support|requires|unrecogni[sz]ed|unknown (field|param|arg)"
     r"|not (enabled|allowed|permitted|implemented)",
@@ -50,7 +50,7 @@ def lasting_failure(error: BaseException) -> LastingFailure | None:
         remedy = "Add credit or raise the quota at the provider, then run the same command."
     elif status == 401 or _BAD_KEY.search(said):
         remedy = "Put a valid key in the environment or .env, then run the same command."
-    elif status == 403 and not _OF_ONE_PROMPT.search(said):
+    elif status == 403 and not _ABOUT_ONE_PROMPT.search(said):
         remedy = "Give this key access to the model, or use another key."
     elif status == 404:
         remedy = "Check the model's name, which may be retired, and the server's address."
@@ -64,8 +64,8 @@ def described(error: BaseException) -> str:
 
 
 def refuses_tools(message: str) -> bool:
-    """An outage must not pass for this, or it would change how a case is asked."""
-    return bool(_OF_TOOLS.search(message) and _UNSUPPORTED.search(message))
+    """Strict, since a case falls back to JSON on this error, and must not do so on an outage."""
+    return bool(_ABOUT_TOOLS.search(message) and _UNSUPPORTED.search(message))
 
 
 def exceeds_tokens_per_minute(message: str) -> bool:

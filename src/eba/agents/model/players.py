@@ -1,4 +1,4 @@
-"""A model in one case, asked afresh at each step."""
+"""A model in one case. It gets a fresh prompt at each step, unless it calls tools natively."""
 
 import json
 import re
@@ -57,23 +57,23 @@ MEMORY_FORMAT = 1
 
 
 class ToolPlayer(ModelPlayer):
-    """Under `auto`, a case's first answer settles its way. No case learns from another."""
+    """Calls tools natively or in JSON. Under `auto`, each case's first answer decides which."""
 
-    def __init__(self, model: Model, seat: Seat, *, schema: bool, way: str) -> None:
+    def __init__(self, model: Model, seat: Seat, *, schema: bool, tool_calls: str) -> None:
         super().__init__(model, seat, schema=schema)
-        self._way = way
+        self._mode = tool_calls
         self._replies: list[Json] = []
         """Its native replies, whole: providers want their reasoning and signatures back."""
 
     def resume(self, memory: Json) -> None:
         if memory["format"] != MEMORY_FORMAT:
             raise Failure("eba", "another version of EBA began this case")
-        self._way, self._replies = memory["way"], memory["replies"]
+        self._mode, self._replies = memory["way"], memory["replies"]
         if memory["provider"] and (internal := _inspects_provider_state()):
             internal.init_sample_assistant_internal(memory["provider"])
 
     async def answer(self, request: Json) -> Answer:
-        if self._way == "json":
+        if self._mode == "json":
             return await self._in_json(request, NO_USAGE)
         assert self._seat.capability.tool_prompt
         prompt = self._seat.capability.tool_prompt(self._brief, request)
@@ -83,16 +83,16 @@ class ToolPlayer(ModelPlayer):
                 self._model, self._conversation(prompt), tools, repeat=self._seat.repeat
             )
         except Failure as failure:
-            if self._way == "auto" and refuses_tools(failure.message):
+            if self._mode == "auto" and refuses_tools(failure.message):
                 return await self._in_json(
                     request, failure.usage + Usage(fell_back="tools_refused")
                 )
             raise
         content = self._read(call)
-        if self._way == "auto" and not (call.tool_calls or call.is_refusal):
+        if self._mode == "auto" and not (call.tool_calls or call.is_refusal):
             return await self._in_json(request, call.usage + Usage(fell_back="no_native_call"))
         # A refusal does not show whether the model can call tools.
-        self._way, self.messages = self._way if call.is_refusal else "native", call.messages
+        self._mode, self.messages = self._mode if call.is_refusal else "native", call.messages
         self._replies.append(_to_send_back(call.output.message, content))
         return Answer(content, call.usage + Usage(tool_calls="native"), self._memory())
 
@@ -102,7 +102,7 @@ class ToolPlayer(ModelPlayer):
         except Failure as failure:
             failure.after(spent)
             raise
-        self._way = "json"
+        self._mode = "json"
         usage = spent + answer.usage + Usage(tool_calls="json")
         return Answer(answer.content, usage, self._memory())
 
@@ -140,7 +140,7 @@ class ToolPlayer(ModelPlayer):
         internal = _inspects_provider_state() if self._replies else None
         return {
             "format": MEMORY_FORMAT,
-            "way": self._way,
+            "way": self._mode,
             "replies": self._replies,
             "provider": internal.dump_sample_assistant_internal() if internal else None,
         }
@@ -155,7 +155,7 @@ def _as_sent(call: ToolCall) -> object:
 
 
 def _to_send_back(reply: ChatMessageAssistant, content: Json) -> Json:
-    """As it came, less what a provider would refuse: a slip must not become missing data."""
+    """The reply, without what a provider would refuse: a model's error must not be missing data."""
     read, made = content.get("calls", [{"tool": None}]), reply.tool_calls or []
     if len(made) != len(read) or content.get("error") in (CUT_OFF, REFUSED):
         text = clipped(reply.text.strip(), LONGEST_PROSE) or "(a reply that could not be read)"

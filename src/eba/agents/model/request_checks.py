@@ -1,6 +1,7 @@
-"""Holds a user's settings against the request that was really made.
+"""Checks that a call was made as the user asked: with their settings, and to their model.
 
-Inspect leaves out, or lowers, what a model does not take, and at most logs a warning.
+Inspect drops or lowers a setting that a model does not take, and at most logs a warning. A provider
+may answer under a retired name with another model.
 """
 
 import re

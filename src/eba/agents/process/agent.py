@@ -7,8 +7,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from eba.agents.capabilities import METHODS, Capability
-from eba.agents.contract import FORGOTTEN, Agent, Answer, Failure, Player, Seat, Usage, Void
+from eba.agents.capabilities import DEFAULT_METHOD, METHODS, Capability
+from eba.agents.contract import (
+    DEFAULT_TIMEOUT,
+    FORGOTTEN,
+    Agent,
+    Answer,
+    Failure,
+    Player,
+    Seat,
+    Usage,
+    Void,
+)
 from eba.agents.identity import Identity
 from eba.agents.inputs import inputs_of_command
 from eba.agents.process.command import Command
@@ -22,9 +32,7 @@ from eba.agents.process.protocol import (
     read_answer,
     read_greeting,
     request_message,
-    with_ring2_fields,
 )
-from eba.agents.python.agent import DEFAULT_TIMEOUT
 from eba.core.decisions import timed_out
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -54,7 +62,7 @@ class ProcessAgent(Agent):
         self.idle: list[Dialogue] = []
         # With parameters the user expects a greeting, so it is worth waiting for.
         patience = max(SECONDS_TO_GREET, self.timeout if parameters else 0)
-        self._was_silent = not self._hear_greeting(patience)
+        self._was_silent = not self._probe_for_greeting(patience)
         self._check_parameters()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -73,10 +81,10 @@ class ProcessAgent(Agent):
         return {"command": self.command.redacted(), "folder": str(self.command.folder)}
 
     def can(self, capability: Capability, *, first: bool) -> bool:
-        if self._was_silent and capability.method != "act":
+        if self._was_silent and capability.method != DEFAULT_METHOD:
             self._was_silent = False
             if first:  # The user expects a greeting, so it is worth waiting for.
-                self._hear_greeting(self.timeout)
+                self._probe_for_greeting(self.timeout)
             else:
                 _log.warning("%s sent no greeting in %g seconds", self.name, SECONDS_TO_GREET)
         return capability.method in (self.greeting or Greeting()).capabilities
@@ -97,7 +105,7 @@ class ProcessAgent(Agent):
                 dialogue.pipes.stop()
 
     def _check_parameters(self) -> None:
-        """A program that ignored one would pass for a tuned one."""
+        """Otherwise a program that ignores a parameter would be reported as using it."""
         for name in self.parameters:
             if name not in (self.greeting or Greeting()).parameters:
                 raise EbaError(
@@ -105,8 +113,8 @@ class ProcessAgent(Agent):
                     remedy=f'Its greeting must list it, as in "parameters": ["{name}"].',
                 )
 
-    def _hear_greeting(self, seconds: float) -> bool:
-        """Whether it spoke or ended. Given no input, one that never greets ends at once."""
+    def _probe_for_greeting(self, seconds: float) -> bool:
+        """Start it once, with no input. False if it neither wrote a message nor ended in time."""
         started = time.monotonic()
         dialogue = Dialogue(self.command, Log({}))
         try:
@@ -135,25 +143,23 @@ class _ProcessPlayer(Player):
         self._dialogue: Dialogue | None = None
         self._is_first = True
         self._may_have_forgotten = False
-        self._head_start = 0.0
+        self._start_up_allowance = 0.0
 
     async def start(self, brief: Json) -> None:
-        if self._capability.method == "act":
-            # An id made from the plan or the case could give the seed away.
-            brief = with_ring2_fields(brief, self._agent.timeout, self._agent.command.digest)
-        self._brief = brief
-        with self._blamed():
-            self._join()
+        agent = self._agent
+        self._brief = self._capability.brief_for_command(brief, agent.timeout, agent.command.digest)
+        with self._faults_as_failures():
+            self._attach_process()
 
     def resume(self, memory: Json) -> None:
         self._may_have_forgotten = True
 
     async def answer(self, request: Json) -> Answer:
-        with self._blamed():
-            dialogue = self._dialogue or self._join()
-            asked = request_message(self._capability.method, request, is_first=self._is_first)
+        with self._faults_as_failures():
+            dialogue = self._dialogue or self._attach_process()
+            asked = request_message(self._capability, request, is_first=self._is_first)
             started = time.monotonic()
-            message = dialogue.ask(asked, self._agent.timeout + self._head_start)
+            message = dialogue.ask(asked, self._agent.timeout + self._start_up_allowance)
         usage = Usage(
             seconds=time.monotonic() - started,
             stray_lines=dialogue.stray_lines,
@@ -161,9 +167,13 @@ class _ProcessPlayer(Player):
             may_have_forgotten=self._may_have_forgotten,
         )
         dialogue.stray_lines = dialogue.extra_answers = 0
-        self._is_first, self._head_start, self._may_have_forgotten = False, 0.0, message is None
+        self._is_first, self._start_up_allowance, self._may_have_forgotten = (
+            False,
+            0.0,
+            message is None,
+        )
         if message is None:
-            self.close()  # Only so can its late answer never be taken for the next.
+            self.close()  # Or its late answer could be taken for the next one.
         return Answer(self._read(message), usage, FORGOTTEN)
 
     async def end(self, summary: Json) -> None:
@@ -175,7 +185,7 @@ class _ProcessPlayer(Player):
             self._dialogue = None
             self._agent.idle.append(dialogue)
         else:
-            with self._blamed():
+            with self._faults_as_failures():
                 dialogue.finish()
 
     def close(self) -> None:
@@ -186,8 +196,8 @@ class _ProcessPlayer(Player):
     def log(self) -> str:
         return self._log.text()
 
-    def _join(self) -> Dialogue:
-        """Bring a process into the case: one that is waiting, or else a new one."""
+    def _attach_process(self) -> Dialogue:
+        """Reuse an idle process, or else start one, and send it the brief."""
         agent = self._agent
         patience = agent.seconds_to_start + max(agent.timeout, SECONDS_TO_GREET)
         with suppress(IndexError):
@@ -199,7 +209,7 @@ class _ProcessPlayer(Player):
             self._dialogue = Dialogue(agent.command, self._log)
             if not agent.greeting:
                 # Nothing shows when it is ready, so its first answer gets the time that it needs.
-                self._head_start = agent.seconds_to_start
+                self._start_up_allowance = agent.seconds_to_start
             elif not is_greeting(self._dialogue.greeting(patience) or {}):
                 raise Failure("agent", "its process did not greet, as it had before")
         self._is_first = True
@@ -217,11 +227,11 @@ class _ProcessPlayer(Player):
         return dict(redacted(read_answer(self._capability, message), self._keys))
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def _faults_as_failures(self) -> Iterator[None]:
         try:
             yield
         except Ended as ending:
-            cause = f"its process {ending} before it answered: {self._log.last_words()}"
+            cause = f"its process {ending} before it answered: {self._log.likely_cause()}"
             raise Failure("agent", cause.removesuffix(": ")) from None
         except Flood as flood:
             raise Failure("agent", f"its process {flood}") from None

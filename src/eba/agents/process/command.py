@@ -10,6 +10,7 @@ from pathlib import Path
 
 from eba.agents.fingerprint import files_digest
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import digest
 from eba.core.secrets import redacted, secrets_among
 from eba.core.text import clipped, printable
@@ -19,7 +20,6 @@ _INTERPRETER = re.compile(
     r"(node|nodejs|deno|bun|python|pypy|ruby|perl|php|lua|julia|Rscript|java|dotnet|go|cargo"
     r"|npm|npx|uv|env|sh|bash|docker|podman)[\d.]*"
 )
-_USAGE = "Write it as in --agent 'cmd:node agent.js'."
 
 
 class Command:
@@ -49,9 +49,6 @@ class Command:
         words = (("hidden", word) for word in self.words)
         return secrets_among([*words, *self._options(), *os.environ.items()])
 
-    def __str__(self) -> str:
-        return shlex.join(self.words)
-
     def redacted(self) -> str:
         return printable(shlex.join(redacted(self.words, self.secrets)))
 
@@ -78,12 +75,13 @@ class Command:
 def _split(text: str) -> list[str]:
     if os.name != "posix":
         raise EbaError("a command can be an agent only on Linux or macOS", remedy="Use WSL.")
+    usage = f"Write it as in {flag('agent', placeholder=repr('cmd:node agent.js'))}."
     try:
         words = shlex.split(text)
     except ValueError as error:
-        raise EbaError(f"the command cannot be read: {str(error).lower()}", remedy=_USAGE) from None
+        raise EbaError(f"the command cannot be read: {str(error).lower()}", remedy=usage) from None
     if not words or "\0" in text:
-        raise EbaError("cmd: is followed by no command", remedy=_USAGE)
+        raise EbaError("cmd: is followed by no command", remedy=usage)
     for word in words:
         if _SHELL_WORD.fullmatch(word) and word in text.split():
             remedy = "No shell is used: put the line in a script, and name that."

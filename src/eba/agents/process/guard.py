@@ -1,7 +1,7 @@
-"""Stands between EBA and a command, and ends all that the command started.
+"""Runs a command for EBA, and kills it and all its descendants when either of them ends.
 
 It runs as a script, with only the standard library: `guard.py LIFELINE COMMAND...`.
-The system closes the lifeline however EBA ends, which no handler in EBA itself could match.
+LIFELINE is a socket to EBA. The system closes it even if EBA is killed, when no handler would run.
 """
 
 # Importing pathlib would slow every start.
@@ -31,7 +31,7 @@ def main(lifeline: int, command: list[str]) -> None:
     except OSError as error:
         os.write(lifeline, f"cannot be started: {error.strerror}".encode())
         return
-    # Held here too, the input would hide that the command has stopped reading it.
+    # While this process holds the input open, EBA cannot see that the command has closed it.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     try:
         code = _wait_for(agent, lifeline, signals)
@@ -43,7 +43,7 @@ def main(lifeline: int, command: list[str]) -> None:
 
 
 def _adopt_orphans() -> None:
-    """A descendant that leaves the process group then stays within reach."""
+    """So that a descendant that leaves the process group can still be found and killed."""
     if sys.platform == "linux":
         import ctypes
 

@@ -1,4 +1,8 @@
-"""What a command wrote besides its answers, in bounded memory and without keys."""
+"""One running command, as lines in and lines out. Nothing here waits past a deadline.
+
+`core.workers` does not serve here: it relies on the child to end itself when its parent is gone.
+A user's program will not, so `guard.py` does that for it.
+"""
 
 import os
 import selectors
@@ -19,6 +23,8 @@ KEPT_AT_EACH_END = 32_768
 
 
 class Log:
+    """What a command wrote besides its answers, in bounded memory and without keys."""
+
     def __init__(self, secrets: Mapping[str, str]) -> None:
         """`secrets` gives a name to each value that must not be kept."""
         self._secrets = {value.encode(errors="replace"): name for value, name in secrets.items()}
@@ -40,7 +46,7 @@ class Log:
         gap = f"\n[about {left_out + 2 * margin:,} bytes left out]\n".encode()
         return _readable(head[: max(0, len(head) - margin)] + gap + tail[margin:])
 
-    def last_words(self) -> str:
+    def likely_cause(self) -> str:
         """The line most likely to say why the command ended."""
         lines = [line.strip() for line in self.text().splitlines() if line.strip()][-30:]
         telling = [line for line in lines if "error:" in line.lower()] or lines
@@ -138,7 +144,7 @@ class Pipes:
             self._release()
 
     def take_errors(self) -> None:
-        """All that a pipe can hold, but no more, as a flood would never end."""
+        """Read standard error into the log: at most a full pipe, as a flood would never end."""
         for _ in range(16):
             if not self._read_errors():
                 return
@@ -174,7 +180,7 @@ class Pipes:
         return bool(data)
 
     def _ending(self) -> str:
-        # The guard holds the output open to the last, so it has had its say by now.
+        # The guard keeps the output open until it exits, so its report has been sent.
         self.take_errors()
         return self._lifeline.recv(1024).decode(errors="replace") or "was stopped"
 

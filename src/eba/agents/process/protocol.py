@@ -1,4 +1,4 @@
-"""The lines that pass between EBA and a command."""
+"""The messages between EBA and a command, and how each answer is matched to its request."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from eba.agents.capabilities import METHODS, Capability
+from eba.agents.capabilities import DEFAULT_METHOD, METHODS, Capability
 from eba.agents.process.command import Command
 from eba.agents.process.pipes import Ended, Flood, Log, Pipes
 from eba.core.decisions import unreadable
@@ -18,9 +18,11 @@ from eba.core.reply_json import tried_in
 
 VERSION = 1
 
-_ANSWERS = {"use_tools": "tool_call", "forecast": "prediction", "reply": "reply"}
-_MEANT = ("edict", "abstain", *_ANSWERS.values(), "unavailable", "hello")
-_MEANT_THOUGH_BROKEN = re.compile(rf'"type"\s*:\s*"({"|".join(_MEANT)})"'.encode())
+SECONDS_TO_EXIT = 2.0
+
+_ANSWERS = [method.answer for method in METHODS.values() if method.answer]
+_MESSAGE_TYPES = ("edict", "abstain", *_ANSWERS, "unavailable", "hello")
+_LOOKS_LIKE_A_MESSAGE = re.compile(rf'"type"\s*:\s*"({"|".join(_MESSAGE_TYPES)})"'.encode())
 _REQUESTS = ("start", "observation", "task", "tool_result", "case", "messages", "end")
 _LOG_TYPES = ("log", "trace", "debug", "info", "warn", "warning", "error", "ready", *_REQUESTS)
 _LOG_KEYS = {"level", "severity", "msg", "message"}
@@ -28,21 +30,17 @@ _LOG_KEYS = {"level", "severity", "msg", "message"}
 
 @dataclass(frozen=True)
 class Greeting:
-    capabilities: tuple[str, ...] = ("act",)
+    capabilities: tuple[str, ...] = (DEFAULT_METHOD,)
     reusable: bool = False
     parameters: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Garbled:
-    """A line that was meant as a message, and is none."""
+    """A line that was meant as a message, but is not a valid one."""
 
     why: str
     raw: str
-
-
-def encoded(message: Json) -> bytes:
-    return json.dumps(message).encode()
 
 
 def message_in(line: bytes) -> Json | Garbled | None:
@@ -53,12 +51,12 @@ def message_in(line: bytes) -> Json | Garbled | None:
     try:
         message: Json = json.loads(line.decode(), object_pairs_hook=_unambiguous)
     except (ValueError, RecursionError) as error:
-        if not _MEANT_THOUGH_BROKEN.search(line):
+        if not _LOOKS_LIKE_A_MESSAGE.search(line):
             return None
         what = "valid UTF-8" if isinstance(error, UnicodeError) else "one valid JSON object"
         return Garbled(f"the line is not {what}", line.decode(errors="backslashreplace"))
     kind = message.get("type")
-    if kind in _MEANT:
+    if kind in _MESSAGE_TYPES:
         return message
     is_log = kind in _LOG_TYPES or message.keys() & _LOG_KEYS
     return None if is_log or not message.keys() & {"type", "action", "id"} else message
@@ -93,26 +91,11 @@ def read_greeting(message: Json, name: str) -> Greeting:
     raise EbaError(f"the greeting of {name} {cause}", remedy=f"In full: {json.dumps(example)}.")
 
 
-def with_ring2_fields(brief: Json, timeout: float, run_id: str) -> Json:
-    """A world's brief, and what a program written for SagaBench may look up in it."""
-    return {
-        "scenario": brief.get("world"),
-        "scenario_version": str(brief.get("world_version")),
-        "run_id": run_id,
-        "per_decision_timeout_s": timeout,
-        "total_time_budget_s": timeout * brief.get("decision_points", 1),
-        **brief,
-    }
-
-
-def request_message(method: str, request: Json, *, is_first: bool) -> Json:
+def request_message(capability: Capability, request: Json, *, is_first: bool) -> Json:
     """`is_first` in this case for this process, which may have joined it midway."""
-    if method == "act":
-        return {"type": "observation", "observation": request}
-    if method == "forecast":
-        return {"type": "case", "case": request}
-    if method == "reply":
-        return {"type": "messages", "messages": request["messages"]}
+    if not capability.tool_prompt:
+        kind = METHODS[capability.method].argument
+        return {"type": kind, kind: capability.argument(request)}
     if is_first:
         return {"type": "task", **request}
     history = request["history"]
@@ -123,20 +106,12 @@ def request_message(method: str, request: Json, *, is_first: bool) -> Json:
 def read_answer(capability: Capability, message: Json | Garbled) -> Json:
     if isinstance(message, Garbled):
         return unreadable(message.why, message.raw) | tried_in(capability.read(message.raw))
+    method = METHODS[capability.method]
     fields = {key: value for key, value in message.items() if key != "id"}
-    if capability.method == "act":
-        return capability.read(fields)
-    expected = _ANSWERS[capability.method]
-    if fields.pop("type", None) != expected:
-        return unreadable(f'"type" must be "{expected}"', shown(fields)) | tried_in(
-            capability.read(fields)
-        )
-    if expected == "tool_call":
-        return capability.read(fields)
-    return capability.read(fields.get("text" if expected == "reply" else "prediction"))
-
-
-SECONDS_TO_EXIT = 2.0
+    if method.answer and fields.pop("type", None) != method.answer:
+        wrong_type = unreadable(f'"type" must be "{method.answer}"', shown(fields))
+        return wrong_type | tried_in(capability.read(fields))
+    return capability.read(fields.get(method.answer_key) if method.answer_key else fields)
 
 
 class OutOfStep(Exception):
@@ -144,6 +119,8 @@ class OutOfStep(Exception):
 
 
 class Dialogue:
+    """The requests to one running command. Only one that has greeted must repeat their ids."""
+
     def __init__(self, command: Command, log: Log) -> None:
         self.pipes = Pipes(command.words, command.folder, log)
         self.stray_lines = self.extra_answers = 0
@@ -156,7 +133,7 @@ class Dialogue:
         return self._next(time.monotonic() + seconds)
 
     def tell(self, message: Json) -> None:
-        self.pipes.send(encoded(message))
+        self.pipes.send(json.dumps(message).encode())
 
     def ask(self, request: Json, seconds: float) -> Json | Garbled | None:
         """None if no answer came in time. Stop the command then, as one may still come."""
@@ -178,7 +155,7 @@ class Dialogue:
         return None
 
     def finish(self) -> None:
-        """Let it end by itself. An answer left over shows that the others were out of step."""
+        """Let it exit. An answer left over means that earlier ones may have been mismatched."""
         self.pipes.close_input()
         with suppress(Ended, Flood):
             self._refuse_answers(until=time.monotonic() + SECONDS_TO_EXIT)

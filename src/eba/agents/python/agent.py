@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eba.agents.capabilities import METHODS, Capability
-from eba.agents.contract import Agent, Answer, Failure, Player, Seat, Usage
+from eba.agents.capabilities import DEFAULT_METHOD, METHODS, Capability
+from eba.agents.contract import DEFAULT_TIMEOUT, Agent, Answer, Failure, Player, Seat, Usage, Whose
 from eba.agents.fingerprint import files_digest, object_digest, own_files
 from eba.agents.identity import Identity
 from eba.agents.inputs import Inputs, OpenedFiles
@@ -18,12 +18,12 @@ from eba.agents.python.calls import (
     call_within,
     masked_output,
     outage_behind,
-    read_without_keys,
 )
 from eba.agents.python.loading import FACTORY, load_object
 from eba.agents.python.memory import Memory
 from eba.core.decisions import timed_out, unreadable
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_REPLY
 from eba.core.reasoning import reasoning_in
@@ -31,7 +31,6 @@ from eba.core.replies import is_provider_error
 from eba.core.secrets import likely_keys, redacted
 from eba.core.text import clipped, describe_exception, printable, redacted_line
 
-DEFAULT_TIMEOUT = 120.0
 _FAULTS = (Exception, SystemExit)
 _log = logging.getLogger("eba")
 
@@ -43,7 +42,7 @@ class PythonAgent(Agent):
         self, source: object, timeout: float | None = None, parameters: Json | None = None
     ) -> None:
         """`source` is `file.py[:name]`, `module:name`, or the function, class or object itself."""
-        self._source = source
+        self.source = source
         self.timeout = timeout or DEFAULT_TIMEOUT
         self.parameters = parameters or {}
         self._file: Path | None = None
@@ -63,12 +62,12 @@ class PythonAgent(Agent):
         else:
             self._code = object_digest(self._target)
             self.inputs = Inputs(Path.cwd())
-        self.inputs.at_start |= self.opened_files.news(self.inputs)
+        self.inputs.at_start |= self.opened_files.take_new(self.inputs)
         self._methods = [name for name in METHODS if hasattr(self._target, name)]
         self._calls = [getattr(self._target, name) for name in self._methods] or [self._target]
         self.is_factory = self.name.rpartition(":")[2] == FACTORY and self._is_function()
         if self.is_factory:
-            self._methods = ["act"]
+            self._methods = [DEFAULT_METHOD]
         self.is_async = any(
             inspect.iscoroutinefunction(each)
             for call in self._calls
@@ -76,12 +75,8 @@ class PythonAgent(Agent):
         )
         self._check_shape()
 
-    @property
-    def source(self) -> object:
-        return self._source
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return PythonAgent, (self._source, self.timeout, self.parameters)
+        return PythonAgent, (self.source, self.timeout, self.parameters)
 
     def identity(self, capabilities: Sequence[Capability]) -> Identity:
         return Identity(
@@ -110,18 +105,16 @@ class PythonAgent(Agent):
     def _check_shape(self) -> None:
         """Refuse now what would otherwise fail at every decision."""
         target = self._target
+        for_each = f"for each episode, with no arguments but those of {flag('param')}."
         if self.is_factory:
-            remedy = "It is called for each episode, with no arguments but those of --param."
-            self._check_call(self._calls[0], 0, remedy, self.parameters)
+            self._check_call(self._calls[0], 0, f"It is called {for_each}", self.parameters)
             return
         if inspect.isclass(target):
-            remedy = (
-                "A class is made anew for each episode, with no arguments but those of --param."
-            )
-            self._check_call(target, 0, remedy, self.parameters)
+            self._check_call(target, 0, f"A class is made anew {for_each}", self.parameters)
             for name in self._methods:
                 if inspect.isfunction(method := inspect.getattr_static(target, name)):
-                    self._check_call(method, 2, f"Write it as {name}(self, {METHODS[name]}).", {})
+                    remedy = f"Write it as {name}(self, {METHODS[name].argument})."
+                    self._check_call(method, 2, remedy, {})
             return
         for call in filter(callable, self._calls):
             remedy = "It must take one argument, such as the observation."
@@ -149,7 +142,7 @@ class PythonAgent(Agent):
                 choices = f"Choose: {', '.join(defaults)}." if defaults else "It takes none."
                 cause = f"{self.name} has no parameter {name}"
                 raise EbaError(cause, file=self._file, remedy=choices)
-            # The text "False" would pass for true, and "0,5" would spoil every decision.
+            # The text "False" would count as true, and "0,5" would spoil every decision.
             if isinstance(value, str) and isinstance(defaults.get(name), int | float):
                 kind = "true or false" if isinstance(defaults[name], bool) else "a number"
                 cause = f"the parameter {name} was given the text {clipped(value, 60)!r}"
@@ -171,12 +164,12 @@ class _PythonPlayer(Player):
             if is_made_anew:
                 self._target = await self._call(partial(self._target, **self._keywords))
                 self._keywords = {}
-            if self._agent.is_factory and not hasattr(self._target, "act"):
+            if self._agent.is_factory and not hasattr(self._target, DEFAULT_METHOD):
                 raise TypeError(f"{FACTORY}() must return an object with act(observation)")
             if hasattr(self._target, "on_start"):
                 await self._call(self._target.on_start, brief)
         except (*_FAULTS, TooLate) as error:
-            whose = "provider" if outage_behind(error) else "agent"
+            whose: Whose = "provider" if outage_behind(error) else "agent"
             raise Failure(whose, f"it did not start: {describe_exception(error)}") from error
         self._memory = Memory(self._target) if is_made_anew else None
 
@@ -190,7 +183,7 @@ class _PythonPlayer(Player):
         answer = None
         try:
             answer = await self._call(partial(method, **self._keywords), argument)
-            content = read_without_keys(self._capability, answer, likely_keys())
+            content = self._capability.read_without_keys(answer)
         except TooLate:
             content = timed_out()
         except _FAULTS as error:
@@ -211,7 +204,7 @@ class _PythonPlayer(Player):
             may_have_forgotten=self._may_have_forgotten,
         )
         self._may_have_forgotten = False
-        read = self._agent.opened_files.news(self._agent.inputs)
+        read = self._agent.opened_files.take_new(self._agent.inputs)
         return Answer(content, usage, self._memory.save() if self._memory else None, read)
 
     async def end(self, summary: Json) -> None:

@@ -1,4 +1,4 @@
-"""Gives a call into a user's Python agent a time limit."""
+"""Around each call to a user's code: a time limit, masked output, and whose fault an error is."""
 
 import asyncio
 import errno
@@ -8,14 +8,12 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
 
-from eba.agents.capabilities import Capability
 from eba.core.errors import Unavailable
-from eba.core.hashing import Json
 from eba.core.secrets import likely_keys, redacted
 
 
@@ -74,13 +72,7 @@ _STREAMS = ("stdout", "stderr")
 _calls_under_way: list[None] = []
 
 
-def read_without_keys(capability: Capability, answer: object, keys: Mapping[str, str]) -> Json:
-    # Text first, since reading may cut it short in the middle of a key.
-    whole = redacted(answer, keys) if isinstance(answer, str) else answer
-    return dict(redacted(capability.read(whole), keys))
-
-
-class _Masked:
+class _MaskedStream:
     def __init__(self, stream: Any) -> None:
         self.unmasked = stream
 
@@ -94,17 +86,17 @@ class _Masked:
 
 @contextmanager
 def masked_output() -> Iterator[None]:
-    """An async agent's calls overlap, so the streams are put back when the last has ended."""
+    """Keeps keys out of what an agent prints. Async calls overlap, so the last one restores."""
     for name in _STREAMS:
-        if (stream := getattr(sys, name)) and not isinstance(stream, _Masked):
-            setattr(sys, name, _Masked(stream))
+        if (stream := getattr(sys, name)) and not isinstance(stream, _MaskedStream):
+            setattr(sys, name, _MaskedStream(stream))
     _calls_under_way.append(None)
     try:
         yield
     finally:
         _calls_under_way.pop()
         for name in () if _calls_under_way else _STREAMS:
-            if isinstance(stream := getattr(sys, name), _Masked):
+            if isinstance(stream := getattr(sys, name), _MaskedStream):
                 setattr(sys, name, stream.unmasked)
 
 
@@ -116,13 +108,13 @@ _NAMED_AS_AN_OUTAGE = re.compile(
     r"Connect(ion)?(Error|Closed|Timeout)|NetworkError|TransportError|(API|Read|Request)Timeout"
     r"|RateLimit|TooManyRequests|Throttl|Overloaded|ServiceUnavailable|ServerError"
 )
-_OF_THE_ANSWER = ("LengthFinishReasonError", "ContentFilterFinishReasonError")
+_NOT_OUTAGES = ("LengthFinishReasonError", "ContentFilterFinishReasonError")
 """The service worked, and it is the model's reply that was cut off or refused."""
 _NO_NETWORK = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
 
 
 def outage_behind(error: BaseException) -> BaseException | None:
-    """The error itself, or any that it wraps. Clients are known by name, status or package."""
+    """The failure of a service that this error is or wraps. That is not the agent's fault."""
     seen: dict[int, BaseException] = {}
     waiting = [error]
     while waiting:
@@ -145,7 +137,7 @@ def _wrapped_by(error: BaseException) -> Iterator[BaseException]:
 
 
 def _is_outage(error: BaseException) -> bool:
-    if type(error).__name__ in _OF_THE_ANSWER:
+    if type(error).__name__ in _NOT_OUTAGES:
         return False
     return (
         isinstance(error, Unavailable | ConnectionError | TimeoutError)

@@ -1,8 +1,7 @@
-"""Finds the agent that a folder, `file.py[:name]` or `module:name` means."""
+"""Finds the agent that `file.py[:name]` or `module:name` means."""
 
 import importlib
 import inspect
-import shlex
 import sys
 import traceback
 from pathlib import Path
@@ -10,41 +9,28 @@ from types import ModuleType
 
 from eba.agents.capabilities import METHODS
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.text import describe_exception
 
 USUAL_NAMES = ("agent", "Agent", *METHODS)
 FACTORY = "create_steward"
 """A function that makes a fresh agent for each episode, as in SagaBench's adapters."""
 
-ENTRY_FILES = ("adapter.py", "agent.py", "agent.js")
 _WITHOUT_SAGABENCH = (
     "Install it beside EBA with `pip install sagabench`. Or import Abstain and Edict from eba "
     "instead, and drop the base class Steward."
 )
 
 
-def spelt_out(spec: str) -> str:
-    """A folder stands for the adapter in it, and a JavaScript file for the command to run it."""
-    if spec.startswith("cmd:"):
-        return spec
-    path = Path(spec).expanduser()
-    if spec and path.is_dir():
-        if not (files := [path / name for name in ENTRY_FILES if (path / name).is_file()]):
-            raise EbaError(
-                f"the folder holds none of {', '.join(ENTRY_FILES)}",
-                file=spec,
-                remedy="Name the agent's file, or write one with eba init-agent.",
-            )
-        path, spec = files[0], str(files[0])
-    is_script = path.suffix in (".js", ".mjs", ".cjs") and path.is_file()
-    return f"cmd:node {shlex.quote(str(path.absolute()))}" if is_script else spec
+def split_spec(spec: str) -> tuple[str, str]:
+    """The file or module, and the name within it. Either may be empty."""
+    source, _, name = spec.rpartition(":")
+    return (spec, "") if spec.endswith(".py") else (source, name)
 
 
 def load_object(spec: str) -> tuple[str, object, ModuleType]:
     """The object's name, the object, and the module that it was found in."""
-    source, _, name = spec.rpartition(":")
-    if spec.endswith(".py"):
-        source, name = spec, ""
+    source, name = split_spec(spec)
     module = _import(source)
     stem = Path(source).stem if source.endswith(".py") else source
     if not name and callable(getattr(module, FACTORY, None)):
@@ -61,7 +47,8 @@ def _import(source: str) -> ModuleType:
     path = Path(source).expanduser().resolve()
     is_file = source.endswith(".py")
     if is_file and not path.is_file():
-        raise EbaError("there is no such file", file=source, remedy="Check the path of --agent.")
+        remedy = f"Check the path of {flag('agent')}."
+        raise EbaError("there is no such file", file=source, remedy=remedy)
     # As when Python runs a script: the agent can import its neighbours.
     folder = str(path.parent if is_file else Path.cwd())
     if folder not in sys.path:
@@ -125,7 +112,7 @@ def _candidates(module: ModuleType) -> list[str]:
 def _choices(module: ModuleType, source: str) -> str:
     if candidates := _candidates(module):
         return f"Name one: {', '.join(f'{source}:{name}' for name in candidates)}."
-    methods = ", ".join(f"{name}({argument})" for name, argument in METHODS.items())
+    methods = ", ".join(f"{name}({each.argument})" for name, each in METHODS.items())
     return (
         f"Define one or more of {methods}, as functions or as methods of a class. A script that "
         "speaks JSON lines is named as 'cmd:python FILE'."

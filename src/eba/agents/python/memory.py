@@ -25,7 +25,7 @@ _PLAIN = (
 
 class Memory:
     def __init__(self, instance: object) -> None:
-        """What the instance holds now, such as clients and keys, it will make again by itself."""
+        """Attributes that keep their present value, such as clients and keys, are never saved."""
         self._instance = instance
         self._at_start = self._pickled()
 
@@ -38,7 +38,7 @@ class Memory:
         return {"attributes": kept, "whole": is_plain and len(kept) == len(changed)}
 
     def restore(self, saved: Json) -> bool:
-        """Whether nothing can have been lost."""
+        """Returns whether the memory was saved whole."""
         for name, data in saved["attributes"].items():
             vars(self._instance)[name] = _Loader(io.BytesIO(base64.b64decode(data))).load()
         return bool(saved["whole"])

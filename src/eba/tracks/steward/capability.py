@@ -106,6 +106,24 @@ def _edict_schema(entry: Json) -> Json:
     )
 
 
+def _with_sagabench_fields(brief: Json, timeout: float, code: str) -> Json:
+    """Adds what a program written for SagaBench may look up in its brief."""
+    return {
+        "scenario": brief.get("world"),
+        "scenario_version": str(brief.get("world_version")),
+        "run_id": code,  # An id made from the plan or the case could give the seed away.
+        "per_decision_timeout_s": timeout,
+        "total_time_budget_s": timeout * brief.get("decision_points", 1),
+        **brief,
+    }
+
+
 ACT = Capability(
-    "act", read_decision, _act_prompt, prompt_version=1, typical_reply_tokens=80, built_in=RULES
+    "act",
+    read_decision,
+    _act_prompt,
+    prompt_version=1,
+    typical_reply_tokens=80,
+    built_in=RULES,
+    brief_for_command=_with_sagabench_fields,
 )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from eba.agents.python.loading import ENTRY_FILES
+from eba.agents.factory import ENTRY_FILES
 from eba.core.errors import EbaError
 from eba.files.overwriting import check_output
 from eba.files.writing import write_text
