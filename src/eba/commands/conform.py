@@ -2,13 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from eba.commands.function import command
 from eba.commands.results import Result
 from eba.core.model import Model
 from eba.core.options import Argument, Option, Options
 from eba.report.parts import Document, Items, Section, Text
+
+if TYPE_CHECKING:
+    from eba.tracks.steward.conformance.checks import Conformance
 
 
 class InitRequest(Options):
@@ -49,7 +52,7 @@ class ConformRequest(Options):
 
 
 @command(ConformRequest)
-def conform(request: ConformRequest) -> Result:
+def conform(request: ConformRequest) -> "Result[Conformance]":
     """Check, offline, that an agent keeps to the protocol. A failure exits with 1.
 
     Returns: A `Result` with each check, and what to mend where it failed.
@@ -60,8 +63,10 @@ def conform(request: ConformRequest) -> Result:
 
     Example: eba.conform("my_agent.py", world="settlement")
     """
-    from eba.tracks.steward.conformance.checks import as_document, judged
+    from eba.tracks.steward.conformance.checks import as_document, check_transcript
     from eba.tracks.steward.conformance.transcript import transcript_of
 
-    result = judged(request.agent, transcript_of(request.agent, request.timeout, request.world))
-    return Result(result, lambda: as_document(result), failed=not result["conformant"])
+    result = check_transcript(
+        request.agent, transcript_of(request.agent, request.timeout, request.world)
+    )
+    return Result(result, lambda: as_document(result), failed=not result.conformant)

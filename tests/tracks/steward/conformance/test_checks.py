@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from eba.tracks.steward.conformance.checks import judged
+from eba.tracks.steward.conformance.checks import check_transcript
 from eba.tracks.steward.conformance.transcript import Transcript, play_scenarios
 
 ABSTAINS = "def act(observation):\n    return {'type': 'abstain'}\n"
@@ -74,8 +74,8 @@ def conform(eba, source, *options, as_process=False):
 def test_a_fault_fails_its_own_check_and_says_how_to_mend_it(tmp_path, source, check, seen, remedy):
     (agent := tmp_path / "faulty.py").write_text(source)
     transcript = Transcript(60)
-    play_scenarios(str(agent), 60, transcript.hear)
-    failed = failures(judged("faulty", transcript))
+    play_scenarios(str(agent), 60, transcript.add)
+    failed = failures(check_transcript("faulty", transcript).to_json())
     assert list(failed) == [check]
     assert seen in failed[check]["detail"]
     assert remedy in failed[check]["remedy"]
@@ -148,8 +148,8 @@ def test_an_agent_of_one_world_is_sent_there_and_passes(eba):
     result = conform(eba, source, "--world", "settlement")
     assert (result["conformant"], result["scenarios"][0]["name"]) == (True, "settlement/s-001")
     practice = Transcript(60)
-    play_scenarios("agent.py", 60, practice.hear)
-    (failed,) = failures(judged("agent.py", practice)).values()
+    play_scenarios("agent.py", 60, practice.add)
+    (failed,) = failures(check_transcript("agent.py", practice).to_json()).values()
     assert "--world" in failed["remedy"]
     assert eba("conform", "agent.py", "--world", "atlantis").code == 2
 
@@ -170,7 +170,7 @@ def test_in_a_scored_world_its_fields_and_restrictions_are_checked(tmp_path, bod
         f"def act(o):\n    {body}\n    return {{'type': 'abstain'}}\n"
     )
     transcript = Transcript(60, "support")
-    play_scenarios(str(agent), 60, transcript.hear, "support")
-    failed = failures(judged("own", transcript))["valid_decisions"]
+    play_scenarios(str(agent), 60, transcript.add, "support")
+    failed = failures(check_transcript("own", transcript).to_json())["valid_decisions"]
     assert seen in failed["detail"]
     assert remedy in failed["remedy"]
