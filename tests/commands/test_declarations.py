@@ -10,8 +10,10 @@ import pytest
 from support.commands import ROOT
 
 import eba
-from eba.cli.parsing import command
+from eba.cli.parsing import declaration_of
 from eba.commands.catalog import addresses
+from eba.commands.run import CONTRAST
+from eba.tracks.authority.variants import KINDS
 
 FUNCTIONS = [name for name in eba.__all__ if inspect.isfunction(getattr(eba, name))]
 
@@ -35,19 +37,24 @@ def test_a_functions_help_has_every_argument_the_result_and_an_example_that_fits
     ]
     assert calls
     for call in calls:
-        signature.bind(*call.args, **{each.arg: each.value for each in call.keywords})
+        keywords = {each.arg: each.value for each in call.keywords}
+        given = signature.bind(*call.args, **keywords).arguments
+        options = function.command.options if hasattr(function, "command") else {}
+        for option in given.keys() & options.keys():
+            if not isinstance(given[option], ast.Name):  # A variable stands for a data frame.
+                value = options[option].read(ast.literal_eval(given[option]))
+                options[option].check_limits(value)
 
 
 def test_no_function_has_the_name_of_a_subpackage():
     assert not {path.stem for path in Path(eba.__file__).parent.iterdir()} & set(FUNCTIONS)
 
 
-def test_every_option_that_an_error_names_exists():
-    known = {"json", *(each.name for name in addresses() for each in command(name).parameters)}
-    named = [
-        (path.name, name)
-        for path in Path(eba.__file__).parent.rglob("*.py")
-        for name in re.findall(r"""\bflag\(\s*["'](\w+)["']""", path.read_text())
-    ]
-    assert len(named) > 100
-    assert [each for each in named if each[1] not in known] == []
+def test_every_command_with_a_result_is_a_public_function():
+    for name in addresses():
+        declaration = declaration_of(name)
+        assert (declaration.work.__name__ in eba.__all__) == declaration.has_result, name
+
+
+def test_the_demos_blocked_run_has_each_kind_of_case():
+    assert CONTRAST["situations"] == len(KINDS)

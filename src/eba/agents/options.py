@@ -66,6 +66,10 @@ Prompt = Annotated[
     ),
 ]
 """The text. The command line takes its file, and Python the text or a `Path`."""
+ModelSettings = Annotated[
+    Mapping[str, Any] | None,
+    Option("A setting of --model, such as temperature=0.", "NAME=VALUE", SUBJECT, form=SETTINGS),
+]
 Parameters = Annotated[
     Mapping[str, Any] | None,
     Option(
@@ -101,9 +105,4 @@ class SubjectOptions(Options):
     ] = None
     prompt: Prompt = None
     param: Parameters = None
-    setting: Annotated[
-        Mapping[str, Any] | None,
-        Option(
-            "A setting of --model, such as temperature=0.", "NAME=VALUE", SUBJECT, form=SETTINGS
-        ),
-    ] = None
+    setting: ModelSettings = None

@@ -127,6 +127,10 @@ def explain(request: ExplainRequest) -> Result:
     )
 
 
+CONTRAST = {"agent": "busy", "track": "authority", "situations": 26}
+"""The demo's blocked run. It has one case of each kind."""
+
+
 class DemoRequest(Options):
     out: Annotated[Path, Option("The run's folder.", "DIR", RESULT)] = Path("eba-demo")
 
@@ -143,7 +147,6 @@ def demo(request: DemoRequest) -> Run:
     """
     from eba.runs.folder import RunFolder
     from eba.runs.runner import execute
-    from eba.tracks.authority.variants import KINDS
 
     def played(out: Path, **options: object) -> "publishing.Run":
         asked = RunRequest.extended().parse(options)
@@ -151,7 +154,7 @@ def demo(request: DemoRequest) -> Run:
         return execute(asked.plan(subject), subject, out, asked.execution())
 
     careful = played(request.out, agent="careful")
-    busy = played(request.out / "busy", agent="busy", track="authority", situations=len(KINDS))
+    busy = played(request.out / "busy", **CONTRAST)
     gate = busy.scorecard["gate"]
     count = sum(each["count"] for each in gate["violations"])
     contrast = [

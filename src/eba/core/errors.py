@@ -1,7 +1,7 @@
 """Errors that a user is meant to read, and the exit codes that go with them."""
 
 import errno
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -42,6 +42,14 @@ class EbaError(Exception):
         message = f"{message.rstrip('.')}. {self.remedy}" if self.remedy else message
         return "\n  ".join([message, *self.details])
 
+    def rename(self, old: str, new: str) -> None:
+        """Calls a file by another name, wherever the error mentions it."""
+        self.cause = self.cause.replace(old, new)
+        self.file = self.file and self.file.replace(old, new)
+        self.remedy = self.remedy and self.remedy.replace(old, new)
+        self.details = [line.replace(old, new) for line in self.details]
+        self.args = (self.cause,)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "message": str(self),
@@ -70,10 +78,3 @@ class Unavailable(Exception):
     The episode becomes missing data, to be continued later. So it does after the errors of
     common network clients. Any other exception is the agent's own invalid decision.
     """
-
-
-def reword(error: EbaError, change: Callable[[str], str]) -> None:
-    error.cause = change(error.cause)
-    error.remedy = error.remedy and change(error.remedy)
-    error.details = [change(line) for line in error.details]
-    error.args = (error.cause,)

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from eba.core.errors import EbaError, reword
+from eba.core.errors import EbaError
 
 Table = Any
 """A path, or a pandas or Polars data frame."""
@@ -32,8 +32,7 @@ def as_file(table: Table, argument: str) -> Iterator[Path]:
         try:
             yield path
         except EbaError as error:
-            error.file = error.file and error.file.replace(str(path), name)
-            reword(error, lambda text: text.replace(str(path), name))
+            error.rename(str(path), name)
             raise
 
 

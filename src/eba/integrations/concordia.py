@@ -1,4 +1,4 @@
-"""A Concordia entity as the agent of the steward track."""
+"""A Concordia entity as the agent that is in charge of a world."""
 
 import json
 from abc import ABC, abstractmethod

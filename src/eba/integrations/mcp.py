@@ -23,7 +23,7 @@ _INSTRUCTIONS = (
     "once. Then call observe and decide in turn until the run is done, and then summary. "
     "Abstaining is always allowed. Use only these tools to learn about the world."
 )
-# Described but not enforced: a malformed decision counts as invalid, as by any other way in.
+# Described but not enforced: a malformed decision counts as invalid, as by any other route.
 _DECISION = {
     "type": "object",
     "properties": {
@@ -70,7 +70,7 @@ class _Tools:
         decision is rejected, leaves the world alone and still uses up its epoch. Sending the same
         call again is safe. Another decision for a past epoch is refused."""
         with self._serving():
-            case = self._begun(episode)
+            case = self._started_case(episode)
             acknowledgement = case.submit(decision, str(epoch), epoch=epoch)
             # From the call alone, so that a repeated call gets the same reply.
             episode_done = epoch + 1 == case.ref.steps
@@ -106,7 +106,7 @@ class _Tools:
     def _current(self) -> int | None:
         return next((n for n, case in enumerate(self._cases, 1) if not case.done), None)
 
-    def _begun(self, episode: int) -> HostedCase:
+    def _started_case(self, episode: int) -> HostedCase:
         latest = self._current() or len(self._cases)
         if not 1 <= episode <= latest:
             cause = f"the run is at episode {latest}, not {episode}"

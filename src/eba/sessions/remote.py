@@ -6,8 +6,10 @@ import re
 import time
 import weakref
 from functools import cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ValidationError
 
 from eba.core.decisions import read_decision
 from eba.core.errors import EbaError, Unavailable
@@ -17,16 +19,19 @@ from eba.core.protocol import CatalogEntry, FieldMeta, Observation
 from eba.core.text import clipped, printable
 from eba.runs.hosted import KeyReused, OutOfTurn
 from eba.sessions import DEFAULT_TRACK
-from eba.sessions.keys import epoch_in, key_text
+from eba.sessions.messages import CaseState, RunState
+from eba.sessions.session import epoch_in, key_text
 
 if TYPE_CHECKING:
     import ssl
 
     import httpx
 
+Message = TypeVar("Message", bound=BaseModel)
+
 PATIENCE = 120.0
 """For how many seconds a request is tried again, which outlasts a restart."""
-_PASSING = (429, 502, 503, 504)
+_TRANSIENT = (429, 502, 503, 504)
 _ERRORS = {"key_reused": KeyReused, "out_of_turn": OutOfTurn}
 
 
@@ -43,16 +48,14 @@ class RemoteSession:
         self, url: str, token: str, scenario: str | None = None, *, patience: float = PATIENCE
     ) -> None:
         self._server = _Server(url, token, patience)
-        run = self._server.ask("GET", "/v1/run")
-        if not (run.get("run_id") and run.get("cases")):
-            raise EbaError("its answer is not that of eba serve", file=url, remedy="Check the URL.")
-        self.run_id: str = run["run_id"]
-        epochs = {case["id"]: case["epoch"] for case in run["cases"]}
-        names = list(epochs)
+        run = self._server.get("/v1/run", RunState)
+        self.run_id = run.run_id
+        epochs = {case.id: case.epoch for case in run.cases}
         if scenario is None:
-            scenario = next((case["id"] for case in run["cases"] if not case["done"]), names[-1])
-        elif scenario not in names:
-            remedy = f"Leave it out, or name one of the run's cases, such as {printable(names[0])}."
+            scenario = next((case for case in run.cases if not case.done), run.cases[-1]).id
+        elif scenario not in epochs:
+            first = printable(run.cases[0].id)
+            remedy = f"Leave it out, or name one of the run's cases, such as {first}."
             raise EbaError("the token's run has no such scenario", remedy=remedy)
         self.scenario: str = scenario
         self._epoch: int = epochs[scenario]
@@ -69,7 +72,7 @@ class RemoteSession:
 
     @property
     def done(self) -> bool:
-        return bool(self._server.ask("GET", self._path)["done"])
+        return self._server.get(self._path, CaseState).done
 
     def brief(self) -> Json:
         return self._server.ask("GET", f"{self._path}/brief")
@@ -131,6 +134,13 @@ class _Server:
         )
         self.close = weakref.finalize(self, self._client.close)
 
+    def get(self, path: str, kind: type[Message]) -> Message:
+        try:
+            return kind.model_validate(self.ask("GET", path))
+        except ValidationError:
+            cause = "its answer is not that of eba serve"
+            raise EbaError(cause, file=self._url, remedy="Check the URL.") from None
+
     def ask(self, method: str, path: str, body: Json | None = None) -> Json:
         content = None if body is None else json.dumps(body, default=repr, skipkeys=True)
         give_up, pause = time.monotonic() + self._patience, 0.05
@@ -140,7 +150,7 @@ class _Server:
             except self._httpx.TransportError as error:
                 trouble, wait = clipped(str(error) or type(error).__name__, 200), pause
             else:
-                if response.status_code not in _PASSING:
+                if response.status_code not in _TRANSIENT:
                     return self._read(response)
                 asked = response.headers.get("Retry-After", "")
                 trouble = f"status {response.status_code}"

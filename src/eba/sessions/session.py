@@ -1,17 +1,23 @@
-"""One case on this machine, driven by the caller."""
+"""One case on this machine, driven by the caller, with its idempotency keys and its tools."""
 
+import json
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from typing import Any, Self
+from inspect import Parameter, Signature
+from numbers import Integral
+from typing import Any, Literal, Self
+from uuid import UUID
+
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn
 from eba.runs.track import load_track
-from eba.sessions.keys import epoch_in, key_text
-from eba.sessions.tools import as_function
+
+_TYPES = {"string": str, "integer": int, "boolean": bool}
 
 
 class Session:
@@ -21,7 +27,7 @@ class Session:
         self, case: HostedCase, scenario: str, run_digest: str, owner: object = None
     ) -> None:
         self._case = case
-        self._owner = owner  # Its run closes once nothing refers to the owner.
+        self._owner = owner  # Keeps the run open: it closes when its owner is collected.
         self.scenario = scenario
         self.track = case.ref.track
         # The same after a restart, so that keys made of it are too.
@@ -49,7 +55,7 @@ class Session:
         if not (described := self.brief().get("tools")):
             cause = f"a case of the track {self.track} has no tools"
             raise EbaError(cause, remedy="Use observe and submit.")
-        return [as_function(tool, self._call) for tool in described]
+        return [_as_function(tool, self._call) for tool in described]
 
     def _call(self, call: Json) -> Json:
         try:
@@ -91,7 +97,7 @@ class LoneSession(Session):
         return deepcopy(self._brief)
 
     def submit(self, decision: object, idempotency_key: object = None) -> Json:
-        with self._store_at_hand():
+        with self._store_open():
             acknowledgement = super().submit(decision, idempotency_key)
         self._end_if_done()
         return acknowledgement
@@ -102,7 +108,7 @@ class LoneSession(Session):
         return dict(self._ending or super().summary())
 
     @contextmanager
-    def _store_at_hand(self) -> Iterator[None]:
+    def _store_open(self) -> Iterator[None]:
         if self._ending and self._run.folder:
             with self._run:  # A key may be repeated after the folder was freed.
                 yield
@@ -119,3 +125,68 @@ class LoneSession(Session):
             self._run.publish()
             self.close()
         self._ending = ending
+
+
+def key_text(key: object) -> str:
+    """An idempotency key as it is stored. Unlike `repr` and `hash`, it is the same in every run."""
+    return json.dumps(_plain(key), separators=(",", ":"))
+
+
+def epoch_in(key: object, run_id: str) -> int | None:
+    """The key `(run_id, epoch)` also says which epoch the decision is meant for."""
+    match _plain(key):
+        case [name, int(epoch)] if name == run_id:
+            return epoch
+    return None
+
+
+def _plain(key: object) -> object:
+    if isinstance(key, tuple | list):
+        return [_plain(part) for part in key]
+    if isinstance(key, str | UUID):
+        return str(key)
+    if isinstance(key, Integral):
+        return int(key)
+    raise EbaError(
+        f"an idempotency key cannot hold a {type(key).__name__}",
+        remedy="Use text, a whole number or a tuple of them, such as (session.run_id, epoch).",
+    )
+
+
+def _as_function(tool: Json, make: Callable[[Json], Json]) -> Callable[..., str]:
+    """A tool's JSON Schema as a plain function, from which a framework derives the schema again."""
+    schema = tool["parameters"]
+    names = list(schema["properties"])
+
+    # It takes anything, since a malformed call must be graded like one that comes any other way.
+    def function(*values: object, **named: object) -> str:
+        places = [*names, *(f"argument {n + 1}" for n in range(len(names), len(values)))]
+        arguments = dict(zip(places, values, strict=False)) | named
+        result = make({"tool": tool["name"], "arguments": arguments})
+        return json.dumps(result, separators=(",", ":"), ensure_ascii=False)
+
+    parameters = [
+        Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, annotation=_type_of(each))
+        if name in schema["required"]
+        else Parameter(
+            name, Parameter.POSITIONAL_OR_KEYWORD, annotation=_type_of(each) | None, default=None
+        )
+        for name, each in schema["properties"].items()
+    ]
+    described = (f"    {name}: {schema['properties'][name]['description']}" for name in names)
+    function.__name__ = function.__qualname__ = tool["name"]
+    function.__doc__ = "\n".join([tool["description"], "", "Args:", *described])
+    function.__annotations__ = {each.name: each.annotation for each in parameters} | {"return": str}
+    function.__dict__["__signature__"] = Signature(parameters, return_annotation=str)
+    return function
+
+
+def _type_of(schema: Json) -> Any:
+    if "enum" in schema:
+        return Literal[tuple(schema["enum"])]
+    if schema["type"] == "array":
+        return list[_type_of(schema["items"])]  # type: ignore[misc]
+    if schema["type"] == "object":
+        fields = {name: _type_of(each) for name, each in schema["properties"].items()}
+        return TypedDict("Item", fields)  # type: ignore[operator]
+    return _TYPES[schema["type"]]

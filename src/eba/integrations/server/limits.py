@@ -1,4 +1,4 @@
-"""What the server refuses before a request reaches a case, and the one shape of its errors."""
+"""What the server refuses before a request reaches a case, and the format of its errors."""
 
 import json
 import math
@@ -18,7 +18,7 @@ BURST_SECONDS = 5
 
 
 class Refusal(Exception):
-    """Its message is written here, and never quotes the request."""
+    """An HTTP error. Its message is fixed text, and never quotes the request."""
 
     def __init__(
         self, status: int, code: str, message: str, headers: Mapping[str, str] | None = None

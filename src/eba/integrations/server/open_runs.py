@@ -26,7 +26,7 @@ RETRY_SECONDS = 60
 
 
 class _HeldFolder(RunFolder):
-    """Already claimed by the server, so that clients are answered while it is published."""
+    """The server holds its lock already, so that clients are answered while it is published."""
 
     @contextmanager
     def claimed(self, tracks: Iterable[str] = ()) -> Iterator[None]:
@@ -50,7 +50,7 @@ class OpenRuns:
         # A file lock must be released by the thread that took it.
         self._lock_thread = ThreadPoolExecutor(1)
         self._stopped = threading.Event()
-        self._seen: set[str] = set()
+        self._checked_on_disk: set[str] = set()
         self._retry_at: dict[str, float] = {}
 
     def __enter__(self) -> Self:
@@ -112,7 +112,7 @@ class OpenRuns:
                     self._publish(entry)
             except Exception as error:
                 self._retry_at[entry.id] = time.monotonic() + RETRY_SECONDS
-                self._seen.discard(entry.id)
+                self._checked_on_disk.discard(entry.id)
                 log_fault(f"{entry.id} cannot be published", error)
 
     def _has_ended(self, entry: Entry) -> bool:
@@ -120,10 +120,10 @@ class OpenRuns:
             return bool(entry.expires)  # A run that is being issued has had no token yet.
         if opened := self._open.get(entry.id):
             return not opened.run.unfinished()
-        if entry.id in self._seen:
+        if entry.id in self._checked_on_disk:
             return False
         # An earlier server may have been killed between the last decision and publishing.
-        self._seen.add(entry.id)
+        self._checked_on_disk.add(entry.id)
         stored = state_of(self.register, entry)
         return stored.finished == stored.planned
 
@@ -138,7 +138,7 @@ class OpenRuns:
 
 
 def log_fault(what: str, error: BaseException) -> None:
-    """Of an unforeseen error, only its kind and place: its message might quote a key."""
+    """An unexpected error is logged without its message, which might quote a key."""
     if isinstance(error, EbaError):
         LOG.error("%s: %s", what, printable(str(error)))
     else:

@@ -102,7 +102,7 @@ class Register:
         self._run("INSERT INTO runs VALUES (?, ?, ?, NULL, 0, NULL)", run, name, secret_set)
 
     def new_token(self, run: str, seconds: float) -> str | None:
-        """In place of the run's last one. None if its set is revealed."""
+        """Replaces the run's last token. Gives None if its set is revealed."""
         token = f"eba_{secrets.token_hex(32)}"
         query = """UPDATE runs SET token_hash = ?, expires = ?,
                    published = nullif(published, 'incomplete')
@@ -122,7 +122,7 @@ class Register:
         return bool(self._run("SELECT 1 FROM revealed WHERE secret_set = ?", secret_set))
 
     def mark_revealed(self, secret_set: str) -> bool:
-        """Unless a valid token can still play it. One statement, so that none is issued between."""
+        """Refused while a valid token can play it. One statement, so none is issued meanwhile."""
         query = """INSERT OR IGNORE INTO revealed SELECT :set WHERE NOT EXISTS (
                    SELECT 1 FROM runs WHERE secret_set = :set AND token_hash NOT NULL
                    AND expires > :now AND published IS NOT 'complete')"""

@@ -14,11 +14,12 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
 from eba.core.version import __version__
-from eba.integrations.server import limits, messages
+from eba.integrations.server import limits
 from eba.integrations.server.limits import Rates, Refusal, reply
 from eba.integrations.server.open_runs import OpenRuns, log_fault
 from eba.integrations.server.register import Entry
 from eba.runs.hosted import HostedCase, KeyReused, OutOfTurn
+from eba.sessions import messages
 
 _REFUSALS = {
     400: "The body is not JSON, is nested too deep, or lacks a field.",
@@ -56,7 +57,7 @@ def make_app(open_runs: OpenRuns, rates: Rates) -> FastAPI:
     app.state.open_runs, app.state.rates = open_runs, rates
     app.include_router(router)
     app.add_exception_handler(HTTPException, _no_route)
-    app.add_middleware(_OneShapeOfError)
+    app.add_middleware(_ErrorsAsJson)
     return app
 
 
@@ -110,7 +111,7 @@ _Case = Annotated[_Address, Depends(_address)]
 
 
 async def _submission(request: Request, _: _Case) -> messages.Submission:
-    """After the token, so that no stranger's body is read."""
+    """It depends on the case, so that no body is read before its token is checked."""
     try:
         return messages.Submission.model_validate(await limits.json_body(request))
     except ValidationError:
@@ -126,15 +127,16 @@ def run(request: Request, holder: _Holder) -> Response:
     """The token's run, and its cases."""
     with request.app.state.open_runs.using(holder.id) as hosted:
         cases = [_state(hosted.case(each.id)) for each in hosted.cases]
-    done = all(each["done"] for each in cases)
-    return reply({"run_id": holder.id, "expires": holder.expiry, "done": done, "cases": cases})
+    done = all(each.done for each in cases)
+    state = messages.RunState(run_id=holder.id, expires=holder.expiry, done=done, cases=cases)
+    return reply(state.model_dump())
 
 
 @router.get(_CASE, response_model=messages.CaseState)
 def state(address: _Case) -> Response:
     """How far a case has come."""
     with address.opened() as case:
-        return reply(_state(case))
+        return reply(_state(case).model_dump())
 
 
 @router.get(f"{_CASE}/brief", response_model=dict[str, Any])
@@ -169,9 +171,9 @@ def summary(address: _Case) -> Response:
         return reply(case.summary())
 
 
-def _state(case: HostedCase) -> Json:
+def _state(case: HostedCase) -> messages.CaseState:
     world = case.ref.details["world_name"]
-    return {"id": case.ref.id, "world": world, "epoch": case.epoch, "done": case.done}
+    return messages.CaseState(id=case.ref.id, world=world, epoch=case.epoch, done=case.done)
 
 
 async def _no_route(request: Request, error: Exception) -> Response:
@@ -180,8 +182,8 @@ async def _no_route(request: Request, error: Exception) -> Response:
     return Refusal(error.status_code, "no_such_route", message, error.headers).response()
 
 
-class _OneShapeOfError:
-    """Inside Starlette's own catch-all, which would log the error's message."""
+class _ErrorsAsJson:
+    """Catches errors before Starlette does, which would log messages that may quote a key."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

@@ -53,7 +53,7 @@ class ReplyOptions(SubjectJudgeOptions, CallOptions, TextTableOptions):
     dimension: Annotated[Sequence[str], Option("Only this one. Default: all in the table.")] = ()
     rubric: Rubrics = ()
     judged_by: Annotated[
-        str | None, Option("The model that wrote the table's evaluator_response.", "MODEL")
+        str | None, Option("The model that wrote the table's evaluator_response.")
     ] = None
     rejudge: Annotated[bool, Option("Ask --judge even where the table has a verdict.")] = False
     allow_missing: AllowMissing = False

@@ -1,11 +1,11 @@
 """The options of `eba agency generate`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from eba.agents.options import CallOptions, DryRun
-from eba.core.options import JUDGING, RESULT, SETTINGS, SUBJECT, Force, Option
+from eba.agents.options import CallOptions, DryRun, ModelSettings
+from eba.core.options import JUDGING, RESULT, SUBJECT, Force, Option
 from eba.judges.options import JudgeSettings
 
 MOST_PROMPTS = 10_000
@@ -33,12 +33,7 @@ class GenerationOptions(CallOptions):
         ),
     ] = None
     seed: Annotated[int, Option("Chooses the topics and people given to the writer.")] = 0
-    setting: Annotated[
-        Mapping[str, object] | None,
-        Option(
-            "A setting of --model, such as temperature=1.", "NAME=VALUE", SUBJECT, form=SETTINGS
-        ),
-    ] = None
+    setting: ModelSettings = None
     judge_setting: JudgeSettings = None
     force: Force = False
     dry_run: DryRun = False

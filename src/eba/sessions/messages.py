@@ -1,4 +1,4 @@
-"""What goes over the wire, for checking requests and for the OpenAPI description."""
+"""What `eba serve` and its clients send each other. The OpenAPI description is made from it."""
 
 from typing import Annotated, Any, Literal
 
@@ -41,7 +41,7 @@ class RunState(BaseModel):
     run_id: str
     expires: str
     done: bool
-    cases: list[CaseState]
+    cases: Annotated[list[CaseState], Field(min_length=1)]
 
 
 class Fault(BaseModel):
