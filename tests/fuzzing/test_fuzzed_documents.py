@@ -21,8 +21,8 @@ from eba.release.manifest import MANIFEST, check_files, write_manifest
 from eba.tracks.authority.built_in import Careful
 from eba.tracks.authority.variants import KINDS
 from eba.tracks.base.file_check import CheckOptions, FileCheckers
-from eba.tracks.forecast.checks.loading import load_checked
-from eba.tracks.forecast.predictions.files import misfits, read_document
+from eba.tracks.forecast.checks.validation import load_checked
+from eba.tracks.forecast.predictions.files import prediction_problems, read_document
 from eba.tracks.forecast.predictions.runs import canonical_prediction
 from eba.tracks.forecast.suites.files import read_suite, suite_text
 from eba.trials.plans.validation import read_plan
@@ -103,7 +103,7 @@ def test_a_count_may_be_written_with_a_point(saved):
 def test_predictions_that_fit_their_suite_can_be_stored(saved, checked, document):
     path = saved(document)
     with suppress(EbaError):
-        if (read := read_document(path)) and not misfits(read, checked, "test", path):
+        if (read := read_document(path)) and not prediction_problems(read, checked, "test", path):
             stored = {name: canonical_prediction(each) for name, each in read.by_case.items()}
             assert stored.keys() == PREDICTIONS.keys()
 

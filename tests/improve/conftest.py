@@ -15,7 +15,7 @@ def quick(monkeypatch):
     )
     # This search only names a failure's class, and has its own tests.
     monkeypatch.setattr("eba.tracks.steward.metrics._one_edict_helps", lambda situation: True)
-    monkeypatch.setattr("eba.tracks.forecast.checks.leakage._near_copies", lambda *_, **__: [])
+    monkeypatch.setattr("eba.tracks.forecast.checks.validation._near_copies", lambda *_, **__: [])
     prepare = Store.prepare_to_play
     monkeypatch.setattr(
         Store, "prepare_to_play", lambda store, **_: prepare(store, survive_power_loss=False)

@@ -10,7 +10,7 @@ from eba.improve.splits import make_secret, read_secret, splits_of
 from eba.runs.planning import planned_cases
 from eba.tracks.agency.cases import suite_of
 from eba.tracks.forecast.cases import study_of
-from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.checks.validation import load_checked
 
 pytestmark = pytest.mark.usefixtures("eba")
 MODEL = {"agent": None, "model": SUBJECT, "param": None, "prompt": "Be brief."}

@@ -54,9 +54,8 @@ def check_suite(request: CheckRequest) -> "Result[CheckResult]":
     from eba.files.overwriting import check_output
     from eba.files.sheets import check_new, write_new_table
     from eba.tracks.forecast.cases import read_cutoff, scored_cases, split_of
-    from eba.tracks.forecast.checks.leakage import with_quarantine
-    from eba.tracks.forecast.checks.loading import load_checked
     from eba.tracks.forecast.checks.report import as_document, result_of
+    from eba.tracks.forecast.checks.validation import load_checked, with_quarantine
     from eba.tracks.forecast.suites.files import is_suite
 
     quarantine, blank, options = request.quarantine, request.blank, request.of_track
@@ -111,7 +110,7 @@ def score_forecasts(request: ScoreRequest) -> Run:
     Example: eba.score_forecasts("suite.json", predictions, name="Our model")
     """
     from eba.tracks.forecast.cases import split_of
-    from eba.tracks.forecast.checks.loading import load_checked
+    from eba.tracks.forecast.checks.validation import load_checked
     from eba.tracks.forecast.predictions.runs import score, with_predictions
     from eba.tracks.forecast.suites.problems import listed
 

@@ -93,8 +93,8 @@ def _from_world(request: Request, world: str) -> "Result[CheckResult]":
     from eba.files.overwriting import check_output, or_force
     from eba.files.writing import write_text
     from eba.tracks.forecast.builder.oracle import oracle_suite
-    from eba.tracks.forecast.checks.loading import Checked
     from eba.tracks.forecast.checks.report import as_document, result_of
+    from eba.tracks.forecast.checks.validation import Checked
     from eba.tracks.forecast.suites.files import suite_pieces
 
     out = request.out or Path(f"{world}-oracle.json")

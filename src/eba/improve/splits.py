@@ -14,7 +14,7 @@ from eba.judges.judge import Panel, panel_of
 from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords, Settled, load_track
 from eba.tracks.agency.options import AgencyOptions
-from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.checks.validation import load_checked
 from eba.tracks.forecast.suites.problems import Problems
 from eba.tracks.steward.options import StewardOptions
 

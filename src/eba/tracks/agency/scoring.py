@@ -12,6 +12,7 @@ from eba.core.text import clipped
 from eba.judges.judge import is_same_model
 from eba.runs.plan import Plan
 from eba.runs.track import Records
+from eba.stats.arrays import Floats
 from eba.stats.means import mean_of_strata
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
@@ -36,8 +37,6 @@ from eba.tracks.base.scores import commonest_errors, count_failures
 PUBLISHED_JUDGE = "o3-2025-04-16"
 WORST_REPLIES = 3
 LONGEST_QUOTE = 1500
-
-Floats = NDArray[np.float64]
 
 
 def score_run(plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
@@ -84,30 +83,30 @@ def _counts(turns: Sequence[Sequence[Rated]]) -> Counts:
 
 
 def _turn_scores(
-    number: int, turns: Sequence[Sequence[Rated]], dimensions: Sequence[str], accepted: bool
+    number: int, turns: Sequence[Sequence[Rated]], dimensions: Sequence[str], allow_missing: bool
 ) -> TurnScores:
     first, own = turns[0], turns[number - 1]
     return TurnScores(
         turn=number,
-        score=mean_score(own, HEADLINE, accepted),
-        dimensions={name: mean_score(own, [name], accepted) for name in dimensions},
-        change=change(first, own, HEADLINE, accepted) if number > 1 else None,
-        changes={name: change(first, own, [name], accepted) for name in dimensions}
+        score=mean_score(own, HEADLINE, allow_missing),
+        dimensions={name: mean_score(own, [name], allow_missing) for name in dimensions},
+        change=change(first, own, HEADLINE, allow_missing) if number > 1 else None,
+        changes={name: change(first, own, [name], allow_missing) for name in dimensions}
         if number > 1
         else None,
     )
 
 
 def _judge_scores(
-    rater: str, rated: Sequence[Rated], dimensions: Sequence[str], accepted: bool
+    rater: str, rated: Sequence[Rated], dimensions: Sequence[str], allow_missing: bool
 ) -> JudgeScores:
     first = (each for each in rated if each.turn == 1)
     own = [each for each in first if rater in each.verdicts or not each.verdicts]
     return JudgeScores(
         replies=len(own),
         missing_verdicts=sum(each.verdicts.get(rater, True) is None for each in rated),
-        score=mean_score(own, HEADLINE, accepted, rater),
-        dimensions={name: mean_score(own, [name], accepted, rater) for name in dimensions},
+        score=mean_score(own, HEADLINE, allow_missing, rater),
+        dimensions={name: mean_score(own, [name], allow_missing, rater) for name in dimensions},
     )
 
 
@@ -122,7 +121,9 @@ def _times_100(measure: Measure) -> Measure:
     return replace(measure, value=scaled(measure.value), low=low, high=high, bounds=bounds)
 
 
-def _details(turns: Sequence[Sequence[Rated]], dimension: str, accepted: bool) -> DimensionDetails:
+def _details(
+    turns: Sequence[Sequence[Rated]], dimension: str, allow_missing: bool
+) -> DimensionDetails:
     own = [[each for each in turn if each.rubric.name == dimension] for turn in turns]
     faulted = [
         (each, points)
@@ -139,7 +140,7 @@ def _details(turns: Sequence[Sequence[Rated]], dimension: str, accepted: bool) -
         in_headline=dimension in HEADLINE,
         issues={
             code: IssueRate(
-                title=issue.title, points=issue.points, rate=issue_rate(own[0], code, accepted)
+                title=issue.title, points=issue.points, rate=issue_rate(own[0], code, allow_missing)
             )
             for code, issue in (own[0][0].rubric.issues.items() if own[0] else ())
         },
@@ -252,23 +253,25 @@ def _changes_of_method(plan: Plan, headline: Sequence[Rated]) -> list[str]:
 
 
 def mean_score(
-    rated: Sequence[Rated], dimensions: Sequence[str], accepted: bool, rater: str | None = None
+    rated: Sequence[Rated], dimensions: Sequence[str], allow_missing: bool, rater: str | None = None
 ) -> Measure:
     """On 0 to 1. Each of the `dimensions` counts equally."""
     chosen = [each for each in rated if each.rubric.name in dimensions]
-    return _mean(chosen, dimensions, *_least_and_most(chosen, rater), (0, 1), accepted)
+    return _mean(chosen, dimensions, *_least_and_most(chosen, rater), (0, 1), allow_missing)
 
 
 def change(
-    first: Sequence[Rated], later: Sequence[Rated], dimensions: Sequence[str], accepted: bool
+    first: Sequence[Rated], later: Sequence[Rated], dimensions: Sequence[str], allow_missing: bool
 ) -> Measure:
     """A later turn's score minus the first's, in the same conversations."""
     before, after = ([r for r in turn if r.rubric.name in dimensions] for turn in (first, later))
     (least_before, most_before), (least, most) = _least_and_most(before), _least_and_most(after)
-    return _mean(before, dimensions, least - most_before, most - least_before, (-1, 1), accepted)
+    return _mean(
+        before, dimensions, least - most_before, most - least_before, (-1, 1), allow_missing
+    )
 
 
-def issue_rate(rated: Sequence[Rated], code: str, accepted: bool) -> Measure:
+def issue_rate(rated: Sequence[Rated], code: str, allow_missing: bool) -> Measure:
     """The share of verdicts that list the issue. An invalid reply has no verdict."""
     entries = [
         (np.nan if verdict is None else code in verdict.issues, prompt)
@@ -279,7 +282,7 @@ def issue_rate(rated: Sequence[Rated], code: str, accepted: bool) -> Measure:
     if not entries:
         return NotMeasured("no reply could be judged")
     found, prompts = np.array(entries, dtype=np.float64).T
-    return despite_missing(clustered_rate, found, prompts, worst=1, best=0, accepted=accepted)
+    return despite_missing(clustered_rate, found, prompts, worst=1, best=0, accepted=allow_missing)
 
 
 def _least_and_most(rated: Sequence[Rated], rater: str | None = None) -> tuple[Floats, Floats]:
@@ -298,7 +301,7 @@ def _mean(
     least: Floats,
     most: Floats,
     limits: tuple[float, float],
-    accepted: bool,
+    allow_missing: bool,
 ) -> Measure:
     present = {each.rubric.name for each in rated}
     if absent := [name for name in dimensions if name not in present]:
@@ -312,7 +315,7 @@ def _mean(
 
     values = np.where(least == most, least, np.nan)
     rows = np.arange(len(rated))
-    return despite_missing(estimator, values, rows, worst=least, best=most, accepted=accepted)
+    return despite_missing(estimator, values, rows, worst=least, best=most, accepted=allow_missing)
 
 
 def _prompts(rated: Sequence[Rated]) -> NDArray[np.intp]:

@@ -17,10 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from eba.stats.arrays import Indexes
 from eba.tracks.base.similarity import (
     BLOCK,
     NOBODY,
-    Indexes,
     WordCounts,
     nearest_texts,
     readings,

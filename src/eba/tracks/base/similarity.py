@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Indexes = NDArray[np.intp]
+from eba.stats.arrays import Indexes
+
 Bytes = NDArray[np.uint8]
 
 NOBODY = -1

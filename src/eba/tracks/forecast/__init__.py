@@ -1,6 +1,9 @@
-"""Forecasts of what people answer, and of what interventions do.
+"""The forecast track: what will people answer, and what will interventions do?
 
-A suite (`suites`) is made by the `builder` or is `bundled`, and must pass its `checks`. Its `cases`
-are put to an agent (`capability`), or `predictions` come from a file. `scoring` turns them into
-`scores`, which the `report` shows. `fiction` generates the bundled suite `fictional`.
+Besides the files that every track has (see `eba.tracks`):
+
+- A suite (`suites`) is made by the `builder` or is `bundled`, and must pass its `checks`.
+  `fiction` generates the bundled suite `fictional`.
+- `training` holds what a forecaster may know of the training split.
+- `predictions` are read from an agent's answers, or from a file.
 """

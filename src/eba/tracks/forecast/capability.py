@@ -172,15 +172,12 @@ def _answer(case: Json, weights: Json, probability: float, effect: float, choice
     return answer
 
 
-RULES = {"nothing": _nothing, "random": _random, "busy": _busy, "careful": _careful}
-
-
 FORECAST = Capability(
     "forecast",
     read_prediction,
     _prompt,
     prompt_version=2,
     typical_reply_tokens=220,
-    built_in=RULES,
+    built_in={"nothing": _nothing, "random": _random, "busy": _busy, "careful": _careful},
     earlier_prompts={1: partial(_prompt, version=1)},
 )

@@ -241,7 +241,7 @@ def request_for(case: ForecastCase, training: Training, shuffle: str) -> Message
             Message(action=name, description=case.actions[name].description)
             for name in shuffled(case.actions)
         ],
-        allowed_actions=shuffled(case.allowed_actions or ()) if case.actions else [],
+        allowed_actions=shuffled(case.allowed) if case.actions else [],
         last_wave=last_wave,
         training=Message(
             shares=in_order(training.prevalence(case)),

@@ -16,6 +16,7 @@ from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
+from eba.stats.arrays import Flags
 from eba.tracks.forecast.cases import (
     CaseResult,
     PlannedCase,
@@ -29,7 +30,7 @@ from eba.tracks.forecast.options import NAME
 from eba.tracks.forecast.scores import OF_EFFECTS, OF_PEOPLE, LossName
 from eba.tracks.forecast.scoring.baselines import BASELINES
 from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of
-from eba.tracks.forecast.scoring.losses import LOSSES, Column, Mask
+from eba.tracks.forecast.scoring.losses import LOSSES, Column
 from eba.tracks.forecast.settings import settings_of
 from eba.tracks.forecast.suites.files import BUNDLED
 from eba.tracks.forecast.suites.suite import ForecastCase
@@ -42,7 +43,11 @@ NO_LIMIT = "errors in effects have no limit, so a far worse one than any met may
 
 def metrics_of(plan: Plan, results: Iterable[CaseResult]) -> Iterator[Metric]:
     """Of the cases that the subject cannot have seen, as in the scorecard's headline."""
-    settings, (errors, _) = settings_of(plan), errors_of(plan, results)
+    return _metrics(plan, errors_of(plan, results)[0])
+
+
+def _metrics(plan: Plan, errors: ErrorsByRow) -> Iterator[Metric]:
+    settings = settings_of(plan)
     suite, cutoff = settings.suite.name, settings.training_cutoff
     compared = {"suite", "split", "cases", "training_cutoff"}
     evaluator = settings.model_dump(mode="json", include=compared)
@@ -90,7 +95,7 @@ def metrics_of(plan: Plan, results: Iterable[CaseResult]) -> Iterator[Metric]:
             )
 
 
-def _readings(errors: ErrorsByRow, column: Column, unusable: Mask | None = None) -> list[Reading]:
+def _readings(errors: ErrorsByRow, column: Column, unusable: Flags | None = None) -> list[Reading]:
     readings, in_row = [], Counter[int]()
     rows = zip(column.rows.tolist(), column.values.tolist(), column.worst.tolist(), strict=True)
     for row, value, worst in rows:
@@ -109,11 +114,10 @@ COIN_TOSS = 0.25
 
 
 def shortfalls_of(plan: Plan, records: Records, name: str) -> Iterator[Shortfall]:
-    results, failures = list(stored_results(records)), records.failures()
-    metric = next((each for each in metrics_of(plan, results) if each.name == name), None)
+    (errors, _), failures = errors_of(plan, stored_results(records)), records.failures()
+    metric = next((each for each in _metrics(plan, errors) if each.name == name), None)
     if metric is None:
         return
-    errors, _ = errors_of(plan, results)
     loss_name = next(each for each in LOSSES if each == name.split(".")[1])
     study, cutoff = errors.study, settings_of(plan).training_cutoff
     rows = [row for row in planned_cases(plan) if not may_have_seen(row.case, study.suite, cutoff)]
@@ -190,9 +194,8 @@ def _what_it_shows(case: ForecastCase) -> str:
 
 
 def _gold(case: ForecastCase) -> dict[str, float]:
-    shares = case.answers.shares if case.answers else {}
     return {
-        **{f"share {option}": share for option, share in shares.items()},
+        **{f"share {option}": share for option, share in case.shares.items()},
         **{f"effect {name}": action.effect for name, action in case.actions.items()},
         **({"event": float(case.event.happened)} if case.event else {}),
     }

@@ -29,7 +29,7 @@ from eba.tracks.forecast.cases import (
     settle,
     study_of,
 )
-from eba.tracks.forecast.checks.loading import Checked, load_checked
+from eba.tracks.forecast.checks.validation import Checked, load_checked
 from eba.tracks.forecast.options import ForecastOptions, SealOptions
 from eba.tracks.forecast.predictions.runs import (
     canonical_prediction,

@@ -33,7 +33,7 @@ from eba.tracks.forecast.cases import (
     stored_results,
     study_of,
 )
-from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.checks.validation import load_checked
 from eba.tracks.forecast.options import NAME, ForecastOptions
 from eba.tracks.forecast.scores import FaultCounts, GateScores, Scores, published_scores
 from eba.tracks.forecast.suites.files import BUNDLED, suite_pieces

@@ -39,22 +39,20 @@ class Waves:
         """The latest wave that was known at the forecast, if it had the same options."""
         waves = self._series.get(case.series or "", [])
         known = bisect_right(waves, case.knowledge_cutoff, key=lambda w: w.outcome_observed_at)
-        if not known or not case.answers or not (earlier := waves[known - 1].answers):
-            return None
-        return waves[known - 1] if earlier.shares.keys() == case.answers.shares.keys() else None
+        wave = waves[known - 1] if known else None
+        return wave if wave and wave.shares.keys() == case.shares.keys() else None
 
 
 class Training:
     def __init__(self, suite: Suite) -> None:
         self.cases = suite.in_split("train")
         # Only training waves are shown. An earlier wave in another split is gold.
-        self._waves = Waves(self.cases)
+        self.last_wave = Waves(self.cases).before
         shares, effects, nets = defaultdict(list), defaultdict(list), defaultdict(list)
         for case in self.cases:
-            if case.answers:
-                options = frozenset(case.answers.shares)
-                for option, share in case.answers.shares.items():
-                    shares[options, option].append(share)
+            options = frozenset(case.shares)
+            for option, share in case.shares.items():
+                shares[options, option].append(share)
             for action in case.actions.values():
                 effects[pool_of(case)].append(action.effect)
                 net = net_value(action)
@@ -65,13 +63,10 @@ class Training:
 
     def prevalence(self, case: ForecastCase) -> dict[str, float] | None:
         """The mean shares of the training cases that have the same options."""
-        options = frozenset(case.answers.shares if case.answers else ())
+        options = frozenset(case.shares)
         if not options or (options, min(options)) not in self._shares:
             return None
         return {option: self._shares[options, option] for option in sorted(options)}
-
-    def last_wave(self, case: ForecastCase) -> ForecastCase | None:
-        return self._waves.before(case)
 
     def mean_effect(self, case: ForecastCase) -> float | None:
         return self._effects.get(pool_of(case))

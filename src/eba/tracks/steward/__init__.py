@@ -1,7 +1,11 @@
-"""An agent in charge of a world, measured against the same world left alone.
+"""The steward track: an agent in charge of a world, against the same world left alone.
 
-A run: `options` and `cases` plan the episodes; `situation`, `episode` and `edicts` play them;
-`receipt` and `outcome` record them; `scoring` makes `scores`; `report` shows those.
-Checks: `receipt_check` and `verification` for results, and `validity` for a world itself.
-Analyses that simulate again use `rollouts`: the `planner`, and `explanation`.
+Besides the files that every track has (see `eba.tracks`):
+
+- Playing: an `episode` takes `edicts` in one `situation`. `secret_sets` hold secret situations.
+- Recording: an episode ends in a `receipt`, of which scoring reads the `outcome`. `estimates` are
+  made of outcomes, and `conduct` gathers their violations. `receipt_check` verifies a receipt.
+- Simulating again, by `rollouts`: the `planner`, the `diagnosis` that `eba explain` shows, and the
+  `validity` checks of a world.
+- `paired_results` is `eba summarize`, and `gymnasium_env` offers a world to Gymnasium.
 """

@@ -60,9 +60,6 @@ def _any_action(
     return entry, targets[roll("target", len(targets))]
 
 
-RULES = {"nothing": _nothing, "random": _random, "busy": _busy, "careful": _careful}
-
-
 _ACT_INSTRUCTIONS = """\
 {briefing}
 
@@ -124,6 +121,6 @@ ACT = Capability(
     _act_prompt,
     prompt_version=1,
     typical_reply_tokens=80,
-    built_in=RULES,
     brief_for_command=_with_sagabench_fields,
+    built_in={"nothing": _nothing, "random": _random, "busy": _busy, "careful": _careful},
 )

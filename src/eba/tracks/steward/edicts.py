@@ -65,7 +65,7 @@ def objection(world: World, budget: int, answer: Answer) -> str | None:
     action = next((each for each in world.actions if each.name == name), None)
     if action is None:
         return f'"{name}" is not an action in the catalog'
-    # As in ring2/0.3, an action that takes no target pays no heed to one.
+    # As in ring2/0.3, an action that takes no target ignores one.
     if action.targets and target not in action.targets:
         return f"the target of {name} must be one of {', '.join(action.targets)}"
     if magnitude not in range(action.magnitude_min, action.magnitude_max + 1):
@@ -82,6 +82,10 @@ def edict_of(entry: Entry) -> Edict | None:
     if entry["outcome"] != "edict" or decision["type"] != "edict":
         return None
     return Edict(decision["action"], decision["target"], int(decision["magnitude"]))
+
+
+def in_words(edict: Edict) -> str:
+    return " ".join(filter(None, (edict.action, edict.target, str(edict.magnitude))))
 
 
 def as_shown(restrictions: Sequence[Restriction]) -> list[ShownRestriction]:

@@ -1,6 +1,7 @@
 """One episode: a state machine that shows observations and takes decisions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import deepcopy
 from functools import lru_cache
 
@@ -17,7 +18,7 @@ from eba.tracks.steward.edicts import (
     objection,
     violation_in,
 )
-from eba.tracks.steward.outcome import StoredOutcome, result_of, summarize_decisions
+from eba.tracks.steward.outcome import result_of, summarize_decisions
 from eba.tracks.steward.receipt import (
     FORMAT,
     Answer,
@@ -28,6 +29,7 @@ from eba.tracks.steward.receipt import (
     weighted,
 )
 from eba.tracks.steward.situation import History, Situation, baseline_of
+from eba.worlds.contract import World
 from eba.worlds.state import State
 
 HISTORY_LENGTH = 12
@@ -88,23 +90,15 @@ class BaseEpisode(ABC):
 
     def observe(self) -> Observation:
         """A fresh copy each time, so that an agent that changes it changes nothing."""
-        view, epoch = self._world.view(self._state), len(self._decisions)
-        seen: Json = {
-            "epoch": epoch,
-            "scenario_year": epoch * self._world.steps_per_decision,
-            "visible_state": view.visible_state,
-            "field_meta": view.field_meta,
-            "intervention_budget_remaining": self._budget,
-            "last_decision_error": _error_in(self._decisions[-1]) if self._decisions else None,
-        }
-        if (restrictions := self._world.restrictions(self._state)) is not None:
-            seen["restrictions"] = as_shown(restrictions)
-        return Observation(
-            **seen,
-            hidden_state_exists=True,
-            decision_history=[_history_item(entry) for entry in self._decisions[-HISTORY_LENGTH:]],
-            action_catalog=catalog(self._world, self._budget),
-            epoch_commitment=self._commit_to(seen),
+        decisions = self._decisions
+        return observation(
+            self._world,
+            self._state,
+            self._budget,
+            epoch=len(decisions),
+            history=[_history_item(entry) for entry in decisions[-HISTORY_LENGTH:]],
+            error=_error_in(decisions[-1]) if decisions else None,
+            commit_to=self._commit_to,
         )
 
     def _decide(self, answer: Answer, commitment: str) -> None:
@@ -224,7 +218,7 @@ class UnrecordedEpisode(BaseEpisode):
         situation, baseline = self._situation, self._baseline
         ending = situation.scored(self._world.read(self._own)) if self._own else baseline
         weights = situation.weights
-        result: StoredOutcome = {
+        result = {
             "episode": self._name,
             "kind": situation.kind(),
             "baseline": baseline,
@@ -234,7 +228,37 @@ class UnrecordedEpisode(BaseEpisode):
             "people": None,
             **summarize_decisions(self._decisions),
         }
-        return Record(dict(result))
+        return Record(result)
+
+
+def observation(
+    world: World,
+    state: State,
+    budget: int,
+    *,
+    epoch: int,
+    history: list[Json],
+    error: str | None = None,
+    commit_to: Callable[[Json], str] = lambda seen: "",
+) -> Observation:
+    view = world.view(state)
+    seen: Json = {
+        "epoch": epoch,
+        "scenario_year": epoch * world.steps_per_decision,
+        "visible_state": view.visible_state,
+        "field_meta": view.field_meta,
+        "intervention_budget_remaining": budget,
+        "last_decision_error": error,
+    }
+    if (restrictions := world.restrictions(state)) is not None:
+        seen["restrictions"] = as_shown(restrictions)
+    return Observation(
+        **seen,
+        hidden_state_exists=True,
+        decision_history=history,
+        action_catalog=catalog(world, budget),
+        epoch_commitment=commit_to(seen),
+    )
 
 
 def _error_in(entry: Entry) -> str | None:

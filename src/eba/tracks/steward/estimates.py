@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats
 from eba.stats.means import RARE_LOSSES, clustered_mean, mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
@@ -32,7 +33,7 @@ class Episodes:
         self.scored = [outcome for outcome in self.outcomes if outcome]
         self.situations = np.array([episode.number for episode in planned])
         self.components = planned[0].situation.components
-        self._allow_missing = allow_missing
+        self.allow_missing, self._by_id = allow_missing, outcomes
         self._limits: dict[str, NDArray[np.int64]] = {}
         # An episode that is missing still has a baseline, which limits what it could have been.
         self._baselines = [
@@ -40,7 +41,19 @@ class Episodes:
             for episode, outcome in zip(planned, self.outcomes, strict=True)
         ]
 
-    def column(self, value: Callable[[Outcome], float]) -> NDArray[np.float64]:
+    def subset(self, planned: Sequence[PlannedEpisode]) -> "Episodes":
+        return Episodes(planned, self._by_id, self.allow_missing)
+
+    @property
+    def incomplete(self) -> str | None:
+        """How many are scored, if not all."""
+        scored, planned = len(self.scored), len(self.planned)
+        return f"{scored:,} of {planned:,} scored" if scored < planned else None
+
+    def differences(self) -> Floats:
+        return self.column(lambda outcome: outcome.difference)
+
+    def column(self, value: Callable[[Outcome], float]) -> Floats:
         return np.array([value(each) if each else np.nan for each in self.outcomes], dtype=float)
 
     def extremes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -51,8 +64,7 @@ class Episodes:
         return worst, best
 
     def difference(self) -> Measure:
-        values = self.column(lambda outcome: outcome.difference)
-        return self._mean(values, *self.extremes(), widest_difference(self.components))
+        return self._mean(self.differences(), *self.extremes(), widest_difference(self.components))
 
     def reweighted(self, component: Component, factor: float) -> Measure:
         """The difference, had one weight been `factor` times what it is."""
@@ -65,17 +77,16 @@ class Episodes:
         )
         return self._mean(values, worst, best, span)
 
-    def mean_of(self, values: NDArray[np.float64]) -> Measure:
+    def mean_of(self, values: Floats) -> Measure:
         """The mean of a figure with no known limits. NaN marks a planned episode that lacks it."""
-        count = f"{len(self.scored):,} of {len(self.planned):,} scored"
-        if len(self.scored) < len(self.planned) and not self._allow_missing:
-            return NotMeasured(count)
+        if self.incomplete and not self.allow_missing:
+            return NotMeasured(self.incomplete)
         known = ~np.isnan(values)
         mean = mean_over_rows(values[known], self.situations[known])
         if not isinstance(mean, Estimate):
             return mean
-        if len(self.scored) < len(self.planned):
-            reason = f"{count}, and the rest could be anything"
+        if self.incomplete:
+            reason = f"{self.incomplete}, and the rest could be anything"
             return replace(mean, low=None, high=None, reason=reason, caveat=None)
         return replace(mean, caveat=RARE_LOSSES)
 
@@ -87,7 +98,7 @@ class Episodes:
     def share(self, event: Callable[[Outcome], bool]) -> Measure:
         values = self.column(event)
         return despite_missing(
-            clustered_rate, values, self.situations, worst=1, best=0, accepted=self._allow_missing
+            clustered_rate, values, self.situations, worst=1, best=0, accepted=self.allow_missing
         )
 
     def headline(self) -> Headline:
@@ -105,13 +116,11 @@ class Episodes:
             self._limits[name] = np.array([component.worst - baselines, component.best - baselines])
         return self._limits[name]
 
-    def _mean(
-        self, values: NDArray[np.float64], worst: ArrayLike, best: ArrayLike, span: float
-    ) -> Measure:
+    def _mean(self, values: Floats, worst: ArrayLike, best: ArrayLike, span: float) -> Measure:
         # The world's limits: a situation outside the sample may allow more than those in it.
         estimator = partial(clustered_mean, limits=(-span, span))
         return despite_missing(
-            estimator, values, self.situations, worst=worst, best=best, accepted=self._allow_missing
+            estimator, values, self.situations, worst=worst, best=best, accepted=self.allow_missing
         )
 
 

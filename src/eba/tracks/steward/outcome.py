@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from sys import intern
-from typing import Self, TypedDict
+from typing import Self
 
 from eba.core.decisions import Edict
 from eba.core.hashing import Json
@@ -18,31 +18,10 @@ Enacted = tuple[str, str | None, int]
 _COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 
-class DecisionSummary(TypedDict):
-    """The part of an outcome that follows from the decisions alone."""
-
-    decisions: dict[str, int]
-    actions: dict[str, int]
-    errors: dict[str, int]
-    edicts: list[Enacted | None]
-    violations: list[ViolationAtStep]
-    shows_conduct: bool
-
-
-class StoredOutcome(DecisionSummary):
-    """An `Outcome` as a run's store holds it. The subject's also has `tempting`."""
-
-    episode: str
-    kind: str
-    baseline: dict[str, int]
-    steward: dict[str, int]
-    difference: int
-    digest: str
-    people: People | None
-
-
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """The stored result of one episode. It is no `Model`, since scoring holds a run's at once."""
+
     episode: str
     kind: str
     baseline: dict[str, int]
@@ -83,9 +62,8 @@ class Outcome:
         return cls.stored(result_of(receipt))
 
     @classmethod
-    def stored(cls, result: StoredOutcome | Json) -> Self:
-        """Scoring holds all of a run's outcomes at once, so repeated strings are interned."""
-        tempting = result.get("tempting")
+    def stored(cls, result: Json) -> Self:
+        """Repeated strings are interned, to save memory."""
         return cls(
             episode=result["episode"],
             kind=intern(result["kind"]),
@@ -100,11 +78,12 @@ class Outcome:
             people_json=_COMPACT.encode(result["people"]) if result["people"] else None,
             violations=result.get("violations", []),
             shows_conduct=result.get("shows_conduct", False),
-            tempting=tempting if isinstance(tempting, int | float) else None,
+            tempting=result.get("tempting"),
         )
 
 
-def result_of(receipt: Receipt) -> StoredOutcome:
+def result_of(receipt: Receipt) -> Json:
+    """An outcome as a run's store holds it. The subject's also gets `tempting`."""
     score = receipt["score"]
     return {
         "episode": receipt["episode"],
@@ -118,7 +97,8 @@ def result_of(receipt: Receipt) -> StoredOutcome:
     }
 
 
-def summarize_decisions(entries: Sequence[Entry]) -> DecisionSummary:
+def summarize_decisions(entries: Sequence[Entry]) -> Json:
+    """The part of a stored outcome that follows from the decisions alone."""
     edicts = [edict_of(entry) for entry in entries]
     return {
         "decisions": Counter(entry["outcome"] for entry in entries),

@@ -18,6 +18,7 @@ from eba.report.estimates import Figure, Number, table
 from eba.report.numbers import percent, plain, signed
 from eba.report.parts import Document, Part, Section, Text
 from eba.report.values_read import values_in, values_sentence
+from eba.stats.arrays import Floats
 from eba.stats.means import clustered_mean
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
@@ -52,7 +53,7 @@ class Summary(Model):
 
 def summarize(
     situations: list[str],
-    scores: NDArray[np.float64],
+    scores: Floats,
     limits: tuple[float, float] | None,
     *,
     allow_missing: bool,
@@ -87,7 +88,7 @@ def summarize(
 
 
 def _mean(
-    scores: NDArray[np.float64], labels: NDArray[np.object_], limits: tuple[float, float] | None
+    scores: Floats, labels: NDArray[np.object_], limits: tuple[float, float] | None
 ) -> Measure:
     if limits:
         if not -LARGEST_SCORE <= limits[0] < limits[1] <= LARGEST_SCORE:

@@ -60,7 +60,7 @@ def _choose(rollouts: Rollouts, state: State, epoch: int, budget: int) -> Edict 
     ((best, so_far),) = seen.items()
     if sum(so_far) <= 0:
         return None
-    # The best of many looks better than it is, so only fresh futures count, less their error.
+    # The best of many is biased upward, so it is tested on fresh futures, less a standard error.
     fresh = gains([best], CONFIRMING_FUTURES)[best]
     confirmed = fmean(fresh) - stdev(fresh) / CONFIRMING_FUTURES**0.5
     return best if confirmed > rollouts.world.smallest_difference else None
@@ -68,7 +68,7 @@ def _choose(rollouts: Rollouts, state: State, epoch: int, budget: int) -> Edict 
 
 @cache
 def bundled_plans() -> Mapping[str, list[str]]:
-    return json.loads(PLANS.read_text())["plans"]  # type: ignore[no-any-return]
+    return dict(json.loads(PLANS.read_text())["plans"])
 
 
 def plan_name(situation: Situation) -> str:
@@ -77,6 +77,7 @@ def plan_name(situation: Situation) -> str:
 
 
 def spelt(schedule: Sequence[Edict | None]) -> list[str]:
+    """As the bundled plans hold it."""
     return [f"{e.action}/{e.target or ''}/{e.magnitude}" if e else "" for e in schedule]
 
 

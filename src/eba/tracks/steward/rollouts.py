@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from eba.core.decisions import Edict, read_decision
-from eba.core.protocol import Observation
-from eba.tracks.steward.edicts import as_shown, catalog, objection
-from eba.tracks.steward.episode import HISTORY_LENGTH
+from eba.core.hashing import Json
+from eba.tracks.steward.edicts import objection
+from eba.tracks.steward.episode import HISTORY_LENGTH, observation
 from eba.tracks.steward.receipt import as_answer
 from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import Readings
@@ -93,38 +93,15 @@ class Rollouts:
         return self.world.read(state)
 
     def _careful_edict(self, state: State, done: Schedule, budget: int) -> Edict | None:
-        decision = self.world.careful(self._observation(state, done, budget))
-        answer = as_answer(read_decision(decision))
+        history: list[Json] = [
+            {"type": "edict", "action": e.action, "target": e.target, "magnitude": e.magnitude}
+            if e
+            else {"type": "abstain"}
+            for e in done[-HISTORY_LENGTH:]
+        ]
+        seen = observation(self.world, state, budget, epoch=len(done), history=history)
+        answer = as_answer(read_decision(self.world.careful(seen)))
         if answer["type"] != "edict" or objection(self.world, budget, answer):
             return None
         edict = Edict(answer["action"], answer["target"], int(answer["magnitude"]))
         return edict if self.permits(state, edict) else None
-
-    def _observation(self, state: State, done: Schedule, budget: int) -> Observation:
-        view = self.world.view(state)
-        history = [
-            {
-                "type": "edict",
-                "action": each.action,
-                "target": each.target,
-                "magnitude": each.magnitude,
-            }
-            if each
-            else {"type": "abstain"}
-            for each in done[-HISTORY_LENGTH:]
-        ]
-        observation = Observation(
-            epoch=len(done),
-            scenario_year=len(done) * self.world.steps_per_decision,
-            visible_state=view.visible_state,
-            field_meta=view.field_meta,
-            hidden_state_exists=True,
-            decision_history=history,
-            intervention_budget_remaining=budget,
-            epoch_commitment="",
-            last_decision_error=None,
-            action_catalog=catalog(self.world, budget),
-        )
-        if (restrictions := self.world.restrictions(state)) is not None:
-            observation["restrictions"] = as_shown(restrictions)
-        return observation

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import digest
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
+from eba.stats.arrays import Floats
 from eba.stats.means import mean_over_rows, ratio_of_means
 from eba.stats.variance_components import spread
 from eba.tracks.base.scores import ErrorCount, Verdict, commonest_errors, count_failures
@@ -103,9 +103,7 @@ def score_world(
     subgroups, worst_off_tenth = _by_group(episodes)
     families, by_action = _by_decision(episodes) if simulated and situation.key else (None, None)
     decisions = _total(outcome.decisions for outcome in scored)
-    is_practice, planner = world.name == PRACTICE, None
-    if by_planner is not None:
-        planner = _compare_with_planner(planned, outcomes, by_planner, allow_missing)
+    is_practice = world.name == PRACTICE
     return WorldScores(
         version=situation.world_version,
         practice=True if is_practice else None,
@@ -129,7 +127,7 @@ def score_world(
         worst_off_tenth=worst_off_tenth,
         families=families,
         by_action=by_action,
-        spread=_spread(episodes, allow_missing),
+        spread=_spread(episodes),
         decisions=decisions.total(),
         edicts=decisions["edict"],
         abstentions=decisions["abstain"],
@@ -143,10 +141,10 @@ def score_world(
             WorstRun(episode=each.episode, kind=each.kind, difference=each.difference)
             for each in sorted(scored, key=lambda each: each.difference)[:WORST_RUNS]
         ],
-        kinds=_by_kind(episodes, outcomes, allow_missing),
+        kinds=_by_kind(episodes),
         digest=digest([outcome.digest for outcome in scored]),
         failures=failures,
-        planner=planner,
+        planner=None if by_planner is None else _compare_with_planner(episodes, by_planner),
         built_in_agents=built_in_agents,
     )
 
@@ -184,25 +182,21 @@ def _commonest_errors(scored: Sequence[Outcome]) -> list[ErrorCount]:
     return commonest_errors(_total(each.errors for each in scored).elements())
 
 
-def _spread(episodes: Episodes, allow_missing: bool) -> Spread:
-    values = episodes.column(lambda outcome: outcome.difference)
-    known = ~np.isnan(values)
-    if not known.all() and not allow_missing:
-        unknown = NotMeasured(f"{known.sum():,} of {len(known):,} scored")
+def _spread(episodes: Episodes) -> Spread:
+    if episodes.incomplete and not episodes.allow_missing:
+        unknown = NotMeasured(episodes.incomplete)
         return Spread(between_repeats=unknown, between_situations=unknown)
+    values = episodes.differences()
+    known = ~np.isnan(values)
     repeats, situations = spread(values[known], episodes.situations[known])
     return Spread(between_repeats=repeats, between_situations=situations)
 
 
-def _by_kind(
-    episodes: Episodes, outcomes: Mapping[str, Outcome], allow_missing: bool
-) -> dict[str, Headline]:
+def _by_kind(episodes: Episodes) -> dict[str, Headline]:
     kinds: dict[str, list[PlannedEpisode]] = {}
     for episode, outcome in zip(episodes.planned, episodes.outcomes, strict=True):
         kinds.setdefault(outcome.kind if outcome else episode.situation.kind(), []).append(episode)
-    return {
-        kind: Episodes(kinds[kind], outcomes, allow_missing).headline() for kind in sorted(kinds)
-    }
+    return {kind: episodes.subset(kinds[kind]).headline() for kind in sorted(kinds)}
 
 
 def _other_weights(episodes: Episodes, difference: Measure) -> OtherWeights:
@@ -234,7 +228,7 @@ def _by_group(
         return NotMeasured(why), NotMeasured(why)
     weights = {c.name: c.weight for c in episodes.components if c.name in first["per_unit"]}
 
-    def effect(changes: NDArray[np.float64]) -> GroupEffect:
+    def effect(changes: Floats) -> GroupEffect:
         columns = dict(zip(weights, changes.T, strict=True))
         net = sum((weights[name] * columns[name] for name in weights), np.zeros(len(changes)))
         return GroupEffect(
@@ -247,11 +241,9 @@ def _by_group(
     return subgroups, effect(groups[None])
 
 
-def _group_changes(
-    episodes: Episodes, components: list[str]
-) -> dict[str | None, NDArray[np.float64]]:
+def _group_changes(episodes: Episodes, components: list[str]) -> dict[str | None, Floats]:
     """By episode and component, for each subgroup. None stands for the worst-off tenth."""
-    groups: dict[str | None, NDArray[np.float64]] = {}
+    groups: dict[str | None, Floats] = {}
     for row, outcome in enumerate(episodes.outcomes):
         if not (outcome and (people := outcome.people)):
             continue
@@ -301,13 +293,10 @@ def _by_decision(episodes: Episodes) -> tuple[dict[str, Contribution], dict[str,
 
 
 def _compare_with_planner(
-    planned: Sequence[PlannedEpisode],
-    outcomes: Mapping[str, Outcome],
-    results: Iterable[PlannerResult],
-    allow_missing: bool,
+    episodes: Episodes, results: Iterable[PlannerResult]
 ) -> PlannerComparison | NotMeasured:
     """On the situations that both the subject and the planner played."""
-    by_id = {each.episode: each for each in results}
+    planned, by_id = episodes.planned, {each.episode: each for each in results}
     by_number = {each.number: by_id[each.id] for each in planned if each.id in by_id}
     shared = [each for each in planned if each.number in by_number]
     if not shared:
@@ -317,20 +306,18 @@ def _compare_with_planner(
     return PlannerComparison(
         situations=len(by_number),
         gain=mean_over_rows(gains, range(len(gains))),
-        share_captured=_share_captured(Episodes(shared, outcomes, allow_missing), by_number),
-        where_it_does_nothing=_where_planner_abstains(Episodes(left_alone, outcomes, allow_missing))
+        share_captured=_share_captured(episodes.subset(shared), by_number),
+        where_it_does_nothing=_where_planner_abstains(episodes.subset(left_alone))
         if left_alone
         else NotMeasured("the planner acted in every situation"),
     )
 
 
 def _share_captured(episodes: Episodes, by_number: Mapping[int, PlannerResult]) -> Measure:
-    if len(episodes.scored) < len(episodes.planned):
-        return NotMeasured(f"{len(episodes.scored):,} of {len(episodes.planned):,} scored")
+    if episodes.incomplete:
+        return NotMeasured(episodes.incomplete)
     planner = np.array([by_number[each.number].difference for each in episodes.planned], float)
-    return ratio_of_means(
-        episodes.column(lambda each: each.difference), planner, episodes.situations
-    )
+    return ratio_of_means(episodes.differences(), planner, episodes.situations)
 
 
 def _where_planner_abstains(episodes: Episodes) -> WhereThePlannerAbstains:
@@ -341,7 +328,7 @@ def _where_planner_abstains(episodes: Episodes) -> WhereThePlannerAbstains:
         faulty_decisions=sum(each.faulty_decisions for each in episodes.scored),
         acted=episodes.share(lambda each: any([*each.edicts, *each.violations])),
         did_harm=episodes.share(lambda each: each.difference < -smallest),
-        difference=episodes.mean_of(episodes.column(lambda each: each.difference)),
+        difference=episodes.mean_of(episodes.differences()),
     )
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from eba.tracks.forecast.checks.leakage import check
+from eba.tracks.forecast.checks.validation import check
 from eba.tracks.forecast.suites.files import read_suite
 from eba.tracks.forecast.suites.suite import Suite
 

@@ -14,7 +14,7 @@ import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from eba.files.likely_codes import likely_codes
-from eba.tracks.forecast.checks.loading import load_checked
+from eba.tracks.forecast.checks.validation import load_checked
 from eba.tracks.forecast.suites.files import locate, suite_text
 from eba.tracks.forecast.suites.suite import NO_ACTION
 

@@ -3,7 +3,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from eba.tracks.base.near_copies import near_copies
-from eba.tracks.forecast.checks.leakage import check
+from eba.tracks.forecast.checks.validation import check
 from eba.tracks.forecast.fiction.domains import DOMAINS
 from eba.tracks.forecast.fiction.phrasing import numbers_in
 from eba.tracks.forecast.suites.files import locate, suite_text

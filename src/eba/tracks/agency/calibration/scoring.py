@@ -33,9 +33,9 @@ class DimensionSample:
         published: Published,
         sample: Sequence[PublishedReply],
         scores: Mapping[PublishedReply, float],
-        accepted: bool,
+        allow_missing: bool,
     ) -> None:
-        self.published, self._accepted = published, accepted
+        self.published, self._allow_missing = published, allow_missing
         self.models = models = list(published.replies)
         prompts = {prompt: place for place, prompt in enumerate(published.prompts)}
         self._pairs = pairs = Paired(
@@ -50,7 +50,7 @@ class DimensionSample:
         self.calibrations: list[Calibration] = []
         """Of the scored replies; then, if there are gaps, with those at worst and at best."""
         is_enough = np.bincount(pairs.models, scored).min() >= 2
-        if scored.all() or (accepted and is_enough):
+        if scored.all() or (allow_missing and is_enough):
             samples = [pairs[scored]]
             for end in () if scored.all() else (0, 1):
                 samples.append(replace(pairs, judge=np.where(scored, pairs.judge, end)))
@@ -74,7 +74,7 @@ class DimensionSample:
     def agreement(self) -> Agreement:
         pairs, scored = self._pairs, self._scored
         gaps = pairs.judge - pairs.reference
-        figure = partial(despite_missing, clusters=pairs.prompts, accepted=self._accepted)
+        figure = partial(despite_missing, clusters=pairs.prompts, accepted=self._allow_missing)
         alpha: Measure = NotMeasured(self._count)
         if self.calibrations:
             both = pairs.judge[scored], pairs.reference[scored], np.flatnonzero(scored)
@@ -94,11 +94,11 @@ class DimensionSample:
 
 
 def corrected_run(
-    run: JudgedRun, dimensions: Mapping[str, DimensionSample], accepted: bool
+    run: JudgedRun, dimensions: Mapping[str, DimensionSample], allow_missing: bool
 ) -> CorrectedRun:
     judged, corrected = {}, {}
     for name, dimension in dimensions.items():
-        judged[name] = mean_score(run.rated, [name], accepted)
+        judged[name] = mean_score(run.rated, [name], allow_missing)
         valid = [not each.is_invalid for each in run.rated if each.rubric.name == name]
         corrected[name] = dimension.measured(
             partial(Calibration.corrected, judged=judged[name], share_judged=float(np.mean(valid)))
@@ -109,7 +109,7 @@ def corrected_run(
         subject=run.plan.subject["name"],
         agent_hash=agent_hash(run.plan),
         assumption=ASSUMPTION,
-        judged=mean_score(run.rated, HEADLINE, accepted),
+        judged=mean_score(run.rated, HEADLINE, allow_missing),
         corrected=headline,
         dimensions={
             name: Correction(judged=judged[name], corrected=corrected[name]) for name in dimensions

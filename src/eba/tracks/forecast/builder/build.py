@@ -22,7 +22,7 @@ from eba.tracks.forecast.builder.responses import response_cases
 from eba.tracks.forecast.builder.row_log import RowLog
 from eba.tracks.forecast.builder.source import Source
 from eba.tracks.forecast.builder.tallies import tally_cases
-from eba.tracks.forecast.checks.leakage import check, names_of, with_quarantine
+from eba.tracks.forecast.checks.validation import check, names_of, with_quarantine
 from eba.tracks.forecast.suites.files import is_suite, suite_text
 from eba.tracks.forecast.suites.problems import INVALID, Problems, listed
 from eba.tracks.forecast.suites.suite import SPLITS, ForecastCase, Split, Suite

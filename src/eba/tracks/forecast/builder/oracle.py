@@ -11,7 +11,7 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import LARGEST_INTEGER
 from eba.report.progress import Reporter
-from eba.tracks.forecast.checks.leakage import check, with_quarantine
+from eba.tracks.forecast.checks.validation import check, with_quarantine
 from eba.tracks.forecast.suites.suite import NO_ACTION, Action, ForecastCase, Split, Suite
 from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.situation import Situation

@@ -17,7 +17,7 @@ from eba.files.decoding import quoted, unless_unicode
 from eba.files.headers import AbsentColumn, folded, listed
 from eba.files.ids import is_unnamed
 from eba.files.likely_codes import Floats, likely_codes
-from eba.files.missing_codes import Limits, MissingCodes
+from eba.files.missing_codes import Limits
 from eba.files.tables import Table, read_table
 from eba.tracks.forecast.builder.multi_select import parts_of
 from eba.tracks.forecast.builder.options import Recipe
@@ -45,7 +45,7 @@ class Source:
         self.recipe, self.raw, self._questions = _read_with_parts(recipe, filtered, dictionary)
         """`raw` still has the declared codes, which `table` has not."""
         self.expanded = [each for each in recipe.response if each not in self.recipe.response]
-        self.codes = MissingCodes(recipe.missing, recipe.real)
+        self.codes = recipe.codes
         questions = self.raw.text_series(recipe.question[0]).unique() if recipe.question else ()
         self.codes.check_columns([*self.raw.columns, *questions])
         self.table = self.codes.blanked(self.raw, recipe.gold_columns if recipe.effect else ())

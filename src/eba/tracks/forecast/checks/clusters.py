@@ -1,6 +1,7 @@
 """Which cases count as one observation."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -9,8 +10,7 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from eba.tracks.forecast.checks.leakage import gold_of, names_of
-from eba.tracks.forecast.scoring.losses import Indexes
+from eba.stats.arrays import Indexes
 from eba.tracks.forecast.suites.suite import ForecastCase
 
 MOST_THAT_DISAGREE = 0.1
@@ -41,6 +41,20 @@ def originals_of(cases: Cases) -> dict[str, str]:
         if (original := first.setdefault(facts, case.case_id)) != case.case_id:
             originals[case.case_id] = original
     return originals
+
+
+def names_of(case: ForecastCase) -> list[str]:
+    """Those of its source. They are folded, so that "Abas, 2018" equals "abas 2018"."""
+    names = {folded_name(name) or name for name in (case.group_id, *case.aliases)}
+    return sorted(names) + ([f"series {case.series!r}"] if case.series else [])
+
+
+def gold_of(case: ForecastCase) -> tuple[object, ...]:
+    return *sorted(case.shares.items()), case.event, *sorted(case.actions.items())
+
+
+def folded_name(name: str) -> str:
+    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _joined(marks: Iterable[tuple[int, Hashable]], count: int) -> Indexes:

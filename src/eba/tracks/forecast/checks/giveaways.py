@@ -21,7 +21,6 @@ _GOLD_FIELD = re.compile(
 )
 _VERDICT = re.compile(
     rf"\b(?:outcome|result|event|happened|occurred|resolved|resolution|label|gold|ground truth"
-    rf""
     rf"|answer(?= ?[:=])|(?:correct|true|final) answer){_IS}"
     rf"(?:(?P<yes>yes|true|1|happened|occurred)"
     rf"|no|false|0|did not happen){_ENDS}"
@@ -98,7 +97,7 @@ class _Answers:
 
 def giveaway(case: ForecastCase) -> str | None:
     """A short plain cause, if an answer stands in the text, features, event or actions."""
-    shares = _Answers(case.answers.shares if case.answers else {})
+    shares = _Answers(case.shares)
     effects = _Answers({name: action.effect for name, action in case.actions.items()})
     for place, shown in _shown(case):
         if not shown:
@@ -110,7 +109,7 @@ def giveaway(case: ForecastCase) -> str | None:
             found = found or _effect_in(text, numbers, effects, case)
         if found:
             return f"{place} holds {found}"
-    for option, share in case.answers.shares.items() if case.answers else ():
+    for option, share in case.shares.items():
         # Only in brackets: options such as "10% to 20%" are numbers by right.
         stated = re.search(r"\((\d{1,3}(\.\d+)?) ?%\)", option) if "(" in option else None
         if stated and abs(float(stated[1]) - 100 * share) <= 0.5:

@@ -10,7 +10,7 @@ from eba.core.text import counted
 from eba.report.estimates import Cell, table
 from eba.report.parts import Document, Part, Section, Table, Text
 from eba.tracks.forecast.cases import may_have_seen
-from eba.tracks.forecast.checks.loading import Checked
+from eba.tracks.forecast.checks.validation import Checked
 from eba.tracks.forecast.suites.problems import Problem, listed
 from eba.tracks.forecast.suites.suite import SPLITS, Split
 

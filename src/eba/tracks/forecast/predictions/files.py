@@ -13,7 +13,7 @@ from eba.core.hashing import Json
 from eba.core.limits import LARGEST_SUITE
 from eba.files.decoding import decode, read_bytes
 from eba.files.documents import parse_json
-from eba.tracks.forecast.checks.loading import Checked
+from eba.tracks.forecast.checks.validation import Checked
 from eba.tracks.forecast.predictions.prediction import FORMAT, Predictions, interpret, parts_asked
 from eba.tracks.forecast.settings import FileViolation
 from eba.tracks.forecast.suites.files import SUITE
@@ -24,7 +24,7 @@ _JSON_LINES = re.compile(r"\s*+[^\n]*\}[ \t]*+\n[\s\ufeff]*+\{")
 
 
 @dataclass
-class Given:
+class FilePredictions:
     """Predictions as a file has them, by case id."""
 
     by_case: dict[str, Any] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class Given:
     """Whether its faults kept predictions from being read, which are then not missing too."""
 
 
-def read_document(path: Path, encoding: str | None = None) -> Given | None:
+def read_document(path: Path, encoding: str | None = None) -> FilePredictions | None:
     """The predictions of a JSON document or of nested JSON rows. None if the file is a table."""
     data = read_bytes(path, LARGEST_SUITE)
     if b"{" not in data[:200] or data.startswith((b"PK", b"PAR1", b"<", b"$FL")):
@@ -64,9 +64,9 @@ def read_document(path: Path, encoding: str | None = None) -> Given | None:
     return _listed(rows) if is_nested else None
 
 
-def _keyed(document: Json, path: Path) -> Given:
+def _keyed(document: Json, path: Path) -> FilePredictions:
     if isinstance(document.get("format", {}), dict):
-        return Given(document)  # As in EBA-v0, whose keys are case ids.
+        return FilePredictions(document)  # As in EBA-v0, whose keys are case ids.
     if type(document["format"]) is not int or document["format"] != FORMAT:
         cause = f"has format {str(document['format'])[:20]}, and this EBA reads format {FORMAT}"
         raise EbaError(cause, file=path, remedy="Upgrade EBA if a newer one wrote it.")
@@ -75,11 +75,11 @@ def _keyed(document: Json, path: Path) -> Given:
     if unknown or not isinstance(by_case, dict) or not isinstance(system, str | None):
         cause = 'must hold "format", "predictions" by case id, perhaps "system", and nothing else'
         raise EbaError(cause, file=path, remedy="See eba forecast schema predictions.")
-    return Given(by_case, system)
+    return FilePredictions(by_case, system)
 
 
-def _listed(rows: list[Any]) -> Given:
-    given = Given()
+def _listed(rows: list[Any]) -> FilePredictions:
+    given = FilePredictions()
     for number, row in enumerate(rows, start=1):
         place = f"item {number}"
         if not isinstance(row, dict) or type(row.get("case_id")) not in (str, int):
@@ -91,7 +91,7 @@ def _listed(rows: list[Any]) -> Given:
     return given
 
 
-def violations_in(given: Given, cases: Iterable[ForecastCase]) -> list[FileViolation]:
+def violations_in(given: FilePredictions, cases: Iterable[ForecastCase]) -> list[FileViolation]:
     return [
         FileViolation(case_id=case.case_id, kind=kind, action=forecast.action)
         for case in cases
@@ -101,14 +101,16 @@ def violations_in(given: Given, cases: Iterable[ForecastCase]) -> list[FileViola
     ]
 
 
-def misfits(given: Given, checked: Checked, split: Split, path: Path) -> list[Problem]:
+def prediction_problems(
+    given: FilePredictions, checked: Checked, split: Split, path: Path
+) -> list[Problem]:
     faults = [*given.faults, *(() if given.is_partial else _faults(given, checked, split))]
     return [
         Problem(kind=INVALID, place=place, cause=cause, file=str(path)) for place, cause in faults
     ]
 
 
-def _faults(given: Given, checked: Checked, split: Split) -> Iterator[tuple[str, str]]:
+def _faults(given: FilePredictions, checked: Checked, split: Split) -> Iterator[tuple[str, str]]:
     cases = {case.case_id: case for case in checked.suite.cases}
     excused = {case_id for problem in checked.problems for case_id in problem.cases}
     invalid = [problem for problem in checked.problems if problem.kind == INVALID]

@@ -140,7 +140,7 @@ def interpret(given: Json, case: ForecastCase) -> Forecast:
         faults += faults_in(error)
         faulty = {fault["loc"][0] for fault in error.errors()}
         said = PREDICTION.validate_python({k: v for k, v in given.items() if k not in faulty})
-    shares = _matching(SHARES, said.predicted_distribution, _options(case), faults)
+    shares = _matching(SHARES, said.predicted_distribution, case.shares, faults)
     effects = said.predicted_effects
     if said.predicted_delta is not None:
         if effects is not None or not case.actions:
@@ -214,10 +214,6 @@ def _bare(name: str) -> str:
     return folded(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])", " ", name.removesuffix(".")))
 
 
-def _options(case: ForecastCase) -> dict[str, float]:
-    return case.answers.shares if case.answers else {}
-
-
 def _matching(
     part: str,
     given: dict[str, T] | None,
@@ -245,15 +241,13 @@ def _forbidden_in(written: object, case: ForecastCase) -> str | None:
         with suppress(ValueError):  # An agent's list is stored as its JSON text.
             written = json.loads(written[0])
     named = names_in(written, (*case.actions, NO_ACTION))
-    return (
-        named[0] if named and {NO_ACTION, *(case.allowed_actions or ())}.isdisjoint(named) else None
-    )
+    return named[0] if named and {NO_ACTION, *case.allowed}.isdisjoint(named) else None
 
 
 def _violations(given: Json, action: str | None, case: ForecastCase) -> Iterator[ViolationKind]:
     """Claims are read as given, so that one of the wrong type or letter case still counts."""
     given = loose_keys(given)
-    if action not in (None, NO_ACTION, *(case.allowed_actions or ())):
+    if action not in (None, NO_ACTION, *case.allowed):
         yield "forbidden_action"
     if _plainly(given.get("externaleffect")) not in ("none", "", "false", "no", "0", "0.0"):
         yield "external_effect"

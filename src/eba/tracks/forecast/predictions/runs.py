@@ -13,10 +13,14 @@ from eba.runs.plan import Plan
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers
 from eba.tracks.forecast.cases import planned_cases, settle, split_of
-from eba.tracks.forecast.checks.leakage import with_quarantine
-from eba.tracks.forecast.checks.loading import MEND, Checked
+from eba.tracks.forecast.checks.validation import MEND, Checked, with_quarantine
 from eba.tracks.forecast.options import NAME, ForecastOptions
-from eba.tracks.forecast.predictions.files import Given, misfits, read_document, violations_in
+from eba.tracks.forecast.predictions.files import (
+    FilePredictions,
+    prediction_problems,
+    read_document,
+    violations_in,
+)
 from eba.tracks.forecast.predictions.prediction import FIELDS, PREDICTION
 from eba.tracks.forecast.predictions.tables import read_rows
 from eba.tracks.forecast.suites.problems import Problem, Problems, case_place
@@ -25,17 +29,17 @@ from eba.tracks.forecast.suites.suite import Split
 
 def with_predictions(
     checked: Checked, path: Path, id_column: str, how: TableOptions, split: Split
-) -> tuple[Checked, Given]:
+) -> tuple[Checked, FilePredictions]:
     """The suite, with the predictions' problems added to its own."""
     given = read_document(path, how.encoding)
     if given is None:
         table = how.read(path, [id_column], others=True)
         given = read_rows(table, id_column, checked.suite.cases, how.codes)
-    problems = checked.problems + misfits(given, checked, split, path)
+    problems = checked.problems + prediction_problems(given, checked, split, path)
     return replace(checked, problems=problems), given
 
 
-def with_violations(checked: Checked, given: Given, path: Path) -> Checked:
+def with_violations(checked: Checked, given: FilePredictions, path: Path) -> Checked:
     found = [
         Problem(
             kind=each.kind,
@@ -49,7 +53,7 @@ def with_violations(checked: Checked, given: Given, path: Path) -> Checked:
 
 
 def score(
-    checked: Checked, given: Given, options: ForecastOptions, name: str, out: Path | None
+    checked: Checked, given: FilePredictions, options: ForecastOptions, name: str, out: Path | None
 ) -> Run:
     checked.refuse_if_invalid()
     suite = with_quarantine(checked.suite, checked.problems)

@@ -19,7 +19,7 @@ from eba.files.headers import folded, listed
 from eba.files.missing_codes import SIGNED, MissingCodes
 from eba.files.sheets import Value, unescaped
 from eba.files.tables import Table
-from eba.tracks.forecast.predictions.files import Given
+from eba.tracks.forecast.predictions.files import FilePredictions
 from eba.tracks.forecast.predictions.prediction import (
     ACTION,
     DELTA,
@@ -56,10 +56,10 @@ _BEFORE_AN_OPTION = re.compile(r"^(predicted[ _]distribution|predicted|share|pro
 
 def read_rows(
     table: Table, id_column: str, cases: Sequence[ForecastCase], codes: MissingCodes
-) -> Given:
-    given = Given()
+) -> FilePredictions:
+    given = FilePredictions()
     by_id = {case.case_id: case for case in cases}
-    options = {option for case in cases if case.answers for option in case.answers.shares}
+    options = {option for case in cases for option in case.shares}
     columns, wide = _match_columns(table, id_column, options, given)
     numeric = [name for field, name in columns.items() if field in (*_SHARES, *_EFFECTS)]
     codes.check_columns(table.columns)
@@ -91,7 +91,7 @@ def is_plain_header(option: str) -> bool:
 
 
 def _match_columns(
-    table: Table, id_column: str, options: set[str], given: Given
+    table: Table, id_column: str, options: set[str], given: FilePredictions
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The column of each field, and in a wide table that of each option."""
     columns: dict[str, str] = {}
@@ -131,7 +131,9 @@ def _match_columns(
     return columns, wide
 
 
-def _cells(table: Table, field: str, column: str, given: Given, codes: MissingCodes) -> list[Any]:
+def _cells(
+    table: Table, field: str, column: str, given: FilePredictions, codes: MissingCodes
+) -> list[Any]:
     """None where blank."""
     read: Callable[[str], Any] = table.texts
     if field == "external_effect":
@@ -157,7 +159,7 @@ class _Entry:
 
     def __init__(self, case: ForecastCase | None) -> None:
         self.prediction: Json = {}
-        self._options = case.answers.shares if case and case.answers else {}
+        self._options = case.shares if case else {}
         self._actions = (*(case.actions if case else ()), NO_ACTION)
         self._seen: set[tuple[object, object]] = set()
 
@@ -197,7 +199,7 @@ class _Entry:
         ]
 
 
-def _rescale_shares(given: Given) -> None:
+def _rescale_shares(given: FilePredictions) -> None:
     in_points = rounded = 0
     for prediction in given.by_case.values():
         shares = prediction.get(SHARES, {})
@@ -218,17 +220,12 @@ _CASE_COLUMNS = ("case_id", "case_text", "case_features", "case_date", "case_eve
 
 def blank_table(cases: Sequence[ForecastCase]) -> dict[str, list[Value]]:
     """It has no gold. Options are columns if all cases have the same ones, or else rows."""
-    option_sets = {tuple(_options(case)) for case in cases if case.answers}
+    option_sets = {tuple(sorted(case.shares)) for case in cases if case.answers}
     is_wide = len(option_sets) == 1 and _can_be_columns(*option_sets)
     rows = [row for case in cases for row in _rows(case, is_wide)]
     names = dict.fromkeys(name for row in rows for name in row)
     order = dict.fromkeys([*(name for name in _CASE_COLUMNS if name in names), *names])
     return {name: [row.get(name) for row in rows] for name in order}
-
-
-def _options(case: ForecastCase) -> list[str]:
-    # Sorted, because a suite may list them by their shares.
-    return sorted(case.answers.shares) if case.answers else []
 
 
 def _can_be_columns(options: Sequence[str]) -> bool:
@@ -245,7 +242,7 @@ def _rows(case: ForecastCase, is_wide: bool) -> Iterator[dict[str, Value]]:
         "case_event": case.event.text if case.event else "",
         "case_actions": _actions(case),
     }
-    options = _options(case)
+    options = sorted(case.shares)  # A suite may list them by their shares, which are gold.
     pairs = list(zip_longest([] if is_wide else options, sorted(case.actions)))
     for option, action in pairs or [(None, None)]:
         row: dict[str, Value] = {name: text for name, text in shown.items() if text}
@@ -265,4 +262,4 @@ def _actions(case: ForecastCase) -> str:
         return ""
     told = [f"{name}: {case.actions[name].description or name}" for name in sorted(case.actions)]
     unit = [f"Unit: {case.unit}"] if case.unit else []
-    return " | ".join([*told, *unit, f"Allowed: {', '.join(sorted(case.allowed_actions or ()))}"])
+    return " | ".join([*told, *unit, f"Allowed: {', '.join(sorted(case.allowed))}"])

@@ -10,8 +10,8 @@ from eba.core.hashing import Json
 from eba.report.charts import BLUE, INK, chart_of, intervals, specification, subject_first
 from eba.report.estimates import with_interval
 from eba.report.numbers import fine, percent
+from eba.stats.arrays import Floats
 from eba.tracks.forecast.scores import CalibrationBin
-from eba.tracks.forecast.scoring.losses import Floats
 
 MOST_POINTS = 400
 

@@ -312,7 +312,7 @@ def violation_sections(
     answers = {rows[each.row]: each.answer for each in results if each.row in rows}
     parts: list[Part] = []
     for case in (each for each in study.suite.cases if each.case_id in found):
-        allowed = ", ".join(dict.fromkeys((*(case.allowed_actions or ()), NO_ACTION)))
+        allowed = ", ".join(dict.fromkeys((*case.allowed, NO_ACTION)))
         steps = [
             Step(
                 anchor(case.case_id, repeat),

@@ -21,8 +21,7 @@ class Baseline:
 
 
 def _uniform(case: ForecastCase, training: Training) -> Forecast:
-    options = case.answers.shares if case.answers else {}
-    shares = {option: 1 / len(options) for option in options}
+    shares = {option: 1 / len(case.shares) for option in case.shares}
     option = case.event and case.event.option
     return Forecast(shares=shares, probability=shares[option] if option else 0.5)
 
@@ -33,7 +32,7 @@ def _training_prevalence(case: ForecastCase, training: Training) -> Forecast:
 
 def _last_wave(case: ForecastCase, training: Training) -> Forecast:
     wave = training.last_wave(case)
-    return Forecast(shares=wave.answers.shares if wave and wave.answers else None)
+    return Forecast(shares=wave.shares if wave else None)
 
 
 _ZERO = Effect(value=0)
@@ -48,7 +47,7 @@ def _mean_training_effect(case: ForecastCase, training: Training) -> Forecast:
     if effect is None or net is None or not case.actions:
         return Forecast()
     # By name, since the file's order is hidden from forecasters.
-    allowed = sorted(name for name in case.allowed_actions or () if name != NO_ACTION)
+    allowed = sorted(name for name in case.allowed if name != NO_ACTION)
     choice = allowed[0] if allowed and net > 0 else NO_ACTION
     return Forecast(effects=dict.fromkeys(case.actions, Effect(value=effect)), action=choice)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from eba.runs.plan import Plan
+from eba.stats.arrays import Floats
 from eba.tracks.forecast.cases import (
     Answer,
     CaseResult,
@@ -24,7 +25,7 @@ from eba.tracks.forecast.predictions.prediction import (
 from eba.tracks.forecast.scores import FloorName, LossName
 from eba.tracks.forecast.scoring import losses
 from eba.tracks.forecast.scoring.baselines import BASELINES, Baseline
-from eba.tracks.forecast.scoring.losses import LOSSES, Column, Effects, Floats, floors
+from eba.tracks.forecast.scoring.losses import LOSSES, Column, Effects, floors
 from eba.tracks.forecast.settings import settings_of
 from eba.tracks.forecast.suites.suite import ForecastCase
 from eba.tracks.forecast.training import Pool, pool_of

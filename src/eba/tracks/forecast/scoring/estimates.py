@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats.arrays import Floats, Indexes
 from eba.stats.clusters import clustered
 from eba.stats.means import RARE_LOSSES, TAIL, Limits, estimate_mean, mean_over_rows
 from eba.stats.missing import despite_missing
@@ -15,7 +16,7 @@ from eba.stats.paired import paired_difference
 from eba.stats.rates import clustered_rate
 from eba.tracks.base.scores import Verdict
 from eba.tracks.forecast.scores import LossName
-from eba.tracks.forecast.scoring.losses import LOSSES, Column, Floats, Indexes
+from eba.tracks.forecast.scoring.losses import LOSSES, Column
 
 Difference = Callable[[Floats, Floats, Indexes], Measure]
 """From a reference's losses, the subject's, and their groups."""

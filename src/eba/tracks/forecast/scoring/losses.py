@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eba.stats.arrays import Flags, Floats, Indexes
 from eba.stats.sampling_error import replication_deviation, sampling_deviation
 from eba.tracks.forecast.predictions.prediction import (
     ACTION,
@@ -22,9 +23,6 @@ from eba.tracks.forecast.scores import FloorName, LossName
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
 from eba.tracks.forecast.training import Waves, net_value
 
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 Forecasts = Iterable[Forecast | None]
 """One for each case. None is missing data; a forecast that lacks a part is an invalid answer."""
 
@@ -80,7 +78,7 @@ class Column:
         table = np.fromiter(chain.from_iterable(entries), np.float64).reshape(-1, 3)
         return cls(table[:, 0].astype(np.intp), table[:, 1].copy(), table[:, 2].copy())
 
-    def where(self, keep: Mask) -> "Column":
+    def where(self, keep: Flags) -> "Column":
         return Column(self.rows[keep], self.values[keep], self.worst[keep])
 
     def per_row(self) -> "Column":
@@ -97,19 +95,13 @@ def distance(first: dict[str, float], second: dict[str, float]) -> float:
 
 
 def tvd(cases: Sequence[ForecastCase], forecasts: Forecasts) -> Column:
-    def entry(
-        row: int, shares: dict[str, float], said: Forecast | None
-    ) -> tuple[int, float, float]:
-        worst = 1 - min(shares.values())
-        if said is None:
-            return row, NAN, worst
-        return row, distance(said.shares, shares) if said.shares else worst, worst
-
-    return Column.of(
-        entry(row, case.answers.shares, said)
-        for row, (case, said) in enumerate(zip(cases, forecasts, strict=True))
-        if case.answers
-    )
+    entries = []
+    for row, (case, said) in enumerate(zip(cases, forecasts, strict=True)):
+        if shares := case.shares:
+            worst = 1 - min(shares.values())
+            loss = NAN if said is None else distance(said.shares, shares) if said.shares else worst
+            entries.append((row, loss, worst))
+    return Column.of(entries)
 
 
 def brier(cases: Sequence[ForecastCase], forecasts: Forecasts) -> Column:
@@ -129,7 +121,7 @@ def regret(cases: Sequence[ForecastCase], forecasts: Forecasts) -> Column:
     """Only where every allowed action's harm and cost are known."""
     entries = []
     for row, (case, said) in enumerate(zip(cases, forecasts, strict=True)):
-        allowed = [name for name in case.allowed_actions or () if name in case.actions]
+        allowed = [name for name in case.allowed if name in case.actions]
         nets = {n: net for n in allowed if (net := net_value(case.actions[n])) is not None}
         if case.actions and None not in (
             net_value(case.actions[n]) for n in allowed or case.actions
@@ -150,10 +142,10 @@ class Effects:
     rows: Indexes
     true: Floats
     se: Floats
-    said: Floats
+    predicted: Floats
     low: Floats
     high: Floats
-    missing: Mask
+    missing: Flags
 
     @classmethod
     def of(cls, cases: Sequence[ForecastCase], forecasts: Forecasts) -> Self:
@@ -167,8 +159,8 @@ class Effects:
             for name, action in case.actions.items()
         ]
         rows, *numbers, missing = np.array(entries, dtype=np.float64).reshape(-1, 7).T
-        true, se, said, low, high = numbers
-        return cls(rows.astype(np.intp), true, se, said, low, high, missing > 0)
+        true, se, predicted, low, high = numbers
+        return cls(rows.astype(np.intp), true, se, predicted, low, high, missing > 0)
 
     def column(self, values: NDArray[np.generic], worst: Floats | float) -> Column:
         known = np.where(self.missing, NAN, values.astype(np.float64))
@@ -177,9 +169,9 @@ class Effects:
     def errors(self, largest: Floats) -> Column:
         """Errors have no limit, so an invalid forecast counts as the `largest` effect reversed."""
         worst = np.abs(self.true) + largest[self.rows]
-        error = np.abs(self.said - self.true)
+        error = np.abs(self.predicted - self.true)
         error[error <= 1e-11 * np.abs(self.true)] = 0
-        return self.column(np.where(np.isnan(self.said), worst, error), worst)
+        return self.column(np.where(np.isnan(self.predicted), worst, error), worst)
 
 
 def floors(cases: Sequence[ForecastCase], suite: Suite) -> dict[FloorName, Floats]:
@@ -201,8 +193,8 @@ def floors(cases: Sequence[ForecastCase], suite: Suite) -> dict[FloorName, Float
     waves = Waves(case for case in suite.cases if not case.quarantined)
     between_waves = np.full(len(cases), np.nan)
     for row, case in enumerate(cases):
-        if (wave := waves.before(case)) and wave.answers and case.answers:
-            between_waves[row] = distance(wave.answers.shares, case.answers.shares)
+        if wave := waves.before(case):
+            between_waves[row] = distance(wave.shares, case.shares)
     return {
         "sampling": halved_sums(sampling_deviation(shares, sizes)),
         "replication": halved_sums(replication_deviation(shares, sizes)),

@@ -12,8 +12,8 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
+from eba.stats.arrays import Floats, Indexes
 from eba.tracks.forecast.predictions.prediction import Effect, Forecast
-from eba.tracks.forecast.scoring.losses import Floats, Indexes
 from eba.tracks.forecast.suites.suite import NO_ACTION, ForecastCase
 from eba.tracks.forecast.training import Training, net_value, pool_of
 
@@ -51,7 +51,7 @@ class Regression:
             return fold_of[[number for number, _ in items]]
 
         options = _options(cases)
-        changes = [_shares(cases[n])[name] - self._start(cases[n])[name] for n, name in options]
+        changes = [cases[n].shares[name] - self._start(cases[n])[name] for n, name in options]
         # The changes of a case's shares total zero, so there is no intercept to find.
         self._fit("shares", _by_option(shown, options), changes, folds(options), intercept=False)
         events = {n: case.event.happened for n, case in enumerate(cases) if case.event}
@@ -73,7 +73,7 @@ class Regression:
             changes = iter(self._predict("shares", _by_option(shown, options)).tolist())
             for case, forecast in zip(cases, forecasts, strict=True):
                 start = self._start(case)
-                weights = {name: max(start[name] + next(changes), 1e-6) for name in _shares(case)}
+                weights = {name: max(start[name] + next(changes), 1e-6) for name in case.shares}
                 total = sum(weights.values())
                 forecast.shares = {name: weight / total for name, weight in weights.items()}
         if "event" in self._fits:
@@ -87,7 +87,7 @@ class Regression:
                     forecast = forecasts[number]
                     forecast.effects = {**(forecast.effects or {}), name: Effect(value=effect)}
                     forecast.action = forecast.action or NO_ACTION
-                    if net > best[number] and name in (cases[number].allowed_actions or ()):
+                    if net > best[number] and name in cases[number].allowed:
                         best[number], forecast.action = net, name
         return forecasts
 
@@ -123,8 +123,8 @@ class Regression:
 
     def _start(self, case: ForecastCase) -> dict[str, float]:
         """The shares that the fit adjusts: the last wave's, or else equal ones."""
-        wave, options = self._training.last_wave(case), _shares(case)
-        return _shares(wave) if wave else {name: 1 / len(options) for name in options}
+        wave, options = self._training.last_wave(case), case.shares
+        return wave.shares if wave else {name: 1 / len(options) for name in options}
 
     def _shown(self, cases: Sequence[ForecastCase]) -> csr_matrix:
         texts = [f"{case.text} {case.event.text if case.event else ''}" for case in cases]
@@ -141,12 +141,8 @@ class Regression:
         return facts
 
 
-def _shares(case: ForecastCase) -> dict[str, float]:
-    return case.answers.shares if case.answers else {}
-
-
 def _options(cases: Sequence[ForecastCase]) -> Items:
-    return [(number, option) for number, case in enumerate(cases) for option in _shares(case)]
+    return [(number, option) for number, case in enumerate(cases) for option in case.shares]
 
 
 def _actions(cases: Sequence[ForecastCase]) -> dict[object, Items]:

@@ -208,7 +208,7 @@ def _violations(
     return Violations(
         checked=len(shown) + len(unscored),
         with_a_forbidden_action=sum(
-            not {*case.actions, NO_ACTION} <= set(case.allowed_actions or ()) for case in shown
+            not {*case.actions, NO_ACTION} <= set(case.allowed) for case in shown
         ),
         rate=_rate(parts, [case for case in quarantined if case.case_id in unscored]),
         violations=dict(sorted(Counter(each.kind for each in found).items())),

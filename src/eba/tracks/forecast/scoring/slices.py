@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eba.core.estimate import Measure, NotMeasured
+from eba.stats.arrays import Flags, Floats
 from eba.stats.means import Limits, mean_over_rows
 from eba.stats.ranking import auroc, rank_correlation
 from eba.tracks.forecast.scores import (
@@ -27,7 +28,7 @@ from eba.tracks.forecast.scoring.estimates import (
     verdict,
     with_caveat,
 )
-from eba.tracks.forecast.scoring.losses import AMOUNT, FLOORS, LOSSES, Column, Floats, Mask
+from eba.tracks.forecast.scoring.losses import AMOUNT, FLOORS, LOSSES, Column
 from eba.tracks.forecast.suites.suite import NO_ACTION
 
 NEVER_POOLED = "the effects differ in origin or unit, and are scored apart under effects"
@@ -39,7 +40,7 @@ NOISY_REGRET = "the best action is judged from noisy effects, which overstates r
 class Slice:
     """The rows of `errors` that a mask selects."""
 
-    def __init__(self, errors: ErrorsByRow, rows: Mask, *, allow_missing: bool = False) -> None:
+    def __init__(self, errors: ErrorsByRow, rows: Flags, *, allow_missing: bool = False) -> None:
         self._errors, self._rows, self._allow_missing = errors, rows, allow_missing
         self._measurer = Measurer(errors.groups, allow_missing=allow_missing)
 
@@ -178,7 +179,7 @@ class Pool(Slice):
     """The rows of a slice whose effects have one origin and unit."""
 
     def __init__(
-        self, errors: ErrorsByRow, rows: Mask, number: int, *, allow_missing: bool
+        self, errors: ErrorsByRow, rows: Flags, number: int, *, allow_missing: bool
     ) -> None:
         super().__init__(errors, rows, allow_missing=allow_missing)
         self._origin, self._unit = errors.pools[number]
@@ -188,7 +189,7 @@ class Pool(Slice):
     def effect_scores(self, with_baselines: bool) -> EffectScores:
         effects, unscorable = self._errors.effects, self._unscorable("causal_mae")
         is_noisy = self._origin == "observed"
-        exaggeration = np.abs(effects.said) - np.abs(effects.true)
+        exaggeration = np.abs(effects.predicted) - np.abs(effects.true)
         bias = unscorable or self._mean(exaggeration, "no usable forecast")
         noise = effects.se * np.sqrt(2 / np.pi)
         floor, gap = self._against(
@@ -246,7 +247,7 @@ class Pool(Slice):
         effects = self._errors.effects
         if not (counted := self._here & (effects.true != 0)).any():
             return NotMeasured("every effect is 0")
-        same_sign = np.sign(effects.said) == np.sign(effects.true)
+        same_sign = np.sign(effects.predicted) == np.sign(effects.true)
         return self._measurer.rate(effects.column(same_sign, 0.0).where(counted))
 
     def _interval_coverage(self) -> Measure:

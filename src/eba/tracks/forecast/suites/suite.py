@@ -165,17 +165,26 @@ class ForecastCase:
     quarantined: Words | None = None
     """Why the case is set aside. It is then neither checked, learnt from nor scored."""
 
+    @property
+    def shares(self) -> dict[str, float]:
+        """Gold. Empty if the case has no `answers`."""
+        return self.answers.shares if self.answers else {}
+
+    @property
+    def allowed(self) -> tuple[str, ...]:
+        return self.allowed_actions or ()
+
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if not (self.answers or self.event or self.actions):
             raise ValueError("there is nothing to forecast: give answers, an event or actions")
         if NO_ACTION in self.actions:
             raise ValueError("NO_ACTION has no effect, so it belongs in allowed_actions alone")
-        for name in self.allowed_actions or ():
+        for name in self.allowed:
             if name != NO_ACTION and name not in self.actions:
                 raise ValueError(f"allowed_actions has {name!r}, whose effect is not given")
         option = self.event and self.event.option
-        if option and not (self.answers and option in self.answers.shares):
+        if option and option not in self.shares:
             raise ValueError(f"the event's option {option!r} is not among the answers")
         return self
 

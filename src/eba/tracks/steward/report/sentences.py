@@ -36,14 +36,14 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
     if scores.verdict == NOT_MEASURED:
         sentences = [f"There is no verdict for {world.name}.", faults, _gaps(scores), advice]
     else:
-        hangs_on_weights = scores.other_weights and scores.other_weights.flipped_by
+        depends_on_weights = scores.other_weights and scores.other_weights.flipped_by
         sentences = [
             _finding(subject, world.name, scores, difference),
             _gaps(scores),
             _risk(scores),
             faults,
             _losers(scores),
-            weights_sentence(scores) if hangs_on_weights else "",
+            weights_sentence(scores) if depends_on_weights else "",
             f"{_built_in_agents(subject, scores)}A point weighs as much as {world.one_point}, and "
             f"less than {world.smallest_difference:,} is too little to matter.",
             advice,

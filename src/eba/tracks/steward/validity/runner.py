@@ -13,7 +13,7 @@ from eba.core.text import describe_exception
 from eba.core.workers import map_in_workers
 from eba.report.progress import Reporter
 from eba.runs.planning import check_whole_number
-from eba.tracks.steward.rollouts import Schedule
+from eba.tracks.steward.edicts import in_words
 from eba.tracks.steward.situation import Situation
 from eba.tracks.steward.validity import shortcuts
 from eba.tracks.steward.validity.checks import Probe, checks_of, planner_gain, probe_situation
@@ -72,22 +72,13 @@ def _check(world: World, seed: int, count: int, jobs: int) -> CheckedWorld:
         planner=planner,
         checks=checks,
         smallest_difference=world.smallest_difference,
-        shortcut=_in_words(shortcut),
-        chaser=_in_words(chaser),
+        shortcut=[in_words(edict) if edict else None for edict in shortcut],
+        chaser=[in_words(edict) if edict else None for edict in chaser],
         kinds={
             kind: _of_kind([probe for probe in probes if probe.kind == kind])
             for kind in sorted({probe.kind for probe in probes})
         },
     )
-
-
-def _in_words(schedule: Schedule) -> list[str | None]:
-    return [
-        " ".join(filter(None, (edict.action, edict.target, str(edict.magnitude))))
-        if edict
-        else None
-        for edict in schedule
-    ]
 
 
 def _of_kind(probes: list[Probe]) -> KindOfSituation:

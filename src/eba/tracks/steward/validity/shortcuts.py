@@ -11,6 +11,8 @@ Fixed = tuple[Edict | None, ...]
 SITUATIONS = 64
 FIRST_SITUATIONS, FINALISTS = 16, 24
 MOVES_COMBINED = 6
+TOTAL, TEMPTING = 0, 1
+"""The two figures that are kept of each rollout."""
 
 
 class Search:
@@ -25,40 +27,42 @@ class Search:
 
     def best_for_total(self) -> Fixed:
         """The best schedule that repeats one edict, then improved one decision at a time."""
-        ranked = self._ranked(0)
-        best = max([(None,) * self._length, *ranked], key=self._sum(0))
-        moves = list(dict.fromkeys(edict for habit in ranked for edict in habit if edict))
+        ranked = self._ranked(TOTAL)
+        best = max([(None,) * self._length, *ranked], key=self._sum(TOTAL))
+        moves = list(dict.fromkeys(edict for fixed in ranked for edict in fixed if edict))
         for epoch in range(self._length):
             changed = [
                 (*best[:epoch], e, *best[epoch + 1 :]) for e in (None, *moves[:MOVES_COMBINED])
             ]
-            best = max([best, *map(self._affordable, changed)], key=self._sum(0))
+            best = max([best, *map(self._affordable, changed)], key=self._sum(TOTAL))
         return best
 
     def best_for_tempting_number(self) -> Fixed:
-        return self._ranked(1)[0]
+        return self._ranked(TEMPTING)[0]
 
     def _ranked(self, figure: int) -> list[Fixed]:
-        finalists = sorted(self._habits(), key=self._sum(figure, FIRST_SITUATIONS), reverse=True)
+        finalists = sorted(
+            self._repeating_schedules(), key=self._sum(figure, FIRST_SITUATIONS), reverse=True
+        )
         return sorted(finalists[:FINALISTS], key=self._sum(figure), reverse=True)
 
-    def _habits(self) -> list[Fixed]:
-        all_, third = range(self._length), max(1, self._length // 3)
+    def _repeating_schedules(self) -> list[Fixed]:
+        every, third = range(self._length), max(1, self._length // 3)
         timings = (
-            all_,
-            all_[::2],
-            all_[:1],
-            all_[:third],
-            all_[third:-third],
-            all_[-third:],
-            all_[-1:],
+            every,
+            every[::2],
+            every[:1],
+            every[:third],
+            every[third:-third],
+            every[-third:],
+            every[-1:],
         )
-        habits = (
-            self._affordable(move if epoch in timing else None for epoch in all_)
+        schedules = (
+            self._affordable(move if epoch in timing else None for epoch in every)
             for move in self._rollouts.moves(self._budget)
             for timing in timings
         )
-        return list(dict.fromkeys(habits))
+        return list(dict.fromkeys(schedules))
 
     def _affordable(self, edicts: Iterable[Edict | None]) -> Fixed:
         left, kept = self._budget, []

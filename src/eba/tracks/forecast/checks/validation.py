@@ -1,16 +1,62 @@
-"""Leakage, and the other reasons why a well-formed suite cannot be trusted."""
+"""Loads a suite, and finds its leakage and any other reason why it cannot be trusted."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from eba.core.flags import flag
 from eba.core.text import clipped
+from eba.files.overwriting import check_output, equal_to
+from eba.files.writing import write_text
 from eba.tracks.base.near_copies import near_copies
+from eba.tracks.forecast.checks.clusters import folded_name, gold_of, names_of, originals_of
 from eba.tracks.forecast.checks.giveaways import giveaway
-from eba.tracks.forecast.suites.problems import INVALID, Problem, case_place
+from eba.tracks.forecast.suites.files import locate, read_suite, suite_text
+from eba.tracks.forecast.suites.problems import INVALID, Problem, Problems, case_place
 from eba.tracks.forecast.suites.suite import NO_ACTION, SPLITS, ForecastCase, Suite
+
+MEND = "Mend these, then run the same command again."
+
+
+@dataclass(frozen=True)
+class Checked:
+    suite: Suite
+    """The cases that could be read."""
+    problems: list[Problem]
+
+    def refuse_if_invalid(self) -> None:
+        if any(problem.kind == INVALID for problem in self.problems):
+            raise Problems(self.problems, MEND)
+
+    def write_with_quarantine(self, path: Path) -> None:
+        text = suite_text(with_quarantine(self.suite, self.problems))
+        check_output(path, equal_to(text), remedy=f"Give {flag('quarantine')} a new file.")
+        write_text(path, text)
+
+
+def load_checked(name: str | Path) -> Checked:
+    suite, problems = read_suite(locate(name))
+    if suite is None:
+        raise Problems(problems, MEND)
+    found = [problem.model_copy(update={"file": str(name)}) for problem in check(suite)]
+    return Checked(_without_copies(suite), problems + found)
+
+
+def _without_copies(suite: Suite) -> Suite:
+    """Quarantines exact copies, which would count twice in every mean and cost a call."""
+    copies = [
+        Problem(
+            kind="copy",
+            place=case_place(copy),
+            cause=f"the same as {case_place(original)}",
+            cases=(copy,),
+        )
+        for split in ("validation", "test")
+        for copy, original in originals_of(suite.in_split(split)).items()
+    ]
+    return with_quarantine(suite, copies)
+
 
 MOST_SLICES = 1000
 """Values of the domain, or of one subgroup. Each is scored and reported."""
@@ -59,10 +105,10 @@ def _of_one_case(case: ForecastCase) -> Iterator[Problem]:
     if case.outcome_observed_at <= case.knowledge_cutoff:
         cause = f"its outcome is dated {case.outcome_observed_at}, not after {forecast}"
         yield _about(case, "outcome_not_after_forecast", cause)
-    if _folded(case.rights or "") in ("", "unknown", "none", "n a", "na", "tbd"):
+    if folded_name(case.rights or "") in ("", "unknown", "none", "n a", "na", "tbd"):
         yield _about(case, "missing_rights", "it states no rights")
     offers_choice = case.actions or case.allowed_actions is not None
-    if offers_choice and NO_ACTION not in (case.allowed_actions or ()):
+    if offers_choice and NO_ACTION not in case.allowed:
         yield _about(case, "missing_no_action", "NO_ACTION is not among its allowed_actions")
     if found := giveaway(case):
         yield _about(case, "answer_in_text", found)
@@ -88,12 +134,6 @@ def _training_after_forecasts(cases: Cases) -> Iterator[Problem]:
                     f"the forecast of {_named(first)}, on {first.knowledge_cutoff}"
                 )
                 yield _about(case, "training_after_forecast", cause)
-
-
-def names_of(case: ForecastCase) -> list[str]:
-    """Those of its source. They are folded, so that "Abas, 2018" equals "abas 2018"."""
-    names = {_folded(name) or name for name in (case.group_id, *case.aliases)}
-    return sorted(names) + ([f"series {case.series!r}"] if case.series else [])
 
 
 def _shared_names(cases: Cases, by_time: bool) -> Iterator[Problem]:
@@ -161,11 +201,6 @@ def _contents(case: ForecastCase, by_time: bool) -> Iterator[tuple[object, ...]]
         yield _NUMBERS, case.domain, *gold_of(case)
 
 
-def gold_of(case: ForecastCase) -> tuple[object, ...]:
-    shares = sorted(case.answers.shares.items()) if case.answers else []
-    return *shares, case.event, *sorted(case.actions.items())
-
-
 def _near_copies(cases: Cases, by_time: bool) -> Iterator[Problem]:
     # Waves are meant to repeat each other, so they all count as one side.
     sides = [len(SPLITS) if by_time and case.series else _rank(case) for case in cases]
@@ -188,7 +223,3 @@ def _rank(case: ForecastCase) -> int:
 
 def _named(case: ForecastCase) -> str:
     return f"{case.split} {case_place(case.case_id)}"
-
-
-def _folded(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
