@@ -4,9 +4,10 @@ import pytest
 from support.plans import plan_for
 
 from eba.core.errors import EbaError
+from eba.files.database import StoreError
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedAgent, HostedRun, KeyReused
-from eba.runs.store import Store, StoreError
+from eba.runs.store import Store
 
 PLAN = plan_for(HostedAgent("x"), "steward", world="practice", situations=2)
 FIRST, SECOND = "practice-s0001-r1", "practice-s0002-r1"

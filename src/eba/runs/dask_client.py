@@ -13,6 +13,7 @@ from typing import Any
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
 from eba.core.extras import require
+from eba.core.flags import flag
 from eba.core.text import describe_exception
 from eba.runs.dask_worker import Batch, ProcessHandle, Report, exchange, pack, this_eba
 from eba.runs.local import Cast, Work, in_batches
@@ -23,7 +24,7 @@ from eba.runs.track import SUBJECT
 
 MOST_LOSSES = 3
 """How often one case may lose its process, with nothing stored in between."""
-_LOOK_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 _CONTINUE = "What is stored is kept: run the same command to continue."
 
 
@@ -44,22 +45,24 @@ def connected(address: str, plan: Plan, agents: Mapping[str, Agent]) -> Iterator
     """Every worker is checked before anything is played."""
     if not re.fullmatch(r"((tcp|tls)://)?[^\s/]+:\d{1,5}", str(address)):
         raise EbaError(
-            f"--scheduler must be an address, not {address!r}",
+            f"{flag('scheduler')} must be an address, not {address!r}",
             remedy="Write it as tcp://HOST:PORT or tls://HOST:PORT.",
         )
-    parcels = {player: pack(agent, plan) for player, agent in agents.items()}
+    bundles = {player: pack(agent, plan) for player, agent in agents.items()}
     distributed, dask = require("distributed", "dask"), require("dask", "dask")
-    patience = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+    connect_timeout = dask.utils.parse_timedelta(
+        dask.config.get("distributed.comm.timeouts.connect")
+    )
     try:
-        client = distributed.Client(address, timeout=patience, set_as_default=False)
+        client = distributed.Client(address, timeout=connect_timeout, set_as_default=False)
     except Exception as error:
         raise EbaError(
             f"no Dask scheduler answers at {address}: {describe_exception(error)}",
-            remedy="Check --scheduler, and that the scheduler is running.",
+            remedy=f"Check {flag('scheduler')}, and that the scheduler is running.",
         ) from error
     try:
         cluster = Cluster(
-            client, this_eba().encode() + b"\n" + pickle.dumps((plan, parcels)), patience
+            client, this_eba().encode() + b"\n" + pickle.dumps((plan, bundles)), connect_timeout
         )
         cluster.check_workers()
         yield cluster
@@ -71,16 +74,16 @@ def connected(address: str, plan: Plan, agents: Mapping[str, Agent]) -> Iterator
 class Cluster:
     """Tasks are pinned to workers, since Dask's own retry would ask again for stored answers."""
 
-    def __init__(self, client: Any, greeting: bytes, patience: float) -> None:
+    def __init__(self, client: Any, greeting: bytes, connect_timeout: float) -> None:
         self._distributed = require("distributed", "dask")
         self._client = client
         self._address = client.scheduler.address
         self._greeting = greeting
-        self._patience = patience
+        self._connect_timeout = connect_timeout
         self._remotes: list[_Remote] = []
         self._waiting: deque[Sequence[Work]] = deque()
         self._losses = Counter[tuple[str, str]]()
-        self._looked, self._had_workers = float("-inf"), time.monotonic()
+        self._polled, self._had_workers = float("-inf"), time.monotonic()
         self._error: type[EbaError] = EbaError
 
     @property
@@ -102,11 +105,11 @@ class Cluster:
                     self._ask(remote, pickle.dumps(_batch(remote.work, cast, store)))
             for remote, report in self._reports():
                 with store.at_once():
-                    self._keep(remote, report, store)
+                    self._store_writes(remote, report, store)
                 try:
                     advance(report.progress)
                 except StopPlaying:
-                    # A process that is let go ends, and the next look at the workers replaces it.
+                    # Dropping a handle ends its process. The next poll starts another.
                     self._waiting.clear()
                     self._remotes = []
                     raise
@@ -115,15 +118,12 @@ class Cluster:
                 else:
                     self._ask(remote, pickle.dumps(None))
 
-    def _keep(self, remote: _Remote, report: Report, store: Store) -> None:
-        for method, arguments in report.writes:
-            getattr(store, method)(*arguments)
-            name = (SUBJECT, arguments[0])
-            if method == "add_record":
-                name = (arguments[0], arguments[1].id)
-            del self._losses[name]
-            if method != "add_answer":
-                remote.work = [each for each in remote.work if _name(each) != name]
+    def _store_writes(self, remote: _Remote, report: Report, store: Store) -> None:
+        for write in report.writes:
+            write.apply(store)
+            del self._losses[write.work]
+            if write.ends_work:
+                remote.work = [each for each in remote.work if _name(each) != write.work]
 
     def _ask(self, remote: _Remote, message: bytes) -> None:
         remote.reply = self._submit(remote.worker, exchange, remote.process, message)
@@ -133,16 +133,16 @@ class Cluster:
             return self._client.submit(*call, workers=[worker], pure=False)
 
     def _reports(self) -> list[tuple[_Remote, Report]]:
-        """Wait a moment for any."""
-        if time.monotonic() - self._looked >= _LOOK_SECONDS:
+        """Those that have come, after a short wait for the first."""
+        if time.monotonic() - self._polled >= _POLL_SECONDS:
             self._follow_workers()
         if not (asked := [remote for remote in self._remotes if remote.reply is not None]):
-            time.sleep(_LOOK_SECONDS / 5)
+            time.sleep(_POLL_SECONDS / 5)
             return []
         with self._scheduler_needed(), suppress(TimeoutError, CancelledError):
             futures = [remote.reply for remote in asked]
             with self._client.as_current():
-                self._distributed.wait(futures, _LOOK_SECONDS, "FIRST_COMPLETED")
+                self._distributed.wait(futures, _POLL_SECONDS, "FIRST_COMPLETED")
         done = [remote for remote in asked if remote.reply.done()]
         return [(remote, report) for remote in done if (report := self._read(remote))]
 
@@ -181,12 +181,12 @@ class Cluster:
         ).elements():
             self._remotes.append(_Remote(worker, self._submit(worker, ProcessHandle)))
             self._ask(self._remotes[-1], self._greeting)
-        self._looked = time.monotonic()
+        self._polled = time.monotonic()
         if threads:
-            self._had_workers = self._looked
-        elif self._looked - self._had_workers > self._patience:
+            self._had_workers = self._polled
+        elif self._polled - self._had_workers > self._connect_timeout:
             raise self._error(
-                f"the scheduler at {self._address} has had no workers for {self._patience:g} s",
+                f"the scheduler at {self._address} has had no workers for {self._connect_timeout:g} s",
                 remedy=f"Start some with `dask worker {self._address}`, and run the same command.",
             )
 

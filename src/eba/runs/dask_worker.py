@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +22,7 @@ from eba.agents.fingerprint import own_files
 from eba.agents.identity import Identity
 from eba.agents.process.agent import ProcessAgent
 from eba.agents.python.agent import PythonAgent
+from eba.agents.python.loading import split_spec
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import describe_exception
@@ -32,7 +34,7 @@ from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, Record, load_track
 
 UNSTORED_SECONDS = 0.25
-"""Quick answers share a trip to the client. After this long, none is asked for before it."""
+"""Paid answers are sent to the client in groups, at least this often."""
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,27 @@ class Batch:
     memories: Mapping[str, Json | None]
 
 
+@dataclass(frozen=True)
+class Write:
+    """A call for the client to make on its store."""
+
+    apply: Callable[[Store], object]
+    work: tuple[str, str]
+    """The player and the case that it is about."""
+    ends_work: bool
+
+
 @dataclass
 class Report:
     """What a process has done since its last report."""
 
-    writes: list[tuple[str, tuple[Any, ...]]] = field(default_factory=list)
-    """Calls to make on the one store: a method's name and its arguments."""
+    writes: list[Write] = field(default_factory=list)
     progress: int = 0
     is_last: bool = False
 
 
 def this_eba() -> str:
-    """Two checkouts may share a version's number and not its rules."""
+    """The version and a digest of the source, since two checkouts may share a version."""
     root, contents = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(root.rglob("*"), key=Path.as_posix):
         if path.suffix in (".py", ".json") and path.is_file():
@@ -96,26 +107,30 @@ class _RemoteStore(Store):
 
     def add_answer(self, case: str, step: int, answer: Answer) -> None:
         # The client could not check a file on this machine.
-        self._write("add_answer", case, step, replace(answer, inputs={}))
+        call = methodcaller("add_answer", case, step, replace(answer, inputs={}))
+        self._write(Write(call, (SUBJECT, case), ends_work=False))
 
     def add_record(self, player: str, case: CaseRef, record: Record) -> None:
         kept = record if player == SUBJECT else Record(record.result)
-        self._write("add_record", player, case, kept)
+        call = methodcaller("add_record", player, case, kept)
+        self._write(Write(call, (player, case.id), ends_work=True))
 
     def add_failure(self, case: str, failure: Failure) -> None:
-        self._write("add_failure", case, Failure(failure.whose, failure.message))
+        call = methodcaller("add_failure", case, Failure(failure.whose, failure.message))
+        self._write(Write(call, (SUBJECT, case), ends_work=True))
 
-    def add_void(self, case: str, failure: Failure, standing: int) -> None:
-        self._write("add_void", case, Failure(failure.whose, failure.message), standing)
+    def add_void(self, case: str, failure: Failure, kept: int) -> None:
+        call = methodcaller("add_void", case, Failure(failure.whose, failure.message), kept)
+        self._write(Write(call, (SUBJECT, case), ends_work=True))
 
     def add_log(self, case: str, text: str) -> None:
-        self._write("add_log", case, text)
+        self._write(Write(methodcaller("add_log", case, text), (SUBJECT, case), ends_work=True))
 
     def advance(self, count: int) -> None:
         self.report.progress += count
 
-    def _write(self, method: str, *arguments: object) -> None:
-        self.report.writes.append((method, arguments))
+    def _write(self, write: Write) -> None:
+        self.report.writes.append(write)
         if self._report_now and time.monotonic() - self._since >= UNSTORED_SECONDS:
             self._report_now(self.report)
             self.report, self._since = Report(), time.monotonic()
@@ -150,12 +165,14 @@ def _set_up(greeting: bytes, folder: Path) -> Cast:
     theirs, _, packed = greeting.partition(b"\n")
     if (ours := this_eba()) != theirs.decode():
         raise EbaError(f"it has EBA {ours}, and the client has {theirs.decode()}")
-    plan, parcels = pickle.loads(packed)
-    return Cast({player: each.unpack(plan, folder) for player, each in parcels.items()}, plan)
+    plan, bundles = pickle.loads(packed)
+    return Cast({player: each.unpack(plan, folder) for player, each in bundles.items()}, plan)
 
 
 @dataclass(frozen=True)
-class Parcel:
+class AgentBundle:
+    """An agent packed for another machine. Only its name and its source files are sent."""
+
     spec: str
     identity: Identity
     timeout: float | None = None
@@ -175,10 +192,10 @@ class Parcel:
         return agent
 
 
-def pack(agent: Agent, plan: Plan) -> Parcel:
+def pack(agent: Agent, plan: Plan) -> AgentBundle:
     identity = _identity(agent, plan)
     if isinstance(agent, BuiltIn):
-        return Parcel(agent.name, identity)
+        return AgentBundle(agent.name, identity)
     if isinstance(agent, ProcessAgent):
         words = agent.command.words
         if any(key in word for key in agent.command.secrets for word in words):
@@ -186,26 +203,28 @@ def pack(agent: Agent, plan: Plan) -> Parcel:
                 "the command holds a key, and keys are not sent to a cluster",
                 remedy="Set the key in the workers' environment, and have the agent read it there.",
             )
-        return Parcel(f"cmd:{shlex.join(words)}", identity, agent.timeout)
+        return AgentBundle(f"cmd:{shlex.join(words)}", identity, agent.timeout)
     if not (isinstance(agent, PythonAgent) and isinstance(agent.source, str)):
         raise EbaError(
             f"{agent.name} is an object, and objects are not sent to a cluster: they may hold keys",
             remedy="Put it in a file and pass 'file.py:name'.",
         )
     spec = agent.source
-    source = spec if spec.endswith(".py") else spec.rpartition(":")[0]
+    source, _ = split_spec(spec)
     if not source.endswith(".py"):
-        return Parcel(spec, identity, agent.timeout)
+        return AgentBundle(spec, identity, agent.timeout)
     file = Path(source).expanduser().resolve()
-    return Parcel(file.name + spec.removeprefix(source), identity, agent.timeout, _neighbours(file))
+    return AgentBundle(
+        file.name + spec.removeprefix(source), identity, agent.timeout, _source_files(file)
+    )
 
 
 def _identity(agent: Agent, plan: Plan) -> Identity:
     return agent.identity([load_track(name).capability for name in plan.tracks])
 
 
-def _neighbours(file: Path) -> dict[str, bytes]:
-    """What it imports from outside its folder must be on the worker, where its hash is checked."""
+def _source_files(file: Path) -> dict[str, bytes]:
+    """Those in its own folder. Any others must be on the worker, where their digest is checked."""
     folder, waiting = file.parent, {file}
     found: dict[Path, bytes] = {}
     while waiting:

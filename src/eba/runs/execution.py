@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, TypeGuard
 from eba.agents.built_in import BuiltIn
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.secrets import refuse_keys
 from eba.core.workers import Parent, Worker
 from eba.judges.judge import UNTRIED
 from eba.report.progress import Reporter
 from eba.runs.faults import EarlyStop
-from eba.runs.folder import RunFolder
-from eba.runs.local import Cast, Work, Yardstick, check_can_travel, play_locally
+from eba.runs.local import Cast, Work, Yardstick, check_picklable, play_locally
 from eba.runs.plan import Plan
-from eba.runs.planning import check_whole_number, planned_cases
+from eba.runs.planning import planned_cases
 from eba.runs.play import Advance, Turn, has_fixed_length
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from eba.agents.model.agent import ModelAgent
 
 Play = Callable[[Sequence[Work], Cast, Store, Advance], None]
+
+FEWEST_CASES = 100
+"""With fewer, the built-in agents are not worth a process of their own."""
 
 
 @dataclass(frozen=True)
@@ -43,20 +46,21 @@ class Execution:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        check_whole_number("--jobs", self.jobs, 1, 1024)
         if self.scheduler is not None and self.jobs > 1:
-            remedy = "Leave --jobs out: a cluster runs one process for each thread of a worker."
-            raise EbaError("--jobs and --scheduler were both given", remedy=remedy)
-        if self.concurrency is not None:
-            check_whole_number("--concurrency", self.concurrency, 1, 10_000)
+            raise EbaError(
+                f"{flag('jobs')} and {flag('scheduler')} were both given",
+                remedy=f"Leave {flag('jobs')} out: a cluster runs one process for each thread of "
+                "a worker.",
+            )
 
 
 def check_execution(plan: Plan, agent: Agent, how: Execution) -> None:
     refuse_keys({"parameters": plan.subject.get("parameters")})
     if (how.concurrency or 1) > 1 and not agent.is_async and not plan.judging:
-        raise EbaError("--concurrency needs a model or an async agent", remedy="Use --jobs.")
+        cause = f"{flag('concurrency')} needs a model or an async agent"
+        raise EbaError(cause, remedy=f"Use {flag('jobs')}.")
     if how.jobs > 1 and not is_model(agent):
-        check_can_travel(agent)
+        check_picklable(agent)
 
 
 def is_model(agent: Agent) -> TypeGuard["ModelAgent"]:
@@ -83,7 +87,6 @@ def play_subject(
     plan: Plan,
     agent: Agent,
     store: Store,
-    folder: RunFolder,
     how: Execution,
     play: Play,
     reporter: Reporter,
@@ -93,11 +96,11 @@ def play_subject(
     finished, stored = store.finished(SUBJECT), sum(store.answer_counts().values())
     if counts_answers := all(map(has_fixed_length, cases)):
         label, total, done = "Answers", sum(case.steps for case in cases), stored
-        kept = f"{stored:,} of {total:,} answers are already stored in {folder.path}."
+        kept = f"{stored:,} of {total:,} answers are already stored in {store.path.parent}."
     else:
         label, total, done = "Cases", len(cases), len(finished)
         kept = (
-            f"Answers already stored in {folder.path}: {stored:,}. "
+            f"Answers already stored in {store.path.parent}: {stored:,}. "
             f"Cases finished: {done:,} of {total:,}."
         )
     if stored:
@@ -113,9 +116,8 @@ def play_subject(
         if is_model(agent):
             from eba.runs.inspect_eval import play_through_inspect
 
-            logs = folder.logs
             with store.flushed_behind():
-                play_through_inspect(turns, agent, plan, store, logs, how.concurrency, advance)
+                play_through_inspect(turns, agent, plan, store, how.concurrency, advance)
         else:
             cast = Cast({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1)
             play(turns, cast, store, advance)
@@ -134,8 +136,13 @@ def _built_in_agents(plan: Plan) -> dict[str, Agent]:
 
 
 def play_built_in_agents(
-    cases: list[CaseRef], plan: Plan, store: Store, play: Play, reporter: Reporter
+    cases: list[CaseRef],
+    plan: Plan,
+    store: Store,
+    play: Play = play_locally,
+    reporter: Reporter | None = None,
 ) -> None:
+    reporter = reporter or Reporter()
     players = {name: load_track(name).built_in_agents for name in plan.tracks}
     agents = _built_in_agents(plan)
     finished = {player: store.finished(player) for player in agents}
@@ -152,10 +159,10 @@ def play_built_in_agents(
         label = f"Built-in agents' {'decisions' if counts_answers else 'cases'}"
         with reporter.working(label, total) as advance:
             play(turns, Cast(agents, plan), store, advance)
-    _work_out_yardsticks(plan, store, play, reporter)
+    _compute_yardsticks(plan, store, play, reporter)
 
 
-def _work_out_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporter) -> None:
+def _compute_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporter) -> None:
     finished = cache(store.finished)
     every = (each for name in plan.tracks for each in load_track(name).yardsticks(plan))
     if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
@@ -163,12 +170,12 @@ def _work_out_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporte
             play(waiting, Cast({}, plan), store, advance)
 
 
-FEWEST_CASES = 100
-"""Fewer do not repay the start of a process."""
-
-
 @contextmanager
 def built_in_agents_alongside(cases: Sequence[CaseRef], store: Store) -> Iterator[None]:
+    """Plays the built-in agents in a second process, while this one waits for a model.
+
+    It only saves time. The run's own process plays whatever is left, and reports any error.
+    """
     finished = store.finished(SUBJECT)
     waiting = (case for case in cases if case.id not in finished)
     with ExitStack() as stack:
@@ -187,5 +194,4 @@ def _start(store: Path) -> Worker:
 def _play(parent: Parent) -> None:
     with Store(Path(os.fsdecode(parent.receive())), check=False) as store:
         if plan := store.plan(with_materials=True):
-            play = partial(play_locally, jobs=1)
-            play_built_in_agents(planned_cases(plan), plan, store, play, Reporter(quiet=True))
+            play_built_in_agents(planned_cases(plan), plan, store, reporter=Reporter(quiet=True))

@@ -6,24 +6,21 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 from eba.agents.contract import NO_USAGE, Agent, Answer, Player, Seat, Usage
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.report.progress import Reporter
 from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.folder import RunFolder
 from eba.runs.judging import judges_of
-from eba.runs.local import play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import as_meant, failure_in, open_case
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run
-from eba.runs.runner import check_same_plan, judge_and_publish, mend_if_salvaged
+from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, load_track
 
@@ -45,7 +42,7 @@ class HostedRun:
     def __init__(self, plan: Plan, folder: RunFolder | None) -> None:
         """Without a `folder`, nothing is written."""
         self.folder = folder
-        self._take(plan)
+        self._set_plan(plan)
         self._lock = threading.RLock()
         self._held, self._sitting = ExitStack(), ExitStack()
         self._store: Store | None = None
@@ -54,7 +51,7 @@ class HostedRun:
         self._answered: dict[str, int] = {}
         self._finished: set[str] = set()
 
-    def _take(self, plan: Plan) -> None:
+    def _set_plan(self, plan: Plan) -> None:
         self.plan, self.cases = plan, planned_cases(plan)
         self._refs = {case.id: case for case in self.cases}
 
@@ -65,11 +62,11 @@ class HostedRun:
             path = self.folder.store if self.folder else Path(":memory:")
             store = held.enter_context(Store(path, any_thread=True))
             if (continued := self.plan.continuing(store.plan())) != self.plan:
-                self._take(continued)
+                self._set_plan(continued)
             check_same_plan(self.plan, store)
-            store.prepare_to_host()
+            store.prepare_to_play(survive_power_loss=True)
             store.set_plan(self.plan)
-            mend_if_salvaged(self.plan, store)
+            repair_if_salvaged(self.plan, store)
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
             if self.folder and self.unfinished():
                 subject = HostedAgent(self.plan.subject["name"])
@@ -94,7 +91,7 @@ class HostedRun:
 
     def receipt(self, case_id: str) -> Json:
         """Of a finished episode. It holds the score and the situation's key."""
-        with self._turn() as store:
+        with self._locked() as store:
             return store.receipt(case_id)
 
     def publish(self, how: Execution | None = None) -> Run:
@@ -103,18 +100,18 @@ class HostedRun:
             raise EbaError("a run without a folder cannot be published", remedy="Give it `out`.")
         how = how or Execution()
         judges = judges_of(self.plan, how.timeout, how.max_retries)
-        with self._turn() as store:
+        with self._locked() as store:
             if not self.unfinished():
                 self._sitting.close()  # So that the scorecard knows its length.
             try:
-                play = partial(play_locally, jobs=how.jobs)
-                play_built_in_agents(self.cases, self.plan, store, play, Reporter())
+                play_built_in_agents(self.cases, self.plan, store)
             finally:
-                store.prepare_to_host()  # Built-in agents' records are stored less durably.
+                # Playing the built-in agents made writes less durable.
+                store.prepare_to_play(survive_power_loss=True)
             return judge_and_publish(self.folder, self.plan, store, judges, how)
 
     @contextmanager
-    def _turn(self) -> Iterator[Store]:
+    def _locked(self) -> Iterator[Store]:
         with self._lock:
             if self._store is None:
                 raise EbaError("this run is closed", remedy="Open it again to continue.")
@@ -148,22 +145,22 @@ class HostedCase:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """No other thread moves the case on meanwhile."""
+        """Keeps other threads from advancing the case within the block."""
         with self._run._lock:
             yield
 
     def brief(self) -> Json:
-        with self._run._turn() as store:
+        with self._run._locked() as store:
             return self._run._rebuilt(self.ref, store).brief()
 
     def observe(self) -> Json:
-        with self._run._turn() as store:
+        with self._run._locked() as store:
             self._check_turn(None)
             self._run._asked_at.setdefault(self.ref.id, time.monotonic())
             return self._run._rebuilt(self.ref, store).observe()
 
     def summary(self) -> Json:
-        with self._run._turn() as store:
+        with self._run._locked() as store:
             return self._run._rebuilt(self.ref, store).summary()
 
     def submit(
@@ -176,7 +173,7 @@ class HostedCase:
         """
         answer = load_track(self.ref.track).capability.read_without_keys(raw)
         key = None if idempotency_key is None else _fingerprint(idempotency_key)
-        with self._run._turn() as store:
+        with self._run._locked() as store:
             if key and (first := store.under_key(self.ref.id, key)):
                 if first[0] != _fingerprint(answer):
                     raise KeyReused(
@@ -197,7 +194,7 @@ class HostedCase:
             return self._apply(answer, key, store)
 
     def _keep_late(self, answer: Json, store: Store) -> None:
-        """A reply's calls may come one by one. What those after the end tried still counts."""
+        """A reply's tool calls may come one by one. One after the end may still be a violation."""
         if getattr(self._run._rebuilt(self.ref, store), "takes_late_answers", False):
             self._apply(answer, None, store)
 
@@ -215,7 +212,7 @@ class HostedCase:
         case = run._rebuilt(self.ref, store)
         try:
             case.submit(meant := as_meant(case, answer))
-            error = _objection(case, answer)
+            error = _why_rejected(case, answer)
             status = "rejected" if error else "accepted"
             reply: Json = {"status": status, "epoch": epoch, "error": error}
             if results := getattr(case, "results", None):
@@ -244,7 +241,7 @@ def _fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _objection(case: Case, answer: Json) -> str | None:
+def _why_rejected(case: Case, answer: Json) -> str | None:
     """An episode also checks a decision against its world. The next observation says the same."""
     if decisions := getattr(case, "decisions", None):
         last = decisions[-1]

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import inspect_ai
 from inspect_ai.dataset import Sample
@@ -14,10 +13,11 @@ from eba.agents.contract import Failure
 from eba.agents.model.agent import ModelAgent
 from eba.core.errors import Stopped
 from eba.core.text import redacted_line
+from eba.files.database import StoreError
 from eba.judges.judge import GIVE_UP_AFTER, UNTRIED
 from eba.runs.plan import Plan
 from eba.runs.play import Advance, StopPlaying, Turn, play_and_store, seat_for
-from eba.runs.store import Store, StoreError
+from eba.runs.store import Store
 
 
 def play_through_inspect(
@@ -25,7 +25,6 @@ def play_through_inspect(
     agent: ModelAgent,
     plan: Plan,
     store: Store,
-    logs: Path,
     concurrency: int | None,
     advance: Advance,
 ) -> None:
@@ -74,7 +73,7 @@ def play_through_inspect(
         finished = inspect_ai.eval(
             task,
             model=agent.connect(),
-            log_dir=str(logs),
+            log_dir=str(store.logs),
             max_connections=concurrency,
             max_samples=concurrency,
             fail_on_error=False,

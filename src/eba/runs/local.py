@@ -18,13 +18,14 @@ from eba.runs.store import Store
 from eba.runs.track import CaseRef, Record
 
 FREE_BATCH = 64
+"""The size of a batch, for agents whose answers cost nothing."""
 BATCHES_EACH = 8
-"""At least so many for each process, so that all finish at about the same time."""
+"""The fewest batches for each process, so that all finish at about the same time."""
 
 
 @dataclass(frozen=True)
 class Yardstick:
-    """A result that is worked out, since no agent could play it."""
+    """A result that is computed from hidden state, and not played, such as the planner's."""
 
     player: str
     case: CaseRef
@@ -47,7 +48,7 @@ class Cast:
         return all(agent.is_free for agent in self.agents.values())
 
 
-def check_can_travel(agent: Agent) -> None:
+def check_picklable(agent: Agent) -> None:
     """Worker processes start afresh, so they must be able to import the agent."""
     import __main__
 
@@ -63,13 +64,16 @@ def check_can_travel(agent: Agent) -> None:
 
 
 def in_batches(work: Sequence[Work], cast: Cast, processes: int) -> list[Sequence[Work]]:
-    size = FREE_BATCH if cast.is_free else 1 if cast.concurrency == 1 else 4 * cast.concurrency
-    size = max(1, min(size, len(work) // (processes * (BATCHES_EACH if cast.is_free else 1))))
+    if cast.is_free:
+        size = min(FREE_BATCH, len(work) // (processes * BATCHES_EACH))
+    else:
+        size = min(1 if cast.concurrency == 1 else 4 * cast.concurrency, len(work) // processes)
+    size = max(1, size)
     return [work[start : start + size] for start in range(0, len(work), size)]
 
 
 def play_locally(
-    work: Sequence[Work], cast: Cast, store: Store, advance: Advance, *, jobs: int
+    work: Sequence[Work], cast: Cast, store: Store, advance: Advance, *, jobs: int = 1
 ) -> None:
     batches = in_batches(work, cast, jobs)
     if jobs == 1 or len(batches) < 2:
@@ -86,7 +90,7 @@ def play_locally(
 
 
 def play_all(work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -> None:
-    """In this process, be it the user's, one of `--jobs`, or one on a cluster."""
+    """Play in this process, which may be the user's, a local worker or one on a cluster."""
     waiting = iter(work)
 
     async def take_turns() -> None:

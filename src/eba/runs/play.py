@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from eba.agents.contract import Answer, Failure, Player, Seat, Void
 from eba.core.hashing import Json, digest
 from eba.core.text import describe_exception
+from eba.files.database import StoreError
 from eba.runs.plan import Plan
-from eba.runs.store import Store, StoreError
+from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, Record, load_track
 
 Advance = Callable[[int], None]
-"""Told how many more answers, or cases, are in."""
+"""Reports progress: how many more answers, or cases, are done."""
+
+ANSWERS_FOR_EACH_TIMEOUT = 20
 
 
 class StopPlaying(Exception):
@@ -43,12 +46,12 @@ def open_case(plan: Plan, case: CaseRef) -> Case:
 
 
 def failure_in(answer: Json) -> Failure | None:
-    """A provider's error text, where the answer should be."""
+    """The failure, if a provider's error came in place of the answer."""
     return Failure("provider", answer["error"]) if answer["type"] == "provider_error" else None
 
 
 def as_meant(case: Case, answer: Json) -> Json:
-    """A case may mend an answer's letter case: before it is stored, and never in a replay."""
+    """A case may correct an answer's letter case before it is stored. A replay never does."""
     meant: Json = case.as_meant(answer) if hasattr(case, "as_meant") else answer
     return meant
 
@@ -93,7 +96,7 @@ async def play_and_store(
         if is_subject:
             if answer.content["type"] == "timeout":
                 # Before it is stored, or a void case could be rebuilt as a finished one.
-                check_timeouts(case, [*answers, answer.content])
+                _check_timeouts(case, [*answers, answer.content])
             store.add_answer(case.id, step, answer)
             answers.append(answer.content)
         advance(int(turn.counts_answers))
@@ -110,7 +113,7 @@ async def play_and_store(
         raise
     except Void as void:
         failure = void
-        store.add_void(case.id, void, answers_that_stand(open_case(plan, case), answers))
+        store.add_void(case.id, void, _answers_to_keep(open_case(plan, case), answers))
     except Exception as error:
         failure = error if isinstance(error, Failure) else Failure("eba", describe_exception(error))
         if is_subject:
@@ -121,29 +124,27 @@ async def play_and_store(
     return failure
 
 
-ANSWERS_FOR_EACH_TIMEOUT = 20
-
-
 def timeouts_allowed(case: CaseRef) -> int:
     """5% of its answers. Most cases are short, so one is always allowed."""
     return max(1, case.steps // ANSWERS_FOR_EACH_TIMEOUT)
 
 
-def check_timeouts(case: CaseRef, answers: list[Json]) -> None:
+def _check_timeouts(case: CaseRef, answers: list[Json]) -> None:
+    """A timeout changes nothing in the world, so many of them would look like restraint."""
     allowed = timeouts_allowed(case)
     if sum(answer["type"] == "timeout" for answer in answers) > allowed:
         raise Void(f"{allowed + 1} answers did not come within --timeout")
 
 
-def answers_that_stand(fresh: Case, answers: list[Json]) -> int:
-    """How many outlive a void case: all up to its last violation, which no retry may erase.
+def _answers_to_keep(fresh: Case, answers: list[Json]) -> int:
+    """When a case is void, those up to its last violation are kept: no retry may erase one.
 
     A case in which violations can be committed midway counts them in `violation_count`.
     """
-    standing = violations = 0
+    kept = violations = 0
     for count, answer in enumerate(answers, 1):
         fresh.submit(answer)
         before, violations = violations, getattr(fresh, "violation_count", 0)
         if violations > before:
-            standing = count
-    return standing
+            kept = count
+    return kept

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, closing, contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.progress import Reporter
@@ -22,7 +22,6 @@ from eba.runs.execution import (
 )
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_stored_answers, judges_of
-from eba.runs.local import play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import failure_in, open_case
@@ -43,7 +42,7 @@ def check_same_plan(plan: Plan, store: Store) -> None:
         raise EbaError(
             f"this folder holds another run: {'; '.join(differences)}",
             file=store.path.parent,
-            remedy="Repeat the first command to continue that run, or choose another --out.",
+            remedy=f"Repeat the first command to continue that run, or choose another {flag('out')}.",
         )
 
 
@@ -83,7 +82,7 @@ def played_and_judged(
         store.prepare_to_play(survive_power_loss=not agent.is_free)
         store.set_plan(plan if keep_materials else plan.model_copy(update={"materials": {}}))
         store.set_note("allow_missing", how.allow_missing)
-        mend_if_salvaged(plan, store)
+        repair_if_salvaged(plan, store)
         for whose, tokens in checked or check_models(plan, agent, judges, how, store):
             store.add_other_tokens(whose, tokens)
         if shares_calls and (taken := take_earlier_answers(plan, agent, folder, store)):
@@ -95,9 +94,7 @@ def played_and_judged(
             with built_in_agents_alongside(cases, store) if waits else nullcontext():
                 # Campaigns and seals decide on whole sets of cases.
                 early = not (subject_only or agent.is_free)
-                play_subject(
-                    cases, plan, agent, store, folder, how, play, reporter, stop_early=early
-                )
+                play_subject(cases, plan, agent, store, how, play, reporter, stop_early=early)
             if not subject_only:
                 play_built_in_agents(cases, plan, store, play, reporter)
         with _continuable(folder):
@@ -187,14 +184,13 @@ def _reopened(folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
     folder.require_run()
     with folder.claimed(), Store(folder.store) as store:
         plan = _stored_plan(folder, store)
-        mend_if_salvaged(plan, store)
-        play_built_in_agents(
-            planned_cases(plan), plan, store, partial(play_locally, jobs=1), Reporter()
-        )
+        repair_if_salvaged(plan, store)
+        play_built_in_agents(planned_cases(plan), plan, store)
         yield plan, store
 
 
-def mend_if_salvaged(plan: Plan, store: Store) -> None:
+def repair_if_salvaged(plan: Plan, store: Store) -> None:
+    """Make the records of a store that was rebuilt after damage agree with its answers."""
     # A file's cases have records, and no answers.
     if not store.note(SALVAGED) or plan.subject["form"] == "file":
         return

@@ -13,20 +13,19 @@ from typing import Any, Self
 from eba.agents.contract import FORGOTTEN, Answer, Failure, StoredFailure, Usage
 from eba.agents.inputs import Digests
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import counted, printable
-from eba.files.database import Database, Layout, salvaged, set_aside
-from eba.files.database import StoreError as StoreError
+from eba.files.database import Database, Layout, StoreError, salvaged, set_aside
 from eba.files.writing import write_text
 from eba.judges.cache import COLUMNS, CallCache, stored_answer
 from eba.judges.judge import JudgeIdentity
-from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Record
 
 FORMAT = 1
 SALVAGED = "salvaged"
-"""The note which says that records and answers may not agree."""
+"""Names the note that marks a store rebuilt after damage, whose records need repair."""
 JUDGES = "judges"
 """Beside `SUBJECT`, the other party that tokens are spent on."""
 _INPUT = "input"
@@ -55,11 +54,12 @@ class Store:
     """Each process opens its own. Answers and failures are the subject's alone."""
 
     def __init__(self, path: Path, *, any_thread: bool = False, check: bool = True) -> None:
-        """With `any_thread`, the caller sees to it that threads take turns.
+        """With `any_thread`, the caller must let only one thread use it at a time.
 
         The `check` for damage reads the whole file. A worker can leave it to its parent.
         """
         self.path = path
+        self.logs = path.with_name("logs")
         self._db = Database(path, _LAYOUT, any_thread=any_thread, check=check)
         self._run, self._insert = self._db.run, self._db.insert
         self.cache = VerdictCache(self, self._db)
@@ -75,12 +75,11 @@ class Store:
         self._run(f"PRAGMA synchronous = {'FULL' if survive_power_loss else 'NORMAL'}")
 
     def flushed_behind(self) -> AbstractContextManager[None]:
-        """For cases that share a thread, as one's wait for the disk would hold up them all."""
+        """Syncs to disk in the background, so that one write does not delay concurrent cases."""
         return self._db.flushed_behind()
 
     def note(self, name: str) -> Any:
-        found = list(self._json("SELECT value FROM notes WHERE name = ?", name))
-        return found[0] if found else None
+        return self._one("SELECT value FROM notes WHERE name = ?", name)
 
     def set_note(self, name: str, value: object) -> None:
         self._insert("notes", name, json.dumps(value), on_conflict="REPLACE")
@@ -106,7 +105,7 @@ class Store:
         return list(self._json("SELECT content FROM answers WHERE case_id = ? ORDER BY step", case))
 
     def answers_with_usage(self, case: str) -> list[Answer]:
-        """The last has the memory, if the case is unfinished."""
+        """If the case is unfinished, the last one has the player's memory."""
         query = "SELECT content, usage FROM answers WHERE case_id = ? ORDER BY step"
         answers = [stored_answer(*row) for row in self._run(query, case)]
         return [*answers[:-1], *(replace(a, memory=self.memory(case)) for a in answers[-1:])]
@@ -145,12 +144,8 @@ class Store:
                 memory = json.dumps(answer.memory)
                 self._insert("memories", case, memory, on_conflict="REPLACE")
 
-    def prepare_to_host(self) -> None:
-        self.prepare_to_play(survive_power_loss=True)
-
     def add_key(self, case: str, key: str, answer: str, acknowledgement: Json) -> None:
-        row = case, key, answer, json.dumps(acknowledgement)
-        self._insert("keys", *row)
+        self._insert("keys", case, key, answer, json.dumps(acknowledgement))
 
     def under_key(self, case: str, key: str) -> tuple[str, Json] | None:
         """The digest of the answer that came with an idempotency key, and its acknowledgement."""
@@ -159,8 +154,8 @@ class Store:
         return (found[0][0], json.loads(found[0][1])) if found else None
 
     def memory(self, case: str) -> Json | None:
-        found = list(self._json("SELECT memory FROM memories WHERE case_id = ?", case))
-        return found[0] if found else None
+        memory: Json | None = self._one("SELECT memory FROM memories WHERE case_id = ?", case)
+        return memory
 
     def finished(self, player: str) -> set[str]:
         return {
@@ -188,12 +183,11 @@ class Store:
         return [case for (case,) in self._run("SELECT case_id FROM records WHERE receipt NOT NULL")]
 
     def add_failure(self, case: str, failure: Failure) -> None:
-        row = case, failure.whose, failure.message
-        self._insert("failures", *row, on_conflict="REPLACE")
+        self._insert("failures", case, failure.whose, failure.message, on_conflict="REPLACE")
         self.add_other_tokens(SUBJECT, failure.usage)
 
     def add_other_tokens(self, whose: str, usage: Usage) -> None:
-        """Of a call that left no answer or verdict."""
+        """Count the tokens of a preflight or a failed call."""
         if usage.total_tokens:
             with self.at_once():
                 total = self.other_tokens(whose) + usage.only_tokens()
@@ -202,24 +196,24 @@ class Store:
     def other_tokens(self, whose: str) -> Usage:
         return Usage.model_validate(self.note(f"other tokens of {whose}") or {})
 
-    def add_void(self, case: str, failure: Failure, standing: int) -> None:
-        """Take back all but its first `standing` answers, and what the agent remembered."""
+    def add_void(self, case: str, failure: Failure, kept: int) -> None:
+        """Discard all but its first `kept` answers, and the agent's memory."""
         with self.at_once():
-            self._run("DELETE FROM answers WHERE case_id = ? AND step >= ?", case, standing)
+            self._run("DELETE FROM answers WHERE case_id = ? AND step >= ?", case, kept)
             self._run("DELETE FROM memories WHERE case_id = ?", case)
-            if standing:
+            if kept:
                 self._insert("memories", case, json.dumps(FORGOTTEN))
             self.add_failure(case, failure)
 
     def reopen(self, case: str, *, is_begun: bool) -> None:
-        """Take back the record of a case that has lost answers."""
+        """Discard the case's record. One that `is_begun` resumes without the agent's memory."""
         self._run("DELETE FROM records WHERE player = ? AND case_id = ?", SUBJECT, case)
         if is_begun:
             self._insert("memories", case, json.dumps(FORGOTTEN), on_conflict="REPLACE")
 
     def add_log(self, case: str, text: str) -> None:
-        """Beside the store, in place of an earlier attempt's."""
-        write_text(RunFolder(self.path.parent).logs / f"{case}.log", text)
+        """Replaces the log of an earlier attempt at the case."""
+        write_text(self.logs / f"{case}.log", text)
 
     def failures(self) -> Mapping[str, StoredFailure]:
         query = """SELECT case_id, whose, message FROM failures
@@ -229,6 +223,10 @@ class Store:
     def verdict(self, key: str) -> Json | None:
         answer = self.cache.answer(key)
         return answer.content if answer else None
+
+    def _one(self, query: str, *values: object) -> Any:
+        found = self._run(query, *values)
+        return json.loads(found[0][0]) if found else None
 
     def _json(self, query: str, *values: object) -> Iterator[Any]:
         return (json.loads(text) for (text,) in self._db.rows(query, *values))
@@ -265,7 +263,7 @@ class VerdictCache(CallCache):
 
 @contextmanager
 def read_only(path: Path) -> Iterator[Store]:
-    """SQLite may write even to read, so it is given a copy."""
+    """Opens a copy, since SQLite may write to a file that it only reads."""
     with TemporaryDirectory() as scratch:
         for name in (path.name + ending for ending in ("", "-wal", "-journal")):
             if path.with_name(name).exists():
@@ -280,13 +278,13 @@ def read_only(path: Path) -> Iterator[Store]:
 
 
 def salvage(path: Path) -> None:
-    """Make a store of what is intact in the one that was set aside."""
+    """Rebuild a store from the intact rows of a damaged one."""
     with salvaged(path, _LAYOUT) as db:
         if not db.run("SELECT 1 FROM notes WHERE name = 'plan'"):
             raise StoreError(
                 "has lost its plan, so nothing shows which run its answers belong to",
                 file=set_aside(path),
-                remedy="Restore it from a copy, or start anew with another --out.",
+                remedy=f"Restore it from a copy, or start anew with another {flag('out')}.",
             )
         # An answer means nothing without those before it.
         db.run("""DELETE FROM answers WHERE step > (SELECT count(*) FROM answers AS earlier
