@@ -1,23 +1,66 @@
 """The only two forms that a reported number takes: an estimate, or a reason why there is none."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 LEVEL = 0.95
 NOT_MEASURED = "NOT_MEASURED"
 
 
+class EstimateJson(TypedDict):
+    """A value with its interval, or with the reason why it has none."""
+
+    value: float
+    low: float | None
+    high: float | None
+    level: NotRequired[float]
+    n: int
+    clusters: NotRequired[int]
+    method: str
+    reason: NotRequired[str]
+    caveat: NotRequired[str]
+    bounds: NotRequired[tuple[float, float]]
+
+
+class NotMeasuredJson(TypedDict):
+    """The reason why there is no value, and any bounds on it."""
+
+    value: None
+    status: Literal["NOT_MEASURED"]
+    reason: str
+    bounds: NotRequired[tuple[float, float]]
+
+
 class _ModelField:
+    """Lets `Estimate` and `NotMeasured` be fields of a Pydantic model."""
+
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
-        from eba.core.model import measure_schema  # Pydantic is slow to import.
+        from pydantic import with_config  # Pydantic is slow to import.
+        from pydantic_core import core_schema
 
-        return measure_schema(source, handler)
+        def as_stored(given: Any) -> Any:
+            return given.to_json() if isinstance(given, Estimate | NotMeasured) else given
+
+        def as_measure(stored: dict[str, Any]) -> "Measure":
+            if source is Estimate:
+                return Estimate(**stored)
+            return NotMeasured(stored["reason"], stored.get("bounds"))
+
+        form = EstimateJson if source is Estimate else NotMeasuredJson
+        stored = handler.generate_schema(with_config(extra="forbid", title=cls.__name__)(form))
+        return core_schema.no_info_after_validator_function(
+            as_measure,
+            core_schema.no_info_before_validator_function(as_stored, stored),
+            serialization=core_schema.plain_serializer_function_ser_schema(as_stored),
+        )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Estimate(_ModelField):
-    """A value with its interval, or with the `reason` why no honest interval exists."""
+    """A value with its interval, or with the `reason` why no valid interval exists."""
 
     value: float
     n: int
@@ -63,7 +106,7 @@ class Estimate(_ModelField):
 
 @dataclass(frozen=True, repr=False)
 class NotMeasured(_ModelField):
-    """Stands where a number would, so that unknown is never read as zero."""
+    """Takes the place of a number, so that unknown is never read as zero."""
 
     reason: str
     bounds: tuple[float, float] | None = None

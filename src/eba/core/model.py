@@ -1,21 +1,18 @@
-"""The base of every typed plan, record and result, and how estimates stand in their JSON."""
+"""The base of every typed plan, record and result."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, NotRequired, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    GetCoreSchemaHandler,
     GetJsonSchemaHandler,
     SerializerFunctionWrapHandler,
     model_serializer,
     model_validator,
-    with_config,
 )
-from pydantic_core import CoreSchema, core_schema
-from typing_extensions import TypedDict
+from pydantic_core import CoreSchema
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
@@ -27,7 +24,7 @@ Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
 
 
 class Model(BaseModel):
-    """It holds what its JSON holds: `model_validate(x.to_json()) == x`, estimates rounded alike."""
+    """Round-trips: `model_validate(x.to_json()) == x`, as estimates are rounded when stored."""
 
     # Validators are built on first use, so that importing many models stays quick.
     model_config = ConfigDict(
@@ -43,7 +40,7 @@ class Model(BaseModel):
 
 
 class WithEstimate(Model):
-    """An estimate and further fields, which stand side by side in one JSON object."""
+    """An estimate and further fields, which share one flat JSON object."""
 
     estimate: Measure
 
@@ -74,51 +71,6 @@ class WithEstimate(Model):
                 {key: form[key] for key in ("properties", "required")} for form in forms
             ]
         return schema
-
-
-@with_config(extra="forbid", title="Estimate")
-class EstimateJson(TypedDict):
-    """A value with its interval, or with the reason why it has none."""
-
-    value: float
-    low: float | None
-    high: float | None
-    level: NotRequired[float]
-    n: int
-    clusters: NotRequired[int]
-    method: str
-    reason: NotRequired[str]
-    caveat: NotRequired[str]
-    bounds: NotRequired[tuple[float, float]]
-
-
-@with_config(extra="forbid", title="NotMeasured")
-class NotMeasuredJson(TypedDict):
-    """The reason why there is no value, and any bounds on it."""
-
-    value: None
-    status: Literal["NOT_MEASURED"]
-    reason: str
-    bounds: NotRequired[tuple[float, float]]
-
-
-def measure_schema(kind: type[Measure], handler: GetCoreSchemaHandler) -> CoreSchema:
-    """Lets `Estimate` and `NotMeasured` be fields of a model."""
-
-    def as_stored(given: Any) -> Any:
-        return given.to_json() if isinstance(given, Estimate | NotMeasured) else given
-
-    def as_measure(stored: Json) -> Measure:
-        if kind is Estimate:
-            return Estimate(**stored)
-        return NotMeasured(stored["reason"], stored.get("bounds"))
-
-    stored = handler.generate_schema(EstimateJson if kind is Estimate else NotMeasuredJson)
-    return core_schema.no_info_after_validator_function(
-        as_measure,
-        core_schema.no_info_before_validator_function(as_stored, stored),
-        serialization=core_schema.plain_serializer_function_ser_schema(as_stored),
-    )
 
 
 Place = tuple[str | int, ...]
