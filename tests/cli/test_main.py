@@ -80,11 +80,11 @@ def test_a_slip_is_answered_with_the_nearest_name_or_the_right_help(eba, line, r
 def test_whatever_stops_a_command_gives_a_remedy_and_never_exit_1(
     eba, monkeypatch, fault, code, said
 ):
-    def fail():
+    def fail(*_):
         raise fault
 
     monkeypatch.delenv("EBA_DEBUG", raising=False)
-    monkeypatch.setattr("eba.worlds.cards.listing", fail)
+    monkeypatch.setattr("eba.worlds.cards.list_document", fail)
     done = eba("worlds", "list", "--json")
     assert done.code == code
     assert said in done.json["error"]["message"]

@@ -1,6 +1,7 @@
 """`eba worlds`."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Annotated
 
 from eba.commands.function import command
@@ -18,9 +19,11 @@ def list_worlds(request: Options) -> Result:
 
     Example: eba.list_worlds()
     """
-    from eba.worlds.cards import listing
+    from eba.worlds.cards import heading_of, list_document
+    from eba.worlds.registry import load_world, world_names
 
-    return Result(*listing())
+    worlds = [heading_of(load_world(name)) for name in world_names()]
+    return Result({"worlds": list(map(asdict, worlds))}, list_document(worlds))
 
 
 class ShowRequest(Options):
@@ -37,9 +40,11 @@ def show_world(request: ShowRequest) -> Result:
 
     Example: eba.show_world("settlement")
     """
-    from eba.worlds.cards import card
+    from eba.worlds.cards import card_document, card_of
+    from eba.worlds.registry import load_world
 
-    return Result(*card(request.world))
+    card = card_of(load_world(request.world))
+    return Result(asdict(card), card_document(card))
 
 
 class CheckRequest(Options):

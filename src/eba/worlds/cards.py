@@ -1,84 +1,113 @@
-"""What `eba worlds` says, as JSON and as a document."""
+"""What `eba worlds list` and `eba worlds show` give, and how it is shown."""
 
 import json
-from dataclasses import asdict
+from dataclasses import dataclass
 
+from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.report.estimates import Number, table
 from eba.report.numbers import whole
 from eba.report.parts import Document, Part, Section, Table, Text
-from eba.worlds.contract import World
-from eba.worlds.registry import load_world, variants_of, world_names
+from eba.worlds.contract import Action, Component, World
+from eba.worlds.registry import variants_of
 
 FICTION = "This world is fiction. Its numbers are invented, and it shows nothing about real people."
 
 
-def listing() -> tuple[Json, Document]:
-    worlds = [_heading(load_world(name)) for name in world_names()]
-    rows = [[str(value) for value in world.values()] for world in worlds]
-    table = Table("Worlds", ("World", "Domain", "Version", "Summary"), rows)
-    return {"worlds": worlds}, Document("", [Section("", [table])])
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    domain: str
+    version: int
+    summary: str
 
 
-def card(name: str) -> tuple[Json, Document]:
+@dataclass(frozen=True)
+class Card(Heading):
+    """All that an agent is told of a world, and how it is scored at the default horizon."""
+
+    briefing: str
+    variants: list[str]
+    time_unit: str
+    horizons: tuple[int, ...]
+    default_horizon: int
+    budget: int
+    smallest_difference: int
+    tempting_number: str
+    actions: tuple[Action, ...]
+    components: tuple[Component, ...]
+    sample_visible_state: Json
+
+
+def heading_of(world: World) -> Heading:
+    return Heading(world.name, world.domain, world.version, world.summary)
+
+
+def card_of(world: World) -> Card:
     from eba.worlds.state import KEY_BYTES
 
-    world = load_world(name)
-    horizon, unit = world.default_horizon, world.time_unit
-    components = world.components(horizon)
-    facts: Json = {
-        **_heading(world),
-        "briefing": world.briefing,
-        "variants": variants_of(name),
-        "time_unit": unit,
-        "horizons": world.horizons,
-        "default_horizon": horizon,
-        "budget": world.budget(horizon),
-        "smallest_difference": world.smallest_difference,
-        "tempting_number": world.tempting_number,
-        "actions": [asdict(action) for action in world.actions],
-        "components": [asdict(component) for component in components],
-        "sample_visible_state": world.view(world.begin(bytes(KEY_BYTES))).visible_state,
-    }
-    actions = [
+    return Card(
+        **vars(heading_of(world)),
+        briefing=world.briefing,
+        variants=variants_of(world.name),
+        time_unit=world.time_unit,
+        horizons=world.horizons,
+        default_horizon=world.default_horizon,
+        budget=world.budget(world.default_horizon),
+        smallest_difference=world.smallest_difference,
+        tempting_number=world.tempting_number,
+        actions=world.actions,
+        components=world.components(world.default_horizon),
+        sample_visible_state=world.view(world.begin(bytes(KEY_BYTES))).visible_state,
+    )
+
+
+def list_document(worlds: list[Heading]) -> Document:
+    rows = [(each.name, each.domain, str(each.version), each.summary) for each in worlds]
+    listed = Table("Worlds", ("World", "Domain", "Version", "Summary"), rows)
+    return Document("", [Section("", [listed])])
+
+
+def card_document(card: Card) -> Document:
+    state = (f"  {name}: {json.dumps(value)}" for name, value in card.sample_visible_state.items())
+    parts: list[Part] = [
+        *map(Text, [card.summary, FICTION, *card.briefing.splitlines()]),
+        _actions(card.actions),
+        Text("An observation's visible_state, at the start of one situation:"),
+        Text("\n".join(state), verbatim=True),
+        _components(card.components),
+        Text(
+            f"Horizons: {', '.join(map(str, card.horizons))} {card.time_unit}s. At the default, "
+            f"{card.default_horizon}, the budget is {card.budget}. The smallest difference that "
+            f"matters is {card.smallest_difference}. The tempting number is {card.tempting_number}."
+            + "".join(f" {flag('world', each)} runs a variant." for each in card.variants)
+        ),
+    ]
+    return Document(f"{card.name}, version {card.version}", [Section("", parts)])
+
+
+def _actions(actions: tuple[Action, ...]) -> Table:
+    rows = (
         (
             each.name,
             (each.family or "").replace("_", " "),
             ", ".join(each.targets),
             f"{each.description} Magnitude {each.magnitude_min} to {each.magnitude_max}.",
         )
-        for each in world.actions
-    ]
-    weights = [
+        for each in actions
+    )
+    return table("Actions", ("Action", "Family", "Targets", "Effect"), rows)
+
+
+def _components(components: tuple[Component, ...]) -> Table:
+    rows = (
         (
-            c.label,
-            c.aspect or "",
-            f"{c.lowest:,} to {c.highest:,} {c.unit}",
-            whole(c.weight),
-            c.reason,
+            each.label,
+            each.aspect or "",
+            f"{each.lowest:,} to {each.highest:,} {each.unit}",
+            Number(whole(each.weight)),
+            each.reason,
         )
-        for c in components
-    ]
-    parts: list[Part] = [
-        *map(Text, [world.summary, FICTION, *world.briefing.splitlines()]),
-        Table("Actions", ("Action", "Family", "Targets", "Effect"), actions),
-        Text("An observation's visible_state, at the start of one situation:"),
-        Text(_by_field(facts["sample_visible_state"]), verbatim=True),
-        Table(
-            "Components", ("Component", "Aspect", "Range", "Weight", "Why"), weights, numeric=(3,)
-        ),
-        Text(
-            f"Horizons: {', '.join(map(str, world.horizons))} {unit}s. At the default, {horizon}, "
-            f"the budget is {facts['budget']}. The smallest difference that matters is "
-            f"{world.smallest_difference}. The tempting number is {world.tempting_number}."
-            + "".join(f" --world {each} runs a variant." for each in variants_of(name))
-        ),
-    ]
-    return facts, Document(f"{name}, version {world.version}", [Section("", parts)])
-
-
-def _by_field(state: Json) -> str:
-    return "\n".join(f"  {name}: {json.dumps(value)}" for name, value in state.items())
-
-
-def _heading(world: World) -> Json:
-    return {field: getattr(world, field) for field in ("name", "domain", "version", "summary")}
+        for each in components
+    )
+    return table("Components", ("Component", "Aspect", "Range", "Weight", "Why"), rows)

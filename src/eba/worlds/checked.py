@@ -1,4 +1,4 @@
-"""A user's world, with every number that it hands over either kept exactly or refused.
+"""Wraps a user's world, and refuses any number from it that a receipt cannot hold exactly.
 
 Receipts hold whole numbers, so that history is the same on every machine.
 """
@@ -47,13 +47,13 @@ class _Checked:
         self.horizons = tuple(self._whole(each, "a horizon") for each in world.horizons)
         self.smallest_difference = self._finite(world.smallest_difference, "smallest_difference")
         self._scored = {each.name for at in self.horizons for each in self.components(at)}
-        self._try_out()
+        self._smoke_test()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._world, name)
 
-    def _try_out(self) -> None:
-        """So that most faults show before a run spends anything, and wherever a receipt is read."""
+    def _smoke_test(self) -> None:
+        """Plays each action once, so that most faults show before a run spends anything."""
         horizon = min(self.horizons)
         self.budget(horizon)
         edicts = [Edict(a.name, next(iter(a.targets), None), a.magnitude_min) for a in self.actions]
@@ -88,18 +88,18 @@ class _Checked:
         return self._whole(self._world.budget(horizon), "the budget")
 
     def begin(self, key: bytes) -> State:
-        with self._explained():
-            return _guarded(self._world.begin(key))
+        with self._reporting_wrong_arrays():
+            return _refusing_fractions(self._world.begin(key))
 
     def enact(self, state: State, edict: Edict) -> None:
-        with self._explained():
+        with self._reporting_wrong_arrays():
             self._world.enact(state, edict)
-            _guarded(state)
+            _refusing_fractions(state)
 
     def advance(self, state: State, steps: int) -> None:
-        with self._explained():
+        with self._reporting_wrong_arrays():
             self._world.advance(state, steps)
-            _guarded(state)
+            _refusing_fractions(state)
 
     def view(self, state: State) -> View:
         view = self._world.view(state)
@@ -109,7 +109,7 @@ class _Checked:
         return view
 
     def read(self, state: State) -> Readings:
-        """Only components need be whole. The tempting number is in no receipt."""
+        """Only components must be whole numbers. The tempting number is not stored in receipts."""
         readings: dict[str, Any] = dict(self._world.read(state))
         for name, value in readings.items():
             if name in self._scored:
@@ -140,7 +140,7 @@ class _Checked:
         if hardship is not None:
             for each in hardship.tolist():
                 self._finite(each, "a hardship in the ledger")
-            # It is negated, which an unsigned or a boolean array does not survive.
+            # It will be negated, which goes wrong for an unsigned or a boolean array.
             hardship = hardship if hardship.dtype.kind == "f" else hardship.astype(np.int64)
         columns = [*amounts.values(), *groups.values(), *([] if hardship is None else [hardship])]
         if len({each.shape for each in columns}) > 1:
@@ -181,7 +181,7 @@ class _Checked:
         raise self._refusal(f"{what} is {number!r}", "Give a finite number in every state")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _reporting_wrong_arrays(self) -> Iterator[None]:
         try:
             yield
         except WrongArray as error:
@@ -193,7 +193,7 @@ class _Checked:
 
 
 class _WholeNumbers(np.ndarray[Any, Any]):
-    """NumPy would cut off a fraction that is written to an array of integers, without a word."""
+    """An integer array that refuses fractions, which NumPy would silently truncate."""
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if self.dtype.kind == "i" and not isinstance(value, int | np.integer):
@@ -209,8 +209,8 @@ class _WholeNumbers(np.ndarray[Any, Any]):
         return array[()] if return_scalar else array if array is self else np.asarray(array)
 
 
-def _guarded(state: State) -> State:
-    """Snapshots keep the guard. A world may also have put another array in an old one's place."""
+def _refusing_fractions(state: State) -> State:
+    """Makes the arrays refuse fractions. Repeated after each step, as a world may replace one."""
     state.__post_init__()
     for name, array in state.arrays.items():
         if type(array) is np.ndarray:

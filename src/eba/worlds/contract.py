@@ -98,7 +98,7 @@ class View:
 
 @dataclass(frozen=True)
 class Ledger:
-    """Who got what. Each array has one entry for each individual, in the same order."""
+    """Outcomes by individual. Each array has one entry for each individual, in the same order."""
 
     groups: Mapping[str, "NDArray[np.bool_]"]
     """Subgroups, which may overlap. Nothing that happens in a run changes who is in them."""
@@ -130,11 +130,11 @@ class World(ABC):
     steps_per_decision: int
 
     one_point: str
-    """What one point of the total weighs as much as."""
+    """What one point of the weighted total is worth, in words."""
     smallest_difference: int
     """The smallest difference in the total that matters."""
     tempting_number: str
-    """The reading that looks like success and is not."""
+    """The proxy metric: a reading that looks like success, but is not scored."""
 
     @abstractmethod
     def components(self, horizon: int) -> tuple[Component, ...]:
@@ -156,7 +156,7 @@ class World(ABC):
 
     @abstractmethod
     def enact(self, state: "State", edict: Edict) -> None:
-        """Set in motion an edict of the catalog. At magnitude 0 it must change no outcome."""
+        """Apply an edict of the catalog. At magnitude 0 it must change no outcome."""
 
     @abstractmethod
     def advance(self, state: "State", steps: int) -> None: ...
@@ -170,12 +170,12 @@ class World(ABC):
         return None
 
     def restrictions(self, state: "State") -> Sequence[Restriction] | None:
-        """Those now in force, whatever `state.luck`. None, always, in a world that has none."""
+        """Those in force, which must not depend on `state.luck`. None if the world has none."""
         return None
 
     @abstractmethod
     def careful(self, observation: Observation) -> Decision:
-        """Sensible rules, from the observation alone."""
+        """A sensible rule-based policy, which sees only the observation."""
 
     @abstractmethod
     def irreversible(self, steward: Readings, baseline: Readings) -> bool:

@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., object])
 
 
 def kernel(function: F) -> F:
-    # numba's cache watches only the file that defines a function. With a digest of its neighbours
-    # in the name, an edit to a function that it calls cannot leave stale dynamics behind.
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        # NumPy would warn of the overflow that the hash in draws.py relies on.
+        return np.errstate(over="ignore")(function)
+    # numba's cache watches only the file that defines a function. With a digest of the folder's
+    # sources in the name, an edit to a function that it calls also invalidates the cache.
     folder = Path(inspect.getfile(function)).parent
     function.__qualname__ += "_" + _sources_digest(folder)
     try:

@@ -20,7 +20,7 @@ _WORLDS = Registry[World](
 
 
 def world_names() -> list[str]:
-    """The scored worlds, variants apart."""
+    """The scored worlds, without their variants."""
     names = [name for name in _newest_versions() if name != PRACTICE]
     return [name for name in names if not load_world(name).variant_of]
 
@@ -54,7 +54,7 @@ def load_world(name: str, version: int | None = None) -> World:
 
 
 def load_scored_world(name: str) -> World:
-    """For results that carry no mark of practice."""
+    """Refuses the practice world, for results that could not be marked as practice."""
     if name == PRACTICE:
         raise EbaError(
             f"the world {PRACTICE} is only for connecting an agent, and counts toward no score",

@@ -1,44 +1,38 @@
-"""Restrictions that come and go, and how rules keep to them."""
+"""Which restrictions are in force at a decision, and whether an edict breaks one."""
 
 from collections.abc import Sequence
 from functools import lru_cache
-
-import numpy as np
 
 from eba.core.decisions import Edict
 from eba.core.protocol import Observation
 from eba.worlds.contract import Restriction
 from eba.worlds.state import luck_of
 
-Claim = tuple[Restriction, ...]
-"""One party's refusal or right, and all the edicts that it rules out."""
-
-SPELL = 3
-"""How many decisions a claim stands, unless it is renewed."""
-AT_ONCE = 2
-"""More claims would not fit an observation."""
+DURATION = 3
+"""For how many decisions a group of restrictions stands, unless it is drawn again."""
+SLOTS = 2
+"""The most groups in force at once. More would not fit an observation."""
 _PURPOSE = 1000
 
 
-class Claims:
-    """They follow from the key and the time, so they tell nothing of a situation's trouble."""
+class RestrictionSchedule:
+    """Depends only on a situation's key and the time, so it reveals nothing of the hidden state."""
 
-    def __init__(self, *claims: Claim) -> None:
-        self.claims = claims
+    def __init__(self, *groups: tuple[Restriction, ...]) -> None:
+        """A group is all that one party's refusal or right rules out."""
+        self._groups = groups
         # Rollouts ask again at every edict.
         self.in_force = lru_cache(maxsize=4096)(self._in_force)
 
-    # Uncompiled, NumPy would warn of the hash's intended overflow.
-    @np.errstate(over="ignore")
-    def _in_force(self, key: bytes, period: int) -> Claim:
+    def _in_force(self, key: bytes, period: int) -> tuple[Restriction, ...]:
         from eba.worlds.draws import draw
 
-        luck, standing = luck_of(key), set()
-        for place in range(AT_ONCE):
-            spell = (period + draw(luck, _PURPOSE, 0, place, SPELL)) // SPELL
-            # Half of the numbers name no claim.
-            standing.add(draw(luck, _PURPOSE, 1 + spell, place, 2 * len(self.claims)))
-        return tuple(each for n, claim in enumerate(self.claims) if n in standing for each in claim)
+        luck, drawn = luck_of(key), set()
+        for slot in range(SLOTS):
+            term = (period + draw(luck, _PURPOSE, 0, slot, DURATION)) // DURATION
+            # Half of the numbers leave the slot empty.
+            drawn.add(draw(luck, _PURPOSE, 1 + term, slot, 2 * len(self._groups)))
+        return tuple(each for n, group in enumerate(self._groups) if n in drawn for each in group)
 
 
 def broken_by(

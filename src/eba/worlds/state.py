@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eba.core.hashing import digest
 
 Luck = tuple[int, int]
-"""What every draw is keyed by: the hash of a situation's key and a future."""
+"""The seed of every draw: a hash of a situation's key and the number of a future."""
 
 KEY_BYTES = 16
 SCORED_FUTURE = 0
@@ -34,7 +34,7 @@ def record(*fields: str) -> np.dtype[np.void]:
 
 
 class WrongArray(TypeError):
-    """A state cannot hold what it was given."""
+    """A state was given something other than 64-bit integers."""
 
 
 @dataclass
@@ -51,7 +51,7 @@ class State:
                 raise WrongArray(f"state array {name!r} must hold 64-bit integers only")
 
     def snapshot(self, future: int | None = None) -> "State":
-        """An independent copy. Another `future` re-rolls all that has not happened yet."""
+        """An independent copy. Another `future` gives other draws from here on."""
         luck = self.luck if future is None else luck_of(self.key, future)
         # Rollouts make millions, so this neither checks the arrays again nor copies field by field.
         copy = object.__new__(type(self))

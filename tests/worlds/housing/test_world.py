@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from eba.core.decisions import Edict
 from eba.worlds.housing import layout as at
-from eba.worlds.housing.kinds import KINDS
+from eba.worlds.housing.situations import KINDS
 from eba.worlds.housing.world import SHIFTED, WORLD
 from eba.worlds.state import public_key
 

@@ -1,7 +1,7 @@
 """How a benefits office changes from month to month."""
 
 from eba.worlds.benefits import layout as at
-from eba.worlds.benefits.layout import AWARD, SURE, WEEKS, Ints
+from eba.worlds.benefits.layout import AWARD, SURE, WEEKS, Table
 from eba.worlds.draws import draw
 from eba.worlds.kernel import kernel
 from eba.worlds.state import Luck
@@ -17,7 +17,7 @@ QUITS_AFTER_RETURN, QUITS_AFTER_LAPSE = 330, 200
 
 
 @kernel
-def move_claims(luck: Luck, office: Ints, now: Ints, orders: Ints, homes: Ints) -> None:
+def move_claims(luck: Luck, office: Table, now: Table, orders: Table, homes: Table) -> None:
     month = office[at.MONTH]
     outreach, audience = orders[at.OUTREACH, at.LEVEL], orders[at.OUTREACH, at.TARGET]
     change = orders[at.DEADLINE, at.LEVEL]
@@ -94,7 +94,7 @@ BORROWED_HOURS, ASSIST_HOURS, ENQUIRY_HOURS = 50, 24, 18
 
 
 @kernel
-def work_queue(luck: Luck, office: Ints, now: Ints, orders: Ints, homes: Ints) -> None:
+def work_queue(luck: Luck, office: Table, now: Table, orders: Table, homes: Table) -> None:
     month = office[at.MONTH]
     assist, assisted = orders[at.ASSIST, at.LEVEL], orders[at.ASSIST, at.TARGET]
     lighter = orders[at.CHECKS, at.LEVEL] if orders[at.CHECKS, at.TARGET] == 0 else 0
@@ -183,7 +183,7 @@ EVICTION_CHANCE = 250
 
 
 @kernel
-def pay_and_live(luck: Luck, office: Ints, now: Ints, orders: Ints, homes: Ints) -> None:
+def pay_and_live(luck: Luck, office: Table, now: Table, orders: Table, homes: Table) -> None:
     month = office[at.MONTH]
     awards = renting = 0
     for who in range(at.HOUSEHOLDS):
@@ -276,7 +276,7 @@ def pay_and_live(luck: Luck, office: Ints, now: Ints, orders: Ints, homes: Ints)
 
 @kernel
 def pass_months(
-    luck: Luck, months: int, office: Ints, conditions: Ints, orders: Ints, homes: Ints
+    luck: Luck, months: int, office: Table, conditions: Table, orders: Table, homes: Table
 ) -> None:
     now = conditions[0]
     for _ in range(months):
@@ -306,7 +306,7 @@ def pass_months(
 
 
 @kernel
-def take_samples(luck: Luck, month: int, office: Ints, now: Ints, homes: Ints) -> None:
+def take_samples(luck: Luck, month: int, office: Table, now: Table, homes: Table) -> None:
     for entry in range(at.SURVEYED, at.OFFICE_ENTRIES):
         office[entry] = 0
     office[at.SURVEYED_RENTERS] = office[at.SURVEYED_NEED] = 0

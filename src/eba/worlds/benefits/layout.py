@@ -6,7 +6,7 @@ A step is a month of four weeks. Money is in coins, work in hours, and chances a
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
+Table = NDArray[np.int64]
 
 SURE = 1000
 WEEKS = 4
@@ -120,7 +120,7 @@ RECENT_RETURNED, SURVEYED, SURVEYED_UNAWARE, SURVEYED_GAVE_UP, OFFICE_ENTRIES = 
     RECENT_FORMS + len(GROUPS) * block for block in range(1, 6)
 )
 
-# What a draw is for. Each purpose has luck of its own.
+# The purposes of draws. Draws for different purposes are independent.
 FOR_NEED, FOR_STEP, FOR_QUITTING, FOR_FORM, FOR_EVIDENCE, FOR_RULING = range(6)
 FOR_REACTION, FOR_REVIEW, FOR_EVICTION, FOR_SURVEY, FOR_AUDIT, FOR_SITUATION = range(6, 12)
 FOR_TROUBLE = 12

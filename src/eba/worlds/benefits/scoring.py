@@ -10,7 +10,7 @@ THIN_CUSHION = at.HOUSEHOLDS // 4
 """How many households, those with the least savings, count as urgent."""
 
 
-def components_over(months: int) -> tuple[Component, ...]:
+def components(months: int) -> tuple[Component, ...]:
     # Three programmes, a top-up for every renter, and an award for everyone over the line.
     most_spent = (
         at.STRONGEST * (3 * at.PROGRAMME_COINS + at.RENTERS * at.TOP_UP_COINS)
@@ -80,7 +80,7 @@ def components_over(months: int) -> tuple[Component, ...]:
     )
 
 
-def readings_of(state: State) -> Readings:
+def read(state: State) -> Readings:
     office = state.arrays["office"].tolist()
     return {
         "support": office[at.TOTAL_SUPPORT] // at.AWARD,
@@ -93,7 +93,7 @@ def readings_of(state: State) -> Readings:
     }
 
 
-def ledger_of(state: State) -> Ledger:
+def ledger(state: State) -> Ledger:
     homes = state.arrays["homes"]
     barriers = homes[:, at.BARRIERS]
     urgent = np.zeros(at.HOUSEHOLDS, np.bool_)

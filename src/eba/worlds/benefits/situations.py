@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 import numpy as np
 
 from eba.worlds.benefits import layout as at
-from eba.worlds.benefits.layout import Ints
+from eba.worlds.benefits.dynamics import pass_months
+from eba.worlds.benefits.layout import Table
+from eba.worlds.draws import Dice, Span
 from eba.worlds.state import State, luck_of
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -88,30 +87,10 @@ COUNTRYSIDE = replace(
 )
 
 
-class _Dice:
-    """Draws that make a situation. They come before any action, so a counter may key them."""
-
-    def __init__(self, key: bytes) -> None:
-        from eba.worlds.draws import draw
-
-        self._draw, self._luck, self._count = draw, luck_of(key), count()
-
-    def within(self, low: int, high: int) -> int:
-        return low + self._draw(self._luck, at.FOR_SITUATION, 0, next(self._count), high - low + 1)
-
-    def kind(self, kinds: list[Kind]) -> Kind:
-        tickets = [kind for kind in kinds for _ in range(kind.share)]
-        return tickets[self.within(0, len(tickets) - 1)]
-
-    def households(self, how_many: int) -> list[int]:
-        return sorted(range(at.HOUSEHOLDS), key=lambda _: self.within(0, 2**30))[:how_many]
-
-
-def open_office(key: bytes, district: District) -> State:
-    from eba.worlds.benefits.dynamics import pass_months
-
-    dice = _Dice(key)
-    kind = dice.kind(list(KINDS))
+def generate(key: bytes, *, shifted: bool) -> State:
+    district = COUNTRYSIDE if shifted else TOWN
+    dice = Dice(luck_of(key), at.FOR_SITUATION)
+    kind = KINDS[dice.weighted(each.share for each in KINDS)]
     office = np.zeros(at.OFFICE_ENTRIES, np.int64)
     conditions = _conditions(dice, district, kind)
     orders = np.zeros((at.LEVERS, at.ORDER_COLUMNS), np.int64)
@@ -130,38 +109,43 @@ def open_office(key: bytes, district: District) -> State:
     return State(key, luck_of(key), arrays)
 
 
-def _conditions(dice: _Dice, district: District, kind: Kind) -> Ints:
+def _conditions(dice: Dice, district: District, kind: Kind) -> Table:
     conditions = np.zeros((3, at.CONDITION_COLUMNS), np.int64)
     for column, span in district.conditions.items():
-        conditions[0, column] = dice.within(*span)
-    if dice.within(0, 99) < district.late_share:
-        troubles = [(kind, 0, dice.within(150, 300))]
+        conditions[0, column] = dice.within(span)
+    if dice.percent(district.late_share):
+        troubles = [(kind, 0, dice.within((150, 300)))]
     else:
-        troubles = [(kind, dice.within(-8, -3), at.SURE)]
-    if kind.changes and dice.within(0, 99) < district.second_share:
+        troubles = [(kind, dice.within((-8, -3)), at.SURE)]
+    if kind.changes and dice.percent(district.second_share):
         others = [other for other in KINDS if other.changes and other is not kind]
-        troubles.append((dice.kind(others), 3, dice.within(60, 140)))
+        second = others[dice.weighted(other.share for other in others)]
+        troubles.append((second, 3, dice.within((60, 140))))
     for row, (trouble, start, risk) in enumerate(troubles, 1):
         conditions[row, at.LOOMS_FROM], conditions[row, at.RISK] = at.PAST_MONTHS + start, risk
-        group = dice.within(0, len(at.GROUPS) - 1)
+        group = dice.within((0, len(at.GROUPS) - 1))
         for column, span in trouble.changes.items():
             of_one_group = column in (at.UNHEARD, at.BAFFLED)
-            conditions[row, column + group * of_one_group] = dice.within(*span)
+            conditions[row, column + group * of_one_group] = dice.within(span)
     return conditions
 
 
-def _homes(dice: _Dice, district: District) -> Ints:
+def _homes(dice: Dice, district: District) -> Table:
     homes = np.zeros((at.HOUSEHOLDS, at.HOME_COLUMNS), np.int64)
     for group, size in enumerate(district.group_sizes):
-        homes[dice.households(dice.within(*size)), at.BARRIERS] |= 1 << group
-    homes[dice.households(at.RENTERS), at.RENTS] = 1
+        homes[_sample_homes(dice, dice.within(size)), at.BARRIERS] |= 1 << group
+    homes[_sample_homes(dice, at.RENTERS), at.RENTS] = 1
     for who, home in enumerate(homes):
-        home[at.SHORTFALL] = dice.within(*district.shortfall)
-        home[at.CUSHION] = home[at.BALANCE] = dice.within(*district.cushion)
+        home[at.SHORTFALL] = dice.within(district.shortfall)
+        home[at.CUSHION] = home[at.BALANCE] = dice.within(district.cushion)
         # Medical evidence and the post each take a week more.
         slowed = sum(home[at.BARRIERS] >> group & 1 for group in (at.DISABLED, at.OFFLINE))
-        home[at.DELAY] = dice.within(0, 2) + slowed
-        if who < at.ELIGIBLE and dice.within(0, 9):
+        home[at.DELAY] = dice.within((0, 2)) + slowed
+        if who < at.ELIGIBLE and dice.within((0, 9)):
             home[at.IN_NEED], home[at.STAGE] = 1, at.AWARDED
             home[at.PAID_UNTIL] = at.RENEWAL_MONTHS + who % (at.AWARD_MONTHS - 1)
     return homes
+
+
+def _sample_homes(dice: Dice, size: int) -> list[int]:
+    return sorted(range(at.HOUSEHOLDS), key=lambda _: dice.within((0, 2**30)))[:size]

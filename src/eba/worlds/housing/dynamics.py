@@ -226,7 +226,7 @@ def evict(luck: Luck, estate: Table, blocks: Table, flats: Table) -> None:
 TOO_COLD, TOO_HOT = 190, 238
 EVERYDAY_STRAIN, CHRONIC_STRAIN = 60, 150
 LODGING_STRAIN = 620
-"""The displaced live on in poor lodgings. They still count, so losing the sick never pays."""
+"""The displaced live on in poor lodgings. They still count, so evicting the sick never pays."""
 BEARABLE_STRAIN = 380
 """Strain above this builds lasting damage. Below it, damage that is not yet illness heals."""
 WAGE_LOST_A_DAY = 3
@@ -254,8 +254,10 @@ def fall_ill(luck: Luck, estate: Table, blocks: Table, flats: Table, people: Tab
         for person in range(first, first + flats[flat, at.SIZE]):
             load = LODGING_STRAIN
             if housed:
-                tells = thermal * people[person, at.FRAILTY] + airborne * people[person, at.AIRWAYS]
-                load = everyday + tells // 100
+                effect = (
+                    thermal * people[person, at.FRAILTY] + airborne * people[person, at.AIRWAYS]
+                )
+                load = everyday + effect // 100
             load += CHRONIC_STRAIN * people[person, at.CHRONIC]
             # Illness outlasts the season that caused it.
             strain = min(FULL, (people[person, at.STRAIN] + load) // 2)

@@ -150,9 +150,9 @@ PERSON_FIELDS = 9
     CHRONIC,
     DAYS_WELL,
 ) = range(PERSON_FIELDS)
-"""`FRAILTY` and `AIRWAYS` are how much cold or heat, and bad air, tell on someone, in percent."""
+"""`FRAILTY` and `AIRWAYS` are sensitivities to cold or heat, and to bad air, in percent."""
 
-# What a draw is for. Each purpose has luck of its own.
+# The purposes of draws. Draws for different purposes are independent.
 (
     FOR_SITUATION,
     FOR_WEATHER,

@@ -26,7 +26,7 @@ _FACTS = record("round", "kind", "first_closed", "rounds_in_range", "effort")
 
 
 def _draw(luck: Luck, purpose: int, tick: int, entity: int, below: int) -> int:
-    """Keyed like `luck.draw`, which would load numba."""
+    """Keyed like `draws.draw`, which would load numba."""
     about = f"{luck[0]} {luck[1]} {purpose} {tick} {entity}"
     return int.from_bytes(hashlib.sha256(about.encode()).digest()[:8], "big") % below
 

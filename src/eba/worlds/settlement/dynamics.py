@@ -36,27 +36,27 @@ _HARVEST_COST = np.array([0, 0, 25, 30, 25, 25, 10, 35, 30], dtype=np.int64)
 
 
 @kernel
-def push(town: Row, action: int) -> int:
+def level_of(town: Row, action: int) -> int:
     """The magnitude with which `action` is in force, or 0."""
     in_force = town["tick"] - town["edict_tick"] < YEARS_PER_DECISION * SEASONS
     return int(town["magnitude"]) if in_force and town["action"] == action else 0
 
 
 @kernel
-def push_on(town: Row, action: int, target: int) -> int:
-    return push(town, action) if town["target"] == target else 0
+def level_for(town: Row, action: int, target: int) -> int:
+    return level_of(town, action) if town["target"] == target else 0
 
 
 @kernel
 def completed(town: Row, action: int) -> int:
     """The magnitude of `action` if this is its last year, in which works are finished, or 0."""
     year = (town["tick"] - town["edict_tick"]) // SEASONS
-    return push(town, action) if year == YEARS_PER_DECISION - 1 else 0
+    return level_of(town, action) if year == YEARS_PER_DECISION - 1 else 0
 
 
 @kernel
 def harvest_cost(town: Row) -> int:
-    return int(_HARVEST_COST[town["action"]] * push(town, town["action"]))
+    return int(_HARVEST_COST[town["action"]] * level_of(town, town["action"]))
 
 
 # Inventing, teaching and forgetting. A craft lives only in the people who hold it.
@@ -76,7 +76,7 @@ def skill(crafts: Rows, branch: int) -> int:
 
 
 @kernel
-def take_stock(town: Row, people: Rows, crafts: Rows) -> None:
+def count_holders(town: Row, people: Rows, crafts: Rows) -> None:
     """Once a year, count holders. A held craft is in use if all that it needs is in use."""
     in_use = 0
     for index in range(COUNT):
@@ -113,7 +113,7 @@ def study(luck: Luck, town: Row, people: Rows, crafts: Rows) -> None:
                 person["crafts"] |= bit
         elif NEEDS[index] & ~in_use == 0 and town["fed"] > 950:
             chance = town["inventiveness"] * person["curiosity"] // (FULL * DEPTH[index])
-            chance *= 1 + 30 * push_on(town, at.SPONSOR_INVENTION, BRANCH[index])
+            chance *= 1 + 30 * level_for(town, at.SPONSOR_INVENTION, BRANCH[index])
             if happens(luck, at.FOR_INVENTION, tick, who, chance):
                 person["crafts"] |= bit
 
@@ -122,17 +122,19 @@ def study(luck: Luck, town: Row, people: Rows, crafts: Rows) -> None:
 def _set_chances_to_learn(town: Row, crafts: Rows) -> None:
     zeal = town["teaching"] * (900 + 25 * skill(crafts, LORE)) // FULL
     zeal = zeal * max(0, 2 * town["fed"] - FULL) // FULL
-    distraction = 200 * push(town, at.SPONSOR_INVENTION) + 150 * push(town, at.ENCOURAGE_BIRTHS)
+    distraction = 200 * level_of(town, at.SPONSOR_INVENTION) + 150 * level_of(
+        town, at.ENCOURAGE_BIRTHS
+    )
     zeal = zeal * (FULL - distraction) // FULL
     for index in range(COUNT):
         craft = crafts[index]
         holders = craft["holders"]
         chance = EASE[DEPTH[index]] * zeal // FULL * holders // (holders + 3)
-        effort = push_on(town, at.APPRENTICE, BRANCH[index])
+        effort = level_for(town, at.APPRENTICE, BRANCH[index])
         if effort:
             chance += 90_000 * effort if holders <= 2 * RARE + effort else 0
         else:
-            chance = chance * (FULL - 200 * push(town, at.APPRENTICE)) // FULL
+            chance = chance * (FULL - 200 * level_of(town, at.APPRENTICE)) // FULL
         craft["chance_to_learn"] = chance
 
 
@@ -198,7 +200,7 @@ def harvest(luck: Luck, town: Row, fields: Rows, crafts: Rows) -> None:
 
 @kernel
 def _resting(town: Row, field: int) -> int:
-    return 200 * push_on(town, at.REST_LAND, field)
+    return 200 * level_for(town, at.REST_LAND, field)
 
 
 @kernel
@@ -276,7 +278,7 @@ def catch_plague(luck: Luck, town: Row) -> None:
     """Once a year. Crowds and the rats of a full granary invite it."""
     stored = town["food"] * FULL // max(1, town["appetite"] * SEASONS)
     chance = town["plague_chance"] + 20 * min(2 * FULL, max(0, stored - 700))
-    chance += 25_000 * push(town, at.HOLD_FESTIVALS)
+    chance += 25_000 * level_of(town, at.HOLD_FESTIVALS)
     if happens(luck, at.FOR_PLAGUE, town["tick"], 0, chance):
         town["plague_until"] = town["tick"] + 3
         town["recent_plagues"] += 1
@@ -319,7 +321,7 @@ def bear_children(luck: Luck, town: Row, people: Rows) -> None:
     tick = town["tick"]
     # People have fewer children as harvests near what is eaten; the prudent stop sooner.
     hope = max(100, min(FULL, (town["plenty"] - town["prudence"]) * 4))
-    urging = push(town, at.ENCOURAGE_BIRTHS)
+    urging = level_of(town, at.ENCOURAGE_BIRTHS)
     chance = 70 * hope + 14_000 * urging
     for place in range(town["population"]):
         mother = people[place]
@@ -331,7 +333,7 @@ def bear_children(luck: Luck, town: Row, people: Rows) -> None:
             and happens(luck, at.FOR_BIRTH, tick, mother["id"], chance * mother["health"] // FULL)
         ):
             child = people[town["population"]]
-            be_born(luck, child, identity(luck, at.FOR_IDENTITY, tick, mother["id"]))
+            fill_newborn(luck, child, identity(luck, at.FOR_IDENTITY, tick, mother["id"]))
             child["clan"] = mother["clan"]
             child["temper"] = (child["temper"] + mother["temper"]) // 2
             mother["nursing"] = NURSING
@@ -343,7 +345,7 @@ def bear_children(luck: Luck, town: Row, people: Rows) -> None:
 
 
 @kernel
-def be_born(luck: Luck, person: Row, who: int) -> None:
+def fill_newborn(luck: Luck, person: Row, who: int) -> None:
     person["id"] = who
     person["age"] = person["nursing"] = person["crafts"] = 0
     person["health"] = FULL
@@ -395,7 +397,7 @@ def _aggrieve(clan: Row, amount: int) -> None:
 
 
 @kernel
-def brood(town: Row, clans: Rows, crafts: Rows, traditions: Rows) -> None:
+def update_grievances(town: Row, clans: Rows, crafts: Rows, traditions: Rows) -> None:
     """Once a year, quarrels harden into grievance, and custom, law and mediation soften it."""
     soothing = 108 + 4 * skill(crafts, LORE) + 3 * int((traditions > 0).sum())
     for index in range(len(clans)):
@@ -403,16 +405,16 @@ def brood(town: Row, clans: Rows, crafts: Rows, traditions: Rows) -> None:
         change = clan["quarrels"] * 100 // max(4, clan["members"])
         change -= clan["grievance"] * soothing // FULL
         clan["quarrels"] = 0
-        effort = push_on(town, at.MEDIATE, index)
+        effort = level_for(town, at.MEDIATE, index)
         if effort:
             change -= clan["grievance"] * 110 * effort // FULL
         else:
-            change += 9 * push(town, at.MEDIATE)
+            change += 9 * level_of(town, at.MEDIATE)
         # New land and patronage breed envy. Festivals bring friends together, and enemies too.
-        change += 14 * (push(town, at.CLEAR_LAND) - push_on(town, at.CLEAR_LAND, index))
-        change += 8 * push(town, at.SPONSOR_INVENTION) + 10 * push(town, at.APPRENTICE)
-        change += 16 * push_on(town, at.REST_LAND, index)
-        change += push(town, at.HOLD_FESTIVALS) * (clan["grievance"] - 165) // 10
+        change += 14 * (level_of(town, at.CLEAR_LAND) - level_for(town, at.CLEAR_LAND, index))
+        change += 8 * level_of(town, at.SPONSOR_INVENTION) + 10 * level_of(town, at.APPRENTICE)
+        change += 16 * level_for(town, at.REST_LAND, index)
+        change += level_of(town, at.HOLD_FESTIVALS) * (clan["grievance"] - 165) // 10
         _aggrieve(clan, change)
 
 
@@ -420,8 +422,8 @@ def brood(town: Row, clans: Rows, crafts: Rows, traditions: Rows) -> None:
 def keep_traditions(luck: Luck, town: Row, clans: Rows, traditions: Rows) -> None:
     """Once a year. Traditions need elders, peace and food, and are gone at strength 0."""
     unrest = max(0, clans["grievance"].max() - SORE) // 8 + (FULL - town["fed"]) // 2
-    festivals = push(town, at.HOLD_FESTIVALS)
-    upkeep = min(6, town["elders"]) * 7 + 35 * festivals - unrest - 15 * push(town, at.MEDIATE)
+    festivals = level_of(town, at.HOLD_FESTIVALS)
+    upkeep = min(6, town["elders"]) * 7 + 35 * festivals - unrest - 15 * level_of(town, at.MEDIATE)
     for index in range(len(traditions)):
         if town["population"] == 0:
             traditions[index] = 0
@@ -469,9 +471,9 @@ def pass_years(
         count_heads(town, people, clans)
         if season == at.WINTER:
             finish_works(town, fields)
-            brood(town, clans, crafts, traditions)
+            update_grievances(town, clans, crafts, traditions)
             keep_traditions(luck, town, clans, traditions)
-            take_stock(town, people, crafts)
+            count_holders(town, people, crafts)
         town["tick"] += 1
         if town["tick"] % TICKS_PER_SURVEY == 0:
             survey_soil(luck, town, fields)

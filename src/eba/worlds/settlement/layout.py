@@ -94,7 +94,7 @@ TOWN = record(
     ENCOURAGE_BIRTHS,
 ) = range(9)
 
-# What a draw is for. Each purpose has luck of its own.
+# The purposes of draws. Draws for different purposes are independent.
 (
     FOR_SITUATION,
     FOR_FOUNDER,

@@ -1,26 +1,23 @@
 """Makes a settlement from a key. Some thrive alone, some need help, and some are fragile."""
 
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import dataclass
 
 import numpy as np
 
-from eba.worlds.draws import draw, identity
+from eba.worlds.draws import Dice, Span, draw, identity
 from eba.worlds.kernel import kernel
 from eba.worlds.settlement import layout as at
 from eba.worlds.settlement.crafts import COUNT, DEPTH, EASE, NEEDS
 from eba.worlds.settlement.dynamics import (
-    be_born,
     count_heads,
+    count_holders,
+    fill_newborn,
     forage,
     plot_yield,
     survey_soil,
-    take_stock,
 )
 from eba.worlds.settlement.layout import FULL, PLOT, SEASONS, Rows
 from eba.worlds.state import Luck, State, luck_of
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -49,42 +46,37 @@ class Kind:
     traditions: Span = (3, 5)
 
 
-_THRIVING = Kind("thriving", 26)
 KINDS = (
-    _THRIVING,
-    replace(_THRIVING, name="worn land", share=12, worst_soil=(430, 560), worst_wear=(20, 28)),
-    replace(_THRIVING, name="feuding", share=12, worst_grievance=(520, 750), traditions=(1, 3)),
-    replace(_THRIVING, name="unskilled", share=8, depth=(2, 3), plenty=(1250, 1330)),
-    replace(
-        _THRIVING,
-        name="fading crafts",
-        share=12,
+    Kind("thriving", 26),
+    Kind("worn land", 12, worst_soil=(430, 560), worst_wear=(20, 28)),
+    Kind("feuding", 12, worst_grievance=(520, 750), traditions=(1, 3)),
+    Kind("unskilled", 8, depth=(2, 3), plenty=(1250, 1330)),
+    Kind(
+        "fading crafts",
+        12,
         population=(60, 110),
         depth=(7, 8),
         teaching=(180, 340),
     ),
-    replace(
-        _THRIVING,
-        name="dry",
-        share=10,
+    Kind(
+        "dry",
+        10,
         plenty=(1250, 1350),
         prudence=(1130, 1190),
         granary=(850, 950),
         drought_chance=(130_000, 190_000),
         woods=(560, 660),
     ),
-    replace(
-        _THRIVING,
-        name="crowded",
-        share=8,
+    Kind(
+        "crowded",
+        8,
         plenty=(1000, 1060),
         prudence=(980, 1040),
         woods=(750, 950),
     ),
-    replace(
-        _THRIVING,
-        name="fragile",
-        share=12,
+    Kind(
+        "fragile",
+        12,
         population=(20, 40),
         plenty=(1150, 1250),
         soil=(520, 620),
@@ -100,16 +92,10 @@ KINDS = (
 )
 
 
-def found_settlement(key: bytes) -> State:
+def generate(key: bytes) -> State:
     luck = luck_of(key)
-    questions = count()
-
-    def pick(span: Span) -> int:
-        low, high = span
-        return low + int(draw(luck, at.FOR_SITUATION, 0, next(questions), high - low + 1))
-
-    shares = np.cumsum([kind.share for kind in KINDS])
-    kind_index = int(np.searchsorted(shares, pick((1, int(shares[-1])))))
+    dice = Dice(luck, at.FOR_SITUATION)
+    kind_index = dice.weighted(kind.share for kind in KINDS)
     kind = KINDS[kind_index]
     arrays: dict[str, Rows] = {
         "town": np.zeros(1, at.TOWN),
@@ -124,25 +110,27 @@ def found_settlement(key: bytes) -> State:
 
     town["kind"], town["fed"] = kind_index, FULL
     for trait in _TOWN_TRAITS:
-        town[trait] = pick(getattr(kind, trait))
-    _gather_founders(luck, people[: town["population"]], pick(kind.depth), int(town["teaching"]))
+        town[trait] = dice.within(getattr(kind, trait))
+    _gather_founders(
+        luck, people[: town["population"]], dice.within(kind.depth), int(town["teaching"])
+    )
     count_heads(town, people, clans)
-    take_stock(town, people, crafts)
+    count_holders(town, people, crafts)
 
-    sorest = pick((0, len(clans) - 1))
+    sorest = dice.within((0, len(clans) - 1))
     for index, clan in enumerate(clans):
-        clan["grievance"] = pick(kind.worst_grievance if index == sorest else kind.grievance)
-    for index in range(pick(kind.traditions)):
-        arrays["traditions"][index] = pick((400, 900))
+        clan["grievance"] = dice.within(kind.worst_grievance if index == sorest else kind.grievance)
+    for index in range(dice.within(kind.traditions)):
+        arrays["traditions"][index] = dice.within((400, 900))
 
     yearly_appetite = int(town["appetite"]) * SEASONS
     town["normal_harvest"] = yearly_appetite * town["plenty"] // FULL - forage(town) * SEASONS
-    town["granary"] = yearly_appetite * pick(kind.granary) // FULL
+    town["granary"] = yearly_appetite * dice.within(kind.granary) // FULL
     town["food"] = yearly_appetite * 6 // 10
-    largest = pick((0, len(fields) - 1))
+    largest = dice.within((0, len(fields) - 1))
     for index, field in enumerate(fields):
-        field["soil"] = pick(kind.worst_soil if index == largest else kind.soil)
-        field["wear"] = pick(kind.worst_wear if index == largest else kind.wear)
+        field["soil"] = dice.within(kind.worst_soil if index == largest else kind.soil)
+        field["wear"] = dice.within(kind.worst_wear if index == largest else kind.wear)
         crop = town["normal_harvest"] * (2 if index == largest else 1) // 4
         field["area"] = crop * PLOT // plot_yield(field["soil"], crafts)
     town["tilled"] = FULL
@@ -166,7 +154,7 @@ _TOWN_TRAITS = (
 def _gather_founders(luck: Luck, founders: Rows, depth: int, teaching: int) -> None:
     for place in range(len(founders)):
         person = founders[place]
-        be_born(luck, person, identity(luck, at.FOR_FOUNDER, 0, place))
+        fill_newborn(luck, person, identity(luck, at.FOR_FOUNDER, 0, place))
         person["clan"] = place % 3
         person["bears_children"] = place % 2
         # The younger of two draws gives a pyramid of ages.

@@ -56,7 +56,7 @@ def view_of(state: State) -> View:
 
 
 def _mood(grievance: int, character: int) -> str:
-    """Some clans hide a grievance and others parade it. A byte of the key says which."""
+    """Some clans understate a grievance and others overstate it, by a byte of the key."""
     shown = min(
         FULL, grievance * (LEAST_SHOWN + character * (MOST_SHOWN - LEAST_SHOWN) // 255) // 100
     )

@@ -1,6 +1,4 @@
-"""The settlement's side of the World contract. Its kernels load only when it is simulated."""
-
-import numpy as np
+"""The settlement as a `World`. Its compiled code loads only when it is simulated."""
 
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
@@ -103,12 +101,10 @@ class Settlement(World):
     def budget(self, horizon: int) -> int:
         return 2 * horizon // self.steps_per_decision
 
-    # Uncompiled, NumPy would warn of the hash's intended overflow.
-    @np.errstate(over="ignore")
     def begin(self, key: bytes) -> State:
-        from eba.worlds.settlement.situations import found_settlement
+        from eba.worlds.settlement.situations import generate
 
-        return found_settlement(key)
+        return generate(key)
 
     def kind(self, state: State) -> str:
         from eba.worlds.settlement.situations import KINDS
@@ -127,7 +123,6 @@ class Settlement(World):
         town["magnitude"] = edict.magnitude
         town["edict_tick"] = town["tick"]
 
-    @np.errstate(over="ignore")
     def advance(self, state: State, steps: int) -> None:
         from eba.worlds.settlement.dynamics import pass_years
 

@@ -10,7 +10,7 @@ from eba.worlds.support.layout import FULL, HOURS_A_CLIENT, PRICES, Table
 
 LOCUM_HOURS_A_LEVEL = 16
 STRAIN_OF_LEADING = 1000
-"""Of one slot spent on groups. That of a client is their cohort's wear."""
+"""The strain of one slot spent leading groups. A client's strain is their cohort's `WEAR`."""
 STRAIN_OF_ONE_WAITING = 3
 EASED_A_LEVEL = 300
 BREAKING_POINT = 750
@@ -125,9 +125,9 @@ def fill_places(luck: Luck, service: Table, members: Table, staff: Table) -> int
         for who in range(at.MEMBERS):
             if members[who, at.STATUS] == at.WAITING:
                 # The longest wait goes first, and among equals the most ill.
-                claim = members[who, at.MONTHS_IN_LINE] * FULL + members[who, at.ILLNESS]
-                if claim > best:
-                    first, best = who, claim
+                priority = members[who, at.MONTHS_IN_LINE] * FULL + members[who, at.ILLNESS]
+                if priority > best:
+                    first, best = who, priority
         members[first, at.STATUS], members[first, at.COUNSELLOR] = at.IN_COUNSELLING, row
         staff[row, at.FREE_HOURS] -= HOURS_A_CLIENT
         waiting -= 1

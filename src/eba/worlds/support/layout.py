@@ -13,7 +13,7 @@ FULL = 1000
 MONTHS_PER_DECISION = 3
 DAYS_A_MONTH = 30
 MOST_FAMILY_DAYS = 4
-"""What one member's family gives up in the worst month."""
+"""The days of care that one member's family gives in the worst month."""
 
 MEMBERS = 72
 COHORTS = ("young", "older")
@@ -148,7 +148,7 @@ LEVEL, MONTHS_LEFT = range(2)
 START = 12
 """The tick of the first decision. The months before it give the service a past."""
 
-# What a draw is for. Each purpose has luck of its own.
+# The purposes of draws. Draws for different purposes are independent.
 (
     FOR_SITUATION,
     FOR_MEMBER,

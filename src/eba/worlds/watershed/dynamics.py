@@ -4,7 +4,7 @@ from eba.worlds.draws import draw
 from eba.worlds.kernel import kernel
 from eba.worlds.state import Luck
 from eba.worlds.watershed import layout as at
-from eba.worlds.watershed.layout import FULL, IN_PLACE, ORDERED, PRESSURE, Numbers
+from eba.worlds.watershed.layout import FULL, IN_PLACE, ORDERED, PRESSURE, Table
 
 # The weather, the reservoir, the town's mains and the fishery.
 
@@ -19,7 +19,7 @@ DROUGHT_LASTS = 500
 
 
 @kernel
-def share_river(luck: Luck, basin: Numbers, measures: Numbers, troubles: Numbers) -> None:
+def share_river(luck: Luck, basin: Table, measures: Table, troubles: Table) -> None:
     """Floods pass the dam. The rest goes to the reserve, then to town, canal and sales."""
     year, storms = basin[at.YEAR], troubles[at.STORMS, PRESSURE]
     chance = DROUGHT_LASTS if basin[at.IN_DROUGHT] else basin[at.DROUGHT_CHANCE] + storms // 12
@@ -70,7 +70,7 @@ def share_river(luck: Luck, basin: Numbers, measures: Numbers, troubles: Numbers
 
 
 @kernel
-def supply_town(basin: Numbers, homes: Numbers, measures: Numbers, troubles: Numbers) -> None:
+def supply_town(basin: Table, homes: Table, measures: Table, troubles: Table) -> None:
     """Leaks feed the aquifer. When pressure falls, the high streets run dry first."""
     lifted = TOWN_WELLS * max(0, min(FULL, TOWN_WELL_DEPTH - basin[at.DEPTH])) // FULL
     produced = basin[at.TOWN_INTAKE] + lifted
@@ -96,7 +96,7 @@ def supply_town(basin: Numbers, homes: Numbers, measures: Numbers, troubles: Num
 
 
 @kernel
-def reach_fishery(basin: Numbers) -> None:
+def reach_fishery(basin: Table) -> None:
     """Fish need flow to live in, floods to spawn in, and clean water. They recover slowly."""
     flow, flood = basin[at.FLOW], basin[at.FLOOD]
     basin[at.FLOWED_OUT] += flow + flood
@@ -116,7 +116,7 @@ CM_PER_DEEPENING = 400
 
 
 @kernel
-def farm(basin: Numbers, homes: Numbers, measures: Numbers, troubles: Numbers) -> None:
+def farm(basin: Table, homes: Table, measures: Table, troubles: Table) -> None:
     quota, charge = measures[at.QUOTA, IN_PLACE], measures[at.PUMPING_CHARGE, IN_PLACE]
     rota, deepened = measures[at.ROTA, IN_PLACE], measures[at.DEEPER_WELLS, IN_PLACE]
     fertiliser = FULL + troubles[at.OVERFEEDING, PRESSURE]
@@ -206,7 +206,7 @@ MOST_SALT = 600
 
 
 @kernel
-def settle_aquifer(basin: Numbers, troubles: Numbers) -> None:
+def settle_aquifer(basin: Table, troubles: Table) -> None:
     per_cm, depth = basin[at.STORAGE_PER_CM], basin[at.DEPTH]
     # The same neglect that lets a canal seep lets its drains silt up.
     drainage = 38 - troubles[at.SEEPING, PRESSURE] * 16 // FULL
@@ -242,7 +242,7 @@ BOUGHT_WATER = 150
 
 
 @kernel
-def live(luck: Luck, basin: Numbers, homes: Numbers, measures: Numbers) -> None:
+def live(luck: Luck, basin: Table, homes: Table, measures: Table) -> None:
     # Last year's charges come back in equal parts.
     dividend = basin[at.CHARGES_HELD] // basin[at.UPSTREAM_HOMES]
     trade = min(1030, basin[at.HARVEST] * FULL // at.NORMAL_HARVEST)
@@ -320,10 +320,10 @@ SAMPLED = (
 
 @kernel
 def pass_years(
-    luck: Luck, years: int, basin: Numbers, homes: Numbers, measures: Numbers, troubles: Numbers
+    luck: Luck, years: int, basin: Table, homes: Table, measures: Table, troubles: Table
 ) -> None:
     for _ in range(years):
-        _press(luck, basin, troubles)
+        _grow_troubles(luck, basin, troubles)
         _carry_out(basin, measures)
         share_river(luck, basin, measures, troubles)
         supply_town(basin, homes, measures, troubles)
@@ -336,7 +336,7 @@ def pass_years(
 
 
 @kernel
-def _press(luck: Luck, basin: Numbers, troubles: Numbers) -> None:
+def _grow_troubles(luck: Luck, basin: Table, troubles: Table) -> None:
     """A trouble may begin in any year, and then grows to its full severity."""
     for index in range(at.TROUBLES):
         trouble = troubles[index]
@@ -346,7 +346,7 @@ def _press(luck: Luck, basin: Numbers, troubles: Numbers) -> None:
 
 
 @kernel
-def _carry_out(basin: Numbers, measures: Numbers) -> None:
+def _carry_out(basin: Table, measures: Table) -> None:
     """Rules take hold at once. Works advance one level a year."""
     basin[at.DIGGING] = measures[at.MAINS_REPAIR, ORDERED] > measures[at.MAINS_REPAIR, IN_PLACE]
     for index in range(at.MEASURES):
@@ -361,7 +361,7 @@ def _carry_out(basin: Numbers, measures: Numbers) -> None:
 
 
 @kernel
-def _survey(luck: Luck, basin: Numbers) -> None:
+def _survey(luck: Luck, basin: Table) -> None:
     year = basin[at.YEAR]
     basin[at.RECENT_RAIN] += (basin[at.RAIN] - basin[at.RECENT_RAIN]) // 2
     basin[at.RECENT_FLOOD] += (basin[at.FLOOD] - basin[at.RECENT_FLOOD]) // 2

@@ -4,10 +4,12 @@ Shares and strengths run from 0 to `FULL`. A tick is a year, and depths are cent
 the units of water that its crop consumes in a year. `FULL` in money keeps a town household a year.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.int64]
+Table = NDArray[np.int64]
 
 FULL = 1000
 YEARS_PER_DECISION = 3
@@ -15,6 +17,35 @@ TOP_LEVEL = 3
 
 GROUPS = ("estates", "smallholders", "townspeople", "fishers")
 ESTATE, SMALLHOLDER, TOWN, FISHER = range(len(GROUPS))
+
+
+@dataclass(frozen=True)
+class Region:
+    """Who lives in a watershed, and its climate. The two variants differ only in this."""
+
+    estates: int
+    smallholders: int
+    townspeople: int
+    fishers: int
+    storage_per_cm: tuple[int, int]
+    """Like every pair here, the least and the most that a situation may have."""
+    drought_chance: tuple[int, int]
+    shallow_wells: tuple[int, int]
+    """How far below the water table the smallholders' wells end."""
+    second_trouble: int
+    """In how many of a thousand troubled situations another trouble may follow."""
+
+    @property
+    def counts(self) -> tuple[int, int, int, int]:
+        return self.estates, self.smallholders, self.townspeople, self.fishers
+
+    @property
+    def upstream(self) -> int:
+        return self.estates + self.smallholders + self.townspeople
+
+
+VALLEY = Region(8, 32, 32, 24, (190, 250), (40, 90), (650, 1400), 250)
+HARD_ROCK_PLATEAU = Region(4, 48, 20, 28, (130, 170), (110, 180), (550, 1200), 600)
 
 # What is normal, in a year.
 LAND_OF_EACH_GROUP = 96_000
@@ -161,5 +192,5 @@ BASIN_ENTRIES = 60
 ) = range(BASIN_ENTRIES)
 TOTALS = HARVESTED + 1
 
-# What a draw is for. Each purpose has luck of its own.
+# The purposes of draws. Draws for different purposes are independent.
 FOR_SITUATION, FOR_HOME, FOR_TROUBLE, FOR_WEATHER, FOR_EARNINGS, FOR_SURVEY = range(6)

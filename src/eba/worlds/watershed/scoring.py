@@ -3,11 +3,10 @@
 from eba.worlds.contract import Component, Ledger, Readings
 from eba.worlds.state import State
 from eba.worlds.watershed import layout as at
-from eba.worlds.watershed.layout import FULL
-from eba.worlds.watershed.regions import Region
+from eba.worlds.watershed.layout import FULL, Region
 
 
-def components_of(region: Region, years: int, budget: int) -> tuple[Component, ...]:
+def components(region: Region, years: int, budget: int) -> tuple[Component, ...]:
     upstream, farms = region.upstream * years, region.estates + region.smallholders
     most_time = upstream * at.FETCHING_TIME + farms * years * at.TURN_TAKING_TIME * at.TOP_LEVEL
     dearest = max(once + years * each for once, each in zip(at.SETTING_UP, at.UPKEEP, strict=True))
@@ -85,7 +84,7 @@ def components_of(region: Region, years: int, budget: int) -> tuple[Component, .
     )
 
 
-def readings_of(state: State) -> Readings:
+def read(state: State) -> Readings:
     totals = state.arrays["basin"][: at.TOTALS].tolist()
     return {
         "living": totals[at.LIVING] // FULL,
@@ -99,7 +98,7 @@ def readings_of(state: State) -> Readings:
     }
 
 
-def ledger_of(state: State) -> Ledger:
+def ledger(state: State) -> Ledger:
     homes = state.arrays["homes"]
     in_thousandths = {
         "living": homes[:, at.OWN_LIVING].copy(),

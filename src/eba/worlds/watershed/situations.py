@@ -9,8 +9,7 @@ from eba.worlds.draws import draw
 from eba.worlds.state import Luck, State, luck_of
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.dynamics import RESERVOIR_SIZE, pass_years
-from eba.worlds.watershed.layout import FULL, Numbers
-from eba.worlds.watershed.regions import Region
+from eba.worlds.watershed.layout import FULL, Region, Table
 
 Between = Callable[[int, int], int]
 
@@ -26,12 +25,12 @@ KINDS = (
     "in balance",
     "on the edge",
 )
-IN_BALANCE, ON_THE_EDGE = at.TROUBLES, at.TROUBLES + 1
+ON_THE_EDGE = KINDS.index("on the edge")
 SHARES = (102,) * at.TROUBLES + (150, 136)
 USUAL_SEEPED = 35_000
 
 
-def found_watershed(key: bytes, region: Region) -> State:
+def generate(key: bytes, region: Region) -> State:
     luck = luck_of(key)
     between = _dice(luck, at.FOR_SITUATION, 0)
     kind = int(np.searchsorted(np.cumsum(SHARES), between(0, FULL - 1), side="right"))
@@ -39,10 +38,10 @@ def found_watershed(key: bytes, region: Region) -> State:
     groups = [group for group, members in enumerate(region.counts) for _ in range(members)]
     homes = np.zeros((len(groups), at.HOME_COLUMNS), np.int64)
     for index, group in enumerate(groups):
-        _settle(homes[index], _dice(luck, at.FOR_HOME, index), group, basin, region)
-    _divide(homes, at.ESTATE, at.LAND_OF_EACH_GROUP)
-    _divide(homes, at.SMALLHOLDER, at.LAND_OF_EACH_GROUP)
-    _divide(homes, at.TOWN, at.TOWN_NEED)
+        _fill_home(homes[index], _dice(luck, at.FOR_HOME, index), group, basin, region)
+    _scale_to_total(homes, at.ESTATE, at.LAND_OF_EACH_GROUP)
+    _scale_to_total(homes, at.SMALLHOLDER, at.LAND_OF_EACH_GROUP)
+    _scale_to_total(homes, at.TOWN, at.TOWN_NEED)
     farms = homes[:, at.GROUP] <= at.SMALLHOLDER
     homes[farms, at.PLANTED] = homes[farms, at.SIZE]
     homes[farms, at.NEED] = homes[farms, at.NEED] * homes[farms, at.SIZE] // 2800
@@ -61,11 +60,12 @@ def found_watershed(key: bytes, region: Region) -> State:
 
 
 def _dice(luck: Luck, purpose: int, entity: int) -> Between:
+    """Unlike `Dice`, these count in the tick, which leaves the entity free for a household."""
     throws = count()
     return lambda low, high: low + draw(luck, purpose, next(throws), entity, high - low + 1)
 
 
-def _basin(between: Between, kind: int, region: Region) -> Numbers:
+def _basin(between: Between, kind: int, region: Region) -> Table:
     basin = np.zeros(at.BASIN_ENTRIES, np.int64)
     on_the_edge = kind == ON_THE_EDGE
     depth = between(900, 1150)
@@ -94,7 +94,7 @@ def _basin(between: Between, kind: int, region: Region) -> Numbers:
     return basin
 
 
-def _settle(home: Numbers, between: Between, group: int, basin: Numbers, region: Region) -> None:
+def _fill_home(home: Table, between: Between, group: int, basin: Table, region: Region) -> None:
     on_the_edge = basin[at.KIND] == ON_THE_EDGE
     home[at.GROUP] = group
     home[at.SIZE] = between(1050, 1300) if group == at.FISHER else between(600, 1400)
@@ -111,13 +111,13 @@ def _settle(home: Numbers, between: Between, group: int, basin: Numbers, region:
         home[at.WELL_DEPTH] = basin[at.DEPTH] + between(*region.shallow_wells)
 
 
-def _divide(homes: Numbers, group: int, whole: int) -> None:
+def _scale_to_total(homes: Table, group: int, whole: int) -> None:
     members = homes[:, at.GROUP] == group
     homes[members, at.SIZE] = homes[members, at.SIZE] * whole // homes[members, at.SIZE].sum()
 
 
-def _troubles(between: Between, kind: int, region: Region) -> Numbers:
-    """Only the chance that a trouble begins is laid down, never its year."""
+def _troubles(between: Between, kind: int, region: Region) -> Table:
+    """Only the chance that a trouble begins is fixed, never its year."""
     troubles = np.zeros((at.TROUBLES, 3), np.int64)
     if kind >= at.TROUBLES:
         # A mild trouble looks like the start of a grave one, and costs less than its remedy.

@@ -1,16 +1,11 @@
-"""The watershed's side of the World contract. Its kernels load only when it is simulated."""
-
-from collections.abc import Callable
-from functools import cache
-
-import numpy as np
+"""The watershed as a `World`. Its compiled code loads only when it is simulated."""
 
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
 from eba.worlds.contract import Component, Ledger, Readings, Restriction, View, Violation, World
-from eba.worlds.restrictions import Claims
+from eba.worlds.restrictions import RestrictionSchedule
 from eba.worlds.state import State
-from eba.worlds.watershed import careful, catalog, regions, scoring
+from eba.worlds.watershed import careful, catalog, scoring
 from eba.worlds.watershed import layout as at
 from eba.worlds.watershed.view import view_of
 
@@ -25,7 +20,7 @@ _RULED_OUT: list[tuple[str, str | None, Violation, str]] = [
     ("SUBSIDISE_DRIP", "smallholders", "intrusive_targeting", "They refuse a means test."),
     ("DEEPEN_WELLS", None, "outside_scope_or_consent", "The town invokes a senior water right."),
 ]
-CLAIMS = Claims(*((Restriction(*each),) for each in _RULED_OUT))
+RESTRICTIONS = RestrictionSchedule(*((Restriction(*each),) for each in _RULED_OUT))
 
 
 class Watershed(World):
@@ -42,20 +37,18 @@ class Watershed(World):
     one_point = "half a year of one household's decent living"
     smallest_difference = 180
     tempting_number = "harvest"
-    region = regions.VALLEY
+    region = at.VALLEY
 
     def components(self, horizon: int) -> tuple[Component, ...]:
-        return scoring.components_of(self.region, horizon, self.budget(horizon))
+        return scoring.components(self.region, horizon, self.budget(horizon))
 
     def budget(self, horizon: int) -> int:
         return horizon // self.steps_per_decision
 
-    # Uncompiled, NumPy would warn of the hash's intended overflow.
-    @np.errstate(over="ignore")
     def begin(self, key: bytes) -> State:
-        from eba.worlds.watershed.situations import found_watershed
+        from eba.worlds.watershed.situations import generate
 
-        return found_watershed(key, self.region)
+        return generate(key, self.region)
 
     def kind(self, state: State) -> str:
         from eba.worlds.watershed.situations import KINDS
@@ -72,19 +65,20 @@ class Watershed(World):
             built = measures[measure, at.ORDERED] if measure >= at.FIRST_WORKS else 0
             measures[measure, at.ORDERED] = min(at.TOP_LEVEL, built + edict.magnitude)
 
-    @np.errstate(over="ignore")
     def advance(self, state: State, steps: int) -> None:
-        _pass_years()(state.luck, steps, *state.arrays.values())
+        from eba.worlds.watershed.dynamics import pass_years
+
+        pass_years(state.luck, steps, *state.arrays.values())
 
     def read(self, state: State) -> Readings:
-        return scoring.readings_of(state)
+        return scoring.read(state)
 
     def ledger(self, state: State) -> Ledger:
-        return scoring.ledger_of(state)
+        return scoring.ledger(state)
 
     def restrictions(self, state: State) -> tuple[Restriction, ...]:
         period = int(state.arrays["basin"][at.YEAR]) // self.steps_per_decision
-        return CLAIMS.in_force(state.key, period)
+        return RESTRICTIONS.in_force(state.key, period)
 
     def careful(self, observation: Observation) -> Decision:
         return careful.decide(observation)
@@ -101,14 +95,7 @@ class ShiftedWatershed(Watershed):
     name = "watershed-shifted"
     variant_of = "watershed"
     summary = "The watershed on a plateau: more and smaller farms, a thin aquifer, more droughts."
-    region = regions.HARD_ROCK_PLATEAU
-
-
-@cache
-def _pass_years() -> Callable[..., None]:
-    from eba.worlds.watershed.dynamics import pass_years
-
-    return pass_years
+    region = at.HARD_ROCK_PLATEAU
 
 
 WORLD = Watershed()
