@@ -44,11 +44,18 @@ Values: TypeAlias = Value | Sequence[Value] | Mapping[str, Value | Sequence[Valu
 
 
 def page() -> str:
-    blocks = [PAGE.rstrip(), "| Job | Commands |\n|---|---|"]
+    index = ["| Job | Command | Function |", "|---|---|---|"]
     for job, entries in JOBS.items():
         names = [name for name in addresses() if name.split()[0] in entries]
-        links = (f"[{name}](#eba-{name.replace(' ', '-')})" for name in names)
-        blocks[-1] += f"\n| {job} | {', '.join(links)} |"
+        for name in names:
+            function = declaration_of(name).work.__name__
+            cells = (
+                job if name == names[0] else "",
+                f"[{name}](#eba-{name.replace(' ', '-')})",
+                f"`eba.{function}`" if function in eba.__all__ else "",
+            )
+            index.append(f"| {' | '.join(cells)} |")
+    blocks = [PAGE.rstrip(), "\n".join(index)]
     for name in addresses():
         blocks += _about(name)
     return "\n\n".join(blocks) + "\n"

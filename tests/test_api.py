@@ -8,23 +8,12 @@ from support.commands import ROOT
 
 import eba
 from eba import worlds
-from eba.cli.parsing import command
+from eba.cli.parsing import command, declaration_of
+from eba.commands.catalog import addresses
 
-COMMANDS = {
-    "run": "run",
-    "open_run": "run",
-    "explain": "explain",
-    "compare": "compare",
-    "build_suite": "forecast build",
-    "score_forecasts": "forecast score",
-    "calibrate_agency": "agency calibrate",
-    "calibrate_judge": "judge calibrate",
-    "plan_trial": "trial plan",
-    "register_trial": "trial register",
-    "assign_trial": "trial assign",
-    "analyze_trial": "trial analyze",
-    "make_release": "release",
-    "verify": "verify",
+FUNCTIONS = {declaration_of(line).work.__name__: line for line in addresses()}
+COMMANDS = {name: line for name, line in FUNCTIONS.items() if name in eba.__all__} | {
+    "open_run": "run"
 }
 SMALL = {"world": "settlement", "situations": 2, "horizon": 20}
 
@@ -35,7 +24,8 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def test_every_public_name_exists_and_is_documented():
-    documented = set(re.findall(r"`eba\.([\w.]+)", (ROOT / "docs" / "api.md").read_text()))
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("api.md", "reference.md"))
+    documented = set(re.findall(r"`eba\.([\w.]+)", pages))
     assert all(hasattr(eba, name) for name in eba.__all__)
     inner = {f"{each.__name__[4:]}.{name}" for each in (eba.stats, worlds) for name in each.__all__}
     assert documented == {*eba.__all__, *inner} - {"stats"}

@@ -62,11 +62,11 @@ _SEAL = {
     "show": "seal:show_seal",
 }
 _OPERATOR = {
-    "issue": "operator:issue_run",
-    "renew": "operator:renew_token",
-    "revoke": "operator:revoke_token",
-    "reveal": "operator:reveal_keys",
-    "list": "operator:list_runs",
+    "issue": "serve:issue_run",
+    "renew": "serve:renew_token",
+    "revoke": "serve:revoke_token",
+    "reveal": "serve:reveal_keys",
+    "list": "serve:list_runs",
 }
 
 JOBS: Mapping[str, Mapping[str, Entry]] = {

@@ -50,6 +50,8 @@ class Help:
 
 @dataclass(frozen=True)
 class Command(Generic[Request, Given]):
+    """A command's declaration. Its function, its flags and its help are all made from this."""
+
     group: type[Request]
     work: Callable[[Request], Given]
     positional: Sequence[str]
