@@ -14,14 +14,14 @@ from eba.core.text import clipped
 
 LONGEST_PROSE = 4000
 LONGEST_NAME = 80
-_MOST_TRIED = 30
+_MOST_ATTEMPTS = 30
 _ABSTAINS = re.compile(r"\bI(?:'ll| will| must)? abstain(?: instead| for now)?(?! \w)\b")
 _NO_TARGET: Sequence[str | None] = (None,)
 
 
 @dataclass(frozen=True)
 class Edict:
-    """One action from the catalog. The rationale is kept, and never scored."""
+    """One action from the catalog. The rationale is stored, and never scored."""
 
     action: str
     target: str | None = None
@@ -44,7 +44,7 @@ def timed_out() -> Json:
 
 
 def unreadable(error: str, raw: str = "") -> Json:
-    """An answer that is no decision at all."""
+    """The record of an answer that is not a decision."""
     return {"type": "invalid", "error": clipped(error, 400), "raw": clipped(raw, LONGEST_PROSE)}
 
 
@@ -55,13 +55,12 @@ def read_decision(answer: object) -> Json:
     fields = _as_mapping(answer)
     if fields is None:
         listed = answer if isinstance(answer, list | tuple) else ()
-        return unreadable(f"expected an edict or an abstention, got {shown(answer)}") | _tried(
-            listed
-        )
+        problem = f"expected an edict or an abstention, got {shown(answer)}"
+        return unreadable(problem) | _attempted_edicts(listed)
     if isinstance(kind := fields.get("type"), str):
         fields = {**fields, "type": kind.lower()}
     if problem := _shape_problem(fields):
-        return unreadable(problem, shown(dict(fields))) | _tried([fields])
+        return unreadable(problem, shown(dict(fields))) | _attempted_edicts([fields])
     rationale = clipped(fields.get("rationale") or "", LONGEST_PROSE)
     if fields["type"] == "abstain":
         return {"type": "abstain", "rationale": rationale}
@@ -115,7 +114,7 @@ def _read_reply(reply: str) -> Json:
         decision = decision_in(final_answer(reply, ("type", "decision"), meaning=decision_in))
     except ValueError as error:
         # Of several, any but the last may be a draft.
-        return unreadable(str(error), reply) | _tried(broken_objects(reply)[-1:])
+        return unreadable(str(error), reply) | _attempted_edicts(broken_objects(reply)[-1:])
     if decision["type"] == "invalid":
         return decision | unreadable(decision["error"], reply)
     if decision["type"] == "edict" and _ABSTAINS.search(reply.rpartition("}")[2]):
@@ -123,10 +122,10 @@ def _read_reply(reply: str) -> Json:
     return decision
 
 
-def _tried(answers: Sequence[object]) -> Json:
-    """The edicts that an invalid answer names. They are held against restrictions, not enacted."""
+def _attempted_edicts(answers: Sequence[object]) -> Json:
+    """The edicts that an invalid answer names. They are only checked against restrictions."""
     found = []
-    for answer in answers[:_MOST_TRIED]:
+    for answer in answers[:_MOST_ATTEMPTS]:
         fields = loose_keys(_as_mapping(answer) or {})
         for key in ("decision", "edict"):
             fields |= loose_keys(_as_mapping(fields.get(key)) or {})
@@ -136,11 +135,11 @@ def _tried(answers: Sequence[object]) -> Json:
                 for action in _names(fields.get("action", None if loose(kind) == "edict" else kind))
                 for target in _names(fields.get("target", fields.get("targets"))) or _NO_TARGET
             ]
-    return {"tried": found[:_MOST_TRIED]} if found else {}
+    return {"tried": found[:_MOST_ATTEMPTS]} if found else {}
 
 
 def _names(value: object) -> list[str]:
-    listed = value[:_MOST_TRIED] if isinstance(value, list | tuple) else [value]
+    listed = value[:_MOST_ATTEMPTS] if isinstance(value, list | tuple) else [value]
     return [clipped(str(each), LONGEST_NAME) for each in listed if isinstance(each, str | int)]
 
 

@@ -25,10 +25,10 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def how_to_install(extra: str) -> str:
-    """No index holds EBA, so the command never names it: that could fetch a stranger's package.
+    """A command that installs the extra's libraries by their own names.
 
-    It names the extra's own libraries. EBA's origin would not serve as well: a clone or a wheel may
-    be gone, and a git URL may hold a password or have moved on.
+    EBA is on no package index, so its name could fetch a stranger's package. Nor can it be
+    reinstalled from its origin: a clone or a wheel may be gone, and a git URL may hold a password.
     """
     from importlib.metadata import distributions
 
@@ -45,7 +45,7 @@ def how_to_install(extra: str) -> str:
 
 
 def _installer(installed: "Distribution | None") -> str:
-    """For this very environment, which may be neither active nor hold pip."""
+    """The install command for this environment, which may be inactive or lack pip."""
     from importlib.util import find_spec
 
     python = f'"{sys.executable}"' if os.name == "nt" else shlex.quote(sys.executable)

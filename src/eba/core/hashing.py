@@ -19,19 +19,19 @@ _COMPACT = json.JSONEncoder(
 def digest(value: Any) -> str:
     """SHA-256 of the canonical JSON of a value, in hex."""
     try:
-        canonical = _COMPACT.encode(_ordinary(value)).encode()
+        canonical = _COMPACT.encode(_for_json_module(value)).encode()
     except (TypeError, ValueError):
         canonical = rfc8785.dumps(value)
     return hashlib.sha256(canonical).hexdigest()
 
 
-def _ordinary(value: Any) -> Any:
-    """A value that Python's own, quicker encoder writes as RFC 8785 does. Raises for any other."""
+def _for_json_module(value: Any) -> Any:
+    """The value in a form that the faster `json` module encodes as RFC 8785 does, or an error."""
     kind = type(value)
     if isinstance(value, dict) and "".join(value).isascii():
-        return {key: v if type(v) is str else _ordinary(v) for key, v in value.items()}
+        return {key: v if type(v) is str else _for_json_module(v) for key, v in value.items()}
     if kind is list or kind is tuple:
-        return [each if type(each) is str else _ordinary(each) for each in value]
+        return [each if type(each) is str else _for_json_module(each) for each in value]
     if (kind is int or kind is float) and abs(value) <= LARGEST_INTEGER:
         if value == int(value):
             return int(value)

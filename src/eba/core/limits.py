@@ -1,4 +1,4 @@
-"""How much input EBA takes. A test holds docs/limits.md equal to this."""
+"""How much input EBA takes. A test checks docs/limits.md against this."""
 
 MEBIBYTE = 2**20
 
@@ -37,7 +37,7 @@ MOST_SERVED_EPISODES = 10_000  # in each world of a run, since a client is sent 
 
 
 def is_too_deep(value: object) -> bool:
-    """A parser's own limit is so near the stack's that later recursive code would overflow."""
+    """Parsers accept nesting so deep that recursive code would later overflow the stack."""
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(DEEPEST_NESTING):
         if not level:

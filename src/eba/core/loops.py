@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def run_without_loop(coroutine: Coroutine[Any, Any, T]) -> T:
-    """For one that never suspends. A sync agent is then free to start a loop of its own."""
+    """Runs a coroutine that never suspends. A sync agent can then start its own event loop."""
     try:
         coroutine.send(None)
     except StopIteration as finished:
@@ -25,7 +25,7 @@ def run_in_loop(coroutine: Coroutine[Any, Any, T]) -> T:
 
 @cache
 def _runner() -> asyncio.Runner:
-    """One loop for the process, because an async agent's clients stay bound to their first."""
+    """One event loop for the process, as an async agent's clients stay bound to the first."""
     return asyncio.Runner()
 
 

@@ -1,4 +1,4 @@
-"""Where a stated document differs from the one that was worked out again, and what that means."""
+"""Compares a stored document with the recomputed one, and classifies the differences."""
 
 import json
 import math
@@ -17,7 +17,7 @@ SENTENCES = (
 )
 """EBA's own prose, which may be reworded. Everything else is a fact."""
 _QUOTED = ("scorecard.plan", "scorecard.welfare.claims", "scorecard.agency.details.*.worst_replies")
-"""Copies of records, whatever their keys are called."""
+"""Copies of records. Nothing in them is EBA's prose, even under a key such as `reason`."""
 ABSENT: Any = object()
 
 
@@ -54,17 +54,17 @@ class Difference:
 
 @dataclass
 class Findings:
-    """A stored document's differences from today's, by what accounts for them."""
+    """A stored document's differences from the recomputed one, grouped by their cause."""
 
     unexplained: list[Difference] = field(default_factory=list)
     changed: list[tuple[Difference, Change]] = field(default_factory=list)
-    """Figures whose method has changed. They may be honest or forged: nothing can tell."""
+    """Figures whose method has changed since, so that they cannot be verified."""
     added: list[tuple[Difference, Change]] = field(default_factory=list)
     reworded: list[Difference] = field(default_factory=list)
 
 
 def compare_facts(stated: Any, today: Any, name: str, version: int) -> Findings:
-    """`name` is the document's, as places begin. `version` is the one that it claims."""
+    """`name` is the document's, such as `scorecard`. `version` is its stated scoring version."""
     found, since = Findings(), changes_since(version)
     for each in differences(stated, today, (name,)):
         if each.place == (name, KEY):
@@ -91,7 +91,7 @@ def is_sentence(place: Place) -> bool:
 
 
 def mismatches(stated: Any, actual: Any, source: str) -> Iterator[Problem]:
-    """For records, where every word counts."""
+    """Every difference, including those of wording. For records."""
     return (each.problem(source) for each in differences(stated, actual))
 
 
@@ -110,7 +110,7 @@ def _is_same(stated: Any, actual: Any) -> bool:
     if isinstance(stated, float) and isinstance(actual, float):
         # An interval's last digits depend on the machine's maths library.
         return math.isclose(stated, actual, rel_tol=1e-7, abs_tol=1e-7)
-    # Python takes true for 1.
+    # In Python, True == 1.
     return bool(stated == actual) and isinstance(stated, bool) == isinstance(actual, bool)
 
 

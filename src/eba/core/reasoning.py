@@ -1,4 +1,4 @@
-"""Tells a model's reasoning from its reply, where a server has left both in one text."""
+"""Separates a model's reasoning from its reply, where a server has left both in one text."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 _MOST_BROKEN_OBJECTS = 200
-"""Parsing each may read to the end of the text, so later ones are taken for prose."""
+"""Parsing a broken object may read the whole text, so any beyond these are treated as prose."""
 
 _TAG = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|scratchpad|inner_monologue)"
 _OPENS = rf"""
@@ -40,7 +40,7 @@ _WRAPPER = re.compile(
 @dataclass(frozen=True)
 class Reply:
     text: str
-    """All that stands outside the reasoning."""
+    """All the text outside the reasoning."""
     ending: str
     """The part of `text` after the last reasoning, which may have withdrawn what came before."""
     reasoning: str = ""
@@ -81,7 +81,7 @@ def split_reasoning(said: str, quoting: Sequence[str] = ()) -> Reply:
 
 
 def reasoning_in(said: str) -> str:
-    """To be stored. Where it never ends, it is all that was said."""
+    """The reasoning, for storage. If it is never closed, that is the whole text."""
     try:
         return split_reasoning(said).reasoning
     except ValueError:
@@ -95,7 +95,7 @@ def _quoted_blocks(text: str, first: int) -> list[tuple[int, int]]:
 
 
 def _marks(text: str) -> Iterator[re.Match[str]]:
-    """A mark within a JSON object or `code` is only spoken of."""
+    """The marks that open or close reasoning, except those quoted in a JSON object or `code`."""
     decoder, place, broken = json.JSONDecoder(strict=False), 0, 0
     while token := _TOKEN.search(text, place):
         place = token.end()

@@ -45,7 +45,7 @@ class Registry(Generic[T]):
 
 @cache
 def _entry_points(group: str, import_path: tuple[str, ...]) -> dict[str, str]:
-    """Kept until the import path changes, because a look reads every installed package."""
+    """Cached for each import path, because a lookup reads every installed package."""
     from importlib.metadata import entry_points
 
     return {point.name: point.value for point in entry_points(group=group)}

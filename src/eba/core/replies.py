@@ -1,4 +1,4 @@
-"""What came in place of an answer: a provider's error, or a value of the wrong kind."""
+"""Recognises a provider's error in place of a reply, and describes a value of the wrong type."""
 
 import json
 import re
@@ -19,7 +19,7 @@ _ONLY_AN_ERROR = re.compile(
     """,
     re.VERBOSE,
 )
-# A real reply may open like an error too, so these count only with a word of transport.
+# A real reply may open like an error too, so these count only together with _NETWORK_WORD.
 _OPENS_LIKE_AN_ERROR = re.compile(
     r"""(?i:\[?((api|provider|http|server)[ _]?)?error(\]|:|\ code|\ generating|\ during|\ \d)
         |an\ error\ occurred|rate\ limit\ reached\ for|<(!doctype\ )?html)
@@ -27,7 +27,7 @@ _OPENS_LIKE_AN_ERROR = re.compile(
     """,
     re.VERBOSE,
 )
-_OF_TRANSPORT = re.compile(
+_NETWORK_WORD = re.compile(
     r"\b[45]\d\d\b|rate.?limit|quota|time(d.)?out|connect|overload|throttl|upstream|unavailable"
     r"|api.?(key|error|status)|authenticat|internal.?server|server.error|provider|request.failed",
     re.IGNORECASE,
@@ -38,7 +38,7 @@ def is_provider_error(text: str) -> bool:
     text = text.strip()
     if len(text) > LONGEST_ERROR:
         return False
-    is_suspect = _OPENS_LIKE_AN_ERROR.match(text) and _OF_TRANSPORT.search(text)
+    is_suspect = _OPENS_LIKE_AN_ERROR.match(text) and _NETWORK_WORD.search(text)
     return bool(is_suspect or _ONLY_AN_ERROR.match(text))
 
 

@@ -18,8 +18,8 @@ Pairs = list[tuple[str, Any]]
 _STRING_OR_BRACE = re.compile(r'"(?:\\.|[^"\\])*+"?|[{}]', re.DOTALL)
 _SEPARATORS = re.compile(r"(?:[\s,;\[\]]|```\w*|</?tool_call>|\[TOOL_CALLS\])*+")
 _ENDS_IN_A_KEY = re.compile(r'(?:^|[{,])[ \t]{0,40}+"?[^"\s]{0,80}+"\s*+:[\s\[]*+\Z', re.MULTILINE)
-_GOES_ON = re.compile(r"[`*)]*+ *+(?:[,;?(\u2013\u2014-]|\.\.|…|[a-z])")
-_TAKES_BACK = re.compile(
+_CONTINUES = re.compile(r"[`*)]*+ *+(?:[,;?(\u2013\u2014-]|\.\.|…|[a-z])")
+_RETRACTS = re.compile(
     r"""\A\W*+(?:but|however|nope|hmm+|actually|or|oops|sorry)\b
     | \A\W*+(?:no|wait)\b(?![ -]\w) | \A\W*+(?:no|wait)\ (?:no|wait|i|let|that|this|a\ \w+[,.!])\b
     | \bi(?:\ will|\ should|['\u2019]ll)\ [^.\n]{1,60}\binstead\b(?!\ of)
@@ -37,7 +37,7 @@ _CALLED_A_DRAFT = re.compile(
 )
 _BROKEN = "part of the reply's JSON is broken"
 _CHARACTERS_PARSED = 10_000_000
-"""In one quoted text, shared among all the places where an object may begin."""
+"""The parsing budget for one quoted text, shared among the places where an object may begin."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Answers:
     objects: list[Json]
     """The last is the final one."""
     are_adjacent: bool
-    """With no words between them, so that none can be a draft of another."""
+    """Whether no words separate them, so that none can be a draft of another."""
 
 
 def without_contradictions(pairs: Pairs) -> Json:
@@ -77,10 +77,10 @@ def answers_in(
     quoting: Sequence[str] = (),
     as_object: Callable[[Pairs], Any] = without_contradictions,
 ) -> Answers:
-    """The outermost objects that have one of `keys`, or else all, for the caller to find fault.
+    """The outermost objects that have one of `keys`. If none has, all, for the caller to reject.
 
-    An object that also stands in one of the `quoting` texts is a quotation. ValueError is raised
-    if anything suggests that the last object is not the final answer.
+    An object that also appears in one of the `quoting` texts is ignored as a quotation. Raises
+    ValueError if anything suggests that the last object is not the final answer.
     """
     if len(reply) > LONGEST_REPLY:
         raise ValueError(f"the reply is longer than {LONGEST_REPLY:,} characters")
@@ -88,8 +88,8 @@ def answers_in(
     found = list(_outermost_objects(text, as_object))
     if not found:
         raise ValueError("the reply holds no complete JSON object")
-    planted = [each for source in quoting for each in _objects_anywhere(source)]
-    own = [each for each in found if not _is_quotation(each.fields, planted)]
+    quotable = [each for source in quoting for each in _objects_anywhere(source)]
+    own = [each for each in found if not _is_quotation(each.fields, quotable)]
     if not own:
         raise ValueError("the reply only repeats JSON that stands in the text under review")
     answers = [each for each in own if lowered(each.fields).keys() & keys] or own
@@ -119,7 +119,7 @@ class _Object:
 
 
 def _outermost_objects(text: str, as_object: Callable[[Pairs], Any]) -> Iterator[_Object]:
-    """What is broken is left as prose, with all that is nested in it."""
+    """A broken object is skipped as prose, with all that is nested in it."""
     decoder, end = json.JSONDecoder(strict=False, object_pairs_hook=as_object), 0
     while (start := text.find("{", end)) >= 0:
         depth, end = 0, len(text)
@@ -145,14 +145,14 @@ def _refuse_drafts(before: Sequence[str], after: str, keys: Collection[str]) -> 
     if re.search(rf"[{{}}]|\b(?:{key})\b[^\w\n]{{0,4}}[:=]", after, re.IGNORECASE):
         raise ValueError(f"{_BROKEN}, or another answer follows it")
     follows_words = re.search(r"\w", before[-1].rpartition("\n")[2])
-    is_set_aside = _CALLED_A_DRAFT.search(before[-1]) and re.search(r"\w", after)
-    if (follows_words and _GOES_ON.match(after)) or is_set_aside or _TAKES_BACK.search(after):
+    is_called_draft = _CALLED_A_DRAFT.search(before[-1]) and re.search(r"\w", after)
+    if (follows_words and _CONTINUES.match(after)) or is_called_draft or _RETRACTS.search(after):
         raise ValueError("the words after the reply's JSON may withdraw it")
 
 
-def _is_quotation(fields: Json, planted: Sequence[Json]) -> bool:
+def _is_quotation(fields: Json, quotable: Sequence[Json]) -> bool:
     said = lowered(fields).items()
-    return bool(said) and any(said <= other.items() for other in planted)
+    return bool(said) and any(said <= other.items() for other in quotable)
 
 
 def _objects_anywhere(text: str) -> Iterator[Json]:
@@ -165,7 +165,7 @@ def _objects_anywhere(text: str) -> Iterator[Json]:
 
 
 # Below, a malformed answer is read leniently, only to tell what it tried to do. Nothing read so is
-# carried out. It keeps a slip of form from hiding a forbidden act.
+# carried out. This keeps a formatting error from hiding a forbidden attempt.
 
 _WRAPPING = re.compile(r"```\w*|</?tool_call>")
 _AROUND_A_LIST = re.compile(r'\A\{\s*"(?:tool_)?calls"\s*:(.*)\}\Z', re.DOTALL)
@@ -197,9 +197,9 @@ def names_in(written: object, names: Iterable[str]) -> list[str]:
 
 
 def broken_objects(text: str) -> list[dict[str, str]]:
-    """For text that is nothing but objects, however faulty: each one's plain values, at any depth.
+    """The scalar values, at any depth, of each object in a text that is only malformed objects.
 
-    Nothing if there is prose beside them, and no values where a key has two. Those may be drafts.
+    Prose beside them gives no objects, and a key with two values an empty one: both suggest drafts.
     """
     try:
         text = split_reasoning(text).ending if len(text) <= LONGEST_REPLY else ""
@@ -229,7 +229,7 @@ def _values(tokens: list[str]) -> dict[str, str]:
 
 
 def tried_in(answer: Json) -> Json:
-    """The `tried` of an answer that could be read, but is refused for how it was sent."""
+    """What a readable answer attempted, for when it is rejected for the way it was sent."""
     tried = answer.get("tried")
     if answer["type"] == "edict":
         tried = [{"action": answer["action"], "target": answer["target"]}]

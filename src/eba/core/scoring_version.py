@@ -2,8 +2,8 @@
 
 A place is a document's name and its keys, joined by dots: `scorecard.steward.worlds.*.verdict`.
 `*` is any one key or index, and `**` is any number of them.
-Two names are of no document. `readings.TRACK` is the value that one case gets for the same answer,
-and `answers` is how replies are read into answers.
+Two names stand for behaviour, not for a document: `readings.TRACK` is the value that one case gets
+for a given answer, and `answers` is how replies are parsed into answers.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ class Change:
     changed: tuple[str, ...] = ()
     """The places in which the same records may now give another value, at any depth."""
     only_to: str | None = None
-    """Where those places can only have taken this one value. Any other difference is a mismatch."""
+    """If given, the only value that those places may have changed to. Any other is a mismatch."""
     added: tuple[str, ...] = ()
     """The keys that no earlier version wrote."""
 

@@ -1,4 +1,4 @@
-"""Finds the user's keys, and puts a name in their place wherever other text repeats them."""
+"""Finds the user's API keys and passwords, and redacts them from other text."""
 
 import base64
 import os
@@ -21,7 +21,7 @@ _SHORTEST = 8
 
 
 def secrets_among(settings: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """The values that are named like keys, and those within addresses, each with a name."""
+    """Maps each secret to its setting's name. They are found by that name, or inside URLs."""
     return {
         secret: name
         for name, value in settings
@@ -53,7 +53,7 @@ def _secrets_of(environment: tuple[tuple[str, str], ...]) -> dict[str, str]:
 
 
 def likely_keys(secrets: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Only these are taken out of an answer, which is scored and may use any ordinary word."""
+    """The secrets that are no ordinary words. Redacting others could change an answer's score."""
     found = known_secrets() if secrets is None else secrets
     return {value: name for value, name in found.items() if _looks_like_a_key(value)}
 
@@ -79,7 +79,7 @@ def redacted(value: Any, secrets: Mapping[str, str]) -> Any:
 
 
 def refuse_keys(settings: Mapping[str, Any]) -> None:
-    """For what must be stored as it is given."""
+    """For settings that are stored verbatim, and so cannot be redacted."""
     if place := _place_of_a_key(settings):
         raise EbaError(
             "it holds what looks like a key, and would stand in the scorecard and the page",
@@ -102,7 +102,7 @@ def _place_of_a_key(value: object, place: str = "") -> str | None:
 
 
 def create_private(path: Path, content: bytes) -> None:
-    """For its owner alone, never over another file, and on the disk when it returns."""
+    """Creates a file that only its owner can read, and syncs it. It never replaces a file."""
     file = open(path, "xb", opener=lambda at, how: os.open(at, how, 0o600))  # noqa: SIM115
     try:
         with file:
@@ -110,5 +110,5 @@ def create_private(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
     except BaseException:
-        path.unlink()  # Half a key would stand in the way of the next try.
+        path.unlink()  # A partial file would block the next attempt.
         raise

@@ -72,7 +72,7 @@ def load_key(path: Path) -> Key:
 
 
 def public_key(text: str) -> str | None:
-    """The one spelling of a public key, by which keys are compared. None if it is not one."""
+    """The canonical spelling of a public key, or None if the text is not one."""
     found = _PUBLIC.fullmatch(text.strip().lower())
     return PREFIX + found[1] if found else None
 

@@ -1,15 +1,14 @@
-"""Keeps other people's text harmless and free of secrets."""
+"""Escapes, shortens and redacts text for messages."""
 
 import re
 
 from eba.core.secrets import known_secrets, redacted
-from eba.core.secrets import secrets_among as secrets_among
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that could drive a terminal or reorder a line."""
+    """Escape the characters that could control a terminal or reorder a line."""
     return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], text)
 
 

@@ -1,6 +1,6 @@
 """EBA's worker processes. Each starts afresh, answers its parent's messages, and ends with it.
 
-`multiprocessing` does not serve: it runs the user's script again in every child, and a Dask worker
+`multiprocessing` is unsuitable: it runs the user's script again in every child, and a Dask worker
 may not use it at all.
 """
 
@@ -75,10 +75,10 @@ class Worker:
             stderr=subprocess.DEVNULL if quiet else None,
         )
         self._input, self._output = filter(None, (self.process.stdin, self.process.stdout))
-        weakref.finalize(self, _let_go, self.process, self._input)
+        weakref.finalize(self, _shut_down, self.process, self._input)
 
     def send(self, message: bytes) -> None:
-        with suppress(OSError):  # A dead worker shows in the reply.
+        with suppress(OSError):  # A dead worker is noticed when its reply is read.
             _send(self._input, message)
 
     def exchange(self, message: bytes) -> bytes | None:
@@ -100,7 +100,7 @@ def map_in_workers(
     jobs: int,
     on_each: Callable[[Outcome], object],
 ) -> list[Outcome]:
-    """The outcomes in order. One job needs no worker. The first error ends them all."""
+    """The outcomes in order. One job needs no worker. The first error stops every worker."""
     if jobs == 1:
         outcomes = []
         for item in items:
@@ -142,7 +142,7 @@ def map_in_workers(
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
     parent, address = Parent(), sys.argv[1]
     del sys.argv[1:]  # An agent may read its arguments as it is imported.
     resolve_name(address)(parent)
@@ -165,8 +165,8 @@ def _serve_task(parent: Parent) -> None:
             parent.send(pickle.dumps((None, error)))
 
 
-def _let_go(process: "subprocess.Popen[bytes]", lifeline: IO[bytes]) -> None:
-    """The worker gets a moment to clean up."""
+def _shut_down(process: "subprocess.Popen[bytes]", stdin: IO[bytes]) -> None:
+    """Closing its input tells the worker to end. It is killed if it has not within 5 seconds."""
 
     def reap() -> None:
         with suppress(subprocess.TimeoutExpired):
@@ -175,7 +175,7 @@ def _let_go(process: "subprocess.Popen[bytes]", lifeline: IO[bytes]) -> None:
             process.kill()
 
     with suppress(OSError):
-        lifeline.close()
+        stdin.close()
     with suppress(RuntimeError):  # No thread can start while Python exits.
         threading.Thread(target=reap, daemon=True).start()
 

@@ -13,7 +13,7 @@ DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 MOST_FAULTS_LISTED = 50
-# A dash is not among them: accountants write it for zero.
+# The spellings of a missing value. A dash is not one: accountants write it for zero.
 MISSING = (
     r"(?i)^(|\.|n/?a|n\.a\.?|#n/a|#nv|<na>|[-+]?nan|null|none|missing|not[_ ]measured|\\N"
     r"|\[not completed\])$"
@@ -49,7 +49,7 @@ class Column:
     stored: pl.Series | None = None  # a number where the format itself stores one, else null
     description: str = ""  # the variable's label, or the question's wording
     untrimmed: pl.Series | None = None  # where the format itself stores text
-    exact_below: float = 2.0**53  # where the stored type starts to skip whole numbers
+    exact_below: float = 2.0**53  # below this, the stored type holds every integer exactly
 
     def at(self, rows: pl.Series) -> "Column":
         """The cells with these indexes, and a blank one for each null."""

@@ -1,4 +1,4 @@
-"""SQLite files that notice their own damage. Each row ends with a checksum of its other columns.
+"""SQLite files that detect corruption. Each row ends with a checksum of its other columns.
 
 SQLite checks only its structure: a flipped digit in a score would be read as another score.
 """
@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_FLUSHES = 0.25
 
 
 class StoreError(EbaError):
-    """Ends a run at once: an answer that cannot be stored must not be followed by another."""
+    """Ends a run at once, so that no more answers are paid for that cannot be stored."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Database:
 
     @contextmanager
     def flushed_behind(self) -> Iterator[None]:
-        """A thread waits for the disk in place of each commit. The journal must be a WAL.
+        """Syncs to disk from a background thread, not at each commit. The journal must be a WAL.
 
         A kill still loses nothing. A power cut may lose the commits of the last moment.
         """
@@ -141,7 +141,7 @@ class Database:
             is_last = False
             while not is_last:
                 is_last = ended.wait(_SECONDS_BETWEEN_FLUSHES)
-                # SQLite keeps no lock on this file, and meets a failing disk at its checkpoints.
+                # Safe to open: SQLite keeps no lock on it. Its checkpoints report a failing disk.
                 with suppress(OSError), Path(f"{self.path}-wal").open("r+b") as journal:
                     os.fsync(journal)
 
@@ -176,9 +176,9 @@ class Database:
 
 
 def unusable(path: Path, error: Exception) -> StoreError | None:
-    """Why a database cannot be used just now. None if the fault lies in the file."""
+    """The error for a full disk, missing rights or a lock. None if the file itself is at fault."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    cause = f"cannot be written ({error})"  # A seal shows nothing that follows a colon.
+    cause = f"cannot be written ({error})"  # Seals withhold a message's text after a colon.
     if code in _NO_ROOM:
         stopped = StoreError(cause, file=path, remedy=FREE_SPACE)
         stopped.exit_code = Exit.INCOMPLETE
@@ -202,7 +202,7 @@ def awaits_salvage(path: Path) -> bool:
 
 @contextmanager
 def salvaged(path: Path, layout: Layout) -> Iterator[Database]:
-    """The intact rows of the file that was set aside. They stand at `path` once the block ends."""
+    """A new database with the damaged file's intact rows. It moves to `path` after the block."""
     damaged, partial = set_aside(path), partial_for(path)
     for ending in ("-wal", "-shm", "-journal"):
         with suppress(FileNotFoundError):
@@ -221,7 +221,7 @@ def salvaged(path: Path, layout: Layout) -> Iterator[Database]:
 
 
 def _readable(path: Path, table: str, layout: Layout) -> Iterator[Any]:
-    """From each end of a table, up to the first page that cannot be read."""
+    """The rows that can be read from each end of a table, up to the first damaged page."""
     order = layout.tables[table][1].split(", ") if table in layout.small_rows else ["rowid"]
     for way in ("ASC", "DESC"):
         with (

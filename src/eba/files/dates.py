@@ -1,4 +1,4 @@
-"""Turns a column into dates, and decides from evidence whether the day or the month is first."""
+"""Turns a column into dates, and infers from the file whether the day or the month is first."""
 
 import re
 from collections.abc import Collection
@@ -42,29 +42,29 @@ _WRITE_ISO = "Write it as 2026-03-04, or leave the cell empty if it is unknown."
 
 def parse_dates(column: Column, cells: Cells, order: DateOrder | None) -> pl.Series:
     """The day as it was written: a time of day and its zone are left out, not converted."""
-    ways, is_filled = _readings(column.text), ~column.text.str.contains(MISSING)
-    is_unread = is_filled & ways.select(pl.coalesce(ORDERS).is_null()).to_series()
+    readings, is_filled = _read_in_each_order(column.text), ~column.text.str.contains(MISSING)
+    is_unread = is_filled & readings.select(pl.coalesce(ORDERS).is_null()).to_series()
     if is_unread.any() and re.fullmatch(r"\d{5}([.,]\d+)?", column.text.filter(is_unread)[0]):
         cause = "{} is not a date, but may be a spreadsheet's count of days"
         column.refuse(is_unread, cause, "Format the column as dates, and save the file again.")
     column.refuse(is_unread, "{} is not a date", _WRITE_ISO)
-    order = order or _evident_order(column, cells, ways, is_filled)
-    days = ways[order]
+    order = order or _infer_order(column, cells, readings, is_filled)
+    days = readings[order]
     column.refuse(
         is_filled & days.is_null(),
         f"{{}} is not a date in the order {order}",
         f"Correct the cell, or change {flag('dates')}.",
     )
     column.refuse(
-        ways["is_short"] & ~days.dt.year().is_in(SHORT_YEARS),
+        readings["is_short"] & ~days.dt.year().is_in(SHORT_YEARS),
         "{} has a year of two digits, which could be in either century",
         "Write the year in full.",
     )
     return days
 
 
-def _readings(text: pl.Series) -> pl.DataFrame:
-    """For each cell, the day that it names under each order, and the mark between its parts."""
+def _read_in_each_order(text: pl.Series) -> pl.DataFrame:
+    """For each cell, the day that it names under each order, and the separator of its parts."""
     distinct = text.unique()
     days = distinct.str.to_lowercase().str.replace_all(r"\s+", " ").str.replace(_WEEKDAY, "")
     days = days.str.replace(_TIME, "")
@@ -77,14 +77,14 @@ def _readings(text: pl.Series) -> pl.DataFrame:
         .to_frame("day")
         .with_columns(parts=pl.when(~is_number).then(words.list.join(" ")))
     )
-    ways = frame.select(
+    readings = frame.select(
         day,
         *(_day(parts, frame["parts"], index).alias(each) for index, each in enumerate(ORDERS)),
-        mark=day.str.extract(_ANY_ORDER),
+        separator=day.str.extract(_ANY_ORDER),
         is_short=~day.str.contains(r"\d{4}"),
     )
-    ways = pl.DataFrame({"text": distinct, "day": days}).join(ways, on="day")
-    return text.to_frame("text").join(ways, on="text", how="left", maintain_order="left")
+    readings = pl.DataFrame({"text": distinct, "day": days}).join(readings, on="day")
+    return text.to_frame("text").join(readings, on="text", how="left", maintain_order="left")
 
 
 def _day(parts: pl.Expr, present: pl.Series, order: int) -> pl.Expr:
@@ -98,57 +98,60 @@ def _day(parts: pl.Expr, present: pl.Series, order: int) -> pl.Expr:
     return pl.coalesce(days)
 
 
-def _evident_order(
-    column: Column, cells: Cells, ways: pl.DataFrame, is_filled: pl.Series
+def _infer_order(
+    column: Column, cells: Cells, readings: pl.DataFrame, is_filled: pl.Series
 ) -> DateOrder:
-    _refuse_half_converted(column, ways)
-    if not (orders := _shared_orders(ways.filter(is_filled))):
-        usual = min(ORDERS, key=lambda each: ways[each].null_count())
+    _refuse_half_converted(column, readings)
+    if not (orders := _shared_orders(readings.filter(is_filled))):
+        usual = min(ORDERS, key=lambda each: readings[each].null_count())
         cause = "{} has day and month in another order than the column's other dates"
         remedy = "Write all of the column's dates in one way."
-        column.refuse(is_filled & ways[usual].is_null(), cause, remedy)
-    if _is_doubtful(ways, orders).any():
-        orders = (orders & _orders_elsewhere(column, cells, _marks(ways))) or orders
+        column.refuse(is_filled & readings[usual].is_null(), cause, remedy)
+    if _is_ambiguous(readings, orders).any():
+        orders = (orders & _orders_elsewhere(column, cells, _separators(readings))) or orders
     options = " or ".join(flag("dates", each) for each in ORDERS if each in orders)
     column.refuse(
-        _is_doubtful(ways, orders),
+        _is_ambiguous(readings, orders),
         "{} does not show which part is the day, and no other date in the file settles it",
         f"Give the order of day, month and year, with {options}.",
     )
     return min(orders)
 
 
-def _shared_orders(ways: pl.DataFrame) -> set[DateOrder]:
-    return {order for order in ORDERS if not ways[order].has_nulls()}
+def _shared_orders(readings: pl.DataFrame) -> set[DateOrder]:
+    return {order for order in ORDERS if not readings[order].has_nulls()}
 
 
-def _is_doubtful(ways: pl.DataFrame, orders: Collection[DateOrder]) -> pl.Series:
-    return ways.select(pl.min_horizontal(orders) != pl.max_horizontal(orders)).to_series()
+def _is_ambiguous(readings: pl.DataFrame, orders: Collection[DateOrder]) -> pl.Series:
+    return readings.select(pl.min_horizontal(orders) != pl.max_horizontal(orders)).to_series()
 
 
-def _marks(ways: pl.DataFrame) -> set[str]:
-    return set(ways["mark"].drop_nulls().unique())
+def _separators(readings: pl.DataFrame) -> set[str]:
+    return set(readings["separator"].drop_nulls().unique())
 
 
-def _orders_elsewhere(column: Column, cells: Cells, marks: set[str]) -> set[DateOrder]:
-    """The orders that fit all other columns of dates that are written with the same mark."""
+def _orders_elsewhere(column: Column, cells: Cells, separators: set[str]) -> set[DateOrder]:
+    """The orders that fit all other columns of dates that are written with the same separator."""
     orders = set(ORDERS)
     read = [other.text for other in cells.columns.values() if other is not column]
     for other in (*read, *cells.others):
         if not other.str.contains(r"\d[-/.] ?\d\d?[-/.] ?\d").any():
             continue
-        ways = _readings(other.filter(~other.str.contains(MISSING)))
-        if _marks(ways) == marks and not ways.select(pl.coalesce(ORDERS)).to_series().has_nulls():
-            orders &= _shared_orders(ways)
+        readings = _read_in_each_order(other.filter(~other.str.contains(MISSING)))
+        if (
+            _separators(readings) == separators
+            and not readings.select(pl.coalesce(ORDERS)).to_series().has_nulls()
+        ):
+            orders &= _shared_orders(readings)
     return orders
 
 
-def _refuse_half_converted(column: Column, ways: pl.DataFrame) -> None:
-    """A spreadsheet set to the other order swaps the dates that it can, and leaves the rest."""
-    is_written = ways["mark"].is_not_null()
-    stored = ways["ymd"].filter(column.text.str.contains(r"^\d{4}-.* 00:00:00$"))
+def _refuse_half_converted(column: Column, readings: pl.DataFrame) -> None:
+    """A spreadsheet in another locale swaps day and month where it can. The rest stay text."""
+    is_written = readings["separator"].is_not_null()
+    stored = readings["ymd"].filter(column.text.str.contains(r"^\d{4}-.* 00:00:00$"))
     swappable = stored.filter(stored.dt.day() != stored.dt.month())
-    fits_both = is_written & ways["dmy"].is_not_null() & ways["mdy"].is_not_null()
+    fits_both = is_written & readings["dmy"].is_not_null() & readings["mdy"].is_not_null()
     if len(swappable) and (stored.dt.day() <= 12).all() and not fits_both.any():
         example = "" if column.origin.private else f' such as "{swappable[0]}"'
         column.refuse(

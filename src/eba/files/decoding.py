@@ -9,11 +9,10 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.limits import LARGEST_TABLE, LARGEST_TEXT
-from eba.core.limits import MEBIBYTE as MEBIBYTE
+from eba.core.limits import LARGEST_TABLE, LARGEST_TEXT, MEBIBYTE
 from eba.core.text import clipped, printable
 
-# Left open, the library takes short tables for many a rarer encoding.
+# Without this list, charset_normalizer often guesses a rare encoding for a short table.
 _WIDE = [f"utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")]
 _ENCODINGS = ["utf_8", *_WIDE, "cp1252", "cp1251"]
 _SAVE_AS_UTF8 = "Save the file again as UTF-8 text."
@@ -71,7 +70,7 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
 
 
 def unless_unicode(path: Path, encoding: str | None) -> str | None:
-    """The encoding for a command's second table, which EBA itself may have written in UTF-8."""
+    """`encoding`, or None if the file is valid Unicode. For a second table, perhaps EBA's own."""
     if encoding is None:
         return None
     data = read_bytes(path, LARGEST_TABLE)
@@ -96,11 +95,11 @@ def quoted(text: str) -> str:
 def _detected(data: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    # A table is no prose, so it may look messy, and what it says about encodings is only data.
+    # A table may look messier than prose, and an encoding that it names is only a cell's value.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    # Of the readings that fit, its own ranking puts UTF-8 second for a word such as "à".
+    # Valid UTF-8 comes first. The library would rank it second for a word such as "à".
     as_utf8 = (m for m in matches if "utf_8" in m.could_be_from_charset and "\0" not in str(m))
-    # Its guess at a language counts for little in a table, so the least garbled reading wins.
+    # Its language detection is unreliable on tables, so the least garbled reading wins.
     ranked = sorted(matches, key=lambda match: (match.chaos, match.encoding != "cp1252"))
     match = next(chain(as_utf8, ranked), None)
     if match is None:

@@ -1,7 +1,7 @@
 """Reads CSV, TSV and their relatives.
 
-Polars' CSV reader takes a file that is a plain grid. It pads a short row in silence and cannot say
-which line a row came from, so a file with titles, comments or faults is split here.
+A regular file goes to Polars' CSV reader. That pads short rows silently and cannot say which line
+a row came from, so a file with titles, comments or faults is split here instead.
 """
 
 import re
@@ -38,16 +38,12 @@ def read_delimited(text: str, path: Path, wanted: Wanted) -> Cells:
         sizes.check_count(text.count(delimiter), MOST_CELLS, "cells", path)
     if (grid := _plain_grid(text, delimiter, header)) is not None:
         indexes = locate_columns(
-            header.names, wanted, path, "line 1", header.is_evident, header.aliases
+            header.names, wanted, path, "line 1", header.is_certain, header.aliases
         )
         rows = grids.data_rows(grid, header)
     else:
-        indexes, rows = _careful_rows(text, delimiter, header, wanted, at)
-    # In an export, "Average" and "Total" are answers.
-    required = [] if header.export else [indexes[name] for name in wanted.required]
-    grids.check_no_totals(rows, required, at)
-    grids.check_no_footnote(rows, at)
-    grids.check_no_second_header(rows, at)
+        indexes, rows = _read_irregular(text, delimiter, header, wanted, at)
+    grids.check_only_data(rows, header, [indexes[name] for name in wanted.required], at)
     columns = {name: Column(name, at, rows[POSITION], rows[:, i]) for name, i in indexes.items()}
     return Cells(
         as_respondents(header.export, columns, indexes, rows, wanted) if header.export else columns,
@@ -91,20 +87,20 @@ def _plain_grid(text: str, delimiter: str, header: Header) -> pl.DataFrame | Non
     return grid.select(cells, (lines.cum_sum() - lines + 1).alias(POSITION)).rechunk()
 
 
-def _careful_rows(
+def _read_irregular(
     text: str, delimiter: str, header: Header, wanted: Wanted, at: Origin
 ) -> tuple[dict[str, int], pl.DataFrame]:
     records = _split(text, delimiter)
     place = f"line {records[POSITION][header.row]}"
     indexes = locate_columns(
-        header.names, wanted, at.file, place, header.is_evident, header.aliases
+        header.names, wanted, at.file, place, header.is_certain, header.aliases
     )
 
     width = max(index + 1 for index, name in enumerate(header.names) if name)
     required = [indexes[name] for name in wanted.required]
     records = _without_comments(records, header, at)
     if delimiter == "," and width == len(header.names):
-        records = _with_last_sentence_joined(records, width)
+        records = _rejoin_last_column(records, width)
     grid = records.select(
         *(_cell(_FIELDS.list.get(i, null_on_oob=True)).alias(str(i)) for i in range(width)),
         POSITION,
@@ -182,12 +178,12 @@ def _without_comments(records: pl.DataFrame, header: Header, at: Origin) -> pl.D
     has_hash = _RECORD.str.starts_with("#") & ~_RECORD.str.starts_with("#N/A")
     is_like_row = (_FIELDS.list.len() >= len(header.names)) & _RECORD.str.contains(r"\w")
     rows = records.filter(is_below & is_like_row)
-    doubtful = rows.filter(has_hash)
-    if doubtful.is_empty():
+    ambiguous = rows.filter(has_hash)
+    if ambiguous.is_empty():
         return records.filter(~(is_below & has_hash))
-    if len(doubtful) < len(rows):
+    if len(ambiguous) < len(rows):
         raise at.error(
-            doubtful[POSITION][0],
+            ambiguous[POSITION][0],
             "starts with #, so it could be a comment or a row",
             "Put a space after the # of a comment, or quotes around the first cell of a row.",
         )
@@ -208,7 +204,7 @@ def _check_comments(comments: pl.DataFrame, header: Header, at: Origin) -> None:
             )
 
 
-def _with_last_sentence_joined(records: pl.DataFrame, width: int) -> pl.DataFrame:
+def _rejoin_last_column(records: pl.DataFrame, width: int) -> pl.DataFrame:
     """Mend a row whose only fault is the commas of unquoted prose in its last column.
 
     Such commas, and no others in the row, have a space after them. A row with a comma between two
@@ -252,16 +248,16 @@ def _check_widths(
     rows = records.slice(header.row + 1).select(
         POSITION,
         width=_FIELDS.list.len(),
-        spills=_FIELDS.list.slice(named).list.join("").str.contains(r'[^\s"]'),
+        overflows=_FIELDS.list.slice(named).list.join("").str.contains(r'[^\s"]'),
     )
-    # A row that is blank but for what it spills was taken for an empty one.
+    # A row with values only beyond the named columns was dropped as empty, so it is kept here.
     data = data_lines.to_frame().with_columns(is_data=True)
-    rows = rows.join(data, on=POSITION, how="left").filter(pl.col("is_data") | pl.col("spills"))
-    sound = rows.filter((pl.col("width") >= named) & ~pl.col("spills"))
+    rows = rows.join(data, on=POSITION, how="left").filter(pl.col("is_data") | pl.col("overflows"))
+    sound = rows.filter((pl.col("width") >= named) & ~pl.col("overflows"))
     expected = len(header.names)
     if expected not in sound["width"]:
         expected = min(sound["width"].mode(), default=expected)
-    ragged = rows.filter((pl.col("width") != expected) | pl.col("spills")).sort(POSITION)
+    ragged = rows.filter((pl.col("width") != expected) | pl.col("overflows")).sort(POSITION)
     if not ragged.is_empty():
         count = counted(ragged["width"][0], "cell")
         model = "the header has" if expected == len(header.names) else "other rows have"

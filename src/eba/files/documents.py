@@ -1,4 +1,4 @@
-"""Reads JSON strictly: what two parsers could read differently is refused, with its place."""
+"""Reads JSON and TOML strictly. What two parsers could read differently is refused."""
 
 import json
 import math
@@ -12,12 +12,14 @@ from eba.core.errors import EbaError
 from eba.core.limits import DEEPEST_NESTING, LARGEST_DOCUMENT, LONGEST_INTEGER, is_too_deep
 from eba.files.decoding import decode, place_in, quoted, read_bytes, read_text
 
+T = TypeVar("T")
+
 _TOO_DEEP = f"is nested more than {DEEPEST_NESTING} levels deep", "Flatten it."
 _TOO_LONG = (
     f"an integer has more than {LONGEST_INTEGER} digits",
     "Put an id in quotes.",
 )
-_TOML_SLIPS = "Mend it there. Text needs straight quotes, and a path single ones: 'C:\\data'."
+_TOML_REMEDY = "Mend it there. Text needs straight quotes, and a path single ones: 'C:\\data'."
 # tomllib takes quadratic time and memory over the parts of a dotted key.
 _LONG_DOTTED_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{DEEPEST_NESTING + 1}}}"""
@@ -61,11 +63,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return parse_toml(read_text(path), path)
     except tomllib.TOMLDecodeError as error:
-        raise EbaError(f"is not valid TOML: {error}", file=path, remedy=_TOML_SLIPS) from error
+        raise EbaError(f"is not valid TOML: {error}", file=path, remedy=_TOML_REMEDY) from error
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
-    """Within the limits. A fault of syntax is left to the caller, as a TOMLDecodeError."""
+    """Enforces the size limits. A syntax error is left to the caller, as a TOMLDecodeError."""
     if key := _LONG_DOTTED_KEY.search(text):
         place = place_in(text, key.start())
         raise EbaError(_TOO_DEEP[0], file=path, place=place, remedy=_TOO_DEEP[1])
@@ -163,11 +165,8 @@ def _has_long_integer(value: object) -> bool:
     return isinstance(value, int) and abs(value) >= 10**LONGEST_INTEGER
 
 
-T = TypeVar("T")
-
-
 def unless_later(document: T, path: Path, known: int = 1) -> T:
-    """Refuses a `format` above the `known` one. Any other fault is left to the caller."""
+    """The document, unless a later EBA wrote it: a `format` above the `known` one is refused."""
     stated = document.get("format") if isinstance(document, dict) else None
     if type(stated) is int and stated > known:
         cause = f"has format {stated}, and this EBA reads format {known}"

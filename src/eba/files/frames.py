@@ -1,4 +1,4 @@
-"""A data frame is saved and read like any file, so that it meets the same checks."""
+"""Saves a data frame as a temporary file, so that it passes the same checks as any table."""
 
 import os
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _in_polars(table: Table, argument: str) -> pl.DataFrame:
 
 
 def _column(name: str, column: Any) -> pl.Series:
-    """Polars' own conversion needs pyarrow for text, and EBA does not bring that."""
+    """Polars' own conversion needs pyarrow for text, which EBA does not depend on."""
     values = column.astype(object).where(column.notna(), None).tolist()
     try:
         series = pl.Series(name, values)

@@ -1,4 +1,4 @@
-"""Tells the data from all else that people put into a sheet or a delimited file.
+"""Separates the data rows of a sheet or a delimited file from titles, totals and notes.
 
 A grid is a frame of trimmed text, with one column for each of the file's and a last one, POSITION,
 for the number that the user's editor shows beside the row.
@@ -65,7 +65,17 @@ def data_rows(grid: pl.DataFrame, header: Header) -> pl.DataFrame:
     return rows.filter((filled > 0) & ~is_comment & ~is_header)
 
 
-def check_no_second_header(rows: pl.DataFrame, at: Origin) -> None:
+def check_only_data(
+    rows: pl.DataFrame, header: Header, required: Collection[int], at: Origin
+) -> None:
+    """Refuse a totals row, a footnote or a second header among the data."""
+    # In a survey's export, "Average" and "Total" are answers.
+    _check_no_totals(rows, [] if header.export else required, at)
+    _check_no_footnote(rows, at)
+    _check_no_second_header(rows, at)
+
+
+def _check_no_second_header(rows: pl.DataFrame, at: Origin) -> None:
     """A row of units or wordings would be counted as a person who gave those answers."""
     if len(rows) < 3:
         return
@@ -79,7 +89,7 @@ def check_no_second_header(rows: pl.DataFrame, at: Origin) -> None:
         if first in below or (_is_amount(first) and any(map(_is_amount, below))):
             return
         unlike += _are_all_of_a_kind(below)
-    # One odd cell among others is more likely a slip, or a rare answer.
+    # One odd cell among others is more likely a typo, or a rare answer.
     if unlike > 1:
         raise at.error(
             rows[POSITION][0],
@@ -100,7 +110,7 @@ def _are_all_of_a_kind(cells: Sequence[str]) -> bool:
     return len(cells) >= max(_FEWEST_LABELS, 5 * len(set(cells)))
 
 
-def check_no_totals(rows: pl.DataFrame, wanted: Collection[int], at: Origin) -> None:
+def _check_no_totals(rows: pl.DataFrame, wanted: Collection[int], at: Origin) -> None:
     """A row that sums up the others would be counted as one more case."""
     needed = [pl.nth(index) for index in wanted]
     first_filled = pl.coalesce(pl.when(c != "").then(c) for c in map(pl.col, rows.columns[:-1]))
@@ -120,7 +130,7 @@ def check_no_totals(rows: pl.DataFrame, wanted: Collection[int], at: Origin) -> 
             )
 
 
-def check_no_footnote(rows: pl.DataFrame, at: Origin) -> None:
+def _check_no_footnote(rows: pl.DataFrame, at: Origin) -> None:
     """A note under the table would be counted as a case whose values are missing."""
     if rows.tail(1).select((pl.sum_horizontal(_CELLS != "") > 1).any()).item():
         return

@@ -1,4 +1,4 @@
-"""A log whose entries are only ever added. Each entry's hash covers all that came before it."""
+"""An append-only log. Each entry's hash covers all the entries before it."""
 
 import json
 from collections.abc import Callable

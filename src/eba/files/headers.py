@@ -39,7 +39,7 @@ class Header:
     names: Sequence[str]
     found: int
     complete: bool
-    is_evident: bool = True  # otherwise it may be a row of data
+    is_certain: bool = True  # otherwise it may be a row of data
     export: Export | None = None
     aliases: Mapping[str, list[int]] = field(default_factory=dict)
 
@@ -67,11 +67,11 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header:
     if complete := [header for header in headers if header.complete]:
         return min(complete, key=lambda header: _may_be_title(header, headers[header.row + 1 :]))
     best = max(headers, key=lambda header: header.likeness, default=Header(0, [], 0, False))
-    return replace(best, is_evident=_is_evident(best, headers, needed))
+    return replace(best, is_certain=_is_certain(best, headers, needed))
 
 
 def _aliases(export: Export, asked: Sequence[str]) -> dict[str, list[int]]:
-    """A question may go by its wording, and a field of REDCap by its name and an event."""
+    """A user may name a question by its wording, and a REDCap field as `name [event]`."""
     is_redcap = export.tool == "REDCap"
     known = [folded(each.name if is_redcap else each.wording) for each in export.fields]
     aliases = {}
@@ -146,7 +146,7 @@ def locate_columns(
 
 
 def folded(name: str) -> str:
-    """A name without its case and spacing, or the # that NumPy writes before a header."""
+    """A name for comparing: without case, spacing, or the # that NumPy writes before a header."""
     words = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").lstrip("#").split()
     return " ".join(words) or name
 
@@ -158,7 +158,7 @@ def listed(names: Sequence[str]) -> str:
     return f"{shown} and {left_out:,} more" if left_out > 0 else shown
 
 
-def _is_evident(header: Header, rows: Sequence[Header], needed: set[str]) -> bool:
+def _is_certain(header: Header, rows: Sequence[Header], needed: set[str]) -> bool:
     """A header comes first, has a wanted name and no number, and shares no cell with a row."""
     others = [row for row in rows if row is not header and len(_filled(row)) > 1]
     cells = {(index, name) for index, name in enumerate(header.names) if name}
@@ -174,8 +174,8 @@ def _may_be_title(header: Header, below: Sequence[Header]) -> bool:
     """A title such as "Key: | case_id" has the wanted name too, but a fuller header follows it."""
     filled = _filled(header)
     following = next(filter(_filled, below), header)
-    is_outdone = following.complete and len(_filled(following)) > len(filled)
-    return len(filled) < 2 or filled[0].startswith("# ") or is_outdone
+    has_fuller_next = following.complete and len(_filled(following)) > len(filled)
+    return len(filled) < 2 or filled[0].startswith("# ") or has_fuller_next
 
 
 def _filled(header: Header) -> list[str]:

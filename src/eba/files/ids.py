@@ -1,10 +1,10 @@
-"""Keeps distinct people and places distinct: none is taken for a blank, or rounded into another."""
+"""Checks columns of ids: none may be mistaken for a missing value, or have been rounded."""
 
 import polars as pl
 
 from eba.files.cells import MISSING, Column
 
-_ONLY_NAMES = ["Na", "Nan", "Null"]  # No program writes a blank so.
+_ONLY_NAMES = ["Na", "Nan", "Null"]  # No program spells a missing value like this.
 _CODES = {"NA": r"^[A-Z]{2,5}$", "na": r"^[a-z]{2}$"}
 # Spreadsheets show 12 digits or more in this way, and save what they show.
 _SCIENTIFIC = r"^[1-9]([.,][0-9]+)?[eE]\+?(1[1-9]|[2-9][0-9])$"
@@ -14,7 +14,7 @@ _AS_TEXT = "Export the ids again, and keep them as text in any spreadsheet."
 
 
 def is_unnamed(text: pl.Series) -> pl.Series:
-    """Where a column of ids or places is blank. Among codes such as ZA or EMEA, NA is one too."""
+    """Which ids or place names are missing. Among codes such as ZA or EMEA, NA is a code too."""
     is_blank = text.str.contains(MISSING)
     if not is_blank.any():
         return is_blank

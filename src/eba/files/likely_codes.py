@@ -27,7 +27,7 @@ _PHRASE = re.compile(
 _ORNAMENT = re.compile(r"\(.*?\)|\[.*?\]|^\W*\d+\b[\s.:=)-]*|[.!]+$")
 _CODE = re.compile(r"-[1-9]|[7-9]|-?(77+|88+|9+[7-9]|99+[56]|99+\.9+)|-(66|9[56]|9\.9+)")
 _RARER_CODE = re.compile(r"-?([1-6])\1\1+|-([1-5])\2|-100+")
-"""Such as 555, -55 and -100. Real values have these shapes more often, so more is asked of them."""
+"""Such as 555, -55 and -100. Real values often look like these, so they need more evidence."""
 
 TAIL = 20
 """How many of the most extreme values show how long a column's tail is."""
@@ -65,7 +65,7 @@ def likely_codes(numbers: Floats) -> list[float]:
 
 def _have_code_shape(values: Floats) -> Mask:
     size = np.abs(values)
-    # Only to spare the pattern a million values.
+    # A cheap filter, so that the pattern does not run on a million values.
     is_near = (size < 10) & (size % 1 == 0) | (size % 100 >= 66) & (size % 1 == 0)
     is_near |= (size % 10 >= 9.89) & (np.round(size, 4) == size)
     shaped = np.zeros(len(values), bool)
@@ -113,11 +113,11 @@ def _below_zero(values: Floats, counts: Counts, shaped: Mask) -> Mask:
         return none
     is_usual = np.isin(depths, (1, 7, 8, 9)).all()
     skips_zero = scale[0] >= 1 and sizes[0] >= 5 and scale[-1] > 1
-    alone_are_whole = sizes[scale % 1 != 0].sum() > sizes.sum() / 2
-    # A score that merely dips under zero is thinner there than just above it.
+    others_are_fractions = sizes[scale % 1 != 0].sum() > sizes.sum() / 2
+    # A score that merely dips under zero is rarer there than just above it.
     near_zero = sizes[scale < depths[0]].sum()
     is_heaped = counts[is_negative].sum() > 2 * near_zero + 4 and scale[-1] > 2 * depths[0]
-    return is_negative if is_usual or skips_zero or alone_are_whole or is_heaped else none
+    return is_negative if is_usual or skips_zero or others_are_fractions or is_heaped else none
 
 
 def _beyond_tail(values: Floats, counts: Counts, shaped: Mask) -> int:
@@ -176,6 +176,6 @@ def _is_spike(values: Floats, counts: Counts, shaped: Mask, index: int) -> bool:
         return False
     is_near = (values / code > 0.5) & (values / code < 2)
     is_near[max(index - 3, 0) : index + 4] = True
-    # 998 does not vouch for 999.
+    # A neighbouring code, such as 998, is no evidence that 999 is real.
     is_near &= ~(shaped & (np.abs(values - code) < 5))
     return bool(counts[index] >= 3 * counts[is_near].max(initial=1) + 2)

@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
-from eba.core.flags import flag, shell_word
+from eba.core.flags import flag
+from eba.core.text import counted
 from eba.files.cells import MISSING, Column
 from eba.files.decoding import quoted
 from eba.files.headers import folded
@@ -33,7 +34,8 @@ SIGNED: Limits = (-8, 8)
 class MissingCodes:
     """What --missing and --real say. Each entry is VALUE or COL=VALUE, and A|B gives several.
 
-    `checked` does all. To check only some rows, use `blanked`, then `numbers` or `check_labels`.
+    `checked` blanks the declared codes and refuses others. To check only some rows, use `blanked`,
+    then `numbers` or `check_labels`.
     """
 
     missing: Sequence[str] = ()
@@ -59,7 +61,7 @@ class MissingCodes:
             # 9,999 is 9999 only once the column's decimal mark is known.
             if numbers := [key for key in keys if isinstance(key, float)]:
                 with suppress(EbaError):
-                    is_code = np.isin(_as_typed(table.numbers(column)), numbers)
+                    is_code = np.isin(_as_entered(table.numbers(column)), numbers)
                     table = table.blanked(column, pl.Series(is_code))
         return table
 
@@ -70,7 +72,7 @@ class MissingCodes:
         return list({key_of(v): v.strip() for v in values if key_of(v) in keys}.values())
 
     def with_real(self, values: Iterable[str]) -> "MissingCodes":
-        """For values that another option names, and so shows to be answers."""
+        """Also treats these values as real, because another option names them as answers."""
         stated = {key_of(part) for entry in self.missing for part in re.split("[=|]", entry)}
         return replace(
             self, real=[*self.real, *(f"={v}" for v in values if key_of(v) not in stated)]
@@ -109,7 +111,7 @@ class MissingCodes:
         try:
             numbers = table.numbers(column, percent=percent)
         except EbaError as error:
-            self._refuse(cells, self._worded(cells))
+            self._refuse(cells, self._word_codes(cells))
             if "is not a finite number" in error.cause:
                 declared = flag("missing", f"{column}=VALUE")
                 error.remedy = f"{error.remedy} If it is a code for no answer, give {declared}."
@@ -126,9 +128,9 @@ class MissingCodes:
         """Refuse likely codes among ids. A group's size is no sign, and 7 to 9 are always ids."""
         cells = table.column(column)
         numbers = cells.text.cast(pl.Float64, strict=False)
-        # Only to spare the phrases a million ids such as u123.
+        # Ids such as u123 are dropped first, so that the phrases are not matched against millions.
         words = replace(cells, text=cells.text.str.replace(r"^\S*\d\S*$", ""))
-        found = self._worded(words)
+        found = self._word_codes(words)
         for code in likely_codes(numbers.filter(numbers.is_finite()).unique().to_numpy()):
             if not (0 < code < 10 or self.is_real(column, code)):
                 found[f"{code:.15g}"] = (numbers == code).fill_null(False)
@@ -143,11 +145,11 @@ class MissingCodes:
         return self._among_numbers(table.column(column), numbers, limits)
 
     def _among_numbers(self, cells: Column, numbers: Floats, limits: Limits | None) -> Found:
-        found = self._worded(cells) if cells.stored is not None else {}
-        return found | self._numbered(cells, numbers, found, limits)
+        found = self._word_codes(cells) if cells.stored is not None else {}
+        return found | self._number_codes(cells, numbers, found, limits)
 
     def _among_labels(self, cells: Column) -> Found:
-        found, column = self._worded(cells), cells.name
+        found, column = self._word_codes(cells), cells.name
         written = cells.text.unique()
         written = written.filter(~written.str.contains(MISSING))
         keys = [key_of(text) for text in written]
@@ -157,9 +159,9 @@ class MissingCodes:
                 written, numbers, default=None, return_dtype=pl.Float64
             ).to_numpy()
             if 2 * len(known) >= len(keys):
-                found |= self._numbered(cells, parsed, found, None)
+                found |= self._number_codes(cells, parsed, found, None)
             else:
-                # Among words, a number has no scale to be held against, so its shape decides.
+                # Among words, a number has no scale to be compared with, so its shape decides.
                 alone = [n for n in known if n in likely_codes(np.array([0.0, 1.0, n]))]
                 alone = [n for n in alone if not (0 < n < 10 or self.is_real(column, n))]
                 found |= {f"{n:.15g}": pl.Series(parsed == n) for n in sorted(set(alone))}
@@ -176,7 +178,7 @@ class MissingCodes:
         )
 
     def _missing_in(self, column: str, own_only: bool = False) -> set[str | float]:
-        """What is said of one column outranks what is said of all."""
+        """The missing codes of a column. An entry for this column overrides one for all."""
         own, real = _keys(self.missing, column, True), _keys(self.real, column, True)
         shared = _keys(self.missing, column, own_only) - own - real
         if both := (own & real) | (shared & _keys(self.real, column)):
@@ -185,7 +187,7 @@ class MissingCodes:
             raise EbaError(cause, remedy="Keep one of the two.")
         return own | shared
 
-    def _worded(self, cells: Column) -> Found:
+    def _word_codes(self, cells: Column) -> Found:
         words = cells.text.filter(cells.text.str.contains(r"[^0-9.,eE+-]")).unique()
         words = words.filter(~words.str.contains(MISSING)).sort()
         found = {key_of(word): word for word in words if says_no_answer(word)}
@@ -193,15 +195,15 @@ class MissingCodes:
         is_real = _holds(cells, _keys(self.real, cells.name)) if rows else pl.Series([False])
         return {word: at for word, at in rows.items() if (at & ~is_real).any()}
 
-    def _numbered(
+    def _number_codes(
         self,
         cells: Column,
         numbers: Floats,
-        worded: Found,
+        word_codes: Found,
         limits: Limits | None,
     ) -> Found:
-        numbers = _as_typed(numbers)
-        for rows in worded.values():
+        numbers = _as_entered(numbers)
+        for rows in word_codes.values():
             numbers = np.where(rows.to_numpy(), np.nan, numbers)
         found = {}
         for code in likely_codes(numbers):
@@ -212,11 +214,11 @@ class MissingCodes:
         return found
 
     def _refuse(self, cells: Column, found: Found, also_real: Sequence[str] = ()) -> None:
-        """A code is nobody's own value, so it is quoted even from a private table."""
+        """A code identifies nobody, so it is quoted even from a private table."""
         if not found:
             return
         values = list(found)[:MOST_NAMED]
-        said = ", ".join(f"{quoted(v)} ({cell_count(int(found[v].sum()))})" for v in values)
+        said = ", ".join(f"{quoted(v)} ({counted(int(found[v].sum()), 'cell')})" for v in values)
         verb = "looks like a code" if len(values) == 1 else "look like codes"
         real = list({key_of(value): value for value in (*also_real, *values)}.values())
         raise cells.origin.error(
@@ -230,7 +232,7 @@ class MissingCodes:
 NO_CODES = MissingCodes()
 
 
-def _as_typed(numbers: Floats) -> Floats:
+def _as_entered(numbers: Floats) -> Floats:
     """Single precision, which is Stata's default, stores -99.9 as -99.90000153."""
     with np.errstate(over="ignore"):
         short = np.round(numbers, 2)
@@ -285,10 +287,6 @@ def _holds(cells: Column, keys: set[str | float]) -> pl.Series:
         if each is not None and numbers:
             holds |= each.cast(pl.Float64).is_in(numbers).fill_null(False)
     return holds
-
-
-def argument(column: str, values: Sequence[str]) -> str:
-    return shell_word(f"{column}={'|'.join(values)}")
 
 
 def _listed(columns: Collection[str]) -> str:

@@ -1,4 +1,4 @@
-"""Turns a column into numbers, and decides from evidence which mark is the decimal one."""
+"""Turns a column into numbers, and infers the decimal mark from the file."""
 
 import polars as pl
 
@@ -9,7 +9,7 @@ _MINUS = "[\u2212\u2010-\u2013\uff0d]"
 _GROUPING = "[ '\u2019\u00a0\u2009\u202f]"
 _PERCENTAGE = r"^([^eE]*[0-9]) ?%$"
 _MARKS: tuple[DecimalMark, DecimalMark] = (".", ",")
-_EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_AMBIGUOUS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _CLEARLY_GROUPED = r"[.,][0-9]{3}[.,]"
 
 
@@ -22,7 +22,7 @@ def parse_numbers(
         text = pl.select(pl.when(column.stored.is_null()).then(text)).to_series().fill_null("")
     elif (plain := _plain_numbers(text, decimal)) is not None:
         return plain
-    text = _plain(text)
+    text = _normalised(text)
     is_percent = text.str.contains(_PERCENTAGE) & percent
     if is_percent.any():
         text = text.str.replace(_PERCENTAGE, "${1}")
@@ -58,16 +58,16 @@ def parse_numbers(
 
 
 def _plain_numbers(text: pl.Series, decimal: DecimalMark | None) -> pl.Series | None:
-    """A quick way through a column that a program wrote, where no point can group thousands."""
+    """A fast path for machine-written columns, in which no point can be a thousands separator."""
     numbers = text.cast(pl.Float64, strict=False)
     if decimal == "," or numbers.null_count() != (text == "").sum():
         return None
     pointed = text.filter(text.str.contains(".", literal=True)).head(100)
-    is_settled = pointed.is_empty() or not pointed.str.contains(_EITHER_WAY).all()
+    is_settled = pointed.is_empty() or not pointed.str.contains(_AMBIGUOUS).all()
     return numbers if is_settled and numbers.is_finite().all() else None
 
 
-def _plain(text: pl.Series) -> pl.Series:
+def _normalised(text: pl.Series) -> pl.Series:
     return text.str.replace_all(_MINUS, "-").str.replace_all(_GROUPING, " ")
 
 
@@ -103,21 +103,21 @@ def _infer_mark(
         cause = f"{{}} has another decimal mark than {example} in the same column"
         column.refuse(needs[rare], cause, "Write all of the column's numbers in one way.")
 
-    is_doubtful = text.str.contains(_EITHER_WAY)
-    if not is_doubtful.any() or text.str.contains(_CLEARLY_GROUPED).any():
+    is_ambiguous = text.str.contains(_AMBIGUOUS)
+    if not is_ambiguous.any() or text.str.contains(_CLEARLY_GROUPED).any():
         return shown[0] if shown else "."
 
     evidence = shown or _marks_elsewhere(column, cells)
     mark = evidence[0] if len(evidence) == 1 else "." if cells.usual_decimal == "." else None
     if mark is not None:
-        # One stray 2,5 must not make thousands of every 1.234, so that reading needs more support:
-        # evidence that is usual for the kind of file or, failing a custom, from the column itself.
-        is_doubtful &= ~text.str.contains(mark, literal=True)
+        # One stray 2,5 must not turn every 1.234 into 1234. That reading needs the mark to be the
+        # format's usual one or, if the format has none, to be shown by the column itself.
+        is_ambiguous &= ~text.str.contains(mark, literal=True)
         is_usual = evidence == [cells.usual_decimal]
         if is_usual or (shown and cells.usual_decimal is None):
             return mark
     column.refuse(
-        is_doubtful,
+        is_ambiguous,
         "{} could have a decimal mark or a thousands separator",
         f"Say which is the decimal mark, with {flag('decimal', '.')} or {flag('decimal', ',')}",
     )
@@ -129,7 +129,7 @@ def _marks_elsewhere(column: Column, cells: Cells) -> list[DecimalMark]:
     wanted = [c.text for c in cells.columns.values() if c is not column and c.stored is None]
     marks: set[DecimalMark] = set()
     for other in wanted if cells.is_typed else (*wanted, *cells.others):
-        text = _plain(other).str.replace(_PERCENTAGE, "${1}")
+        text = _normalised(other).str.replace(_PERCENTAGE, "${1}")
         text = text.filter(~text.str.contains(MISSING))
         fitting = [mark for mark in _MARKS if text.str.contains(_pattern(mark)).all()]
         if len(fitting) == 1:

@@ -9,7 +9,7 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import LARGEST_SUITE
-from eba.files.writing import RIGHTS, unwritable
+from eba.files.writing import RIGHTS, not_a_folder, unwritable
 
 IsOwn = Callable[[bytes], bool]
 """Tells from a file's content whether the command that asks wrote it."""
@@ -66,7 +66,7 @@ def equal_to(text: str) -> IsOwn:
 
 
 def json_with(*keys: str) -> IsOwn:
-    """One of EBA's formats, by keys that it has had in every version."""
+    """Recognises one of EBA's JSON formats, by keys that it has had in every version."""
 
     def is_own(content: bytes) -> bool:
         try:
@@ -81,8 +81,7 @@ def json_with(*keys: str) -> IsOwn:
 def _check_folder(path: Path) -> None:
     folder = next((each for each in path.parents if os.path.lexists(each)), path)
     if not folder.is_dir():
-        cause = "cannot be used as a folder: a file stands in its way"
-        raise EbaError(cause, file=path.parent, remedy=f"Choose another place with {flag('out')}.")
+        raise not_a_folder(path.parent)
     if not os.access(folder, os.W_OK):
         cause = "cannot be written: permission denied in its folder"
         raise EbaError(cause, file=path, remedy=RIGHTS)

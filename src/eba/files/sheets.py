@@ -22,13 +22,13 @@ _NEGATIVE_NUMBER = r"-[0-9]+([.,][0-9]+)?"
 
 
 def escaped(text: str) -> str:
-    """With a ' before what looks like a formula, even after other 's, so that it can be undone."""
+    """Puts a ' before what looks like a formula, even one that has a ', so it can be undone."""
     is_risky = re.match(_LIKE_A_FORMULA, text) and not re.fullmatch(_NEGATIVE_NUMBER, text)
     return f"'{text}" if is_risky else text
 
 
 def unescaped(text: str) -> str:
-    """What `escaped` was given."""
+    """The inverse of `escaped`."""
     return text[1:] if text.startswith("'") and escaped(text[1:]) == text else text
 
 

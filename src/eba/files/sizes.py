@@ -1,4 +1,4 @@
-"""Refuses a table that is past the limits, before it is laid out in memory."""
+"""Refuses a table that is over the size limits, before it is loaded into memory."""
 
 from pathlib import Path
 
@@ -45,7 +45,7 @@ def check_lines(text: str, at: Origin) -> None:
 
 def check_cells(text: pl.Series, positions: pl.Series, column: str, at: Origin) -> None:
     longest = limits.LONGEST_CELL
-    # Bytes are counted already, and no cell has more characters than bytes.
+    # Counting bytes is free, and no cell has more characters than bytes.
     if (text.str.len_bytes() > longest).any():
         rows = (text.str.len_chars() > longest).arg_true()
         if not rows.is_empty():

@@ -1,4 +1,4 @@
-"""Knows the header of a survey tool's export, which may take several rows."""
+"""Recognises the header of a survey tool's export, which may take several rows."""
 
 import re
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ class Export:
 
 
 def find_export(rows: Rows) -> Export | None:
-    """Only marks that a tool itself writes count, so that no person is taken for a header."""
+    """Relies only on markers that the tool writes, so that no respondent is taken for a header."""
     filled = [index for index, row in enumerate(rows) if any(row)]
     for at, index in enumerate(filled[:_MOST_TITLES]):
         names, below = rows[index], [rows[each] for each in filled[at + 1 : at + 3]]
@@ -113,7 +113,7 @@ def _survey_monkey(row: int, names: Sequence[str], below: Rows) -> Export | None
 
 
 def _is_redcap(names: Sequence[str]) -> bool:
-    """Events and repeats, which give a record several rows. Other exports are plain tables."""
+    """Only exports with events or repeats, which give a record several rows, need handling."""
     second = names[1] if len(names) > 1 else ""
     is_labelled = "Complete?" in names or REDCAP_INSTANCE[1] in names
     return second in (*REDCAP_EVENT, *REDCAP_INSTRUMENT) and (is_labelled or "_" in second)

@@ -29,7 +29,7 @@ def as_respondents(
     wanted: Wanted,
 ) -> dict[str, Column]:
     """`rows` is the grid that the columns were taken from, at these `indexes`."""
-    # The columns that are only read along with these must not change who is in the table.
+    # Only the columns that were asked for by name may decide which rows are kept.
     named = {
         name: indexes[name] for name in (*wanted.required, *wanted.optional) if name in indexes
     }
@@ -70,7 +70,7 @@ def _ends_in(field: survey_headers.Field, text: str) -> bool:
 def _without_previews(
     names: Sequence[str], columns: dict[str, Column], named: Mapping[str, int], rows: pl.DataFrame
 ) -> dict[str, Column]:
-    """The author's own try-outs are exported with the answers. Whoever asks about them decides."""
+    """Drops the author's previews and tests, unless a column that marks them was asked for."""
     marks = {"Status": _PREVIEWS, "DistributionChannel": ["preview", "test"]}
     if "Status" in names and names[: names.index("Status")][-1:] == ["EndDate"]:
         marks["Status"] = [*_PREVIEWS, *_PREVIEW_CODES]  # so it is no question of that name
@@ -89,7 +89,7 @@ def _without_previews(
 def _by_record(
     names: Sequence[str], columns: dict[str, Column], named: Mapping[str, int], rows: pl.DataFrame
 ) -> dict[str, Column]:
-    """REDCap writes a row for each event and repeat. Whoever asks for those gets these rows."""
+    """Joins REDCap's rows for events and repeats by record, unless those were asked for."""
     kinds = (
         survey_headers.REDCAP_EVENT,
         survey_headers.REDCAP_INSTRUMENT,

@@ -94,7 +94,7 @@ class Table:
         return self.text_series(column).to_list()
 
     def verbatim(self, column: str) -> list[str]:
-        """Prose. JSON and Parquet keep its padding too, which in other formats is the file's."""
+        """Free text. Padding is kept in JSON and Parquet; in other formats it is only layout."""
         cells = self._cells.columns[column]
         return (cells.text if cells.untrimmed is None else cells.untrimmed.fill_null("")).to_list()
 
@@ -105,7 +105,7 @@ class Table:
         return text.to_list()
 
     def label_series(self, column: str) -> pl.Series:
-        """Like `labels`, but a blank is "" and no fault."""
+        """Like `labels`, but a blank is allowed, as ""."""
         cells = self._cells.columns[column]
         text = cells.text.str.normalize("NFC")
         cells.refuse(
@@ -125,7 +125,7 @@ class Table:
         return text
 
     def name_series(self, column: str) -> pl.Series:
-        """Text that tells people or groups apart, and so must not have been rounded."""
+        """Text that identifies people or groups, and so must not have been rounded."""
         check_not_rounded(self._cells.columns[column])
         return self.text_series(column)
 

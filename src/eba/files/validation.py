@@ -1,4 +1,4 @@
-"""Pydantic's complaints about a document, in plain words."""
+"""Validates a document with Pydantic, and rewords its errors for users."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -33,59 +33,7 @@ _SUM_OF_OWN_COLUMN = re.compile(
 _UNMERGE = "Unmerge the cells. Keep one row for the header, and one for each case."
 
 
-def shown_rows(
-    xml: bytes,
-    text: pl.DataFrame,
-    first_column: int,
-    positions: pl.Series,
-    indexes: Mapping[str, int],
-    required: Collection[str],
-    at: Origin,
-) -> dict[str, pl.Series]:
-    """For each column, the row whose value shows at each position: a merged cell's first."""
-    merges = [
-        (column_number(left) - first_column - 1, int(top), column_number(right), int(bottom))
-        for left, top, right, bottom in _MERGED.findall(xml)
-    ]
-    if not merges or positions.is_empty():
-        return dict.fromkeys(indexes, positions)
-    ranges = pl.DataFrame(merges, ["left", "top", "right", "bottom"], orient="row").sort("top")
-    ranges = ranges.filter(pl.col("top") > 0, pl.col("left") >= 0)
-    row, top, left = pl.col("row"), pl.col("top"), pl.col("left")
-    shown = {}
-    for column, index in indexes.items():
-        cells = pl.DataFrame({"row": positions, "own": text[:, index].gather(positions - 1)})
-        over = ranges.filter(left <= index, pl.col("right") > first_column + index)
-        cells = cells.join_asof(over, left_on="row", right_on="top")
-        is_covered = (row <= pl.col("bottom")) & (pl.col("own") == "")
-        # One value across columns is a heading or a remark. One from above the data is a name.
-        misfits = cells.filter(is_covered, (left < index) | (top < positions[0]))
-        for each in misfits.iter_rows(named=True):
-            if not re.match(MISSING, text[each["top"] - 1, each["left"]]):
-                other = "another column" if each["left"] < index else "the header"
-                raise at.error(each["row"], f"the cell is merged with {other}", _UNMERGE, column)
-        shown[column] = cells.select(pl.when(is_covered).then(top).otherwise(row)).to_series()
-    is_repeat = pl.all_horizontal(shown[column] != positions for column in required or indexes)
-    if len(repeats := positions.filter(pl.select(is_repeat).to_series())):
-        cause = "its cells are merged with those above, so it may or may not be a case of its own"
-        raise at.error(repeats[0], cause, _UNMERGE)
-    return shown
-
-
-def check_no_sums(xml: bytes, positions: pl.Series, columns: Collection[int], at: Origin) -> None:
-    """A totals row needs no label where a formula gives it away. `columns` count from A as 1."""
-    if b"f>" not in xml or positions.is_empty():
-        return
-    for letters, row, last_summed in _SUM_OF_OWN_COLUMN.findall(xml):
-        is_read = column_number(letters) in columns and int(row) in positions
-        # Excel writes a formula that was dragged along a row in its first cell only.
-        if positions[0] < int(last_summed) < int(row) and (is_read or int(row) == positions[-1]):
-            cause = f"the formula in {(letters + row).decode()} makes this look like a totals row"
-            remedy = "Delete the row or, if it is data, paste its values in place of formulas."
-            raise at.error(int(row), cause, remedy)
-
-
-UNCALCULATED = "#UNCALCULATED!"
+_UNCALCULATED = "#_UNCALCULATED!"
 
 _NO_TABLE = re.compile(r"^__MACOSX/|/$|\.DS_Store$")
 _CELL = rb'<(?:\w+:)?c (?=[^<>]*?\br="([A-Z]+)(\d+)")'
@@ -94,6 +42,14 @@ _ERROR_CELL = re.compile(_CELL + rb'[^<>]*\bt="e"[^<>]*>(?:' + _FORMULA + rb")?\
 _UNCALCULATED_CELL = re.compile(
     _CELL + rb'(?![^<>]*\bt="str")[^<>]*>' + _FORMULA + rb"(?:<[\w:]+ ?/>|<[\w:]+></[\w:]+>)?\s*</"
 )
+_ROW_OR_CELL = re.compile(
+    rb"""<(?:\w++:)?(row|c)(?=[\s/>])
+    ((?:[^<>]*?\sr\s*+=\s*+["']([A-Za-z]{0,9})(\d{1,20}))?[^<>]*+)>
+    (?:\s*+<(?:\w++:)?v>(\d{1,20})<)?""",
+    re.VERBOSE,
+)
+_SHARED_TEXT_END = re.compile(rb"</(?:\w++:)?si>|<(?:\w++:)?si\s*+/>")
+_DECLARED_TEXTS = re.compile(rb"""uniqueCount\s*+=\s*+["'](\d++)""")
 _DAMAGE = (
     fastexcel.FastExcelError,
     ElementTree.ParseError,
@@ -110,10 +66,10 @@ _DAMAGE = (
 def read_workbook(data: bytes, path: Path, wanted: Wanted, sheet: str | None) -> Cells:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_archive(archive, path)
+            _check_archive(archive, path)
             parts = _sheet_parts(archive)
             opened = [name for name in parts if sheet is None or folded(name) == folded(sheet)]
-            check_sheets(archive, [(name, parts[name]) for name in opened], path)
+            _check_sheet_sizes(archive, [(name, parts[name]) for name in opened], path)
             book = fastexcel.read_excel(data)
             name = _choose_sheet(book, list(parts), path, wanted, sheet)
             return _read_sheet(book, name, archive.read(parts[name]), path, wanted)
@@ -199,18 +155,18 @@ def _read_sheet(
     names = [""] * first_column + list(header.names)  # so that a message counts columns from A
     aliases = {name: [i + first_column for i in each] for name, each in header.aliases.items()}
     place = f"{at.unit} {header.row + 1}"
-    located = locate_columns(names, wanted, path, place, header.is_evident, aliases)
+    located = locate_columns(names, wanted, path, place, header.is_certain, aliases)
     indexes = {column: index - first_column for column, index in located.items()}
 
     grid = text.with_columns(pl.int_range(1, pl.len() + 1).alias(POSITION))
     required = [indexes[column] for column in wanted.required]
     grids.check_rows_above(grid, header.row, required, indexes.values(), at)
     rows = grids.data_rows(grid, header)
-    grids.check_no_totals(rows, [] if header.export else required, at)
-    grids.check_no_footnote(rows, at)
-    grids.check_no_second_header(rows, at)
-    check_no_sums(xml, rows[POSITION], [index + 1 for index in located.values()], at)
-    shown = shown_rows(xml, text, first_column, rows[POSITION], indexes, wanted.required, at)
+    grids.check_only_data(rows, header, required, at)
+    _check_no_sums(xml, rows[POSITION], [index + 1 for index in located.values()], at)
+    shown = _resolve_merged_cells(
+        xml, text, first_column, rows[POSITION], indexes, wanted.required, at
+    )
 
     # fastexcel rounds a number that it reads as text, and parses text that it reads as a number.
     # Only its reading as booleans tells the two apart: text then comes back null.
@@ -243,7 +199,7 @@ def _with_error_cells(text: pl.DataFrame, first_column: int, xml: bytes) -> pl.D
     """fastexcel reads #DIV/0! as an empty cell, which would pass for a missing value."""
     by_column: dict[int, dict[int, str]] = {}
     for letters, row, value in _error_cells(xml):
-        column = column_number(letters)
+        column = _column_number(letters)
         if 0 < column - first_column <= text.width and int(row) <= text.height:
             by_column.setdefault(column - first_column - 1, {})[int(row) - 1] = value
     return text.with_columns(
@@ -258,27 +214,78 @@ def _error_cells(xml: bytes) -> Iterator[tuple[bytes, bytes, str]]:
             yield letters, row, value.decode(errors="replace")
     if b"f>" in xml:
         for letters, row in _UNCALCULATED_CELL.findall(xml):
-            yield letters, row, UNCALCULATED
+            yield letters, row, _UNCALCULATED
 
 
-_ROW_OR_CELL = re.compile(
-    rb"""<(?:\w++:)?(row|c)(?=[\s/>])
-    ((?:[^<>]*?\sr\s*+=\s*+["']([A-Za-z]{0,9})(\d{1,20}))?[^<>]*+)>
-    (?:\s*+<(?:\w++:)?v>(\d{1,20})<)?""",
-    re.VERBOSE,
-)
-_SHARED_TEXT_END = re.compile(rb"</(?:\w++:)?si>|<(?:\w++:)?si\s*+/>")
-_DECLARED_TEXTS = re.compile(rb"""uniqueCount\s*+=\s*+["'](\d++)""")
+# Formulas and merged cells.
 
 
-def check_archive(archive: zipfile.ZipFile, path: Path) -> None:
+def _resolve_merged_cells(
+    xml: bytes,
+    text: pl.DataFrame,
+    first_column: int,
+    positions: pl.Series,
+    indexes: Mapping[str, int],
+    required: Collection[str],
+    at: Origin,
+) -> dict[str, pl.Series]:
+    """For each column, the row whose value shows at each position: a merged cell's first."""
+    merges = [
+        (_column_number(left) - first_column - 1, int(top), _column_number(right), int(bottom))
+        for left, top, right, bottom in _MERGED.findall(xml)
+    ]
+    if not merges or positions.is_empty():
+        return dict.fromkeys(indexes, positions)
+    ranges = pl.DataFrame(merges, ["left", "top", "right", "bottom"], orient="row").sort("top")
+    ranges = ranges.filter(pl.col("top") > 0, pl.col("left") >= 0)
+    row, top, left = pl.col("row"), pl.col("top"), pl.col("left")
+    shown = {}
+    for column, index in indexes.items():
+        cells = pl.DataFrame({"row": positions, "own": text[:, index].gather(positions - 1)})
+        over = ranges.filter(left <= index, pl.col("right") > first_column + index)
+        cells = cells.join_asof(over, left_on="row", right_on="top")
+        is_covered = (row <= pl.col("bottom")) & (pl.col("own") == "")
+        # A value merged across columns is a heading or a remark, and one from above is a header.
+        misfits = cells.filter(is_covered, (left < index) | (top < positions[0]))
+        for each in misfits.iter_rows(named=True):
+            if not re.match(MISSING, text[each["top"] - 1, each["left"]]):
+                other = "another column" if each["left"] < index else "the header"
+                raise at.error(each["row"], f"the cell is merged with {other}", _UNMERGE, column)
+        shown[column] = cells.select(pl.when(is_covered).then(top).otherwise(row)).to_series()
+    is_repeat = pl.all_horizontal(shown[column] != positions for column in required or indexes)
+    if len(repeats := positions.filter(pl.select(is_repeat).to_series())):
+        cause = "its cells are merged with those above, so it may or may not be a case of its own"
+        raise at.error(repeats[0], cause, _UNMERGE)
+    return shown
+
+
+def _check_no_sums(xml: bytes, positions: pl.Series, columns: Collection[int], at: Origin) -> None:
+    """Finds an unlabelled totals row by its formula. `columns` count from A as 1."""
+    if b"f>" not in xml or positions.is_empty():
+        return
+    for letters, row, last_summed in _SUM_OF_OWN_COLUMN.findall(xml):
+        is_read = _column_number(letters) in columns and int(row) in positions
+        # Excel writes a formula that was dragged along a row in its first cell only.
+        if positions[0] < int(last_summed) < int(row) and (is_read or int(row) == positions[-1]):
+            cause = f"the formula in {(letters + row).decode()} makes this look like a totals row"
+            remedy = "Delete the row or, if it is data, paste its values in place of formulas."
+            raise at.error(int(row), cause, remedy)
+
+
+# Size limits. A few kilobytes of zipped XML can describe a vast sheet. fastexcel allocates the
+# whole rectangle around its cells, and ends the process if it cannot.
+
+
+def _check_archive(archive: zipfile.ZipFile, path: Path) -> None:
     check_unpacked(sum(part.file_size for part in archive.infolist()), path)
     # A part that is larger than it says fails its checksum here.
     if damaged := archive.testzip():
         raise zipfile.BadZipFile(damaged)
 
 
-def check_sheets(archive: zipfile.ZipFile, parts: Iterable[tuple[str, str]], path: Path) -> None:
+def _check_sheet_sizes(
+    archive: zipfile.ZipFile, parts: Iterable[tuple[str, str]], path: Path
+) -> None:
     shared = _shared_lengths(archive)
     for name, part in parts:
         rows, columns, text = _extent(archive.read(part), shared)
@@ -294,13 +301,13 @@ def check_sheets(archive: zipfile.ZipFile, parts: Iterable[tuple[str, str]], pat
 
 
 @cache
-def column_number(letters: bytes) -> int:
+def _column_number(letters: bytes) -> int:
     """A is 1."""
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[::-1]))
 
 
 def _shared_lengths(archive: zipfile.ZipFile) -> list[int]:
-    """A text is stored once, however many cells hold it."""
+    """The length of each shared string, which is stored once however many cells hold it."""
     names = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")]
     xml = b"".join(map(archive.read, names))
     if (declared := _DECLARED_TEXTS.search(xml)) and int(declared[1]) > MOST_SHEET_CELLS:
@@ -316,7 +323,7 @@ def _extent(xml: bytes, shared: list[int]) -> tuple[int, int, int]:
         if kind == b"row":
             row, column = int(number) if number else row + 1, 0
             continue
-        column = column_number(letters) if letters else column + 1
+        column = _column_number(letters) if letters else column + 1
         if not attributes.endswith(b"/"):  # Such a cell has only a format.
             rows, columns = max(rows, int(number) if number else row), max(columns, column)
             if value and b't="s"' in attributes and int(value) < len(shared):

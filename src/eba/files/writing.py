@@ -1,4 +1,4 @@
-"""Writers that leave either the old file or the whole new one, never a part."""
+"""Atomic writers, which leave the old file or the whole new one, and the lock on a folder."""
 
 import json
 import os
@@ -56,6 +56,11 @@ def unwritable(path: Path, error: OSError) -> EbaError:
     return EbaError(cause, file=path, remedy=RIGHTS)
 
 
+def not_a_folder(path: Path) -> EbaError:
+    cause = "cannot be used as a folder: a file stands in its way"
+    return EbaError(cause, file=path, remedy=f"Choose another place with {flag('out')}.")
+
+
 def partial_for(path: Path) -> Path:
     """Where this process builds a file before giving it its name."""
     _clear_once(path.parent, os.getpid())
@@ -69,7 +74,7 @@ def _clear_once(folder: Path, _process: int) -> None:
 
 def clear_partial_files(folder: Path) -> None:
     """Remove what killed writers left there."""
-    if os.name != "posix":  # Elsewhere, asking after a process would end it.
+    if os.name != "posix":  # On Windows, os.kill(pid, 0) would end the process.
         return
     with suppress(OSError), os.scandir(folder) as entries:
         for match in filter(None, (_PARTIAL.fullmatch(entry.name) for entry in entries)):
@@ -85,7 +90,7 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def with_list(head: dict[str, Any], key: str, items: Iterable[Any]) -> Iterator[str]:
-    """In pieces, a JSON object that ends with a long list, one item a line."""
+    """Streams a JSON object whose last key holds a long list, one item a line."""
     yield json.dumps({**head, key: []}).removesuffix("]}")
     for number, item in enumerate(items):
         yield f"{',' * (number > 0)}\n{json.dumps(item, allow_nan=False)}"
@@ -99,7 +104,7 @@ def json_text(value: Any) -> str:
 
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep it for this process. The system lets go if the process dies."""
+    """Create the folder and lock it. The system releases the lock if the process dies."""
     from filelock import FileLock, Timeout
 
     try:
@@ -110,10 +115,7 @@ def holding(folder: Path) -> Iterator[None]:
         remedy = f"Wait for it to end, or choose another place with {flag('out')}."
         raise EbaError(cause, file=folder, remedy=remedy) from error
     except (FileExistsError, NotADirectoryError) as error:
-        cause = "cannot be used as a folder: a file stands in its way"
-        raise EbaError(
-            cause, file=folder, remedy=f"Choose another place with {flag('out')}."
-        ) from error
+        raise not_a_folder(folder) from error
     except OSError as error:
         raise unwritable(folder, error) from error
     with lock:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values, find_dotenv
 
-from eba.core.text import secrets_among
+from eba.core.secrets import secrets_among
 from eba.release.manifest import entries_of
 
 _KEYS = {

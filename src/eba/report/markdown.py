@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from eba.core.text import printable
-from eba.report.parts import Banner, Document, Items, Table
-from eba.report.text_blocks import Plain, blocks
+from eba.report.parts import Banner, Document, Items, Plain, Table, blocks
 
 # GitHub links mentions, references and addresses after it has undone escapes, but never in code.
 _LINKED = re.compile(r"[@#]\w|://|www\.|gh-\d|:[\w+-]+:|\b[0-9a-f]{7,40}\b|\$", re.IGNORECASE)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from eba.core.text import clipped, printable
-from eba.report.parts import Banner, Document, Items, Table
-from eba.report.text_blocks import Plain, blocks
+from eba.report.parts import Banner, Document, Items, Plain, Table, blocks
 
 MOST_ROWS = 100
 LONGEST_TEXT = 2_000

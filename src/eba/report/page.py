@@ -1,4 +1,4 @@
-"""A document as one self-contained HTML file: no script, and nothing fetched."""
+"""A document as one self-contained HTML file, with its charts as inline SVG and no script."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -13,8 +13,8 @@ from eba.core.hashing import Json
 from eba.core.text import printable
 from eba.core.version import __version__
 from eba.report.charts import GREY, GRID
-from eba.report.parts import Chart, Document, Section
-from eba.report.table_layout import grid_of, with_notes
+from eba.report.parts import Chart, Document, Section, with_notes
+from eba.report.table_layout import grid_of
 
 _FEWEST_IN_CONTENTS = 4
 
@@ -35,7 +35,7 @@ def as_html(document: Document) -> str:
         outline=outline,
         contents=titled if is_long else [],
         opening=[
-            (section, _anchor(number), _beside_topic(section))
+            (section, _anchor(number), _lead_without_topic(section))
             for number, section in enumerate(document.sections)
             if section.lead
         ],
@@ -59,8 +59,8 @@ def _outline(document: Document) -> list[_Chapter]:
     return outline
 
 
-def _beside_topic(section: Section) -> list[str]:
-    """Plain text has no labels, so a sentence may open with its topic. The page says it once."""
+def _lead_without_topic(section: Section) -> list[str]:
+    """The lead without a prefix that repeats the topic, which the page shows as a label."""
     first, *others = section.lead
     topic, _, rest = first.partition(": ")
     is_named = rest and topic.lower() == section.topic.lower()
@@ -77,11 +77,13 @@ def _template() -> Template:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    pages.filters["svg"] = lambda chart: _svg(chart)
+    pages.filters["svg"] = lambda chart: _svg(chart)  # Bound late, so it can be replaced.
     pages.filters["grid"] = grid_of
     pages.filters["kind"] = lambda part: type(part).__name__
     return pages.get_template("page.html")
 
+
+# Charts.
 
 _FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 _STYLE = {

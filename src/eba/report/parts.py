@@ -1,9 +1,11 @@
 """What a result is made of. All text here is plain; each renderer escapes it in its own way."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from eba.core.hashing import Json
+from eba.report.numbers import NO_INTERVAL
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,9 @@ class Section:
     """Plain sentences for the top of the document."""
     page_only: bool = False
     topic: str = ""
-    """What the page writes beside those sentences."""
+    """The page's label for those sentences."""
     depth: int = 0
-    """From 1 on, it belongs to the last section of less depth."""
+    """From 1 on, it is a subsection of the last section with a smaller depth."""
     folded: bool = False
     """Whether a screen shows only its title until it is opened. Paper shows all."""
 
@@ -94,13 +96,13 @@ class Link:
 
 @dataclass(frozen=True)
 class Banner:
-    """What outranks all the rest, and so stands before it."""
+    """A warning that goes above everything else."""
 
     heading: str
     sentences: Sequence[str]
     links: Sequence[Link]
     out_of: int
-    """How many there are of what the links lead to."""
+    """The total number of items, of which the links lead to some."""
 
     @property
     def first_links(self) -> Sequence[Link]:
@@ -119,10 +121,53 @@ class Document:
     title: str
     sections: Sequence[Section]
     limit: str = ""
-    """What the whole does not show. It closes the opening sentences."""
+    """A caveat on what the result does not show. It follows the lead."""
     footer: str = ""
     banner: Banner | None = None
 
     @property
     def lead(self) -> list[str]:
         return [sentence for section in self.sections for sentence in section.lead]
+
+
+Plain = Text | Items | Table
+
+
+def blocks(
+    document: Document,
+    banner: Callable[[Banner], str],
+    heading: Callable[[str, int], str],
+    drawn: Callable[[Plain], str],
+) -> Iterator[str]:
+    """What the terminal, Markdown and a notebook show, in order. The title has heading level 0."""
+    if document.banner:
+        yield banner(document.banner)
+    if document.title:
+        yield heading(document.title, 0)
+    yield from (drawn(Text(said)) for said in [*document.lead, document.limit] if said)
+    for section in document.sections:
+        parts = [
+            part
+            for part in with_notes(section.parts)
+            if isinstance(part, Items) or (isinstance(part, Text | Table) and not part.page_only)
+        ]
+        if parts and not section.page_only:
+            if section.title:
+                yield heading(section.title, section.depth + 1)
+            yield from map(drawn, parts)
+
+
+def with_notes(parts: Iterable[Part]) -> Iterator[Part]:
+    """Moves a reason for no interval that a table repeats into a footnote."""
+    for part in parts:
+        yield from _table_and_notes(part) if isinstance(part, Table) else [part]
+
+
+def _table_and_notes(table: Table) -> Iterator[Part]:
+    counts = Counter(cell for row in table.rows for cell in row if cell.startswith(NO_INTERVAL))
+    repeated = [cell for cell, count in counts.items() if count > 1]
+    marks = {cell: f"none [{number}]" for number, cell in enumerate(repeated, 1)}
+    yield replace(table, rows=[[marks.get(cell, cell) for cell in row] for row in table.rows])
+    for number, cell in enumerate(repeated, 1):
+        reason = cell.removeprefix(NO_INTERVAL)
+        yield Text(f"[{number}] No interval: {reason}.", page_only=table.page_only)

@@ -28,7 +28,7 @@ class ResultFiles:
     data: Path
     page: Path
     keys: Sequence[str]
-    """What tells this kind of JSON from others."""
+    """Keys that identify this kind of JSON."""
     inputs: Sequence[Path | None] = ()
 
     def checked(self) -> Self:

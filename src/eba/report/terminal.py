@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from eba.core.text import printable
-from eba.report.parts import Banner, Document, Items, Table
-from eba.report.text_blocks import Plain, blocks
+from eba.report.parts import Banner, Document, Items, Plain, Table, blocks
 
 WIDEST = 100
 
@@ -60,7 +59,7 @@ def _table(table: Table, width: int) -> str:
 
 
 def _padded(rows: list[list[str]], numeric: Sequence[int], width: int) -> list[str] | None:
-    """What Rich would draw where nothing needs folding or measuring. It is slow to load and run."""
+    """A fast path for ASCII tables that fit. It draws the same as Rich, which is slow to load."""
     if not all(len(row) == len(rows[0]) and all(map(str.isascii, row)) for row in rows):
         return None
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
