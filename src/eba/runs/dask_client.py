@@ -186,7 +186,8 @@ class Cluster:
             self._had_workers = self._polled
         elif self._polled - self._had_workers > self._connect_timeout:
             raise self._error(
-                f"the scheduler at {self._address} has had no workers for {self._connect_timeout:g} s",
+                f"the scheduler at {self._address} has had no workers for "
+                f"{self._connect_timeout:g} s",
                 remedy=f"Start some with `dask worker {self._address}`, and run the same command.",
             )
 

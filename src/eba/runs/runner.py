@@ -42,7 +42,8 @@ def check_same_plan(plan: Plan, store: Store) -> None:
         raise EbaError(
             f"this folder holds another run: {'; '.join(differences)}",
             file=store.path.parent,
-            remedy=f"Repeat the first command to continue that run, or choose another {flag('out')}.",
+            remedy=f"Repeat the first command to continue that run, or choose another "
+            f"{flag('out')}.",
         )
 
 
