@@ -33,7 +33,7 @@ _SUM_OF_OWN_COLUMN = re.compile(
 _UNMERGE = "Unmerge the cells. Keep one row for the header, and one for each case."
 
 
-_UNCALCULATED = "#_UNCALCULATED!"
+_UNCALCULATED = "#UNCALCULATED!"
 
 _NO_TABLE = re.compile(r"^__MACOSX/|/$|\.DS_Store$")
 _CELL = rb'<(?:\w+:)?c (?=[^<>]*?\br="([A-Z]+)(\d+)")'
