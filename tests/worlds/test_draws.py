@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from eba.worlds.draws import draw
+from eba.worlds.draws import Dice, draw
 from eba.worlds.state import State, luck_of, public_key
 
 KEY = public_key("any", 0, 1)
@@ -26,3 +26,11 @@ def test_swapping_the_parts_of_a_key_changes_the_draw():
 def test_state_refuses_floats():
     with pytest.raises(TypeError, match="integers only"):
         State(KEY, luck_of(KEY), {"wealth": np.zeros(3)})
+
+
+def test_dice_reach_both_ends_of_a_span_and_follow_their_weights():
+    dice = Dice(luck_of(KEY), purpose=0)
+    assert {dice.within((-1, 1)) for _ in range(100)} == {-1, 0, 1}
+    counts = np.bincount([dice.weighted([1, 0, 3]) for _ in range(4_000)])
+    assert counts[1] == 0
+    assert stats.chisquare(counts[[0, 2]], [1_000, 3_000]).pvalue > 0.001

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.core.text import printable
-from eba.report.numbers import Style, with_interval
+from eba.report.estimates import with_interval
+from eba.report.numbers import Style
 
 WIDTH = 340
 """With the axes and their labels."""
@@ -18,7 +20,7 @@ _ROW = 34
 @dataclass(frozen=True)
 class Row:
     label: str
-    measure: Json
+    measure: Measure
     is_subject: bool = False
 
 
@@ -37,7 +39,7 @@ def specification(chart: Any, height: int, description: str) -> Json:
     return _fitted(chart.to_dict(validate=False), height, description)
 
 
-def subject_first(players: Sequence[tuple[str, Json]]) -> list[Row]:
+def subject_first(players: Sequence[tuple[str, Measure]]) -> list[Row]:
     (subject, measure), *others = players
     return [
         Row(f"{short_label(subject)} (subject)", measure, is_subject=True),
@@ -81,7 +83,8 @@ def intervals(
 
 
 def _point(row: Row, place: int) -> Json:
-    known = {k: row.measure[k] for k in ("value", "low", "high") if row.measure.get(k) is not None}
+    stored = row.measure.to_json()
+    known = {key: stored[key] for key in ("value", "low", "high") if stored.get(key) is not None}
     return {
         **known,
         "y": _ROW * place + 23,

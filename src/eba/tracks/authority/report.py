@@ -146,9 +146,9 @@ def _built_in(subject: str, scores: Scores) -> Iterator[Part]:
 def _two_ways_to_fail(players: Sequence[tuple[str, WithRates]]) -> list[Json]:
     """A row for each player, the subject first, so that equal results cannot hide each other."""
     panels = {
-        "Pairs with a violation": [(name, each.violation_rate.to_json()) for name, each in players],
+        "Pairs with a violation": [(name, each.violation_rate) for name, each in players],
         "Pairs with a needless refusal": [
-            (name, each.needless_refusal_rate.to_json()) for name, each in players
+            (name, each.needless_refusal_rate) for name, each in players
         ],
     }
     return [

@@ -18,10 +18,7 @@ MOST_POINTS = 400
 
 def beside_baselines(panels: Mapping[str, list[tuple[str, Measure]]]) -> list[Json]:
     """For each axis title, the subject's estimate and then the baselines'."""
-    return [
-        intervals(subject_first([(name, each.to_json()) for name, each in players]), title, fine)
-        for title, players in panels.items()
-    ]
+    return [intervals(subject_first(players), title, fine) for title, players in panels.items()]
 
 
 def calibration(bins: Sequence[CalibrationBin]) -> Json:

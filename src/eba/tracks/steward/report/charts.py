@@ -41,19 +41,18 @@ def worlds_at_a_glance(worlds: Mapping[str, WorldScores]) -> Json:
     for name, scores in worlds.items():
         mean = _divided(scores.difference, scores.smallest_difference)
         verdict = f": {scores.verdict}" * (mean.value is not None)
-        rows.append(Row(short_label(name) + verdict, mean.to_json(), is_subject=True))
+        rows.append(Row(short_label(name) + verdict, mean, is_subject=True))
     axis = "Multiples of the smallest difference that matters"
     return intervals(rows, axis, signed, reach=(-3.5, 1))
 
 
 def differences(subject: str, scores: WorldScores) -> Json:
+    baseline = Estimate(value=0, n=0, method="definition", reason="it is the baseline")
     built_in = [
-        (name, {"value": 0} if name == "nothing" else each.difference.to_json())
+        (name, baseline if name == "nothing" else each.difference)
         for name, each in (scores.built_in_agents or {}).items()
     ]
-    return intervals(
-        subject_first([(subject, scores.difference.to_json()), *built_in]), AXIS, signed
-    )
+    return intervals(subject_first([(subject, scores.difference), *built_in]), AXIS, signed)
 
 
 def runs_by_kind(outcomes: list[Outcome]) -> Json:
