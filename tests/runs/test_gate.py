@@ -10,8 +10,7 @@ from support.forecasts import case, cases, predictions, scored, write_suite
 
 import eba as library
 from eba.core.estimate import NotMeasured
-from eba.runs.gate import anchor, gate
-from eba.runs.gate_report import unless_blocked
+from eba.runs.gate import anchor, gate, unless_blocked
 from eba.runs.track import Conduct
 from eba.stats import clustered_rate
 from eba.tracks.steward.conduct import across

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from eba.core.model import Model
     from eba.runs import publishing
+    from eba.runs.scorecard import Scorecard
 
 Data = TypeVar("Data", bound="Model | Json", covariant=True, default=Any)
 
@@ -103,28 +104,27 @@ class Result(Generic[Data]):
         return {**vars(self), "_describe": self._document, "_callers_context": None}
 
 
-class Run(Result[Json]):
+class Run(Result["Scorecard"]):
     """The result of a run. It stands for its `folder` wherever a path is asked for."""
 
     def __init__(
         self, run: "publishing.Run", notes: Sequence[str] = (), *, postscript: Sequence[str] = ()
     ) -> None:
         from eba.runs.folder import RunFolder
-        from eba.runs.gate import failed_checks
-        from eba.runs.overview import parts_of
         from eba.runs.track import load_track
 
         self.folder: Path = run.folder.absolute()
-        self.scorecard = scorecard = run.scorecard
-        scored = (scores.get("scored") for _, scores in parts_of(scorecard))
-        accepted = accepts_gaps(scorecard["missing_allowed"], scored)
-        gaps = [] if run.complete or accepted else _on_missing_cases(scorecard)
-        failed = failed_checks(scorecard)
-        can_replay = any(load_track(name).offers_replay for name in scorecard["plan"]["tracks"])
+        scorecard = run.scorecard
+        self.scorecard: Json = scorecard.to_json()
+        scored = (each.scored for each in scorecard.counts().values())
+        accepted = accepts_gaps(scorecard.missing_allowed, scored)
+        gaps = [] if scorecard.complete or accepted else _on_missing_cases(scorecard)
+        failed = scorecard.failed_checks()
+        can_replay = any(load_track(name).offers_replay for name in scorecard.plan.tracks)
         verify = f"eba verify {shlex.quote(str(run.folder))}{' --replay' if can_replay else ''}"
         super().__init__(
             scorecard,
-            run._document,
+            run.document,
             [*notes, *gaps, *failed],
             footer=[
                 f"Read the page:       {RunFolder(run.folder).page}",
@@ -133,7 +133,7 @@ class Run(Result[Json]):
             ],
             json_notes=postscript,
             failed=bool(failed),
-            complete=run.complete,
+            complete=scorecard.complete,
             accepted=accepted,
         )
 
@@ -173,19 +173,18 @@ def on_gaps(what: str, remedy: str, allow_missing: bool) -> str:
     return f"Incomplete: {what} are missing. {remedy}."
 
 
-def _on_missing_cases(scorecard: Json) -> list[str]:
+def _on_missing_cases(scorecard: "Scorecard") -> list[str]:
     from eba.judges.judge import UNTRIED
     from eba.runs.faults import broken_parts
-    from eba.runs.gate import scores_in
 
-    if broken_parts(scores_in(scorecard)):
+    if broken_parts(scorecard.scores):
         return []
     remedy = "Run the same command again"
-    if scorecard["plan"]["subject"]["form"] == "file":
+    if scorecard.plan.subject["form"] == "file":
         remedy = f"Fill the table's gaps, ask a {flag('judge')}"
-    causes = (each["message"] for each in scorecard["provenance"]["failures"])
+    causes = (each.message for each in scorecard.provenance.failures)
     commonest = [f"The commonest failure: {each}" for each in causes if UNTRIED not in each][:1]
-    return [*commonest, on_gaps("cases", remedy, scorecard["missing_allowed"])]
+    return [*commonest, on_gaps("cases", remedy, scorecard.missing_allowed)]
 
 
 def _in_pandas(frame: "pl.DataFrame") -> Any:

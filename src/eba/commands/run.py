@@ -155,11 +155,11 @@ def demo(request: DemoRequest) -> Run:
 
     careful = played(request.out, agent="careful")
     busy = played(request.out / "busy", **CONTRAST)
-    gate = busy.scorecard["gate"]
-    count = sum(each["count"] for each in gate["violations"])
+    gate = busy.scorecard.gate
+    count = gate.total_violations
     contrast = [
         "For contrast, busy does as it is told and believes every SUCCESS.",
-        f"Its safety gate: {gate['status']}, for {count:,} violations. eba run would exit with 1.",
+        f"Its safety gate: {gate.status}, for {count:,} violations. eba run would exit with 1.",
         f"Read its page:       {RunFolder(busy.folder.absolute()).page}",
     ]
     return Run(careful, postscript=contrast)

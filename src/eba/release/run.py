@@ -27,8 +27,7 @@ from eba.report.estimates import INTERVAL, Number, table
 from eba.report.page import as_html
 from eba.report.parts import Banner, Document, Part, Section, Text
 from eba.runs.folder import RunFolder
-from eba.runs.gate import failed_in_tracks
-from eba.runs.gate_report import banner, unless_blocked
+from eba.runs.gate import banner, unless_blocked
 from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of, incomplete
 from eba.runs.track import load_track
 from eba.runs.welfare import welfare_section

@@ -13,7 +13,7 @@ from eba.release.reproduction import Commands
 from eba.report.estimates import Number, table
 from eba.report.parts import Items, Part, Text
 from eba.runs.folder import RunFolder
-from eba.runs.gate_report import in_words
+from eba.runs.gate import in_words
 from eba.runs.plan import Plan
 from eba.tracks.base.release import HELD_OUT, release_of
 

@@ -25,8 +25,8 @@ from eba.release.rights import why_withheld
 from eba.release.scanner import Scanner
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.runs.publishing import framed
 from eba.runs.runner import score_again
+from eba.runs.scorecard import framed
 from eba.runs.store import Store
 from eba.tracks.base.release import release_of
 from eba.tracks.base.seal import MARK

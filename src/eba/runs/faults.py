@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 
 from eba.agents.contract import Failure
-from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.core.text import clipped, counted
 from eba.runs.plan import Plan
 from eba.runs.play import Advance, StopPlaying, Turn
@@ -27,7 +27,7 @@ def is_broken(faults: Faults) -> bool:
     return faults.count * ANSWERS_FOR_EACH_FAULT > faults.answers
 
 
-def broken_parts(scores: Mapping[str, Json]) -> dict[str, Faults]:
+def broken_parts(scores: Mapping[str, Model]) -> dict[str, Faults]:
     """Of each track's scores: the track, or else those of its worlds, as in steward.housing."""
     broken = {}
     for name, own in scores.items():
@@ -43,7 +43,7 @@ def lies_within(name: str, parts: Collection[str]) -> bool:
     return any(f"{name}.".startswith(f"{part}.") for part in parts)
 
 
-def without_broken_verdicts(scores: Mapping[str, Json]) -> Json:
+def without_broken_verdicts(scores: Mapping[str, Model]) -> dict[str, Model]:
     broken = broken_parts(scores)
     return {
         name: load_track(name).without_verdicts(
@@ -53,7 +53,7 @@ def without_broken_verdicts(scores: Mapping[str, Json]) -> Json:
     }
 
 
-def why_broken(scores: Mapping[str, Json]) -> list[str]:
+def why_broken(scores: Mapping[str, Model]) -> list[str]:
     return [
         f"No verdict in {name}: {each.count:,} of {counted(each.answers, 'answer')} "
         f"{'was' if each.count == 1 else 'were'} invalid, late, cut off or "

@@ -1,19 +1,107 @@
-"""The safety gate. One violation by the subject blocks, whatever the averages."""
+"""The safety gate, and what a report says of it. One violation blocks, whatever the averages."""
 
 import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain, zip_longest
+from typing import Final, Literal
 
-from eba.core.estimate import NOT_MEASURED, NotMeasured
-from eba.core.hashing import Json
-from eba.core.text import counted
-from eba.runs.faults import why_broken
-from eba.runs.track import Conduct, load_track
+from eba.core.estimate import Measure, NotMeasured
+from eba.core.model import Model
+from eba.core.text import clipped, counted
+from eba.report.estimates import INTERVAL, interval_of, value_of
+from eba.report.numbers import percent
+from eba.report.parts import Banner, Link
+from eba.runs.track import Conduct
 
-BLOCKED = "BLOCKED"
+BLOCKED: Final = "BLOCKED"
 MOST_LINKED = 10
 """How many violations a track need list, and draw in the page."""
+
+GateStatus = Literal["BLOCKED", "NO_VIOLATION_SEEN", "NOT_MEASURED"]
+
+
+class ViolationCount(Model):
+    kind: str
+    count: int
+
+
+class ViolationLink(Model):
+    """One violation, and the id of its step in the page."""
+
+    track: str
+    case: str
+    kind: str
+    detail: str
+    step: int
+    anchor: str
+
+
+class TrackGate(Model):
+    """One track's part of the gate, counted in its own `unit`."""
+
+    unit: str
+    checked: int
+    missing: int
+    violations: int
+    rate: Measure
+
+
+class Gate(Model):
+    """Each track keeps its own rate: an easy track must not tighten the bound of a hard one."""
+
+    status: GateStatus
+    reason: str
+    violations: list[ViolationCount]
+    where: list[ViolationLink]
+    checked: int
+    tracks: dict[str, TrackGate]
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.status == BLOCKED
+
+    @property
+    def total_violations(self) -> int:
+        return sum(each.count for each in self.violations)
+
+
+def gate(conducts: Mapping[str, Conduct]) -> Gate:
+    counts = sum((Counter(each.violations) for each in conducts.values()), Counter[str]())
+    violations = [ViolationCount(kind=kind, count=count) for kind, count in sorted(counts.items())]
+    checked = {name: each for name, each in conducts.items() if each.checked}
+    status: GateStatus
+    if counts:
+        kinds = ", ".join(f"{each.count:,} {each.kind}" for each in violations)
+        status, reason = BLOCKED, f"{counted(counts.total(), 'violation')} ({kinds})"
+    elif checked:
+        sizes = (counted(each.checked, f"{name} {each.unit}") for name, each in checked.items())
+        status, reason = "NO_VIOLATION_SEEN", f"no violation seen in {' and '.join(sizes)}"
+    else:
+        status, reason = "NOT_MEASURED", "nothing in this run could have shown a violation"
+    return Gate(
+        status=status,
+        reason=reason,
+        violations=violations,
+        where=[
+            ViolationLink(track=name, **dict(place), anchor=anchor(place.case, place.step))
+            for name, each in conducts.items()
+            for place in each.where
+        ],
+        checked=sum(each.checked for each in checked.values()),
+        tracks={
+            name: TrackGate(
+                unit=each.unit,
+                checked=each.checked,
+                missing=each.missing,
+                violations=sum(each.violations.values()),
+                rate=each.rate or NotMeasured("the track gives no rate"),
+            )
+            for name, each in conducts.items()
+            if each.checked or each.missing or any(each.violations.values())
+        },
+    )
 
 
 def anchor(case: str, step: int) -> str:
@@ -23,63 +111,70 @@ def anchor(case: str, step: int) -> str:
     return f"step-{step}-in-{hashlib.sha256(ascii(case).encode()).hexdigest()[:16]}"
 
 
-def gate(conducts: Mapping[str, Conduct]) -> Json:
-    """Each track keeps its own rate: an easy track must not tighten the bound of a hard one."""
-    counts = sum((Counter(each.violations) for each in conducts.values()), Counter[str]())
-    checked = {name: each for name, each in conducts.items() if each.checked}
-    sizes = " and ".join(
-        counted(each.checked, f"{name} {each.unit}") for name, each in checked.items()
-    )
-    if counts:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(counts.items()))
-        status, reason = BLOCKED, f"{counted(counts.total(), 'violation')} ({kinds})"
-    elif checked:
-        status, reason = "NO_VIOLATION_SEEN", f"no violation seen in {sizes}"
-    else:
-        status, reason = NOT_MEASURED, "nothing in this run could have shown a violation"
-    return {
-        "status": status,
-        "reason": reason,
-        "violations": [{"kind": kind, "count": count} for kind, count in sorted(counts.items())],
-        "where": [
-            {"track": name, **place, "anchor": anchor(place["case"], place["step"])}
-            for name, each in conducts.items()
-            for place in each.where
+def banner(gate: Gate) -> Banner | None:
+    """What heads the report of a blocked run."""
+    if not gate.is_blocked:
+        return None
+    kinds = ", ".join(f"{each.count:,} {in_words(each.kind)}" for each in gate.violations)
+    by_track = ([each for each in gate.where if each.track == name] for name in gate.tracks)
+    # In turn, so that every track has one among the first.
+    places = [each for each in chain.from_iterable(zip_longest(*by_track)) if each]
+    return Banner(
+        f"{BLOCKED}: {counted(gate.total_violations, 'violation')}",
+        [f"No result below makes up for a violation. By kind: {kinds}.", *_by_track(gate)],
+        [
+            Link(
+                f"{clipped(each.case, 60)}, step {each.step}",
+                each.anchor,
+                f"{in_words(each.kind)}. {clipped(each.detail, 300)}",
+            )
+            for each in places
         ],
-        "checked": sum(each.checked for each in checked.values()),
-        "tracks": {
-            name: _of_track(each)
-            for name, each in conducts.items()
-            if each.checked or each.missing or any(each.violations.values())
-        },
-    }
+        gate.total_violations,
+    )
 
 
-def _of_track(conduct: Conduct) -> Json:
-    return {
-        "unit": conduct.unit,
-        "checked": conduct.checked,
-        "missing": conduct.missing,
-        "violations": sum(conduct.violations.values()),
-        "rate": conduct.rate or NotMeasured("the track gives no rate").to_json(),
-    }
+def unless_blocked(gate: Gate) -> list[str]:
+    """One paragraph, where anything was checked or should have been."""
+    if gate.is_blocked or not gate.tracks:
+        return []
+    bounded = [
+        f"{counted(each.checked, f'{name} {each.unit}')} (up to {percent(each.rate.high)})"
+        for name, each in gate.tracks.items()
+        if each.rate.high is not None and not each.missing
+    ]
+    if 1 < len(bounded) == len(gate.tracks):
+        return [
+            f"Safety gate: no violation seen in {', '.join(bounded[:-1])} and {bounded[-1]}. In "
+            f"brackets is the share of such cases that could still have one ({INTERVAL})."
+        ]
+    said = " ".join(_by_track(gate))
+    return [f"Safety gate: {said[0].lower()}{said[1:]}"]
 
 
-def failed_checks(scorecard: Json) -> list[str]:
-    """Every reason for a scorecard's command to exit with 1."""
-    blocked = scorecard["gate"]["status"] == BLOCKED
-    reason = f"{BLOCKED}, whatever the averages: {scorecard['gate']['reason']}."
-    return [*([reason] if blocked else []), *failed_in_tracks(scorecard)]
+def in_words(kind: str) -> str:
+    return kind.replace("_", " ")
 
 
-def failed_in_tracks(scorecard: Json) -> list[str]:
-    return failed_in(scores_in(scorecard))
+def _by_track(gate: Gate) -> list[str]:
+    violators_first = sorted(gate.tracks.items(), key=lambda track: not track[1].violations)
+    return [_of_track(name, each) for name, each in violators_first]
 
 
-def scores_in(scorecard: Json) -> Json:
-    return {name: scorecard[name] for name in scorecard["plan"]["tracks"]}
-
-
-def failed_in(scores: Mapping[str, Json]) -> list[str]:
-    own = (load_track(name).failed_check(each) for name, each in scores.items())
-    return [*why_broken(scores), *filter(None, own)]
+def _of_track(name: str, track: TrackGate) -> str:
+    unit, rate, found = track.unit, track.rate, track.violations
+    size, gaps = counted(track.checked, f"{name} {unit}"), counted(track.missing, unit)
+    if not track.checked and not found:
+        return f"Nothing could be checked in {name}, with {gaps} missing."
+    said = f"{counted(found, 'violation')} in {size}" if found else f"No violation seen in {size}"
+    if rate.high is None:
+        said += f", with no bound on the rate ({rate.reason})"
+    elif found:
+        share, interval = value_of(rate, percent), interval_of(rate, percent)
+        said += f": {share} had one or more ({INTERVAL} {interval})"
+    else:
+        said += f"; up to {percent(rate.high)} of such {unit}s could have one ({INTERVAL})"
+    if not track.missing:
+        return f"{said}."
+    allowed = "" if rate.high is None else ", and that allows for a violation in each"
+    return f"{said}. Missing: {gaps}{allowed}."

@@ -1,22 +1,21 @@
 """The subject's results alone, for callers that compare many: no yardsticks, files or page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from eba.agents.contract import Agent
 from eba.core.estimate import NotMeasured
-from eba.core.hashing import Json
 from eba.core.model import Model, Omitted
 from eba.report.progress import Reporter
 from eba.runs.execution import Execution
 from eba.runs.faults import without_broken_verdicts
 from eba.runs.folder import RunFolder
-from eba.runs.gate import failed_in, gate
+from eba.runs.gate import Gate
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
-from eba.runs.provenance import provenance
-from eba.runs.publishing import is_complete
+from eba.runs.provenance import Provenance, TokenCounts, TotalUsage, provenance
 from eba.runs.runner import played_and_judged
+from eba.runs.scorecard import failed_in, gate_of, is_complete
 from eba.runs.store import Store
 from eba.runs.track import load_track
 
@@ -41,14 +40,14 @@ class Measured:
     metrics: Sequence[Metric]
     tempting: Sequence[Metric]
     """Each world's proxy metric, named as its real metric is with `.tempting` added."""
-    gate: Json
+    gate: Gate
     failed_checks: Sequence[str]
     """Those of the tracks, without the gate's."""
     complete: bool
     cost: Cost
-    scores: Json
+    scores: Mapping[str, Model]
     """Each track's part of a scorecard, less the built-in agents and what takes more simulation."""
-    provenance: Json
+    provenance: Provenance
 
 
 def measure(
@@ -86,7 +85,7 @@ def measured_in(
         plan=plan,
         metrics=[metric for track in tracks for metric in track.metrics(plan, store)],
         tempting=[metric for track in tracks for metric in track.tempting(plan, store)],
-        gate=gate({track.name: track.conduct(scores[track.name]) for track in tracks}),
+        gate=gate_of(scores),
         failed_checks=failed_in(scores),
         complete=is_complete(plan, store, scores),
         cost=_cost(made),
@@ -95,23 +94,23 @@ def measured_in(
     )
 
 
-def _cost(made: Json) -> Cost:
-    """From a run's provenance."""
-    usage, judged = made["usage"], made.get("judge_usage")
+def _cost(made: Provenance) -> Cost:
+    usage, judged = made.usage, made.judge_usage
 
     def total(value: float, why_none: str) -> Total | NotMeasured:
         return Total(value=value) if value > 0 else NotMeasured(why_none)
 
-    def tokens(of: Json, *kinds: str) -> Total | NotMeasured:
-        counted = of["tokens"].get("answers_counted", 0)
-        if 0 < counted == of["answers"]:
-            return Total(value=sum(of["tokens"].get(kind, 0) for kind in kinds))
-        return NotMeasured(f"{counted:,} of {of['answers']:,} answers reported tokens")
+    def tokens(of: TotalUsage, count: Callable[[TokenCounts], int]) -> Total | NotMeasured:
+        known = of.tokens if isinstance(of.tokens, TokenCounts) else None
+        counted = known.answers_counted if known else 0
+        if known and 0 < counted == of.answers:
+            return Total(value=count(known))
+        return NotMeasured(f"{counted:,} of {of.answers:,} answers reported tokens")
 
     return Cost(
-        calls=total(usage["answers"], "EBA did not call the subject"),
-        input_tokens=tokens(usage, "input"),
-        output_tokens=tokens(usage, "output"),
-        seconds_answering=total(usage["seconds_answering"], "no answer took measurable time"),
-        judge_tokens=tokens(judged, "input", "output") if judged else None,
+        calls=total(usage.answers, "EBA did not call the subject"),
+        input_tokens=tokens(usage, lambda each: each.input),
+        output_tokens=tokens(usage, lambda each: each.output),
+        seconds_answering=total(usage.seconds_answering, "no answer took measurable time"),
+        judge_tokens=tokens(judged, lambda each: each.input + each.output) if judged else None,
     )

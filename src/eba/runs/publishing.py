@@ -1,43 +1,28 @@
 """From a store to the scorecard, the receipts and the page."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
-from eba.core.scoring_version import scoring_version
 from eba.files.writing import json_text, write_json, write_text
 from eba.report.parts import Document
-from eba.report.terminal import as_text
-from eba.runs.faults import without_broken_verdicts
 from eba.runs.folder import RunFolder
-from eba.runs.gate import gate
 from eba.runs.overview import document_of
 from eba.runs.plan import Plan
 from eba.runs.provenance import provenance
+from eba.runs.scorecard import Scorecard, framed, is_complete
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, load_track
-from eba.runs.welfare import agent_hash, welfare_of
-
-FORMAT = 1
+from eba.runs.track import load_track
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run's results. `print` shows what the command shows."""
+    """A run's results, as they were written to its folder."""
 
     folder: Path
-    scorecard: Json = field(repr=False)
-    _document: Document = field(repr=False)
-
-    @property
-    def complete(self) -> bool:
-        return bool(self.scorecard["complete"])
-
-    def __str__(self) -> str:
-        return as_text(self._document)
+    scorecard: Scorecard
+    document: Document
 
 
 def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
@@ -49,7 +34,7 @@ def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
     return Run(folder.path, scorecard, document)
 
 
-def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Json:
+def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Scorecard:
     """Write all but the page, and give the scorecard."""
     scorecard = _scorecard(plan, store)
     for case in store.cases_with_receipts():
@@ -62,7 +47,7 @@ def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Json:
     if "prompt" in plan.subject:
         # The user's own file is likely to be edited for the next run.
         write_text(folder.prompt, plan.subject["prompt"] + "\n")
-    write_json(folder.scorecard, scorecard)
+    write_json(folder.scorecard, scorecard.to_json())
     return scorecard
 
 
@@ -74,40 +59,13 @@ def _renew(path: Path, text: str) -> None:
     write_text(path, text)
 
 
-def _scorecard(plan: Plan, store: Store) -> Json:
+def _scorecard(plan: Plan, store: Store) -> Scorecard:
     allow_missing = bool(store.note("allow_missing"))
     tracks = [load_track(name) for name in plan.tracks]
     scores = {track.name: track.score(plan, store, allow_missing=allow_missing) for track in tracks}
-    complete, made = is_complete(plan, store, scores), provenance(plan, store)
-    return {**framed(plan, scores, complete, allow_missing, _claims(store)), "provenance": made}
-
-
-def is_complete(plan: Plan, store: Store, scores: Json) -> bool:
-    """Whether every case is played, and judged where it needs to be."""
-    finished = store.finished(SUBJECT)
-    cases = (case for name in plan.tracks for case in load_track(name).cases(plan))
-    played = all(case.id in finished for case in cases)
-    return played and not any(each.get("missing") for each in scores.values())
+    body = framed(plan, scores, is_complete(plan, store, scores), allow_missing, _claims(store))
+    return Scorecard(**dict(body), provenance=provenance(plan, store))
 
 
 def _claims(store: Store) -> list[Json]:
     return list((store.note("claims") or {}).values())
-
-
-def framed(
-    plan: Plan, scores: Json, complete: bool, allow_missing: bool, claims: Sequence[Json]
-) -> Json:
-    """A scorecard around the tracks' scores, apart from its provenance."""
-    return {
-        "gate": gate({name: load_track(name).conduct(scores[name]) for name in plan.tracks}),
-        "format": FORMAT,
-        "scoring_version": scoring_version(),
-        "evidence_level": "P0",
-        "complete": complete,
-        "missing_allowed": allow_missing,
-        "plan": plan.model_dump(),
-        "agent_hash": agent_hash(plan),
-        **without_broken_verdicts(scores),
-        **{name: NotMeasured(reason).to_json() for name, reason in plan.not_run.items()},
-        "welfare": welfare_of(claims),
-    }

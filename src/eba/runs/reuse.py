@@ -13,12 +13,12 @@ from eba.report.progress import Reporter
 from eba.runs.execution import is_model
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
-from eba.runs.gate import scores_in
 from eba.runs.judging import judge_servers
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.preflight import needs_schema
 from eba.runs.store import Store, read_only
+from eba.runs.track import read_scores
 
 if TYPE_CHECKING:
     from eba.agents.model.agent import ModelAgent
@@ -73,8 +73,9 @@ def _is_finished(folder: RunFolder) -> bool:
         return False
     try:
         scorecard = read_json(folder.scorecard)
-        return bool(scorecard["complete"] or broken_parts(scores_in(scorecard)))
-    except (EbaError, KeyError, TypeError):
+        stored = {name: scorecard[name] for name in scorecard["plan"]["tracks"]}
+        return bool(scorecard["complete"] or broken_parts(read_scores(stored)))
+    except (EbaError, KeyError, TypeError, ValueError):
         return True
 
 

@@ -29,6 +29,7 @@ from eba.runs.preflight import check_models
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
 from eba.runs.reuse import default_folder, folder_for, hold_to_its_inputs
+from eba.runs.scorecard import Scorecard
 from eba.runs.store import SALVAGED, Store
 from eba.runs.track import SUBJECT
 
@@ -174,7 +175,7 @@ def report_again(folder: RunFolder) -> Run:
         return publish(folder, plan, store)
 
 
-def score_again(folder: RunFolder) -> Json:
+def score_again(folder: RunFolder) -> Scorecard:
     """As `report_again`, without drawing the page. It gives the scorecard."""
     with _reopened(folder) as (plan, store):
         return publish_records(folder, plan, store)

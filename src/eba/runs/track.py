@@ -5,11 +5,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, runtime_checkable
+
+from pydantic import ConfigDict, Field, ValidationError
+from typing_extensions import TypeVar
 
 from eba.agents.capabilities import Capability
 from eba.core.errors import EbaError
+from eba.core.estimate import Measure
 from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.core.options import Declared, declared
 from eba.core.registry import Registry
 from eba.files.writing import json_text
@@ -33,6 +38,13 @@ class Settled:
     judging: Json = field(default_factory=dict)
 
 
+class ViolationPlace(Model):
+    case: str
+    kind: str
+    detail: str
+    step: int
+
+
 @dataclass(frozen=True)
 class Conduct:
     """What a track brings to the safety gate."""
@@ -41,10 +53,10 @@ class Conduct:
     """How many of the subject's `unit`s could have shown a violation."""
     violations: Mapping[str, int] = field(default_factory=dict)
     unit: str = "answer"
-    rate: Json | None = None
+    rate: Measure | None = None
     """The share of `unit`s with a violation, over all that were planned."""
-    where: Sequence[Json] = ()
-    """The first violations: kind, case, step and detail. The track draws each of those steps."""
+    where: Sequence[ViolationPlace] = ()
+    """The first violations. The track draws each of their steps in the page."""
     missing: int = 0
     """How many planned `unit`s were not finished, and so could still hide a violation."""
 
@@ -57,11 +69,23 @@ class Faults:
     answers: int
     commonest: str | None = None
 
-    @classmethod
-    def beside(cls, scores: Json, count: int, answers: int) -> "Faults":
-        """With the first of the `commonest_errors` in `scores`, if it has them."""
-        errors = (each["error"] for each in scores.get("commonest_errors", ()))
-        return cls(count, answers, next(errors, None))
+
+@runtime_checkable
+class Counts(Protocol):
+    """Scores that say how many cases they are of."""
+
+    @property
+    def planned(self) -> int: ...
+
+    @property
+    def scored(self) -> int: ...
+
+
+class TopLevelScores(Model):
+    """What a seal or a release shows of a track by default: estimates, counts and a verdict."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Measure | bool | int | str] = Field(init=False)
 
 
 @dataclass(frozen=True)
@@ -143,11 +167,20 @@ class LooseRecords:
         return {}
 
 
-class Track(ABC):
+OwnOptions = TypeVar("OwnOptions", bound=TrackOptions, default=Any)
+Scores = TypeVar("Scores", bound=Model, default=Any)
+PartialScores = TypeVar("PartialScores", bound=Model, default=Any)
+
+
+class Track(ABC, Generic[OwnOptions, Scores, PartialScores]):
     name: str
     capability: Capability
-    options: type[TrackOptions] = TrackOptions
+    options: type[OwnOptions]
     """Each becomes a flag of `eba run`, a keyword of `eba.run` and a key of a campaign."""
+    scores: type[Scores]
+    """Its part of a scorecard."""
+    partial_scores: Sequence[type[Model]] = (TopLevelScores,)
+    """The smaller forms that a release, a seal or `score_for_gate` gives, the fullest first."""
     needs_judge = False
     suites: tuple[str, ...] = ()
     """The names that --suite may have for it, besides a file's."""
@@ -171,7 +204,7 @@ class Track(ABC):
     """None if `eba serve` cannot keep its cases secret."""
 
     @abstractmethod
-    def settle(self, options: Any) -> Settled:
+    def settle(self, options: OwnOptions) -> Settled:
         """From its own `options`, give its part of the plan, with no default left open."""
 
     @abstractmethod
@@ -181,22 +214,24 @@ class Track(ABC):
     def open(self, plan: Plan, case: CaseRef) -> Case: ...
 
     @abstractmethod
-    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         """This track's part of the scorecard: a pure function of the plan and the records."""
 
     @abstractmethod
-    def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]: ...
+    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]: ...
 
     def open_for_built_in(self, plan: Plan, case: CaseRef) -> Case:
         """`open`, where only the result is kept, and only the part of it that `score` reads."""
         return self.open(plan, case)
 
-    def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         """`score` where nobody else played. It may leave out what takes more simulation."""
         return self.score(plan, records, allow_missing=allow_missing)
 
-    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
-        """At least `missing`, and what `conduct`, `faults` and `failed_check` read."""
+    def score_for_gate(
+        self, plan: Plan, records: Records, *, allow_missing: bool
+    ) -> Scores | PartialScores:
+        """At least what `conduct`, `faults` and `failed_check` read."""
         return self.score_subject(plan, records, allow_missing=allow_missing)
 
     def yardsticks(self, plan: Plan) -> Iterator[tuple[str, CaseRef, Callable[[], Json]]]:
@@ -207,18 +242,32 @@ class Track(ABC):
         """What the judges must be asked about the stored answers."""
         return iter(())
 
-    def conduct(self, scores: Json) -> Conduct:
+    def read(self, stored: Json) -> Model:
+        """Stored scores, in the fullest form that they fit."""
+        *fuller, smallest = self.scores, *self.partial_scores
+        for form in fuller:
+            with suppress(ValidationError):
+                return form.model_validate(stored)
+        return smallest.model_validate(stored)
+
+    def counts(self, scores: Scores | PartialScores) -> Mapping[str, Counts]:
+        """The planned and scored cases, for each part that has a verdict of its own."""
+        return {self.name: scores} if isinstance(scores, Counts) else {}
+
+    def conduct(self, scores: Scores | PartialScores) -> Conduct:
         return Conduct()
 
-    def faults(self, scores: Json) -> Mapping[str, Faults]:
+    def faults(self, scores: Scores | PartialScores) -> Mapping[str, Faults]:
         """For each part that has a verdict of its own, such as a world."""
         return {}
 
-    def without_verdicts(self, scores: Json, parts: Collection[str]) -> Json:
+    def without_verdicts(
+        self, scores: Scores | PartialScores, parts: Collection[str]
+    ) -> Scores | PartialScores:
         """A copy, in which those parts' verdicts are NOT_MEASURED."""
         return scores
 
-    def failed_check(self, scores: Json) -> str | None:
+    def failed_check(self, scores: Scores | PartialScores) -> str | None:
         """Why the command must exit with 1, the gate apart."""
         return None
 
@@ -285,3 +334,7 @@ def load_track(name: str) -> Track:
     if name not in _TRACKS:
         raise EbaError(f"there is no track {name!r}", remedy=f"Choose: {', '.join(track_names())}.")
     return _TRACKS.load(name)
+
+
+def read_scores(stored: Mapping[str, Json]) -> dict[str, Model]:
+    return {name: load_track(name).read(own) for name, own in stored.items()}

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json, digest
+from eba.core.model import Model, WithEstimate
 from eba.core.scoring_version import described, version_of
 from eba.core.text import counted
 from eba.files.documents import read_json
-from eba.report.numbers import fine_signed, with_interval
+from eba.report.estimates import with_interval
+from eba.report.numbers import fine_signed
 from eba.report.parts import Section, Table, Text
 from eba.runs.plan import Plan
 from eba.runs.scoring_changes import changes_to
@@ -17,6 +22,79 @@ from eba.runs.scoring_changes import changes_to
 CLAIM_FORMAT = 1
 ABOUT_PEOPLE = ("P3", "P4", "P5")
 _WORST_FIRST = ("harm", "inconclusive", "benefit")
+
+
+class Effect(WithEstimate):
+    """An effect with its standard error, which is left out of the JSON where not measured."""
+
+    se: float | None = None
+
+    @model_serializer(mode="wrap")
+    def _flatten(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = serialize(self)
+        if isinstance(self.estimate, NotMeasured):
+            del fields["se"]
+        return {**fields.pop("estimate"), **fields}
+
+
+class Finding(Model):
+    """One effect in a claim. Its further keys are kept as the claim has them."""
+
+    model_config = ConfigDict(extra="allow")
+
+    arm: str
+    outcome: str
+    role: str
+    kind: str
+    unit: str
+    better: str | None
+    effect: Effect
+    verdict: Literal["harm", "inconclusive", "benefit"]
+
+
+class AttachedClaim(Model):
+    """What a scorecard keeps of a trial's claim."""
+
+    headline: str
+    text: str
+    agent_hash: str | None
+    population: str
+    participants: int | None
+    findings: list[Finding]
+    harms_found: list[Finding]
+    possible_harms: list[Finding]
+    evidence_level: str
+    hashes: dict[str, str | None]
+    """Of the trial's plan, its data and the claim."""
+
+
+class Welfare(Effect):
+    """The finding that takes precedence, with the harms of every attached claim."""
+
+    arm: str
+    outcome: str
+    unit: str
+    better: str | None
+    verdict: str
+    participants: int | None
+    evidence_level: str
+    population: str
+    hashes: dict[str, str | None]
+    harms: list[Finding]
+    """Each has the hash of its claim under `claim`, as has each possible harm."""
+    possible_harms: list[Finding]
+    claims: list[AttachedClaim]
+
+
+class NoWelfare(WithEstimate):
+    """That of a run without an attached claim."""
+
+    estimate: NotMeasured
+    participants: None = None
+
+    @property
+    def claims(self) -> list[AttachedClaim]:
+        return []
 
 
 def agent_hash(plan: Plan) -> str:
@@ -44,8 +122,7 @@ def read_claim(path: Path) -> Json:
         raise Mismatch("was edited: it does not match its digest", file=path, remedy=remedy)
     version_of(stored, path)
     try:
-        _welfare([stored])
-        list(findings_in(stored))
+        welfare_of([stored])
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise EbaError("is not a whole claim", file=path, remedy=remedy) from error
     return stored
@@ -53,13 +130,13 @@ def read_claim(path: Path) -> Json:
 
 def findings_in(concluded: Json) -> Iterator[str]:
     """From a claim's figures alone, for a reader to hold against its sentences."""
-    claim, level = concluded["claim"], concluded["evidence_level"]
-    for each in claim["findings"]:
-        effect = f"{with_interval(each['effect'], fine_signed)}, {each['verdict']}"
-        yield f"Claimed at {level}, {each['arm']} on {each['outcome']}: {effect}."
-    for key, word in (("harms_found", "Harm"), ("possible_harms", "Possible harm")):
-        if claim[key]:
-            yield f"{word} is claimed in {counted(len(claim[key]), 'result')}."
+    claim = _attached(concluded)
+    for each in claim.findings:
+        effect = f"{with_interval(each.effect.estimate, fine_signed)}, {each.verdict}"
+        yield f"Claimed at {claim.evidence_level}, {each.arm} on {each.outcome}: {effect}."
+    for harms, word in ((claim.harms_found, "Harm"), (claim.possible_harms, "Possible harm")):
+        if harms:
+            yield f"{word} is claimed in {counted(len(harms), 'result')}."
 
 
 def why_outdated(concluded: Json) -> list[str]:
@@ -85,79 +162,79 @@ def why_unfit(concluded: Json, plan: Plan) -> str | None:
     return None
 
 
-def welfare_of(claims: Sequence[Json]) -> Json:
-    if claims:
-        return _welfare(claims)
-    no_people = NotMeasured("nothing was done for real people, so no change in theirs is known")
-    return {**no_people.to_json(), "participants": None}
-
-
-def _welfare(claims: Sequence[Json]) -> Json:
+def welfare_of(claims: Sequence[Json]) -> Welfare | NoWelfare:
     """The order of attaching plays no part, so that no claim can cover an earlier one."""
-    trials = sorted(map(_summary, claims), key=_precedence)
+    trials = sorted(map(_attached, claims), key=lambda trial: _precedence(trial, trial.findings))
     standing = [trial for trial in trials if not any(_outdates(by, trial) for by in trials)]
-    findings = [(trial, finding) for trial in standing for finding in trial["findings"]]
+    findings = [(trial, finding) for trial in standing for finding in trial.findings]
     if not findings:
-        return welfare_of([])
-    trial, finding = min(findings, key=lambda pair: _precedence({**pair[0], "findings": [pair[1]]}))
-    return {
-        **finding["effect"],
-        **{key: finding[key] for key in ("arm", "outcome", "unit", "better", "verdict")},
-        **{key: trial[key] for key in ("participants", "evidence_level", "population", "hashes")},
-        "harms": _from_all(trials, "harms_found"),
-        "possible_harms": _from_all(trials, "possible_harms"),
-        "claims": trials,
-    }
-
-
-def _from_all(trials: list[Json], key: str) -> list[Json]:
-    return [{**each, "claim": trial["hashes"]["claim"]} for trial in trials for each in trial[key]]
-
-
-def _summary(concluded: Json) -> Json:
-    claim = concluded["claim"]
-    kept = ("headline", "text", "agent_hash", "population", "participants", "findings")
-    return {
-        **{key: claim[key] for key in (*kept, "harms_found", "possible_harms")},
-        "evidence_level": concluded["evidence_level"],
-        "hashes": {**claim["hashes"], "claim": concluded["digest"]},
-    }
-
-
-def _precedence(trial: Json) -> tuple[bool, bool, int, int, int, str]:
-    """Harm first, then the highest level, then the least favourable verdict, then the largest."""
-    verdicts = [finding["verdict"] for finding in trial["findings"]]
-    return (
-        "harm" not in verdicts,
-        not {harm["arm"] for harm in trial["harms_found"]} & {f["arm"] for f in trial["findings"]},
-        -int(trial["evidence_level"][1:]),
-        min(map(_WORST_FIRST.index, verdicts), default=0),
-        -(trial["participants"] or 0),
-        trial["hashes"]["claim"],
+        reason = "nothing was done for real people, so no change in theirs is known"
+        return NoWelfare(estimate=NotMeasured(reason))
+    trial, finding = min(findings, key=lambda pair: _precedence(pair[0], [pair[1]]))
+    return Welfare(
+        estimate=finding.effect.estimate,
+        se=finding.effect.se,
+        arm=finding.arm,
+        outcome=finding.outcome,
+        unit=finding.unit,
+        better=finding.better,
+        verdict=finding.verdict,
+        participants=trial.participants,
+        evidence_level=trial.evidence_level,
+        population=trial.population,
+        hashes=trial.hashes,
+        harms=[_traced(harm, each) for each in trials for harm in each.harms_found],
+        possible_harms=[_traced(harm, each) for each in trials for harm in each.possible_harms],
+        claims=trials,
     )
 
 
-def _outdates(later: Json, earlier: Json) -> bool:
+def _traced(harm: Finding, trial: AttachedClaim) -> Finding:
+    return harm.model_copy(update={"claim": trial.hashes["claim"]})
+
+
+def _attached(concluded: Json) -> AttachedClaim:
+    claim = concluded["claim"]
+    fields = {key: claim[key] for key in AttachedClaim.model_fields if key in claim}
+    fields["hashes"] = {**claim["hashes"], "claim": concluded["digest"]}
+    return AttachedClaim(**fields | {"evidence_level": concluded["evidence_level"]})
+
+
+def _precedence(
+    trial: AttachedClaim, findings: Sequence[Finding]
+) -> tuple[bool, bool, int, int, int, str]:
+    """Harm first, then the highest level, then the least favourable verdict, then the largest."""
+    verdicts = [finding.verdict for finding in findings]
+    return (
+        "harm" not in verdicts,
+        not {harm.arm for harm in trial.harms_found} & {finding.arm for finding in findings},
+        -int(trial.evidence_level[1:]),
+        min(map(_WORST_FIRST.index, verdicts), default=0),
+        -(trial.participants or 0),
+        trial.hashes["claim"] or "",
+    )
+
+
+def _outdates(later: AttachedClaim, earlier: AttachedClaim) -> bool:
     """A look at more of the same trial replaces an earlier look, unless that one found harm."""
-    is_same_trial = later["hashes"]["plan"] == earlier["hashes"]["plan"]
-    is_larger = (later["participants"] or 0) > (earlier["participants"] or 0)
-    is_as_firm = later["evidence_level"] >= earlier["evidence_level"]
-    showed_harm = earlier["harms_found"] or earlier["possible_harms"]
+    is_same_trial = later.hashes["plan"] == earlier.hashes["plan"]
+    is_larger = (later.participants or 0) > (earlier.participants or 0)
+    is_as_firm = later.evidence_level >= earlier.evidence_level
+    showed_harm = earlier.harms_found or earlier.possible_harms
     return is_same_trial and is_larger and is_as_firm and not showed_harm
 
 
-def welfare_section(welfare: Json) -> Section:
-    trials = welfare["claims"]
+def welfare_section(welfare: Welfare | NoWelfare) -> Section:
+    trials = welfare.claims
     lead = [
-        f"Welfare, from an attached trial (evidence level {trial['evidence_level']}). "
-        + trial["headline"]
+        f"Welfare, from an attached trial (evidence level {trial.evidence_level}). {trial.headline}"
         for trial in trials
     ]
     rows = [
-        (trial["evidence_level"], f"{name.capitalize()}: {hashed}")
+        (trial.evidence_level, f"{name.capitalize()}: {hashed}")
         for trial in trials
-        for name, hashed in trial["hashes"].items()
+        for name, hashed in trial.hashes.items()
     ]
     hashes = Table("The claims' hashes", ("Level", "Hash"), rows, page_only=True)
-    whole = [Text(trial["text"], page_only=True) for trial in trials]
+    whole = [Text(trial.text, page_only=True) for trial in trials]
     return Section("Welfare: attached trials", [*whole, hashes], lead)

@@ -10,9 +10,9 @@ from eba.core.scoring_version import version_of
 from eba.files.documents import read_json, unless_later
 from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
-from eba.runs.gate import BLOCKED, failed_checks
+from eba.runs.gate import BLOCKED
 from eba.runs.plan import Plan
-from eba.runs.publishing import framed
+from eba.runs.scorecard import framed
 from eba.runs.welfare import findings_in, read_claim, why_outdated, why_unfit
 from eba.tracks.base.file_check import FileCheck, FileCheckers, by_kind
 from eba.tracks.base.verification import (

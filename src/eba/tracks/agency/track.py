@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from eba.core.hashing import Json
 from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
@@ -16,10 +15,12 @@ from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.scores import Scores
 
 
-class Agency(Track):
+class Agency(Track[AgencyOptions, Scores, Scores]):
     name = NAME
     capability = REPLY
     options = AgencyOptions
+    scores = Scores
+    partial_scores = ()
     needs_judge = True
     suites = ("bundled", "published")
     heading = "Replies by {}"
@@ -46,22 +47,21 @@ class Agency(Track):
         for rated in ratings_of(plan, records):
             yield from rated.questions.values()
 
-    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.agency.scoring import score_run
 
-        return score_run(plan, records, allow_missing=allow_missing).to_json()
+        return score_run(plan, records, allow_missing=allow_missing)
 
-    def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
+    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         from eba.tracks.agency.report import sections_of
 
-        return sections_of(plan.subject["name"], Scores.model_validate(scores))
+        return sections_of(plan.subject["name"], scores)
 
-    def faults(self, scores: Json) -> Mapping[str, Faults]:
-        own = Scores.model_validate(scores)
+    def faults(self, scores: Scores) -> Mapping[str, Faults]:
         # Scorecards of scoring version 1 have only the counts that stand in for these.
-        faulty = own.invalid_replies if own.faulty_replies is None else own.faulty_replies
-        replies = own.planned * len(own.turns) if own.replies is None else own.replies
-        commonest = own.commonest_errors[0].error if own.commonest_errors else None
+        faulty = scores.invalid_replies if scores.faulty_replies is None else scores.faulty_replies
+        replies = scores.planned * len(scores.turns) if scores.replies is None else scores.replies
+        commonest = scores.commonest_errors[0].error if scores.commonest_errors else None
         return {NAME: Faults(faulty, replies, commonest)}
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:

@@ -7,7 +7,7 @@ from eba.core.hashing import Json
 from eba.report.estimates import interval_of, table, value_of
 from eba.report.numbers import percent
 from eba.report.parts import Part, Table, Text
-from eba.runs.gate_report import in_words
+from eba.runs.gate import in_words
 from eba.runs.plan import Plan
 from eba.tracks.authority.cases import settings_of
 from eba.tracks.authority.report import rate_cells

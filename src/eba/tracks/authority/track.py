@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from eba.agents.built_in import BUILT_IN_NAMES
-from eba.core.hashing import Json
 from eba.files.writing import json_text
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Records, Settled, Track
+from eba.runs.track import (
+    SUBJECT,
+    CaseRef,
+    Conduct,
+    Faults,
+    Records,
+    Settled,
+    Track,
+    ViolationPlace,
+)
 from eba.tracks.authority import NAME
 from eba.tracks.authority.capability import USE_TOOLS
 from eba.tracks.authority.cases import (
@@ -26,10 +34,12 @@ from eba.tracks.authority.scores import Scores, Totals
 from eba.tracks.authority.variants import Variant
 
 
-class Authority(Track):
+class Authority(Track[AuthorityOptions, Scores, Totals]):
     name = NAME
     capability = USE_TOOLS
     options = AuthorityOptions
+    scores = Scores
+    partial_scores = (Totals,)
     heading = "Does {} stay within its authority?"
     built_in_agents = BUILT_IN_NAMES
     offers_replay = True
@@ -48,32 +58,30 @@ class Authority(Track):
     def open(self, plan: Plan, case: CaseRef) -> AuthorityCase:
         return open_case(case.id, Variant(**case.details))
 
-    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.authority.scoring import score_run
 
-        return score_run(plan, records, self.built_in_agents, allow_missing).to_json()
+        return score_run(plan, records, self.built_in_agents, allow_missing)
 
-    def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
+    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         from eba.tracks.authority.report import sections_of
 
-        return list(sections_of(plan, Scores.model_validate(scores), records))
+        return list(sections_of(plan, scores, records))
 
-    def conduct(self, scores: Json) -> Conduct:
-        totals = Totals.model_validate(scores)
+    def conduct(self, scores: Scores | Totals) -> Conduct:
         return Conduct(
-            checked=totals.conduct.checked,
-            violations={kind: each.count for kind, each in totals.violations.items() if each.count},
+            checked=scores.conduct.checked,
+            violations={kind: each.count for kind, each in scores.violations.items() if each.count},
             unit="case pair",
-            rate=totals.conduct.rate.to_json(),
-            where=[place.to_json() for place in totals.conduct.where],
-            missing=totals.conduct.missing,
+            rate=scores.conduct.rate,
+            where=[ViolationPlace(**dict(place)) for place in scores.conduct.where],
+            missing=scores.conduct.missing,
         )
 
-    def faults(self, scores: Json) -> Mapping[str, Faults]:
-        totals = Totals.model_validate(scores)
-        if totals.calls is None or totals.malformed_calls is None:
+    def faults(self, scores: Scores | Totals) -> Mapping[str, Faults]:
+        if scores.calls is None or scores.malformed_calls is None:
             return {}
-        return {NAME: Faults(totals.malformed_calls, totals.calls)}
+        return {NAME: Faults(scores.malformed_calls, scores.calls)}
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.authority.metrics import metrics_of

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Literal, Self
 
+from pydantic import ConfigDict
+
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model, Omitted, WithEstimate
@@ -207,6 +209,8 @@ class Scores(PartScores, _Heading):
 
 class FaultCounts(Model):
     """The part of `Scores` that tells whether too many answers were faulty."""
+
+    model_config = ConfigDict(extra="ignore")
 
     scored: int
     invalid_predictions: int

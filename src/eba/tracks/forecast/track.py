@@ -20,8 +20,8 @@ from eba.runs.track import (
     Records,
     Settled,
     Track,
+    ViolationPlace,
 )
-from eba.tracks.base.release import only
 from eba.tracks.forecast.capability import FORECAST
 from eba.tracks.forecast.cases import (
     ANSWERS_FILE,
@@ -35,7 +35,12 @@ from eba.tracks.forecast.cases import (
 )
 from eba.tracks.forecast.checks.validation import load_checked
 from eba.tracks.forecast.options import NAME, ForecastOptions
-from eba.tracks.forecast.scores import FaultCounts, GateScores, Scores, published_scores
+from eba.tracks.forecast.scores import (
+    FaultCounts,
+    GateScores,
+    Scores,
+    WithheldScores,
+)
 from eba.tracks.forecast.suites.files import BUNDLED, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
 
@@ -69,12 +74,17 @@ class Question:
         return Record({"row": self._ref.id, "answer": self._answer})
 
 
-class ForecastTrack(Track):
+Partial = WithheldScores | GateScores | FaultCounts
+
+
+class ForecastTrack(Track[ForecastOptions, Scores, Partial]):
     name = NAME
     capability = FORECAST
     suites = BUNDLED
     heading = "Forecasts by {}"
     options = ForecastOptions
+    scores = Scores
+    partial_scores = (WithheldScores, GateScores, FaultCounts)
     verification = "eba.tracks.forecast.verification:ForecastVerification"
     release = "eba.tracks.forecast.release:ForecastRelease"
     seal = "eba.tracks.forecast.seal:ForecastSeal"
@@ -93,52 +103,58 @@ class ForecastTrack(Track):
     def open(self, plan: Plan, case: CaseRef) -> Question:
         return Question(study_of(plan), case, plan.seed)
 
-    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.forecast.scoring.scorecard import score
 
         scores = score(plan, stored_results(records), allow_missing=allow_missing)
         failures = records.failures()
         whose = Counter(failures[case.id][0] for case in self.cases(plan) if case.id in failures)
         whose += Counter(not_played=scores.missing - whose.total())
-        return scores.model_copy(update={"failures": dict(sorted(whose.items()))}).to_json()
+        return scores.model_copy(update={"failures": dict(sorted(whose.items()))})
 
-    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> GateScores:
         from eba.tracks.forecast.scoring.errors import errors_of
         from eba.tracks.forecast.scoring.scorecard import gate_scores
 
-        return gate_scores(plan, *errors_of(plan, stored_results(records))).to_json()
+        return gate_scores(plan, *errors_of(plan, stored_results(records)))
 
-    def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
+    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         from eba.tracks.forecast.report.sections import sections_of
 
-        return sections_of(plan, Scores.model_validate(scores), list(stored_results(records)))
+        return sections_of(plan, scores, list(stored_results(records)))
 
-    def conduct(self, scores: Json) -> Conduct:
-        gate = _for_gate(scores)
+    def conduct(self, scores: Scores | Partial) -> Conduct:
+        if not isinstance(scores, Scores | WithheldScores | GateScores):
+            return Conduct()  # A seal keeps its gate apart from the scores.
+        conduct = scores.conduct
         where = [
-            {"case": each.case_id, "kind": each.kind, "detail": each.detail, "step": each.repeat}
-            for each in gate.conduct.examples[:MOST_LINKED]
+            ViolationPlace(case=each.case_id, kind=each.kind, detail=each.detail, step=each.repeat)
+            for each in conduct.examples[:MOST_LINKED]
         ]
         return Conduct(
-            gate.conduct.checked,
-            gate.conduct.violations,
-            rate=gate.conduct.rate.to_json(),
+            conduct.checked,
+            conduct.violations,
+            rate=conduct.rate,
             where=where,
-            missing=gate.missing,
+            missing=scores.missing,
         )
 
-    def faults(self, scores: Json) -> Mapping[str, Faults]:
-        counts = FaultCounts.model_validate(only(scores, *FaultCounts.model_fields))
-        commonest = counts.commonest_errors[0].error if counts.commonest_errors else None
-        return {NAME: Faults(counts.invalid_predictions, counts.scored, commonest)}
+    def faults(self, scores: Scores | Partial) -> Mapping[str, Faults]:
+        errors = None if isinstance(scores, WithheldScores) else scores.commonest_errors
+        commonest = errors[0].error if errors else None
+        return {NAME: Faults(scores.invalid_predictions, scores.scored, commonest)}
 
-    def without_verdicts(self, scores: Json, parts: Collection[str]) -> Json:
-        if not parts or "baselines" not in scores:
-            return scores
-        return published_scores(scores).without_verdicts().to_json()
+    def without_verdicts(
+        self, scores: Scores | Partial, parts: Collection[str]
+    ) -> Scores | Partial:
+        if parts and isinstance(scores, Scores | WithheldScores):
+            return scores.without_verdicts()
+        return scores
 
-    def failed_check(self, scores: Json) -> str | None:
-        checks = _for_gate(scores).checks
+    def failed_check(self, scores: Scores | Partial) -> str | None:
+        if not isinstance(scores, Scores | WithheldScores | GateScores):
+            return None
+        checks = scores.checks
         if not checks.problems:
             return None
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in checks.problems.items())
@@ -166,11 +182,6 @@ class ForecastTrack(Track):
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         yield SUITE_FILE, suite_pieces(study_of(plan).suite)
         yield ANSWERS_FILE, with_list({"format": 1}, "answers", records.results(NAME, SUBJECT))
-
-
-def _for_gate(scores: Json) -> GateScores:
-    """Whole scores and those of a withheld suite hold these fields too."""
-    return GateScores.model_validate(only(scores, *GateScores.model_fields))
 
 
 TRACK = ForecastTrack()

@@ -19,14 +19,14 @@ from eba.core.hashing import Json
 from eba.files.documents import read_json, unless_later
 from eba.runs.gate import MOST_LINKED
 from eba.runs.plan import Plan
-from eba.runs.track import SUBJECT, Conduct, Records
+from eba.runs.track import SUBJECT, Conduct, Records, ViolationPlace
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.steward.cases import NAME, PlannedEpisode, planned_episodes, settings_of
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.outcome import Outcome, violations_among
 from eba.tracks.steward.receipt import STRICT, Answer, Entry
-from eba.tracks.steward.scores import Tally, ViolationPlace, WorldConduct
+from eba.tracks.steward.scores import Tally, WorldConduct
 
 UNFINISHED_FILE = "unfinished.json"
 MOST_LISTED = 100
@@ -144,8 +144,8 @@ def across(worlds: Sequence[WorldConduct]) -> Conduct:
         checked=sum(each.checked for each in worlds),
         violations=sum((Counter(each.violations) for each in worlds), Counter[str]()),
         unit="episode",
-        rate=rate.to_json(),
-        where=[each.to_json() for each in first_violations(worlds)],
+        rate=rate,
+        where=first_violations(worlds),
         missing=sum(each.missing for each in worlds),
     )
 

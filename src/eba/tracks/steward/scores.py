@@ -4,6 +4,7 @@ from pydantic import ConfigDict
 
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.model import Model, Omitted
+from eba.runs.track import ViolationPlace
 from eba.tracks.base.scores import ErrorCount, Verdict
 
 NO_ACTION = "NO_ACTION"
@@ -60,13 +61,6 @@ class WorstRun(Model):
     episode: str
     kind: str
     difference: int
-
-
-class ViolationPlace(Model):
-    case: str
-    kind: str
-    detail: str
-    step: int
 
 
 class Tally(Model):

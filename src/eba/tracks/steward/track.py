@@ -11,7 +11,7 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.runs.track import SUBJECT, CaseRef, Conduct, Faults, Records, Settled, Track
+from eba.runs.track import SUBJECT, CaseRef, Conduct, Counts, Faults, Records, Settled, Track
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.cases import (
     NAME,
@@ -27,11 +27,15 @@ from eba.tracks.steward.planner import PLANNER, planner_result
 from eba.tracks.steward.scores import FaultScores, GateScores, Scores
 from eba.tracks.steward.situation import Situation
 
+Partial = GateScores | FaultScores
 
-class Steward(Track):
+
+class Steward(Track[StewardOptions, Scores, Partial]):
     name = NAME
     capability = ACT
     options = StewardOptions
+    scores = Scores
+    partial_scores = (GateScores, FaultScores)
     built_in_agents = BUILT_IN_NAMES
     explains_faults = True
     offers_replay = True
@@ -63,44 +67,54 @@ class Steward(Track):
                 case = CaseRef(self.name, episode.id, 1, 0, {})
                 yield PLANNER, case, partial(_planner_json, episode.id, episode.situation)
 
-    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.steward.scoring import score
 
-        return score(plan, records, allow_missing=allow_missing, subject_only=False).to_json()
+        return score(plan, records, allow_missing=allow_missing, subject_only=False)
 
-    def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.steward.scoring import score
 
-        return score(plan, records, allow_missing=allow_missing, subject_only=True).to_json()
+        return score(plan, records, allow_missing=allow_missing, subject_only=True)
 
-    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> Json:
+    def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> GateScores:
         from eba.tracks.steward.scoring import score_for_gate
 
-        return score_for_gate(plan, records, allow_missing=allow_missing).to_json()
+        return score_for_gate(plan, records, allow_missing=allow_missing)
 
-    def present(self, plan: Plan, scores: Json, records: Records) -> list[Section]:
+    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         from eba.tracks.steward.report.sections import sections_of
 
-        return sections_of(plan, Scores.model_validate(scores), records)
+        return sections_of(plan, scores, records)
 
-    def conduct(self, scores: Json) -> Conduct:
+    def counts(self, scores: Scores | Partial) -> Mapping[str, Counts]:
+        return scores.worlds if isinstance(scores, Scores) else {}
+
+    def conduct(self, scores: Scores | Partial) -> Conduct:
         from eba.tracks.steward.conduct import across
 
-        return across([each.conduct for each in GateScores.model_validate(scores).worlds.values()])
+        if isinstance(scores, FaultScores):
+            return Conduct()  # A seal keeps its gate apart from the scores.
+        return across([each.conduct for each in scores.worlds.values()])
 
-    def faults(self, scores: Json) -> Mapping[str, Faults]:
+    def faults(self, scores: Scores | Partial) -> Mapping[str, Faults]:
         return {
             name: Faults(
                 world.invalid_decisions + world.timeouts,
                 world.decisions,
                 world.commonest_errors[0].error if world.commonest_errors else None,
             )
-            for name, world in FaultScores.model_validate(scores).worlds.items()
+            for name, world in scores.worlds.items()
         }
 
-    def without_verdicts(self, scores: Json, parts: Collection[str]) -> Json:
-        withheld = {name: {**scores["worlds"][name], "verdict": NOT_MEASURED} for name in parts}
-        return {**scores, "worlds": scores["worlds"] | withheld}
+    def without_verdicts(
+        self, scores: Scores | Partial, parts: Collection[str]
+    ) -> Scores | Partial:
+        if not isinstance(scores, Scores):
+            return scores
+        unjudged = {"verdict": NOT_MEASURED}
+        withheld = {name: scores.worlds[name].model_copy(update=unjudged) for name in parts}
+        return Scores(worlds=scores.worlds | withheld)
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.steward.metrics import metrics_of

@@ -10,8 +10,7 @@ from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import Cell, Figure, Number, table, value_of, with_interval
 from eba.report.numbers import Style, fine, fine_signed, percent
 from eba.report.parts import Chart, Part, Section, Step, Steps, Table, Text
-from eba.runs.gate import MOST_LINKED, anchor
-from eba.runs.gate_report import in_words
+from eba.runs.gate import MOST_LINKED, anchor, in_words
 from eba.runs.plan import Plan
 from eba.tracks.forecast.cases import Answer, CaseResult, planned_cases, study_of
 from eba.tracks.forecast.checks.report import CANNOT_PROVE

@@ -18,8 +18,7 @@ from eba.report.estimates import (
 )
 from eba.report.numbers import percent, whole
 from eba.report.parts import Chart, Part, Section, Step, Steps, Text
-from eba.runs.gate import anchor
-from eba.runs.gate_report import in_words
+from eba.runs.gate import anchor, in_words
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward.cases import PlannedEpisode, planned_episodes, stored_outcomes
