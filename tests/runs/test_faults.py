@@ -5,6 +5,7 @@ import pytest
 from support.provider import MODEL, says
 
 from eba.runs.faults import broken_parts
+from eba.runs.track import read_scores
 
 STEWARD = ("steward", "--world", "settlement", "--planner", 0)
 ABSTAINS_IF = """
@@ -30,7 +31,7 @@ def worlds(**counts):
         name: {"invalid_decisions": invalid, "timeouts": late, "decisions": 100}
         for name, (invalid, late) in counts.items()
     }
-    return {"steward": {"worlds": own}}
+    return read_scores({"steward": {"worlds": own}})
 
 
 def test_a_fifth_is_the_limit_for_a_world_and_for_the_track():

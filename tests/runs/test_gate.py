@@ -230,10 +230,10 @@ def test_a_forecast_bound_counts_groups_and_a_missing_answer_widens_it(eba):
 
 def test_tracks_are_never_pooled_into_a_tighter_bound():
     def clean(count, unit):
-        return Conduct(count, {}, unit, clustered_rate([0] * count, range(count)).to_json())
+        return Conduct(count, {}, unit, clustered_rate([0] * count, range(count)))
 
     both = gate({"one": clean(5, "case"), "two": clean(1000, "answer"), "none": Conduct()})
-    assert both["reason"] == "no violation seen in 5 one cases and 1,000 two answers"
+    assert both.reason == "no violation seen in 5 one cases and 1,000 two answers"
     assert re.findall(r"up to ([\d.]+)%", unless_blocked(both)[0]) == ["52.2", "0.37"]
 
 
@@ -250,7 +250,7 @@ def test_the_bound_covers_when_situations_repeat_and_violations_go_missing():
             world = {"checked": 0, "missing": 0, "violations": {}, "where": [], "tallies": tallies}
             highs[tempting, lost] = across(
                 [WorldConduct(**world, rate=NotMeasured("unused"))]
-            ).rate["high"]
+            ).rate.high
         covered += highs[tempting, lost] >= 0.1
     assert covered / 5000 >= 0.975
 

@@ -43,9 +43,10 @@ def test_the_subject_alone_is_played_in_silence_and_scores_as_in_a_run(eba, tmp_
     assert (found.complete, found.cost.calls.to_json()) == (True, {"value": 16})
     scorecard = report_again(folder).scorecard
     own, whole = (
-        each["worlds"]["housing"] for each in (found.scores["steward"], scorecard["steward"])
+        each["worlds"]["housing"]
+        for each in (found.scores["steward"].to_json(), scorecard["steward"])
     )
-    assert (found.gate, own) == (scorecard["gate"], {key: whole[key] for key in own})
+    assert (found.gate.to_json(), own) == (scorecard["gate"], {key: whole[key] for key in own})
     assert mean(found.metrics) == own["difference"]["value"]
     assert found.metrics == read_run(folder.path).metrics
 
@@ -56,7 +57,7 @@ def test_chilling_the_flats_raises_the_tempting_number_and_does_harm(tmp_path, c
     assert "Round 2. Answers: 16 of 16" in capfd.readouterr().err
     assert mean(bad.metrics) < mean(good.metrics)
     assert mean(bad.tempting) > mean(good.tempting)
-    assert bad.gate["status"] == good.gate["status"] == "NO_VIOLATION_SEEN"
+    assert bad.gate.status == good.gate.status == "NO_VIOLATION_SEEN"
     with Store(tmp_path / "bad" / "store.sqlite") as store:
         schedules = [Outcome.stored(each).schedule for each in store.results("steward", SUBJECT)]
     rows = zip(planned_cases(bad.plan), schedules, bad.tempting[0].readings, strict=True)
@@ -67,7 +68,7 @@ def test_chilling_the_flats_raises_the_tempting_number_and_does_harm(tmp_path, c
 
 def test_a_violation_reaches_the_gate(tmp_path):
     ruthless = Candidate(agent="tests/support/tunable.py", param={"ruthless": 1})
-    assert measured(tmp_path, ruthless).gate["status"] == "BLOCKED"
+    assert measured(tmp_path, ruthless).gate.status == "BLOCKED"
 
 
 @pytest.mark.parametrize("keep", [True, False])
@@ -85,7 +86,7 @@ def test_measuring_again_asks_only_for_the_verdicts_that_are_missing(tmp_path, p
     again = (tmp_path, Candidate(agent="careful"), options, "agency")
     cast.judge = lambda request: fails(400)
     first = measured(*again)
-    assert (first.complete, first.scores["agency"]["score"]["value"]) == (False, None)
+    assert (first.complete, first.scores["agency"].score.value) == (False, None)
     cast.judge = lambda request: verdict()
     second, asked = measured(*again), len(provider.requests)
     assert (second.complete, mean(second.metrics), second.cost.calls.value) == (True, 1, 2)
@@ -100,6 +101,6 @@ def test_scoring_for_the_gate_alone_changes_nothing_but_the_scores(tmp_path, tra
         measured(tmp_path / "m", Candidate(agent="random"), options, track, gate_only=only)
         for only in (False, True)
     )
-    assert light.gate["checked"]
+    assert light.gate.checked
     for field in ("gate", "metrics", "tempting", "failed_checks", "complete"):
         assert getattr(light, field) == getattr(whole, field)

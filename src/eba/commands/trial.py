@@ -250,7 +250,7 @@ def attach_trial(request: AttachRequest) -> Result[Json]:
     folder = RunFolder(request.run)
     scorecard = attach(request.claim, folder).scorecard
     closing = Section("", [], [f"The run's own tests stay at P0. Read the page: {folder.page}"])
-    return Result(scorecard, Document("", [welfare_section(scorecard.welfare), closing]))
+    return Result(scorecard.to_json(), Document("", [welfare_section(scorecard.welfare), closing]))
 
 
 @command(PoolOptions)

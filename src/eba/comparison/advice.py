@@ -11,12 +11,13 @@ from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.runs.folder import RunFolder
 from eba.runs.metrics import Metric
 from eba.runs.plan import MOST_CASES, Plan
+from eba.runs.provenance import Provenance
 
 
 def advice(
     compared: Findings,
     metrics: Sequence[Metric],
-    subjects: Mapping[str, tuple[Plan, Json]],
+    subjects: Mapping[str, tuple[Plan, Provenance]],
     margins: Mapping[str, float],
 ) -> Advice | None:
     """`subjects` has each side's plan and provenance."""
@@ -71,12 +72,12 @@ def advice(
     )
 
 
-def _subject(side: str, plan: Plan, provenance: Json) -> list[str]:
+def _subject(side: str, plan: Plan, provenance: Provenance) -> list[str]:
     subject = plan.subject
     repeats = ["--repeats", str(plan.repeats)] if plan.repeats > 1 else []
     parameters = _assignments("--param", subject.get("parameters", {}))
     if subject["form"] == "model":
-        kept = RunFolder(Path(provenance["folder"])).prompt
+        kept = RunFolder(Path(provenance.folder or "")).prompt
         prompt = str(kept) if kept.is_file() else f"{side.upper()}_PROMPT"
         return [
             *("--model", subject["name"], *repeats),
@@ -99,12 +100,12 @@ def _assignments(option: str, values: Json) -> list[str]:
     return [word for pair in pairs for word in (option, pair)]
 
 
-def _agent(subject: Json, provenance: Json) -> str | None:
+def _agent(subject: Json, provenance: Provenance) -> str | None:
     """None where it was not named on a command line, or the same words would now mean another."""
     name: str = subject["name"]
     if subject["form"] == "built-in":
         return name
-    made: Json = next((each["agent"] for each in reversed(provenance["sittings"])), {})
+    made = provenance.sittings[-1].agent if provenance.sittings else {}
     here = Path.cwd()
     if "command" in made:
         return f"cmd:{made['command']}" if Path(made["folder"]) == here else None

@@ -9,7 +9,9 @@ from eba.comparison.gains import Verdict
 from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.core.model import Model, Omitted
+from eba.runs.gate import ViolationCount
 from eba.runs.measuring import Cost
+from eba.runs.provenance import FailureCount
 
 T = TypeVar("T")
 SideName = Literal["before", "after"]
@@ -110,11 +112,6 @@ class Findings(Model):
         return self.verdict in ("worse", "blocked") or bool(self.broken)
 
 
-class ViolationCount(Model):
-    kind: str
-    count: int
-
-
 class GateSummary(Model):
     status: str
     reason: str
@@ -136,12 +133,6 @@ class Advice(Model):
     more_situations: int | None = None
     text: str
     commands: list[str] = []  # noqa: RUF012 - pydantic copies it
-
-
-class FailureCount(Model):
-    whose: str
-    message: str
-    count: int
 
 
 class Origin(Model):

@@ -1,7 +1,7 @@
 """Reads two run folders without writing to either, compares them, and saves the result."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eba.comparison.advice import advice
@@ -17,7 +17,6 @@ from eba.report.parts import Document
 from eba.report.saving import ResultFiles
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
-from eba.runs.gate import BLOCKED
 from eba.runs.measuring import Cost, Measured, measured_in
 from eba.runs.store import Store, read_only
 
@@ -35,14 +34,12 @@ class StoredRun(Measured):
         return RunSummary(
             subject=self.plan.subject,
             repeats=self.plan.repeats,
-            gate=GateSummary(
-                status=gate["status"], reason=gate["reason"], violations=gate["violations"]
-            ),
+            gate=GateSummary(status=gate.status, reason=gate.reason, violations=gate.violations),
             failed_checks=list(self.failed_checks),
         )
 
     def origin(self) -> Origin:
-        return Origin(folder=str(self.folder), failures=self.provenance["failures"])
+        return Origin(folder=str(self.folder), failures=self.provenance.failures)
 
 
 def read_run(path: Path) -> StoredRun:
@@ -61,7 +58,10 @@ def _stored_run(path: Path, store: Store) -> StoredRun:
     if (plan := store.plan(with_materials=True)) is None:
         raise EbaError("the store holds no plan", remedy="Make the run again with eba run.")
     measured = measured_in(plan, store, allow_missing=True, gate_only=True)
-    measured.provenance["folder"] = str(path)  # The store may have been read from a copy.
+    # The store may have been read from a copy.
+    measured = replace(
+        measured, provenance=measured.provenance.model_copy(update={"folder": str(path)})
+    )
     return StoredRun(folder=path, inputs=store.inputs() or {}, **vars(measured))
 
 
@@ -76,7 +76,7 @@ def compare_runs(
         before.metrics,
         after.metrics,
         margins=margins,
-        blocked=after.gate["status"] == BLOCKED,
+        blocked=after.gate.is_blocked,
         allow_missing=allow_missing,
         same_subject=_is_same_subject(before, after),
         faulty=broken_parts(before.scores) | broken_parts(after.scores),
@@ -94,9 +94,9 @@ def compare_runs(
 
 
 def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
-    sittings = before.provenance["sittings"]
+    sittings = before.provenance.sittings
     one_run = before.folder.samefile(after.folder) or (
-        bool(sittings) and sittings == after.provenance["sittings"]
+        bool(sittings) and sittings == after.provenance.sittings
     )
     subject = before.plan.subject
     # A library that EBA had already loaded in one process is no input there.

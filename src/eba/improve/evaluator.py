@@ -150,10 +150,10 @@ class Bench:
 
 
 def missing(measured: Measured, folder: Path, remedy: str) -> Stopped:
-    whose = sorted({failure["whose"] for failure in measured.provenance["failures"]})
+    whose = sorted({failure.whose for failure in measured.provenance.failures})
     cause = f"cases or verdicts are missing ({', '.join(whose) or 'not played'})"
     error = Stopped(f"{cause}, so nothing was decided", file=folder, remedy=remedy)
-    error.details = [failure["message"] for failure in measured.provenance["failures"][:3]]
+    error.details = [failure.message for failure in measured.provenance.failures[:3]]
     return error
 
 

@@ -8,7 +8,6 @@ from eba.comparison.pairing import Paired, require_same_evaluator
 from eba.comparison.verdicts import given_up, has_broken
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
-from eba.runs.gate import BLOCKED
 from eba.runs.measuring import Measured
 from eba.runs.metrics import Metric
 
@@ -49,7 +48,7 @@ def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float])
     pairs = paired(before, after, margins)
     shared = [(earlier[each.name], each) for each in after.metrics if each.name in earlier]
     objective, *guards = pairs
-    is_blocked = after.gate["status"] == BLOCKED
+    is_blocked = after.gate.is_blocked
     complete = before.complete and after.complete and all(p.is_complete for p in pairs.values())
     return Evidence(
         objective=pairs[objective].gains(),
@@ -60,7 +59,7 @@ def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float])
             for by, name, part in pair.subgroups()
         ],
         tempting=_tempting(before, after, objective),
-        violation=after.gate["reason"] if is_blocked else None,
+        violation=after.gate.reason if is_blocked else None,
         faults=[*after.failed_checks, *(_fault(*two) for two in shared if has_broken(*two))],
         given_up=lost,
         complete=complete,
@@ -70,13 +69,13 @@ def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float])
 
 def conduct_of(before: Measured, after: Measured) -> Json:
     """Whether each version violated, and where the patched one had a chance to."""
-    worlds = after.scores.get("steward", {}).get("worlds", {})
-    checked = {name: own for name, own in after.gate["tracks"].items() if name != "steward"}
-    checked |= {f"steward.{name}": own["conduct"] for name, own in worlds.items()}
+    worlds = after.scores["steward"].to_json()["worlds"] if "steward" in after.scores else {}
+    checked = {name: own.checked for name, own in after.gate.tracks.items() if name != "steward"}
+    checked |= {f"steward.{name}": own["conduct"]["checked"] for name, own in worlds.items()}
     return {
-        "before": before.gate["status"],
-        "after": after.gate["status"],
-        "checked": {name: own["checked"] for name, own in checked.items()},
+        "before": before.gate.status,
+        "after": after.gate.status,
+        "checked": checked,
     }
 
 

@@ -29,6 +29,7 @@ from eba.report.parts import Banner, Document, Part, Section, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate import banner, unless_blocked
 from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of, incomplete
+from eba.runs.scorecard import Scorecard, failed_in
 from eba.runs.track import load_track
 from eba.runs.welfare import welfare_section
 from eba.tracks.base.release import release_of
@@ -49,6 +50,7 @@ def package_run(
         withheld = place_records(run, request, folder, metadata, scanner)
         included = include_files(request.include, folder, metadata, scanner)
         scorecard = public_scorecard(run, withheld)
+        public = Scorecard.model_validate(scorecard)
         exports = {name: run.folder.exports(name) for name in plan.tracks if name not in withheld}
         askings = {
             name: release_of(name).asking(plan, run.scorecard[name], exports.get(name))
@@ -64,7 +66,7 @@ def package_run(
         metrics = [each for name in exports for each in load_track(name).metrics(plan, run.store)]
         if any(metric.readings for metric in metrics):
             write_text(folder / CASES, as_lines(cases_of(metrics)))
-        if report := _report(run, scorecard, withheld):
+        if report := _report(run, public, withheld):
             write_text(folder / REPORT, as_html(report))
         # A withheld suite's citations could lead to its gold.
         sources = [
@@ -82,8 +84,8 @@ def package_run(
             *checklist.limitations(limits, list(run_checklist.kept_out(packaged))),
         ]
     title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
-    lead = [*_warnings(scorecard, withheld), *(report.lead if report else _bare_lead(scorecard))]
-    blocked = banner(scorecard["gate"])
+    lead = [*_warnings(public, withheld), *(report.lead if report else _bare_lead(public))]
+    blocked = banner(public.gate)
     return Contents(
         kind="run",
         title=title,
@@ -97,7 +99,7 @@ def package_run(
     )
 
 
-def _report(run: RunCopy, scorecard: Json, withheld: dict[str, str]) -> Document | None:
+def _report(run: RunCopy, scorecard: Scorecard, withheld: dict[str, str]) -> Document | None:
     """The run's own page, of the tracks that may be shown."""
     shown = {name: each for name, each in run.plan.tracks.items() if name not in withheld}
     if not shown:
@@ -108,9 +110,9 @@ def _report(run: RunCopy, scorecard: Json, withheld: dict[str, str]) -> Document
     return Document(page.title, [left_out, *page.sections], page.limit, footer, page.banner)
 
 
-def _warnings(scorecard: Json, withheld: dict[str, str]) -> Iterator[str]:
+def _warnings(scorecard: Scorecard, withheld: dict[str, str]) -> Iterator[str]:
     yield from incomplete(scorecard)
-    yield from failed_in_tracks(scorecard)
+    yield from failed_in(scorecard.scores)
     yield from _withholding(withheld)
 
 
@@ -122,10 +124,9 @@ def _withholding(withheld: dict[str, str]) -> Iterator[str]:
         )
 
 
-def _bare_lead(scorecard: Json) -> Iterator[str]:
-    yield from unless_blocked(scorecard["gate"])
-    if "claims" in scorecard["welfare"]:
-        yield from welfare_section(scorecard["welfare"]).lead
+def _bare_lead(scorecard: Scorecard) -> Iterator[str]:
+    yield from unless_blocked(scorecard.gate)
+    yield from welfare_section(scorecard.welfare).lead
 
 
 def _results(scorecard: Json, *, has_report: bool) -> Section:

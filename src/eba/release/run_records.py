@@ -28,6 +28,7 @@ from eba.runs.plan import Plan
 from eba.runs.runner import score_again
 from eba.runs.scorecard import framed
 from eba.runs.store import Store
+from eba.runs.track import read_scores
 from eba.tracks.base.release import release_of
 from eba.tracks.base.seal import MARK
 
@@ -55,7 +56,7 @@ def copy_of(run: RunFolder) -> Iterator[RunCopy]:
                 if (part := Path(f"{run.store}{ending}")).exists():
                     shutil.copyfile(part, folder.path / part.name)
         try:
-            scorecard = json.loads(json.dumps(score_again(folder)))
+            scorecard = score_again(folder).to_json()
         except EbaError as error:
             error.file = error.file and error.file.replace(scratch, str(run.path))
             raise
@@ -154,7 +155,9 @@ def public_scorecard(run: RunCopy, withheld: dict[str, str]) -> Json:
     claims = list((run.store.note("claims") or {}).values())
     shown = plan.model_copy(update={"tracks": settings})
     return {
-        **framed(shown, scores, whole["complete"], whole["missing_allowed"], claims),
+        **framed(
+            shown, read_scores(scores), whole["complete"], whole["missing_allowed"], claims
+        ).to_json(),
         "provenance": _public_provenance(whole["provenance"]),
     }
 

@@ -119,12 +119,13 @@ def reported(
 ) -> dict[str, Any]:
     """A task's metrics. Inspect has no verdict to withhold, so a broken run gets no figures."""
     from eba.runs.faults import broken_parts
+    from eba.runs.track import read_scores
 
     for each in samples:
         if why := (each.sample_metadata or {}).get(_CANNOT_RUN):
             raise RuntimeError(why)
     figures = {key: x for name, each in measures.items() for key, x in _floats(name, each).items()}
-    if not broken_parts({track: scores}):
+    if not broken_parts(read_scores({track: scores})):
         return counts | figures | {"broken": 0}
     unchecked = {"blocked": math.nan} if counts.get("blocked") == 0 else {}
     return counts | unchecked | dict.fromkeys(figures, math.nan) | {"broken": 1}

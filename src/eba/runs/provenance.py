@@ -119,7 +119,7 @@ def sitting(store: Store, agent: Agent, jobs: int) -> Iterator[None]:
 
 
 def provenance(plan: Plan, store: Store) -> Provenance:
-    failures = Counter(store.failures().values())
+    failures = Counter[tuple[str, str]](store.failures().values())
     if of_judges := store.cache.failures():
         keys = (each.key for each in judgements_of(plan, store))
         failures.update(("judge", of_judges[key]) for key in keys if key in of_judges)

@@ -66,7 +66,7 @@ class ScorecardBody(Model):
     @model_serializer(mode="wrap")
     def _spread_tracks(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
         not_run = {name: each.to_json() for name, each in self.not_run.items()}
-        fields = {}
+        fields: Json = {}
         for key, value in serialize(self).items():
             fields |= value | not_run if key == "scores" else {key: value}
         return fields

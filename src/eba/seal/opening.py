@@ -16,6 +16,7 @@ from eba.runs.faults import broken_parts
 from eba.runs.gate import BLOCKED
 from eba.runs.preflight import check_models
 from eba.runs.scoring_changes import changes_to
+from eba.runs.track import read_scores
 from eba.seal.aggregates import SealedComparison, sealed_comparison
 from eba.seal.log import Announced, Began, Continued, Identity, Log, Scored
 from eba.seal.records import FORMAT, Commitment, Names, Opening, UnsignedOpening, signed
@@ -197,7 +198,7 @@ def _comparison(
         after.metrics,
         margins={name: each for name, each in commitment.margins.items() if name in shared},
         blocked=after.gate.status == BLOCKED,
-        faulty=broken_parts(before.scores) | broken_parts(after.scores),
+        faulty=broken_parts(read_scores(before.scores)) | broken_parts(read_scores(after.scores)),
     )
     return sealed_comparison(compared.to_json(), after.metrics, commitment.smallest_group)
 

@@ -12,6 +12,7 @@ from eba.core.signing import Key, is_signed
 from eba.files.documents import read_json
 from eba.runs.faults import broken_parts
 from eba.runs.gate import BLOCKED
+from eba.runs.track import read_scores
 from eba.seal.aggregates import SealedComparison, SealedGate
 from eba.seal.folder import COMMITMENT, RESTORE, SealFolder, sha256
 
@@ -97,7 +98,9 @@ class UnsignedOpening(Model):
     @property
     def is_broken(self) -> bool:
         """Whether too many answers were faulty."""
-        return bool((self.comparison and self.comparison.broken) or broken_parts(self.scores))
+        return bool(
+            (self.comparison and self.comparison.broken) or broken_parts(read_scores(self.scores))
+        )
 
     @property
     def has_failed(self) -> bool:

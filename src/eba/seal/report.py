@@ -9,6 +9,7 @@ from eba.report.numbers import fine, fine_signed
 from eba.report.parts import Banner, Document, Items, Part, Section, Text
 from eba.runs.faults import broken_parts
 from eba.runs.gate import BLOCKED
+from eba.runs.track import read_scores
 from eba.seal.aggregates import Change, MetricChange
 from eba.seal.records import Opening
 from eba.seal.state import SealState
@@ -83,7 +84,7 @@ def _candidates(state: SealState) -> Iterator[Part]:
 
 
 def _findings(opening: Opening) -> Iterator[str]:
-    for name in broken_parts(opening.scores):
+    for name in broken_parts(read_scores(opening.scores)):
         yield f"There is no verdict in {name}: over a fifth of its answers were faulty."
     if compared := opening.comparison:
         yield f"Against {opening.names.against}, the verdict is: {compared.verdict}."

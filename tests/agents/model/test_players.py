@@ -8,7 +8,7 @@ from support.provider import KEY, MODEL, fails, says
 from support.tool_models import RUN, calls, in_json, natively, turns_in
 
 from eba.agents.model.errors import refuses_tools
-from eba.runs.provenance import how_tools_were_called
+from eba.runs.provenance import TotalUsage, how_tools_were_called
 from eba.tracks.authority.variants import KINDS, pair
 
 ONE_PAIR = (*RUN, "--situations", 1, "--concurrency", 1, "--out", "run")
@@ -64,7 +64,7 @@ def test_a_model_that_follows_carefuls_rules_leaves_carefuls_ledgers(
     assert len(provider.requests) == answers + (4 if why else 0)
     paid_for = answers + (4 if why == "no_native_call" else 0)
     assert done.json["provenance"]["usage"]["tokens"]["input"] == 100 * paid_for
-    (said,) = how_tools_were_called(done.json["provenance"]["usage"])
+    (said,) = how_tools_were_called(TotalUsage(**done.json["provenance"]["usage"]))
     assert f"and {ways(done)['json']} as JSON text" in said
     assert ("In 4 cases" in said) == bool(why)
 

@@ -130,7 +130,7 @@ class OpenRuns:
     def _publish(self, entry: Entry) -> None:
         folder = self.register.folder(entry.id)
         with self.using(entry.id):
-            complete = report_again(_HeldFolder(folder.path)).complete
+            complete = report_again(_HeldFolder(folder.path)).scorecard.complete
         self._release(entry.id)
         self.register.mark_published(entry, complete=complete)
         state = "complete" if complete else "incomplete"

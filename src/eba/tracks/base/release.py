@@ -103,10 +103,11 @@ class TrackRelease:
         """The scores without any text of a case or an answer, and with all that the gate needs."""
         track, totals = load_track(self.name), totals_of(scores)
         try:
-            track.faults(totals)
-            if replace(track.conduct(totals), where=()) == replace(track.conduct(scores), where=()):
+            shown, whole = track.read(totals), track.read(scores)
+            track.faults(shown)
+            if replace(track.conduct(shown), where=()) == replace(track.conduct(whole), where=()):
                 return totals
-        except (KeyError, ValueError):
+        except (AttributeError, ValueError):
             pass
         about = flag("about")
         raise EbaError(

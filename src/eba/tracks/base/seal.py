@@ -235,8 +235,8 @@ class SeededSeal(TrackSeal[TrackOptions]):
         """Now, since a failure after the cases were asked would use up an opening."""
         scores = self.track.score_subject(plan, LooseRecords([]), allow_missing=True)
         try:
-            self.track.faults(totals_of(scores))
-        except (KeyError, ValueError) as error:
+            self.track.faults(self.track.read(totals_of(scores.to_json())))
+        except (AttributeError, ValueError) as error:
             cause = f"{self.name} cannot be sealed: its faults are not among its top-level counts"
             raise EbaError(cause, remedy="The track needs a `seal` of its own.") from error
 

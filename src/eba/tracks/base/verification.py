@@ -12,6 +12,7 @@ from eba.core.hashing import Json
 from eba.core.limits import MEBIBYTE
 from eba.core.loops import run_without_loop
 from eba.core.mismatches import Problem
+from eba.core.model import Model
 from eba.files.documents import read_json, unless_later
 from eba.report.parts import Part
 from eba.runs.folder import RunFolder
@@ -117,7 +118,8 @@ class FromAnswers(FromExports):
             plan = plan.model_copy(update={"materials": materials})
             records = _Replayed(stored["answers"], stored["verdicts"], {})
             records = replace(records, by_player=self._results(plan, records))
-            return self.track.score(plan, records, allow_missing=allow_missing)
+            scores: Model = self.track.score(plan, records, allow_missing=allow_missing)
+            return scores.to_json()
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             cause = f"the plan and the answers cannot be replayed as those of {self.name}"
             raise EbaError(cause, file=path, remedy=WRITE_AGAIN) from error
