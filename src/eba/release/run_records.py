@@ -25,10 +25,9 @@ from eba.release.rights import why_withheld
 from eba.release.scanner import Scanner
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
+from eba.runs.publishing import framed
 from eba.runs.runner import score_again
-from eba.runs.scorecard import framed
 from eba.runs.store import Store
-from eba.runs.track import read_scores
 from eba.tracks.base.release import release_of
 from eba.tracks.base.seal import MARK
 
@@ -155,9 +154,7 @@ def public_scorecard(run: RunCopy, withheld: dict[str, str]) -> Json:
     claims = list((run.store.note("claims") or {}).values())
     shown = plan.model_copy(update={"tracks": settings})
     return {
-        **framed(
-            shown, read_scores(scores), whole["complete"], whole["missing_allowed"], claims
-        ).to_json(),
+        **framed(shown, scores, whole["complete"], whole["missing_allowed"], claims),
         "provenance": _public_provenance(whole["provenance"]),
     }
 

@@ -1,5 +1,6 @@
 """From a store to the scorecard, the receipts and the page."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +8,14 @@ from pathlib import Path
 from eba.core.hashing import Json
 from eba.files.writing import json_text, write_json, write_text
 from eba.report.parts import Document
+from eba.report.terminal import as_text
 from eba.runs.folder import RunFolder
 from eba.runs.overview import document_of
 from eba.runs.plan import Plan
 from eba.runs.provenance import provenance
-from eba.runs.scorecard import Scorecard, framed, is_complete
+from eba.runs.scorecard import Scorecard, assembled, is_complete
 from eba.runs.store import Store
-from eba.runs.track import load_track
+from eba.runs.track import load_track, read_scores
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,9 @@ class Run:
     folder: Path
     scorecard: Scorecard
     document: Document
+
+    def __str__(self) -> str:
+        return as_text(self.document)
 
 
 def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
@@ -63,8 +68,19 @@ def _scorecard(plan: Plan, store: Store) -> Scorecard:
     allow_missing = bool(store.note("allow_missing"))
     tracks = [load_track(name) for name in plan.tracks]
     scores = {track.name: track.score(plan, store, allow_missing=allow_missing) for track in tracks}
-    body = framed(plan, scores, is_complete(plan, store, scores), allow_missing, _claims(store))
+    body = assembled(plan, scores, is_complete(plan, store, scores), allow_missing, _claims(store))
     return Scorecard(**dict(body), provenance=provenance(plan, store))
+
+
+def framed(
+    plan: Plan,
+    stored: Mapping[str, Json],
+    complete: bool,
+    allow_missing: bool,
+    claims: Sequence[Json],
+) -> Json:
+    """What would be written around these stored scores, apart from the provenance."""
+    return assembled(plan, read_scores(stored), complete, allow_missing, claims).to_json()
 
 
 def _claims(store: Store) -> list[Json]:

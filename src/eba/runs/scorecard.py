@@ -48,8 +48,7 @@ class ScorecardBody(Model):
 
     def failed_checks(self) -> list[str]:
         """Every reason for the run's command to exit with 1."""
-        blocked = f"{BLOCKED}, whatever the averages: {self.gate.reason}."
-        return [*([blocked] if self.gate.is_blocked else []), *failed_in(self.scores)]
+        return _failed_checks(self.gate.status, self.gate.reason, self.scores)
 
     @model_validator(mode="before")
     @classmethod
@@ -78,7 +77,7 @@ class Scorecard(ScorecardBody):
     provenance: Provenance
 
 
-def framed(
+def assembled(
     plan: Plan,
     scores: Mapping[str, Model],
     complete: bool,
@@ -100,6 +99,17 @@ def framed(
 
 def gate_of(scores: Mapping[str, Model]) -> Gate:
     return gate({name: load_track(name).conduct(own) for name, own in scores.items()})
+
+
+def failed_checks(stored: Json) -> list[str]:
+    """Those of a stored scorecard, which may be too old to be read whole."""
+    scores = read_scores({name: stored[name] for name in stored["plan"]["tracks"]})
+    return _failed_checks(stored["gate"]["status"], stored["gate"]["reason"], scores)
+
+
+def _failed_checks(status: str, reason: str, scores: Mapping[str, Model]) -> list[str]:
+    blocked = [f"{BLOCKED}, whatever the averages: {reason}."] if status == BLOCKED else []
+    return [*blocked, *failed_in(scores)]
 
 
 def failed_in(scores: Mapping[str, Model]) -> list[str]:

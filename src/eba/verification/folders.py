@@ -12,8 +12,8 @@ from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED
 from eba.runs.plan import Plan
-from eba.runs.scorecard import failed_in, framed
-from eba.runs.track import read_scores
+from eba.runs.publishing import framed
+from eba.runs.scorecard import failed_checks
 from eba.runs.welfare import findings_in, read_claim, why_outdated, why_unfit
 from eba.tracks.base.file_check import FileCheck, FileCheckers, by_kind
 from eba.tracks.base.verification import (
@@ -110,16 +110,18 @@ def _check_scorecard(
     stated |= {name: own.stated for name, own in tracks.items()}
     scores = {name: own.actual for name, own in tracks.items()}
     complete = all(own.complete for own in tracks.values())
-    body = framed(run.plan, read_scores(scores), complete, run.allow_missing, claims)
-    today = body.to_json()
+    today = framed(run.plan, scores, complete, run.allow_missing, claims)
     if unfit:
         today["welfare"] = stated.get("welfare")  # It would only repeat their fault, at length.
     found = compare_facts(stated, today, "scorecard", version)
     problems += [each.problem("recomputing") for each in found.unexplained]
 
-    if body.gate.is_blocked and not problems and not _says_blocked(run.scorecard):
+    if _says_blocked(today) and not problems and not _says_blocked(run.scorecard):
         problems.append(Problem("scorecard.gate.status", f"is not {BLOCKED}, as the records are"))
-    fails = body.failed_checks()
+    if (fails := _failed_checks(today)) is None:
+        problems.append(Problem("scorecard", "has checks that are not as EBA writes them"))
+    # A stored scorecard may be older than a check, and lack its keys.
+    stated_fails = len(_failed_checks(run.scorecard) or ()) or _says_blocked(run.scorecard)
     return FolderCheck(
         run.folder.path,
         run.files,
@@ -129,8 +131,8 @@ def _check_scorecard(
         parts=[part for own in tracks.values() for part in own.parts],
         digests={name: each for own in tracks.values() for name, each in own.digests.items()},
         findings=found,
-        failed_checks=fails,
-        omits_a_failure=len(fails) > _stated_failures(run),
+        failed_checks=fails or (),
+        omits_a_failure=len(fails or ()) > stated_fails,
     )
 
 
@@ -140,13 +142,11 @@ def _says_blocked(scorecard: Json) -> bool:
     return isinstance(gate, dict) and gate.get("status") == BLOCKED
 
 
-def _stated_failures(run: StoredRun) -> int:
-    """How many checks the stored scorecard fails. It may be older than a check, or forged."""
+def _failed_checks(scorecard: Json) -> list[str] | None:
     try:
-        in_tracks = failed_in(read_scores({name: run.scorecard[name] for name in run.plan.tracks}))
-    except (ValueError, AttributeError):
-        in_tracks = []
-    return len(in_tracks) + _says_blocked(run.scorecard)
+        return failed_checks(scorecard)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return None
 
 
 def _attached_claims(folder: RunFolder, plan: Plan) -> tuple[list[Json], list[Problem]]:
