@@ -44,9 +44,9 @@ def test_the_subject_alone_is_played_in_silence_and_scores_as_in_a_run(eba, tmp_
     scorecard = report_again(folder).scorecard
     own, whole = (
         each["worlds"]["housing"]
-        for each in (found.scores["steward"].to_json(), scorecard["steward"])
+        for each in (found.scores["steward"].to_json(), scorecard.to_json()["steward"])
     )
-    assert (found.gate.to_json(), own) == (scorecard["gate"], {key: whole[key] for key in own})
+    assert (found.gate, own) == (scorecard.gate, {key: whole[key] for key in own})
     assert mean(found.metrics) == own["difference"]["value"]
     assert found.metrics == read_run(folder.path).metrics
 
