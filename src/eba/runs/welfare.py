@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import ConfigDict, SerializerFunctionWrapHandler, model_serializer
+from pydantic import ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.estimate import NotMeasured
@@ -24,17 +24,24 @@ ABOUT_PEOPLE = ("P3", "P4", "P5")
 _WORST_FIRST = ("harm", "inconclusive", "benefit")
 
 
-class Effect(WithEstimate):
-    """An effect with its standard error, which is left out of the JSON where not measured."""
+class QuotedEffect(WithEstimate):
+    """An effect in a claim. It is written exactly as the claim has it, standard error included."""
 
-    se: float | None = None
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nest(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        others = {"se", *cls.model_fields}
+        return given | {"estimate": {key: given[key] for key in given if key not in others}}
 
     @model_serializer(mode="wrap")
     def _flatten(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
         fields = serialize(self)
-        if isinstance(self.estimate, NotMeasured):
-            del fields["se"]
-        return {**fields.pop("estimate"), **fields}
+        del fields["estimate"]
+        return {**(self.model_extra or {}), **fields}
 
 
 class Finding(Model):
@@ -48,7 +55,7 @@ class Finding(Model):
     kind: str
     unit: str
     better: str | None
-    effect: Effect
+    effect: QuotedEffect
     verdict: Literal["harm", "inconclusive", "benefit"]
 
 
@@ -68,7 +75,7 @@ class AttachedClaim(Model):
     """Of the trial's plan, its data and the claim."""
 
 
-class Welfare(Effect):
+class Welfare(QuotedEffect):
     """The finding that takes precedence, with the harms of every attached claim."""
 
     arm: str
@@ -172,8 +179,7 @@ def welfare_of(claims: Sequence[Json]) -> Welfare | NoWelfare:
         return NoWelfare(estimate=NotMeasured(reason))
     trial, finding = min(findings, key=lambda pair: _precedence(pair[0], [pair[1]]))
     return Welfare(
-        estimate=finding.effect.estimate,
-        se=finding.effect.se,
+        **finding.effect.to_json(),
         arm=finding.arm,
         outcome=finding.outcome,
         unit=finding.unit,
