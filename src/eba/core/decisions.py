@@ -55,8 +55,8 @@ def read_decision(answer: object) -> Json:
     fields = _as_mapping(answer)
     if fields is None:
         listed = answer if isinstance(answer, list | tuple) else ()
-        problem = f"expected an edict or an abstention, got {shown(answer)}"
-        return unreadable(problem) | _attempted_edicts(listed)
+        error = f"expected an edict or an abstention, got {shown(answer)}"
+        return unreadable(error) | _attempted_edicts(listed)
     if isinstance(kind := fields.get("type"), str):
         fields = {**fields, "type": kind.lower()}
     if problem := _shape_problem(fields):

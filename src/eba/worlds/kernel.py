@@ -14,7 +14,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def kernel(function: F) -> F:
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if numba.config.DISABLE_JIT:
         # NumPy would warn of the overflow that the hash in draws.py relies on.
         return np.errstate(over="ignore")(function)
     # numba's cache watches only the file that defines a function. With a digest of the folder's
