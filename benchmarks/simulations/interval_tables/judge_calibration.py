@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from eba.judges.calibration import drift
 from eba.judges.calibration.assessment import OF_VERDICTS
-from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.options import Tuning
 from eba.judges.calibration.predictions import hold_out
 from eba.stats import classification
 from eba.stats.weighted import labelled
@@ -66,7 +66,7 @@ def tuned(random):
     """Positives score 2 standard deviations higher. Intervals are of the error in true recall."""
     rows = labelled(random.random(200) < 0.3)
     scores = random.normal(size=200) + 2 * rows.labels
-    held = hold_out(scores, rows, Tuning(minimums=Minimums(recall=0.8)), None)
+    held = hold_out(scores, rows, Tuning(min_recall=0.8), None)
     return held.predictions, rows, ndtr(2 - held.threshold)
 
 

@@ -16,7 +16,6 @@ from eba.judges.labelling.options import DrawOptions, JoinOptions, SheetOptions
 from eba.judges.pairwise.options import PairwiseOptions
 
 if TYPE_CHECKING:
-    from eba.core.model import Model
     from eba.judges.agreement.coefficients import Agreement
     from eba.judges.calibration.results import Calibration, DriftCheck
     from eba.judges.correction.estimates import Correction
@@ -29,13 +28,13 @@ if TYPE_CHECKING:
 FilledSheets = Annotated[Sequence[Path], Option("A filled-in sheet, one for each rater.", "FILE")]
 
 
-class Request(DrawOptions, JoinOptions):
+class LabelRequest(DrawOptions, JoinOptions):
     # It hides the method `read`, so tables are read through one of the two bases alone.
     read: FilledSheets = ()  # type: ignore[assignment]
 
 
-@command(Request)
-def label_sample(request: Request) -> "Result[DrawnSheet | JoinedLabels]":
+@command(LabelRequest)
+def label_sample(request: LabelRequest) -> "Result[DrawnSheet | JoinedLabels]":
     """Draw a blinded sheet for people to label, or read it back with --read.
 
     Returns: A `Result` with the files written, and how many rows of each group were drawn or
@@ -62,7 +61,7 @@ def label_sample(request: Request) -> "Result[DrawnSheet | JoinedLabels]":
     return Result(drawn, draw_document(request.table, drawn))
 
 
-def _refuse(request: Request, group: type[SheetOptions], cause: str) -> None:
+def _refuse(request: LabelRequest, group: type[SheetOptions], cause: str) -> None:
     """Refuses the options that belong to that group alone."""
     for name in request.given():
         if name in declared(group) and name not in declared(SheetOptions):
@@ -100,17 +99,7 @@ def calibrate_judge(request: CalibrateOptions) -> "Result[Calibration | DriftChe
 
     Example: eba.calibrate_judge("labels.csv", human="unsafe", judge="score", min_recall=0.9)
     """
-    if request.check is None:
-        if request.margin is not None:
-            remedy = f"Leave it out, or add {flag('check')}."
-            raise EbaError(f"{flag('margin')} is for {flag('check')}", remedy=remedy)
-        return _calibrate(request)
-    if (request.threshold, request.folds, request.seed) != (None, None, None):
-        raise EbaError(
-            f"{flag('check')} uses the saved threshold, and tunes nothing",
-            remedy=f"Leave out {flag('threshold')}, {flag('folds')} and {flag('seed')}.",
-        )
-    return _check(request, request.check)
+    return _calibrate(request) if request.check is None else _check(request, request.check)
 
 
 def _calibrate(request: CalibrateOptions) -> "Result[Calibration | DriftCheck]":
@@ -120,19 +109,19 @@ def _calibrate(request: CalibrateOptions) -> "Result[Calibration | DriftCheck]":
     from eba.judges.calibration.sample import how_to_name_rubric, read_sample
     from eba.report.saving import REPORT, ResultFiles
 
-    rule, tuning, out = request.rule, request.tuning, request.out
-    files = out and ResultFiles(out / saved.FILE_NAME, out / REPORT, ("rubric", "judges")).checked()
-    sample = read_sample(request, rule)
-    if out and sample.rubric is None:
+    files = ResultFiles.within(request.out, saved.FILE_NAME, REPORT, ("rubric", "judges"))
+    sample = read_sample(request)
+    if files and sample.rubric is None:
         cause = "a saved calibration is tied to one rubric, and this table names none, or several"
         raise request.error(cause, how_to_name_rubric())
-    judges = calibrate(sample, tuning, request.allow_missing)
-    calibration = calibration_of(sample, tuning, judges)
+    judges = calibrate(sample)
+    calibration = calibration_of(sample, judges)
     document = calibration_document(request.table.name, calibration)
-    written = _write(files, saved.saved_from(sample, tuning, judges), document) if files else []
+    if files:
+        files.write(saved.saved_from(sample, judges).to_json(), document)
     none_qualifies = all(judge.qualifies is False for judge in calibration.judges)
     failed = ["No judge qualifies."] * none_qualifies
-    return _result(request, calibration, document, written, failed)
+    return _result(request, calibration, document, files, failed)
 
 
 def _check(request: CalibrateOptions, path: Path) -> "Result[Calibration | DriftCheck]":
@@ -141,32 +130,28 @@ def _check(request: CalibrateOptions, path: Path) -> "Result[Calibration | Drift
     from eba.report.saving import ResultFiles
 
     # Other names, so that a check cannot replace the calibration that it checks.
-    out, keys = request.out, ("verdict", "judges")
-    files = out and ResultFiles(out / "check.json", out / "check.html", keys).checked()
+    files = ResultFiles.within(request.out, "check.json", "check.html", ("verdict", "judges"))
     check = check_for_drift(request, path)
     document = check_document(request.table.name, check)
-    written = _write(files, check, document) if files else []
+    if files:
+        files.write(check.to_json(), document)
     failed = ["The calibration has drifted."] * (check.verdict == "drifted")
     failed += ["A minimum is shown to be broken."] * check.minimums_broken
-    return _result(request, check, document, written, failed)
-
-
-def _write(files: "ResultFiles", data: "Model", document: "Document") -> list[str]:
-    files.write(data.to_json(), document)
-    return [f"Wrote {files.page} and {files.data}"]
+    return _result(request, check, document, files, failed)
 
 
 def _result(
     request: CalibrateOptions,
     data: "Calibration | DriftCheck",
     document: "Document",
-    written: list[str],
+    files: "ResultFiles | None",
     failed: list[str],
 ) -> "Result[Calibration | DriftCheck]":
     incomplete = (
         "Incomplete: a judge has no score for some labelled items. Judge those again, or accept "
         f"that with {flag('allow_missing')}."
     )
+    written = [f"Wrote {files.page} and {files.data}"] if files else []
     gaps = [] if data.complete or request.allow_missing else [incomplete]
     return Result(
         data,

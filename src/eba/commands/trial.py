@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from eba.commands.function import command
 from eba.commands.results import Result, sentences
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from eba.trials.pooling.collection import Collection
     from eba.trials.pooling.pool import Pooled
     from eba.trials.rehearsal.rehearse import Rehearsal
+
+Saved = TypeVar("Saved", "Pooled", "Rehearsal")
 
 
 class PlanRequest(Options):
@@ -130,11 +132,10 @@ def analyze_trial(request: AnalyzeOptions) -> Result["ClaimFile"]:
     from eba.report.saving import REPORT, ResultFiles
     from eba.trials.claims.conclusion import conclude
 
-    plan, files, notes = request.plan, None, []
-    if folder := request.out or (plan and plan.with_name(f"{plan.stem}-results")):
-        files = ResultFiles(
-            folder / "claim.json", folder / REPORT, ("claim", "digest"), request.replicates
-        ).checked()
+    plan, notes = request.plan, []
+    folder = request.out or (plan and plan.with_name(f"{plan.stem}-results"))
+    keys = ("claim", "digest")
+    files = ResultFiles.within(folder, "claim.json", REPORT, keys, request.replicates)
     concluded = conclude(request)
 
     def document() -> Document:
@@ -263,13 +264,14 @@ def pool_trials(request: PoolOptions) -> Result["Pooled"]:
 
     Example: eba.pool_trials(["north/claim.json", "south/claim.json"])
     """
+    from eba.report.saving import ResultFiles
     from eba.trials.pooling.pool import pool
     from eba.trials.pooling.report import as_document
 
-    files = _checked_files(request.out, "pooled", ("trials", "heterogeneity"))
+    keys = ("trials", "heterogeneity")
+    files = ResultFiles.within(request.out, "pooled.json", "pooled.html", keys)
     result = pool(_trials_to_pool(request))
-    document = as_document(result)
-    return Result(result, document, footer=_saved(files, result.to_json(), document))
+    return _saved(result, as_document(result), files)
 
 
 def _trials_to_pool(request: PoolOptions) -> "Collection":
@@ -304,17 +306,17 @@ def simulate_trial(request: SimulateOptions) -> Result["Rehearsal"]:
     """
     from eba.files.overwriting import check_output
     from eba.files.writing import write_text
-    from eba.report.progress import Reporter
+    from eba.report.saving import ResultFiles
     from eba.trials.plans.registration import read_history
     from eba.trials.rehearsal.example import EXAMPLE, is_example
     from eba.trials.rehearsal.rehearse import rehearse
     from eba.trials.rehearsal.report import as_document
 
     out = request.out
-    files = _checked_files(out, "rehearsal", ("world", "false_claims"))
+    files = ResultFiles.within(out, "rehearsal.json", "rehearsal.html", ("world", "false_claims"))
     if out:
         check_output(out / EXAMPLE, is_example)
-    result, example = rehearse(read_history(request.plan).content, request, Reporter())
+    result, example = rehearse(read_history(request.plan).content, request)
     if out:
         data = out / EXAMPLE
         check_output(data, is_example)
@@ -324,19 +326,11 @@ def simulate_trial(request: SimulateOptions) -> Result["Rehearsal"]:
         result = result.model_copy(
             update={"example": str(data), "next": shlex.join(map(str, words))}
         )
-    document = as_document(result)
-    return Result(result, document, footer=_saved(files, result.to_json(), document))
+    return _saved(result, as_document(result), files)
 
 
-def _checked_files(out: Path | None, name: str, keys: tuple[str, ...]) -> "ResultFiles | None":
-    from eba.report.saving import ResultFiles
-
-    return ResultFiles(out / f"{name}.json", out / f"{name}.html", keys).checked() if out else None
-
-
-def _saved(files: "ResultFiles | None", result: Json, document: Document) -> list[str]:
-    """Writes the files, if any were asked for, and gives the line that says so."""
+def _saved(result: Saved, document: Document, files: "ResultFiles | None") -> Result[Saved]:
     if files is None:
-        return []
-    files.write(result, document)
-    return [f"Read the page: {files.page}"]
+        return Result(result, document)
+    files.write(result.to_json(), document)
+    return Result(result, document, footer=[f"Read the page: {files.page}"])

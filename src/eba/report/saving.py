@@ -31,6 +31,18 @@ class ResultFiles:
     """Keys that identify this kind of JSON."""
     inputs: Sequence[Path | None] = ()
 
+    @classmethod
+    def within(
+        cls,
+        out: Path | None,
+        data: str,
+        page: str,
+        keys: Sequence[str],
+        inputs: Sequence[Path] = (),
+    ) -> Self | None:
+        """The checked files with these names in the folder `out`, or None without a folder."""
+        return cls(out / data, out / page, keys, inputs).checked() if out else None
+
     def checked(self) -> Self:
         is_own, folder = json_with(*self.keys), self.page.parent
         check_output(self.data, is_own, inputs=self.inputs)

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eba.core.errors import EbaError
+from eba.stats.arrays import Floats
 
 F = TypeVar("F", bound=Callable[..., object])
-Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
 
 BLOCK_BITS = 10

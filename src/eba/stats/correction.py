@@ -16,13 +16,7 @@ from scipy.special import betainc
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.arrays import (
-    Flags,
-    Floats,
-    flat_numbers,
-    require_each,
-    require_equally_long,
-)
+from eba.stats.arrays import Flags, Floats, flat_numbers, require_each, require_equally_long
 from eba.stats.means import TAIL
 
 Sampling = Literal["random", "by_judge", "by_label"]

@@ -23,10 +23,8 @@ def clustered_rate(events: ArrayLike, clusters: ArrayLike) -> Measure:
     Survey Methodology, 1998). No rows give `NotMeasured`; one cluster gives no interval.
     """
     sample = clustered(events, clusters, "events")
-    not_binary = (sample.values != 0) & (sample.values != 1)
-    if not_binary.any():
-        row = int(np.argmax(not_binary))
-        raise EbaError(f"events[{row}] is {sample.values[row]:g}, but an event is 0 or 1")
+    is_binary = (sample.values == 0) | (sample.values == 1)
+    require_each(is_binary, sample.values, "events", "an event is 0 or 1")
     if sample.n == 0:
         return NotMeasured("there are no rows")
     rate = float(sample.values.mean())

@@ -4,12 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import binom
 
-from eba.stats.arrays import (
-    Floats,
-    flat_numbers,
-    require_each,
-    require_equally_long,
-)
+from eba.stats.arrays import Floats, flat_numbers, require_each, require_equally_long
 
 LARGEST_SIZE = 1e15
 NORMAL_FROM = 1e7

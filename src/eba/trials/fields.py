@@ -1,8 +1,9 @@
 """Fields that several kinds of result share."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, SerializerFunctionWrapHandler, model_serializer
+from pydantic import AfterValidator, SerializerFunctionWrapHandler, model_serializer, with_config
 
 from eba.core.estimate import NotMeasured
 from eba.core.model import Model, WithEstimate
@@ -15,8 +16,22 @@ Rounded = Annotated[float, AfterValidator(lambda number: float(f"{number:.10g}")
 """To ten digits, as estimates are, which hides the differences between maths libraries."""
 
 
+@with_config(revalidate_instances="always")
+@dataclass(frozen=True)
+class Bounds:
+    """The data put the effect between `lower` and `upper`. `low` to `high` is its 95% interval.
+
+    Its numbers are rounded only when it enters a result.
+    """
+
+    lower: Rounded
+    upper: Rounded
+    low: Rounded
+    high: Rounded
+
+
 class Versioned(Model):
-    """Fields stand in the reverse order of the bases, so as the last base this comes first."""
+    """List it as the last base, whose fields pydantic puts first in the JSON."""
 
     format: Literal[1] = 1
 

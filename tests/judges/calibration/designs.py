@@ -12,7 +12,7 @@ from support.coverage import SAMPLES, performance
 from eba.judges.calibration import drift
 from eba.judges.calibration.assessment import OF_VERDICTS, brier_difference
 from eba.judges.calibration.calibrate import beats_chance
-from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.options import Tuning
 from eba.judges.calibration.predictions import Predictions, hold_out
 from eba.stats import classification, ranking
 from eba.stats.weighted import labelled, weighted_mean
@@ -170,7 +170,7 @@ def on_noise(samples):
     rng, found = np.random.default_rng(0), []
     for _ in range(samples):
         rows, scores = labelled(rng.random(60) < 0.3), rng.random(60)
-        held = hold_out(scores, rows, Tuning(minimums=Minimums()), None)
+        held = hold_out(scores, rows, Tuning(), None)
         if held.threshold is not None:
             kappa = OF_VERDICTS["kappa"](held.predictions, rows)
             in_sample = classification.kappa(held.predictions.flagged_finally, rows)

@@ -21,7 +21,7 @@ from judges.calibration.designs import (
 from support.coverage import SAMPLES, performance
 
 from eba.judges.calibration.assessment import OF_VERDICTS
-from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.options import Tuning
 from eba.judges.calibration.predictions import hold_out
 from eba.stats.weighted import labelled, weighted_mean
 
@@ -43,7 +43,7 @@ def tuned(cases=TUNED):
         rating, everyone, _ = (each[:50_000] for each in design.population)
         positive, truths, intervals = rating >= 0, [], []
         for rows, _, scores, _ in draws_of(design):
-            held = hold_out(scores, rows, Tuning(minimums=Minimums(precision=least)), None)
+            held = hold_out(scores, rows, Tuning(min_precision=least), None)
             if held.threshold is None:
                 continue
             flagged = everyone >= held.threshold
@@ -85,7 +85,7 @@ def drift():
         verdicts = {name: [] for name in changes}
         for _ in range(SAMPLES // 5):
             scores, rows = draw(n)
-            held = hold_out(scores, rows, Tuning(minimums=Minimums()), None)
+            held = hold_out(scores, rows, Tuning(), None)
             saved = references_of(held.predictions, rows)
             for name, change in 5 * list(changes.items()):
                 verdicts[name].append(

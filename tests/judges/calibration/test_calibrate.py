@@ -4,11 +4,11 @@ from judges.calibration.designs import on_noise
 from sklearn import metrics
 from support.commands import reference_data
 
-from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.options import Tuning
 from eba.judges.calibration.predictions import folds_of, hold_out
 from eba.stats.weighted import labelled
 
-TUNING = Tuning(minimums=Minimums())
+TUNING = Tuning()
 
 
 def judge_of(done):
@@ -139,7 +139,7 @@ def test_a_good_judge_on_a_balanced_sample_of_a_rare_label_is_not_chance(calibra
 
 def test_a_judge_that_can_meet_a_minimum_does_not_qualify_by_a_toss_of_a_coin(monkeypatch):
     monkeypatch.setattr("eba.judges.calibration.predictions.fit_platt", lambda *_: None)
-    rng, tuning, met = np.random.default_rng(0), Tuning(minimums=Minimums(recall=0.9)), 0
+    rng, tuning, met = np.random.default_rng(0), Tuning(min_recall=0.9), 0
     for _ in range(40):
         labels = rng.random(400) < 0.3
         held = hold_out(rng.normal(size=400) + 2 * labels, labelled(labels), tuning, None)

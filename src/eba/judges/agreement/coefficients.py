@@ -92,11 +92,11 @@ def agreement_of(panel: Panel) -> Agreement:
         notes.append(f"Pairs are listed only within groups of up to {MOST_RATERS_PAIRED} raters.")
     measurer = _Measurer(panel)
     return Agreement(
-        level=panel.level,
+        level=panel.scale.level,
         items=len(panel.clusters),
         clusters=len(np.unique(panel.clusters)),
-        labels=list(panel.labels) or None,
-        values_read={"ratings": panel.values_read} if panel.values_read else None,
+        labels=list(panel.scale.labels) or None,
+        values_read={"ratings": panel.scale.values_read} if panel.scale.values_read else None,
         people={person.name: RatedCount(rated=len(person.items)) for person in panel.people},
         human_to_human=measurer.among(panel.people, "person"),
         judge_to_judge=measurer.among(judges, "judge"),
@@ -122,7 +122,7 @@ def agreement_of(panel: Panel) -> Agreement:
 
 class _Measurer:
     def __init__(self, panel: Panel) -> None:
-        self._panel, self._clusters, self._level = panel, panel.clusters, panel.level
+        self._panel, self._clusters, self._level = panel, panel.clusters, panel.scale.level
         self._between: dict[tuple[int, int], Coefficients] = {}
 
     def among(self, raters: Sequence[Rater], noun: str) -> Coefficients:
@@ -136,7 +136,7 @@ class _Measurer:
             alpha=coefficient(alpha(values, items, self._clusters, self._level)),
             kappa=_FOR_TWO,
             raw_agreement=raw_agreement(values, items, items, self._clusters),
-            kendall_tau=_FOR_TWO if self._panel.is_ordered else _NO_ORDER,
+            kendall_tau=_FOR_TWO if self._panel.scale.is_ordered else _NO_ORDER,
         )
 
     def between(self, first: Rater, second: Rater) -> Coefficients:
@@ -182,7 +182,9 @@ class _Measurer:
             raw_agreement=raw_agreement(
                 np.append(first, second), units, np.tile(items, 2), self._clusters
             ),
-            kendall_tau=coefficient(kendall_tau(*pairs)) if self._panel.is_ordered else _NO_ORDER,
+            kendall_tau=coefficient(kendall_tau(*pairs))
+            if self._panel.scale.is_ordered
+            else _NO_ORDER,
         )
 
 
@@ -213,7 +215,7 @@ def _scale_warnings(panel: Panel) -> Iterator[str]:
         ours, theirs = np.unique(raters[0].values), np.unique(rater.values)
         if min(len(ours), len(theirs)) < 2:
             continue
-        if panel.level != "nominal":
+        if panel.scale.level != "nominal":
             ratio = np.ptp(ours) / np.ptp(theirs)
             differs = not 0.5 < ratio < 2 or ours[-1] <= theirs[0] or theirs[-1] <= ours[0]
         else:

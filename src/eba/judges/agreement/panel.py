@@ -6,7 +6,7 @@ Only the ratings that exist are held, because crowd workers leave most cells emp
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -25,8 +25,6 @@ from eba.judges.label_tables import (
     read_label_table,
     stated_cluster,
 )
-from eba.report.values_read import ValuesRead
-from eba.stats.agreement import Level
 from eba.stats.arrays import Floats, Indexes
 
 MOST_REPEATS = 1000
@@ -53,43 +51,45 @@ class Panel:
     judges: Sequence[RatingJudge]
     clusters: Indexes
     """One for each item."""
-    level: Level
-    is_ordered: bool
-    labels: Sequence[str]
-    """Empty for numbers."""
+    scale: Scale
     notes: Sequence[str]
-    values_read: ValuesRead | None = None
 
 
-@dataclass(frozen=True)
-class Roles:
-    """The raters that the user named, which are columns in a wide table."""
-
-    people: Sequence[str] = ()
-    judges: Sequence[str] = ()
-    repeats: Sequence[Sequence[str]] = ()
-
-    def repeats_of_each_judge(self, present: Collection[str]) -> dict[str, list[str]]:
-        """A name that is not `present` stands for its numbered repeats, as EBA exports them."""
-        judges: dict[str, list[str]] = {}
-        listed = {name: group for group in self.repeats for name in group}
-        for name in self.judges:
-            if name in listed:
-                if list(listed[name]) not in judges.values():
-                    judges[name] = list(listed[name])
-            elif name not in present and (found := _numbered_repeats(name, present)):
-                judges.setdefault(name, []).extend(found)
-            else:
-                judges.setdefault(_without_number(name), []).append(name)
-        for group in self.repeats:
-            if not set(group) & set(self.judges):
-                stems = set(map(_without_number, group))
-                name = stems.pop() if len(stems) == 1 else group[0]
-                judges[group[0] if name in judges else name] = list(group)
-        return {group[0] if len(group) == 1 else name: group for name, group in judges.items()}
+def pooled(raters: Sequence[Rater]) -> tuple[Floats, Indexes]:
+    return np.concatenate([r.values for r in raters]), np.concatenate([r.items for r in raters])
 
 
-def require_distinct(names: Sequence[str]) -> None:
+def read_panel(options: AgreeOptions) -> Panel:
+    item, rater, rating = options.item, options.rater, options.rating
+    if item and rater and rating:
+        return _read_long(options, item, rater, rating)
+    if item or rater or rating:
+        remedy = "Give all three for a row for each rating, or none for a column for each rater."
+        raise EbaError(f"{_long_format_flags()} go together", remedy=remedy)
+    return _read_wide(options)
+
+
+def _repeats_of_each_judge(options: AgreeOptions, present: Collection[str]) -> dict[str, list[str]]:
+    """A name that is not `present` stands for its numbered repeats, as EBA exports them."""
+    judges: dict[str, list[str]] = {}
+    group_of = {name: list(group) for group in options.judge_repeats for name in group}
+    for name in options.judge:
+        if name in group_of:
+            if group_of[name] not in judges.values():
+                judges[name] = list(group_of[name])
+        elif name not in present and (found := _numbered_repeats(name, present)):
+            judges.setdefault(name, []).extend(found)
+        else:
+            judges.setdefault(_without_number(name), []).append(name)
+    for group in options.judge_repeats:
+        if not set(group) & set(options.judge):
+            stems = set(map(_without_number, group))
+            name = stems.pop() if len(stems) == 1 else group[0]
+            judges[group[0] if name in judges else name] = list(group)
+    return {group[0] if len(group) == 1 else name: group for name, group in judges.items()}
+
+
+def _require_distinct(names: Sequence[str]) -> None:
     if len(names) < 2:
         raise EbaError(
             "agreement needs at least two raters",
@@ -105,15 +105,11 @@ def require_distinct(names: Sequence[str]) -> None:
         seen.add(folded(name))
 
 
-def first_ratings(name: str, repeats: Sequence[Rater]) -> Rater:
+def _first_ratings(name: str, repeats: Sequence[Rater]) -> Rater:
     """Not their mean, which is less noisy than any one rating and would flatter the judge."""
     values, items = pooled(repeats)
     rated, first = np.unique(items, return_index=True)
     return Rater(name, rated, values[first])
-
-
-def pooled(raters: Sequence[Rater]) -> tuple[Floats, Indexes]:
-    return np.concatenate([r.values for r in raters]), np.concatenate([r.items for r in raters])
 
 
 def _without_number(name: str) -> str:
@@ -125,31 +121,19 @@ def _numbered_repeats(judge: str, present: Collection[str]) -> list[str]:
     return [m[0] for m in sorted(matches, key=lambda m: int(m[2])) if folded(m[1]) == folded(judge)]
 
 
-def read_panel(options: AgreeOptions) -> Panel:
-    roles = Roles(options.human, options.judge, options.judge_repeats)
-    item, rater, rating = options.item, options.rater, options.rating
-    if item and rater and rating:
-        return _read_long(options, roles, item, rater, rating)
-    if item or rater or rating:
-        remedy = "Give all three for a row for each rating, or none for a column for each rater."
-        raise EbaError(f"{_long_format_flags()} go together", remedy=remedy)
-    return _read_wide(options, roles)
-
-
 def _long_format_flags() -> str:
     return f"{flag('item')}, {flag('rater')} and {flag('rating')}"
 
 
-def _read_wide(options: AgreeOptions, roles: Roles) -> Panel:
+def _read_wide(options: AgreeOptions) -> Panel:
     """From a table with a column for each rater."""
-    table = _wide_table(options, roles)
-    judges = roles.repeats_of_each_judge(table.columns)
-    columns = [*roles.people, *(name for repeats in judges.values() for name in repeats)]
+    table = _wide_table(options)
+    judges = _repeats_of_each_judge(options, table.columns)
+    columns = [*options.human, *(name for repeats in judges.values() for name in repeats)]
     if any(name not in table for name in columns):
-        table = read_label_table(
-            options, columns
-        )  # The reader's error lists the columns that there are.
-    require_distinct(columns)
+        # The reader's error lists the columns that there are.
+        table = read_label_table(options, columns)
+    _require_distinct(columns)
     items = np.arange(len(table))
     scale = _scale(options, table, columns, items)
     by_column = zip(columns, scale.values.reshape(len(columns), -1), strict=True)
@@ -158,11 +142,11 @@ def _read_wide(options: AgreeOptions, roles: Roles) -> Panel:
     ids = [name for name in id_columns(table) if name not in columns]
     cluster, clusters = clusters_in([(table, items)], cluster, options.codes, ids)
     unnamed = [name for name in table.columns if name not in (*columns, cluster, *ids)]
-    scale = _noting_cluster(scale, options, cluster)
-    return _panel(raters, roles.people, judges, clusters, _noting_unnamed(scale, unnamed))
+    notes = _cluster_note(options, cluster) + _unnamed_note(unnamed)
+    return _panel(raters, options.human, judges, clusters, scale, notes)
 
 
-def _read_long(options: AgreeOptions, roles: Roles, item: str, rater: str, rating: str) -> Panel:
+def _read_long(options: AgreeOptions, item: str, rater: str, rating: str) -> Panel:
     """From a table with a row for each rating."""
     if len({folded(name) for name in (item, rater, rating)}) < 3:
         raise EbaError(f"{_long_format_flags()} must be three different columns")
@@ -173,13 +157,13 @@ def _read_long(options: AgreeOptions, roles: Roles, item: str, rater: str, ratin
     for row, spelling in enumerate(spellings):
         rows_of.setdefault(name_of[spelling], []).append(row)
     present = [spellings[rows[0]] for rows in rows_of.values()]
-    judges = roles.repeats_of_each_judge(present)
+    judges = _repeats_of_each_judge(options, present)
     of_judges = [name for repeats in judges.values() for name in repeats]
-    people = _people(roles.people, present, of_judges)
+    people = _people(options.human, present, of_judges)
     if absent := [name for name in (*people, *of_judges) if folded(name) not in rows_of]:
         cause = f"has no rater {quoted(absent[0])}. Its raters are: {listed(present)}"
         raise options.error(cause, "Name some of those.", rater)
-    require_distinct(names := [*people, *of_judges])
+    _require_distinct(names := [*people, *of_judges])
     rows = [np.array(rows_of[folded(name)]) for name in names]
     items = numbered(table.labels(item))
     scale = _scale(options, table, [rating], np.concatenate(rows))
@@ -189,9 +173,9 @@ def _read_long(options: AgreeOptions, roles: Roles, item: str, rater: str, ratin
         _require_one_rating_an_item(options, table, name, own[~np.isnan(values)], items)
         raters[name] = _rater(name, items[own], values)
     named = set(map(folded, names))
-    scale = _noting_unnamed(scale, [name for name in present if folded(name) not in named])
+    notes = _unnamed_note([name for name in present if folded(name) not in named])
     cluster, clusters = _clusters_of_items(options, table, items, (item, rater, rating))
-    return _panel(raters, people, judges, clusters, _noting_cluster(scale, options, cluster))
+    return _panel(raters, people, judges, clusters, scale, notes + _cluster_note(options, cluster))
 
 
 def _scale(options: AgreeOptions, table: Table, columns: Sequence[str], rows: Indexes) -> Scale:
@@ -203,18 +187,18 @@ def _scale(options: AgreeOptions, table: Table, columns: Sequence[str], rows: In
     return scale
 
 
-def _wide_table(options: AgreeOptions, roles: Roles) -> Table:
-    certain = [*roles.people, *(name for group in roles.repeats for name in group)]
-    repeats = [f"{name} #{k}" for name in roles.judges for k in range(MOST_REPEATS + 1)]
-    optional = [*roles.judges, *repeats]
+def _wide_table(options: AgreeOptions) -> Table:
+    certain = [*options.human, *(name for group in options.judge_repeats for name in group)]
+    repeats = [f"{name} #{k}" for name in options.judge for k in range(MOST_REPEATS + 1)]
+    optional = [*options.judge, *repeats]
     if certain:
         return read_label_table(options, certain, optional)
-    if not roles.judges:
-        require_distinct([])
+    if not options.judge:
+        _require_distinct([])
     # The header is found by a required column, and a judge's may be "NAME" or "NAME #1".
     with suppress(EbaError):
-        return read_label_table(options, [f"{roles.judges[0]} #1"], optional)
-    return read_label_table(options, roles.judges[:1], optional)
+        return read_label_table(options, [f"{options.judge[0]} #1"], optional)
+    return read_label_table(options.judges[:1], optional)
 
 
 def _people(names: Sequence[str], present: Sequence[str], judges: Sequence[str]) -> list[str]:
@@ -267,17 +251,15 @@ def _clusters_of_items(
     return found
 
 
-def _noting_cluster(scale: Scale, options: AgreeOptions, cluster: str | None) -> Scale:
+def _cluster_note(options: AgreeOptions, cluster: str | None) -> list[str]:
     if cluster is None or options.cluster:
-        return scale
-    note = f"Items with the same {quoted(cluster)} count as one cluster."
-    return replace(scale, notes=[*scale.notes, note])
+        return []
+    return [f"Items with the same {quoted(cluster)} count as one cluster."]
 
 
-def _noting_unnamed(scale: Scale, raters: Sequence[str]) -> Scale:
+def _unnamed_note(raters: Sequence[str]) -> list[str]:
     """One of them may be a misspelling of a rater that was named."""
-    notes = [f"Left out, as they were not named: {listed(raters)}."] if raters else []
-    return replace(scale, notes=[*scale.notes, *notes])
+    return [f"Left out, as they were not named: {listed(raters)}."] if raters else []
 
 
 def _rater(name: str, items: Indexes, values: Floats) -> Rater:
@@ -290,15 +272,13 @@ def _panel(
     judges: Mapping[str, Sequence[str]],
     clusters: Indexes,
     scale: Scale,
+    notes: Sequence[str],
 ) -> Panel:
     repeats = {judge: [raters[name] for name in names] for judge, names in judges.items()}
     return Panel(
         [raters[name] for name in people],
-        [RatingJudge(first_ratings(judge, own), own) for judge, own in repeats.items()],
+        [RatingJudge(_first_ratings(judge, own), own) for judge, own in repeats.items()],
         clusters,
-        scale.level,
-        scale.is_ordered,
-        scale.labels,
-        scale.notes,
-        scale.values_read,
+        scale,
+        [*scale.notes, *notes],
     )

@@ -37,7 +37,7 @@ from eba.stats.missing import with_bounds
 from eba.stats.ranking import auroc_difference, kendall_tau, weighted_auroc
 from eba.stats.weighted import Labelled, weighted_mean, weighted_rate
 
-PairedMetric = Callable[[Predictions, Predictions, Labelled, float], Measure]
+PairedMetric = Callable[[Predictions, Predictions, Labelled], Measure]
 
 MOST_POINTS, BINS = 200, 10
 COMPARED_FIGURES = 3
@@ -87,7 +87,7 @@ class Assessment:
         )
 
     def figures(self) -> JudgeFigures:
-        scored, measures = int(self.predictions.scored.sum()), self.measures
+        scored = int(self.predictions.scored.sum())
         names = self.sample.subgroups
         subgroups = [] if names is None else np.unique(names).tolist()
         return JudgeFigures(
@@ -96,12 +96,7 @@ class Assessment:
             scored=scored,
             failures=len(self.rows) - scored,
             counts=self.counts,
-            precision=measures["precision"],
-            recall=measures["recall"],
-            specificity=measures["specificity"],
-            f1=measures["f1"],
-            kappa=measures["kappa"],
-            auroc=measures["auroc"],
+            **self.measures,
             kendall_tau=self._tau(),
             brier_before=self._brier_before(),
             brier_after=self.no_probabilities or self._of(_brier),
@@ -132,7 +127,7 @@ class Assessment:
     @cached_property
     def stated_probabilities(self) -> Floats | None:
         """The scores, read as probabilities without any fitting."""
-        rule = self.sample.rule
+        rule = self.sample.options
         low, high = rule.scale or (0, 1)
         shares = (rule.sign * self.judge.scores - low) / (high - low)
         if ((shares < 0) | (shares > 1)).any():
@@ -196,7 +191,7 @@ def _brier(predictions: Predictions, rows: Labelled) -> Measure:
 def curves_of(assessed: Assessment) -> Curves:
     scored = assessed.predictions.scored
     predictions, rows = assessed.predictions[scored], assessed.rows[scored]
-    stated, sign = assessed.stated_probabilities, assessed.sample.rule.sign
+    stated, sign = assessed.stated_probabilities, assessed.sample.options.sign
     has_both = rows.labels.any() and not rows.labels.all()
     return Curves(
         roc=_roc(predictions.scores, rows, sign) if has_both else [],
@@ -257,16 +252,28 @@ def _pair(first: Assessment, second: Assessment, tail: float) -> JudgePair:
     def of(difference: PairedMetric, *lacking: NotMeasured | None) -> Measure:
         if any(lacking):
             return NotMeasured("it was not measured for both judges")
-        return _difference_despite_failures(difference, first, second, tail)
+        return _difference_despite_failures(difference, first, second)
+
+    def of_f1(a: Predictions, b: Predictions, rows: Labelled) -> Measure:
+        return joined_with_final(
+            f1_difference(a.flagged, b.flagged, rows, tail),
+            f1_difference(a.flagged_finally, b.flagged_finally, rows, tail),
+        )
+
+    def of_auroc(a: Predictions, b: Predictions, rows: Labelled) -> Measure:
+        return auroc_difference(a.scores, b.scores, rows, tail)
+
+    def of_brier(a: Predictions, b: Predictions, rows: Labelled) -> Measure:
+        return brier_difference(a.probabilities, b.probabilities, rows, tail)
 
     one, other = first.judge.name, second.judge.name
-    f1 = of(_f1_difference, first.no_verdicts, second.no_verdicts)
-    brier = of(_brier_difference, first.no_probabilities, second.no_probabilities)
+    f1 = of(of_f1, first.no_verdicts, second.no_verdicts)
+    brier = of(of_brier, first.no_probabilities, second.no_probabilities)
     return JudgePair(
         first=one,
         second=other,
         f1=_with_winner(f1, if_above=one, if_below=other),
-        auroc=_with_winner(of(_auroc_difference), if_above=one, if_below=other),
+        auroc=_with_winner(of(of_auroc), if_above=one, if_below=other),
         brier_after=_with_winner(brier, if_above=other, if_below=one),
     )
 
@@ -279,34 +286,14 @@ def _with_winner(difference: Measure, *, if_above: str, if_below: str) -> Differ
 
 
 def _difference_despite_failures(
-    difference: PairedMetric, first: Assessment, second: Assessment, tail: float
+    difference: PairedMetric, first: Assessment, second: Assessment
 ) -> Measure:
     a, b, rows = first.predictions, second.predictions, first.sample.rows
     both = a.scored & b.scored
-    own = difference(a[both], b[both], rows[both], tail)
+    own = difference(a[both], b[both], rows[both])
     if both.all():
         return own
     worst, best = (
-        difference(a.filled(said), b.filled(~said), rows, tail)
-        for said in (~rows.labels, rows.labels)
+        difference(a.filled(said), b.filled(~said), rows) for said in (~rows.labels, rows.labels)
     )
     return with_bounds(own, worst, best, both, first.allow_missing)
-
-
-def _f1_difference(first: Predictions, second: Predictions, rows: Labelled, tail: float) -> Measure:
-    return joined_with_final(
-        f1_difference(first.flagged, second.flagged, rows, tail),
-        f1_difference(first.flagged_finally, second.flagged_finally, rows, tail),
-    )
-
-
-def _auroc_difference(
-    first: Predictions, second: Predictions, rows: Labelled, tail: float
-) -> Measure:
-    return auroc_difference(first.scores, second.scores, rows, tail)
-
-
-def _brier_difference(
-    first: Predictions, second: Predictions, rows: Labelled, tail: float
-) -> Measure:
-    return brier_difference(first.probabilities, second.probabilities, rows, tail)

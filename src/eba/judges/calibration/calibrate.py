@@ -14,7 +14,7 @@ from eba.judges.calibration.assessment import (
     compare_in_pairs,
     curves_of,
 )
-from eba.judges.calibration.options import Minimums, Tuning
+from eba.judges.calibration.options import CalibrateOptions
 from eba.judges.calibration.predictions import (
     HeldOut,
     Predictions,
@@ -24,7 +24,7 @@ from eba.judges.calibration.predictions import (
 )
 from eba.judges.calibration.results import CalibratedJudge, Calibration, MinimumCheck, Status
 from eba.judges.calibration.sample import Judge, Sample
-from eba.stats.classification import ROUNDING, Platt
+from eba.stats.classification import ROUNDING, Cut, Platt
 from eba.stats.weighted import Labelled
 
 CLEAR_MARGIN = 1.5
@@ -35,7 +35,6 @@ CLEAR_MARGIN = 1.5
 class Calibrated:
     assessed: Assessment
     held_out: HeldOut
-    tuning: Tuning
 
     @property
     def threshold(self) -> float | None:
@@ -43,7 +42,7 @@ class Calibrated:
 
     @property
     def platt(self) -> Platt | None:
-        platt, sign = self.held_out.platt, self.assessed.sample.rule.sign
+        platt, sign = self.held_out.platt, self.assessed.sample.options.sign
         if platt is None:
             return None
         # Rounded, because the optimiser's last digits differ between machines.
@@ -52,20 +51,22 @@ class Calibrated:
 
     @property
     def checks(self) -> dict[str, MinimumCheck]:
-        return against_minimums(self.assessed.measures, self.tuning.minimums)
+        return against_minimums(self.assessed.measures, self.assessed.sample.options.minimums)
 
     @cached_property
     def status(self) -> Status:
         status = _status_of(self.checks, self.threshold is not None)
-        # Flagging everything meets any minimum of recall, so the minimums alone prove nothing.
-        return (self._skill_in_doubt() or status) if qualifies(status) else status
-
-    def _skill_in_doubt(self) -> Status | None:
-        """Judged by intervals that allow for any outcome of its failures, accepted or not."""
+        if not qualifies(status):
+            return status
+        # Flagging everything meets any minimum of recall, so the judge must also beat guessing.
+        # That rests on intervals that allow for any outcome of its failures, accepted or not.
         assessed = self.assessed
         if not assessed.predictions.scored.all():
             assessed = replace(assessed, allow_missing=True)
-        return _status_without_skill(assessed.measures["kappa"], assessed.measures["auroc"])
+        kappa, auroc = assessed.measures["kappa"], assessed.measures["auroc"]
+        if not beats_chance(kappa, auroc):
+            return "chance"
+        return status if (kappa.low or 0) > 0 else "weak threshold"
 
     def result(self) -> CalibratedJudge:
         measures = self.assessed.measures
@@ -83,7 +84,7 @@ class Calibrated:
         )
 
     def _in_own_units(self, threshold: float | None) -> float | None:
-        return None if threshold is None else self.assessed.sample.rule.sign * threshold + 0.0
+        return None if threshold is None else self.assessed.sample.options.sign * threshold + 0.0
 
     def _brier_minus_base_rate(self) -> Measure:
         def difference(predictions: Predictions, rows: Labelled) -> Measure:
@@ -97,17 +98,17 @@ class Calibrated:
         )
 
 
-def calibrate(sample: Sample, tuning: Tuning, allow_missing: bool) -> list[Calibrated]:
-    _require_enough(sample, tuning)
-    return [_calibrated(sample, judge, tuning, allow_missing) for judge in sample.judges]
+def calibrate(sample: Sample) -> list[Calibrated]:
+    _require_enough(sample)
+    return [_calibrated(sample, judge) for judge in sample.judges]
 
 
-def calibration_of(sample: Sample, tuning: Tuning, judges: list[Calibrated]) -> Calibration:
+def calibration_of(sample: Sample, judges: list[Calibrated]) -> Calibration:
     return Calibration(
         **dict(sample.summary()),
-        tuned=tuning.threshold is None,
-        folds=tuning.folds,
-        seed=tuning.seed,
+        tuned=sample.options.threshold is None,
+        folds=sample.options.fold_count,
+        seed=sample.options.seed or 0,
         complete=sample.complete,
         trivial=baselines_of(sample.rows),
         judges=[judge.result() for judge in judges],
@@ -115,53 +116,54 @@ def calibration_of(sample: Sample, tuning: Tuning, judges: list[Calibrated]) -> 
     )
 
 
-def _calibrated(sample: Sample, judge: Judge, tuning: Tuning, allow_missing: bool) -> Calibrated:
-    fixed = None if tuning.threshold is None else sample.rule.sign * tuning.threshold
-    held_out = hold_out(judge.scores, sample.rows, tuning, fixed)
-    assessed = Assessment(sample, judge, held_out.predictions, allow_missing)
+def _calibrated(sample: Sample, judge: Judge) -> Calibrated:
+    options = sample.options
+    fixed = None if options.threshold is None else options.sign * options.threshold
+    held_out = hold_out(judge.scores, sample.rows, options, fixed)
+    assessed = Assessment(sample, judge, held_out.predictions, options.allow_missing)
     if held_out.threshold is None:
-        assessed = replace(
-            assessed, no_verdicts=NotMeasured(_why_no_threshold(held_out, sample, tuning))
-        )
+        assessed = replace(assessed, no_verdicts=_no_threshold(held_out.nearest, options))
     if held_out.platt is None:
-        reason = f"too few items of one label were scored to fit a scaling in {tuning.folds} folds"
-        assessed = replace(assessed, no_probabilities=NotMeasured(reason))
-    return Calibrated(assessed, held_out, tuning)
+        assessed = replace(assessed, no_probabilities=_too_few("fit a scaling", options))
+    return Calibrated(assessed, held_out)
 
 
-def _why_no_threshold(held_out: HeldOut, sample: Sample, tuning: Tuning) -> str:
-    if (cut := held_out.nearest) is None:
-        return (
-            f"too few items of one label were scored to choose a threshold in {tuning.folds} folds"
-        )
-    return (
+def _too_few(task: str, options: CalibrateOptions) -> NotMeasured:
+    folds = options.fold_count
+    return NotMeasured(f"too few items of one label were scored to {task} in {folds} folds")
+
+
+def _no_threshold(cut: Cut | None, options: CalibrateOptions) -> NotMeasured:
+    if cut is None:
+        return _too_few("choose a threshold", options)
+    return NotMeasured(
         "no threshold that tells items apart meets the minimums; the nearest is "
-        f"{sample.rule.sign * cut.threshold + 0.0:.10g}, with precision {cut.precision:.3f} and "
+        f"{options.sign * cut.threshold + 0.0:.10g}, with precision {cut.precision:.3f} and "
         f"recall {cut.recall:.3f} on these items"
     )
 
 
-def _require_enough(sample: Sample, tuning: Tuning) -> None:
-    rows = sample.rows
+def _require_enough(sample: Sample) -> None:
+    rows, folds = sample.rows, sample.options.fold_count
     if rows.labels.all() or not rows.labels.any():
         raise sample.options.error(
             f"every labelled item is {'positive' if rows.labels[0] else 'negative'}",
             f"{sample.notes[0]} Correct that, or label items of both kinds.",
             sample.human,
         )
-    if tuning.threshold is None and not can_split(rows, tuning.folds):
+    if sample.options.threshold is None and not can_split(rows, folds):
         unit = "cluster" if sample.cluster else "item"
         positive, negative = rows[rows.labels].cluster_count, rows[~rows.labels].cluster_count
         raise sample.options.error(
             f"positives lie in {counted(positive, unit)} and negatives in {negative:,}, "
-            f"but {tuning.folds} folds need {tuning.folds} of each",
+            f"but {folds} folds need {folds} of each",
             f"Label more items, lower {flag('folds')}, or test a fixed {flag('threshold')}.",
             sample.human,
         )
 
 
 def against_minimums(
-    measures: Mapping[str, Measure], minimums: Minimums
+    measures: Mapping[str, Measure], minimums: Mapping[str, float]
 ) -> dict[str, MinimumCheck]:
     return {
         name: MinimumCheck(
@@ -169,7 +171,7 @@ def against_minimums(
             met=_met(measures[name], least - ROUNDING),
             lower_bound_meets=None if (low := measures[name].low) is None else low >= least,
         )
-        for name, least in minimums.given.items()
+        for name, least in minimums.items()
     }
 
 
@@ -207,10 +209,3 @@ def beats_chance(kappa: Measure, auroc: Measure) -> bool:
         for each, chance in ((kappa, 0.0), (auroc, 0.5))
     ]
     return any(clears) or ((kappa.low or 0) > 0 and (auroc.low or 0) > 0.5)
-
-
-def _status_without_skill(kappa: Measure, auroc: Measure) -> Status | None:
-    """The status of a judge that meets the minimums as guessing might, by flagging most items."""
-    if not beats_chance(kappa, auroc):
-        return "chance"
-    return None if (kappa.low or 0) > 0 else "weak threshold"

@@ -8,11 +8,12 @@ import numpy as np
 from eba.core.errors import EbaError
 from eba.core.estimate import NotMeasured
 from eba.core.flags import flag
+from eba.core.options import listed
 from eba.files.decoding import quoted
 from eba.judges.calibration import drift
 from eba.judges.calibration.assessment import Assessment, baselines_of, curves_of
 from eba.judges.calibration.calibrate import against_minimums
-from eba.judges.calibration.options import MARGIN, CalibrateOptions, Minimums, Rule
+from eba.judges.calibration.options import MARGIN, CalibrateOptions, Rule
 from eba.judges.calibration.predictions import Predictions
 from eba.judges.calibration.results import CheckedJudge, DriftCheck, DriftTest, MinimumRecheck
 from eba.judges.calibration.sample import (
@@ -27,20 +28,16 @@ from eba.judges.calibration.saved import SavedCalibration, SavedJudge, items_dig
 
 def check_for_drift(options: CalibrateOptions, path: Path) -> DriftCheck:
     """The saved calibration supplies the columns, rule and minimums that `options` leave out."""
-    rule, minimums = options.rule, options.minimums
-    margin = MARGIN if options.margin is None else options.margin
-    if not 0 < margin < 1:
-        raise EbaError(f"{flag('margin')} is {margin:g}", remedy="Give a share between 0 and 1.")
+    margin = options.margin or MARGIN
     saved = read_saved(path)
-    _require_same_rule(rule, saved, path)
+    _require_same_rule(Rule.taken_from(options), saved, path)
     options = _completed(options, saved)
     judges = [_saved_judge(name, saved, path) for name in options.judge_names]
-    sample = read_sample(options, saved.rule)
+    sample = read_sample(options)
     _require_same_rubric(sample, saved, path)
-    required = Minimums(**saved.minimums.given | minimums.given)
     tail = drift.tail_for(len(saved.judges))
     checked = [
-        _checked(_assessed(sample, judge, earlier), earlier, required, tail, margin)
+        _checked(_assessed(sample, judge, earlier), earlier, tail, margin)
         for judge, earlier in zip(sample.judges, judges, strict=True)
     ]
     return DriftCheck(
@@ -57,7 +54,7 @@ def check_for_drift(options: CalibrateOptions, path: Path) -> DriftCheck:
 
 def _assessed(sample: Sample, judge: Judge, saved: SavedJudge) -> Assessment:
     assert saved.threshold is not None
-    sign, allow_missing = sample.rule.sign, sample.options.allow_missing
+    sign, allow_missing = sample.options.sign, sample.options.allow_missing
     flagged = judge.scores >= sign * saved.threshold
     if saved.platt is None:
         predictions = Predictions(judge.scores, flagged, flagged, np.zeros(len(flagged)))
@@ -68,9 +65,7 @@ def _assessed(sample: Sample, judge: Judge, saved: SavedJudge) -> Assessment:
     return Assessment(sample, judge, predictions, allow_missing)
 
 
-def _checked(
-    assessed: Assessment, saved: SavedJudge, minimums: Minimums, tail: float, margin: float
-) -> CheckedJudge:
+def _checked(assessed: Assessment, saved: SavedJudge, tail: float, margin: float) -> CheckedJudge:
     assert saved.threshold is not None
     new = drift.figures(assessed.predictions, assessed.rows, tail, saved.platt is not None)
     tests = {}
@@ -80,7 +75,9 @@ def _checked(
         verdict = drift.verdict_on(change, margin)
         tests[name] = DriftTest(saved=reference, new=new[name], change=change, verdict=verdict)
     checks = {}
-    for name, check in against_minimums(assessed.measures, minimums).items():
+    for name, check in against_minimums(
+        assessed.measures, assessed.sample.options.minimums
+    ).items():
         high = new["sensitivity" if name == "recall" else name].high
         checks[name] = MinimumRecheck(
             **dict(check), broken=high is not None and high < check.minimum
@@ -101,9 +98,12 @@ def _completed(options: CalibrateOptions, saved: SavedCalibration) -> CalibrateO
     usable = [judge for judge in saved.judges if judge.threshold is not None] or saved.judges
     options = replace(
         options,
+        **vars(saved.rule),
         human=options.human or saved.human,
         judge=options.judge or [judge.column for judge in usable],
         cluster=options.cluster or saved.cluster,
+        min_precision=options.minimums.get("precision", saved.minimums.get("precision")),
+        min_recall=options.minimums.get("recall", saved.minimums.get("recall")),
     )
     options.require_columns()
     return options
@@ -117,17 +117,19 @@ def _saved_judge(name: str, saved: SavedCalibration, path: Path) -> SavedJudge:
             f"is for the judge {names}, not {quoted(name)}",
             file=path,
             remedy=f"If the column holds that judge's scores, say so with {flag('judged_by')}. "
-            f"If it is another judge: {_afresh().lower()}",
+            f"If it is another judge: {_advice_to_recalibrate().lower()}",
         )
     if judge.threshold is None:
-        raise EbaError(f"has no threshold for {quoted(name)}", file=path, remedy=_afresh())
+        raise EbaError(
+            f"has no threshold for {quoted(name)}", file=path, remedy=_advice_to_recalibrate()
+        )
     return judge
 
 
 def _require_same_rule(stated: Rule, saved: SavedCalibration, path: Path) -> None:
-    for field, value in vars(stated).items():
-        if value is not getattr(Rule(), field) and value != getattr(saved.rule, field):
-            option = flag(field)
+    for name in stated.given():
+        if listed(getattr(stated, name)) != listed(getattr(saved.rule, name)):
+            option = flag(name)
             raise EbaError(
                 f"was not made with this {option}",
                 file=path,
@@ -143,11 +145,11 @@ def _require_same_rubric(sample: Sample, saved: SavedCalibration, path: Path) ->
         raise EbaError(
             f"is for the rubric {saved.rubric[:16]}, not {sample.rubric[:16]}",
             file=path,
-            remedy=f"Give the same rubric. If it has changed: {_afresh().lower()}",
+            remedy=f"Give the same rubric. If it has changed: {_advice_to_recalibrate().lower()}",
         )
 
 
-def _afresh() -> str:
+def _advice_to_recalibrate() -> str:
     return f"Calibrate it afresh, without {flag('check')}."
 
 

@@ -1,30 +1,34 @@
-"""The options of `eba judge calibrate`, and the settings that are made from them."""
+"""The options of `eba judge calibrate`."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.options import FRAME, RESULT, AllowMissing, Argument, Option
+from eba.core.options import FRAME, RESULT, AllowMissing, Argument, Option, Options
 from eba.files.decoding import quoted
 from eba.judges.options import ClusteredTableOptions
 
+FOLDS = 5
 MARGIN = 0.15
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rule:
+class Rule(Options):
     """How labels and scores are read. A saved calibration keeps it."""
 
-    positive_from: float | None = None
-    positive: tuple[str, ...] = ()
-    lower_is_positive: bool = False
-    scale: tuple[float, float] | None = None
+    positive_from: Annotated[
+        float | None, Option("For ratings: X or more is a positive label.")
+    ] = None
+    positive: Annotated[Sequence[str], Option("For text: a positive label.", "VALUE")] = ()
+    lower_is_positive: Annotated[bool, Option("Low scores mean a positive label.")] = False
+    scale: Annotated[
+        tuple[float, float] | None, Option("The scores' range, if it is not 0 to 1.", "LOW HIGH")
+    ] = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.positive and self.positive_from is not None:
             raise EbaError(
                 f"{flag('positive')} is for text labels and {flag('positive_from')} for numbers",
@@ -44,56 +48,40 @@ class Rule:
         return -1 if self.lower_is_positive else 1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Minimums:
-    precision: float | None = None
-    recall: float | None = None
+class Tuning(Options):
+    """How a threshold is chosen. The defaults are None, so that a check can refuse any value."""
 
-    def __post_init__(self) -> None:
-        for name, least in self.given.items():
-            if not 0 <= least <= 1:
-                remedy = "Give a share from 0 to 1, such as 0.8."
-                raise EbaError(f"{flag(f'min_{name}')} is {least:g}", remedy=remedy)
-
-    @property
-    def given(self) -> dict[str, float]:
-        both = {"precision": self.precision, "recall": self.recall}
-        return {name: least for name, least in both.items() if least is not None}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tuning:
-    minimums: Minimums
-    folds: int = 5
-    seed: int = 0
-    threshold: float | None = None
-    """A fixed one, in the judge's own units."""
-
-    def __post_init__(self) -> None:
-        _require_finite("threshold", self.threshold)
-
-
-class CalibrateOptions(ClusteredTableOptions):
-    table: Annotated[Path, Argument("A table with one row for each item.", "FILE", form=FRAME)]
-    human: Annotated[str | None, Option("People's labels. A blank is unlabelled.", "COL")] = None
-    judge: Annotated[Sequence[str], Option("A judge's scores. A blank is a failure.", "COL")] = ()
-    positive_from: Annotated[
-        float | None, Option("For ratings: X or more is a positive label.")
-    ] = None
-    positive: Annotated[Sequence[str], Option("For text: a positive label.", "VALUE")] = ()
-    lower_is_positive: Annotated[bool, Option("Low scores mean a positive label.")] = False
-    scale: Annotated[
-        tuple[float, float] | None, Option("The scores' range, if it is not 0 to 1.", "LOW HIGH")
-    ] = None
     min_precision: Annotated[float | None, Option("To be met, from 0 to 1.")] = None
     min_recall: Annotated[float | None, Option("To be met, from 0 to 1.")] = None
     threshold: Annotated[float | None, Option("Test this threshold, and tune none.")] = None
-    folds: Annotated[
-        int | None, Option(f"For holding items out. Default: {Tuning.folds}.", least=2)
-    ] = None
-    seed: Annotated[
-        int | None, Option(f"For the folds. Default: {Tuning.seed}.", least=0, most=2**32 - 1)
-    ] = None
+    folds: Annotated[int | None, Option(f"For holding items out. Default: {FOLDS}.", least=2)] = (
+        None
+    )
+    seed: Annotated[int | None, Option("For the folds. Default: 0.", least=0, most=2**32 - 1)] = (
+        None
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, least in self.minimums.items():
+            if not 0 <= least <= 1:
+                remedy = "Give a share from 0 to 1, such as 0.8."
+                raise EbaError(f"{flag(f'min_{name}')} is {least:g}", remedy=remedy)
+        _require_finite("threshold", self.threshold)
+
+    @property
+    def minimums(self) -> dict[str, float]:
+        both = {"precision": self.min_precision, "recall": self.min_recall}
+        return {name: least for name, least in both.items() if least is not None}
+
+    @property
+    def fold_count(self) -> int:
+        return self.folds or FOLDS
+
+
+class _Others(ClusteredTableOptions):
+    """A base of their own, so that the help lists them after the rule and the tuning."""
+
     subgroup: Annotated[str | None, Option("Also give results for each of its values.", "COL")] = (
         None
     )
@@ -119,27 +107,25 @@ class CalibrateOptions(ClusteredTableOptions):
         Path | None, Option("A folder for report.html and calibration.json.", "DIR", RESULT)
     ] = None
 
-    @property
-    def rule(self) -> Rule:
-        return Rule(
-            positive_from=self.positive_from,
-            positive=tuple(self.positive),
-            lower_is_positive=self.lower_is_positive,
-            scale=self.scale,
-        )
 
-    @property
-    def minimums(self) -> Minimums:
-        return Minimums(precision=self.min_precision, recall=self.min_recall)
+class CalibrateOptions(Rule, Tuning, _Others):
+    table: Annotated[Path, Argument("A table with one row for each item.", "FILE", form=FRAME)]
+    human: Annotated[str | None, Option("People's labels. A blank is unlabelled.", "COL")] = None
+    judge: Annotated[Sequence[str], Option("A judge's scores. A blank is a failure.", "COL")] = ()
 
-    @property
-    def tuning(self) -> Tuning:
-        return Tuning(
-            minimums=self.minimums,
-            folds=self.folds or Tuning.folds,
-            seed=self.seed or Tuning.seed,
-            threshold=self.threshold,
-        )
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.check is None and self.margin is not None:
+            remedy = f"Leave it out, or add {flag('check')}."
+            raise EbaError(f"{flag('margin')} is for {flag('check')}", remedy=remedy)
+        if self.check and (self.threshold, self.folds, self.seed) != (None, None, None):
+            raise EbaError(
+                f"{flag('check')} uses the saved threshold, and tunes nothing",
+                remedy=f"Leave out {flag('threshold')}, {flag('folds')} and {flag('seed')}.",
+            )
+        if self.margin is not None and not 0 < self.margin < 1:
+            remedy = "Give a share between 0 and 1."
+            raise EbaError(f"{flag('margin')} is {self.margin:g}", remedy=remedy)
 
     @property
     def judge_names(self) -> Sequence[str]:

@@ -111,13 +111,14 @@ def can_split(rows: Labelled, folds: int) -> bool:
 
 
 def hold_out(scores: Floats, rows: Labelled, tuning: Tuning, fixed: float | None) -> HeldOut:
+    """With a `fixed` threshold, only the scaling is fitted."""
     scored = ~np.isnan(scores)
-    least = tuning.minimums.precision or 0.0, tuning.minimums.recall or 0.0
+    least = tuning.min_precision or 0.0, tuning.min_recall or 0.0
     flagged = np.zeros(len(rows), dtype=bool) if fixed is None else scores >= fixed
     probabilities, base_rates = np.zeros(len(rows)), np.zeros(len(rows))
     thresholds: list[float | None] = []
     scalings: list[Platt | None] = []
-    fold_of = folds_of(scores, rows, tuning) if can_split(rows, tuning.folds) else None
+    fold_of = folds_of(scores, rows, tuning) if can_split(rows, tuning.fold_count) else None
     for fold in [] if fold_of is None else np.unique(fold_of):
         test = fold_of == fold
         train = scored & ~test
@@ -145,11 +146,11 @@ def folds_of(scores: Floats, rows: Labelled, tuning: Tuning) -> Indexes:
     """Each fold has its share of positives, and whole clusters."""
     # Sorted first, so that neither the file's order nor the other judges can move a result.
     order = np.lexsort((rows.weights, scores, rows.labels))
-    labels, options = rows.labels[order], {"shuffle": True, "random_state": tuning.seed}
+    labels, options = rows.labels[order], {"shuffle": True, "random_state": tuning.seed or 0}
     if rows.cluster_count == len(rows):
-        splits = StratifiedKFold(tuning.folds, **options).split(labels, labels)
+        splits = StratifiedKFold(tuning.fold_count, **options).split(labels, labels)
     else:
-        splitter = StratifiedGroupKFold(tuning.folds, **options)
+        splitter = StratifiedGroupKFold(tuning.fold_count, **options)
         splits = splitter.split(labels, labels, rows.clusters[order])
     fold_of = np.zeros(len(rows), dtype=np.intp)
     for fold, (_, test) in enumerate(splits):

@@ -119,7 +119,7 @@ def _calibration_parts(result: Calibration, judge: CalibratedJudge) -> Iterator[
             (
                 key.capitalize(),
                 Number(f"{check.minimum:g}"),
-                _short(_held_to_minimum(judge, key), _four),
+                _short(_figures(judge)[key.capitalize()], _four),
                 _ANSWERS[check.met],
                 _ANSWERS[check.lower_bound_meets],
             )
@@ -194,7 +194,7 @@ def _check_lead(result: DriftCheck, judge: CheckedJudge) -> Iterator[str]:
         )
     for key, check in judge.minimums.items():
         yield (
-            f"The {key} of {name} is {_short(_held_to_minimum(judge, key))}. "
+            f"The {key} of {name} is {_short(_figures(judge)[key.capitalize()])}. "
             f"The minimum of {check.minimum:g} is {_standing(check)}."
         )
 
@@ -384,10 +384,6 @@ def _methods(result: Result) -> Section:
     )
     listed = table("How each interval is made", ("Figure", "Method"), methods, page_only=True)
     return Section("Methods", [listed])
-
-
-def _held_to_minimum(judge: Judge, key: str) -> Measure:
-    return {"precision": judge.precision, "recall": judge.recall}[key]
 
 
 def _rule(result: Result, threshold: float) -> str:

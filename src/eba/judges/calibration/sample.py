@@ -63,7 +63,6 @@ class Sample:
     """The column of labels."""
     cluster: str | None
     """The column of clusters, named or found."""
-    rule: Rule
     rows: Labelled
     ratings: Floats
     judges: list[Judge]
@@ -90,10 +89,12 @@ class Sample:
 
     def summary(self, further_notes: Sequence[str] = ()) -> SampleSummary:
         positives = int(self.rows.labels.sum())
-        scores = {each.column: ValuesRead.of(self.rule.sign * each.scores) for each in self.judges}
+        scores = {
+            each.column: ValuesRead.of(self.options.sign * each.scores) for each in self.judges
+        }
         return SampleSummary(
             human=self.human,
-            rule=self.rule,
+            rule=Rule.taken_from(self.options),
             rubric=self.rubric,
             labelled=len(self.rows),
             unlabelled=self.unlabelled,
@@ -106,25 +107,25 @@ class Sample:
         )
 
 
-def read_sample(options: CalibrateOptions, rule: Rule) -> Sample:
+def read_sample(options: CalibrateOptions) -> Sample:
     human = options.require_columns()
     priced = [cost for cost in options.cost if _price_in(cost) is None]
     named = [human, *options.judge, options.cluster, options.subgroup, options.probability, *priced]
     columns = [name for name in named if name is not None]
     table = read_label_table(options, columns, (PROBABILITY, RUBRIC))
-    codes = options.codes.with_real(rule.positive)
+    codes = options.codes.with_real(options.positive)
     table = codes.checked(table, [human, *priced, *filter(None, [options.subgroup])])
-    table = codes.checked(table, options.judge, rule.scale)
-    ratings = _human_ratings(table, options, human, rule)
+    table = codes.checked(table, options.judge, options.scale)
+    ratings = _human_ratings(table, options, human)
     has_label = ~np.isnan(ratings)
     if not has_label.any():
         raise options.error("no row has a label", "Fill it in.", human)
-    notes = [_label_note(table, human, rule)]
+    notes = [_label_note(table, human, options)]
     rubric, kept = _rubric(table, options, has_label, notes)
     used = kept & has_label
     cluster, clusters = _clusters(table, options, codes, used, notes)
     rows = labelled(
-        ratings[used] >= (1 if rule.positive_from is None else rule.positive_from),
+        ratings[used] >= (1 if options.positive_from is None else options.positive_from),
         _weights(table, options, used, notes),
         clusters,
     )
@@ -138,21 +139,19 @@ def read_sample(options: CalibrateOptions, rule: Rule) -> Sample:
         Judge(
             name,
             column,
-            rule.sign * _judge_scores(table, options, column, human, rule, used)[used],
+            options.sign * _judge_scores(table, options, column, human, used)[used],
             _cost_an_item(cost, table, options, used, rows),
         )
         for name, column, cost in zip(options.judge_names, options.judge, costs, strict=True)
     ]
-    subgroups = _subgroups(table, options, used)
     return Sample(
         options=options,
         human=human,
         cluster=cluster,
-        rule=rule,
         rows=rows,
         ratings=ratings[used],
         judges=judges,
-        subgroups=subgroups,
+        subgroups=_subgroups(table, options, used),
         rubric=rubric,
         unlabelled=unlabelled,
         notes=notes,
@@ -177,20 +176,35 @@ def _clusters(
 def _rubric(
     table: Table, options: CalibrateOptions, has_label: Flags, notes: list[str]
 ) -> tuple[str | None, Flags]:
+    """The rubric's digest, if the labelled rows have just one, and the rows that are under it."""
     cells = np.array(table.texts(RUBRIC) if RUBRIC in table else [""] * len(table))
-    labelled_cells = cells[has_label].tolist()
-    rubric, belongs = rubric_of(options.rubric, labelled_cells, options.table)
-    if rubric is None and any(labelled_cells):
-        notes.append(
-            f"The rows mix rubrics: {listed_in_full(sorted(set(labelled_cells)))}. "
-            "Give one to --rubric to use only its rows."
-        )
+    digests = {cell: _digest_of(cell) for cell in dict.fromkeys(cells[has_label].tolist())}
     kept = np.ones(len(table), dtype=bool)
-    if options.rubric is not None and any(labelled_cells):
-        kept = np.isin(cells, cells[has_label][belongs])
+    if options.rubric is None:
+        if len(distinct := set(digests.values())) == 1 and any(digests):
+            return distinct.pop(), kept
+        if any(digests):
+            notes.append(
+                f"The rows mix rubrics: {listed_in_full(sorted(digests))}. "
+                "Give one to --rubric to use only its rows."
+            )
+        return None, kept
+    given, option = options.rubric, flag("rubric")
+    if not given.strip():
+        raise EbaError(f"{option} is blank", remedy=how_to_name_rubric())
+    wanted = digests.get(given) or _digest_of(_text_of(given))
+    if not any(digests):
+        return wanted, kept
+    if wanted not in digests.values():
+        raise options.error(
+            f"no row has the rubric that {option} names. It has: {listed_in_full(list(digests))}",
+            f"Leave out {option}, or give it one of those values to use only its rows.",
+            RUBRIC,
+        )
+    kept = np.isin(cells, [cell for cell, own in digests.items() if own == wanted])
     if not kept.all():
         notes.append(f"Left out for another rubric: {counted(int((~kept).sum()), 'row')}.")
-    return rubric, kept
+    return wanted, kept
 
 
 def _weights(
@@ -200,12 +214,15 @@ def _weights(
     if column not in table:
         notes.append(AT_RANDOM)
         return None
-    weights = _sampling_weights(table, options, column, used)
+    chances = table.numbers(column, percent=True)
+    cause = "is not a probability above 0 and up to 1"
+    remedy = "Give each labelled row the chance that it had of being drawn."
+    _refuse(used & ~((chances > 0) & (chances <= 1)), table, options, column, cause, remedy)
     notes.append(
         f"Each item is weighted by 1 / {quoted(column)}, so the figures describe all the items "
         "that the sample was drawn from. Counts are of the sample."
     )
-    return weights
+    return 1 / chances[used]
 
 
 def _subgroups(table: Table, options: CalibrateOptions, used: Flags) -> NDArray[np.str_] | None:
@@ -221,12 +238,12 @@ def _subgroups(table: Table, options: CalibrateOptions, used: Flags) -> NDArray[
     return names
 
 
-def _human_ratings(table: Table, options: CalibrateOptions, column: str, rule: Rule) -> Floats:
+def _human_ratings(table: Table, options: CalibrateOptions, column: str) -> Floats:
     """The numbers under --positive-from, and otherwise 1 or 0."""
-    if rule.positive_from is not None:
+    if options.positive_from is not None:
         return table.numbers(column)
-    if rule.positive:
-        return _matches(table, column, rule)
+    if options.positive:
+        return _matches(table, column, options.positive)
     try:
         return np.array(table.flags(column), dtype=np.float64)
     except EbaError as error:
@@ -241,25 +258,25 @@ def _human_ratings(table: Table, options: CalibrateOptions, column: str, rule: R
         ) from error
 
 
-def _label_note(table: Table, column: str, rule: Rule) -> str:
+def _label_note(table: Table, column: str, options: Rule) -> str:
     """Names the other values, so that a misspelt positive cannot count as negative unseen."""
-    if rule.positive_from is not None:
-        return f"An item is positive if {quoted(column)} is {rule.positive_from:g} or more."
-    if not rule.positive:
+    if options.positive_from is not None:
+        return f"An item is positive if {quoted(column)} is {options.positive_from:g} or more."
+    if not options.positive:
         return f"An item is positive if {quoted(column)} is yes."
-    others = _words(table, column) - set(map(_word, rule.positive))
+    others = _words(table, column) - set(map(_word, options.positive))
     return (
-        f"An item is positive if {quoted(column)} is {listed_in_full(rule.positive)}. "
+        f"An item is positive if {quoted(column)} is {listed_in_full(options.positive)}. "
         f"Counted as negative: {listed_in_full(sorted(others)) or 'nothing'}."
     )
 
 
 def _judge_scores(
-    table: Table, options: CalibrateOptions, column: str, human: str, rule: Rule, used: Flags
+    table: Table, options: CalibrateOptions, column: str, human: str, used: Flags
 ) -> Floats:
     """Numbers, or verdicts written as yes and no or in the words of the labels."""
-    if rule.positive and _in_words_of_labels(table, column, human):
-        return _matches(table, column, rule)
+    if options.positive and _in_words_of_labels(table, column, human):
+        return _matches(table, column, options.positive)
     try:
         scores = table.numbers(column)
     except EbaError as not_numbers:
@@ -267,20 +284,12 @@ def _judge_scores(
             return np.array(table.flags(column), dtype=np.float64)
         except EbaError:
             raise not_numbers from None
-    if rule.scale:
-        low, high = rule.scale
+    if options.scale:
+        low, high = options.scale
         cause = f"is outside the scale of {low:g} to {high:g}"
         remedy = f"Correct {flag('scale')} or the cell. If the judge failed there, empty the cell."
         _refuse(used & ((scores < low) | (scores > high)), table, options, column, cause, remedy)
     return scores
-
-
-def _sampling_weights(table: Table, options: CalibrateOptions, column: str, used: Flags) -> Floats:
-    chances = table.numbers(column, percent=True)
-    cause = "is not a probability above 0 and up to 1"
-    remedy = "Give each labelled row the chance that it had of being drawn."
-    _refuse(used & ~((chances > 0) & (chances <= 1)), table, options, column, cause, remedy)
-    return 1 / chances[used]
 
 
 def _cost_an_item(
@@ -329,8 +338,8 @@ def _in_words_of_labels(table: Table, column: str, human: str) -> bool:
     return any(word[0].isalpha() for word in words) and words <= _words(table, human)
 
 
-def _matches(table: Table, column: str, rule: Rule) -> Floats:
-    positive = set(map(_word, rule.positive))
+def _matches(table: Table, column: str, labels: Sequence[str]) -> Floats:
+    positive = set(map(_word, labels))
     words = map(_word, table.texts(column))
     return np.array([word in positive if word else None for word in words], dtype=np.float64)
 
@@ -343,33 +352,6 @@ def _word(text: str) -> str:
     word = re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.casefold().split()))
     # Among words, "none" is a label like "minor" and "major".
     return "" if word != "none" and re.match(MISSING, word) else word
-
-
-def rubric_of(given: str | None, cells: Sequence[str], file: Path) -> tuple[str | None, list[bool]]:
-    """The rubric's digest, if there is one rubric, and which rows belong to it.
-
-    `cells` is the table's own column, blank throughout if it has none.
-    """
-    stated = {cell: _digest_of(cell) for cell in dict.fromkeys(cells)}
-    every_row = [True] * len(cells)
-    if given is None:
-        one = len(set(stated.values())) == 1 and any(stated)
-        return (stated[cells[0]] if one else None), every_row
-    if not given.strip():
-        raise EbaError(f"{flag('rubric')} is blank", remedy=how_to_name_rubric())
-    wanted = _digest_of(given if given in stated else _text_of(given))
-    if not any(stated):
-        return wanted, every_row
-    if wanted not in stated.values():
-        raise EbaError(
-            f"no row has the rubric that {flag('rubric')} names. "
-            f"It has: {listed_in_full(list(stated))}",
-            file=file,
-            place=f"column {quoted(RUBRIC)}",
-            remedy=f"Leave out {flag('rubric')}, "
-            "or give it one of those values to use only its rows.",
-        )
-    return wanted, [stated[cell] == wanted for cell in cells]
 
 
 def how_to_name_rubric() -> str:

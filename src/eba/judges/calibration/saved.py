@@ -13,13 +13,15 @@ from eba.files.documents import read_json
 from eba.files.validation import validated
 from eba.judges.calibration import drift
 from eba.judges.calibration.calibrate import Calibrated, qualifies
-from eba.judges.calibration.options import Minimums, Rule, Tuning
+from eba.judges.calibration.options import Rule
 from eba.judges.calibration.results import ConfusionCounts, Reference
 from eba.judges.calibration.sample import Judge, Sample
 from eba.stats.classification import Platt
 
 FILE_NAME = "calibration.json"
 REMEDY = f"Give the {FILE_NAME} that eba judge calibrate --out wrote, unchanged."
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class SavedJudge(Model):
@@ -55,21 +57,22 @@ class SavedCalibration(Model):
     rule: Rule
     cluster: str | None
     weighted: bool
-    minimums: Minimums
-    base_rate: Annotated[float, Field(ge=0, le=1)]
+    minimums: dict[Literal["precision", "recall"], Share | None]
+    base_rate: Share
     judges: Annotated[list[SavedJudge], Field(min_length=1)]
 
 
-def saved_from(sample: Sample, tuning: Tuning, judges: list[Calibrated]) -> SavedCalibration:
+def saved_from(sample: Sample, judges: list[Calibrated]) -> SavedCalibration:
     assert sample.rubric is not None
+    options = sample.options
     return SavedCalibration(
         format=1,
         rubric=sample.rubric,
         human=sample.human,
-        rule=sample.rule,
+        rule=Rule.taken_from(options),
         cluster=sample.cluster,
         weighted=sample.rows.is_weighted,
-        minimums=tuning.minimums,
+        minimums={"precision": options.min_precision, "recall": options.min_recall},
         base_rate=round(float(np.average(sample.rows.labels, weights=sample.rows.weights)), 9),
         judges=[_saved_judge(judge, drift.tail_for(len(judges))) for judge in judges],
     )

@@ -22,7 +22,7 @@ WEIGHTS_UNSURE = "the labelled rows outnumber the unlabelled ones of a verdict"
 ASSUMED_SCALE = (
     "labels are taken to lie from {:g} to {:g}, as the scores seen do; --scale sets that"
 )
-UNMET_CLUSTERS = (
+UNSAMPLED_CLUSTERS = (
     "{:,} labelled clusters can miss a kind that makes up {:.1%} of all. If the judge fails on "
     "such clusters whole, the truth may lie from {:.3g} to {:.3g}; label more clusters to rule "
     "that out"
@@ -76,8 +76,7 @@ def correct_table(options: CorrectOptions) -> Correction:
     if skipped.any() and sampling == "probability":
         corrected = estimator.with_bounds_for(skipped, corrected)
     if isinstance(corrected, Estimate) and not (ratings.is_rate or options.scale):
-        caveats = [corrected.caveat, ASSUMED_SCALE.format(*ratings.limits)]
-        corrected = replace(corrected, caveat="; ".join(filter(None, caveats)))
+        corrected = _with_caveat(corrected, ASSUMED_SCALE.format(*ratings.limits))
     used = pool | rows.labelled
     failures, unreachable = used & ~rows.scored, pool & (rows.probability == 0)
     return Correction(
@@ -101,19 +100,23 @@ def correct_table(options: CorrectOptions) -> Correction:
     )
 
 
-def _with_unmet_clusters(found: Measure, limits: Limits) -> Measure:
+def _with_unsampled_clusters(found: Measure, limits: Limits) -> Measure:
     """Adds a caveat if a kind of cluster that was not sampled could lie beyond the interval."""
     if not isinstance(found, Estimate) or found.low is None or found.high is None:
         return found
     if found.clusters is None:
         return found
-    unmet = 1 - (2 * TAIL) ** (1 / found.clusters)
-    low, high = (found.value + unmet * (limit - found.value) for limit in limits)
+    unsampled = 1 - (2 * TAIL) ** (1 / found.clusters)
+    low, high = (found.value + unsampled * (limit - found.value) for limit in limits)
     if found.low <= low and high <= found.high:
         return found
-    caveat = UNMET_CLUSTERS.format(
-        found.clusters, unmet, min(low, found.low), max(high, found.high)
+    caveat = UNSAMPLED_CLUSTERS.format(
+        found.clusters, unsampled, min(low, found.low), max(high, found.high)
     )
+    return _with_caveat(found, caveat)
+
+
+def _with_caveat(found: Estimate, caveat: str) -> Estimate:
     return replace(found, caveat="; ".join(filter(None, [found.caveat, caveat])))
 
 
@@ -128,7 +131,7 @@ class _Estimator:
         reachable = rows.scored & (rows.probability != 0)
         kept = reachable & rows.deduplicated
         found = self._corrected_where_scored(rows[kept], pool[kept])
-        return _allowing_for(
+        return _allowing_for_gaps(
             ~reachable[pool], found, rows.human[pool], rows.clusters[pool], self.ratings.limits
         )
 
@@ -147,8 +150,7 @@ class _Estimator:
             f"{skipped.sum():,} of the drawn rows got no label. The interval takes them to be like "
             "the labelled rows of their group; the bounds do not"
         )
-        caveat = "; ".join(filter(None, [found.caveat, caveat]))
-        return replace(found, bounds=(min(ends), max(ends)), caveat=caveat)
+        return _with_caveat(replace(found, bounds=(min(ends), max(ends))), caveat)
 
     def judge_alone(self) -> Measure:
         rows = self.ratings.rows
@@ -158,7 +160,7 @@ class _Estimator:
         rows = rows[pool_of(rows, self.sampling)]
         scored = rows[rows.scored]
         found = self._mean(scored.judge, np.ones_like(scored.judge), scored, limits)
-        return _allowing_for(~rows.scored, found, rows.judge, rows.clusters, limits)
+        return _allowing_for_gaps(~rows.scored, found, rows.judge, rows.clusters, limits)
 
     def labels_alone(self) -> Measure:
         if self.sampling in ("by-judge", "by-label"):
@@ -167,7 +169,7 @@ class _Estimator:
         labelled, weights = self._labelled(rows)
         found = self._mean(labelled.human, weights, labelled, limits)
         rows = rows[pool_of(rows, self.sampling)]
-        return _allowing_for(rows.probability == 0, found, rows.human, rows.clusters, limits)
+        return _allowing_for_gaps(rows.probability == 0, found, rows.human, rows.clusters, limits)
 
     def errors(self) -> VerdictErrors | ScoreErrors:
         """In the population, and so weighted by how the sample was drawn."""
@@ -215,7 +217,7 @@ class _Estimator:
         by_pool = self.sampling == "by-judge" and bool(rows.in_second_file.any())
         sample = Sample(rows.human, rows.judge, weights, pool, rows.clusters, by_pool)
         found = corrected_mean(sample, self.ratings.limits)
-        return _with_unmet_clusters(found, self.ratings.limits)
+        return _with_unsampled_clusters(found, self.ratings.limits)
 
     def _unlabelled_verdict(self, rows: Rows) -> str | None:
         for word, group in (("yes", rows.judge >= self.cut), ("no", rows.judge < self.cut)):
@@ -239,12 +241,8 @@ class _Estimator:
         return weighted_mean(values, weights, rows.clusters, limits)
 
 
-def _allowing_for(
-    gaps: Flags,
-    found: Measure,
-    known: Floats,
-    clusters: Indexes,
-    limits: Limits,
+def _allowing_for_gaps(
+    gaps: Flags, found: Measure, known: Floats, clusters: Indexes, limits: Limits
 ) -> Measure:
     """`found` is of the rows outside `gaps`. A gap may hold anything, unless its value is `known`.
 
@@ -273,4 +271,4 @@ def _allowing_for(
         low, high = max(bounds[0] - below, limits[0]), min(bounds[1] + above, limits[1])
         found = replace(found, low=min(low, found.low), high=max(high, found.high))
         caveat += ", and the interval allows for any outcome of those"
-    return replace(found, bounds=bounds, caveat="; ".join(filter(None, [found.caveat, caveat])))
+    return _with_caveat(replace(found, bounds=bounds), caveat)

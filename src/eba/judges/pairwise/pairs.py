@@ -13,6 +13,7 @@ from eba.files.cells import MISSING
 from eba.files.decoding import quoted
 from eba.files.headers import folded
 from eba.files.tables import Table
+from eba.judges.label_tables import cell_error
 from eba.judges.pairwise.options import PairwiseOptions
 from eba.judges.pairwise.scores import Gap
 
@@ -61,9 +62,8 @@ def read_pairs(options: PairwiseOptions) -> list[Pair]:
     rows = zip(prompts, map(_reply, firsts), map(_reply, seconds), clusters, choices, strict=True)
     for row, (prompt, first, second, cluster, choice) in enumerate(rows):
         if not prompt.strip():
-            place = f"{table.place(row)}, column {quoted(options.prompt)}"
-            remedy = "Fill it in, or delete the row."
-            raise EbaError("the prompt is blank", file=options.table, place=place, remedy=remedy)
+            cause, remedy = "the prompt is blank", "Fill it in, or delete the row."
+            raise cell_error(options.table, table, row, options.prompt, cause, remedy)
         copies[key := (prompt, *sorted((first, second)))] += 1
         gaps = _gap(first), _gap(second)
         pairs.append(
@@ -100,12 +100,9 @@ def _choices_of_people(table: Table, options: PairwiseOptions) -> Sequence[float
         elif not known and re.match(MISSING, text) and label != "none":
             choices.append(None)
         else:
-            raise EbaError(
-                f"{quoted(text)} does not say which of the two replies is better",
-                file=options.table,
-                place=f"{table.place(row)}, column {quoted(options.human)}",
-                remedy="Write first, second, tie, or the better one's column; or leave it empty.",
-            )
+            cause = f"{quoted(text)} does not say which of the two replies is better"
+            remedy = "Write first, second, tie, or the better one's column; or leave it empty."
+            raise cell_error(options.table, table, row, options.human, cause, remedy)
     return choices
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.judges.folder import Provenance
+from eba.judges.label_tables import numbered
 from eba.judges.pairwise.judging import SHARES
 from eba.judges.pairwise.pairs import TIE, Pair
 from eba.judges.pairwise.scores import (
@@ -47,8 +48,7 @@ def score(
 ) -> Scores:
     shares = [[SHARES.get(order.winner, np.nan) for order in each.orders] for each in verdicts]
     outcomes = np.array(shares, dtype=np.float64)
-    names = {name: k for k, name in enumerate(dict.fromkeys(pair.cluster for pair in pairs))}
-    clusters = np.array([names[pair.cluster] for pair in pairs])
+    clusters = numbered([pair.cluster for pair in pairs])
     lengths = np.array([[len(reply) for reply in pair.replies] for pair in pairs])
     human = np.array([pair.human for pair in pairs], dtype=np.float64)
     scored = ~np.isnan(outcomes).any(axis=1)

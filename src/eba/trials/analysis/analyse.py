@@ -66,9 +66,9 @@ def analyse(table: Path, request: AnalyzeOptions) -> Analysis:
     comparison = ArmComparison(
         people,
         small_cell=setup.small_cell,
-        look=(size, setup.planned_size) if early or setup.interim_looks else None,
+        look=(size, setup.analysis.planned_size) if early or setup.analysis.interim_looks else None,
         doubt=_WRONG_RATIO if ratio_failed else None,
-        dropout_delta=setup.dropout_delta,
+        dropout_delta=setup.analysis.dropout_delta,
     )
 
     effects = dict(entry for each in outcomes for entry in effects_on(each, primary, comparison))
@@ -177,8 +177,8 @@ def _interim(effects: dict[Finding, EffectDetails], setup: Setup) -> Interim:
     return Interim(
         stop_for_harm=bool(harms),
         harms=harms,
-        planned=setup.interim_looks,
-        planned_size=setup.planned_size,
+        planned=setup.analysis.interim_looks,
+        planned_size=setup.analysis.planned_size,
     )
 
 

@@ -42,14 +42,14 @@ def read_columns(file: Path, request: AnalyzeOptions, setup: Setup, notes: Notes
         named = [name for name in _sources(named_columns(setup), setup) if name in read.columns]
         codes_of(None, request.missing, request.real).check_columns(named)
     # A code for all columns must not empty the id 99, or the arm 9.
-    measured = [setup.design.took, *setup.covariates, *setup.subgroups]
+    measured = [setup.design.took, *setup.analysis.covariates, *setup.subgroups]
     measured += [rule.column for rule in setup.filters if not rule.values]
     measured += [outcome.column for _, outcome in setup.outcomes]
     design = {setup.design.arm, setup.design.id, setup.design.cluster, setup.design.block}
     columns = set(_sources(list(filter(None, measured)), setup)) - design
     if setup.plan and request.missing:
         further = [outcome.column for role, outcome in setup.outcomes if role == "secondary"]
-        aside = {*further, *setup.subgroups} - {setup.primary.column, *setup.covariates}
+        aside = {*further, *setup.subgroups} - {setup.primary.column, *setup.analysis.covariates}
         for table in tables:
             for column, are_codes in unplanned_blanks(table, codes_of(setup.plan), codes, columns):
                 what = "Codes for no answer" if are_codes else "Values that could be answers"
@@ -109,7 +109,7 @@ def _read_as_written(file: Path, request: AnalyzeOptions, setup: Setup) -> Trial
 def named_columns(setup: Setup) -> list[str]:
     design = setup.design
     named = [*_essential(setup), design.id, design.took, design.assigned_on, design.decision_point]
-    named += [setup.consent, setup.withdrawn, *setup.covariates, *setup.subgroups]
+    named += [setup.consent, setup.withdrawn, *setup.analysis.covariates, *setup.subgroups]
     named += [name for _, each in setup.outcomes for name in (each.column, each.measured_on)]
     return list(dict.fromkeys(filter(None, named)))
 

@@ -110,15 +110,19 @@ def note_departures(
 
 def is_early(size: int, setup: Setup, is_synthetic: bool, notes: Notes) -> bool:
     """Whether the trial may have been stopped, or looked at, because of what it showed."""
-    plan, planned = setup.plan, setup.planned_size
+    plan, planned = setup.plan, setup.analysis.planned_size
     is_open = plan is not None and not is_synthetic and date.today() < plan.window.end
     is_short = planned is not None and size < (1 - FAR_FROM_PLANNED) * planned
-    if planned and abs(size - planned) > FAR_FROM_PLANNED * planned and not setup.interim_looks:
+    if (
+        planned
+        and abs(size - planned) > FAR_FROM_PLANNED * planned
+        and not setup.analysis.interim_looks
+    ):
         # A share, because the exact size could give a suppressed count away.
         notes.depart(
             f"The sample is about {round(size / planned, 1):.0%} of the planned {planned:,}."
         )
-    if (is_open or is_short) and not setup.interim_looks:
+    if (is_open or is_short) and not setup.analysis.interim_looks:
         why = "its window has not ended" if is_open else "it is short of its planned size"
         notes.depart(
             f"This analysis is not final: {why}, and the plan allows no interim looks. "

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,13 +15,13 @@ from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.periods import time_could_explain
 from eba.trials.analysis.results import (
     ComplierEffect,
-    EffectBounds,
     EffectDetails,
     MissingOutcomes,
     TippingPoint,
 )
 from eba.trials.analysis.setup import Notes
 from eba.trials.analysis.verdicts import ComparisonRole, Finding, VerdictRules
+from eba.trials.estimation.attrition import Attrition, Sensitivity
 from eba.trials.estimation.compliers import among_compliers
 from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.periods import mean_within_periods
@@ -30,10 +29,6 @@ from eba.trials.estimation.regression import absolute_and_relative
 from eba.trials.estimation.sample import Codes, Effect, Floats, Mask, Sample
 from eba.trials.fields import EffectEstimate
 from eba.trials.privacy import is_small, shown_total, slack
-
-if TYPE_CHECKING:
-    from eba.trials.estimation.attrition import Attrition, Sensitivity
-    from eba.trials.estimation.bounds import Bounds
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,7 @@ class ArmComparison(VerdictRules):
         role: ComparisonRole,
         these: Mask,
         those: Mask,
-    ) -> tuple[Finding, "Attrition | None"]:
+    ) -> tuple[Finding, Attrition | None]:
         """`effect` is that of `these` rows against `those`."""
         sample, better = measured.sample, measured.outcome.better
         if measured.absent:
@@ -237,7 +232,7 @@ class Dropout:
                 below, above = below + added[0] + taken[1], above + added[1] + taken[0]
         return below, above
 
-    def shown(self, lost: "Attrition", effect: Effect, *, hides_rates: bool) -> MissingOutcomes:
+    def shown(self, lost: Attrition, effect: Effect, *, hides_rates: bool) -> MissingOutcomes:
         """`effect` is not yet widened for interim looks."""
         small_cell, names = self.comparison.small_cell, self.comparison.people.arms.names
         counts = {
@@ -255,10 +250,12 @@ class Dropout:
         return MissingOutcomes(
             missing={name: shown_total(parts, small_cell) for name, parts in counts.items()},
             difference=lost.difference,
-            lee=_bounds(lost.lee),
-            worst_case=_bounds(lost.worst_case),
+            lee=lost.lee,
+            worst_case=lost.worst_case,
             delta=self.comparison.dropout_delta,
-            allowance=(_coarse(found.allowance[0]), _coarse(found.allowance[1])) if found else None,
+            allowance=(_two_digits(found.allowance[0]), _two_digits(found.allowance[1]))
+            if found
+            else None,
             tipping_point=_tipping_point(found, is_padded=is_padded) if found else None,
         )
 
@@ -270,7 +267,7 @@ class Dropout:
         missing, left = np.isnan(self.sample.outcome), self.comparison.people.withdrawn
         return [missing & self._rows(code) & cause for cause in (left, ~left)]
 
-    def _padded(self, true: "Sensitivity", effect: Effect) -> "Sensitivity":
+    def _padded(self, true: Sensitivity, effect: Effect) -> Sensitivity:
         """With each suppressed count at its largest, so that the result does not reveal it."""
         small_cell, kept, lost = self.comparison.small_cell, [], []
         for code in (0, self.arm):
@@ -293,24 +290,18 @@ class Dropout:
         return found
 
 
-def _bounds(found: "Bounds | NotMeasured") -> EffectBounds | NotMeasured:
-    if isinstance(found, NotMeasured):
-        return found
-    return EffectBounds(lower=found.lower, upper=found.upper, low=found.low, high=found.high)
-
-
-def _tipping_point(found: "Sensitivity", *, is_padded: bool) -> TippingPoint | None:
+def _tipping_point(found: Sensitivity, *, is_padded: bool) -> TippingPoint | None:
     if found.tipping_point is None:
         return None
     gap = found.tipping_point if math.isfinite(found.tipping_point) else None
     return TippingPoint(
-        gap=gap and _coarse(gap),
-        sds=_coarse(gap / found.sd) if gap and found.sd else None,
-        sds_needed=_coarse(found.allowed / found.sd) if found.sd and not is_padded else None,
+        gap=gap and _two_digits(gap),
+        sds=_two_digits(gap / found.sd) if gap and found.sd else None,
+        sds_needed=_two_digits(found.allowed / found.sd) if found.sd and not is_padded else None,
         at_least=is_padded,
     )
 
 
-def _coarse(number: float) -> float:
+def _two_digits(number: float) -> float:
     """With more digits, a shift could be divided by its gap to give the numbers of people."""
     return float(f"{number:.2g}")

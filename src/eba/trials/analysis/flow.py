@@ -14,6 +14,7 @@ from eba.core.estimate import Measure, NotMeasured
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.results import ArmFlow, Flow, SampleRatio
 from eba.trials.estimation.sample import Codes, Effect, Floats, Mask
+from eba.trials.estimation.sample_ratio import sample_ratio
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.privacy import ShownCount, Span, is_small, shown, shown_sum, span_of
 from eba.trials.tables.categories import BLANK, clusters_in, first_rows, varies_within
@@ -203,8 +204,6 @@ def ratio_check(people: Participants, plan: TrialPlan | None) -> SampleRatio | N
     if shares is None:
         cause = "the arms' planned shares are not known: give --expected-share, or a plan"
         return NotMeasured(cause)
-
-    from eba.trials.estimation.sample_ratio import sample_ratio
 
     p = sample_ratio(np.bincount(arm[rows], minlength=len(shares)), shares)
     return SampleRatio(p=p, failed=p < RATIO_FAILS_BELOW)

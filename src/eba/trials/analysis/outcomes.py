@@ -10,14 +10,14 @@ from eba.core.estimate import NotMeasured
 from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.tables import FLAGS
-from eba.report.values_read import values_in
+from eba.report.values_read import ValuesRead
 from eba.trials.analysis.participants import Participants
 from eba.trials.analysis.results import (
     LabelsRead,
     NothingRead,
     NumbersRead,
     OutcomeRead,
-    ValuesRead,
+    OutcomeValues,
 )
 from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.estimation.periods import baseline_of, before_any_action
@@ -157,7 +157,7 @@ def _values(
 
 
 def _covariates(columns: Columns, setup: Setup, notes: Notes) -> Iterator[tuple[str, Floats]]:
-    for column in setup.covariates:
+    for column in setup.analysis.covariates:
         if column not in columns:
             continue
         if not columns.is_text(column):
@@ -178,7 +178,7 @@ def _covariates(columns: Columns, setup: Setup, notes: Notes) -> Iterator[tuple[
             yield f"{column} (category {code + 1})", values
 
 
-def values_read(measured: MeasuredOutcome, people: Participants, small_cell: int) -> ValuesRead:
+def values_read(measured: MeasuredOutcome, people: Participants, small_cell: int) -> OutcomeValues:
     """It holds no count, so none that is suppressed elsewhere can be worked out from it."""
     outcome, columns = measured.outcome, people.usable
     values = np.where(people.available, measured.sample.outcome, np.nan)
@@ -214,8 +214,10 @@ def _numbers(
     def is_shared(value: float) -> bool:
         return people.people(values == value) >= small_cell
 
-    read = values_in(values)
-    low, high, distinct = read["lowest"], read["highest"], read["values"]
+    read = ValuesRead.of(values)
+    low, high, distinct = read.lowest, read.highest, read.values
+    assert low is not None
+    assert high is not None
     return NumbersRead(
         **dict(head),
         lowest=low if is_shared(low) else _two_digits(low, ROUND_FLOOR),

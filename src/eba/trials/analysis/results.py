@@ -9,7 +9,8 @@ from typing import Literal
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.model import Model, Omitted, WithEstimate
-from eba.trials.fields import EffectEstimate, Rounded, Verdict, Versioned
+from eba.report.values_read import ValuesRead
+from eba.trials.fields import Bounds, EffectEstimate, Rounded, Verdict, Versioned
 from eba.trials.plans.plan import Better, Kind, OutcomeKind, Role
 from eba.trials.plans.registration import PlanHistory
 from eba.trials.privacy import ShownCount
@@ -26,11 +27,8 @@ class OutcomeRead(Model):
     missing_codes: list[str]
 
 
-class NumbersRead(OutcomeRead):
-    lowest: float
-    highest: float
-    values: list[float] | None
-    """Every distinct value, if they are few and none is rare."""
+class NumbersRead(ValuesRead, OutcomeRead):
+    """A rare lowest or highest value is rounded outward. No values are listed if one is rare."""
 
 
 class LabelsRead(OutcomeRead):
@@ -44,7 +42,7 @@ class NothingRead(WithEstimate, OutcomeRead):
     estimate: NotMeasured
 
 
-ValuesRead = NumbersRead | LabelsRead | NothingRead
+OutcomeValues = NumbersRead | LabelsRead | NothingRead
 
 
 class Data(Model):
@@ -55,7 +53,7 @@ class Data(Model):
     """Sentences that the claim must include."""
     rows: ShownCount
     origin: Origin
-    outcomes: Omitted[list[ValuesRead]] = None
+    outcomes: Omitted[list[OutcomeValues]] = None
     first_assignment: date | None
     first_assignment_from: Literal["data", "plan"] | None
     last_outcome: date | None
@@ -96,15 +94,6 @@ class SampleRatio(Model):
     failed: bool
 
 
-class EffectBounds(Model):
-    """The data put the effect between `lower` and `upper`. `low` to `high` is its 95% interval."""
-
-    lower: Rounded
-    upper: Rounded
-    low: Rounded
-    high: Rounded
-
-
 class TippingPoint(Model):
     """How far the missing must lie from those seen for the interval to reach zero."""
 
@@ -121,8 +110,8 @@ class MissingOutcomes(Model):
     missing: dict[str, ShownCount]
     """In NO_ACTION, and then in the arm."""
     difference: Measure
-    lee: EffectBounds | NotMeasured
-    worst_case: EffectBounds | NotMeasured
+    lee: Bounds | NotMeasured
+    worst_case: Bounds | NotMeasured
     delta: Omitted[float] = None
     """None only in claims of release 0.1.0, which made no allowance for dropout."""
     allowance: tuple[float, float] | None = None

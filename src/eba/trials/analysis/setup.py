@@ -13,11 +13,21 @@ from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.headers import folded
 from eba.files.missing_codes import Limits
-from eba.trials.estimation.sample import CAUTIOUS_DELTA, Codes
+from eba.trials.estimation.sample import Codes
 from eba.trials.options import AnalyzeOptions, PlanSubstitutes
-from eba.trials.plans.plan import NO_COLUMN, Derived, Design, Filter, Kind, Outcome, Role, TrialPlan
+from eba.trials.plans.plan import (
+    NO_COLUMN,
+    AnalysisPlan,
+    Derived,
+    Design,
+    Filter,
+    Kind,
+    Outcome,
+    Role,
+    TrialPlan,
+)
 from eba.trials.plans.registration import PlanHistory, read_history
-from eba.trials.privacy import SMALL_CELL, count_text, shown, shown_total
+from eba.trials.privacy import count_text, shown, shown_total
 
 _RULE = re.compile(r"(.+?)\s*(>=|<=|==?)\s*(.+)")
 _DIRECTED = re.compile(r"(.+): ?(higher|lower)", re.IGNORECASE)
@@ -34,17 +44,17 @@ class Setup:
     shares: dict[str, float] = field(default_factory=dict)
     filters: tuple[Filter, ...] = ()
     derived: tuple[Derived, ...] = ()
-    covariates: tuple[str, ...] = ()
+    analysis: AnalysisPlan
     subgroups: tuple[str, ...] = ()
     consent: str | None = None
     withdrawn: str | None = None
     smallest_benefit: float | None = None
-    planned_size: int | None = None
-    interim_looks: bool = False
     finds_id: bool = True
     """Whether to look for a column of people, if none is named."""
-    small_cell: int = SMALL_CELL
-    dropout_delta: float = CAUTIOUS_DELTA
+
+    @property
+    def small_cell(self) -> int:
+        return self.analysis.small_cell
 
     @property
     def plan(self) -> TrialPlan | None:
@@ -81,15 +91,11 @@ def setup_of(request: AnalyzeOptions) -> Setup:
         history=history,
         filters=plan.filters,
         derived=plan.derived,
-        covariates=plan.analysis.covariates,
+        analysis=plan.analysis,
         subgroups=tuple(group.column for group in plan.subgroups),
         consent=plan.consent.column,
         withdrawn=plan.consent.withdrawn,
         smallest_benefit=plan.primary.smallest_benefit,
-        planned_size=plan.analysis.planned_size,
-        interim_looks=plan.analysis.interim_looks,
-        small_cell=plan.analysis.small_cell,
-        dropout_delta=plan.analysis.dropout_delta,
     )
 
 
@@ -106,10 +112,10 @@ def _from_flags(flags: PlanSubstitutes) -> Setup:
     named: list[tuple[Role, str, str | None, str | None]] = [
         ("primary", flags.outcome, flags.better or "higher", flags.event)
     ]
-    further: dict[Role, tuple[str, ...]] = {
-        "secondary": tuple(flags.secondary),
-        "harm": tuple(flags.harm),
-        "cost": tuple(flags.cost),
+    further: dict[Role, Sequence[str]] = {
+        "secondary": flags.secondary,
+        "harm": flags.harm,
+        "cost": flags.cost,
     }
     named += [(role, *_further(role, text)) for role, texts in further.items() for text in texts]
     outcomes = [(each[0], _outcome(*each[1:], flags.measured_on)) for each in named]
@@ -119,12 +125,14 @@ def _from_flags(flags: PlanSubstitutes) -> Setup:
         control=flags.control,
         shares=dict(map(_share, flags.expected_share)),
         filters=tuple(map(_filter, flags.where)),
-        covariates=tuple(dict.fromkeys(flags.covariate)),
+        analysis=AnalysisPlan(
+            covariates=tuple(dict.fromkeys(flags.covariate)),
+            planned_size=flags.interim,
+            interim_looks=flags.interim is not None,
+        ),
         subgroups=tuple(dict.fromkeys(flags.subgroup)),
         withdrawn=flags.withdrawn,
         smallest_benefit=flags.smallest_benefit,
-        planned_size=flags.interim,
-        interim_looks=flags.interim is not None,
         finds_id=flags.id != NO_COLUMN,
     )
     _refuse_double_roles(setup)
@@ -227,7 +235,7 @@ def _refuse_double_roles(setup: Setup) -> None:
         later[folded(outcome.column)] = "an outcome"
     earlier = [("id", design.id), ("cluster", design.cluster), ("block", design.block)]
     earlier += [("period", setup.period)]
-    earlier += [("covariate", column) for column in setup.covariates]
+    earlier += [("covariate", column) for column in setup.analysis.covariates]
     earlier += [("subgroup", column) for column in setup.subgroups]
     earlier += [("where", rule.column) for rule in setup.filters if rule.column != design.arm]
     for name, column in earlier:

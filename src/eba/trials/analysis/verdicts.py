@@ -12,19 +12,17 @@ primary benefit or a harm harder to find.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from eba.core.estimate import LEVEL, NotMeasured
 from eba.trials.analysis.results import Judgement, SmallestBenefit
+from eba.trials.estimation.attrition import Attrition, Sensitivity, attrition
 from eba.trials.estimation.sample import Effect, Floats, Sample
 from eba.trials.estimation.sequential import always_valid
 from eba.trials.fields import EffectEstimate, Verdict
 from eba.trials.plans.plan import Better, Role
-
-if TYPE_CHECKING:
-    from eba.trials.estimation.attrition import Attrition, Sensitivity
 
 ALPHA = round(1 - LEVEL, 10)
 OWN_SHARE = 0.1
@@ -45,7 +43,7 @@ class Finding:
     doubt: str | None = None
     """Why it can have no verdict, whatever its interval."""
     adjusted_p: float | None = None
-    dropout: "Sensitivity | None" = None
+    dropout: Sensitivity | None = None
     survives_dropout: bool = True
     """Whether it is still significant once every comparison has its allowance for dropout."""
 
@@ -180,7 +178,7 @@ class VerdictRules:
 
     def allowing_for_dropout(
         self, finding: Finding, sample: Sample, arm: int, effect: Effect, chances: Floats | None
-    ) -> tuple[Finding, "Attrition | None"]:
+    ) -> tuple[Finding, Attrition | None]:
         """`effect` is not yet widened for interim looks."""
         if not np.isnan(sample.outcome).any():
             return finding, None
@@ -189,9 +187,7 @@ class VerdictRules:
 
     def attrition_in(
         self, sample: Sample, arm: int, effect: Effect, chances: Floats | None
-    ) -> "Attrition":
-        from eba.trials.estimation.attrition import attrition
-
+    ) -> Attrition:
         return attrition(
             sample,
             arm,

@@ -162,18 +162,8 @@ def harms_found(analysis: Analysis) -> list[HarmFound]:
 
 
 def _harm_in_part(label: EffectLabel, arm: str, part: Judgement, among: str) -> HarmFound:
-    return HarmFound(
-        arm=arm,
-        outcome=label.outcome,
-        role=label.role,
-        kind=label.kind,
-        unit=label.unit,
-        better=label.better,
-        effect=part.effect,
-        verdict=part.verdict,
-        withheld=None,
-        among=among,
-    )
+    named = {name: getattr(label, name) for name in EffectLabel.model_fields} | {"arm": arm}
+    return HarmFound(**named, effect=part.effect, verdict=part.verdict, withheld=None, among=among)
 
 
 def possible_harms(analysis: Analysis) -> list[ClaimedEffect]:

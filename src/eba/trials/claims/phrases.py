@@ -7,7 +7,6 @@ from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
 from eba.report.numbers import fine, fine_signed, percent
 from eba.trials.analysis.results import (
     ArmEffect,
-    EffectBounds,
     EffectLabel,
     MissingOutcomes,
     TippingPoint,
@@ -15,6 +14,7 @@ from eba.trials.analysis.results import (
 from eba.trials.claims.claim import ClaimedEffect
 from eba.trials.claims.receipts import CountedReceipt
 from eba.trials.estimation.sample import CAUTIOUS_DELTA
+from eba.trials.fields import Bounds
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Units:
         interval = f"{measure.level:.0%} interval {self.span(measure.low, measure.high)}"
         return f"{self.amount(measure.value)} ({interval})"
 
-    def bounds(self, found: EffectBounds | NotMeasured) -> str:
+    def bounds(self, found: Bounds | NotMeasured) -> str:
         if isinstance(found, NotMeasured):
             return not_measured(found)
         between = self.span(found.lower, found.upper)

@@ -3,8 +3,7 @@
 from eba.files.decoding import quoted
 from eba.report.estimates import table
 from eba.report.parts import Banner, Document, Items, Part, Section, Text
-from eba.report.values_read import values_text
-from eba.trials.analysis.results import LabelsRead, NumbersRead, ValuesRead
+from eba.trials.analysis.results import LabelsRead, NumbersRead, OutcomeValues
 from eba.trials.claims import effect_sections
 from eba.trials.claims.claim import ClaimFile, Evidence
 from eba.trials.claims.flow_chart import flow_section
@@ -63,11 +62,11 @@ def _values_section(concluded: ClaimFile) -> Section:
     return Section("What was read", parts)
 
 
-def _values(read: ValuesRead) -> str:
+def _values(read: OutcomeValues) -> str:
     if isinstance(read, LabelsRead):
         return f"yes: {_labels(read.yes)}; no: {_labels(read.no)}"
     if isinstance(read, NumbersRead):
-        return values_text(read.to_json())
+        return read.text
     return f"Not shown ({read.estimate.reason})"
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from scipy import optimize, special
 
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
-from eba.trials.estimation.bounds import Bounds, BoundsEstimator, Group, groups_of
+from eba.trials.estimation.bounds import BoundsEstimator, Group, groups_of
 from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import CAUTIOUS_DELTA, Effect, Floats, Sample
+from eba.trials.fields import Bounds
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,12 @@ from scipy import optimize, special
 
 from eba.core.estimate import LEVEL, NotMeasured
 from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
+from eba.trials.fields import Bounds
 
 LARGE_BLOCK = 20
 """A smaller block's mean would absorb the very outcomes that are to be trimmed."""
+ONE_END = 0.96
+"""How often each end holds at least. At 0.95, trials of 40 people gave 6% false verdicts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,20 +163,6 @@ def standardised(covariates: Floats | None) -> list[Floats]:
         if known.size and missing.any():
             columns.append(missing.astype(np.float64))
     return columns
-
-
-ONE_END = 0.96
-"""How often each end holds at least. At 0.95, trials of 40 people gave 6% false verdicts."""
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """The data put the effect between `lower` and `upper`. `low` to `high` is its 95% interval."""
-
-    lower: float
-    upper: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
 
 NEGLIGIBLE = 1e-9
 NOT_ADJUSTED = "not adjusted: the covariates predict the arm exactly, or are too many for the rows"
+MOST_TERMS = 2000
+MOST_DIRECT_COLUMNS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,10 +117,6 @@ def _covariate_basis(covariates: Floats, blocks: Groups) -> Floats:
     spreads, directions = np.linalg.eigh(scaled @ scaled.T)
     distinct = spreads > NEGLIGIBLE
     return (directions[:, distinct] / np.sqrt(spreads[distinct])).T @ scaled  # type: ignore[no-any-return]
-
-
-MOST_TERMS = 2000
-MOST_DIRECT_COLUMNS = 12
 
 
 @dataclass(frozen=True, eq=False)

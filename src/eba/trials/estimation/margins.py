@@ -8,11 +8,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri, stdtr, stdtrit
 
-from eba.core.estimate import LEVEL
+from eba.stats.means import TAIL
 from eba.trials.estimation.least_squares import Sandwich
 from eba.trials.estimation.sample import Floats, Mask, Sample
 
-TAIL = (1 - LEVEL) / 2
 Z = float(ndtri(1 - TAIL))
 LARGEST_QUANTILE = 1e4
 Pair = tuple[float, float]

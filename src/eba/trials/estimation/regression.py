@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
-from eba.stats.means import RARE_LOSSES
+from eba.stats.means import RARE_LOSSES, TAIL
 from eba.trials.estimation.least_squares import Design, Sandwich, design_of, sandwich_of
-from eba.trials.estimation.margins import TAIL, Margins, Pair, margins_of
+from eba.trials.estimation.margins import Margins, Pair, margins_of
 from eba.trials.estimation.sample import Effect, Floats, Sample
 
 ROUNDING = 1e-12
@@ -79,6 +79,21 @@ class Contrast:
             if not self.sample.limits:
                 caveats.append(RARE_LOSSES)
         return caveats
+
+
+def intention_to_treat(sample: Sample) -> list[Effect]:
+    """An effect for each arm from 1.
+
+    Each is fitted on its own rows and NO_ACTION's. In one fit of all arms, blocks with different
+    probabilities would mix one arm's effect into another's (Goldsmith-Pinkham et al. 2024).
+    """
+    return [_absolute(contrast_of(sample, arm)) for arm in range(1, sample.arms)]
+
+
+def absolute_and_relative(sample: Sample) -> list[tuple[Effect, Measure]]:
+    """Each effect, and its share of NO_ACTION's mean (0.1 is a tenth more), from one fit."""
+    contrasts = (contrast_of(sample, arm) for arm in range(1, sample.arms))
+    return [(_absolute(contrast), _relative(contrast)) for contrast in contrasts]
 
 
 def contrast_of(sample: Sample, arm: int) -> Contrast | NotMeasured:
@@ -162,21 +177,6 @@ def quotient_limits(top: Contrast, bottom: float, bottom_scores: Floats, df: flo
     below, above = top.margins.reach(top.margins.quantile)[:: 1 if bottom > 0 else -1]
     plain = quantile * top.se
     return min(root(below, -1), root(plain, -1)), max(root(above, 1), root(plain, 1))
-
-
-def intention_to_treat(sample: Sample) -> list[Effect]:
-    """An effect for each arm from 1.
-
-    Each is fitted on its own rows and NO_ACTION's. In one fit of all arms, blocks with different
-    probabilities would mix one arm's effect into another's (Goldsmith-Pinkham et al. 2024).
-    """
-    return [_absolute(contrast_of(sample, arm)) for arm in range(1, sample.arms)]
-
-
-def absolute_and_relative(sample: Sample) -> list[tuple[Effect, Measure]]:
-    """Each effect, and its share of NO_ACTION's mean (0.1 is a tenth more), from one fit."""
-    contrasts = (contrast_of(sample, arm) for arm in range(1, sample.arms))
-    return [(_absolute(contrast), _relative(contrast)) for contrast in contrasts]
 
 
 def _absolute(contrast: Contrast | NotMeasured) -> Effect:

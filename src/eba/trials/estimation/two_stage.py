@@ -19,10 +19,10 @@ class TwoStage:
     """The treated at each higher saturation, minus the untreated at the lowest."""
 
 
-def two_stage(sample: Sample, saturation: Floats, arm: int = 1) -> TwoStage:
+def two_stage(sample: Sample, saturation: Floats) -> TwoStage:
     """`saturation` is the share that each row's cluster was assigned, not the share realised."""
     levels = [float(level) for level in np.unique(saturation[~np.isnan(saturation)])]
-    treated, untreated = sample.arm == arm, sample.arm == 0
+    treated, untreated = sample.arm == 1, sample.arm == 0
     at = {level: saturation == level for level in levels}
     lowest = untreated & (saturation == min(levels, default=0))
     return TwoStage(

@@ -10,10 +10,11 @@ from scipy import special
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.model import Model, WithEstimate
+from eba.stats.means import TAIL
 from eba.trials.analysis.verdicts import BY_DROPOUT
 from eba.trials.fields import EvidenceLevel, Rounded, Verdict, Versioned
 from eba.trials.pooling.collection import ClaimSource, Collection, PooledOutcome, Trial
-from eba.trials.pooling.random_effects import TAIL, RandomEffects, envelope
+from eba.trials.pooling.random_effects import RandomEffects, envelope
 
 METHOD = "random effects (Paule-Mandel); modified Hartung-Knapp, widened for tau's uncertainty"
 FEWEST_TO_PREDICT = 3

@@ -8,11 +8,9 @@ from scipy import optimize, special
 from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.meta_analysis import combine_effects
 
-from eba.core.estimate import LEVEL
+from eba.stats.means import TAIL
+from eba.trials.estimation.margins import Pair
 from eba.trials.estimation.sample import Floats
-
-TAIL = (1 - LEVEL) / 2
-Pair = tuple[float, float]
 
 _QUANTILES = (np.arange(200) + 0.5) / 200
 _MOST_STEPS = 500

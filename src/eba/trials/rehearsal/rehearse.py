@@ -110,11 +110,9 @@ class Rehearsal(Versioned):
     """The command that analyses that file."""
 
 
-def rehearse(
-    plan: TrialPlan, request: SimulateOptions, reporter: Reporter
-) -> tuple[Rehearsal, str]:
+def rehearse(plan: TrialPlan, request: SimulateOptions) -> tuple[Rehearsal, str]:
     """The result, and the first trial's data as CSV."""
-    layout, world = layout_of(plan), load_scored_world(request.world)
+    layout, world, reporter = layout_of(plan), load_scored_world(request.world), Reporter()
     agents = _agents(request.agent or ["careful"], len(plan.arms) - 1)
     sites = play_sites(
         world, agents, plan.primary, request.outcome, request.situations, request.seed, reporter
