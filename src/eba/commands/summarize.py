@@ -1,14 +1,16 @@
 """`eba summarize`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from eba.commands.function import command
 from eba.commands.results import Result, accepts_gaps, on_gaps
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
 from eba.core.options import FRAME, AllowMissing, Argument, Option
 from eba.files.options import TableOptions
+
+if TYPE_CHECKING:
+    from eba.tracks.steward.paired_results import Summary
 
 
 class Request(TableOptions):
@@ -25,7 +27,7 @@ class Request(TableOptions):
 
 
 @command(Request)
-def summarize(request: Request) -> Result[Json]:
+def summarize(request: Request) -> Result["Summary"]:
     """Give the scorecard's statistics for any table of paired results. Gaps exit with 3.
 
     Returns: A `Result` with the mean difference, the share that ended worse, and the spread.
@@ -51,7 +53,7 @@ def summarize(request: Request) -> Result[Json]:
         ) from error
     complete, accepted = summary.complete, accepts_gaps(allow_missing, [summary.scored])
     return Result(
-        summary.to_json(),
+        summary,
         lambda: summarizing.as_document(file.name, summary),
         [] if complete or accepted else [on_gaps("scores", "Fill the table's gaps", allow_missing)],
         complete=complete,

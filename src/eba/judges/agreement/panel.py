@@ -198,7 +198,7 @@ def _wide_table(options: AgreeOptions) -> Table:
     # The header is found by a required column, and a judge's may be "NAME" or "NAME #1".
     with suppress(EbaError):
         return read_label_table(options, [f"{options.judge[0]} #1"], optional)
-    return read_label_table(options.judges[:1], optional)
+    return read_label_table(options, options.judge[:1], optional)
 
 
 def _people(names: Sequence[str], present: Sequence[str], judges: Sequence[str]) -> list[str]:

@@ -162,7 +162,8 @@ def harms_found(analysis: Analysis) -> list[HarmFound]:
 
 
 def _harm_in_part(label: EffectLabel, arm: str, part: Judgement, among: str) -> HarmFound:
-    named = {name: getattr(label, name) for name in EffectLabel.model_fields} | {"arm": arm}
+    named = {name: getattr(label, name) for name in EffectLabel.model_fields}
+    named["arm"] = arm
     return HarmFound(**named, effect=part.effect, verdict=part.verdict, withheld=None, among=among)
 
 
