@@ -39,7 +39,7 @@ _ITEM = (
 _ITEM_ID = re.compile(rf"(.* )?({_ITEM}) ?(id|uuid|idx|index|key|no|number|hash)|qid")
 _OTHER_ID = re.compile(r"(.* )?(id|uid|uuid)")
 _TEXTS = ("prompt", "question", "query")
-# These name who rated or answered, or in which run. They belong to the design, and group no items.
+# Ids of raters, models and runs, which do not group related items.
 _NO_ITEM = re.compile(
     r"(.* )?(rater|annotator|labell?er|reviewer|worker|coder|grader|judge|human|model|system|agent"
     r"|run|batch|experiment|rubric|template|label|class|turn|repeat|epoch|seed)( .*)?"

@@ -115,7 +115,7 @@ def ask_all(
     if waiting := [each for key, each in distinct.items() if key not in given]:
         cache.prepare_to_write()
         with (reporter or Reporter()).working(label, len(distinct), from_cache) as advance:
-            run_in_loop(_side_by_side(_in_order_of_asking(waiting, cache), ask, concurrency))
+            run_in_loop(_ask_concurrently(_in_order_of_asking(waiting, cache), ask, concurrency))
     return Answers(
         {key: given[key] for key in distinct if key in given},
         {key: failures[key] for key in distinct if key in failures},
@@ -124,7 +124,7 @@ def ask_all(
 
 
 def _in_order_of_asking(waiting: Iterable[Question], cache: CallCache) -> list[Question]:
-    """A judge gives up after several failures in a row, so those must not stand together in front.
+    """A judge gives up after several failures in a row, so likely failures must not come first.
 
     Questions that failed before go last. Keys are digests, so their order scatters the rest.
     """
@@ -132,12 +132,12 @@ def _in_order_of_asking(waiting: Iterable[Question], cache: CallCache) -> list[Q
     return sorted(waiting, key=lambda each: (failed.get(each.key, UNTRIED) != UNTRIED, each.key))
 
 
-async def _side_by_side(
+async def _ask_concurrently(
     questions: Iterable[Question],
     ask: Callable[[Question], Awaitable[None]],
     concurrency: int | None,
 ) -> None:
-    """An exception stops all of it."""
+    """An exception in one worker cancels the others."""
     waiting = iter(questions)
 
     async def worker() -> None:

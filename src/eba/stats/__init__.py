@@ -14,6 +14,9 @@
 - `correction`: a rate, corrected for a judge's errors
 - `prediction_powered`: the same for means, clusters and weights (PPI++)
 - `inverse_regression`: one judge's score, converted to another's scale
+
+Several intervals add one hypothetical worst-case row or cluster to the sample, to allow for rare
+values that it missed. The methods' names, and so the code, call that an "unmet" one.
 """
 
 from eba.stats.correction import corrected_rate

@@ -43,7 +43,7 @@ TOWARDS_GAFFKE = ", moved towards Gaffke's as few clusters differ"
 ONE_CLUSTER = "one cluster cannot show how much clusters differ"
 ALL_EQUAL = "every row has the same value, which shows nothing of what others might give"
 TOO_FEW = "so few rows and clusters cannot show how large a value without limits may be"
-THIN = "few clusters carry this estimate, so the interval may miss rare large values"
+FEW_CLUSTERS_CAVEAT = "few clusters carry this estimate, so the interval may miss rare large values"
 
 OF_STRATA = "equal mean of the parts; their Gaffke intervals, joined by MOVER"
 OF_RATIO = "ratio of means; the interval of its linear approximation"
@@ -180,18 +180,18 @@ def estimate_mean(
     if sample.count == 1:
         return estimate(method=MEAN, reason=ONE_CLUSTER)
     rounding = ROUNDING * max(magnitude, -least, most)
-    # Where most rows hold one value, such as a regret of 0, only the others show the tail.
+    # If most rows have one value, such as a regret of 0, only the others tell of the tail.
     unusual = np.abs(sample.values - sample.values[sample.n // 2]) > rounding
-    telling = int(np.count_nonzero(np.bincount(sample.cluster_of, unusual)))
+    unusual_clusters = int(np.count_nonzero(np.bincount(sample.cluster_of, unusual)))
     gaffke_weight = 0.0
     if math.isfinite(limits[1] - limits[0]):
         # Near 1 if few clusters differ from the rest, and near 0 if many or most do.
-        differing = min(telling, sample.count - 1)
+        differing = min(unusual_clusters, sample.count - 1)
         gaffke_weight = 1.0 if rare_extremes else (1 - differing / sample.count) ** differing
     if gaffke_weight == 1:
         low, high = _gaffke_interval(sample, mean, limits)
         return estimate(method=ROWS_BOUNDED, low=low, high=high)
-    if telling == 0:
+    if unusual_clusters == 0:
         return estimate(method=MEAN, reason=ALL_EQUAL)
     if long_tail and sample.count < FEWEST_CLUSTERS and sample.n < FEW_ROWS:
         return estimate(method=MEAN, reason=TOO_FEW)
@@ -205,8 +205,10 @@ def estimate_mean(
         low = max(low + gaffke_weight * (least - low), limits[0])
         high = min(high + gaffke_weight * (most - high), limits[1])
         method += TOWARDS_GAFFKE
-    thin = telling < FEW_CLUSTERS or sample.effective_count < ENOUGH_CLUSTERS
-    return estimate(method=method, low=low, high=high, caveat=THIN if thin else None)
+    has_few_clusters = unusual_clusters < FEW_CLUSTERS or sample.effective_count < ENOUGH_CLUSTERS
+    return estimate(
+        method=method, low=low, high=high, caveat=FEW_CLUSTERS_CAVEAT if has_few_clusters else None
+    )
 
 
 def _gaffke_interval(sample: Clustered, mean: float, limits: Limits) -> tuple[float, float]:

@@ -78,7 +78,7 @@ def corrected_mean(sample: Sample, limits: Limits, tail: float = TAIL) -> Measur
     if fit.slope and not sample.weighted_by_pool:
         alone = _Fit(replace(sample, human=human, judge=np.zeros_like(judge)))
         margins = np.maximum(*alone.margins(tail))
-        # Errors that were never seen cannot hide more than the labels alone leave open.
+        # The allowance for unseen errors need not exceed the margins of the labels alone.
         ends = fit.interval(np.maximum(seen, np.minimum(unseen, margins)))
         # In few clusters, fitting the judge's weight can cost more than the judge saves.
         # The value stays, since choosing it by width would pull a rare rate down.

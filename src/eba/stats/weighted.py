@@ -30,7 +30,7 @@ class Labelled:
     """The greatest weight in the whole sample. A part of the sample keeps it."""
     is_weighted: bool
     drawn_by_score: bool = False
-    """Whether weights are steps of the judge's score, so that a verdict limits a row's weight."""
+    """Whether rows were drawn by bands of the judge's score, so that a verdict bounds a weight."""
 
     def __len__(self) -> int:
         return len(self.labels)

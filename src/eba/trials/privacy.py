@@ -7,7 +7,7 @@ SMALL_CELL = 5
 """The fewest people that a shown count, other than zero, may stand for."""
 
 SafeCount = NewType("SafeCount", int)
-"""An exact count that gives nobody away."""
+"""An exact count that is not small, and reveals no small one."""
 MaskedCount = NewType("MaskedCount", str)
 """Text in the place of a count: "<5" for a small one, or a range that protects a small one."""
 ShownCount = SafeCount | MaskedCount
@@ -48,7 +48,7 @@ def shown_sum(spans: Sequence[Span]) -> ShownCount:
 
 
 def slack(counts: Sequence[int], small_cell: int = SMALL_CELL) -> tuple[int, int]:
-    """How much lower and higher their total could be, to one who sees only `shown` counts."""
+    """How much lower and higher their total could be, given only the `shown` counts."""
     small = [count for count in counts if is_small(count, small_cell)]
     return sum(count - 1 for count in small), sum(small_cell - 1 - count for count in small)
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import logit
 
 from eba.core.errors import EbaError
-from eba.trials.pooling.collection import as_one, repeats_among, without_repeats
+from eba.trials.pooling.collection import combined_trial, duplicates_among, without_duplicates
 
 POOL = ("trial", "pool", "t.csv", "--effect", "d", "--se", "se", "--study", "study", "--json")
 ROWS = "study,d,se\nA,0.1134,0.1021\nB,0.5207,0.2113\nC,0.3391,0.1538\n"
@@ -40,7 +40,7 @@ def test_distinct_trials_with_one_true_effect_are_seldom_merged(digits):
     for _ in range(600):
         errors = 0.14 * random.lognormal(0, random.choice([0.05, 0.5]), random.integers(2, 21))
         figures = np.round([random.normal(0.3, errors), errors], digits).T
-        merged += bool(repeats_among([as_one("", [d], [se]) for d, se in figures]))
+        merged += bool(duplicates_among([combined_trial("", [d], [se]) for d, se in figures]))
     assert merged <= 0.03 * 600
 
 
@@ -69,7 +69,10 @@ def test_distinct_yes_no_trials_of_one_size_are_not_merged(scale):
     for _ in range(2000):
         figures = from_counts(*random.binomial(100, [[0.4], [0.3]], (2, 10)), 100, scale)
         try:
-            merged += len(without_repeats([as_one("", [d], [se]) for d, se in figures])[0]) < 10
+            merged += (
+                len(without_duplicates([combined_trial("", [d], [se]) for d, se in figures])[0])
+                < 10
+            )
         except EbaError:
             refused += 1
     assert merged <= 0.005 * 2000

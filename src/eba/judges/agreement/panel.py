@@ -106,7 +106,7 @@ def _require_distinct(names: Sequence[str]) -> None:
 
 
 def _first_ratings(name: str, repeats: Sequence[Rater]) -> Rater:
-    """Not their mean, which is less noisy than any one rating and would flatter the judge."""
+    """The first rating of each item. The repeats' mean is less noisy, and would flatterit."""
     values, items = pooled(repeats)
     rated, first = np.unique(items, return_index=True)
     return Rater(name, rated, values[first])

@@ -53,19 +53,19 @@ def _comparisons(result: Agreement) -> Iterator[str]:
             continue
         yield (
             f"{name} {_VERDICTS[alike.verdict]}. On the {counted(gap.n, 'item')} that it and "
-            f"at least two people rated, alpha is {with_interval(alike.judge_to_human, _two)} "
-            f"between it and one person, and {with_interval(alike.human_to_human, _two)} "
-            f"between people. The difference is {with_interval(gap, _two)}."
+            f"at least two people rated, alpha is {with_interval(alike.judge_to_human, _rounded)} "
+            f"between it and one person, and {with_interval(alike.human_to_human, _rounded)} "
+            f"between people. The difference is {with_interval(gap, _rounded)}."
         )
 
 
 def _table(title: str, rows: Sequence[Row]) -> Iterator[Part]:
     """Alpha, and each other figure that some row has. Reasons and caveats follow the table."""
     columns = {
-        "Alpha": [Figure(row.alpha, _two) for _, row in rows],
-        "Kappa": [Figure(row.kappa, _two) for _, row in rows],
+        "Alpha": [Figure(row.alpha, _rounded) for _, row in rows],
+        "Kappa": [Figure(row.kappa, _rounded) for _, row in rows],
         "Exactly equal": [Figure(row.raw_agreement, percent) for _, row in rows],
-        "Kendall's tau": [Figure(row.kendall_tau, _two) for _, row in rows],
+        "Kendall's tau": [Figure(row.kendall_tau, _rounded) for _, row in rows],
     }
     shown = {
         heading: figures
@@ -112,7 +112,7 @@ def _about(result: Agreement) -> Iterator[str]:
         yield "Against other raters, a judge with repeats counts by its first rating of each item."
 
 
-def _two(number: float) -> str:
+def _rounded(number: float) -> str:
     """Two decimals, unless they would make a near miss look like 0 or 1."""
     is_near = round(number, 2) in (-1, 0, 1) and round(number, 2) != number
     return f"{number:.4f}" if is_near else f"{number:.2f}"

@@ -28,7 +28,7 @@ from eba.stats.classification import ROUNDING, Cut, Platt
 from eba.stats.weighted import Labelled
 
 CLEAR_MARGIN = 1.5
-"""Times a 95% margin: about three standard errors, which noise seldom reaches."""
+"""A multiple of the 95% margin: about three standard errors."""
 
 
 @dataclass(frozen=True)
@@ -201,7 +201,7 @@ def qualifies(status: Status) -> bool | None:
 
 
 def beats_chance(kappa: Measure, auroc: Measure) -> bool:
-    """Both figures beat chance, or one does clearly: a threshold or rare class can hide one."""
+    """Both beat chance, or one does clearly: a bad threshold or rare class can sink the other."""
     clears = [
         each.value is not None
         and each.low is not None

@@ -61,7 +61,7 @@ def of_verdicts(measure: Callable[[Flags, Labelled], Measure]) -> Metric:
 
 
 def joined_with_final(held_out: Measure, final: Measure) -> Measure:
-    """The held-out value, with an interval that also holds the final threshold's.
+    """The held-out value, with an interval widened to cover that at the final threshold.
 
     The folds' thresholds differ from the final one. Their interval alone can miss its true recall
     one time in four.
@@ -127,7 +127,7 @@ def hold_out(scores: Floats, rows: Labelled, tuning: Tuning, fixed: float | None
         if scaling:
             probabilities[test] = scaling.probabilities(scores[test])
         if fixed is None:
-            # A fold that falls just short takes its nearest, so that no one fold decides.
+            # A fold that misses the minimums uses its nearest threshold, and fails no judge alone.
             cut = best_cut(scores[train], rows[train], *least)
             thresholds.append(cut.threshold if cut else None)
             if cut:

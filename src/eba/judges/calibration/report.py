@@ -83,22 +83,22 @@ def _overview(judges: list[CalibratedJudge]) -> str:
 def _calibration_lead(result: Calibration, judge: CalibratedJudge) -> Iterator[str]:
     name = judge.name
     if judge.threshold is None:
-        ranks = f" It ranks items better than chance: its AUROC is {_short(judge.auroc)}."
+        ranks = f" It ranks items better than chance: its AUROC is {_in_brief(judge.auroc)}."
         yield f"{name} does not qualify: {judge.f1.reason}.{ranks * judge.better_than_chance_shown}"
     else:
         sentences = [
             f"{name} {_STATUS[judge.status]}.",
             f"Calling a score of {_rule(result, judge.threshold)} positive, its "
-            f"{'held-out ' * result.tuned}precision is {_short(judge.precision)} and recall "
-            f"{_short(judge.recall)}.",
+            f"{'held-out ' * result.tuned}precision is {_in_brief(judge.precision)} and recall "
+            f"{_in_brief(judge.recall)}.",
         ]
         if not judge.better_than_chance_shown:
             sentences.append("It is not shown to be better than chance.")
         f1, trivial = judge.f1.value, result.trivial.always_positive_f1.value
         if f1 is not None and trivial is not None and f1 <= trivial:
             sentences.append(
-                f"Its F1 of {_two(f1)} does not beat the {_two(trivial)} of calling every item "
-                "positive."
+                f"Its F1 of {_two_decimals(f1)} does not beat the {_two_decimals(trivial)} of "
+                "calling every item positive."
             )
         yield " ".join(sentences)
     best = judge.auroc.bounds if judge.auroc.high is None else [judge.auroc.high]
@@ -119,7 +119,7 @@ def _calibration_parts(result: Calibration, judge: CalibratedJudge) -> Iterator[
             (
                 key.capitalize(),
                 Number(f"{check.minimum:g}"),
-                _short(_figures(judge)[key.capitalize()], _four),
+                _in_brief(_figures(judge)[key.capitalize()], _four_decimals),
                 _ANSWERS[check.met],
                 _ANSWERS[check.lower_bound_meets],
             )
@@ -176,7 +176,7 @@ def _check_lead(result: DriftCheck, judge: CheckedJudge) -> Iterator[str]:
         key: test.change for key, test in judge.drift.items() if test.verdict == judge.verdict
     }
     if judge.verdict == "drifted":
-        changes = (f"{_TESTS[key]} by {_short(each, _signed)}" for key, each in deciding.items())
+        changes = (f"{_TESTS[key]} by {_in_brief(each, _signed)}" for key, each in deciding.items())
         yield f"{name}: drifted. Changed: {'; '.join(changes)}."
     elif judge.verdict == "inconclusive":
         unseen = "; ".join(_not_ruled_out(key, each) for key, each in deciding.items())
@@ -194,7 +194,7 @@ def _check_lead(result: DriftCheck, judge: CheckedJudge) -> Iterator[str]:
         )
     for key, check in judge.minimums.items():
         yield (
-            f"The {key} of {name} is {_short(_figures(judge)[key.capitalize()])}. "
+            f"The {key} of {name} is {_in_brief(_figures(judge)[key.capitalize()])}. "
             f"The minimum of {check.minimum:g} is {_standing(check)}."
         )
 
@@ -223,9 +223,9 @@ def _check_parts(result: DriftCheck, judge: CheckedJudge) -> Iterator[Part]:
     rows = [
         (
             _TESTS[key].capitalize(),
-            Number(_two(test.saved.value) if test.saved else "NOT_MEASURED"),
-            Number(value_of(test.new, _two)),
-            _short(test.change, _signed),
+            Number(_two_decimals(test.saved.value) if test.saved else "NOT_MEASURED"),
+            Number(value_of(test.new, _two_decimals)),
+            _in_brief(test.change, _signed),
             test.verdict,
         )
         for key, test in judge.drift.items()
@@ -318,7 +318,7 @@ def _judge_parts(result: Result, judge: Judge, title: str) -> Iterator[Part]:
 
 
 def _figure_row(name: str, measure: Measure, baseline: float | None) -> list[Cell]:
-    style = fine if name == _COST else _four
+    style = fine if name == _COST else _four_decimals
     interval = interval_of(measure, style)
     if measure.low is not None and measure.bounds:
         interval += f"; {_worst_and_best(measure.bounds, style)}"
@@ -327,7 +327,7 @@ def _figure_row(name: str, measure: Measure, baseline: float | None) -> list[Cel
         Number(value_of(measure, style)),
         interval,
         measure.n if isinstance(measure, Estimate) else Number(""),
-        Number("" if baseline is None else _four(baseline)),
+        Number("" if baseline is None else _four_decimals(baseline)),
     ]
 
 
@@ -363,7 +363,7 @@ def _subgroups(groups: Mapping[str, Subgroup]) -> Iterator[Part]:
         [
             name,
             Number(f"{group.positives:,} of {group.labelled:,}"),
-            *map(_short, (group.precision, group.recall, group.f1, group.auroc)),
+            *map(_in_brief, (group.precision, group.recall, group.f1, group.auroc)),
         ]
         for name, group in groups.items()
     ]
@@ -390,11 +390,11 @@ def _rule(result: Result, threshold: float) -> str:
     return f"{threshold:.10g} or {'less' if result.rule.lower_is_positive else 'more'}"
 
 
-def _two(number: float) -> str:
+def _two_decimals(number: float) -> str:
     return f"{round(number, 2) + 0.0:.2f}"
 
 
-def _four(number: float) -> str:
+def _four_decimals(number: float) -> str:
     return f"{round(number, 4) + 0.0:.4f}"
 
 
@@ -402,7 +402,7 @@ def _signed(number: float) -> str:
     return f"{round(number, 3) + 0.0:+.3f}"
 
 
-def _short(measure: Measure, style: Style = _two) -> str:
+def _in_brief(measure: Measure, style: Style = _two_decimals) -> str:
     if isinstance(measure, NotMeasured) and measure.bounds:
         return _worst_and_best(measure.bounds, style)
     return with_interval(measure, style)

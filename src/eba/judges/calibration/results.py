@@ -35,7 +35,7 @@ class SampleSummary(Model):
 
 
 class Baselines(Model):
-    """What needs no judge: calling everything positive, and always stating the base rate."""
+    """Without a judge: calling everything positive, and always stating the base rate."""
 
     base_rate: Measure
     always_positive_f1: Measure

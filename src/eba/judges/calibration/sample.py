@@ -164,7 +164,7 @@ def _clusters(
     stated = stated_cluster(table, options)
     column, clusters = clusters_in([(table, np.flatnonzero(used))], stated, codes)
     if stated:
-        # Folds follow the clusters' numbers, so these go by name, whatever the order of rows.
+        # Folds depend on the clusters' numbers, so number them by name and not by row order.
         names = table.label_series(stated).to_numpy().astype(str)[used]
         first_rows = np.unique(clusters, return_index=True)[1]
         clusters = np.argsort(np.argsort(names[first_rows], kind="stable"))[clusters]
@@ -259,7 +259,7 @@ def _human_ratings(table: Table, options: CalibrateOptions, column: str) -> Floa
 
 
 def _label_note(table: Table, column: str, options: Rule) -> str:
-    """Names the other values, so that a misspelt positive cannot count as negative unseen."""
+    """Lists the values that count as negative, so that the user sees a misspelt positive."""
     if options.positive_from is not None:
         return f"An item is positive if {quoted(column)} is {options.positive_from:g} or more."
     if not options.positive:

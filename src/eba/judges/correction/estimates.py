@@ -180,7 +180,7 @@ class _Estimator:
         def mean(values: Floats, kept: Flags, limits: Limits) -> Measure:
             if reason:
                 return NotMeasured(reason)
-            # The other rows keep their weights, since an unseen error may be as heavy as any.
+            # The other rows keep their weights, which bound the weight of an unseen error.
             return self._mean(np.where(kept, values, np.nan), weights, rows, limits)
 
         if self.ratings.is_rate:

@@ -70,7 +70,7 @@ def pool_of(rows: Rows, sampling: Sampling) -> Flags:
 
 
 def weights_of(rows: Rows, pool: Flags, sampling: Sampling, cut: float) -> Floats:
-    """How many rows each stands for, if labelled. `cut` is where the judge's yes begins."""
+    """Each labelled row's sampling weight. A score of `cut` or more is the judge's yes."""
     weights = np.ones(len(rows.human))
     if sampling == "probability":
         known = rows.probability > 0
@@ -122,7 +122,7 @@ def sampling_warning(rows: Rows, sampling: Sampling, options: CorrectOptions) ->
 
 
 def _balance_warning(rows: Rows, sampling: Sampling) -> str | None:
-    """The two kinds of balance are easily mixed up, and an even split shows which was meant."""
+    """Warns if the sample splits evenly by label but is said to be by judge, or the reverse."""
     halves = {"by-judge": rows.judge, "by-label": rows.human}
     even = [
         kind

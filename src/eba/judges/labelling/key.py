@@ -43,7 +43,7 @@ class Source:
     """The table's rows that meet --where. Every list here has an entry for each of them."""
     values: dict[str, list[Value]]
     names: list[str]
-    """What tells a row from the others: its ids, or else its number."""
+    """Each row's ids, or else its number."""
 
     def place(self, row: int) -> str:
         return self.table.place(int(self.kept[row]))
@@ -89,7 +89,7 @@ def _values(table: Table, column: str, is_prose: bool) -> list[Value]:
     written = set(texts) - {""}
     if not is_prose and written <= {"true", "false"}:
         return [text == "true" if text else None for text in texts]
-    # 1,2 may be a list, and reads as the same number later. Only 1,234 needs this file to tell.
+    # 1,2 may be a list, so it stays text. 1,234 is converted, as only this file shows its meaning.
     keeps_commas = any("," in text for text in written) and not any(
         map(_DOUBTFUL_COMMA.search, written)
     )

@@ -52,7 +52,7 @@ def analyse(table: Path, request: AnalyzeOptions) -> Analysis:
     primary, origin = outcomes[0], _origin(table, request, setup, read)
 
     dates = check_dates(people, outcomes, setup, notes)
-    size = people.people(np.ones(len(people.columns), bool))
+    size = people.count_people(np.ones(len(people.columns), bool))
     is_as_drawn = origin != "synthetic" and check_assignment(
         table, request, setup.plan, dates.first_assignment, size, notes
     )
@@ -139,7 +139,7 @@ def without_data(history: PlanHistory) -> Analysis:
 
 
 def _origin(table: Path, request: AnalyzeOptions, setup: Setup, read: TrialData) -> Origin:
-    """Any sign that the data are synthetic outranks a declaration that they are real."""
+    """Any sign that the data are synthetic overrules a declaration that they are real."""
     declared = {request.origin, setup.plan.origin if setup.plan else None}
     is_named_so = re.search("synthetic|simulated", table.name, re.IGNORECASE)
     if "synthetic" in declared or is_named_so or SYNTHETIC_COLUMN in read.columns:
@@ -166,7 +166,7 @@ def _warn_of_possible_harms(effects: dict[Finding, EffectDetails], notes: Notes)
 
 
 def _interim(effects: dict[Finding, EffectDetails], setup: Setup) -> Interim:
-    """A harm stops a trial even if dropout could explain it, since it may cause that dropout."""
+    """A harm stops a trial even if dropout could explain it: the harm may cause the dropout."""
     harms = [
         InterimHarm(arm=details.arm, outcome=details.outcome)
         for finding, details in effects.items()

@@ -11,7 +11,7 @@ from eba.trials.analysis.setup import Setup
 from eba.trials.estimation.sample import Codes, Mask
 from eba.trials.plans.plan import NO_ACTION, TrialPlan
 from eba.trials.tables.categories import BLANK, Categories, marks_several_variants
-from eba.trials.tables.columns import Columns, can_be_named, listing
+from eba.trials.tables.columns import Columns, is_safe_to_quote, listing
 
 MOST_ARMS = 20
 
@@ -22,7 +22,7 @@ class Arms:
     """0 is NO_ACTION, and BLANK no arm."""
     names: list[str]
     shares: list[float] | None
-    """The chance of each, if it is known."""
+    """Each arm's probability of assignment, if it is known."""
 
 
 def saw_several_variants(found: Categories) -> Mask:
@@ -48,7 +48,7 @@ def _planned(columns: Columns, found: Categories, setup: Setup, plan: TrialPlan)
     is_unknown = (arm_of[found.codes] == BLANK) & (found.codes != BLANK)
     if is_unknown.any():
         first = found.codes[is_unknown.argmax()]
-        is_safe = can_be_named(found, first, setup.small_cell)
+        is_safe = is_safe_to_quote(found, first, setup.small_cell)
         label = f" {quoted(found.labels[first])}" if is_safe else ""
         known = ", ".join(quoted(arm.value) for arm, _ in arms)
         cause = f"unknown arm{label}: the plan has {known}"
@@ -77,7 +77,7 @@ def _observed(columns: Columns, found: Categories, setup: Setup) -> Arms:
     if len(others) > 1:
         named = columns.codes.with_real(found.labels[code] for code in control)
         replace(columns, codes=named).check_labels(column)
-        # A label that so few rows have is a slip, and could be somebody's id.
+        # A rare label is probably a typing error. It could be an id, so it is not quoted.
         rare = [code for code in others if counts[code] < setup.small_cell]
         columns.refuse(
             column,

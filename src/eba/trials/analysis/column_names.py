@@ -45,7 +45,7 @@ def names_a_time(name: str) -> bool:
 
 
 def names_a_visit(name: str) -> bool:
-    """A place in a person's own schedule, unlike a week of the calendar."""
+    """Such as "visit" or "wave": a step in one person's schedule, not a calendar time."""
     words = _words(name)
     return bool({"visit", "wave", "timepoint", "occasion"} & set(words)) or (
         " ".join(words) in _VISITS
@@ -62,12 +62,12 @@ def may_name_a_duration(name: str) -> bool:
 
 
 def names_a_later_event(name: str) -> bool:
-    """The action can move its date, which then says nothing of the design."""
+    """Such as "discharged_on". The action can change such a date, so it is no design variable."""
     return any(map(_LATER.fullmatch, _words(name)))
 
 
 def names_an_id(name: str) -> bool:
-    """A person's, such as "id", "user_id" or "PatientID"."""
+    """A person's id, such as "id", "user_id" or "PatientID"."""
     return bool(_IDS.fullmatch("".join(_words(name)))) and not re.search(r"\d", name)
 
 

@@ -120,7 +120,7 @@ def file_hash(path: Path) -> str:
 
 
 def _essential(setup: Setup) -> list[str]:
-    """Without these, any estimate would be of another design."""
+    """The columns that define the design. Without one of them nothing can be estimated."""
     design = setup.design
     named = [design.arm, design.cluster, design.block, design.available, design.saturation]
     named += [setup.period]
@@ -154,7 +154,7 @@ def _read(
         private=True,
         allow_empty=True,
     )
-    # Columns that nobody named can show the design. One that cannot be read is no fault.
+    # Unnamed columns may reveal periods or follow-ups. If they cannot be read, do without them.
     for first in (_FIRST_COLUMNS, 0):
         with suppress(EbaError):
             return read(others=partial(_may_show_design, first))
@@ -166,12 +166,12 @@ def _may_show_design(first: int, index: int, name: str) -> bool:
 
 
 def _joined(data: Table, assignment: Table, id: str, is_csv: bool) -> tuple[Table, Table, Mask]:
-    """Row for row: the data's rows, and then a blank one for each person who has none."""
+    """Aligns the two tables by id. Assigned people with no data get a blank row, and a mark."""
     seen, assigned = (as_ids(table.name_series(id)).alias("id") for table in (data, assignment))
     if is_csv and len(marked := assigned.filter(assigned.str.starts_with("'"))):
         restored = {text: unescaped(text) for text in marked}
         assigned = assigned.replace(restored)
-        # Data that began as a copy of the assignment keep its marks.
+        # Data that began as a copy of the assignment still have its escaping apostrophes.
         seen = seen.zip_with(seen.is_in(assigned.implode()), seen.replace(restored))
     remedy = "Give the file as `eba trial assign` wrote it."
     assignment.refuse(id, assigned.is_null(), "the id is blank", remedy)

@@ -1,4 +1,4 @@
-"""Each arm's effect on each outcome, what its missing outcomes could hide, and compliers."""
+"""Compares arms by the design's method: effects, missing outcomes, and compliers."""
 
 import math
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ from eba.trials.privacy import is_small, shown_total, slack
 class ArmComparison(VerdictRules):
     people: Participants
     doubt: str | None
-    """What is wrong with the trial as a whole."""
+    """A fault of the whole trial that rules out every verdict."""
 
     def effects(self, sample: Sample, rows: Mask) -> list[tuple[Effect, Measure]]:
         """Absolute and relative, for each arm from 1."""
@@ -52,7 +52,7 @@ class ArmComparison(VerdictRules):
 
     def too_few(self, sample: Sample, *sides: Mask) -> NotMeasured | None:
         seen = ~np.isnan(sample.outcome) & self.people.available
-        return self.suppressed(min(self.people.people(side & seen) for side in sides))
+        return self.suppressed(min(self.people.count_people(side & seen) for side in sides))
 
     def finding(
         self,
@@ -79,7 +79,7 @@ class ArmComparison(VerdictRules):
         return self.allowing_for_dropout(finding, pair, 1, effect, self.chances(rows))
 
     def chances(self, rows: Mask | Codes) -> Floats | None:
-        """Of an action, where each row was randomised anew."""
+        """Each row's probability of an action, in a micro-randomised trial."""
         chances = self.people.probability if self.people.kind == "micro_randomised" else None
         return None if chances is None else chances[rows]
 
@@ -103,12 +103,12 @@ def effects_on(
         elif None in (
             means := [_mean(measured, comparison, r, control | treated) for r in (control, treated)]
         ):
-            # Either rate, with the effect, would give the other.
+            # One arm's rate plus the effect would reveal the other arm's suppressed rate.
             means = [None, None]
             cause = f"suppressed: an arm has fewer than {comparison.small_cell} yes or no answers"
             relative = NotMeasured(cause)
         elif sample.is_binary and any(slack):
-            # A rate's digits give its denominator.
+            # The digits of a rate would reveal its exact n.
             means = [None, None]
             relative = NotMeasured(
                 f"suppressed: it would reveal a count under {comparison.small_cell}"
@@ -117,7 +117,7 @@ def effects_on(
             relative = NotMeasured("the mean under NO_ACTION differs from period to period")
         elif comparison.look:
             relative = NotMeasured("it has no interval that holds at every look")
-        least = partial(_at_least, slack=slack, hidden=comparison.suppressed_rows(sample, arm))
+        least = partial(_with_least_n, slack=slack, hidden=comparison.suppressed_rows(sample, arm))
         finding.effect = replace(finding.effect, measure=least(finding.effect.measure))
         measure, has_slack = finding.effect.measure, any(slack)
         n = measure.n if isinstance(measure, Estimate) else None
@@ -143,14 +143,16 @@ def _mean(
     people, outcome = comparison.people, measured.sample.outcome
     seen = rows & people.available & ~np.isnan(outcome)
     answers = (0, 1) if measured.sample.is_binary else ()
-    if any(is_small(people.people(seen & (outcome == a)), comparison.small_cell) for a in answers):
+    if any(
+        is_small(people.count_people(seen & (outcome == a)), comparison.small_cell) for a in answers
+    ):
         return None
     if comparison.people.period:
         return mean_within_periods(measured.sample, rows, pair)
     return float(outcome[seen].mean())
 
 
-def _at_least(measure: Measure, slack: tuple[int, int], hidden: SuppressedRows) -> Measure:
+def _with_least_n(measure: Measure, slack: tuple[int, int], hidden: SuppressedRows) -> Measure:
     """With the least n that the suppressed counts allow."""
     if hidden.most or isinstance(measure, NotMeasured) or not slack[0]:
         return hidden.least(measure)
@@ -205,7 +207,7 @@ def compliers_of(
 
 @dataclass(frozen=True)
 class Dropout:
-    """One outcome's missing rows in NO_ACTION and one other arm, told without revealing a count."""
+    """Describes the missing outcomes of NO_ACTION and one arm, without revealing a small count."""
 
     sample: Sample
     arm: int
@@ -268,7 +270,7 @@ class Dropout:
         return [missing & self._rows(code) & cause for cause in (left, ~left)]
 
     def _padded(self, true: Sensitivity, effect: Effect) -> Sensitivity:
-        """With each suppressed count at its largest, so that the result does not reveal it."""
+        """The sensitivity analysis with each small count raised to its maximum, to hide it."""
         small_cell, kept, lost = self.comparison.small_cell, [], []
         for code in (0, self.arm):
             seen = np.flatnonzero(self._rows(code) & ~np.isnan(self.sample.outcome))
@@ -285,7 +287,7 @@ class Dropout:
         assert found
         assumed = self.comparison.dropout_delta * found.sd
         if found.tipping_point is not None and (true.tipping_point or 0) > true.allowed:
-            # The verdict itself says this much.
+            # The verdict already reveals that the tipping point exceeds the assumed gap.
             return replace(found, tipping_point=max(found.tipping_point, assumed))
         return found
 
@@ -303,5 +305,5 @@ def _tipping_point(found: Sensitivity, *, is_padded: bool) -> TippingPoint | Non
 
 
 def _two_digits(number: float) -> float:
-    """With more digits, a shift could be divided by its gap to give the numbers of people."""
+    """With more digits, the ratio of a shift to its gap would reveal the number of missing."""
     return float(f"{number:.2g}")

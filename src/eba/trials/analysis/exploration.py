@@ -39,7 +39,7 @@ class TwoArms:
     sample: Sample
     """Two arms, and only rows with an outcome."""
     chance: Floats
-    """Of the arm: its share of those assigned in the block. No model of it is fitted."""
+    """The propensity score: the arm's share of the block. No model of it is fitted."""
     traits: Floats
     """The covariates, standardised, with their mean where one is missing."""
     unit: Codes

@@ -1,8 +1,8 @@
 """The participant flow, and the sample-ratio check.
 
-Beside a suppressed count another is shown as a range, so that subtraction does not reveal it. Where
-people have several rows, people times visits gives the rows that were due. There, the rows and
-people analysed are the ranges.
+When one count is suppressed, a related count is shown as a range, so that subtraction cannot reveal
+it. With one row for each person, that is the number assigned. With follow-ups, the rows assigned
+follow from people times visits, so the ranges are the numbers of rows and people analysed.
 """
 
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from eba.trials.estimation.sample import Codes, Effect, Floats, Mask
 from eba.trials.estimation.sample_ratio import sample_ratio
 from eba.trials.plans.plan import TrialPlan
 from eba.trials.privacy import ShownCount, Span, is_small, shown, shown_sum, span_of
-from eba.trials.tables.categories import BLANK, clusters_in, first_rows, varies_within
+from eba.trials.tables.categories import BLANK, count_groups, first_rows, varies_within
 
 RATIO_FAILS_BELOW = 0.001
 
@@ -38,14 +38,14 @@ class SuppressedRows:
 
     seen: Mask
     lost: Mask
-    """Those in a suppressed count."""
+    """The rows that are in a suppressed count."""
     fewest: int
     most: int
-    """How many those could be."""
+    """The least and the most rows that a reader could take the suppressed counts to hold."""
     cluster: Codes | None
 
     def within(self, rows: Mask) -> "SuppressedRows":
-        """Any number of the lost could be among these rows."""
+        """For a part of the rows. `fewest` and `most` stay, as all the lost could be in it."""
         return replace(self, seen=self.seen & rows, lost=self.lost & rows)
 
     @property
@@ -65,7 +65,7 @@ class SuppressedRows:
             return measure
         n, clusters = max(measure.n + int(self.lost.sum()) - self.most, 1), measure.clusters
         if clusters and self.cluster is not None:
-            clusters += self.groups_seen(self.cluster)[0] - clusters_in(self.cluster[self.seen])
+            clusters += self.groups_seen(self.cluster)[0] - count_groups(self.cluster[self.seen])
             clusters = min(max(clusters, 1), n)
         return replace(measure, n=n, clusters=clusters)
 
@@ -76,7 +76,7 @@ class SuppressedRows:
 def suppressed_rows(
     people: Participants, outcome: Floats, arms: Iterable[int], small_cell: int
 ) -> SuppressedRows:
-    """None are suppressed here where each row is a person, since the total is then the range."""
+    """With one row for each person nothing is marked: the total is shown as a range instead."""
     *losses, seen = statuses_of(people, outcome).values()
     sides = [people.arms.codes == code for code in arms]
     lost, counts = np.zeros(len(outcome), bool), 0
@@ -108,9 +108,11 @@ def flow_of(people: Participants, outcome: Floats, small_cell: int) -> Flow:
     in_all = None
     if people.person is not None:
         suppressed = suppressed_rows(people, outcome, codes, small_cell)
-        total = people.people(suppressed.seen)
+        total = people.count_people(suppressed.seen)
         # Those who cross over are in several arms.
-        if total < sum(people.people(suppressed.seen & (people.arms.codes == c)) for c in codes):
+        if total < sum(
+            people.count_people(suppressed.seen & (people.arms.codes == c)) for c in codes
+        ):
             sizes = [_people_seen(people, suppressed, small_cell)]
         in_all = shown_sum(sizes)
     return Flow(
@@ -129,14 +131,14 @@ def _clusters_seen(
 ) -> ShownCount | None:
     if people.cluster is None:
         return None
-    if people.people(suppressed.seen) < small_cell:
+    if people.count_people(suppressed.seen) < small_cell:
         # So few people may each be a cluster.
-        return shown(clusters_in(people.cluster[suppressed.seen]), small_cell)
+        return shown(count_groups(people.cluster[suppressed.seen]), small_cell)
     return shown_sum([suppressed.groups_seen(people.cluster)])
 
 
 def _people_seen(people: Participants, suppressed: SuppressedRows, small_cell: int) -> Span:
-    size = people.people(suppressed.seen)
+    size = people.count_people(suppressed.seen)
     if people.person is None or size < small_cell:
         return span_of(size, small_cell)
     return suppressed.groups_seen(people.person)
@@ -150,7 +152,7 @@ def _rows_of(
     small_cell: int,
 ) -> tuple[dict[str, ShownCount], list[Span]]:
     """One arm's counts, and what it adds to the rows in the file."""
-    rows, size = people.arms.codes == code, people.people(suppressed.seen)
+    rows, size = people.arms.codes == code, people.count_people(suppressed.seen)
     spans = {
         status: span_of(int((rows & has).sum()), small_cell) for status, has in statuses.items()
     }
@@ -160,7 +162,7 @@ def _rows_of(
         present = [(most - (suppressed.most if people.missed else 0), most)]
     else:
         if people.person is not None and size:
-            # Their rows, over the number of visits, would be the number of these few people.
+            # Their rows, divided by the number of visits, would reveal how few people they are.
             spans["analysed"] = 1, (small_cell - 1) * int(np.bincount(people.person).max())
         assigned = list(spans.values())
         losses = (
@@ -174,7 +176,7 @@ def _rows_of(
 def shown_ratio(
     ratio: SampleRatio | NotMeasured, flow: Flow, people: Participants
 ) -> SampleRatio | NotMeasured:
-    """Its p-value would give the arms' exact sizes, unless it counts clusters."""
+    """Drops a p-value that would reveal a suppressed arm size. One over clusters is safe."""
     is_masked = any(isinstance(n, str) for arm in flow.arms for n in (arm.assigned, arm.analysed))
     if isinstance(ratio, SampleRatio) and is_masked and people.kind != "cluster":
         return SampleRatio(p=None, failed=ratio.failed)

@@ -74,7 +74,7 @@ def measure_all(
             arms=len(people.arms.names),
             cluster=cluster,
             person=people.person,
-            block=_with_the_lost_placed(block, values, people),
+            block=_with_dropouts_in_blocks(block, values, people),
             covariates=_with_baseline(matrix, values, cluster, people),
             block_name="period" if people.period else "block",
             is_binary=is_binary,
@@ -84,7 +84,7 @@ def measure_all(
     return measured, list(covariates)
 
 
-def _with_the_lost_placed(
+def _with_dropouts_in_blocks(
     block: Codes | None, outcome: Floats, people: Participants
 ) -> Codes | None:
     """Spreads those with neither an outcome nor a block over the blocks of their arm.
@@ -179,7 +179,7 @@ def _covariates(columns: Columns, setup: Setup, notes: Notes) -> Iterator[tuple[
 
 
 def values_read(measured: MeasuredOutcome, people: Participants, small_cell: int) -> OutcomeValues:
-    """It holds no count, so none that is suppressed elsewhere can be worked out from it."""
+    """What the outcome was read as. It has no counts, which could reveal suppressed ones."""
     outcome, columns = measured.outcome, people.usable
     values = np.where(people.available, measured.sample.outcome, np.nan)
     missing = [
@@ -193,7 +193,7 @@ def values_read(measured: MeasuredOutcome, people: Participants, small_cell: int
     )
     if measured.absent:
         return NothingRead(**dict(head), estimate=NotMeasured(measured.absent))
-    if people.people(~np.isnan(values)) < 2 * small_cell:
+    if people.count_people(~np.isnan(values)) < 2 * small_cell:
         return NothingRead(**dict(head), estimate=NotMeasured("suppressed: too few people"))
     if not measured.sample.is_binary:
         return _numbers(head, values, people, small_cell)
@@ -201,9 +201,9 @@ def values_read(measured: MeasuredOutcome, people: Participants, small_cell: int
     labels: dict[str, list[str | None]] = {"yes": [], "no": []}
     for code, label in enumerate(found.labels):
         if (rows := (found.codes == code) & ~np.isnan(values)).any():
-            is_shared = people.people(rows) >= small_cell
+            is_shared = people.count_people(rows) >= small_cell
             labels["yes" if values[rows][0] else "no"].append(label if is_shared else None)
-    # One null stands for all rare labels, so that their number says nothing either.
+    # One None stands for all rare labels, which hides how many there are.
     yes, no = (list(dict.fromkeys(own)) for own in labels.values())
     return LabelsRead(**dict(head), yes=yes, no=no)
 
@@ -212,7 +212,7 @@ def _numbers(
     head: OutcomeRead, values: Floats, people: Participants, small_cell: int
 ) -> NumbersRead:
     def is_shared(value: float) -> bool:
-        return people.people(values == value) >= small_cell
+        return people.count_people(values == value) >= small_cell
 
     read = ValuesRead.of(values)
     low, high, distinct = read.lowest, read.highest, read.values
@@ -227,7 +227,7 @@ def _numbers(
 
 
 def _two_digits(value: float, rounding: str) -> float:
-    """The highest income is one person's, so it is shown only roughly."""
+    """An extreme value, such as the highest income, may identify a person, so it is rounded."""
     return float(Context(prec=2, rounding=rounding).plus(Decimal(f"{value:.12g}")))
 
 

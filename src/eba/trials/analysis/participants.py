@@ -12,16 +12,16 @@ from eba.trials.analysis.arms import Arms, read_arms, saw_several_variants
 from eba.trials.analysis.data import TrialData
 from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.analysis.times import Times, spare_columns, time_columns, times_in
-from eba.trials.analysis.visits import MissedVisits, missed_visits, people_in
+from eba.trials.analysis.visits import MissedVisits, find_repeated_people, missed_visits
 from eba.trials.estimation.sample import Codes, Floats, Mask
 from eba.trials.plans.plan import NO_COLUMN, Design, Filter, Kind
 from eba.trials.tables.categories import (
     BLANK,
-    clusters_in,
+    count_groups,
     crossed,
-    dense,
     id_codes,
     is_blank,
+    renumbered,
     varies_within,
 )
 from eba.trials.tables.columns import Columns, check_constant, listing
@@ -38,13 +38,13 @@ class LeftOut(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Participants:
-    """The rows that have an arm. Each is a person, or one of a person's visits or moments."""
+    """The rows that have an arm. Each is a person, a visit or a decision point."""
 
     kind: Kind
     arms: Arms
     columns: Columns
     usable: Columns
-    """Blank for those who withdrew."""
+    """The same columns, blanked for those who withdrew."""
     withdrawn: Mask
     available: Mask
     is_unplaced: Mask
@@ -73,8 +73,8 @@ class Participants:
     def are_assigned_once(self) -> bool:
         return self.person is None and not (self.period and self.cluster is not None)
 
-    def people(self, rows: Mask) -> int:
-        return int(rows.sum()) if self.person is None else clusters_in(self.person[rows])
+    def count_people(self, rows: Mask) -> int:
+        return int(rows.sum()) if self.person is None else count_groups(self.person[rows])
 
 
 def participants_in(read: TrialData, setup: Setup, notes: Notes) -> Participants:
@@ -137,7 +137,7 @@ def participants_in(read: TrialData, setup: Setup, notes: Notes) -> Participants
 
 
 def _filtered(columns: Columns, setup: Setup, is_gone: Mask, notes: Notes) -> Mask:
-    """The rows that pass. One who was lost passes with a blank, so that the loss is counted."""
+    """The rows that pass the filters. A dropout's blank cell passes, so that they are counted."""
     passes = np.ones(len(columns), bool)
     if not setup.filters:
         return passes
@@ -201,7 +201,7 @@ def _with_groups(found: Participants, setup: Setup, notes: Notes) -> Participant
         found = replace(found, is_unplaced=block == BLANK)
         if len(blank := found.arms.codes[found.is_unplaced]):
             notes.warn(f"Rows with no block form a block of their own: {notes.count_lost(blank)}.")
-            block = dense(block)
+            block = renumbered(block)
     return replace(found, cluster=cluster, block=block)
 
 
@@ -216,7 +216,7 @@ def _with_people_and_periods(found: Participants, setup: Setup, notes: Notes) ->
     period = times_in(columns, setup.period) if setup.period else None
     times = [*filter(None, [period]), *time_columns(columns, setup, spare)]
     person = missed = None
-    if repeats := people_in(columns, setup, arm, list(spare), times, notes):
+    if repeats := find_repeated_people(columns, setup, arm, list(spare), times, notes):
         column, person = repeats
         has_id = columns.ids(column).is_not_null().to_numpy()
         missed = missed_visits(person, has_id, arm, found.cluster, times)
@@ -283,8 +283,8 @@ def _with_units(found: Participants, setup: Setup, notes: Notes) -> Participants
         is_same = design.assigned_by == design.cluster
         unit = cluster if is_same else columns.groups(design.assigned_by)
     elif cluster is not None and kind == "individual" and not setup.plan:
-        at_once = _at_one_time(cluster, found.period)
-        mixed = clusters_in(at_once[varies_within(at_once, arm)])
+        at_once = _split_by_period(cluster, found.period)
+        mixed = count_groups(at_once[varies_within(at_once, arm)])
         shared = np.count_nonzero(np.bincount(at_once[at_once != BLANK]) > 1)
         is_person = person is not None and not varies_within(cluster, person).any()
         if shared and not mixed and not is_person:
@@ -297,7 +297,7 @@ def _with_units(found: Participants, setup: Setup, notes: Notes) -> Participants
     if unit is not None and kind == "cluster":
         remedy = "Give every row its cluster's arm. What a person received is take-up."
         cause = "a cluster that was assigned as a whole is in two arms"
-        at_once = _at_one_time(unit, found.period)
+        at_once = _split_by_period(unit, found.period)
         check_constant(columns, design.arm, at_once, arm, cause, remedy)
     if design.cluster and cluster is not None:
         if (finer := person if unit is None else unit) is not None:
@@ -309,8 +309,8 @@ def _with_units(found: Participants, setup: Setup, notes: Notes) -> Participants
     return replace(found, kind=kind, unit=unit, cluster=person if cluster is None else cluster)
 
 
-def _at_one_time(groups: Codes, period: Times | None) -> Codes:
-    """Each group apart in each period, since it may change arm between them."""
+def _split_by_period(groups: Codes, period: Times | None) -> Codes:
+    """A code for each group in each period, since a group may change arm between periods."""
     if period is None:
         return groups
     return np.where(
@@ -364,7 +364,7 @@ def check_several_clusters(columns: Columns, column: str, clusters: Codes, arms:
     lone = [
         name
         for code, name in enumerate(arms.names)
-        if clusters_in(clusters[arms.codes == code]) == 1
+        if count_groups(clusters[arms.codes == code]) == 1
     ]
     if lone:
         which = "there is only one cluster per arm"

@@ -17,13 +17,13 @@ from eba.trials.analysis.visits import MissedVisits
 from eba.trials.estimation import periods
 from eba.trials.estimation.regression import intention_to_treat
 from eba.trials.estimation.sample import Codes, Effect, Sample
-from eba.trials.tables.categories import BLANK, clusters_in, crossed, id_codes, varies_within
+from eba.trials.tables.categories import BLANK, count_groups, crossed, id_codes, varies_within
 from eba.trials.tables.columns import Columns
 
 REFUSED_BELOW = 0.001
 DOUBTED_BELOW = 0.05
 FEW_MIXED = 0.2
-"""A share of clusters in two arms so low that assigning by person would hardly give it."""
+"""If at most this share of clusters has two arms, they count as assigned whole."""
 
 
 def check_periods(
@@ -44,9 +44,8 @@ def check_periods(
         cause, remedy = "no period holds two arms", "No analysis can make up for that."
         if not is_before_after and varies_within(times.periods[is_dated], arm[is_dated]).any():
             cause = "no block holds two arms in one period"
-            remedy = (
-                f"If the blocks changed arm as a whole, name them with {_as(setup, 'cluster')}."
-            )
+            how = _how_to_set(setup, "cluster")
+            remedy = f"If the blocks changed arm as a whole, name them with {how}."
         cause += ", so the effect cannot be told from the passing of time"
         raise columns.error(times.column, cause, remedy)
 
@@ -58,7 +57,7 @@ def check_clusters_are_named(
         cause = (
             f"its groups change arm as a whole over {quoted(times.column)}, as in a stepped wedge"
         )
-        raise columns.error(name, cause, f"Add {_as(setup, 'cluster', name)}.")
+        raise columns.error(name, cause, f"Add {_how_to_set(setup, 'cluster', name)}.")
 
 
 def check_time(
@@ -70,21 +69,21 @@ def check_time(
     groups: tuple[Codes | None, Codes | None, Codes | None],
     missed: MissedVisits | None,
 ) -> Times | None:
-    """Refuses a clear link of arm and time. Gives the times of a weaker one, if there is one.
+    """Refuses data whose arms clearly depend on a time. Returns one that they may depend on.
 
     `groups` are each row's cluster, person and block.
     """
     cluster, person, block = groups
     unit = next((each for each in (cluster, person) if _is_assigned_whole(each, arm)), None)
     if cluster is not None and unit is not cluster:
-        for times in [*candidates, *_other_steps(columns, spare, candidates, arm, cluster)]:
+        for times in [*candidates, *_other_wedge_columns(columns, spare, candidates, arm, cluster)]:
             is_adjusted = block is not None and not varies_within(block, times.codes).any()
             if not is_adjusted and _is_stepped(arm, cluster, times):
                 cause = "clusters change arm over it, as in a stepped wedge"
                 raise _refusal(columns, setup, times, cause, None)
     for times in candidates if unit is None else ():
         _refuse_switchback(columns, setup, times, arm)
-    # Beside the day of assignment, any other may be the action's own doing.
+    # If the day of assignment is known, use only that: the action may affect other dates.
     day = setup.design.assigned_on
     if day and len(columns.tables) > 1 and day in columns.tables[0]:
         candidates = [t for t in candidates if t.column == day or (missed and t is missed.schedule)]
@@ -120,7 +119,7 @@ def check_time(
 
 
 def time_could_explain(effect: Effect, pair: Sample, period: Codes, column: str) -> str | None:
-    """Why a weak link of arm and time forbids the verdict of `effect`, or None if it does not."""
+    """The reason for no verdict, if the effect is no longer significant within periods."""
     low, high = effect.measure.low, effect.measure.high
     if low is None or high is None or low <= 0 <= high:
         return None
@@ -143,15 +142,16 @@ def _at_entry(times: Times, person: Codes) -> Times:
 def _refuse_switchback(columns: Columns, setup: Setup, times: Times, arm: Codes) -> None:
     if periods.alternates_as_a_whole(arm, times.codes):
         cause = "all rows of one time have one arm, so times were assigned and not people"
-        remedy = f"Give {_as(setup, 'cluster', times.column)}, with {_as(setup, 'period', 'none')}."
+        cluster = _how_to_set(setup, "cluster", times.column)
+        remedy = f"Give {cluster}, with {_how_to_set(setup, 'period', 'none')}."
         raise columns.error(times.column, cause, remedy)
 
 
 def _is_assigned_whole(group: Codes | None, arm: Codes) -> bool:
     if group is None:
         return False
-    mixed = clusters_in(group[varies_within(group, arm)])
-    return mixed <= FEW_MIXED * clusters_in(group)
+    mixed = count_groups(group[varies_within(group, arm)])
+    return mixed <= FEW_MIXED * count_groups(group)
 
 
 def _is_stepped(arm: Codes, group: Codes, times: Times) -> bool:
@@ -160,10 +160,10 @@ def _is_stepped(arm: Codes, group: Codes, times: Times) -> bool:
     )
 
 
-def _other_steps(
+def _other_wedge_columns(
     columns: Columns, spare: dict[str, pl.Series], known: Sequence[Times], arm: Codes, group: Codes
 ) -> list[Times]:
-    """Columns of any name over which the clusters form a wedge."""
+    """Columns whose names suggest no time, but over which the clusters form a stepped wedge."""
     names = [name for name in spare if name not in {times.column for times in known}]
     few = [name for name in names if spare[name].n_unique() <= periods.MOST_PERIODS]
     return [
@@ -191,18 +191,18 @@ def _stepped_groups(columns: Columns, times: Times, arm: Codes, spare: Sequence[
 def _refusal(
     columns: Columns, setup: Setup, times: Times, cause: str, cluster: str | None
 ) -> EbaError:
-    wanted = [_as(setup, "period", times.column)]
-    wanted += [_as(setup, "cluster", cluster)] if cluster else []
+    wanted = [_how_to_set(setup, "period", times.column)]
+    wanted += [_how_to_set(setup, "cluster", cluster)] if cluster else []
     return columns.error(
         times.column,
         f"{cause}, so a trend would pass for an effect",
         f"{'Amend the plan with' if setup.plan else 'Add'} {' '.join(wanted)} to compare the arms "
         f"within periods. If this column is no time, or the action can change it, give "
-        f"{_as(setup, 'period', 'none')}.",
+        f"{_how_to_set(setup, 'period', 'none')}.",
     )
 
 
-def _as(setup: Setup, key: str, value: str | None = None) -> str:
+def _how_to_set(setup: Setup, key: str, value: str | None = None) -> str:
     """How the user would set this: in the plan, or else as an option."""
     if setup.plan:
         return f"design.{key} = {quoted(value or 'COL')}"

@@ -40,7 +40,7 @@ class Setup:
     """The primary one first. From flags, the data decide whether one is yes/no."""
     history: PlanHistory | None = None
     control: str = ""
-    """Only from flags, as is `shares`."""
+    """The control arm's value in the data. Like `shares`, it is set only without a plan."""
     shares: dict[str, float] = field(default_factory=dict)
     filters: tuple[Filter, ...] = ()
     derived: tuple[Derived, ...] = ()
@@ -255,7 +255,7 @@ class Notes:
     """Those that touch the primary analysis, and so rule out P4."""
     warnings: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
-    """What the claim itself must say."""
+    """Limitations that the claim's text must state."""
 
     def limit(self, text: str) -> None:
         self.limits.append(text)
@@ -265,7 +265,7 @@ class Notes:
             self.warnings.append(text)
 
     def depart(self, text: str, *, primary: bool = True) -> None:
-        """With no plan to depart from, it is a warning."""
+        """Notes a departure from the plan or, without a plan, a warning."""
         if not self.has_plan:
             self.warn(text)
         elif text not in self.departures:
@@ -279,7 +279,7 @@ class Notes:
         return count_text(shown(people, self.small_cell))
 
     def count_lost(self, arms: Codes) -> str:
-        """Counts rows, given each one's arm, as a range if one arm's count is suppressed."""
+        """The number of rows, whose arms are given. It is a range if one arm's is suppressed."""
         total = shown_total(np.bincount(arms).tolist(), self.small_cell)
         is_range = isinstance(total, str) and len(arms) >= self.small_cell
         return str(total) if is_range else self.count(len(arms))

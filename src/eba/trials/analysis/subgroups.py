@@ -93,9 +93,9 @@ def _split(
     seen = ~np.isnan(sample.outcome) & people.available
     codes = [*range(len(labels)), BLANK]
     sizes = np.array(
-        [[people.people(side & seen & (group == code)) for code in codes] for side in sides]
+        [[people.count_people(side & seen & (group == code)) for code in codes] for side in sides]
     )
-    # The whole, less the groups that are shown, must not be a few people either.
+    # Subtracting the shown groups from the total must not leave a small count either.
     is_hidden = sizes.min(axis=0) < comparison.small_cell
     for _ in codes:
         for size in sizes:

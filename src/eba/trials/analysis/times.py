@@ -25,7 +25,7 @@ _DATE = (
 _CELLS_SAMPLED = 2000
 _FIRST_UNIX_TIME = 1e8
 MOST_BLANK = 0.2
-"""A date that more rows lack is that of an event, which only some people had."""
+"""If more of a date column is blank, it dates an event that only some people had."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ def time_columns(columns: Columns, setup: Setup, spare: dict[str, pl.Series]) ->
 
 
 def readable_times(columns: Columns, column: str) -> Times | None:
-    """Dates whose order is in doubt still tell one day from another."""
+    """Falls back to unordered labels for dates that cannot be parsed."""
     with suppress(EbaError):
         return times_in(columns, column)
     with suppress(EbaError):

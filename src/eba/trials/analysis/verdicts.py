@@ -26,7 +26,9 @@ from eba.trials.plans.plan import Better, Role
 
 ALPHA = round(1 - LEVEL, 10)
 OWN_SHARE = 0.1
+"""The third family's share of ALPHA."""
 PASSED_SHARE = 0.5
+"""Its share once every arm has shown a benefit on the primary outcome."""
 BY_DROPOUT = "dropout could explain it"
 NO_DIRECTION = "nothing says which way is better: write --secondary COL:higher or COL:lower"
 
@@ -121,7 +123,7 @@ def _correct(findings: Sequence[Finding]) -> None:
         return ps
 
     primary = [each for each in findings if each.role == "primary"]
-    # An unrecorded harm is the exception: it must not hide the recorded ones.
+    # Except a harm with no data, which must not make the other harms harder to find.
     harms = [each for each in findings if each.role == "harm" and each.effect.p is not None]
     gate = towards(primary, "benefit").max(initial=0.0)
     towards(primary + harms, "harm")
@@ -166,7 +168,7 @@ class VerdictRules:
     dropout_delta: float
 
     def suppressed(self, fewest: int) -> NotMeasured | None:
-        """Suppresses an effect on few people: with the other arm's mean, it reveals theirs."""
+        """Suppresses an effect on few people: with the other arm's mean, it reveals their mean."""
         if fewest == 0:
             return NotMeasured("one of the arms compared has no observation")
         if fewest < self.small_cell:

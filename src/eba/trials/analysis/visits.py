@@ -17,7 +17,14 @@ from eba.trials.analysis.setup import Notes, Setup
 from eba.trials.analysis.times import Times
 from eba.trials.estimation.periods import MOST_PERIODS
 from eba.trials.estimation.sample import Codes, Floats, Mask
-from eba.trials.tables.categories import BLANK, clusters_in, crossed, dense, id_codes, varies_within
+from eba.trials.tables.categories import (
+    BLANK,
+    count_groups,
+    crossed,
+    id_codes,
+    renumbered,
+    varies_within,
+)
 from eba.trials.tables.columns import Columns, check_constant
 
 FEW_REPEATED = 0.1
@@ -25,9 +32,17 @@ FEW_REPEATED = 0.1
 FEWEST_PEOPLE = 4
 """A column with fewer values holds labels, whatever its name."""
 FEWEST_UNNAMED = 10
+DUE = 1 / 3
+"""A visit that this share of people had is taken to have been due for all."""
+ON_SCHEDULE = 0.8
+"""The least share of rows at visits that were due."""
+AT_START = 2 / 3
+"""If fewer people have the first time, the column is a calendar and not a visit schedule."""
+STRAY = 0.05
+"""The share of exceptions that a schedule tolerates."""
 
 
-def people_in(
+def find_repeated_people(
     columns: Columns,
     setup: Setup,
     arm: Codes,
@@ -43,7 +58,7 @@ def people_in(
             return None
         _refuse_duplicates(columns, setup, person, arm, times)
     elif setup.finds_id and (
-        found := next(_unnamed(columns, design.cluster, arm, spare, times), None)
+        found := next(_unnamed_id_columns(columns, design.cluster, arm, spare, times), None)
     ):
         column, person = found
     else:
@@ -110,10 +125,10 @@ def _comes_once_a_visit(person: Codes, visits: Times) -> bool:
     return bool(by_chance >= 5) and not _repeats(crossed(person, visits.codes))
 
 
-def _unnamed(
+def _unnamed_id_columns(
     columns: Columns, cluster: str | None, arm: Codes, spare: Sequence[str], times: Sequence[Times]
 ) -> Iterator[tuple[str, Codes]]:
-    """Columns that plainly hold people who repeat: first by their name, then by their layout."""
+    """Columns that hold repeated ids of people, found by their name and then by their values."""
     sites = [name for name in spare if column_names.names_a_group(name)]
 
     def within(site: str | None, person: Codes) -> Codes:
@@ -150,16 +165,6 @@ def _unnamed(
                 yield name, person
 
 
-DUE = 1 / 3
-"""A visit that this share of people had is taken to have been due for all."""
-ON_SCHEDULE = 0.8
-"""The least share of rows at visits that were due."""
-AT_START = 2 / 3
-"""If a smaller share has the first time, it is a calendar that people joined at any point."""
-STRAY = 0.05
-"""The share of exceptions that a schedule tolerates."""
-
-
 @dataclass(frozen=True)
 class MissedVisits:
     """Each array has one entry for each follow-up that has no row."""
@@ -174,9 +179,9 @@ class MissedVisits:
 def missed_visits(
     person: Codes, has_id: Mask, arm: Codes, cluster: Codes | None, times: Sequence[Times]
 ) -> MissedVisits | None:
-    """A row with no id is some person's visit, and is due no others."""
+    """Rows with no id are left out, as their other visits cannot be told."""
     rows = np.flatnonzero(has_id)
-    person, arm = dense(person[rows]), arm[rows]
+    person, arm = renumbered(person[rows]), arm[rows]
     cluster = None if cluster is None else cluster[rows]
     found = (_by_schedule(person, arm, cluster, visits, rows) for visits in times)
     missed = next(filter(None, found), None) or _by_number(person, arm)
@@ -206,7 +211,7 @@ def _by_schedule(
         return MissedVisits(like, arm[like], visits, when)
     if (
         cluster is not None
-        and clusters_in(cluster) < people
+        and count_groups(cluster) < people
         and not varies_within(crossed(cluster, time), arm).any()
     ):
         steps = np.full((cluster.max() + 2, visits.count + 1), BLANK)
@@ -219,7 +224,7 @@ def _by_schedule(
 
 def _is_schedule(visits: Times, shares: Floats) -> bool:
     is_due = shares >= DUE
-    # A count of sessions thins out, and nobody is due another.
+    # People differ in their number of sessions, so a missing one is not a missed visit.
     least = 1 if column_names.names_a_session(visits.column) else ON_SCHEDULE
     if is_due.sum() < 2 or shares[is_due].sum() < least * shares.sum():
         return False
@@ -236,7 +241,7 @@ def _likeliest_arms(arms: Codes) -> Codes:
 
 
 def _by_number(person: Codes, arm: Codes) -> MissedVisits | None:
-    """Where visits fall on each person's own dates, a full number of rows shows the schedule."""
+    """Without a common schedule, those with fewer rows than is usual missed the rest."""
     rows = np.bincount(person)
     full = int(np.quantile(rows, 1 - DUE, method="higher"))
     if (rows > full).mean() > STRAY or varies_within(person, arm).any():

@@ -28,7 +28,7 @@ from eba.trials.plans.plan import Day, StrictModel, TrialPlan
 
 
 def uniform(seed: str, purpose: str, unit: str) -> float:
-    """From 0 up to 1. The lengths keep two different triples from giving the same bytes."""
+    """A number in [0, 1). The lengths keep different arguments from hashing the same bytes."""
     text = f"{len(seed)}:{seed}{len(purpose)}:{purpose}{unit}"
     return (int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 11) / 2**53
 

@@ -84,7 +84,7 @@ def _lines(
         return
     numbers = columns.numbers(column)
     seen = [values[~np.isnan(values)] for values in (numbers[rows] for rows in by_arm)]
-    if any(_gives_away(values, plan.analysis.small_cell) for values in seen):
+    if any(_reveals_small_count(values, plan.analysis.small_cell) for values in seen):
         yield UnknownBalance(column=column, level=None, estimate=_SUPPRESSED)
     else:
         yield _compared(plan, column, None, seen)
@@ -94,8 +94,8 @@ def _lines(
         yield from (line for line in shares if line.level == BLANK)
 
 
-def _gives_away(values: Floats, small_cell: int) -> bool:
-    """The mean of a column that is nearly all one value counts the few who differ."""
+def _reveals_small_count(values: Floats, small_cell: int) -> bool:
+    """If nearly all values are equal, their mean reveals how few differ."""
     if len(values) < max(small_cell, 1):
         return True
     return is_small(len(values) - int(np.unique(values, return_counts=True)[1].max()), small_cell)
@@ -106,7 +106,7 @@ def _shares(plan: TrialPlan, column: str, by_arm: list[list[str]]) -> Iterator[B
     total = sum(counts, Counter[str]())
     levels = sorted(total, key=lambda level: (-total[level], level))
     hidden = np.any([withheld_cells([c[lv] for lv in levels], small_cell) for c in counts], axis=0)
-    # A rare value may itself say who someone is.
+    # A rare value may identify a person.
     named = [level for level in levels[:MOST_LEVELS] if total[level] >= max(small_cell, 2)]
     for level, is_hidden in zip(named, hidden, strict=False):
         if is_hidden or not all(by_arm):
@@ -119,7 +119,7 @@ def _shares(plan: TrialPlan, column: str, by_arm: list[list[str]]) -> Iterator[B
 
 
 def _compared(plan: TrialPlan, column: str, level: str | None, by_arm: list[Floats]) -> Balance:
-    """Differences from NO_ACTION, over the root of the two arms' mean variance."""
+    """Standardised differences from NO_ACTION, with the two arms' mean variance."""
     names = [arm.name for arm in plan.ordered_arms]
     means = [float(values.mean()) for values in by_arm]
     variances = [float(values.var(ddof=1)) if np.ptp(values) else 0.0 for values in by_arm]

@@ -146,7 +146,7 @@ def read_people(path: Path, plan: TrialPlan, options: TableOptions) -> People:
         left_out[reason] = int((keep & applies).sum())
         keep &= ~applies
     labels = {field: _labels(table, name, field, keep) for field, name in names.items()}
-    _refuse_repeats(table, names["id"], labels["id"])
+    _refuse_duplicates(table, names["id"], labels["id"])
     for field in ("block", "cluster"):
         if "group" in names and field in names:
             _refuse_split_groups(table, names[field], labels["group"], labels[field], keep)
@@ -208,7 +208,7 @@ def _refuse_two_spellings(table: Table, column: str, labels: pl.Series) -> None:
     table.refuse(column, is_later, cause, "Write each in one way, or give them different names.")
 
 
-def _refuse_repeats(table: Table, column: str, ids: pl.Series) -> None:
+def _refuse_duplicates(table: Table, column: str, ids: pl.Series) -> None:
     """Also among those who refused: one of the two rows may be a person's later no."""
     repeated = ids.is_duplicated() & (ids != "")
     remedy = "Keep one row for each person."

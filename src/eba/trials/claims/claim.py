@@ -58,7 +58,7 @@ class Claim(Model):
     period: str
     agent_hash: str | None
     participants: int | None
-    """As many as the counts that are shown vouch for."""
+    """The least number that the shown counts allow."""
     baseline: Literal["NO_ACTION"] = "NO_ACTION"
     welfare: WelfareMeasured | NotMeasured
     findings: list[ClaimedEffect]

@@ -239,7 +239,7 @@ def _setting(analysis: Analysis, population: str, place: str, period: str) -> st
 
 
 def _context(row: ArmEffect, period: Periods | None) -> str:
-    """What the absolute effect is to be read against."""
+    """The arms' means, the relative change, and whether the effect is large enough to matter."""
     if row.effect.estimate.value is None:
         return ""
     said = []

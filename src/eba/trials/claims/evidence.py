@@ -18,7 +18,7 @@ from eba.trials.plans.registration import Amendment, OutsideRegistration, PlanHi
 
 # The amendments that leave the primary analysis alone. Any field that is not listed touches it.
 # To drop or change a secondary outcome or a subgroup could take a harm out of the claim.
-_BESIDE_THE_PRIMARY = re.compile(
+_HARMLESS_AMENDMENT = re.compile(
     r"(secondary|subgroups)\[\d+\]: .* was added$"
     r"|(title|witnesses|operator|operator_key|power|consent\.(basis|rights)"
     r"|arms\[\d+\]\.description)[.:\[]"
@@ -55,7 +55,7 @@ def _registration_needs(plan: PlanHistory, first: date | None) -> Iterator[str]:
         since = _amendments_since(timely, plan)
         since += [amendment for amendment in plan.amendments if amendment.day >= first]
         changes = [change for amendment in since for change in amendment.changes]
-        if touching := [change for change in changes if not _BESIDE_THE_PRIMARY.match(change)]:
+        if touching := [change for change in changes if not _HARMLESS_AMENDMENT.match(change)]:
             fields = ", ".join(dict.fromkeys(change.partition(":")[0] for change in touching))
             yield (
                 "a primary analysis that was fixed, and registered outside, before the first "
@@ -70,7 +70,7 @@ def _registration_needs(plan: PlanHistory, first: date | None) -> Iterator[str]:
 
 
 def _amendments_since(outside: OutsideRegistration, plan: PlanHistory) -> list[Amendment]:
-    """By their order, since their times come from a clock that proves nothing."""
+    """By their order in the record, since the local clock's times cannot be trusted."""
     since: list[Amendment] = []
     for amendment in plan.amendments:
         since = [] if amendment.hash == outside.hash else [*since, amendment]

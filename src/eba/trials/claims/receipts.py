@@ -66,7 +66,7 @@ CountedReceipt = CountedExecution | CountedReading
 
 
 class RefusedReceipt(Model):
-    """Nothing that the receipt says is repeated."""
+    """It quotes nothing from the receipt, whose content is not trusted."""
 
     file: str
     reason: str

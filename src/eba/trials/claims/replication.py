@@ -15,12 +15,12 @@ from eba.trials.plans.plan import NO_ACTION
 from eba.trials.plans.registration import PlanHistory
 
 BY_CHANCE = 0.001
-"""How seldom a distinct trial of the same size and true mean may have an arm's very total."""
+"""Equal totals mark a copy only if distinct trials would tie with less than this chance."""
 _FINEST_STEP = 10_000
 
 
 def why_a_copy(one: Analysis, other: Analysis, *, distinct: bool = False) -> str | None:
-    """Words that lead up to the other claim's name. With `distinct`, no figures are compared."""
+    """A phrase to put before the other claim's name. With `distinct`, only hashes are compared."""
     if one.data and other.data and one.data.hash == other.data.hash:
         return "rests on the same data as"
     if distinct:
@@ -40,14 +40,14 @@ def _numeric(claim: Analysis) -> Iterator[tuple[ArmEffect, Estimate, float]]:
 
 
 def _t_values(claim: Analysis) -> Iterator[tuple[int, str]]:
-    """With their n. They stay the same if the file is saved again, shuffled or rescaled."""
+    """Each n and t value. They stay the same if the file is saved again, shuffled or rescaled."""
     for _, effect, se in _numeric(claim):
         if effect.value:
             yield effect.n, f"{effect.value / se:.6e}"
 
 
 def _distinctive_arms(claim: Analysis) -> Iterator[tuple[int, float]]:
-    """The size and mean of each arm whose outcomes are too fine for both to recur by chance."""
+    """The size and mean of each arm whose outcomes are too fine-grained to tie by chance."""
     if claim.flow is None or claim.data is None:
         return
     sizes = {arm.arm: arm.analysed for arm in claim.flow.arms}

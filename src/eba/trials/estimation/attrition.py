@@ -18,8 +18,10 @@ from eba.trials.fields import Bounds
 
 @dataclass(frozen=True)
 class Losses:
-    """What each of two arms lost. A gap is how far the missing lie from those seen, in the
-    outcome's unit. It points opposite ways in the two arms, so that both move the effect one way.
+    """The share of outcomes missing in each of two arms. A plan's power uses this too.
+
+    A gap is how far the missing lie from those seen, in the outcome's unit. It points opposite ways
+    in the two arms, so that both move the effect one way.
     """
 
     shares: tuple[float, ...]
@@ -142,7 +144,7 @@ class PatternMixture:
 
     @property
     def _way(self) -> int:
-        """Towards zero."""
+        """The sign of a shift towards zero."""
         return -1 if (self.effect.measure.value or 0) > 0 else 1
 
     @cached_property
@@ -184,7 +186,7 @@ class Attrition:
     worst_case: Bounds | NotMeasured
     """Among all assigned, whatever the missing outcomes were."""
     sensitivity: Sensitivity | None = None
-    """What the verdict rests on. None if nothing is missing, or the effect has no interval."""
+    """It decides the verdict. None if nothing is missing, or the effect has no interval."""
 
 
 def attrition(

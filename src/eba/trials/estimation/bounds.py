@@ -12,9 +12,9 @@ from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
 from eba.trials.fields import Bounds
 
 LARGE_BLOCK = 20
-"""A smaller block's mean would absorb the very outcomes that are to be trimmed."""
+"""Smaller blocks are not adjusted for: their means would absorb the outcomes to be trimmed."""
 ONE_END = 0.96
-"""How often each end holds at least. At 0.95, trials of 40 people gave 6% false verdicts."""
+"""The least one-sided level of each end. At 0.95, trials of 40 people gave 6% false verdicts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ def _weights(pair: Sample, probability: Floats | None) -> Floats:
 
 
 def _predicted(pair: Sample, seen: Mask) -> Floats:
-    """What covariates and large blocks say of the outcome, apart from the arm.
+    """The outcome as predicted by covariates and large blocks, without the arm.
 
     Assignment cannot change these, so bounds on what is left are bounds on the same effect.
     """

@@ -95,7 +95,7 @@ def design_of(sample: Sample) -> Design | None:
 
 
 def _covariate_basis(covariates: Floats, blocks: Groups) -> Floats:
-    """A missing value becomes the mean, and being missing a covariate (Zhao and Ding 2024)."""
+    """Missing values get the mean, and an indicator column (Zhao and Ding 2024)."""
     columns = []
     for column in covariates.T:
         known = np.isfinite(column)
@@ -124,7 +124,7 @@ class Sandwich:
     design: Design
     rescaled: Floats
     df: float
-    """0 where some unit's noise cannot be seen, because the fit passes through it."""
+    """0 if some unit has a leverage of 1, so that its error cannot be estimated."""
 
     def by_unit(self, values: Floats) -> Floats:
         return values if self.design.clusters is None else self.design.clusters.sums(values)
@@ -223,7 +223,7 @@ def _rescaled_by_series(design: Design, clusters: Groups, cells: Groups) -> Floa
             power += row * clusters.sums(row * previous)[clusters.of]
         factor *= 1 - 0.5 / term
         rescaled += factor * power
-        # What no longer shrinks is fitted exactly, and so meets no residual.
+        # The part that has stopped shrinking is fitted exactly, so its residuals are 0.
         if _squares(power - previous) < enough:
             break
     return rescaled

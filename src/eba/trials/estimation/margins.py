@@ -80,7 +80,7 @@ def margins_of(sample: Sample, sandwich: Sandwich, scores: Floats) -> Margins:
 
 
 def _welch_factor(sandwich: Sandwich, scores: Floats, expected: Floats) -> float:
-    """Bell and McCaffrey assume equally noisy arms. This is what Welch's formula takes off that."""
+    """Scales down Bell and McCaffrey's degrees of freedom for unequal variances, after Welch."""
     design = sandwich.design
     treated = design.treated
     if design.clusters:
@@ -99,8 +99,9 @@ def _welch_factor(sandwich: Sandwich, scores: Floats, expected: Floats) -> float
 
 
 def _errors(scores: Floats, weights: Floats, df: float) -> Pair:
-    """A small arm often misses a long tail, and then looks both shifted and precise.
+    """The standard errors below and above the effect.
 
+    A small arm that misses a long tail has both a biased mean and too small a variance.
     So its variance is raised towards that of both arms together, as far as chance could explain
     the gap, and the side of the tail is stretched by the Cornish-Fisher term (Johnson 1978).
     """

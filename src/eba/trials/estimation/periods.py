@@ -17,7 +17,7 @@ FEWEST_ROWS_A_PERIOD = 4
 MOST_BINS = 12
 BY_CHANCE = 1e-4
 _CLEAR_MIXING = 8
-"""The squares that chance leaves within 32 pairs, of which it would split 16 between the arms."""
+"""The sum of squares expected within 32 pairs of rows, if arms were assigned by row."""
 
 
 def periods_of(time: Codes) -> Codes:

@@ -137,7 +137,7 @@ def _has_lone_unit(design: Design) -> bool:
 
 
 def _is_reweighted(design: Design) -> bool:
-    """Whether over 2% of the weight is not where the people are."""
+    """Whether the blocks' weights differ from their shares of people by over 2% in all."""
     sizes, treated = design.blocks.sizes, design.blocks.sums(design.treated)
     weights = treated * (1 - treated / sizes)
     return bool(np.abs(weights / weights.sum() - sizes / sizes.sum()).sum() / 2 > 0.02)
@@ -230,7 +230,7 @@ def _risk_limits(effect: float, margins: Margins) -> Pair | None:
     if bottom <= 0:
         return None
     high = root / bottom - 1
-    # It never says more than the absolute effect does.
+    # It excludes zero only if the absolute effect's interval does.
     below, above = margins.reach(quantile)
     if -above <= effect <= below:
         low, high = min(low, 0), max(high, 0)

@@ -9,7 +9,7 @@ from scipy import special
 
 from eba.trials.estimation.sample import Codes, Floats
 
-MOST_TABLES = 200_000
+MOST_SPLITS = 200_000
 LEAST_EXPECTED = 100
 """Below this, chi-square is wrong in the far tail, where this check is read."""
 
@@ -30,7 +30,7 @@ def sample_ratio(counts: ArrayLike, probabilities: ArrayLike) -> float:
 
     if arms == 2:
         return float(stats.binomtest(int(seen[0]), total, shares[0]).pvalue)
-    if math.comb(total + arms - 1, arms - 1) <= MOST_TABLES:
+    if math.comb(total + arms - 1, arms - 1) <= MOST_SPLITS:
         return _exact(seen, shares)
     if total * shares.min() >= LEAST_EXPECTED:
         return float(stats.chisquare(seen, total * shares).pvalue)

@@ -65,7 +65,7 @@ def _welch(parts: list[_Part]) -> float:
 
 
 def _pairwise(parts: list[_Part]) -> float:
-    """Subgroups that share clusters share their luck: a t-test of each pair, with Bonferroni."""
+    """Subgroups that share clusters are correlated: a t-test of each pair, with Bonferroni."""
     ps = []
     for one, other in combinations(parts, 2):
         shared = float(one.cluster_scores @ other.cluster_scores)

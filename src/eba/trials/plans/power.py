@@ -21,7 +21,7 @@ from eba.trials.plans.plan import Power, TrialPlan
 MOST_PEOPLE = 10**10
 FEWEST_UNITS = 2
 """In an arm. With fewer, its variance cannot be estimated."""
-_CHANCE = special.ndtri((np.arange(40) + 0.5) / 40)
+_LOSS_DIFFERENCES = special.ndtri((np.arange(40) + 0.5) / 40)
 """Equally likely differences between the arms' losses, in standard errors."""
 
 
@@ -140,20 +140,20 @@ def _allowances(
     lost, (control, treated) = setting.assumed.attrition, sizes
     if not lost or not setting.dropout_delta:
         return np.zeros(1), np.zeros(1)
-    excess = _CHANCE * math.sqrt(lost * (1 - lost) * (1 / control + 1 / treated))
+    excess = _LOSS_DIFFERENCES * math.sqrt(lost * (1 - lost) * (1 / control + 1 / treated))
     shares = np.clip(lost + np.outer(excess, [-treated, control]) / sum(sizes), 0, 1 - 1e-9)
     kept = (1 - shares).min(axis=1) / (1 - shares).max(axis=1)
     if rates is None:
-        rooms = (math.inf, math.inf)
+        largest_gaps = (math.inf, math.inf)
         trimmed = sd * stats.norm.pdf(special.ndtri(kept)) / kept
     else:
-        rooms = (1 - rates[0], rates[1])
-        # The arm that lost less gives up its bad answers if it is NO_ACTION, or else its good.
-        room = np.where(excess > 0, *rooms)
+        largest_gaps = (1 - rates[0], rates[1])
+        # Lee's bound trims the arm that lost less: NO_ACTION's bad answers, or the other's good.
+        room = np.where(excess > 0, *largest_gaps)
         trimmed = np.minimum((1 - room) * (1 - kept) / kept, room)
     gaps = []
     for pair, reach in zip(shares.tolist(), trimmed.tolist(), strict=True):
-        losses = Losses(tuple(pair), rooms)
+        losses = Losses(tuple(pair), largest_gaps)
         gaps.append(losses.gaps(losses.allowed(setting.dropout_delta, sd, reach)))
     variances = np.square(gaps) * shares * (1 - shares) / sizes
     return (shares * gaps).sum(axis=1), np.sqrt(variances.sum(axis=1))
@@ -217,7 +217,7 @@ def _t_power(shifts: Floats, df: float, alpha: float) -> float:
     return float(np.where((np.abs(shifts) < 30) & ~np.isnan(near), near, far).mean())
 
 
-_NEUTRAL = {
+_FEATURES_SWITCHED_OFF = {
     "attrition": ("attrition", 0.0),
     "partial take-up": ("compliance", 1.0),
     "covariates": ("r_squared", 0.0),
@@ -226,7 +226,7 @@ _NEUTRAL = {
 
 
 def sizing(plan: TrialPlan) -> Sizing | NotMeasured:
-    if reason := _why_not(plan):
+    if reason := _why_unsupported(plan):
         return NotMeasured(reason)
     setting, benefit = setting_of(plan), plan.primary.smallest_benefit
     units = units_needed(setting, benefit)
@@ -241,7 +241,7 @@ def sizing(plan: TrialPlan) -> Sizing | NotMeasured:
         method="t test" if plan.power.sd else "normal approximation for two shares",
         design_effect=round(setting.design_effect, 4),
         dropout_delta=setting.dropout_delta,
-        needed=_needed(plan, setting, units) if units else _out_of_reach(setting),
+        needed=_needed(plan, setting, units) if units else _no_size_is_enough(setting),
         needed_without={
             name: _people(simpler, fewer) if (fewer := units_needed(simpler, benefit)) else None
             for name, simpler in _simpler(setting).items()
@@ -264,7 +264,7 @@ def _needed(plan: TrialPlan, setting: Setting, units: list[int]) -> NeededSize:
     return NeededSize(people=_people(setting, units), clusters=clusters, arms=arms)
 
 
-def _out_of_reach(setting: Setting) -> NoSizeIsEnough:
+def _no_size_is_enough(setting: Setting) -> NoSizeIsEnough:
     floor = smallest_detectable(setting, MOST_PEOPLE)
     return NoSizeIsEnough(smallest_at_any_size=floor and float(f"{floor:.3g}"))
 
@@ -283,7 +283,7 @@ def setting_of(plan: TrialPlan) -> Setting:
     )
 
 
-def _why_not(plan: TrialPlan) -> str | None:
+def _why_unsupported(plan: TrialPlan) -> str | None:
     design = plan.design
     if design.kind in ("two_stage", "micro_randomised") or isinstance(design.probability, str):
         return "no formula here fits this design"
@@ -306,7 +306,7 @@ def _simpler(setting: Setting) -> dict[str, Setting]:
     arms = len(setting.probabilities)
     simpler = {
         name: replace(setting, assumed=setting.assumed.model_copy(update={field: value}))
-        for name, (field, value) in _NEUTRAL.items()
+        for name, (field, value) in _FEATURES_SWITCHED_OFF.items()
     }
     if setting.assumed.attrition:
         simpler["the allowance for dropout"] = replace(setting, dropout_delta=0)

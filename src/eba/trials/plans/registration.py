@@ -185,7 +185,7 @@ class RegistrationStatus(Model):
     hash: str
     registered: bool = False
     registered_at: str | None = None
-    """By this computer's clock, which proves nothing. Like all times, 2030-01-31T12:00:00Z."""
+    """By the local clock, which is no proof. All times have the form 2030-01-31T12:00:00Z."""
     amendments: list[Amendment] = Field(default=[])
     outside: OutsideRegistration | None = None
     """The last one of the current version, or else the last of all."""

@@ -1,6 +1,6 @@
 """The results of starting, checking and registering a plan, with their warnings.
 
-A warning is about what a plan allows, but will probably be regretted.
+A warning is about a choice that is valid, but probably a mistake.
 """
 
 from collections.abc import Iterator

@@ -61,7 +61,7 @@ class Collection:
     """Why no verdict may follow, whatever the interval."""
 
 
-def as_one(name: str, effects: Sequence[float], errors: Sequence[float]) -> Trial:
+def combined_trial(name: str, effects: Sequence[float], errors: Sequence[float]) -> Trial:
     """Effects of one trial share people, often a whole control arm, and nobody says how much.
 
     They count equally: weights by precision would favour the small ones of a standardised scale,
@@ -85,11 +85,11 @@ def if_distinct(option: str) -> str:
     return f"If they are of different people, give {option}."
 
 
-def without_repeats(
+def without_duplicates(
     trials: Sequence[Trial], fewest: int = 2, *, may_be_counts: bool = True
 ) -> tuple[list[Trial], list[str]]:
-    """The first of each set of `fewest` repeats or more stays. The sentences name the others."""
-    sets = [each for each in repeats_among(trials) if len(each) >= fewest]
+    """Keeps one of each set of at least `fewest` copies, and gives warnings on the rest."""
+    sets = [each for each in duplicates_among(trials) if len(each) >= fewest]
     if unsure := [each for each in sets if may_be_counts and could_tie(each, trials)]:
         names = (listed([trials[index].name for index in each]) for each in unsure)
         raise EbaError(
@@ -108,14 +108,14 @@ def without_repeats(
         raise EbaError(
             "all trials repeat one trial's figures", remedy=if_distinct(flag("distinct"))
         )
-    return kept, [*said, *_exact_repeats(kept)]
+    return kept, [*said, *_exact_duplicates(kept)]
 
 
 def could_tie(repeats: Sequence[int], trials: Sequence[Trial]) -> bool:
-    """Whether distinct trials could agree so, were their figures worked out from counts.
+    """Whether distinct yes/no trials could have figures as close as these by chance.
 
-    Those take few values, whatever their digits. It needs trials of one size, and the sign of
-    that is other errors like theirs: those of half to twice as many people.
+    Figures made from counts take few values, so trials of one size can tie. One size is assumed if
+    other trials have similar errors: those of half to twice as many people.
     """
     errors = np.delete([trial.se for trial in trials], repeats) / trials[repeats[0]].se
     alike, size = int(np.count_nonzero((errors**2 > 0.5) & (errors**2 < 2))), len(repeats)
@@ -125,7 +125,7 @@ def could_tie(repeats: Sequence[int], trials: Sequence[Trial]) -> bool:
     return alike > 0 and expected >= math.log(BY_CHANCE)
 
 
-def _exact_repeats(trials: Sequence[Trial]) -> Iterator[str]:
+def _exact_duplicates(trials: Sequence[Trial]) -> Iterator[str]:
     """Rounded figures and small counts agree by chance too, so these are only pointed out."""
     if copies := len(trials) - len({(trial.effect, trial.se) for trial in trials}):
         yield (
@@ -134,7 +134,7 @@ def _exact_repeats(trials: Sequence[Trial]) -> Iterator[str]:
         )
 
 
-def repeats_among(trials: Sequence[Trial]) -> list[list[int]]:
+def duplicates_among(trials: Sequence[Trial]) -> list[list[int]]:
     """Sets of indexes. Figures are taken to be rounded at their last digit."""
     found = DisjointSet(range(len(trials)))
     figures = np.unique([(trial.effect, trial.se) for trial in trials], axis=0)
@@ -176,7 +176,7 @@ def _log_expected(close: Sequence[Trial], figures: Floats) -> float:
 
 
 def _chance_of_effects(close: Sequence[Trial]) -> float:
-    """That one more trial's effect falls among theirs."""
+    """The chance that another trial's effect falls within the range of theirs."""
     return min(1, _width([each.effect for each in close]) / (math.sqrt(2 * math.pi) * close[0].se))
 
 

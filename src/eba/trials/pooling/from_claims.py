@@ -19,9 +19,9 @@ from eba.trials.pooling.collection import (
     Collection,
     PooledOutcome,
     Trial,
-    as_one,
+    combined_trial,
     if_distinct,
-    without_repeats,
+    without_duplicates,
 )
 from eba.trials.pooling.pool import NORMAL_REACH
 
@@ -51,10 +51,10 @@ def trials_in_claims(
     paths: Sequence[Path], outcome: str | None, arm: str | None, *, distinct: bool = False
 ) -> Collection:
     claims = [_read(path, outcome, arm) for path in paths]
-    _refuse_repeats(claims, distinct)
+    _refuse_duplicates(claims, distinct)
     _refuse_mixtures(claims)
     trials = [_trial(claim, name) for claim, name in zip(claims, _names(claims), strict=True)]
-    # P5 is a claim's own, about one pair of populations. Pooling does not pass it on.
+    # P5 is about one pair of populations, so a pooled result is at most P4.
     levels: list[EvidenceLevel] = ["P4", *(claim.stored.evidence_level for claim in claims)]
     row = claims[0].rows[0]
     # Dropout is allowed for in the pool's own verdict.
@@ -64,7 +64,7 @@ def trials_in_claims(
     warnings = list(_warnings(claims, trials))
     if not distinct and not _are_registered_apart(claims):
         # Two trials of one design can well be close. Pairs were judged by their exact figures.
-        trials, said = without_repeats(trials, fewest=3, may_be_counts=row.kind == "yes_no")
+        trials, said = without_duplicates(trials, fewest=3, may_be_counts=row.kind == "yes_no")
         warnings += said
     return Collection(
         trials,
@@ -106,7 +106,7 @@ def _only(
 
 
 def _error(row: ArmEffect) -> float:
-    """What the interval implies, which keeps its allowance for few clusters or interim looks."""
+    """The standard error that the interval implies, with any widening for clusters or looks."""
     low, high = row.effect.estimate.low, row.effect.estimate.high
     if low is None or high is None:
         return 0.0
@@ -121,7 +121,7 @@ def _identifiers(claim: _Claim) -> Iterator[tuple[str, object]]:
             yield "has the same registration as", _plain(f"{outside.registry} {outside.id}")
 
 
-def _refuse_repeats(claims: list[_Claim], distinct: bool) -> None:
+def _refuse_duplicates(claims: list[_Claim], distinct: bool) -> None:
     seen: dict[tuple[str, object], _Claim] = {}
     remedy = "Give each trial once, by its latest analysis."
     for first, claim in combinations(claims, 2):
@@ -136,7 +136,7 @@ def _refuse_repeats(claims: list[_Claim], distinct: bool) -> None:
 
 
 def _are_registered_apart(claims: list[_Claim]) -> bool:
-    """Counts can tie, so for yes/no trials their own entries in a registry say more."""
+    """Yes/no trials can tie by chance, so separate registrations show that they differ."""
     return all(
         claim.rows[0].kind == "yes_no" and claim.stored.plan and claim.stored.plan.outside
         for claim in claims
@@ -183,7 +183,7 @@ def _trial(claim: _Claim, name: str) -> Trial:
     allowances = [(row.attrition.allowance if row.attrition else None) or (0, 0) for row in rows]
     down, up = (sum(shifts) / len(rows) for shifts in zip(*allowances, strict=True))
     values = [value for row in rows if (value := row.effect.estimate.value) is not None]
-    trial = as_one(name, values, [_error(row) for row in rows])
+    trial = combined_trial(name, values, [_error(row) for row in rows])
     return replace(trial, source=claim.source, allowance=(down, up))
 
 

@@ -14,7 +14,7 @@ from eba.files.missing_codes import SIGNED, MissingCodes
 from eba.files.tables import Table
 from eba.trials.estimation.sample import Floats
 from eba.trials.options import PoolOptions
-from eba.trials.pooling.collection import Collection, as_one, without_repeats
+from eba.trials.pooling.collection import Collection, combined_trial, without_duplicates
 from eba.trials.tables.columns import SYNTHETIC_COLUMN
 
 UNIT_COLUMN = "unit"
@@ -43,7 +43,7 @@ def trials_in_table(path: Path, effect: str, options: PoolOptions) -> Collection
     for row, name in enumerate(names):
         rows_of[spelling.setdefault(_spelled_plainly(name), name)].append(row)
     trials = [
-        as_one(name, effects[rows].tolist(), errors[rows].tolist())
+        combined_trial(name, effects[rows].tolist(), errors[rows].tolist())
         for name, rows in rows_of.items()
     ]
     if not study:
@@ -51,7 +51,7 @@ def trials_in_table(path: Path, effect: str, options: PoolOptions) -> Collection
             "Each row counts as a trial of its own. If some share people, name trials with --study."
         )
     if not options.distinct:
-        trials, said = without_repeats(trials)
+        trials, said = without_duplicates(trials)
         warnings += said
     because = "a table does not show how its effects came about, or that they share one scale"
     return Collection(trials, "P0", because, warnings=warnings)
@@ -76,7 +76,7 @@ def _without_codes(
 
 
 def _spelled_plainly(name: str) -> str:
-    """A slip in typing must not make two trials of one."""
+    """Ignores case, spacing and punctuation, so that a typing error does not split a trial."""
     words = unicodedata.normalize("NFKC", name).casefold().split()
     return " ".join(word.rstrip(".,") for word in words)
 

@@ -34,7 +34,7 @@ class RandomEffects:
     @cached_property
     def tau2(self) -> float:
         """Paule and Mandel's estimate of the variance between trials."""
-        # Its search stops at a tolerance, so it must not see the outcome's unit.
+        # The search stops at an absolute tolerance, so the effects are rescaled first.
         unit = float(np.median(self.variances))
         with np.errstate(all="ignore"):
             fit = combine_effects(
@@ -54,7 +54,7 @@ class RandomEffects:
     @cached_property
     def se(self) -> float:
         """Hartung and Knapp's, but never below the usual one (Röver, Knapp and Friede 2015)."""
-        _, variance, q = self._given(np.array([self.tau2]))
+        _, variance, q = self._fit_at(np.array([self.tau2]))
         return float(np.sqrt(variance[0] * max(1, q[0] / self.df)))
 
     @property
@@ -65,11 +65,11 @@ class RandomEffects:
     def interval(self) -> Pair:
         """For the mean. Hartung and Knapp's alone is too narrow when one trial dwarfs the rest."""
         _, means, variances = self._over_tau
-        return envelope(self.hartung_knapp, self._middle_of(means, np.sqrt(variances)))
+        return envelope(self.hartung_knapp, self._central_interval(means, np.sqrt(variances)))
 
     @property
     def q(self) -> float:
-        return float(self._given(np.zeros(1))[2][0])
+        return float(self._fit_at(np.zeros(1))[2][0])
 
     @property
     def tau2_interval(self) -> Pair:
@@ -93,7 +93,7 @@ class RandomEffects:
         """
         usual = self._around_mean(float(np.sqrt(self.tau2 + self.se**2)), self.df - 1)
         tau2, means, variances = self._over_tau
-        return envelope(usual, self._middle_of(means, np.sqrt(variances + tau2)))
+        return envelope(usual, self._central_interval(means, np.sqrt(variances + tau2)))
 
     def asymmetry(self) -> Pair:
         """Egger's slope of effects on their standard errors, and its p-value."""
@@ -110,9 +110,9 @@ class RandomEffects:
     def _over_tau(self) -> tuple[Floats, Floats, Floats]:
         """Equally likely values of tau squared, by Q's profile; each one's mean and variance."""
         tau2 = self._tau2_at(_QUANTILES)
-        return tau2, *self._given(tau2)[:2]
+        return tau2, *self._fit_at(tau2)[:2]
 
-    def _middle_of(self, means: Floats, spreads: Floats) -> Pair:
+    def _central_interval(self, means: Floats, spreads: Floats) -> Pair:
         """The central 95% of an even mixture of normal distributions."""
         centre, reach = self.mean, 10 * float(spreads.max()) + float(np.ptp(self.effects))
 
@@ -126,7 +126,7 @@ class RandomEffects:
         reach = -float(special.stdtrit(df, TAIL)) * spread
         return self.mean - reach, self.mean + reach
 
-    def _given(self, tau2: Floats) -> tuple[Floats, Floats, Floats]:
+    def _fit_at(self, tau2: Floats) -> tuple[Floats, Floats, Floats]:
         """For each tau squared: the mean, its variance, and the generalised Q."""
         precisions = 1 / (self.variances + tau2[:, None])
         variances = 1 / precisions.sum(axis=1)
@@ -137,7 +137,7 @@ class RandomEffects:
         """Where Q meets these upper quantiles of chi-squared; 0 where it is below them already."""
         targets, tau2 = special.chdtri(self.df, shares), np.zeros(len(shares))
         for _ in range(_MOST_STEPS):
-            means, _, q = self._given(tau2)
+            means, _, q = self._fit_at(tau2)
             is_open = (np.abs(q / targets - 1) > 1e-9) & ((q > targets) | (tau2 > 0))
             if not is_open.any():
                 break

@@ -25,7 +25,7 @@ def example_csv(plan: TrialPlan, trial: SimulatedTrial) -> str:
     columns: Columns = {}
 
     def put(name: str | None, values: Sequence[Value]) -> None:
-        """Where a column has two jobs, the first keeps it."""
+        """If the plan uses a column twice, the first values stay."""
         rule = next((rule for rule in plan.derived if rule.name == name), None)
         if rule:
             for source, part in _sources(rule, values).items():
@@ -82,7 +82,7 @@ def _words(event: str | None) -> tuple[str, str]:
 
 
 def _within(values: Floats, span: tuple[float, float], limits: tuple[float, float]) -> Floats:
-    """`analyze` refuses values outside the plan's limits, so the world's range is laid on them."""
+    """`analyze` refuses values outside the plan's limits, so the world's range is rescaled."""
     if limits[0] <= span[0] and span[1] <= limits[1]:
         return values
     return np.where(np.isnan(values), np.nan, np.interp(values, span, limits))

@@ -28,7 +28,7 @@ class Layout:
     sites: int
     blocks: int
     is_clustered: bool
-    """Then intervals speak of all such sites; otherwise only of those in the trial."""
+    """If so, the estimand is the mean over all sites, and otherwise over those in the trial."""
     size_cv: float
 
     def sizes(self, random: np.random.Generator) -> Codes:
@@ -42,7 +42,7 @@ class Layout:
 
 def layout_of(plan: TrialPlan) -> Layout:
     design = plan.design
-    if reason := _why_not(plan):
+    if reason := _why_unsupported(plan):
         remedy = "Rehearse it as an individual or a cluster trial, in a copy of the plan."
         raise EbaError(f"this design cannot be rehearsed: {reason}", remedy=remedy)
     people = plan.analysis.planned_size
@@ -69,7 +69,7 @@ def layout_of(plan: TrialPlan) -> Layout:
     return Layout(people, sites, blocks, is_clustered, plan.power.cluster_size_cv * is_clustered)
 
 
-def _why_not(plan: TrialPlan) -> str | None:
+def _why_unsupported(plan: TrialPlan) -> str | None:
     design = plan.design
     if design.kind in _UNFIT:
         return _UNFIT[design.kind]

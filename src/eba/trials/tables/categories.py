@@ -68,7 +68,7 @@ def is_blank(text: pl.Series) -> pl.Series:
 def categories_of(
     text: pl.Series, stored: pl.Series | None = None, *, are_groups: bool = False
 ) -> Categories:
-    """Among groups of people, NA may be a place. As an arm or an outcome it is always a blank."""
+    """With `are_groups`, "NA" may be a label, such as a region. Otherwise it is a blank."""
     first_rows = text.arg_unique()
     written = text.gather(first_rows)
     numbers = [None] * len(written) if stored is None else stored.gather(first_rows).to_list()
@@ -101,14 +101,15 @@ def id_codes(ids: pl.Series) -> Codes:
     return codes.fill_null(BLANK).to_numpy()
 
 
-def dense(codes: Codes) -> Codes:
+def renumbered(codes: Codes) -> Codes:
     """The same groups, numbered from 0 without gaps. Blank is a group too."""
     return np.unique(codes, return_inverse=True)[1]
 
 
 def crossed(first: Codes | None, second: Codes) -> Codes:
-    second = dense(second)
-    return second if first is None else dense(first * (second.max(initial=0) + 1) + second)
+    """A code for each combination of the two."""
+    second = renumbered(second)
+    return second if first is None else renumbered(first * (second.max(initial=0) + 1) + second)
 
 
 def first_rows(groups: Codes) -> Codes:
@@ -124,5 +125,5 @@ def varies_within(groups: Codes, values: Codes | Floats) -> Mask:
     return differs
 
 
-def clusters_in(clusters: Codes) -> int:
-    return int(np.count_nonzero(np.bincount(clusters[clusters != BLANK])))
+def count_groups(groups: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(groups[groups != BLANK])))

@@ -41,7 +41,7 @@ class Columns:
     """Of equal length. A column is read from the first that has it."""
     derived: dict[str, Derived]
     codes: MissingCodes = NO_CODES
-    """The tables no longer hold those that mean no answer."""
+    """The codes for no answer, which are already blanked in the tables."""
     small_cell: int = SMALL_CELL
 
     def __len__(self) -> int:
@@ -70,7 +70,7 @@ class Columns:
             self.codes.check_labels(self.table_of(column), column, also_real=also_real)
 
     def groups(self, column: str) -> Codes:
-        """Clusters or blocks. Everyone with a code for no answer would form one more."""
+        """Clusters or blocks. Refuses a code for no answer, which would form a false group."""
         if column not in self.derived:
             self.codes.check_groups(self.table_of(column), column)
         return id_codes(self.ids(column))
@@ -191,7 +191,7 @@ class Columns:
             unread = [code for code in others if code not in noes]
             self._refuse_undeclared(column, found, unread, cause, events, may_spare=not noes)
         elif others and re.fullmatch(r"-?[\d.]+", found.labels[others[0]]):
-            # A lone other word is the plain no, even "Refused". A lone -99 is not.
+            # The only other value counts as no, even "Refused", unless it is a code such as -99.
             replace(self, codes=self.codes.with_real([event])).check_labels(column)
         return np.where(found.codes == BLANK, np.nan, np.isin(found.codes, events))
 
@@ -236,7 +236,7 @@ class Columns:
 
 
 def _may_be_quoted(found: Categories, code: int, small_cell: int) -> bool:
-    """Many share it, or it is a word or a number that could be nobody's name or id."""
+    """Whether many rows have this label, or it cannot be a name or an id."""
     label = found.labels[code]
     is_common = found.counts[code] >= small_cell and len(found.labels) <= MOST_NAMED
     return bool(is_common or re.fullmatch(r"-?\d|[-?]+", label) or says_no_answer(label))
@@ -251,13 +251,13 @@ def within(values: Floats, least: float | None, most: float | None) -> Mask:
     return (values >= low) & (values <= high)
 
 
-def can_be_named(found: Categories, code: int, small_cell: int = 5) -> bool:
-    """Few labels, and many rows for this one: then it is nobody's id."""
+def is_safe_to_quote(found: Categories, code: int, small_cell: int = 5) -> bool:
+    """A label is no id if the column has few labels, and many rows have this one."""
     return len(found.labels) <= 6 and found.counts[code] >= 2 * small_cell
 
 
 def listing(found: Categories) -> str:
-    if found.labels and all(can_be_named(found, code) for code in range(len(found.labels))):
+    if found.labels and all(is_safe_to_quote(found, code) for code in range(len(found.labels))):
         return ". Its values are " + ", ".join(map(quoted, found.labels))
     return ""
 
@@ -265,7 +265,7 @@ def listing(found: Categories) -> str:
 def check_constant(
     columns: Columns, column: str, units: Codes, values: Codes | Floats, cause: str, remedy: str
 ) -> None:
-    """What was given to a whole cluster is the same in all its rows."""
+    """Refuses `values` that vary within one of the `units`."""
     faulty = varies_within(units, values)
     if faulty.any():
         other = columns.table_of(column).place(int(first_rows(units)[faulty.argmax()]))
