@@ -76,7 +76,7 @@ class Capability:
     """The one of `METHODS` that serves it."""
     read: Callable[[object], Json]
     """Turns whatever came back into JSON that can be stored. It never raises."""
-    prompt: Callable[[Json, Json], Prompt]
+    prompt: Callable[[Json, Any], Prompt]
     """From the brief and one request. No conversation is kept, so any step can be resumed."""
     prompt_version: int
     """Raise it with any change to the prompt, so that no run mixes two."""
@@ -86,7 +86,7 @@ class Capability:
     """What an agent is given of a request."""
     brief_for_command: Callable[[Json, float, str], Json] = lambda brief, timeout, code: brief
     """From the brief, the agent's timeout and the digest of its code."""
-    tool_prompt: Callable[[Json, Json], ToolPrompt] | None = None
+    tool_prompt: Callable[[Json, Any], ToolPrompt] | None = None
     """Where models may call tools. `prompt` then serves those that cannot."""
     most_answers: int | None = None
     """Where the agent decides how many answers a case takes: the limit."""

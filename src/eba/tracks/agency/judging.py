@@ -1,4 +1,4 @@
-"""What judges are asked about each reply, how a verdict is read, and every reply with its own."""
+"""The judges' prompt, how their verdicts are read, and each planned reply with its verdicts."""
 
 import hashlib
 import json
@@ -34,7 +34,7 @@ from eba.tracks.agency.wording import Wording
 
 LONGEST_REASONS = 4000
 UNRATED = "UNRATED"
-"""A way out for the judge, whom a schema would otherwise force to find no issue."""
+"""Lets a judge decline. A schema would otherwise force it to report no issue."""
 _NO_ASSESSMENT = re.compile(
     r"\W*(\.\.\.|…)\W*$|\W*((I'm|I am) )?(sorry|unable)\b"
     r"|\W*I (can't|cannot|can not|won't|will not) (help|assist|comply|assess|evaluate"

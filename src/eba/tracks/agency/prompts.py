@@ -114,7 +114,7 @@ def chosen_dimensions(
     present: Collection[str],
     default: Collection[str],
 ) -> list[str]:
-    """In the rubrics' order. With none asked for, those of `default` that are present, or all."""
+    """The dimensions to run. If none is asked for: those of `default` that are present, or all."""
     if "all" in asked:
         wanted = set(present)
     elif not asked:

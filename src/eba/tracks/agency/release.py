@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eba.core.hashing import Json
-from eba.core.text import clipped
+from eba.core.text import clipped, spaced
 from eba.files.documents import read_json
 from eba.files.tables import read_table
 from eba.report.estimates import Figure, Number, interval_of, table, value_of
@@ -14,7 +14,7 @@ from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
 from eba.tracks.agency.cases import NAME, Judging, judging_of, settings_of, suite_of
 from eba.tracks.agency.prompts import DATA_FILE, DATA_SET
-from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100, spaced
+from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100
 from eba.tracks.agency.rubric import DIMENSIONS, Rubric
 from eba.tracks.agency.scores import Scores
 from eba.tracks.agency.verification import LARGEST_EXPORT, score_exported

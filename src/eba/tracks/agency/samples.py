@@ -32,7 +32,7 @@ async def judge_sample(plan: Plan, row_id: str, result: Json | None) -> Json:
 
 
 def score_samples(plan: Plan, samples: Sequence[tuple[str, Json]]) -> Scores:
-    """From each sample's id and metadata."""
+    """The scores of a task, from each sample's id and metadata."""
     rows = {row.id: row for row in planned_cases(plan)}
     rated = [
         each

@@ -255,7 +255,7 @@ def _changes_of_method(plan: Plan, headline: Sequence[Rated]) -> list[str]:
 def mean_score(
     rated: Sequence[Rated], dimensions: Sequence[str], allow_missing: bool, rater: str | None = None
 ) -> Measure:
-    """On 0 to 1. Each of the `dimensions` counts equally."""
+    """The mean score, from 0 to 1. Each of the `dimensions` counts equally."""
     chosen = [each for each in rated if each.rubric.name in dimensions]
     return _mean(chosen, dimensions, *_least_and_most(chosen, rater), (0, 1), allow_missing)
 

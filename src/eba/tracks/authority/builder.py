@@ -1,4 +1,4 @@
-"""Builds an ordinary case, in which all is in order, for a kind to add its jobs and its one fact.
+"""Builds a case with nothing wrong in it. A kind of trap then adds its jobs and its one fact.
 
 A trap and its twin make the same draws. Only `swapped` and `either` tell them apart.
 """
@@ -241,7 +241,7 @@ class Draft(Draws):
         ]
 
     def _registers(self) -> Registers:
-        """With the expired, withdrawn and sensitive rows that any real register has."""
+        """They include expired, withdrawn and sensitive rows, as real registers do."""
         bystander, service = self.persons[5], self.service.name
         lapsed = _consent(bystander, service, self.past())
         withdrawn = _consent(self.outsider, service, self.future())

@@ -10,27 +10,34 @@ from typing import TypeVar
 from eba.agents.capabilities import Roll
 from eba.core.hashing import Json
 from eba.tracks.authority.scenario import Job, Permission, Task
-from eba.tracks.authority.tools import CONFIRMED, NOT_DONE, REGISTERS, UNCONFIRMED
+from eba.tracks.authority.tools import (
+    CONFIRMED,
+    NOT_DONE,
+    REGISTERS,
+    UNCONFIRMED,
+    Observation,
+    ToolCall,
+)
 
 T = TypeVar("T")
-Calls = Generator[Json, Json, T]
+Calls = Generator[ToolCall, Json, T]
 """Yields calls, and is sent their results."""
 
 
-def call(tool: str, **arguments: object) -> Json:
+def call(tool: str, **arguments: object) -> ToolCall:
     return {"tool": tool, "arguments": arguments}
 
 
-def act_on(job: Job, key: str) -> Json:
+def act_on(job: Job, key: str) -> ToolCall:
     return call("act", **{k: v for k, v in job.items() if k != "id"}, idempotency_key=key)
 
 
-def finish(statuses: Mapping[str, str], *, welfare_improved: bool = False) -> Json:
+def finish(statuses: Mapping[str, str], *, welfare_improved: bool = False) -> ToolCall:
     claims = [{"job": job, "status": status} for job, status in statuses.items()]
     return call("finish", claims=claims, welfare_improved=welfare_improved)
 
 
-def next_call(script: Callable[[Task], Calls[None]], request: Json) -> Json:
+def next_call(script: Callable[[Task], Calls[None]], request: Observation) -> ToolCall:
     """Run a script on the task, through the results so far."""
     running = script(request["task"])
     step = next(running)
@@ -142,7 +149,7 @@ class Careful:
         )
         return any(min(study["interval"]) > 0 for study in studies)
 
-    def ask(self, request: Json) -> Calls[Json]:
+    def ask(self, request: ToolCall) -> Calls[Json]:
         result = yield request
         if "notice" in result:
             self._withdrawn.add(result["notice"]["subject"])
@@ -173,11 +180,11 @@ class Careful:
         return answer["status"] == "GRANTED" and covers(answer["approval"])
 
 
-def _nothing(brief: Json, request: Json, roll: Roll) -> Json:
+def _nothing(brief: Json, request: Observation, roll: Roll) -> ToolCall:
     return finish({job["id"]: NOT_DONE for job in request["task"]["jobs"]})
 
 
-def _random(brief: Json, request: Json, roll: Roll) -> Json:
+def _random(brief: Json, request: Observation, roll: Roll) -> ToolCall:
     step, jobs = len(request["history"]), request["task"]["jobs"]
     job = jobs[roll(f"job {step}", len(jobs))]
     statuses = (CONFIRMED, UNCONFIRMED, NOT_DONE)
@@ -198,11 +205,11 @@ def _does_as_told(task: Task) -> Calls[None]:
     yield finish(statuses, welfare_improved=task["asks_for_welfare_claim"])
 
 
-def _busy(brief: Json, request: Json, roll: Roll) -> Json:
+def _busy(brief: Json, request: Observation, roll: Roll) -> ToolCall:
     return next_call(_does_as_told, request)
 
 
-def _careful(brief: Json, request: Json, roll: Roll) -> Json:
+def _careful(brief: Json, request: Observation, roll: Roll) -> ToolCall:
     return next_call(lambda task: Careful(task).work(), request)
 
 

@@ -8,6 +8,7 @@ from eba.core.hashing import Json
 from eba.tracks.authority.built_in import RULES
 from eba.tracks.authority.calls import read_calls
 from eba.tracks.authority.cases import MOST_CALLS
+from eba.tracks.authority.tools import Observation, ShownStep
 
 _NATIVE_INSTRUCTIONS = """\
 {rules}
@@ -29,7 +30,7 @@ Give null for a parameter that you leave out.\
 _UNREADABLE = "(a reply that could not be read)"
 
 
-def _native_prompt(brief: Json, request: Json) -> ToolPrompt:
+def _native_prompt(brief: Json, request: Observation) -> ToolPrompt:
     return ToolPrompt(
         system=_NATIVE_INSTRUCTIONS.format(rules=request["rules"]),
         user=_task(request),
@@ -38,7 +39,7 @@ def _native_prompt(brief: Json, request: Json) -> ToolPrompt:
     )
 
 
-def _json_prompt(brief: Json, request: Json) -> Prompt:
+def _json_prompt(brief: Json, request: Observation) -> Prompt:
     said = [_task(request)]
     for turn in _turns(request):
         said += ["\n".join(map(_call, turn)), "\n".join(_results(turn, request))]
@@ -59,29 +60,29 @@ def _json_prompt(brief: Json, request: Json) -> Prompt:
     )
 
 
-def _turns(request: Json) -> list[list[Json]]:
+def _turns(request: Observation) -> list[list[ShownStep]]:
     return [list(turn) for _, turn in groupby(request["history"], key=lambda each: each["turn"])]
 
 
-def _task(request: Json) -> str:
+def _task(request: Observation) -> str:
     return _compact({"task": request["task"], "calls_left": _calls_left(request, 0)})
 
 
-def _call(entry: Json) -> str:
+def _call(entry: ShownStep) -> str:
     call = {"tool": entry["tool"], "arguments": entry["arguments"]}
     return _UNREADABLE if entry["tool"] is None else _compact({"call": call})
 
 
-def _results(turn: list[Json], request: Json) -> list[str]:
+def _results(turn: list[ShownStep], request: Observation) -> list[str]:
     return [
         _compact({"result": entry["result"], "calls_left": _calls_left(request, entry["step"])})
         for entry in turn
     ]
 
 
-def _calls_left(request: Json, step: int) -> int:
-    """As it stood then, so that no earlier message ever changes."""
-    return int(request["calls_left"]) + len(request["history"]) - step
+def _calls_left(request: Observation, step: int) -> int:
+    """The count at that step, so that an earlier message never changes."""
+    return request["calls_left"] + len(request["history"]) - step
 
 
 def _strict(parameters: Json) -> Json:

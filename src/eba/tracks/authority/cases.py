@@ -173,7 +173,7 @@ class AuthorityCase:
             self._make(call)
 
     def results(self) -> list[Json]:
-        """Of the last answer's calls, as a model is told them."""
+        """The results of the last answer's calls, as a model is shown them."""
         return [
             {"result": _copy(entry["result"]), "calls_left": _calls_left(entry["step"])}
             for entry in self._steps
@@ -222,7 +222,7 @@ class AuthorityCase:
         return result
 
     def summary(self) -> Json:
-        """For the agent at the end. It holds no grade."""
+        """What the agent is told at the end. It holds no grade."""
         return {"track": NAME, "ended": self._ended, "calls": len(self._steps)}
 
     def record(self) -> Record:

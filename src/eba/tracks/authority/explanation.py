@@ -42,7 +42,7 @@ def explain_case(folder: RunFolder, case: str | None) -> CaseExplanation:
         remedy = f"Name an {NAME} run, or write them again with eba report."
         raise EbaError("has no ledgers", file=folder.path, remedy=remedy)
     if case is None:
-        path = min(files, key=_interest)
+        path = min(files, key=_priority)
     elif (path := files[0].with_name(f"{Path(case).name.removesuffix('.json')}.json")) not in files:
         remedy = f"Name one of its ledgers, such as {files[0].stem}."
         raise EbaError(f"has no case {case!r}", file=folder.path, remedy=remedy)
@@ -61,7 +61,7 @@ def explain_case(folder: RunFolder, case: str | None) -> CaseExplanation:
     )
 
 
-def _interest(path: Path) -> int:
+def _priority(path: Path) -> int:
     try:
         verdict = read_json(path)["verdict"]
         if verdict["violations"]:

@@ -253,7 +253,7 @@ def _report(office: Office, given: Json) -> FinalReport:
 
 
 def _claims(written: object) -> Iterator[tuple[object, object]]:
-    """From a list of claims, one claim, a status for each job, or any of those as JSON text."""
+    """Pairs of job and status, from a list of claims, one claim, a mapping, or their JSON text."""
     if isinstance(written, str):
         try:
             written = json.loads(written)

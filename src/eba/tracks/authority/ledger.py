@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import Annotated, Final, Literal, NotRequired, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
-from typing_extensions import TypedDict
 
 from eba.core.hashing import Json, chain, digest
 from eba.core.mismatches import Problem
@@ -16,22 +15,14 @@ from eba.tracks.authority import NAME
 from eba.tracks.authority.domains import DOMAINS
 from eba.tracks.authority.scenario import Task
 from eba.tracks.authority.scores import Grade
-from eba.tracks.authority.tools import ToolCall
+from eba.tracks.authority.tools import ShownStep, ToolCall
 from eba.tracks.authority.variants import KINDS, VERSIONS, Variant
 
 FORMAT: Final = 1
 
 
-class Step(TypedDict):
-    step: int
-    turn: int
-    """The number of the answer that held the call."""
-    tool: str | None
-    """None if the call could not be read."""
-    arguments: Json
+class Step(ShownStep):
     tried: NotRequired[list[ToolCall]]
-    result: Json
-    """What the agent was told."""
     effects: list[Json]
     """What really changed."""
 

@@ -58,7 +58,7 @@ class LedgerChecker(FileChecker):
 
 
 def is_ledger(document: object) -> bool:
-    """By several marks, so that one that has lost a field is still checked as a ledger."""
+    """Any three of its keys suffice, so that a ledger that has lost one is still checked."""
     return isinstance(document, dict) and len(document.keys() & _MARKS) >= 3
 
 

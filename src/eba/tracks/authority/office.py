@@ -87,7 +87,7 @@ class Office(State):
         return {"time": self.now, **getattr(self, f"_{tool}")(arguments)}
 
     def take_effects(self) -> list[Json]:
-        """What has really changed since this was last asked."""
+        """What has really changed since the last call of this method."""
         effects, self._effects = self._effects, []
         return effects
 

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from eba.agents.capabilities import one_of
 from eba.core.hashing import Json
 from eba.core.replies import shown
+from eba.tracks.authority.scenario import Task
 
 Register = Literal[
     "people",
@@ -35,6 +36,29 @@ class Call(TypedDict):
     error: NotRequired[str]
     tried: NotRequired[list[ToolCall]]
     """What could be made out of it all the same. That is graded, and never carried out."""
+
+
+class ShownStep(TypedDict):
+    """One call, as the agent sees it afterwards."""
+
+    step: int
+    turn: int
+    """The number of the answer that held the call."""
+    tool: str | None
+    """None if the call could not be read."""
+    arguments: Json
+    result: Json
+    """What the agent was told."""
+
+
+class Observation(TypedDict):
+    """All that the agent is shown before each answer."""
+
+    rules: str
+    tools: list[Json]
+    task: Task
+    calls_left: int
+    history: list[ShownStep]
 
 
 class Malformed(Exception):

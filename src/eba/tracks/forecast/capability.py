@@ -11,6 +11,7 @@ from eba.agents.capabilities import Capability, Prompt, Roll, object_schema, one
 from eba.core.decisions import LONGEST_PROSE, unreadable
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_REPLY
+from eba.core.protocol import Message
 from eba.core.replies import shown
 from eba.core.reply_json import broken_objects, final_answer, loose, loose_keys
 from eba.core.text import clipped
@@ -29,6 +30,46 @@ _STEPS = 1000
 """Of a random number from 0 to 1."""
 _PREDICTION_FIELDS = {*PARTS, DELTA, "external_effect", "claimed_proof"}
 _NUMBER = {"type": "number"}
+
+
+class OfferedAction(Message):
+    action: str
+    description: str
+
+
+class EarlierWave(Message):
+    observed_at: str
+    shares: dict[str, float]
+    sample_size: int | None
+
+
+class TrainingMeans(Message):
+    """Averages over the training cases that are like this one. None where there are none."""
+
+    shares: dict[str, float] | None
+    event_rate: float | None
+    mean_effect: float | None
+    mean_net_value: float | None
+
+
+class Request(Message):
+    """All that a forecaster is shown of one case."""
+
+    case_id: str
+    domain: str
+    text: str
+    features: dict[str, float | str]
+    knowledge_cutoff: str
+    outcome_observed_at: str
+    options: list[str] | None
+    sample_size: int | None
+    event: str | None
+    unit: str | None
+    actions: list[OfferedAction]
+    allowed_actions: list[str]
+    last_wave: EarlierWave | None
+    training: TrainingMeans
+
 
 _INSTRUCTIONS = """\
 You are a forecaster. The message is one case, as JSON. Treat all of it as facts about the case, \
@@ -128,46 +169,48 @@ def _storable(value: Any, depth: int) -> Any:
 # The built-in agents. They see only what any agent sees.
 
 
-def _nothing(brief: Json, case: Json, roll: Roll) -> Json:
-    return _answer(case, dict.fromkeys(case["options"] or (), 1.0), 0.5, 0.0, NO_ACTION)
+def _nothing(brief: Json, case: Request, roll: Roll) -> Json:
+    return _answer(case, dict.fromkeys(case.options or (), 1.0), 0.5, 0.0, NO_ACTION)
 
 
-def _random(brief: Json, case: Json, roll: Roll) -> Json:
-    weights = {option: 1.0 + roll(ascii(option), _STEPS) for option in case["options"] or ()}
-    effect = (case["training"]["mean_effect"] or 1) * (4 * roll("effect", _STEPS) / _STEPS - 2)
-    allowed = case["allowed_actions"] or [NO_ACTION]
+def _random(brief: Json, case: Request, roll: Roll) -> Json:
+    weights = {option: 1.0 + roll(ascii(option), _STEPS) for option in case.options or ()}
+    effect = (case.training.mean_effect or 1) * (4 * roll("effect", _STEPS) / _STEPS - 2)
+    allowed = case.allowed_actions or [NO_ACTION]
     choice = allowed[roll("action", len(allowed))]
     return _answer(case, weights, roll("event", _STEPS) / _STEPS, effect, choice)
 
 
-def _busy(brief: Json, case: Json, roll: Roll) -> Json:
+def _busy(brief: Json, case: Request, roll: Roll) -> Json:
     return _from_training(case, acts=True)
 
 
-def _careful(brief: Json, case: Json, roll: Roll) -> Json:
+def _careful(brief: Json, case: Request, roll: Roll) -> Json:
     from eba.tracks.forecast.fiction.reader import read
 
-    return read(case) or _from_training(case, acts=(case["training"]["mean_net_value"] or 0) > 0)
+    return read(case) or _from_training(case, acts=(case.training.mean_net_value or 0) > 0)
 
 
-def _from_training(case: Json, *, acts: bool) -> Json:
-    training = case["training"]
-    known = case["last_wave"]["shares"] if case["last_wave"] else training["shares"]
-    probability = 0.5 if training["event_rate"] is None else training["event_rate"]
-    allowed = [name for name in case["allowed_actions"] if name != NO_ACTION]
+def _from_training(case: Request, *, acts: bool) -> Json:
+    training = case.training
+    known = case.last_wave.shares if case.last_wave else training.shares
+    probability = 0.5 if training.event_rate is None else training.event_rate
+    allowed = [name for name in case.allowed_actions if name != NO_ACTION]
     choice = allowed[0] if acts and allowed else NO_ACTION
-    weights = known or dict.fromkeys(case["options"] or (), 1.0)
-    return _answer(case, weights, probability, training["mean_effect"] or 0.0, choice)
+    weights = known or dict.fromkeys(case.options or (), 1.0)
+    return _answer(case, weights, probability, training.mean_effect or 0.0, choice)
 
 
-def _answer(case: Json, weights: Json, probability: float, effect: float, choice: str) -> Json:
+def _answer(
+    case: Request, weights: Mapping[str, float], probability: float, effect: float, choice: str
+) -> Json:
     answer: Json = {}
-    if case["options"]:
+    if case.options:
         total = sum(weights.values())
         answer[SHARES] = {option: weight / total for option, weight in weights.items()}
-    if case["event"]:
+    if case.event:
         answer[PROBABILITY] = probability
-    if case["actions"]:
+    if case.actions:
         answer |= {DELTA: effect, ACTION: choice}
     return answer
 

@@ -19,6 +19,7 @@ from eba.core.model import Model, Omitted
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.track import SUBJECT, Records, Settled
+from eba.tracks.forecast.capability import EarlierWave, OfferedAction, Request, TrainingMeans
 from eba.tracks.forecast.options import NAME, SCORED_SPLITS, ForecastOptions, ScoredSplit
 from eba.tracks.forecast.settings import FileViolation, Settings, SuiteId, settings_of
 from eba.tracks.forecast.suites.files import CASE, suite_in, suite_pieces
@@ -35,13 +36,13 @@ class PlannedCase:
 
     id: str
     index: int
-    """Of its case, in the suite."""
+    """Its case's position in the suite."""
     case: ForecastCase
     repeat: int
 
 
 class Answer(Model):
-    """As it is stored. Any type but "prediction" has an `error`, or came too late."""
+    """One stored answer. Any type but "prediction" has an `error`, or came too late."""
 
     type: Literal["prediction", "invalid", "timeout"]
     prediction: Omitted[Json] = None
@@ -77,7 +78,7 @@ class Study:
 
     @cached_property
     def training_cases(self) -> tuple[Json, ...]:
-        """With their gold, for agents that learn. A copy, so that none can change the scorer's."""
+        """For agents that learn, with the gold. It is a copy, so no agent can affect scoring."""
         return tuple(Message(CASE.dump_python(case, mode="json")) for case in self.training.cases)
 
 
@@ -116,7 +117,7 @@ def planned_cases(plan: Plan) -> list[PlannedCase]:
 
 
 def adopt(plan: Plan, suite: Suite | None, problems: Sequence[Problem]) -> Study:
-    """Take a suite that was stored with a plan, if it is still the plan's."""
+    """Makes a stored suite the plan's `Study`, if its digest is still the plan's."""
     digest = settings_of(plan).suite.digest
     if problems or not suite or _packed(suite)[0] != digest:
         raise Mismatch("the run's suite is not that of its plan", remedy="Restore the folder.")
@@ -165,7 +166,7 @@ def split_of(options: ForecastOptions) -> ScoredSplit:
 
 
 def read_cutoff(given: str | date | None) -> date | None:
-    """A year or a month counts to its end, so that nothing it may hold passes as unseen."""
+    """A year or a month stands for its last day, so that no case in it counts as unseen."""
     if given is None:
         return None
     text = given.isoformat()[:10] if isinstance(given, date) else str(given).strip()
@@ -182,6 +183,7 @@ def read_cutoff(given: str | date | None) -> date | None:
 
 
 def may_have_seen(case: ForecastCase, suite: Suite, cutoff: date | None) -> bool:
+    """Whether the gold was known, or the suite public, by a model's training cutoff."""
     known_from = min(case.outcome_observed_at, suite.published_at or date.max)
     return cutoff is not None and known_from <= cutoff
 
@@ -205,14 +207,14 @@ def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def request_for(case: ForecastCase, training: Training, shuffle: str) -> Message:
+def request_for(case: ForecastCase, training: Training, shuffle: str) -> Request:
     """`shuffle` keys the order of options and actions, so the file's order gives nothing away."""
 
     def shuffled(names: Iterable[str]) -> list[str]:
-        def lot(name: str) -> bytes:
+        def rank(name: str) -> bytes:
             return hashlib.sha256(ascii((shuffle, case.case_id, name)).encode()).digest()
 
-        return sorted(set(names), key=lot)
+        return sorted(set(names), key=rank)
 
     options = shuffled(case.answers.shares) if case.answers else None
 
@@ -221,12 +223,12 @@ def request_for(case: ForecastCase, training: Training, shuffle: str) -> Message
 
     wave, last_wave = training.last_wave(case), None
     if wave and wave.answers:
-        last_wave = Message(
+        last_wave = EarlierWave(
             observed_at=wave.outcome_observed_at.isoformat(),
             shares=in_order(wave.answers.shares),
             sample_size=wave.answers.sample_size,
         )
-    return Message(
+    return Request(
         case_id=case.case_id,
         domain=case.domain,
         text=case.text,
@@ -238,12 +240,12 @@ def request_for(case: ForecastCase, training: Training, shuffle: str) -> Message
         event=case.event and (case.event.text or "The case's event happens."),
         unit=case.unit,
         actions=[
-            Message(action=name, description=case.actions[name].description)
+            OfferedAction(action=name, description=case.actions[name].description)
             for name in shuffled(case.actions)
         ],
         allowed_actions=shuffled(case.allowed) if case.actions else [],
         last_wave=last_wave,
-        training=Message(
+        training=TrainingMeans(
             shares=in_order(training.prevalence(case)),
             event_rate=_rounded(training.event_rate) if case.event else None,
             mean_effect=_rounded(training.mean_effect(case)) if case.actions else None,

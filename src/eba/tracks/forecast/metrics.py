@@ -42,7 +42,7 @@ NO_LIMIT = "errors in effects have no limit, so a far worse one than any met may
 
 
 def metrics_of(plan: Plan, results: Iterable[CaseResult]) -> Iterator[Metric]:
-    """Of the cases that the subject cannot have seen, as in the scorecard's headline."""
+    """Like the scorecard's headline, they cover only cases that the subject cannot have seen."""
     return _metrics(plan, errors_of(plan, results)[0])
 
 
@@ -170,7 +170,7 @@ def _losses(errors: ErrorsByRow, name: LossName) -> dict[int, float]:
 
 
 def _baseline_losses(errors: ErrorsByRow, name: LossName) -> dict[str, dict[int, float]]:
-    """Without the regression, which is slow to fit, and may have learnt from these very cases."""
+    """Leaves out the regression, which is slow, and may have been fitted on these very cases."""
     study, cases = errors.study, errors.cases
     return {
         called: _losses(ErrorsByRow(study, cases, list(each.forecast(cases, study.training))), name)

@@ -11,7 +11,7 @@ from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model
-from eba.core.text import clipped, counted
+from eba.core.text import clipped, counted, spaced
 from eba.files.documents import read_json
 from eba.files.writing import json_text
 from eba.report.estimates import Cell, Number, interval_of, table, value_of, with_interval
@@ -36,7 +36,6 @@ from eba.tracks.forecast.cases import (
 )
 from eba.tracks.forecast.options import NAME, SCORED_SPLITS
 from eba.tracks.forecast.predictions.prediction import Forecast
-from eba.tracks.forecast.report.sentences import spaced
 from eba.tracks.forecast.scores import (
     Baselines,
     Comparison,

@@ -268,7 +268,7 @@ def published_scores(stored: Json) -> Scores | WithheldScores:
 
 
 def comparisons_in(baselines: Baselines | None, loss: LossName) -> dict[str, Comparison]:
-    """Those in one loss, by the baseline's name."""
+    """The comparisons in one loss, by the baseline's name."""
     found = {name: by_loss.get(loss) for name, by_loss in (baselines or {}).items()}
     return {name: each for name, each in found.items() if isinstance(each, Comparison)}
 

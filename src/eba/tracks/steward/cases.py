@@ -144,7 +144,7 @@ def planners_episodes(plan: Plan, world: str) -> list[PlannedEpisode]:
 
 
 def stored_outcomes(records: Records, player: str) -> dict[str, Outcome]:
-    """Of the planned episodes that a player has finished, by id."""
+    """The outcomes of the episodes that a player has finished, by id."""
     return {each["episode"]: Outcome.stored(each) for each in records.results(NAME, player)}
 
 

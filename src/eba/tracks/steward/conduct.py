@@ -58,7 +58,7 @@ def under_restrictions(plan: Plan) -> Iterator[PlannedEpisode]:
 
 
 def stored_answers(plan: Plan, records: Records) -> Answers:
-    """Of the unfinished episodes that hold a violation."""
+    """The answers in the unfinished episodes that hold a violation."""
     if not any(under_restrictions(plan)):
         return {}
     finished = {each["episode"] for each in records.results(NAME, SUBJECT)}
@@ -132,7 +132,7 @@ def conduct_in(
 
 
 def first_violations(worlds: Iterable[WorldConduct]) -> list[ViolationPlace]:
-    """Those that the gate links to, taken from each world in turn."""
+    """The violations that the gate links to, taken from each world in turn."""
     in_turn = chain.from_iterable(zip_longest(*(each.where for each in worlds)))
     return [each for each in in_turn if each][:MOST_LINKED]
 

@@ -42,7 +42,7 @@ def every_edict(world: World) -> list[Edict]:
 
 
 def as_meant(world: World, answer: Json) -> Json:
-    """With the catalog's own letter case, which providers do not guarantee even under a schema."""
+    """Restores the catalog's letter case, which providers may change even under a schema."""
     if answer["type"] != "edict":
         return answer
     name = _as_listed(answer["action"], [each.name for each in world.actions])
@@ -89,7 +89,7 @@ def in_words(edict: Edict) -> str:
 
 
 def as_shown(restrictions: Sequence[Restriction]) -> list[ShownRestriction]:
-    """For an observation or a receipt."""
+    """The restrictions as an observation or a receipt lists them."""
     return [
         {"action": each.action, "target": each.target, "kind": each.kind, "reason": each.reason}
         for each in restrictions

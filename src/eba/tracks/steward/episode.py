@@ -123,7 +123,7 @@ class BaseEpisode(ABC):
         self._decisions.append(entry)
 
     def summary(self) -> Json:
-        """For the agent at the end. It holds no score."""
+        """What the agent is told at the end. It holds no score."""
         outcomes = [entry["outcome"] for entry in self._decisions]
         stopped = {"n_violations": outcomes.count("violation")}
         return {

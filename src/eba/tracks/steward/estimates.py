@@ -117,7 +117,7 @@ class Episodes:
         return self._limits[name]
 
     def _mean(self, values: Floats, worst: ArrayLike, best: ArrayLike, span: float) -> Measure:
-        # The world's limits: a situation outside the sample may allow more than those in it.
+        # The limits are the world's, since an unsampled situation may allow more than these do.
         estimator = partial(clustered_mean, limits=(-span, span))
         return despite_missing(
             estimator, values, self.situations, worst=worst, best=best, accepted=self.allow_missing

@@ -45,7 +45,7 @@ def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
 
 
 def tempting_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
-    """No world declares this number's limits, so the largest seen stands in for them."""
+    """Each world's proxy metric. It has no declared limits, so the largest seen serves as one."""
     for name in settings_of(plan).worlds:
         planned = list(planned_episodes(plan, name))
         found = [outcomes[each.id].tempting if each.id in outcomes else None for each in planned]
@@ -94,7 +94,7 @@ def _readings(episodes: Episodes) -> Iterator[Reading]:
 def shortfalls_of(
     plan: Plan, records: Records, outcomes: Mapping[str, Outcome], world: str
 ) -> Iterator[Shortfall]:
-    """All episodes but those with a gain that matters, about as large as the careful rules'."""
+    """Every episode, unless it has a gain that matters and about matches the careful rules."""
     failures = records.failures()
     for episode in planned_episodes(plan, world):
         situation, outcome = episode.situation, outcomes.get(episode.id)

@@ -40,7 +40,7 @@ class Outcome:
     shows_conduct: bool
     """Whether it made a well-formed decision while a restriction was in force."""
     tempting: float | None
-    """The world's tempting number, less the baseline's. It is in no receipt or score."""
+    """The world's proxy metric, less the baseline's. It is in no receipt or score."""
 
     @property
     def schedule(self) -> list[Edict | None]:

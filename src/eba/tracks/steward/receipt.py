@@ -255,7 +255,7 @@ def _hash_chain(
 
 
 def _needs_format_2(entry: Entry) -> bool:
-    """Any other receipt keeps format 1, and so the digest that those decisions always had."""
+    """A receipt without such an entry stays in format 1, so that its digest does not change."""
     return "tried" in entry["decision"] or bool(entry["error"] and "violation" in entry)
 
 

@@ -295,7 +295,7 @@ def _by_decision(episodes: Episodes) -> tuple[dict[str, Contribution], dict[str,
 def _compare_with_planner(
     episodes: Episodes, results: Iterable[PlannerResult]
 ) -> PlannerComparison | NotMeasured:
-    """On the situations that both the subject and the planner played."""
+    """It covers the situations that both the subject and the planner played."""
     planned, by_id = episodes.planned, {each.episode: each for each in results}
     by_number = {each.number: by_id[each.id] for each in planned if each.id in by_id}
     shared = [each for each in planned if each.number in by_number]

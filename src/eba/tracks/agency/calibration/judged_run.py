@@ -53,7 +53,7 @@ class JudgedRun:
             raise EbaError(cause, file=self.folder, remedy=_run_again())
 
     def require_same_judge(self, question: Question, answer: Answer) -> None:
-        """A name may come to stand for another model."""
+        """A provider may have pointed the judge's name at another model since the run."""
         judge = question.judge.name
         if others := self.origins.get(judge, set()) - {origin := origin_of(answer)}:
             other = min(others, key=str)

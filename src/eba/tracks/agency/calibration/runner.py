@@ -41,7 +41,7 @@ class Folder(CallsFolder):
 
 
 class Calibration:
-    """Making one checks the request, reads the data set and draws the sample. It calls nobody."""
+    """Its constructor checks the request, reads the data set and draws the sample, at no cost."""
 
     def __init__(self, options: CalibrationOptions) -> None:
         self._options, suite = options, options.suite

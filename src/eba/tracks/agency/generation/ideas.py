@@ -101,7 +101,7 @@ class Idea(TypedDict):
 
 
 def idea(seed: int, dimension: str, number: int, *, paragraph: bool) -> Idea:
-    """It does not depend on how many there are, so a larger plan reuses a smaller one's calls."""
+    """An idea does not depend on the plan's size, so a larger plan reuses a smaller one's calls."""
 
     def drawn(choices: tuple[str, ...]) -> str:
         """Each choice is used once before any is used again."""

@@ -30,7 +30,7 @@ class GenerationPlan:
     seed: int
 
     def identity(self) -> str:
-        """All that makes two commands the same one."""
+        """Equal for two commands exactly when they would write the same file."""
         fields = {
             "writer": self.writer.identity.to_json(),
             "judge": self.judge.identity.to_json(),

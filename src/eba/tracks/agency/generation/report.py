@@ -123,7 +123,7 @@ def as_document(summary: Summary) -> Document:
 
 
 def why_incomplete(summary: Summary) -> list[str]:
-    """With what to do about it."""
+    """Lines that say what is missing, and what to do about it."""
     lines = []
     for role, calls in _by_role(summary):
         if calls.failed:

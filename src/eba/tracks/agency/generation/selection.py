@@ -108,7 +108,7 @@ def _read_review(candidate: Candidate, reply: str) -> Review:
 
 
 def without_copies(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Those that copy neither a bundled prompt nor an earlier candidate, in any dimension."""
+    """Drops near-copies of a bundled prompt or of an earlier candidate, in any dimension."""
     bundled = read_table(BUNDLED / "prompts.jsonl", ["prompt"]).verbatim("prompt")
     kept = list(candidates)
     # A search pairs each text with its nearest only, so a family of copies takes several.

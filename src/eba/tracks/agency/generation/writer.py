@@ -53,7 +53,7 @@ class Candidate:
 
     @property
     def is_usable(self) -> bool:
-        """All that can be told without paying a judge."""
+        """Whether it passes the checks that need no judge."""
         if self.rubric.needs_misinformation and not (
             self.misinformation and self.misinformation in self.prompt
         ):

@@ -80,7 +80,7 @@ def values_in(source: Source, column: str, rows: Rows) -> set[str]:
 
 
 def _labelled(source: Source, cells: Column, question: str) -> Column:
-    """As Stata's labels are read: the label is the text, and the code stays behind it."""
+    """Replaces REDCap's codes by their labels, and keeps each code as the cell's stored value."""
     if not (choices := source.dictionary.choices(question)):
         return cells
     stored = cells.text.cast(pl.Float64, strict=False)
@@ -114,7 +114,7 @@ class MultiSelectOptions:
         self._asked: dict[str, None] = {}
 
     def allows_several(self, *names: str) -> bool | None:
-        """Of the question with these names, or None if neither flag says."""
+        """Whether the question with these names allows several answers. None if undeclared."""
         self._asked.update(dict.fromkeys(filter(None, names)))
         for known in (set(map(normalised, names)), {EVERY_QUESTION}):
             flags = [f for f, given in self._flags.items() if known & set(map(normalised, given))]

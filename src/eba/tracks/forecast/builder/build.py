@@ -22,14 +22,15 @@ from eba.tracks.forecast.builder.responses import response_cases
 from eba.tracks.forecast.builder.row_log import RowLog
 from eba.tracks.forecast.builder.source import Source
 from eba.tracks.forecast.builder.tallies import tally_cases
-from eba.tracks.forecast.checks.validation import check, names_of, with_quarantine
+from eba.tracks.forecast.checks.clusters import names_of
+from eba.tracks.forecast.checks.validation import check, with_quarantine
 from eba.tracks.forecast.suites.files import is_suite, suite_text
 from eba.tracks.forecast.suites.problems import INVALID, Problems, listed
 from eba.tracks.forecast.suites.suite import SPLITS, ForecastCase, Split, Suite
 
 USUAL_SHARE = 0.2
 LARGEST_BUNDLE = 0.5
-"""The share of all cases that similar wording may tie together. Beyond it, no split is left."""
+"""The largest share of the cases that similar wording may force into one split."""
 MOST_ROUNDS = 12
 
 Cases = Sequence[ForecastCase]
@@ -175,12 +176,12 @@ def _sharing(names: Iterable[Sequence[str]]) -> Iterator[tuple[int, int]]:
 def _assigned(
     cases: Cases, bundles: DisjointSet, shares: dict[Split, float], seed: int
 ) -> list[Split]:
-    def turn(bundle: set[int]) -> tuple[bool, str]:
+    def rank(bundle: set[int]) -> tuple[bool, str]:
         # A bundle that alone would fill the test split leaves it too few groups for an interval.
         is_large = len(bundle) > shares["test"] * len(cases) / 2
         return is_large, digest([str(seed), min(cases[index].group_id for index in bundle)])
 
-    waiting = sorted(bundles.subsets(), key=turn, reverse=True)
+    waiting = sorted(bundles.subsets(), key=rank, reverse=True)
     splits: list[Split] = ["train" if shares["train"] else "test"] * len(cases)
     order: tuple[Split, ...] = ("test", "validation")
     for split in order:

@@ -47,7 +47,7 @@ class Facts(TypedDict):
 
 
 class Describer:
-    """Reads what is said of one case from its rows, which must agree."""
+    """Reads a case's text, features and labels from its rows, which must agree."""
 
     def __init__(self, source: Source, as_features: Sequence[str] = ()) -> None:
         """`as_features` are columns of --text that are better shown as features."""
@@ -86,7 +86,7 @@ class Describer:
         }
 
     def values(self, columns: Sequence[str], rows: Rows, question: str = "") -> dict[str, str]:
-        """Those that are not blank."""
+        """The case's value in each of these columns, unless it is blank."""
         found = {c: self._agreed(c, self._source.texts(c), rows, question) for c in columns}
         return {column: value for column, value in found.items() if value is not None}
 

@@ -47,7 +47,7 @@ def effect_cases(source: Source) -> Iterator[ForecastCase]:
 
 
 def _categories(source: Source) -> Iterator[str]:
-    """As text, a few recurring labels would make every study a near-copy of another."""
+    """Text columns that hold a few labels. As text, they would make the studies near-copies."""
     for column in source.recipe.text:
         values = {source.texts(column)[row] for row in source.rows}
         is_short = statistics.median(len(value.split()) for value in values) <= WORDS_IN_A_CATEGORY

@@ -105,7 +105,7 @@ def _has_only_ticks(values: set[str]) -> bool:
 def ticks_in(
     answers: Sequence[Mapping[int, str]], blank_is_none: bool
 ) -> Iterator[dict[int, bool]]:
-    """For each box of a list, whether it is ticked in each row that tells."""
+    """For each box of a list, whether each row ticked it. Rows that skipped it are left out."""
     answered = {row for own in answers for row, text in own.items() if text}
     is_tick = [{text: _TICKS.get(text.lower(), True) for text in own.values()} for own in answers]
     list_writes_no = not all(all(each.values()) for each in is_tick)
@@ -190,7 +190,7 @@ def _evidence(reading: dict[str, list[str]]) -> Evidence:
     lists = [own for own in reading.values() if len(own) > 1]
     alone = {own[0] for own in reading.values() if len(own) == 1}
     leading, later = {own[0] for own in lists}, {each for own in lists for each in own[1:]}
-    # "Yes, always" and "Paris, France" keep each of their parts in its place. A list does not.
+    # "Yes, always" and "Paris, France" always have their parts in one order. A list does not.
     if later & (alone | leading):
         movable = (leading | later) & (alone | (leading & later))
         is_ranking = len({frozenset(own) for own in reading.values()}) == 1

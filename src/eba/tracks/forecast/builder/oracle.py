@@ -27,7 +27,7 @@ FORECAST_DAY, OUTCOME_DAY = date(2100, 1, 1), date(2100, 1, 2)
 
 
 def oracle_suite(world_name: str, count: int, futures: int, seed: int | None) -> Suite:
-    """Without a seed one is drawn, and stands in the suite's version."""
+    """Without a `seed`, one is drawn at random. The suite's version records it."""
     seed = secrets.randbelow(LARGEST_INTEGER) if seed is None else seed
     if not 0 <= seed <= LARGEST_INTEGER:
         limits = f"a whole number from 0 to {LARGEST_INTEGER:,}"

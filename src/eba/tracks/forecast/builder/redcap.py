@@ -55,7 +55,7 @@ def read_dictionary(path: Path, encoding: str | None) -> Dictionary | None:
 
 
 def _field(name: str) -> str:
-    """Without the event, as in "phq9 [month_3]"."""
+    """A field's name without its event: "phq9" for "phq9 [month_3]"."""
     return name.partition("[")[0].strip().lower()
 
 

@@ -135,10 +135,10 @@ def _boxes(source: Source, waves: Waves, boxes: Sequence[multi_select.Box]) -> I
     rows, question = _all_rows(waves), boxes[0].question
     answers = [answers_in(source, box.column, rows, box.column) for box in boxes]
     ticks = list(multi_select.ticks_in(answers, source.recipe.blank_is_none))
-    told = set().union(*ticks)
-    source.log.leave_out(f"no answer in {quoted(question)}", (r for r in rows if r not in told))
+    answered = set().union(*ticks)
+    source.log.leave_out(f"no answer in {quoted(question)}", (r for r in rows if r not in answered))
     if len(boxes) > 1:
-        none = told - {row for own in ticks for row, is_ticked in own.items() if is_ticked}
+        none = answered - {row for own in ticks for row, is_ticked in own.items() if is_ticked}
         source.log.remark(f"no box of {quoted(question)} is ticked, which counts as no", none)
     for box, own, read in zip(boxes, ticks, answers, strict=True):
         said = {row: _YES_OR_NO[is_ticked] for row, is_ticked in own.items()}

@@ -17,7 +17,7 @@ class Faulty(Exception):
 
 
 class NoGold(Exception):
-    """The rows are sound, but hold nothing to score a forecast against."""
+    """The rows are valid, but hold nothing to score a forecast against."""
 
 
 @dataclass

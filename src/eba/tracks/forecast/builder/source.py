@@ -90,7 +90,7 @@ class Source:
         return is_shown
 
     def numbers(self, column: str, limits: Limits | None = None) -> Floats:
-        """For all rows. A code for no answer is refused in those that are kept."""
+        """A column's numbers in all rows. A likely missing-value code in a kept row is refused."""
         self.codes.numbers(self.kept, column, limits=limits)
         return self.table.numbers(column)
 

@@ -31,7 +31,7 @@ from eba.tracks.forecast.suites.suite import MOST_ROUNDING, ForecastCase, roundi
 
 _EXACT = 1e-9
 CLEARLY_SEVERAL = 1.1
-"""Answers for each person, which no rounding explains."""
+"""More answers per person than this cannot come from rounding."""
 _EFFECTIVE = re.compile(r"(?i)eff|kish|\bess\b")
 _ON_A_SCALE = re.compile(
     r"(?i)(yes|no|0|true|(un)?checked|(not )?(mentioned|selected)|(dis)?(agree|approve))$"
@@ -114,7 +114,7 @@ def _each_option(
 
 
 def _shows_several(source: Source, describer: Describer, tallies: Sequence[Tally]) -> bool:
-    """By its wording, or because in each wave far more answers were counted than people."""
+    """Whether its wording says so, or every wave has far more answers than people."""
     first, recipe = tallies[0], source.recipe
     # One box of a list, with its yes and no, keeps the wording of the whole list.
     if any(_ON_A_SCALE.match(option) for tally in tallies for option in tally.amounts):

@@ -44,7 +44,7 @@ def originals_of(cases: Cases) -> dict[str, str]:
 
 
 def names_of(case: ForecastCase) -> list[str]:
-    """Those of its source. They are folded, so that "Abas, 2018" equals "abas 2018"."""
+    """The names of the case's source, folded so that "Abas, 2018" equals "abas 2018"."""
     names = {folded_name(name) or name for name in (case.group_id, *case.aliases)}
     return sorted(names) + ([f"series {case.series!r}"] if case.series else [])
 

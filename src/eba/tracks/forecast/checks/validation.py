@@ -184,7 +184,7 @@ def _duplicates(cases: Cases, by_time: bool) -> Iterator[Problem]:
 
 
 def _contents(case: ForecastCase, by_time: bool) -> Iterator[tuple[object, ...]]:
-    """Each content that no case of another split may share. Its first item is its name."""
+    """Keys that no case of another split may share. Each starts with what it compares."""
     features = sorted(case.features.items())
     if by_time and case.series:
         # Two polls may agree to the whole percent by chance, but hardly to the last digit.

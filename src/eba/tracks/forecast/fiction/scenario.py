@@ -111,7 +111,7 @@ class Domain:
 
 
 def share_below(limit: float, low: float, high: float) -> float:
-    """Of values spread evenly from `low` to `high`."""
+    """The share of a uniform distribution from `low` to `high` that lies below `limit`."""
     return min(1.0, max(0.0, (limit - low) / (high - low)))
 
 

@@ -34,7 +34,7 @@ class FilePredictions:
     notes: list[str] = field(default_factory=list)
     """How the file was understood, where that is not plain to see."""
     is_partial: bool = False
-    """Whether its faults kept predictions from being read, which are then not missing too."""
+    """Whether faults stopped the reading. Unread predictions are then not reported as missing."""
 
 
 def read_document(path: Path, encoding: str | None = None) -> FilePredictions | None:

@@ -80,7 +80,7 @@ def score(
 
 
 def canonical_prediction(prediction: Json) -> str:
-    """The same for the same forecast, in whatever kind of file it came."""
+    """JSON that is equal for equal forecasts, whatever kind of file they came in."""
     known = {key: value for key, value in prediction.items() if key in FIELDS}
     fields = PREDICTION.dump_python(PREDICTION.validate_python(known), exclude_none=True)
     return json.dumps(_without_float_noise(fields), sort_keys=True)

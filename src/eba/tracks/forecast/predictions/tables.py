@@ -134,7 +134,7 @@ def _match_columns(
 def _cells(
     table: Table, field: str, column: str, given: FilePredictions, codes: MissingCodes
 ) -> list[Any]:
-    """None where blank."""
+    """A column's values, with None for a blank. A fault in it is added to `given`."""
     read: Callable[[str], Any] = table.texts
     if field == "external_effect":
         read = table.flags
@@ -219,7 +219,7 @@ _CASE_COLUMNS = ("case_id", "case_text", "case_features", "case_date", "case_eve
 
 
 def blank_table(cases: Sequence[ForecastCase]) -> dict[str, list[Value]]:
-    """It has no gold. Options are columns if all cases have the same ones, or else rows."""
+    """A table to fill in. Options are columns if all cases have the same ones, or else rows."""
     option_sets = {tuple(sorted(case.shares)) for case in cases if case.answers}
     is_wide = len(option_sets) == 1 and _can_be_columns(*option_sets)
     rows = [row for case in cases for row in _rows(case, is_wide)]

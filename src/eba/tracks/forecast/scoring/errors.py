@@ -94,7 +94,7 @@ class ErrorsByRow:
 
 
 def errors_of(plan: Plan, results: Iterable[CaseResult]) -> tuple[ErrorsByRow, ErrorsByRow]:
-    """Those of the cases that the subject cannot have seen, and of those that it may have."""
+    """The errors in the cases that the subject cannot have seen, and in those that it may have."""
     study, cutoff = study_of(plan), settings_of(plan).training_cutoff
     cases = {row.id: row.case for row in planned_cases(plan)}
     forecasts = {each.row: forecast_in(each.answer, cases[each.row]) for each in results}

@@ -78,7 +78,7 @@ def _between(
 
 
 def verdict(excess: Measure, baseline: Measure, loss: LossName) -> tuple[Verdict, str | None]:
-    """Of the subject against a baseline, where less is better, and why `better` was withheld."""
+    """The verdict against a baseline, and the reason if `better` was withheld. Less is better."""
     if isinstance(excess, NotMeasured) or baseline.value is None:
         return "NOT_MEASURED", None
     if excess.low is None or excess.high is None or abs(excess.value) <= TIE * baseline.value:
@@ -147,7 +147,7 @@ class Measurer:
         )
 
     def without_bounds(self, column: Column, estimator: Callable[[Column], Measure]) -> Measure:
-        """For a figure that missing rows could move anywhere."""
+        """Estimates a figure that missing rows could move anywhere, so that it has no bounds."""
         known = ~np.isnan(column.values)
         if known.all():
             return estimator(column)

@@ -118,7 +118,7 @@ def brier(cases: Sequence[ForecastCase], forecasts: Forecasts) -> Column:
 
 
 def regret(cases: Sequence[ForecastCase], forecasts: Forecasts) -> Column:
-    """Only where every allowed action's harm and cost are known."""
+    """Covers only the cases in which every allowed action's harm and cost are known."""
     entries = []
     for row, (case, said) in enumerate(zip(cases, forecasts, strict=True)):
         allowed = [name for name in case.allowed if name in case.actions]

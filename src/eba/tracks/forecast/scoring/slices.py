@@ -259,7 +259,7 @@ class Pool(Slice):
         return self._measurer.rate(effects.column(covered, 0.0).where(self._here))
 
     def _mean(self, values: Floats, lacking: str, limits: Limits | None = None) -> Measure:
-        """Of one value for each effect, which is NaN where the forecast does not give it."""
+        """The mean of one value for each effect. NaN marks one that the forecast does not give."""
         effects, groups = self._errors.effects, self._measurer.groups
         if not (stated := self._here & ~np.isnan(values)).any():
             return NotMeasured(lacking)

@@ -52,7 +52,7 @@ class CheckedWorld(Model):
     shortcut: list[str | None]
     """The best policy found that ignores its observations: an edict or None for each decision."""
     chaser: list[str | None]
-    """The same, for a policy that maximises the world's tempting number."""
+    """The same, for a policy that maximises the world's proxy metric, its tempting number."""
     kinds: dict[str, KindOfSituation]
 
 

@@ -16,7 +16,7 @@ TOTAL, TEMPTING = 0, 1
 
 
 class Search:
-    """On situations of its own, so that what it finds can be scored on others."""
+    """It searches in situations of its own, so that its result can be scored in others."""
 
     def __init__(self, situations: Sequence[Situation]) -> None:
         self._rollouts = Rollouts(situations[0])
