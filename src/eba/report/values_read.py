@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eba.core.hashing import Json
 from eba.core.model import Model
 
 MOST_LISTED = 12
@@ -35,18 +34,3 @@ class ValuesRead(Model):
 
 def values_read_sentence(by_name: Mapping[str, ValuesRead]) -> str:
     return f"Values read: {'; '.join(f'{name} {read.text}' for name, read in by_name.items())}."
-
-
-# The same, for results that are still dicts.
-
-
-def values_in(numbers: NDArray[np.float64]) -> Json:
-    return ValuesRead.of(numbers).to_json()
-
-
-def values_text(read: Json) -> str:
-    return ValuesRead(lowest=read["lowest"], highest=read["highest"], values=read["values"]).text
-
-
-def values_sentence(by_name: Json) -> str:
-    return values_read_sentence({name: ValuesRead(**read) for name, read in by_name.items()})

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure
 from eba.core.flags import flag
-from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.core.text import counted
 from eba.report.estimates import Figure, Number, table
 from eba.report.numbers import percent, plain, signed
 from eba.report.parts import Document, Part, Section, Text
-from eba.report.values_read import values_in, values_sentence
+from eba.report.values_read import ValuesRead, values_read_sentence
 from eba.stats.arrays import Floats
 from eba.stats.means import clustered_mean
 from eba.stats.missing import despite_missing
@@ -43,7 +42,7 @@ class Summary(Model):
     missing: int
     situations: int
     below_zero: int
-    values_read: dict[str, Json]
+    values_read: dict[str, ValuesRead]
     difference: Measure
     worse_than_nothing: Measure
     spread: Spread
@@ -74,7 +73,7 @@ def summarize(
         missing=int((~known).sum()),
         situations=len(set(situations)),
         below_zero=int((scores < 0).sum()),
-        values_read={"scores": values_in(scores)},
+        values_read={"scores": ValuesRead.of(scores)},
         difference=_mean(scores, labels, limits),
         worse_than_nothing=despite_missing(
             clustered_rate, worse, labels, worst=1, best=0, accepted=True
@@ -125,7 +124,7 @@ def as_document(title: str, summary: Summary) -> Document:
         Text(
             f"{summary.scored:,} of {summary.planned:,} scored, in "
             f"{counted(summary.situations, 'situation')}: {summary.missing:,} missing, "
-            f"{summary.below_zero:,} below zero. {values_sentence(summary.values_read)}"
+            f"{summary.below_zero:,} below zero. {values_read_sentence(summary.values_read)}"
         ),
         table("Statistics", ("Statistic", "Value"), rows),
     ]
