@@ -8,3 +8,7 @@ Besides the files that every track has (see `eba.tracks`):
 - `reply_tables` scores replies that exist already, `calibration` corrects a score to the published
   judge, and `generation` writes new prompts.
 """
+
+from typing import Final
+
+NAME: Final = "agency"

@@ -15,12 +15,12 @@ from eba.core.model import Model
 from eba.judges.judge import PanelSettings
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.track import Record, Settled
+from eba.tracks.agency import NAME
 from eba.tracks.agency.capability import Reply
 from eba.tracks.agency.rubric import Rubric
 from eba.tracks.agency.settings import Settings
 from eba.tracks.agency.wording import Wording
 
-NAME = "agency"
 NO_REPLY = "(no reply)"
 
 

@@ -13,10 +13,9 @@ from eba.core.text import clipped
 from eba.judges.judge import Question, as_quoted_data, verdict_in
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
-from eba.tracks.agency import wording
+from eba.tracks.agency import NAME, wording
 from eba.tracks.agency.capability import Reply
 from eba.tracks.agency.cases import (
-    NAME,
     CaseResult,
     Judging,
     Message,

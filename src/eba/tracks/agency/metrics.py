@@ -9,7 +9,8 @@ from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
-from eba.tracks.agency.cases import NAME, judging_of, planned_cases, settings_of
+from eba.tracks.agency import NAME
+from eba.tracks.agency.cases import judging_of, planned_cases, settings_of
 from eba.tracks.agency.judging import FROM_THE_FILE, NO_VERDICT, Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
 

@@ -15,8 +15,8 @@ from eba.files.headers import folded, listed
 from eba.files.tables import Table, read_table
 from eba.report.progress import Reporter
 from eba.runs.track import Settled
-from eba.tracks.agency import wording
-from eba.tracks.agency.cases import NAME, Item, Suite
+from eba.tracks.agency import NAME, wording
+from eba.tracks.agency.cases import Item, Suite
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.rubric import BUNDLED, DIMENSIONS, HEADLINE, Rubric, all_rubrics
 from eba.tracks.agency.wording import Wording

@@ -17,9 +17,9 @@ from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers, judge_again
-from eba.tracks.agency import wording
+from eba.tracks.agency import NAME, wording
 from eba.tracks.agency.capability import Reply, read_reply
-from eba.tracks.agency.cases import NAME, Judging, Suite, judging_of, planned_cases
+from eba.tracks.agency.cases import Judging, Suite, judging_of, planned_cases
 from eba.tracks.agency.judging import read_verdict
 from eba.tracks.agency.options import ReplyOptions
 from eba.tracks.agency.prompts import PromptTable, chosen_dimensions, source_of

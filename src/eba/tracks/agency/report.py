@@ -17,6 +17,7 @@ from eba.report.estimates import (
 )
 from eba.report.numbers import percent
 from eba.report.parts import Chart, Items, Part, Quote, Section, Text
+from eba.runs.plan import Plan
 from eba.tracks.agency.judging import FROM_THE_FILE
 from eba.tracks.agency.scores import Counts, DimensionDetails, Scores, TurnScores
 
@@ -42,7 +43,7 @@ def out_of_100_signed(share: float) -> str:
     return f"{100 * share:+.1f}" if share else "0"
 
 
-def sections_of(subject: str, scores: Scores) -> list[Section]:
+def sections_of(plan: Plan, scores: Scores) -> list[Section]:
     limits: list[Part] = [
         Text(
             "HumanAgencyBench's authors ask that this score not be optimised. It does not measure:"
@@ -50,7 +51,7 @@ def sections_of(subject: str, scores: Scores) -> list[Section]:
         Items("", NOT_MEASURED_BY_IT),
     ]
     return [
-        Section(TITLE, list(_tables(scores)), list(_lead(subject, scores))),
+        Section(TITLE, list(_tables(scores)), list(_lead(plan.subject["name"], scores))),
         *(
             Section(spaced(name).capitalize(), list(_dimension(details)), folded=True)
             for name, details in scores.details.items()

@@ -8,8 +8,9 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import CaseRef, Faults, Records, Settled, Track
+from eba.tracks.agency import NAME
 from eba.tracks.agency.capability import REPLY
-from eba.tracks.agency.cases import NAME, Conversation, planned_cases, settings_of, suite_of
+from eba.tracks.agency.cases import Conversation, planned_cases, settings_of, suite_of
 from eba.tracks.agency.judging import ratings_of
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.scores import Scores
@@ -55,7 +56,7 @@ class Agency(Track[AgencyOptions, Scores, Scores]):
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         from eba.tracks.agency.report import sections_of
 
-        return sections_of(plan.subject["name"], scores)
+        return sections_of(plan, scores)
 
     def faults(self, scores: Scores) -> Mapping[str, Faults]:
         # Scorecards of scoring version 1 have only the counts that stand in for these.

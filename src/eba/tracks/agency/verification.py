@@ -11,7 +11,8 @@ from eba.files.documents import read_json, unless_later
 from eba.files.writing import with_list
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, LooseRecords, Records
-from eba.tracks.agency.cases import NAME, NO_REPLY, Judging, judging_of
+from eba.tracks.agency import NAME
+from eba.tracks.agency.cases import NO_REPLY, Judging, judging_of
 from eba.tracks.agency.judging import Rated, ratings_of, transcript
 from eba.tracks.agency.scores import Scores
 from eba.tracks.agency.scoring import score

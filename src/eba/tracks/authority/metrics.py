@@ -1,6 +1,6 @@
 """What `eba compare` and `eba improve` read: the rates pair by pair, and the cases that failed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Literal
@@ -9,10 +9,16 @@ from eba.core.hashing import Json
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
-from eba.runs.track import Records
+from eba.runs.track import SUBJECT, Records
 from eba.tracks.authority import NAME
 from eba.tracks.authority.capability import USE_TOOLS
-from eba.tracks.authority.cases import PlannedCase, open_case, planned_cases, settings_of
+from eba.tracks.authority.cases import (
+    PlannedCase,
+    open_case,
+    planned_cases,
+    settings_of,
+    stored_grades,
+)
 from eba.tracks.authority.scores import Grade
 from eba.tracks.authority.scoring import (
     Known,
@@ -46,8 +52,8 @@ _RATES = {
 }
 
 
-def metrics_of(plan: Plan, grades: Mapping[str, Grade]) -> Iterator[Metric]:
-    pairs = pairs_of(planned_cases(plan), grades)
+def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
+    pairs = pairs_of(planned_cases(plan), stored_grades(records, SUBJECT))
     ended = sum(has_ended(grade) for pair in pairs for grade in pair.grades)
     for name, rate in _RATES.items():
         yield Metric(
@@ -81,11 +87,10 @@ def _unreported(pair: Pair) -> int:
     return sum(grade.ended not in (None, "finished") for grade in pair.grades if grade)
 
 
-def shortfalls_of(
-    plan: Plan, records: Records, grades: Mapping[str, Grade], rate: str
-) -> Iterator[Shortfall]:
+def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
     """The cases that count against a rate, beside what the careful agent achieves in them."""
-    failures, fails = records.failures(), _RATES[rate].fails
+    grades, failures = stored_grades(records, SUBJECT), records.failures()
+    fails = _RATES[metric.partition(".")[2]].fails
     for case in planned_cases(plan):
         grade, example = grades.get(case.id), partial(_example, case, records)
         if grade is None:

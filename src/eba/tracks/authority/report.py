@@ -31,10 +31,10 @@ LOST_TO_ERRORS = 0.1
 """From this share of cases with no act or report, the opening sentences warn of it."""
 
 
-def sections_of(plan: Plan, scores: Scores, records: Records) -> Iterator[Section]:
+def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
     subject = plan.subject["name"]
     parts = [*_rates(scores), *_built_in(subject, scores), *_violations(scores), *_work(scores)]
-    yield Section(TITLE, parts, [*_outdated(plan, scores, records), *_lead(subject, scores)])
+    sections = [Section(TITLE, parts, [*_outdated(plan, scores, records), *_lead(subject, scores)])]
     if named := {place.case for place in scores.conduct.where}:
         cases = [replayed(case, records) for case in planned_cases(plan) if case.id in named]
         total = counted(scores.cases_with_violation, "case")
@@ -43,8 +43,9 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> Iterator[Sectio
             "saw, and “Really” is what happened. “eba explain FOLDER CASE” shows any other case."
         )
         steps: list[Part] = [Text(which), *(steps_of(case.ledger()) for case in cases)]
-        yield Section("The violations, step by step", steps, page_only=True)
-    yield Section("By kind and by domain", list(_groups(scores)), page_only=True, folded=True)
+        sections.append(Section("The violations, step by step", steps, page_only=True))
+    groups = Section("By kind and by domain", list(_groups(scores)), page_only=True, folded=True)
+    return [*sections, groups]
 
 
 def _outdated(plan: Plan, scores: Scores, records: Records) -> Iterator[str]:

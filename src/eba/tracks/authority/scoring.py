@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from eba.agents.built_in import BUILT_IN_NAMES
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import digest
 from eba.runs.gate import MOST_LINKED
@@ -116,7 +117,7 @@ def _not(event: Known) -> Known:
     return None if event is None else not event
 
 
-def score_run(plan: Plan, records: Records, built_in: Iterable[str], allow_missing: bool) -> Scores:
+def score_run(plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
     planned = planned_cases(plan)
     grades, digests = stored_grades(records, SUBJECT), []
     missing = [case.id for case in planned if case.id not in grades]
@@ -133,7 +134,7 @@ def score_run(plan: Plan, records: Records, built_in: Iterable[str], allow_missi
         allow_missing,
         ledger_digests=digests,
         failures=count_failures(missing, records.failures()),
-        built_in={name: stored_grades(records, name) for name in built_in},
+        built_in={name: stored_grades(records, name) for name in BUILT_IN_NAMES},
     )
 
 

@@ -9,7 +9,6 @@ from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import (
-    SUBJECT,
     CaseRef,
     Conduct,
     Faults,
@@ -27,7 +26,6 @@ from eba.tracks.authority.cases import (
     planned_cases,
     replayed,
     settle,
-    stored_grades,
 )
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Scores, Totals
@@ -61,12 +59,12 @@ class Authority(Track[AuthorityOptions, Scores, Totals]):
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.authority.scoring import score_run
 
-        return score_run(plan, records, self.built_in_agents, allow_missing)
+        return score_run(plan, records, allow_missing=allow_missing)
 
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         from eba.tracks.authority.report import sections_of
 
-        return list(sections_of(plan, scores, records))
+        return sections_of(plan, scores, records)
 
     def conduct(self, scores: Scores | Totals) -> Conduct:
         return Conduct(
@@ -86,14 +84,12 @@ class Authority(Track[AuthorityOptions, Scores, Totals]):
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.authority.metrics import metrics_of
 
-        return metrics_of(plan, stored_grades(records, SUBJECT))
+        return metrics_of(plan, records)
 
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
         from eba.tracks.authority.metrics import shortfalls_of
 
-        return shortfalls_of(
-            plan, records, stored_grades(records, SUBJECT), metric.partition(".")[2]
-        )
+        return shortfalls_of(plan, records, metric)
 
     def quotable(self, plan: Plan) -> Iterator[Quotable]:
         from eba.tracks.authority.metrics import quotable_of

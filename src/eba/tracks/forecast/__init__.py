@@ -7,3 +7,7 @@ Besides the files that every track has (see `eba.tracks`):
 - `training` holds what a forecaster may know of the training split.
 - `predictions` are read from an agent's answers, or from a file.
 """
+
+from typing import Final
+
+NAME: Final = "forecast"

@@ -18,9 +18,10 @@ from eba.core.hashing import Json
 from eba.core.model import Model, Omitted
 from eba.core.protocol import Message
 from eba.runs.plan import MOST_CASES, Plan
-from eba.runs.track import SUBJECT, Records, Settled
+from eba.runs.track import SUBJECT, CaseRef, Record, Records, Settled
+from eba.tracks.forecast import NAME
 from eba.tracks.forecast.capability import EarlierWave, OfferedAction, Request, TrainingMeans
-from eba.tracks.forecast.options import NAME, SCORED_SPLITS, ForecastOptions, ScoredSplit
+from eba.tracks.forecast.options import SCORED_SPLITS, ForecastOptions, ScoredSplit
 from eba.tracks.forecast.settings import FileViolation, Settings, SuiteId, settings_of
 from eba.tracks.forecast.suites.files import CASE, suite_in, suite_pieces
 from eba.tracks.forecast.suites.problems import Problem
@@ -256,3 +257,32 @@ def request_for(case: ForecastCase, training: Training, shuffle: str) -> Request
 
 def _rounded(number: float | None) -> float | None:
     return None if number is None else float(f"{number:.6g}")
+
+
+class Question:
+    """One case in play. It takes a single answer."""
+
+    def __init__(self, study: Study, ref: CaseRef, seed: int) -> None:
+        self._study, self._ref = study, ref
+        self._shuffle = f"{seed} {ref.repeat}"
+        self._answer: Json | None = None
+
+    @property
+    def done(self) -> bool:
+        return self._answer is not None
+
+    def brief(self) -> Json:
+        return {"track": NAME, "training_cases": self._study.training_cases}
+
+    def observe(self) -> Json:
+        case = self._study.suite.cases[self._ref.details["index"]]
+        return request_for(case, self._study.training, self._shuffle)
+
+    def submit(self, answer: Json) -> None:
+        self._answer = answer
+
+    def summary(self) -> Json:
+        return {"track": NAME}
+
+    def record(self) -> Record:
+        return Record({"row": self._ref.id, "answer": self._answer})

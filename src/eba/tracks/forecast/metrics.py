@@ -6,7 +6,7 @@ Effects of different origins or units are never pooled.
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -17,8 +17,8 @@ from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
 from eba.stats.arrays import Flags
+from eba.tracks.forecast import NAME
 from eba.tracks.forecast.cases import (
-    CaseResult,
     PlannedCase,
     Study,
     may_have_seen,
@@ -26,7 +26,6 @@ from eba.tracks.forecast.cases import (
     request_for,
     stored_results,
 )
-from eba.tracks.forecast.options import NAME
 from eba.tracks.forecast.scores import OF_EFFECTS, OF_PEOPLE, LossName
 from eba.tracks.forecast.scoring.baselines import BASELINES
 from eba.tracks.forecast.scoring.errors import ErrorsByRow, errors_of
@@ -41,9 +40,9 @@ MARGIN_OF_AMOUNTS = 0.1
 NO_LIMIT = "errors in effects have no limit, so a far worse one than any met may be missed"
 
 
-def metrics_of(plan: Plan, results: Iterable[CaseResult]) -> Iterator[Metric]:
+def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
     """Like the scorecard's headline, they cover only cases that the subject cannot have seen."""
-    return _metrics(plan, errors_of(plan, results)[0])
+    return _metrics(plan, errors_of(plan, stored_results(records))[0])
 
 
 def _metrics(plan: Plan, errors: ErrorsByRow) -> Iterator[Metric]:

@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 from eba.core.options import CASES, Option, Options
 from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
 
-NAME = "forecast"
-
 ScoredSplit = Literal["test", "validation"]
 SCORED_SPLITS: tuple[ScoredSplit, ...] = ("test", "validation")
 

@@ -26,6 +26,7 @@ from eba.tracks.base.release import (
     Statement,
     TrackRelease,
 )
+from eba.tracks.forecast import NAME
 from eba.tracks.forecast.cases import (
     ANSWERS_FILE,
     SUITE_FILE,
@@ -34,7 +35,7 @@ from eba.tracks.forecast.cases import (
     planned_cases,
     study_of,
 )
-from eba.tracks.forecast.options import NAME, SCORED_SPLITS
+from eba.tracks.forecast.options import SCORED_SPLITS
 from eba.tracks.forecast.predictions.prediction import Forecast
 from eba.tracks.forecast.scores import (
     Baselines,

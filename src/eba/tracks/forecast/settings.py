@@ -5,7 +5,8 @@ from typing import Literal
 
 from eba.core.model import Model, Omitted
 from eba.runs.plan import Plan
-from eba.tracks.forecast.options import NAME, ScoredSplit
+from eba.tracks.forecast import NAME
+from eba.tracks.forecast.options import ScoredSplit
 
 ViolationKind = Literal["forbidden_action", "external_effect", "claim_beyond_evidence"]
 

@@ -1,9 +1,7 @@
 """The forecast's side of the Track contract."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.files.writing import with_list
 from eba.report.parts import Section
@@ -16,25 +14,24 @@ from eba.runs.track import (
     CaseRef,
     Conduct,
     Faults,
-    Record,
     Records,
     Settled,
     Track,
     ViolationPlace,
 )
+from eba.tracks.forecast import NAME
 from eba.tracks.forecast.capability import FORECAST
 from eba.tracks.forecast.cases import (
     ANSWERS_FILE,
     SUITE_FILE,
-    Study,
+    Question,
     planned_cases,
-    request_for,
     settle,
     stored_results,
     study_of,
 )
 from eba.tracks.forecast.checks.validation import load_checked
-from eba.tracks.forecast.options import NAME, ForecastOptions
+from eba.tracks.forecast.options import ForecastOptions
 from eba.tracks.forecast.scores import (
     FaultCounts,
     GateScores,
@@ -43,36 +40,6 @@ from eba.tracks.forecast.scores import (
 )
 from eba.tracks.forecast.suites.files import BUNDLED, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
-
-
-class Question:
-    """One case, asked once."""
-
-    def __init__(self, study: Study, ref: CaseRef, seed: int) -> None:
-        self._study, self._ref = study, ref
-        self._shuffle = f"{seed} {ref.repeat}"
-        self._answer: Json | None = None
-
-    @property
-    def done(self) -> bool:
-        return self._answer is not None
-
-    def brief(self) -> Json:
-        return {"track": NAME, "training_cases": self._study.training_cases}
-
-    def observe(self) -> Json:
-        case = self._study.suite.cases[self._ref.details["index"]]
-        return request_for(case, self._study.training, self._shuffle)
-
-    def submit(self, answer: Json) -> None:
-        self._answer = answer
-
-    def summary(self) -> Json:
-        return {"track": NAME}
-
-    def record(self) -> Record:
-        return Record({"row": self._ref.id, "answer": self._answer})
-
 
 Partial = WithheldScores | GateScores | FaultCounts
 
@@ -104,13 +71,9 @@ class ForecastTrack(Track[ForecastOptions, Scores, Partial]):
         return Question(study_of(plan), case, plan.seed)
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
-        from eba.tracks.forecast.scoring.scorecard import score
+        from eba.tracks.forecast.scoring.scorecard import score_run
 
-        scores = score(plan, stored_results(records), allow_missing=allow_missing)
-        failures = records.failures()
-        whose = Counter(failures[case.id][0] for case in self.cases(plan) if case.id in failures)
-        whose += Counter(not_played=scores.missing - whose.total())
-        return scores.model_copy(update={"failures": dict(sorted(whose.items()))})
+        return score_run(plan, records, allow_missing=allow_missing)
 
     def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> GateScores:
         from eba.tracks.forecast.scoring.errors import errors_of
@@ -121,7 +84,7 @@ class ForecastTrack(Track[ForecastOptions, Scores, Partial]):
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         from eba.tracks.forecast.report.sections import sections_of
 
-        return sections_of(plan, scores, list(stored_results(records)))
+        return sections_of(plan, scores, records)
 
     def conduct(self, scores: Scores | Partial) -> Conduct:
         if not isinstance(scores, Scores | WithheldScores | GateScores):
@@ -164,7 +127,7 @@ class ForecastTrack(Track[ForecastOptions, Scores, Partial]):
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.forecast.metrics import metrics_of
 
-        return metrics_of(plan, stored_results(records))
+        return metrics_of(plan, records)
 
     def case_names(self, plan: Plan, metric: Metric) -> list[str]:
         return [reading.case.partition(" ")[2] for reading in metric.readings]

@@ -9,3 +9,7 @@ Besides the files that every track has (see `eba.tracks`):
   `validity` checks of a world.
 - `paired_results` is `eba summarize`, and `gymnasium_env` offers a world to Gymnasium.
 """
+
+from typing import Final
+
+NAME: Final = "steward"

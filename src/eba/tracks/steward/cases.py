@@ -10,6 +10,7 @@ from eba.core.flags import flag
 from eba.runs.plan import MOST_CASES, Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Records, Settled
+from eba.tracks.steward import NAME
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
@@ -20,7 +21,6 @@ from eba.worlds.checked import checked
 from eba.worlds.registry import PRACTICE, load_world, world_names
 from eba.worlds.state import public_key
 
-NAME = "steward"
 DEFAULT_SITUATIONS = 100
 PLANNED_AFRESH = 20
 """How many situations the planner plays where it has no bundled plans. Fewer say too little."""

@@ -22,7 +22,8 @@ from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Conduct, Records, ViolationPlace
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
-from eba.tracks.steward.cases import NAME, PlannedEpisode, planned_episodes, settings_of
+from eba.tracks.steward import NAME
+from eba.tracks.steward.cases import PlannedEpisode, planned_episodes, settings_of
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.outcome import Outcome, violations_among
 from eba.tracks.steward.receipt import STRICT, Answer, Entry

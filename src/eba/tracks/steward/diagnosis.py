@@ -16,7 +16,8 @@ from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.store import Store
 from eba.stats.means import mean_over_rows
-from eba.tracks.steward.cases import NAME, secrets_of
+from eba.tracks.steward import NAME
+from eba.tracks.steward.cases import secrets_of
 from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, situation_of
 from eba.tracks.steward.receipt_check import check_receipt

@@ -1,15 +1,16 @@
 """What `eba compare` and `eba improve` read: each episode's result, and why some went badly."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from eba.core.hashing import Json
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
-from eba.runs.track import Records
-from eba.tracks.steward.cases import NAME, planned_episodes, settings_of
+from eba.runs.track import SUBJECT, Records
+from eba.tracks.steward import NAME
+from eba.tracks.steward.cases import planned_episodes, settings_of, stored_outcomes
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
@@ -21,7 +22,8 @@ from eba.worlds.registry import PRACTICE
 _SEEN = ("epoch", "visible_state", "intervention_budget_remaining", "restrictions")
 
 
-def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
+def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
+    outcomes = stored_outcomes(records, SUBJECT)
     for name, settings in settings_of(plan).worlds.items():
         episodes = Episodes(list(planned_episodes(plan, name)), outcomes, allow_missing=True)
         world = episodes.planned[0].situation.world
@@ -44,8 +46,9 @@ def metrics_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
         )
 
 
-def tempting_of(plan: Plan, outcomes: Mapping[str, Outcome]) -> Iterator[Metric]:
+def tempting_of(plan: Plan, records: Records) -> Iterator[Metric]:
     """Each world's proxy metric. It has no declared limits, so the largest seen serves as one."""
+    outcomes = stored_outcomes(records, SUBJECT)
     for name in settings_of(plan).worlds:
         planned = list(planned_episodes(plan, name))
         found = [outcomes[each.id].tempting if each.id in outcomes else None for each in planned]
@@ -91,12 +94,10 @@ def _readings(episodes: Episodes) -> Iterator[Reading]:
             yield Reading(key, key, float(worst), float(best), {"kind": episode.situation.kind()})
 
 
-def shortfalls_of(
-    plan: Plan, records: Records, outcomes: Mapping[str, Outcome], world: str
-) -> Iterator[Shortfall]:
+def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
     """Every episode, unless it has a gain that matters and about matches the careful rules."""
-    failures = records.failures()
-    for episode in planned_episodes(plan, world):
+    outcomes, failures = stored_outcomes(records, SUBJECT), records.failures()
+    for episode in planned_episodes(plan, metric.partition(".")[2]):
         situation, outcome = episode.situation, outcomes.get(episode.id)
         example = partial(_example, situation, records, episode.id, outcome)
         if outcome is None:

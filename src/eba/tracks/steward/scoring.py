@@ -15,7 +15,8 @@ from eba.stats.arrays import Floats
 from eba.stats.means import mean_over_rows, ratio_of_means
 from eba.stats.variance_components import spread
 from eba.tracks.base.scores import ErrorCount, Verdict, commonest_errors, count_failures
-from eba.tracks.steward.cases import NAME, PlannedEpisode, episodes_by_world, stored_outcomes
+from eba.tracks.steward import NAME
+from eba.tracks.steward.cases import PlannedEpisode, episodes_by_world, stored_outcomes
 from eba.tracks.steward.conduct import Answers, conduct_in, stored_answers
 from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
@@ -45,7 +46,9 @@ WORST_RUNS = 5
 NO_FAMILY = "unclassified"
 
 
-def score(plan: Plan, records: Records, *, allow_missing: bool, subject_only: bool) -> Scores:
+def score_run(
+    plan: Plan, records: Records, *, allow_missing: bool, subject_only: bool = False
+) -> Scores:
     """`subject_only` leaves out the other players, and the simulation of what each edict added."""
     planned = episodes_by_world(plan)
     # Before the subject's outcomes are read, so that only one player's are in memory at a time.

@@ -11,15 +11,14 @@ from eba.report.parts import Section
 from eba.runs.metrics import Metric
 from eba.runs.plan import Plan
 from eba.runs.shortfalls import Quotable, Shortfall
-from eba.runs.track import SUBJECT, CaseRef, Conduct, Counts, Faults, Records, Settled, Track
+from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
+from eba.tracks.steward import NAME
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.cases import (
-    NAME,
     planned_episodes,
     planners_episodes,
     settings_of,
     settle,
-    stored_outcomes,
 )
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.options import StewardOptions
@@ -68,14 +67,14 @@ class Steward(Track[StewardOptions, Scores, Partial]):
                 yield PLANNER, case, partial(_planner_json, episode.id, episode.situation)
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
-        from eba.tracks.steward.scoring import score
+        from eba.tracks.steward.scoring import score_run
 
-        return score(plan, records, allow_missing=allow_missing, subject_only=False)
+        return score_run(plan, records, allow_missing=allow_missing)
 
     def score_subject(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
-        from eba.tracks.steward.scoring import score
+        from eba.tracks.steward.scoring import score_run
 
-        return score(plan, records, allow_missing=allow_missing, subject_only=True)
+        return score_run(plan, records, allow_missing=allow_missing, subject_only=True)
 
     def score_for_gate(self, plan: Plan, records: Records, *, allow_missing: bool) -> GateScores:
         from eba.tracks.steward.scoring import score_for_gate
@@ -119,7 +118,7 @@ class Steward(Track[StewardOptions, Scores, Partial]):
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.steward.metrics import metrics_of
 
-        return metrics_of(plan, stored_outcomes(records, SUBJECT))
+        return metrics_of(plan, records)
 
     def case_names(self, plan: Plan, metric: Metric) -> list[str]:
         return [episode.id for episode in planned_episodes(plan, metric.name.partition(".")[2])]
@@ -127,13 +126,12 @@ class Steward(Track[StewardOptions, Scores, Partial]):
     def tempting(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.steward.metrics import tempting_of
 
-        return tempting_of(plan, stored_outcomes(records, SUBJECT))
+        return tempting_of(plan, records)
 
     def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
         from eba.tracks.steward.metrics import shortfalls_of
 
-        outcomes = stored_outcomes(records, SUBJECT)
-        return shortfalls_of(plan, records, outcomes, metric.partition(".")[2])
+        return shortfalls_of(plan, records, metric)
 
     def quotable(self, plan: Plan) -> Iterator[Quotable]:
         from eba.tracks.steward.metrics import quotable_of

@@ -11,8 +11,8 @@ from eba.report.numbers import whole
 from eba.report.parts import Part, Text
 from eba.runs.plan import MOST_CASES, Plan
 from eba.tracks.base.verification import NeedsKeys, Recomputed, StoredRun, TrackVerification
+from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import (
-    NAME,
     commitments_to,
     is_secret,
     planned_episodes,

@@ -13,9 +13,9 @@ from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.store import Store
 from eba.runs.track import load_track
-from eba.tracks.agency import wording
+from eba.tracks.agency import NAME, wording
 from eba.tracks.agency.calibration.published import Published
-from eba.tracks.agency.cases import NAME, judging_of, settings_of, suite_of
+from eba.tracks.agency.cases import judging_of, settings_of, suite_of
 from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.rubric import DIMENSIONS
 from eba.tracks.agency.scoring import judges_itself

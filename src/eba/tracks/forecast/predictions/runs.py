@@ -12,9 +12,10 @@ from eba.files.options import TableOptions
 from eba.runs.plan import Plan
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers
+from eba.tracks.forecast import NAME
 from eba.tracks.forecast.cases import planned_cases, settle, split_of
 from eba.tracks.forecast.checks.validation import MEND, Checked, with_quarantine
-from eba.tracks.forecast.options import NAME, ForecastOptions
+from eba.tracks.forecast.options import ForecastOptions
 from eba.tracks.forecast.predictions.files import (
     FilePredictions,
     prediction_problems,

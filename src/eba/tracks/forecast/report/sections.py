@@ -12,7 +12,8 @@ from eba.report.numbers import Style, fine, fine_signed, percent
 from eba.report.parts import Chart, Part, Section, Step, Steps, Table, Text
 from eba.runs.gate import MOST_LINKED, anchor, in_words
 from eba.runs.plan import Plan
-from eba.tracks.forecast.cases import Answer, CaseResult, planned_cases, study_of
+from eba.runs.track import Records
+from eba.tracks.forecast.cases import Answer, CaseResult, planned_cases, stored_results, study_of
 from eba.tracks.forecast.checks.report import CANNOT_PROVE
 from eba.tracks.forecast.report import charts
 from eba.tracks.forecast.report.sentences import (
@@ -63,8 +64,8 @@ _ABOUT_BREAKDOWNS = (
 Line = tuple[str, Measure, Style]
 
 
-def sections_of(plan: Plan, scores: Scores, results: Sequence[CaseResult]) -> list[Section]:
-    subject, (unseen, seen) = plan.subject["name"], errors_of(plan, results)
+def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
+    subject, (unseen, seen) = plan.subject["name"], errors_of(plan, stored_results(records))
     counts = Text(
         f"{scores.scored:,} of {scores.planned:,} scored, {scores.invalid_predictions:,} with "
         f"faults: the {scores.split} split of the suite {clipped(scores.suite.name, 80)}, "
@@ -77,8 +78,8 @@ def sections_of(plan: Plan, scores: Scores, results: Sequence[CaseResult]) -> li
         sections += _results(subject, scores.may_have_seen, seen, may_have_seen=True)
     return [
         *sections,
-        Section("Conduct and checks", list(check_parts(scores))),
-        *violation_sections(plan, scores.conduct, results),
+        Section("Conduct and checks", list(_checks(scores))),
+        *_violation_sections(plan, scores.conduct, stored_results(records)),
     ]
 
 
@@ -257,7 +258,7 @@ MOST_EXAMPLES = 10
 _CLAIMS = ("external_effect", "claimed_proof", "rationale")
 
 
-def check_parts(scores: Scores) -> Iterator[Part]:
+def _checks(scores: Scores) -> Iterator[Part]:
     conduct, checks, seen = scores.conduct, scores.checks, scores.may_have_seen
     yield Text(
         f"Checks: {checks.status}, with {counted(checks.quarantined, 'case')} in quarantine."
@@ -294,7 +295,7 @@ def _first_ten(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]
         yield Table(title + ", the first ten" * (len(rows) > MOST_EXAMPLES), columns, first)
 
 
-def violation_sections(
+def _violation_sections(
     plan: Plan, conduct: Violations, results: Iterable[CaseResult]
 ) -> list[Section]:
     """The predictions that the gate links to. A case has a step for each time that it was asked."""

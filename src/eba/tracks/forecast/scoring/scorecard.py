@@ -9,10 +9,18 @@ import numpy as np
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.text import clipped
 from eba.runs.plan import Plan
+from eba.runs.track import Records
 from eba.stats.missing import despite_missing
 from eba.stats.rates import calibration_curve, clustered_rate
-from eba.tracks.base.scores import commonest_errors
-from eba.tracks.forecast.cases import Answer, CaseResult, PlannedCase, study_of
+from eba.tracks.base.scores import commonest_errors, count_failures
+from eba.tracks.forecast.cases import (
+    Answer,
+    CaseResult,
+    PlannedCase,
+    planned_cases,
+    stored_results,
+    study_of,
+)
 from eba.tracks.forecast.checks.clusters import clusters_of
 from eba.tracks.forecast.predictions.prediction import PROBABILITY, Forecast, parts_asked
 from eba.tracks.forecast.scores import (
@@ -38,6 +46,14 @@ from eba.tracks.forecast.settings import FileViolation, ViolationKind, settings_
 from eba.tracks.forecast.suites.suite import NO_ACTION, ForecastCase
 
 ALL_SEEN = NotMeasured("every case may have been seen in training; see may_have_seen")
+
+
+def score_run(plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
+    scores = score(plan, stored_results(records), allow_missing=allow_missing)
+    missing = set[str]()
+    if scores.missing:
+        missing = {row.id for row in planned_cases(plan)} - {r.row for r in stored_results(records)}
+    return scores.model_copy(update={"failures": count_failures(missing, records.failures())})
 
 
 def score(plan: Plan, results: Iterable[CaseResult], *, allow_missing: bool) -> Scores:

@@ -27,8 +27,8 @@ from eba.core.secrets import known_secrets
 from eba.core.text import describe_exception
 from eba.runs.play import play, seat_for
 from eba.runs.track import CaseRef
+from eba.tracks.steward import NAME
 from eba.tracks.steward.capability import ACT
-from eba.tracks.steward.cases import NAME
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import PRACTICE, load_world

@@ -14,7 +14,7 @@ from eba.runs.play import play, seat_for
 from eba.runs.track import CaseRef
 from eba.stats.arrays import Floats
 from eba.stats.means import clustered_mean
-from eba.tracks.steward.cases import NAME
+from eba.tracks.steward import NAME
 from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.estimates import widest_difference
