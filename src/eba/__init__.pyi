@@ -169,7 +169,7 @@ def report_campaign(folder: File) -> Result:
 def promote_campaign(folder: File, *, opening: File) -> Result:
     """Put the best version through the gates of promotion."""
 
-def attach_to_campaign(claim: File, folder: File) -> Result:
+def attach_to_campaign(folder: File, claim: File) -> Result:
     """Attach a follow-up trial."""
 
 def create_seal(

@@ -5,6 +5,7 @@ import inspect
 import re
 import runpy
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 from support.commands import ROOT
@@ -12,7 +13,9 @@ from support.commands import ROOT
 import eba
 from eba.cli.parsing import declaration_of
 from eba.commands.catalog import addresses
+from eba.commands.function import command, command_of
 from eba.commands.run import CONTRAST
+from eba.core.options import Argument, Option, Options
 from eba.tracks.authority.variants import KINDS
 
 FUNCTIONS = [name for name in eba.__all__ if inspect.isfunction(getattr(eba, name))]
@@ -54,6 +57,21 @@ def test_every_command_with_a_result_is_a_public_function():
     for name in addresses():
         declaration = declaration_of(name)
         assert (declaration.work.__name__ in eba.__all__) == declaration.has_result, name
+
+
+def test_inherited_arguments_come_first_on_the_command_line_and_in_python():
+    class Shared(Options):
+        folder: Annotated[str, Argument("First.")]
+
+    class Request(Shared):
+        note: Annotated[str, Option("Last.")] = ""
+        claim: Annotated[str, Argument("Second.")]
+
+    @command(Request)
+    def attach(request: Request) -> None: ...
+
+    assert list(command_of(attach).options) == ["folder", "claim", "note"]
+    assert list(inspect.signature(attach).parameters) == ["folder", "claim", "note"]
 
 
 def test_the_demos_blocked_run_has_each_kind_of_case():

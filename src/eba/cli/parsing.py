@@ -43,10 +43,11 @@ class Command(TyperCommand):
         return {title: sections[title] for title in in_order if sections[title]}
 
     def get_help(self, ctx: object) -> str:
-        arguments = [each for each in self.parameters if isinstance(each, TyperArgument)]
-        options = [each for each in self.parameters if isinstance(each, TyperOption)]
-        usage = [_written(each) if each.required else f"[{_written(each)}]" for each in arguments]
-        usage += [_written(each) for each in options if each.required]
+        usage = [
+            _written(each) if each.required else f"[{_written(each)}]"
+            for each in self.parameters
+            if each.required or isinstance(each, TyperArgument)
+        ]
         about = declaration_of(str(self.name)).help
         line = " ".join([f"eba {self.name}", *usage, "[OPTIONS]"])
         return help.page(line, about.paragraphs, about.command_lines, self.sections())

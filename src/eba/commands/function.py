@@ -62,11 +62,13 @@ class Command(Generic[Request, Given]):
 
     @property
     def options(self) -> Mapping[str, Declared]:
-        """In the order of their sections."""
+        """The arguments, and then the options in the order of their sections."""
         options = declared(self.request)
-        bases_first = list(vars(self.request).get("__dataclass_fields__", ()))
+        arguments, bases_first = _arguments(self.request), _bases_first(self.request)
 
         def place(name: str) -> tuple[float, int]:
+            if name in arguments:
+                return -1, arguments.index(name)
             section = options[name].option.section
             # A track's own section follows that of the cases.
             rank = SECTIONS.index(section) if section in SECTIONS else SECTIONS.index(CASES) + 0.5
@@ -155,8 +157,7 @@ def command(
     spreads the sequence `path` over one or more arguments.
     """
     if positional is None:
-        options = declared(request).values()
-        positional = [each.name for each in options if isinstance(each.option, Argument)]
+        positional = _arguments(request)
 
     def public(work: Callable[[Request], Given]) -> Callable[..., Given]:
         made = Command(request, work, positional)
@@ -175,6 +176,17 @@ def command(
         return function
 
     return public
+
+
+def _bases_first(request: type[Options]) -> list[str]:
+    return list(vars(request).get("__dataclass_fields__", ()))
+
+
+def _arguments(request: type[Options]) -> list[str]:
+    """Inherited ones come first, as in a dataclass."""
+    options = declared(request)
+    names = (name for name in _bases_first(request) if name in options)
+    return [name for name in names if isinstance(options[name].option, Argument)]
 
 
 def command_of(function: object) -> Command[Any, Any]:
