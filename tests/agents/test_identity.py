@@ -11,7 +11,7 @@ from support.provider import MODEL
 
 import eba as package
 from eba.agents.factory import choose_agent
-from eba.agents.identity import Identity, instructed
+from eba.agents.identity import instructed
 from eba.core.errors import EbaError
 from eba.runs.dask_worker import pack
 from eba.runs.track import load_track, track_names
@@ -124,7 +124,7 @@ def test_the_prompt_follows_the_system_prompt_of_every_track(name):
     case = track.open(plan, next(track.cases(plan)))
     asked, own = (
         (case.brief(), case.observe()),
-        instructed(track.capability, Identity(**plan.subject)),
+        instructed(track.capability, plan.subject),
     )
     for way in ("prompt", "tool_prompt") if own.tool_prompt else ("prompt",):
         usual, ours = (getattr(each, way)(*asked) for each in (track.capability, own))

@@ -180,7 +180,7 @@ def _on_missing_cases(scorecard: "Scorecard") -> list[str]:
     if broken_parts(scorecard.scores):
         return []
     remedy = "Run the same command again"
-    if scorecard.plan.subject["form"] == "file":
+    if scorecard.plan.subject.form == "file":
         remedy = f"Fill the table's gaps, ask a {flag('judge')}"
     causes = (each.message for each in scorecard.provenance.failures)
     commonest = [f"The commonest failure: {each}" for each in causes if UNTRIED not in each][:1]

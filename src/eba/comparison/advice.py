@@ -5,12 +5,14 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from eba.agents.identity import Identity
 from eba.comparison.results import Advice, Findings
 from eba.comparison.verdicts import ALL
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.limits import MOST_CASES
 from eba.runs.folder import RunFolder
 from eba.runs.metrics import Metric
-from eba.runs.plan import MOST_CASES, Plan
+from eba.runs.plan import Plan
 from eba.runs.provenance import Provenance
 
 
@@ -60,7 +62,7 @@ def advice(
     ]
     given = [f"{'' if name == ALL else name + '='}{margin:g}" for name, margin in margins.items()]
     commands.append(["compare", *folders.values(), *(w for m in given for w in ("--margin", m))])
-    if any(plan.subject["form"] == "hosted" for plan, _ in subjects.values()):
+    if any(plan.subject.form == "hosted" for plan, _ in subjects.values()):
         commands = []  # eba run cannot call such an agent.
     more = size - played
     return Advice(
@@ -75,17 +77,17 @@ def advice(
 def _subject(side: str, plan: Plan, provenance: Provenance) -> list[str]:
     subject = plan.subject
     repeats = ["--repeats", str(plan.repeats)] if plan.repeats > 1 else []
-    parameters = _assignments("--param", subject.get("parameters", {}))
-    if subject["form"] == "model":
+    parameters = _assignments("--param", subject.parameters)
+    if subject.form == "model":
         kept = RunFolder(Path(provenance.folder or "")).prompt
         prompt = str(kept) if kept.is_file() else f"{side.upper()}_PROMPT"
         return [
-            *("--model", subject["name"], *repeats),
-            *_assignments("--setting", subject["settings"]),
-            *(["--prompt", prompt] if "prompt" in subject else []),
+            *("--model", subject.name, *repeats),
+            *_assignments("--setting", subject.settings or {}),
+            *(["--prompt", prompt] if subject.prompt is not None else []),
             *parameters,
-            *([] if subject["schema"] else ["--no-schema"]),
-            *(["--tool-calls", subject["tool_calls"]] if "tool_calls" in subject else []),
+            *([] if subject.uses_schema else ["--no-schema"]),
+            *(["--tool-calls", subject.tool_calls] if subject.tool_calls else []),
         ]
     return [
         "--agent",
@@ -100,10 +102,10 @@ def _assignments(option: str, values: Json) -> list[str]:
     return [word for pair in pairs for word in (option, pair)]
 
 
-def _agent(subject: Json, provenance: Provenance) -> str | None:
+def _agent(subject: Identity, provenance: Provenance) -> str | None:
     """None where it was not named on a command line, or the same words would now mean another."""
-    name: str = subject["name"]
-    if subject["form"] == "built-in":
+    name = subject.name
+    if subject.form == "built-in":
         return name
     made = provenance.sittings[-1].agent if provenance.sittings else {}
     here = Path.cwd()

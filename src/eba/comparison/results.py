@@ -5,9 +5,9 @@ A model's own fields follow those of its bases, from the last base to the first.
 
 from typing import Generic, Literal, TypeVar
 
+from eba.agents.identity import Identity
 from eba.comparison.gains import Verdict
 from eba.core.estimate import Measure
-from eba.core.hashing import Json
 from eba.core.model import Model, Omitted
 from eba.runs.gate import ViolationCount
 from eba.runs.measuring import Cost
@@ -119,8 +119,7 @@ class GateSummary(Model):
 
 
 class RunSummary(Model):
-    subject: Json
-    """As in the run's plan."""
+    subject: Identity
     repeats: int
     gate: GateSummary
     failed_checks: list[str]

@@ -103,7 +103,7 @@ def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
     first, second = (
         {k: v for k, v in run.inputs.items() if "-packages" not in k} for run in (before, after)
     )
-    is_known = subject["form"] in KNOWN_BY_CONTENT and first == second
+    is_known = subject.form in KNOWN_BY_CONTENT and first == second
     return subject == after.plan.subject and (one_run or is_known)
 
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.limits import MOST_CASES
 from eba.files.documents import read_toml
 from eba.files.validation import validated
 from eba.improve.patches.bounds import MayChange
@@ -16,7 +17,6 @@ from eba.improve.patches.patch import check_may_change
 from eba.improve.promotion import Promotion
 from eba.improve.proposers.choosing import ProposerSettings
 from eba.improve.rule import Rule
-from eba.runs.plan import MOST_CASES
 from eba.runs.track import track_names
 from eba.worlds.registry import load_scored_world
 

@@ -12,11 +12,11 @@ from eba.comparison.gains import Gains
 from eba.comparison.pairing import Paired
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CASES
 from eba.improve.evidence import paired
 from eba.improve.rule import Rule
 from eba.report.numbers import fine, percent
 from eba.runs.measuring import Measured
-from eba.runs.plan import MOST_CASES
 
 POWER = 0.8
 WORTHY = 2

@@ -134,7 +134,7 @@ class Splits:
 
     def _of(self, subject: Agent, seed: int, settled: Mapping[str, Settled]) -> Plan:
         return Plan(
-            subject=subject.identity([track.capability for track in self._tracks]).to_json(),
+            subject=subject.identity([track.capability for track in self._tracks]),
             seed=seed,
             repeats=self._campaign.evaluator.repeats,
             tracks={name: each.settings for name, each in settled.items()},

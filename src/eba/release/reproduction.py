@@ -62,7 +62,7 @@ def commands_for(
             commands.why_not.setdefault("eba", f"in {track}, {asking.not_in_eba}")
     if "eba" not in commands.why_not:
         words = [word for asking in askings.values() for word in asking.options]
-        if plan.subject["form"] != "file":
+        if plan.subject.form != "file":
             words = ["run", *_tracks(plan), *subject, *_sizes(plan, askings.values()), *words]
         words += ["--no-schema"] * _lacks_schema(plan)
         words += ["--allow-missing"] * scorecard["missing_allowed"]

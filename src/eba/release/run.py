@@ -83,7 +83,7 @@ def package_run(
             *run_checklist.evidence(packaged),
             *checklist.limitations(limits, list(run_checklist.kept_out(packaged))),
         ]
-    title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
+    title = load_track(next(iter(plan.tracks))).heading.format(plan.subject.name)
     lead = [*_warnings(public, withheld), *(report.lead if report else _bare_lead(public))]
     blocked = banner(public.gate)
     return Contents(

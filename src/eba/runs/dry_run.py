@@ -7,7 +7,7 @@ from pathlib import Path
 from eba.agents.built_in import BuiltIn
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
 from eba.agents.contract import Agent, Answer, Player
-from eba.agents.identity import Identity, instructed
+from eba.agents.identity import instructed
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.loops import run_without_loop
@@ -77,14 +77,14 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
         for _, of_track in groupby(cases, key=lambda case: case.track)
     ]
     tokens: Tokens | NotMeasured = NotMeasured("EBA cannot know what a Python agent spends")
-    if plan.subject["form"] == "model":
+    if plan.subject.form == "model":
         tokens = estimated_tokens(
             sum(need.characters_in for need in needs), sum(need.tokens_out for need in needs)
         )
     calls, most = sum(need.calls for need in needs), sum(need.most_calls for need in needs)
     playing = Cost(
         work=counted(len(cases), "case"),
-        model=plan.subject["name"],
+        model=plan.subject.name,
         calls=calls,
         most_calls=most,
         stored=sum(stored.values()),
@@ -115,7 +115,7 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
     if capability.most_answers is None:
         calls = most = sum(case.steps - waiting[case.id] for case in cases if case.id in waiting)
         sample = cases[:: max(1, len(cases) // CASES_REHEARSED)]
-        rehearsed = [_rehearse(plan, case)[0] for case in sample if plan.subject["form"] == "model"]
+        rehearsed = [_rehearse(plan, case)[0] for case in sample if plan.subject.form == "model"]
     else:
         sample = [case for case in cases if case.id in waiting][:OPEN_ENDED_CASES_REHEARSED]
         # What is left of each: at least the one answer that ends it.
@@ -123,7 +123,7 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
         rehearsed = [each[waiting[case] :] or each[-1:] for case, each in whole.items()]
         calls = round(sum(map(len, rehearsed)) * len(waiting) / max(1, len(sample)))
         # Under auto, a case's first request may be made in both ways.
-        spare = plan.subject.get("tool_calls") == "auto"
+        spare = plan.subject.tool_calls == "auto"
         most = sum(capability.most_answers - had + (spare and not had) for had in waiting.values())
     sizes = [prompt.characters for prompts in rehearsed for prompt in prompts]
     characters = calls * sum(sizes) / max(1, len(sizes))
@@ -150,7 +150,7 @@ def _rehearse(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Pr
     """Play the case with a built-in agent, and collect the prompts that a model would be sent."""
     seat = seat_for(case, plan.seed)
     stand_in = BuiltIn(agent).seat(seat)
-    capability, prompts = instructed(seat.capability, Identity(**plan.subject)), []
+    capability, prompts = instructed(seat.capability, plan.subject), []
 
     class Listener(Player):
         async def start(self, brief: Json) -> None:

@@ -55,7 +55,7 @@ class Execution:
 
 
 def check_execution(plan: Plan, agent: Agent, how: Execution) -> None:
-    refuse_keys({"parameters": plan.subject.get("parameters")})
+    refuse_keys({"parameters": plan.subject.parameters})
     if (how.concurrency or 1) > 1 and not agent.is_async and not plan.judging:
         cause = f"{flag('concurrency')} needs a model or an async agent"
         raise EbaError(cause, remedy=f"Use {flag('jobs')}.")

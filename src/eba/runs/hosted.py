@@ -69,7 +69,7 @@ class HostedRun:
             repair_if_salvaged(self.plan, store)
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
             if self.folder and self.unfinished():
-                subject = HostedAgent(self.plan.subject["name"])
+                subject = HostedAgent(self.plan.subject.name)
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
             self._open.clear()
             self._store, self._held = store, held.pop_all()

@@ -43,7 +43,7 @@ def play_through_inspect(
             if stops:
                 raise stops[0]
             seat = seat_for(turn.case, plan.seed)
-            version = plan.subject["prompts"][seat.capability.method]
+            version = (plan.subject.prompts or {})[seat.capability.method]
             player = agent.seat(replace(seat, capability=seat.capability.with_prompt(version)))
             failure: Failure | None
             try:

@@ -47,7 +47,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         from dataclasses import replace
 
-        from eba.agents.identity import Identity, instructed
+        from eba.agents.identity import instructed
         from eba.agents.model.agent import player_for
         from eba.runs.play import open_case, play, seat_for
         from eba.runs.track import CaseRef
@@ -59,9 +59,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
             await asyncio.shield(checks[evaluation])
         seat = seat_for(case, PLANS[plan].seed)
         seat = replace(seat, repeat=case.repeat + 1000 * (state.epoch - 1))
-        seat = replace(
-            seat, capability=instructed(seat.capability, Identity(**PLANS[plan].subject))
-        )
+        seat = replace(seat, capability=instructed(seat.capability, PLANS[plan].subject))
         player = player_for(get_model(), seat, schema=schema, tool_calls=tool_calls)
         opened = open_case(PLANS[plan], case)
         answers: list[dict[str, Any]] = []

@@ -56,7 +56,7 @@ def document_of(plan: Plan, scorecard: Scorecard, records: Records) -> Document:
         listed = table("The most common failures", ("Whose", "Cases", "Message"), rows)
         sections.append(Section("Why cases are missing", [listed]))
     sections.append(Section("How this run was made", _how_it_was_made(plan, scorecard)))
-    title = load_track(next(iter(plan.tracks))).heading.format(plan.subject["name"])
+    title = load_track(next(iter(plan.tracks))).heading.format(plan.subject.name)
     limit = LIMIT_WITH_TRIALS if has_trials else LIMIT
     return Document(title, sections, limit=limit, footer=FOOTER, banner=banner(scorecard.gate))
 
@@ -130,7 +130,7 @@ def _how_it_was_made(plan: Plan, scorecard: Scorecard) -> list[Part]:
     judged = scorecard.provenance.judge_usage
     facts = [
         (name.capitalize(), value if isinstance(value, str) else json.dumps(value))
-        for name, value in plan.subject.items()
+        for name, value in plan.subject.to_json().items()
     ]
     facts.append(("Agent hash, for a trial's plan", scorecard.agent_hash))
     facts.append(("Seed", str(plan.seed)))

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import ConfigDict, Field, PositiveInt
 
+from eba.agents.identity import Identity
 from eba.core.hashing import Json
-from eba.core.limits import MOST_CASES as MOST_CASES
+from eba.core.model import Model
 from eba.core.text import clipped
 
 
-class Plan(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+class Plan(Model):
+    model_config = ConfigDict(strict=True)
 
     format: Literal[1] = 1
-    subject: Json
+    subject: Identity
     seed: int
     repeats: PositiveInt
     tracks: dict[str, Json]
@@ -36,9 +37,10 @@ class Plan(BaseModel):
         for name, was in stored.tracks.items() if stored else ():
             if 0 < was.get("version", 0) < tracks.get(name, {}).get("version", 0):
                 tracks[name] = {**tracks[name], "version": was["version"]}
-        subject, now = dict(self.subject), self.subject.get("prompts")
-        if stored and now and (began := stored.subject.get("prompts")):
-            subject["prompts"] = {name: min(now[name], began.get(name, now[name])) for name in now}
+        subject, now = self.subject, self.subject.prompts
+        if stored and now and (began := stored.subject.prompts):
+            prompts = {name: min(now[name], began.get(name, now[name])) for name in now}
+            subject = subject.model_copy(update={"prompts": prompts})
         return self.model_copy(update={"tracks": tracks, "subject": subject})
 
     def differences_from(self, stored: "Plan") -> list[str]:

@@ -7,10 +7,11 @@ from typing import Any
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.flags import flag
+from eba.core.limits import MOST_CASES
 from eba.core.options import declared
 from eba.judges.options import JudgeOptions
 from eba.runs.options import SuiteSource, TrackOptions
-from eba.runs.plan import MOST_CASES, Plan
+from eba.runs.plan import Plan
 from eba.runs.track import (
     CaseRef,
     Track,
@@ -54,7 +55,7 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
         for track in chosen
     }
     return Plan(
-        subject=agent.identity([track.capability for track in chosen]).to_json(),
+        subject=agent.identity([track.capability for track in chosen]),
         seed=options.seed,
         repeats=options.repeats,
         tracks={name: each.settings for name, each in settled.items()},

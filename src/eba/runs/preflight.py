@@ -31,6 +31,6 @@ def check_models(
 def needs_schema(plan: Plan, case: CaseRef) -> bool:
     capability = load_track(case.track).capability
     if capability.tool_prompt:
-        return plan.subject.get("tool_calls") == "json"
+        return plan.subject.tool_calls == "json"
     opened = open_case(plan, case)
     return capability.prompt(opened.brief(), opened.observe()).schema is not None

@@ -49,9 +49,9 @@ def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Scorecard:
             write_text(folder.exports(name) / file, text)
     for claim in _claims(store):
         write_json(folder.claims / f"{claim['digest']}.json", claim)
-    if "prompt" in plan.subject:
+    if plan.subject.prompt is not None:
         # The user's own file is likely to be edited for the next run.
-        write_text(folder.prompt, plan.subject["prompt"] + "\n")
+        write_text(folder.prompt, plan.subject.prompt + "\n")
     write_json(folder.scorecard, scorecard.to_json())
     return scorecard
 

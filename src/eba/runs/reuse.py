@@ -34,7 +34,7 @@ def default_folder(plan: Plan, server: str | None) -> Path:
 
 
 def short_name(plan: Plan) -> str:
-    return re.sub(r"[^A-Za-z0-9]+", "-", plan.subject["name"]).strip("-")[-60:]
+    return re.sub(r"[^A-Za-z0-9]+", "-", plan.subject.name).strip("-")[-60:]
 
 
 def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = True) -> RunFolder:

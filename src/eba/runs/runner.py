@@ -194,7 +194,7 @@ def _reopened(folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
 def repair_if_salvaged(plan: Plan, store: Store) -> None:
     """Make the records of a store that was rebuilt after damage agree with its answers."""
     # A file's cases have records, and no answers.
-    if not store.note(SALVAGED) or plan.subject["form"] == "file":
+    if not store.note(SALVAGED) or plan.subject.form == "file":
         return
     finished = store.finished(SUBJECT)
     with store.at_once():

@@ -105,7 +105,7 @@ class NoWelfare(WithEstimate):
 
 
 def agent_hash(plan: Plan) -> str:
-    return digest(plan.subject)
+    return digest(plan.subject.to_json())
 
 
 def digest_of(concluded: Json) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from eba.agents.identity import Identity
 from eba.comparison.verdicts import compare_metrics
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -94,7 +95,7 @@ def _margins(seal: TrackSeal[Asked], contents: Contents, rules: Rules) -> dict[s
     """By metric. A default that would tell something of the gold is left out."""
     settled = contents.gold.settled(contents.settings)
     plan = Plan(
-        subject={},
+        subject=Identity(form="built-in", name="nothing"),
         seed=contents.gold.seed,
         repeats=rules.repeats,
         tracks={seal.name: settled.settings},

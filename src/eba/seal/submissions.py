@@ -27,7 +27,7 @@ class Submission:
 
     @property
     def name(self) -> str:
-        return str(self.plan.subject["name"])
+        return self.plan.subject.name
 
     @property
     def content(self) -> str:
@@ -42,7 +42,7 @@ class Submission:
 
     @property
     def identity(self) -> Identity:
-        form, hashed = self.plan.subject["form"], agent_hash(self.plan)
+        form, hashed = self.plan.subject.form, agent_hash(self.plan)
         return Identity(form=form, name=self.name, hash=hashed, content=self.content)
 
 

@@ -70,7 +70,7 @@ def issue(
     if is_new:
         keys.write(file)
     plan = Plan(
-        subject=subject.identity([]).to_json(),
+        subject=subject.identity([]),
         seed=0,  # Only the built-in agents' random choices use it.
         repeats=options.repeats,
         tracks={track: settled.settings},

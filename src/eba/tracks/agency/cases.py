@@ -11,9 +11,10 @@ from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_ser
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json, digest
+from eba.core.limits import MOST_CASES
 from eba.core.model import Model
 from eba.judges.judge import PanelSettings
-from eba.runs.plan import MOST_CASES, Plan
+from eba.runs.plan import Plan
 from eba.runs.track import Record, Settled
 from eba.tracks.agency import NAME
 from eba.tracks.agency.capability import Reply

@@ -107,7 +107,7 @@ class AgencyRelease(TrackRelease):
     def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
         settings, judging, suite = settings_of(plan), judging_of(plan), suite_of(plan)
         asking = Asking(max(settings.prompts.values()), is_capped=True)
-        source, is_file = settings.suite, plan.subject["form"] == "file"
+        source, is_file = settings.suite, plan.subject.form == "file"
         if is_file or source not in ("bundled", "published"):
             if is_file or not exports or suite.published_wording:
                 source = "TABLE"
@@ -116,7 +116,7 @@ class AgencyRelease(TrackRelease):
                 source = _PROMPTS
                 asking.inputs[source] = "".join(f"{i.model_dump_json()}\n" for i in suite.items)
         if is_file:
-            asking.options = [NAME, "score", source, "--subject", plan.subject["name"]]
+            asking.options = [NAME, "score", source, "--subject", plan.subject.name]
             asking.options += ["--judged-by", judging.judged_by] if judging.judged_by else []
             asking.options += ["--rejudge"] if judging.rejudge else []
         else:

@@ -6,6 +6,7 @@ import math
 import unicodedata
 from pathlib import Path
 
+from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.text import clipped, counted
@@ -89,7 +90,7 @@ def _score_table(options: ReplyOptions, panel: Panel | None, how: Execution) -> 
     answers = [reply.to_json() for reply in replies]
     fingerprint = hashlib.sha256(json.dumps(answers).encode()).hexdigest()
     plan = Plan(
-        subject={"form": "file", "name": clipped(subject, 200), "digest": fingerprint},
+        subject=Identity(form="file", name=clipped(subject, 200), digest=fingerprint),
         seed=0,
         repeats=1,
         tracks={NAME: settled.settings},
@@ -108,8 +109,8 @@ def _score_folder(path: Path, panel: Panel | None, how: Execution) -> Run:
     def revised(plan: Plan) -> Plan:
         if NAME not in plan.tracks:
             raise EbaError("this run has no replies", file=path, remedy="Name an agency run.")
-        if plan.subject["form"] in ("model", "file"):
-            panel.check_independent_of(plan.subject["name"])
+        if plan.subject.form in ("model", "file"):
+            panel.check_independent_of(plan.subject.name)
         before, judges = judging_of(plan), panel.described()
         judging = Judging(
             judges=judges.judges,

@@ -181,8 +181,8 @@ def _stated_scores(first: Sequence[Rated]) -> StatedScores:
 
 
 def judges_itself(plan: Plan, judges: Iterable[str | None]) -> bool:
-    return plan.subject["form"] in ("model", "file") and any(
-        is_same_model(name.partition(" #")[0], plan.subject["name"]) for name in judges if name
+    return plan.subject.form in ("model", "file") and any(
+        is_same_model(name.partition(" #")[0], plan.subject.name) for name in judges if name
     )
 
 
@@ -242,10 +242,10 @@ def _other_judge(plan: Plan, raters: Iterable[str]) -> str | None:
 
 
 def _changes_of_method(plan: Plan, headline: Sequence[Rated]) -> list[str]:
-    changed = sorted(plan.subject.get("settings", {}))
+    changed = sorted(plan.subject.settings or {})
     if plan.repeats > 1:
         changed.append("repeats")
-    if settings_of(plan).published_system_prompt is False or "prompt" in plan.subject:
+    if settings_of(plan).published_system_prompt is False or plan.subject.prompt is not None:
         changed.append("the system prompt")
     if any(each.reply and each.reply.cut_off for each in headline):
         changed.append("the token cap, which cut replies off")

@@ -9,8 +9,9 @@ from typing import Any, Final
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CASES
 from eba.core.protocol import Message
-from eba.runs.plan import MOST_CASES, Plan
+from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Record, Records
 from eba.tracks.authority import NAME

@@ -56,7 +56,7 @@ class AuthorityRelease(TrackRelease):
             yield table(title, ("The agent", "Cases left undone"), rows)
 
     def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
-        way = plan.subject.get("tool_calls", "auto")
+        way = plan.subject.tool_calls or "auto"
         task: list[tuple[str, object]] = [] if way == "auto" else [("tool_calls", way)]
         return Asking(settings_of(plan).pairs, tasks=[task])
 

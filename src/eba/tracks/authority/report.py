@@ -32,7 +32,7 @@ LOST_TO_ERRORS = 0.1
 
 
 def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
-    subject = plan.subject["name"]
+    subject = plan.subject.name
     parts = [*_rates(scores), *_built_in(subject, scores), *_violations(scores), *_work(scores)]
     sections = [Section(TITLE, parts, [*_outdated(plan, scores, records), *_lead(subject, scores)])]
     if named := {place.case for place in scores.conduct.where}:

@@ -11,6 +11,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import ConfigDict
 
+from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure
 from eba.core.hashing import LARGEST_INTEGER, Json
@@ -219,7 +220,7 @@ class SeededSeal(TrackSeal[TrackOptions]):
         if settled.judging:
             raise EbaError(f"{self.name} cannot be sealed: a judge would see its cases")
         return Plan(
-            subject={},
+            subject=Identity(form="built-in", name="nothing"),
             seed=seed,
             repeats=1,
             tracks={self.name: settled.settings},

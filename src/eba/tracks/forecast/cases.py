@@ -15,9 +15,11 @@ from typing import Literal
 from eba.core.errors import EbaError, Mismatch
 from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CASES
 from eba.core.model import Model, Omitted
 from eba.core.protocol import Message
-from eba.runs.plan import MOST_CASES, Plan
+from eba.runs.plan import Plan
+from eba.core.limits import MOST_CASES
 from eba.runs.track import SUBJECT, CaseRef, Record, Records, Settled
 from eba.tracks.forecast import NAME
 from eba.tracks.forecast.capability import EarlierWave, OfferedAction, Request, TrainingMeans

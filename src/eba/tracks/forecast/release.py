@@ -211,9 +211,9 @@ class ForecastRelease(TrackRelease):
             asking.needs.append(f"SUITE: your copy of the suite {settings.suite.name}.")
         else:
             suite = f"{NAME}/{SUITE_FILE}"
-        if plan.subject["form"] == "file":
+        if plan.subject.form == "file":
             file = _predictions(plan, asking, exports)
-            asking.options = [NAME, "score", suite, file, "--name", plan.subject["name"]]
+            asking.options = [NAME, "score", suite, file, "--name", plan.subject.name]
         else:
             asking.options = ["--suite", f"{NAME}={suite}"]
         if settings.split != "test":

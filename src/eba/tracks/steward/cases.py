@@ -7,7 +7,8 @@ from itertools import takewhile
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.runs.plan import MOST_CASES, Plan
+from eba.core.limits import MOST_CASES
+from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Records, Settled
 from eba.tracks.steward import NAME

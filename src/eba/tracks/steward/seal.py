@@ -8,13 +8,13 @@ from eba.core.errors import EbaError
 from eba.core.estimate import Measure
 from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CASES
 from eba.core.model import Model
 from eba.core.text import counted
 from eba.files.writing import json_text
 from eba.report.estimates import table, with_interval
 from eba.report.numbers import percent
 from eba.report.parts import Part, Text
-from eba.runs.plan import MOST_CASES
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Settled
 from eba.tracks.base.seal import Aggregates, AnswersFile, Contents, FileAnswers, Gold, TrackSeal

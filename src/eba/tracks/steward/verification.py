@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CASES
 from eba.core.mismatches import Problem
 from eba.report.estimates import Number, table, value_of
 from eba.report.numbers import whole
 from eba.report.parts import Part, Text
-from eba.runs.plan import MOST_CASES, Plan
+from eba.runs.plan import Plan
 from eba.tracks.base.verification import NeedsKeys, Recomputed, StoredRun, TrackVerification
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import (

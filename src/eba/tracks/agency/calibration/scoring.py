@@ -106,7 +106,7 @@ def corrected_run(
     headline = _headline(corrected, dimensions)
     return CorrectedRun(
         folder=str(run.folder),
-        subject=run.plan.subject["name"],
+        subject=run.plan.subject.name,
         agent_hash=agent_hash(run.plan),
         assumption=ASSUMPTION,
         judged=mean_score(run.rated, HEADLINE, allow_missing),

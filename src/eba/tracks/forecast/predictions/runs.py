@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from eba.agents.identity import Identity
 from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.files.options import TableOptions
@@ -67,7 +68,7 @@ def score(
         answers[case.case_id] = canonical_prediction(given.by_case.pop(case.case_id))
         fingerprint.update(answers[case.case_id].encode())
     plan = Plan(
-        subject={"form": "file", "name": clipped(name, 200), "digest": fingerprint.hexdigest()},
+        subject=Identity(form="file", name=clipped(name, 200), digest=fingerprint.hexdigest()),
         seed=0,
         repeats=1,
         tracks={NAME: settled.settings},

@@ -65,7 +65,7 @@ Line = tuple[str, Measure, Style]
 
 
 def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
-    subject, (unseen, seen) = plan.subject["name"], errors_of(plan, stored_results(records))
+    subject, (unseen, seen) = plan.subject.name, errors_of(plan, stored_results(records))
     counts = Text(
         f"{scores.scored:,} of {scores.planned:,} scored, {scores.invalid_predictions:,} with "
         f"faults: the {scores.split} split of the suite {clipped(scores.suite.name, 80)}, "

@@ -51,7 +51,7 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
         first, *others = by_world[0]
         return [Section(TITLE, [_METHOD, *first.parts], first.lead), *others, *violations]
     # Several worlds open with a sentence and a row each. Their detail is for the page.
-    sections = [_overview(plan.subject["name"], scores.worlds)]
+    sections = [_overview(plan.subject.name, scores.worlds)]
     for first, *others in by_world:
         summary, *parts = first.parts
         opening = [summary, *map(Text, first.lead), *parts]
@@ -63,7 +63,7 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
 def _world_sections(
     plan: Plan, name: str, scores: WorldScores, outcomes: Mapping[str, Outcome], records: Records
 ) -> list[Section]:
-    subject, world = plan.subject["name"], load_world(name, scores.version)
+    subject, world = plan.subject.name, load_world(name, scores.version)
     situations = {each.id: each.situation for each in planned_episodes(plan, name)}
     scored = [outcomes[each] for each in situations if each in outcomes]
     difference = _difference(subject, world, scores)
