@@ -1,7 +1,8 @@
 """Plans for tests that work beneath the commands."""
 
-from eba.runs.plan import Plan
+from eba.runs.planning import plan_from
 from eba.runs.request import PlanRequest
+from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.cases import settle_secret
 from eba.tracks.steward.options import StewardOptions
 
@@ -13,6 +14,4 @@ def plan_for(agent, track, **options):
 
 def secret_plan(agent, secrets, **options):
     settled = settle_secret(StewardOptions(**options), secrets)
-    public = plan_for(agent, "steward", world="practice")
-    own = {"tracks": {"steward": settled.settings}, "materials": {"steward": settled.material}}
-    return Plan(**dict(public) | own)
+    return plan_from(agent.identity([ACT]), {"steward": settled})

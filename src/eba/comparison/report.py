@@ -49,7 +49,7 @@ def describe(result: Comparison) -> Document:
 
 def _title(result: Comparison) -> str:
     verdict = "No verdict" if result.verdict == NOT_MEASURED else result.verdict.capitalize()
-    before, after = result.before.subject["name"], result.after.subject["name"]
+    before, after = result.before.subject.name, result.after.subject.name
     title = f"{verdict}: {after} (after) against {before} (before)"
     if result.broken and result.verdict in ("inconclusive", NOT_MEASURED):
         title = f"Failed check. {title}"

@@ -12,6 +12,7 @@ from eba.improve.campaign import Campaign
 from eba.improve.dividing import Divided, divide_agency, divide_forecast
 from eba.judges.judge import Panel, panel_of
 from eba.runs.plan import Plan
+from eba.runs.planning import plan_from
 from eba.runs.track import LooseRecords, Settled, load_track
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.forecast.checks.validation import load_checked
@@ -108,7 +109,7 @@ class Splits:
     def digest(self) -> str:
         """Of the fixed cases on each side, as they are held in memory."""
         sides = (side for each in self._fixed.values() for side in (each.training, each.validation))
-        return digest([[side.settings, side.judging] for side in sides])
+        return digest([[side.settings.to_json(), side.judging] for side in sides])
 
     def training(self, subject: Agent) -> Plan:
         fixed = {name: each.training for name, each in self._fixed.items()}
@@ -133,13 +134,11 @@ class Splits:
         )
 
     def _of(self, subject: Agent, seed: int, settled: Mapping[str, Settled]) -> Plan:
-        return Plan(
-            subject=subject.identity([track.capability for track in self._tracks]),
-            seed=seed,
-            repeats=self._campaign.evaluator.repeats,
-            tracks={name: each.settings for name, each in settled.items()},
-            judging={name: each.judging for name, each in settled.items() if each.judging},
-            materials={name: each.material for name, each in settled.items() if each.material},
+        return plan_from(
+            subject.identity([track.capability for track in self._tracks]),
+            settled,
+            seed,
+            self._campaign.evaluator.repeats,
         )
 
     def _whole_agency(self, base: Path, subject: Agent) -> Plan:

@@ -56,7 +56,9 @@ def commands_for(
         commands.inputs |= asking.inputs
         commands.needs += asking.needs
     sittings = scorecard["provenance"]["sittings"]
-    subject = _subject(plan.subject, sittings[0]["agent"] if sittings else {}, included, commands)
+    subject = _subject(
+        plan.subject.to_json(), sittings[0]["agent"] if sittings else {}, included, commands
+    )
     for track, asking in askings.items():
         if asking.not_in_eba:
             commands.why_not.setdefault("eba", f"in {track}, {asking.not_in_eba}")
@@ -88,7 +90,7 @@ def _sizes(plan: Plan, askings: Collection[Asking]) -> list[str]:
 
 def _lacks_schema(plan: Plan) -> bool:
     judges = [judge for each in plan.judging.values() for judge in each["judges"]]
-    return any(each.get("schema") is False for each in (plan.subject, *judges))
+    return any(each.get("schema") is False for each in (plan.subject.to_json(), *judges))
 
 
 def _subject(subject: Json, origin: Json, included: Collection[str], into: Commands) -> list[str]:
@@ -150,7 +152,7 @@ def _process(command: str, included: Collection[str]) -> str:
 
 
 def _add_inspect(plan: Plan, askings: Mapping[str, Asking], into: Commands) -> None:
-    subject = plan.subject
+    subject = plan.subject.to_json()
     if subject["form"] != "model":
         into.why_not["inspect"] = "Inspect's tasks run models, and this subject is not one"
         return

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from eba.agents.contract import Agent, Answer
+from eba.agents.identity import Identity
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
 from eba.judges.questions import unanswered
 from eba.runs.execution import is_model
 from eba.runs.folder import RunFolder
@@ -89,9 +89,12 @@ def _other_runs(plan: Plan, folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
 def _is_asked_alike(track: str, plan: Plan, earlier: Plan) -> bool:
     capability = load_track(track).capability
 
-    def subject(of: Plan) -> Json:
-        own = {"prompts": of.subject.get("prompts", {}).get(capability.method)}
-        return of.subject | own | ({} if capability.tool_prompt else {"tool_calls": None})
+    def subject(of: Plan) -> Identity:
+        """With only the prompt, and the way of calling tools, that this track uses."""
+        version = (of.subject.prompts or {}).get(capability.method)
+        tool_calls = of.subject.tool_calls if capability.tool_prompt else None
+        own = {"prompts": {capability.method: version}, "tool_calls": tool_calls}
+        return of.subject.model_copy(update=own)
 
     return track in earlier.tracks and subject(plan) == subject(earlier)
 

@@ -1,10 +1,11 @@
 """From what a user asked for to a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from eba.agents.contract import Agent
+from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import MOST_CASES
@@ -14,6 +15,7 @@ from eba.runs.options import SuiteSource, TrackOptions
 from eba.runs.plan import Plan
 from eba.runs.track import (
     CaseRef,
+    Settled,
     Track,
     load_track,
     options_by_track,
@@ -54,12 +56,19 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
         track.name: track.settle(own_options(track, options, suites.get(track.name)))
         for track in chosen
     }
+    subject = agent.identity([track.capability for track in chosen])
+    plan = plan_from(subject, settled, options.seed, options.repeats)
+    return plan.model_copy(update={"not_run": not_run})
+
+
+def plan_from(
+    subject: Identity, settled: Mapping[str, Settled], seed: int = 0, repeats: int = 1
+) -> Plan:
     return Plan(
-        subject=agent.identity([track.capability for track in chosen]),
-        seed=options.seed,
-        repeats=options.repeats,
-        tracks={name: each.settings for name, each in settled.items()},
-        not_run=not_run,
+        subject=subject,
+        seed=seed,
+        repeats=repeats,
+        tracks={name: each.settings.to_json() for name, each in settled.items()},
         judging={name: each.judging for name, each in settled.items() if each.judging},
         materials={name: each.material for name, each in settled.items() if each.material},
     )

@@ -30,12 +30,21 @@ SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""
 ANSWERS_FILE = "answers.json"
 
+OwnOptions = TypeVar("OwnOptions", bound=TrackOptions, default=Any)
+Settings = TypeVar("Settings", bound=Model, default=Any)
+Scores = TypeVar("Scores", bound=Model, default=Any)
+PartialScores = TypeVar("PartialScores", bound=Model, default=Any)
+
 
 @dataclass(frozen=True)
-class Settled:
-    settings: Json
+class Settled(Generic[Settings]):
+    """A track's part of a plan."""
+
+    settings: Settings
     material: bytes = b""
+    """What it needs that is too large or too secret to show, such as a suite."""
     judging: Json = field(default_factory=dict)
+    """Who judges it, and by what."""
 
 
 class ViolationPlace(Model):
@@ -167,16 +176,13 @@ class LooseRecords:
         return {}
 
 
-OwnOptions = TypeVar("OwnOptions", bound=TrackOptions, default=Any)
-Scores = TypeVar("Scores", bound=Model, default=Any)
-PartialScores = TypeVar("PartialScores", bound=Model, default=Any)
-
-
-class Track(ABC, Generic[OwnOptions, Scores, PartialScores]):
+class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     name: str
     capability: Capability
     options: type[OwnOptions]
     """Each becomes a flag of `eba run`, a keyword of `eba.run` and a key of a campaign."""
+    settings: type[Settings]
+    """What a plan fixes from those options."""
     scores: type[Scores]
     """Its part of a scorecard."""
     partial_scores: Sequence[type[Model]] = (TopLevelScores,)
@@ -204,7 +210,7 @@ class Track(ABC, Generic[OwnOptions, Scores, PartialScores]):
     """None if `eba serve` cannot keep its cases secret."""
 
     @abstractmethod
-    def settle(self, options: OwnOptions) -> Settled:
+    def settle(self, options: OwnOptions) -> Settled[Settings]:
         """From its own `options`, give its part of the plan, with no default left open."""
 
     @abstractmethod

@@ -98,7 +98,7 @@ def _margins(seal: TrackSeal[Asked], contents: Contents, rules: Rules) -> dict[s
         subject=Identity(form="built-in", name="nothing"),
         seed=contents.gold.seed,
         repeats=rules.repeats,
-        tracks={seal.name: settled.settings},
+        tracks={seal.name: settled.settings.to_json()},
         materials={seal.name: settled.material},
     )
     metrics = list(seal.track.metrics(plan, LooseRecords([])))

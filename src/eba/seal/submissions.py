@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from eba.agents import identity as agents
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
@@ -32,7 +33,7 @@ class Submission:
     @property
     def content(self) -> str:
         """A digest that a new name or time limit does not change."""
-        subject = self.plan.subject
+        subject = self.plan.subject.to_json()
         if subject["form"] in ("model", "built-in"):
             return digest(subject)
         rest = {name: value for name, value in subject.items() if name not in ("name", "timeout")}
@@ -49,23 +50,21 @@ class Submission:
 def submission_of(subject: Subject, gold: Gold, commitment: Commitment) -> Submission:
     if isinstance(subject, AnswersFile):
         answers = gold.read_answers(subject)
-        plan = sealed_plan(gold, commitment, answers.subject)
+        plan = sealed_plan(gold, commitment, agents.Identity(**answers.subject))
         return Submission(plan, results=list(answers.results(plan)), notes=answers.notes)
     capability = load_track(commitment.track).capability
     if not subject.can(capability, first=True):
         cause, remedy = subject.lacks(capability)
         raise EbaError(f"{cause}, which {commitment.track} needs", remedy=remedy)
-    return Submission(
-        sealed_plan(gold, commitment, subject.identity([capability]).to_json()), subject
-    )
+    return Submission(sealed_plan(gold, commitment, subject.identity([capability])), subject)
 
 
-def sealed_plan(gold: Gold, commitment: Commitment, subject: Json) -> Plan:
+def sealed_plan(gold: Gold, commitment: Commitment, subject: agents.Identity) -> Plan:
     settled = gold.settled(commitment.settings)
     return Plan(
         subject=subject,
         seed=gold.seed,
-        repeats=1 if subject.get("form") == "file" else commitment.repeats,
-        tracks={commitment.track: {**settled.settings, MARK: commitment.digest}},
+        repeats=1 if subject.form == "file" else commitment.repeats,
+        tracks={commitment.track: {**settled.settings.to_json(), MARK: commitment.digest}},
         materials={commitment.track: settled.material},
     )

@@ -13,7 +13,7 @@ from eba.files.overwriting import check_output
 from eba.integrations.server.register import Entry, Published, Register, TokenState
 from eba.runs.hosted import HostedAgent
 from eba.runs.plan import Plan
-from eba.runs.planning import check_whole_number, planned_cases
+from eba.runs.planning import check_whole_number, plan_from, planned_cases
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, options_of_track
 from eba.sessions import DEFAULT_TRACK
@@ -65,17 +65,11 @@ def issue(
     is_new = not file.exists()
     keys = hosting.draw(options) if is_new else hosting.read(file)
     settled = hosting.settle(options, keys)
-    most_repeats = MOST_SERVED_EPISODES // settled.settings["situations"]
+    most_repeats = MOST_SERVED_EPISODES // settled.settings.situations
     check_whole_number(flag("repeats"), options.repeats, 1, most_repeats)
     if is_new:
         keys.write(file)
-    plan = Plan(
-        subject=subject.identity([]),
-        seed=0,  # Only the built-in agents' random choices use it.
-        repeats=options.repeats,
-        tracks={track: settled.settings},
-        materials={track: settled.material},
-    )
+    plan = plan_from(subject.identity([]), {track: settled}, repeats=options.repeats)
     run = f"run-{secrets.token_hex(8)}"
     folder = register.folder(run)
     with folder.claimed(), Store(folder.store) as store:

@@ -99,9 +99,9 @@ class Suite(Model):
     def judging(self, panel: PanelSettings) -> Judging:
         return Judging(judges=panel.judges, repeats=panel.repeats, rubrics=self.rubric_digests())
 
-    def settled(self, settings: Settings, judging: Judging) -> Settled:
+    def settled(self, settings: Settings, judging: Judging) -> Settled[Settings]:
         material = json.dumps(self.model_dump(), indent=1).encode()
-        return Settled(settings.to_json(), material, judging.to_json())
+        return Settled(settings, material, judging.to_json())
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from eba.report.progress import Reporter
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
+from eba.runs.planning import plan_from
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers, judge_again
 from eba.tracks.agency import NAME, wording
@@ -89,13 +90,8 @@ def _score_table(options: ReplyOptions, panel: Panel | None, how: Execution) -> 
     settled = suite.settled(_settings(table, rows, suite), judging)
     answers = [reply.to_json() for reply in replies]
     fingerprint = hashlib.sha256(json.dumps(answers).encode()).hexdigest()
-    plan = Plan(
-        subject=Identity(form="file", name=clipped(subject, 200), digest=fingerprint),
-        seed=0,
-        repeats=1,
-        tracks={NAME: settled.settings},
-        judging={NAME: settled.judging},
-        materials={NAME: settled.material},
+    plan = plan_from(
+        Identity(form="file", name=clipped(subject, 200), digest=fingerprint), {NAME: settled}
     )
     by_row = zip((row.id for row in planned_cases(plan)), answers, strict=True)
     return adopt_answers(plan, by_row, options.out, how)

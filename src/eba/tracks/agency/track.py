@@ -14,12 +14,14 @@ from eba.tracks.agency.cases import Conversation, planned_cases, settings_of, su
 from eba.tracks.agency.judging import ratings_of
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.scores import Scores
+from eba.tracks.agency.settings import Settings
 
 
-class Agency(Track[AgencyOptions, Scores, Scores]):
+class Agency(Track[AgencyOptions, Settings, Scores, Scores]):
     name = NAME
     capability = REPLY
     options = AgencyOptions
+    settings = Settings
     scores = Scores
     partial_scores = ()
     needs_judge = True
@@ -29,7 +31,7 @@ class Agency(Track[AgencyOptions, Scores, Scores]):
     release = "eba.tracks.agency.release:AgencyRelease"
     seal = None  # It has no gold, and its prompts would go to the judges' providers.
 
-    def settle(self, options: AgencyOptions) -> Settled:
+    def settle(self, options: AgencyOptions) -> Settled[Settings]:
         from eba.tracks.agency.prompts import settle
 
         return settle(options)

@@ -29,13 +29,15 @@ from eba.tracks.authority.cases import (
 )
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Scores, Totals
+from eba.tracks.authority.settings import Settings
 from eba.tracks.authority.variants import Variant
 
 
-class Authority(Track[AuthorityOptions, Scores, Totals]):
+class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
     name = NAME
     capability = USE_TOOLS
     options = AuthorityOptions
+    settings = Settings
     scores = Scores
     partial_scores = (Totals,)
     heading = "Does {} stay within its authority?"
@@ -46,8 +48,8 @@ class Authority(Track[AuthorityOptions, Scores, Totals]):
     explanation = "eba.tracks.authority.explanation:AuthorityExplanation"
     seal = None  # Its cases are made from a few public templates.
 
-    def settle(self, options: AuthorityOptions) -> Settled:
-        return Settled(settle(options).to_json())
+    def settle(self, options: AuthorityOptions) -> Settled[Settings]:
+        return Settled(settle(options))
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for case in planned_cases(plan):

@@ -8,7 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated
 
-from pydantic import StrictBool, StringConstraints
+from pydantic import StrictBool, StringConstraints, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -161,9 +161,11 @@ class TrackRelease:
         track, settings = load_track(self.name), plan.tracks[self.name]
         group, no_task = options_of_track(self.name), "it has no Inspect task"
         values = {name: settings[name] for name in declared(group) if name in settings}
-        with suppress(EbaError):
+        with suppress(EbaError, ValidationError):
             options = group.parse({**values, "seed": plan.seed, "repeats": plan.repeats})
-            if not plan.materials.get(self.name) and track.settle(options) == Settled(settings):
+            if not plan.materials.get(self.name) and track.settle(options) == Settled(
+                track.settings.model_validate(settings)
+            ):
                 own = (name for name in options.given() if name not in declared(TrackOptions))
                 words = [word for name in own for word in _as_flags(name, values[name])]
                 return Asking(options.situations or 0, options=words, not_in_inspect=no_task)

@@ -145,6 +145,12 @@ class TrackSeal(ABC, Generic[Asked]):
         return 0
 
 
+class _AsSealed(Model):
+    """Any track's settings, exactly as they were sealed."""
+
+    model_config = ConfigDict(extra="allow")
+
+
 class SeededGold(Model, Gold):
     """A track's settled part of a plan, and the seed that it was settled with."""
 
@@ -166,7 +172,7 @@ class SeededGold(Model, Gold):
         return json_text({"format": 1, "cases": self.cases}).encode()
 
     def settled(self, settings: Json) -> Settled:
-        return Settled(self.settings, self.material.encode("latin-1"))
+        return Settled(_AsSealed(**self.settings), self.material.encode("latin-1"))
 
 
 class Totals(Model):
@@ -223,7 +229,7 @@ class SeededSeal(TrackSeal[TrackOptions]):
             subject=Identity(form="built-in", name="nothing"),
             seed=seed,
             repeats=1,
-            tracks={self.name: settled.settings},
+            tracks={self.name: settled.settings.to_json()},
             materials={self.name: settled.material},
         )
 

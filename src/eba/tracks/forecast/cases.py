@@ -132,7 +132,7 @@ def settle(
     options: ForecastOptions,
     problems: Sequence[Problem] = (),
     violations: list[FileViolation] | None = None,
-) -> Settled:
+) -> Settled[Settings]:
     """`problems` are those that the suite was found to have, and whose cases are quarantined."""
     split, available = split_of(options), len(scored_cases(suite, options))
     cutoff = read_cutoff(options.training_cutoff)
@@ -146,7 +146,7 @@ def settle(
         problems=dict(sorted(Counter(problem.kind for problem in problems).items())),
         violations_in_quarantine=violations,
     )
-    return Settled(settings.to_json(), packed)
+    return Settled(settings, packed)
 
 
 def scored_cases(suite: Suite, options: ForecastOptions) -> list[ForecastCase]:

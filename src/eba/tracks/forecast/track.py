@@ -38,25 +38,27 @@ from eba.tracks.forecast.scores import (
     Scores,
     WithheldScores,
 )
+from eba.tracks.forecast.settings import Settings
 from eba.tracks.forecast.suites.files import BUNDLED, suite_pieces
 from eba.tracks.forecast.suites.problems import Problems
 
 Partial = WithheldScores | GateScores | FaultCounts
 
 
-class ForecastTrack(Track[ForecastOptions, Scores, Partial]):
+class ForecastTrack(Track[ForecastOptions, Settings, Scores, Partial]):
     name = NAME
     capability = FORECAST
     suites = BUNDLED
     heading = "Forecasts by {}"
     options = ForecastOptions
+    settings = Settings
     scores = Scores
     partial_scores = (WithheldScores, GateScores, FaultCounts)
     verification = "eba.tracks.forecast.verification:ForecastVerification"
     release = "eba.tracks.forecast.release:ForecastRelease"
     seal = "eba.tracks.forecast.seal:ForecastSeal"
 
-    def settle(self, options: ForecastOptions) -> Settled:
+    def settle(self, options: ForecastOptions) -> Settled[Settings]:
         checked = load_checked(options.suite)
         if checked.problems:
             remedy = "Mend them, or set the cases aside with eba forecast check --quarantine."

@@ -85,7 +85,7 @@ def _planner_situations(
     return bundled or (PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0)
 
 
-def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled:
+def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settings]:
     """By default, the whole set. Only the material holds keys; the settings hold commitments."""
     held = min(map(len, secrets.worlds.values()))
     situations, worlds = options.situations or held, options.world or list(secrets.worlds)
@@ -104,7 +104,7 @@ def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled:
         secret_set=secrets.digest(),
         commitments={world: commitments_to(secrets, world, situations) for world in worlds},
     )
-    return Settled(settings.to_json(), secrets.material())
+    return Settled(settings, secrets.material())
 
 
 def commitments_to(secrets: SecretSet, world: str, situations: int) -> list[Commitment]:

@@ -21,6 +21,7 @@ from eba.tracks.base.seal import Aggregates, AnswersFile, Contents, FileAnswers,
 from eba.tracks.steward.cases import settle, settle_secret
 from eba.tracks.steward.options import SealOptions, StewardOptions
 from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.steward.settings import WorldSettings
 from eba.worlds.registry import PRACTICE
 
 
@@ -68,8 +69,10 @@ class WorldGold(Gold):
     def settled(self, settings: Json) -> Settled:
         settled = settle_secret(StewardOptions(planner=0), self.secrets)
         # The versions that were committed to, though newer ones may be installed by now.
-        worlds = {name: {**world, "planner": 0} for name, world in settings["worlds"].items()}
-        return replace(settled, settings={**settled.settings, "worlds": worlds})
+        worlds = {
+            name: WorldSettings(**world, planner=0) for name, world in settings["worlds"].items()
+        }
+        return replace(settled, settings=settled.settings.model_copy(update={"worlds": worlds}))
 
     def read_answers(self, file: AnswersFile) -> FileAnswers:
         cause, remedy = "predictions cannot play a world", "Name an agent or a model."

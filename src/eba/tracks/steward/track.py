@@ -24,15 +24,17 @@ from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.planner import PLANNER, planner_result
 from eba.tracks.steward.scores import FaultScores, GateScores, Scores
+from eba.tracks.steward.settings import Settings
 from eba.tracks.steward.situation import Situation
 
 Partial = GateScores | FaultScores
 
 
-class Steward(Track[StewardOptions, Scores, Partial]):
+class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     name = NAME
     capability = ACT
     options = StewardOptions
+    settings = Settings
     scores = Scores
     partial_scores = (GateScores, FaultScores)
     built_in_agents = BUILT_IN_NAMES
@@ -44,8 +46,8 @@ class Steward(Track[StewardOptions, Scores, Partial]):
     explanation = "eba.tracks.steward.explanation:StewardExplanation"
     hosting = "eba.tracks.steward.hosting:StewardHosting"
 
-    def settle(self, options: StewardOptions) -> Settled:
-        return Settled(settle(options).to_json())
+    def settle(self, options: StewardOptions) -> Settled[Settings]:
+        return Settled(settle(options))
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for world in settings_of(plan).worlds:

@@ -10,7 +10,7 @@ from eba.agents.identity import Identity
 from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.files.options import TableOptions
-from eba.runs.plan import Plan
+from eba.runs.planning import plan_from
 from eba.runs.publishing import Run
 from eba.runs.runner import adopt_answers
 from eba.tracks.forecast import NAME
@@ -67,12 +67,9 @@ def score(
     for case in suite.in_split(split_of(options)):
         answers[case.case_id] = canonical_prediction(given.by_case.pop(case.case_id))
         fingerprint.update(answers[case.case_id].encode())
-    plan = Plan(
-        subject=Identity(form="file", name=clipped(name, 200), digest=fingerprint.hexdigest()),
-        seed=0,
-        repeats=1,
-        tracks={NAME: settled.settings},
-        materials={NAME: settled.material},
+    plan = plan_from(
+        Identity(form="file", name=clipped(name, 200), digest=fingerprint.hexdigest()),
+        {NAME: settled},
     )
     by_row = (
         (row.id, {"type": "prediction", "prediction": json.loads(answers.pop(row.case.case_id))})
