@@ -51,7 +51,7 @@ def sections_of(plan: Plan, scores: Scores) -> list[Section]:
         Items("", NOT_MEASURED_BY_IT),
     ]
     return [
-        Section(TITLE, list(_tables(scores)), list(_lead(plan.subject["name"], scores))),
+        Section(TITLE, list(_tables(scores)), list(_lead(plan.subject.name, scores))),
         *(
             Section(spaced(name).capitalize(), list(_dimension(details)), folded=True)
             for name, details in scores.details.items()

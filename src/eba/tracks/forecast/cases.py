@@ -19,7 +19,6 @@ from eba.core.limits import MOST_CASES
 from eba.core.model import Model, Omitted
 from eba.core.protocol import Message
 from eba.runs.plan import Plan
-from eba.core.limits import MOST_CASES
 from eba.runs.track import SUBJECT, CaseRef, Record, Records, Settled
 from eba.tracks.forecast import NAME
 from eba.tracks.forecast.capability import EarlierWave, OfferedAction, Request, TrainingMeans
