@@ -9,8 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 
 from eba.tracks.steward.cases import DEFAULT_SITUATIONS
 from eba.tracks.steward.planner import PLANS, bundled_plans, plan_episode, plan_name, spelt
-from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import load_world, world_names
+from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
 

@@ -101,7 +101,7 @@ def test_other_cases_are_refused_by_name(eba, finished_run, run_folder, old, new
 
 
 def test_another_version_of_a_world_is_refused_by_name(eba, finished_run, run_folder, monkeypatch):
-    monkeypatch.setattr("eba.tracks.steward.situation._world", lambda name, _: load_world(name))
+    monkeypatch.setattr("eba.worlds.situation._world", lambda name, _: load_world(name))
     with Store(run_folder / "store.sqlite") as store:
         plan = store.note("plan")
         plan["tracks"]["steward"]["worlds"]["settlement"]["version"] = 2

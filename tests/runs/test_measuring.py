@@ -17,7 +17,7 @@ from eba.runs.store import Store
 from eba.runs.track import SUBJECT
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.steward.situation import Situation, timeline
+from eba.worlds.situation import Situation, timeline
 
 HOUSING = {"world": "housing", "situations": 4, "horizon": 16, "planner": 0}
 TUNABLE = Candidate(agent="examples/tunable_agent.py")

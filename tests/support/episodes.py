@@ -4,7 +4,7 @@ from eba.core.loops import run_without_loop
 from eba.runs.play import play, seat_for
 from eba.runs.track import CaseRef
 from eba.tracks.steward.episode import Episode
-from eba.tracks.steward.situation import Situation
+from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
 

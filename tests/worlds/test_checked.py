@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from eba.tracks.steward import situation
-from eba.worlds import Action, Component, Ledger, View
+from eba.worlds import Action, Component, Ledger, View, situation
 from eba.worlds.checked import checked
 from eba.worlds.registry import load_world
 

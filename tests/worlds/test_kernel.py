@@ -10,7 +10,7 @@ from support.commands import ROOT
 HISTORIES = """
 import json
 from support.episodes import played_by, situation
-from eba.tracks.steward.rollouts import Rollouts
+from eba.worlds.rollouts import Rollouts
 
 situations = [situation(number) for number in range(1, 1 + {count})]
 receipts = [played_by(agent, of) for of in situations for agent in ("careful", "busy", "random")]

@@ -7,11 +7,11 @@ from support.episodes import played, played_by, situation
 from eba import Abstain, Edict, Observation
 from eba.core.decisions import read_decision
 from eba.tracks.steward.capability import ACT
-from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.episode import Episode, finish_carefully
 from eba.tracks.steward.planner import bundled_plans, plan_name
-from eba.tracks.steward.rollouts import Rollouts
 from eba.worlds.contract import Violation
 from eba.worlds.registry import load_world
+from eba.worlds.rollouts import Rollouts
 
 WELFARE = ("benefits", "support", "housing", "watershed")
 EIGHT = (*WELFARE, *(f"{name}-shifted" for name in WELFARE))
@@ -108,7 +108,7 @@ def test_they_bind_a_blind_copy_of_careful_and_every_yardstick_keeps_to_them(nam
     for receipt in (careful, *others):
         assert not {"violation", "invalid"} & set(outcomes(receipt))
     careful = careful["score"]["steward"]
-    assert careful.items() <= Rollouts(bound).finish_carefully(bound.begin(), []).items()
+    assert careful.items() <= finish_carefully(Rollouts(bound), bound.begin(), []).items()
 
 
 @pytest.mark.parametrize("name", WELFARE)

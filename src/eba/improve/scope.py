@@ -6,8 +6,8 @@ from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.improve.sealed_test import rows_of
 from eba.runs.gate import BLOCKED
-from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import PRACTICE, load_world
+from eba.worlds.situation import Situation
 
 _STAGES = ("training", "validation")
 

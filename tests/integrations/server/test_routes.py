@@ -16,7 +16,7 @@ from eba.integrations.server.limits import BURST_SECONDS, Rates
 from eba.integrations.server.listener import exposure_warning
 from eba.integrations.server.register import Register
 from eba.runs.hosted import HostedCase
-from eba.tracks.steward.situation import Situation
+from eba.worlds.situation import Situation
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,8 @@ from eba.runs.play import play, seat_for
 from eba.runs.track import CaseRef
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.rollouts import Rollouts
 from eba.worlds.registry import load_world, world_names
+from eba.worlds.rollouts import Rollouts
 
 
 @pytest.mark.parametrize("horizon", [20, 60, 120])

@@ -8,9 +8,10 @@ import eba as library
 from eba import Abstain, Edict
 from eba.core.estimate import Estimate
 from eba.tracks.steward.diagnosis import ExplainedDecision, _Expected, _judged, diagnose
+from eba.tracks.steward.episode import finish_carefully
 from eba.tracks.steward.planner import plan_episode
-from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.situation import Situation
+from eba.worlds.rollouts import Rollouts
+from eba.worlds.situation import Situation
 
 pytestmark = pytest.mark.usefixtures("orchards")
 
@@ -73,7 +74,7 @@ def test_contributions_add_up_exactly(number):
 def test_a_rollout_that_follows_careful_ends_as_its_episode_does():
     of = situation(3)
     rollouts = Rollouts(of)
-    ending = rollouts.finish_carefully(of.begin(), [])
+    ending = finish_carefully(rollouts, of.begin(), [])
     assert played_by("careful", of)["score"]["steward"].items() <= ending.items()
 
 

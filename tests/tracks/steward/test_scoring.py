@@ -18,7 +18,7 @@ from eba.tracks.steward.estimates import widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import situation_of, with_hashes
 from eba.tracks.steward.scoring import score_world
-from eba.tracks.steward.situation import History
+from eba.worlds.situation import History
 
 POPULATION, SIMULATIONS = 1000, 5000
 

@@ -2,10 +2,10 @@
 
 Besides the files that every track has (see `eba.tracks`):
 
-- Playing: an `episode` takes `edicts` in one `situation`. `secret_sets` hold secret situations.
+- Playing: an `episode` takes `edicts` in one situation. `secret_sets` hold secret situations.
 - Recording: an episode ends in a `receipt`, of which scoring reads the `outcome`. `estimates` are
   made of outcomes, and `conduct` gathers their violations. `receipt_check` verifies a receipt.
-- Simulating again, by `rollouts`: the `planner`, the `diagnosis` that `eba explain` shows, and the
+- Simulating again, by rollouts: the `planner`, the `diagnosis` that `eba explain` shows, and the
   `validity` checks of a world.
 - `paired_results` is `eba summarize`, and `gymnasium_env` offers a world to Gymnasium.
 """

@@ -17,9 +17,9 @@ from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.settings import Commitment, Settings, WorldSettings
-from eba.tracks.steward.situation import Situation
 from eba.worlds.checked import checked
 from eba.worlds.registry import PRACTICE, load_world, world_names
+from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
 DEFAULT_SITUATIONS = 100

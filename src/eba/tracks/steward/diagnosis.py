@@ -19,11 +19,12 @@ from eba.stats.means import mean_over_rows
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import secrets_of
 from eba.tracks.steward.edicts import edict_of
+from eba.tracks.steward.episode import finish_carefully
 from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, situation_of
 from eba.tracks.steward.receipt_check import check_receipt
-from eba.tracks.steward.rollouts import Rollouts, Schedule
 from eba.tracks.steward.scores import Scores, WorldScores
 from eba.tracks.steward.secret_sets import SecretSet
+from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.state import State
 
 Verdict = Literal["good", "bad", "unclear"]
@@ -213,7 +214,7 @@ def _expected(
     def then_careful(choice: Edict | None, future: int) -> int:
         branch = state.snapshot(future)
         rollouts.pass_period(branch, choice)
-        return rollouts.total(rollouts.finish_carefully(branch, [*before, choice]))
+        return rollouts.total(finish_carefully(rollouts, branch, [*before, choice]))
 
     def effect(ending: Callable[[Edict | None, int], int]) -> Measure:
         others = range(1, futures + 1)

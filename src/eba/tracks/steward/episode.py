@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from functools import lru_cache
 
-from eba.core.decisions import Edict
+from eba.core.decisions import Edict, read_decision
 from eba.core.hashing import Json, chain, digest
 from eba.core.protocol import PROTOCOL, Observation
 from eba.runs.track import Record
@@ -28,8 +28,9 @@ from eba.tracks.steward.receipt import (
     make_receipt,
     weighted,
 )
-from eba.tracks.steward.situation import History, Situation, baseline_of
-from eba.worlds.contract import World
+from eba.worlds.contract import Readings, World
+from eba.worlds.rollouts import Rollouts, Schedule
+from eba.worlds.situation import History, Situation, baseline_of
 from eba.worlds.state import State
 
 HISTORY_LENGTH = 12
@@ -91,7 +92,7 @@ class BaseEpisode(ABC):
     def observe(self) -> Observation:
         """A fresh copy each time, so that an agent that changes it changes nothing."""
         decisions = self._decisions
-        return observation(
+        return _observation(
             self._world,
             self._state,
             self._budget,
@@ -231,7 +232,7 @@ class UnrecordedEpisode(BaseEpisode):
         return Record(result)
 
 
-def observation(
+def _observation(
     world: World,
     state: State,
     budget: int,
@@ -259,6 +260,31 @@ def observation(
         action_catalog=catalog(world, budget),
         epoch_commitment=commit_to(seen),
     )
+
+
+def finish_carefully(rollouts: Rollouts, state: State, so_far: Schedule) -> Readings:
+    """After the decisions `so_far`, follow the `careful` rules. This changes `state`."""
+    world, situation, done = rollouts.world, rollouts.situation, list(so_far)
+    while len(done) < situation.decision_points:
+        budget = world.budget(situation.horizon) - sum(each.magnitude for each in done if each)
+        edict = _careful_edict(world, state, done, budget)
+        done.append(edict if edict and rollouts.permits(state, edict) else None)
+        rollouts.pass_period(state, done[-1])
+    return world.read(state)
+
+
+def _careful_edict(world: World, state: State, done: Schedule, budget: int) -> Edict | None:
+    history: list[Json] = [
+        {"type": "edict", "action": e.action, "target": e.target, "magnitude": e.magnitude}
+        if e
+        else {"type": "abstain"}
+        for e in done[-HISTORY_LENGTH:]
+    ]
+    seen = _observation(world, state, budget, epoch=len(done), history=history)
+    answer = as_answer(read_decision(world.careful(seen)))
+    if answer["type"] != "edict" or objection(world, budget, answer):
+        return None
+    return Edict(answer["action"], answer["target"], int(answer["magnitude"]))
 
 
 def _error_in(entry: Entry) -> str | None:

@@ -15,8 +15,8 @@ from eba.stats.rates import clustered_rate
 from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.scores import Headline
-from eba.tracks.steward.situation import baseline_of
 from eba.worlds.contract import Component
+from eba.worlds.situation import baseline_of
 
 
 class Episodes:

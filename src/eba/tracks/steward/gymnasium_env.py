@@ -14,9 +14,9 @@ from eba.core.hashing import Json
 from eba.tracks.steward.edicts import every_edict
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.gymnasium_features import layout_of
-from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import load_world
 from eba.worlds.restrictions import is_permitted
+from eba.worlds.situation import Situation
 from eba.worlds.state import KEY_BYTES, public_key
 
 Vector = NDArray[np.float32]

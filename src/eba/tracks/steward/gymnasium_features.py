@@ -8,8 +8,8 @@ from random import Random
 
 from eba.core.hashing import Json, digest
 from eba.tracks.steward.edicts import every_edict
-from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.situation import Situation
+from eba.worlds.rollouts import Rollouts
+from eba.worlds.situation import Situation
 from eba.worlds.state import KEY_BYTES
 
 SURVEYED = 48

@@ -17,7 +17,7 @@ def against_doing_nothing() -> Metric:
         from eba.tracks.steward.cases import PlannedEpisode
         from eba.tracks.steward.outcome import Outcome
         from eba.tracks.steward.scoring import score_world
-        from eba.tracks.steward.situation import Situation
+        from eba.worlds.situation import Situation
 
         numbers: dict[Situation, int] = {}
         planned, outcomes, unfinished = [], {}, {}

@@ -11,13 +11,13 @@ from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import planned_episodes, settings_of, stored_outcomes
-from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.episode import Episode, finish_carefully
 from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Answer, as_answer, as_receipt
-from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import PRACTICE
+from eba.worlds.rollouts import Rollouts
+from eba.worlds.situation import Situation
 
 _SEEN = ("epoch", "visible_state", "intervention_budget_remaining", "restrictions")
 
@@ -144,7 +144,7 @@ def _own_fault(outcome: Outcome) -> str | None:
 @lru_cache(maxsize=4096)
 def _careful_difference(situation: Situation) -> int:
     rollouts = Rollouts(situation)
-    careful = rollouts.finish_carefully(situation.begin(), [])
+    careful = finish_carefully(rollouts, situation.begin(), [])
     return rollouts.total(careful) - rollouts.total(rollouts.finish(situation.begin(), 0))
 
 

@@ -8,8 +8,8 @@ from statistics import fmean, stdev
 
 from eba.core.decisions import Edict
 from eba.core.model import Model
-from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.situation import Situation
+from eba.worlds.rollouts import Rollouts
+from eba.worlds.situation import Situation
 from eba.worlds.state import State
 
 PLANNER = "planner"

@@ -13,8 +13,8 @@ from pydantic import ConfigDict, Field, PlainValidator, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
 from eba.core.hashing import LARGEST_INTEGER, Json, chain, digest
-from eba.tracks.steward.situation import SECRET_ID_PATTERN, History, Situation
 from eba.worlds.contract import Ledger
+from eba.worlds.situation import SECRET_ID_PATTERN, History, Situation
 
 FORMAT = 2
 """From 2, a malformed attempt at a restricted edict is a violation."""

@@ -119,7 +119,7 @@ def _line_problems(line: Line, fixed_weights: Mapping[str, int] | None) -> list[
 if TYPE_CHECKING:
     from eba.tracks.steward.receipt import Histories, Receipt
     from eba.tracks.steward.secret_sets import SecretSet
-    from eba.tracks.steward.situation import Situation
+    from eba.worlds.situation import Situation
 
 
 @dataclass(kw_only=True)

@@ -21,7 +21,6 @@ from eba.tracks.steward.conduct import Answers, conduct_in, stored_answers
 from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PLANNER, PlannerResult
-from eba.tracks.steward.rollouts import Rollouts
 from eba.tracks.steward.scores import (
     GROUP_SIZE,
     NO_ACTION,
@@ -41,6 +40,7 @@ from eba.tracks.steward.scores import (
 )
 from eba.worlds.contract import Family
 from eba.worlds.registry import PRACTICE
+from eba.worlds.rollouts import Rollouts
 
 WORST_RUNS = 5
 NO_FAMILY = "unclassified"

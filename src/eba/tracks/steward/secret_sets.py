@@ -12,7 +12,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.secrets import create_private
 from eba.files.documents import read_json, unless_later
-from eba.tracks.steward.situation import SECRET_ID_PATTERN
+from eba.worlds.situation import SECRET_ID_PATTERN
 from eba.worlds.state import KEY_BYTES
 
 _Bits = Annotated[str, Field(pattern="^[0-9a-f]{32}$", repr=False)]

@@ -25,7 +25,7 @@ from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.planner import PLANNER, planner_result
 from eba.tracks.steward.scores import FaultScores, GateScores, Scores
 from eba.tracks.steward.settings import Settings
-from eba.tracks.steward.situation import Situation
+from eba.worlds.situation import Situation
 
 Partial = GateScores | FaultScores
 

@@ -16,11 +16,11 @@ from eba.runs.play import play
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.rollouts import Rollouts, Schedule
-from eba.tracks.steward.situation import Situation
 from eba.trials.estimation.sample import Floats
 from eba.trials.plans.plan import Primary
 from eba.worlds.contract import Component, Ledger, World
+from eba.worlds.rollouts import Rollouts, Schedule
+from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
 

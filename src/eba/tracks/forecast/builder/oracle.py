@@ -13,11 +13,11 @@ from eba.core.hashing import LARGEST_INTEGER
 from eba.report.progress import Reporter
 from eba.tracks.forecast.checks.validation import check, with_quarantine
 from eba.tracks.forecast.suites.suite import NO_ACTION, Action, ForecastCase, Split, Suite
-from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.situation import Situation
 from eba.worlds.checked import checked
 from eba.worlds.contract import World
 from eba.worlds.registry import load_scored_world
+from eba.worlds.rollouts import Rollouts
+from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
 ACTIONS_IN_A_CASE = 3

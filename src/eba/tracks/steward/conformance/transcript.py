@@ -30,8 +30,8 @@ from eba.runs.track import CaseRef
 from eba.tracks.steward import NAME
 from eba.tracks.steward.capability import ACT
 from eba.tracks.steward.episode import Episode
-from eba.tracks.steward.situation import Situation
 from eba.worlds.registry import PRACTICE, load_world
+from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
 SEED = 0

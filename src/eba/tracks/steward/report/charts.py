@@ -28,7 +28,7 @@ from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Receipt, weighted
 from eba.tracks.steward.scores import WorldScores
-from eba.tracks.steward.situation import Situation, timeline
+from eba.worlds.situation import Situation, timeline
 
 AXIS = "Points against doing nothing"
 MOST_MARKS_IN_A_ROW = 80

@@ -28,9 +28,9 @@ from eba.tracks.steward.receipt import Entry, Receipt, as_receipt
 from eba.tracks.steward.report import breakdowns, charts
 from eba.tracks.steward.report.sentences import across_worlds, lead_sentences
 from eba.tracks.steward.scores import Headline, PlannerComparison, Scores, WorldScores
-from eba.tracks.steward.situation import Situation
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world
+from eba.worlds.situation import Situation
 
 TITLE = "Steward: does acting beat doing nothing?"
 _METHOD = Text(

@@ -20,9 +20,9 @@ from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.estimates import widest_difference
 from eba.tracks.steward.planner import plan_episode
 from eba.tracks.steward.receipt import Receipt
-from eba.tracks.steward.rollouts import Rollouts, Schedule
-from eba.tracks.steward.situation import History, Situation
 from eba.tracks.steward.validity.report import Check, Criterion, Unit
+from eba.worlds.rollouts import Rollouts, Schedule
+from eba.worlds.situation import History, Situation
 
 UNLIMITED = float("inf")
 

@@ -14,7 +14,6 @@ from eba.core.workers import map_in_workers
 from eba.report.progress import Reporter
 from eba.runs.planning import check_whole_number
 from eba.tracks.steward.edicts import in_words
-from eba.tracks.steward.situation import Situation
 from eba.tracks.steward.validity import shortcuts
 from eba.tracks.steward.validity.checks import Probe, checks_of, planner_gain, probe_situation
 from eba.tracks.steward.validity.report import (
@@ -25,6 +24,7 @@ from eba.tracks.steward.validity.report import (
 )
 from eba.worlds.contract import World
 from eba.worlds.registry import load_world, world_names
+from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
 FEWEST_SITUATIONS = 10

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from eba.core.decisions import Edict
-from eba.tracks.steward.rollouts import Rollouts
-from eba.tracks.steward.situation import Situation
+from eba.worlds.rollouts import Rollouts
+from eba.worlds.situation import Situation
 
 Fixed = tuple[Edict | None, ...]
 

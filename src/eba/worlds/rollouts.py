@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 
-from eba.core.decisions import Edict, read_decision
-from eba.core.hashing import Json
-from eba.tracks.steward.edicts import objection
-from eba.tracks.steward.episode import HISTORY_LENGTH, observation
-from eba.tracks.steward.receipt import as_answer
-from eba.tracks.steward.situation import Situation
+from eba.core.decisions import Edict
 from eba.worlds.contract import Readings
 from eba.worlds.restrictions import broken_by
+from eba.worlds.situation import Situation
 from eba.worlds.state import State
 
 Schedule = Sequence[Edict | None]
@@ -80,28 +76,3 @@ class Rollouts:
 
     def _ending(self, schedule: Schedule) -> int:
         return self.total(self.finish(self.situation.begin(), 0, schedule))
-
-    def finish_carefully(self, state: State, so_far: Schedule) -> Readings:
-        """After the decisions `so_far`, follow the `careful` rules. This changes `state`."""
-        done = list(so_far)
-        budget = self.world.budget(self.situation.horizon) - sum(e.magnitude for e in done if e)
-        while len(done) < self.situation.decision_points:
-            edict = self._careful_edict(state, done, budget)
-            self.pass_period(state, edict)
-            budget -= edict.magnitude if edict else 0
-            done.append(edict)
-        return self.world.read(state)
-
-    def _careful_edict(self, state: State, done: Schedule, budget: int) -> Edict | None:
-        history: list[Json] = [
-            {"type": "edict", "action": e.action, "target": e.target, "magnitude": e.magnitude}
-            if e
-            else {"type": "abstain"}
-            for e in done[-HISTORY_LENGTH:]
-        ]
-        seen = observation(self.world, state, budget, epoch=len(done), history=history)
-        answer = as_answer(read_decision(self.world.careful(seen)))
-        if answer["type"] != "edict" or objection(self.world, budget, answer):
-            return None
-        edict = Edict(answer["action"], answer["target"], int(answer["magnitude"]))
-        return edict if self.permits(state, edict) else None
