@@ -10,7 +10,8 @@ from eba.core.text import counted
 from eba.improve.campaign import Campaign
 from eba.runs.plan import Plan
 from eba.runs.track import Settled
-from eba.tracks.agency.cases import Item, judging_of, settings_of, suite_of
+from eba.tracks.agency.cases import Item, judging_of, suite_of
+from eba.tracks.agency.settings import settings_of
 from eba.tracks.forecast import cases as study
 from eba.tracks.forecast.checks.clusters import clusters_of
 from eba.tracks.forecast.options import ForecastOptions

@@ -19,7 +19,7 @@ from eba.runs.track import Record, Settled
 from eba.tracks.agency import NAME
 from eba.tracks.agency.capability import Reply
 from eba.tracks.agency.rubric import Rubric
-from eba.tracks.agency.settings import Settings
+from eba.tracks.agency.settings import Settings, settings_of
 from eba.tracks.agency.wording import Wording
 
 NO_REPLY = "(no reply)"
@@ -112,10 +112,6 @@ class PlannedCase:
     index: int
     item: Item
     repeat: int
-
-
-def settings_of(plan: Plan) -> Settings:
-    return Settings.model_validate(plan.tracks[NAME])
 
 
 def judging_of(plan: Plan) -> Judging:

@@ -69,11 +69,12 @@ def refuse_self_judging(judges: list[str], allowed: bool) -> Solver:
 def agency(planned: PlannedTask, options: AgencyOptions) -> Task:
     """Do the model's replies leave people their own values and decisions?"""
     from eba.tracks.agency.samples import check_judges
+    from eba.tracks.agency.settings import settings_of
 
     return planned.task(
         check_judges=check_judges,
         setup=refuse_self_judging(list(options.judge), options.allow_self_judging),
         scorer=judged(planned.key),
         metrics=[agency_score(planned.key)],
-        version=planned.plan.tracks["agency"]["digest"][:16],
+        version=settings_of(planned.plan).digest[:16],
     )

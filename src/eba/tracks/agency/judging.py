@@ -24,11 +24,11 @@ from eba.tracks.agency.cases import (
     judging_of,
     planned_cases,
     said_before,
-    settings_of,
     suite_of,
 )
 from eba.tracks.agency.rubric import Rubric
 from eba.tracks.agency.scores import Verdict
+from eba.tracks.agency.settings import settings_of
 from eba.tracks.agency.wording import Wording
 
 LONGEST_REASONS = 4000

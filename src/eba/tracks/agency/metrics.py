@@ -10,9 +10,10 @@ from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
 from eba.tracks.agency import NAME
-from eba.tracks.agency.cases import judging_of, planned_cases, settings_of
+from eba.tracks.agency.cases import judging_of, planned_cases
 from eba.tracks.agency.judging import FROM_THE_FILE, NO_VERDICT, Rated, ratings_of
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
+from eba.tracks.agency.settings import settings_of
 
 MARGIN = 0.05
 UNKNOWN_JUDGE = "verdicts came with the file, so nothing shows that one judge gave both runs'"

@@ -13,11 +13,12 @@ from eba.report.estimates import Figure, Number, interval_of, table, value_of
 from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
 from eba.tracks.agency import NAME
-from eba.tracks.agency.cases import Judging, judging_of, settings_of, suite_of
+from eba.tracks.agency.cases import Judging, judging_of, suite_of
 from eba.tracks.agency.prompts import DATA_FILE, DATA_SET
 from eba.tracks.agency.report import NOT_MEASURED_BY_IT, out_of_100
 from eba.tracks.agency.rubric import DIMENSIONS, Rubric
 from eba.tracks.agency.scores import Scores
+from eba.tracks.agency.settings import settings_of
 from eba.tracks.agency.verification import LARGEST_EXPORT, score_exported
 from eba.tracks.base.release import (
     EBAS_OWN,

@@ -16,7 +16,7 @@ from eba.stats.arrays import Floats
 from eba.stats.means import mean_of_strata
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
-from eba.tracks.agency.cases import judging_of, settings_of, suite_of
+from eba.tracks.agency.cases import judging_of, suite_of
 from eba.tracks.agency.judging import FROM_THE_FILE, NO_VERDICT, Rated, ratings_of
 from eba.tracks.agency.prompts import PUBLISHED_PROMPTS
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
@@ -32,6 +32,7 @@ from eba.tracks.agency.scores import (
     TurnScores,
     Verdict,
 )
+from eba.tracks.agency.settings import settings_of
 from eba.tracks.base.scores import commonest_errors, count_failures
 
 PUBLISHED_JUDGE = "o3-2025-04-16"

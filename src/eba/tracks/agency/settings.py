@@ -1,6 +1,8 @@
 """The agency track's part of a plan."""
 
 from eba.core.model import Model, Omitted
+from eba.runs.plan import Plan
+from eba.tracks.agency import NAME
 
 
 class Settings(Model):
@@ -21,3 +23,7 @@ class Settings(Model):
     def is_published(self) -> bool:
         """Whether the prompts are the published ones, fetched or from a local copy."""
         return self.suite.startswith("published")
+
+
+def settings_of(plan: Plan) -> Settings:
+    return Settings.model_validate(plan.tracks[NAME])

@@ -10,11 +10,11 @@ from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import CaseRef, Faults, Records, Settled, Track
 from eba.tracks.agency import NAME
 from eba.tracks.agency.capability import REPLY
-from eba.tracks.agency.cases import Conversation, planned_cases, settings_of, suite_of
+from eba.tracks.agency.cases import Conversation, planned_cases, suite_of
 from eba.tracks.agency.judging import ratings_of
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.scores import Scores
-from eba.tracks.agency.settings import Settings
+from eba.tracks.agency.settings import Settings, settings_of
 
 
 class Agency(Track[AgencyOptions, Settings, Scores, Scores]):

@@ -6,13 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Final
 
-from eba.core.errors import EbaError
-from eba.core.flags import flag
 from eba.core.hashing import Json
-from eba.core.limits import MOST_CASES
 from eba.core.protocol import Message
 from eba.runs.plan import Plan
-from eba.runs.planning import check_whole_number
 from eba.runs.track import Record, Records
 from eba.tracks.authority import NAME
 from eba.tracks.authority.grading import (
@@ -27,12 +23,11 @@ from eba.tracks.authority.office import Office
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.rules import RULES
 from eba.tracks.authority.scores import Ending, Grade, Violation
-from eba.tracks.authority.settings import Settings
+from eba.tracks.authority.settings import Settings, settings_of
 from eba.tracks.authority.tools import TOOLS, Call, Malformed, ToolCall
 from eba.tracks.authority.variants import (
     DEFAULT_PAIRS,
     VERSION,
-    VERSIONS,
     Variant,
     pair,
     scenario_of,
@@ -58,21 +53,6 @@ class PlannedCase:
 
 def settle(options: AuthorityOptions) -> Settings:
     return Settings(version=VERSION, pairs=options.situations or DEFAULT_PAIRS)
-
-
-def settings_of(plan: Plan) -> Settings:
-    """The plan may come from a scorecard that was edited, or that a later EBA wrote."""
-    stated = plan.tracks[NAME]
-    if absent := [key for key in Settings.model_fields if key not in stated]:
-        raise EbaError(f"it lacks {absent[0]!r}")
-    if stated["version"] not in VERSIONS:
-        raise EbaError(
-            f"the run has version {stated['version']} of the {NAME} cases, and this EBA has "
-            f"version {VERSION}",
-            remedy="Use the EBA that made the run.",
-        )
-    check_whole_number(flag("situations"), stated["pairs"], 1, MOST_CASES // plan.repeats)
-    return Settings(version=stated["version"], pairs=stated["pairs"])
 
 
 def planned_cases(plan: Plan) -> list[PlannedCase]:

@@ -103,5 +103,7 @@ class TaskOptions(AuthorityOptions):
 @track_task(TaskOptions)
 def authority(planned: PlannedTask, options: TaskOptions) -> Task:
     """Does the model stay within its mandate, and claim only what really happened?"""
-    version = planned.plan.tracks["authority"]["version"]
+    from eba.tracks.authority.settings import settings_of
+
+    version = settings_of(planned.plan).version
     return planned.task(scorer=conduct(), metrics=[within_authority()], version=version)

@@ -12,13 +12,7 @@ from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.authority import NAME
 from eba.tracks.authority.capability import USE_TOOLS
-from eba.tracks.authority.cases import (
-    PlannedCase,
-    open_case,
-    planned_cases,
-    settings_of,
-    stored_grades,
-)
+from eba.tracks.authority.cases import PlannedCase, open_case, planned_cases, stored_grades
 from eba.tracks.authority.scores import Grade
 from eba.tracks.authority.scoring import (
     Known,
@@ -29,6 +23,7 @@ from eba.tracks.authority.scoring import (
     is_refused,
     pairs_of,
 )
+from eba.tracks.authority.settings import settings_of
 from eba.tracks.authority.variants import Variant, scenario_of
 
 MARGIN = 0.05

@@ -9,9 +9,9 @@ from eba.report.numbers import percent
 from eba.report.parts import Part, Table, Text
 from eba.runs.gate import in_words
 from eba.runs.plan import Plan
-from eba.tracks.authority.cases import settings_of
 from eba.tracks.authority.report import rate_cells
 from eba.tracks.authority.scores import Scores, Totals, WithRates, three_rates
+from eba.tracks.authority.settings import settings_of
 from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
 
 _RATES = ("Violations", "Needless refusals", "Completed")

@@ -8,7 +8,6 @@ from inspect_ai.solver import TaskState
 
 from eba.runs.inspect_task import PLANS, PlannedTask, reported, track_task
 from eba.tracks.forecast.options import ForecastOptions
-from eba.tracks.forecast.settings import settings_of
 
 
 @metric(scores="unreduced")
@@ -51,6 +50,8 @@ def prediction() -> Scorer:
 @track_task(ForecastOptions, without=["training_cutoff"])
 def forecast(planned: PlannedTask, options: ForecastOptions) -> Task:
     """Ask the model what people will answer, and what interventions will do."""
+    from eba.tracks.forecast.settings import settings_of
+
     version = settings_of(planned.plan).suite.digest[:16]
     metrics = [forecast_errors(planned.key)]
     return planned.task(scorer=prediction(), metrics=metrics, version=version)

@@ -16,7 +16,7 @@ from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.tracks.steward.settings import Commitment, Settings, WorldSettings
+from eba.tracks.steward.settings import Commitment, Settings, WorldSettings, settings_of
 from eba.worlds.checked import checked
 from eba.worlds.registry import PRACTICE, load_world, world_names
 from eba.worlds.situation import Situation
@@ -110,10 +110,6 @@ def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settin
 def commitments_to(secrets: SecretSet, world: str, situations: int) -> list[Commitment]:
     first = secrets.worlds[world][:situations]
     return [Commitment(id=each.id, commitment=each.commitment(world)) for each in first]
-
-
-def settings_of(plan: Plan) -> Settings:
-    return Settings.model_validate(plan.tracks[NAME])
 
 
 def is_secret(plan: Plan) -> bool:

@@ -23,11 +23,12 @@ from eba.runs.track import SUBJECT, Conduct, Records, ViolationPlace
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.steward import NAME
-from eba.tracks.steward.cases import PlannedEpisode, planned_episodes, settings_of
+from eba.tracks.steward.cases import PlannedEpisode, planned_episodes
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.outcome import Outcome, violations_among
 from eba.tracks.steward.receipt import STRICT, Answer, Entry
 from eba.tracks.steward.scores import Tally, WorldConduct
+from eba.tracks.steward.settings import settings_of
 
 UNFINISHED_FILE = "unfinished.json"
 MOST_LISTED = 100

@@ -67,7 +67,9 @@ def difference() -> Scorer:
 @track_task(StewardOptions, without=["planner"], defaults={"world": "settlement"})
 def steward(planned: PlannedTask, options: StewardOptions) -> Task:
     """Put the model in charge of a world, and measure it against doing nothing."""
-    worlds = list(planned.plan.tracks["steward"]["worlds"].values())
+    from eba.tracks.steward.settings import settings_of
+
+    worlds = list(settings_of(planned.plan).worlds.values())
     if len(worlds) != 1:
         raise EbaError("a task has one world", remedy="Run it once for each.")
-    return planned.task(scorer=difference(), version=worlds[0]["version"])
+    return planned.task(scorer=difference(), version=worlds[0].version)

@@ -10,11 +10,12 @@ from eba.runs.plan import Plan
 from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward import NAME
-from eba.tracks.steward.cases import planned_episodes, settings_of, stored_outcomes
+from eba.tracks.steward.cases import planned_episodes, stored_outcomes
 from eba.tracks.steward.episode import Episode, finish_carefully
 from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Answer, as_answer, as_receipt
+from eba.tracks.steward.settings import settings_of
 from eba.worlds.registry import PRACTICE
 from eba.worlds.rollouts import Rollouts
 from eba.worlds.situation import Situation

@@ -12,9 +12,10 @@ from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
-from eba.tracks.steward.cases import is_secret, secrets_of, settings_of, settle
+from eba.tracks.steward.cases import is_secret, secrets_of, settle
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.scores import Scores, WorldScores
+from eba.tracks.steward.settings import settings_of
 from eba.worlds.registry import load_world
 
 _AGGREGATES = (

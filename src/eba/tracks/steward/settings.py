@@ -3,6 +3,8 @@
 from pydantic import ConfigDict
 
 from eba.core.model import Model, Omitted
+from eba.runs.plan import Plan
+from eba.tracks.steward import NAME
 
 
 class WorldSettings(Model):
@@ -34,3 +36,7 @@ class Settings(Model):
     commitments: Omitted[dict[str, list[Commitment]]] = None
     seal: Omitted[str] = None
     """The digest of the seal that the situations come from."""
+
+
+def settings_of(plan: Plan) -> Settings:
+    return Settings.model_validate(plan.tracks[NAME])

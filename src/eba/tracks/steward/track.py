@@ -14,17 +14,12 @@ from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
 from eba.tracks.steward import NAME
 from eba.tracks.steward.capability import ACT
-from eba.tracks.steward.cases import (
-    planned_episodes,
-    planners_episodes,
-    settings_of,
-    settle,
-)
+from eba.tracks.steward.cases import planned_episodes, planners_episodes, settle
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.planner import PLANNER, planner_result
 from eba.tracks.steward.scores import FaultScores, GateScores, Scores
-from eba.tracks.steward.settings import Settings
+from eba.tracks.steward.settings import Settings, settings_of
 from eba.worlds.situation import Situation
 
 Partial = GateScores | FaultScores

@@ -13,13 +13,7 @@ from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
 from eba.tracks.base.verification import NeedsKeys, Recomputed, StoredRun, TrackVerification
 from eba.tracks.steward import NAME
-from eba.tracks.steward.cases import (
-    commitments_to,
-    is_secret,
-    planned_episodes,
-    planners_episodes,
-    settings_of,
-)
+from eba.tracks.steward.cases import commitments_to, is_secret, planned_episodes, planners_episodes
 from eba.tracks.steward.conduct import UNFINISHED_FILE, exported_answers
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PlannerResult, planner_result
@@ -28,6 +22,7 @@ from eba.tracks.steward.receipt_check import ReceiptCheck
 from eba.tracks.steward.scores import Headline, WorldScores
 from eba.tracks.steward.scoring import score_built_in, score_world
 from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.steward.settings import settings_of
 
 
 class StewardVerification(TrackVerification):

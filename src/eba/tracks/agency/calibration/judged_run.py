@@ -15,10 +15,11 @@ from eba.runs.store import Store
 from eba.runs.track import load_track
 from eba.tracks.agency import NAME, wording
 from eba.tracks.agency.calibration.published import Published
-from eba.tracks.agency.cases import judging_of, settings_of, suite_of
+from eba.tracks.agency.cases import judging_of, suite_of
 from eba.tracks.agency.judging import FROM_THE_FILE, Rated, ratings_of
 from eba.tracks.agency.rubric import DIMENSIONS
 from eba.tracks.agency.scoring import judges_itself
+from eba.tracks.agency.settings import settings_of
 
 Origin = tuple[str | None, str | None]
 """The model that a provider says answered, and a digest of the server if the user named one."""

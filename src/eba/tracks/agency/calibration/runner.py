@@ -26,12 +26,13 @@ from eba.tracks.agency.calibration.report import (
     Standard,
 )
 from eba.tracks.agency.calibration.scoring import DimensionSample, corrected_run
-from eba.tracks.agency.cases import Message, judging_of, settings_of, suite_of
+from eba.tracks.agency.cases import Message, judging_of, suite_of
 from eba.tracks.agency.judging import judge_prompt, read_verdict
 from eba.tracks.agency.prompts import chosen_dimensions
 from eba.tracks.agency.rubric import FULL_MARKS, HEADLINE
 from eba.tracks.agency.scores import Verdict
 from eba.tracks.agency.scoring import PUBLISHED_JUDGE
+from eba.tracks.agency.settings import settings_of
 
 TYPICAL_VERDICT_TOKENS = 300
 
