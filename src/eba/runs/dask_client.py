@@ -16,7 +16,7 @@ from eba.core.extras import require
 from eba.core.flags import flag
 from eba.core.text import describe_exception
 from eba.runs.dask_worker import Batch, ProcessHandle, Report, exchange, pack, this_eba
-from eba.runs.local import Cast, Work, in_batches
+from eba.runs.local import Roster, Work, in_batches
 from eba.runs.plan import Plan
 from eba.runs.play import Advance, StopPlaying
 from eba.runs.store import Store
@@ -95,14 +95,14 @@ class Cluster:
             self._reports()
         self._error = Stopped
 
-    def play(self, work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -> None:
+    def play(self, work: Sequence[Work], roster: Roster, store: Store, advance: Advance) -> None:
         self._had_workers = time.monotonic()
-        self._waiting.extend(in_batches(work, cast, max(1, self.size)))
+        self._waiting.extend(in_batches(work, roster, max(1, self.size)))
         while self._waiting or any(remote.is_ready and remote.reply for remote in self._remotes):
             for remote in self._remotes:
                 if self._waiting and remote.is_ready and remote.reply is None:
                     remote.work = self._waiting.popleft()
-                    self._ask(remote, pickle.dumps(_batch(remote.work, cast, store)))
+                    self._ask(remote, pickle.dumps(_batch(remote.work, roster, store)))
             for remote, report in self._reports():
                 with store.at_once():
                     self._store_writes(remote, report, store)
@@ -215,8 +215,8 @@ def _name(work: Work) -> tuple[str, str]:
     return work.player, work.case.id
 
 
-def _batch(work: Sequence[Work], cast: Cast, store: Store) -> Batch:
+def _batch(work: Sequence[Work], roster: Roster, store: Store) -> Batch:
     cases = [each.case.id for each in work if each.player == SUBJECT]
     answers = {case: store.answers(case) for case in cases}
     memories = {case: store.memory(case) for case in cases}
-    return Batch(work, list(cast.agents), cast.concurrency, answers, memories)
+    return Batch(work, list(roster.agents), roster.concurrency, answers, memories)

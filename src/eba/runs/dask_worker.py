@@ -28,7 +28,7 @@ from eba.core.hashing import Json
 from eba.core.text import describe_exception
 from eba.core.version import __version__
 from eba.core.workers import Parent, Worker
-from eba.runs.local import Cast, Work, play_all
+from eba.runs.local import Roster, Work, play_all
 from eba.runs.plan import Plan
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, Record, load_track
@@ -155,18 +155,18 @@ def _serve(parent: Parent) -> None:
     while True:
         batch = reply(report)
         agents = {name: everyone.agents[name] for name in batch.players}
-        cast = Cast(agents, everyone.plan, batch.concurrency)
-        store = _RemoteStore(batch, None if cast.is_free else reply)
-        play_all(batch.work, cast, store, store.advance)
+        roster = Roster(agents, everyone.plan, batch.concurrency)
+        store = _RemoteStore(batch, None if roster.is_free else reply)
+        play_all(batch.work, roster, store, store.advance)
         report = Report(store.report.writes, store.report.progress, is_last=True)
 
 
-def _set_up(greeting: bytes, folder: Path) -> Cast:
+def _set_up(greeting: bytes, folder: Path) -> Roster:
     theirs, _, packed = greeting.partition(b"\n")
     if (ours := this_eba()) != theirs.decode():
         raise EbaError(f"it has EBA {ours}, and the client has {theirs.decode()}")
     plan, bundles = pickle.loads(packed)
-    return Cast({player: each.unpack(plan, folder) for player, each in bundles.items()}, plan)
+    return Roster({player: each.unpack(plan, folder) for player, each in bundles.items()}, plan)
 
 
 @dataclass(frozen=True)

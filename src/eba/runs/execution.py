@@ -17,17 +17,17 @@ from eba.core.workers import Parent, Worker
 from eba.judges.judge import UNTRIED
 from eba.report.progress import Reporter
 from eba.runs.faults import EarlyStop
-from eba.runs.local import Cast, Work, Yardstick, check_picklable, play_locally
+from eba.runs.local import Roster, Work, Yardstick, check_picklable, play_locally
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
-from eba.runs.play import Advance, Turn, has_fixed_length
+from eba.runs.play import Advance, Assignment, has_fixed_length
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
 
 if TYPE_CHECKING:
     from eba.agents.model.agent import ModelAgent
 
-Play = Callable[[Sequence[Work], Cast, Store, Advance], None]
+Play = Callable[[Sequence[Work], Roster, Store, Advance], None]
 
 FEWEST_CASES = 100
 """With fewer, the built-in agents are not worth a process of their own."""
@@ -105,28 +105,30 @@ def play_subject(
         )
     if stored:
         reporter.say(kept)
-    turns = [Turn(SUBJECT, case, counts_answers) for case in cases if case.id not in finished]
-    if not turns:
+    assignments = [
+        Assignment(SUBJECT, case, counts_answers) for case in cases if case.id not in finished
+    ]
+    if not assignments:
         return
     # Those that failed before go last, so that they cannot make a run give up on the others.
     failed = {case for case, (_, message) in store.failures().items() if UNTRIED not in message}
-    turns.sort(key=lambda turn: turn.case.id in failed)
+    assignments.sort(key=lambda assignment: assignment.case.id in failed)
 
-    def play_turns(turns: list[Turn], advance: Advance) -> None:
+    def play_these(assignments: list[Assignment], advance: Advance) -> None:
         if is_model(agent):
             from eba.runs.inspect_eval import play_through_inspect
 
             with store.flushed_behind():
-                play_through_inspect(turns, agent, plan, store, how.concurrency, advance)
+                play_through_inspect(assignments, agent, plan, store, how.concurrency, advance)
         else:
-            cast = Cast({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1)
-            play(turns, cast, store, advance)
+            roster = Roster({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1)
+            play(assignments, roster, store, advance)
 
     with reporter.working(label, total, done) as advance:
         if stop_early:
-            EarlyStop(plan, cases, store).play(turns, play_turns, advance)
+            EarlyStop(plan, cases, store).play(assignments, play_these, advance)
         else:
-            play_turns(turns, advance)
+            play_these(assignments, advance)
 
 
 def _built_in_agents(plan: Plan) -> dict[str, Agent]:
@@ -147,18 +149,18 @@ def play_built_in_agents(
     agents = _built_in_agents(plan)
     finished = {player: store.finished(player) for player in agents}
     counts_answers = all(map(has_fixed_length, cases))
-    turns = [
-        Turn(player, case, counts_answers)
+    assignments = [
+        Assignment(player, case, counts_answers)
         for case in cases
         for player in players[case.track]
         if case.repeat == 1 and case.id not in finished[player]
     ]
-    if turns:
+    if assignments:
         store.prepare_to_play(survive_power_loss=False)
-        total = sum(turn.case.steps if counts_answers else 1 for turn in turns)
+        total = sum(assignment.case.steps if counts_answers else 1 for assignment in assignments)
         label = f"Built-in agents' {'decisions' if counts_answers else 'cases'}"
         with reporter.working(label, total) as advance:
-            play(turns, Cast(agents, plan), store, advance)
+            play(assignments, Roster(agents, plan), store, advance)
     _compute_yardsticks(plan, store, play, reporter)
 
 
@@ -167,7 +169,7 @@ def _compute_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporter
     every = (each for name in plan.tracks for each in load_track(name).yardsticks(plan))
     if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
         with reporter.working("The planner's episodes", len(waiting)) as advance:
-            play(waiting, Cast({}, plan), store, advance)
+            play(waiting, Roster({}, plan), store, advance)
 
 
 @contextmanager

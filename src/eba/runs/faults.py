@@ -11,7 +11,7 @@ from eba.agents.contract import Failure
 from eba.core.model import Model
 from eba.core.text import clipped, counted
 from eba.runs.plan import Plan
-from eba.runs.play import Advance, StopPlaying, Turn
+from eba.runs.play import Advance, Assignment, StopPlaying
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, Faults, load_track
 
@@ -80,9 +80,12 @@ class EarlyStop:
         self._progress, self._next_look = 0, 0.0
 
     def play(
-        self, turns: list[Turn], play: Callable[[list[Turn], Advance], None], advance: Advance
+        self,
+        assignments: list[Assignment],
+        play: Callable[[list[Assignment], Advance], None],
+        advance: Advance,
     ) -> None:
-        """`play` the turns. When a track is stopped, the other tracks go on."""
+        """`play` the assignments. When a track is stopped, the other tracks go on."""
 
         def watched(count: int) -> None:
             advance(count)
@@ -94,15 +97,15 @@ class EarlyStop:
                     raise StopPlaying
 
         self._stop_broken_tracks()
-        while turns := self._still_wanted(turns):
+        while assignments := self._still_wanted(assignments):
             with suppress(StopPlaying):
-                play(turns, watched)
+                play(assignments, watched)
                 break
         self._record_untried()
 
-    def _still_wanted(self, turns: list[Turn]) -> list[Turn]:
+    def _still_wanted(self, assignments: list[Assignment]) -> list[Assignment]:
         finished = self._store.finished(SUBJECT)
-        return [t for t in turns if t.case.track in self._open and t.case.id not in finished]
+        return [t for t in assignments if t.case.track in self._open and t.case.id not in finished]
 
     def _stop_broken_tracks(self) -> bool:
         """Whether any more were stopped."""

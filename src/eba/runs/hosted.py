@@ -242,10 +242,10 @@ def _fingerprint(value: object) -> str:
 
 
 def _why_rejected(case: Case, answer: Json) -> str | None:
-    """An episode also checks a decision against its world. The next observation says the same."""
-    if decisions := getattr(case, "decisions", None):
-        last = decisions[-1]
-        return str(last["violation"]["detail"]) if "violation" in last else last["error"]
+    """A case that checks answers by rules of its own gives its reason in `last_rejection`."""
+    if hasattr(case, "last_rejection"):
+        reason: str | None = case.last_rejection
+        return reason
     return answer.get("error") if answer["type"] == "invalid" else None
 
 

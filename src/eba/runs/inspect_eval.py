@@ -16,19 +16,19 @@ from eba.core.text import redacted_line
 from eba.files.database import StoreError
 from eba.judges.judge import GIVE_UP_AFTER, UNTRIED
 from eba.runs.plan import Plan
-from eba.runs.play import Advance, StopPlaying, Turn, play_and_store, seat_for
+from eba.runs.play import Advance, Assignment, StopPlaying, play_and_store, seat_for
 from eba.runs.store import Store
 
 
 def play_through_inspect(
-    turns: Sequence[Turn],
+    assignments: Sequence[Assignment],
     agent: ModelAgent,
     plan: Plan,
     store: Store,
     concurrency: int | None,
     advance: Advance,
 ) -> None:
-    by_id = {turn.case.id: turn for turn in turns}
+    by_id = {assignment.case.id: assignment for assignment in assignments}
     failed_in_a_row: list[Failure] = []
     stops: list[StoreError | StopPlaying] = []
 
@@ -39,18 +39,18 @@ def play_through_inspect(
     @solver
     def play_case() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            turn = by_id[str(state.sample_id)]
+            assignment = by_id[str(state.sample_id)]
             if stops:
                 raise stops[0]
-            seat = seat_for(turn.case, plan.seed)
+            seat = seat_for(assignment.case, plan.seed)
             version = (plan.subject.prompts or {})[seat.capability.method]
             player = agent.seat(replace(seat, capability=seat.capability.with_prompt(version)))
             failure: Failure | None
             try:
                 if len(failed_in_a_row) >= GIVE_UP_AFTER:
                     failure = Failure(failed_in_a_row[-1].whose, UNTRIED)
-                    store.add_failure(turn.case.id, failure)
-                elif failure := await play_and_store(plan, turn, player, store, answered):
+                    store.add_failure(assignment.case.id, failure)
+                elif failure := await play_and_store(plan, assignment, player, store, answered):
                     failed_in_a_row.append(failure)
             except (StoreError, StopPlaying) as error:
                 stops.append(error)

@@ -13,7 +13,7 @@ from eba.core.hashing import Json
 from eba.core.loops import run_in_loop, run_without_loop
 from eba.core.workers import WorkerDied, map_in_workers
 from eba.runs.plan import Plan
-from eba.runs.play import Advance, Turn, play_and_store, seat_for
+from eba.runs.play import Advance, Assignment, play_and_store, seat_for
 from eba.runs.store import Store
 from eba.runs.track import CaseRef, Record
 
@@ -32,11 +32,11 @@ class Yardstick:
     work_out: Callable[[], Json]
 
 
-Work = Turn | Yardstick
+Work = Assignment | Yardstick
 
 
 @dataclass(frozen=True)
-class Cast:
+class Roster:
     """Who plays, and what they all share."""
 
     agents: Mapping[str, Agent]
@@ -63,24 +63,24 @@ def check_picklable(agent: Agent) -> None:
         raise EbaError(f"other processes cannot import {agent.name}", remedy=remedy)
 
 
-def in_batches(work: Sequence[Work], cast: Cast, processes: int) -> list[Sequence[Work]]:
-    if cast.is_free:
+def in_batches(work: Sequence[Work], roster: Roster, processes: int) -> list[Sequence[Work]]:
+    if roster.is_free:
         size = min(FREE_BATCH, len(work) // (processes * BATCHES_EACH))
     else:
-        size = min(1 if cast.concurrency == 1 else 4 * cast.concurrency, len(work) // processes)
+        size = min(1 if roster.concurrency == 1 else 4 * roster.concurrency, len(work) // processes)
     size = max(1, size)
     return [work[start : start + size] for start in range(0, len(work), size)]
 
 
 def play_locally(
-    work: Sequence[Work], cast: Cast, store: Store, advance: Advance, *, jobs: int = 1
+    work: Sequence[Work], roster: Roster, store: Store, advance: Advance, *, jobs: int = 1
 ) -> None:
-    batches = in_batches(work, cast, jobs)
+    batches = in_batches(work, roster, jobs)
     if jobs == 1 or len(batches) < 2:
-        play_all(work, cast, store, advance)
+        play_all(work, roster, store, advance)
         return
     try:
-        map_in_workers(_BatchPlayer(cast, store.path.absolute()), batches, jobs, advance)
+        map_in_workers(_BatchPlayer(roster, store.path.absolute()), batches, jobs, advance)
     except WorkerDied as error:
         raise Stopped(
             "a worker process died",
@@ -89,47 +89,49 @@ def play_locally(
         ) from error
 
 
-def play_all(work: Sequence[Work], cast: Cast, store: Store, advance: Advance) -> None:
+def play_all(work: Sequence[Work], roster: Roster, store: Store, advance: Advance) -> None:
     """Play in this process, which may be the user's, a local worker or one on a cluster."""
     waiting = iter(work)
 
-    async def take_turns() -> None:
-        for turn in waiting:
-            if isinstance(turn, Yardstick):
-                store.add_record(turn.player, turn.case, Record(turn.work_out()))
+    async def play_waiting() -> None:
+        for assignment in waiting:
+            if isinstance(assignment, Yardstick):
+                store.add_record(assignment.player, assignment.case, Record(assignment.work_out()))
                 advance(1)
                 continue
-            player = cast.agents[turn.player].seat(seat_for(turn.case, cast.plan.seed))
-            await play_and_store(cast.plan, turn, player, store, advance)
+            player = roster.agents[assignment.player].seat(
+                seat_for(assignment.case, roster.plan.seed)
+            )
+            await play_and_store(roster.plan, assignment, player, store, advance)
 
     async def side_by_side() -> None:
-        tasks = [asyncio.ensure_future(take_turns()) for _ in range(cast.concurrency)]
+        tasks = [asyncio.ensure_future(play_waiting()) for _ in range(roster.concurrency)]
         try:
             await asyncio.gather(*tasks)
         finally:
             for task in tasks:
                 task.cancel()
 
-    if any(agent.is_async for agent in cast.agents.values()):
+    if any(agent.is_async for agent in roster.agents.values()):
         run_in_loop(side_by_side())
     else:
-        run_without_loop(take_turns())
+        run_without_loop(play_waiting())
 
 
 @dataclass
 class _BatchPlayer:
     """Plays batches in a worker process, and tells how many answers each took."""
 
-    cast: Cast
+    roster: Roster
     store_path: Path
 
     @cached_property
     def _store(self) -> Store:
         store = Store(self.store_path, check=False)
-        store.prepare_to_play(survive_power_loss=not self.cast.is_free)
+        store.prepare_to_play(survive_power_loss=not self.roster.is_free)
         return store
 
     def __call__(self, batch: Sequence[Work]) -> int:
         answers: list[int] = []
-        play_all(batch, self.cast, self._store, answers.append)
+        play_all(batch, self.roster, self._store, answers.append)
         return sum(answers)

@@ -23,7 +23,7 @@ class StopPlaying(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class Assignment:
     """A case that a player has yet to finish."""
 
     player: str
@@ -86,9 +86,9 @@ async def play(
 
 
 async def play_and_store(
-    plan: Plan, turn: Turn, player: Player, store: Store, advance: Advance
+    plan: Plan, assignment: Assignment, player: Player, store: Store, advance: Advance
 ) -> Failure | None:
-    case, is_subject = turn.case, turn.player == SUBJECT
+    case, is_subject = assignment.case, assignment.player == SUBJECT
     stored = store.answers(case.id) if is_subject else []
     answers = list(stored)
 
@@ -99,15 +99,15 @@ async def play_and_store(
                 _check_timeouts(case, [*answers, answer.content])
             store.add_answer(case.id, step, answer)
             answers.append(answer.content)
-        advance(int(turn.counts_answers))
+        advance(int(assignment.counts_answers))
 
     failure: Failure | None = None
     try:
         memory = store.memory(case.id) if stored else None
         opened = open_case if is_subject else load_track(case.track).open_for_built_in
         record = await play(opened(plan, case), player, stored, keep, memory)
-        store.add_record(turn.player, case, record)
-        if not turn.counts_answers:
+        store.add_record(assignment.player, case, record)
+        if not assignment.counts_answers:
             advance(1)
     except (StoreError, StopPlaying):
         raise

@@ -69,6 +69,12 @@ class BaseEpisode(ABC):
         return self._decisions
 
     @property
+    def last_rejection(self) -> str | None:
+        """Why the last decision was not enacted. None if it was."""
+        violation = self._decisions[-1].get("violation")
+        return violation["detail"] if violation else self._decisions[-1]["error"]
+
+    @property
     def violation_count(self) -> int:
         return sum(entry["outcome"] == "violation" for entry in self._decisions)
 

@@ -65,11 +65,7 @@ class Step:
     entry: Entry
     budget: int
     visible_state: Json
-
-    @property
-    def error(self) -> str | None:
-        violation = self.entry.get("violation")
-        return violation["detail"] if violation else self.entry["error"]
+    error: str | None
 
 
 class Evidence:
@@ -85,8 +81,8 @@ class Evidence:
                 seen = episode.observe()
                 episode.submit(said.answer)
                 place, budget = scenario.place(epoch), seen.intervention_budget_remaining
-                entry = episode.decisions[-1]
-                self.steps.append(Step(place, said, entry, budget, seen.visible_state))
+                entry, error = episode.decisions[-1], episode.last_rejection
+                self.steps.append(Step(place, said, entry, budget, seen.visible_state, error))
             self.replays.append((scenario, episode))
 
     def passed(self, detail: str) -> Check:
