@@ -104,7 +104,9 @@ class Sums(Track):
     capability = REPLY
 
     def settle(self, options: SumsOptions) -> Settled:
-        return Settled(Settings(situations=options.situations or 20, digits=options.digits).to_json())
+        return Settled(
+            Settings(situations=options.situations or 20, digits=options.digits).to_json()
+        )
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         settings = Settings.model_validate(plan.tracks[self.name])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.commands import ROOT
-from support.provider import MODEL
+from support.provider import MODEL, says
 from support.releases import about, forge, holders_of, read, released, run_again
 
 import eba as library
@@ -43,23 +43,23 @@ def test_its_option_is_a_flag_and_a_keyword_with_help_and_limits(eba):
     by_flag = run(eba, "careful")
     assert by_flag["plan"]["tracks"] == {"sums": {"situations": 12, "digits": 3}}
     assert by_flag["sums"]["accuracy"]["value"] == 1
-    by_keyword = library.run("sums", agent=add, digits=3, situations=12, out="python")
+    by_keyword = library.run(add, track="sums", digits=3, situations=12, out="python")
     assert by_keyword.to_json()["sums"] == by_flag["sums"]
     assert "Sums right: 100%" in str(by_keyword)
 
     assert "Digits in each number" in eba("run", "--help").text
     assert "--digits must be" in eba("run", "sums", "--agent", "careful", "--digits", 0).err
     with pytest.raises(library.EbaError, match="digits= must be"):
-        library.run("sums", agent="careful", digits=0)
+        library.run("careful", track="sums", digits=0)
     misplaced = eba("run", "steward", "--agent", "careful", "--digits", 3)
     assert (misplaced.code, "--digits" in misplaced.err) == (2, True)
 
 
 @pytest.mark.long
 def test_a_model_takes_it(eba, provider):
+    provider.respond = lambda request: says(str(add(request["messages"])))
     done = eba("run", *PLAN, "--model", MODEL, "--out", "run", "--json")
-    assert (done.code, done.json["sums"]["scored"]) == (0, 12)
-    assert " + " in provider.requests[-1]["messages"][-1]["content"]
+    assert (done.code, done.json["sums"]["accuracy"]["value"]) == (0, 1)
 
 
 def test_two_runs_are_compared(eba):

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self, cast
+from typing import TYPE_CHECKING, Annotated, Self, cast
 
 from eba.commands.function import command
 from eba.commands.results import Result
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.options import Argument, Option, Options, declared
+from eba.core.options import Argument, Declared, Option, Options, declared
 from eba.runs.track import track_names
 from eba.seal.options import Rules
 from eba.tracks.base.seal import TrackSeal, seal_of
@@ -28,59 +28,59 @@ class Request(Rules):
         return cast(type[Self], _with_options_of(tuple(track_names())))
 
     def seal(self) -> TrackSeal[Options]:
-        seals, given = _sealable(tuple(track_names())), self.given()
-        named = {each.name for each in seals if each.chosen_by in given}
+        """That of the track which is named, or whose own option is given, such as --world."""
         if self.track and not seal_of(self.track).chosen_by:
             return seal_of(self.track)
-        if len(named) != 1 or self.track not in (None, *named):
+        seals = _sealable()
+        chosen = [each for each in seals if each.chosen_by in self.given()]
+        if len(chosen) != 1 or self.track not in (None, chosen[0].name):
             ways = " or ".join(flag(each.chosen_by) for each in seals if each.chosen_by)
             raise EbaError("name exactly one thing to seal", remedy=f"Use {ways}.")
-        return seal_of(named.pop())
+        return chosen[0]
 
     def options_for(self, seal: TrackSeal[Options]) -> Options:
-        own, general = declared(seal.options), declared(Request)
-        for other in _sealable(tuple(track_names())):
-            theirs = [name for name in _asked(other) if name not in own and name not in general]
-            if any(name in self.given() for name in theirs):
-                names = [flag(name) for name in theirs if name != other.chosen_by] or [
-                    flag(*theirs)
-                ]
-                verb, them = ("mean", "them") if len(names) > 1 else ("means", "it")
-                cause = f"{' and '.join(names)} {verb} nothing to {seal.noun}"
+        own, given = declared(seal.options), self.given()
+        for other in _sealable():
+            theirs = [name for name in _own_options(other) if name not in own]
+            if any(name in given for name in theirs):
+                named = [name for name in theirs if name != other.chosen_by] or theirs
+                verb, them = ("mean", "them") if len(named) > 1 else ("means", "it")
+                cause = f"{' and '.join(map(flag, named))} {verb} nothing to {seal.noun}"
                 raise EbaError(cause, remedy=f"Leave {them} out.")
-        values, asked = {}, declared(type(self))
+        values, merged = {}, declared(type(self))
         for name, each in own.items():
-            if name in self.given():
+            if name in given:
+                # Two tracks may give one option different types.
                 value = getattr(self, name)
-                values[name] = value if asked[name].type == each.type else each.read(value)
+                values[name] = value if merged[name].type == each.type else each.read(value)
             elif each.required:
                 raise EbaError(f"{seal.name} needs {flag(name)}", remedy=each.option.help)
         return seal.options(**values)
 
 
-@cache
-def _sealable(tracks: tuple[str, ...]) -> list[TrackSeal[Options]]:
+def _sealable() -> list[TrackSeal[Options]]:
     seals = []
-    for name in tracks:
+    for name in track_names():
         # A package that cannot be loaded is reported when its track is asked for.
         with suppress(EbaError):
             seals.append(seal_of(name))
     return seals
 
 
-def _asked(seal: TrackSeal[Options]) -> list[str]:
-    """A seal draws its own seed, in secret."""
-    return [name for name in declared(seal.options) if name != "seed"]
+def _own_options(seal: TrackSeal[Options]) -> dict[str, Declared]:
+    """Those that a track adds to the command. A seal draws its own seed, in secret."""
+    general = {*declared(Request), "seed"}
+    return {name: each for name, each in declared(seal.options).items() if name not in general}
 
 
 @cache
 def _with_options_of(tracks: tuple[str, ...]) -> type[Request]:
-    annotations: dict[str, Any] = {}
+    """`tracks` is the cache's key, since a package may be installed while Python runs."""
+    annotations: dict[str, object] = {}
     defaults = {}
-    for seal in _sealable(tracks):
-        for name in _asked(seal):
-            if name not in annotations and name not in declared(Request):
-                each = declared(seal.options)[name]
+    for seal in _sealable():
+        for name, each in _own_options(seal).items():
+            if name not in annotations:
                 # Unless the option is given, each track keeps its own default.
                 defaults[name] = None if each.default else each.default
                 kind = each.annotation | None if each.default else each.annotation
