@@ -1,7 +1,7 @@
 """`eba seal create`. It has a module of its own, since its options come from the tracks."""
 
-from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Self, cast
 
@@ -10,12 +10,13 @@ from eba.commands.results import Result
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.options import Argument, Declared, Option, Options, declared
+from eba.runs.registry import BUILT_IN_TRACKS
 from eba.runs.track import track_names
 from eba.seal.options import Rules
-from eba.tracks.base.seal import TrackSeal, seal_of
 
 if TYPE_CHECKING:
     from eba.seal.state import SealState
+    from eba.tracks.base.seal import TrackSeal
 
 
 class Request(Rules):
@@ -27,21 +28,23 @@ class Request(Rules):
     def extended(cls) -> type[Self]:
         return cast(type[Self], _with_options_of(tuple(track_names())))
 
-    def seal(self) -> TrackSeal[Options]:
+    def seal(self) -> "TrackSeal[Options]":
         """That of the track which is named, or whose own option is given, such as --world."""
+        from eba.tracks.base.seal import seal_of
+
         if self.track and not seal_of(self.track).chosen_by:
             return seal_of(self.track)
-        seals = _sealable()
+        seals = list(filter(None, map(_seal_if_any, track_names())))
         chosen = [each for each in seals if each.chosen_by in self.given()]
         if len(chosen) != 1 or self.track not in (None, chosen[0].name):
             ways = " or ".join(flag(each.chosen_by) for each in seals if each.chosen_by)
             raise EbaError("name exactly one thing to seal", remedy=f"Use {ways}.")
         return chosen[0]
 
-    def options_for(self, seal: TrackSeal[Options]) -> Options:
+    def options_for(self, seal: "TrackSeal[Options]") -> Options:
         own, given = declared(seal.options), self.given()
-        for other in _sealable():
-            theirs = [name for name in _own_options(other) if name not in own]
+        for other in filter(None, map(_seal_if_any, track_names())):
+            theirs = [name for name in _own_options(other.name) if name not in own]
             if any(name in given for name in theirs):
                 named = [name for name in theirs if name != other.chosen_by] or theirs
                 verb, them = ("mean", "them") if len(named) > 1 else ("means", "it")
@@ -58,28 +61,34 @@ class Request(Rules):
         return seal.options(**values)
 
 
-def _sealable() -> list[TrackSeal[Options]]:
-    seals = []
-    for name in track_names():
+def _seal_if_any(track: str) -> "TrackSeal[Options] | None":
+    from eba.tracks.base.seal import seal_of
+
+    try:
+        return seal_of(track)
+    except EbaError:
         # A package that cannot be loaded is reported when its track is asked for.
-        with suppress(EbaError):
-            seals.append(seal_of(name))
-    return seals
+        return None
 
 
-def _own_options(seal: TrackSeal[Options]) -> dict[str, Declared]:
+def _own_options(track: str) -> dict[str, Declared]:
     """Those that a track adds to the command. A seal draws its own seed, in secret."""
+    group: type[Options] = Options
+    if track in BUILT_IN_TRACKS:
+        # Its options.py is far quicker to import than its seal, and the help needs no more.
+        group = getattr(import_module(f"eba.tracks.{track}.options"), "SealOptions", Options)
+    elif seal := _seal_if_any(track):
+        group = seal.options
     general = {*declared(Request), "seed"}
-    return {name: each for name, each in declared(seal.options).items() if name not in general}
+    return {name: each for name, each in declared(group).items() if name not in general}
 
 
 @cache
 def _with_options_of(tracks: tuple[str, ...]) -> type[Request]:
-    """`tracks` is the cache's key, since a package may be installed while Python runs."""
     annotations: dict[str, object] = {}
     defaults = {}
-    for seal in _sealable():
-        for name, each in _own_options(seal).items():
+    for track in tracks:
+        for name, each in _own_options(track).items():
             if name not in annotations:
                 # Unless the option is given, each track keeps its own default.
                 defaults[name] = None if each.default else each.default

@@ -96,7 +96,7 @@ class Contents:
 
 class TrackSeal(ABC, Generic[Asked]):
     options: type[Asked]
-    """Its options of `eba seal create`."""
+    """Its options of `eba seal create`. A built-in track names them `options.SealOptions`."""
     chosen_by: str | None = None
     """The option that names this track by being given."""
     noun: str
