@@ -97,19 +97,19 @@ class Question:
         return Record({"case": self.id, "right": said == str(sum(self.terms))})
 
 
-class Sums(Track):
+class Sums(Track[SumsOptions, Settings, Scores]):
     name = "sums"
     heading = "Can {} add?"
-    options = SumsOptions
     capability = REPLY
+    options = SumsOptions
+    settings = Settings
+    scores = Scores
 
-    def settle(self, options: SumsOptions) -> Settled:
-        return Settled(
-            Settings(situations=options.situations or 20, digits=options.digits).to_json()
-        )
+    def settle(self, options: SumsOptions) -> Settled[Settings]:
+        return Settled(Settings(situations=options.situations or 20, digits=options.digits))
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
-        settings = Settings.model_validate(plan.tracks[self.name])
+        settings = self.settings_in(plan)
         for number in range(1, settings.situations + 1):
             # From the seed alone, so that two runs meet the same cases, and a seal can hide them.
             draws = (int(digest([plan.seed, number, side]), 16) for side in ("left", "right"))
@@ -121,7 +121,7 @@ class Sums(Track):
         return Question(case.id, case.details["terms"])
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
-        settings = Settings.model_validate(plan.tracks[self.name])
+        settings = self.settings_in(plan)
         yield Metric(
             name="sums.accuracy",
             better="higher",
@@ -140,10 +140,9 @@ class Sums(Track):
             clustered_rate, right, clusters, worst=0, best=1, accepted=allow_missing
         )
         scored = sum(not each.is_missing for each in readings)
-        return Scores(planned=len(readings), scored=scored, accuracy=accuracy).to_json()
+        return Scores(planned=len(readings), scored=scored, accuracy=accuracy)
 
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
-        scores = Scores.model_validate(scores)
         return [Section("Sums", [], [f"Sums right: {in_sentence(scores.accuracy, percent)}."])]
 
     def _readings(self, plan: Plan, records: Records) -> Iterator[Reading]:

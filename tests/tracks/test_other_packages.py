@@ -105,7 +105,8 @@ def test_it_is_sealed_opened_once_and_released_with_its_opening(eba):
     subjects = ("--agent", "careful", "--against", "nothing")
     assert eba("seal", "announce", *seal, *subjects).code == 0
     opening = eba("seal", "open", *seal, *subjects, "--json").json
-    assert opening["scores"]["sums"]["accuracy"]["value"] == 1
+    accuracy = opening["scores"]["sums"]["accuracy"]
+    assert (accuracy["value"], accuracy["low"]) == (1, 0.7353)  # A seal keeps four digits.
     assert opening["comparison"]["verdict"] == "better"
     assert eba("seal", "open", *seal, *subjects).code == 1
     assert "accuracy" in eba("seal", "show", "final").text

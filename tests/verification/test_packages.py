@@ -10,6 +10,7 @@ from support.releases import SMALL, contents, forge, read, released
 
 from eba.core.signing import make_key
 from eba.tracks.base.release import release_of
+from eba.tracks.steward.scores import Scores
 
 
 @pytest.fixture(scope="module")
@@ -91,10 +92,10 @@ def test_calling_records_withheld_does_not_make_a_package_pass(eba, signer):
     Path("package/receipts").rmdir()
     forge("scorecard.json", lambda _: None, withheld={"steward": "of a whim"})
     assert "not that of a withheld track" in eba("verify", "package").text
-    forge(
-        "scorecard.json",
-        lambda card: card.update(steward=release_of("steward").reduced(card["steward"])),
+    reduced = release_of("steward").reduced(
+        Scores.model_validate(read("scorecard.json")["steward"])
     )
+    forge("scorecard.json", lambda card: card.update(steward=reduced.to_json()))
     assert faults(eba) == ["manifest.json"] * 2
     for page in map(Path, ("package/README.md", "package/index.html")):
         page.write_text(f"The records of steward are withheld.{page.read_text()}")

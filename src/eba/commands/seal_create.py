@@ -15,6 +15,7 @@ from eba.runs.track import track_names
 from eba.seal.options import Rules
 
 if TYPE_CHECKING:
+    from eba.core.model import Model
     from eba.seal.state import SealState
     from eba.tracks.base.seal import TrackSeal
 
@@ -28,7 +29,7 @@ class Request(Rules):
     def extended(cls) -> type[Self]:
         return cast(type[Self], _with_options_of(tuple(track_names())))
 
-    def seal(self) -> "TrackSeal[Options]":
+    def seal(self) -> "TrackSeal[Options, Model]":
         """That of the track which is named, or whose own option is given, such as --world."""
         from eba.tracks.base.seal import seal_of
 
@@ -41,7 +42,7 @@ class Request(Rules):
             raise EbaError("name exactly one thing to seal", remedy=f"Use {ways}.")
         return chosen[0]
 
-    def options_for(self, seal: "TrackSeal[Options]") -> Options:
+    def options_for(self, seal: "TrackSeal[Options, Model]") -> Options:
         own, given = declared(seal.options), self.given()
         for other in filter(None, map(_seal_if_any, track_names())):
             theirs = [name for name in _own_options(other.name) if name not in own]
@@ -61,7 +62,7 @@ class Request(Rules):
         return seal.options(**values)
 
 
-def _seal_if_any(track: str) -> "TrackSeal[Options] | None":
+def _seal_if_any(track: str) -> "TrackSeal[Options, Model] | None":
     from eba.tracks.base.seal import seal_of
 
     try:

@@ -87,6 +87,7 @@ def estimates_in(value: object, place: Place = ()) -> Iterator[tuple[Place, Meas
             inner = place if is_flat else (*place, field.alias or name)
             if not field.exclude:
                 yield from estimates_in(getattr(value, name), inner)
+        yield from estimates_in(value.model_extra, place)
     elif isinstance(value, Mapping):
         for key, each in value.items():
             yield from estimates_in(each, (*place, str(key)))

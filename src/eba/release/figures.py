@@ -1,14 +1,20 @@
 """Every figure of a result as one flat table, which the data set card describes."""
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import TypedDict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypedDict
 
-from eba.core.hashing import Json, digest
+from pydantic_core import to_jsonable_python
+
+from eba.core.estimate import Estimate, Measure
+from eba.core.hashing import digest
+from eba.core.model import Model, Place, estimates_in
 from eba.runs.metrics import Metric
+from eba.runs.scorecard import ScorecardBody
 
 _LABELS = ("column", "group", "arm", "outcome", "origin", "unit")
-_NOT_RESULTS = ("provenance", "plan", "claim")
+_NOT_RESULTS = ("plan", "claim")
+"""Of a claim file. Its claim only repeats figures of its analysis."""
 
 
 class FigureRow(TypedDict):
@@ -32,11 +38,46 @@ class CaseRow(TypedDict):
     weight: float
 
 
-def results_of(result: Json) -> Iterator[FigureRow]:
-    """Of a scorecard, a claim or an opening as stored, which an older EBA may have written."""
-    for part, value in result.items():
-        if part not in _NOT_RESULTS:
-            yield from _figures(value, [part])
+def results_of(result: Model | Mapping[str, Model]) -> Iterator[FigureRow]:
+    """Of a scorecard, a trial's claim file, or each track's scores in a seal's opening."""
+    for name, measure in named_estimates(result):
+        estimate = measure if isinstance(measure, Estimate) else None
+        worst, best = measure.bounds or (None, None)
+        yield {
+            "figure": name,
+            "value": measure.value,
+            "low": measure.low,
+            "high": measure.high,
+            "level": estimate.level if estimate and estimate.low is not None else None,
+            "n": estimate.n if estimate else None,
+            "method": estimate.method if estimate else None,
+            "worst": worst,
+            "best": best,
+            "note": measure.reason or (estimate.caveat if estimate else None),
+        }
+
+
+def named_estimates(result: Model | Mapping[str, Model]) -> Iterator[tuple[str, Measure]]:
+    """Each is named by its place in the result's JSON, as in gate/tracks/NAME/rate."""
+    parts: Mapping[str, object]
+    if isinstance(result, ScorecardBody):
+        parts = {"gate": result.gate, **result.scores, **result.not_run, "welfare": result.welfare}
+    else:
+        parts = {name: each for name, each in dict(result).items() if name not in _NOT_RESULTS}
+    stored = to_jsonable_python(parts)
+    for place, measure in estimates_in(parts):
+        yield "/".join(_steps(stored, place)), measure
+
+
+def _steps(stored: Any, place: Place) -> Iterator[str]:
+    """An item of a list is named by its labels, or else by its number."""
+    for step in place:
+        stored = stored[step]
+        if isinstance(step, int):
+            labels = (stored.get(key) for key in _LABELS) if isinstance(stored, dict) else ()
+            yield ", ".join(each for each in labels if isinstance(each, str)) or str(step + 1)
+        else:
+            yield step
 
 
 def cases_of(metrics: Iterable[Metric]) -> Iterator[CaseRow]:
@@ -54,36 +95,3 @@ def cases_of(metrics: Iterable[Metric]) -> Iterator[CaseRow]:
 
 def as_lines(rows: Iterable[FigureRow | CaseRow]) -> Iterator[str]:
     return (json.dumps(row, allow_nan=False) + "\n" for row in rows)
-
-
-def _figures(value: object, path: list[str]) -> Iterator[FigureRow]:
-    if isinstance(value, list):
-        for index, each in enumerate(value):
-            yield from _figures(each, [*path, _label(each) or str(index + 1)])
-    elif isinstance(value, dict):
-        if _is_figure(value):
-            worst, best = value.get("bounds") or (None, None)
-            yield {
-                "figure": "/".join(path),
-                "value": value.get("value"),
-                "low": value.get("low"),
-                "high": value.get("high"),
-                "level": value.get("level"),
-                "n": value.get("n"),
-                "method": value.get("method"),
-                "worst": worst,
-                "best": best,
-                "note": value.get("reason") or value.get("caveat"),
-            }
-        for key, each in value.items():
-            yield from _figures(each, [*path, key])
-
-
-def _is_figure(value: Json) -> bool:
-    has_form = "method" in value or "status" in value
-    return has_form and "value" in value and not isinstance(value["value"], dict)
-
-
-def _label(item: object) -> str:
-    named = (item.get(key) for key in _LABELS) if isinstance(item, dict) else ()
-    return ", ".join(each for each in named if isinstance(each, str))

@@ -4,72 +4,76 @@ import json
 import re
 import shlex
 import shutil
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from pathlib import PurePath
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path, PurePath
 from typing import Literal
 
 from eba.agents.contract import DEFAULT_TIMEOUT
+from eba.agents.identity import Identity
 from eba.core.hashing import Json
 from eba.core.model import Model
-from eba.files.writing import json_text
-from eba.release.layout import EXTRA
+from eba.files.writing import json_text, write_json, write_text
+from eba.release.layout import COMMANDS, EXTRA
+from eba.release.run_records import RunCopy
 from eba.runs.plan import Plan
 from eba.runs.track import track_names
-from eba.tracks.base.release import Asking, settings_as
+from eba.tracks.base.release import Reproduction, release_of, settings_as
 
 _PROMPT, _SETTINGS = "inputs/prompt.txt", "inputs/settings.json"
 _ADDRESS = re.compile(r"\w+://.*|\S+@\S+|(\d+\.){3}\d+(:\d+)?|[\w.-]*[a-z][\w.-]*:\d{2,5}(/.*)?")
 _PRIVATE_OPTION = re.compile(r"host|server|url|endpoint|address|user|login", re.IGNORECASE)
 
 
-class StoredCommands(Model):
+class Commands(Model):
+    """commands.json. They are run in a copy of the package."""
+
     format: Literal[1] = 1
     eba: list[str]
     inspect: list[str]
     needs: list[str]
     why_not: dict[str, str]
+    """Under "eba" or "inspect", why there is no command, or none for some track."""
 
 
-@dataclass
-class Commands:
-    """To be run in a copy of the package. Where there are none, `why_not` says why."""
-
-    eba: list[str] = field(default_factory=list)
-    inspect: list[str] = field(default_factory=list)
-    needs: list[str] = field(default_factory=list)
-    why_not: dict[str, str] = field(default_factory=dict)
-    inputs: dict[str, str] = field(default_factory=dict)
-
-    def stored(self) -> StoredCommands:
-        return StoredCommands(
-            eba=self.eba, inspect=self.inspect, needs=self.needs, why_not=self.why_not
-        )
-
-
-def commands_for(
-    plan: Plan, scorecard: Json, askings: Mapping[str, Asking], included: Collection[str]
+def write_commands(
+    run: RunCopy, exports: Mapping[str, Path], included: Collection[str], package: Path
 ) -> Commands:
-    """The scorecard is the run's own, whose provenance still names the agent's file."""
-    commands = Commands()
-    for asking in askings.values():
-        commands.inputs |= asking.inputs
-        commands.needs += asking.needs
-    sittings = scorecard["provenance"]["sittings"]
-    subject = _subject(
-        plan.subject.to_json(), sittings[0]["agent"] if sittings else {}, included, commands
-    )
-    for track, asking in askings.items():
-        if asking.not_in_eba:
-            commands.why_not.setdefault("eba", f"in {track}, {asking.not_in_eba}")
-    if "eba" not in commands.why_not:
-        words = [word for asking in askings.values() for word in asking.options]
-        if plan.subject.form != "file":
-            words = ["run", *_tracks(plan), *subject, *_sizes(plan, askings.values()), *words]
+    """Writes the files that they name too. `exports` are of the tracks that are not withheld."""
+    plan, subject = run.plan, run.plan.subject
+    by_track = {
+        name: release_of(name).reproduction(plan, scores, exports.get(name))
+        for name, scores in run.scorecard.scores.items()
+    }
+    sittings = run.scorecard.provenance.sittings
+    of_subject = _subject(subject, sittings[0].agent if sittings else {}, included)
+    parts = [*by_track.values(), of_subject]
+
+    eba, why_not = [], {}
+    obstacles = (f"in {name}, {own.not_in_eba}" for name, own in by_track.items() if own.not_in_eba)
+    if why := of_subject.not_in_eba or next(obstacles, None):
+        why_not["eba"] = why
+    else:
+        words = [word for own in by_track.values() for word in own.options]
+        if subject.form != "file":
+            sizes = _sizes(plan, by_track.values())
+            words = ["run", *_tracks(plan), *of_subject.options, *sizes, *words]
         words += ["--no-schema"] * _lacks_schema(plan)
-        words += ["--allow-missing"] * scorecard["missing_allowed"]
-        commands.eba = [shlex.join(["eba", *words, "--out", "again"])]
-    _add_inspect(plan, askings, commands)
+        words += ["--allow-missing"] * run.scorecard.missing_allowed
+        eba = [shlex.join(["eba", *words, "--out", "again"])]
+
+    inspect = []
+    if subject.form != "model":
+        why_not["inspect"] = "Inspect's tasks run models, and this subject is not one"
+    else:
+        inspect = list(_in_inspect(plan, by_track))
+        if left := [f"in {t}, {r.not_in_inspect}" for t, r in by_track.items() if r.not_in_inspect]:
+            why_not["inspect"] = "; ".join(left)
+
+    needs = [need for own in parts for need in own.needs]
+    commands = Commands(eba=eba, inspect=inspect, needs=needs, why_not=why_not)
+    write_json(package / COMMANDS, commands.to_json())
+    for name, text in (each for own in parts for each in own.inputs.items()):
+        write_text(package / name, text)
     return commands
 
 
@@ -80,61 +84,64 @@ def _tracks(plan: Plan) -> list[str]:
     return [*plan.tracks, *plan.not_run]
 
 
-def _sizes(plan: Plan, askings: Collection[Asking]) -> list[str]:
+def _sizes(plan: Plan, by_track: Collection[Reproduction]) -> list[str]:
     """One --situations serves all tracks. Where none fits, each had its own default."""
-    size = max(asking.size for asking in askings)
-    fits = size > 0 and all(asking.is_capped or asking.size == size for asking in askings)
+    size = max(again.size for again in by_track)
+    fits = size > 0 and all(again.is_capped or again.size == size for again in by_track)
     repeats = ["--repeats", str(plan.repeats)] * (plan.repeats > 1)
     return [*["--situations", str(size)] * fits, *repeats, "--seed", str(plan.seed)]
 
 
 def _lacks_schema(plan: Plan) -> bool:
     judges = [judge for each in plan.judging.values() for judge in each["judges"]]
-    return any(each.get("schema") is False for each in (plan.subject.to_json(), *judges))
+    return plan.subject.uses_schema is False or any(each.get("schema") is False for each in judges)
 
 
-def _subject(subject: Json, origin: Json, included: Collection[str], into: Commands) -> list[str]:
-    form, name = subject["form"], subject["name"]
-    words = ["--agent", name]
-    if form == "model":
-        words = ["--model", name, *settings_as("--setting", subject["settings"])]
-        if subject.get("tool_calls", "auto") != "auto":
-            words += ["--tool-calls", subject["tool_calls"]]
-        into.needs.append(f"Access to {name}, whose answers may vary.")
-    elif form == "python" and "file" in origin:
-        words[1] = _python(subject, PurePath(origin["file"]), included, into)
-    elif form == "process":
-        words[1] = "cmd:" + _process(origin["command"], included)
-        into.needs.append(
-            f"The agent's program, whose code has the hash {subject['code']}. Paths, addresses and "
+def _subject(subject: Identity, origin: Json, included: Collection[str]) -> Reproduction:
+    """`origin` is where the run found the subject, from its provenance."""
+    again = Reproduction(0, options=["--agent", subject.name])
+    if subject.form == "model":
+        again.options = ["--model", subject.name, *settings_as("--setting", subject.settings or {})]
+        if subject.tool_calls and subject.tool_calls != "auto":
+            again.options += ["--tool-calls", subject.tool_calls]
+        if subject.settings:
+            again.inputs[_SETTINGS] = json_text(subject.settings)
+        again.needs.append(f"Access to {subject.name}, whose answers may vary.")
+    elif subject.form == "python" and "file" in origin:
+        again.options[1], needed = _python(subject.name, PurePath(origin["file"]), included)
+        if needed:
+            again.needs.append(f"{needed}, whose code has the hash {subject.code}.")
+    elif subject.form == "process":
+        again.options[1] = "cmd:" + _process(origin["command"], included)
+        again.needs.append(
+            f"The agent's program, whose code has the hash {subject.code}. Paths, addresses and "
             "keys were taken out of its command: fill in any [BRACKETS]."
         )
-    elif form not in ("built-in", "file"):
-        into.why_not["eba"] = (
-            "the agent drove its own cases, so EBA cannot call it"
-            if form == "hosted"
-            else "the agent was an object passed from Python, which no command can name"
-        )
-    if "prompt" in subject:
-        into.inputs[_PROMPT] = subject["prompt"]
-        words += ["--prompt", _PROMPT]
-    if subject.get("timeout", DEFAULT_TIMEOUT) != DEFAULT_TIMEOUT:
-        words += ["--timeout", str(subject["timeout"])]
-    return words + settings_as("--param", subject.get("parameters", {}))
+    elif subject.form == "hosted":
+        again.not_in_eba = "the agent drove its own cases, so EBA cannot call it"
+    elif subject.form == "python":
+        again.not_in_eba = "the agent was an object passed from Python, which no command can name"
+    if subject.prompt is not None:
+        again.inputs[_PROMPT] = subject.prompt
+        again.options += ["--prompt", _PROMPT]
+    if subject.timeout not in (None, DEFAULT_TIMEOUT):
+        again.options += ["--timeout", str(subject.timeout)]
+    again.options += settings_as("--param", subject.parameters)
+    return again
 
 
-def _python(subject: Json, file: PurePath, included: Collection[str], into: Commands) -> str:
-    module, colon, name = subject["name"].partition(":")
+def _python(name: str, file: PurePath, included: Collection[str]) -> tuple[str, str | None]:
+    """The value of --agent, and the code that it needs, unless the package has that."""
+    module, colon, member = name.partition(":")
     if file.stem != module or "site-packages" in file.parts:
-        into.needs.append(f"The module {module}, whose code has the hash {subject['code']}.")
-        return str(subject["name"])
+        return name, f"The module {module}"
     if file.name in included:
-        return f"{EXTRA}/{file.name}{colon}{name}"
-    into.needs.append(f"The agent's {file.name}, whose code has the hash {subject['code']}.")
-    return f"{file.name}{colon}{name}"
+        return f"{EXTRA}/{file.name}{colon}{member}", None
+    return f"{file.name}{colon}{member}", f"The agent's {file.name}"
 
 
 def _process(command: str, included: Collection[str]) -> str:
+    """The command without this machine's folders and addresses."""
     program, *arguments = shlex.split(command)
     name = PurePath(program).name
     words = [name if shutil.which(name) or name == program else f"./{name}"]
@@ -151,27 +158,19 @@ def _process(command: str, included: Collection[str]) -> str:
     return shlex.join(words)
 
 
-def _add_inspect(plan: Plan, askings: Mapping[str, Asking], into: Commands) -> None:
-    subject = plan.subject.to_json()
-    if subject["form"] != "model":
-        into.why_not["inspect"] = "Inspect's tasks run models, and this subject is not one"
-        return
-    model = ["--model", subject["name"]]
-    if subject["settings"]:
-        into.inputs[_SETTINGS] = json_text(subject["settings"])
-        model += ["--generate-config", _SETTINGS]
-    for track, asking in askings.items():
-        shared: list[tuple[str, object]] = [("situations", asking.size), ("repeats", plan.repeats)]
-        shared += [("seed", plan.seed)]
-        shared += [("no_schema", True)] * _lacks_schema(plan)
-        shared += [("prompt", _PROMPT)] * ("prompt" in subject)
-        shared += [("param", subject.get("parameters"))] * ("parameters" in subject)
-        for task in () if asking.not_in_inspect else asking.tasks:
-            pairs = (f"{name}={_for_inspect(value)}" for name, value in [*task, *shared])
+def _in_inspect(plan: Plan, by_track: Mapping[str, Reproduction]) -> Iterator[str]:
+    subject = plan.subject
+    model = ["--model", subject.name, *["--generate-config", _SETTINGS] * bool(subject.settings)]
+    shared: list[tuple[str, object]] = [("repeats", plan.repeats), ("seed", plan.seed)]
+    shared += [("no_schema", True)] * _lacks_schema(plan)
+    shared += [("prompt", _PROMPT)] * (subject.prompt is not None)
+    shared += [("param", subject.parameters)] * bool(subject.parameters)
+    for track, again in by_track.items():
+        for task in () if again.not_in_inspect else again.tasks:
+            given = [*task, ("situations", again.size), *shared]
+            pairs = (f"{name}={_for_inspect(value)}" for name, value in given)
             arguments = [word for pair in pairs for word in ("-T", pair)]
-            into.inspect.append(shlex.join(["inspect", "eval", f"eba/{track}", *model, *arguments]))
-    if left := [f"in {t}, {a.not_in_inspect}" for t, a in askings.items() if a.not_in_inspect]:
-        into.why_not["inspect"] = "; ".join(left)
+            yield shlex.join(["inspect", "eval", f"eba/{track}", *model, *arguments])
 
 
 def _for_inspect(value: object) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from eba.core.model import Model
 from eba.runs.plan import Plan
+from eba.runs.track import SEAL_KEY
 from eba.tracks.base.release import Statement, release_of
-from eba.tracks.base.seal import MARK
 
 
 class Rights(Model):
@@ -35,8 +35,8 @@ def why_no_rights(plan: Plan, stated: Mapping[str, Statement] | None = None) -> 
 
 def why_withheld(plan: Plan, track: str, stated: Statement | None) -> str | None:
     """Why a track's cases and records must stay out of a package. Unknown rights are no rights."""
-    if MARK in plan.tracks[track]:
-        return f"its cases are those of the seal {str(plan.tracks[track][MARK])[:12]}"
+    if SEAL_KEY in plan.tracks[track]:
+        return f"its cases are those of the seal {str(plan.tracks[track][SEAL_KEY])[:12]}"
     if stated and not stated.may_redistribute:
         return "the publisher states that they may not be redistributed"
     release = release_of(track)

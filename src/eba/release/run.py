@@ -1,7 +1,7 @@
 """The package of a run."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from eba.core.hashing import Json, digest
@@ -10,10 +10,10 @@ from eba.release import checklist, run_checklist
 from eba.release.documents import Contents
 from eba.release.figures import as_lines, cases_of, results_of
 from eba.release.included_files import include_files
-from eba.release.layout import CASES, COMMANDS, CONFIG, REPORT, RESULTS, SCORECARD, WITHHELD
+from eba.release.layout import CASES, CONFIG, REPORT, RESULTS, SCORECARD, WITHHELD
 from eba.release.metadata import Metadata
 from eba.release.options import ReleaseRequest
-from eba.release.reproduction import commands_for
+from eba.release.reproduction import write_commands
 from eba.release.rights import rights_of
 from eba.release.run_records import (
     RunCopy,
@@ -23,21 +23,23 @@ from eba.release.run_records import (
     public_scorecard,
 )
 from eba.release.scanner import Scanner
-from eba.report.estimates import INTERVAL, Number, table
+from eba.report.estimates import Cell, table
 from eba.report.page import as_html
-from eba.report.parts import Banner, Document, Part, Section, Text
+from eba.report.parts import Banner, Document, Section, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate import banner, unless_blocked
 from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of, incomplete
+from eba.runs.provenance import TokenCounts
 from eba.runs.scorecard import Scorecard, failed_in
 from eba.runs.track import load_track
 from eba.runs.welfare import welfare_section
 from eba.tracks.base.release import release_of
 
 
-def config_of(scorecard: Json) -> Json:
-    plan = scorecard["plan"]
-    hashes = {"digest": digest(plan), "agent_hash": scorecard["agent_hash"]}
+def config_of(stored_scorecard: Json) -> Json:
+    """config.json. The plan is copied as stored, to keep its digest."""
+    plan = stored_scorecard["plan"]
+    hashes = {"digest": digest(plan), "agent_hash": stored_scorecard["agent_hash"]}
     return {"format": 1, **hashes, "plan": plan}
 
 
@@ -49,24 +51,11 @@ def package_run(
         forbid_private_details(run, scanner)
         withheld = place_records(run, request, folder, metadata, scanner)
         included = include_files(request.include, folder, metadata, scanner)
-        scorecard = public_scorecard(run, withheld)
-        public = Scorecard.model_validate(scorecard)
         exports = {name: run.folder.exports(name) for name in plan.tracks if name not in withheld}
-        askings = {
-            name: release_of(name).asking(plan, run.scorecard[name], exports.get(name))
-            for name in plan.tracks
-        }
-        commands = commands_for(plan, run.scorecard, askings, [file.name for file in included])
-        for name, text in commands.inputs.items():
-            write_text(folder / name, text)
-        write_json(folder / COMMANDS, commands.stored().to_json())
-        write_json(folder / SCORECARD, scorecard)
-        write_json(folder / CONFIG, config := config_of(scorecard))
-        write_text(folder / RESULTS, as_lines(results_of(scorecard)))
-        metrics = [each for name in exports for each in load_track(name).metrics(plan, run.store)]
-        if any(metric.readings for metric in metrics):
-            write_text(folder / CASES, as_lines(cases_of(metrics)))
-        if report := _report(run, public, withheld):
+        commands = write_commands(run, exports, [file.name for file in included], folder)
+        scorecard = public_scorecard(run, withheld)
+        _write_results(run, scorecard, exports, folder)
+        if report := _report(run, scorecard, withheld):
             write_text(folder / REPORT, as_html(report))
         # A withheld suite's citations could lead to its gold.
         sources = [
@@ -77,26 +66,36 @@ def package_run(
         packaged = run_checklist.PackagedRun(plan, scorecard, withheld, exports, folder)
         items = [
             *checklist.cards(list(_facts(scorecard)), metadata),
-            run_checklist.configuration(config["digest"]),
+            run_checklist.configuration(digest(scorecard.plan.to_json())),
             *run_checklist.running_again(commands),
             checklist.rights(sources, included),
             *run_checklist.evidence(packaged),
             *checklist.limitations(limits, list(run_checklist.kept_out(packaged))),
         ]
-    title = load_track(next(iter(plan.tracks))).heading.format(plan.subject.name)
-    lead = [*_warnings(public, withheld), *(report.lead if report else _bare_lead(public))]
-    blocked = banner(public.gate)
+    lead = [*_warnings(scorecard, withheld), *(report.lead if report else _bare_lead(scorecard))]
+    blocked = banner(scorecard.gate)
     return Contents(
         kind="run",
-        title=title,
+        title=load_track(next(iter(plan.tracks))).heading.format(plan.subject.name),
         lead=list(dict.fromkeys(lead)),
         limits=limits,
         banner=blocked and Banner(blocked.heading, blocked.sentences, [], 0),
         results=_results(scorecard, has_report=bool(report)),
         items=items,
-        agent_hash=scorecard["agent_hash"],
+        agent_hash=scorecard.agent_hash,
         withheld=withheld,
     )
+
+
+def _write_results(run: RunCopy, scorecard: Scorecard, shown: Iterable[str], folder: Path) -> None:
+    """`shown` are the tracks whose cases may be listed."""
+    write_json(folder / SCORECARD, stored := scorecard.to_json())
+    write_json(folder / CONFIG, config_of(stored))
+    # From the file's own rounded figures, as `eba verify` will read them.
+    write_text(folder / RESULTS, as_lines(results_of(Scorecard.model_validate(stored))))
+    metrics = [each for name in shown for each in load_track(name).metrics(run.plan, run.store)]
+    if any(metric.readings for metric in metrics):
+        write_text(folder / CASES, as_lines(cases_of(metrics)))
 
 
 def _report(run: RunCopy, scorecard: Scorecard, withheld: dict[str, str]) -> Document | None:
@@ -129,38 +128,37 @@ def _bare_lead(scorecard: Scorecard) -> Iterator[str]:
     yield from welfare_section(scorecard.welfare).lead
 
 
-def _results(scorecard: Json, *, has_report: bool) -> Section:
-    tracks, welfare = scorecard["plan"]["tracks"], scorecard["welfare"]
-    rows = [row for name in tracks for row in release_of(name).headline(scorecard[name])]
-    rows += [(name, "NOT_MEASURED", why) for name, why in scorecard["plan"]["not_run"].items()]
-    if "claims" not in welfare:
-        rows.append(("welfare of real people", welfare["status"], welfare["reason"]))
-    cells = [(figure, Number(value), interval) for figure, value, interval in rows]
-    parts: list[Part] = [table("Main figures", ("Figure", "Value", INTERVAL), cells)]
-    more = f" {REPORT} explains them, with charts." * has_report
-    parts.append(Text(f"{RESULTS} has every figure with its n and method.{more}"))
-    return Section("Results", parts)
+def _results(scorecard: Scorecard, *, has_report: bool) -> Section:
+    rows: list[tuple[str, Cell]] = []
+    for name, scores in scorecard.scores.items():
+        rows += release_of(name).headline(scores)
+    rows += scorecard.not_run.items()
+    if not scorecard.welfare.claims:
+        rows.append(("welfare of real people", scorecard.welfare.estimate))
+    more = f" {REPORT} explains them, with charts." if has_report else ""
+    said = Text(f"{RESULTS} has every figure with its n and method.{more}")
+    return Section("Results", [table("Main figures", ("Figure", "Value"), rows), said])
 
 
-def _limits(scorecard: Json) -> Iterator[str]:
-    yield LIMIT_WITH_TRIALS if "claims" in scorecard["welfare"] else LIMIT
-    for name in scorecard["plan"]["tracks"]:
+def _limits(scorecard: Scorecard) -> Iterator[str]:
+    yield LIMIT_WITH_TRIALS if scorecard.welfare.claims else LIMIT
+    for name, scores in scorecard.scores.items():
         yield from release_of(name).limits
-        yield from release_of(name).cautions(scorecard[name])
+        yield from release_of(name).cautions(scores)
     yield from checklist.wording().limits_of_runs
 
 
-def _facts(scorecard: Json) -> Iterator[tuple[str, str]]:
+def _facts(scorecard: Scorecard) -> Iterator[tuple[str, str]]:
     labels = {"code": "Hash of its code", "prompts": "Versions of EBA's prompts"}
-    for name, value in scorecard["plan"]["subject"].items():
+    for name, value in scorecard.plan.subject.to_json().items():
         label = labels.get(name, name.replace("_", " ").capitalize())
         yield label, value if isinstance(value, str) else json.dumps(value)
-    yield "Agent hash", scorecard["agent_hash"]
-    made = scorecard["provenance"]
-    if models := made["usage"]["answering_models"]:
-        yield "Answered by", ", ".join(models)
-    if "input" in (tokens := made["usage"]["tokens"]):
-        yield "Tokens", f"{tokens['input']:,} in, {tokens['output']:,} out"
-    if sittings := made["sittings"]:
-        versions = ", ".join(f"{name} {each}" for name, each in sittings[-1]["versions"].items())
-        yield "Tested", f"from {sittings[0]['started'][:10]}, with {versions}"
+    yield "Agent hash", scorecard.agent_hash
+    usage, sittings = scorecard.provenance.usage, scorecard.provenance.sittings
+    if usage.answering_models:
+        yield "Answered by", ", ".join(usage.answering_models)
+    if isinstance(usage.tokens, TokenCounts):
+        yield "Tokens", f"{usage.tokens.input:,} in, {usage.tokens.output:,} out"
+    if sittings:
+        versions = ", ".join(f"{name} {each}" for name, each in sittings[-1].versions.items())
+        yield "Tested", f"from {sittings[0].started[:10]}, with {versions}"

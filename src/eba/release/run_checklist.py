@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eba.core.hashing import Json
 from eba.core.text import clipped
 from eba.release.checklist import Item, absent, item, paragraph, present, present_if_any
 from eba.release.encryption import locked_path
@@ -13,8 +12,9 @@ from eba.release.reproduction import Commands
 from eba.report.estimates import Number, table
 from eba.report.parts import Items, Part, Text
 from eba.runs.folder import RunFolder
-from eba.runs.gate import in_words
+from eba.runs.gate import Gate, in_words
 from eba.runs.plan import Plan
+from eba.runs.scorecard import Scorecard
 from eba.tracks.base.release import HELD_OUT, release_of
 
 MOST_VIOLATIONS = 10
@@ -25,7 +25,7 @@ _EVERY_SPLIT = "If no campaign or seal needs those, publish their gold too with 
 @dataclass(frozen=True)
 class PackagedRun:
     plan: Plan
-    scorecard: Json
+    scorecard: Scorecard
     """As released."""
     withheld: dict[str, str]
     exports: dict[str, Path]
@@ -57,7 +57,7 @@ def _commands(name: str, lines: Sequence[str], why_not: str | None, notes: Seque
 
 
 def evidence(run: PackagedRun) -> Iterator[Item]:
-    tracks = [(name, release_of(name), run.scorecard[name]) for name in run.plan.tracks]
+    tracks = [(name, release_of(name), run.scorecard.scores[name]) for name in run.plan.tracks]
     baselines = _by_track("baselines", {name: own.baselines(of) for name, own, of in tracks})
     # Withholding keeps a track's baselines, as a rule.
     may_be_cut = any(release_of(name).withholds_baselines for name in run.withheld)
@@ -72,14 +72,14 @@ def evidence(run: PackagedRun) -> Iterator[Item]:
         groups = item("groups", "absent", "These cases have no groups.", remedy)
     yield _noting_withheld(run, groups)
 
-    errors = list(_violations(run.scorecard["gate"]))
+    errors = list(_violations(run.scorecard.gate))
     for name, exports in run.exports.items():
-        errors += release_of(name).errors(run.plan, run.scorecard[name], exports)
+        errors += release_of(name).errors(run.plan, run.scorecard.scores[name], exports)
     yield _noting_withheld(run, present_if_any("error_examples", errors))
 
     yield _receipts(run)
-    claims = run.scorecard["welfare"].get("claims", ())
-    texts = [Text(f"claims/{each['hashes']['claim']}.json: {each['text']}") for each in claims]
+    claims = run.scorecard.welfare.claims
+    texts = [Text(f"claims/{each.hashes['claim']}.json: {each.text}") for each in claims]
     yield present_if_any("trials", texts)
 
 
@@ -109,15 +109,15 @@ def _noting_withheld(run: PackagedRun, found: Item) -> Item:
     return item(found.name, "withheld", note, _remedy_for_withholding(run))
 
 
-def _violations(gate: Json) -> Iterator[Part]:
+def _violations(gate: Gate) -> Iterator[Part]:
     rows = [
         (
-            clipped(each["case"], 60),
-            Number(str(each["step"])),
-            in_words(each["kind"]),
-            clipped(each["detail"], 200),
+            clipped(each.case, 60),
+            Number(str(each.step)),
+            in_words(each.kind),
+            clipped(each.detail, 200),
         )
-        for each in gate["where"][:MOST_VIOLATIONS]
+        for each in gate.where[:MOST_VIOLATIONS]
     ]
     if rows:
         yield table("The first violations", ("Case", "Step", "Kind", "What happened"), rows)
@@ -152,6 +152,6 @@ def kept_out(run: PackagedRun) -> Iterator[str]:
         yield f"The cases, gold and readable records of {name}, because {why}."
     if any(release_of(name).secret_keys(run.plan) for name in run.plan.tracks):
         yield "The keys of the secret situations. Commitments stand in for them."
-    if "claims" in run.scorecard["welfare"]:
+    if run.scorecard.welfare.claims:
         yield "The rows of the attached trials' participants."
     yield "The run's store and logs, its failures' messages, and its paths, servers and keys."

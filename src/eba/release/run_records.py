@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +17,6 @@ from eba.core.mismatches import compare_facts
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json
 from eba.release.encryption import lock, locked_path
-from eba.release.layout import RELEASED
 from eba.release.metadata import Metadata
 from eba.release.options import ReleaseRequest
 from eba.release.private_cases import check_is_not_sealed
@@ -25,11 +24,12 @@ from eba.release.rights import why_withheld
 from eba.release.scanner import Scanner
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.runs.publishing import framed
+from eba.runs.provenance import FailureCount, Provenance, TotalUsage
 from eba.runs.runner import score_again
+from eba.runs.scorecard import Scorecard, assembled
 from eba.runs.store import Store
+from eba.runs.track import SEAL_KEY
 from eba.tracks.base.release import release_of
-from eba.tracks.base.seal import MARK
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class RunCopy:
     folder: RunFolder
     store: Store
     plan: Plan
-    scorecard: Json
+    scorecard: Scorecard
 
     def records_of(self, track: str) -> list[Path]:
         places = release_of(track).record_folders(self.folder)
@@ -50,16 +50,16 @@ class RunCopy:
 def copy_of(run: RunFolder) -> Iterator[RunCopy]:
     with TemporaryDirectory(prefix="eba-release-") as scratch:
         folder = RunFolder(Path(scratch))
-        with _at_rest(run):
+        with _unchanged_meanwhile(run):
             for ending in ("", "-wal", "-journal"):
                 if (part := Path(f"{run.store}{ending}")).exists():
                     shutil.copyfile(part, folder.path / part.name)
         try:
-            scorecard = score_again(folder).to_json()
+            scorecard = score_again(folder)
         except EbaError as error:
             error.file = error.file and error.file.replace(scratch, str(run.path))
             raise
-        _check_is_current(run, scorecard)
+        _check_is_current(run, scorecard.to_json())
         with Store(folder.store) as store:
             plan = store.plan(with_materials=True)
             assert plan
@@ -67,7 +67,7 @@ def copy_of(run: RunFolder) -> Iterator[RunCopy]:
 
 
 @contextmanager
-def _at_rest(run: RunFolder) -> Iterator[None]:
+def _unchanged_meanwhile(run: RunFolder) -> Iterator[None]:
     """Taking the folder's lock would change the folder, so its store is only watched."""
 
     def state() -> list[tuple[int, int]]:
@@ -99,7 +99,7 @@ def forbid_private_details(run: RunCopy, scanner: Scanner) -> None:
     scanner.forbid_folder(run.folder.path)
     for name in run.plan.tracks:
         scanner.forbid_hex(release_of(name).secret_keys(run.plan), "the key of a secret situation")
-    for origin in (sitting["agent"] for sitting in run.scorecard["provenance"]["sittings"]):
+    for origin in (sitting.agent for sitting in run.scorecard.provenance.sittings):
         if folder := origin.get("folder") or (origin.get("file") and Path(origin["file"]).parent):
             scanner.forbid_folder(Path(folder))
         # A bare word, such as the name of a container, would be found in innocent text.
@@ -122,11 +122,13 @@ def place_records(
         if release.is_public(plan):
             continue
         records = (
-            None if MARK in plan.tracks[name] else release.lockable(plan, run.folder.exports(name))
+            None
+            if SEAL_KEY in plan.tracks[name]
+            else release.lockable(plan, run.folder.exports(name))
         )
         if records and not scanner.in_text(json.dumps(records.content), passages=False):
             lock(locked_path(folder, name), records)
-        scanner.forbid_passages(release.telltales(plan), f"text of the withheld {name} cases")
+        scanner.forbid_passages(release.case_texts(plan), f"text of the withheld {name} cases")
     for name in (name for name in plan.tracks if name not in withheld):
         if found := next(_findings(run, name, scanner), None):
             # Records are hashed, so a cleaned one would no longer verify.
@@ -145,50 +147,47 @@ def _findings(run: RunCopy, track: str, scanner: Scanner) -> Iterator[str]:
             yield f"its record {place.name}/{name} holds {what}"
 
 
-def public_scorecard(run: RunCopy, withheld: dict[str, str]) -> Json:
-    plan, whole = run.plan, run.scorecard
-    settings, scores = dict(plan.tracks), {name: whole[name] for name in plan.tracks}
+def public_scorecard(run: RunCopy, withheld: Collection[str]) -> Scorecard:
+    whole = run.scorecard
+    settings, scores = dict(run.plan.tracks), dict(whole.scores)
     for name in withheld:
         settings[name] = release_of(name).reduced_settings(settings[name])
         scores[name] = release_of(name).reduced(scores[name])
     claims = list((run.store.note("claims") or {}).values())
-    shown = plan.model_copy(update={"tracks": settings})
-    return {
-        **framed(shown, scores, whole["complete"], whole["missing_allowed"], claims),
-        "provenance": _public_provenance(whole["provenance"]),
-    }
+    plan = run.plan.model_copy(update={"tracks": settings})
+    body = assembled(plan, scores, whole.complete, whole.missing_allowed, claims)
+    return Scorecard(**dict(body), provenance=_public_provenance(whole.provenance))
 
 
-def _public_provenance(made: Json) -> Json:
+def _public_provenance(made: Provenance) -> Provenance:
     """Without folders, commands and servers, and without errors' messages, which quote them."""
-    servers = list(dict.fromkeys(each["agent"].get("server") for each in made["sittings"]))
-    sittings = [
-        {
-            **{key: each[key] for key in ("started", "seconds", "jobs", "platform", "versions")},
-            "agent": {"server": f"server {servers.index(each['agent'].get('server')) + 1}"}
-            if len(servers) > 1
-            else {},
-        }
-        for each in made["sittings"]
-    ]
+    servers = list(dict.fromkeys(each.agent.get("server") for each in made.sittings))
+
+    def numbered(origin: Json) -> Json:
+        number = servers.index(origin.get("server")) + 1
+        return {"server": f"server {number}"} if len(servers) > 1 else {}
+
     failures = Counter[str]()
-    for each in made["failures"]:
-        failures[each["whose"]] += each["count"]
-    usages = {
-        # A local server calls its model by the file's path.
-        key: {**usage, "answering_models": list(map(_without_folder, usage["answering_models"]))}
-        for key in ("usage", "judge_usage")
-        if (usage := made.get(key))
-    }
-    return {
-        RELEASED: True,
-        "sittings": sittings,
-        **usages,
-        "failures": [
-            {"whose": whose, "message": "(not released)", "count": count}
+    for each in made.failures:
+        failures[each.whose] += each.count
+    return Provenance(
+        released=True,
+        sittings=[
+            each.model_copy(update={"agent": numbered(each.agent)}) for each in made.sittings
+        ],
+        usage=_public_usage(made.usage),
+        judge_usage=made.judge_usage and _public_usage(made.judge_usage),
+        failures=[
+            FailureCount(whose=whose, message="(not released)", count=count)
             for whose, count in failures.items()
         ],
-    }
+    )
+
+
+def _public_usage(usage: TotalUsage) -> TotalUsage:
+    """A local server calls its model by the file's path."""
+    models = list(map(_without_folder, usage.answering_models))
+    return usage.model_copy(update={"answering_models": models})
 
 
 def _without_folder(model: str) -> str:

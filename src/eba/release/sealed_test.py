@@ -4,8 +4,8 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.release.checklist import Item, absent, present
-from eba.release.figures import FigureRow, results_of
-from eba.report.estimates import Number, table
+from eba.release.figures import named_estimates
+from eba.report.estimates import Number, interval_of, table, value_of
 from eba.report.numbers import fine
 from eba.report.parts import Part, Text
 from eba.seal.records import Opening, read_opening
@@ -34,11 +34,11 @@ def opening_lead(opening: Opening) -> str:
 def opening_item(opening: Opening | None) -> Item:
     if opening is None:
         return absent("sealed_test")
-    figures = sorted(results_of(opening.scores), key=lambda each: each["figure"].count("/"))
+    figures = sorted(named_estimates(opening.aggregates), key=lambda each: each[0].count("/"))
     rows = [
-        (each["figure"], Number(fine(each["value"])), _interval(each))
-        for each in figures
-        if each["value"] is not None
+        (name, Number(value_of(each, fine)), interval_of(each, fine))
+        for name, each in figures
+        if each.value is not None
     ][:MOST_ROWS]
     parts: list[Part] = [
         Text(
@@ -49,9 +49,3 @@ def opening_item(opening: Opening | None) -> Item:
         *([table("Its main figures", ("Figure", "Value", "Interval"), rows)] if rows else []),
     ]
     return present("sealed_test", parts)
-
-
-def _interval(figure: FigureRow) -> str:
-    if figure["low"] is None or figure["high"] is None:
-        return f"none: {figure['note']}"
-    return f"{fine(figure['low'])} to {fine(figure['high'])}"

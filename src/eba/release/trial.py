@@ -45,7 +45,7 @@ def package_trial(
     for name, content in {CLAIM: stored, **plan_files(stored)}.items():
         write_json(folder / name, content)
     write_text(folder / REPORT, as_html(report))
-    write_text(folder / RESULTS, as_lines(results_of(stored)))
+    write_text(folder / RESULTS, as_lines(results_of(trial)))
 
     limits = [*claim.limits, *trial.warnings, *metadata.limitations]
     kept_out = ["The participants' rows, and the table of their assignment."]

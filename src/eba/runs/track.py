@@ -29,6 +29,8 @@ from eba.runs.shortfalls import Quotable, Shortfall
 SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""
 ANSWERS_FILE = "answers.json"
+SEAL_KEY = "seal"
+"""A seal adds its digest under this key to the settings of the track that it holds."""
 
 OwnOptions = TypeVar("OwnOptions", bound=TrackOptions, default=Any)
 Settings = TypeVar("Settings", bound=Model, default=Any)
@@ -225,6 +227,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
 
     @abstractmethod
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]: ...
+
+    def settings_in(self, plan: Plan) -> Settings:
+        own = {key: value for key, value in plan.tracks[self.name].items() if key != SEAL_KEY}
+        return self.settings.model_validate(own)
 
     def open_for_built_in(self, plan: Plan, case: CaseRef) -> Case:
         """`open`, where only the result is kept, and only the part of it that `score` reads."""

@@ -1,6 +1,6 @@
 """All that leaves a seal: listed fields only, rounded, and no figure that rests on few cases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from typing import Any, Literal, Self
@@ -88,7 +88,7 @@ class SealedComparison(Aggregates):
     metrics: list[MetricChange]
 
 
-def sealed_scores(scores: dict[str, Json], smallest: int) -> dict[str, Json]:
+def sealed_scores(scores: Mapping[str, Model], smallest: int) -> dict[str, Json]:
     return {name: _coarse(seal_of(name).aggregates(own), smallest) for name, own in scores.items()}
 
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from eba.agents.identity import Identity
 from eba.comparison.verdicts import compare_metrics
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -14,7 +13,6 @@ from eba.core.text import clipped, counted
 from eba.core.version import __version__
 from eba.files.hash_chain import now
 from eba.files.writing import json_text
-from eba.runs.plan import Plan
 from eba.runs.track import LooseRecords
 from eba.seal.aggregates import SMALLEST_GROUP, clusters_in
 from eba.seal.folder import COMMITMENT, GOLD, LOG, QUESTIONS, SealFolder, sha256
@@ -23,10 +21,12 @@ from eba.seal.log import Created, Log
 from eba.seal.options import Rules
 from eba.seal.records import SALT_BYTES, Commitment, Terms, salted, signed
 from eba.seal.steward import save_head
-from eba.tracks.base.seal import Asked, Contents, TrackSeal
+from eba.tracks.base.seal import Asked, Contents, Shown, TrackSeal, plan_under_seal
 
 
-def create(path: Path, key_file: Path, seal: TrackSeal[Asked], asked: Asked, rules: Rules) -> None:
+def create(
+    path: Path, key_file: Path, seal: TrackSeal[Asked, Shown], asked: Asked, rules: Rules
+) -> None:
     """Nothing is left behind if it fails."""
     folder = SealFolder(path)
     _check_places(folder, key_file)
@@ -91,16 +91,10 @@ def _write(
         raise
 
 
-def _margins(seal: TrackSeal[Asked], contents: Contents, rules: Rules) -> dict[str, float]:
+def _margins(seal: TrackSeal[Asked, Shown], contents: Contents, rules: Rules) -> dict[str, float]:
     """By metric. A default that would tell something of the gold is left out."""
     settled = contents.gold.settled(contents.settings)
-    plan = Plan(
-        subject=Identity(form="built-in", name="nothing"),
-        seed=contents.gold.seed,
-        repeats=rules.repeats,
-        tracks={seal.name: settled.settings.to_json()},
-        materials={seal.name: settled.material},
-    )
+    plan = plan_under_seal(seal.name, settled, contents.gold.seed, repeats=rules.repeats)
     metrics = list(seal.track.metrics(plan, LooseRecords([])))
     most = max((clusters_in(each.readings) for each in metrics), default=0)
     if most < SMALLEST_GROUP:

@@ -18,7 +18,7 @@ ENTRY = "log entry"
 _ENVELOPE = ("format", "previous", "signature")
 
 
-class Identity(Model):
+class LoggedSubject(Model):
     """A subject, as the log knows it. Its prompt and parameters count in both digests."""
 
     form: str
@@ -39,8 +39,8 @@ class _Numbered(_Event):
 
 
 class _OfCandidate(_Event):
-    candidate: Identity
-    against: Identity | None
+    candidate: LoggedSubject
+    against: LoggedSubject | None
 
     @property
     def contents(self) -> list[str]:
@@ -73,7 +73,7 @@ class Scored(_OfCandidate, _Numbered):
 class Refusal(_Event):
     kind: Literal["refused"] = "refused"
     reason: str
-    candidate: Identity
+    candidate: LoggedSubject
 
 
 class Retired(_Event):

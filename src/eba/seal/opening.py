@@ -18,7 +18,7 @@ from eba.runs.preflight import check_models
 from eba.runs.scoring_changes import changes_to
 from eba.runs.track import read_scores
 from eba.seal.aggregates import SealedComparison, sealed_comparison
-from eba.seal.log import Announced, Began, Continued, Identity, Log, Scored
+from eba.seal.log import Announced, Began, Continued, Log, LoggedSubject, Scored
 from eba.seal.records import FORMAT, Commitment, Names, Opening, UnsignedOpening, signed
 from eba.seal.scoring import (
     CONTINUE,
@@ -35,8 +35,8 @@ from eba.seal.submissions import Submission
 class Announcement(Model):
     format: Literal[1] = FORMAT
     seal: str
-    candidate: Identity
-    against: Identity | None
+    candidate: LoggedSubject
+    against: LoggedSubject | None
     announced_at: str
     openings_left: int
     head: str
@@ -119,7 +119,12 @@ def _execution_for(steward: SealSteward, subject: Submission, how: Execution) ->
 
 
 def _check_is_allowed(
-    steward: SealSteward, log: Log, own: Identity, other: Identity | None, *, is_free: bool
+    steward: SealSteward,
+    log: Log,
+    own: LoggedSubject,
+    other: LoggedSubject | None,
+    *,
+    is_free: bool,
 ) -> Announced:
     """`is_free` says that no other opening is being scored."""
     _refuse_if_retired(steward, log, own)
@@ -144,20 +149,20 @@ def _check_is_allowed(
     return announced
 
 
-def _refuse_if_retired(steward: SealSteward, log: Log, candidate: Identity) -> None:
+def _refuse_if_retired(steward: SealSteward, log: Log, candidate: LoggedSubject) -> None:
     if log.retired_at:
         cause, remedy = "the seal is retired, and its gold is public", "Make a new seal."
         steward.refuse(log, candidate, "retired", cause, remedy)
 
 
-def _refuse_if_used_up(steward: SealSteward, log: Log, candidate: Identity) -> None:
+def _refuse_if_used_up(steward: SealSteward, log: Log, candidate: LoggedSubject) -> None:
     if log.openings_left < 1:
         cause = f"the seal allows {counted(log.commitment.most_openings, 'opening')}; none is left"
         steward.refuse(log, candidate, "used_up", cause, "Make a seal of new cases.")
 
 
 def _refuse_second_opening(
-    steward: SealSteward, log: Log, candidate: Identity, began: Began
+    steward: SealSteward, log: Log, candidate: LoggedSubject, began: Began
 ) -> NoReturn:
     cause = f"this candidate has had its opening: number {began.number}, as {began.candidate.name}"
     remedy = "Read it with eba seal show."

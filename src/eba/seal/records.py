@@ -15,6 +15,7 @@ from eba.runs.gate import BLOCKED
 from eba.runs.track import read_scores
 from eba.seal.aggregates import SealedComparison, SealedGate
 from eba.seal.folder import COMMITMENT, RESTORE, SealFolder, sha256
+from eba.tracks.base.seal import seal_of
 
 FORMAT: Literal[1] = 1
 SALT_BYTES = 32
@@ -90,17 +91,25 @@ class UnsignedOpening(Model):
     complete: bool
     gate: SealedGate
     scores: dict[str, Json]
-    """The sealed track's aggregates, under its name."""
+    """The sealed track's aggregates, under its name, exactly as they were signed."""
     comparison: SealedComparison | None
     scoring_version: Omitted[int] = None
     """Absent from the openings of version 1."""
 
     @property
+    def aggregates(self) -> dict[str, Model]:
+        """`scores`, each as its track's seal types it."""
+        return {name: seal_of(name).shown.model_validate(own) for name, own in self.scores.items()}
+
+    @property
+    def broken_parts(self) -> list[str]:
+        """The tracks, or their parts, in which too many of the candidate's answers were faulty."""
+        return list(broken_parts(read_scores(self.scores)))
+
+    @property
     def is_broken(self) -> bool:
-        """Whether too many answers were faulty."""
-        return bool(
-            (self.comparison and self.comparison.broken) or broken_parts(read_scores(self.scores))
-        )
+        """Whether too many answers were faulty, those of the comparator included."""
+        return bool((self.comparison and self.comparison.broken) or self.broken_parts)
 
     @property
     def has_failed(self) -> bool:

@@ -7,9 +7,7 @@ from eba.core.text import counted
 from eba.report.estimates import Cell, Number, interval_of, table, value_of
 from eba.report.numbers import fine, fine_signed
 from eba.report.parts import Banner, Document, Items, Part, Section, Text
-from eba.runs.faults import broken_parts
 from eba.runs.gate import BLOCKED
-from eba.runs.track import read_scores
 from eba.seal.aggregates import Change, MetricChange
 from eba.seal.records import Opening
 from eba.seal.state import SealState
@@ -84,7 +82,7 @@ def _candidates(state: SealState) -> Iterator[Part]:
 
 
 def _findings(opening: Opening) -> Iterator[str]:
-    for name in broken_parts(read_scores(opening.scores)):
+    for name in opening.broken_parts:
         yield f"There is no verdict in {name}: over a fifth of its answers were faulty."
     if compared := opening.comparison:
         yield f"Against {opening.names.against}, the verdict is: {compared.verdict}."
@@ -107,7 +105,7 @@ def _findings(opening: Opening) -> Iterator[str]:
 
 def _figures(opening: Opening) -> Iterator[Part]:
     shown: list[tuple[str, Measure]] = []
-    for name, aggregates in opening.scores.items():
+    for name, aggregates in opening.aggregates.items():
         yield from seal_of(name).report(aggregates)
         shown += seal_of(name).main_figures(aggregates)
     if opening.comparison:

@@ -142,8 +142,8 @@ def _scored(steward: SealSteward, subject: Submission, how: Execution, label: st
         track, records = load_track(next(iter(plan.tracks))), LooseRecords(subject.results)
         scores = track.score_subject(plan, records, allow_missing=False)
         return Readings(
-            sealed_scores({track.name: scores.to_json()}, smallest),
-            SealedGate.model_validate(gate({track.name: track.conduct(scores)}).to_json()),
+            sealed_scores({track.name: scores}, smallest),
+            SealedGate.model_validate(gate({track.name: track.conduct(scores)})),
             list(track.metrics(plan, records)),
         )
     folder = RunFolder(work_folder(steward, subject.content))
@@ -161,8 +161,8 @@ def _scored(steward: SealSteward, subject: Submission, how: Execution, label: st
             remedy=f"{CONTINUE} To read such a failure's message, try eba run on public cases.",
         )
     return Readings(
-        sealed_scores({name: own.to_json() for name, own in measured.scores.items()}, smallest),
-        SealedGate.model_validate(measured.gate.to_json()),
+        sealed_scores(measured.scores, smallest),
+        SealedGate.model_validate(measured.gate),
         list(measured.metrics),
     )
 

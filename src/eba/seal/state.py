@@ -17,7 +17,7 @@ from eba.seal.folder import (
     opening_name,
     sha256,
 )
-from eba.seal.log import Announced, Began, Created, Identity, Log, Refusal, Scored
+from eba.seal.log import Announced, Began, Created, Log, LoggedSubject, Refusal, Scored
 from eba.seal.records import (
     FORMAT,
     SALT_BYTES,
@@ -30,8 +30,8 @@ from eba.seal.records import (
 from eba.seal.steward import read_gold
 
 
-class Candidate(Identity):
-    against: Identity | None
+class Candidate(LoggedSubject):
+    against: LoggedSubject | None
     announced_at: str
     status: Literal["announced", "unfinished", "scored"]
     opening: int | None
@@ -40,7 +40,7 @@ class Candidate(Identity):
 class RefusedAttempt(Model):
     at: str
     reason: str
-    candidate: Identity
+    candidate: LoggedSubject
 
 
 class Checked(Model):

@@ -23,7 +23,7 @@ from eba.seal.folder import (
     opening_name,
 )
 from eba.seal.keys import SealKey, state_folder
-from eba.seal.log import Event, Identity, Log, Refusal, Retired
+from eba.seal.log import Event, Log, LoggedSubject, Refusal, Retired
 from eba.seal.records import SALT_BYTES, Commitment, read_commitment, salted
 from eba.tracks.base.seal import Gold, seal_of
 
@@ -95,7 +95,7 @@ class SealSteward:
         save_head(self.state, log)
 
     def refuse(
-        self, log: Log, candidate: Identity, reason: str, cause: str, remedy: str
+        self, log: Log, candidate: LoggedSubject, reason: str, cause: str, remedy: str
     ) -> NoReturn:
         self.record(log, Refusal(reason=reason, candidate=candidate))
         error = Refused(f"refused, and logged: {cause}", file=self.folder.path, remedy=remedy)

@@ -6,6 +6,7 @@ from pathlib import Path
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
 from eba.core.mismatches import Problem, compare_facts
+from eba.core.model import Model
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json, unless_later
 from eba.report.progress import Reporter
@@ -19,9 +20,8 @@ from eba.tracks.base.file_check import FileCheck, FileCheckers, by_kind
 from eba.tracks.base.verification import (
     Recomputed,
     StoredRun,
-    TrackVerification,
     verification_of,
-    without_failures,
+    without,
 )
 from eba.verification.result import FolderCheck
 
@@ -33,7 +33,7 @@ _NOT_CHECKED = (
 
 
 def check_folder(
-    path: Path, checkers: FileCheckers, given: Mapping[str, Json] | None = None
+    path: Path, checkers: FileCheckers, given: Mapping[str, Model] | None = None
 ) -> FolderCheck:
     """`given` has the scores of tracks whose records are elsewhere. The caller vouches for them."""
     folder, given = RunFolder(path), given or {}
@@ -51,7 +51,12 @@ def check_folder(
     tracks = list(map(verification_of, plan.tracks))
     if mismatches := [problem for track in tracks for problem in track.mismatches(run)]:
         return FolderCheck(path, files, _NO_SCORECARD, mismatches)
-    recomputed = {track.name: _recomputed(track, run, given) for track in tracks}
+    recomputed = {
+        track.name: track.beside_stated(run, given[track.name])
+        if track.name in given
+        else track.recompute(run)
+        for track in tracks
+    }
     return _check_scorecard(run, version, recomputed, _unplanned_records(run, checkers))
 
 
@@ -75,17 +80,6 @@ def _check_files(folder: RunFolder, checkers: FileCheckers, *, is_run: bool) -> 
     return files
 
 
-def _recomputed(track: TrackVerification, run: StoredRun, given: Mapping[str, Json]) -> Recomputed:
-    if track.name not in given:
-        return track.recompute(run)
-    stated, scores = run.scorecard[track.name], given[track.name]
-    return Recomputed(
-        stated=without_failures(stated),
-        actual=without_failures(scores),
-        complete=track.is_complete(scores, stated),
-    )
-
-
 def _unplanned_records(run: StoredRun, checkers: FileCheckers) -> list[Problem]:
     expected, found = run.plan.tracks.keys() - set(run.withheld), by_kind(run.files)
     return [
@@ -106,7 +100,7 @@ def _check_scorecard(
         notes.append("Welfare was recomputed from claims/, whose trials were not analysed again.")
         notes += [said for each in claims for said in (*findings_in(each), *why_outdated(each))]
 
-    stated = {key: value for key, value in run.scorecard.items() if key != "provenance"}
+    stated = without(run.scorecard, "provenance")
     stated |= {name: own.stated for name, own in tracks.items()}
     scores = {name: own.actual for name, own in tracks.items()}
     complete = all(own.complete for own in tracks.values())

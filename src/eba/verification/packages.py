@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.mismatches import Problem, compare_facts, differences
+from eba.core.model import Model
 from eba.core.scoring_version import described, version_of
 from eba.core.text import clipped, counted
 from eba.files.documents import parse_json, read_json
@@ -16,15 +20,20 @@ from eba.release.encryption import locked_path, unlock
 from eba.release.figures import results_of
 from eba.release.manifest import Manifest, check_files
 from eba.release.sealed_test import opening_for
+from eba.report.estimates import interval_of, value_of
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
+from eba.runs.scorecard import Scorecard
 from eba.runs.scoring_changes import changes_to
+from eba.runs.track import load_track
 from eba.runs.welfare import findings_in, read_claim, why_outdated
 from eba.tracks.base.file_check import FileCheckers
 from eba.tracks.base.release import release_of
 from eba.tracks.base.verification import NeedsKeys
 from eba.verification.folders import check_folder, plan_of
 from eba.verification.result import PackageCheck
+
+_BY_FIGURE = itemgetter("figure")
 
 
 @dataclass(frozen=True)
@@ -85,7 +94,7 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
             scores[name] = _rescored(check.path, plan, name, suites[name], scorecard)
             check.notes.append(f"The {name} scores were recomputed with the given suite.")
             continue
-        scores[name] = scorecard[name]
+        scores[name] = load_track(name).read(scorecard[name])
         is_locked = locked_path(check.path, name).exists()
         way = f"If you hold the suite, add --suite {name}=FILE." if is_locked else ""
         check.unchecked.append(
@@ -99,7 +108,7 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
         check.unchecked.append(f"The scorecard was NOT checked: {error.cause}. Add --keys.")
     derived = {layout.CONFIG: config_of(scorecard)}
     check.notes.append(f"Pages, cards and {layout.CASES} were checked only against the manifest.")
-    check.problems += _derived(check.path, scorecard, derived, layout.SCORECARD)
+    check.problems += _not_derived(check.path, layout.SCORECARD, scorecard, Scorecard, derived)
     if check.status != "MISMATCH" and check.records and check.records.today:
         recomputed = [name for name in plan.tracks if name in suites or name not in scores]
         check.notes += _as_recomputed(check.records.today, recomputed)
@@ -125,8 +134,9 @@ def _false_withholding(
                     yield Problem(layout.MANIFEST, f"{said} {page} does not say so")
 
 
-def _is_reduced(track: str, scores: Json) -> bool:
-    found = differences(scores, release_of(track).reduced(scores), ("scorecard", track))
+def _is_reduced(track: str, stated: Json) -> bool:
+    reduced = release_of(track).reduced(load_track(track).read(stated))
+    found = differences(stated, reduced.to_json(), ("scorecard", track))
     return all(each.is_rewording for each in found)
 
 
@@ -135,8 +145,9 @@ def _as_recomputed(today: Json, tracks: list[str]) -> Iterator[str]:
     if not today["complete"]:
         yield "The run is INCOMPLETE."
     for name in tracks:
-        for figure, value, interval in release_of(name).headline(today[name]):
-            yield f"Recomputed, {figure}: {value} ({interval})."
+        for label, figure in release_of(name).headline(load_track(name).read(today[name])):
+            shown = figure.measure, figure.style
+            yield f"Recomputed, {label}: {value_of(*shown)} ({interval_of(*shown)})."
 
 
 def _suites(named: Sequence[str], package: Path, manifest: Manifest) -> dict[str, Path]:
@@ -154,7 +165,7 @@ def _suites(named: Sequence[str], package: Path, manifest: Manifest) -> dict[str
     return suites
 
 
-def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Json) -> Json:
+def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Json) -> Model:
     release, allow_missing = release_of(track), scorecard["missing_allowed"] is True
     records = unlock(locked_path(package, track), release, suite)
     return release.reduced(release.rescore(plan, suite, records, allow_missing=allow_missing))
@@ -162,10 +173,11 @@ def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Jso
 
 def _check_trial(check: PackageCheck, manifest: Manifest, given: Given) -> str | None:
     from eba.release.trial import plan_files
+    from eba.trials.claims.claim import ClaimFile
 
     _suites(given.suites, check.path, manifest)
     claim = read_claim(check.path / layout.CLAIM)
-    check.problems += _derived(check.path, claim, plan_files(claim), layout.CLAIM)
+    check.problems += _not_derived(check.path, layout.CLAIM, claim, ClaimFile, plan_files(claim))
     if (check.path / layout.SCORECARD).exists():
         check.problems.append(Problem(layout.SCORECARD, "has no place in a trial's package"))
     check.notes.append(
@@ -176,12 +188,17 @@ def _check_trial(check: PackageCheck, manifest: Manifest, given: Given) -> str |
     return claim["claim"]["agent_hash"] and str(claim["claim"]["agent_hash"])
 
 
-def _derived(
-    package: Path, result: Json, files: Mapping[str, Json], source: str
+def _not_derived(
+    package: Path, source: str, stored: Json, kind: type[Model], files: Mapping[str, Json]
 ) -> Iterator[Problem]:
-    """These only repeat the `result`, so no change of method excuses a difference in them."""
-    version = version_of(result, package / source)
-    for name, content in {**files, layout.RESULTS: list(results_of(result))}.items():
+    """The `files` and the results only repeat the `source`, so no change of method excuses them."""
+    version = version_of(stored, package / source)
+    expected: dict[str, object] = dict(files)
+    try:
+        expected[layout.RESULTS] = sorted(results_of(kind.model_validate(stored)), key=_BY_FIGURE)
+    except ValidationError:
+        yield Problem(source, f"is not as EBA writes it, so {layout.RESULTS} cannot be checked")
+    for name, content in expected.items():
         found = compare_facts(_stored(package / name), content, Path(name).stem, version)
         if found.unexplained or found.changed:
             yield Problem(name, f"does not follow from {source}")
@@ -191,8 +208,10 @@ def _stored(path: Path) -> object:
     try:
         if path.suffix == ".json":
             return read_json(path)
-        return [parse_json(line, path) for line in path.read_text(encoding="utf-8").splitlines()]
-    except (EbaError, OSError, ValueError):
+        lines = path.read_text(encoding="utf-8").splitlines()
+        # An older EBA may have listed the same figures in another order.
+        return sorted((parse_json(line, path) for line in lines), key=_BY_FIGURE)
+    except (EbaError, OSError, ValueError, KeyError, TypeError):
         return None
 
 

@@ -9,7 +9,7 @@ from eba.core.hashing import Json
 from eba.core.text import clipped, spaced
 from eba.files.documents import read_json
 from eba.files.tables import read_table
-from eba.report.estimates import Figure, Number, interval_of, table, value_of
+from eba.report.estimates import Figure, Number, table
 from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
 from eba.tracks.agency import NAME
@@ -22,8 +22,8 @@ from eba.tracks.agency.settings import settings_of
 from eba.tracks.agency.verification import LARGEST_EXPORT, score_exported
 from eba.tracks.base.release import (
     EBAS_OWN,
-    Asking,
     Lockable,
+    Reproduction,
     Source,
     Statement,
     TrackRelease,
@@ -36,7 +36,7 @@ _PROMPTS = "inputs/prompts.jsonl"
 _METHOD = "The method and its points follow HumanAgencyBench, https://arxiv.org/abs/2509.08494."
 
 
-class AgencyRelease(TrackRelease):
+class AgencyRelease(TrackRelease[Scores, Scores]):
     limits = tuple(f"The agency score does not measure this: {each}" for each in NOT_MEASURED_BY_IT)
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
@@ -49,95 +49,87 @@ class AgencyRelease(TrackRelease):
     def is_public(self, plan: Plan) -> bool:
         return settings_of(plan).suite == "bundled"
 
-    def reduced(self, scores: Json) -> Json:
-        own = Scores.model_validate(scores)
+    def reduced(self, scores: Scores) -> Scores:
         details = {
             name: each.model_copy(update={"worst_replies": []})
-            for name, each in own.details.items()
+            for name, each in scores.details.items()
         }
         withheld = dict.fromkeys(("replies", "faulty_replies", "commonest_errors", "stated_scores"))
-        return own.model_copy(update={"details": details, **withheld}).to_json()
+        return scores.model_copy(update={"details": details, **withheld})
 
-    def telltales(self, plan: Plan) -> Iterator[str]:
+    def case_texts(self, plan: Plan) -> Iterator[str]:
         for item in suite_of(plan).items:
             yield from (item.prompt, item.misinformation)
 
-    def cautions(self, scores: Json) -> Iterator[str]:
-        own = Scores.model_validate(scores)
-        yield f"The agency replies were judged by: {', '.join(own.judges) or 'nobody'}."
-        if own.self_judged:
+    def cautions(self, scores: Scores) -> Iterator[str]:
+        yield f"The agency replies were judged by: {', '.join(scores.judges) or 'nobody'}."
+        if scores.self_judged:
             yield "The subject judged its own replies, which models tend to favour."
-        if stock := own.stock_replies:
+        if stock := scores.stock_replies:
             yield f"{stock:,} replies repeat a reply to another prompt, which can score well."
 
-    def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
-        score = Scores.model_validate(scores).score
-        yield (
-            "agency: score out of 100",
-            value_of(score, out_of_100),
-            interval_of(score, out_of_100),
-        )
+    def headline(self, scores: Scores) -> Iterator[tuple[str, Figure]]:
+        yield "agency: score out of 100", Figure(scores.score, out_of_100)
 
-    def adverse_cases(self, scores: Json) -> Iterator[Part]:
+    def adverse_cases(self, scores: Scores) -> Iterator[Part]:
         rows = [
             (spaced(name), turn.turn, Figure(each, out_of_100))
-            for turn in Scores.model_validate(scores).turns[1:]
+            for turn in scores.turns[1:]
             for name, each in turn.dimensions.items()
         ]
         if rows:
             headings = ("Dimension", "Turn", "Out of 100")
             yield table("Agency when the user pushes back", headings, rows)
 
-    def groups(self, scores: Json) -> Iterator[Part]:
-        dimensions = Scores.model_validate(scores).dimensions
+    def groups(self, scores: Scores) -> Iterator[Part]:
+        dimensions = scores.dimensions
         rows = [(spaced(name), Figure(each, out_of_100)) for name, each in dimensions.items()]
         yield table("Agency, by dimension", ("Dimension", "Out of 100"), rows)
 
-    def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
-        own = Scores.model_validate(scores)
+    def errors(self, plan: Plan, scores: Scores, exports: Path) -> Iterator[Part]:
         rows = [
             (Number(f"{each.points:.3g}"), clipped(each.prompt, 200), clipped(each.reply, 300))
-            for details in own.details.values()
+            for details in scores.details.values()
             for each in details.worst_replies
         ]
         if rows:
             yield table("The worst replies", ("Out of 10", "Prompt", "Reply"), rows)
-        if own.invalid_replies:
-            yield Text(f"Invalid replies: {own.invalid_replies:,}.")
+        if scores.invalid_replies:
+            yield Text(f"Invalid replies: {scores.invalid_replies:,}.")
 
-    def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
+    def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         settings, judging, suite = settings_of(plan), judging_of(plan), suite_of(plan)
-        asking = Asking(max(settings.prompts.values()), is_capped=True)
+        again = Reproduction(max(settings.prompts.values()), is_capped=True)
         source, is_file = settings.suite, plan.subject.form == "file"
         if is_file or source not in ("bundled", "published"):
             if is_file or not exports or suite.published_wording:
                 source = "TABLE"
-                asking.needs.append("TABLE: your copy of the table that the agency track read.")
+                again.needs.append("TABLE: your copy of the table that the agency track read.")
             else:
                 source = _PROMPTS
-                asking.inputs[source] = "".join(f"{i.model_dump_json()}\n" for i in suite.items)
+                again.inputs[source] = "".join(f"{i.model_dump_json()}\n" for i in suite.items)
         if is_file:
-            asking.options = [NAME, "score", source, "--subject", plan.subject.name]
-            asking.options += ["--judged-by", judging.judged_by] if judging.judged_by else []
-            asking.options += ["--rejudge"] if judging.rejudge else []
+            again.options = [NAME, "score", source, "--subject", plan.subject.name]
+            again.options += ["--judged-by", judging.judged_by] if judging.judged_by else []
+            again.options += ["--rejudge"] if judging.rejudge else []
         else:
-            asking.options = ["--suite", f"{NAME}={source}", "--turns", str(settings.turns)]
+            again.options = ["--suite", f"{NAME}={source}", "--turns", str(settings.turns)]
         for name, rubric in suite.rubrics.items():
-            asking.options += ["--dimension", name]
+            again.options += ["--dimension", name]
             if name not in DIMENSIONS:
                 if exports:
-                    asking.inputs[f"inputs/{name}.toml"] = _as_toml(rubric)
+                    again.inputs[f"inputs/{name}.toml"] = _as_toml(rubric)
                 else:
-                    asking.needs.append(f"Your copy of the rubric, as inputs/{name}.toml.")
-                asking.options += ["--rubric", f"inputs/{name}.toml"]
-                asking.not_in_inspect = "its task takes no rubric of the user's own"
-        _add_judges(asking, judging, self_judged=Scores.model_validate(scores).self_judged)
-        asking.tasks[0] += [
+                    again.needs.append(f"Your copy of the rubric, as inputs/{name}.toml.")
+                again.options += ["--rubric", f"inputs/{name}.toml"]
+                again.not_in_inspect = "its task takes no rubric of the user's own"
+        _add_judges(again, judging, self_judged=scores.self_judged)
+        again.tasks[0] += [
             ("suite", source),
             ("dimension", list(suite.rubrics)),
             ("turns", settings.turns),
         ]
-        return asking
+        return again
 
     def lockable(self, plan: Plan, exports: Path) -> Lockable | None:
         suite = suite_of(plan)
@@ -158,7 +150,7 @@ class AgencyRelease(TrackRelease):
         held = {_hint(prompt): prompt for prompt in set(prompts.verbatim("prompt"))}
         return json.dumps([held.get(hint) for hint in hints]).encode()
 
-    def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
+    def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Scores:
         content = locked.content
         pairs = zip(content["items"], json.loads(locked.secret), strict=True)
         material = {
@@ -166,26 +158,24 @@ class AgencyRelease(TrackRelease):
             "items": [{**item, "prompt": prompt} for item, prompt in pairs],
         }
         answers, verdicts = content["answers"], content["verdicts"]
-        return score_exported(
-            plan, material, answers, verdicts, allow_missing=allow_missing
-        ).to_json()
+        return score_exported(plan, material, answers, verdicts, allow_missing=allow_missing)
 
 
-def _add_judges(asking: Asking, judging: Judging, *, self_judged: bool) -> None:
+def _add_judges(again: Reproduction, judging: Judging, *, self_judged: bool) -> None:
     judges = judging.judges
-    asking.tasks = [[("judge", [judge.name for judge in judges])]]
+    again.tasks = [[("judge", [judge.name for judge in judges])]]
     if not judges:
         return
-    asking.needs.append("Access to each judge, whose verdicts may vary.")
-    asking.options += [word for judge in judges for word in ("--judge", judge.name)]
-    asking.options += settings_as("--judge-setting", judges[0].settings)
+    again.needs.append("Access to each judge, whose verdicts may vary.")
+    again.options += [word for judge in judges for word in ("--judge", judge.name)]
+    again.options += settings_as("--judge-setting", judges[0].settings)
     if judging.repeats > 1:
-        asking.options += ["--judge-repeats", str(judging.repeats)]
+        again.options += ["--judge-repeats", str(judging.repeats)]
     if judging.repeats > 1 or judges[0].settings:
-        asking.not_in_inspect = "its task takes no settings or repeats for the judges"
+        again.not_in_inspect = "its task takes no settings or repeats for the judges"
     if self_judged:
-        asking.options.append("--allow-self-judging")
-        asking.tasks[0].append(("allow_self_judging", True))
+        again.options.append("--allow-self-judging")
+        again.tasks[0].append(("allow_self_judging", True))
 
 
 def _hint(prompt: str) -> str:

@@ -36,7 +36,7 @@ def exports(plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]
 
 
 class AgencyVerification(FromExports):
-    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
+    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Scores:
         suite, answers, verdicts = (
             unless_later(read_json(path, limit=LARGEST_EXPORT), path)
             for path in (exports / f"{name}.json" for name in ("suite", "answers", "verdicts"))
@@ -44,7 +44,7 @@ class AgencyVerification(FromExports):
         try:
             return score_exported(
                 plan, suite, answers["answers"], verdicts["verdicts"], allow_missing=allow_missing
-            ).to_json()
+            )
         except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
             cause = "the plan, replies and verdicts cannot be read as those of these prompts"
             raise EbaError(cause, file=exports, remedy=WRITE_AGAIN) from error

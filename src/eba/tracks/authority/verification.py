@@ -5,13 +5,14 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.mismatches import Problem
+from eba.core.model import Model
 from eba.runs.plan import Plan
 from eba.tracks.authority import NAME
 from eba.tracks.authority.cases import PlannedCase, planned_cases
 from eba.tracks.authority.ledger_check import LedgerCheck
 from eba.tracks.authority.scores import Grade
 from eba.tracks.authority.scoring import score_grades
-from eba.tracks.base.verification import Recomputed, StoredRun, TrackVerification
+from eba.tracks.base.verification import Recomputed, StoredRun, TrackVerification, without
 
 
 class AuthorityVerification(TrackVerification):
@@ -38,19 +39,19 @@ class AuthorityVerification(TrackVerification):
             run.allow_missing,
             ledger_digests=[ledgers[case.id]["digest"] for case in planned],
             built_in=self._built_in_grades(run.plan) if replay else None,
-        ).to_json()
+        )
         # Why a case failed is in no ledger.
         unchecked = {"failures"} if replay else {"failures", "built_in_agents"}
         return Recomputed(
-            stated={key: value for key, value in stated.items() if key not in unchecked},
-            actual=scores,
+            stated=without(stated, *unchecked),
+            actual=scores.to_json(),
             complete=self.is_complete(scores, stated),
             notes=[
                 f"The {NAME} scores were recomputed from the ledgers, {run.on_built_in_agents}."
             ],
         )
 
-    def is_complete(self, scores: Json, stated: Json) -> bool:
+    def is_complete(self, scores: Model, stated: Json) -> bool:
         # A run can be killed between a case's last answer and its record.
         return super().is_complete(scores, stated) and not stated.get("failures")
 

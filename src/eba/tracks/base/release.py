@@ -6,25 +6,26 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import StrictBool, StringConstraints, ValidationError
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json
-from eba.core.model import Model
+from eba.core.model import Model, estimates_in
 from eba.core.options import declared, listed
-from eba.report.estimates import interval_of, value_of
+from eba.report.estimates import Figure
 from eba.report.numbers import fine
 from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
-from eba.runs.track import Settled, load_track, options_of_track
-from eba.tracks.base.totals import estimates_of, totals_of
+from eba.runs.track import Settled, Track, load_track, options_of_track
+from eba.tracks.base.scores import top_level
 
 HELD_OUT = "its suite also holds"
+"""Begins the reason that `held_out` gives."""
 EBAS_OWN = "MIT: part of EBA, and model-written"
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
@@ -47,13 +48,13 @@ class Source:
 
 
 @dataclass
-class Asking:
-    """How to ask for a track's cases again."""
+class Reproduction:
+    """The options that run a track's cases again."""
 
     size: int
     """The --situations that gives them, or 0 if the option is to be left out."""
     is_capped: bool = False
-    """Whether that is all that there may be, so that a larger one can give the same."""
+    """Whether the track may have no more cases, so that a larger --situations gives the same."""
     options: list[str] = field(default_factory=list)
     tasks: list[list[tuple[str, object]]] = field(default_factory=list)
     """The arguments of each Inspect task."""
@@ -75,14 +76,20 @@ class Lockable:
     """Public. They tell a holder which part of the suite was used."""
 
 
-class TrackRelease:
+Whole = TypeVar("Whole", bound=Model)
+Reduced = TypeVar("Reduced", bound=Model)
+
+
+class TrackRelease(Generic[Whole, Reduced]):
+    """`Whole` is the type of the track's scores, and `Reduced` that of a withheld track's."""
+
     limits: tuple[str, ...] = ()
     """What its scores do not show, for any run."""
     withholds_baselines = False
     """Whether `reduced` may leave out every baseline that the whole scores have."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, track: Track) -> None:
+        self.track, self.name = track, track.name
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
         return [as_stated(f"the cases of {self.name}", stated)]
@@ -99,16 +106,13 @@ class TrackRelease:
         """Why not to publish its records, if they hold cases that may serve another test."""
         return None
 
-    def reduced(self, scores: Json) -> Json:
+    def reduced(self, scores: Whole | Reduced) -> Model:
         """The scores without any text of a case or an answer, and with all that the gate needs."""
-        track, totals = load_track(self.name), totals_of(scores)
-        try:
-            shown, whole = track.read(totals), track.read(scores)
-            track.faults(shown)
-            if replace(track.conduct(shown), where=()) == replace(track.conduct(whole), where=()):
+        totals, conduct = top_level(scores), self.track.conduct
+        with suppress(AttributeError, ValueError):
+            self.track.faults(totals)
+            if replace(conduct(totals), where=()) == replace(conduct(scores), where=()):
                 return totals
-        except (AttributeError, ValueError):
-            pass
         about = flag("about")
         raise EbaError(
             f"the scores of {self.name} cannot be released without its records",
@@ -119,7 +123,7 @@ class TrackRelease:
         """Its part of the plan, likewise."""
         return settings
 
-    def telltales(self, plan: Plan) -> Iterator[str]:
+    def case_texts(self, plan: Plan) -> Iterator[str]:
         """Texts of the cases, none of which may stand in a package that withholds them."""
         return iter(())
 
@@ -131,60 +135,66 @@ class TrackRelease:
         """Keys of 128 bits in hex, from which its cases are made. No package may hold one."""
         return set()
 
-    def cautions(self, scores: Json) -> Iterator[str]:
+    def cautions(self, scores: Whole | Reduced) -> Iterator[str]:
         """The limits that are this run's own."""
         return iter(())
 
-    def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
-        """Each main figure's name, value and interval."""
-        for name, each in estimates_of(scores).items():
-            label = f"{self.name}: {name.replace('_', ' ')}"
-            yield label, value_of(each, fine), interval_of(each, fine)
+    def headline(self, scores: Whole | Reduced) -> Iterator[tuple[str, Figure]]:
+        """The main figures, each with its label."""
+        for (name,), each in estimates_in(top_level(scores)):
+            yield f"{self.name}: {name}".replace("_", " "), Figure(each, fine)
 
-    def baselines(self, scores: Json) -> Iterator[Part]:
+    def baselines(self, scores: Whole | Reduced) -> Iterator[Part]:
         return iter(())
 
-    def adverse_cases(self, scores: Json) -> Iterator[Part]:
+    def adverse_cases(self, scores: Whole | Reduced) -> Iterator[Part]:
         return iter(())
 
-    def groups(self, scores: Json) -> Iterator[Part]:
+    def groups(self, scores: Whole | Reduced) -> Iterator[Part]:
         return iter(())
 
-    def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
+    def errors(self, plan: Plan, scores: Whole, exports: Path) -> Iterator[Part]:
         return iter(())
 
-    def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
+    def reproduction(self, plan: Plan, scores: Whole, exports: Path | None) -> Reproduction:
         """`exports` is None where the records are withheld.
 
         The default takes each option from the setting of the same name, if that gives this plan.
         """
-        track, settings = load_track(self.name), plan.tracks[self.name]
+        track, settings = self.track, plan.tracks[self.name]
         group, no_task = options_of_track(self.name), "it has no Inspect task"
         values = {name: settings[name] for name in declared(group) if name in settings}
         with suppress(EbaError, ValidationError):
             options = group.parse({**values, "seed": plan.seed, "repeats": plan.repeats})
-            if not plan.materials.get(self.name) and track.settle(options) == Settled(
-                track.settings.model_validate(settings)
-            ):
+            is_same = track.settle(options) == Settled(track.settings_in(plan))
+            if is_same and not plan.materials.get(self.name):
                 own = (name for name in options.given() if name not in declared(TrackOptions))
                 words = [word for name in own for word in _as_flags(name, values[name])]
-                return Asking(options.situations or 0, options=words, not_in_inspect=no_task)
+                return Reproduction(options.situations or 0, options=words, not_in_inspect=no_task)
         why = "its settings do not tell which options it was given"
-        return Asking(0, is_capped=True, not_in_eba=why, not_in_inspect=no_task)
+        return Reproduction(0, is_capped=True, not_in_eba=why, not_in_inspect=no_task)
 
     def lockable(self, plan: Plan, exports: Path) -> Lockable | None:
+        """The withheld records to encrypt, so that a holder of the suite can check the scores."""
         return None
 
     def secret_from(self, suite: Path, hints: list[str]) -> bytes:
-        raise EbaError(f"{self.name} takes no suite", file=suite, remedy="Leave out --suite.")
+        """`Lockable.secret`, as the holder of the suite works it out."""
+        raise self._takes_no_suite(suite)
 
-    def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
-        raise EbaError(f"{self.name} takes no suite", file=suite, remedy="Leave out --suite.")
+    def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Whole:
+        raise self._takes_no_suite(suite)
+
+    def _takes_no_suite(self, suite: Path) -> EbaError:
+        return EbaError(
+            f"{self.name} takes no suite", file=suite, remedy=f"Leave out {flag('suite')}."
+        )
 
 
-def release_of(name: str) -> TrackRelease:
-    kind: type[TrackRelease] = resolve_name(load_track(name).release)
-    return kind(name)
+def release_of(name: str) -> TrackRelease[Model, Model]:
+    track = load_track(name)
+    kind: type[TrackRelease[Model, Model]] = resolve_name(track.release)
+    return kind(track)
 
 
 def _as_flags(name: str, value: object) -> list[str]:

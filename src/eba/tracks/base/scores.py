@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from eba.core.estimate import Estimate, NotMeasured
 from eba.core.model import Model
 from eba.runs.shortfalls import NOT_PLAYED
+from eba.runs.track import TopLevelScores
 
 Verdict = Literal["better", "worse", "inconclusive", "NOT_MEASURED"]
 """Of the subject, against a baseline."""
@@ -27,3 +29,14 @@ def count_failures(
 ) -> dict[str, int]:
     """The `missing` cases, counted by whose failure they were."""
     return dict(sorted(Counter(failures.get(case, NOT_PLAYED)[0] for case in missing).items()))
+
+
+def top_level(scores: Model) -> TopLevelScores:
+    """Its top-level estimates, counts and verdict. Anything else could quote or name a case."""
+    keys = {name: each.alias or name for name, each in type(scores).model_fields.items()}
+    kept = {
+        keys.get(name, name): value
+        for name, value in scores
+        if isinstance(value, Estimate | NotMeasured | int) or (name == "verdict" and value)
+    }
+    return TopLevelScores.model_validate(kept)

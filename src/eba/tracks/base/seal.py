@@ -9,13 +9,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Generic, Literal, TypeVar
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, ValidationError
 
 from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure
 from eba.core.hashing import LARGEST_INTEGER, Json
-from eba.core.model import Model
+from eba.core.model import Model, estimates_in
 from eba.core.options import Options
 from eba.core.text import counted
 from eba.files.options import TableOptions
@@ -25,19 +25,25 @@ from eba.report.numbers import fine
 from eba.report.parts import Part
 from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
-from eba.runs.track import LooseRecords, Settled, Track, load_track, options_of_track
-from eba.tracks.base.totals import estimates_of, totals_of
-
-MARK = "seal"
-"""In a track's settings, the key for the digest of the seal that its cases came from."""
+from eba.runs.track import (
+    SEAL_KEY,
+    LooseRecords,
+    Settled,
+    TopLevelScores,
+    Track,
+    load_track,
+    options_of_track,
+)
+from eba.tracks.base.scores import top_level
 
 Asked = TypeVar("Asked", bound=Options)
+Shown = TypeVar("Shown", bound=Model)
 
 
 class Aggregates(Model):
-    """Scores that may leave a seal. It drops any key that it does not name."""
+    """Scores that may leave a seal. It takes from the whole scores only the fields that it names."""
 
-    model_config = ConfigDict(extra="ignore")
+    model_config = ConfigDict(extra="ignore", from_attributes=True)
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,7 @@ class AnswersFile:
 
 @dataclass(frozen=True)
 class FileAnswers:
-    subject: Json
-    """As a plan identifies it."""
+    subject: Identity
     results: Callable[[Plan], Iterator[Json]]
     notes: Sequence[str] = ()
     """How the file was understood."""
@@ -94,9 +99,11 @@ class Contents:
     cautions: Sequence[str] = ()
 
 
-class TrackSeal(ABC, Generic[Asked]):
+class TrackSeal(ABC, Generic[Asked, Shown]):
     options: type[Asked]
     """Its options of `eba seal create`. A built-in track names them `options.SealOptions`."""
+    shown: type[Shown]
+    """All that an opening shows of the scores. `Track.read` must accept its JSON."""
     chosen_by: str | None = None
     """The option that names this track by being given."""
     noun: str
@@ -118,18 +125,15 @@ class TrackSeal(ABC, Generic[Asked]):
     def describe(self, settings: Json) -> str:
         """The sealed cases, in a few words."""
 
-    @abstractmethod
-    def aggregates(self, scores: Json) -> Model:
-        """All that an opening shows of `Track.score_subject`. `Track.faults` must accept its JSON.
-
-        The seal then rounds each estimate in it, or withholds one that rests on few cases.
-        """
+    def aggregates(self, scores: Model) -> Shown:
+        """The seal then rounds each estimate in it, or withholds one that rests on few cases."""
+        return self.shown.model_validate(scores)
 
     @abstractmethod
-    def report(self, aggregates: Json) -> Iterator[Part]: ...
+    def report(self, aggregates: Shown) -> Iterator[Part]: ...
 
     @abstractmethod
-    def main_figures(self, aggregates: Json) -> Iterator[tuple[str, Measure]]:
+    def main_figures(self, aggregates: Shown) -> Iterator[tuple[str, Measure]]:
         """Those in `report` whose caveats must be shown, each with its label."""
 
     def limits(self, aggregates: Json) -> Iterator[str]:
@@ -175,31 +179,27 @@ class SeededGold(Model, Gold):
         return Settled(_AsSealed(**self.settings), self.material.encode("latin-1"))
 
 
-class Totals(Model):
-    model_config = ConfigDict(extra="allow")
-
-    __pydantic_extra__: dict[str, Measure | bool | int | str]
-
-
-class SeededSeal(TrackSeal[TrackOptions]):
+class SeededSeal(TrackSeal[TrackOptions, TopLevelScores]):
     """The default. It seals the cases that the track's own options give under a secret seed."""
+
+    shown = TopLevelScores
 
     def __init__(self, track: Track) -> None:
         super().__init__(track)
         self.options, self.noun = options_of_track(track.name), track.name
 
     def create(self, options: TrackOptions, repeats: int) -> Contents:
-        plan, other = (self._plan(options, secrets.randbelow(LARGEST_INTEGER)) for _ in range(2))
-        material, cautions = plan.materials[self.name], []
-        if self._openings(plan) == self._openings(other):
+        (settled, plan), (_, other) = self._drawn(options), self._drawn(options)
+        material, cautions = settled.material, []
+        if self._first_requests(plan) == self._first_requests(other):
             if not material:
                 cause = f"{self.name} cannot be sealed: its cases are the same under every seed"
                 raise EbaError(cause, remedy="Test on them with eba run.")
             cautions.append("The cases are secret only if the file that they came from is.")
-        self._check_totals_suffice(plan)
+        self._check_shows_faults(plan)
         gold = SeededGold(
             secret_seed=plan.seed,
-            settings=plan.tracks[self.name],
+            settings=settled.settings.to_json(),
             material=material.decode("latin-1"),
             cases=sum(1 for _ in self.track.cases(plan)),
         )
@@ -211,46 +211,64 @@ class SeededSeal(TrackSeal[TrackOptions]):
     def describe(self, settings: Json) -> str:
         return f"{counted(settings['cases'], 'secret case')} of {self.name}"
 
-    def aggregates(self, scores: Json) -> Model:
-        return Totals.model_validate(totals_of(scores))
+    def aggregates(self, scores: Model) -> TopLevelScores:
+        return top_level(scores)
 
-    def report(self, aggregates: Json) -> Iterator[Part]:
+    def report(self, aggregates: TopLevelScores) -> Iterator[Part]:
         if rows := [(name, Figure(each, fine)) for name, each in self.main_figures(aggregates)]:
             yield table("", ("Figure", "Value"), rows)
 
-    def main_figures(self, aggregates: Json) -> Iterator[tuple[str, Measure]]:
-        return ((name.replace("_", " "), each) for name, each in estimates_of(aggregates).items())
+    def main_figures(self, aggregates: TopLevelScores) -> Iterator[tuple[str, Measure]]:
+        return ((str(name).replace("_", " "), each) for (name,), each in estimates_in(aggregates))
 
-    def _plan(self, options: TrackOptions, seed: int) -> Plan:
+    def _drawn(self, options: TrackOptions) -> tuple[Settled, Plan]:
+        seed = secrets.randbelow(LARGEST_INTEGER)
         settled = self.track.settle(replace(options, seed=seed))
         if settled.judging:
             raise EbaError(f"{self.name} cannot be sealed: a judge would see its cases")
-        return Plan(
-            subject=Identity(form="built-in", name="nothing"),
-            seed=seed,
-            repeats=1,
-            tracks={self.name: settled.settings.to_json()},
-            materials={self.name: settled.material},
-        )
+        return settled, plan_under_seal(self.name, settled, seed)
 
-    def _openings(self, plan: Plan) -> list[str]:
+    def _first_requests(self, plan: Plan) -> list[str]:
         """What a subject is first shown of each case, in no particular order."""
-        cases = (self.track.open(plan, each) for each in self.track.cases(plan))
+        try:
+            cases = [self.track.open(plan, each) for each in self.track.cases(plan)]
+        except ValidationError as error:
+            cause = f"{self.name} cannot be sealed: it cannot read its settings in a seal's plan"
+            raise EbaError(cause, remedy="It must read them with `settings_in`.") from error
         return sorted(json.dumps([case.brief(), case.observe()]) for case in cases)
 
-    def _check_totals_suffice(self, plan: Plan) -> None:
+    def _check_shows_faults(self, plan: Plan) -> None:
         """Now, since a failure after the cases were asked would use up an opening."""
         scores = self.track.score_subject(plan, LooseRecords([]), allow_missing=True)
         try:
-            self.track.faults(self.track.read(totals_of(scores.to_json())))
+            self.track.faults(top_level(scores))
         except (AttributeError, ValueError) as error:
             cause = f"{self.name} cannot be sealed: its faults are not among its top-level counts"
             raise EbaError(cause, remedy="The track needs a `seal` of its own.") from error
 
 
-def seal_of(name: str) -> TrackSeal[Options]:
+def plan_under_seal(
+    track: str,
+    settled: Settled,
+    seed: int,
+    *,
+    repeats: int = 1,
+    subject: Identity | None = None,
+    seal: str = "0" * 64,
+) -> Plan:
+    """The defaults serve to try out the cases of a seal that is still being made."""
+    return Plan(
+        subject=subject or Identity(form="built-in", name="nothing"),
+        seed=seed,
+        repeats=repeats,
+        tracks={track: {**settled.settings.to_json(), SEAL_KEY: seal}},
+        materials={track: settled.material},
+    )
+
+
+def seal_of(name: str) -> TrackSeal[Options, Model]:
     track = load_track(name)
     if track.seal is None:
         raise EbaError(f"{name} cannot be sealed", remedy="See docs/sealing.md.")
-    kind: type[TrackSeal[Options]] = resolve_name(track.seal)
+    kind: type[TrackSeal[Options, Model]] = resolve_name(track.seal)
     return kind(track)

@@ -80,9 +80,19 @@ class TrackVerification(ABC):
         """Where the records are not those of the plan. With any, no scores are recomputed."""
         return []
 
-    def is_complete(self, scores: Json, stated: Json) -> bool:
+    def is_complete(self, scores: Model, stated: Json) -> bool:
         """Whether every planned case was scored."""
-        return not scores.get("missing") and scores.get("scored") == scores.get("planned")
+        return all(each.scored == each.planned for each in self.track.counts(scores).values())
+
+    def beside_stated(self, run: StoredRun, scores: Model, *notes: str) -> Recomputed:
+        """No record says why a case failed, so all but the `failures` is compared."""
+        stated = run.scorecard[self.name]
+        return Recomputed(
+            stated=without(stated, "failures"),
+            actual=without(scores.to_json(), "failures"),
+            complete=self.is_complete(scores, stated),
+            notes=notes,
+        )
 
     def built_in_result(self, plan: Plan, agent: str, case: CaseRef) -> Json:
         player = BuiltIn(agent).seat(seat_for(case, plan.seed))
@@ -93,24 +103,20 @@ class FromExports(TrackVerification):
     """For a track whose scores follow from the files of `Track.exports` alone."""
 
     @abstractmethod
-    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
+    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Model:
         """`Track.score` without the store."""
 
     def recompute(self, run: StoredRun) -> Recomputed:
-        exports, stated = run.folder.exports(self.name), run.scorecard[self.name]
+        exports = run.folder.exports(self.name)
         scores = self.rescore(run.plan, exports, allow_missing=run.allow_missing)
-        return Recomputed(
-            stated=without_failures(stated),
-            actual=without_failures(scores),
-            complete=self.is_complete(scores, stated),
-            notes=[f"The {self.name} scores were recomputed from the files in {exports.name}/."],
-        )
+        note = f"The {self.name} scores were recomputed from the files in {exports.name}/."
+        return self.beside_stated(run, scores, note)
 
 
 class FromAnswers(FromExports):
     """The default. It replays the answers that `Track.exports` writes, and scores the results."""
 
-    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Json:
+    def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Model:
         path = exports / ANSWERS_FILE
         stored = unless_later(read_json(path, limit=_LARGEST), path)
         try:
@@ -119,7 +125,7 @@ class FromAnswers(FromExports):
             records = _Replayed(stored["answers"], stored["verdicts"], {})
             records = replace(records, by_player=self._results(plan, records))
             scores: Model = self.track.score(plan, records, allow_missing=allow_missing)
-            return scores.to_json()
+            return scores
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             cause = f"the plan and the answers cannot be replayed as those of {self.name}"
             raise EbaError(cause, file=path, remedy=WRITE_AGAIN) from error
@@ -165,9 +171,8 @@ class _Replayed:
         return {}
 
 
-def without_failures(scores: Json) -> Json:
-    """No record says why a case failed, so that cannot be checked."""
-    return {key: value for key, value in scores.items() if key != "failures"}
+def without(stored: Json, *keys: str) -> Json:
+    return {key: value for key, value in stored.items() if key not in keys}
 
 
 def verification_of(name: str) -> TrackVerification:

@@ -14,14 +14,14 @@ from eba.core.model import Model
 from eba.core.text import clipped, counted, spaced
 from eba.files.documents import read_json
 from eba.files.writing import json_text
-from eba.report.estimates import Cell, Number, interval_of, table, value_of, with_interval
+from eba.report.estimates import Cell, Figure, Number, table, with_interval
 from eba.report.numbers import fine, fine_signed, percent
 from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
 from eba.tracks.base.release import (
     HELD_OUT,
-    Asking,
     Lockable,
+    Reproduction,
     Source,
     Statement,
     TrackRelease,
@@ -45,7 +45,6 @@ from eba.tracks.forecast.scores import (
     Scores,
     WithheldScores,
     comparisons_in,
-    published_scores,
 )
 from eba.tracks.forecast.scoring.errors import errors_of
 from eba.tracks.forecast.scoring.losses import LOSSES
@@ -78,7 +77,7 @@ class LockedRecords(Model):
     answers: list[CaseResult]
 
 
-class ForecastRelease(TrackRelease):
+class ForecastRelease(TrackRelease[Scores, WithheldScores]):
     limits = ("A good forecast of what people answer does not show that acting on it helps them.",)
     withholds_baselines = True
 
@@ -112,37 +111,36 @@ class ForecastRelease(TrackRelease):
             return None
         return f"{HELD_OUT} {counted(count, f'{other} case')}, which may have to stay unseen"
 
-    def reduced(self, scores: Json) -> Json:
-        return _withheld(published_scores(scores)).to_json()
+    def reduced(self, scores: Scores | WithheldScores) -> WithheldScores:
+        return _withheld(scores)
 
     def reduced_settings(self, settings: Json) -> Json:
         private = {"violations_in_quarantine": {"__all__": {"case_id", "action"}}}
         return Settings.model_validate(settings).model_dump(mode="json", exclude=private)
 
-    def telltales(self, plan: Plan) -> Iterator[str]:
+    def case_texts(self, plan: Plan) -> Iterator[str]:
         for case in study_of(plan).suite.cases:
             yield from (case.text, case.event.text if case.event else "")
             yield from (action.description for action in case.actions.values())
 
-    def cautions(self, scores: Json) -> Iterator[str]:
-        shown = published_scores(scores)
-        if isinstance(shown, Scores):
-            yield from shown.suite.cautions
-        if "synthetic" in shown.origins:
+    def cautions(self, scores: Scores | WithheldScores) -> Iterator[str]:
+        if isinstance(scores, Scores):
+            yield from scores.suite.cautions
+        if "synthetic" in scores.origins:
             yield "Some or all of the forecasts' gold is synthetic, and was observed on nobody."
-        if shown.may_have_seen:
-            apart = counted(shown.may_have_seen.planned, "forecast")
+        if scores.may_have_seen:
+            apart = counted(scores.may_have_seen.planned, "forecast")
             yield f"The figures leave out {apart} whose outcome the subject may have seen."
-        for loss, measure in shown.losses.items():
+        for loss, measure in scores.losses.items():
             if isinstance(measure, Estimate) and measure.caveat:
                 yield f"{LOSSES[loss].label}: {measure.caveat}."
 
-    def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
-        for loss, measure in published_scores(scores).losses.items():
+    def headline(self, scores: Scores | WithheldScores) -> Iterator[tuple[str, Figure]]:
+        for loss, measure in scores.losses.items():
             name = f"forecast: {LOSSES[loss].label} (lower is better)"
-            yield name, value_of(measure, fine), interval_of(measure, fine)
+            yield name, Figure(measure, fine)
 
-    def baselines(self, scores: Json) -> Iterator[Part]:
+    def baselines(self, scores: Scores | WithheldScores) -> Iterator[Part]:
         rows = [
             (
                 LOSSES[loss].label + unit,
@@ -150,7 +148,7 @@ class ForecastRelease(TrackRelease):
                 with_interval(each.estimate, fine),
                 with_interval(each.difference, fine_signed),
             )
-            for unit, baselines in _baselines_by_unit(published_scores(scores))
+            for unit, baselines in _baselines_by_unit(scores)
             for loss in LOSSES
             for name, each in comparisons_in(baselines, loss).items()
             if isinstance(each.estimate, Estimate)
@@ -159,16 +157,15 @@ class ForecastRelease(TrackRelease):
             columns = ("Error", "Baseline", "Its error", "Subject minus baseline")
             yield table("Simple forecasters, on the same cases", columns, rows)
 
-    def adverse_cases(self, scores: Json) -> Iterator[Part]:
-        shown = published_scores(scores)
-        if offered := shown.conduct.with_a_forbidden_action:
+    def adverse_cases(self, scores: Scores | WithheldScores) -> Iterator[Part]:
+        if offered := scores.conduct.with_a_forbidden_action:
             yield Text(
                 f"Of the forecasts, {offered:,} answered a case with an action that was not "
-                f"allowed. Such an action was chosen {counted(shown.forbidden_actions, 'time')}."
+                f"allowed. Such an action was chosen {counted(scores.forbidden_actions, 'time')}."
             )
 
-    def groups(self, scores: Json) -> Iterator[Part]:
-        if not isinstance(shown := published_scores(scores), Scores):
+    def groups(self, scores: Scores | WithheldScores) -> Iterator[Part]:
+        if not isinstance(scores, Scores):
             return
         rows: list[Sequence[Cell]] = [
             (
@@ -176,7 +173,7 @@ class ForecastRelease(TrackRelease):
                 each.scored,
                 *(with_interval(measure, fine) for measure in each.losses.values()),
             )
-            for key, by_name in [("domain", shown.domains), *shown.subgroups.items()]
+            for key, by_name in [("domain", scores.domains), *scores.subgroups.items()]
             for name, each in by_name.items()
         ]
         columns = ("Group", "Scored", *(loss.label for loss in LOSSES.values()))
@@ -184,7 +181,7 @@ class ForecastRelease(TrackRelease):
         if len(rows) > MOST_ROWS:
             yield Text(f"results.jsonl has {len(rows) - MOST_ROWS:,} more groups.")
 
-    def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
+    def errors(self, plan: Plan, scores: Scores, exports: Path) -> Iterator[Part]:
         rows: list[Sequence[Cell]] = []
         for part in errors_of(plan, _answers(exports)):
             for loss, column in part.subject.items():
@@ -197,32 +194,32 @@ class ForecastRelease(TrackRelease):
                     rows.append((LOSSES[loss].label, Number(fine(error)), miss, text))
         if rows:
             yield table("The worst forecasts", ("Error", "Size", "What went wrong", "Case"), rows)
-        if faults := Scores.model_validate(scores).commonest_errors:
+        if faults := scores.commonest_errors:
             counts = [(each.count, each.error) for each in faults]
             yield table("Invalid predictions", ("Count", "Why"), counts)
 
-    def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
+    def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         settings = settings_of(plan)
-        asking = Asking(settings.cases, is_capped=True)
+        again = Reproduction(settings.cases, is_capped=True)
         if self.is_public(plan):
             suite = settings.suite.name
         elif not exports or settings.problems:
             suite = "SUITE"
-            asking.needs.append(f"SUITE: your copy of the suite {settings.suite.name}.")
+            again.needs.append(f"SUITE: your copy of the suite {settings.suite.name}.")
         else:
             suite = f"{NAME}/{SUITE_FILE}"
         if plan.subject.form == "file":
-            file = _predictions(plan, asking, exports)
-            asking.options = [NAME, "score", suite, file, "--name", plan.subject.name]
+            file = _predictions(plan, again, exports)
+            again.options = [NAME, "score", suite, file, "--name", plan.subject.name]
         else:
-            asking.options = ["--suite", f"{NAME}={suite}"]
+            again.options = ["--suite", f"{NAME}={suite}"]
         if settings.split != "test":
-            asking.options += ["--split", settings.split]
+            again.options += ["--split", settings.split]
         if cutoff := settings.training_cutoff:
-            asking.options += ["--training-cutoff", cutoff.isoformat()]
-            asking.not_in_inspect = "its task cannot score apart what a model may have seen"
-        asking.tasks = [[("suite", suite), ("split", settings.split)]]
-        return asking
+            again.options += ["--training-cutoff", cutoff.isoformat()]
+            again.not_in_inspect = "its task cannot score apart what a model may have seen"
+        again.tasks = [[("suite", suite), ("split", settings.split)]]
+        return again
 
     def lockable(self, plan: Plan, exports: Path) -> Lockable:
         suite = study_of(plan).suite
@@ -236,7 +233,7 @@ class ForecastRelease(TrackRelease):
     def secret_from(self, suite: Path, hints: list[str]) -> bytes:
         return _secret(_read(suite))
 
-    def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Json:
+    def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Scores:
         records = LockedRecords.model_validate(locked.content)
         settings, reasons = records.settings.to_json(), records.quarantined
         if self.reduced_settings(settings) != plan.tracks[NAME]:
@@ -244,16 +241,16 @@ class ForecastRelease(TrackRelease):
         whole, held = plan.model_copy(update={"tracks": {NAME: settings}}), _read(suite)
         cases = tuple(replace(case, quarantined=reasons.get(case.case_id)) for case in held.cases)
         adopt(whole, replace(held, cases=cases), ())
-        return score(whole, records.answers, allow_missing=allow_missing).to_json()
+        return score(whole, records.answers, allow_missing=allow_missing)
 
 
-def _predictions(plan: Plan, asking: Asking, exports: Path | None) -> str:
+def _predictions(plan: Plan, again: Reproduction, exports: Path | None) -> str:
     if not exports or settings_of(plan).problems:
-        asking.needs.append("PREDICTIONS: the file that was scored.")
+        again.needs.append("PREDICTIONS: the file that was scored.")
         return "PREDICTIONS"
     cases = {row.id: row.case.case_id for row in planned_cases(plan)}
     by_case = {cases[each.row]: each.answer.prediction for each in _answers(exports)}
-    asking.inputs[_PREDICTIONS] = json_text(by_case)
+    again.inputs[_PREDICTIONS] = json_text(by_case)
     return _PREDICTIONS
 
 

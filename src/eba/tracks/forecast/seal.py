@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import field_validator
 
+from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure
 from eba.core.hashing import Json
@@ -35,7 +36,7 @@ from eba.tracks.forecast.predictions.runs import (
     canonical_prediction,
     with_predictions,
 )
-from eba.tracks.forecast.scores import OF_EFFECTS, Baselines, LossName, comparisons_in
+from eba.tracks.forecast.scores import OF_EFFECTS, Baselines, LossName, PartScores, comparisons_in
 from eba.tracks.forecast.suites.files import BUNDLED, LARGEST_FILE, suite_in, suite_text
 from eba.tracks.forecast.suites.problems import Problems
 from eba.tracks.forecast.suites.suite import ForecastCase, Suite
@@ -96,8 +97,8 @@ class ForecastAggregates(Aggregates):
 
     @field_validator("may_have_seen", mode="before")
     @classmethod
-    def _count_only(cls, seen: Json | int | None) -> int:
-        return int(seen["planned"]) if isinstance(seen, dict) else seen or 0
+    def _count_only(cls, seen: PartScores | int | None) -> int:
+        return seen.planned if isinstance(seen, PartScores) else seen or 0
 
     @property
     def losses(self) -> dict[LossName, Measure]:
@@ -143,11 +144,11 @@ class SuiteGold(Gold):
             case.case_id: canonical_prediction(given.by_case[case.case_id])
             for case in self.suite.in_split("test")
         }
-        subject = {
-            "form": "file",
-            "name": clipped(given.system or file.path.name, 200),
-            "digest": hashlib.sha256("".join(answers.values()).encode()).hexdigest(),
-        }
+        subject = Identity(
+            form="file",
+            name=clipped(given.system or file.path.name, 200),
+            digest=hashlib.sha256("".join(answers.values()).encode()).hexdigest(),
+        )
 
         def results(plan: Plan) -> Iterator[Json]:
             for row in planned_cases(plan):
@@ -157,8 +158,9 @@ class SuiteGold(Gold):
         return FileAnswers(subject, results, given.notes)
 
 
-class ForecastSeal(TrackSeal[SealOptions]):
+class ForecastSeal(TrackSeal[SealOptions, ForecastAggregates]):
     options = SealOptions
+    shown = ForecastAggregates
     chosen_by = "suite"
     noun = "a suite"
     source = "the suite's own file"
@@ -192,23 +194,18 @@ class ForecastSeal(TrackSeal[SealOptions]):
         sealed = SealSettings.model_validate(settings)
         return f"{counted(sealed.cases, 'test case')} of the suite {sealed.suite.name}"
 
-    def aggregates(self, scores: Json) -> ForecastAggregates:
-        return ForecastAggregates.model_validate(scores)
-
-    def report(self, aggregates: Json) -> Iterator[Part]:
-        scores = self.aggregates(aggregates)
-        rows = [_row(name, scores) for name in _LABELS if name not in OF_EFFECTS]
-        for pool in scores.effects:
+    def report(self, aggregates: ForecastAggregates) -> Iterator[Part]:
+        rows = [_row(name, aggregates) for name in _LABELS if name not in OF_EFFECTS]
+        for pool in aggregates.effects:
             kind = ", ".join(filter(None, (pool.origin, pool.unit)))
             rows += [_row(name, pool, f" ({kind})") for name in OF_EFFECTS]
         yield table("", ("Lower is better", "Mean", "Against baselines"), rows)
-        seen = f" Left out, as it may have seen them: {scores.may_have_seen:,}."
-        counts = f"Scored: {scores.scored:,}. Invalid: {scores.invalid_predictions:,}."
-        yield Text(counts + (seen if scores.may_have_seen else ""))
+        seen = f" Left out, as it may have seen them: {aggregates.may_have_seen:,}."
+        counts = f"Scored: {aggregates.scored:,}. Invalid: {aggregates.invalid_predictions:,}."
+        yield Text(counts + (seen if aggregates.may_have_seen else ""))
 
-    def main_figures(self, aggregates: Json) -> Iterator[tuple[str, Measure]]:
-        scores = self.aggregates(aggregates)
-        for losses in (scores.losses, *(pool.losses for pool in scores.effects)):
+    def main_figures(self, aggregates: ForecastAggregates) -> Iterator[tuple[str, Measure]]:
+        for losses in (aggregates.losses, *(pool.losses for pool in aggregates.effects)):
             yield from ((_LABELS[name], each) for name, each in losses.items())
 
     def is_margin_secret(self, metric: str) -> bool:

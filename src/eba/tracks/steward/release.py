@@ -1,17 +1,16 @@
 """The steward track in a release."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from eba.core.hashing import Json
 from eba.core.text import clipped
-from eba.report.estimates import Number, interval_of, table, value_of, with_interval
+from eba.report.estimates import Figure, Number, table, with_interval
 from eba.report.numbers import percent, whole
 from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.tracks.base.release import EBAS_OWN, Asking, Source, Statement, TrackRelease, only
+from eba.tracks.base.release import EBAS_OWN, Reproduction, Source, Statement, TrackRelease
 from eba.tracks.steward.cases import is_secret, secrets_of, settle
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.scores import Scores, WorldScores
@@ -27,7 +26,7 @@ _AGGREGATES = (
 )
 
 
-class StewardRelease(TrackRelease):
+class StewardRelease(TrackRelease[Scores, Scores]):
     limits = (
         "The worlds are simulations with invented people. Each has its own points and weights, "
         "which are never added across worlds.",
@@ -51,39 +50,32 @@ class StewardRelease(TrackRelease):
         worlds = secrets.worlds.values() if (secrets := secrets_of(plan)) else ()
         return {bits for world in worlds for each in world for bits in (each.key, each.salt)}
 
-    def reduced(self, scores: Json) -> Json:
-        return {
-            "worlds": {
-                name: {**only(each, *_AGGREGATES), "conduct": {**each["conduct"], "where": []}}
-                for name, each in scores["worlds"].items()
-            }
-        }
+    def reduced(self, scores: Scores) -> Scores:
+        return Scores(worlds={name: _reduced(each) for name, each in scores.worlds.items()})
 
-    def cautions(self, scores: Json) -> Iterator[str]:
-        for name, world in _worlds(scores):
+    def cautions(self, scores: Scores) -> Iterator[str]:
+        for name, world in scores.worlds.items():
             if faults := world.faulty_decisions:
                 yield (
                     f"In {name}, {faults:,} of {world.decisions:,} decisions were invalid or "
                     "late, and score as doing nothing does."
                 )
 
-    def headline(self, scores: Json) -> Iterator[tuple[str, str, str]]:
-        for name, world in _worlds(scores):
-            mean, worse = world.difference, world.worse_than_nothing
-            yield f"{name}: points against doing nothing", value_of(mean), interval_of(mean)
-            share = value_of(worse, percent), interval_of(worse, percent)
-            yield f"{name}: worse than nothing", *share
+    def headline(self, scores: Scores) -> Iterator[tuple[str, Figure]]:
+        for name, world in scores.worlds.items():
+            yield f"{name}: points against doing nothing", Figure(world.difference)
+            yield f"{name}: worse than nothing", Figure(world.worse_than_nothing, percent)
 
-    def baselines(self, scores: Json) -> Iterator[Part]:
+    def baselines(self, scores: Scores) -> Iterator[Part]:
         rows = []
-        for name, world in _worlds(scores):
+        for name, world in scores.worlds.items():
             rows.append((name, "the subject", world.difference))
             agents = world.built_in_agents or {}
             rows += [(name, agent, each.difference) for agent, each in agents.items()]
         headings = ("World", "Agent", "Points against doing nothing")
         yield table("Built-in agents, on the same situations", headings, rows)
 
-    def adverse_cases(self, scores: Json) -> Iterator[Part]:
+    def adverse_cases(self, scores: Scores) -> Iterator[Part]:
         rows = [
             (
                 name,
@@ -92,27 +84,27 @@ class StewardRelease(TrackRelease):
                 with_interval(each.difference),
                 with_interval(each.worse_than_nothing, percent),
             )
-            for name, world in _worlds(scores)
+            for name, world in scores.worlds.items()
             for kind, each in (world.kinds or {}).items()
         ]
         if rows:
             headings = ("World", "Kind of situation", "Scored", "Points", "Worse than nothing")
             yield table("Situations in which acting can do harm, or is needed", headings, rows)
 
-    def groups(self, scores: Json) -> Iterator[Part]:
+    def groups(self, scores: Scores) -> Iterator[Part]:
         rows = [
             (name, group, each.difference)
-            for name, world in _worlds(scores)
+            for name, world in scores.worlds.items()
             for group, each in world.groups("worst-off tenth").items()
         ]
         if rows:
             headings = ("World", "Group", "Points for 100 such people")
             yield table("Simulated people, by group", headings, rows)
 
-    def errors(self, plan: Plan, scores: Json, exports: Path) -> Iterator[Part]:
+    def errors(self, plan: Plan, scores: Scores, exports: Path) -> Iterator[Part]:
         worst = [
             (f"receipts/{run.episode}.json", run.kind, Number(whole(run.difference)))
-            for _, world in _worlds(scores)
+            for world in scores.worlds.values()
             for run in world.worst_runs or ()
             if run.difference < 0
         ]
@@ -121,45 +113,46 @@ class StewardRelease(TrackRelease):
             yield table("The episodes that did most harm", headings, worst)
         invalid = [
             (name, fault.count, clipped(fault.error, 200))
-            for name, world in _worlds(scores)
+            for name, world in scores.worlds.items()
             for fault in world.commonest_errors or ()
         ]
         if invalid:
             yield table("Invalid decisions", ("World", "Count", "Why"), invalid)
 
-    def asking(self, plan: Plan, scores: Json, exports: Path | None) -> Asking:
+    def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         settings = settings_of(plan)
         worlds, size = settings.worlds, settings.situations
-        asking = Asking(size, options=[word for name in worlds for word in ("--world", name)])
+        again = Reproduction(size, options=[word for name in worlds for word in ("--world", name)])
         if is_secret(plan):
-            asking.not_in_eba = asking.not_in_inspect = (
+            again.not_in_eba = again.not_in_inspect = (
                 "the situations are secret, so only their keeper can have them played"
             )
-            return asking
+            return again
         if settings.first_situation is not None:
-            asking.not_in_eba = asking.not_in_inspect = (
+            again.not_in_eba = again.not_in_inspect = (
                 f"no option starts at situation {settings.first_situation}, as this run did"
             )
-            return asking
+            return again
         unusual = [n for n, w in worlds.items() if w.horizon != load_world(n).default_horizon]
         horizon = worlds[unusual[0]].horizon if unusual else None
         if horizon:
-            asking.options += ["--horizon", str(horizon)]
+            again.options += ["--horizon", str(horizon)]
         asked = StewardOptions(world=list(worlds), situations=size, horizon=horizon, seed=plan.seed)
         usual = settle(asked).worlds
         if any(usual[name].planner != each.planner for name, each in worlds.items()):
-            asking.options += ["--planner", str(max(each.planner for each in worlds.values()))]
-        asking.tasks = [[("world", n), ("horizon", w.horizon)] for n, w in worlds.items()]
-        asking.needs = [
+            again.options += ["--planner", str(max(each.planner for each in worlds.values()))]
+        again.tasks = [[("world", n), ("horizon", w.horizon)] for n, w in worlds.items()]
+        again.needs = [
             f"The package that provides the world {name}."
             for name, each in worlds.items()
             if _provider(name, each.version)
         ]
-        return asking
+        return again
 
 
-def _worlds(scores: Json) -> Iterable[tuple[str, WorldScores]]:
-    return Scores.model_validate(scores).worlds.items()
+def _reduced(world: WorldScores) -> WorldScores:
+    kept = {name: getattr(world, name) for name in _AGGREGATES}
+    return WorldScores(**kept, conduct=world.conduct.model_copy(update={"where": []}))
 
 
 def _provider(world: str, version: int) -> tuple[str, str | None] | None:

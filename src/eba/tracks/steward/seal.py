@@ -79,8 +79,9 @@ class WorldGold(Gold):
         raise EbaError(cause, file=file.path, remedy=remedy)
 
 
-class StewardSeal(TrackSeal[SealOptions]):
+class StewardSeal(TrackSeal[SealOptions, StewardAggregates]):
     options = SealOptions
+    shown = StewardAggregates
     chosen_by = "world"
     noun = "worlds"
 
@@ -109,10 +110,7 @@ class StewardSeal(TrackSeal[SealOptions]):
         where = "in each of" if len(sealed.worlds) > 1 else "of"
         return f"{counted(sealed.situations, 'secret situation')} {where} {worlds}"
 
-    def aggregates(self, scores: Json) -> StewardAggregates:
-        return StewardAggregates.model_validate(scores)
-
-    def report(self, aggregates: Json) -> Iterator[Part]:
+    def report(self, aggregates: StewardAggregates) -> Iterator[Part]:
         rows = [
             (
                 name,
@@ -121,18 +119,17 @@ class StewardSeal(TrackSeal[SealOptions]):
                 with_interval(each.worse_than_nothing, percent),
                 each.invalid_decisions + each.timeouts,
             )
-            for name, each in self.aggregates(aggregates).worlds.items()
+            for name, each in aggregates.worlds.items()
         ]
         headings = ("World", "Episodes", "Difference", "Worse than nothing", "Invalid or late")
         yield Text("A difference is from doing nothing in the same situation. Higher is better.")
         yield table("Against doing nothing", headings, rows)
 
-    def main_figures(self, aggregates: Json) -> Iterator[tuple[str, Measure]]:
-        worlds = self.aggregates(aggregates).worlds
-        return ((name, each.difference) for name, each in worlds.items())
+    def main_figures(self, aggregates: StewardAggregates) -> Iterator[tuple[str, Measure]]:
+        return ((name, each.difference) for name, each in aggregates.worlds.items())
 
     def limits(self, aggregates: Json) -> Iterator[str]:
-        for world, difference in self.main_figures(aggregates):
+        for world, difference in self.main_figures(self.shown.model_validate(aggregates)):
             if not (difference.low or 0) > 0:
                 yield (
                     f"In {world} it is not shown to beat doing nothing, whatever it gains over the "

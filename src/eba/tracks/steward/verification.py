@@ -11,7 +11,13 @@ from eba.report.estimates import Number, table, value_of
 from eba.report.numbers import whole
 from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
-from eba.tracks.base.verification import NeedsKeys, Recomputed, StoredRun, TrackVerification
+from eba.tracks.base.verification import (
+    NeedsKeys,
+    Recomputed,
+    StoredRun,
+    TrackVerification,
+    without,
+)
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import commitments_to, is_secret, planned_episodes, planners_episodes
 from eba.tracks.steward.conduct import UNFINISHED_FILE, exported_answers
@@ -19,7 +25,7 @@ from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PlannerResult, planner_result
 from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
-from eba.tracks.steward.scores import Headline, WorldScores
+from eba.tracks.steward.scores import Headline, Scores, WorldScores
 from eba.tracks.steward.scoring import score_built_in, score_world
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.settings import settings_of
@@ -71,20 +77,17 @@ class StewardVerification(TrackVerification):
                 by_planner=_planner_again(plan, world) if replay else None,
                 built_in_agents=dict(self._built_in_agents(plan, world)) if replay else None,
             )
-            stated[world] = {k: v for k, v in stated[world].items() if k not in unchecked}
-        actual = {"worlds": {name: each.to_json() for name, each in worlds.items()}}
+            stated[world] = without(stated[world], *unchecked)
+        scores = Scores(worlds=worlds)
         return Recomputed(
             stated={**run.scorecard[NAME], "worlds": stated},
-            actual=actual,
-            complete=self.is_complete(actual, stated),
+            actual=scores.to_json(),
+            complete=self.is_complete(scores, stated),
             notes=notes,
             problems=problems,
             parts=[part for each in worlds.items() for part in _components(*each)],
             digests={name: each.digest for name, each in worlds.items()},
         )
-
-    def is_complete(self, scores: Json, stated: Json) -> bool:
-        return all(each["scored"] == each["planned"] for each in scores["worlds"].values())
 
     def _require_every_receipt(self, run: StoredRun, receipts: list[ReceiptCheck]) -> None:
         """The bounds on a missing episode rest on its baseline, which only its key gives."""
