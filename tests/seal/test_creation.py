@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
+from eba.runs.track import SEAL_KEY
 from eba.seal.keys import is_secret_material
 from eba.seal.records import read_commitment
 from eba.seal.steward import SealSteward
 from eba.seal.submissions import sealed_plan
-from eba.tracks.base.seal import MARK
 
 WORLD = ("--world", "practice", "--situations", 10)
 
@@ -122,4 +122,4 @@ def test_secret_files_and_sealed_plans_are_recognised(eba, tmp_path):
         assert bool(is_secret_material(file, file.read_bytes()[:500])) == (file in secret), file
     steward = SealSteward(worlds.folder, worlds.key)
     plan = sealed_plan(steward.gold(), steward.commitment, {})
-    assert plan.tracks["steward"][MARK] == steward.commitment.digest
+    assert plan.tracks["steward"][SEAL_KEY] == steward.commitment.digest

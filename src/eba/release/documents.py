@@ -82,7 +82,7 @@ def _croissant(folder: Path, contents: Contents, metadata: Metadata) -> Json:
     """In Croissant 1.0. A fact that nobody gave is left out."""
     template = read_json(TEMPLATES / "croissant.json")
     tables = {name: each for name, each in template["tables"].items() if (folder / name).exists()}
-    blocked = contents.banner and f"{contents.banner.heading}."
+    blocked = f"{contents.banner.heading}." if contents.banner else None
     description = (blocked, *contents.lead, contents.limits[0], metadata.description)
     given = {
         "license": metadata.license,

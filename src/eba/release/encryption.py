@@ -16,6 +16,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from eba.core.errors import EbaError
 from eba.core.limits import MEBIBYTE
+from eba.core.model import Model
 from eba.files.documents import read_json
 from eba.files.writing import write_json
 from eba.release.layout import LOCKED
@@ -37,7 +38,7 @@ def lock(path: Path, records: Lockable) -> None:
     write_json(path, {"format": 1, "hints": records.hints, "encrypted": encrypted})
 
 
-def unlock(path: Path, release: TrackRelease, suite: Path) -> Lockable:
+def unlock(path: Path, release: TrackRelease[Model, Model], suite: Path) -> Lockable:
     stored = read_json(path, limit=_LARGEST)
     sealed = base64.b64decode(stored["encrypted"])
     salt, nonce, body = sealed[:_SALT], sealed[_SALT : _SALT + _NONCE], sealed[_SALT + _NONCE :]

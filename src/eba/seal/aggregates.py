@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from typing import Any, Literal, Self
 
+from eba.comparison.results import Findings
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model, estimates_in
@@ -89,16 +90,18 @@ class SealedComparison(Aggregates):
 
 
 def sealed_scores(scores: Mapping[str, Model], smallest: int) -> dict[str, Json]:
-    return {name: _coarse(seal_of(name).aggregates(own), smallest) for name, own in scores.items()}
+    return {
+        name: _coarsened(seal_of(name).aggregates(own), smallest) for name, own in scores.items()
+    }
 
 
-def sealed_comparison(compared: Json, metrics: Sequence[Metric], smallest: int) -> SealedComparison:
-    exact, readings = (
-        SealedComparison.model_validate(compared),
-        {m.name: m.readings for m in metrics},
-    )
+def sealed_comparison(
+    compared: Findings, metrics: Sequence[Metric], smallest: int
+) -> SealedComparison:
+    exact = SealedComparison.model_validate(compared)
+    readings = {each.name: each.readings for each in metrics}
     rows = [_without_small_groups(row, readings[row.name], smallest) for row in exact.metrics]
-    shown = _coarse(exact.model_copy(update={"metrics": rows}), smallest)
+    shown = _coarsened(exact.model_copy(update={"metrics": rows}), smallest)
     return SealedComparison.model_validate(shown)
 
 
@@ -132,7 +135,7 @@ def _subgroups(
                 yield row.withheld(smallest) if hidden[row.name] else row
 
 
-def _coarse(aggregates: Model, smallest: int) -> Json:
+def _coarsened(aggregates: Model, smallest: int) -> Json:
     """Every estimate is rounded, or withheld with the keys beside it if it rests on few cases."""
     shown = aggregates.to_json()
     # The deepest come first, since withholding an estimate also drops those within its object.

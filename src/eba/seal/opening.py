@@ -205,7 +205,7 @@ def _comparison(
         blocked=after.gate.status == BLOCKED,
         faulty=broken_parts(read_scores(before.scores)) | broken_parts(read_scores(after.scores)),
     )
-    return sealed_comparison(compared.to_json(), after.metrics, commitment.smallest_group)
+    return sealed_comparison(compared, after.metrics, commitment.smallest_group)
 
 
 def _opening(

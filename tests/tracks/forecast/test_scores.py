@@ -4,8 +4,9 @@ import pytest
 from support.commands import ROOT
 from support.forecasts import case, noisy, predictions, scored
 
-from eba.tracks.forecast.scores import Scores, published_scores
+from eba.tracks.forecast.scores import Scores
 from eba.tracks.forecast.settings import Settings
+from eba.tracks.forecast.track import TRACK
 
 SAMPLES = ROOT / "tests" / "released" / "samples" / "1"
 
@@ -14,7 +15,7 @@ SAMPLES = ROOT / "tests" / "released" / "samples" / "1"
 def test_released_scores_and_settings_are_read_and_written_unchanged(folder):
     scorecard = json.loads((SAMPLES / folder / "scorecard.json").read_text())
     scores, settings = scorecard["forecast"], scorecard["plan"]["tracks"]["forecast"]
-    assert json.dumps(published_scores(scores).to_json()) == json.dumps(scores)
+    assert json.dumps(TRACK.read(scores).to_json()) == json.dumps(scores)
     assert Settings.model_validate(settings).to_json() == settings
 
 

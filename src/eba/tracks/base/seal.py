@@ -41,7 +41,7 @@ Shown = TypeVar("Shown", bound=Model)
 
 
 class Aggregates(Model):
-    """Scores that may leave a seal. It takes from the whole scores only the fields that it names."""
+    """Scores that may leave a seal. Of the whole scores, it takes only the fields it names."""
 
     model_config = ConfigDict(extra="ignore", from_attributes=True)
 

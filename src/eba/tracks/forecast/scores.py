@@ -6,7 +6,6 @@ from typing import Literal, Self
 from pydantic import ConfigDict
 
 from eba.core.estimate import Measure, NotMeasured
-from eba.core.hashing import Json
 from eba.core.model import Model, Omitted, WithEstimate
 from eba.tracks.base.scores import ErrorCount, Verdict
 from eba.tracks.forecast.settings import SuiteId, ViolationKind
@@ -260,11 +259,6 @@ class WithheldScores(Model):
 
     def without_verdicts(self) -> Self:
         return self.model_copy(update={"baselines": _without_verdicts(self.baselines)})
-
-
-def published_scores(stored: Json) -> Scores | WithheldScores:
-    """The track's part of a run's or a release's scorecard."""
-    return (Scores if "domains" in stored else WithheldScores).model_validate(stored)
 
 
 def comparisons_in(baselines: Baselines | None, loss: LossName) -> dict[str, Comparison]:
