@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from support.seals import bytes_under, make_seal
 
+from eba.agents.identity import Identity
 from eba.runs.track import SEAL_KEY
 from eba.seal.keys import is_secret_material
 from eba.seal.records import read_commitment
@@ -121,5 +122,7 @@ def test_secret_files_and_sealed_plans_are_recognised(eba, tmp_path):
     for file in secret | set(worlds.folder.iterdir()):
         assert bool(is_secret_material(file, file.read_bytes()[:500])) == (file in secret), file
     steward = SealSteward(worlds.folder, worlds.key)
-    plan = sealed_plan(steward.gold(), steward.commitment, {})
+    plan = sealed_plan(
+        steward.gold(), steward.commitment, Identity(form="built-in", name="nothing")
+    )
     assert plan.tracks["steward"][SEAL_KEY] == steward.commitment.digest
