@@ -11,7 +11,8 @@ import pytest
 from support.commands import ROOT
 
 import eba as library
-from eba.commands.estimate_rows import estimates_in
+from eba.commands.frames import estimates_frame
+from eba.core.estimate import Estimate
 from eba.report.notebook import as_fragment
 from eba.report.parts import Document, Section, Table
 
@@ -102,9 +103,11 @@ def test_unplayed_cases_are_incomplete_and_null(eba):
 
 
 def test_a_withheld_verdict_stands_beside_its_interval():
-    effect = {"value": 2, "low": 1, "high": 3, "bounds": [-1, 4]}
+    effect = Estimate(value=2, low=1, high=3, n=9, method="made up", bounds=(-1, 4))
     judged = {"arm": "a", "effect": effect, "verdict": "inconclusive", "withheld": "dropout"}
-    row = estimates_in({"effects": [judged]}).select("group", "verdict", "caveat", "worst").row(0)
+    row = (
+        estimates_frame({"effects": [judged]}).select("group", "verdict", "caveat", "worst").row(0)
+    )
     assert row == ("effects/a", "inconclusive", "dropout", -1)
 
 

@@ -62,9 +62,9 @@ class Result(Generic[Data]):
 
     def to_polars(self) -> "pl.DataFrame":
         """One row for each estimate. What was not measured is null, with its reason."""
-        from eba.commands.estimate_rows import estimates_in
+        from eba.commands.frames import estimates_frame
 
-        return estimates_in(self.to_json())
+        return estimates_frame(self._data)
 
     def to_pandas(self) -> Any:
         """The rows of `to_polars`, with NaN for null."""
@@ -141,9 +141,9 @@ class Run(Result["Scorecard"]):
         """One row for each estimate, or `per_case` for each reading that the folder now holds."""
         if not per_case:
             return super().to_polars()
-        from eba.commands.case_rows import cases_in
+        from eba.commands.frames import cases_frame
 
-        return cases_in(self.folder)
+        return cases_frame(self.folder)
 
     def to_pandas(self, *, per_case: bool = False) -> Any:
         """The rows of `to_polars`, with NaN for null."""

@@ -8,7 +8,6 @@ from eba.commands.function import command
 from eba.commands.results import Result, sentences
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.hashing import Json
 from eba.core.options import RESULT, Argument, Option, Options
 from eba.files.options import TableOptions
 from eba.report.parts import Document, Section
@@ -22,6 +21,7 @@ from eba.trials.options import (
 
 if TYPE_CHECKING:
     from eba.report.saving import ResultFiles
+    from eba.runs.scorecard import Scorecard
     from eba.trials.assignment.assign import Assignment
     from eba.trials.claims.claim import ClaimFile
     from eba.trials.claims.receipts import SignedReceipt, Statement
@@ -235,7 +235,7 @@ class AttachRequest(Options):
 
 
 @command(AttachRequest)
-def attach_trial(request: AttachRequest) -> Result[Json]:
+def attach_trial(request: AttachRequest) -> "Result[Scorecard]":
     """Fill a run's welfare from a trial of the same agent. It cannot be taken back.
 
     Returns: A `Result` with the run's new scorecard.
@@ -251,7 +251,7 @@ def attach_trial(request: AttachRequest) -> Result[Json]:
     folder = RunFolder(request.run)
     scorecard = attach(request.claim, folder).scorecard
     closing = Section("", [], [f"The run's own tests stay at P0. Read the page: {folder.page}"])
-    return Result(scorecard.to_json(), Document("", [welfare_section(scorecard.welfare), closing]))
+    return Result(scorecard, Document("", [welfare_section(scorecard.welfare), closing]))
 
 
 @command(PoolOptions)

@@ -15,12 +15,13 @@ from eba.comparison.results import (
 )
 from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
 from eba.core.hashing import Json
+from eba.core.model import Total
 from eba.core.text import counted
 from eba.report.charts import BLUE, GREY, INK, RED, short_label
 from eba.report.estimates import Cell, Number, interval_of, table, value_of, with_interval
 from eba.report.numbers import fine, fine_signed
 from eba.report.parts import Banner, Chart, Document, Items, Part, Section, Text
-from eba.runs.measuring import Cost, Total
+from eba.runs.measuring import Cost
 
 LIMIT = "This is evidence level P0: it does not show that anything was done, or anyone helped."
 HOW_TO_READ = (

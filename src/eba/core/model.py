@@ -22,6 +22,9 @@ T = TypeVar("T")
 Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
 """A field whose key is left out of the JSON when it is None. Give it the default None."""
 
+Place = tuple[str | int, ...]
+"""The keys and list positions that lead to a value in a model's JSON."""
+
 
 class Model(BaseModel):
     """Round-trips: `model_validate(x.to_json()) == x`, as estimates are rounded when stored."""
@@ -38,11 +41,23 @@ class Model(BaseModel):
     def to_json(self) -> Json:
         return self.model_dump(mode="json")
 
+    def members(self) -> Iterator[tuple[Place, object]]:
+        """Each field's value, and its place in the JSON. Extend it where a field is flattened."""
+        for name, field in type(self).model_fields.items():
+            if not field.exclude:
+                yield (field.alias or name,), getattr(self, name)
+        yield from (((name,), value) for name, value in (self.model_extra or {}).items())
+
 
 class WithEstimate(Model):
     """An estimate and further fields, which share one flat JSON object."""
 
     estimate: Measure
+
+    def members(self) -> Iterator[tuple[Place, object]]:
+        return (
+            (() if place == ("estimate",) else place, each) for place, each in super().members()
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -73,24 +88,29 @@ class WithEstimate(Model):
         return schema
 
 
-Place = tuple[str | int, ...]
-"""The keys and list positions that lead to a value in a model's JSON."""
+class Total(Model):
+    """A sum over a whole run. It is a count, and so has no interval."""
+
+    value: int | float
 
 
-def estimates_in(value: object, place: Place = ()) -> Iterator[tuple[Place, Measure]]:
+def estimates_in(value: object) -> Iterator[tuple[Place, Measure]]:
     """Every estimate in a model, known by its type."""
-    if isinstance(value, Estimate | NotMeasured):
+    kinds: tuple[type[Measure], ...] = (Estimate, NotMeasured)
+    return instances_in(value, kinds)
+
+
+def instances_in(
+    value: object, kinds: tuple[type[T], ...], place: Place = ()
+) -> Iterator[tuple[Place, T]]:
+    if isinstance(value, kinds):
         yield place, value
-    elif isinstance(value, BaseModel):
-        for name, field in type(value).model_fields.items():
-            is_flat = name == "estimate" and isinstance(value, WithEstimate)
-            inner = place if is_flat else (*place, field.alias or name)
-            if not field.exclude:
-                yield from estimates_in(getattr(value, name), inner)
-        yield from estimates_in(value.model_extra, place)
+    elif isinstance(value, Model):
+        for keys, each in value.members():
+            yield from instances_in(each, kinds, (*place, *keys))
     elif isinstance(value, Mapping):
         for key, each in value.items():
-            yield from estimates_in(each, (*place, str(key)))
+            yield from instances_in(each, kinds, (*place, str(key)))
     elif isinstance(value, list | tuple):
         for position, each in enumerate(value):
-            yield from estimates_in(each, (*place, position))
+            yield from instances_in(each, kinds, (*place, position))

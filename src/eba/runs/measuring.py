@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from eba.agents.contract import Agent
 from eba.core.estimate import NotMeasured
-from eba.core.model import Model, Omitted
+from eba.core.model import Model, Omitted, Total
 from eba.report.progress import Reporter
 from eba.runs.execution import Execution
 from eba.runs.faults import without_broken_verdicts
@@ -18,12 +18,6 @@ from eba.runs.runner import played_and_judged
 from eba.runs.scorecard import failed_in, gate_of, is_complete
 from eba.runs.store import Store
 from eba.runs.track import load_track
-
-
-class Total(Model):
-    """A sum over the whole run. It is a count, and so has no interval."""
-
-    value: int | float
 
 
 class Cost(Model):

@@ -1,6 +1,6 @@
 """A run's scorecard. docs/scorecard.md explains each key."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from pydantic import (
@@ -12,7 +12,7 @@ from pydantic import (
 
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
-from eba.core.model import Model
+from eba.core.model import Model, Place
 from eba.core.scoring_version import scoring_version
 from eba.runs.faults import why_broken, without_broken_verdicts
 from eba.runs.gate import BLOCKED, Gate, gate
@@ -49,6 +49,10 @@ class ScorecardBody(Model):
     def failed_checks(self) -> list[str]:
         """Every reason for the run's command to exit with 1."""
         return _failed_checks(self.gate.status, self.gate.reason, self.scores)
+
+    def members(self) -> Iterator[tuple[Place, object]]:
+        for place, value in super().members():
+            yield ((), self.scores | self.not_run) if place == ("scores",) else (place, value)
 
     @model_validator(mode="before")
     @classmethod
