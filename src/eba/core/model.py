@@ -1,7 +1,7 @@
 """The base of every typed plan, record and result."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -9,6 +9,7 @@ from pydantic import (
     Field,
     GetJsonSchemaHandler,
     SerializerFunctionWrapHandler,
+    TypeAdapter,
     model_serializer,
     model_validator,
 )
@@ -78,10 +79,11 @@ class WithEstimate(Model):
     def __get_pydantic_json_schema__(cls, core: CoreSchema, handler: GetJsonSchemaHandler) -> Json:
         schema = handler(core)
         own = handler.resolve_ref_schema(schema)
-        if estimate := own["properties"].pop("estimate", None):
+        if own["properties"].pop("estimate", None):
             own["required"].remove("estimate")
             own.pop("additionalProperties", None)
-            forms = [handler.resolve_ref_schema(each) for each in estimate.get("anyOf", [estimate])]
+            kinds = cls.model_fields["estimate"].annotation
+            forms = [TypeAdapter(kind).json_schema() for kind in get_args(kinds) or [kinds]]
             own["anyOf"] = [
                 {key: form[key] for key in ("properties", "required")} for form in forms
             ]
