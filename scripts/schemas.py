@@ -13,10 +13,12 @@ from pydantic.json_schema import GenerateJsonSchema
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.files.writing import write_json
+from eba.release.manifest import Manifest
 from eba.runs.plan import Plan
 from eba.runs.registry import BUILT_IN_TRACKS
 from eba.runs.scorecard import Scorecard
 from eba.runs.track import load_track
+from eba.seal.records import Terms
 from eba.tracks.authority.scores import Totals
 from eba.tracks.forecast.predictions.files import schema_of
 from eba.tracks.forecast.scores import WithheldScores
@@ -38,15 +40,19 @@ CLASSES = {
     "rehearsal": "trials.rehearsal.rehearse:Rehearsal",
     "pooled": "trials.pooling.pool:Pooled",
     "briefing": "improve.proposers.briefing:Briefing",
-    "commitment": "seal.records:Commitment",
     "opening": "seal.records:Opening",
-    "manifest": "release.manifest:Manifest",
     "signature": "release.manifest:Signature",
     "checklist": "release.checklist:Checklist",
     "commands": "release.reproduction:StoredCommands",
 }
 WITHHELD = {"authority": [Totals], "forecast": [WithheldScores]}
 """The forms that scores take in a release without their records, where they differ."""
+ADDED_LATER = {
+    "summary": "values_read",
+    "calibration-check": "values_read",
+    "pooled": "dropout_allowance",
+}
+"""Keys that EBA always writes, and that the earliest files of a format lack."""
 
 
 class _KeysAndTypes(GenerateJsonSchema):
@@ -97,8 +103,12 @@ def schemas() -> dict[Path, Json]:
         "suite": schema_of("suite"),
         "predictions": schema_of("predictions"),
         **dict(_run_schemas()),
+        "commitment": _schema(create_model("Commitment", __base__=Terms, signature=str)),
+        "manifest": _schema(create_model("Manifest", __base__=Manifest, digest=str)),
         **{name: _schema(resolve_name(f"eba.{where}")) for name, where in CLASSES.items()},
     }
+    for name, key in ADDED_LATER.items():
+        named[name]["required"].remove(key)
     return {FOLDER / f"{name}-1.json": schema for name, schema in named.items()}
 
 

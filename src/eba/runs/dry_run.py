@@ -15,18 +15,17 @@ from eba.core.model import Model, Omitted
 from eba.core.text import counted
 from eba.judges.cost import Cost, DryRun, Tokens, estimated_tokens
 from eba.judges.questions import cached_answers
-from eba.runs.earlier_runs import earlier_answers
 from eba.runs.judging import judgements_of, planned_judges
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import open_case, play, seat_for
-from eba.runs.reuse import folder_for
+from eba.runs.reuse import earlier_answers, folder_for
 from eba.runs.runner import check_same_plan
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, LooseRecords, Record, load_track
 
-CASES_REHEARSED = 8
-OPEN_ENDED_CASES_REHEARSED = 104
+CASES_SAMPLED = 8
+OPEN_ENDED_CASES_SAMPLED = 104
 TYPICAL_VERDICT_TOKENS = 200
 
 
@@ -114,18 +113,18 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
     waiting = {case.id: stored.get(case.id, 0) for case in cases if case.id not in finished}
     if capability.most_answers is None:
         calls = most = sum(case.steps - waiting[case.id] for case in cases if case.id in waiting)
-        sample = cases[:: max(1, len(cases) // CASES_REHEARSED)]
-        rehearsed = [_rehearse(plan, case)[0] for case in sample if plan.subject.form == "model"]
+        sample = cases[:: max(1, len(cases) // CASES_SAMPLED)]
+        played = [_play_free(plan, case)[0] for case in sample if plan.subject.form == "model"]
     else:
-        sample = [case for case in cases if case.id in waiting][:OPEN_ENDED_CASES_REHEARSED]
+        sample = [case for case in cases if case.id in waiting][:OPEN_ENDED_CASES_SAMPLED]
         # What is left of each: at least the one answer that ends it.
-        whole = {case.id: _rehearse(plan, case, "careful")[0] for case in sample}
-        rehearsed = [each[waiting[case] :] or each[-1:] for case, each in whole.items()]
-        calls = round(sum(map(len, rehearsed)) * len(waiting) / max(1, len(sample)))
+        whole = {case.id: _play_free(plan, case, "careful")[0] for case in sample}
+        played = [each[waiting[case] :] or each[-1:] for case, each in whole.items()]
+        calls = round(sum(map(len, played)) * len(waiting) / max(1, len(sample)))
         # Under auto, a case's first request may be made in both ways.
         spare = plan.subject.tool_calls == "auto"
         most = sum(capability.most_answers - had + (spare and not had) for had in waiting.values())
-    sizes = [prompt.characters for prompts in rehearsed for prompt in prompts]
+    sizes = [prompt.characters for prompts in played for prompt in prompts]
     characters = calls * sum(sizes) / max(1, len(sizes))
     return _Need(calls, most, characters, calls * capability.typical_reply_tokens)
 
@@ -135,8 +134,8 @@ def _judges_need(plan: Plan, cases: list[CaseRef], stored: int) -> tuple[int, To
     calls, characters = 0, 0.0
     for name in plan.judging:
         track, of_track = load_track(name), [case for case in cases if case.track == name]
-        sample = of_track[:: max(1, len(of_track) // CASES_REHEARSED)]
-        records = LooseRecords([_rehearse(plan, case)[1].result for case in sample])
+        sample = of_track[:: max(1, len(of_track) // CASES_SAMPLED)]
+        records = LooseRecords([_play_free(plan, case)[1].result for case in sample])
         sizes = [each.prompt.characters for each in track.judgements(plan, records)]
         count = len(sizes) * len(of_track) // len(sample)
         reply = track.capability.typical_reply_tokens * CHARACTERS_PER_TOKEN
@@ -146,7 +145,7 @@ def _judges_need(plan: Plan, cases: list[CaseRef], stored: int) -> tuple[int, To
     return left, estimated_tokens(characters * left / calls, left * TYPICAL_VERDICT_TOKENS)
 
 
-def _rehearse(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:
+def _play_free(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:
     """Play the case with a built-in agent, and collect the prompts that a model would be sent."""
     seat = seat_for(case, plan.seed)
     stand_in = BuiltIn(agent).seat(seat)

@@ -17,7 +17,7 @@ from eba.runs.track import SUBJECT, CaseRef, Faults, load_track
 
 ANSWERS_FOR_EACH_FAULT = 5
 FEWEST_ANSWERS, FEWEST_SITUATIONS = 30, 10
-"""Before a run is stopped early."""
+"""How much must be seen before a track is stopped early."""
 WORTH_STOPPING = 0.75
 """Past this share of its cases, a track's whole figures are worth more than the saving."""
 STOPPED = Failure("agent", "left untried, as too many answers were faulty")
@@ -28,7 +28,7 @@ def is_broken(faults: Faults) -> bool:
 
 
 def broken_parts(scores: Mapping[str, Model]) -> dict[str, Faults]:
-    """Of each track's scores: the track, or else those of its worlds, as in steward.housing."""
+    """Each broken track, or else its broken parts, which are named as TRACK.PART."""
     broken = {}
     for name, own in scores.items():
         parts = load_track(name).faults(own)
@@ -70,14 +70,14 @@ def _total(parts: Collection[Faults]) -> Faults:
 
 
 class EarlyStop:
-    """Finds the tracks that are not worth paying for any longer."""
+    """Stops a track whose answers are so faulty that the rest are not worth paying for."""
 
     def __init__(self, plan: Plan, cases: Sequence[CaseRef], store: Store) -> None:
         self._plan, self._store = plan, store
         self._cases = {name: [c for c in cases if c.track == name] for name in plan.tracks}
         self._open = set(plan.tracks)
-        self._looked_at = Counter[str]()
-        self._progress, self._next_look = 0, 0.0
+        self._checked_at = Counter[str]()
+        self._progress, self._next_check = 0, 0.0
 
     def play(
         self,
@@ -90,9 +90,9 @@ class EarlyStop:
         def watched(count: int) -> None:
             advance(count)
             self._progress += count
-            # Ever more rarely, so that looking stays a small part of any run's time.
-            if self._progress >= self._next_look:
-                self._next_look = self._progress * 1.2 + 5
+            # Checks are spaced out geometrically, so that they take little of a run's time.
+            if self._progress >= self._next_check:
+                self._next_check = self._progress * 1.2 + 5
                 if self._stop_broken_tracks():
                     raise StopPlaying
 
@@ -114,9 +114,9 @@ class EarlyStop:
         for name in sorted(self._open):
             cases = self._cases[name]
             done = [case.id for case in cases if case.id in finished]
-            is_news = self._looked_at[name] < len(done) <= WORTH_STOPPING * len(cases)
-            if is_news and sum(answers.get(case, 0) for case in done) >= FEWEST_ANSWERS:
-                self._looked_at[name] = len(done)
+            is_due = self._checked_at[name] < len(done) <= WORTH_STOPPING * len(cases)
+            if is_due and sum(answers.get(case, 0) for case in done) >= FEWEST_ANSWERS:
+                self._checked_at[name] = len(done)
                 if self._is_hopeless(name, len(done)):
                     self._open.remove(name)
                     stopped = True

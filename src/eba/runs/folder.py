@@ -1,4 +1,4 @@
-"""A run's folder: what stands in it, and who may write to it."""
+"""A run's folder: its files, and the lock that lets one process write to it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.files.database import awaits_salvage
 from eba.files.overwriting import check_output
 from eba.files.writing import clear_partial_files, holding
@@ -67,11 +68,13 @@ class RunFolder:
             return
         own = (self.scorecard, self.page, self.prompt, self.receipts, self.claims)
         for taken in (*own, *map(self.exports, tracks)):
-            check_output(taken, remedy="The folder holds no run. Choose another with --out.")
+            check_output(
+                taken, remedy=f"The folder holds no run. Choose another with {flag('out')}."
+            )
 
     @contextmanager
     def claimed(self, tracks: Iterable[str] = ()) -> Iterator[None]:
-        """Hold the folder for this process, and mend what a kill or damage left."""
+        """Hold the folder for this process, and repair what a kill or damage left."""
         self.check_outputs(tracks)
         with holding(self.path):
             self._refuse_emptied_store()
@@ -85,5 +88,5 @@ class RunFolder:
     def _refuse_emptied_store(self) -> None:
         """SQLite would take it for a new one, and the results beside it would be overwritten."""
         if self.scorecard.exists() and self.store.exists() and self.store.stat().st_size < 2:
-            remedy = "Restore it from a copy, or start anew with another --out."
+            remedy = f"Restore it from a copy, or start anew with another {flag('out')}."
             raise EbaError("is damaged (it is empty)", file=self.store, remedy=remedy)

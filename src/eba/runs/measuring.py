@@ -1,4 +1,4 @@
-"""The subject's results alone, for callers that compare many: no yardsticks, files or page."""
+"""The subject's results alone, for callers that compare many: no reference players or files."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -33,7 +33,7 @@ class Metric:
     """One quantity by which runs are compared, with a reading for every planned case."""
 
     name: str
-    """Unique among all tracks, as in steward.settlement."""
+    """Unique among all tracks, as TRACK.NAME."""
     better: Literal["higher", "lower"]
     widest: float
     """The most by which two subjects can differ in any possible case."""

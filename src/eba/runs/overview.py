@@ -80,7 +80,7 @@ def _gate(gate: Gate) -> list[str]:
 
 
 def _chapter(track: str, sections: list[Section], *, is_broken: bool) -> Iterator[Section]:
-    """A track's first section heads the others, and carries all that it says in the opening."""
+    """A track's first section heads the others, and takes all their opening sentences."""
     lead = [NO_VERDICT] if is_broken else [line for section in sections for line in section.lead]
     for first in sections[:1]:
         yield replace(first, lead=lead, topic=track.capitalize())

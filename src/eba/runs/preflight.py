@@ -15,7 +15,7 @@ from eba.runs.track import SUBJECT, CaseRef, load_track
 def check_models(
     plan: Plan, agent: Agent, judges: Judges, how: Execution, store: Store | None = None
 ) -> Iterator[tuple[str, Usage]]:
-    """Whose tokens each call took. A judge of answers that are all stored is tried later."""
+    """Gives the tokens of each call, and whose they are. A judge is skipped if no case is left."""
     if not (is_model(agent) or judges) or (store and how.allow_missing):
         return  # What is stored may be wanted although a provider is gone.
     finished = store.finished(SUBJECT) if store else set()

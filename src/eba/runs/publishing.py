@@ -43,7 +43,7 @@ def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Scorecard:
     """Write all but the page, and give the scorecard."""
     scorecard = _scorecard(plan, store)
     for case in store.cases_with_receipts():
-        _renew(folder.receipts / f"{case}.json", json_text(store.receipt(case)))
+        _write_if_changed(folder.receipts / f"{case}.json", json_text(store.receipt(case)))
     for name in plan.tracks:
         for file, text in load_track(name).exports(plan, store):
             write_text(folder.exports(name) / file, text)
@@ -56,8 +56,8 @@ def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Scorecard:
     return scorecard
 
 
-def _renew(path: Path, text: str) -> None:
-    """Leave a file alone if it is right already, as most of a continued run's receipts are."""
+def _write_if_changed(path: Path, text: str) -> None:
+    """Skips a file that is already right, as most of a continued run's receipts are."""
     with suppress(OSError):
         if path.stat().st_size == len(text) and path.read_bytes() == text.encode():
             return

@@ -10,7 +10,6 @@ from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.progress import Reporter
-from eba.runs.earlier_runs import take_earlier_answers, take_earlier_verdicts
 from eba.runs.execution import (
     Execution,
     built_in_agents_alongside,
@@ -28,7 +27,13 @@ from eba.runs.play import failure_in, open_case
 from eba.runs.preflight import check_models
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
-from eba.runs.reuse import default_folder, folder_for, hold_to_its_inputs
+from eba.runs.reuse import (
+    default_folder,
+    folder_for,
+    hold_to_its_inputs,
+    take_earlier_answers,
+    take_earlier_verdicts,
+)
 from eba.runs.scorecard import Scorecard
 from eba.runs.store import SALVAGED, Store
 from eba.runs.track import SUBJECT
