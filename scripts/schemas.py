@@ -104,7 +104,9 @@ def schemas() -> dict[Path, Json]:
         "predictions": schema_of("predictions"),
         **dict(_run_schemas()),
         "commitment": _schema(create_model("Commitment", __base__=Terms, signature=str)),
-        "manifest": _schema(create_model("Manifest", __base__=Manifest, digest=str)),
+        "manifest": _schema(
+            create_model("Manifest", __base__=Manifest, own=(str, Field(alias="digest")))
+        ),
         **{name: _schema(resolve_name(f"eba.{where}")) for name, where in CLASSES.items()},
     }
     for name, key in ADDED_LATER.items():

@@ -14,7 +14,8 @@ from eba.agents.factory import choose_agent
 from eba.agents.identity import instructed
 from eba.core.errors import EbaError
 from eba.runs.dask_worker import pack
-from eba.runs.track import load_track, track_names
+from eba.runs.options import track_names
+from eba.runs.track import load_track
 
 PRACTICE = ("run", "steward", "--world", "practice", "--situations", 1, "--json", "--out", "run")
 ANSWER = "return {'type': 'abstain', 'rationale': repr(%s)}"

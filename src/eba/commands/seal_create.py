@@ -10,8 +10,8 @@ from eba.commands.results import Result
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.options import Argument, Declared, Option, Options, declared
+from eba.runs.options import track_names
 from eba.runs.registry import BUILT_IN_TRACKS
-from eba.runs.track import track_names
 from eba.seal.options import Rules
 
 if TYPE_CHECKING:

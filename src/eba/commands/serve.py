@@ -218,9 +218,9 @@ def mcp(request: McpRequest) -> None:
     from eba.report.progress import Reporter
     from eba.runs.folder import RunFolder
     from eba.runs.hosted import HostedAgent, HostedRun
+    from eba.runs.options import options_of_track
     from eba.runs.planning import make_plan
     from eba.runs.reuse import folder_for
-    from eba.runs.track import options_of_track
 
     require("mcp", "mcp")
     from eba.integrations.mcp import server_for

@@ -17,9 +17,9 @@ from eba.core.options import Argument, Option, RunOut
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedAgent, HostedRun
+from eba.runs.options import options_of_track
 from eba.runs.planning import make_plan
 from eba.runs.request import PlanRequest
-from eba.runs.track import options_of_track
 from eba.sessions import DEFAULT_TRACK
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session

@@ -82,7 +82,7 @@ class WithEstimate(Model):
         if own["properties"].pop("estimate", None):
             own["required"].remove("estimate")
             own.pop("additionalProperties", None)
-            kinds = cls.model_fields["estimate"].annotation
+            kinds: Any = cls.model_fields["estimate"].annotation
             forms = [TypeAdapter(kind).json_schema() for kind in get_args(kinds) or [kinds]]
             own["anyOf"] = [
                 {key: form[key] for key in ("properties", "required")} for form in forms

@@ -17,7 +17,7 @@ from eba.improve.patches.patch import check_may_change
 from eba.improve.promotion import Promotion
 from eba.improve.proposers.choosing import ProposerSettings
 from eba.improve.rule import Rule
-from eba.runs.track import track_names
+from eba.runs.options import track_names
 from eba.worlds.registry import load_scored_world
 
 REMEDY = "Mend the file. `eba improve new OTHER.toml` writes an example of every field."

@@ -12,7 +12,7 @@ from eba.core.flags import flag
 from eba.core.model import Model
 from eba.files.documents import read_toml
 from eba.files.validation import validated
-from eba.runs.track import track_names
+from eba.runs.options import track_names
 from eba.tracks.base.release import Statement, Words
 
 Address = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^https?://\S+$")]

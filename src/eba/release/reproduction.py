@@ -15,8 +15,8 @@ from eba.core.model import Model
 from eba.files.writing import json_text, write_json, write_text
 from eba.release.layout import COMMANDS, EXTRA
 from eba.release.run_records import RunCopy
+from eba.runs.options import track_names
 from eba.runs.plan import Plan
-from eba.runs.track import track_names
 from eba.tracks.base.release import Reproduction, release_of, settings_as
 
 _PROMPT, _SETTINGS = "inputs/prompt.txt", "inputs/settings.json"

@@ -1,10 +1,19 @@
-"""The options that tracks share. Each track extends `TrackOptions` in its own `options.py`."""
+"""The installed tracks and their options. `eba run --help` reads this, so it stays quick to import.
 
+Each track extends `TrackOptions` in its own `options.py`.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, ClassVar
+from pkgutil import resolve_name
+from typing import Annotated, ClassVar, Protocol
 
+from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER
-from eba.core.options import CASES, WORK, Option, Options
+from eba.core.options import CASES, WORK, Declared, Option, Options, declared
+from eba.core.registry import Registry
+from eba.runs.registry import BUILT_IN_TRACKS
 
 SuiteSource = str | Path
 """A bundled suite's name, or a file."""
@@ -44,3 +53,33 @@ class TrackOptions(Options):
 
     for_some_tracks: ClassVar[tuple[str, ...]] = ()
     """In a group that serves several tracks, the options that not every track takes."""
+
+
+class _WithOptions(Protocol):
+    options: type[TrackOptions]
+
+
+_INSTALLED = Registry[_WithOptions]("eba.tracks", BUILT_IN_TRACKS)
+
+
+def track_names() -> list[str]:
+    return _INSTALLED.names()
+
+
+def options_by_track(tracks: Sequence[str]) -> dict[str, dict[str, Declared]]:
+    """For each option that a track takes, the declaration of each track that takes it."""
+    found: dict[str, dict[str, Declared]] = {}
+    for track in tracks:
+        # A package that cannot be loaded is reported when its track is asked for.
+        with suppress(EbaError):
+            for name, each in declared(options_of_track(track)).items():
+                found.setdefault(name, {})[track] = each
+    return found
+
+
+def options_of_track(name: str) -> type[TrackOptions]:
+    """A built-in track's are read from its `options.py`, which is far quicker to import."""
+    if _INSTALLED.is_built_in(name):
+        options: type[TrackOptions] = resolve_name(f"eba.tracks.{name}.options:OPTIONS")
+        return options
+    return _INSTALLED.load(name).options

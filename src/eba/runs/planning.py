@@ -11,17 +11,15 @@ from eba.core.flags import flag
 from eba.core.limits import MOST_CASES
 from eba.core.options import declared
 from eba.judges.options import JudgeOptions
-from eba.runs.options import SuiteSource, TrackOptions
-from eba.runs.plan import Plan
-from eba.runs.track import (
-    CaseRef,
-    Settled,
-    Track,
-    load_track,
+from eba.runs.options import (
+    SuiteSource,
+    TrackOptions,
     options_by_track,
     options_of_track,
     track_names,
 )
+from eba.runs.plan import Plan
+from eba.runs.track import CaseRef, Settled, Track, load_track
 
 
 def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Plan:

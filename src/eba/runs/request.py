@@ -10,13 +10,15 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.options import WORK, AllowMissing, Argument, Declared, Option, declared
 from eba.judges.options import SubjectJudgeOptions
-from eba.runs.options import Jobs, SuiteSource, TrackOptions
-from eba.runs.track import options_by_track, track_names
+from eba.runs.options import Jobs, SuiteSource, TrackOptions, options_by_track, track_names
+from eba.runs.registry import BUILT_IN_TRACKS
 
 if TYPE_CHECKING:
     from eba.agents.contract import Agent
     from eba.runs.execution import Execution
     from eba.runs.plan import Plan
+
+*_FIRST, _LAST = BUILT_IN_TRACKS
 
 
 class PlanRequest(TrackOptions, SubjectJudgeOptions):
@@ -24,7 +26,7 @@ class PlanRequest(TrackOptions, SubjectJudgeOptions):
 
     track: Annotated[
         Sequence[str],
-        Argument("steward, authority, forecast or agency. Default: all that can be run.", "TRACK"),
+        Argument(f"{', '.join(_FIRST)} or {_LAST}. Default: all that can be run.", "TRACK"),
     ] = ()
 
     @classmethod

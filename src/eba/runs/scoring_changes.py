@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from eba.core.scoring_version import Change, changes_since
-from eba.runs.track import track_names
+from eba.runs.options import track_names
 
 _NOT_OF_RUNS = ("claim", "pooled", "rehearsal", "calibration", "check", "summary")
 """The documents of trials, judges' calibrations and others' tables. Any other may bear on a run."""

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
 from typing import Any, Generic, Protocol, runtime_checkable
 
 from pydantic import ConfigDict, Field, ValidationError
@@ -15,13 +14,12 @@ from eba.core.errors import EbaError
 from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.core.model import Model
-from eba.core.options import Declared, declared
 from eba.core.registry import Registry
 from eba.files.writing import json_text
 from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric
-from eba.runs.options import TrackOptions
+from eba.runs.options import TrackOptions, track_names
 from eba.runs.plan import Plan
 from eba.runs.registry import BUILT_IN_TRACKS
 from eba.runs.shortfalls import Quotable, Shortfall
@@ -317,29 +315,6 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
 
 
 _TRACKS = Registry[Track]("eba.tracks", BUILT_IN_TRACKS)
-
-
-def track_names() -> list[str]:
-    return _TRACKS.names()
-
-
-def options_by_track(tracks: Sequence[str]) -> dict[str, dict[str, Declared]]:
-    """For each option that a track takes, the declaration of each track that takes it."""
-    found: dict[str, dict[str, Declared]] = {}
-    for track in tracks:
-        # A package that cannot be loaded is reported when its track is asked for.
-        with suppress(EbaError):
-            for name, each in declared(options_of_track(track)).items():
-                found.setdefault(name, {})[track] = each
-    return found
-
-
-def options_of_track(name: str) -> type[TrackOptions]:
-    """A built-in track's are read from its `options.py`, which is far quicker to import."""
-    if _TRACKS.is_built_in(name):
-        options: type[TrackOptions] = resolve_name(f"eba.tracks.{name}.options:OPTIONS")
-        return options
-    return load_track(name).options
 
 
 def load_track(name: str) -> Track:

@@ -12,10 +12,11 @@ from eba.core.options import Options
 from eba.files.overwriting import check_output
 from eba.integrations.server.register import Entry, Published, Register, TokenState
 from eba.runs.hosted import HostedAgent
+from eba.runs.options import options_of_track
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number, plan_from, planned_cases
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, options_of_track
+from eba.runs.track import SUBJECT
 from eba.sessions import DEFAULT_TRACK
 from eba.tracks.base.hosting import hosting_of
 

@@ -9,7 +9,8 @@ from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.report.parts import Document
 from eba.runs.folder import RunFolder
-from eba.runs.track import load_track, track_names
+from eba.runs.options import track_names
+from eba.runs.track import load_track
 
 
 @dataclass(frozen=True)

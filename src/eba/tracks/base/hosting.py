@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 from typing import Generic, Protocol, TypeVar
 
 from eba.core.errors import EbaError
-from eba.runs.options import TrackOptions
-from eba.runs.track import Settled, load_track, track_names
+from eba.runs.options import TrackOptions, track_names
+from eba.runs.track import Settled, load_track
 
 
 class Secrets(Protocol):

@@ -19,9 +19,9 @@ from eba.report.estimates import Figure
 from eba.report.numbers import fine
 from eba.report.parts import Part
 from eba.runs.folder import RunFolder
-from eba.runs.options import TrackOptions
+from eba.runs.options import TrackOptions, options_of_track
 from eba.runs.plan import Plan
-from eba.runs.track import Settled, Track, load_track, options_of_track
+from eba.runs.track import Settled, Track, load_track
 from eba.tracks.base.scores import top_level
 
 HELD_OUT = "its suite also holds"

@@ -23,17 +23,9 @@ from eba.files.writing import json_text
 from eba.report.estimates import Figure, table
 from eba.report.numbers import fine
 from eba.report.parts import Part
-from eba.runs.options import TrackOptions
+from eba.runs.options import TrackOptions, options_of_track
 from eba.runs.plan import Plan
-from eba.runs.track import (
-    SEAL_KEY,
-    LooseRecords,
-    Settled,
-    TopLevelScores,
-    Track,
-    load_track,
-    options_of_track,
-)
+from eba.runs.track import SEAL_KEY, LooseRecords, Settled, TopLevelScores, Track, load_track
 from eba.tracks.base.scores import top_level
 
 Asked = TypeVar("Asked", bound=Options)
