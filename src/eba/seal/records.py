@@ -1,5 +1,6 @@
 """The documents that a seal's steward signs: its commitment, and each opening."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -7,7 +8,7 @@ from pydantic import ConfigDict, ValidationError
 
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json, digest
-from eba.core.model import Model, Omitted
+from eba.core.model import Model, Omitted, Place
 from eba.core.signing import Key, is_signed
 from eba.files.documents import read_json
 from eba.runs.faults import broken_parts
@@ -100,6 +101,10 @@ class UnsignedOpening(Model):
     def aggregates(self) -> dict[str, Model]:
         """`scores`, each as its track's seal types it."""
         return {name: seal_of(name).shown.model_validate(own) for name, own in self.scores.items()}
+
+    def members(self) -> Iterator[tuple[Place, object]]:
+        for place, value in super().members():
+            yield place, self.aggregates if place == ("scores",) else value
 
     @property
     def broken_parts(self) -> list[str]:
