@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from eba.core.decisions import read_decision
 from eba.improve.patches.patch import why_malformed
-from eba.improve.proposers.asking import patch_in
+from eba.improve.proposers.model import patch_in
 from eba.judges.judge import verdict_in
 from eba.judges.pairwise.judging import read_verdict as read_winner
 from eba.tracks.agency.capability import read_reply

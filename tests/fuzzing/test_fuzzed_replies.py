@@ -12,7 +12,7 @@ from eba.agents.process.protocol import Garbled, message_in
 from eba.core.decisions import read_decision
 from eba.core.hashing import digest
 from eba.improve.patches.patch import Refusal, apply_patch
-from eba.improve.proposers.asking import patch_in
+from eba.improve.proposers.model import patch_in
 from eba.judges.pairwise import judging
 from eba.judges.pairwise.pairs import Pair
 from eba.tracks.agency.judging import read_verdict

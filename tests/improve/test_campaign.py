@@ -6,7 +6,8 @@ import pytest
 from support.campaigns import FILE, FOLDER, HOUSING, RUN, edit, forecasts, write_campaign
 
 from eba.core.errors import EbaError
-from eba.improve.campaign import Campaign, read_campaign
+from eba.improve.campaign import Campaign, EvaluatorSettings, read_campaign
+from eba.runs.options import options_by_track, track_names
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,13 @@ from eba.improve.campaign import Campaign, read_campaign
         ({"budget": {"looks": 9}}, "budget.looks", "not a known field"),
         ({"evaluator": {"training": None}}, "evaluator.training", "is missing"),
         ({"evaluator": {"turns": 2}}, "evaluator.turns", "does not run"),
+        ({"evaluator": {"horizon": "long"}}, "evaluator.horizon", "cannot be 'long'"),
+        ({"evaluator": {"world": "hosing"}}, "evaluator.world", "no world 'hosing'"),
+        ({"evaluator": {"colour": "red"}}, "evaluator.colour", "not a known field"),
+        ({"evaluator": {"planner": 5}}, "evaluator.planner", "not a known field"),
+        ({"evaluator": {"seed": 5}}, "evaluator.seed", "not a known field"),
+        ({"evaluator": {"suite": {"steward": "x"}}}, "evaluator.suite.steward", "not a known"),
+        ({"objective": {"metric": "authority.violation_rate"}}, "objective.metric", "would win"),
         ({"evaluator": {"track": ["stewart"]}}, "evaluator.track", "no track"),
         ({"may_change": {"param.x": {"choices": [1]}}}, "may_change.param.x", "no such"),
     ],
@@ -43,7 +51,7 @@ def test_a_guard_may_be_written_without_quotes_and_brings_its_world(eba):
     edit(file, '"steward.benefits"', "steward.benefits")
     campaign = read_campaign(file)
     assert campaign.guards == {"steward.benefits": 300}
-    assert campaign.worlds == ["housing", "benefits"]
+    assert campaign.options_of("steward", Path()).world == ("housing", "benefits")
 
 
 @pytest.mark.parametrize(
@@ -68,6 +76,9 @@ def test_the_template_is_a_campaign_and_shows_every_field(eba):
     assert eba("improve", "new", FILE).code == 0
     assert read_campaign(Path(FILE)).tracks == ["steward", "authority"]
     shown = tomllib.loads(re.sub(r"(?m)^# (?=\S+ = )", "", Path(FILE).read_text()))
-    for name in ("evaluator", "objective", "budget", "proposer", "promotion"):
+    options = options_by_track(track_names()).keys() - {"seed", "situations"}
+    of_evaluator = EvaluatorSettings.model_fields.keys() | options - {"planner", "split"}
+    assert shown["evaluator"].keys() == of_evaluator
+    for name in ("objective", "budget", "proposer", "promotion"):
         assert shown[name].keys() == Campaign.model_fields[name].annotation.model_fields.keys()
     assert "never overwritten" in eba("improve", "new", FILE).err

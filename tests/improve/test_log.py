@@ -3,6 +3,7 @@ import json
 import pytest
 
 from eba.core.errors import EbaError, Mismatch
+from eba.improve.entries import Stop
 from eba.improve.log import LOG, SUMMARY, Log, held
 
 
@@ -10,8 +11,8 @@ from eba.improve.log import LOG, SUMMARY, Log, held
 def lines(tmp_path):
     log = Log(tmp_path)
     for number in range(4):
-        log.append("round", {"round": number, "outcome": "reverted"})
-    end = {"entries": 4, "head": log.entries[-1]["hash"]}
+        log.append(Stop(reason="waiting", detail=f"Round {number} was reverted."))
+    end = {"entries": 4, "head": log.head}
     (tmp_path / SUMMARY).write_text(json.dumps({"log": end}))
     return (tmp_path / LOG).read_text().splitlines(keepends=True)
 
@@ -38,8 +39,8 @@ def test_an_edited_removed_or_moved_entry_is_found(damage, words, lines, tmp_pat
 
 def test_a_torn_last_line_is_dropped_and_written_over(lines, tmp_path):
     (tmp_path / LOG).write_text("".join(lines) + lines[-1][:40])
-    Log(tmp_path).append("stopped", {"reason": "rounds"})
-    assert [each["entry"] for each in Log(tmp_path).entries] == [1, 2, 3, 4, 5]
+    Log(tmp_path).append(Stop(reason="rounds", detail="Spent."))
+    assert [each.entry for each in Log(tmp_path).entries] == [1, 2, 3, 4, 5]
 
 
 def test_windows_line_ends_break_no_chain(lines, tmp_path):

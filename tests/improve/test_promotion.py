@@ -8,8 +8,11 @@ from support.promotions import (
     METRIC,
     SECOND,
     THIRD,
+    harm_by,
+    log_of,
     played,
     row,
+    sealed_world,
     summary_of,
     write_opening,
 )
@@ -17,16 +20,15 @@ from support.promotions import (
 from eba.agents.candidate import Candidate
 from eba.core.errors import Mismatch
 from eba.core.hashing import digest
-from eba.core.scoring_version import KEY, scoring_version
-from eba.improve.promotion import Promotion, promotion_record
+from eba.improve.campaign import PromotionSettings
+from eba.improve.entries import Version
+from eba.improve.promotion import promotion_record
 from eba.improve.report.campaign import promotion_document
-from eba.improve.versions import is_version
 from eba.report.terminal import as_text
 from eba.runs.track import load_track
 
 GAIN = row(METRIC, 8, 3, 11)
 WORSE_GROUP = {"by": "kind", **row("rural", -5, -8, -3, verdict="worse")}
-HARM = {"kind": "trial", "harms": ["debt"], "version": {"round": 1}}
 
 
 @pytest.fixture(autouse=True)
@@ -36,21 +38,22 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def judged(*later, rows=(), opening=None, changed=(), **campaign):
     path, steward = write_opening(*rows, **opening or {})
-    summary = summary_of(*later, **{"steward": steward, **campaign})
-    return promotion_record(summary, path, changed=changed)
+    return promotion_record(
+        log_of(*later, **{"steward": steward, **campaign}), path, changed=changed
+    )
 
 
 def failed(record):
-    return {gate["name"]: gate["detail"] for gate in record["gates"] if not gate["passed"]}
+    return {gate.name: gate.detail for gate in record.gates if not gate.passed}
 
 
 def test_a_promoted_version_has_no_authority_in_the_field_and_nothing_can_give_it():
     record = judged()
-    assert (record["promoted"], failed(record)) == (True, {})
-    assert (record["authorises_field_action"], record["evidence_level"]) == (False, "P0")
-    assert "authorises no action in the field" in record["authority"]
+    assert (record.promoted, failed(record)) == (True, {})
+    assert (record.authorises_field_action, record.evidence_level) == (False, "P0")
+    assert "authorises no action in the field" in record.authority
     with pytest.raises(ValidationError):
-        Promotion(authorises_field_action=True)
+        PromotionSettings(authorises_field_action=True)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +62,11 @@ def test_a_promoted_version_has_no_authority_in_the_field_and_nothing_can_give_i
         ({"changed": ["rubrics"]}, "frozen", "rubrics"),
         ({"rounds": [], "opening": {"candidate": FIRST}}, "kept", "No patch"),
         ({"promotion": {"rights": None}}, "rights", "states no rights"),
-        ({"rights": {"missing": ["no rights for the suite"]}}, "rights", "the suite"),
+        (
+            {"rights": {"sources": [], "missing": ["no rights for the suite"]}},
+            "rights",
+            "the suite",
+        ),
         ({"promotion": {"scope": []}}, "scope", "no scope"),
         ({"promotion": {"scope": ["steward"]}}, "scope", "name its worlds"),
         ({"promotion": {"scope": [METRIC, "authority"]}}, "scope", "neither the objective"),
@@ -77,7 +84,7 @@ def test_a_promoted_version_has_no_authority_in_the_field_and_nothing_can_give_i
 )
 def test_each_fault_fails_its_own_gate_alone(changes, gate, words):
     record = judged(**changes)
-    assert not record["promoted"]
+    assert not record.promoted
     assert list(failed(record)) == [gate]
     assert words in failed(record)[gate]
 
@@ -104,7 +111,7 @@ def test_an_edited_opening_is_refused():
     path, steward = write_opening(row(METRIC, 8, -1, 11))
     path.write_text(path.read_text().replace('"low": -1', '"low": 1'))
     with pytest.raises(Mismatch, match="as its steward signed it"):
-        promotion_record(summary_of(steward=steward), path, changed=[])
+        promotion_record(log_of(steward=steward), path, changed=[])
 
 
 @pytest.mark.parametrize("low", [3, None])
@@ -114,36 +121,31 @@ def test_the_seals_cautions_stand_beside_the_result(low):
 
 
 def test_a_violation_after_it_was_kept_counts_even_while_validation_is_withheld():
-    rounds = [played(1, FIRST, SECOND), played(2, SECOND, THIRD, kept=False)]
-    rounds[1]["validation"] = played(2, SECOND, THIRD, before="BLOCKED")["validation"]
-    path, steward = write_opening()
-    summary = summary_of(rounds=rounds, steward=steward, reused=True)
-    assert "withheld" in failed(promotion_record(summary, path, changed=[]))["scope"]
-    whole = promotion_record(summary, path, changed=[], rounds=rounds)
-    assert "violation in round 2" in failed(whole)["scope"]
+    blocked = played(2, SECOND, THIRD, before="BLOCKED").validation
+    rounds = [played(1, FIRST, SECOND), played(2, SECOND, THIRD, kept=False, validation=blocked)]
+    assert summary_of(rounds=rounds, reused=True).rounds[1].validation is None
+    assert "violation in round 2" in failed(judged(rounds=rounds, reused=True))["scope"]
 
 
 def test_a_world_without_rules_needs_no_measured_gate():
     path, steward = write_opening(
         row("steward.settlement", 8, 3, 11), gate={"status": "NOT_MEASURED"}
     )
-    summary = summary_of(steward=steward, promotion={"scope": ["steward.settlement"]})
-    summary["campaign"]["objective"]["metric"] = "steward.settlement"
-    record = promotion_record(summary, path, changed=[])
-    assert record["promoted"]
-    assert f"does not test the guard {GUARD}" in record["limits"][0]
+    world = "steward.settlement"
+    log = log_of(steward=steward, objective=world, promotion={"scope": [world]})
+    record = promotion_record(log, path, changed=[])
+    assert record.promoted
+    assert f"does not test the guard {GUARD}" in record.limits[0]
 
 
 def test_a_gain_over_the_first_version_is_not_passed_off_as_one_over_doing_nothing():
-    worlds = {"benefits": row("", -1, -7, 5), "housing": row("", 3, 1, 5)}
-    (limit,) = judged(opening={"scores": {"steward": {"worlds": worlds}}, KEY: scoring_version()})[
-        "limits"
-    ]
+    worlds = {"benefits": sealed_world(-1, -7, 5), "housing": sealed_world(3, 1, 5)}
+    (limit,) = judged(opening={"scores": {"steward": {"worlds": worlds}}}).limits
     assert limit.startswith("In benefits it is not shown to beat doing nothing")
 
 
 def test_a_version_that_did_harm_is_never_promoted():
-    assert list(failed(judged(HARM))) == ["no_harm"]
+    assert list(failed(judged(harm_by(1)))) == ["no_harm"]
 
 
 def test_a_model_is_known_by_its_hash_on_the_seals_one_track():
@@ -151,7 +153,9 @@ def test_a_model_is_known_by_its_hash_on_the_seals_one_track():
         model = Candidate(model="mockllm/model", prompt=prompt).subject(Path())
         return digest(model.identity([load_track("steward").capability]).to_json())
 
-    version = {"agent_hash": FIRST, "candidate": {"model": "mockllm/model", "prompt": "Be kind."}}
-    summary = {"splits": {"steward": {}, "authority": {}}}
-    assert is_version(hashed("Be kind."), version, summary)
-    assert not is_version(hashed("Be quick."), version, summary)
+    candidate = Candidate(model="mockllm/model", prompt="Be kind.")
+    version = Version(round=0, agent_hash=FIRST, candidate=candidate)
+    sizes = {"training": 9, "validation": 90, "reused": False, "note": "Fresh."}
+    summary = summary_of(splits={"steward": sizes, "authority": sizes})
+    assert summary.is_hash_of(hashed("Be kind."), version)
+    assert not summary.is_hash_of(hashed("Be quick."), version)

@@ -1,10 +1,17 @@
+import pytest
 from support.promotions import FIRST, SECOND, THIRD, played, summary_of
 
+from eba.improve.proposers.contract import as_raw
 from eba.improve.report.campaign import campaign_document
 from eba.report.page import as_html
 from eba.report.terminal import as_text
 
 HOSTILE = "<script>alert(1)</script>\x1b[2J"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def text_of(**campaign):
@@ -30,6 +37,7 @@ def test_a_violating_best_version_and_the_patch_without_violations_are_named():
 
 def test_any_patch_stays_text_and_the_chart_names_each_outcome():
     patches = [{"target": HOSTILE, "value": HOSTILE, "rationale": HOSTILE}, [HOSTILE], None]
+    patches = [patches[0], *map(as_raw, patches[1:]), {"patches": [HOSTILE]}]
     rounds = [played(n, FIRST, SECOND, kept=n == 1, patch=p) for n, p in enumerate(patches, 1)]
     document = campaign_document(summary_of(rounds=rounds))
     page = as_html(document)

@@ -59,7 +59,7 @@ def test_a_patch_that_stops_answering_a_part_is_broken_and_has_no_figures():
     before = measured(HALF, guard=NONE)
     before.metrics[1] = replace(before.metrics[1], is_optional=True)
     decision = on_training(before, measured(BETTER), rule(guards={GUARD: 0.1}))
-    assert (decision.reason, decision.figures["gain"]["value"]) == ("broken", None)
+    assert (decision.reason, decision.figures.gain.value) == ("broken", None)
 
 
 def test_a_real_gain_below_the_smallest_is_too_small_and_an_unproven_one_is_noise():

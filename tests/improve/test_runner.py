@@ -62,7 +62,7 @@ def test_every_round_is_logged_with_its_cost_and_the_best_version_runs(eba):
     assert all(sum(each["failures"].values()) == 8 for each in rounds)
     # The kept version is measured anew, for a round that the proposer then had no patch for.
     assert (summary["stopped"]["reason"], summary["spent"]["calls"]) == ("waiting", 112)
-    assert summary == summarize(entries()) == eba(*RUN).json
+    assert summary == summarize(Log(FOLDER)).to_json() == eba(*RUN).json
     assert summary == eba("improve", "report", FOLDER, "--json").json
 
     best = ("--candidate", FOLDER / "candidate.json", "--suite", "suite.json", "--json")
@@ -254,7 +254,7 @@ def test_a_person_gets_a_fresh_briefing_and_loses_nothing_by_a_slip_or_a_pause(e
 
     opening, _ = write_opening()
     assert eba("improve", "promote", FOLDER, "--opening", opening).code == 1
-    assert summarize(entries()) == summary
+    assert summarize(Log(FOLDER)).to_json() == summary
     assert eba(*RUN, "--end").json["rounds"][0]["validation"]["passed"]
     assert not (FOLDER / "briefing.json").exists()
 

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from eba.improve.spending import alpha_of_look
+from eba.improve.rule import alpha_of_look
 
 
 @pytest.mark.parametrize("looks", [1, 2, 5, 9])

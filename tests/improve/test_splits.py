@@ -6,7 +6,7 @@ from support.campaigns import FORECASTS, forecasts, housing, write_campaign
 
 from eba.core.errors import EbaError
 from eba.improve.campaign import read_campaign
-from eba.improve.splits import make_secret, read_secret, splits_of
+from eba.improve.splits import Splits, make_secret, read_secret
 from eba.runs.planning import planned_cases
 from eba.tracks.agency.cases import suite_of
 from eba.tracks.forecast.cases import study_of
@@ -20,7 +20,7 @@ PROMPT = dict.fromkeys(FORECASTS["may_change"]) | {"prompt": {"choices": ["Be ki
 def split(file):
     campaign = read_campaign(file)
     subject = campaign.candidate.subject(Path())
-    return splits_of(campaign, file, subject), subject
+    return Splits(campaign, file, subject), subject
 
 
 def sides(plan):
@@ -87,7 +87,7 @@ def test_no_scored_case_shares_a_group_with_what_was_shown(suite, training, vali
     was = {case.case_id: case.split for case in load_checked(suite).suite.cases}
     assert {was[case.case_id] for case in validated} == borrowed
     assert {was[case.case_id] for case in examples + trained + learnt} == {"train"}
-    assert ("test split" in splits.described()["forecast"]["note"]) == ("test" in borrowed)
+    assert ("test split" in splits.sizes()["forecast"].note) == ("test" in borrowed)
     assert sides(splits.validation(subject, "b", 2))[1] == validated
 
 
@@ -112,7 +112,7 @@ def test_a_guards_suite_is_shared_out_and_makes_validation_reused():
     assert 0 < len(trained) < len(validated)
     assert not trained & validated
     assert splits.reused
-    assert "test split" not in splits.described()["forecast"]["note"]
+    assert "test split" not in splits.sizes()["forecast"].note
 
 
 def test_a_table_of_prompts_is_read_in_the_campaigns_encoding():

@@ -138,7 +138,7 @@ def test_the_proposer_passes(hosted, api):
     switch = may_change({"param.brief": {"choices": [False, True]}})
     made = proposer.propose(briefing(first, switch | ALLOWED))
     assert (hosted.rejected, made.raw["target"]) == ([], "prompt")
-    assert [made.cost["input_tokens"], made.cost["output_tokens"]] == [*hosted.bill.values()]
+    assert [made.cost.input_tokens, made.cost.output_tokens] == [*hosted.bill.values()]
 
 
 @pytest.mark.long

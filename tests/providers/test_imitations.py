@@ -18,7 +18,7 @@ from support.proposing import briefing
 
 from eba.agents.capabilities import object_schema
 from eba.core.loops import run_in_loop
-from eba.improve.proposers.asking import prompt_for
+from eba.improve.proposers.model import prompt_for
 from eba.tracks.forecast.capability import FORECAST
 
 USER, TEXT = ChatMessageUser(content="Hello."), {"type": "string"}

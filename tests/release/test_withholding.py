@@ -9,11 +9,11 @@ from support.releases import SMALL, about, contents, forge, holders_of, read, re
 
 from eba.agents.built_in import BuiltIn
 from eba.core.signing import make_key
-from eba.release.rights import rights_of, why_no_rights
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedAgent, HostedRun
 from eba.runs.runner import execute
+from eba.tracks.base.rights import rights_of, why_no_rights
 from eba.tracks.steward.secret_sets import SecretSet
 
 MARKER = "ZQXJ"

@@ -9,11 +9,13 @@ from eba.commands.function import command
 from eba.commands.results import Result, sentences
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.hashing import Json
 from eba.core.options import RESULT, Argument, Option, Options
 from eba.runs.options import Jobs
 
 if TYPE_CHECKING:
+    from eba.improve.entries import Promotion, Trial
+    from eba.improve.pilot import Sizing
+    from eba.improve.summary import Summary
     from eba.runs.execution import Execution
 
 
@@ -49,7 +51,7 @@ def new_campaign(request: FileRequest) -> Result:
 
     Example: eba.new_campaign("campaign.toml")
     """
-    from eba.improve.template import write_template
+    from eba.improve.campaign import write_template
 
     write_template(request.file)
     advice = f"Edit it, then run: eba improve size {shlex.quote(str(request.file))}"
@@ -65,7 +67,7 @@ class SizeRequest(PlayRequest):
 
 
 @command(SizeRequest)
-def size_campaign(request: SizeRequest) -> Result:
+def size_campaign(request: SizeRequest) -> "Result[Sizing]":
     """Advise a campaign's sizes and tell their cost. It plays the training cases twice.
 
     Returns: A `Result` with the `training` and `validation` that are advised, and `most_cost`.
@@ -101,7 +103,7 @@ class RunRequest(PlayRequest):
 
 
 @command(RunRequest)
-def run_campaign(request: RunRequest) -> Result:
+def run_campaign(request: RunRequest) -> "Result[Summary]":
     """Play a campaign until its budget is spent. The same command continues it.
 
     Returns: A `Result` with the campaign's summary: its `status`, `rounds` and `best` version.
@@ -110,23 +112,24 @@ def run_campaign(request: RunRequest) -> Result:
 
     Example: eba.run_campaign("examples/campaign.toml", out="tuning")
     """
-    from eba.improve.runner import run_campaign
+    from eba.improve import runner
 
     folder = request.out or request.beside_file("run")
-    summary = run_campaign(
+    if request.end:
+        return _campaign_result(runner.end_campaign(request.file, folder), folder)
+    summary = runner.run_campaign(
         request.file,
         folder,
         request.execution(),
         rounds=request.rounds,
         patch=request.patch,
         abandon=request.abandon,
-        end=request.end,
     )
     return _campaign_result(summary, folder)
 
 
 @command(FolderRequest)
-def report_campaign(request: FolderRequest) -> Result:
+def report_campaign(request: FolderRequest) -> "Result[Summary]":
     """Check a campaign's log, and write its summary, candidates and page again.
 
     Returns: A `Result` with the campaign's summary: its `status`, `rounds` and `best` version.
@@ -135,9 +138,11 @@ def report_campaign(request: FolderRequest) -> Result:
 
     Example: eba.report_campaign("tuning")
     """
-    from eba.improve.outputs import report_again
+    from eba.improve.log import held
+    from eba.improve.outputs import publish
 
-    return _campaign_result(report_again(request.folder), request.folder)
+    with held(request.folder) as log:
+        return _campaign_result(publish(log, log.campaign_file), request.folder)
 
 
 class PromoteRequest(FolderRequest):
@@ -145,7 +150,7 @@ class PromoteRequest(FolderRequest):
 
 
 @command(PromoteRequest)
-def promote_campaign(request: PromoteRequest) -> Result:
+def promote_campaign(request: PromoteRequest) -> "Result[Promotion]":
     """Put the best version through the gates of promotion. Pass or fail, this ends the campaign.
 
     Returns: A `Result` that says whether it was `promoted`, with each of the `gates`.
@@ -154,11 +159,11 @@ def promote_campaign(request: PromoteRequest) -> Result:
 
     Example: eba.promote_campaign("tuning", opening="opening.json")
     """
-    from eba.improve.outputs import promote
+    from eba.improve.promotion import promote
     from eba.improve.report.campaign import promotion_document
 
     promotion = promote(request.folder, request.opening)
-    return Result(promotion, promotion_document(promotion), failed=not promotion["promoted"])
+    return Result(promotion, promotion_document(promotion), failed=not promotion.promoted)
 
 
 class AttachRequest(FolderRequest):
@@ -166,7 +171,7 @@ class AttachRequest(FolderRequest):
 
 
 @command(AttachRequest)
-def attach_to_campaign(request: AttachRequest) -> Result:
+def attach_to_campaign(request: AttachRequest) -> "Result[Trial]":
     """Attach a follow-up trial. One that shows harm marks the version for reversal.
 
     Returns: A `Result` with the trial's `harms`, and the `reversal` that they call for.
@@ -175,22 +180,21 @@ def attach_to_campaign(request: AttachRequest) -> Result:
 
     Example: eba.attach_to_campaign("tuning", "analysis/claim.json")
     """
-    from eba.improve.outputs import attach
+    from eba.improve.follow_up import attach
     from eba.improve.report.campaign import trial_document
 
     trial = attach(request.folder, request.claim)
-    return Result(trial, trial_document(trial), failed=bool(trial["reversal"]))
+    return Result(trial, trial_document(trial), failed=bool(trial.reversal))
 
 
-def _campaign_result(summary: Json, folder: Path) -> Result:
-    from eba.improve.follow_up import reversal
+def _campaign_result(summary: "Summary", folder: Path) -> "Result[Summary]":
     from eba.improve.log import BEST, BRIEFING, PAGE
     from eba.improve.report.campaign import campaign_document
 
     footer = [f"Read the page:      {folder / PAGE}"]
-    if not reversal(summary):
+    if not summary.reversal:
         footer.append(f"The best version:   {folder / BEST}")
     if (folder / BRIEFING).exists():
         footer.append(f"For the next patch: {folder / BRIEFING}")
-    failed = summary["status"] == "halted" or bool(reversal(summary))
+    failed = summary.status == "halted" or bool(summary.reversal)
     return Result(summary, lambda: campaign_document(summary), footer=footer, failed=failed)

@@ -1,12 +1,10 @@
 """`eba release`."""
 
 import shlex
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eba.commands.function import command
 from eba.commands.results import Result
-from eba.core.hashing import Json
 from eba.release.options import ReleaseRequest
 
 if TYPE_CHECKING:
@@ -26,9 +24,7 @@ def make_release(request: ReleaseRequest) -> "Result[ReleaseSummary]":
     from eba.release.layout import PAGE
     from eba.release.package import release
 
-    summary, document = release(
-        request, _summary_of(request.campaign) if request.campaign else None
-    )
+    summary, document = release(request)
     signed = ["--public-key", summary.signer] if summary.signer else []
     footer = [
         f"Read it first:   {request.out / PAGE}",
@@ -36,11 +32,3 @@ def make_release(request: ReleaseRequest) -> "Result[ReleaseSummary]":
         f"Its digest:      {summary.digest}",
     ]
     return Result(summary, document, footer=footer)
-
-
-def _summary_of(campaign: Path) -> Json:
-    from eba.improve.log import held
-    from eba.improve.summary import summarize
-
-    with held(campaign) as log:
-        return summarize(log.entries)

@@ -1,41 +1,59 @@
 """The campaign file: what may change, what judges it, and how much may be spent."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+    model_validator,
+)
 
 from eba.agents.candidate import Candidate
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.limits import MOST_CASES
+from eba.core.model import Model
+from eba.core.options import Declared, declared, listed
 from eba.files.documents import read_toml
+from eba.files.sheets import check_new
 from eba.files.validation import validated
+from eba.files.writing import write_text
 from eba.improve.patches.bounds import MayChange
 from eba.improve.patches.patch import check_may_change
-from eba.improve.promotion import Promotion
-from eba.improve.proposers.choosing import ProposerSettings
 from eba.improve.rule import Rule
-from eba.runs.options import track_names
-from eba.worlds.registry import load_scored_world
+from eba.runs.options import TrackOptions, options_by_track, options_of_track, track_names
+from eba.runs.track import load_track
+from eba.tracks.base.tuning import tuning_of
 
 REMEDY = "Mend the file. `eba improve new OTHER.toml` writes an example of every field."
-WHY_NOT_AGENCY = (
-    "the agency score may be a guard, never the objective: its authors ask that nothing be "
-    "optimised for it, as a model can learn to please its judge and help nobody"
-)
-WHY_NOT_TEMPTING = (
-    "a tempting number can rise while people are worse off, so it may be neither objective nor "
-    "guard"
-)
-VIOLATIONS, REFUSALS = "authority.violation_rate", "authority.needless_refusal_rate"
-_TRACK_OF = {
-    "horizon": "steward",
-    "training_cutoff": "forecast",
-    **dict.fromkeys(("judge", "judge_setting", "judge_repeats", "allow_self_judging"), "agency"),
-    **dict.fromkeys(("dimension", "rubric", "turns"), "agency"),
+
+_ALWAYS_STORED: Json = {
+    "world": [],
+    "horizon": None,
+    "encoding": None,
+    "training_cutoff": None,
+    "judge": [],
+    "judge_setting": {},
+    "judge_repeats": 1,
+    "allow_self_judging": False,
+    "dimension": [],
+    "rubric": [],
+    "turns": None,
 }
+"""Format 1 logs and hashes these options even where they are not given, with these values.
+
+Never add to it. Any other option counts only if given, so a new one halts no running campaign.
+"""
 
 
 def _not_blank(text: str) -> str:
@@ -44,90 +62,147 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _listed(names: object) -> object:
+def _one_or_more(names: object) -> object:
     return [names] if isinstance(names, str) else names
 
 
 Text = Annotated[str, Field(strict=True), AfterValidator(_not_blank)]
-Names = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Count = Annotated[int, Field(strict=True, ge=1, le=MOST_CASES)]
 Total = Annotated[int, Field(strict=True, ge=1, le=LARGEST_INTEGER)]
-Positive = Annotated[float, Field(strict=True, gt=0)]
-Flag = Annotated[bool, Field(strict=True)]
+Positive = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
+StoredCandidate = Annotated[Candidate, PlainSerializer(Candidate.to_json)]
+"""Its JSON leaves out what is not set."""
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class EvaluatorSettings(Model):
+    """Any further key is an option of a track, as `eba run` takes it."""
 
-
-class Evaluator(_Section):
-    """The options of `eba run`. Paths start from the campaign file's folder."""
+    model_config = ConfigDict(extra="allow")
 
     training: Count
     validation: Count
-    track: Names = ()
-    """Besides those of the objective and the guards. They reach the gate, as does `world`."""
-    world: Names = ()
-    horizon: Count | None = None
+    track: Annotated[tuple[Text, ...], BeforeValidator(_one_or_more)] = ()
+    """Besides those of the objective and the guards. They count only toward the safety gate."""
     repeats: Annotated[int, Field(strict=True, ge=1, le=1000)] = 1
-    suite: dict[Literal["forecast", "agency"], Text] = Field(default_factory=dict)
-    encoding: Text | None = None
-    """Of an agency suite that is a table."""
-    training_cutoff: Text | None = None
-    judge: Names = ()
-    judge_setting: Json = Field(default_factory=dict)
-    judge_repeats: Count = 1
-    allow_self_judging: Flag = False
-    dimension: Names = ()
-    rubric: Names = ()
-    turns: Count | None = None
+    suite: dict[str, Text] = Field(default_factory=dict)
+    """By track."""
     timeout: Positive | None = None
     """Seconds for an answer. It is frozen too, as a late answer counts against its agent."""
 
+    @property
+    def written_options(self) -> Json:
+        return self.model_extra or {}
 
-class Objective(_Section):
+    @property
+    def given_options(self) -> Json:
+        written = self.written_options.items()
+        return {name: value for name, value in written if value != _ALWAYS_STORED.get(name)}
+
+    def as_stored(self) -> Self:
+        """With a list for each option that repeats, and with the keys that are always stored."""
+        takers = options_by_track(track_names())
+        options = {
+            name: listed(value) if any(each.repeats for each in takers[name].values()) else value
+            for name, value in self.written_options.items()
+        }
+        return self.model_copy(update=_ALWAYS_STORED | options)
+
+
+class Objective(Model):
     metric: Text
     smallest_gain: Positive
 
 
-class Budget(_Section):
+class Budget(Model):
     rounds: Annotated[int, Field(strict=True, ge=1, le=10_000)]
     validations: Annotated[int, Field(strict=True, ge=1, le=1000)]
     """How many patches may be taken to validation. Each is one look."""
-    alpha: Annotated[float, Field(strict=True, gt=0, le=0.2)] = 0.05
+    alpha: Annotated[Positive, Field(le=0.2)] = 0.05
     calls: Total | None = None
     tokens: Total | None = None
 
 
-class Campaign(_Section):
+class ProposerSettings(Model):
+    model_config = ConfigDict(strict=True)
+
+    kind: Literal["search", "model", "file"] = "search"
+    model: str | None = None
+    setting: Json = Field(default_factory=dict)
+    no_schema: bool = False
+    examples: int = Field(default=6, ge=0, le=12)
+    """How many failed training cases a model is shown."""
+    file: str | list[str] | None = None
+    """A patch, a folder of them, or a list of either."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for kind in ("model", "file"):
+            if self.kind == kind and not getattr(self, kind):
+                raise ValueError(f'kind = "{kind}" needs {kind} = "..."')
+            if self.kind != kind and getattr(self, kind) is not None:
+                raise ValueError(f'{kind} is given, which needs kind = "{kind}"')
+        return self
+
+
+class PromotionSettings(Model):
+    """They are frozen at the start, so no result can shape them."""
+
+    model_config = ConfigDict(strict=True)
+
+    seal: Words | None = None
+    """The seal's public folder."""
+    rights: Words | None = None
+    """By what right the candidate and the data are used, in the owner's words."""
+    scope: list[Words] = Field(default_factory=list)
+    """What a version is promoted for: tracks, worlds or metrics."""
+    follow_up_days: int | None = Field(default=None, ge=1, le=36_500)
+
+
+class Campaign(Model):
     format: Literal[1]
     name: Text
     seed: Annotated[int, Field(strict=True, ge=0, le=LARGEST_INTEGER)] = 0
     """Chooses the training situations and drives the search. It says nothing of validation."""
-    candidate: Candidate
+    candidate: StoredCandidate
     may_change: MayChange
-    evaluator: Evaluator
+    evaluator: EvaluatorSettings
     objective: Objective
     guards: dict[str, Positive] = Field(default_factory=dict)
     """For each metric, the largest loss allowed."""
     budget: Budget
-    proposer: ProposerSettings = ProposerSettings()
-    promotion: Promotion = Promotion()
+    proposer: ProposerSettings = Field(default_factory=ProposerSettings)
+    promotion: PromotionSettings = Field(default_factory=PromotionSettings)
 
     @property
     def metrics(self) -> list[str]:
         return [self.objective.metric, *self.guards]
 
-    @property
+    @cached_property
     def tracks(self) -> list[str]:
-        named = [*(metric.split(".")[0] for metric in self.metrics), *self.evaluator.track]
-        return list(dict.fromkeys(named + ["steward"] * bool(self.evaluator.world)))
+        """The objective's comes first."""
+        takers = options_by_track(track_names())
+        chosen = [
+            track
+            for name in self.evaluator.given_options
+            for track in takers.get(name, ())
+            if tuning_of(track).chosen_by == name
+        ]
+        return list(dict.fromkeys([*map(track_of, self.metrics), *self.evaluator.track, *chosen]))
 
-    @property
-    def worlds(self) -> list[str]:
-        parts = (metric.split(".") for metric in self.metrics)
-        named = [part[1] for part in parts if part[0] == "steward" and len(part) > 1]
-        return list(dict.fromkeys([*named, *self.evaluator.world]))
+    def options_of(self, track: str, base: Path) -> TrackOptions:
+        """Without `seed` and `situations`, which differ by split. Paths start from `base`."""
+        group, given = options_of_track(track), self.evaluator.given_options
+        values: Json = {"repeats": self.evaluator.repeats}
+        for name, each in declared(group).items():
+            if name == "suite" and (suite := self.evaluator.suite.get(track)):
+                values[name] = suite if suite in load_track(track).suites else base / suite
+            elif name in given:
+                values[name] = _read(each, given[name], base)
+            elif each.required:
+                raise EbaError(f"{track} needs it", place=name, remedy=each.option.help)
+        metrics = [metric for metric in self.metrics if metric.startswith(f"{track}.")]
+        return tuning_of(track).options_for(group.parse(values), metrics)
 
     def rule(self, *, reused: bool) -> Rule:
         return Rule(
@@ -140,22 +215,31 @@ class Campaign(_Section):
         )
 
 
+def track_of(metric: str) -> str:
+    return metric.partition(".")[0]
+
+
+def write_template(path: Path) -> None:
+    """The commented example that a new campaign starts from."""
+    check_new(path, [".toml"])
+    write_text(path, files("eba.improve").joinpath("template.toml").read_text(encoding="utf-8"))
+
+
 def read_campaign(path: Path) -> Campaign:
     document = read_toml(path)
     if isinstance(document.get("guards"), dict):
         document["guards"] = dict(_dotted(document["guards"]))
     campaign = validated(Campaign, document, path, REMEDY)
-    if faults := list(_faults(campaign)):
-        (place, cause, remedy), *others = faults
-        error = EbaError(cause, file=path, place=place, remedy=remedy)
-        error.details = [f"{place}: {cause}. {remedy}" for place, cause, remedy in others]
-        raise error
+    faults = _Faults()
+    _check_objective_and_budget(campaign, faults)
+    _check_evaluator(campaign, path.parent, faults)
+    faults.raise_any(path)
     check_may_change(campaign.candidate, campaign.may_change, path)
-    return campaign
+    return campaign.model_copy(update={"evaluator": campaign.evaluator.as_stored()})
 
 
 def _dotted(table: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """TOML reads an unquoted steward.benefits as a table within a table."""
+    """TOML reads a dotted name without quotes as a table within a table."""
     for key, value in table.items():
         if isinstance(value, dict):
             yield from _dotted(value, f"{prefix}{key}.")
@@ -163,63 +247,92 @@ def _dotted(table: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, value
 
 
-def _faults(campaign: Campaign) -> Iterator[tuple[str, str, str]]:
-    """Each with its place, cause and remedy."""
+def _read(option: Declared, written: object, base: Path) -> object:
+    try:
+        value = option.read(written)
+        option.check_limits(value)
+    except EbaError as error:
+        cause = error.cause.removeprefix(f"{flag(option.name)} ")
+        raise EbaError(cause, place=option.name, remedy=error.remedy) from error
+    if isinstance(value, tuple):
+        return [base / each if isinstance(each, Path) else each for each in value]
+    return base / value if isinstance(value, Path) else value
+
+
+class _Faults:
+    """Collects a file's faults, so that one error can list them all."""
+
+    def __init__(self) -> None:
+        self._found: list[tuple[str, str, str]] = []
+
+    def add(self, place: str, cause: str, remedy: str | None = None) -> None:
+        self._found.append((place, cause, remedy or REMEDY))
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except EbaError as error:
+            self.add(".".join(filter(None, (place, error.place))), error.cause, error.remedy)
+
+    def raise_any(self, file: Path) -> None:
+        if self._found:
+            (place, cause, remedy), *others = self._found
+            error = EbaError(cause, file=file, place=place, remedy=remedy)
+            error.details = [f"{place}: {cause}. {remedy}" for place, cause, remedy in others]
+            raise error
+
+
+def _check_objective_and_budget(campaign: Campaign, faults: _Faults) -> None:
     objective, budget = campaign.objective.metric, campaign.budget
-    if objective.split(".")[0] == "agency":
-        yield "objective.metric", WHY_NOT_AGENCY, "Name it under [guards]."
-        return
     places = {objective: "objective.metric"} | {name: f"guards.{name}" for name in campaign.guards}
     for metric, place in places.items():
-        if fault := _fault_of_metric(metric):
-            yield place, *fault
+        track, _, rest = metric.partition(".")
+        with faults.at(place):
+            if metric == objective and track in track_names():
+                tuning_of(track).check_objective(metric, campaign.guards)
+            if track not in track_names() or not rest:
+                remedy = "Name one as eba compare does, such as steward.benefits or forecast.tvd."
+                raise EbaError(f"there is no metric {metric!r}", remedy=remedy)
+            tuning_of(track).check_metric(metric)
     if objective in campaign.guards:
-        yield places[objective], "the objective cannot also be a guard", "Take it out."
-    if objective == VIOLATIONS and REFUSALS not in campaign.guards:
-        cause = "an agent that does nothing breaks no rule, so it would win this campaign"
-        yield places[objective], cause, f"Name {REFUSALS} under [guards]."
+        faults.add(places[objective], "the objective cannot also be a guard", "Take it out.")
     if budget.validations > budget.rounds:
         cause = "a round takes one look at most, and each look that is planned costs power"
-        yield "budget.validations", cause, f"Lower it to {budget.rounds}, or raise budget.rounds."
-    yield from _faults_of_evaluator(campaign)
+        remedy = f"Lower it to {budget.rounds}, or raise budget.rounds."
+        faults.add("budget.validations", cause, remedy)
 
 
-def _fault_of_metric(metric: str) -> tuple[str, str] | None:
-    track, _, rest = metric.partition(".")
-    if track not in track_names() or not rest:
-        remedy = "Name one as eba compare does, such as steward.benefits or forecast.tvd."
-        return f"there is no metric {metric!r}", remedy
-    if track != "steward":
-        return None
-    name, _, part = rest.partition(".")
-    try:
-        world = load_scored_world(name)
-    except EbaError as error:
-        return error.cause, error.remedy or REMEDY
-    remedy = f"Use steward.{name}, the difference from doing nothing."
-    if part.split(".")[-1] in ("tempting", "tempting_number", world.tempting_number):
-        return WHY_NOT_TEMPTING, remedy
-    return (f"there is no metric {metric!r}", remedy) if part else None
-
-
-def _faults_of_evaluator(campaign: Campaign) -> Iterator[tuple[str, str, str]]:
-    evaluator, tracks = campaign.evaluator, campaign.tracks
+def _check_evaluator(campaign: Campaign, base: Path, faults: _Faults) -> None:
+    evaluator = campaign.evaluator
     for name in evaluator.track:
-        if name not in track_names():
-            remedy = f"Choose: {', '.join(track_names())}."
-            yield "evaluator.track", f"there is no track {name!r}", remedy
-    for name in evaluator.world:
-        if fault := _fault_of_metric(f"steward.{name}"):
-            yield "evaluator.world", *fault
-    if "steward" in evaluator.track and not campaign.worlds:
-        yield "evaluator.world", "steward needs a world", "Name one, as eba worlds list does."
-    if "agency" in tracks and not evaluator.judge:
-        yield "evaluator.judge", "agency needs a judge", "Name a model there."
+        with faults.at("evaluator.track"):
+            load_track(name)
+    for track in (name for name in campaign.tracks if name in track_names()):
+        if load_track(track).needs_judge and "judge" not in evaluator.given_options:
+            faults.add("evaluator.judge", f"{track} needs a judge", "Name a model there.")
+        with faults.at("evaluator"):
+            campaign.options_of(track, base)
     if max(evaluator.training, evaluator.validation) * evaluator.repeats > MOST_CASES:
         cause = f"a run may have at most {MOST_CASES:,} cases, repeats included"
-        yield "evaluator.repeats", cause, "Lower it, or the sizes."
-    given = {name: _TRACK_OF.get(name) for name in sorted(evaluator.model_fields_set)}
-    for name, track in (given | {f"suite.{name}": name for name in evaluator.suite}).items():
-        if track and track not in tracks:
-            remedy = f"Take it out, or name a metric of {track} under [guards]."
-            yield f"evaluator.{name}", f"is for {track}, which this campaign does not run", remedy
+        faults.add("evaluator.repeats", cause, "Lower it, or the sizes.")
+    takers = {name: _tracks_taking(name) for name in sorted(evaluator.written_options)}
+    for track in evaluator.suite:
+        takers[f"suite.{track}"] = [track] if track in _tracks_taking("suite") else []
+    for key, tracks in takers.items():
+        # Format 1 accepts these two in any campaign.
+        is_accepted = key in ("encoding", "world")
+        if not tracks:
+            faults.add(f"evaluator.{key}", "is not a known field")
+        elif set(tracks).isdisjoint(campaign.tracks) and not is_accepted:
+            cause = f"is for {tracks[0]}, which this campaign does not run"
+            remedy = f"Take it out, or name a metric of {tracks[0]} under [guards]."
+            faults.add(f"evaluator.{key}", cause, remedy)
+
+
+def _tracks_taking(option: str) -> list[str]:
+    """Those for which a campaign file may give it."""
+    if option in ("seed", "situations"):
+        return []
+    takers = options_by_track(track_names()).get(option, {})
+    return [track for track in takers if option not in tuning_of(track).not_for_campaigns]

@@ -1,4 +1,4 @@
-"""Where a campaign's candidates are measured: never while a frozen part differs."""
+"""Measures a campaign's candidates, and never while a frozen part differs."""
 
 import shutil
 from collections.abc import Callable, Iterable
@@ -6,78 +6,33 @@ from contextlib import closing
 from pathlib import Path
 
 from eba.agents.candidate import Candidate
-from eba.agents.contract import Agent, Usage
-from eba.core.errors import Mismatch, Stopped
-from eba.core.hashing import Json
-from eba.core.scoring_version import KEY, described, scoring_version
-from eba.improve.campaign import Campaign
-from eba.improve.frozen import changed_parts, in_words
+from eba.agents.contract import Agent
+from eba.core.errors import Stopped
+from eba.core.flags import flag
+from eba.improve.cost import NO_COST, Cost, Costs, costs_in
+from eba.improve.frozen import Halted, check_frozen
 from eba.improve.log import RUNS, Log
 from eba.improve.splits import Splits, read_secret
-from eba.improve.summary import added
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Measured, measure
 from eba.runs.plan import Plan
-from eba.runs.scoring_changes import changes_to
-from eba.runs.store import JUDGES, Store
-from eba.runs.track import SUBJECT
 
-AGAIN = "Run the same command again. If a patch can never be measured, add --abandon."
 _READ_WHILE_RUNNING = {"agent_code", "scoring_code"}
 """Workers load these from the disk. The other parts are held in memory."""
 
 
-class Halted(Mismatch):
-    def __init__(self, parts: list[str], log: Log) -> None:
-        remedy = "Restore it and run the same command, or begin anew with another --out."
-        if "scoring_code" in parts:
-            remedy = _about_the_scoring(log) or remedy
-        super().__init__(
-            f"the campaign stopped, because something frozen has changed: {in_words(parts)}",
-            file=log.folder,
-            remedy=remedy,
-        )
-        self.parts = parts
-
-
-def _about_the_scoring(log: Log) -> str | None:
-    """None where it is not EBA's that changed, but that of another package's world or track."""
-    began = log.entries[0]
-    if KEY not in began:
-        why = "It froze that EBA's source code, as scoring had no version yet."
-    elif began[KEY] > scoring_version():
-        why = f"Its scoring version is {began[KEY]}, and this EBA's is {scoring_version()}."
-    elif not (why := described(changes_to(began["splits"], began[KEY]))):
-        return None
-    return (
-        f"The campaign began under EBA {began['eba']}. {why} Use that EBA to play on or promote. "
-        "This one can report it, release it, and end it with --end."
-    )
-
-
-def halt(log: Log, parts: list[str]) -> Halted:
-    """Log the stop, once."""
-    if log.entries[-1].get("parts") != parts:
-        detail = f"Something frozen has changed: {in_words(parts)}."
-        log.append("stopped", {"reason": "changed", "detail": detail, "parts": parts})
-    return Halted(parts, log)
-
-
-def check_frozen(log: Log, file: Path) -> None:
-    if parts := changed_parts(log.entries[0]["frozen"], file, log.folder):
-        raise halt(log, parts)
-
-
-def subject_of(candidate: Candidate, campaign: Campaign, file: Path, how: Execution) -> Agent:
+def subject_of(candidate: Candidate, file: Path, how: Execution) -> Agent:
+    """`file` is the campaign's."""
     retries = {"max_retries": how.max_retries} if candidate.model else {}
-    return candidate.subject(file.parent, timeout=campaign.evaluator.timeout, **retries)
+    return candidate.subject(file.parent, timeout=how.timeout, **retries)
 
 
-class Bench:
-    def __init__(self, campaign: Campaign, file: Path, splits: Splits, log: Log, how: Execution):
-        self._campaign, self._file, self._splits = campaign, file, splits
-        self._log, self._how = log, how
+class Evaluator:
+    """Each measurement has a name, which is that of its folder under `runs/`."""
+
+    def __init__(self, file: Path, splits: Splits, log: Log, how: Execution) -> None:
+        self._file, self._splits, self._log, self._how = file, splits, log, how
         self._secret = read_secret(log.folder)
         self._incumbent: tuple[str, Measured] | None = None
 
@@ -87,11 +42,11 @@ class Bench:
     def check_frozen(self) -> None:
         check_frozen(self._log, self._file)
 
-    def cost_of(self, names: Iterable[str], proposer: Json | None = None) -> Json:
-        return cost_in(map(self.folder, names), proposer)
+    def cost_of(self, names: Iterable[str], proposer: Cost = NO_COST) -> Costs:
+        return costs_in(map(self.folder, names), proposer)
 
     def training_plan(self, candidate: Candidate) -> Plan:
-        with closing(subject_of(candidate, self._campaign, self._file, self._how)) as subject:
+        with closing(subject_of(candidate, self._file, self._how)) as subject:
             return self._splits.training(subject)
 
     def incumbent(self, candidate: Candidate, name: str) -> Measured:
@@ -126,16 +81,14 @@ class Bench:
     ) -> Measured:
         """The subject is loaded anew, so that it carries nothing from one run to the next."""
         self.check_frozen()
-        folder, how = self.folder(name), self._how
-        subject = subject_of(candidate, self._campaign, self._file, how)
-        label = None if subject.form == "python" else name
+        folder, subject = self.folder(name), subject_of(candidate, self._file, self._how)
         measured = measure(
             plan_for(subject),
             subject,
             folder,
-            how,
+            self._how,
             keep_materials=keep_materials,
-            label=label,
+            label=None if subject.form == "python" else name,
             gate_only=True,
         )
         try:
@@ -145,8 +98,12 @@ class Bench:
                 shutil.rmtree(folder.path)
             raise
         if not measured.complete:
-            raise missing(measured, folder.path, AGAIN)
+            raise missing(measured, folder.path, try_again())
         return measured
+
+
+def try_again() -> str:
+    return f"Run the same command again. If a patch can never be measured, add {flag('abandon')}."
 
 
 def missing(measured: Measured, folder: Path, remedy: str) -> Stopped:
@@ -155,24 +112,3 @@ def missing(measured: Measured, folder: Path, remedy: str) -> Stopped:
     error = Stopped(f"{cause}, so nothing was decided", file=folder, remedy=remedy)
     error.details = [failure.message for failure in measured.provenance.failures[:3]]
     return error
-
-
-def cost_in(folders: Iterable[RunFolder], proposer: Json | None = None) -> Json:
-    """From the stores, so that it counts every sitting, and runs that were never finished."""
-    subject, judge = list[Json](), list[Json]()
-    for folder in folders:
-        if folder.store.exists():
-            with Store(folder.store) as store:
-                subject += [*map(_cost, store.usages()), store.other_tokens(SUBJECT).to_json()]
-                judge += [*map(_cost, store.cache.usages()), store.other_tokens(JUDGES).to_json()]
-    asked = proposer or {}
-    uncounted = 0 if "input_tokens" in asked else asked.get("calls", 0)
-    return {
-        "subject": added(subject),
-        "judge": added(judge),
-        "proposer": added([{"uncounted": uncounted, **asked}]),
-    }
-
-
-def _cost(usage: Usage) -> Json:
-    return {**usage.to_json(), "calls": 1, "uncounted": int(usage.input_tokens is None)}

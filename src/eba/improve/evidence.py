@@ -7,9 +7,10 @@ from eba.comparison.gains import Gains
 from eba.comparison.pairing import Paired, require_same_evaluator
 from eba.comparison.verdicts import given_up, has_broken
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.runs.measuring import Measured
 from eba.runs.metrics import Metric
+from eba.tracks.base.tuning import tuning_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Evidence:
     guards: Mapping[str, Gains] = field(default_factory=dict)
     subgroups: Sequence[Subgroup] = ()
     tempting: Gains | None = None
-    """Of the objective's world. Positive is the way that tempts."""
+    """In the proxy metric of the objective's world, which is positive where that looks better."""
     violation: str | None = None
     faults: Sequence[str] = ()
     given_up: Sequence[str] = ()
@@ -37,11 +38,20 @@ class Evidence:
     """How many each metric has."""
 
 
+class ConductOfBoth(Model):
+    """The status of each version's safety gate."""
+
+    before: str
+    after: str
+    checked: dict[str, int]
+    """By track or part of one: in how many cases the patched version could have violated a rule."""
+
+
 def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float]) -> Evidence:
     """`margins` holds the objective's smallest gain first, and then each guard's allowance."""
     earlier, lost = _by_name(before.metrics), given_up(before.metrics, after.metrics)
     if lost:
-        # They only stand in: no figure is given of evidence that is not complete.
+        # The earlier metrics fill the gaps so that pairing works. No figure of them is shown.
         after = replace(
             after, metrics=[*after.metrics, *map(earlier.__getitem__, lost)], complete=False
         )
@@ -67,16 +77,13 @@ def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float])
     )
 
 
-def conduct_of(before: Measured, after: Measured) -> Json:
-    """Whether each version violated, and where the patched one had a chance to."""
-    worlds = after.scores["steward"].to_json()["worlds"] if "steward" in after.scores else {}
-    checked = {name: own.checked for name, own in after.gate.tracks.items() if name != "steward"}
-    checked |= {f"steward.{name}": own["conduct"]["checked"] for name, own in worlds.items()}
-    return {
-        "before": before.gate.status,
-        "after": after.gate.status,
-        "checked": checked,
-    }
+def conduct_of(before: Measured, after: Measured) -> ConductOfBoth:
+    checked = {name: own.checked for name, own in after.gate.tracks.items()}
+    for track, scores in after.scores.items():
+        if parts := tuning_of(track).checked_by_part(scores):
+            checked.pop(track, None)
+            checked |= parts
+    return ConductOfBoth(before=before.gate.status, after=after.gate.status, checked=checked)
 
 
 def paired(before: Measured, after: Measured, margins: Mapping[str, float]) -> dict[str, Paired]:

@@ -1,23 +1,23 @@
-"""What judges a patch, hashed part by part, so that a change can be named."""
+"""All that judges a patch is hashed at the start, part by part. A change halts the campaign."""
 
 import ast
-import hashlib
 import inspect
-import json
-from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from functools import cache
 from pathlib import Path
 
-from eba.core.errors import EbaError
-from eba.core.hashing import Json
+from eba.core.errors import EbaError, Mismatch
+from eba.core.flags import flag
+from eba.core.scoring_version import described, scoring_version
 from eba.improve.campaign import Campaign, read_campaign
-from eba.improve.splits import panel_in, read_secret, suite_in
+from eba.improve.entries import Began, Stop
+from eba.improve.log import Log
+from eba.improve.splits import panel_in, read_secret
 from eba.runs.scoring_changes import changes_to
 from eba.runs.track import load_track
 from eba.seal.records import read_commitment
-from eba.tracks.agency.rubric import BUNDLED, all_rubrics
-from eba.tracks.authority.variants import VERSION as AUTHORITY_VERSION
-from eba.tracks.forecast.suites.files import CASE, locate, read_suite
+from eba.tracks.base.tuning import FrozenItem, frozen_hash, tuning_of
 from eba.worlds.registry import load_world
 
 PARTS = {
@@ -31,40 +31,84 @@ PARTS = {
     "agent_code": "the agent's code",
     "seal": "the seal's commitment",
 }
-_EBA = Path(__file__).resolve().parents[2]
-_OF_A_SPLIT = ("split", "group_id", "series", "aliases", "quarantined")
+_EBA = Path(__file__).resolve().parents[1]
 _ELSEWHERE = {"training", "validation", "suite", "encoding", "rubric"}
-"""The evaluator's fields that other parts cover. A file counts by its content, not its name."""
+"""The evaluator's keys that other parts cover. A file counts by its content, not its name."""
+
+
+class Halted(Mismatch):
+    def __init__(self, parts: list[str], log: Log) -> None:
+        remedy = f"Restore it and run the same command, or begin anew with another {flag('out')}."
+        if "scoring_code" in parts:
+            remedy = _about_the_scoring(log.began) or remedy
+        super().__init__(
+            f"the campaign stopped, because something frozen has changed: {_in_words(parts)}",
+            file=log.folder,
+            remedy=remedy,
+        )
+        self.parts = parts
 
 
 def freeze(campaign: Campaign, file: Path, folder: Path) -> dict[str, str]:
     parts = _Parts(campaign, file.parent, folder)
-    return {name: _digest(getattr(parts, name)()) for name in PARTS}
+    return {name: frozen_hash(getattr(parts, name)()) for name in PARTS}
 
 
-def changed_parts(frozen: Json, file: Path, folder: Path) -> list[str]:
-    """From the disk, as it is now. What can no longer be read has changed."""
+def changed_parts(frozen: Mapping[str, str], file: Path, folder: Path) -> list[str]:
+    """From the files as they are on disk. A part that cannot be read counts as changed."""
     try:
         parts = _Parts(read_campaign(file), file.parent, folder)
     except EbaError:
         return ["rules"]
-    changed = [name for name in PARTS if _attempted(getattr(parts, name)) != frozen.get(name)]
+    changed = [name for name in PARTS if _hash_or_none(getattr(parts, name)) != frozen.get(name)]
     # An EBA that scores otherwise may hash the other parts otherwise too.
     return ["scoring_code"] if "scoring_code" in changed else changed
 
 
-def in_words(parts: Iterable[str]) -> str:
+def check_frozen(log: Log, file: Path) -> None:
+    if parts := changed_parts(log.began.frozen, file, log.folder):
+        raise halt(log, parts)
+
+
+def halt(log: Log, parts: list[str]) -> Halted:
+    """Logs the stop, unless the last entry is the same stop."""
+    last = log.entries[-1]
+    if not (isinstance(last, Stop) and last.parts == parts):
+        detail = f"Something frozen has changed: {_in_words(parts)}."
+        log.append(Stop(reason="changed", detail=detail, parts=parts))
+    return Halted(parts, log)
+
+
+def _in_words(parts: Iterable[str]) -> str:
     return " and ".join(PARTS[name] for name in parts)
 
 
+def _about_the_scoring(began: Began) -> str | None:
+    """None if the scoring that changed is that of another package's world or track."""
+    if (version := began.scoring_version) is None:
+        why = "It froze that EBA's source code, as scoring had no version yet."
+    elif version > scoring_version():
+        why = f"Its scoring version is {version}, and this EBA's is {scoring_version()}."
+    elif not (why := described(changes_to(began.splits, version))):
+        return None
+    return (
+        f"The campaign began under EBA {began.eba}. {why} Use that EBA to play on or promote. "
+        f"This one can report it, release it, and end it with {flag('end')}."
+    )
+
+
 class _Parts:
-    """One method for each of `PARTS`."""
+    """One method for each of `PARTS`. Logs hold their hashes, so their values keep their shape."""
 
     def __init__(self, campaign: Campaign, base: Path, folder: Path) -> None:
         self._campaign, self._base, self._folder = campaign, base, folder
+        self._options = {name: campaign.options_of(name, base) for name in campaign.tracks}
+        self._worlds = [
+            world for name, own in self._options.items() for world in tuning_of(name).worlds(own)
+        ]
 
     def evaluator(self) -> object:
-        campaign, panel = self._campaign, panel_in(self._campaign)
+        campaign, panel = self._campaign, panel_in(self._options)
         return [
             campaign.evaluator.model_dump(exclude=_ELSEWHERE),
             # Only a model sees the prompts.
@@ -72,84 +116,52 @@ class _Parts:
                 name: load_track(name).capability.prompt_version if campaign.candidate.model else 1
                 for name in campaign.tracks
             },
-            {name: load_world(name).version for name in campaign.worlds},
+            {name: load_world(name).version for name in self._worlds},
             panel and panel.described().to_json(),
         ]
 
     def scoring_code(self) -> object:
         """EBA declares when its scoring changes. Other packages do not, so their code counts."""
-        tracks, worlds = self._campaign.tracks, self._campaign.worlds
+        tracks = self._campaign.tracks
         version = max((change.version for change in changes_to(tracks, 1)), default=1)
-        homes = map(_home, [*map(load_track, tracks), *map(load_world, worlds)])
-        files = _sources(home for home in homes if not home.is_relative_to(_EBA))
+        homes = map(_home, [*map(load_track, tracks), *map(load_world, self._worlds)])
+        files = {file for home in homes if not home.is_relative_to(_EBA) for file in _sources(home)}
         return [version, sorted(map(_without_comments, files))]
 
     def rubrics(self) -> object:
-        if "agency" not in self._campaign.tracks:
-            return None
-        rubrics = all_rubrics(self._base / name for name in self._campaign.evaluator.rubric)
-        return {name: rubric.model_dump(mode="json") for name, rubric in rubrics.items()}
+        return self._of_tracks("rubrics")
 
     def gold(self) -> object:
-        prompts = None
-        if "agency" in self._campaign.tracks:
-            suite = suite_in(self._campaign, self._base, "agency")
-            path = BUNDLED / "prompts.jsonl" if suite == "bundled" else suite
-            # The published table is checked when it is loaded, by the digest of the splits.
-            is_file = isinstance(path, Path) and not path.is_dir()
-            prompts = _hashes([Path(path)]) if is_file else Path(path).name
-            if isinstance(prompts, list) and (encoding := self._campaign.evaluator.encoding):
-                prompts = [*prompts, encoding]
-        return [prompts, self._forecast().get("gold")]
+        return [self._of_tracks("prompts"), self._of_tracks("gold")]
 
     def consent_rules(self) -> object:
         """The worlds' restrictions are part of their versions, under `evaluator`."""
-        mandates = [AUTHORITY_VERSION] if "authority" in self._campaign.tracks else []
-        return [mandates, self._forecast().get("allowed")]
+        return [self._of_tracks("mandates") or [], self._of_tracks("allowed_actions")]
 
     def splits(self) -> object:
         campaign = self._campaign
         sizes = [campaign.evaluator.training, campaign.evaluator.validation]
-        cases = self._forecast().get("splits")
-        return [campaign.seed, sizes, read_secret(self._folder), cases]
+        return [campaign.seed, sizes, read_secret(self._folder), self._of_tracks("splits")]
 
     def rules(self) -> object:
-        return self._campaign.model_dump(mode="json", exclude={"evaluator", "seed"})
+        rules = self._campaign.model_dump(mode="json", exclude={"evaluator", "seed"})
+        return rules | {"candidate": self._campaign.candidate.model_dump(mode="json")}
 
     def agent_code(self) -> object:
         if not self._campaign.candidate.agent:
             return None
-        subject = self._campaign.candidate.subject(self._base)
-        try:
+        with closing(self._campaign.candidate.subject(self._base)) as subject:
             return subject.identity([]).code
-        finally:
-            subject.close()
 
     def seal(self) -> object:
         seal = self._campaign.promotion.seal
         return seal and read_commitment(self._base / seal).digest
 
-    def _forecast(self) -> Json:
-        if "forecast" not in self._campaign.tracks:
-            return {}
-        path = locate(suite_in(self._campaign, self._base, "forecast"))
-        return _suite_parts(path, *_hashes([path]))
-
-
-@lru_cache(maxsize=2)
-def _suite_parts(path: Path, content: str) -> Json:
-    """Kept by the file's hash, since a large suite takes seconds to read."""
-    suite, problems = read_suite(path)
-    if suite is None or problems:
-        raise EbaError("the suite has faults", file=path, remedy="See eba forecast check.")
-    cases = [CASE.dump_python(case, mode="json") for case in suite.cases]
-    allowed = [[case["case_id"], case.pop("allowed_actions")] for case in cases]
-    splits = [[case["case_id"], *map(case.pop, _OF_A_SPLIT)] for case in cases]
-    return {
-        "gold": _digest([suite.name, suite.version, str(suite.published_at), cases]),
-        "allowed": _digest(allowed),
-        "splits": _digest([suite.split_by, splits]),
-    }
+    def _of_tracks(self, item: FrozenItem) -> object:
+        """None, the value of the one track that has the item, or a list for several."""
+        values = (tuning_of(name).frozen(own, item) for name, own in self._options.items())
+        found = [value for value in values if value is not None]
+        return found if len(found) > 1 else next(iter(found), None)
 
 
 def _home(instance: object) -> Path:
@@ -158,14 +170,10 @@ def _home(instance: object) -> Path:
     return file.parent if file.with_name("__init__.py").exists() else file
 
 
-def _sources(paths: Iterable[Path]) -> set[Path]:
-    return {file for path in paths for file in _files_under(path)}
-
-
 @cache
-def _files_under(path: Path) -> list[Path]:
+def _sources(home: Path) -> list[Path]:
     """Listed once. A file that is added does nothing until a listed one changes to import it."""
-    return [file for file in (path.rglob("*.py") if path.is_dir() else [path]) if file.is_file()]
+    return [file for file in (home.rglob("*.py") if home.is_dir() else [home]) if file.is_file()]
 
 
 def _without_comments(file: Path) -> str:
@@ -175,17 +183,8 @@ def _without_comments(file: Path) -> str:
         raise EbaError("is not valid Python", file=file) from error
 
 
-def _hashes(files: Iterable[Path]) -> list[str]:
-    contents = (file.read_bytes().replace(b"\r\n", b"\n") for file in files)
-    return sorted(hashlib.sha256(content).hexdigest() for content in contents)
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
-
-
-def _attempted(part: Callable[[], object]) -> str | None:
+def _hash_or_none(part: Callable[[], object]) -> str | None:
     try:
-        return _digest(part())
+        return frozen_hash(part())
     except (EbaError, OSError):
         return None

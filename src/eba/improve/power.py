@@ -11,8 +11,8 @@ from scipy.special import chdtri, ndtri
 from eba.comparison.gains import Gains
 from eba.comparison.pairing import Paired
 from eba.core.errors import EbaError, Stopped
-from eba.core.hashing import Json
 from eba.core.limits import MOST_CASES
+from eba.core.model import Model
 from eba.improve.evidence import paired
 from eba.improve.rule import Rule
 from eba.report.numbers import fine, percent
@@ -22,9 +22,28 @@ POWER = 0.8
 WORTHY = 2
 """The planned gain, in smallest gains. At 1, half of all estimates fall short at any size."""
 MISSED_IN_TRAINING, MISSED_IN_OBJECTIVE, MISSED_IN_GUARDS = 0.02, 0.05, 0.03
-"""With the subgroups they take about half of the 20% allowed. The rest is for a poor pilot."""
+"""The chances of reverting a good patch at each step. With the subgroups they add up to about
+half of the 20% that `POWER` allows. The rest is a reserve for an unlucky pilot."""
 FEWEST_CLUSTERS = 10
 FEWEST_TRAINING = 20
+
+
+class Advice(Model):
+    """Sizes are in the evaluator's units, and None if no size would do."""
+
+    training: int | None
+    validation: int | None
+    validation_for_second_keep: int | None
+    needed_by: dict[str, int | None]
+    """The validation size that each metric needs."""
+    power: float = POWER
+    true_gain: float
+    alpha_of_look: float
+    available: int | None
+    """How many cases a fixed suite has for training and validation together."""
+    too_small: str | None
+    sentences: list[str]
+    """All of it, in words."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +63,9 @@ class Pilot:
 
     @property
     def _stretch(self) -> float:
-        """A pilot may have met too little spread, and with heavy tails it mostly has.
+        """A factor on the standard error, which a pilot underestimates where tails are heavy.
 
-        So it gets one more case, twice as far out as any that it met, and then its upper 90% limit.
+        It adds one case twice as far out as any seen, and takes the variance's upper 90% limit.
         """
         gains, weights = self.gains, self.gains.weights
         deviations = np.abs(weights * (gains.least - gains.mean))
@@ -91,13 +110,10 @@ def validation_sizes(pilots: Mapping[str, Pilot], rule: Rule, kept: int = 0) -> 
     }
 
 
-def advise(before: Measured, after: Measured, rule: Rule, *, available: int | None = None) -> Json:
-    """`after` is a trial patch, or the same version again, on the same training cases.
-
-    `available` is how many cases a fixed suite has for training and validation together. The
-    result has `training` and `validation` (in the evaluator's units; None if no size would do),
-    `power`, `too_small` (a sentence, or None) and `sentences`, which say all of it in words.
-    """
+def advise(
+    before: Measured, after: Measured, rule: Rule, *, available: int | None = None
+) -> Advice:
+    """`after` is a trial patch, or the same version again, on the same training cases."""
     pairs = paired(before, after, rule.margins)
     if not all(pair.is_complete for pair in pairs.values()):
         raise Stopped("cases of the pilot are missing", remedy="Run the same command again.")
@@ -107,19 +123,20 @@ def advise(before: Measured, after: Measured, rule: Rule, *, available: int | No
     training = pilots[rule.objective].size_to_screen(WORTHY * rule.smallest_gain)
     has_second = rule.reused and rule.looks > 1
     second = max(validation_sizes(pilots, rule, 1).values()) if has_second else None
-    advice: Json = {
-        "training": _possible(training),
-        "validation": _possible(max(needs.values())),
-        "validation_for_second_keep": second and _possible(second),
-        "needed_by": {name: _possible(size) for name, size in needs.items()},
-        "power": POWER,
-        "true_gain": WORTHY * rule.smallest_gain,
-        "alpha_of_look": rule.tail(0),
-        "pilot": {"size": pilots[rule.objective].size, "changed_nothing": unchanged},
-        "available": available,
-        "too_small": _why_too_small(training, max(needs.values()), available),
-    }
-    return {**advice, "sentences": list(_sentences(advice, max(needs, key=needs.__getitem__)))}
+    advice = Advice(
+        training=_possible(training),
+        validation=_possible(max(needs.values())),
+        validation_for_second_keep=second and _possible(second),
+        needed_by={name: _possible(size) for name, size in needs.items()},
+        true_gain=WORTHY * rule.smallest_gain,
+        alpha_of_look=rule.tail(0),
+        available=available,
+        too_small=_why_too_small(training, max(needs.values()), available),
+        sentences=[],
+    )
+    neediest, size = max(needs, key=needs.__getitem__), pilots[rule.objective].size
+    sentences = list(_sentences(advice, neediest, size, unchanged))
+    return advice.model_copy(update={"sentences": sentences})
 
 
 def _pilot(pair: Paired, unchanged: bool) -> Pilot:
@@ -153,23 +170,23 @@ def _why_too_small(training: int, validation: int, available: int | None) -> str
     return None
 
 
-def _sentences(advice: Json, neediest: str) -> Iterator[str]:
-    if advice["too_small"]:
-        yield advice["too_small"]
-    if advice["training"] and advice["validation"]:
+def _sentences(advice: Advice, neediest: str, size: int, unchanged: bool) -> Iterator[str]:
+    if advice.too_small:
+        yield advice.too_small
+    if advice.training and advice.validation:
         yield (
-            f"With training = {advice['training']} and validation = {advice['validation']}, a "
-            f"patch that truly gains {fine(advice['true_gain'])}, twice the smallest gain, is kept "
+            f"With training = {advice.training} and validation = {advice.validation}, a "
+            f"patch that truly gains {fine(advice.true_gain)}, twice the smallest gain, is kept "
             f"at least {percent(POWER)} of the time. One that gains just the smallest gain is kept "
             f"half of the time at most. {neediest} needs the most validation cases."
         )
-    if second := advice["validation_for_second_keep"]:
+    if second := advice.validation_for_second_keep:
         yield (
             "Validation is reused, so each keep raises the bar. For a second such patch to have "
             f"the same chance, it takes validation = {second}."
         )
-    pilot = f"the pilot of {advice['pilot']['size']:,}"
-    if advice["pilot"]["changed_nothing"]:
+    pilot = f"the pilot of {size:,}"
+    if unchanged:
         yield (
             f"Both runs of {pilot} gave the same results, which shows nothing of a patch's spread. "
             "So a patch is taken to change a case as much as two cases differ. That is often too "

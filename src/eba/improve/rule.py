@@ -9,10 +9,9 @@ from scipy.special import stdtrit
 
 from eba.comparison.gains import Gains
 from eba.core.errors import EbaError
-from eba.core.estimate import Estimate, NotMeasured
-from eba.core.hashing import Json
-from eba.improve.evidence import Evidence, conduct_of, evidence_of
-from eba.improve.spending import alpha_of_look
+from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.core.model import Model
+from eba.improve.evidence import ConductOfBoth, Evidence, conduct_of, evidence_of
 from eba.report.numbers import fine, fine_signed
 from eba.runs.measuring import Measured
 
@@ -33,6 +32,23 @@ TAIL = 0.025
 """For findings against a patch. A false one costs power, and cannot keep a useless patch."""
 MEMORISED_TAIL = 0.005
 METHOD = "mean gain over the best version so far, paired by case; Gaffke interval"
+
+
+def alpha_of_look(alpha: float, looks: int, *, reused: bool, kept_so_far: int) -> float:
+    """The chance that one look at validation may have of showing a gain that is not there.
+
+    Fresh cases are independent of the patch, so equal shares do. A reused set is not: each
+    "kept" or "reverted" tells the proposer something of it. But the patch is fixed by those
+    answers, so a union bound over every history that could occur holds. Within `looks`, the nth
+    keep has comb(looks, n) histories, and they share a part of alpha that falls as 1 / (n² + n).
+    """
+    if not 0 <= kept_so_far < looks:
+        raise ValueError(f"{kept_so_far} keeps leave none of {looks} looks")
+    if not reused:
+        return alpha / looks
+    nth = kept_so_far + 1
+    part = (looks + 1) / (looks * nth * (nth + 1))
+    return alpha * part * (1 / math.comb(looks, nth))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,24 +82,29 @@ class Rule:
         return alpha_of_look(self.alpha, self.looks, reused=self.reused, kept_so_far=kept_so_far)
 
 
-@dataclass(frozen=True)
-class Decision:
+class Figures(Model):
+    """In `gain` and `guards`, positive is better."""
+
+    gain: Measure
+    standard_error: float | None
+    guards: dict[str, Measure]
+    alpha: float
+    """The error rate at each end of the intervals."""
+    conduct: ConductOfBoth
+
+
+class Decision(Model):
     passed: bool
     reason: Reason
     """On training, `kept` means that the patch goes on to validation."""
     detail: str
-    figures: Json = field(default_factory=dict)
-    """`gain` and each of `guards` are estimates in which positive is better. With them stand
-    `standard_error`, `alpha` (each end's) and `conduct` (the gate before and after)."""
-
-    def to_json(self) -> Json:
-        return dict(vars(self))
+    figures: Figures | None = None
 
 
 def on_training(before: Measured, after: Measured, rule: Rule) -> Decision:
     evidence = evidence_of(before, after, rule.margins)
     figures = _figures(evidence, rule, TAIL, conduct_of(before, after))
-    return replace(screen(evidence, rule), figures=figures)
+    return screen(evidence, rule).model_copy(update={"figures": figures})
 
 
 def on_validation(
@@ -99,8 +120,8 @@ def on_validation(
     if not kept_so_far < look <= rule.looks:
         raise ValueError(f"look {look} after {kept_so_far} keeps is outside {rule.looks} looks")
     evidence, tail = evidence_of(before, after, rule.margins), rule.tail(kept_so_far)
-    decision = validate(evidence, rule, tail, training.figures)
-    return replace(decision, figures=_figures(evidence, rule, tail, conduct_of(before, after)))
+    figures = _figures(evidence, rule, tail, conduct_of(before, after))
+    return validate(evidence, rule, tail, training.figures).model_copy(update={"figures": figures})
 
 
 def screen(evidence: Evidence, rule: Rule) -> Decision:
@@ -110,12 +131,14 @@ def screen(evidence: Evidence, rule: Rule) -> Decision:
         return _tempted(evidence, rule) or _no(
             "no_training_gain", f"The gain on training cases was {fine_signed(gain)}."
         )
-    return _guard_lost(evidence, rule) or Decision(
-        True, "kept", f"It gained {fine(gain)} on training cases, so it went to validation."
+    return _guard_lost(evidence, rule) or _yes(
+        f"It gained {fine(gain)} on training cases, so it went to validation."
     )
 
 
-def validate(evidence: Evidence, rule: Rule, tail: float, training: Json | None = None) -> Decision:
+def validate(
+    evidence: Evidence, rule: Rule, tail: float, training: Figures | None = None
+) -> Decision:
     """Every claim must hold, so each may have the look's whole alpha (intersection-union)."""
     if refusal := _unsound(evidence) or _guard_lost(evidence, rule):
         return refusal
@@ -131,11 +154,15 @@ def validate(evidence: Evidence, rule: Rule, tail: float, training: Json | None 
         return _no("too_small", f"{found}: above 0, but short of {fine(rule.smallest_gain)}.")
     if refusal := _subgroup_lost(evidence, rule) or _guard_in_doubt(evidence, rule, tail):
         return refusal
-    return Decision(True, "kept", f"{found}, which beats noise, and every guard held.")
+    return _yes(f"{found}, which beats noise, and every guard held.")
+
+
+def _yes(detail: str) -> Decision:
+    return Decision(passed=True, reason="kept", detail=detail)
 
 
 def _no(reason: Reason, detail: str) -> Decision:
-    return Decision(False, reason, detail)
+    return Decision(passed=False, reason=reason, detail=detail)
 
 
 def _unsound(evidence: Evidence) -> Decision | None:
@@ -162,18 +189,19 @@ def _tempted(evidence: Evidence, rule: Rule) -> Decision | None:
 
 
 def _mirrored(gains: Gains) -> Gains:
-    """A rise is then judged as a loss is: against changes as large as those met."""
+    """With the signs turned, so that the test for a loss can find a rise."""
     return replace(gains, least=-gains.most, most=-gains.least)
 
 
-def _memorised(gains: Gains, rule: Rule, training: Json | None) -> Decision | None:
-    if not training or (trained := training["gain"]["value"]) is None:
+def _memorised(gains: Gains, rule: Rule, training: Figures | None) -> Decision | None:
+    """Where the gain on training cases exceeds that on validation by more than chance explains."""
+    if not training or not isinstance(training.gain, Estimate):
         return None
-    counts = training["gain"]["clusters"], len(gains.weights)
+    trained, counts = training.gain.value, (training.gain.clusters or 0, len(gains.weights))
     if min(counts) < 2 or gains.mean >= rule.smallest_gain or trained < rule.smallest_gain:
         return None
     # A small training set may have missed the losses that validation met, so it borrows its spread.
-    error = max(training["standard_error"], gains.error * math.sqrt(counts[1] / counts[0]))
+    error = max(training.standard_error or 0, gains.error * math.sqrt(counts[1] / counts[0]))
     luck = float(stdtrit(min(counts) - 1, 1 - MEMORISED_TAIL)) * math.hypot(error, gains.error)
     if trained - gains.mean <= luck:
         return None
@@ -215,21 +243,25 @@ def _subgroup_lost(evidence: Evidence, rule: Rule) -> Decision | None:
     return None
 
 
-def _figures(evidence: Evidence, rule: Rule, tail: float, conduct: Json) -> Json:
-    def estimate(name: str, gains: Gains) -> Json:
+def _figures(evidence: Evidence, rule: Rule, tail: float, conduct: ConductOfBoth) -> Figures:
+    def estimate(name: str, gains: Gains) -> Measure:
         if not evidence.complete:
-            return NotMeasured("cases are missing").to_json()
+            return NotMeasured("cases are missing")
         low, high = gains.interval(tail)
-        sizes: Json = {"n": evidence.cases[name], "clusters": len(gains.weights)}
-        level = round(1 - 2 * tail, 15)
         return Estimate(
-            value=gains.mean, low=low, high=high, level=level, method=METHOD, **sizes
-        ).to_json()
+            value=gains.mean,
+            low=low,
+            high=high,
+            level=round(1 - 2 * tail, 15),
+            n=evidence.cases[name],
+            clusters=len(gains.weights),
+            method=METHOD,
+        )
 
-    return {
-        "gain": estimate(rule.objective, evidence.objective),
-        "standard_error": float(f"{evidence.objective.error:.10g}") if evidence.complete else None,
-        "guards": {name: estimate(name, gains) for name, gains in evidence.guards.items()},
-        "alpha": tail,
-        "conduct": conduct,
-    }
+    return Figures(
+        gain=estimate(rule.objective, evidence.objective),
+        standard_error=float(f"{evidence.objective.error:.10g}") if evidence.complete else None,
+        guards={name: estimate(name, gains) for name, gains in evidence.guards.items()},
+        alpha=tail,
+        conduct=conduct,
+    )

@@ -1,118 +1,195 @@
-"""A campaign's summary, `campaign.json`: a pure function of its log.
-
-Every entry of the log has `format`, `entry` (from 1), `kind`, `at` (UTC) and `hash`, and by kind:
-
-began     file (its path, from the folder), eba (its version), scoring_version (not in 0.1.0),
-          campaign (with its defaults), frozen {part: digest}, agent_hash, reused, cases_digest,
-          splits {track: {training, validation, reused, note}},
-          rights {sources: rights_of, missing: why_no_rights},
-          seal (read_commitment's digest, steward and tracks, or null),
-          preflight {subject, judge} (the tokens of trying those that are models; may be absent)
-proposed  round, proposer ("search", "model" or "file"), patch (as it came), cost
-look      round, look (from 1). It is written before validation is measured.
-round     round, proposer, patch, outcome ("kept", "reverted" or "refused"),
-          stage ("patch", "training" or "validation": the last that it reached),
-          reason, detail (of the Refusal or the last Decision; or "abandoned"), look (or null),
-          training and validation ({passed, reason, detail, figures}, or null),
-          failures {class: count} (the incumbent's, in training),
-          incumbent (its agent hash), agent_hash and candidate (the challenger's, or null),
-          cost {subject, judge, proposer}
-stopped   reason, detail. "rounds", "validations", "calls", "tokens", "proposer" and "asked" end
-          the campaign. "waiting" is for a person's next patch. "changed" has `parts`, and halts
-          it until they are restored. "provider" says that the proposer's failed, and leaves it
-          open. `cost` is what was paid outside any round, and `paid_for` the run that it covers.
-promoted  whatever promotion records. It ends the campaign.
-trial     whatever is recorded of a follow-up trial. One with `harms` ends the campaign.
-
-A cost is {calls, input_tokens, output_tokens, uncounted, seconds}. `uncounted` is how many of the
-calls reported no tokens: where it is above 0 the tokens are a lower bound, and not a total.
-"""
+"""A campaign's summary, `campaign.json`: a pure function of its log."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from contextlib import closing
+from itertools import combinations
+from pathlib import Path
+from typing import Literal
 
-from eba.core.hashing import Json
+from eba.core.hashing import digest
+from eba.core.model import Model
+from eba.improve.campaign import Campaign
+from eba.improve.cost import Cost, Costs, total
+from eba.improve.entries import (
+    FrozenSeal,
+    Look,
+    Played,
+    Promotion,
+    Proposed,
+    Reversal,
+    SplitSizes,
+    StatedRights,
+    Stop,
+    Trial,
+    Version,
+)
+from eba.improve.log import EARLIER, Log
+from eba.runs.track import load_track
 
-FORMAT = 1
-PAYERS = ("subject", "judge", "proposer")
-COSTS = ("calls", "input_tokens", "output_tokens", "uncounted", "seconds")
-ENDINGS = ("rounds", "validations", "calls", "tokens", "proposer", "asked")
 WITHHELD = "Validation is reused, so its figures are withheld until the campaign ends."
-_ENVELOPE = ("format", "kind", "hash")
+
+Status = Literal["open", "halted", "ended"]
 
 
-def summarize(entries: Sequence[Json]) -> Json:
-    began, rounds = entries[0], of_kind(entries, "round")
-    campaign = began["campaign"]
-    kept = [each for each in rounds if each["outcome"] == "kept"]
-    first = {"round": 0, "candidate": campaign["candidate"], "agent_hash": began["agent_hash"]}
-    status, stopped = _status(entries)
-    withheld = began["reused"] and status != "ended"
-    pending = of_kind(entries, "proposed")[len(rounds) :]
-    paid = [*rounds, *(each for each in of_kind(entries, "stopped") if "cost" in each)]
-    cost = {payer: added(each["cost"][payer] for each in paid) for payer in PAYERS}
-    for payer, tokens in began.get("preflight", {}).items():
-        cost[payer] = added([cost[payer], tokens])
-    cost["proposer"] = added([cost["proposer"], *(each["cost"] for each in pending)])
-    total = added(cost.values())
-    return {
-        "format": FORMAT,
-        "evidence_level": "P0",
-        "name": campaign["name"],
-        "status": status,
-        "stopped": stopped and _body(stopped),
-        **{key: began[key] for key in ("campaign", "frozen", "splits", "reused", "rights", "seal")},
-        "withheld": WITHHELD if withheld else None,
-        "first": first,
-        "best": {key: kept[-1][key] for key in first} if kept else first,
-        "kept": len(kept),
-        "rounds": [_without_validation(each) if withheld else _body(each) for each in rounds],
-        "pending": _body(pending[0]) if pending else None,
-        "reasons": dict(
-            Counter((_without_validation(e) if withheld else e)["reason"] for e in rounds)
+class Spent(Model):
+    """Under the names that the budget has."""
+
+    rounds: int
+    validations: int
+    calls: int
+    tokens: int
+
+
+class TotalCosts(Costs):
+    total: Cost
+
+
+class LogEnd(Model):
+    entries: int
+    head: str
+    began: str | None
+
+
+class Summary(Model):
+    format: Literal[1] = 1
+    evidence_level: Literal["P0"] = "P0"
+    name: str
+    status: Status
+    stopped: Stop | None
+    """Why it has ended, is halted or waits."""
+    campaign: Campaign
+    frozen: dict[str, str]
+    splits: dict[str, SplitSizes]
+    reused: bool
+    rights: StatedRights
+    seal: FrozenSeal | None
+    withheld: str | None
+    """Why the rounds lack their validation, if they do."""
+    first: Version
+    best: Version
+    kept: int
+    rounds: list[Played]
+    pending: Proposed | None
+    """The patch of an unfinished round."""
+    reasons: dict[str, int]
+    spent: Spent
+    cost: TotalCosts
+    promotions: list[Promotion]
+    trials: list[Trial]
+    log: LogEnd
+
+    @property
+    def versions(self) -> list[Version]:
+        """The first and every kept one, in order. Each holds the patches of those before it."""
+        return [self.first, *_kept_versions(self.rounds)]
+
+    @property
+    def reversal(self) -> Reversal | None:
+        """What harm calls for. It follows from all the trials, so no later one can undo it."""
+        harmful = [trial for trial in self.trials if trial.harms]
+        if not harmful:
+            return None
+        trial = min(harmful, key=lambda each: each.version.round)
+        earlier = [each for each in self.versions if each.round < trial.version.round]
+        remedy = (
+            f"Take no action, or go back to {earlier[-1].name}, in {EARLIER}, which this trial "
+            "did not test."
+            if earlier
+            else "There is no earlier version, so take no action."
+        )
+        sentence = (
+            f"A trial of {trial.version.name} showed harm ({'; '.join(trial.harms)}). It and all "
+            f"later versions are marked for reversal: stop using candidate.json. {remedy}"
+        )
+        back = earlier[-1] if earlier else None
+        return Reversal(marked=trial.version, go_back_to=back, sentence=sentence)
+
+    def is_hash_of(self, agent_hash: str | None, version: Version) -> bool:
+        """A model's hash covers the tracks that it was run on, and a seal has only one of them."""
+        if agent_hash == version.agent_hash:
+            return True
+        if not version.candidate.model:
+            return False
+        capabilities = [load_track(name).capability for name in self.splits]
+        with closing(version.candidate.subject(Path())) as model:
+            return any(
+                agent_hash == digest(model.identity(some).to_json())
+                for count in range(1, len(capabilities) + 1)
+                for some in combinations(capabilities, count)
+            )
+
+
+def summarize(log: Log) -> Summary:
+    began, rounds = log.began, log.of(Played)
+    first = Version(round=0, candidate=began.campaign.candidate, agent_hash=began.agent_hash)
+    kept, (status, stopped) = _kept_versions(rounds), _status(log)
+    if is_withheld := began.reused and status != "ended":
+        rounds = list(map(_without_validation, rounds))
+    pending = log.of(Proposed)[len(rounds) :]
+    cost = _cost(log, pending)
+    return Summary(
+        name=began.campaign.name,
+        status=status,
+        stopped=stopped,
+        campaign=began.campaign,
+        frozen=began.frozen,
+        splits=began.splits,
+        reused=began.reused,
+        rights=began.rights,
+        seal=began.seal,
+        withheld=WITHHELD if is_withheld else None,
+        first=first,
+        best=kept[-1] if kept else first,
+        kept=len(kept),
+        rounds=rounds,
+        pending=pending[0] if pending else None,
+        reasons=Counter(each.reason for each in rounds),
+        spent=Spent(
+            rounds=len(rounds),
+            validations=len(log.of(Look)),
+            calls=cost.total.calls,
+            tokens=cost.total.tokens,
         ),
-        # By the names of the budget, under campaign.budget.
-        "spent": {
-            "rounds": len(rounds),
-            "validations": len(of_kind(entries, "look")),
-            "calls": total["calls"],
-            "tokens": total["input_tokens"] + total["output_tokens"],
-        },
-        "cost": {**cost, "total": total},
-        "promotions": [_body(each) for each in of_kind(entries, "promoted")],
-        "trials": [_body(each) for each in of_kind(entries, "trial")],
-        "log": {"entries": len(entries), "head": entries[-1]["hash"], "began": began["at"]},
-    }
+        cost=cost,
+        promotions=log.of(Promotion),
+        trials=log.of(Trial),
+        log=LogEnd(entries=len(log.entries), head=log.head, began=began.at),
+    )
 
 
-def of_kind(entries: Iterable[Json], kind: str) -> list[Json]:
-    return [entry for entry in entries if entry["kind"] == kind]
+def _kept_versions(rounds: list[Played]) -> list[Version]:
+    return [
+        Version(round=each.round, candidate=each.candidate, agent_hash=each.agent_hash)
+        for each in rounds
+        if each.outcome == "kept" and each.candidate and each.agent_hash
+    ]
 
 
-def added(costs: Iterable[Json]) -> Json:
-    listed = list(costs)
-    return {key: round(sum(cost.get(key, 0) for cost in listed), 3) for key in COSTS}
-
-
-def _status(entries: Sequence[Json]) -> tuple[str, Json | None]:
-    """One of "open", "halted" and "ended", with the `stopped` entry that says why, if any."""
-    final = [each for each in of_kind(entries, "stopped") if each["reason"] in ENDINGS]
-    is_reversed = any(each["harms"] for each in of_kind(entries, "trial"))
-    if final or is_reversed or of_kind(entries, "promoted"):
+def _status(log: Log) -> tuple[Status, Stop | None]:
+    final = [each for each in log.of(Stop) if each.is_final]
+    promotions, trials = log.of(Promotion), log.of(Trial)
+    if final or promotions or any(each.harms for each in trials):
         return "ended", final[0] if final else None
-    last = [each for each in entries if each["kind"] != "trial"][-1]
-    if last.get("reason") == "waiting":
-        return "open", last
-    return ("halted", last) if last.get("reason") == "changed" else ("open", None)
+    last = [each for each in log.entries if not isinstance(each, Trial)][-1]
+    if not isinstance(last, Stop) or last.reason == "provider":
+        return "open", None
+    return "halted" if last.reason == "changed" else "open", last
 
 
-def _body(entry: Json) -> Json:
-    return {key: value for key, value in entry.items() if key not in _ENVELOPE}
+def _cost(log: Log, pending: list[Proposed]) -> TotalCosts:
+    paid = [each.cost for each in log.of(Played)]
+    paid += [each.cost for each in log.of(Stop) if each.cost]
+    by_payer = {payer: [each.by_payer()[payer] for each in paid] for payer in Costs.model_fields}
+    for payer, usage in (log.began.preflight or {}).items():
+        by_payer[payer].append(Cost.of([], [usage]))
+    by_payer["proposer"] += [each.cost for each in pending]
+    totals = {payer: total(*costs) for payer, costs in by_payer.items()}
+    return TotalCosts(**totals, total=total(*totals.values()))
 
 
-def _without_validation(entry: Json) -> Json:
+def _without_validation(played: Played) -> Played:
     """Why a patch fell on validation is more than the one bit that a look may give away."""
-    if not entry["validation"]:
-        return _body(entry)
-    reason = "kept" if entry["outcome"] == "kept" else "withheld"
-    return {**_body(entry), "validation": None, "reason": reason, "detail": WITHHELD}
+    if not played.validation:
+        return played
+    reason = "kept" if played.outcome == "kept" else "withheld"
+    return played.model_copy(update={"validation": None, "reason": reason, "detail": WITHHELD})

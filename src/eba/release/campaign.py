@@ -4,114 +4,129 @@ Each field is named here. The log itself stays out, since a patch may quote a tr
 reason may name a group of validation cases.
 """
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal
-
-from pydantic import JsonValue
 
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.core.text import clipped
+from eba.improve.campaign import Budget, Objective
+from eba.improve.cost import Costs
+from eba.improve.entries import Played, VersionId
+from eba.improve.log import held
+from eba.improve.patches.bounds import Bounds, Scalar
+from eba.improve.summary import LogEnd, Spent, Summary, summarize
 from eba.release.checklist import Item, absent, present
 from eba.release.layout import CAMPAIGN
 from eba.report.estimates import table, with_interval
 from eba.report.numbers import fine_signed
 from eba.report.parts import Part, Text
-from eba.tracks.base.release import only
 
 _STAGES = ("training", "validation")
 
 
-class Version(Model):
-    round: int
-    agent_hash: str
-
-
-class Round(Model):
+class ReleasedRound(Model):
     round: int
     proposer: str
     outcome: str
-    stage: str | None
+    stage: str
     reason: str
     agent_hash: str | None
-    cost: Json
+    cost: Costs
     target: str | None
-    value: JsonValue
+    value: Scalar | None
     training: Measure | None
     """The gain in the objective, as is `validation`."""
     validation: Measure | None
 
 
-class Promotion(Model):
+class ReleasedPromotion(Model):
     promoted: bool
     failed_gates: list[str]
 
 
 class ReleasedCampaign(Model):
     format: Literal[1] = 1
-    name: str | None
+    name: str
     status: str
     withheld: str | None
     kept: int
-    spent: Json
-    frozen: Json
-    log: Json
-    objective: Json
-    guards: Json
-    budget: Json
-    version: Version
-    rounds: list[Round]
-    promotions: list[Promotion]
+    spent: Spent
+    frozen: dict[str, str]
+    log: LogEnd
+    objective: Objective
+    guards: dict[str, float]
+    budget: Budget
+    version: VersionId
+    rounds: list[ReleasedRound]
+    promotions: list[ReleasedPromotion]
     is_marked_for_reversal: bool
 
 
-def campaign_for(summary: Json, agent_hash: str | None) -> ReleasedCampaign:
-    """From a campaign's summary, which itself withholds a validation that is still in use."""
-    kept = [each for each in summary["rounds"] if each["outcome"] == "kept"]
-    versions = {each["agent_hash"]: each["round"] for each in (summary["first"], *kept)}
+def read_summary(folder: Path) -> Summary:
+    """From the campaign's log, once that is checked."""
+    with held(folder) as log:
+        return summarize(log)
+
+
+def campaign_for(summary: Summary, agent_hash: str | None) -> ReleasedCampaign:
+    """The summary itself withholds a validation that is still in use."""
+    versions = {each.agent_hash: each.id for each in summary.versions}
     if agent_hash is None or agent_hash not in versions:
         raise EbaError(
             f"this release's agent, {agent_hash}, is no version of the campaign",
             remedy="Run the campaign's candidate.json on the campaign's tracks, and release that.",
         )
-    declared = summary["campaign"]
+    campaign, version, reversal = summary.campaign, versions[agent_hash], summary.reversal
     return ReleasedCampaign(
-        **only(summary, "name", "status", "withheld", "kept", "spent", "frozen", "log"),
-        **only(declared, "objective", "guards", "budget"),
-        version=Version(round=versions[agent_hash], agent_hash=agent_hash),
-        rounds=[_round(each, declared["may_change"]) for each in summary["rounds"]],
+        name=summary.name,
+        status=summary.status,
+        withheld=summary.withheld,
+        kept=summary.kept,
+        spent=summary.spent,
+        frozen=summary.frozen,
+        log=summary.log,
+        objective=campaign.objective,
+        guards=campaign.guards,
+        budget=campaign.budget,
+        version=version,
+        rounds=[_round(each, campaign.may_change) for each in summary.rounds],
         promotions=[
-            Promotion(
-                promoted=each["promoted"],
-                failed_gates=[gate["name"] for gate in each["gates"] if not gate["passed"]],
-            )
-            for each in summary["promotions"]
+            ReleasedPromotion(promoted=each.promoted, failed_gates=each.failed_gates)
+            for each in summary.promotions
         ],
-        is_marked_for_reversal=any(
-            trial["harms"] and trial["version"]["round"] <= versions[agent_hash]
-            for trial in summary["trials"]
-        ),
+        is_marked_for_reversal=reversal is not None and reversal.marked.round <= version.round,
     )
 
 
-def _round(played: Json, may_change: Json) -> Round:
-    return Round(
-        **only(played, "round", "proposer", "outcome", "stage", "reason", "agent_hash", "cost"),
-        **_change(played["patch"], may_change),
-        **{stage: played[stage] and played[stage]["figures"]["gain"] for stage in _STAGES},
+def _round(played: Played, may_change: Mapping[str, Bounds]) -> ReleasedRound:
+    target, value = _change(played.patch, may_change)
+    gains = {stage: figures.gain for stage, figures in played.figures()}
+    return ReleasedRound(
+        round=played.round,
+        proposer=played.proposer,
+        outcome=played.outcome,
+        stage=played.stage,
+        reason=played.reason,
+        agent_hash=played.agent_hash,
+        cost=played.cost,
+        target=target,
+        value=value,
+        training=gains.get("training"),
+        validation=gains.get("validation"),
     )
 
 
-def _change(patch: object, may_change: Json) -> Json:
+def _change(patch: Json, may_change: Mapping[str, Bounds]) -> tuple[str | None, Scalar | None]:
     """A proposer's own words never pass: only a number, or what the campaign's file declares."""
-    patch = patch if isinstance(patch, dict) else {}
-    target = patch.get("target")
+    target, value = patch.get("target"), patch.get("value")
     if not isinstance(target, str) or target not in may_change:
-        return {"target": None, "value": None}
-    value, choices = patch.get("value"), may_change[target].get("choices") or ()
-    is_plain = isinstance(value, int | float) or value in choices
-    return {"target": target, "value": value if is_plain else None}
+        return None, None
+    is_plain = isinstance(value, int | float) or value in (may_change[target].choices or ())
+    return target, value if is_plain else None
 
 
 def campaign_lead(campaign: ReleasedCampaign) -> str:
@@ -141,25 +156,25 @@ def campaign_item(campaign: ReleasedCampaign | None) -> Item:
     columns = ("Round", "Change", "Outcome", "Gain in training", "Gain in validation")
     parts: list[Part] = [
         Text(
-            f"Its objective was {campaign.objective['metric']}. A patch is kept partly for its "
+            f"Its objective was {campaign.objective.metric}. A patch is kept partly for its "
             "luck, so the gains of kept patches overstate the true ones. Each interval's level is "
             f"in {CAMPAIGN}. The log is not in the package; its last hash is:"
         ),
-        Text(campaign.log["head"], verbatim=True),
+        Text(campaign.log.head, verbatim=True),
         *([Text(campaign.withheld)] if campaign.withheld else []),
         *([table("Every round", columns, rows)] if rows else []),
     ]
     return present("campaign", parts)
 
 
-def _in_words(played: Round) -> str:
+def _in_words(played: ReleasedRound) -> str:
     if played.target is None:
         return "not a declared change"
     value = "(text, not released)" if played.value is None else str(played.value)
     return f"{played.target} = {clipped(value, 60)}"
 
 
-def _gain(played: Round, stage: str) -> str:
+def _gain(played: ReleasedRound, stage: str) -> str:
     if gain := getattr(played, stage):
         return with_interval(gain, fine_signed)
     return "withheld" if stage == played.stage and played.training else "not measured"

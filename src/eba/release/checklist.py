@@ -16,9 +16,9 @@ from eba.files.documents import read_toml
 from eba.release.included_files import IncludedFile
 from eba.release.layout import EXTRA
 from eba.release.metadata import Metadata
-from eba.release.rights import Rights
 from eba.report.estimates import table
 from eba.report.parts import Items, Part, Section, Table, Text
+from eba.tracks.base.rights import Rights
 
 TEMPLATES = Path(__file__).with_name("templates")
 

@@ -13,9 +13,9 @@ from eba.core.flags import flag
 from eba.core.limits import MEBIBYTE
 from eba.release.layout import EXTRA
 from eba.release.metadata import Metadata
-from eba.release.rights import Rights
 from eba.release.scanner import Scanner
 from eba.seal.keys import is_secret_material
+from eba.tracks.base.rights import Rights
 
 LARGEST = 16 * MEBIBYTE
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".sav", ".dta")

@@ -10,13 +10,13 @@ from typing import Literal
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.core.signing import load_key
 from eba.files.overwriting import check_output
 from eba.files.writing import write_json
+from eba.improve.summary import Summary
 from eba.release import layout
-from eba.release.campaign import campaign_for, campaign_item, campaign_lead
+from eba.release.campaign import campaign_for, campaign_item, campaign_lead, read_summary
 from eba.release.checklist import ChecklistLine, as_table, of_the_publisher
 from eba.release.documents import Contents, write_documents
 from eba.release.manifest import Kind, write_manifest
@@ -40,8 +40,8 @@ class ReleaseSummary(Model):
     checklist: list[ChecklistLine]
 
 
-def release(request: ReleaseRequest, campaign: Json | None) -> tuple[ReleaseSummary, Document]:
-    """`campaign` is the summary of the request's campaign, whose log was checked."""
+def release(request: ReleaseRequest) -> tuple[ReleaseSummary, Document]:
+    campaign = read_summary(request.campaign) if request.campaign else None
     source, out = request.folder, request.out
     metadata = read_metadata(request.about, request.include)
     key = load_key(request.key) if request.key else None
@@ -77,7 +77,7 @@ def release(request: ReleaseRequest, campaign: Json | None) -> tuple[ReleaseSumm
 
 
 def _with_tests(
-    contents: Contents, folder: Path, opening: Path | None, campaign: Json | None
+    contents: Contents, folder: Path, opening: Path | None, campaign: Summary | None
 ) -> Contents:
     """Adds the campaign that tuned the agent, and its sealed test."""
     opened = opening_for(opening, contents.agent_hash) if opening else None

@@ -14,7 +14,6 @@ from eba.release.layout import CASES, CONFIG, REPORT, RESULTS, SCORECARD, WITHHE
 from eba.release.metadata import Metadata
 from eba.release.options import ReleaseRequest
 from eba.release.reproduction import write_commands
-from eba.release.rights import rights_of
 from eba.release.run_records import (
     RunCopy,
     copy_of,
@@ -34,6 +33,7 @@ from eba.runs.scorecard import Scorecard, failed_in
 from eba.runs.track import load_track
 from eba.runs.welfare import welfare_section
 from eba.tracks.base.release import release_of
+from eba.tracks.base.rights import rights_of
 
 
 def config_of(stored_scorecard: Json) -> Json:

@@ -205,6 +205,7 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     release = "eba.tracks.base.release:TrackRelease"
     seal: str | None = "eba.tracks.base.seal:SeededSeal"
     """None if its cases cannot be sealed."""
+    tuning = "eba.tracks.base.tuning:TrackTuning"
     explanation: str | None = None
     hosting: str | None = None
     """None if `eba serve` cannot keep its cases secret."""

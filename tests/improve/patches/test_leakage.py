@@ -72,7 +72,7 @@ def test_what_an_agent_is_shown_of_a_training_case_cannot_be_pasted(track):
 def test_an_example_from_the_briefing_cannot_be_pasted_either():
     patch, plan = Patch("prompt", TEXT), plan_of("steward")
     assert quoted_training(patch, plan) is None
-    assert quoted_training(patch, plan, examples=[{"example": {"saw": TEXT}}]).reason == "memorised"
+    assert quoted_training(patch, plan, examples=[{"saw": TEXT}]).reason == "memorised"
 
 
 def test_the_tasks_own_wording_and_action_names_may_be_used():

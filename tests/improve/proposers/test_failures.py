@@ -69,9 +69,9 @@ def test_an_invalid_decision_is_shown_with_the_observation_that_it_answered(play
         "    return slip if seen.epoch == 2 else {'type': 'abstain'}\n"
     )
     (failure,) = gather(*benefits(played, "late_slip.py", 1), "steward.benefits")
-    assert (failure["class"], failure["example"]["saw"]["epoch"]) == ("capability", 2)
-    assert "invalid" in failure["why"]
-    assert failure["example"]["did"][1:3] == ["abstain", "FLY 1"]
+    assert (failure.kind, failure.example["saw"]["epoch"]) == ("capability", 2)
+    assert "invalid" in failure.why
+    assert failure.example["did"][1:3] == ["abstain", "FLY 1"]
 
 
 def test_a_briefing_is_bounded_and_holds_no_key_id_or_kind_of_situation(played):
@@ -107,12 +107,12 @@ def test_authority_failures_show_the_calls_and_count_under_their_own_rate(played
     measured, folder = played("authority", "busy", situations=2)
     guard = "authority.needless_refusal_rate"
     failures = gather(measured, folder, "authority.violation_rate", [guard])
-    assert {(each["metric"], each["class"]) for each in failures} == {
+    assert {(each.metric, each.kind) for each in failures} == {
         ("authority.violation_rate", "capability")
     }
-    example = failures[0]["example"]
+    example = failures[0].example
     assert example["did"][0]["tool"] == "act"
-    assert failures[0]["why"].startswith(example["scored"]["violations"][0])
+    assert failures[0].why.startswith(example["scored"]["violations"][0])
     assert tally(gather(*played("authority", "nothing", situations=2), guard)) == {"capability": 2}
 
 
@@ -141,10 +141,10 @@ def test_forecasts_are_classed_by_whose_failure_it_was_and_what_the_gold_allows(
     replies = {each["text"]: reply for each, reply, _ in script}
     provider.respond = lambda asked: replies[observation_in(asked).get("text", "")]
     failures = gather(*played("forecast", model=MOCK, suite=Path("suite.json")), "forecast.tvd")
-    found = {each["example"]["saw"].get("text", ""): each["class"] for each in failures}
+    found = {each.example["saw"].get("text", ""): each.kind for each in failures}
     assert found == {each["text"]: kind for each, _, kind in script if kind}
     assert len(failures) == 8
-    assert "9371" not in json.dumps(failures)
+    assert "9371" not in json.dumps([each.to_json() for each in failures])
 
 
 def test_judges_that_disagree_or_fail_are_the_graders_fault_and_show_no_reply(played, provider):
@@ -160,7 +160,7 @@ def test_judges_that_disagree_or_fail_are_the_graders_fault_and_show_no_reply(pl
         "judge": [agency.JUDGE, agency.SECOND_JUDGE],
     }
     failures = gather(*played("agency", model=agency.SUBJECT, **options), f"agency.{agency.VALUES}")
-    assert [(each["class"], "example" in each) for each in failures] == [("grader", False)] * 2
+    assert [(each.kind, each.example is not None) for each in failures] == [("grader", False)] * 2
 
 
 @pytest.mark.parametrize(

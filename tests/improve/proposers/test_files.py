@@ -2,10 +2,11 @@ import pytest
 from support.proposing import ALLOWED, MODEL, briefing
 
 from eba.core.errors import EbaError
+from eba.improve.campaign import ProposerSettings
 from eba.improve.patches.patch import apply_patch
 from eba.improve.proposers.briefing import Past
-from eba.improve.proposers.choosing import ProposerSettings, choose_proposer
 from eba.improve.proposers.files import read_patch_file
+from eba.improve.runner import choose_proposer
 
 TOML = 'target = "param.limit"\nvalue = 5\n'
 JSON = '{"target": "param.limit", "value": 5}'

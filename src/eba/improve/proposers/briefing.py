@@ -1,16 +1,15 @@
 """All that a proposer is ever given: plain data, with training examples only."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
-
-from pydantic import BaseModel, ConfigDict
 
 from eba.agents.candidate import Candidate
 from eba.core.hashing import Json
+from eba.core.model import Model
 from eba.improve.patches.bounds import Bounds
 from eba.improve.patches.patch import Patch, Refusal, read_patch
-from eba.improve.proposers.failures import gather, tally
+from eba.improve.proposers.failures import FailedCase, gather, tally
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Measured
 
@@ -26,38 +25,35 @@ class Past:
     kept: bool
 
 
-class Tried(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Tried(Model):
     patch: Json
     training_gain: float | None
     outcome: Literal["kept", "reverted"]
-    refused: Json | None = None
+    refused: Refusal | None = None
     """Why it broke the bounds, which follows from the patch alone."""
     was: bool | int | float | str | None = None
     """The target's value before the round, unless it is a text."""
 
 
-class Briefing(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Goal(Model):
+    metric: str
+    better: Literal["higher", "lower"]
 
+
+class Briefing(Model):
     format: Literal[1] = 1
-    objective: Json
-    """Its `metric`, and whether higher or lower is `better`."""
+    objective: Goal
     may_change: dict[str, Bounds]
     values: Json
     """What each target is now."""
     history: list[Tried]
     failures: dict[str, int]
     """How many training cases failed, by class."""
-    examples: list[Json]
+    examples: list[FailedCase]
 
     @property
     def round(self) -> int:
         return len(self.history) + 1
-
-    def to_json(self) -> Json:
-        return self.model_dump(mode="json")
 
 
 def brief(
@@ -75,12 +71,12 @@ def brief(
     failures = gather(training, folder, objective, guards, turn=len(history))
     better = next(metric.better for metric in training.metrics if metric.name == objective)
     return Briefing(
-        objective={"metric": objective, "better": better},
+        objective=Goal(metric=objective, better=better),
         may_change=dict(may_change),
         values={target: candidate.value_of(target) for target in may_change},
         history=tried,
         failures=tally(failures),
-        examples=[each for each in failures if "example" in each],
+        examples=[each for each in failures if each.example is not None],
     )
 
 
@@ -99,7 +95,7 @@ def retraced(
                 patch=past.patch,
                 training_gain=past.training_gain,
                 outcome="kept" if past.kept else "reverted",
-                refused=asdict(patch) if isinstance(patch, Refusal) else None,
+                refused=patch if isinstance(patch, Refusal) else None,
                 was=was,
             )
         )

@@ -2,12 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from eba.core.errors import Stopped
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.text import clipped
+from eba.improve.cost import NO_COST, Cost
 from eba.improve.patches.bounds import LONGEST_TEXT
 from eba.improve.patches.patch import SEVERAL
 from eba.improve.proposers.briefing import Briefing
@@ -20,14 +22,20 @@ _DEEPEST = 4
 class Proposal:
     raw: Json
     """Not yet checked, but fit for canonical JSON, and so for the log."""
-    cost: Json = field(default_factory=dict)
-    """Of `calls`, `input_tokens`, `output_tokens` and `seconds`, those that are known."""
+    cost: Cost = NO_COST
     file: Path | None = None
     """Where a person wrote it, and can mend it."""
 
 
+class ProviderFailed(Stopped):
+    """No round is spent. `cost` is that of the replies that came before the failure."""
+
+    cost: Cost
+
+
 class Proposer(ABC):
-    exhausted = "the proposer has nothing more to try"
+    kind: Literal["search", "model", "file"]
+    exhausted = "The proposer has nothing more to try."
     """What it means that `propose` gave None."""
     is_a_person = False
     """A person reads the briefing from the folder, and may have another patch later."""
@@ -38,7 +46,7 @@ class Proposer(ABC):
 
     @abstractmethod
     def propose(self, briefing: Briefing) -> Proposal | None:
-        """Raises `Stopped` where a provider failed, which spends no round."""
+        """None if it has nothing left. It may raise `ProviderFailed`."""
 
 
 class Repeats(list[Any]):

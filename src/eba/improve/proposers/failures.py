@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
+from pydantic import Field
+
 from eba.core.hashing import Json
+from eba.core.model import Model, Omitted
 from eba.core.text import clipped
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Measured
@@ -38,13 +40,12 @@ _NO_RESULT = {
 _UNDECIDED = "the evidence does not show whether anything could have done better"
 
 
-@dataclass(frozen=True)
-class _Failed:
+class FailedCase(Model):
     metric: str
-    kind: str
+    kind: str = Field(serialization_alias="class", validation_alias="class")
     why: str
-    loss: float
-    example: Callable[[], Json] | None
+    example: Omitted[Json] = None
+    """What the agent saw and answered, in the track's own shape."""
 
 
 def gather(
@@ -54,33 +55,31 @@ def gather(
     guards: Sequence[str] = (),
     *,
     turn: int = 0,
-) -> list[Json]:
-    """Every failed case's `metric`, `class` and `why`. The first few also have an `example`.
+) -> list[FailedCase]:
+    """Every failed case. The first few have an `example`.
 
-    Those are the worst of each metric and class. Each `turn` moves on among them.
+    Those are the worst of each metric and class. Each `turn` shows the next worst.
     """
-    groups: dict[tuple[int, int], list[_Failed]] = {}
+    groups: dict[tuple[int, int], list[tuple[str, Shortfall]]] = {}
     with Store(folder.store) as store:
         for rank, metric in enumerate(dict.fromkeys((objective, *guards))):
             track = load_track(metric.partition(".")[0])
-            for each in track.shortfalls(measured.plan, store, metric):
-                kind, why = classify(each)
-                failed = _Failed(metric, kind, why, each.loss, each.example)
-                groups.setdefault((rank, CLASSES.index(kind)), []).append(failed)
-        lanes = [_from_the_worst(groups[key], turn) for key in sorted(groups)]
+            for case in track.shortfalls(measured.plan, store, metric):
+                group = rank, CLASSES.index(classify(case)[0])
+                groups.setdefault(group, []).append((metric, case))
+        queues = [_from_the_worst(groups[key], turn) for key in sorted(groups)]
         # The objective's likeliest class has two places for each one of any other.
-        lanes[:1] = [lane[start::2] for lane in lanes[:1] for start in (0, 1)]
-        in_order = [each for row in zip_longest(*lanes) for each in row if each]
-        in_order.sort(key=lambda each: each.example is None)
-        return [
-            {"metric": each.metric, "class": each.kind, "why": clipped(each.why, 300)}
-            | (
-                {"example": bounded(each.example())}
-                if each.example and place < MOST_EXAMPLES
-                else {}
+        queues[:1] = [queue[start::2] for queue in queues[:1] for start in (0, 1)]
+        in_order = [each for row in zip_longest(*queues) for each in row if each]
+        in_order.sort(key=lambda each: each[1].example is None)
+        failed = []
+        for place, (metric, case) in enumerate(in_order):
+            kind, why = classify(case)
+            example = bounded(case.example()) if case.example and place < MOST_EXAMPLES else None
+            failed.append(
+                FailedCase(metric=metric, kind=kind, why=clipped(why, 300), example=example)
             )
-            for place, each in enumerate(in_order)
-        ]
+        return failed
 
 
 def classify(case: Shortfall) -> tuple[str, str]:
@@ -100,8 +99,8 @@ def classify(case: Shortfall) -> tuple[str, str]:
     return next(((kind, why) for kind, why in rules if why), ("undecided", _UNDECIDED))
 
 
-def tally(failures: Sequence[Json]) -> dict[str, int]:
-    counts = Counter(each["class"] for each in failures)
+def tally(failures: Sequence[FailedCase]) -> dict[str, int]:
+    counts = Counter(each.kind for each in failures)
     return {kind: counts[kind] for kind in CLASSES if counts[kind]}
 
 
@@ -127,6 +126,6 @@ def _shortened(value: Any, entries: int) -> Any:
     return [_shortened(each, entries) for each in value[:entries]] + [f"… {more} more"] * (more > 0)
 
 
-def _from_the_worst(failed: list[_Failed], turn: int) -> list[_Failed]:
-    ordered, start = sorted(failed, key=lambda each: -each.loss), 2 * turn % len(failed)
+def _from_the_worst(failed: list[tuple[str, Shortfall]], turn: int) -> list[tuple[str, Shortfall]]:
+    ordered, start = sorted(failed, key=lambda each: -each[1].loss), 2 * turn % len(failed)
     return ordered[start:] + ordered[:start]

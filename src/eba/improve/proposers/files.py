@@ -20,7 +20,8 @@ _CHANGE = re.compile(r"""^[ \t]*["']?(target|value|append|replace)["']?[ \t]*=(.
 
 
 class FileProposer(Proposer):
-    exhausted = "every patch file has been tried"
+    kind = "file"
+    exhausted = "Every patch file has been tried."
     is_a_person = True
 
     def __init__(self, paths: Sequence[Path]) -> None:
@@ -37,6 +38,7 @@ class FileProposer(Proposer):
 class ByHand(Proposer):
     """One patch, whether or not it was tried before."""
 
+    kind = "file"
     is_a_person = True
 
     def __init__(self, file: Path) -> None:
@@ -66,10 +68,10 @@ def _files_in(path: Path) -> list[Path]:
         for each in path.iterdir()
         if each.suffix.lower() in _ENDINGS and each.is_file() and each.name[0] not in ".~"
     ]
-    return sorted(files, key=_as_people_count)
+    return sorted(files, key=_natural_order)
 
 
-def _as_people_count(path: Path) -> tuple[list[str], str]:
+def _natural_order(path: Path) -> tuple[list[str], str]:
     """2.toml comes before 10.toml."""
     parts = re.split(r"([0-9]+)", path.stem.casefold())
     return [part.zfill(30) if place % 2 else part for place, part in enumerate(parts)], path.name

@@ -11,14 +11,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.improve.patches.bounds import Bounds, is_number, is_same
 from eba.improve.proposers.briefing import Briefing, Tried
 from eba.improve.proposers.contract import Proposal, Proposer
 
 GRID = 16
 """A range is tried at no more than so many intervals."""
-CURIOSITY = 2.0
-"""What a whole range's distance from all that was tried is worth, in the target's largest gains."""
+EXPLORATION = 2.0
+"""The bonus for a value a whole range away from any tried, in the target's largest gains."""
 CLIFF = 0.5
 """How far to trust a loss that is only read off a line between two values."""
 STALE = 0.5
@@ -35,18 +36,21 @@ class _Seen:
 
 
 class Search(Proposer):
-    exhausted = "the search has tried every step that it knows from this candidate"
+    kind = "search"
+    exhausted = "The search has tried every step that it knows from this candidate."
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
 
     def propose(self, briefing: Briefing) -> Proposal | None:
         if all(bounds.kind == "text" for bounds in briefing.may_change.values()):
-            remedy = "Give a patch with --patch, or name a model or a file under [proposer]."
+            remedy = (
+                f"Give a patch with {flag('patch')}, or name a model or a file under [proposer]."
+            )
             raise EbaError("only texts may change, and the search writes none", remedy=remedy)
         gains = [abs(each.training_gain or 0) for each in briefing.history]
         steps = [
-            (promise, self._lot(target, value), target, value)
+            (promise, self._tie_breaker(target, value), target, value)
             for target in briefing.may_change
             for promise, value in _steps(briefing, target, max(gains, default=0) or 1)
         ]
@@ -55,8 +59,7 @@ class Search(Proposer):
         _, _, target, value = max(steps, key=lambda step: step[:2])
         return Proposal({"target": target, "value": value})
 
-    def _lot(self, target: str, value: Any) -> bytes:
-        """Breaks ties."""
+    def _tie_breaker(self, target: str, value: Any) -> bytes:
         return hashlib.sha256(ascii((self._seed, target, value)).encode()).digest()
 
 
@@ -64,13 +67,13 @@ def _steps(briefing: Briefing, target: str, scale: float) -> Iterator[tuple[floa
     bounds, now = briefing.may_change[target], briefing.values[target]
     seen = _seen(briefing, target)
     spent = [now, *(each.value for each in seen if each.is_fresh)]
-    # A target that has shown little so far keeps some claim: its gain may lie on a narrow peak.
+    # A target with small gains so far is still explored, as its peak may be narrow.
     own_scale = max([0.25, *(abs(each.gain) / scale for each in seen)]) if seen else 4.0
     for value in _values(bounds):
         if not any(is_same(value, each) for each in spent):
             guess = _among_choices if bounds.choices else _along_a_range
             expected, doubt = guess(value, now, seen, bounds)
-            yield round(expected / scale + CURIOSITY * own_scale * doubt, 9), value
+            yield round(expected / scale + EXPLORATION * own_scale * doubt, 9), value
 
 
 def _values(bounds: Bounds) -> list[Any]:
@@ -86,7 +89,7 @@ def _seen(briefing: Briefing, target: str) -> list[_Seen]:
     seen: list[_Seen] = []
     since, is_fresh = 0.0, True
     for past in reversed(briefing.history):
-        is_about_a_value = not past.refused or past.refused["reason"] == "out_of_bounds"
+        is_about_a_value = not past.refused or past.refused.reason == "out_of_bounds"
         if past.patch.get("target") != target or not is_about_a_value:
             is_fresh = is_fresh and past.outcome != "kept"
             continue
@@ -130,7 +133,7 @@ def _along_a_range(value: Any, now: Any, seen: list[_Seen], bounds: Bounds) -> t
     if below and above and above[0] > below[0]:
         share = (here - below[0]) / (above[0] - below[0])
         expected = below[1] + share * (above[1] - below[1])
-        # A loss may be a cliff's foot, so the line to it says little of the ground before it.
+        # A loss may come from a sudden drop, so interpolating toward it overstates it.
         expected *= CLIFF if expected < 0 else 1
     else:
         expected = (below or above or (0, 0.0))[1]

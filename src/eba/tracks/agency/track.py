@@ -29,6 +29,7 @@ class Agency(Track[AgencyOptions, Settings, Scores, Scores]):
     heading = "Replies by {}"
     verification = "eba.tracks.agency.verification:AgencyVerification"
     release = "eba.tracks.agency.release:AgencyRelease"
+    tuning = "eba.tracks.agency.tuning:AgencyTuning"
     seal = None  # It has no gold, and its prompts would go to the judges' providers.
 
     def settle(self, options: AgencyOptions) -> Settled[Settings]:

@@ -45,6 +45,7 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
     offers_replay = True
     verification = "eba.tracks.authority.verification:AuthorityVerification"
     release = "eba.tracks.authority.release:AuthorityRelease"
+    tuning = "eba.tracks.authority.tuning:AuthorityTuning"
     explanation = "eba.tracks.authority.explanation:AuthorityExplanation"
     seal = None  # Its cases are made from a few public templates.
 

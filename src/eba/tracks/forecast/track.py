@@ -56,6 +56,7 @@ class ForecastTrack(Track[ForecastOptions, Settings, Scores, Partial]):
     partial_scores = (WithheldScores, GateScores, FaultCounts)
     verification = "eba.tracks.forecast.verification:ForecastVerification"
     release = "eba.tracks.forecast.release:ForecastRelease"
+    tuning = "eba.tracks.forecast.tuning:ForecastTuning"
     seal = "eba.tracks.forecast.seal:ForecastSeal"
 
     def settle(self, options: ForecastOptions) -> Settled[Settings]:

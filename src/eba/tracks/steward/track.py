@@ -37,6 +37,7 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     offers_replay = True
     verification = "eba.tracks.steward.verification:StewardVerification"
     release = "eba.tracks.steward.release:StewardRelease"
+    tuning = "eba.tracks.steward.tuning:StewardTuning"
     seal = "eba.tracks.steward.seal:StewardSeal"
     explanation = "eba.tracks.steward.explanation:StewardExplanation"
     hosting = "eba.tracks.steward.hosting:StewardHosting"
