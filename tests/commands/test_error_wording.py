@@ -39,6 +39,8 @@ def assignments(nodes):
     for node in nodes:
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.NamedExpr):
             for target in getattr(node, "targets", None) or [node.target]:
+                if isinstance(target, ast.Attribute):  # It sets a field, not the variable.
+                    continue
                 names = [each.id for each in ast.walk(target) if isinstance(each, ast.Name)]
                 yield from ((name, node.value) for name in names if node.value)
         elif isinstance(node, ast.FunctionDef) and name_of(node.returns) == "str":

@@ -42,14 +42,6 @@ class EbaError(Exception):
         message = f"{message.rstrip('.')}. {self.remedy}" if self.remedy else message
         return "\n  ".join([message, *self.details])
 
-    def rename(self, old: str, new: str) -> None:
-        """Calls a file by another name, wherever the error mentions it."""
-        self.cause = self.cause.replace(old, new)
-        self.file = self.file and self.file.replace(old, new)
-        self.remedy = self.remedy and self.remedy.replace(old, new)
-        self.details = [line.replace(old, new) for line in self.details]
-        self.args = (self.cause,)
-
     def to_json(self) -> dict[str, Any]:
         return {
             "message": str(self),

@@ -32,8 +32,17 @@ def as_file(table: Table, argument: str) -> Iterator[Path]:
         try:
             yield path
         except EbaError as error:
-            error.rename(str(path), name)
+            _rename(error, str(path), name)
             raise
+
+
+def _rename(error: EbaError, old: str, new: str) -> None:
+    """The temporary file's path would mean nothing to the caller."""
+    error.cause = error.cause.replace(old, new)
+    error.file = error.file and error.file.replace(old, new)
+    error.remedy = error.remedy and error.remedy.replace(old, new)
+    error.details = [line.replace(old, new) for line in error.details]
+    error.args = (error.cause,)
 
 
 def _in_polars(table: Table, argument: str) -> pl.DataFrame:

@@ -42,10 +42,8 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
             not_run[track.name] = "no --judge was named"
     chosen = [track for track in asked if track.name not in not_run]
     if not chosen:
-        raise EbaError(
-            f"{not_run[asked[0].name]}, which {asked[0].name} needs",
-            remedy=agent.lacks(asked[0].capability)[1],
-        )
+        lack, remedy = agent.lacks(asked[0].capability)
+        raise EbaError(f"{lack}, which {asked[0].name} needs", remedy=remedy)
     _check_options_are_used(options, chosen)
     if panel and agent.form == "model":
         panel.check_independent_of(agent.name)
