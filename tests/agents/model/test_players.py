@@ -163,6 +163,20 @@ def test_a_case_that_a_failure_broke_goes_on_exactly_as_it_would_have(
     assert "Cases: 2 of 2" in resumed.err
 
 
+def test_a_case_whose_native_replies_were_lost_with_the_store_is_finished_in_json(eba, provider):
+    command = (*ONE_PAIR, "--model", MODEL)
+    provider.respond = natively
+    unbroken = eba(*command, "--out", "whole")
+    provider.respond = lambda request: natively(request) if turns_in(request) < 2 else fails(400)
+    assert eba(*command).code == 3
+
+    Path("run/store.sqlite").rename("run/store.damaged.sqlite")
+    provider.respond = in_json
+    salvaged = eba(*command)
+    assert (salvaged.code, salvaged.scores) == (unbroken.code, unbroken.scores)
+    assert ways(salvaged)["native"] == 4
+
+
 @pytest.mark.parametrize("fault", [fails(400), says(None)])
 def test_a_providers_fault_is_no_reason_to_fall_back(eba, provider, fault):
     provider.respond = lambda request: fault if "tools" in request else in_json(request)

@@ -16,7 +16,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from eba.agents.capabilities import ToolPrompt
-from eba.agents.contract import NO_USAGE, Answer, Failure, Player, Seat, Usage
+from eba.agents.contract import FORGOTTEN, NO_USAGE, Answer, Failure, Player, Seat, Usage
 from eba.agents.model.calls import call_model, call_with_tools
 from eba.agents.model.errors import refuses_tools
 from eba.agents.model.reply import CUT_OFF, REFUSED, Call
@@ -66,6 +66,10 @@ class ToolPlayer(ModelPlayer):
         """Its native replies, whole: providers want their reasoning and signatures back."""
 
     def resume(self, memory: Json) -> None:
+        if memory == FORGOTTEN:
+            # Its native replies are lost, but the JSON prompt is rebuilt from the request alone.
+            self._mode = "json"
+            return
         if memory["format"] != MEMORY_FORMAT:
             raise Failure("eba", "another version of EBA began this case")
         self._mode, self._replies = memory["way"], memory["replies"]
