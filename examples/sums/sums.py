@@ -1,7 +1,8 @@
 """A whole track in one file: can the subject add two numbers?
 
 Once this package is installed, `eba run sums --digits 3 --agent careful` works, and so do
-`eba compare`, `eba verify`, `eba seal` and `eba release`, through the defaults of `Track`.
+`eba compare`, `eba verify`, `eba seal`, `eba improve` and `eba release`, through the defaults of
+`Track`.
 """
 
 from collections.abc import Iterator

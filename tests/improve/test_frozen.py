@@ -168,3 +168,11 @@ def test_what_was_measured_while_the_agent_changed_is_not_used(eba):
     assert "the agent's code" in result.err
     assert not entries("round")
     assert [path.name for path in (FOLDER / "runs").iterdir()] == ["version-000-training"]
+
+
+def test_an_option_counts_by_its_value_however_it_is_written(eba):
+    changed = begun(housing(evaluator={"world": "benefits"}))
+    edit(FILE, '"benefits"', '["benefits"]')
+    assert changed() == []
+    edit(FILE, '"benefits"', '"support"')
+    assert changed() == ["evaluator"]

@@ -5,11 +5,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from support import campaigns
 from support.commands import ROOT
 from support.provider import MODEL, says
 from support.releases import about, forge, holders_of, read, released, run_again
 
 import eba as library
+from eba.runs.store import Store
 
 EXAMPLE = ROOT / "examples" / "sums"
 PLAN = ("sums", "--digits", 3, "--situations", 12)
@@ -119,3 +121,31 @@ def test_it_is_sealed_opened_once_and_released_with_its_opening(eba):
     assert eba("seal", "retire", *seal).code == 0
     assert eba("seal", "check", "final").code == 0
     assert read("revealed.json", "final")["settings"]["digits"] == 3
+
+
+ADDER = """
+def reply(messages, careful=False):
+    return sum(map(int, messages[-1]["content"].split("+"))) if careful else 0
+"""
+
+
+def test_its_option_is_a_key_of_a_campaign_and_is_frozen(eba):
+    def write(digits):
+        return campaigns.write_campaign(
+            {},
+            candidate={"agent": "adder.py", "param": {"careful": False}},
+            may_change={"param.careful": {"choices": [False, True]}},
+            objective={"metric": "sums.accuracy", "smallest_gain": 0.1},
+            evaluator={"training": 4, "validation": 12, "digits": digits},
+            budget={"rounds": 2, "validations": 2},
+        )
+
+    Path("adder.py").write_text(ADDER)
+    with pytest.raises(library.EbaError, match=r"evaluator\.digits: must be a whole number from 1"):
+        library.run_campaign(write(0))
+    summary = library.run_campaign(write(5), rounds=1).to_json()
+    assert (summary["kept"], summary["campaign"]["evaluator"]["digits"]) == (1, 5)
+    with Store(campaigns.FOLDER / "runs/round-001-validation-after/store.sqlite") as store:
+        assert store.plan().tracks == {"sums": {"situations": 12, "digits": 5}}
+    with pytest.raises(library.EbaError, match=r"has changed: the evaluator.*another out="):
+        library.run_campaign(write(6))

@@ -1,6 +1,6 @@
 """The campaign file: what may change, what judges it, and how much may be spent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.resources import files
@@ -99,11 +99,12 @@ class EvaluatorSettings(Model):
         written = self.written_options.items()
         return {name: value for name, value in written if value != _ALWAYS_STORED.get(name)}
 
-    def as_stored(self) -> Self:
+    def as_stored(self, tracks: Sequence[str]) -> Self:
         """With a list for each option that repeats, and with the keys that are always stored."""
-        takers = options_by_track(track_names())
+        takers = options_by_track(tracks).items()
+        repeating = {name for name, own in takers if any(each.repeats for each in own.values())}
         options = {
-            name: listed(value) if any(each.repeats for each in takers[name].values()) else value
+            name: listed(value) if name in repeating else value
             for name, value in self.written_options.items()
         }
         return self.model_copy(update=_ALWAYS_STORED | options)
@@ -235,7 +236,7 @@ def read_campaign(path: Path) -> Campaign:
     _check_evaluator(campaign, path.parent, faults)
     faults.raise_any(path)
     check_may_change(campaign.candidate, campaign.may_change, path)
-    return campaign.model_copy(update={"evaluator": campaign.evaluator.as_stored()})
+    return campaign.model_copy(update={"evaluator": campaign.evaluator.as_stored(campaign.tracks)})
 
 
 def _dotted(table: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
