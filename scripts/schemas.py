@@ -4,46 +4,62 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import ConfigDict, Field, TypeAdapter, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
+from eba.comparison.results import Comparison
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.files.writing import write_json
-from eba.release.manifest import Manifest
+from eba.improve.proposers.briefing import Briefing
+from eba.judges.calibration.results import DriftCheck
+from eba.judges.calibration.saved import SavedCalibration
+from eba.judges.labelling.key import Key as LabelKey
+from eba.judges.pairwise.scores import Scores as PairwiseScores
+from eba.release.checklist import Checklist
+from eba.release.manifest import Manifest, Signature
+from eba.release.reproduction import Commands
 from eba.runs.plan import Plan
 from eba.runs.registry import BUILT_IN_TRACKS
 from eba.runs.scorecard import Scorecard
 from eba.runs.track import load_track
-from eba.seal.records import Terms
+from eba.seal.records import Opening, Terms
+from eba.tracks.authority.ledger import Ledger
 from eba.tracks.authority.scores import Totals
 from eba.tracks.forecast.predictions.files import schema_of
 from eba.tracks.forecast.scores import WithheldScores
+from eba.tracks.steward.paired_results import Summary
+from eba.tracks.steward.receipt import Receipt
+from eba.tracks.steward.secret_sets import SecretSet
+from eba.trials.assignment.draws import DrawRecord
+from eba.trials.claims.claim import ClaimFile
+from eba.trials.claims.receipts import SignedReceipt
+from eba.trials.pooling.pool import Pooled
+from eba.trials.rehearsal.rehearse import Rehearsal
 
 FOLDER = Path(__file__).parents[1] / "docs" / "schemas"
 CLASSES = {
-    "receipt": "tracks.steward.receipt:Receipt",
-    "ledger": "tracks.authority.ledger:Ledger",
-    "summary": "tracks.steward.paired_results:Summary",
-    "comparison": "comparison.results:Comparison",
-    "secret-set": "tracks.steward.secret_sets:SecretSet",
-    "label-key": "judges.labelling.key:Key",
-    "calibration": "judges.calibration.saved:SavedCalibration",
-    "calibration-check": "judges.calibration.results:DriftCheck",
-    "pairwise-result": "judges.pairwise.scores:Scores",
-    "assignment": "trials.assignment.draws:DrawRecord",
-    "claim": "trials.claims.claim:ClaimFile",
-    "witness-receipt": "trials.claims.receipts:SignedReceipt",
-    "rehearsal": "trials.rehearsal.rehearse:Rehearsal",
-    "pooled": "trials.pooling.pool:Pooled",
-    "briefing": "improve.proposers.briefing:Briefing",
-    "opening": "seal.records:Opening",
-    "signature": "release.manifest:Signature",
-    "checklist": "release.checklist:Checklist",
-    "commands": "release.reproduction:StoredCommands",
+    "receipt": Receipt,
+    "ledger": Ledger,
+    "summary": Summary,
+    "comparison": Comparison,
+    "secret-set": SecretSet,
+    "label-key": LabelKey,
+    "calibration": SavedCalibration,
+    "calibration-check": DriftCheck,
+    "pairwise-result": PairwiseScores,
+    "assignment": DrawRecord,
+    "claim": ClaimFile,
+    "witness-receipt": SignedReceipt,
+    "rehearsal": Rehearsal,
+    "pooled": Pooled,
+    "briefing": Briefing,
+    "opening": Opening,
+    "signature": Signature,
+    "checklist": Checklist,
+    "commands": Commands,
 }
 WITHHELD = {"authority": [Totals], "forecast": [WithheldScores]}
 """The forms that scores take in a release without their records, where they differ."""
@@ -107,7 +123,7 @@ def schemas() -> dict[Path, Json]:
         "manifest": _schema(
             create_model("Manifest", __base__=Manifest, own=(str, Field(alias="digest")))
         ),
-        **{name: _schema(resolve_name(f"eba.{where}")) for name, where in CLASSES.items()},
+        **{name: _schema(kind) for name, kind in CLASSES.items()},
     }
     for name, key in ADDED_LATER.items():
         named[name]["required"].remove(key)

@@ -8,7 +8,7 @@ def test_scoring_again_mends_a_changed_receipt_leaves_the_others_and_draws_no_pa
     original, written = changed.read_text(), kept.stat()
     changed.write_text(original.replace('"format": 1', '"format": 2'))
     folder.page.unlink()
-    assert score_again(folder)["complete"]
+    assert score_again(folder).complete
     assert changed.read_text() == original
     assert (kept.stat().st_ino, kept.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
     assert not folder.page.exists()
