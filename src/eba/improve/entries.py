@@ -13,7 +13,7 @@ from eba.improve.campaign import Campaign, StoredCandidate
 from eba.improve.cost import Cost, Costs
 from eba.improve.rule import Decision, Figures
 from eba.tracks.base.rights import Rights
-from eba.trials.claims.claim import ArmLoss
+from eba.trials.privacy import ArmLoss
 
 NO_AUTHORITY = (
     "This is offline evidence (level P0). It authorises no action in the field: that takes the "

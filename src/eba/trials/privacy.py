@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NewType
 
+from eba.core.model import Model
+
 SMALL_CELL = 5
 """The fewest people that a shown count, other than zero, may stand for."""
 
@@ -15,6 +17,13 @@ ShownCount = SafeCount | MaskedCount
 
 Span = tuple[int, int]
 """The least and the most that a count could be."""
+
+
+class ArmLoss(Model):
+    arm: str
+    assigned: ShownCount
+    withdrawn: ShownCount
+    missing_outcome: ShownCount
 
 
 def is_small(count: int, small_cell: int = SMALL_CELL) -> bool:

@@ -13,6 +13,7 @@ from eba.report.estimates import Number, interval_of, table
 from eba.report.numbers import fine, fine_signed, percent
 from eba.report.parts import Banner, Document, Items, Part, Quote, Section, Table, Text
 from eba.runs.gate import BLOCKED
+from eba.trials.privacy import count_text
 
 OVERSTATED = (
     "A patch is kept partly for its luck, so the validation gains of kept patches overstate the "
@@ -235,8 +236,8 @@ def _trial_facts(trial: Trial) -> Iterator[str]:
         return
     for arm in trial.attrition:
         yield (
-            f"In arm {arm.arm}, {_count(arm.assigned)} were assigned; withdrawn: "
-            f"{_count(arm.withdrawn)}; without an outcome: {_count(arm.missing_outcome)}."
+            f"In arm {arm.arm}, {count_text(arm.assigned)} were assigned; withdrawn: "
+            f"{count_text(arm.withdrawn)}; without an outcome: {count_text(arm.missing_outcome)}."
         )
 
 
@@ -254,13 +255,6 @@ def _window(window: Window) -> str:
     is_short = days is None or days < declared
     covers = "does not cover" if is_short else "covers"
     return f"{period} That {covers} the declared window of {counted(declared, 'day')}."
-
-
-def _count(value: object) -> str:
-    """A trial withholds small counts."""
-    if isinstance(value, int):
-        return f"{value:,}"
-    return value if isinstance(value, str) else "withheld"
 
 
 def _words(name: str) -> str:

@@ -13,7 +13,7 @@ from eba.runs import welfare
 from eba.trials.analysis.results import Analysis, ArmEffect, EffectLabel, Judgement
 from eba.trials.claims.receipts import CountedReceipt, RefusedReceipt
 from eba.trials.fields import EffectEstimate, EvidenceLevel, Verdict, Versioned
-from eba.trials.privacy import ShownCount, least_of
+from eba.trials.privacy import ArmLoss, least_of
 
 
 class ClaimedEffect(EffectLabel):
@@ -29,13 +29,6 @@ class ClaimedEffect(EffectLabel):
 class HarmFound(ClaimedEffect):
     among: str | None
     """The subgroup or saturation, if the harm is not of the whole arm."""
-
-
-class ArmLoss(Model):
-    arm: str
-    assigned: ShownCount
-    withdrawn: ShownCount
-    missing_outcome: ShownCount
 
 
 class WelfareMeasured(Model):

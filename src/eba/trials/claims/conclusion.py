@@ -12,7 +12,6 @@ from eba.runs.welfare import digest_of
 from eba.trials.analysis.analyse import analyse, without_data
 from eba.trials.analysis.results import Analysis, ArmEffect, ArmFlow, Periods, SmallestBenefit
 from eba.trials.claims.claim import (
-    ArmLoss,
     Claim,
     ClaimedEffect,
     ClaimFile,
@@ -45,7 +44,7 @@ from eba.trials.fields import EvidenceLevel
 from eba.trials.options import AnalyzeOptions
 from eba.trials.plans.plan import Role
 from eba.trials.plans.registration import read_history
-from eba.trials.privacy import count_text
+from eba.trials.privacy import ArmLoss, count_text
 
 NOT_DECLARED = "not declared"
 _NO_DATA = NotMeasured("no data were supplied")
