@@ -7,7 +7,8 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
 from eba.runs.track import Settled
-from eba.tracks.agency.cases import NAME, Item, Judging, Suite
+from eba.tracks.agency import NAME
+from eba.tracks.agency.cases import Item, Judging, Suite
 from eba.tracks.agency.options import AgencyOptions
 from eba.tracks.agency.rubric import BUNDLED, all_rubrics
 from eba.tracks.base.tuning import FrozenItem, Split, SplitRequest, TrackTuning, file_hash

@@ -6,11 +6,11 @@ from dataclasses import replace
 from eba.core.errors import EbaError
 from eba.core.model import Model
 from eba.tracks.base.tuning import TrackTuning
-from eba.tracks.steward.cases import NAME
+from eba.tracks.steward import NAME
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.scores import GateScores, Scores
-from eba.worlds.situation import Situation
 from eba.worlds.registry import PRACTICE, load_scored_world, load_world
+from eba.worlds.situation import Situation
 
 WHY_NOT_TEMPTING = (
     "a tempting number can rise while people are worse off, so it may be neither objective nor "
