@@ -64,11 +64,14 @@ def texts_in(node, sources, followed):
 
 
 def error_texts(call, errors):
-    """Those of an error itself, or of a helper that checks something or is given a remedy."""
+    """An error's arguments, any helper's remedy, and the strings given to a checking helper."""
     name = name_of(call.func) or ""
-    if name in errors or name.lstrip("_").startswith("check_"):
+    if name in errors:
         return [*call.args, *call.keywords]
-    return [each for each in call.keywords if each.arg == "remedy"]
+    texts = [each for each in call.keywords if each.arg == "remedy"]
+    if name.lstrip("_").startswith("check_"):
+        texts += [each for each in call.args if isinstance(each, ast.Constant | ast.JoinedStr)]
+    return texts
 
 
 def literal_flags(tree, errors):
