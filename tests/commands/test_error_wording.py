@@ -41,7 +41,8 @@ def assignments(nodes):
             for target in getattr(node, "targets", None) or [node.target]:
                 if isinstance(target, ast.Attribute):  # It sets a field, not the variable.
                     continue
-                names = [each.id for each in ast.walk(target) if isinstance(each, ast.Name)]
+                given = target.value if isinstance(target, ast.Subscript) else target
+                names = [each.id for each in ast.walk(given) if isinstance(each, ast.Name)]
                 yield from ((name, node.value) for name in names if node.value)
         elif isinstance(node, ast.FunctionDef) and name_of(node.returns) == "str":
             results = (each for each in ast.walk(node) if isinstance(each, ast.Return))
