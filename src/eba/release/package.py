@@ -22,9 +22,9 @@ from eba.release.documents import Contents, write_documents
 from eba.release.manifest import Kind, write_manifest
 from eba.release.metadata import Metadata, read_metadata
 from eba.release.options import ReleaseRequest
-from eba.release.private_cases import check_is_not_private
 from eba.release.scanner import Scanner
 from eba.release.sealed_test import opening_for, opening_item, opening_lead
+from eba.release.withholding import check_is_not_private
 from eba.report.parts import Document, Section
 from eba.runs.folder import RunFolder
 

@@ -19,8 +19,8 @@ from eba.files.documents import read_json
 from eba.release.encryption import lock, locked_path
 from eba.release.metadata import Metadata
 from eba.release.options import ReleaseRequest
-from eba.release.private_cases import check_is_not_sealed
 from eba.release.scanner import Scanner
+from eba.release.withholding import check_is_not_sealed
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.provenance import FailureCount, Provenance, TotalUsage
