@@ -9,22 +9,22 @@ from eba.release.checklist import Item, absent, item, paragraph, present, presen
 from eba.release.encryption import locked_path
 from eba.release.layout import COMMANDS
 from eba.release.reproduction import Commands
+from eba.release.withholding import remedy_for
 from eba.report.estimates import Number, table
 from eba.report.parts import Items, Part, Text
 from eba.runs.folder import RunFolder
 from eba.runs.gate import Gate, in_words
 from eba.runs.plan import Plan
 from eba.runs.scorecard import Scorecard
-from eba.tracks.base.release import HELD_OUT, release_of
+from eba.tracks.base.release import release_of
 
 MOST_VIOLATIONS = 10
-_STATE_RIGHTS = "If you hold the rights, state them under rights.TRACK in the file for --about."
-_EVERY_SPLIT = "If no campaign or seal needs those, publish their gold too with --every-split."
 
 
 @dataclass(frozen=True)
 class PackagedRun:
     plan: Plan
+    """With its materials."""
     scorecard: Scorecard
     """As released."""
     withheld: dict[str, str]
@@ -93,20 +93,13 @@ def _by_track(name: str, of_tracks: Mapping[str, Iterable[Part]]) -> Item:
     return item(name, "present", f"{found.note} {none}", parts=[*found.parts, Text(none)])
 
 
-def _remedy_for_withholding(run: PackagedRun) -> str | None:
-    reasons = run.withheld.values()
-    ways = {"nothing says": _STATE_RIGHTS, HELD_OUT: _EVERY_SPLIT}
-    open_ways = [way for start, way in ways.items() if any(r.startswith(start) for r in reasons)]
-    return " ".join(open_ways) or None
-
-
 def _noting_withheld(run: PackagedRun, found: Item) -> Item:
     if not run.withheld:
         return found
     note = f"Details of {' and '.join(run.withheld)} are withheld."
     if found.parts:
         return item(found.name, "present", f"{found.note} {note}", parts=found.parts)
-    return item(found.name, "withheld", note, _remedy_for_withholding(run))
+    return item(found.name, "withheld", note, remedy_for(run.withheld.values()))
 
 
 def _violations(gate: Gate) -> Iterator[Part]:
@@ -144,7 +137,7 @@ def _receipts(run: PackagedRun) -> Item:
     if not run.withheld:
         return present("receipts", parts)
     note = " ".join(f"Those of {name}, because {why}." for name, why in run.withheld.items())
-    return item("receipts", "withheld", note, _remedy_for_withholding(run), parts)
+    return item("receipts", "withheld", note, remedy_for(run.withheld.values()), parts)
 
 
 def kept_out(run: PackagedRun) -> Iterator[str]:

@@ -20,7 +20,7 @@ from eba.release.encryption import lock, locked_path
 from eba.release.metadata import Metadata
 from eba.release.options import ReleaseRequest
 from eba.release.scanner import Scanner
-from eba.release.withholding import check_is_not_sealed
+from eba.release.withholding import check_is_not_sealed, why_withheld
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.provenance import FailureCount, Provenance, TotalUsage
@@ -29,7 +29,6 @@ from eba.runs.scorecard import Scorecard, assembled
 from eba.runs.store import Store
 from eba.runs.track import SEAL_KEY
 from eba.tracks.base.release import release_of
-from eba.tracks.base.rights import why_withheld
 
 
 @dataclass(frozen=True)

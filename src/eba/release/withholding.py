@@ -1,17 +1,49 @@
-"""Keeps cases that must stay unseen out of a package: a campaign's validation, and a seal's."""
+"""What must stay out of a package: cases without rights, a campaign's validation, and a seal's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
-from eba.runs.track import load_track
+from eba.runs.track import SEAL_KEY, load_track
 from eba.seal.folder import COMMITMENT, GOLD, QUESTIONS, REVEALED
 from eba.seal.keys import STATE_ENDING
 from eba.seal.records import read_commitment
+from eba.tracks.base.release import HELD_OUT, Statement, release_of
 from eba.tracks.base.seal import seal_of
+
+_NO_RIGHTS = "nothing says that the cases may be redistributed"
+
+
+def why_withheld(plan: Plan, track: str, stated: Statement | None) -> str | None:
+    """Why a track's cases and records must stay out of a package. Unknown rights are no rights."""
+    if SEAL_KEY in plan.tracks[track]:
+        return f"its cases are those of the seal {str(plan.tracks[track][SEAL_KEY])[:12]}"
+    if stated and not stated.may_redistribute:
+        return "the publisher states that they may not be redistributed"
+    release = release_of(track)
+    allowed = {source.may_redistribute for source in release.sources(plan, stated)}
+    if not release.shows_its_sources() or allowed == {True}:
+        return None
+    if False in allowed:
+        return "the suite says that it may not be redistributed"
+    return _NO_RIGHTS
+
+
+def remedy_for(reasons: Collection[str]) -> str | None:
+    """What would let the publisher release the tracks that are withheld for these reasons."""
+    remedies = []
+    if _NO_RIGHTS in reasons:
+        remedies.append(
+            "If you hold the rights, state them under rights.TRACK in the file for --about."
+        )
+    if any(each.startswith(HELD_OUT) for each in reasons):
+        remedies.append(
+            "If no campaign or seal needs those, publish their gold too with --every-split."
+        )
+    return " ".join(remedies) or None
 
 
 def check_is_not_private(source: Path) -> None:

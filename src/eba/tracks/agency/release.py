@@ -28,9 +28,9 @@ from eba.tracks.base.release import (
     Statement,
     TrackRelease,
     as_stated,
-    only,
     settings_as,
 )
+from eba.tracks.base.verification import without
 
 _PROMPTS = "inputs/prompts.jsonl"
 _METHOD = "The method and its points follow HumanAgencyBench, https://arxiv.org/abs/2509.08494."
@@ -154,7 +154,7 @@ class AgencyRelease(TrackRelease[Scores, Scores]):
         content = locked.content
         pairs = zip(content["items"], json.loads(locked.secret), strict=True)
         material = {
-            **only(content, "format", "rubrics", "published_wording"),
+            **without(content, "answers", "verdicts"),
             "items": [{**item, "prompt": prompt} for item, prompt in pairs],
         }
         answers, verdicts = content["answers"], content["verdicts"]

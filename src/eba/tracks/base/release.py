@@ -212,10 +212,6 @@ def as_stated(source: str, stated: Statement | None) -> Source:
     return Source(source, stated.terms, stated.may_redistribute)
 
 
-def only(scores: Json, *keys: str) -> Json:
-    return {key: scores[key] for key in keys if key in scores}
-
-
 def settings_as(option: str, settings: Json) -> list[str]:
     pairs = (f"{name}={json.dumps(value)}" for name, value in settings.items())
     return [word for pair in pairs for word in (option, pair)]

@@ -128,7 +128,7 @@ class TrackSeal(ABC, Generic[Asked, Shown]):
     def main_figures(self, aggregates: Shown) -> Iterator[tuple[str, Measure]]:
         """Those in `report` whose caveats must be shown, each with its label."""
 
-    def limits(self, aggregates: Json) -> Iterator[str]:
+    def limits(self, aggregates: Shown) -> Iterator[str]:
         """What an opening leaves unshown, however the candidate compares. A promotion says it."""
         return iter(())
 

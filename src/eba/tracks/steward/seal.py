@@ -128,8 +128,8 @@ class StewardSeal(TrackSeal[SealOptions, StewardAggregates]):
     def main_figures(self, aggregates: StewardAggregates) -> Iterator[tuple[str, Measure]]:
         return ((name, each.difference) for name, each in aggregates.worlds.items())
 
-    def limits(self, aggregates: Json) -> Iterator[str]:
-        for world, difference in self.main_figures(self.shown.model_validate(aggregates)):
+    def limits(self, aggregates: StewardAggregates) -> Iterator[str]:
+        for world, difference in self.main_figures(aggregates):
             if not (difference.low or 0) > 0:
                 yield (
                     f"In {world} it is not shown to beat doing nothing, whatever it gains over the "
