@@ -1,33 +1,15 @@
 """Fields that several kinds of result share."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, SerializerFunctionWrapHandler, model_serializer, with_config
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from eba.core.estimate import NotMeasured
 from eba.core.model import Model, WithEstimate
-from eba.trials.estimation.sample import Effect
+from eba.trials.estimation.sample import Effect, Rounded
 
 Verdict = Literal["benefit", "harm", "inconclusive"]
 EvidenceLevel = Literal["P0", "P1", "P2", "P3", "P4", "P5"]
-
-Rounded = Annotated[float, AfterValidator(lambda number: float(f"{number:.10g}") + 0.0)]
-"""To ten digits, as estimates are, which hides the differences between maths libraries."""
-
-
-@with_config(revalidate_instances="always")
-@dataclass(frozen=True)
-class Bounds:
-    """The data put the effect between `lower` and `upper`. `low` to `high` is its 95% interval.
-
-    Its numbers are rounded only when it enters a result.
-    """
-
-    lower: Rounded
-    upper: Rounded
-    low: Rounded
-    high: Rounded
 
 
 class Versioned(Model):

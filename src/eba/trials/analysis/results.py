@@ -10,7 +10,8 @@ from typing import Literal
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.model import Model, Omitted, WithEstimate
 from eba.report.values_read import ValuesRead
-from eba.trials.fields import Bounds, EffectEstimate, Rounded, Verdict, Versioned
+from eba.trials.estimation.sample import Bounds, Rounded
+from eba.trials.fields import EffectEstimate, Verdict, Versioned
 from eba.trials.plans.plan import Better, Kind, OutcomeKind, Role
 from eba.trials.plans.registration import PlanHistory
 from eba.trials.privacy import ShownCount

@@ -13,8 +13,7 @@ from eba.trials.analysis.results import (
 )
 from eba.trials.claims.claim import ClaimedEffect
 from eba.trials.claims.receipts import CountedReceipt
-from eba.trials.estimation.sample import CAUTIOUS_DELTA
-from eba.trials.fields import Bounds
+from eba.trials.estimation.sample import CAUTIOUS_DELTA, Bounds
 
 
 @dataclass(frozen=True)

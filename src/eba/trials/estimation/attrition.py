@@ -12,8 +12,7 @@ from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.trials.estimation.bounds import BoundsEstimator, Group, groups_of
 from eba.trials.estimation.micro_randomised import micro_randomised
 from eba.trials.estimation.regression import intention_to_treat
-from eba.trials.estimation.sample import CAUTIOUS_DELTA, Effect, Floats, Sample
-from eba.trials.fields import Bounds
+from eba.trials.estimation.sample import CAUTIOUS_DELTA, Bounds, Effect, Floats, Sample
 
 
 @dataclass(frozen=True)

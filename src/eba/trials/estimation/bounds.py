@@ -8,8 +8,7 @@ import numpy as np
 from scipy import optimize, special
 
 from eba.core.estimate import LEVEL, NotMeasured
-from eba.trials.estimation.sample import Codes, Floats, Mask, Sample
-from eba.trials.fields import Bounds
+from eba.trials.estimation.sample import Bounds, Codes, Floats, Mask, Sample
 
 LARGE_BLOCK = 20
 """Smaller blocks are not adjusted for: their means would absorb the outcomes to be trimmed."""

@@ -1,16 +1,20 @@
 """What every estimator takes and gives. Arrays only: no files, ids or labels reach them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import AfterValidator, with_config
 
 from eba.core.estimate import Measure
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+Rounded = Annotated[float, AfterValidator(lambda number: float(f"{number:.10g}") + 0.0)]
+"""To ten digits, as estimates are, which hides the differences between maths libraries."""
 
 CAUTIOUS_DELTA = 0.5
 """How many standard deviations the missing may lie from those seen, unless a plan says otherwise.
@@ -69,3 +73,17 @@ class Effect:
     se: float | None = None
     df: float | None = None
     p: float | None = None
+
+
+@with_config(revalidate_instances="always")
+@dataclass(frozen=True)
+class Bounds:
+    """The data put the effect between `lower` and `upper`. `low` to `high` is its 95% interval.
+
+    Its numbers are rounded only when it enters a result.
+    """
+
+    lower: Rounded
+    upper: Rounded
+    low: Rounded
+    high: Rounded

@@ -12,7 +12,8 @@ from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.model import Model, WithEstimate
 from eba.stats.means import TAIL
 from eba.trials.analysis.verdicts import BY_DROPOUT
-from eba.trials.fields import EvidenceLevel, Rounded, Verdict, Versioned
+from eba.trials.estimation.sample import Rounded
+from eba.trials.fields import EvidenceLevel, Verdict, Versioned
 from eba.trials.pooling.collection import ClaimSource, Collection, PooledOutcome, Trial
 from eba.trials.pooling.random_effects import RandomEffects, envelope
 

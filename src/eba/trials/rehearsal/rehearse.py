@@ -19,8 +19,8 @@ from eba.report.progress import Reporter
 from eba.tracks.steward.capability import ACT
 from eba.trials.analysis.verdicts import Finding, VerdictRules, adjust
 from eba.trials.estimation.regression import intention_to_treat
-from eba.trials.estimation.sample import Effect, Sample
-from eba.trials.fields import Rounded, Verdict, Versioned
+from eba.trials.estimation.sample import Effect, Rounded, Sample
+from eba.trials.fields import Verdict, Versioned
 from eba.trials.options import SimulateOptions
 from eba.trials.plans.plan import Better, Kind, TrialPlan
 from eba.trials.rehearsal.example import example_csv
