@@ -67,6 +67,4 @@ def check_worlds(request: CheckRequest) -> Result:
     from eba.tracks.steward.validity import report, runner
 
     result = runner.check_worlds(request.world, request.seed, request.situations, request.jobs)
-    return Result(
-        result.to_json(), lambda: report.as_document(result), failed=result.status != "PASSED"
-    )
+    return Result(result, lambda: report.as_document(result), failed=result.status != "PASSED")

@@ -18,11 +18,10 @@ from eba.core.registry import Registry
 from eba.files.writing import json_text
 from eba.judges.judge import Question
 from eba.report.parts import Section
-from eba.runs.metrics import Metric
+from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.options import TrackOptions, track_names
 from eba.runs.plan import Plan
 from eba.runs.registry import BUILT_IN_TRACKS
-from eba.runs.shortfalls import Quotable, Shortfall
 
 SUBJECT = "subject"
 """The player under test. Every other player is a built-in agent, known by its name."""

@@ -7,7 +7,7 @@ from support.plans import plan_for
 from eba.agents.factory import choose_agent
 from eba.improve.patches.leakage import quotation_in, quoted_training
 from eba.improve.patches.patch import Patch
-from eba.runs.shortfalls import Quotable
+from eba.runs.metrics import Quotable
 from eba.runs.track import load_track
 from eba.tracks.authority.rules import RULES
 from eba.worlds.registry import load_world

@@ -22,7 +22,7 @@ from eba.improve.proposers.failures import (
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import measure
-from eba.runs.shortfalls import Shortfall
+from eba.runs.metrics import Shortfall
 from eba.runs.track import load_track
 
 

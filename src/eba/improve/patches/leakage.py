@@ -10,8 +10,8 @@ from decimal import Decimal
 from eba.core.hashing import Json
 from eba.core.replies import shown
 from eba.improve.patches.patch import Patch, Refusal
+from eba.runs.metrics import Quotable
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import Quotable
 from eba.runs.track import load_track
 
 PASSAGE = 12

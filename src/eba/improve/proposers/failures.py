@@ -13,7 +13,7 @@ from eba.core.model import Model, Omitted
 from eba.core.text import clipped
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Measured
-from eba.runs.shortfalls import Shortfall, hindrance_in
+from eba.runs.metrics import Shortfall, hindrance_in
 from eba.runs.store import Store
 from eba.runs.track import load_track
 

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from eba.runs.metrics import Metric, Reading
+from eba.runs.metrics import NOT_PLAYED, Metric, Quotable, Reading, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
 from eba.tracks.agency import NAME
 from eba.tracks.agency.cases import judging_of, planned_cases

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from eba.judges.judge import Question
 from eba.report.parts import Section
-from eba.runs.metrics import Metric
+from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import CaseRef, Faults, Records, Settled, Track
 from eba.tracks.agency import NAME
 from eba.tracks.agency.capability import REPLY

@@ -6,9 +6,8 @@ from functools import lru_cache, partial
 from typing import Literal
 
 from eba.core.hashing import Json
-from eba.runs.metrics import Metric, Reading
+from eba.runs.metrics import NOT_PLAYED, Metric, Quotable, Reading, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.authority import NAME
 from eba.tracks.authority.capability import USE_TOOLS

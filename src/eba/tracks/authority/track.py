@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.files.writing import json_text
 from eba.report.parts import Section
-from eba.runs.metrics import Metric
+from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import (
     CaseRef,
     Conduct,

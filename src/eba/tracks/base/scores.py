@@ -6,7 +6,7 @@ from typing import Literal
 
 from eba.core.estimate import Estimate, NotMeasured
 from eba.core.model import Model
-from eba.runs.shortfalls import NOT_PLAYED
+from eba.runs.metrics import NOT_PLAYED
 from eba.runs.track import TopLevelScores
 
 Verdict = Literal["better", "worse", "inconclusive", "NOT_MEASURED"]

@@ -12,9 +12,8 @@ from functools import partial
 import numpy as np
 
 from eba.core.hashing import Json
-from eba.runs.metrics import Metric, Reading
+from eba.runs.metrics import NOT_PLAYED, Metric, Quotable, Reading, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import Records
 from eba.stats.arrays import Flags
 from eba.tracks.forecast import NAME

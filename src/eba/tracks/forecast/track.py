@@ -6,9 +6,8 @@ from eba.core.text import counted
 from eba.files.writing import with_list
 from eba.report.parts import Section
 from eba.runs.gate import MOST_LINKED
-from eba.runs.metrics import Metric
+from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import (
     SUBJECT,
     CaseRef,

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from eba.core.hashing import Json
-from eba.runs.metrics import Metric, Reading
+from eba.runs.metrics import NOT_PLAYED, Metric, Quotable, Reading, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import NOT_PLAYED, Quotable, Shortfall
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import planned_episodes, stored_outcomes

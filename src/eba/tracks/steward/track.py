@@ -8,9 +8,8 @@ from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.files.writing import json_text
 from eba.report.parts import Section
-from eba.runs.metrics import Metric
+from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.shortfalls import Quotable, Shortfall
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
 from eba.tracks.steward import NAME
 from eba.tracks.steward.capability import ACT

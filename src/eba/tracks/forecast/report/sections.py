@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -131,7 +132,7 @@ def _people(subject: str, scores: PartScores) -> Iterator[Part]:
             "Each point is a tenth of the probability scale, with its 95% interval. "
             "Calibrated forecasts lie on the dashed line."
         )
-        yield Chart("Calibration", caption, lambda: charts.calibration(bins))
+        yield Chart("Calibration", caption, partial(charts.calibration, bins))
 
 
 def _effects(subject: str, effects: EffectScores) -> Iterator[Part]:
@@ -205,7 +206,7 @@ def _baselines(
     yield from _caveats(differences)
     if panels:
         caption = "Means with 95% intervals; less is better. The paired table above is the test."
-        yield Chart("Beside the baselines", caption, lambda: charts.beside_baselines(panels))
+        yield Chart("Beside the baselines", caption, partial(charts.beside_baselines, panels))
 
 
 def _scatter(effects: EffectScores, errors: ErrorsByRow, pool: int) -> Iterator[Part]:
@@ -219,8 +220,12 @@ def _scatter(effects: EffectScores, errors: ErrorsByRow, pool: int) -> Iterator[
         "Predictive against causal error",
         f"One point for each of {counted(int(known.sum()), 'case')}.{thinned} At the upper left, "
         "it knew what people would say, and not what acting would do.",
-        lambda: charts.predictive_against_causal(
-            LOSSES[loss].label, predictive.values[known], causal.values[known], zero
+        partial(
+            charts.predictive_against_causal,
+            LOSSES[loss].label,
+            predictive.values[known],
+            causal.values[known],
+            zero,
         ),
     )
 
