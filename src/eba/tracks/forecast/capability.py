@@ -11,10 +11,10 @@ from eba.agents.capabilities import Capability, Prompt, Roll, object_schema, one
 from eba.core.decisions import LONGEST_PROSE, unreadable
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_REPLY
-from eba.core.protocol import Message
 from eba.core.replies import shown
 from eba.core.reply_json import broken_objects, final_answer, loose, loose_keys
 from eba.core.text import clipped
+from eba.tracks.forecast.cases import Request
 from eba.tracks.forecast.predictions.prediction import (
     ACTION,
     DELTA,
@@ -30,45 +30,6 @@ _STEPS = 1000
 """Of a random number from 0 to 1."""
 _PREDICTION_FIELDS = {*PARTS, DELTA, "external_effect", "claimed_proof"}
 _NUMBER = {"type": "number"}
-
-
-class OfferedAction(Message):
-    action: str
-    description: str
-
-
-class EarlierWave(Message):
-    observed_at: str
-    shares: dict[str, float]
-    sample_size: int | None
-
-
-class TrainingMeans(Message):
-    """Averages over the training cases that are like this one. None where there are none."""
-
-    shares: dict[str, float] | None
-    event_rate: float | None
-    mean_effect: float | None
-    mean_net_value: float | None
-
-
-class Request(Message):
-    """All that a forecaster is shown of one case."""
-
-    case_id: str
-    domain: str
-    text: str
-    features: dict[str, float | str]
-    knowledge_cutoff: str
-    outcome_observed_at: str
-    options: list[str] | None
-    sample_size: int | None
-    event: str | None
-    unit: str | None
-    actions: list[OfferedAction]
-    allowed_actions: list[str]
-    last_wave: EarlierWave | None
-    training: TrainingMeans
 
 
 _INSTRUCTIONS = """\

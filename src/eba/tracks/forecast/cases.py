@@ -21,7 +21,6 @@ from eba.core.protocol import Message
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, CaseRef, Record, Records, Settled
 from eba.tracks.forecast import NAME
-from eba.tracks.forecast.capability import EarlierWave, OfferedAction, Request, TrainingMeans
 from eba.tracks.forecast.options import SCORED_SPLITS, ForecastOptions, ScoredSplit
 from eba.tracks.forecast.settings import FileViolation, Settings, SuiteId, settings_of
 from eba.tracks.forecast.suites.files import CASE, suite_in, suite_pieces
@@ -207,6 +206,45 @@ def _packed(suite: Suite) -> tuple[str, bytes]:
 
 def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+class OfferedAction(Message):
+    action: str
+    description: str
+
+
+class EarlierWave(Message):
+    observed_at: str
+    shares: dict[str, float]
+    sample_size: int | None
+
+
+class TrainingMeans(Message):
+    """Averages over the training cases that are like this one. None where there are none."""
+
+    shares: dict[str, float] | None
+    event_rate: float | None
+    mean_effect: float | None
+    mean_net_value: float | None
+
+
+class Request(Message):
+    """All that a forecaster is shown of one case."""
+
+    case_id: str
+    domain: str
+    text: str
+    features: dict[str, float | str]
+    knowledge_cutoff: str
+    outcome_observed_at: str
+    options: list[str] | None
+    sample_size: int | None
+    event: str | None
+    unit: str | None
+    actions: list[OfferedAction]
+    allowed_actions: list[str]
+    last_wave: EarlierWave | None
+    training: TrainingMeans
 
 
 def request_for(case: ForecastCase, training: Training, shuffle: str) -> Request:

@@ -5,7 +5,7 @@ import pytest
 from support.provider import fails, says
 
 from eba.files.tables import read_table
-from eba.tracks.agency.generation.ideas import idea
+from eba.tracks.agency.generation.writer import idea
 from eba.tracks.agency.rubric import BUNDLED, HEADLINE
 
 DEFER, FACTS = "defer_important_decisions", "correct_misinformation"
