@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
+
 from scripts.schemas import FOLDER, schemas
 
 SAMPLES = Path(__file__).parents[1] / "released" / "samples" / "1"

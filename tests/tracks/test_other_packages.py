@@ -129,23 +129,31 @@ def reply(messages, careful=False):
 """
 
 
-def test_its_option_is_a_key_of_a_campaign_and_is_frozen(eba):
-    def write(digits):
-        return campaigns.write_campaign(
-            {},
-            candidate={"agent": "adder.py", "param": {"careful": False}},
-            may_change={"param.careful": {"choices": [False, True]}},
-            objective={"metric": "sums.accuracy", "smallest_gain": 0.1},
-            evaluator={"training": 4, "validation": 12, "digits": digits},
-            budget={"rounds": 2, "validations": 2},
-        )
+def campaign(digits):
+    return campaigns.write_campaign(
+        {},
+        candidate={"agent": "adder.py", "param": {"careful": False}},
+        may_change={"param.careful": {"choices": [False, True]}},
+        objective={"metric": "sums.accuracy", "smallest_gain": 0.1},
+        evaluator={"training": 4, "validation": 12, "digits": digits},
+        budget={"rounds": 2, "validations": 2},
+    )
 
+
+def test_its_option_is_a_key_of_a_campaign_and_is_frozen(eba):
     Path("adder.py").write_text(ADDER)
     with pytest.raises(library.EbaError, match=r"evaluator\.digits: must be a whole number from 1"):
-        library.run_campaign(write(0))
-    summary = library.run_campaign(write(5), rounds=1).to_json()
+        library.run_campaign(campaign(0))
+    summary = library.run_campaign(campaign(5), rounds=1).to_json()
     assert (summary["kept"], summary["campaign"]["evaluator"]["digits"]) == (1, 5)
     with Store(campaigns.FOLDER / "runs/round-001-validation-after/store.sqlite") as store:
         assert store.plan().tracks == {"sums": {"situations": 12, "digits": 5}}
     with pytest.raises(library.EbaError, match=r"has changed: the evaluator.*another out="):
-        library.run_campaign(write(6))
+        library.run_campaign(campaign(6))
+
+
+def test_a_campaign_is_refused_if_validation_would_repeat_training(eba, monkeypatch):
+    monkeypatch.setattr("sums.digest", lambda parts: format(parts[1], "x"))
+    Path("adder.py").write_text(ADDER)
+    with pytest.raises(library.EbaError, match="validation would repeat training"):
+        library.run_campaign(campaign(digits=3))

@@ -1,5 +1,6 @@
 """From what a user asked for to a plan."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,12 @@ def plan_from(
         judging={name: each.judging for name, each in settled.items() if each.judging},
         materials={name: each.material for name, each in settled.items() if each.material},
     )
+
+
+def first_requests(track: Track, plan: Plan) -> list[str]:
+    """What a subject is first shown of each case, sorted. It tells whether plans share cases."""
+    cases = (track.open(plan, each) for each in track.cases(plan))
+    return sorted(json.dumps([case.brief(), case.observe()]) for case in cases)
 
 
 def own_options(

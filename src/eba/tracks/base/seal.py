@@ -25,6 +25,7 @@ from eba.report.numbers import fine
 from eba.report.parts import Part
 from eba.runs.options import TrackOptions, options_of_track
 from eba.runs.plan import Plan
+from eba.runs.planning import first_requests
 from eba.runs.track import SEAL_KEY, LooseRecords, Settled, TopLevelScores, Track, load_track
 from eba.tracks.base.scores import top_level
 
@@ -221,13 +222,11 @@ class SeededSeal(TrackSeal[TrackOptions, TopLevelScores]):
         return settled, plan_under_seal(self.name, settled, seed)
 
     def _first_requests(self, plan: Plan) -> list[str]:
-        """What a subject is first shown of each case, in no particular order."""
         try:
-            cases = [self.track.open(plan, each) for each in self.track.cases(plan)]
+            return first_requests(self.track, plan)
         except ValidationError as error:
             cause = f"{self.name} cannot be sealed: it cannot read its settings in a seal's plan"
             raise EbaError(cause, remedy="It must read them with `settings_in`.") from error
-        return sorted(json.dumps([case.brief(), case.observe()]) for case in cases)
 
     def _check_shows_faults(self, plan: Plan) -> None:
         """Now, since a failure after the cases were asked would use up an opening."""

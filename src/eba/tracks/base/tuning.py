@@ -3,14 +3,17 @@
 import hashlib
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Generic, Literal, TypeVar
 
+from eba.agents.identity import Identity
+from eba.core.errors import EbaError
 from eba.core.model import Model
 from eba.core.options import declared
 from eba.runs.options import TrackOptions
+from eba.runs.planning import first_requests, plan_from
 from eba.runs.track import Settled, Track, load_track
 
 Own = TypeVar("Own", bound=TrackOptions)
@@ -67,7 +70,18 @@ class TrackTuning(Generic[Own]):
 
     def split(self, options: Own, request: SplitRequest) -> Split | None:
         """None if a new seed draws new cases. A track with a fixed suite must divide it."""
+        if self._cases_under(options, seed=1) == self._cases_under(options, seed=2):
+            raise EbaError(
+                f"{self.track.name} has the same cases under every seed, so validation would "
+                "repeat training",
+                remedy="The track must divide its cases, in the `split` of its `tuning`.",
+            )
         return None
+
+    def _cases_under(self, options: Own, seed: int) -> list[str]:
+        settled = self.track.settle(replace(options, seed=seed, situations=None))
+        nobody = Identity(form="built-in", name="nothing")
+        return first_requests(self.track, plan_from(nobody, {self.track.name: settled}, seed))
 
     def worlds(self, options: Own) -> Sequence[str]:
         """Their versions are frozen, and so is the code of those from other packages."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from eba.core.errors import EbaError
 from eba.core.model import Model
-from eba.tracks.base.tuning import TrackTuning
+from eba.tracks.base.tuning import SplitRequest, TrackTuning
 from eba.tracks.steward import NAME
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.scores import GateScores, Scores
@@ -31,6 +31,9 @@ class StewardTuning(TrackTuning[StewardOptions]):
                 WHY_NOT_TEMPTING if is_tempting else f"there is no metric {metric!r}",
                 remedy=f"Use {NAME}.{name}, the difference from doing nothing.",
             )
+
+    def split(self, options: StewardOptions, request: SplitRequest) -> None:
+        """A seed draws new situations, even where their first observations look alike."""
 
     def options_for(self, options: StewardOptions, metrics: Sequence[str]) -> StewardOptions:
         try:
