@@ -13,7 +13,9 @@ from eba.comparison.results import Comparison
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.files.writing import write_json
+from eba.improve.pilot import Sizing
 from eba.improve.proposers.briefing import Briefing
+from eba.improve.summary import Summary as CampaignSummary
 from eba.judges.calibration.results import DriftCheck
 from eba.judges.calibration.saved import SavedCalibration
 from eba.judges.labelling.key import Key as LabelKey
@@ -55,6 +57,8 @@ CLASSES = {
     "witness-receipt": SignedReceipt,
     "rehearsal": Rehearsal,
     "pooled": Pooled,
+    "campaign": CampaignSummary,
+    "pilot": Sizing,
     "briefing": Briefing,
     "opening": Opening,
     "signature": Signature,

@@ -28,6 +28,8 @@ SAMPLES_OF = {
     "witness-receipt": "trial/witnessed.json",
     "rehearsal": "trial/rehearsal.json",
     "pooled": "trial/pooled/pooled.json",
+    "campaign": "campaign*/campaign.json",
+    "pilot": "expected/pilot.json",
     "briefing": "campaign/briefing.json",
     "commitment": "seals/*/commitment.json",
     "opening": "seals/*/openings/*.json",
