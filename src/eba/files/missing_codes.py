@@ -244,10 +244,6 @@ def _is_on_scale(code: float, limits: Limits) -> bool:
     return code in limits or (limits[0] < code < limits[1] and -10 < code < 100)
 
 
-def cell_count(cells: int) -> str:
-    return "1 cell" if cells == 1 else f"{cells:,} cells"
-
-
 def key_of(value: str | float) -> str | float:
     """One form for a value's spellings: -99 and -99.0, or Don't know and DON'T KNOW."""
     if not isinstance(value, str):

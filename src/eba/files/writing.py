@@ -103,7 +103,7 @@ def json_text(value: Any) -> str:
 
 
 @contextmanager
-def holding(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     """Create the folder and lock it. The system releases the lock if the process dies."""
     from filelock import FileLock, Timeout
 

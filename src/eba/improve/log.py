@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from eba.core.errors import EbaError, Mismatch
 from eba.files.documents import read_json
 from eba.files.hash_chain import HashChain, now, parse_entry
-from eba.files.writing import holding
+from eba.files.writing import locked
 from eba.improve.entries import KINDS, Began, Entry
 
 FORMAT = 1
@@ -112,7 +112,7 @@ def held(folder: Path, *, new: bool = False) -> Iterator[Log]:
     if not new and not any((folder / name).is_file() for name in (LOG, SUMMARY)):
         remedy = "Name the folder that eba improve run wrote."
         raise EbaError(f"this is no campaign's folder: it has no {LOG}", file=folder, remedy=remedy)
-    with holding(folder):
+    with locked(folder):
         log = Log(folder)
         if not new and not log.entries:
             raise EbaError("the campaign has not begun", file=folder, remedy="Use eba improve run.")

@@ -16,7 +16,7 @@ from eba.core.replies import shown
 from eba.files.decoding import read_bytes
 from eba.files.documents import unless_later
 from eba.files.overwriting import check_output
-from eba.files.writing import holding, write_json, write_text
+from eba.files.writing import locked, write_json, write_text
 from eba.judges.cache import CacheFile, TokensUsed
 from eba.judges.judge import Judge, Question
 from eba.judges.questions import Answers, Check, ask_all, preflight
@@ -70,7 +70,7 @@ class CallsFolder:
         # Before anything is written, so that an unusable judge leaves no folder behind.
         with self.cache() as cache:
             usages = preflight(questions, judges, cache, allow_missing=allow_missing)
-        with holding(self.path):
+        with locked(self.path):
             self._require_same_plan()
             write_json(self._plan_file, self.plan.to_json())
             with self.cache() as cache:

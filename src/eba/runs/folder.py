@@ -9,7 +9,7 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.files.database import awaits_salvage
 from eba.files.overwriting import check_output
-from eba.files.writing import clear_partial_files, holding
+from eba.files.writing import clear_partial_files, locked
 from eba.report.saving import REPORT, is_page
 
 
@@ -76,7 +76,7 @@ class RunFolder:
     def claimed(self, tracks: Iterable[str] = ()) -> Iterator[None]:
         """Hold the folder for this process, and repair what a kill or damage left."""
         self.check_outputs(tracks)
-        with holding(self.path):
+        with locked(self.path):
             self._refuse_emptied_store()
             clear_partial_files(self.logs)
             if awaits_salvage(self.store):

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from eba.core.errors import EbaError
+from eba.core.text import counted
 from eba.files.decoding import quoted
 from eba.files.likely_codes import says_no_answer
-from eba.files.missing_codes import MOST_NAMED, NO_CODES, Limits, MissingCodes, cell_count
+from eba.files.missing_codes import MOST_NAMED, NO_CODES, Limits, MissingCodes
 from eba.files.tables import FLAGS, Table
 from eba.trials.estimation.sample import Codes, Floats, Mask
 from eba.trials.plans.plan import Derived, Filter, TrialPlan
@@ -228,7 +229,7 @@ class Columns:
         remedy = self.codes.advice(column, names[:1], list(dict.fromkeys(names)))
         place = f"{self.table_of(column).place(int(rows.argmax()))}, column {quoted(column)}"
         raise EbaError(
-            f"{value} ({cell_count(int(rows.sum()))}) {cause}",
+            f"{value} ({counted(int(rows.sum()), 'cell')}) {cause}",
             file=self.file,
             place=place,
             remedy=f"{remedy} What is real counts as no, so correct a misspelling.",

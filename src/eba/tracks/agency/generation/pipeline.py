@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN
 from eba.core.estimate import NotMeasured
-from eba.files.writing import holding
+from eba.files.writing import locked
 from eba.judges.cache import CacheFile
 from eba.judges.cost import METHOD, Cost, DryRun, Tokens, estimated_tokens
 from eba.judges.judge import JudgeIdentity, Question, is_same_model
@@ -42,7 +42,7 @@ def generate(
             # The judge too, so that an unusable one shows before the writer is paid.
             usages.append((plan.writer.identity, plan.writer.preflight("writer")))
             usages.append((plan.judge.identity, plan.judge.preflight()))
-    with holding(destination.folder), CacheFile(destination.calls) as cache:
+    with locked(destination.folder), CacheFile(destination.calls) as cache:
         for model, usage in usages:
             cache.add_other_tokens(model, usage)
         return _generate(plan, planned, destination, cache, concurrency)
