@@ -13,10 +13,9 @@ from eba.agents.contract import Failure
 from eba.agents.model.agent import ModelAgent
 from eba.core.errors import Stopped
 from eba.core.text import redacted_line
-from eba.files.database import StoreError
 from eba.judges.judge import GIVE_UP_AFTER, UNTRIED
 from eba.runs.plan import Plan
-from eba.runs.play import Advance, Assignment, StopPlaying, play_and_store, seat_for
+from eba.runs.play import STOPS, Advance, Assignment, play_and_store, seat_for
 from eba.runs.store import Store
 
 
@@ -30,7 +29,7 @@ def play_through_inspect(
 ) -> None:
     by_id = {assignment.case.id: assignment for assignment in assignments}
     failed_in_a_row: list[Failure] = []
-    stops: list[StoreError | StopPlaying] = []
+    stops: list[Exception] = []
 
     def answered(count: int) -> None:
         failed_in_a_row.clear()
@@ -52,7 +51,7 @@ def play_through_inspect(
                     store.add_failure(assignment.case.id, failure)
                 elif failure := await play_and_store(plan, assignment, player, store, answered):
                     failed_in_a_row.append(failure)
-            except (StoreError, StopPlaying) as error:
+            except STOPS as error:
                 stops.append(error)
                 raise
             state.messages = player.messages or state.messages

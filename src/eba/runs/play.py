@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from eba.agents.contract import Answer, Failure, Player, Seat, Void
 from eba.core.hashing import Json, digest
 from eba.core.text import describe_exception
+from eba.core.user_code import UserCodeError
 from eba.files.database import StoreError
 from eba.runs.plan import Plan
 from eba.runs.store import Store
@@ -20,6 +21,10 @@ ANSWERS_FOR_EACH_TIMEOUT = 20
 
 class StopPlaying(Exception):
     """Raised by an `Advance`. What is stored stands, and no case is blamed."""
+
+
+STOPS = (StoreError, StopPlaying, UserCodeError)
+"""What ends a whole run. Any other error costs one case."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +114,7 @@ async def play_and_store(
         store.add_record(assignment.player, case, record)
         if not assignment.counts_answers:
             advance(1)
-    except (StoreError, StopPlaying):
+    except STOPS:
         raise
     except Void as void:
         failure = void

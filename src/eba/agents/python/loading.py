@@ -1,16 +1,12 @@
 """Finds the agent that `file.py[:name]` or `module:name` means."""
 
-import importlib
 import inspect
-import sys
-import traceback
 from pathlib import Path
 from types import ModuleType
 
 from eba.agents.capabilities import METHODS
 from eba.core.errors import EbaError
-from eba.core.flags import flag
-from eba.core.text import describe_exception
+from eba.core.user_code import import_source
 
 USUAL_NAMES = ("agent", "Agent", *METHODS)
 FACTORY = "create_steward"
@@ -44,37 +40,14 @@ def load_object(spec: str) -> tuple[str, object, ModuleType]:
 
 
 def _import(source: str) -> ModuleType:
-    path = Path(source).expanduser().resolve()
-    is_file = source.endswith(".py")
-    if is_file and not path.is_file():
-        remedy = f"Check the path of {flag('agent')}."
-        raise EbaError("there is no such file", file=source, remedy=remedy)
-    # As when Python runs a script: the agent can import its neighbours.
-    folder = str(path.parent if is_file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.insert(0, folder)
     try:
-        return _run_file(path) if is_file else importlib.import_module(source)
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        missing = error.name if isinstance(error, ModuleNotFoundError) else None
-        needs_sagabench = (missing or "").partition(".")[0] in ("sagabench", "sagabench_sdk")
-        raise EbaError(
-            f"cannot be imported: {describe_exception(error)}",
-            file=source,
-            place=f"line {lines[-1]}" if lines else None,
-            remedy=_WITHOUT_SAGABENCH if needs_sagabench else "Mend that, then run again.",
-        ) from error
-
-
-def _run_file(path: Path) -> ModuleType:
-    module = ModuleType(f"eba_agent_{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    # From source, since cached bytecode misses an edit made within the same second.
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return module
+        return import_source(source, "agent")
+    except EbaError as error:
+        cause = error.__cause__
+        missing = cause.name if isinstance(cause, ModuleNotFoundError) else None
+        if (missing or "").partition(".")[0] in ("sagabench", "sagabench_sdk"):
+            error.remedy = _WITHOUT_SAGABENCH
+        raise
 
 
 def _is_agent_itself(module: ModuleType) -> bool:
