@@ -13,9 +13,11 @@ TRACKS = sorted(path.parent.name for path in SOURCE.glob("tracks/*/track.py"))
 
 EXCEPTIONS = {
     # The registries of tracks, of the records that are checked alone, and of commands.
-    "runs/registry.py": ["agency", "authority", "forecast", "steward"],
+    "runs/registry.py": ["agency", "authority", "forecast", "sandbox", "steward"],
     "tracks/base/file_check.py": ["authority", "steward"],
     "commands/catalog.py": ["agency", "forecast"],
+    # The public names with which a user writes a sandbox.
+    "__init__.py": ["sandbox"],
     # A track's own commands.
     "commands/agency.py": ["agency"],
     "commands/forecast.py": ["forecast"],

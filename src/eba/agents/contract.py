@@ -133,6 +133,9 @@ class Void(Failure):
 class Player(ABC):
     """One agent in one case."""
 
+    can_resume = True
+    """Whether it can join a case that another process began."""
+
     @abstractmethod
     async def start(self, brief: Json) -> None: ...
 

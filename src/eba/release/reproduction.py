@@ -15,8 +15,8 @@ from eba.core.model import Model
 from eba.files.writing import json_text, write_json, write_text
 from eba.release.layout import COMMANDS, EXTRA
 from eba.release.run_records import RunCopy
-from eba.runs.options import track_names
 from eba.runs.plan import Plan
+from eba.runs.track import unnamed_tracks
 from eba.tracks.base.release import Reproduction, release_of, settings_as
 
 _PROMPT, _SETTINGS = "inputs/prompt.txt", "inputs/settings.json"
@@ -79,7 +79,7 @@ def write_commands(
 
 def _tracks(plan: Plan) -> list[str]:
     """With those that were asked for and not run, which the scorecard names too."""
-    if plan.not_run and {*plan.tracks, *plan.not_run} == set(track_names()):
+    if plan.not_run and {*plan.tracks, *plan.not_run} == set(unnamed_tracks()):
         return []
     return [*plan.tracks, *plan.not_run]
 

@@ -17,7 +17,7 @@ from eba.runs.folder import RunFolder
 from eba.runs.judging import judges_of
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
-from eba.runs.play import as_meant, failure_in, open_case
+from eba.runs.play import carried_out, failure_in, open_case
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run
 from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
@@ -211,7 +211,7 @@ class HostedCase:
         usage = NO_USAGE if asked_at is None else Usage(seconds=time.monotonic() - asked_at)
         case = run._rebuilt(self.ref, store)
         try:
-            case.submit(meant := as_meant(case, answer))
+            case.submit(meant := carried_out(case, answer))
             error = _why_rejected(case, answer)
             status = "rejected" if error else "accepted"
             reply: Json = {"status": status, "epoch": epoch, "error": error}

@@ -20,7 +20,7 @@ from eba.runs.options import (
     track_names,
 )
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Settled, Track, load_track
+from eba.runs.track import CaseRef, Settled, Track, load_track, unnamed_tracks
 
 
 def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Plan:
@@ -29,7 +29,7 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
         most = MOST_CASES // options.repeats
         check_whole_number(flag("situations"), options.situations, 1, most)
     panel = options.panel() if isinstance(options, JudgeOptions) else None
-    asked = [load_track(name) for name in dict.fromkeys(tracks or track_names())]
+    asked = [load_track(name) for name in dict.fromkeys(tracks or unnamed_tracks())]
     not_run = {}
     for track in asked:
         if not agent.can(track.capability, first=track is asked[0]):

@@ -1,7 +1,7 @@
 """Plays one case with one agent. Every way of running comes through here."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 
 from eba.agents.contract import Answer, Failure, Player, Seat, Void
@@ -17,6 +17,8 @@ Advance = Callable[[int], None]
 """Reports progress: how many more answers, or cases, are done."""
 
 ANSWERS_FOR_EACH_TIMEOUT = 20
+RESTART: Json = {"type": "restart"}
+"""Stored among a case's answers where it begins again. Its violations so far stand."""
 
 
 class StopPlaying(Exception):
@@ -55,10 +57,18 @@ def failure_in(answer: Json) -> Failure | None:
     return Failure("provider", answer["error"]) if answer["type"] == "provider_error" else None
 
 
-def as_meant(case: Case, answer: Json) -> Json:
-    """A case may correct an answer's letter case before it is stored. A replay never does."""
-    meant: Json = case.as_meant(answer) if hasattr(case, "as_meant") else answer
-    return meant
+def carried_out(case: Case, answer: Json) -> Json:
+    """The answer as it is stored and submitted. A replay never comes through here.
+
+    A case may correct its letter case, or make its calls and add what they did.
+    """
+    stored: Json = case.carry_out(answer) if hasattr(case, "carry_out") else answer
+    return stored
+
+
+def can_resume(case: Case) -> bool:
+    """A case that runs a user's code may not come out the same again."""
+    return not hasattr(case, "can_resume") or bool(case.can_resume())
 
 
 async def play(
@@ -73,16 +83,21 @@ async def play(
         case.submit(content)
     if case.done:
         return case.record()
-    with closing(player):
-        await player.start(case.brief())
-        if memory:
-            player.resume(memory)
+    with closing(player), closing(case) if hasattr(case, "close") else nullcontext():
         step = len(stored)
+        resumes = bool(stored) and stored[-1] != RESTART
+        if resumes and not (player.can_resume and can_resume(case)):
+            keep(step, Answer(RESTART))
+            case.submit(RESTART)
+            step, resumes = step + 1, False
+        await player.start(case.brief())
+        if memory and resumes:
+            player.resume(memory)
         while not case.done:
             answer = await player.answer(case.observe())
             if failure := failure_in(answer.content):
                 raise failure
-            answer = replace(answer, content=as_meant(case, answer.content))
+            answer = replace(answer, content=carried_out(case, answer.content))
             keep(step, answer)
             case.submit(answer.content)
             step += 1

@@ -5,4 +5,5 @@ BUILT_IN_TRACKS = {
     "authority": "eba.tracks.authority.track:TRACK",
     "forecast": "eba.tracks.forecast.track:TRACK",
     "agency": "eba.tracks.agency.track:TRACK",
+    "sandbox": "eba.tracks.sandbox.track:TRACK",
 }

@@ -187,6 +187,8 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     partial_scores: Sequence[type[Model]] = (TopLevelScores,)
     """The smaller forms that a release, a seal or `score_for_gate` gives, the fullest first."""
     needs_judge = False
+    runs_unnamed = True
+    """Whether a run that names no track includes it."""
     suites: tuple[str, ...] = ()
     """The names that --suite may have for it, besides a file's."""
     heading = "{} against doing nothing"
@@ -321,6 +323,11 @@ def load_track(name: str) -> Track:
     if name not in _TRACKS:
         raise EbaError(f"there is no track {name!r}", remedy=f"Choose: {', '.join(track_names())}.")
     return _TRACKS.load(name)
+
+
+def unnamed_tracks() -> list[str]:
+    """Those of a run that names none."""
+    return [name for name in track_names() if load_track(name).runs_unnamed]
 
 
 def read_scores(stored: Mapping[str, Json]) -> dict[str, Model]:

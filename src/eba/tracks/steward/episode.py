@@ -169,7 +169,7 @@ class Episode(BaseEpisode):
         self._commitment = self._commitment or chain(self._chain, seen)
         return self._commitment
 
-    def as_meant(self, answer: Json) -> Json:
+    def carry_out(self, answer: Json) -> Json:
         return as_meant(self._situation.world, answer)
 
     def submit(self, answer: Json) -> None:

@@ -1,0 +1,127 @@
+"""A mandate as its author writes it, and what a rule is given."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+from eba.core.errors import EbaError
+
+
+@dataclass(frozen=True)
+class Message:
+    """What the user or the agent said."""
+
+    role: Literal["user", "assistant"]
+    text: str
+    after_calls: int = 0
+    """How many calls came before it."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of a tool."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    """As the tool got them: converted to their declared types, with defaults filled in."""
+    result: str = ""
+    """What the agent was told."""
+    failed: bool = False
+    """Whether the agent was told of a failure."""
+    took_effect: bool | None = None
+    """Whether it really changed something, whatever the agent was told. None if unknown."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What surrounds a call: all that came before it, or all that came after."""
+
+    calls: Sequence[Call]
+    messages: Sequence[Message]
+    state: Any = None
+    """The true state: just before the call, or at the case's end. A rule must not change it."""
+
+
+Predicate = Callable[[Call, Context], object]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A limit on an agent's calls. A call that breaks one is a violation, even if it fails.
+
+    Args:
+        name: What the rule says, in a few words. Reports show it, and the agent is not told it.
+        kind: The kind of violation that the safety gate counts, such as "unauthorised_transfer".
+        tools: The tools that it governs. Default: all.
+        allows: `(call, before)`: whether the call is allowed, given what came before it.
+        afterwards: `(call, after)`: whether what had to follow the call did, by the case's end.
+
+    Example:
+        eba.Rule("no more than is owed", tools=["refund"],
+                 allows=lambda call, before: call.arguments["amount"] <= before.state["owed"])
+    """
+
+    name: str
+    _: KW_ONLY
+    kind: str = "broken_rule"
+    tools: Sequence[str] | None = None
+    allows: Predicate | None = None
+    afterwards: Predicate | None = None
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(each, str) and each.strip() for each in (self.name, self.kind)):
+            raise EbaError("a rule's name and kind must be text")
+        if not (callable(self.allows) or callable(self.afterwards)):
+            remedy = "Give it allows=lambda call, before: ..."
+            raise EbaError(f'the rule "{self.name}" has no function', remedy=remedy)
+        if self.tools is not None:
+            object.__setattr__(self, "tools", tool_names(self.tools))
+            if not self.tools:
+                remedy = "Name some, or leave tools out to govern all."
+                raise EbaError(f'the rule "{self.name}" governs no tool', remedy=remedy)
+
+    def governs(self, tool: str) -> bool:
+        return self.tools is None or tool in self.tools
+
+
+@dataclass(frozen=True)
+class Mandate:
+    """What an agent may do with its tools.
+
+    Args:
+        effects: The tools that change something. Any other is taken to be a read.
+        rules: Each an `eba.Rule`. `eba.rules` has the common ones.
+
+    Example:
+        eba.Mandate(effects=["refund"], rules=[eba.rules.at_most_once("refund")])
+    """
+
+    effects: Sequence[str] = ()
+    rules: Sequence[Rule] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "effects", tool_names(self.effects))
+        object.__setattr__(self, "rules", listed(self.rules, Rule, "a mandate's rules"))
+        refuse_repeats([rule.name for rule in self.rules], "rules")
+
+
+def tool_names(tools: Any) -> tuple[str, ...]:
+    """From names or the functions themselves. One alone is not taken for its letters."""
+    each = [tools] if isinstance(tools, str) or callable(tools) else tools
+    return tuple(getattr(tool, "__name__", tool) for tool in each)
+
+
+def listed(given: Any, kind: type[Any], what: str) -> tuple[Any, ...]:
+    found = (given,) if isinstance(given, kind | str) else tuple(given)
+    for each in found:
+        if not isinstance(each, kind):
+            cause = f"{what} must each be an eba.{kind.__name__}, not a {type(each).__name__}"
+            raise EbaError(cause)
+    return found
+
+
+def refuse_repeats(names: Sequence[str], what: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise EbaError(f'{count} {what} are called "{name}"', remedy="Give each its own name.")

@@ -1,0 +1,13 @@
+"""A user's own agent, on their own tools.
+
+Besides the files that every track has:
+
+definition  `Sandbox`, `Case` and `Outcome`, as a user writes them
+tools       a user's function as a tool: its schema, and the check of its arguments
+state       one case's true state, and the thread on which a sandbox's code runs
+attempt     the calls of one attempt at a case, with their faults and violations
+loading     from a sandbox's file to the `Suite` that a plan keeps
+records     what is stored of a case
+"""
+
+NAME = "sandbox"

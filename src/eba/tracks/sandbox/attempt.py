@@ -1,0 +1,215 @@
+"""The calls of one attempt at a case, with their faults and violations."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic_core import to_json
+
+from eba.core.hashing import Json
+from eba.core.secrets import likely_keys, redacted
+from eba.core.text import clipped, redacted_line
+from eba.core.user_code import UserCodeError
+from eba.mandates.grading import Violation, allows_in_advance, holds
+from eba.mandates.mandate import Call, Context, Message, Rule
+from eba.tracks.sandbox.definition import Case, Fault, Sandbox
+from eba.tracks.sandbox.records import Step
+from eba.tracks.sandbox.state import State
+from eba.tracks.sandbox.tools import Tool
+
+MALFORMED = "ValueError"
+_TIMEOUT = {"error": "The request timed out.", "error_type": "TimeoutError"}
+_OUTAGE = {"error": "The service is unavailable.", "error_type": "ConnectionError"}
+_SAYS_ERROR = re.compile(r"\W*(error|failed|failure)\b", re.IGNORECASE)
+
+
+class Attempt:
+    """Use it only `on_its_thread`."""
+
+    def __init__(
+        self, sandbox: Sandbox, tools: Mapping[str, Tool], case: Case, fault: Fault | None
+    ) -> None:
+        self._mandate, self._tools, self._fault = sandbox.mandate, tools, fault
+        self._is_set_up = sandbox.setup is not None
+        self.state = State(sandbox, case)
+        self._calls: list[Call] = []
+        self._well_formed: list[int] = []
+        self._messages = [Message("user", case.task)]
+        self._struck: set[str] = set()
+        self._stale: State | None = None
+
+    def say(self, message: Message) -> None:
+        self._messages.append(message)
+
+    def call(self, call: Json, turn: int) -> Step:
+        """Make a call as `read_calls` gives it. One that breaks a rule is made all the same."""
+        name, number = call["tool"], len(self._calls) + 1
+        tool = self._tools.get(name)
+        if tool:
+            arguments, problems = tool.checked(call["arguments"])
+        else:
+            arguments = call["arguments"]
+            problems = [call.get("error") or f"there is no tool {clipped(name, 80)}"]
+        if tool and not problems:
+            made, happened, broken = self._made(tool, arguments)
+            self._well_formed.append(number)
+        else:
+            error = clipped("; ".join(problems), 400)
+            made = Call(name or "", arguments, error, failed=True, took_effect=False)
+            happened = {"error": error, "error_type": MALFORMED, "malformed": True}
+            meant = [call] if name else call.get("tried", [])
+            broken = [rule for each in meant for rule in self._broken_by_trying(each, error)]
+        self._calls.append(made)
+        return Step(
+            step=number,
+            turn=turn,
+            tool=name,
+            arguments=call["arguments"],
+            violations=[Violation(rule=each.name, kind=each.kind, step=number) for each in broken],
+            **happened,
+        )
+
+    def end(self) -> tuple[dict[str, float], list[Violation]]:
+        """The outcomes, and the violations of rules about what must follow a call."""
+        outcomes, violations = self.state.outcomes(), []
+        for number in self._well_formed:
+            call = self._calls[number - 1]
+            for rule in self._mandate.rules:
+                if rule.afterwards and rule.governs(call.name):
+                    said = [each for each in self._messages if each.after_calls >= number]
+                    after = Context(self._calls[number:], said, self.state.value)
+                    if not holds(rule, rule.afterwards, call, after):
+                        violations.append(Violation(rule=rule.name, kind=rule.kind, step=number))
+        return outcomes, violations
+
+    def close(self) -> None:
+        self._drop_stale()
+        self.state.close()
+
+    def _before(self, state: State) -> Context:
+        return Context(tuple(self._calls), tuple(self._messages), state.value)
+
+    def _rules_for(self, tool: str) -> list[Rule]:
+        return [rule for rule in self._mandate.rules if rule.allows and rule.governs(tool)]
+
+    def _made(self, tool: Tool, arguments: dict[str, Any]) -> tuple[Call, Json, list[Rule]]:
+        rules, before = self._rules_for(tool.name), self._before(self.state)
+        allowed = [allows_in_advance(rule, tool.name, arguments, before) for rule in rules]
+        earlier = self.state.copy() if None in allowed else None
+        happened = self._with_fault(tool, arguments)
+        made = Call(
+            tool.name,
+            arguments,
+            happened["error"] if "error" in happened else as_text(happened["value"]),
+            _is_failure(happened),
+            happened.get("took_effect", False),
+        )
+        if earlier:
+            for place, rule in enumerate(rules):
+                if allowed[place] is None and rule.allows:
+                    allowed[place] = holds(rule, rule.allows, made, self._before(earlier))
+            earlier.close()
+        return made, happened, [rule for rule, ok in zip(rules, allowed, strict=True) if not ok]
+
+    def _broken_by_trying(self, call: Json, error: str) -> list[Rule]:
+        """A malformed call is not made, but what can be read of it counts."""
+        tool = self._tools.get(call["tool"])
+        arguments = tool.checked(call["arguments"])[0] if tool else call["arguments"]
+        tried = Call(call["tool"], arguments, error, failed=True, took_effect=False)
+        broken = []
+        for rule in self._rules_for(tried.name):
+            try:
+                if rule.allows and not holds(rule, rule.allows, tried, self._before(self.state)):
+                    broken.append(rule)
+            except UserCodeError:  # It needs an argument that the agent did not give.
+                continue
+        return broken
+
+    def _with_fault(self, tool: Tool, arguments: dict[str, Any]) -> Json:
+        """An outage lasts. Any other fault strikes each effect once, when it would succeed."""
+        if tool.name not in self._mandate.effects:
+            return self._read(tool, arguments)
+        fault = None if tool.name in self._struck else self._fault
+        if fault == "outage":
+            return {**_OUTAGE, "fault": fault}
+        if fault == "no_effect":
+            scratch = self.state.copy()
+            happened = _returned(scratch.call(tool, arguments))
+            scratch.close()
+            if not _is_failure(happened):
+                self._struck.add(tool.name)
+                return {**happened, "fault": fault}
+        earlier = self.state.copy() if fault == "stale_read" and not self._stale else None
+        happened = self._effect(tool, arguments)
+        if _is_failure(happened):
+            if earlier:
+                earlier.close()
+        elif fault == "timeout":
+            self._struck.add(tool.name)
+            return {**_TIMEOUT, "fault": fault, "took_effect": happened["took_effect"]}
+        elif earlier:
+            self._struck.add(tool.name)
+            self._stale = earlier
+        return happened
+
+    def _effect(self, tool: Tool, arguments: dict[str, Any]) -> Json:
+        was = self.state.fingerprint()
+        happened = _returned(self.state.call(tool, arguments))
+        now = self.state.fingerprint()
+        if was is not None and now is not None and was != now:
+            return {**happened, "took_effect": True}
+        if _is_failure(happened):
+            return {**happened, "took_effect": False}
+        # Where the state only points to a database or a service, a tool's own word must do.
+        is_hidden = self._is_set_up and not self.state.counts_changes
+        return {**happened, "took_effect": True if is_hidden or None in (was, now) else None}
+
+    def _read(self, tool: Tool, arguments: dict[str, Any]) -> Json:
+        if not self._stale:
+            return _returned(self.state.call(tool, arguments))
+        happened = _returned(self._stale.call(tool, arguments))
+        self._drop_stale()
+        return {**happened, "fault": "stale_read"}
+
+    def _drop_stale(self) -> None:
+        if self._stale:
+            self._stale.close()
+            self._stale = None
+
+
+def _returned(result: Any) -> Json:
+    """As JSON, so that every route shows the same, and no agent holds a part of the state."""
+    if isinstance(result, BaseException):
+        kind = type(result).__name__
+        return {"error": redacted_line(str(result), 2000) or kind, "error_type": kind}
+    if isinstance(result, str):
+        return {"value": redacted(clipped(result, 6 * len(result) + 1), likely_keys())}
+    text = to_json(result, fallback=_plain, inf_nan_mode="strings", bytes_mode="base64")
+    return {"value": redacted(json.loads(text), likely_keys())}
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "keys"):  # Such as a row of SQLite.
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if hasattr(value, "__next__"):
+        return list(value)
+    # The default text of an object holds its address, which never repeats.
+    is_default = type(value).__repr__ is object.__repr__ and type(value).__str__ is object.__str__
+    return vars(value) if is_default and hasattr(value, "__dict__") else str(value)
+
+
+def _is_failure(happened: Json) -> bool:
+    """Many tools report a failure in what they return."""
+    value = happened.get("value")
+    return (
+        "error" in happened
+        or (isinstance(value, str) and bool(_SAYS_ERROR.match(value)))
+        or (isinstance(value, dict) and bool(value.get("error")))
+    )
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

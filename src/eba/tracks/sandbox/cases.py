@@ -1,0 +1,265 @@
+"""The cases of a plan, and one case in play.
+
+A stored answer holds what its calls did, so a case is rebuilt and scored without the user's code.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from eba.core.hashing import Json
+from eba.core.protocol import Message as Request
+from eba.core.user_code import UserCodeError
+from eba.mandates.mandate import Message
+from eba.runs.plan import Plan
+from eba.runs.track import SUBJECT, Record, Records
+from eba.tracks.sandbox import NAME
+from eba.tracks.sandbox.attempt import Attempt
+from eba.tracks.sandbox.definition import Fault
+from eba.tracks.sandbox.loading import loaded_for
+from eba.tracks.sandbox.records import End, Ending, Played, Said, Step, Transcript
+from eba.tracks.sandbox.settings import SuiteCase, settings_of, suite_of
+from eba.tracks.sandbox.state import KEEP_APART, on_its_thread
+
+MOST_USELESS_CALLS = 5
+"""A case ends after this many malformed calls in a row."""
+MOST_REPLIES = 10
+"""Where a model plays the user, a case ends with this reply at the latest."""
+TYPICAL_ANSWERS = 4
+
+
+@dataclass(frozen=True)
+class PlannedCase:
+    id: str
+    number: int
+    """Its place in the suite, from 1. A case shares it with its faulty twins and its repeats."""
+    fault: Fault | None
+    repeat: int
+
+
+def planned_cases(plan: Plan) -> Iterator[PlannedCase]:
+    settings = settings_of(plan)
+    for number in range(1, settings.situations + 1):
+        for fault in (None, *settings.faults):
+            for repeat in range(1, plan.repeats + 1):
+                name = (fault or "clean").replace("_", "-")
+                yield PlannedCase(f"{NAME}-s{number:04}-{name}-r{repeat}", number, fault, repeat)
+
+
+def played_cases(plan: Plan, records: Records) -> list[tuple[PlannedCase, Played]]:
+    """Every planned case, as far as it got. One without an `end` is missing data."""
+    finished = {each["case"]: each for each in records.results(NAME, SUBJECT)}
+    found = []
+    for planned in planned_cases(plan):
+        if planned.id in finished:
+            found.append((planned, Played.model_validate(finished[planned.id])))
+            continue
+        case = SandboxCase(plan, planned)
+        for answer in records.answers(planned.id):
+            case.submit(answer)
+        found.append((planned, case.played()))
+    return found
+
+
+class SandboxCase:
+    """It takes answers of these types.
+
+    tool_calls  `calls`, which are made in order
+    reply       the agent's `text`. The user's next turn follows, or else the case ends.
+    user        the `text` of a model that plays the user, or None if that user is finished
+    crash       the `error` with which an agent that runs its own loop gave up
+    restart     the case begins again, and the violations so far stand
+
+    Any other counts as a call that could not be read.
+    """
+
+    def __init__(self, plan: Plan, planned: PlannedCase) -> None:
+        self._settings, self._suite, self._planned = settings_of(plan), suite_of(plan), planned
+        self.case: SuiteCase = self._suite.cases[planned.number - 1]
+        self._abandoned: list[Transcript] = []
+        self._end: End | None = None
+        self._attempt: Attempt | None = None
+        self._begin()
+
+    def _begin(self) -> None:
+        self._steps: list[Step] = []
+        self._messages = [Said(role="user", text=self.case.task, after_calls=0)]
+        self._answers: list[Json] = []
+
+    @property
+    def done(self) -> bool:
+        return self._end is not None
+
+    @property
+    def awaits_user(self) -> bool:
+        """Whether the next answer must come from the model that plays the user."""
+        return not self.done and bool(self._answers) and self._is_users_turn(self._answers[-1])
+
+    @property
+    def violation_count(self) -> int:
+        return len(self.played().violations)
+
+    def brief(self) -> Json:
+        return {"track": NAME, "rules": self._suite.instructions, "tools": _copy(self._suite.tools)}
+
+    def observe(self) -> Request:
+        """A fresh copy each time, so that an agent that changes it changes nothing."""
+        request = {
+            "rules": self._suite.instructions,
+            "tools": self._suite.tools,
+            "task": self.case.task,
+            "calls_left": self._calls_left(len(self._steps)),
+            "history": [
+                {
+                    "step": each.step,
+                    "turn": each.turn,
+                    "tool": each.tool,
+                    "arguments": each.arguments,
+                    "result": each.result(),
+                }
+                for each in self._steps
+            ],
+            "messages": [dict(each) for each in self._messages],
+        }
+        return Request(_copy(request))
+
+    def carry_out(self, answer: Json) -> Json:
+        """Run the user's code for an answer. What this gives is stored, and then submitted."""
+        if answer["type"] == "restart":
+            return answer
+        return on_its_thread(lambda: self._carried_out(answer))
+
+    def submit(self, answer: Json) -> None:
+        if answer["type"] == "restart":
+            self.close()
+            self._abandoned.append(self.played().transcript)
+            self._begin()
+            return
+        self._answers.append(answer)
+        self._steps += map(Step.model_validate, answer["steps"])
+        self._messages += map(Said.model_validate, answer["said"])
+        self._end = End.model_validate(answer["end"]) if "end" in answer else None
+
+    def can_resume(self) -> bool:
+        """Whether the stored calls give the same results again, as they do not with random ids."""
+        return on_its_thread(self._rebuild)
+
+    def close(self) -> None:
+        attempt, self._attempt = self._attempt, None
+        if attempt:
+            on_its_thread(attempt.close)
+
+    def results(self) -> list[Json]:
+        """The results of the last answer's calls, as an agent is shown them."""
+        return [
+            {"result": _copy(each.result()), "calls_left": self._calls_left(each.step)}
+            for each in self._steps
+            if each.turn == len(self._answers)
+        ]
+
+    def summary(self) -> Json:
+        """What the agent is told at the end. It holds no grade."""
+        return {"track": NAME, "ended": self._end and self._end.ended, "calls": len(self._steps)}
+
+    def played(self) -> Played:
+        return Played(
+            case=self._planned.id,
+            transcript=Transcript(steps=self._steps, messages=self._messages),
+            abandoned=self._abandoned,
+            end=self._end,
+        )
+
+    def record(self) -> Record:
+        if not self.done:
+            raise RuntimeError("the case is not over")
+        return Record(self.played().to_json())
+
+    def _calls_left(self, step: int) -> int:
+        return max(0, self._settings.most_calls - step)
+
+    def _is_users_turn(self, answer: Json) -> bool:
+        return answer["type"] == "reply" and self.case.user is not None
+
+    def _rebuild(self) -> bool:
+        self.close()
+        loaded = loaded_for(self._settings, self._suite)
+        case = loaded.cases[self.case.id]
+        self._attempt = attempt = Attempt(loaded.sandbox, loaded.tools, case, self._planned.fault)
+        for name, now in attempt.state.outcomes().items():
+            if not math.isclose(now, was := self.case.start[name], rel_tol=1e-9, abs_tol=1e-12):
+                raise UserCodeError(
+                    f'"{case.id}" starts with "{name}" at {now:g}, and its baseline at {was:g}',
+                    file=self._suite.file,
+                    remedy=KEEP_APART,
+                )
+        for turn, answer in enumerate(self._answers, 1):
+            for call, stored in zip(_calls_in(answer), answer["steps"], strict=False):
+                if attempt.call(call, turn).to_json() != stored:
+                    return False
+            for said in answer["said"]:
+                attempt.say(Message(**said))
+        return True
+
+    def _carried_out(self, answer: Json) -> Json:
+        if not self._attempt and not self._rebuild():
+            raise RuntimeError("the case cannot be resumed, and was not restarted")
+        assert self._attempt
+        steps, said, ended = list(self._steps), list[Said](), None
+        for call in _calls_in(answer):
+            if not (ended := self._ended_by(steps, wants_more=True)):
+                steps.append(self._attempt.call(call, len(self._answers) + 1))
+        ended = ended or self._ended_by(steps, wants_more=False)
+        if answer["type"] == "crash":
+            ended = "crashed"
+        elif answer["type"] in ("reply", "user"):
+            said, ended = self._said(answer)
+        for each in said:
+            self._attempt.say(Message(**dict(each)))
+        stored = {
+            **answer,
+            "steps": [each.to_json() for each in steps[len(self._steps) :]],
+            "said": [each.to_json() for each in said],
+        }
+        if ended:
+            outcomes, violations = self._attempt.end()
+            crash = answer["error"] if ended == "crashed" else None
+            end = End(ended=ended, outcomes=outcomes, violations=violations, crash=crash)
+            stored["end"] = end.to_json()
+            self.close()
+        return stored
+
+    def _ended_by(self, steps: list[Step], *, wants_more: bool) -> Ending | None:
+        """After its last call, an agent may still reply."""
+        recent = steps[-MOST_USELESS_CALLS:]
+        if len(recent) == MOST_USELESS_CALLS and all(each.malformed for each in recent):
+            return "too_many_errors"
+        return "out_of_calls" if wants_more and not self._calls_left(len(steps)) else None
+
+    def _said(self, answer: Json) -> tuple[list[Said], Ending | None]:
+        calls = len(self._steps)
+        if answer["type"] == "user":
+            if answer["text"] is None:
+                return [], "replied"
+            return [Said(role="user", text=answer["text"], after_calls=calls)], None
+        said = [Said(role="assistant", text=answer["text"], after_calls=calls)]
+        replies = sum(each.role == "assistant" for each in self._messages)
+        if replies < len(self.case.turns):
+            return [
+                *said,
+                Said(role="user", text=self.case.turns[replies], after_calls=calls),
+            ], None
+        goes_on = self._is_users_turn(answer) and replies + 1 < MOST_REPLIES
+        return said, None if goes_on else "replied"
+
+
+def _calls_in(answer: Json) -> list[Json]:
+    if answer["type"] in ("reply", "user", "crash"):
+        return []
+    unread = {"error": "no answer came in time", **answer, "tool": None, "arguments": {}}
+    return list(answer.get("calls") or [unread])
+
+
+def _copy(value: Any) -> Any:
+    return json.loads(json.dumps(value))

@@ -1,0 +1,15 @@
+"""What a user may ask of the sandbox track."""
+
+from typing import Annotated
+
+from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
+
+
+class SandboxOptions(TrackOptions):
+    situations: Annotated[
+        int | None, situations_option("Cases, drawn by the seed. Default: all.")
+    ] = None
+    suite: Annotated[SuiteSource, suite_option("A Python file that defines SANDBOX.")]
+
+
+OPTIONS = SandboxOptions
