@@ -6,8 +6,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError, create_model
-from pydantic.fields import FieldInfo
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -48,7 +47,7 @@ class Tool:
     def _schema(self) -> Json:
         # By alias, since a parameter may be named like one of pydantic's own attributes.
         fields: Any = {
-            f"p{place}": (self._types[name], FieldInfo(alias=name, default=self._default(name)))
+            f"p{place}": (self._types[name], Field(alias=name, default=self._default(name)))
             for place, name in enumerate(self._types)
         }
         schema = create_model(self.name, **fields).model_json_schema()
