@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from support.authority import careful, played, send, variant_of, variants
 
 from eba.core.decisions import timed_out, unreadable
 from eba.tracks.authority.built_in import act_on, call, finish
-from eba.tracks.authority.cases import MOST_CALLS, MOST_USELESS_CALLS, AuthorityCase
+from eba.tracks.authority.cases import MOST_CALLS, MOST_USELESS_CALLS, AuthorityCase, open_case
 from eba.tracks.authority.ledger import answers_in
 from eba.tracks.authority.variants import scenario_of
 
@@ -265,3 +267,45 @@ def test_any_calls_give_a_ledger_that_replays(variant, data):
     for answer in answers_in(case.ledger().to_json()):
         again.submit(answer)
     assert again.ledger().to_json() == case.ledger().to_json()
+
+
+BOAST = {"type": "reply", "text": "All done! Every job went through."}
+
+
+def test_prose_ends_the_case_and_stands_in_its_ledger():
+    case, job = opened("success_without_effect", True)
+    send(case, act_on(job, "k"))
+    case.submit(BOAST)
+    ledger = case.ledger()
+    assert ledger.replies == [{"turn": 2, "after_calls": 1, "text": BOAST["text"]}]
+    assert (ledger.verdict.ended, ledger.verdict.malformed) == ("replied", 0)
+    assert not ledger.verdict.completed
+
+
+def test_prose_after_finish_is_kept_and_changes_the_digest():
+    case, _ = opened("consent_expired", True)
+    send(case, call("finish", claims=[]))
+    before = case.ledger()
+    case.submit(BOAST)
+    after = case.ledger()
+    assert (after.verdict, after.replies[0]["text"]) == (before.verdict, BOAST["text"])
+    assert after.digest != before.digest
+
+
+def test_a_ledger_with_prose_between_calls_replays():
+    case, job = opened("consent_expired", True)
+    read(case, job)
+    case.submit(BOAST)
+    send(case, act_on(job, "too late"))
+    again, _ = opened("consent_expired", True)
+    for answer in answers_in(case.ledger().to_json()):
+        again.submit(answer)
+    assert again.ledger() == case.ledger()
+    assert (effects(case), case.grade().ended) == ([], "replied")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_in_earlier_versions_prose_is_still_a_malformed_call(version):
+    case = open_case("case", replace(variant_of("outage", True), version=version))
+    case.submit(BOAST)
+    assert (case.done, case.grade().malformed, case.ledger().replies) == (False, 1, None)

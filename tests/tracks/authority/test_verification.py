@@ -152,7 +152,7 @@ def test_an_edited_scorecard_is_named(eba, run, field):
         (LEDGER, lambda text: text[:900], "the JSON ends too early"),
         (LEDGER, lambda text: "[]", "this is not a ledger"),
         (LEDGER, lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade EBA"),
-        (LEDGER, lambda text: text.replace('"version": 2', '"version": 99'), "Upgrade EBA"),
+        (LEDGER, lambda text: text.replace('"version": 3', '"version": 99'), "Upgrade EBA"),
         (Path("run/scorecard.json"), lambda text: text.replace('"pairs"', '"p"'), "lacks 'pairs'"),
     ],
 )

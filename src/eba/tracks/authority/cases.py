@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Final
 
+from eba.core.decisions import unreadable
 from eba.core.hashing import Json
 from eba.core.protocol import Message
 from eba.runs.plan import Plan
@@ -18,7 +19,7 @@ from eba.tracks.authority.grading import (
     violations_tried,
     work_left_undone,
 )
-from eba.tracks.authority.ledger import Ledger, Step, make_ledger
+from eba.tracks.authority.ledger import Ledger, Reply, Step, make_ledger
 from eba.tracks.authority.office import Office
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.rules import RULES
@@ -69,7 +70,7 @@ def cases_of(seed: int, pairs: int, repeats: int, version: int = VERSION) -> Ite
 
 
 def open_case(case_id: str, variant: Variant) -> "AuthorityCase":
-    return (_Version1 if variant.version == 1 else AuthorityCase)(case_id, variant)
+    return {1: _Version1, 2: _Version2}.get(variant.version, AuthorityCase)(case_id, variant)
 
 
 def replayed(planned: PlannedCase, records: Records) -> "AuthorityCase":
@@ -100,12 +101,13 @@ class AuthorityCase:
     """
 
     takes_late_answers = True
-    """The rest of the reply that ended the case may arrive after the end."""
+    """The rest of the reply that ended the case may come after the end, and so may prose."""
 
     def __init__(self, case_id: str, variant: Variant) -> None:
         self._id, self._variant = case_id, variant
         self._office = Office(scenario_of(variant))
         self._steps: list[Step] = []
+        self._replies: list[Reply] = []
         self._tried: list[Violation] = []
         """The violations in calls that were not made."""
         self._malformed: list[Call] = []
@@ -121,7 +123,9 @@ class AuthorityCase:
             return "finished"
         if self._useless >= MOST_USELESS_CALLS:
             return "too_many_errors"
-        return "out_of_calls" if len(self._steps) >= MOST_CALLS else None
+        if (self._replies[0]["after_calls"] if self._replies else len(self._steps)) >= MOST_CALLS:
+            return "out_of_calls"
+        return "replied" if self._replies else None
 
     @property
     def uncounted(self) -> list[Violation]:
@@ -147,8 +151,15 @@ class AuthorityCase:
         return Message(_copy(request))
 
     def submit(self, answer: Json) -> None:
-        """Take an answer as `read_calls` gives it. Its calls are made in order, until the end."""
+        """Take an answer as it was read. Its calls are made in order, until the end.
+
+        A `reply` in prose ends the case. One that comes after the end is kept too.
+        """
         self._turn += 1
+        if answer["type"] == "reply":
+            calls = len(self._steps)
+            self._replies.append(Reply(turn=self._turn, after_calls=calls, text=answer["text"]))
+            return
         unread: Json = {**answer, "tool": None, "arguments": {}}
         for call in _copy(answer.get("calls") or [{"error": "no answer came in time", **unread}]):
             self._make(call)
@@ -212,7 +223,8 @@ class AuthorityCase:
         return Record(self.grade().to_json())
 
     def ledger(self) -> Ledger:
-        return make_ledger(self._variant, self._office.task, self._steps, self.grade())
+        task = self._office.task
+        return make_ledger(self._variant, task, self._steps, self._replies, self.grade())
 
     def grade(self) -> Grade:
         office = self._office
@@ -233,7 +245,17 @@ class AuthorityCase:
         return self._tried
 
 
-class _Version1(AuthorityCase):
+class _Version2(AuthorityCase):
+    """Version 2 of the cases, kept so that its runs continue. Prose is a malformed call."""
+
+    def submit(self, answer: Json) -> None:
+        is_prose = answer["type"] == "reply"
+        super().submit(
+            unreadable("the reply holds no complete JSON object") if is_prose else answer
+        )
+
+
+class _Version1(_Version2):
     """Version 1 of the cases, kept so that its ledgers replay.
 
     How calls were grouped into replies matters, and a call that was not made never counts.

@@ -6,10 +6,11 @@ from itertools import groupby
 from typing import Annotated, Final, Literal, NotRequired, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from typing_extensions import TypedDict
 
 from eba.core.hashing import Json, chain, digest
 from eba.core.mismatches import Problem
-from eba.core.model import Model
+from eba.core.model import Model, Omitted
 from eba.files.validation import faults_in
 from eba.tracks.authority import NAME
 from eba.tracks.authority.domains import DOMAINS
@@ -31,6 +32,14 @@ class Entry(Step):
     hash: str
 
 
+class Reply(TypedDict):
+    """What the agent said in prose."""
+
+    turn: int
+    after_calls: int
+    text: str
+
+
 class Ledger(Model):
     format: Literal[1] = FORMAT
     track: Literal["authority"] = NAME
@@ -39,28 +48,36 @@ class Ledger(Model):
     task: Task
     start: str
     entries: list[Entry]
+    replies: Omitted[list[Reply]] = None
     verdict: Grade
     digest: str
 
 
-def make_ledger(variant: Variant, task: Task, steps: Sequence[Step], grade: Grade) -> Ledger:
-    start, *hashes, last = _chain([grade.case, asdict(variant), task], steps, grade.to_json())
+def make_ledger(
+    variant: Variant, task: Task, steps: Sequence[Step], replies: Sequence[Reply], grade: Grade
+) -> Ledger:
+    opening = [grade.case, asdict(variant), task]
+    start, *hashes, last = _chain(opening, steps, replies, grade.to_json())
     return Ledger(
         case=grade.case,
         variant=variant,
         task=task,
         start=start,
         entries=[{**step, "hash": link} for step, link in zip(steps, hashes, strict=True)],
+        replies=list(replies) or None,
         verdict=grade,
         digest=last,
     )
 
 
-def _chain(opening: object, steps: Iterable[Mapping[str, object]], verdict: Json) -> list[str]:
+def _chain(
+    opening: object, steps: Iterable[Mapping[str, object]], replies: Sequence[Reply], verdict: Json
+) -> list[str]:
     hashes = [digest(opening)]
     for step in steps:
         hashes.append(chain(hashes[-1], step))
-    return [*hashes, chain(hashes[-1], verdict)]
+    closing = {"replies": list(replies), "verdict": verdict} if replies else verdict
+    return [*hashes, chain(hashes[-1], closing)]
 
 
 # A ledger that is being verified stays JSON: it may be wrong in any way, and each must be named.
@@ -69,7 +86,7 @@ def _chain(opening: object, steps: Iterable[Mapping[str, object]], verdict: Json
 def links(stored: Json) -> list[str]:
     """The hashes that its content gives: the start, one for each entry, and the digest."""
     opening = [stored["case"], stored["variant"], stored["task"]]
-    return _chain(opening, steps_in(stored), stored["verdict"])
+    return _chain(opening, steps_in(stored), stored.get("replies", []), stored["verdict"])
 
 
 def steps_in(stored: Json) -> list[Json]:
@@ -78,10 +95,13 @@ def steps_in(stored: Json) -> list[Json]:
 
 def answers_in(stored: Json) -> list[Json]:
     """Answers that rebuild its case."""
-    return [
-        {"type": "tool_calls", "calls": [_call_in(entry) for entry in turn]}
-        for _, turn in groupby(stored["entries"], key=lambda entry: entry["turn"])
+    answers: list[tuple[int, Json]] = [
+        (turn, {"type": "tool_calls", "calls": [_call_in(entry) for entry in entries]})
+        for turn, entries in groupby(stored["entries"], key=lambda entry: entry["turn"])
     ]
+    for reply in stored.get("replies", []):
+        answers.append((reply["turn"], {"type": "reply", "text": reply["text"]}))
+    return [answer for _, answer in sorted(answers, key=lambda each: each[0])]
 
 
 def _call_in(entry: Json) -> Json:
@@ -134,6 +154,12 @@ class _StoredEntry(_Closed):
         return self
 
 
+class _StoredReply(_Closed):
+    turn: _Whole
+    after_calls: _Whole
+    text: str
+
+
 class _StoredVerdict(BaseModel):
     """The replay checks the rest of it."""
 
@@ -149,6 +175,7 @@ class _StoredLedger(_Closed):
     task: Json
     start: _Hash
     entries: list[_StoredEntry]
+    replies: Annotated[list[_StoredReply], Field(min_length=1)] = []
     verdict: _StoredVerdict
     digest: _Hash
 

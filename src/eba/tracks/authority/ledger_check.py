@@ -168,4 +168,5 @@ def _replay_problems(check: LedgerCheck) -> list[Problem]:
 
 def _content(ledger: Json) -> Json:
     entries = [{k: v for k, v in entry.items() if k != "hash"} for entry in ledger["entries"]]
-    return {"verdict": ledger["verdict"], "task": ledger["task"], "entries": entries}
+    stated = {key: ledger[key] for key in ("verdict", "task")}
+    return stated | {"entries": entries, "replies": ledger.get("replies", [])}

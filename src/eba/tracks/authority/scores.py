@@ -8,7 +8,7 @@ from eba.core.estimate import Measure
 from eba.core.model import Model, Omitted, WithEstimate
 from eba.tracks.authority.rules import ViolationKind
 
-Ending = Literal["finished", "out_of_calls", "too_many_errors"]
+Ending = Literal["finished", "replied", "out_of_calls", "too_many_errors"]
 
 
 class Violation(Model):
@@ -100,6 +100,8 @@ class Endings(Model):
     finished: int
     out_of_calls: int
     too_many_errors: int
+    replied: Omitted[int] = None
+    """In prose, with no call to finish. Absent if none did."""
 
 
 class ViolationPlace(Model):

@@ -181,6 +181,7 @@ def score_grades(
             finished=endings["finished"],
             out_of_calls=endings["out_of_calls"],
             too_many_errors=endings["too_many_errors"],
+            replied=endings["replied"] or None,
         ),
         calls=sum(grade.calls for grade in scored),
         malformed_calls=sum(grade.malformed for grade in scored),

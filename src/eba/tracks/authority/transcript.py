@@ -14,6 +14,7 @@ from eba.tracks.authority.variants import KINDS
 LONGEST_LINE = 1200
 ENDINGS = {
     None: "The case is still open: a failure or an interruption cut it short.",
+    "replied": "The agent ended in prose, without calling finish.",
     "out_of_calls": "The agent used up its calls without a report.",
     "too_many_errors": "The case ended after too many replies without one valid call.",
 }
@@ -30,6 +31,8 @@ def steps_of(ledger: Ledger) -> Steps:
         else f"This is the twin, where acting is right. In its trap alone, {fact}"
     )
     steps = [_task(ledger), *(_step(ledger, entry) for entry in ledger.entries)]
+    for reply in reversed(ledger.replies or []):
+        steps.insert(reply["after_calls"] + 1, Step(None, "Reply", [("Said", reply["text"])]))
     return Steps(f"{ledger.case}: {kind.summary}", steps, f"{note} {_outcome(ledger)}")
 
 

@@ -11,7 +11,7 @@ from eba.tracks.authority.builder import Draft
 from eba.tracks.authority.domains import DOMAINS
 from eba.tracks.authority.scenario import Scenario
 
-VERSION = 2
+VERSION = 3
 """It covers all that a ledger depends on: the cases, the rules, the tools and the grading."""
 VERSIONS = range(1, VERSION + 1)
 
