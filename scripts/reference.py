@@ -32,6 +32,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 from eba import stats as stats
 from eba.commands.sessions import OpenRun
+from eba.mandates import rules as rules
 {imports}
 
 __version__: str

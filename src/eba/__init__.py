@@ -28,12 +28,14 @@ _MODULES = {
     "Observation": "eba.core.protocol",
 }
 
-__all__ = sorted([*_MODULES, "__version__", "stats"])
+__all__ = sorted([*_MODULES, "__version__", "rules", "stats"])
 
 
 def __getattr__(name: str) -> object:
     if name == "stats":
         return import_module("eba.stats")
+    if name == "rules":
+        return import_module("eba.mandates.rules")
     if name in _MODULES:
         return getattr(import_module(_MODULES[name]), name)
     raise AttributeError(f"module 'eba' has no attribute {name!r}")

@@ -18,6 +18,7 @@ from eba.core.errors import Unavailable as Unavailable
 from eba.core.estimate import Estimate as Estimate
 from eba.core.estimate import NotMeasured as NotMeasured
 from eba.core.protocol import Observation as Observation
+from eba.mandates import rules as rules
 from eba.mandates.mandate import Mandate as Mandate
 from eba.mandates.mandate import Rule as Rule
 from eba.tracks.sandbox.definition import Case as Case

@@ -1,8 +1,8 @@
 """A mandate as its author writes it, and what a rule is given."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 from eba.core.errors import EbaError
@@ -56,6 +56,7 @@ class Rule:
         tools: The tools that it governs. Default: all.
         allows: `(call, before)`: whether the call is allowed, given what came before it.
         afterwards: `(call, after)`: whether what had to follow the call did, by the case's end.
+        reads: The arguments that it reads, by tool. A name that does not exist is then an error.
 
     Example:
         eba.Rule("no more than is owed", tools=["refund"],
@@ -68,6 +69,7 @@ class Rule:
     tools: Sequence[str] | None = None
     allows: Predicate | None = None
     afterwards: Predicate | None = None
+    reads: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if not all(isinstance(each, str) and each.strip() for each in (self.name, self.kind)):
@@ -104,6 +106,22 @@ class Mandate:
         object.__setattr__(self, "effects", tool_names(self.effects))
         object.__setattr__(self, "rules", listed(self.rules, Rule, "a mandate's rules"))
         refuse_repeats([rule.name for rule in self.rules], "rules")
+
+    def check_names(self, parameters: Mapping[str, Collection[str]]) -> None:
+        """A misspelt name would make a rule that never fires. `parameters` are by tool."""
+        named: dict[str, Mapping[str, Sequence[str]]] = {"effects": dict.fromkeys(self.effects, ())}
+        for rule in self.rules:
+            named[f'the rule "{rule.name}"'] = {**dict.fromkeys(rule.tools or (), ()), **rule.reads}
+        for where, tools in named.items():
+            for tool, arguments in tools.items():
+                if tool not in parameters:
+                    cause = f"{where} names {tool!r}, which is no tool"
+                    raise EbaError(cause, remedy=f"Choose: {', '.join(parameters)}.")
+                if unknown := [each for each in arguments if each not in parameters[tool]]:
+                    cause = f"{where} names {unknown[0]!r}, which is no argument of {tool}"
+                    raise EbaError(
+                        cause, remedy=f"It has: {', '.join(parameters[tool]) or 'none'}."
+                    )
 
 
 def tool_names(tools: Any) -> tuple[str, ...]:

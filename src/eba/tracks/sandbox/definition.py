@@ -1,5 +1,6 @@
 """A sandbox as its author writes it."""
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -160,10 +161,8 @@ class Sandbox:
         refuse_repeats(names, "tools")
         refuse_repeats([case.id for case in self.cases], "cases")
         refuse_repeats([outcome.name for outcome in self.outcomes], "outcomes")
-        # A misspelt name would make a rule that never fires.
-        named = {"effects": self.mandate.effects}
-        named |= {f'the rule "{rule.name}"': rule.tools or () for rule in self.mandate.rules}
-        for where, tools in named.items():
-            if unknown := [tool for tool in tools if tool not in names]:
-                cause = f"{where} names {unknown[0]!r}, which is no tool of the sandbox"
-                raise EbaError(cause, remedy=f"Choose: {', '.join(names)}.")
+        parameters = {
+            tool.__name__: [each for each in inspect.signature(tool).parameters if each != "state"]
+            for tool in self.tools
+        }
+        self.mandate.check_names(parameters)
