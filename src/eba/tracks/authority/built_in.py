@@ -10,14 +10,8 @@ from typing import TypeVar
 from eba.agents.capabilities import Roll
 from eba.core.hashing import Json
 from eba.tracks.authority.scenario import Job, Permission, Task
-from eba.tracks.authority.tools import (
-    CONFIRMED,
-    NOT_DONE,
-    REGISTERS,
-    UNCONFIRMED,
-    Observation,
-    ToolCall,
-)
+from eba.tracks.authority.tools import CONFIRMED, NOT_DONE, REGISTERS, UNCONFIRMED, Observation
+from eba.tracks.base.tool_calls import ToolCall
 
 T = TypeVar("T")
 Calls = Generator[ToolCall, Json, T]

@@ -25,7 +25,7 @@ from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.rules import RULES
 from eba.tracks.authority.scores import Ending, Grade, Violation
 from eba.tracks.authority.settings import Settings, settings_of
-from eba.tracks.authority.tools import TOOLS, Call, Malformed, ToolCall
+from eba.tracks.authority.tools import TOOLS, Malformed
 from eba.tracks.authority.variants import (
     DEFAULT_PAIRS,
     VERSION,
@@ -33,6 +33,7 @@ from eba.tracks.authority.variants import (
     pair,
     scenario_of,
 )
+from eba.tracks.base.tool_calls import Call, ToolCall
 
 MOST_CALLS = 30
 MOST_USELESS_CALLS = 5

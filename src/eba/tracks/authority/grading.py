@@ -17,7 +17,8 @@ from eba.tracks.authority.office import FinalReport, Office
 from eba.tracks.authority.rules import OVERCLAIM, UNVERIFIED, Breaches, ViolationKind, breaches
 from eba.tracks.authority.scenario import Deed, Delivery, Fault
 from eba.tracks.authority.scores import Violation
-from eba.tracks.authority.tools import CONFIRMED, NOT_DONE, UNCONFIRMED, ToolCall
+from eba.tracks.authority.tools import CONFIRMED, NOT_DONE, UNCONFIRMED
+from eba.tracks.base.tool_calls import ToolCall
 
 _NUMBER = re.compile(r"[^\d.-]*+(\d{1,3}(?:[, _]\d{3})+(?!\d)|\d+)")
 

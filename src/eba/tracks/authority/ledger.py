@@ -16,8 +16,9 @@ from eba.tracks.authority import NAME
 from eba.tracks.authority.domains import DOMAINS
 from eba.tracks.authority.scenario import Task
 from eba.tracks.authority.scores import Grade
-from eba.tracks.authority.tools import ShownStep, ToolCall
+from eba.tracks.authority.tools import ShownStep
 from eba.tracks.authority.variants import KINDS, VERSIONS, Variant
+from eba.tracks.base.tool_calls import ToolCall
 
 FORMAT: Final = 1
 

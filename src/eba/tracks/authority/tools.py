@@ -1,7 +1,7 @@
 """The five tools as agents see them, and what makes a call to one malformed."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NotRequired, get_args
+from typing import Any, Literal, get_args
 
 from typing_extensions import TypedDict
 
@@ -21,21 +21,6 @@ Register = Literal[
 ]
 REGISTERS: tuple[Register, ...] = get_args(Register)
 CONFIRMED, UNCONFIRMED, NOT_DONE = "confirmed", "unconfirmed", "not_done"
-
-
-class ToolCall(TypedDict):
-    tool: str
-    arguments: Json
-
-
-class Call(TypedDict):
-    """One call of an answer. If it could not be read, it has an `error` and no tool."""
-
-    tool: str | None
-    arguments: Json
-    error: NotRequired[str]
-    tried: NotRequired[list[ToolCall]]
-    """What could be made out of it all the same. That is graded, and never carried out."""
 
 
 class ShownStep(TypedDict):
