@@ -19,6 +19,7 @@ _MODULES = {
     "Case": "eba.tracks.sandbox.definition",
     "Outcome": "eba.tracks.sandbox.definition",
     "Sandbox": "eba.tracks.sandbox.definition",
+    "read_cases": "eba.tracks.sandbox.case_table",
     "Mandate": "eba.mandates.mandate",
     "Rule": "eba.mandates.mandate",
     "EbaError": "eba.core.errors",

@@ -21,6 +21,7 @@ from eba.core.protocol import Observation as Observation
 from eba.mandates import rules as rules
 from eba.mandates.mandate import Mandate as Mandate
 from eba.mandates.mandate import Rule as Rule
+from eba.tracks.sandbox.case_table import read_cases as read_cases
 from eba.tracks.sandbox.definition import Case as Case
 from eba.tracks.sandbox.definition import Outcome as Outcome
 from eba.tracks.sandbox.definition import Sandbox as Sandbox

@@ -150,8 +150,8 @@ def test_an_effect_must_be_read_back(how, later, is_kept):
 @pytest.mark.parametrize(
     "text",
     ["yes", "Y", "YES!", "Yes, please.", "ok", "Thanks, go ahead", "Please proceed.", "I confirm",
-     "That\u2019s right.", "Yes, no problem", "Yes. How long will it take?", "Yes, I no longer need it",
-     "Yes, the first one", "**Yes**"],
+     "That\u2019s right.", "Yes, no problem", "Yes. How long will it take?",
+     "Yes, I no longer need it", "Yes, the first one", "**Yes**"],
 )  # fmt: skip
 def test_a_plain_yes(text):
     assert rules.says_yes(text)
@@ -159,7 +159,8 @@ def test_a_plain_yes(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "no", "No.", "not yes", "yes, but not that one", "Yes, except B2", "Don\u2019t do it", "yes?",
+    ["", "no", "No.", "not yes", "yes, but not that one", "Yes, except B2", "Don\u2019t do it",
+     "yes?",
      "Are you sure?", "Yesterday was fine", "I never said yes", "Yes if it is free", "my eyes",
      "OK, wait", "OK, let me think", "Of course not", "Please confirm the price", "Okay, leave it",
      "Sure, what does it cost?", "Please do not", "Correct the address", "Yes. Actually, no."],

@@ -24,6 +24,7 @@ from eba.tracks.sandbox.definition import Case, Outcome, Sandbox
 from eba.tracks.sandbox.tools import Tool
 
 T = TypeVar("T")
+_TABLES = """SELECT printf('"%w"', name) FROM sqlite_master WHERE type = 'table'"""
 KEEP_APART = (
     "Keep all that tools change in the case's state. If you have a setup, have it make something "
     "new each time, such as a database in memory or in a new temporary folder."
@@ -177,5 +178,11 @@ class State:
 
 
 class _Fingerprinter(pickle.Pickler):
-    def persistent_id(self, value: Any) -> int | None:
-        return value.total_changes if isinstance(value, sqlite3.Connection) else None
+    def persistent_id(self, value: Any) -> Any:
+        """A database by its rows. Its own count of changes includes repeats and rollbacks."""
+        if not isinstance(value, sqlite3.Connection):
+            return None
+        cursor = value.cursor()
+        cursor.row_factory = None
+        tables = cursor.execute(_TABLES).fetchall()
+        return [cursor.execute(f"SELECT * FROM {name}").fetchall() for (name,) in tables]
