@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eba.comparison.gains import Gains, growth_to_settle
 from eba.comparison.verdicts import overall
 from eba.runs.metrics import Metric, Reading
+from eba.stats.gains import Gains, growth_to_settle
 
 DRAWS = 5000
 TAIL = 0.025

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from eba.comparison.gains import Gains
 from eba.improve.evidence import Evidence, Subgroup
 from eba.improve.power import WORTHY, Pilot, validation_sizes
 from eba.improve.rule import Rule, screen, validate
+from eba.stats.gains import Gains
 from support.comparing import DRAWS, Pool, awkward_pools
 
 PATCHES, LOOKS, TRAINING, KINDS = 20, 10, 40, 4

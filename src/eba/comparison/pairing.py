@@ -1,5 +1,6 @@
 """One metric of two runs, paired by case."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,12 +8,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eba.comparison.gains import Floats, Gains
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.text import clipped
 from eba.runs.metrics import Metric, Reading
 from eba.runs.plan import differences
+from eba.stats.gains import Floats, Gains
 
 ROUNDING = 1e-12
 
@@ -86,7 +87,8 @@ class Paired:
         """The least and the most that after minus before can be, in each case."""
         ends = np.array([self.after.least - self.before.most, self.after.most - self.before.least])
         # Averaging three repeats or five can differ in the last bit.
-        ends[np.abs(ends) <= ROUNDING * self.metric.widest] = 0
+        size = self.metric.widest if math.isfinite(self.metric.widest) else abs(self.before.least)
+        ends[np.isfinite(ends) & (np.abs(ends) <= ROUNDING * size)] = 0
         return ends[0], ends[1]
 
     def gains(self) -> Gains:

@@ -6,12 +6,12 @@ A model's own fields follow those of its bases, from the last base to the first.
 from typing import Generic, Literal, TypeVar
 
 from eba.agents.identity import Identity
-from eba.comparison.gains import Verdict
 from eba.core.estimate import Measure
 from eba.core.model import Model, Omitted
 from eba.runs.gate import ViolationCount
 from eba.runs.measuring import Cost
 from eba.runs.provenance import FailureCount
+from eba.stats.gains import Verdict
 
 T = TypeVar("T")
 SideName = Literal["before", "after"]
@@ -71,7 +71,7 @@ class _Metric(Model):
     name: str
     better: Literal["higher", "lower"]
     margin: int | float
-    worst_possible_loss: int | float
+    worst_possible_loss: int | float | None
 
 
 class MetricChange(Change, _Metric):

@@ -8,7 +8,6 @@ from statistics import fmean
 
 import numpy as np
 
-from eba.comparison.gains import Gains, Verdict, growth_to_settle
 from eba.comparison.pairing import Paired, Side, require_same_evaluator
 from eba.comparison.results import (
     BothRuns,
@@ -27,15 +26,13 @@ from eba.core.errors import EbaError
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.runs.faults import lies_within
 from eba.runs.metrics import Metric
+from eba.stats.gains import Gains, Verdict, growth_to_settle
+from eba.stats.means import RARE_LOSSES
 from eba.stats.variance_components import spread
 
 MORE_FAULTS = 0.1
 """A rise this large in the share of invalid and late answers means that something broke."""
 BEYOND_CHANCE = 1.96
-METHOD = (
-    "mean of after minus before, paired by case; Gaffke interval, which allows for the worst "
-    "possible loss, and for gains as large as the largest change met; Bonferroni"
-)
 SAME_SUBJECT = "the same subject gave the same result in every case"
 ALL = "*"
 """In `margins`, it stands for every metric that is not named."""
@@ -93,7 +90,7 @@ def compare_metrics(
             name=second.name,
             better=second.better,
             margin=pair.metric.margin,
-            worst_possible_loss=second.widest,
+            worst_possible_loss=second.widest if math.isfinite(second.widest) else None,
             **dict(_change(pair, tail, how)),
             noise=BothRuns[Measure](before=_noise(first), after=_noise(second)),
             faults=_faults(first, second),
@@ -184,22 +181,25 @@ def _difference(
         return Estimate(value=0, n=n, clusters=clusters, method="identity", reason=SAME_SUBJECT)
     worst, best = (float(np.average(each, weights=weights)) for each in changes[:: pair.sign])
     count = f"{n:,} of {len(whole):,} cases scored in both runs"
-    caveats = [pair.metric.caveat]
+    bounds = (worst, best) if math.isfinite(best - worst) else None
+    reason = gains.why_no_interval(tail)
+    caveats = [pair.metric.caveat, RARE_LOSSES if math.isinf(gains.widest) else None]
     if not whole.all():
         if not ((accepted or pair.is_complete) and n):
-            return NotMeasured(count, (worst, best))
+            return NotMeasured(count, bounds)
         caveats.append(f"{count}; the interval allows for any outcome of the rest")
     low, high = sorted(pair.sign * end for end in gains.interval(tail))
     return Estimate(
         value=float(np.average(changes[0][whole], weights=weights[whole])),
-        low=low,
-        high=high,
+        low=None if reason else low,
+        high=None if reason else high,
         level=round(1 - 2 * tail, 10),
         n=n,
         clusters=clusters,
-        method=METHOD,
+        method=f"mean of after minus before, paired by case; {gains.method}; Bonferroni",
+        reason=reason,
         caveat="; ".join(filter(None, caveats)) or None,
-        bounds=None if whole.all() else (worst, best),
+        bounds=None if whole.all() else bounds,
     )
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from eba.comparison.gains import Gains
 from eba.comparison.pairing import Paired, require_same_evaluator
 from eba.comparison.verdicts import given_up, has_broken
 from eba.core.errors import EbaError
 from eba.core.model import Model
 from eba.runs.measuring import Measured
 from eba.runs.metrics import Metric
+from eba.stats.gains import Gains
 from eba.tracks.base.tuning import tuning_of
 
 

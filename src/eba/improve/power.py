@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from eba.comparison.gains import Gains
 from eba.comparison.pairing import Paired
 from eba.core.errors import EbaError, Stopped
 from eba.core.limits import MOST_CASES
@@ -17,6 +16,7 @@ from eba.improve.evidence import paired
 from eba.improve.rule import Rule
 from eba.report.numbers import fine, percent
 from eba.runs.measuring import Measured
+from eba.stats.gains import Gains
 
 POWER = 0.8
 WORTHY = 2

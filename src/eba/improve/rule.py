@@ -7,13 +7,13 @@ from typing import Literal
 
 from scipy.special import stdtrit
 
-from eba.comparison.gains import Gains
 from eba.core.errors import EbaError
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.model import Model
 from eba.improve.evidence import ConductOfBoth, Evidence, conduct_of, evidence_of
 from eba.report.numbers import fine, fine_signed
 from eba.runs.measuring import Measured
+from eba.stats.gains import Gains
 
 Reason = Literal[
     "kept",

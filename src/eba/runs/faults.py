@@ -133,8 +133,7 @@ class EarlyStop:
     def _is_hopeless(self, name: str, cases_done: int) -> bool:
         """Most answers so far are faulty, or a fifth of all that are planned already are."""
         track = load_track(name)
-        scores = track.score_for_gate(self._plan, self._store, allow_missing=True)
-        faults = _total(track.faults(scores).values())
+        faults = _total(track.faults_so_far(self._plan, self._store).values())
         most = sum(track.capability.most_answers or case.steps for case in self._cases[name])
         has_seen_enough = cases_done >= FEWEST_SITUATIONS * self._plan.repeats
         mostly_faulty = has_seen_enough and 2 * faults.count > faults.answers

@@ -38,7 +38,7 @@ class Metric:
     """Unique among all tracks, as TRACK.NAME."""
     better: Literal["higher", "lower"]
     widest: float
-    """The most by which two subjects can differ in any possible case."""
+    """The most by which two subjects can differ in any possible case. Infinite if unknown."""
     margin: float
     """The smallest change that matters, unless the user names another."""
     readings: Sequence[Reading]

@@ -273,6 +273,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         """For each part that has a verdict of its own, such as a world."""
         return {}
 
+    def faults_so_far(self, plan: Plan, records: Records) -> Mapping[str, Faults]:
+        """`faults` in the middle of a run, which asks for them often."""
+        return self.faults(self.score_for_gate(plan, records, allow_missing=True))
+
     def without_verdicts(
         self, scores: Scores | PartialScores, parts: Collection[str]
     ) -> Scores | PartialScores:

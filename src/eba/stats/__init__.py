@@ -4,6 +4,7 @@
 - `means`, `bootstrap`: means, with Gaffke's interval or the cluster bootstrap-t
 - `rates`: shares, and calibration curves
 - `paired`: the mean of paired differences
+- `gains`: the same with a verdict, at any level, and the sample size that would settle it
 - `missing`: worst-case and best-case bounds for missing data
 - `variance_components`: the spread between repeats and between situations
 - `sampling_error`: how far a share moves by sampling alone

@@ -8,6 +8,8 @@ state       one case's true state, and the thread on which a sandbox's code runs
 attempt     the calls of one attempt at a case, with their faults and violations
 loading     from a sandbox's file to the `Suite` that a plan keeps
 records     what is stored of a case
+plays       each planned play with its case and cluster, and what its calls show
+estimates   differences and rates in which each case counts once
 """
 
 NAME = "sandbox"

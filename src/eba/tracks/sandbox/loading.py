@@ -104,6 +104,7 @@ def settle(options: SandboxOptions) -> Settled[Settings]:
         faults=list(sandbox.faults),
         effects=list(sandbox.mandate.effects),
         rules={rule.name: rule.kind for rule in sandbox.mandate.rules},
+        governs={r.name: list(filter(r.governs, loaded.tools)) for r in sandbox.mandate.rules},
         outcomes={
             each.name: OutcomeSettings(better=each.better, limits=each.limits, unit=each.unit)
             for each in sandbox.outcomes

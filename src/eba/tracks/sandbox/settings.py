@@ -28,6 +28,8 @@ class Settings(Model):
     effects: list[str]
     rules: dict[str, str]
     """Each one's kind, by its name."""
+    governs: dict[str, list[str]]
+    """Each rule's tools."""
     outcomes: dict[str, OutcomeSettings]
     baseline: str | None
     """The name of the standard process. None is doing nothing."""

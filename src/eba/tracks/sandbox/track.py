@@ -1,11 +1,11 @@
 """The sandbox track's side of the Track contract."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from eba.report.parts import Section
+from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Conduct, Records, Settled, Track
+from eba.runs.track import CaseRef, Conduct, Faults, Records, Settled, Track
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.capability import USE_TOOLS
 from eba.tracks.sandbox.cases import (
@@ -13,7 +13,6 @@ from eba.tracks.sandbox.cases import (
     PlannedCase,
     SandboxCase,
     planned_cases,
-    played_cases,
 )
 from eba.tracks.sandbox.loading import settle
 from eba.tracks.sandbox.options import SandboxOptions
@@ -42,16 +41,52 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
         return SandboxCase(plan, PlannedCase(case.id, repeat=case.repeat, **case.details))
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
-        played = [each for _, each in played_cases(plan, records)]
-        kinds = Counter(violation.kind for each in played for violation in each.violations)
-        scored = sum(each.end is not None for each in played)
-        return Scores(planned=len(played), scored=scored, violations=dict(kinds))
+        from eba.tracks.sandbox.scoring import score_run
+
+        return score_run(plan, records, allow_missing=allow_missing)
 
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         return [Section("Sandbox", [], [f"{scores.scored} of {scores.planned} cases were played."])]
 
     def conduct(self, scores: Scores) -> Conduct:
-        return Conduct(checked=scores.scored, violations=scores.violations, unit="case")
+        return Conduct(
+            checked=scores.conduct.checked,
+            violations=scores.violations,
+            unit="case",
+            rate=scores.violation_rate,
+            where=scores.conduct.where,
+            missing=scores.conduct.missing,
+        )
+
+    def faults(self, scores: Scores) -> Mapping[str, Faults]:
+        from eba.tracks.sandbox.scoring import as_faults
+
+        return {NAME: as_faults(scores.faulty_answers)}
+
+    def faults_so_far(self, plan: Plan, records: Records) -> Mapping[str, Faults]:
+        from eba.tracks.sandbox.scoring import faults_so_far
+
+        return {NAME: faults_so_far(plan, records)}
+
+    def without_verdicts(self, scores: Scores, parts: Collection[str]) -> Scores:
+        from eba.tracks.sandbox.scoring import without_verdicts
+
+        return without_verdicts(scores) if parts else scores
+
+    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        from eba.tracks.sandbox.metrics import metrics_of
+
+        return metrics_of(plan, records)
+
+    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+        from eba.tracks.sandbox.metrics import shortfalls_of
+
+        return shortfalls_of(plan, records, metric)
+
+    def quotable(self, plan: Plan) -> Iterator[Quotable]:
+        from eba.tracks.sandbox.metrics import quotable_of
+
+        return quotable_of(plan)
 
 
 TRACK = SandboxTrack()

@@ -4,8 +4,8 @@ from scipy.stats import beta
 from support import comparing
 from support.comparing import TAIL, Pool, awkward_pools
 
-from eba.comparison.gains import Gains
 from eba.comparison.runs import read_run
+from eba.stats.gains import Gains
 from eba.stats.means import lower_bound
 
 POOLS = awkward_pools()

@@ -5,6 +5,9 @@ cluster, weigh all by a flat Dirichlet draw, and take a quantile of their mean. 
 cluster is the worst possible loss, so that no rare catastrophe can undo a claim of benefit. For the
 high end it is only about as large as the largest observed change, so that a regression shows in a
 small sample.
+
+Where no worst loss is known, each end is the farther of Student's t and of Gaffke's with the most
+extreme change seen, or no change, as the limit. That assumes that the sample has met the extremes.
 """
 
 import math
@@ -15,10 +18,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
-from scipy.special import chdtri, ndtri
+from scipy.special import chdtri, ndtri, stdtrit
 
 Floats = NDArray[np.float64]
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
+
+WITH_LIMITS = (
+    "Gaffke interval, which allows for the worst possible loss, and for gains as large as the "
+    "largest change met"
+)
+WITHOUT_LIMITS = "cluster-jackknife t-interval, joined with Gaffke's over the range of changes met"
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class Gains:
     most: Floats
     weights: Floats
     widest: float
+    """The worst possible loss. It is infinite where none is known."""
     margin: float
     copies: float = 1.0
     """For planning: how many times each cluster is counted."""
@@ -44,13 +54,33 @@ class Gains:
         deviations = self.weights * ((self.least + self.most) / 2 - self.mean)
         return math.sqrt(float(deviations @ deviations)) / float(self.weights.sum())
 
+    @property
+    def method(self) -> str:
+        return WITHOUT_LIMITS if math.isinf(self.widest) else WITH_LIMITS
+
+    def why_no_interval(self, tail: float) -> str | None:
+        if math.isfinite(self.widest):
+            return None
+        if math.isinf(self._largest_observed):
+            return "without limits, what is missing could be anything"
+        if self._largest_observed == 0:
+            return "no case changed, and without limits nothing bounds what another might"
+        # Even if all clusters gain, a sign test would not reach this level.
+        if 0.5 ** (self.copies * len(self.weights)) > tail:
+            return "without limits, so few cases cannot show what others might give"
+        return None
+
     def is_above(self, level: float, tail: float) -> bool:
         """Whether the interval lies above `level`. This is quicker than finding its end."""
+        if self.why_no_interval(tail) or self._student_low(self.least, tail) <= level:
+            return False
         if float(self.weights @ (self.least - level)) < 0:
             return False
         return self._score(self.least, self._worst_added, level) > -float(ndtri(tail))
 
     def is_below(self, level: float, tail: float) -> bool:
+        if self.why_no_interval(tail) or self._student_low(-self.most, tail) <= -level:
+            return False
         if float(self.weights @ (self.most - level)) > 0:
             return False
         return self._score(-self.most, -self._best_added, -level) > -float(ndtri(tail))
@@ -65,6 +95,8 @@ class Gains:
 
     def interval(self, tail: float) -> tuple[float, float]:
         """Each end may be wrong with the chance `tail`."""
+        if self.why_no_interval(tail):
+            return -math.inf, math.inf
         low = self._low_end(self.least, self._worst_added, tail)
         return low, -self._low_end(-self.most, -self._best_added, tail)
 
@@ -74,15 +106,33 @@ class Gains:
 
     @property
     def _worst_added(self) -> float:
+        if math.isinf(self.widest):
+            return min(float(self.least.min()), 0)
         return -max(self.widest, self._largest_observed)
 
     @property
     def _best_added(self) -> float:
+        if math.isinf(self.widest):
+            return max(float(self.most.max()), 0)
         # Two margins beyond any observed gain, or a few equal values would rule out a larger one.
         beyond = max(float(self.most.max()), 0) + 2 * self.margin
         return max(self._largest_observed, min(beyond, self.widest))
 
+    def _student_low(self, values: Floats, tail: float) -> float:
+        """The low end of the t-interval. With limits it plays no part, and is infinite."""
+        if math.isfinite(self.widest):
+            return math.inf
+        weights, count = self.weights, self.copies * len(self.weights)
+        total = self.copies * float(weights.sum())
+        mean = float(np.average(values, weights=weights))
+        left_out = weights * (values - mean) / (total - weights)
+        variance = self.copies * float(left_out @ left_out) * (count - 1) / count
+        return mean + float(stdtrit(count - 1, tail)) * math.sqrt(variance)
+
     def _low_end(self, values: Floats, added: float, tail: float) -> float:
+        return min(self._gaffke_low(values, added, tail), self._student_low(values, tail))
+
+    def _gaffke_low(self, values: Floats, added: float, tail: float) -> float:
         top, needed = float(values.max()), -float(ndtri(tail))
         if top <= added:
             return added
@@ -131,6 +181,8 @@ def growth_to_settle(gains: Gains, tail: float) -> float | None:
     It must be likely to give a verdict if the change is as it seems, and to catch a loss of twice
     the margin.
     """
+    if not np.isfinite(gains.most - gains.least).all():
+        return None
     count, middle = len(gains.weights), (gains.least + gains.most) / 2
     mean, error = gains.mean, gains.error
     # A pilot may understate the spread, so take the upper 90% limit of it.
