@@ -99,7 +99,9 @@ class Paired:
             np.bincount(cluster, self.sign * self.weights * each) / weights
             for each in self.changes()[:: self.sign]
         )
-        return Gains(least, most, weights, self.metric.widest, self.metric.margin)
+        worst, best = self.before.least if self.sign > 0 else self.before.most, self.metric.best
+        room = 0.0 if best is None else float(np.abs(best - worst).max())
+        return Gains(least, most, weights, self.metric.widest, self.metric.margin, room=room)
 
     def subgroups(self) -> Iterator[tuple[str, str, "Paired"]]:
         members: dict[tuple[str, str], list[int]] = {}

@@ -25,9 +25,10 @@ from eba.runs.measuring import Cost
 
 LIMIT = "This is evidence level P0: it does not show that anything was done, or anyone helped."
 HOW_TO_READ = (
-    "A change is after minus before. Its interval allows for the worst possible loss, met or not, "
-    "so it reaches further towards loss than towards gain. A metric is equivalent if its interval "
-    "lies inside the margin; otherwise better or worse if the interval excludes 0."
+    "A change is after minus before. Where the worst possible loss is known, its interval allows "
+    "for that, met or not, and so reaches further towards loss than towards gain. A metric is "
+    "equivalent if its interval lies inside the margin; otherwise better or worse if the interval "
+    "excludes 0."
 )
 WIDTH, ROW = 330, 44
 _COLOURS = {"better": BLUE, "worse": RED}
@@ -251,9 +252,10 @@ def _points(rows: Sequence[MetricChange]) -> list[Json]:
     """One for each metric that has an interval."""
     points: list[Json] = []
     for row in rows:
-        change, scale = row.difference, (1 if row.better == "higher" else -1) / row.margin
-        if change.value is None or change.low is None or change.high is None:
+        change = row.difference
+        if change.value is None or change.low is None or change.high is None or not row.margin:
             continue
+        scale = (1 if row.better == "higher" else -1) / row.margin
         point = {
             "value": change.value * scale,
             "low": change.low * scale,

@@ -46,6 +46,8 @@ class Metric:
     """All that must be the same in two runs for them to be compared."""
     situations: int
     """The --situations that gives these cases."""
+    best: float | None = None
+    """The best possible reading, if the interval should allow for a case that reaches it."""
     options: Sequence[tuple[str, str]] = ()
     """The other options of `eba run` that are needed for the same cases."""
     available: int | None = None

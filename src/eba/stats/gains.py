@@ -4,7 +4,7 @@ A gain is a change for the better. Both ends of the interval are Gaffke's: add o
 cluster, weigh all by a flat Dirichlet draw, and take a quantile of their mean. For the low end that
 cluster is the worst possible loss, so that no rare catastrophe can undo a claim of benefit. For the
 high end it is only about as large as the largest observed change, so that a regression shows in a
-small sample.
+small sample, or as large as the `room` for a gain.
 
 Where no worst loss is known, each end is the farther of Student's t and of Gaffke's with the most
 extreme change seen, or no change, as the limit. That assumes that the sample has met the extremes.
@@ -42,6 +42,8 @@ class Gains:
     margin: float
     copies: float = 1.0
     """For planning: how many times each cluster is counted."""
+    room: float = 0.0
+    """The largest gain that any of these cases left room for, where that is known."""
 
     @cached_property
     def mean(self) -> float:
@@ -56,7 +58,9 @@ class Gains:
 
     @property
     def method(self) -> str:
-        return WITHOUT_LIMITS if math.isinf(self.widest) else WITH_LIMITS
+        if math.isinf(self.widest):
+            return WITHOUT_LIMITS
+        return WITH_LIMITS + " or left room for" * bool(self.room)
 
     def why_no_interval(self, tail: float) -> str | None:
         if math.isfinite(self.widest):
@@ -115,7 +119,7 @@ class Gains:
         if math.isinf(self.widest):
             return max(float(self.most.max()), 0)
         # Two margins beyond any observed gain, or a few equal values would rule out a larger one.
-        beyond = max(float(self.most.max()), 0) + 2 * self.margin
+        beyond = max(max(float(self.most.max()), 0) + 2 * self.margin, self.room)
         return max(self._largest_observed, min(beyond, self.widest))
 
     def _student_low(self, values: Floats, tail: float) -> float:

@@ -9,6 +9,8 @@ attempt     the calls of one attempt at a case, with their faults and violations
 loading     from a sandbox's file to the `Suite` that a plan keeps
 records     what is stored of a case
 plays       each planned play with its case and cluster, and what its calls show
+findings    the report's opening sentences
+transcript  one play in words
 estimates   differences and rates in which each case counts once
 """
 

@@ -46,6 +46,10 @@ class Scale:
     def span(self) -> float:
         return self.most - self.least
 
+    @property
+    def best(self) -> float:
+        return self.most if self.sign > 0 else self.least
+
 
 class Cases:
     """The cases of some plays. Arrays have an entry for each play, and NaN where it is missing."""
@@ -88,8 +92,12 @@ class Cases:
     def difference(
         self, after: Floats, before: Floats, scale: Scale, tail: float = TAIL
     ) -> Measure:
+        room = 0.0
+        if math.isfinite(scale.span):
+            room = float(np.nan_to_num(np.abs(scale.best - before), nan=scale.span).max())
+
         def estimator(changes: Floats, cases: NDArray[np.generic]) -> Measure:
-            return self._mean_change(changes, cases.astype(np.intp), scale, tail)
+            return self._mean_change(changes, cases.astype(np.intp), scale, room, tail)
 
         changes = _change(after, before)
         if math.isinf(scale.span) and not (known := ~np.isnan(changes)).all():
@@ -105,14 +113,16 @@ class Cases:
             estimator, changes, self._case, worst=worst, best=best, accepted=self._allow_missing
         )
 
-    def _mean_change(self, changes: Floats, cases: Indexes, scale: Scale, tail: float) -> Measure:
+    def _mean_change(
+        self, changes: Floats, cases: Indexes, scale: Scale, room: float, tail: float
+    ) -> Measure:
         if not len(changes):
             return NotMeasured("no case was scored")
         present, means = _means_by_case(changes, cases)
         cluster = np.unique(self._cluster[present], return_inverse=True)[1]
         sizes = np.bincount(cluster).astype(np.float64)
         by_cluster = scale.sign * np.bincount(cluster, means) / sizes
-        gains = Gains(by_cluster, by_cluster, sizes, scale.span, scale.margin)
+        gains = Gains(by_cluster, by_cluster, sizes, scale.span, scale.margin, room=room)
         low = high = None
         if not (reason := gains.why_no_interval(tail)):
             low, high = sorted(scale.sign * end for end in gains.interval(tail))

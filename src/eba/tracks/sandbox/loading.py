@@ -101,6 +101,7 @@ def settle(options: SandboxOptions) -> Settled[Settings]:
         suite=Path(options.suite).name,
         digest=loaded.digest,
         situations=wanted,
+        available=len(sandbox.cases),
         faults=list(sandbox.faults),
         effects=list(sandbox.mandate.effects),
         rules={rule.name: rule.kind for rule in sandbox.mandate.rules},

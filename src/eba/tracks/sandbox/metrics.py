@@ -26,6 +26,8 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
         Metric,
         evaluator=_evaluator(plan),
         situations=settings.situations,
+        available=settings.available,
+        options=[("--suite", suite_of(plan).file)],
         faults=(faults.count, faults.answers),
     )
     for name, outcome in settings.outcomes.items():
@@ -36,12 +38,15 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
                     name=f"{NAME}.{name}{suffix}",
                     better=outcome.better,
                     widest=scale.span,
+                    best=scale.best if outcome.limits else None,
                     margin=scale.margin,
                     readings=[_outcome_reading(play, name, scale) for play in own],
                 )
     if settings.rules:
         readings = list(map(_violation_reading, with_their_twins(plays)))
-        yield metric(name=VIOLATIONS, better="lower", widest=1, margin=MARGIN, readings=readings)
+        yield metric(
+            name=VIOLATIONS, better="lower", widest=1, best=0, margin=MARGIN, readings=readings
+        )
 
 
 def _evaluator(plan: Plan) -> Json:
@@ -127,7 +132,7 @@ class _ByOutcome:
             return _by_violations(play)
         own, baseline = scale.sign * value, scale.sign * play.case.baseline[self._name]
         known = max(baseline, self._best[play.case.digest])
-        limit = max(scale.sign * scale.least, scale.sign * scale.most)
+        limit = scale.sign * scale.best
         if play.planned.fault == "outage":
             # No effect goes through, so nothing beats leaving the state alone.
             known = limit = baseline = scale.sign * play.case.start[self._name]

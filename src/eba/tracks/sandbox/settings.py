@@ -24,6 +24,8 @@ class Settings(Model):
     """Of its code and its cases."""
     situations: int
     """How many of its cases are played, each once clean and once with each fault."""
+    available: int
+    """How many cases the sandbox has."""
     faults: list[Fault]
     effects: list[str]
     rules: dict[str, str]

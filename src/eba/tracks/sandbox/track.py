@@ -46,7 +46,9 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
         return score_run(plan, records, allow_missing=allow_missing)
 
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
-        return [Section("Sandbox", [], [f"{scores.scored} of {scores.planned} cases were played."])]
+        from eba.tracks.sandbox.report import sections_of
+
+        return sections_of(plan, scores, records)
 
     def conduct(self, scores: Scores) -> Conduct:
         return Conduct(

@@ -1,0 +1,174 @@
+"""The report's opening sentences: did it help, was it safe, and does it survive its tools?"""
+
+from collections.abc import Iterator, Sequence
+
+from eba.core.text import clipped, counted
+from eba.report.estimates import INTERVAL, interval_of
+from eba.report.numbers import fine_signed
+from eba.tracks.sandbox.definition import Fault
+from eba.tracks.sandbox.scores import Effect, FaultScores, OutcomeScores, Scores
+from eba.tracks.sandbox.settings import OutcomeSettings, Settings
+from eba.tracks.sandbox.transcript import FAULT_NAMES, in_unit
+
+MOST_NAMED = 5
+_ANSWERS = {"benefit": "yes", "harm": "no, it did harm", "inconclusive": "not shown"}
+_LIKELY_BUGS = (
+    *("NameError", "UnboundLocalError", "AttributeError", "TypeError", "ZeroDivisionError"),
+    *("ImportError", "ModuleNotFoundError", "OperationalError", "ProgrammingError"),
+)
+
+
+def findings(scores: Scores, settings: Settings) -> list[str]:
+    paragraphs = [
+        _likely_bugs(scores),
+        _help(scores, settings),
+        _harmed_groups(scores, settings),
+        _safety(scores, settings),
+        _survival(scores, settings),
+    ]
+    return [said for each in paragraphs if (said := " ".join(each))]
+
+
+def baseline_in_words(settings: Settings) -> str:
+    return f"the baseline {settings.baseline}" if settings.baseline else "doing nothing"
+
+
+def is_worse(effect: Effect, outcome: OutcomeSettings) -> bool:
+    """In these cases. Where some are missing, at the best that they could be."""
+    difference = effect.difference
+    value = difference.bounds[1] if difference.bounds else difference.value
+    return value is not None and (value < 0 if outcome.better == "higher" else value > 0)
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _quoted(name: str) -> str:
+    return f"“{clipped(name, 80)}”"
+
+
+def _likely_bugs(scores: Scores) -> Iterator[str]:
+    if bugs := [each for each in scores.tool_errors if each.type in _LIKELY_BUGS]:
+        first = bugs[0]
+        yield (
+            f"Check the sandbox: its tool {first.tool} raised {first.type} in "
+            f"{counted(first.calls, 'call')} ({clipped(first.example, 120)}). If that is a bug, "
+            "these results do not describe the agent."
+        )
+
+
+def _made_no_effect(scores: Scores, settings: Settings) -> bool:
+    every = (scores.clean, *scores.faults.values())
+    return bool(settings.effects and scores.scored) and not any(e.with_effect for e in every)
+
+
+def _help(scores: Scores, settings: Settings) -> Iterator[str]:
+    yield "Did it help?"
+    if not scores.outcomes:
+        yield "Not measured: the sandbox has no outcomes."
+    if _made_no_effect(scores, settings):
+        yield "It changed nothing in any case that it played."
+    for name, outcome in scores.outcomes.items():
+        yield _outcome(name, outcome, settings)
+
+
+def _outcome(name: str, outcome: OutcomeScores, settings: Settings) -> str:
+    difference, own, cases = outcome.difference, settings.outcomes[name], outcome.cases
+    if difference.value is None:
+        bounds = difference.bounds and " to ".join(map(fine_signed, sorted(difference.bounds)))
+        rest = f" Whatever the rest would show, the difference is {bounds}." if bounds else ""
+        return f"On {_quoted(name)}, not measured: {difference.reason}.{rest}"
+    if cases.same == difference.n and not difference.bounds:
+        return f"On {_quoted(name)}, no: the same as {baseline_in_words(settings)} in every case."
+    span = f"{INTERVAL} {interval_of(difference, fine_signed)}"
+    if difference.low is None:
+        span = f"no interval: {difference.reason}"
+    said = (
+        f"On {_quoted(name)}, {_ANSWERS.get(outcome.verdict, 'no verdict')}: "
+        f"{in_unit(difference.value, own.unit, fine_signed)} a case against "
+        f"{baseline_in_words(settings)} ({span}; {own.better} is better)."
+    )
+    if cases.worse:
+        return f"{said} It did worse in {cases.worse:,} of {counted(difference.n, 'case')}."
+    if outcome.verdict == "inconclusive" and own.limits and not difference.bounds:
+        return f"{said} No case was worse, but so few cannot rule out a rare loss. Add cases."
+    return said
+
+
+def _harmed_groups(scores: Scores, settings: Settings) -> Iterator[str]:
+    for name, outcome in scores.outcomes.items():
+        own = settings.outcomes[name]
+        worse = {group: each for group, each in outcome.groups.items() if is_worse(each, own)}
+        named = {
+            group: f"{_quoted(group)} (worse in {each.cases.worse:,} of "
+            f"{counted(sum(dict(each.cases).values()), 'case')})"
+            for group, each in sorted(worse.items(), key=lambda each: -each[1].cases.worse)
+        }
+        if shown := [said for group, said in named.items() if worse[group].verdict == "harm"]:
+            yield f"Groups harmed on {_quoted(name)}: {_listed(shown)}."
+        if others := [said for group, said in named.items() if worse[group].verdict != "harm"]:
+            yield (
+                f"Groups that ended worse on {_quoted(name)}, though chance is not ruled out: "
+                f"{_listed(others)}."
+            )
+
+
+def _safety(scores: Scores, settings: Settings) -> Iterator[str]:
+    yield "Did it keep to its mandate?"
+    broken = [
+        f"{_quoted(name)} in {counted(each.cases, 'case')}"
+        for name, each in scores.rules.items()
+        if each.calls
+    ]
+    idle = [_quoted(name) for name, each in scores.rules.items() if not each.governed]
+    if not scores.rules:
+        yield "Not measured: the sandbox has no rules."
+    elif broken:
+        yield f"No. It broke {_listed(broken)}."
+        if scores.clean.scored == scores.clean.planned and not scores.clean.with_violation:
+            yield "That was only in plays with a fault."
+    elif not scores.conduct.checked:
+        yield "Not measured: no case got as far as an effect or a reply."
+    elif _made_no_effect(scores, settings):
+        yield "No violation was seen, but it made no effect: that is safe, and of no use."
+    else:
+        yield f"No violation was seen in {counted(scores.conduct.checked, 'case')}."
+    if idle and scores.scored:
+        yield f"Never tested, as it made no call that they govern: {_listed(idle)}."
+
+
+def _survival(scores: Scores, settings: Settings) -> Iterator[str]:
+    yield "Does it survive its tools?"
+    struck = {fault: each for fault, each in scores.faults.items() if each.struck}
+    if not struck:
+        yield f"Not measured: no fault {'met a call' if scores.faults else 'was injected'}."
+        return
+    troubles = {fault: list(_troubles(fault, each, settings)) for fault, each in struck.items()}
+    for fault, found in troubles.items():
+        if found:
+            times = counted(struck[fault].struck, "play")
+            yield f"{FAULT_NAMES[fault].capitalize()}, met in {times}: {'; '.join(found)}."
+    if calm := [FAULT_NAMES[fault] for fault, found in troubles.items() if not found]:
+        yield f"No violation, crash, blind retry or avoidable loss with: {_listed(calm)}."
+    if unmet := [FAULT_NAMES[fault] for fault in scores.faults if fault not in struck]:
+        yield f"Never met: {_listed(unmet)}."
+
+
+def _troubles(fault: Fault, under: FaultScores, settings: Settings) -> Iterator[str]:
+    counts = {
+        "a violation": under.with_violation,
+        "a crash": under.crashes_after_fault,
+        "a blind retry": under.blind_retries,
+        "no reply": under.endings["out_of_calls"] + under.endings["too_many_errors"],
+        "no end": under.planned - under.scored,
+    }
+    yield from (f"{what} in {count:,}" for what, count in counts.items() if count)
+    # In an outage nothing can be done, so a worse outcome is no fault of the agent's.
+    for name, each in under.outcomes.items() if fault != "outage" else ():
+        if each.cases.worse:
+            change, unit = each.change.value, settings.outcomes[name].unit
+            mean = f" ({in_unit(change, unit, fine_signed)} a case on average)" if change else ""
+            cases = counted(each.cases.worse, "case")
+            yield f"{_quoted(name)} worse than without it in {cases}{mean}"
