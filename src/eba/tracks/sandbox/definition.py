@@ -161,6 +161,10 @@ class Sandbox:
         refuse_repeats(names, "tools")
         refuse_repeats([case.id for case in self.cases], "cases")
         refuse_repeats([outcome.name for outcome in self.outcomes], "outcomes")
+        for each in self.outcomes:
+            if each.name == "violation_rate" or each.name.endswith(".under_faults"):
+                cause = f'an outcome cannot be called "{each.name}", which eba compare uses'
+                raise EbaError(cause, remedy="Give it another name.")
         parameters = {
             tool.__name__: [each for each in inspect.signature(tool).parameters if each != "state"]
             for tool in self.tools

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.stats.arrays import Floats, Indexes
+from eba.stats.clusters import clustered
 from eba.stats.gains import Gains
 from eba.stats.means import RARE_LOSSES, ROUNDING, TAIL
 from eba.stats.missing import despite_missing
@@ -49,6 +50,12 @@ class Scale:
     @property
     def best(self) -> float:
         return self.most if self.sign > 0 else self.least
+
+    def room(self, before: Floats) -> float:
+        """The largest gain on any of these values that the limits allow. 0 without limits."""
+        if math.isinf(self.span):
+            return 0.0
+        return float(np.nan_to_num(np.abs(self.best - before), nan=self.span).max())
 
 
 class Cases:
@@ -92,12 +99,11 @@ class Cases:
     def difference(
         self, after: Floats, before: Floats, scale: Scale, tail: float = TAIL
     ) -> Measure:
-        room = 0.0
-        if math.isfinite(scale.span):
-            room = float(np.nan_to_num(np.abs(scale.best - before), nan=scale.span).max())
+        room = scale.room(before)
 
         def estimator(changes: Floats, cases: NDArray[np.generic]) -> Measure:
-            return self._mean_change(changes, cases.astype(np.intp), scale, room, tail)
+            present, means = _means_by_case(changes, cases.astype(np.intp))
+            return mean_change(means, self._cluster[present], scale, room, tail)
 
         changes = _change(after, before)
         if math.isinf(scale.span) and not (known := ~np.isnan(changes)).all():
@@ -113,30 +119,30 @@ class Cases:
             estimator, changes, self._case, worst=worst, best=best, accepted=self._allow_missing
         )
 
-    def _mean_change(
-        self, changes: Floats, cases: Indexes, scale: Scale, room: float, tail: float
-    ) -> Measure:
-        if not len(changes):
-            return NotMeasured("no case was scored")
-        present, means = _means_by_case(changes, cases)
-        cluster = np.unique(self._cluster[present], return_inverse=True)[1]
-        sizes = np.bincount(cluster).astype(np.float64)
-        by_cluster = scale.sign * np.bincount(cluster, means) / sizes
-        gains = Gains(by_cluster, by_cluster, sizes, scale.span, scale.margin, room=room)
-        low = high = None
-        if not (reason := gains.why_no_interval(tail)):
-            low, high = sorted(scale.sign * end for end in gains.interval(tail))
-        return Estimate(
-            value=float(means.mean()),
-            low=low,
-            high=high,
-            level=round(1 - 2 * tail, 10),
-            n=len(means),
-            clusters=len(sizes),
-            method=f"mean of paired differences; {gains.method}",
-            reason=reason,
-            caveat=RARE_LOSSES if math.isinf(scale.span) and not reason else None,
-        )
+
+def mean_change(
+    changes: Floats, clusters: Indexes, scale: Scale, room: float, tail: float = TAIL
+) -> Measure:
+    """From one change for each case. It has the interval that `eba compare` gives."""
+    if not len(changes):
+        return NotMeasured("no case was scored")
+    sample = clustered(changes, clusters)
+    means, sizes = scale.sign * sample.means, sample.sizes.astype(np.float64)
+    gains = Gains(means, means, sizes, scale.span, scale.margin, room=room)
+    low = high = None
+    if not (reason := gains.why_no_interval(tail)):
+        low, high = sorted(scale.sign * end for end in gains.interval(tail))
+    return Estimate(
+        value=float(changes.mean()),
+        low=low,
+        high=high,
+        level=round(1 - 2 * tail, 10),
+        n=sample.n,
+        clusters=sample.count,
+        method=f"mean of paired differences; {gains.method}",
+        reason=reason,
+        caveat=RARE_LOSSES if math.isinf(scale.span) and not reason else None,
+    )
 
 
 def violation_rate(units: Sequence[Sequence[Play]], allow_missing: bool) -> Measure:

@@ -172,3 +172,10 @@ def _example(play: Play) -> Json:
 def quotable_of(plan: Plan) -> Iterator[Quotable]:
     for case in suite_of(plan).cases:
         yield Quotable(names=(case.id,), shown=[case.task, *case.turns])
+
+
+def case_names(plan: Plan, metric: Metric) -> list[str]:
+    """Copies go by the first one's id."""
+    ids = {case.digest: case.id for case in reversed(suite_of(plan).cases)}
+    keys = (each.case.partition(" ") for each in metric.readings)
+    return [f"{ids[case]} {fault}".rstrip() for case, _, fault in keys]

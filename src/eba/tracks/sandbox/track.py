@@ -85,6 +85,11 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
 
         return shortfalls_of(plan, records, metric)
 
+    def case_names(self, plan: Plan, metric: Metric) -> list[str]:
+        from eba.tracks.sandbox.metrics import case_names
+
+        return case_names(plan, metric)
+
     def quotable(self, plan: Plan) -> Iterator[Quotable]:
         from eba.tracks.sandbox.metrics import quotable_of
 
