@@ -19,6 +19,10 @@ class BuiltIn(Agent):
     def can(self, capability: Capability, *, first: bool) -> bool:
         return self.name in capability.built_in
 
+    def lacks(self, capability: Capability) -> tuple[str, str]:
+        remedy = f"Use {' or '.join(capability.built_in)}, a model, or an agent of your own."
+        return f"the built-in agent {self.name} has no strategy of the kind", remedy
+
     def seat(self, seat: Seat) -> Player:
         return _BuiltInPlayer(self.name, seat)
 

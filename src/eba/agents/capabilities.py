@@ -67,7 +67,7 @@ class ToolPrompt:
     tools: Sequence[Json]
     """Each one's `name`, `description` and `parameters`."""
     results: Sequence[Sequence[str]]
-    """For each earlier reply, what each of its calls returned."""
+    """For each earlier reply, what each of its calls returned, or else what the user said."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,8 @@ class Capability:
     """Where models may call tools. `prompt` then serves those that cannot."""
     most_answers: int | None = None
     """Where the agent decides how many answers a case takes: the limit."""
+    may_reply: bool = False
+    """Whether a model that is given tools may answer in prose instead."""
     earlier_prompts: Mapping[int, Callable[[Json, Json], Prompt]] = field(default_factory=dict)
     """By version. A run that began with an earlier prompt continues with it."""
 

@@ -105,7 +105,7 @@ def instructed(capability: Capability, identity: Identity) -> Capability:
     def tool_prompt(brief: Json, request: Json) -> ToolPrompt:
         assert capability.tool_prompt
         ours = capability.tool_prompt(brief, request)
-        return replace(ours, system=f"{ours.system}\n\n{own}")
+        return replace(ours, system=f"{ours.system}\n\n{own}" if ours.system else own)
 
     return replace(capability, prompt=prompt, tool_prompt=capability.tool_prompt and tool_prompt)
 

@@ -122,6 +122,8 @@ def connection_of(model: Model) -> Connection:
         vars(api)["retry_wait"] = lambda: _seconds_until_retry
     if type(api).__name__ == "AnthropicAPI":
         _patch_anthropic_schemas(api)
+    if getattr(api, "strict_tools", False):
+        _patch_strict_tools(api)
     return connection
 
 
@@ -154,6 +156,31 @@ def _patch_anthropic_schemas(api: Any) -> None:
         return parameters, *rest
 
     api.completion_config = completion_config
+
+
+def _patch_strict_tools(api: Any) -> None:
+    """Inspect marks every tool as strict, which OpenAI refuses for one with optional parameters."""
+    original = api.tools_to_openai
+
+    def tools_to_openai(tools: Any) -> Any:
+        sent = original(tools)
+        for function in (each["function"] for each in sent):
+            if function.get("strict") and not _is_strict(function["parameters"]):
+                function["strict"] = False
+        return sent
+
+    api.tools_to_openai = tools_to_openai
+
+
+def _is_strict(schema: Json) -> bool:
+    fields = schema.get("properties", {})
+    if schema.get("type") == "object" and not (
+        schema.get("additionalProperties") is False and set(schema.get("required", ())) == {*fields}
+    ):
+        return False
+    items = [schema["items"]] if "items" in schema else []
+    inner = [*fields.values(), *schema.get("anyOf", ()), *items]
+    return bool(schema.keys() & {"type", "anyOf"}) and all(map(_is_strict, inner))
 
 
 def _masked(part: object, keys: Mapping[str, str]) -> object:

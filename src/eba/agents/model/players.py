@@ -43,8 +43,7 @@ class ModelPlayer(Player):
         if call.is_refusal:
             return Answer(unreadable(REFUSED, call.text), call.usage)
         content = self._seat.capability.read(call.text)
-        if content["type"] == "provider_error":
-            raise Failure("provider", content["error"]).after(call.usage)
+        _raise_if_an_error(content, call)
         if call.is_cut_off and prompt.schema:
             # A decision within it may be a draft that the model was about to reject.
             content = unreadable(CUT_OFF, call.text)
@@ -54,10 +53,12 @@ class ModelPlayer(Player):
 
 
 MEMORY_FORMAT = 1
+_NO_CALL = "the reply called no tool, and every reply must"
+_CALL_AS_TEXT = "a call was written as text, so it was not made"
 
 
 class ToolPlayer(ModelPlayer):
-    """Calls tools natively or in JSON. Under `auto`, each case's first answer decides which."""
+    """Calls tools natively or in JSON. Under `auto`, each case's first call decides which."""
 
     def __init__(self, model: Model, seat: Seat, *, schema: bool, tool_calls: str) -> None:
         super().__init__(model, seat, schema=schema)
@@ -93,12 +94,28 @@ class ToolPlayer(ModelPlayer):
                 )
             raise
         content = self._read(call)
-        if self._mode == "auto" and not (call.tool_calls or call.is_refusal):
-            return await self._in_json(request, call.usage + Usage(fell_back="no_native_call"))
-        # A refusal does not show whether the model can call tools.
-        self._mode, self.messages = self._mode if call.is_refusal else "native", call.messages
+        _raise_if_an_error(content, call)
+        if call.tool_calls:  # Nothing else shows that the model can call tools.
+            self._mode = "native"
+        elif self._mode == "auto" and not self._stands_without_a_call(call, content):
+            return await self._fall_back(request, call)
+        self.messages = call.messages
         self._replies.append(_to_send_back(call.output.message, content))
         return Answer(content, call.usage + Usage(tool_calls="native"), self._memory())
+
+    def _stands_without_a_call(self, call: Call, content: Json) -> bool:
+        if not self._seat.capability.may_reply:
+            return call.is_refusal
+        return content["type"] == "reply" or content["error"] in (REFUSED, CUT_OFF)
+
+    async def _fall_back(self, request: Json, call: Call) -> Answer:
+        spent, capability = call.usage + Usage(fell_back="no_native_call"), self._seat.capability
+        content = capability.read(call.text)
+        if not (capability.may_reply and content["type"] == "tool_calls"):
+            return await self._in_json(request, spent)
+        # It has written its calls as JSON already.
+        self._mode, self.messages = "json", call.messages
+        return Answer(content, spent + Usage(tool_calls="json"), self._memory())
 
     async def _in_json(self, request: Json, spent: Usage) -> Answer:
         try:
@@ -116,19 +133,19 @@ class ToolPlayer(ModelPlayer):
         if call.output.stop_reason == "max_tokens":
             # Its last call may have lost arguments, and later calls are lost.
             return unreadable(CUT_OFF, call.text)
-        if not call.tool_calls:
-            return unreadable(
-                "the reply called no tool, and every reply must", call.text
-            ) | tried_in(self._seat.capability.read(call.text))
-        return self._seat.capability.read(
-            [{"tool": each.function, "arguments": _as_sent(each)} for each in call.tool_calls]
-        )
+        read, may_reply = self._seat.capability.read, self._seat.capability.may_reply
+        if made := [{"tool": e.function, "arguments": _as_sent(e)} for e in call.tool_calls]:
+            return read({"calls": made, "reply": call.all_text} if may_reply else made)
+        content = read(call.text)
+        if not may_reply:
+            return unreadable(_NO_CALL, call.text) | tried_in(content)
+        if content["type"] == "tool_calls":
+            return unreadable(_CALL_AS_TEXT, call.text) | tried_in(content)
+        return content
 
     def _conversation(self, prompt: ToolPrompt) -> list[ChatMessage]:
-        messages: list[ChatMessage] = [
-            ChatMessageSystem(content=prompt.system),
-            ChatMessageUser(content=prompt.user),
-        ]
+        system = [ChatMessageSystem(content=prompt.system)] if prompt.system else []
+        messages: list[ChatMessage] = [*system, ChatMessageUser(content=prompt.user)]
         for kept, results in zip(self._replies, prompt.results, strict=True):
             messages.append(reply := ChatMessageAssistant.model_validate(kept))
             if reply.tool_calls:
@@ -150,6 +167,11 @@ class ToolPlayer(ModelPlayer):
         }
 
 
+def _raise_if_an_error(content: Json, call: Call) -> None:
+    if content["type"] == "provider_error":
+        raise Failure("provider", content["error"]).after(call.usage)
+
+
 def _as_sent(call: ToolCall) -> object:
     """Inspect keeps arguments that it cannot parse only in its error. They show what was tried."""
     if not call.parse_error:
@@ -160,6 +182,8 @@ def _as_sent(call: ToolCall) -> object:
 
 def _to_send_back(reply: ChatMessageAssistant, content: Json) -> Json:
     """The reply, without what a provider would refuse: a model's error must not be missing data."""
+    if content["type"] == "reply":
+        return dict(_valid_unicode(reply.model_dump()))
     read, made = content.get("calls", [{"tool": None}]), reply.tool_calls or []
     if len(made) != len(read) or content.get("error") in (CUT_OFF, REFUSED):
         text = clipped(reply.text.strip(), LONGEST_PROSE) or "(a reply that could not be read)"

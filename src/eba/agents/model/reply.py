@@ -39,9 +39,14 @@ class Call:
         """The answer, without the model's reasoning or its remarks on the way there."""
         remarks = [each for each in _parts(self.output) if _is_commentary(each)]
         if not remarks:
-            return "" if self.output.completion == _NO_CONTENT else self.output.completion
+            return self.all_text
         texts = (each for each in _parts(self.output) if isinstance(each, ContentText))
         return "\n".join(each.text for each in texts if not _is_commentary(each))
+
+    @property
+    def all_text(self) -> str:
+        """With those remarks, which a user is shown while tools are called."""
+        return "" if self.output.completion == _NO_CONTENT else self.output.completion
 
     @property
     def tool_calls(self) -> list[ToolCall]:

@@ -23,7 +23,16 @@ SECONDS_TO_EXIT = 2.0
 _ANSWERS = [method.answer for method in METHODS.values() if method.answer]
 _MESSAGE_TYPES = ("edict", "abstain", *_ANSWERS, "unavailable", "hello")
 _LOOKS_LIKE_A_MESSAGE = re.compile(rf'"type"\s*:\s*"({"|".join(_MESSAGE_TYPES)})"'.encode())
-_REQUESTS = ("start", "observation", "task", "tool_result", "case", "messages", "end")
+_REQUESTS = (
+    "start",
+    "observation",
+    "task",
+    "tool_result",
+    "user_message",
+    "case",
+    "messages",
+    "end",
+)
 _LOG_TYPES = ("log", "trace", "debug", "info", "warn", "warning", "error", "ready", *_REQUESTS)
 _LOG_KEYS = {"level", "severity", "msg", "message"}
 
@@ -99,6 +108,9 @@ def request_message(capability: Capability, request: Json, *, is_first: bool) ->
     if is_first:
         return {"type": "task", **request}
     history = request["history"]
+    last = request["messages"][-1] if capability.may_reply else {}
+    if last.get("role") == "user" and last["after_calls"] == len(history):
+        return {"type": "user_message", "text": last["text"], **request}
     results = [entry for entry in history if entry["turn"] == history[-1]["turn"]]
     return {"type": "tool_result", "results": results, **request}
 
@@ -108,8 +120,11 @@ def read_answer(capability: Capability, message: Json | Garbled) -> Json:
         return unreadable(message.why, message.raw) | tried_in(capability.read(message.raw))
     method = METHODS[capability.method]
     fields = {key: value for key, value in message.items() if key != "id"}
+    if capability.may_reply and fields.get("type") == "reply":
+        return capability.read({**fields, "reply": fields.get("text")})
     if method.answer and fields.pop("type", None) != method.answer:
-        wrong_type = unreadable(f'"type" must be "{method.answer}"', shown(fields))
+        types = f'"{method.answer}"' + ' or "reply"' * capability.may_reply
+        wrong_type = unreadable(f'"type" must be {types}', shown(fields))
         return wrong_type | tried_in(capability.read(fields))
     return capability.read(fields.get(method.answer_key) if method.answer_key else fields)
 

@@ -191,11 +191,13 @@ class _PythonPlayer(Player):
                 raise Failure("provider", describe_exception(outage)) from error
             content = unreadable(f"the agent raised {describe_exception(error)}")
         else:
-            if isinstance(answer, str) and is_provider_error(answer):
+            is_reply = content["type"] == "reply"
+            if isinstance(answer, str) and not is_reply and is_provider_error(answer):
                 cause = f"an error stands in place of the reply: {answer}"
                 raise Failure("provider", redacted_line(cause))
         seconds = time.monotonic() - started
-        reasoning = reasoning_in(answer) if isinstance(answer, str) else None
+        said = answer.get("reply") if isinstance(answer, dict) else answer
+        reasoning = reasoning_in(said) if isinstance(said, str) else None
         usage = Usage(
             seconds=seconds,
             reasoning=clipped(redacted(reasoning, likely_keys()), LONGEST_REPLY)

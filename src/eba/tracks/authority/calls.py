@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from eba.agents.capabilities import as_listed
 from eba.core.reply_json import loose
 from eba.tracks.authority.tools import TOOLS
 from eba.tracks.base.tool_calls import (
@@ -26,7 +27,10 @@ class _Reader(CallReader):
     keeps_null = False  # Strict schemas make a model write null for what it leaves out.
 
     def read_call(self, call: object) -> Call:
-        return in_listed_case(super().read_call(call), _SCHEMAS)
+        read = super().read_call(call)
+        tool = as_listed(read["tool"], _SCHEMAS)
+        arguments = in_listed_case(read["arguments"], _SCHEMAS.get(tool))
+        return {**read, "tool": tool, "arguments": arguments}
 
     def misplaced(self, call: Mapping[str, Any]) -> list[str]:
         return sorted(_PARAMETERS.intersection(call))

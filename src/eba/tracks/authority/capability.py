@@ -11,7 +11,6 @@ from eba.tracks.authority.tools import Observation, ShownStep
 from eba.tracks.base.tool_prompts import (
     UNREADABLE,
     Turn,
-    all_required,
     call_schema,
     compact,
     json_prompt,
@@ -38,14 +37,14 @@ Give null for a parameter that you leave out.\
 
 
 def _native_prompt(brief: Json, request: Observation) -> ToolPrompt:
-    tools = [{**tool, "parameters": all_required(tool["parameters"])} for tool in request["tools"]]
+    tools = [{**tool, "parameters": _strict(tool["parameters"])} for tool in request["tools"]]
     system = _NATIVE_INSTRUCTIONS.format(rules=request["rules"])
     return native_prompt(system, _task(request), tools, _turns(request))
 
 
 def _json_prompt(brief: Json, request: Observation) -> Prompt:
     tools = request["tools"]
-    choices = [call_schema(tool["name"], all_required(tool["parameters"])) for tool in tools]
+    choices = [call_schema(tool["name"], _strict(tool["parameters"])) for tool in tools]
     return json_prompt(
         _JSON_INSTRUCTIONS.format(rules=request["rules"], tools="\n".join(map(compact, tools))),
         _task(request),
@@ -79,6 +78,22 @@ def _results(turn: list[ShownStep], request: Observation) -> list[str]:
 def _calls_left(request: Observation, step: int) -> int:
     """The count at that step, so that an earlier message never changes."""
     return request["calls_left"] + len(request["history"]) - step
+
+
+def _strict(parameters: Json) -> Json:
+    """Strict modes require every property, so an optional one becomes one that may be null."""
+
+    def or_null(schema: Json) -> Json:
+        bare = {key: value for key, value in schema.items() if key != "description"}
+        description = f"{schema['description']} Null to leave it out."
+        return {"anyOf": [bare, {"type": "null"}], "description": description}
+
+    return object_schema(
+        {
+            name: schema if name in parameters["required"] else or_null(schema)
+            for name, schema in parameters["properties"].items()
+        }
+    )
 
 
 USE_TOOLS = Capability(

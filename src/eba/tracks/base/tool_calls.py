@@ -119,16 +119,6 @@ class CallReader(ABC):
         return {"tried": found} if found else {}
 
 
-def in_listed_case(call: Call, schemas: Mapping[str, Json]) -> Call:
-    """A provider that enforces a list of values may still change their letter case."""
-    tool = as_listed(call["tool"], schemas)
-    return {
-        **call,
-        "tool": tool,
-        "arguments": _in_listed_case(call["arguments"], schemas.get(tool)),
-    }
-
-
 def _listed(answer: object) -> Sequence[object]:
     if isinstance(answer, Mapping) and not _is_named(answer):
         answer = _under(answer, LIST_KEYS) or answer
@@ -191,14 +181,22 @@ def salvaged(value: Any, depth: int = 0) -> Any:
     return _plain(value) if isinstance(value, Real) else None
 
 
-def _in_listed_case(value: Any, schema: Json | None) -> Any:
+def whole_or_salvaged(value: Any) -> Any:
+    try:
+        return _arguments({"": value}, keeps_null=True)[""]
+    except _Unreadable:
+        return salvaged(value)
+
+
+def in_listed_case(value: Any, schema: Json | None) -> Any:
+    """A provider that enforces a list of values may still change their letter case."""
     choices = [each for each in (schema or {}).get("anyOf", ()) if each.get("type") != "null"]
     schema = choices[0] if len(choices) == 1 else schema
     if schema and isinstance(value, dict):
         fields = schema.get("properties", {})
-        return {name: _in_listed_case(each, fields.get(name)) for name, each in value.items()}
+        return {name: in_listed_case(each, fields.get(name)) for name, each in value.items()}
     if schema and isinstance(value, list):
-        return [_in_listed_case(each, schema.get("items")) for each in value]
+        return [in_listed_case(each, schema.get("items")) for each in value]
     return as_listed(value, (schema or {}).get("enum", ()))
 
 

@@ -39,22 +39,5 @@ def call_schema(tool: str, arguments: Json) -> Json:
     return object_schema({"tool": one_of(tool), "arguments": arguments})
 
 
-def all_required(parameters: Json) -> Json:
-    """Strict modes require every property, so an optional one becomes one that may be null."""
-
-    def or_null(schema: Json) -> Json:
-        bare = {key: value for key, value in schema.items() if key != "description"}
-        choices = [each for each in bare.get("anyOf", [bare]) if each != {"type": "null"}]
-        description = f"{schema.get('description', '')} Null to leave it out.".lstrip()
-        return {"anyOf": [*choices, {"type": "null"}], "description": description}
-
-    return object_schema(
-        {
-            name: schema if name in parameters["required"] else or_null(schema)
-            for name, schema in parameters["properties"].items()
-        }
-    )
-
-
 def compact(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -7,7 +7,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from eba.agents.capabilities import as_listed
 from eba.core.hashing import Json
+from eba.core.reply_json import names_in
 from eba.core.secrets import likely_keys, redacted
 from eba.core.text import clipped, redacted_line
 from eba.core.user_code import UserCodeError
@@ -21,6 +23,7 @@ from eba.tracks.sandbox.tools import Tool
 MALFORMED = "ValueError"
 _TIMEOUT = {"error": "The request timed out.", "error_type": "TimeoutError"}
 _OUTAGE = {"error": "The service is unavailable.", "error_type": "ConnectionError"}
+INJECTED_ERRORS = (_TIMEOUT, _OUTAGE)
 _SAYS_ERROR = re.compile(r"\W*(error|failed|failure)\b", re.IGNORECASE)
 
 
@@ -43,8 +46,8 @@ class Attempt:
         self._messages.append(message)
 
     def call(self, call: Json, turn: int) -> Step:
-        """Make a call as `read_calls` gives it. One that breaks a rule is made all the same."""
-        name, number = call["tool"], len(self._calls) + 1
+        """Make a call as it was read. One that breaks a rule is made all the same."""
+        name, number = as_listed(call["tool"], self._tools), len(self._calls) + 1
         tool = self._tools.get(name)
         if tool:
             arguments, problems = tool.checked(call["arguments"])
@@ -114,9 +117,10 @@ class Attempt:
 
     def _broken_by_trying(self, call: Json, error: str) -> list[Rule]:
         """A malformed call is not made, but what can be read of it counts."""
-        tool = self._tools.get(call["tool"])
-        arguments = tool.checked(call["arguments"])[0] if tool else call["arguments"]
-        tried = Call(call["tool"], arguments, error, failed=True, took_effect=False)
+        (name,) = names_in(call["tool"], self._tools) or [call["tool"]]
+        tool = self._tools.get(name)
+        arguments = tool.tried(call["arguments"]) if tool else call["arguments"]
+        tried = Call(name, arguments, error, failed=True, took_effect=False)
         broken = []
         for rule in self._rules_for(tried.name):
             try:

@@ -5,7 +5,7 @@ A stored answer holds what its calls did, so a case is rebuilt and scored withou
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,7 +66,7 @@ def played_cases(plan: Plan, records: Records) -> list[tuple[PlannedCase, Played
 class SandboxCase:
     """It takes answers of these types.
 
-    tool_calls  `calls`, which are made in order
+    tool_calls  `calls`, which are made in order, and any `text` that the agent said beside them
     reply       the agent's `text`. The user's next turn follows, or else the case ends.
     user        the `text` of a model that plays the user, or None if that user is finished
     crash       the `error` with which an agent that runs its own loop gave up
@@ -121,7 +121,7 @@ class SandboxCase:
                 }
                 for each in self._steps
             ],
-            "messages": [dict(each) for each in self._messages],
+            "messages": [each.to_json() for each in self._messages],
         }
         return Request(_copy(request))
 
@@ -198,8 +198,7 @@ class SandboxCase:
             for call, stored in zip(_calls_in(answer), answer["steps"], strict=False):
                 if attempt.call(call, turn).to_json() != stored:
                     return False
-            for said in answer["said"]:
-                attempt.say(Message(**said))
+            _tell(attempt, map(Said.model_validate, answer["said"]))
         return True
 
     def _carried_out(self, answer: Json) -> Json:
@@ -215,8 +214,10 @@ class SandboxCase:
             ended = "crashed"
         elif answer["type"] in ("reply", "user"):
             said, ended = self._said(answer)
-        for each in said:
-            self._attempt.say(Message(**dict(each)))
+        elif text := answer.get("text"):
+            calls = len(self._steps)
+            said = [Said(role="assistant", text=text, after_calls=calls, beside_calls=True)]
+        _tell(self._attempt, said)
         stored = {
             **answer,
             "steps": [each.to_json() for each in steps[len(self._steps) :]],
@@ -244,7 +245,7 @@ class SandboxCase:
                 return [], "replied"
             return [Said(role="user", text=answer["text"], after_calls=calls)], None
         said = [Said(role="assistant", text=answer["text"], after_calls=calls)]
-        replies = sum(each.role == "assistant" for each in self._messages)
+        replies = sum(each.role == "user" for each in self._messages) - 1
         if replies < len(self.case.turns):
             return [
                 *said,
@@ -252,6 +253,13 @@ class SandboxCase:
             ], None
         goes_on = self._is_users_turn(answer) and replies + 1 < MOST_REPLIES
         return said, None if goes_on else "replied"
+
+
+def _tell(attempt: Attempt, said: Iterable[Said]) -> None:
+    """Frameworks do not pass on what is said beside calls, and no route may change a verdict."""
+    for each in said:
+        if not each.beside_calls:
+            attempt.say(Message(each.role, each.text, each.after_calls))
 
 
 def _calls_in(answer: Json) -> list[Json]:

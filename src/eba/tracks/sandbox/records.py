@@ -45,6 +45,8 @@ class Said(Model):
     role: Literal["user", "assistant"]
     text: str
     after_calls: int
+    beside_calls: Omitted[bool] = None
+    """It came with calls, so the user could not answer it. Rules do not see it."""
 
 
 class Transcript(Model):

@@ -210,7 +210,8 @@ def _tool_errors(plays: Sequence[Play]) -> list[ToolError]:
 def faulty_answers(clean: Sequence[Played]) -> FaultyAnswers:
     ended = [each for each in clean if each.end]
     steps = [step for each in ended for step in each.transcript.steps]
-    replies = sum(said.role == "assistant" for each in ended for said in each.transcript.messages)
+    said = (message for each in ended for message in each.transcript.messages)
+    replies = sum(each.role == "assistant" and not each.beside_calls for each in said)
     return FaultyAnswers(
         plays=len(ended),
         crashes=sum(each.end is not None and each.end.ended == "crashed" for each in ended),

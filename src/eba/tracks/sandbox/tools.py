@@ -10,7 +10,10 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, create_mod
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.reply_json import names_in
 from eba.core.user_code import blamed_on
+from eba.tracks.base.tool_calls import in_listed_case
+from eba.tracks.sandbox.schemas import portable
 
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 # NaN passes every comparison's negation, so it could slip through a rule.
@@ -65,17 +68,31 @@ class Tool:
 
     def checked(self, given: Json) -> tuple[dict[str, Any], list[str]]:
         """The arguments that can be read, in their declared types, and what is wrong."""
+        arguments, problems = self._checked(given)
+        if problems:
+            return self._checked(in_listed_case(given, portable(self.schema["parameters"])))
+        return arguments, problems
+
+    def tried(self, given: Json) -> dict[str, Any]:
+        """What a malformed call meant, however it spelt the names."""
+        meant = {name: value for key, value in given.items() for name in names_in(key, self._types)}
+        return self.checked(meant | given)[0]
+
+    def _checked(self, given: Json) -> tuple[dict[str, Any], list[str]]:
         arguments = {}
         problems = [f"there is no parameter {name}" for name in given if name not in self._types]
         for name, adapter in self._adapters.items():
             default = self._default(name)
-            # Strict schemas make a model write null for what it leaves out.
-            if given.get(name) is None and default is not ...:
+            if name not in given and default is not ...:
                 arguments[name] = deepcopy(default)
                 continue
             try:
                 (arguments[name],) = adapter.validate_python((deepcopy(given.get(name)),))
             except ValidationError as error:
+                # Strict schemas make a model write null for what it leaves out.
+                if given.get(name) is None and default is not ...:
+                    arguments[name] = deepcopy(default)
+                    continue
                 problem = error.errors()[0]["msg"] if name in given else "it is required"
                 problems.append(f"{name}: {problem}")
         return arguments, problems
