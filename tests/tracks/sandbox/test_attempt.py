@@ -212,8 +212,8 @@ def test_arguments_reach_a_tool_in_their_declared_types():
         """Book a table."""
 
     tool = Tool(book)
-    arguments, problems = tool.checked({"day": "2027-03-01", "json": "a", "guests": None})
-    assert arguments == {"day": date(2027, 3, 1), "json": "a", "guests": 2, "schema": "x"}
+    arguments, problems = tool.checked({"day": "2027-03-01", "json": "A", "guests": None})
+    assert arguments == {"day": date(2027, 3, 1), "json": "a", "guests": None, "schema": "x"}
     assert problems == []
     parameters = tool.schema["parameters"]
     assert list(parameters["properties"]) == ["day", "json", "guests", "schema"]
