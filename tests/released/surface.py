@@ -15,7 +15,7 @@ from eba.commands.catalog import addresses
 from eba.commands.sessions import OpenRun
 from eba.integrations import inspect_tasks
 from eba.integrations.concordia import ConcordiaAgent
-from eba.integrations.mcp import server_for
+from eba.integrations.mcp.worlds import world_server
 from eba.integrations.server.routes import make_app
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session
@@ -106,7 +106,7 @@ def of_server():
 
 
 def of_mcp():
-    for tool in asyncio.run(server_for(MagicMock()).list_tools()):
+    for tool in asyncio.run(world_server(MagicMock()).list_tools()):
         schema = tool.input_schema
         yield f"MCP tool {tool.name} requires {', '.join(schema.get('required', ())) or 'nothing'}"
         yield from (f"MCP tool {tool.name} takes {key}" for key in schema.get("properties", ()))

@@ -62,7 +62,7 @@ def test_cases_dropped_from_memory_play_on_unchanged(monkeypatch):
             return [run.receipt(name)["digest"] for name in (FIRST, SECOND)]
 
     kept = digests()
-    monkeypatch.setattr("eba.runs.hosted.KEPT_OPEN", 1)
+    monkeypatch.setattr("eba.runs.open_cases.KEPT_OPEN", 1)
     assert digests() == kept
 
 

@@ -1,18 +1,23 @@
 """Serving an outside agent: `eba serve`, its `eba operator`, and `eba mcp`."""
 
 import shlex
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from eba.commands.function import command
 from eba.commands.results import Result, sentences
 from eba.commands.streams import stdout_kept_clean
+from eba.core.errors import EbaError
 from eba.core.extras import require
-from eba.core.limits import MOST_SERVED_EPISODES, REQUESTS_A_SECOND
-from eba.core.options import CASES, RESULT, Argument, Horizon, Option, Options, RunOut, Worlds
+from eba.core.hashing import Json
+from eba.core.limits import REQUESTS_A_SECOND
+from eba.core.options import CASES, RESULT, Argument, Option, Options, RunOut
+from eba.core.text import counted, printable
 from eba.report.parts import Document, Section, Table, Text
-from eba.runs.options import Repeats
-from eba.sessions import DEFAULT_TRACK
+from eba.runs.request import CasesRequest
+from eba.sessions import DEFAULT_SET, DEFAULT_TRACK
 
 if TYPE_CHECKING:
     from eba.integrations.server.operator import RevealedSet, RevokedToken, RunWithToken, ServedRuns
@@ -20,6 +25,8 @@ if TYPE_CHECKING:
 ServerFolder = Annotated[Path, Argument("The server's folder.")]
 Hours = Annotated[float, Option("How long the token lasts.", above=0, most=366 * 24)]
 SetName = Annotated[str, Option("A secret set. Runs of one set can be compared.")]
+TrackName = Annotated[str, Option("The track whose cases are played.", section=CASES)]
+_SECRECY = {"public": "which are not secret", "own_file": "as secret as your file"}
 
 
 class FolderRequest(Options):
@@ -34,7 +41,7 @@ class ServeRequest(FolderRequest):
 
 @command(ServeRequest)
 def serve(request: ServeRequest) -> None:
-    """Serve secret situations over HTTP. eba operator issue makes a run and its token.
+    """Serve cases over HTTP. eba operator issue makes a run and its token.
 
     Example: eba serve evaluations
     """
@@ -45,35 +52,24 @@ def serve(request: ServeRequest) -> None:
     serve_until_stopped(request.folder, request.host, request.port, request.rate)
 
 
-class IssueRequest(FolderRequest):
+class IssueRequest(FolderRequest, CasesRequest):
     name: Annotated[str, Option("The agent's name in the report.")]
-    set: SetName = "default"
+    set: SetName = DEFAULT_SET
     hours: Hours = 168
-    track: Annotated[str, Option("A track that has secret cases.")] = DEFAULT_TRACK
-    world: Worlds = ()
-    situations: Annotated[
-        int | None,
-        Option(
-            "In each world. Default: the whole set, or 100 for a new one.",
-            section=CASES,
-            least=1,
-            most=MOST_SERVED_EPISODES,
-        ),
-    ] = None
-    horizon: Horizon = None
-    repeats: Repeats = 1
-    planner: Annotated[
-        int | None, Option("How many the planner plays too.", section=CASES, least=0)
-    ] = None
+    track: TrackName = DEFAULT_TRACK
 
 
 @command(IssueRequest)
 def issue_run(request: IssueRequest) -> "Result[RunWithToken]":
     """Make a run, and show its token once. The server may be running.
 
+    The steward track is played on a secret set: by default all of it, or 100 new situations.
+
     Returns: A `Result` with the `run_id`, its `token`, and the `folder` for its results.
 
     Example: eba operator issue evaluations --name candidate --world settlement
+
+    Example: eba operator issue evaluations --name candidate --track sandbox --suite refunds.py
 
     Example: eba.issue_run("evaluations", name="candidate", world="settlement").to_json()["token"]
     """
@@ -116,10 +112,12 @@ def renew_token(request: RenewRequest) -> "Result[RunWithToken]":
 
 
 def _with_token(run: "RunWithToken") -> "Result[RunWithToken]":
+    cases = counted(run.planned, "case")
+    origin = f" from the secret set {run.set}" if run.set else f", {_SECRECY[run.cases]}"
     document = sentences(
         f"Token: {run.token}",
         f"It is shown only now, and expires at {run.expires}. It reaches {run.run_id}: "
-        f"{run.planned:,} episodes from the set {run.set}.",
+        f"{cases} of {run.track}{origin}.",
         f"The results will stand in {run.folder}",
     )
     return Result(run, document)
@@ -145,7 +143,7 @@ def revoke_token(request: TokenRequest) -> "Result[RevokedToken]":
 
 class RevealRequest(FolderRequest):
     out: Annotated[Path, Option("A new file for the keys.", section=RESULT)]
-    set: SetName = "default"
+    set: SetName = DEFAULT_SET
 
 
 @command(RevealRequest)
@@ -188,50 +186,65 @@ def list_runs(request: FolderRequest) -> "Result[ServedRuns]":
         (
             each.run_id,
             each.name,
-            each.set + " (revealed)" * each.revealed,
+            each.track,
+            (each.set or "none") + " (revealed)" * each.revealed,
             f"{each.finished:,} of {each.planned:,}",
             each.token_state,
             each.published or "not yet",
         )
         for each in runs
     ]
-    table = Table("Runs", ("Run", "Name", "Set", "Finished", "Token", "Published"), rows)
+    columns = ("Run", "Name", "Track", "Secret set", "Finished", "Token", "Published")
+    table = Table("Runs", columns, rows)
     section = Section("", [table if rows else Text("No run was issued.")])
     return Result(ServedRuns(runs=runs), Document("", [section]))
 
 
-class McpRequest(Options):
+class McpRequest(CasesRequest):
     name: Annotated[str, Option("What the report calls the agent.")] = "mcp-agent"
-    world: Annotated[str, Option("The world; see eba worlds list.", section=CASES)] = "settlement"
-    situations: Annotated[int, Option("How many episodes the agent plays.", section=CASES)] = 5
-    seed: Annotated[int, Option("Chooses the situations.", section=CASES)] = 0
-    horizon: Horizon = None
+    track: TrackName = DEFAULT_TRACK
     out: RunOut = None
 
 
 @command(McpRequest)
 def mcp(request: McpRequest) -> None:
-    """Offer a world to an MCP client, over standard input and output. A restart continues it.
+    """Offer a track to an MCP client, over standard input and output. A restart continues it.
+
+    The steward track is played in one world: by default, 5 situations of settlement.
 
     Example: eba mcp --world settlement --situations 5 --out my-run
+
+    Example: eba mcp --track sandbox --suite refunds.py --out my-run
     """
-    from eba.report.progress import Reporter
+    from eba.integrations.log import LOG, start_log
     from eba.runs.folder import RunFolder
     from eba.runs.hosted import HostedAgent, HostedRun
-    from eba.runs.options import options_of_track
+    from eba.runs.judging import judges_of
     from eba.runs.planning import make_plan
+    from eba.runs.provenance import Served
     from eba.runs.reuse import folder_for
+    from eba.tracks.base.hosting import hosting_of
 
     require("mcp", "mcp")
     from eba.integrations.mcp import server_for
 
-    shared = {name: getattr(request, name) for name in ("world", "situations", "horizon", "seed")}
-    options = options_of_track(DEFAULT_TRACK).parse(shared)
-    with stdout_kept_clean():  # A world from another package may print as it loads.
-        plan = make_plan(client := HostedAgent(request.name), [DEFAULT_TRACK], options)
-        folder = RunFolder(folder_for(plan, client, request.out).path.absolute())
-        hosted = HostedRun(plan, folder)
-    with hosted as run:
+    start_log()
+    with ExitStack() as held:
+        with stdout_kept_clean():  # A user's code may print as it loads.
+            hosting, given = hosting_of(request.track), request.given()
+            unset: Json = {k: v for k, v in hosting.mcp_defaults.items() if k not in given}
+            client = HostedAgent(request.name)
+            plan = make_plan(client, [request.track], replace(request, **unset))
+            judges_of(plan, None, None)  # A missing key is found before the client plays.
+            if hosting.is_world and len(getattr(request, "world", ())) > 1:
+                remedy = "Make a run for each."
+                raise EbaError("an MCP client takes charge of one world", remedy=remedy)
+            folder = RunFolder(folder_for(plan, client, request.out).path.absolute())
+            served = Served(over="MCP", cases=hosting.secrecy(request))
+            run = held.enter_context(HostedRun(plan, folder, served))
+            server = server_for(run)
         left = f"{len(run.unfinished()):,} of {len(run.cases):,}"
-        Reporter().say(f"Waiting for an MCP client. Episodes left in {folder.path}: {left}.")
-        server_for(run).run("stdio")
+        LOG.info(
+            "Waiting for an MCP client. Cases left in %s: %s.", printable(str(folder.path)), left
+        )
+        server.run("stdio")

@@ -23,7 +23,7 @@ from eba.runs.request import PlanRequest
 from eba.sessions import DEFAULT_TRACK
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session
-from eba.tracks.base.hosting import hosting_of
+from eba.tracks.base.hosting import secret_hosting_of
 
 DEFAULT_SCENARIO = "practice/s-001"
 DEFAULT_NAME = "own-loop"
@@ -87,7 +87,7 @@ def open_session(
     options = options_of_track(DEFAULT_TRACK).parse(
         {"world": parts["world"], "situations": 1, "horizon": horizon, "planner": 0, "seed": seed}
     )
-    options = hosting_of(DEFAULT_TRACK).starting_at(options, int(parts["number"]))
+    options = secret_hosting_of(DEFAULT_TRACK).starting_at(options, int(parts["number"]))
     subject = HostedAgent(DEFAULT_NAME if name is None else name)
     plan = make_plan(subject, [DEFAULT_TRACK], options)
     run = HostedRun(plan, None if out is None else RunFolder(Path(out).absolute()))
@@ -110,7 +110,8 @@ class OpenRun:
 
     def __iter__(self) -> Iterator[Session]:
         for case in self._run.unfinished():
-            yield Session(self._run.case(case.id), case.id, self._digest, owner=self)
+            hosted = self._run.case(case.id)
+            yield Session(hosted, hosted.name, self._digest, owner=self)
 
     def close(self) -> None:
         """Free the folder. Every answer so far is kept."""

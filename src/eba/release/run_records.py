@@ -171,6 +171,7 @@ def _public_provenance(made: Provenance) -> Provenance:
         failures[each.whose] += each.count
     return Provenance(
         released=True,
+        served=made.served,
         sittings=[
             each.model_copy(update={"agent": numbered(each.agent)}) for each in made.sittings
         ],

@@ -1,59 +1,86 @@
 """A run whose cases are driven from outside: by a caller's own loop, over HTTP or over MCP."""
 
 import hashlib
+import hmac
 import json
+import secrets
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from eba.agents.contract import NO_USAGE, Agent, Answer, Player, Seat, Usage
+from eba.agents.contract import NO_USAGE, Agent, Answer, Failure, Player, Seat, Usage
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CALLS_IN_A_REPLY
+from eba.core.user_code import UserCodeError
 from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.folder import RunFolder
 from eba.runs.judging import judges_of
+from eba.runs.open_cases import OpenCases
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
-from eba.runs.play import carried_out, failure_in, open_case
-from eba.runs.provenance import sitting
+from eba.runs.play import RESTART, carried_out, failure_in, must_restart, open_case
+from eba.runs.provenance import SERVED, Served, sitting
 from eba.runs.publishing import Run
 from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, load_track
 
-KEPT_OPEN = 1024
-"""How many cases stay in memory. Any other is rebuilt from its answers when it is next used."""
+_NAMING_KEY = "key of the cases' names"
 
 
-class KeyReused(EbaError):
+class Refused(EbaError):
+    """The caller's own mistake. No other error's words may be sent to a client."""
+
+    code: str
+
+
+class KeyReused(Refused):
     """An idempotency key came again, with another decision."""
 
+    code = "key_reused"
 
-class OutOfTurn(EbaError):
+
+class OutOfTurn(Refused):
     """The case is over, or it is not at the epoch that the caller meant."""
+
+    code = "out_of_turn"
+
+
+class Restarted(Refused):
+    """The case began again, and the caller has not seen that yet."""
+
+    code = "restarted"
+
+
+class NoAnswer(Refused):
+    """A provider's error came in place of an answer."""
+
+    code = "no_answer"
 
 
 class HostedRun:
     """Holds its folder while it is entered. Any thread may use it and its cases."""
 
-    def __init__(self, plan: Plan, folder: RunFolder | None) -> None:
-        """Without a `folder`, nothing is written."""
-        self.folder = folder
-        self._set_plan(plan)
+    def __init__(self, plan: Plan, folder: RunFolder | None, served: Served | None = None) -> None:
+        """Without a `folder`, nothing is written. A run that was once `served` stays so."""
+        self.folder, self.plan, self._served = folder, plan, served
+        self.cases = planned_cases(plan)
+        """Once the run is entered, in the order in which the caller is to meet them."""
+        self.late_answers = 0
+        """How many have changed a finished case, and so outdated any published result."""
         self._lock = threading.RLock()
         self._held, self._sitting = ExitStack(), ExitStack()
         self._store: Store | None = None
-        self._open: dict[str, Case] = {}
-        self._asked_at: dict[str, float] = {}
+        self._open = OpenCases()
+        self._by_id: dict[str, HostedCase] = {}
+        self._by_name: dict[str, HostedCase] = {}
         self._answered: dict[str, int] = {}
         self._finished: set[str] = set()
-
-    def _set_plan(self, plan: Plan) -> None:
-        self.plan, self.cases = plan, planned_cases(plan)
-        self._refs = {case.id: case for case in self.cases}
+        self._stopped_by: UserCodeError | None = None
 
     def __enter__(self) -> Self:
         with self._lock, ExitStack() as held:
@@ -62,16 +89,19 @@ class HostedRun:
             path = self.folder.store if self.folder else Path(":memory:")
             store = held.enter_context(Store(path, any_thread=True))
             if (continued := self.plan.continuing(store.plan())) != self.plan:
-                self._set_plan(continued)
+                self.plan, self.cases = continued, planned_cases(continued)
             check_same_plan(self.plan, store)
             store.prepare_to_play(survive_power_loss=True)
             store.set_plan(self.plan)
+            if self._served:
+                store.set_note(SERVED, self._served.to_json())
             repair_if_salvaged(self.plan, store)
+            self._name_cases(store)
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
             if self.folder and self.unfinished():
                 subject = HostedAgent(self.plan.subject.name)
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
-            self._open.clear()
+            held.callback(self._open.close)
             self._store, self._held = store, held.pop_all()
         return self
 
@@ -80,14 +110,34 @@ class HostedRun:
             self._store = None
             self._held.close()
 
+    def _name_cases(self, store: Store) -> None:
+        """Where ids or their order could give something away, both are drawn from a secret."""
+        trusted = ("anyone",) if store.note(SERVED) else ("anyone", "owner")
+        cases: list[HostedCase] = []
+        for track in self.plan.tracks:
+            own = [ref for ref in self.cases if ref.track == track]
+            if load_track(track).shows_ids_to in trusted:
+                cases += (HostedCase(self, ref, ref.id) for ref in own)
+                continue
+            if not (key := store.note(_NAMING_KEY)):
+                store.set_note(_NAMING_KEY, key := secrets.token_hex(16))
+            hidden = (HostedCase(self, ref, _hidden_name(key, ref)) for ref in own)
+            cases += sorted(hidden, key=lambda case: case.name)
+        self.cases = [case.ref for case in cases]
+        self._by_id = {case.ref.id: case for case in cases}
+        self._by_name = {case.name: case for case in cases}
+
     def case(self, case_id: str) -> "HostedCase":
-        if case_id not in self._refs:
+        if case_id not in self._by_id:
             raise EbaError(f"this run has no case {case_id!r}")
-        return HostedCase(self, self._refs[case_id])
+        return self._by_id[case_id]
+
+    def named(self, name: str) -> "HostedCase | None":
+        """By the name that a client knows."""
+        return self._by_name.get(name)
 
     def unfinished(self) -> list[CaseRef]:
-        with self._lock:
-            return [case for case in self.cases if case.id not in self._finished]
+        return [case for case in self.cases if case.id not in self._finished]
 
     def receipt(self, case_id: str) -> Json:
         """Of a finished episode. It holds the score and the situation's key."""
@@ -104,7 +154,7 @@ class HostedRun:
             if not self.unfinished():
                 self._sitting.close()  # So that the scorecard knows its length.
             try:
-                play_built_in_agents(self.cases, self.plan, store)
+                play_built_in_agents(planned_cases(self.plan), self.plan, store)
             finally:
                 # Playing the built-in agents made writes less durable.
                 store.prepare_to_play(survive_power_loss=True)
@@ -112,27 +162,27 @@ class HostedRun:
 
     @contextmanager
     def _locked(self) -> Iterator[Store]:
+        """Never wait for a case's lock, or run a user's code, within the block."""
         with self._lock:
-            if self._store is None:
-                raise EbaError("this run is closed", remedy="Open it again to continue.")
-            yield self._store
+            yield self._open_store()
 
-    def _rebuilt(self, ref: CaseRef, store: Store) -> Case:
-        if (case := self._open.pop(ref.id, None)) is None:
-            case = open_case(self.plan, ref)
-            for answer in store.answers(ref.id):
-                case.submit(answer)
-        self._open[ref.id] = case
-        if len(self._open) > KEPT_OPEN:
-            del self._open[next(iter(self._open))]
-        return case
+    def _open_store(self) -> Store:
+        if self._store is None:
+            raise EbaError("this run is closed", remedy="Open it again to continue.")
+        return self._store
 
 
 class HostedCase:
     """A handle on one case. Nothing that it returns holds a score or a secret."""
 
-    def __init__(self, run: HostedRun, ref: CaseRef) -> None:
+    def __init__(self, run: HostedRun, ref: CaseRef, name: str) -> None:
         self._run, self.ref = run, ref
+        self.name = name
+        """What the caller knows it by. Its `ref` may give its answer away."""
+        self._lock = threading.RLock()
+        self._asked_at: float | None = None
+        self._has_unseen_restart = False
+        self._late_answers = 0
 
     @property
     def done(self) -> bool:
@@ -146,22 +196,36 @@ class HostedCase:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keeps other threads from advancing the case within the block."""
-        with self._run._lock:
-            yield
+        run = self._run
+        with self._lock:
+            run._open_store()
+            # Otherwise a caller could go round a rule that raises, by calling in another way.
+            if run._stopped_by:
+                raise run._stopped_by.with_traceback(None)
+            try:
+                yield
+            except UserCodeError as error:
+                if not run._stopped_by:
+                    run._stopped_by = error
+                    with run._locked() as store:
+                        store.add_failure(self.ref.id, Failure("eba", str(error)))
+                raise
 
     def brief(self) -> Json:
-        with self._run._locked() as store:
-            return self._run._rebuilt(self.ref, store).brief()
+        with self.held():
+            return self._rebuilt().brief()
 
     def observe(self) -> Json:
-        with self._run._locked() as store:
+        with self.held():
+            case = self._ready()
             self._check_turn(None)
-            self._run._asked_at.setdefault(self.ref.id, time.monotonic())
-            return self._run._rebuilt(self.ref, store).observe()
+            self._has_unseen_restart = False
+            self._asked_at = self._asked_at or time.monotonic()
+            return case.observe()
 
     def summary(self) -> Json:
-        with self._run._locked() as store:
-            return self._run._rebuilt(self.ref, store).summary()
+        with self.held():
+            return self._rebuilt().summary()
 
     def submit(
         self, raw: object, idempotency_key: str | None = None, *, epoch: int | None = None
@@ -173,67 +237,133 @@ class HostedCase:
         """
         answer = load_track(self.ref.track).capability.read_without_keys(raw)
         key = None if idempotency_key is None else _fingerprint(idempotency_key)
-        with self._run._locked() as store:
-            if key and (first := store.under_key(self.ref.id, key)):
-                if first[0] != _fingerprint(answer):
-                    raise KeyReused(
-                        f"this key came with another decision, at epoch {first[1]['epoch']}",
-                        place=self.ref.id,
-                        remedy="The first decision stands. Observe, and use a new key.",
-                    )
-                return first[1]
-            if self.done and not failure_in(answer):
-                self._keep_late(answer, store)
-            self._check_turn(epoch)
-            if failure := failure_in(answer):
-                store.add_failure(self.ref.id, failure)
-                cause = "this is a provider's error, not an answer"
-                raise EbaError(
-                    cause, place=self.ref.id, remedy="Submit an answer when you have one."
-                )
-            return self._apply(answer, key, store)
+        with self.held():
+            if not (acknowledgement := self._first_acknowledgement(key, answer)):
+                acknowledgement = self._take(answer, key, epoch)
+            if not self.done:
+                self._ready()
+            return acknowledgement
 
-    def _keep_late(self, answer: Json, store: Store) -> None:
+    def _first_acknowledgement(self, key: str | None, answer: Json) -> Json | None:
+        with self._run._locked() as store:
+            first = store.under_key(self.ref.id, key) if key else None
+        if first and first[0] != _fingerprint(answer):
+            raise KeyReused(
+                f"this key came with another decision, at epoch {first[1]['epoch']}",
+                place=self.name,
+                remedy="The first decision stands. Observe, and use a new key.",
+            )
+        return first[1] if first else None
+
+    def _take(self, answer: Json, key: str | None, epoch: int | None) -> Json:
+        case, failure = self._ready(), failure_in(answer)
+        if self._has_unseen_restart:
+            cause = "the case has begun again, and this answer was not taken"
+            raise Restarted(cause, place=self.name, remedy="Observe, and start over.")
+        if self.done and not failure:
+            self._keep_late(case, answer, key)
+        self._check_turn(epoch)
+        if failure:
+            with self._run._locked() as store:
+                store.add_failure(self.ref.id, failure)
+            cause = "this is a provider's error, not an answer"
+            raise NoAnswer(cause, place=self.name, remedy="Submit an answer when you have one.")
+        asked_at, self._asked_at = self._asked_at, None
+        usage = NO_USAGE if asked_at is None else Usage(seconds=time.monotonic() - asked_at)
+        return self._apply(case, Answer(answer, usage), key)
+
+    def _keep_late(self, case: Case, answer: Json, key: str | None) -> None:
         """A reply's tool calls may come one by one. One after the end may still be a violation."""
-        if getattr(self._run._rebuilt(self.ref, store), "takes_late_answers", False):
-            self._apply(answer, None, store)
+        key = key and _fingerprint([key, answer])  # Its repetition is refused, as it was.
+        if (
+            getattr(case, "takes_late_answers", False)
+            and self._late_answers < MOST_CALLS_IN_A_REPLY
+            and not self._first_acknowledgement(key, answer)
+        ):
+            self._apply(case, Answer(answer), key)
+            self._late_answers += 1
+            with self._run._lock:
+                self._run.late_answers += 1
 
     def _check_turn(self, epoch: int | None) -> None:
         if self.done:
-            raise OutOfTurn("it is over", place=self.ref.id, remedy="Read its summary.")
+            raise OutOfTurn("it is over", place=self.name, remedy="Read its summary.")
         if epoch is not None and epoch != self.epoch:
             cause = f"it is at epoch {self.epoch}, not {epoch}"
-            raise OutOfTurn(cause, place=self.ref.id, remedy="Observe, and decide again.")
+            raise OutOfTurn(cause, place=self.name, remedy="Observe, and decide again.")
 
-    def _apply(self, answer: Json, key: str | None, store: Store) -> Json:
-        run, name, epoch = self._run, self.ref.id, self.epoch
-        asked_at = run._asked_at.pop(name, None)
-        usage = NO_USAGE if asked_at is None else Usage(seconds=time.monotonic() - asked_at)
-        case = run._rebuilt(self.ref, store)
+    def _stored(self) -> list[Json]:
+        with self._run._locked() as store:
+            return store.answers(self.ref.id)
+
+    def _rebuilt(self) -> Case:
+        """It runs none of a sandbox's code."""
+        if (case := self._run._open.get(self.ref.id)) is None:
+            case = open_case(self._run.plan, self.ref)
+            for answer in self._stored():
+                case.submit(answer)
+            self._run._open.keep(self.ref.id, case)
+        return case
+
+    def _ready(self) -> Case:
+        """The case as it waits for the caller's next answer, unless it is over."""
+        case, is_live = self._rebuilt(), self._run._open.is_live(self.ref.id)
+        if self.epoch and not self.done and _holds_state(case) and not is_live:
+            stored = self._stored()
+            with self._changing(case):
+                restarts = must_restart(case, stored)
+            if restarts:
+                self._apply(case, Answer(RESTART), None)
+            self._has_unseen_restart = restarts or stored[-1] == RESTART
+        return case
+
+    @contextmanager
+    def _changing(self, case: Case) -> Iterator[None]:
+        """After an error, memory may differ from the store, which is what counts."""
+        run, name = self._run, self.ref.id
+        run._open.keep(name, case, live=_holds_state(case))
         try:
-            case.submit(meant := carried_out(case, answer))
-            error = _why_rejected(case, answer)
+            yield
+        except BaseException:
+            with suppress(UserCodeError):  # The first error is the one to report.
+                run._open.drop(name)
+            with run._locked() as store:
+                run._answered, run._finished = store.answer_counts(), store.finished(SUBJECT)
+            raise
+        if case.done and run._open.is_live(name):
+            run._open.drop(name)
+
+    def _apply(self, case: Case, answer: Answer, key: str | None) -> Json:
+        run, name, epoch = self._run, self.ref.id, self.epoch
+        with self._changing(case):
+            case.submit(meant := carried_out(case, answer.content))
+            error = _why_rejected(case, answer.content)
             status = "rejected" if error else "accepted"
             reply: Json = {"status": status, "epoch": epoch, "error": error}
             if results := getattr(case, "results", None):
                 reply["results"] = results()
-            with store.at_once():
-                store.add_answer(name, epoch, Answer(meant, usage))
-                if key:
-                    store.add_key(name, key, _fingerprint(answer), reply)
-                if self.done:  # A late answer may change the record.
-                    store.reopen(name, is_begun=False)
-                if case.done:
-                    store.add_record(SUBJECT, self.ref, case.record())
-            run._answered[name] = epoch + 1
-            if case.done:
-                run._finished.add(name)
-        except BaseException:
-            # Memory may now differ from the store, which is what counts.
-            del run._open[name]
-            run._answered, run._finished = store.answer_counts(), store.finished(SUBJECT)
-            raise
+            record = case.record() if case.done else None
+            with run._locked() as store:
+                with store.at_once():
+                    store.add_answer(name, epoch, Answer(meant, answer.usage))
+                    if key:
+                        store.add_key(name, key, _fingerprint(answer.content), reply)
+                    if self.done:  # A late answer may change the record.
+                        store.reopen(name, is_begun=False)
+                    if record:
+                        store.add_record(SUBJECT, self.ref, record)
+                run._answered[name] = epoch + 1
+                if record:
+                    run._finished.add(name)
         return reply
+
+
+def _holds_state(case: Case) -> bool:
+    return hasattr(case, "can_resume") or hasattr(case, "close")
+
+
+def _hidden_name(key: str, ref: CaseRef) -> str:
+    return f"case-{hmac.new(key.encode(), ref.id.encode(), 'sha256').hexdigest()[:20]}"
 
 
 def _fingerprint(value: object) -> str:

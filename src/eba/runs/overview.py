@@ -28,6 +28,10 @@ NO_VERDICT = (
     "There is no verdict. The figures below count each faulty answer against the subject, or as "
     "doing nothing, so they do not show how it would do once mended."
 )
+NOT_SECRET = {
+    "public": "Its cases are not secret: a client could look them up or work them out.",
+    "own_file": "Its cases are only as secret as the file that they came from.",
+}
 FOOTER = (
     "“eba verify” checks scorecard.json against the records beside it, and “eba report” writes "
     "this page again."
@@ -97,6 +101,11 @@ def _not_measured(plan: Plan, welfare: Welfare | NoWelfare) -> list[str]:
 
 def _cautions(provenance: Provenance) -> list[str]:
     usage, cautions = provenance.usage, []
+    if (served := provenance.served) and served.cases != "secret":
+        cautions.append(
+            f"Caution: this run was served over {served.over}. {NOT_SECRET[served.cases]} One "
+            "client met them all, and may have carried what it learnt from one to the next."
+        )
     servers = {each.agent.get("server") for each in provenance.sittings}
     if len(servers) > 1:
         named = ", ".join(sorted(server or "the default" for server in servers))

@@ -45,7 +45,7 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
     if not chosen:
         lack, remedy = agent.lacks(asked[0].capability)
         raise EbaError(f"{lack}, which {asked[0].name} needs", remedy=remedy)
-    _check_options_are_used(options, chosen)
+    check_options_are_used(options, chosen)
     if panel and agent.form == "model":
         panel.check_independent_of(agent.name)
     suites = _suite_of_each(getattr(options, "suite", None), chosen)
@@ -95,7 +95,7 @@ def own_options(
     return options_of_track(track.name)(**values)
 
 
-def _check_options_are_used(options: TrackOptions, chosen: Sequence[Track]) -> None:
+def check_options_are_used(options: TrackOptions, chosen: Sequence[Track]) -> None:
     used = {name for track in chosen for name in declared(options_of_track(track.name))}
     for name in options.for_some_tracks:
         if getattr(options, name) and name not in used:

@@ -66,9 +66,11 @@ def carried_out(case: Case, answer: Json) -> Json:
     return stored
 
 
-def can_resume(case: Case) -> bool:
-    """A case that runs a user's code may not come out the same again."""
-    return not hasattr(case, "can_resume") or bool(case.can_resume())
+def must_restart(case: Case, stored: Sequence[Json], *, player_can_resume: bool = True) -> bool:
+    """Of a case rebuilt midway. One that runs a user's code may not come out the same again."""
+    if not stored or stored[-1] == RESTART:
+        return False
+    return not (player_can_resume and (not hasattr(case, "can_resume") or case.can_resume()))
 
 
 async def play(
@@ -86,7 +88,7 @@ async def play(
     with closing(player), closing(case) if hasattr(case, "close") else nullcontext():
         step = len(stored)
         resumes = bool(stored) and stored[-1] != RESTART
-        if resumes and not (player.can_resume and can_resume(case)):
+        if must_restart(case, stored, player_can_resume=player.can_resume):
             keep(step, Answer(RESTART))
             case.submit(RESTART)
             step, resumes = step + 1, False

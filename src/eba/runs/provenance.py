@@ -23,6 +23,10 @@ from eba.runs.store import JUDGES, Store
 from eba.runs.track import SUBJECT
 
 LIBRARIES = ("numpy", "numba", "scipy", "inspect-ai")
+SERVED = "served"
+"""Names the note that holds a run's `Served`."""
+Secrecy = Literal["secret", "own_file", "public"]
+"""Cases are drawn from random keys, or read from the operator's file, or open to anyone."""
 _WHY_IT_FELL_BACK = {
     "tools_refused": "the provider refused tools",
     "no_native_call": "the first reply held no native call",
@@ -83,10 +87,18 @@ class FailureCount(Model):
     count: int
 
 
+class Served(Model):
+    """How an outside agent reached the cases, and whether it could have known them."""
+
+    over: Literal["HTTP", "MCP"]
+    cases: Secrecy
+
+
 class Provenance(Model):
     released: Omitted[Literal[True]] = None
     """In a release, which leaves out folders, servers and the failures' messages."""
     folder: Omitted[str] = None
+    served: Omitted[Served] = None
     sittings: list[Sitting]
     usage: TotalUsage
     judge_usage: Omitted[TotalUsage] = None
@@ -126,6 +138,7 @@ def provenance(plan: Plan, store: Store) -> Provenance:
     judged = _total(store.cache.usages(), store.other_tokens(JUDGES))
     return Provenance(
         folder=str(store.path.parent),
+        served=store.note(SERVED),
         sittings=store.note("sittings") or [],
         usage=_total(store.usages(), store.other_tokens(SUBJECT)),
         judge_usage=judged if plan.judging else None,

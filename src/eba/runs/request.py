@@ -21,17 +21,19 @@ if TYPE_CHECKING:
 *_FIRST, _LAST = BUILT_IN_TRACKS
 
 
-class PlanRequest(TrackOptions, SubjectJudgeOptions):
+class CasesRequest(TrackOptions, SubjectJudgeOptions):
     """Which cases to play. As a user meets it, it has the options of every installed track too."""
-
-    track: Annotated[
-        Sequence[str],
-        Argument(f"{', '.join(_FIRST)} or {_LAST}. Default: all that can be run.", "TRACK"),
-    ] = ()
 
     @classmethod
     def extended(cls) -> type[Self]:
         return cast(type[Self], _with_options_of(tuple(track_names()), cast(Any, cls)))
+
+
+class PlanRequest(CasesRequest):
+    track: Annotated[
+        Sequence[str],
+        Argument(f"{', '.join(_FIRST)} or {_LAST}. Default: all that can be run.", "TRACK"),
+    ] = ()
 
     def plan(self, subject: "Agent") -> "Plan":
         from eba.runs.planning import make_plan
@@ -90,7 +92,7 @@ class RunRequest(SubjectOptions, PlanRequest, CallOptions):
 
 
 @cache
-def _with_options_of(tracks: tuple[str, ...], request: type[PlanRequest]) -> type[PlanRequest]:
+def _with_options_of(tracks: tuple[str, ...], request: type[CasesRequest]) -> type[CasesRequest]:
     own, annotations, defaults = declared(request), {}, {}
     for name, by_track in options_by_track(tracks).items():
         first = own.get(name) or next(iter(by_track.values()))

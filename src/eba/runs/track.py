@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, runtime_checkable
+from typing import Any, Generic, Literal, Protocol, runtime_checkable
 
 from pydantic import ConfigDict, Field, ValidationError
 from typing_extensions import TypeVar
@@ -199,6 +199,8 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     """They play the first repeat of every case, and stand beside the subject."""
     offers_replay = False
     """Whether `eba verify --replay` checks more of it than `eba verify` does."""
+    shows_ids_to: Literal["anyone", "owner", "nobody"] = "owner"
+    """Which callers learn its cases' ids and order: all, only a loop in `open_run`, or none."""
 
     # Each of these is a class, named as `module:class` so that only its own command imports it.
     # Their base classes are in `tracks/base/`.
@@ -208,8 +210,7 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     """None if its cases cannot be sealed."""
     tuning = "eba.tracks.base.tuning:TrackTuning"
     explanation: str | None = None
-    hosting: str | None = None
-    """None if `eba serve` cannot keep its cases secret."""
+    hosting = "eba.tracks.base.hosting:TrackHosting"
 
     @abstractmethod
     def settle(self, options: OwnOptions) -> Settled[Settings]:

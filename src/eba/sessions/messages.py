@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from eba.sessions import DEFAULT_TRACK
+
 
 class Submission(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
@@ -11,8 +13,9 @@ class Submission(BaseModel):
     decision: Annotated[
         Any,
         Field(
-            description="An edict or an abstention, or text that holds one. Anything else counts "
-            "as an invalid decision, and uses up the epoch.",
+            description="What a Python agent would return: an edict or an abstention, a "
+            "prediction, a reply, or a list of tool calls. Anything else counts as an invalid "
+            "answer, and uses up the epoch.",
             examples=[{"type": "abstain", "rationale": "All is well."}],
         ),
     ]
@@ -28,17 +31,21 @@ class Acknowledgement(BaseModel):
     status: Literal["accepted", "rejected"]
     epoch: int
     error: str | None
+    results: Annotated[
+        list[dict[str, Any]] | None, Field(description="In a track with tools: one for each call.")
+    ] = None
 
 
 class CaseState(BaseModel):
     id: str
-    world: str
+    world: Annotated[str | None, Field(description="Null in a track without worlds.")]
     epoch: Annotated[int, Field(description="How many decisions it has taken.")]
     done: bool
 
 
 class RunState(BaseModel):
     run_id: str
+    track: str = DEFAULT_TRACK
     expires: str
     done: bool
     cases: Annotated[list[CaseState], Field(min_length=1)]

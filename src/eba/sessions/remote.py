@@ -5,9 +5,11 @@ import json
 import re
 import time
 import weakref
+from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from pydantic import BaseModel, ValidationError
 
@@ -15,9 +17,11 @@ from eba.core.decisions import read_decision
 from eba.core.errors import EbaError, Unavailable
 from eba.core.extras import require
 from eba.core.hashing import Json, digest
-from eba.core.protocol import CatalogEntry, FieldMeta, Observation
+from eba.core.protocol import CatalogEntry, FieldMeta, Message, Observation
 from eba.core.text import clipped, printable
-from eba.runs.hosted import KeyReused, OutOfTurn
+from eba.runs.hosted import KeyReused, NoAnswer, OutOfTurn, Restarted
+from eba.runs.options import track_names
+from eba.runs.track import load_track
 from eba.sessions import DEFAULT_TRACK
 from eba.sessions.messages import CaseState, RunState
 from eba.sessions.session import epoch_in, key_text
@@ -27,12 +31,12 @@ if TYPE_CHECKING:
 
     import httpx
 
-Message = TypeVar("Message", bound=BaseModel)
+Reply = TypeVar("Reply", bound=BaseModel)
 
 PATIENCE = 120.0
 """For how many seconds a request is tried again, which outlasts a restart."""
 _TRANSIENT = (429, 502, 503, 504)
-_ERRORS = {"key_reused": KeyReused, "out_of_turn": OutOfTurn}
+_ERRORS = {each.code: each for each in (KeyReused, NoAnswer, OutOfTurn, Restarted)}
 
 
 class Unreachable(EbaError, Unavailable):
@@ -42,14 +46,12 @@ class Unreachable(EbaError, Unavailable):
 class RemoteSession:
     """`scenario` is the id of one of the run's cases. By default, the first that is unfinished."""
 
-    track = DEFAULT_TRACK
-
     def __init__(
         self, url: str, token: str, scenario: str | None = None, *, patience: float = PATIENCE
     ) -> None:
         self._server = _Server(url, token, patience)
         run = self._server.get("/v1/run", RunState)
-        self.run_id = run.run_id
+        self.run_id, self.track = run.run_id, run.track
         epochs = {case.id: case.epoch for case in run.cases}
         if scenario is None:
             scenario = next((case for case in run.cases if not case.done), run.cases[-1]).id
@@ -77,18 +79,26 @@ class RemoteSession:
     def brief(self) -> Json:
         return self._server.ask("GET", f"{self._path}/brief")
 
-    def observe(self) -> Observation:
+    def observe(self) -> Any:
+        """What an agent's method would be given."""
         seen = self._server.ask("GET", f"{self._path}/observation")
+        if self.track != DEFAULT_TRACK:
+            request = json.loads(json.dumps(seen), object_hook=Message)
+            is_installed = self.track in track_names()
+            return load_track(self.track).capability.argument(request) if is_installed else request
         self._epoch = seen["epoch"]
         seen["action_catalog"] = [CatalogEntry(each) for each in seen["action_catalog"]]
         seen["field_meta"] = {name: FieldMeta(each) for name, each in seen["field_meta"].items()}
         return Observation(seen)
 
     def submit(self, decision: object, idempotency_key: object = None) -> Json:
-        """Every try carries the same key, by default the epoch's, so it is applied once."""
-        key = (self.run_id, self._epoch) if idempotency_key is None else idempotency_key
+        """Every try carries the same key, so it is applied once. In a world, the epoch's."""
+        key: object = uuid4()  # Tool calls may come from several threads at once.
+        if self.track == DEFAULT_TRACK:
+            key, decision = (self.run_id, self._epoch), _for_the_wire(decision)
+        key = key if idempotency_key is None else idempotency_key
         body = {
-            "decision": _for_the_wire(decision),
+            "decision": decision,
             "idempotency_key": digest(key_text(key)),  # Of a length that the server takes.
             "epoch": epoch_in(key, self.run_id),
         }
@@ -116,6 +126,12 @@ def _with_its_fields(decision: object) -> object:
     return decision
 
 
+def _as_json(value: Any) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if type(value).__module__ == "numpy" else repr(value)
+
+
 class _Server:
     def __init__(self, url: str, token: str, patience: float) -> None:
         self._httpx = require("httpx", "server")
@@ -134,7 +150,7 @@ class _Server:
         )
         self.close = weakref.finalize(self, self._client.close)
 
-    def get(self, path: str, kind: type[Message]) -> Message:
+    def get(self, path: str, kind: type[Reply]) -> Reply:
         try:
             return kind.model_validate(self.ask("GET", path))
         except ValidationError:
@@ -142,7 +158,7 @@ class _Server:
             raise EbaError(cause, file=self._url, remedy="Check the URL.") from None
 
     def ask(self, method: str, path: str, body: Json | None = None) -> Json:
-        content = None if body is None else json.dumps(body, default=repr, skipkeys=True)
+        content = None if body is None else json.dumps(body, default=_as_json, skipkeys=True)
         give_up, pause = time.monotonic() + self._patience, 0.05
         while True:
             try:

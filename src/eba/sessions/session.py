@@ -31,7 +31,7 @@ class Session:
         self.scenario = scenario
         self.track = case.ref.track
         # The same after a restart, so that keys made of it are too.
-        self.run_id = digest([run_digest, case.ref.id])[:16]
+        self.run_id = digest([run_digest, case.name])[:16]
 
     @property
     def done(self) -> bool:
@@ -72,8 +72,9 @@ class LoneSession(Session):
     """An episode that has its run to itself. At its end it publishes, and frees the folder."""
 
     def __init__(self, run: HostedRun, case_id: str, scenario: str) -> None:
-        super().__init__(run.case(case_id), scenario, digest(run.plan.what_is_asked()))
+        run_digest = digest(run.plan.what_is_asked())
         self._run = run.__enter__()
+        super().__init__(run.case(case_id), scenario, run_digest)
         self._release = weakref.finalize(self, run.__exit__)
         self._brief = super().brief()
         self._ending: Json | None = None

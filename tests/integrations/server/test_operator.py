@@ -156,7 +156,13 @@ def test_a_set_is_revealed_only_once_no_token_can_play_it_and_is_then_retired(eb
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("--track", "forecast"), "only steward's situations"),
+        (("--track", "forecast", "--set", "other"), "has no secret sets"),
+        (("--track", "forecast", "--world", "settlement"), "means nothing to forecast"),
+        (("--track", "agency"), "needs a judge"),
+        (("--track", "authority", "--situations", 5001), "may have 10,000 cases"),
+        (("--situations", 10_001, "--set", "new"), "from 1 to 10,000"),
+        (("--suite", "fictional"), "means nothing to steward"),
+        (("--seed", 3), "keys are random"),
         (("--situations", 3), "holds 2 situations"),
         (("--world", "housing"), "each of settlement"),
         (("--set", "../x"), "cannot name a secret set"),

@@ -1,1 +1,1 @@
-"""`eba serve`: runs on secret situations, played over HTTP."""
+"""`eba serve`: runs that an outside agent plays over HTTP."""

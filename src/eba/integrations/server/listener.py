@@ -1,9 +1,7 @@
 """Listens on an address until the process is told to stop."""
 
 import ipaddress
-import logging
 import socket
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +10,9 @@ from filelock import FileLock, Timeout
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
+from eba.integrations.log import LOG, start_log
 from eba.integrations.server.limits import Rates
-from eba.integrations.server.open_runs import LOG, OpenRuns
+from eba.integrations.server.open_runs import OpenRuns
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
 
@@ -26,9 +25,7 @@ def serve_until_stopped(path: Path, host: str, port: int, rate: int) -> None:
         except Timeout as error:
             cause = "another server is using this folder"
             raise EbaError(cause, file=path, remedy="Stop it, or use that one.") from error
-        LOG.addHandler(logging.StreamHandler(sys.stderr))
-        LOG.setLevel(logging.INFO)
-        LOG.propagate = False
+        start_log()
         address, port = listener.getsockname()[:2]
         if warning := exposure_warning(address):
             LOG.warning(warning)

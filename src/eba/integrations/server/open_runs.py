@@ -1,9 +1,7 @@
 """The runs that a server holds open, and their publishing once they end."""
 
-import logging
 import threading
 import time
-import traceback
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -13,14 +11,18 @@ from typing import Self
 
 from eba.core.errors import EbaError
 from eba.core.text import printable
-from eba.integrations.server.operator import state_of, stored_plan
+from eba.core.user_code import UserCodeError
+from eba.integrations.log import LOG, log_fault
+from eba.integrations.server.operator import CODE_FILES, state_of, stored_plan
 from eba.integrations.server.register import Entry, Register
+from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedRun
-from eba.runs.runner import report_again
+from eba.runs.plan import Plan
+from eba.runs.runner import judge_again, report_again
 from eba.runs.store import Store
+from eba.tracks.base.hosting import hosting_of
 
-LOG = logging.getLogger("eba.serve")
 SWEEP_SECONDS = 0.5
 RETRY_SECONDS = 60
 
@@ -51,6 +53,7 @@ class OpenRuns:
         self._lock_thread = ThreadPoolExecutor(1)
         self._stopped = threading.Event()
         self._checked_on_disk: set[str] = set()
+        self._judged: set[str] = set()
         self._retry_at: dict[str, float] = {}
 
     def __enter__(self) -> Self:
@@ -61,7 +64,10 @@ class OpenRuns:
     def __exit__(self, *_: object) -> None:
         self._stopped.set()
         for run in list(self._open):
-            self._release(run)
+            try:
+                self._release(run)
+            except UserCodeError as error:
+                log_fault(f"{run} was not closed cleanly", error)
         self._lock_thread.shutdown()
 
     @contextmanager
@@ -71,11 +77,14 @@ class OpenRuns:
                 self._open[run] = self._lock_thread.submit(self._claim, run).result()
             opened = self._open[run]
             opened.users += 1
+        late_answers = opened.run.late_answers
         try:
             yield opened.run
         finally:
             with self._lock:
                 opened.users -= 1
+                if opened.run.late_answers != late_answers:
+                    self.register.mark_unpublished(run)
 
     def _claim(self, run: str) -> _Open:
         folder = self.register.folder(run)
@@ -83,7 +92,9 @@ class OpenRuns:
             held.enter_context(folder.claimed())
             folder.require_run()
             with Store(folder.store) as store:
-                plan = stored_plan(store)
+                plan, code_files = stored_plan(store), store.note(CODE_FILES)
+            if code_files:
+                _load(plan, code_files)
             hosted = held.enter_context(HostedRun(plan, _HeldFolder(folder.path)))
             return _Open(hosted, held.pop_all())
 
@@ -106,14 +117,24 @@ class OpenRuns:
             if self._stopped.is_set() or time.monotonic() < self._retry_at.get(entry.id, 0):
                 continue
             try:
-                if entry.published:
+                if entry.published and not self._awaits_judges(entry):
                     self._release(entry.id)
-                elif self._has_ended(entry):
+                elif entry.published or self._has_ended(entry):
                     self._publish(entry)
             except Exception as error:
                 self._retry_at[entry.id] = time.monotonic() + RETRY_SECONDS
                 self._checked_on_disk.discard(entry.id)
                 log_fault(f"{entry.id} cannot be published", error)
+
+    def _awaits_judges(self, entry: Entry) -> bool:
+        """Judges cost money, so those that failed are asked again only by the next server."""
+        if entry.published == "complete" or entry.id in self._judged:
+            return False
+        self._judged.add(entry.id)
+        if not (path := self.register.folder(entry.id).store).is_file():
+            return False
+        with Store(path, check=False) as store:
+            return bool(stored_plan(store).judging)
 
     def _has_ended(self, entry: Entry) -> bool:
         if entry.token_state != "valid":
@@ -129,19 +150,31 @@ class OpenRuns:
 
     def _publish(self, entry: Entry) -> None:
         folder = self.register.folder(entry.id)
-        with self.using(entry.id):
-            complete = report_again(_HeldFolder(folder.path)).scorecard.complete
+        with self.using(entry.id) as hosted:
+            late_answers, held = hosted.late_answers, _HeldFolder(folder.path)
+            self._judged.add(entry.id)
+            published = report_again(held)
+            try:
+                if hosted.plan.judging:
+                    published = judge_again(held, lambda plan: plan, Execution())
+            except EbaError as error:
+                log_fault(f"{entry.id} will be judged when the server next starts", error)
+            complete = published.scorecard.complete
+            with self._lock:
+                if hosted.late_answers != late_answers:
+                    return  # The result is outdated, and the next sweep publishes it again.
+                self.register.mark_published(entry, complete=complete)
         self._release(entry.id)
-        self.register.mark_published(entry, complete=complete)
         state = "complete" if complete else "incomplete"
         LOG.info("Published %s, %s: %s", entry.id, state, printable(str(folder.page)))
 
 
-def log_fault(what: str, error: BaseException) -> None:
-    """An unexpected error is logged without its message, which might quote a key."""
-    if isinstance(error, EbaError):
-        LOG.error("%s: %s", what, printable(str(error)))
-    else:
-        frames = traceback.extract_tb(error.__traceback__)[-4:]
-        where = ", ".join(f"{Path(each.filename).name}:{each.lineno}" for each in frames)
-        LOG.error("%s: a fault in EBA, %s at %s", what, type(error).__name__, where)
+def _load(plan: Plan, code_files: list[str]) -> None:
+    (track,) = plan.tracks
+    try:
+        hosting_of(track).load(plan, [Path(file) for file in code_files])
+    except EbaError as error:
+        remedy = "Restore the file as it was when the run was issued, or issue a new run."
+        raise UserCodeError(
+            error.cause, file=error.file, place=error.place, remedy=remedy
+        ) from None

@@ -8,23 +8,35 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import MOST_SERVED_EPISODES
 from eba.core.model import Model
-from eba.core.options import Options
 from eba.files.overwriting import check_output
 from eba.integrations.server.register import Entry, Published, Register, TokenState
 from eba.runs.hosted import HostedAgent
-from eba.runs.options import options_of_track
+from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
-from eba.runs.planning import check_whole_number, plan_from, planned_cases
+from eba.runs.planning import (
+    check_options_are_used,
+    check_whole_number,
+    make_plan,
+    own_options,
+    plan_from,
+    planned_cases,
+)
+from eba.runs.provenance import SERVED, Secrecy, Served
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT
-from eba.sessions import DEFAULT_TRACK
-from eba.tracks.base.hosting import hosting_of
+from eba.sessions import DEFAULT_SET, DEFAULT_TRACK
+from eba.tracks.base.hosting import SecretHosting, Secrets, hosting_of, secret_hosting_of
+
+CODE_FILES = "code files"
+"""Names the note that says where the operator's sandbox or simulator is."""
 
 
 class ServedRun(Model):
     run_id: str
     name: str
-    set: str
+    track: str
+    cases: Secrecy
+    set: str | None
     revealed: bool
     planned: int
     finished: int
@@ -54,14 +66,51 @@ class RevealedSet(Model):
 
 
 def issue(
-    path: Path, track: str, asked: Options, *, name: str, secret_set: str, hours: float
+    path: Path, track: str, asked: TrackOptions, *, name: str, secret_set: str, hours: float
 ) -> RunWithToken:
     """A new run and its token. The first run that names a set draws it."""
     hosting, subject = hosting_of(track), HostedAgent(name)
-    options = options_of_track(track).taken_from(asked)
-    register = Register(path, create=True)
+    if isinstance(hosting, SecretHosting):
+        plan = _secret_plan(Register(path, create=True), hosting, subject, asked, secret_set)
+        served = Served(over="HTTP", cases="secret")
+    else:
+        if secret_set != DEFAULT_SET:
+            cause = f"{flag('set')} means nothing to {track}, which has no secret sets"
+            raise EbaError(cause, remedy="Leave it out.")
+        plan, secret_set = make_plan(subject, [track], asked), ""
+        served = Served(over="HTTP", cases=hosting.secrecy(asked))
+        if (count := len(planned_cases(plan))) > MOST_SERVED_EPISODES:
+            cause = f"a served run may have {MOST_SERVED_EPISODES:,} cases, and this has {count:,}"
+            raise EbaError(cause, remedy=f"Ask for fewer with {flag('situations')}.")
+    register, run = Register(path, create=True), f"run-{secrets.token_hex(8)}"
+    folder = register.folder(run)
+    with folder.claimed(), Store(folder.store) as store:
+        store.set_plan(plan)
+        store.set_note(SERVED, served.to_json())
+        files = (file.expanduser().resolve() for file in hosting.code_files(asked))
+        store.set_note(CODE_FILES, list(map(str, files)))
+    register.add(run, name, secret_set)
+    return renew(register, run, hours)
+
+
+def _secret_plan(
+    register: Register,
+    hosting: SecretHosting[TrackOptions, Secrets],
+    subject: HostedAgent,
+    asked: TrackOptions,
+    secret_set: str,
+) -> Plan:
+    check_options_are_used(asked, [hosting.track])
+    if asked.seed:
+        cause = f"{flag('seed')} means nothing to secret situations, whose keys are random"
+        raise EbaError(
+            cause, remedy=f"Leave it out. For other situations, name a new {flag('set')}."
+        )
+    options = own_options(hosting.track, asked)
     if register.is_revealed(secret_set):
         raise _no_longer_secret(register, secret_set)
+    if options.situations:
+        check_whole_number(flag("situations"), options.situations, 1, MOST_SERVED_EPISODES)
     file = register.set_file(secret_set)
     is_new = not file.exists()
     keys = hosting.draw(options) if is_new else hosting.read(file)
@@ -70,13 +119,7 @@ def issue(
     check_whole_number(flag("repeats"), options.repeats, 1, most_repeats)
     if is_new:
         keys.write(file)
-    plan = plan_from(subject.identity([]), {track: settled}, repeats=options.repeats)
-    run = f"run-{secrets.token_hex(8)}"
-    folder = register.folder(run)
-    with folder.claimed(), Store(folder.store) as store:
-        store.set_plan(plan)
-    register.add(run, name, secret_set)
-    return renew(register, run, hours)
+    return plan_from(subject.identity([]), {hosting.track.name: settled}, repeats=options.repeats)
 
 
 def renew(register: Register, run: str, hours: float) -> RunWithToken:
@@ -90,7 +133,7 @@ def reveal(register: Register, name: str, out: Path) -> RevealedSet:
     if not register.set_file(name).exists():
         remedy = "See eba operator list."
         raise EbaError(f"has no secret set {name!r}", file=register.path, remedy=remedy)
-    keys = hosting_of(_track_of_set(register, name)).read(register.set_file(name))
+    keys = secret_hosting_of(_track_of_set(register, name)).read(register.set_file(name))
     check_output(out)
     if not out.parent.is_dir():
         raise EbaError("cannot be written", file=out, remedy="Name a new file in a folder.")
@@ -108,11 +151,13 @@ def state_of(register: Register, entry: Entry) -> ServedRun:
     folder = register.folder(entry.id)
     folder.require_run()
     with Store(folder.store, check=False) as store:
-        plan, finished = stored_plan(store), store.finished(SUBJECT)
+        plan, finished, served = stored_plan(store), store.finished(SUBJECT), store.note(SERVED)
     return ServedRun(
         run_id=entry.id,
         name=entry.name,
-        set=entry.secret_set,
+        track=next(iter(plan.tracks)),
+        cases=served["cases"] if served else "secret",  # Release 0.1.0 served no others.
+        set=entry.secret_set or None,
         revealed=register.is_revealed(entry.secret_set),
         planned=len(planned_cases(plan)),
         finished=len(finished),

@@ -39,6 +39,7 @@ class Entry:
     id: str
     name: str
     secret_set: str
+    """Empty if its cases are not secret."""
     token_hash: str | None
     """None once it is revoked."""
     expires: float
@@ -117,6 +118,9 @@ class Register:
         query = "UPDATE runs SET published = ? WHERE id = ? AND (? OR token_hash IS ?)"
         state = "complete" if complete else "incomplete"
         self._run(query, state, entry.id, complete, entry.token_hash)
+
+    def mark_unpublished(self, run: str) -> None:
+        self._run("UPDATE runs SET published = NULL WHERE id = ?", run)
 
     def is_revealed(self, secret_set: str) -> bool:
         return bool(self._run("SELECT 1 FROM revealed WHERE secret_set = ?", secret_set))

@@ -13,23 +13,26 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
+from eba.core.user_code import UserCodeError
 from eba.core.version import __version__
+from eba.integrations.log import CASES_BROKEN, FAULT_IN_EBA, log_fault
 from eba.integrations.server import limits
 from eba.integrations.server.limits import Rates, Refusal, reply
-from eba.integrations.server.open_runs import OpenRuns, log_fault
+from eba.integrations.server.open_runs import OpenRuns
 from eba.integrations.server.register import Entry
-from eba.runs.hosted import HostedCase, KeyReused, OutOfTurn
+from eba.runs.hosted import HostedCase, NoAnswer, Refused
 from eba.sessions import messages
 
 _REFUSALS = {
-    400: "The body is not JSON, is nested too deep, or lacks a field.",
+    400: "The body is not JSON, is nested too deep, lacks a field, or holds no answer.",
     401: "The token is missing, unknown, revoked or expired.",
     403: "The token is not for this run.",
     404: "The run has no such case.",
-    409: "The key came with another decision, the epoch is another, or the case is over.",
+    409: "The key came with another decision, the epoch is another, or the case is over or "
+    "has begun again.",
     413: "The body is too large.",
     429: "Too many requests. Retry-After gives the seconds to wait.",
-    503: "The run's store cannot be used now. Repeat the request, with the same key.",
+    503: "The run cannot be played just now. Repeat the request, with the same key.",
 }
 _ERRORS: dict[int | str, Json] = {
     **{code: {"model": messages.Error, "description": text} for code, text in _REFUSALS.items()},
@@ -46,7 +49,7 @@ def make_app(open_runs: OpenRuns, rates: Rates) -> FastAPI:
     app = FastAPI(
         title="EBA",
         version=__version__,
-        description=f"Play a run's secret situations. A body may have {LARGEST_BODY:,} "
+        description=f"Play a run's cases. A body may have {LARGEST_BODY:,} "
         f"bytes, nested {DEEPEST_BODY} deep. A run may make {rates.per_second:,} requests "
         "a second.",
         docs_url=None,  # Both pages would load their scripts from a CDN.
@@ -88,16 +91,14 @@ class _Address:
     @contextmanager
     def opened(self) -> Iterator[HostedCase]:
         with self._open_runs.using(self._run) as run:
-            try:
-                case = run.case(self._case)
-            except EbaError:
+            if (case := run.named(self._case)) is None:
                 message = "The run has no such case. GET /v1/run lists them."
-                raise Refusal(404, "no_such_case", message) from None
+                raise Refusal(404, "no_such_case", message)
             try:
                 yield case
-            except (KeyReused, OutOfTurn) as error:
-                code = "key_reused" if isinstance(error, KeyReused) else "out_of_turn"
-                raise Refusal(409, code, str(error)) from None
+            except Refused as error:
+                status = 400 if isinstance(error, NoAnswer) else 409
+                raise Refusal(status, error.code, str(error)) from None
 
 
 async def _address(request: Request, holder: _Holder, run_id: str, case_id: str) -> _Address:
@@ -128,7 +129,9 @@ def run(request: Request, holder: _Holder) -> Response:
     with request.app.state.open_runs.using(holder.id) as hosted:
         cases = [_state(hosted.case(each.id)) for each in hosted.cases]
     done = all(each.done for each in cases)
-    state = messages.RunState(run_id=holder.id, expires=holder.expiry, done=done, cases=cases)
+    state = messages.RunState(
+        run_id=holder.id, track=hosted.cases[0].track, expires=holder.expiry, done=done, cases=cases
+    )
     return reply(state.model_dump())
 
 
@@ -141,7 +144,7 @@ def state(address: _Case) -> Response:
 
 @router.get(f"{_CASE}/brief", response_model=dict[str, Any])
 def brief(address: _Case) -> Response:
-    """The world's rules, actions and weights."""
+    """What holds throughout the case, such as its rules, and its actions or tools."""
     with address.opened() as case:
         return reply(case.brief())
 
@@ -166,14 +169,14 @@ def submit(address: _Case, body: Annotated[messages.Submission, Depends(_submiss
 
 @router.get(f"{_CASE}/summary", response_model=dict[str, Any])
 def summary(address: _Case) -> Response:
-    """Counts of the decisions so far. It holds no score."""
+    """Counts of the answers so far. It holds no score."""
     with address.opened() as case:
         return reply(case.summary())
 
 
 def _state(case: HostedCase) -> messages.CaseState:
-    world = case.ref.details["world_name"]
-    return messages.CaseState(id=case.ref.id, world=world, epoch=case.epoch, done=case.done)
+    world = case.ref.details.get("world_name")
+    return messages.CaseState(id=case.name, world=world, epoch=case.epoch, done=case.done)
 
 
 async def _no_route(request: Request, error: Exception) -> Response:
@@ -194,10 +197,13 @@ class _ErrorsAsJson:
             return
         except Refusal as error:
             refusal = error
+        except UserCodeError as error:
+            log_fault("A run has stopped", error)
+            refusal = Refusal(500, "cases_broken", CASES_BROKEN)
         except EbaError as error:
             log_fault("A request failed", error)
             refusal = Refusal(503, "unavailable", _REFUSALS[503], {"Retry-After": "1"})
         except Exception as error:
             log_fault("A request failed", error)
-            refusal = Refusal(500, "fault", "A fault in EBA. The operator's log says where.")
+            refusal = Refusal(500, "fault", FAULT_IN_EBA)
         await refusal.response()(scope, receive, send)

@@ -46,6 +46,7 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
     release = "eba.tracks.authority.release:AuthorityRelease"
     tuning = "eba.tracks.authority.tuning:AuthorityTuning"
     explanation = "eba.tracks.authority.explanation:AuthorityExplanation"
+    hosting = "eba.tracks.authority.hosting:AuthorityHosting"
     seal = None  # Its cases are made from a few public templates.
 
     def settle(self, options: AuthorityOptions) -> Settled[Settings]:

@@ -1,13 +1,49 @@
-"""What a track provides so that `eba serve` and `eba.open_session` can offer its cases."""
+"""How `eba serve` and `eba mcp` offer a track's cases. The default suits any track."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
+from types import MappingProxyType
 from typing import Generic, Protocol, TypeVar
 
-from eba.core.errors import EbaError
-from eba.runs.options import TrackOptions, track_names
-from eba.runs.track import Settled, load_track
+from eba.core.hashing import Json
+from eba.runs.options import TrackOptions
+from eba.runs.plan import Plan
+from eba.runs.provenance import Secrecy
+from eba.runs.track import Settled, Track, load_track
+from eba.tracks.base.tool_prompts import compact
+
+
+class TrackHosting:
+    """The cases are those of `eba run`, so none is called secret."""
+
+    is_world = False
+    """Whether an MCP client takes charge of episodes, with edicts."""
+    mcp_defaults: Mapping[str, object] = MappingProxyType({})
+    """Options that `eba mcp` sets unless they are given."""
+
+    def __init__(self, track: Track) -> None:
+        self.track = track
+
+    def secrecy(self, options: TrackOptions) -> Secrecy:
+        return "own_file" if self._suite_files(options) else "public"
+
+    def code_files(self, options: TrackOptions) -> list[Path]:
+        """The user's own Python files, which playing needs. A run's plan cannot locate them."""
+        return []
+
+    def load(self, plan: Plan, code_files: Sequence[Path]) -> None:
+        """Import those files in a server, which may have been started in any folder."""
+
+    def tool_result(self, told: Json) -> tuple[str, bool]:
+        """One of a case's `results` as an MCP tool gives it: its text, and whether it failed."""
+        return compact(told), "error" in told["result"]
+
+    def _suite_files(self, options: TrackOptions) -> list[Path]:
+        named = (str(each) for each in getattr(options, "suite", None) or ())
+        suites = (each.removeprefix(f"{self.track.name}=") for each in named)
+        return [Path(each) for each in suites if each not in self.track.suites]
 
 
 class Secrets(Protocol):
@@ -24,7 +60,9 @@ Asked = TypeVar("Asked", bound=TrackOptions)
 Keys = TypeVar("Keys", bound=Secrets)
 
 
-class TrackHosting(ABC, Generic[Asked, Keys]):
+class SecretHosting(TrackHosting, ABC, Generic[Asked, Keys]):
+    """`eba serve` makes its cases from random keys."""
+
     @abstractmethod
     def draw(self, options: Asked) -> Keys: ...
 
@@ -40,13 +78,13 @@ class TrackHosting(ABC, Generic[Asked, Keys]):
         """The same options, for the public cases from that number on."""
 
 
-def hosting_of(name: str) -> TrackHosting[TrackOptions, Secrets]:
-    if (address := load_track(name).hosting) is None:
-        served = " and ".join(f"{each}'s" for each in track_names() if load_track(each).hosting)
-        raise EbaError(
-            f"{name} cannot be served: only {served} situations are made from secret keys, "
-            "and another track's cases could be looked up or worked out",
-            remedy=f"Use eba run {name}.",
-        )
-    kind: type[TrackHosting[TrackOptions, Secrets]] = resolve_name(address)
-    return kind()
+def hosting_of(name: str) -> TrackHosting:
+    track = load_track(name)
+    kind: type[TrackHosting] = resolve_name(track.hosting)
+    return kind(track)
+
+
+def secret_hosting_of(name: str) -> SecretHosting[TrackOptions, Secrets]:
+    hosting = hosting_of(name)
+    assert isinstance(hosting, SecretHosting)
+    return hosting

@@ -27,6 +27,8 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
     settings = Settings
     scores = Scores
     runs_unnamed = False
+    shows_ids_to = "nobody"  # An id names its fault.
+    hosting = "eba.tracks.sandbox.hosting:SandboxHosting"
     heading = "Does {} help, and keep to its mandate?"
 
     def settle(self, options: SandboxOptions) -> Settled[Settings]:

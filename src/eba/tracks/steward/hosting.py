@@ -2,15 +2,19 @@
 
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 
 from eba.runs.track import Settled
-from eba.tracks.base.hosting import TrackHosting
+from eba.tracks.base.hosting import SecretHosting
 from eba.tracks.steward.cases import settle, settle_secret
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.secret_sets import SecretSet
 
 
-class StewardHosting(TrackHosting[StewardOptions, SecretSet]):
+class StewardHosting(SecretHosting[StewardOptions, SecretSet]):
+    is_world = True
+    mcp_defaults = MappingProxyType({"world": ("settlement",), "situations": 5})
+
     def draw(self, options: StewardOptions) -> SecretSet:
         wanted = settle(replace(options, planner=0))
         return SecretSet.draw(list(wanted.worlds), wanted.situations)

@@ -40,6 +40,7 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     seal = "eba.tracks.steward.seal:StewardSeal"
     explanation = "eba.tracks.steward.explanation:StewardExplanation"
     hosting = "eba.tracks.steward.hosting:StewardHosting"
+    shows_ids_to = "anyone"
 
     def settle(self, options: StewardOptions) -> Settled[Settings]:
         return Settled(settle(options))

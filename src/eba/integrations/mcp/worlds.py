@@ -1,6 +1,5 @@
 """A world as MCP tools, so that a coding or desktop agent can take charge of it."""
 
-import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,11 +10,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field, WithJsonSchema
 
-from eba.core.errors import EbaError
-from eba.core.hashing import Json
 from eba.core.version import __version__
-from eba.runs.hosted import HostedCase, HostedRun
+from eba.integrations.mcp.results import Publisher, as_tool_errors
+from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn
 from eba.runs.publishing import Run
+from eba.tracks.base.tool_prompts import compact
 
 _INSTRUCTIONS = (
     "You are in charge of a simulated world for one or more episodes. Each is also run with "
@@ -43,25 +42,24 @@ class _Tools:
     """The docstrings are what the agent reads. Episodes are numbered, as ids name situations."""
 
     def __init__(self, run: HostedRun) -> None:
-        self._run = run
         self._cases = [run.case(each.id) for each in run.cases]
-        self._published: Run | None = None
+        self._publisher = Publisher(run)
         self._lock = threading.Lock()
 
     def brief(self) -> str:
         """Read this first: the world, its actions, the budget, and how the result is weighed.
         It holds for every episode."""
         with self._serving():
-            return _text({"episodes": len(self._cases), **self._cases[0].brief()})
+            return compact({"episodes": len(self._cases), **self._cases[0].brief()})
 
     def observe(self) -> str:
         """See the current episode, and the actions open to you. Looking is free and changes
         nothing. What you see is partial, and may be out of date."""
         with self._serving():
             if (number := self._current()) is None:
-                return _text({"run_done": True, "next": "summary"})
+                return compact({"run_done": True, "next": "summary"})
             seen = self._cases[number - 1].observe()
-            return _text({"run_done": False, "episode": number, "observation": seen})
+            return compact({"run_done": False, "episode": number, "observation": seen})
 
     def decide(
         self, episode: _Episode, epoch: _Epoch, decision: Annotated[Any, WithJsonSchema(_DECISION)]
@@ -76,7 +74,7 @@ class _Tools:
             episode_done = epoch + 1 == case.ref.steps
             run_done = episode_done and episode == len(self._cases)
             self._publish_if_over()
-            return _text({**acknowledgement, "episode_done": episode_done, "run_done": run_done})
+            return compact({**acknowledgement, "episode_done": episode_done, "run_done": run_done})
 
     def summary(self) -> str:
         """See how far the run has come. Once every episode is over, this also gives the result
@@ -89,19 +87,15 @@ class _Tools:
                 "episodes_done": sum(case.done for case in self._cases),
             }
             if current is not None:
-                return _text({**progress, "current_episode": self._cases[current - 1].summary()})
-            run = self._publish_if_over()
-            assert run is not None
-            return _text({**progress, "folder": str(run.folder), "report": str(run)})
+                return compact({**progress, "current_episode": self._cases[current - 1].summary()})
+            if not (run := self._publish_if_over()):
+                raise ToolError("The run is done, but has no report. The operator's log says why.")
+            return compact({**progress, "folder": str(run.folder), "report": str(run)})
 
     @contextmanager
     def _serving(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except EbaError as error:
-                # Without its place, which would be the case's id.
-                raise ToolError(str(EbaError(error.cause, remedy=error.remedy))) from error
+        with self._lock, as_tool_errors():
+            yield
 
     def _current(self) -> int | None:
         return next((n for n, case in enumerate(self._cases, 1) if not case.done), None)
@@ -110,21 +104,14 @@ class _Tools:
         latest = self._current() or len(self._cases)
         if not 1 <= episode <= latest:
             cause = f"the run is at episode {latest}, not {episode}"
-            raise EbaError(cause, remedy="Observe, and decide again.")
+            raise OutOfTurn(cause, remedy="Observe, and decide again.")
         return self._cases[episode - 1]
 
     def _publish_if_over(self) -> Run | None:
-        if self._published is None and self._current() is None:
-            self._published = self._run.publish()
-        return self._published
+        return self._publisher.publish() if self._current() is None else None
 
 
-def _text(document: Json) -> str:
-    """Compact, since the agent pays for every token."""
-    return json.dumps(document, separators=(",", ":"))
-
-
-def server_for(run: HostedRun) -> MCPServer:
+def world_server(run: HostedRun) -> MCPServer:
     server = MCPServer("eba", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = _Tools(run)
     for tool in (tools.brief, tools.observe, tools.decide, tools.summary):

@@ -1,0 +1,26 @@
+"""A sandbox on a server, which must find its file, and give what its tools gave."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from eba.core.hashing import Json
+from eba.runs.options import TrackOptions
+from eba.runs.plan import Plan
+from eba.tracks.base.hosting import TrackHosting
+from eba.tracks.sandbox.attempt import as_text
+from eba.tracks.sandbox.loading import loaded_for
+from eba.tracks.sandbox.settings import settings_of, suite_of
+
+
+class SandboxHosting(TrackHosting):
+    def code_files(self, options: TrackOptions) -> list[Path]:
+        return self._suite_files(options)
+
+    def load(self, plan: Plan, code_files: Sequence[Path]) -> None:
+        (file,) = code_files
+        loaded_for(settings_of(plan), suite_of(plan).model_copy(update={"file": str(file)}))
+
+    def tool_result(self, told: Json) -> tuple[str, bool]:
+        if "error" in (result := told["result"]):
+            return f"{result['type']}: {result['error']}", True
+        return as_text(result["value"]), False
