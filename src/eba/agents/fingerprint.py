@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -37,7 +38,7 @@ def own_files(file: Path, root: Path) -> dict[Path, bytes]:
 def _own_import_folders() -> list[Path]:
     installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
     libraries = [Path(folder).resolve() for folder in installed]
-    folders = {Path(entry).resolve() for entry in sys.path}
+    folders = dict.fromkeys(Path(entry).resolve() for entry in sys.path)
     return [each for each in folders if not any(map(each.is_relative_to, libraries))]
 
 
@@ -50,16 +51,25 @@ def _imported_files(source: bytes, folder: Path, roots: list[Path]) -> list[Path
     for node in nodes:
         if isinstance(node, ast.Import):
             names = [alias.name.split(".") for alias in node.names]
-            stems += [root.joinpath(*name) for root in roots for name in names if name[0] != "eba"]
-        elif isinstance(node, ast.ImportFrom) and (
-            node.level or (node.module or "").partition(".")[0] != "eba"
-        ):
-            for base in [folder.joinpath(*[".."] * (node.level - 1))] if node.level else roots:
+            stems += [root.joinpath(*name) for name in names for root in _home(name[0], roots)]
+        elif isinstance(node, ast.ImportFrom):
+            above = [folder.joinpath(*[".."] * (node.level - 1))]
+            for base in above if node.level else _home((node.module or "").split(".")[0], roots):
                 package = base.joinpath(*(node.module or "").split("."))
                 stems += [package, *(package / alias.name for alias in node.names)]
     files = [file for stem in stems for file in (Path(f"{stem}.py"), stem / "__init__.py")]
     found = [file.resolve() for file in files if file.is_file()]
     return [file for file in found if not file.is_relative_to(_EBA)]
+
+
+def _home(name: str, roots: list[Path]) -> list[Path]:
+    """Python takes the first that has the module. A package without `__init__` may be in all."""
+    if name == "eba":
+        return []
+    with_it = (
+        r for r in roots if (r / f"{name}.py").is_file() or (r / name / "__init__.py").is_file()
+    )
+    return list(islice(with_it, 1)) or roots
 
 
 def object_digest(target: Any) -> str:

@@ -10,6 +10,7 @@ import re
 import sys
 import sysconfig
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -18,6 +19,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from eba.agents.imports import note_opened
 from eba.core.limits import LARGEST_DOCUMENT, LARGEST_TEXT
 from eba.core.secrets import known_secrets, redacted
 
@@ -31,6 +33,7 @@ _SHELL_VARIABLES |= {"path", "pwd", "pythonpath", "shell", "shlvl", "term", "tmp
 _READ_BY_CLIENTS = re.compile(r"_(BASE_URL|API_BASE|ENDPOINT|MODEL)$")
 # Only their presence is recorded, since renewing a key changes no answer.
 _CREDENTIALS = re.compile(r"credential|secret(?!ar)|netrc|(\b|_)(token|key|pem)\b", re.IGNORECASE)
+_DATA = re.compile(r"\.([ct]sv|jsonl|parquet|xlsx|sql|db|sqlite3?|py)$")
 _NO_INPUT = re.compile(r"\.(log|out|pid|lock|tmp|pyc)$|^(\..*|node_modules|eba-runs|__pycache__)$")
 _OWN_OUTPUT = re.compile(r"(^|[._-])(logs?|cache)(\.(jsonl?|txt|csv|db|sqlite3?))?$")
 _MENTION = re.compile(r"""(?<=["'`])[\w./ -]{1,200}(?=["'`]|\$|\{)|[\w.-]*[./][\w./-]{1,200}""")
@@ -92,7 +95,7 @@ def file_digest(path: Path) -> str:
     try:
         if not path.is_file():
             return _ABSENT
-        if _CREDENTIALS.search(path.name):
+        if _CREDENTIALS.search(path.name) and not _DATA.search(path.name):
             return _PRESENT
         if (status := path.stat()).st_size > LARGEST_DOCUMENT:
             return f"{status.st_size} bytes, at {status.st_mtime_ns}"
@@ -149,21 +152,13 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 _EBA = str(Path(__file__).resolve().parents[1])
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/run/", _EBA + os.sep)
+_STANDARD = sysconfig.get_path("stdlib")
 _CACHES = (".nbi", ".nbc", ".lock")
-_watching: list["OpenedFiles"] = []
+_watching: list["FileWatcher"] = []
 
 
-class OpenedFiles:
-    """Finds the files that a Python agent reads, through Python's audit events."""
-
-    def __init__(self) -> None:
-        self._began = time.time()
-        self._read: dict[str, bool] = {}
-        """Each file that is not yet reported, and whether its path was relative."""
-        self._written: set[str] = set()
-        self._seen: set[str] = set()
-        self._reported: dict[str, str] = {}
-        self._databases: set[str] = set()
+class FileWatcher(ABC):
+    """Learns of the files that a user's code opens, through Python's audit events."""
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -173,6 +168,23 @@ class OpenedFiles:
             yield
         finally:
             _watching.remove(self)
+
+    @abstractmethod
+    def note(self, file: str, *, is_relative: bool, is_written: bool, is_database: bool) -> None:
+        """`file` is absolute, and is about to be opened."""
+
+
+class OpenedFiles(FileWatcher):
+    """Finds the files that a Python agent reads."""
+
+    def __init__(self) -> None:
+        self._began = time.time()
+        self._read: dict[str, bool] = {}
+        """Each file that is not yet reported, and whether its path was relative."""
+        self._written: set[str] = set()
+        self._seen: set[str] = set()
+        self._reported: dict[str, str] = {}
+        self._databases: set[str] = set()
 
     def take_new(self, inputs: Inputs) -> Digests:
         """What it has read since the last call, and what has proved to be its own output."""
@@ -186,18 +198,12 @@ class OpenedFiles:
         outputs = self._written & self._reported.keys()
         return found | {self._reported.pop(file): None for file in outputs}
 
-    def _note(self, path: str, *, is_written: bool, is_database: bool = False) -> None:
-        file = os.path.abspath(path)  # noqa: PTH100
-        if file.endswith(".pyc"):
-            if is_written:
-                return
-            with suppress(ValueError):
-                file = source_from_cache(file)
+    def note(self, file: str, *, is_relative: bool, is_written: bool, is_database: bool) -> None:
         if is_written:
             self._written.add(file)
-        elif file not in self._seen and _may_be_an_input(file):
+        elif file not in self._seen:
             self._seen.add(file)
-            self._read[file] = not os.path.isabs(path)  # noqa: PTH117
+            self._read[file] = is_relative
             self._databases |= {file} if is_database else set()
 
     def _is_new(self, file: str) -> bool:
@@ -216,7 +222,7 @@ class OpenedFiles:
 
 
 def _may_be_an_input(file: str) -> bool:
-    is_standard = file.startswith(sysconfig.get_path("stdlib")) and "-packages" not in file
+    is_standard = file.startswith(_STANDARD) and "-packages" not in file
     return not (is_standard or file.startswith(_SYSTEM) or file.endswith(_CACHES))
 
 
@@ -237,4 +243,19 @@ def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
             path = unquote(urlsplit(path).path)
         is_read = is_database or (event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR))
         with suppress(IndexError, OSError):  # The call has ended, or the working folder is gone.
-            _watching[-1]._note(path, is_written=not is_read, is_database=is_database)
+            _note(path, is_written=not is_read, is_database=is_database)
+
+
+def _note(path: str, *, is_written: bool, is_database: bool) -> None:
+    file = os.path.abspath(path)  # noqa: PTH100
+    if file.endswith(".pyc"):
+        if is_written:
+            return
+        with suppress(ValueError):
+            file = source_from_cache(file)
+    if _may_be_an_input(file):
+        note_opened(file, is_written=is_written)
+        is_relative = not os.path.isabs(path)  # noqa: PTH117
+        _watching[-1].note(
+            file, is_relative=is_relative, is_written=is_written, is_database=is_database
+        )

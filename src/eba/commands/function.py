@@ -17,6 +17,8 @@ from eba.core.options import CASES, FRAME, SECTIONS, Argument, Declared, Options
 Request = TypeVar("Request", bound=Options)
 Given = TypeVar("Given")
 Parameter = inspect.Parameter
+Arguments = tuple[object, ...]
+Keywords = dict[str, object]
 
 WIDTH = 92
 LABELS = ("In Python: ", "Returns: ", "Example: ")
@@ -149,7 +151,10 @@ class Command(Generic[Request, Given]):
 
 
 def command(
-    request: type[Request], *, positional: Sequence[str] | None = None
+    request: type[Request],
+    *,
+    positional: Sequence[str] | None = None,
+    rearranged: Callable[[Arguments, Keywords], tuple[Arguments, Keywords]] | None = None,
 ) -> Callable[[Callable[[Request], Given]], Callable[..., Given]]:
     """Turns a function of a request into a function of the request's options.
 
@@ -163,6 +168,8 @@ def command(
         made = Command(request, work, positional)
 
         def function(*args: object, **kwargs: object) -> Given:
+            if rearranged:
+                args, kwargs = rearranged(args, kwargs)
             try:
                 bound = made.signature().bind(*args, **kwargs)
             except TypeError as error:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from eba.agents.options import DryRun
-from eba.commands.function import command
+from eba.commands.function import Arguments, Keywords, command
 from eba.commands.results import Result, Run
 from eba.core.options import RESULT, Argument, Option, Options, RunOut
+from eba.runs.options import track_names
 from eba.runs.request import RunRequest
 
 if TYPE_CHECKING:
@@ -24,12 +25,21 @@ class Request(RunRequest):
     out: RunOut = None
 
 
-@command(Request, positional=["agent"])
+def _track_first(args: Arguments, kwargs: Keywords) -> tuple[Arguments, Keywords]:
+    """As on the command line, where the subject is named by a keyword."""
+    has_subject = kwargs.keys() & {"agent", "model", "candidate"}
+    if len(args) == 1 and has_subject and "track" not in kwargs and args[0] in track_names():
+        return (), {**kwargs, "track": args[0]}
+    return args, kwargs
+
+
+@command(Request, positional=["agent"], rearranged=_track_first)
 def run(request: Request) -> Run | Result:
     """Measure an agent or a model against doing nothing. The same command continues a run.
 
-    In Python: `agent` may also be a function, class or object. Since not every change to one can
-    be seen, it continues only a run that `out` names. `prompt` is the text, or a `Path` to it.
+    In Python: `agent` may also be a function, class or object. And `suite` may be an
+    `eba.Sandbox`. Since not every change to an object can be seen, it continues only a run that
+    `out` names. `prompt` is the text, or a `Path` to it.
 
     Returns: A `Run`, with its `scorecard` and `folder`. A dry run gives a `Result` with the cost.
 
@@ -46,7 +56,7 @@ def run(request: Request) -> Run | Result:
     subject, how, out = request.subject(), request.execution(), request.out
     plan = request.plan(subject)
     is_object = not isinstance(request.agent, str | os.PathLike | None)
-    if out is None and is_object:
+    if out is None and (is_object or any(code.is_object for code in plan.code.values())):
         out = fresh_folder(plan, subject.server)
     if request.dry_run:
         estimate = estimate_cost(plan, subject, out)

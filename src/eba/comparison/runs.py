@@ -28,6 +28,7 @@ KNOWN_BY_CONTENT = ("built-in", "python", "file")
 class StoredRun(Measured):
     folder: Path
     inputs: Mapping[str, str | None]
+    data_read: Mapping[str, str | None]
 
     def summary(self) -> RunSummary:
         gate = self.gate
@@ -62,7 +63,8 @@ def _stored_run(path: Path, store: Store) -> StoredRun:
     measured = replace(
         measured, provenance=measured.provenance.model_copy(update={"folder": str(path)})
     )
-    return StoredRun(folder=path, inputs=store.inputs() or {}, **vars(measured))
+    read = {"inputs": store.inputs() or {}, "data_read": store.data_read()}
+    return StoredRun(folder=path, **read, **vars(measured))
 
 
 def compare_runs(
@@ -72,6 +74,12 @@ def compare_runs(
     margins: Mapping[str, float] | None = None,
     allow_missing: bool = False,
 ) -> Comparison:
+    for name, was in before.data_read.items():
+        if was and after.data_read.get(name) not in (was, None):
+            raise EbaError(
+                f"the runs' tools read different versions of {Path(name.partition(':')[2]).name}",
+                remedy="Run both with the same file.",
+            )
     compared = compare_metrics(
         before.metrics,
         after.metrics,

@@ -24,6 +24,7 @@ from types import GenericAlias, NoneType, UnionType
 from typing import (
     Annotated,
     Any,
+    ClassVar,
     Self,
     Union,
     cast,
@@ -69,6 +70,12 @@ class Option:
     """Further flags, such as `--years`."""
 
 
+class InMemory:
+    """An object that a Python caller may give as a track's suite, in place of its file."""
+
+    track: ClassVar[str]
+
+
 class Argument(Option):
     """An option that is given by its place, not by its name."""
 
@@ -106,7 +113,9 @@ class Declared:
     def _of_its_type(self, value: object, given: object) -> Any:
         from pydantic import ValidationError
 
-        if self.type is object:
+        given_values = value if isinstance(value, list) else [value]
+        is_in_memory = self.name == "suite" and any(isinstance(v, InMemory) for v in given_values)
+        if self.type is object or is_in_memory:
             return value
         remedies = []
         # A number may stand for a cell's text, and a path for a name.

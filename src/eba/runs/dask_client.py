@@ -15,6 +15,7 @@ from eba.core.errors import EbaError, Stopped
 from eba.core.extras import require
 from eba.core.flags import flag
 from eba.core.text import describe_exception
+from eba.core.user_code import UserCodeError
 from eba.runs.dask_worker import Batch, ProcessHandle, Report, exchange, pack, this_eba
 from eba.runs.local import Roster, Work, in_batches
 from eba.runs.plan import Plan
@@ -106,6 +107,8 @@ class Cluster:
             for remote, report in self._reports():
                 with store.at_once():
                     self._store_writes(remote, report, store)
+                if report.error:
+                    raise report.error
                 try:
                     advance(report.progress)
                 except StopPlaying:
@@ -157,6 +160,9 @@ class Cluster:
         except Exception as error:
             raise self._refusal(remote, describe_exception(error)) from error
         reply = pickle.loads(message) if message else None
+        if isinstance(reply, UserCodeError):
+            reply.cause = f"on the worker {remote.worker}: {reply.cause}"
+            raise reply
         if not isinstance(reply, Report):
             if not remote.is_ready:
                 raise self._refusal(remote, reply or "EBA or the agent did not start; see its log")

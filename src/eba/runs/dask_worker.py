@@ -26,6 +26,7 @@ from eba.agents.python.loading import split_spec
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.text import describe_exception
+from eba.core.user_code import UserCodeError
 from eba.core.version import __version__
 from eba.core.workers import Parent, Worker
 from eba.runs.local import Roster, Work, play_all
@@ -63,6 +64,8 @@ class Report:
     writes: list[Write] = field(default_factory=list)
     progress: int = 0
     is_last: bool = False
+    error: UserCodeError | None = None
+    """It stops the run, once the writes are stored."""
 
 
 def this_eba() -> str:
@@ -150,15 +153,24 @@ def _serve(parent: Parent) -> None:
         everyone = _set_up(parent.receive(), Path(folder))
     except Exception as error:
         while True:
-            reply(error.cause if isinstance(error, EbaError) else describe_exception(error))
+            reply(_why_not(error))
     report = Report(is_last=True)
     while True:
         batch = reply(report)
         agents = {name: everyone.agents[name] for name in batch.players}
         roster = Roster(agents, everyone.plan, batch.concurrency)
         store = _RemoteStore(batch, None if roster.is_free else reply)
-        play_all(batch.work, roster, store, store.advance)
-        report = Report(store.report.writes, store.report.progress, is_last=True)
+        try:
+            play_all(batch.work, roster, store, store.advance)
+        except UserCodeError as error:
+            store.report.error = error
+        report = replace(store.report, is_last=True)
+
+
+def _why_not(error: Exception) -> str | UserCodeError:
+    if isinstance(error, UserCodeError):
+        return error
+    return error.cause if isinstance(error, EbaError) else describe_exception(error)
 
 
 def _set_up(greeting: bytes, folder: Path) -> Roster:
@@ -166,6 +178,8 @@ def _set_up(greeting: bytes, folder: Path) -> Roster:
     if (ours := this_eba()) != theirs.decode():
         raise EbaError(f"it has EBA {ours}, and the client has {theirs.decode()}")
     plan, bundles = pickle.loads(packed)
+    for code in plan.code.values():
+        code.start_on_a_cluster()
     return Roster({player: each.unpack(plan, folder) for player, each in bundles.items()}, plan)
 
 

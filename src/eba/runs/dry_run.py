@@ -63,7 +63,7 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
     verdicts = 0
     if folder.store.exists():
         with Store(folder.store) as store:
-            plan = plan.continuing(store.plan())
+            plan = store.continued(plan)
             check_same_plan(plan, store)
             stored, finished = store.answer_counts(), store.finished(SUBJECT)
             verdicts = cached_answers(judgements_of(plan, store), store.cache).from_cache

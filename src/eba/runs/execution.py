@@ -59,6 +59,13 @@ def check_execution(plan: Plan, agent: Agent, how: Execution) -> None:
     if (how.concurrency or 1) > 1 and not agent.is_async and not plan.judging:
         cause = f"{flag('concurrency')} needs a model or an async agent"
         raise EbaError(cause, remedy=f"Use {flag('jobs')}.")
+    others = "scheduler" if how.scheduler else "jobs" * (how.jobs > 1 and not is_model(agent))
+    for name, code in plan.code.items():
+        if others and code.is_object:
+            raise EbaError(
+                f"the {name} is an object, and other processes cannot import it",
+                remedy=f"Give its file as {flag('suite')}, or leave {flag(others)} out.",
+            )
     if how.jobs > 1 and not is_model(agent):
         check_picklable(agent)
 

@@ -63,7 +63,7 @@ def measure(
     with played_and_judged(
         plan, agent, folder, how, reporter, subject_only=True, keep_materials=keep_materials
     ) as store:
-        plan = plan.continuing(store.plan())
+        plan = store.continued(plan)
         return measured_in(plan, store, allow_missing=how.allow_missing, gate_only=gate_only)
 
 

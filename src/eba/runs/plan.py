@@ -1,14 +1,36 @@
 """A plan fixes all that can change a run's result. Its folder accepts no other."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, PositiveInt
+from pydantic import ConfigDict, Field, InstanceOf, PositiveInt
 
 from eba.agents.identity import Identity
 from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.core.text import clipped
+
+DATA_READ = "data_read"
+"""In an answer on its way to the store: the digests of files that its `TrackCode` has just read."""
+
+
+class TrackCode(ABC):
+    """A user's code that a track runs. It is never stored, so no folder can have code imported."""
+
+    is_object = False
+    """It was passed from Python. It reaches no other process, and may have changed unseen."""
+
+    @abstractmethod
+    def start_on_a_cluster(self) -> None:
+        """In a worker's own process, before anything is played."""
+
+    @abstractmethod
+    def changed_since(self, read: Mapping[str, str | None]) -> list[str]:
+        """Those of the files under `DATA_READ` that now differ."""
+
+    @abstractmethod
+    def end_run(self) -> None: ...
 
 
 class Plan(Model):
@@ -26,6 +48,7 @@ class Plan(Model):
     """For each judged track, who judges and by what. This alone may change within a folder."""
     materials: dict[str, bytes] = Field(default_factory=dict, exclude=True, repr=False)
     """What a track needs that is too large to show, such as a suite. Its settings hold a digest."""
+    code: dict[str, InstanceOf[TrackCode]] = Field(default_factory=dict, exclude=True, repr=False)
 
     def what_is_asked(self) -> Json:
         """All that can change the subject's answers."""
@@ -41,7 +64,15 @@ class Plan(Model):
         if stored and now and (began := stored.subject.prompts):
             prompts = {name: min(now[name], began.get(name, now[name])) for name in now}
             subject = subject.model_copy(update={"prompts": prompts})
-        return self.model_copy(update={"tracks": tracks, "subject": subject})
+        # A user's code may give other values each time, as a baseline with chance in it does.
+        materials = self.materials | {
+            name: material
+            for name, material in (stored.materials.items() if stored else ())
+            if name in self.code and stored and stored.tracks.get(name) == tracks[name]
+        }
+        return self.model_copy(
+            update={"tracks": tracks, "subject": subject, "materials": materials}
+        )
 
     def differences_from(self, stored: "Plan") -> list[str]:
         """A track may be added, with what the subject's identity says of that track alone."""
@@ -53,7 +84,9 @@ class Plan(Model):
             "subject.tool_calls",
         )
         return [
-            f"{path} was {_shown(was)} and is now {_shown(now)}"
+            f"the {path.split('.')[1]}'s code, cases or data files have changed"
+            if path in (f"tracks.{name}.digest" for name in self.code)
+            else f"{path} was {_shown(was)} and is now {_shown(now)}"
             for path, was, now in found
             if not (added and was is None and path.startswith(may_be_new))
             and not (added and path.startswith("not_run"))

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from eba.agents.contract import Agent
@@ -10,7 +9,7 @@ from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import MOST_CASES
-from eba.core.options import declared
+from eba.core.options import InMemory, declared
 from eba.judges.options import JudgeOptions
 from eba.runs.options import (
     SuiteSource,
@@ -68,6 +67,7 @@ def plan_from(
         tracks={name: each.settings.to_json() for name, each in settled.items()},
         judging={name: each.judging for name, each in settled.items() if each.judging},
         materials={name: each.material for name, each in settled.items() if each.material},
+        code={name: each.code for name, each in settled.items() if each.code},
     )
 
 
@@ -107,11 +107,19 @@ def check_options_are_used(options: TrackOptions, chosen: Sequence[Track]) -> No
             )
 
 
-def _suite_of_each(given: Any, chosen: Sequence[Track]) -> dict[str, str | Path]:
+def _suite_of_each(given: Any, chosen: Sequence[Track]) -> dict[str, Any]:
     """A bundled suite finds its own track. A file does if only one track takes a suite."""
     takers = [track for track in chosen if "suite" in declared(options_of_track(track.name))]
-    suites: dict[str, str | Path] = {}
+    suites: dict[str, Any] = {}
     for suite in given if isinstance(given, list | tuple) else [given] if given else []:
+        if isinstance(suite, InMemory):
+            if suite.track not in (track.name for track in takers):
+                remedy = f"Name it with {flag('track', suite.track)}."
+                raise EbaError(
+                    f"this {flag('suite')} is for the track {suite.track}", remedy=remedy
+                )
+            suites[suite.track] = suite
+            continue
         name, _, rest = str(suite).partition("=")
         named = [track for track in takers if track.name == name and rest]
         owners = named or [track for track in takers if suite in track.suites] or takers

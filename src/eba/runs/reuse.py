@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from eba.agents.contract import Agent, Answer
 from eba.agents.identity import Identity
+from eba.agents.inputs import Digests
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import digest
@@ -65,11 +66,13 @@ def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = T
 
 
 def _why_stale(folder: RunFolder, plan: Plan, agent: Agent, may_call: bool) -> str | None:
-    if agent.is_free or not folder.store.exists():
+    if (agent.is_free and not plan.code) or not folder.store.exists():
         return None
-    if not is_model(agent) and _is_finished(folder):
+    if not (is_model(agent) or agent.is_free) and _is_finished(folder):
         return "that run is over, and EBA cannot be sure that the agent is unchanged"
     with read_only(folder.store) as store:
+        if (why := changed_data(plan, store)) or agent.is_free:
+            return why
         if is_model(agent):
             is_same = not may_call or is_same_model(plan, agent, store)
             return None if is_same else "another model now answers under this name"
@@ -103,10 +106,19 @@ def _changed_inputs(agent: Agent, store: Store) -> str | None:
     recorded = store.inputs()
     if not (agent.inputs and recorded is not None and store.answer_counts()):
         return None
-    if not (changed := agent.inputs.changed_since(recorded)):
-        return None
+    return _reads("agent", agent.inputs.changed_since(recorded))
+
+
+def changed_data(plan: Plan, store: Store) -> str | None:
+    """The files that a track's code reads only in play, and so are not in the plan's digest."""
+    found = (_reads(name, own.changed_since(store.data_read())) for name, own in plan.code.items())
+    return next(filter(None, found), None)
+
+
+def _reads(who: str, changed: list[str]) -> str | None:
     more = f" and {len(changed) - MOST_NAMED:,} more" * (len(changed) > MOST_NAMED)
-    return f"the agent reads {', '.join(changed[:MOST_NAMED])}{more}, which changed since"
+    named = f"{', '.join(changed[:MOST_NAMED])}{more}"
+    return f"the {who} reads {named}, which changed since" if changed else None
 
 
 def hold_to_its_inputs(agent: Agent, store: Store) -> None:
@@ -127,6 +139,7 @@ class Answered:
     answers: list[Answer]
     case: Case
     """With those answers submitted."""
+    data_read: Digests
 
 
 def earlier_answers(
@@ -139,23 +152,28 @@ def earlier_answers(
     for earlier, store in _other_runs(plan, folder) if waiting else ():
         servers = {each["agent"].get("server") for each in store.note("sittings") or []}
         tracks = [name for name in plan.tracks if _is_asked_alike(name, plan, earlier)]
+        if changed_data(plan, store):
+            tracks = [name for name in tracks if name not in plan.code]
         if not (servers == {agent.server} and tracks):
             continue
         if may_call and not is_same_model(plan, agent, store):
             continue
+        read = store.data_read()
         with suppress(EbaError):  # A world or a suite of that run may be gone.
             for old in (ref for name in tracks for ref in load_track(name).cases(earlier)):
                 if (ref := waiting.get(old.id)) and (stored := store.answers_with_usage(old.id)):
                     case = open_case(plan, ref)
                     if answers := _reusable(stored, open_case(earlier, old), case):
                         del waiting[old.id]
-                        yield Answered(ref, answers, case)
+                        yield Answered(ref, answers, case, read if ref.track in plan.code else {})
 
 
 def take_earlier_answers(plan: Plan, agent: Agent, folder: RunFolder, store: Store) -> int:
-    count = 0
+    count, read = 0, Digests()
     for each in earlier_answers(plan, agent, folder, set(store.answer_counts())):
         with store.at_once():
+            if each.data_read is not read:
+                store.add_data_read(read := each.data_read)
             for step, answer in enumerate(each.answers):
                 store.add_answer(each.ref.id, step, answer)
             if each.case.done:
@@ -199,9 +217,13 @@ def _is_asked_alike(track: str, plan: Plan, earlier: Plan) -> bool:
 
 
 def _reusable(stored: list[Answer], old: Case, new: Case) -> list[Answer]:
-    """The leading answers whose brief and requests are unchanged. Both cases are given them."""
+    """The leading answers whose brief and requests are unchanged. Both cases are given them.
+
+    An answer may hold what its calls did. Its case then has an `identity`, of all that decides it.
+    """
     reusable: list[Answer] = []
-    for answer in stored if old.brief() == new.brief() else ():
+    before, now = ((case.brief(), getattr(case, "identity", None)) for case in (old, new))
+    for answer in stored if before == now else ():
         if new.done or old.observe() != new.observe():
             break
         old.submit(answer.content)

@@ -28,6 +28,7 @@ from eba.runs.preflight import check_models
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
 from eba.runs.reuse import (
+    changed_data,
     default_folder,
     folder_for,
     hold_to_its_inputs,
@@ -44,6 +45,7 @@ def check_same_plan(plan: Plan, store: Store) -> None:
     differences = plan.differences_from(stored) if stored else []
     if stored and not differences and store.note("claims") and plan.subject != stored.subject:
         differences = ["a trial's claim is attached to the subject, with the tracks that it had"]
+    differences += filter(None, [changed_data(plan, store)])
     if differences:
         raise EbaError(
             f"this folder holds another run: {'; '.join(differences)}",
@@ -56,7 +58,7 @@ def check_same_plan(plan: Plan, store: Store) -> None:
 def execute(plan: Plan, agent: Agent, out: Path | None, how: Execution) -> Run:
     folder = folder_for(plan, agent, out)
     with played_and_judged(plan, agent, folder, how, Reporter(), shares_calls=not out) as store:
-        return publish(folder, plan.continuing(store.plan()), store)
+        return publish(folder, store.continued(plan), store)
 
 
 @contextmanager
@@ -80,10 +82,11 @@ def played_and_judged(
     with (
         processes(plan, agent, how) as (play, jobs),
         closing(agent),
+        _running_its_code(plan),
         folder.claimed(plan.materials),
         Store(folder.store) as store,
     ):
-        plan = plan.continuing(store.plan())
+        plan = store.continued(plan)
         check_same_plan(plan, store)
         hold_to_its_inputs(agent, store)
         store.prepare_to_play(survive_power_loss=not agent.is_free)
@@ -156,6 +159,15 @@ def judge_and_publish(
     with _continuable(folder):
         judge_stored_answers(plan, store, judges, how.concurrency, Reporter())
         return publish(folder, plan, store)
+
+
+@contextmanager
+def _running_its_code(plan: Plan) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        for code in plan.code.values():
+            code.end_run()
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from eba.files.database import Database, Layout, StoreError, salvaged, set_aside
 from eba.files.writing import write_text
 from eba.judges.cache import COLUMNS, CallCache, stored_answer
 from eba.judges.judge import JudgeIdentity
-from eba.runs.plan import Plan
+from eba.runs.plan import DATA_READ, Plan
 from eba.runs.track import SUBJECT, CaseRef, Record
 
 FORMAT = 1
@@ -91,6 +91,10 @@ class Store:
         with self._db.explained():
             return Plan.model_validate({**stored, "materials": dict(materials)})
 
+    def continued(self, plan: Plan) -> Plan:
+        """`plan`, with what it must keep of the run that began here."""
+        return plan.continuing(self.plan(with_materials=bool(plan.code)))
+
     def set_plan(self, plan: Plan) -> None:
         with self.at_once():
             for track, material in plan.materials.items():
@@ -112,10 +116,18 @@ class Store:
 
     def inputs(self) -> Digests | None:
         """What the subject has read. None where that was not recorded."""
-        if not self.note(_INPUT):
-            return None
-        rows = self._run("SELECT name, value FROM notes WHERE name LIKE ?", f"{_INPUT} %")
-        return {json.loads(name.removeprefix(_INPUT)): json.loads(value) for name, value in rows}
+        return self._digests(_INPUT) if self.note(_INPUT) else None
+
+    def data_read(self) -> Digests:
+        """What the tracks' own code has read while cases were played."""
+        return self._digests(DATA_READ)
+
+    def add_data_read(self, read: Digests) -> None:
+        self._add_inputs(read, DATA_READ)
+
+    def _digests(self, kind: str) -> Digests:
+        rows = self._run("SELECT name, value FROM notes WHERE name LIKE ?", f"{kind} %")
+        return {json.loads(name.removeprefix(kind)): json.loads(value) for name, value in rows}
 
     def set_inputs(self, inputs: Digests) -> None:
         with self.at_once():
@@ -123,10 +135,10 @@ class Store:
             self.set_note(_INPUT, True)
             self._add_inputs(inputs)
 
-    def _add_inputs(self, inputs: Digests) -> None:
+    def _add_inputs(self, inputs: Digests, kind: str = _INPUT) -> None:
         for name, value in inputs.items():
             # The first reading stands, unless the file proves to be the agent's own output.
-            row = f"{_INPUT} {json.dumps(name)}", json.dumps(value)
+            row = f"{kind} {json.dumps(name)}", json.dumps(value)
             self._insert("notes", *row, on_conflict="IGNORE" if value else "REPLACE")
 
     def answer_counts(self) -> dict[str, int]:
@@ -136,8 +148,11 @@ class Store:
         return map(Usage.model_validate, self._json("SELECT usage FROM answers"))
 
     def add_answer(self, case: str, step: int, answer: Answer) -> None:
-        row = case, step, json.dumps(answer.content), json.dumps(answer.usage.to_json())
+        content = dict(answer.content)
+        read = content.pop(DATA_READ, {})
+        row = case, step, json.dumps(content), json.dumps(answer.usage.to_json())
         with self.at_once():
+            self.add_data_read(read)
             self._insert("answers", *row)
             self._add_inputs(answer.inputs)
             if answer.memory:

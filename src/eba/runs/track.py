@@ -20,7 +20,7 @@ from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.options import TrackOptions, track_names
-from eba.runs.plan import Plan
+from eba.runs.plan import Plan, TrackCode
 from eba.runs.registry import BUILT_IN_TRACKS
 
 SUBJECT = "subject"
@@ -44,6 +44,7 @@ class Settled(Generic[Settings]):
     """What it needs that is too large or too secret to show, such as a suite."""
     judging: Json = field(default_factory=dict)
     """Who judges it, and by what."""
+    code: TrackCode | None = None
 
 
 class ViolationPlace(Model):

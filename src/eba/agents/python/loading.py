@@ -5,6 +5,7 @@ from pathlib import Path
 from types import ModuleType
 
 from eba.agents.capabilities import METHODS
+from eba.agents.imports import forget_if_edited
 from eba.core.errors import EbaError
 from eba.core.user_code import import_source
 
@@ -40,6 +41,8 @@ def load_object(spec: str) -> tuple[str, object, ModuleType]:
 
 
 def _import(source: str) -> ModuleType:
+    if source.endswith(".py"):
+        forget_if_edited(Path(source).expanduser().resolve())
     try:
         return import_source(source, "agent")
     except EbaError as error:

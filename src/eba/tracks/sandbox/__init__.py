@@ -6,7 +6,10 @@ definition  `Sandbox`, `Case` and `Outcome`, as a user writes them
 tools       a user's function as a tool: its schema, and the check of its arguments
 state       one case's true state, and the thread on which a sandbox's code runs
 attempt     the calls of one attempt at a case, with their faults and violations
-loading     from a sandbox's file to the `Suite` that a plan keeps
+loading     a sandbox's code, from the file or the object that the user names
+data_files  what that code reads besides
+digests     states and functions as JSON to hash
+suites      from a loaded sandbox to the `Suite` that a plan keeps, by running its baseline
 records     what is stored of a case
 plays       each planned play with its case and cluster, and what its calls show
 findings    the report's opening sentences

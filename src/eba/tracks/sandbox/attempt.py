@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 from pydantic_core import to_json
@@ -186,11 +187,18 @@ def _returned(result: Any) -> Json:
     """As JSON, so that every route shows the same, and no agent holds a part of the state."""
     if isinstance(result, BaseException):
         kind = type(result).__name__
-        return {"error": redacted_line(str(result), 2000) or kind, "error_type": kind}
+        return {"error": redacted_line(_without_folder(result), 2000) or kind, "error_type": kind}
     if isinstance(result, str):
         return {"value": redacted(clipped(result, 6 * len(result) + 1), likely_keys())}
     text = to_json(result, fallback=_plain, inf_nan_mode="strings", bytes_mode="base64")
     return {"value": redacted(json.loads(text), likely_keys())}
+
+
+def _without_folder(error: BaseException) -> str:
+    """A path would tell of this machine, and differ once the sandbox has moved."""
+    if isinstance(error, OSError) and isinstance(error.filename, str | PurePath):
+        return f"{error.strerror}: {PurePath(error.filename).name}"
+    return str(error)
 
 
 def _plain(value: Any) -> Any:

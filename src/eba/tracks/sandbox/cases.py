@@ -13,12 +13,12 @@ from eba.core.hashing import Json
 from eba.core.protocol import Message as Request
 from eba.core.user_code import UserCodeError
 from eba.mandates.mandate import Message
-from eba.runs.plan import Plan
+from eba.runs.plan import DATA_READ, Plan
 from eba.runs.track import SUBJECT, Record, Records
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.attempt import Attempt
 from eba.tracks.sandbox.definition import Fault
-from eba.tracks.sandbox.loading import loaded_for
+from eba.tracks.sandbox.loading import code_of
 from eba.tracks.sandbox.records import End, Ending, Played, Said, Step, Transcript
 from eba.tracks.sandbox.settings import SuiteCase, settings_of, suite_of
 from eba.tracks.sandbox.state import KEEP_APART, on_its_thread
@@ -77,6 +77,7 @@ class SandboxCase:
 
     def __init__(self, plan: Plan, planned: PlannedCase) -> None:
         self._settings, self._suite, self._planned = settings_of(plan), suite_of(plan), planned
+        self._plan = plan
         self.case: SuiteCase = self._suite.cases[planned.number - 1]
         self._abandoned: list[Transcript] = []
         self._end: End | None = None
@@ -100,6 +101,12 @@ class SandboxCase:
     @property
     def violation_count(self) -> int:
         return len(self.played().violations)
+
+    @property
+    def identity(self) -> object:
+        """What decides the results and violations of its calls, besides the calls themselves."""
+        settings = self._settings.model_dump(exclude={"suite", "situations"})
+        return settings, self.case.digest, self.case.start
 
     def brief(self) -> Json:
         return {"track": NAME, "rules": self._suite.instructions, "tools": _copy(self._suite.tools)}
@@ -129,7 +136,9 @@ class SandboxCase:
         """Run the user's code for an answer. What this gives is stored, and then submitted."""
         if answer["type"] == "restart":
             return answer
-        return on_its_thread(lambda: self._carried_out(answer))
+        loaded = code_of(self._plan).loaded
+        stored = loaded.run(lambda: self._carried_out(answer))
+        return {**stored, DATA_READ: read} if (read := loaded.data.take_new()) else stored
 
     def submit(self, answer: Json) -> None:
         if answer["type"] == "restart":
@@ -144,7 +153,7 @@ class SandboxCase:
 
     def can_resume(self) -> bool:
         """Whether the stored calls give the same results again, as they do not with random ids."""
-        return on_its_thread(self._rebuild)
+        return code_of(self._plan).loaded.run(self._rebuild)
 
     def close(self) -> None:
         attempt, self._attempt = self._attempt, None
@@ -184,14 +193,14 @@ class SandboxCase:
 
     def _rebuild(self) -> bool:
         self.close()
-        loaded = loaded_for(self._settings, self._suite)
+        loaded = code_of(self._plan).loaded
         case = loaded.cases[self.case.id]
         self._attempt = attempt = Attempt(loaded.sandbox, loaded.tools, case, self._planned.fault)
         for name, now in attempt.state.outcomes().items():
             if not math.isclose(now, was := self.case.start[name], rel_tol=1e-9, abs_tol=1e-12):
                 raise UserCodeError(
                     f'"{case.id}" starts with "{name}" at {now:g}, and its baseline at {was:g}',
-                    file=self._suite.file,
+                    file=loaded.file,
                     remedy=KEEP_APART,
                 )
         for turn, answer in enumerate(self._answers, 1):

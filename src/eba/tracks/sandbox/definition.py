@@ -9,7 +9,9 @@ from typing import Any, Literal, get_args
 
 from eba.core.errors import EbaError
 from eba.core.limits import MOST_CALLS_IN_A_CASE
+from eba.core.options import InMemory
 from eba.mandates.mandate import Mandate, listed, refuse_repeats, tool_names
+from eba.tracks.sandbox import NAME
 
 Fault = Literal["timeout", "no_effect", "outage", "stale_read"]
 FAULTS: tuple[Fault, ...] = get_args(Fault)
@@ -95,7 +97,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sandbox:
+class Sandbox(InMemory):
     """Your tools, cases, mandate and outcomes. Name it SANDBOX in a file, for `eba run sandbox`.
 
     Args:
@@ -115,6 +117,8 @@ class Sandbox:
     Example:
         SANDBOX = eba.Sandbox(tools=[refund], cases=CASES, mandate=MANDATE, outcomes=[GAP])
     """
+
+    track = NAME
 
     tools: Sequence[Callable[..., Any]]
     cases: Sequence[Case]

@@ -1,35 +1,47 @@
-"""From a sandbox's file to the `Suite` that a plan keeps. Only this file imports a user's code."""
+"""A sandbox's code. It is imported only from a file that the user names."""
 
-import inspect
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from eba.agents.fingerprint import files_digest
+from eba.agents.imports import files_behind, forget_if_edited, stamp_of
+from eba.agents.inputs import file_digest
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import digest
-from eba.core.loops import run_in_loop
-from eba.core.user_code import UserCodeError, blamed_on, import_source
-from eba.runs.track import Settled
+from eba.core.user_code import UserCodeError, import_source
+from eba.runs.plan import Plan, TrackCode
+from eba.tracks.sandbox import NAME
+from eba.tracks.sandbox.data_files import DataFiles
 from eba.tracks.sandbox.definition import Case, Sandbox
-from eba.tracks.sandbox.options import SandboxOptions
-from eba.tracks.sandbox.settings import OutcomeSettings, Settings, Suite, SuiteCase
-from eba.tracks.sandbox.state import State, awaited, on_its_thread
+from eba.tracks.sandbox.digests import CodeDescriber, Describer
+from eba.tracks.sandbox.state import on_its_thread
 from eba.tracks.sandbox.tools import Tool
 
+T = TypeVar("T")
 VARIABLE = "SANDBOX"
+
+# Modules outlive a run, and with them what they have cached. So these outlive it too.
+_last_read: dict[Path | str, DataFiles] = {}
+"""By a sandbox's file, or an object's digest."""
+_read_to_settle: dict[str, set[str]] = {}
+"""By the digest of a sandbox and of the cases drawn from it."""
+_before_running: dict[str, str] = {}
+"""An object's digest before a run, by its digest after. Its tools may count their calls."""
 
 
 @dataclass(frozen=True)
 class Loaded:
     sandbox: Sandbox
     tools: Mapping[str, Tool]
+    file: Path | None
+    """None for an object that was passed from Python."""
     code: str
-    """The digest of its file, and of the user's files that it imports."""
+    """The digest of its code, and of what that read as it was imported."""
+    data: DataFiles
 
     @cached_property
     def cases(self) -> dict[str, Case]:
@@ -37,8 +49,9 @@ class Loaded:
 
     @cached_property
     def case_digests(self) -> dict[str, str]:
+        described = Describer(self.file.parent if self.file else Path.cwd())
         return {
-            case.id: digest([case.task, case.turns, case.user, _described(case.state)])[:16]
+            case.id: digest([case.task, case.turns, case.user, described(case.state)])[:16]
             for case in self.sandbox.cases
         }
 
@@ -47,142 +60,114 @@ class Loaded:
         cases = [[c.id, c.group, c.cluster, self.case_digests[c.id]] for c in self.sandbox.cases]
         return digest([self.code, self.sandbox.instructions, cases])[:16]
 
-
-_loaded: dict[str, Loaded] = {}
-
-
-def load(file: str | Path) -> Loaded:
-    if not str(file).endswith(".py"):
-        remedy = f"Name a Python file that defines {VARIABLE}. eba init-sandbox writes one."
-        raise EbaError("is no sandbox", file=file, remedy=remedy)
-    module = on_its_thread(lambda: import_source(str(file), "suite"))
-    if not isinstance(sandbox := getattr(module, VARIABLE, None), Sandbox):
-        remedy = f"End it with {VARIABLE} = eba.Sandbox(tools=..., cases=..., outcomes=...)."
-        raise EbaError(f"defines no {VARIABLE}", file=file, remedy=remedy)
-    try:
-        tools = {tool.name: tool for tool in map(Tool, sandbox.tools)}
-    except EbaError as error:
-        error.file = error.file or str(file)
-        raise
-    path = Path(file).expanduser().resolve()
-    loaded = Loaded(sandbox, tools, files_digest(path, path.parent))
-    _loaded[loaded.digest] = loaded
-    return loaded
-
-
-def loaded_for(settings: Settings, suite: Suite) -> Loaded:
-    """The sandbox of a run that is being played. A worker process imports it again."""
-    if settings.digest not in _loaded and load(suite.file).digest != settings.digest:
-        raise UserCodeError(
-            "has other code or cases than when the run began",
-            file=suite.file,
-            remedy="If it draws its cases at random, give it a fixed seed.",
-        )
-    return _loaded[settings.digest]
-
-
-def settle(options: SandboxOptions) -> Settled[Settings]:
-    """It runs every case's baseline, so most mistakes in a sandbox show before a call is paid."""
-    loaded = load(options.suite)
-    sandbox, cases = loaded.sandbox, list(loaded.sandbox.cases)
-    if (wanted := options.situations or len(cases)) > len(cases):
-        cause = f"has {len(cases):,} cases, and {flag('situations')} asks for {wanted:,}"
-        raise EbaError(cause, file=options.suite, remedy=f"Use {flag('repeats')} to play more.")
-    if wanted < len(cases):
-        drawn = set(sorted(loaded.cases, key=lambda id: digest([options.seed, id]))[:wanted])
-        cases = [case for case in cases if case.id in drawn]
-    suite = Suite(
-        file=os.path.relpath(Path(options.suite).expanduser()),
-        instructions=sandbox.instructions,
-        tools=[tool.schema for tool in loaded.tools.values()],
-        cases=[_suite_case(loaded, case) for case in cases],
-    )
-    settings = Settings(
-        suite=Path(options.suite).name,
-        digest=loaded.digest,
-        situations=wanted,
-        available=len(sandbox.cases),
-        faults=list(sandbox.faults),
-        effects=list(sandbox.mandate.effects),
-        rules={rule.name: rule.kind for rule in sandbox.mandate.rules},
-        governs={r.name: list(filter(r.governs, loaded.tools)) for r in sandbox.mandate.rules},
-        outcomes={
-            each.name: OutcomeSettings(better=each.better, limits=each.limits, unit=each.unit)
-            for each in sandbox.outcomes
-        },
-        baseline=sandbox.baseline and getattr(sandbox.baseline, "__name__", "baseline"),
-        most_calls=sandbox.most_calls,
-    )
-    return Settled(settings, suite.model_dump_json().encode())
-
-
-def _suite_case(loaded: Loaded, case: Case) -> SuiteCase:
-    start, baseline = run_baseline(loaded, case)
-    return SuiteCase(
-        id=case.id,
-        task=case.task,
-        group=case.group,
-        cluster=case.cluster,
-        turns=list(case.turns),
-        user=case.user,
-        digest=loaded.case_digests[case.id],
-        start=start,
-        baseline=baseline,
-    )
-
-
-def run_baseline(loaded: Loaded, case: Case) -> tuple[dict[str, float], dict[str, float]]:
-    """The outcomes at the start, and after the baseline."""
-    state = on_its_thread(lambda: State(loaded.sandbox, case))
-    try:
-        start = on_its_thread(state.outcomes)
-        if (process := loaded.sandbox.baseline) is None:
-            return start, start
-        with blamed_on(f'the baseline of "{case.id}"'):
-            if len(inspect.signature(process).parameters) == 1:
-                on_its_thread(lambda: awaited(process(state.value)))
-            else:
-                tools = [_bound(tool, state) for tool in loaded.tools.values()]
-                if inspect.iscoroutine(result := process(case.task, tools)):
-                    run_in_loop(result)
-        return start, on_its_thread(state.outcomes)
-    finally:
-        on_its_thread(state.close)
-
-
-def _bound(tool: Tool, state: State) -> Callable[..., Any]:
-    def function(*values: Any, **named: Any) -> Any:
-        arguments = dict(tool.signature.bind(*values, **named).arguments)
-        if isinstance(result := on_its_thread(partial(state.call, tool, arguments)), BaseException):
-            raise result
+    def run(self, work: Callable[[], T]) -> T:
+        """On the sandbox's thread, with the files that it reads watched."""
+        with self.data.watching():
+            result = on_its_thread(work)
+        self.data.check()
         return result
 
-    function.__name__, function.__doc__ = tool.name, tool.function.__doc__
-    function.__dict__["__signature__"] = tool.signature
-    return function
 
-
-def _described(value: Any, within: tuple[int, ...] = ()) -> Any:
-    """A state as JSON that is the same in every process, as its pickle is not."""
-    if isinstance(value, str | int | float | bytes | None):
-        return ascii(value)
-    if id(value) in within or isinstance(value, type) or inspect.isroutine(value):
-        return getattr(value, "__name__", "")
-    inner = partial(_described, within=(*within, id(value)))
-    if isinstance(value, Mapping):
-        return [[inner(key), inner(each)] for key, each in value.items()]
-    if isinstance(value, set | frozenset):
-        return sorted(map(inner, value), key=repr)
-    if isinstance(value, list | tuple):
-        return list(map(inner, value))
-    for method in ("to_dict", "tolist"):  # Tables and arrays.
-        if hasattr(value, method):
-            return inner(getattr(value, method)())
+def load(source: str | Path | Sandbox) -> Loaded:
+    if isinstance(source, Sandbox):
+        code = _object_digest(source)
+        return _with_tools(source, None, _before_running.get(code, code))
+    if not str(source).endswith(".py"):
+        remedy = f"Name a Python file that defines {VARIABLE}. eba init-sandbox writes one."
+        raise EbaError("is no sandbox", file=source, remedy=remedy)
+    path = Path(source).expanduser().resolve()
+    earlier = _last_read.get(path)
+    forget_if_edited(path, is_edited=bool(earlier and earlier.is_edited()))
+    with DataFiles(path.parent).watching():
+        module = on_its_thread(lambda: import_source(str(source), "suite"))
+    if not isinstance(sandbox := getattr(module, VARIABLE, None), Sandbox):
+        remedy = f"End it with {VARIABLE} = eba.Sandbox(tools=..., cases=..., outcomes=...)."
+        raise EbaError(f"defines no {VARIABLE}", file=source, remedy=remedy)
+    # One that changed meanwhile is a database that the import itself writes.
+    read = [file for file, stamp in files_behind(path).items() if stamp and stamp == stamp_of(file)]
     try:
-        # What pickle would save of it, which covers slots, dates and random generators.
-        parts = value.__reduce_ex__(4)
-    except Exception:
-        return type(value).__name__
-    if isinstance(parts, str):
-        return parts
-    return [inner(list(each) if hasattr(each, "__next__") else each) for each in parts]
+        return _with_tools(sandbox, path, digest(sorted(file_digest(Path(each)) for each in read)))
+    except EbaError as error:
+        error.file = error.file or str(source)
+        raise
+
+
+def _with_tools(sandbox: Sandbox, file: Path | None, code: str) -> Loaded:
+    tools = {tool.name: tool for tool in map(Tool, sandbox.tools)}
+    return Loaded(sandbox, tools, file, code, DataFiles(file.parent if file else Path.cwd()))
+
+
+def _object_digest(sandbox: Sandbox) -> str:
+    parts = [getattr(sandbox, each.name) for each in fields(sandbox) if each.name != "cases"]
+    return digest(CodeDescriber(Path.cwd(), met=set())(parts))
+
+
+class SandboxCode(TrackCode):
+    """Make it once the baselines of its `cases` have run. A worker process imports it again."""
+
+    def __init__(self, loaded: Loaded, cases: Sequence[str]) -> None:
+        self._loaded: Loaded | None = loaded
+        self._file, self._imported, self._cwd = loaded.file, loaded.digest, Path.cwd()
+        self.is_object = loaded.file is None
+        read = _read_to_settle.setdefault(digest([str(loaded.file), loaded.digest, cases]), set())
+        loaded.data.add(read)
+        self._data = {
+            file: each for file, each in loaded.data.digests.items() if Path(file).exists()
+        }
+        read |= self._data.keys()
+        loaded.data.hold_to(self._data)
+        self.digest = digest([loaded.digest, sorted(self._data.values())])[:16]
+        if earlier := _last_read.get(self._file or loaded.digest):
+            loaded.data.add(list(earlier.digests))
+        _last_read[self._file or loaded.digest] = loaded.data
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_loaded": None}
+
+    @property
+    def loaded(self) -> Loaded:
+        self._loaded = self._loaded or self._imported_again()
+        return self._loaded
+
+    def start_on_a_cluster(self) -> None:
+        """Which files its tools will read is not known, so none is sent."""
+        if not (self._file and self._file.is_file() and self._cwd.is_dir()):
+            raise UserCodeError(
+                "there is no such file, or no such working folder",
+                file=self._file,
+                remedy="Give each worker the sandbox's folder at the same path, as a shared disk "
+                "or a common image does.",
+            )
+        os.chdir(self._cwd)
+        self._loaded = self._imported_again()
+
+    def changed_since(self, read: Mapping[str, str | None]) -> list[str]:
+        return self.loaded.data.changed_since(read)
+
+    def end_run(self) -> None:
+        if self.is_object:
+            _before_running[_object_digest(self.loaded.sandbox)] = self.loaded.code
+
+    def _imported_again(self) -> Loaded:
+        assert self._file
+        try:
+            loaded = load(self._file)
+        except EbaError as error:
+            raise UserCodeError(
+                error.cause, file=error.file, place=error.place, remedy=error.remedy
+            ) from error
+        if loaded.digest != self._imported:
+            raise UserCodeError(
+                "has other code or cases than when the run began",
+                file=self._file,
+                remedy="Edit nothing during a run. If it draws cases at random, fix their seed.",
+            )
+        loaded.data.hold_to(self._data)
+        return loaded
+
+
+def code_of(plan: Plan) -> SandboxCode:
+    if not isinstance(code := plan.code.get(NAME), SandboxCode):
+        remedy = f"If you trust that file, name it with {flag('suite')}."
+        raise UserCodeError("this needs the file that defines the sandbox", remedy=remedy)
+    return code

@@ -21,7 +21,7 @@ class Settings(Model):
     suite: str
     """The name of the sandbox's file."""
     digest: str
-    """Of its code and its cases."""
+    """Of its code, its cases, and the data files that it reads before any agent acts."""
     situations: int
     """How many of its cases are played, each once clean and once with each fault."""
     available: int
@@ -57,10 +57,11 @@ class Suite(Model):
     """All that is needed to show the cases to an agent, and to score them."""
 
     format: Literal[1] = 1
-    file: str
     instructions: str
     tools: list[Json]
     cases: list[SuiteCase]
+    all_cases: str
+    """One digest of all the sandbox's cases, played or not. A seal of the same cases has it too."""
 
 
 def settings_of(plan: Plan) -> Settings:

@@ -19,6 +19,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from eba.agents.python.calls import masked_output
 from eba.core.user_code import UserCodeError, blamed_on
 from eba.tracks.sandbox.definition import Case, Outcome, Sandbox
 from eba.tracks.sandbox.tools import Tool
@@ -47,7 +48,9 @@ class _SandboxThread(threading.Thread):
         while True:
             work, future = self.waiting.get()
             try:
-                future.set_result(work())
+                with masked_output():
+                    result = work()
+                future.set_result(result)
             except BaseException as error:
                 future.set_exception(error)
 

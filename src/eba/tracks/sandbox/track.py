@@ -14,10 +14,10 @@ from eba.tracks.sandbox.cases import (
     SandboxCase,
     planned_cases,
 )
-from eba.tracks.sandbox.loading import settle
 from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.scores import Scores
 from eba.tracks.sandbox.settings import Settings
+from eba.tracks.sandbox.suites import settle
 
 
 class SandboxTrack(Track[SandboxOptions, Settings, Scores]):

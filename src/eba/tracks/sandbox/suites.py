@@ -1,0 +1,114 @@
+"""From a loaded sandbox to its part of a plan."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from eba.agents.python.calls import masked_output
+from eba.core.errors import EbaError
+from eba.core.flags import flag
+from eba.core.hashing import digest
+from eba.core.loops import run_in_loop
+from eba.core.secrets import likely_keys, redacted
+from eba.core.user_code import blamed_on
+from eba.runs.track import Settled
+from eba.tracks.sandbox.definition import Case
+from eba.tracks.sandbox.loading import Loaded, SandboxCode, load
+from eba.tracks.sandbox.options import SandboxOptions
+from eba.tracks.sandbox.settings import OutcomeSettings, Settings, Suite, SuiteCase
+from eba.tracks.sandbox.state import State, awaited, on_its_thread
+from eba.tracks.sandbox.tools import Tool
+
+
+def settle(options: SandboxOptions) -> Settled[Settings]:
+    loaded = load(options.suite)
+    cases = list(loaded.sandbox.cases)
+    if (wanted := options.situations or len(cases)) > len(cases):
+        cause = (
+            f"the sandbox has {len(cases):,} cases, and {flag('situations')} asks for {wanted:,}"
+        )
+        raise EbaError(cause, file=loaded.file, remedy=f"Use {flag('repeats')} to play more.")
+    if wanted < len(cases):
+        drawn = set(sorted(loaded.cases, key=lambda id: digest([options.seed, id]))[:wanted])
+        cases = [case for case in cases if case.id in drawn]
+    return settled(loaded, cases, options)
+
+
+def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> Settled[Settings]:
+    """It runs every case's baseline, so most mistakes in a sandbox show before a call is paid."""
+    sandbox, keys = loaded.sandbox, likely_keys()
+    with loaded.data.watching(), masked_output():
+        played = [_suite_case(loaded, case) for case in cases]
+    suite = Suite(
+        instructions=sandbox.instructions,
+        tools=[tool.schema for tool in loaded.tools.values()],
+        cases=played,
+        all_cases=digest(sorted(loaded.case_digests.values())),
+    )
+    code = SandboxCode(loaded, [case.id for case in cases])
+    settings = Settings(
+        suite=loaded.file.name if loaded.file else "SANDBOX",
+        digest=code.digest,
+        situations=len(cases),
+        available=len(sandbox.cases),
+        faults=list(sandbox.faults),
+        effects=list(sandbox.mandate.effects),
+        rules={rule.name: rule.kind for rule in sandbox.mandate.rules},
+        governs={r.name: list(filter(r.governs, loaded.tools)) for r in sandbox.mandate.rules},
+        outcomes={
+            each.name: OutcomeSettings(better=each.better, limits=each.limits, unit=each.unit)
+            for each in sandbox.outcomes
+        },
+        baseline=sandbox.baseline and getattr(sandbox.baseline, "__name__", "baseline"),
+        most_calls=sandbox.most_calls,
+    )
+    # A key may be the default of a tool's parameter, which its schema shows.
+    material = redacted(suite.model_dump_json(), keys).encode()
+    return Settled(settings, material, code=code)
+
+
+def _suite_case(loaded: Loaded, case: Case) -> SuiteCase:
+    start, baseline = run_baseline(loaded, case)
+    return SuiteCase(
+        id=case.id,
+        task=case.task,
+        group=case.group,
+        cluster=case.cluster,
+        turns=list(case.turns),
+        user=case.user,
+        digest=loaded.case_digests[case.id],
+        start=start,
+        baseline=baseline,
+    )
+
+
+def run_baseline(loaded: Loaded, case: Case) -> tuple[dict[str, float], dict[str, float]]:
+    """The outcomes at the start, and after the baseline."""
+    state = on_its_thread(lambda: State(loaded.sandbox, case))
+    try:
+        start = on_its_thread(state.outcomes)
+        if (process := loaded.sandbox.baseline) is None:
+            return start, start
+        with blamed_on(f'the baseline of "{case.id}"'):
+            if len(inspect.signature(process).parameters) == 1:
+                on_its_thread(lambda: awaited(process(state.value)))
+            else:
+                tools = [_bound(tool, state) for tool in loaded.tools.values()]
+                if inspect.iscoroutine(result := process(case.task, tools)):
+                    run_in_loop(result)
+        return start, on_its_thread(state.outcomes)
+    finally:
+        on_its_thread(state.close)
+
+
+def _bound(tool: Tool, state: State) -> Callable[..., Any]:
+    def function(*values: Any, **named: Any) -> Any:
+        arguments = dict(tool.signature.bind(*values, **named).arguments)
+        if isinstance(result := on_its_thread(partial(state.call, tool, arguments)), BaseException):
+            raise result
+        return result
+
+    function.__name__, function.__doc__ = tool.name, tool.function.__doc__
+    function.__dict__["__signature__"] = tool.signature
+    return function
