@@ -88,7 +88,7 @@ class HostedRun:
                 held.enter_context(self.folder.claimed(self.plan.materials))
             path = self.folder.store if self.folder else Path(":memory:")
             store = held.enter_context(Store(path, any_thread=True))
-            if (continued := self.plan.continuing(store.plan())) != self.plan:
+            if (continued := store.continued(self.plan)) != self.plan:
                 self.plan, self.cases = continued, planned_cases(continued)
             check_same_plan(self.plan, store)
             store.prepare_to_play(survive_power_loss=True)

@@ -94,7 +94,7 @@ class OpenRuns:
             with Store(folder.store) as store:
                 plan, code_files = stored_plan(store), store.note(CODE_FILES)
             if code_files:
-                _load(plan, code_files)
+                plan = _load(plan, code_files)
             hosted = held.enter_context(HostedRun(plan, _HeldFolder(folder.path)))
             return _Open(hosted, held.pop_all())
 
@@ -169,10 +169,10 @@ class OpenRuns:
         LOG.info("Published %s, %s: %s", entry.id, state, printable(str(folder.page)))
 
 
-def _load(plan: Plan, code_files: list[str]) -> None:
+def _load(plan: Plan, code_files: list[str]) -> Plan:
     (track,) = plan.tracks
     try:
-        hosting_of(track).load(plan, [Path(file) for file in code_files])
+        return hosting_of(track).load(plan, [Path(file) for file in code_files])
     except EbaError as error:
         remedy = "Restore the file as it was when the run was issued, or issue a new run."
         raise UserCodeError(

@@ -33,8 +33,9 @@ class TrackHosting:
         """The user's own Python files, which playing needs. A run's plan cannot locate them."""
         return []
 
-    def load(self, plan: Plan, code_files: Sequence[Path]) -> None:
+    def load(self, plan: Plan, code_files: Sequence[Path]) -> Plan:
         """Import those files in a server, which may have been started in any folder."""
+        return plan
 
     def tool_result(self, told: Json) -> tuple[str, bool]:
         """One of a case's `results` as an MCP tool gives it: its text, and whether it failed."""

@@ -8,17 +8,16 @@ from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
 from eba.tracks.base.hosting import TrackHosting
 from eba.tracks.sandbox.attempt import as_text
-from eba.tracks.sandbox.loading import loaded_for
-from eba.tracks.sandbox.settings import settings_of, suite_of
+from eba.tracks.sandbox.suites import with_code
 
 
 class SandboxHosting(TrackHosting):
     def code_files(self, options: TrackOptions) -> list[Path]:
         return self._suite_files(options)
 
-    def load(self, plan: Plan, code_files: Sequence[Path]) -> None:
+    def load(self, plan: Plan, code_files: Sequence[Path]) -> Plan:
         (file,) = code_files
-        loaded_for(settings_of(plan), suite_of(plan).model_copy(update={"file": str(file)}))
+        return with_code(plan, file)
 
     def tool_result(self, told: Json) -> tuple[str, bool]:
         if "error" in (result := told["result"]):

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from eba.agents.python.calls import masked_output
@@ -11,12 +12,21 @@ from eba.core.flags import flag
 from eba.core.hashing import digest
 from eba.core.loops import run_in_loop
 from eba.core.secrets import likely_keys, redacted
-from eba.core.user_code import blamed_on
+from eba.core.user_code import UserCodeError, blamed_on
+from eba.runs.plan import Plan
 from eba.runs.track import Settled
+from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.definition import Case
 from eba.tracks.sandbox.loading import Loaded, SandboxCode, load
 from eba.tracks.sandbox.options import SandboxOptions
-from eba.tracks.sandbox.settings import OutcomeSettings, Settings, Suite, SuiteCase
+from eba.tracks.sandbox.settings import (
+    OutcomeSettings,
+    Settings,
+    Suite,
+    SuiteCase,
+    settings_of,
+    suite_of,
+)
 from eba.tracks.sandbox.state import State, awaited, on_its_thread
 from eba.tracks.sandbox.tools import Tool
 
@@ -38,15 +48,13 @@ def settle(options: SandboxOptions) -> Settled[Settings]:
 def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> Settled[Settings]:
     """It runs every case's baseline, so most mistakes in a sandbox show before a call is paid."""
     sandbox, keys = loaded.sandbox, likely_keys()
-    with loaded.data.watching(), masked_output():
-        played = [_suite_case(loaded, case) for case in cases]
+    played, code = _with_baselines(loaded, cases)
     suite = Suite(
         instructions=sandbox.instructions,
         tools=[tool.schema for tool in loaded.tools.values()],
         cases=played,
         all_cases=digest(sorted(loaded.case_digests.values())),
     )
-    code = SandboxCode(loaded, [case.id for case in cases])
     settings = Settings(
         suite=loaded.file.name if loaded.file else "SANDBOX",
         digest=code.digest,
@@ -66,6 +74,31 @@ def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> S
     # A key may be the default of a tool's parameter, which its schema shows.
     material = redacted(suite.model_dump_json(), keys).encode()
     return Settled(settings, material, code=code)
+
+
+def code_in(file: str | Path, settings: Settings, suite: Suite) -> SandboxCode:
+    """From a file that the user names, if it is the sandbox that these came from."""
+    loaded = load(file)
+    cases = [loaded.cases[case.id] for case in suite.cases if case.id in loaded.cases]
+    if (code := _with_baselines(loaded, cases)[1]).digest != settings.digest:
+        raise UserCodeError(
+            "is another sandbox than was used before: its code, cases or data files differ",
+            file=file,
+            remedy=f"Name {settings.suite} as it then was.",
+        )
+    return code
+
+
+def with_code(plan: Plan, file: str | Path) -> Plan:
+    """A stored plan, made ready to play."""
+    code = code_in(file, settings_of(plan), suite_of(plan))
+    return plan.model_copy(update={"code": {**plan.code, NAME: code}})
+
+
+def _with_baselines(loaded: Loaded, cases: Sequence[Case]) -> tuple[list[SuiteCase], SandboxCode]:
+    with loaded.data.watching(), masked_output():
+        played = [_suite_case(loaded, case) for case in cases]
+    return played, SandboxCode(loaded, [case.id for case in cases])
 
 
 def _suite_case(loaded: Loaded, case: Case) -> SuiteCase:
