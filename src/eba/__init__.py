@@ -23,6 +23,8 @@ _MODULES = {
     "Mandate": "eba.mandates.mandate",
     "Rule": "eba.mandates.mandate",
     "EbaError": "eba.core.errors",
+    "ToolError": "eba.agents.python.tools",
+    "report_tokens": "eba.agents.python.tokens",
     "Unavailable": "eba.core.errors",
     "Estimate": "eba.core.estimate",
     "NotMeasured": "eba.core.estimate",

@@ -39,6 +39,8 @@ METHODS = {
 """By the name of a Python agent's method, which a command's greeting uses too."""
 DEFAULT_METHOD = "act"
 """What an agent serves that cannot say: a factory, or a command that sends no greeting."""
+SOLVE = "solve"
+"""The method of a Python agent that calls the tools itself, and returns its reply."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,18 @@ class ToolPrompt:
 
 
 @dataclass(frozen=True)
+class Solving:
+    """How requests are put to `solve(task, tools)`. Each must have `rules` and a `history`."""
+
+    messages: Callable[[Any], list[Json]]
+    """The conversation in a request: each message's `role` and `content`."""
+    value: Callable[[Json], Any]
+    """What a tool returns, from a result that has no `error`."""
+    must_tell_rules: bool = False
+    """The rules are not the agent's own, so they go before the task if nowhere else."""
+
+
+@dataclass(frozen=True)
 class Capability:
     method: str
     """The one of `METHODS` that serves it."""
@@ -88,6 +102,8 @@ class Capability:
     """From the brief, the agent's timeout and the digest of its code."""
     tool_prompt: Callable[[Json, Any], ToolPrompt] | None = None
     """Where models may call tools. `prompt` then serves those that cannot."""
+    solving: Solving | None = None
+    """Where a Python agent may call the tools itself."""
     most_answers: int | None = None
     """Where the agent decides how many answers a case takes: the limit."""
     may_reply: bool = False

@@ -1,9 +1,10 @@
 """How the runner sees any agent, whatever its form, and what it gets back from one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Self
+from inspect import Signature
+from typing import Any, Literal, NamedTuple, Self
 
 from eba.agents.capabilities import Capability
 from eba.agents.identity import AgentForm, Identity
@@ -33,6 +34,8 @@ class Usage(Model):
     input_tokens: int | None = None
     """None if the provider gave no count. So too `output_tokens`."""
     output_tokens: int | None = None
+    also_counts: int = 0
+    """The earlier answers, with no count of their own, whose tokens these include."""
     reasoning: str | None = None
     token_cap: int | None = 0
     """The limit on the reply: 0 if the prompt asked for none, and None if none could be set."""
@@ -96,6 +99,17 @@ class Answer:
     """The files that the agent has read since its last answer."""
 
 
+@dataclass(frozen=True)
+class ToolSpec:
+    """A tool as a Python agent sees it."""
+
+    name: str
+    doc: str
+    signature: Signature
+    function: Callable[..., Any] | None = None
+    """The user's own, which an agent must not call directly."""
+
+
 class Failure(Exception):
     """No answer came, for a reason other than a bad decision. The case is missing data."""
 
@@ -135,6 +149,12 @@ class Player(ABC):
 
     can_resume = True
     """Whether it can join a case that another process began."""
+    is_running = False
+    """Whether the agent's own loop is under way, so that it may answer after the case's end."""
+
+    def take_tools(self, tools: Callable[[], Sequence[ToolSpec]]) -> None:
+        """Called before `start`."""
+        return
 
     @abstractmethod
     async def start(self, brief: Json) -> None: ...
@@ -145,6 +165,14 @@ class Player(ABC):
 
     @abstractmethod
     async def answer(self, request: Json) -> Answer: ...
+
+    async def late_answer(self, request: Json) -> Answer | None:
+        """Called after the case's end, for as long as it `is_running`."""
+        return None
+
+    def unclaimed_usage(self) -> Usage:
+        """The tokens that were reported since its last answer."""
+        return NO_USAGE
 
     async def end(self, summary: Json) -> None:
         return None

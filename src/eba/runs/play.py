@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 
-from eba.agents.contract import Answer, Failure, Player, Seat, Void
+from eba.agents.contract import Answer, Failure, Player, Seat, ToolSpec, Usage, Void
+from eba.agents.python.tools import from_schema
 from eba.core.hashing import Json, digest
 from eba.core.text import describe_exception
 from eba.core.user_code import UserCodeError
@@ -73,14 +75,24 @@ def must_restart(case: Case, stored: Sequence[Json], *, player_can_resume: bool 
     return not (player_can_resume and (not hasattr(case, "can_resume") or case.can_resume()))
 
 
+def tools_of(case: Case) -> Sequence[ToolSpec]:
+    """A case whose tools are a user's functions describes them itself."""
+    own: Sequence[ToolSpec] | None = case.tools() if hasattr(case, "tools") else None
+    return own or list(map(from_schema, case.brief().get("tools", ())))
+
+
 async def play(
     case: Case,
     player: Player,
     stored: Sequence[Json] = (),
     keep: Callable[[int, Answer], None] = lambda step, answer: None,
     memory: Json | None = None,
+    add_usage: Callable[[int, Usage], None] = lambda step, usage: None,
 ) -> Record:
-    """Rebuild a case from its `stored` answers, then ask for the rest and `keep` each one."""
+    """Rebuild a case from its `stored` answers, then ask for the rest and `keep` each one.
+
+    `add_usage` gets the tokens that came with no stored answer, for the last one.
+    """
     for content in stored:
         case.submit(content)
     if case.done:
@@ -92,6 +104,7 @@ async def play(
             keep(step, Answer(RESTART))
             case.submit(RESTART)
             step, resumes = step + 1, False
+        player.take_tools(lambda: tools_of(case))
         await player.start(case.brief())
         if memory and resumes:
             player.resume(memory)
@@ -103,7 +116,16 @@ async def play(
             keep(step, answer)
             case.submit(answer.content)
             step += 1
+        while player.is_running and (late := await player.late_answer(case.observe())):
+            if getattr(case, "takes_late_answers", False):
+                keep(step, late)
+                case.submit(late.content)
+                step += 1
+            elif late.usage.input_tokens is not None:
+                add_usage(step - 1, late.usage)
         await player.end(case.summary())
+        if usage := player.unclaimed_usage():
+            add_usage(step - 1, usage)
     return case.record()
 
 
@@ -127,7 +149,8 @@ async def play_and_store(
     try:
         memory = store.memory(case.id) if stored else None
         opened = open_case if is_subject else load_track(case.track).open_for_built_in
-        record = await play(opened(plan, case), player, stored, keep, memory)
+        add_usage = partial(store.add_usage, case.id)
+        record = await play(opened(plan, case), player, stored, keep, memory, add_usage)
         store.add_record(assignment.player, case, record)
         if not assignment.counts_answers:
             advance(1)

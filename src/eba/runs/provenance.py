@@ -169,7 +169,7 @@ def _total(usages: Iterator[Usage], other: Usage) -> TotalUsage:
     ways, fell_back = Counter[str | None](), Counter[str | None]()
     for usage in usages:
         answers += 1
-        with_tokens += usage.input_tokens is not None
+        with_tokens += (usage.input_tokens is not None) + usage.also_counts
         forgetful += usage.may_have_forgotten
         stray_lines += usage.stray_lines
         extra_answers += usage.extra_answers

@@ -159,6 +159,13 @@ class Store:
                 memory = json.dumps(answer.memory)
                 self._insert("memories", case, memory, on_conflict="REPLACE")
 
+    def add_usage(self, case: str, step: int, usage: Usage) -> None:
+        """Add to an answer what its agent reported only later."""
+        where = "WHERE case_id = ? AND step = ?"
+        stored = Usage.model_validate(self._one(f"SELECT usage FROM answers {where}", case, step))
+        total = json.dumps((stored + usage).to_json())
+        self._run(f"UPDATE answers SET usage = ? {where}", total, case, step)
+
     def add_key(self, case: str, key: str, answer: str, acknowledgement: Json) -> None:
         self._insert("keys", case, key, answer, json.dumps(acknowledgement))
 
@@ -214,7 +221,10 @@ class Store:
     def add_void(self, case: str, failure: Failure, kept: int) -> None:
         """Discard all but its first `kept` answers, and the agent's memory."""
         with self.at_once():
-            self._run("DELETE FROM answers WHERE case_id = ? AND step >= ?", case, kept)
+            discarded = "FROM answers WHERE case_id = ? AND step >= ?"
+            for usage in list(self._json(f"SELECT usage {discarded}", case, kept)):
+                self.add_other_tokens(SUBJECT, Usage.model_validate(usage))
+            self._run(f"DELETE {discarded}", case, kept)
             self._run("DELETE FROM memories WHERE case_id = ?", case)
             if kept:
                 self._insert("memories", case, json.dumps(FORGOTTEN))

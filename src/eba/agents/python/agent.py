@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eba.agents.capabilities import DEFAULT_METHOD, METHODS, Capability
+from eba.agents.capabilities import DEFAULT_METHOD, METHODS, SOLVE, Capability
 from eba.agents.contract import DEFAULT_TIMEOUT, Agent, Answer, Failure, Player, Seat, Usage, Whose
 from eba.agents.fingerprint import files_digest, object_digest, own_files
 from eba.agents.identity import Identity
@@ -19,8 +19,10 @@ from eba.agents.python.calls import (
     masked_output,
     outage_behind,
 )
-from eba.agents.python.loading import FACTORY, load_object
+from eba.agents.python.loading import FACTORY, load_object, methods_of
 from eba.agents.python.memory import Memory
+from eba.agents.python.solve import SolvePlayer, Solver, optional_parameters, takes_tools
+from eba.agents.python.tokens import Tokens
 from eba.core.decisions import timed_out, unreadable
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -63,16 +65,15 @@ class PythonAgent(Agent):
             self._code = object_digest(self._target)
             self.inputs = Inputs(Path.cwd())
         self.inputs.at_start |= self.opened_files.take_new(self.inputs)
-        self._methods = [name for name in METHODS if hasattr(self._target, name)]
+        self._methods = methods_of(self._target)
         self._calls = [getattr(self._target, name) for name in self._methods] or [self._target]
         self.is_factory = self.name.rpartition(":")[2] == FACTORY and self._is_function()
         if self.is_factory:
             self._methods = [DEFAULT_METHOD]
-        self.is_async = any(
-            inspect.iscoroutinefunction(each)
-            for call in self._calls
-            for each in (call, type(call).__call__)
-        )
+        elif not self._methods and self._is_function() and self._is_solve_function():
+            self._methods = [SOLVE]
+        # `solve` runs on a thread of its own, so several can be under way though it is sync.
+        self.is_async = self._methods == [SOLVE] or any(map(_is_async, self._calls))
         self._check_shape()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -92,12 +93,49 @@ class PythonAgent(Agent):
 
     def can(self, capability: Capability, *, first: bool) -> bool:
         if self._methods or not self._is_function():
-            return capability.method in self._methods
+            return capability.method in self._methods or self._solves(capability)
         name = self.name.rpartition(":")[2]
         return name == capability.method if name in METHODS else first
 
     def seat(self, seat: Seat) -> Player:
-        return _PythonPlayer(self, self._target, seat.capability)
+        if not self._solves(seat.capability):
+            return _PythonPlayer(self, self._target, seat.capability)
+        solver = Solver(
+            target=self._target,
+            parameters=self.parameters,
+            timeout=self.timeout,
+            is_async=_is_async(self._calls[-1]),
+            waits_in_loop=self.is_async,
+            opened_files=self.opened_files,
+            new_inputs=partial(self.opened_files.take_new, self.inputs),
+        )
+        return SolvePlayer(solver, seat.capability)
+
+    def lacks(self, capability: Capability) -> tuple[str, str]:
+        lack, remedy = super().lacks(capability)
+        return f"{lack} or {SOLVE}()" if capability.solving else lack, remedy
+
+    def _solves(self, capability: Capability) -> bool:
+        has_only_solve = SOLVE in self._methods and capability.method not in self._methods
+        return has_only_solve and capability.solving is not None
+
+    def _is_solve_function(self) -> bool:
+        """By its name, or by a second parameter called `tools`."""
+        if (name := self.name.rpartition(":")[2]) in (SOLVE, *METHODS):
+            return name == SOLVE and not self._takes_one_argument()
+        try:
+            second = list(inspect.signature(self._target).parameters)[1:2]  # type: ignore[arg-type]
+        except ValueError:
+            return False
+        return second == ["tools"] and "tools" not in self.parameters
+
+    def _takes_one_argument(self) -> bool:
+        """Such a function serves any track, whatever its name."""
+        try:
+            self._check_call(self._calls[0], 1, "", self.parameters)
+        except EbaError:
+            return False
+        return not takes_tools(self._target) and not _takes_any_number(self._target)
 
     def _is_function(self) -> bool:
         return callable(self._target) and not inspect.isclass(self._target)
@@ -113,12 +151,17 @@ class PythonAgent(Agent):
             self._check_call(target, 0, f"A class is made anew {for_each}", self.parameters)
             for name in self._methods:
                 if inspect.isfunction(method := inspect.getattr_static(target, name)):
-                    remedy = f"Write it as {name}(self, {METHODS[name].argument})."
-                    self._check_call(method, 2, remedy, {})
+                    given = ["task", "tools"] if name == SOLVE else [METHODS[name].argument]
+                    remedy = f"Write it as {name}(self, {', '.join(given)})."
+                    self._check_call(method, 1 + len(given), remedy, _filled(name, method))
             return
-        for call in filter(callable, self._calls):
-            remedy = "It must take one argument, such as the observation."
-            self._check_call(call, 1, remedy, self.parameters)
+        for name, call in zip(self._methods or [""], self._calls, strict=True):
+            if name == SOLVE:
+                keywords = _filled(name, call) | self.parameters
+                self._check_call(call, 2, f"Write it as {SOLVE}(task, tools).", keywords)
+            elif callable(call):
+                remedy = "It must take one argument, such as the observation, or (task, tools)."
+                self._check_call(call, 1, remedy, self.parameters)
 
     def _check_call(
         self, call: Callable[..., object], arguments: int, remedy: str, parameters: Json
@@ -149,6 +192,19 @@ class PythonAgent(Agent):
                 raise EbaError(cause, file=self._file, remedy=f"Give it {kind}, like its default.")
 
 
+def _is_async(call: object) -> bool:
+    return any(map(inspect.iscoroutinefunction, (call, type(call).__call__)))
+
+
+def _takes_any_number(call: Any) -> bool:
+    """As a decorator's wrapper does."""
+    return inspect.isfunction(call) and bool(call.__code__.co_flags & inspect.CO_VARARGS)
+
+
+def _filled(method: str, call: object) -> Json:
+    return dict.fromkeys(optional_parameters(call) if method == SOLVE else ())
+
+
 class _PythonPlayer(Player):
     def __init__(self, agent: PythonAgent, target: Any, capability: Capability) -> None:
         self._agent = agent
@@ -157,6 +213,7 @@ class _PythonPlayer(Player):
         self._keywords = agent.parameters
         self._memory: Memory | None = None
         self._may_have_forgotten = False
+        self._tokens = Tokens()
 
     async def start(self, brief: Json) -> None:
         is_made_anew = inspect.isclass(self._target) or self._agent.is_factory
@@ -170,7 +227,8 @@ class _PythonPlayer(Player):
                 await self._call(self._target.on_start, brief)
         except (*_FAULTS, TooLate) as error:
             whose: Whose = "provider" if outage_behind(error) else "agent"
-            raise Failure(whose, f"it did not start: {describe_exception(error)}") from error
+            failure = Failure(whose, f"it did not start: {describe_exception(error)}")
+            raise failure.after(self._tokens.take()) from error
         self._memory = Memory(self._target) if is_made_anew else None
 
     def resume(self, memory: Json) -> None:
@@ -188,13 +246,14 @@ class _PythonPlayer(Player):
             content = timed_out()
         except _FAULTS as error:
             if outage := outage_behind(error):
-                raise Failure("provider", describe_exception(outage)) from error
+                failure = Failure("provider", describe_exception(outage))
+                raise failure.after(self._tokens.take()) from error
             content = unreadable(f"the agent raised {describe_exception(error)}")
         else:
             is_reply = content["type"] == "reply"
             if isinstance(answer, str) and not is_reply and is_provider_error(answer):
                 cause = f"an error stands in place of the reply: {answer}"
-                raise Failure("provider", redacted_line(cause))
+                raise Failure("provider", redacted_line(cause)).after(self._tokens.take())
         seconds = time.monotonic() - started
         said = answer.get("reply") if isinstance(answer, dict) else answer
         reasoning = reasoning_in(said) if isinstance(said, str) else None
@@ -206,8 +265,12 @@ class _PythonPlayer(Player):
             may_have_forgotten=self._may_have_forgotten,
         )
         self._may_have_forgotten = False
+        usage = usage + self._tokens.take() if self._tokens.reported else usage
         read = self._agent.opened_files.take_new(self._agent.inputs)
         return Answer(content, usage, self._memory.save() if self._memory else None, read)
+
+    def unclaimed_usage(self) -> Usage:
+        return self._tokens.take()
 
     async def end(self, summary: Json) -> None:
         if hasattr(self._target, "on_end"):
@@ -219,7 +282,7 @@ class _PythonPlayer(Player):
 
     async def _call(self, call: Callable[..., object], *arguments: object) -> Any:
         agent = self._agent
-        with masked_output(), agent.opened_files.watching():
+        with masked_output(), agent.opened_files.watching(), self._tokens, self._tokens.as_current():
             return await call_within(
                 agent.timeout, lambda: call(*arguments), in_loop=agent.is_async
             )

@@ -8,11 +8,13 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
 
+from eba.agents.python.tools import ToolError
 from eba.core.errors import Unavailable
 from eba.core.secrets import likely_keys, redacted
 
@@ -115,19 +117,38 @@ _NO_NETWORK = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
 
 def outage_behind(error: BaseException) -> BaseException | None:
     """The failure of a service that this error is or wraps. That is not the agent's fault."""
+    within = _within(error, lambda each: each.__context__)
+    return next((each for each in within if _is_outage(each) and not _is_a_tools(each)), None)
+
+
+def _is_a_tools(error: BaseException) -> bool:
+    """Whether it is a tool's error, or was raised in place of one. That is no service's outage."""
+    return any(isinstance(each, ToolError) for each in _within(error, _replaced_by))
+
+
+def _replaced_by(error: BaseException) -> BaseException | None:
+    """The error whose handler raised this one itself, rather than calling something that did."""
+    handled, frames = error.__context__, list(traceback.walk_tb(error.__traceback__))
+    if not (handled and handled.__traceback__ and frames) or getattr(error, "errno", None):
+        return None
+    return handled if frames[-1][0] is handled.__traceback__.tb_frame else None
+
+
+def _within(
+    error: BaseException, context: Callable[[BaseException], BaseException | None]
+) -> Iterator[BaseException]:
     seen: dict[int, BaseException] = {}
     waiting = [error]
     while waiting:
         if id(each := waiting.pop(0)) not in seen:
-            if _is_outage(each):
-                return each
+            yield each
             seen[id(each)] = each
-            waiting += _wrapped_by(each)
-    return None
+            # What a tool's error interrupted, such as an outage that was overcome, is past.
+            waiting += [] if isinstance(each, ToolError) else _wrapped_by(each, context(each))
 
 
-def _wrapped_by(error: BaseException) -> Iterator[BaseException]:
-    held = [error.__cause__, error.__context__, *error.args, *vars(error).values()]
+def _wrapped_by(error: BaseException, context: BaseException | None) -> Iterator[BaseException]:
+    held = [error.__cause__, context, *error.args, *vars(error).values()]
     for each in (*held, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ())):
         # A retry library keeps its last attempt.
         if isinstance(each, Future) and each.done() and not each.cancelled():

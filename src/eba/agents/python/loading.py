@@ -4,8 +4,9 @@ import inspect
 from pathlib import Path
 from types import ModuleType
 
-from eba.agents.capabilities import METHODS
+from eba.agents.capabilities import METHODS, SOLVE
 from eba.agents.imports import forget_if_edited
+from eba.agents.python.solve import takes_tools
 from eba.core.errors import EbaError
 from eba.core.user_code import import_source
 
@@ -53,18 +54,30 @@ def _import(source: str) -> ModuleType:
         raise
 
 
+def methods_of(target: object) -> list[str]:
+    """Beside other methods, a `solve` that takes no `tools` is some helper of theirs."""
+    methods = [name for name in METHODS if hasattr(target, name)]
+    solve = getattr(target, SOLVE, None)
+    return methods + [SOLVE] * (callable(solve) and (not methods or takes_tools(solve)))
+
+
 def _is_agent_itself(module: ModuleType) -> bool:
     """Its functions are an agent's methods, and there are several of them."""
     functions = {name for name, value in vars(module).items() if inspect.isfunction(value)}
-    hooks = functions & {*METHODS, "on_start", "on_end"}
+    methods = functions & set(methods_of(module))
+    hooks = methods | (functions & {"on_start", "on_end"})
     names_one = hasattr(module, "agent") or hasattr(module, "Agent")
-    return len(hooks) > 1 and bool(hooks & METHODS.keys()) and not names_one
+    return len(hooks) > 1 and bool(methods) and not names_one
 
 
 def _only_agent(module: ModuleType, source: str) -> str:
     candidates = _candidates(module)
+    usual = [name for name in USUAL_NAMES if name in candidates]
+    solve = [name for name in candidates if name == SOLVE and takes_tools(getattr(module, name))]
+    # A framework's own agent is often called `agent`, beside the `solve` that runs it.
+    usual = usual if any(methods_of(getattr(module, name)) for name in usual) else solve or usual
     classes = [name for name in candidates if inspect.isclass(getattr(module, name))]
-    for names in ([name for name in USUAL_NAMES if name in candidates], classes, candidates):
+    for names in (usual, classes, candidates):
         if len(names) == 1:
             return names[0]
     cause = "defines more than one possible agent" if candidates else "defines no agent"
@@ -74,11 +87,15 @@ def _only_agent(module: ModuleType, source: str) -> str:
 def _candidates(module: ModuleType) -> list[str]:
     def is_agent(name: str, value: object) -> bool:
         own = getattr(value, "__module__", None) == module.__name__
-        has_method = any(hasattr(value, method) for method in METHODS)
+        has_method = any(hasattr(value, method) for method in METHODS) or takes_tools(
+            getattr(value, SOLVE, None)
+        )
         if inspect.isclass(value):
             return own and has_method
         if name in USUAL_NAMES:
             return callable(value) or has_method
+        if name == SOLVE and takes_tools(value):
+            return True
         return own and inspect.isfunction(value)
 
     public = {name: value for name, value in vars(module).items() if not name.startswith("_")}
@@ -89,6 +106,7 @@ def _choices(module: ModuleType, source: str) -> str:
     if candidates := _candidates(module):
         return f"Name one: {', '.join(f'{source}:{name}' for name in candidates)}."
     methods = ", ".join(f"{name}({each.argument})" for name, each in METHODS.items())
+    methods += f", {SOLVE}(task, tools)"
     return (
         f"Define one or more of {methods}, as functions or as methods of a class. A script that "
         "speaks JSON lines is named as 'cmd:python FILE'."

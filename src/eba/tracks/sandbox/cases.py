@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from eba.agents.contract import ToolSpec
 from eba.core.hashing import Json
 from eba.core.protocol import Message as Request
 from eba.core.user_code import UserCodeError
@@ -110,6 +111,12 @@ class SandboxCase:
 
     def brief(self) -> Json:
         return {"track": NAME, "rules": self._suite.instructions, "tools": _copy(self._suite.tools)}
+
+    def tools(self) -> list[ToolSpec]:
+        return [
+            ToolSpec(tool.name, tool.schema["description"], tool.signature, tool.function)
+            for tool in loaded_for(self._settings, self._suite).tools.values()
+        ]
 
     def observe(self) -> Request:
         """A fresh copy each time, so that an agent that changes it changes nothing."""
