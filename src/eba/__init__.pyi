@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, overload
 
 from eba import stats as stats
+from eba.agents.python.tokens import report_tokens as report_tokens
+from eba.agents.python.tools import ToolError as ToolError
 from eba.commands.results import Result as Result
 from eba.commands.results import Run as Run
 from eba.commands.sessions import OpenRun

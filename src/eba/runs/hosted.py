@@ -6,12 +6,12 @@ import json
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from eba.agents.contract import NO_USAGE, Agent, Answer, Failure, Player, Seat, Usage
+from eba.agents.contract import NO_USAGE, Agent, Answer, Failure, Player, Seat, ToolSpec, Usage
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.limits import MOST_CALLS_IN_A_REPLY
@@ -22,7 +22,7 @@ from eba.runs.judging import judges_of
 from eba.runs.open_cases import OpenCases
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
-from eba.runs.play import RESTART, carried_out, failure_in, must_restart, open_case
+from eba.runs.play import RESTART, carried_out, failure_in, must_restart, open_case, tools_of
 from eba.runs.provenance import SERVED, Served, sitting
 from eba.runs.publishing import Run
 from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
@@ -214,6 +214,10 @@ class HostedCase:
     def brief(self) -> Json:
         with self.held():
             return self._rebuilt().brief()
+
+    def tools(self) -> Sequence[ToolSpec]:
+        with self.held():
+            return tools_of(self._rebuilt())
 
     def observe(self) -> Json:
         with self.held():

@@ -5,19 +5,16 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from inspect import Parameter, Signature
+from dataclasses import replace
 from numbers import Integral
-from typing import Any, Literal, Self
+from typing import Any, Self
 from uuid import UUID
 
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
-
+from eba.agents.python.tools import as_function
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn
 from eba.runs.track import load_track
-
-_TYPES = {"string": str, "integer": int, "boolean": bool}
 
 
 class Session:
@@ -52,17 +49,18 @@ class Session:
 
     def tools(self) -> list[Callable[..., str]]:
         """The case's tools as plain functions, for a framework. Any thread may call them."""
-        if not (described := self.brief().get("tools")):
+        if not (tools := self._case.tools()):
             cause = f"a case of the track {self.track} has no tools"
             raise EbaError(cause, remedy="Use observe and submit.")
-        return [_as_function(tool, self._call) for tool in described]
+        as_text = (replace(t, signature=t.signature.replace(return_annotation=str)) for t in tools)
+        return [as_function(tool, self._call) for tool in as_text]
 
-    def _call(self, call: Json) -> Json:
+    def _call(self, call: Json) -> str:
         try:
             (result,) = self.submit([call])["results"]
         except OutOfTurn:
-            return {"result": {"error": "the case is over"}, "calls_left": 0}
-        return dict(result)
+            result = {"result": {"error": "the case is over"}, "calls_left": 0}
+        return json.dumps(result, separators=(",", ":"), ensure_ascii=False)
 
     def summary(self) -> Json:
         return {"run_id": self.run_id, "scenario": self.scenario, **self._case.summary()}
@@ -152,42 +150,3 @@ def _plain(key: object) -> object:
         f"an idempotency key cannot hold a {type(key).__name__}",
         remedy="Use text, a whole number or a tuple of them, such as (session.run_id, epoch).",
     )
-
-
-def _as_function(tool: Json, make: Callable[[Json], Json]) -> Callable[..., str]:
-    """A tool's JSON Schema as a plain function, from which a framework derives the schema again."""
-    schema = tool["parameters"]
-    names = list(schema["properties"])
-
-    # It takes anything, since a malformed call must be graded like one that comes any other way.
-    def function(*values: object, **named: object) -> str:
-        places = [*names, *(f"argument {n + 1}" for n in range(len(names), len(values)))]
-        arguments = dict(zip(places, values, strict=False)) | named
-        result = make({"tool": tool["name"], "arguments": arguments})
-        return json.dumps(result, separators=(",", ":"), ensure_ascii=False)
-
-    parameters = [
-        Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, annotation=_type_of(each))
-        if name in schema["required"]
-        else Parameter(
-            name, Parameter.POSITIONAL_OR_KEYWORD, annotation=_type_of(each) | None, default=None
-        )
-        for name, each in schema["properties"].items()
-    ]
-    described = (f"    {name}: {schema['properties'][name]['description']}" for name in names)
-    function.__name__ = function.__qualname__ = tool["name"]
-    function.__doc__ = "\n".join([tool["description"], "", "Args:", *described])
-    function.__annotations__ = {each.name: each.annotation for each in parameters} | {"return": str}
-    function.__dict__["__signature__"] = Signature(parameters, return_annotation=str)
-    return function
-
-
-def _type_of(schema: Json) -> Any:
-    if "enum" in schema:
-        return Literal[tuple(schema["enum"])]
-    if schema["type"] == "array":
-        return list[_type_of(schema["items"])]  # type: ignore[misc]
-    if schema["type"] == "object":
-        fields = {name: _type_of(each) for name, each in schema["properties"].items()}
-        return TypedDict("Item", fields)  # type: ignore[operator]
-    return _TYPES[schema["type"]]

@@ -282,7 +282,12 @@ class _PythonPlayer(Player):
 
     async def _call(self, call: Callable[..., object], *arguments: object) -> Any:
         agent = self._agent
-        with masked_output(), agent.opened_files.watching(), self._tokens, self._tokens.as_current():
+        with (
+            masked_output(),
+            agent.opened_files.watching(),
+            self._tokens,
+            self._tokens.as_current(),
+        ):
             return await call_within(
                 agent.timeout, lambda: call(*arguments), in_loop=agent.is_async
             )

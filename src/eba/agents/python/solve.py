@@ -139,7 +139,7 @@ class SolvePlayer(Player):
         """The call whose result is due."""
         self._steps = self._late_calls = self._uncounted = 0
         self._errors_told: set[str] = set()
-        self._is_hung = self._used_stale_tools = False
+        self._is_hung = self._used_stale_tools = self._has_reported = False
 
     def take_tools(self, tools: Callable[[], Sequence[ToolSpec]]) -> None:
         self._tools = [as_function(tool, self._make) for tool in tools()]
@@ -268,7 +268,10 @@ class SolvePlayer(Player):
             if isinstance(event.value, str):
                 reasoning = _stored(reasoning_in(event.value)) or None
         usage = Usage(seconds=time.monotonic() - started, reasoning=reasoning)
+        if self._has_reported and content["type"] == "reply":  # Its count is complete by now.
+            self._tokens.reported.append(Usage(input_tokens=0, output_tokens=0))
         if tokens := self._tokens.take() if self._tokens.reported else None:
+            self._has_reported = True
             usage += self._counted(tokens, self._uncounted)
         self._uncounted = 0 if tokens else self._uncounted + 1
         return Answer(content, usage, inputs=self._solver.new_inputs())

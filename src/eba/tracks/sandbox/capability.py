@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from eba.agents.capabilities import Capability
+from eba.agents.capabilities import Capability, Solving
 from eba.core.hashing import Json
 from eba.core.limits import MOST_CALLS_IN_A_CASE
 from eba.core.reply_json import loose, loose_keys
@@ -75,6 +75,12 @@ USE_TOOLS = Capability(
     typical_reply_tokens=60,
     built_in={"nothing": lambda brief, request, roll: "I have done nothing."},
     tool_prompt=for_native_calls,
+    solving=Solving(
+        messages=lambda request: [
+            {"role": each["role"], "content": each["text"]} for each in request["messages"]
+        ],
+        value=lambda result: result["value"],
+    ),
     most_answers=MOST_CALLS_IN_A_CASE,
     may_reply=True,
 )
