@@ -115,7 +115,7 @@ class SandboxCase:
     def tools(self) -> list[ToolSpec]:
         return [
             ToolSpec(tool.name, tool.schema["description"], tool.signature, tool.function)
-            for tool in loaded_for(self._settings, self._suite).tools.values()
+            for tool in code_of(self._plan).loaded.tools.values()
         ]
 
     def observe(self) -> Request:
