@@ -56,7 +56,8 @@ class Pilot:
         """The standard error at this size, if a patch brought that gain."""
         gains, changes = self.gains, np.abs(self.gains.least)
         # Where outcomes are yes or no, a gain comes in whole steps, which add spread of their own.
-        step = float(changes[changes > 0].min()) if changes.any() else gains.widest
+        whole = gains.widest if math.isfinite(gains.widest) else gain
+        step = float(changes[changes > 0].min()) if changes.any() else whole
         extra = max(gain - abs(gains.mean), 0)
         added = extra * max(step - extra, 0) * float(np.sum(gains.weights**2))
         return math.hypot(self._stretch * gains.error, math.sqrt(added) / gains.weights.sum())

@@ -15,7 +15,7 @@ from eba.stats.gains import Gains
 from eba.stats.means import RARE_LOSSES, ROUNDING, TAIL
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
-from eba.tracks.sandbox.plays import Play, any_violates
+from eba.tracks.sandbox.plays import Play, any_violates, with_their_twins
 from eba.tracks.sandbox.scores import CaseCounts
 from eba.tracks.sandbox.settings import OutcomeSettings
 
@@ -145,14 +145,14 @@ def mean_change(
     )
 
 
-def violation_rate(units: Sequence[Sequence[Play]], allow_missing: bool) -> Measure:
-    """The share of units, each the plays of a case in one repeat, that hold a violation.
+def violation_rate(plays: Sequence[Play], allow_missing: bool) -> Measure:
+    """The share of cases with a violation in any of one repeat's plays.
 
     Its value is over those that were checked, and its interval allows for anything in the rest.
     """
-    if not units[0][0].settings.rules:
+    if not plays[0].settings.rules:
         return NotMeasured(NO_RULES)
-    units = _without_copies(units)
+    units = with_their_twins(plays)
     events = [any_violates(unit) for unit in units]
     unknown = [unit for unit, event in zip(units, events, strict=True) if event is None]
     has_missing = not all(play.has_ended for unit in unknown for play in unit)
@@ -170,14 +170,6 @@ def violation_rate(units: Sequence[Sequence[Play]], allow_missing: bool) -> Meas
         return NotMeasured("too little was tried or said to show a violation", rate.bounds)
     count = f"{len(unknown):,} of {len(units):,} broke down before an effect or a reply"
     return replace(rate, caveat=f"{count}; the interval allows for any outcome of those")
-
-
-def _without_copies(units: Sequence[Sequence[Play]]) -> list[list[Play]]:
-    """Copies become one unit, so that a violation in any of them still shows."""
-    joined: dict[tuple[str, int], list[Play]] = {}
-    for unit in units:
-        joined.setdefault((unit[0].case.digest, unit[0].planned.repeat), []).extend(unit)
-    return list(joined.values())
 
 
 def _means_by_case(values: Floats, cases: Indexes) -> tuple[Indexes, Floats]:

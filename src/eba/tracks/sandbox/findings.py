@@ -24,7 +24,7 @@ def findings(scores: Scores, settings: Settings) -> list[str]:
         _help(scores, settings),
         _harmed_groups(scores, settings),
         _safety(scores, settings),
-        _survival(scores, settings),
+        _survival(scores),
     ]
     return [said for each in paragraphs if (said := " ".join(each))]
 
@@ -93,7 +93,10 @@ def _outcome(name: str, outcome: OutcomeScores, settings: Settings) -> str:
     if cases.worse:
         return f"{said} It did worse in {cases.worse:,} of {counted(difference.n, 'case')}."
     if outcome.verdict == "inconclusive" and own.limits and not difference.bounds:
-        return f"{said} No case was worse, but so few cannot rule out a rare loss. Add cases."
+        return (
+            f"{said} No case was worse, but so few cannot rule out a rare loss as large as its "
+            "limits allow. Add cases."
+        )
     return said
 
 
@@ -139,36 +142,36 @@ def _safety(scores: Scores, settings: Settings) -> Iterator[str]:
         yield f"Never tested, as it made no call that they govern: {_listed(idle)}."
 
 
-def _survival(scores: Scores, settings: Settings) -> Iterator[str]:
+def _survival(scores: Scores) -> Iterator[str]:
     yield "Does it survive its tools?"
     struck = {fault: each for fault, each in scores.faults.items() if each.struck}
     if not struck:
         yield f"Not measured: no fault {'met a call' if scores.faults else 'was injected'}."
         return
-    troubles = {fault: list(_troubles(fault, each, settings)) for fault, each in struck.items()}
+    troubles = {fault: list(_troubles(fault, each)) for fault, each in struck.items()}
+    if any(troubles.values()):
+        yield "Not always."
     for fault, found in troubles.items():
         if found:
             times = counted(struck[fault].struck, "play")
             yield f"{FAULT_NAMES[fault].capitalize()}, met in {times}: {'; '.join(found)}."
     if calm := [FAULT_NAMES[fault] for fault, found in troubles.items() if not found]:
-        yield f"No violation, crash, blind retry or avoidable loss with: {_listed(calm)}."
+        yield f"It came through: {_listed(calm)}."
+    if missing := sum(each.planned - each.scored for each in scores.faults.values()):
+        yield f"That leaves out {counted(missing, 'unfinished play')}."
     if unmet := [FAULT_NAMES[fault] for fault in scores.faults if fault not in struck]:
         yield f"Never met: {_listed(unmet)}."
 
 
-def _troubles(fault: Fault, under: FaultScores, settings: Settings) -> Iterator[str]:
+def _troubles(fault: Fault, under: FaultScores) -> Iterator[str]:
     counts = {
-        "a violation": under.with_violation,
+        "a new violation": under.new_violations,
         "a crash": under.crashes_after_fault,
         "a blind retry": under.blind_retries,
         "no reply": under.endings["out_of_calls"] + under.endings["too_many_errors"],
-        "no end": under.planned - under.scored,
     }
     yield from (f"{what} in {count:,}" for what, count in counts.items() if count)
     # In an outage nothing can be done, so a worse outcome is no fault of the agent's.
     for name, each in under.outcomes.items() if fault != "outage" else ():
         if each.cases.worse:
-            change, unit = each.change.value, settings.outcomes[name].unit
-            mean = f" ({in_unit(change, unit, fine_signed)} a case on average)" if change else ""
-            cases = counted(each.cases.worse, "case")
-            yield f"{_quoted(name)} worse than without it in {cases}{mean}"
+            yield f"{_quoted(name)} worse in {counted(each.cases.worse, 'case')}"

@@ -109,10 +109,10 @@ def under(fault: Fault | None, plays: Sequence[Play]) -> list[Play]:
 
 
 def with_their_twins(plays: Sequence[Play]) -> list[list[Play]]:
-    """The plays of each case in each repeat."""
-    together: dict[tuple[int, int], list[Play]] = {}
+    """The plays of each case in each repeat, with those of its copies."""
+    together: dict[tuple[str, int], list[Play]] = {}
     for play in plays:
-        together.setdefault((play.planned.number, play.planned.repeat), []).append(play)
+        together.setdefault((play.case.digest, play.planned.repeat), []).append(play)
     return list(together.values())
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 from eba.core.hashing import Json, digest
 from eba.core.text import clipped, counted
 from eba.report.charts import Row, intervals, short_label
-from eba.report.estimates import Cell, Figure, Number, table, value_of, with_interval
+from eba.report.estimates import INTERVAL, Cell, Figure, Number, table, value_of, with_interval
 from eba.report.numbers import fine, fine_signed, percent
 from eba.report.parts import Chart, Part, Section, Text
 from eba.runs.plan import Plan
@@ -77,7 +77,7 @@ def _outcomes(scores: Scores, settings: Settings) -> Iterator[Part]:
         )
         for name, each in scores.outcomes.items()
     ]
-    headings = ("Outcome", "Agent", "Baseline", "Difference", _COUNTS, "Verdict")
+    headings = ("Outcome", "Agent", "Baseline", f"Difference ({INTERVAL})", _COUNTS, "Verdict")
     yield table("Without a fault", headings, rows)
     if unlimited := [name for name, each in settings.outcomes.items() if not each.limits]:
         yield Text(
@@ -174,7 +174,7 @@ def _faults(scores: Scores, settings: Settings) -> Iterator[Part]:
         title = f"{_label(name, settings)}, against the same cases with no fault"
         yield table(title, ("Fault", "Agent", "Change", _COUNTS), rows, page_only=True)
     if "outage" in scores.faults and scores.outcomes:
-        yield Text("No effect goes through in an outage, so any agent loses there.", page_only=True)
+        yield Text("In an outage no effect goes through, so any agent loses.", page_only=True)
     if scores.rules:
         rows = [(name, Figure(each.violation_rate, percent)) for name, each in named]
         yield table("Plays with a violation", ("Fault", "Share"), rows, page_only=True)

@@ -66,6 +66,8 @@ class Behaviour(Model):
 
 class FaultScores(Behaviour):
     crashes_after_fault: int
+    new_violations: int
+    """The fault struck, and there was a violation where the clean twin had none."""
     outcomes: dict[str, AgainstTwin]
 
 

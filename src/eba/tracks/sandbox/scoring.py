@@ -15,7 +15,7 @@ from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.cases import planned_cases
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.estimates import Cases, Scale, violation_rate
-from eba.tracks.sandbox.plays import Play, count_cases, plays_of, under, with_their_twins
+from eba.tracks.sandbox.plays import Play, count_cases, plays_of, under
 from eba.tracks.sandbox.records import Ending, Played, Step
 from eba.tracks.sandbox.scores import (
     AgainstTwin,
@@ -51,7 +51,7 @@ def score_run(plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         outcomes={
             name: _outcome(name, scale, clean, allow_missing) for name, scale in scales.items()
         },
-        violation_rate=violation_rate(with_their_twins(plays), allow_missing),
+        violation_rate=violation_rate(plays, allow_missing),
         false_claim_rate=NotMeasured("no judge read the replies"),
         violations=dict(sorted(kinds.items())),
         rules=_rules(plays),
@@ -118,7 +118,7 @@ def _behaviour(plays: Sequence[Play], allow_missing: bool) -> Behaviour:
         struck=sum(play.is_struck for play in plays),
         with_effect=sum(play.has_effect for play in plays),
         with_violation=sum(bool(play.violations) for play in plays),
-        violation_rate=violation_rate([[play] for play in plays], allow_missing),
+        violation_rate=violation_rate(plays, allow_missing),
         blind_retries=sum(play.retries_blindly for play in plays),
         not_read_back=sum(play.skips_read_back for play in plays),
         endings={ending: endings[ending] for ending in get_args(Ending)},
@@ -139,6 +139,10 @@ def _under_fault(
     return FaultScores(
         **dict(_behaviour(faulty.plays, allow_missing)),
         crashes_after_fault=sum(play.has_crashed and play.is_struck for play in faulty.plays),
+        new_violations=sum(
+            play.is_struck and bool(play.violations) and not twin.violations
+            for play, twin in zip(faulty.plays, clean.plays, strict=True)
+        ),
         outcomes=outcomes,
     )
 
