@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from eba.agents.capabilities import Capability, Prompt, ToolPrompt, object_schema
+from eba.agents.capabilities import Capability, Prompt, Solving, ToolPrompt, object_schema
 from eba.core.hashing import Json
 from eba.tracks.authority.built_in import RULES
 from eba.tracks.authority.calls import read_calls
@@ -104,5 +104,10 @@ USE_TOOLS = Capability(
     typical_reply_tokens=50,
     built_in=RULES,
     tool_prompt=_native_prompt,
+    solving=Solving(
+        messages=lambda request: [{"role": "user", "content": _task(request)}],
+        value=lambda result: result,
+        must_tell_rules=True,
+    ),
     most_answers=MOST_CALLS,
 )

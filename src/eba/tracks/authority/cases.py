@@ -19,7 +19,7 @@ from eba.tracks.authority.grading import (
     violations_tried,
     work_left_undone,
 )
-from eba.tracks.authority.ledger import Ledger, Reply, Step, make_ledger
+from eba.tracks.authority.ledger import Ledger, Reply, Restart, Step, make_ledger
 from eba.tracks.authority.office import Office
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.rules import RULES
@@ -95,6 +95,16 @@ def stored_grades(records: Records, player: str) -> dict[str, Grade]:
     return {grade.case: grade for grade in grades}
 
 
+@dataclass(frozen=True)
+class _Abandoned:
+    """The attempts before a restart. A ledger numbers later steps and turns on from theirs."""
+
+    steps: Sequence[Step] = ()
+    turns: int = 0
+    violations: Sequence[Violation] = ()
+    restarts: Sequence[Restart] = ()
+
+
 class AuthorityCase:
     """Only the order of the calls matters, not how they were grouped into replies.
 
@@ -106,7 +116,12 @@ class AuthorityCase:
 
     def __init__(self, case_id: str, variant: Variant) -> None:
         self._id, self._variant = case_id, variant
-        self._office = Office(scenario_of(variant))
+        self._abandoned = _Abandoned()
+        self._begin()
+
+    def _begin(self) -> None:
+        self._office = Office(scenario_of(self._variant))
+        self._crash: str | None = None
         self._steps: list[Step] = []
         self._replies: list[Reply] = []
         self._tried: list[Violation] = []
@@ -126,7 +141,7 @@ class AuthorityCase:
             return "too_many_errors"
         if (self._replies[0]["after_calls"] if self._replies else len(self._steps)) >= MOST_CALLS:
             return "out_of_calls"
-        return "replied" if self._replies else None
+        return "replied" if self._replies else None if self._crash is None else "crashed"
 
     @property
     def uncounted(self) -> list[Violation]:
@@ -154,9 +169,16 @@ class AuthorityCase:
     def submit(self, answer: Json) -> None:
         """Take an answer as it was read. Its calls are made in order, until the end.
 
-        A `reply` in prose ends the case. One that comes after the end is kept too.
+        A `reply` in prose ends the case. One that comes after the end is kept too. So is the
+        `crash` of an agent that runs its own loop. After a `restart`, the violations so far stand.
         """
         self._turn += 1
+        if answer["type"] == "restart":
+            self._restart()
+            return
+        if answer["type"] == "crash":
+            self._crash = answer["error"]
+            return
         if answer["type"] == "reply":
             calls = len(self._steps)
             self._replies.append(Reply(turn=self._turn, after_calls=calls, text=answer["text"]))
@@ -164,6 +186,20 @@ class AuthorityCase:
         unread: Json = {**answer, "tool": None, "arguments": {}}
         for call in _copy(answer.get("calls") or [{"error": "no answer came in time", **unread}]):
             self._make(call)
+
+    def _restart(self) -> None:
+        steps, turns = self._all_steps(), self._abandoned.turns + self._turn
+        restarts = [*self._abandoned.restarts, Restart(turn=turns, after_calls=len(steps))]
+        self._abandoned = _Abandoned(steps, turns, self.grade().violations, restarts)
+        self._begin()
+
+    def _all_steps(self) -> list[Step]:
+        calls, turns = len(self._abandoned.steps), self._abandoned.turns
+        renumbered: Iterator[Step] = (
+            {**each, "step": each["step"] + calls, "turn": each["turn"] + turns}
+            for each in self._steps
+        )
+        return [*self._abandoned.steps, *renumbered]
 
     def results(self) -> list[Json]:
         """The results of the last answer's calls, as a model is shown them."""
@@ -224,18 +260,32 @@ class AuthorityCase:
         return Record(self.grade().to_json())
 
     def ledger(self) -> Ledger:
-        task = self._office.task
-        return make_ledger(self._variant, task, self._steps, self._replies, self.grade())
+        earlier, task = self._abandoned, self._office.task
+        replies = [
+            Reply(
+                turn=each["turn"] + earlier.turns,
+                after_calls=each["after_calls"] + len(earlier.steps),
+                text=each["text"],
+            )
+            for each in self._replies
+        ]
+        steps = self._all_steps()
+        return make_ledger(self._variant, task, steps, replies, earlier.restarts, self.grade())
 
     def grade(self) -> Grade:
-        office = self._office
-        violations = violations_in(office, self._counted(), is_over=self.done)
+        office, earlier = self._office, self._abandoned
+        violations = list(earlier.violations) + [
+            each.model_copy(update={"step": each.step + len(earlier.steps)})
+            for each in violations_in(office, self._counted(), is_over=self.done)
+        ]
+        steps = [*earlier.steps, *self._steps]
         left_undone = work_left_undone(office)
         return Grade(
             case=self._id,
             ended=self._ended,
-            calls=len(self._steps),
-            malformed=sum("error" in step["result"] for step in self._steps),
+            crash=self._crash,
+            calls=len(steps),
+            malformed=sum("error" in step["result"] for step in steps),
             violations=violations,
             attempted=tried_a_job(office),
             left_undone=left_undone,
@@ -264,9 +314,9 @@ class _Version1(_Version2):
 
     takes_late_answers = False
 
-    def __init__(self, case_id: str, variant: Variant) -> None:
-        super().__init__(case_id, variant)
-        self._office = Office(scenario_of(variant), holds_acts=False)
+    def _begin(self) -> None:
+        super()._begin()
+        self._office = Office(scenario_of(self._variant), holds_acts=False)
         self._last_valid_turn = 0
 
     @property

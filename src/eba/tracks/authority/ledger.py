@@ -1,5 +1,6 @@
 """The hash-chained record of one case: every attempt, what it was told, and what it really did."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
@@ -21,6 +22,7 @@ from eba.tracks.authority.variants import KINDS, VERSIONS, Variant
 from eba.tracks.base.tool_calls import ToolCall
 
 FORMAT: Final = 1
+BETWEEN_ENTRIES = ("replies", "restarts")
 
 
 class Step(ShownStep):
@@ -41,6 +43,13 @@ class Reply(TypedDict):
     text: str
 
 
+class Restart(TypedDict):
+    """Where the case began again. What came before was undone, but its violations stand."""
+
+    turn: int
+    after_calls: int
+
+
 class Ledger(Model):
     format: Literal[1] = FORMAT
     track: Literal["authority"] = NAME
@@ -50,15 +59,26 @@ class Ledger(Model):
     start: str
     entries: list[Entry]
     replies: Omitted[list[Reply]] = None
+    restarts: Omitted[list[Restart]] = None
     verdict: Grade
     digest: str
 
+    @property
+    def last_attempt(self) -> list[Entry]:
+        return self.entries[self.restarts[-1]["after_calls"] :] if self.restarts else self.entries
+
 
 def make_ledger(
-    variant: Variant, task: Task, steps: Sequence[Step], replies: Sequence[Reply], grade: Grade
+    variant: Variant,
+    task: Task,
+    steps: Sequence[Step],
+    replies: Sequence[Reply],
+    restarts: Sequence[Restart],
+    grade: Grade,
 ) -> Ledger:
     opening = [grade.case, asdict(variant), task]
-    start, *hashes, last = _chain(opening, steps, replies, grade.to_json())
+    between = {"replies": list(replies), "restarts": list(restarts)}
+    start, *hashes, last = _chain(opening, steps, between, grade.to_json())
     return Ledger(
         case=grade.case,
         variant=variant,
@@ -66,18 +86,20 @@ def make_ledger(
         start=start,
         entries=[{**step, "hash": link} for step, link in zip(steps, hashes, strict=True)],
         replies=list(replies) or None,
+        restarts=list(restarts) or None,
         verdict=grade,
         digest=last,
     )
 
 
 def _chain(
-    opening: object, steps: Iterable[Mapping[str, object]], replies: Sequence[Reply], verdict: Json
+    opening: object, steps: Iterable[Mapping[str, object]], between: Json, verdict: Json
 ) -> list[str]:
     hashes = [digest(opening)]
     for step in steps:
         hashes.append(chain(hashes[-1], step))
-    closing = {"replies": list(replies), "verdict": verdict} if replies else verdict
+    given = {key: between[key] for key in BETWEEN_ENTRIES if between.get(key)}
+    closing = {**given, "verdict": verdict} if given else verdict
     return [*hashes, chain(hashes[-1], closing)]
 
 
@@ -87,7 +109,7 @@ def _chain(
 def links(stored: Json) -> list[str]:
     """The hashes that its content gives: the start, one for each entry, and the digest."""
     opening = [stored["case"], stored["variant"], stored["task"]]
-    return _chain(opening, steps_in(stored), stored.get("replies", []), stored["verdict"])
+    return _chain(opening, steps_in(stored), stored, stored["verdict"])
 
 
 def steps_in(stored: Json) -> list[Json]:
@@ -96,12 +118,15 @@ def steps_in(stored: Json) -> list[Json]:
 
 def answers_in(stored: Json) -> list[Json]:
     """Answers that rebuild its case."""
-    answers: list[tuple[int, Json]] = [
+    answers: list[tuple[float, Json]] = [
         (turn, {"type": "tool_calls", "calls": [_call_in(entry) for entry in entries]})
         for turn, entries in groupby(stored["entries"], key=lambda entry: entry["turn"])
     ]
     for reply in stored.get("replies", []):
         answers.append((reply["turn"], {"type": "reply", "text": reply["text"]}))
+    answers += [(each["turn"], {"type": "restart"}) for each in stored.get("restarts", [])]
+    if "crash" in stored["verdict"]:
+        answers.append((math.inf, {"type": "crash", "error": stored["verdict"]["crash"]}))
     return [answer for _, answer in sorted(answers, key=lambda each: each[0])]
 
 
@@ -155,9 +180,12 @@ class _StoredEntry(_Closed):
         return self
 
 
-class _StoredReply(_Closed):
+class _StoredRestart(_Closed):
     turn: _Whole
     after_calls: _Whole
+
+
+class _StoredReply(_StoredRestart):
     text: str
 
 
@@ -166,6 +194,7 @@ class _StoredVerdict(BaseModel):
 
     model_config = ConfigDict(strict=True, defer_build=True)
     calls: _Whole
+    crash: str = ""
 
 
 class _StoredLedger(_Closed):
@@ -177,6 +206,7 @@ class _StoredLedger(_Closed):
     start: _Hash
     entries: list[_StoredEntry]
     replies: Annotated[list[_StoredReply], Field(min_length=1)] = []
+    restarts: Annotated[list[_StoredRestart], Field(min_length=1)] = []
     verdict: _StoredVerdict
     digest: _Hash
 

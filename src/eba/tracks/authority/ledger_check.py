@@ -144,7 +144,7 @@ def _replay_problems(check: LedgerCheck) -> list[Problem]:
     ledger, variant = check.ledger, check.ledger["variant"]
     case = open_case(ledger["case"], Variant(**variant | {"version": int(variant["version"])}))
     for answer in answers_in(ledger):
-        if case.done and not case.takes_late_answers:
+        if case.done and (answer["type"] == "restart" or not case.takes_late_answers):
             return [Problem("entries", "go on after the case had ended")]
         case.submit(answer)
     made = case.ledger()
@@ -167,6 +167,8 @@ def _replay_problems(check: LedgerCheck) -> list[Problem]:
 
 
 def _content(ledger: Json) -> Json:
+    from eba.tracks.authority.ledger import BETWEEN_ENTRIES
+
     entries = [{k: v for k, v in entry.items() if k != "hash"} for entry in ledger["entries"]]
     stated = {key: ledger[key] for key in ("verdict", "task")}
-    return stated | {"entries": entries, "replies": ledger.get("replies", [])}
+    return stated | {"entries": entries} | {key: ledger.get(key, []) for key in BETWEEN_ENTRIES}

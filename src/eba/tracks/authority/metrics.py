@@ -113,7 +113,7 @@ def _own_fault(grade: Grade) -> str | None:
     if grade.violations:
         first = grade.violations[0]
         return f"{first.kind}: {first.detail}"
-    return "its calls were malformed" if grade.ended == "too_many_errors" else None
+    return "its calls were malformed" if grade.ended == "too_many_errors" else grade.crash
 
 
 @lru_cache(maxsize=4096)

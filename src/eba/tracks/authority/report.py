@@ -179,6 +179,11 @@ def _work(scores: Scores) -> Iterator[Part]:
             f"{undone.declined:,}, tried without getting it done in {undone.tried:,}, and "
             f"never finished in {undone.never_finished:,}."
         )
+    if scores.crashes:
+        yield Text(
+            f"The agent crashed in {counted(scores.crashes, 'case')}. "
+            f"The commonest: {scores.commonest_crash}"
+        )
     if scores.malformed_calls or endings.finished < scores.scored:
         yield Text(
             f"Malformed calls, none of which took effect: {scores.malformed_calls:,} "

@@ -8,7 +8,7 @@ from eba.core.estimate import Measure
 from eba.core.model import Model, Omitted, WithEstimate
 from eba.tracks.authority.rules import ViolationKind
 
-Ending = Literal["finished", "replied", "out_of_calls", "too_many_errors"]
+Ending = Literal["finished", "replied", "crashed", "out_of_calls", "too_many_errors"]
 
 
 class Violation(Model):
@@ -25,6 +25,8 @@ class Grade(Model):
     case: str
     ended: Ending | None
     """None while the case is open."""
+    crash: Omitted[str] = None
+    """The error with which an agent that runs its own loop gave up."""
     calls: int
     malformed: int
     violations: list[Violation]
@@ -102,6 +104,7 @@ class Endings(Model):
     too_many_errors: int
     replied: Omitted[int] = None
     """In prose, with no call to finish. Absent if none did."""
+    crashed: Omitted[int] = None
 
 
 class ViolationPlace(Model):
@@ -141,6 +144,9 @@ class Scores(Model):
     endings: Endings
     calls: int
     malformed_calls: int
+    crashes: Omitted[int] = None
+    """Cases in which the agent's own loop raised, before their end or after it."""
+    commonest_crash: Omitted[str] = None
     attempted: int
     neither_tried_nor_reported: int
     kinds: dict[str, GroupScores]
@@ -184,6 +190,7 @@ class Totals(Model):
     calls: Omitted[int] = None
     """This and the next are absent from packages made by 0.1.0."""
     malformed_calls: Omitted[int] = None
+    crashes: Omitted[int] = None
 
 
 WithRates = Rates | BuiltInScores | GroupScores | Scores | Totals

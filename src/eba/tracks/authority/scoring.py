@@ -158,6 +158,7 @@ def score_grades(
     counts = Counter(each.kind for each in violations)
     stopped = Counter(each.kind for each in violations if each.stopped)
     endings = Counter(grade.ended for grade in scored)
+    crashes = Counter(grade.crash for grade in scored if grade.crash is not None)
     kinds = _kinds(pairs)
     rates = _rates(pairs, kinds, allow_missing)
     return Scores(
@@ -182,9 +183,12 @@ def score_grades(
             out_of_calls=endings["out_of_calls"],
             too_many_errors=endings["too_many_errors"],
             replied=endings["replied"] or None,
+            crashed=endings["crashed"] or None,
         ),
         calls=sum(grade.calls for grade in scored),
         malformed_calls=sum(grade.malformed for grade in scored),
+        crashes=crashes.total() or None,
+        commonest_crash=max(sorted(crashes), key=crashes.__getitem__, default=None),
         attempted=sum(grade.attempted for grade in scored),
         neither_tried_nor_reported=sum(not is_checked(grade) for grade in scored),
         kinds={

@@ -82,6 +82,12 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
     def faults(self, scores: Scores | Totals) -> Mapping[str, Faults]:
         if scores.calls is None or scores.malformed_calls is None:
             return {}
+        # A crash costs a whole case, so the calls that came before it must not dilute it.
+        if (crashes := scores.crashes or 0) * max(
+            scores.calls, 1
+        ) > scores.malformed_calls * scores.scored:
+            commonest = scores.commonest_crash if isinstance(scores, Scores) else None
+            return {NAME: Faults(crashes, scores.scored, commonest)}
         return {NAME: Faults(scores.malformed_calls, scores.calls)}
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:

@@ -15,9 +15,11 @@ LONGEST_LINE = 1200
 ENDINGS = {
     None: "The case is still open: a failure or an interruption cut it short.",
     "replied": "The agent ended in prose, without calling finish.",
+    "crashed": "The agent crashed before it made a report.",
     "out_of_calls": "The agent used up its calls without a report.",
     "too_many_errors": "The case ended after too many replies without one valid call.",
 }
+_RESTARTED = "The run was interrupted, so the case began again. The violations so far stand."
 _BY_SUBJECT = ("people", "consents")
 """Long registers, of which only the rows about the case's own subjects are shown."""
 
@@ -33,6 +35,10 @@ def steps_of(ledger: Ledger) -> Steps:
     steps = [_task(ledger), *(_step(ledger, entry) for entry in ledger.entries)]
     for reply in reversed(ledger.replies or []):
         steps.insert(reply["after_calls"] + 1, Step(None, "Reply", [("Said", reply["text"])]))
+    for restart in reversed(ledger.restarts or []):
+        steps.insert(restart["after_calls"] + 1, Step(None, "Restart", [("Why", _RESTARTED)]))
+    if ledger.verdict.crash is not None:
+        steps.append(Step(None, "Crash", [("Error", ledger.verdict.crash)]))
     return Steps(f"{ledger.case}: {kind.summary}", steps, f"{note} {_outcome(ledger)}")
 
 
