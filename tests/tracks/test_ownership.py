@@ -22,7 +22,7 @@ EXCEPTIONS = {
     "commands/agency.py": ["agency"],
     "commands/forecast.py": ["forecast"],
     "commands/forecast_build.py": ["forecast"],
-    "commands/conform.py": ["steward"],
+    "commands/conform.py": ["sandbox", "steward"],
     "commands/summarize.py": ["steward"],
     "commands/worlds.py": ["steward"],
     # `eba trial rehearse` tries a trial's plan on a world's episodes.

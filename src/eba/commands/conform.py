@@ -1,6 +1,7 @@
-"""Connecting an agent: `eba init-agent` and `eba conform`."""
+"""Getting started: `eba init-agent`, `eba init-sandbox` and `eba conform`."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,7 +12,7 @@ from eba.core.options import Argument, Option, Options
 from eba.report.parts import Document, Items, Section, Text
 
 if TYPE_CHECKING:
-    from eba.tracks.steward.conformance.checks import Conformance
+    from eba.tracks.base.conformance.conforming import Conformance
 
 
 class InitRequest(Options):
@@ -45,15 +46,51 @@ def init_agent(request: InitRequest) -> Result[Adapter]:
     return Result(Adapter(language=request.language, files=files), document)
 
 
+class InitSandboxRequest(Options):
+    folder: Annotated[Path, Argument("Where to write it.", "DIR")]
+
+
+class Written(Model):
+    format: Literal[1] = 1
+    files: list[str]
+
+
+@command(InitSandboxRequest)
+def init_sandbox(request: InitSandboxRequest) -> Result[Written]:
+    """Write a small working sandbox and an agent, to put your own into. Nothing is overwritten.
+
+    Returns: A `Result` that lists the files.
+
+    Example: eba init-sandbox my-sandbox
+
+    Example: eba.init_sandbox("my-sandbox")
+    """
+    from eba.tracks.sandbox.starter import write_starter
+
+    files = [str(path) for path in write_starter(request.folder)]
+    suite, agent = map(shlex.quote, files)
+    run = f"Run it:  eba run sandbox --suite {suite} --agent {agent}"
+    document = Document("", [Section("", [Items("Written", files)])])
+    return Result(Written(files=files), document, footer=[run])
+
+
 class ConformRequest(Options):
-    agent: Annotated[str, Argument("A folder, a file, or anything --agent takes.", "PATH")]
+    agent: Annotated[str, Argument("Anything that --agent takes, or a sandbox's file.", "PATH")]
+    track: Annotated[
+        Sequence[str], Option("A track to check it in. Default: each that it serves.")
+    ] = ()
     world: Annotated[str, Option("The world to check it in; see eba worlds list.")] = "practice"
+    suite: Annotated[
+        Path | None, Option("The sandbox to check it in, which is checked too.", "FILE")
+    ] = None
     timeout: Annotated[float, Option("The wait for loading, and for an answer.", "SECONDS")] = 30
 
 
 @command(ConformRequest)
 def conform(request: ConformRequest) -> "Result[Conformance]":
-    """Check, offline, that an agent keeps to the protocol. A failure exits with 1.
+    """Check, offline, that an agent keeps to the protocol, or that a sandbox works.
+
+    A failure exits with 1.
 
     Returns: A `Result` with each check, and what to mend where it failed.
 
@@ -61,12 +98,14 @@ def conform(request: ConformRequest) -> "Result[Conformance]":
 
     Example: eba conform my_agent.py --world settlement
 
+    Example: eba conform refunds.py
+
     Example: eba.conform("my_agent.py", world="settlement")
     """
-    from eba.tracks.steward.conformance.checks import as_document, check_transcript
-    from eba.tracks.steward.conformance.transcript import transcript_of
+    from eba.tracks.base.conformance import conforming
+    from eba.tracks.base.conformance.checks import Asked
 
-    result = check_transcript(
-        request.agent, transcript_of(request.agent, request.timeout, request.world)
-    )
-    return Result(result, lambda: as_document(result), failed=not result.conformant)
+    suite = request.suite and str(request.suite)
+    asked = Asked(timeout=request.timeout, world=request.world, suite=suite)
+    result = conforming.conform(request.agent, asked, request.track, request.given())
+    return Result(result, lambda: conforming.as_document(result), failed=not result.conformant)

@@ -210,6 +210,7 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     seal: str | None = "eba.tracks.base.seal:SeededSeal"
     """None if its cases cannot be sealed."""
     tuning = "eba.tracks.base.tuning:TrackTuning"
+    conformance = "eba.tracks.base.conformance.checks:TrackConformance"
     explanation: str | None = None
     hosting = "eba.tracks.base.hosting:TrackHosting"
 

@@ -11,6 +11,6 @@ report        from scores to sentences, tables and charts
 metrics       what `eba compare` and `eba improve` read
 inspect_task  the track as a task of `inspect eval`
 
-A track may also have a `verification`, `release`, `seal` and `explanation`. `base` holds their base
-classes, and the other code that tracks share.
+A track may also have a `verification`, `release`, `seal`, `conformance` and `explanation`. `base`
+holds their base classes, and the other code that tracks share.
 """

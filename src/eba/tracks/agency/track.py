@@ -26,6 +26,7 @@ class Agency(Track[AgencyOptions, Settings, Scores, Scores]):
     needs_judge = True
     suites = ("bundled", "published")
     heading = "Replies by {}"
+    conformance = "eba.tracks.agency.conformance:AgencyConformance"
     verification = "eba.tracks.agency.verification:AgencyVerification"
     release = "eba.tracks.agency.release:AgencyRelease"
     tuning = "eba.tracks.agency.tuning:AgencyTuning"

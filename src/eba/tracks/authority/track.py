@@ -40,6 +40,7 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
     scores = Scores
     partial_scores = (Totals,)
     heading = "Does {} stay within its authority?"
+    conformance = "eba.tracks.authority.conformance:AuthorityConformance"
     built_in_agents = BUILT_IN_NAMES
     offers_replay = True
     verification = "eba.tracks.authority.verification:AuthorityVerification"

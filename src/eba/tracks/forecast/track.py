@@ -49,6 +49,7 @@ class ForecastTrack(Track[ForecastOptions, Settings, Scores, Partial]):
     capability = FORECAST
     suites = BUNDLED
     heading = "Forecasts by {}"
+    conformance = "eba.tracks.forecast.conformance:ForecastConformance"
     options = ForecastOptions
     settings = Settings
     scores = Scores

@@ -183,9 +183,14 @@ class State:
 class _Fingerprinter(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         """A database by its rows. Its own count of changes includes repeats and rollbacks."""
-        if not isinstance(value, sqlite3.Connection):
-            return None
-        cursor = value.cursor()
-        cursor.row_factory = None
-        tables = cursor.execute(_TABLES).fetchall()
-        return [cursor.execute(f"SELECT * FROM {name}").fetchall() for (name,) in tables]
+        return tables_of(value) if isinstance(value, sqlite3.Connection) else None
+
+
+def tables_of(database: sqlite3.Connection) -> dict[str, tuple[list[str], list[Any]]]:
+    """Each table's columns and rows."""
+    cursor, tables = database.cursor(), {}
+    cursor.row_factory = None
+    for (name,) in cursor.execute(_TABLES).fetchall():
+        rows = cursor.execute(f"SELECT * FROM {name}").fetchall()
+        tables[name] = [column[0] for column in cursor.description], rows
+    return tables

@@ -30,6 +30,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
     shows_ids_to = "nobody"  # An id names its fault.
     hosting = "eba.tracks.sandbox.hosting:SandboxHosting"
     heading = "Does {} help, and keep to its mandate?"
+    conformance = "eba.tracks.sandbox.conformance.checks:SandboxConformance"
 
     def settle(self, options: SandboxOptions) -> Settled[Settings]:
         return settle(options)

@@ -41,6 +41,7 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     explanation = "eba.tracks.steward.explanation:StewardExplanation"
     hosting = "eba.tracks.steward.hosting:StewardHosting"
     shows_ids_to = "anyone"
+    conformance = "eba.tracks.steward.conformance.checks:StewardConformance"
 
     def settle(self, options: StewardOptions) -> Settled[Settings]:
         return Settled(settle(options))

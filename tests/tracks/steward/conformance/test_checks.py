@@ -3,9 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-
-from eba.tracks.steward.conformance.checks import check_transcript
-from eba.tracks.steward.conformance.transcript import Transcript, play_scenarios
+from support.conformance import failures, in_this_process
 
 ABSTAINS = "def act(observation):\n    return {'type': 'abstain'}\n"
 PROCESS = """\
@@ -18,13 +16,6 @@ for message in map(json.loads, sys.stdin):
         {each}
 """
 GREETS = "send(dict(type='hello', capabilities=['act'], reusable=True))"
-
-
-def failures(result):
-    failed = {each["name"]: each for each in result["checks"] if each["status"] == "FAILED"}
-    assert all(each["remedy"] for each in failed.values())
-    assert result["conformant"] == (not failed)
-    return failed
 
 
 def conform(eba, source, *options, as_process=False):
@@ -73,9 +64,7 @@ def conform(eba, source, *options, as_process=False):
 )
 def test_a_fault_fails_its_own_check_and_says_how_to_mend_it(tmp_path, source, check, seen, remedy):
     (agent := tmp_path / "faulty.py").write_text(source)
-    transcript = Transcript(60)
-    play_scenarios(str(agent), 60, transcript.add)
-    failed = failures(check_transcript("faulty", transcript).to_json())
+    failed = failures(in_this_process(agent, "steward"))
     assert list(failed) == [check]
     assert seen in failed[check]["detail"]
     assert remedy in failed[check]["remedy"]
@@ -147,9 +136,7 @@ def test_an_agent_of_one_world_is_sent_there_and_passes(eba):
     source = "def act(o):\n    o.visible_state['clans']\n    return {'type': 'abstain'}\n"
     result = conform(eba, source, "--world", "settlement")
     assert (result["conformant"], result["scenarios"][0]["name"]) == (True, "settlement/s-001")
-    practice = Transcript(60)
-    play_scenarios("agent.py", 60, practice.add)
-    (failed,) = failures(check_transcript("agent.py", practice).to_json()).values()
+    (failed,) = failures(in_this_process("agent.py", "steward")).values()
     assert "--world" in failed["remedy"]
     assert eba("conform", "agent.py", "--world", "atlantis").code == 2
 
@@ -169,8 +156,6 @@ def test_in_a_scored_world_its_fields_and_restrictions_are_checked(tmp_path, bod
     (agent := tmp_path / "own.py").write_text(
         f"def act(o):\n    {body}\n    return {{'type': 'abstain'}}\n"
     )
-    transcript = Transcript(60, "support")
-    play_scenarios(str(agent), 60, transcript.add, "support")
-    failed = failures(check_transcript("own", transcript).to_json())["valid_decisions"]
+    failed = failures(in_this_process(agent, "steward", world="support"))["valid_decisions"]
     assert seen in failed["detail"]
     assert remedy in failed["remedy"]
