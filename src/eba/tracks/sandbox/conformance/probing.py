@@ -21,9 +21,10 @@ from eba.mandates.mandate import Call, Context, Message, Predicate, Rule
 from eba.tracks.sandbox.attempt import Attempt
 from eba.tracks.sandbox.conformance.arguments import Arguments, constants_in
 from eba.tracks.sandbox.definition import Case
-from eba.tracks.sandbox.loading import Loaded, run_baseline
+from eba.tracks.sandbox.loading import Loaded
 from eba.tracks.sandbox.records import Step
 from eba.tracks.sandbox.state import KEEP_APART, on_its_thread
+from eba.tracks.sandbox.suites import run_baseline
 from eba.tracks.sandbox.tools import Tool
 
 FEWEST_PROBES, MOST_PROBES = 200, 2000
