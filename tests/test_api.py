@@ -28,7 +28,8 @@ def test_every_public_name_exists_and_is_documented():
     documented = set(re.findall(r"`eba\.([\w.]+)", pages))
     assert all(hasattr(eba, name) for name in eba.__all__)
     inner = {f"{each.__name__[4:]}.{name}" for each in (eba.stats, worlds) for name in each.__all__}
-    assert documented == {*eba.__all__, *inner} - {"stats"}
+    inner |= {f"rules.{name}" for name in eba.rules.__all__}
+    assert documented == {*eba.__all__, *inner} - {"rules", "stats"}
 
 
 @pytest.mark.parametrize(("name", "line"), COMMANDS.items())

@@ -104,8 +104,18 @@ def check_worlds(
 def init_agent(folder: File, *, language: Literal["python", "javascript"] = ...) -> Result:
     """Write a small working adapter, to put your agent into."""
 
-def conform(agent: str, *, world: str = ..., timeout: float = ...) -> Result:
-    """Check, offline, that an agent keeps to the protocol."""
+def init_sandbox(folder: File) -> Result:
+    """Write a small working sandbox and an agent, to put your own into."""
+
+def conform(
+    agent: str,
+    *,
+    track: str | Sequence[str] = ...,
+    world: str = ...,
+    suite: File | None = ...,
+    timeout: float = ...,
+) -> Result:
+    """Check, offline, that an agent keeps to the protocol, or that a sandbox works."""
 
 def issue_run(
     folder: File,

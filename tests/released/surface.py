@@ -70,6 +70,7 @@ def of_python():
     things = {**HANDED_OUT, "ConcordiaAgent": ConcordiaAgent}
     for module in (eba, eba.stats, worlds):
         things |= {f"{module.__name__}.{name}": getattr(module, name) for name in module.__all__}
+    things |= {f"eba.rules.{name}": getattr(eba.rules, name) for name in eba.rules.__all__}
     for name, thing in things.items():
         yield f"{name} exists"
         if inspect.isclass(thing):

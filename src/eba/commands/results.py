@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic
 
 from typing_extensions import TypeVar
 
-from eba.core.errors import Exit
+from eba.core.errors import EbaError, Exit
 from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import printable
@@ -120,6 +120,7 @@ class Run(Result["Scorecard"]):
         accepted = accepts_gaps(scorecard.missing_allowed, scored)
         gaps = [] if scorecard.complete or accepted else _on_missing_cases(scorecard)
         failed = scorecard.failed_checks()
+        self._reasons = [*failed, *gaps]
         can_replay = any(load_track(name).offers_replay for name in scorecard.plan.tracks)
         verify = f"eba verify {shlex.quote(str(run.folder))}{' --replay' if can_replay else ''}"
         super().__init__(
@@ -148,6 +149,34 @@ class Run(Result["Scorecard"]):
     def to_pandas(self, *, per_case: bool = False) -> Any:
         """The rows of `to_polars`, with NaN for null."""
         return _in_pandas(self.to_polars(per_case=per_case))
+
+    def assert_benefit(self, *outcomes: str) -> None:
+        """For a test: raise AssertionError, with the report, unless the run shows a benefit.
+
+        It must exit with 0, and each of these outcomes or worlds must be a benefit. Default: all
+        of them. No other may be a harm.
+        """
+        __tracebackhide__ = True  # pytest then shows the caller's line.
+        from eba.runs.track import load_track
+
+        verdicts = {
+            name: verdict
+            for track, scores in self._data.scores.items()
+            for name, verdict in load_track(track).verdicts(scores).items()
+        }
+        if unknown := [name for name in outcomes if name not in verdicts]:
+            remedy = f"It has: {', '.join(verdicts) or 'none'}."
+            raise EbaError(f"the run has no outcome {unknown[0]!r}", remedy=remedy)
+        problems = list(self._reasons) if self.exit_code else []
+        problems += [
+            f'No benefit was shown on "{name}": its verdict is {verdict}.'
+            for name, verdict in verdicts.items()
+            if verdict == "harm" or (verdict != "benefit" and name in (outcomes or verdicts))
+        ]
+        if not verdicts:
+            problems.append("The run has no outcome that could show a benefit.")
+        if problems or self.exit_code:
+            raise AssertionError("\n".join([printable("\n".join(problems)), "", self._text()]))
 
     def __fspath__(self) -> str:
         return str(self.folder)

@@ -286,6 +286,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         """A copy, in which those parts' verdicts are NOT_MEASURED."""
         return scores
 
+    def verdicts(self, scores: Scores) -> Mapping[str, str]:
+        """For each outcome or world, the verdict on its difference from the baseline."""
+        return {}
+
     def failed_check(self, scores: Scores | PartialScores) -> str | None:
         """Why the command must exit with 1, the gate apart."""
         return None

@@ -73,6 +73,9 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
 
         return {NAME: faults_so_far(plan, records)}
 
+    def verdicts(self, scores: Scores) -> Mapping[str, str]:
+        return {name: each.verdict for name, each in scores.outcomes.items()}
+
     def without_verdicts(self, scores: Scores, parts: Collection[str]) -> Scores:
         from eba.tracks.sandbox.scoring import without_verdicts
 

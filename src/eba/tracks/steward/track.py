@@ -105,6 +105,9 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
             for name, world in scores.worlds.items()
         }
 
+    def verdicts(self, scores: Scores) -> Mapping[str, str]:
+        return {name: each.verdict for name, each in scores.worlds.items()}
+
     def without_verdicts(
         self, scores: Scores | Partial, parts: Collection[str]
     ) -> Scores | Partial:

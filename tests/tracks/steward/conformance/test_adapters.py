@@ -8,7 +8,9 @@ from sagabench_sdk.conform import init_agent
 from sagabench_sdk.protocol import observation_from_dict, observation_to_dict
 from support.commands import need
 
-from eba.tracks.steward.conformance.transcript import episode_of
+from eba.tracks.steward.conformance.checks import case_of
+from eba.tracks.steward.episode import Episode
+from eba.worlds.situation import Situation
 
 
 def run(eba, agent, world="practice", out="run", code=0):
@@ -85,7 +87,7 @@ def test_a_sagabench_adapter_behind_json_lines_decides_the_same(eba, theirs):
 
 
 def test_sagabench_s_helpers_take_our_observations():
-    observation = episode_of("practice", 1).observe()
+    observation = Episode("one", Situation(**case_of("practice", 1).details)).observe()
     assert observation_from_dict(observation_to_dict(observation)).action_catalog[0].action == (
         "ADD_SUPPLY"
     )

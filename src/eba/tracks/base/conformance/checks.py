@@ -12,9 +12,8 @@ from eba.agents.identity import Identity
 from eba.core.hashing import Json
 from eba.core.model import Model
 from eba.core.text import counted
-from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
-from eba.runs.planning import own_options, plan_from
+from eba.runs.planning import plan_from
 from eba.runs.track import Case, CaseRef, Track, load_track
 from eba.tracks.base.conformance.transcript import StopKind, Transcript
 
@@ -52,6 +51,9 @@ class TrackConformance:
     def __init__(self, track: Track, asked: Asked) -> None:
         self.track, self.asked = track, asked
 
+    def check_options(self) -> None:
+        """Raise at bad input, which is no fault of the agent."""
+
     def is_suite(self, path: Path) -> bool:
         """Whether this is one of its suites and no agent. It must not run the file."""
         return False
@@ -62,7 +64,8 @@ class TrackConformance:
 
     @cached_property
     def plan(self) -> Plan:
-        settled = self.track.settle(own_options(self.track, TrackOptions(), self.asked.suite))
+        given = {"suite": self.asked.suite} if self.asked.suite else {}
+        settled = self.track.settle(self.track.options(**given))
         return plan_from(Identity(form="python", name=""), {self.track.name: settled})
 
     @cached_property

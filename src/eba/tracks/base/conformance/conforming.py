@@ -45,6 +45,8 @@ def conform(path: str, asked: Asked, named: Sequence[str], given: Sequence[str])
     if not asked.suite and any(each.is_suite(Path(path)) for each in _installed(asked)):
         agent, asked, given = None, asked.model_copy(update={"suite": path}), [*given, "suite"]
     tracks = _chosen(asked, named, given, only_first=path in BUILT_IN_NAMES)
+    for each in tracks:
+        each.check_options()
     transcripts = transcripts_of(agent, tracks) if agent else {}
     return result_of(agent, tracks, transcripts)
 
@@ -112,27 +114,27 @@ def result_of(
 
 def as_document(result: Conformance) -> Document:
     tracks = list(dict.fromkeys(check.track for check in result.checks))
-    tables = [
-        Table(
-            f"Checks in {track}",
-            ("Check", "Result", "What was seen"),
-            [(spaced(c.name), c.status, c.detail) for c in result.checks if c.track == track],
-        )
-        for track in tracks
-    ]
+    sections = []
+    for track in tracks:
+        rows = [(spaced(c.name), c.status, c.detail) for c in result.checks if c.track == track]
+        table = Table("Checks", ("Check", "Result", "What was seen"), rows)
+        sections.append(Section(f"In {track}", [table]))
     failed = {
         spaced(check.name) + f" in {check.track}" * (len(tracks) > 1): check.remedy
         for check in result.checks
         if check.remedy
     }
-    played = ", ".join(each.name for each in result.scenarios)
     lead = f"Failed: {', '.join(failed)}." if failed else "It passed every check."
-    if played and not failed:
-        lead = f"It passed every check in {played}."
+    if len(tracks) == 1 and result.scenarios and not failed:
+        lead = f"It passed every check in {', '.join(each.name for each in result.scenarios)}."
     remedies = Items("", [f"{name}: {remedy}" for name, remedy in failed.items()])
     subject = " in ".join(filter(None, [result.agent, result.suite]))
     return Document(
         f"{subject} is {'' if result.conformant else 'not '}conformant",
-        [Section("", tables, [lead]), Section("How to mend it", [remedies] if failed else [])],
+        [
+            Section("", [], [lead]),
+            *sections,
+            Section("How to mend it", [remedies] if failed else []),
+        ],
         limit=LIMIT,
     )

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.mandates.mandate import Message
@@ -76,6 +78,11 @@ class SandboxConformance(TrackConformance):
         "text, and catch what a tool raises."
     )
 
+    def check_options(self) -> None:
+        if not self.asked.suite:
+            remedy = "Name the file that defines it."
+            raise EbaError(f"{self.track.name} needs {flag('suite')}", remedy=remedy)
+
     def is_suite(self, path: Path) -> bool:
         if not (path.name.endswith(".py") and path.expanduser().is_file()):
             return False
@@ -108,8 +115,7 @@ class SandboxConformance(TrackConformance):
                 yield answer["error"]
 
     def suite_checks(self, transcript: Transcript | None) -> dict[str, Check]:
-        loaded = load(str(self.asked.suite))
-        prober = Prober(loaded)
+        prober = Prober(loaded := load(str(self.asked.suite)))
         for scenario in transcript.scenarios if transcript else ():
             answers = (each.answer for each in scenario.answers)
             prober.replay(loaded.cases[scenario.name], _script_of(answers))

@@ -9,11 +9,10 @@ from functools import cached_property
 from eba.core.hashing import Json
 from eba.core.mismatches import mismatches
 from eba.core.text import clipped, counted
-from eba.runs.track import Case, CaseRef, Track
+from eba.runs.track import Case, CaseRef
 from eba.tracks.base.conformance.checks import (
     COMMONEST_ERRORS,
     SCENARIOS,
-    Asked,
     Check,
     TrackConformance,
     failed,
@@ -35,10 +34,12 @@ _LEAVE_EBA_ALONE = "Use only the brief and the observations, and change nothing 
 class StewardConformance(TrackConformance):
     takes = ("world",)
 
-    def __init__(self, track: Track, asked: Asked) -> None:
-        super().__init__(track, asked)
-        self.world = asked.world
-        load_world(self.world)  # An unknown one is bad input, and no fault of the agent.
+    @property
+    def world(self) -> str:
+        return self.asked.world
+
+    def check_options(self) -> None:
+        load_world(self.world)
 
     @cached_property
     def cases(self) -> dict[str, CaseRef]:
