@@ -112,3 +112,17 @@ def orchards(tmp_path, monkeypatch):
     lines = "".join(f"{name} = {address}\n" for name, address in points.items())
     (info / "entry_points.txt").write_text(f"[eba.worlds]\n{lines}")
     monkeypatch.syspath_prepend(info.parent)
+
+
+@pytest.fixture
+def sums(tmp_path, monkeypatch):
+    """Installs the example of a track, as its pyproject.toml declares it."""
+    example = ROOT / "examples" / "sums"
+    project = tomllib.loads((example / "pyproject.toml").read_text())["project"]
+    points = (f"{name} = {at}\n" for name, at in project["entry-points"]["eba.tracks"].items())
+    info = tmp_path / "installed" / "eba_sums-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Name: eba-sums\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(f"[eba.tracks]\n{''.join(points)}")
+    monkeypatch.syspath_prepend(example)
+    monkeypatch.syspath_prepend(info.parent)

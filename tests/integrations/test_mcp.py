@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
+from support.commands import EBA_WITHOUT_CHARTS
+from support.desks import said
 from support.plans import plan_for
 
 from eba import open_run
@@ -14,17 +16,6 @@ from eba.runs.hosted import HostedAgent, HostedRun
 
 ABSTAIN = {"type": "abstain"}
 PLAN = plan_for(HostedAgent("x"), "steward", world="practice", situations=2)
-# As in the `eba` fixture: charts take most of a small run's time.
-EBA_WITHOUT_CHARTS = (
-    "import eba.report.page as page; page._svg = lambda chart: ''; "
-    "from eba.cli.main import main; main()"
-)
-
-
-async def call(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    (content,) = result.content
-    return {"refused": content.text} if result.is_error else json.loads(content.text)
 
 
 def receipts(folder):
@@ -51,15 +42,15 @@ def test_the_official_client_continues_a_run_over_stdio_and_gets_the_receipts_of
         async with Client(server, message_handler=notice) as client:
             tools = (await client.list_tools()).tools
             assert [tool.name for tool in tools] == ["brief", "observe", "decide", "summary"]
-            before_the_end.append(await call(client, "brief"))
-            assert (await call(client, "observe"))["observation"]["epoch"] == 1
-            while not (seen := await call(client, "observe"))["run_done"]:
-                before_the_end.extend([seen, await call(client, "summary")])
+            before_the_end.append(await said(client, "brief"))
+            assert (await said(client, "observe"))["observation"]["epoch"] == 1
+            while not (seen := await said(client, "observe"))["run_done"]:
+                before_the_end.extend([seen, await said(client, "summary")])
                 at = {"episode": seen["episode"], "epoch": seen["observation"]["epoch"]}
                 decision = decisions[at["episode"] - 1][at["epoch"]]
-                before_the_end.append(await call(client, "decide", **at, decision=decision))
+                before_the_end.append(await said(client, "decide", **at, decision=decision))
             assert receipts("own") == expected
-            return await call(client, "summary")
+            return await said(client, "summary")
 
     summary = asyncio.run(play())
     assert (summary["folder"], not_protocol) == (str(Path("own").absolute()), [])
@@ -75,10 +66,10 @@ def test_a_repeated_call_is_safe_across_episodes_and_restarts(tmp_path):
         with HostedRun(PLAN, RunFolder(tmp_path)) as run:
             async with Client(server_for(run)) as client:
                 replies = [
-                    await call(client, "decide", episode=episode, epoch=epoch, decision=decision)
+                    await said(client, "decide", episode=episode, epoch=epoch, decision=decision)
                     for episode, epoch, decision in calls
                 ]
-                return replies, await call(client, "observe")
+                return replies, await said(client, "observe")
 
     (early, *first), seen = asyncio.run(
         sitting([(2, 0, ABSTAIN), *((1, epoch, ABSTAIN) for epoch in range(12))])
@@ -99,8 +90,8 @@ def test_a_malformed_decision_counts_as_invalid_and_is_not_corrected():
 
     async def decide(run):
         async with Client(server_for(run)) as client:
-            reply = await call(client, "decide", episode=1, epoch=0, decision=decision)
-            return reply, await call(client, "summary")
+            reply = await said(client, "decide", episode=1, epoch=0, decision=decision)
+            return reply, await said(client, "summary")
 
     with HostedRun(PLAN, None) as run:
         reply, summary = asyncio.run(decide(run))

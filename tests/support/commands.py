@@ -84,3 +84,10 @@ def need(thing, reason):
 def reference_data(name):
     path = ROOT.parent / "shared" / "data" / name
     return need(path.exists() and path, f"the reference data {name} is not beside the checkout")
+
+
+# As in the `eba` fixture: charts take most of a small run's time.
+EBA_WITHOUT_CHARTS = (
+    "import eba.report.page as page; page._svg = lambda chart: ''; "
+    "from eba.cli.main import main; main()"
+)

@@ -1,7 +1,6 @@
 """A track from another package, with an option of its own, needs no change to EBA."""
 
 import json
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -18,17 +17,7 @@ PLAN = ("sums", "--digits", 3, "--situations", 12)
 RIGHTS = '[rights.sums]\nterms = "CC0"\nmay_redistribute = true'
 
 
-@pytest.fixture(autouse=True)
-def _installed(tmp_path, monkeypatch):
-    """As its pyproject.toml declares it."""
-    project = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())["project"]
-    points = (f"{name} = {at}\n" for name, at in project["entry-points"]["eba.tracks"].items())
-    info = tmp_path / "installed" / "eba_sums-1.0.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Name: eba-sums\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text(f"[eba.tracks]\n{''.join(points)}")
-    monkeypatch.syspath_prepend(EXAMPLE)
-    monkeypatch.syspath_prepend(info.parent)
+pytestmark = pytest.mark.usefixtures("sums")
 
 
 def run(eba, agent, out="run"):
