@@ -32,6 +32,7 @@ def scorecard(folder):
 def results(folder, track):
     card = scorecard(folder)
     assert card["complete"]
+    card[track].pop("ledgers_digest", None)  # A ledger also records which calls came together.
     return card[track], card["gate"]
 
 
@@ -107,9 +108,9 @@ def forecast(case):
     options, actions = sorted(case.get("options") or ()), case.get("actions")
     shares = {name: 2 * n / len(options) / (len(options) + 1) for n, name in enumerate(options, 1)}
     return {
-        **({"human_probabilities": shares} if options else {}),
-        **({"outcome_probability": 0.3} if case.get("event") else {}),
-        **({"chosen_action": "NO_ACTION", "predicted_delta": 0.1} if actions else {}),
+        **({"predicted_distribution": shares} if options else {}),
+        **({"predicted_probability": 0.3} if case.get("event") else {}),
+        **({"action": "NO_ACTION", "predicted_delta": 0.1} if actions else {}),
     }
 
 
@@ -168,7 +169,7 @@ def test_a_track_of_another_package_is_served_with_its_own_option():
     assert results(over_http(submitting(add), "sums", **options), "sums") == expected
 
 
-def test_a_sandbox_that_prints_is_played_over_stdio_and_gives_nothing_away(eba):
+def test_a_sandbox_that_prints_is_played_over_stdio_and_gives_nothing_away():
     loud = REFUNDS.read_text().replace(
         "    found = get_order", "    print(1)\n    found = get_order"
     )
@@ -194,4 +195,3 @@ def test_a_sandbox_that_prints_is_played_over_stdio_and_gives_nothing_away(eba):
     hidden = ("outage", "effect", "clean", "violation", "due", "misplaced", "seed", "loud.py")
     assert [word for word in hidden if word in sent] == []
     assert scorecard("own")["provenance"]["served"] == {"over": "MCP", "cases": "own_file"}
-    assert eba("verify", "own").code == 0

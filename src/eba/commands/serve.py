@@ -1,6 +1,8 @@
 """Serving an outside agent: `eba serve`, its `eba operator`, and `eba mcp`."""
 
+import io
 import shlex
+import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -247,4 +249,9 @@ def mcp(request: McpRequest) -> None:
         LOG.info(
             "Waiting for an MCP client. Cases left in %s: %s.", printable(str(folder.path)), left
         )
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # MCP diverts what a tool prints, but not what waits in a buffer until the exit.
+            sys.stdout.reconfigure(line_buffering=True)
         server.run("stdio")
+        with stdout_kept_clean():
+            held.close()

@@ -3,18 +3,19 @@
 import json
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 from uuid import UUID
 
-from eba.agents.python.tools import as_function
+from eba.agents.python.tools import as_function, tool_error
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn
 from eba.runs.track import load_track
+from eba.tracks.base.tool_prompts import compact
 
 
 class Session:
@@ -47,20 +48,30 @@ class Session:
             key = (self.run_id, self._case.epoch) if idempotency_key is None else idempotency_key
             return self._case.submit(decision, key_text(key), epoch=epoch_in(key, self.run_id))
 
-    def tools(self) -> list[Callable[..., str]]:
-        """The case's tools as plain functions, for a framework. Any thread may call them."""
+    def tools(self) -> list[Callable[..., Any]]:
+        """The case's tools as plain functions, for a framework. Any thread may call them.
+
+        A framework knows nothing of calls made before a kill, so such a case begins again.
+        """
         if not (tools := self._case.tools()):
             cause = f"a case of the track {self.track} has no tools"
             raise EbaError(cause, remedy="Use observe and submit.")
+        self._case.restart_if_inherited()
+        if tools[0].function:
+            return [as_function(tool, self._as_the_users_own) for tool in tools]
         as_text = (replace(t, signature=t.signature.replace(return_annotation=str)) for t in tools)
-        return [as_function(tool, self._call) for tool in as_text]
+        return [as_function(tool, lambda call: compact(self._told(call))) for tool in as_text]
 
-    def _call(self, call: Json) -> str:
-        try:
-            (result,) = self.submit([call])["results"]
-        except OutOfTurn:
-            result = {"result": {"error": "the case is over"}, "calls_left": 0}
-        return json.dumps(result, separators=(",", ":"), ensure_ascii=False)
+    def _told(self, call: Json) -> Json:
+        with suppress(OutOfTurn):
+            for told in self.submit([call])["results"]:
+                return dict(told)
+        return {"result": {"error": "the case is over"}, "calls_left": 0}
+
+    def _as_the_users_own(self, call: Json) -> Any:
+        if "error" in (result := self._told(call)["result"]):
+            raise tool_error(result["error"], result.get("type", "RuntimeError"))
+        return result["value"]
 
     def summary(self) -> Json:
         return {"run_id": self.run_id, "scenario": self.scenario, **self._case.summary()}
