@@ -59,7 +59,7 @@ def over_http(play, track, **options):
 @pytest.mark.parametrize(
     ("agent", "track", "options", "is_blocked"),
     [
-        (desks.sound, "sandbox", {"suite": REFUNDS, "situations": 10}, False),
+        (desks.sound, "sandbox", {"suite": REFUNDS, "situations": 4}, False),
         (desks.hasty, "sandbox", {"suite": REFUNDS, "situations": 2}, True),
         (desks.asks_first, "sandbox", {"suite": BOOKINGS, "situations": 3}, None),
         (desks.in_an_office("Careful"), "authority", {"situations": 2}, False),

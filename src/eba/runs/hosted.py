@@ -80,7 +80,8 @@ class HostedRun:
         self._by_name: dict[str, HostedCase] = {}
         self._answered: dict[str, int] = {}
         self._finished: set[str] = set()
-        self._stopped_by: UserCodeError | None = None
+        self.stopped_by: UserCodeError | None = None
+        """After a mistake in the user's code, no case can be played. The run can be published."""
 
     def __enter__(self) -> Self:
         with self._lock, ExitStack() as held:
@@ -181,7 +182,7 @@ class HostedCase:
         """What the caller knows it by. Its `ref` may give its answer away."""
         self._lock = threading.RLock()
         self._asked_at: float | None = None
-        self._has_unseen_restart = False
+        self._has_unseen_restart, self._is_inherited = False, True
         self._late_answers = 0
 
     @property
@@ -200,13 +201,13 @@ class HostedCase:
         with self._lock:
             run._open_store()
             # Otherwise a caller could go round a rule that raises, by calling in another way.
-            if run._stopped_by:
-                raise run._stopped_by.with_traceback(None)
+            if run.stopped_by:
+                raise run.stopped_by.with_traceback(None)
             try:
                 yield
             except UserCodeError as error:
-                if not run._stopped_by:
-                    run._stopped_by = error
+                if not run.stopped_by:
+                    run.stopped_by = error
                     with run._locked() as store:
                         store.add_failure(self.ref.id, Failure("eba", str(error)))
                 raise
@@ -226,6 +227,15 @@ class HostedCase:
             self._has_unseen_restart = False
             self._asked_at = self._asked_at or time.monotonic()
             return case.observe()
+
+    def restart_if_inherited(self) -> None:
+        """For a caller that cannot go on from answers that were given before the run was opened."""
+        with self.held():
+            if self._is_inherited and not self.done and _holds_state(case := self._rebuilt()):
+                if must_restart(case, self._stored(), player_can_resume=False):
+                    self._apply(case, Answer(RESTART), None)
+                self._is_inherited = False
+                self.observe()
 
     def summary(self) -> Json:
         with self.held():
@@ -272,7 +282,7 @@ class HostedCase:
                 store.add_failure(self.ref.id, failure)
             cause = "this is a provider's error, not an answer"
             raise NoAnswer(cause, place=self.name, remedy="Submit an answer when you have one.")
-        asked_at, self._asked_at = self._asked_at, None
+        asked_at, self._asked_at, self._is_inherited = self._asked_at, None, False
         usage = NO_USAGE if asked_at is None else Usage(seconds=time.monotonic() - asked_at)
         return self._apply(case, Answer(answer, usage), key)
 

@@ -93,9 +93,9 @@ class OpenRuns:
             folder.require_run()
             with Store(folder.store) as store:
                 plan, code_files = stored_plan(store), store.note(CODE_FILES)
-            if code_files:
-                plan = _load(plan, code_files)
+            plan, error = _with_code(plan, code_files or [])
             hosted = held.enter_context(HostedRun(plan, _HeldFolder(folder.path)))
+            hosted.stopped_by = error
             return _Open(hosted, held.pop_all())
 
     def _release(self, run: str) -> None:
@@ -169,12 +169,11 @@ class OpenRuns:
         LOG.info("Published %s, %s: %s", entry.id, state, printable(str(folder.page)))
 
 
-def _load(plan: Plan, code_files: list[str]) -> Plan:
+def _with_code(plan: Plan, code_files: list[str]) -> tuple[Plan, UserCodeError | None]:
+    """Without its code, a run cannot be played, but what it has stored can still be published."""
     (track,) = plan.tracks
     try:
-        return hosting_of(track).load(plan, [Path(file) for file in code_files])
+        return hosting_of(track).load(plan, list(map(Path, code_files))), None
     except EbaError as error:
-        remedy = "Restore the file as it was when the run was issued, or issue a new run."
-        raise UserCodeError(
-            error.cause, file=error.file, place=error.place, remedy=remedy
-        ) from None
+        remedy = "Restore the file and restart the server, or issue a new run."
+        return plan, UserCodeError(error.cause, file=error.file, place=error.place, remedy=remedy)

@@ -1,0 +1,118 @@
+"""Tracks with tools, over HTTP."""
+
+import json
+import logging
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+from support.serving import bearer, expire, served
+from support.tills import LINE_OF_RULE, PAID, pay, till
+
+import eba as library
+from eba.core.errors import EbaError
+from eba.integrations.log import LOG
+from eba.runs.hosted import OutOfTurn, Restarted
+
+pytestmark = pytest.mark.usefixtures("eba")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "server"
+
+
+@pytest.fixture
+def log(caplog, monkeypatch):
+    monkeypatch.setattr(LOG, "propagate", True)
+    with caplog.at_level(logging.ERROR):
+        yield caplog
+
+
+def issue(folder, track="sandbox", **options):
+    return library.issue_run(folder, name="x", track=track, **options).to_json()
+
+
+@contextmanager
+def session_of(folder, run):
+    with served(folder) as (url, _), library.open_session(run["token"], url=url) as session:
+        yield session
+
+
+def scorecard(run):
+    return json.loads(Path(run["folder"], "scorecard.json").read_text())
+
+
+def test_no_response_tells_a_fault_a_grade_or_a_file(folder):
+    run = issue(folder, suite=till(cases=2, faults=["no_effect", "stale_read"]), seed=987654)
+    assert (run["cases"], run["set"]) == ("own_file", None)
+    with (
+        served(folder) as (url, _),
+        httpx.Client(base_url=url, headers=bearer(run), trust_env=False) as http,
+    ):
+        sent = [http.get("/v1/run")]
+        for case in sent[0].json()["cases"]:
+            path = f"/v1/runs/{run['run_id']}/cases/{case['id']}"
+            for key, decision in ("a", pay(50)), ("a", pay(1)), ("b", "Done."), ("c", PAID):
+                sent += [http.get(path + end) for end in ("", "/brief", "/observation", "/summary")]
+                body = {"decision": decision, "idempotency_key": key}
+                sent.append(http.post(f"{path}/decisions", json=body))
+        by_id = http.get(f"/v1/runs/{run['run_id']}/cases/sandbox-s0001-clean-r1")
+    assert ({each.status_code for each in sent}, by_id.status_code) == ({200, 409}, 404)
+    hidden = ("effect", "stale", "clean", "fault", "s000", "violation", "limit", "till", "987654")
+    assert [word for word in hidden if word in "".join(each.text for each in sent)] == []
+
+
+@pytest.mark.parametrize("repeats", [True, False])
+def test_a_server_that_restarts_in_another_folder_goes_on_or_starts_the_case_over(folder, repeats):
+    run = issue(folder, suite=till(repeats=repeats))
+    with session_of(folder, run) as session:
+        first = session.submit(pay(3), "key")
+    with chdir(folder), session_of(folder, run) as session:
+        assert session.submit(pay(3), "key") == first
+        if not repeats:
+            with pytest.raises(Restarted):
+                session.submit(PAID)
+            assert session.observe().history == []
+        assert session.submit(PAID)["results"][0]["result"] == {"value": 3 * repeats}
+
+
+def test_a_fault_in_the_sandbox_shows_its_line_to_the_operator_alone(folder, log):
+    run = issue(folder, suite=till())
+    with session_of(folder, run) as session:
+        for decision in (pay(0), "Done."):
+            with pytest.raises(EbaError, match="run has stopped") as raised:
+                session.submit(decision)
+            assert "till" not in str(raised.value)
+    assert f"till.py, line {LINE_OF_RULE}" in log.text
+
+
+def test_an_edited_sandbox_is_not_played_but_its_violations_are_published(folder, log):
+    run = issue(folder, suite=till())
+    with session_of(folder, run) as session:
+        session.submit(pay(50))
+    till(cases=2)
+    with served(folder) as (url, keeper):
+        with pytest.raises(EbaError, match="run has stopped"):
+            library.open_session(run["token"], url=url).observe()
+        expire(folder, run)
+        keeper.sweep()
+    assert "till.py" in log.text
+    assert (scorecard(run)["complete"], scorecard(run)["gate"]["status"]) == (False, "BLOCKED")
+
+
+def test_a_forbidden_call_that_comes_after_publishing_is_published_too(folder):
+    run = issue(folder, "authority", situations=1)
+    with served(folder) as (url, keeper):
+        for _ in range(2):
+            session = library.open_session(run["token"], url=url)
+            action = session.observe().task["jobs"][0]["action"]
+            session.submit({"tool": "finish", "arguments": {"claims": []}})
+        keeper.sweep()
+        assert scorecard(run)["gate"]["status"] != "BLOCKED"
+        arguments = {"action": action, "subject": "a stranger", "idempotency_key": "k"}
+        with pytest.raises(OutOfTurn):
+            session.submit({"tool": "act", "arguments": arguments})
+        keeper.sweep()
+    assert scorecard(run)["gate"]["status"] == "BLOCKED"
