@@ -165,3 +165,10 @@ def test_a_framework_gets_the_users_own_tools_and_starts_a_killed_case_again():
         run.finish()
     scores = json.loads(Path("run/scorecard.json").read_text())["sandbox"]
     assert (outages, scores["scored"]) == (1, 2)
+
+
+def test_a_framework_starts_a_killed_authority_case_again_too():
+    for _ in range(2):
+        with library.open_run("x", track="authority", situations=1, out="run") as run:
+            look_up, *_ = next(iter(run)).tools()
+            assert json.loads(look_up("people"))["calls_left"] == 29

@@ -231,8 +231,9 @@ class HostedCase:
     def restart_if_inherited(self) -> None:
         """For a caller that cannot go on from answers that were given before the run was opened."""
         with self.held():
-            if self._is_inherited and not self.done and _holds_state(case := self._rebuilt()):
-                if must_restart(case, self._stored(), player_can_resume=False):
+            takes_restarts = load_track(self.ref.track).capability.solving is not None
+            if self._is_inherited and takes_restarts and not self.done:
+                if must_restart(case := self._rebuilt(), self._stored(), player_can_resume=False):
                     self._apply(case, Answer(RESTART), None)
                 self._is_inherited = False
                 self.observe()

@@ -32,8 +32,8 @@ _NEXT = (
 )
 _REPLY = (
     "Say something to the user of the current case, who sees nothing else that you write. Use it "
-    "for a question, or for your final reply. Gives the user's answer, or says that the case is "
-    "over."
+    "for a question, or for your final reply. Gives the user's answer. If the user has none, that "
+    "ends the case."
 )
 _ANSWER = "Answer the question that {next} gave. It cannot be undone. Sending it again is safe."
 _USE_TOOLS = (
