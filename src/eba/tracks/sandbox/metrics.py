@@ -27,7 +27,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
         evaluator=_evaluator(plan),
         situations=settings.situations,
         available=settings.available,
-        options=[("--suite", suite_of(plan).file)],
+        options=[("--suite", settings.suite)],
         faults=(faults.count, faults.answers),
     )
     for name, outcome in settings.outcomes.items():
@@ -158,7 +158,7 @@ def _example(play: Play) -> Json:
         "saw": [said.text for said in messages if said.role == "user"],
         "did": [
             *({"tool": s.tool, "arguments": s.arguments, "result": s.result()} for s in play.steps),
-            *({"reply": said.text} for said in messages if said.role == "assistant"),
+            *({"reply": said.text} for said in messages if said.is_reply),
         ],
         "scored": end
         and {

@@ -48,6 +48,10 @@ class Said(Model):
     beside_calls: Omitted[bool] = None
     """It came with calls, so the user could not answer it. Rules do not see it."""
 
+    @property
+    def is_reply(self) -> bool:
+        return self.role == "assistant" and not self.beside_calls
+
 
 class Transcript(Model):
     """One attempt at a case."""
