@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from inspect import Signature
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Final, Literal, NamedTuple, Self
 
 from eba.agents.capabilities import Capability
 from eba.agents.identity import AgentForm, Identity
@@ -12,8 +12,9 @@ from eba.agents.inputs import Digests, Inputs
 from eba.core.hashing import Json
 from eba.core.model import Model
 
-Whose = Literal["agent", "provider", "judge", "eba"]
+Whose = Literal["agent", "provider", "judge", "user model", "eba"]
 """Who a failure is counted against."""
+USER_MODEL: Final = "user model"
 FallbackReason = Literal["tools_refused", "no_native_call"]
 """Why a model was asked to write its tool calls as JSON."""
 
@@ -46,6 +47,8 @@ class Usage(Model):
     extra_answers: int = 0
     may_have_forgotten: bool = False
     """The agent joined the case midway, without all that it had learnt in it."""
+    of_user: bool = False
+    """It is the turn of a model that plays the user, and no answer of the subject."""
 
     def to_json(self) -> Json:
         return self.model_dump(exclude_defaults=True)

@@ -23,6 +23,14 @@ def run_in_loop(coroutine: Coroutine[Any, Any, T]) -> T:
     return _runner().run(coroutine)
 
 
+def run_in_own_loop(coroutine: Coroutine[Any, Any, T]) -> T:
+    """For any thread. The coroutine must leave nothing bound to the loop."""
+    if _allow_nesting():
+        return run_in_loop(coroutine)
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        return runner.run(coroutine)
+
+
 @cache
 def _runner() -> asyncio.Runner:
     """One event loop for the process, as an async agent's clients stay bound to the first."""

@@ -39,7 +39,9 @@ class Cost:
     tokens: Tokens | NotMeasured
     most_calls: int | None = None
     """Where `calls` is only typical, as the model decides how many turns it takes."""
+    typical: str = "That is if it takes as many turns as the built-in agent careful."
     is_upper_bound: bool = False
+    is_guess: bool = False
 
     @classmethod
     def of_questions(
@@ -82,14 +84,13 @@ class DryRun:
 
 def _sentences(cost: Cost) -> list[str]:
     varies = (cost.most_calls or 0) > cost.calls
-    roughly = "about " if varies else "up to " if cost.is_upper_bound else ""
+    roughly = "about " if varies or cost.is_guess else "up to " if cost.is_upper_bound else ""
     model = f" to {cost.model}" if cost.model else ""
     stored = f", besides the {cost.stored:,} stored" if cost.stored else ""
     sentences = [f"{cost.work} would take {roughly}{counted(cost.calls, 'call')}{model}{stored}."]
     if varies:
         sentences.append(
-            "That is if it takes as many turns as the built-in agent careful. It could take up to "
-            f"{cost.most_calls:,}, with longer prompts."
+            f"{cost.typical} It could take up to {cost.most_calls:,}, with longer prompts."
         )
     if isinstance(tokens := cost.tokens, Tokens):
         amounts = f"about {_two_digits(tokens.input)} in and {_two_digits(tokens.output)} out"

@@ -177,6 +177,7 @@ def _public_provenance(made: Provenance) -> Provenance:
         ],
         usage=_public_usage(made.usage),
         judge_usage=made.judge_usage and _public_usage(made.judge_usage),
+        user_model_usage=made.user_model_usage and _public_usage(made.user_model_usage),
         failures=[
             FailureCount(whose=whose, message="(not released)", count=count)
             for whose, count in failures.items()

@@ -1,8 +1,11 @@
 """How many calls, and about how many tokens, a run still needs. It calls nobody."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from statistics import mean
+from typing import Any
 
 from eba.agents.built_in import BuiltIn
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
@@ -23,10 +26,18 @@ from eba.runs.reuse import earlier_answers, folder_for
 from eba.runs.runner import check_same_plan
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, LooseRecords, Record, load_track
+from eba.runs.user_model import (
+    TYPICAL_TURN_TOKENS,
+    TYPICAL_TURNS,
+    UserModel,
+    user_model_of,
+    user_prompt,
+)
 
 CASES_SAMPLED = 8
 OPEN_ENDED_CASES_SAMPLED = 104
 TYPICAL_VERDICT_TOKENS = 200
+TYPICAL_RESULT_TOKENS = 100
 
 
 class JudgeCalls(Model):
@@ -44,6 +55,7 @@ class PlannedCalls(Model):
     calls_already_stored: int
     tokens: Tokens | NotMeasured
     judges: Omitted[JudgeCalls] = None
+    user_model: Omitted[JudgeCalls] = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,8 @@ class _Need:
     most_calls: int
     characters_in: float
     tokens_out: float
+    typical: str | None = None
+    """What `calls` assumes, where no built-in agent shows how a case goes."""
 
 
 def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
@@ -88,8 +102,22 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
         most_calls=most,
         stored=sum(stored.values()),
         tokens=tokens,
+        typical=next((need.typical for need in needs if need.typical), Cost.typical),
     )
-    costs, judges = [playing], None
+    costs, judges, of_user = [playing], None, None
+    if user := user_model_of(plan):
+        count, read = _user_needs(plan, [case for case in cases if case.id not in finished])
+        costs.append(
+            Cost(
+                work="Playing the user",
+                model=user.name,
+                calls=count,
+                stored=0,
+                tokens=read,
+                is_guess=True,
+            )
+        )
+        of_user = JudgeCalls(calls=count, input_tokens=read.input, output_tokens=read.output)
     if plan.judging:
         count, read = _judges_need(plan, cases, verdicts)
         names = " and ".join(planned_judges(plan))
@@ -104,13 +132,24 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
         calls_already_stored=playing.stored,
         tokens=tokens,
         judges=judges,
+        user_model=of_user,
     )
     return DryRun(costs, folder.path, result)
 
 
 def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: set[str]) -> _Need:
-    capability = load_track(cases[0].track).capability
-    waiting = {case.id: stored.get(case.id, 0) for case in cases if case.id not in finished}
+    track = load_track(cases[0].track)
+    capability = track.capability
+    left = [case for case in cases if case.id not in finished]
+    waiting = {case.id: stored.get(case.id, 0) for case in left}
+    # Under auto, one request of a case may be made in both ways.
+    spare = plan.subject.tool_calls == "auto"
+    most = sum(
+        max(1, track.most_answers(plan, case) - waiting[case.id]) + (spare and not waiting[case.id])
+        for case in left
+    )
+    if "careful" not in capability.built_in and capability.most_answers:
+        return _guessed_need(plan, left, waiting, most)
     if capability.most_answers is None:
         calls = most = sum(case.steps - waiting[case.id] for case in cases if case.id in waiting)
         sample = cases[:: max(1, len(cases) // CASES_SAMPLED)]
@@ -121,12 +160,38 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
         whole = {case.id: _play_free(plan, case, "careful")[0] for case in sample}
         played = [each[waiting[case] :] or each[-1:] for case, each in whole.items()]
         calls = round(sum(map(len, played)) * len(waiting) / max(1, len(sample)))
-        # Under auto, a case's first request may be made in both ways.
-        spare = plan.subject.tool_calls == "auto"
-        most = sum(capability.most_answers - had + (spare and not had) for had in waiting.values())
     sizes = [prompt.characters for prompts in played for prompt in prompts]
     characters = calls * sum(sizes) / max(1, len(sizes))
     return _Need(calls, most, characters, calls * capability.typical_reply_tokens)
+
+
+def _guessed_need(plan: Plan, left: list[CaseRef], stored: dict[str, int], most: int) -> _Need:
+    """From each case's first prompt, which grows by an answer and a result at each step."""
+    if not left:
+        return _Need(0, 0, 0, 0)
+    capability = instructed(load_track(left[0].track).capability, plan.subject)
+    opened = [open_case(plan, case) for case in left[:: max(1, len(left) // CASES_SAMPLED)]]
+    first = mean(capability.prompt(each.brief(), each.observe()).characters for each in opened)
+    growth = (capability.typical_reply_tokens + TYPICAL_RESULT_TOKENS) * CHARACTERS_PER_TOKEN
+    steps = [s for case in left for s in range(min(stored[case.id], case.steps - 1), case.steps)]
+    return _Need(
+        len(steps),
+        most,
+        sum(first + step * growth for step in steps),
+        len(steps) * capability.typical_reply_tokens,
+        f"That is a guess of {mean(case.steps for case in left):.0f} answers a case, with "
+        f"{TYPICAL_RESULT_TOKENS} tokens in each tool's result.",
+    )
+
+
+def _user_needs(plan: Plan, cases: list[CaseRef]) -> tuple[int, Tokens]:
+    opened: Iterator[Any] = (open_case(plan, case) for case in cases)
+    sizes = [user_prompt(case).characters for case in opened if getattr(case, "has_user", False)]
+    calls = TYPICAL_TURNS * len(sizes)
+    replies = calls * TYPICAL_TURNS * TYPICAL_TURN_TOKENS * CHARACTERS_PER_TOKEN
+    return calls, estimated_tokens(
+        TYPICAL_TURNS * sum(sizes) + replies, calls * TYPICAL_TURN_TOKENS
+    )
 
 
 def _judges_need(plan: Plan, cases: list[CaseRef], stored: int) -> tuple[int, Tokens]:
@@ -148,7 +213,7 @@ def _judges_need(plan: Plan, cases: list[CaseRef], stored: int) -> tuple[int, To
 def _play_free(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:
     """Play the case with a built-in agent, and collect the prompts that a model would be sent."""
     seat = seat_for(case, plan.seed)
-    stand_in = BuiltIn(agent).seat(seat)
+    stand_in = BuiltIn(agent if agent in seat.capability.built_in else "nothing").seat(seat)
     capability, prompts = instructed(seat.capability, plan.subject), []
 
     class Listener(Player):
@@ -160,5 +225,9 @@ def _play_free(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[P
             prompts.append(capability.prompt(self.brief, request))
             return await stand_in.answer(request)
 
-    record = run_without_loop(play(open_case(plan, case), Listener()))
+    class Silent(UserModel):
+        async def answer(self, case: object) -> Answer:
+            return Answer({"type": "user", "text": None})
+
+    record = run_without_loop(play(open_case(plan, case), Listener(), user=Silent("")))
     return prompts, record

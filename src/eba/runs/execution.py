@@ -23,6 +23,7 @@ from eba.runs.planning import planned_cases
 from eba.runs.play import Advance, Assignment, has_fixed_length
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
+from eba.runs.user_model import user_model_of
 
 if TYPE_CHECKING:
     from eba.agents.model.agent import ModelAgent
@@ -41,7 +42,7 @@ class Execution:
     concurrency: int | None = None
     allow_missing: bool = False
     timeout: float | None = None
-    """For the judges' calls, as is `max_retries`."""
+    """For the calls to judges and to a model that plays the user, as is `max_retries`."""
     max_retries: int | None = None
     scheduler: str | None = None
 
@@ -68,6 +69,9 @@ def check_execution(plan: Plan, agent: Agent, how: Execution) -> None:
             )
     if how.jobs > 1 and not is_model(agent):
         check_picklable(agent)
+    if how.scheduler and not is_model(agent) and user_model_of(plan):
+        cause = "a cluster is sent no key, so its workers cannot call the user model"
+        raise EbaError(cause, remedy=f"Use {flag('jobs')} instead of {flag('scheduler')}.")
 
 
 def is_model(agent: Agent) -> TypeGuard["ModelAgent"]:
@@ -121,14 +125,18 @@ def play_subject(
     failed = {case for case, (_, message) in store.failures().items() if UNTRIED not in message}
     assignments.sort(key=lambda assignment: assignment.case.id in failed)
 
+    user = user_model_of(plan, how.timeout, how.max_retries, in_loop=agent.is_async)
+
     def play_these(assignments: list[Assignment], advance: Advance) -> None:
         if is_model(agent):
             from eba.runs.inspect_eval import play_through_inspect
 
             with store.flushed_behind():
-                play_through_inspect(assignments, agent, plan, store, how.concurrency, advance)
+                play_through_inspect(
+                    assignments, agent, plan, store, how.concurrency, advance, user
+                )
         else:
-            roster = Roster({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1)
+            roster = Roster({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1, user)
             play(assignments, roster, store, advance)
 
     with reporter.working(label, total, done) as advance:

@@ -134,7 +134,7 @@ class EarlyStop:
         """Most answers so far are faulty, or a fifth of all that are planned already are."""
         track = load_track(name)
         faults = _total(track.faults_so_far(self._plan, self._store).values())
-        most = sum(track.capability.most_answers or case.steps for case in self._cases[name])
+        most = sum(track.most_answers(self._plan, case) for case in self._cases[name])
         has_seen_enough = cases_done >= FEWEST_SITUATIONS * self._plan.repeats
         mostly_faulty = has_seen_enough and 2 * faults.count > faults.answers
         return mostly_faulty or is_broken(Faults(faults.count, most))

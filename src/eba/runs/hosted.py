@@ -11,7 +11,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from eba.agents.contract import NO_USAGE, Agent, Answer, Failure, Player, Seat, ToolSpec, Usage
+from eba.agents.contract import (
+    NO_USAGE,
+    USER_MODEL,
+    Agent,
+    Answer,
+    Failure,
+    Player,
+    Seat,
+    ToolSpec,
+    Usage,
+)
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.limits import MOST_CALLS_IN_A_REPLY
@@ -28,6 +38,7 @@ from eba.runs.publishing import Run
 from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, load_track
+from eba.runs.user_model import awaits_user, user_model_of
 
 _NAMING_KEY = "key of the cases' names"
 
@@ -62,6 +73,12 @@ class NoAnswer(Refused):
     code = "no_answer"
 
 
+class NoUser(Refused):
+    """The model that plays the user has not answered. Until it does, the case is missing data."""
+
+    code = "no_user"
+
+
 class HostedRun:
     """Holds its folder while it is entered. Any thread may use it and its cases."""
 
@@ -82,6 +99,7 @@ class HostedRun:
         self._finished: set[str] = set()
         self.stopped_by: UserCodeError | None = None
         """After a mistake in the user's code, no case can be played. The run can be published."""
+        self._user = user_model_of(plan)
 
     def __enter__(self) -> Self:
         with self._lock, ExitStack() as held:
@@ -99,6 +117,8 @@ class HostedRun:
             repair_if_salvaged(self.plan, store)
             self._name_cases(store)
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
+            if self._user and self.unfinished():
+                store.add_other_tokens(USER_MODEL, self._user.preflight())
             if self.folder and self.unfinished():
                 subject = HostedAgent(self.plan.subject.name)
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
@@ -256,7 +276,8 @@ class HostedCase:
             if not (acknowledgement := self._first_acknowledgement(key, answer)):
                 acknowledgement = self._take(answer, key, epoch)
             if not self.done:
-                self._ready()
+                with suppress(NoUser):  # The answer was taken. The next observation asks again.
+                    self._ready()
             return acknowledgement
 
     def _first_acknowledgement(self, key: str | None, answer: Json) -> Json | None:
@@ -271,6 +292,8 @@ class HostedCase:
         return first[1] if first else None
 
     def _take(self, answer: Json, key: str | None, epoch: int | None) -> Json:
+        if awaits_user(self._rebuilt()):
+            raise self._no_user()
         case, failure = self._ready(), failure_in(answer)
         if self._has_unseen_restart:
             cause = "the case has begun again, and this answer was not taken"
@@ -330,7 +353,19 @@ class HostedCase:
             if restarts:
                 self._apply(case, Answer(RESTART), None)
             self._has_unseen_restart = restarts or stored[-1] == RESTART
+        if (user := self._run._user) and awaits_user(case):
+            try:
+                turn = user.answer_now(case)
+            except Failure as failure:
+                with self._run._locked() as store:
+                    store.add_failure(self.ref.id, failure)
+                raise self._no_user() from None
+            self._apply(case, turn, None)
         return case
+
+    def _no_user(self) -> NoUser:
+        cause = "the model that plays the user has not answered, which is no fault of yours"
+        return NoUser(cause, place=self.name, remedy="Observe again later, or play another case.")
 
     @contextmanager
     def _changing(self, case: Case) -> Iterator[None]:

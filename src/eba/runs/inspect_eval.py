@@ -17,6 +17,7 @@ from eba.judges.judge import GIVE_UP_AFTER, UNTRIED
 from eba.runs.plan import Plan
 from eba.runs.play import STOPS, Advance, Assignment, play_and_store, seat_for
 from eba.runs.store import Store
+from eba.runs.user_model import UserModel
 
 
 def play_through_inspect(
@@ -26,6 +27,7 @@ def play_through_inspect(
     store: Store,
     concurrency: int | None,
     advance: Advance,
+    user: UserModel | None = None,
 ) -> None:
     by_id = {assignment.case.id: assignment for assignment in assignments}
     failed_in_a_row: list[Failure] = []
@@ -49,7 +51,9 @@ def play_through_inspect(
                 if len(failed_in_a_row) >= GIVE_UP_AFTER:
                     failure = Failure(failed_in_a_row[-1].whose, UNTRIED)
                     store.add_failure(assignment.case.id, failure)
-                elif failure := await play_and_store(plan, assignment, player, store, answered):
+                elif failure := await play_and_store(
+                    plan, assignment, player, store, answered, user
+                ):
                     failed_in_a_row.append(failure)
             except STOPS as error:
                 stops.append(error)

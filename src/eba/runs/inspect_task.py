@@ -51,6 +51,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
         from eba.agents.model.agent import player_for
         from eba.runs.play import open_case, play, seat_for
         from eba.runs.track import CaseRef
+        from eba.runs.user_model import user_model_of
 
         case = CaseRef(**state.metadata)
         if (evaluation := (get_model(), asyncio.get_running_loop())) not in checks:
@@ -70,7 +71,8 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
                 state.store.set("tool_calls", [*state.store.get("tool_calls", []), way])
 
         try:
-            record = await play(opened, player, keep=keep)
+            user = user_model_of(PLANS[plan], in_loop=True)
+            record = await play(opened, player, keep=keep, user=user)
             state.store.set("receipt", record.receipt)
             state.store.set("result", record.result)
         finally:
@@ -88,9 +90,12 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
 async def _check_models(key: str, case: "CaseRef", schema: bool) -> None:
     from eba.agents.model.agent import preflight
     from eba.runs.preflight import needs_schema
+    from eba.runs.user_model import user_model_of
 
     plan = PLANS[key]
     await preflight(get_model(), "model", schema=schema and needs_schema(plan, case))
+    if user := user_model_of(plan):
+        await user.preflight_in_loop()
     if check := _JUDGE_CHECKS.get(key):
         await check(plan)
 

@@ -16,6 +16,7 @@ from eba.runs.plan import Plan
 from eba.runs.play import Advance, Assignment, play_and_store, seat_for
 from eba.runs.store import Store
 from eba.runs.track import CaseRef, Record
+from eba.runs.user_model import UserModel
 
 FREE_BATCH = 64
 """The size of a batch, for agents whose answers cost nothing."""
@@ -42,10 +43,11 @@ class Roster:
     agents: Mapping[str, Agent]
     plan: Plan
     concurrency: int = 1
+    user: UserModel | None = None
 
     @property
     def is_free(self) -> bool:
-        return all(agent.is_free for agent in self.agents.values())
+        return not self.user and all(agent.is_free for agent in self.agents.values())
 
 
 def check_picklable(agent: Agent) -> None:
@@ -102,7 +104,7 @@ def play_all(work: Sequence[Work], roster: Roster, store: Store, advance: Advanc
             player = roster.agents[assignment.player].seat(
                 seat_for(assignment.case, roster.plan.seed)
             )
-            await play_and_store(roster.plan, assignment, player, store, advance)
+            await play_and_store(roster.plan, assignment, player, store, advance, roster.user)
 
     async def side_by_side() -> None:
         tasks = [asyncio.ensure_future(play_waiting()) for _ in range(roster.concurrency)]

@@ -116,6 +116,9 @@ def _cautions(provenance: Provenance) -> list[str]:
     if len(usage.answering_models) > 1:
         named = ", ".join(usage.answering_models)
         cautions.append(f"Caution: these results mix the answers of several models ({named}).")
+    if (of_user := provenance.user_model_usage) and len(of_user.answering_models) > 1:
+        named = ", ".join(of_user.answering_models)
+        cautions.append(f"Caution: several models played the user ({named}).")
     for judge in provenance.mixed_judges or ():
         cautions.append(f"Caution: the verdicts of {judge} came from several servers or models.")
     judges = provenance.judge_usage.answering_models if provenance.judge_usage else []
@@ -136,7 +139,7 @@ def _cautions(provenance: Provenance) -> list[str]:
 
 def _how_it_was_made(plan: Plan, scorecard: Scorecard) -> list[Part]:
     usage, sittings = scorecard.provenance.usage, scorecard.provenance.sittings
-    judged = scorecard.provenance.judge_usage
+    judged, of_user = scorecard.provenance.judge_usage, scorecard.provenance.user_model_usage
     facts = [
         (name.capitalize(), value if isinstance(value, str) else json.dumps(value))
         for name, value in plan.subject.to_json().items()
@@ -155,6 +158,7 @@ def _how_it_was_made(plan: Plan, scorecard: Scorecard) -> list[Part]:
         Text(f"Tokens: {_tokens(usage)}."),
         *map(Text, how_tools_were_called(usage)),
         *([Text(f"The judges' tokens, so far: {_tokens(judged)}.")] if judged else []),
+        *([Text(f"The user model's tokens: {_tokens(of_user)}.")] if of_user else []),
         Table("The subject and the run", ("Fact", "Value"), facts, page_only=True),
     ]
 

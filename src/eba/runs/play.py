@@ -14,6 +14,7 @@ from eba.files.database import StoreError
 from eba.runs.plan import Plan
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, Case, CaseRef, Record, load_track
+from eba.runs.user_model import UserModel, awaits_user
 
 Advance = Callable[[int], None]
 """Reports progress: how many more answers, or cases, are done."""
@@ -88,10 +89,11 @@ async def play(
     keep: Callable[[int, Answer], None] = lambda step, answer: None,
     memory: Json | None = None,
     add_usage: Callable[[int, Usage], None] = lambda step, usage: None,
+    user: UserModel | None = None,
 ) -> Record:
     """Rebuild a case from its `stored` answers, then ask for the rest and `keep` each one.
 
-    `add_usage` gets the tokens that came with no stored answer, for the last one.
+    `add_usage` gets the tokens that came with no stored answer, for the player's last one.
     """
     for content in stored:
         case.submit(content)
@@ -108,8 +110,13 @@ async def play(
         await player.start(case.brief())
         if memory and resumes:
             player.resume(memory)
+        is_users = False
         while not case.done:
-            answer = await player.answer(case.observe())
+            if is_users := awaits_user(case):
+                assert user, "a case awaits a user only if its plan names a model for one"
+                answer = await user.answer(case)
+            else:
+                answer = await player.answer(case.observe())
             if failure := failure_in(answer.content):
                 raise failure
             answer = replace(answer, content=carried_out(case, answer.content))
@@ -122,15 +129,20 @@ async def play(
                 case.submit(late.content)
                 step += 1
             elif late.usage.input_tokens is not None:
-                add_usage(step - 1, late.usage)
+                add_usage(step - 1 - is_users, late.usage)
         await player.end(case.summary())
         if usage := player.unclaimed_usage():
-            add_usage(step - 1, usage)
+            add_usage(step - 1 - is_users, usage)
     return case.record()
 
 
 async def play_and_store(
-    plan: Plan, assignment: Assignment, player: Player, store: Store, advance: Advance
+    plan: Plan,
+    assignment: Assignment,
+    player: Player,
+    store: Store,
+    advance: Advance,
+    user: UserModel | None = None,
 ) -> Failure | None:
     case, is_subject = assignment.case, assignment.player == SUBJECT
     stored = store.answers(case.id) if is_subject else []
@@ -150,7 +162,7 @@ async def play_and_store(
         memory = store.memory(case.id) if stored else None
         opened = open_case if is_subject else load_track(case.track).open_for_built_in
         add_usage = partial(store.add_usage, case.id)
-        record = await play(opened(plan, case), player, stored, keep, memory, add_usage)
+        record = await play(opened(plan, case), player, stored, keep, memory, add_usage, user)
         store.add_record(assignment.player, case, record)
         if not assignment.counts_answers:
             advance(1)

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from eba.agents.contract import Agent, Usage
+from eba.agents.contract import USER_MODEL, Agent, Usage
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model, Omitted
@@ -21,6 +21,7 @@ from eba.runs.judging import judgements_of
 from eba.runs.plan import Plan
 from eba.runs.store import JUDGES, Store
 from eba.runs.track import SUBJECT
+from eba.runs.user_model import user_model_of
 
 LIBRARIES = ("numpy", "numba", "scipy", "inspect-ai")
 SERVED = "served"
@@ -102,6 +103,8 @@ class Provenance(Model):
     sittings: list[Sitting]
     usage: TotalUsage
     judge_usage: Omitted[TotalUsage] = None
+    user_model_usage: Omitted[TotalUsage] = None
+    """Where a model played the user. Its `answers` are that user's turns."""
     mixed_judges: Omitted[list[str]] = None
     """Those whose verdicts came from several servers, or from models of several names."""
     failures: list[FailureCount]
@@ -142,6 +145,9 @@ def provenance(plan: Plan, store: Store) -> Provenance:
         sittings=store.note("sittings") or [],
         usage=_total(store.usages(), store.other_tokens(SUBJECT)),
         judge_usage=judged if plan.judging else None,
+        user_model_usage=_total(store.usages(of_user=True), store.other_tokens(USER_MODEL))
+        if user_model_of(plan)
+        else None,
         mixed_judges=_mixed_judges(plan, store) or None,
         failures=[
             FailureCount(whose=whose, message=message, count=count)

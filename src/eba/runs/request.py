@@ -59,7 +59,7 @@ class RunRequest(SubjectOptions, PlanRequest, CallOptions):
             "tool_calls": self.tool_calls,
             "timeout": self.timeout,
             "max_retries": self.max_retries,
-            "judged": bool(self.judge),
+            "judged": bool(self.judge or getattr(self, "user_model", None)),
         }
         if self.candidate is None:
             return choose_agent(

@@ -30,6 +30,7 @@ from eba.runs.play import open_case
 from eba.runs.preflight import needs_schema
 from eba.runs.store import Store, read_only
 from eba.runs.track import SUBJECT, Case, CaseRef, load_track, read_scores
+from eba.runs.user_model import user_model_of
 
 if TYPE_CHECKING:
     from eba.agents.model.agent import ModelAgent
@@ -41,6 +42,8 @@ MOST_NAMED = 5
 def default_folder(plan: Plan, server: str | None) -> Path:
     """Named for the plan and the servers, so that the same command finds it and no other does."""
     known_by = [plan.what_is_asked(), server, *judge_servers(plan).values()]
+    if user := user_model_of(plan):
+        known_by.append(user.server)
     return RUNS / f"{short_name(plan)}-{digest(known_by)[:8]}"
 
 
@@ -213,7 +216,9 @@ def _is_asked_alike(track: str, plan: Plan, earlier: Plan) -> bool:
         own = {"prompts": {capability.method: version}, "tool_calls": tool_calls}
         return of.subject.model_copy(update=own)
 
-    return track in earlier.tracks and subject(plan) == subject(earlier)
+    if track not in earlier.tracks or subject(plan) != subject(earlier):
+        return False
+    return load_track(track).user_model(plan) == load_track(track).user_model(earlier)
 
 
 def _reusable(stored: list[Answer], old: Case, new: Case) -> list[Answer]:
@@ -230,5 +235,5 @@ def _reusable(stored: list[Answer], old: Case, new: Case) -> list[Answer]:
         new.submit(answer.content)
         reusable.append(answer)
     # A model that calls tools goes on from its memory, which is kept for a last answer only.
-    has_forgotten = reusable and reusable[-1].usage.tool_calls and not reusable[-1].memory
+    has_forgotten = any(each.usage.tool_calls for each in reusable) and not reusable[-1].memory
     return [] if has_forgotten and not new.done else reusable

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from eba.agents.contract import FORGOTTEN, Answer, Failure, StoredFailure, Usage
+from eba.agents.contract import FORGOTTEN, USER_MODEL, Answer, Failure, StoredFailure, Usage
 from eba.agents.inputs import Digests
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -144,8 +144,9 @@ class Store:
     def answer_counts(self) -> dict[str, int]:
         return dict(self._run("SELECT case_id, count(*) FROM answers GROUP BY case_id"))
 
-    def usages(self) -> Iterator[Usage]:
-        return map(Usage.model_validate, self._json("SELECT usage FROM answers"))
+    def usages(self, *, of_user: bool = False) -> Iterator[Usage]:
+        every = map(Usage.model_validate, self._json("SELECT usage FROM answers"))
+        return (usage for usage in every if usage.of_user == of_user)
 
     def add_answer(self, case: str, step: int, answer: Answer) -> None:
         content = dict(answer.content)
@@ -206,7 +207,7 @@ class Store:
 
     def add_failure(self, case: str, failure: Failure) -> None:
         self._insert("failures", case, failure.whose, failure.message, on_conflict="REPLACE")
-        self.add_other_tokens(SUBJECT, failure.usage)
+        self.add_other_tokens(USER_MODEL if failure.whose == USER_MODEL else SUBJECT, failure.usage)
 
     def add_other_tokens(self, whose: str, usage: Usage) -> None:
         """Count the tokens of a preflight or a failed call."""

@@ -253,6 +253,14 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         """Results that no agent could play, as they use hidden state: by whom, of what, and how."""
         return iter(())
 
+    def user_model(self, plan: Plan) -> str | None:
+        """The name of the model that plays the user, in the cases that await one."""
+        return None
+
+    def most_answers(self, plan: Plan, case: CaseRef) -> int:
+        """That the subject could give in the case."""
+        return self.capability.most_answers or case.steps
+
     def judgements(self, plan: Plan, records: Records) -> Iterator[Question]:
         """What the judges must be asked about the stored answers."""
         return iter(())

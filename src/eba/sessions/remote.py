@@ -19,7 +19,7 @@ from eba.core.extras import require
 from eba.core.hashing import Json, digest
 from eba.core.protocol import CatalogEntry, FieldMeta, Message, Observation
 from eba.core.text import clipped, printable
-from eba.runs.hosted import KeyReused, NoAnswer, OutOfTurn, Restarted
+from eba.runs.hosted import KeyReused, NoAnswer, NoUser, OutOfTurn, Restarted
 from eba.runs.options import track_names
 from eba.runs.track import load_track
 from eba.sessions import DEFAULT_TRACK
@@ -36,7 +36,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 PATIENCE = 120.0
 """For how many seconds a request is tried again, which outlasts a restart."""
 _TRANSIENT = (429, 502, 503, 504)
-_ERRORS = {each.code: each for each in (KeyReused, NoAnswer, OutOfTurn, Restarted)}
+_ERRORS = {each.code: each for each in (KeyReused, NoAnswer, NoUser, OutOfTurn, Restarted)}
 
 
 class Unreachable(EbaError, Unavailable):

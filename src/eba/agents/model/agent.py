@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +18,7 @@ from eba.agents.model.calls import call_model
 from eba.agents.model.connection import connection_of
 from eba.agents.model.errors import LastingFailure, status_of, underlying
 from eba.agents.model.players import ModelPlayer, ToolPlayer
-from eba.agents.model.reply import EMPTY, NO_ENDING
+from eba.agents.model.reply import EMPTY, NO_ENDING, Call
 from eba.core.errors import EbaError, Stopped
 from eba.core.extras import require
 from eba.core.flags import flag
@@ -133,18 +134,27 @@ class ModelAgent(Agent):
         """What the provider calls the model that now answers under this name."""
         return self._first_call("model", schema).model
 
-    def _first_call(self, role: str, schema: bool) -> Usage:
-        async def call() -> Usage:
-            # A client of its own, as its connections are bound to this event loop.
-            model = self._new_model(is_timed=True)
-            try:
-                return await preflight(model, role, schema=schema and self._schema)
-            finally:
-                await model.api.aclose()
+    async def call_once(self, prompt: Prompt) -> Call:
+        async with self._own_client() as model:
+            return await call_model(model, prompt, schema=self._schema)
 
+    async def check(self, role: str, *, schema: bool) -> Usage:
+        async with self._own_client() as model:
+            return await preflight(model, role, schema=schema and self._schema)
+
+    def _first_call(self, role: str, schema: bool) -> Usage:
         if self._first_usage is None:
-            self._first_usage = run_in_loop(call())
+            self._first_usage = run_in_loop(self.check(role, schema=schema))
         return self._first_usage
+
+    @asynccontextmanager
+    async def _own_client(self) -> AsyncIterator[Model]:
+        """A client's connections are bound to the event loop that made them."""
+        model = self._new_model(is_timed=True)
+        try:
+            yield model
+        finally:
+            await model.api.aclose()
 
     def _new_model(self, *, is_timed: bool) -> Model:
         if package := _PACKAGES.get(self._provider):

@@ -49,6 +49,16 @@ def planned_cases(plan: Plan) -> Iterator[PlannedCase]:
                 yield PlannedCase(f"{NAME}-s{number:04}-{name}-r{repeat}", number, fault, repeat)
 
 
+def typical_answers(case: SuiteCase) -> int:
+    """After each later message of the user, a call and a reply."""
+    return TYPICAL_ANSWERS + 2 * (len(case.turns) or bool(case.user))
+
+
+def most_answers(plan: Plan, case: SuiteCase) -> int:
+    replies = MOST_REPLIES if case.user else len(case.turns) + 1
+    return int(plan.tracks[NAME]["most_calls"]) + replies
+
+
 def played_cases(plan: Plan, records: Records) -> list[tuple[PlannedCase, Played]]:
     """Every planned case, as far as it got. One without an `end` is missing data."""
     finished = {each["case"]: each for each in records.results(NAME, SUBJECT)}
@@ -95,6 +105,10 @@ class SandboxCase:
         return self._end is not None
 
     @property
+    def has_user(self) -> bool:
+        return self.case.user is not None
+
+    @property
     def awaits_user(self) -> bool:
         """Whether the next answer must come from the model that plays the user."""
         return not self.done and bool(self._answers) and self._is_users_turn(self._answers[-1])
@@ -138,6 +152,11 @@ class SandboxCase:
             "messages": [each.to_json() for each in self._messages],
         }
         return Request(_copy(request))
+
+    def for_user(self) -> Json:
+        """A user sees what was said, and never a call or the state."""
+        said = [{"role": each.role, "text": each.text} for each in self._messages]
+        return {"instructions": self.case.user, "messages": said}
 
     def carry_out(self, answer: Json) -> Json:
         """Run the user's code for an answer. What this gives is stored, and then submitted."""
@@ -196,7 +215,7 @@ class SandboxCase:
         return max(0, self._settings.most_calls - step)
 
     def _is_users_turn(self, answer: Json) -> bool:
-        return answer["type"] == "reply" and self.case.user is not None
+        return answer["type"] == "reply" and self.has_user
 
     def _rebuild(self) -> bool:
         self.close()

@@ -54,6 +54,8 @@ class Case:
             raise EbaError(
                 f'the task and turns of the case "{self.id}" must be text, and not blank'
             )
+        if not (self.user is None or (isinstance(self.user, str) and self.user.strip())):
+            raise EbaError(f'the user of the case "{self.id}" must be text, and not blank')
         if turns and self.user:
             raise EbaError(f'the case "{self.id}" has both turns and user', remedy="Keep one.")
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from eba.core.options import Option
 from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
 
 
@@ -10,6 +11,9 @@ class SandboxOptions(TrackOptions):
         int | None, situations_option("Cases, drawn by the seed. Default: all.")
     ] = None
     suite: Annotated[SuiteSource, suite_option("A Python file that defines SANDBOX.")]
+    user_model: Annotated[
+        str | None, Option("The model that plays the user, in cases that have user=.", "MODEL")
+    ] = None
 
 
 OPTIONS = SandboxOptions

@@ -25,16 +25,32 @@ _COUNTS = "Better / same / worse"
 
 
 def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
-    settings = settings_of(plan)
+    settings, plays = settings_of(plan), plays_of(plan, records)
+    lead = [*findings(scores, settings), *_about_models(plan, settings, plays)]
     parts = [_size(plan, scores), *_outcomes(scores, settings), *_tool_errors(scores)]
     sections = [
-        Section(f"Sandbox: {settings.suite}", parts, findings(scores, settings)),
+        Section(f"Sandbox: {settings.suite}", parts, lead),
         Section("By group", list(_groups(scores, settings)), page_only=True),
         Section("By rule", list(_rules(scores)), page_only=True),
         Section("By fault", list(_faults(scores, settings))),
-        *_transcripts(scores, plays_of(plan, records)),
+        *_transcripts(scores, plays),
     ]
     return [each for each in sections if each.parts]
+
+
+def _about_models(plan: Plan, settings: Settings, plays: Sequence[Play]) -> Iterator[str]:
+    if settings.user_model:
+        cases = len({play.case.id for play in plays if play.case.user})
+        yield (
+            f"A model, {settings.user_model}, played the user in {counted(cases, 'case')}. People "
+            "may behave otherwise, and that model's mistakes can change an outcome."
+        )
+    is_native = plan.subject.tool_calls in ("auto", "native")
+    if is_native and any(p.played.end for p in plays) and not any(p.steps for p in plays):
+        yield (
+            "The model never called a tool. Some servers drop tools without an error: to rule that "
+            "out, run it again with --tool-calls json."
+        )
 
 
 def _size(plan: Plan, scores: Scores) -> Text:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Literal
 
 from eba.core.hashing import Json
-from eba.core.model import Model
+from eba.core.model import Model, Omitted
 from eba.runs.plan import Plan
 from eba.runs.track import SEAL_KEY
 from eba.tracks.sandbox import NAME
@@ -36,6 +36,8 @@ class Settings(Model):
     baseline: str | None
     """The name of the standard process. None is doing nothing."""
     most_calls: int
+    user_model: Omitted[str] = None
+    """The model that plays the user, in the cases that ask for one."""
 
 
 class SuiteCase(Model):

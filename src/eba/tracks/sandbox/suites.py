@@ -48,6 +48,7 @@ def settle(options: SandboxOptions) -> Settled[Settings]:
 def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> Settled[Settings]:
     """It runs every case's baseline, so most mistakes in a sandbox show before a call is paid."""
     sandbox, keys = loaded.sandbox, likely_keys()
+    user_model = _user_model(options, loaded, cases)
     played, code = _with_baselines(loaded, cases)
     suite = Suite(
         instructions=sandbox.instructions,
@@ -70,10 +71,28 @@ def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> S
         },
         baseline=sandbox.baseline and getattr(sandbox.baseline, "__name__", "baseline"),
         most_calls=sandbox.most_calls,
+        user_model=user_model,
     )
     # A key may be the default of a tool's parameter, which its schema shows.
     material = redacted(suite.model_dump_json(), keys).encode()
     return Settled(settings, material, code=code)
+
+
+def _user_model(options: SandboxOptions, loaded: Loaded, drawn: Sequence[Case]) -> str | None:
+    needing = [case for case in drawn if case.user]
+    if needing and not options.user_model:
+        raise EbaError(
+            f'the case "{needing[0].id}" needs a model to play its user',
+            file=loaded.file,
+            remedy=f"Name one with {flag('user_model', placeholder='MODEL')}, or script its turns.",
+        )
+    if options.user_model and not any(case.user for case in loaded.sandbox.cases):
+        raise EbaError(
+            f"no case has a user for {flag('user_model')} to play",
+            file=loaded.file,
+            remedy='Leave it out, or give a case user="who they are, and what they want".',
+        )
+    return options.user_model if needing else None
 
 
 def code_in(file: str | Path, settings: Settings, suite: Suite) -> SandboxCode:

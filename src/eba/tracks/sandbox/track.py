@@ -9,14 +9,15 @@ from eba.runs.track import CaseRef, Conduct, Faults, Records, Settled, Track
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.capability import USE_TOOLS
 from eba.tracks.sandbox.cases import (
-    TYPICAL_ANSWERS,
     PlannedCase,
     SandboxCase,
+    most_answers,
     planned_cases,
+    typical_answers,
 )
 from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.scores import Scores
-from eba.tracks.sandbox.settings import Settings
+from eba.tracks.sandbox.settings import Settings, suite_of
 from eba.tracks.sandbox.suites import settle
 
 
@@ -36,9 +37,16 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
         return settle(options)
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
+        steps = list(map(typical_answers, suite_of(plan).cases))
         for case in planned_cases(plan):
             details = {"number": case.number, "fault": case.fault}
-            yield CaseRef(NAME, case.id, case.repeat, TYPICAL_ANSWERS, details)
+            yield CaseRef(NAME, case.id, case.repeat, steps[case.number - 1], details)
+
+    def most_answers(self, plan: Plan, case: CaseRef) -> int:
+        return most_answers(plan, suite_of(plan).cases[case.details["number"] - 1])
+
+    def user_model(self, plan: Plan) -> str | None:
+        return plan.tracks[NAME].get("user_model")
 
     def open(self, plan: Plan, case: CaseRef) -> SandboxCase:
         return SandboxCase(plan, PlannedCase(case.id, repeat=case.repeat, **case.details))
