@@ -16,7 +16,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.version import __version__
 from eba.integrations.mcp.results import Publisher, as_tool_errors
-from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn, Restarted
+from eba.runs.hosted import HostedCase, HostedRun, NoUser, OutOfTurn, Restarted
 from eba.runs.track import load_track
 from eba.tracks.base.hosting import hosting_of
 from eba.tracks.base.tool_prompts import compact
@@ -55,6 +55,8 @@ class CaseServer(MCPServer):
         self._names = _own_names(self._theirs)
         # A client that outlived the last server goes on with its case.
         self._current = next((case for case in self._cases if case.epoch and not case.done), None)
+        self._without_user: set[HostedCase] = set()
+        """They stay missing, and the next server tries them again."""
         self._in_turn = anyio.Lock()
         super().__init__(
             "eba", instructions=self._said(_INSTRUCTIONS), version=__version__, log_level="WARNING"
@@ -103,12 +105,16 @@ class CaseServer(MCPServer):
             except Restarted:
                 said = "The case has begun again, so this call did nothing. Call {next}."
                 raise ToolError(self._said(said)) from None
+            except NoUser:
+                self._without_user.add(self._begun())
+                said = "The user cannot be reached, so this case is set aside. Call {next}."
+                raise ToolError(self._said(said)) from None
             finally:
                 self._publish_if_over()
 
     def _next_case(self, _: Json) -> Json:
-        if not self._current or self._current.done:
-            if not (case := next((each for each in self._cases if not each.done), None)):
+        if not (self._current and self._is_open(self._current)):
+            if not (case := next(filter(self._is_open, self._cases), None)):
                 return {"run_done": True, "next": "Stop. The results go to the run's operator."}
             self._current = case
         case, seen = self._current, self._current.observe()
@@ -165,6 +171,9 @@ class CaseServer(MCPServer):
         next_step = self._said("Call {next}.")
         return {"status": taken["status"], "error": taken["error"], "next": next_step}
 
+    def _is_open(self, case: HostedCase) -> bool:
+        return not case.done and case not in self._without_user
+
     def _begun(self) -> HostedCase:
         if not self._current:
             raise ToolError(self._said("No case has begun. Call {next} first."))
@@ -175,7 +184,7 @@ class CaseServer(MCPServer):
         return {"case_done": case.done, "next": self._said(next_step)}
 
     def _publish_if_over(self) -> None:
-        if all(case.done for case in reversed(self._cases)):
+        if not any(map(self._is_open, reversed(self._cases))):
             self._publisher.publish()
 
     def _said(self, text: str) -> str:
