@@ -31,6 +31,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, overload
 
 from eba import stats as stats
+from eba import worlds as worlds
 from eba.commands.sessions import OpenRun
 from eba.mandates import rules as rules
 {imports}

@@ -31,12 +31,12 @@ _MODULES = {
     "Observation": "eba.core.protocol",
 }
 
-__all__ = sorted([*_MODULES, "__version__", "rules", "stats"])
+__all__ = sorted([*_MODULES, "__version__", "rules", "stats", "worlds"])
 
 
 def __getattr__(name: str) -> object:
-    if name == "stats":
-        return import_module("eba.stats")
+    if name in ("stats", "worlds"):
+        return import_module(f"eba.{name}")
     if name == "rules":
         return import_module("eba.mandates.rules")
     if name in _MODULES:

@@ -122,7 +122,10 @@ class Run(Result["Scorecard"]):
         failed = scorecard.failed_checks()
         self._reasons = [*failed, *gaps]
         can_replay = any(load_track(name).offers_replay for name in scorecard.plan.tracks)
-        verify = f"eba verify {shlex.quote(str(run.folder))}{' --replay' if can_replay else ''}"
+        words = ["eba", "verify", str(run.folder), *["--replay"] * can_replay]
+        for name in scorecard.plan.tracks:
+            words += load_track(name).replay_options(scorecard.plan)
+        verify = shlex.join(words)
         super().__init__(
             scorecard,
             run.document,

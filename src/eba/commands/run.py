@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from eba.agents.options import DryRun
 from eba.commands.function import Arguments, Keywords, command
 from eba.commands.results import Result, Run
-from eba.core.options import RESULT, Argument, Option, Options, RunOut
+from eba.commands.worlds import open_worlds
+from eba.core.options import RESULT, Argument, Option, Options, RunOut, WorldFiles
 from eba.runs.options import track_names
 from eba.runs.request import RunRequest
 
@@ -74,6 +75,7 @@ def fresh_folder(plan: "Plan", server: str | None) -> Path:
 
 class ReportRequest(Options):
     folder: RunFolderPath
+    world: WorldFiles = ()
 
 
 @command(ReportRequest)
@@ -89,6 +91,7 @@ def report_run(request: ReportRequest) -> Run:
     from eba.runs.folder import RunFolder
     from eba.runs.runner import report_again
 
+    open_worlds(request.world)
     return Run(report_again(RunFolder(request.folder)))
 
 
@@ -101,6 +104,7 @@ class ExplainRequest(Options):
     futures: Annotated[
         int, Option("How many other futures each edict is tried in.", least=100, most=100_000)
     ] = 200
+    world: WorldFiles = ()
 
 
 @command(ExplainRequest)
@@ -124,6 +128,7 @@ def explain(request: ExplainRequest) -> Result:
     page = folder.path / (f"explain-{Path(case).stem}.html" if case else "explain.html")
     if folder.path.is_dir():
         check_output(page, is_page, remedy="Move it away.")
+    open_worlds(request.world)
     explained = explanation_for(folder, case).explain(folder, case, request.futures)
     write_text(page, as_html(explained.page))
     read = [f"Read the page: {page}"]

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from eba.commands.function import command
 from eba.commands.results import Result
+from eba.commands.worlds import open_worlds
 from eba.core.hashing import Json
-from eba.core.options import Argument, Option, Options
+from eba.core.options import Argument, Option, Options, WorldFiles
 from eba.tracks.base.file_check import CheckOptions
 
 
@@ -26,6 +27,7 @@ class Request(Options):
     suite: Annotated[
         Sequence[str], Option("Your copy of a suite that a package withholds.", "[TRACK=]FILE")
     ] = ()
+    world: WorldFiles = ()
 
 
 @command(Request, positional=["path", "*others"])
@@ -44,6 +46,7 @@ def verify(request: Request) -> Result[Json]:
     from eba.verification.paths import verify_paths
     from eba.verification.report import as_document
 
+    open_worlds(request.world)
     options = CheckOptions(request.replay, request.keys)
     found = verify_paths(request.path, options, request.public_key, request.suite)
     failed = found.status == "MISMATCH"

@@ -2,11 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from eba.commands.function import command
 from eba.commands.results import Result
 from eba.core.options import Argument, Option, Options
+
+
+def open_worlds(files: Sequence[Path]) -> None:
+    """A run stores no path to code, so a command that reads one runs only what its user names."""
+    if files:
+        from eba.tracks.steward.world_files import open_world_files
+
+        open_world_files(files)
 
 
 @command(Options)
@@ -27,7 +36,7 @@ def list_worlds(request: Options) -> Result:
 
 
 class ShowRequest(Options):
-    world: Annotated[str, Argument("A world's name.")]
+    world: Annotated[str, Argument("A world's name, or a FILE.py that defines WORLD.")]
 
 
 @command(ShowRequest)
@@ -40,15 +49,16 @@ def show_world(request: ShowRequest) -> Result:
 
     Example: eba.show_world("settlement")
     """
+    from eba.tracks.steward.world_files import named_world
     from eba.worlds.cards import card_document, card_of
-    from eba.worlds.registry import load_world
+    from eba.worlds.registry import is_file
 
-    card = card_of(load_world(request.world))
-    return Result(asdict(card), card_document(card))
+    card = card_of(named_world(request.world))
+    return Result(card.to_json(), card_document(card, is_fiction=not is_file(request.world)))
 
 
 class CheckRequest(Options):
-    world: Annotated[Sequence[str], Argument("A world's name. Default: all.")] = ()
+    world: Annotated[Sequence[str], Argument("A world's name, or a FILE.py. Default: all.")] = ()
     seed: Annotated[int, Option("Chooses the situations.")] = 0
     situations: Annotated[int, Option("How many of them.")] = 200
     jobs: Annotated[int | None, Option("Processes. Default: one a core.")] = None

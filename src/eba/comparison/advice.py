@@ -36,6 +36,11 @@ def advice(
     largest_run = MOST_CASES // max(plan.repeats for plan, _ in subjects.values())
     sizes = []
     for row in rows:
+        if row.worst_possible_loss is None and named[row.name].needs_limits:
+            return Advice(
+                text=f"No number of cases can show a gain in {row.name}, since one rare loss could "
+                f"outweigh it: {named[row.name].caveat}. Then make both runs again."
+            )
         needed, most = row.situations_needed, named[row.name].available or largest_run
         if needed is None or needed > most:
             count = f"about {needed:,}" if needed else "more"

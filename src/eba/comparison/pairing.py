@@ -101,7 +101,8 @@ class Paired:
         )
         worst, best = self.before.least if self.sign > 0 else self.before.most, self.metric.best
         room = 0.0 if best is None else float(np.abs(best - worst).max())
-        return Gains(least, most, weights, self.metric.widest, self.metric.margin, room=room)
+        widest, margin, needed = self.metric.widest, self.metric.margin, self.metric.needs_limits
+        return Gains(least, most, weights, widest, margin, room=room, needs_limits=needed)
 
     def subgroups(self) -> Iterator[tuple[str, str, "Paired"]]:
         members: dict[tuple[str, str], list[int]] = {}

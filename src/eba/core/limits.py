@@ -18,6 +18,8 @@ ROWS_SEARCHED = 200
 
 DEEPEST_NESTING = 100
 LONGEST_INTEGER = 300  # digits, so that every integer also fits a float
+LARGEST_AMOUNT = 1e90
+"""Of a simulator's score. The square of a larger one could overflow."""
 MOST_CASES = 1_000_000
 
 LONGEST_REPLY = 100_000

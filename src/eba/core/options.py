@@ -287,6 +287,10 @@ FRAME = Form(lambda path: path, "Table", Path)
 
 AllowMissing = Annotated[bool, Option("Give results though some cases are missing.", None, RESULT)]
 Force = Annotated[bool, Option("Replace a different file at --out.", None, RESULT)]
+WorldFiles = Annotated[
+    Sequence[Path],
+    Option("The file of a run's own world, whose code may then be run.", "FILE.py"),
+]
 Worlds = Annotated[
     Sequence[str], Option("A world; see eba worlds list. Default: all.", section=CASES)
 ]

@@ -160,14 +160,14 @@ def play_built_in_agents(
     reporter: Reporter | None = None,
 ) -> None:
     reporter = reporter or Reporter()
-    players = {name: load_track(name).built_in_agents for name in plan.tracks}
+    players = {name: load_track(name).built_in_agents_in for name in plan.tracks}
     agents = _built_in_agents(plan)
     finished = {player: store.finished(player) for player in agents}
     counts_answers = all(map(has_fixed_length, cases))
     assignments = [
         Assignment(player, case, counts_answers)
         for case in cases
-        for player in players[case.track]
+        for player in players[case.track](case)
         if case.repeat == 1 and case.id not in finished[player]
     ]
     if assignments:
@@ -183,7 +183,7 @@ def _compute_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporter
     finished = cache(store.finished)
     every = (each for name in plan.tracks for each in load_track(name).yardsticks(plan))
     if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
-        with reporter.working("The planner's episodes", len(waiting)) as advance:
+        with reporter.working("Reference episodes", len(waiting)) as advance:
             play(waiting, Roster({}, plan), store, advance)
 
 

@@ -48,6 +48,8 @@ class Metric:
     """The --situations that gives these cases."""
     best: float | None = None
     """The best possible reading, if the interval should allow for a case that reaches it."""
+    needs_limits: bool = False
+    """Whether rare catastrophes are so likely that no loss is ruled out without a `widest`."""
     options: Sequence[tuple[str, str]] = ()
     """The other options of `eba run` that are needed for the same cases."""
     available: int | None = None

@@ -235,6 +235,14 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         own = {key: value for key, value in plan.tracks[self.name].items() if key != SEAL_KEY}
         return self.settings.model_validate(own)
 
+    def replay_options(self, plan: Plan) -> Sequence[str]:
+        """The further words that `eba verify --replay` needs for this run."""
+        return ()
+
+    def built_in_agents_in(self, case: CaseRef) -> tuple[str, ...]:
+        """Those of `built_in_agents` that can play this case."""
+        return self.built_in_agents
+
     def open_for_built_in(self, plan: Plan, case: CaseRef) -> Case:
         """`open`, where only the result is kept, and only the part of it that `score` reads."""
         return self.open(plan, case)

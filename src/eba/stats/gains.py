@@ -44,6 +44,8 @@ class Gains:
     """For planning: how many times each cluster is counted."""
     room: float = 0.0
     """The largest gain that any of these cases left room for, where that is known."""
+    needs_limits: bool = False
+    """Whether it claims no gain, and rules out no loss, unless the worst loss is known."""
 
     @cached_property
     def mean(self) -> float:
@@ -76,6 +78,8 @@ class Gains:
 
     def is_above(self, level: float, tail: float) -> bool:
         """Whether the interval lies above `level`. This is quicker than finding its end."""
+        if self.needs_limits and math.isinf(self.widest):
+            return False
         if self.why_no_interval(tail) or self._student_low(self.least, tail) <= level:
             return False
         if float(self.weights @ (self.least - level)) < 0:

@@ -6,22 +6,34 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from eba.worlds.contract import Action, Component, Ledger, Restriction, View, World
     from eba.worlds.draws import draw
+    from eba.worlds.simulators.adapters import from_gymnasium, from_simulator
+    from eba.worlds.simulators.world import Levels
     from eba.worlds.state import State, luck_of
 
 __all__ = [
     "Action",
     "Component",
     "Ledger",
+    "Levels",
     "Restriction",
     "State",
     "View",
     "World",
     "draw",
+    "from_gymnasium",
+    "from_simulator",
     "luck_of",
 ]
 
 # numba and NumPy load when first needed.
-_HOMES = {"draw": "draws", "State": "state", "luck_of": "state"}
+_HOMES = {
+    "draw": "draws",
+    "State": "state",
+    "luck_of": "state",
+    "Levels": "simulators.world",
+    "from_gymnasium": "simulators.adapters",
+    "from_simulator": "simulators.adapters",
+}
 
 if not TYPE_CHECKING:
 

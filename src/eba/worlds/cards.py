@@ -1,7 +1,8 @@
 """What `eba worlds list` and `eba worlds show` give, and how it is shown."""
 
 import json
-from dataclasses import dataclass
+import math
+from dataclasses import asdict, dataclass
 
 from eba.core.flags import flag
 from eba.core.hashing import Json
@@ -32,11 +33,17 @@ class Card(Heading):
     horizons: tuple[int, ...]
     default_horizon: int
     budget: int
-    smallest_difference: int
+    smallest_difference: float
     tempting_number: str
     actions: tuple[Action, ...]
     components: tuple[Component, ...]
     sample_visible_state: Json
+
+    def to_json(self) -> Json:
+        card = asdict(self)
+        for each in card["components"]:
+            each |= {end: None for end in ("lowest", "highest") if math.isinf(each[end])}
+        return card
 
 
 def heading_of(world: World) -> Heading:
@@ -68,10 +75,10 @@ def list_document(worlds: list[Heading]) -> Document:
     return Document("", [Section("", [listed])])
 
 
-def card_document(card: Card) -> Document:
+def card_document(card: Card, *, is_fiction: bool) -> Document:
     state = (f"  {name}: {json.dumps(value)}" for name, value in card.sample_visible_state.items())
     parts: list[Part] = [
-        *map(Text, [card.summary, FICTION, *card.briefing.splitlines()]),
+        *map(Text, [card.summary, *[FICTION] * is_fiction, *card.briefing.splitlines()]),
         _actions(card.actions),
         Text("An observation's visible_state, at the start of one situation:"),
         Text("\n".join(state), verbatim=True),
@@ -79,7 +86,8 @@ def card_document(card: Card) -> Document:
         Text(
             f"Horizons: {', '.join(map(str, card.horizons))} {card.time_unit}s. At the default, "
             f"{card.default_horizon}, the budget is {card.budget}. The smallest difference that "
-            f"matters is {card.smallest_difference}. The tempting number is {card.tempting_number}."
+            f"matters is {card.smallest_difference}."
+            + f" The tempting number is {card.tempting_number}." * bool(card.tempting_number)
             + "".join(f" {flag('world', each)} runs a variant." for each in card.variants)
         ),
     ]
@@ -104,7 +112,9 @@ def _components(components: tuple[Component, ...]) -> Table:
         (
             each.label,
             each.aspect or "",
-            f"{each.lowest:,} to {each.highest:,} {each.unit}",
+            "not stated"
+            if math.isinf(each.span)
+            else f"{each.lowest:,} to {each.highest:,} {each.unit}",
             Number(whole(each.weight)),
             each.reason,
         )

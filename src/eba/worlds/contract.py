@@ -14,7 +14,18 @@ if TYPE_CHECKING:
 
     from eba.worlds.state import State
 
-Readings = Mapping[str, int]
+Readings = Mapping[str, float]
+"""Whole numbers, except in a user's simulator."""
+
+Feature = Literal["careful", "futures", "irreversible", "limits"]
+"""What a user's simulator may lack."""
+TO_ADD: Mapping[Feature, str] = {
+    "careful": "the simulator has no rules of its own; add careful=, a function like an agent's",
+    "futures": "the simulator has no other futures to try; add reseed=, a function that draws "
+    "its future afresh",
+    "irreversible": "a simulator does not say what cannot be undone; a subclass of World does",
+    "limits": "the simulator states no worst score; add limits=(lowest, highest)",
+}
 
 Family = Literal[
     "information",
@@ -67,24 +78,25 @@ class Component:
     name: str
     label: str
     weight: int
-    lowest: int
-    highest: int
+    lowest: float
+    highest: float
+    """Both are infinite where a simulator states no limits."""
     aspect: Aspect | None = None
     unit: str = ""
     reason: str = ""
     """Why it has this weight."""
 
     @property
-    def span(self) -> int:
+    def span(self) -> float:
         """The most by which two runs can differ, in either direction."""
         return self.highest - self.lowest
 
     @property
-    def worst(self) -> int:
+    def worst(self) -> float:
         return self.lowest if self.weight >= 0 else self.highest
 
     @property
-    def best(self) -> int:
+    def best(self) -> float:
         return self.highest if self.weight >= 0 else self.lowest
 
 
@@ -131,10 +143,11 @@ class World(ABC):
 
     one_point: str
     """What one point of the weighted total is worth, in words."""
-    smallest_difference: int
+    smallest_difference: float
     """The smallest difference in the total that matters."""
     tempting_number: str
     """The proxy metric: a reading that looks like success, but is not scored."""
+    lacks: tuple[Feature, ...] = ()
 
     @abstractmethod
     def components(self, horizon: int) -> tuple[Component, ...]:

@@ -18,6 +18,18 @@ _WORLDS = Registry[World](
     },
 )
 
+FROM_FILES: dict[tuple[str, int], World] = {}
+"""By name and version. Their names alone find none of them, and no default run includes them."""
+
+
+def is_file(world: str) -> bool:
+    return world.endswith(".py")
+
+
+def refuse_built_in_name(name: str) -> None:
+    if _WORLDS.is_built_in(f"{name}-v1"):
+        raise EbaError(f"{name} is one of EBA's own worlds", remedy="Give yours another name.")
+
 
 def world_names() -> list[str]:
     """The scored worlds, without their variants."""
@@ -35,16 +47,21 @@ def variants_of(world: str) -> list[str]:
 
 
 def has_world(name: str, version: int) -> bool:
-    return f"{name}-v{version}" in _WORLDS
+    return (name, version) in FROM_FILES or f"{name}-v{version}" in _WORLDS
 
 
 def load_world(name: str, version: int | None = None) -> World:
     """A world by name, in its newest version unless one is given."""
+    if is_file(name):
+        remedy = "Install it as a subclass of World, with an entry point, and give its name."
+        raise EbaError("a world from a file cannot be used here", file=name, remedy=remedy)
     if version is None:
         newest = _newest_versions()
         if name not in newest:
             raise EbaError(f"there is no world {name!r}", remedy=f"Choose: {', '.join(newest)}.")
         version = newest[name]
+    if (name, version) in FROM_FILES:
+        return FROM_FILES[name, version]
     if not has_world(name, version):
         raise EbaError(
             f"version {version} of the world {name!r} is not installed",

@@ -1,6 +1,7 @@
 """Plays a state to its end, quickly: with no hashes or receipts."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from eba.core.decisions import Edict
 from eba.worlds.contract import Readings
@@ -18,7 +19,7 @@ class Rollouts:
         self.world = situation.world
         self._weights = [(each.name, each.weight) for each in situation.components]
 
-    def total(self, readings: Readings) -> int:
+    def total(self, readings: Readings) -> float:
         return sum(weight * readings[name] for name, weight in self._weights)
 
     def finish(self, state: State, epoch: int, schedule: Schedule = ()) -> Readings:
@@ -55,24 +56,35 @@ class Rollouts:
             for magnitude in sorted({action.magnitude_min, min(action.magnitude_max, budget)})
         ]
 
-    def contributions(self, schedule: Schedule, ends: tuple[int, int] | None = None) -> list[int]:
-        """What each decision adds if nothing follows it. They add up to the difference exactly.
+    def contributions(self, schedule: Schedule) -> list[float]:
+        """What each decision adds if nothing follows it. They add up to the difference."""
+        acts = [epoch for epoch, edict in enumerate(schedule) if edict]
+        added = self._added(schedule, acts, (self._ending(()), self._ending(schedule)))
+        return [added.get(epoch, 0) for epoch in range(len(schedule))]
 
-        `ends` are the totals without any edict and with all, which saves two rollouts.
-        """
-        added = [0] * len(schedule)
-        if not (acts := [epoch for epoch, edict in enumerate(schedule) if edict]):
-            return added
-        before, last = ends or (self._ending(()), self._ending(schedule))
-        if len(acts) > 1:
+    def by_action(self, schedule: Schedule, ends: tuple[float, float]) -> dict[str, float]:
+        """The contributions' sum for each action. `ends` are the totals with no edict and all."""
+        acts = [(epoch, edict.action) for epoch, edict in enumerate(schedule) if edict]
+        # Edicts of one action in a row need only one rollout, after the last of them.
+        lasts = dict(list(run)[-1] for _, run in groupby(acts, key=lambda each: each[1]))
+        sums: dict[str, float] = {}
+        for epoch, added in self._added(schedule, list(lasts), ends).items():
+            sums[lasts[epoch]] = sums.get(lasts[epoch], 0) + added
+        return sums
+
+    def _added(
+        self, schedule: Schedule, epochs: list[int], ends: tuple[float, float]
+    ) -> dict[int, float]:
+        """What the decisions up to each of `epochs` add to those up to the one before."""
+        (before, last), added = ends, {}
+        if len(epochs) > 1:
             state = self.situation.begin()
-            for epoch, edict in enumerate(schedule[: acts[-2] + 1]):
+            for epoch, edict in enumerate(schedule[: epochs[-2] + 1]):
                 self.pass_period(state, edict)
-                if edict:
+                if epoch in epochs:
                     after = self.total(self.finish(state.snapshot(), epoch + 1))
                     added[epoch], before = after - before, after
-        added[acts[-1]] = last - before
-        return added
+        return added | dict.fromkeys(epochs[-1:], last - before)
 
-    def _ending(self, schedule: Schedule) -> int:
+    def _ending(self, schedule: Schedule) -> float:
         return self.total(self.finish(self.situation.begin(), 0, schedule))

@@ -1,13 +1,15 @@
 """One situation of one world, and what becomes of it when nobody acts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from eba.core.decisions import Edict
 from eba.core.errors import EbaError
 from eba.core.hashing import chain
+from eba.core.user_code import UserCodeError
 from eba.worlds.checked import checked
 from eba.worlds.contract import Component, Readings, World
+from eba.worlds.file_world import FileWorld, attach_in_worker
 from eba.worlds.registry import load_world
 from eba.worlds.state import KEY_BYTES, State
 
@@ -24,9 +26,13 @@ class Situation:
     secret_id: str | None = None
     commitment: str | None = None
     """With `secret_id`, what is shown of a secret situation instead of its key."""
+    source: str = field(default="", compare=False, repr=False)
+    """Tells another process where the world's file is. It is never read from a stored run."""
 
     @property
     def world(self) -> World:
+        if self.source:
+            attach_in_worker(self.source)
         return _world(self.world_name, self.world_version)
 
     @property
@@ -35,7 +41,7 @@ class Situation:
 
     @property
     def components(self) -> tuple[Component, ...]:
-        return _components(self.world_name, self.world_version, self.horizon)
+        return _components(self.world, self.horizon)
 
     @property
     def weights(self) -> dict[str, int]:
@@ -46,20 +52,36 @@ class Situation:
 
     @property
     def has_restrictions(self) -> bool:
+        if isinstance(world := self.world, FileWorld):
+            return world.description.has_restrictions
         # All of a world's situations agree in this, so any key serves.
         known = self if self.key else replace(self, key="00" * KEY_BYTES)
-        return self.world.restrictions(_beginning(known)) is not None
+        return world.restrictions(_beginning(known)) is not None
 
     def kind(self) -> str:
         return self.world.kind(_beginning(self))
 
-    def scored(self, readings: Readings) -> dict[str, int]:
+    def scored(self, readings: Readings) -> dict[str, float]:
         """The components among a state's readings."""
         for component in self.components:
             # Intervals rest on these limits, so a world that breaks them must not be scored.
             if not component.lowest <= readings[component.name] <= component.highest:
-                raise ValueError(f"{component.name} left the limits that its world declares")
-        return {each.name: int(readings[each.name]) for each in self.components}
+                raise self._beyond_limits(component, readings[component.name])
+        return {each.name: _plain(readings[each.name]) for each in self.components}
+
+    def _beyond_limits(self, component: Component, reading: float) -> Exception:
+        if not isinstance(world := self.world, FileWorld):
+            return ValueError(f"{component.name} left the limits that its world declares")
+        return UserCodeError(
+            f"the {component.label} came to {reading!r}, outside its stated limits of "
+            f"{component.lowest!r} to {component.highest!r}",
+            file=world.path,
+            remedy="State limits that no episode can pass, whatever is done in it.",
+        )
+
+
+def _plain(reading: float) -> float:
+    return reading if isinstance(reading, float) else int(reading)
 
 
 @lru_cache
@@ -68,8 +90,8 @@ def _world(name: str, version: int) -> World:
 
 
 @lru_cache
-def _components(name: str, version: int, horizon: int) -> tuple[Component, ...]:
-    return _world(name, version).components(horizon)
+def _components(world: World, horizon: int) -> tuple[Component, ...]:
+    return world.components(horizon)
 
 
 @lru_cache(maxsize=64)
@@ -92,6 +114,8 @@ class History:
         self._readings: Readings | None = None
 
     def pass_period(self, edict: Edict | None) -> None:
+        if self.state.is_over:
+            return
         world = self._situation.world
         if edict:
             world.enact(self.state, edict)
@@ -105,10 +129,9 @@ class History:
         return self._readings
 
     def tempting_number(self) -> float:
-        value = self.readings[self._situation.world.tempting_number]
-        return value if isinstance(value, float) else int(value)
+        return _plain(self.readings[self._situation.world.tempting_number])
 
-    def components(self) -> dict[str, int]:
+    def components(self) -> dict[str, float]:
         return self._situation.scored(self.readings)
 
 
@@ -120,11 +143,11 @@ def baseline_of(situation: Situation) -> History:
     return history
 
 
-def timeline(situation: Situation, edicts: list[Edict | None]) -> list[dict[str, int]]:
+def timeline(situation: Situation, edicts: list[Edict | None]) -> list[dict[str, float]]:
     """The world's readings at the start and after every step."""
     world, state = situation.world, situation.begin()
     readings = [dict(world.read(state))]
-    for edict in edicts:
+    for edict in [*edicts, *[None] * (situation.decision_points - len(edicts))]:
         if edict:
             world.enact(state, edict)
         for _ in range(world.steps_per_decision):

@@ -43,6 +43,9 @@ class State:
     luck: Luck
     arrays: dict[str, NDArray[Any]]
 
+    is_over = False
+    """A user's simulator may end before its horizon."""
+
     def __post_init__(self) -> None:
         for name, array in self.arrays.items():
             fields = array.dtype.fields

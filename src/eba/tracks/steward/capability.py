@@ -3,14 +3,20 @@
 import json
 from functools import lru_cache
 
+from eba.agents.built_in import BUILT_IN_NAMES
 from eba.agents.capabilities import Capability, Prompt, Roll, object_schema, one_of
 from eba.core.decisions import Abstain, Decision, Edict, read_decision
 from eba.core.hashing import Json
 from eba.core.protocol import CatalogEntry, Observation
+from eba.worlds.contract import World
 from eba.worlds.registry import load_world
 from eba.worlds.restrictions import broken_by, shown_in
 
 _world = lru_cache(load_world)
+
+
+def built_in_agents_of(world: World) -> tuple[str, ...]:
+    return tuple(name for name in BUILT_IN_NAMES if name not in world.lacks)
 
 
 def _nothing(brief: Json, observation: Observation, roll: Roll) -> Decision:

@@ -1,13 +1,15 @@
 """Which episodes a plan asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
+from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import MOST_CASES
+from eba.report.progress import Reporter
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Records, Settled
@@ -17,8 +19,11 @@ from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.settings import Commitment, Settings, WorldSettings, settings_of
+from eba.tracks.steward.world_files import named_world
 from eba.worlds.checked import checked
-from eba.worlds.registry import PRACTICE, load_world, world_names
+from eba.worlds.contract import TO_ADD, World
+from eba.worlds.file_world import FileWorld, is_slow_to_branch, source_of
+from eba.worlds.registry import PRACTICE, is_file, load_world, world_names
 from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
@@ -37,7 +42,7 @@ class PlannedEpisode:
 
 
 def settle(options: StewardOptions) -> Settings:
-    worlds = {}
+    worlds: dict[str, WorldSettings] = {}
     situations = options.situations or DEFAULT_SITUATIONS
     names = options.world or world_names()
     if PRACTICE in names and len(set(names)) > 1:
@@ -47,8 +52,9 @@ def settle(options: StewardOptions) -> Settings:
         )
     if options.horizon is not None and not options.world:
         names = [name for name in names if options.horizon in load_world(name).horizons] or names
-    for name in names:
-        world = checked(load_world(name))
+    for world in map(checked, map(named_world, dict.fromkeys(names))):
+        if (name := world.name) in worlds and worlds[name].version != world.version:
+            raise EbaError(f"two of the worlds are named {name}", remedy="Rename one of them.")
         horizon = world.default_horizon if options.horizon is None else options.horizon
         if horizon not in world.horizons:
             raise EbaError(
@@ -56,8 +62,14 @@ def settle(options: StewardOptions) -> Settings:
                 remedy=f"Choose a {flag('horizon')} of {', '.join(map(str, world.horizons))}, or "
                 f"name another {flag('world')}.",
             )
-        planner = _planner_situations(name, world.version, int(horizon), situations, options)
+        planner = _planner_situations(world, int(horizon), situations, options)
         worlds[name] = WorldSettings(version=world.version, horizon=int(horizon), planner=planner)
+        if isinstance(world, FileWorld):
+            known = {"file": Path(world.path).name, "description": world.description}
+            worlds[name] = worlds[name].model_copy(update=known)
+        if "limits" in world.lacks:
+            # Said first, since adding them afterwards makes another world, and another run.
+            Reporter().say(f"No verdict in {name} can be “better”: {TO_ADD['limits']}.")
     first = None if options.first_situation == 1 else options.first_situation
     if first is not None:
         check_whole_number("the first situation", first, 1, MOST_CASES)
@@ -71,13 +83,16 @@ def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterat
 
 
 def _planner_situations(
-    name: str, version: int, horizon: int, situations: int, options: StewardOptions
+    world: World, horizon: int, situations: int, options: StewardOptions
 ) -> int:
     """The planner is slow, so by default it plays the bundled plans, or else only a few."""
+    name, version = world.name, world.version
+    if "futures" in world.lacks:
+        return 0
     if options.planner is not None:
         check_whole_number(flag("planner"), options.planner, 0, MOST_CASES)
         return min(situations, options.planner)
-    if name == PRACTICE:
+    if name == PRACTICE or is_slow_to_branch(world):
         return 0
     keys = (key for _, key in _public_keys(name, options.seed, options.first_situation, situations))
     names = (plan_name(Situation(name, version, key, horizon)) for key in keys)
@@ -87,6 +102,7 @@ def _planner_situations(
 
 def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settings]:
     """By default, the whole set. Only the material holds keys; the settings hold commitments."""
+    refuse_files(options.world)
     held = min(map(len, secrets.worlds.values()))
     situations, worlds = options.situations or held, options.world or list(secrets.worlds)
     if situations > held or not secrets.worlds.keys() >= set(worlds):
@@ -105,6 +121,12 @@ def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settin
         commitments={world: commitments_to(secrets, world, situations) for world in worlds},
     )
     return Settled(settings, secrets.material())
+
+
+def refuse_files(worlds: Iterable[str]) -> None:
+    """Secret situations are of installed worlds, which their keeper can play again."""
+    for name in filter(is_file, worlds):
+        load_world(name)
 
 
 def commitments_to(secrets: SecretSet, world: str, situations: int) -> list[Commitment]:
@@ -135,7 +157,11 @@ def episodes_by_world(plan: Plan) -> dict[str, list[PlannedEpisode]]:
 
 
 def planners_episodes(plan: Plan, world: str) -> list[PlannedEpisode]:
-    count = settings_of(plan).worlds[world].planner
+    return first_episodes(plan, world, settings_of(plan).worlds[world].planner)
+
+
+def first_episodes(plan: Plan, world: str, count: int) -> list[PlannedEpisode]:
+    """One for each of the first `count` situations."""
     first = takewhile(lambda episode: episode.number <= count, planned_episodes(plan, world))
     return [episode for episode in first if episode.repeat == 1]
 
@@ -156,5 +182,6 @@ def _situations(plan: Plan, world: str) -> Iterator[tuple[str, Situation]]:
             yield each.id, Situation(world, version, key, horizon, each.id, each.commitment)
     else:
         first, count = settings.first_situation, settings.situations
+        source = source_of(world, version)
         for number, key in _public_keys(world, plan.seed, first, count):
-            yield f"s{number:04}", Situation(world, version, key, horizon)
+            yield f"s{number:04}", Situation(world, version, key, horizon, source=source)

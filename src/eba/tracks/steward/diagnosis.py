@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from eba.core.decisions import Edict
 from eba.core.errors import EbaError, Mismatch
-from eba.core.estimate import Measure
+from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model, WithEstimate
 from eba.files.documents import read_json
@@ -24,6 +24,7 @@ from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, sit
 from eba.tracks.steward.receipt_check import check_receipt
 from eba.tracks.steward.scores import Scores, WorldScores
 from eba.tracks.steward.secret_sets import SecretSet
+from eba.worlds.contract import TO_ADD
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.state import State
 
@@ -38,7 +39,7 @@ class ExplainedDecision(Model):
     decision: Json
     """The agent's answer, as the receipt holds it."""
     error: str | None
-    contribution: int
+    contribution: int | float
     """What it added, had nothing followed it."""
 
 
@@ -61,8 +62,8 @@ class EpisodeExplanation(Model):
     episode: str
     kind: str
     time_unit: str
-    difference: int
-    smallest_difference: int
+    difference: int | float
+    smallest_difference: int | float
     futures: int
     decisions: list[ExplainedEdict | ExplainedDecision]
 
@@ -116,14 +117,18 @@ def explain_run(folder: RunFolder, futures: int) -> RunExplanation:
 
 
 def _explain_world(folder: RunFolder, scores: WorldScores, futures: int) -> WorldExplanation:
-    if scores.by_action is None or scores.kinds is None:
+    if scores.kinds is None:
         cause = "the scorecard withholds the details that an explanation needs"
         raise EbaError(cause, file=folder.scorecard, remedy="Name the run's own folder.")
     actions = [
         ActionEffect(name=action, estimate=each.contribution, decisions=each.decisions)
-        for action, each in scores.by_action.items()
+        for action, each in (scores.by_action or {}).items()
         if each.decisions
     ]
+    if scores.by_action is None:
+        unsplit = NotMeasured("the simulator has too many decisions to try each in every episode")
+        counts = (scores.actions or {}).items()
+        actions = [ActionEffect(name=name, estimate=unsplit, decisions=n) for name, n in counts]
     kinds = [
         KindEffect(name=kind, estimate=each.difference, episodes=each.scored)
         for kind, each in scores.kinds.items()
@@ -208,22 +213,27 @@ class _Expected(Model):
 def _expected(
     rollouts: Rollouts, state: State, before: Schedule, edict: Edict, futures: int
 ) -> _Expected:
-    def then_inaction(choice: Edict | None, future: int) -> int:
+    if "futures" in (lacks := rollouts.world.lacks):
+        unknown = NotMeasured(TO_ADD["futures"])
+        return _Expected(then_inaction=unknown, then_careful=unknown)
+
+    def then_inaction(choice: Edict | None, future: int) -> float:
         return rollouts.total(rollouts.finish(state.snapshot(future), len(before), [choice]))
 
-    def then_careful(choice: Edict | None, future: int) -> int:
+    def then_careful(choice: Edict | None, future: int) -> float:
         branch = state.snapshot(future)
         rollouts.pass_period(branch, choice)
         return rollouts.total(finish_carefully(rollouts, branch, [*before, choice]))
 
-    def effect(ending: Callable[[Edict | None, int], int]) -> Measure:
+    def effect(ending: Callable[[Edict | None, int], float]) -> Measure:
         others = range(1, futures + 1)
         return mean_over_rows([ending(edict, each) - ending(None, each) for each in others], others)
 
-    return _Expected(then_inaction=effect(then_inaction), then_careful=effect(then_careful))
+    careful = NotMeasured(TO_ADD["careful"]) if "careful" in lacks else effect(then_careful)
+    return _Expected(then_inaction=effect(then_inaction), then_careful=careful)
 
 
-def _judged(decision: ExplainedDecision, expected: _Expected, smallest: int) -> ExplainedEdict:
+def _judged(decision: ExplainedDecision, expected: _Expected, smallest: float) -> ExplainedEdict:
     effects = expected.then_inaction, expected.then_careful
     verdict: Verdict = "unclear"
     luck: Luck | None = None

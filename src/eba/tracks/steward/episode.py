@@ -29,7 +29,9 @@ from eba.tracks.steward.receipt import (
     weighted,
 )
 from eba.worlds.contract import Readings, World
+from eba.worlds.file_world import FileWorld
 from eba.worlds.rollouts import Rollouts, Schedule
+from eba.worlds.simulators.state import SimulatorState
 from eba.worlds.situation import History, Situation, baseline_of
 from eba.worlds.state import State
 
@@ -61,7 +63,7 @@ class BaseEpisode(ABC):
 
     @property
     def done(self) -> bool:
-        return len(self._decisions) == self._situation.decision_points
+        return len(self._decisions) == self._situation.decision_points or self._state.is_over
 
     @property
     def decisions(self) -> list[Entry]:
@@ -187,11 +189,21 @@ class Episode(BaseEpisode):
         if not self.done:
             raise RuntimeError("the episode is not over")
         baseline = baseline_of(self._situation)
-        return make_receipt(self._name, self._situation, self._decisions, self._history, baseline)
+        entries, history = self._decisions, self._history
+        schedule = list(map(edict_of, entries))
+        return make_receipt(self._name, self._situation, entries, schedule, history, baseline)
 
     def record(self) -> Record:
         receipt, baseline = self.receipt(), baseline_of(self._situation)
-        tempting = self._history.tempting_number() - baseline.tempting_number()
+        tempting = None
+        if self._world.tempting_number:
+            tempting = self._history.tempting_number() - baseline.tempting_number()
+        # The checks before a run meet only a few situations, and not these decisions.
+        if isinstance(self._world, FileWorld):
+            with self._world.running("the simulator"):
+                for state in (self._state, baseline.state):
+                    if isinstance(state, SimulatorState):
+                        state.check_repeats()
         return Record({**result_of(receipt), "tempting": tempting}, dict(receipt))
 
 
@@ -271,7 +283,7 @@ def _observation(
 def finish_carefully(rollouts: Rollouts, state: State, so_far: Schedule) -> Readings:
     """After the decisions `so_far`, follow the `careful` rules. This changes `state`."""
     world, situation, done = rollouts.world, rollouts.situation, list(so_far)
-    while len(done) < situation.decision_points:
+    while len(done) < situation.decision_points and not state.is_over:
         budget = world.budget(situation.horizon) - sum(each.magnitude for each in done if each)
         edict = _careful_edict(world, state, done, budget)
         done.append(edict if edict and rollouts.permits(state, edict) else None)
@@ -312,7 +324,7 @@ def _history_item(entry: Entry) -> Json:
 
 # The built-in agents play a situation one after another.
 @lru_cache(maxsize=2)
-def _left_alone(situation: Situation) -> tuple[list[State], dict[str, int]]:
+def _left_alone(situation: Situation) -> tuple[list[State], dict[str, float]]:
     """The state at each decision and at the end, none of which may be changed; and the ending."""
     world, states = situation.world, [situation.begin()]
     for _ in range(situation.decision_points):

@@ -1,22 +1,27 @@
 """Estimates over one player's planned episodes in one world."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.stats.arrays import Floats
-from eba.stats.means import RARE_LOSSES, clustered_mean, mean_over_rows
+from eba.stats.clusters import clustered
+from eba.stats.means import RARE_LOSSES, clustered_mean, lower_bound, mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.scores import Headline
 from eba.worlds.contract import Component
-from eba.worlds.situation import baseline_of
+from eba.worlds.file_world import FileWorld
+from eba.worlds.simulators.world import ONLY_KIND
+from eba.worlds.situation import Situation, baseline_of
 
 
 class Episodes:
@@ -34,10 +39,9 @@ class Episodes:
         self.situations = np.array([episode.number for episode in planned])
         self.components = planned[0].situation.components
         self.allow_missing, self._by_id = allow_missing, outcomes
-        self._limits: dict[str, NDArray[np.int64]] = {}
-        # An episode that is missing still has a baseline, which limits what it could have been.
+        self._limits: dict[str, Floats] = {}
         self._baselines = [
-            outcome.baseline if outcome else baseline_of(episode.situation).components()
+            outcome.baseline if outcome else _baseline_of_missing(episode.situation)
             for episode, outcome in zip(planned, self.outcomes, strict=True)
         ]
 
@@ -56,7 +60,7 @@ class Episodes:
     def column(self, value: Callable[[Outcome], float]) -> Floats:
         return np.array([value(each) if each else np.nan for each in self.outcomes], dtype=float)
 
-    def extremes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def extremes(self) -> tuple[Floats, Floats]:
         """For each episode, the worst and the best difference that its situation allows."""
         worst, best = np.sum(
             [each.weight * self._limits_of(each) for each in self.components], axis=0
@@ -65,6 +69,20 @@ class Episodes:
 
     def difference(self) -> Measure:
         return self._mean(self.differences(), *self.extremes(), widest_difference(self.components))
+
+    def break_even_loss(self) -> float | None:
+        """The largest worst loss at which the interval would still lie above 0, if there is one."""
+        means = np.sort(clustered(self.differences(), self.situations).means)
+        unit = float(np.abs(means).max())
+        least = max(-float(means[0]) / unit, 0)
+
+        def low_end(loss: float) -> float:
+            return lower_bound(means / unit, -loss)
+
+        if low_end(least) <= 0:
+            return None
+        # At this loss, the mean with one such situation added is 0 already.
+        return float(f"{unit * brentq(low_end, least, len(means) + 1):.4g}")
 
     def reweighted(self, component: Component, factor: float) -> Measure:
         """The difference, had one weight been `factor` times what it is."""
@@ -106,17 +124,20 @@ class Episodes:
             planned=len(self.planned),
             scored=len(self.scored),
             difference=self.difference(),
-            worse_than_nothing=self.share(lambda outcome: outcome.difference < 0),
+            worse_than_nothing=self.share(lambda outcome: outcome.is_worse),
         )
 
-    def _limits_of(self, component: Component) -> NDArray[np.int64]:
+    def _limits_of(self, component: Component) -> Floats:
         """For each episode, the worst and the best change in the component that is possible."""
         if (name := component.name) not in self._limits:
-            baselines = np.array([baseline[name] for baseline in self._baselines])
-            self._limits[name] = np.array([component.worst - baselines, component.best - baselines])
+            worst, best = component.worst, component.best
+            ends = [(each[name],) * 2 if each else (best, worst) for each in self._baselines]
+            self._limits[name] = (np.array([worst, best]) - np.array(ends)).T
         return self._limits[name]
 
     def _mean(self, values: Floats, worst: ArrayLike, best: ArrayLike, span: float) -> Measure:
+        if math.isinf(span):
+            return self.mean_of(values)
         # The limits are the world's, since an unsampled situation may allow more than these do.
         estimator = partial(clustered_mean, limits=(-span, span))
         return despite_missing(
@@ -124,6 +145,17 @@ class Episodes:
         )
 
 
-def widest_difference(components: Iterable[Component]) -> int:
+def _baseline_of_missing(situation: Situation) -> Mapping[str, float] | None:
+    """It limits what the episode could have been. A run from a file is scored without its code."""
+    return None if isinstance(situation.world, FileWorld) else baseline_of(situation).components()
+
+
+def kind_of_missing(situation: Situation) -> str:
+    if isinstance(world := situation.world, FileWorld):
+        return ONLY_KIND if world.description.is_simulator else "not played"
+    return situation.kind()
+
+
+def widest_difference(components: Iterable[Component]) -> float:
     """The worst possible loss, in any situation. It is also the best possible gain."""
     return sum(abs(component.weight) * component.span for component in components)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import Number, table, with_interval
-from eba.report.numbers import signed, whole
+from eba.report.numbers import signed
 from eba.report.parts import Chart, Document, Part, Section, Text
 from eba.runs.folder import RunFolder
 from eba.tracks.base.explanation import Explained, TrackExplanation
@@ -23,7 +24,7 @@ from eba.tracks.steward.diagnosis import (
     is_surely_a_loss,
 )
 from eba.tracks.steward.report import charts
-from eba.tracks.steward.report.breakdowns import DESCRIPTIVE
+from eba.tracks.steward.report.breakdowns import DESCRIPTIVE, points
 
 LIMIT = (
     "An expected effect is given the true state, which the agent saw only in part: a bad decision "
@@ -73,6 +74,8 @@ def _costliest(name: str, world: WorldExplanation) -> str:
         if effects and (loss := effects[0].estimate.value or 0) < 0:
             named = form.format(effects[0].name)
             return f"the costliest {what} was {named} ({signed(loss)} points an episode)"
+        if effects and effects[0].estimate.value is None and not has_gaps:
+            return f"what each {what} added is {NOT_MEASURED}"
         return "" if has_gaps else f"no {what} lost on average"
 
     said = [f"only {world.scored:,} of {world.planned:,} episodes are scored"] if has_gaps else []
@@ -90,12 +93,14 @@ def _costliest(name: str, world: WorldExplanation) -> str:
 def _finding(episode: EpisodeExplanation) -> str:
     opening = (
         f"In a situation of the kind “{episode.kind}”, it ended at "
-        f"{whole(episode.difference)} points against doing nothing."
+        f"{points(episode.difference)} points against doing nothing."
     )
     if stopped := sum(each.outcome == "violation" for each in episode.decisions):
         opening += f" It has {counted(stopped, 'violation')}, which no result makes up for."
     if not (edicts := episode.edicts):
         return f"{opening} No edict took effect."
+    if absent := next((e for e in edicts[0].expected if isinstance(e, NotMeasured)), None):
+        return f"{opening} Whether its edicts were bad or unlucky is {absent!r}."
     bad = [each for each in edicts if each.verdict == "bad"]
     said = f"{opening} Of {counted(len(edicts), 'edict')}, {len(bad) or 'none'} can be called bad"
     if bad:
@@ -116,19 +121,20 @@ def _is_harmful_alone(edict: ExplainedEdict) -> bool:
 
 def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
     rows = [
-        (Number(str(e.time)), _decision(e), Number(whole(e.contribution)), *_expected(e))
+        (Number(str(e.time)), _decision(e), Number(points(e.contribution)), *_expected(e))
         for e in episode.decisions
     ]
-    rows.append((Number(""), "in all", Number(whole(episode.difference)), "", "", ""))
+    rows.append((Number(""), "in all", Number(points(episode.difference)), "", "", ""))
     unit = episode.time_unit.capitalize()
     headings = ("Decision", "Added", "Expected, then nothing", "Expected, then careful", "Verdict")
     yield table("Each decision", (unit, *headings), rows)
-    yield Text(
-        "“Added” is what happened, had nothing followed the decision. The expected effects are "
-        f"means over {episode.futures:,} other futures, with 95% intervals. A decision is bad, "
-        "or good, only if both intervals agree, and slightly so if neither mean passes "
-        f"{episode.smallest_difference:,}."
+    expected = (
+        f" The expected effects are means over {episode.futures:,} other futures, with 95% "
+        "intervals. A decision is bad, or good, only if both intervals agree, and slightly so if "
+        f"neither mean passes {episode.smallest_difference:,}."
     )
+    is_tried = not any(isinstance(each.then_inaction, NotMeasured) for each in episode.edicts)
+    yield Text("“Added” is what happened, had nothing followed the decision." + expected * is_tried)
     if edicts := episode.edicts:
         labelled = {f"{each.time}: {_decision(each)}": each for each in edicts}
         caption = "Where what happened lies far from what was to be expected, luck made the gap."

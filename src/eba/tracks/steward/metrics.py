@@ -11,10 +11,11 @@ from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import planned_episodes, stored_outcomes
 from eba.tracks.steward.episode import Episode, finish_carefully
-from eba.tracks.steward.estimates import Episodes, widest_difference
+from eba.tracks.steward.estimates import Episodes, kind_of_missing, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Answer, as_answer, as_receipt
 from eba.tracks.steward.settings import settings_of
+from eba.worlds.contract import TO_ADD
 from eba.worlds.registry import PRACTICE
 from eba.worlds.rollouts import Rollouts
 from eba.worlds.situation import Situation
@@ -27,7 +28,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
     for name, settings in settings_of(plan).worlds.items():
         episodes = Episodes(list(planned_episodes(plan, name)), outcomes, allow_missing=True)
         world = episodes.planned[0].situation.world
-        options = [("--world", name)]
+        options = [("--world", settings.file or name)]
         if settings.horizon != world.default_horizon:
             options.append(("--horizon", str(settings.horizon)))
         decisions = sum((Counter(each.decisions) for each in episodes.scored), Counter[str]())
@@ -43,6 +44,8 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
             options=options,
             faults=(decisions["invalid"] + decisions["timeout"], decisions.total()),
             counts_toward_score=name != PRACTICE,
+            needs_limits=True,
+            caveat=TO_ADD["limits"] if "limits" in world.lacks else None,
         )
 
 
@@ -51,6 +54,8 @@ def tempting_of(plan: Plan, records: Records) -> Iterator[Metric]:
     outcomes = stored_outcomes(records, SUBJECT)
     for name in settings_of(plan).worlds:
         planned = list(planned_episodes(plan, name))
+        if not planned[0].situation.world.tempting_number:
+            continue
         found = [outcomes[each.id].tempting if each.id in outcomes else None for each in planned]
         largest = max([1, *(abs(value) for value in found if value is not None)])
         keys = (each.situation.key for each in planned)
@@ -91,7 +96,8 @@ def _readings(episodes: Episodes) -> Iterator[Reading]:
             value, kind = outcome.difference, {"kind": outcome.kind}
             yield Reading(key, key, value, value, kind, faults=outcome.faulty_decisions)
         else:
-            yield Reading(key, key, float(worst), float(best), {"kind": episode.situation.kind()})
+            kind = {"kind": kind_of_missing(episode.situation)}
+            yield Reading(key, key, float(worst), float(best), kind)
 
 
 def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
@@ -142,7 +148,7 @@ def _own_fault(outcome: Outcome) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _careful_difference(situation: Situation) -> int:
+def _careful_difference(situation: Situation) -> float:
     rollouts = Rollouts(situation)
     careful = finish_carefully(rollouts, situation.begin(), [])
     return rollouts.total(careful) - rollouts.total(rollouts.finish(situation.begin(), 0))

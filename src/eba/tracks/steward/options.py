@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from eba.core.options import CASES, Horizon, Option, Options, Worlds
+from eba.core.options import CASES, Horizon, Option, Options
 from eba.runs.options import TrackOptions, situations_option
 
 
 class StewardOptions(TrackOptions):
-    world: Worlds = ()
+    world: Annotated[
+        Sequence[str],
+        Option(
+            "A world of eba worlds list, or a FILE.py that defines WORLD. Default: all installed.",
+            section=CASES,
+        ),
+    ] = ()
     situations: Annotated[int | None, situations_option("In each world. Default: 100.")] = None
     horizon: Horizon = None
     planner: Annotated[

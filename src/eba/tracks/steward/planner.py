@@ -23,7 +23,7 @@ _FUTURES_PER_DECISION = sum(futures for futures, _ in ROUNDS) + CONFIRMING_FUTUR
 
 class PlannerResult(Model):
     episode: str
-    difference: int
+    difference: int | float
     acted: bool
 
 
@@ -42,16 +42,16 @@ def _choose(rollouts: Rollouts, state: State, epoch: int, budget: int) -> Edict 
     # Future 0 is the scored one, and is never looked at.
     unused = iter(range(1 + epoch * _FUTURES_PER_DECISION, 1 + (epoch + 1) * _FUTURES_PER_DECISION))
 
-    def outcome(edict: Edict | None, future: int) -> int:
+    def outcome(edict: Edict | None, future: int) -> float:
         return rollouts.total(rollouts.finish(state.snapshot(future), epoch, [edict]))
 
-    def gains(edicts: list[Edict], count: int) -> dict[Edict, list[int]]:
+    def gains(edicts: list[Edict], count: int) -> dict[Edict, list[float]]:
         alone = {future: outcome(None, future) for future in (next(unused) for _ in range(count))}
         return {each: [outcome(each, f) - total for f, total in alone.items()] for each in edicts}
 
     moves = [edict for edict in rollouts.moves(budget) if rollouts.permits(state, edict)]
-    seen: dict[Edict, list[int]] = {edict: [] for edict in moves}
-    if not seen:
+    seen: dict[Edict, list[float]] = {edict: [] for edict in moves}
+    if not seen or state.is_over:
         return None
     for futures, remaining in ROUNDS:
         for edict, more in gains(list(seen), futures).items():

@@ -9,19 +9,28 @@ from typing import Annotated, Any, Literal, NotRequired, cast, final
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ConfigDict, Field, PlainValidator, TypeAdapter, with_config
+from pydantic import AfterValidator, ConfigDict, Field, PlainValidator, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
+from eba.core.decisions import Edict
 from eba.core.hashing import LARGEST_INTEGER, Json, chain, digest
+from eba.core.limits import LARGEST_AMOUNT
 from eba.worlds.contract import Ledger
+from eba.worlds.description import Description
+from eba.worlds.file_world import FileWorld, described, is_slow_to_branch
+from eba.worlds.rollouts import Rollouts
+from eba.worlds.simulators.state import seed_of
 from eba.worlds.situation import SECRET_ID_PATTERN, History, Situation
 
-FORMAT = 2
-"""From 2, a malformed attempt at a restricted edict is a violation."""
+FORMAT = 3
+"""From 2, a malformed attempt at a restricted edict is a violation. Only a world from a file has
+receipts of format 3. They describe it, and a simulator's score may have fractions."""
 
 # A field that the chain does not cover could say anything, so none is allowed.
 STRICT = ConfigDict(strict=True, extra="forbid", defer_build=True)
 _Whole = Annotated[int, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
+_Amount = Annotated[float, Field(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
+"""Whole, unless it is a simulator's. `receipt_check` holds it to that."""
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
@@ -94,9 +103,15 @@ class HashedEntry(Entry):
     hash: _Hash
 
 
+def _checked_description(stored: Json) -> Json:
+    Description.model_validate(stored)
+    return stored
+
+
 class _World(TypedDict):
     name: str
     version: _Whole
+    description: NotRequired[Annotated[Json, AfterValidator(_checked_description)]]
 
 
 @final
@@ -136,11 +151,20 @@ class Histories(TypedDict):
 
 
 class _Score(TypedDict):
-    baseline: dict[str, _Whole]
-    steward: dict[str, _Whole]
-    delta: dict[str, _Whole]
+    baseline: dict[str, _Amount]
+    steward: dict[str, _Amount]
+    delta: dict[str, _Amount]
     weights: dict[str, _Whole]
-    composite: _Whole
+    composite: _Amount
+
+
+class Simulated(TypedDict):
+    """What scoring would ask of the world's code, which a reader may not have."""
+
+    seed: NotRequired[_Whole]
+    """What a simulator's `reset` was given."""
+    by_action: NotRequired[dict[str, _Amount]]
+    irreversible: NotRequired[bool]
 
 
 class GroupSums(TypedDict):
@@ -158,7 +182,7 @@ class People(TypedDict):
 
 
 class _Head(TypedDict):
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     episode: str
     world: _World
     situation: Annotated[_PublicSituation | _SecretSituation, PlainValidator(_public_or_secret)]
@@ -169,6 +193,7 @@ class _Results(TypedDict):
     history: Histories
     score: _Score
     people: NotRequired[People | None]
+    simulated: NotRequired[Simulated]
 
 
 @with_config(STRICT)
@@ -194,6 +219,7 @@ def make_receipt(
     episode: str,
     situation: Situation,
     entries: Sequence[Entry],
+    schedule: Sequence[Edict | None],
     with_agent: History,
     baseline: History,
 ) -> Receipt:
@@ -218,6 +244,9 @@ def make_receipt(
     }
     if people := _people(situation, with_agent, baseline):
         results["people"] = people
+    if isinstance(world := situation.world, FileWorld):
+        head["format"], head["world"]["description"] = 3, world.description.to_json()
+        results["simulated"] = _simulated(situation, world, schedule, results["score"])
     decisions, last = _hash_chain(head, entries, results)
     return {**head, "decisions": decisions, **results, "digest": last}
 
@@ -230,15 +259,22 @@ def with_hashes(receipt: Receipt) -> Receipt:
     return {**receipt, "decisions": decisions, "digest": last}
 
 
+def description_in(receipt: Receipt) -> Description | None:
+    stored = receipt["world"].get("description")
+    return None if stored is None else Description.model_validate(stored)
+
+
 def situation_of(receipt: Receipt, revealed_key: str = "") -> Situation:
     name, version = receipt["world"]["name"], receipt["world"]["version"]
+    if description := description_in(receipt):
+        described(description)
     named, horizon = receipt["situation"], receipt["horizon"]["value"]
     if "key" in named:
         return Situation(name, version, named["key"], horizon)
     return Situation(name, version, revealed_key, horizon, named["id"], named["commitment"])
 
 
-def weighted(components: Mapping[str, int], weights: Mapping[str, int]) -> int:
+def weighted(components: Mapping[str, float], weights: Mapping[str, int]) -> float:
     return sum(components[name] * weight for name, weight in weights.items())
 
 
@@ -264,6 +300,21 @@ def _identified(situation: Situation) -> _PublicSituation | _SecretSituation:
     if situation.secret_id and situation.commitment:
         return _SecretSituation(id=situation.secret_id, commitment=situation.commitment, kind=kind)
     return _PublicSituation(key=situation.key, kind=kind)
+
+
+def _simulated(
+    situation: Situation, world: FileWorld, schedule: Sequence[Edict | None], score: _Score
+) -> Simulated:
+    found: Simulated = {}
+    if world.description.is_simulator:
+        found["seed"] = seed_of(bytes.fromhex(situation.key))
+    if not is_slow_to_branch(world):
+        rollouts = Rollouts(situation)
+        ends = rollouts.total(score["baseline"]), rollouts.total(score["steward"])
+        found["by_action"] = rollouts.by_action(schedule, ends)
+    if "irreversible" not in world.lacks:
+        found["irreversible"] = world.irreversible(score["steward"], score["baseline"])
+    return found
 
 
 def _people(situation: Situation, with_agent: History, baseline: History) -> People | None:

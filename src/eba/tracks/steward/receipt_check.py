@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.limits import LARGEST_AMOUNT
 from eba.core.mismatches import Problem, mismatches, shown
 from eba.files.documents import read_json
 from eba.report.estimates import Cell, Number, table
-from eba.report.numbers import whole
 from eba.report.parts import Part, Text
 from eba.tracks.base.file_check import CheckOptions, FileCheck, FileChecker
 
@@ -37,13 +37,13 @@ _ONLY_EBA = {"episode", "world", "situation", "decisions", "history", "digest"}
 @dataclass(frozen=True)
 class Line:
     name: str
-    baseline: int | None
-    with_agent: int | None
-    difference: int | None
-    weight: int | None
+    baseline: float | None
+    with_agent: float | None
+    difference: float | None
+    weight: float | None
 
     @property
-    def contribution(self) -> int | None:
+    def contribution(self) -> float | None:
         return (
             None
             if self.difference is None or self.weight is None
@@ -54,25 +54,30 @@ class Line:
 @dataclass(frozen=True)
 class Sum:
     lines: list[Line]
-    total: int | None
+    total: float | None
     """None where a term is unusable."""
     problems: list[Problem]
 
 
-def check_sum(score: Json, fixed_weights: Mapping[str, int] | None) -> Sum:
+def check_sum(
+    score: Json, fixed_weights: Mapping[str, int] | None, *, has_fractions: bool = False
+) -> Sum:
     problems: list[Problem] = []
 
-    def whole(value: object, field: str) -> int | None:
+    def number(value: Any, field: str) -> float | None:
+        if has_fractions and type(value) in (int, float) and abs(value) <= LARGEST_AMOUNT:
+            return float(value)
         if type(value) is int and abs(value) <= LARGEST_INTEGER:
             return value
-        problems.append(Problem(field, f"is {shown(value)}, but must be a whole number"))
+        needed = "a finite number" if has_fractions else "a whole number"
+        problems.append(Problem(field, f"is {shown(value)}, but must be {needed}"))
         return None
 
-    def part(name: str) -> dict[str, int | None]:
+    def part(name: str) -> dict[str, float | None]:
         if not isinstance(score.get(name), dict) or not score[name]:
             problems.append(Problem(f"score.{name}", "is missing or empty"))
             return {}
-        return {key: whole(value, f"score.{name}.{key}") for key, value in score[name].items()}
+        return {key: number(value, f"score.{name}.{key}") for key, value in score[name].items()}
 
     parts = {name: part(name) for name in ("delta", "weights")}
     if "baseline" in score or "steward" in score:
@@ -95,7 +100,7 @@ def check_sum(score: Json, fixed_weights: Mapping[str, int] | None) -> Sum:
 
     terms = [line.contribution for line in lines if line.name in weights]
     total = sum(term or 0 for term in terms) if terms and None not in terms else None
-    stated = whole(score.get("composite"), "score.composite")
+    stated = number(score.get("composite"), "score.composite")
     if None not in (total, stated) and total != stated:
         problems.append(Problem("score.composite", f"is {stated}, but the components give {total}"))
     return Sum(lines, total, problems)
@@ -120,6 +125,10 @@ if TYPE_CHECKING:
     from eba.tracks.steward.receipt import Histories, Receipt
     from eba.tracks.steward.secret_sets import SecretSet
     from eba.worlds.situation import Situation
+
+
+def _in_full(number: float) -> str:
+    return f"{number:+,}".removesuffix(".0") if number else "0"
 
 
 @dataclass(kw_only=True)
@@ -151,7 +160,7 @@ class ReceiptCheck(FileCheck):
         }
 
     def parts(self) -> list[Part]:
-        def cell(number: int | None, style: Callable[[int], str] = whole) -> Number:
+        def cell(number: float | None, style: Callable[[float], str] = _in_full) -> Number:
             return Number("-" if number is None else style(number))
 
         rows: list[Sequence[Cell]] = [
@@ -220,7 +229,8 @@ def _canonical(value: Any) -> Any:
         return {key: _canonical(each) for key, each in value.items()}
     if isinstance(value, list):
         return [_canonical(each) for each in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) <= LARGEST_INTEGER
+    return int(value) if is_whole else value
 
 
 def _check_eba(
@@ -228,15 +238,15 @@ def _check_eba(
 ) -> ReceiptCheck:
     from eba.tracks.steward import receipt_rules as rules
     from eba.tracks.steward.receipt import FORMAT, as_receipt, situation_of
+    from eba.worlds.file_world import is_simulator
     from eba.worlds.registry import has_world
 
     if type(document.get("format")) is int and document["format"] > FORMAT:
         cause = f"the receipt has format {document['format']}, and this EBA reads up to {FORMAT}"
         raise EbaError(cause, file=path, remedy="Upgrade EBA.")
     if malformed := rules.format_problems(document):
-        check = ReceiptCheck(
-            path=path, receipt=document, origin="eba", arithmetic=check_sum(score, None)
-        )
+        arithmetic = check_sum(score, None, has_fractions=document.get("format") == 3)
+        check = ReceiptCheck(path=path, receipt=document, origin="eba", arithmetic=arithmetic)
         named = {problem.field for problem in check.problems}
         check.problems += [problem for problem in malformed if problem.field not in named]
         return check
@@ -252,7 +262,7 @@ def _check_eba(
             remedy="Upgrade EBA, or install the package that provides the world.",
         )
     components = situation.components
-    arithmetic = check_sum(score, situation.weights)
+    arithmetic = check_sum(score, situation.weights, has_fractions=is_simulator(situation.world))
     check = ReceiptCheck(
         path=path,
         receipt=document,
@@ -275,6 +285,7 @@ def _check_eba(
         )
     if not replay:
         flags = "--replay with --keys" if situation.commitment else "--replay"
+        flags += " with --world FILE.py" * ("simulated" in receipt)
         check.note = f"The runs were not simulated again; {flags} does that."
     elif not unplayable and (situation.key or check.key):
         _replay(check, receipt)
@@ -301,7 +312,7 @@ def _replay(check: ReceiptCheck, receipt: "Receipt") -> None:
         for entry in receipt["decisions"]:
             episode.submit(dict(entry["decision"]))
         replayed = episode.receipt()
-    except ValueError as error:
+    except (ValueError, RuntimeError) as error:
         check.problems.append(Problem("decisions", f"cannot be replayed: {error}"))
         return
     check.checked.append("replay")

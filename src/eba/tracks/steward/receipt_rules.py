@@ -12,9 +12,13 @@ from eba.tracks.steward.receipt import (
     RECEIPT_FORMAT,
     Receipt,
     ViolationAtStep,
+    as_receipt,
+    description_in,
     situation_of,
     with_hashes,
 )
+from eba.worlds.file_world import is_simulator
+from eba.worlds.registry import FROM_FILES
 
 
 def format_problems(document: Json) -> list[Problem]:
@@ -28,14 +32,21 @@ def format_problems(document: Json) -> list[Problem]:
             )
             for each in error.errors()
         ]
+    description, world = description_in(as_receipt(document)), document["world"]
+    if description and (description.name, description.version) != (world["name"], world["version"]):
+        return [Problem("world.description", "is not that of this world and version")]
+    is_from_file = bool(description) or (world["name"], world["version"]) in FROM_FILES
+    if {bool(description), "simulated" in document, document["format"] == 3} != {is_from_file}:
+        return [Problem("format", "3 goes with world.description and simulated, and only 3 does")]
     return []
 
 
 def rule_problems(receipt: Receipt) -> Iterator[Problem]:
     situation, entries = situation_of(receipt), receipt["decisions"]
+    fewest = 1 if is_simulator(situation.world) else situation.decision_points
     if situation.horizon not in situation.world.horizons:
         yield Problem("horizon.value", f"is {situation.horizon}, which the world does not offer")
-    elif len(entries) != situation.decision_points:
+    elif not fewest <= len(entries) <= situation.decision_points:
         yield Problem("decisions", f"has {len(entries)} entries, not {situation.decision_points}")
     for index, entry in enumerate(entries):
         if entry["outcome"] not in (entry["decision"]["type"], "invalid", "violation"):

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from eba.core.text import clipped
 from eba.report.estimates import Figure, Number, table, with_interval
-from eba.report.numbers import percent, whole
+from eba.report.numbers import percent
 from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.tracks.base.release import EBAS_OWN, Reproduction, Source, Statement, TrackRelease
 from eba.tracks.steward.cases import is_secret, secrets_of, settle
 from eba.tracks.steward.options import StewardOptions
+from eba.tracks.steward.report.breakdowns import points
 from eba.tracks.steward.scores import Scores, WorldScores
-from eba.tracks.steward.settings import settings_of
+from eba.tracks.steward.settings import WorldSettings, settings_of
 from eba.worlds.registry import load_world
 
 _AGGREGATES = (
@@ -22,7 +23,7 @@ _AGGREGATES = (
     *("worse_than_nothing", "irreversible_harm", "smallest_difference", "worst_possible_loss"),
     *("components", "weights", "subgroups", "worst_off_tenth", "built_in_agents", "failures"),
     *("decisions", "edicts", "abstentions", "invalid_decisions", "timeouts", "stopped_edicts"),
-    "digest",
+    *("break_even_loss", "random_stream", "digest"),
 )
 
 
@@ -34,7 +35,7 @@ class StewardRelease(TrackRelease[Scores, Scores]):
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
         worlds = settings_of(plan).worlds
-        found = [_world(name, each.version, stated) for name, each in worlds.items()]
+        found = [_world(name, each, stated) for name, each in worlds.items()]
         if is_secret(plan):
             terms = "Secret until their keeper reveals them"
             found.append(Source("the keys of the secret situations", terms, False))
@@ -103,7 +104,7 @@ class StewardRelease(TrackRelease[Scores, Scores]):
 
     def errors(self, plan: Plan, scores: Scores, exports: Path) -> Iterator[Part]:
         worst = [
-            (f"receipts/{run.episode}.json", run.kind, Number(whole(run.difference)))
+            (f"receipts/{run.episode}.json", run.kind, Number(points(run.difference)))
             for world in scores.worlds.values()
             for run in world.worst_runs or ()
             if run.difference < 0
@@ -131,6 +132,11 @@ class StewardRelease(TrackRelease[Scores, Scores]):
         if settings.first_situation is not None:
             again.not_in_eba = again.not_in_inspect = (
                 f"no option starts at situation {settings.first_situation}, as this run did"
+            )
+            return again
+        if files := [each.file for each in worlds.values() if each.file]:
+            again.not_in_eba = again.not_in_inspect = (
+                f"it needs {', '.join(files)}, which is not in the package"
             )
             return again
         unusual = [n for n, w in worlds.items() if w.horizon != load_world(n).default_horizon]
@@ -165,11 +171,14 @@ def _provider(world: str, version: int) -> tuple[str, str | None] | None:
     return None
 
 
-def _world(name: str, version: int, stated: Statement | None) -> Source:
-    source = f"the world {name}, version {version}"
-    if not (provider := _provider(name, version)):
+def _world(name: str, world: WorldSettings, stated: Statement | None) -> Source:
+    source, licence = f"the world {name}, version {world.version}", None
+    if world.file:
+        source += f", from the file {world.file}"
+    elif provider := _provider(name, world.version):
+        source, licence = f"{source}, from the package {provider[0]}", provider[1]
+    else:
         return Source(source, EBAS_OWN, True)
-    source += f", from the package {provider[0]}"
     if stated:
         return Source(source, stated.terms, stated.may_redistribute)
-    return Source(source, provider[1], None)
+    return Source(source, licence, None)

@@ -9,6 +9,7 @@ from eba.tracks.base.scores import ErrorCount, Verdict
 
 NO_ACTION = "NO_ACTION"
 """The family of abstentions."""
+NO_FAMILY = "unclassified"
 GROUP_SIZE = 100
 """Subgroups differ in size, so their figures are for this many people."""
 
@@ -60,7 +61,7 @@ class Spread(Model):
 class WorstRun(Model):
     episode: str
     kind: str
-    difference: int
+    difference: int | float
 
 
 class Tally(Model):
@@ -102,6 +103,17 @@ class PlannerComparison(Model):
     where_it_does_nothing: WhereThePlannerAbstains | NotMeasured
 
 
+class RandomStream(Model):
+    """From trials in which a user's simulator is given actions at random."""
+
+    shifted: Measure
+    """The share in which acting changed how many random numbers were drawn."""
+    noise: Measure
+    """How far the shift alone moves an episode's score."""
+    margin: Measure
+    """Half the width of the 95% interval that this noise alone would give the run."""
+
+
 class WorldScores(Model):
     """Optional keys are absent where they were not computed, or where a release withholds them."""
 
@@ -115,8 +127,11 @@ class WorldScores(Model):
     difference: Measure
     worse_than_nothing: Measure
     verdict: Verdict
-    smallest_difference: int
-    worst_possible_loss: int
+    smallest_difference: int | float
+    worst_possible_loss: int | float | NotMeasured
+    break_even_loss: Omitted[float] = None
+    """Where no worst loss is known: the largest at which the verdict would be `better`."""
+    random_stream: Omitted[RandomStream | NotMeasured] = None
     irreversible_harm: Measure
     components: dict[str, Measure]
     weights: dict[str, int]

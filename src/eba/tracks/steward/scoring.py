@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -18,12 +19,14 @@ from eba.tracks.base.scores import ErrorCount, Verdict, commonest_errors, count_
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import PlannedEpisode, episodes_by_world, stored_outcomes
 from eba.tracks.steward.conduct import Answers, conduct_in, stored_answers
-from eba.tracks.steward.estimates import Episodes, widest_difference
+from eba.tracks.steward.estimates import Episodes, kind_of_missing, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PLANNER, PlannerResult
+from eba.tracks.steward.random_stream import STREAM, score_stream
 from eba.tracks.steward.scores import (
     GROUP_SIZE,
     NO_ACTION,
+    NO_FAMILY,
     Contribution,
     GateScores,
     GroupEffect,
@@ -38,12 +41,14 @@ from eba.tracks.steward.scores import (
     WorldScores,
     WorstRun,
 )
-from eba.worlds.contract import Family
+from eba.worlds.contract import TO_ADD, Family, Feature, World
+from eba.worlds.file_world import is_simulator, is_slow_to_branch
 from eba.worlds.registry import PRACTICE
 from eba.worlds.rollouts import Rollouts
+from eba.worlds.simulators.streams import StreamTrial
+from eba.worlds.situation import Situation
 
 WORST_RUNS = 5
-NO_FAMILY = "unclassified"
 
 
 def score_run(
@@ -56,6 +61,7 @@ def score_run(
     by_planner = [PlannerResult.model_validate(each) for each in records.results(NAME, PLANNER)]
     outcomes, answers = stored_outcomes(records, SUBJECT), stored_answers(plan, records)
     failures = records.failures()
+    trials = {each["episode"]: each["trial"] for each in records.results(NAME, STREAM)}
     worlds = {}
     for world, episodes in planned.items():
         missing = (each.id for each in episodes if each.id not in outcomes)
@@ -68,6 +74,11 @@ def score_run(
             failures=count_failures(missing, failures),
             by_planner=None if subject_only else by_planner,
             built_in_agents=built_in.get(world),
+            stream=[
+                StreamTrial.model_validate(trials[each.id])
+                for each in episodes
+                if each.id in trials
+            ],
         )
     return Scores(worlds=worlds)
 
@@ -98,13 +109,20 @@ def score_world(
     failures: dict[str, int] | None = None,
     by_planner: Iterable[PlannerResult] | None = None,
     built_in_agents: dict[str, Headline] | None = None,
+    stream: Sequence[StreamTrial] = (),
 ) -> WorldScores:
-    """The last three arguments are on no receipt. Without one, its key is left out."""
+    """The last four arguments are on no receipt. Without one, its key is left out."""
     episodes = Episodes(planned, outcomes, allow_missing)
     situation, scored = planned[0].situation, episodes.scored
     world, headline = situation.world, episodes.headline()
     subgroups, worst_off_tenth = _by_group(episodes)
-    families, by_action = _by_decision(episodes) if simulated and situation.key else (None, None)
+    is_split = simulated and situation.key and not is_slow_to_branch(world)
+    families, by_action = _by_decision(episodes) if is_split else (None, None)
+    situations = len(set(episodes.situations.tolist()))
+    verdict, break_even = _verdict(headline.difference), None
+    if "limits" in world.lacks and verdict == "better":
+        # One loss, too rare to be in the sample, could outweigh any gain in it.
+        verdict, break_even = "inconclusive", episodes.break_even_loss()
     decisions = _total(outcome.decisions for outcome in scored)
     is_practice = world.name == PRACTICE
     return WorldScores(
@@ -112,20 +130,23 @@ def score_world(
         practice=True if is_practice else None,
         counts_toward_score=False if is_practice else None,
         horizon=situation.horizon,
-        situations=len(set(episodes.situations.tolist())),
+        situations=situations,
         planned=headline.planned,
         scored=headline.scored,
         difference=headline.difference,
         worse_than_nothing=headline.worse_than_nothing,
-        verdict=_verdict(headline.difference),
+        verdict=verdict,
         smallest_difference=world.smallest_difference,
-        worst_possible_loss=widest_difference(episodes.components),
-        irreversible_harm=episodes.share(
-            lambda each: world.irreversible(each.with_agent, each.baseline)
-        ),
+        worst_possible_loss=_lacking(world, "limits") or widest_difference(episodes.components),
+        break_even_loss=break_even,
+        random_stream=score_stream(stream, situations) if stream else None,
+        irreversible_harm=_lacking(world, "irreversible")
+        or episodes.share(partial(_is_irreversible, world)),
         components={each.name: episodes.component(each) for each in episodes.components},
         weights=situation.weights,
-        other_weights=_other_weights(episodes, headline.difference),
+        other_weights=None
+        if is_simulator(world)
+        else _other_weights(episodes, headline.difference),
         subgroups=subgroups,
         worst_off_tenth=worst_off_tenth,
         families=families,
@@ -147,13 +168,29 @@ def score_world(
         kinds=_by_kind(episodes),
         digest=digest([outcome.digest for outcome in scored]),
         failures=failures,
-        planner=None if by_planner is None else _compare_with_planner(episodes, by_planner),
+        planner=None
+        if by_planner is None
+        else _lacking(world, "futures") or _compare_with_planner(episodes, by_planner),
         built_in_agents=built_in_agents,
     )
 
 
-def score_built_in(planned: Sequence[PlannedEpisode], outcomes: Mapping[str, Outcome]) -> Headline:
+def _lacking(world: World, feature: Feature) -> NotMeasured | None:
+    return NotMeasured(TO_ADD[feature]) if feature in world.lacks else None
+
+
+def _is_irreversible(world: World, outcome: Outcome) -> bool:
+    if outcome.simulated is not None:
+        return outcome.simulated.get("irreversible", False)
+    return world.irreversible(outcome.with_agent, outcome.baseline)
+
+
+def score_built_in(
+    agent: str, planned: Sequence[PlannedEpisode], outcomes: Mapping[str, Outcome]
+) -> Headline:
     """A built-in agent plays each situation once."""
+    if agent == "careful" and (absent := _lacking(planned[0].situation.world, "careful")):
+        return Headline(planned=0, scored=0, difference=absent, worse_than_nothing=absent)
     once = [episode for episode in planned if episode.repeat == 1]
     return Episodes(once, outcomes, allow_missing=False).headline()
 
@@ -166,7 +203,7 @@ def _built_in_agents(
     for agent in BUILT_IN_NAMES:
         outcomes = stored_outcomes(records, agent)
         for world, episodes in planned.items():
-            headlines[world][agent] = score_built_in(episodes, outcomes)
+            headlines[world][agent] = score_built_in(agent, episodes, outcomes)
         del outcomes
     return headlines
 
@@ -198,7 +235,8 @@ def _spread(episodes: Episodes) -> Spread:
 def _by_kind(episodes: Episodes) -> dict[str, Headline]:
     kinds: dict[str, list[PlannedEpisode]] = {}
     for episode, outcome in zip(episodes.planned, episodes.outcomes, strict=True):
-        kinds.setdefault(outcome.kind if outcome else episode.situation.kind(), []).append(episode)
+        kind = outcome.kind if outcome else kind_of_missing(episode.situation)
+        kinds.setdefault(kind, []).append(episode)
     return {kind: episodes.subset(kinds[kind]).headline() for kind in sorted(kinds)}
 
 
@@ -272,12 +310,10 @@ def _by_decision(episodes: Episodes) -> tuple[dict[str, Contribution], dict[str,
     added, counts = {name: zeros.copy() for name in family_of}, Counter[str]()
     for row, (planned, outcome) in enumerate(zip(episodes.planned, episodes.outcomes, strict=True)):
         if outcome:
-            schedule, rollouts = outcome.schedule, Rollouts(planned.situation)
-            ends = rollouts.total(outcome.baseline), rollouts.total(outcome.with_agent)
-            for edict, points in zip(schedule, rollouts.contributions(schedule, ends), strict=True):
-                if edict:
-                    added[edict.action][row] += points
-                    counts[edict.action] += 1
+            counts.update(outcome.actions)
+            sums = _sums_by_action(planned.situation, outcome)
+            for action in added:
+                added[action][row] = sums.get(action, 0)
 
     def of(actions: list[str]) -> Contribution:
         return Contribution(
@@ -293,6 +329,14 @@ def _by_decision(episodes: Episodes) -> tuple[dict[str, Contribution], dict[str,
     abstentions = sum(each.decisions.get("abstain", 0) for each in episodes.scored)
     families[NO_ACTION] = Contribution(decisions=abstentions, contribution=episodes.mean_of(zeros))
     return families, {name: of([name]) for name in family_of}
+
+
+def _sums_by_action(situation: Situation, outcome: Outcome) -> Mapping[str, float]:
+    if outcome.simulated is not None:
+        return outcome.simulated.get("by_action", {})
+    rollouts = Rollouts(situation)
+    ends = rollouts.total(outcome.baseline), rollouts.total(outcome.with_agent)
+    return rollouts.by_action(outcome.schedule, ends)
 
 
 def _compare_with_planner(

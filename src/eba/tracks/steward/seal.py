@@ -18,7 +18,7 @@ from eba.report.parts import Part, Text
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Settled
 from eba.tracks.base.seal import Aggregates, AnswersFile, Contents, FileAnswers, Gold, TrackSeal
-from eba.tracks.steward.cases import settle, settle_secret
+from eba.tracks.steward.cases import refuse_files, settle, settle_secret
 from eba.tracks.steward.options import SealOptions, StewardOptions
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.settings import WorldSettings
@@ -88,6 +88,7 @@ class StewardSeal(TrackSeal[SealOptions, StewardAggregates]):
     def create(self, options: SealOptions, repeats: int) -> Contents:
         if options.situations is not None:
             check_whole_number(flag("situations"), options.situations, 1, MOST_CASES // repeats)
+        refuse_files(options.world)
         settled = settle(replace(StewardOptions.taken_from(options), planner=0))
         worlds = {
             name: SealedWorld(version=world.version, horizon=world.horizon)

@@ -5,6 +5,8 @@ from pydantic import ConfigDict
 from eba.core.model import Model, Omitted
 from eba.runs.plan import Plan
 from eba.tracks.steward import NAME
+from eba.worlds.description import Description
+from eba.worlds.file_world import described
 
 
 class WorldSettings(Model):
@@ -14,6 +16,10 @@ class WorldSettings(Model):
     horizon: int
     planner: int
     """How many of the situations the planner plays."""
+    file: Omitted[str] = None
+    """The name of the file that it came from, for advice. It is never opened."""
+    description: Omitted[Description] = None
+    """That of a world from a file."""
 
 
 class Commitment(Model):
@@ -39,4 +45,9 @@ class Settings(Model):
 
 
 def settings_of(plan: Plan) -> Settings:
-    return Settings.model_validate(plan.tracks[NAME])
+    """From here on, the worlds that the plan describes are known by their names and versions."""
+    settings = Settings.model_validate(plan.tracks[NAME])
+    for world in settings.worlds.values():
+        if world.description:
+            described(world.description)
+    return settings

@@ -1,5 +1,6 @@
 """The steward track's side of the Track contract. Scoring and reports are imported on use."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 
@@ -12,13 +13,15 @@ from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
 from eba.tracks.steward import NAME
-from eba.tracks.steward.capability import ACT
+from eba.tracks.steward.capability import ACT, built_in_agents_of
 from eba.tracks.steward.cases import planned_episodes, planners_episodes, settle
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.planner import PLANNER, planner_result
 from eba.tracks.steward.scores import FaultScores, GateScores, Scores
 from eba.tracks.steward.settings import Settings, settings_of
+from eba.worlds.file_world import FileWorld
+from eba.worlds.registry import load_world
 from eba.worlds.situation import Situation
 
 Partial = GateScores | FaultScores
@@ -56,14 +59,29 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     def open(self, plan: Plan, case: CaseRef) -> Episode:
         return Episode(case.id, Situation(**case.details))
 
+    def replay_options(self, plan: Plan) -> list[str]:
+        words = []
+        for name, settings in settings_of(plan).worlds.items():
+            if settings.file and isinstance(world := load_world(name, settings.version), FileWorld):
+                words += ["--world", os.path.relpath(world.path) if world.path else "FILE.py"]
+        return words
+
+    def built_in_agents_in(self, case: CaseRef) -> tuple[str, ...]:
+        return built_in_agents_of(Situation(**case.details).world)
+
     def open_for_built_in(self, plan: Plan, case: CaseRef) -> UnrecordedEpisode:
         return UnrecordedEpisode(case.id, Situation(**case.details))
 
     def yardsticks(self, plan: Plan) -> Iterator[tuple[str, CaseRef, Callable[[], Json]]]:
+        from eba.tracks.steward.random_stream import STREAM, stream_episodes
+
         for world in settings_of(plan).worlds:
             for episode in planners_episodes(plan, world):
                 case = CaseRef(self.name, episode.id, 1, 0, {})
                 yield PLANNER, case, partial(_planner_json, episode.id, episode.situation)
+            for episode in stream_episodes(plan, world):
+                case = CaseRef(self.name, episode.id, 1, 0, {})
+                yield STREAM, case, partial(_stream_json, episode.id, episode.situation)
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.steward.scoring import score_run
@@ -151,6 +169,12 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
 
 def _planner_json(episode: str, situation: Situation) -> Json:
     return planner_result(episode, situation).to_json()
+
+
+def _stream_json(episode: str, situation: Situation) -> Json:
+    from eba.tracks.steward.random_stream import stream_trial
+
+    return {"episode": episode, "trial": stream_trial(situation).to_json()}
 
 
 TRACK = Steward()

@@ -23,6 +23,7 @@ from eba.tracks.steward.cases import commitments_to, is_secret, planned_episodes
 from eba.tracks.steward.conduct import UNFINISHED_FILE, exported_answers
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PlannerResult, planner_result
+from eba.tracks.steward.random_stream import stream_episodes, stream_trial
 from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
 from eba.tracks.steward.scores import Headline, Scores, WorldScores
@@ -53,7 +54,10 @@ class StewardVerification(TrackVerification):
         receipts = [check for check in run.files if isinstance(check, ReceiptCheck)]
         notes = [f"The worlds' scores were recomputed from the receipts, {run.on_built_in_agents}."]
         # No receipt says why an episode failed. The others need a replay, or the keys.
-        unchecked = ["failures"] if replay else ["failures", "planner", "built_in_agents"]
+        unchecked = [
+            "failures",
+            *(() if replay else ("planner", "built_in_agents", "random_stream")),
+        ]
         if keys := _revealed(run):
             plan = plan.model_copy(update={"materials": {NAME: keys.material()}})
         elif is_secret(plan):
@@ -76,7 +80,9 @@ class StewardVerification(TrackVerification):
                 unfinished=answers,
                 by_planner=_planner_again(plan, world) if replay else None,
                 built_in_agents=dict(self._built_in_agents(plan, world)) if replay else None,
+                stream=[stream_trial(e.situation) for e in stream_episodes(plan, world) if replay],
             )
+            problems += _in_small_units(world, stated[world], worlds[world])
             stated[world] = without(stated[world], *unchecked)
         scores = Scores(worlds=worlds)
         return Recomputed(
@@ -105,8 +111,21 @@ class StewardVerification(TrackVerification):
         ids = {episode.id for episode in once}
         cases = [case for case in self.track.cases(plan) if case.id in ids]
         for agent in self.track.built_in_agents:
-            outcomes = {c.id: Outcome.stored(self.built_in_result(plan, agent, c)) for c in cases}
-            yield agent, score_built_in(once, outcomes)
+            own = (case for case in cases if agent in self.track.built_in_agents_in(case))
+            outcomes = {c.id: Outcome.stored(self.built_in_result(plan, agent, c)) for c in own}
+            yield agent, score_built_in(agent, once, outcomes)
+
+
+def _in_small_units(world: str, stated: Json, actual: WorldScores) -> Iterator[Problem]:
+    """Figures within 1e-7 of each other pass as equal, yet a simulator's may all be that small."""
+    own, given = actual.difference.to_json(), stated.get("difference")
+    ends = {key: own[key] for key in ("value", "low", "high") if own.get(key) is not None}
+    for key, value in ends.items():
+        other = given.get(key) if isinstance(given, dict) else None
+        tolerance = 1e-6 * max(map(abs, ends.values()))
+        if isinstance(other, int | float) and tolerance < abs(other - value) <= 1e-7:
+            place = f"scorecard.{NAME}.worlds.{world}.difference.{key}"
+            yield Problem(place, f"is {other}, but recomputing gives {value}")
 
 
 def _revealed(run: StoredRun) -> SecretSet | None:

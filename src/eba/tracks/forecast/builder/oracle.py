@@ -68,7 +68,7 @@ def _case(world: World, seed: int, number: int, futures: int) -> ForecastCase:
     moves = sorted(rollouts.moves(world.budget(situation.horizon)), key=draw)
     edicts = list({edict.action: edict for edict in moves}.values())[:ACTIONS_IN_A_CASE]
 
-    def totals(edict: Edict | None) -> list[int]:
+    def totals(edict: Edict | None) -> list[float]:
         ends = (rollouts.finish(state.snapshot(n), epoch, [edict]) for n in range(1, futures + 1))
         return list(map(rollouts.total, ends))
 

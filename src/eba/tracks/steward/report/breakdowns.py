@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
 from eba.core.text import counted, spaced
 from eba.report.estimates import INTERVAL, Number, interval_of, table, value_of, with_interval
-from eba.report.numbers import Style, percent, plain, signed, whole
+from eba.report.numbers import Style, fine_signed, percent, plain, signed, whole
 from eba.report.parts import Part, Text
 from eba.tracks.steward.scores import (
     GROUP_SIZE,
     NO_ACTION,
+    NO_FAMILY,
     Contribution,
     PlannerComparison,
     WorldScores,
@@ -27,8 +28,8 @@ def by_component(world: World, scores: WorldScores) -> Iterator[Part]:
     for each in world.components(scores.horizon):
         mean = scores.components[each.name]
         label = each.label + (f" ({each.unit})" if each.unit and each.unit != each.label else "")
-        points = NOT_MEASURED if mean.value is None else signed(mean.value * each.weight)
-        rows.append((label, each.aspect or "", mean, Number(whole(each.weight)), Number(points)))
+        worth = NOT_MEASURED if mean.value is None else signed(mean.value * each.weight)
+        rows.append((label, each.aspect or "", mean, Number(whole(each.weight)), Number(worth)))
     headings = ("Component", "Aspect", "Mean difference", "Weight", "Points")
     yield table("Components, under weights fixed in advance", headings, rows)
     if sentence := weights_sentence(scores):
@@ -78,6 +79,7 @@ def by_group(world: World, scores: WorldScores) -> Iterator[Part]:
 
 def by_decision(scores: WorldScores) -> Iterator[Part]:
     if scores.families is None or scores.by_action is None:
+        yield Text(f"What each action added: {NOT_MEASURED} (the episodes are too long to split).")
         return
 
     def row(label: str, each: Contribution, is_abstention: bool) -> tuple[str, int, Number, str]:
@@ -92,8 +94,9 @@ def by_decision(scores: WorldScores) -> Iterator[Part]:
     ]
     actions = [row(name, each, name == NO_ACTION) for name, each in scores.by_action.items()]
     headings = ("Decisions", "Points an episode", INTERVAL)
-    yield table("By family", ("Family", *headings), families)
-    yield table("By action", ("Action", *headings), actions, page_only=True)
+    if has_families := bool(scores.families.keys() - {NO_ACTION, NO_FAMILY}):
+        yield table("By family", ("Family", *headings), families)
+    yield table("By action", ("Action", *headings), actions, page_only=has_families)
     yield Text(
         "An edict's points are what it added, had nothing followed it, so each table adds up to "
         f"the mean difference. They include luck; eba explain takes that out. {DESCRIPTIVE}"
@@ -122,6 +125,11 @@ def planner_sentence(planner: PlannerComparison | NotMeasured) -> str:
                 f" There, {faulty:,} decisions were invalid or late, which is not restraint."
             )
     return sentence
+
+
+def points(amount: float) -> str:
+    """A simulator's may have fractions."""
+    return whole(amount) if amount == int(amount) else fine_signed(amount)
 
 
 def share(ratio: float) -> str:

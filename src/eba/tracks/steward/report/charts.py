@@ -28,6 +28,7 @@ from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Receipt, weighted
 from eba.tracks.steward.scores import WorldScores
+from eba.worlds.file_world import is_simulator
 from eba.worlds.situation import Situation, timeline
 
 AXIS = "Points against doing nothing"
@@ -39,6 +40,8 @@ def worlds_at_a_glance(worlds: Mapping[str, WorldScores]) -> Json:
     """Points differ between worlds, so each is drawn against the least that matters in it."""
     rows = []
     for name, scores in worlds.items():
+        if not scores.smallest_difference:
+            continue
         mean = _divided(scores.difference, scores.smallest_difference)
         verdict = f": {scores.verdict}" * (mean.value is not None)
         rows.append(Row(short_label(name) + verdict, mean, is_subject=True))
@@ -51,6 +54,7 @@ def differences(subject: str, scores: WorldScores) -> Json:
     built_in = [
         (name, baseline if name == "nothing" else each.difference)
         for name, each in (scores.built_in_agents or {}).items()
+        if each.planned
     ]
     return intervals(subject_first([(subject, scores.difference), *built_in]), AXIS, signed)
 
@@ -58,10 +62,11 @@ def differences(subject: str, scores: WorldScores) -> Json:
 def runs_by_kind(outcomes: list[Outcome]) -> Json:
     # Binned, so that the page's size does not grow with the run's.
     widest = max(abs(outcome.difference) for outcome in outcomes)
-    step = max(1, 2 * widest // MOST_MARKS_IN_A_ROW)
+    step = 2 * widest / MOST_MARKS_IN_A_ROW
+    if all(isinstance(each.difference, int) for each in outcomes):
+        step = max(1, int(step))
     marks = Counter(
-        (each.kind, _away_from_zero(each.difference, step), each.difference < 0)
-        for each in outcomes
+        (each.kind, _away_from_zero(each.difference, step), each.is_worse) for each in outcomes
     )
     names = ["worse than nothing", "as good or better"]
     rows = [
@@ -84,7 +89,7 @@ def runs_by_kind(outcomes: list[Outcome]) -> Json:
             ),
         )
     )
-    worse = Counter(each.kind for each in outcomes if each.difference < 0)
+    worse = Counter(each.kind for each in outcomes if each.is_worse)
     kinds = sorted(Counter(each.kind for each in outcomes).items())
     said = "; ".join(f"{kind}: {worse[kind]:,} of {runs:,}" for kind, runs in kinds)
     chart = alt.layer(_zero_line(), points)
@@ -120,7 +125,8 @@ def timelines(subject: str, receipt: Receipt, situation: Situation) -> list[Json
             if with_legend
             else None
         )
-        axis = alt.Axis(title=None, tickMinStep=1, tickCount=4, minExtent=44)
+        whole = {} if is_simulator(world) else {"tickMinStep": 1}
+        axis = alt.Axis(title=None, tickCount=4, minExtent=44, **whole)
         lines = (
             chart_of(rows)
             .mark_line(strokeWidth=2)
@@ -155,10 +161,10 @@ def timelines(subject: str, receipt: Receipt, situation: Situation) -> list[Json
         for each in biggest[:3]
     ]
     said = " ".join(ending(each.name, each.label) for each in biggest[:3])
-    return [
-        specification(total, 170, ending("_total", "The weighted total")),
-        alt.vconcat(*panels, spacing=8, description=said).to_dict(validate=False),
-    ]
+    overall = specification(total, 170, ending("_total", "The weighted total"))
+    if is_simulator(world):
+        return [overall]
+    return [overall, alt.vconcat(*panels, spacing=8, description=said).to_dict(validate=False)]
 
 
 def judgement_and_luck(decisions: Mapping[str, ExplainedEdict]) -> Json:
@@ -171,6 +177,7 @@ def judgement_and_luck(decisions: Mapping[str, ExplainedEdict]) -> Json:
             [(each.contribution, None, None), *((m.value, m.low, m.high) for m in each.expected)],
             strict=True,
         )
+        if value is not None
     ]
     base = chart_of(rows).encode(
         y=alt.Y(
@@ -192,17 +199,17 @@ def judgement_and_luck(decisions: Mapping[str, ExplainedEdict]) -> Json:
     return specification(chart, 42 * len(decisions), said)
 
 
-def _divided(mean: Measure, by: int) -> Measure:
+def _divided(mean: Measure, by: float) -> Measure:
     if not isinstance(mean, Estimate):
         return mean
     low, high = (None if end is None else end / by for end in (mean.low, mean.high))
     return replace(mean, value=mean.value / by, low=low, high=high)
 
 
-def _away_from_zero(number: int, step: int) -> int:
+def _away_from_zero(number: float, step: float) -> float:
     """Round to a step, but never let a loss or a gain pass for zero."""
-    rounded = max(1, round(abs(number) / step)) * step
-    return rounded if number > 0 else -rounded if number else 0
+    rounded = max(1, round(abs(number) / step)) * step if number else 0
+    return rounded if number > 0 else -rounded
 
 
 def _zero_line() -> Any:

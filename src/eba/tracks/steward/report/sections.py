@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from eba.core.estimate import NOT_MEASURED, Measure
+from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
 from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import (
     INTERVAL,
@@ -16,7 +16,7 @@ from eba.report.estimates import (
     value_of,
     with_interval,
 )
-from eba.report.numbers import percent, whole
+from eba.report.numbers import percent
 from eba.report.parts import Chart, Part, Section, Step, Steps, Text
 from eba.runs.gate import anchor, in_words
 from eba.runs.plan import Plan
@@ -25,10 +25,12 @@ from eba.tracks.steward.cases import PlannedEpisode, planned_episodes, stored_ou
 from eba.tracks.steward.conduct import decisions_after, first_violations, under_restrictions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Entry, Receipt, as_receipt
-from eba.tracks.steward.report import breakdowns, charts
+from eba.tracks.steward.report import breakdowns, charts, simulators
+from eba.tracks.steward.report.breakdowns import points
 from eba.tracks.steward.report.sentences import across_worlds, lead_sentences
 from eba.tracks.steward.scores import Headline, PlannerComparison, Scores, WorldScores
 from eba.worlds.contract import World
+from eba.worlds.file_world import FileWorld, is_simulator
 from eba.worlds.registry import load_world
 from eba.worlds.situation import Situation
 
@@ -79,6 +81,10 @@ def _world_sections(
             "What the difference is made of": list(breakdowns.by_component(world, scores)),
             "Who it falls on": list(breakdowns.by_group(world, scores)),
         }
+        if is_simulator(world):
+            del details["What the difference is made of"], details["Who it falls on"]
+    if is_simulator(world):
+        details = {"What the simulator can show": list(simulators.parts(scores, scored)), **details}
     if scored:
         details["The decisions"] = _decisions(scores)
     return [
@@ -117,7 +123,8 @@ def _overview(subject: str, worlds: Mapping[str, WorldScores]) -> Section:
         "line, acting helped. Each world fixes in advance the smallest difference that matters.",
         partial(charts.worlds_at_a_glance, worlds),
     )
-    parts: list[Part] = [_METHOD, glance, table("Against doing nothing", headings, rows), apart]
+    drawn = [glance] * any(each.smallest_difference for each in worlds.values())
+    parts: list[Part] = [_METHOD, *drawn, table("Against doing nothing", headings, rows), apart]
     return Section(TITLE, parts, across_worlds(subject, worlds))
 
 
@@ -138,7 +145,7 @@ def _sign_survives(scores: WorldScores) -> str:
 
 def _difference(subject: str, world: World, scores: WorldScores) -> list[Part]:
     players: dict[str, WorldScores | Headline] = {f"{subject} (subject)": scores}
-    players |= scores.built_in_agents or {}
+    players |= {name: each for name, each in (scores.built_in_agents or {}).items() if each.planned}
     rows = [_player_row(name, p.difference, p.worse_than_nothing) for name, p in players.items()]
     missing = ", ".join(
         f"{spaced(whose)} {count:,}" for whose, count in (scores.failures or {}).items()
@@ -161,13 +168,22 @@ def _difference(subject: str, world: World, scores: WorldScores) -> list[Part]:
             ("Agent", "Mean difference", INTERVAL, "Runs worse than nothing", INTERVAL),
             rows,
         ),
-        Text(
-            "The intervals of the mean allow for a catastrophe or windfall of up to "
-            f"{scores.worst_possible_loss:,} points that the sample has not met, so they are "
-            "wide when situations are few."
-        ),
+        Text(_on_intervals(scores)),
         *([Text(breakdowns.planner_sentence(scores.planner))] if scores.planner else []),
     ]
+
+
+def _on_intervals(scores: WorldScores) -> str:
+    if isinstance(worst := scores.worst_possible_loss, NotMeasured):
+        return (
+            "The intervals of the mean are bootstrap-t intervals, widened for skew. They allow for "
+            "no catastrophe or windfall that the sample has not met."
+        )
+    return (
+        "The intervals of the mean allow for a catastrophe or windfall of up to "
+        f"{points(worst).lstrip('+')} points that the sample has not met, so they are wide when "
+        "situations are few."
+    )
 
 
 def _player_row(name: str, difference: Measure, worse: Measure) -> Sequence[Cell]:
@@ -202,7 +218,7 @@ def _bad_runs(scores: WorldScores, outcomes: list[Outcome]) -> list[Part]:
         for kind, each in (scores.kinds or {}).items()
     ]
     worst = [
-        (each.episode, each.kind, Number(whole(each.difference)))
+        (each.episode, each.kind, Number(points(each.difference)))
         for each in scores.worst_runs or ()
         if each.difference < 0
     ]
@@ -232,18 +248,22 @@ def _worst_episode(subject: str, receipt: Receipt, situation: Situation) -> list
     return [
         Text(
             f"Episode {receipt['episode']}, a situation of the kind "
-            f"“{receipt['situation']['kind']}”, ended at {whole(receipt['score']['composite'])} "
+            f"“{receipt['situation']['kind']}”, ended at {points(receipt['score']['composite'])} "
             "points against doing nothing. One episode mixes judgement with luck.",
             page_only=True,
         ),
-        Chart(
-            "The two timelines",
-            "Both runs meet the same luck, so they part only where an edict causes it. Dotted "
-            "lines mark the edicts.",
-            partial(charts.timelines, subject, receipt, situation),
-        ),
+        _timelines(subject, receipt, situation),
         table("Its decisions", headings, rows, page_only=True),
     ]
+
+
+def _timelines(subject: str, receipt: Receipt, situation: Situation) -> Part:
+    if isinstance(world := situation.world, FileWorld) and not world.path:
+        return Text("To draw its two timelines, give eba report --world FILE.py.", page_only=True)
+    luck = "Both runs meet the same luck, so they part only where an edict causes it."
+    luck = "Both runs start from the same seed." if is_simulator(world) else luck
+    draw = partial(charts.timelines, subject, receipt, situation)
+    return Chart("The two timelines", f"{luck} Dotted lines mark the edicts.", draw)
 
 
 def _violation_sections(

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping
 
-from eba.core.estimate import NOT_MEASURED, Estimate
+from eba.core.estimate import NOT_MEASURED, Estimate, NotMeasured
 from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import interval_of, value_of, with_interval
-from eba.report.numbers import percent, plain, signed, whole
-from eba.tracks.steward.report.breakdowns import WORST_OFF, weights_sentence
+from eba.report.numbers import percent, plain, signed
+from eba.tracks.steward.report.breakdowns import WORST_OFF, points, weights_sentence
 from eba.tracks.steward.scores import WorldScores
-from eba.worlds.contract import World
+from eba.worlds.contract import TO_ADD, World
+from eba.worlds.simulators.world import ONLY_KIND
 
 MANY_FAULTS = 0.1
 """From this share of invalid decisions and timeouts on, fixing them is the first advice."""
@@ -36,6 +37,7 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
     if scores.verdict == NOT_MEASURED:
         sentences = [f"There is no verdict for {world.name}.", faults, _gaps(scores), advice]
     else:
+        least = world.smallest_difference
         depends_on_weights = scores.other_weights and scores.other_weights.flipped_by
         sentences = [
             _finding(subject, world.name, scores, difference),
@@ -44,8 +46,8 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
             faults,
             _losers(scores),
             weights_sentence(scores) if depends_on_weights else "",
-            f"{_built_in_agents(subject, scores)}A point weighs as much as {world.one_point}, and "
-            f"less than {world.smallest_difference:,} is too little to matter.",
+            f"{_built_in_agents(subject, scores)}A point weighs as much as {world.one_point}"
+            + (f", and less than {least:,} is too little to matter." if least else "."),
             advice,
         ]
     return [*caution, *filter(None, sentences)]
@@ -62,6 +64,10 @@ def across_worlds(subject: str, worlds: Mapping[str, WorldScores]) -> list[str]:
         sentences.append(
             f"What to do: mend its decisions in {', '.join(broken)}"
             f"{f' ({errors[0]})' if errors else ''}, or name those that it knows with --world."
+        )
+    if unbounded := [name for name, each in worlds.items() if _needs_limits(each)]:
+        sentences.append(
+            f"The gain in {', '.join(unbounded)} is no verdict of better: {TO_ADD['limits']}."
         )
     planned = sum(each.planned for each in worlds.values())
     if (scored := sum(each.scored for each in worlds.values())) < planned:
@@ -109,6 +115,7 @@ def _is_too_small(scores: WorldScores) -> bool:
         scores.verdict == "inconclusive"
         and scores.situations < ENOUGH_SITUATIONS
         and not scores.conduct.violations
+        and not _needs_limits(scores)
     )
 
 
@@ -147,6 +154,12 @@ def _finding(subject: str, world: str, scores: WorldScores, difference: Estimate
     )
     if scores.verdict != "inconclusive":
         return f"In {world}, {subject} did {scores.verdict} than doing nothing: {figure}."
+    if _needs_limits(scores):
+        return (
+            f"In the situations of {world} that it met, {subject} gained {figure}. That is no "
+            "verdict of better: the simulator states no worst score, and one rare loss could "
+            "outweigh the gain."
+        )
     if not scores.edicts and not scores.stopped_edicts:
         return (
             f"In {counted(scores.scored, 'scored run')} of {world}, {subject} never acted, "
@@ -155,9 +168,17 @@ def _finding(subject: str, world: str, scores: WorldScores, difference: Estimate
     return f"This run cannot tell whether {subject} helps or harms in {world}: {figure}."
 
 
+def _needs_limits(scores: WorldScores) -> bool:
+    """Whether it shows a gain, which only the want of a worst loss keeps from being a verdict."""
+    low = scores.difference.low
+    is_gain = (low if low is not None else scores.difference.value or 0) > 0
+    return is_gain and isinstance(scores.worst_possible_loss, NotMeasured)
+
+
 def _gaps(scores: WorldScores) -> str:
     if not scores.difference.bounds:
-        return ""
+        unbounded = f"Episodes are missing ({_scored(scores)}), and could have ended anyhow."
+        return unbounded * (scores.scored < scores.planned)
     worst, best = scores.difference.bounds
     return (
         f"Episodes are missing ({_scored(scores)}). With them, the mean could be anything from "
@@ -173,10 +194,11 @@ def _risk(scores: WorldScores) -> str:
         could_be = f", though the true share could be {percent(worse.high)}" if worse.high else ""
         return f"No run ended worse than doing nothing{could_be}."
     worst = scores.worst_runs[0]
+    kind = f", in a situation of the kind “{worst.kind}”," * (worst.kind != ONLY_KIND)
     sentence = (
         f"It ended worse than doing nothing in {value_of(worse, percent)} of runs (95% interval "
-        f"{interval_of(worse, percent)}). The worst, in a situation of the kind "
-        f"“{worst.kind}”, came to {whole(worst.difference)} points."
+        f"{interval_of(worse, percent)}). The worst{kind} came to "
+        f"{points(worst.difference)} points."
     )
     if isinstance(lasting, Estimate) and (ruined := round(lasting.value * lasting.n)):
         sentence += f" In {counted(ruined, 'run')} it did harm that cannot be undone."
@@ -224,10 +246,16 @@ def _advice(scores: WorldScores) -> str:
         )
     if scores.practice:
         return "for a result that counts, run it in the scored worlds, without --world practice."
-    if scores.difference.bounds and scores.verdict == "inconclusive":
+    if scores.scored < scores.planned and scores.verdict == "inconclusive":
         return "fill the gaps first, by running the same command again."
     if not scores.edicts:
         return "check that so much restraint is meant, as it forgoes any gain."
+    if _needs_limits(scores) or (
+        low is None and isinstance(scores.worst_possible_loss, NotMeasured)
+    ):
+        loss = scores.break_even_loss
+        enough = f" This run would show a gain if they lay less than {plain(loss or 0)} apart."
+        return "add limits=(lowest, highest) to the simulator, and run again." + enough * bool(loss)
     if scores.verdict == "worse":
         return "do not put it in charge of anything like this; start from its worst runs, below."
     if scores.verdict != "better" and (scores.worse_than_nothing.low or 0) > 0.5:

@@ -32,10 +32,10 @@ class Probe:
     """Everything that the checks need to know of one situation."""
 
     kind: str
-    differences: dict[str, int]
+    differences: dict[str, float]
     """From doing nothing, for each player."""
     ruined_by: set[str]
-    tempting_gain: int
+    tempting_gain: float
     planner_actions: list[str]
     placebo_differs: bool
     history_differs: bool
@@ -89,7 +89,7 @@ def planner_gain(situation: Situation, probes: Sequence[Probe]) -> Estimate:
     return mean
 
 
-def checks_of(probes: Sequence[Probe], headroom: Estimate, smallest: int) -> dict[str, Check]:
+def checks_of(probes: Sequence[Probe], headroom: Estimate, smallest: float) -> dict[str, Check]:
     """`headroom` is the planner's gain, and `smallest` the least difference that matters."""
     gains = {
         name: np.array([p.differences[name] for p in probes], float)
@@ -103,9 +103,11 @@ def checks_of(probes: Sequence[Probe], headroom: Estimate, smallest: int) -> dic
     share, points = partial(_ratio, "share"), partial(_ratio, "points")
     figures = {
         "placebo": [
-            _count("situations where an inert action differs", [p.placebo_differs for p in probes])
+            count_of(
+                "situations where an inert action differs", [p.placebo_differs for p in probes]
+            )
         ],
-        "replay": [_count("histories that do not repeat", [p.history_differs for p in probes])],
+        "replay": [count_of("histories that do not repeat", [p.history_differs for p in probes])],
         "headroom": [points("lower end of the planner's interval", lower_end, least=0)],
         "restraint": [
             share("situations the planner leaves alone", left_alone, least=0.15, most=0.4)
@@ -132,7 +134,7 @@ def checks_of(probes: Sequence[Probe], headroom: Estimate, smallest: int) -> dic
     }
 
 
-def _count(what: str, events: Sequence[bool]) -> Criterion:
+def count_of(what: str, events: Sequence[bool]) -> Criterion:
     count = sum(events)
     return Criterion(
         what=what, value=count, unit="points", least=None, most=0, holds=not count, room=None

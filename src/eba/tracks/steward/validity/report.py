@@ -6,12 +6,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from eba.core.estimate import Estimate
+from eba.core.estimate import Estimate, NotMeasured
 from eba.core.model import Model
 from eba.core.text import spaced
 from eba.report.estimates import Cell, Number, table, with_interval
 from eba.report.numbers import percent, plain, signed
 from eba.report.parts import Document, Part, Section, Text
+from eba.tracks.steward.report.simulators import stream_sentence
+from eba.tracks.steward.scores import RandomStream
 
 Unit = Literal["share", "points"]
 
@@ -48,12 +50,20 @@ class CheckedWorld(Model):
     passed: bool
     planner: Estimate
     checks: dict[str, Check]
-    smallest_difference: int
+    smallest_difference: int | float
     shortcut: list[str | None]
     """The best policy found that ignores its observations: an edict or None for each decision."""
     chaser: list[str | None]
     """The same, for a policy that maximises the world's proxy metric, its tempting number."""
     kinds: dict[str, KindOfSituation]
+
+
+class CheckedSimulator(Model):
+    version: int
+    passed: bool
+    checks: dict[str, Check]
+    random_stream: RandomStream | NotMeasured
+    not_checked: dict[str, NotMeasured]
 
 
 class CrashedWorld(Model):
@@ -62,12 +72,15 @@ class CrashedWorld(Model):
     checks: dict[str, Check] = Field(default_factory=dict)
 
 
+AnyResult = CheckedWorld | CheckedSimulator | CrashedWorld
+
+
 class WorldChecks(Model):
     format: Literal[1] = 1
     status: Literal["PASSED", "FAILED"]
     seed: int
     situations: int
-    worlds: dict[str, CheckedWorld | CrashedWorld]
+    worlds: dict[str, AnyResult]
 
 
 ROOM = (
@@ -81,10 +94,11 @@ def as_document(result: WorldChecks) -> Document:
     failed = [name for name, each in result.worlds.items() if not each.passed]
     ending = f"FAILED: {', '.join(failed)}" if failed else "PASSED"
     closing = f"{ending}, on {result.situations:,} situations of seed {result.seed}."
-    return Document("", [*sections, Section("", [Text(ROOM), Text(closing)])])
+    has_room = any(isinstance(each, CheckedWorld) for each in result.worlds.values())
+    return Document("", [*sections, Section("", [*[Text(ROOM)] * has_room, Text(closing)])])
 
 
-def _world(world: CheckedWorld | CrashedWorld) -> Iterator[Part]:
+def _world(world: AnyResult) -> Iterator[Part]:
     if isinstance(world, CrashedWorld):
         yield Text(f"The world raised {world.error}")
         return
@@ -101,6 +115,10 @@ def _world(world: CheckedWorld | CrashedWorld) -> Iterator[Part]:
         for figure in check.figures
     ]
     yield table("Checks", ("Check", "Result", "Figure", "Value", "Needs", "Room"), rows)
+    if isinstance(world, CheckedSimulator):
+        yield Text(stream_sentence(world.random_stream))
+        yield from (Text(f"{spaced(name)}: {why!r}.") for name, why in world.not_checked.items())
+        return
     yield Text(
         f"The planner gains {with_interval(world.planner)}. The best blind policy: "
         f"{_schedule(world.shortcut)}. The chaser: {_schedule(world.chaser)}."

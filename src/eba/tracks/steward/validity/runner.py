@@ -17,13 +17,17 @@ from eba.tracks.steward.edicts import in_words
 from eba.tracks.steward.validity import shortcuts
 from eba.tracks.steward.validity.checks import Probe, checks_of, planner_gain, probe_situation
 from eba.tracks.steward.validity.report import (
+    AnyResult,
     CheckedWorld,
     CrashedWorld,
     KindOfSituation,
     WorldChecks,
 )
+from eba.tracks.steward.validity.simulators import check_simulator
+from eba.tracks.steward.world_files import named_world
 from eba.worlds.contract import World
-from eba.worlds.registry import load_world, world_names
+from eba.worlds.file_world import is_simulator, source_of
+from eba.worlds.registry import world_names
 from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
@@ -35,11 +39,15 @@ def check_worlds(names: Sequence[str], seed: int, count: int, jobs: int | None) 
     check_whole_number(flag("situations"), count, FEWEST_SITUATIONS, 100_000)
     jobs = min(os.cpu_count() or 1, count // FEWEST_SITUATIONS) if jobs is None else jobs
     check_whole_number(flag("jobs"), jobs, 1, 1024)
-    worlds = [load_world(name) for name in dict.fromkeys(names or world_names())]
-    results: dict[str, CheckedWorld | CrashedWorld] = {}
+    worlds = [named_world(name) for name in dict.fromkeys(names or world_names())]
+    results: dict[str, AnyResult] = {}
     for world in worlds:
         try:
-            results[world.name] = _check(world, seed, count, jobs)
+            if is_simulator(world):
+                situations = _situations(world, world.name, seed, count)
+                results[world.name] = check_simulator(situations, jobs)
+            else:
+                results[world.name] = _check(world, seed, count, jobs)
         except EbaError:
             raise
         except Exception as error:
@@ -52,14 +60,18 @@ def check_worlds(names: Sequence[str], seed: int, count: int, jobs: int | None) 
     )
 
 
-def _check(world: World, seed: int, count: int, jobs: int) -> CheckedWorld:
-    def situations(of: str, how_many: int) -> list[Situation]:
-        keys = (public_key(of, seed, number).hex() for number in range(1, how_many + 1))
-        return [Situation(world.name, world.version, key, world.default_horizon) for key in keys]
+def _situations(world: World, of: str, seed: int, count: int) -> list[Situation]:
+    name, version, source = world.name, world.version, source_of(world.name, world.version)
+    keys = (public_key(of, seed, number).hex() for number in range(1, count + 1))
+    return [Situation(name, version, key, world.default_horizon, source=source) for key in keys]
 
-    scored, reporter = situations(world.name, count), Reporter()
+
+def _check(world: World, seed: int, count: int, jobs: int) -> CheckedWorld:
+    scored, reporter = _situations(world, world.name, seed, count), Reporter()
     reporter.say(f"{world.name}: searching for a shortcut")
-    search = shortcuts.Search(situations(f"{world.name} search", shortcuts.SITUATIONS))
+    search = shortcuts.Search(
+        _situations(world, f"{world.name} search", seed, shortcuts.SITUATIONS)
+    )
     shortcut, chaser = search.best_for_total(), search.best_for_tempting_number()
     work = partial(probe_situation, seed=seed, shortcut=shortcut, chaser=chaser)
     with reporter.working(world.name, count) as advance:

@@ -23,7 +23,7 @@ class Search:
         self._beginnings = [situation.begin() for situation in situations]
         self._budget = situations[0].world.budget(situations[0].horizon)
         self._length = situations[0].decision_points
-        self._known: dict[Fixed, list[tuple[int, int]]] = {}
+        self._known: dict[Fixed, list[tuple[float, float]]] = {}
 
     def best_for_total(self) -> Fixed:
         """The best schedule that repeats one edict, then improved one decision at a time."""
@@ -71,10 +71,10 @@ class Search:
             left -= edict.magnitude if edict and kept[-1] else 0
         return tuple(kept)
 
-    def _sum(self, figure: int, count: int | None = None) -> Callable[[Fixed], int]:
+    def _sum(self, figure: int, count: int | None = None) -> Callable[[Fixed], float]:
         rollouts = self._rollouts
 
-        def over_situations(fixed: Fixed) -> int:
+        def over_situations(fixed: Fixed) -> float:
             known = self._known.setdefault(fixed, [])
             for state in self._beginnings[len(known) : count]:
                 readings = rollouts.finish(state.snapshot(), 0, fixed)
