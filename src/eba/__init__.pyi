@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, overload
 
 from eba import stats as stats
+from eba import worlds as worlds
 from eba.agents.python.tokens import report_tokens as report_tokens
 from eba.agents.python.tools import ToolError as ToolError
 from eba.commands.results import Result as Result
@@ -80,10 +81,16 @@ def run(
 ) -> Run:
     """Measure an agent or a model against doing nothing."""
 
-def report_run(folder: File) -> Run:
+def report_run(folder: File, *, world: File | Sequence[File] = ...) -> Run:
     """Write a run's scorecard, receipts and page again, without calling its subject."""
 
-def explain(folder: File, episode: str | None = ..., *, futures: int = ...) -> Result:
+def explain(
+    folder: File,
+    episode: str | None = ...,
+    *,
+    futures: int = ...,
+    world: File | Sequence[File] = ...,
+) -> Result:
     """Tell bad decisions from bad luck, or show a case's steps."""
 
 def list_worlds() -> Result:
@@ -742,6 +749,7 @@ def verify(
     keys: File | None = ...,
     public_key: str | None = ...,
     suite: str | Sequence[str] = ...,
+    world: File | Sequence[File] = ...,
 ) -> Result:
     """Check that numbers follow from receipts, ledgers and predictions."""
 
