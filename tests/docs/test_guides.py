@@ -108,6 +108,15 @@ def test_the_guides_ci_job_fails_on_a_regression_and_leaves_a_summary(eba):
     assert "<svg" in Path("comparison/comparison.html").read_text()
 
 
+@pytest.mark.long
+def test_the_guides_simulator_and_agent_are_the_examples_and_replay(eba):
+    files = [EXAMPLES / "simulators" / name for name in ("garden.py", "gardener.py")]
+    assert blocks_in(GUIDES / "simulator.md", "python") == [each.read_text() for each in files]
+    _, made, verified = follow(eba, "simulator", "simulators", worlds="--jobs 1")
+    assert "eba verify watered --replay --world garden.py" in made
+    assert "MATCH" in verified
+
+
 def test_survey_predictions_are_scored(eba):
     follow(eba, "survey", "survey")
     assert read("scored/scorecard.json")["forecast"]["scored"] == 30

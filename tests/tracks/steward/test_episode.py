@@ -126,5 +126,10 @@ def test_contributions_from_known_ends_equal_those_of_playing_each_beginning(nam
     ]
     ends = rollouts.total(outcome.baseline), rollouts.total(outcome.with_agent)
     added = [after - before for before, after in pairwise(totals)]
-    assert rollouts.contributions(schedule, ends) == rollouts.contributions(schedule) == added
+    assert rollouts.contributions(schedule) == added
+    by_action = dict.fromkeys(outcome.actions, 0)
+    for edict, points in zip(schedule, added, strict=True):
+        if edict:
+            by_action[edict.action] += points
+    assert rollouts.by_action(schedule, ends) == by_action
     assert sum(map(bool, added)) > 1
