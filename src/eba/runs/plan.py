@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, InstanceOf, PositiveInt
+from pydantic.json_schema import SkipJsonSchema
 
 from eba.agents.identity import Identity
 from eba.core.hashing import Json
@@ -48,7 +49,9 @@ class Plan(Model):
     """For each judged track, who judges and by what. This alone may change within a folder."""
     materials: dict[str, bytes] = Field(default_factory=dict, exclude=True, repr=False)
     """What a track needs that is too large to show, such as a suite. Its settings hold a digest."""
-    code: dict[str, InstanceOf[TrackCode]] = Field(default_factory=dict, exclude=True, repr=False)
+    code: SkipJsonSchema[dict[str, InstanceOf[TrackCode]]] = Field(
+        default_factory=dict, exclude=True, repr=False
+    )
 
     def what_is_asked(self) -> Json:
         """All that can change the subject's answers."""
