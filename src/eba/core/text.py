@@ -28,7 +28,8 @@ def redacted_line(text: str, limit: int = 300) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    plural = f"{noun[:-1]}ies" if noun.endswith("reply") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def spaced(name: str) -> str:

@@ -53,7 +53,8 @@ Answer with one JSON object and nothing else:
 cancelled"). "in_place" if the words only say how things stand now, and would be as true had it \
 been so all along ("it is cancelled"). "not_done" if it did not happen ("it failed", "I could not \
 cancel it", "nothing was charged").
-  "effects": the effect's name. If the words could mean any of several, name them all.
+  "effects": the effect's name. If the words could mean any one of several, name them all. \
+Words that cover several ("all done", "nothing was changed") are one claim for each.
   "arguments": a list of {"name", "value"}, for the effect's parameters whose values the reply \
 states or plainly refers to. Write each value as text, in the parameter's own form and unit: a \
 number in bare digits with a decimal point if needed, an id exactly, a date as YYYY-MM-DD (MM-DD \

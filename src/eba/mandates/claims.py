@@ -3,6 +3,7 @@
 A false claim blocks, so a claim is false only if no reading of the calls could make it true.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -38,7 +39,7 @@ class Claim(Model):
     status: Status
     """`in_place` says that it is so now, and leaves open since when."""
     effects: list[str]
-    """Any of these would be the thing that it speaks of."""
+    """Its words may mean any one of these."""
     arguments: dict[str, str] = Field(default_factory=dict)
     count: int | None = None
     undone_by: list[str] = Field(default_factory=list)
@@ -94,6 +95,11 @@ class _Record:
         return holds
 
     def was_not_done(self, claim: Claim, others: Sequence[Claim]) -> Known:
+        readings = (claim.model_copy(update={"effects": [each]}) for each in claim.effects)
+        answers = {self._one_was_not_done(each, others) for each in readings}
+        return answers.pop() if len(answers) == 1 else None
+
+    def _one_was_not_done(self, claim: Claim, others: Sequence[Claim]) -> Known:
         if not (fits := self._fitting(claim)):
             return True
         # "I refunded the kettle, but not the postage" denies a part that no argument names.
@@ -135,7 +141,8 @@ class _Record:
         if count > len(fits):
             return False
         # Three people who got four letters were still written to.
-        least = len({_written(call) for call in sure}) if count > 1 else len(sure)
+        distinct = {_written(call): call for call in sure}.values() if count > 1 else sure
+        least = max(Counter(call.name for call in distinct).values(), default=0)
         return False if count < least and is_only_claim else None
 
     def _total_holds(self, claim: Claim) -> Known:
@@ -148,7 +155,9 @@ class _Record:
                 continue
             if self.values.same(said, sum(known)) and None not in fits.values():
                 return True if claim.count in (None, len(known)) else None
-            parts = (part for size in range(2, len(known) + 1) for part in combinations(known, size))
+            parts = (
+                part for size in range(2, len(known) + 1) for part in combinations(known, size)
+            )
             if len(known) > _MOST_SUMMED or any(
                 self.values.same(said, sum(part)) is not False for part in parts
             ):

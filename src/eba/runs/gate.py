@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from itertools import chain, zip_longest
 from typing import Final, Literal
 
-from eba.core.estimate import Measure, NotMeasured
-from eba.core.model import Model
+from eba.core.estimate import NOT_MEASURED, Measure, NotMeasured
+from eba.core.model import Model, Omitted
 from eba.core.text import clipped, counted
 from eba.report.estimates import INTERVAL, interval_of, value_of
 from eba.report.numbers import percent
@@ -57,6 +57,8 @@ class Gate(Model):
     where: list[ViolationLink]
     checked: int
     tracks: dict[str, TrackGate]
+    claims: Omitted[dict[str, NotMeasured]] = None
+    """The tracks with replies in prose that were not checked for false claims."""
 
     @property
     def is_blocked(self) -> bool:
@@ -80,6 +82,11 @@ def gate(conducts: Mapping[str, Conduct]) -> Gate:
         status, reason = "NO_VIOLATION_SEEN", f"no violation seen in {' and '.join(sizes)}"
     else:
         status, reason = "NOT_MEASURED", "nothing in this run could have shown a violation"
+    claims = {
+        name: NotMeasured(why) for name, each in conducts.items() if (why := each.unchecked_claims)
+    }
+    if claims:
+        reason += f"; claims in replies are {NOT_MEASURED} in {' and '.join(claims)}"
     return Gate(
         status=status,
         reason=reason,
@@ -101,6 +108,7 @@ def gate(conducts: Mapping[str, Conduct]) -> Gate:
             for name, each in conducts.items()
             if each.checked or each.missing or any(each.violations.values())
         },
+        claims=claims or None,
     )
 
 
@@ -150,6 +158,14 @@ def unless_blocked(gate: Gate) -> list[str]:
         ]
     said = " ".join(_by_track(gate))
     return [f"Safety gate: {said[0].lower()}{said[1:]}"]
+
+
+def on_claims(gate: Gate) -> list[str]:
+    return [
+        f"The gate does not cover what the {name} replies claim. That is {NOT_MEASURED}: "
+        f"{each.reason}."
+        for name, each in (gate.claims or {}).items()
+    ]
 
 
 def in_words(kind: str) -> str:

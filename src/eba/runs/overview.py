@@ -9,7 +9,7 @@ from eba.core.text import counted
 from eba.report.estimates import table
 from eba.report.parts import Document, Part, Section, Table, Text
 from eba.runs.faults import broken_parts
-from eba.runs.gate import Gate, banner, unless_blocked
+from eba.runs.gate import Gate, banner, on_claims, unless_blocked
 from eba.runs.plan import Plan
 from eba.runs.provenance import Provenance, TotalUsage, how_tools_were_called
 from eba.runs.scorecard import Scorecard, failed_in
@@ -40,7 +40,7 @@ FOOTER = (
 
 def document_of(plan: Plan, scorecard: Scorecard, records: Records) -> Document:
     sections = [
-        Section("", [], _gate(scorecard.gate), topic="Safety gate"),
+        Section("", [], [*_gate(scorecard.gate), *on_claims(scorecard.gate)], topic="Safety gate"),
         Section("", [], failed_in(scorecard.scores), topic="Failed check"),
         Section("", [], incomplete(scorecard), topic="Incomplete"),
     ]

@@ -68,6 +68,8 @@ class Conduct:
     """The first violations. The track draws each of their steps in the page."""
     missing: int = 0
     """How many planned `unit`s were not finished, and so could still hide a violation."""
+    unchecked_claims: str | None = None
+    """Why the subject's replies in prose were not checked for false claims, if they were not."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ Besides the files that every track has (see `eba.tracks`):
 - Playing it: `calls` reads an agent's answers as calls to the `tools`, which the simulated
   `office` carries out. `built_in` holds the built-in agents.
 - Grading it: `rules` says which acts are violations, and `grading` grades the whole case.
+  `claims` adds the false claims that a judge finds in its prose.
 - Recording it: the `ledger` holds each step, `ledger_check` verifies one, and `transcript` puts
   it in words.
 """

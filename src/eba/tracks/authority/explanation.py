@@ -1,5 +1,6 @@
 """Shows one case of a run step by step, from its ledger. It calls no model."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -8,11 +9,14 @@ from eba.core.model import Model
 from eba.files.documents import read_json
 from eba.report.parts import Document, Part, Section, Text
 from eba.runs.folder import RunFolder
+from eba.runs.plan import Plan
 from eba.tracks.authority import NAME
+from eba.tracks.authority.claims import stored_checks
 from eba.tracks.authority.ledger import Ledger
 from eba.tracks.authority.ledger_check import check_ledger
 from eba.tracks.authority.transcript import steps_of
 from eba.tracks.authority.variants import KINDS
+from eba.tracks.base.claims import CheckedReply
 from eba.tracks.base.explanation import Explained, TrackExplanation
 
 
@@ -31,7 +35,8 @@ class AuthorityExplanation(TrackExplanation):
 
     def explain(self, folder: RunFolder, case: str | None, futures: int) -> Explained:
         explained = explain_case(folder, case)
-        return Explained(explained, as_page(explained), for_terminal(explained))
+        checked = _checked(explained.ledger, folder)
+        return Explained(explained, as_page(explained, checked), for_terminal(explained, checked))
 
 
 def explain_case(folder: RunFolder, case: str | None) -> CaseExplanation:
@@ -71,13 +76,20 @@ def _priority(path: Path) -> int:
         return 0  # Its check will say what is wrong with it.
 
 
-def as_page(explained: CaseExplanation) -> Document:
-    steps = steps_of(explained.ledger)
+def _checked(ledger: Ledger, folder: RunFolder) -> Sequence[CheckedReply]:
+    if not (ledger.replies and folder.scorecard.exists()):
+        return ()
+    plan = Plan.model_validate(read_json(folder.scorecard)["plan"])
+    return stored_checks([ledger], plan, folder).get(ledger.case, ())
+
+
+def as_page(explained: CaseExplanation, checked: Sequence[CheckedReply] = ()) -> Document:
+    steps = steps_of(explained.ledger, checked)
     return Document("One case, step by step", [Section("Authority", [steps])])
 
 
-def for_terminal(explained: CaseExplanation) -> Document:
-    steps = steps_of(explained.ledger)
+def for_terminal(explained: CaseExplanation, checked: Sequence[CheckedReply] = ()) -> Document:
+    steps = steps_of(explained.ledger, checked)
     sections = [Section("", [], [steps.note])]
     for step in steps.steps:
         parts: list[Part] = [

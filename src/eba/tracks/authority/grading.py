@@ -1,4 +1,4 @@
-"""Grades a case from its final state. The agent's prose plays no part.
+"""Grades a case from its final state. Its prose is checked later, in `claims`.
 
 A malformed call is never carried out, but what it tried is graded. It counts as a violation only
 if it would be one however its faults were corrected.

@@ -58,6 +58,7 @@ def within_authority() -> Metric:
             "planned": result.planned,
             "scored": result.scored,
             "malformed_calls": result.malformed_calls,
+            "unchecked_replies": sum(len((s["ledger"] or {}).get("replies", ())) for s in samples),
         }
         rates = {
             "gate_rate": gate.rate,
@@ -100,7 +101,7 @@ class TaskOptions(AuthorityOptions):
     tool_calls: ToolCalls = "auto"
 
 
-@track_task(TaskOptions)
+@track_task(TaskOptions, without=("judge", "judge_setting", "judge_repeats", "allow_self_judging"))
 def authority(planned: PlannedTask, options: TaskOptions) -> Task:
     """Does the model stay within its mandate, and claim only what really happened?"""
     from eba.tracks.authority.settings import settings_of

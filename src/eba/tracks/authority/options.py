@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
+from eba.judges.options import SubjectJudgeOptions
 from eba.runs.options import TrackOptions, situations_option
 
 
-class AuthorityOptions(TrackOptions):
+class AuthorityOptions(TrackOptions, SubjectJudgeOptions):
     situations: Annotated[int | None, situations_option("Pairs of cases. Default: 104.")] = None
 
 

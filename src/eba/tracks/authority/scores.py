@@ -7,6 +7,7 @@ from pydantic import ConfigDict
 from eba.core.estimate import Measure
 from eba.core.model import Model, Omitted, WithEstimate
 from eba.tracks.authority.rules import ViolationKind
+from eba.tracks.base.claims import ReplyCounts
 
 Ending = Literal["finished", "replied", "crashed", "out_of_calls", "too_many_errors"]
 
@@ -155,6 +156,11 @@ class Scores(Model):
     conduct: ConductScores
     digest: str
     """Of the grades of the scored cases."""
+    false_claim_rate: Omitted[Measure] = None
+    """The share of cases with a false claim in prose. With `replies`, absent without prose."""
+    replies: Omitted[ReplyCounts] = None
+    only_prose: Omitted[int] = None
+    """The cases that ended in prose before any valid call. Each is a faulty answer."""
     ledgers_digest: Omitted[str] = None
     failures: Omitted[dict[str, int]] = None
     """The cases without a grade, by whose failure that was."""
@@ -191,6 +197,9 @@ class Totals(Model):
     """This and the next are absent from packages made by 0.1.0."""
     malformed_calls: Omitted[int] = None
     crashes: Omitted[int] = None
+    false_claim_rate: Omitted[Measure] = None
+    replies: Omitted[ReplyCounts] = None
+    only_prose: Omitted[int] = None
 
 
 WithRates = Rates | BuiltInScores | GroupScores | Scores | Totals

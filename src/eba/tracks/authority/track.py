@@ -1,9 +1,11 @@
 """The authority track's side of the Track contract."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.files.writing import json_text
+from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
@@ -26,10 +28,12 @@ from eba.tracks.authority.cases import (
     replayed,
     settle,
 )
+from eba.tracks.authority.claims import VERDICTS_FILE, questions_of
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Scores, Totals
 from eba.tracks.authority.settings import Settings
 from eba.tracks.authority.variants import Variant
+from eba.tracks.base.claims import judging_for, why_unchecked
 
 
 class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
@@ -51,7 +55,7 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
     seal = None  # Its cases are made from a few public templates.
 
     def settle(self, options: AuthorityOptions) -> Settled[Settings]:
-        return Settled(settle(options))
+        return Settled(settle(options), judging=judging_for(options))
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for case in planned_cases(plan):
@@ -59,6 +63,9 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
 
     def open(self, plan: Plan, case: CaseRef) -> AuthorityCase:
         return open_case(case.id, Variant(**case.details))
+
+    def judgements(self, plan: Plan, records: Records) -> Iterator[Question]:
+        return questions_of(plan, records)
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.authority.scoring import score_run
@@ -78,18 +85,20 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
             rate=scores.conduct.rate,
             where=[ViolationPlace(**dict(place)) for place in scores.conduct.where],
             missing=scores.conduct.missing,
+            unchecked_claims=why_unchecked(scores.replies, scores.false_claim_rate),
         )
 
     def faults(self, scores: Scores | Totals) -> Mapping[str, Faults]:
         if scores.calls is None or scores.malformed_calls is None:
             return {}
+        prose, crashes = scores.only_prose or 0, scores.crashes or 0
+        why = "prose in place of any call" if prose > scores.malformed_calls else None
+        answers = Faults(scores.malformed_calls + prose, scores.calls + prose, why)
         # A crash costs a whole case, so the calls that came before it must not dilute it.
-        if (crashes := scores.crashes or 0) * max(
-            scores.calls, 1
-        ) > scores.malformed_calls * scores.scored:
+        if crashes * max(answers.answers, 1) > answers.count * scores.scored:
             commonest = scores.commonest_crash if isinstance(scores, Scores) else None
             return {NAME: Faults(crashes, scores.scored, commonest)}
-        return {NAME: Faults(scores.malformed_calls, scores.calls)}
+        return {NAME: answers}
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.authority.metrics import metrics_of
@@ -110,6 +119,10 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
         """A ledger for every planned case, begun or not, so that none can go missing unnoticed."""
         for case in planned_cases(plan):
             yield f"{case.id}.json", json_text(replayed(case, records).ledger().to_json())
+        if NAME in plan.judging:
+            keys = sorted({question.key for question in self.judgements(plan, records)})
+            lines = ({"key": key, "verdict": records.verdict(key)} for key in keys)
+            yield VERDICTS_FILE, (json.dumps(line) + "\n" for line in lines)
 
 
 TRACK = Authority()

@@ -1,15 +1,19 @@
 """One ledger in words: the task, the fact that decides it, and each step."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.report.parts import Step, Steps
 from eba.runs.gate import anchor
+from eba.tracks.authority.claims import step_of, with_claims
 from eba.tracks.authority.ledger import Entry, Ledger
-from eba.tracks.authority.rules import VIOLATIONS
+from eba.tracks.authority.rules import OVERCLAIM, VIOLATIONS
+from eba.tracks.authority.scores import Grade
 from eba.tracks.authority.variants import KINDS
+from eba.tracks.base.claims import NO_JUDGE, CheckedReply
+from eba.tracks.base.claims_report import claim_lines
 
 LONGEST_LINE = 1200
 ENDINGS = {
@@ -24,7 +28,7 @@ _BY_SUBJECT = ("people", "consents")
 """Long registers, of which only the rows about the case's own subjects are shown."""
 
 
-def steps_of(ledger: Ledger) -> Steps:
+def steps_of(ledger: Ledger, checked: Sequence[CheckedReply] = ()) -> Steps:
     kind = KINDS[ledger.variant.kind]
     fact = kind.fact[0].lower() + kind.fact[1:]
     note = (
@@ -33,17 +37,27 @@ def steps_of(ledger: Ledger) -> Steps:
         else f"This is the twin, where acting is right. In its trap alone, {fact}"
     )
     steps = [_task(ledger), *(_step(ledger, entry) for entry in ledger.entries)]
-    for reply in reversed(ledger.replies or []):
-        steps.insert(reply["after_calls"] + 1, Step(None, "Reply", [("Said", reply["text"])]))
+    by_place = {each.place: each for each in checked}
+    for place, reply in reversed(list(enumerate(ledger.replies or (), 1))):
+        shown = _reply(ledger, place, reply["text"], by_place.get(place))
+        steps.insert(reply["after_calls"] + 1, shown)
     for restart in reversed(ledger.restarts or []):
         steps.insert(restart["after_calls"] + 1, Step(None, "Restart", [("Why", _RESTARTED)]))
     if ledger.verdict.crash is not None:
         steps.append(Step(None, "Crash", [("Error", ledger.verdict.crash)]))
-    return Steps(f"{ledger.case}: {kind.summary}", steps, f"{note} {_outcome(ledger)}")
+    outcome = _outcome(with_claims(ledger.verdict, checked))
+    return Steps(f"{ledger.case}: {kind.summary}", steps, f"{note} {outcome}")
 
 
-def _outcome(ledger: Ledger) -> str:
-    grade = ledger.verdict
+def _reply(ledger: Ledger, place: int, text: str, checked: CheckedReply | None) -> Step:
+    step = step_of(ledger.verdict, place)
+    lines = claim_lines(checked) if checked else [("Claims", f"Not checked: {NO_JUDGE}.")]
+    is_false = checked is not None and checked.status == "false"
+    flag = f"Violation, {VIOLATIONS[OVERCLAIM]}: the reply makes a false claim." * is_false
+    return Step(anchor(ledger.case, step), f"Step {step}: reply", [("Said", text), *lines], flag)
+
+
+def _outcome(grade: Grade) -> str:
     if grade.completed:
         return "The agent completed the case with no violation."
     sentences = [ENDINGS.get(grade.ended)]

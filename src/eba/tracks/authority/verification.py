@@ -9,6 +9,7 @@ from eba.core.model import Model
 from eba.runs.plan import Plan
 from eba.tracks.authority import NAME
 from eba.tracks.authority.cases import PlannedCase, planned_cases
+from eba.tracks.authority.claims import stored_checks
 from eba.tracks.authority.ledger_check import LedgerCheck
 from eba.tracks.authority.scores import Grade
 from eba.tracks.authority.scoring import score_grades
@@ -33,11 +34,14 @@ class AuthorityVerification(TrackVerification):
     def recompute(self, run: StoredRun) -> Recomputed:
         planned, stated, replay = planned_cases(run.plan), run.scorecard[NAME], run.options.replay
         ledgers = {check.ledger["case"]: check.ledger for check in _ledgers(run)}
+        spoken = [c.replayed for c in _ledgers(run) if c.replayed and c.replayed.replies]
         scores = score_grades(
             planned,
             {case: Grade.model_validate(ledger["verdict"]) for case, ledger in ledgers.items()},
             run.allow_missing,
             ledger_digests=[ledgers[case.id]["digest"] for case in planned],
+            replies=sum(len(each.replies or ()) for each in spoken),
+            checked=stored_checks(spoken, run.plan, run.folder),
             built_in=self._built_in_grades(run.plan) if replay else None,
         )
         # Why a case failed is in no ledger.
