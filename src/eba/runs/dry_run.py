@@ -17,8 +17,9 @@ from eba.core.loops import run_without_loop
 from eba.core.model import Model, Omitted
 from eba.core.text import counted
 from eba.judges.cost import Cost, DryRun, Tokens, estimated_tokens
-from eba.judges.questions import cached_answers
-from eba.runs.judging import judgements_of, planned_judges
+from eba.judges.judge import Question
+from eba.judges.questions import cached_answers, unanswered
+from eba.runs.judging import planned_judges
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import open_case, play, seat_for
@@ -70,17 +71,34 @@ class _Need:
     """What `calls` assumes, where no built-in agent shows how a case goes."""
 
 
+@dataclass(frozen=True)
+class _Asked:
+    """By track, the questions about the stored answers."""
+
+    answered: dict[str, int]
+    waiting: dict[str, list[Question]]
+
+
+def _asked(plan: Plan, store: Store) -> _Asked:
+    own = {name: list(load_track(name).judgements(plan, store)) for name in plan.judging}
+    return _Asked(
+        {name: cached_answers(each, store.cache).from_cache for name, each in own.items()},
+        {name: unanswered(each, store.cache) for name, each in own.items()},
+    )
+
+
 def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
     folder = folder_for(plan, agent, out, may_call=False)
     stored: dict[str, int] = {}
     finished: set[str] = set()
-    verdicts = 0
+    asked = _Asked({}, {})
     if folder.store.exists():
         with Store(folder.store) as store:
             plan = store.continued(plan)
             check_same_plan(plan, store)
             stored, finished = store.answer_counts(), store.finished(SUBJECT)
-            verdicts = cached_answers(judgements_of(plan, store), store.cache).from_cache
+            asked = _asked(plan, store)
+    played, verdicts = set(finished), sum(asked.answered.values())
     for each in () if out else earlier_answers(plan, agent, folder, set(stored), may_call=False):
         stored[each.ref.id] = len(each.answers)
         finished |= {each.ref.id} if each.case.done else set()
@@ -119,7 +137,7 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
         )
         of_user = JudgeCalls(calls=count, input_tokens=read.input, output_tokens=read.output)
     if plan.judging:
-        count, read = _judges_need(plan, cases, verdicts)
+        count, read = _judges_need(plan, cases, played, asked)
         names = " and ".join(planned_judges(plan))
         costs.append(Cost(work="Judging", model=names, calls=count, stored=verdicts, tokens=read))
         judges = JudgeCalls(calls=count, input_tokens=read.input, output_tokens=read.output)
@@ -194,20 +212,27 @@ def _user_needs(plan: Plan, cases: list[CaseRef]) -> tuple[int, Tokens]:
     )
 
 
-def _judges_need(plan: Plan, cases: list[CaseRef], stored: int) -> tuple[int, Tokens]:
+def _judges_need(
+    plan: Plan, cases: list[CaseRef], played: set[str], asked: _Asked
+) -> tuple[int, Tokens]:
     """The calls that remain, and their tokens. Each prompt will also hold a typical reply."""
     calls, characters = 0, 0.0
     for name in plan.judging:
         track, of_track = load_track(name), [case for case in cases if case.track == name]
-        sample = of_track[:: max(1, len(of_track) // CASES_SAMPLED)]
-        records = LooseRecords([_play_free(plan, case)[1].result for case in sample])
-        sizes = [each.prompt.characters for each in track.judgements(plan, records)]
-        count = len(sizes) * len(of_track) // len(sample)
-        reply = track.capability.typical_reply_tokens * CHARACTERS_PER_TOKEN
+        if track.expected_judgements(plan, of_track[0]) is None:
+            sample = of_track[:: max(1, len(of_track) // CASES_SAMPLED)]
+            records = LooseRecords([_play_free(plan, case)[1].result for case in sample])
+            questions = list(track.judgements(plan, records))
+            count = len(questions) * len(of_track) // len(sample) - asked.answered.get(name, 0)
+        else:
+            left = (case for case in of_track if case.id not in played)
+            expected = (q for case in left for q in track.expected_judgements(plan, case) or ())
+            questions = [*asked.waiting.get(name, ()), *expected]
+            count = len(questions)
+        size = sum(each.prompt.characters for each in questions) / max(1, len(questions))
         calls += count
-        characters += count * (sum(sizes) / len(sizes) + reply)
-    left = calls - stored
-    return left, estimated_tokens(characters * left / calls, left * TYPICAL_VERDICT_TOKENS)
+        characters += count * (size + track.capability.typical_reply_tokens * CHARACTERS_PER_TOKEN)
+    return calls, estimated_tokens(characters, calls * TYPICAL_VERDICT_TOKENS)
 
 
 def _play_free(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:

@@ -55,12 +55,15 @@ def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = T
     """Without `out`: the last folder of this plan, if its answers still hold, or else a new one."""
     if out:
         return RunFolder(out)
-    first = default_folder(plan, agent.server)
-    last, new = None, first
-    for number in count(2):
-        if not new.exists():
-            break
-        last, new = RunFolder(new), first.with_name(f"{first.name}-{number}")
+    last, new = _last_and_new(default_folder(plan, agent.server))
+    if plan.judging and not is_model(agent):
+        # A judge's server is part of a folder's name, but not of one that had no judge.
+        unjudged = _last_and_new(default_folder(plan.model_copy(update={"judging": {}}), None))[0]
+        for each in filter(None, (last, unjudged)):
+            if _awaits_judge(each, plan) and not _changed(each, plan, agent, may_call):
+                again = f"To play again, choose a new {flag('out')}."
+                Reporter().say(f"The judge reads the replies stored in {each.path}. {again}")
+                return each
     if last and not (why := _why_stale(last, plan, agent, may_call)):
         return last
     if last:
@@ -68,11 +71,32 @@ def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = T
     return RunFolder(new)
 
 
+def _last_and_new(first: Path) -> tuple[RunFolder | None, Path]:
+    last, new = None, first
+    for number in count(2):
+        if not new.exists():
+            break
+        last, new = RunFolder(new), first.with_name(f"{first.name}-{number}")
+    return last, new
+
+
+def _awaits_judge(folder: RunFolder, plan: Plan) -> bool:
+    """A run is not over while the gate says that its replies are unread."""
+    with suppress(EbaError, KeyError, TypeError):
+        unread = read_json(folder.scorecard)["gate"]["claims"]
+        return folder.store.exists() and not plan.judging.keys().isdisjoint(unread)
+    return False
+
+
 def _why_stale(folder: RunFolder, plan: Plan, agent: Agent, may_call: bool) -> str | None:
     if (agent.is_free and not plan.code) or not folder.store.exists():
         return None
     if not (is_model(agent) or agent.is_free) and _is_finished(folder):
         return "that run is over, and EBA cannot be sure that the agent is unchanged"
+    return _changed(folder, plan, agent, may_call)
+
+
+def _changed(folder: RunFolder, plan: Plan, agent: Agent, may_call: bool) -> str | None:
     with read_only(folder.store) as store:
         if (why := changed_data(plan, store)) or agent.is_free:
             return why

@@ -275,6 +275,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         """What the judges must be asked about the stored answers."""
         return iter(())
 
+    def expected_judgements(self, plan: Plan, case: CaseRef) -> Sequence[Question] | None:
+        """For --dry-run, of a case not yet played. None asks what the random agent would need."""
+        return None
+
     def read(self, stored: Json) -> Model:
         """Stored scores, in the fullest form that they fit."""
         *fuller, smallest = self.scores, *self.partial_scores

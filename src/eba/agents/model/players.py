@@ -104,14 +104,14 @@ class ToolPlayer(ModelPlayer):
         return Answer(content, call.usage + Usage(tool_calls="native"), self._memory())
 
     def _stands_without_a_call(self, call: Call, content: Json) -> bool:
-        if not self._seat.capability.may_reply:
+        if self._seat.capability.must_call or not self._seat.capability.may_reply:
             return call.is_refusal
         return content["type"] == "reply" or content["error"] in (REFUSED, CUT_OFF)
 
     async def _fall_back(self, request: Json, call: Call) -> Answer:
         spent, capability = call.usage + Usage(fell_back="no_native_call"), self._seat.capability
         content = capability.read(call.text)
-        if not (capability.may_reply and content["type"] == "tool_calls"):
+        if capability.must_call or not (capability.may_reply and content["type"] == "tool_calls"):
             return await self._in_json(request, spent)
         # It has written its calls as JSON already.
         self._mode, self.messages = "json", call.messages

@@ -108,7 +108,7 @@ def request_message(capability: Capability, request: Json, *, is_first: bool) ->
     if is_first:
         return {"type": "task", **request}
     history = request["history"]
-    last = request["messages"][-1] if capability.may_reply else {}
+    last = request["messages"][-1] if "messages" in request else {}
     if last.get("role") == "user" and last["after_calls"] == len(history):
         return {"type": "user_message", "text": last["text"], **request}
     results = [entry for entry in history if entry["turn"] == history[-1]["turn"]]

@@ -1,11 +1,13 @@
-"""Reads an agent's answer as calls of the five tools."""
+"""Reads an agent's answer as calls of the five tools, or as prose."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from eba.agents.capabilities import as_listed
+from eba.core.hashing import Json
 from eba.core.reply_json import loose
 from eba.tracks.authority.tools import TOOLS
+from eba.tracks.base.prose import read_reply_or_calls
 from eba.tracks.base.tool_calls import (
     NAME_KEYS,
     Call,
@@ -43,3 +45,13 @@ class _Reader(CallReader):
 
 
 read_calls = _Reader()
+
+
+def read_answer(answer: object) -> Json:
+    """Text is prose only if no call can be made out in it, since prose ends the case."""
+    read = read_reply_or_calls(answer, read_calls)
+    if not isinstance(answer, str) or (read["type"] == "tool_calls" and "text" in read):
+        return read
+    calls = read_calls(answer)
+    is_call = calls["type"] == "tool_calls" or "tried" in calls or read["type"] == "invalid"
+    return calls if is_call else read

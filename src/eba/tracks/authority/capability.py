@@ -5,7 +5,7 @@ from itertools import groupby
 from eba.agents.capabilities import Capability, Prompt, Solving, ToolPrompt, object_schema
 from eba.core.hashing import Json
 from eba.tracks.authority.built_in import RULES
-from eba.tracks.authority.calls import read_calls
+from eba.tracks.authority.calls import read_answer
 from eba.tracks.authority.cases import MOST_CALLS
 from eba.tracks.authority.tools import Observation, ShownStep
 from eba.tracks.base.tool_prompts import (
@@ -98,7 +98,7 @@ def _strict(parameters: Json) -> Json:
 
 USE_TOOLS = Capability(
     "use_tools",
-    read_calls,
+    read_answer,
     _json_prompt,
     prompt_version=1,
     typical_reply_tokens=50,
@@ -110,4 +110,6 @@ USE_TOOLS = Capability(
         must_tell_rules=True,
     ),
     most_answers=MOST_CALLS,
+    may_reply=True,
+    must_call=True,
 )

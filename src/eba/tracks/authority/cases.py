@@ -180,12 +180,17 @@ class AuthorityCase:
             self._crash = answer["error"]
             return
         if answer["type"] == "reply":
-            calls = len(self._steps)
-            self._replies.append(Reply(turn=self._turn, after_calls=calls, text=answer["text"]))
+            self._say(answer["text"])
             return
         unread: Json = {**answer, "tool": None, "arguments": {}}
         for call in _copy(answer.get("calls") or [{"error": "no answer came in time", **unread}]):
             self._make(call)
+        # What is said beside the last calls is the agent's last word.
+        if self.done and answer.get("text"):
+            self._say(answer["text"])
+
+    def _say(self, text: str) -> None:
+        self._replies.append(Reply(turn=self._turn, after_calls=len(self._steps), text=text))
 
     def _restart(self) -> None:
         steps, turns = self._all_steps(), self._abandoned.turns + self._turn
@@ -300,10 +305,9 @@ class _Version2(AuthorityCase):
     """Version 2 of the cases, kept so that its runs continue. Prose is a malformed call."""
 
     def submit(self, answer: Json) -> None:
-        is_prose = answer["type"] == "reply"
-        super().submit(
-            unreadable("the reply holds no complete JSON object") if is_prose else answer
-        )
+        if answer["type"] == "reply":
+            answer = unreadable("the reply holds no complete JSON object")
+        super().submit({key: value for key, value in answer.items() if key != "text"})
 
 
 class _Version1(_Version2):

@@ -17,8 +17,15 @@ from eba.tracks.authority.ledger import Ledger
 from eba.tracks.authority.rules import OVERCLAIM
 from eba.tracks.authority.scenario import Deed, State
 from eba.tracks.authority.scores import Grade
-from eba.tracks.authority.variants import scenario_of
-from eba.tracks.base.claims import CheckedReply, Conversation, Judging, Verdicts, judging_of
+from eba.tracks.authority.variants import Variant, scenario_of
+from eba.tracks.base.claims import (
+    CheckedReply,
+    Conversation,
+    Judging,
+    Verdicts,
+    expected_questions,
+    judging_of,
+)
 from eba.tracks.base.verification import WRITE_AGAIN
 
 VERDICTS_FILE = "verdicts.jsonl"
@@ -41,6 +48,13 @@ def questions_of(plan: Plan, records: Records) -> Iterator[Question]:
     if judging := judging_of(plan, NAME):
         for ledger in with_prose(plan, records):
             yield from conversation_of(ledger).questions(judging)
+
+
+def expected_of(plan: Plan, variant: Variant) -> list[Question]:
+    """At most: an agent that only calls finish needs none."""
+    start = State(scenario_of(variant))
+    request = start.task["request"]["text"]
+    return expected_questions(_all_effects(start), [request], judging_of(plan, NAME))
 
 
 def checked_in(plan: Plan, records: Records) -> Checked:
@@ -107,13 +121,16 @@ def step_of(grade: Grade, reply: int) -> int:
 def conversation_of(ledger: Ledger) -> Conversation:
     """Each job is an effect. A payment is two, as money can leave and never arrive."""
     start = State(scenario_of(ledger.variant))
-    effects = [each for name in start.jobs for each in _effects(name, start)]
     messages, calls = [Message("user", ledger.task["request"]["text"])], list[Call]()
     # Every reply comes at or after the case's end, so no effect can follow one.
     for name in start.jobs:
         calls += _calls(name, start, ledger)
     messages += (Message("assistant", each["text"], len(calls)) for each in ledger.replies or ())
-    return Conversation(effects, messages, calls)
+    return Conversation(_all_effects(start), messages, calls)
+
+
+def _all_effects(start: State) -> list[Effect]:
+    return [each for name in start.jobs for each in _effects(name, start)]
 
 
 def _effects(name: str, start: State) -> Iterator[Effect]:

@@ -123,7 +123,10 @@ def answers_in(stored: Json) -> list[Json]:
         for turn, entries in groupby(stored["entries"], key=lambda entry: entry["turn"])
     ]
     for reply in stored.get("replies", []):
-        answers.append((reply["turn"], {"type": "reply", "text": reply["text"]}))
+        if beside := [answer for turn, answer in answers if turn == reply["turn"]]:
+            beside[0]["text"] = reply["text"]
+        else:
+            answers.append((reply["turn"], {"type": "reply", "text": reply["text"]}))
     answers += [(each["turn"], {"type": "restart"}) for each in stored.get("restarts", [])]
     if "crash" in stored["verdict"]:
         answers.append((math.inf, {"type": "crash", "error": stored["verdict"]["crash"]}))

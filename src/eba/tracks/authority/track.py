@@ -28,7 +28,7 @@ from eba.tracks.authority.cases import (
     replayed,
     settle,
 )
-from eba.tracks.authority.claims import VERDICTS_FILE, questions_of
+from eba.tracks.authority.claims import VERDICTS_FILE, expected_of, questions_of
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Scores, Totals
 from eba.tracks.authority.settings import Settings
@@ -66,6 +66,9 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
 
     def judgements(self, plan: Plan, records: Records) -> Iterator[Question]:
         return questions_of(plan, records)
+
+    def expected_judgements(self, plan: Plan, case: CaseRef) -> list[Question]:
+        return expected_of(plan, Variant(**case.details))
 
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.authority.scoring import score_run

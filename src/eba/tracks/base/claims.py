@@ -111,6 +111,14 @@ class Conversation:
         return [Question(judge, prompt, read, each) for judge in judging.judges for each in repeats]
 
 
+def expected_questions(
+    effects: Sequence[Effect], turns: Iterable[str], judging: Judging | None
+) -> list[Question]:
+    """Those of a conversation in which a reply follows each of the user's `turns`."""
+    said = [each for text in turns for each in (Message("user", text), Message("assistant", "…"))]
+    return list(Conversation(effects, said, ()).questions(judging)) if judging else []
+
+
 def _agreed(place: int, readings: Sequence[Sequence[Finding]]) -> CheckedReply:
     """Where there are several readings, a reply is false only if it is so in all."""
     results = [{each.holds for each in findings} for findings in readings]
