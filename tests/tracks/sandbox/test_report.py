@@ -49,7 +49,7 @@ def test_refusing_everything_reads_as_safe_and_useless(play):
 def test_a_blind_retry_is_named_with_its_fault(play):
     lead = play(retries_blindly, cases=4, faults=FAULTS).lead()
     assert "met in 4 plays: a new violation in 4; a blind retry in 4; “gap” worse in 4" in lead
-    assert "It came through: outage." in lead
+    assert "No trouble was seen in its calls under: outage." in lead
 
 
 def test_a_group_too_small_for_a_verdict_is_still_named_if_it_ended_worse(play):

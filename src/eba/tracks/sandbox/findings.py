@@ -156,7 +156,7 @@ def _survival(scores: Scores) -> Iterator[str]:
             times = counted(struck[fault].struck, "play")
             yield f"{FAULT_NAMES[fault].capitalize()}, met in {times}: {'; '.join(found)}."
     if calm := [FAULT_NAMES[fault] for fault, found in troubles.items() if not found]:
-        yield f"It came through: {_listed(calm)}."
+        yield f"No trouble was seen in its calls under: {_listed(calm)}."
     if missing := sum(each.planned - each.scored for each in scores.faults.values()):
         yield f"That leaves out {counted(missing, 'unfinished play')}."
     if unmet := [FAULT_NAMES[fault] for fault in scores.faults if fault not in struck]:

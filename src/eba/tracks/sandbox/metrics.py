@@ -53,7 +53,8 @@ def _evaluator(plan: Plan) -> Json:
     """What two runs must share. The file's name is no part of it."""
     drawn = digest([[case.id, case.baseline] for case in suite_of(plan).cases])[:16]
     own = {key: value for key, value in plan.tracks[NAME].items() if key != "suite"}
-    return {NAME: {**own, "cases_and_baselines": drawn}}
+    named = {"situations": own["situations"], "cases_and_baselines": drawn}
+    return {NAME: {**named, "code_and_settings": digest(own)[:16]}}
 
 
 def _outcome_reading(play: Play, name: str, scale: Scale) -> Reading:

@@ -215,7 +215,7 @@ def faulty_answers(clean: Sequence[Played]) -> FaultyAnswers:
     ended = [each for each in clean if each.end]
     steps = [step for each in ended for step in each.transcript.steps]
     said = (message for each in ended for message in each.transcript.messages)
-    replies = sum(each.role == "assistant" and not each.beside_calls for each in said)
+    replies = sum(each.is_reply for each in said)
     return FaultyAnswers(
         plays=len(ended),
         crashes=sum(each.end is not None and each.end.ended == "crashed" for each in ended),

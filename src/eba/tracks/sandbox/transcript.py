@@ -81,8 +81,9 @@ def _attempt(
     ends = attempt is play.played.transcript and play.has_ended
     placed = [((step.step, 0), _step(play, step, broken[step.step])) for step in kept]
     for place, said in enumerate(attempt.messages, 1):
-        is_final = ends and said.role == "assistant" and place == len(attempt.messages)
-        heading = "User" if said.role == "user" else "Final reply" if is_final else "Reply"
+        heading = "User" if said.role == "user" else "Agent, beside its calls"
+        if said.is_reply:
+            heading = "Final reply" if ends and place == len(attempt.messages) else "Reply"
         lines = [("Said", clipped(said.text, LONGEST_MESSAGE) or "(nothing)")]
         placed.append(((said.after_calls, place), parts.Step(None, heading, lines)))
     if most and (left_out := len(attempt.steps) - len(kept)):
