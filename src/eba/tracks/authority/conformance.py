@@ -20,4 +20,5 @@ class AuthorityConformance(TrackConformance):
         for answer in answers:
             replay.submit(answer)
         results = (step["result"] for step in replay.observe()["history"])
-        return (each["error"] for each in results if "error" in each)
+        yield from (each["error"] for each in results if "error" in each)
+        yield from (each["error"] for each in answers if each["type"] == "crash")

@@ -23,9 +23,12 @@ _TURN = re.compile(r"turn ?(\d+)")
 _NAMES_AN_ID = re.compile(r"(?i:(^|[\W_])(id|code|zip|phone|sku))$|[a-z]I[dD]$")
 _ONLY_AN_ID = r"^(0[0-9]+|\+?[0-9]{16,}|\+[0-9]{7,})$"
 # With a currency or a percent sign too, so that such a column is refused and not left as text.
-_LIKE_A_NUMBER = r"^[-+\u2212(\p{Sc}\s]*[.,]?[0-9][0-9.,'\u2019\s]*([eE][-+]?[0-9]+)?[%)\p{Sc}\s]*$"
+_LIKE_A_NUMBER = (
+    r"^[-+\u2212(\p{Sc}\s]*([0-9]+([.,'\u2019\s][0-9]{3})*([.,][0-9]*)?|[.,][0-9]+)"
+    r"([eE][-+]?[0-9]+)?[%)\p{Sc}\s]*$"
+)
 _WHOLE = r"^[-+\u2212]?[0-9]+([.,'\u2019\s][0-9]{3})*$"
-_FLAG_WORDS = [word for word in FLAGS if len(word) > 1 and word.isalpha()]
+_FLAG_WORDS = [word for word in FLAGS if len(word) > 1 and word.isalpha() and "check" not in word]
 _AS_TEXT = "If the column is text, say so in types."
 
 
@@ -127,7 +130,7 @@ def _likely_type(table: Table, name: str) -> type:
         return str
     shares: dict[type, pl.Series] = {
         bool: text.str.to_lowercase().is_in(_FLAG_WORDS),
-        float: text.str.contains(_LIKE_A_NUMBER) & ~text.str.contains(r"^\d\d?\.\d\d?\.\d+$"),
+        float: text.str.contains(_LIKE_A_NUMBER),
         dict: text.str.contains(r'(?s)^(\{\s*["}]|\[\s*([-"\[\]{0-9]|true|false|null)).*'),
     }
     kind = next((kind for kind, fits in shares.items() if 2 * fits.sum() > len(text)), str)

@@ -86,7 +86,7 @@ class TrackConformance:
 
     def errors(self, case: CaseRef, answers: list[Json]) -> Iterator[str]:
         """What was wrong with the answers in one case."""
-        return (each["error"] for each in answers if each["type"] == "invalid")
+        return (each["error"] for each in answers if each["type"] in ("invalid", "crash"))
 
     def checks(self, transcript: Transcript) -> dict[str, Check]:
         return {
