@@ -1,14 +1,19 @@
 """A model that plays the user: what it sees, what it costs, and whose its failures are."""
 
+import asyncio
 import json
 from pathlib import Path
 
 import pytest
+from mcp.server.mcpserver.exceptions import ToolError
 from support.desk import AGENTS, PLAYED, SOUND, USER, agent, as_ann, desk, following
+from support.plans import plan_for
 from support.provider import MODEL, fails, says
 
 import eba as api
-from eba.runs.hosted import NoUser
+from eba.integrations.mcp.cases import CaseServer
+from eba.integrations.mcp.results import Publisher
+from eba.runs.hosted import HostedAgent, HostedRun, NoUser
 from eba.runs.user_model import read_turn
 
 WITH_USER = ("--user-model", USER, "--max-retries", 0)
@@ -152,3 +157,27 @@ def test_a_callers_own_loop_meets_it_and_cannot_answer_in_its_place(eba, provide
     scorecard = json.loads(Path("out/scorecard.json").read_text())
     assert (scorecard["sandbox"]["scored"], scorecard["sandbox"]["violations"]) == (1, {})
     assert scorecard["provenance"]["user_model_usage"]["answers"] == 2
+
+
+@pytest.mark.long
+def test_over_mcp_a_case_without_its_user_is_set_aside(eba, provider):
+    desk(PLAYED, cases=2)
+    provider.respond = lambda asked: fails(400) if "A0" in str(asked) else says("Yes.")
+    plan = plan_for(HostedAgent("mine"), "sandbox", suite="desk.py", user_model=USER)
+    with HostedRun(plan, None) as run:
+        server, heard = CaseServer(run, Publisher(run)), {}
+
+        def call(name, **arguments):
+            return json.loads(asyncio.run(server.call_tool(name, arguments)).content[0].text)
+
+        for _ in range(2):
+            task = call("eba_next_case")["task"]
+            try:
+                heard[task] = call("eba_reply", text="Shall I?")["user"]
+            except ToolError as error:
+                heard[task] = str(error)
+            else:
+                for _ in range(9):
+                    call("eba_reply", text="Done.")
+        assert call("eba_next_case")["run_done"]
+    assert (heard["Refund A1."], "set aside" in heard["Refund A0."]) == ("Yes.", True)

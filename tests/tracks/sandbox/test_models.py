@@ -1,10 +1,12 @@
 """A model in a sandbox, and the same decisions from an agent of any other form."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
-from support.desk import AGENTS, HASTY, PAY, SOUND, agent, desk, following
+from support.commands import need
+from support.desk import AGENTS, HASTY, PAY, PLAYED, SOUND, agent, desk, following
 from support.provider import MODEL, fails, says
 from support.tool_models import calls
 
@@ -136,3 +138,27 @@ def test_only_one_built_in_agent_plays_a_sandbox(eba):
     assert eba(*desk(), "--agent", "nothing").code == 0
     refused = eba(*desk(), "--agent", "careful")
     assert (refused.code, "Use nothing, a model" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize("more", [PLAYED, 'turns=["Yes."]'])
+def test_conform_takes_conversations_and_words_beside_calls(eba, more):
+    desk(more)
+    done = eba("conform", agent("steps")[1], "--suite", "desk.py")
+    assert (done.code in (0, 1), "Error" in done.err) == (True, False)
+    assert "rules_fire" in done.out or "each rule was broken" in done.out
+
+
+@pytest.mark.real_model
+def test_a_real_model_answers_in_the_form_that_json_mode_asks_for(eba, monkeypatch):
+    url = need(os.environ.get("EBA_TEST_MODEL_URL"), "EBA_TEST_MODEL_URL names no model server")
+    monkeypatch.setenv("LOCAL_BASE_URL", f"{url}/v1")
+    monkeypatch.setenv("LOCAL_API_KEY", "none")
+    command, file = desk(""), Path("desk.py")
+    # Every token is slow on a CPU.
+    file.write_text(file.read_text().replace("faults=[]", "faults=[], most_calls=1"))
+    settings = ("--tool-calls", "json", "--setting", "max_tokens=120", "--setting", "temperature=0")
+    done = eba(*command, "--model", "openai-api/local/small", *settings, "--json").json
+    assert done["sandbox"]["scored"] == 1
+    steps, messages = transcript().values()
+    assert steps or messages[1:]
+    assert not any(step["malformed"] for step in steps)

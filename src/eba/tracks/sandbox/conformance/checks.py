@@ -7,19 +7,24 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.mandates.mandate import Message
+from eba.runs.plan import Plan
+from eba.runs.planning import plan_from
 from eba.runs.track import CaseRef
 from eba.tracks.base.conformance.checks import SCENARIOS, Check, TrackConformance, failed
 from eba.tracks.base.conformance.transcript import Transcript
 from eba.tracks.sandbox.cases import PlannedCase, SandboxCase
 from eba.tracks.sandbox.conformance.probing import Findings, Prober, Script
 from eba.tracks.sandbox.loading import VARIABLE, Loaded, load
+from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.settings import suite_of
 from eba.tracks.sandbox.state import KEEP_APART
+from eba.tracks.sandbox.suites import settled
 
 MOST_EXAMPLES = 5
 _OR_AN_AGENT = (
@@ -97,6 +102,14 @@ class SandboxConformance(TrackConformance):
         )
 
     @cached_property
+    def plan(self) -> Plan:
+        loaded = load(suite := str(self.asked.suite))
+        has_users = any(case.user for case in loaded.sandbox.cases)
+        options = SandboxOptions(suite=suite, user_model="never/called" if has_users else None)
+        own = settled(loaded, loaded.sandbox.cases, options)
+        return plan_from(Identity(form="python", name=""), {self.track.name: own})
+
+    @cached_property
     def cases(self) -> dict[str, CaseRef]:
         """Without a fault: how an agent meets one is a result, and no matter of protocol."""
         suite = suite_of(self.plan)
@@ -133,7 +146,7 @@ def _script_of(answers: Iterable[Json]) -> Script:
             for each in answer["steps"]
             if not each["malformed"]
         ]
-        script += [Message(**each) for each in answer["said"]]
+        script += [Message(**each) for each in answer["said"] if "beside_calls" not in each]
     return script
 
 
