@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.agency import RUN, SUBJECT, Cast
+from support.commands import ROOT
 from support.plans import plan_for
 from support.processes import command, noted
 from support.provider import MODEL
@@ -121,7 +122,8 @@ def test_the_prompt_follows_the_system_prompt_of_every_track(name):
 
     track, agent = load_track(name), choose_agent(None, SUBJECT, prompt="Be brief.")
     judge = "any/judge" if name == "agency" else None
-    plan = plan_for(agent, name, situations=1, judge=judge)
+    own = {"suite": ROOT / "examples/sandboxes/refunds.py"} if name == "sandbox" else {}
+    plan = plan_for(agent, name, situations=1, judge=judge, **own)
     case = track.open(plan, next(track.cases(plan)))
     asked, own = (
         (case.brief(), case.observe()),
