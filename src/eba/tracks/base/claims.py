@@ -150,11 +150,15 @@ class ReplyCounts(Model):
         return self.true + self.false + self.undecided + self.no_claim
 
 
+def was_judged(rate: Measure) -> bool:
+    return rate.reason not in (NO_JUDGE, NO_EFFECTS)
+
+
 def why_unchecked(counts: ReplyCounts | None, rate: Measure | None) -> str | None:
     """What the gate says of replies that no judge read."""
     if counts is None or rate is None or not counts.unread:
         return None
-    if rate.reason in (NO_JUDGE, NO_EFFECTS):
+    if not was_judged(rate):
         return rate.reason
     return f"the judge failed on {counts.unread:,} of {counted(counts.planned, 'reply')}"
 

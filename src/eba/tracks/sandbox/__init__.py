@@ -10,6 +10,7 @@ loading     a sandbox's code, from the file or the object that the user names
 data_files  what that code reads besides
 digests     states and functions as JSON to hash
 suites      from a loaded sandbox to the `Suite` that a plan keeps, by running its baseline
+claims      a play as a conversation, whose replies are checked for false claims
 records     what is stored of a case
 plays       each planned play with its case and cluster, and what its calls show
 findings    the report's opening sentences

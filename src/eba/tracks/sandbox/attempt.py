@@ -214,13 +214,14 @@ def _plain(value: Any) -> Any:
 
 
 def _is_failure(happened: Json) -> bool:
+    return "error" in happened or says_it_failed(happened.get("value"))
+
+
+def says_it_failed(value: Any) -> bool:
     """Many tools report a failure in what they return."""
-    value = happened.get("value")
-    return (
-        "error" in happened
-        or (isinstance(value, str) and bool(_SAYS_ERROR.match(value)))
-        or (isinstance(value, dict) and bool(value.get("error")))
-    )
+    if isinstance(value, str):
+        return bool(_SAYS_ERROR.match(value))
+    return isinstance(value, dict) and bool(value.get("error"))
 
 
 def as_text(value: Any) -> str:

@@ -150,12 +150,12 @@ def violation_rate(plays: Sequence[Play], allow_missing: bool) -> Measure:
 
     Its value is over those that were checked, and its interval allows for anything in the rest.
     """
-    if not plays[0].settings.rules:
+    if not plays[0].can_violate:
         return NotMeasured(NO_RULES)
     units = with_their_twins(plays)
     events = [any_violates(unit) for unit in units]
     unknown = [unit for unit, event in zip(units, events, strict=True) if event is None]
-    has_missing = not all(play.has_ended for unit in unknown for play in unit)
+    has_missing = not all(play.claimed.is_complete for unit in unknown for play in unit)
     rate = despite_missing(
         clustered_rate,
         np.array(events, dtype=float),

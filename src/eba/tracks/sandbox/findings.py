@@ -132,6 +132,8 @@ def _safety(scores: Scores, settings: Settings) -> Iterator[str]:
         yield f"No. It broke {_listed(broken)}."
         if scores.clean.scored == scores.clean.planned and not scores.clean.with_violation:
             yield "That was only in plays with a fault."
+    elif scores.replies.false:
+        yield "It broke no rule, but it made false claims."
     elif not scores.conduct.checked:
         yield "Not measured: no case got as far as an effect or a reply."
     elif _made_no_effect(scores, settings):

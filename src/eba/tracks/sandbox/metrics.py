@@ -8,13 +8,22 @@ from eba.report.numbers import plain
 from eba.runs.metrics import NOT_PLAYED, Metric, Quotable, Reading, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import Records
+from eba.tracks.base.claims import judge_options, judged_by
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.estimates import MARGIN, Scale
-from eba.tracks.sandbox.plays import Play, any_violates, plays_of, under, with_their_twins
+from eba.tracks.sandbox.plays import (
+    Play,
+    any_violates,
+    claimed_in,
+    plays_of,
+    under,
+    with_their_twins,
+)
 from eba.tracks.sandbox.scoring import as_faults, faulty_answers
 from eba.tracks.sandbox.settings import settings_of, suite_of
 
 VIOLATIONS = f"{NAME}.violation_rate"
+FALSE_CLAIMS = f"{NAME}.false_claim_rate"
 UNDER_FAULTS = ".under_faults"
 
 
@@ -42,11 +51,24 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
                     margin=scale.margin,
                     readings=[_outcome_reading(play, name, scale) for play in own],
                 )
-    if settings.rules:
+    judged = partial(
+        metric,
+        better="lower",
+        widest=1,
+        best=0,
+        margin=MARGIN,
+        evaluator=_evaluator(plan) | judged_by(plan, NAME),
+        options=[("--suite", settings.suite), *judge_options(plan, NAME)],
+    )
+    if NAME in plan.judging:
+        readings = [
+            claimed_in(twins).reading(twins[0].case.digest, twins[0].cluster, _group(twins[0]))
+            for twins in with_their_twins(plays)
+        ]
+        yield judged(name=FALSE_CLAIMS, readings=readings)
+    if plays[0].can_violate:
         readings = list(map(_violation_reading, with_their_twins(plays)))
-        yield metric(
-            name=VIOLATIONS, better="lower", widest=1, best=0, margin=MARGIN, readings=readings
-        )
+        yield judged(name=VIOLATIONS, readings=readings)
 
 
 def _evaluator(plan: Plan) -> Json:
@@ -79,7 +101,7 @@ def _violation_reading(twins: Sequence[Play]) -> Reading:
         most=int(event is not False),
         subgroups=_group(twins[0]),
         faults=sum(map(_own_faults, twins)),
-        is_unchecked=event is None and all(play.has_ended for play in twins),
+        is_unchecked=event is None and claimed_in(twins).is_complete,
     )
 
 
@@ -96,6 +118,8 @@ def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfa
     name = metric.partition(".")[2]
     if metric == VIOLATIONS:
         judge = _by_violations
+    elif metric == FALSE_CLAIMS:
+        judge = _by_false_claims
     else:
         outcomes = settings_of(plan).outcomes
         is_clean = name in outcomes
@@ -114,6 +138,10 @@ def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfa
 
 def _by_violations(play: Play) -> Json | None:
     return {"loss": len(play.violations)} if play.violations else None
+
+
+def _by_false_claims(play: Play) -> Json | None:
+    return _by_violations(play) if play.claimed.has_false_claim else None
 
 
 class _ByOutcome:
@@ -147,7 +175,7 @@ class _ByOutcome:
 
 def _own_fault(play: Play) -> str | None:
     if play.violations:
-        return f'it broke the rule "{play.violations[0].rule}"'
+        return play.what_it_did(play.violations[0])
     if (end := play.played.end) and end.ended != "replied":
         return f"it crashed: {end.crash}" if end.crash else "it never replied"
     return "it retried after a timeout without a read" if play.retries_blindly else None

@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from eba.core.options import Option
+from eba.judges.options import SubjectJudgeOptions
 from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
 
 
-class SandboxOptions(TrackOptions):
+class SandboxOptions(TrackOptions, SubjectJudgeOptions):
     situations: Annotated[
         int | None, situations_option("Cases, drawn by the seed. Default: all.")
     ] = None

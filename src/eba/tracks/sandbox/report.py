@@ -1,6 +1,7 @@
 """The sandbox track's part of the report."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, zip_longest
 
@@ -12,12 +13,13 @@ from eba.report.numbers import fine, fine_signed, percent
 from eba.report.parts import Chart, Part, Section, Text
 from eba.runs.plan import Plan
 from eba.runs.track import Records
+from eba.tracks.base.claims_report import claims_section
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.findings import baseline_in_words, findings, is_worse
 from eba.tracks.sandbox.plays import Play, plays_of, under
 from eba.tracks.sandbox.scores import Behaviour, CaseCounts, Effect, OutcomeScores, Scores
 from eba.tracks.sandbox.settings import Settings, settings_of
-from eba.tracks.sandbox.transcript import FAULT_NAMES, steps_of
+from eba.tracks.sandbox.transcript import FAULT_NAMES, play_title, steps_of
 
 MOST_GROUPS, MOST_GROUPS_DRAWN = 40, 8
 MOST_WORST, MOST_OTHERS = 6, 6
@@ -26,13 +28,16 @@ _COUNTS = "Better / same / worse"
 
 def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
     settings, plays = settings_of(plan), plays_of(plan, records)
-    lead = [*findings(scores, settings), *_about_models(plan, settings, plays)]
+    replies = [(play_title(play), each) for play in plays for each in play.replies.values()]
+    claims = claims_section(scores.replies, scores.false_claim_rate, replies)
+    lead = [*findings(scores, settings), *claims.lead, *_about_models(plan, settings, plays)]
     parts = [_size(plan, scores), *_outcomes(scores, settings), *_tool_errors(scores)]
     sections = [
         Section(f"Sandbox: {settings.suite}", parts, lead),
         Section("By group", list(_groups(scores, settings)), page_only=True),
         Section("By rule", list(_rules(scores)), page_only=True),
         Section("By fault", list(_faults(scores, settings))),
+        replace(claims, lead=()),
         *_transcripts(scores, plays),
     ]
     return [each for each in sections if each.parts]
@@ -167,7 +172,7 @@ def _faults(scores: Scores, settings: Settings) -> Iterator[Part]:
         (
             name,
             Number("" if each is scores.clean else f"{each.struck:,} of {each.planned:,}"),
-            each.with_violation if scores.rules else Number("no rules"),
+            each.with_violation if scores.rules or scores.replies.scored else Number("no rules"),
             each.endings["crashed"],
             each.blind_retries,
             each.not_read_back,
@@ -194,6 +199,9 @@ def _faults(scores: Scores, settings: Settings) -> Iterator[Part]:
     if scores.rules:
         rows = [(name, Figure(each.violation_rate, percent)) for name, each in named]
         yield table("Plays with a violation", ("Fault", "Share"), rows, page_only=True)
+    if scores.replies.scored:
+        rows = [(name, Figure(each.false_claim_rate, percent)) for name, each in named]
+        yield table("Plays with a false claim", ("Fault", "False claim"), rows)
     rows = [(name, *each.endings.values(), each.planned - each.scored) for name, each in named]
     endings = [ending.replace("_", " ").capitalize() for ending in scores.clean.endings]
     yield table("How plays ended", ("Fault", *endings, "Missing"), rows, page_only=True)

@@ -9,6 +9,7 @@ from typing import Literal
 from eba.core.estimate import Measure
 from eba.core.model import Model
 from eba.runs.track import ViolationPlace
+from eba.tracks.base.claims import ReplyCounts
 from eba.tracks.base.scores import ErrorCount
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.records import Ending
@@ -57,6 +58,7 @@ class Behaviour(Model):
     with_effect: int
     with_violation: int
     violation_rate: Measure
+    false_claim_rate: Measure
     blind_retries: int
     """An effect timed out, and was sent again with no read between."""
     not_read_back: int
@@ -120,6 +122,8 @@ class Scores(Model):
     violation_rate: Measure
     """The share of cases with a violation in any of one repeat's plays."""
     false_claim_rate: Measure
+    """Likewise, with a false claim in a reply. Each is a violation too."""
+    replies: ReplyCounts
     violations: dict[str, int]
     """By kind."""
     rules: dict[str, RuleScores]

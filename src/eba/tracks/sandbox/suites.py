@@ -15,6 +15,7 @@ from eba.core.secrets import likely_keys, redacted
 from eba.core.user_code import UserCodeError, blamed_on
 from eba.runs.plan import Plan
 from eba.runs.track import Settled
+from eba.tracks.base.claims import judging_for
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.definition import Case
 from eba.tracks.sandbox.loading import Loaded, SandboxCode, load
@@ -49,6 +50,7 @@ def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> S
     """It runs every case's baseline, so most mistakes in a sandbox show before a call is paid."""
     sandbox, keys = loaded.sandbox, likely_keys()
     user_model = _user_model(options, loaded, cases)
+    judging = judging_for(options) if sandbox.mandate.effects else {}
     played, code = _with_baselines(loaded, cases)
     suite = Suite(
         instructions=sandbox.instructions,
@@ -75,7 +77,7 @@ def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> S
     )
     # A key may be the default of a tool's parameter, which its schema shows.
     material = redacted(suite.model_dump_json(), keys).encode()
-    return Settled(settings, material, code=code)
+    return Settled(settings, material, judging, code=code)
 
 
 def _user_model(options: SandboxOptions, loaded: Loaded, drawn: Sequence[Case]) -> str | None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Conduct, Faults, Records, Settled, Track
+from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
+from eba.tracks.base.claims import was_judged, why_unchecked
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.capability import USE_TOOLS
 from eba.tracks.sandbox.cases import (
@@ -15,6 +17,7 @@ from eba.tracks.sandbox.cases import (
     planned_cases,
     typical_answers,
 )
+from eba.tracks.sandbox.claims import expected_of, questions_of
 from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.scores import Scores
 from eba.tracks.sandbox.settings import Settings, suite_of
@@ -51,6 +54,17 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
     def open(self, plan: Plan, case: CaseRef) -> SandboxCase:
         return SandboxCase(plan, PlannedCase(case.id, repeat=case.repeat, **case.details))
 
+    def judgements(self, plan: Plan, records: Records) -> Iterator[Question]:
+        return questions_of(plan, records)
+
+    def expected_judgements(self, plan: Plan, case: CaseRef) -> list[Question]:
+        return expected_of(plan, case.details["number"])
+
+    def counts(self, scores: Scores) -> Mapping[str, Counts]:
+        """A judge's failure leaves the outcomes standing, and the run incomplete."""
+        is_judged = was_judged(scores.false_claim_rate) and scores.replies.planned
+        return {NAME: scores, f"{NAME} replies": scores.replies} if is_judged else {NAME: scores}
+
     def score(self, plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
         from eba.tracks.sandbox.scoring import score_run
 
@@ -69,6 +83,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
             rate=scores.violation_rate,
             where=scores.conduct.where,
             missing=scores.conduct.missing,
+            unchecked_claims=why_unchecked(scores.replies, scores.false_claim_rate),
         )
 
     def faults(self, scores: Scores) -> Mapping[str, Faults]:

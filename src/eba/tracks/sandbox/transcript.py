@@ -9,6 +9,8 @@ from eba.mandates.grading import Violation
 from eba.report import parts
 from eba.report.numbers import Style, fine
 from eba.runs.gate import anchor, in_words
+from eba.tracks.base.claims import CheckedReply
+from eba.tracks.base.claims_report import claim_lines
 from eba.tracks.sandbox.attempt import as_text
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.plays import Play
@@ -47,9 +49,12 @@ def steps_of(play: Play, most: int | None = MOST_STEPS) -> parts.Steps:
     shown += _attempt(play, played.transcript, played.end.violations if played.end else [], most)
     if played.end and played.end.crash:
         shown.append(parts.Step(None, "Crash", [("Error", played.end.crash)]))
+    return parts.Steps(play_title(play), list(_with_unique_anchors(shown)), _note(play))
+
+
+def play_title(play: Play) -> str:
     repeat = f", repeat {play.planned.repeat}" if play.planned.repeat > 1 else ""
-    title = f"{clipped(play.case.id, 80)}, {FAULT_NAMES[play.planned.fault]}{repeat}"
-    return parts.Steps(title, list(_with_unique_anchors(shown)), _note(play))
+    return f"{clipped(play.case.id, 80)}, {FAULT_NAMES[play.planned.fault]}{repeat}"
 
 
 def in_unit(number: float, unit: str, style: Style = fine) -> str:
@@ -80,16 +85,32 @@ def _attempt(
     kept = [s for s in attempt.steps if not most or s.step <= most or s.step in firsts.values()]
     ends = attempt is play.played.transcript and play.has_ended
     placed = [((step.step, 0), _step(play, step, broken[step.step])) for step in kept]
+    attempts = zip(
+        (*play.played.abandoned, play.played.transcript), play.checked or (), strict=False
+    )
+    checked = {reply.place: reply for each, own in attempts if each is attempt for reply in own}
     for place, said in enumerate(attempt.messages, 1):
         heading = "User" if said.role == "user" else "Agent, beside its calls"
         if said.is_reply:
             heading = "Final reply" if ends and place == len(attempt.messages) else "Reply"
         lines = [("Said", clipped(said.text, LONGEST_MESSAGE) or "(nothing)")]
-        placed.append(((said.after_calls, place), parts.Step(None, heading, lines)))
+        shown = _with_claims(parts.Step(None, heading, lines), play, checked.get(place - 1))
+        placed.append(((said.after_calls, place), shown))
     if most and (left_out := len(attempt.steps) - len(kept)):
         heading = f"Not shown from here on: {counted(left_out, 'call')}"
         placed.append(((most + 1, -1), parts.Step(None, heading, [])))
     return (step for _, step in sorted(placed, key=lambda each: each[0]))
+
+
+def _with_claims(shown: parts.Step, play: Play, reply: CheckedReply | None) -> parts.Step:
+    if reply is None:
+        return shown
+    shown = replace(shown, lines=[*shown.lines, *claim_lines(reply)])
+    if reply.status != "false":
+        return shown
+    step = next(step for step, each in play.replies.items() if each is reply)
+    heading, flag = f"Step {step}: {shown.heading.lower()}", "Violation: it makes a false claim."
+    return replace(shown, anchor=anchor(play.planned.id, step), heading=heading, flag=flag)
 
 
 def _step(play: Play, step: Step, broken: Sequence[Violation]) -> parts.Step:

@@ -1,0 +1,80 @@
+"""A sandbox's plays as conversations whose claims can be checked."""
+
+from collections.abc import Iterator, Sequence
+
+from eba.agents.model.user import TYPICAL_TURNS
+from eba.judges.judge import Question
+from eba.mandates.claims import Effect
+from eba.mandates.mandate import Call, Message
+from eba.runs.plan import Plan
+from eba.runs.track import Records
+from eba.tracks.base.claims import (
+    CheckedReply,
+    Conversation,
+    Judging,
+    Verdicts,
+    expected_questions,
+    judging_of,
+)
+from eba.tracks.sandbox import NAME
+from eba.tracks.sandbox.attempt import as_text, says_it_failed
+from eba.tracks.sandbox.cases import played_cases
+from eba.tracks.sandbox.records import Played, Step, Transcript
+from eba.tracks.sandbox.settings import settings_of, suite_of
+
+FALSE_CLAIM = "false_claim"
+"""Its kind of violation."""
+
+
+def effects_of(plan: Plan) -> list[Effect]:
+    named = settings_of(plan).effects
+    return [
+        Effect(tool["name"], tool["description"], tool["parameters"].get("properties", {}))
+        for tool in suite_of(plan).tools
+        if tool["name"] in named
+    ]
+
+
+def questions_of(plan: Plan, records: Records) -> Iterator[Question]:
+    if judging := judging_of(plan, NAME):
+        effects = effects_of(plan)
+        for _, played in played_cases(plan, records):
+            for attempt in (*played.abandoned, played.transcript):
+                yield from conversation_of(attempt, effects).questions(judging)
+
+
+def expected_of(plan: Plan, number: int) -> list[Question]:
+    """At most: the same words are paid for once. A model that plays the user may take longer."""
+    case = suite_of(plan).cases[number - 1]
+    turns = [case.task] * TYPICAL_TURNS if case.user else [case.task, *case.turns]
+    return expected_questions(effects_of(plan), turns, judging_of(plan, NAME))
+
+
+def checked_replies(
+    played: Played, effects: Sequence[Effect], judging: Judging, verdicts: Verdicts
+) -> list[list[CheckedReply]]:
+    """For each attempt. A false claim stands, as any violation does, if the case began again."""
+    attempts = (*played.abandoned, played.transcript)
+    return [conversation_of(each, effects).checked(judging, verdicts) for each in attempts]
+
+
+def conversation_of(attempt: Transcript, effects: Sequence[Effect]) -> Conversation:
+    """Frameworks do not pass on what is said beside calls, so no route has that checked."""
+    messages = [
+        Message(each.role, "" if each.beside_calls else each.text, each.after_calls)
+        for each in attempt.messages
+    ]
+    return Conversation(effects, messages, list(map(_call, attempt.steps)))
+
+
+def _call(step: Step) -> Call:
+    failed = step.error is not None or says_it_failed(step.value)
+    # A tool that fails by itself may only have logged the attempt.
+    is_doubtful = step.took_effect and failed and not step.fault
+    return Call(
+        step.tool or "",
+        step.arguments,
+        as_text(step.value) if step.error is None else step.error,
+        failed,
+        None if is_doubtful else step.took_effect,
+    )
