@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from eba.agents.model.user import TYPICAL_TURNS
 from eba.judges.judge import Question
 from eba.mandates.claims import Effect
 from eba.mandates.mandate import Call, Message
 from eba.runs.plan import Plan
 from eba.runs.track import Records
+from eba.runs.user_model import TYPICAL_TURNS
 from eba.tracks.base.claims import (
     CheckedReply,
     Conversation,

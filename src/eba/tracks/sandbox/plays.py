@@ -84,7 +84,7 @@ class Play:
 
     @property
     def violates(self) -> bool | None:
-        """None if it is unfinished or unjudged, or broke down before it replied or tried an effect."""
+        """None if it is unfinished or unread, or broke down before a reply or an effect."""
         if self.violations:
             return True
         if (end := self.played.end) is None or not self.claimed.is_complete:
