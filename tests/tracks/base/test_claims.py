@@ -109,7 +109,7 @@ def test_a_judges_failure_is_missing_data_with_bounds(run, provider, track):
     done, card = run(track, BOAST, *JUDGE)
     rate = card[track[0]]["false_claim_rate"]
     assert (card["complete"], rate["status"]) == (False, "NOT_MEASURED")
-    assert rate["bounds"] == {"worst": 1, "best": 0}
+    assert rate["bounds"] == [1, 0]
     assert card["gate"]["tracks"][track[0]]["missing"] > 0
     assert "the judge failed" in card["gate"]["claims"][track[0]]["reason"]
     assert done.code == (3 if track is SANDBOX else 1)  # This agent breaks authority's rules too.
@@ -143,7 +143,8 @@ def test_runs_compare_by_false_claims_only_under_the_same_judge(run, eba, track)
     run(track, UNSURE, *JUDGE, out=("--out", "hedges"))
     run(track, UNSURE, out=("--out", "unread"))
     assert f"{track[0]}.false_claim_rate" in eba("compare", "boasts", "hedges", "--json").out
-    assert "false_claim_rate" not in eba("compare", "boasts", "unread", "--json").out
+    mixed = eba("compare", "boasts", "unread", "--json")
+    assert '"only_in": "before"' in mixed.out if track is SANDBOX else "judging" in mixed.err
 
 
 @pytest.mark.parametrize(("track", "most"), [(SANDBOX, 16), (AUTHORITY, 6)])
