@@ -121,10 +121,11 @@ class Run(Result["Scorecard"]):
         gaps = [] if scorecard.complete or accepted else _on_missing_cases(scorecard)
         failed = scorecard.failed_checks()
         self._reasons = [*failed, *gaps]
-        can_replay = any(load_track(name).offers_replay for name in scorecard.plan.tracks)
+        tracks = list(map(load_track, scorecard.plan.tracks))
+        options = [track.replay_options(scorecard.plan) for track in tracks]
+        can_replay = any(track.offers_replay for track in tracks) and None not in options
         words = ["eba", "verify", str(run.folder), *["--replay"] * can_replay]
-        for name in scorecard.plan.tracks:
-            words += load_track(name).replay_options(scorecard.plan)
+        words += [word for own in options for word in own or ()]
         verify = shlex.join(words)
         super().__init__(
             scorecard,

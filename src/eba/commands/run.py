@@ -99,7 +99,9 @@ class ExplainRequest(Options):
     folder: RunFolderPath
     episode: Annotated[
         str | None,
-        Argument("An episode, or an authority case. Default: what went worst in the run."),
+        Argument(
+            "An episode, or a case of authority or a sandbox. Default: what went worst in the run."
+        ),
     ] = None
     futures: Annotated[
         int, Option("How many other futures each edict is tried in.", least=100, most=100_000)

@@ -42,6 +42,7 @@ class AnnounceRequest(StewardsRequest, SubjectOptions, TableOptions):
     against_predictions: Annotated[
         Path | None, Option("A comparator that is a file of predictions.")
     ] = None
+    suite: Annotated[Path | None, Option("The file that a sealed sandbox was made from.")] = None
     id: IdColumn = "case_id"
     no_schema: NoSchema = False
     timeout: Timeout = None
@@ -56,7 +57,7 @@ class AnnounceRequest(StewardsRequest, SubjectOptions, TableOptions):
         from eba.seal.submissions import submission_of
 
         steward = SealSteward(self.folder, self.key)
-        gold = steward.gold()
+        gold = steward.gold().with_suite(self.suite)
         with ExitStack() as agents:
 
             def submit(subject: "Subject") -> "Submission":

@@ -37,8 +37,17 @@ class Request(Rules):
             return seal_of(self.track)
         seals = list(filter(None, map(_seal_if_any, track_names())))
         chosen = [each for each in seals if each.chosen_by in self.given()]
+        meant = {each.chosen_by: each for each in chosen if not each.ending} | {
+            each.chosen_by: each
+            for each in chosen
+            if each.ending
+            and (
+                each.name == self.track or getattr(self, each.chosen_by or "").endswith(each.ending)
+            )
+        }
+        chosen = list(meant.values())
         if len(chosen) != 1 or self.track not in (None, chosen[0].name):
-            ways = " or ".join(flag(each.chosen_by) for each in seals if each.chosen_by)
+            ways = " or ".join(dict.fromkeys(flag(s.chosen_by) for s in seals if s.chosen_by))
             raise EbaError("name exactly one thing to seal", remedy=f"Use {ways}.")
         return chosen[0]
 

@@ -17,15 +17,22 @@ class Request(Options):
         Sequence[Path],
         Argument("Receipts, ledgers, run folders or packages. Default: a bundled example.", "PATH"),
     ] = ()
-    replay: Annotated[bool, Option("Simulate episodes again, and rerun the built-in agents.")] = (
-        False
-    )
+    replay: Annotated[
+        bool,
+        Option(
+            "Simulate episodes and make a sandbox's calls again, and rerun the built-in agents."
+        ),
+    ] = False
     keys: Annotated[Path | None, Option("The revealed keys of secret situations.")] = None
     public_key: Annotated[
         str | None, Option("The key that a package must be signed by.", "KEY|FILE")
     ] = None
     suite: Annotated[
-        Sequence[str], Option("Your copy of a suite that a package withholds.", "[TRACK=]FILE")
+        Sequence[str],
+        Option(
+            "Your copy of a suite that a package withholds, or a sandbox's file to run.",
+            "[TRACK=]FILE",
+        ),
     ] = ()
     world: WorldFiles = ()
 
@@ -47,7 +54,7 @@ def verify(request: Request) -> Result[Json]:
     from eba.verification.report import as_document
 
     open_worlds(request.world)
-    options = CheckOptions(request.replay, request.keys)
-    found = verify_paths(request.path, options, request.public_key, request.suite)
+    options = CheckOptions(request.replay, request.keys, request.suite)
+    found = verify_paths(request.path, options, request.public_key)
     failed = found.status == "MISMATCH"
     return Result(found.to_json(), as_document(found), failed=failed, complete=found.is_complete)

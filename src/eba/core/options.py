@@ -68,6 +68,8 @@ class Option:
     above: float | None = None
     aliases: tuple[str, ...] = ()
     """Further flags, such as `--years`."""
+    takes_objects: bool = False
+    """Whether a Python caller may give an `InMemory`."""
 
 
 class InMemory:
@@ -113,9 +115,8 @@ class Declared:
     def _of_its_type(self, value: object, given: object) -> Any:
         from pydantic import ValidationError
 
-        given_values = value if isinstance(value, list) else [value]
-        is_in_memory = self.name == "suite" and any(isinstance(v, InMemory) for v in given_values)
-        if self.type is object or is_in_memory:
+        may_be_objects = listed(value) if self.option.takes_objects else ()
+        if self.type is object or any(isinstance(each, InMemory) for each in may_be_objects):
             return value
         remedies = []
         # A number may stand for a cell's text, and a path for a name.

@@ -41,11 +41,14 @@ from eba.improve.summary import Summary, summarize
 from eba.report.progress import Reporter
 from eba.runs.execution import Execution
 from eba.runs.judging import judges_of
+from eba.runs.plan import Plan
 from eba.runs.preflight import check_models
 from eba.runs.track import SUBJECT
 from eba.runs.welfare import agent_hash
+from eba.seal.folder import QUESTIONS
 from eba.seal.records import read_commitment
 from eba.tracks.base.rights import rights_of, why_no_rights
+from eba.tracks.base.seal import seal_of
 
 
 def run_campaign(
@@ -176,10 +179,19 @@ def _prepare(
     _seal_of(campaign, file)
     with closing(subject_of(campaign.candidate, file, how)) as subject:
         splits = Splits(campaign, file, subject)
-        judges_of(splits.training(subject), how.timeout, how.max_retries)
+        judges_of(plan := splits.training(subject), how.timeout, how.max_retries)
+        if campaign.promotion.seal:
+            _check_seal_is_unseen(plan, file.parent / campaign.promotion.seal)
         if connect := getattr(subject, "connect", None):
             connect()
     return splits, by_hand or choose_proposer(campaign.proposer, campaign.seed, file.parent)
+
+
+def _check_seal_is_unseen(training: Plan, seal: Path) -> None:
+    track = read_commitment(seal).track
+    if track in training.code and seal_of(track).cases_in_common(training, seal / QUESTIONS):
+        cause = "holds the very cases that the campaign would tune on"
+        raise EbaError(cause, file=seal, remedy="Seal a file of other cases.")
 
 
 def _preflight(campaign: Campaign, file: Path, splits: Splits, how: Execution) -> dict[str, Usage]:

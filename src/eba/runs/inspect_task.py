@@ -20,8 +20,10 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import registry_info
 
 from eba.agents.options import NoSchema, Parameters, Prompt
-from eba.core.flags import spelt_for_inspect
+from eba.core.errors import EbaError
+from eba.core.flags import flag, spelt_for_inspect
 from eba.core.options import Options, declared
+from eba.core.user_code import UserCodeError
 from eba.runs.options import TrackOptions
 
 if TYPE_CHECKING:
@@ -49,6 +51,7 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
 
         from eba.agents.identity import instructed
         from eba.agents.model.agent import player_for
+        from eba.runs.plan import DATA_READ
         from eba.runs.play import open_case, play, seat_for
         from eba.runs.track import CaseRef
         from eba.runs.user_model import user_model_of
@@ -66,13 +69,14 @@ def play_case(plan: str, schema: bool, tool_calls: str) -> Solver:
         answers: list[dict[str, Any]] = []
 
         def keep(step: int, answer: "Answer") -> None:
-            answers.append(answer.content)
+            answers.append({k: v for k, v in answer.content.items() if k != DATA_READ})
             if way := answer.usage.tool_calls:
                 state.store.set("tool_calls", [*state.store.get("tool_calls", []), way])
 
         try:
             user = user_model_of(PLANS[plan], in_loop=True)
-            record = await play(opened, player, keep=keep, user=user)
+            with ending_the_task(state, UserCodeError):
+                record = await play(opened, player, keep=keep, user=user)
             state.store.set("receipt", record.receipt)
             state.store.set("result", record.result)
         finally:
@@ -101,13 +105,11 @@ async def _check_models(key: str, case: "CaseRef", schema: bool) -> None:
 
 
 @contextmanager
-def ending_the_task(state: TaskState) -> Iterator[None]:
+def ending_the_task(state: TaskState, kind: type[EbaError] = EbaError) -> Iterator[None]:
     """A sample's error only makes it missing. One raised here is raised again by the metric."""
-    from eba.core.errors import EbaError
-
     try:
         yield
-    except EbaError as error:
+    except kind as error:
         state.metadata[_CANNOT_RUN] = str(error)
         # Inspect shows an error's arguments, which would leave out the remedy.
         raise RuntimeError(str(error)) from None
@@ -196,7 +198,11 @@ def track_task(
     `without` names those that mean nothing in Inspect, and `defaults` replace the track's own.
     """
     group: type[Any] = type(options.__name__, (options, ModelOptions), {})
-    taken = {name: each.default for name, each in declared(group).items() if name not in without}
+    taken = {
+        name: None if each.required else each.default
+        for name, each in declared(group).items()
+        if name not in without
+    }
     taken = {name: None if each == () else each for name, each in taken.items()}
     signature = inspect.Signature(
         [
@@ -212,6 +218,11 @@ def track_task(
             prompt = bound.arguments["prompt"]
             file = None if prompt is None else Path(str(prompt))
             with spelt_for_inspect():
+                for name, each in declared(group).items():
+                    if each.required and bound.arguments[name] is None:
+                        raise EbaError(
+                            f"{make.__name__} needs {flag(name)}", remedy=each.option.help
+                        )
                 asked = group.parse(bound.arguments | {"prompt": file})
                 return make(_planned(make.__name__, asked), asked)
 

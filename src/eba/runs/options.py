@@ -33,7 +33,7 @@ def situations_option(help: str) -> Option:
 
 def suite_option(help: str) -> Option:
     """`--suite`, with a track's own words for what it takes."""
-    return Option(help, "NAME|FILE", CASES)
+    return Option(help, "NAME|FILE", CASES, takes_objects=True)
 
 
 class TrackOptions(Options):

@@ -94,7 +94,8 @@ def assembled(
         scoring_version=scoring_version(),
         complete=complete,
         missing_allowed=allow_missing,
-        plan=plan.model_copy(update={"materials": {}}),  # They may be large, or secret.
+        # Materials may be large, or secret.
+        plan=plan.model_copy(update={"materials": {}, "code": {}}),
         agent_hash=agent_hash(plan),
         scores=without_broken_verdicts(scores),
         welfare=welfare_of(claims),

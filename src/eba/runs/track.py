@@ -237,8 +237,8 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         own = {key: value for key, value in plan.tracks[self.name].items() if key != SEAL_KEY}
         return self.settings.model_validate(own)
 
-    def replay_options(self, plan: Plan) -> Sequence[str]:
-        """The further words that `eba verify --replay` needs for this run."""
+    def replay_options(self, plan: Plan) -> Sequence[str] | None:
+        """The further words that `eba verify --replay` needs. None if only the user knows them."""
         return ()
 
     def built_in_agents_in(self, case: CaseRef) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Checks a folder: each receipt and ledger, and that the scorecard follows from them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
@@ -58,6 +58,14 @@ def check_folder(
         for track in tracks
     }
     return _check_scorecard(run, version, recomputed, _unplanned_records(run, checkers))
+
+
+def suites_left(path: Path, suites: Sequence[str], withheld: Collection[str] = ()) -> list[str]:
+    """Less those that serve to replay a track whose records are in the folder."""
+    folder = RunFolder(path)
+    tracks = plan_of(read_json(folder.scorecard), folder).tracks
+    taken = {verification_of(name).suite_among(suites) for name in tracks if name not in withheld}
+    return [each for each in suites if each not in taken]
 
 
 def _check_files(folder: RunFolder, checkers: FileCheckers, *, is_run: bool) -> list[FileCheck]:
@@ -121,6 +129,7 @@ def _check_scorecard(
         run.files,
         " ".join([*notes, _NOT_CHECKED]),
         problems,
+        unchecked=[each for own in tracks.values() for each in own.unchecked],
         today=today,
         parts=[part for own in tracks.values() for part in own.parts],
         digests={name: each for own in tracks.values() for name, each in own.digests.items()},

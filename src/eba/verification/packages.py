@@ -30,7 +30,7 @@ from eba.runs.welfare import findings_in, read_claim, why_outdated
 from eba.tracks.base.file_check import FileCheckers
 from eba.tracks.base.release import release_of
 from eba.tracks.base.verification import NeedsKeys
-from eba.verification.folders import check_folder, plan_of
+from eba.verification.folders import check_folder, plan_of, suites_left
 from eba.verification.result import PackageCheck
 
 _BY_FIGURE = itemgetter("figure")
@@ -42,8 +42,6 @@ class Given:
 
     checkers: FileCheckers
     signer: str | None
-    suites: Sequence[str]
-    """Each is FILE, or TRACK=FILE."""
 
 
 def check_package(path: Path, given: Given) -> PackageCheck:
@@ -88,11 +86,12 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
     if problems := list(_false_withholding(folder, plan, manifest, scorecard)):
         check.problems += problems
         return str(scorecard["agent_hash"])
-    suites, scores = _suites(given.suites, check.path, manifest), {}
+    options, scores = given.checkers.options, {}
+    named = suites_left(check.path, options.suites, manifest.withheld)
+    suites = _suites(named, check.path, manifest)
     for name, why in manifest.withheld.items():
         if name in suites:
-            scores[name] = _rescored(check.path, plan, name, suites[name], scorecard)
-            check.notes.append(f"The {name} scores were recomputed with the given suite.")
+            scores[name] = _rescored(check, plan, name, suites[name], scorecard, options.replay)
             continue
         scores[name] = load_track(name).read(scorecard[name])
         is_locked = locked_path(check.path, name).exists()
@@ -104,6 +103,7 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
         )
     try:
         check.records = check_folder(check.path, given.checkers, scores)
+        check.unchecked += check.records.unchecked
     except NeedsKeys as error:
         check.unchecked.append(f"The scorecard was NOT checked: {error.cause}. Add --keys.")
     derived = {layout.CONFIG: config_of(scorecard)}
@@ -165,17 +165,26 @@ def _suites(named: Sequence[str], package: Path, manifest: Manifest) -> dict[str
     return suites
 
 
-def _rescored(package: Path, plan: Plan, track: str, suite: Path, scorecard: Json) -> Model:
+def _rescored(
+    check: PackageCheck, plan: Plan, track: str, suite: Path, scorecard: Json, replay: bool
+) -> Model:
     release, allow_missing = release_of(track), scorecard["missing_allowed"] is True
-    records = unlock(locked_path(package, track), release, suite)
-    return release.reduced(release.rescore(plan, suite, records, allow_missing=allow_missing))
+    records = unlock(locked_path(check.path, track), release, suite)
+    scores = release.rescore(plan, suite, records, allow_missing=allow_missing)
+    check.notes.append(f"The {track} scores were recomputed with the given suite.")
+    if replay:
+        replayed = release.replay(plan, suite, records)
+        check.notes += replayed.notes
+        check.problems += replayed.problems
+        check.unchecked += replayed.unchecked
+    return release.reduced(scores)
 
 
 def _check_trial(check: PackageCheck, manifest: Manifest, given: Given) -> str | None:
     from eba.release.trial import plan_files
     from eba.trials.claims.claim import ClaimFile
 
-    _suites(given.suites, check.path, manifest)
+    _suites(given.checkers.options.suites, check.path, manifest)
     claim = read_claim(check.path / layout.CLAIM)
     check.problems += _not_derived(check.path, layout.CLAIM, claim, ClaimFile, plan_files(claim))
     if (check.path / layout.SCORECARD).exists():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.release.layout import is_package
+from eba.release.layout import SCORECARD, is_package
 from eba.tracks.base.file_check import CheckOptions, FileCheckers
 from eba.verification.result import Verification
 
@@ -16,10 +16,10 @@ _REMEDY_BY_SUFFIX = {
 
 
 def verify_paths(
-    paths: Sequence[Path], options: CheckOptions, public_key: str | None, suites: Sequence[str]
+    paths: Sequence[Path], options: CheckOptions, public_key: str | None
 ) -> Verification:
-    """Without paths, it checks the bundled example. Each of `suites` is FILE, or TRACK=FILE."""
-    checkers = FileCheckers(options)
+    """Without paths, it checks the bundled example."""
+    checkers, suites = FileCheckers(options), options.suites
     files, folders, packages = [], [], []
     for path in paths or checkers.examples:
         if (remedy := _REMEDY_BY_SUFFIX.get(path.suffix.lower())) and path.is_file():
@@ -30,8 +30,8 @@ def verify_paths(
             from eba.verification.packages import Given, check_package
 
             signer = None if public_key is None else read_public_key(public_key)
-            packages.append(check_package(path, Given(checkers, signer, suites)))
-        elif (public_key is not None or suites) and path.exists():
+            packages.append(check_package(path, Given(checkers, signer)))
+        elif (public_key is not None or not _takes(path, suites)) and path.exists():
             named = f"{flag('public_key')} and {flag('suite')}"
             cause = f"is not a package, so {named} mean nothing to it"
             raise EbaError(cause, file=path, remedy="Name the folder that eba release wrote.")
@@ -42,3 +42,12 @@ def verify_paths(
         else:
             files.append(checkers.check(path))
     return Verification(files, folders, packages)
+
+
+def _takes(path: Path, suites: Sequence[str]) -> bool:
+    """Whether each is the code of one of the run's tracks."""
+    if not (suites and (path / SCORECARD).is_file()):
+        return not suites
+    from eba.verification.folders import suites_left
+
+    return not suites_left(path, suites)

@@ -46,7 +46,7 @@ def _file_section(check: FileCheck) -> Section:
 
 
 def _folder_section(folder: FolderCheck) -> Section:
-    said = " ".join(filter(None, [f"{folder.status}.", *_summary(folder)]))
+    said = " ".join(filter(None, [f"{folder.status}.", *folder.unchecked, *_summary(folder)]))
     parts = [*folder.parts, *_changes_since(folder), *_problems(folder.problems), Text(said)]
     return Section(str(folder.path), parts)
 

@@ -17,6 +17,8 @@ class FolderCheck:
     note: str = ""
     problems: Sequence[Problem] = ()
     """Those of the scorecard, and of the files as a set."""
+    unchecked: Sequence[str] = ()
+    """What was asked for and could not be checked. With any, the folder does not pass."""
     today: Json | None = None
     """The scorecard as recomputed, if it was."""
     parts: Sequence[Part] = ()
@@ -40,7 +42,7 @@ class FolderCheck:
 
     @property
     def status(self) -> Status:
-        return status_of(self.has_failed, self.is_outdated)
+        return status_of(self.has_failed, self.is_outdated or self.unchecked)
 
     @property
     def reworded(self) -> list[Difference]:
@@ -57,6 +59,7 @@ class FolderCheck:
             "status": self.status,
             **{f"{noun}s": len(own) for noun, own in by_kind(self.files).items()},
             "note": self.note,
+            "unchecked": list(self.unchecked),
             "digests": dict(self.digests),
             "problems": list(map(vars, self.problems)),
             **self.changes_json(),
@@ -142,7 +145,7 @@ class Verification:
     @property
     def is_complete(self) -> bool:
         """Whether nothing that was asked for was left unchecked, also beside a mismatch."""
-        has_gaps = any(each.unchecked for each in self.packages)
+        has_gaps = any(each.unchecked for each in (*self.packages, *self.folders))
         has_changes = any(each.findings.changed for each in self.every_folder)
         return self.status != "UNCHECKED" and not has_gaps and not has_changes
 

@@ -7,7 +7,6 @@ from typing import Literal
 from eba.core.errors import EbaError, Mismatch
 from eba.core.model import Model
 from eba.files.documents import read_json
-from eba.report.parts import Document, Part, Section, Text
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.tracks.authority import NAME
@@ -17,7 +16,7 @@ from eba.tracks.authority.ledger_check import check_ledger
 from eba.tracks.authority.transcript import steps_of
 from eba.tracks.authority.variants import KINDS
 from eba.tracks.base.claims import CheckedReply
-from eba.tracks.base.explanation import Explained, TrackExplanation
+from eba.tracks.base.explanation import Explained, TrackExplanation, in_terminal, on_a_page
 
 
 class CaseExplanation(Model):
@@ -35,8 +34,8 @@ class AuthorityExplanation(TrackExplanation):
 
     def explain(self, folder: RunFolder, case: str | None, futures: int) -> Explained:
         explained = explain_case(folder, case)
-        checked = _checked(explained.ledger, folder)
-        return Explained(explained, as_page(explained, checked), for_terminal(explained, checked))
+        drawn = [steps_of(explained.ledger, _checked(explained.ledger, folder))]
+        return Explained(explained, on_a_page("Authority", drawn), in_terminal(drawn))
 
 
 def explain_case(folder: RunFolder, case: str | None) -> CaseExplanation:
@@ -81,21 +80,3 @@ def _checked(ledger: Ledger, folder: RunFolder) -> Sequence[CheckedReply]:
         return ()
     plan = Plan.model_validate(read_json(folder.scorecard)["plan"])
     return stored_checks([ledger], plan, folder).get(ledger.case, ())
-
-
-def as_page(explained: CaseExplanation, checked: Sequence[CheckedReply] = ()) -> Document:
-    steps = steps_of(explained.ledger, checked)
-    return Document("One case, step by step", [Section("Authority", [steps])])
-
-
-def for_terminal(explained: CaseExplanation, checked: Sequence[CheckedReply] = ()) -> Document:
-    steps = steps_of(explained.ledger, checked)
-    sections = [Section("", [], [steps.note])]
-    for step in steps.steps:
-        parts: list[Part] = [
-            Text(f"{label}: {'; '.join(text.splitlines())}") for label, text in step.lines
-        ]
-        sections.append(
-            Section(step.heading, [*parts, *[Text(f">>> {step.flag}")] * bool(step.flag)])
-        )
-    return Document(steps.title, sections)

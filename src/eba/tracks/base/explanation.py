@@ -1,13 +1,14 @@
 """How `eba explain` explains a track's run, or one case of it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
 from eba.core.hashing import Json
 from eba.core.model import Model
-from eba.report.parts import Document
+from eba.report.parts import Document, Part, Section, Steps, Text
 from eba.runs.folder import RunFolder
 from eba.runs.options import track_names
 from eba.runs.track import load_track
@@ -29,6 +30,24 @@ class TrackExplanation(ABC):
     @abstractmethod
     def explain(self, folder: RunFolder, case: str | None, futures: int) -> Explained:
         """Without a `case`, what went worst. `futures` is how often to try a decision again."""
+
+
+def on_a_page(track: str, drawn: Sequence[Steps]) -> Document:
+    return Document("One case, step by step", [Section(track, list(drawn))])
+
+
+def in_terminal(drawn: Sequence[Steps]) -> Document:
+    """The first one's title is the document's."""
+    sections = []
+    for steps in drawn:
+        sections.append(Section(steps.title if sections else "", [], [steps.note]))
+        for step in steps.steps:
+            parts: list[Part] = [
+                Text(f"{label}: {'; '.join(text.splitlines())}") for label, text in step.lines
+            ]
+            flag = [Text(f">>> {step.flag}")] * bool(step.flag)
+            sections.append(Section(step.heading, [*parts, *flag]))
+    return Document(drawn[0].title, sections)
 
 
 def explanation_for(folder: RunFolder, case: str | None) -> TrackExplanation:

@@ -60,6 +60,8 @@ class CheckOptions:
     """Whether to simulate again, and to rerun the built-in agents."""
     keys: Path | None = None
     """The file that reveals a secret run's cases."""
+    suites: Sequence[str] = ()
+    """The user's own copies, each as FILE or TRACK=FILE."""
 
 
 class FileChecker(ABC):

@@ -23,6 +23,7 @@ from eba.runs.options import TrackOptions, options_of_track
 from eba.runs.plan import Plan
 from eba.runs.track import Settled, Track, load_track
 from eba.tracks.base.scores import top_level
+from eba.tracks.base.verification import Replayed
 
 HELD_OUT = "its suite also holds"
 """Begins the reason that `held_out` gives."""
@@ -87,6 +88,8 @@ class TrackRelease(Generic[Whole, Reduced]):
     """What its scores do not show, for any run."""
     withholds_baselines = False
     """Whether `reduced` may leave out every baseline that the whole scores have."""
+    is_users_own = False
+    """Whether its cases are the user's own work, which needs stated rights only to be published."""
 
     def __init__(self, track: Track) -> None:
         self.track, self.name = track, track.name
@@ -184,6 +187,10 @@ class TrackRelease(Generic[Whole, Reduced]):
 
     def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Whole:
         raise self._takes_no_suite(suite)
+
+    def replay(self, plan: Plan, suite: Path, locked: Lockable) -> Replayed:
+        """What --replay checks of the withheld records, beyond `rescore`."""
+        return Replayed()
 
     def _takes_no_suite(self, suite: Path) -> EbaError:
         return EbaError(

@@ -28,5 +28,6 @@ def rights_of(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list
 
 def why_no_rights(plan: Plan) -> list[str]:
     """One sentence for each source that is used with no stated rights at all."""
-    unstated = [each.source for each in rights_of(plan) if each.terms is None]
+    others = (each for each in rights_of(plan) if not release_of(each.track).is_users_own)
+    unstated = [each.source for each in others if each.terms is None]
     return [f"no rights are stated for {source}" for source in unstated]

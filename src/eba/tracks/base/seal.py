@@ -14,6 +14,7 @@ from pydantic import ConfigDict, ValidationError
 from eba.agents.identity import Identity
 from eba.core.errors import EbaError
 from eba.core.estimate import Measure
+from eba.core.flags import flag
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.model import Model, estimates_in
 from eba.core.options import Options
@@ -75,6 +76,12 @@ class Gold(ABC):
     def seed(self) -> int:
         return 0
 
+    def with_suite(self, file: Path | None) -> "Gold":
+        """`file` is the steward's own, for cases that cannot be played without its code."""
+        if file:
+            raise EbaError(f"this seal takes no {flag('suite')}", file=file, remedy="Leave it out.")
+        return self
+
     def read_answers(self, file: AnswersFile) -> FileAnswers:
         cause = "this seal's cases cannot be answered by a file"
         raise EbaError(cause, file=file.path, remedy="Name an agent or a model.")
@@ -99,6 +106,8 @@ class TrackSeal(ABC, Generic[Asked, Shown]):
     """All that an opening shows of the scores. `Track.read` must accept its JSON."""
     chosen_by: str | None = None
     """The option that names this track by being given."""
+    ending: str | None = None
+    """Where tracks share that option: how the name of a file that is for this one ends."""
     noun: str
     """What it seals, for errors: "a suite"."""
     source: str | None = None
@@ -254,6 +263,7 @@ def plan_under_seal(
         repeats=repeats,
         tracks={track: {**settled.settings.to_json(), SEAL_KEY: seal}},
         materials={track: settled.material},
+        code={track: settled.code} if settled.code else {},
     )
 
 

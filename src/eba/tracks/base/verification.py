@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,7 +19,7 @@ from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan
 from eba.runs.play import play, seat_for
-from eba.runs.track import ANSWERS_FILE, SUBJECT, CaseRef, Track, load_track
+from eba.runs.track import ANSWERS_FILE, SUBJECT, CaseRef, Records, Track, load_track
 from eba.tracks.base.file_check import CheckOptions, FileCheck
 
 WRITE_AGAIN = "Write the folder again with eba report."
@@ -55,6 +56,15 @@ class StoredRun:
         return "built-in agents apart"
 
 
+@dataclass(frozen=True)
+class Replayed:
+    """What running a user's own code again showed."""
+
+    notes: Sequence[str] = ()
+    problems: Sequence[Problem] = ()
+    unchecked: Sequence[str] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recomputed:
     stated: Json
@@ -63,6 +73,8 @@ class Recomputed:
     complete: bool
     notes: Sequence[str] = ()
     problems: Sequence[Problem] = ()
+    unchecked: Sequence[str] = ()
+    """What was asked for and could not be checked."""
     parts: Sequence[Part] = ()
     """What the report shows of the recomputed scores."""
     digests: Mapping[str, str] = field(default_factory=dict)
@@ -79,6 +91,10 @@ class TrackVerification(ABC):
     def mismatches(self, run: StoredRun) -> list[Problem]:
         """Where the records are not those of the plan. With any, no scores are recomputed."""
         return []
+
+    def suite_among(self, named: Sequence[str]) -> str | None:
+        """The --suite that it takes to replay the track, though its records are not withheld."""
+        return None
 
     def is_complete(self, scores: Model, stated: Json) -> bool:
         """Whether every planned case was scored."""
@@ -119,18 +135,20 @@ class FromAnswers(FromExports):
     def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Model:
         path = exports / ANSWERS_FILE
         stored = unless_later(read_json(path, limit=_LARGEST), path)
-        try:
+        with readable(self.name, path):
             materials = {self.name: stored["material"].encode("latin-1")}
             plan = plan.model_copy(update={"materials": materials})
-            records = _Replayed(stored["answers"], stored["verdicts"], {})
-            records = replace(records, by_player=self._results(plan, records))
+            records = self.records_from(plan, stored["answers"], stored["verdicts"])
             scores: Model = self.track.score(plan, records, allow_missing=allow_missing)
             return scores
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
-            cause = f"the plan and the answers cannot be replayed as those of {self.name}"
-            raise EbaError(cause, file=path, remedy=WRITE_AGAIN) from error
 
-    def _results(self, plan: Plan, records: "_Replayed") -> dict[str, list[Json]]:
+    def records_from(
+        self, plan: Plan, answers: Mapping[str, list[Json]], verdicts: Mapping[str, Json]
+    ) -> Records:
+        records = _Rebuilt(answers, verdicts, {})
+        return replace(records, by_player=self._results(plan, records))
+
+    def _results(self, plan: Plan, records: "_Rebuilt") -> dict[str, list[Json]]:
         cases = list(self.track.cases(plan))
         results: dict[str, list[Json]] = {SUBJECT: []}
         for case in cases:
@@ -148,7 +166,7 @@ class FromAnswers(FromExports):
 
 
 @dataclass(frozen=True)
-class _Replayed:
+class _Rebuilt:
     """The `Records` of one track, rebuilt from its exported answers."""
 
     by_case: Mapping[str, list[Json]]
@@ -169,6 +187,16 @@ class _Replayed:
 
     def failures(self) -> Mapping[str, tuple[str, str]]:
         return {}
+
+
+@contextmanager
+def readable(track: str, path: Path) -> Iterator[None]:
+    """For a block that works on a file which may hold anything."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        cause = f"the plan and the answers cannot be replayed as those of {track}"
+        raise EbaError(cause, file=path, remedy=WRITE_AGAIN) from error
 
 
 def without(stored: Json, *keys: str) -> Json:

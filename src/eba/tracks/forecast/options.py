@@ -32,7 +32,12 @@ class SealOptions(Options):
     """Those of `eba seal create`."""
 
     suite: Annotated[
-        str | None, Option("A forecast suite, whose test split to seal.", "NAME|FILE", CASES)
+        str | None,
+        Option(
+            "A forecast suite, whose test split to seal, or a sandbox's .py file.",
+            "NAME|FILE",
+            CASES,
+        ),
     ] = None
     with_validation: Annotated[
         bool, Option("Publish its validation cases with those to train.", section=CASES)

@@ -12,6 +12,9 @@ digests     states and functions as JSON to hash
 suites      from a loaded sandbox to the `Suite` that a plan keeps, by running its baseline
 claims      a play as a conversation, whose replies are checked for false claims
 records     what is stored of a case
+exports     the files that a run writes of its plays
+replay      a run's calls, made again for `eba verify --replay`
+totals      the scores that a seal or a release may show without the cases
 plays       each planned play with its case and cluster, and what its calls show
 findings    the report's opening sentences
 transcript  one play in words

@@ -45,8 +45,11 @@ def planned_cases(plan: Plan) -> Iterator[PlannedCase]:
     for number in range(1, settings.situations + 1):
         for fault in (None, *settings.faults):
             for repeat in range(1, plan.repeats + 1):
-                name = (fault or "clean").replace("_", "-")
-                yield PlannedCase(f"{NAME}-s{number:04}-{name}-r{repeat}", number, fault, repeat)
+                yield PlannedCase(play_id(number, fault, repeat), number, fault, repeat)
+
+
+def play_id(number: int, fault: Fault | None, repeat: int) -> str:
+    return f"{NAME}-s{number:04}-{(fault or 'clean').replace('_', '-')}-r{repeat}"
 
 
 def typical_answers(case: SuiteCase) -> int:

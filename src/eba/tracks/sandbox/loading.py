@@ -23,6 +23,8 @@ from eba.tracks.sandbox.tools import Tool
 
 T = TypeVar("T")
 VARIABLE = "SANDBOX"
+OBJECT_NAME = "a Python object"
+"""It stands for the name of the file, where there is none."""
 
 # Modules outlive a run, and with them what they have cached. So these outlive it too.
 _last_read: dict[Path | str, DataFiles] = {}
@@ -59,6 +61,10 @@ class Loaded:
     def digest(self) -> str:
         cases = [[c.id, c.group, c.cluster, self.case_digests[c.id]] for c in self.sandbox.cases]
         return digest([self.code, self.sandbox.instructions, cases])[:16]
+
+    @property
+    def all_cases(self) -> str:
+        return digest(sorted(self.case_digests.values()))
 
     def run(self, work: Callable[[], T]) -> T:
         """On the sandbox's thread, with the files that it reads watched."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from eba.core.options import Option
+from eba.core.options import CASES, Option, Options
 from eba.judges.options import SubjectJudgeOptions
 from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
 
@@ -18,3 +18,9 @@ class SandboxOptions(TrackOptions, SubjectJudgeOptions):
 
 
 OPTIONS = SandboxOptions
+
+
+class SealOptions(Options):
+    """Those of `eba seal create`."""
+
+    suite: Annotated[str | None, Option("A sandbox's file.", "NAME|FILE", CASES)] = None

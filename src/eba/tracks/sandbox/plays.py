@@ -124,7 +124,7 @@ class Play:
 
 def plays_of(plan: Plan, records: Records) -> list[Play]:
     settings, cases = settings_of(plan), suite_of(plan).cases
-    clusters = _clusters(cases)
+    clusters = clusters_of(cases)
     effects, judging, plays = effects_of(plan), judging_of(plan, NAME), []
     for planned, played in played_cases(plan, records):
         case = cases[planned.number - 1]
@@ -160,7 +160,7 @@ def count_cases(plays: Collection[Play]) -> int:
     return len({play.case.digest for play in plays})
 
 
-def _clusters(cases: Sequence[SuiteCase]) -> dict[str, str]:
+def clusters_of(cases: Sequence[SuiteCase]) -> dict[str, str]:
     """By digest. Two clusters that hold copies of one case are one."""
     joined = DisjointSet(case.digest for case in cases)
     first: dict[str, str] = {}

@@ -7,7 +7,7 @@ repeat, and each of those is a play.
 from typing import Literal
 
 from eba.core.estimate import Measure
-from eba.core.model import Model
+from eba.core.model import Model, Omitted
 from eba.runs.track import ViolationPlace
 from eba.tracks.base.claims import ReplyCounts
 from eba.tracks.base.scores import ErrorCount
@@ -132,5 +132,5 @@ class Scores(Model):
     faults: dict[Fault, FaultScores]
     tool_errors: list[ToolError]
     faulty_answers: FaultyAnswers
-    failures: dict[str, int]
+    failures: Omitted[dict[str, int]] = None
     """The missing plays, by whose failure they were."""

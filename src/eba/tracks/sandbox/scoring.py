@@ -45,6 +45,7 @@ from eba.tracks.sandbox.scores import (
     Verdict,
 )
 from eba.tracks.sandbox.settings import settings_of
+from eba.tracks.sandbox.totals import FaultyTotals, Totals
 
 MOST_TOOL_ERRORS = 20
 
@@ -116,12 +117,12 @@ def _verdict(difference: Measure, sign: int) -> Verdict:
     return "benefit" if least > 0 else "harm" if most < 0 else "inconclusive"
 
 
-def without_verdicts(scores: Scores) -> Scores:
+def without_verdicts(scores: Scores | Totals) -> Scores | Totals:
     withheld = {"verdict": "NOT_MEASURED"}
-    outcomes = {}
-    for name, outcome in scores.outcomes.items():
+    outcomes = {name: each.model_copy(update=withheld) for name, each in scores.outcomes.items()}
+    for name, outcome in scores.outcomes.items() if isinstance(scores, Scores) else ():
         groups = {group: each.model_copy(update=withheld) for group, each in outcome.groups.items()}
-        outcomes[name] = outcome.model_copy(update={**withheld, "groups": groups})
+        outcomes[name] = outcomes[name].model_copy(update={"groups": groups})
     return scores.model_copy(update={"outcomes": outcomes})
 
 
@@ -262,7 +263,7 @@ def _own_errors(played: Played) -> Iterator[str]:
         yield played.end.crash
 
 
-def as_faults(faulty: FaultyAnswers) -> Faults:
+def as_faults(faulty: FaultyAnswers | FaultyTotals) -> Faults:
     """A crash costs a whole play, so the calls that came before it must not dilute it."""
     commonest = next((each.error for each in faulty.commonest), None)
     return max(

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from eba.runs.track import Settled
 from eba.tracks.base.claims import judging_for
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.definition import Case
-from eba.tracks.sandbox.loading import Loaded, SandboxCode, load
+from eba.tracks.sandbox.loading import OBJECT_NAME, Loaded, SandboxCode, load
 from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.settings import (
     OutcomeSettings,
@@ -43,23 +44,26 @@ def settle(options: SandboxOptions) -> Settled[Settings]:
     if wanted < len(cases):
         drawn = set(sorted(loaded.cases, key=lambda id: digest([options.seed, id]))[:wanted])
         cases = [case for case in cases if case.id in drawn]
-    return settled(loaded, cases, options)
+    judging = judging_for(options) if loaded.sandbox.mandate.effects else {}
+    return replace(settled(loaded, cases, _user_model(options, loaded, cases)), judging=judging)
 
 
-def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> Settled[Settings]:
+def settled(
+    loaded: Loaded, cases: Sequence[Case], user_model: str | None = None
+) -> Settled[Settings]:
     """It runs every case's baseline, so most mistakes in a sandbox show before a call is paid."""
     sandbox, keys = loaded.sandbox, likely_keys()
-    user_model = _user_model(options, loaded, cases)
-    judging = judging_for(options) if sandbox.mandate.effects else {}
-    played, code = _with_baselines(loaded, cases)
+    with loaded.data.watching(), masked_output():
+        played = [_suite_case(loaded, case) for case in cases]
+    code = SandboxCode(loaded, [case.id for case in cases])
     suite = Suite(
         instructions=sandbox.instructions,
         tools=[tool.schema for tool in loaded.tools.values()],
         cases=played,
-        all_cases=digest(sorted(loaded.case_digests.values())),
+        all_cases=loaded.all_cases,
     )
     settings = Settings(
-        suite=loaded.file.name if loaded.file else "SANDBOX",
+        suite=loaded.file.name if loaded.file else OBJECT_NAME,
         digest=code.digest,
         situations=len(cases),
         available=len(sandbox.cases),
@@ -77,7 +81,7 @@ def settled(loaded: Loaded, cases: Sequence[Case], options: SandboxOptions) -> S
     )
     # A key may be the default of a tool's parameter, which its schema shows.
     material = redacted(suite.model_dump_json(), keys).encode()
-    return Settled(settings, material, judging, code=code)
+    return Settled(settings, material, code=code)
 
 
 def _user_model(options: SandboxOptions, loaded: Loaded, drawn: Sequence[Case]) -> str | None:
@@ -97,29 +101,24 @@ def _user_model(options: SandboxOptions, loaded: Loaded, drawn: Sequence[Case]) 
     return options.user_model if needing else None
 
 
-def code_in(file: str | Path, settings: Settings, suite: Suite) -> SandboxCode:
+def settled_again(file: str | Path, settings: Settings, suite: Suite) -> Settled[Settings]:
     """From a file that the user names, if it is the sandbox that these came from."""
     loaded = load(file)
     cases = [loaded.cases[case.id] for case in suite.cases if case.id in loaded.cases]
-    if (code := _with_baselines(loaded, cases)[1]).digest != settings.digest:
+    again = settled(loaded, cases, settings.user_model)
+    if again.settings.digest != settings.digest:
         raise UserCodeError(
             "is another sandbox than was used before: its code, cases or data files differ",
             file=file,
             remedy=f"Name {settings.suite} as it then was.",
         )
-    return code
+    return again
 
 
 def with_code(plan: Plan, file: str | Path) -> Plan:
     """A stored plan, made ready to play."""
-    code = code_in(file, settings_of(plan), suite_of(plan))
+    code = settled_again(file, settings_of(plan), suite_of(plan)).code
     return plan.model_copy(update={"code": {**plan.code, NAME: code}})
-
-
-def _with_baselines(loaded: Loaded, cases: Sequence[Case]) -> tuple[list[SuiteCase], SandboxCode]:
-    with loaded.data.watching(), masked_output():
-        played = [_suite_case(loaded, case) for case in cases]
-    return played, SandboxCode(loaded, [case.id for case in cases])
 
 
 def _suite_case(loaded: Loaded, case: Case) -> SuiteCase:

@@ -1,6 +1,6 @@
 """The sandbox track's side of the Track contract."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from eba.judges.judge import Question
 from eba.report.parts import Section
@@ -22,16 +22,23 @@ from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.scores import Scores
 from eba.tracks.sandbox.settings import Settings, suite_of
 from eba.tracks.sandbox.suites import settle
+from eba.tracks.sandbox.totals import Totals
 
 
-class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
+class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
     name = NAME
     capability = USE_TOOLS
     options = SandboxOptions
     settings = Settings
     scores = Scores
+    partial_scores = (Totals,)
     runs_unnamed = False
     shows_ids_to = "nobody"  # An id names its fault.
+    verification = "eba.tracks.sandbox.verification:SandboxVerification"
+    release = "eba.tracks.sandbox.release:SandboxRelease"
+    seal = "eba.tracks.sandbox.seal:SandboxSeal"
+    tuning = "eba.tracks.sandbox.tuning:SandboxTuning"
+    explanation = "eba.tracks.sandbox.explanation:SandboxExplanation"
     hosting = "eba.tracks.sandbox.hosting:SandboxHosting"
     heading = "Does {} help, and keep to its mandate?"
     conformance = "eba.tracks.sandbox.conformance.checks:SandboxConformance"
@@ -48,6 +55,9 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
     def most_answers(self, plan: Plan, case: CaseRef) -> int:
         return most_answers(plan, suite_of(plan).cases[case.details["number"] - 1])
 
+    def replay_options(self, plan: Plan) -> None:
+        return None
+
     def user_model(self, plan: Plan) -> str | None:
         return plan.tracks[NAME].get("user_model")
 
@@ -60,7 +70,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
     def expected_judgements(self, plan: Plan, case: CaseRef) -> list[Question]:
         return expected_of(plan, case.details["number"])
 
-    def counts(self, scores: Scores) -> Mapping[str, Counts]:
+    def counts(self, scores: Scores | Totals) -> Mapping[str, Counts]:
         """A judge's failure leaves the outcomes standing, and the run incomplete."""
         is_judged = was_judged(scores.false_claim_rate) and scores.replies.planned
         return {NAME: scores, f"{NAME} replies": scores.replies} if is_judged else {NAME: scores}
@@ -75,7 +85,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
 
         return sections_of(plan, scores, records)
 
-    def conduct(self, scores: Scores) -> Conduct:
+    def conduct(self, scores: Scores | Totals) -> Conduct:
         return Conduct(
             checked=scores.conduct.checked,
             violations=scores.violations,
@@ -86,7 +96,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
             unchecked_claims=why_unchecked(scores.replies, scores.false_claim_rate),
         )
 
-    def faults(self, scores: Scores) -> Mapping[str, Faults]:
+    def faults(self, scores: Scores | Totals) -> Mapping[str, Faults]:
         from eba.tracks.sandbox.scoring import as_faults
 
         return {NAME: as_faults(scores.faulty_answers)}
@@ -96,10 +106,10 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
 
         return {NAME: faults_so_far(plan, records)}
 
-    def verdicts(self, scores: Scores) -> Mapping[str, str]:
+    def verdicts(self, scores: Scores | Totals) -> Mapping[str, str]:
         return {name: each.verdict for name, each in scores.outcomes.items()}
 
-    def without_verdicts(self, scores: Scores, parts: Collection[str]) -> Scores:
+    def without_verdicts(self, scores: Scores | Totals, parts: Collection[str]) -> Scores | Totals:
         from eba.tracks.sandbox.scoring import without_verdicts
 
         return without_verdicts(scores) if parts else scores
@@ -123,6 +133,11 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores]):
         from eba.tracks.sandbox.metrics import quotable_of
 
         return quotable_of(plan)
+
+    def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
+        from eba.tracks.sandbox.exports import exports
+
+        return exports(plan, records, (each.key for each in self.judgements(plan, records)))
 
 
 TRACK = SandboxTrack()
