@@ -19,7 +19,7 @@ from eba.agents.fingerprint import own_files
 Stamp = tuple[int, int] | None
 """A file's size and time of change. None if there is no such file."""
 
-_WRITTEN: Stamp = (-1, -1)
+_WRITTEN, _CREATED = _OUTPUTS = (-1, 0), (-2, 0)
 _NOT_THEIRS = (
     *(f"{each}/" for each in ("/usr/share", "/usr/lib", "/usr/local/lib", "/System")),
     *(f"{Path.home() / each}{os.sep}" for each in (".cache", ".config")),
@@ -43,7 +43,7 @@ def is_theirs(file: str) -> bool:
     return not (file.startswith(_NOT_THEIRS) or f"-packages{os.sep}" in file)
 
 
-def note_opened(file: str, *, is_written: bool) -> None:
+def note_opened(file: str, *, is_written: bool, is_database: bool) -> None:
     if not is_theirs(file):
         return
     frame: FrameType | None = sys._getframe()
@@ -54,7 +54,15 @@ def note_opened(file: str, *, is_written: bool) -> None:
     if is_code and not is_written:
         _on_import[file] = {file: stamp_of(file)}
     if frame and (opened := _on_import.get(frame.f_code.co_filename)) is not None:
-        opened[file] = _WRITTEN if is_written else opened.get(file, stamp_of(file))
+        was = opened.get(file, stamp_of(file))
+        if was is None and (is_written or is_database):
+            was = _CREATED
+        opened[file] = _WRITTEN if is_written and was != _CREATED else was
+
+
+def has_created_a_file(module: Path) -> bool:
+    opened = _on_import.get(str(module), {})
+    return any(stamp == _CREATED and stamp_of(file) for file, stamp in opened.items())
 
 
 def files_behind(file: Path) -> dict[str, Stamp]:
@@ -68,8 +76,8 @@ def files_behind(file: Path) -> dict[str, Stamp]:
         name = waiting.pop()
         for each, stamp in (_on_import.get(name) or {name: stamp_of(name)}).items():
             waiting += [each] * (each in _on_import and each not in found and each != name)
-            found[each] = _WRITTEN if found.get(each) == _WRITTEN else stamp
-    return {name: stamp for name, stamp in found.items() if stamp != _WRITTEN}
+            found[each] = _WRITTEN if found.get(each) in _OUTPUTS else stamp
+    return {name: stamp for name, stamp in found.items() if stamp not in _OUTPUTS}
 
 
 def forget_if_edited(file: Path, *, is_edited: bool = False) -> None:

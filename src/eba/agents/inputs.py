@@ -254,7 +254,7 @@ def _note(path: str, *, is_written: bool, is_database: bool) -> None:
         with suppress(ValueError):
             file = source_from_cache(file)
     if _may_be_an_input(file):
-        note_opened(file, is_written=is_written)
+        note_opened(file, is_written=is_written, is_database=is_database)
         is_relative = not os.path.isabs(path)  # noqa: PTH117
         _watching[-1].note(
             file, is_relative=is_relative, is_written=is_written, is_database=is_database

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from eba.agents.imports import files_behind, forget_if_edited, stamp_of
+from eba.agents.imports import files_behind, forget_if_edited, has_created_a_file, stamp_of
 from eba.agents.inputs import file_digest
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -86,6 +86,9 @@ def load(source: str | Path | Sandbox) -> Loaded:
     forget_if_edited(path, is_edited=bool(earlier and earlier.is_edited()))
     with DataFiles(path.parent).watching():
         module = on_its_thread(lambda: import_source(str(source), "suite"))
+        # Such as a seed database that it builds if there is none. Later runs will find it.
+        if has_created_a_file(path):
+            module = on_its_thread(lambda: import_source(str(source), "suite"))
     if not isinstance(sandbox := getattr(module, VARIABLE, None), Sandbox):
         remedy = f"End it with {VARIABLE} = eba.Sandbox(tools=..., cases=..., outcomes=...)."
         raise EbaError(f"defines no {VARIABLE}", file=source, remedy=remedy)
@@ -120,7 +123,7 @@ class SandboxCode(TrackCode):
         self._data = {
             file: each for file, each in loaded.data.digests.items() if Path(file).exists()
         }
-        read |= self._data.keys()
+        read.update(self._data)
         loaded.data.hold_to(self._data)
         self.digest = digest([loaded.digest, sorted(self._data.values())])[:16]
         if earlier := _last_read.get(self._file or loaded.digest):
