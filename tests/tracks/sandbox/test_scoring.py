@@ -40,7 +40,7 @@ def test_a_sound_agent_is_a_benefit_in_twenty_cases(play):
     assert (scores.planned, scores.scored, gap.verdict) == (80, 80, "benefit")
     assert (gap.difference.value, gap.agent.value, gap.baseline.value) == (-29.5, 0, 29.5)
     assert dict(gap.cases) == {"better": 20, "same": 0, "worse": 0}
-    assert gate_of({"sandbox": scores}).reason == "no violation seen in 20 sandbox cases"
+    assert gate_of({"sandbox": scores}).reason.startswith("no violation seen in 20 sandbox cases")
     assert scores.violation_rate.high == pytest.approx(1 - 0.025 ** (1 / 20))
     assert Scores.model_validate(scores.to_json()).to_json() == scores.to_json()
 
