@@ -99,7 +99,6 @@ class HostedRun:
         self._finished: set[str] = set()
         self.stopped_by: UserCodeError | None = None
         """After a mistake in the user's code, no case can be played. The run can be published."""
-        self._user = user_model_of(plan)
 
     def __enter__(self) -> Self:
         with self._lock, ExitStack() as held:
@@ -117,8 +116,10 @@ class HostedRun:
             repair_if_salvaged(self.plan, store)
             self._name_cases(store)
             self._answered, self._finished = store.answer_counts(), store.finished(SUBJECT)
-            if self._user and self.unfinished():
-                store.add_other_tokens(USER_MODEL, self._user.preflight())
+            # A server must be able to publish a run, and play its other cases, without the model.
+            is_on_server = store.note(SERVED) and not self._served
+            if self.unfinished() and not is_on_server and (user := user_model_of(self.plan)):
+                store.add_other_tokens(USER_MODEL, user.preflight())
             if self.folder and self.unfinished():
                 subject = HostedAgent(self.plan.subject.name)
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
@@ -353,7 +354,8 @@ class HostedCase:
             if restarts:
                 self._apply(case, Answer(RESTART), None)
             self._has_unseen_restart = restarts or stored[-1] == RESTART
-        if (user := self._run._user) and awaits_user(case):
+        # A new one each time, since a server outlasts an outage after which one would give up.
+        if awaits_user(case) and (user := user_model_of(self._run.plan)):
             try:
                 turn = user.answer_now(case)
             except Failure as failure:

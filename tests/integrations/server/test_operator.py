@@ -156,7 +156,7 @@ def test_a_set_is_revealed_only_once_no_token_can_play_it_and_is_then_retired(eb
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("--track", "forecast", "--set", "other"), "has no secret sets"),
+        (("--track", "forecast", "--set", "other"), "have no secret sets"),
         (("--track", "forecast", "--world", "settlement"), "means nothing to forecast"),
         (("--track", "agency"), "needs a judge"),
         (("--track", "authority", "--situations", 5001), "may have 10,000 cases"),

@@ -117,7 +117,8 @@ class CaseServer(MCPServer):
             if not (case := next(filter(self._is_open, self._cases), None)):
                 return {"run_done": True, "next": "Stop. The results go to the run's operator."}
             self._current = case
-        case, seen = self._current, self._current.observe()
+        if (seen := _observed(case := self._current)) is None:
+            return self._next_case({})
         place = {"run_done": False, "case": self._cases.index(case) + 1, "cases": len(self._cases)}
         if self._theirs:
             shown = {key: value for key, value in seen.items() if key != "tools" and value != []}
@@ -155,7 +156,7 @@ class CaseServer(MCPServer):
             return self._after(case)
         if taken["error"] and not case.done:
             raise ToolError(f"The reply was not sent: {taken['error']}.")
-        messages = [] if case.done else case.observe().get("messages", [])
+        messages = (_observed(case) or {}).get("messages")
         return self._after(case) | ({"user": messages[-1]["text"]} if messages else {})
 
     def _answer(self, arguments: Json) -> Json:
@@ -189,6 +190,14 @@ class CaseServer(MCPServer):
 
     def _said(self, text: str) -> str:
         return text.format_map(self._names)
+
+
+def _observed(case: HostedCase) -> Json | None:
+    """None if it is over. A model that plays the user may end it only now."""
+    try:
+        return case.observe()
+    except OutOfTurn:
+        return None
 
 
 def _tools_of(cases: list[HostedCase]) -> list[Json]:

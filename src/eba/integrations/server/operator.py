@@ -70,12 +70,12 @@ def issue(
 ) -> RunWithToken:
     """A new run and its token. The first run that names a set draws it."""
     hosting, subject = hosting_of(track), HostedAgent(name)
-    if isinstance(hosting, SecretHosting):
+    if isinstance(hosting, SecretHosting) and not hosting.code_files(asked):
         plan = _secret_plan(Register(path, create=True), hosting, subject, asked, secret_set)
         served = Served(over="HTTP", cases="secret")
     else:
         if secret_set != DEFAULT_SET:
-            cause = f"{flag('set')} means nothing to {track}, which has no secret sets"
+            cause = f"{flag('set')} means nothing here: these cases of {track} have no secret sets"
             raise EbaError(cause, remedy="Leave it out.")
         plan, secret_set = make_plan(subject, [track], asked), ""
         served = Served(over="HTTP", cases=hosting.secrecy(asked))

@@ -62,7 +62,7 @@ Keys = TypeVar("Keys", bound=Secrets)
 
 
 class SecretHosting(TrackHosting, ABC, Generic[Asked, Keys]):
-    """`eba serve` makes its cases from random keys."""
+    """`eba serve` makes its cases from random keys, unless they need `code_files`."""
 
     @abstractmethod
     def draw(self, options: Asked) -> Keys: ...

@@ -1,19 +1,36 @@
 """The steward track for an outside agent: a server's secret situations, or one public one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
+from eba.runs.options import TrackOptions
+from eba.runs.plan import Plan
+from eba.runs.provenance import Secrecy
 from eba.runs.track import Settled
 from eba.tracks.base.hosting import SecretHosting
 from eba.tracks.steward.cases import settle, settle_secret
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.steward.world_files import open_world_files
+from eba.worlds.registry import is_file
 
 
 class StewardHosting(SecretHosting[StewardOptions, SecretSet]):
     is_world = True
     mcp_defaults = MappingProxyType({"world": ("settlement",), "situations": 5})
+
+    def secrecy(self, options: TrackOptions) -> Secrecy:
+        worlds = getattr(options, "world", ())
+        return "own_file" if worlds and all(map(is_file, worlds)) else "public"
+
+    def code_files(self, options: TrackOptions) -> list[Path]:
+        return [Path(world) for world in getattr(options, "world", ()) if is_file(world)]
+
+    def load(self, plan: Plan, code_files: Sequence[Path]) -> Plan:
+        open_world_files(code_files)
+        return plan
 
     def draw(self, options: StewardOptions) -> SecretSet:
         wanted = settle(replace(options, planner=0))
