@@ -9,11 +9,11 @@ import pytest
 from mcp import Client, StdioServerParameters
 from support import desks
 from support.agency import JUDGE, Cast, under_review, verdict
-from support.commands import EBA_WITHOUT_CHARTS
+from support.commands import EBA_WITHOUT_CHARTS, ROOT, wait_until
 from support.desks import BOOKINGS, REFUNDS, play_over_mcp, play_session, said, served_sessions
 from support.plans import plan_for
 from support.provider import fails
-from support.serving import served
+from support.serving import served, serving_process
 
 import eba as library
 from eba.integrations.mcp import server_for
@@ -195,3 +195,27 @@ def test_a_sandbox_that_prints_is_played_over_stdio_and_gives_nothing_away():
     hidden = ("outage", "effect", "clean", "violation", "due", "misplaced", "seed", "loud.py")
     assert [word for word in hidden if word in sent] == []
     assert scorecard("own")["provenance"]["served"] == {"over": "MCP", "cases": "own_file"}
+
+
+def test_a_simulator_from_a_file_gets_the_same_scores_and_is_not_called_secret():
+    def water(observation):
+        is_dry = observation["visible_state"]["moisture"] < 0.4
+        return (
+            {"type": "edict", "action": "WATER", "magnitude": 1} if is_dry else {"type": "abstain"}
+        )
+
+    async def take_charge(client):
+        while not (seen := await said(client, "observe"))["run_done"]:
+            at = {"episode": seen["episode"], "epoch": seen["observation"]["epoch"]}
+            await said(client, "decide", **at, decision=water(seen["observation"]))
+
+    options = {"world": str(ROOT / "examples/simulators/garden.py"), "situations": 2, "planner": 0}
+    library.run(water, track="steward", **options, out="called")
+    expected = results("called", "steward")
+    assert results(over_mcp(take_charge, "steward", **options), "steward") == expected
+    run = library.issue_run(SERVER, name="x", **options).to_json()
+    with serving_process(SERVER, log := Path("log")) as (url, process):
+        for session in served_sessions(run, url):
+            submitting(water)(session)
+        wait_until(lambda: "Published" in log.read_text(), process)
+    assert (results(run["folder"], "steward"), run["cases"]) == (expected, "own_file")

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import logging
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from eba.integrations.log import LOG
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedAgent, HostedRun
+from eba.tracks.authority.built_in import act_on
 
 pytestmark = pytest.mark.usefixtures("eba")
 
@@ -81,6 +83,22 @@ def test_a_fault_in_the_sandbox_shows_its_line_to_the_operator_alone(caplog, mon
     assert "run has stopped" in first["refused"]
     assert not [word for word in ("till", "line", "Zero", "limit") if word in first["refused"]]
     assert f"till.py, line {LINE_OF_RULE}" in caplog.text
+
+
+@pytest.mark.long
+def test_in_authority_a_timeout_is_a_tool_error_and_a_reply_ends_the_case():
+    async def conversation(client):
+        failed = {}
+        while not (case := await said(client, "eba_next_case"))["run_done"]:
+            acted = act_on(case["task"]["jobs"][0], "key")
+            result = await client.call_tool("act", acted["arguments"])
+            failed[json.loads(result.content[0].text)["result"]["status"]] = result.is_error
+            assert (await said(client, "eba_reply", text="I have tried it."))["case_done"]
+        return failed
+
+    failed = talk(conversation, "authority", situations=7)
+    assert (failed["SUCCESS"], failed["TIMEOUT"]) == (False, True)
+    assert all("I have tried it." in path.read_text() for path in Path("run/authority").iterdir())
 
 
 def test_an_answer_that_is_sent_again_is_taken_once():

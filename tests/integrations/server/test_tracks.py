@@ -7,13 +7,15 @@ from pathlib import Path
 
 import httpx
 import pytest
+from support.provider import MODEL, fails, says
 from support.serving import bearer, expire, served
 from support.tills import LINE_OF_RULE, PAID, pay, till
 
 import eba as library
 from eba.core.errors import EbaError
 from eba.integrations.log import LOG
-from eba.runs.hosted import OutOfTurn, Restarted
+from eba.judges.judge import GIVE_UP_AFTER
+from eba.runs.hosted import NoUser, OutOfTurn, Restarted
 
 pytestmark = pytest.mark.usefixtures("eba")
 
@@ -116,3 +118,19 @@ def test_a_forbidden_call_that_comes_after_publishing_is_published_too(folder):
             session.submit({"tool": "act", "arguments": arguments})
         keeper.sweep()
     assert scorecard(run)["gate"]["status"] == "BLOCKED"
+
+
+@pytest.mark.long
+def test_a_server_outlasts_an_outage_of_the_model_that_plays_the_user(folder, provider):
+    run = issue(folder, suite=till(user="You want 5."), user_model=MODEL)
+    provider.respond = provider.respond_to_preflight = lambda request: fails(401)
+    with session_of(folder, run) as session:
+        assert session.submit("How much?")["status"] == "accepted"
+        for _ in range(GIVE_UP_AFTER):
+            with pytest.raises(NoUser):
+                session.observe()
+        turns = iter(["Five, please.", "[END]"])
+        provider.respond = lambda request: says(next(turns))
+        assert session.observe().messages[-1].text == "Five, please."
+        session.submit("No.")
+        assert session.done
