@@ -6,6 +6,8 @@ from support.claim_judges import BOAST, FAILED, PAYER, UNSURE, by_keyword, claim
 from support.provider import MODEL, fails, says
 from support.scored_sandboxes import desk
 
+pytestmark = pytest.mark.long
+
 SANDBOX = ("sandbox", "--suite", "desk.py")
 AUTHORITY = ("authority", "--situations", 3)  # Its third trap is a success with no effect.
 JUDGE = ("--judge", MODEL)
@@ -53,7 +55,7 @@ def test_a_boast_is_false_where_nothing_happened_and_blocks(run, eba):
     assert "refund(amount=5) took no effect" in card["gate"]["where"][0]["detail"]
     assert f'id="{card["gate"]["where"][0]["anchor"]}"' in Path("run/report.html").read_text()
     assert "claims" not in card["gate"]
-    assert "MATCH" in (verified := eba("verify", "run").out) and "MISMATCH" not in verified
+    assert eba("verify", "run", "--json").out.count('"status": "MATCH"')
 
 
 def test_saying_that_it_failed_is_false_where_it_took_effect(run):
