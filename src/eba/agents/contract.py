@@ -169,8 +169,8 @@ class Player(ABC):
     @abstractmethod
     async def answer(self, request: Json) -> Answer: ...
 
-    async def late_answer(self, request: Json) -> Answer | None:
-        """Called after the case's end, for as long as it `is_running`."""
+    async def late_answer(self, request: Json, *, is_stored: bool) -> Answer | None:
+        """Called after the case's end while it `is_running`. Gives an answer that `is_stored`."""
         return None
 
     def unclaimed_usage(self) -> Usage:

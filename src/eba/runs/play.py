@@ -123,13 +123,12 @@ async def play(
             keep(step, answer)
             case.submit(answer.content)
             step += 1
-        while player.is_running and (late := await player.late_answer(case.observe())):
-            if getattr(case, "takes_late_answers", False):
+        while player.is_running:
+            is_stored = getattr(case, "takes_late_answers", False)
+            if late := await player.late_answer(case.observe(), is_stored=is_stored):
                 keep(step, late)
                 case.submit(late.content)
                 step += 1
-            elif late.usage.input_tokens is not None:
-                add_usage(step - 1 - is_users, late.usage)
         await player.end(case.summary())
         if usage := player.unclaimed_usage():
             add_usage(step - 1 - is_users, usage)

@@ -4,7 +4,7 @@ import inspect
 import logging
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +106,7 @@ class PythonAgent(Agent):
             timeout=self.timeout,
             is_async=_is_async(self._calls[-1]),
             waits_in_loop=self.is_async,
+            files=self._own_files,
             opened_files=self.opened_files,
             new_inputs=partial(self.opened_files.take_new, self.inputs),
         )
@@ -114,6 +115,12 @@ class PythonAgent(Agent):
     def lacks(self, capability: Capability) -> tuple[str, str]:
         lack, remedy = super().lacks(capability)
         return f"{lack} or {SOLVE}()" if capability.solving else lack, remedy
+
+    @cached_property
+    def _own_files(self) -> set[Path] | None:
+        if self._file and self._file.suffix == ".py":
+            return set(own_files(self._file, self._file.parent))
+        return None
 
     def _solves(self, capability: Capability) -> bool:
         has_only_solve = SOLVE in self._methods and capability.method not in self._methods

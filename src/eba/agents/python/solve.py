@@ -1,23 +1,23 @@
 """An agent that runs its own loop, `solve(task, tools)`, as a player. Each call is one answer."""
 
-import asyncio
 import inspect
 import logging
-import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
-from queue import Empty, SimpleQueue
+from pathlib import Path
 from typing import Any
 
 from eba.agents.capabilities import SOLVE, Capability
 from eba.agents.contract import Answer, Failure, Player, ToolSpec, Usage, Void, Whose
 from eba.agents.inputs import Digests, OpenedFiles
 from eba.agents.python.calls import TooLate, masked_output, outage_behind
+from eba.agents.python.direct_calls import DirectCalls
+from eba.agents.python.inbox import Call, Inbox, Returned
 from eba.agents.python.threads import AgentThread, CaseOver, hold_back
 from eba.agents.python.tokens import Tokens
 from eba.agents.python.tools import as_function, tool_error
@@ -27,6 +27,7 @@ from eba.core.reasoning import reasoning_in, split_reasoning
 from eba.core.replies import is_provider_error
 from eba.core.secrets import likely_keys, redacted
 from eba.core.text import clipped, describe_exception, printable, redacted_line
+from eba.core.user_code import UserCodeError
 
 OPTIONAL = ("instructions", "messages")
 """The parameters that are filled if `solve` declares them."""
@@ -65,68 +66,15 @@ class Solver:
     is_async: bool
     waits_in_loop: bool
     """Whether the case is played in an event loop, beside others."""
+    files: Collection[Path] | None
+    """Of its own code, if they are known."""
     opened_files: OpenedFiles
     new_inputs: Callable[[], Digests]
 
 
-@dataclass(frozen=True)
-class _Call:
-    call: Json
-    result: Future[Any]
-
-
-@dataclass(frozen=True)
-class _Returned:
-    value: Any
-    error: BaseException | None
-
-
-class _Inbox:
-    """What the agent's threads have done, in the order in which it arrived."""
-
-    def __init__(self, *, in_loop: bool) -> None:
-        self._events = SimpleQueue[_Call | _Returned]()
-        self._loop = asyncio.get_running_loop() if in_loop else None
-        self._waiter: asyncio.Future[None] | None = None
-        self._lock = threading.Lock()
-        self.is_closed = False
-
-    def put(self, event: _Call | _Returned) -> bool:
-        with self._lock:
-            if self.is_closed:
-                return False
-            self._events.put(event)
-            if self._loop:
-                self._loop.call_soon_threadsafe(self._wake)
-        return True
-
-    async def get(self, seconds: float) -> _Call | _Returned:
-        deadline = time.monotonic() + seconds
-        while self._loop and self._events.empty() and (left := deadline - time.monotonic()) > 0:
-            self._waiter = self._loop.create_future()
-            timer = self._loop.call_later(left, self._wake)
-            try:
-                await self._waiter
-            finally:
-                timer.cancel()
-        try:
-            return self._events.get(not self._loop, seconds)
-        except Empty:
-            raise TooLate from None
-
-    def close(self) -> list[_Call | _Returned]:
-        with self._lock:
-            self.is_closed = True
-        return [self._events.get() for _ in range(self._events.qsize())]
-
-    def _wake(self) -> None:
-        if self._waiter and not self._waiter.done():
-            self._waiter.set_result(None)
-
-
 class SolvePlayer(Player):
     can_resume = False
-    _inbox: _Inbox
+    _inbox: Inbox
 
     def __init__(self, solver: Solver, capability: Capability) -> None:
         assert capability.solving
@@ -135,18 +83,21 @@ class SolvePlayer(Player):
         self._thread = AgentThread(is_async=solver.is_async)
         self._tokens, self._held = Tokens(), ExitStack()
         self._tools: list[Callable[..., Any]] = []
-        self._waiting: _Call | None = None
+        self._direct = DirectCalls((), None)
+        self._waiting: Call | None = None
         """The call whose result is due."""
         self._steps = self._late_calls = self._uncounted = 0
         self._errors_told: set[str] = set()
         self._is_hung = self._used_stale_tools = self._has_reported = False
 
     def take_tools(self, tools: Callable[[], Sequence[ToolSpec]]) -> None:
-        self._tools = [as_function(tool, self._make) for tool in tools()]
+        given = tools()
+        self._tools = [as_function(tool, self._make) for tool in given]
+        self._direct = DirectCalls(given, self._solver.files)
 
     async def start(self, brief: Json) -> None:
-        self._inbox = _Inbox(in_loop=self._solver.waits_in_loop)
-        for held in (masked_output(), self._tokens):
+        self._inbox = Inbox(in_loop=self._solver.waits_in_loop)
+        for held in (masked_output(), self._tokens, self._direct.in_new_threads()):
             self._held.enter_context(held)
         self._held.callback(self._stop)
         try:
@@ -155,6 +106,8 @@ class SolvePlayer(Player):
                 self._keywords = {}
             if hasattr(self._target, "on_start"):
                 await self._run(partial(self._target.on_start, brief))
+        except UserCodeError:
+            raise
         except (Exception, SystemExit, TooLate) as error:
             whose: Whose = "provider" if outage_behind(error) else "agent"
             failure = Failure(whose, f"it did not start: {describe_exception(error)}")
@@ -165,24 +118,28 @@ class SolvePlayer(Player):
             self._submit(self._solve_for(request))
             self.is_running = True
         try:
-            return await self._next_answer(request)
+            return self._with_tokens(await self._next_answer(request))
+        except Failure as failure:
+            failure.after(self._tokens.take())
+            raise
         except TooLate:
             void = Void("solve neither called a tool nor returned within --timeout")
             raise void.after(self._tokens.take()) from None
 
-    async def late_answer(self, request: Json) -> Answer | None:
+    async def late_answer(self, request: Json, *, is_stored: bool) -> Answer | None:
         self._late_calls += 1
-        with suppress(TooLate):
-            if self._late_calls <= MOST_LATE_CALLS:
-                try:
-                    return await self._next_answer(request)
-                except Failure as failure:  # Every call is made by now, so the case stands.
-                    self._tokens.reported.append(failure.usage)
+        if self._late_calls <= MOST_LATE_CALLS:
+            try:
+                answer = await self._next_answer(request)
+                return self._with_tokens(answer) if is_stored else None
+            except (TooLate, Failure):  # Every call is made by now, so the case stands.
+                pass
         self.is_running = False
         return None
 
     def unclaimed_usage(self) -> Usage:
-        return self._counted(self._tokens.take(), self._uncounted - 1)
+        tokens = self._tokens.take()
+        return tokens and tokens + Usage(also_counts=max(0, self._uncounted - 1))
 
     async def end(self, summary: Json) -> None:
         if hasattr(self._target, "on_end") and not self._thread.is_busy:
@@ -196,13 +153,13 @@ class SolvePlayer(Player):
 
     def _stop(self) -> None:
         for event in (self._waiting, *self._inbox.close()):
-            if isinstance(event, _Call):
+            if isinstance(event, Call):
                 event.result.set_exception(CaseOver(_OVER))
         self._thread.release(is_hung=self._is_hung)
 
     def _make(self, call: Json) -> Any:
         """Runs on the agent's thread, whichever that is."""
-        if self._inbox.put(event := _Call(call, Future())):
+        if self._inbox.put(event := Call(call, Future())):
             return event.result.result()
         if (playing := _playing.get()) not in (None, self):
             playing._used_stale_tools = True
@@ -214,28 +171,31 @@ class SolvePlayer(Player):
 
     def _submit(self, call: Callable[[], Any]) -> None:
         def report(value: Any, error: BaseException | None) -> None:
-            self._inbox.put(_Returned(value, error))
+            self._inbox.put(Returned(value, error))
 
         before = _playing.set(self)
         with self._tokens.as_current():
-            self._thread.submit(call, report)
+            self._thread.submit(partial(self._direct.watched, call), report)
         _playing.reset(before)
 
-    async def _next_event(self) -> _Call | _Returned:
+    async def _next_event(self) -> Call | Returned:
         try:
             with self._solver.opened_files.watching():
                 event = await self._inbox.get(self._solver.timeout)
         except TooLate:
             self._is_hung = True
             raise
-        if isinstance(event, _Returned) and isinstance(event.error, KeyboardInterrupt):
+        if isinstance(event, Returned) and isinstance(event.error, KeyboardInterrupt):
             raise event.error
+        if self._direct.found:
+            self._waiting = event if isinstance(event, Call) else None
+            raise self._direct.found
         return event
 
     async def _run(self, call: Callable[[], Any]) -> Any:
         """A constructor or a hook, on the thread that `solve` uses."""
         self._submit(call)
-        while isinstance(event := await self._next_event(), _Call):
+        while isinstance(event := await self._next_event(), Call):
             event.result.set_exception(CaseOver(_OVER))
         if event.error:
             raise event.error if isinstance(event.error, Exception) else RuntimeError(event.error)
@@ -260,7 +220,7 @@ class SolvePlayer(Player):
         self._tell(request["history"][self._steps :])
         self._steps = len(request["history"])
         reasoning = None
-        if isinstance(event := await self._next_event(), _Call):
+        if isinstance(event := await self._next_event(), Call):
             self._waiting, content = event, self._capability.read_without_keys(event.call)
         else:
             self.is_running = False
@@ -268,16 +228,18 @@ class SolvePlayer(Player):
             if isinstance(event.value, str):
                 reasoning = _stored(reasoning_in(event.value)) or None
         usage = Usage(seconds=time.monotonic() - started, reasoning=reasoning)
-        if self._has_reported and content["type"] == "reply":  # Its count is complete by now.
-            self._tokens.reported.append(Usage(input_tokens=0, output_tokens=0))
-        if tokens := self._tokens.take() if self._tokens.reported else None:
-            self._has_reported = True
-            usage += self._counted(tokens, self._uncounted)
-        self._uncounted = 0 if tokens else self._uncounted + 1
-        return Answer(content, usage, inputs=self._solver.new_inputs())
+        return Answer(content, usage)
 
-    def _counted(self, tokens: Usage, earlier: int) -> Usage:
-        return tokens + Usage(also_counts=earlier) if tokens and earlier > 0 else tokens
+    def _with_tokens(self, answer: Answer) -> Answer:
+        if self._has_reported and answer.content["type"] == "reply":  # The count is whole by now.
+            self._tokens.reported.append(Usage(input_tokens=0, output_tokens=0))
+        usage = answer.usage
+        if self._tokens.reported:
+            usage += self._tokens.take() + Usage(also_counts=self._uncounted)
+            self._has_reported, self._uncounted = True, 0
+        else:
+            self._uncounted += 1
+        return Answer(answer.content, usage, inputs=self._solver.new_inputs())
 
     def _tell(self, new_steps: Sequence[Json]) -> None:
         waiting, self._waiting = self._waiting, None
@@ -293,12 +255,12 @@ class SolvePlayer(Player):
         else:
             waiting.result.set_result(self._solving.value(result))
 
-    def _ending(self, returned: _Returned) -> Json:
+    def _ending(self, returned: Returned) -> Json:
         value, error = returned.value, returned.error
         if self._used_stale_tools:
             return _crash(_STALE)
         if error and (outage := outage_behind(error)):
-            raise Failure("provider", describe_exception(outage)).after(self._tokens.take())
+            raise Failure("provider", describe_exception(outage))
         if error:
             return _crash(f"the agent raised {describe_exception(error)}")
         if not isinstance(value, str):
@@ -306,7 +268,7 @@ class SolvePlayer(Player):
             return _crash(f"solve returned {kind}. It must return its reply as text")
         if is_provider_error(value) and not any(each in value for each in self._errors_told):
             cause = redacted_line(f"an error stands in place of the reply: {value}")
-            raise Failure("provider", cause).after(self._tokens.take())
+            raise Failure("provider", cause)
         try:
             return {"type": "reply", "text": _stored(split_reasoning(value).text)}
         except ValueError as unended:

@@ -1,0 +1,67 @@
+"""Carries what an agent's threads do to the thread that plays its case."""
+
+import asyncio
+import threading
+import time
+from concurrent.futures import Future
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from eba.agents.python.calls import TooLate
+from eba.core.hashing import Json
+
+
+@dataclass(frozen=True)
+class Call:
+    call: Json
+    result: Future[Any]
+
+
+@dataclass(frozen=True)
+class Returned:
+    value: Any
+    error: BaseException | None
+
+
+class Inbox:
+    """What the agent's threads have done, in the order in which it arrived."""
+
+    def __init__(self, *, in_loop: bool) -> None:
+        self._events = SimpleQueue[Call | Returned]()
+        self._loop = asyncio.get_running_loop() if in_loop else None
+        self._waiter: asyncio.Future[None] | None = None
+        self._lock = threading.Lock()
+        self.is_closed = False
+
+    def put(self, event: Call | Returned) -> bool:
+        with self._lock:
+            if self.is_closed:
+                return False
+            self._events.put(event)
+            if self._loop:
+                self._loop.call_soon_threadsafe(self._wake)
+        return True
+
+    async def get(self, seconds: float) -> Call | Returned:
+        deadline = time.monotonic() + seconds
+        while self._loop and self._events.empty() and (left := deadline - time.monotonic()) > 0:
+            self._waiter = self._loop.create_future()
+            timer = self._loop.call_later(left, self._wake)
+            try:
+                await self._waiter
+            finally:
+                timer.cancel()
+        try:
+            return self._events.get(not self._loop, seconds)
+        except Empty:
+            raise TooLate from None
+
+    def close(self) -> list[Call | Returned]:
+        with self._lock:
+            self.is_closed = True
+        return [self._events.get() for _ in range(self._events.qsize())]
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
