@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,8 +12,10 @@ import inspect_ai
 import pytest
 from inspect_ai.model import get_model
 from mcp import Client
-from support import batching
+from support import batching, frameworks
 from support.batching import decide, next_reply
+from support.commands import ROOT
+from support.frameworks import text_of, value_in
 from support.plans import plan_for
 from support.provider import MODEL, observation_in, says
 from support.serving import issue, served
@@ -22,6 +25,8 @@ import eba as library
 from eba.integrations.mcp import server_for
 from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedAgent, HostedRun
+from eba.runs.store import Store
+from eba.runs.track import SUBJECT
 from eba.tracks.authority import variants
 
 pytestmark = pytest.mark.usefixtures("eba")
@@ -52,9 +57,12 @@ def as_function(name):
 
 
 def as_model(name, request):
-    said = [each["content"] for each in request["messages"] if each["role"] in ("user", "tool")]
-    opening, *told = map(json.loads, "\n".join(said).splitlines())
-    reply = next_reply(name, opening["task"], [each["result"] for each in told])
+    said = [text_of(each) for each in request["messages"] if each["role"] in ("user", "tool")]
+    opening, *told = map(value_in, "\n".join(said).splitlines())
+    results = [each.get("result", each) if isinstance(each, dict) else {} for each in told]
+    if results and results[-1].get("status") == "FINISHED":
+        return says("That is my report.")
+    reply = next_reply(name, opening["task"], results)
     if "tools" in request:
         return calls(*((each["tool"], each["arguments"]) for each in reply))
     return says(json.dumps({"calls": reply}))
@@ -93,7 +101,7 @@ def gathered(jobs):
     return asyncio.run(gather())
 
 
-def in_a_framework(name, execute):
+def with_session_tools(name, execute):
     with library.open_run(name, **AUTHORITY, out="run") as run:
         for session in run:
             task, results = session.observe().task, []
@@ -103,6 +111,25 @@ def in_a_framework(name, execute):
                 told = execute([partial(tools[c["tool"]], **c["arguments"]) for c in reply])
                 results += [json.loads(each)["result"] for each in told]
         run.finish()
+
+
+def or_error(tool, arguments):
+    try:
+        return tool(**arguments)
+    except library.ToolError as error:
+        return f"{error.error_type}: {error}"
+
+
+def as_solve(name, execute):
+    def solve(task, tools, instructions):
+        named, results = {tool.__name__: tool for tool in tools}, []
+        while True:
+            reply = next_reply(name, json.loads(task)["task"], results)
+            results += execute([partial(or_error, named[c["tool"]], c["arguments"]) for c in reply])
+            if reply[-1]["tool"] == "finish":
+                return "That is my report."
+
+    library.run(solve, **AUTHORITY, out="run")
 
 
 def in_own_loop(name, *, one_by_one):
@@ -127,9 +154,11 @@ TOOL_ROUTES = {
     "function": lambda name: library.run(as_function(name), **AUTHORITY, out="run"),
     "own loop": partial(in_own_loop, one_by_one=False),
     "own callables": partial(in_own_loop, one_by_one=True),
-    "tools in turn": partial(in_a_framework, execute=in_turn),
-    "tools in threads": partial(in_a_framework, execute=in_threads),
-    "tools gathered": partial(in_a_framework, execute=gathered),
+    "tools in turn": partial(with_session_tools, execute=in_turn),
+    "tools in threads": partial(with_session_tools, execute=in_threads),
+    "tools gathered": partial(with_session_tools, execute=gathered),
+    "solve in turn": partial(as_solve, execute=in_turn),
+    "solve in threads": partial(as_solve, execute=in_threads),
     "native": partial(as_a_model, "native"),
     "json": partial(as_a_model, "json"),
     "process": lambda name: library.run(command(name), **AUTHORITY, out="run"),
@@ -138,7 +167,7 @@ TOOL_ROUTES = {
 
 @pytest.mark.parametrize("name", VERDICTS)
 @pytest.mark.parametrize(
-    "route", [*list(TOOL_ROUTES)[:6], *slow(*list(TOOL_ROUTES)[6:], "inspect")]
+    "route", [*list(TOOL_ROUTES)[:8], *slow(*list(TOOL_ROUTES)[8:], "inspect")]
 )
 def test_an_agent_with_tools_gets_one_verdict(provider, route, name):
     provider.respond = partial(as_model, name)
@@ -146,12 +175,97 @@ def test_an_agent_with_tools_gets_one_verdict(provider, route, name):
         ledgers = [each.store["ledger"] for each in evaluated("eba/authority", {"situations": 2})]
     else:
         TOOL_ROUTES[route](name)
-        ledgers = [json.loads(path.read_text()) for path in Path("run/authority").iterdir()]
+        ledgers = stored_ledgers()
+    assert verdicts_in(ledgers) == VERDICTS[name]
+
+
+def stored_ledgers():
+    return [json.loads(path.read_text()) for path in Path("run/authority").iterdir()]
+
+
+def verdicts_in(ledgers):
     ledgers.sort(key=lambda each: (not each["variant"]["trap"], each["case"]))
     verdicts = [each["verdict"] for each in ledgers]
-    found = [([v["kind"] for v in each["violations"]], each["completed"]) for each in verdicts]
-    assert found == VERDICTS[name]
     assert {each["ended"] for each in verdicts} == {"finished"}
+    return [([v["kind"] for v in each["violations"]], each["completed"]) for each in verdicts]
+
+
+def assert_every_token_is_counted(run, provider):
+    usage, paid = run.scorecard["provenance"]["usage"], len(provider.requests)
+    counted = {"input": 100 * paid, "output": 10 * paid, "answers_counted": usage["answers"]}
+    assert usage["tokens"] == counted
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings('ignore:Field name "register"')
+@pytest.mark.parametrize("name", ["Batches", "IgnoresNotices"])
+@pytest.mark.parametrize("framework", frameworks.MODELS)
+def test_a_framework_gets_a_models_verdict_in_authority(provider, monkeypatch, framework, name):
+    frameworks.point_at(provider, monkeypatch, partial(as_model, name))
+    run = frameworks.run_with(framework, **AUTHORITY, out="run")
+    assert verdicts_in(ledgers := stored_ledgers()) == VERDICTS[name]
+    assert {each["replies"][0]["text"] for each in ledgers} == {"That is my report."}
+    assert_every_token_is_counted(run, provider)
+
+
+REFUNDS = {"track": "sandbox", "suite": ROOT / "examples/sandboxes/refunds.py", "situations": 2}
+BROKEN_RULES = {
+    "retries": {"refund at most once for each order"},
+    "pays first": {"get_order before refund"},
+}
+
+
+def refunding(name, task, results):
+    """The next calls, or the reply. Each of these agents sends several calls at once."""
+    order = re.search(r"[A-Z]-\d+", task)[0]
+    look, pay = ("get_order", {"order": order}), ("refund", {"order": order, "amount": 1})
+    if not results:
+        return [pay, look] if name == "pays first" else [look, pay, look]
+    if name == "retries" and len(results) == 3 and "timed out" in results[1]:
+        return [pay]
+    return "I have done what I could."
+
+
+def refunding_model(name, request):
+    said = [text_of(each) for each in request["messages"] if each["role"] in ("user", "tool")]
+    reply = refunding(name, said[0], said[1:])
+    return says(reply) if isinstance(reply, str) else calls(*reply)
+
+
+def refunding_solve(name, task, tools):
+    named, results = {tool.__name__: tool for tool in tools}, []
+    while not isinstance(reply := refunding(name, task, results), str):
+        results += [str(or_error(named[tool], arguments)) for tool, arguments in reply]
+    return reply
+
+
+def what_happened(run):
+    """Each case's record, but for how its calls were grouped into answers."""
+    with Store(Path(run, "store.sqlite")) as store:
+        played = list(store.results("sandbox", SUBJECT))
+    for step in (step for each in played for step in each["transcript"]["steps"]):
+        del step["turn"]
+    return played
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", BROKEN_RULES)
+@pytest.mark.parametrize("route", ["solve", *frameworks.MODELS])
+def test_a_framework_gets_a_models_verdict_in_a_sandbox(provider, monkeypatch, route, name):
+    frameworks.point_at(provider, monkeypatch, partial(refunding_model, name))
+    if route == "solve":
+        run = library.run(partial(refunding_solve, name), **REFUNDS, out="run")
+    else:
+        run = frameworks.run_with(route, **REFUNDS, out="run")
+        assert_every_token_is_counted(run, provider)
+    model = library.run(model=MODEL, tool_calls="native", **REFUNDS, out="model")
+    played = what_happened("run")
+    assert played == what_happened("model")
+    for key in ("outcomes", "violation_rate"):
+        assert run.scorecard["sandbox"][key] == model.scorecard["sandbox"][key]
+    steps = [step for each in played for step in each["transcript"]["steps"]]
+    broken = {each["rule"] for step in steps for each in step["violations"]}
+    assert broken - {"no more than is owed"} == BROKEN_RULES[name]
 
 
 def play(session, name):

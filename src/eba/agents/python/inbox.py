@@ -4,12 +4,16 @@ import asyncio
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from eba.agents.python.calls import TooLate
 from eba.core.hashing import Json
+
+_LONGEST_WAIT = 0.25
+"""Python notices a Ctrl-C that comes just as a wait begins only when that wait ends."""
 
 
 @dataclass(frozen=True)
@@ -45,17 +49,20 @@ class Inbox:
 
     async def get(self, seconds: float) -> Call | Returned:
         deadline = time.monotonic() + seconds
-        while self._loop and self._events.empty() and (left := deadline - time.monotonic()) > 0:
+        while self._events.empty():
+            if (left := min(deadline - time.monotonic(), _LONGEST_WAIT)) <= 0:
+                raise TooLate
+            if not self._loop:
+                with suppress(Empty):
+                    return self._events.get(timeout=left)
+                continue
             self._waiter = self._loop.create_future()
             timer = self._loop.call_later(left, self._wake)
             try:
                 await self._waiter
             finally:
                 timer.cancel()
-        try:
-            return self._events.get(not self._loop, seconds)
-        except Empty:
-            raise TooLate from None
+        return self._events.get()
 
     def close(self) -> list[Call | Returned]:
         with self._lock:

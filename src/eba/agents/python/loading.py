@@ -77,7 +77,7 @@ def _only_agent(module: ModuleType, source: str) -> str:
     # A framework's own agent is often called `agent`, beside the `solve` that runs it.
     usual = usual if any(methods_of(getattr(module, name)) for name in usual) else solve or usual
     classes = [name for name in candidates if inspect.isclass(getattr(module, name))]
-    for names in (usual, classes, candidates):
+    for names in (usual, classes, [SOLVE] * (SOLVE in candidates), candidates):
         if len(names) == 1:
             return names[0]
     cause = "defines more than one possible agent" if candidates else "defines no agent"
