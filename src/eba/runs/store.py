@@ -162,10 +162,10 @@ class Store:
 
     def add_usage(self, case: str, step: int, usage: Usage) -> None:
         """Add to an answer what its agent reported only later."""
-        where = "WHERE case_id = ? AND step = ?"
-        stored = Usage.model_validate(self._one(f"SELECT usage FROM answers {where}", case, step))
-        total = json.dumps((stored + usage).to_json())
-        self._run(f"UPDATE answers SET usage = ? {where}", total, case, step)
+        query = "SELECT content, usage FROM answers WHERE case_id = ? AND step = ?"
+        ((content, stored),) = self._run(query, case, step)
+        total = json.dumps((Usage.model_validate_json(stored) + usage).to_json())
+        self._insert("answers", case, step, content, total, on_conflict="REPLACE")
 
     def add_key(self, case: str, key: str, answer: str, acknowledgement: Json) -> None:
         self._insert("keys", case, key, answer, json.dumps(acknowledgement))

@@ -364,6 +364,7 @@ def test_tokens_reach_the_scorecard_however_the_case_ends(ending):
 
     done = run(solve, sandbox(most_calls=4), timeout=0.5 if ending == "hang" else None)
     assert (tokens(done)["input"], tokens(done)["output"]) == (101, 12)
+    assert len(played()) == done.complete
     if done.complete:
         assert tokens(done)["answers_counted"] == done.scorecard["provenance"]["usage"]["answers"]
 
