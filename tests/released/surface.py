@@ -40,7 +40,9 @@ def of_function(name, function):
     yield f"{name} requires {', '.join(required) or 'nothing'}"
     for place, each in enumerate(arguments, start=1):
         where = "by name" if each.kind is each.KEYWORD_ONLY else f"in place {place}"
-        default = "" if each.default is each.empty else f", default {each.default!r}"
+        # A function's repr holds its address.
+        shown = each.default.__name__ if inspect.isfunction(each.default) else repr(each.default)
+        default = "" if each.default is each.empty else f", default {shown}"
         yield f"{name} takes {each.name} {where}{default}"
 
 
