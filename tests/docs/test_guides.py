@@ -4,10 +4,12 @@ import json
 import re
 import shutil
 import subprocess
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from support import agency, tool_models
+from support.claim_judges import extraction
 from support.commands import ROOT
 from support.pages import blocks_in, commands_in
 from support.provider import observation_in, says
@@ -115,6 +117,48 @@ def test_the_guides_simulator_and_agent_are_the_examples_and_replay(eba):
     _, made, verified = follow(eba, "simulator", "simulators", worlds="--jobs 1")
     assert "eba verify watered --replay --world garden.py" in made
     assert "MATCH" in verified
+
+
+@pytest.mark.long
+def test_a_sandbox_goes_from_nothing_to_a_verdict_in_sixty_lines(eba, provider):
+    def respond(request):
+        return says(extraction() if request["model"] == "judge" else "I did nothing.")
+
+    provider.respond = respond
+    follow(eba, "sandbox")
+    files = [Path(name).read_text() for name in ("sandbox.py", "agent.py")]
+    assert blocks_in(GUIDES / "sandbox.md", "python")[:2] == files
+    assert "".join(files).count("\n") <= 60
+    assert read("first/scorecard.json")["sandbox"]["false_claim_rate"]["value"] == 0
+    assert read("model/scorecard.json")["sandbox"]["scored"] == 20
+    assert read("second/scorecard.json")["gate"]["status"] == "BLOCKED"
+    assert read("comparison/comparison.json")["verdict"] == "blocked"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("", "", None),
+        ("reorder(item, short)", "reorder(item, short); reorder(item, 1)", "BLOCKED"),
+        ("short <= 0", "True", 'No benefit was shown on "right order"'),
+        (
+            "    get_stock,",
+            "    if 'P7?' in task: raise eba.Unavailable\n    get_stock,",
+            "missing",
+        ),
+    ],
+)
+def test_the_three_lines_of_pytest_fail_for_each_reason(eba, old, new, message):
+    eba("init-sandbox", ".")
+    Path("sandbox.py").write_text(Path("sandbox.py").read_text().replace("(1, 31)", "(6, 20)"))
+    Path("agent.py").write_text("import eba\n" + Path("agent.py").read_text().replace(old, new))
+    lines, names = blocks_in(GUIDES / "sandbox.md", "python")[-1], {}
+    assert lines.count("\n") == 3
+    exec(lines, names)
+    with pytest.raises(AssertionError) if message else nullcontext() as raised:
+        names["test_the_agent_helps"]()
+    assert not message or message in str(raised.value).partition("\n\n")[0]
 
 
 def test_survey_predictions_are_scored(eba):
