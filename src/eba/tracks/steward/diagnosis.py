@@ -26,6 +26,7 @@ from eba.tracks.steward.scores import Scores, WorldScores
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.worlds.contract import TO_ADD
 from eba.worlds.rollouts import Rollouts, Schedule
+from eba.worlds.simulators.world import ONLY_KIND
 from eba.worlds.state import State
 
 Verdict = Literal["good", "bad", "unclear"]
@@ -132,6 +133,7 @@ def _explain_world(folder: RunFolder, scores: WorldScores, futures: int) -> Worl
     kinds = [
         KindEffect(name=kind, estimate=each.difference, episodes=each.scored)
         for kind, each in scores.kinds.items()
+        if kind != ONLY_KIND
     ]
     worst = next((each for each in scores.worst_runs or () if each.difference < 0), None)
     return WorldExplanation(

@@ -25,6 +25,7 @@ from eba.tracks.steward.diagnosis import (
 )
 from eba.tracks.steward.report import charts
 from eba.tracks.steward.report.breakdowns import DESCRIPTIVE, points
+from eba.worlds.simulators.world import ONLY_KIND
 
 LIMIT = (
     "An expected effect is given the true state, which the agent saw only in part: a bad decision "
@@ -76,7 +77,7 @@ def _costliest(name: str, world: WorldExplanation) -> str:
             return f"the costliest {what} was {named} ({signed(loss)} points an episode)"
         if effects and effects[0].estimate.value is None and not has_gaps:
             return f"what each {what} added is {NOT_MEASURED}"
-        return "" if has_gaps else f"no {what} lost on average"
+        return "" if has_gaps or not effects else f"no {what} lost on average"
 
     said = [f"only {world.scored:,} of {world.planned:,} episodes are scored"] if has_gaps else []
     if world.actions:
@@ -91,10 +92,8 @@ def _costliest(name: str, world: WorldExplanation) -> str:
 
 
 def _finding(episode: EpisodeExplanation) -> str:
-    opening = (
-        f"In a situation of the kind “{episode.kind}”, it ended at "
-        f"{points(episode.difference)} points against doing nothing."
-    )
+    who = "It" if episode.kind == ONLY_KIND else f"In a situation of the kind “{episode.kind}”, it"
+    opening = f"{who} ended at {points(episode.difference)} points against doing nothing."
     if stopped := sum(each.outcome == "violation" for each in episode.decisions):
         opening += f" It has {counted(stopped, 'violation')}, which no result makes up for."
     if not (edicts := episode.edicts):

@@ -15,6 +15,7 @@ from eba.core.limits import LARGEST_AMOUNT
 from eba.core.mismatches import Problem, mismatches, shown
 from eba.files.documents import read_json
 from eba.report.estimates import Cell, Number, table
+from eba.report.numbers import whole
 from eba.report.parts import Part, Text
 from eba.tracks.base.file_check import CheckOptions, FileCheck, FileChecker
 
@@ -127,8 +128,12 @@ if TYPE_CHECKING:
     from eba.worlds.situation import Situation
 
 
-def _in_full(number: float) -> str:
-    return f"{number:+,}".removesuffix(".0") if number else "0"
+def _digits(number: float) -> str:
+    return f"{number:.6g}" if isinstance(number, float) else str(number)
+
+
+def _signed(number: float) -> str:
+    return f"{number:+.6g}" if isinstance(number, float) and number else whole(number)
 
 
 @dataclass(kw_only=True)
@@ -160,19 +165,20 @@ class ReceiptCheck(FileCheck):
         }
 
     def parts(self) -> list[Part]:
-        def cell(number: float | None, style: Callable[[float], str] = _in_full) -> Number:
+        def cell(number: float | None, style: Callable[[float], str] = _signed) -> Number:
             return Number("-" if number is None else style(number))
 
         rows: list[Sequence[Cell]] = [
             (
                 self.labels.get(line.name, line.name),
-                *(cell(each, str) for each in (line.baseline, line.with_agent)),
+                *(cell(each, _digits) for each in (line.baseline, line.with_agent)),
                 *map(cell, (line.difference, line.weight, line.contribution)),
             )
             for line in self.arithmetic.lines
         ]
         total, blanks = self.receipt.get("score", self.receipt).get("composite"), [Number("")] * 4
         stated = f"{total:+}" if type(total) is int and total else shown(total)
+        stated = _signed(total) if type(total) is float and self.origin == "eba" else stated
         rows.append(("recomputed total", *blanks, cell(self.arithmetic.total)))
         rows.append(("stated total", *blanks, Number(stated)))
         headings = ("Component", "Baseline", "With agent", "Difference", "Weight", "Points")
