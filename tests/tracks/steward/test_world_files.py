@@ -15,6 +15,7 @@ from support.agency import SUBJECT
 from support.commands import ROOT, eba_process
 from support.provider import observation_in, says
 
+from eba import Edict, open_run
 from eba.tracks.steward.receipt import with_hashes
 from eba.worlds import file_world, registry, situation
 
@@ -319,6 +320,19 @@ def test_the_checks_that_apply_to_a_simulator_can_fail(eba):
     coins()
     shown = json.loads(eba("worlds", "show", "coins.py", "--json").out, parse_constant=math.sqrt)
     assert shown["components"][0]["lowest"] is None
+
+
+def test_a_callers_own_loop_gets_the_result_of_a_run_and_a_seal_refuses_the_file(eba):
+    coins()
+    with open_run("own", world=["coins.py"], situations=3, out="own") as run:
+        for session in run:
+            while not session.done:
+                session.submit(Edict("BET"))
+        looped = run.finish().scorecard["steward"]["worlds"]["coins"]
+    assert looped["difference"] == only_world(eba(*RUN, "--situations", 3))["difference"]
+    assert eba("conform", "random", "--world", "coins.py").code == 0
+    sealed = eba("seal", "create", "final", "--key", "key", "--world", "coins.py")
+    assert (sealed.code, "cannot be used here" in sealed.err) == (2, True)
 
 
 def test_a_subclass_of_world_runs_from_its_file_and_is_read_without_it(eba, forget):

@@ -107,7 +107,10 @@ class Instance:
 
 
 def _global_states() -> tuple[Any, Any]:
-    return random.getstate(), np.random.get_state(legacy=False)
+    numpy: Any = np.random.get_state(legacy=False)
+    if numpy["bit_generator"] == "MT19937":
+        numpy["state"]["key"] = numpy["state"]["key"].tolist()  # A list is far quicker to restore.
+    return random.getstate(), numpy
 
 
 def _set_global_states(python: Any, numpy: Any) -> None:

@@ -10,6 +10,7 @@ from support.commands import need
 
 from eba.tracks.steward.conformance.checks import case_of
 from eba.tracks.steward.episode import Episode
+from eba.worlds.registry import load_world
 from eba.worlds.situation import Situation
 
 
@@ -87,7 +88,7 @@ def test_a_sagabench_adapter_behind_json_lines_decides_the_same(eba, theirs):
 
 
 def test_sagabench_s_helpers_take_our_observations():
-    observation = Episode("one", Situation(**case_of("practice", 1).details)).observe()
+    observation = Episode("one", Situation(**case_of(load_world("practice"), 1).details)).observe()
     assert observation_from_dict(observation_to_dict(observation)).action_catalog[0].action == (
         "ADD_SUPPLY"
     )

@@ -23,7 +23,10 @@ from eba.tracks.base.conformance.transcript import Answered, Scenario, Transcrip
 from eba.tracks.steward import NAME
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.receipt import Entry
-from eba.worlds.registry import PRACTICE, load_world
+from eba.tracks.steward.world_files import named_world
+from eba.worlds.contract import World
+from eba.worlds.file_world import source_of
+from eba.worlds.registry import PRACTICE
 from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
@@ -39,19 +42,19 @@ class StewardConformance(TrackConformance):
         return self.asked.world
 
     def check_options(self) -> None:
-        load_world(self.world)
+        _ = self.cases
 
     @cached_property
     def cases(self) -> dict[str, CaseRef]:
-        numbers = range(1, SCENARIOS + 1)
-        return {f"{self.world}/s-{each:03}": case_of(self.world, each) for each in numbers}
+        world, numbers = named_world(self.world), range(1, SCENARIOS + 1)
+        return {f"{world.name}/s-{each:03}": case_of(world, each) for each in numbers}
 
     def open(self, case: CaseRef) -> Episode:
         return Episode(case.id, Situation(**case.details))
 
     def warm_up(self) -> None:
         """A world compiles when it is first played."""
-        episode = self.open(case_of(self.world, 1))
+        episode = self.open(next(iter(self.cases.values())))
         while not episode.done:
             episode.submit({"type": "abstain", "rationale": ""})
         episode.record()
@@ -75,10 +78,10 @@ class StewardConformance(TrackConformance):
         }
 
 
-def case_of(world: str, number: int) -> CaseRef:
-    loaded, key = load_world(world), public_key(world, SEED, number).hex()
-    situation = Situation(world, loaded.version, key, loaded.default_horizon)
-    name = f"{world}-s{number:04}-r1"
+def case_of(world: World, number: int) -> CaseRef:
+    key, source = public_key(world.name, SEED, number).hex(), source_of(world.name, world.version)
+    situation = Situation(world.name, world.version, key, world.default_horizon, source=source)
+    name = f"{world.name}-s{number:04}-r1"
     return CaseRef(NAME, name, 1, situation.decision_points, vars(situation))
 
 
