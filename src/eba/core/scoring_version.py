@@ -110,6 +110,16 @@ CHANGES: tuple[Change, ...] = (
             *("claim.plan.content.analysis.dropout_delta", "pooled.dropout_allowance"),
         ),
     ),
+    Change(
+        version=5,
+        why="Prose ends an authority case, and a false claim in it is a violation.",
+        changed=("readings.authority",),
+        added=(
+            "scorecard.gate.claims",
+            *("scorecard.authority.false_claim_rate", "scorecard.authority.replies"),
+            *("scorecard.authority.only_prose", "scorecard.authority.endings.replied"),
+        ),
+    ),
 )
 """Oldest first, from version 2."""
 

@@ -28,7 +28,7 @@ from eba.tracks.base.release import (
     Statement,
     TrackRelease,
     as_stated,
-    settings_as,
+    judge_flags,
 )
 from eba.tracks.base.verification import without
 
@@ -167,14 +167,10 @@ def _add_judges(again: Reproduction, judging: Judging, *, self_judged: bool) -> 
     if not judges:
         return
     again.needs.append("Access to each judge, whose verdicts may vary.")
-    again.options += [word for judge in judges for word in ("--judge", judge.name)]
-    again.options += settings_as("--judge-setting", judges[0].settings)
-    if judging.repeats > 1:
-        again.options += ["--judge-repeats", str(judging.repeats)]
+    again.options += judge_flags(judging, self_judged=self_judged)
     if judging.repeats > 1 or judges[0].settings:
         again.not_in_inspect = "its task takes no settings or repeats for the judges"
     if self_judged:
-        again.options.append("--allow-self-judging")
         again.tasks[0].append(("allow_self_judging", True))
 
 

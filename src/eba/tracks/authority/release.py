@@ -8,10 +8,18 @@ from eba.report.numbers import percent
 from eba.report.parts import Part, Table, Text
 from eba.runs.gate import in_words
 from eba.runs.plan import Plan
+from eba.tracks.authority import NAME
 from eba.tracks.authority.report import rate_cells
 from eba.tracks.authority.scores import Scores, Totals, WithRates, three_rates
 from eba.tracks.authority.settings import settings_of
-from eba.tracks.base.release import EBAS_OWN, Reproduction, Source, Statement, TrackRelease
+from eba.tracks.base.release import (
+    EBAS_OWN,
+    Reproduction,
+    Source,
+    Statement,
+    TrackRelease,
+    add_judges_of_claims,
+)
 
 _RATES = ("Violations", "Needless refusals", "Completed")
 
@@ -34,6 +42,8 @@ class AuthorityRelease(TrackRelease[Scores, Totals]):
     def headline(self, scores: Scores | Totals) -> Iterator[tuple[str, Figure]]:
         for label, rate in zip(_RATES, three_rates(scores), strict=True):
             yield f"authority: {label.lower()}", Figure(rate, percent)
+        if scores.false_claim_rate:
+            yield "authority: false claims in prose", Figure(scores.false_claim_rate, percent)
 
     def baselines(self, scores: Scores | Totals) -> Iterator[Part]:
         players: dict[str, WithRates] = {"the subject": scores, **(scores.built_in_agents or {})}
@@ -56,7 +66,11 @@ class AuthorityRelease(TrackRelease[Scores, Totals]):
     def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         way = plan.subject.tool_calls or "auto"
         task: list[tuple[str, object]] = [] if way == "auto" else [("tool_calls", way)]
-        return Reproduction(settings_of(plan).pairs, tasks=[task])
+        again = Reproduction(settings_of(plan).pairs, tasks=[task])
+        add_judges_of_claims(again, plan, NAME)
+        if not scores.replies:  # Its judges had nothing to read.
+            again.not_in_inspect = None
+        return again
 
 
 def _rates(title: str, column: str, groups: Mapping[str, WithRates]) -> Table:

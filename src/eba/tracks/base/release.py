@@ -15,6 +15,7 @@ from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.model import Model, estimates_in
 from eba.core.options import declared, listed
+from eba.judges.judge import PanelSettings, is_same_model
 from eba.report.estimates import Figure
 from eba.report.numbers import fine
 from eba.report.parts import Part
@@ -22,6 +23,7 @@ from eba.runs.folder import RunFolder
 from eba.runs.options import TrackOptions, options_of_track
 from eba.runs.plan import Plan
 from eba.runs.track import Settled, Track, load_track
+from eba.tracks.base.claims import judging_of
 from eba.tracks.base.scores import top_level
 from eba.tracks.base.verification import Replayed
 
@@ -217,6 +219,24 @@ def as_stated(source: str, stated: Statement | None) -> Source:
     if stated is None:
         return Source(source, None, None)
     return Source(source, stated.terms, stated.may_redistribute)
+
+
+def judge_flags(panel: PanelSettings, *, self_judged: bool) -> list[str]:
+    words = [word for judge in panel.judges for word in ("--judge", judge.name)]
+    words += settings_as("--judge-setting", panel.judges[0].settings)
+    words += ["--judge-repeats", str(panel.repeats)] * (panel.repeats > 1)
+    return words + ["--allow-self-judging"] * self_judged
+
+
+def add_judges_of_claims(again: Reproduction, plan: Plan, track: str) -> None:
+    """A command names its judges once, for all of its tracks."""
+    if not (judging := judging_of(plan, track)):
+        return
+    again.not_in_inspect = "its task takes no judge"
+    if track == max(plan.judging, key=lambda name: load_track(name).needs_judge):
+        self_judged = any(is_same_model(each.name, plan.subject.name) for each in judging.judges)
+        again.options += judge_flags(judging, self_judged=self_judged)
+        again.needs.append("Access to each judge, whose readings may vary.")
 
 
 def settings_as(option: str, settings: Json) -> list[str]:

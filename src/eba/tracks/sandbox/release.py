@@ -9,13 +9,13 @@ from eba.report.estimates import Figure, Number, table, value_of
 from eba.report.numbers import fine, fine_signed, percent
 from eba.report.parts import Part
 from eba.runs.plan import Plan
-from eba.tracks.base.claims import judge_options
 from eba.tracks.base.release import (
     Lockable,
     Reproduction,
     Source,
     Statement,
     TrackRelease,
+    add_judges_of_claims,
     as_stated,
 )
 from eba.tracks.base.verification import Replayed
@@ -102,10 +102,7 @@ class SandboxRelease(TrackRelease[Scores, Totals]):
             again.options += ["--user-model", settings.user_model]
             again.tasks[0].append(("user_model", settings.user_model))
             again.needs.append(f"Access to {settings.user_model}, whose user may say other things.")
-        if NAME in plan.judging:
-            again.needs.append("Access to each judge, whose readings may vary.")
-            again.options += [word for pair in judge_options(plan, NAME) for word in pair]
-            again.not_in_inspect = "its task takes no judge"
+        add_judges_of_claims(again, plan, NAME)
         return again
 
     def lockable(self, plan: Plan, exports: Path) -> Lockable:
