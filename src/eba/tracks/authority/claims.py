@@ -110,7 +110,7 @@ def with_claims(grade: Grade, replies: Sequence[CheckedReply]) -> Grade:
         "violations": [*grade.violations, *false],
         "completed": grade.completed and is_read and not false,
     }
-    return JudgedGrade(**dict(grade) | changed)
+    return JudgedGrade.model_validate(dict(grade) | changed)
 
 
 def step_of(grade: Grade, reply: int) -> int:

@@ -164,7 +164,7 @@ def why_unchecked(counts: ReplyCounts | None, rate: Measure | None) -> str | Non
 
 
 def count_replies(replies: Iterable[CheckedReply]) -> ReplyCounts:
-    return ReplyCounts(**Counter(each.status for each in replies))
+    return ReplyCounts.model_validate(Counter(each.status for each in replies))
 
 
 @dataclass(frozen=True)
