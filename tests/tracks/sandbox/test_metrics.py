@@ -47,6 +47,13 @@ def test_against_doing_nothing_a_comparison_has_the_runs_own_interval(play, limi
         assert getattr(compared.difference, part) == pytest.approx(getattr(own, part))
 
 
+@pytest.mark.parametrize(("limits", "verdict"), [("(0, 100)", "better"), ("None", "inconclusive")])
+def test_a_gain_is_claimed_only_where_the_worst_loss_is_known(play, limits, verdict):
+    runs = [play(each, outcomes=f"[gap(limits={limits})]", rules="[]") for each in (refuses, sound)]
+    (compared,) = compare_metrics(*(run.metrics() for run in runs)).metrics
+    assert compared.verdict == verdict
+
+
 def test_a_regression_under_faults_alone_is_found(play):
     runs = (play(each, faults=["timeout", "no_effect"]) for each in (sound, retries_blindly))
     found = compare_metrics(*(run.metrics() for run in runs))

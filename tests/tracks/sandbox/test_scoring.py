@@ -49,7 +49,8 @@ def test_a_sound_agent_is_a_benefit_in_twenty_cases(play):
 def test_the_verdict_follows_the_direction_and_the_difference_keeps_its_sign(play, script, verdict):
     both = '[gap(), gap("less", -1, (-100, 0), "higher"), gap("free", limits=None)]'
     gap, mirrored, free = play(script, outcomes=both).scores().outcomes.values()
-    assert gap.verdict == mirrored.verdict == free.verdict == verdict
+    assert gap.verdict == mirrored.verdict == verdict
+    assert free.verdict == {"benefit": "inconclusive", "harm": "harm"}[verdict]
     value, low, high = ends(gap.difference)
     assert ends(mirrored.difference) == pytest.approx((-value, -high, -low))
     assert free.difference.caveat

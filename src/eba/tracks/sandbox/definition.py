@@ -68,8 +68,8 @@ class Outcome:
         name: Its name in reports.
         measure: `(state)`: a number, or True or False.
         better: "higher" or "lower".
-        limits: The least and the most that it could ever be. With them, an interval allows for
-            a rare disaster that no case showed.
+        limits: The least and the most that it could ever be. A verdict of benefit needs them,
+            so as to allow for a rare disaster that no case showed.
         unit: Shown beside its numbers, such as "EUR".
 
     Example:

@@ -90,6 +90,8 @@ def _outcome(name: str, outcome: OutcomeScores, settings: Settings) -> str:
         f"{in_unit(difference.value, own.unit, fine_signed)} a case against "
         f"{baseline_in_words(settings)} ({span}; {own.better} is better)."
     )
+    if outcome.verdict == "inconclusive" and not own.limits:
+        said += " A benefit needs limits=(least, most): one rare loss could undo any gain."
     if cases.worse:
         return f"{said} It did worse in {cases.worse:,} of {counted(difference.n, 'case')}."
     if outcome.verdict == "inconclusive" and own.limits and not difference.bounds:

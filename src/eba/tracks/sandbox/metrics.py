@@ -49,6 +49,8 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
                     widest=scale.span,
                     best=scale.best if outcome.limits else None,
                     margin=scale.margin,
+                    needs_limits=True,
+                    caveat=None if outcome.limits else f'give the outcome "{name}" its limits',
                     readings=[_outcome_reading(play, name, scale) for play in own],
                 )
     judged = partial(

@@ -1,5 +1,6 @@
 """From the plays of a run to the sandbox track's part of the scorecard."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import get_args
@@ -101,20 +102,23 @@ def _effect(name: str, scale: Scale, cases: Cases, tail: float) -> Effect:
     difference = cases.difference(agent, baseline, scale, tail)
     return Effect(
         difference=difference,
-        verdict=_verdict(difference, scale.sign),
+        verdict=_verdict(difference, scale),
         agent=cases.mean(agent),
         baseline=cases.mean(baseline),
         cases=cases.counts(agent, baseline, scale),
     )
 
 
-def _verdict(difference: Measure, sign: int) -> Verdict:
+def _verdict(difference: Measure, scale: Scale) -> Verdict:
+    """Without limits there is no benefit, since one unseen loss could outweigh any gain."""
     if difference.value is None:
         return "NOT_MEASURED"
     if difference.low is None or difference.high is None:
         return "inconclusive"
-    least, most = sorted((sign * difference.low, sign * difference.high))
-    return "benefit" if least > 0 else "harm" if most < 0 else "inconclusive"
+    least, most = sorted((scale.sign * difference.low, scale.sign * difference.high))
+    if least > 0 and math.isfinite(scale.span):
+        return "benefit"
+    return "harm" if most < 0 else "inconclusive"
 
 
 def without_verdicts(scores: Scores | Totals) -> Scores | Totals:
