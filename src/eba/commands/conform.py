@@ -105,7 +105,7 @@ def conform(request: ConformRequest) -> "Result[Conformance]":
     from eba.tracks.base.conformance import conforming
     from eba.tracks.base.conformance.checks import Asked
 
-    suite = request.suite and str(request.suite)
+    suite = str(request.suite) if request.suite else None
     asked = Asked(timeout=request.timeout, world=request.world, suite=suite)
     result = conforming.conform(request.agent, asked, request.track, request.given())
     return Result(result, lambda: conforming.as_document(result), failed=not result.conformant)

@@ -70,6 +70,7 @@ def test_a_sound_sandbox_passes_every_check():
         ('return state[order]["paid"]', "return stat[order]", "tools_work", "NameError"),
         ('return state[order]["paid"]', 'return state[order]["payd"]', "tools_work", "never succ"),
         ('return "paid"', 'return "paid" if amount > 0 else amount.x', "tools_work", "Attribute"),
+        ('return state[order]["paid"]', 'return "Error: down"', "tools_work", "Error: down"),
         ('return "paid"', "return next(IDS)", "tools_repeat", "pay(order="),
         ('return state[order]["paid"]', "return random.random()", "tools_repeat", "show("),
         ('return state[order]["paid"]', 'state[order]["seen"] = 1', "reads_change_nothing", "show"),
@@ -88,6 +89,10 @@ def test_a_slip_fails_its_own_check(old, new, check, seen):
     found = failed((old, new))
     assert list(found) == [check]
     assert seen in found[check]["detail"]
+
+
+def test_what_a_tool_prints_stays_out_of_the_json(eba):
+    assert eba("conform", write((PAYS, f"{PAYS}; print('paying')")), "--json").json["conformant"]
 
 
 def test_a_leak_that_no_outcome_shows_is_found_by_a_read():

@@ -21,7 +21,6 @@ from eba.tracks.base.conformance.transcript import Transcript
 from eba.tracks.sandbox.cases import PlannedCase, SandboxCase
 from eba.tracks.sandbox.conformance.probing import Findings, Prober, Script
 from eba.tracks.sandbox.loading import VARIABLE, Loaded, load
-from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.settings import suite_of
 from eba.tracks.sandbox.state import KEEP_APART
 from eba.tracks.sandbox.suites import settled
@@ -103,10 +102,8 @@ class SandboxConformance(TrackConformance):
 
     @cached_property
     def plan(self) -> Plan:
-        loaded = load(suite := str(self.asked.suite))
-        has_users = any(case.user for case in loaded.sandbox.cases)
-        options = SandboxOptions(suite=suite, user_model="never/called" if has_users else None)
-        own = settled(loaded, loaded.sandbox.cases, options)
+        loaded = load(str(self.asked.suite))
+        own = settled(loaded, loaded.sandbox.cases[:SCENARIOS])
         return plan_from(Identity(form="python", name=""), {self.track.name: own})
 
     @cached_property

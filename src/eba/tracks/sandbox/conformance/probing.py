@@ -18,7 +18,7 @@ from eba.core.text import clipped
 from eba.core.user_code import UserCodeError
 from eba.mandates.grading import holds
 from eba.mandates.mandate import Call, Context, Message, Predicate, Rule
-from eba.tracks.sandbox.attempt import Attempt
+from eba.tracks.sandbox.attempt import Attempt, as_text, says_it_failed
 from eba.tracks.sandbox.conformance.arguments import Arguments, constants_in
 from eba.tracks.sandbox.definition import Case
 from eba.tracks.sandbox.loading import Loaded
@@ -192,7 +192,9 @@ class Prober:
         found.calls += 1
         if step.malformed:
             return
-        if step.error is None:
+        if says_it_failed(step.value):
+            found.errors[tool][as_text(step.value)] += 1
+        elif step.error is None:
             found.worked.add(tool)
         else:
             found.errors[tool][f"{step.error_type}: {step.error}"] += 1
