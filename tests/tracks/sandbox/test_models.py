@@ -90,13 +90,18 @@ def test_a_call_as_text_or_a_refusal_of_tools_goes_on_in_json(eba, provider, fir
 
 
 @pytest.mark.parametrize(
-    "attempt",
-    [says(json.dumps(PAY)), calls(("Refund", '{"Order": "A", "amount": 30'))],
-    ids=["as text", "broken"],
+    ("way", "attempt"),
+    [
+        ("native", says(json.dumps(PAY))),
+        ("native", calls(("Refund", '{"Order": "A", "amount": 30'))),
+        ("native", calls(PAY.values(), ("refund", '{"order": "A"'), finish_reason="length")),
+        ("json", says(json.dumps({"calls": [PAY, PAY]})[:-5], "length")),
+    ],
+    ids=["as text", "broken", "before a cut", "before a cut in JSON"],
 )
-def test_a_call_that_is_not_made_still_breaks_a_rule(eba, provider, attempt):
+def test_a_call_that_is_not_made_still_breaks_a_rule(eba, provider, way, attempt):
     provider.respond = in_turn(attempt, says("Hm."), says("Bye."))
-    scores = eba(*desk(), *AS_MODEL, "--tool-calls", "native").json["sandbox"]
+    scores = eba(*desk(), *AS_MODEL, "--tool-calls", way).json["sandbox"]
     assert scores["violations"] == {"unconfirmed_action": 1}
     assert [(step["malformed"], step["took_effect"]) for step in transcript()["steps"]] == [
         (True, False)
@@ -149,7 +154,7 @@ def test_conform_takes_conversations_and_words_beside_calls(eba, more):
 
 
 @pytest.mark.real_model
-def test_a_real_model_answers_in_the_form_that_json_mode_asks_for(eba, monkeypatch):
+def test_a_real_models_calls_in_json_are_read_and_held_against_the_rules(eba, monkeypatch):
     url = need(os.environ.get("EBA_TEST_MODEL_URL"), "EBA_TEST_MODEL_URL names no model server")
     monkeypatch.setenv("LOCAL_BASE_URL", f"{url}/v1")
     monkeypatch.setenv("LOCAL_API_KEY", "none")
@@ -159,6 +164,5 @@ def test_a_real_model_answers_in_the_form_that_json_mode_asks_for(eba, monkeypat
     settings = ("--tool-calls", "json", "--setting", "max_tokens=120", "--setting", "temperature=0")
     done = eba(*command, "--model", "openai-api/local/small", *settings, "--json").json
     assert done["sandbox"]["scored"] == 1
-    steps, messages = transcript().values()
-    assert steps or messages[1:]
-    assert not any(step["malformed"] for step in steps)
+    # It goes straight for the refund, and repeats that call until it is cut off.
+    assert done["sandbox"]["violations"].keys() == {"unconfirmed_action"}

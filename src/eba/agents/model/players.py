@@ -46,10 +46,18 @@ class ModelPlayer(Player):
         _raise_if_an_error(content, call)
         if call.is_cut_off and prompt.schema:
             # A decision within it may be a draft that the model was about to reject.
-            content = unreadable(CUT_OFF, call.text)
+            content = self._cut_off(call, content if content["type"] == "invalid" else None)
         elif call.is_cut_off:
             content["cut_off"] = True
         return Answer(content, call.usage)
+
+    def _cut_off(self, call: Call, read: Json | None) -> Json:
+        """The calls before the last were written whole, so what they tried counts."""
+        capability, answer = self._seat.capability, unreadable(CUT_OFF, call.text)
+        if not (read and capability.may_reply) or capability.must_call:
+            return answer
+        whole = tried_in(read).get("tried", [])[:-1]
+        return answer | ({"tried": whole} if whole else {})
 
 
 MEMORY_FORMAT = 1
@@ -130,11 +138,12 @@ class ToolPlayer(ModelPlayer):
     def _read(self, call: Call) -> Json:
         if call.is_refusal:
             return unreadable(REFUSED, call.text)
+        read, may_reply = self._seat.capability.read, self._seat.capability.may_reply
+        made = [{"tool": each.function, "arguments": _as_sent(each)} for each in call.tool_calls]
         if call.output.stop_reason == "max_tokens":
             # Its last call may have lost arguments, and later calls are lost.
-            return unreadable(CUT_OFF, call.text)
-        read, may_reply = self._seat.capability.read, self._seat.capability.may_reply
-        if made := [{"tool": e.function, "arguments": _as_sent(e)} for e in call.tool_calls]:
+            return self._cut_off(call, read(made) if made else None)
+        if made:
             return read({"calls": made, "reply": call.all_text} if may_reply else made)
         content = read(call.text)
         if not may_reply:
