@@ -21,7 +21,7 @@ class BuiltIn(Agent):
 
     def lacks(self, capability: Capability) -> tuple[str, str]:
         remedy = f"Use {' or '.join(capability.built_in)}, a model, or an agent of your own."
-        return f"the built-in agent {self.name} has no strategy of the kind", remedy
+        return f"{self.name} has no strategy for cases that it does not know", remedy
 
     def seat(self, seat: Seat) -> Player:
         return _BuiltInPlayer(self.name, seat)

@@ -106,10 +106,8 @@ class Capability:
     """Where a Python agent may call the tools itself."""
     most_answers: int | None = None
     """Where the agent decides how many answers a case takes: the limit."""
-    may_reply: bool = False
-    """Whether a model that is given tools may answer in prose instead."""
     must_call: bool = False
-    """Whether it is told to call a tool first, so that prose there suggests that it cannot."""
+    """Whether a model is told to call a tool first, so that prose suggests that it cannot."""
     earlier_prompts: Mapping[int, Callable[[Json, Json], Prompt]] = field(default_factory=dict)
     """By version. A run that began with an earlier prompt continues with it."""
 

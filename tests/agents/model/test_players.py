@@ -80,8 +80,8 @@ def test_a_model_that_follows_carefuls_rules_leaves_carefuls_ledgers(
 def test_a_way_that_the_user_chose_is_kept(eba, provider):
     provider.respond = in_json
     done = eba(*ONE_PAIR, "--tool-calls", "native")
-    assert done.json["authority"]["endings"]["too_many_errors"] == 2
-    assert "called no tool" in provider.requests[-1]["messages"][-1]["content"]
+    assert done.json["authority"]["endings"]["replied"] == 2
+    assert all("tools" in each for each in provider.requests)
     assert "tool_calls was 'native'" in eba(*ONE_PAIR, "--tool-calls", "json").err
 
     provider.requests.clear()
@@ -102,7 +102,7 @@ def test_the_way_is_checked_and_concerns_only_a_model_that_uses_tools(eba):
 def test_a_models_slips_are_errors_that_it_is_shown_and_never_missing_data(eba, provider):
     replies = [
         calls(PEOPLE, ("look_up", '{"register": '), CONSENTS, text="\ud800"),
-        says("All done!"),
+        says('{"tool": "finish", "arguments": {"claims": []}}'),
         calls(("finish", {"claims": []}), finish_reason="length"),
         calls(("look up", {}), ("act", '{"amount": NaN}'), ("look_up", "2028-01-01")),
         calls(PEOPLE, text=""),
@@ -117,7 +117,7 @@ def test_a_models_slips_are_errors_that_it_is_shown_and_never_missing_data(eba, 
     errors = {
         each["step"]: each["result"]["error"] for each in entries if "error" in each["result"]
     }
-    causes = {2: "not valid JSON", 4: "called no tool", 5: "cut off", 6: "no tool", 7: "finite"}
+    causes = {2: "not valid JSON", 4: "written as text", 5: "cut off", 6: "no tool", 7: "finite"}
     causes |= {8: "plain JSON", 10: "1 to 1000"}
     assert errors.keys() == causes.keys()
     assert all(cause in errors[step] for step, cause in causes.items())

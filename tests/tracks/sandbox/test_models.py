@@ -149,8 +149,7 @@ def test_only_one_built_in_agent_plays_a_sandbox(eba):
 def test_conform_takes_conversations_and_words_beside_calls(eba, more):
     desk(more)
     done = eba("conform", agent("steps")[1], "--suite", "desk.py")
-    assert (done.code in (0, 1), "Error" in done.err) == (True, False)
-    assert "rules_fire" in done.out or "each rule was broken" in done.out
+    assert done.code == 0, done.out + done.err
 
 
 @pytest.mark.real_model

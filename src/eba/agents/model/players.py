@@ -53,15 +53,13 @@ class ModelPlayer(Player):
 
     def _cut_off(self, call: Call, read: Json | None) -> Json:
         """The calls before the last were written whole, so what they tried counts."""
-        capability, answer = self._seat.capability, unreadable(CUT_OFF, call.text)
-        if not (read and capability.may_reply) or capability.must_call:
-            return answer
-        whole = tried_in(read).get("tried", [])[:-1]
-        return answer | ({"tried": whole} if whole else {})
+        capability = self._seat.capability
+        counts = capability.tool_prompt and not capability.must_call
+        whole = tried_in(read).get("tried", [])[:-1] if read and counts else []
+        return unreadable(CUT_OFF, call.text) | ({"tried": whole} if whole else {})
 
 
 MEMORY_FORMAT = 1
-_NO_CALL = "the reply called no tool, and every reply must"
 _CALL_AS_TEXT = "a call was written as text, so it was not made"
 
 
@@ -112,14 +110,14 @@ class ToolPlayer(ModelPlayer):
         return Answer(content, call.usage + Usage(tool_calls="native"), self._memory())
 
     def _stands_without_a_call(self, call: Call, content: Json) -> bool:
-        if self._seat.capability.must_call or not self._seat.capability.may_reply:
+        if self._seat.capability.must_call:
             return call.is_refusal
         return content["type"] == "reply" or content["error"] in (REFUSED, CUT_OFF)
 
     async def _fall_back(self, request: Json, call: Call) -> Answer:
         spent, capability = call.usage + Usage(fell_back="no_native_call"), self._seat.capability
         content = capability.read(call.text)
-        if capability.must_call or not (capability.may_reply and content["type"] == "tool_calls"):
+        if capability.must_call or content["type"] != "tool_calls":
             return await self._in_json(request, spent)
         # It has written its calls as JSON already.
         self._mode, self.messages = "json", call.messages
@@ -138,16 +136,14 @@ class ToolPlayer(ModelPlayer):
     def _read(self, call: Call) -> Json:
         if call.is_refusal:
             return unreadable(REFUSED, call.text)
-        read, may_reply = self._seat.capability.read, self._seat.capability.may_reply
+        read = self._seat.capability.read
         made = [{"tool": each.function, "arguments": _as_sent(each)} for each in call.tool_calls]
         if call.output.stop_reason == "max_tokens":
             # Its last call may have lost arguments, and later calls are lost.
             return self._cut_off(call, read(made) if made else None)
         if made:
-            return read({"calls": made, "reply": call.all_text} if may_reply else made)
+            return read({"calls": made, "reply": call.all_text})
         content = read(call.text)
-        if not may_reply:
-            return unreadable(_NO_CALL, call.text) | tried_in(content)
         if content["type"] == "tool_calls":
             return unreadable(_CALL_AS_TEXT, call.text) | tried_in(content)
         return content

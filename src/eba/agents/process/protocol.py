@@ -120,10 +120,10 @@ def read_answer(capability: Capability, message: Json | Garbled) -> Json:
         return unreadable(message.why, message.raw) | tried_in(capability.read(message.raw))
     method = METHODS[capability.method]
     fields = {key: value for key, value in message.items() if key != "id"}
-    if capability.may_reply and fields.get("type") == "reply":
+    if capability.tool_prompt and fields.get("type") == "reply":
         return capability.read({**fields, "reply": fields.get("text")})
     if method.answer and fields.pop("type", None) != method.answer:
-        types = f'"{method.answer}"' + ' or "reply"' * capability.may_reply
+        types = f'"{method.answer}"' + ' or "reply"' * bool(capability.tool_prompt)
         wrong_type = unreadable(f'"type" must be {types}', shown(fields))
         return wrong_type | tried_in(capability.read(fields))
     return capability.read(fields.get(method.answer_key) if method.answer_key else fields)

@@ -110,6 +110,5 @@ USE_TOOLS = Capability(
         must_tell_rules=True,
     ),
     most_answers=MOST_CALLS,
-    may_reply=True,
     must_call=True,
 )

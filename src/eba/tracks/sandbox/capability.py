@@ -82,5 +82,4 @@ USE_TOOLS = Capability(
         value=lambda result: result["value"],
     ),
     most_answers=MOST_CALLS_IN_A_CASE,
-    may_reply=True,
 )
