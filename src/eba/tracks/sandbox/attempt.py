@@ -167,7 +167,7 @@ class Attempt:
         if _is_failure(happened):
             return {**happened, "took_effect": False}
         # Where the state only points to a database or a service, a tool's own word must do.
-        is_hidden = self._is_set_up and not self.state.counts_changes
+        is_hidden = not tool.takes_state or (self._is_set_up and not self.state.counts_changes)
         return {**happened, "took_effect": True if is_hidden or None in (was, now) else None}
 
     def _read(self, tool: Tool, arguments: dict[str, Any]) -> Json:
