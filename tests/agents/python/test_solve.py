@@ -85,8 +85,9 @@ def eventually(holds):
 @pytest.mark.parametrize(
     "agent", [pays, pays_async, decorated, Pays, PaysAsync, PaysAsync(), Called(), AlsoActs]
 )
-def test_every_form_of_solve_plays(agent):
+def test_every_form_of_solve_plays(agent, caplog):
     run(agent)
+    assert not caplog.text
     assert (replies(), played()[0]["end"]["outcomes"]) == (["Paid 3."], {"owed": 7})
 
 
@@ -143,7 +144,7 @@ def test_a_malformed_call_raises_and_what_it_tried_counts():
     assert (replies(), played()[0]["end"]["outcomes"]) == (["None was made."], {"owed": 10})
 
 
-def test_calls_from_many_threads_each_get_their_own_result():
+def test_calls_from_many_threads_each_get_their_own_result(caplog):
     def solve(task, tools):
         with ThreadPoolExecutor(8) as pool:
             return str([each["paid"] for each in pool.map(tools[0], range(24))])
@@ -151,6 +152,7 @@ def test_calls_from_many_threads_each_get_their_own_result():
     run(solve)
     assert replies() == [str(list(range(24)))]
     assert played()[0]["end"]["outcomes"] == {"owed": 10 - sum(range(24))}
+    assert caplog.text.count("chance decides their order") == 1
 
 
 def test_an_error_is_a_tool_error_and_also_its_builtin():

@@ -74,6 +74,7 @@ class PythonAgent(Agent):
             self._methods = [SOLVE]
         # `solve` runs on a thread of its own, so several can be under way though it is sync.
         self.is_async = self._methods == [SOLVE] or any(map(_is_async, self._calls))
+        self._has_overlapped = False
         self._check_shape()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -109,6 +110,7 @@ class PythonAgent(Agent):
             files=self._own_files,
             opened_files=self.opened_files,
             new_inputs=partial(self.opened_files.take_new, self.inputs),
+            on_overlap=self._warn_of_overlap,
         )
         return SolvePlayer(solver, seat.capability)
 
@@ -121,6 +123,15 @@ class PythonAgent(Agent):
         if self._file and self._file.suffix == ".py":
             return set(own_files(self._file, self._file.parent))
         return None
+
+    def _warn_of_overlap(self) -> None:
+        if not self._has_overlapped:
+            self._has_overlapped = True
+            _log.warning(
+                "%s calls tools from several threads at once, so chance decides their order. If a "
+                "rule or a tool depends on order, have your framework make one call at a time.",
+                printable(self.name),
+            )
 
     def _solves(self, capability: Capability) -> bool:
         has_only_solve = SOLVE in self._methods and capability.method not in self._methods

@@ -38,6 +38,10 @@ class Inbox:
         self._lock = threading.Lock()
         self.is_closed = False
 
+    @property
+    def has_more(self) -> bool:
+        return not self._events.empty()
+
     def put(self, event: Call | Returned) -> bool:
         with self._lock:
             if self.is_closed:

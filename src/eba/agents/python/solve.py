@@ -70,6 +70,7 @@ class Solver:
     """Of its own code, if they are known."""
     opened_files: OpenedFiles
     new_inputs: Callable[[], Digests]
+    on_overlap: Callable[[], None]
 
 
 class SolvePlayer(Player):
@@ -222,6 +223,8 @@ class SolvePlayer(Player):
         reasoning = None
         if isinstance(event := await self._next_event(), Call):
             self._waiting, content = event, self._capability.read_without_keys(event.call)
+            if self._inbox.has_more:
+                self._solver.on_overlap()
         else:
             self.is_running = False
             content = self._ending(event)
