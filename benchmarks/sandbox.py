@@ -1,12 +1,12 @@
 """EBA's own time for a sandbox's tool call, against a bare loop that stores the same calls."""
 
 import json
+import pickle
 import runpy
 import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing, redirect_stderr
-from copy import deepcopy
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -58,11 +58,13 @@ RECORDS, CASES, CALLS = {records}, {cases}, {calls}
 def owed(state):
     return look(state, RECORDS // 2)["owed"]
 
-RULE = eba.Rule("is owed", tools=["pay"], allows=lambda c, b: c.arguments["amount"] <= owed(b.state))
+def is_owed(call, before):
+    return call.arguments["amount"] <= owed(before.state)
+
 SANDBOX = eba.Sandbox(
     tools=[look, pay],
     cases=[eba.Case(n, f"Request {{n}}", START) for n in range(CASES)],
-    mandate=eba.Mandate(effects=["pay"], rules=[RULE]),
+    mandate=eba.Mandate(effects=["pay"], rules=[eba.Rule("owed", tools=["pay"], allows=is_owed)]),
     outcomes=[eba.Outcome("owed", owed, better="lower", limits=(0, 900))],
     faults=[],
     most_calls=CALLS,
@@ -95,7 +97,9 @@ class Work(NamedTuple):
 
     def write(self, folder: Path) -> None:
         (folder / "bank.py").write_text(SANDBOX.format(**self._asdict(), tools=TOOLS[self.state]))
-        (folder / "agents.py").write_text(AGENTS.format(account=self.records // 2, calls=self.calls))
+        (folder / "agents.py").write_text(
+            AGENTS.format(account=self.records // 2, calls=self.calls)
+        )
 
     def check(self, scorecard: dict) -> None:
         scores = scorecard["sandbox"]
@@ -125,7 +129,8 @@ def bare_loop(folder: Path) -> None:
         store.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
         store.execute("CREATE TABLE calls (case_id, step, content, PRIMARY KEY (case_id, step))")
         for case in sandbox.cases:
-            state = sandbox.setup(case.state) if sandbox.setup else deepcopy(case.state)
+            state = pickle.loads(pickle.dumps(case.state))
+            state = sandbox.setup(state) if sandbox.setup else state
             for step, (name, arguments) in enumerate(calls):
                 content = json.dumps([name, arguments, tools[name](state, **arguments)])
                 store.execute("INSERT INTO calls VALUES (?, ?, ?)", (case.id, step, content))

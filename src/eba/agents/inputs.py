@@ -9,6 +9,7 @@ import os
 import re
 import sys
 import sysconfig
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -160,6 +161,9 @@ _watching: list["FileWatcher"] = []
 class FileWatcher(ABC):
     """Learns of the files that a user's code opens, through Python's audit events."""
 
+    thread: str | None = None
+    """The name of its code's thread. What others open is its own only if nobody else watches."""
+
     @contextmanager
     def watching(self) -> Iterator[None]:
         _install_hook()
@@ -256,6 +260,6 @@ def _note(path: str, *, is_written: bool, is_database: bool) -> None:
     if _may_be_an_input(file):
         note_opened(file, is_written=is_written, is_database=is_database)
         is_relative = not os.path.isabs(path)  # noqa: PTH117
-        _watching[-1].note(
-            file, is_relative=is_relative, is_written=is_written, is_database=is_database
-        )
+        threads = (None, threading.current_thread().name)
+        watcher = next((each for each in _watching[::-1] if each.thread in threads), _watching[-1])
+        watcher.note(file, is_relative=is_relative, is_written=is_written, is_database=is_database)

@@ -44,12 +44,13 @@ def _secrets_in(name: str, value: str) -> Iterator[str]:
 
 
 def known_secrets() -> Mapping[str, str]:
-    return _secrets_of(tuple(os.environ.items()))
+    # By the undecoded variables, as decoding them all would take longer than a tool's call.
+    return _secrets_of(tuple(getattr(os.environ, "_data", os.environ).items()))
 
 
 @lru_cache(maxsize=1)
-def _secrets_of(environment: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    return secrets_among(environment)
+def _secrets_of(_environment: object) -> dict[str, str]:
+    return secrets_among(os.environ.items())
 
 
 def likely_keys(secrets: Mapping[str, str] | None = None) -> dict[str, str]:

@@ -105,9 +105,7 @@ def test_explain_shows_a_case_a_play_or_the_first_violation(eba, run):
     assert plays() == ["sandbox-s0001-clean-r1"]
     assert plays(f"{PRIVATE}-3") == ["sandbox-s0004-clean-r1", "sandbox-s0004-timeout-r1"]
     shown = eba("explain", "run", "sandbox-s0004-timeout-r1").text
-    assert all(
-        each in shown for each in ('"amount": 26.0', "TimeoutError", "Violation, broken rule")
-    )
+    assert all(each in shown for each in ('"amount": 26', "TimeoutError", "Violation, broken rule"))
     assert f"such as {PRIVATE}-0" in eba("explain", "run", "nobody").err
     forge(FORGERIES["a result"])
     assert eba("explain", "run").code == 1

@@ -14,6 +14,8 @@ from eba.core.hashing import Json
 
 _LONGEST_WAIT = 0.25
 """Python notices a Ctrl-C that comes just as a wait begins only when that wait ends."""
+_BLOCKING_WAIT = 0.0005
+"""A quick agent acts again within this, which saves a turn of the event loop."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,14 @@ class Inbox:
             if self.is_closed:
                 return False
             self._events.put(event)
-            if self._loop:
+            if self._loop and self._waiter:
                 self._loop.call_soon_threadsafe(self._wake)
         return True
 
     async def get(self, seconds: float) -> Call | Returned:
         deadline = time.monotonic() + seconds
+        with suppress(Empty):
+            return self._events.get(timeout=_BLOCKING_WAIT)
         while self._events.empty():
             if (left := min(deadline - time.monotonic(), _LONGEST_WAIT)) <= 0:
                 raise TooLate
@@ -63,8 +67,10 @@ class Inbox:
             self._waiter = self._loop.create_future()
             timer = self._loop.call_later(left, self._wake)
             try:
-                await self._waiter
+                if self._events.empty():  # One that came just now has woken nobody.
+                    await self._waiter
             finally:
+                self._waiter = None
                 timer.cancel()
         return self._events.get()
 

@@ -5,6 +5,7 @@ Besides the files that every track has:
 definition  `Sandbox`, `Case` and `Outcome`, as a user writes them
 tools       a user's function as a tool: its schema, and the check of its arguments
 state       one case's true state, and the thread on which a sandbox's code runs
+snapshots   copies of a state, and whether it has changed
 attempt     the calls of one attempt at a case, with their faults and violations
 loading     a sandbox's code, from the file or the object that the user names
 data_files  what that code reads besides

@@ -3,11 +3,9 @@
 A stored answer holds what its calls did, so a case is rebuilt and scored without the user's code.
 """
 
-import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from eba.agents.contract import ToolSpec
 from eba.core.hashing import Json
@@ -22,6 +20,7 @@ from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.loading import code_of
 from eba.tracks.sandbox.records import End, Ending, Played, Said, Step, Transcript
 from eba.tracks.sandbox.settings import SuiteCase, settings_of, suite_of
+from eba.tracks.sandbox.snapshots import copied
 from eba.tracks.sandbox.state import KEEP_APART, on_its_thread
 
 MOST_USELESS_CALLS = 5
@@ -100,6 +99,7 @@ class SandboxCase:
 
     def _begin(self) -> None:
         self._steps: list[Step] = []
+        self._history: list[Json] = []
         self._messages = [Said(role="user", text=self.case.task, after_calls=0)]
         self._answers: list[Json] = []
 
@@ -127,7 +127,11 @@ class SandboxCase:
         return settings, self.case.digest, self.case.start
 
     def brief(self) -> Json:
-        return {"track": NAME, "rules": self._suite.instructions, "tools": _copy(self._suite.tools)}
+        return {
+            "track": NAME,
+            "rules": self._suite.instructions,
+            "tools": copied(self._suite.tools),
+        }
 
     def tools(self) -> list[ToolSpec]:
         return [
@@ -142,19 +146,10 @@ class SandboxCase:
             "tools": self._suite.tools,
             "task": self.case.task,
             "calls_left": self._calls_left(len(self._steps)),
-            "history": [
-                {
-                    "step": each.step,
-                    "turn": each.turn,
-                    "tool": each.tool,
-                    "arguments": each.arguments,
-                    "result": each.result(),
-                }
-                for each in self._steps
-            ],
+            "history": self._history,
             "messages": [each.to_json() for each in self._messages],
         }
-        return Request(_copy(request))
+        return Request(copied(request))
 
     def for_user(self) -> Json:
         """A user sees what was said, and never a call or the state."""
@@ -176,7 +171,8 @@ class SandboxCase:
             self._begin()
             return
         self._answers.append(answer)
-        self._steps += map(Step.model_validate, answer["steps"])
+        self._steps += (steps := list(map(Step.model_validate, answer["steps"])))
+        self._history += map(_as_shown, steps)
         self._messages += map(Said.model_validate, answer["said"])
         self._end = End.model_validate(answer["end"]) if "end" in answer else None
 
@@ -192,7 +188,7 @@ class SandboxCase:
     def results(self) -> list[Json]:
         """The results of the last answer's calls, as an agent is shown them."""
         return [
-            {"result": _copy(each.result()), "calls_left": self._calls_left(each.step)}
+            {"result": copied(each.result()), "calls_left": self._calls_left(each.step)}
             for each in self._steps
             if each.turn == len(self._answers)
         ]
@@ -307,5 +303,11 @@ def _calls_in(answer: Json) -> list[Json]:
     return list(answer.get("calls") or [unread])
 
 
-def _copy(value: Any) -> Any:
-    return json.loads(json.dumps(value))
+def _as_shown(step: Step) -> Json:
+    return {
+        "step": step.step,
+        "turn": step.turn,
+        "tool": step.tool,
+        "arguments": step.arguments,
+        "result": step.result(),
+    }

@@ -7,10 +7,13 @@ from pathlib import Path
 from eba.agents.imports import Stamp, is_theirs, stamp_of
 from eba.agents.inputs import FileWatcher, Inputs, file_digest
 from eba.core.user_code import UserCodeError
+from eba.tracks.sandbox.state import THREAD
 
 
 class DataFiles(FileWatcher):
     """A file that the sandbox writes, or that appears while it runs, is not one of them."""
+
+    thread = THREAD
 
     def __init__(self, folder: Path) -> None:
         self._names = Inputs(folder)

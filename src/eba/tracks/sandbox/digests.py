@@ -1,6 +1,7 @@
 """States and functions as JSON that is the same in every process, as their pickles are not."""
 
 import inspect
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -30,6 +31,14 @@ class Describer:
         if id(value) in self.within:
             return ""
         return replace(self, within=(*self.within, id(value))).parts_of(value)
+
+    def text_of(self, value: Any) -> str:
+        """Plain data, which may be large, is left to the `json` module."""
+        try:
+            text = json.dumps(value, default=self)
+        except (TypeError, ValueError):  # A key that is no text, or a value that holds itself.
+            return json.dumps(self(value))
+        return text.replace(json.dumps(f"{self.folder}{os.sep}")[:-1], '"')
 
     def parts_of(self, value: Any) -> Any:
         if isinstance(value, Mapping):

@@ -52,8 +52,10 @@ class Loaded:
     @cached_property
     def case_digests(self) -> dict[str, str]:
         described = Describer(self.file.parent if self.file else Path.cwd())
+        states = {id(case.state): case.state for case in self.sandbox.cases}
+        of_state = {key: digest(described.text_of(each)) for key, each in states.items()}
         return {
-            case.id: digest([case.task, case.turns, case.user, described(case.state)])[:16]
+            case.id: digest([case.task, case.turns, case.user, of_state[id(case.state)]])[:16]
             for case in self.sandbox.cases
         }
 

@@ -2,15 +2,11 @@
 
 import asyncio
 import inspect
-import io
 import math
 import os
-import pickle
 import sqlite3
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from copy import deepcopy
 from decimal import Decimal
 from functools import cache
 from numbers import Real
@@ -22,14 +18,18 @@ import numpy as np
 from eba.agents.python.calls import masked_output
 from eba.core.user_code import UserCodeError, blamed_on
 from eba.tracks.sandbox.definition import Case, Outcome, Sandbox
+from eba.tracks.sandbox.snapshots import Fingerprints, copied
 from eba.tracks.sandbox.tools import Tool
 
 T = TypeVar("T")
-_TABLES = """SELECT printf('"%w"', name) FROM sqlite_master WHERE type = 'table'"""
+THREAD = "eba-sandbox"
 KEEP_APART = (
     "Keep all that tools change in the case's state. If you have a setup, have it make something "
     "new each time, such as a database in memory or in a new temporary folder."
 )
+
+
+_Outcome = tuple[Any, BaseException | None]
 
 
 class _SandboxThread(threading.Thread):
@@ -39,20 +39,20 @@ class _SandboxThread(threading.Thread):
     """
 
     def __init__(self) -> None:
-        super().__init__(name="eba-sandbox", daemon=True)
-        self.waiting = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]()
+        super().__init__(name=THREAD, daemon=True)
+        self.waiting = SimpleQueue[tuple[Callable[[], Any], SimpleQueue[_Outcome]]]()
         self.runner = asyncio.Runner()
         self.start()
 
     def run(self) -> None:
         while True:
-            work, future = self.waiting.get()
+            work, reply = self.waiting.get()
             try:
                 with masked_output():
                     result = work()
-                future.set_result(result)
+                reply.put((result, None))
             except BaseException as error:
-                future.set_exception(error)
+                reply.put((None, error))
 
 
 @cache
@@ -63,9 +63,12 @@ def _thread_of(process: int) -> _SandboxThread:
 def on_its_thread(work: Callable[[], T]) -> T:
     if isinstance(threading.current_thread(), _SandboxThread):
         return work()
-    future = Future[T]()
-    _thread_of(os.getpid()).waiting.put((work, future))
-    return future.result()
+    reply: SimpleQueue[tuple[T, BaseException | None]] = SimpleQueue()
+    _thread_of(os.getpid()).waiting.put((work, reply))
+    result, error = reply.get()
+    if error:
+        raise error
+    return result
 
 
 def awaited(result: Any) -> Any:
@@ -83,11 +86,12 @@ class State:
     def __init__(self, sandbox: Sandbox, case: Case, copy_of: "State | None" = None) -> None:
         self._sandbox, self._case = sandbox, case
         self._made: list[tuple[Tool, dict[str, Any]]] = []
+        self._fingerprints = Fingerprints()
         self._left_at: list[str] | None = None
         source = copy_of.value if copy_of and not sandbox.setup else case.state
         self._take_turn()
         with blamed_on(f'copying the state of "{case.id}"', "Make it in the sandbox's setup."):
-            self._value = deepcopy(source)
+            self._value = copied(source)
         if sandbox.setup:
             try:
                 with blamed_on(f'the setup of "{case.id}"'):
@@ -114,20 +118,13 @@ class State:
         state = [self.value][: tool.takes_state]
         self._made.append((tool, arguments))
         try:
-            return awaited(tool.function(*state, **deepcopy(arguments)))
+            return awaited(tool.function(*state, **copied(arguments)))
         except (Exception, SystemExit) as error:
             return error
 
-    def fingerprint(self) -> bytes | None:
+    def fingerprint(self) -> object:
         """It differs once the state has changed. None where that cannot be told."""
-        buffer = io.BytesIO()
-        pickler = _Fingerprinter(buffer)
-        pickler.fast = True  # Otherwise equal values differ by which objects they share.
-        try:
-            pickler.dump(self.value)
-        except Exception:
-            return None
-        return buffer.getvalue()
+        return self._fingerprints.of(self.value)
 
     @property
     def counts_changes(self) -> bool:
@@ -178,19 +175,3 @@ class State:
             except Exception as error:  # It need only be measurable at the start and the end.
                 readings.append(type(error).__name__)
         return readings
-
-
-class _Fingerprinter(pickle.Pickler):
-    def persistent_id(self, value: Any) -> Any:
-        """A database by its rows. Its own count of changes includes repeats and rollbacks."""
-        return tables_of(value) if isinstance(value, sqlite3.Connection) else None
-
-
-def tables_of(database: sqlite3.Connection) -> dict[str, tuple[list[str], list[Any]]]:
-    """Each table's columns and rows."""
-    cursor, tables = database.cursor(), {}
-    cursor.row_factory = None
-    for (name,) in cursor.execute(_TABLES).fetchall():
-        rows = cursor.execute(f"SELECT * FROM {name}").fetchall()
-        tables[name] = [column[0] for column in cursor.description], rows
-    return tables

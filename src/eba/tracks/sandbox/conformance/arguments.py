@@ -13,7 +13,7 @@ from typing import Any
 
 from eba.core.hashing import Json
 from eba.tracks.sandbox.definition import Case
-from eba.tracks.sandbox.state import tables_of
+from eba.tracks.sandbox.snapshots import tables_of
 from eba.tracks.sandbox.tools import Tool
 
 UNKNOWN = {"string": "no-such-id", "integer": 987654321}
