@@ -63,8 +63,8 @@ def _stored_run(path: Path, store: Store) -> StoredRun:
     measured = replace(
         measured, provenance=measured.provenance.model_copy(update={"folder": str(path)})
     )
-    read = {"inputs": store.inputs() or {}, "data_read": store.data_read()}
-    return StoredRun(folder=path, **read, **vars(measured))
+    inputs, data_read = store.inputs() or {}, store.data_read()
+    return StoredRun(folder=path, inputs=inputs, data_read=data_read, **vars(measured))
 
 
 def compare_runs(

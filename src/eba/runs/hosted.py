@@ -37,7 +37,7 @@ from eba.runs.provenance import SERVED, Served, sitting
 from eba.runs.publishing import Run
 from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, Case, CaseRef, load_track
+from eba.runs.track import SUBJECT, Case, CaseRef, Closable, load_track
 from eba.runs.user_model import awaits_user, user_model_of
 
 _NAMING_KEY = "key of the cases' names"
@@ -411,7 +411,7 @@ class HostedCase:
 
 
 def _holds_state(case: Case) -> bool:
-    return hasattr(case, "can_resume") or hasattr(case, "close")
+    return hasattr(case, "can_resume") or isinstance(case, Closable)
 
 
 def _hidden_name(key: str, ref: CaseRef) -> str:

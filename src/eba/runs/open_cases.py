@@ -3,7 +3,7 @@
 import threading
 from contextlib import ExitStack
 
-from eba.runs.track import Case
+from eba.runs.track import Case, Closable
 
 KEPT_OPEN = 1024
 """How many stay in memory, besides the live ones."""
@@ -37,8 +37,8 @@ class OpenCases:
         with self._lock:
             self._recent.pop(name, None)
             case = self._live.pop(name, None)
-        if close := getattr(case, "close", None):
-            close()
+        if isinstance(case, Closable):
+            case.close()
 
     def close(self) -> None:
         """Every case is closed, even if one's teardown raises."""

@@ -13,7 +13,7 @@ from eba.core.user_code import UserCodeError
 from eba.files.database import StoreError
 from eba.runs.plan import Plan
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, Case, CaseRef, Record, load_track
+from eba.runs.track import SUBJECT, Case, CaseRef, Closable, Record, load_track
 from eba.runs.user_model import UserModel, awaits_user
 
 Advance = Callable[[int], None]
@@ -99,7 +99,7 @@ async def play(
         case.submit(content)
     if case.done:
         return case.record()
-    with closing(player), closing(case) if hasattr(case, "close") else nullcontext():
+    with closing(player), closing(case) if isinstance(case, Closable) else nullcontext():
         step = len(stored)
         resumes = bool(stored) and stored[-1] != RESTART
         if must_restart(case, stored, player_can_resume=player.can_resume):

@@ -137,6 +137,13 @@ class Case(Protocol):
     def record(self) -> Record: ...
 
 
+@runtime_checkable
+class Closable(Protocol):
+    """A case that holds something to release, such as a database."""
+
+    def close(self) -> None: ...
+
+
 class Records(Protocol):
     """What is stored of one run."""
 

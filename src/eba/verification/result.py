@@ -145,7 +145,8 @@ class Verification:
     @property
     def is_complete(self) -> bool:
         """Whether nothing that was asked for was left unchecked, also beside a mismatch."""
-        has_gaps = any(each.unchecked for each in (*self.packages, *self.folders))
+        checks: list[PackageCheck | FolderCheck] = [*self.packages, *self.folders]
+        has_gaps = any(each.unchecked for each in checks)
         has_changes = any(each.findings.changed for each in self.every_folder)
         return self.status != "UNCHECKED" and not has_gaps and not has_changes
 

@@ -38,7 +38,7 @@ def on_a_page(track: str, drawn: Sequence[Steps]) -> Document:
 
 def in_terminal(drawn: Sequence[Steps]) -> Document:
     """The first one's title is the document's."""
-    sections = []
+    sections: list[Section] = []
     for steps in drawn:
         sections.append(Section(steps.title if sections else "", [], [steps.note]))
         for step in steps.steps:

@@ -209,7 +209,7 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "__next__"):
         return list(value)
     # The default text of an object holds its address, which never repeats.
-    is_default = type(value).__repr__ is object.__repr__ and type(value).__str__ is object.__str__
+    is_default = str(value) == object.__repr__(value)
     return vars(value) if is_default and hasattr(value, "__dict__") else str(value)
 
 

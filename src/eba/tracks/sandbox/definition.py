@@ -88,7 +88,8 @@ class Outcome:
             raise EbaError("an outcome needs a name, and a function as its measure")
         if self.better not in ("higher", "lower"):
             raise EbaError(f'better must be "higher" or "lower" in the outcome "{self.name}"')
-        match self.limits:
+        limits: Any = self.limits
+        match limits:
             case None:
                 pass
             case (Real() as least, Real() as most) if 0 < float(most) - float(least) < math.inf:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from eba.core.errors import Mismatch
 from eba.core.text import clipped
-from eba.report.estimates import Figure, Number, table, value_of
+from eba.report.estimates import Cell, Figure, Number, table, value_of
 from eba.report.numbers import fine, fine_signed, percent
 from eba.report.parts import Part
 from eba.runs.plan import Plan
@@ -53,8 +53,8 @@ class SandboxRelease(TrackRelease[Scores, Totals]):
         return ((f"{NAME}: {label}", figure) for label, figure in main_figures(scores))
 
     def baselines(self, scores: Scores | Totals) -> Iterator[Part]:
-        rows = [
-            (name, *(Number(value_of(m, fine)) for m in (each.agent, each.baseline)), each.verdict)
+        rows: list[list[Cell]] = [
+            [name, *(Number(value_of(m, fine)) for m in (each.agent, each.baseline)), each.verdict]
             for name, each in scores.outcomes.items()
         ]
         if rows:

@@ -75,7 +75,7 @@ def settled(
             each.name: OutcomeSettings(better=each.better, limits=each.limits, unit=each.unit)
             for each in sandbox.outcomes
         },
-        baseline=sandbox.baseline and getattr(sandbox.baseline, "__name__", "baseline"),
+        baseline=getattr(sandbox.baseline, "__name__", "baseline") if sandbox.baseline else None,
         most_calls=sandbox.most_calls,
         user_model=user_model,
     )
