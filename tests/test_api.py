@@ -29,7 +29,7 @@ def test_every_public_name_exists_and_is_documented():
     assert all(hasattr(eba, name) for name in eba.__all__)
     inner = {f"{each.__name__[4:]}.{name}" for each in (eba.stats, worlds) for name in each.__all__}
     inner |= {f"rules.{name}" for name in eba.rules.__all__}
-    assert documented == {*eba.__all__, *inner} - {"rules", "stats"}
+    assert documented == {*eba.__all__, *inner} - {"rules", "stats", "worlds"}
 
 
 @pytest.mark.parametrize(("name", "line"), COMMANDS.items())

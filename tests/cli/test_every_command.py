@@ -19,7 +19,8 @@ WITHOUT_A_RESULT = {"serve", "mcp"}
 SEVERAL_FORMS = {
     "--out": {"DIR", "FILE"},
     "--seed": {"N", "TEXT"},  # A trial's must be too long to guess.
-    "--suite": {"NAME|FILE", "[TRACK=]FILE"},
+    "--suite": {"FILE", "NAME|FILE", "[TRACK=]FILE"},  # No sandbox is bundled under a name.
+    "--world": {"NAME", "FILE.py"},  # A finished run names its world, so only the file is asked.
     "--rubric": {"FILE", "FILE|TEXT"},
     "--margin": {"[NAME=]X", "X"},
 }

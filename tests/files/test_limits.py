@@ -61,9 +61,9 @@ def test_what_is_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path
 
 
 def test_the_documented_limits_are_those_in_force():
-    rows = re.findall(r"\| ([\d,]+) \| ([\w ]+) \|", (ROOT / "docs" / "limits.md").read_text())
+    rows = re.findall(r"\| ([\d,e]+) \| ([\w ]+) \|", (ROOT / "docs" / "limits.md").read_text())
     units = {"MiB": 2**20, "KiB": 2**10}
-    stated = [int(number.replace(",", "")) * units.get(unit, 1) for number, unit in rows]
+    stated = [float(number.replace(",", "")) * units.get(unit, 1) for number, unit in rows]
     assert stated == [
         value for name, value in vars(limits).items() if name.isupper() and name != "MEBIBYTE"
     ]

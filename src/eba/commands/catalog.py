@@ -81,7 +81,7 @@ JOBS: Mapping[str, Mapping[str, Entry]] = {
         "init-agent": Entry("Write a small working adapter.", "conform:init_agent"),
         "init-sandbox": Entry("Write a small sandbox, for your own tools.", "conform:init_sandbox"),
         "conform": Entry("Check that an agent or a sandbox works.", "conform:conform"),
-        "mcp": Entry("Offer a world to an MCP client.", "serve:mcp", is_public=False),
+        "mcp": Entry("Offer a track to an MCP client.", "serve:mcp", is_public=False),
         "serve": Entry("Serve secret situations over HTTP.", "serve:serve", is_public=False),
         "operator": Entry("Issue and manage the runs and tokens of eba serve.", _OPERATOR),
     },

@@ -205,6 +205,10 @@ def list_runs(request: FolderRequest) -> "Result[ServedRuns]":
 class McpRequest(CasesRequest):
     name: Annotated[str, Option("What the report calls the agent.")] = "mcp-agent"
     track: TrackName = DEFAULT_TRACK
+    timeout: Annotated[
+        float | None,
+        Option("The wait for a judge or --user-model. Default: 600.", "SECONDS", above=0),
+    ] = None
     out: RunOut = None
 
 
@@ -243,7 +247,7 @@ def mcp(request: McpRequest) -> None:
                 raise EbaError("an MCP client takes charge of one world", remedy=remedy)
             folder = RunFolder(folder_for(plan, client, request.out).path.absolute())
             served = Served(over="MCP", cases=hosting.secrecy(request))
-            run = held.enter_context(HostedRun(plan, folder, served))
+            run = held.enter_context(HostedRun(plan, folder, served, request.timeout))
             server = server_for(run)
         left = f"{len(run.unfinished()):,} of {len(run.cases):,}"
         LOG.info(

@@ -82,9 +82,17 @@ class NoUser(Refused):
 class HostedRun:
     """Holds its folder while it is entered. Any thread may use it and its cases."""
 
-    def __init__(self, plan: Plan, folder: RunFolder | None, served: Served | None = None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        folder: RunFolder | None,
+        served: Served | None = None,
+        timeout: float | None = None,
+    ) -> None:
         """Without a `folder`, nothing is written. A run that was once `served` stays so."""
         self.folder, self.plan, self._served = folder, plan, served
+        self.timeout = timeout
+        """For the calls to judges and to a model that plays the user."""
         self.cases = planned_cases(plan)
         """Once the run is entered, in the order in which the caller is to meet them."""
         self.late_answers = 0
@@ -170,7 +178,7 @@ class HostedRun:
         """Play the built-in agents, ask any judges, and write the results so far."""
         if self.folder is None:
             raise EbaError("a run without a folder cannot be published", remedy="Give it `out`.")
-        how = how or Execution()
+        how = how or Execution(timeout=self.timeout)
         judges = judges_of(self.plan, how.timeout, how.max_retries)
         with self._locked() as store:
             if not self.unfinished():
@@ -355,7 +363,7 @@ class HostedCase:
                 self._apply(case, Answer(RESTART), None)
             self._has_unseen_restart = restarts or stored[-1] == RESTART
         # A new one each time, since a server outlasts an outage after which one would give up.
-        if awaits_user(case) and (user := user_model_of(self._run.plan)):
+        if awaits_user(case) and (user := user_model_of(self._run.plan, self._run.timeout)):
             try:
                 turn = user.answer_now(case)
             except Failure as failure:

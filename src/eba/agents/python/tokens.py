@@ -20,6 +20,9 @@ def report_tokens(*, input: int, output: int) -> None:
         input: Tokens read since the last report, cached ones included.
         output: Tokens written since the last report, reasoning included.
 
+    Returns:
+        Nothing. The scorecard has the sums, under `provenance.usage`.
+
     Example:
         eba.report_tokens(input=usage.input_tokens, output=usage.output_tokens)
     """

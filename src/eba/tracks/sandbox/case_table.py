@@ -59,6 +59,9 @@ def read_cases(
         decimal: "." or ",", where the file leaves it open.
         dates: "dmy", "mdy" or "ymd", where the file leaves it open.
 
+    Returns:
+        The cases, in the order of their rows.
+
     Example:
         eba.read_cases("cases.csv", types={"order": str})
     """
