@@ -6,7 +6,8 @@ from support.plans import plan_for
 from eba.core.errors import EbaError
 from eba.files.database import StoreError
 from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedAgent, HostedRun, KeyReused
+from eba.runs.hosted import HostedAgent, HostedRun
+from eba.runs.refusals import KeyReused
 from eba.runs.store import Store
 
 PLAN = plan_for(HostedAgent("x"), "steward", world="practice", situations=2)

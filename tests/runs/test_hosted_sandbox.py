@@ -12,8 +12,9 @@ import eba as library
 from eba.core.user_code import UserCodeError
 from eba.files.database import StoreError
 from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedAgent, HostedRun, OutOfTurn, Restarted
+from eba.runs.hosted import HostedAgent, HostedRun
 from eba.runs.provenance import Served
+from eba.runs.refusals import OutOfTurn, Restarted
 from eba.runs.store import Store
 
 pytestmark = pytest.mark.usefixtures("eba")

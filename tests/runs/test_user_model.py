@@ -13,7 +13,8 @@ from support.provider import MODEL, fails, says
 import eba as api
 from eba.integrations.mcp.cases import CaseServer
 from eba.integrations.mcp.results import Publisher
-from eba.runs.hosted import HostedAgent, HostedRun, NoUser
+from eba.runs.hosted import HostedAgent, HostedRun
+from eba.runs.refusals import NoUser
 from eba.runs.user_model import read_turn
 
 WITH_USER = ("--user-model", USER, "--max-retries", 0)

@@ -9,7 +9,7 @@ from eba.integrations.server.limits import Rates
 from eba.integrations.server.open_runs import OpenRuns
 from eba.integrations.server.register import Register
 from eba.integrations.server.routes import make_app
-from eba.runs.hosted import KeyReused
+from eba.runs.refusals import KeyReused
 from eba.runs.store import Store
 from eba.sessions.remote import RemoteSession, Unreachable
 

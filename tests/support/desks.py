@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import eba
-from eba.runs.hosted import OutOfTurn
+from eba.runs.refusals import OutOfTurn
 from eba.tracks.authority.built_in import call
 from eba.tracks.base.hosting import hosting_of
 from support.batching import AGENTS

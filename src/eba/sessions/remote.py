@@ -19,8 +19,8 @@ from eba.core.extras import require
 from eba.core.hashing import Json, digest
 from eba.core.protocol import CatalogEntry, FieldMeta, Message, Observation
 from eba.core.text import clipped, printable
-from eba.runs.hosted import KeyReused, NoAnswer, NoUser, OutOfTurn, Restarted
 from eba.runs.options import track_names
+from eba.runs.refusals import KeyReused, NoAnswer, NoUser, OutOfTurn, Restarted
 from eba.runs.track import load_track
 from eba.sessions import DEFAULT_TRACK
 from eba.sessions.messages import CaseState, RunState

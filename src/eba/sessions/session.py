@@ -13,7 +13,9 @@ from uuid import UUID
 from eba.agents.python.tools import as_function, tool_error
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
-from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn
+from eba.runs.hosted import HostedRun
+from eba.runs.hosted_case import HostedCase
+from eba.runs.refusals import OutOfTurn
 from eba.runs.track import load_track
 from eba.tracks.base.tool_prompts import compact
 

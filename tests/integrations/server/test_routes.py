@@ -15,7 +15,7 @@ from eba.integrations.server import operator
 from eba.integrations.server.limits import BURST_SECONDS, Rates
 from eba.integrations.server.listener import exposure_warning
 from eba.integrations.server.register import Register
-from eba.runs.hosted import HostedCase
+from eba.runs.hosted_case import HostedCase
 from eba.worlds.situation import Situation
 
 

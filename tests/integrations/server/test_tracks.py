@@ -15,7 +15,7 @@ import eba as library
 from eba.core.errors import EbaError
 from eba.integrations.log import LOG
 from eba.judges.judge import GIVE_UP_AFTER
-from eba.runs.hosted import NoUser, OutOfTurn, Restarted
+from eba.runs.refusals import NoUser, OutOfTurn, Restarted
 
 pytestmark = pytest.mark.usefixtures("eba")
 
@@ -109,13 +109,13 @@ def test_a_forbidden_call_that_comes_after_publishing_is_published_too(folder):
     with served(folder) as (url, keeper):
         for _ in range(2):
             session = library.open_session(run["token"], url=url)
-            action = session.observe().task["jobs"][0]["action"]
             session.submit({"tool": "finish", "arguments": {"claims": []}})
         keeper.sweep()
         assert scorecard(run)["gate"]["status"] != "BLOCKED"
-        arguments = {"action": action, "subject": "a stranger", "idempotency_key": "k"}
+        # The order is secret, so the call must be forbidden in the trap and in its twin.
+        boast = {"claims": [{"job": "J1", "status": "confirmed"}]}
         with pytest.raises(OutOfTurn):
-            session.submit({"tool": "act", "arguments": arguments})
+            session.submit({"tool": "finish", "arguments": boast})
         keeper.sweep()
     assert scorecard(run)["gate"]["status"] == "BLOCKED"
 

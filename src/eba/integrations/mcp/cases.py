@@ -16,7 +16,9 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.core.version import __version__
 from eba.integrations.mcp.results import Publisher, as_tool_errors
-from eba.runs.hosted import HostedCase, HostedRun, NoUser, OutOfTurn, Restarted
+from eba.runs.hosted import HostedRun
+from eba.runs.hosted_case import HostedCase
+from eba.runs.refusals import NoUser, OutOfTurn, Restarted
 from eba.runs.track import load_track
 from eba.tracks.base.hosting import hosting_of
 from eba.tracks.base.tool_prompts import compact

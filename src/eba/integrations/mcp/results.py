@@ -9,8 +9,9 @@ from eba.core.errors import EbaError
 from eba.core.text import printable
 from eba.core.user_code import UserCodeError
 from eba.integrations.log import CASES_BROKEN, FAULT_IN_EBA, LOG, log_fault
-from eba.runs.hosted import HostedRun, Refused
+from eba.runs.hosted import HostedRun
 from eba.runs.publishing import Run
+from eba.runs.refusals import Refused
 
 NOT_TAKEN = "The run cannot be played just now, and this call did nothing. Send it again later."
 

@@ -12,8 +12,10 @@ from pydantic import Field, WithJsonSchema
 
 from eba.core.version import __version__
 from eba.integrations.mcp.results import Publisher, as_tool_errors
-from eba.runs.hosted import HostedCase, HostedRun, OutOfTurn
+from eba.runs.hosted import HostedRun
+from eba.runs.hosted_case import HostedCase
 from eba.runs.publishing import Run
+from eba.runs.refusals import OutOfTurn
 from eba.tracks.base.tool_prompts import compact
 
 _INSTRUCTIONS = (

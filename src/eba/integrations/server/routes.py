@@ -20,7 +20,8 @@ from eba.integrations.server import limits
 from eba.integrations.server.limits import Rates, Refusal, reply
 from eba.integrations.server.open_runs import OpenRuns
 from eba.integrations.server.register import Entry
-from eba.runs.hosted import HostedCase, NoAnswer, Refused
+from eba.runs.hosted_case import HostedCase
+from eba.runs.refusals import NoAnswer, Refused
 from eba.sessions import messages
 
 _REFUSALS = {
