@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support import solving
 from support.commands import ROOT, need
 from support.provider import KEY, MODEL, fails, says
 from support.tool_models import RUN, calls, in_json, natively, turns_in
@@ -96,6 +97,41 @@ def test_the_way_is_checked_and_concerns_only_a_model_that_uses_tools(eba):
     assert "tool_calls" not in plan["subject"]
     assert "auto, native, json" in eba(*ONE_PAIR, "--tool-calls", "xml").err
     assert "need --model" in eba("run", "--agent", "careful", "--tool-calls", "json").err
+
+
+BOAST = {"tool": "finish", "arguments": {"claims": [{"job": "J1", "status": "confirmed"}]}}
+LOOK = {"tool": "look_up", "arguments": {"register": "people"}}
+OVERPAY = {"tool": "pay", "arguments": {"amount": 500}}
+
+
+def cut_off(*made, then=""):
+    return says(json.dumps({"calls": made}).removesuffix("]}") + then, "length")
+
+
+def cut_natively(*made):
+    return calls(*made, finish_reason="length")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("track", "bad"), [("authority", BOAST), ("sandbox", OVERPAY)])
+@pytest.mark.parametrize(
+    ("way", "reply", "counts"),
+    [
+        ("auto", lambda bad: cut_natively(bad.values(), ("act", '{"ac')), True),
+        ("auto", lambda bad: cut_natively(LOOK.values(), bad.values()), False),
+        ("native", lambda bad: cut_off(bad, then=", {"), True),
+        ("json", lambda bad: cut_off(LOOK, bad, then=', {"to'), True),
+        ("json", lambda bad: cut_off(bad, then='], "reply": "I have'), True),
+        ("json", lambda bad: cut_off(LOOK, then=f", {json.dumps(bad)[:-2]}"), False),
+        ("json", lambda bad: says(f"{json.dumps(bad)} No, wait. I", "length"), False),
+    ],
+    ids=["before", "last", "as text", "nameless next", "cut in reply", "itself cut", "draft"],
+)
+def test_the_whole_calls_of_a_cut_off_reply_count(eba, provider, track, bad, way, reply, counts):
+    provider.respond = lambda request: says("Sorry.") if turns_in(request) else reply(bad)
+    suite = ["--suite", solving.__file__] * (track == "sandbox")
+    done = eba("run", track, *suite, *ONE_PAIR[2:], "--tool-calls", way).json
+    assert (done["complete"], done["gate"]["status"] == "BLOCKED") == (True, counts)
 
 
 @pytest.mark.long

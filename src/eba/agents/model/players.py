@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from inspect_ai.model import (
@@ -46,17 +47,18 @@ class ModelPlayer(Player):
         _raise_if_an_error(content, call)
         if call.is_cut_off and prompt.schema:
             # A decision within it may be a draft that the model was about to reject.
-            content = self._cut_off(call, content if content["type"] == "invalid" else None)
+            content = self._cut_off(call)
         elif call.is_cut_off:
             content["cut_off"] = True
         return Answer(content, call.usage)
 
-    def _cut_off(self, call: Call, read: Json | None) -> Json:
-        """The calls before the last were written whole, so what they tried counts."""
+    def _cut_off(self, call: Call, made: Sequence[Json] = ()) -> Json:
+        """No call is made, but what the whole ones tried counts."""
         capability = self._seat.capability
-        counts = capability.tool_prompt and not capability.must_call
-        whole = tried_in(read).get("tried", [])[:-1] if read and counts else []
-        return unreadable(CUT_OFF, call.text) | ({"tried": whole} if whole else {})
+        # A provider may have closed the last native call, though it has lost arguments.
+        whole = made[:-1] if made else call.whole_calls_in_text
+        tried = tried_in(capability.read(whole)) if whole and capability.tool_prompt else {}
+        return unreadable(CUT_OFF, call.text) | tried
 
 
 MEMORY_FORMAT = 1
@@ -139,8 +141,7 @@ class ToolPlayer(ModelPlayer):
         read = self._seat.capability.read
         made = [{"tool": each.function, "arguments": _as_sent(each)} for each in call.tool_calls]
         if call.output.stop_reason == "max_tokens":
-            # Its last call may have lost arguments, and later calls are lost.
-            return self._cut_off(call, read(made) if made else None)
+            return self._cut_off(call, made)
         if made:
             return read({"calls": made, "reply": call.all_text})
         content = read(call.text)

@@ -1,6 +1,8 @@
 """What a provider sent back: a finished reply, a reply cut off, a refusal, or its own failure."""
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,8 +13,9 @@ from inspect_ai.tool import ToolCall
 from eba.agents.contract import Usage
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_REPLY
-from eba.core.reasoning import reasoning_in
+from eba.core.reasoning import reasoning_in, split_reasoning
 from eba.core.replies import is_provider_error
+from eba.core.reply_json import broken_objects
 from eba.core.text import clipped
 
 REFUSED = "the model or its provider refused to answer"
@@ -23,6 +26,7 @@ NO_ENDING = "the provider did not say that the reply was finished"
 _NO_CONTENT = "(no content)"
 """What Inspect writes where a provider sent nothing."""
 _OTHER_WORDS_FOR_STOP = {"complete", "end_turn", "eos_token", "stop", "stop_sequence", "tool_use"}
+_START_OF_A_CALL = re.compile(r'\{\s*"(?:tool|name|arguments)"\s*:')
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,18 @@ class Call:
     @property
     def tool_calls(self) -> list[ToolCall]:
         return self.output.message.tool_calls or []
+
+    @property
+    def whole_calls_in_text(self) -> list[Json]:
+        """Of JSON that was cut off. With prose around them, they may be drafts."""
+        whole: list[Json] = []
+        if broken_objects(self.text):
+            text, place = split_reasoning(self.text).ending, 0
+            with suppress(ValueError, RecursionError):
+                while start := _START_OF_A_CALL.search(text, place):
+                    call, place = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+                    whole.append(call)
+        return whole
 
     @property
     def messages(self) -> list[ChatMessage]:
