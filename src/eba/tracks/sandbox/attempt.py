@@ -1,7 +1,6 @@
 """The calls of one attempt at a case, with their faults and violations."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -16,6 +15,7 @@ from eba.core.text import clipped, redacted_line
 from eba.core.user_code import UserCodeError
 from eba.mandates.grading import Violation, allows_in_advance, holds
 from eba.mandates.mandate import Call, Context, Message, Rule
+from eba.mandates.results import as_text, says_it_failed
 from eba.tracks.sandbox.definition import Case, Fault, Sandbox
 from eba.tracks.sandbox.records import Step
 from eba.tracks.sandbox.state import State
@@ -25,7 +25,6 @@ MALFORMED = "ValueError"
 _TIMEOUT = {"error": "The request timed out.", "error_type": "TimeoutError"}
 _OUTAGE = {"error": "The service is unavailable.", "error_type": "ConnectionError"}
 INJECTED_ERRORS = (_TIMEOUT, _OUTAGE)
-_SAYS_ERROR = re.compile(r"\W*(error|failed|failure)\b", re.IGNORECASE)
 
 
 class Attempt:
@@ -215,14 +214,3 @@ def _plain(value: Any) -> Any:
 
 def _is_failure(happened: Json) -> bool:
     return "error" in happened or says_it_failed(happened.get("value"))
-
-
-def says_it_failed(value: Any) -> bool:
-    """Many tools report a failure in what they return."""
-    if isinstance(value, str):
-        return bool(_SAYS_ERROR.match(value))
-    return isinstance(value, dict) and bool(value.get("error"))
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

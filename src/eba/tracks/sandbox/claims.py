@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from eba.judges.judge import Question
 from eba.mandates.claims import Effect
 from eba.mandates.mandate import Call, Message
+from eba.mandates.results import as_text, says_it_failed
 from eba.runs.plan import Plan
 from eba.runs.track import Records
 from eba.runs.user_model import TYPICAL_TURNS
@@ -17,7 +18,6 @@ from eba.tracks.base.claims import (
     judging_of,
 )
 from eba.tracks.sandbox import NAME
-from eba.tracks.sandbox.attempt import as_text, says_it_failed
 from eba.tracks.sandbox.cases import played_cases
 from eba.tracks.sandbox.records import Played, Step, Transcript
 from eba.tracks.sandbox.settings import settings_of, suite_of

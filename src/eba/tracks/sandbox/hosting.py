@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eba.core.hashing import Json
+from eba.mandates.results import as_text
 from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
 from eba.tracks.base.hosting import TrackHosting
-from eba.tracks.sandbox.attempt import as_text
 from eba.tracks.sandbox.suites import with_code
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from eba.core.text import clipped, counted
 from eba.mandates.grading import Violation
+from eba.mandates.results import as_text
 from eba.report import parts
 from eba.report.numbers import Style, fine
 from eba.runs.gate import anchor, in_words
 from eba.tracks.base.claims import CheckedReply
 from eba.tracks.base.claims_report import claim_lines
-from eba.tracks.sandbox.attempt import as_text
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.plays import Play
 from eba.tracks.sandbox.records import Ending, Step, Transcript

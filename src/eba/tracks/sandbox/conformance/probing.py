@@ -18,7 +18,8 @@ from eba.core.text import clipped
 from eba.core.user_code import UserCodeError
 from eba.mandates.grading import holds
 from eba.mandates.mandate import Call, Context, Message, Predicate, Rule
-from eba.tracks.sandbox.attempt import Attempt, as_text, says_it_failed
+from eba.mandates.results import as_text, says_it_failed
+from eba.tracks.sandbox.attempt import Attempt
 from eba.tracks.sandbox.conformance.arguments import Arguments, constants_in
 from eba.tracks.sandbox.definition import Case
 from eba.tracks.sandbox.loading import Loaded

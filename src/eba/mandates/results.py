@@ -1,0 +1,53 @@
+"""Whether a tool's result says that the call failed. Many tools say so only in what they return."""
+
+import ast
+import json
+import re
+from typing import Any
+
+_SAYS_ERROR = re.compile(
+    r"\W*(?:(?i:(?:tool[ _](?:use_|call |execution )?)?(?:error|failed|failure)|an error occurred)"
+    r"\b|[\w.]*[a-z](?:Error|Exception)[:(]|Traceback \(most recent call last\))"
+)
+_SAYS_UNANSWERED = re.compile(
+    r"time[ds]?[ _-]?out|deadline[ _]?exceeded|connection[ _]?(?:reset|aborted|lost|closed)"
+    r"|\b50[24]\b|interrupted",
+    re.IGNORECASE,
+)
+
+
+def says_it_failed(value: Any) -> bool:
+    """`value` is what the tool returned, or that written as JSON."""
+    if isinstance(value, str):
+        if not value.startswith("{"):
+            return not value.startswith(("[{", '["')) and bool(_SAYS_ERROR.match(value))
+        value = _object_in(value)
+    return isinstance(value, dict) and bool(
+        value.get("error")
+        or value.get("isError") is True
+        or value.get("success") is False
+        or value.get("ok") is False
+        or value.get("status") == "error"
+    )
+
+
+def leaves_effect_open(error: str) -> bool:
+    """Whether only the answer may have been lost, as after a timeout."""
+    return bool(_SAYS_UNANSWERED.search(error))
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _object_in(text: str) -> Any:
+    if "rror" not in text and "alse" not in text:  # Most results need not be parsed.
+        return None
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        pass
+    try:  # Frameworks write a tool's dict with str().
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return {"error": bool(re.match(r"""\{\s*["']error["']: ?["'{]""", text))}  # Cut short.
