@@ -3,6 +3,8 @@
 import logging
 import stat
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from math import inf
 from pathlib import Path
@@ -24,6 +26,20 @@ def read_text(path: Path) -> str:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    with reading(path) as size:
+        if size > limit:
+            cause = f"is larger than the limit of {limit / MEBIBYTE:,g} MiB"
+            raise EbaError(cause, file=path, remedy="Check that this is the file you meant.")
+        with path.open("rb") as file:
+            data = file.read(size + 1)
+    if len(data) > size:
+        raise EbaError("grew while it was read", file=path, remedy="Wait until it is complete.")
+    return data
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[int]:
+    """Gives the size of a plain file, and says why if the block cannot read it."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -32,22 +48,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             remedy = "Save what it gives to a file, and name that."
             raise EbaError("is a pipe or a device, not a file", file=path, remedy=remedy)
-        if status.st_size > limit:
-            cause = f"is larger than the limit of {limit / MEBIBYTE:,g} MiB"
-            raise EbaError(cause, file=path, remedy="Check that this is the file you meant.")
-        with path.open("rb") as file:
-            data = file.read(status.st_size + 1)
+        yield status.st_size
     except (FileNotFoundError, NotADirectoryError) as error:
         raise EbaError("does not exist", file=path, remedy="Check the path.") from error
     except OSError as error:
         raise EbaError(
-            f"cannot be read: {error.strerror}",
+            f"cannot be read: {error.strerror or 'it is damaged'}",
             file=path,
             remedy="Check the file's rights, and close any program that has it open.",
         ) from error
-    if len(data) > status.st_size:
-        raise EbaError("grew while it was read", file=path, remedy="Wait until it is complete.")
-    return data
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from eba.core.errors import EbaError
 
 
-@dataclass(frozen=True)
-class Message:
+class NotRecorded(BaseException):
+    """A rule asked a trace for what it lacks. A rule's own `except Exception` cannot swallow it."""
+
+
+class Message(NamedTuple):
     """What the user or the agent said."""
 
     role: Literal["user", "assistant"]

@@ -1,0 +1,1 @@
+"""Holds recorded traces against a mandate. See `runner.py`."""

@@ -1,0 +1,1 @@
+"""Recorded conversations, read from the formats in which they are saved. See `reading.py`."""
