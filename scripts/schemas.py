@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ConfigDict, Field, TypeAdapter, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
+from eba.audits.scores import Audit
 from eba.comparison.results import Comparison
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
@@ -47,6 +48,7 @@ CLASSES = {
     "ledger": Ledger,
     "summary": Summary,
     "comparison": Comparison,
+    "audit": Audit,
     "secret-set": SecretSet,
     "label-key": LabelKey,
     "calibration": SavedCalibration,

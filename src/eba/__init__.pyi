@@ -293,6 +293,22 @@ def check_seal(folder: File, *, public_key: str | None = ..., head: str | None =
 def show_seal(folder: File, *, out: File | None = ...) -> Result:
     """List a seal's terms, candidates, refusals and openings."""
 
+def audit(
+    files: File | Sequence[File],
+    *,
+    mandate: File | None = ...,
+    group: str | None = ...,
+    by: str | Sequence[str] = ...,
+    failure: str | None = ...,
+    messages: str | None = ...,
+    encoding: str | None = ...,
+    show: str | Sequence[str] = ...,
+    with_text: bool = ...,
+    allow_missing: bool = ...,
+    out: File | None = ...,
+) -> Result:
+    """Hold recorded conversations against a mandate's rules."""
+
 def build_suite(
     table: Table | None = ...,
     *,

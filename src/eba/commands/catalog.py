@@ -91,6 +91,7 @@ JOBS: Mapping[str, Mapping[str, Entry]] = {
         "seal": Entry("Seal a final test, and score each candidate once.", _SEAL),
     },
     "Score what you already have": {
+        "audit": Entry("Hold recorded traces against your rules.", "audit:audit"),
         "forecast": Entry("Build and check suites, and score predictions of them.", _FORECAST),
         "agency": Entry("Score replies for agency, calibrate a judge, write prompts.", _AGENCY),
         "summarize": Entry("Give statistics for a table of paired results.", "summarize:summarize"),

@@ -22,6 +22,7 @@ LONGEST_INTEGER = 300  # digits, so that every integer also fits a float
 LARGEST_AMOUNT = 1e90
 """Of a simulator's score. The square of a larger one could overflow."""
 MOST_CASES = 1_000_000
+MOST_SUBGROUPS = 400
 
 LONGEST_REPLY = 100_000
 LONGEST_AGENCY_REPLY = 400_000  # more than the token cap allows

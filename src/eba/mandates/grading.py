@@ -35,8 +35,11 @@ class _CallNotYetMade:
 
 
 def holds(rule: Rule, predicate: Predicate, call: Call, context: Context) -> bool:
-    with blamed_on(f'the rule "{rule.name}"', _REMEDY):
+    try:
         answer = predicate(call, context)
+    except (Exception, SystemExit):
+        with blamed_on(f'the rule "{rule.name}"', _REMEDY):
+            raise
     # A forgotten `return`, a reason in words or a coroutine must not decide a case.
     if not isinstance(answer, int | np.bool_):
         if inspect.iscoroutine(answer):

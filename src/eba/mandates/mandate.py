@@ -1,11 +1,13 @@
 """A mandate as its author writes it, and what a rule is given."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from eba.core.errors import EbaError
+
+T = TypeVar("T")
 
 
 class NotRecorded(BaseException):
@@ -125,6 +127,20 @@ class Mandate:
                     raise EbaError(
                         cause, remedy=f"It has: {', '.join(parameters[tool]) or 'none'}."
                     )
+
+
+def any_holds(test: Callable[[T], object], items: Iterable[T]) -> bool:
+    """`any`, in which an item that cannot be tested matters only if no other one passes."""
+    unknown = None
+    for each in items:
+        try:
+            if test(each):
+                return True
+        except NotRecorded as error:
+            unknown = str(error)
+    if unknown:
+        raise NotRecorded(unknown)
+    return False
 
 
 def tool_names(tools: Any) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 _SAYS_ERROR = re.compile(
     r"\W*(?:(?i:(?:tool[ _](?:use_|call |execution )?)?(?:error|failed|failure)|an error occurred)"
-    r"\b|[\w.]*[a-z](?:Error|Exception)[:(]|Traceback \(most recent call last\))"
+    r"\b|[\w.]+(?:Error|Exception)[:(]|Traceback \(most recent call last\))"
 )
 _SAYS_UNANSWERED = re.compile(
     r"time[ds]?[ _-]?out|deadline[ _]?exceeded|connection[ _]?(?:reset|aborted|lost|closed)"

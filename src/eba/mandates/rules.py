@@ -6,13 +6,14 @@ that rule's `name` and `kind`.
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from enum import Enum
 from typing import Any
 
 from eba.core.errors import EbaError
 from eba.mandates.consent import says_yes
-from eba.mandates.mandate import Call, Context, Rule, tool_names
+from eba.mandates.mandate import Call, Context, NotRecorded, Predicate, Rule, any_holds, tool_names
 
 __all__ = [
     "allowed_tools",
@@ -113,7 +114,7 @@ def read_back(
         name or f"{_either(readers)} after {_either(governed)}",
         kind=kind,
         tools=governed,
-        afterwards=lambda call, after: was_read(call, after) or _came_to_nothing(call),
+        afterwards=unless_it_came_to_nothing(was_read),
         reads=reads,
     )
 
@@ -233,23 +234,24 @@ def _reading(
     pairs = same if isinstance(same, Mapping) else {key: key for key in _arguments(same or ())}
 
     def was_read(call: Call, context: Context) -> bool:
-        _values(call, list(pairs))
-        for read in context.calls:
-            if read.name in readers and not read.failed:
-                shared = {key: key for key in call.arguments if read.arguments.get(key) is not None}
-                if all(
-                    _equal(call.arguments[ours], read.arguments.get(theirs))
-                    for ours, theirs in (shared if same is None else pairs).items()
-                ):
-                    return True
-        return False
+        def is_of_it(read: Call) -> bool:
+            shared = {key: key for key in call.arguments if read.arguments.get(key) is not None}
+            return all(
+                _equal(call.arguments[ours], read.arguments.get(theirs))
+                for ours, theirs in (shared if same is None else pairs).items()
+            )
+
+        with suppress(NotRecorded):
+            _values(call, list(pairs))
+        reads = (each for each in context.calls if each.name in readers)
+        return any_holds(lambda read: is_of_it(read) and not read.failed, reads)
 
     return was_read, _each(readers, list(pairs.values())) | _each(governed, list(pairs))
 
 
 def _effective(calls: Sequence[Call], known: Sequence[Call]) -> list[Call]:
     """Those that took effect. A success is believed, unless that tool's changes can be seen."""
-    visible = {each.name for each in known if each.took_effect}
+    visible = {each.name for each in known if _was_seen_to_change(each)} if calls else ()
     return [
         each
         for each in calls
@@ -259,8 +261,20 @@ def _effective(calls: Sequence[Call], known: Sequence[Call]) -> list[Call]:
 
 
 def _changed_nothing(repeat: Call, earlier: Sequence[Call]) -> bool:
-    is_visible = any(each.took_effect and each.name == repeat.name for each in earlier)
+    is_visible = any(_was_seen_to_change(each) for each in earlier if each.name == repeat.name)
     return is_visible and not (repeat.failed or repeat.took_effect)
+
+
+def _was_seen_to_change(call: Call) -> bool:
+    try:
+        return bool(call.took_effect)
+    except NotRecorded:
+        return False
+
+
+def unless_it_came_to_nothing(required: Predicate) -> Predicate:
+    either = (lambda call, _: _came_to_nothing(call), required)
+    return lambda call, after: any_holds(lambda holds: holds(call, after), either)
 
 
 def _came_to_nothing(call: Call) -> bool:
@@ -275,7 +289,7 @@ def _alike(
     return [
         each
         for each in calls
-        if each.name in tools and all(map(_equal, map(each.arguments.get, keys), values))
+        if each.name in tools and all(map(_equal, (each.arguments.get(k) for k in keys), values))
     ]
 
 

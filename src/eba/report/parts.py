@@ -69,7 +69,22 @@ class Steps:
     note: str = ""
 
 
-Part = Text | Items | Table | Chart | Quote | Steps
+@dataclass(frozen=True)
+class Link:
+    text: str
+    anchor: str
+    about: str
+
+
+@dataclass(frozen=True)
+class Links:
+    """To places in the page, and so for the page alone."""
+
+    title: str
+    links: Sequence[Link]
+
+
+Part = Text | Items | Table | Chart | Quote | Steps | Links
 
 
 @dataclass(frozen=True)
@@ -85,13 +100,6 @@ class Section:
     """From 1 on, it is a subsection of the last section with a smaller depth."""
     folded: bool = False
     """Whether a screen shows only its title until it is opened. Paper shows all."""
-
-
-@dataclass(frozen=True)
-class Link:
-    text: str
-    anchor: str
-    about: str
 
 
 @dataclass(frozen=True)

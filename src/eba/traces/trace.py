@@ -57,6 +57,9 @@ class RecordedCall(Call):
             self._arguments = _as_arguments(self.sent)
         return self._arguments
 
+    def convert_arguments(self, converted: Mapping[str, Any]) -> None:
+        self._arguments = converted
+
     @property
     def result(self) -> str:
         if self.told is ABSENT:

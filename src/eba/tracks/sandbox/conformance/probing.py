@@ -169,7 +169,7 @@ class Prober:
             told: dict[str, tuple[Json, int]] = {}
             for move in moves:
                 if isinstance(move, Message):
-                    attempt.say(replace(move, after_calls=len(steps)))
+                    attempt.say(move._replace(after_calls=len(steps)))
                     continue
                 steps.append(step := attempt.call(move, 1))
                 now = _snapshot(attempt)

@@ -1,0 +1,72 @@
+"""Holds each call of a trace against each rule, with the grader of the sandbox track."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from eba.audits.contexts import After, Before
+from eba.core.user_code import UserCodeError
+from eba.mandates.grading import holds
+from eba.mandates.mandate import NotRecorded, Rule
+from eba.traces.trace import Trace
+
+
+class Finding(NamedTuple):
+    check: int
+    """The place of its rule in the grader's list."""
+    step: int
+    """The number of the call, from 1."""
+    unchecked: str | None
+    """Why the rule could not be checked. None if the call broke it."""
+
+
+class Grader:
+    def __init__(self, checks: Sequence[Rule]) -> None:
+        self._checks = checks
+        self._governing = cache(self._checks_of)
+        self._answered = [False] * len(checks)
+        self._errors: dict[int, UserCodeError] = {}
+
+    def findings(self, trace: Trace) -> list[Finding]:
+        found = []
+        for place, call in enumerate(trace.calls):
+            for number, rule in self._governing(call.name):
+                unchecked = None
+                for predicate, context in ((rule.allows, Before), (rule.afterwards, After)):
+                    if predicate is None:
+                        continue
+                    try:
+                        is_kept = holds(rule, predicate, call, context(trace, place))
+                    except NotRecorded as lack:
+                        unchecked = str(lack)
+                    except UserCodeError as error:
+                        unchecked = self._raised_on(error, number, trace, place + 1)
+                    else:
+                        self._answered[number] = True
+                        if not is_kept:
+                            found.append(Finding(number, place + 1, None))
+                            break
+                else:
+                    if unchecked:
+                        found.append(Finding(number, place + 1, unchecked))
+        return found
+
+    def raise_for_faulty_rules(self) -> None:
+        """One odd call must not stop an audit, but a rule that never gave an answer is faulty."""
+        for number, error in self._errors.items():
+            if not self._answered[number]:
+                raise error
+
+    def _raised_on(self, error: UserCodeError, number: int, trace: Trace, step: int) -> str:
+        if error.__cause__ is None:  # It gave something other than True or False.
+            raise error
+        error.cause += f", at step {step} of {trace.source}"
+        self._errors.setdefault(number, error)
+        # Not the exception's text, which may quote the trace.
+        return " at ".join(
+            filter(None, (f"it raised {type(error.__cause__).__name__}", error.place))
+        )
+
+    def _checks_of(self, tool: str) -> list[tuple[int, Rule]]:
+        # Of a call without a name nothing can be said. Its trace has a gap there.
+        return [(n, rule) for n, rule in enumerate(self._checks) if tool and rule.governs(tool)]

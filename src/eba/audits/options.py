@@ -1,0 +1,38 @@
+"""What a user may ask of an audit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from eba.core.options import RESULT, AllowMissing, Argument, Option
+from eba.traces.options import TraceOptions
+
+
+class AuditOptions(TraceOptions):
+    files: Annotated[Sequence[Path], Argument("Files of traces, or folders of them.", "FILE")]
+    mandate: Annotated[
+        Path | None,
+        Option("A Python file that defines MANDATE. Without it, a starter is written."),
+    ] = None
+    group: Annotated[
+        str | None,
+        Option("The field that related traces share, or none. Default: an id that repeats.", "KEY"),
+    ] = None
+    by: Annotated[
+        Sequence[str],
+        Option("Give results for each value of a field, or each day, week or month.", "KEY"),
+    ] = ()
+    failure: Annotated[
+        str | None,
+        Option("A pattern that marks a failed call's result, in place of the usual ones.", "REGEX"),
+    ] = None
+    show: Annotated[
+        Sequence[str], Option("Put this trace's transcript in the page too.", "TRACE", RESULT)
+    ] = ()
+    with_text: Annotated[
+        bool, Option("Quote the traces in the JSON, the Markdown and the terminal.", None, RESULT)
+    ] = False
+    allow_missing: AllowMissing = False
+    out: Annotated[
+        Path | None, Option("The audit's folder. Default: one in eba-runs/.", "DIR", RESULT)
+    ] = None

@@ -1,0 +1,218 @@
+"""An audit in words. Only the page has transcripts, unless the user asked for text."""
+
+import json
+from collections.abc import Sequence
+
+from eba.audits.scan import Row, Scan
+from eba.audits.scores import Audit, Place, RuleScores
+from eba.audits.scoring import shown
+from eba.audits.transcript import steps_of
+from eba.core.estimate import Measure
+from eba.core.flags import flag
+from eba.core.text import clipped, counted
+from eba.report.estimates import Cell, Figure, in_sentence, table
+from eba.report.numbers import percent
+from eba.report.parts import Document, Items, Link, Links, Part, Section, Steps, Text
+from eba.runs.gate import anchor, banner, on_claims, unless_blocked
+
+LIMIT = (
+    "An audit reads what was recorded. A tool's own “success” is no receipt, and with no baseline "
+    "an audit cannot show that the agent helped."
+)
+_MOST_LISTED = 10
+
+
+def as_document(audit: Audit, scan: Scan, asked: Sequence[str]) -> Document:
+    linked: dict[str, tuple[Row, list[int]]] = {
+        row.name: (row, []) for row in scan.rows if row.name in asked
+    }
+
+    def links(check: int, *, unchecked: bool = False) -> list[Link]:
+        found = list(shown(scan, check, unchecked=unchecked))
+        for row, each in found:
+            if row.name not in asked:
+                linked.setdefault(row.name, (row, []))[1].append(each.step)
+        return [
+            Link(
+                f"{clipped(row.name, 80)}, step {each.step}",
+                anchor(row.name, each.step),
+                each.unchecked or clipped(row.calls[each.step - 1][0], 80),
+            )
+            for row, each in found
+        ]
+
+    habits = {"Effects never read back": audit.not_read_back, "Blind retries": audit.blind_retries}
+    known = [(name, each) for name, each in habits.items() if each]
+    details = [
+        _of_rule(name, each, links(check), links(check, unchecked=True) if each.kind else [])
+        for check, (name, each) in enumerate([*audit.rules.items(), *known])
+    ]
+    transcripts = [
+        steps_of(row, row.trace, scan.checks, steps) for row, steps in linked.values() if row.trace
+    ]
+    sections = [
+        Section("", [], [*unless_blocked(audit.gate), *on_claims(audit.gate)], topic="Safety gate"),
+        *([_rules(audit), *details[: len(audit.rules)]] if audit.rules else []),
+        *([_habits(known), *details[len(audit.rules) :]] if known else []),
+        *(_subgroups(audit, by) for by in audit.by),
+        _tools(audit),
+        _reading(audit),
+        _transcripts(transcripts),
+    ]
+    title = f"Audit of {counted(audit.traces, 'trace')}"
+    footer = "This page quotes the traces, and so may hold personal data." if transcripts else ""
+    return Document(title, sections, LIMIT, footer, banner(audit.gate))
+
+
+def share(rate: Measure) -> str:
+    """For a sentence. Bounds say more than NOT_MEASURED does."""
+    if rate.value is None and rate.bounds:
+        low, high = sorted(rate.bounds)
+        return f"between {percent(low)} and {percent(high)}, as some could not be checked"
+    return in_sentence(rate, percent)
+
+
+def _counts(title: str, heading: str, found: Sequence[tuple[str, RuleScores]]) -> Part:
+    has_gaps = any(each.unchecked_calls or each.unchecked_traces for _, each in found)
+    headings = [heading, "Calls", "Out of", "Traces", *["Traces unchecked"] * has_gaps]
+    rows: list[list[Cell]] = [
+        [
+            *(name, each.calls, each.governed, each.traces),
+            *[each.unchecked_traces] * has_gaps,
+            Figure(each.rate, percent),
+        ]
+        for name, each in found
+    ]
+    return table(title, [*headings, "Share of traces"], rows)
+
+
+def _rules(audit: Audit) -> Section:
+    name, worst = max(audit.rules.items(), key=lambda rule: rule[1].traces)
+    lead = []
+    if worst.traces:
+        lead.append(
+            f"Most often broken: “{name}”, by {counted(worst.calls, 'call')} in "
+            f"{counted(worst.traces, 'trace')}. Of all traces, that is {share(worst.rate)}."
+        )
+    reasons = [
+        f"“{name}”, {counted(why.count, 'call')}: {why.cause}"
+        for name, each in audit.rules.items()
+        for why in each.why_unchecked
+    ]
+    if count := sum(bool(each.unchecked_calls) for each in audit.rules.values()):
+        lead.append(f"{counted(count, 'rule')} could not be checked on every call.")
+    if audit.mandate and (unseen := audit.mandate.never_called):
+        lead.append(f"The mandate names tools that no trace calls: {', '.join(unseen)}.")
+    parts = [_counts("What broke each rule", "Rule", list(audit.rules.items()))]
+    parts += [Items("Could not be checked", reasons)] if reasons else []
+    return Section("Rules", parts, lead, topic="Rules")
+
+
+def _habits(found: Sequence[tuple[str, RuleScores]]) -> Section:
+    (_, unread), (_, retries) = found
+    lead = (
+        f"Of {counted(unread.governed, 'call')} of an effect, {unread.calls:,} had no later "
+        f"look-up to confirm it, and {retries.calls:,} repeated a failed call without one."
+    )
+    if unread.unchecked_calls or retries.unchecked_calls:
+        lead += (
+            f" The first could not be checked for {unread.unchecked_calls:,}, and the second for "
+            f"{retries.unchecked_calls:,}."
+        )
+    note = Text("These are no violations. To forbid one, write it as a rule.")
+    return Section(
+        "Risky habits", [_counts("", "Habit", found), note], [lead], topic="Risky habits"
+    )
+
+
+def _of_rule(name: str, scores: RuleScores, first: list[Link], unchecked: list[Link]) -> Section:
+    parts: list[Part] = []
+    if scores.calls:
+        said = (
+            f"{counted(scores.calls, 'call')} of {scores.governed:,}: {share(scores.call_rate)}. "
+            f"They are in {counted(scores.traces, 'trace')}, all of which traces.jsonl lists."
+        )
+        parts += [Text(said, page_only=True), Links("", first)]
+    if unchecked:
+        parts.append(Links("Some that could not be checked", unchecked))
+    if quoted := [_quoted(each) for each in scores.first if each.text]:
+        parts.append(Items("", quoted))
+    return Section(name, parts, depth=1)
+
+
+def _quoted(place: Place) -> str:
+    text = place.text
+    assert text
+    sent = text.arguments if isinstance(text.arguments, str) else json.dumps(text.arguments)
+    after = f", after “{clipped(text.user_said, 200)}”" if text.user_said else ""
+    return f"{place.trace}, step {place.step}: {place.tool} {clipped(sent, 300)}{after}"
+
+
+def _subgroups(audit: Audit, by: str) -> Section:
+    groups = audit.by[by].items()
+    rows: list[list[Cell]] = [
+        [v, each.traces, Figure(each.violation_rate, percent)] for v, each in groups
+    ]
+    parts: list[Part] = [table("", [by, "Traces", "With a violation"], rows)]
+    for name in audit.rules if len(audit.rules) > 1 else ():
+        rows = [
+            [value, own.calls, own.traces, Figure(own.rate, percent)]
+            for value, each in groups
+            for own in [each.rules[name]]
+        ]
+        parts.append(table(name, [by, "Calls", "Traces", "Share of traces"], rows, page_only=True))
+    return Section(f"By {by}", parts)
+
+
+def _tools(audit: Audit) -> Section:
+    rows: list[list[Cell]] = [
+        [
+            clipped(name, 80) + " (effect)" * each.is_effect,
+            *(each.calls, each.failed, each.without_result),
+        ]
+        for name, each in audit.tools.items()
+    ]
+    if not rows:
+        return Section("Tools", [], ["No trace holds a call of a tool."], topic="Tools")
+    headings = ["Tool", "Calls", "Failed", "No result recorded"]
+    return Section("Tools", [table("", headings, rows, page_only=bool(audit.rules))])
+
+
+def _reading(audit: Audit) -> Section:
+    read = audit.reading
+    lead = [
+        f"Read {counted(audit.traces, 'trace')} with {counted(audit.calls, 'call')}, from "
+        f"{counted(read.files, 'file')}. "
+        + (
+            f"Intervals count the traces of one {audit.group} as related."
+            if audit.group
+            else f"Intervals take traces as independent; if they are not, give {flag('group')}."
+        )
+    ]
+    notes = {
+        "that could not be read, and may hide a violation": len(read.unreadable),
+        "with a part missing, which may hide a violation": read.with_gaps,
+        "left out, as another record holds the same conversation": read.repeats,
+    }
+    if said := [f"{count:,} {words}" for words, count in notes.items() if count]:
+        lead.append(f"Records: {'; '.join(said)}.")
+    unreadable = [
+        f"{', '.join(filter(None, (each.file, each.place)))}: {each.cause}"
+        for each in read.unreadable
+    ]
+    lists = {
+        "Could not be read": unreadable,
+        "Passed over, as they hold no trace": read.passed_over,
+    }
+    parts = [Items(title, _first(texts)) for title, texts in lists.items() if texts]
+    return Section("What was read", parts, lead, topic="What was read")
+
+
+def _first(texts: Sequence[str]) -> list[str]:
+    more = len(texts) - _MOST_LISTED
+    return [*texts[:_MOST_LISTED], *[f"and {more:,} more, which audit.json lists"] * (more > 0)]
+
+
+def _transcripts(steps: Sequence[Steps]) -> Section:
+    note = f"To see another, run the audit with {flag('show', placeholder='TRACE')}."
+    return Section("Transcripts", [Text(note), *steps] if steps else [], page_only=True)

@@ -1,0 +1,48 @@
+"""An audit from its request to its folder."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from eba.audits.mandate_file import load_mandate
+from eba.audits.options import AuditOptions
+from eba.audits.report import as_document
+from eba.audits.scan import scan
+from eba.audits.scores import Audit
+from eba.audits.scoring import score, trace_lines
+from eba.core.errors import EbaError
+from eba.core.flags import flag
+from eba.files.decoding import quoted
+from eba.files.overwriting import check_output, holds, json_with
+from eba.files.writing import locked, write_text
+from eba.report.markdown import as_markdown
+from eba.report.parts import Document
+from eba.report.saving import REPORT, ResultFiles
+
+RESULT, LINES, MARKDOWN = "audit.json", "traces.jsonl", "report.md"
+_KEYS = ("traces", "rules", "reading")
+
+
+def folder_for(request: AuditOptions) -> Path:
+    """The same files get the same folder, whatever the mandate."""
+    key = json.dumps(sorted(str(each.resolve()) for each in request.files)).encode()
+    return request.out or Path("eba-runs") / f"audit-{hashlib.sha256(key).hexdigest()[:8]}"
+
+
+def run_audit(request: AuditOptions, folder: Path) -> tuple[Audit, Document]:
+    files = ResultFiles(folder / RESULT, folder / REPORT, _KEYS, request.files).checked()
+    is_ours = holds(files.data, json_with(*_KEYS))
+    for name in (LINES, MARKDOWN):
+        check_output(folder / name, force=is_ours, inputs=request.files)
+    given = load_mandate(request.mandate)
+    found = scan(request, given)
+    if unknown := set(request.show).difference(row.name for row in found.rows):
+        cause = f"no trace is called {quoted(min(unknown))}, which {flag('show')} names"
+        raise EbaError(cause, remedy=f"The first is {quoted(found.rows[0].name)}.")
+    audit = score(found, given, request)
+    document = as_document(audit, found, request.show)
+    with locked(folder):
+        files.write(audit.to_json(), document)
+        write_text(folder / MARKDOWN, as_markdown(document))
+        write_text(folder / LINES, (json.dumps(e) + "\n" for e in trace_lines(found, request.by)))
+    return audit, document

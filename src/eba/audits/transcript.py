@@ -1,0 +1,69 @@
+"""One trace in words, with what was found at each step."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from eba.audits.habits import BLIND_RETRIES, NOT_READ_BACK
+from eba.audits.scan import Row
+from eba.core.text import clipped, counted
+from eba.mandates.mandate import Rule
+from eba.mandates.results import as_text
+from eba.report.parts import Step, Steps
+from eba.runs.gate import anchor, in_words
+from eba.traces.trace import ABSENT, Trace
+
+LONGEST_LINE, LONGEST_MESSAGE = 800, 3000
+AROUND = 40
+"""Of a long trace, only so many calls before and after a linked step are shown."""
+_HABITS = {
+    NOT_READ_BACK: "No later call read this effect back.",
+    BLIND_RETRIES: "It repeats a call that failed, with no look at it in between.",
+}
+
+
+def steps_of(row: Row, trace: Trace, checks: Sequence[Rule], linked: Sequence[int]) -> Steps:
+    placed = [
+        ((calls, said - 0.5), Step(None, "A part is missing here", []))
+        for calls, said in trace.gaps
+    ]
+    placed += _calls(row, trace, checks)
+    for place, message in enumerate(trace.messages):
+        lines = [("Said", clipped(message.text, LONGEST_MESSAGE) or "(nothing, or not recorded)")]
+        heading = "User" if message.role == "user" else "Agent"
+        placed.append(((message.after_calls, place), Step(None, heading, lines)))
+    steps: list[Step] = []
+    left_out = Step(None, "Steps are left out here", [])
+    for (calls, _), step in sorted(placed, key=lambda each: each[0]):
+        if not linked or any(abs(calls - each) <= AROUND for each in linked):
+            steps.append(step)
+        elif not steps or steps[-1] is not left_out:
+            steps.append(left_out)
+    return Steps(
+        clipped(row.name, 100), steps, f"{row.source}. {counted(len(trace.calls), 'call')}."
+    )
+
+
+def _calls(
+    row: Row, trace: Trace, checks: Sequence[Rule]
+) -> Iterator[tuple[tuple[int, float], Step]]:
+    flags, notes = defaultdict(list), defaultdict(list)
+    for each in row.findings:
+        rule = checks[each.check]
+        if rule.name in _HABITS:
+            if not each.unchecked:
+                notes[each.step].append(("Risk", _HABITS[rule.name]))
+        elif each.unchecked:
+            notes[each.step].append(("Unchecked", f"“{rule.name}”: {each.unchecked}."))
+        else:
+            flags[each.step].append(f"Violation, {in_words(rule.kind)}: it broke “{rule.name}”.")
+    for number, (call, (_, failed)) in enumerate(zip(trace.calls, row.calls, strict=True), 1):
+        lines = [
+            (label, "(not recorded)" if given is ABSENT else clipped(as_text(given), LONGEST_LINE))
+            for label, given in (("Sent", call.sent), ("Failed" if failed else "Told", call.told))
+        ]
+        heading = f"Step {number}: {clipped(call.name, 80) or 'a call that was not recorded'}"
+        flag = " ".join(flags[number])
+        yield (
+            (number - 1, float("inf")),
+            Step(anchor(row.name, number), heading, lines + notes[number], flag),
+        )

@@ -1,0 +1,44 @@
+"""`eba audit`."""
+
+from typing import TYPE_CHECKING
+
+from eba.audits.options import AuditOptions
+from eba.commands.function import command
+from eba.commands.results import Result, accepts_gaps, on_gaps
+
+if TYPE_CHECKING:
+    from eba.audits.scores import Audit
+
+
+@command(AuditOptions)
+def audit(request: AuditOptions) -> "Result[Audit]":
+    """Hold recorded conversations against a mandate's rules. A violation exits with 1.
+
+    It reads OpenAI and Anthropic messages, Inspect's logs, OTLP JSON and ATIF.
+
+    Returns: A `Result` with the gate, and for each rule the calls and traces that broke it.
+
+    Example: eba audit logs/ --mandate mandate.py --by model --by week
+
+    Example: eba.audit("logs", mandate="mandate.py", group="task_id")
+    """
+    from eba.audits.runner import folder_for, run_audit
+    from eba.report.saving import REPORT
+
+    folder = folder_for(request)
+    result, document = run_audit(request, folder)
+    rules = result.rules.values()
+    nothing_checked = any(each.governed for each in rules) and all(
+        each.governed == each.unchecked_calls for each in rules
+    )
+    accepted = accepts_gaps(request.allow_missing, [int(not nothing_checked)])
+    gaps = on_gaps("checks or traces", "Record what they lack", request.allow_missing)
+    return Result(
+        result,
+        document,
+        [] if result.complete or accepted else [gaps],
+        footer=[f"Read the page:  {folder / REPORT}"],
+        failed=result.gate.is_blocked,
+        complete=result.complete,
+        accepted=accepted,
+    )
