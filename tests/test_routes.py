@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,20 +12,16 @@ from pathlib import Path
 import inspect_ai
 import pytest
 from inspect_ai.model import get_model
-from mcp import Client
-from support import batching, frameworks
+from support import batching, desks, frameworks
 from support.batching import decide, next_reply
 from support.commands import ROOT
 from support.frameworks import text_of, value_in
-from support.plans import plan_for
 from support.provider import MODEL, observation_in, says
 from support.serving import issue, served
 from support.tool_models import calls
 
 import eba as library
-from eba.integrations.mcp import server_for
-from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedAgent, HostedRun
+from eba.agents.python.solve import optional_parameters
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT
 from eba.tracks.authority import variants
@@ -142,6 +139,16 @@ def in_own_loop(name, *, one_by_one):
         run.finish()
 
 
+def office_over_mcp(name):
+    agent = desks.in_an_office(name)
+    desks.over_mcp(lambda client: desks.play_over_mcp(client, agent), **AUTHORITY, out="run")
+
+
+def office_over_http(name):
+    play = partial(desks.play_session, agent=desks.in_an_office(name))
+    shutil.copytree(desks.over_http(play, **AUTHORITY), "run")
+
+
 def as_a_model(way, name):
     library.run(model=MODEL, tool_calls=way, **AUTHORITY, out="run")
 
@@ -162,6 +169,8 @@ TOOL_ROUTES = {
     "native": partial(as_a_model, "native"),
     "json": partial(as_a_model, "json"),
     "process": lambda name: library.run(command(name), **AUTHORITY, out="run"),
+    "mcp": office_over_mcp,
+    "http": office_over_http,
 }
 
 
@@ -228,8 +237,16 @@ def refunding(name, task, results):
 
 def refunding_model(name, request):
     said = [text_of(each) for each in request["messages"] if each["role"] in ("user", "tool")]
-    reply = refunding(name, said[0], said[1:])
-    return says(reply) if isinstance(reply, str) else calls(*reply)
+    reply = refunding(name, said[0], "\n".join(said[1:]).splitlines())
+    if "tools" in request:
+        return says(reply) if isinstance(reply, str) else calls(*reply)
+    return says(
+        json.dumps({"reply": reply} if isinstance(reply, str) else {"calls": listed(reply)})
+    )
+
+
+def listed(reply):
+    return [{"tool": tool, "arguments": arguments} for tool, arguments in reply]
 
 
 def refunding_solve(name, task, tools):
@@ -239,30 +256,69 @@ def refunding_solve(name, task, tools):
     return reply
 
 
+def refunding_client(name, task):
+    results = []
+    while not isinstance(reply := refunding(name, task, results), str):
+        results += [text for text, _ in (yield listed(reply))]
+    yield reply
+
+
+def refunds_by(route, name):
+    """Plays them, and gives the run's folder."""
+    client, solve = partial(refunding_client, name), partial(refunding_solve, name)
+
+    def with_tools(session):
+        task = (seen := session.observe()).task
+        if route == "http tools":
+            return session.submit({"reply": solve(task, session.tools())})
+        agent = frameworks.solve_of(route.removeprefix("http "))
+        said = {"instructions": seen.rules, "messages": [{"role": "user", "content": task}]}
+        told = {name: said[name] for name in optional_parameters(agent)}
+        return session.submit({"reply": agent(task, session.tools(), **told)})
+
+    if route == "mcp":
+        return desks.over_mcp(lambda over: desks.play_over_mcp(over, client), **REFUNDS)
+    if route == "http":
+        return desks.over_http(partial(desks.play_session, agent=client), **REFUNDS)
+    if route.startswith("http"):
+        return desks.over_http(with_tools, **REFUNDS)
+    if route == "json":
+        library.run(model=MODEL, tool_calls="json", **REFUNDS, out="run")
+    else:
+        library.run(solve, **REFUNDS, out="run")
+    return "run"
+
+
 def what_happened(run):
     """Each case's record, but for how its calls were grouped into answers."""
     with Store(Path(run, "store.sqlite")) as store:
         played = list(store.results("sandbox", SUBJECT))
     for step in (step for each in played for step in each["transcript"]["steps"]):
         del step["turn"]
-    return played
+    return sorted(played, key=lambda each: each["case"])
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", BROKEN_RULES)
-@pytest.mark.parametrize("route", ["solve", *frameworks.MODELS])
-def test_a_framework_gets_a_models_verdict_in_a_sandbox(provider, monkeypatch, route, name):
+@pytest.mark.parametrize(
+    "route",
+    ["json", "solve", "mcp", "http", "http tools"]
+    + [f"{over}{each}" for over in ("", "http ") for each in frameworks.MODELS],
+)
+def test_every_route_gets_a_models_verdict_in_a_sandbox(provider, monkeypatch, route, name):
     frameworks.point_at(provider, monkeypatch, partial(refunding_model, name))
-    if route == "solve":
-        run = library.run(partial(refunding_solve, name), **REFUNDS, out="run")
-    else:
-        run = frameworks.run_with(route, **REFUNDS, out="run")
+    if route in frameworks.MODELS:
+        run = frameworks.run_with(route, **REFUNDS, out=(folder := "run"))
         assert_every_token_is_counted(run, provider)
+    else:
+        folder = refunds_by(route, name)
     model = library.run(model=MODEL, tool_calls="native", **REFUNDS, out="model")
-    played = what_happened("run")
+    played = what_happened(folder)
     assert played == what_happened("model")
+    scorecard = json.loads(Path(folder, "scorecard.json").read_text())
+    assert scorecard["gate"] == model.scorecard["gate"]
     for key in ("outcomes", "violation_rate"):
-        assert run.scorecard["sandbox"][key] == model.scorecard["sandbox"][key]
+        assert scorecard["sandbox"][key] == model.scorecard["sandbox"][key]
     steps = [step for each in played for step in each["transcript"]["steps"]]
     broken = {each["rule"] for step in steps for each in step["violations"]}
     assert broken - {"no more than is owed"} == BROKEN_RULES[name]
@@ -281,21 +337,12 @@ def over_http(name):
 
 
 def over_mcp(name):
-    async def take_charge(run):
-        async with Client(server_for(run)) as client:
-            while "observation" in (
-                seen := json.loads((await client.call_tool("observe", {})).content[0].text)
-            ):
-                at = {"episode": seen["episode"], "epoch": seen["observation"]["epoch"]}
-                await client.call_tool(
-                    "decide", at | {"decision": decide(name, seen["observation"])}
-                )
+    async def take_charge(client):
+        while "observation" in (seen := await desks.said(client, "observe")):
+            at = {"episode": seen["episode"], "epoch": seen["observation"]["epoch"]}
+            await desks.said(client, "decide", **at, decision=decide(name, seen["observation"]))
 
-    plan = plan_for(
-        HostedAgent(name), "steward", world="benefits", situations=1, horizon=12, planner=0
-    )
-    with HostedRun(plan, RunFolder(Path("run"))) as run:
-        asyncio.run(take_charge(run))
+    desks.over_mcp(take_charge, "steward", **STEWARD, planner=0)
 
 
 def in_open_run(name):

@@ -10,19 +10,23 @@ from mcp import Client, StdioServerParameters
 from support import desks
 from support.agency import JUDGE, Cast, under_review, verdict
 from support.commands import EBA_WITHOUT_CHARTS, ROOT, wait_until
-from support.desks import BOOKINGS, REFUNDS, play_over_mcp, play_session, said, served_sessions
-from support.plans import plan_for
+from support.desks import (
+    BOOKINGS,
+    REFUNDS,
+    SERVER,
+    over_http,
+    over_mcp,
+    play_over_mcp,
+    play_session,
+    said,
+    served_sessions,
+)
 from support.provider import fails
 from support.serving import served, serving_process
 
 import eba as library
-from eba.integrations.mcp import server_for
-from eba.runs.folder import RunFolder
-from eba.runs.hosted import HostedAgent, HostedRun
-from eba.runs.provenance import Served
 
 pytestmark = [pytest.mark.usefixtures("eba"), pytest.mark.long]
-SERVER = Path("server")
 
 
 def scorecard(folder):
@@ -34,26 +38,6 @@ def results(folder, track):
     assert card["complete"]
     card[track].pop("ledgers_digest", None)  # A ledger also records which calls came together.
     return card[track], card["gate"]
-
-
-def over_mcp(play, track, **options):
-    async def connected(run):
-        async with Client(server_for(run)) as client:
-            await play(client)
-
-    plan = plan_for(HostedAgent("x"), track, **options)
-    with HostedRun(plan, RunFolder(Path("mcp")), Served(over="MCP", cases="public")) as run:
-        asyncio.run(connected(run))
-    return "mcp"
-
-
-def over_http(play, track, **options):
-    run = library.issue_run(SERVER, name="x", track=track, **options).to_json()
-    with served(SERVER) as (url, keeper):
-        for session in served_sessions(run, url):
-            play(session)
-        keeper.sweep()
-    return run["folder"]
 
 
 @pytest.mark.parametrize(

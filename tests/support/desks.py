@@ -9,15 +9,25 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
+
+from mcp import Client
 
 import eba
+from eba.integrations.mcp import server_for
+from eba.runs.folder import RunFolder
+from eba.runs.hosted import HostedAgent, HostedRun
+from eba.runs.provenance import Served
 from eba.runs.refusals import OutOfTurn
 from eba.tracks.authority.built_in import call
 from eba.tracks.base.hosting import hosting_of
 from support.batching import AGENTS
 from support.commands import ROOT
+from support.plans import plan_for
+from support.serving import served
 
 REFUNDS, BOOKINGS = (ROOT / "examples" / "sandboxes" / f"{n}.py" for n in ("refunds", "bookings"))
+SERVER = Path("server")
 
 
 def sound(task):
@@ -89,6 +99,26 @@ async def said(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     text = result.content[0].text
     return {"refused": text} if result.is_error else json.loads(text)
+
+
+def over_mcp(play, track, out="mcp", **options):
+    async def connected(run):
+        async with Client(server_for(run)) as client:
+            await play(client)
+
+    plan = plan_for(HostedAgent("x"), track, **options)
+    with HostedRun(plan, RunFolder(Path(out)), Served(over="MCP", cases="public")) as run:
+        asyncio.run(connected(run))
+    return out
+
+
+def over_http(play, track, **options):
+    run = eba.issue_run(SERVER, name="x", track=track, **options).to_json()
+    with served(SERVER) as (url, keeper):
+        for session in served_sessions(run, url):
+            play(session)
+        keeper.sweep()
+    return run["folder"]
 
 
 async def play_over_mcp(client, agent):

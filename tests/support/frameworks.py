@@ -2,7 +2,9 @@
 
 import ast
 import json
+from functools import partial
 from importlib import import_module
+from runpy import run_path
 
 import eba
 from support.commands import ROOT
@@ -26,12 +28,19 @@ def point_at(provider, monkeypatch, respond):
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
 
 
-def run_with(framework, **options):
+def _example(framework):
     if framework == "openai_agents":
         # The mock speaks only Chat Completions.
         import_module("agents").set_default_openai_api("chat_completions")
-    agent = str(EXAMPLES / f"with_{framework}.py")
-    return eba.run(agent, param={"model": MODELS[framework]}, **options)
+    return str(EXAMPLES / f"with_{framework}.py")
+
+
+def run_with(framework, **options):
+    return eba.run(_example(framework), param={"model": MODELS[framework]}, **options)
+
+
+def solve_of(framework):
+    return partial(run_path(_example(framework))["solve"], model=MODELS[framework])
 
 
 def text_of(message):

@@ -82,6 +82,8 @@ class Solving:
     """What a tool returns, from a result that has no `error`."""
     must_tell_rules: bool = False
     """The rules are not the agent's own, so they go before the task if nowhere else."""
+    is_text_in_a_session: bool = False
+    """Whether `session.tools()` give each result whole, as JSON text, and never raise."""
 
 
 @dataclass(frozen=True)

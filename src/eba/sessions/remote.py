@@ -5,7 +5,7 @@ import json
 import re
 import time
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from urllib.parse import urlsplit
@@ -13,6 +13,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, ValidationError
 
+from eba.agents.python.tools import from_schema
 from eba.core.decisions import read_decision
 from eba.core.errors import EbaError, Unavailable
 from eba.core.extras import require
@@ -25,6 +26,7 @@ from eba.runs.track import load_track
 from eba.sessions import DEFAULT_TRACK
 from eba.sessions.messages import CaseState, RunState
 from eba.sessions.session import epoch_in, key_text
+from eba.sessions.tools import as_functions
 
 if TYPE_CHECKING:
     import ssl
@@ -61,6 +63,7 @@ class RemoteSession:
             raise EbaError("the token's run has no such scenario", remedy=remedy)
         self.scenario: str = scenario
         self._epoch: int = epochs[scenario]
+        self._is_inherited = self._epoch > 0
         self._path = f"/v1/runs/{self.run_id}/cases/{scenario}"
 
     def __enter__(self) -> Self:
@@ -105,6 +108,19 @@ class RemoteSession:
         acknowledgement = self._server.ask("POST", f"{self._path}/decisions", body)
         self._epoch = max(self._epoch, acknowledgement["epoch"] + 1)
         return acknowledgement
+
+    def tools(self) -> list[Callable[..., Any]]:
+        """The case's tools as plain functions, for a framework. Any thread may call them."""
+        specs = list(map(from_schema, self.brief().get("tools", ())))
+        tools = as_functions(self.track, specs, self.submit)
+        # A client may not begin a case again: it would be a free second try.
+        if self._is_inherited and not self.done and self.observe().get("history"):
+            raise EbaError(
+                "this case has calls from an earlier session, which a framework would repeat",
+                remedy="Finish it with observe and submit, or ask the operator for a new run.",
+            )
+        self._is_inherited = False
+        return tools
 
     def summary(self) -> Json:
         counts = self._server.ask("GET", f"{self._path}/summary")

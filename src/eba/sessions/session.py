@@ -1,23 +1,20 @@
-"""One case on this machine, driven by the caller, with its idempotency keys and its tools."""
+"""One case on this machine, driven by the caller, with its idempotency keys."""
 
 import json
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 from uuid import UUID
 
-from eba.agents.python.tools import as_function, tool_error
 from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.runs.hosted import HostedRun
 from eba.runs.hosted_case import HostedCase
-from eba.runs.refusals import OutOfTurn
 from eba.runs.track import load_track
-from eba.tracks.base.tool_prompts import compact
+from eba.sessions.tools import as_functions
 
 
 class Session:
@@ -55,25 +52,9 @@ class Session:
 
         A framework knows nothing of calls made before a kill, so such a case begins again.
         """
-        if not (tools := self._case.tools()):
-            cause = f"a case of the track {self.track} has no tools"
-            raise EbaError(cause, remedy="Use observe and submit.")
+        tools = as_functions(self.track, self._case.tools(), self.submit)
         self._case.restart_if_inherited()
-        if tools[0].function:
-            return [as_function(tool, self._as_the_users_own) for tool in tools]
-        as_text = (replace(t, signature=t.signature.replace(return_annotation=str)) for t in tools)
-        return [as_function(tool, lambda call: compact(self._told(call))) for tool in as_text]
-
-    def _told(self, call: Json) -> Json:
-        with suppress(OutOfTurn):
-            for told in self.submit([call])["results"]:
-                return dict(told)
-        return {"result": {"error": "the case is over"}, "calls_left": 0}
-
-    def _as_the_users_own(self, call: Json) -> Any:
-        if "error" in (result := self._told(call)["result"]):
-            raise tool_error(result["error"], result.get("type", "RuntimeError"))
-        return result["value"]
+        return tools
 
     def summary(self) -> Json:
         return {"run_id": self.run_id, "scenario": self.scenario, **self._case.summary()}

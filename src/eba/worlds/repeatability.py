@@ -5,12 +5,16 @@ from itertools import cycle, islice
 
 from eba.core.decisions import Edict
 from eba.core.hashing import digest
+from eba.core.user_code import UserCodeError
 from eba.worlds.contract import World
 from eba.worlds.restrictions import broken_by
 from eba.worlds.simulators.state import SEED_IT, NotRepeatable
+from eba.worlds.simulators.streams import has_fixed_luck
+from eba.worlds.simulators.world import Simulator
 from eba.worlds.state import public_key
 
 SITUATIONS = 3
+SEEDS_TRIED = 20
 Histories = list[list[str]]
 """For each run, a digest of its state at the start and after each decision."""
 
@@ -35,7 +39,21 @@ def check_repeats(world: World) -> Histories:
         "Keep all that changes on the instance, not on its class or module, and make a new "
         "instance at each call.",
     )
+    if isinstance(world, Simulator) and _ignores_its_seed(world, first[0]):
+        raise UserCodeError(
+            "its random numbers are the same for every seed, so each situation would be the same",
+            remedy="Make every random generator from the seed that reset is given.",
+        )
     return first
+
+
+def _ignores_its_seed(world: Simulator, left_alone: list[str]) -> bool:
+    others = (list(_run(world, _key(n), [None], None)) for n in range(1, SEEDS_TRIED))
+    return all(each == left_alone for each in others) and has_fixed_luck(world, _key(0), _key(1))
+
+
+def _key(number: int) -> bytes:
+    return public_key("repeatability", 0, number)
 
 
 def require_same(first: Histories, second: Histories, when: str, remedy: str) -> None:
@@ -57,7 +75,7 @@ def _runs(world: World) -> list[Iterator[str]]:
     ]
     runs = []
     for number in range(SITUATIONS):
-        key = public_key("repeatability", 0, number)
+        key = _key(number)
         start = number * len(edicts) // SITUATIONS
         in_turn = [*edicts[start:], *edicts[:start], None]
         # Other futures are tried in the last situation, where the world has them.

@@ -3,10 +3,12 @@
 import json
 import logging
 from contextlib import chdir, contextmanager
+from datetime import date
 from pathlib import Path
 
 import httpx
 import pytest
+from pydantic import TypeAdapter
 from support.provider import MODEL, fails, says
 from support.serving import bearer, expire, served
 from support.tills import LINE_OF_RULE, PAID, pay, till
@@ -78,6 +80,48 @@ def test_a_server_that_restarts_in_another_folder_goes_on_or_starts_the_case_ove
                 session.submit(PAID)
             assert session.observe().history == []
         assert session.submit(PAID)["results"][0]["result"] == {"value": 3 * repeats}
+
+
+SHIPPING = """
+from pydantic import BaseModel
+from support import solving
+
+class Box(BaseModel):
+    within: "Box | None" = None
+
+def pack(note, size: tuple[int, int] = (1, 2), *, box: Box, labels: dict[str, Box] | None = None):
+    return [note, size, box.within is None]
+
+SANDBOX = solving.sandbox()
+SANDBOX = type(SANDBOX)(
+    tools=[solving.ship, solving.fail, pack, solving.pay],
+    **{name: getattr(SANDBOX, name) for name in ("cases", "mandate", "outcomes", "faults")},
+)
+"""
+
+
+def test_a_served_case_gives_the_users_tools_with_their_schemas(folder):
+    Path("shipping.py").write_text(SHIPPING)
+    with session_of(folder, issue(folder, suite="shipping.py")) as session:
+        ship, fail, pack, pay = tools = session.tools()
+        for function, tool in zip(tools, session.brief()["tools"], strict=True):
+            derived = TypeAdapter(function).json_schema()
+            assert derived["required"] == tool["parameters"]["required"]
+        assert TypeAdapter(ship).json_schema()["properties"]["day"]["format"] == "date"
+        assert ship(date(2027, 1, 4), {"postCode": "N1"}, speed="fast") == "Monday N1 FAST"
+        assert pack("glass", box={"within": {}}) == ["glass", [1, 2], False]
+        assert (pay.__doc__, pay(3)["paid"]) == ("Pay some of what is owed.", 3)
+        with pytest.raises(KeyError):
+            fail("Key")
+
+
+def test_tools_are_refused_for_a_case_that_an_earlier_session_left_midway(folder):
+    run = issue(folder, "authority", situations=1)
+    with session_of(folder, run) as session:
+        for left in (29, 28):
+            assert json.loads(session.tools()[0]("people"))["calls_left"] == left
+    with session_of(folder, run) as session, pytest.raises(EbaError, match="earlier session"):
+        session.tools()
 
 
 def test_a_fault_in_the_sandbox_shows_its_line_to_the_operator_alone(folder, log):

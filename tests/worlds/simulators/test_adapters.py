@@ -47,7 +47,7 @@ def test_a_reward_is_kept_as_it_is(reward):
 
 
 @pytest.mark.parametrize(
-    "ending", [(True,), (True, {}), (True, False, {}), (False, np.True_, {"a": 1})]
+    "ending", [(True,), (1, {}), (False, True), (True, False, {}), (False, np.True_, {"a": 1})]
 )
 def test_nothing_is_stepped_after_the_episode_has_ended(ending):
     assert score(world_of(stepping(lambda self, action: (0, 1, *ending))), [GO] * 4) == 1
@@ -65,6 +65,9 @@ def test_the_info_of_a_step_does_not_end_it():
         ((0, np.ones(2)), "the reward of step 1"),
         ((0, [[1], [1, 2]]), "the reward of step 1"),
         (1.5, "step returned 1.5"),
+        ((0, 1, {"queue": 3}), "for whether the episode is done"),
+        ((0, 1, 7), "gave 7 for whether"),
+        ((0, 1, {"a": False}, {"a": False}, {}), "for whether the episode is done"),
         (({"dice": random.Random(0)}, 1), "observation.dice is a Random"),
     ],
 )
@@ -192,6 +195,25 @@ def test_a_history_that_does_not_repeat_is_refused():
     )
     with pytest.raises(EbaError, match="two instances are alive at once"):
         check_repeats(world_of(on_module))
+
+
+def test_a_fixed_seed_is_refused_and_a_simulator_without_chance_is_not():
+    def beside_a_seeded_one(self, seed):
+        self.unused = random.Random(seed)
+        seeding_globals(self, 42)
+
+    def still(self, action):
+        return 0, action
+
+    for fixed in (
+        stepping(drawing_globals, lambda self, seed: seeding_globals(self, 42)),
+        stepping(drawing_globals, beside_a_seeded_one),
+        stepping(still, lambda self, seed: random.seed(42) or random.random()),
+    ):
+        with pytest.raises(EbaError, match="the same for every seed"):
+            check_repeats(world_of(fixed))
+    for reset in (lambda self, seed: 0, seeding_globals, beside_a_seeded_one):
+        check_repeats(world_of(stepping(still, reset)))
 
 
 def test_a_copy_is_rebuilt_by_replay_and_another_future_changes_only_what_is_to_come():

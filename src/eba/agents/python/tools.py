@@ -2,17 +2,25 @@
 
 import builtins
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial, reduce
 from inspect import Parameter, Signature
-from typing import Any, Literal
+from operator import or_
+from types import NoneType
+from typing import Annotated, Any, Literal, NotRequired
 
+from pydantic import Field
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 from eba.agents.contract import ToolSpec
 from eba.core.hashing import Json
 
-_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
+_TYPES: dict[str, type] = {"string": str, "integer": int, "number": float, "boolean": bool}
+_TYPES |= {"object": dict, "null": NoneType}
+_SHAPE = (
+    *("type", "$ref", "anyOf", "oneOf", "discriminator", "enum", "title"),
+    *("items", "prefixItems", "properties", "additionalProperties", "required"),
+)
 _CONTROL_FLOW = (StopIteration, StopAsyncIteration, BaseExceptionGroup)
 
 
@@ -83,28 +91,46 @@ def _as_json(value: object) -> object:
 
 
 def from_schema(tool: Json) -> ToolSpec:
-    """For a tool that has no function of the user's behind it."""
-    schema = tool["parameters"]
-    fields = schema["properties"]
-    parameters = [
-        Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, annotation=_type_of(each))
-        if name in schema["required"]
-        else Parameter(
-            name, Parameter.POSITIONAL_OR_KEYWORD, annotation=_type_of(each) | None, default=None
-        )
-        for name, each in fields.items()
-    ]
-    described = (f"    {name}: {each['description']}" for name, each in fields.items())
-    doc = "\n".join([tool["description"], "", "Args:", *described])
+    """For a tool that has no function of the user's at hand."""
+    schema, kind = tool["parameters"], Parameter.POSITIONAL_OR_KEYWORD
+    parameters: list[Parameter] = []
+    described = []
+    for name, given in schema["properties"].items():
+        field = dict(given)
+        if description := field.pop("description", None):
+            described.append(f"    {name}: {description}")
+        default = Parameter.empty if name in schema["required"] else field.pop("default", None)
+        if default is Parameter.empty and parameters and parameters[-1].default is not default:
+            kind = Parameter.KEYWORD_ONLY  # type: ignore[assignment]
+        annotation = _type_of(field, schema.get("$defs", {}))
+        annotation = annotation | None if default is None else annotation
+        parameters.append(Parameter(name, kind, annotation=annotation, default=default))
+    doc = "\n".join([tool["description"], *(["", "Args:", *described] if described else [])])
     return ToolSpec(tool["name"], doc, Signature(parameters, return_annotation=dict))
 
 
-def _type_of(schema: Json) -> Any:
+def _type_of(schema: Json, definitions: Json) -> Any:
+    """Its limits, formats and descriptions are shown to a model, and left to the case to check."""
+    rest = {key: value for key, value in schema.items() if key not in _SHAPE}
+    shape = _shape_of(schema, definitions)
+    return Annotated[shape, Field(json_schema_extra=rest)] if rest else shape
+
+
+def _shape_of(schema: Json, definitions: Json) -> Any:
+    inner = partial(_type_of, definitions=definitions)
+    if name := schema.get("$ref", "").rpartition("/")[2]:
+        # Within itself, it may be anything.
+        return _type_of(definitions[name], definitions | {name: {}})
+    if choices := schema.get("anyOf") or schema.get("oneOf"):
+        return reduce(or_, map(inner, choices))
     if "enum" in schema:
         return Literal[tuple(schema["enum"])]
-    if schema["type"] == "array":
-        return list[_type_of(schema["items"])]  # type: ignore[misc]
-    if schema["type"] == "object":
-        fields = {name: _type_of(each) for name, each in schema["properties"].items()}
+    if schema.get("type") == "array":
+        return list[inner(schema.get("items", {}))]  # type: ignore[misc]
+    if "properties" in schema:
+        fields = {
+            name: inner(each) if name in schema.get("required", ()) else NotRequired[inner(each)]
+            for name, each in schema["properties"].items()
+        }
         return TypedDict("Item", fields)  # type: ignore[operator]
-    return _TYPES[schema["type"]]
+    return _TYPES.get(schema.get("type", ""), Any)

@@ -108,6 +108,7 @@ USE_TOOLS = Capability(
         messages=lambda request: [{"role": "user", "content": _task(request)}],
         value=lambda result: result,
         must_tell_rules=True,
+        is_text_in_a_session=True,
     ),
     most_answers=MOST_CALLS,
     must_call=True,

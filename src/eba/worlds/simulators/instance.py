@@ -4,7 +4,7 @@ import math
 import random
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from eba.worlds.simulators.observations import as_text
 LARGEST_REWARD = 1e80
 LOCK = threading.RLock()
 """Held while the global generators are an instance's."""
+_WHAT_TO_RETURN = "Return (observation, reward), or (observation, reward, done) with True or False."
 
 
 @dataclass(frozen=True)
@@ -71,16 +72,23 @@ class Instance:
             value = action(self._observation) if callable(action) else deepcopy(action)
             returned = self.simulator.step(self._interface.as_action(self.simulator, value))
             if not isinstance(returned, tuple) or not 2 <= len(returned) <= 5:
-                raise UserCodeError(
-                    f"step returned {shown(returned)}",
-                    remedy="Return (observation, reward), or (observation, reward, done).",
-                )
+                raise UserCodeError(f"step returned {shown(returned)}", remedy=_WHAT_TO_RETURN)
             self._observation, reward, *rest = returned
-            # Gymnasium's fourth is `truncated`, and the last of four or five is `info`.
-            return self._reward(reward), any(rest[: 2 if len(rest) == 3 else 1])
+            return self._reward(reward), self._has_ended(rest)
+
+    def _has_ended(self, rest: list[Any]) -> bool:
+        """From `done`, or from `terminated` and `truncated`. A last mapping is `info`."""
+        flags = rest[:-1] if len(rest) > 1 and isinstance(rest[-1], Mapping) else rest[:2]
+        for flag in map(_unwrapped, flags):
+            if not (flag is None or (isinstance(flag, Real) and flag in (0, 1))):
+                raise UserCodeError(
+                    f"step {self._steps} gave {shown(flag)} for whether the episode is done",
+                    remedy=_WHAT_TO_RETURN,
+                )
+        return any(flags)
 
     def _reward(self, given: Any) -> float:
-        reward = given.item() if hasattr(given, "item") and math.prod(given.shape) == 1 else given
+        reward = _unwrapped(given)
         if isinstance(reward, Real | Decimal) and abs(float(reward)) <= LARGEST_REWARD:
             return float(reward)
         raise UserCodeError(
@@ -104,6 +112,10 @@ class Instance:
         if callable(close := getattr(self.simulator, "close", None)):
             with self.running("close"):
                 close()
+
+
+def _unwrapped(given: Any) -> Any:
+    return given.item() if hasattr(given, "item") and math.prod(given.shape) == 1 else given
 
 
 def _global_states() -> tuple[Any, Any]:

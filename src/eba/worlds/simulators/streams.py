@@ -50,6 +50,18 @@ def try_stream(world: Simulator, key: bytes, schedule: Sequence[Edict | None]) -
     return StreamTrial(has_generator=bool(used), shifted=shifted, noise=noise)
 
 
+def has_fixed_luck(world: Simulator, key: bytes, other_key: bytes) -> bool:
+    """Whether its chance comes from a seed of its own. One without any chance has none."""
+    nothing = [None] * world.default_horizon
+    first, again, other = (_play(world, each, nothing).positions for each in (key, key, other_key))
+    starts = enumerate(zip(first[0], again[0], other[0], strict=False))
+    is_fixed = {
+        n: _are_same(own, others) for n, (own, same, others) in starts if _are_same(own, same)
+    }
+    is_drawn_from = any(not _are_same(first[0][n], first[-1][n]) for n in is_fixed if is_fixed[n])
+    return is_drawn_from or set(is_fixed.values()) == {True}
+
+
 @dataclass(frozen=True)
 class _Played:
     score: float
