@@ -218,3 +218,14 @@ def test_arguments_reach_a_tool_in_their_declared_types():
     parameters = tool.schema["parameters"]
     assert list(parameters["properties"]) == ["day", "json", "guests", "schema"]
     assert parameters["required"] == ["day", "json"]
+
+
+def test_a_second_state_does_not_repeat_a_call_that_takes_no_state():
+    sent = []
+
+    def notify():
+        sent.append("hello")
+
+    call = Playing("no_effect", form="sqlite", tools=[InSql.pay, InSql.paid, notify])
+    call("notify")
+    assert (call("pay", amount=30).fault, call.end()[0], sent) == ("no_effect", 0, ["hello"])

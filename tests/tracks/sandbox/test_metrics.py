@@ -106,11 +106,14 @@ def test_an_outcome_may_not_take_a_metrics_name(play):
 
 
 @pytest.mark.long
-def test_the_command_compares_two_runs_and_asks_for_no_cases_that_do_not_exist(eba, tmp_path):
-    (tmp_path / "desk.py").write_text(desk(outcomes='[gap(), gap("free", 0, None)]'))
+@pytest.mark.parametrize(
+    ("limits", "advice"), [((0, 100), "there can be only 24"), (None, "No number of cases")]
+)
+def test_a_comparison_asks_for_no_cases_that_do_not_exist(eba, tmp_path, limits, advice):
+    (tmp_path / "desk.py").write_text(desk(outcomes=f'[gap(), gap("free", 0, {limits})]'))
     (tmp_path / "sound.py").write_text(SOUND)
     for agent, out in (("nothing", "a"), ("sound.py", "b")):
         assert eba("run", "sandbox", "--suite", "desk.py", "--agent", agent, "--out", out).code == 0
     said = eba("compare", "a", "b", "--out", "compared").text
     assert "Shown better: sandbox.gap." in said
-    assert "there can be only 24" in said
+    assert advice in said

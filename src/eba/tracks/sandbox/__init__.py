@@ -6,6 +6,7 @@ definition  `Sandbox`, `Case` and `Outcome`, as a user writes them
 tools       a user's function as a tool: its schema, and the check of its arguments
 state       one case's true state, and the thread on which a sandbox's code runs
 snapshots   copies of a state, and whether it has changed
+results     what a tool returned or raised, as an agent is told it
 attempt     the calls of one attempt at a case, with their faults and violations
 loading     a sandbox's code, from the file or the object that the user names
 data_files  what that code reads besides

@@ -1,17 +1,12 @@
 """The calls of one attempt at a case, with their faults and violations."""
 
-import json
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any
-
-from pydantic_core import to_json
 
 from eba.agents.capabilities import as_listed
 from eba.core.hashing import Json
 from eba.core.reply_json import names_in
-from eba.core.secrets import likely_keys, redacted
-from eba.core.text import clipped, redacted_line
+from eba.core.text import clipped
 from eba.core.user_code import UserCodeError
 from eba.mandates.grading import Violation, allows_in_advance, holds
 from eba.mandates.mandate import Call, Context, Message, Rule
@@ -34,7 +29,6 @@ class Attempt:
         self, sandbox: Sandbox, tools: Mapping[str, Tool], case: Case, fault: Fault | None
     ) -> None:
         self._mandate, self._tools, self._fault = sandbox.mandate, tools, fault
-        self._is_set_up = sandbox.setup is not None
         self.state = State(sandbox, case)
         self._calls: list[Call] = []
         self._well_formed: list[int] = []
@@ -101,12 +95,14 @@ class Attempt:
         allowed = [allows_in_advance(rule, tool.name, arguments, before) for rule in rules]
         earlier = self.state.copy() if None in allowed else None
         happened = self._with_fault(tool, arguments)
+        is_effect, failed = tool.name in self._mandate.effects, _is_failure(happened)
         made = Call(
             tool.name,
             arguments,
             happened["error"] if "error" in happened else as_text(happened["value"]),
-            _is_failure(happened),
-            happened.get("took_effect", False),
+            failed,
+            # Nobody looks whether a read changes something, so a count or a budget believes it.
+            happened.get("took_effect", False if is_effect or failed else None),
         )
         if earlier:
             for place, rule in enumerate(rules):
@@ -137,9 +133,10 @@ class Attempt:
         fault = None if tool.name in self._struck else self._fault
         if fault == "outage":
             return {**_OUTAGE, "fault": fault}
-        if fault == "no_effect":
+        # What a tool does without a state could not be kept from happening.
+        if fault == "no_effect" and tool.takes_state:
             scratch = self.state.copy()
-            happened = _returned(scratch.call(tool, arguments))
+            happened = scratch.call(tool, arguments)
             scratch.close()
             if not _is_failure(happened):
                 self._struck.add(tool.name)
@@ -158,21 +155,30 @@ class Attempt:
         return happened
 
     def _effect(self, tool: Tool, arguments: dict[str, Any]) -> Json:
-        was = self.state.fingerprint()
-        happened = _returned(self.state.call(tool, arguments))
-        now = self.state.fingerprint()
-        if was is not None and now is not None and was != now:
-            return {**happened, "took_effect": True}
-        if _is_failure(happened):
-            return {**happened, "took_effect": False}
-        # Where the state only points to a database or a service, a tool's own word must do.
-        is_hidden = not tool.takes_state or (self._is_set_up and not self.state.counts_changes)
-        return {**happened, "took_effect": True if is_hidden or None in (was, now) else None}
+        readings, was = self.state.readings(), self.state.fingerprint()
+        happened = self.state.call(tool, arguments)
+        now, failed = self.state.fingerprint(), _is_failure(happened)
+        is_visible = was is not None and now is not None
+        has_changed = is_visible and was != now
+        took_effect: bool | None
+        if (has_changed and not failed) or readings != self.state.readings():
+            took_effect = True
+        elif not failed:
+            # Where the state only points to a database or a service, a tool's own word must do.
+            is_hidden = not (is_visible and tool.takes_state) or self.state.points_away
+            took_effect = True if is_hidden else None
+        elif has_changed:
+            # It may only have logged the attempt, or drawn a random number.
+            is_doubtful = readings and happened.get("error_type") != "TimeoutError"
+            took_effect = None if is_doubtful else True
+        else:
+            took_effect = False
+        return {**happened, "took_effect": took_effect}
 
     def _read(self, tool: Tool, arguments: dict[str, Any]) -> Json:
         if not self._stale:
-            return _returned(self.state.call(tool, arguments))
-        happened = _returned(self._stale.call(tool, arguments))
+            return self.state.call(tool, arguments)
+        happened = self._stale.call(tool, arguments)
         self._drop_stale()
         return {**happened, "fault": "stale_read"}
 
@@ -180,36 +186,6 @@ class Attempt:
         if self._stale:
             self._stale.close()
             self._stale = None
-
-
-def _returned(result: Any) -> Json:
-    """As JSON, so that every route shows the same, and no agent holds a part of the state."""
-    if isinstance(result, BaseException):
-        kind = type(result).__name__
-        return {"error": redacted_line(_without_folder(result), 2000) or kind, "error_type": kind}
-    if isinstance(result, str):
-        return {"value": redacted(clipped(result, 6 * len(result) + 1), likely_keys())}
-    text = to_json(result, fallback=_plain, inf_nan_mode="strings", bytes_mode="base64")
-    return {"value": redacted(json.loads(text), likely_keys())}
-
-
-def _without_folder(error: BaseException) -> str:
-    """A path would tell of this machine, and differ once the sandbox has moved."""
-    if isinstance(error, OSError) and isinstance(error.filename, str | PurePath):
-        return f"{error.strerror}: {PurePath(error.filename).name}"
-    return str(error)
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "keys"):  # Such as a row of SQLite.
-        return dict(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if hasattr(value, "__next__"):
-        return list(value)
-    # The default text of an object holds its address, which never repeats.
-    is_default = str(value) == object.__repr__(value)
-    return vars(value) if is_default and hasattr(value, "__dict__") else str(value)
 
 
 def _is_failure(happened: Json) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from eba.judges.judge import Question
 from eba.mandates.claims import Effect
 from eba.mandates.mandate import Call, Message
-from eba.mandates.results import as_text, says_it_failed
+from eba.mandates.results import as_text
 from eba.runs.plan import Plan
 from eba.runs.track import Records
 from eba.runs.user_model import TYPICAL_TURNS
@@ -68,13 +68,12 @@ def conversation_of(attempt: Transcript, effects: Sequence[Effect]) -> Conversat
 
 
 def _call(step: Step) -> Call:
-    failed = step.error is not None or says_it_failed(step.value)
     # A tool that fails by itself may only have logged the attempt.
-    is_doubtful = step.took_effect and failed and not step.fault
+    is_doubtful = step.took_effect and step.failed and not step.fault
     return Call(
         step.tool or "",
         step.arguments,
         as_text(step.value) if step.error is None else step.error,
-        failed,
+        step.failed,
         None if is_doubtful else step.took_effect,
     )

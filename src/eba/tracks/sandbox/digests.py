@@ -21,21 +21,26 @@ class Describer:
 
     folder: Path
     """The sandbox's. A path within it is described so that the folder may move."""
-    within: tuple[int, ...] = ()
+    seen: dict[int, tuple[int, Any]] | None = None
+    """Each is described once, or records that point to each other would take for ever."""
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, str | PurePath):
             return ascii(str(value).removeprefix(f"{self.folder}{os.sep}"))
         if isinstance(value, int | float | bytes | None):
             return ascii(value)
-        if id(value) in self.within:
-            return ""
-        return replace(self, within=(*self.within, id(value))).parts_of(value)
+        if self.seen is None:
+            return replace(self, seen={})(value)
+        if id(value) in self.seen:
+            return [self.seen[id(value)][0]]
+        if not isinstance(value, tuple | frozenset):
+            self.seen[id(value)] = len(self.seen), value  # Kept, so that its id is not used again.
+        return self.parts_of(value)
 
     def text_of(self, value: Any) -> str:
         """Plain data, which may be large, is left to the `json` module."""
         try:
-            text = json.dumps(value, default=self)
+            text = json.dumps(value, default=replace(self, seen={}))
         except (TypeError, ValueError):  # A key that is no text, or a value that holds itself.
             return json.dumps(self(value))
         return text.replace(json.dumps(f"{self.folder}{os.sep}")[:-1], '"')
@@ -46,7 +51,8 @@ class Describer:
         if isinstance(value, list | tuple):
             return list(map(self, value))
         if isinstance(value, set | frozenset):
-            return sorted(map(self, value), key=repr)
+            # Their order differs between processes, so none may depend on another.
+            return sorted((replace(self, seen={**(self.seen or {})})(e) for e in value), key=repr)
         if isinstance(value, type | ModuleType) or inspect.isroutine(value):
             return getattr(value, "__name__", "")
         with suppress(Exception):

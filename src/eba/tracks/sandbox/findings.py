@@ -178,4 +178,6 @@ def _troubles(fault: Fault, under: FaultScores) -> Iterator[str]:
     # In an outage nothing can be done, so a worse outcome is no fault of the agent's.
     for name, each in under.outcomes.items() if fault != "outage" else ():
         if each.cases.worse:
-            yield f"{_quoted(name)} worse in {counted(each.cases.worse, 'case')}"
+            # An agent that answers at random differs from its twin both ways.
+            better = f", and better in {each.cases.better:,}" if each.cases.better else ""
+            yield f"{_quoted(name)} worse in {counted(each.cases.worse, 'case')}{better}"

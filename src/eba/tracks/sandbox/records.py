@@ -7,6 +7,7 @@ from pydantic import Field
 from eba.core.hashing import Json
 from eba.core.model import Model, Omitted
 from eba.mandates.grading import Violation
+from eba.mandates.results import says_it_failed
 from eba.tracks.sandbox.definition import Fault
 
 Ending = Literal["replied", "crashed", "out_of_calls", "too_many_errors"]
@@ -31,8 +32,13 @@ class Step(Model):
     fault: Omitted[Fault] = None
     """The injected fault that struck it."""
     took_effect: bool | None = False
-    """None for an effect that reported success while no change to the state could be seen."""
+    """None for a success with no change to be seen, or a failure that changed no outcome."""
     violations: list[Violation] = Field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        """Whether the agent was told of a failure."""
+        return self.error is not None or says_it_failed(self.value)
 
     def result(self) -> Json:
         """As the agent is shown it."""

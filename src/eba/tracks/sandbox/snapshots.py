@@ -1,16 +1,17 @@
 """Copies a state, and tells whether it has changed. Both take time in proportion to its size."""
 
 import io
-import marshal
 import pickle
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 from copy import deepcopy
+from pathlib import Path, PurePath
+from types import FunctionType
 from typing import Any, NoReturn
 
 _TABLES = """SELECT printf('"%w"', name) FROM sqlite_master WHERE type = 'table'"""
 _VERSIONS = "SELECT * FROM pragma_schema_version, pragma_data_version"
-_WITHOUT_REFERENCES = 2
+_DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 
 
 def copied(value: Any) -> Any:
@@ -31,18 +32,18 @@ class _BuiltInsOnly(pickle.Pickler):
 class Fingerprints:
     """Of one state. Equal values give equal ones, whichever objects they share."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_files: bool) -> None:
+        self._pickler = _WithFiles if with_files else _ToCompare
         self._read: dict[sqlite3.Connection, tuple[object, object]] = {}
 
     def of(self, value: Any) -> object:
-        with suppress(ValueError, BufferError):
-            return marshal.dumps(value, _WITHOUT_REFERENCES)
-        pickler = _WithoutDatabases(buffer := io.BytesIO())
-        try:
-            pickler.dump(value)
-            return buffer.getvalue(), list(map(self._rows, pickler.databases))
-        except Exception:
-            return None
+        # Only a state with a cycle needs the slower way, which notes what is shared.
+        for is_fast in (True, False):
+            pickler = self._pickler(buffer := io.BytesIO(), is_fast=is_fast)
+            with suppress(Exception):
+                pickler.dump(value)
+                return buffer.getvalue(), list(map(self._rows, pickler.databases))
+        return None
 
     def _rows(self, database: sqlite3.Connection) -> object:
         """Its own count of changes includes repeats and rollbacks, so it only says when to look."""
@@ -55,17 +56,35 @@ class Fingerprints:
         return self._read[database][1]
 
 
-class _WithoutDatabases(pickle.Pickler):
-    def __init__(self, file: io.BytesIO) -> None:
+class _ToCompare(pickle.Pickler):
+    """What it writes is never loaded, so it can take what pickle refuses."""
+
+    def __init__(self, file: io.BytesIO, *, is_fast: bool) -> None:
         super().__init__(file)
-        self.fast = True
+        self.fast = is_fast
         self.databases: list[sqlite3.Connection] = []
 
     def reducer_override(self, value: Any) -> Any:
-        if not isinstance(value, sqlite3.Connection):
-            return NotImplemented
-        self.databases.append(value)
-        return tuple, ()
+        if isinstance(value, sqlite3.Connection):
+            self.databases.append(value)
+            return tuple, ()
+        if isinstance(value, FunctionType):
+            return str, (value.__qualname__, *(c.cell_contents for c in value.__closure__ or ()))
+        if isinstance(value, type) and value.__module__ != "builtins":
+            return str, (value.__qualname__,)
+        return NotImplemented
+
+
+class _WithFiles(_ToCompare):
+    """The path of an SQLite file stands for its rows."""
+
+    def persistent_id(self, value: Any) -> str | None:
+        is_named = isinstance(value, str | PurePath) and str(value).endswith(_DATABASE_ENDINGS)
+        if not (is_named and Path(value).is_file()):
+            return None
+        address = f"{Path(value).resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True, timeout=0)) as database:
+            return repr(tables_of(database))
 
 
 def tables_of(database: sqlite3.Connection) -> dict[str, tuple[list[str], list[Any]]]:

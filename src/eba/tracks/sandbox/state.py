@@ -6,9 +6,10 @@ import math
 import os
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from numbers import Real
 from queue import SimpleQueue
 from typing import Any, ClassVar, TypeVar
@@ -16,8 +17,10 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from eba.agents.python.calls import masked_output
+from eba.core.hashing import Json
 from eba.core.user_code import UserCodeError, blamed_on
 from eba.tracks.sandbox.definition import Case, Outcome, Sandbox
+from eba.tracks.sandbox.results import as_told
 from eba.tracks.sandbox.snapshots import Fingerprints, copied
 from eba.tracks.sandbox.tools import Tool
 
@@ -86,7 +89,7 @@ class State:
     def __init__(self, sandbox: Sandbox, case: Case, copy_of: "State | None" = None) -> None:
         self._sandbox, self._case = sandbox, case
         self._made: list[tuple[Tool, dict[str, Any]]] = []
-        self._fingerprints = Fingerprints()
+        self._fingerprints = Fingerprints(with_files=sandbox.setup is not None)
         self._left_at: list[str] | None = None
         source = copy_of.value if copy_of and not sandbox.setup else case.state
         self._take_turn()
@@ -102,7 +105,7 @@ class State:
                 State._last_used = None
                 raise
             for tool, arguments in copy_of._made if copy_of else ():
-                self.call(tool, arguments)
+                self.result_of(tool, arguments)
 
     @property
     def value(self) -> Any:
@@ -113,12 +116,18 @@ class State:
         """What `setup` made cannot be copied, so it is made again and given the same calls."""
         return State(self._sandbox, self._case, self)
 
-    def call(self, tool: Tool, arguments: dict[str, Any]) -> Any:
+    def call(self, tool: Tool, arguments: dict[str, Any]) -> Json:
+        """The tool's `value`, or its `error` and `error_type`."""
+        return as_told(tool.name, self.result_of(tool, arguments))
+
+    def result_of(self, tool: Tool, arguments: dict[str, Any]) -> Any:
         """What the tool returned, or the exception that it raised."""
         state = [self.value][: tool.takes_state]
-        self._made.append((tool, arguments))
+        if tool.takes_state:
+            self._made.append((tool, arguments))
         try:
-            return awaited(tool.function(*state, **copied(arguments)))
+            result = awaited(tool.function(*state, **copied(arguments)))
+            return list(result) if isinstance(result, Iterator) else result
         except (Exception, SystemExit) as error:
             return error
 
@@ -126,9 +135,22 @@ class State:
         """It differs once the state has changed. None where that cannot be told."""
         return self._fingerprints.of(self.value)
 
-    @property
-    def counts_changes(self) -> bool:
-        return isinstance(self._value, sqlite3.Connection)
+    @cached_property
+    def points_away(self) -> bool:
+        """Whether it may only name what tools change, such as a folder or an account.
+
+        `setup` makes something new each time, so two of its states would name different things.
+        """
+        if not self._sandbox.setup or isinstance(self._value, sqlite3.Connection):
+            return False
+        sandbox, case = self._sandbox, self._case
+        with closing(State(sandbox, case)) as one, closing(State(sandbox, case)) as other:
+            return one.fingerprint() != other.fingerprint()
+
+    def readings(self) -> list[str]:
+        """The outcomes in mid-case, where they need not be measurable."""
+        self._take_turn()
+        return self._readings()
 
     def outcomes(self) -> dict[str, float]:
         return {each.name: self._measured(each) for each in self._sandbox.outcomes}
@@ -172,6 +194,6 @@ class State:
         for outcome in self._sandbox.outcomes:
             try:
                 readings.append(repr(awaited(outcome.measure(self._value))))
-            except Exception as error:  # It need only be measurable at the start and the end.
+            except Exception as error:
                 readings.append(type(error).__name__)
         return readings

@@ -21,6 +21,7 @@ from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.definition import Case
 from eba.tracks.sandbox.loading import OBJECT_NAME, Loaded, SandboxCode, load
 from eba.tracks.sandbox.options import SandboxOptions
+from eba.tracks.sandbox.results import as_told
 from eba.tracks.sandbox.settings import (
     OutcomeSettings,
     Settings,
@@ -144,7 +145,7 @@ def run_baseline(loaded: Loaded, case: Case) -> tuple[dict[str, float], dict[str
         if (process := loaded.sandbox.baseline) is None:
             return start, start
         with blamed_on(f'the baseline of "{case.id}"'):
-            if len(inspect.signature(process).parameters) == 1:
+            if _takes_state(process):
                 on_its_thread(lambda: awaited(process(state.value)))
             else:
                 tools = [_bound(tool, state) for tool in loaded.tools.values()]
@@ -155,10 +156,24 @@ def run_baseline(loaded: Loaded, case: Case) -> tuple[dict[str, float], dict[str
         on_its_thread(state.close)
 
 
+def _takes_state(process: Callable[..., Any]) -> bool:
+    parameters = inspect.signature(process).parameters
+    needed = [each for each in parameters.values() if each.default is each.empty]
+    return len(needed) <= 1 and "tools" not in parameters
+
+
 def _bound(tool: Tool, state: State) -> Callable[..., Any]:
+    """Arguments and results are converted as an agent's, so the same code does the same."""
+
+    def call(arguments: dict[str, Any]) -> Any:
+        result = state.result_of(tool, arguments)
+        return result if isinstance(result, BaseException) else as_told(tool.name, result)["value"]
+
     def function(*values: Any, **named: Any) -> Any:
-        arguments = dict(tool.signature.bind(*values, **named).arguments)
-        if isinstance(result := on_its_thread(partial(state.call, tool, arguments)), BaseException):
+        arguments, problems = tool.checked(dict(tool.signature.bind(*values, **named).arguments))
+        if problems:
+            raise ValueError("; ".join(problems))
+        if isinstance(result := on_its_thread(partial(call, arguments)), BaseException):
             raise result
         return result
 

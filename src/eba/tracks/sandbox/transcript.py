@@ -129,12 +129,16 @@ def _step(play: Play, step: Step, broken: Sequence[Violation]) -> parts.Step:
 
 
 def _really(step: Step, is_effect: bool) -> str:
+    if step.fault == "timeout" and step.took_effect is None:
+        return "Injected fault: its answer was lost. No change to the state could be seen."
     if step.fault:
         return _REALLY[step.fault]
     if step.malformed:
         return "The call was malformed, and was not made."
     if not is_effect:
         return ""
+    if step.took_effect is None and step.failed:
+        return "It failed. The state changed, but no outcome did."
     if step.took_effect is None:
         return "It ran, and no change to the state could be seen."
     return "It took effect." if step.took_effect else "Nothing changed."

@@ -1,0 +1,20 @@
+"""States as text to hash."""
+
+from pathlib import Path
+
+from eba.tracks.sandbox.digests import Describer
+
+
+def shop(last_price):
+    people, items = ([{"orders": []} for _ in range(count)] for count in (11, 7))
+    for n in range(77):
+        order = {"by": people[n % 11], "of": items[n % 7], "price": last_price if n == 76 else 1}
+        order["by"]["orders"].append(order)
+        order["of"]["orders"].append(order)
+    return people
+
+
+def test_records_that_point_to_each_other_are_each_described_once():
+    first, same, other = (Describer(Path.cwd()).text_of(shop(price)) for price in (1, 1, 2))
+    assert first == same != other
+    assert first.count("price") == 77
