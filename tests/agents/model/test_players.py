@@ -119,16 +119,20 @@ def cut_natively(*made):
     [
         ("auto", lambda bad: cut_natively(bad.values(), ("act", '{"ac')), True),
         ("auto", lambda bad: cut_natively(LOOK.values(), bad.values()), False),
-        ("native", lambda bad: cut_off(bad, then=", {"), True),
+        ("auto", lambda bad: cut_off(bad, then=", {"), True),
         ("json", lambda bad: cut_off(LOOK, bad, then=', {"to'), True),
         ("json", lambda bad: cut_off(bad, then='], "reply": "I have'), True),
         ("json", lambda bad: cut_off(LOOK, then=f", {json.dumps(bad)[:-2]}"), False),
         ("json", lambda bad: says(f"{json.dumps(bad)} No, wait. I", "length"), False),
+        ("auto", lambda bad: says(f"{json.dumps(bad)} No, wait. I", "length"), False),
+        ("auto", lambda bad: says(json.dumps(bad)), True),
     ],
-    ids=["before", "last", "as text", "nameless next", "cut in reply", "itself cut", "draft"],
 )
-def test_the_whole_calls_of_a_cut_off_reply_count(eba, provider, track, bad, way, reply, counts):
-    provider.respond = lambda request: says("Sorry.") if turns_in(request) else reply(bad)
+def test_what_a_cut_off_or_textual_reply_tried_counts(
+    eba, provider, track, bad, way, reply, counts
+):
+    first = iter([reply(bad)])
+    provider.respond = lambda request: next(first, says("Sorry."))
     suite = ["--suite", solving.__file__] * (track == "sandbox")
     done = eba("run", track, *suite, *ONE_PAIR[2:], "--tool-calls", way).json
     assert (done["complete"], done["gate"]["status"] == "BLOCKED") == (True, counts)
