@@ -41,10 +41,8 @@ class HostedRun(Host):
         timeout: float | None = None,
     ) -> None:
         """Without a `folder`, nothing is written. A run that was once `served` stays so."""
-        super().__init__(plan)
+        super().__init__(plan, timeout)
         self.folder, self._served = folder, served
-        self.timeout = timeout
-        """For the calls to judges and to a model that plays the user."""
         self.cases = planned_cases(plan)
         """Once the run is entered, in the order in which the caller is to meet them."""
         self._held, self._sitting = ExitStack(), ExitStack()

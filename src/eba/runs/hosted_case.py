@@ -30,8 +30,10 @@ from eba.runs.user_model import awaits_user, user_model_of
 class Host:
     """What the cases of one run share."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, timeout: float | None) -> None:
         self.plan = plan
+        self.timeout = timeout
+        """For the calls to judges and to a model that plays the user."""
         self.lock = threading.RLock()
         self.store: Store | None = None
         self.in_memory = OpenCases()
