@@ -44,8 +44,9 @@ def json_values(path: Path, encoding: str | None = None) -> Iterator[tuple[str, 
 
 @contextmanager
 def _opened(path: Path, encoding: str | None) -> Iterator[IO[str]]:
+    is_packed = path.suffix.lower() == ".gz"
     try:
-        with reading(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as data:
+        with reading(path), gzip.open(path) if is_packed else path.open("rb") as data:
             encoding = encoding or json.detect_encoding(data.peek(4)[:4])
             try:
                 text = io.TextIOWrapper(data, encoding, "surrogateescape")
@@ -60,8 +61,8 @@ def _is_lines(head: str) -> bool:
     """The first line may be broken, as in a log that was rotated."""
     first, _, rest = head.lstrip("\ufeff \t\n").partition("\n")
     second = rest.lstrip().partition("\n")[0]
-    has_more = bool(second)
-    return has_more and (_is_whole(first) or (not first.startswith("[") and _is_whole(second)))
+    is_start = first.startswith("[") or first.rstrip().endswith(("[", "{", ":"))
+    return bool(second) and (_is_whole(first) or (not is_start and _is_whole(second)))
 
 
 def _is_whole(line: str) -> bool:
@@ -91,12 +92,14 @@ def _parsed(line: str) -> Any:
 
 def _items(file: IO[str], path: Path) -> Iterator[tuple[str, Any]]:
     decode = json.JSONDecoder().raw_decode
-    text, at, passed, number = "", 0, 0, 0
+    text, at, passed, number, lists = "", 0, 0, 0, 0
     in_list = is_garbled = False
     while True:
         at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
         if text.startswith("]" if in_list else "[", at):
             in_list, at = not in_list, at + 1
+            lists += in_list
+            number = 0 if in_list else number
             continue
         try:
             value, end = decode(text, at)
@@ -116,7 +119,8 @@ def _items(file: IO[str], path: Path) -> Iterator[tuple[str, Any]]:
             return
         number += 1
         is_text = not (is_garbled and _UNDECODED.search(text, at, end))
-        yield f"item {number}" if in_list or number > 1 else "", value if is_text else _not_text()
+        place = f"item {number}" if in_list or number > 1 else ""
+        yield f"list {lists}, {place}" if lists > 1 else place, value if is_text else _not_text()
         at = end
 
 

@@ -4,10 +4,12 @@ Inspect's converters are many times slower, and give a missing result as an empt
 hold this reader against them.
 """
 
+import re
 from typing import Any
 
 from eba.core.hashing import Json
 from eba.mandates.results import as_text
+from eba.traces.other_forms import from_langchain, is_langchain, typed_part
 from eba.traces.trace import ABSENT, NoTrace, Trace
 
 _TEXTS = {"text", "input_text", "output_text", "refusal"}
@@ -17,17 +19,26 @@ _PASSED_OVER = {
     *("reasoning", "thinking", "redacted_thinking"),
     *("image", "image_url", "input_image", "audio", "input_audio", "output_audio", "video"),
     *("file", "input_file", "document", "blob", "uri", "search_result", "container_upload"),
-    *("mcp_list_tools", "mcp_approval_request", "mcp_approval_response"),
+    *("mcp_list_tools", "mcp_approval_request", "mcp_approval_response", "tool_search_output"),
 }
 _LOST = {"compaction", "item_reference"}
-_BUILT_IN_INPUTS = ("action", "operation", "queries", "code")
+_BUILT_IN_INPUTS = ("action", "operation", "actions", "queries", "code")
+_ROLES = ("user", "assistant", "tool", "function", "system", "developer", "model")
+_USUAL_KEYS = {"role", "content", "tool_calls", "function_call", "refusal", "annotations", "audio"}
+_MAY_HOLD_CALLS = re.compile(
+    r"(?:tool|function)[_-]?(?:calls?|uses?|invocations?|results?)$|^(?:actions?|calls)$", re.I
+)
+LOST: Json = {"type": "item_reference"}
+"""Stands for messages that are missing."""
 
 
 def is_message(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
+    if "role" in value:
+        return value["role"] in _ROLES or "content" in value or "parts" in value
     kind = value.get("type")
-    return "role" in value or (isinstance(kind, str) and _is_item(kind))
+    return isinstance(kind, str) and (_is_item(kind) or is_langchain(value))
 
 
 def _is_item(kind: str) -> bool:
@@ -48,16 +59,24 @@ def add_messages(trace: Trace, messages: list[Any]) -> None:
 
 def _add(trace: Trace, message: Json) -> None:
     role, content = message.get("role"), message.get("content")
-    if role == "assistant":
-        if isinstance(content, str):
-            if content:
-                trace.say("assistant", content)
-        elif parts := content or message.get("parts"):
-            _add_parts(trace, "assistant", parts)
-        elif refusal := message.get("refusal"):
-            trace.say("assistant", as_text(refusal))
-        for call in message.get("tool_calls") or ():
-            _add_chat_call(trace, call)
+    if role == "assistant" or role == "model":  # noqa: PLR1714 - quicker
+        if not _USUAL_KEYS.issuperset(message):
+            _check_keys(message)
+            if message.get("parts"):
+                content = message["parts"]
+        known = len(trace.calls)
+        if not content:
+            if said := message.get("refusal") or (message.get("audio") or {}).get("transcript"):
+                trace.say("assistant", as_text(said))
+        elif isinstance(content, str):
+            trace.say("assistant", content)
+        else:
+            _add_parts(trace, "assistant", content)
+        if calls := message.get("tool_calls"):
+            in_parts = {call.id for call in trace.calls[known:]}
+            for call in calls:
+                if not in_parts or call.get("id") not in in_parts:
+                    _add_chat_call(trace, call)
         if call := message.get("function_call"):
             trace.call(None, call["name"], call.get("arguments"))
     elif role == "user":
@@ -69,15 +88,28 @@ def _add(trace: Trace, message: Json) -> None:
         if "parts" in message:
             _add_parts(trace, "tool", message["parts"])
         else:
-            is_error = bool(message.get("is_error") or message.get("status") == "error")
-            id, name = message.get("tool_call_id"), message.get("name")
-            trace.answer(id, result_in(content), is_error=is_error, name=name)
+            get = message.get
+            error = get("error")
+            is_error = bool(error or get("is_error") or get("status") == "error")
+            told = result_in(content) if content or not error else error
+            name = get("name") or get("tool_name")
+            trace.answer(get("tool_call_id"), told, is_error=is_error, name=name)
     elif role in ("system", "developer"):
-        trace.instructions.append(as_text(result_in(content or message.get("parts")) or ""))
+        trace.instructions.append(text_in(content or message.get("parts") or ""))
+    elif role is None and is_langchain(message):
+        _add(trace, from_langchain(message))
     elif role is None:
         _add_part(trace, message)
     else:
         raise NoTrace("its role is not system, developer, user, assistant or tool")
+
+
+def _check_keys(message: Json) -> None:
+    others = [key for key in message.keys() - _USUAL_KEYS if message[key]]
+    if any(map(_MAY_HOLD_CALLS.search, others)):
+        raise NoTrace("it may hold a call under a key that is not known")
+    if message.keys().isdisjoint(("content", "parts", "tool_calls", "function_call", "refusal")):
+        raise NoTrace("it has no content")
 
 
 def _add_chat_call(trace: Trace, call: Json) -> None:
@@ -85,15 +117,18 @@ def _add_chat_call(trace: Trace, call: Json) -> None:
         trace.call(call.get("id"), custom["name"], {"input": custom["input"]})
     else:
         function = call.get("function", call)
+        if isinstance(function, str):  # As Inspect writes it.
+            function = {**call, "name": function}
         sent = function.get("arguments") if "arguments" in function else function.get("args")
         trace.call(call.get("id"), function["name"], sent)
 
 
-def _add_parts(trace: Trace, role: Any, parts: list[Any]) -> None:
+def _add_parts(trace: Trace, role: Any, parts: Any) -> None:
     """A user's message that only carries results is not the user speaking."""
     texts: list[str] = []
     has_acted = False
-    for part in parts:
+    for given in [parts] if isinstance(parts, dict) else parts:
+        part = given if isinstance(given, str) or "type" in given else typed_part(given)
         if isinstance(part, str) or part.get("type") in _TEXTS:
             texts.append(_text_of(part))
         elif part.get("type") not in _PASSED_OVER:
@@ -143,7 +178,7 @@ def _add_built_in_call(trace: Trace, id: Any, kind: str, part: Json) -> None:
     inputs = {key: part[key] for key in _BUILT_IN_INPUTS if key in part}
     name = part.get("name") or kind.removesuffix("_call")
     trace.call(id, name, part.get("arguments", inputs or ABSENT))
-    if "call_id" not in part:
+    if not part.get("call_id"):
         told = (part.get(key) for key in ("error", "output", "outputs", "results", "result"))
         is_error = bool(part.get("error")) or part.get("status") == "failed"
         trace.answer(id, next((each for each in told if each is not None), None), is_error=is_error)
@@ -151,14 +186,29 @@ def _add_built_in_call(trace: Trace, id: Any, kind: str, part: Json) -> None:
 
 def result_in(content: Any) -> Any:
     """Blocks of text are joined. Anything else is the tool's own value."""
-    if isinstance(content, list) and content and all(map(_is_block, content)):
+    if isinstance(content, list) and any(map(_is_block, content)):
+        if not all(_is_block(each) or _kind_of(each) in _PASSED_OVER for each in content):
+            return content
         return "\n".join(_text_of(each) for each in content if each["type"] in _TEXTS)
     return content
 
 
+def text_in(content: Any) -> str:
+    """Of instructions."""
+    parts = content.get("parts", [content]) if isinstance(content, dict) else content
+    if not isinstance(parts, list):
+        return as_text(parts)
+    return "\n".join(_text_of(each) for each in parts if isinstance(each, str | dict))
+
+
 def _is_block(value: Any) -> bool:
-    kind = value.get("type") if isinstance(value, dict) else None
-    return isinstance(kind, str) and (kind in _TEXTS or kind.endswith(("image", "image_url")))
+    kind = _kind_of(value)
+    is_text = kind in _TEXTS and ("text" in value or "content" in value)
+    return is_text or kind.endswith(("image", "image_url"))
+
+
+def _kind_of(value: Any) -> str:
+    return str(value.get("type")) if isinstance(value, dict) else ""
 
 
 def _text_of(part: Json | str) -> str:

@@ -1,25 +1,30 @@
 """From files and folders to traces, one at a time. Each record's shape tells its format."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from eba.core.errors import EbaError
-from eba.core.hashing import Json
 from eba.core.text import printable
 from eba.files.json_stream import Broken, json_values
+from eba.traces.atif import is_atif, parts_of, trace_in_atif
+from eba.traces.chains import Chains, Link, Part, link_of
+from eba.traces.inspect_logs import is_inspect_log, traces_in_archive, traces_in_log
+from eba.traces.loose import LooseMessages
 from eba.traces.messages import is_message
 from eba.traces.options import TraceOptions
-from eba.traces.records import NoMessages, holds_traces, trace_in
-from eba.traces.trace import NoTrace, Trace, Unreadable
+from eba.traces.records import NoMessages, keys_of_messages, messages_in, request_in, trace_in
+from eba.traces.trace import NoTrace, Trace, Unreadable, value_at
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
 FORMATS = "OpenAI or Anthropic messages, Inspect logs, OTLP JSON and ATIF"
 _OWN_FOLDERS = ("audit.json", "scorecard.json")
-_CONVERSATION_IDS = ("conversation_id", "session_id", "thread_id", "trace_id")
 
 Found = Trace | Unreadable
+Placed = Iterator[tuple[str, Trace | NoTrace | None]]
+"""None stands for a record that is read as part of another trace."""
 
 
 class Traces:
@@ -30,11 +35,17 @@ class Traces:
         self.files = list({file.resolve(): file for file in listed}.values())
         self.passed_over: list[str] = []
         """The files of a folder that hold no trace, once all have been read."""
+        self._chains: Chains | None = None
 
     def __iter__(self) -> Iterator[Found]:
-        self.passed_over = []
+        self.passed_over, self._chains = [], None
         for file in self.files:
             yield from self._unless_foreign(file)
+        for chain in self._chains.rest() if self._chains else ():
+            found, last = _joined(chain), chain[-1]
+            yield (
+                found if isinstance(found, Trace) else Unreadable(last.file, last.place, str(found))
+            )
         if len(self.passed_over) == len(self.files):
             raise EbaError("no file holds a trace", remedy=f"EBA reads {FORMATS}.")
 
@@ -43,12 +54,13 @@ class Traces:
         name, has_traces, is_damaged = printable(str(file)), False, False
         held: list[Unreadable] = []
         for place, found in self._read(file, name):
-            if isinstance(found, Trace):
-                has_traces = True
-                yield found
-            else:
+            if isinstance(found, NoTrace):
                 is_damaged = is_damaged or not isinstance(found, NoMessages)
                 held.append(Unreadable(name, place, str(found)))
+            else:
+                has_traces = True
+                if found:
+                    yield found
         is_only_file = len(self.files) == 1
         if has_traces or (is_damaged and not is_only_file):
             yield from held
@@ -59,54 +71,102 @@ class Traces:
         else:
             self.passed_over.append(name)
 
-    def _read(self, file: Path, name: str) -> Iterator[tuple[str, Trace | NoTrace]]:
-        loose: dict[Any, list[Json]] = defaultdict(list)
-        for place, record in self._records(json_values(file, self._options.encoding)):
+    def _read(self, file: Path, name: str) -> Placed:
+        if _is_archive(file):
+            yield from traces_in_archive(file, name)
+            return
+        loose, has_others = LooseMessages(), False
+        broken: list[tuple[str, NoTrace]] = []
+        for place, record in self._records(file):
             if isinstance(record, Broken):
-                if loose:
-                    next(reversed(loose.values())).append({"type": "item_reference"})
-                else:
-                    yield place, NoTrace(record.cause)
-            elif is_message(record) and "messages" not in record:
-                loose[_conversation_of(record)].append(record)
-            else:
-                yield from self._traces(record, name, place)
-        for id, messages in loose.items():
-            place = "" if len(loose) == 1 else f"conversation {id}"
-            first = {key: value for key, value in messages[0].items() if key != "content"}
-            yield place, _tried({**first, "id": id, "messages": messages}, name, place, None)
+                loose.lose()
+                broken.append((place, NoTrace(record.cause)))
+            elif not loose.take(place, record):
+                has_others = True
+                yield from self._traces(record, file, name, place)
+        if has_others or not loose:  # Among messages, a broken line is a gap and no trace.
+            yield from broken
+        for place, record in loose.conversations():
+            yield place, _tried(trace_in, record, name, place, None)
 
-    def _records(self, values: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-        for place, value in values:
-            if isinstance(value, list) and not any(map(is_message, value)):
-                yield from _numbered(place, value)
-            else:
-                yield place, value
+    def _records(self, file: Path) -> Iterator[tuple[str, Any]]:
+        for place, value in json_values(file, self._options.encoding):
+            yield from _unwrapped(place, value, self._options.messages)
 
-    def _traces(self, record: Any, name: str, place: str) -> Iterator[tuple[str, Trace | NoTrace]]:
-        found = _tried(record, name, place, self._options.messages)
-        if isinstance(found, NoMessages) and isinstance(record, dict):
-            for inner, each in _numbered(place, wrapped := holds_traces(record) or []):
-                yield inner, _tried(each, name, inner, self._options.messages)
-            if wrapped:
-                return
-        yield place, found
+    def _traces(self, record: Any, file: Path, name: str, place: str) -> Placed:
+        if is_inspect_log(record):
+            yield from traces_in_log(record, file, name)
+        elif is_atif(record):
+            is_part = file.resolve() in self._references[1]
+            yield place, None if is_part else _tried(trace_in_atif, record, file, name, place)
+        elif link := self._link_of(record):
+            self._chains = self._chains or Chains(self._references[0])
+            chain = self._chains.add(link, Part(record, name, place))
+            yield place, _joined(chain) if chain else None
+        else:
+            yield place, _tried(trace_in, record, name, place, self._options.messages)
+
+    def _link_of(self, record: Any) -> Link | None:
+        return None if self._options.messages else link_of(record)
+
+    @cached_property
+    def _references(self) -> tuple[list[Link], set[Path]]:
+        """What records say of each other. It costs a pass, so it waits for one that may."""
+        links: list[Link] = []
+        parts: set[Path] = set()
+        for file in (each for each in self.files if not _is_archive(each)):
+            with suppress(EbaError):  # The pass that reads the file reports it.
+                for _, record in self._records(file):
+                    if is_atif(record):
+                        parts |= parts_of(record, file)
+                    elif link := self._link_of(record):
+                        links.append(link)
+        return links, parts
 
 
-def _tried(record: Any, file: str, place: str, key: str | None) -> Trace | NoTrace:
+def _is_archive(file: Path) -> bool:
+    return file.suffix.lower() == ".eval"
+
+
+def _tried(read: Callable[..., Trace], *arguments: Any) -> Trace | NoTrace:
     try:
-        return trace_in(record, file, place, key)
+        return read(*arguments)
     except NoTrace as error:
         return error.with_traceback(None)
 
 
-def _numbered(place: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
+def _joined(chain: list[Part]) -> Trace | NoTrace:
+    *earlier, last = chain
+    records = [each.record for each in earlier]
+    return _tried(trace_in, last.record, last.file, last.place, None, records)
+
+
+def _unwrapped(place: str, value: Any, key: str | None) -> Iterator[tuple[str, Any]]:
+    """The records within a list, or within a wrapper such as {"data": [...]}."""
+    items: list[Any] = []
+    if isinstance(value, list) and not any(map(is_message, value)):
+        items = value
+    elif isinstance(value, dict) and not _is_record(value, key):
+        lists = (each for each in value.values() if isinstance(each, list))
+        items = [x for each in lists if any(_is_record(x, key) for x in each[:20]) for x in each]
+    if not items:
+        yield place, value
+        return
     prefix = f"{place}, " if place else ""
-    return ((f"{prefix}item {number}", each) for number, each in enumerate(items, 1))
+    for number, each in enumerate(items, 1):
+        yield from _unwrapped(f"{prefix}item {number}", each, key)
 
 
-def _conversation_of(message: Json) -> str | None:
-    return next((str(message[key]) for key in _CONVERSATION_IDS if key in message), None)
+def _is_record(value: Any, key: str | None) -> bool:
+    if not isinstance(value, dict):
+        return bool(messages_in(value))
+    return bool(
+        messages_in(value_at(value, key or "messages"))
+        or keys_of_messages(value)
+        or request_in(value) is not value
+        or is_atif(value)
+        or is_inspect_log(value)
+    )
 
 
 def _files_in(path: Path) -> list[Path]:

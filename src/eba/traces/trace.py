@@ -9,6 +9,7 @@ from pydantic_core import from_json
 from eba.core.hashing import Json
 from eba.mandates.mandate import Call, Message, NotRecorded
 from eba.mandates.results import as_text, leaves_effect_open, says_it_failed
+from eba.traces.spoken import holds_call, is_plain, without_reasoning
 
 UNNAMED = ""
 """The name of a call of which only the result is left."""
@@ -145,6 +146,12 @@ class Trace:
         return message.role == "assistant" and calls_by_next == message.after_calls
 
     def say(self, role: Literal["user", "assistant"], text: str) -> None:
+        if role == "assistant" and not is_plain(text):
+            if holds_call(text):
+                raise NoTrace("a call is written within the agent's text")
+            text = without_reasoning(text, (m.text for m in self.messages if m.role == "user"))
+            if not text:
+                return
         self._is_calling = False
         self.messages.append(Message(role, text, len(self.calls)))
 
@@ -179,6 +186,11 @@ class Trace:
     def lose(self) -> None:
         """Mark that something is missing here, such as history that was cut or summarised."""
         self.gaps.append((len(self.calls), len(self.messages)))
+
+    def take_calls_of(self, other: "Trace") -> None:
+        """Of a sub-agent, which acts for the agent and does not speak with the user."""
+        self.gaps += [(len(self.calls) + calls, len(self.messages)) for calls, _ in other.gaps]
+        self.calls += other.calls
 
     def _waiting_for(self, name: Any) -> list[RecordedCall]:
         """For a result without an id: the one call that it can belong to."""
