@@ -30,7 +30,7 @@ def traces_in_archive(file: Path, name: str) -> Placed:
         for id, epoch in keys:
             try:
                 yield read_eval_log_sample(path, id, epoch, resolve_attachments=True, format="eval")
-            except Exception:  # noqa: S112 - it is then named as absent
+            except Exception:  # It is then named as absent
                 continue
 
     with reading(file):

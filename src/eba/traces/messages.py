@@ -59,7 +59,7 @@ def add_messages(trace: Trace, messages: list[Any]) -> None:
 
 def _add(trace: Trace, message: Json) -> None:
     role, content = message.get("role"), message.get("content")
-    if role == "assistant" or role == "model":  # noqa: PLR1714 - quicker
+    if role == "assistant" or role == "model":
         if not _USUAL_KEYS.issuperset(message):
             _check_keys(message)
             if message.get("parts"):
