@@ -8,7 +8,7 @@ from timing import Row, apart
 
 NAMES = (
     *("start_up", "worlds", "demo", "resampling", "forecast"),
-    *("trial", "cluster", "model", "episodes", "sandbox"),
+    *("trial", "cluster", "model", "episodes", "sandbox", "audit"),
 )
 
 

@@ -43,19 +43,23 @@ def timed(work: Callable[[], object], clock: Callable[[], float] = time.perf_cou
     return clock() - started
 
 
-def usage_of(command: Sequence[object], folder: Path | str, **variables: str) -> Usage:
+def usage_of(
+    command: Sequence[object], folder: Path | str, exits_with: int = 0, **variables: str
+) -> Usage:
     """Of a whole process, with the bytecode cache that an installed package has."""
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **variables}
     words = list(map(str, command))
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(words, cwd=folder, env=environment, stdout=output, stderr=errors)
-        _, process.returncode, used = os.wait4(process.pid, 0)
+        _, status, used = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{' '.join(words)} failed:\n{errors.read()[-2000:]}")
+        if process.returncode != exits_with:
+            said = (errors.read() or output.read())[-2000:]
+            raise RuntimeError(f"{' '.join(words)} exited with {process.returncode}:\n{said}")
         peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return Usage(seconds, used.ru_utime + used.ru_stime, peak / 1e6, output.read())
 
