@@ -177,3 +177,9 @@ def test_a_pilot_goes_from_plan_to_a_signed_package_without_its_people(eba):
     assert read("package/claim.json")["evidence_level"] == "P0"
     files = [file for file in Path("package").rglob("*") if file.is_file()]
     assert not any("p001" in file.read_text() for file in files)
+
+
+def test_the_audit_guide_finds_a_fault_and_shows_that_it_went_away(eba):
+    follow(eba, "audit", "audit")
+    assert blocks_in(GUIDES / "audit.md", "python") == [Path("mandate.py").read_text()]
+    assert read("after/audit.json")["gate"]["status"] == "NO_VIOLATION_SEEN"
