@@ -1,0 +1,65 @@
+"""Which calls of a model are the conversation. To a side call or a sub-agent, a program is the user."""
+
+from collections import defaultdict
+
+from eba.traces.spans.history import History, Node, is_alike
+from eba.traces.spans.steps import Step
+
+
+class Voices:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._trees: dict[Step, list[Step]] = defaultdict(list)
+        for step, end in history.ends.items():
+            self._trees[end.tree].append(step)
+        self._calls = [each for each in history.nodes if each.item.kind == "call"]
+        self._calling = {each.tree for each in self._calls}
+        self.core: list[Step] = []
+        """Spans that are surely the agent's own."""
+        self.spoken: set[Node] = set()
+        self.doubtful: list[Step] = []
+        """Spans that may or may not hold the user's words."""
+        self.is_clear = True
+        trees = [each for each in self._trees if each.is_whole and not self._is_nested(each)]
+        if trees:
+            self._choose(trees)
+        for step, end in history.ends.items():
+            if not step.is_whole and (not trees or any(is_alike(step, e) for e in self.core)):
+                self._speak(end)
+
+    def _choose(self, trees: list[Step]) -> None:
+        main, ends = max(trees, key=self._weight), self._history.ends
+        rivals = (each for each in trees if self._weight(each) == self._weight(main))
+        self.is_clear = all(is_alike(main, each) for each in rivals)
+        steps = self._trees[main]
+        core = {each for each in steps if ends[each].children or ends[each].item.kind == "call"}
+        self.core = [each for each in steps if each in core] or [main]
+        for tree in trees:
+            for step in self._trees[tree]:
+                end = ends[step]
+                is_own = step in core or any(is_alike(step, each) for each in self.core)
+                # After a handoff, another agent replies to what the user has said already.
+                if is_own or (tree is main and step.asked[-1:] and step.asked[-1].kind == "result"):
+                    self._speak(end)
+                elif step is steps[-1] or (step is tree and tree in self._calling):
+                    self.doubtful.append(step)
+
+    def _speak(self, end: Node) -> None:
+        for node in end.upwards():
+            if node in self.spoken:
+                break
+            self.spoken.add(node)
+
+    def _weight(self, tree: Step) -> tuple[int, int]:
+        """The agent has tools, and goes on longest."""
+        steps = self._trees[tree]
+        return tree in self._calling or any(each.tools for each in steps), len(steps)
+
+    def _is_nested(self, tree: Step) -> bool:
+        """Whether it ran while another agent waited for a tool that has no span."""
+        end = self._trees[tree][-1].end
+        return any(
+            call.time <= tree.start and end <= call.until and not is_alike(tree, call.step)
+            for call in self._calls
+            if call.tree is not tree and call.result and call.is_output and not call.run
+        )
