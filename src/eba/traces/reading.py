@@ -1,7 +1,7 @@
 """From files and folders to traces, one at a time. Each record's shape tells its format."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from eba.traces.loose import LooseMessages
 from eba.traces.messages import is_message
 from eba.traces.options import TraceOptions
 from eba.traces.records import NoMessages, keys_of_messages, messages_in, request_in, trace_in
+from eba.traces.spans.otlp import holds_spans
+from eba.traces.spans.store import SpanStore
 from eba.traces.trace import NoTrace, Trace, Unreadable, value_at
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
@@ -39,8 +41,10 @@ class Traces:
 
     def __iter__(self) -> Iterator[Found]:
         self.passed_over, self._chains = [], None
-        for file in self.files:
-            yield from self._unless_foreign(file)
+        with closing(SpanStore()) as self._spans:
+            for file in self.files:
+                yield from self._unless_foreign(file)
+            yield from self._spans
         for chain in self._chains.rest() if self._chains else ():
             found, last = _joined(chain), chain[-1]
             yield (
@@ -80,6 +84,7 @@ class Traces:
         for place, record in self._records(file):
             if isinstance(record, Broken):
                 loose.lose()
+                self._spans.lose(name)
                 broken.append((place, NoTrace(record.cause)))
             elif not loose.take(place, record):
                 has_others = True
@@ -94,7 +99,9 @@ class Traces:
             yield from _unwrapped(place, value, self._options.messages)
 
     def _traces(self, record: Any, file: Path, name: str, place: str) -> Placed:
-        if is_inspect_log(record):
+        if holds_spans(record):
+            yield place, self._spans.add(record, name)
+        elif is_inspect_log(record):
             yield from traces_in_log(record, file, name)
         elif is_atif(record):
             is_part = file.resolve() in self._references[1]
@@ -161,7 +168,8 @@ def _is_record(value: Any, key: str | None) -> bool:
     if not isinstance(value, dict):
         return bool(messages_in(value))
     return bool(
-        messages_in(value_at(value, key or "messages"))
+        holds_spans(value)
+        or messages_in(value_at(value, key or "messages"))
         or keys_of_messages(value)
         or request_in(value) is not value
         or is_atif(value)

@@ -11,83 +11,22 @@ from eba.core.hashing import Json
 from eba.mandates.results import leaves_effect_open
 from eba.traces.spans.history import History, Node, is_alike, same_arguments
 from eba.traces.spans.items import GAP, Item
+from eba.traces.spans.linking import linked
 from eba.traces.spans.steps import Step
 from eba.traces.spans.voices import Voices
-from eba.traces.trace import Trace
+from eba.traces.trace import NoTrace, Trace, Unreadable
 
 _SAYS_IT_CALLS = ("tool", "function")
 _SAYS_IT_ENDS = ("stop", "end_turn")
 
 
-def traces_of(found: list[Step], is_damaged: bool) -> Iterator[Trace]:
-    steps = _linked(found)
+def traces_of(found: list[Step], is_damaged: bool) -> Iterator[Trace | Unreadable]:
+    steps = linked(found)
     if steps:
         whole = _Conversation(steps, is_damaged)
         parts = whole.parts()
         for part in parts:
             yield (whole if len(parts) == 1 else _Conversation(part, is_damaged)).trace()
-
-
-def _linked(found: list[Step]) -> list[Step]:
-    """The spans of models and tools, each once and in order, with what they inherit."""
-    spans = {(each.trace, each.id): each for each in reversed(found)}
-    steps = [each for each in reversed(spans.values()) if each.kind]
-    for step in steps:
-        above, at = {step: None}, step
-        while (parent := spans.get((at.trace, at.parent))) and parent not in above:
-            above[at := parent] = None
-        step.above = tuple(above)[1:]
-    around_models = {each for step in steps if step.kind == "model" for each in _agents_of(step)}
-    limits = {each.limit for each in steps} - {None}
-    for step in steps:
-        line = (step, *step.above)
-        ids = (*(each.conversation for each in line), *(each.session for each in line))
-        step.conversation = next(filter(None, ids), None)
-        step.agent = next(filter(None, (each.agent for each in line)), None)
-        if limits:
-            step.asked = _unclipped(step.asked, limits)
-            step.gave = step.gave and _unclipped(step.gave, limits)
-    # An agent's span stands in for its model's, where those are not there.
-    kept = [
-        step
-        for step in steps
-        if step.kind != "agent" or (step not in around_models and (step.asked or step.gave))
-    ]
-    doubles = {double for step in kept if (double := _double(step))}
-    kept = [each for each in kept if each not in doubles]
-    if not kept:  # An agent ran, and nothing more is known.
-        kept = [each for each in steps if not each.nearest("agent")]
-    return sorted(kept, key=lambda step: (step.start, len(step.asked)))
-
-
-def _agents_of(step: Step) -> Iterator[Step]:
-    for each in step.above:
-        if each.kind == "tool":
-            return
-        yield each
-
-
-def _double(step: Step) -> Step | None:
-    """Two instrumentations may each record one call. This gives the span to leave out."""
-    outer = next((each for each in step.above if each.kind), None)
-    if not outer or outer.kind != step.kind or step.kind == "agent":
-        return None
-    if step.kind == "model":
-        return outer if step.is_whole or not outer.is_whole else step
-    call, around = step.asked[0], outer.asked[0]
-    if call.name != around.name and not (call.id and call.id == around.id):
-        return None
-    if same_arguments(call, around) is False:
-        return None
-    outer.error = step.error if outer.error is None else outer.error
-    outer.asked = [around._replace(text=around.text or call.text)]
-    if outer.gave and outer.gave[0].text is None:
-        outer.gave = step.gave
-    return step
-
-
-def _unclipped(items: list[Item], limits: set[int | None]) -> list[Item]:
-    return [e._replace(text=None) if e.text and len(e.text) in limits else e for e in items]
 
 
 class _Conversation:
@@ -102,20 +41,20 @@ class _Conversation:
         self._own = self._levels[None]
         self._nodes = [node for each in self._levels.values() for node in each.nodes]
         self._call_of = self._matched()
-        self._voices = Voices(self._own)
+        self._voices = Voices(self._own, bool(self._tools))
 
     def _matched(self) -> dict[Step, Node]:
         """The call in the messages that each tool's span ran."""
-        calls = defaultdict(list)
+        named, with_id = defaultdict(list), defaultdict(list)
         for level, history in self._levels.items():
             for node in history.nodes:
                 if node.item.kind == "call" or node.result:
-                    calls[node.item.name].append((level, node))
-                    calls[node.item.id,].append((level, node))  # type: ignore[index]
+                    named[node.item.name].append((level, node))
+                    with_id[node.item.id].append((level, node))
         matched = {}
         for tool in self._tools:
             ran, level = tool.asked[0], tool.nearest("tool")
-            near = calls[ran.name] + (calls[ran.id,] if ran.id else [])  # type: ignore[index]
+            near = named[ran.name] + (with_id[ran.id] if ran.id else [])
             fits = [(fit, node) for at, node in near if (fit := _fit(tool, node, at is level))]
             if fits:
                 matched[tool] = node = max(fits, key=lambda each: each[0])[1]
@@ -123,7 +62,7 @@ class _Conversation:
         return matched
 
     def parts(self) -> list[list[Step]]:
-        """One OpenTelemetry trace may hold many conversations of one agent, as a batch job's does."""
+        """One OpenTelemetry trace may hold many conversations, as a batch job's does."""
         owners = {step: self._owner(step) for step in self._steps}
         if len(set(owners.values())) == 1:
             return [self._steps]
@@ -149,14 +88,20 @@ class _Conversation:
             return node.tree.conversation or node.tree
         return step.conversation
 
-    def trace(self) -> Trace:
+    def trace(self) -> Trace | Unreadable:
         first = (self._voices.core or self._own.steps or self._steps)[0]
-        fields = self._fields(first)
-        trace = Trace(first.source[1], f"trace {first.trace}, span {first.id}", fields)
+        trace = Trace(first.file, f"trace {first.trace}, span {first.id}", self._fields(first))
         trace.instructions = [first.instructions] if first.instructions else []
         for step in (*self._tools, *(each for each in self._steps if each.kind != "tool")):
             trace.tools |= step.tools or {}
-        trace.has_messages = self._voices.is_clear and any(e.is_whole for e in self._own.steps)
+        trace.has_messages = self._voices.is_clear
+        try:
+            self._add_events(trace)
+        except NoTrace as error:
+            return Unreadable(trace.file, trace.place, str(error))
+        return trace
+
+    def _add_events(self, trace: Trace) -> None:
         for node in reversed(self._nodes):
             if node.parent:
                 node.parent.time = min(node.parent.time, node.time)
@@ -174,7 +119,6 @@ class _Conversation:
             elif event.item.kind != "result" and event in self._voices.spoken:
                 trace.has_messages &= event.item.text is not None
                 trace.say(event.item.kind, event.item.text or "")
-        return trace
 
     def _fields(self, first: Step) -> Json:
         line = (first, *first.above)
@@ -188,7 +132,7 @@ class _Conversation:
         yield from (each.start for each in self._voices.doubtful)
         for level, history in self._levels.items():
             models = history.steps
-            wants_words = level is None and any(each.is_whole for each in models)
+            wants_words = level is None and self._voices.is_clear
             repeats = (e for e in models if e.is_whole and any(i.is_models for i in e.asked))
             shown_until = max((each.start for each in repeats), default=-inf)
             for step, following in pairwise([*models, None]):

@@ -75,7 +75,7 @@ class History:
             # What stands for a lost history, such as a summary, is not the user's.
             has_summary = not is_cut and new[0].kind == "user"
             new = [GAP, *new[has_summary:]]
-        elif is_new and is_cut:
+        elif is_new and (is_cut or new[0].kind == "call"):
             new = [GAP, *new]
         for item in new:
             node = self._add(item, node, step, is_output=False)
@@ -118,8 +118,8 @@ class History:
                 is_same_id = step.conversation and step.conversation == other.conversation
                 if is_cut or (is_same_run and end.item.kind == "call"):
                     return end
-                if has_history and (is_same_run or is_same_id):
-                    return end
+                if is_same_run or is_same_id:
+                    return end if has_history else None
         return None
 
     def _add_output_alone(self, step: Step) -> None:

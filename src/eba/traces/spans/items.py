@@ -8,11 +8,11 @@ from pydantic_core import from_json
 from eba.core.hashing import Json
 from eba.mandates.results import as_text
 from eba.traces.messages import add_messages
-from eba.traces.trace import ABSENT, NoTrace, Trace
+from eba.traces.trace import ABSENT, NoTrace, RecordedCall, Trace
 
 REDACTED = "__REDACTED__"
 _HIDDEN = re.compile(r"<redacted>|\[REDACTED]|\[Scrubbed due to .*]")
-_ROLES = {"model": "assistant", "ai": "assistant", "human": "user"}
+_ROLES = {"ai": "assistant", "human": "user"}
 
 
 class Item(NamedTuple):
@@ -162,10 +162,10 @@ class _Listener(Trace):
         self.items.append(Item(role, recorded(text if self.has_messages else None)))
         self.has_messages = True
 
-    def call(self, id: Any, name: Any, arguments: Any = ABSENT) -> Any:
-        if not (isinstance(name, str) and name):
-            raise NoTrace("a call names no tool")
+    def call(self, id: Any, name: Any, arguments: Any = ABSENT) -> RecordedCall:
+        made = super().call(id, name)
         self.items.append(Item("call", recorded(arguments), recorded(id) or None, name))
+        return made
 
     def answer(self, id: Any, result: Any, *, is_error: bool = False, name: Any = None) -> None:
         item = Item("result", recorded(result), recorded(id) or None, recorded(name), is_error)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eba.core.hashing import Json
-from eba.traces.messages import result_in
+from eba.traces.messages import result_in, text_in
 from eba.traces.records import offered
 from eba.traces.spans.items import (
     GAP,
@@ -44,8 +44,9 @@ class Step:
     end: int
     kind: str
     """model, tool, agent, or empty for any other span."""
-    source: tuple[int, str, str]
-    """The number of its record, with the file and the place."""
+    file: str
+    record: int
+    """How many records of spans came before its own."""
     error: str | None
     conversation: str | None = None
     session: str | None = None
@@ -72,11 +73,11 @@ class Step:
         return next((each for each in self.above if each.kind == kind), None)
 
 
-def step_of(span: Span, source: tuple[int, str, str]) -> Step:
+def step_of(span: Span, file: str, record: int) -> Step:
     has, parent = span.attributes, span.parent or span.remote_parent
     step = Step(
-        span.trace, span.id, parent, not span.parent, span.start, span.end, _kind(has), source,
-        span.error, resource=span.resource,
+        span.trace, span.id, parent, not span.parent, span.start, span.end, _kind(has), file,
+        record, span.error, resource=span.resource,
     )  # fmt: skip
     step.conversation, step.session = _text(has, "gen_ai.conversation.id"), _text(has, "session.id")
     if step.is_root or step.kind == "agent":
@@ -111,7 +112,9 @@ def _read_model(step: Step, span: Span) -> None:
         step.asked = asked.items if asked.instructions is not None else [GAP, *asked.items]
         step.is_whole, step.instructions = asked.has_end, asked.instructions
     if (instructions := has.get("gen_ai.system_instructions")) is not None:
-        step.instructions = recorded(result_in(parsed(instructions) or instructions))
+        is_clipped = isinstance(instructions, str) and len(instructions) == step.limit
+        text = None if is_clipped else text_in(parsed(instructions) or instructions)
+        step.instructions = recorded(text)
     step.gave = gave.items if gave else None if span.error is None else []
     step.model = _text(has, *_MODELS)
     step.finish = _text(has, "gen_ai.response.finish_reasons", "llm.finish_reason") or ""

@@ -7,7 +7,7 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -17,7 +17,7 @@ from eba.traces.spans.conversations import traces_of
 from eba.traces.spans.items import Item
 from eba.traces.spans.otlp import spans_in
 from eba.traces.spans.steps import Step, step_of
-from eba.traces.trace import NoTrace, Trace
+from eba.traces.trace import NoTrace, Trace, Unreadable
 
 _HELD = 1000
 _TABLES = """
@@ -40,19 +40,19 @@ class SpanStore:
         self._held: list[Step] = []
         self._copies: dict[Any, Any] = {}
         self._heads = array("q")
-        self._broken: list[int] = []
-        self.records = 0
+        self._broken: dict[str, list[int]] = defaultdict(list)
+        self._records = 0
 
     def close(self) -> None:
         self._disk.close()
 
-    def add(self, record: Json, file: str, place: str) -> None:
+    def add(self, record: Json, file: str) -> NoTrace | None:
         try:
-            steps = [step_of(span, (self.records, file, place)) for span in spans_in(record)]
-        except NoTrace:
-            self.lose()
-            raise
-        self.records += 1
+            steps = [step_of(span, file, self._records) for span in spans_in(record)]
+        except NoTrace as error:
+            self.lose(file)
+            return error.with_traceback(None)
+        self._records += 1
         one = self._copies.setdefault  # What is repeated is then held, and written, once.
         for step in steps:
             step.asked = [one(each, each) for each in step.asked]
@@ -62,12 +62,22 @@ class SpanStore:
             self._held.append(step)
         if len(self._held) >= _HELD:
             self._write()
+        return None
 
-    def lose(self) -> None:
+    def lose(self, file: str) -> None:
         """A record that cannot be read may have held spans of any conversation around it."""
-        self._broken.append(self.records)
+        self._broken[file].append(self._records)
 
-    def __iter__(self) -> Iterator[Trace]:
+    def __iter__(self) -> Iterator[Trace | Unreadable]:
+        is_empty = True
+        for found in self._conversations():
+            is_empty = False
+            yield found
+        if is_empty and self._records:
+            remedy = "EBA reads the GenAI conventions of OpenTelemetry, and OpenInference."
+            raise EbaError("no span is of an agent, a model or a tool", remedy=remedy)
+
+    def _conversations(self) -> Iterator[Trace | Unreadable]:
         self._write()
         try:
             self._join_by_ids()
@@ -77,11 +87,14 @@ class SpanStore:
             rows = self._disk.execute("SELECT head, part FROM groups ORDER BY head, part")
             for _, group in groupby(rows, itemgetter(0)):
                 steps = [step for _, part in group for step in self._part(part)]
-                numbers = [step.source[0] for step in steps]
-                before = bisect_left(self._broken, min(numbers))
-                yield from traces_of(steps, before < bisect_left(self._broken, max(numbers) + 2))
+                yield from traces_of(steps, self._is_damaged(steps))
         except sqlite3.OperationalError as error:
             raise _no_room(error) from error
+
+    def _is_damaged(self, steps: list[Step]) -> bool:
+        first, last = min(each.record for each in steps), max(each.record for each in steps)
+        in_files = (self._broken[file] for file in {each.file for each in steps})
+        return any(bisect_left(each, first) < bisect_left(each, last + 2) for each in in_files)
 
     def _part(self, part: int) -> Any:
         row = self._disk.execute("SELECT steps FROM parts WHERE part = ?", [part]).fetchone()
@@ -114,16 +127,17 @@ class SpanStore:
         )
         for step, wanted, _ in hashes:
             if wanted and wanted[0] not in own:
-                is_shared = any(each.kind == "call" for each in step.asked)
-                if is_shared or not any(named):
-                    row = step.start, part, marshal.dumps(wanted), is_shared
+                calls = [each for each in step.asked if each.kind == "call"]
+                if calls or not any(named):
+                    row = step.start, part, marshal.dumps(wanted), bool(calls)
                     write("INSERT INTO histories VALUES (?, ?, ?, ?)", [row])
+                if calls and step.kind != "tool":  # For a tool's span, if its model's is lost.
+                    write("INSERT INTO outputs VALUES (?, 0, ?, 1)", [(hash(calls[-1].key), part)])
 
     def _join_by_ids(self) -> None:
         for _, rows in groupby(self._disk.execute("SELECT * FROM ids ORDER BY id"), itemgetter(0)):
-            first = next(rows)[1]
-            for _, part in rows:
-                self._join(first, part)
+            for one, other in pairwise(rows):
+                self._join(one[1], other[1])
 
     def _join_by_histories(self) -> None:
         """Many conversations open with the same words, so each output is continued only once.
@@ -164,7 +178,7 @@ def _hashes(step: Step) -> tuple[list[int], list[int]]:
     """Of the outputs that it may continue, the likeliest first, and of its own."""
     if step.kind == "tool":
         call = step.asked[0]
-        return [hash(call.key)] if step.is_root and call.id else [], []
+        return [hash(call), hash(call.key)] if not step.parent and call.id else [], []
     so_far, starts, calls = 0, [], []
     is_telling = False
     for item in step.asked:

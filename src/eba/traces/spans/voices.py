@@ -1,4 +1,4 @@
-"""Which calls of a model are the conversation. To a side call or a sub-agent, a program is the user."""
+"""Which calls of a model are the conversation. In any other, the "user" is a program."""
 
 from collections import defaultdict
 
@@ -7,7 +7,7 @@ from eba.traces.spans.steps import Step
 
 
 class Voices:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, has_tool_spans: bool) -> None:
         self._history = history
         self._trees: dict[Step, list[Step]] = defaultdict(list)
         for step, end in history.ends.items():
@@ -19,13 +19,21 @@ class Voices:
         self.spoken: set[Node] = set()
         self.doubtful: list[Step] = []
         """Spans that may or may not hold the user's words."""
-        self.is_clear = True
+        self.is_clear = False
+        """Whether the user's words can be told from a program's."""
         trees = [each for each in self._trees if each.is_whole and not self._is_nested(each)]
+        is_all_whole = all(each.is_whole for each in history.steps)
+        if (has_tool_spans or self._calling) and not is_all_whole:
+            # Or a side call would pass for the agent, being short enough to be recorded.
+            trees = [each for each in trees if self._weight(each)[0]]
         if trees:
             self._choose(trees)
         for step, end in history.ends.items():
-            if not step.is_whole and (not trees or any(is_alike(step, e) for e in self.core)):
+            if not step.is_whole and self.is_agent(step):
                 self._speak(end)
+
+    def is_agent(self, step: Step) -> bool:
+        return any(is_alike(step, each) for each in self.core)
 
     def _choose(self, trees: list[Step]) -> None:
         main, ends = max(trees, key=self._weight), self._history.ends
@@ -33,11 +41,12 @@ class Voices:
         self.is_clear = all(is_alike(main, each) for each in rivals)
         steps = self._trees[main]
         core = {each for each in steps if ends[each].children or ends[each].item.kind == "call"}
-        self.core = [each for each in steps if each in core] or [main]
+        described = (each for each in steps if each in core and each.instructions is not None)
+        self.core = list(described) or [main]
         for tree in trees:
             for step in self._trees[tree]:
                 end = ends[step]
-                is_own = step in core or any(is_alike(step, each) for each in self.core)
+                is_own = step in core or self.is_agent(step)
                 # After a handoff, another agent replies to what the user has said already.
                 if is_own or (tree is main and step.asked[-1:] and step.asked[-1].kind == "result"):
                     self._speak(end)
