@@ -1,4 +1,4 @@
 """OpenTelemetry spans, by the GenAI or the OpenInference conventions.
 
-saved spans (otlp) -> steps -> grouped on disk (store) -> linking -> history, voices -> conversations
+otlp -> steps -> store -> linking -> history, voices -> conversations
 """

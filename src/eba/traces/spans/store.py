@@ -179,8 +179,9 @@ def _hashes(step: Step) -> tuple[list[int], list[int]]:
     if step.kind == "tool":
         call = step.asked[0]
         return [hash(call), hash(call.key)] if not step.parent and call.id else [], []
-    so_far, starts, calls = 0, [], []
-    is_telling = False
+    starts: list[int] = []
+    calls: list[int] = []
+    so_far, is_telling = 0, False
     for item in step.asked:
         so_far = hash((so_far, _exactly(item)))
         is_telling = is_telling or bool(item.text or item.id)
@@ -190,7 +191,7 @@ def _hashes(step: Step) -> tuple[list[int], list[int]]:
             starts.append(so_far)
             if item.kind == "call":
                 calls.append(hash(item))
-    made = []
+    made: list[int] = []
     for item in step.gave or ():
         so_far = hash((so_far, _exactly(item)))
         if item.kind == "call" and item.id:
