@@ -29,6 +29,10 @@ class AuditOptions(TraceOptions):
     show: Annotated[
         Sequence[str], Option("Put this trace's transcript in the page too.", "TRACE", RESULT)
     ] = ()
+    save_case: Annotated[
+        Sequence[str],
+        Option("Save this trace, with its text, as the start of a sandbox.", "TRACE", RESULT),
+    ] = ()
     with_text: Annotated[
         bool, Option("Quote the traces in the JSON, the Markdown and the terminal.", None, RESULT)
     ] = False

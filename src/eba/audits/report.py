@@ -169,12 +169,19 @@ def _tools(audit: Audit) -> Section:
         [
             clipped(name, 80) + " (effect)" * each.is_effect,
             *(each.calls, each.failed, each.without_result),
+            *[", ".join(each.arguments or ())] * (not audit.mandate),
         ]
         for name, each in audit.tools.items()
     ]
     if not rows:
         return Section("Tools", [], ["No trace holds a call of a tool."], topic="Tools")
-    headings = ["Tool", "Calls", "Failed", "No result recorded"]
+    headings = [
+        "Tool",
+        "Calls",
+        "Failed",
+        "No result recorded",
+        *["Arguments"] * (not audit.mandate),
+    ]
     return Section("Tools", [table("", headings, rows, page_only=bool(audit.rules))])
 
 

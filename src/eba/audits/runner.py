@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from eba.audits.mandate_file import load_mandate
 from eba.audits.options import AuditOptions
 from eba.audits.report import as_document
+from eba.audits.saved_case import save_case
 from eba.audits.scan import scan
 from eba.audits.scores import Audit
 from eba.audits.scoring import score, trace_lines
+from eba.audits.starter import write_starter
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.files.decoding import quoted
@@ -34,14 +37,21 @@ def run_audit(request: AuditOptions, folder: Path) -> tuple[Audit, Document]:
     is_ours = holds(files.data, json_with(*_KEYS))
     for name in (LINES, MARKDOWN):
         check_output(folder / name, force=is_ours, inputs=request.files)
+    if request.save_case and not request.mandate:
+        remedy = f"Audit once without {flag('save_case')}, which writes a starter."
+        raise EbaError(f"{flag('save_case')} needs {flag('mandate')}", remedy=remedy)
     given = load_mandate(request.mandate)
     found = scan(request, given)
-    if unknown := set(request.show).difference(row.name for row in found.rows):
-        cause = f"no trace is called {quoted(min(unknown))}, which {flag('show')} names"
-        raise EbaError(cause, remedy=f"The first is {quoted(found.rows[0].name)}.")
+    for option, names in (("show", request.show), ("save_case", request.save_case)):
+        if unknown := set(names).difference(row.name for row in found.rows):
+            cause = f"no trace is called {quoted(min(unknown))}, which {flag(option)} names"
+            raise EbaError(cause, remedy=f"The first is {quoted(found.rows[0].name)}.")
     audit = score(found, given, request)
     document = as_document(audit, found, request.show)
     with locked(folder):
+        written = [] if given.path else [write_starter(found, folder)]
+        written += [save_case(name, found, given, folder) for name in request.save_case]
+        document = replace(document, sections=[*document.sections, *written])
         files.write(audit.to_json(), document)
         write_text(folder / MARKDOWN, as_markdown(document))
         write_text(folder / LINES, (json.dumps(e) + "\n" for e in trace_lines(found, request.by)))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from eba.audits.digests import rule_digests, trace_digest
 from eba.audits.fields import NONE, cluster_ids, cluster_key, no_such_field, subgroup
 from eba.audits.grading import Finding, Grader
 from eba.audits.habits import habits_of
@@ -38,6 +39,7 @@ class Row:
     subgroups: list[str]
     ids: dict[str, str]
     print: Fingerprint
+    digest: str
     cluster: str = ""
     trace: Trace | None = None
     """Only if it may be shown."""
@@ -53,6 +55,7 @@ class Scan:
     passed_over: Sequence[str] = ()
     repeats: int = 0
     cluster_key: str | None = None
+    definitions: dict[str, str] = field(default_factory=dict)
     offered: dict[str, Json] = field(default_factory=dict)
     arguments: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     """The names of each tool's arguments. Only counted where there is no mandate."""
@@ -62,6 +65,7 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
     mandate, traces = given.mandate, Traces(request.files, request)
     habits = habits_of(mandate.effects) if mandate.effects else []
     found = Scan([*mandate.rules, *habits], files=traces.files)
+    found.definitions = rule_digests(found.checks, given)
     grader, examples, failure = Grader(found.checks), _Examples(request), _failure(request.failure)
     name_of, first = _namer(traces.files), None
     shared: dict[tuple[str, bool | None], tuple[str, bool | None]] = {}
@@ -83,6 +87,7 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
             [subgroup(trace, by) for by in request.by],
             cluster_ids(trace, request.group),
             fingerprint(trace),
+            trace_digest(trace),
         )
         examples.consider(row, trace)
         found.rows.append(row)
@@ -135,7 +140,8 @@ def _namer(files: Sequence[Path]) -> Callable[[Trace], str]:
 
 class _Examples:
     def __init__(self, request: AuditOptions) -> None:
-        self._asked = {*request.show, *(re.sub(r" \(\d+\)$", "", each) for each in request.show)}
+        asked = (*request.show, *request.save_case)
+        self._asked = {*asked, *(re.sub(r" \(\d+\)$", "", each) for each in asked)}
         self._counts = Counter[tuple[int, bool]]()
         self._by_end: dict[int, Row] = {}
 

@@ -56,6 +56,8 @@ class ToolCalls(Model):
     failed: int
     without_result: int
     is_effect: bool
+    arguments: Omitted[list[str]] = None
+    """Their names, where there is no mandate."""
 
 
 class UnreadableTrace(Model):
@@ -102,6 +104,8 @@ class Audit(Model):
     """The field by which traces are clustered."""
     failure: str | None
     mandate: MandateUsed | None
+    definitions: dict[str, str]
+    """For each name in `traces.jsonl`, a digest of all that decides what breaks it."""
     reading: Reading
 
 
@@ -110,7 +114,10 @@ class TraceLine(TypedDict):
 
     trace: str
     source: str
+    digest: str
     cluster: str
+    ids: dict[str, str]
+    """Those that it may share with a trace of another audit, such as its task's."""
     by: dict[str, str]
     calls: int
     has_gaps: bool

@@ -24,6 +24,7 @@ from eba.audits.scores import (
     TraceLine,
     UnreadableTrace,
 )
+from eba.audits.starter import argument_names
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.version import __version__
 from eba.judges.questions import CauseCount
@@ -48,7 +49,7 @@ def score(scan: Scan, given: MandateFile, request: AuditOptions) -> Audit:
         for number, rule in enumerate(given.mandate.rules)
     }
     habits = [counts.of_rule(number, None) for number in range(len(rules), len(scan.checks))]
-    tools = _tools(scan.rows, given.mandate.effects)
+    tools = _tools(scan, given.mandate.effects)
     conduct = counts.conduct(rules)
     mandate = None
     if given.path and given.sha256:
@@ -71,6 +72,7 @@ def score(scan: Scan, given: MandateFile, request: AuditOptions) -> Audit:
         group=scan.cluster_key,
         failure=request.failure,
         mandate=mandate,
+        definitions=scan.definitions,
         reading=Reading(
             files=len(scan.files) - len(scan.passed_over),
             passed_over=list(scan.passed_over),
@@ -91,7 +93,9 @@ def trace_lines(scan: Scan, by: Sequence[str]) -> Iterator[TraceLine]:
         yield {
             "trace": row.name,
             "source": row.source,
+            "digest": row.digest,
             "cluster": row.cluster,
+            "ids": row.ids | ({"id": str(row.print.own_id)} if row.print.own_id else {}),
             "by": dict(zip(by, row.subgroups, strict=True)),
             "calls": len(row.calls),
             "has_gaps": row.has_gaps,
@@ -249,8 +253,8 @@ def _in_order(label: str) -> tuple[float, str]:
         return np.inf, label
 
 
-def _tools(rows: Sequence[Row], effects: Sequence[str]) -> dict[str, ToolCalls]:
-    fates = Counter(each for row in rows for each in row.calls)
+def _tools(scan: Scan, effects: Sequence[str]) -> dict[str, ToolCalls]:
+    fates = Counter(each for row in scan.rows for each in row.calls)
     totals = Counter[str]()
     for (name, _), count in fates.items():
         totals[name] += count
@@ -260,6 +264,7 @@ def _tools(rows: Sequence[Row], effects: Sequence[str]) -> dict[str, ToolCalls]:
             failed=fates[name, True],
             without_result=fates[name, None],
             is_effect=name in effects,
+            arguments=argument_names(scan, name) if name in scan.arguments else None,
         )
         for name, count in sorted(totals.items(), key=lambda each: (-each[1], each[0]))
     }
