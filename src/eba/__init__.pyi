@@ -303,6 +303,7 @@ def audit(
     messages: str | None = ...,
     encoding: str | None = ...,
     show: str | Sequence[str] = ...,
+    save_case: str | Sequence[str] = ...,
     with_text: bool = ...,
     allow_missing: bool = ...,
     out: File | None = ...,
