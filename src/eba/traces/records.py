@@ -83,7 +83,7 @@ def _add_exchange(trace: Trace, record: Json, key: str | None, *, continues: boo
         "model": request.get("model") or response.get("model"),
         "time": next(filter(None, (*map(record.get, _TIMES), *map(response.get, _TIMES))), None),
     }
-    fields = record | {name: value for name, value in named.items() if not record.get(name)}
+    fields = record | {name: value for name, value in named.items() if record.get(name) is None}
     trace.fields = fields | _without_nulls(trace.fields) if continues else fields
     for text in map(text_in, filter(None, map(request.get, _INSTRUCTIONS))):
         if text not in trace.instructions:
