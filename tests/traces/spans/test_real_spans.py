@@ -1,5 +1,8 @@
 """Spans that the OpenTelemetry SDK exported from real frameworks."""
 
+import random
+from collections import Counter
+
 import pytest
 from support import frameworks
 from support import traced_frameworks as traced
@@ -80,3 +83,13 @@ def test_what_the_sdk_drops_or_clips_is_unknown(read, limit):
             assert not call.result.startswith("An error") or call.result.endswith(".")
         except NotRecorded:
             assert "max_span_attribute_length" in limit or trace.gaps or not trace.has_messages
+
+
+def test_no_call_counts_twice_whichever_spans_are_lost(provider, monkeypatch, tmp_path, framework):
+    frameworks.point_at(provider, monkeypatch, traced.respond)
+    spans, luck, path = traced.spans_of(framework), random.Random(0), tmp_path / "spans.json"
+    for _ in range(60):
+        path.write_text(printed(luck.sample(spans, len(spans) * 4 // 5)))
+        traces = list(Traces([path], TraceOptions()))
+        made = Counter(call.name for trace in traces for call in trace.calls)
+        assert made <= Counter(name for name, _ in CALLS)

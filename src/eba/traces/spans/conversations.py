@@ -41,7 +41,7 @@ class _Conversation:
         self._own = self._levels[None]
         self._nodes = [node for each in self._levels.values() for node in each.nodes]
         self._call_of = self._matched()
-        self._voices = Voices(self._own, bool(self._tools))
+        self._voices = Voices(self._own, self._tools)
 
     def _matched(self) -> dict[Step, Node]:
         """The call in the messages that each tool's span ran."""
@@ -151,7 +151,7 @@ class _Conversation:
 
     def _is_adrift(self, step: Step) -> bool:
         """Whether spans around it are known to be missing."""
-        return self._is_damaged or not (step, *step.above)[-1].is_root
+        return self._is_damaged or step.is_orphan
 
     def _hides_calls(self, step: Step, following: Step | None) -> bool:
         """Whether an output that was not recorded may hold calls that have no span."""
@@ -171,7 +171,7 @@ def _fit(tool: Step, node: Node, is_same_level: bool) -> tuple[Any, ...] | None:
             return None
         if not is_in_time and (is_same is False or call.name != ran.name):
             return None
-    elif node.run or not (is_in_time and is_same_level):
+    elif node.run or not (is_in_time and (is_same_level or tool.is_orphan or node.step.is_orphan)):
         return None
     likeness = {True: 2, None: 1, False: 0}[is_same]
     return is_in_time, is_same_level, not node.run, likeness, node.after, -node.number

@@ -81,6 +81,28 @@ def from_parts(attribute: Any, most: int | None = None) -> Messages | None:
     return _read(messages)
 
 
+class Histories:
+    """Reads only what a history adds to the last one of its trace, which is most of the work."""
+
+    def __init__(self) -> None:
+        self._last: dict[str, tuple[str, Messages]] = {}
+
+    def from_parts(self, trace: str, attribute: Any) -> Messages | None:
+        if not isinstance(attribute, str):
+            return from_parts(attribute)
+        start, known = self._last.get(trace, ("", None))
+        new = None
+        if known and attribute.startswith(start):
+            new = from_parts("[" + attribute[len(start) :])
+        if known and new and not new.instructions:
+            read: Messages | None = known._replace(items=known.items + new.items)
+        else:
+            read = from_parts(attribute)
+        if read and attribute.endswith("}]"):
+            self._last[trace] = attribute[:-1] + ",", read
+        return read
+
+
 def from_flattened(attributes: Json, side: str, has_dropped: bool) -> Messages | None:
     """OpenInference's messages. A full span drops attributes from its start, its end or both."""
     numbered = _numbered(attributes, f"llm.{side}_messages.")

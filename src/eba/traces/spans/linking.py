@@ -16,7 +16,11 @@ def linked(found: list[Step]) -> list[Step]:
         above, at = {step: None}, step
         while (parent := spans.get((at.trace, at.parent))) and parent not in above:
             above[at := parent] = None
-        step.above = tuple(above)[1:]
+        step.above, step.is_orphan = tuple(above)[1:], not at.is_root
+    tools = [each for each in steps if each.kind == "tool"]
+    for step in steps:
+        if step.is_orphan and step.kind != "tool" and not step.nearest("tool"):
+            _adopt(step, tools)
     around_models = {each for step in steps if step.kind == "model" for each in _agents_of(step)}
     limits = {each.limit for each in steps} - {None}
     for step in steps:
@@ -39,6 +43,13 @@ def linked(found: list[Step]) -> list[Step]:
         kept = [each for each in steps if not each.nearest("agent")]
     kept.sort(key=lambda step: (step.start, len(step.asked)))
     return kept[:1] + [step for before, step in pairwise(kept) if not _is_echo(before, step)]
+
+
+def _adopt(step: Step, tools: list[Step]) -> None:
+    """A model that was called while a tool ran is a sub-agent's, though the link is lost."""
+    around = (e for e in tools if e.trace == step.trace and e.start < step.start < step.end < e.end)
+    if tool := max(around, key=lambda each: each.start, default=None):
+        step.above += (tool, *tool.above)
 
 
 def _is_echo(outer: Step, step: Step) -> bool:

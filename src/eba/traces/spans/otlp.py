@@ -39,7 +39,7 @@ def holds_spans(record: Any) -> bool:
 def spans_in(record: Json) -> list[Span]:
     try:
         return [_printed(record)] if "context" in record else list(_batch(record))
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise NoTrace("its spans are not OTLP JSON") from None
 
 

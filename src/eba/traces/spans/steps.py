@@ -8,6 +8,7 @@ from eba.traces.messages import result_in, text_in
 from eba.traces.records import offered
 from eba.traces.spans.items import (
     GAP,
+    Histories,
     Item,
     from_flattened,
     from_parts,
@@ -68,12 +69,14 @@ class Step:
 
     above: tuple["Step", ...] = ()
     """Its ancestors, the nearest first. They are known once its trace is together."""
+    is_orphan: bool = False
+    """Whether one of them is missing."""
 
     def nearest(self, kind: str) -> "Step | None":
         return next((each for each in self.above if each.kind == kind), None)
 
 
-def step_of(span: Span, file: str, record: int) -> Step:
+def step_of(span: Span, file: str, record: int, histories: Histories) -> Step:
     has, parent = span.attributes, span.parent or span.remote_parent
     step = Step(
         span.trace, span.id, parent, not span.parent, span.start, span.end, _kind(has), file,
@@ -84,7 +87,10 @@ def step_of(span: Span, file: str, record: int) -> Step:
         step.fields = {key: has[key] for key in has if not key.startswith(_CONTENT)}
     if step.kind:
         step.agent, step.limit = _text(has, "gen_ai.agent.name", "agent.name"), _limit(has)
-        (_read_tool if step.kind == "tool" else _read_model)(step, span)
+        if step.kind == "tool":
+            _read_tool(step, span)
+        else:
+            _read_model(step, span, histories)
     return step
 
 
@@ -97,10 +103,10 @@ def _kind(has: Json) -> str:
     return "model" if is_model or any(key.startswith("llm.output_m") for key in has) else ""
 
 
-def _read_model(step: Step, span: Span) -> None:
+def _read_model(step: Step, span: Span, histories: Histories) -> None:
     has = span.attributes
     has_choices = has.get("gen_ai.request.choice.count", 1) != 1
-    asked = from_parts(has.get("gen_ai.input.messages"))
+    asked = histories.from_parts(span.trace, has.get("gen_ai.input.messages"))
     gave = from_parts(has.get("gen_ai.output.messages"), 1 if has_choices else None)
     if step.kind == "model":
         asked = asked or from_flattened(has, "input", span.has_dropped)

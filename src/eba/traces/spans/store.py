@@ -14,7 +14,7 @@ from typing import Any
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.traces.spans.conversations import traces_of
-from eba.traces.spans.items import Item
+from eba.traces.spans.items import Histories, Item
 from eba.traces.spans.otlp import spans_in
 from eba.traces.spans.steps import Step, step_of
 from eba.traces.trace import NoTrace, Trace, Unreadable
@@ -39,6 +39,7 @@ class SpanStore:
         self._disk.executescript(_TABLES)
         self._held: list[Step] = []
         self._copies: dict[Any, Any] = {}
+        self._histories = Histories()
         self._heads = array("q")
         self._broken: dict[str, list[int]] = defaultdict(list)
         self._records = 0
@@ -48,7 +49,9 @@ class SpanStore:
 
     def add(self, record: Json, file: str) -> NoTrace | None:
         try:
-            steps = [step_of(span, file, self._records) for span in spans_in(record)]
+            steps = [
+                step_of(span, file, self._records, self._histories) for span in spans_in(record)
+            ]
         except NoTrace as error:
             self.lose(file)
             return error.with_traceback(None)
@@ -104,7 +107,7 @@ class SpanStore:
         by_trace = defaultdict(list)
         for step in self._held:
             by_trace[step.trace].append(step)
-        self._held, self._copies = [], {}
+        self._held, self._copies, self._histories = [], {}, Histories()
         try:
             for trace, steps in by_trace.items():
                 self._write_part(trace, steps)

@@ -7,7 +7,7 @@ from eba.traces.spans.steps import Step
 
 
 class Voices:
-    def __init__(self, history: History, has_tool_spans: bool) -> None:
+    def __init__(self, history: History, tools: list[Step]) -> None:
         self._history = history
         self._trees: dict[Step, list[Step]] = defaultdict(list)
         for step, end in history.ends.items():
@@ -23,11 +23,15 @@ class Voices:
         """Whether the user's words can be told from a program's."""
         trees = [each for each in self._trees if each.is_whole and not self._is_nested(each)]
         is_all_whole = all(each.is_whole for each in history.steps)
-        if (has_tool_spans or self._calling) and not is_all_whole:
-            # Or a side call would pass for the agent, being short enough to be recorded.
+        if ((tools or self._calling) and not is_all_whole) or any(e.is_orphan for e in tools):
+            # Or a side call would pass for the agent, being all that was recorded.
             trees = [each for each in trees if self._weight(each)[0]]
         if trees:
             self._choose(trees)
+            ran = {each.run for each in self._calls}
+            has_others = any(e not in ran and not e.nearest("tool") for e in tools)
+            # Cut off from its parent, and not the only one to act, it may be a sub-agent.
+            self.is_clear &= not (has_others and all(each.is_orphan for each in self.core))
         for step, end in history.ends.items():
             if not step.is_whole and self.is_agent(step):
                 self._speak(end)
@@ -59,10 +63,12 @@ class Voices:
                 break
             self.spoken.add(node)
 
-    def _weight(self, tree: Step) -> tuple[int, int]:
+    def _weight(self, tree: Step) -> tuple[int, ...]:
         """The agent has tools, and goes on longest."""
         steps = self._trees[tree]
-        return tree in self._calling or any(each.tools for each in steps), len(steps)
+        has_tools = tree in self._calling or any(each.tools for each in steps)
+        turns = max(sum(item.kind == "user" for item in each.asked) for each in steps)
+        return has_tools, turns if has_tools else 0, len(steps)
 
     def _is_nested(self, tree: Step) -> bool:
         """Whether it ran while another agent waited for a tool that has no span."""
