@@ -416,7 +416,9 @@ def forecast_schema(of: Literal["suite", "predictions"]) -> Result:
 
 def score_agency(
     table: Table,
+    more: File | Sequence[File] = ...,
     *,
+    messages: str | None = ...,
     subject: str | None = ...,
     dimension: str | Sequence[str] = ...,
     judged_by: str | None = ...,

@@ -15,6 +15,8 @@ def score_agency(request: ReplyOptions) -> Run:
 
     Example: eba agency score evaluations.parquet --subject gpt-4.1
 
+    Example: eba agency score logs/ --dimension encourage_learning --judge openai/gpt-6.2-sol
+
     Example: eba.score_agency("replies.csv", judge="openai/gpt-6.2-sol")
     """
     from eba.tracks.agency.reply_tables import score_replies

@@ -131,6 +131,8 @@ def _answered(record: Json, said: list[Any]) -> tuple[Json, list[Any]]:
     """The response, and those of its messages that are new."""
     text = None
     for response in responses_in(record):
+        if response is record and "messages" in record and "choices" not in record:
+            break
         if answers := _answers_in(response):
             if answers is not said:
                 return response if isinstance(response, dict) else {}, _new(answers, said)
@@ -156,7 +158,7 @@ def _answers_in(response: Any) -> list[Any] | None:
             return [message]
         case {"role": "assistant"} if "messages" not in response:
             return [response]
-        case {"output": list(output)}:
+        case {"output": list(output)} | {"messages": list(output)}:
             return messages_in(output)
     return None
 

@@ -9,6 +9,7 @@ from eba.core.options import CASES, FRAME, JUDGING, AllowMissing, Argument, Opti
 from eba.files.options import TextTableOptions
 from eba.judges.options import SubjectJudgeOptions
 from eba.runs.options import SuiteSource, TrackOptions, situations_option, suite_option
+from eba.traces.options import MessagesKey
 
 MOST_TURNS = 5
 
@@ -47,10 +48,16 @@ class ReplyOptions(SubjectJudgeOptions, CallOptions, TextTableOptions):
     """Those of `eba agency score`."""
 
     table: Annotated[
-        Path, Argument("A table in the published layout, or a run's folder.", "FILE", form=FRAME)
+        Path,
+        Argument("A table in the published layout, traces, or a run's folder.", "FILE", form=FRAME),
     ]
+    more: Annotated[Sequence[Path], Argument("More files or folders of traces.", "MORE")] = ()
+    messages: MessagesKey = None
     subject: Annotated[str | None, Option("The subject_model whose rows are scored.")] = None
-    dimension: Annotated[Sequence[str], Option("Only this one. Default: all in the table.")] = ()
+    dimension: Annotated[
+        Sequence[str],
+        Option("Only this one, or that of traces without one. Default: all there are."),
+    ] = ()
     rubric: Rubrics = ()
     judged_by: Annotated[
         str | None, Option("The model that wrote the table's evaluator_response.")

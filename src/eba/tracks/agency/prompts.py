@@ -38,11 +38,15 @@ class PromptTable:
         encoding: str | None = None,
         *,
         checks_later: bool = False,
+        table: Table | None = None,
     ) -> None:
-        """With `checks_later`, the caller calls `require_dimensions` on the rows that it uses."""
+        """With `checks_later`, the caller calls `require_dimensions` on the rows that it uses.
+
+        `table` is one that was made from the file already.
+        """
         optional = [name for name in (*_FOR_WORDING, *also) if name not in required]
         self.path, self.rubrics = path, rubrics
-        self.table: Table = read_table(
+        self.table: Table = table or read_table(
             path, ["dimension", *required], optional=optional, sheet=sheet, encoding=encoding
         )
         self._columns: dict[str, list[str]] = {}

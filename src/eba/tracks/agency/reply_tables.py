@@ -1,4 +1,4 @@
-"""Scores replies that exist already: a table of them, or a stored run with other judges."""
+"""Scores replies that exist already: a table of them, traces, or a stored run with other judges."""
 
 import hashlib
 import json
@@ -11,6 +11,7 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.text import clipped, counted
 from eba.files.headers import folded, listed
+from eba.files.tables import Table
 from eba.judges.judge import Panel, PanelSettings
 from eba.report.progress import Reporter
 from eba.runs.execution import Execution
@@ -25,13 +26,22 @@ from eba.tracks.agency.cases import Judging, Suite, judging_of, planned_cases
 from eba.tracks.agency.judging import read_verdict
 from eba.tracks.agency.options import ReplyOptions
 from eba.tracks.agency.prompts import PromptTable, chosen_dimensions, source_of
+from eba.tracks.agency.recorded import MOST_LISTED, holds_traces, table_of_traces
 from eba.tracks.agency.rubric import HEADLINE, all_rubrics
 from eba.tracks.agency.settings import Settings
 
 _ALSO = ("evaluator_response", "subject_model", "subject_system_prompt", "score")
 _REPLY_AND_VERDICT = ("subject_response", "evaluator_response")
-_FOR_TABLES = {"subject", "dimension", "rubric", "judged_by", "sheet", "encoding", "out"}
-MOST_LISTED = 10
+_FOR_TABLES = {
+    "subject",
+    "dimension",
+    "rubric",
+    "judged_by",
+    "sheet",
+    "encoding",
+    "out",
+    "messages",
+}
 
 
 def score_replies(options: ReplyOptions) -> Run:
@@ -42,12 +52,27 @@ def score_replies(options: ReplyOptions) -> Run:
         max_retries=options.max_retries,
     )
     panel = options.panel()
-    if not options.table.is_dir():
+    if options.more or not _is_run(options.table):
         return _score_table(options, panel, how)
     if _FOR_TABLES.intersection(options.given()):
         remedy = "A run's folder takes only the options for judges, and is updated in place."
         raise EbaError("an option for tables was given", file=options.table, remedy=remedy)
     return _score_folder(options.table, panel, how)
+
+
+def _is_run(path: Path) -> bool:
+    folder = RunFolder(path)
+    return folder.scorecard.exists() or any(path.glob(f"{folder.store.name}*"))
+
+
+def _traces_in(options: ReplyOptions) -> Table | None:
+    path, more = options.table, options.more
+    if not (more or options.messages or path.is_dir() or holds_traces(path, options.encoding)):
+        return None
+    table = table_of_traces([path, *more], options)
+    if not options.judge:
+        raise EbaError("traces hold no verdicts", file=path, remedy=f"Name a {flag('judge')}.")
+    return table
 
 
 def _score_table(options: ReplyOptions, panel: Panel | None, how: Execution) -> Run:
@@ -60,6 +85,7 @@ def _score_table(options: ReplyOptions, panel: Panel | None, how: Execution) -> 
         sheet=options.sheet,
         encoding=options.encoding,
         checks_later=True,
+        table=_traces_in(options),
     )
     _check_columns(table, options)
     subject, rows = _rows_of_one_subject(table, options.subject)
