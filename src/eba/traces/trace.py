@@ -153,7 +153,8 @@ class Trace:
             if not text:
                 return
         self._is_calling = False
-        self.messages.append(Message(role, text, len(self.calls)))
+        # A named tuple's own constructor would take a tenth of the time of reading.
+        self.messages.append(tuple.__new__(Message, (role, text, len(self.calls))))
 
     def call(self, id: Any, name: Any, arguments: Any = ABSENT) -> RecordedCall:
         """`arguments` are an object, or JSON text."""
