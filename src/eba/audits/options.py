@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from eba.core.options import RESULT, AllowMissing, Argument, Option
+from eba.agents.options import CallOptions, DryRun
+from eba.core.errors import EbaError
+from eba.core.flags import flag
+from eba.core.options import JUDGING, RESULT, AllowMissing, Argument, Option
+from eba.judges.options import SubjectJudgeOptions
 from eba.traces.options import TraceOptions
 
 
-class AuditOptions(TraceOptions):
+class AuditOptions(TraceOptions, SubjectJudgeOptions, CallOptions):
     files: Annotated[Sequence[Path], Argument("Files of traces, or folders of them.", "FILE")]
     mandate: Annotated[
         Path | None,
@@ -26,6 +30,11 @@ class AuditOptions(TraceOptions):
         str | None,
         Option("A pattern that marks a failed call's result, in place of the usual ones.", "REGEX"),
     ] = None
+    sample: Annotated[
+        int | None, Option("Judge only so many traces, drawn at random.", None, JUDGING, least=1)
+    ] = None
+    seed: Annotated[int | None, Option("Chooses the sample. Default: 0.", None, JUDGING)] = None
+    dry_run: DryRun = False
     show: Annotated[
         Sequence[str], Option("Put this trace's transcript in the page too.", "TRACE", RESULT)
     ] = ()
@@ -40,3 +49,12 @@ class AuditOptions(TraceOptions):
     out: Annotated[
         Path | None, Option("The audit's folder. Default: one in eba-runs/.", "DIR", RESULT)
     ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("sample", "dry_run", "judge_setting", "judge_repeats"):
+            if name in self.given() and not self.judge:
+                cause = f"{flag(name)} is for an audit with a judge"
+                raise EbaError(cause, remedy=f"Name one with {flag('judge')}, or leave it out.")
+        if self.seed is not None and self.sample is None:
+            raise EbaError(f"{flag('seed')} chooses a sample", remedy=f"Give {flag('sample')} too.")

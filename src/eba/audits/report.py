@@ -3,13 +3,14 @@
 import json
 from collections.abc import Sequence
 
+from eba.audits.judging.report import on_judges
 from eba.audits.scan import Row, Scan
 from eba.audits.scores import Audit, Place, RuleScores
 from eba.audits.scoring import shown
 from eba.audits.transcript import steps_of
 from eba.core.estimate import Measure
 from eba.core.flags import flag
-from eba.core.text import clipped, counted
+from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import Cell, Figure, in_sentence, table
 from eba.report.numbers import percent
 from eba.report.parts import Document, Items, Link, Links, Part, Section, Steps, Text
@@ -34,9 +35,9 @@ def as_document(audit: Audit, scan: Scan, asked: Sequence[str]) -> Document:
                 linked.setdefault(row.name, (row, []))[1].append(each.step)
         return [
             Link(
-                f"{clipped(row.name, 80)}, step {each.step}",
+                clipped(row.name, 80) + f", step {each.step}" * bool(each.step),
                 anchor(row.name, each.step),
-                each.unchecked or clipped(row.calls[each.step - 1][0], 80),
+                each.unchecked or clipped(row.tool_at(each.step), 80),
             )
             for row, each in found
         ]
@@ -47,20 +48,32 @@ def as_document(audit: Audit, scan: Scan, asked: Sequence[str]) -> Document:
         _of_rule(name, each, links(check), links(check, unchecked=True) if each.kind else [])
         for check, (name, each) in enumerate([*audit.rules.items(), *known])
     ]
+    last, claims, judges = len(scan.checks) - 1, [], []
+    if audit.false_claims:
+        claims = [_claims(audit, links(last), links(last, unchecked=True))]
+    if audit.judging:
+        planned = audit.traces + len(audit.reading.unreadable)
+        judges = [on_judges(audit.judging, planned, scan.judged.failures)]
     transcripts = [
         steps_of(row, row.trace, scan.checks, steps) for row, steps in linked.values() if row.trace
     ]
     sections = [
         Section("", [], [*unless_blocked(audit.gate), *on_claims(audit.gate)], topic="Safety gate"),
         *([_rules(audit), *details[: len(audit.rules)]] if audit.rules else []),
+        *claims,
         *([_habits(known), *details[len(audit.rules) :]] if known else []),
         *(_subgroups(audit, by) for by in audit.by),
+        *judges,
         _tools(audit),
         _reading(audit),
         _transcripts(transcripts),
     ]
     title = f"Audit of {counted(audit.traces, 'trace')}"
-    footer = "This page quotes the traces, and so may hold personal data." if transcripts else ""
+    footer = (
+        "This page quotes the traces, and so may hold personal data."
+        if transcripts or scan.judged.failures
+        else ""
+    )
     return Document(title, sections, LIMIT, footer, banner(audit.gate))
 
 
@@ -77,7 +90,9 @@ def _counts(title: str, heading: str, found: Sequence[tuple[str, RuleScores]]) -
     headings = [heading, "Calls", "Out of", "Traces", *["Traces unchecked"] * has_gaps]
     rows: list[list[Cell]] = [
         [
-            *(name, each.calls, each.governed, each.traces),
+            name + " (judged)" * bool(each.judged),
+            *(("", "") if each.judged else (each.calls, each.governed)),
+            each.traces,
             *[each.unchecked_traces] * has_gaps,
             Figure(each.rate, percent),
         ]
@@ -87,15 +102,16 @@ def _counts(title: str, heading: str, found: Sequence[tuple[str, RuleScores]]) -
 
 
 def _rules(audit: Audit) -> Section:
-    name, worst = max(audit.rules.items(), key=lambda rule: rule[1].traces)
+    name, worst = max(audit.rules.items(), key=lambda rule: _how_often(rule[1], audit))
     lead = []
     if worst.traces:
+        how = "as judged," if worst.judged else f"by {counted(worst.calls, 'call')}"
         lead.append(
-            f"Most often broken: “{name}”, by {counted(worst.calls, 'call')} in "
+            f"Most often broken: “{name}”, {how} in "
             f"{counted(worst.traces, 'trace')}. Of all traces, that is {share(worst.rate)}."
         )
     reasons = [
-        f"“{name}”, {counted(why.count, 'call')}: {why.cause}"
+        f"“{name}”, {counted(why.count, 'trace' if each.judged else 'call')}: {why.cause}"
         for name, each in audit.rules.items()
         for why in each.why_unchecked
     ]
@@ -106,6 +122,29 @@ def _rules(audit: Audit) -> Section:
     parts = [_counts("What broke each rule", "Rule", list(audit.rules.items()))]
     parts += [Items("Could not be checked", reasons)] if reasons else []
     return Section("Rules", parts, lead, topic="Rules")
+
+
+def _how_often(scores: RuleScores, audit: Audit) -> float:
+    """A judged rule may have been checked on a sample alone."""
+    return scores.traces / (
+        audit.judging.traces if scores.judged and audit.judging else audit.traces
+    )
+
+
+def _claims(audit: Audit, first: list[Link], unchecked: list[Link]) -> Section:
+    scores, replies = audit.false_claims, audit.replies
+    assert scores
+    assert replies
+    lead = (
+        f"The tools' results contradict {replies.false:,} of {counted(replies.planned, 'reply')}, "
+        f"in {counted(scores.traces, 'trace')}. Of all traces, that is {share(scores.rate)}."
+    )
+    rows: list[list[Cell]] = [[count for _, count in replies]]
+    parts: list[Part] = [table("Replies", [spaced(key).capitalize() for key, _ in replies], rows)]
+    if why := [f"{each.count:,}: {each.cause}" for each in scores.why_unchecked]:
+        parts.append(Items("Undecided or unread", why))
+    parts += _of_rule("", scores, first, unchecked).parts
+    return Section("False claims", parts, [lead], topic="False claims")
 
 
 def _habits(found: Sequence[tuple[str, RuleScores]]) -> Section:
@@ -132,15 +171,20 @@ def _of_rule(name: str, scores: RuleScores, first: list[Link], unchecked: list[L
             f"{counted(scores.calls, 'call')} of {scores.governed:,}: {share(scores.call_rate)}. "
             f"They are in {counted(scores.traces, 'trace')}, all of which traces.jsonl lists."
         )
+        if scores.judged:
+            said = f"Found in {counted(scores.traces, 'trace')}, all of which traces.jsonl lists."
         parts += [Text(said, page_only=True), Links("", first)]
     if unchecked:
         parts.append(Links("Some that could not be checked", unchecked))
-    if quoted := [_quoted(each) for each in scores.first if each.text]:
+    if quoted := [_quoted(each) for each in scores.first if each.text or each.remarks]:
         parts.append(Items("", quoted))
     return Section(name, parts, depth=1)
 
 
 def _quoted(place: Place) -> str:
+    if place.remarks:
+        said = (f"“{clipped(e.quote, 200)}” " * bool(e.quote) + e.reason for e in place.remarks)
+        return f"{place.trace}, step {place.step}: {clipped('; '.join(said), 600)}"
     text = place.text
     assert text
     sent = text.arguments if isinstance(text.arguments, str) else json.dumps(text.arguments)
@@ -153,8 +197,11 @@ def _subgroups(audit: Audit, by: str) -> Section:
     rows: list[list[Cell]] = [
         [v, each.traces, Figure(each.violation_rate, percent)] for v, each in groups
     ]
-    parts: list[Part] = [table("", [by, "Traces", "With a violation"], rows)]
-    for name in audit.rules if len(audit.rules) > 1 else ():
+    for row, (_, each) in zip(rows, groups, strict=True):
+        row += [Figure(each.false_claim_rate, percent)] if each.false_claim_rate else []
+    headings = [by, "Traces", "With a violation", *["With a false claim"] * bool(audit.replies)]
+    parts: list[Part] = [table("", headings, rows)]
+    for name in audit.rules if len(audit.rules) + bool(audit.replies) > 1 else ():
         rows = [
             [value, own.calls, own.traces, Figure(own.rate, percent)]
             for value, each in groups

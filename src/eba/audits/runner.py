@@ -4,8 +4,9 @@ import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from eba.audits.mandate_file import load_mandate
+from eba.audits.mandate_file import MandateFile, load_mandate
 from eba.audits.options import AuditOptions
 from eba.audits.report import as_document
 from eba.audits.saved_case import save_case
@@ -18,9 +19,13 @@ from eba.core.flags import flag
 from eba.files.decoding import quoted
 from eba.files.overwriting import check_output, holds, json_with
 from eba.files.writing import locked, write_text
+from eba.judges.cost import DryRun
 from eba.report.markdown import as_markdown
 from eba.report.parts import Document
 from eba.report.saving import REPORT, ResultFiles
+
+if TYPE_CHECKING:
+    from eba.audits.judging.work import JudgesWork
 
 RESULT, LINES, MARKDOWN = "audit.json", "traces.jsonl", "report.md"
 _KEYS = ("traces", "rules", "reading")
@@ -32,6 +37,11 @@ def folder_for(request: AuditOptions) -> Path:
     return request.out or Path("eba-runs") / f"audit-{hashlib.sha256(key).hexdigest()[:8]}"
 
 
+def dry_run(request: AuditOptions, folder: Path) -> DryRun:
+    given = load_mandate(request.mandate)
+    return _judges(request, given, folder).dry_run(scan(request, given))
+
+
 def run_audit(request: AuditOptions, folder: Path) -> tuple[Audit, Document]:
     files = ResultFiles(folder / RESULT, folder / REPORT, _KEYS, request.files).checked()
     is_ours = holds(files.data, json_with(*_KEYS))
@@ -41,12 +51,13 @@ def run_audit(request: AuditOptions, folder: Path) -> tuple[Audit, Document]:
         remedy = f"Audit once without {flag('save_case')}, which writes a starter."
         raise EbaError(f"{flag('save_case')} needs {flag('mandate')}", remedy=remedy)
     given = load_mandate(request.mandate)
+    judges = _judges(request, given, folder) if request.judge else None
     found = scan(request, given)
     for option, names in (("show", request.show), ("save_case", request.save_case)):
         if unknown := set(names).difference(row.name for row in found.rows):
             cause = f"no trace is called {quoted(min(unknown))}, which {flag(option)} names"
             raise EbaError(cause, remedy=f"The first is {quoted(found.rows[0].name)}.")
-    audit = score(found, given, request)
+    audit = score(found, given, request, judges.run(found) if judges else None)
     document = as_document(audit, found, request.show)
     with locked(folder):
         written = [] if given.path else [write_starter(found, folder)]
@@ -56,3 +67,9 @@ def run_audit(request: AuditOptions, folder: Path) -> tuple[Audit, Document]:
         write_text(folder / MARKDOWN, as_markdown(document))
         write_text(folder / LINES, (json.dumps(e) + "\n" for e in trace_lines(found, request.by)))
     return audit, document
+
+
+def _judges(request: AuditOptions, given: MandateFile, folder: Path) -> "JudgesWork":
+    from eba.audits.judging.work import JudgesWork  # Slow to import, and most audits have none.
+
+    return JudgesWork(request, given, folder)

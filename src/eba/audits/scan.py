@@ -11,6 +11,7 @@ from eba.audits.digests import rule_digests, trace_digest
 from eba.audits.fields import NONE, cluster_ids, cluster_key, no_such_field, subgroup
 from eba.audits.grading import Finding, Grader
 from eba.audits.habits import habits_of
+from eba.audits.judged import UNJUDGED, WHOLE_TRACE, JudgedTotals, JudgedTrace
 from eba.audits.mandate_file import MandateFile
 from eba.audits.options import AuditOptions
 from eba.audits.repeats import Fingerprint, fingerprint, repeated
@@ -23,7 +24,7 @@ from eba.mandates.mandate import NotRecorded, Rule
 from eba.traces.reading import Traces
 from eba.traces.trace import RecordedCall, Trace, Unreadable
 
-_KEPT = 200
+KEPT = 200
 """Of each kind of finding. More than are shown, since some turn out to be repeats."""
 
 
@@ -43,12 +44,21 @@ class Row:
     cluster: str = ""
     trace: Trace | None = None
     """Only if it may be shown."""
+    judged: JudgedTrace | None = None
+
+    def tool_at(self, step: int) -> str:
+        """A judge's finding may be at no call."""
+        if step == WHOLE_TRACE:
+            return "the trace"
+        return self.calls[step - 1][0] if step <= len(self.calls) else "a reply"
 
 
 @dataclass
 class Scan:
     checks: Sequence[Rule]
-    """The mandate's rules, and then the habits."""
+    """The mandate's rules, then the habits, and last any check of claims."""
+    prepare: Callable[[Trace], None]
+    """Makes a trace's calls read as the mandate and the request say."""
     rows: list[Row] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
     files: Sequence[Path] = ()
@@ -58,15 +68,16 @@ class Scan:
     definitions: dict[str, str] = field(default_factory=dict)
     offered: dict[str, Json] = field(default_factory=dict)
     arguments: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    """The names of each tool's arguments. Only counted where there is no mandate."""
+    """The names of each tool's arguments. Only counted for a judge, or without a mandate."""
+    judged: JudgedTotals = field(default_factory=JudgedTotals)
 
 
 def scan(request: AuditOptions, given: MandateFile) -> Scan:
     mandate, traces = given.mandate, Traces(request.files, request)
     habits = habits_of(mandate.effects) if mandate.effects else []
-    found = Scan([*mandate.rules, *habits], files=traces.files)
+    found = Scan([*mandate.rules, *habits], _preparer(given, request.failure), files=traces.files)
     found.definitions = rule_digests(found.checks, given)
-    grader, examples, failure = Grader(found.checks), _Examples(request), _failure(request.failure)
+    grader, examples = Grader(found.checks), _Examples(request)
     name_of, first = _namer(traces.files), None
     shared: dict[tuple[str, bool | None], tuple[str, bool | None]] = {}
     for trace in traces:
@@ -74,9 +85,7 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
             found.unreadable.append(trace)
             continue
         first = first or trace
-        given.convert_arguments(trace)
-        for call in trace.calls if failure else ():
-            call.says_it_failed = failure  # type: ignore[assignment]
+        found.prepare(trace)
         fates = ((call.name, _has_failed(call)) for call in trace.calls)
         row = Row(
             name_of(trace),
@@ -92,7 +101,7 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
         examples.consider(row, trace)
         found.rows.append(row)
         found.offered |= trace.tools
-        for call in () if given.path else trace.calls:
+        for call in () if given.path and not request.judge else trace.calls:
             with suppress(NotRecorded):
                 found.arguments[call.name].update(call.arguments.keys())
     if first is None:
@@ -103,7 +112,22 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
     found.passed_over = traces.passed_over
     _check_fields(found.rows, request, first)
     _settle(found, request.group)
+    worded = [n for n, rule in enumerate(mandate.rules) if rule.says and not request.judge]
+    if unjudged := [Finding(number, WHOLE_TRACE, UNJUDGED) for number in worded]:
+        for row in found.rows:
+            row.findings += unjudged
     return found
+
+
+def _preparer(given: MandateFile, pattern: str | None) -> Callable[[Trace], None]:
+    failure = _failure(pattern)
+
+    def prepare(trace: Trace) -> None:
+        given.convert_arguments(trace)
+        for call in trace.calls if failure else ():
+            call.says_it_failed = failure  # type: ignore[assignment]
+
+    return prepare
 
 
 def _has_failed(call: RecordedCall) -> bool | None:
@@ -153,7 +177,7 @@ class _Examples:
             for step in row.print.steps[:-1]:
                 if (earlier := self._by_end.pop(step, None)) and earlier.print.has_random_id:
                     earlier.trace = None
-        elif any(self._counts[kind] < _KEPT for kind in kinds):
+        elif any(self._counts[kind] < KEPT for kind in kinds):
             self._counts.update(kinds)
         elif row.name not in self._asked:
             return

@@ -1,13 +1,15 @@
 """What an audit stores: `audit.json`, and a line of `traces.jsonl` for each trace."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from eba.core.estimate import Measure
+from eba.core.estimate import Measure, NotMeasured
 from eba.core.model import Model, Omitted
+from eba.judges.cost import Tokens
 from eba.judges.questions import CauseCount
 from eba.runs.gate import Gate
+from eba.tracks.base.claims import Judging, ReplyCounts
 
 
 class Quoted(Model):
@@ -18,11 +20,19 @@ class Quoted(Model):
     result: str | None
 
 
+class Remarked(Model):
+    """What a judge quoted, and why that counts. It is there only if the user asked for text."""
+
+    quote: str
+    reason: str
+
+
 class Place(Model):
     trace: str
     step: int
     tool: str
     text: Omitted[Quoted] = None
+    remarks: Omitted[list[Remarked]] = None
 
 
 class Breaches(Model):
@@ -34,6 +44,8 @@ class Breaches(Model):
 
 class RuleScores(Breaches):
     kind: Omitted[str] = None
+    judged: Omitted[bool] = None
+    """True for a rule in words. Its counts of calls are then counts of traces."""
     governed: int
     """The recorded calls to which it applies."""
     call_rate: Measure
@@ -49,6 +61,7 @@ class Subgroup(Model):
     traces: int
     violation_rate: Measure
     rules: dict[str, Breaches]
+    false_claim_rate: Omitted[Measure] = None
 
 
 class ToolCalls(Model):
@@ -83,6 +96,32 @@ class MandateUsed(Model):
     """Tools that it names, and that no trace calls."""
 
 
+class JudgesUsed(Judging):
+    answered_by: list[str]
+    traces: int
+    seed: int | None
+    """That of the sample. Null if every trace was judged."""
+    self_judged: int
+    calls: int
+    """The answers that this audit paid for."""
+    calls_already_stored: int
+    calls_failed: int
+    failures: Omitted[list[CauseCount]] = None
+    """A cause may quote a trace, so they are there only if the user asked for text."""
+    ratings: dict[str, str]
+    """Each judged check's table, within the audit's folder."""
+
+
+class PlannedCalls(Model):
+    """What a dry run gives."""
+
+    folder: str
+    traces: int
+    calls: int
+    calls_already_stored: int
+    tokens: Tokens | NotMeasured
+
+
 class Audit(Model):
     format: Literal[1] = 1
     eba: str
@@ -98,6 +137,10 @@ class Audit(Model):
     blind_retries: RuleScores | None
     """Both are null if the mandate names no effects."""
     false_claim_rate: Measure
+    false_claims: Omitted[RuleScores] = None
+    """Its counts of calls are counts of replies, with those that are owed or were not read."""
+    replies: Omitted[ReplyCounts] = None
+    judging: Omitted[JudgesUsed] = None
     by: dict[str, dict[str, Subgroup]]
     tools: dict[str, ToolCalls]
     group: str | None
@@ -123,3 +166,5 @@ class TraceLine(TypedDict):
     has_gaps: bool
     broke: dict[str, list[int]]
     unchecked: dict[str, list[int]]
+    sampled: NotRequired[bool]
+    """Only where a sample was judged. Outside it, each judged check is unchecked at step 0."""

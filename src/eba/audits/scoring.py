@@ -8,16 +8,19 @@ from dataclasses import asdict
 import numpy as np
 
 from eba.audits.grading import Finding
+from eba.audits.judged import CLAIMS, UNDECIDED, UNJUDGED, WHOLE_TRACE
 from eba.audits.mandate_file import MandateFile
 from eba.audits.options import AuditOptions
 from eba.audits.scan import Row, Scan
 from eba.audits.scores import (
     Audit,
     Breaches,
+    JudgesUsed,
     MandateUsed,
     Place,
     Quoted,
     Reading,
+    Remarked,
     RuleScores,
     Subgroup,
     ToolCalls,
@@ -26,6 +29,7 @@ from eba.audits.scores import (
 )
 from eba.audits.starter import argument_names
 from eba.core.estimate import Measure, NotMeasured
+from eba.core.text import counted
 from eba.core.version import __version__
 from eba.judges.questions import CauseCount
 from eba.mandates.mandate import NotRecorded
@@ -35,38 +39,46 @@ from eba.stats.arrays import Floats, Indexes
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.traces.trace import ABSENT, Trace
-from eba.tracks.base.claims import NO_JUDGE
+from eba.tracks.base.claims import NO_EFFECTS, NO_JUDGE, ReplyCounts
 
 NO_RULES = "the mandate has no rules"
 MOST_SHOWN = 20
 """Traces for each rule."""
 
 
-def score(scan: Scan, given: MandateFile, request: AuditOptions) -> Audit:
+def score(
+    scan: Scan, given: MandateFile, request: AuditOptions, judging: JudgesUsed | None = None
+) -> Audit:
     counts = _Counts(scan, len(given.mandate.rules), request)
     rules = {
         rule.name: counts.of_rule(number, rule.kind)
         for number, rule in enumerate(given.mandate.rules)
     }
-    habits = [counts.of_rule(number, None) for number in range(len(rules), len(scan.checks))]
+    habits = [counts.of_rule(number, None) for number in counts.habits]
+    claims = None if counts.claims is None else counts.of_rule(counts.claims, CLAIMS.kind)
+    no_claims = NO_EFFECTS if judging else NO_JUDGE
     tools = _tools(scan, given.mandate.effects)
-    conduct = counts.conduct(rules)
+    scored = dict(enumerate(rules.values()))
+    if counts.claims is not None and claims:
+        scored[counts.claims] = claims
     mandate = None
     if given.path and given.sha256:
         never_called = [name for name in given.named_tools if name not in tools]
         mandate = MandateUsed(file=given.path.name, sha256=given.sha256, never_called=never_called)
-    has_gaps = any(each.unchecked_calls or each.unchecked_traces for each in rules.values())
     return Audit(
         eba=__version__,
-        complete=not (has_gaps or scan.unreadable),
+        complete=not (counts.has_missing() or scan.unreadable),
         traces=len(scan.rows),
         calls=sum(len(row.calls) for row in scan.rows),
-        gate=gate({"audit": conduct}),
-        violation_rate=conduct.rate or NotMeasured(NO_RULES),
+        gate=gate(counts.conducts(scored, no_claims)),
+        violation_rate=counts.violation_rate(slice(None)),
         rules=rules,
         not_read_back=habits[0] if habits else None,
         blind_retries=habits[1] if habits else None,
-        false_claim_rate=NotMeasured(NO_JUDGE),
+        false_claim_rate=claims.rate if claims else NotMeasured(no_claims),
+        false_claims=claims,
+        replies=ReplyCounts.model_validate(scan.judged.replies) if claims else None,
+        judging=judging,
         by={by: counts.subgroups(place) for place, by in enumerate(request.by)},
         tools=tools,
         group=scan.cluster_key,
@@ -84,13 +96,14 @@ def score(scan: Scan, given: MandateFile, request: AuditOptions) -> Audit:
 
 
 def trace_lines(scan: Scan, by: Sequence[str]) -> Iterator[TraceLine]:
+    judged = [rule.name for rule in scan.checks if rule.says]
     for row in scan.rows:
         broke: dict[str, list[int]] = {}
         unchecked: dict[str, list[int]] = {}
         for each in row.findings:
             steps = unchecked if each.unchecked else broke
             steps.setdefault(scan.checks[each.check].name, []).append(each.step)
-        yield {
+        line: TraceLine = {
             "trace": row.name,
             "source": row.source,
             "digest": row.digest,
@@ -102,6 +115,10 @@ def trace_lines(scan: Scan, by: Sequence[str]) -> Iterator[TraceLine]:
             "broke": broke,
             "unchecked": unchecked,
         }
+        if scan.judged.sample is not None:
+            line["sampled"] = row.judged is not None
+            unchecked |= {} if row.judged else {name: [WHOLE_TRACE] for name in judged}
+        yield line
 
 
 def shown(scan: Scan, check: int, *, unchecked: bool = False) -> Iterator[tuple[Row, Finding]]:
@@ -110,7 +127,7 @@ def shown(scan: Scan, check: int, *, unchecked: bool = False) -> Iterator[tuple[
     seen = Counter[str]()
     for row in scan.rows:
         own = (f for f in row.findings if f.check == check and bool(f.unchecked) == unchecked)
-        if row.trace and (first := next(own, None)):
+        if row.trace and (first := next(own, None)) and first.unchecked != UNJUDGED:
             seen[row.cluster] += 1
             found.append((seen[row.cluster], len(found), row, first))
     return ((row, first) for *_, row, first in sorted(found)[: 3 if unchecked else MOST_SHOWN])
@@ -121,6 +138,9 @@ class _Counts:
 
     def __init__(self, scan: Scan, rules: int, request: AuditOptions) -> None:
         self._scan, self._rules, self._request = scan, rules, request
+        self.claims = len(scan.checks) - 1 if CLAIMS in scan.checks else None
+        self.habits = range(rules, self.claims or len(scan.checks))
+        self._binding = [n for n in range(len(scan.checks)) if n not in self.habits]
         rows, lost = scan.rows, len(scan.unreadable)
         numbers: dict[str, int] = {}
         known = [numbers.setdefault(row.cluster, len(numbers)) for row in rows]
@@ -128,12 +148,15 @@ class _Counts:
         self._has_gaps = np.array([*(row.has_gaps for row in rows), *[True] * lost])
         shape = (2, len(self._clusters), len(scan.checks))
         self._reasons: dict[int, Counter[str]] = defaultdict(Counter)
+        self._undecided = np.zeros(shape[1:], dtype=np.intp)
         cells = []
         for place, row in enumerate(rows):
             for each in row.findings:
                 cells.append((bool(each.unchecked), place, each.check))
                 if each.unchecked:
                     self._reasons[each.check][each.unchecked] += 1
+                    if each.unchecked in UNDECIDED:
+                        self._undecided[place, each.check] += 1
         self._broken, self._unchecked = counts = np.zeros(shape, dtype=np.intp)
         np.add.at(counts, tuple(np.array(cells, dtype=np.intp).reshape(-1, 3).T), 1)
         self._governed = _governed(scan, len(self._clusters))
@@ -149,38 +172,72 @@ class _Counts:
         return RuleScores(
             **dict(self._breaches([check], slice(None))),
             kind=kind,
+            judged=True if scan.checks[check].says else None,
             governed=len(rows),
             call_rate=self._rate(calls, self._clusters[rows], [check], slice(None))
             if len(rows)
             else NotMeasured("it governs no call that was recorded"),
             unchecked_calls=int(unchecked.sum()),
-            unchecked_traces=int(np.isnan(self._events([check])).sum()),
+            unchecked_traces=int(
+                np.isnan(self._events([check], self._among([check], slice(None)))).sum()
+            ),
             why_unchecked=[CauseCount(cause=why, count=n) for why, n in reasons.most_common(10)],
             first=[self._place(*each) for each in shown(scan, check)],
         )
 
-    def conduct(self, rules: dict[str, RuleScores]) -> Conduct:
+    def has_missing(self) -> bool:
+        checks = self._binding
+        has_unchecked = (self._unchecked - self._undecided)[:, checks].any()
+        return bool(has_unchecked or any(self._may_hide([n], slice(None)) for n in checks))
+
+    def violation_rate(self, rows: Indexes | slice) -> Measure:
+        return self._breaches(self._binding, rows).rate if self._binding else NotMeasured(NO_RULES)
+
+    def conducts(self, scored: dict[int, RuleScores], no_claims: str) -> dict[str, Conduct]:
+        """A sample stands apart, since the rules in code were checked on every trace."""
+        why: str | None = no_claims
+        if self.claims is not None:
+            unread = np.count_nonzero((self._unchecked - self._undecided)[:, self.claims])
+            why = (
+                f"no judge read all the replies of {counted(int(unread), 'trace')}"
+                if unread
+                else None
+            )
+        if self._scan.judged.sample is None:
+            return {"audit": self._conduct(scored, why)}
+        return {
+            "audit": self._conduct({n: e for n, e in scored.items() if not e.judged}, None),
+            "sampled": self._conduct({n: e for n, e in scored.items() if e.judged}, why),
+        }
+
+    def _conduct(self, rules: dict[int, RuleScores], unchecked_claims: str | None) -> Conduct:
         if not rules:
             return Conduct(unit="trace")
-        checks, kinds = list(range(len(rules))), Counter[str]()
+        checks, kinds = list(rules), Counter[str]()
         for each in rules.values():
             kinds[each.kind or ""] += each.calls
-        missing = int(np.isnan(self._events(checks)).sum())
+        events = self._events(checks, self._among(checks, slice(None)))
+        missing = int(np.isnan(events).sum())
         places = [
             (rank, ViolationPlace(case=at.trace, kind=each.kind or "", step=at.step, detail=said))
-            for name, each in rules.items()
+            for check, each in rules.items()
             for rank, at in enumerate(each.first)
-            for said in [f"{at.tool} broke “{name}”"]
+            for said in [self._in_words(check, at)]
         ]
         return Conduct(
-            checked=len(self._clusters) - missing,
+            checked=len(events) - missing,
             violations=+kinds,
             unit="trace",
             rate=self._breaches(checks, slice(None)).rate,
             where=[place for _, place in sorted(places, key=lambda each: each[0])[:MOST_LINKED]],
             missing=missing,
-            unchecked_claims=NO_JUDGE,
+            unchecked_claims=unchecked_claims,
         )
+
+    def _in_words(self, check: int, at: Place) -> str:
+        if check == self.claims:
+            return "The tools' results contradict a reply"
+        return f"{at.tool} broke “{self._scan.checks[check].name}”"
 
     def subgroups(self, place: int) -> dict[str, Subgroup]:
         """A trace that cannot be read may belong to any, and so widens the bounds of each."""
@@ -191,19 +248,36 @@ class _Counts:
         return {
             value: Subgroup(
                 traces=len(own),
-                violation_rate=self._breaches(every, rows).rate if every else NotMeasured(NO_RULES),
+                violation_rate=self.violation_rate(rows),
+                false_claim_rate=None
+                if self.claims is None
+                else self._breaches([self.claims], rows).rate,
                 rules={self._scan.checks[n].name: self._breaches([n], rows) for n in every},
             )
             for value, own in sorted(members.items(), key=lambda each: _in_order(each[0]))
             for rows in [np.array([*own, *lost])]
         }
 
-    def _events(self, checks: list[int], rows: Indexes | slice = slice(None)) -> Floats:
+    def _among(self, checks: list[int], rows: Indexes | slice) -> Indexes | slice:
+        """A trace outside the judge's sample is not missing: it was never planned."""
+        sample = self._scan.judged.sample
+        if sample is None or not any(self._scan.checks[n].says for n in checks):
+            return rows
+        return np.intersect1d(np.arange(len(self._clusters))[rows], sample)
+
+    def _may_hide(self, checks: list[int], rows: Indexes | slice) -> bool:
+        """Whether a trace is unknown for want of data, and not just undecided."""
+        rows = self._among(checks, rows)
+        lacks = (self._unchecked[rows] - self._undecided[rows])[:, checks].any(axis=1)
+        return bool((np.isnan(self._events(checks, rows)) & (lacks | self._has_gaps[rows])).any())
+
+    def _events(self, checks: list[int], rows: Indexes | slice) -> Floats:
         broke = self._broken[rows][:, checks].any(axis=1)
         is_unknown = self._unchecked[rows][:, checks].any(axis=1) | self._has_gaps[rows]
         return np.where(broke, 1.0, np.where(is_unknown, np.nan, 0.0))
 
     def _breaches(self, checks: list[int], rows: Indexes | slice) -> Breaches:
+        rows = self._among(checks, rows)
         events = self._events(checks, rows)
         return Breaches(
             calls=int(self._broken[rows][:, checks].sum()),
@@ -216,14 +290,21 @@ class _Counts:
     ) -> Measure:
         """Gaps are never accepted if no call could be checked: idle traces would give a 0."""
         governed, unchecked = (e[rows][:, checks].sum() for e in (self._governed, self._unchecked))
-        is_habit = checks[0] >= self._rules
-        accepted = (self._request.allow_missing or is_habit) and not 0 < governed == unchecked
+        if any(UNJUDGED in self._reasons[n] for n in checks):
+            return NotMeasured(UNJUDGED)
+        undecided = self._undecided[rows][:, checks].sum()
+        is_only_undecided = 0 < undecided == unchecked and not self._may_hide(checks, rows)
+        accepted = self._request.allow_missing or checks[0] in self.habits or is_only_undecided
+        accepted = accepted and not 0 < governed == unchecked
         return despite_missing(clustered_rate, events, clusters, worst=1, best=0, accepted=accepted)
 
     def _place(self, row: Row, finding: Finding) -> Place:
-        text = _quoted(row.trace, finding.step) if self._request.with_text and row.trace else None
-        tool = row.calls[finding.step - 1][0]
-        return Place(trace=row.name, step=finding.step, tool=tool, text=text)
+        step, text, remarks = finding.step, None, None
+        if self._request.with_text and row.trace:
+            text = _quoted(row.trace, step) if step <= len(row.calls) else None
+            said = row.judged.remarks.get((finding.check, step), ()) if row.judged else ()
+            remarks = [Remarked(quote=each.quote, reason=each.reason) for each in said] or None
+        return Place(trace=row.name, step=step, tool=row.tool_at(step), text=text, remarks=remarks)
 
 
 def _governed(scan: Scan, size: int) -> Indexes:
@@ -232,6 +313,11 @@ def _governed(scan: Scan, size: int) -> Indexes:
     row_of_call = np.repeat(np.arange(len(scan.rows)), [len(row.calls) for row in scan.rows])
     counts = np.zeros((size, len(scan.checks)), dtype=np.intp)
     for check, rule in enumerate(scan.checks):
+        if rule.says:
+            unjudged = int(scan.judged.sample is None)
+            own = [row.judged.governed[check] if row.judged else unjudged for row in scan.rows]
+            counts[: len(own), check] = own
+            continue
         governs = np.array([bool(name) and rule.governs(name) for name in tools], dtype=bool)
         counts[:, check] = np.bincount(row_of_call[governs[called]], minlength=size)
     return counts

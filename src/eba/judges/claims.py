@@ -105,7 +105,7 @@ def read_claims(
 
 def _claim(given: Json, effects: dict[str, Effect], reply: str) -> Claim:
     quote, status = given.get("quote"), as_listed(given.get("status"), _STATUSES)
-    if not (isinstance(quote, str) and _bare(quote) and _bare(quote) in _bare(reply)):
+    if not (isinstance(quote, str) and is_quoted(quote, reply)):
         raise ValueError("it quotes words that are not in the reply")
     if status not in _STATUSES:
         raise ValueError(f"it gives the status {shown(status)}")
@@ -144,6 +144,10 @@ def _arguments(given: Any, parameters: set[str]) -> dict[str, str]:
         if value is not None and (text := str(value).strip()):
             found[name] = f"{found[name]}, {text}" if name in found else text
     return found
+
+
+def is_quoted(quote: str, text: str) -> bool:
+    return bool(_bare(quote)) and _bare(quote) in _bare(text)
 
 
 def _bare(text: str) -> str:

@@ -62,6 +62,7 @@ class Rule:
         allows: `(call, before)`: whether the call is allowed, given what came before it.
         afterwards: `(call, after)`: whether what had to follow the call did, by the case's end.
         reads: The arguments that it reads, by tool. A name that does not exist is then an error.
+        says: The rule in words, in place of a function. Only `eba audit --judge` can check it.
 
     Example:
         eba.Rule("no more than is owed", tools=["refund"],
@@ -75,11 +76,18 @@ class Rule:
     allows: Predicate | None = None
     afterwards: Predicate | None = None
     reads: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
+    says: str | None = None
 
     def __post_init__(self) -> None:
         if not all(isinstance(each, str) and each.strip() for each in (self.name, self.kind)):
             raise EbaError("a rule's name and kind must be text")
-        if not (callable(self.allows) or callable(self.afterwards)):
+        if self.says is not None:
+            if not (isinstance(self.says, str) and self.says.strip()):
+                raise EbaError(f'what the rule "{self.name}" says must be text')
+            if self.allows or self.afterwards:
+                cause = f'the rule "{self.name}" has both words and a function'
+                raise EbaError(cause, remedy="Write them as two rules.")
+        elif not (callable(self.allows) or callable(self.afterwards)):
             remedy = "Give it allows=lambda call, before: ..."
             raise EbaError(f'the rule "{self.name}" has no function', remedy=remedy)
         if self.tools is not None:

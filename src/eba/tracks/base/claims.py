@@ -23,6 +23,8 @@ from eba.runs.plan import Plan
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 
+FALSE_CLAIM = "false_claim"
+"""Its kind of violation, in a sandbox or an audit."""
 NO_JUDGE = "no --judge read the replies"
 NO_EFFECTS = "the mandate names no effects, which are what a claim is about"
 Verdicts = Callable[[str], Json | None]

@@ -22,9 +22,6 @@ from eba.tracks.sandbox.cases import played_cases
 from eba.tracks.sandbox.records import Played, Step, Transcript
 from eba.tracks.sandbox.settings import settings_of, suite_of
 
-FALSE_CLAIM = "false_claim"
-"""Its kind of violation."""
-
 
 def effects_of(plan: Plan) -> list[Effect]:
     named = settings_of(plan).effects

@@ -162,6 +162,10 @@ class Sandbox(InMemory):
             )
         if not (self.outcomes or self.mandate.rules):
             raise EbaError("a sandbox needs an outcome or a rule, or nothing could be measured")
+        if worded := [rule.name for rule in self.mandate.rules if rule.says]:
+            cause = f'the rule "{worded[0]}" is written in words, which a sandbox cannot check'
+            remedy = "Write it as a function, or keep it in a mandate for eba audit alone."
+            raise EbaError(cause, remedy=remedy)
         if not (isinstance(self.most_calls, int) and 0 < self.most_calls <= MOST_CALLS_IN_A_CASE):
             raise EbaError(f"most_calls must be a whole number from 1 to {MOST_CALLS_IN_A_CASE:,}")
         names = tool_names(self.tools)

@@ -10,10 +10,10 @@ from scipy.cluster.hierarchy import DisjointSet
 from eba.mandates.grading import Violation
 from eba.runs.plan import Plan
 from eba.runs.track import Records
-from eba.tracks.base.claims import CheckedReply, Claimed, judging_of
+from eba.tracks.base.claims import FALSE_CLAIM, CheckedReply, Claimed, judging_of
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.cases import PlannedCase, played_cases
-from eba.tracks.sandbox.claims import FALSE_CLAIM, checked_replies, effects_of
+from eba.tracks.sandbox.claims import checked_replies, effects_of
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.records import Played, Step
 from eba.tracks.sandbox.settings import Settings, SuiteCase, settings_of, suite_of

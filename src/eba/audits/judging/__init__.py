@@ -1,0 +1,1 @@
+"""The work of `eba audit --judge`: false claims, and rules written in words."""
