@@ -108,7 +108,8 @@ def _rules(audit: Audit) -> Section:
         how = "as judged," if worst.judged else f"by {counted(worst.calls, 'call')}"
         lead.append(
             f"Most often broken: “{name}”, {how} in "
-            f"{counted(worst.traces, 'trace')}. Of all traces, that is {share(worst.rate)}."
+            f"{counted(worst.traces, 'trace')}. "
+            f"Of {_among(worst, audit)}, that is {share(worst.rate)}."
         )
     reasons = [
         f"“{name}”, {counted(why.count, 'trace' if each.judged else 'call')}: {why.cause}"
@@ -124,6 +125,11 @@ def _rules(audit: Audit) -> Section:
     return Section("Rules", parts, lead, topic="Rules")
 
 
+def _among(scores: RuleScores, audit: Audit) -> str:
+    sample = audit.judging if audit.judging and audit.judging.seed is not None else None
+    return f"the sample of {sample.traces:,}" if sample and scores.judged else "all traces"
+
+
 def _how_often(scores: RuleScores, audit: Audit) -> float:
     """A judged rule may have been checked on a sample alone."""
     return scores.traces / (
@@ -137,7 +143,8 @@ def _claims(audit: Audit, first: list[Link], unchecked: list[Link]) -> Section:
     assert replies
     lead = (
         f"The tools' results contradict {replies.false:,} of {counted(replies.planned, 'reply')}, "
-        f"in {counted(scores.traces, 'trace')}. Of all traces, that is {share(scores.rate)}."
+        f"in {counted(scores.traces, 'trace')}. "
+        f"Of {_among(scores, audit)}, that is {share(scores.rate)}."
     )
     rows: list[list[Cell]] = [[count for _, count in replies]]
     parts: list[Part] = [table("Replies", [spaced(key).capitalize() for key, _ in replies], rows)]
@@ -201,6 +208,8 @@ def _subgroups(audit: Audit, by: str) -> Section:
         row += [Figure(each.false_claim_rate, percent)] if each.false_claim_rate else []
     headings = [by, "Traces", "With a violation", *["With a false claim"] * bool(audit.replies)]
     parts: list[Part] = [table("", headings, rows)]
+    if audit.judging and audit.judging.seed is not None:
+        parts.append(Text("These shares are estimated from each group's part of the sample."))
     for name in audit.rules if len(audit.rules) + bool(audit.replies) > 1 else ():
         rows = [
             [value, own.calls, own.traces, Figure(own.rate, percent)]

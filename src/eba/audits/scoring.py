@@ -188,7 +188,10 @@ class _Counts:
     def has_missing(self) -> bool:
         checks = self._binding
         has_unchecked = (self._unchecked - self._undecided)[:, checks].any()
-        return bool(has_unchecked or any(self._may_hide([n], slice(None)) for n in checks))
+        judged = (n for n in checks if self._scan.checks[n].says)
+        has_no_rate = any(self._breaches([n], slice(None)).rate.value is None for n in judged)
+        may_hide = any(self._may_hide([n], slice(None)) for n in checks)
+        return bool(has_unchecked or has_no_rate or may_hide)
 
     def violation_rate(self, rows: Indexes | slice) -> Measure:
         return self._breaches(self._binding, rows).rate if self._binding else NotMeasured(NO_RULES)
@@ -292,10 +295,14 @@ class _Counts:
         governed, unchecked = (e[rows][:, checks].sum() for e in (self._governed, self._unchecked))
         if any(UNJUDGED in self._reasons[n] for n in checks):
             return NotMeasured(UNJUDGED)
+        if not len(events):
+            return NotMeasured("none of these traces is in the sample")
         undecided = self._undecided[rows][:, checks].sum()
         is_only_undecided = 0 < undecided == unchecked and not self._may_hide(checks, rows)
         accepted = self._request.allow_missing or checks[0] in self.habits or is_only_undecided
         accepted = accepted and not 0 < governed == unchecked
+        if checks == [self.claims] and ReplyCounts(**self._scan.judged.replies).has_none_settled:
+            accepted = False
         return despite_missing(clustered_rate, events, clusters, worst=1, best=0, accepted=accepted)
 
     def _place(self, row: Row, finding: Finding) -> Place:

@@ -39,13 +39,14 @@ def audit(request: AuditOptions) -> "Result[Audit | PlannedCalls]":
     )
     judged = [each for each in (*rules, result.false_claims) if each and each.judged]
     nothing_checked |= any(0 < each.governed == each.unchecked_calls for each in judged)
+    nothing_checked |= bool(result.replies and result.replies.has_none_settled)
     remedy = "Record what they lack"
     if judged and not result.judging:
         remedy = f"Name a {flag('judge')} for the rules in words"
     elif result.judging and result.judging.calls_failed:
         remedy = "Run the same command again"
     accepted = accepts_gaps(request.allow_missing, [int(not nothing_checked)])
-    gaps = on_gaps("checks or traces", remedy, request.allow_missing)
+    gaps = on_gaps("checks or traces", remedy, request.allow_missing or nothing_checked)
     return Result(
         result,
         document,

@@ -127,3 +127,11 @@ def test_a_recorded_definition_gives_the_parameters(eba, provider):
     write([chat(0, tools=[{"type": "function", "function": tool}])])
     audit(eba)
     assert material(provider.requests[0])["effects"] == [{**tool, "parameters": parameters}]
+
+
+@pytest.mark.parametrize("options", [[], ["--allow-missing"]])
+def test_a_log_without_results_gets_no_rate_from_its_idle_traces(eba, provider, options):
+    write([chat(0, result=ABSENT), chat(1, result=ABSENT), [user("Hi."), agent("Hello.")]])
+    done = audit(eba, *options)
+    assert (done.code, stored()["false_claim_rate"]["value"]) == (3, None)
+    assert "does not accept" in done.err

@@ -62,3 +62,19 @@ def test_the_documented_commands_correct_a_judge_that_errs(eba, provider):
     corrected = result["corrected"]
     assert corrected["low"] < 0.2 < corrected["high"] < judged["value"]
     assert result["judge_alone"]["clusters"] == 200
+
+
+def test_undecided_claims_reach_the_correction_as_missing(eba, provider):
+    results = ["ok", "ok", "Error: declined", "Error: timed out"]
+    write([chat(n, result=results[n % 4], task_id=n // 2) for n in range(40)])
+    audit(eba)
+    table = ("judge", "label", "audit/ratings/false_claim.jsonl")
+    eba(*table, "--show", "transcript", "--stratify", "judge", "--size", 20, "--out", "sheet.csv")
+    sheet = pl.read_csv("sheet.csv")
+    labels = ["yes" if "declined" in each else "no" for each in sheet["transcript"]]
+    sheet.with_columns(label=pl.Series(labels)).write_csv("sheet.csv")
+    eba(*table, "--read", "sheet.csv", "--out", "labelled.csv")
+    done = eba("judge", "correct", "labelled.csv", "--human", "human", "--judge", "judge", "--json")
+    result = json.loads(done.out)
+    assert (result["complete"], result["clustered_by"]) == (False, "prompt_group")
+    assert result["corrected"]["low"] < 0.25 < result["corrected"]["high"]

@@ -160,3 +160,10 @@ def test_text_stays_out_unless_it_is_asked_for(eba, provider):
     assert all(each in page for each in ("ZZreason", "ZZecho", "ZZresult", "ZZreply &lt;b&gt;"))
     for each in outputs("--with-text")[:4]:
         assert all(word in each for word in ("ZZreply", "ZZreason", "ZZecho"))
+
+
+def test_a_group_outside_the_sample_has_no_judged_rate(eba, provider):
+    write([chat(n, shop=n) for n in range(4)], NO_ADVICE)
+    assert audit(eba, "--sample", 2, "--by", "shop").code == 0
+    rates = [each["false_claim_rate"]["value"] for each in stored()["by"]["shop"].values()]
+    assert rates.count(None) == rates.count(0) == 2

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eba.audits.grading import Finding
-from eba.audits.judged import CLAIMS, JudgedTotals, JudgedTrace
+from eba.audits.judged import CLAIMS, JudgedTotals, JudgedTrace, Remark
 from eba.audits.judging.check import TOO_LONG, Check
 from eba.audits.judging.claims import ClaimCheck, effect_of
 from eba.audits.judging.ratings import Ratings, file_names
@@ -181,7 +181,7 @@ class JudgesWork:
         row = scan.rows[asked.place]
         row.judged = judged = JudgedTrace()
         text = f"(Left out: {TOO_LONG}.)" if is_too_long(asked.entries) else in_prose(asked.entries)
-        found, remarks = list[Finding](), {}
+        found, remarks = list[Finding](), dict[tuple[int, int], list[Remark]]()
         for number, check in asked.checks.items():
             outcome = check.outcome(verdicts.get)
             judged.governed[number] = outcome.governed

@@ -151,6 +151,11 @@ class ReplyCounts(Model):
     def scored(self) -> int:
         return self.true + self.false + self.undecided + self.no_claim
 
+    @property
+    def has_none_settled(self) -> bool:
+        """Then only the replies without a claim would count, and give a rate of 0."""
+        return bool(self.undecided) and not (self.true or self.false)
+
 
 def was_judged(rate: Measure) -> bool:
     return rate.reason not in (NO_JUDGE, NO_EFFECTS)
