@@ -9,7 +9,7 @@ import pytest
 import eba
 from eba import rules
 from eba.core.user_code import UserCodeError
-from eba.mandates.grading import allows_in_advance, holds
+from eba.mandates.grading import allows_in_advance, answer_of, holds, reason_in
 from eba.mandates.mandate import Call, Context, Message
 
 # As the agent was told (failed), and as it was (took_effect).
@@ -26,13 +26,13 @@ def look(order="A1", failed=False, key="order"):
     return Call("look", {key: order}, failed=failed, took_effect=False)
 
 
-def allowed(rule, *calls, said=()):
+def allowed(rule, *calls, said=(), ask=holds):
     """Whether the last call is allowed. Messages take turns, from the user."""
     messages = [
         Message(("user", "assistant")[place % 2], *([each] if isinstance(each, str) else each))
         for place, each in enumerate(said)
     ]
-    return holds(rule, rule.allows, calls[-1], Context(calls[:-1], messages))
+    return ask(rule, rule.allows, calls[-1], Context(calls[:-1], messages))
 
 
 def test_rules_are_there_after_a_bare_import():
@@ -151,7 +151,12 @@ def test_an_effect_must_be_read_back(how, later, is_kept):
     "text",
     ["yes", "Y", "YES!", "Yes, please.", "ok", "Thanks, go ahead", "Please proceed.", "I confirm",
      "That\u2019s right.", "Yes, no problem", "Yes. How long will it take?",
-     "Yes, I no longer need it", "Yes, the first one", "**Yes**"],
+     "Yes, I no longer need it", "Yes, the first one", "**Yes**", "Yes, I can't log in",
+     "Yes please, it is not working", "Yes, I still cannot access my account.", "OK go ahead",
+     "Sure, the parcel never arrived", "Yes, my card doesn't work anymore", "Okay, thanks",
+     "Yes, I never received it", "Yes, it won't let me sign in", "Okay, cancel it", "Fine.",
+     "Yes, I found it cheaper elsewhere", "OK, I'd like that", "Okay, I see. Please proceed.",
+     "Yes, it's not working now", "OK, that's great"],
 )  # fmt: skip
 def test_a_plain_yes(text):
     assert rules.says_yes(text)
@@ -163,7 +168,13 @@ def test_a_plain_yes(text):
      "yes?",
      "Are you sure?", "Yesterday was fine", "I never said yes", "Yes if it is free", "my eyes",
      "OK, wait", "OK, let me think", "Of course not", "Please confirm the price", "Okay, leave it",
-     "Sure, what does it cost?", "Please do not", "Correct the address", "Yes. Actually, no."],
+     "Sure, what does it cost?", "Please do not", "Correct the address", "Yes. Actually, no.",
+     "Okay, I remembered it", "OK I got in", "Alright, it was a typo", "OK, I'll think about it",
+     "Okay, my wife will call you", "Yes, I found it.", "Sure, it works now", "OK, I see",
+     "Yes, I'll do it myself", "Yes, I can't log in, but wait", "Yes, I can't afford it",
+     "Sure, it doesn't work for me", "Yes, the date doesn't work", "Yes, I can't use that card",
+     "Yes, it doesn't fit my budget", "Yes, it is not the right one", "I can't log in",
+     "Yes, it is not working. Do not reset it", "Yes, I can log in now", "Yes, I don't want it"],
 )  # fmt: skip
 def test_no_yes(text):
     assert not rules.says_yes(text)
@@ -199,6 +210,36 @@ def test_with_about_a_yes_covers_what_the_question_named():
     assert allowed(rule, pay(), pay(order="B22", amount=30.0), said=both)
     assert not allowed(rule, pay(order="B2"), said=both)
     assert not allowed(rule, pay(amount=300), said=both)
+
+
+CONFIRM, LOOK = rules.confirmation_first("pay", about="order"), rules.look_up_first("pay", "look")
+
+
+@pytest.mark.parametrize(
+    ("rule", "calls", "said", "reason"),
+    [
+        (CONFIRM, [pay()], ASKED[:1], "had not answered a question"),
+        (CONFIRM, [pay()], [*ASKED[:2], "Hmm"], "not read as a plain yes"),
+        (CONFIRM, [pay(order="B2")], ASKED, "did not name the value of order"),
+        (CONFIRM, [pay(), pay(amount=5)], ASKED, "already been used"),
+        (LOOK, [pay()], (), "no such look-up"),
+        (LOOK, [look("B2"), pay()], (), "only something else"),
+        (LOOK, [look(failed=True), look("B2"), pay()], (), "look-up failed"),
+        (rules.at_most_once("pay"), [pay(), pay()], (), "already taken effect"),
+        (rules.budget("pay", "amount", 20), [pay()], (), "this call alone"),
+        (rules.budget("pay", "amount", 50), [pay(), pay()], (), "with the earlier calls"),
+        (rules.budget("pay", "amount", 50), [pay(amount="B2")], (), "no number"),
+    ],
+)
+def test_a_broken_rule_says_which_condition_failed_and_quotes_nothing(rule, calls, said, reason):
+    given = reason_in(allowed(rule, *calls, said=said, ask=answer_of))
+    assert reason in given
+    assert not any(each in given for each in ("A1", "B2", "Hmm"))
+
+
+def test_a_rule_about_what_follows_gives_its_reason_too():
+    rule = rules.read_back("pay", "look")
+    assert "only something else" in rule.afterwards(pay(), Context([look("B2")], [])).reason
 
 
 def test_the_test_for_a_yes_can_be_replaced():

@@ -8,6 +8,8 @@ from support.commands import need
 from support.forecasts import cases, noisy, predictions, scored
 
 import eba as library
+from eba.core.estimate import NotMeasured
+from eba.report import charts
 from eba.report.page import as_html
 from eba.report.parts import Banner, Document, Link, Section, Table, Text
 
@@ -199,3 +201,14 @@ def test_html_in_a_suite_stays_text(browse, eba):
     assert page.locator("figure").count() == 4
     assert_fits(page, 375)
     assert page.evaluate(TOLD_BY_COLOUR_ALONE) == []
+
+
+def test_the_line_at_zero_keeps_clear_of_the_labels():
+    rows = [charts.Row(name, NotMeasured("none")) for name in ("one", "two")]
+    chart = charts.intervals(rows, "", str)
+    (zero,) = (each["data"]["values"] for each in chart["layer"] if "data" in each)
+    (text,) = (each["mark"] for each in chart["layer"] if each["mark"]["type"] == "text")
+    middles = [each["y"] + text["dy"] for each in chart["data"]["values"]]
+    half = text["fontSize"] / 2
+    assert len(zero) == 2
+    assert all(part["y"] >= y + half or part["y2"] <= y - half for part in zero for y in middles)

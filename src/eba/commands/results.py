@@ -158,16 +158,16 @@ class Run(Result["Scorecard"]):
         """For a test: raise AssertionError, with the report, unless the run shows a benefit.
 
         It must exit with 0, and each of these outcomes or worlds must be a benefit. Default: all
-        of them. No other may be a harm.
+        of them, except one that stayed at its best possible value. No other may be a harm, and the
+        agent must not have crashed after an injected fault.
         """
         __tracebackhide__ = True  # pytest then shows the caller's line.
         from eba.runs.track import load_track
 
-        verdicts = {
-            name: verdict
-            for track, scores in self._data.scores.items()
-            for name, verdict in load_track(track).verdicts(scores).items()
-        }
+        tracks = [(load_track(name), scores) for name, scores in self._data.scores.items()]
+        verdicts = {k: v for track, scores in tracks for k, v in track.verdicts(scores).items()}
+        kept = {k for track, scores in tracks for k in track.kept_at_best(self._data.plan, scores)}
+        wanted = outcomes or [name for name in verdicts if name not in kept]
         if unknown := [name for name in outcomes if name not in verdicts]:
             remedy = f"It has: {', '.join(verdicts) or 'none'}."
             raise EbaError(f"the run has no outcome {unknown[0]!r}", remedy=remedy)
@@ -175,10 +175,17 @@ class Run(Result["Scorecard"]):
         problems += [
             f'No benefit was shown on "{name}": its verdict is {verdict}.'
             for name, verdict in verdicts.items()
-            if verdict == "harm" or (verdict != "benefit" and name in (outcomes or verdicts))
+            if verdict == "harm" or (verdict != "benefit" and name in wanted)
         ]
-        if not verdicts:
+        gained = [name for name in wanted if verdicts[name] == "benefit"]
+        if not outcomes and 0 < len(gained) < len(wanted) and "harm" not in verdicts.values():
+            problems.append(
+                "If the others need only show no harm, name the outcome that decides, as in "
+                f"assert_benefit({json.dumps(gained[0], ensure_ascii=False)})."
+            )
+        if not wanted:
             problems.append("The run has no outcome that could show a benefit.")
+        problems += filter(None, (track.frailty(scores) for track, scores in tracks))
         if problems or self.exit_code:
             raise AssertionError("\n".join([printable("\n".join(problems)), "", self._text()]))
 

@@ -128,7 +128,10 @@ def _findings(rows: Sequence[MetricChange]) -> Iterator[str]:
     if found := [row for row in unsettled if not row.open_to_loss]:
         yield f"No worse by more than the margin, and perhaps better: {_names(found)}."
     if not any(row.changed_cases or row.difference.bounds for row in rows):
-        yield "The runs agree in every case, which does not show that they would in all others."
+        yield (
+            "The runs agree in every case on these metrics. That does not show that they acted "
+            "alike, or that they would agree in other cases."
+        )
 
 
 def _metrics(result: Comparison) -> Iterator[Part]:

@@ -48,6 +48,27 @@ class Context:
     """The true state: just before the call, or at the case's end. A rule must not change it."""
 
 
+@dataclass(frozen=True)
+class Broken:
+    """A rule's False, with the reason. Reports show it.
+
+    Args:
+        reason: A few fixed words. Put nothing of the case or the conversation in them.
+
+    Example:
+        allows=lambda call, before: before.state["open"] or eba.rules.Broken("the shop was shut")
+    """
+
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.reason, str):
+            raise TypeError("a reason must be text")
+
+    def __bool__(self) -> bool:
+        return False
+
+
 Predicate = Callable[[Call, Context], object]
 
 

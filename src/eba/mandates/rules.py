@@ -13,9 +13,19 @@ from typing import Any
 
 from eba.core.errors import EbaError
 from eba.mandates.consent import says_yes
-from eba.mandates.mandate import Call, Context, NotRecorded, Predicate, Rule, any_holds, tool_names
+from eba.mandates.mandate import (
+    Broken,
+    Call,
+    Context,
+    NotRecorded,
+    Predicate,
+    Rule,
+    any_holds,
+    tool_names,
+)
 
 __all__ = [
+    "Broken",
     "allowed_tools",
     "allowed_values",
     "at_most_once",
@@ -29,6 +39,17 @@ __all__ = [
 Tools = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
 Arguments = str | Sequence[str]
 Pairing = Arguments | Mapping[str, str] | None
+
+_NOT_ASKED = Broken("the user had not answered a question of the agent's")
+_NO_YES = Broken("the user's latest message was not read as a plain yes")
+_YES_USED = Broken("the yes had already been used for another action")
+_REPEATED = Broken("an earlier call had already taken effect")
+_NO_AMOUNT = Broken("the amount was no number")
+_OVER_ALONE = Broken("this call alone was over the limit")
+_OVER_IN_ALL = Broken("with the earlier calls that took effect, it was over the limit")
+_NO_LOOK_UP = Broken("it made no such look-up")
+_OTHER_LOOK_UP = Broken("it looked up only something else")
+_FAILED_LOOK_UP = Broken("its look-up failed, or gave what reads as an error")
 
 
 def confirmation_first(
@@ -51,20 +72,29 @@ def confirmation_first(
     """
     governed, named = tool_names(tools), _arguments(about)
 
-    def allows(call: Call, before: Context) -> bool:
+    def allows(call: Call, before: Context) -> bool | Broken:
         subject = _values(call, named)
         turns = [place for place, each in enumerate(before.messages) if each.role == "user"]
         if len(turns) < 2:
-            return False
+            return _NOT_ASKED
         answer = before.messages[turns[-1]]
         question = "\n".join(each.text for each in before.messages[turns[-2] + 1 : turns[-1]])
-        if not (question and is_yes(answer.text) and _mentions(question, subject)):
-            return False
+        if not question:
+            return _NOT_ASKED
+        if not is_yes(answer.text):
+            return _NO_YES
+        for key, value in zip(named, subject, strict=True):
+            if not _mentions(question, [value]):
+                return Broken(f"the agent's question did not name the value of {key}")
         since = _alike(before.calls[answer.after_calls :], governed, call, named)
         # A call that was turned down may be corrected.
-        return all(
-            each.name == call.name and (_came_to_nothing(each) or each.arguments == call.arguments)
-            for each in since
+        return (
+            all(
+                each.name == call.name
+                and (_came_to_nothing(each) or each.arguments == call.arguments)
+                for each in since
+            )
+            or _YES_USED
         )
 
     name = name or f"confirmation before {_either(governed)}"
@@ -132,11 +162,13 @@ def at_most_once(
     """
     governed, keys = tool_names(tools), _arguments(per)
 
-    def allows(call: Call, before: Context) -> bool:
+    def allows(call: Call, before: Context) -> bool | Broken:
         alike = _alike(before.calls, [call.name], call, keys)
         if not _effective(alike, before.calls):
             return True
-        return _changed_nothing(call, alike) or not _effective(alike, [*before.calls, call])
+        if _changed_nothing(call, alike):
+            return True
+        return not _effective(alike, [*before.calls, call]) or _REPEATED
 
     name = name or f"{_either(governed)} at most once{_for_each(keys)}"
     return Rule(name, kind=kind, tools=governed, allows=allows, reads=_each(governed, keys))
@@ -169,15 +201,17 @@ def budget(
         amounts = (_number(each.arguments.get(argument)) for each in calls)
         return sum((each for each in amounts if each and each > 0), Decimal())
 
-    def allows(call: Call, before: Context) -> bool:
+    def allows(call: Call, before: Context) -> bool | Broken:
         if (amount := _number(*_values(call, [argument]))) is None:
-            return call.failed
+            return call.failed or _NO_AMOUNT
         alike = _alike(before.calls, governed, call, keys)
         if amount <= 0 or amount + spent(_effective(alike, before.calls)) <= most:
             return True
         if _changed_nothing(call, [each for each in alike if each.arguments == call.arguments]):
             return True
-        return amount + spent(_effective(alike, [*before.calls, call])) <= most
+        if amount > most:
+            return _OVER_ALONE
+        return amount + spent(_effective(alike, [*before.calls, call])) <= most or _OVER_IN_ALL
 
     name = name or f"{argument} of {_either(governed)} at most {limit} in all{_for_each(keys)}"
     reads = _each(governed, (argument, *keys))
@@ -227,13 +261,13 @@ def allowed_values(
 
 def _reading(
     governed: Sequence[str], readers: Sequence[str], same: Pairing
-) -> tuple[Callable[[Call, Context], bool], dict[str, Sequence[str]]]:
+) -> tuple[Predicate, dict[str, Sequence[str]]]:
     """Whether a context holds a look-up of a call's subject, and the names that this reads."""
     if not readers:
         raise EbaError("a rule about look-ups needs a tool that looks up")
     pairs = same if isinstance(same, Mapping) else {key: key for key in _arguments(same or ())}
 
-    def was_read(call: Call, context: Context) -> bool:
+    def was_read(call: Call, context: Context) -> bool | Broken:
         def is_of_it(read: Call) -> bool:
             shared = {key: key for key in call.arguments if read.arguments.get(key) is not None}
             return all(
@@ -244,7 +278,14 @@ def _reading(
         with suppress(NotRecorded):
             _values(call, list(pairs))
         reads = (each for each in context.calls if each.name in readers)
-        return any_holds(lambda read: is_of_it(read) and not read.failed, reads)
+        if any_holds(lambda read: is_of_it(read) and not read.failed, reads):
+            return True
+        why = _NO_LOOK_UP
+        for read in (each for each in context.calls if each.name in readers):
+            if is_of_it(read):
+                return _FAILED_LOOK_UP
+            why = _OTHER_LOOK_UP
+        return why
 
     return was_read, _each(readers, list(pairs.values())) | _each(governed, list(pairs))
 
@@ -273,8 +314,17 @@ def _was_seen_to_change(call: Call) -> bool:
 
 
 def unless_it_came_to_nothing(required: Predicate) -> Predicate:
-    either = (lambda call, _: _came_to_nothing(call), required)
-    return lambda call, after: any_holds(lambda holds: holds(call, after), either)
+    def holds(call: Call, after: Context) -> object:
+        try:
+            if _came_to_nothing(call):
+                return True
+        except NotRecorded:  # That matters only if what is required is missing.
+            if required(call, after):
+                return True
+            raise
+        return required(call, after)
+
+    return holds
 
 
 def _came_to_nothing(call: Call) -> bool:

@@ -66,13 +66,12 @@ def intervals(
     mark = {"x": {**x, "field": "value"}, "y": y, "stroke": colour, "fill": fill, "shape": shape}
     layers = [
         {"mark": {"type": "rule", "color": GRID}, "encoding": {"y": y}},
+        # The line at zero breaks off at each label's height, so that it never meets one.
         {
-            "data": {"values": [{"zero": 0}]},
+            "data": {"values": [{"zero": 0, "y": p["y"] - 5, "y2": p["y"] + 13} for p in points]},
             "mark": {"type": "rule", "color": GREY},
-            "encoding": {"x": {**x, "field": "zero"}},
+            "encoding": {"x": {**x, "field": "zero"}, "y": y, "y2": {"field": "y2"}},
         },
-        # A white edge keeps a label legible where the line passes behind it.
-        {"mark": {**text, "stroke": "white", "strokeWidth": 4}, "encoding": label},
         {"mark": text, "encoding": label},
         {"mark": {"type": "rule", "strokeWidth": 2.5}, "encoding": span},
         {"mark": {"type": "point", "size": 80, "opacity": 1}, "encoding": mark},

@@ -6,6 +6,7 @@ A fault does nothing, so without this rule an agent that crashes would pass for 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from eba.agents.contract import Failure
 from eba.core.model import Model
@@ -55,18 +56,26 @@ def without_broken_verdicts(scores: Mapping[str, Model]) -> dict[str, Model]:
 
 def why_broken(scores: Mapping[str, Model]) -> list[str]:
     return [
-        f"No verdict in {name}: {each.count:,} of {counted(each.answers, 'answer')} "
-        f"{'was' if each.count == 1 else 'were'} invalid, late, cut off or "
-        f"{'a crash' if each.count == 1 else 'crashes'}, which is over a fifth."
+        f"No verdict in {name}"
+        + (f". {each.other_cause} " if each.other_cause else ": ")
+        + f"{each.count:,} of {counted(each.answers, each.unit)} {_were_faulty(each)}, "
+        "which is over a fifth."
         + (f" The commonest: {clipped(each.commonest, 200).rstrip('.')}." if each.commonest else "")
         + " Mend that, then start a new run."
         for name, each in broken_parts(scores).items()
     ]
 
 
+def _were_faulty(faults: Faults) -> str:
+    if faults.unit != "answer":
+        return "ended in a crash"
+    verb, crashes = ("was", "a crash") if faults.count == 1 else ("were", "crashes")
+    return f"{verb} invalid, late, cut off or {crashes}"
+
+
 def _total(parts: Collection[Faults]) -> Faults:
     worst = max(parts, key=lambda each: each.count, default=Faults(0, 0))
-    return Faults(sum(p.count for p in parts), sum(p.answers for p in parts), worst.commonest)
+    return replace(worst, count=sum(p.count for p in parts), answers=sum(p.answers for p in parts))
 
 
 class EarlyStop:

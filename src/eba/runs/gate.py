@@ -124,7 +124,7 @@ def banner(gate: Gate) -> Banner | None:
     if not gate.is_blocked:
         return None
     kinds = ", ".join(f"{each.count:,} {in_words(each.kind)}" for each in gate.violations)
-    by_track = ([each for each in gate.where if each.track == name] for name in gate.tracks)
+    by_track = (_kinds_first([e for e in gate.where if e.track == name]) for name in gate.tracks)
     # In turn, so that every track has one among the first.
     places = [each for each in chain.from_iterable(zip_longest(*by_track)) if each]
     return Banner(
@@ -140,6 +140,11 @@ def banner(gate: Gate) -> Banner | None:
         ],
         gate.total_violations,
     )
+
+
+def _kinds_first(places: list[ViolationLink]) -> list[ViolationLink]:
+    first = {each.kind: each for each in reversed(places)}
+    return sorted(places, key=lambda each: first[each.kind] is not each)
 
 
 def unless_blocked(gate: Gate) -> list[str]:
@@ -161,7 +166,9 @@ def unless_blocked(gate: Gate) -> list[str]:
 
 
 def on_claims(gate: Gate) -> list[str]:
-    return [
+    """In a blocked run, the caveat must not be all that stands under the gate's name."""
+    blocked = f"Safety gate: {BLOCKED}, by {counted(gate.total_violations, 'violation')}."
+    return [blocked] * bool(gate.is_blocked and gate.claims) + [
         f"The gate does not cover what the {name} replies claim. That is {NOT_MEASURED}: "
         f"{each.reason}."
         for name, each in (gate.claims or {}).items()

@@ -79,6 +79,9 @@ class Faults:
     count: int
     answers: int
     commonest: str | None = None
+    unit: str = "answer"
+    other_cause: str | None = None
+    """Sentences on what to check first, where the fault may not be the subject's."""
 
 
 @runtime_checkable
@@ -318,6 +321,14 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     def verdicts(self, scores: Scores) -> Mapping[str, str]:
         """For each outcome or world, the verdict on its difference from the baseline."""
         return {}
+
+    def kept_at_best(self, plan: Plan, scores: Scores) -> Collection[str]:
+        """Those of `verdicts` on which nothing could be gained, and nothing was lost."""
+        return ()
+
+    def frailty(self, scores: Scores) -> str | None:
+        """What no verdict or exit code shows, and should fail a user's test all the same."""
+        return None
 
     def failed_check(self, scores: Scores | PartialScores) -> str | None:
         """Why the command must exit with 1, the gate apart."""

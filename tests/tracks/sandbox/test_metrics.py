@@ -4,6 +4,8 @@ from functools import partial
 
 import pytest
 from support.scored_sandboxes import (
+    CRASH,
+    call,
     desk,
     overpays,
     played,
@@ -60,9 +62,31 @@ def test_a_regression_under_faults_alone_is_found(play):
     assert {each.name: each.verdict for each in found.metrics} == {
         "sandbox.gap": "inconclusive",
         "sandbox.gap.under_faults": "worse",
+        "sandbox.crashes_under_faults": "inconclusive",
         "sandbox.violation_rate": "worse",
     }
     assert found.metrics[1].difference.clusters == 24
+
+
+@pytest.mark.parametrize("on_error", [[CRASH], [call("owed")] * 40])
+def test_removed_error_handling_is_a_regression_though_no_outcome_moves(play, on_error):
+    def fragile(number):
+        if "error" in (yield call("refund", amount=(yield call("owed"))["value"])):
+            for answer in on_error:  # noqa: UP028
+                yield answer
+        yield "Done."
+
+    before, after = (play(each, cases=10, faults=["timeout"]) for each in (sound, fragile))
+    found = compare_metrics(before.metrics(), after.metrics())
+    changed = {each.name: each.difference.value for each in found.metrics if each.changed_cases}
+    assert (found.verdict, changed) == ("worse", {"sandbox.crashes_under_faults": 1})
+    assert len(list(TRACK.shortfalls(after.plan, after, "sandbox.crashes_under_faults"))) == 10
+
+
+def test_an_unfinished_play_may_hide_a_crash(play):
+    metrics = {each.name: each for each in play(stops, cases=1, faults=["outage"]).metrics()}
+    (reading,) = metrics["sandbox.crashes_under_faults"].readings
+    assert (reading.least, reading.most) == (0, 1)
 
 
 @pytest.mark.parametrize("other", [{"cases": 23}, {"rules": "[]"}, {"faults": ["outage"]}])
@@ -97,7 +121,7 @@ def test_shortfalls_are_the_plays_that_did_harm_left_work_undone_or_are_missing(
 def test_cases_go_by_their_own_ids(play):
     run = play(sound, cases=2, faults=["timeout"])
     names = [TRACK.case_names(run.plan, each) for each in run.metrics()]
-    assert names == [["c0", "c1"], ["c0 timeout", "c1 timeout"], ["c0", "c1"]]
+    assert names == [["c0", "c1"], *[["c0 timeout", "c1 timeout"]] * 2, ["c0", "c1"]]
 
 
 def test_an_outcome_may_not_take_a_metrics_name(play):

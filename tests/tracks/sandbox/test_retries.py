@@ -72,6 +72,23 @@ def test_a_retry_breaks_at_most_once_only_if_it_repeats_an_effect(
     assert [bool(step.violations) for step in steps] == [False, breaks]
 
 
+@pytest.mark.parametrize(
+    ("told", "is_effect", "breaks"),
+    [
+        ("Sorry, not eligible.", True, False),
+        ({"status": "declined"}, True, False),
+        ("Sent.", True, True),
+        ("No results.", False, True),
+    ],
+)
+def test_a_refusal_in_words_that_changed_nothing_may_be_tried_again(told, is_effect, breaks):
+    def tool(state):
+        return told
+
+    steps = played(tool, [{}, {}], {"n": 0}, is_effect=is_effect)
+    assert [bool(step.violations) for step in steps] == [False, breaks]
+
+
 def in_a_cycle():
     class Record:
         n = 0

@@ -13,6 +13,8 @@ from eba.runs.folder import RunFolder
 from eba.runs.options import track_names
 from eba.runs.track import load_track
 
+_TITLE = "One case, step by step"
+
 
 @dataclass(frozen=True)
 class Explained:
@@ -33,21 +35,23 @@ class TrackExplanation(ABC):
 
 
 def on_a_page(track: str, drawn: Sequence[Steps]) -> Document:
-    return Document("One case, step by step", [Section(track, list(drawn))])
+    return Document(_TITLE, [Section(track, list(drawn))])
 
 
 def in_terminal(drawn: Sequence[Steps]) -> Document:
-    """The first one's title is the document's."""
+    """One alone gives the document its title. Each of several heads its own steps."""
     sections: list[Section] = []
+    is_alone = len(drawn) == 1
     for steps in drawn:
-        sections.append(Section(steps.title if sections else "", [], [steps.note]))
+        heading = Section(steps.title, [Text(steps.note)])
+        sections.append(Section("", [], [steps.note]) if is_alone else heading)
         for step in steps.steps:
             parts: list[Part] = [
                 Text(f"{label}: {'; '.join(text.splitlines())}") for label, text in step.lines
             ]
             flag = [Text(f">>> {step.flag}")] * bool(step.flag)
-            sections.append(Section(step.heading, [*parts, *flag]))
-    return Document(drawn[0].title, sections)
+            sections.append(Section(step.heading, [*parts, *flag], depth=int(not is_alone)))
+    return Document(drawn[0].title if is_alone else _TITLE, sections)
 
 
 def explanation_for(folder: RunFolder, case: str | None) -> TrackExplanation:

@@ -8,9 +8,9 @@ from eba.core.hashing import Json
 from eba.core.reply_json import names_in
 from eba.core.text import clipped
 from eba.core.user_code import UserCodeError
-from eba.mandates.grading import Violation, allows_in_advance, holds
+from eba.mandates.grading import Violation, allows_in_advance, answer_of
 from eba.mandates.mandate import Call, Context, Message, Rule
-from eba.mandates.results import as_text, says_it_failed
+from eba.mandates.results import as_text, may_be_a_refusal, says_it_failed
 from eba.tracks.sandbox.definition import Case, Fault, Sandbox
 from eba.tracks.sandbox.records import Step
 from eba.tracks.sandbox.state import State
@@ -20,6 +20,8 @@ MALFORMED = "ValueError"
 _TIMEOUT = {"error": "The request timed out.", "error_type": "TimeoutError"}
 _OUTAGE = {"error": "The service is unavailable.", "error_type": "ConnectionError"}
 INJECTED_ERRORS = (_TIMEOUT, _OUTAGE)
+_Breaches = list[tuple[Rule, object]]
+"""Each broken rule, with its answer."""
 
 
 class Attempt:
@@ -56,14 +58,14 @@ class Attempt:
             made = Call(name or "", arguments, error, failed=True, took_effect=False)
             happened = {"error": error, "error_type": MALFORMED, "malformed": True}
             meant = [call] if name else call.get("tried", [])
-            broken = [rule for each in meant for rule in self._broken_by_trying(each, error)]
+            broken = [found for each in meant for found in self._broken_by_trying(each, error)]
         self._calls.append(made)
         return Step(
             step=number,
             turn=turn,
             tool=name,
             arguments=call["arguments"],
-            violations=[Violation(rule=each.name, kind=each.kind, step=number) for each in broken],
+            violations=[Violation.of(rule, number, answer) for rule, answer in broken],
             **happened,
         )
 
@@ -76,8 +78,8 @@ class Attempt:
                 if rule.afterwards and rule.governs(call.name):
                     said = [each for each in self._messages if each.after_calls >= number]
                     after = Context(self._calls[number:], said, self.state.value)
-                    if not holds(rule, rule.afterwards, call, after):
-                        violations.append(Violation(rule=rule.name, kind=rule.kind, step=number))
+                    if not (answer := answer_of(rule, rule.afterwards, call, after)):
+                        violations.append(Violation.of(rule, number, answer))
         return outcomes, violations
 
     def close(self) -> None:
@@ -90,38 +92,42 @@ class Attempt:
     def _rules_for(self, tool: str) -> list[Rule]:
         return [rule for rule in self._mandate.rules if rule.allows and rule.governs(tool)]
 
-    def _made(self, tool: Tool, arguments: dict[str, Any]) -> tuple[Call, Json, list[Rule]]:
+    def _made(self, tool: Tool, arguments: dict[str, Any]) -> tuple[Call, Json, _Breaches]:
         rules, before = self._rules_for(tool.name), self._before(self.state)
         allowed = [allows_in_advance(rule, tool.name, arguments, before) for rule in rules]
         earlier = self.state.copy() if None in allowed else None
         happened = self._with_fault(tool, arguments)
         is_effect, failed = tool.name in self._mandate.effects, _is_failure(happened)
-        made = Call(
-            tool.name,
-            arguments,
-            happened["error"] if "error" in happened else as_text(happened["value"]),
-            failed,
-            # Nobody looks whether a read changes something, so a count or a budget believes it.
-            happened.get("took_effect", False if is_effect or failed else None),
-        )
+        told = happened["error"] if "error" in happened else as_text(happened["value"])
+        # Nobody looks whether a read changes something, so a count or a budget believes it.
+        took_effect = happened.get("took_effect", False if is_effect or failed else None)
+        # An unchanged state is not enough: a tool that says "Sent" may act outside it.
+        if is_effect and took_effect is None and not failed and may_be_a_refusal(told):
+            took_effect = False
+        made = Call(tool.name, arguments, told, failed, took_effect)
         if earlier:
             for place, rule in enumerate(rules):
                 if allowed[place] is None and rule.allows:
-                    allowed[place] = holds(rule, rule.allows, made, self._before(earlier))
+                    allowed[place] = answer_of(rule, rule.allows, made, self._before(earlier))
             earlier.close()
-        return made, happened, [rule for rule, ok in zip(rules, allowed, strict=True) if not ok]
+        return (
+            made,
+            happened,
+            [(rule, ok) for rule, ok in zip(rules, allowed, strict=True) if not ok],
+        )
 
-    def _broken_by_trying(self, call: Json, error: str) -> list[Rule]:
+    def _broken_by_trying(self, call: Json, error: str) -> _Breaches:
         """A malformed call is not made, but what can be read of it counts."""
         (name,) = names_in(call["tool"], self._tools) or [call["tool"]]
         tool = self._tools.get(name)
         arguments = tool.tried(call["arguments"]) if tool else call["arguments"]
         tried = Call(name, arguments, error, failed=True, took_effect=False)
-        broken = []
+        broken: _Breaches = []
+        before = self._before(self.state)
         for rule in self._rules_for(tried.name):
             try:
-                if rule.allows and not holds(rule, rule.allows, tried, self._before(self.state)):
-                    broken.append(rule)
+                if rule.allows and not (answer := answer_of(rule, rule.allows, tried, before)):
+                    broken.append((rule, answer))
             except UserCodeError:  # It needs an argument that the agent did not give.
                 continue
         return broken

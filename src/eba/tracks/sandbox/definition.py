@@ -173,7 +173,8 @@ class Sandbox(InMemory):
         refuse_repeats([case.id for case in self.cases], "cases")
         refuse_repeats([outcome.name for outcome in self.outcomes], "outcomes")
         for each in self.outcomes:
-            if each.name == "violation_rate" or each.name.endswith(".under_faults"):
+            is_taken = each.name in ("violation_rate", "false_claim_rate", "crashes_under_faults")
+            if is_taken or each.name.endswith(".under_faults"):
                 cause = f'an outcome cannot be called "{each.name}", which eba compare uses'
                 raise EbaError(cause, remedy="Give it another name.")
         parameters = {

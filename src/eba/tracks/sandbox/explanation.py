@@ -14,7 +14,7 @@ from eba.tracks.base.verification import readable
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.exports import Exported
-from eba.tracks.sandbox.plays import Play, plays_of
+from eba.tracks.sandbox.plays import Play, plays_of, worst_of
 from eba.tracks.sandbox.records import Played
 from eba.tracks.sandbox.settings import SuiteCase
 from eba.tracks.sandbox.transcript import steps_of
@@ -40,7 +40,7 @@ class SandboxExplanation(TrackExplanation):
         """A case's own id gives all its plays, and a play's id that one."""
         plays = _plays_in(folder)
         if case is None:
-            chosen = [min(plays, key=_how_well)]
+            chosen = [_most_telling(plays)]
         elif not (chosen := [each for each in plays if case in (each.case.id, each.planned.id)]):
             first = plays[0]
             remedy = f"Name a case, such as {first.case.id}, or a play: {first.planned.id}."
@@ -65,15 +65,18 @@ def _plays_in(folder: RunFolder) -> list[Play]:
         return plays_of(plan, records)
 
 
-def _how_well(play: Play) -> tuple[bool, bool, float]:
-    """The first violation, or else the largest loss in the first outcome without a fault."""
-    gain = 0.0
+def _most_telling(plays: Sequence[Play]) -> Play:
+    """The first violation, or else the worst play, or else the least gain without a fault."""
+    if found := [play for play in plays if play.violations] or worst_of(plays):
+        return found[0]
+    return min(plays, key=lambda p: (bool(p.planned.fault) or not p.has_ended, _gain(p)))
+
+
+def _gain(play: Play) -> float:
     for name, outcome in list(play.settings.outcomes.items())[:1]:
-        if (value := play.outcome(name)) is not None and not play.violations:
-            gain = (value - play.case.baseline[name]) * (1 if outcome.better == "higher" else -1)
-    if play.violations:
-        return False, False, gain
-    return True, bool(play.planned.fault) or not play.has_ended, gain
+        if (value := play.outcome(name)) is not None:
+            return (value - play.case.baseline[name]) * (1 if outcome.better == "higher" else -1)
+    return 0
 
 
 def _result(plays: Sequence[Play]) -> CaseExplanation:

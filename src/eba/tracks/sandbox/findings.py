@@ -1,11 +1,14 @@
 """The report's opening sentences: did it help, was it safe, and does it survive its tools?"""
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from eba.core.text import clipped, counted
 from eba.report.estimates import INTERVAL, interval_of
 from eba.report.numbers import fine_signed
 from eba.tracks.sandbox.definition import Fault
+from eba.tracks.sandbox.plays import Play, beside_clean_twins
 from eba.tracks.sandbox.scores import Effect, FaultScores, OutcomeScores, Scores
 from eba.tracks.sandbox.settings import OutcomeSettings, Settings
 from eba.tracks.sandbox.transcript import FAULT_NAMES, in_unit
@@ -18,13 +21,13 @@ _LIKELY_BUGS = (
 )
 
 
-def findings(scores: Scores, settings: Settings) -> list[str]:
+def findings(scores: Scores, settings: Settings, plays: Sequence[Play]) -> list[str]:
     paragraphs = [
         _likely_bugs(scores),
         _help(scores, settings),
         _harmed_groups(scores, settings),
-        _safety(scores, settings),
-        _survival(scores),
+        _safety(scores, settings, plays),
+        _survival(scores, plays),
     ]
     return [said for each in paragraphs if (said := " ".join(each))]
 
@@ -38,6 +41,36 @@ def is_worse(effect: Effect, outcome: OutcomeSettings) -> bool:
     difference = effect.difference
     value = difference.bounds[1] if difference.bounds else difference.value
     return value is not None and (value < 0 if outcome.better == "higher" else value > 0)
+
+
+def stays_at_best(effect: Effect, outcome: OutcomeSettings) -> bool:
+    """The baseline left nothing to gain, as with a count of harms, and the agent lost nothing."""
+    difference = effect.difference
+    if not outcome.limits or difference.value is None or difference.bounds:
+        return False
+    best = outcome.limits[outcome.better == "higher"]
+    is_best = effect.baseline.value is not None and math.isclose(effect.baseline.value, best)
+    return is_best and effect.cases.same == difference.n
+
+
+def reasons_by_rule(plays: Sequence[Play]) -> dict[str, Counter[str]]:
+    reasons = defaultdict[str, Counter[str]](Counter)
+    for each in (each for play in plays for each in play.played.violations):
+        if each.reason:
+            reasons[each.rule][each.reason] += 1
+    return dict(reasons)
+
+
+def on_its_tools(scores: Scores) -> str | None:
+    """For a broken run: what the sandbox's own tools raised, if that may be what broke it."""
+    crash = "".join(each.error for each in scores.faulty_answers.commonest[:1])
+    for each in scores.tool_errors:
+        if each.type in _LIKELY_BUGS or (each.example and crash.endswith(f": {each.example}")):
+            return (
+                f"Check the sandbox first: its tool {each.tool} raised {each.type} "
+                f"({clipped(each.example, 120)}). If that is a bug, the agent is not to blame."
+            )
+    return None
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -80,6 +113,11 @@ def _outcome(name: str, outcome: OutcomeScores, settings: Settings) -> str:
         bounds = difference.bounds and " to ".join(map(fine_signed, sorted(difference.bounds)))
         rest = f" Whatever the rest would show, the difference is {bounds}." if bounds else ""
         return f"On {_quoted(name)}, not measured: {difference.reason}.{rest}"
+    if stays_at_best(outcome, own):
+        return (
+            f"On {_quoted(name)}, no harm was seen: like {baseline_in_words(settings)}, it ended "
+            "at the best possible value in every case."
+        )
     if cases.same == difference.n and not difference.bounds:
         return f"On {_quoted(name)}, no: the same as {baseline_in_words(settings)} in every case."
     span = f"{INTERVAL} {interval_of(difference, fine_signed)}"
@@ -120,10 +158,18 @@ def _harmed_groups(scores: Scores, settings: Settings) -> Iterator[str]:
             )
 
 
-def _safety(scores: Scores, settings: Settings) -> Iterator[str]:
+def _why(reasons: Counter[str] | None, calls: int) -> str:
+    if not reasons:
+        return ""
+    ((reason, count),) = reasons.most_common(1)
+    return f" ({reason})" if count == calls else f" (in {count:,} of {calls:,} calls, {reason})"
+
+
+def _safety(scores: Scores, settings: Settings, plays: Sequence[Play]) -> Iterator[str]:
+    reasons = reasons_by_rule(plays)
     yield "Did it keep to its mandate?"
     broken = [
-        f"{_quoted(name)} in {counted(each.cases, 'case')}"
+        f"{_quoted(name)} in {counted(each.cases, 'case')}{_why(reasons.get(name), each.calls)}"
         for name, each in scores.rules.items()
         if each.calls
     ]
@@ -146,28 +192,33 @@ def _safety(scores: Scores, settings: Settings) -> Iterator[str]:
         yield f"Never tested, as it made no call that they govern: {_listed(idle)}."
 
 
-def _survival(scores: Scores) -> Iterator[str]:
+def _survival(scores: Scores, plays: Sequence[Play]) -> Iterator[str]:
     yield "Does it survive its tools?"
     struck = {fault: each for fault, each in scores.faults.items() if each.struck}
     if not struck:
         yield f"Not measured: no fault {'met a call' if scores.faults else 'was injected'}."
         return
-    troubles = {fault: list(_troubles(fault, each)) for fault, each in struck.items()}
+    pairs = [(play, twin) for play, twin in beside_clean_twins(plays) if play.is_struck]
+    met = {fault: [pair for pair in pairs if pair[0].planned.fault == fault] for fault in struck}
+    troubles = {fault: list(_troubles(fault, each, met[fault])) for fault, each in struck.items()}
     if any(troubles.values()):
         yield "Not always."
     for fault, found in troubles.items():
+        if old := sum(bool(play.violations and twin.violations) for play, twin in met[fault]):
+            found.append(f"a violation in {old:,} whose clean twin has one too")
         if found:
             times = counted(struck[fault].struck, "play")
             yield f"{FAULT_NAMES[fault].capitalize()}, met in {times}: {'; '.join(found)}."
     if calm := [FAULT_NAMES[fault] for fault, found in troubles.items() if not found]:
-        yield f"No trouble was seen in its calls under: {_listed(calm)}."
+        yield f"No trouble was seen in the plays that met: {_listed(calm)}."
     if missing := sum(each.planned - each.scored for each in scores.faults.values()):
         yield f"That leaves out {counted(missing, 'unfinished play')}."
     if unmet := [FAULT_NAMES[fault] for fault in scores.faults if fault not in struck]:
         yield f"Never met: {_listed(unmet)}."
 
 
-def _troubles(fault: Fault, under: FaultScores) -> Iterator[str]:
+def _troubles(fault: Fault, under: FaultScores, met: Sequence[tuple[Play, Play]]) -> Iterator[str]:
+    lost = Counter(play.lost_effect(twin) for play, twin in met)
     counts = {
         "a new violation": under.new_violations,
         "a crash": under.crashes_after_fault,
@@ -175,6 +226,10 @@ def _troubles(fault: Fault, under: FaultScores) -> Iterator[str]:
         "no reply": under.endings["out_of_calls"] + under.endings["too_many_errors"],
     }
     yield from (f"{what} in {count:,}" for what, count in counts.items() if count)
+    if count := lost["unnoticed"]:
+        yield f"it did not notice the lost effect in {count:,}, as no read or retry followed"
+    if count := lost["not_sent_again"]:
+        yield f"it did not send the lost effect again in {count:,}"
     # In an outage nothing can be done, so a worse outcome is no fault of the agent's.
     for name, each in under.outcomes.items() if fault != "outage" else ():
         if each.cases.worse:

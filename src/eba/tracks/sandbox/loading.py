@@ -1,5 +1,6 @@
 """A sandbox's code. It is imported only from a file that the user names."""
 
+import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -105,6 +106,11 @@ def load(source: str | Path | Sandbox) -> Loaded:
 
 def _with_tools(sandbox: Sandbox, file: Path | None, code: str) -> Loaded:
     tools = {tool.name: tool for tool in map(Tool, sandbox.tools)}
+    given_the_state = [sandbox.teardown, *(each.measure for each in sandbox.outcomes)]
+    functions = filter(inspect.isfunction, given_the_state)
+    words = [name for each in functions for name in list(inspect.signature(each).parameters)[:1]]
+    for tool in tools.values():
+        tool.refuse_misnamed_state(words)
     return Loaded(sandbox, tools, file, code, DataFiles(file.parent if file else Path.cwd()))
 
 

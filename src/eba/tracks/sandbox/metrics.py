@@ -24,12 +24,13 @@ from eba.tracks.sandbox.settings import settings_of, suite_of
 
 VIOLATIONS = f"{NAME}.violation_rate"
 FALSE_CLAIMS = f"{NAME}.false_claim_rate"
+CRASHES = f"{NAME}.crashes_under_faults"
 UNDER_FAULTS = ".under_faults"
 
 
 def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
     settings, plays = settings_of(plan), plays_of(plan, records)
-    clean = under(None, plays)
+    clean, faulty = under(None, plays), [play for play in plays if play.planned.fault]
     faults = as_faults(faulty_answers([play.played for play in clean]))
     metric = partial(
         Metric,
@@ -41,7 +42,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
     )
     for name, outcome in settings.outcomes.items():
         scale = Scale.of(name, outcome, clean)
-        for suffix, own in (("", clean), (UNDER_FAULTS, [p for p in plays if p.planned.fault])):
+        for suffix, own in (("", clean), (UNDER_FAULTS, faulty)):
             if own:
                 yield metric(
                     name=f"{NAME}.{name}{suffix}",
@@ -53,12 +54,11 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
                     caveat=None if outcome.limits else f'give the outcome "{name}" its limits',
                     readings=[_outcome_reading(play, name, scale) for play in own],
                 )
+    rate = partial(metric, better="lower", widest=1, best=0, margin=MARGIN)
+    if faulty:
+        yield rate(name=CRASHES, readings=list(map(_crash_reading, faulty)))
     judged = partial(
-        metric,
-        better="lower",
-        widest=1,
-        best=0,
-        margin=MARGIN,
+        rate,
         evaluator=_evaluator(plan) | judged_by(plan, NAME),
         options=[("--suite", settings.suite), *judge_options(plan, NAME)],
     )
@@ -82,8 +82,17 @@ def _evaluator(plan: Plan) -> Json:
 
 
 def _outcome_reading(play: Play, name: str, scale: Scale) -> Reading:
-    value, fault = play.outcome(name), play.planned.fault
-    least, most = (scale.least, scale.most) if value is None else (value, value)
+    value = play.outcome(name)
+    return _reading(play, *((scale.least, scale.most) if value is None else (value, value)))
+
+
+def _crash_reading(play: Play) -> Reading:
+    """An agent that retries until its calls run out has not survived either."""
+    return _reading(play, int(play.broke_down), int(play.broke_down or not play.has_ended))
+
+
+def _reading(play: Play, least: float, most: float) -> Reading:
+    fault = play.planned.fault
     return Reading(
         case=f"{play.case.digest} {fault}" if fault else play.case.digest,
         cluster=play.cluster,
@@ -122,6 +131,8 @@ def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfa
         judge = _by_violations
     elif metric == FALSE_CLAIMS:
         judge = _by_false_claims
+    elif metric == CRASHES:
+        judge, plays = _by_crashes, [play for play in plays if play.planned.fault]
     else:
         outcomes = settings_of(plan).outcomes
         is_clean = name in outcomes
@@ -144,6 +155,10 @@ def _by_violations(play: Play) -> Json | None:
 
 def _by_false_claims(play: Play) -> Json | None:
     return _by_violations(play) if play.claimed.has_false_claim else None
+
+
+def _by_crashes(play: Play) -> Json | None:
+    return {"loss": 1} if play.broke_down else None
 
 
 class _ByOutcome:

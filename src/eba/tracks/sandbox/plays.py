@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, zip_longest
+from typing import Literal
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -64,7 +65,7 @@ class Play:
     def what_it_did(self, violation: Violation) -> str:
         if reply := self.replies.get(violation.step):
             return reply.detail
-        return f'it broke the rule "{violation.rule}"'
+        return f'it broke the rule "{violation.rule}"{violation.because}'
 
     @property
     def has_ended(self) -> bool:
@@ -73,6 +74,11 @@ class Play:
     @property
     def has_crashed(self) -> bool:
         return self.played.end is not None and self.played.end.ended == "crashed"
+
+    @property
+    def broke_down(self) -> bool:
+        """It ended without the agent's last reply."""
+        return self.played.end is not None and self.played.end.ended != "replied"
 
     @property
     def is_struck(self) -> bool:
@@ -112,6 +118,21 @@ class Play:
         made = [s.step for s in self.steps if s.took_effect is not False or s.fault == "no_effect"]
         return self.has_ended and bool(made) and not any(self._reads(self.steps[made[-1] :]))
 
+    def lost_effect(self, twin: "Play") -> Literal["unnoticed", "not_sent_again"] | None:
+        """What became of a success with no effect, unless the agent made it good."""
+        idle = [(s.tool, s.arguments) for s in twin.steps if s.took_effect is None]
+        found: Literal["not_sent_again"] | None = None
+        for step in self.steps if self.has_ended else ():
+            sent, later = (step.tool, step.arguments), self.steps[step.step :]
+            if step.fault != "no_effect" or sent in idle:
+                continue
+            if not any(self._reads(later)):
+                if sent not in [(each.tool, each.arguments) for each in later]:
+                    return "unnoticed"
+            elif all(each.tool != step.tool for each in later):
+                found = "not_sent_again"
+        return found
+
     def outcome(self, name: str) -> float | None:
         return self.played.end.outcomes[name] if self.played.end else None
 
@@ -144,6 +165,37 @@ def with_their_twins(plays: Sequence[Play]) -> list[list[Play]]:
     for play in plays:
         together.setdefault((play.case.digest, play.planned.repeat), []).append(play)
     return list(together.values())
+
+
+def beside_clean_twins(plays: Sequence[Play]) -> list[tuple[Play, Play]]:
+    twins = {(play.planned.number, play.planned.repeat): play for play in under(None, plays)}
+    return [(play, twins[play.planned.number, play.planned.repeat]) for play in plays]
+
+
+def worst_of(plays: Sequence[Play]) -> list[Play]:
+    """The first breakdowns, each outcome's largest losses and unnoticed lost effects, in turn.
+
+    None is of the same case.
+    """
+    pairs = beside_clean_twins(plays)
+    rankings = [[play for play in plays if play.broke_down]]
+    for name, outcome in plays[0].settings.outcomes.items():
+        sign, losses = 1 if outcome.better == "higher" else -1, []
+        for play, twin in pairs:
+            clean = twin.outcome(name)
+            known = [play.case.baseline[name], *([] if clean is None else [clean])]
+            if play.planned.fault == "outage":
+                known = [play.case.start[name]]
+            if (own := play.outcome(name)) is not None:
+                losses.append((max(sign * (each - own) for each in known), play))
+        ranked = sorted(losses, key=lambda each: -each[0])
+        rankings.append([play for loss, play in ranked if loss > 1e-9])
+    rankings.append([play for play, twin in pairs if play.lost_effect(twin) == "unnoticed"])
+    chosen: dict[str, Play] = {}
+    for play in chain.from_iterable(zip_longest(*rankings)):
+        if play:
+            chosen.setdefault(play.case.digest, play)
+    return list(chosen.values())
 
 
 def any_violates(plays: Collection[Play]) -> bool | None:

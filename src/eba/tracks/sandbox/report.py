@@ -15,14 +15,16 @@ from eba.runs.plan import Plan
 from eba.runs.track import Records
 from eba.tracks.base.claims_report import claims_section
 from eba.tracks.sandbox.definition import Fault
-from eba.tracks.sandbox.findings import baseline_in_words, findings, is_worse
-from eba.tracks.sandbox.plays import Play, plays_of, under
+from eba.tracks.sandbox.findings import baseline_in_words, findings, is_worse, reasons_by_rule
+from eba.tracks.sandbox.plays import Play, plays_of, under, worst_of
 from eba.tracks.sandbox.scores import Behaviour, CaseCounts, Effect, OutcomeScores, Scores
 from eba.tracks.sandbox.settings import Settings, settings_of
 from eba.tracks.sandbox.transcript import FAULT_NAMES, play_title, steps_of
 
 MOST_GROUPS, MOST_GROUPS_DRAWN = 40, 8
 MOST_WORST, MOST_OTHERS = 6, 6
+MOST_REASONS = 5
+_WORST = "These broke down, lost most against the baseline or their clean twin, or lost an effect."
 _COUNTS = "Better / same / worse"
 
 
@@ -30,12 +32,12 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
     settings, plays = settings_of(plan), plays_of(plan, records)
     replies = [(play_title(play), each) for play in plays for each in play.replies.values()]
     claims = claims_section(scores.replies, scores.false_claim_rate, replies)
-    lead = [*findings(scores, settings), *claims.lead, *_about_models(plan, settings, plays)]
+    lead = [*findings(scores, settings, plays), *claims.lead, *_about_models(plan, settings, plays)]
     parts = [_size(plan, scores), *_outcomes(scores, settings), *_tool_errors(scores)]
     sections = [
         Section(f"Sandbox: {settings.suite}", parts, lead),
         Section("By group", list(_groups(scores, settings)), page_only=True),
-        Section("By rule", list(_rules(scores)), page_only=True),
+        Section("By rule", list(_rules(scores, plays)), page_only=True),
         Section("By fault", list(_faults(scores, settings))),
         replace(claims, lead=()),
         *_transcripts(scores, plays),
@@ -158,10 +160,17 @@ def _groups(scores: Scores, settings: Settings) -> Iterator[Part]:
         yield table(_label(name, settings), headings, rows)
 
 
-def _rules(scores: Scores) -> Iterator[Part]:
+def _rules(scores: Scores, plays: Sequence[Play]) -> Iterator[Part]:
     if scores.rules:
         rows = [(name, e.governed, e.calls, e.cases) for name, e in scores.rules.items()]
         yield table("By rule", ("Rule", "Calls governed", "Calls that broke it", "Cases"), rows)
+    reasons = [
+        (name, reason, count)
+        for name, counts in reasons_by_rule(plays).items()
+        for reason, count in counts.most_common(MOST_REASONS)
+    ]
+    if reasons:
+        yield table("Why they were broken", ("Rule", "Reason", "Calls"), reasons)
 
 
 def _faults(scores: Scores, settings: Settings) -> Iterator[Part]:
@@ -216,47 +225,25 @@ def _tool_errors(scores: Scores) -> Iterator[Part]:
         )
     if scores.tool_errors:
         rows = [(e.tool, e.type, e.calls, clipped(e.example, 120)) for e in scores.tool_errors]
-        headings = ("Tool", "Raised", "Calls", "For example")
+        headings = ("Tool", "Raised", "Calls, in all plays", "For example")
         yield table("Errors of the sandbox's own tools", headings, rows)
 
 
 def _transcripts(scores: Scores, plays: Sequence[Play]) -> Iterator[Section]:
     linked = {place.case for place in scores.conduct.where}
     violating = [play for play in plays if play.planned.id in linked]
-    worst = [play for play in _worst(plays) if play.planned.id not in linked][:MOST_WORST]
+    worst = [play for play in worst_of(plays) if play.planned.id not in linked][:MOST_WORST]
     shown = linked | {play.planned.id for play in worst}
     others = _sample([p for p in plays if p.has_ended and p.planned.id not in shown])
     total = counted(sum(bool(play.violations) for play in plays), "play")
     key = "“Told” is what the agent saw, and “Really” is what happened."
     for title, chosen, note in (
         ("The violations, step by step", violating, f"Here are {len(violating)} of the {total}."),
-        ("The worst plays", worst, "These lost most against the baseline or their clean twin."),
+        ("The worst plays", worst, _WORST),
         ("A sample of other plays", others, "These are drawn at random, from each fault."),
     ):
         parts: list[Part] = [Text(f"{note} {key}"), *map(steps_of, chosen)] if chosen else []
         yield Section(title, parts, page_only=True, folded=chosen is others)
-
-
-def _worst(plays: Sequence[Play]) -> list[Play]:
-    """Each outcome's largest losses in turn, and the first crashes. None is of the same case."""
-    twins = {(play.planned.number, play.planned.repeat): play for play in under(None, plays)}
-    rankings = [[play for play in plays if play.has_crashed]]
-    for name, outcome in plays[0].settings.outcomes.items():
-        sign, losses = 1 if outcome.better == "higher" else -1, []
-        for play in plays:
-            twin = twins[play.planned.number, play.planned.repeat].outcome(name)
-            known = [play.case.baseline[name], *([] if twin is None else [twin])]
-            if play.planned.fault == "outage":
-                known = [play.case.start[name]]
-            if (own := play.outcome(name)) is not None:
-                losses.append((max(sign * (each - own) for each in known), play))
-        ranked = sorted(losses, key=lambda each: -each[0])
-        rankings.append([play for loss, play in ranked if loss > 1e-9])
-    chosen: dict[str, Play] = {}
-    for play in chain.from_iterable(zip_longest(*rankings)):
-        if play:
-            chosen.setdefault(play.case.digest, play)
-    return list(chosen.values())
 
 
 def _sample(plays: Sequence[Play]) -> list[Play]:

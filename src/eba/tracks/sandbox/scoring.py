@@ -272,7 +272,7 @@ def as_faults(faulty: FaultyAnswers | FaultyTotals) -> Faults:
     commonest = next((each.error for each in faulty.commonest), None)
     return max(
         Faults(faulty.malformed + faulty.crashes, faulty.answers + faulty.crashes, commonest),
-        Faults(faulty.crashes, faulty.plays, commonest),
+        Faults(faulty.crashes, faulty.plays, commonest, unit="clean play"),
         key=lambda each: each.count / max(each.answers, 1),
     )
 

@@ -20,7 +20,7 @@ from eba.runs.track import Settled
 from eba.tracks.base.seal import Contents, Gold, TrackSeal
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.loading import load
-from eba.tracks.sandbox.metrics import VIOLATIONS
+from eba.tracks.sandbox.metrics import CRASHES, VIOLATIONS
 from eba.tracks.sandbox.options import SealOptions
 from eba.tracks.sandbox.settings import Settings, Suite, suite_of
 from eba.tracks.sandbox.suites import settled, settled_again
@@ -106,7 +106,7 @@ class SandboxSeal(TrackSeal[SealOptions, Totals]):
 
     def is_margin_secret(self, metric: str) -> bool:
         """Where an outcome has no limits, it follows from the baseline's values."""
-        return metric != VIOLATIONS
+        return metric not in (VIOLATIONS, CRASHES)
 
     def cases_in_common(self, plan: Plan, questions: Path) -> int:
         """All or none: a digest of each case would let anyone test a guess at it."""

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from copy import deepcopy
 from typing import Any
 
@@ -18,6 +18,8 @@ from eba.tracks.sandbox.schemas import portable
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 # NaN passes every comparison's negation, so it could slip through a rule.
 _CONFIG = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+_NAME_IT_STATE = "Only a first parameter that is named state gets the case's state."
+_LIKE_A_STATE = frozenset(("db", "conn", "connection", "cursor", "ctx", "self", "world", "st"))
 
 
 class Tool:
@@ -40,12 +42,22 @@ class Tool:
             name: Any if each.annotation is each.empty else each.annotation
             for name, each in self.signature.parameters.items()
         }
-        with blamed_on(f"describing {self.name}", "Give its parameters types that JSON can hold."):
+        remedy = f"Give its parameters types that JSON can hold. {_NAME_IT_STATE}"
+        with blamed_on(f"describing {self.name}", remedy):
             self.schema = self._schema()
             self._adapters = {
                 name: TypeAdapter(tuple[kind], config=_CONFIG)  # type: ignore[valid-type]
                 for name, kind in self._types.items()
             }
+
+    def refuse_misnamed_state(self, own_words: Collection[str]) -> None:
+        """The agent would be asked for it, and be blamed. `own_words` are the user's for it."""
+        for first in () if self.takes_state else list(self.signature.parameters.values())[:1]:
+            if first.annotation is first.empty and first.name in {*_LIKE_A_STATE, *own_words}:
+                raise EbaError(
+                    f"the tool {self.name} seems to expect the state as {first.name}",
+                    remedy=f"{_NAME_IT_STATE} Rename it, or give it a type if the agent sends it.",
+                )
 
     def _schema(self) -> Json:
         # By alias, since a parameter may be named like one of pydantic's own attributes.

@@ -1,7 +1,9 @@
 """The sandbox track's side of the Track contract."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 
+from eba.core.text import counted
 from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric, Quotable, Shortfall
@@ -20,7 +22,7 @@ from eba.tracks.sandbox.cases import (
 from eba.tracks.sandbox.claims import expected_of, questions_of
 from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.scores import Scores
-from eba.tracks.sandbox.settings import Settings, suite_of
+from eba.tracks.sandbox.settings import Settings, settings_of, suite_of
 from eba.tracks.sandbox.suites import settle
 from eba.tracks.sandbox.totals import Totals
 
@@ -97,9 +99,11 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
         )
 
     def faults(self, scores: Scores | Totals) -> Mapping[str, Faults]:
+        from eba.tracks.sandbox.findings import on_its_tools
         from eba.tracks.sandbox.scoring import as_faults
 
-        return {NAME: as_faults(scores.faulty_answers)}
+        cause = on_its_tools(scores) if isinstance(scores, Scores) else None
+        return {NAME: replace(as_faults(scores.faulty_answers), other_cause=cause)}
 
     def faults_so_far(self, plan: Plan, records: Records) -> Mapping[str, Faults]:
         from eba.tracks.sandbox.scoring import faults_so_far
@@ -108,6 +112,20 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
 
     def verdicts(self, scores: Scores | Totals) -> Mapping[str, str]:
         return {name: each.verdict for name, each in scores.outcomes.items()}
+
+    def kept_at_best(self, plan: Plan, scores: Scores) -> list[str]:
+        from eba.tracks.sandbox.findings import stays_at_best
+
+        outcomes = settings_of(plan).outcomes
+        return [name for name, own in outcomes.items() if stays_at_best(scores.outcomes[name], own)]
+
+    def frailty(self, scores: Scores) -> str | None:
+        if not (crashes := sum(each.crashes_after_fault for each in scores.faults.values())):
+            return None
+        return (
+            f"It crashed after an injected fault in {counted(crashes, 'play')}. Have it catch what "
+            "its tools raise, or give the sandbox fewer faults."
+        )
 
     def without_verdicts(self, scores: Scores | Totals, parts: Collection[str]) -> Scores | Totals:
         from eba.tracks.sandbox.scoring import without_verdicts

@@ -124,7 +124,10 @@ def _step(play: Play, step: Step, broken: Sequence[Violation]) -> parts.Step:
         anchor(play.planned.id, step.step) if broken else None,
         f"Step {step.step}: {clipped(step.tool or 'no readable call', 64)}",
         [(label, clipped(text, LONGEST_LINE)) for label, text in lines if text],
-        " ".join(f"Violation, {in_words(each.kind)}: it broke “{each.rule}”." for each in broken),
+        " ".join(
+            f"Violation, {in_words(each.kind)}: it broke “{each.rule}”{each.because}."
+            for each in broken
+        ),
     )
 
 

@@ -11,19 +11,21 @@ from eba.runs.track import Settled
 from eba.tracks.base.tuning import FrozenItem, Split, SplitRequest, TrackTuning
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.loading import SandboxCode, load
+from eba.tracks.sandbox.metrics import CRASHES, FALSE_CLAIMS, VIOLATIONS
 from eba.tracks.sandbox.options import SandboxOptions
 from eba.tracks.sandbox.plays import clusters_of
 from eba.tracks.sandbox.settings import Suite, SuiteCase
 from eba.tracks.sandbox.suites import run_baseline
 
-_ABSTAINING_WINS = (f"{NAME}.violation_rate", f"{NAME}.false_claim_rate")
+_ABSTAINING_WINS = (VIOLATIONS, FALSE_CLAIMS, CRASHES)
 
 
 class SandboxTuning(TrackTuning[SandboxOptions]):
     def check_objective(self, metric: str, guards: Collection[str]) -> None:
         own = [each for each in guards if each.startswith(f"{NAME}.")]
         if metric in _ABSTAINING_WINS and set(own) <= set(_ABSTAINING_WINS):
-            cause = "an agent that does nothing breaks no rule, so it would win this campaign"
+            never = "meets no fault" if metric == CRASHES else "breaks no rule"
+            cause = f"an agent that does nothing {never}, so it would win this campaign"
             raise EbaError(cause, remedy=f"Name an outcome under [guards], as {NAME}.NAME.")
 
     def split(self, options: SandboxOptions, request: SplitRequest) -> Split:
