@@ -10,12 +10,12 @@ from eba.core.flags import flag
 from eba.core.options import RESULT, AllowMissing, Argument, Option, Options
 
 if TYPE_CHECKING:
-    from eba.comparison.results import Comparison
+    from eba.comparison.results import AuditComparison, Comparison
 
 
 class Request(Options):
-    before: Annotated[Path, Argument("The folder of the run to compare against.")]
-    after: Annotated[Path, Argument("The folder of the changed subject's run.")]
+    before: Annotated[Path, Argument("The folder of the run or audit to compare against.")]
+    after: Annotated[Path, Argument("The folder of the changed subject's run or audit.")]
     margin: Margins = None
     allow_missing: AllowMissing = False
     out: Annotated[
@@ -24,8 +24,10 @@ class Request(Options):
 
 
 @command(Request)
-def compare(request: Request) -> "Result[Comparison]":
-    """Tell whether a change helped, from two runs on the same cases. A regression exits with 1.
+def compare(request: Request) -> "Result[Comparison | AuditComparison]":
+    """Tell whether a change helped, from two runs or two audits. A regression exits with 1.
+
+    So does any violation in AFTER. Runs must have the same cases, and audits the same rules.
 
     Returns: A `Result` with the overall verdict, and each metric's difference and verdict.
 
@@ -33,19 +35,25 @@ def compare(request: Request) -> "Result[Comparison]":
 
     Example: eba.compare("before", "after", margin={"settlement": 5})
     """
-    from eba.comparison.runs import compare_folders
+    from eba.comparison.folders import compare_folders
+    from eba.comparison.results import Comparison
 
     allow_missing, out = request.allow_missing, request.out
     comparison, document = compare_folders(
         request.before, request.after, request.margin or {}, allow_missing, out
     )
-    scored = (run.scored for row in comparison.metrics for run in (row.before, row.after))
+    if isinstance(comparison, Comparison):
+        scored = [run.scored for row in comparison.metrics for run in (row.before, row.after)]
+        gaps = on_gaps("cases", "Finish both runs", allow_missing)
+    else:
+        scored = [int(e.difference.value is not None) for e in comparison.metrics if e.decides]
+        gaps = on_gaps("checks or traces", "Record what they lack", allow_missing)
     complete, accepted = comparison.complete, accepts_gaps(allow_missing, scored)
     page = out / "comparison.html" if out else f"write it with {flag('out', placeholder='DIR')}"
     return Result(
         comparison,
         document,
-        [] if complete or accepted else [on_gaps("cases", "Finish both runs", allow_missing)],
+        [] if complete or accepted else [gaps],
         footer=[f"The page: {page}"],
         failed=comparison.has_failed,
         complete=complete,

@@ -1,6 +1,6 @@
-"""`eba compare`: whether a change helped, from two runs on the same cases.
+"""`eba compare`: whether a change helped, from two runs on the same cases, or two audits.
 
-`runs` reads the two folders, `pairing` sets each metric's cases side by side, `gains` gives their
-interval, and `verdicts` decides. `advice` says what would settle an inconclusive comparison.
-`results` holds the typed result, and `report` shows it.
+`folders` is the way in. `runs` reads two runs, `pairing` sets each metric's cases side by side, and
+`verdicts` decides. `advice` says what would settle an inconclusive comparison. `results` holds the
+typed result, and `report` shows it. The files that begin with `audit` do the like for audits.
 """

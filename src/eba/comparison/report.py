@@ -10,6 +10,7 @@ from eba.comparison.results import (
     Comparison,
     MetricChange,
     NotCompared,
+    RateChange,
     RunSummary,
     SubgroupChange,
 )
@@ -62,7 +63,7 @@ def _gate(run: RunSummary) -> str:
     return run.gate.reason.replace("_", " ")
 
 
-def _names(rows: Iterable[MetricChange | NotCompared]) -> str:
+def _names(rows: Iterable[MetricChange | RateChange | NotCompared]) -> str:
     return ", ".join(row.name for row in rows)
 
 
@@ -76,7 +77,12 @@ def _lead(result: Comparison) -> Iterator[str]:
             "that its identity leaves out, such as a service that it calls."
         )
     else:
-        yield from _findings(result.metrics)
+        yield from findings(result.metrics)
+        if not any(row.changed_cases or row.difference.bounds for row in result.metrics):
+            yield (
+                "The runs agree in every case on these metrics. That does not show that they acted "
+                "alike, or that they would agree in other cases."
+            )
     worse = [
         f"{group.name} in {row.name}"
         for row in result.metrics
@@ -114,7 +120,7 @@ def _faults(result: Comparison) -> Iterator[str]:
         )
 
 
-def _findings(rows: Sequence[MetricChange]) -> Iterator[str]:
+def findings(rows: Sequence[MetricChange | RateChange]) -> Iterator[str]:
     for verdict, opening in (
         ("worse", "Shown worse" + ", which no other metric offsets" * (len(rows) > 1)),
         ("better", "Shown better"),
@@ -127,11 +133,6 @@ def _findings(rows: Sequence[MetricChange]) -> Iterator[str]:
         yield f"A loss beyond the margin is neither shown nor ruled out: {_names(found)}."
     if found := [row for row in unsettled if not row.open_to_loss]:
         yield f"No worse by more than the margin, and perhaps better: {_names(found)}."
-    if not any(row.changed_cases or row.difference.bounds for row in rows):
-        yield (
-            "The runs agree in every case on these metrics. That does not show that they acted "
-            "alike, or that they would agree in other cases."
-        )
 
 
 def _metrics(result: Comparison) -> Iterator[Part]:
@@ -158,6 +159,10 @@ def _metrics(result: Comparison) -> Iterator[Part]:
     estimates = (row.difference for row in rows if not isinstance(row.difference, NotMeasured))
     if caveats := dict.fromkeys(each.caveat for each in estimates if each.caveat):
         yield Items("Caveats", [f"{text[0].upper()}{text[1:]}." for text in caveats])
+    yield from chart_of(rows)
+
+
+def chart_of(rows: Sequence[MetricChange | RateChange]) -> Iterator[Chart]:
     if points := _points(rows):
         caption = "Right is better for every metric. The grey band is the margin."
         yield Chart("Changes, in margins", caption, partial(_chart, points))
@@ -251,7 +256,7 @@ def _cost(cost: BothRuns[Cost]) -> Iterator[Part]:
         yield Text(f"Not measured, because: {'; '.join(reasons)}.")
 
 
-def _points(rows: Sequence[MetricChange]) -> list[Json]:
+def _points(rows: Sequence[MetricChange | RateChange]) -> list[Json]:
     """One for each metric that has an interval."""
     points: list[Json] = []
     for row in rows:

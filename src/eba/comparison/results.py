@@ -3,12 +3,12 @@
 A model's own fields follow those of its bases, from the last base to the first.
 """
 
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, Self, TypeVar
 
 from eba.agents.identity import Identity
 from eba.core.estimate import Measure
 from eba.core.model import Model, Omitted
-from eba.runs.gate import ViolationCount
+from eba.runs.gate import Gate, ViolationCount
 from eba.runs.measuring import Cost
 from eba.runs.provenance import FailureCount
 from eba.stats.gains import Verdict
@@ -117,6 +117,10 @@ class GateSummary(Model):
     reason: str
     violations: list[ViolationCount]
 
+    @classmethod
+    def of(cls, gate: Gate) -> Self:
+        return cls(status=gate.status, reason=gate.reason, violations=gate.violations)
+
 
 class RunSummary(Model):
     subject: Identity
@@ -152,3 +156,63 @@ class Comparison(Findings, _Header):
     advice: Advice | None
     cost: BothRuns[Cost]
     provenance: BothRuns[Origin]
+
+
+class AuditedRate(Model):
+    """In one audit."""
+
+    traces: int
+    """Those that show it."""
+    unchecked_traces: int
+    governed: int | None
+    """The calls to which it applies, where that is known."""
+    rate: Measure
+
+
+class RateChange(_Metric):
+    """The share of traces that broke a rule, or show a habit."""
+
+    decides: bool
+    """Whether it bears on the verdict of the whole."""
+    verdict: MetricVerdict
+    open_to_loss: bool
+    difference: Measure
+    before: AuditedRate
+    after: AuditedRate
+
+
+class AuditSummary(Model):
+    folder: str
+    traces: int
+    unreadable: int
+    gate: GateSummary
+
+
+class Overlap(Model):
+    """What both audits hold."""
+
+    traces: int
+    clusters: int
+    group: str | None
+    """The field by which traces are clustered, and paired."""
+
+
+class AuditComparison(_Header):
+    """Two audits' folders, compared."""
+
+    verdict: OverallVerdict
+    change: Verdict
+    """What the rates show. It is the verdict, unless that is `blocked`."""
+    identical: bool
+    complete: bool
+    missing_allowed: bool
+    alpha: float
+    metrics: list[RateChange]
+    not_compared: list[NotCompared]
+    shared: Overlap
+    before: AuditSummary
+    after: AuditSummary
+
+    @property
+    def has_failed(self) -> bool:
+        return self.verdict in ("worse", "blocked")

@@ -1,20 +1,13 @@
-"""Reads two run folders without writing to either, compares them, and saves the result."""
+"""Reads two run folders without writing to either, and compares them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eba.comparison.advice import advice
-from eba.comparison.report import describe
 from eba.comparison.results import BothRuns, Comparison, GateSummary, Origin, RunSummary
 from eba.comparison.verdicts import compare_metrics
 from eba.core.errors import EbaError
-from eba.core.flags import flag
-from eba.files.overwriting import check_output, matching
-from eba.files.writing import write_text
-from eba.report.markdown import as_markdown
-from eba.report.parts import Document
-from eba.report.saving import ResultFiles
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Cost, Measured, measured_in
@@ -31,11 +24,10 @@ class StoredRun(Measured):
     data_read: Mapping[str, str | None]
 
     def summary(self) -> RunSummary:
-        gate = self.gate
         return RunSummary(
             subject=self.plan.subject,
             repeats=self.plan.repeats,
-            gate=GateSummary(status=gate.status, reason=gate.reason, violations=gate.violations),
+            gate=GateSummary.of(self.gate),
             failed_checks=list(self.failed_checks),
         )
 
@@ -113,24 +105,3 @@ def _is_same_subject(before: StoredRun, after: StoredRun) -> bool:
     )
     is_known = subject.form in KNOWN_BY_CONTENT and first == second
     return subject == after.plan.subject and (one_run or is_known)
-
-
-def compare_folders(
-    before: Path, after: Path, margins: Mapping[str, float], allow_missing: bool, out: Path | None
-) -> tuple[Comparison, Document]:
-    if out and any(out.resolve().is_relative_to(run.resolve()) for run in (before, after)):
-        raise EbaError("lies in a run's folder", file=out, remedy=f"Choose another {flag('out')}.")
-    files = out and _checked_files(out)
-    runs = read_run(before), read_run(after)
-    result = compare_runs(*runs, margins=margins, allow_missing=allow_missing)
-    document = describe(result)
-    if files:
-        files.write(result.to_json(), document)
-        write_text(files.page.with_suffix(".md"), as_markdown(document))
-    return result, document
-
-
-def _checked_files(out: Path) -> ResultFiles:
-    check_output(out / "comparison.md", matching(rb"(?m)^## .*\(after\) against .*\(before\)"))
-    keys = ("before", "after")
-    return ResultFiles(out / "comparison.json", out / "comparison.html", keys).checked()

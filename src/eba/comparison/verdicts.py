@@ -26,7 +26,7 @@ from eba.core.errors import EbaError
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.runs.faults import lies_within
 from eba.runs.metrics import Metric
-from eba.stats.gains import Gains, Verdict, growth_to_settle
+from eba.stats.gains import Gains, MeanGain, Verdict, growth_to_settle
 from eba.stats.means import RARE_LOSSES
 from eba.stats.variance_components import spread
 
@@ -76,7 +76,7 @@ def compare_metrics(
     if not 0 < alpha < 0.5:
         raise EbaError(f"alpha must lie between 0 and 0.5, not {alpha:g}")
     require_same_evaluator(shared)
-    chosen = _margins([metric for _, metric in shared], margins or {})
+    chosen = chosen_margins({metric.name: metric.margin for _, metric in shared}, margins or {})
     pairs = [Paired.of(first, second, chosen[second.name]) for first, second in shared]
     groups = [list(pair.subgroups()) for pair in pairs]
     tail, group_tail = (alpha / 2 / max(1, n) for n in (len(pairs), sum(map(len, groups))))
@@ -126,7 +126,7 @@ def compare_metrics(
     )
 
 
-def overall(metrics: Sequence[Gains], tail: float) -> Verdict:
+def overall(metrics: Sequence[MeanGain], tail: float) -> Verdict:
     verdicts = {each.verdict(tail) for each in metrics}
     if "worse" in verdicts:
         return "worse"
@@ -135,22 +135,22 @@ def overall(metrics: Sequence[Gains], tail: float) -> Verdict:
     return "equivalent" if verdicts == {"equivalent"} else "inconclusive"
 
 
-def _margins(metrics: Sequence[Metric], given: Mapping[str, float]) -> dict[str, float]:
-    """A name may be a metric's, or any part of it between dots. The narrowest name wins."""
+def chosen_margins(metrics: Mapping[str, float], given: Mapping[str, float]) -> dict[str, float]:
+    """`metrics` has the defaults. A name may be any part between dots, and the narrowest wins."""
     for name, margin in given.items():
         if not 0 < margin < math.inf:
             raise EbaError(f"a margin must be a positive number, not {margin:g}")
         if not _named(name, metrics):
-            names = ", ".join(each.name for each in metrics)
+            names = ", ".join(metrics)
             raise EbaError(f"no compared metric is named {name!r}", remedy=f"Choose: {names}.")
-    margins = {each.name: each.margin for each in metrics}
+    margins = dict(metrics)
     for name in sorted(given, key=lambda name: (name != ALL, -len(_named(name, metrics)))):
         margins |= dict.fromkeys(_named(name, metrics), given[name])
     return margins
 
 
-def _named(name: str, metrics: Iterable[Metric]) -> list[str]:
-    return [each.name for each in metrics if name == ALL or f".{name}." in f".{each.name}."]
+def _named(name: str, metrics: Iterable[str]) -> list[str]:
+    return [each for each in metrics if name == ALL or f".{name}." in f".{each}."]
 
 
 def _change(pair: Paired, tail: float, how: _Judging) -> Change:

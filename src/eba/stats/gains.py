@@ -11,6 +11,7 @@ extreme change seen, or no change, as the limit. That assumes that the sample ha
 """
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -30,8 +31,28 @@ WITH_LIMITS = (
 WITHOUT_LIMITS = "cluster-jackknife t-interval, joined with Gaffke's over the range of changes met"
 
 
+class MeanGain(ABC):
+    """How an interval and a margin make a verdict, whatever the interval's method."""
+
+    margin: float
+
+    @abstractmethod
+    def is_above(self, level: float, tail: float) -> bool: ...
+
+    @abstractmethod
+    def is_below(self, level: float, tail: float) -> bool: ...
+
+    def verdict(self, tail: float) -> Verdict:
+        if self.is_above(-self.margin, tail):
+            if self.is_below(self.margin, tail):
+                return "equivalent"
+            if self.is_above(0, tail):
+                return "better"
+        return "worse" if self.is_below(0, tail) else "inconclusive"
+
+
 @dataclass(frozen=True)
-class Gains:
+class Gains(MeanGain):
     """One entry for each cluster. `least` and `most` differ only where data are missing."""
 
     least: Floats
@@ -92,14 +113,6 @@ class Gains:
         if float(self.weights @ (self.most - level)) > 0:
             return False
         return self._score(-self.most, -self._best_added, -level) > -float(ndtri(tail))
-
-    def verdict(self, tail: float) -> Verdict:
-        if self.is_above(-self.margin, tail):
-            if self.is_below(self.margin, tail):
-                return "equivalent"
-            if self.is_above(0, tail):
-                return "better"
-        return "worse" if self.is_below(0, tail) else "inconclusive"
 
     def interval(self, tail: float) -> tuple[float, float]:
         """Each end may be wrong with the chance `tail`."""

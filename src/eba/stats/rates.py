@@ -30,12 +30,18 @@ def clustered_rate(events: ArrayLike, clusters: ArrayLike) -> Measure:
     rate = float(sample.values.mean())
     if sample.count == 1:
         return Estimate(value=rate, n=sample.n, clusters=1, method="share", reason=ONE_CLUSTER)
-    size, hits = _effective_size(sample, rate), float(sample.sums.sum())
-    low = clopper_pearson(rate, min(size, _size_cap(sample.n - hits, sample)))[0]
-    high = clopper_pearson(rate, min(size, _size_cap(hits, sample)))[1]
+    low, high = korn_graubard(sample)
     return Estimate(
         value=rate, low=low, high=high, n=sample.n, clusters=sample.count, method=METHOD
     )
+
+
+def korn_graubard(sample: Clustered, tail: float = TAIL) -> tuple[float, float]:
+    """The interval of `clustered_rate`, for two clusters or more."""
+    rate, hits = float(sample.values.mean()), float(sample.sums.sum())
+    size = _effective_size(sample, rate, tail)
+    low = clopper_pearson(rate, min(size, _size_cap(sample.n - hits, sample)), tail)[0]
+    return low, clopper_pearson(rate, min(size, _size_cap(hits, sample)), tail)[1]
 
 
 def clopper_pearson(rate: float, size: float, tail: float = TAIL) -> tuple[float, float]:
@@ -56,7 +62,7 @@ def _size_cap(events: float, sample: Clustered) -> float:
     return sample.n / (1 + (sample.n / sample.effective_count - 1) / (events + 1))
 
 
-def _effective_size(sample: Clustered, rate: float) -> float:
+def _effective_size(sample: Clustered, rate: float, tail: float) -> float:
     # What is left if all rows of a cluster are copies of each other (Kish's formula).
     if_copies = sample.effective_count
     if rate in (0, 1):
@@ -67,7 +73,7 @@ def _effective_size(sample: Clustered, rate: float) -> float:
     left_out = residuals / (sample.n - sample.sizes)
     variance = float((left_out**2).sum()) * (sample.count - 1) / sample.count
     size = min(sample.n, rate * (1 - rate) / variance) if variance > 0 else sample.n
-    few_clusters = stdtrit(sample.n - 1, TAIL) / stdtrit(sample.count - 1, TAIL)
+    few_clusters = stdtrit(sample.n - 1, tail) / stdtrit(sample.count - 1, tail)
     return max(float(size * few_clusters**2), if_copies)
 
 

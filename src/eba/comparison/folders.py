@@ -1,0 +1,57 @@
+"""Compares two folders, of runs or of audits, and saves the result."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from eba.comparison import audit_report, report
+from eba.comparison.audit_folders import holds_audit, read_audit
+from eba.comparison.audit_verdicts import compare_audits
+from eba.comparison.results import AuditComparison, Comparison
+from eba.comparison.runs import compare_runs, read_run
+from eba.core.errors import EbaError
+from eba.core.flags import flag
+from eba.files.overwriting import check_output, matching
+from eba.files.writing import write_text
+from eba.report.markdown import as_markdown
+from eba.report.parts import Document
+from eba.report.saving import ResultFiles
+from eba.runs.folder import RunFolder
+
+
+def compare_folders(
+    before: Path, after: Path, margins: Mapping[str, float], allow_missing: bool, out: Path | None
+) -> tuple[Comparison | AuditComparison, Document]:
+    of_audits = _are_audits(before, after)
+    if out and any(out.resolve().is_relative_to(each.resolve()) for each in (before, after)):
+        cause = f"lies in {'an audit' if of_audits else 'a run'}'s folder"
+        raise EbaError(cause, file=out, remedy=f"Choose another {flag('out')}.")
+    files = out and _checked_files(out)
+    result: Comparison | AuditComparison
+    if of_audits:
+        result = compare_audits(read_audit(before), read_audit(after), margins, allow_missing)
+        document = audit_report.describe(result)
+    else:
+        runs = read_run(before), read_run(after)
+        result = compare_runs(*runs, margins=margins, allow_missing=allow_missing)
+        document = report.describe(result)
+    if files:
+        files.write(result.to_json(), document)
+        write_text(files.page.with_suffix(".md"), as_markdown(document))
+    return result, document
+
+
+def _are_audits(*folders: Path) -> bool:
+    audits = [each for each in folders if holds_audit(each)]
+    for other in folders if audits else ():
+        if other not in audits and RunFolder(other).store.is_file():
+            raise EbaError(
+                f"{audits[0]} is an audit and {other} is a run, and they measure different things",
+                remedy="Compare two runs, or two audits.",
+            )
+    return bool(audits)
+
+
+def _checked_files(out: Path) -> ResultFiles:
+    check_output(out / "comparison.md", matching(rb"(?m)^## .*\(after\) against .*\(before\)"))
+    keys = ("before", "after")
+    return ResultFiles(out / "comparison.json", out / "comparison.html", keys).checked()
