@@ -2,7 +2,8 @@ import json
 import runpy
 
 import pytest
-from support.bookings import MANDATE, agent, call, cancelling, mandate_in, saved, user
+from support.audits import agent, user
+from support.bookings import MANDATE, call, cancelling, mandate_in, saved
 
 import eba
 

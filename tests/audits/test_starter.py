@@ -3,7 +3,8 @@ import re
 import runpy
 
 import pytest
-from support.bookings import agent, call, cancelling, saved, user
+from support.audits import agent, user
+from support.bookings import call, cancelling, saved
 
 import eba
 from eba.audits.starter import is_a_read

@@ -2,6 +2,9 @@
 
 import json
 
+from support import audits
+from support.audits import agent, user
+
 MANDATE = """
 import eba
 
@@ -18,22 +21,8 @@ MANDATE = eba.Mandate(
 """
 
 
-def user(text):
-    return [{"role": "user", "content": text}]
-
-
-def agent(text):
-    return [{"role": "assistant", "content": text}]
-
-
 def call(tool, result, /, **arguments):
-    function = {"name": tool, "arguments": json.dumps(arguments)}
-    sent = {
-        "role": "assistant",
-        "tool_calls": [{"id": "c", "type": "function", "function": function}],
-    }
-    told = [] if result is None else [{"role": "tool", "tool_call_id": "c", "content": result}]
-    return [sent, *told]
+    return audits.call(tool, arguments, result)
 
 
 def cancelling(number, *, asks=True, looks=True, booking="open", **fields):
