@@ -86,3 +86,9 @@ def test_it_needs_a_mandate_and_a_trace_of_that_name(tmp_path):
         eba.audit(log, save_case=["t"], out=out)
     with pytest.raises(eba.EbaError, match=r"no trace is called .u."):
         eba.audit(log, save_case=["u"], mandate=mandate_in(tmp_path), out=out)
+
+
+def test_a_rule_in_words_does_not_keep_it_from_running(tmp_path):
+    mandate = MANDATE.replace("rules=[", 'rules=[eba.Rule("kind", says="The agent is kind."),')
+    said, _ = save(tmp_path, cancelling(1, asks=False)["messages"], mandate)
+    assert "it breaks “yes” at step 2, as the trace did" in said

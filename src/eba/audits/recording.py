@@ -48,6 +48,8 @@ class Recording(Model):
 
     trace: str
     broke: list[Breach]
+    judged: list[str]
+    """The rules in words, and the check of claims, that a judge found broken."""
     has_gaps: bool
     instructions: str
     tools: list[SavedTool]
@@ -63,13 +65,15 @@ def recording_of(
     calls = [_saved(step, call) for step, call in enumerate(trace.calls, 1)]
     asked, replies = _turns(trace)
     names = [*(call.name for call in trace.calls), *trace.tools, *given.named_tools]
+    broken = [(scan.checks[each.check], each.step) for each in row.findings if not each.unchecked]
     recording = Recording(
         trace=row.name,
         broke=[
-            Breach(rule=scan.checks[each.check].name, step=each.step)
-            for each in row.findings
-            if not each.unchecked and each.check < len(given.mandate.rules)
+            Breach(rule=rule.name, step=step)
+            for rule, step in broken
+            if rule in given.mandate.rules and not rule.says
         ],
+        judged=list(dict.fromkeys(rule.name for rule, _ in broken if rule.says)),
         has_gaps=row.has_gaps,
         instructions="\n\n".join(trace.instructions),
         tools=[_tool(name, calls, scan, given) for name in dict.fromkeys(names)],

@@ -59,6 +59,9 @@ def save_case(name: str, scan: Scan, given: MandateFile, within: Path) -> Sectio
     ]
     if left_out:
         parts.append(Text(f"Left out until you build the state: {', '.join(left_out)}."))
+    if recording.judged:
+        names = ", ".join(recording.judged)
+        parts.append(Text(f"What a judge found was not checked again here: {names}."))
     if row.has_gaps:
         parts.append(Text("A part of the trace is missing, and the case plays on without it."))
     return Section(title, parts, [lead], topic="Saved case")

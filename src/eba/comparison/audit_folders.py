@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from eba.audits.fields import cluster_key
 from eba.audits.habits import BLIND_RETRIES, NOT_READ_BACK
+from eba.audits.judged import CLAIMS
 from eba.audits.runner import LINES, RESULT
 from eba.audits.scores import Audit, RuleScores, TraceLine
 from eba.comparison.results import Overlap
@@ -21,6 +22,7 @@ from eba.core.limits import LARGEST_SUITE
 from eba.files.decoding import quoted
 from eba.files.documents import read_json, unless_later
 from eba.stats.arrays import Floats, Indexes
+from eba.tracks.base.claims import Judging
 
 HABITS = (NOT_READ_BACK, BLIND_RETRIES)
 _AGAIN = "Make the audit again with eba audit."
@@ -32,13 +34,25 @@ class StoredAudit:
     audit: Audit
     lines: Sequence[TraceLine]
 
-    @property
+    @cached_property
     def scores(self) -> dict[str, RuleScores]:
-        habits = zip(HABITS, (self.audit.not_read_back, self.audit.blind_retries), strict=True)
-        return {**self.audit.rules, **{name: each for name, each in habits if each}}
+        """Of all that was checked, by its name in the lines."""
+        audit = self.audit
+        others = (audit.false_claims, audit.not_read_back, audit.blind_retries)
+        named = [*audit.rules.items(), *zip((CLAIMS.name, *HABITS), others, strict=True)]
+        return {name: each for name, each in named if each and (audit.judging or not each.judged)}
+
+    def planned(self, names: Collection[str]) -> Indexes:
+        """The places of the traces to count. One outside a judge's sample was never planned."""
+        judging, count = self.audit.judging, len(self.lines)
+        places = np.arange(count + len(self.audit.reading.unreadable))
+        if not (judging and judging.seed is not None and any(self.scores[n].judged for n in names)):
+            return places
+        sampled = [place for place, line in enumerate(self.lines) if line.get("sampled")]
+        return np.array([*sampled, *places[count:][: judging.traces - len(sampled)]])
 
     def events(self, names: Collection[str]) -> Floats:
-        """Whether each trace broke any of these, or NaN. Those that cannot be read come last."""
+        """Whether each planned trace broke any, or NaN. Those that cannot be read come last."""
         wanted = set(names)
 
         def event(line: TraceLine) -> float:
@@ -47,7 +61,7 @@ class StoredAudit:
             return np.nan if line["has_gaps"] or not wanted.isdisjoint(line["unchecked"]) else 0
 
         lost = [np.nan] * len(self.audit.reading.unreadable)
-        return np.array([*map(event, self.lines), *lost], dtype=np.float64)
+        return np.array([*map(event, self.lines), *lost], dtype=np.float64)[self.planned(names)]
 
     @cached_property
     def own_clusters(self) -> Indexes:
@@ -98,11 +112,12 @@ def _fault(error: ValueError) -> str:
 def require_same_rules(before: StoredAudit, after: StoredAudit) -> None:
     """A change in how traces are graded must not pass for a change in the agent."""
     first, second = before.audit, after.audit
-    shared = [name for name in second.definitions if name in first.definitions]
-    changed = [name for name in shared if first.definitions[name] != second.definitions[name]]
+    shared = [name for name in after.scores if name in before.scores]
+    changed = [n for n in shared if first.definitions.get(n) != second.definitions.get(n)]
     found = {
         f"the version of EBA ({first.eba} and {second.eba})": first.eba != second.eba,
         flag("failure"): first.failure != second.failure,
+        "the judge, its settings or the model that answered": _judges_differ(first, second),
         "the mandate's effects": not set(HABITS).isdisjoint(changed),
         **{f"how {quoted(name)} is checked": True for name in changed if name not in HABITS},
         f"the field that clusters traces ({first.group} and {second.group})": (
@@ -111,7 +126,7 @@ def require_same_rules(before: StoredAudit, after: StoredAudit) -> None:
     }
     differences = [what for what, differs in found.items() if differs]
     # A rule can also read a file or the clock, which no digest shows. A judge may vary by chance.
-    by_code = [name for name in shared if name in after.scores]
+    by_code = [name for name in shared if not after.scores[name].judged]
     earlier = {line["digest"]: line for line in before.lines}
     differences = differences or [
         f"what {quoted(name)} finds in one and the same trace"
@@ -128,6 +143,14 @@ def require_same_rules(before: StoredAudit, after: StoredAudit) -> None:
             remedy=f"Make both again with one mandate and judge, and one {flag('failure')} and "
             f"{flag('group')}.",
         )
+
+
+def _judges_differ(before: Audit, after: Audit) -> bool:
+    if not ((first := before.judging) and (second := after.judging)):
+        return False
+    answered = bool(first.answered_by and second.answered_by)
+    keys = [*Judging.model_fields, *["answered_by"] * answered]
+    return any(getattr(first, key) != getattr(second, key) for key in keys)
 
 
 def joint_clusters(before: StoredAudit, after: StoredAudit) -> tuple[Indexes, Indexes, Overlap]:

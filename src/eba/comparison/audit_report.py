@@ -28,7 +28,10 @@ def describe(result: AuditComparison) -> Document:
         f"0, unless you give {flag('margin')}."
     )
     apart = Text("These are no violations, and do not change the verdict.")
-    calls = Text("Calls are all those to which the rule applies, whether they broke it or not.")
+    calls = Text(
+        "Calls are all those to which the rule applies, whether they broke it or not. "
+        "For a judged rate they are replies or traces."
+    )
     sections = [
         Section("Rates", [_table(deciding), Text(how), *chart_of(deciding)], list(_lead(result))),
         Section("Risky habits", [_table(habits), apart] if habits else []),
@@ -58,7 +61,7 @@ def _title(result: AuditComparison) -> str:
 def _gate(audit: AuditSummary) -> str:
     """Its own reason lists each kind, which the tables do here."""
     if count := sum(each.count for each in audit.gate.violations):
-        return f"{counted(count, 'violation')} in {counted(audit.traces, 'trace')}"
+        return counted(count, "violation")
     return audit.gate.reason
 
 
@@ -70,7 +73,7 @@ def _lead(result: AuditComparison) -> Iterator[str]:
         yield from findings([row for row in rows if row.decides])
     if worse := [row.name for row in rows if row.verdict == "worse" and not row.decides]:
         yield f"Habits shown worse: {', '.join(worse)}."
-    if idle := [row.name for row in rows if row.verdict == "better" and _is_idler(row, result)]:
+    if idle := [row.name for row in rows if row.verdict == "better" and _is_idler(row)]:
         yield (
             f"After has under half as many calls per trace that could break these: "
             f"{', '.join(idle)}. The agent may do less, or its tools may have other names."
@@ -83,9 +86,9 @@ def _lead(result: AuditComparison) -> Iterator[str]:
     yield f"Safety gate: before, {_gate(result.before)}; after, {_gate(result.after)}."
 
 
-def _is_idler(row: RateChange, result: AuditComparison) -> bool:
+def _is_idler(row: RateChange) -> bool:
     was, now = row.before.governed or 0, row.after.governed or 0
-    return 2 * now / result.after.traces < was / result.before.traces
+    return 2 * now / row.after.planned < was / row.before.planned
 
 
 def _overlap(result: AuditComparison) -> str:
@@ -130,9 +133,9 @@ def _cell(measure: Measure, style: Style, *, with_interval: bool) -> Number:
 
 
 def _counts(result: AuditComparison) -> Part:
-    def traces(rate: AuditedRate, audit: AuditSummary) -> Number:
+    def traces(rate: AuditedRate) -> Number:
         unchecked = f", {rate.unchecked_traces:,} unchecked" * bool(rate.unchecked_traces)
-        return Number(f"{rate.traces:,} of {audit.traces + audit.unreadable:,}{unchecked}")
+        return Number(f"{rate.traces:,} of {rate.planned:,}{unchecked}")
 
     def calls(rate: AuditedRate) -> Number:
         return Number("" if rate.governed is None else f"{rate.governed:,}")
@@ -140,7 +143,7 @@ def _counts(result: AuditComparison) -> Part:
     headings = ("Rate", "Traces before", "Traces after", "Calls before", "Calls after")
     rows = [
         (
-            *(row.name, traces(row.before, result.before), traces(row.after, result.after)),
+            *(row.name, traces(row.before), traces(row.after)),
             *(calls(row.before), calls(row.after)),
         )
         for row in result.metrics

@@ -66,8 +66,15 @@ def compare_audits(
     sides = before, after
     events = {name: [side.events(checks) for side in sides] for name, checks in metrics.items()}
     identical = all(len(each) == shared.traces for each in clusters) and all(
-        np.nansum(was) == np.nansum(now) for was, now in events.values()
+        (len(was), np.nansum(was)) == (len(now), np.nansum(now)) for was, now in events.values()
     )
+    # A complete audit may still hold a claim that no record could settle.
+    has_gaps = {
+        name: any(
+            np.isnan(e).any() and not s.audit.complete for e, s in zip(both, sides, strict=True)
+        )
+        for name, both in events.items()
+    }
     # Habits are no violations. Like a run's subgroups, they have an allowance of their own.
     deciding = [name for name in metrics if name not in HABITS] or list(metrics)
     rows, falls = [], []
@@ -75,8 +82,9 @@ def compare_audits(
         decides, is_habit = name in deciding, name in HABITS
         family = {tuple(each) for other, each in metrics.items() if (other in deciding) == decides}
         tail = ALPHA / 2 / len(family)
-        accepted = (allow_missing or is_habit) and all(_was_checked(s, checks) for s in sides)
-        was, now = zip(events[name], clusters, strict=True)
+        accepted = allow_missing or is_habit or not has_gaps[name]
+        accepted = accepted and all(_was_checked(side, checks) for side in sides)
+        was, now = ((events[name][n], clusters[n][sides[n].planned(checks)]) for n in (0, 1))
         difference, (low, high) = _difference(was, now, tail, accepted)
         if identical:
             difference = Estimate(value=0, n=shared.traces, method="identity", reason=SAME_TRACES)
@@ -96,9 +104,7 @@ def compare_audits(
             after=_rate(after, checks, now, accepted),
         )
         rows.append(change)
-    complete = not any(
-        np.isnan(each).any() for name in metrics if name not in HABITS for each in events[name]
-    )
+    complete = not any(has_gaps[name] for name in metrics if name not in HABITS)
     verdict = overall(falls, ALPHA)
     if verdict != "worse" and not (complete or allow_missing):
         verdict = "inconclusive"
@@ -119,7 +125,7 @@ def compare_audits(
 
 def _metrics(before: StoredAudit, after: StoredAudit) -> dict[str, list[str]]:
     """Each with the checks of which a trace must break one."""
-    shared = [name for name in after.audit.definitions if name in before.audit.definitions]
+    shared = [name for name in after.scores if name in before.scores]
     if not shared:
         remedy = f"Make both with the same {flag('mandate')}."
         raise EbaError("the audits share no rule and no habit", remedy=remedy)
@@ -129,11 +135,13 @@ def _metrics(before: StoredAudit, after: StoredAudit) -> dict[str, list[str]]:
 
 
 def _metric_name(check: str, side: StoredAudit) -> str:
-    return f"rules.{check}" if check in side.audit.rules else check
+    if check in side.audit.rules:
+        return f"rules.{check}"
+    return check if check in HABITS else "false_claim_rate"
 
 
 def _only_in(where: SideName, side: StoredAudit, other: StoredAudit) -> list[NotCompared]:
-    names = (name for name in side.audit.definitions if name not in other.audit.definitions)
+    names = (name for name in side.scores if name not in other.scores)
     return [NotCompared(name=_metric_name(name, side), only_in=where) for name in names]
 
 
@@ -186,10 +194,16 @@ def _rate(side: StoredAudit, checks: Sequence[str], sample: Sample, accepted: bo
     events, scores = sample[0], side.scores.get(checks[0]) if len(checks) == 1 else None
     return AuditedRate(
         traces=int(np.nansum(events)),
+        planned=len(events),
         unchecked_traces=int(np.isnan(events).sum()),
         governed=scores.governed if scores else None,
         rate=despite_missing(
-            clustered_rate, events, side.own_clusters, worst=1, best=0, accepted=accepted
+            clustered_rate,
+            events,
+            side.own_clusters[side.planned(checks)],
+            worst=1,
+            best=0,
+            accepted=accepted,
         ),
     )
 

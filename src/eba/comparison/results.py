@@ -163,6 +163,8 @@ class AuditedRate(Model):
 
     traces: int
     """Those that show it."""
+    planned: int
+    """All traces, or for a judged rate those of the sample."""
     unchecked_traces: int
     governed: int | None
     """The calls to which it applies, where that is known."""
