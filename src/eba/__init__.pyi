@@ -174,7 +174,7 @@ def compare(
     allow_missing: bool = ...,
     out: File | None = ...,
 ) -> Result:
-    """Tell whether a change helped, from two runs on the same cases."""
+    """Tell whether a change helped, from two runs or two audits."""
 
 def new_campaign(file: File) -> Result:
     """Write a campaign file with every field explained."""

@@ -135,15 +135,27 @@ def test_a_changed_rule_is_refused(eba):
     assert "cap" in refusal(eba)
 
 
-def test_so_is_a_change_in_a_constant_that_it_names_but_not_a_comment(eba):
+@pytest.mark.parametrize(
+    ("use", "definition"),
+    [
+        ("MOST", "MOST = {}"),
+        ("most()", "def most(): return {}"),
+        ("int(MOST.pattern)", "import re; MOST = re.compile('{}')"),
+        ("(50 if FIND('50') else 500)", "import re; FIND = re.compile('{}').search"),
+        ("MOST.euros", "import argparse; MOST = argparse.Namespace(euros={})"),
+        ("MOST", "from decimal import Decimal; MOST = Decimal({})"),
+        ("Most.euros", "class Most: euros = {}"),
+    ],
+)
+def test_so_is_a_change_in_what_it_names_but_not_a_comment(eba, use, definition):
     def audit_with(folder, head):
-        write(week(folder, 5, 9), [RULES["cap"].replace("50", "MOST")])
+        write(week(folder, 5, 9), [RULES["cap"].replace("50", use)])
         Path("mandate.py").write_text(head + Path("mandate.py").read_text())
         eba("audit", "traces.jsonl", "--mandate", "mandate.py", "--out", folder)
 
-    audit_with("before", "MOST = 50\n")
-    audit_with("after", "MOST = 500\n")
-    audit_with("tidied", "# In euros.\nMOST = 50\n")
+    audit_with("before", definition.format(50) + "\n")
+    audit_with("after", definition.format(500) + "\n")
+    audit_with("tidied", f"# In euros.\n{definition.format(50)}\n")
     assert "is checked" in refusal(eba)
     assert eba("compare", "before", "tidied").code == 1
 
@@ -154,6 +166,14 @@ def test_so_is_a_rule_that_finds_otherwise_in_the_same_trace(eba):
         Path("most").write_text(most)
         audit(eba, folder, week("a", 5, 9), [rule])
     assert "one and the same trace" in refusal(eba)
+
+
+def test_a_ready_made_rule_is_known_by_its_values_in_any_order(eba):
+    rule = 'eba.rules.allowed_values("refund", "amount", {})'
+    for folder, values in (("before", [1, 2]), ("after", [1, 3]), ("turned", [2, 1])):
+        audit(eba, folder, week(folder, 5, 9), [rule.format(values)])
+    assert "is checked" in refusal(eba)
+    assert eba("compare", "before", "turned").code == 1
 
 
 def test_another_failure_pattern_is_refused(eba):

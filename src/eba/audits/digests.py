@@ -1,13 +1,20 @@
 """What tells `eba compare` that two audits hold the same trace, or the same rule."""
 
 import hashlib
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from types import BuiltinMethodType, FunctionType, ModuleType
+from typing import Any
 
 from eba.audits.mandate_file import MandateFile
 from eba.core.hashing import digest
 from eba.mandates.mandate import Rule
 from eba.traces.trace import ABSENT, Trace
+from eba.tracks.sandbox.digests import CodeDescriber
+
+_OURS = f"{Path(__file__).parents[1]}{os.sep}"
 
 
 def trace_digest(trace: Trace) -> str:
@@ -25,8 +32,6 @@ def rule_digests(checks: Sequence[Rule], given: MandateFile) -> dict[str, str]:
 
     Take them before any rule runs, since one may fill a cache.
     """
-    from eba.tracks.sandbox.digests import CodeDescriber
-
     folder = given.path.resolve().parent if given.path else Path.cwd()
     found = {}
     for rule in checks:
@@ -34,8 +39,31 @@ def rule_digests(checks: Sequence[Rule], given: MandateFile) -> dict[str, str]:
         code = [getattr(each, "__code__", None) for each in (rule.allows, rule.afterwards)]
         # A sandbox's types and defaults change the arguments that a rule gets.
         types = [tool.schema["parameters"] for tool in given.tools.values()]
-        found[rule.name] = digest(CodeDescriber(folder, met=set())([rule, code, types]))[:16]
+        parts = [sorted(rule.tools or ()), rule.says, rule.allows, rule.afterwards, code, types]
+        found[rule.name] = digest(_RuleDescriber(folder, met=set())(parts))[:16]
     return found
+
+
+class _RuleDescriber(CodeDescriber):
+    """Also knows the library objects in which a rule's limits are often kept."""
+
+    def parts_of(self, value: Any) -> Any:
+        if isinstance(value, re.Pattern):
+            return self([value.pattern, value.flags])
+        if isinstance(value, BuiltinMethodType) and not isinstance(value.__self__, ModuleType):
+            return self([value.__name__, value.__self__])
+        if isinstance(value, FunctionType) and value.__code__.co_filename.startswith(_OURS):
+            held = (cell.cell_contents for cell in value.__closure__ or ())
+            # The order of a ready-made rule's tools and values means nothing, and a set has none.
+            unordered = (sorted(e, key=repr) if isinstance(e, list | tuple) else e for e in held)
+            return self([value.__qualname__, *unordered])
+        described = super().parts_of(value)
+        if described != type(value).__name__:
+            return described
+        # Of a client or a logger, only its plain settings are the same in every process.
+        own = getattr(value, "__dict__", {}).items()
+        plain = str | int | float | list | tuple | set | frozenset
+        return [described, self({k: v for k, v in own if k[0] != "_" and isinstance(v, plain)})]
 
 
 def _text(value: object) -> str:
