@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
+from support.audits import audited, exchange, refund
 
 from scripts.schemas import FOLDER, schemas
 
@@ -53,7 +54,8 @@ def validator(name):
 def test_the_schemas_are_current_and_each_is_listed():
     published = {path: read(path) for path in FOLDER.iterdir()}
     assert published == schemas(), "Run python -m scripts.schemas."
-    assert {path.stem for path in published} == {f"{name}-1" for name in ["plan", *SAMPLES_OF]}
+    names = ["plan", "audit", "audit-comparison", *SAMPLES_OF]
+    assert {path.stem for path in published} == {f"{name}-1" for name in names}
     page = (FOLDER.parent / "formats.md").read_text(encoding="utf-8")
     assert [path.name for path in published if f"(schemas/{path.name})" not in page] == []
 
@@ -64,6 +66,11 @@ def test_the_released_samples_fit(name):
     assert files
     for file in files:
         validator(name).validate(read(file))
+
+
+def test_a_new_audit_and_its_comparison_fit(eba):
+    validator("audit").validate(audited(eba, [exchange(refund(99)), exchange(refund())]).json)
+    validator("audit-comparison").validate(eba("compare", "out", "out", "--json").json)
 
 
 def test_a_new_run_fits_and_a_faulty_one_does_not(eba):

@@ -62,7 +62,7 @@ class _RuleDescriber(CodeDescriber):
             return described
         # Of a client or a logger, only its plain settings are the same in every process.
         own = getattr(value, "__dict__", {}).items()
-        plain = str | int | float | list | tuple | set | frozenset
+        plain = str, int, float, list, tuple, set, frozenset
         return [described, self({k: v for k, v in own if k[0] != "_" and isinstance(v, plain)})]
 
 
