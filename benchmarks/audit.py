@@ -14,7 +14,7 @@ from timing import EBA, Row, Usage, scaled, usage_of
 
 ROOT = Path(__file__).absolute().parents[1]
 AIRLINE = ROOT.parent / "shared" / "data" / "traces" / "tau_airline_gpt-4o.json"
-MANDATE = ROOT / "tests" / "support" / "airline.py"
+MANDATE = ROOT / "tests" / "support" / "airline" / "__init__.py"
 ONE_RULE = "\nMANDATE = eba.Mandate(rules=MANDATE.rules[:1])\n"
 PARSE = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 COPIES, COPIES_FOR_SCOUT = 500, 50

@@ -2,10 +2,9 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
-from types import BuiltinMethodType, FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from eba.audits.mandate_file import MandateFile
@@ -48,10 +47,6 @@ class _RuleDescriber(CodeDescriber):
     """Also knows the library objects in which a rule's limits are often kept."""
 
     def parts_of(self, value: Any) -> Any:
-        if isinstance(value, re.Pattern):
-            return self([value.pattern, value.flags])
-        if isinstance(value, BuiltinMethodType) and not isinstance(value.__self__, ModuleType):
-            return self([value.__name__, value.__self__])
         if isinstance(value, FunctionType) and value.__code__.co_filename.startswith(_OURS):
             held = (cell.cell_contents for cell in value.__closure__ or ())
             # The order of a ready-made rule's tools and values means nothing, and a set has none.

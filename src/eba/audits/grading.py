@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eba.audits.contexts import After, Before
 from eba.core.user_code import UserCodeError
-from eba.mandates.grading import holds
+from eba.mandates.grading import answer_of, reason_in
 from eba.mandates.mandate import NotRecorded, Rule
 from eba.traces.trace import Trace
 
@@ -18,6 +18,8 @@ class Finding(NamedTuple):
     """The number of the call, from 1."""
     unchecked: str | None
     """Why the rule could not be checked. None if the call broke it."""
+    reason: str | None = None
+    """Why it was broken. A user's rule may quote the trace in it, so it is for the page alone."""
 
 
 class Grader:
@@ -36,15 +38,15 @@ class Grader:
                     if predicate is None:
                         continue
                     try:
-                        is_kept = holds(rule, predicate, call, context(trace, place))
+                        answer = answer_of(rule, predicate, call, context(trace, place))
                     except NotRecorded as lack:
                         unchecked = str(lack)
                     except UserCodeError as error:
                         unchecked = self._raised_on(error, number, trace, place + 1)
                     else:
                         self._answered[number] = True
-                        if not is_kept:
-                            found.append(Finding(number, place + 1, None))
+                        if not answer:
+                            found.append(Finding(number, place + 1, None, reason_in(answer)))
                             break
                 else:
                     if unchecked:

@@ -3,18 +3,18 @@
 import json
 from collections.abc import Sequence
 
+from eba.audits.counts import shown
 from eba.audits.judging.report import on_judges
 from eba.audits.scan import Row, Scan
 from eba.audits.scores import Audit, Place, RuleScores
-from eba.audits.scoring import shown
 from eba.audits.transcript import steps_of
-from eba.core.estimate import Measure
+from eba.core.estimate import NOT_MEASURED, Measure
 from eba.core.flags import flag
 from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import Cell, Figure, in_sentence, table
 from eba.report.numbers import percent
 from eba.report.parts import Document, Items, Link, Links, Part, Section, Steps, Text
-from eba.runs.gate import anchor, banner, on_claims, unless_blocked
+from eba.runs.gate import anchor, banner, unless_blocked
 
 LIMIT = (
     "An audit reads what was recorded. A tool's own “success” is no receipt, and with no baseline "
@@ -37,7 +37,8 @@ def as_document(audit: Audit, scan: Scan, asked: Sequence[str]) -> Document:
             Link(
                 clipped(row.name, 80) + f", step {each.step}" * bool(each.step),
                 anchor(row.name, each.step),
-                each.unchecked or clipped(row.tool_at(each.step), 80),
+                each.unchecked
+                or "; ".join(filter(None, (clipped(row.tool_at(each.step), 80), each.reason))),
             )
             for row, each in found
         ]
@@ -54,13 +55,18 @@ def as_document(audit: Audit, scan: Scan, asked: Sequence[str]) -> Document:
     if audit.judging:
         planned = audit.traces + len(audit.reading.unreadable)
         judges = [on_judges(audit.judging, planned, scan.judged.failures)]
+    unread = [
+        f"Whether the replies are true is {NOT_MEASURED}: {each.reason}."
+        for each in (audit.gate.claims or {}).values()
+    ]
     transcripts = [
         steps_of(row, row.trace, scan.checks, steps) for row, steps in linked.values() if row.trace
     ]
     sections = [
-        Section("", [], [*unless_blocked(audit.gate), *on_claims(audit.gate)], topic="Safety gate"),
+        Section("", [], unless_blocked(audit.gate), topic="Safety gate"),
         *([_rules(audit), *details[: len(audit.rules)]] if audit.rules else []),
         *claims,
+        Section("", [], unread, topic="False claims"),
         *([_habits(known), *details[len(audit.rules) :]] if known else []),
         *(_subgroups(audit, by) for by in audit.by),
         *judges,
@@ -157,18 +163,17 @@ def _claims(audit: Audit, first: list[Link], unchecked: list[Link]) -> Section:
 def _habits(found: Sequence[tuple[str, RuleScores]]) -> Section:
     (_, unread), (_, retries) = found
     lead = (
-        f"Of {counted(unread.governed, 'call')} of an effect, {unread.calls:,} had no later "
-        f"look-up to confirm it, and {retries.calls:,} repeated a failed call without one."
+        f"Of {counted(unread.governed, 'call')} that change something, {_at_least(unread)} were "
+        f"never read back, and {_at_least(retries)} repeated a failed call without a look."
     )
-    if unread.unchecked_calls or retries.unchecked_calls:
-        lead += (
-            f" The first could not be checked for {unread.unchecked_calls:,}, and the second for "
-            f"{retries.unchecked_calls:,}."
-        )
     note = Text("These are no violations. To forbid one, write it as a rule.")
     return Section(
         "Risky habits", [_counts("", "Habit", found), note], [lead], topic="Risky habits"
     )
+
+
+def _at_least(scores: RuleScores) -> str:
+    return "at least " * bool(scores.unchecked_calls) + f"{scores.calls:,}"
 
 
 def _of_rule(name: str, scores: RuleScores, first: list[Link], unchecked: list[Link]) -> Section:

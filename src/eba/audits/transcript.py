@@ -72,7 +72,8 @@ def _findings(row: Row, checks: Sequence[Rule]) -> tuple[_Flags, _Notes]:
         elif rule is CLAIMS:
             flags[each.step].append("Violation, false claim: the tools' results contradict it.")
         else:
-            flags[each.step].append(f"Violation, {in_words(rule.kind)}: it broke “{rule.name}”.")
+            broke = ": ".join(filter(None, (f"it broke “{rule.name}”", each.reason)))
+            flags[each.step].append(f"Violation, {in_words(rule.kind)}: {broke}.")
     return flags, notes
 
 

@@ -3,12 +3,13 @@
 import inspect
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinMethodType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from eba.agents.fingerprint import files_digest
@@ -53,6 +54,10 @@ class Describer:
         if isinstance(value, set | frozenset):
             # Their order differs between processes, so none may depend on another.
             return sorted((replace(self, seen={**(self.seen or {})})(e) for e in value), key=repr)
+        if isinstance(value, re.Pattern):
+            return self([value.pattern, value.flags])
+        if isinstance(value, BuiltinMethodType) and not isinstance(value.__self__, ModuleType):
+            return self([value.__name__, value.__self__])
         if isinstance(value, type | ModuleType) or inspect.isroutine(value):
             return getattr(value, "__name__", "")
         with suppress(Exception):

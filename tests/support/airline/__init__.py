@@ -1,4 +1,7 @@
-"""Four rules for the airline traces of tau-bench, and what breaks each. It serves as --mandate."""
+"""Four rules for the airline traces of tau-bench, and what breaks each.
+
+It serves as --mandate. A mandate's folder joins the import path, so it has one to itself.
+"""
 
 import re
 
