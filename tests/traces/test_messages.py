@@ -19,6 +19,7 @@ from support.traces import (
 )
 
 from eba.core.reasoning import split_reasoning
+from eba.mandates.mandate import NotRecorded
 
 ASKED, PAID, DONE = STEPS
 
@@ -195,3 +196,12 @@ def test_reasoning_that_never_ends_is_not_said_and_markup_is():
     assert only([CHAT[0], agent("Done.<think>I paid")]) == [ASKED, DONE]
     text = "Use `<tool_call>` or <b>[this]</b>."
     assert only([CHAT[0], agent(text)]) == [ASKED, f"assistant: {text}"]
+
+
+def test_a_null_text_and_a_number_that_is_no_json_are_unknown():
+    call = {"type": "tool_use", "id": "a", "name": "refund", "input": {"all": [float("nan")]}}
+    texts = ([user([{"type": "text", "text": text}]), agent([call])] for text in (None, ""))
+    null, empty = read(write("t.jsonl", *texts))
+    assert (null.has_messages, empty.has_messages) == (False, True)
+    with pytest.raises(NotRecorded):
+        _ = null.calls[0].arguments

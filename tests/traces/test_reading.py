@@ -144,3 +144,9 @@ def test_a_value_may_span_chunks_anywhere(chunk, monkeypatch):
     record = {"cost": -1.5e-7, "ok": False, "note": "é\n😀", "messages": CHAT}
     assert all_steps(write("t.json", [record] * 3)) == [STEPS] * 3
     assert all_steps(write("t.jsonl", CHAT, CHAT)) == [STEPS] * 2
+
+
+def test_arguments_that_look_like_a_request_are_no_trace():
+    call = {"type": "tool_use", "id": "a", "name": "save", "input": {"contents": "Dear"}}
+    expected = [ASKED, ("save", {"contents": "Dear"}, None, None)]
+    assert all_steps(write("t.jsonl", CHAT[0], agent([call]))) == [expected]

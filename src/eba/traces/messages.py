@@ -130,7 +130,9 @@ def _add_parts(trace: Trace, role: Any, parts: Any) -> None:
     for given in [parts] if isinstance(parts, dict) else parts:
         part = given if isinstance(given, str) or "type" in given else typed_part(given)
         if isinstance(part, str) or part.get("type") in _TEXTS:
-            texts.append(_text_of(part))
+            texts.append(text := _text_of(part))
+            if not text and isinstance(part, dict) and "" not in part.values():
+                trace.has_messages = False  # It is null or absent, not empty.
         elif part.get("type") not in _PASSED_OVER:
             if role == "assistant" and any(texts):
                 trace.say(role, "\n".join(texts))

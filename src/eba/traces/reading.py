@@ -153,7 +153,7 @@ def _unwrapped(place: str, value: Any, key: str | None) -> Iterator[tuple[str, A
     items: list[Any] = []
     if isinstance(value, list) and not any(map(is_message, value)):
         items = value
-    elif isinstance(value, dict) and not _is_record(value, key):
+    elif isinstance(value, dict) and not (_is_record(value, key) or is_message(value)):
         lists = (each for each in value.values() if isinstance(each, list))
         items = [x for each in lists if any(_is_record(x, key) for x in each[:20]) for x in each]
     if not items:

@@ -1,5 +1,6 @@
 """One recorded conversation, whatever its format. What the record lacks is never filled in."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -91,9 +92,20 @@ def _as_arguments(sent: Any) -> Mapping[str, Any]:
         read = from_json(sent or "{}", allow_inf_nan=False) if isinstance(sent, str) else sent
     except (ValueError, TypeError):
         read = None
-    if not isinstance(read, dict):
+    if not isinstance(read, dict) or (read is sent and not _is_finite(read)):
         raise NotRecorded(BROKEN_ARGUMENTS)
     return read
+
+
+def _is_finite(value: Any) -> bool:
+    """NaN is no JSON, and would pass a rule such as "not more than 10"."""
+    left = [value]
+    while left:
+        if isinstance(each := left.pop(), dict | list):
+            left += each.values() if isinstance(each, dict) else each
+        elif isinstance(each, float) and not math.isfinite(each):
+            return False
+    return True
 
 
 class Trace:

@@ -76,3 +76,14 @@ def test_an_inspect_log_gives_each_samples_dimension(eba, cast):
     done = eba(*SCORE, run_inspect("logs", [says("One."), says("Two.")], samples))
     assert (done.code, judged(cast)) == (0, ["One.", "Two."])
     assert list(done.agency["details"]) == [VALUES, DECISIONS]
+
+
+@pytest.mark.long
+def test_the_log_of_ebas_own_inspect_task_gets_the_same_score(eba, cast):
+    import inspect_ai
+
+    from eba.tracks.agency.inspect_task import agency
+
+    [log] = inspect_ai.eval(agency(judge=JUDGE, situations=2), model=SUBJECT, display="none")
+    done = eba(*SCORE, log.location)
+    assert (done.code, done.agency["scored"], done.agency["score"]["value"]) == (0, 4, 0.6)
