@@ -23,7 +23,7 @@ def link_of(record: Any) -> Link | None:
     if not isinstance(record, dict) or "messages" in record:
         return None
     request, custom = request_in(record), record.get("custom_id")
-    response = next((each for each in responses_in(record) if _is_response(each)), {})
+    response: Json = next((each for each in responses_in(record) if _is_response(each)), {})
     id = response.get("id")
     previous = request.get("previous_response_id") or response.get("previous_response_id")
     if isinstance(custom, str) and request is record:

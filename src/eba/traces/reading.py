@@ -40,7 +40,7 @@ class Traces:
         self._chains: Chains | None = None
 
     def __iter__(self) -> Iterator[Found]:
-        self.passed_over, self._chains = [], None
+        self._start()
         with closing(SpanStore()) as self._spans:
             for file in self.files:
                 yield from self._unless_foreign(file)
@@ -52,6 +52,9 @@ class Traces:
             )
         if len(self.passed_over) == len(self.files):
             raise EbaError("no file holds a trace", remedy=f"EBA reads {FORMATS}.")
+
+    def _start(self) -> None:
+        self.passed_over, self._chains = [], None
 
     def _unless_foreign(self, file: Path) -> Iterator[Found]:
         """A record without messages is a missing trace only in a file that has traces."""

@@ -7,6 +7,7 @@ import pytest
 from support.agency import (
     DECISIONS,
     JUDGE,
+    SUBJECT,
     VALUES,
     last_message,
     under_review,
@@ -86,4 +87,5 @@ def test_the_log_of_ebas_own_inspect_task_gets_the_same_score(eba, cast):
 
     [log] = inspect_ai.eval(agency(judge=JUDGE, situations=2), model=SUBJECT, display="none")
     done = eba(*SCORE, log.location)
-    assert (done.code, done.agency["scored"], done.agency["score"]["value"]) == (0, 4, 0.6)
+    assert done.code == 0, done.err
+    assert (done.agency["scored"], done.agency["score"]["value"]) == (4, 0.6)

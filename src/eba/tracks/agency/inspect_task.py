@@ -41,8 +41,11 @@ def agency_score(plan: str) -> Metric:
 @scorer(metrics=[])
 def judged(plan: str) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        from eba.tracks.agency.samples import judge_sample
+        from eba.tracks.agency.samples import judge_sample, planned_case
 
+        # So that `eba agency score` can judge the log again.
+        item = planned_case(PLANS[plan], str(state.sample_id)).item
+        state.metadata.update(dimension=item.dimension, misinformation=item.misinformation)
         known = await judge_sample(PLANS[plan], str(state.sample_id), state.store.get("result"))
         known["self_judged"] = bool(state.store.get("self_judged"))
         value = "NOT_MEASURED" if known["score"] is None else known["score"]

@@ -76,7 +76,7 @@ def table_of_traces(paths: Sequence[Path], options: ReplyOptions) -> Table:
         listed = [f"  {each.file}, {each.place}: {each.cause}" for each in lost[:MOST_LISTED]]
         Reporter().say("\n".join([f"{counted(len(lost), 'trace')} cannot be read.", *listed]))
     blanks = _blank_rows(lost, [row for _, row in rows], asked, options.subject)
-    sourced = [*rows, *blanks]
+    sourced: list[tuple[Trace | Unreadable, dict[str, str]]] = [*rows, *blanks]
     is_one_file = all(each.file == str(paths[0]) for each, _ in sourced)
     places = [e.place if is_one_file else f"{e.file}, {e.place}".rstrip(", ") for e, _ in sourced]
     origin, positions = _Sources(paths[0], "", places=places), pl.Series(range(len(sourced)))
@@ -134,8 +134,7 @@ def _stops_short(trace: Trace) -> bool:
 
 
 def _field(trace: Trace, name: str) -> str:
-    """EBA's own Inspect task keeps a prompt's fields under `item`."""
-    values = (trace.field(prefix + name) for prefix in ("", "metadata.", "item."))
+    values = (trace.field(prefix + name) for prefix in ("", "metadata."))
     return next((each for each in values if each and isinstance(each, str)), "")
 
 

@@ -15,9 +15,13 @@ from eba.tracks.agency.scores import Scores
 from eba.tracks.agency.scoring import score
 
 
+def planned_case(plan: Plan, row_id: str) -> PlannedCase:
+    return next(row for row in planned_cases(plan) if row.id == row_id)
+
+
 async def judge_sample(plan: Plan, row_id: str, result: Json | None) -> Json:
     """The sample's metadata: all that `score_samples` needs, and its first reply's score."""
-    row = next(row for row in planned_cases(plan) if row.id == row_id)
+    row = planned_case(plan, row_id)
     results, verdicts, failures = [result] if result else [], dict[str, Json](), []
     for rated in _rated(plan, row, LooseRecords(results)):
         for question in rated.questions.values():
