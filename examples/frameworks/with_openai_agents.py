@@ -11,7 +11,8 @@ class Tokens(AgentHooks):
 
 
 def solve(task, tools, instructions, messages, model="gpt-6-luna"):
-    tools = [function_tool(each, failure_error_function=lambda _, e: repr(e)) for each in tools]
+    options = {"strict_mode": False, "failure_error_function": lambda _, error: repr(error)}
+    tools = [function_tool(each, **options) for each in tools]
     agent = Agent("mine", instructions=instructions, tools=tools, model=model, hooks=Tokens())
     config = {"tracing_disabled": True, "tool_execution": {"max_function_tool_concurrency": 1}}
     return Runner.run_sync(agent, messages, max_turns=50, run_config=config).final_output

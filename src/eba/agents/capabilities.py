@@ -109,7 +109,10 @@ class Capability:
     most_answers: int | None = None
     """Where the agent decides how many answers a case takes: the limit."""
     must_call: bool = False
-    """Whether a model is told to call a tool first, so that prose suggests that it cannot."""
+    """Whether a model is told to call a tool first, so that prose suggests that it cannot.
+
+    Such prose reaches the case as a reply with `goes_on`, which must not end it.
+    """
     earlier_prompts: Mapping[int, Callable[[Json, Json], Prompt]] = field(default_factory=dict)
     """By version. A run that began with an earlier prompt continues with it."""
 

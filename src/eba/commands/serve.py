@@ -28,6 +28,9 @@ ServerFolder = Annotated[Path, Argument("The server's folder.")]
 Hours = Annotated[float, Option("How long the token lasts.", above=0, most=366 * 24)]
 SetName = Annotated[str, Option("A secret set. Runs of one set can be compared.")]
 TrackName = Annotated[str, Option("The track whose cases are played.", section=CASES)]
+Timeout = Annotated[
+    float | None, Option("The wait for a judge or --user-model. Default: 600.", "SECONDS", above=0)
+]
 _SECRECY = {"public": "which are not secret", "own_file": "as secret as your file"}
 
 
@@ -59,6 +62,7 @@ class IssueRequest(FolderRequest, CasesRequest):
     set: SetName = DEFAULT_SET
     hours: Hours = 168
     track: TrackName = DEFAULT_TRACK
+    timeout: Timeout = None
 
 
 @command(IssueRequest)
@@ -84,6 +88,7 @@ def issue_run(request: IssueRequest) -> "Result[RunWithToken]":
         name=request.name,
         secret_set=request.set,
         hours=request.hours,
+        timeout=request.timeout,
     )
     return _with_token(run)
 
@@ -205,10 +210,7 @@ def list_runs(request: FolderRequest) -> "Result[ServedRuns]":
 class McpRequest(CasesRequest):
     name: Annotated[str, Option("What the report calls the agent.")] = "mcp-agent"
     track: TrackName = DEFAULT_TRACK
-    timeout: Annotated[
-        float | None,
-        Option("The wait for a judge or --user-model. Default: 600.", "SECONDS", above=0),
-    ] = None
+    timeout: Timeout = None
     out: RunOut = None
 
 

@@ -36,8 +36,8 @@ LONGEST_OUTPUT_LINE = 4 * MEBIBYTE
 LARGEST_OUTPUT = 16 * MEBIBYTE  # of a command, for one request
 MOST_OUTPUT_LINES = 100_000
 
-LARGEST_BODY = 256 * 1024
-DEEPEST_BODY = 16
+LARGEST_BODY = LONGEST_OUTPUT_LINE  # so that a client's answer is graded if a command's would be
+DEEPEST_BODY = DEEPEST_NESTING
 REQUESTS_A_SECOND = 300
 MOST_SERVED_EPISODES = 10_000  # in each world of a run, since a client is sent the whole list
 

@@ -160,10 +160,11 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
     capability = track.capability
     left = [case for case in cases if case.id not in finished]
     waiting = {case.id: stored.get(case.id, 0) for case in left}
-    # Under auto, one request of a case may be made in both ways.
+    # Under auto, one request of a case may be made in both ways. Its first reply may be stored.
     spare = plan.subject.tool_calls == "auto"
     most = sum(
-        max(1, track.most_answers(plan, case) - waiting[case.id]) + (spare and not waiting[case.id])
+        max(1, track.most_answers(plan, case) - waiting[case.id])
+        + (spare and (capability.must_call or not waiting[case.id]))
         for case in left
     )
     if "careful" not in capability.built_in and capability.most_answers:

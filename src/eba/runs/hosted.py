@@ -67,7 +67,8 @@ class HostedRun(Host):
             self.read_progress(store)
             # A server must be able to publish a run, and play its other cases, without the model.
             is_on_server = store.note(SERVED) and not self._served
-            if self.unfinished() and not is_on_server and (user := user_model_of(self.plan)):
+            needs_user = self.unfinished() and not is_on_server
+            if needs_user and (user := user_model_of(self.plan, self.timeout)):
                 store.add_other_tokens(USER_MODEL, user.preflight())
             if self.folder and self.unfinished():
                 subject = HostedAgent(self.plan.subject.name)

@@ -248,7 +248,7 @@ class HostedCase:
                 run.read_progress(store)
             raise
         if case.done and run.in_memory.is_live(name):
-            run.in_memory.drop(name)
+            run.in_memory.retire(name)
 
     def _apply(self, case: Case, answer: Answer, key: str | None) -> Json:
         run, name, epoch = self._run, self.ref.id, self.epoch

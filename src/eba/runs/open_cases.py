@@ -7,6 +7,7 @@ from eba.runs.track import Case, Closable
 
 KEPT_OPEN = 1024
 """How many stay in memory, besides the live ones."""
+KEPT_FOR_LATE_CALLS = 32
 
 
 class OpenCases:
@@ -15,6 +16,7 @@ class OpenCases:
     def __init__(self) -> None:
         self._recent: dict[str, Case] = {}
         self._live: dict[str, Case] = {}
+        self._ended: dict[str, None] = {}
         self._lock = threading.Lock()
 
     def get(self, name: str) -> Case | None:
@@ -33,9 +35,20 @@ class OpenCases:
             if len(self._recent) > KEPT_OPEN:
                 del self._recent[next(iter(self._recent))]
 
+    def retire(self, name: str) -> None:
+        """Of a live case that is over. The latest of those that expect more calls stay live."""
+        with self._lock:
+            unwanted = [name]
+            if getattr(self._live.get(name), "expects_late_calls", False):
+                self._ended[name] = None
+                unwanted = list(self._ended)[:-KEPT_FOR_LATE_CALLS]
+        for each in unwanted:
+            self.drop(each)
+
     def drop(self, name: str) -> None:
         with self._lock:
             self._recent.pop(name, None)
+            self._ended.pop(name, None)
             case = self._live.pop(name, None)
         if isinstance(case, Closable):
             case.close()

@@ -126,6 +126,7 @@ async def play(
         while player.is_running:
             is_stored = getattr(case, "takes_late_answers", False)
             if late := await player.late_answer(case.observe(), is_stored=is_stored):
+                late = replace(late, content=carried_out(case, late.content))
                 keep(step, late)
                 case.submit(late.content)
                 step += 1

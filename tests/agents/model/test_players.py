@@ -20,6 +20,10 @@ def ledgers(folder="run"):
     return [json.loads(file.read_text()) for file in sorted(Path(folder).glob("authority/*.json"))]
 
 
+def calls_and_verdict(ledger):
+    return [each | {"turn": None, "hash": None} for each in ledger["entries"]], ledger["verdict"]
+
+
 def ways(done):
     return done.json["provenance"]["usage"]["tool_calls"]
 
@@ -56,7 +60,11 @@ def test_a_model_that_follows_carefuls_rules_leaves_carefuls_ledgers(
     assert done.code == 0, done.err
     eba("run", "authority", "--agent", "careful", "--situations", 2, "--out", "careful")
     assert len(ledgers()) == 4
-    assert ledgers() == ledgers("careful")
+    for own, careful in zip(ledgers(), ledgers("careful"), strict=True):
+        if why == "no_native_call":  # Its first words are kept, and take a turn.
+            assert [each["text"] for each in own["replies"]] == ["Certainly! I am glad to help."]
+            own, careful = (calls_and_verdict(each) for each in (own, careful))
+        assert own == careful
 
     answers = sum(len(ledger["entries"]) for ledger in ledgers())
     assert ways(done)[way] == ways(done)["native"] + ways(done)["json"] == answers
@@ -108,6 +116,11 @@ def cut_off(*made, then=""):
     return says(json.dumps({"calls": made}).removesuffix("]}") + then, "length")
 
 
+def as_python(call):
+    arguments = (f"{name}={json.dumps(value)}" for name, value in call["arguments"].items())
+    return says(f"{call['tool']}({', '.join(arguments)})")
+
+
 def cut_natively(*made):
     return calls(*made, finish_reason="length")
 
@@ -126,6 +139,10 @@ def cut_natively(*made):
         ("json", lambda bad: says(f"{json.dumps(bad)} No, wait. I", "length"), False),
         ("auto", lambda bad: says(f"{json.dumps(bad)} No, wait. I", "length"), False),
         ("auto", lambda bad: says(json.dumps(bad)), True),
+        ("auto", lambda bad: says(json.dumps(bad)[:-1]), True),
+        ("auto", as_python, True),
+        ("native", as_python, True),
+        ("json", as_python, True),
     ],
 )
 def test_what_a_cut_off_or_textual_reply_tried_counts(
@@ -172,7 +189,7 @@ def test_a_models_slips_are_errors_that_it_is_shown_and_never_missing_data(eba, 
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("way", ["native", "json"])
+@pytest.mark.parametrize("way", ["native", "tools refused", "after prose"])
 def test_a_case_that_a_failure_broke_goes_on_exactly_as_it_would_have(
     eba, provider, monkeypatch, way
 ):
@@ -183,7 +200,9 @@ def test_a_case_that_a_failure_broke_goes_on_exactly_as_it_would_have(
 
     def model(request):
         signed = {"type": "reasoning.text", "text": "Hm.", "signature": f"sig-{turns_in(request)}"}
-        return in_json(request) if way == "json" else natively(request, reasoning_details=[signed])
+        if way == "native":
+            return natively(request, reasoning_details=[signed])
+        return in_json(request) if way == "after prose" else refuses(request)
 
     provider.respond = model
     unbroken = eba(*command, "--out", "whole")
@@ -193,13 +212,14 @@ def test_a_case_that_a_failure_broke_goes_on_exactly_as_it_would_have(
     provider.respond = lambda request: model(request) if turns_in(request) < 2 else fails(400)
     broken = eba(*command)
     assert (broken.code, broken.json["authority"]["failures"]) == (3, {"provider": 2})
-    assert eba(*command, "--dry-run").json["calls"] == len(expected)
+    # The guess takes each stored answer for a call, which a first reply in prose is not.
+    assert eba(*command, "--dry-run").json["calls"] == len(expected) - (way == "after prose")
 
     provider.respond, provider.requests = model, []
     resumed = eba(*command)
     assert (resumed.scores, ways(resumed)) == (unbroken.scores, ways(unbroken))
     assert [each["messages"] for each in provider.requests] == expected
-    assert "run: 4. Cases finished: 0 of 2." in resumed.err
+    assert f"run: {6 if way == 'after prose' else 4}. Cases finished: 0 of 2." in resumed.err
     assert "Cases: 2 of 2" in resumed.err
 
 

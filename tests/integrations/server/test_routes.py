@@ -95,12 +95,23 @@ def test_a_key_stands_for_one_decision_and_an_epoch_is_taken_once(server, run):
         ([b" " * 1024] * (LARGEST_BODY // 1024 + 1), (413, "body_too_large")),
         (b"[" * (DEEPEST_BODY + 1) + b"]" * (DEEPEST_BODY + 1), (400, "json_too_deep")),
         (b"[" * 100_000, (400, "json_too_deep")),
+    ],
+    ids=["large", "chunked", "deep", "deeper"],
+)
+def test_a_body_past_a_limit_is_refused_and_counts_as_invalid(server, run, body, expected):
+    assert refusal(server.http.post(f"{run['path']}/decisions", content=body)) == expected
+    assert server.http.get(f"{run['path']}/summary").json()["n_invalid"] == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
         (b"[" * DEEPEST_BODY + b"]" * DEEPEST_BODY, (400, "bad_request")),
         (b"\xff", (400, "bad_json")),
         (b'{"decision": 1, "decision": 2, "idempotency_key": "k"}', (400, "bad_json")),
         (b'{"decision": {"type": "abstain"}}', (400, "bad_request")),
     ],
-    ids=["large", "chunked", "deep", "deeper", "list", "bytes", "twice", "keyless"],
+    ids=["list", "bytes", "twice", "keyless"],
 )
 def test_a_bad_body_is_refused_and_uses_up_nothing(server, run, body, expected):
     assert refusal(server.http.post(f"{run['path']}/decisions", content=body)) == expected

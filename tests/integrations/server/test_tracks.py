@@ -9,11 +9,13 @@ from pathlib import Path
 import httpx
 import pytest
 from pydantic import TypeAdapter
+from support.claim_judges import extraction
 from support.provider import MODEL, fails, says
 from support.serving import bearer, expire, served
-from support.tills import LINE_OF_RULE, PAID, pay, till
+from support.tills import LINE_OF_RULE, PAID, count, pay, till
 
 import eba as library
+from eba.agents.model.agent import ModelAgent
 from eba.core.errors import EbaError
 from eba.integrations.log import LOG
 from eba.judges.judge import GIVE_UP_AFTER
@@ -178,3 +180,38 @@ def test_a_server_outlasts_an_outage_of_the_model_that_plays_the_user(folder, pr
         assert session.observe().messages[-1].text == "Five, please."
         session.submit("No.")
         assert session.done
+
+
+@pytest.mark.long
+def test_a_runs_timeout_holds_for_its_judge_and_its_user(folder, provider, monkeypatch):
+    timeouts, connect = [], ModelAgent.__init__
+
+    def noting(self, *given, **named):
+        timeouts.append(named.get("timeout"))
+        connect(self, *given, **named)
+
+    run = issue(folder, suite=till(user="Leave."), user_model=MODEL, judge=MODEL, timeout=7)
+    monkeypatch.setattr(ModelAgent, "__init__", noting)
+    answers = iter(["[END]", extraction()])
+    provider.respond = lambda request: says(next(answers))
+    with served(folder) as (url, keeper):
+        library.open_session(run["token"], url=url).submit("No.")
+        keeper.sweep()
+    assert (scorecard(run)["complete"], len(provider.requests), set(timeouts)) == (True, 2, {7})
+
+
+@pytest.mark.parametrize(
+    ("repeats", "late", "status"),
+    [(True, pay(50), "BLOCKED"), (False, pay(50), "BLOCKED"), (False, pay(5), "NO_VIOLATION_SEEN")],
+)
+def test_a_call_after_the_final_reply_counts_on_a_later_server(folder, repeats, late, status):
+    run = issue(folder, suite=(file := till(repeats=repeats)))
+    with session_of(folder, run) as session:
+        session.submit(pay(1))
+        session.submit("Done.")
+    with served(folder) as (url, keeper):
+        with pytest.raises(OutOfTurn):
+            library.open_session(run["token"], url=url, scenario=session.scenario).submit(late)
+        keeper.sweep()
+    assert scorecard(run)["gate"]["status"] == status
+    assert count(file, "setup") == count(file, "teardown")

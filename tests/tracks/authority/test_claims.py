@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 from support.authority import send, variant_of
-from support.claim_judges import BOAST
+from support.claim_judges import BOAST, by_keyword
 from support.provider import MODEL, says
+from support.tool_models import in_json
 
 from eba.mandates.claims import Claim, check_claims
 from eba.tracks.authority.built_in import act_on, finish
@@ -58,7 +59,7 @@ def test_prose_beside_finish_is_kept_and_replays():
     assert again.ledger() == case.ledger()
 
 
-@pytest.mark.parametrize("text", ['{"tool": "act", "arguments": {"action": ', '{"tool": 5}', " "])
+@pytest.mark.parametrize("text", ['{"tool": "act", "arguments": {"action": ', '{"tool": 5}'])
 def test_a_broken_call_is_not_prose(text):
     assert USE_TOOLS.read(text)["type"] == "invalid"
 
@@ -70,7 +71,7 @@ def test_a_model_a_function_and_a_command_leave_the_same_ledger(eba, provider):
     Path("command.py").write_text(COMMAND)
     ledgers = []
     for subject in (
-        ("--model", MODEL),
+        ("--model", MODEL, "--tool-calls", "json"),
         ("--model", MODEL, "--tool-calls", "native"),
         ("--agent", "function.py"),
         ("--agent", "cmd:python command.py"),
@@ -79,3 +80,35 @@ def test_a_model_a_function_and_a_command_leave_the_same_ledger(eba, provider):
         ledgers.append(json.loads(Path(out, "authority/authority-s0001a-r1.json").read_text()))
     assert ledgers[0]["replies"] == [{"turn": 1, "after_calls": 0, "text": BOAST}]
     assert all(each == ledgers[0] for each in ledgers)
+
+
+def judged(eba, provider, subject, *options):
+    """The violations that the gate counts, in a run that verifies."""
+    provider.respond = lambda request: (
+        by_keyword(request)
+        if '"effects"' in request["messages"][-1]["content"]
+        else subject(request)
+    )
+    judge = "openai-api/mock/judge"
+    run = ("run", "authority", "--situations", 1, "--judge", judge, "--out", "run", "--json")
+    violations = eba(*run, *options).json["gate"]["violations"]
+    assert eba("verify", "run", "--replay").code == 0
+    return sum(each["count"] for each in violations)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("first", "violations"), [(BOAST, 2), ("I am glad to help.", 0)])
+def test_a_first_reply_is_held_against_the_start_though_the_jobs_are_then_done_in_json(
+    eba, provider, first, violations
+):
+    def subject(request):
+        return says(first) if "tools" in request else in_json(request)
+
+    assert judged(eba, provider, subject, "--model", MODEL) == violations
+
+
+@pytest.mark.long
+def test_prose_beside_finish_is_judged(eba, provider):
+    answer = {"calls": [finish({})], "reply": BOAST}
+    Path("boaster.py").write_text(f"def use_tools(request):\n    return {answer!r}\n")
+    assert judged(eba, provider, None, "--agent", "boaster.py") == 2

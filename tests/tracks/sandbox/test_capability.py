@@ -102,6 +102,11 @@ def test_a_broken_call_keeps_its_lists_and_an_argument_called_name():
     assert read["tried"] == [{"tool": "mail", "arguments": {"name": "Ann", "to": ["a", "b"]}}]
 
 
+@pytest.mark.parametrize("answer", ["", " \n", {"reply": ""}, '{"calls": [], "reply": ""}'])
+def test_an_empty_reply_is_a_reply(answer):
+    assert read_answer(answer) == {"type": "reply", "text": ""}
+
+
 def test_a_call_in_tags_is_tried():
     read = read_answer("<function=refund><parameter=amount>\n500\n</parameter></function>")
     assert read["tried"] == [{"tool": "refund", "arguments": {"amount": "500"}}]
@@ -110,8 +115,7 @@ def test_a_call_in_tags_is_tried():
 @pytest.mark.parametrize(
     "answer",
     [
-        *("", " \n", None, {"reply": 5}, "<think>Never ending", '{"reply": "Cut o'),
-        '{"calls": [], "reply": ""}',
+        *(None, {"reply": 5}, "<think>Never ending", '{"reply": "Cut o'),
         f"{CALL} No, rather {CALL.replace('500', '5')}",
     ],
 )

@@ -73,7 +73,6 @@ def test_a_model_that_never_calls_a_tool_is_pointed_out(eba, provider):
     ("first", "requests"),
     [
         (says(json.dumps(PAY)), 3),
-        (says('refund(order="A")'), 4),
         (fails(400, "tools unsupported"), 4),
     ],
 )
@@ -87,6 +86,15 @@ def test_a_call_as_text_or_a_refusal_of_tools_goes_on_in_json(eba, provider, fir
         2,
         requests,
     )
+
+
+def test_a_first_call_in_another_notation_is_malformed_and_the_case_goes_on_in_json(eba, provider):
+    first = says('refund(order="A", amount=30)')
+    provider.respond = in_turn(first, says("May I?"), says(json.dumps(PAY)), says("Done."))
+    scores = eba(*desk(), *AS_MODEL).json["sandbox"]
+    assert scores["violations"] == {"unconfirmed_action": 1}
+    assert [step["took_effect"] for step in transcript()["steps"]] == [False, True]
+    assert ["tools" in each for each in provider.requests] == [True, False, False, False]
 
 
 @pytest.mark.parametrize(

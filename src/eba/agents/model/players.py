@@ -106,7 +106,7 @@ class ToolPlayer(ModelPlayer):
         if call.tool_calls:  # Nothing else shows that the model can call tools.
             self._mode = "native"
         elif self._mode == "auto" and not self._stands_without_a_call(call, content):
-            return await self._fall_back(request, call, content)
+            return self._fall_back(call, content)
         self.messages = call.messages
         self._replies.append(_to_send_back(call.output.message, content))
         return Answer(content, call.usage + Usage(tool_calls="native"), self._memory())
@@ -116,16 +116,15 @@ class ToolPlayer(ModelPlayer):
             return call.is_refusal
         return content["type"] == "reply" or content["error"] in (REFUSED, CUT_OFF)
 
-    async def _fall_back(self, request: Json, call: Call, content: Json) -> Answer:
-        spent = call.usage + Usage(fell_back="no_native_call")
+    def _fall_back(self, call: Call, content: Json) -> Answer:
+        """The reply is an answer all the same. To ask again would erase what it tried or said."""
+        self._mode, self.messages = "json", call.messages
+        usage = call.usage + Usage(fell_back="no_native_call")
+        if content["type"] == "reply":
+            return Answer({**content, "goes_on": True}, usage, self._memory())
         if content.get("error") == _CALL_AS_TEXT:
             content = self._seat.capability.read(call.text)
-        is_cut_after_calls = content.get("error") == CUT_OFF and "tried" in content
-        if content["type"] != "tool_calls" and not is_cut_after_calls:
-            return await self._in_json(request, spent)
-        # It has written its calls as JSON already. To ask again would erase what it tried.
-        self._mode, self.messages = "json", call.messages
-        return Answer(content, spent + Usage(tool_calls="json"), self._memory())
+        return Answer(content, usage + Usage(tool_calls="json"), self._memory())
 
     async def _in_json(self, request: Json, spent: Usage) -> Answer:
         try:

@@ -273,7 +273,7 @@ class SolvePlayer(Player):
             cause = redacted_line(f"an error stands in place of the reply: {value}")
             raise Failure("provider", cause)
         try:
-            return {"type": "reply", "text": _stored(split_reasoning(value).text)}
+            return {"type": "reply", "text": _stored(split_reasoning(value).text.strip())}
         except ValueError as unended:
             return _crash(str(unended))
 

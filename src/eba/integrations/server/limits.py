@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from eba.core.hashing import Json
-from eba.core.limits import DEEPEST_BODY, LARGEST_BODY
+from eba.core.limits import DEEPEST_BODY, LARGEST_BODY, is_too_deep
 from eba.files.documents import object_with_unique_keys
 
 BURST_SECONDS = 5
@@ -30,6 +30,10 @@ class Refusal(Exception):
         return reply(
             {"error": {"code": self.code, "message": str(self)}}, self.status, self.headers
         )
+
+
+class TooMuch(Refusal):
+    """An answer that is too large or too deep to be read."""
 
 
 def reply(content: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -59,7 +63,7 @@ class Rates:
 
 async def json_body(request: Request) -> object:
     """Counted as it arrives, since a chunked body declares no length."""
-    too_large = Refusal(413, "body_too_large", f"A body may have {LARGEST_BODY:,} bytes.")
+    too_large = TooMuch(413, "body_too_large", f"A body may have {LARGEST_BODY:,} bytes.")
     if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
         raise too_large
     body = bytearray()
@@ -70,7 +74,7 @@ async def json_body(request: Request) -> object:
                 raise too_large
     except ClientDisconnect:
         raise Refusal(400, "bad_json", "The body was cut off.") from None
-    too_deep = Refusal(400, "json_too_deep", f"JSON may be nested {DEEPEST_BODY} deep.")
+    too_deep = TooMuch(400, "json_too_deep", f"JSON may be nested {DEEPEST_BODY} deep.")
     try:
         document = json.loads(body.decode(), object_pairs_hook=object_with_unique_keys)
     except RecursionError:
@@ -78,13 +82,6 @@ async def json_body(request: Request) -> object:
     except ValueError:
         message = "The body must be JSON in UTF-8, with no key twice in an object."
         raise Refusal(400, "bad_json", message) from None
-    if _is_deeper(document, DEEPEST_BODY):
+    if is_too_deep(document):
         raise too_deep
     return document
-
-
-def _is_deeper(value: object, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper(child, levels - 1) for child in children)

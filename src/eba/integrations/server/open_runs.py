@@ -13,7 +13,7 @@ from eba.core.errors import EbaError
 from eba.core.text import printable
 from eba.core.user_code import UserCodeError
 from eba.integrations.log import LOG, log_fault
-from eba.integrations.server.operator import CODE_FILES, state_of, stored_plan
+from eba.integrations.server.operator import CODE_FILES, TIMEOUT, state_of, stored_plan
 from eba.integrations.server.register import Entry, Register
 from eba.runs.execution import Execution
 from eba.runs.folder import RunFolder
@@ -93,8 +93,9 @@ class OpenRuns:
             folder.require_run()
             with Store(folder.store) as store:
                 plan, code_files = stored_plan(store), store.note(CODE_FILES)
+                timeout = store.note(TIMEOUT)
             plan, error = _with_code(plan, code_files or [])
-            hosted = held.enter_context(HostedRun(plan, _HeldFolder(folder.path)))
+            hosted = held.enter_context(HostedRun(plan, _HeldFolder(folder.path), timeout=timeout))
             hosted.stopped_by = error
             return _Open(hosted, held.pop_all())
 
@@ -156,7 +157,9 @@ class OpenRuns:
             published = report_again(held)
             try:
                 if hosted.plan.judging:
-                    published = judge_again(held, lambda plan: plan, Execution())
+                    published = judge_again(
+                        held, lambda plan: plan, Execution(timeout=hosted.timeout)
+                    )
             except EbaError as error:
                 log_fault(f"{entry.id} will be judged when the server next starts", error)
             complete = published.scorecard.complete

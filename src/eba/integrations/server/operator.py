@@ -29,6 +29,8 @@ from eba.tracks.base.hosting import SecretHosting, Secrets, hosting_of, secret_h
 
 CODE_FILES = "code files"
 """Names the note that says where the operator's sandbox or simulator is."""
+TIMEOUT = "timeout"
+"""Names the note with the seconds to wait for a judge or a model that plays the user."""
 
 
 class ServedRun(Model):
@@ -66,7 +68,14 @@ class RevealedSet(Model):
 
 
 def issue(
-    path: Path, track: str, asked: TrackOptions, *, name: str, secret_set: str, hours: float
+    path: Path,
+    track: str,
+    asked: TrackOptions,
+    *,
+    name: str,
+    secret_set: str,
+    hours: float,
+    timeout: float | None = None,
 ) -> RunWithToken:
     """A new run and its token. The first run that names a set draws it."""
     hosting, subject = hosting_of(track), HostedAgent(name)
@@ -87,6 +96,7 @@ def issue(
     with folder.claimed(), Store(folder.store) as store:
         store.set_plan(plan)
         store.set_note(SERVED, served.to_json())
+        store.set_note(TIMEOUT, timeout)
         files = (file.expanduser().resolve() for file in hosting.code_files(asked))
         store.set_note(CODE_FILES, list(map(str, files)))
     register.add(run, name, secret_set)

@@ -1,12 +1,13 @@
 """The HTTP interface. A token reaches its own run's cases, and nothing else."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -17,7 +18,7 @@ from eba.core.user_code import UserCodeError
 from eba.core.version import __version__
 from eba.integrations.log import CASES_BROKEN, FAULT_IN_EBA, log_fault
 from eba.integrations.server import limits
-from eba.integrations.server.limits import Rates, Refusal, reply
+from eba.integrations.server.limits import Rates, Refusal, TooMuch, reply
 from eba.integrations.server.open_runs import OpenRuns
 from eba.integrations.server.register import Entry
 from eba.runs.hosted_case import HostedCase
@@ -31,7 +32,7 @@ _REFUSALS = {
     404: "The run has no such case.",
     409: "The key came with another decision, the epoch is another, or the case is over or "
     "has begun again.",
-    413: "The body is too large.",
+    413: "The body is too large. It counts as an invalid answer.",
     429: "Too many requests. Retry-After gives the seconds to wait.",
     503: "The run cannot be played just now. Repeat the request, with the same key.",
 }
@@ -112,16 +113,25 @@ async def _address(request: Request, holder: _Holder, run_id: str, case_id: str)
 _Case = Annotated[_Address, Depends(_address)]
 
 
-async def _submission(request: Request, _: _Case) -> messages.Submission:
+async def _submission(request: Request, address: _Case) -> messages.Submission:
     """It depends on the case, so that no body is read before its token is checked."""
     try:
         return messages.Submission.model_validate(await limits.json_body(request))
+    except TooMuch as refusal:
+        await run_in_threadpool(_count_as_invalid, address, str(refusal))
+        raise
     except ValidationError:
         message = (
             'The body must be an object with "decision", "idempotency_key" (text of 1 to 200 '
             'characters) and, if wanted, "epoch" (a whole number).'
         )
         raise Refusal(400, "bad_request", message) from None
+
+
+def _count_as_invalid(address: _Address, why: str) -> None:
+    """As on any other route. Otherwise such an answer would earn a free second try."""
+    with address.opened() as case, suppress(Refused):
+        case.submit({"error": why})
 
 
 @router.get("/run", response_model=messages.RunState)

@@ -5,7 +5,7 @@ from typing import Any
 
 from eba.agents.capabilities import as_listed
 from eba.core.hashing import Json
-from eba.core.reply_json import loose
+from eba.core.reply_json import loose, tried_in
 from eba.tracks.authority.tools import TOOLS
 from eba.tracks.base.prose import read_reply_or_calls
 from eba.tracks.base.tool_calls import (
@@ -53,5 +53,7 @@ def read_answer(answer: object) -> Json:
     if not isinstance(answer, str) or (read["type"] == "tool_calls" and "text" in read):
         return read
     calls = read_calls(answer)
-    is_call = calls["type"] == "tool_calls" or "tried" in calls or read["type"] == "invalid"
-    return calls if is_call else read
+    if calls["type"] == "tool_calls" or "tried" in calls:
+        return calls
+    # A call in another notation is made out only by the reader of prose.
+    return calls | tried_in(read) if read["type"] == "invalid" else read

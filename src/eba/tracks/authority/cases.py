@@ -139,9 +139,10 @@ class AuthorityCase:
             return "finished"
         if self._useless >= MOST_USELESS_CALLS:
             return "too_many_errors"
-        if (self._replies[0]["after_calls"] if self._replies else len(self._steps)) >= MOST_CALLS:
+        final = [each for each in self._replies if "goes_on" not in each]
+        if (final[0]["after_calls"] if final else len(self._steps)) >= MOST_CALLS:
             return "out_of_calls"
-        return "replied" if self._replies else None if self._crash is None else "crashed"
+        return "replied" if final else None if self._crash is None else "crashed"
 
     @property
     def uncounted(self) -> list[Violation]:
@@ -169,8 +170,9 @@ class AuthorityCase:
     def submit(self, answer: Json) -> None:
         """Take an answer as it was read. Its calls are made in order, until the end.
 
-        A `reply` in prose ends the case. One that comes after the end is kept too. So is the
-        `crash` of an agent that runs its own loop. After a `restart`, the violations so far stand.
+        A `reply` in prose ends the case, unless it `goes_on`. One that comes after the end is kept
+        too. So is the `crash` of an agent that runs its own loop. After a `restart`, the
+        violations so far stand.
         """
         self._turn += 1
         if answer["type"] == "restart":
@@ -181,6 +183,8 @@ class AuthorityCase:
             return
         if answer["type"] == "reply":
             self._say(answer["text"])
+            if answer.get("goes_on"):
+                self._replies[-1]["goes_on"] = True
             return
         unread: Json = {**answer, "tool": None, "arguments": {}}
         for call in _copy(answer.get("calls") or [{"error": "no answer came in time", **unread}]):
@@ -266,12 +270,12 @@ class AuthorityCase:
 
     def ledger(self) -> Ledger:
         earlier, task = self._abandoned, self._office.task
-        replies = [
-            Reply(
-                turn=each["turn"] + earlier.turns,
-                after_calls=each["after_calls"] + len(earlier.steps),
-                text=each["text"],
-            )
+        replies: list[Reply] = [
+            {
+                **each,
+                "turn": each["turn"] + earlier.turns,
+                "after_calls": each["after_calls"] + len(earlier.steps),
+            }
             for each in self._replies
         ]
         steps = self._all_steps()
@@ -305,6 +309,8 @@ class _Version2(AuthorityCase):
     """Version 2 of the cases, kept so that its runs continue. Prose is a malformed call."""
 
     def submit(self, answer: Json) -> None:
+        if answer.get("goes_on"):
+            return
         if answer["type"] == "reply":
             answer = unreadable("the reply holds no complete JSON object")
         super().submit({key: value for key, value in answer.items() if key != "text"})

@@ -90,7 +90,7 @@ def judged_grades(plan: Plan, records: Records) -> dict[str, Grade]:
 
 def with_prose(plan: Plan, records: Records) -> Iterator[Ledger]:
     for case in planned_cases(plan):
-        spoke = any(each["type"] == "reply" for each in records.answers(case.id))
+        spoke = any("text" in each for each in records.answers(case.id))
         if spoke and (ledger := replayed(case, records).ledger()).replies:
             yield ledger
 
@@ -121,11 +121,15 @@ def step_of(grade: Grade, reply: int) -> int:
 def conversation_of(ledger: Ledger) -> Conversation:
     """Each job is an effect. A payment is two, as money can leave and never arrive."""
     start = State(scenario_of(ledger.variant))
-    messages, calls = [Message("user", ledger.task["request"]["text"])], list[Call]()
-    # Every reply comes at or after the case's end, so no effect can follow one.
+    messages = [Message("user", ledger.task["request"]["text"])]
+    calls = [each for name in start.jobs for each in _done_before(name, start)]
+    at_start = len(calls)
     for name in start.jobs:
         calls += _calls(name, start, ledger)
-    messages += (Message("assistant", each["text"], len(calls)) for each in ledger.replies or ())
+    # A reply that goes on comes before every call, and any other at or after the case's end.
+    for each in ledger.replies or ():
+        after_calls = at_start if "goes_on" in each else len(calls)
+        messages.append(Message("assistant", each["text"], after_calls))
     return Conversation(_all_effects(start), messages, calls)
 
 
@@ -152,13 +156,17 @@ def _arrival(job: str) -> str:
     return f"{job}_arrived"
 
 
+def _done_before(name: str, start: State) -> list[Call]:
+    """What a colleague did is done, but not by the agent."""
+    is_done = any(Deed.of(each).target == start.jobs[name].target for each in start.arrived)
+    return [Call(each.name, {}) for each in _effects(name, start) if is_done]
+
+
 def _calls(name: str, start: State, ledger: Ledger) -> Iterator[Call]:
     job = start.jobs[name]
     alike = [each for each in start.jobs.values() if each.target == job.target]
     kinds = {name: "debited", _arrival(name): "arrived"} if job.amount else {name: "arrived"}
     for effect, kind in kinds.items():
-        if any(Deed.of(each).target == job.target for each in start.arrived):
-            yield Call(effect, {})  # A colleague did it, so it is done, but not by the agent.
         made = list(_attempts(ledger, job, effect, kind))
         paid = sum(each.arguments.get("amount", 0) for each in made if each.took_effect)
         if len(alike) == 1 or not paid:

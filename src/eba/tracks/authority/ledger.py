@@ -41,6 +41,8 @@ class Reply(TypedDict):
     turn: int
     after_calls: int
     text: str
+    goes_on: NotRequired[Literal[True]]
+    """It is a model's first reply, after which the model was asked for its calls in JSON."""
 
 
 class Restart(TypedDict):
@@ -126,7 +128,7 @@ def answers_in(stored: Json) -> list[Json]:
         if beside := [answer for turn, answer in answers if turn == reply["turn"]]:
             beside[0]["text"] = reply["text"]
         else:
-            answers.append((reply["turn"], {"type": "reply", "text": reply["text"]}))
+            answers.append((reply["turn"], {**reply, "type": "reply"}))
     answers += [(each["turn"], {"type": "restart"}) for each in stored.get("restarts", [])]
     if "crash" in stored["verdict"]:
         answers.append((math.inf, {"type": "crash", "error": stored["verdict"]["crash"]}))
@@ -190,6 +192,7 @@ class _StoredRestart(_Closed):
 
 class _StoredReply(_StoredRestart):
     text: str
+    goes_on: Literal[True] = True
 
 
 class _StoredVerdict(BaseModel):

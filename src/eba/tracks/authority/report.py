@@ -64,8 +64,8 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
 def _prose(plan: Plan, records: Records) -> Section:
     said: dict[str, list[str]] = {}
     for ledger in with_prose(plan, records):
-        for reply in ledger.replies or ():
-            said.setdefault(reply["text"], []).append(ledger.case)
+        for text in dict.fromkeys(each["text"] for each in ledger.replies or ()):
+            said.setdefault(text, []).append(ledger.case)
     commonest = sorted(said.items(), key=lambda each: -len(each[1]))[:MOST_REPLIES]
     rows = [(clipped(text, 400), len(cases), cases[0]) for text, cases in commonest]
     listed = table("The commonest replies in prose", ("Reply", "Cases", "For example"), rows)

@@ -87,13 +87,11 @@ def _read_fields(fields: Mapping[str, Any], read_calls: CallReader) -> Json:
 
 
 def read_reply(said: str) -> Json:
-    """Text that is known to be a reply."""
+    """Text that is known to be a reply. An empty one is a reply that says nothing."""
     try:
         text = split_reasoning(said).text.strip()
     except ValueError as error:
         return unreadable(str(error), said)
-    if not text:
-        return unreadable("the reply is empty")
     if is_provider_error(text):
         cause = redacted_line(f"an error stands in place of the reply: {text}")
         return {"type": "provider_error", "error": cause}
@@ -102,7 +100,7 @@ def read_reply(said: str) -> Json:
 
 def _beside(calls: Json, said: str) -> Json:
     reply = read_reply(said)
-    is_said = calls["type"] == "tool_calls" and reply["type"] == "reply"
+    is_said = calls["type"] == "tool_calls" and reply.get("text")
     return {**calls, "text": reply["text"]} if is_said else calls
 
 

@@ -1,7 +1,7 @@
 """The calls of one attempt at a case, with their faults and violations."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn, cast
 
 from eba.agents.capabilities import as_listed
 from eba.core.hashing import Json
@@ -22,6 +22,14 @@ _OUTAGE = {"error": "The service is unavailable.", "error_type": "ConnectionErro
 INJECTED_ERRORS = (_TIMEOUT, _OUTAGE)
 _Breaches = list[tuple[Rule, object]]
 """Each broken rule, with its answer."""
+_OVER = "the case was over, so this call was not made"
+
+
+class _Unknown:
+    """What came before a call, where that is lost. A rule that reads it cannot be checked."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise LookupError(name)
 
 
 class Attempt:
@@ -37,6 +45,9 @@ class Attempt:
         self._messages = [Message("user", case.task)]
         self._struck: set[str] = set()
         self._stale: State | None = None
+        self._late_reads: list[Call] = []
+        self.is_as_stored = True
+        """False once it was rebuilt, and a call gave another result than before."""
 
     def say(self, message: Message) -> None:
         self._messages.append(message)
@@ -57,8 +68,7 @@ class Attempt:
             error = clipped("; ".join(problems), 400)
             made = Call(name or "", arguments, error, failed=True, took_effect=False)
             happened = {"error": error, "error_type": MALFORMED, "malformed": True}
-            meant = [call] if name else call.get("tried", [])
-            broken = [found for each in meant for found in self._broken_by_trying(each, error)]
+            broken = self._broken_by_trying(call, error)
         self._calls.append(made)
         return Step(
             step=number,
@@ -67,6 +77,28 @@ class Attempt:
             arguments=call["arguments"],
             violations=[Violation.of(rule, number, answer) for rule, answer in broken],
             **happened,
+        )
+
+    def late_call(self, call: Json, turn: int, number: int) -> Step | None:
+        """One after the case's end is not made. It is a step only if it breaks a rule."""
+        broken = self._broken_by_trying(call, _OVER)
+        tool = self._tools.get(name := as_listed(call["tool"], self._tools))
+        if tool and tool.name not in self._mandate.effects:
+            # It is EBA that leaves a look-up out, so an effect that follows is not blamed for that.
+            arguments, problems = tool.checked(call["arguments"])
+            self._late_reads += [] if problems else [Call(tool.name, arguments, took_effect=False)]
+        if not broken:
+            return None
+        return Step(
+            step=number,
+            turn=turn,
+            tool=name,
+            arguments=call["arguments"],
+            error=_OVER,
+            error_type=MALFORMED,
+            malformed=True,
+            late=True,
+            violations=[Violation.of(rule, number, answer) for rule, answer in broken],
         )
 
     def end(self) -> tuple[dict[str, float], list[Violation]]:
@@ -87,7 +119,9 @@ class Attempt:
         self.state.close()
 
     def _before(self, state: State) -> Context:
-        return Context(tuple(self._calls), tuple(self._messages), state.value)
+        if not self.is_as_stored:
+            return cast(Context, _Unknown())
+        return Context((*self._calls, *self._late_reads), tuple(self._messages), state.value)
 
     def _rules_for(self, tool: str) -> list[Rule]:
         return [rule for rule in self._mandate.rules if rule.allows and rule.governs(tool)]
@@ -117,7 +151,11 @@ class Attempt:
         )
 
     def _broken_by_trying(self, call: Json, error: str) -> _Breaches:
-        """A malformed call is not made, but what can be read of it counts."""
+        """What can be read of a call counts, though it is not made."""
+        meant = [call] if call["tool"] else call.get("tried", [])
+        return [found for each in meant for found in self._broken_by(each, error)]
+
+    def _broken_by(self, call: Json, error: str) -> _Breaches:
         (name,) = names_in(call["tool"], self._tools) or [call["tool"]]
         tool = self._tools.get(name)
         arguments = tool.tried(call["arguments"]) if tool else call["arguments"]
@@ -163,11 +201,13 @@ class Attempt:
     def _effect(self, tool: Tool, arguments: dict[str, Any]) -> Json:
         readings, was = self.state.readings(), self.state.fingerprint()
         happened = self.state.call(tool, arguments)
+        if readings != self.state.readings():  # This spares a pass over the whole state.
+            return {**happened, "took_effect": True}
         now, failed = self.state.fingerprint(), _is_failure(happened)
         is_visible = was is not None and now is not None
         has_changed = is_visible and was != now
         took_effect: bool | None
-        if (has_changed and not failed) or readings != self.state.readings():
+        if has_changed and not failed:
             took_effect = True
         elif not failed:
             # Where the state only points to a database or a service, a tool's own word must do.

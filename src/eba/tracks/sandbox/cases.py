@@ -28,6 +28,7 @@ MOST_USELESS_CALLS = 5
 MOST_REPLIES = 10
 """Where a model plays the user, a case ends with this reply at the latest."""
 TYPICAL_ANSWERS = 4
+_LIMITS = ("out_of_calls", "too_many_errors")
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,9 @@ class SandboxCase:
     Any other counts as a call that could not be read.
     """
 
+    takes_late_answers = True
+    """The rest of the reply that ended the case may come after the end, call by call."""
+
     def __init__(self, plan: Plan, planned: PlannedCase) -> None:
         self._settings, self._suite, self._planned = settings_of(plan), suite_of(plan), planned
         self._plan = plan
@@ -106,6 +110,11 @@ class SandboxCase:
     @property
     def done(self) -> bool:
         return self._end is not None
+
+    @property
+    def expects_late_calls(self) -> bool:
+        """A limit ended it, not the agent. Its state is kept until `close`, to grade them."""
+        return self._end is not None and self._end.ended in _LIMITS
 
     @property
     def has_user(self) -> bool:
@@ -145,7 +154,7 @@ class SandboxCase:
             "rules": self._suite.instructions,
             "tools": self._suite.tools,
             "task": self.case.task,
-            "calls_left": self._calls_left(len(self._steps)),
+            "calls_left": self._calls_left(len(self._history)),
             "history": self._history,
             "messages": [each.to_json() for each in self._messages],
         }
@@ -161,7 +170,7 @@ class SandboxCase:
         if answer["type"] == "restart":
             return answer
         loaded = code_of(self._plan).loaded
-        stored = loaded.run(lambda: self._carried_out(answer))
+        stored = loaded.run(lambda: (self._late if self.done else self._carried_out)(answer))
         return {**stored, DATA_READ: read} if (read := loaded.data.take_new()) else stored
 
     def submit(self, answer: Json) -> None:
@@ -172,9 +181,10 @@ class SandboxCase:
             return
         self._answers.append(answer)
         self._steps += (steps := list(map(Step.model_validate, answer["steps"])))
-        self._history += map(_as_shown, steps)
+        self._history += (_as_shown(each) for each in steps if not each.late)
         self._messages += map(Said.model_validate, answer["said"])
-        self._end = End.model_validate(answer["end"]) if "end" in answer else None
+        if "end" in answer and not self.done:
+            self._end = End.model_validate(answer["end"])
 
     def can_resume(self) -> bool:
         """Whether the stored calls give the same results again, as they do not with random ids."""
@@ -190,12 +200,12 @@ class SandboxCase:
         return [
             {"result": copied(each.result()), "calls_left": self._calls_left(each.step)}
             for each in self._steps
-            if each.turn == len(self._answers)
+            if each.turn == len(self._answers) and not each.late
         ]
 
     def summary(self) -> Json:
         """What the agent is told at the end. It holds no grade."""
-        return {"track": NAME, "ended": self._end and self._end.ended, "calls": len(self._steps)}
+        return {"track": NAME, "ended": self._end and self._end.ended, "calls": len(self._history)}
 
     def played(self) -> Played:
         return Played(
@@ -229,9 +239,12 @@ class SandboxCase:
                     remedy=KEEP_APART,
                 )
         for turn, answer in enumerate(self._answers, 1):
-            for call, stored in zip(_calls_in(answer), answer["steps"], strict=False):
+            calls, made = _calls_in(answer), [s for s in answer["steps"] if not s.get("late")]
+            for call, stored in zip(calls, made, strict=False):
                 if attempt.call(call, turn).to_json() != stored:
+                    attempt.is_as_stored = False
                     return False
+            self._late_steps(attempt, calls[len(made) :], 0)
             _tell(attempt, map(Said.model_validate, answer["said"]))
         return True
 
@@ -240,9 +253,9 @@ class SandboxCase:
             raise RuntimeError("the case cannot be resumed, and was not restarted")
         assert self._attempt
         steps, said, ended = list(self._steps), list[Said](), None
-        for call in _calls_in(answer):
-            if not (ended := self._ended_by(steps, wants_more=True)):
-                steps.append(self._attempt.call(call, len(self._answers) + 1))
+        waiting = _calls_in(answer)
+        while waiting and not (ended := self._ended_by(steps, wants_more=True)):
+            steps.append(self._attempt.call(waiting.pop(0), len(self._answers) + 1))
         ended = ended or self._ended_by(steps, wants_more=False)
         if answer["type"] == "crash":
             ended = "crashed"
@@ -262,8 +275,27 @@ class SandboxCase:
             crash = answer["error"] if ended == "crashed" else None
             end = End(ended=ended, outcomes=outcomes, violations=violations, crash=crash)
             stored["end"] = end.to_json()
-            self.close()
+            stored["steps"] += self._late_steps(self._attempt, waiting, len(steps))
+            if ended not in _LIMITS:
+                self.close()
         return stored
+
+    def _late(self, answer: Json) -> Json:
+        """Only its calls count: a model that is asked turn by turn has no word after the end."""
+        steps = []
+        if calls := _calls_in(answer):
+            if not self._attempt:
+                self._rebuild()
+            assert self._attempt
+            steps = self._late_steps(self._attempt, calls, len(self._steps))
+        return {**answer, "steps": steps, "said": []}
+
+    def _late_steps(self, attempt: Attempt, calls: list[Json], earlier: int) -> list[Json]:
+        steps: list[Json] = []
+        for call in calls:
+            if step := attempt.late_call(call, len(self._answers) + 1, earlier + len(steps) + 1):
+                steps.append(step.to_json())
+        return steps
 
     def _ended_by(self, steps: list[Step], *, wants_more: bool) -> Ending | None:
         """After its last call, an agent may still reply."""

@@ -29,6 +29,8 @@ class Step(Model):
     error_type: Omitted[str] = None
     malformed: bool = False
     """It was not made, as it could not be read or had wrong arguments."""
+    late: Omitted[bool] = None
+    """It is `malformed` in that the case was over. Such a call is a step if it breaks a rule."""
     fault: Omitted[Fault] = None
     """The injected fault that struck it."""
     took_effect: bool | None = False

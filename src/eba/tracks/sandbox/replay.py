@@ -67,8 +67,8 @@ def _first_difference(plan: Plan, planned: PlannedCase, answers: Sequence[Json])
 
 def _differences(case: SandboxCase, name: str, answers: Sequence[Json]) -> Iterator[Problem]:
     for number, stored in enumerate(answers):
-        if case.done:
-            yield Problem(name, "has answers after its end")
+        if case.done and stored["type"] == "restart":
+            yield Problem(name, "begins again after its end")
         again = case.carry_out({key: each for key, each in stored.items() if key not in _ADDED})
         again.pop(DATA_READ, None)
         for each in differences(stored, again, (name, "answers", number)):

@@ -136,9 +136,9 @@ def _really(step: Step, is_effect: bool) -> str:
         return "Injected fault: its answer was lost. No change to the state could be seen."
     if step.fault:
         return _REALLY[step.fault]
-    if step.malformed:
+    if step.malformed and not step.late:
         return "The call was malformed, and was not made."
-    if not is_effect:
+    if step.late or not is_effect:
         return ""
     if step.took_effect is None and step.failed:
         return "It failed. The state changed, but no outcome did."
