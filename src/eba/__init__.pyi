@@ -131,6 +131,7 @@ def issue_run(
     name: str,
     set: str = ...,
     hours: float = ...,
+    timeout: float | None = ...,
     situations: int | None = ...,
     repeats: int = ...,
     seed: int = ...,
