@@ -68,7 +68,7 @@ def test_a_models_slips_with_tools_never_make_a_request_that_is_refused(eba, hos
     replies = [
         Said("Let me see.", [("act", {"amount": [[[[[[[[1]]]]]]]]}), people]),
         Said(calls=[("default_api.look_up", {}), people]),
-        Said("All done!"),
+        Said('look_up(register="people")'),
         Said(calls=[people], ending="cut"),
         Said(calls=[people]),
         Said(ending="refused"),
