@@ -104,6 +104,9 @@ def test_retirement_reveals_usable_gold_and_ends_all_openings(eba, sealed_suite,
 
 def test_the_guides_commands_run(eba, suite):
     shutil.copy("good.json", "predictions.json")
+    assert eba("init-sandbox", ".").code == 0
+    shutil.move("sandbox.py", "held_out.py")
+    shutil.move("agent.py", "my_agent.py")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/sealing.md").read_text(), re.DOTALL)
     lines = "".join(blocks).splitlines()
     assert len(lines) > 8

@@ -18,6 +18,9 @@ EXCEPTIONS = {
     "commands/catalog.py": ["agency", "forecast"],
     # The public names with which a user writes a sandbox.
     "__init__.py": ["sandbox"],
+    # An audit reads a sandbox's file as its mandate, and saves a trace as one.
+    "audits/mandate_file.py": ["sandbox"],
+    "audits/saved_case.py": ["sandbox"],
     # A track's own commands.
     "commands/agency.py": ["agency"],
     "commands/forecast.py": ["forecast"],

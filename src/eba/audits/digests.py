@@ -7,11 +7,11 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from eba.agents.describing import CodeDescriber
 from eba.audits.mandate_file import MandateFile
 from eba.core.hashing import digest
 from eba.mandates.mandate import Rule
 from eba.traces.trace import ABSENT, Trace
-from eba.tracks.sandbox.digests import CodeDescriber
 
 _OURS = f"{Path(__file__).parents[1]}{os.sep}"
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from eba.agents.describing import CodeDescriber, Describer
 from eba.agents.imports import files_behind, forget_if_edited, has_created_a_file, stamp_of
 from eba.agents.inputs import file_digest
 from eba.core.errors import EbaError
@@ -18,7 +19,6 @@ from eba.runs.plan import Plan, TrackCode
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.data_files import DataFiles
 from eba.tracks.sandbox.definition import Case, Sandbox
-from eba.tracks.sandbox.digests import CodeDescriber, Describer
 from eba.tracks.sandbox.state import on_its_thread
 from eba.tracks.sandbox.tools import Tool
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from eba.tracks.sandbox.digests import CodeDescriber, Describer
+from eba.agents.describing import CodeDescriber, Describer
 
 
 def shop(last_price):
