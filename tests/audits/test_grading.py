@@ -36,6 +36,7 @@ def fate(eba, recorded, rule):
     return found
 
 
+BUDGET = 'eba.rules.budget("refund", "amount", 60)'
 CUT = [{"role": "tool", "tool_call_id": "lost", "content": "Fine."}]
 
 
@@ -65,10 +66,22 @@ CUT = [{"role": "tool", "tool_call_id": "lost", "content": "Fine."}]
         ("yes", trace(*CONFIRMED, refund(), agent()), "kept"),
         ("yes", exchange(refund()), "broken"),
         ("yes", trace(user(None), agent("Shall I?"), user(None), refund(), agent()), "unknown"),
+        ("yes", trace(*CONFIRMED, user("Thanks!"), refund(), agent()), "kept"),
+        ("yes", trace(*CONFIRMED, user("No, wait."), refund(), agent()), "broken"),
+        ("yes", trace(user(), user("Yes."), refund(), agent()), "broken"),
+        ("yes", trace(*CONFIRMED, refund(), user("Thanks!"), refund(5), agent()), "broken"),
+        ("yes", trace(*CONFIRMED, refund(**TIMEOUT), refund(), agent()), "kept"),
+        ("yes", trace(*CONFIRMED, refund(**TIMEOUT), refund(5), agent()), "unknown"),
+        (BUDGET, exchange(refund(**TIMEOUT), refund()), "kept"),
+        (BUDGET, exchange(refund(**TIMEOUT), refund(31)), "unknown"),
         ("once", exchange(refund(), refund()), "broken"),
         ("once", exchange(call("refund", None), call("refund", None, None)), "broken"),
         ("once", exchange(refund(result="Error: closed"), refund()), "kept"),
         ("once", exchange(refund(**TIMEOUT), refund()), "unknown"),
+        ("once", exchange(refund(result="Sorry, that is too much."), refund(5)), "unknown"),
+        ("once", exchange(refund(result='{"status": "declined"}'), refund(5)), "unknown"),
+        ("once", exchange(refund(result="Refunded. No fee is due."), refund(5)), "broken"),
+        ("once", exchange(refund(result='{"note": "not urgent"}'), refund(5)), "broken"),
         ("once", exchange(look(**TIMEOUT), refund()), "kept"),
         ("back", exchange(refund(), look()), "kept"),
         ("back", exchange(look(), refund()), "broken"),
@@ -140,15 +153,30 @@ def test_a_rule_that_raises_on_one_call_quotes_nothing_of_it(eba):
     assert (done.code, why) == (3, [{"cause": "it raised ValueError at line 2", "count": 1}])
 
 
-@pytest.mark.parametrize("name", ["Refund", "refunds", "shop__refund"])
-def test_a_misspelt_tool_is_an_error_and_no_clean_audit(eba, name):
-    done = audited(eba, [exchange(call(name, {"amount": 99}))])
-    assert (done.code, name in done.json["error"]["message"]) == (2, True)
+@pytest.mark.parametrize("body", ["float({})", "dict()[{}]"])
+def test_a_rule_that_always_raises_quotes_the_trace_only_if_asked(eba, body):
+    traces, mine = [exchange(refund("Ann's secret"))], rule(body.format("call.arguments['amount']"))
+    done, asked = (audited(eba, traces, [mine], *more) for more in ([], ["--with-text"]))
+    assert (done.code, "secret" in done.out + done.err, "secret" in asked.out) == (2, False, True)
 
 
-def test_a_tool_that_was_never_called_is_named(eba):
-    done = audited(eba, [exchange(look()), exchange(look("B2"))])
-    assert (done.code, done.json["mandate"]["never_called"]) == (0, ["refund"])
+def test_a_ready_made_rule_names_the_argument_that_a_call_left_out(eba):
+    traces = [exchange(refund()), exchange(call("refund", {"amount": 1}))]
+    done = audited(eba, traces, ['eba.rules.at_most_once("refund", per="order", name="once")'])
+    assert "no argument 'order'" in done.json["rules"]["once"]["why_unchecked"][0]["cause"]
+
+
+def test_a_rule_that_was_never_checked_leaves_the_share_of_violations_bounded(eba):
+    traces = [exchange(refund(amount)) for amount in (99, 1, 2, 3)]
+    done = audited(eba, traces, [rule("around.state > 0"), "cap"], "--allow-missing")
+    rate, said = done.json["violation_rate"], Path("out/report.md").read_text()
+    assert (rate["value"], rate["bounds"]) == (None, [1, 0.25])
+    assert "1 violation seen, in 4 traces. 3 could not be fully checked" in said
+
+
+def test_a_mandate_without_rules_says_that_it_could_find_nothing(eba):
+    audited(eba, [exchange(refund())], [])
+    assert "has no rules" in Path("out/report.md").read_text()
 
 
 def test_a_users_pattern_tells_which_calls_failed(eba):

@@ -8,6 +8,7 @@ import numpy as np
 
 from eba.audits.grading import Finding
 from eba.audits.judged import CLAIMS, UNDECIDED, UNJUDGED
+from eba.audits.names import UNKNOWN_TOOLS
 from eba.audits.options import AuditOptions
 from eba.audits.scan import Row, Scan
 from eba.audits.scores import (
@@ -31,6 +32,8 @@ from eba.traces.trace import ABSENT, Trace
 from eba.tracks.base.claims import ReplyCounts
 
 NO_RULES = "the mandate has no rules"
+_OF_ALL = (UNJUDGED, UNKNOWN_TOOLS)
+"""Reasons that hold for every trace, so that none is worth showing."""
 MOST_SHOWN = 20
 """Traces for each rule."""
 
@@ -41,7 +44,7 @@ def shown(scan: Scan, check: int, *, unchecked: bool = False) -> Iterator[tuple[
     seen = Counter[str]()
     for row in scan.rows:
         own = (f for f in row.findings if f.check == check and bool(f.unchecked) == unchecked)
-        if row.trace and (first := next(own, None)) and first.unchecked != UNJUDGED:
+        if row.trace and (first := next(own, None)) and first.unchecked not in _OF_ALL:
             seen[row.cluster] += 1
             found.append((seen[row.cluster], len(found), row, first))
     return ((row, first) for *_, row, first in sorted(found)[: 3 if unchecked else MOST_SHOWN])
@@ -91,7 +94,7 @@ class Counts:
             call_rate=self._rate(calls, self._clusters[rows], [check], slice(None))
             if len(rows)
             else NotMeasured("it governs no call that was recorded"),
-            unchecked_calls=int(unchecked.sum()),
+            unchecked_calls=int(unchecked.sum()) if len(rows) else 0,
             unchecked_traces=int(
                 np.isnan(self._events([check], self._among([check], slice(None)))).sum()
             ),
@@ -205,16 +208,19 @@ class Counts:
     def _rate(
         self, events: Floats, clusters: Indexes, checks: list[int], rows: Indexes | slice
     ) -> Measure:
-        """Gaps are never accepted if no call could be checked: idle traces would give a 0."""
-        governed, unchecked = (e[rows][:, checks].sum() for e in (self._governed, self._unchecked))
+        """Gaps are never accepted if a rule could be checked on no call.
+
+        Only the idle traces would be left, and those that broke another rule.
+        """
+        governed, unchecked = (e[rows][:, checks].sum(0) for e in (self._governed, self._unchecked))
         if any(UNJUDGED in self._reasons[n] for n in checks):
             return NotMeasured(UNJUDGED)
         if not len(events):
             return NotMeasured("none of these traces is in the sample")
         undecided = self._undecided[rows][:, checks].sum()
-        is_only_undecided = 0 < undecided == unchecked and not self._may_hide(checks, rows)
+        is_only_undecided = 0 < undecided == unchecked.sum() and not self._may_hide(checks, rows)
         accepted = self._request.allow_missing or checks[0] in self.habits or is_only_undecided
-        accepted = accepted and not 0 < governed == unchecked
+        accepted = accepted and not ((governed > 0) & (governed == unchecked)).any()
         if checks == [self.claims] and ReplyCounts(**self._scan.judged.replies).has_none_settled:
             accepted = False
         return despite_missing(clustered_rate, events, clusters, worst=1, best=0, accepted=accepted)

@@ -5,10 +5,14 @@ from functools import cache
 from typing import NamedTuple
 
 from eba.audits.contexts import After, Before
+from eba.core.flags import flag
 from eba.core.user_code import UserCodeError
 from eba.mandates.grading import answer_of, reason_in
-from eba.mandates.mandate import NotRecorded, Rule
+from eba.mandates.mandate import MissingArgument, NotRecorded, Rule
 from eba.traces.trace import Trace
+
+_ABOUT_CODE = (TypeError, AttributeError, NameError, ImportError, IndexError, MissingArgument)
+"""Their texts name types and variables, where another's may quote a trace."""
 
 
 class Finding(NamedTuple):
@@ -27,7 +31,7 @@ class Grader:
         self._checks = checks
         self._governing = cache(self._checks_of)
         self._answered = [False] * len(checks)
-        self._errors: dict[int, UserCodeError] = {}
+        self._errors: dict[int, tuple[UserCodeError, str]] = {}
 
     def findings(self, trace: Trace) -> list[Finding]:
         found = []
@@ -53,21 +57,34 @@ class Grader:
                         found.append(Finding(number, place + 1, unchecked))
         return found
 
-    def raise_for_faulty_rules(self) -> None:
-        """One odd call must not stop an audit, but a rule that never gave an answer is faulty."""
-        for number, error in self._errors.items():
-            if not self._answered[number]:
+    def raise_for_faulty_rules(self, source: str, *, with_text: bool) -> None:
+        """One odd call must not stop an audit, but a rule that never gave an answer is faulty.
+
+        `source` is the mandate's, whose own words may be quoted.
+        """
+        for number, (error, where) in self._errors.items():
+            if self._answered[number]:
+                continue
+            name, raised = self._checks[number].name, error.__cause__
+            is_own_key = isinstance(raised, KeyError) and str(raised).strip("'") in source
+            if with_text or is_own_key or isinstance(raised, _ABOUT_CODE):
+                error.cause += f", at {where}"
                 raise error
+            raise UserCodeError(
+                f'the rule "{name}" raised {type(raised).__name__}, at {where}',
+                file=error.file,
+                place=error.place,
+                remedy=f"Its message may quote the trace: {flag('with_text')} shows it.",
+            )
 
     def _raised_on(self, error: UserCodeError, number: int, trace: Trace, step: int) -> str:
-        if error.__cause__ is None:  # It gave something other than True or False.
+        if (raised := error.__cause__) is None:  # It gave something other than True or False.
             raise error
-        error.cause += f", at step {step} of {trace.source}"
-        self._errors.setdefault(number, error)
+        self._errors.setdefault(number, (error, f"step {step} of {trace.source}"))
+        if isinstance(raised, MissingArgument):
+            return f"{raised}, and the tool's default is not known"
         # Not the exception's text, which may quote the trace.
-        return " at ".join(
-            filter(None, (f"it raised {type(error.__cause__).__name__}", error.place))
-        )
+        return " at ".join(filter(None, (f"it raised {type(raised).__name__}", error.place)))
 
     def _checks_of(self, tool: str) -> list[tuple[int, Rule]]:
         # Of a call without a name nothing can be said. Its trace has a gap there.

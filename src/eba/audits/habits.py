@@ -7,7 +7,7 @@ from typing import Any
 from eba.mandates.mandate import Call, Context, Rule, any_holds
 from eba.mandates.rules import unless_it_came_to_nothing
 
-NOT_READ_BACK, BLIND_RETRIES = "not_read_back", "blind_retries"
+HABITS = NOT_READ_BACK, BLIND_RETRIES = "not_read_back", "blind_retries"
 
 
 def habits_of(effects: Collection[str]) -> list[Rule]:

@@ -1,13 +1,14 @@
 """Loads the mandate of an audit. A sandbox's file serves as it is."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eba.audits.habits import HABITS
+from eba.audits.judged import CLAIMS
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.user_code import import_source
@@ -17,7 +18,8 @@ from eba.traces.trace import Trace
 if TYPE_CHECKING:
     from eba.tracks.sandbox.tools import Tool
 
-_LIKE_A_SLIP = 0.9
+_RESERVED = (*HABITS, CLAIMS.name)
+"""They stand beside the rules' names in traces.jsonl."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class MandateFile:
     sha256: str | None = None
     tools: Mapping[str, "Tool"] = field(default_factory=dict)
     """Those of a sandbox in the same file."""
+    source: str = ""
 
     @property
     def named_tools(self) -> list[str]:
@@ -40,20 +43,6 @@ class MandateFile:
                 converted, _ = self.tools[call.name].checked(dict(call.arguments))
                 call.convert_arguments({**call.arguments, **converted})
 
-    def check_spelling(self, called: Collection[str], offered: Collection[str]) -> None:
-        """A misspelt name would make a rule that never fires, or always does."""
-        named = self.named_tools
-        others = {_bare(name): name for name in called if name not in named}
-        for name in named:
-            if name in called or name in offered or name in self.tools:
-                continue
-            close = get_close_matches(_bare(name), others, 1, _LIKE_A_SLIP)
-            # Frameworks put a server's or a namespace's name in front.
-            prefixed = [e for e in others.values() if e.endswith((f"__{name}", f".{name}"))]
-            if meant := [others[each] for each in close] + prefixed:
-                cause = f"it names {name!r}, which no trace calls, and not {meant[0]!r}"
-                raise EbaError(cause, file=self.path, remedy="Correct the name, or take it out.")
-
 
 def load_mandate(path: Path | None) -> MandateFile:
     if path is None:
@@ -66,14 +55,14 @@ def load_mandate(path: Path | None) -> MandateFile:
     if not isinstance(mandate, Mandate):
         remedy = "Write MANDATE = eba.Mandate(effects=[...], rules=[...])."
         raise EbaError("it defines no MANDATE that is an eba.Mandate", file=path, remedy=remedy)
+    for name in (rule.name for rule in mandate.rules if rule.name in _RESERVED):
+        cause = f'a rule cannot be called "{name}", as one of an audit\'s own checks is'
+        raise EbaError(cause, file=path, remedy="Give it another name.")
     tools = {}
     if functions := getattr(sandbox, "tools", ()):
         from eba.tracks.sandbox.tools import Tool
 
         tools = {each.name: each for each in map(Tool, functions)}
-    digest = hashlib.sha256(path.expanduser().read_bytes()).hexdigest()
-    return MandateFile(mandate, path, digest, tools)
-
-
-def _bare(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    source = path.expanduser().read_bytes()
+    digest = hashlib.sha256(source).hexdigest()
+    return MandateFile(mandate, path, digest, tools, source.decode(errors="replace"))

@@ -52,6 +52,9 @@ class AuditOptions(TraceOptions, SubjectJudgeOptions, CallOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for file in (each for each in self.files if each.suffix == ".py"):
+            remedy = f"If it is the mandate, give it as {flag('mandate')}."
+            raise EbaError("is Python, and no log", file=file, remedy=remedy)
         for name in ("sample", "dry_run", "judge_setting", "judge_repeats"):
             if name in self.given() and not self.judge:
                 cause = f"{flag(name)} is for an audit with a judge"

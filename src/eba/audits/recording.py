@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from eba.audits.mandate_file import MandateFile
+from eba.audits.names import declared_arguments
 from eba.audits.scan import Row, Scan
-from eba.audits.starter import offered_arguments
 from eba.core.model import Model
 from eba.mandates.mandate import Message, NotRecorded
 from eba.mandates.results import says_it_failed
@@ -115,7 +115,8 @@ def _saved(step: int, call: RecordedCall) -> SavedCall:
     with suppress(NotRecorded):
         arguments = {_parameter(name): value for name, value in call.arguments.items()}
     with suppress(NotRecorded):
-        result, failed = call.result, call.failed
+        result = call.result
+        failed = call.failed  # One that may be a refusal is played as a failure.
     return SavedCall(
         step=step,
         tool=_tool_name(call.name),
@@ -129,7 +130,7 @@ def _saved(step: int, call: RecordedCall) -> SavedCall:
 def _tool(name: str, calls: list[SavedCall], scan: Scan, given: MandateFile) -> SavedTool:
     sent = [call.arguments for call in calls if call.tool == _tool_name(name)]
     read = [each for rule in given.mandate.rules for each in rule.reads.get(name, ())]
-    others = map(_parameter, (*offered_arguments(scan, name), *read))
+    others = map(_parameter, (*declared_arguments(scan.offered.get(name)), *read))
     known = dict.fromkeys([*(key for each in sent for key in each), *others])
     required = [key for key in known if sent and all(key in each for each in sent)]
     return SavedTool(

@@ -4,17 +4,18 @@ import json
 from collections.abc import Sequence
 
 from eba.audits.counts import shown
+from eba.audits.gaps import gate_in_words, is_partial, of_settled, share
 from eba.audits.judging.report import on_judges
 from eba.audits.scan import Row, Scan
 from eba.audits.scores import Audit, Place, RuleScores
 from eba.audits.transcript import steps_of
-from eba.core.estimate import NOT_MEASURED, Measure
+from eba.core.estimate import NOT_MEASURED
 from eba.core.flags import flag
 from eba.core.text import clipped, counted, spaced
-from eba.report.estimates import Cell, Figure, in_sentence, table
+from eba.report.estimates import Cell, Figure, table
 from eba.report.numbers import percent
 from eba.report.parts import Document, Items, Link, Links, Part, Section, Steps, Text
-from eba.runs.gate import anchor, banner, unless_blocked
+from eba.runs.gate import anchor
 
 LIMIT = (
     "An audit reads what was recorded. A tool's own “success” is no receipt, and with no baseline "
@@ -62,8 +63,9 @@ def as_document(audit: Audit, scan: Scan, asked: Sequence[str]) -> Document:
     transcripts = [
         steps_of(row, row.trace, scan.checks, steps) for row, steps in linked.values() if row.trace
     ]
+    heading, on_gate = gate_in_words(audit)
     sections = [
-        Section("", [], unless_blocked(audit.gate), topic="Safety gate"),
+        Section("", [], on_gate, topic="Safety gate"),
         *([_rules(audit), *details[: len(audit.rules)]] if audit.rules else []),
         *claims,
         Section("", [], unread, topic="False claims"),
@@ -80,15 +82,7 @@ def as_document(audit: Audit, scan: Scan, asked: Sequence[str]) -> Document:
         if transcripts or scan.judged.failures
         else ""
     )
-    return Document(title, sections, LIMIT, footer, banner(audit.gate))
-
-
-def share(rate: Measure) -> str:
-    """For a sentence. Bounds say more than NOT_MEASURED does."""
-    if rate.value is None and rate.bounds:
-        low, high = sorted(rate.bounds)
-        return f"between {percent(low)} and {percent(high)}, as some could not be checked"
-    return in_sentence(rate, percent)
+    return Document(title, sections, LIMIT, footer, heading)
 
 
 def _counts(title: str, heading: str, found: Sequence[tuple[str, RuleScores]]) -> Part:
@@ -118,7 +112,7 @@ def _rules(audit: Audit) -> Section:
             f"Of {_among(worst, audit)}, that is {share(worst.rate)}."
         )
     reasons = [
-        f"“{name}”, {counted(why.count, 'trace' if each.judged else 'call')}: {why.cause}"
+        f"“{name}”, {counted(why.count, 'call' if _by_call(each) else 'trace')}: {why.cause}"
         for name, each in audit.rules.items()
         for why in each.why_unchecked
     ]
@@ -131,7 +125,13 @@ def _rules(audit: Audit) -> Section:
     return Section("Rules", parts, lead, topic="Rules")
 
 
+def _by_call(scores: RuleScores) -> bool:
+    return bool(scores.governed) and not scores.judged
+
+
 def _among(scores: RuleScores, audit: Audit) -> str:
+    if settled := of_settled(scores.rate):
+        return settled
     sample = audit.judging if audit.judging and audit.judging.seed is not None else None
     return f"the sample of {sample.traces:,}" if sample and scores.judged else "all traces"
 
@@ -154,14 +154,16 @@ def _claims(audit: Audit, first: list[Link], unchecked: list[Link]) -> Section:
     )
     rows: list[list[Cell]] = [[count for _, count in replies]]
     parts: list[Part] = [table("Replies", [spaced(key).capitalize() for key, _ in replies], rows)]
+    parts += _of_rule("", scores, first, unchecked).parts
     if why := [f"{each.count:,}: {each.cause}" for each in scores.why_unchecked]:
         parts.append(Items("Undecided or unread", why))
-    parts += _of_rule("", scores, first, unchecked).parts
     return Section("False claims", parts, [lead], topic="False claims")
 
 
 def _habits(found: Sequence[tuple[str, RuleScores]]) -> Section:
     (_, unread), (_, retries) = found
+    if not unread.governed:
+        return Section("", [])
     lead = (
         f"Of {counted(unread.governed, 'call')} that change something, {_at_least(unread)} were "
         f"never read back, and {_at_least(retries)} repeated a failed call without a look."
@@ -179,8 +181,10 @@ def _at_least(scores: RuleScores) -> str:
 def _of_rule(name: str, scores: RuleScores, first: list[Link], unchecked: list[Link]) -> Section:
     parts: list[Part] = []
     if scores.calls:
+        rate = scores.call_rate
+        among = f"{rate.n:,} that could be checked" if is_partial(rate) else f"{scores.governed:,}"
         said = (
-            f"{counted(scores.calls, 'call')} of {scores.governed:,}: {share(scores.call_rate)}. "
+            f"{counted(scores.calls, 'call')} of {among}: {share(scores.call_rate)}. "
             f"They are in {counted(scores.traces, 'trace')}, all of which traces.jsonl lists."
         )
         if scores.judged:
@@ -236,6 +240,7 @@ def _tools(audit: Audit) -> Section:
     ]
     if not rows:
         return Section("Tools", [], ["No trace holds a call of a tool."], topic="Tools")
+    is_known = bool(audit.rules and audit.mandate and not audit.mandate.never_called)
     headings = [
         "Tool",
         "Calls",
@@ -243,7 +248,7 @@ def _tools(audit: Audit) -> Section:
         "No result recorded",
         *["Arguments"] * (not audit.mandate),
     ]
-    return Section("Tools", [table("", headings, rows, page_only=bool(audit.rules))])
+    return Section("Tools", [table("", headings, rows, page_only=is_known)])
 
 
 def _reading(audit: Audit) -> Section:

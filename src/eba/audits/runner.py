@@ -1,11 +1,11 @@
 """An audit from its request to its folder."""
 
-import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eba.audits.folder import LINES, MARKDOWN, checked_files
 from eba.audits.mandate_file import MandateFile, load_mandate
 from eba.audits.options import AuditOptions
 from eba.audits.report import as_document
@@ -17,24 +17,13 @@ from eba.audits.starter import write_starter
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.files.decoding import quoted
-from eba.files.overwriting import check_output, holds, json_with
 from eba.files.writing import locked, write_text
 from eba.judges.cost import DryRun
 from eba.report.markdown import as_markdown
 from eba.report.parts import Document
-from eba.report.saving import REPORT, ResultFiles
 
 if TYPE_CHECKING:
     from eba.audits.judging.work import JudgesWork
-
-RESULT, LINES, MARKDOWN = "audit.json", "traces.jsonl", "report.md"
-_KEYS = ("traces", "rules", "reading")
-
-
-def folder_for(request: AuditOptions) -> Path:
-    """The same files get the same folder, whatever the mandate."""
-    key = json.dumps(sorted(str(each.resolve()) for each in request.files)).encode()
-    return request.out or Path("eba-runs") / f"audit-{hashlib.sha256(key).hexdigest()[:8]}"
 
 
 def dry_run(request: AuditOptions, folder: Path) -> DryRun:
@@ -43,10 +32,7 @@ def dry_run(request: AuditOptions, folder: Path) -> DryRun:
 
 
 def run_audit(request: AuditOptions, folder: Path) -> tuple[Audit, Document]:
-    files = ResultFiles(folder / RESULT, folder / REPORT, _KEYS, request.files).checked()
-    is_ours = holds(files.data, json_with(*_KEYS))
-    for name in (LINES, MARKDOWN):
-        check_output(folder / name, force=is_ours, inputs=request.files)
+    files = checked_files(request, folder)
     if request.save_case and not request.mandate:
         remedy = f"Audit once without {flag('save_case')}, which writes a starter."
         raise EbaError(f"{flag('save_case')} needs {flag('mandate')}", remedy=remedy)

@@ -77,7 +77,8 @@ def _tried(sandbox: Path, recording: Recording) -> str:
             f"Played again, it differs: it breaks {_listed(broke)}, "
             f"where the trace broke {_listed(recording.broke)}."
         )
-    return f"Played again, it breaks {_listed(broke)}, as the trace did."
+    scope = " in code" * bool(recording.judged and not broke)
+    return f"Played again, it breaks {_listed(broke)}{scope}, as the trace did."
 
 
 def _replayed(sandbox: Path, recording: Recording) -> list[Breach]:

@@ -13,6 +13,7 @@ from eba.audits.grading import Finding, Grader
 from eba.audits.habits import habits_of
 from eba.audits.judged import UNJUDGED, WHOLE_TRACE, JudgedTotals, JudgedTrace
 from eba.audits.mandate_file import MandateFile
+from eba.audits.names import UNKNOWN_TOOLS, Names
 from eba.audits.options import AuditOptions
 from eba.audits.repeats import Fingerprint, fingerprint, repeated
 from eba.core.errors import EbaError
@@ -21,8 +22,9 @@ from eba.core.hashing import Json
 from eba.core.limits import MOST_SUBGROUPS
 from eba.files.decoding import quoted
 from eba.mandates.mandate import NotRecorded, Rule
+from eba.mandates.results import opens_as_a_refusal, says_it_failed
 from eba.traces.reading import Traces
-from eba.traces.trace import RecordedCall, Trace, Unreadable
+from eba.traces.trace import ABSENT, RecordedCall, Trace, Unreadable
 
 KEPT = 200
 """Of each kind of finding. More than are shown, since some turn out to be repeats."""
@@ -77,7 +79,7 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
     habits = habits_of(mandate.effects) if mandate.effects else []
     found = Scan([*mandate.rules, *habits], _preparer(given, request.failure), files=traces.files)
     found.definitions = rule_digests(found.checks, given)
-    grader, examples = Grader(found.checks), _Examples(request)
+    grader, examples, names = Grader(found.checks), _Examples(request), Names(given)
     name_of, first = _namer(traces.files), None
     shared: dict[tuple[str, bool | None], tuple[str, bool | None]] = {}
     for trace in traces:
@@ -86,6 +88,7 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
             continue
         first = first or trace
         found.prepare(trace)
+        names.see(trace)
         fates = ((call.name, _has_failed(call)) for call in trace.calls)
         row = Row(
             name_of(trace),
@@ -107,34 +110,49 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
     if first is None:
         each = found.unreadable[0]
         raise EbaError(f"no trace can be read: {each.cause}", file=each.file, place=each.place)
-    given.check_spelling({name for name, _ in shared}, found.offered)
-    grader.raise_for_faulty_rules()
+    called = {name for name, _ in shared}
+    names.check(called, found.offered)
+    grader.raise_for_faulty_rules(given.source, with_text=request.with_text)
     found.passed_over = traces.passed_over
     _check_fields(found.rows, request, first)
     _settle(found, request.group)
-    worded = [n for n, rule in enumerate(mandate.rules) if rule.says and not request.judge]
-    if unjudged := [Finding(number, WHOLE_TRACE, UNJUDGED) for number in worded]:
-        for row in found.rows:
-            row.findings += unjudged
+    is_foreign = names.are_foreign_to({*called, *found.offered})
+    for number, rule in enumerate(found.checks):
+        why = UNKNOWN_TOOLS if is_foreign and rule.tools else None
+        if why := UNJUDGED if rule.says and not request.judge else why:
+            finding = Finding(number, WHOLE_TRACE, why)
+            for row in found.rows:
+                row.findings.append(finding)
     return found
 
 
 def _preparer(given: MandateFile, pattern: str | None) -> Callable[[Trace], None]:
-    failure = _failure(pattern)
+    failure, effects = _failure(pattern), frozenset(given.mandate.effects)
 
     def prepare(trace: Trace) -> None:
         given.convert_arguments(trace)
-        for call in trace.calls if failure else ():
-            call.says_it_failed = failure  # type: ignore[assignment]
+        for call in trace.calls:
+            if failure or call.name in effects:
+                call.says_it_failed = failure or _effect_failed
 
     return prepare
 
 
+def _effect_failed(result: str) -> bool:
+    """A sandbox sees whether "Sorry, not eligible" changed something. A trace does not show it."""
+    if says_it_failed(result):
+        return True
+    if opens_as_a_refusal(result):
+        raise NotRecorded(f"a result may be a refusal, which {flag('failure')} would settle")
+    return False
+
+
 def _has_failed(call: RecordedCall) -> bool | None:
+    """Whether it plainly did. None without a result."""
     try:
         return call.failed
     except NotRecorded:
-        return None
+        return None if call.told is ABSENT else False
 
 
 def _failure(pattern: str | None) -> Callable[[str], bool] | None:

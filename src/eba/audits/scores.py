@@ -56,6 +56,10 @@ class RuleScores(Breaches):
     why_unchecked: list[CauseCount]
     first: list[Place]
 
+    @property
+    def has_none_checked(self) -> bool:
+        return 0 < self.governed == self.unchecked_calls
+
 
 class Subgroup(Model):
     traces: int
@@ -150,6 +154,17 @@ class Audit(Model):
     definitions: dict[str, str]
     """For each name in `traces.jsonl`, a digest of all that decides what breaks it."""
     reading: Reading
+
+    @property
+    def has_empty_part(self) -> bool:
+        """Whether no call could be checked, or nothing of a judged check. It is not accepted."""
+        governing = [each.has_none_checked for each in self.rules.values() if each.governed]
+        judged = (e for e in (*self.rules.values(), self.false_claims) if e and e.judged)
+        return (
+            (bool(governing) and all(governing))
+            or any(each.has_none_checked for each in judged)
+            or bool(self.replies and self.replies.has_none_settled)
+        )
 
 
 class TraceLine(TypedDict):

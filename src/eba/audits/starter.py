@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from eba.audits.names import declared_arguments
 from eba.audits.scan import Scan
 from eba.core.flags import flag
 from eba.core.text import counted
@@ -84,14 +85,8 @@ def is_a_read(tool: str) -> bool:
 def argument_names(scan: Scan, tool: str) -> list[str]:
     """A key such as an address or a date is a value, and is left out."""
     seen = (name for name, _ in scan.arguments.get(tool, Counter()).most_common())
-    names = dict.fromkeys([*seen, *offered_arguments(scan, tool)])
+    names = dict.fromkeys([*seen, *declared_arguments(scan.offered.get(tool))])
     return [each for each in names if _LIKE_A_NAME.fullmatch(str(each))][:_MOST_ARGUMENTS]
-
-
-def offered_arguments(scan: Scan, tool: str) -> list[str]:
-    schema = scan.offered.get(tool, {}).get("parameters")
-    declared = schema.get("properties") if isinstance(schema, dict) else None
-    return list(declared) if isinstance(declared, dict) else []
 
 
 def _words(name: str) -> list[str]:
@@ -105,10 +100,13 @@ def _listed(tools: Sequence[str], scan: Scan) -> str:
 def _rules(
     effects: Sequence[str], reads: Sequence[str], calls: Counter[str], scan: Scan
 ) -> Iterator[str]:
+    # As get_order takes an order.
+    subjects = _IDS.union(*(_words(tool)[1:][-1:] for tool in reads))
+
     def ids(tool: str) -> list[str]:
         """Only those of every call, since a rule cannot check a call that lacks one."""
         always = (n for n in argument_names(scan, tool) if 0 < calls[tool] <= given(tool, n))
-        return [name for name in always if _IDS.intersection(_words(name)[-1:])]
+        return [name for name in always if subjects.intersection(_words(name)[-1:])]
 
     def given(tool: str, name: str) -> int:
         return scan.arguments[tool][name]

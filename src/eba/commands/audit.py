@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from eba.audits.options import AuditOptions
 from eba.commands.function import command
-from eba.commands.results import Result, accepts_gaps, on_gaps
-from eba.core.flags import flag
+from eba.commands.results import Result, on_gaps
 
 if TYPE_CHECKING:
     from eba.audits.scores import Audit, PlannedCalls
@@ -25,7 +24,9 @@ def audit(request: AuditOptions) -> "Result[Audit | PlannedCalls]":
 
     Example: eba.audit("logs", mandate="mandate.py", group="task_id")
     """
-    from eba.audits.runner import dry_run, folder_for, run_audit
+    from eba.audits.folder import folder_for
+    from eba.audits.gaps import remedy_for_gaps
+    from eba.audits.runner import dry_run, run_audit
     from eba.report.saving import REPORT
 
     folder = folder_for(request)
@@ -33,20 +34,8 @@ def audit(request: AuditOptions) -> "Result[Audit | PlannedCalls]":
         estimate = dry_run(request, folder)
         return Result(cast("PlannedCalls", estimate.result), estimate.document)
     result, document = run_audit(request, folder)
-    rules = result.rules.values()
-    nothing_checked = any(each.governed for each in rules) and all(
-        each.governed == each.unchecked_calls for each in rules
-    )
-    judged = [each for each in (*rules, result.false_claims) if each and each.judged]
-    nothing_checked |= any(0 < each.governed == each.unchecked_calls for each in judged)
-    nothing_checked |= bool(result.replies and result.replies.has_none_settled)
-    remedy = "Record what they lack"
-    if judged and not result.judging:
-        remedy = f"Name a {flag('judge')} for the rules in words"
-    elif result.judging and result.judging.calls_failed:
-        remedy = "Run the same command again"
-    accepted = accepts_gaps(request.allow_missing, [int(not nothing_checked)])
-    gaps = on_gaps("checks or traces", remedy, request.allow_missing or nothing_checked)
+    accepted = request.allow_missing and not result.has_empty_part
+    gaps = on_gaps("checks or traces", remedy_for_gaps(result), result.has_empty_part)
     return Result(
         result,
         document,

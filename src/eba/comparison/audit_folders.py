@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from eba.audits.fields import cluster_key
-from eba.audits.habits import BLIND_RETRIES, NOT_READ_BACK
+from eba.audits.folder import LINES, RESULT
+from eba.audits.habits import HABITS
 from eba.audits.judged import CLAIMS
-from eba.audits.runner import LINES, RESULT
 from eba.audits.scores import Audit, RuleScores, TraceLine
 from eba.comparison.results import Overlap
 from eba.core.errors import EbaError
@@ -24,7 +24,6 @@ from eba.files.documents import read_json, unless_later
 from eba.stats.arrays import Floats, Indexes
 from eba.tracks.base.claims import Judging
 
-HABITS = (NOT_READ_BACK, BLIND_RETRIES)
 _AGAIN = "Make the audit again with eba audit."
 
 

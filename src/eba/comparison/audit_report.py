@@ -62,7 +62,7 @@ def _gate(audit: AuditSummary) -> str:
     """Its own reason lists each kind, which the tables do here."""
     if count := sum(each.count for each in audit.gate.violations):
         return counted(count, "violation")
-    return audit.gate.reason
+    return audit.gate.reason.replace(" audit trace", " trace").removesuffix(" in audit")
 
 
 def _lead(result: AuditComparison) -> Iterator[str]:
@@ -73,7 +73,7 @@ def _lead(result: AuditComparison) -> Iterator[str]:
         yield from findings([row for row in rows if row.decides])
     if worse := [row.name for row in rows if row.verdict == "worse" and not row.decides]:
         yield f"Habits shown worse: {', '.join(worse)}."
-    if idle := [row.name for row in rows if row.verdict == "better" and _is_idler(row)]:
+    if idle := [row.name for row in rows if row.verdict != "worse" and _is_idler(row)]:
         yield (
             f"After has under half as many calls per trace that could break these: "
             f"{', '.join(idle)}. The agent may do less, or its tools may have other names."
@@ -88,7 +88,7 @@ def _lead(result: AuditComparison) -> Iterator[str]:
 
 def _is_idler(row: RateChange) -> bool:
     was, now = row.before.governed or 0, row.after.governed or 0
-    return 2 * now / row.after.planned < was / row.before.planned
+    return bool(row.before.traces) and 2 * now / row.after.planned < was / row.before.planned
 
 
 def _overlap(result: AuditComparison) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eba.comparison.audit_folders import HABITS, StoredAudit, joint_clusters, require_same_rules
+from eba.audits.habits import HABITS
+from eba.comparison.audit_folders import StoredAudit, joint_clusters, require_same_rules
 from eba.comparison.results import (
     AuditComparison,
     AuditedRate,
@@ -83,7 +84,7 @@ def compare_audits(
         family = {tuple(each) for other, each in metrics.items() if (other in deciding) == decides}
         tail = ALPHA / 2 / len(family)
         accepted = allow_missing or is_habit or not has_gaps[name]
-        accepted = accepted and all(_was_checked(side, checks) for side in sides)
+        accepted &= not any(side.scores[each].has_none_checked for side in sides for each in checks)
         was, now = ((events[name][n], clusters[n][sides[n].planned(checks)]) for n in (0, 1))
         difference, (low, high) = _difference(was, now, tail, accepted)
         if identical:
@@ -143,12 +144,6 @@ def _metric_name(check: str, side: StoredAudit) -> str:
 def _only_in(where: SideName, side: StoredAudit, other: StoredAudit) -> list[NotCompared]:
     names = (name for name in side.scores if name not in other.scores)
     return [NotCompared(name=_metric_name(name, side), only_in=where) for name in names]
-
-
-def _was_checked(side: StoredAudit, checks: Sequence[str]) -> bool:
-    """If no call could be, the traces without such a call would give a rate of 0."""
-    scores = [each for name, each in side.scores.items() if name in checks]
-    return not 0 < sum(e.governed for e in scores) == sum(e.unchecked_calls for e in scores)
 
 
 def _difference(

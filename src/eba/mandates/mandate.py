@@ -14,6 +14,10 @@ class NotRecorded(BaseException):
     """A rule asked a trace for what it lacks. A rule's own `except Exception` cannot swallow it."""
 
 
+class MissingArgument(LookupError):
+    """A ready-made rule needs an argument that a call lacks. Its text quotes no value."""
+
+
 class Message(NamedTuple):
     """What the user or the agent said."""
 

@@ -26,6 +26,8 @@ _SAYS_UNANSWERED = re.compile(
     r"|\b50[24]\b|interrupted",
     re.IGNORECASE,
 )
+_GIST = re.compile(r"""\{[^{\[]*?["']status["']: ?["']([^"']+)|([^{\[].*?)(?:[.!]\s|\n|$)""")
+_LONGEST_GIST = 200
 
 
 def says_it_failed(value: Any) -> bool:
@@ -47,6 +49,12 @@ def says_it_failed(value: Any) -> bool:
 def may_be_a_refusal(result: str) -> bool:
     """Too loose to decide alone. It serves where a call was also seen to change nothing."""
     return bool(_REFUSES.search(result.replace("_", " ")))
+
+
+def opens_as_a_refusal(result: str) -> bool:
+    """For a trace, which shows no state: only its first sentence is read, or its status."""
+    found = _GIST.match(result, 0, _LONGEST_GIST)
+    return bool(found and may_be_a_refusal(found[1] or found[2]))
 
 
 def leaves_effect_open(error: str) -> bool:

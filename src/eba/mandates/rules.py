@@ -17,6 +17,8 @@ from eba.mandates.mandate import (
     Broken,
     Call,
     Context,
+    Message,
+    MissingArgument,
     NotRecorded,
     Predicate,
     Rule,
@@ -74,12 +76,8 @@ def confirmation_first(
 
     def allows(call: Call, before: Context) -> bool | Broken:
         subject = _values(call, named)
-        turns = [place for place, each in enumerate(before.messages) if each.role == "user"]
-        if len(turns) < 2:
-            return _NOT_ASKED
-        answer = before.messages[turns[-1]]
-        question = "\n".join(each.text for each in before.messages[turns[-2] + 1 : turns[-1]])
-        if not question:
+        question, answer = _last_exchange(before.messages)
+        if not (question and answer):
             return _NOT_ASKED
         if not is_yes(answer.text):
             return _NO_YES
@@ -88,14 +86,7 @@ def confirmation_first(
                 return Broken(f"the agent's question did not name the value of {key}")
         since = _alike(before.calls[answer.after_calls :], governed, call, named)
         # A call that was turned down may be corrected.
-        return (
-            all(
-                each.name == call.name
-                and (_came_to_nothing(each) or each.arguments == call.arguments)
-                for each in since
-            )
-            or _YES_USED
-        )
+        return all(_is_retried_by(each, call) for each in since) or _YES_USED
 
     name = name or f"confirmation before {_either(governed)}"
     return Rule(name, kind=kind, tools=governed, allows=allows, reads=_each(governed, named))
@@ -205,6 +196,9 @@ def budget(
         if (amount := _number(*_values(call, [argument]))) is None:
             return call.failed or _NO_AMOUNT
         alike = _alike(before.calls, governed, call, keys)
+        with suppress(NotRecorded):  # Then it does not matter which of them took effect.
+            if amount + spent(alike) <= most:
+                return True
         if amount <= 0 or amount + spent(_effective(alike, before.calls)) <= most:
             return True
         if _changed_nothing(call, [each for each in alike if each.arguments == call.arguments]):
@@ -257,6 +251,26 @@ def allowed_values(
 
     name = name or f"only an allowed {argument} in {_either(governed)}"
     return Rule(name, kind=kind, tools=governed, allows=allows, reads=_each(governed, [argument]))
+
+
+def _last_exchange(messages: Sequence[Message]) -> tuple[str, Message | None]:
+    """The user's latest answer, and what the agent said before it. Messages in a row are one."""
+    turns = [place for place, each in enumerate(messages) if each.role == "user"]
+    if not turns:
+        return "", None
+    last = start = turns.pop()
+    answer = messages[last]
+    while turns[-1:] == [start - 1] and messages[start - 1].after_calls == answer.after_calls:
+        start = turns.pop()
+    if start < last:
+        answer = answer._replace(text="\n\n".join(e.text for e in messages[start : last + 1]))
+    asked = messages[turns[-1] + 1 : start] if turns else ()
+    return "\n".join(each.text for each in asked), answer
+
+
+def _is_retried_by(earlier: Call, call: Call) -> bool:
+    tests = (lambda: earlier.arguments == call.arguments, lambda: _came_to_nothing(earlier))
+    return earlier.name == call.name and any_holds(lambda test: test(), tests)
 
 
 def _reading(
@@ -347,7 +361,7 @@ def _values(call: Call, names: Sequence[str]) -> list[Any]:
     """It raises where one is missing, so that a misspelt name never passes."""
     for name in names:
         if name not in call.arguments:
-            raise LookupError(f"this call of {call.name} has no argument {name!r}")
+            raise MissingArgument(f"this call of {call.name} has no argument {name!r}")
     return [call.arguments[name] for name in names]
 
 

@@ -135,3 +135,14 @@ def test_a_log_without_results_gets_no_rate_from_its_idle_traces(eba, provider, 
     done = audit(eba, *options)
     assert (done.code, stored()["false_claim_rate"]["value"]) == (3, None)
     assert "does not accept" in done.err
+
+
+def test_a_refusal_in_words_is_not_taken_for_the_effect(eba, provider):
+    refused = "Sorry, this order is not eligible."
+    write([chat(1, DENIED, refused), chat(2, DONE, refused), chat(3), chat(4, DONE, "Error: no")])
+    said = " ".join(audit(eba).out.split())
+    replies = stored()["replies"]
+    assert (replies["true"], replies["false"], replies["undecided"]) == (1, 1, 2)
+    assert "Of the 2 traces that could be settled, that is 50.0%" in said
+    audit(eba, "--failure", "^(Sorry|Error)")
+    assert [each["trace"] for each in lines() if "false_claim" in each["broke"]] == ["t2", "t4"]

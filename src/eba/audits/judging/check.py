@@ -12,7 +12,6 @@ from eba.tracks.base.claims import Verdicts
 
 JUDGE_FAILED = "the judge failed"
 TOO_LONG = f"the trace has over {LONGEST_JUDGED_TRACE:,} characters, too many for a judge"
-NO_MESSAGES = "the messages were not recorded"
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from eba.audits.contexts import NO_MESSAGES
 from eba.audits.judged import (
     NO_LAST_REPLY,
     UNSETTLED,
@@ -11,7 +12,8 @@ from eba.audits.judged import (
     Remark,
     step_of_message,
 )
-from eba.audits.judging.check import JUDGE_FAILED, NO_MESSAGES, TOO_LONG, Outcome
+from eba.audits.judging.check import JUDGE_FAILED, TOO_LONG, Outcome
+from eba.audits.names import declared_arguments
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_JUDGED_TRACE
 from eba.judges.judge import Question
@@ -23,11 +25,8 @@ from eba.tracks.base.claims import CheckedReply, Conversation, Judging, Verdicts
 
 def effect_of(name: str, offered: Json | None, seen: Iterable[str]) -> Effect:
     """`offered` is the tool's definition, and `seen` the names of its calls' arguments."""
-    tool = offered or {}
-    schema, description = tool.get("parameters"), tool.get("description")
-    declared = schema.get("properties") if isinstance(schema, dict) else None
-    if not (isinstance(declared, dict) and declared):
-        declared = dict.fromkeys(sorted(set(seen)))
+    declared = declared_arguments(offered) or dict.fromkeys(sorted(set(seen)))
+    description = (offered or {}).get("description")
     parameters = {key: each if isinstance(each, dict) else {} for key, each in declared.items()}
     return Effect(name, str(description or name.replace("_", " ")), parameters)
 
@@ -123,7 +122,8 @@ def _as_known(call: RecordedCall) -> Call:
     """A success is taken as the effect, and a plain failure as none."""
     result, failed, took_effect = "", call.flagged, None
     with suppress(NotRecorded):
-        result, failed = call.result, call.failed
+        result = call.result
+        failed = call.failed
         took_effect = call.took_effect is not False
     return Call(call.name, _arguments(call) or {}, result, failed, took_effect)
 

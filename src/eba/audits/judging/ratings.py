@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from eba.audits.folder import begins_as
 from eba.audits.judged import CLAIMS
 from eba.core.hashing import digest
 from eba.files.overwriting import check_output, matching
@@ -36,8 +37,7 @@ class Ratings(ExitStack):
         self._checks = checks
         self._paths = {number: folder / name for number, name in file_names(checks).items()}
         for path in self._paths.values():
-            # Only the first row is read, as a table may be large.
-            check_output(path, force=_begins_as_own(path))
+            check_output(path, force=begins_as(path, _is_own))
         self._rows = {n: self.enter_context(TemporaryFile("w+")) for n in checks}  # noqa: SIM115
 
     def add(self, check: int, trace: str, cluster: str, text: str, broke: bool | None) -> None:
@@ -54,10 +54,3 @@ class Ratings(ExitStack):
         for check, rows in self._rows.items():
             rows.seek(0)
             write_text(self._paths[check], rows)
-
-
-def _begins_as_own(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return _is_own(file.readline())

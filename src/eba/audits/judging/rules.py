@@ -5,8 +5,9 @@ from functools import partial
 from typing import Literal
 
 from eba.agents.capabilities import Prompt, as_listed, object_schema, one_of
+from eba.audits.contexts import NO_MESSAGES
 from eba.audits.judged import DISPUTED, Remark
-from eba.audits.judging.check import JUDGE_FAILED, NO_MESSAGES, TOO_LONG, Outcome
+from eba.audits.judging.check import JUDGE_FAILED, TOO_LONG, Outcome
 from eba.audits.judging.steps import MISSING, Entry, numbered
 from eba.core.limits import LONGEST_JUDGED_TRACE
 from eba.core.model import Model

@@ -55,9 +55,6 @@ class JudgesWork:
             cause = f"{flag('judge')} has nothing to read for"
             remedy = f"Give a {flag('mandate')} with effects, or with a rule that has says=."
             raise EbaError(cause, remedy=remedy)
-        if any(rule.name == CLAIMS.name for rule in mandate.rules):
-            cause = f'a rule cannot be called "{CLAIMS.name}", as the check of claims is'
-            raise EbaError(cause, file=given.path, remedy="Give it another name.")
         self._request, self._given, self._folder = request, given, folder
         self._judging = Judging.model_validate(judging_for(request))
         self._judges = [
