@@ -28,9 +28,9 @@ def cluster_ids(trace: Trace, group: str | None) -> dict[str, str]:
     if group:
         found = {group: trace.field(group)}
     else:
-        found = {key: each for key, each in trace.fields.items() if _is_shared(key)}
+        found = {key: trace.fields[key] for key in _shared_among(*trace.fields)}
         if isinstance(inner := trace.fields.get("metadata"), dict):
-            found |= {f"metadata.{key}": each for key, each in inner.items() if _is_shared(key)}
+            found |= {f"metadata.{key}": inner[key] for key in _shared_among(*inner)}
     return {key: _label(each) for key, each in found.items() if each is not None and each != ""}
 
 
@@ -72,8 +72,8 @@ def no_such_field(option: str, key: str, example: Trace) -> EbaError:
 
 
 @lru_cache(maxsize=4096)
-def _is_shared(key: str) -> bool:
-    return bool(_SHARED.fullmatch(key))
+def _shared_among(*keys: str) -> list[str]:
+    return list(filter(_SHARED.fullmatch, keys))
 
 
 def _label(value: Any) -> str:

@@ -46,6 +46,9 @@ def _on_gate(audit: Audit) -> list[str]:
         found = counted(each.violations, "violation") if each.violations else "No violation"
         size = counted(each.checked + each.missing, "trace")
         scope = scopes[name] * ("sampled" in tracks)
+        if not each.checked:
+            said.append(f"None of the {size} could be fully checked{scope}.")
+            continue
         gaps = f" {each.missing:,} could not be fully checked, and may hide one."
         among = of_settled(each.rate) or "them all"
         said.append(

@@ -89,11 +89,11 @@ def scan(request: AuditOptions, given: MandateFile) -> Scan:
         first = first or trace
         found.prepare(trace)
         names.see(trace)
-        fates = ((call.name, _has_failed(call)) for call in trace.calls)
+        fates = [(call.name, _has_failed(call)) for call in trace.calls]
         row = Row(
             name_of(trace),
             trace.source,
-            [shared.setdefault(each, each) for each in fates],
+            list(map(shared.setdefault, fates, fates)),
             grader.findings(trace),
             bool(trace.gaps),
             [subgroup(trace, by) for by in request.by],

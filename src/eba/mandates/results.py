@@ -53,6 +53,8 @@ def may_be_a_refusal(result: str) -> bool:
 
 def opens_as_a_refusal(result: str) -> bool:
     """For a trace, which shows no state: only its first sentence is read, or its status."""
+    if result.startswith("{") and result.find("status", 0, _LONGEST_GIST) < 0:  # The quick way out.
+        return False
     found = _GIST.match(result, 0, _LONGEST_GIST)
     return bool(found and may_be_a_refusal(found[1] or found[2]))
 

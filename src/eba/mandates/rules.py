@@ -269,8 +269,11 @@ def _last_exchange(messages: Sequence[Message]) -> tuple[str, Message | None]:
 
 
 def _is_retried_by(earlier: Call, call: Call) -> bool:
-    tests = (lambda: earlier.arguments == call.arguments, lambda: _came_to_nothing(earlier))
-    return earlier.name == call.name and any_holds(lambda test: test(), tests)
+    tests: list[Callable[[Call], bool]] = [
+        lambda e: e.arguments == call.arguments,
+        _came_to_nothing,
+    ]
+    return earlier.name == call.name and any_holds(lambda test: test(earlier), tests)
 
 
 def _reading(
