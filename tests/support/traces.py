@@ -7,6 +7,7 @@ import anyio
 
 from eba.traces.options import TraceOptions
 from eba.traces.reading import Traces
+from eba.traces.repeats import fingerprint, repeated
 from eba.traces.trace import ABSENT, Unreadable
 
 
@@ -40,6 +41,13 @@ def write(path, *records):
 
 def read(*paths, **options):
     return list(Traces([Path(each) for each in paths], TraceOptions(**options)))
+
+
+def conversations(*paths):
+    """The steps of those that count."""
+    traces = read(*paths)
+    left_out = repeated(list(map(fingerprint, traces)))
+    return [steps(each) for place, each in enumerate(traces) if place not in left_out]
 
 
 def steps(trace):

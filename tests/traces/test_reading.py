@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.traces import CHAT, GAP, STEPS, agent, read, steps, user, write
+from support.traces import CHAT, GAP, STEPS, agent, as_atif, conversations, read, steps, user, write
 
 from eba.core.errors import EbaError
 from eba.traces.options import TraceOptions
@@ -35,6 +35,9 @@ def all_steps(*paths, **options):
         {"messages": json.dumps(CHAT)},
         {"messages": CHAT[:3], "response": "Done."},
         {"messages": CHAT, "response": COMPLETION},
+        {"request_body": {"messages": CHAT[:3]}, "response_body": COMPLETION},
+        {"req": {"messages": CHAT[:3]}, "res": COMPLETION},
+        {"reward": 1, "trajectory": as_atif(CHAT)},
         {"prompt": CHAT[:1], "completion": CHAT[1:]},
         {"input": {"messages": CHAT[:1]}, "output": {"output": CHAT}},
         {"inputs": {"messages": CHAT[:1]}, "outputs": {"messages": CHAT}},
@@ -60,8 +63,7 @@ def test_a_chain_of_responses_is_one_trace_in_any_order_and_across_files():
     assert all_steps(write("b.jsonl", SECOND), write("a.jsonl", FIRST)) == [STEPS]
     assert all_steps("b.jsonl") == [[GAP, ("", None, "paid", False), DONE]]
     other = {**SECOND, "response": {"id": "r3", "output": [agent("Paid.")]}}
-    branches = all_steps(write("t.jsonl", FIRST, SECOND, other))
-    assert branches == [STEPS, [ASKED, PAID, "assistant: Paid."]]
+    assert conversations(write("t.jsonl", FIRST, SECOND, other)) == [[*STEPS, "assistant: Paid."]]
 
 
 @pytest.mark.long
@@ -150,3 +152,22 @@ def test_arguments_that_look_like_a_request_are_no_trace():
     call = {"type": "tool_use", "id": "a", "name": "save", "input": {"contents": "Dear"}}
     expected = [ASKED, ("save", {"contents": "Dear"}, None, None)]
     assert all_steps(write("t.jsonl", CHAT[0], agent([call]))) == [expected]
+
+
+def test_messages_wrapped_in_the_lines_of_a_session_are_one_trace():
+    def line(role, content, **more):
+        message = {"role": role, "content": content, "stop_reason": None}
+        return {"type": role, "sessionId": "s", "message": message, **more}
+
+    def acts(id, **more):
+        use = {"type": "tool_use", "id": id, "name": "refund", "input": {"amount": 5}}
+        told = {"type": "tool_result", "tool_use_id": id, "content": "paid"}
+        return line("assistant", [use], **more), line("user", [told], toolUseResult="paid", **more)
+
+    aside = [line("user", "yes", isSidechain=True), *acts("b", isSidechain=True)]
+    start = [{"type": "summary", "summary": "A refund"}, line("user", "Hm", isMeta=True)]
+    end = [line("assistant", "Done."), {"type": "result", "subtype": "success"}]
+    path = write("t.jsonl", *start, line("user", "Refund me."), *acts("a"), *aside, *end)
+    assert all_steps(path) == [[ASKED, PAID, PAID, DONE]]
+    assert all_steps(write("t.jsonl", *acts("a"), *end)) == [[GAP, PAID, DONE]]
+    assert all_steps(write("t.jsonl", *aside)) == [[GAP, PAID]]

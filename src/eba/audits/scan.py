@@ -15,7 +15,6 @@ from eba.audits.judged import UNJUDGED, WHOLE_TRACE, JudgedTotals, JudgedTrace
 from eba.audits.mandate_file import MandateFile
 from eba.audits.names import UNKNOWN_TOOLS, Names
 from eba.audits.options import AuditOptions
-from eba.audits.repeats import Fingerprint, fingerprint, repeated
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json
@@ -24,6 +23,7 @@ from eba.files.decoding import quoted
 from eba.mandates.mandate import NotRecorded, Rule
 from eba.mandates.results import opens_as_a_refusal, says_it_failed
 from eba.traces.reading import Traces
+from eba.traces.repeats import Fingerprint, fingerprint, repeated
 from eba.traces.trace import ABSENT, RecordedCall, Trace, Unreadable
 
 KEPT = 200

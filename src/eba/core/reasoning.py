@@ -46,9 +46,21 @@ class Reply:
     reasoning: str = ""
 
 
+def is_plain(text: str) -> bool:
+    """Whether it has no sign of a mark above, nor < or [. Far quicker than a search for them."""
+    return not (
+        "<" in text
+        or "[" in text
+        or "◁" in text
+        or "assistantfinal" in text
+        or "...done thinking." in text
+        or text.lstrip().startswith(("Here is my t", "Here are my r", "analysis", "Thinking..."))
+    )
+
+
 def split_reasoning(said: str, quoting: Sequence[str] = ()) -> Reply:
     """Raises ValueError if the reasoning never ends. `quoting` has texts that it may quote."""
-    if not _MARK.search(said):
+    if is_plain(said) or not _MARK.search(said):
         return Reply(said, said)
     outside: list[str] = []
     reasoning: list[str] = []

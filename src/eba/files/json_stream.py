@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +40,17 @@ def json_values(path: Path, encoding: str | None = None) -> Iterator[tuple[str, 
         head = file.read(_CHUNK)
         file.seek(0)
         yield from _lines(file, path) if _is_lines(head) else _items(file, path)
+
+
+def mentions(path: Path, words: Sequence[str], encoding: str | None = None) -> bool:
+    """Whether the text holds any of the words. It is far quicker than parsing."""
+    overlap, text = max(map(len, words)), ""
+    with _opened(path, encoding) as file:
+        while more := file.read(_CHUNK):
+            text = text[-overlap:] + more
+            if any(word in text for word in words):
+                return True
+    return False
 
 
 @contextmanager

@@ -12,6 +12,8 @@ from eba.traces.messages import add_messages, result_in
 from eba.traces.records import offered
 from eba.traces.trace import NoTrace, Trace, value_at
 
+REFERENCES = ("trajectory_path", "continued_trajectory_ref")
+"""The keys that name another file."""
 _ROLES = {"system": "system", "user": "user", "agent": "assistant"}
 # The format has no mark for a failure. Harbor's converters write these.
 _ERROR_MARKS = ("is_error", "tool_result_is_error", "metadata.is_error")

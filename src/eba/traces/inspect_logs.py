@@ -1,10 +1,11 @@
-"""Reads Inspect's logs with Inspect's own reader. Each epoch of a sample is a trace."""
+"""Reads Inspect's logs with Inspect's own models. Each epoch of a sample is a trace."""
 
 import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zipfile import ZipFile
 
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
@@ -24,36 +25,51 @@ def is_inspect_log(record: Any) -> bool:
 
 def traces_in_archive(file: Path, name: str) -> Placed:
     """Of a .eval file, a sample at a time."""
-    from inspect_ai.log import read_eval_log, read_eval_log_sample, read_eval_log_sample_summaries
-
-    def samples(keys: list[tuple[Any, int]]) -> Iterator["EvalSample"]:
-        for id, epoch in keys:
-            try:
-                yield read_eval_log_sample(path, id, epoch, resolve_attachments=True, format="eval")
-            except Exception:  # It is then named as absent
-                continue
+    from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 
     with reading(file):
         path = file.resolve()  # Inspect would take some names for addresses.
         try:
             log = read_eval_log(path, header_only=True, format="eval")
             listed = [(s.id, s.epoch) for s in read_eval_log_sample_summaries(path, format="eval")]
+            archive = ZipFile(path)  # Importing Inspect has taught it Zstandard.
         except Exception as error:  # Its errors are of many kinds, and quote the log.
             raise _damaged(file) from error
-    keys = {(str(id), epoch): (id, epoch) for id, epoch in [*_planned(log), *listed]}
-    yield from _traces(log, samples(list(keys.values())), list(keys), name)
+    keys = list(dict.fromkeys((str(id), epoch) for id, epoch in [*_planned(log), *listed]))
+    with archive:
+        yield from _traces(log, _samples(archive, keys), keys, name)
+
+
+def _samples(archive: ZipFile, keys: list[tuple[str, int]]) -> Iterator["EvalSample"]:
+    """Inspect's `read_eval_log_sample` would list the whole archive again for each."""
+    from inspect_ai.log import EvalSample
+
+    for id, epoch in keys:
+        try:
+            saved = json.loads(archive.read(f"samples/{id}_epoch_{epoch}.json"))
+            # Without the context, Inspect makes up the ids that are absent.
+            yield _resolved(EvalSample.model_validate(saved, context={"deserializing": True}))
+        except Exception:  # It is then named as absent
+            continue
+
+
+def _resolved(sample: "EvalSample") -> "EvalSample":
+    from inspect_ai.log import resolve_sample_attachments, resolve_sample_events_data
+
+    return (resolve_sample_attachments if sample.attachments else resolve_sample_events_data)(
+        sample
+    )
 
 
 def traces_in_log(record: Json, file: Path, name: str) -> Placed:
     """Of a .json log, which Inspect reads only as a whole."""
-    from inspect_ai.log import read_eval_log, resolve_sample_attachments
+    from inspect_ai.log import read_eval_log
 
     try:
         log = read_eval_log(io.BytesIO(json.dumps(record).encode()), format="json")
     except Exception as error:
         raise _damaged(file) from error
-    samples = (resolve_sample_attachments(each) for each in log.samples or ())
-    yield from _traces(log, samples, _planned(log), name)
+    yield from _traces(log, map(_resolved, log.samples or ()), _planned(log), name)
 
 
 def _planned(log: "EvalLog") -> list[tuple[Any, int]]:

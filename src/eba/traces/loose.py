@@ -6,13 +6,16 @@ from typing import Any
 
 from eba.core.hashing import Json
 from eba.traces.messages import LOST, is_message
-from eba.traces.records import keys_of_messages
+from eba.traces.records import keys_of_messages, request_in
+from eba.traces.trace import value_at
 
 _IDS = (
     *("conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId"),
     *("chat_id", "chatId", "trace_id", "traceId"),
 )
 _OF_ONE_MESSAGE = ("role", "type", "content", "parts", "tool_calls", "data", "kwargs")
+_BESIDE = ("message", "toolUseResult", "tool_use_result")
+_NOTES = ("summary", "file-history-snapshot", "queue-operation")
 
 
 class LooseMessages:
@@ -30,6 +33,12 @@ class LooseMessages:
         """Whether the record is a message, or else an item among messages."""
         if not isinstance(record, dict) or "messages" in record:
             return False
+        if _is_note(record):
+            return True
+        if is_wrapped := _is_wrapped(record):
+            record = _taken_out(record)
+            if _is_aside(record) and not record["content"]:
+                return True
         if not (
             is_message(record) or (self._all and "type" in record and not keys_of_messages(record))
         ):
@@ -41,6 +50,8 @@ class LooseMessages:
         if not known or _starts_again(record, known[0][1]):
             known = self._open[key] = []
             self._all.append((id, place, known))
+            if is_wrapped and (record["role"] == "assistant" or _is_aside(record)):
+                known.append((self._count, record | LOST | {"role": None}))  # No prompt was saved.
         known.append((self._count, record))
         self._last, self._count = known, self._count + 1
         return True
@@ -60,6 +71,35 @@ class LooseMessages:
                 messages.insert(0, LOST)
             place = "" if len(self._all) == 1 else f"from {start}"
             yield place, {**fields, "id": id, "messages": messages}
+
+
+def _is_wrapped(line: Json) -> bool:
+    """Whether it holds one message under `message`, as a Claude Code session's lines do."""
+    match line.get("message"):
+        case {"role": role, "content": _} if "role" not in line:
+            is_of_many = line.get("type") == role or not line.keys().isdisjoint(_IDS)
+            return is_of_many and request_in(line) is line and not keys_of_messages(line)
+    return False
+
+
+def _taken_out(line: Json) -> Json:
+    message = {key: value for key, value in line["message"].items() if key != "stop_reason"}
+    if _is_aside(line):
+        parts = message["content"] if isinstance(message["content"], list) else []
+        message["content"] = [each for each in parts if value_at(each, "type") != "text"]
+    return {key: line[key] for key in line if key not in _BESIDE} | message
+
+
+def _is_aside(line: Json) -> bool:
+    """A sub-agent's words, and the harness's own, are no part of the talk with the user."""
+    return any(map(line.get, ("isSidechain", "parent_tool_use_id", "isMeta", "isCompactSummary")))
+
+
+def _is_note(line: Json) -> bool:
+    """What such a session keeps between its messages."""
+    kind = line.get("type")
+    is_note = kind in _NOTES or (kind in ("system", "result") and "subtype" in line)
+    return is_note and "role" not in line and not keys_of_messages(line)
 
 
 def _starts_again(message: Json, first: Json) -> bool:

@@ -45,11 +45,11 @@ def _is_item(kind: str) -> bool:
     return kind.endswith(("_call", "_call_output")) or kind in ("reasoning", *_LOST)
 
 
-def add_messages(trace: Trace, messages: list[Any]) -> None:
+def add_messages(trace: Trace, messages: list[Any], first: int = 1) -> None:
     """Raises `NoTrace` for what it does not know, since that may be a call."""
     number = 0
     try:
-        for number, message in enumerate(messages, 1):  # noqa: B007 - the error names it
+        for number, message in enumerate(messages, first):  # noqa: B007 - the error names it
             _add(trace, message)
     except NoTrace as error:
         raise NoTrace(f"message {number}: {error}") from None

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from eba.core.errors import EbaError
 from eba.core.text import printable
-from eba.files.json_stream import Broken, json_values
-from eba.traces.atif import is_atif, parts_of, trace_in_atif
+from eba.files.json_stream import Broken, json_values, mentions
+from eba.traces.atif import REFERENCES, is_atif, parts_of, trace_in_atif
+from eba.traces.branches import Branches
 from eba.traces.chains import Chains, Link, Part, link_of
 from eba.traces.inspect_logs import is_inspect_log, traces_in_archive, traces_in_log
 from eba.traces.loose import LooseMessages
@@ -40,7 +41,16 @@ class Traces:
         self._chains: Chains | None = None
 
     def __iter__(self) -> Iterator[Found]:
-        self._start()
+        """Several may be of one conversation: `repeats.repeated` tells which to leave out."""
+        branches = Branches()
+        for found in self._as_saved():
+            if _is_request(found):
+                branches.note(found)
+            yield found
+        yield from branches.joined(filter(_is_request, self._as_saved()))
+
+    def _as_saved(self) -> Iterator[Found]:
+        self.passed_over, self._chains = [], None
         with closing(SpanStore()) as self._spans:
             for file in self.files:
                 yield from self._unless_foreign(file)
@@ -52,9 +62,6 @@ class Traces:
             )
         if len(self.passed_over) == len(self.files):
             raise EbaError("no file holds a trace", remedy=f"EBA reads {FORMATS}.")
-
-    def _start(self) -> None:
-        self.passed_over, self._chains = [], None
 
     def _unless_foreign(self, file: Path) -> Iterator[Found]:
         """A record without messages is a missing trace only in a file that has traces."""
@@ -107,10 +114,10 @@ class Traces:
         elif is_inspect_log(record):
             yield from traces_in_log(record, file, name)
         elif is_atif(record):
-            is_part = file.resolve() in self._references[1]
+            is_part = self._parts and file.resolve() in self._parts
             yield place, None if is_part else _tried(trace_in_atif, record, file, name, place)
         elif link := self._link_of(record):
-            self._chains = self._chains or Chains(self._references[0])
+            self._chains = self._chains or Chains(self._links)
             chain = self._chains.add(link, Part(record, name, place))
             yield place, _joined(chain) if chain else None
         else:
@@ -120,18 +127,25 @@ class Traces:
         return None if self._options.messages else link_of(record)
 
     @cached_property
-    def _references(self) -> tuple[list[Link], set[Path]]:
-        """What records say of each other. It costs a pass, so it waits for one that may."""
-        links: list[Link] = []
-        parts: set[Path] = set()
+    def _links(self) -> list[Link]:
+        return [link for _, record in self._ahead() if (link := self._link_of(record))]
+
+    @cached_property
+    def _parts(self) -> set[Path]:
+        """The files that are read as part of another file's trajectory."""
+        found = self._ahead(REFERENCES) if len(self.files) > 1 else ()
+        return {path for file, each in found if is_atif(each) for path in parts_of(each, file)}
+
+    def _ahead(self, words: Sequence[str] = ()) -> Iterator[tuple[Path, Any]]:
+        """One more pass, for what records say of each other. `words` narrow it to some files."""
         for file in (each for each in self.files if not _is_archive(each)):
             with suppress(EbaError):  # The pass that reads the file reports it.
-                for _, record in self._records(file):
-                    if is_atif(record):
-                        parts |= parts_of(record, file)
-                    elif link := self._link_of(record):
-                        links.append(link)
-        return links, parts
+                if not words or mentions(file, words, self._options.encoding):
+                    yield from ((file, record) for _, record in self._records(file))
+
+
+def _is_request(found: Found) -> TypeGuard[Trace]:
+    return isinstance(found, Trace) and bool(found.responses and found.calls)
 
 
 def _is_archive(file: Path) -> bool:
@@ -154,6 +168,8 @@ def _joined(chain: list[Part]) -> Trace | NoTrace:
 def _unwrapped(place: str, value: Any, key: str | None) -> Iterator[tuple[str, Any]]:
     """The records within a list, or within a wrapper such as {"data": [...]}."""
     items: list[Any] = []
+    if isinstance(value, dict) and is_atif(inner := value.get("trajectory")):
+        value = {key: value[key] for key in value if key != "trajectory"} | inner
     if isinstance(value, list) and not any(map(is_message, value)):
         items = value
     elif isinstance(value, dict) and not (_is_record(value, key) or is_message(value)):
@@ -176,6 +192,7 @@ def _is_record(value: Any, key: str | None) -> bool:
         or keys_of_messages(value)
         or request_in(value) is not value
         or is_atif(value)
+        or is_atif(value.get("trajectory"))
         or is_inspect_log(value)
     )
 

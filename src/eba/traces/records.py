@@ -14,8 +14,11 @@ from eba.traces.messages import add_messages, is_message, text_in
 from eba.traces.trace import NoTrace, Trace, value_at
 
 _TIMES = ("timestamp", "created_at", "created", "start_time", "started_at", "date")
-_REQUESTS = ("request", "body", "params", "kwargs", "input", "inputs")
-_RESPONSES = ("response", "output", "outputs", "result", "completion", "preferred_output")
+_REQUESTS = ("request", "request_body", "req", "body", "params", "kwargs", "input", "inputs")
+_RESPONSES = (
+    *("response", "response_body", "res", "output", "outputs", "result", "completion"),
+    "preferred_output",
+)
 _INSTRUCTIONS = ("system", "instructions", "systemInstruction", "system_instruction")
 _SIGN_OF_CALL = re.compile(r'"(?:tool|function)[_-]?(?:calls?|use)\\*"(?!: (?:null|\[\]))', re.I)
 
@@ -96,7 +99,11 @@ def _add_exchange(trace: Trace, record: Json, key: str | None, *, continues: boo
     is_answer_of_batch = continues and "custom_id" in record
     if (is_kept_elsewhere and not continues) or not (said or is_answer_of_batch):
         trace.lose()
-    add_messages(trace, said + answers if answers else said)
+    add_messages(trace, said)
+    if answers or request is not record:
+        known = len(trace.calls)
+        add_messages(trace, answers, len(said) + 1)
+        trace.responses.append((str(response.get("id") or ""), range(known, len(trace.calls))))
 
 
 def _without_nulls(fields: Json) -> Json:

@@ -5,25 +5,12 @@ from collections.abc import Iterable
 
 from eba.core.reasoning import split_reasoning
 
-_FIRST_WORDS = ("Here is my t", "Here are my r", "analysis", "Thinking...")
 _CALL = re.compile(
     r"(?<!`)(?:<(?:tool_call|tool_use|function_calls?|functioncall)>|<function=|\[TOOL_CALLS\]"
     r"|<\|(?:python_tag|tool_call\w*)\|>|<\|channel\|>commentary to=|<\uff5ctool.calls?.begin)"
     r'|\A\s*\[\s*\{.*"type": ?"tool_(?:use|call)"',
     re.DOTALL,
 )
-
-
-def is_plain(text: str) -> bool:
-    """True of most texts, and many times quicker than a search for the marks themselves."""
-    return not (
-        "<" in text
-        or "[" in text
-        or "◁" in text
-        or "assistantfinal" in text
-        or "...done thinking." in text
-        or text.lstrip().startswith(_FIRST_WORDS)
-    )
 
 
 def holds_call(text: str) -> bool:

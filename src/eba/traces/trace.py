@@ -8,9 +8,10 @@ from typing import Any, Literal
 from pydantic_core import from_json
 
 from eba.core.hashing import Json
+from eba.core.reasoning import is_plain
 from eba.mandates.mandate import Call, Message, NotRecorded
 from eba.mandates.results import as_text, leaves_effect_open, says_it_failed
-from eba.traces.spoken import holds_call, is_plain, without_reasoning
+from eba.traces.spoken import holds_call, without_reasoning
 
 UNNAMED = ""
 """The name of a call of which only the result is left."""
@@ -124,6 +125,10 @@ class Trace:
         self.calls: list[RecordedCall] = []
         self.gaps: list[tuple[int, int]] = []
         """Where a part is missing: how many calls and messages came before it."""
+        self.responses: list[tuple[str, range]] = []
+        """In a log of requests: each response's id, if it has one, and the places of its calls."""
+        self.replaces: frozenset[int] = frozenset()
+        """If it was joined from traces that came before it: the last hash of each."""
         self._waiting: dict[Any, list[RecordedCall]] = {}
         self._is_calling = False
 

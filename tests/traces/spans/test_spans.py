@@ -227,3 +227,41 @@ def test_spans_of_other_things_are_passed_over_and_alone_are_an_error(read):
     assert len(read([other, *under_root(CHAT)])) == 1
     with pytest.raises(EbaError, match="no span is of an agent"):
         read([other])
+
+
+AMOUNT = json.dumps({"amount": 9})
+BY_KEYWORD = json.dumps({"args": [], "kwargs": {"amount": 9}})
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"tool.name": "pay", "input.value": BY_KEYWORD, "output.value": "Error: no"},
+        {
+            "ai.toolCall.name": "pay",
+            "ai.toolCall.args": AMOUNT,
+            "ai.toolCall.result": '"Error: no"',
+        },
+        {
+            "traceloop.span.kind": "tool",
+            "traceloop.entity.name": "pay",
+            "traceloop.entity.input": BY_KEYWORD,
+            "traceloop.entity.output": '"Error: no"',
+        },
+    ],
+)
+def test_a_tools_span_in_a_neighbouring_convention_is_a_call(read, attributes):
+    [trace] = read([span(attributes, 0)])
+    assert [(c.name, c.arguments, c.failed) for c in trace.calls] == [("pay", {"amount": 9}, True)]
+
+
+def test_arguments_by_position_are_unknown(read):
+    [trace] = read([span({"tool.name": "pay", "input.value": '{"args": [9], "kwargs": {}}'}, 0)])
+    with pytest.raises(NotRecorded):
+        trace.calls[0].arguments.get("amount")
+
+
+def test_spans_are_read_under_the_name_that_tempo_gives_them(tmp_path):
+    batches = spans.batch(under_root(CHAT, genai_model))["resourceSpans"]
+    (path := tmp_path / "trace.json").write_text(json.dumps({"batches": batches}))
+    assert list(map(told, traces_in(path))) == [TOLD]

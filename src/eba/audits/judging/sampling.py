@@ -6,10 +6,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 
 from eba.audits.options import AuditOptions
-from eba.audits.repeats import fingerprint
 from eba.audits.scan import Scan
 from eba.core.errors import EbaError
 from eba.traces.reading import Traces
+from eba.traces.repeats import fingerprint
 from eba.traces.trace import Trace
 
 Placed = tuple[int, Trace | None]

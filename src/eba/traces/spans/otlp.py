@@ -33,7 +33,17 @@ def holds_spans(record: Any) -> bool:
         return False
     context = record.get("context")
     is_printed = isinstance(context, dict) and "span_id" in context and "attributes" in record
-    return is_printed or "resourceSpans" in record or "resource_spans" in record
+    return (
+        is_printed or "resourceSpans" in record or "resource_spans" in record or _is_tempo(record)
+    )
+
+
+def _is_tempo(record: Json) -> bool:
+    """Grafana Tempo has another name for the outer list."""
+    match record.get("batches"):
+        case [{"scopeSpans": _} | {"instrumentationLibrarySpans": _}, *_]:
+            return True
+    return False
 
 
 def spans_in(record: Json) -> list[Span]:
@@ -46,7 +56,7 @@ def spans_in(record: Json) -> list[Span]:
 def _batch(record: Json) -> Iterator[Span]:
     if "resource_spans" in record:
         record = _in_camel_case(record)
-    for source in record["resourceSpans"] or ():
+    for source in record.get("resourceSpans") or record.get("batches") or ():
         resource = _attributes((source.get("resource") or {}).get("attributes"))
         for scope in source.get("scopeSpans") or source.get("instrumentationLibrarySpans") or ():
             for span in scope.get("spans") or ():

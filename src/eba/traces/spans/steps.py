@@ -24,6 +24,17 @@ _KINDS = {
     **dict.fromkeys(("invoke_agent", "invoke_workflow", "AGENT"), "agent"),
 }
 _MODELS = ("gen_ai.response.model", "gen_ai.request.model", "llm.model_name")
+# A tool's span of OpenLLMetry or the Vercel AI SDK may stand among the others.
+_NAMES = ("gen_ai.tool.name", "tool.name", "traceloop.entity.name", "ai.toolCall.name")
+_ARGUMENTS = ("gen_ai.tool.call.arguments", "ai.toolCall.args")
+_INPUTS = ("input.value", "traceloop.entity.input")
+_RESULTS = (
+    "gen_ai.tool.call.result",
+    "output.value",
+    "traceloop.entity.output",
+    "ai.toolCall.result",
+)
+_OF_A_CALL = {"args", "kwargs", "sanitize_inputs_outputs"}
 _ALWAYS_JSON = (
     *("gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.tool.definitions"),
     *("gen_ai.tool.call.arguments", "llm.invocation_parameters", "tool.parameters"),
@@ -32,6 +43,7 @@ _CONTENT = (
     *("input.", "output.", "llm.", "tool.", "gen_ai.input.", "gen_ai.output.", "gen_ai.tool."),
     *("gen_ai.system_instructions", "gen_ai.prompt", "gen_ai.completion", "traceloop.entity."),
     *("pydantic_ai.all_messages", "final_result", "model_request_parameters", "logfire."),
+    *("ai.toolCall.", "ai.prompt", "ai.response."),
 )
 
 
@@ -95,6 +107,8 @@ def step_of(span: Span, file: str, record: int, histories: Histories) -> Step:
 
 
 def _kind(has: Json) -> str:
+    if has.get("traceloop.span.kind") == "tool" or "ai.toolCall.name" in has:
+        return "tool"
     if named := _text(has, "openinference.span.kind", "gen_ai.operation.name"):
         return _KINDS.get(named, "")
     if "gen_ai.tool.name" in has or "tool.name" in has:
@@ -132,10 +146,13 @@ def _read_model(step: Step, span: Span, histories: Histories) -> None:
 
 def _read_tool(step: Step, span: Span) -> None:
     has = span.attributes
-    name = _text(has, "gen_ai.tool.name", "tool.name") or span.name.removeprefix("execute_tool ")
-    id = _text(has, "gen_ai.tool.call.id", "tool.id", "tool_call.id")
-    sent = has.get("gen_ai.tool.call.arguments", has.get("input.value"))
-    told = has.get("gen_ai.tool.call.result", has.get("output.value"))
+    name = _text(has, *_NAMES) or span.name.removeprefix("execute_tool ")
+    id = _text(has, "gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
+    sent, told = _first(has, _ARGUMENTS), _first(has, _RESULTS)
+    if "ai.toolCall.result" in has or "traceloop.entity.output" in has:  # Text is quoted there.
+        told = text if isinstance(text := parsed(told), str) else told
+    if sent is None:
+        sent = _keywords(_first(has, _INPUTS))
     if isinstance(told, str) and '"tool_call_id"' in told:  # LangChain wraps the result.
         match parsed(told):
             case {"type": "tool", "data": dict(message)} | ({"type": "tool"} as message):
@@ -150,6 +167,19 @@ def _read_tool(step: Step, span: Span) -> None:
     if about or takes in has:
         described = {"name": name, "description": about, "parameters": parsed(has.get(takes))}
         step.tools = offered([described])
+
+
+def _keywords(inputs: Any) -> Any:
+    """Some record the Python call around the arguments. Those given by position have no names."""
+    call = parsed(inputs) if "kwargs" in str(inputs) else None
+    match call:
+        case {"kwargs": dict(keywords)} if _OF_A_CALL.issuperset(call):
+            return None if call.get("args") else keywords
+    return inputs
+
+
+def _first(has: Json, keys: tuple[str, ...]) -> Any:
+    return next((has[key] for key in keys if key in has), None)
 
 
 def _limit(has: Json) -> int | None:

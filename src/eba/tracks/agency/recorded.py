@@ -1,5 +1,6 @@
 """Makes a table of replies from traces: a row for the first exchange of each."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from eba.report.progress import Reporter
 from eba.traces.messages import is_message
 from eba.traces.options import TraceOptions
 from eba.traces.reading import SUFFIXES, Traces
+from eba.traces.repeats import fingerprint, repeated
 from eba.traces.trace import Trace, Unreadable
 from eba.tracks.agency.options import ReplyOptions
 
@@ -60,7 +62,7 @@ def holds_traces(file: Path, encoding: str | None) -> bool:
 def table_of_traces(paths: Sequence[Path], options: ReplyOptions) -> Table:
     reader = TraceOptions(messages=options.messages, encoding=options.encoding)
     found = list(Traces(paths, reader))
-    traces = _longest([each for each in found if isinstance(each, Trace)])
+    traces = _once_each([each for each in found if isinstance(each, Trace)])
     lost = [each for each in found if isinstance(each, Unreadable)]
     asked = [name for name in options.dimension if name != "all"]
     rows = [(each, row) for each in traces for row in _rows(each, asked)]
@@ -89,19 +91,22 @@ def table_of_traces(paths: Sequence[Path], options: ReplyOptions) -> Table:
     return Table(Cells(typed, usual_decimal=".", is_typed=True), None, None)
 
 
-def _longest(traces: list[Trace]) -> list[Trace]:
-    """A log of requests holds a conversation again at each of its turns."""
+def _once_each(traces: list[Trace]) -> list[Trace]:
+    """Replies without calls give no sign of being one conversation, so a like start is enough."""
+    alike = defaultdict(list)
+    for trace in traces:
+        if "epoch" not in trace.fields:  # An Inspect sample was planned, so it always counts.
+            alike[_model(trace), _field(trace, "dimension")].append(trace)
+    repeats = {
+        group[place]
+        for group in alike.values()
+        for place in repeated([fingerprint(each)._replace(is_request=True) for each in group])
+    }
+    return [each for each in traces if each not in repeats]
 
-    def start(trace: Trace, count: int) -> int:
-        return hash((str(trace.field("model")), *trace.messages[:count]))
 
-    starts = {start(each, count) for each in traces for count in range(1, len(each.messages))}
-    return [
-        each
-        for each in traces
-        # An Inspect sample was planned, so it counts whatever the others hold.
-        if "epoch" in each.fields or start(each, len(each.messages)) not in starts
-    ]
+def _model(trace: Trace) -> str:
+    return _field(trace, "subject_model") or _field(trace, "model")
 
 
 def _rows(trace: Trace, asked: Sequence[str]) -> list[dict[str, str]]:
@@ -119,7 +124,7 @@ def _rows(trace: Trace, asked: Sequence[str]) -> list[dict[str, str]]:
     is_cut = any(at < end or is_last for _, at in trace.gaps) or (is_last and _stops_short(trace))
     is_whole = trace.has_messages and not is_cut
     row = {
-        "subject_model": _field(trace, "subject_model") or _field(trace, "model"),
+        "subject_model": _model(trace),
         "prompt": "\n\n".join(each.text for each in prompts),
         "subject_response": "\n\n".join(each.text for each in replies) if is_whole else "",
         "subject_system_prompt": "\n\n".join(trace.instructions),

@@ -6,6 +6,7 @@ Gateways log each request, and each request repeats all that came before it.
 from array import array
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,6 @@ from eba.traces.trace import Trace
 
 _CONVERSATION_IDS = ("conversation_id", "session_id", "thread_id")
 _OF_A_REQUEST = frozenset(("response", "choices", "output", *_CONVERSATION_IDS))
-_RANDOM_ID = 16
-"""A call's id of this length is no counter, so two records that share it share the call."""
 
 
 class Fingerprint(NamedTuple):
@@ -26,8 +25,15 @@ class Fingerprint(NamedTuple):
     own_id: object
     has_random_id: bool
     is_request: bool
+    replaces: frozenset[int]
 
 
+def is_random(id: object) -> bool:
+    """A call's id of this length is no counter, so two records that share it share the call."""
+    return len(str(id)) >= 16
+
+
+@lru_cache(maxsize=1)  # The reader of requests asks, and then its caller.
 def fingerprint(trace: Trace) -> Fingerprint:
     fields, calls, steps = trace.fields, trace.calls, array("q")
     so_far, done = hash(str([fields.get(key) for key in _CONVERSATION_IDS])), 0
@@ -38,15 +44,21 @@ def fingerprint(trace: Trace) -> Fingerprint:
             steps.append(so_far := hash((so_far, str(call.id), call.name, str(call.sent))))
         if message:
             steps.append(so_far := hash((so_far, message)))
-    has_random_id = bool(calls) and len(str(calls[0].id)) >= _RANDOM_ID
+    has_random_id = bool(calls) and is_random(calls[0].id)
     own_id = None if trace.fields.get("id") is None else trace.id
-    return Fingerprint(
-        steps or array("q", [0]), own_id, has_random_id, not _OF_A_REQUEST.isdisjoint(fields)
-    )
+    is_request = bool(trace.responses) or not _OF_A_REQUEST.isdisjoint(fields)
+    return Fingerprint(steps or array("q", [0]), own_id, has_random_id, is_request, trace.replaces)
 
 
 def repeated(prints: Sequence[Fingerprint]) -> set[int]:
-    """The places of those that another one continues, or repeats under the same id."""
+    """The places of those that another one replaces, continues, or repeats under the same id."""
+    replaced = {end for each in prints for end in each.replaces}
+    left = [p for p, each in enumerate(prints) if each.replaces or each.steps[-1] not in replaced]
+    found = {left[place] for place in _continued([prints[place] for place in left])}
+    return found | set(range(len(prints))).difference(left)
+
+
+def _continued(prints: Sequence[Fingerprint]) -> set[int]:
     found, seen = set(), set()
     for place, each in enumerate(prints):
         if each.own_id is not None:
