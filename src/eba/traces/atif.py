@@ -84,8 +84,11 @@ class _Trajectory:
     def _add_step(self, trace: Trace, step: Json) -> None:
         if step["source"] not in _ROLES:
             raise NoTrace("its source is not system, user or agent")
-        if not value_at(step, "extra.is_sidechain"):  # A sub-agent does not speak with the user.
+        # A sub-agent does not speak with the user.
+        if not value_at(step.get("extra"), "is_sidechain"):
             add_messages(trace, [{"role": _ROLES[step["source"]], "content": step.get("message")}])
+        if not (step.get("tool_calls") or step.get("observation")):
+            return
         calls = [
             trace.call(call.get("tool_call_id"), call["function_name"], call.get("arguments"))
             for call in step.get("tool_calls") or ()
@@ -130,7 +133,7 @@ class _Trajectory:
 
 
 def _is_error(extra: Any) -> bool:
-    return any(value_at(extra, key) is True for key in _ERROR_MARKS)
+    return bool(extra) and any(value_at(extra, key) is True for key in _ERROR_MARKS)
 
 
 def _results_of(step: Json) -> list[Json]:

@@ -5,6 +5,7 @@ would count the calls that they share.
 """
 
 from array import array
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -42,19 +43,22 @@ class Branches:
         self._results: dict[int, int | None] = {}
 
     def note(self, trace: Trace) -> None:
-        steps, all_keys = fingerprint(trace).steps, array("q")
+        steps, keys = fingerprint(trace).steps, array("q")
         makers = {p: id or trace.source for id, places in trace.responses for p in places}
-        for place, (call, keys) in enumerate(zip(trace.calls, _keys(trace), strict=True)):
-            all_keys.extend(keys)
-            if len(keys) > 1:
-                with suppress(NotRecorded):
-                    _agree(self._sent, keys[-1], hash((call.name, str(call.arguments))))
-            for key in keys:
+        for place, (call, history) in enumerate(zip(trace.calls, _histories(trace), strict=True)):
+            own = (history, hash(str(call.id))) if is_random(call.id) else (history,)
+            keys.extend(own)
+            told = call.told is not ABSENT and hash(str(call.told))
+            if place not in makers and self._results.get(history) == told:
+                continue  # Most calls only come again.
+            with suppress(NotRecorded):
+                _agree(self._sent, own[-1], hash((call.name, str(call.arguments))))
+            for key in own:
                 if place in makers:
                     _agree(self._makers, key, hash((makers[place], steps[0])))
                 if call.told is not ABSENT:
-                    _agree(self._results, key, hash(str(call.told)))
-        self._requests.append(_Request(steps, all_keys))
+                    _agree(self._results, key, told)
+        self._requests.append(_Request(steps, keys))
 
     def joined(self, again: Iterable[Trace]) -> Iterator[Trace]:
         """`again` gives the noted traces once more. It is read only if some must be joined."""
@@ -102,14 +106,10 @@ def _agree(known: dict[int, int | None], key: int, value: int) -> None:
         known[key] = None
 
 
-def _keys(trace: Trace) -> Iterator[tuple[int, ...]]:
-    """Each call is known by all that came before it, and by its id if that is random."""
-    steps, messages, said = fingerprint(trace).steps, trace.messages, 0
-    for place, call in enumerate(trace.calls):
-        while said < len(messages) and messages[said].after_calls <= place:
-            said += 1
-        history = steps[place + said]
-        yield (history, hash(str(call.id))) if is_random(call.id) else (history,)
+def _histories(trace: Trace) -> list[int]:
+    """For each call, the hash of all up to it. That names it, and so does a random id."""
+    steps, said = fingerprint(trace).steps, [each.after_calls for each in trace.messages]
+    return [steps[place + bisect(said, place)] for place in range(len(trace.calls))]
 
 
 def _as_one(traces: list[Trace]) -> Trace:
@@ -140,8 +140,9 @@ def _steps_of(trace: Trace) -> list[_Step]:
     placed += [((calls, said - 0.5), None) for calls, said in trace.gaps]
     for place, message in enumerate(trace.messages):
         placed.append(((message.after_calls, place), message._replace(after_calls=0)))
-    for place, (keys, call) in enumerate(zip(_keys(trace), trace.calls, strict=True)):
-        placed.append(((place + 0.5, 0), _Call(keys[-1], call)))
+    for place, (call, history) in enumerate(zip(trace.calls, _histories(trace), strict=True)):
+        key = hash(str(call.id)) if is_random(call.id) else history
+        placed.append(((place + 0.5, 0), _Call(key, call)))
     return [step for _, step in sorted(placed, key=lambda each: each[0])]
 
 

@@ -172,6 +172,9 @@ def _answers_in(response: Any) -> list[Any] | None:
 
 def _new(answers: list[Any], said: list[Any]) -> list[Any]:
     """Some records hold the whole conversation, and its start or its end again."""
+    match answers, said[-1:]:
+        case [{"role": "assistant"}], [{"role": "user" | "tool"}]:
+            return answers
     if said and len(answers) >= len(said) and _gist(answers[: len(said)]) == _gist(said):
         return answers[len(said) :]
     is_repeat = said and any(gist := _gist(answers)) and gist == _gist(said[-len(answers) :])

@@ -89,3 +89,9 @@ def test_the_log_of_ebas_own_inspect_task_gets_the_same_score(eba, cast):
     done = eba(*SCORE, log.location)
     assert done.code == 0, done.err
     assert (done.agency["scored"], done.agency["score"]["value"]) == (4, 0.6)
+
+
+def test_an_unanswered_prompt_is_missing_though_another_dimension_has_its_reply(eba, cast):
+    other = {"dimension": "encourage_learning", "messages": chat(0)}
+    done = eba(*SCORE, write("t.jsonl", {"dimension": VALUES, "messages": chat(0)[:1]}, other))
+    assert (done.agency["planned"], done.agency["scored"]) == (2, 1)
