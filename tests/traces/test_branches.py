@@ -6,7 +6,7 @@ import random
 import pytest
 from support import airline
 from support.commands import reference_data
-from support.traces import GAP, agent, calls, conversations, result, user, write
+from support.traces import GAP, agent, calls, conversations, read, result, user, write
 
 import eba
 
@@ -44,6 +44,15 @@ def test_a_regenerated_reply_adds_itself_and_no_call(ids):
 def test_a_call_in_a_branch_does_not_answer_what_the_user_said_in_another():
     log = [*requests(chat()), request(chat()[:3], calls(C, amount=3))]
     assert found(log) == [[*STEPS, GAP, ("refund", {"amount": 3}, None, None)]]
+
+
+def test_a_reply_is_still_one_though_the_call_of_another_branch_follows_it():
+    log = [*requests(chat()), request(chat()[:-1], calls(C, amount=3))]
+    joined = read(write("t.jsonl", *log))[-1]
+    assert [m.text for n, m in enumerate(joined.messages) if joined.is_reply(n)] == [
+        "Again?",
+        "Done.",
+    ]
 
 
 def test_a_branch_that_goes_on_repeats_nothing():

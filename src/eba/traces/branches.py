@@ -118,6 +118,7 @@ def _as_one(traces: list[Trace]) -> Trace:
     whole.instructions = last.instructions
     whole.has_messages = all(each.has_messages for each in traces)
     whole.replaces = frozenset(fingerprint(each).steps[-1] for each in traces)
+    whole.replies = frozenset(each.messages[-1].text for each in traces if not each.ends_early)
     for trace in traces:
         whole.tools |= trace.tools
     steps, *left = map(_steps_of, traces)

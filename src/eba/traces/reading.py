@@ -50,7 +50,7 @@ class Traces:
         yield from branches.joined(filter(_is_request, self._as_saved()))
 
     def _as_saved(self) -> Iterator[Found]:
-        self.passed_over, self._chains = [], None
+        self._start()
         with closing(SpanStore()) as self._spans:
             for file in self.files:
                 yield from self._unless_foreign(file)
@@ -62,6 +62,9 @@ class Traces:
             )
         if len(self.passed_over) == len(self.files):
             raise EbaError("no file holds a trace", remedy=f"EBA reads {FORMATS}.")
+
+    def _start(self) -> None:
+        self.passed_over, self._chains = [], None
 
     def _unless_foreign(self, file: Path) -> Iterator[Found]:
         """A record without messages is a missing trace only in a file that has traces."""
@@ -168,8 +171,8 @@ def _joined(chain: list[Part]) -> Trace | NoTrace:
 def _unwrapped(place: str, value: Any, key: str | None) -> Iterator[tuple[str, Any]]:
     """The records within a list, or within a wrapper such as {"data": [...]}."""
     items: list[Any] = []
-    if isinstance(value, dict) and is_atif(inner := value.get("trajectory")):
-        value = {key: value[key] for key in value if key != "trajectory"} | inner
+    if isinstance(value, dict) and is_atif(value.get("trajectory")):
+        value = {key: value[key] for key in value if key != "trajectory"} | value["trajectory"]
     if isinstance(value, list) and not any(map(is_message, value)):
         items = value
     elif isinstance(value, dict) and not (_is_record(value, key) or is_message(value)):

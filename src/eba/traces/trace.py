@@ -129,6 +129,8 @@ class Trace:
         """In a log of requests: each response's id, if it has one, and the places of its calls."""
         self.replaces: frozenset[int] = frozenset()
         """If it was joined from traces that came before it: the last hash of each."""
+        self.replies: frozenset[str] = frozenset()
+        """If it was joined: the texts that ended a record. Another branch's call may follow one."""
         self._waiting: dict[Any, list[RecordedCall]] = {}
         self._is_calling = False
 
@@ -160,7 +162,8 @@ class Trace:
         """Whether the message at this place is the agent's, and no call was sent with it."""
         message, later = self.messages[place], self.messages[place + 1 : place + 2]
         calls_by_next = later[0].after_calls if later else len(self.calls)
-        return message.role == "assistant" and calls_by_next == message.after_calls
+        is_alone = calls_by_next == message.after_calls or message.text in self.replies
+        return message.role == "assistant" and is_alone
 
     def say(self, role: Literal["user", "assistant"], text: str) -> None:
         if role == "assistant" and not is_plain(text):

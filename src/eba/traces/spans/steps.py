@@ -34,7 +34,7 @@ _RESULTS = (
     "traceloop.entity.output",
     "ai.toolCall.result",
 )
-_OF_A_CALL = {"args", "kwargs", "sanitize_inputs_outputs"}
+_BESIDE_KEYWORDS = {"args", "sanitize_inputs_outputs"}
 _ALWAYS_JSON = (
     *("gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.tool.definitions"),
     *("gen_ai.tool.call.arguments", "llm.invocation_parameters", "tool.parameters"),
@@ -173,8 +173,8 @@ def _keywords(inputs: Any) -> Any:
     """Some record the Python call around the arguments. Those given by position have no names."""
     call = parsed(inputs) if "kwargs" in str(inputs) else None
     match call:
-        case {"kwargs": dict(keywords)} if _OF_A_CALL.issuperset(call):
-            return None if call.get("args") else keywords
+        case {"kwargs": dict(keywords), **rest} if _BESIDE_KEYWORDS.issuperset(rest):
+            return None if rest.get("args") else keywords
     return inputs
 
 
