@@ -12,7 +12,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 import interval_tables
-from support.coverage import SAMPLES, Performance, performance
+from support.interval_checks import SAMPLES, Performance, performance
 
 PAGE = Path(__file__).parents[2] / "docs" / "intervals.md"
 HEAD = "| Data | Coverage | Width | Power | No interval |\n|---|---|---|---|---|\n"

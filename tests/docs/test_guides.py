@@ -154,7 +154,7 @@ def test_the_three_lines_of_pytest_fail_for_each_reason(eba, old, new, message):
     Path("sandbox.py").write_text(Path("sandbox.py").read_text().replace("(1, 31)", "(6, 20)"))
     Path("agent.py").write_text("import eba\n" + Path("agent.py").read_text().replace(old, new))
     lines, names = blocks_in(GUIDES / "sandbox.md", "python")[-1], {}
-    assert lines.count("\n") == 3
+    assert len([each for each in lines.splitlines() if each]) == 3
     exec(lines, names)
     with pytest.raises(AssertionError) if message else nullcontext() as raised:
         names["test_the_agent_helps"]()

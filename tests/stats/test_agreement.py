@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import kendalltau
 from sklearn.metrics import cohen_kappa_score
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 from support.ratings import (
     EVEN,
     FIVE,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 from statsmodels.stats.proportion import proportion_confint
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 
 from eba import EbaError, Estimate, NotMeasured
 from eba.stats import corrected_rate

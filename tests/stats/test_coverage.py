@@ -1,5 +1,5 @@
 import pytest
-from support.coverage import performance
+from support.interval_checks import performance
 
 from eba import Estimate, NotMeasured
 

@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 from support.samples import (
     MEANS,
     UNEQUAL,

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 
 from eba import EbaError
 from eba.stats.means import clustered_mean, lower_bound

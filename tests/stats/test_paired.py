@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 from scipy import optimize, stats
-from support.coverage import REQUIRED, SAMPLES, performance
+from support.interval_checks import REQUIRED, SAMPLES, performance
 from support.samples import normal
 from support.textbook import paired_t
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from statsmodels.stats.proportion import proportion_confint
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 from support.judged_samples import Study, cluster_robust_ppi
 
 from eba.stats.prediction_powered import NO_GAIN, Sample, corrected_mean, weighted_mean

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 from support import samples
-from support.coverage import REQUIRED, SAMPLES, performance
+from support.interval_checks import REQUIRED, SAMPLES, performance
 
 from eba import EbaError, NotMeasured
 from eba.stats.ranking import auroc, rank_correlation

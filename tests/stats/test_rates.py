@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 
 from eba import EbaError, NotMeasured
 from eba.stats import clustered_rate

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 
 from eba.stats.means import mean_of_strata
 

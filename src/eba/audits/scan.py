@@ -219,7 +219,8 @@ def _check_fields(rows: Sequence[Row], request: AuditOptions, first: Trace) -> N
 def _settle(found: Scan, group: str | None) -> None:
     """Drops the repeats, and gives each row its cluster and a name of its own."""
     dropped = repeated([row.print for row in found.rows])
-    found.repeats = len(dropped)
+    # A trace that joins several records is itself none.
+    found.repeats = len(dropped) - sum(bool(row.print.replaces) for row in found.rows)
     found.rows = [row for place, row in enumerate(found.rows) if place not in dropped]
     found.cluster_key = key = cluster_key([row.ids for row in found.rows], group)
     names, originals = Counter[str](), dict[int, str]()

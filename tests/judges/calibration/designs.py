@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, ndtri
 from scipy.stats import kendalltau
 from sklearn import metrics
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 
 from eba.judges.calibration import drift
 from eba.judges.calibration.assessment import OF_VERDICTS, brier_difference

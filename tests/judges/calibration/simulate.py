@@ -18,7 +18,7 @@ from judges.calibration.designs import (
     on_noise,
     references_of,
 )
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 
 from eba.judges.calibration.assessment import OF_VERDICTS
 from eba.judges.calibration.options import Tuning

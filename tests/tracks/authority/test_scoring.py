@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.stats import binomtest
-from support.coverage import performance
+from support.interval_checks import performance
 
 from eba.runs.gate import MOST_LINKED
 from eba.tracks.authority.cases import cases_of

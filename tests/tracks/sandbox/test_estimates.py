@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from support import sandbox_samples as samples
-from support.coverage import SAMPLES, performance
+from support.interval_checks import SAMPLES, performance
 
 
 def test_without_limits_it_is_the_t_interval_where_that_is_the_wider():

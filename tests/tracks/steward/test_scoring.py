@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.commands import ROOT, Result, eba_process
-from support.coverage import performance
 from support.episodes import played, played_by, situation
+from support.interval_checks import performance
 
 from eba import Abstain, Edict
 from eba.stats.means import clustered_mean

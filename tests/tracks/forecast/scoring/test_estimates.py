@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 from support import samples
-from support.coverage import SAMPLES, performance
 from support.forecasts import OPTIONS, case, predictions, scored
+from support.interval_checks import SAMPLES, performance
 from support.textbook import paired_t
 
 from eba import Estimate
