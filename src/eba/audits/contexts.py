@@ -15,7 +15,7 @@ ENDS_EARLY = "the trace ends before the agent's reply"
 
 
 class _Recorded(Context):
-    __setattr__ = object.__setattr__
+    __setattr__, __delattr__ = object.__setattr__, object.__delattr__
 
     def __init__(self, trace: Trace, place: int) -> None:
         """`place` is the call's, from 0."""

@@ -1,6 +1,9 @@
 """An audit from its request to its folder."""
 
+import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,6 +34,18 @@ def dry_run(request: AuditOptions, folder: Path) -> DryRun:
     return _judges(request, given, folder).dry_run(scan(request, given))
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """The collector would walk the growing list of rows over and over, for a sixth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def run_audit(request: AuditOptions, folder: Path) -> tuple[Audit, Document]:
     files = checked_files(request, folder)
     if request.save_case and not request.mandate:

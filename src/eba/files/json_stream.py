@@ -18,7 +18,7 @@ from eba.core.flags import flag
 from eba.core.limits import LARGEST_RECORD, MEBIBYTE
 from eba.files.decoding import quoted, reading
 
-_CHUNK = 4 * MEBIBYTE
+_HEAD, _CHUNK = 4 * MEBIBYTE, MEBIBYTE
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _CUT_SHORT = "the JSON ends too early"
@@ -37,7 +37,7 @@ def json_values(path: Path, encoding: str | None = None) -> Iterator[tuple[str, 
     Raises where a fault hides how many values follow.
     """
     with _opened(path, encoding) as file:
-        head = file.read(_CHUNK)
+        head = file.read(_HEAD)
         file.seek(0)
         yield from _lines(file, path) if _is_lines(head) else _items(file, path)
 

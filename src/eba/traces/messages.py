@@ -73,7 +73,7 @@ def _add(trace: Trace, message: Json) -> None:
         else:
             _add_parts(trace, "assistant", content)
         if calls := message.get("tool_calls"):
-            in_parts = {call.id for call in trace.calls[known:]}
+            in_parts = {call.id for call in trace.calls[known:]} if content else ()
             for call in calls:
                 if not in_parts or call.get("id") not in in_parts:
                     _add_chat_call(trace, call)

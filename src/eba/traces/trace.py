@@ -39,7 +39,7 @@ class RecordedCall(Call):
     """It raises `NotRecorded` when it is asked for what the record lacks."""
 
     __slots__ = ("_arguments", "_failed", "flagged", "id", "name", "sent", "told")
-    __setattr__ = object.__setattr__
+    __setattr__, __delattr__ = object.__setattr__, object.__delattr__  # Both, or setting is slow.
     __eq__, __hash__ = object.__eq__, object.__hash__
     says_it_failed: Callable[[Any], bool] = staticmethod(says_it_failed)
 
@@ -194,8 +194,7 @@ class Trace:
         """A result belongs to the first call with its id that is still unanswered."""
         self._is_calling = False
         if waiting := self._waiting.get(id) or (id is None and self._waiting_for(name)):
-            named = (each for each in waiting if each.name == name)
-            waiting.remove(call := waiting[0] if len(waiting) == 1 else next(named, waiting[0]))
+            waiting.remove(call := waiting[0] if len(waiting) == 1 else _named(waiting, name))
         elif self._is_repeat(id, result):
             return
         else:
@@ -224,6 +223,10 @@ class Trace:
 
     def _is_repeat(self, id: Any, result: Any) -> bool:
         return id is not None and any(c.id == id and c.told == result for c in self.calls)
+
+
+def _named(calls: list[RecordedCall], name: Any) -> RecordedCall:
+    return next((each for each in calls if each.name == name), calls[0])
 
 
 def value_at(record: Any, key: str) -> Any:

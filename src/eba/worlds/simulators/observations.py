@@ -18,7 +18,6 @@ from eba.core.hashing import LARGEST_INTEGER
 from eba.core.user_code import UserCodeError
 
 DEEPEST = 20
-GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
 def as_text(observation: object) -> str:
@@ -53,7 +52,7 @@ def _plain(value: Any, path: tuple[object, ...]) -> Any:
         return sorted(items, key=json.dumps) if isinstance(value, Set) else items
     if hasattr(value, "tolist"):
         return _plain(value.tolist(), path)
-    if not hasattr(value, "__dict__") or callable(value) or isinstance(value, GENERATORS):
+    if not hasattr(value, "__dict__") or callable(value) or is_generator(value):
         raise _unshowable(path, f"is a {type(value).__name__}, which cannot be shown")
     return _plain({name: each for name, each in vars(value).items() if name[0] != "_"}, path)
 
@@ -85,3 +84,8 @@ def _unshowable(path: tuple[object, ...], cause: str) -> UserCodeError:
         f"{'.'.join(map(str, path))} {cause}",
         remedy="Return only what an agent may see, or pick that out with observe=.",
     )
+
+
+def is_generator(value: object) -> bool:
+    """Not a constant, since `np.random` is slow to import and checking a receipt needs none."""
+    return isinstance(value, random.Random | np.random.Generator | np.random.RandomState)

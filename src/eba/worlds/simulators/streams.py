@@ -18,7 +18,7 @@ import numpy as np
 from eba.core.decisions import Edict
 from eba.core.model import Model
 from eba.worlds.simulators.instance import Instance
-from eba.worlds.simulators.observations import GENERATORS
+from eba.worlds.simulators.observations import is_generator
 from eba.worlds.simulators.state import seed_of
 from eba.worlds.simulators.world import Simulator
 
@@ -94,7 +94,7 @@ def _generators_in(simulator: object) -> list[Any]:
     """Nearest first. The garbage collector also sees into the frames of SimPy's processes."""
     found, waiting, seen = [], [simulator], {id(simulator)}
     for each in waiting:
-        if isinstance(each, GENERATORS):
+        if is_generator(each):
             found += [] if isinstance(each, random.SystemRandom) else [each]
         elif len(waiting) < MOST_OBJECTS:
             for part in gc.get_referents(each):
