@@ -1,5 +1,6 @@
 """What a rule is given of a trace. A part that is missing raises only if the rule needs it."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn, TypeVar
 
@@ -75,8 +76,8 @@ class _Part(Sequence[T]):
     def __getitem__(self, place: Any) -> Any:
         return self._known[place] if self._is_known(place) else self._unknown()
 
-    def _is_known(self, place: Any) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def _is_known(self, place: Any) -> bool: ...
 
     def _unknown(self, *_: object) -> NoReturn:
         raise NotRecorded(self._why)
