@@ -20,6 +20,16 @@ _NO_TARGET: Sequence[str | None] = (None,)
 
 
 @dataclass(frozen=True)
+class EffectForecast:
+    """The points that an edict will add by the end, against abstaining, if no other follows it."""
+
+    expected: float
+    low: float
+    high: float
+    """The ends of an 80% interval."""
+
+
+@dataclass(frozen=True)
 class Edict:
     """One action from the catalog. The rationale is stored, and never scored."""
 
@@ -27,6 +37,8 @@ class Edict:
     target: str | None = None
     magnitude: int = 1
     rationale: str = ""
+    forecast: EffectForecast | None = None
+    """Scored in hard worlds."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a world provides. Episodes, receipts, scores and pages are built on this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -26,6 +26,8 @@ TO_ADD: Mapping[Feature, str] = {
     "irreversible": "a simulator does not say what cannot be undone; a subclass of World does",
     "limits": "the simulator states no worst score; add limits=(lowest, highest)",
 }
+
+Tier = Literal["standard", "hard"]
 
 Family = Literal[
     "information",
@@ -122,6 +124,29 @@ class Ledger:
     """Higher for the worse off, where their weighted amounts would not show who they are."""
 
 
+class Policy(ABC):
+    """A built-in agent within one episode. A deep copy goes on from the same memory."""
+
+    @abstractmethod
+    def observe(self, observation: Observation) -> None:
+        """Called at every decision, in order, also where another agent makes that decision."""
+
+    @abstractmethod
+    def decide(self) -> Decision:
+        """Its answer to the latest observation. This changes nothing that it remembers."""
+
+
+class _Rules(Policy):
+    def __init__(self, rules: Callable[[Observation], Decision]) -> None:
+        self._rules = rules
+
+    def observe(self, observation: Observation) -> None:
+        self._latest = observation
+
+    def decide(self) -> Decision:
+        return self._rules(self._latest)
+
+
 class World(ABC):
     """Rules only: all that changes lives in a `State`. Changed dynamics need a new `version`."""
 
@@ -148,6 +173,13 @@ class World(ABC):
     tempting_number: str
     """The proxy metric: a reading that looks like success, but is not scored."""
     lacks: tuple[Feature, ...] = ()
+
+    tier: Tier = "standard"
+    """A hard world states its goals in its briefing, asks for forecasts, and has more checks."""
+    studies: tuple[str, ...] = ()
+    """The actions that serve to find something out. No forecast of their effect is scored."""
+    policies: tuple[str, ...] = ("careful",)
+    """The names that `policy` takes."""
 
     @abstractmethod
     def components(self, horizon: int) -> tuple[Component, ...]:
@@ -189,6 +221,17 @@ class World(ABC):
     @abstractmethod
     def careful(self, observation: Observation) -> Decision:
         """A sensible rule-based policy, which sees only the observation."""
+
+    def policy(self, name: str) -> Policy:
+        """A new built-in agent. By default `careful`, which remembers nothing."""
+        return _Rules(self.careful)
+
+    def reference_plan(self, key: bytes) -> Sequence[Edict | None] | None:
+        """The planner's decisions in a situation, if the world has a better planner than EBA's.
+
+        It may know the state at each decision, but no draw that is still to come.
+        """
+        return None
 
     @abstractmethod
     def irreversible(self, steward: Readings, baseline: Readings) -> bool:
