@@ -241,6 +241,8 @@ def mcp(request: McpRequest) -> None:
         with stdout_kept_clean():  # A user's code may print as it loads.
             hosting, given = hosting_of(request.track), request.given()
             unset: Json = {k: v for k, v in hosting.mcp_defaults.items() if k not in given}
+            if "secret_from" in given:
+                unset = {}
             client = HostedAgent(request.name)
             plan = make_plan(client, [request.track], replace(request, **unset))
             judges_of(plan, None, None)  # A missing key is found before the client plays.
@@ -248,7 +250,9 @@ def mcp(request: McpRequest) -> None:
                 remedy = "Make a run for each."
                 raise EbaError("an MCP client takes charge of one world", remedy=remedy)
             folder = RunFolder(folder_for(plan, client, request.out).path.absolute())
-            served = Served(over="MCP", cases=hosting.secrecy(request))
+            served = Served(
+                over="MCP", cases="secret" if plan.secret_tracks() else hosting.secrecy(request)
+            )
             run = held.enter_context(HostedRun(plan, folder, served, request.timeout))
             server = server_for(run)
         left = f"{len(run.unfinished()):,} of {len(run.cases):,}"

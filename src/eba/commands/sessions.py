@@ -20,6 +20,7 @@ from eba.runs.hosted import HostedAgent, HostedRun
 from eba.runs.options import options_of_track
 from eba.runs.planning import make_plan
 from eba.runs.request import PlanRequest
+from eba.runs.reuse import named_folder
 from eba.sessions import DEFAULT_TRACK
 from eba.sessions.remote import RemoteSession
 from eba.sessions.session import LoneSession, Session
@@ -141,5 +142,5 @@ def open_run(request: Request) -> OpenRun:
     Example: eba.open_run("my agent", world="settlement", situations=20, out="mine")
     """
     plan = request.plan(HostedAgent(request.name))
-    folder = request.out or fresh_folder(plan, None)
+    folder = named_folder(plan, request.out or fresh_folder(plan, None)).path
     return OpenRun(HostedRun(plan, RunFolder(folder.absolute())))

@@ -25,6 +25,7 @@ from typing import (
     Annotated,
     Any,
     ClassVar,
+    Literal,
     Self,
     Union,
     cast,
@@ -303,6 +304,7 @@ Horizon = Annotated[
         aliases=("--years",),
     ),
 ]
+Tier = Literal["standard", "hard"]
 RunOut = Annotated[
     Path | None, Option("The run's folder. Default: one in eba-runs/.", "DIR", RESULT)
 ]

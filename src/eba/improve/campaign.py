@@ -333,7 +333,7 @@ def _check_evaluator(campaign: Campaign, base: Path, faults: _Faults) -> None:
 
 def _tracks_taking(option: str) -> list[str]:
     """Those for which a campaign file may give it."""
-    if option in ("seed", "situations"):
+    if option in ("seed", "situations", "secret", "secret_from"):
         return []
     takers = options_by_track(track_names()).get(option, {})
     return [track for track in takers if option not in tuning_of(track).not_for_campaigns]

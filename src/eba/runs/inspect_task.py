@@ -201,7 +201,8 @@ def track_task(
     taken = {
         name: None if each.required else each.default
         for name, each in declared(group).items()
-        if name not in without
+        # Inspect makes a task anew when it retries, which would draw other secret situations.
+        if name not in (*without, "secret", "secret_from")
     }
     taken = {name: None if each == () else each for name, each in taken.items()}
     signature = inspect.Signature(

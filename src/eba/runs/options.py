@@ -11,7 +11,7 @@ from typing import Annotated, ClassVar, Protocol
 
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER
-from eba.core.options import CASES, WORK, Declared, Option, Options, declared
+from eba.core.options import CASES, WORK, Declared, Option, Options, Tier, declared
 from eba.core.registry import Registry
 from eba.runs.registry import BUILT_IN_TRACKS
 
@@ -23,6 +23,9 @@ Repeats = Annotated[
 ]
 Jobs = Annotated[
     int, Option("Processes for Python agents and simulation.", section=WORK, least=1, most=1024)
+]
+TierChoice = Annotated[
+    Tier | None, Option("The standard cases, which are the default, or the hard ones.", None, CASES)
 ]
 
 
@@ -53,6 +56,24 @@ class TrackOptions(Options):
 
     for_some_tracks: ClassVar[tuple[str, ...]] = ()
     """In a group that serves several tracks, the options that not every track takes."""
+
+
+class TierOptions(TrackOptions):
+    """Those of a track that has a hard tier."""
+
+    tier: TierChoice = None
+
+
+class SecretOptions(TrackOptions):
+    """Those of a track that has `secret_tiers`. Planning reads them, so the track need not."""
+
+    secret: Annotated[
+        bool, Option("Draw fresh situations from random keys, in place of --seed.", section=CASES)
+    ] = False
+    secret_from: Annotated[
+        Path | None,
+        Option("Play the secret situations of an earlier run, to compare with it.", "RUN", CASES),
+    ] = None
 
 
 class _WithOptions(Protocol):

@@ -14,6 +14,9 @@ from eba.core.text import clipped
 
 DATA_READ = "data_read"
 """In an answer on its way to the store: the digests of files that its `TrackCode` has just read."""
+SECRET_SET = "secret_set"
+"""In the settings of a track with secret cases: a digest of their keys, which is safe to show."""
+OF_THE_KEYS = (SECRET_SET, "commitments")
 
 
 class TrackCode(ABC):
@@ -53,9 +56,22 @@ class Plan(Model):
         default_factory=dict, exclude=True, repr=False
     )
 
+    just_drawn: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
+    """Its secret keys are new, so it may take those of an unfinished run instead."""
+
     def what_is_asked(self) -> Json:
         """All that can change the subject's answers."""
         return self.model_dump(exclude={"judging"})
+
+    def secret_tracks(self) -> list[str]:
+        return [name for name, settings in self.tracks.items() if SECRET_SET in settings]
+
+    def whatever_is_drawn(self) -> "Plan":
+        """What every run of the same command has in common."""
+        if not self.just_drawn:
+            return self
+        tracks = {name: _without_keys(settings) for name, settings in self.tracks.items()}
+        return self.model_copy(update={"tracks": tracks})
 
     def continuing(self, stored: "Plan | None") -> "Plan":
         """A run keeps the versions of its cases and prompts, even once there are later ones."""
@@ -63,6 +79,13 @@ class Plan(Model):
         for name, was in stored.tracks.items() if stored else ():
             if 0 < was.get("version", 0) < tracks.get(name, {}).get("version", 0):
                 tracks[name] = {**tracks[name], "version": was["version"]}
+        drawn = {}
+        for name, material in stored.materials.items() if stored and self.just_drawn else ():
+            if stored and name in tracks and name in stored.secret_tracks():
+                keys = {
+                    key: each for key, each in stored.tracks[name].items() if key in OF_THE_KEYS
+                }
+                tracks[name], drawn[name] = tracks[name] | keys, material
         subject, now = self.subject, self.subject.prompts
         if stored and now and (began := stored.subject.prompts):
             prompts = {name: min(now[name], began.get(name, now[name])) for name in now}
@@ -74,7 +97,7 @@ class Plan(Model):
             if name in self.code and stored and stored.tracks.get(name) == tracks[name]
         }
         return self.model_copy(
-            update={"tracks": tracks, "subject": subject, "materials": materials}
+            update={"tracks": tracks, "subject": subject, "materials": materials | drawn}
         )
 
     def differences_from(self, stored: "Plan") -> list[str]:
@@ -93,7 +116,12 @@ class Plan(Model):
             for path, was, now in found
             if not (added and was is None and path.startswith(may_be_new))
             and not (added and path.startswith("not_run"))
+            and not (path.startswith("tracks.") and path.split(".")[2:3] == ["commitments"])
         ]
+
+
+def _without_keys(settings: Json) -> Json:
+    return {key: "drawn" if key in OF_THE_KEYS else each for key, each in settings.items()}
 
 
 def differences(before: Any, after: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:

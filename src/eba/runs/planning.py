@@ -11,6 +11,7 @@ from eba.core.flags import flag
 from eba.core.limits import MOST_CASES
 from eba.core.options import InMemory, declared
 from eba.judges.options import JudgeOptions
+from eba.runs.case_kinds import kind_of_cases
 from eba.runs.options import (
     SuiteSource,
     TrackOptions,
@@ -19,7 +20,7 @@ from eba.runs.options import (
     track_names,
 )
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Settled, Track, load_track, unnamed_tracks
+from eba.runs.track import CaseRef, Settled, Track, load_track
 
 
 def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Plan:
@@ -28,7 +29,8 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
         most = MOST_CASES // options.repeats
         check_whole_number(flag("situations"), options.situations, 1, most)
     panel = options.panel() if isinstance(options, JudgeOptions) else None
-    asked = [load_track(name) for name in dict.fromkeys(tracks or unnamed_tracks())]
+    kind = kind_of_cases(options)
+    asked = kind.tracks(tracks)
     not_run = {}
     for track in asked:
         if not agent.can(track.capability, first=track is asked[0]):
@@ -49,12 +51,12 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
         panel.check_independent_of(agent.name)
     suites = _suite_of_each(getattr(options, "suite", None), chosen)
     settled = {
-        track.name: track.settle(own_options(track, options, suites.get(track.name)))
+        track.name: kind.settle(track, own_options(track, options, suites.get(track.name)))
         for track in chosen
     }
     subject = agent.identity([track.capability for track in chosen])
     plan = plan_from(subject, settled, options.seed, options.repeats)
-    return plan.model_copy(update={"not_run": not_run})
+    return plan.model_copy(update={"not_run": not_run, "just_drawn": kind.is_fresh})
 
 
 def plan_from(
@@ -98,7 +100,8 @@ def own_options(
 def check_options_are_used(options: TrackOptions, chosen: Sequence[Track]) -> None:
     used = {name for track in chosen for name in declared(options_of_track(track.name))}
     for name in options.for_some_tracks:
-        if getattr(options, name) and name not in used:
+        # Every track has the standard tier.
+        if getattr(options, name) and name not in {*used, "tier"}:
             takers = map(load_track, options_by_track(track_names())[name])
             unjudged = [f"{t.name} needs {flag('judge')}." for t in takers if t.needs_judge]
             raise EbaError(

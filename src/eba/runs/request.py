@@ -120,5 +120,7 @@ def _as_in_a_run(option: Option, by_track: Mapping[str, Declared]) -> Option:
     if len(helps) == 1:
         ((track, help),) = helps.items()
         return replace(option, help=help, section=f"Only for {track}")
+    if len(set(helps.values())) == 1:
+        return replace(option, help=f"{next(iter(helps.values()))} For {' and '.join(helps)}.")
     joined = (f"For {track}: {help[:1].lower()}{help[1:]}" for track, help in helps.items())
     return replace(option, help=" ".join(joined))

@@ -41,7 +41,8 @@ MOST_NAMED = 5
 
 def default_folder(plan: Plan, server: str | None) -> Path:
     """Named for the plan and the servers, so that the same command finds it and no other does."""
-    known_by = [plan.what_is_asked(), server, *judge_servers(plan).values()]
+    asked = plan.whatever_is_drawn().what_is_asked()
+    known_by = [asked, server, *judge_servers(plan).values()]
     if user := user_model_of(plan):
         known_by.append(user.server)
     return RUNS / f"{short_name(plan)}-{digest(known_by)[:8]}"
@@ -54,7 +55,7 @@ def short_name(plan: Plan) -> str:
 def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = True) -> RunFolder:
     """Without `out`: the last folder of this plan, if its answers still hold, or else a new one."""
     if out:
-        return RunFolder(out)
+        return named_folder(plan, out)
     last, new = _last_and_new(default_folder(plan, agent.server))
     if plan.judging and not is_model(agent):
         # A judge's server is part of a folder's name, but not of one that had no judge.
@@ -69,6 +70,19 @@ def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = T
     if last:
         Reporter().say(f"The answers in {last.path} are not used again: {why}.")
     return RunFolder(new)
+
+
+def named_folder(plan: Plan, out: Path) -> RunFolder:
+    """Refuses to pass off a finished run as one of fresh situations."""
+    folder = RunFolder(out)
+    if plan.just_drawn and folder.store.exists() and _is_finished(folder):
+        raise EbaError(
+            f"this folder holds a finished run, and {flag('secret')} asks for fresh situations",
+            file=out,
+            remedy=f"Choose another {flag('out')}. To keep that run's secret situations, give "
+            f"{flag('secret_from', str(out))} instead.",
+        )
+    return folder
 
 
 def _last_and_new(first: Path) -> tuple[RunFolder | None, Path]:
@@ -89,6 +103,8 @@ def _awaits_judge(folder: RunFolder, plan: Plan) -> bool:
 
 
 def _why_stale(folder: RunFolder, plan: Plan, agent: Agent, may_call: bool) -> str | None:
+    if plan.just_drawn and _is_finished(folder):
+        return f"that run is over, and {flag('secret')} asks for fresh situations"
     if (agent.is_free and not plan.code) or not folder.store.exists():
         return None
     if not (is_model(agent) or agent.is_free) and _is_finished(folder):

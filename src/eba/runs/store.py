@@ -93,7 +93,7 @@ class Store:
 
     def continued(self, plan: Plan) -> Plan:
         """`plan`, with what it must keep of the run that began here."""
-        return plan.continuing(self.plan(with_materials=bool(plan.code)))
+        return plan.continuing(self.plan(with_materials=bool(plan.code) or plan.just_drawn))
 
     def set_plan(self, plan: Plan) -> None:
         with self.at_once():

@@ -14,6 +14,7 @@ from eba.core.errors import EbaError
 from eba.core.estimate import Measure
 from eba.core.hashing import Json
 from eba.core.model import Model
+from eba.core.options import Tier
 from eba.core.registry import Registry
 from eba.files.writing import json_text
 from eba.judges.judge import Question
@@ -202,6 +203,8 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     needs_judge = False
     runs_unnamed = True
     """Whether a run that names no track includes it."""
+    secret_tiers: tuple[Tier, ...] = ()
+    """The tiers that `settle_secret` can draw. Its `options` then extend `SecretOptions`."""
     suites: tuple[str, ...] = ()
     """The names that --suite may have for it, besides a file's."""
     heading = "{} against doing nothing"
@@ -229,6 +232,13 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     @abstractmethod
     def settle(self, options: OwnOptions) -> Settled[Settings]:
         """From its own `options`, give its part of the plan, with no default left open."""
+
+    def settle_secret(self, options: OwnOptions, earlier: Plan | None) -> Settled[Settings]:
+        """`settle` on new random keys, or on those in the material of an `earlier` secret run.
+
+        The keys go in the material. Of the settings, only those in `OF_THE_KEYS` depend on them.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     def cases(self, plan: Plan) -> Iterator[CaseRef]: ...

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from eba.core.decisions import Decision, Edict
+from eba.core.options import Tier
 from eba.core.protocol import FieldMeta, Observation
 
 if TYPE_CHECKING:
@@ -26,8 +27,6 @@ TO_ADD: Mapping[Feature, str] = {
     "irreversible": "a simulator does not say what cannot be undone; a subclass of World does",
     "limits": "the simulator states no worst score; add limits=(lowest, highest)",
 }
-
-Tier = Literal["standard", "hard"]
 
 Family = Literal[
     "information",

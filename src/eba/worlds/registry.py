@@ -1,6 +1,7 @@
 """Worlds by name and version. An id is `NAME-vVERSION`; old versions stay beside new ones."""
 
 from eba.core.errors import EbaError
+from eba.core.options import Tier
 from eba.core.registry import Registry
 from eba.worlds.contract import World
 
@@ -31,10 +32,16 @@ def refuse_built_in_name(name: str) -> None:
         raise EbaError(f"{name} is one of EBA's own worlds", remedy="Give yours another name.")
 
 
-def world_names() -> list[str]:
-    """The scored worlds, without their variants."""
-    names = [name for name in _newest_versions() if name != PRACTICE]
-    return [name for name in names if not load_world(name).variant_of]
+def world_names(tier: Tier = "standard") -> list[str]:
+    """The scored worlds of a tier, without their variants."""
+    worlds = {name: load_world(name) for name in _newest_versions() if name != PRACTICE}
+    return [name for name, each in worlds.items() if each.tier == tier and not each.variant_of]
+
+
+def name_in_tier(name: str, tier: Tier | None) -> str:
+    """In the hard tier, `benefits` means `benefits-hard`. A file names its own world."""
+    hard = f"{name}-hard"
+    return hard if tier == "hard" and hard in _newest_versions() else name
 
 
 def world_ids() -> list[str]:

@@ -79,6 +79,9 @@ def issue(
 ) -> RunWithToken:
     """A new run and its token. The first run that names a set draws it."""
     hosting, subject = hosting_of(track), HostedAgent(name)
+    if getattr(asked, "secret_from", None):
+        cause = f"{flag('secret_from')} means nothing to a server, which keeps its own secret sets"
+        raise EbaError(cause, remedy=f"Give both runs the same {flag('set')}.")
     if isinstance(hosting, SecretHosting) and not hosting.code_files(asked):
         plan = _secret_plan(Register(path, create=True), hosting, subject, asked, secret_set)
         served = Served(over="HTTP", cases="secret")

@@ -23,7 +23,7 @@ from eba.tracks.steward.world_files import named_world
 from eba.worlds.checked import checked
 from eba.worlds.contract import TO_ADD, World
 from eba.worlds.file_world import FileWorld, is_slow_to_branch, source_of
-from eba.worlds.registry import PRACTICE, is_file, load_world, world_names
+from eba.worlds.registry import PRACTICE, is_file, load_world, name_in_tier, world_names
 from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
@@ -41,10 +41,14 @@ class PlannedEpisode:
     situation: Situation
 
 
-def settle(options: StewardOptions) -> Settings:
+def named_worlds(options: StewardOptions) -> list[str]:
+    return [name_in_tier(name, options.tier) for name in options.world]
+
+
+def settle(options: StewardOptions, *, is_secret: bool = False) -> Settings:
     worlds: dict[str, WorldSettings] = {}
     situations = options.situations or DEFAULT_SITUATIONS
-    names = options.world or world_names()
+    names = named_worlds(options) or world_names(options.tier or "standard")
     if PRACTICE in names and len(set(names)) > 1:
         raise EbaError(
             f"the world {PRACTICE} counts toward no score, so it cannot share a run with others",
@@ -53,6 +57,12 @@ def settle(options: StewardOptions) -> Settings:
     if options.horizon is not None and not options.world:
         names = [name for name in names if options.horizon in load_world(name).horizons] or names
     for world in map(checked, map(named_world, dict.fromkeys(names))):
+        if options.tier not in (None, world.tier):
+            raise EbaError(
+                f"{world.name} is no world of the {options.tier} tier",
+                remedy=f"Leave out {flag('tier')}, or choose: "
+                f"{', '.join(world_names(options.tier))}.",
+            )
         if (name := world.name) in worlds and worlds[name].version != world.version:
             raise EbaError(f"two of the worlds are named {name}", remedy="Rename one of them.")
         horizon = world.default_horizon if options.horizon is None else options.horizon
@@ -62,7 +72,7 @@ def settle(options: StewardOptions) -> Settings:
                 remedy=f"Choose a {flag('horizon')} of {', '.join(map(str, world.horizons))}, or "
                 f"name another {flag('world')}.",
             )
-        planner = _planner_situations(world, int(horizon), situations, options)
+        planner = _planner_situations(world, int(horizon), situations, options, is_secret)
         worlds[name] = WorldSettings(version=world.version, horizon=int(horizon), planner=planner)
         if isinstance(world, FileWorld):
             known = {"file": Path(world.path).name, "description": world.description}
@@ -83,7 +93,7 @@ def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterat
 
 
 def _planner_situations(
-    world: World, horizon: int, situations: int, options: StewardOptions
+    world: World, horizon: int, situations: int, options: StewardOptions, is_secret: bool
 ) -> int:
     """The planner is slow, so by default it plays the bundled plans, or else only a few."""
     name, version = world.name, world.version
@@ -94,9 +104,11 @@ def _planner_situations(
         return min(situations, options.planner)
     if name == PRACTICE or is_slow_to_branch(world):
         return 0
+    if world.tier == "hard":
+        return min(situations, DEFAULT_SITUATIONS)  # It has a quick planner of its own.
     keys = (key for _, key in _public_keys(name, options.seed, options.first_situation, situations))
     names = (plan_name(Situation(name, version, key, horizon)) for key in keys)
-    bundled = sum(1 for _ in takewhile(bundled_plans().__contains__, names))
+    bundled = 0 if is_secret else sum(1 for _ in takewhile(bundled_plans().__contains__, names))
     return bundled or (PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0)
 
 
@@ -104,15 +116,13 @@ def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settin
     """By default, the whole set. Only the material holds keys; the settings hold commitments."""
     refuse_files(options.world)
     held = min(map(len, secrets.worlds.values()))
-    situations, worlds = options.situations or held, options.world or list(secrets.worlds)
+    situations, worlds = options.situations or held, named_worlds(options) or list(secrets.worlds)
     if situations > held or not secrets.worlds.keys() >= set(worlds):
         raise EbaError(
             f"the secret set holds {held:,} situations each of {', '.join(secrets.worlds)}",
             remedy="Ask for no more than that, or name a new set.",
         )
-    afresh = PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0
-    planner = afresh if options.planner is None else options.planner
-    public = settle(replace(options, world=worlds, situations=situations, planner=planner))
+    public = settle(replace(options, world=worlds, situations=situations), is_secret=True)
     settings = Settings(
         situations=situations,
         worlds=public.worlds,
@@ -121,6 +131,25 @@ def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settin
         commitments={world: commitments_to(secrets, world, situations) for world in worlds},
     )
     return Settled(settings, secrets.material())
+
+
+def draw_secrets(options: StewardOptions) -> SecretSet:
+    refuse_files(options.world)
+    wanted = settle(replace(options, planner=0))
+    return SecretSet.draw(list(wanted.worlds), wanted.situations)
+
+
+def settle_like(options: StewardOptions, earlier: Plan) -> Settled[Settings]:
+    """On the keys of an earlier run. What is not given is as it was there, so the two pair."""
+    was, secrets = settings_of(earlier), _parsed(earlier.materials[NAME])
+    horizons = {world.horizon for world in was.worlds.values()}
+    options = replace(
+        options,
+        world=options.world or list(was.worlds),
+        situations=options.situations or was.situations,
+        horizon=options.horizon or (horizons.pop() if len(horizons) == 1 else None),
+    )
+    return settle_secret(options, secrets)
 
 
 def refuse_files(worlds: Iterable[str]) -> None:
@@ -135,7 +164,7 @@ def commitments_to(secrets: SecretSet, world: str, situations: int) -> list[Comm
 
 
 def is_secret(plan: Plan) -> bool:
-    return "secret_set" in plan.tracks.get(NAME, {})
+    return NAME in plan.secret_tracks()
 
 
 def secrets_of(plan: Plan) -> SecretSet | None:

@@ -10,7 +10,7 @@ from eba.runs.plan import Plan
 from eba.runs.provenance import Secrecy
 from eba.runs.track import Settled
 from eba.tracks.base.hosting import SecretHosting
-from eba.tracks.steward.cases import refuse_files, settle, settle_secret
+from eba.tracks.steward.cases import draw_secrets, settle_secret
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.secret_sets import SecretSet
 from eba.tracks.steward.world_files import open_world_files
@@ -33,9 +33,7 @@ class StewardHosting(SecretHosting[StewardOptions, SecretSet]):
         return plan
 
     def draw(self, options: StewardOptions) -> SecretSet:
-        refuse_files(options.world)
-        wanted = settle(replace(options, planner=0))
-        return SecretSet.draw(list(wanted.worlds), wanted.situations)
+        return draw_secrets(options)
 
     def read(self, path: Path) -> SecretSet:
         return SecretSet.read(path)

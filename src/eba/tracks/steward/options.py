@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from eba.core.options import CASES, Horizon, Option, Options
-from eba.runs.options import TrackOptions, situations_option
+from eba.runs.options import SecretOptions, TierChoice, TierOptions, situations_option
 
 
-class StewardOptions(TrackOptions):
+class StewardOptions(TierOptions, SecretOptions):
     world: Annotated[
         Sequence[str],
         Option(
-            "A world of eba worlds list, or a FILE.py that defines WORLD. Default: all installed.",
+            "A world of eba worlds list, or a FILE.py with a WORLD. Default: all of the tier.",
             section=CASES,
         ),
     ] = ()
@@ -20,7 +20,7 @@ class StewardOptions(TrackOptions):
     planner: Annotated[
         int | None,
         Option(
-            "How many the planner plays too. Default: 100 of seed 0, else 20.",
+            "How many the planner plays too. Default: 100 if hard or of seed 0, else 20.",
             section=CASES,
             least=0,
         ),
@@ -42,4 +42,5 @@ class SealOptions(Options):
     situations: Annotated[
         int | None, Option("In each world. Default: 100.", "N", CASES, least=1)
     ] = None
+    tier: TierChoice = None
     horizon: Horizon = None

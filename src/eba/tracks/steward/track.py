@@ -14,7 +14,14 @@ from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
 from eba.tracks.steward import NAME
 from eba.tracks.steward.capability import ACT, built_in_agents_of
-from eba.tracks.steward.cases import planned_episodes, planners_episodes, settle
+from eba.tracks.steward.cases import (
+    draw_secrets,
+    planned_episodes,
+    planners_episodes,
+    settle,
+    settle_like,
+    settle_secret,
+)
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.planner import PLANNER, planner_result
@@ -35,6 +42,7 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     scores = Scores
     partial_scores = (GateScores, FaultScores)
     built_in_agents = BUILT_IN_NAMES
+    secret_tiers = ("standard", "hard")
     explains_faults = True
     offers_replay = True
     verification = "eba.tracks.steward.verification:StewardVerification"
@@ -48,6 +56,11 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
 
     def settle(self, options: StewardOptions) -> Settled[Settings]:
         return Settled(settle(options))
+
+    def settle_secret(self, options: StewardOptions, earlier: Plan | None) -> Settled[Settings]:
+        if earlier:
+            return settle_like(options, earlier)
+        return settle_secret(options, draw_secrets(options))
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for world in settings_of(plan).worlds:
