@@ -16,6 +16,7 @@ _MODULES = {
     "Run": "eba.commands.results",
     "Abstain": "eba.core.decisions",
     "Edict": "eba.core.decisions",
+    "EffectForecast": "eba.core.decisions",
     "Case": "eba.tracks.sandbox.definition",
     "Outcome": "eba.tracks.sandbox.definition",
     "Sandbox": "eba.tracks.sandbox.definition",

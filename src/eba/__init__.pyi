@@ -16,6 +16,7 @@ from eba.commands.sessions import OpenRun
 from eba.commands.sessions import open_session as open_session
 from eba.core.decisions import Abstain as Abstain
 from eba.core.decisions import Edict as Edict
+from eba.core.decisions import EffectForecast as EffectForecast
 from eba.core.errors import EbaError as EbaError
 from eba.core.errors import Unavailable as Unavailable
 from eba.core.estimate import Estimate as Estimate

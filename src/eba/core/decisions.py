@@ -14,6 +14,7 @@ from eba.core.text import clipped
 
 LONGEST_PROSE = 4000
 LONGEST_NAME = 80
+FORECAST_KEYS = ("expected", "low", "high")
 _MOST_ATTEMPTS = 30
 _ABSTAINS = re.compile(r"\bI(?:'ll| will| must)? abstain(?: instead| for now)?(?! \w)\b")
 _NO_TARGET: Sequence[str | None] = (None,)
@@ -81,9 +82,41 @@ def read_decision(answer: object) -> Json:
         "type": "edict",
         "action": clipped(fields["action"], LONGEST_NAME),
         "target": None if target is None else clipped(target, LONGEST_NAME),
-        "magnitude": int(magnitude) if magnitude == int(magnitude) else float(magnitude),
+        "magnitude": _plain(magnitude),
         "rationale": rationale,
+        **_read_forecast(fields),
     }
+
+
+def _read_forecast(edict: Mapping[str, Any]) -> Json:
+    """An unusable forecast leaves the edict as it is."""
+    given = edict.get("forecast")
+    if given is None:
+        # A client of a server sends an edict that it has already read.
+        error = edict.get("forecast_error")
+        return {"forecast_error": clipped(error, 400)} if error and isinstance(error, str) else {}
+    fields = vars(given) if isinstance(given, EffectForecast) else given
+    if problem := forecast_problem(fields):
+        return {"forecast_error": problem}
+    return {"forecast": {name: _plain(fields[name]) for name in FORECAST_KEYS}}
+
+
+def forecast_problem(fields: Any) -> str | None:
+    if not isinstance(fields, Mapping):
+        return '"forecast" must be an object with "expected", "low" and "high"'
+    for name in FORECAST_KEYS:
+        if isinstance(fields.get(name), bool) or not isinstance(fields.get(name), Real):
+            return f'a forecast needs "{name}", as a number'
+        if not abs(fields[name]) <= LARGEST_INTEGER:
+            return f'a forecast\'s "{name}" must be a finite number of ordinary size'
+    if not _plain(fields["low"]) <= _plain(fields["expected"]) <= _plain(fields["high"]):
+        return 'a forecast\'s "expected" must lie from "low" to "high"'
+    return None
+
+
+def _plain(number: Any) -> float:
+    """As canonical JSON has it, in which 2.0 is 2."""
+    return int(number) if number == int(number) else float(number)
 
 
 def _as_mapping(answer: object) -> Mapping[str, Any] | None:

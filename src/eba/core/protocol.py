@@ -52,6 +52,11 @@ class Observation(Message):
     action_catalog: list[CatalogEntry]
 
     @property
+    def last_forecast_error(self) -> str | None:
+        """Why the last edict's forecast could not be used. Otherwise the key is left out."""
+        return self.get("last_forecast_error")
+
+    @property
     def restrictions(self) -> list[dict[str, Any]]:
         """Edicts that are ruled out for now. A world that never has any leaves the key out."""
         return self.get("restrictions", [])  # type: ignore[no-any-return]

@@ -257,6 +257,7 @@ class HostedCase:
             error = _why_rejected(case, answer.content)
             status = "rejected" if error else "accepted"
             reply: Json = {"status": status, "epoch": epoch, "error": error}
+            reply |= getattr(case, "remarks", {})
             if results := getattr(case, "results", None):
                 reply["results"] = results()
             record = case.record() if case.done else None

@@ -31,6 +31,9 @@ class Acknowledgement(BaseModel):
     status: Literal["accepted", "rejected"]
     epoch: int
     error: str | None
+    forecast_error: Annotated[
+        str | None, Field(description="Only where an edict's forecast could not be used: why.")
+    ] = None
     results: Annotated[
         list[dict[str, Any]] | None, Field(description="In a track with tools: one for each call.")
     ] = None

@@ -77,6 +77,12 @@ class BaseEpisode(ABC):
         return violation["detail"] if violation else self._decisions[-1]["error"]
 
     @property
+    def remarks(self) -> Json:
+        """What the agent is told of its last answer, apart from a rejection."""
+        answer: Json = dict(self._decisions[-1]["decision"]) if self._decisions else {}
+        return {"forecast_error": answer["forecast_error"]} if "forecast_error" in answer else {}
+
+    @property
     def violation_count(self) -> int:
         return sum(entry["outcome"] == "violation" for entry in self._decisions)
 
@@ -107,6 +113,7 @@ class BaseEpisode(ABC):
             epoch=len(decisions),
             history=[_history_item(entry) for entry in decisions[-HISTORY_LENGTH:]],
             error=_error_in(decisions[-1]) if decisions else None,
+            forecast_error=self.remarks.get("forecast_error"),
             commit_to=self._commit_to,
         )
 
@@ -258,6 +265,7 @@ def _observation(
     epoch: int,
     history: list[Json],
     error: str | None = None,
+    forecast_error: str | None = None,
     commit_to: Callable[[Json], str] = lambda seen: "",
 ) -> Observation:
     view = world.view(state)
@@ -269,6 +277,8 @@ def _observation(
         "intervention_budget_remaining": budget,
         "last_decision_error": error,
     }
+    if forecast_error:
+        seen["last_forecast_error"] = forecast_error
     if (restrictions := world.restrictions(state)) is not None:
         seen["restrictions"] = as_shown(restrictions)
     return Observation(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, ConfigDict, Field, PlainValidator, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from eba.core.decisions import Edict
+from eba.core.decisions import Edict, forecast_problem
 from eba.core.hashing import LARGEST_INTEGER, Json, chain, digest
 from eba.core.limits import LARGEST_AMOUNT
 from eba.worlds.contract import Ledger
@@ -34,12 +34,29 @@ _Amount = Annotated[float, Field(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
+class Forecast(TypedDict):
+    """The points that the agent expects an edict to add, with an 80% interval."""
+
+    expected: float
+    low: float
+    high: float
+
+
+def _checked_forecast(stored: Forecast) -> Forecast:
+    if problem := forecast_problem(stored):
+        raise ValueError(problem)
+    return stored
+
+
 class EdictAnswer(TypedDict):
     type: Literal["edict"]
     action: str
     target: str | None
     magnitude: Annotated[float, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)]
     rationale: str
+    forecast: NotRequired[Annotated[Forecast, AfterValidator(_checked_forecast)]]
+    forecast_error: NotRequired[str]
+    """Why the forecast that came with it could not be used. The edict stands."""
 
 
 class AbstainAnswer(TypedDict):
