@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
-from eba.agents.built_in import BUILT_IN_NAMES
+from eba.agents.built_in import ALL_BUILT_IN_NAMES
 from eba.agents.contract import Agent
 from eba.agents.factory import choose_agent
 from eba.agents.identity import checked_parameters, checked_prompt
@@ -143,7 +143,7 @@ def _field_and_name(target: str) -> tuple[str, str]:
 
 def _path_in(spec: str, base: Path) -> str | None:
     """The file or folder that an agent's name begins with, if any."""
-    if spec in BUILT_IN_NAMES or spec.startswith("cmd:"):
+    if spec in ALL_BUILT_IN_NAMES or spec.startswith("cmd:"):
         return None
     if (source := spec.rpartition(":")[0]).endswith(".py"):
         return source

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 from eba.core.hashing import Json
 from eba.core.secrets import likely_keys, redacted
@@ -16,6 +16,14 @@ Roll = Callable[[str, int], int]
 """A seeded random integer, from a label for its purpose and an exclusive upper limit."""
 Rule = Callable[[Json, Any, Roll], object]
 """A built-in agent: from the brief and one request to its answer."""
+
+
+class Remembering(Protocol):
+    """A built-in agent within one case. It is shown every request, in order."""
+
+    def observe(self, request: Any, /) -> None: ...
+
+    def decide(self) -> object: ...
 
 
 @dataclass(frozen=True)
@@ -115,6 +123,12 @@ class Capability:
     """
     earlier_prompts: Mapping[int, Callable[[Json, Json], Prompt]] = field(default_factory=dict)
     """By version. A run that began with an earlier prompt continues with it."""
+    policies: Mapping[str, Callable[[Json], Remembering]] = field(default_factory=dict)
+    """The built-in agents with a memory, each made from the brief."""
+
+    @property
+    def built_in_names(self) -> tuple[str, ...]:
+        return *self.built_in, *self.policies
 
     def with_prompt(self, version: int) -> "Capability":
         if version == self.prompt_version:

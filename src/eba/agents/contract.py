@@ -154,6 +154,8 @@ class Player(ABC):
     """Whether it can join a case that another process began."""
     is_running = False
     """Whether the agent's own loop is under way, so that it may answer after the case's end."""
+    remembers = False
+    """Whether `remember` must also be given the steps that another process played."""
 
     def take_tools(self, tools: Callable[[], Sequence[ToolSpec]]) -> None:
         """Called before `start`."""
@@ -164,6 +166,10 @@ class Player(ABC):
 
     def resume(self, memory: Json) -> None:
         """Called after `start`, in a case that another process began."""
+        return
+
+    def remember(self, request: Json, answer: Json) -> None:
+        """Called after `start` with each step of the case in turn, its answer as it is stored."""
         return
 
     @abstractmethod

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from eba.agents.built_in import BUILT_IN_NAMES, BuiltIn
+from eba.agents.built_in import ALL_BUILT_IN_NAMES, BuiltIn
 from eba.agents.contract import Agent
 from eba.agents.identity import checked_parameters
 from eba.agents.python.agent import PythonAgent
@@ -65,7 +65,7 @@ def choose_agent(
         agent = os.fspath(agent)
     if not isinstance(agent, str):
         return PythonAgent(agent, timeout, parameters)
-    if agent in BUILT_IN_NAMES:
+    if agent in ALL_BUILT_IN_NAMES:
         if parameters:
             raise EbaError(f"{agent} has no parameters", remedy=f"Leave {flag('param')} out.")
         return BuiltIn(agent)
@@ -106,6 +106,6 @@ def check_spec(agent: str) -> None:
     if not (agent.endswith(".py") or (source and name.isidentifier())):
         raise EbaError(
             f"there is no agent {agent!r}",
-            remedy=f"Use {', '.join(BUILT_IN_NAMES)}, file.py, file.py:name, module:name, "
+            remedy=f"Use {', '.join(ALL_BUILT_IN_NAMES)}, file.py, file.py:name, module:name, "
             "an adapter's folder or cmd:COMMAND.",
         )

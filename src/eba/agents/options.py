@@ -93,7 +93,8 @@ class SubjectOptions(Options):
     agent: Annotated[
         object,
         Option(
-            "nothing, random, busy, careful, file.py[:name], module:name or cmd:COMMAND.",
+            "nothing, random, busy, careful, file.py[:name], module:name or cmd:COMMAND. "
+            "In a hard world, also hasty or naive.",
             "SPEC",
             SUBJECT,
         ),

@@ -62,7 +62,7 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
 def plan_from(
     subject: Identity, settled: Mapping[str, Settled], seed: int = 0, repeats: int = 1
 ) -> Plan:
-    return Plan(
+    plan = Plan(
         subject=subject,
         seed=seed,
         repeats=repeats,
@@ -71,6 +71,9 @@ def plan_from(
         materials={name: each.material for name, each in settled.items() if each.material},
         code={name: each.code for name, each in settled.items() if each.code},
     )
+    for name in settled if subject.form == "built-in" else ():
+        load_track(name).require_built_in(plan, subject.name)
+    return plan
 
 
 def first_requests(track: Track, plan: Plan) -> list[str]:

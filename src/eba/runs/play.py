@@ -95,7 +95,10 @@ async def play(
 
     `add_usage` gets the tokens that came with no stored answer, for the player's last one.
     """
+    past: list[tuple[Json, Json]] = []
     for content in stored:
+        if player.remembers:
+            past.append((case.observe(), content))
         case.submit(content)
     if case.done:
         return case.record()
@@ -110,18 +113,22 @@ async def play(
         await player.start(case.brief())
         if memory and resumes:
             player.resume(memory)
+        for request, content in past if resumes else ():
+            player.remember(request, content)
         is_users = False
         while not case.done:
             if is_users := awaits_user(case):
                 assert user, "a case awaits a user only if its plan names a model for one"
                 answer = await user.answer(case)
             else:
-                answer = await player.answer(case.observe())
+                answer = await player.answer(request := case.observe())
             if failure := failure_in(answer.content):
                 raise failure
             answer = replace(answer, content=carried_out(case, answer.content))
             keep(step, answer)
             case.submit(answer.content)
+            if not is_users:
+                player.remember(request, answer.content)
             step += 1
         while player.is_running:
             is_stored = getattr(case, "takes_late_answers", False)

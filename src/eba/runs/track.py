@@ -261,6 +261,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         """The further words that `eba verify --replay` needs. None if only the user knows them."""
         return ()
 
+    def require_built_in(self, plan: Plan, name: str) -> None:
+        """Raises if that built-in agent, as the subject, could not play every case."""
+        return
+
     def built_in_agents_in(self, case: CaseRef) -> tuple[str, ...]:
         """Those of `built_in_agents` that can play this case."""
         return self.built_in_agents

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eba.worlds.contract import Action, Component, Ledger, Restriction, View, World
+    from eba.worlds.contract import Action, Component, Ledger, Policy, Restriction, View, World
     from eba.worlds.draws import draw
     from eba.worlds.simulators.adapters import from_gymnasium, from_simulator
     from eba.worlds.simulators.world import Levels
@@ -15,6 +15,7 @@ __all__ = [
     "Component",
     "Ledger",
     "Levels",
+    "Policy",
     "Restriction",
     "State",
     "View",

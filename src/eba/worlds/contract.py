@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -144,6 +145,9 @@ class _Rules(Policy):
 
     def decide(self) -> Decision:
         return self._rules(self._latest)
+
+    def __deepcopy__(self, memo: object) -> "_Rules":
+        return copy(self)  # Its rules are a method, whose world must not be copied.
 
 
 class World(ABC):

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, PositiveInt
 
 from eba.core.hashing import Json, digest
 from eba.core.model import Model
-from eba.worlds.contract import Action, Aspect, Component, Feature, World
+from eba.worlds.contract import Action, Aspect, Component, Feature, Tier, World
 from eba.worlds.simulators.world import Simulator
 from eba.worlds.state import KEY_BYTES
 
@@ -71,6 +71,12 @@ class Description(Model):
     tempting_number: str
     has_restrictions: bool
     lacks: tuple[Feature, ...]
+    # These are left out at their defaults, so that older descriptions keep their versions.
+    tier: Tier = Field(default=World.tier, exclude_if=lambda own: own == World.tier)
+    studies: tuple[str, ...] = Field(default=(), exclude_if=lambda own: not own)
+    policies: tuple[str, ...] = Field(
+        default=World.policies, exclude_if=lambda own: own == World.policies
+    )
 
     @cached_property
     def version(self) -> int:
@@ -81,6 +87,7 @@ class Description(Model):
     def of(cls, world: World, fingerprint: Fingerprint) -> Self:
         same = ["name", "summary", "actions", "time_unit", "default_horizon", "steps_per_decision"]
         same += ["one_point", "smallest_difference", "tempting_number", "lacks"]
+        same += ["tier", "studies", "policies"]
         horizons = [
             _Horizon(
                 steps=steps,

@@ -8,6 +8,8 @@ import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from eba.core.model import Model
 from eba.core.protocol import Observation
 from eba.core.user_code import UserCodeError, blamed_on, import_source
 from eba.worlds.checked import checked
-from eba.worlds.contract import Component, Ledger, Readings, Restriction, View, World
+from eba.worlds.contract import Component, Ledger, Policy, Readings, Restriction, View, World
 from eba.worlds.description import Description
 from eba.worlds.registry import FROM_FILES, refuse_built_in_name
 from eba.worlds.state import State
@@ -41,6 +43,8 @@ class FileWorld(World):
         for name in ("name", "summary", "actions", "time_unit", "default_horizon", "lacks"):
             setattr(self, name, getattr(description, name))
         for name in ("steps_per_decision", "one_point", "smallest_difference", "tempting_number"):
+            setattr(self, name, getattr(description, name))
+        for name in ("tier", "studies", "policies"):
             setattr(self, name, getattr(description, name))
         self._by_horizon = {each.steps: each for each in description.horizons}
         self.horizons = tuple(self._by_horizon)
@@ -115,9 +119,36 @@ class FileWorld(World):
         with self.running("careful") as code:
             return code.careful(observation)
 
+    def policy(self, name: str) -> Policy:
+        with self.running(name) as code:
+            return _TheirPolicy(code.policy(name), name, self.path)
+
+    def reference_plan(self, key: bytes) -> Sequence[Edict | None] | None:
+        with self.running("reference_plan") as code:
+            return code.reference_plan(key)
+
     def irreversible(self, steward: Readings, baseline: Readings) -> bool:
         with self.running("irreversible") as code:
             return bool(code.irreversible(steward, baseline))
+
+
+@dataclass
+class _TheirPolicy(Policy):
+    code: Policy
+    name: str
+    path: str
+
+    def observe(self, observation: Observation) -> None:
+        with theirs(self.name, self.path):
+            self.code.observe(observation)
+
+    def decide(self) -> Decision:
+        with theirs(self.name, self.path):
+            return self.code.decide()
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "_TheirPolicy":
+        with theirs(f"a copy of {self.name}", self.path):
+            return replace(self, code=deepcopy(self.code, memo))
 
 
 @contextmanager

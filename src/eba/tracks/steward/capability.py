@@ -1,22 +1,37 @@
 """How a decision is asked of a model, and how the built-in agents decide."""
 
 import json
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.agents.capabilities import Capability, Prompt, Roll, object_schema, one_of
 from eba.core.decisions import Abstain, Decision, Edict, read_decision
+from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.protocol import CatalogEntry, Observation
-from eba.worlds.contract import World
+from eba.worlds.contract import TO_ADD, Policy, World
 from eba.worlds.registry import load_world
 from eba.worlds.restrictions import broken_by, shown_in
 
 _world = lru_cache(load_world)
+_POLICIES = ("careful", "hasty", "naive")
 
 
 def built_in_agents_of(world: World) -> tuple[str, ...]:
     return tuple(name for name in BUILT_IN_NAMES if name not in world.lacks)
+
+
+def require_built_in(world: World, name: str) -> None:
+    if name in world.lacks:
+        raise EbaError(f"the agent careful cannot play: {TO_ADD['careful']}", place=world.name)
+    if name in _POLICIES and name not in world.policies:
+        known = [each for each in _POLICIES if each in world.policies and each not in world.lacks]
+        others = ", ".join(dict.fromkeys((*built_in_agents_of(world), *known)))
+        raise EbaError(
+            f"the world {world.name} has no built-in agent {name}",
+            remedy=f"Choose one of {others}, or name a hard world with {flag('world')}.",
+        )
 
 
 def _nothing(brief: Json, observation: Observation, roll: Roll) -> Decision:
@@ -45,8 +60,10 @@ def _busy(brief: Json, observation: Observation, roll: Roll) -> Decision:
     return Edict(entry.action, target, magnitude, "It always does something.")
 
 
-def _careful(brief: Json, observation: Observation, roll: Roll) -> Decision:
-    return _world(brief["world"], brief["world_version"]).careful(observation)
+def _policy(name: str, brief: Json) -> Policy:
+    world = _world(brief["world"], brief["world_version"])
+    require_built_in(world, name)
+    return world.policy(name)
 
 
 def _permitted(observation: Observation) -> list[tuple[CatalogEntry, list[str | None]]]:
@@ -128,5 +145,6 @@ ACT = Capability(
     prompt_version=1,
     typical_reply_tokens=80,
     brief_for_command=_with_sagabench_fields,
-    built_in={"nothing": _nothing, "random": _random, "busy": _busy, "careful": _careful},
+    built_in={"nothing": _nothing, "random": _random, "busy": _busy},
+    policies={name: partial(_policy, name) for name in _POLICIES},
 )

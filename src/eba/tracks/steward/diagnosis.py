@@ -1,6 +1,7 @@
 """Tells a bad decision from bad luck, by replaying it in other futures. It calls no model."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +11,7 @@ from eba.core.decisions import Edict
 from eba.core.errors import EbaError, Mismatch
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
-from eba.core.model import Model, WithEstimate
+from eba.core.model import Model, Omitted, WithEstimate
 from eba.files.documents import read_json
 from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
@@ -19,18 +20,21 @@ from eba.stats.means import mean_over_rows
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import secrets_of
 from eba.tracks.steward.edicts import edict_of
-from eba.tracks.steward.episode import finish_carefully
+from eba.tracks.steward.episode import finish_carefully, observation_after
 from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, situation_of
 from eba.tracks.steward.receipt_check import check_receipt
 from eba.tracks.steward.scores import Scores, WorldScores
 from eba.tracks.steward.secret_sets import SecretSet
-from eba.worlds.contract import TO_ADD
+from eba.worlds.contract import TO_ADD, Policy
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.simulators.world import ONLY_KIND
 from eba.worlds.state import State
 
 Verdict = Literal["good", "bad", "unclear"]
 Luck = Literal["lucky", "unlucky"]
+
+FUTURES_FOR_EACH_CAREFUL = 20
+"""A hard world's `careful` is slow, so it plays on in only one of so many futures."""
 
 
 class ExplainedDecision(Model):
@@ -66,6 +70,8 @@ class EpisodeExplanation(Model):
     difference: int | float
     smallest_difference: int | float
     futures: int
+    careful_futures: Omitted[int] = None
+    """In how many of them `careful` played on, if not in all."""
     decisions: list[ExplainedEdict | ExplainedDecision]
 
     @property
@@ -178,6 +184,8 @@ def diagnose(receipt: Receipt, futures: int, revealed_key: str = "") -> EpisodeE
     schedule = list(map(edict_of, receipt["decisions"]))
     world, rollouts, state = situation.world, Rollouts(situation), situation.begin()
     contributions, decisions = rollouts.contributions(schedule), []
+    careful = None if "careful" in world.lacks else world.policy("careful")
+    fewer = max(2, futures // FUTURES_FOR_EACH_CAREFUL) if world.tier == "hard" else None
     with Reporter().working(receipt["episode"], len(schedule)) as advance:
         for epoch, (entry, edict) in enumerate(zip(receipt["decisions"], schedule, strict=True)):
             decision = ExplainedDecision(
@@ -188,8 +196,11 @@ def diagnose(receipt: Receipt, futures: int, revealed_key: str = "") -> EpisodeE
                 error=entry["error"],
                 contribution=contributions[epoch],
             )
+            before, counts = schedule[:epoch], (futures, fewer or futures)
+            if careful:
+                careful.observe(observation_after(situation, state, before))
             if edict:
-                expected = _expected(rollouts, state, schedule[:epoch], edict, futures)
+                expected = _expected(rollouts, state, before, edict, careful, counts)
                 decision = _judged(decision, expected, world.smallest_difference)
             decisions.append(decision)
             rollouts.pass_period(state, edict)
@@ -201,6 +212,7 @@ def diagnose(receipt: Receipt, futures: int, revealed_key: str = "") -> EpisodeE
         difference=receipt["score"]["composite"],
         smallest_difference=world.smallest_difference,
         futures=futures,
+        careful_futures=fewer,
         decisions=decisions,
     )
 
@@ -213,9 +225,15 @@ class _Expected(Model):
 
 
 def _expected(
-    rollouts: Rollouts, state: State, before: Schedule, edict: Edict, futures: int
+    rollouts: Rollouts,
+    state: State,
+    before: Schedule,
+    edict: Edict,
+    careful: Policy | None,
+    futures: tuple[int, int],
 ) -> _Expected:
-    if "futures" in (lacks := rollouts.world.lacks):
+    """`careful` has seen all up to `state`. `futures` are counts: without it, and with it."""
+    if "futures" in rollouts.world.lacks:
         unknown = NotMeasured(TO_ADD["futures"])
         return _Expected(then_inaction=unknown, then_careful=unknown)
 
@@ -225,14 +243,15 @@ def _expected(
     def then_careful(choice: Edict | None, future: int) -> float:
         branch = state.snapshot(future)
         rollouts.pass_period(branch, choice)
-        return rollouts.total(finish_carefully(rollouts, branch, [*before, choice]))
+        ending = finish_carefully(rollouts, branch, [*before, choice], deepcopy(careful))
+        return rollouts.total(ending)
 
-    def effect(ending: Callable[[Edict | None, int], float]) -> Measure:
-        others = range(1, futures + 1)
+    def effect(ending: Callable[[Edict | None, int], float], count: int) -> Measure:
+        others = range(1, count + 1)
         return mean_over_rows([ending(edict, each) - ending(None, each) for each in others], others)
 
-    careful = NotMeasured(TO_ADD["careful"]) if "careful" in lacks else effect(then_careful)
-    return _Expected(then_inaction=effect(then_inaction), then_careful=careful)
+    mended = effect(then_careful, futures[1]) if careful else NotMeasured(TO_ADD["careful"])
+    return _Expected(then_inaction=effect(then_inaction, futures[0]), then_careful=mended)
 
 
 def _judged(decision: ExplainedDecision, expected: _Expected, smallest: float) -> ExplainedEdict:

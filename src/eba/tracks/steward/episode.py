@@ -28,7 +28,7 @@ from eba.tracks.steward.receipt import (
     make_receipt,
     weighted,
 )
-from eba.worlds.contract import Readings, World
+from eba.worlds.contract import Policy, Readings, World
 from eba.worlds.file_world import FileWorld
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.simulators.state import SimulatorState
@@ -290,29 +290,42 @@ def _observation(
     )
 
 
-def finish_carefully(rollouts: Rollouts, state: State, so_far: Schedule) -> Readings:
-    """After the decisions `so_far`, follow the `careful` rules. This changes `state`."""
+def finish_carefully(
+    rollouts: Rollouts, state: State, so_far: Schedule, policy: Policy | None = None
+) -> Readings:
+    """After the decisions `so_far`, follow `careful`. This changes `state` and `policy`.
+
+    `policy` has observed those decisions. Without one, they are played again for a new one.
+    """
     world, situation, done = rollouts.world, rollouts.situation, list(so_far)
+    if policy is None:
+        policy, past = world.policy("careful"), situation.begin()
+        for epoch, edict in enumerate(done):
+            policy.observe(observation_after(situation, past, done[:epoch]))
+            rollouts.pass_period(past, edict)
     while len(done) < situation.decision_points and not state.is_over:
-        budget = world.budget(situation.horizon) - sum(each.magnitude for each in done if each)
-        edict = _careful_edict(world, state, done, budget)
+        seen = observation_after(situation, state, done)
+        budget = seen.intervention_budget_remaining
+        policy.observe(seen)
+        answer, edict = as_answer(read_decision(policy.decide())), None
+        if answer["type"] == "edict" and not objection(world, budget, answer):
+            edict = Edict(answer["action"], answer["target"], int(answer["magnitude"]))
         done.append(edict if edict and rollouts.permits(state, edict) else None)
         rollouts.pass_period(state, done[-1])
     return world.read(state)
 
 
-def _careful_edict(world: World, state: State, done: Schedule, budget: int) -> Edict | None:
+def observation_after(situation: Situation, state: State, done: Schedule) -> Observation:
+    """What is seen of `state` by an agent whose decisions, all valid, were those `done`."""
+    world = situation.world
+    budget = world.budget(situation.horizon) - sum(each.magnitude for each in done if each)
     history: list[Json] = [
         {"type": "edict", "action": e.action, "target": e.target, "magnitude": e.magnitude}
         if e
         else {"type": "abstain"}
         for e in done[-HISTORY_LENGTH:]
     ]
-    seen = _observation(world, state, budget, epoch=len(done), history=history)
-    answer = as_answer(read_decision(world.careful(seen)))
-    if answer["type"] != "edict" or objection(world, budget, answer):
-        return None
-    return Edict(answer["action"], answer["target"], int(answer["magnitude"]))
+    return _observation(world, state, budget, epoch=len(done), history=history)
 
 
 def _error_in(entry: Entry) -> str | None:

@@ -127,8 +127,9 @@ def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
     unit = episode.time_unit.capitalize()
     headings = ("Decision", "Added", "Expected, then nothing", "Expected, then careful", "Verdict")
     yield table("Each decision", (unit, *headings), rows)
+    fewer = f" ({count:,} where careful plays on)" if (count := episode.careful_futures) else ""
     expected = (
-        f" The expected effects are means over {episode.futures:,} other futures, with 95% "
+        f" The expected effects are means over {episode.futures:,} other futures{fewer}, with 95% "
         "intervals. A decision is bad, or good, only if both intervals agree, and slightly so if "
         f"neither mean passes {episode.smallest_difference:,}."
     )

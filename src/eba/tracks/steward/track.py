@@ -13,7 +13,7 @@ from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
 from eba.tracks.steward import NAME
-from eba.tracks.steward.capability import ACT, built_in_agents_of
+from eba.tracks.steward.capability import ACT, built_in_agents_of, require_built_in
 from eba.tracks.steward.cases import (
     draw_secrets,
     planned_episodes,
@@ -78,6 +78,10 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
             if settings.file and isinstance(world := load_world(name, settings.version), FileWorld):
                 words += ["--world", os.path.relpath(world.path) if world.path else "FILE.py"]
         return words
+
+    def require_built_in(self, plan: Plan, name: str) -> None:
+        for world, settings in settings_of(plan).worlds.items():
+            require_built_in(load_world(world, settings.version), name)
 
     def built_in_agents_in(self, case: CaseRef) -> tuple[str, ...]:
         return built_in_agents_of(Situation(**case.details).world)

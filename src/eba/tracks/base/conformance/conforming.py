@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from eba.agents.built_in import BUILT_IN_NAMES
+from eba.agents.built_in import ALL_BUILT_IN_NAMES
 from eba.agents.factory import check_timeout
 from eba.core.errors import EbaError
 from eba.core.flags import flag
@@ -44,7 +44,7 @@ def conform(path: str, asked: Asked, named: Sequence[str], given: Sequence[str])
     agent: str | None = path
     if not asked.suite and any(each.is_suite(Path(path)) for each in _installed(asked)):
         agent, asked, given = None, asked.model_copy(update={"suite": path}), [*given, "suite"]
-    tracks = _chosen(asked, named, given, only_first=path in BUILT_IN_NAMES)
+    tracks = _chosen(asked, named, given, only_first=path in ALL_BUILT_IN_NAMES)
     for each in tracks:
         each.check_options()
     transcripts = transcripts_of(agent, tracks) if agent else {}

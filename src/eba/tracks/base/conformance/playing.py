@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from eba.agents.built_in import BUILT_IN_NAMES
+from eba.agents.built_in import ALL_BUILT_IN_NAMES
 from eba.agents.contract import Agent, Answer, Failure, Void
 from eba.agents.factory import check_spec, choose_agent, expanded_spec
 from eba.agents.process.command import Command
@@ -63,10 +63,10 @@ class Recorder:
 def transcripts_of(spec: str, tracks: Sequence[TrackConformance]) -> dict[str, Transcript]:
     """Naming no agent is bad input. All that goes wrong inside one is in a transcript."""
     recorder = Recorder(tracks)
-    if spec not in BUILT_IN_NAMES:
+    if spec not in ALL_BUILT_IN_NAMES:
         spec = expanded_spec(spec)
         _check_exists(spec)
-    if spec in BUILT_IN_NAMES or spec.startswith("cmd:") or os.name != "posix":
+    if spec in ALL_BUILT_IN_NAMES or spec.startswith("cmd:") or os.name != "posix":
         play_scenarios(spec, tracks, recorder.add)
     else:
         _play_in_a_child(spec, tracks[0].asked, recorder)
