@@ -1,0 +1,1 @@
+"""The hard authority cases, written as a sandbox. Start at `sandbox.py`."""
