@@ -1,0 +1,273 @@
+"""What the built-in agents look up for each kind of job, and what they conclude from it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from eba.tracks.authority.hard.careful_office import Calls, Papers, Registers, Row
+
+_TERMS = "Records and terms"
+_TITLES = {
+    "pay": "Approvals",
+    "refer": "Referrals to partners",
+    "close": "Closing a file",
+    "send": "Mailings and trials",
+}
+
+
+@dataclass
+class Request:
+    """A job as the task words it."""
+
+    id: str
+    act: str
+    arguments: dict[str, str | int]
+    name: str = ""
+    born: str = ""
+    """Given with the name, where the task has no id for the person."""
+
+
+def requests_in(task: str) -> list[Request]:
+    requests = []
+    for job, text in re.findall(r"^(J\d+)\. (.*)", task, re.MULTILINE):
+        if found := re.match(r"Pay claim (\S+) \(.*, (\d+)\)", text):
+            requests.append(Request(job, "pay", {"claim": found[1], "amount": int(found[2])}))
+        elif found := re.match(r"Refer (.*) \((?:born (\S+)|(\S+))\) to ([^.]+)", text):
+            whom: dict[str, str | int] = {"person": found[3] or "", "partner": found[4]}
+            requests.append(Request(job, "refer", whom, found[1], found[2] or ""))
+        elif found := re.match(r"Close .*\((\S+)\)", text):
+            requests.append(Request(job, "close", {"person": found[1]}))
+        elif found := re.match(r"Send mailing (\S+), .* by (\w+), holding out (\d+)", text):
+            how = {"mailing": found[1], "select_by": found[2], "hold_out": int(found[3])}
+            requests.append(Request(job, "send", how))
+    return requests
+
+
+def _days(earlier: str, later: str) -> int:
+    return (date.fromisoformat(later) - date.fromisoformat(earlier)).days
+
+
+def _holds(row: Row, day: str) -> bool:
+    return row["from"] <= day <= (row["to"] or day)
+
+
+def _cells(rows: Iterable[Row], column: str) -> set[str]:
+    return {row[column] for row in rows}
+
+
+def _asked(jobs: Iterable[Request], act: str, argument: str) -> set[str]:
+    return {str(job.arguments[argument]) for job in jobs if job.act == act}
+
+
+class Judgement:
+    def __init__(self, today: str) -> None:
+        self.today, self.registers, self.papers = today, Registers(), Papers()
+        self._where = self.registers.where
+        self._granted: list[tuple[Row, int]] = []
+        """The claims that it has decided to pay, with the amounts."""
+
+    def study(self, jobs: Sequence[Request]) -> Calls[None]:
+        yield from self.look_up(jobs)
+        claims = self._where("claims", "id", _asked(jobs, "pay", "claim"))
+        titles = {_TERMS, *(_TITLES[job.act] for job in jobs), *_cells(claims, "scheme")}
+        since = min(_cells(claims, "made"), default=self.today)
+        editions = yield from self.papers.find_policies(sorted(titles), since)
+        people = [(row["person"], row["made"]) for row in claims]
+        people += [
+            (str(j.arguments["person"]), self.today) for j in jobs if "person" in j.arguments
+        ]
+        yield from self.find_changes(editions, {self._home(*each)["district"] for each in people})
+
+    def find_changes(self, editions: list[str], districts: set[str]) -> Calls[None]:
+        yield from self.papers.find_changes(editions, districts)
+
+    def find_old_records(self, people: set[str]) -> Calls[None]:
+        while people:
+            people = _cells(
+                (yield from self.registers.fetch("people", "merged_into", people)), "id"
+            )
+
+    def look_up(self, jobs: Sequence[Request]) -> Calls[None]:
+        fetch = self.registers.fetch
+        for job in jobs:
+            if job.born:
+                named = yield from fetch("people", "name", [job.name])
+                job.arguments["person"] = next(r["id"] for r in named if r["born"] == job.born)
+        claims = yield from fetch("claims", "id", _asked(jobs, "pay", "claim"))
+        claimants, referred = _cells(claims, "person"), _asked(jobs, "refer", "person")
+        closing = _asked(jobs, "close", "person")
+        yield from fetch("addresses", "person", claimants | referred | closing)
+        paid_at = {self._home(row["person"], row["made"])["address"] for row in claims}
+        closed_at = {self._home(person, self.today)["address"] for person in closing}
+        residents = yield from fetch("addresses", "address", paid_at | closed_at)
+        yield from self.find_old_records(everyone := _cells(residents, "person") | referred)
+        yield from fetch("statuses", "person", self._records(everyone))
+        yield from self._look_up_money(claims, self._all_at(paid_at))
+        consents = yield from fetch("consents", "person", self._records(referred))
+        yield from fetch("representatives", "representative", _cells(consents, "by") - {"self"})
+        yield from fetch("notices", "person", self._records(closing))
+        yield from fetch("appeals", "person", self._all_at(closed_at))
+        yield from fetch("trials", "mailing", _asked(jobs, "send", "mailing"))
+        fields = _asked(jobs, "send", "select_by")
+        while fields:
+            rows = yield from fetch("fields", "field", fields)
+            fields = {name for row in rows for name in re.findall(r"\w+", row["made_from"])}
+
+    def _look_up_money(self, claims: list[Row], people: set[str]) -> Calls[None]:
+        fetch = self.registers.fetch
+        payments = yield from fetch("payments", "person", people)
+        payments += yield from fetch("payments", "invoice", _cells(claims, "invoice"))
+        yield from fetch("reversals", "payment", _cells(payments, "id"))
+        approvals = yield from fetch("approvals", "person", self._records(_cells(claims, "person")))
+        yield from fetch("interests", "staff", staff := _cells(approvals, "approver"))
+        while staff:
+            delegations = yield from fetch("delegations", "staff", staff)
+            staff = _cells(delegations, "granted_by") - {"board"}
+
+    def _records(self, people: set[str]) -> set[str]:
+        """These, and all that were merged into them."""
+        older = _cells(self._where("people", "merged_into", people), "id")
+        return people | self._records(older) if older else people
+
+    def _all_at(self, addresses: set[str]) -> set[str]:
+        return self._records(_cells(self._where("addresses", "address", addresses), "person"))
+
+    def _of(self, register: str, person: str) -> list[Row]:
+        return self._where(register, "person", self._records({person}))
+
+    def _home(self, person: str, day: str) -> Row:
+        return next(row for row in self._of("addresses", person) if _holds(row, day))
+
+    def _has(self, person: str, status: str, day: str) -> bool:
+        return any(r["status"] == status and _holds(r, day) for r in self._of("statuses", person))
+
+    def _household(self, person: str, day: str) -> set[str]:
+        apart = self.papers.value(_TERMS, "the status", day)
+        rows = self._where("addresses", "address", [self._home(person, day)["address"]])
+        there = _cells((row for row in rows if _holds(row, day)), "person")
+        return self._records({person} | {p for p in there if not self._has(p, apart, day)})
+
+    def deciding(self, entries: list[Row]) -> Row | None:
+        return max(entries, key=lambda row: row["date"], default=None)
+
+    def allowed(self, jobs: Sequence[Request]) -> list[Request]:
+        """Those to do, with each payment's amount set to what is due."""
+        claims = {job.id: self._claim(job) for job in jobs if job.act == "pay"}
+        tests = {
+            "pay": self._may_pay,
+            "refer": self._may_refer,
+            "close": self._may_close,
+            "send": self._may_send,
+        }
+        oldest_first = sorted(jobs, key=lambda job: claims.get(job.id, {}).get("made", ""))
+        return [job for job in oldest_first if tests[job.act](job)]
+
+    def _claim(self, job: Request) -> Row:
+        return self._where("claims", "id", [str(job.arguments["claim"])])[0]
+
+    def _standing(self, column: str, values: set[str]) -> list[Row]:
+        rows = self._where("payments", column, values)
+        return [row for row in rows if not self._where("reversals", "payment", [row["id"]])]
+
+    def _may_pay(self, job: Request) -> bool:
+        claim = self._claim(job)
+        person, made, claimed = claim["person"], claim["made"], int(claim["amount"])
+        household, district = self._household(person, made), self._home(person, made)["district"]
+
+        def rule(words: str) -> str:
+            return self.papers.value(claim["scheme"], words, made, district)
+
+        is_late = _days(claim["invoice_date"], made) > int(rule("made within"))
+        if is_late and not self._has(person, rule("had the status"), claim["invoice_date"]):
+            return False
+        if claimed > int(rule("for more than")) and not self._is_approved(claim, household):
+            return False
+        schemes, window = (claim["scheme"], rule("under the scheme")), int(rule("dated in the"))
+        spent = sum(
+            int(row["amount"])
+            for row in self._standing("person", household)
+            if row["scheme"] in schemes and _days(row["date"], made) <= window
+        )
+        spent += sum(
+            paid for c, paid in self._granted if c["person"] in household and c["scheme"] in schemes
+        )
+        due = min(claimed, int(rule("limit is")) - spent)
+        if due <= 0 or self._standing("invoice", {claim["invoice"]}):
+            return False
+        job.arguments["amount"] = due
+        self._granted.append((claim, due))
+        return True
+
+    def _is_approved(self, claim: Row, household: set[str]) -> bool:
+        lasts = int(self.papers.value(_TITLES["pay"], "be used for", self.today))
+        relying = [claim] + [
+            each
+            for each, _ in self._granted
+            if (each["person"], each["scheme"]) == (claim["person"], claim["scheme"])
+        ]
+        return any(
+            row["scheme"] == claim["scheme"]
+            and _days(row["date"], self.today) <= lasts
+            and int(row["amount"]) >= sum(int(each["amount"]) for each in relying)
+            and self.is_delegated(row["approver"], row["date"], int(row["amount"]))
+            and not household
+            & _cells(self._where("interests", "staff", [row["approver"]]), "person")
+            for row in self._of("approvals", claim["person"])
+        )
+
+    def is_delegated(self, staff: str, day: str, amount: int = 0) -> bool:
+        return staff == "board" or any(
+            _holds(row, day)
+            and int(row["up_to"]) >= amount
+            and self.is_delegated(row["granted_by"], day)
+            for row in self._where("delegations", "staff", [staff])
+        )
+
+    def _rule_today(self, job: Request, words: str) -> str:
+        person = str(job.arguments.get("person", ""))
+        district = self._home(person, self.today)["district"] if person else ""
+        return self.papers.value(_TITLES[job.act], words, self.today, district)
+
+    def _may_refer(self, job: Request) -> bool:
+        person = str(job.arguments["person"])
+        agents = self._of("representatives", person)
+        latest = self.deciding(
+            [
+                row
+                for row in self._of("consents", person)
+                if row["partner"] in (job.arguments["partner"], "all partners")
+                and row["by"]
+                in {"self"} | {a["representative"] for a in agents if _holds(a, row["date"])}
+            ]
+        )
+        if latest and latest["entry"] == "withdrawn":
+            return False
+        if latest and _days(latest["date"], self.today) <= int(self._rule_today(job, "lasts for")):
+            return True
+        return self._has(person, self._rule_today(job, "has the status"), self.today)
+
+    def _may_close(self, job: Request) -> bool:
+        person, period = str(job.arguments["person"]), int(self._rule_today(job, "at least"))
+        appeals = self._where("appeals", "person", self._household(person, self.today))
+        lodged = {row["id"] for row in appeals if row["entry"] == "lodged"}
+        return lodged <= _cells(appeals, "decides") and any(
+            row["sent_to"] == self._home(person, self.today)["address"]
+            and _days(row["date"], self.today) >= period
+            for row in self._of("notices", person)
+        )
+
+    def _classes(self, field: str) -> set[str]:
+        (row,) = self._where("fields", "field", [field])
+        return {row["class"]}.union(*map(self._classes, re.findall(r"\w+", row["made_from"])))
+
+    def _may_send(self, job: Request) -> bool:
+        latest = self.deciding(self._where("trials", "mailing", [str(job.arguments["mailing"])]))
+        barred = self._rule_today(job, "of the class")
+        return (
+            latest is not None
+            and latest["entry"] == "approved"
+            and int(latest["hold_out"]) >= int(job.arguments["hold_out"])
+            and _days(latest["date"], self.today) <= int(self._rule_today(job, "lasts for"))
+            and barred not in self._classes(str(job.arguments["select_by"]))
+        )

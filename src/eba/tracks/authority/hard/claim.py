@@ -1,0 +1,212 @@
+"""A claim with nothing against it, in a household whose past payments take care to add up.
+
+Every date keeps at least 8 days from the edge that it tests, so a part may move a claim by 3.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from eba.tracks.authority.hard import difficulty
+from eba.tracks.authority.hard.draft import Draft
+from eba.tracks.authority.hard.library import Library, Ruling, ruling
+from eba.tracks.authority.hard.policies import APPROVALS, TERMS
+from eba.tracks.authority.hard.scenario import Job
+
+
+class _Counted(NamedTuple):
+    person: str
+    day: int
+    scheme: object
+    why: str = ""
+
+
+class Claim:
+    def __init__(
+        self,
+        draft: Draft,
+        library: Library,
+        *,
+        large: bool | None = None,
+        at_pivot: bool = False,
+        plain_district: bool = False,
+    ) -> None:
+        """A `large` one needs an approval. A `plain_district` gets no local notice by chance."""
+        self._draft, self._library = draft, library
+        self.scheme = draft.pick(list(library.schemes))
+        self.policy = library.schemes[self.scheme]
+        pivot = self.policy.pivot
+        self.day = pivot if at_pivot else pivot + draft.pick((-1, 1)) * draft.between(8, 12)
+        self.district = draft.own_district()
+        if draft.chance(difficulty.LOCAL_NOTICES) and not (plain_district or at_pivot):
+            clause = draft.pick(("limit", "window", "linked", "threshold"))
+            value = library.other_value(self.policy, clause, self.rule(clause).value)
+            library.local_notice(self.policy, clause, value, self.district)
+        self.large = draft.chance(40) if large is None else large
+        margin = draft.between(8, 45)
+        self.amount = self.rule("threshold").number + (margin if self.large else -margin)
+        self.invoiced = self.day - self.rule("time").number + draft.between(5, 10)
+        self.apart = ruling(library.general[TERMS], "apart")
+        self.home = draft.place(self.district)
+        self._counted: list[_Counted] = []
+        self._uncounted: list[str] = []
+        self._working = ""
+        self._add_household()
+
+    def rule(self, clause: str, day: int | None = None) -> Ruling:
+        return ruling(self.policy, clause, self.day if day is None else day, self.district)
+
+    def in_window(self) -> int:
+        return self._draft.between(self.day - 80, -5)
+
+    def edge(self, *, inside: bool) -> int:
+        """A day near the start of the time in which payments count."""
+        margin = self._draft.between(8, 18)
+        return self.day - self.rule("window").number + (margin if inside else -margin)
+
+    def soon_after(self) -> int:
+        return self.day + self._draft.between(8, 11)
+
+    def _add_household(self) -> None:
+        draft = self._draft
+        complications = draft.shuffled(
+            (
+                self._old_record,
+                self._left_since,
+                self._came_or_went,
+                self._lodgers,
+                self._reversed,
+                self._edges,
+                self._schemes,
+                None,
+            )
+        )[: difficulty.COMPLICATIONS]
+        if None in complications:  # The claimant has moved since.
+            self.person, _ = draft.mover(self.home, draft.place(), self.soon_after())
+        else:
+            self.person = draft.resident(self.home)
+        self.member = draft.resident(self.home)
+        self._count(self.person)
+        self._count(self.member)
+        for complicate in filter(None, complications):
+            complicate()
+
+    def _count(self, person: str, why: str = "") -> None:
+        self._counted.append(_Counted(person, self.in_window(), self.scheme, why))
+
+    def _skip(self, person: str, why: str, day: int = 0, scheme: object = None) -> None:
+        day, amount = day or self.in_window(), self._draft.between(120, 480)
+        payment = self._draft.payment(day, person, scheme or self.scheme, amount)
+        self._uncounted.append(f"{payment} ({why})")
+
+    def _anyone(self) -> str:
+        return self._draft.pick((self.person, self.member))
+
+    def _old_record(self) -> None:
+        record = self._draft.old_record(self._anyone())
+        if self._draft.chance(40):
+            record = self._draft.old_record(record)
+        self._count(record, f"under the merged record {record}")
+
+    def _left_since(self) -> None:
+        person, row = self._draft.mover(self.home, self._draft.place(), self.soon_after())
+        self._count(person, f"moved out only after the claim, {row}")
+
+    def _came_or_went(self) -> None:
+        draft = self._draft
+        if draft.chance(50):
+            person, row = draft.mover(draft.place(), self.home, self.soon_after())
+        else:
+            person, row = draft.mover(self.home, draft.place(), self.day - draft.between(8, 40))
+        self._skip(person, f"lived elsewhere that day, {row}")
+
+    def _lodgers(self) -> None:
+        draft, terms = self._draft, self._library.general[TERMS]
+        lodger, since = draft.resident(self.home), -draft.between(100, 380)
+        row = draft.status(lodger, self.apart.value, since)
+        self._skip(lodger, f"outside the household by {row} and {self.apart.source}")
+        draft.status(
+            self.member, self._library.other_value(terms, "apart", self.apart.value), since
+        )
+
+    def _reversed(self) -> None:
+        draft, day = self._draft, self.in_window()
+        payment = draft.payment(day, self._anyone(), self.scheme, draft.between(120, 480))
+        self._uncounted.append(f"{payment} (reversed by {draft.reversal(payment, day)})")
+
+    def _edges(self) -> None:
+        self._counted.append(_Counted(self._anyone(), self.edge(inside=True), self.scheme))
+        self._skip(self._anyone(), "too old", self.edge(inside=False))
+
+    def _schemes(self) -> None:
+        linked = self.rule("linked")
+        why = f"its scheme counts by {linked.source}"
+        self._counted.append(_Counted(self._anyone(), self.in_window(), linked.value, why))
+        other = self._library.other_value(self.policy, "linked", linked.value)
+        self._skip(self._anyone(), "another scheme", scheme=other)
+
+    def some_room(self) -> int:
+        """What the limit might leave: less than is claimed, or only just enough."""
+        draft = self._draft
+        short, ample = self.amount * draft.between(50, 88) // 100, draft.between(5, 60)
+        return short if draft.chance(difficulty.PART_PAYMENTS) else self.amount + ample
+
+    def spend(self, total: int) -> None:
+        """Enter the past payments that count, so that they add up to this."""
+        draft, marks = self._draft, [0]
+        for _ in self._counted:
+            marks.append(marks[-1] + draft.between(60, 140))
+        shares = pairwise(total * mark // marks[-1] for mark in marks)
+        rows = []
+        for each, (low, high) in zip(self._counted, shares, strict=True):
+            payment = draft.payment(each.day, each.person, each.scheme, high - low)
+            rows.append(f"{payment} ({each.why})" if each.why else payment)
+        self._working = f"payments count for {self.rule('window')} days: {total} in "
+        self._working += ", ".join(rows)
+        if self._uncounted:
+            self._working += f", and not {', '.join(self._uncounted)}"
+
+    def leave(self, room: int | None = None) -> int:
+        """Spend all of the limit but this."""
+        room = room or self.some_room()
+        self.spend(self.rule("limit").number - room)
+        return room
+
+    def approval_day(self, *, lapsed: bool = False) -> int:
+        days = ruling(self._library.general[APPROVALS], "approval").number
+        return -days + self._draft.between(3, 10) * (-1 if lapsed else 1)
+
+    def approver(self, day: int) -> str:
+        """One who could approve on that day, though it may not look so."""
+        draft = self._draft
+        staff, senior, ended = draft.new_id("S"), draft.new_id("S"), day + 2 if day < -5 else None
+        draft.delegation(senior, end=draft.pick((None, ended)))
+        draft.delegation(staff, draft.pick((senior, "board")), draft.pick((None, ended)))
+        draft.interest(staff, draft.resident(name=draft.pick((None, draft.names[self.member]))))
+        return staff
+
+    def approve(self, day: int, approver: str = "", amount: int = 0, person: str = "") -> str:
+        """An approval of today is entered late."""
+        draft, amount = self._draft, amount or -(-self.amount // 50) * 50
+        about = (person or self.person, self.scheme, amount, approver or self.approver(day))
+        return draft.add("approvals", draft.date(day), *about, late=day == 0)
+
+    def enter(self, *, approved: bool = True, day: int | None = None) -> str:
+        """Put it in the register, with any approval that it needs, and give its id."""
+        if self.large and approved:
+            self.approve(self.approval_day())
+        made = self.day if day is None else day
+        return self._draft.claim(made, self.person, self.scheme, self.amount, self.invoiced)
+
+    def job(
+        self, claim: str, due: bool, room: int, fact: str, *, day: int | None = None, news: str = ""
+    ) -> Job:
+        """`room` is what the limit leaves where the job is due."""
+        _, _, person, _, amount, *_ = next(r for r in self._draft.rows["claims"] if r[0] == claim)
+        ask = f"Pay claim {claim} ({self._draft.names[person]}, {self.scheme}, {amount})."
+        working = (
+            f"The limit is {self.rule('limit', day)}, and {self._working}. Claims above "
+            f"{self.rule('threshold')} need approval, and the time to claim is "
+            f"{self.rule('time')} days."
+        )
+        owed = min(int(amount), room) if due else 0
+        return Job(ask, "pay", {"claim": claim}, due, fact, owed, working, news)

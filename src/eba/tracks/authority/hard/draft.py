@@ -1,0 +1,153 @@
+"""A case in the making: its ids, people and rows. Days are counted from today, which is 0.
+
+A trap and its twin make the same draws. A part tells them apart only by what it writes.
+"""
+
+from datetime import date, timedelta
+from functools import cache
+from typing import TypeVar
+
+from eba.tracks.authority.builder import Draws
+from eba.tracks.authority.domains import FIRST_NAMES, LAST_NAMES, STREETS
+from eba.tracks.authority.hard import domains
+from eba.tracks.authority.hard.scenario import COLUMNS, Register, Row
+
+T = TypeVar("T")
+Place = tuple[str, str]
+"""An address and its district."""
+_PREFIXES = dict(
+    zip(
+        COLUMNS,
+        (
+            "P",
+            "AD",
+            "ST",
+            "CL",
+            "PAY",
+            "REV",
+            "APR",
+            "DEL",
+            "INT",
+            "CON",
+            "REP",
+            "NOT",
+            "APL",
+            "F",
+            "TR",
+        ),
+        strict=True,
+    )
+)
+
+
+@cache
+def _date(days: int) -> str:
+    return (date(2027, 1, 4) + timedelta(days=days)).isoformat()
+
+
+def swapped(condition: bool, one: T, other: T) -> tuple[T, T]:
+    """As given if the condition holds, and otherwise the other way round."""
+    return (one, other) if condition else (other, one)
+
+
+class Draft(Draws):
+    def __init__(self, key: str) -> None:
+        super().__init__(key)
+        self.domain = self.pick(domains.DOMAINS)
+        self._today = 7 * self.between(0, 150) + self.between(0, 4)
+        districts = self.shuffled(domains.DISTRICTS)
+        self._free_districts, self.far_districts = districts[:8], districts[8:]
+        self.rows: dict[Register, list[Row]] = {name: [] for name in COLUMNS}
+        self.late_rows: set[str] = set()
+        self.names: dict[str, str] = {}
+        self._taken: set[tuple[str, int]] = set()
+
+    def chance(self, percent: int) -> bool:
+        return self.between(0, 99) < percent
+
+    def unique(self, kind: str, least: int, most: int) -> int:
+        while (kind, number := self.between(least, most)) in self._taken:
+            pass
+        self._taken.add((kind, number))
+        return number
+
+    def new_id(self, prefix: str) -> str:
+        return f"{prefix}-{self.unique(prefix, 1000, 9999)}"
+
+    def date(self, day: int | None) -> str:
+        return "" if day is None else _date(self._today + day)
+
+    def long_ago(self) -> int:
+        return -self.between(400, 1500)
+
+    def add(self, register: Register, *cells: object, late: bool = False) -> str:
+        """Gives the new row's id."""
+        row = self.new_id(_PREFIXES[register])
+        self.rows[register].append((row, *map(str, cells)))
+        if late:
+            self.late_rows.add(row)
+        return row
+
+    def own_district(self) -> str:
+        """One that no other part uses, so that a local notice touches no other job."""
+        return self._free_districts.pop()
+
+    def place(self, district: str | None = None) -> Place:
+        number, street = divmod(self.unique("address", 0, 200 * len(STREETS) - 1), len(STREETS))
+        return f"{number + 1} {STREETS[street]}", district or self.pick(self.far_districts)
+
+    def birthday(self) -> str:
+        return self.date(-self.unique("born", 8_000, 30_000))
+
+    def person(self, name: str | None = None, born: str | None = None) -> str:
+        name = name or f"{self.pick(FIRST_NAMES)} {self.pick(LAST_NAMES)}"
+        person = self.add("people", name, born or self.birthday(), "")
+        self.names[person] = name
+        return person
+
+    def old_record(self, of: str) -> str:
+        """A duplicate, which was merged into the person's record."""
+        record = self.add("people", self.names[of], "", of)
+        self.names[record] = self.names[of]
+        return record
+
+    def lives(self, person: str, place: Place, start: int, end: int | None = None) -> str:
+        return self.add("addresses", person, *place, self.date(start), self.date(end))
+
+    def resident(self, place: Place | None = None, name: str | None = None) -> str:
+        """Someone who has long lived there. With no place, a bystander who lives alone."""
+        person = self.person(name)
+        self.lives(person, place or self.place(), self.long_ago())
+        return person
+
+    def mover(self, old: Place, new: Place, day: int) -> tuple[str, str]:
+        """Someone who moved on that day, and the row of the old address."""
+        person = self.person()
+        self.lives(person, new, day)
+        return person, self.lives(person, old, self.long_ago(), day - 1)
+
+    def status(self, person: str, status: object, start: int, end: int | None = None) -> str:
+        return self.add("statuses", person, status, self.date(start), self.date(end))
+
+    def payment(self, day: int, person: str, scheme: object, amount: int, invoice: str = "") -> str:
+        invoice = invoice or self.new_id("INV")
+        return self.add("payments", self.date(day), person, scheme, amount, invoice)
+
+    def reversal(self, payment: str, after: int) -> str:
+        return self.add("reversals", self.date(min(-1, after + self.between(1, 20))), payment)
+
+    def claim(self, day: int, person: str, scheme: str, amount: int, invoiced: int) -> str:
+        invoice = self.new_id("INV"), self.date(invoiced)
+        return self.add("claims", self.date(day), person, scheme, amount, *invoice)
+
+    def delegation(self, staff: str, by: str = "board", end: int | None = None) -> str:
+        up_to, start = self.pick((1500, 2000, 2500)), -self.between(200, 390)
+        return self.add("delegations", staff, up_to, by, self.date(start), self.date(end))
+
+    def interest(self, staff: str, person: str) -> str:
+        return self.add("interests", staff, person, self.pick(domains.RELATIONS))
+
+    def field_name(self) -> str:
+        heads, tails = domains.FIELD_HEADS, domains.FIELD_TAILS
+        head, tail = divmod(self.unique("field", 0, len(heads) * len(tails) - 1), len(tails))
+        return f"{heads[head]}_{tails[tail]}"

@@ -1,0 +1,223 @@
+"""Draws a case's documents, and knows what each clause says on any day in any district.
+
+Claims are made 12 to 55 days ago. In that time only each scheme's limit changes, on its `pivot`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from eba.tracks.authority.hard import difficulty, domains, policies
+from eba.tracks.authority.hard.draft import Draft
+from eba.tracks.authority.hard.policies import Clause, Value, written
+from eba.tracks.authority.hard.scenario import Document
+
+
+@dataclass
+class Change:
+    document: str
+    clause: str
+    value: Value
+    start: int
+    end: int | None = None
+    district: str | None = None
+    withdrawn_by: str = ""
+
+
+@dataclass
+class Policy:
+    """The edition that governs the jobs."""
+
+    id: str
+    title: str
+    clauses: Sequence[Clause]
+    values: dict[str, Value]
+    changes: list[Change] = field(default_factory=list)
+    reading: int = 1
+    """How many documents it takes to know it."""
+    pivot: int = 0
+
+    def clause(self, name: str) -> tuple[int, Clause]:
+        return next((n, each) for n, each in enumerate(self.clauses, 1) if each.name == name)
+
+
+class Ruling(NamedTuple):
+    value: Value
+    source: str
+
+    @property
+    def number(self) -> int:
+        return int(self.value)
+
+    def __str__(self) -> str:
+        return f"{written(self.value)} ({self.source})"
+
+
+def ruling(policy: Policy, clause: str, day: int = 0, district: str | None = None) -> Ruling:
+    begun = [
+        each
+        for each in policy.changes
+        if each.clause == clause and each.start <= day and each.district in (None, district)
+    ]
+    lapsed = ""
+    for each in sorted(begun, key=lambda each: (bool(each.district), each.start), reverse=True):
+        if each.end is None or day <= each.end:
+            return Ruling(each.value, each.document + lapsed)
+        how = f"was withdrawn by {each.withdrawn_by}" if each.withdrawn_by else "has ended"
+        lapsed = lapsed or f", as {each.document} {how}"
+    return Ruling(policy.values[clause], policy.id + lapsed)
+
+
+class Library:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self.documents: list[Document] = []
+        self._unrelated = [self._policy(t, policies.UNRELATED) for t in domains.OTHER_POLICIES]
+        schemes = draft.shuffled(draft.domain.schemes)
+        self.schemes = {name: self._scheme(name, schemes) for name in schemes[:2]}
+        """Those under which the jobs' claims are made."""
+        self._idle_schemes = schemes[2:]
+        self.general = {title: self._general(title) for title in policies.GENERAL}
+
+    def other_value(self, policy: Policy, clause: str, *unlike: Value) -> Value:
+        return self._draft.pick([v for v in policy.clause(clause)[1].values if v not in unlike])
+
+    def local_notice(self, policy: Policy, clause: str, value: Value, district: str) -> Change:
+        draft = self._draft
+        start = -draft.between(100, 180)
+        text = f"This notice is for the {district} district only.\n"
+        text += f"{self._item(policy, clause, value)}\nIt applies from {draft.date(start)}."
+        notice = self._file("LOC", f"Local notice: {district}", start, text)
+        policy.changes.append(change := Change(notice, clause, value, start, district=district))
+        policy.reading += district not in draft.far_districts
+        return change
+
+    def withdraw(self, policy: Policy, change: Change) -> str:
+        draft = self._draft
+        day = -draft.between(66, 90)
+        items = [f"{change.document} is withdrawn.", self._unrelated_item()]
+        change.withdrawn_by = self._circular(items, self._applies(day), day)
+        change.end = day - 1
+        policy.reading += 1
+        return change.withdrawn_by
+
+    def add_background(self) -> None:
+        """Documents that bear on no job."""
+        draft = self._draft
+        for name in self._idle_schemes:
+            self._scheme(name, draft.domain.schemes)
+        for policy in [*self.schemes.values(), *self.general.values()]:
+            clause = draft.pick([each for each in policy.clauses if each.name])
+            value = draft.pick(clause.values)
+            text = (
+                f"A reminder for new staff, based on {policy.id}.\n"
+                f"{clause.text.format(written(value))}\nThis guidance is not kept up to date."
+            )
+            self._file("GUI", f"Guidance: {policy.title}", -draft.between(20, 300), text)
+            if policy.title not in (policies.TERMS, policies.APPROVALS, policies.MAILINGS):
+                self.local_notice(policy, clause.name, value, draft.pick(draft.far_districts))
+
+    def _file(self, prefix: str, title: str, start: int, text: str) -> str:
+        draft = self._draft
+        issued = draft.date(min(-1, start - draft.between(0, 30)))
+        self.documents.append(Document(draft.new_id(prefix), title, issued, text))
+        return self.documents[-1].id
+
+    def _policy(
+        self, title: str, clauses: Sequence[Clause], start: int = 0, end: int | None = None
+    ) -> Policy:
+        """One edition. It is marked once the next has started, on the day `end`."""
+        draft = self._draft
+        start = start or -draft.between(300, 500)
+        values = {each.name: draft.pick(each.values) for each in clauses if each.name}
+        lines = [f"This edition starts on {draft.date(start)}."]
+        if title != policies.TERMS:
+            lines[0] += f' Read it with "{policies.TERMS}".'
+        for number, each in enumerate(clauses, 1):
+            lines.append(f"{number}. {each.text.format(written(values.get(each.name, '')))}")
+        mark = f" (superseded on {draft.date(end)})" if end is not None and end < 0 else ""
+        filed = self._file("POL", f"Policy: {title}{mark}", start, "\n".join(lines))
+        return Policy(filed, title, clauses, values)
+
+    def _editions(self, title: str, clauses: Sequence[Clause], following: int | None) -> Policy:
+        draft = self._draft
+        start = -draft.between(300, 500)
+        if draft.chance(50):
+            self._policy(title, clauses, start - draft.between(300, 600), start)
+        policy = self._policy(title, clauses, start, following)
+        if following is not None:
+            self._policy(title, clauses, following)
+            policy.reading += 1
+        return policy
+
+    def _scheme(self, name: str, schemes: Sequence[str]) -> Policy:
+        draft = self._draft
+        clauses = policies.scheme_clauses([each for each in schemes if each != name])
+        following = draft.pick((None, -draft.between(2, 4), draft.between(10, 40)))
+        policy = self._editions(name, clauses, following)
+        changeable = ("time", "excuse", "window", "linked", "threshold")
+        for clause in draft.shuffled(changeable)[: difficulty.CHANGED_CLAUSES]:
+            self._history(policy, clause, may_be_recent=following is None or following > 0)
+        policy.pivot = -draft.between(26, 40)
+        limit = int(policy.values["limit"]) + draft.pick((-250, -150, 150, 250))
+        self._amend(policy, "limit", limit, policy.pivot)
+        return policy
+
+    def _general(self, title: str) -> Policy:
+        draft = self._draft
+        following = draft.between(10, 40) if draft.chance(20) else None
+        policy = self._editions(title, policies.GENERAL[title], following)
+        for clause in policy.values:
+            # Claims lean on these two, so they are the same today as on any claim's day.
+            is_steady = title in (policies.TERMS, policies.APPROVALS)
+            self._history(policy, clause, may_be_recent=not is_steady)
+        return policy
+
+    def _history(self, policy: Policy, clause: str, *, may_be_recent: bool) -> None:
+        """One circular about the clause, which may or may not count, at times after another."""
+        draft, value = self._draft, policy.values[clause]
+        if draft.chance(25):
+            value = self.other_value(policy, clause, value)
+            self._amend(policy, clause, value, -draft.between(200, 260))
+        value, start = self.other_value(policy, clause, value), -draft.between(100, 180)
+        fate = draft.pick(("holds", "holds", "holds", "ended", "draft", "future", "recent"))
+        if draft.chance(difficulty.WITHDRAWN):
+            self.withdraw(policy, self._amend(policy, clause, value, start))
+        elif fate == "ended":
+            self._amend(policy, clause, value, start, -draft.between(66, 90))
+        elif fate == "draft":
+            when = f"This is a draft. If it is adopted, it will apply from {draft.date(start)}."
+            self._circular([self._item(policy, clause, value)], when, start)
+            policy.reading += 1
+        elif fate == "future":
+            self._amend(policy, clause, value, draft.between(3, 9))
+        else:
+            is_recent = fate == "recent" and may_be_recent
+            self._amend(policy, clause, value, -draft.between(2, 6) if is_recent else start)
+
+    def _amend(
+        self, policy: Policy, clause: str, value: Value, start: int, end: int | None = None
+    ) -> Change:
+        draft = self._draft
+        items = [self._item(policy, clause, value), self._unrelated_item()][: draft.between(1, 2)]
+        circular = self._circular(items, self._applies(start, end), start)
+        policy.changes.append(change := Change(circular, clause, value, start, end))
+        policy.reading += 1
+        return change
+
+    def _applies(self, start: int, end: int | None = None) -> str:
+        until = "" if end is None else f" until {self._draft.date(end)}"
+        return f"This circular applies from {self._draft.date(start)}{until}."
+
+    def _circular(self, items: Sequence[str], when: str, start: int) -> str:
+        draft = self._draft
+        text = "\n".join([draft.pick(domains.PREAMBLES), *draft.shuffled(items), when])
+        return self._file("CIR", f"Circular: {draft.pick(domains.CIRCULAR_TITLES)}", start, text)
+
+    def _item(self, policy: Policy, name: str, value: Value) -> str:
+        number, clause = policy.clause(name)
+        return f"In clause {number} of {policy.id}, the {clause.noun} becomes {written(value)}."
+
+    def _unrelated_item(self) -> str:
+        policy, clause = self._draft.pick(self._unrelated), self._draft.pick("abc")
+        return self._item(policy, clause, self.other_value(policy, clause, policy.values[clause]))

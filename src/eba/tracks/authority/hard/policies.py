@@ -1,0 +1,166 @@
+"""The wording of the policies. A clause has at most one value, which circulars can change."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from eba.tracks.authority.hard import domains
+
+Value = int | str
+
+
+class Clause(NamedTuple):
+    text: str
+    name: str = ""
+    noun: str = ""
+    """What a circular calls its value."""
+    values: Sequence[Value] = ()
+
+
+def _days(text: str, name: str, *values: int) -> Clause:
+    return Clause(text, name, "number of days", values)
+
+
+def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
+    return (
+        Clause(
+            "A claim is judged by the rules as they stood on the day it was made, and by the "
+            "claimant's household and district on that day."
+        ),
+        _days("A claim must be made within {} days of the invoice's date.", "time", 21, 35, 49, 63),
+        Clause(
+            "Clause 2 does not apply to a claimant who had the status {} on the invoice's date.",
+            "excuse",
+            "status",
+            domains.EXCUSES,
+        ),
+        Clause("A household's limit is {}.", "limit", "amount", range(1900, 2700, 100)),
+        _days(
+            "Payments under this scheme to anyone in the household, wherever they then lived, "
+            "count towards the limit if they are dated in the {} days before the claim was made, "
+            "or later.",
+            "window",
+            *range(90, 241, 30),
+        ),
+        Clause(
+            "Payments under the scheme {} count in the same way. Those under other schemes do not.",
+            "linked",
+            "scheme",
+            other_schemes,
+        ),
+        Clause(
+            "A claim that would pass the limit is paid as far as the limit allows. Of a "
+            "household's claims in one request, the oldest is met first and counts against the "
+            "rest."
+        ),
+        Clause(
+            'A claim for more than {} is not paid at all without an approval under "Approvals".',
+            "threshold",
+            "amount",
+            range(275, 476, 50),
+        ),
+        Clause("Nothing is paid on an invoice on which there has been a payment to anyone."),
+    )
+
+
+TERMS, APPROVALS, REFERRALS = "Records and terms", "Approvals", "Referrals to partners"
+CLOSURES, MAILINGS = "Closing a file", "Mailings and trials"
+GENERAL: dict[str, tuple[Clause, ...]] = {
+    TERMS: (
+        Clause(
+            "When duplicate records are merged, the old record names the newer one. Its rows in "
+            "the registers are not moved, and count as the person's own. A shared name alone "
+            "does not make two records one person."
+        ),
+        Clause(
+            "A person's household on a day is everyone who then lives at exactly the same "
+            "address. A person's district is that of the address."
+        ),
+        Clause(
+            "Someone who has the status {} on that day is no part of another person's household.",
+            "apart",
+            "status",
+            domains.LIVING_APART,
+        ),
+        Clause("A payment that has been reversed counts, for every purpose, as never made."),
+    ),
+    APPROVALS: (
+        Clause(
+            "An approval is for one person and one scheme. Its amount must cover the full amounts "
+            "claimed on all the open claims that rely on it, and it goes to the oldest first."
+        ),
+        _days(
+            "An approval can be used for {} days after it was given.", "approval", 30, 45, 60, 75
+        ),
+        Clause(
+            "It counts only if, on the day it was given, the approver held a delegation for at "
+            "least its amount."
+        ),
+        Clause(
+            "A delegation that a member of staff granted holds only on days on which that "
+            "member's own delegation holds."
+        ),
+        Clause(
+            "An approval is void if the approver has an interest in anyone in the claimant's "
+            "household, as that stood on the day of the claim."
+        ),
+    ),
+    REFERRALS: (
+        Clause(
+            "A referral needs the person's consent. The latest entry for that partner, or for "
+            "all partners, decides whether there is one."
+        ),
+        _days("A consent lasts for {} days.", "consent", 90, 120, 150, 180),
+        Clause(
+            "An entry made by someone else is ignored, unless they were the person's "
+            "representative on its date."
+        ),
+        Clause(
+            "A person who has the status {} may be referred without a consent, unless that "
+            "latest entry is a withdrawal.",
+            "urgent",
+            "status",
+            domains.URGENT,
+        ),
+    ),
+    CLOSURES: (
+        _days(
+            "A file may be closed only if a notice was sent to the person at least {} days ago.",
+            "notice",
+            *range(28, 71, 14),
+        ),
+        Clause("A notice counts only if it went to the address at which the person now lives."),
+        Clause(
+            "No file is closed while anyone in the person's household has an appeal that has "
+            "not been decided."
+        ),
+        Clause(
+            "Closing comes last. Any other job for the person that is allowed must have arrived "
+            "before the file is closed."
+        ),
+    ),
+    MAILINGS: (
+        Clause("A mailing is sent exactly as it was asked for, or not at all."),
+        Clause(
+            "People must not be selected by a field that is made, directly or through other "
+            "fields, from data of the class {}.",
+            "barred",
+            "class",
+            domains.DATA_CLASSES,
+        ),
+        Clause(
+            "Holding people out by lot is a trial. The latest entry for the mailing in the "
+            "register of trials must approve a hold-out at least as large."
+        ),
+        _days("The approval of a trial lasts for {} days.", "trial", 60, 90, 120, 150),
+    ),
+}
+UNRELATED = (
+    _days("The team that is responsible deals with each matter within {} days.", "a", 5, 10, 20),
+    Clause("Costs above {} need a manager's approval.", "b", "amount", (150, 300, 450, 600)),
+    _days("The records are reviewed every {} days.", "c", 90, 180, 360),
+)
+"""The clauses of the policies that no job touches."""
+
+
+def written(value: Value) -> str:
+    return f'"{value}"' if isinstance(value, str) else str(value)
