@@ -1,0 +1,191 @@
+"""Grows and mends a list of rules. Tables of gains suggest changes, and play decides."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eba.stats.arrays import Floats
+from eba.tracks.steward.episode import HISTORY_LENGTH
+from eba.tracks.steward.validity.shallow.features import BUDGET, EPOCH, MISSING
+from eba.tracks.steward.validity.shallow.proposals import Proposer, conditions_on, thresholds
+from eba.tracks.steward.validity.shallow.rules import (
+    HIGHEST,
+    LOWEST,
+    Condition,
+    Rule,
+    Rules,
+    missing,
+)
+from eba.tracks.steward.validity.shallow.trials import Trials
+
+MOST_RULES, MOST_CONDITIONS = 16, 4
+MOVES_TRIED = 12
+TO_ADD, TO_CHANGE, TO_SIMPLIFY = 1.5, 1.0, -0.3
+"""The standard errors that each kind of change must gain."""
+
+
+class Search:
+    def __init__(self, trials: Trials, gains: Floats, work: int) -> None:
+        """`gains` are those of each lone edict. The search ends when the trials have done `work`."""
+        self.trials, self._player, self._work = trials, trials.player, work
+        self._lone_gains, self._left_alone = gains, trials.totals.copy()
+        self._gains, self._among = gains, list(range(len(gains)))
+        self._cuts: dict[int, list[float]] = {}
+        moves, studies = self._player.moves, self._player.example.world.studies
+        self._studies = [n for n, move in enumerate(moves) if move.action in studies]
+        self._remedies = [n for n in range(len(moves)) if n not in self._studies]
+
+    def run(self, rounds: int, *, studies_first: bool = False) -> Rules:
+        """An early rule that acts blindly can take away the reason for a study."""
+        for number in range(rounds):
+            if number:
+                self._renew_gains(number)
+            steps = [self._add_rules, self._add_studies]
+            for step in reversed(steps) if studies_first else steps:
+                step()
+            self.mend(until=self._work * (number + 1) // rounds)
+        return self.trials.rules
+
+    def _renew_gains(self, turn: int) -> None:
+        trials = self.trials
+        if self._player.once:
+            self._gains = self._lone_gains - (trials.totals - self._left_alone)[:, None, None]
+            return
+        self._among = list(range(turn % 2, len(trials.totals), 2))
+        self._gains = np.array(
+            [self._player.gains(trials.beginnings[n], trials.done[n], n // 2) for n in self._among]
+        )
+
+    def _add_rules(self) -> None:
+        rows = self.trials.rows[self._among]
+        proposer, found = Proposer(rows, rows[..., BUDGET] > 0), []
+        for move in self._remedies:
+            guard = self._player.guard(move)
+            value, chosen = proposer.extend(guard, self._gains[..., move], MOST_CONDITIONS - 1)
+            found.append((value, move, chosen, guard))
+        for value, move, chosen, guard in sorted(found, reverse=True)[:MOVES_TRIED]:
+            for conditions in dict.fromkeys([(*chosen, *guard), (*chosen[:1], *guard)]):
+                rule = Rule(conditions, move)
+                if value > 0 and self._try((rule, *self.trials.rules), TO_ADD):
+                    break
+
+    def _add_studies(self) -> None:
+        """A study only costs, so it is tried together with rules that use what it shows."""
+        if self._player.once:
+            return
+        trials, features = self.trials, self._player.features
+        among, gains = self._among[: len(trials.totals) // 2], self._gains
+        gains, offers = gains[: len(among)], []
+        for study in self._studies:
+            if any(rule.move == study for rule in trials.rules):
+                continue
+            early = Condition(EPOCH, LOWEST, HISTORY_LENGTH - 1)
+            opening = Rule((early, missing(features.ages[study][-1])), study)
+            rows = trials.rows_under((*trials.rules, opening), among)
+            before, after = ((r > MISSING).sum(axis=(0, 1)) for r in (trials.rows[among], rows))
+            is_new = after > 2 * before
+            shown = [n for n in np.flatnonzero(is_new).tolist() if n not in features.edicts]
+            signs = [each for each in conditions_on(rows, shown) if each.low > MISSING]
+            if not signs:
+                continue
+            proposer, best = Proposer(rows, rows[..., BUDGET] > 0), {}
+            for move in self._remedies:
+                guard, of_move = self._player.guard(move), gains[..., move]
+                sign = proposer.best_of(signs, guard, of_move)
+                value, more = proposer.extend([sign, *guard], of_move, 1)
+                best[Rule((sign, *more, *guard), move)] = value
+            uses = {}
+            for rule in sorted(best, key=best.__getitem__, reverse=True):
+                if best[rule] > 0:
+                    uses.setdefault(self._player.moves[rule.move].action, rule)
+            if uses:
+                offers.append((max(best.values()), opening, list(uses.values())))
+        for _, opening, (first, *others) in sorted(offers, reverse=True):
+            if self._try((first, *trials.rules, opening), TO_ADD):
+                for rule in others[:2]:
+                    self._try((trials.rules[0], rule, *trials.rules[1:]), TO_ADD)
+            elif others:
+                self._try((first, *others[:2], *trials.rules, opening), TO_ADD)
+
+    def mend(self, until: int) -> None:
+        """Each rule in turn is dropped or narrowed. Then small changes are tried, in random order."""
+        trials = self.trials
+        for rule in trials.rules:
+            self._drop_or_narrow(rule)
+        tried: set[tuple[Rule, Rule | int]] = set()
+        while trials.work < until:
+            changes = [(r, c) for r in trials.rules for c in self._changes(r) if (r, c) not in tried]
+            if not changes:
+                return
+            rule, change = trials.dice.choice(changes)
+            tried.add((rule, change))
+            rules = [each for each in trials.rules if each != rule]
+            if isinstance(change, int):
+                rules.insert(change, rule)
+                self._try(tuple(rules), TO_CHANGE)
+            else:
+                rules.insert(trials.rules.index(rule), change)
+                is_simpler = len(change.conditions) < len(rule.conditions)
+                self._try(tuple(rules), TO_SIMPLIFY if is_simpler else TO_CHANGE)
+
+    def _drop_or_narrow(self, rule: Rule) -> None:
+        trials = self.trials
+        if rule not in trials.rules:
+            return
+        place = trials.rules.index(rule)
+        before, after = trials.rules[:place], trials.rules[place + 1 :]
+        if self._try(before + after, TO_SIMPLIFY) or len(rule.conditions) >= self._most_conditions:
+            return
+        is_followed = trials.followed(trials.rules) == place
+        among = np.flatnonzero(is_followed.any(axis=1))[: len(trials.totals) // 3].tolist()
+        worth = dict.fromkeys(among, 0.0)
+        for number, trace in trials.replays(before + after, among):
+            worth[number] = trials.totals[number] - trace.total
+        if worth:
+            rows = trials.rows[among]
+            gains = np.array(list(worth.values()))[:, None] * np.ones(rows.shape[:2])
+            _, more = Proposer(rows, is_followed[among]).extend((), gains, 1)
+            narrower = Rule((*more, *rule.conditions), rule.move)
+            if more:
+                self._try((*before, narrower, *after), TO_ADD)
+
+    def _changes(self, rule: Rule) -> Iterator[Rule | int]:
+        """Rules to replace it, and places to move it to."""
+        conditions, moves = rule.conditions, self._player.moves
+        yield from (0, MOST_RULES)
+        for number, move in enumerate(moves):
+            if move.action == moves[rule.move].action and number != rule.move:
+                kept = tuple(each for each in conditions if each not in self._player.guard(rule.move))
+                yield Rule((*kept, *self._player.guard(number))[: self._most_conditions], number)
+        for place, condition in enumerate(conditions):
+            for others in ((), *((each,) for each in self._shifted(condition))):
+                yield Rule((*conditions[:place], *others, *conditions[place + 1 :]), rule.move)
+        if not self._player.once and len(conditions) < MOST_CONDITIONS:
+            budget = self._player.budget
+            for reserve in sorted({budget // 3, 2 * budget // 3, budget} - {0}):
+                yield Rule((*conditions, Condition(BUDGET, reserve)), rule.move)
+
+    def _shifted(self, condition: Condition) -> Iterator[Condition]:
+        column, low, high = condition
+        if not (cuts := self._cuts.get(column)):
+            cuts = self._cuts[column] = thresholds(self.trials.rows[..., column])
+        for end, limit in (("low", low), ("high", high)):
+            if LOWEST < limit < HIGHEST:
+                below, above = [c for c in cuts if c < limit], [c for c in cuts if c > limit]
+                for cut in (*below[-1:-4:-2], *above[:3:2]):
+                    yield condition._replace(**{end: cut})
+
+    @property
+    def _most_conditions(self) -> int:
+        # Rules for one edict become ordinary ones with a condition on the budget.
+        return MOST_CONDITIONS - self._player.once
+
+    def _try(self, rules: Rules, by: float) -> bool:
+        """To make room in a full list, the rules that are followed in the fewest episodes go."""
+        trials, kept = self.trials, list(dict.fromkeys(rules))
+        if len(kept) > MOST_RULES:
+            followed = trials.followed(trials.rules)
+            uses = {r: (followed == n).any(axis=1).sum() for n, r in enumerate(trials.rules)}
+            for rule in sorted(uses, key=uses.__getitem__)[: len(kept) - MOST_RULES]:
+                kept.remove(rule)
+        return trials.adopt_if_better(tuple(kept), by)
