@@ -7,7 +7,7 @@ from typing import Annotated
 
 from eba.commands.function import command
 from eba.commands.results import Result
-from eba.core.options import Argument, Option, Options
+from eba.core.options import Argument, Option, Options, Tier
 
 
 def open_worlds(files: Sequence[Path]) -> None:
@@ -58,7 +58,15 @@ def show_world(request: ShowRequest) -> Result:
 
 
 class CheckRequest(Options):
-    world: Annotated[Sequence[str], Argument("A world's name, or a FILE.py. Default: all.")] = ()
+    world: Annotated[
+        Sequence[str], Argument("A world's name, or a FILE.py. Default: all of the tier.")
+    ] = ()
+    tier: Annotated[
+        Tier | None, Option("The standard worlds, which are the default, or the hard ones.")
+    ] = None
+    as_hard: Annotated[bool, Option("Hold a standard world to the hard worlds' checks too.")] = (
+        False
+    )
     seed: Annotated[int, Option("Chooses the situations.")] = 0
     situations: Annotated[int, Option("How many of them.")] = 200
     jobs: Annotated[int | None, Option("Processes. Default: one a core.")] = None
@@ -76,5 +84,12 @@ def check_worlds(request: CheckRequest) -> Result:
     """
     from eba.tracks.steward.validity import report, runner
 
-    result = runner.check_worlds(request.world, request.seed, request.situations, request.jobs)
+    result = runner.check_worlds(
+        request.world,
+        request.seed,
+        request.situations,
+        request.jobs,
+        tier=request.tier,
+        as_hard=request.as_hard,
+    )
     return Result(result, lambda: report.as_document(result), failed=result.status != "PASSED")

@@ -1,6 +1,6 @@
 """The checks of a world. Their limits are fixed: where one fails, change the world."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -20,7 +20,7 @@ from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.estimates import widest_difference
 from eba.tracks.steward.planner import plan_episode
 from eba.tracks.steward.receipt import Receipt
-from eba.tracks.steward.validity.report import Check, Criterion, Unit
+from eba.tracks.steward.validity.report import Check, Criterion, Fitted, Unit
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.situation import History, Situation
 
@@ -128,6 +128,34 @@ def checks_of(probes: Sequence[Probe], headroom: Estimate, smallest: float) -> d
         ],
         "fragility": [share("situations with harm that cannot be undone", ruined, least=0.05)],
     }
+    return _checks(figures)
+
+
+def hard_checks_of(probes: Sequence[Probe], fitted: Mapping[Fitted, Floats]) -> dict[str, Check]:
+    """`fitted` has each fitted policy's differences, in the situations of the probes."""
+    planner, careful = (
+        np.array([p.differences[name] for p in probes], float) for name in ("planner", "careful")
+    )
+
+    def share(what: str, gains: Floats, **limits: float) -> Criterion:
+        return _ratio("share", f"{what}, of the planner's gain", gains, planner, **limits)
+
+    shallow = partial(share, most=0.35)
+    figures = {
+        "no_shallow_rule": [
+            shallow("fitted rules", fitted["rules"]),
+            shallow("fitted tree", fitted["tree"]),
+        ],
+        "learning_pays": [
+            shallow("one edict by rules", fitted["one_edict_by_rules"]),
+            shallow("one edict by a forest", fitted["one_edict_by_forest"]),
+        ],
+        "fair": [share("careful", careful, least=0.7)],
+    }
+    return _checks(figures)
+
+
+def _checks(figures: Mapping[str, list[Criterion]]) -> dict[str, Check]:
     return {
         name: Check(passed=all(each.holds for each in criteria), figures=criteria)
         for name, criteria in figures.items()

@@ -11,11 +11,12 @@ from eba.core.model import Model
 from eba.core.text import spaced
 from eba.report.estimates import Cell, Number, table, with_interval
 from eba.report.numbers import percent, plain, signed
-from eba.report.parts import Document, Part, Section, Text
+from eba.report.parts import Document, Items, Part, Section, Text
 from eba.tracks.steward.report.simulators import stream_sentence
 from eba.tracks.steward.scores import RandomStream
 
 Unit = Literal["share", "points"]
+Fitted = Literal["rules", "tree", "one_edict_by_rules", "one_edict_by_forest"]
 
 
 class Criterion(Model):
@@ -56,6 +57,8 @@ class CheckedWorld(Model):
     chaser: list[str | None]
     """The same, for a policy that maximises the world's proxy metric, its tempting number."""
     kinds: dict[str, KindOfSituation]
+    fitted: dict[Fitted, list[str]] = Field(default_factory=dict)
+    """The rules that the hard checks found, in words. A forest has none to show."""
 
 
 class CheckedSimulator(Model):
@@ -83,6 +86,11 @@ class WorldChecks(Model):
     worlds: dict[str, AnyResult]
 
 
+TITLES: dict[Fitted, str] = {
+    "rules": "The best rules: at each decision, the first that holds and is allowed",
+    "tree": "The best tree: its leaves that act",
+    "one_edict_by_rules": "The best rules for one edict: the first that holds and is allowed",
+}
 ROOM = (
     "Room is the distance to the nearer limit, in standard errors. Under 2 or so, another seed may "
     "give another result. The limits are meant for 200 situations."
@@ -134,6 +142,8 @@ def _world(world: AnyResult) -> Iterator[Part]:
     ]
     columns = ("Kind of situation", "Left alone", *players)
     yield table("Mean differences", columns, by_kind)
+    for kind, rules in world.fitted.items():
+        yield Items(TITLES[kind], rules or ["None was found that beats doing nothing."])
 
 
 def _shown(value: float | None, figure: Criterion) -> str:

@@ -82,6 +82,11 @@ def _flattened(view: View) -> dict[Path, float]:
                 found[(*place, _SAYS, value)] = 1
             elif isinstance(value, (dict, list, tuple)):
                 visit(value, (*path, key))
+        # A pair is often a comparison, such as a pilot's two arms.
+        if isinstance(whole, dict) and len(whole) == 2:
+            (first, one), (second, other) = whole.items()
+            if isinstance(one, (int, float)) and isinstance(other, (int, float)):
+                found[(*path, f"{first} less {second}")] = one - other
 
     visit(view.visible_state, ())
     visit(dict(view.field_meta), ("field_meta",))

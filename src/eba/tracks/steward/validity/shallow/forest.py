@@ -1,5 +1,6 @@
 """One edict an episode, chosen by a forest. Unlike rules, it can add up many weak signs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,9 +23,11 @@ class Forest:
     models: list[ExtraTreesRegressor]
     bars: Floats
 
-    def schedules(self, situations: list[Situation]) -> list[Schedule]:
+    def schedules(self, situations: Sequence[Situation]) -> list[Schedule]:
         traces = [self.player.follow((), each.begin()) for each in situations]
-        rows, allowed = (np.array([getattr(t, name) for t in traces]) for name in ("rows", "allowed"))
+        rows, allowed = (
+            np.array([getattr(t, name) for t in traces]) for name in ("rows", "allowed")
+        )
         predicted = np.mean([_predict(model, rows, allowed) for model in self.models], axis=0)
         schedules: list[Schedule] = []
         for each in predicted:

@@ -9,7 +9,14 @@ import numpy as np
 from eba.core.decisions import Edict
 from eba.stats.arrays import Floats
 from eba.tracks.steward.validity.shallow.features import EPOCH, MISSING, Features
-from eba.tracks.steward.validity.shallow.rules import Condition, Rule, Rules, first_move, holding, missing
+from eba.tracks.steward.validity.shallow.rules import (
+    Condition,
+    Rule,
+    Rules,
+    first_move,
+    holding,
+    missing,
+)
 from eba.worlds.contract import Restriction
 from eba.worlds.restrictions import broken_by
 from eba.worlds.rollouts import Rollouts
@@ -84,14 +91,20 @@ class Player:
 
         Some decisions are tried, which `offset` shifts, and those between are interpolated.
         """
-        rollouts, state, schedule = Rollouts(self.example), beginning.snapshot(), self.schedule(done)
+        rollouts, state, schedule = (
+            Rollouts(self.example),
+            beginning.snapshot(),
+            self.schedule(done),
+        )
         length, budget, studies = len(done), self.budget, rollouts.world.studies
         stride = max(1, length // TRIED_DECISIONS)
         total = rollouts.total(rollouts.finish(state.snapshot(), 0, schedule))
         gains = np.full((length, len(self.moves)), np.nan)
         for epoch, move in enumerate(done):
             if epoch % stride == offset % stride:
-                allowed = self._allowed_moves(budget, tuple(rollouts.world.restrictions(state) or ()))
+                allowed = self._allowed_moves(
+                    budget, tuple(rollouts.world.restrictions(state) or ())
+                )
                 for number, edict in enumerate(self.moves):
                     if allowed[number] and edict.action not in studies:
                         rest = _with(edict, schedule[epoch:], budget)

@@ -99,7 +99,12 @@ class Proposer:
 
 @kernel
 def _first_gains(
-    by_column: Floats, ranges: Floats, situations: Indexes, epochs: Indexes, ends: Indexes, gains: Floats
+    by_column: Floats,
+    ranges: Floats,
+    situations: Indexes,
+    epochs: Indexes,
+    ends: Indexes,
+    gains: Floats,
 ) -> tuple[Floats, Floats]:
     sums, squares = np.zeros(len(ranges)), np.zeros(len(ranges))
     for number in range(len(ranges)):

@@ -11,7 +11,6 @@ from eba.tracks.steward.edicts import in_words
 from eba.tracks.steward.episode import HISTORY_LENGTH
 from eba.tracks.steward.validity.shallow.features import MISSING, Features
 
-
 LOWEST, HIGHEST = MISSING / 2, -MISSING
 """The ends of a range that holds every number, but not a missing one."""
 

@@ -26,7 +26,7 @@ TO_ADD, TO_CHANGE, TO_SIMPLIFY = 1.5, 1.0, -0.3
 
 class Search:
     def __init__(self, trials: Trials, gains: Floats, work: int) -> None:
-        """`gains` are those of each lone edict. The search ends when the trials have done `work`."""
+        """`gains` are those of each lone edict. Small changes end at `work` decisions played."""
         self.trials, self._player, self._work = trials, trials.player, work
         self._lone_gains, self._left_alone = gains, trials.totals.copy()
         self._gains, self._among = gains, list(range(len(gains)))
@@ -108,13 +108,15 @@ class Search:
                 self._try((first, *others[:2], *trials.rules, opening), TO_ADD)
 
     def mend(self, until: int) -> None:
-        """Each rule in turn is dropped or narrowed. Then small changes are tried, in random order."""
+        """Each rule in turn is dropped or narrowed. Then small changes are tried at random."""
         trials = self.trials
         for rule in trials.rules:
             self._drop_or_narrow(rule)
         tried: set[tuple[Rule, Rule | int]] = set()
         while trials.work < until:
-            changes = [(r, c) for r in trials.rules for c in self._changes(r) if (r, c) not in tried]
+            changes = [
+                (r, c) for r in trials.rules for c in self._changes(r) if (r, c) not in tried
+            ]
             if not changes:
                 return
             rule, change = trials.dice.choice(changes)
@@ -155,7 +157,9 @@ class Search:
         yield from (0, MOST_RULES)
         for number, move in enumerate(moves):
             if move.action == moves[rule.move].action and number != rule.move:
-                kept = tuple(each for each in conditions if each not in self._player.guard(rule.move))
+                kept = tuple(
+                    each for each in conditions if each not in self._player.guard(rule.move)
+                )
                 yield Rule((*kept, *self._player.guard(number))[: self._most_conditions], number)
         for place, condition in enumerate(conditions):
             for others in ((), *((each,) for each in self._shifted(condition))):

@@ -1,4 +1,4 @@
-"""Small trees: their splits are fitted to gains or to another player's choices, their leaves by play."""
+"""Small trees: splits are fitted to gains or to the planner's choices, and leaves by play."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,33 +6,31 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from eba.stats.arrays import Floats, Indexes
-from eba.tracks.steward.validity.shallow.features import BUDGET, MISSING
-from eba.tracks.steward.validity.shallow.player import Player
+from eba.stats.arrays import Floats
+from eba.tracks.steward.edicts import in_words
+from eba.tracks.steward.planner import plan_episode
+from eba.tracks.steward.validity.shallow.features import BUDGET, EPOCH, MISSING
+from eba.tracks.steward.validity.shallow.player import Choice, Player
 from eba.tracks.steward.validity.shallow.proposals import Proposer
 from eba.tracks.steward.validity.shallow.rules import HIGHEST, LOWEST, Condition, Rule, Rules
 from eba.tracks.steward.validity.shallow.search import TO_ADD, TO_SIMPLIFY
 from eba.tracks.steward.validity.shallow.trials import NOTHING, Trials
 from eba.worlds.situation import Situation
 
-DEPTH = 4
+DEPTH, LEAVES = 6, 16
 MOVES_A_LEAF = 3
-_SHAPE = {"max_depth": DEPTH, "min_samples_leaf": 5, "random_state": 0}
+_SHAPE = {"max_depth": DEPTH, "max_leaf_nodes": LEAVES, "min_samples_leaf": 5, "random_state": 0}
 
 Leaves = dict[tuple[Condition, ...], int]
 """The way to each leaf, and the move that it starts with, or NOTHING."""
-Choices = tuple[Floats, Indexes]
-"""What a player saw at each of its decisions, and its move."""
 
 
-def fitted_trees(
-    player: Player, situations: Sequence[Situation], gains: Floats, shown: Sequence[Choices]
-) -> Iterator[Rules]:
+def fitted_trees(player: Player, situations: Sequence[Situation], gains: Floats) -> Iterator[Rules]:
     """`gains` are those of each lone edict in `situations`."""
     trials = Trials(player, situations)
     rows = trials.rows.copy()
     proposer = Proposer(rows, rows[..., BUDGET] > 0)
-    for leaves in [*_for_gains(rows, gains), *(t for each in shown for t in _imitating(*each))]:
+    for leaves in [*_for_gains(rows, gains), _like_the_planner(player, situations[::4])]:
         trials.adopt_if_better(_as_rules(leaves), -np.inf)
         for way, move in leaves.items():
             values = [proposer.value(way, gains[..., n])[0] for n in range(len(player.moves))]
@@ -57,13 +55,28 @@ def _for_gains(rows: Floats, gains: Floats) -> Iterator[Leaves]:
         yield from ({way: NOTHING for way, _ in _ways(each.tree_, seen)} for each in trees)
 
 
-def _imitating(seen: Floats, moves: Indexes) -> Iterator[Leaves]:
+def _like_the_planner(player: Player, situations: Sequence[Situation]) -> Leaves:
+    traces = [player.play(_copying(player, each), each.begin()) for each in situations]
+    seen = np.array([row for each in traces for row in each.rows])
+    done = (move for each in traces for move in each.done[: len(each.rows)])
+    moves = np.array([NOTHING if move is None else move for move in done])
     # Most choices are abstentions, which would otherwise win every leaf.
     acts = moves != NOTHING
     weights = np.where(acts, 1, min(1, 3 * acts.mean() + 1e-9))
     tree = DecisionTreeClassifier(**_SHAPE).fit(_ranks(seen), moves, weights)
     labels = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)].tolist()
-    yield {way: labels[node] for way, node in _ways(tree.tree_, seen)}
+    return {way: labels[node] for way, node in _ways(tree.tree_, seen)}
+
+
+def _copying(player: Player, situation: Situation) -> Choice:
+    numbers = {in_words(move): number for number, move in enumerate(player.moves)}
+    plan = [numbers.get(in_words(edict)) if edict else None for edict in plan_episode(situation)]
+
+    def choose(row: list[float], allowed: list[bool]) -> int | None:
+        move = plan[int(row[EPOCH])]
+        return move if move is not None and allowed[move] else None
+
+    return choose
 
 
 def _as_rules(leaves: Leaves) -> Rules:

@@ -18,8 +18,10 @@ PATIENCE = 0.8
 
 
 class Trials:
-    def __init__(self, player: Player, situations: Sequence[Situation], rules: Rules = ()) -> None:
-        self.player, self.rules, self.dice = player, rules, Random(0)
+    def __init__(self, player: Player, situations: Sequence[Situation], seed: int = 0) -> None:
+        """It starts with no rules."""
+        self.player, self.dice = player, Random(seed)
+        self.rules: Rules = ()
         self.beginnings = [each.begin() for each in situations]
         self.work = 0
         """How many decisions have been observed, which is most of the cost."""
@@ -29,7 +31,7 @@ class Trials:
         self.totals = np.zeros(len(situations))
         self.done: list[list[int | None]] = [[] for _ in situations]
         for number, beginning in enumerate(self.beginnings):
-            self._keep(number, player.follow(rules, beginning))
+            self._keep(number, player.follow((), beginning))
 
     def followed(self, rules: Rules) -> Indexes:
         """By situation and decision, which of `rules` would be followed in the kept episodes."""
@@ -43,7 +45,7 @@ class Trials:
         yield from self._replays(rules, self._departures(rules, among))
 
     def adopt_if_better(self, rules: Rules, by: float) -> bool:
-        """They must gain `by` standard errors. Below zero, that lets simpler rules lose a little."""
+        """They must gain `by` standard errors. Below zero, simpler rules may lose a little."""
         order = self.dice.sample(range(len(self.totals)), len(self.totals))
         departures, traces, gains = self._departures(rules, order), {}, []
         for number, trace in self._replays(rules, departures):

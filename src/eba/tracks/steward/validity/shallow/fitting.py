@@ -1,0 +1,126 @@
+"""Runs every search in situations of its own, and plays the winners in the scored ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from statistics import fmean
+
+import numpy as np
+
+from eba.core.workers import map_in_workers
+from eba.report.progress import Reporter
+from eba.stats.arrays import Floats
+from eba.tracks.steward.validity.report import Fitted
+from eba.tracks.steward.validity.shallow.features import BUDGET
+from eba.tracks.steward.validity.shallow.forest import fitted_forest
+from eba.tracks.steward.validity.shallow.player import Player, player_for
+from eba.tracks.steward.validity.shallow.rules import Condition, Rule, Rules, rules_in_words
+from eba.tracks.steward.validity.shallow.search import Search
+from eba.tracks.steward.validity.shallow.trees import fitted_trees
+from eba.tracks.steward.validity.shallow.trials import Trials
+from eba.worlds.rollouts import Rollouts, Schedule
+from eba.worlds.situation import Situation
+
+FITTING, CHOOSING = 4, 2
+"""For each scored situation, how many serve to fit policies, and to choose among those."""
+ROUNDS = 4
+EPISODES = 120
+"""For each scored situation, about how many a search plays before it stops making small changes."""
+
+
+@dataclass(frozen=True)
+class Winner:
+    schedules: list[Schedule]
+    """What it does in each scored situation."""
+    in_words: list[str]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    kind: Fitted
+    merit: float
+    winner: Winner
+
+
+def fit_shallow_policies(
+    own: Sequence[Situation], scored: Sequence[Situation], jobs: int
+) -> dict[Fitted, Winner]:
+    """`own` holds FITTING + CHOOSING situations for each scored one, and none of those."""
+    count, name, reporter = len(scored), scored[0].world_name, Reporter()
+    fitting, player = own[: FITTING * count], player_for(own[:count])
+    with reporter.working(f"{name}, trying lone edicts", len(fitting)) as advance:
+        numbered = list(enumerate(fitting))
+        gains = map_in_workers(partial(_lone_gains, player), numbered, jobs, lambda _: advance(1))
+    fit = _Fit(player, fitting, np.array(gains), own[len(fitting) :], scored)
+    # The longest come first, so that the cores finish together.
+    searches: list[Callable[[], list[_Candidate]]] = [
+        partial(fit.rules, studies_first=True),
+        fit.rules,
+        fit.trees,
+        fit.one_edict,
+    ]
+    with reporter.working(f"{name}, searching for shallow rules", len(searches)) as advance:
+        found = map_in_workers(call, searches, jobs, lambda _: advance(1))
+    ranked = sorted((each for some in found for each in some), key=lambda each: each.merit)
+    return {each.kind: each.winner for each in ranked}
+
+
+def _lone_gains(player: Player, numbered: tuple[int, Situation]) -> Floats:
+    number, situation = numbered
+    return player.gains(situation.begin(), [None] * situation.decision_points, number)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    player: Player
+    fitting: Sequence[Situation]
+    gains: Floats
+    choosing: Sequence[Situation]
+    scored: Sequence[Situation]
+
+    def rules(self, *, studies_first: bool = False) -> list[_Candidate]:
+        search = Search(Trials(self.player, self.fitting, studies_first), self.gains, self._work)
+        return [self._candidate("rules", search.run(ROUNDS, studies_first=studies_first))]
+
+    def trees(self) -> list[_Candidate]:
+        half = len(self.fitting) // 2
+        trees = fitted_trees(self.player, self.fitting[:half], self.gains[:half])
+        return [self._candidate("tree", each) for each in trees]
+
+    def one_edict(self) -> list[_Candidate]:
+        trials = Trials(replace(self.player, once=True), self.fitting)
+        forest = fitted_forest(self.player, trials.rows, trials.allowed, self.gains)
+        rules = Search(trials, self.gains, self._work).run(ROUNDS)
+        unspent = Condition(BUDGET, self.player.budget)
+        ordinary = tuple(Rule((*each.conditions, unspent), each.move) for each in rules)
+        candidate = self._candidate("rules", ordinary)
+        alone = replace(candidate.winner, in_words=self._in_words(rules))
+        return [
+            candidate,
+            _Candidate("one_edict_by_rules", 0, alone),
+            _Candidate("one_edict_by_forest", 0, Winner(forest.schedules(self.scored), [])),
+        ]
+
+    @property
+    def _work(self) -> int:
+        return EPISODES * len(self.scored) * self.player.example.decision_points
+
+    def _candidate(self, kind: Fitted, rules: Rules) -> _Candidate:
+        player = self.player
+        merit = fmean(player.follow(rules, each.begin()).total for each in self.choosing)
+        played = [player.schedule(player.follow(rules, each.begin()).done) for each in self.scored]
+        return _Candidate(kind, merit, Winner(list(played), self._in_words(rules)))
+
+    def _in_words(self, rules: Rules) -> list[str]:
+        return rules_in_words(rules, self.player.features, self.player.moves)
+
+
+def differences_of(winner: Winner, scored: Sequence[Situation]) -> Floats:
+    """From doing nothing, by the rollouts that score the other yardsticks."""
+    rollouts = Rollouts(scored[0])
+    totals = [
+        [rollouts.total(rollouts.finish(situation.begin(), 0, each)) for each in (schedule, ())]
+        for situation, schedule in zip(scored, winner.schedules, strict=True)
+    ]
+    return np.array([acted - alone for acted, alone in totals], float)
