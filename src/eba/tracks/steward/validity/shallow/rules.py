@@ -69,7 +69,7 @@ def _in_words(condition: Condition, features: Features) -> str:
     column, low, high = condition
     name = features.names[column]
     if column in features.words:
-        return name if high >= 1 else name.replace(' says "', ' does not say "', 1)
+        return f'{name} {"has" if high >= 1 else "lacks"} the word "{features.words[column]}"'
     if column in features.edicts:
         if high == MISSING:
             return f"{name} was not issued in the last {HISTORY_LENGTH} decisions"
