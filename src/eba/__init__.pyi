@@ -107,6 +107,8 @@ def show_world(world: str) -> Result:
 def check_worlds(
     world: str | Sequence[str] = ...,
     *,
+    tier: Literal["standard", "hard"] | None = ...,
+    as_hard: bool = ...,
     seed: int = ...,
     situations: int = ...,
     jobs: int | None = ...,
