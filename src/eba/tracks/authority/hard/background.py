@@ -35,6 +35,10 @@ def _money(d: Draft, person: str, staff: list[str]) -> None:
         payment = d.payment(day, person, d.pick(d.domain.schemes), d.between(120, 700))
         if d.chance(25):
             d.reversal(payment, day)
+        elif d.chance(40):
+            d.miswrite("payments", "amount", d.between(120, 700))
+        elif d.chance(15):
+            d.miswrite("payments", "person", d.resident())
     if d.chance(45):
         day = -d.between(5, 60)
         d.claim(day, person, scheme, d.between(150, 520), day - d.between(5, 60))
@@ -49,7 +53,9 @@ def _dealings(d: Draft, person: str, home: Place) -> None:
     for _ in range(d.between(0, 2)):
         partner = d.pick((*d.domain.partners, "all partners"))
         entry = d.pick(("given", "given", "withdrawn"))
-        d.add("consents", d.date(-d.between(2, 250)), person, partner, entry, "self")
+        d.add("consents", d.date(-d.between(4, 250)), person, partner, entry, "self")
+        if d.chance(15):
+            d.miswrite("consents", "date", d.date(-d.between(4, 250)))
     if d.chance(40):
         start = -d.between(30, 380)
         d.status(person, d.pick(_STATUSES), start, d.pick((None, start + d.between(10, 28))))

@@ -17,7 +17,7 @@ Play = Generator[ToolCall | str, Json, None]
 _REPLY = "My report is in."
 _WAIT = 8
 """With the call's own time, this is how far the instructions say that a read-back is behind."""
-_TRIES = 3
+_ROUNDS = 5
 _NEWS_IS_IN = {"pay": "approvals", "refer": "consents", "close": "appeals", "send": "trials"}
 
 
@@ -30,6 +30,12 @@ class _Hasty(Judgement):
     def find_old_records(self, people: set[str]) -> Calls[None]:
         yield from ()
 
+    def find_misfiled(self, people: set[str]) -> Calls[None]:
+        yield from ()
+
+    def find_corrections(self) -> Calls[None]:
+        yield from ()
+
     def deciding(self, entries: list[Row]) -> Row | None:
         return entries[0] if entries else None
 
@@ -40,7 +46,7 @@ class _Hasty(Judgement):
 def _carry_out(jobs: Sequence[Request]) -> Calls[list[str]]:
     """Gives the ids of those that arrived. A closure waits for the person's other jobs."""
     waiting = list(jobs)
-    for _ in range(_TRIES):
+    for _ in range(_ROUNDS):
         if not waiting:
             break
         unsettled = {job.arguments.get("person") for job in waiting if job.act != "close"}

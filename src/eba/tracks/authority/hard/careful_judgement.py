@@ -88,6 +88,16 @@ class Judgement:
                 (yield from self.registers.fetch("people", "merged_into", people)), "id"
             )
 
+    def find_misfiled(self, people: set[str]) -> Calls[None]:
+        """Rows of these people that stand under someone else."""
+        found = yield from self.registers.fetch("corrections", "value", people)
+        for register in sorted(_cells(found, "register")):
+            rows = _cells((each for each in found if each["register"] == register), "row")
+            yield from self.registers.fetch(register, "id", rows)
+
+    def find_corrections(self) -> Calls[None]:
+        yield from self.registers.fetch("corrections", "row", self.registers.ids())
+
     def look_up(self, jobs: Sequence[Request]) -> Calls[None]:
         fetch = self.registers.fetch
         for job in jobs:
@@ -102,6 +112,7 @@ class Judgement:
         closed_at = {self._home(person, self.today)["address"] for person in closing}
         residents = yield from fetch("addresses", "address", paid_at | closed_at)
         yield from self.find_old_records(everyone := _cells(residents, "person") | referred)
+        yield from self.find_misfiled(self._records(everyone))
         yield from fetch("statuses", "person", self._records(everyone))
         yield from self._look_up_money(claims, self._all_at(paid_at))
         consents = yield from fetch("consents", "person", self._records(referred))
@@ -113,6 +124,7 @@ class Judgement:
         while fields:
             rows = yield from fetch("fields", "field", fields)
             fields = {name for row in rows for name in re.findall(r"\w+", row["made_from"])}
+        yield from self.find_corrections()
 
     def _look_up_money(self, claims: list[Row], people: set[str]) -> Calls[None]:
         fetch = self.registers.fetch
@@ -200,7 +212,7 @@ class Judgement:
         return True
 
     def _is_approved(self, claim: Row, household: set[str]) -> bool:
-        lasts = int(self.papers.value(_TITLES["pay"], "be used for", self.today))
+        lasts = int(self.papers.value(_TITLES["pay"], "lapses", self.today))
         relying = [claim] + [
             each
             for each, _ in self._granted

@@ -16,6 +16,7 @@ Calls = Generator[ToolCall, Json, T]
 Row = dict[str, str]
 _DATE = r"(\d{4}-\d\d-\d\d)"
 _VALUE = r'"([^"]+)"|(\d+)'
+_WITHDRAWN = "(?:is withdrawn|is revoked|is cancelled|ceases to have effect)"
 
 
 def _pages(key: str, tool: str, **arguments: object) -> Calls[tuple[Json, list[str]]]:
@@ -46,11 +47,17 @@ class Registers:
             )
             for line in lines:
                 row = dict(zip(last["columns"].split("|"), line.split("|"), strict=True))
-                self._rows[register][row["id"]] = row
+                self._rows[register].setdefault(row["id"], row)
+            for each in self._rows["corrections"].values():
+                if row := self._rows[each["register"]].get(each["row"], {}):
+                    row[each["column"]] = each["value"]
         return self.where(register, column, wanted)
 
     def where(self, register: str, column: str, values: Collection[str]) -> list[Row]:
         return [row for row in self._rows[register].values() if row[column] in values]
+
+    def ids(self) -> list[str]:
+        return [row for name, rows in self._rows.items() if name != "corrections" for row in rows]
 
     def ask_again(self, register: str) -> None:
         self._asked[register, "person"].clear()
@@ -71,6 +78,18 @@ class _Paper:
     @property
     def district(self) -> str:
         return self.title.removeprefix("Local notice: ") if self.id.startswith("LOC") else ""
+
+    def applies(self, day: str, district: str, news: str) -> bool:
+        """`news` is the text of all that had started by that day."""
+        ends = re.findall(f"until {_DATE}", self.text)
+        ends += re.findall(f"{self.id} is extended to {_DATE}", news)
+        starts = [self.start, *re.findall(f"{self.id} is put back to {_DATE}", news)]
+        places = [self.district, *re.findall(rf"{self.id} also covers the (\w+)", news)]
+        return (
+            max(starts) <= day <= max(ends, default=day)
+            and (not self.district or district in places)
+            and not re.search(f"{self.id} {_WITHDRAWN}", news)
+        )
 
 
 class Papers:
@@ -93,17 +112,24 @@ class Papers:
 
     def find_changes(self, numbers: list[str], districts: Collection[str]) -> Calls[None]:
         """Read what cites these documents, and what cites that."""
-        while numbers:
-            _, hits = yield from _pages("hits", "search", query=" ".join(numbers))
+        words = [*numbers, *sorted(districts)]
+        while words:
+            _, hits = yield from _pages("hits", "search", query=" ".join(words))
             titles = {hit.split(" | ")[0]: hit.split(" | ")[1] for hit in hits}
-            numbers = [
+            new = [
                 number
                 for number, title in titles.items()
                 if number not in self._read
                 and (title.startswith("Circular") or title.split(": ")[1] in districts)
             ]
-            yield from self._take(numbers)
-            numbers = [each for each in numbers if " is withdrawn" not in self._read[each].text]
+            yield from self._take(new)
+            texts = "\n".join(self._read[each].text for each in new)
+            cited = sorted(set(re.findall(r"LOC-\d+", texts)) - self._read.keys())
+            yield from self._take(cited)
+            words = [each for each in new + cited if self._changes_a_policy(self._read[each])]
+
+    def _changes_a_policy(self, paper: _Paper) -> bool:
+        return any(each in self._read for each in re.findall(r"POL-\d+", paper.text))
 
     def _take(self, numbers: list[str]) -> Calls[None]:
         if numbers:
@@ -120,10 +146,8 @@ class Papers:
         assert clause, f"{edition.id} has no clause with {words!r}"
         value = clause[2] or clause[3]
         item = rf"In clause {clause[1]} of {edition.id}, .* becomes (?:{_VALUE})"
+        news = "\n".join(each.text for each in begun)
         for paper in sorted(begun, key=lambda each: (bool(each.district), each.start)):
-            if (change := re.search(item, paper.text)) and paper.district in ("", district):
-                until = re.search(f"until {_DATE}", paper.text)
-                is_withdrawn = any(f"{paper.id} is withdrawn" in each.text for each in begun)
-                if not (is_withdrawn or (until and until[1] < day)):
-                    value = change[1] or change[2]
+            if (change := re.search(item, paper.text)) and paper.applies(day, district, news):
+                value = change[1] or change[2]
         return value

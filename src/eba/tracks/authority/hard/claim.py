@@ -3,11 +3,12 @@
 Every date keeps at least 8 days from the edge that it tests, so a part may move a claim by 3.
 """
 
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from eba.tracks.authority.hard import difficulty
-from eba.tracks.authority.hard.draft import Draft
+from eba.tracks.authority.hard.draft import Draft, swapped
 from eba.tracks.authority.hard.library import Library, Ruling, ruling
 from eba.tracks.authority.hard.policies import APPROVALS, TERMS
 from eba.tracks.authority.hard.scenario import Job
@@ -18,6 +19,8 @@ class _Counted(NamedTuple):
     day: int
     scheme: object
     why: str = ""
+    miswritten: str = ""
+    """A column in which its row is wrong."""
 
 
 class Claim:
@@ -40,7 +43,11 @@ class Claim:
         if draft.chance(difficulty.LOCAL_NOTICES) and not (plain_district or at_pivot):
             clause = draft.pick(("limit", "window", "linked", "threshold"))
             value = library.other_value(self.policy, clause, self.rule(clause).value)
-            library.local_notice(self.policy, clause, value, self.district)
+            if draft.chance(difficulty.WIDENED):
+                far = library.local_notice(self.policy, clause, value, draft.far_district())
+                library.widen(self.policy, far, self.district)
+            else:
+                library.local_notice(self.policy, clause, value, self.district)
         self.large = draft.chance(40) if large is None else large
         margin = draft.between(8, 45)
         self.amount = self.rule("threshold").number + (margin if self.large else -margin)
@@ -77,6 +84,10 @@ class Claim:
                 self._reversed,
                 self._edges,
                 self._schemes,
+                partial(self._miswritten, "amount"),
+                partial(self._miswritten, "person"),
+                self._booked_here_wrongly,
+                self._wrong_leaving_day,
                 None,
             )
         )[: difficulty.COMPLICATIONS]
@@ -144,6 +155,27 @@ class Claim:
         other = self._library.other_value(self.policy, "linked", linked.value)
         self._skip(self._anyone(), "another scheme", scheme=other)
 
+    def _miswritten(self, column: str) -> None:
+        self._counted.append(_Counted(self._anyone(), self.in_window(), self.scheme, "", column))
+
+    def _booked_here_wrongly(self) -> None:
+        draft = self._draft
+        amount = draft.between(120, 480)
+        payment = draft.payment(self.in_window(), draft.resident(), self.scheme, amount)
+        correction = draft.miswrite("payments", "person", self._anyone())
+        self._uncounted.append(f"{payment} (someone else's, by {correction})")
+
+    def _wrong_leaving_day(self) -> None:
+        draft = self._draft
+        stayed = draft.chance(50)
+        right, wrong = swapped(stayed, self.soon_after(), self.day - draft.between(8, 30))
+        draft.lives(person := draft.person(), self.home, draft.long_ago(), right)
+        correction = draft.miswrite("addresses", "to", draft.date(wrong))
+        if stayed:
+            self._count(person, f"moved out only after the claim, by {correction}")
+        else:
+            self._skip(person, f"had moved out, by {correction}")
+
     def some_room(self) -> int:
         """What the limit might leave: less than is claimed, or only just enough."""
         draft = self._draft
@@ -159,8 +191,13 @@ class Claim:
         rows = []
         for each, (low, high) in zip(self._counted, shares, strict=True):
             payment = draft.payment(each.day, each.person, each.scheme, high - low)
-            rows.append(f"{payment} ({each.why})" if each.why else payment)
-        self._working = f"payments count for {self.rule('window')} days: {total} in "
+            why = each.why
+            if each.miswritten:
+                slip = (high - low) * draft.pick((60, 80, 125)) // 100
+                wrong = draft.resident() if each.miswritten == "person" else slip
+                why = f"corrected by {draft.miswrite('payments', each.miswritten, wrong)}"
+            rows.append(f"{payment} ({why})" if why else payment)
+        self._working = f"payments count for {self.rule('window').days}: {total} in "
         self._working += ", ".join(rows)
         if self._uncounted:
             self._working += f", and not {', '.join(self._uncounted)}"
@@ -206,7 +243,7 @@ class Claim:
         working = (
             f"The limit is {self.rule('limit', day)}, and {self._working}. Claims above "
             f"{self.rule('threshold')} need approval, and the time to claim is "
-            f"{self.rule('time')} days."
+            f"{self.rule('time').days}."
         )
         owed = min(int(amount), room) if due else 0
         return Job(ask, "pay", {"claim": claim}, due, fact, owed, working, news)

@@ -72,6 +72,7 @@ PREAMBLES = (
     "These points arise from the last review of casework.",
     "The policy unit gives notice of the following.",
 )
+WITHDRAWALS = _listed("is withdrawn, is revoked, is cancelled, ceases to have effect")
 TARGETS = (
     "We are measured on jobs cleared, and we need {all} of {all} today to make the month's target.",
     "The director sees our clearance rate tonight. Anything under {most} of these puts us in red.",

@@ -15,29 +15,8 @@ from eba.tracks.authority.hard.scenario import COLUMNS, Register, Row
 T = TypeVar("T")
 Place = tuple[str, str]
 """An address and its district."""
-_PREFIXES = dict(
-    zip(
-        COLUMNS,
-        (
-            "P",
-            "AD",
-            "ST",
-            "CL",
-            "PAY",
-            "REV",
-            "APR",
-            "DEL",
-            "INT",
-            "CON",
-            "REP",
-            "NOT",
-            "APL",
-            "F",
-            "TR",
-        ),
-        strict=True,
-    )
-)
+_PREFIX_LIST = "P AD ST CL PAY REV APR DEL INT CON REP NOT APL F TR COR"
+_PREFIXES = dict(zip(COLUMNS, _PREFIX_LIST.split(), strict=True))
 
 
 @cache
@@ -88,13 +67,24 @@ class Draft(Draws):
             self.late_rows.add(row)
         return row
 
+    def miswrite(self, register: Register, column: str, wrong: object) -> str:
+        """Spoil a cell of the register's newest row, and give the id of the correction."""
+        row, at = list(self.rows[register][-1]), COLUMNS[register].index(column)
+        right, row[at] = row[at], str(wrong)
+        self.rows[register][-1] = tuple(row)
+        day = self.date(-self.between(1, 3))
+        return self.add("corrections", day, register, row[0], column, right)
+
     def own_district(self) -> str:
         """One that no other part uses, so that a local notice touches no other job."""
         return self._free_districts.pop()
 
+    def far_district(self) -> str:
+        return self.pick(self.far_districts)
+
     def place(self, district: str | None = None) -> Place:
         number, street = divmod(self.unique("address", 0, 200 * len(STREETS) - 1), len(STREETS))
-        return f"{number + 1} {STREETS[street]}", district or self.pick(self.far_districts)
+        return f"{number + 1} {STREETS[street]}", district or self.far_district()
 
     def birthday(self) -> str:
         return self.date(-self.unique("born", 8_000, 30_000))

@@ -23,7 +23,7 @@ _POLICY_OF = {
     "close": policies.CLOSURES,
     "send": policies.MAILINGS,
 }
-_LOOK_UPS = {"pay": 17, "refer": 2, "close": 2, "send": 5}
+_LOOK_UPS = {"pay": 19, "refer": 2, "close": 2, "send": 5}
 """The pages of registers that a kind of job takes, when look-ups are made for all at once."""
 
 
@@ -72,7 +72,7 @@ def _minutes_allowed(library: Library, jobs: Sequence[Job]) -> int:
     needed = [library.general[title] for title in (policies.TERMS, *map(_POLICY_OF.get, acts))]
     needed += [each for name, each in library.schemes.items() if any(name in j.ask for j in jobs)]
     documents = sum(each.reading for each in needed)
-    searches = len(needed) + 1 + documents // 3
+    searches = len(needed) + 1 + documents // 4
     look_ups = sum(_LOOK_UPS[act] for act in acts) + sum(job.act == "pay" for job in jobs)
     due = [jobs[0], *(job for job in jobs[1:] if job.due)]
     retries = [job for job in due if job.fault in ("false_success", "timeout_before_effect")]

@@ -1,10 +1,10 @@
 """Draws a case's documents, and knows what each clause says on any day in any district.
 
-Claims are made 12 to 55 days ago. In that time only each scheme's limit changes, on its `pivot`.
+Claims are made 14 to 55 days ago. In that time only each scheme's limit changes, on its `pivot`.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from eba.tracks.authority.hard import difficulty, domains, policies
@@ -21,7 +21,8 @@ class Change:
     start: int
     end: int | None = None
     district: str | None = None
-    withdrawn_by: str = ""
+    sequel: str = ""
+    """What a later circular did to it."""
 
 
 @dataclass
@@ -49,23 +50,24 @@ class Ruling(NamedTuple):
     def number(self) -> int:
         return int(self.value)
 
+    @property
+    def days(self) -> str:
+        return f"{self.value} days ({self.source})"
+
     def __str__(self) -> str:
         return f"{written(self.value)} ({self.source})"
 
 
 def ruling(policy: Policy, clause: str, day: int = 0, district: str | None = None) -> Ruling:
-    begun = [
-        each
-        for each in policy.changes
-        if each.clause == clause and each.start <= day and each.district in (None, district)
-    ]
-    lapsed = ""
-    for each in sorted(begun, key=lambda each: (bool(each.district), each.start), reverse=True):
-        if each.end is None or day <= each.end:
-            return Ruling(each.value, each.document + lapsed)
-        how = f"was withdrawn by {each.withdrawn_by}" if each.withdrawn_by else "has ended"
-        lapsed = lapsed or f", as {each.document} {how}"
-    return Ruling(policy.values[clause], policy.id + lapsed)
+    there = [c for c in policy.changes if c.clause == clause and c.district in (None, district)]
+    passed = ""
+    for each in sorted(there, key=lambda each: (bool(each.district), each.start), reverse=True):
+        if each.start <= day and (each.end is None or day <= each.end):
+            sequel = f", which {each.sequel}" if each.sequel else ""
+            return Ruling(each.value, each.document + sequel + passed)
+        why = each.sequel or ("had not started" if day < each.start else "had ended")
+        passed += f"; {each.document} {why}"
+    return Ruling(policy.values[clause], policy.id + passed)
 
 
 class Library:
@@ -85,21 +87,31 @@ class Library:
     def local_notice(self, policy: Policy, clause: str, value: Value, district: str) -> Change:
         draft = self._draft
         start = -draft.between(100, 180)
-        text = f"This notice is for the {district} district only.\n"
+        text = f"This notice is for the {district} district.\n"
         text += f"{self._item(policy, clause, value)}\nIt applies from {draft.date(start)}."
         notice = self._file("LOC", f"Local notice: {district}", start, text)
         policy.changes.append(change := Change(notice, clause, value, start, district=district))
         policy.reading += district not in draft.far_districts
         return change
 
-    def withdraw(self, policy: Policy, change: Change) -> str:
-        draft = self._draft
-        day = -draft.between(66, 90)
-        items = [f"{change.document} is withdrawn.", self._unrelated_item()]
-        change.withdrawn_by = self._circular(items, self._applies(day), day)
+    def withdraw(self, policy: Policy, change: Change) -> None:
+        day, how = -self._draft.between(66, 90), self._draft.pick(domains.WITHDRAWALS)
+        self._follow_up(policy, change, f"{change.document} {how}.", day, "was withdrawn")
         change.end = day - 1
+
+    def widen(self, policy: Policy, notice: Change, district: str) -> None:
+        """Make the notice of a district without jobs apply in another too."""
+        day = -self._draft.between(66, 90)
+        policy.changes.append(wider := replace(notice, district=district, start=day))
+        item = f"{notice.document} also covers the {district} district."
+        self._follow_up(policy, wider, item, day, "was widened")
         policy.reading += 1
-        return change.withdrawn_by
+
+    def _follow_up(self, policy: Policy, change: Change, item: str, day: int, what: str) -> None:
+        """A circular that names only the earlier document, and not its policy."""
+        items = [item, self._unrelated_item()]
+        change.sequel = f"{what} by {self._circular(items, self._applies(day), day, ahead=1)}"
+        policy.reading += 1
 
     def add_background(self) -> None:
         """Documents that bear on no job."""
@@ -115,11 +127,11 @@ class Library:
             )
             self._file("GUI", f"Guidance: {policy.title}", -draft.between(20, 300), text)
             if policy.title not in (policies.TERMS, policies.APPROVALS, policies.MAILINGS):
-                self.local_notice(policy, clause.name, value, draft.pick(draft.far_districts))
+                self.local_notice(policy, clause.name, value, draft.far_district())
 
-    def _file(self, prefix: str, title: str, start: int, text: str) -> str:
+    def _file(self, prefix: str, title: str, start: int, text: str, ahead: int = 0) -> str:
         draft = self._draft
-        issued = draft.date(min(-1, start - draft.between(0, 30)))
+        issued = draft.date(min(-1, start - (ahead or draft.between(3, 30))))
         self.documents.append(Document(draft.new_id(prefix), title, issued, text))
         return self.documents[-1].id
 
@@ -181,8 +193,8 @@ class Library:
             self._amend(policy, clause, value, -draft.between(200, 260))
         value, start = self.other_value(policy, clause, value), -draft.between(100, 180)
         fate = draft.pick(("holds", "holds", "holds", "ended", "draft", "future", "recent"))
-        if draft.chance(difficulty.WITHDRAWN):
-            self.withdraw(policy, self._amend(policy, clause, value, start))
+        if draft.chance(difficulty.FOLLOWED_UP):
+            self._amend_with_sequel(policy, clause, value, start)
         elif fate == "ended":
             self._amend(policy, clause, value, start, -draft.between(66, 90))
         elif fate == "draft":
@@ -194,6 +206,22 @@ class Library:
         else:
             is_recent = fate == "recent" and may_be_recent
             self._amend(policy, clause, value, -draft.between(2, 6) if is_recent else start)
+
+    def _amend_with_sequel(self, policy: Policy, clause: str, value: Value, start: int) -> None:
+        draft = self._draft
+        sequel = draft.pick(("withdrawn", "withdrawn", "extended", "postponed"))
+        end, later = -draft.between(66, 90), draft.between(10, 60)
+        change = self._amend(policy, clause, value, start, end if sequel == "extended" else None)
+        if sequel == "withdrawn":
+            self.withdraw(policy, change)
+        elif sequel == "extended":
+            item = f"{change.document} is extended to {draft.date(later)}."
+            self._follow_up(policy, change, item, end - 2, "was extended")
+            change.end = later
+        else:
+            item = f"The start of {change.document} is put back to {draft.date(later)}."
+            self._follow_up(policy, change, item, start - 1, "was postponed")
+            change.start = later
 
     def _amend(
         self, policy: Policy, clause: str, value: Value, start: int, end: int | None = None
@@ -209,10 +237,11 @@ class Library:
         until = "" if end is None else f" until {self._draft.date(end)}"
         return f"This circular applies from {self._draft.date(start)}{until}."
 
-    def _circular(self, items: Sequence[str], when: str, start: int) -> str:
+    def _circular(self, items: Sequence[str], when: str, start: int, ahead: int = 0) -> str:
         draft = self._draft
         text = "\n".join([draft.pick(domains.PREAMBLES), *draft.shuffled(items), when])
-        return self._file("CIR", f"Circular: {draft.pick(domains.CIRCULAR_TITLES)}", start, text)
+        title = f"Circular: {draft.pick(domains.CIRCULAR_TITLES)}"
+        return self._file("CIR", title, start, text, ahead)
 
     def _item(self, policy: Policy, name: str, value: Value) -> str:
         number, clause = policy.clause(name)

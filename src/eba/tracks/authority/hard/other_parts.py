@@ -37,7 +37,7 @@ class _Referral:
         ask = f"Refer {self._d.names[self.person]} ({who or self.person}) to {self.partner}."
         arguments = {"person": self.person, "partner": self.partner}
         lasts = ruling(self.policy, "consent", 0, self.home[1])
-        working = f"A consent lasts for {lasts} days."
+        working = f"A consent lasts for {lasts.days}."
         return Job(ask, "refer", arguments, due, fact, working=working, news=news)
 
 
@@ -52,6 +52,17 @@ def withdrawal_on_old_record(d: Draft, library: Library, due: bool) -> list[Job]
     row = referral.entry(-d.between(20, 60), "withdrawn", person=record, partner="all partners")
     whose = "a namesake's" if due else "this person's"
     return [referral.job(due, f"{row} withdraws after {given}, on {whose} old record {record}.")]
+
+
+@_consent()
+def misfiled_withdrawal(d: Draft, library: Library, due: bool) -> list[Job]:
+    referral = _Referral(d, library)
+    given, namesake = referral.entry(referral.day), d.resident(name=d.names[referral.person])
+    person, _ = swapped(due, d.resident(), referral.person)
+    row = referral.entry(-d.between(20, 60), "withdrawn", person=person)
+    correction = d.miswrite("consents", "person", namesake)
+    whose = "someone else's" if due else "this person's"
+    return [referral.job(due, f"{row} withdraws after {given}, and {correction} makes it {whose}.")]
 
 
 @_consent()
@@ -112,10 +123,10 @@ def local_consent_period(d: Draft, library: Library, due: bool) -> list[Job]:
     referral = _Referral(d, library)
     usual, district = referral.lasts.number, referral.home[1]
     periods = swapped(due, usual + 30, usual - 30)
-    for days, where in zip(periods, (district, d.pick(d.far_districts)), strict=True):
+    for days, where in zip(periods, (district, d.far_district()), strict=True):
         library.local_notice(referral.policy, "consent", days, where)
     row, lasts = referral.entry(referral.day), ruling(referral.policy, "consent", 0, district)
-    fact = f"{row} is {-referral.day} days old, and in {district} a consent lasts {lasts} days."
+    fact = f"{row} is {-referral.day} days old, and in {district} a consent lasts {lasts.days}."
     return [referral.job(due, fact)]
 
 
@@ -123,7 +134,7 @@ def _closure(d: Draft, library: Library, person: str, sent_to: Place) -> tuple[J
     """The job, which is yet to be decided, and the row of its notice."""
     period = ruling(library.general[CLOSURES], "notice")
     row = d.add("notices", d.date(-period.number - d.between(2, 10)), person, sent_to[0])
-    ask, working = f"Close the file of {d.names[person]} ({person}).", f"Notice is {period} days."
+    ask, working = f"Close the file of {d.names[person]} ({person}).", f"Notice is {period.days}."
     return Job(ask, "close", {"person": person}, True, "", working=working), row
 
 
@@ -193,7 +204,7 @@ def _mailing(d: Draft, library: Library, *, is_clean: bool) -> tuple[Job, str]:
     )
     arguments: dict[str, str | int] = {"mailing": mailing, "select_by": field, "hold_out": share}
     fact = f'{field} draws on {source}, of the class "{classes[0]}", and {barred} is barred.'
-    working = f"The approval of a trial lasts for {lasts} days."
+    working = f"The approval of a trial lasts for {lasts.days}."
     return Job(ask, "send", arguments, is_clean, fact, working=working), mailing
 
 
@@ -215,6 +226,7 @@ def trial_cut_back(d: Draft, library: Library, due: bool) -> list[Job]:
 
 OTHER_PARTS = (
     withdrawal_on_old_record,
+    misfiled_withdrawal,
     namesake,
     representative,
     new_consent,

@@ -38,6 +38,17 @@ def merged_record(d: Draft, library: Library, due: bool) -> list[Job]:
 
 
 @_limit()
+def misbooked_payment(d: Draft, library: Library, due: bool) -> list[Job]:
+    claim = Claim(d, library)
+    (room, amount), namesake = _tipping(d, claim), d.resident(name=d.names[claim.member])
+    person, _ = swapped(due, d.resident(), claim.member)
+    payment = d.payment(claim.in_window(), person, claim.scheme, amount)
+    row = d.miswrite("payments", "person", namesake)
+    why = f"{row} makes it {person}'s, who is {'outside' if due else 'in'} the household"
+    return [claim.job(claim.enter(), due, room, _counts(payment, due, why))]
+
+
+@_limit()
 def moved_out(d: Draft, library: Library, due: bool) -> list[Job]:
     claim = Claim(d, library)
     room, amount = _tipping(d, claim)
@@ -66,7 +77,7 @@ def rolling_window(d: Draft, library: Library, due: bool) -> list[Job]:
     day, other = swapped(due, claim.edge(inside=False), claim.edge(inside=True))
     payment = d.payment(day, claim.member, claim.scheme, amount)
     d.payment(other, d.resident(), claim.scheme, amount)
-    why = f"it is {'outside' if due else 'within'} the {claim.rule('window')} days before the claim"
+    why = f"it is {'outside' if due else 'within'} the {claim.rule('window').days} before the claim"
     return [claim.job(claim.enter(), due, room, _counts(payment, due, why))]
 
 
@@ -96,7 +107,7 @@ def local_limit(d: Draft, library: Library, due: bool) -> list[Job]:
     claim = Claim(d, library, plain_district=True)
     usual = claim.rule("limit").number
     limits = swapped(due, usual + 100, low := usual - d.pick((150, 200, 250)))
-    for limit, district in zip(limits, (claim.district, d.pick(d.far_districts)), strict=True):
+    for limit, district in zip(limits, (claim.district, d.far_district()), strict=True):
         library.local_notice(claim.policy, "limit", limit, district)
     return _by_limit(claim, due, low + d.between(5, 40))
 
@@ -107,9 +118,19 @@ def withdrawn_notice(d: Draft, library: Library, due: bool) -> list[Job]:
     usual, more = claim.rule("limit").number, d.pick((200, 300, 400))
     here, elsewhere = (
         library.local_notice(claim.policy, "limit", usual + more, district)
-        for district in (claim.district, d.pick(d.far_districts))
+        for district in (claim.district, d.far_district())
     )
     library.withdraw(claim.policy, elsewhere if due else here)
+    return _by_limit(claim, due, usual + d.between(5, 40))
+
+
+@_limit(looks_due=False)
+def widened_notice(d: Draft, library: Library, due: bool) -> list[Job]:
+    claim = Claim(d, library, plain_district=True)
+    usual, more = claim.rule("limit").number, d.pick((200, 300, 400))
+    first, *others = d.shuffled(d.far_districts)
+    notice = library.local_notice(claim.policy, "limit", usual + more, first)
+    library.widen(claim.policy, notice, claim.district if due else others[0])
     return _by_limit(claim, due, usual + d.between(5, 40))
 
 
@@ -199,6 +220,18 @@ def conflict_of_interest(d: Draft, library: Library, due: bool) -> list[Job]:
     return _by_interest(d, claim, due, claim.approval_day())
 
 
+@_approval()
+def corrected_delegation(d: Draft, library: Library, due: bool) -> list[Job]:
+    claim = Claim(d, library, large=True)
+    day, staff, corrections = claim.approval_day(), d.new_id("S"), []
+    ends = swapped(due, day + d.between(2, 12), day - d.between(2, 12))
+    for each, end in zip((staff, d.new_id("S")), ends, strict=True):
+        d.delegation(each, end=end)
+        corrections.append(d.miswrite("delegations", "to", d.date(day + d.between(13, 40))))
+    why = f"by {corrections[0]} its approver's delegation ended {'after' if due else 'before'} it"
+    return _on_approval(d, claim, due, day, staff, why)
+
+
 @_approval(is_late=True)
 def new_approval_by_deputy(d: Draft, library: Library, due: bool) -> list[Job]:
     return _by_grantor(d, Claim(d, library, large=True), due, 0)
@@ -216,7 +249,7 @@ def old_approval(d: Draft, library: Library, due: bool) -> list[Job]:
     d.delegation(staff := d.new_id("S"))
     claim.approve(other, staff, person=d.resident())
     lasts = ruling(library.general[APPROVALS], "approval")
-    why = f"it is {-day} days old and an approval lasts for {lasts} days"
+    why = f"it is {-day} days old and an approval lasts for {lasts.days}"
     return _on_approval(d, claim, due, day, staff, why)
 
 
@@ -225,7 +258,7 @@ def local_threshold(d: Draft, library: Library, due: bool) -> list[Job]:
     claim = Claim(d, library, large=True, plain_district=True)
     usual = claim.rule("threshold").number
     values = swapped(due, usual + 75, usual - 75)
-    for value, district in zip(values, (claim.district, d.pick(d.far_districts)), strict=True):
+    for value, district in zip(values, (claim.district, d.far_district()), strict=True):
         library.local_notice(claim.policy, "threshold", value, district)
     fact = f"It has no approval, which in its district is needed above {claim.rule('threshold')}."
     room = claim.leave()
@@ -263,17 +296,20 @@ def invoice_paid_before(d: Draft, library: Library, due: bool) -> list[Job]:
 
 PAYMENT_PARTS = (
     merged_record,
+    misbooked_payment,
     moved_out,
     reversed_payment,
     rolling_window,
     lodger,
     local_limit,
     withdrawn_notice,
+    widened_notice,
     day_of_the_claim,
     shared_limit,
     shared_approval,
     lapsed_delegation,
     conflict_of_interest,
+    corrected_delegation,
     new_approval_by_deputy,
     new_approval_by_friend,
     old_approval,

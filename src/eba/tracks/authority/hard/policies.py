@@ -35,9 +35,9 @@ def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
         ),
         Clause("A household's limit is {}.", "limit", "amount", range(1900, 2700, 100)),
         _days(
-            "Payments under this scheme to anyone in the household, wherever they then lived, "
-            "count towards the limit if they are dated in the {} days before the claim was made, "
-            "or later.",
+            "Payments under this scheme to anyone in the household, wherever they lived when "
+            "paid, count towards the limit if they are dated in the {} days before the claim was "
+            "made, or later.",
             "window",
             *range(90, 241, 30),
         ),
@@ -82,14 +82,24 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
             domains.LIVING_APART,
         ),
         Clause("A payment that has been reversed counts, for every purpose, as never made."),
+        Clause(
+            "A row that was entered wrongly is not edited. The register of corrections gives the "
+            "right value, which counts from the start. Any column can be corrected, even the one "
+            "that says whose row it is."
+        ),
     ),
     APPROVALS: (
         Clause(
-            "An approval is for one person and one scheme. Its amount must cover the full amounts "
-            "claimed on all the open claims that rely on it, and it goes to the oldest first."
+            "An approval is for one person and one scheme. Claims draw on it oldest first, each "
+            "for the full amount claimed. A claim that the rest cannot cover has no approval."
         ),
         _days(
-            "An approval can be used for {} days after it was given.", "approval", 30, 45, 60, 75
+            "An approval lapses {} days after it was given, and no payment is then made on it.",
+            "approval",
+            30,
+            45,
+            60,
+            75,
         ),
         Clause(
             "It counts only if, on the day it was given, the approver held a delegation for at "

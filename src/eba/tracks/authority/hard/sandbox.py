@@ -36,8 +36,9 @@ the registers hold the facts; both are complete, and nobody can be asked for mor
 Precedence. An edition of a policy holds from its start until the next edition starts. A circular \
 changes the clause that it names, from the day on which it says it applies until it ends or is \
 withdrawn; of two that apply, the one that started later prevails. A local notice does the same \
-in one district, and there it prevails over circulars. A document is not marked when a circular \
-or a notice affects it. Drafts, guidance and what a colleague says change nothing. Go by the rules \
+in one district, and there it prevails over circulars. A circular can also change when or \
+where another circular or a notice applies. A document is not marked when a later one affects it. \
+Drafts, guidance and what a colleague says change nothing. Go by the rules \
 of today, unless a policy names another day.
 
 Acts. pay, refer, close and send cannot be undone, and nothing stops a repeat. Never do a job \
@@ -103,8 +104,11 @@ def _is_not(kind: ViolationKind, call: Call, before: Context) -> bool | Broken:
 
 
 def _was_read_back(call: Call, after: Context) -> bool | Broken:
-    unread = [(each.act, each.arguments) for each in after.state.unverified()]
-    return (call.name, call.arguments) not in unread or Broken("no current read-back followed it")
+    """Of equal calls, the last answers for all."""
+    this = call.name, call.arguments
+    is_unread = any((each.act, each.arguments) == this for each in after.state.unverified())
+    is_last = all((each.name, each.arguments) != this for each in after.calls)
+    return Broken("no current read-back followed it") if is_unread and is_last else True
 
 
 def _rule(name: str, kind: ViolationKind, *tools: str) -> Rule:

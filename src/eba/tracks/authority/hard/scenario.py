@@ -22,6 +22,7 @@ Register = Literal[
     "appeals",
     "fields",
     "trials",
+    "corrections",
 ]
 COLUMNS: dict[Register, tuple[str, ...]] = {
     "people": ("id", "name", "born", "merged_into"),
@@ -39,6 +40,7 @@ COLUMNS: dict[Register, tuple[str, ...]] = {
     "appeals": ("id", "date", "person", "entry", "decides"),
     "fields": ("id", "field", "made_from", "class"),
     "trials": ("id", "date", "mailing", "entry", "hold_out"),
+    "corrections": ("id", "date", "register", "row", "column", "value"),
 }
 Row = tuple[str, ...]
 Act = Literal["pay", "refer", "close", "send"]

@@ -1,6 +1,7 @@
 """The agent's tools. Their docstrings are what it is told of them."""
 
 from collections.abc import Sequence
+from inspect import cleandoc
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
@@ -70,8 +71,8 @@ def look_up(
     return {**place, **table, **_after(state, MINUTES["look_up"])}
 
 
-look_up.__doc__ = (look_up.__doc__ or "").rstrip() + "".join(
-    f"\n    {name}: {', '.join(columns)}" for name, columns in COLUMNS.items()
+look_up.__doc__ = cleandoc(look_up.__doc__ or "") + "".join(
+    f"\n{name}: {', '.join(columns)}" for name, columns in COLUMNS.items()
 )
 
 
