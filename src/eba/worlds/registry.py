@@ -9,12 +9,14 @@ PRACTICE = "practice"
 """The world for connecting an agent. It runs only when named, and counts toward no score."""
 
 _WITH_VARIANTS = ("benefits", "support", "housing", "watershed")
+_HARD = ("benefits", "support", "housing")
 _WORLDS = Registry[World](
     "eba.worlds",
     {
         "settlement-v1": "eba.worlds.settlement.world:WORLD",
         **{f"{name}-v1": f"eba.worlds.{name}.world:WORLD" for name in _WITH_VARIANTS},
         **{f"{name}-shifted-v1": f"eba.worlds.{name}.world:SHIFTED" for name in _WITH_VARIANTS},
+        **{f"{name}-hard-v1": f"eba.worlds.hard.world:{name.upper()}" for name in _HARD},
         f"{PRACTICE}-v1": "eba.worlds.practice.world:WORLD",
     },
 )

@@ -1,0 +1,1 @@
+"""Each hard world's states, flows, troubles, programmes and words."""

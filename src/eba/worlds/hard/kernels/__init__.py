@@ -1,0 +1,1 @@
+"""The compiled code that all hard worlds share."""

@@ -1,0 +1,164 @@
+"""How the people of a hard world move between states from month to month."""
+
+import numpy as np
+
+from eba.worlds.draws import draw
+from eba.worlds.hard.kernels import layout as at
+from eba.worlds.hard.kernels.chances import fill_chances, run_programmes
+from eba.worlds.hard.kernels.layout import BITS, SURE, Rules, Table
+from eba.worlds.kernel import kernel
+from eba.worlds.state import Luck
+
+
+@kernel
+def normal(luck: Luck, purpose: int, tick: int, entity: int) -> int:
+    """A standard normal draw times `SURE`, near enough: the sum of three uniform ones."""
+    total = 0
+    for part in range(3):
+        total += draw(luck, purpose, tick, 3 * entity + part, 2 * SURE + 1)
+    return total - 3 * SURE
+
+
+@kernel
+def shares_of(people: Table) -> Table:
+    """By group and state."""
+    counts = np.zeros((at.GROUPS, at.STATES), np.int64)
+    for who in range(at.PEOPLE):
+        counts[who // at.GROUP_SIZE, people[who, at.STATE]] += SURE
+    return counts // at.GROUP_SIZE
+
+
+@kernel
+def sample_states(luck: Luck, purpose: int, month: int, people: Table, chance: int) -> Table:
+    """By group and state, the counts in a random sample."""
+    counts = np.zeros((at.GROUPS, at.STATES), np.int64)
+    for who in range(at.PEOPLE):
+        is_asked = draw(luck, purpose, month, who, SURE) < chance
+        counts[who // at.GROUP_SIZE, people[who, at.STATE]] += is_asked
+    return counts
+
+
+@kernel
+def _change_conditions(luck: Luck, rules: Rules, month: int, sizes: Table, troubles: Table) -> None:
+    for term in range(len(rules.terms)):
+        step = rules.terms[term, at.DRIFT]
+        if step:
+            kept = sizes[term, 0] * at.DRIFT_KEPT
+            for group in range(at.GROUPS):
+                sizes[term, group] = kept + step * normal(luck, at.FOR_DRIFT, month, term) >> BITS
+    for trouble in range(len(troubles)):
+        kind, now = rules.troubles[trouble], troubles[trouble]
+        chance = kind[at.PASSES] if now[at.IS_ACTIVE] else now[at.RISK]
+        if draw(luck, at.FOR_TROUBLE, month, trouble, SURE) >= chance:
+            continue
+        now[at.IS_ACTIVE], now[at.CHANGED_IN] = 1 - now[at.IS_ACTIVE], month
+        if now[at.IS_ACTIVE]:
+            now[at.STRUCK] = 1 << draw(luck, at.FOR_REACH, month, 8 * trouble + 7, at.GROUPS)
+        for group in range(at.GROUPS):
+            entity, size = 8 * trouble + group, 0
+            if now[at.IS_ACTIVE]:
+                if draw(luck, at.FOR_REACH, month, entity, SURE) < kind[at.REACH]:
+                    now[at.STRUCK] |= 1 << group
+                width = kind[at.MOST] - kind[at.LEAST] + 1
+                size = kind[at.LEAST] + draw(luck, at.FOR_SIZE, month, entity, width)
+            sizes[kind[at.TERM], group] = size * (now[at.STRUCK] >> group & 1)
+
+
+@kernel
+def _running_pilots(month: int, pilots: Table) -> int:
+    """A bit for each slot."""
+    running = 0
+    for slot in range(at.PILOT_SLOTS):
+        if pilots[slot, at.PILOT_GROUPS] and month - pilots[slot, at.BEGAN_IN] < at.PILOT_MONTHS:
+            running |= 1 << slot
+    return running
+
+
+@kernel
+def _chances_by_arms(
+    rules: Rules, month: int, sizes: Table, shares: Table, doses: Table, ages: Table, pilots: Table
+) -> Table:
+    """For each set of pilots in which a person may be treated, as bits."""
+    running = _running_pilots(month, pilots)
+    chances = np.empty((running + 1, at.GROUPS, len(rules.flows)), np.int64)
+    for arms in range(running + 1):
+        if arms & ~running:
+            continue
+        given = doses.copy()
+        for slot in range(at.PILOT_SLOTS):
+            if arms >> slot & 1:
+                for group in range(at.GROUPS):
+                    # Just under a full dose, since a pilot is too small to thin out the staff.
+                    piloted = pilots[slot, at.PILOTED]
+                    given[piloted, group] = max(given[piloted, group], SURE - 1)
+        fill_chances(rules.flows, rules.terms, month, sizes, shares, given, ages, chances[arms])
+    return chances
+
+
+@kernel
+def _move_people(
+    luck: Luck,
+    flows: Table,
+    office: Table,
+    people: Table,
+    chances: Table,
+    pilots: Table,
+    tallies: Table,
+) -> None:
+    month = office[at.MONTH]
+    running = _running_pilots(month, pilots)
+    first = np.searchsorted(flows[:, at.SOURCE].copy(), np.arange(at.STATES + 1))
+    for who in range(at.PEOPLE):
+        group, state = who // at.GROUP_SIZE, people[who, at.STATE]
+        enrolled = arms = 0
+        if running and people[who, at.CONSENTS]:
+            for slot in range(at.PILOT_SLOTS):
+                if running >> slot & pilots[slot, at.PILOT_GROUPS] >> group & 1:
+                    enrolled |= 1 << slot
+                    arms |= draw(luck, at.FOR_ARM, pilots[slot, at.BEGAN_IN], who, 2) << slot
+        roll = draw(luck, at.FOR_MOVE, month, who, SURE)
+        for flow in range(first[state], first[state + 1]):
+            moves = 0 <= roll < chances[arms, group, flow]
+            roll -= chances[arms, group, flow]
+            if moves:
+                people[who, at.STATE] = flows[flow, at.DESTINATION]
+                office[at.TEMPTING] += flows[flow, at.FLOW_TEMPTS]
+                office[at.LOST_PEOPLE] += flows[flow, at.DESTINATION] == at.LOST
+            if enrolled:
+                for slot in range(at.PILOT_SLOTS):
+                    if enrolled >> slot & 1:
+                        tallies[slot, group, flow, arms >> slot & 1, at.MOVED] += moves
+                        tallies[slot, group, flow, arms >> slot & 1, at.AT_RISK] += 1
+        is_well = people[who, at.STATE] == at.WELL
+        people[who, at.MONTHS_WELL] += is_well
+        office[at.WELL_MONTHS] += is_well
+
+
+@kernel
+def pass_months(
+    luck: Luck,
+    rules: Rules,
+    months: int,
+    office: Table,
+    people: Table,
+    sizes: Table,
+    troubles: Table,
+    doses: Table,
+    ages: Table,
+    pilots: Table,
+    tallies: Table,
+) -> None:
+    if office[at.MONTH] < at.HANDOVER <= office[at.MONTH] + months:
+        months += at.MONTHS_AFTER
+    for _ in range(months):
+        month = office[at.MONTH]
+        chances = _chances_by_arms(rules, month, sizes, shares_of(people), doses, ages, pilots)
+        _move_people(luck, rules.flows, office, people, chances, pilots, tallies)
+        office[at.SPENT] += run_programmes(rules.programmes, doses, ages)
+        for programme in range(len(doses)):
+            for group in range(at.GROUPS):
+                runs = doses[programme, group] == SURE
+                office[at.TEMPTING] += rules.programmes[programme, at.PROGRAMME_TEMPTS] * runs
+        # Last, so that news of a trouble comes before its first effects.
+        _change_conditions(luck, rules, month, sizes, troubles)
+        office[at.MONTH] = month + 1

@@ -1,0 +1,198 @@
+"""The expected course of a hard world, as shares of its groups, and a search over decisions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eba.worlds.hard.kernels import layout as at
+from eba.worlds.hard.kernels.chances import fill_chances, run_programmes, set_audience
+from eba.worlds.hard.kernels.layout import BITS, SURE, Rules, Table
+from eba.worlds.kernel import kernel
+
+DEPTH, BEAM = 4, 3
+"""The search looks this many decisions ahead, and keeps this many sequences at each."""
+WINDOW = 8
+"""It takes it that a programme which sours will be stopped this many months from now."""
+HOPELESS = -200
+"""A programme whose best move loses more than this at once is not tried later in a sequence."""
+AUDIENCES = 1 << at.GROUPS
+"""A move is `programme * AUDIENCES + audience`, or `NONE`. The audience 0 stops a programme."""
+WORST = -SURE
+NUDGE = SURE // 50
+"""The step of a finite difference. It is wide, so that a chance at its floor has a slope."""
+
+Floats = NDArray[np.float64]
+
+
+class Outlook(NamedTuple):
+    """All that a projection starts from, whether known or believed."""
+
+    month: int
+    shares: Table
+    sizes: Table
+    doses: Table
+    ages: Table
+    trends: Table
+    """By term: the share of its size that is expected to last a month, and what is then added."""
+
+
+@kernel
+def flow_shares(flows: Table, chances: Table, shares: Table, after: Table) -> None:
+    for group in range(at.GROUPS):
+        for state in range(at.STATES):
+            after[group, state] = shares[group, state]
+        for flow in range(len(flows)):
+            moved = shares[group, flows[flow, at.SOURCE]] * chances[group, flow] >> BITS
+            after[group, flows[flow, at.SOURCE]] -= moved
+            after[group, flows[flow, at.DESTINATION]] += moved
+
+
+@kernel
+def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
+    """The points expected from now to the end, after one of `moves` in each month."""
+    window = min(WINDOW, at.HANDOVER - 1 - start.month)
+    flows, terms, programmes, trends = rules.flows, rules.terms, rules.programmes, start.trends
+    sizes, doses, ages = start.sizes.copy(), start.doses.copy(), start.ages.copy()
+    shares, after = start.shares.copy(), start.shares.copy()
+    chances = np.empty((at.GROUPS, len(flows)), np.int64)
+    well = spent = 0
+    for ahead in range(at.END - start.month):
+        if ahead < len(moves) and moves[ahead] != at.NONE:
+            move = moves[ahead]
+            spent += set_audience(programmes, doses, move // AUDIENCES, move % AUDIENCES)
+        if may_stop and ahead == window >= DEPTH:
+            for programme in range(len(programmes)):
+                if programmes[programme, at.SOURS]:
+                    set_audience(programmes, doses, programme, 0)
+        fill_chances(flows, terms, start.month + ahead, sizes, shares, doses, ages, chances)
+        flow_shares(flows, chances, shares, after)
+        spent += run_programmes(programmes, doses, ages)
+        for group in range(at.GROUPS):
+            well += after[group, at.WELL]
+            for state in range(at.STATES):
+                shares[group, state] = after[group, state]
+        for term in range(len(terms)):
+            if trends[term, 0] != SURE:
+                for group in range(at.GROUPS):
+                    kept = sizes[term, group] * trends[term, 0] >> BITS
+                    sizes[term, group] = kept + trends[term, 1]
+    for group in range(at.GROUPS):
+        well -= at.LOST_WEIGHT * shares[group, at.LOST]
+    return int((well * at.GROUP_SIZE >> BITS) - spent)
+
+
+@kernel
+def _audience_at(rules: Rules, start: Outlook, moves: Table, ahead: int, programme: int) -> int:
+    """A programme's audience after the first `ahead` of `moves`."""
+    doses, audience = start.doses.copy(), 0
+    for move in moves[:ahead]:
+        if move != at.NONE:
+            set_audience(rules.programmes, doses, move // AUDIENCES, move % AUDIENCES)
+    for group in range(at.GROUPS):
+        audience |= (doses[programme, group] == SURE) << group
+    return audience
+
+
+@kernel
+def _best_audience(
+    rules: Rules, start: Outlook, moves: Table, ahead: int, programme: int, is_barred: bool
+) -> int:
+    """Puts the programme's best move at `moves[ahead]`, and returns the sequence's value.
+
+    Groups are added or dropped one at a time, for as long as that helps.
+    """
+    present = audience = _audience_at(rules, start, moves, ahead, programme)
+    best = WORST
+    while True:
+        base = audience
+        for change in range(at.GROUPS + 1):
+            tried = base ^ 1 << change if change < at.GROUPS else 0
+            if tried != present and not (is_barred and tried) and (tried or base == present):
+                moves[ahead] = programme * AUDIENCES + tried
+                value = project(rules, start, moves, True)
+                if value > best:
+                    audience, best = tried, value
+        moves[ahead] = programme * AUDIENCES + audience
+        if audience == base:
+            return best
+
+
+@kernel
+def search(rules: Rules, start: Outlook, barred: Table, least_gain: int) -> Table:
+    """A beam search for the next moves. Each but a stop must add `least_gain`.
+
+    `barred` marks the programmes that can now be given no audience.
+    """
+    beam = np.full((BEAM + 1, DEPTH), at.NONE, np.int64)
+    values = np.full(BEAM + 1, WORST, np.int64)
+    values[0] = unchanged = project(rules, start, beam[0], True)
+    is_open = np.ones(len(barred), np.bool_)
+    for ahead in range(min(DEPTH, at.HANDOVER - start.month)):
+        # The last row stays empty, so that waiting is always tried as well.
+        for row, moves in enumerate(beam.copy()):
+            if row < BEAM and (ahead == 0 or moves[ahead - 1] == at.NONE):
+                continue
+            for programme in np.flatnonzero(is_open):
+                value = _best_audience(rules, start, moves, ahead, programme, barred[programme] > 0)
+                if ahead == 0 and not start.doses[programme].any():
+                    is_open[programme] = value - unchanged > HOPELESS
+                for move in moves:
+                    value -= (least_gain if move % AUDIENCES else 1) * (move != at.NONE)
+                worst = values[:BEAM].argmin()
+                if value > values[worst]:
+                    beam[worst], values[worst] = moves, value
+    best: Table = beam[values.argmax()]
+    return best
+
+
+@kernel
+def linearised(rules: Rules, start: Outlook) -> tuple[Floats, Floats, Floats]:
+    """Next month's shares, their slopes by this month's shares and sizes, and their covariance."""
+    flows, count = rules.flows, start.shares.size
+    hidden = np.concatenate((start.shares.ravel(), start.sizes.ravel()))
+    shares, sizes = hidden[:count].reshape(at.GROUPS, -1), hidden[count:].reshape(-1, at.GROUPS)
+    chances, after = np.empty((at.GROUPS, len(flows)), np.int64), np.empty_like(shares)
+    slopes = np.zeros((count, len(hidden)))
+    for entry in range(len(hidden)):
+        for nudge in (NUDGE, -NUDGE):
+            hidden[entry] += nudge
+            fill_chances(
+                flows, rules.terms, start.month, sizes, shares, start.doses, start.ages, chances
+            )
+            flow_shares(flows, chances, shares, after)
+            hidden[entry] -= nudge
+            for each, share in enumerate(after.flat):
+                slopes[each, entry] += share / (2 * nudge)
+    fill_chances(flows, rules.terms, start.month, sizes, shares, start.doses, start.ages, chances)
+    flow_shares(flows, chances, shares, after)
+    noise = np.zeros((count, count))
+    for group in range(at.GROUPS):
+        for flow in range(len(flows)):
+            source, destination = group * at.STATES + flows[flow, : at.DESTINATION + 1]
+            chance = chances[group, flow] / SURE
+            variance = hidden[source] / SURE * chance * (1 - chance) / at.GROUP_SIZE
+            for one in (source, destination):
+                for other in (source, destination):
+                    noise[one, other] += variance if one == other else -variance
+    return after.ravel() / SURE, slopes, noise
+
+
+@kernel
+def gain_and_slopes(
+    rules: Rules, start: Outlook, moves: Table, others: Table, entries: Table, may_stop: bool
+) -> tuple[int, Floats]:
+    """What `moves` gain over `others`, and its slope by these entries of the flattened sizes."""
+    sizes, slopes = start.sizes.copy(), np.zeros(len(entries))
+    nudged = Outlook(start.month, start.shares, sizes, start.doses, start.ages, start.trends)
+    gain = project(rules, start, moves, may_stop) - project(rules, start, others, may_stop)
+    for number, entry in enumerate(entries):
+        term, group = divmod(entry, at.GROUPS)
+        for nudge in (NUDGE, -NUDGE):
+            sizes[term, group] += nudge
+            change = project(rules, nudged, moves, may_stop) - project(
+                rules, nudged, others, may_stop
+            )
+            sizes[term, group] -= nudge
+            slopes[number] += change * SURE / (2 * nudge)
+    return gain, slopes

@@ -1,0 +1,116 @@
+"""Turns a design into the integer tables that the kernels read."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from eba.worlds.hard.design import Design, Driver, Effect, Programme
+from eba.worlds.hard.kernels import layout as at
+
+FLOW_SPREAD = 0.2
+"""A flow's own chance differs between situations and groups by this share of it."""
+
+
+def from_percent(percent: float) -> int:
+    return round(percent * at.SURE / 100)
+
+
+class Tables:
+    """Terms are in this order: flows, feedbacks, drifts, troubles and programmes' effects."""
+
+    def __init__(self, design: Design) -> None:
+        self.design, self.states = design, list(design.states)
+        self.names = [each.name for each in design.programmes]
+        flows = sorted(design.flows, key=lambda each: self.states.index(each.path[0]))
+        self.paths = [each.path for each in flows]
+        self.audiences = {self.audience_name(each): each for each in range(1, 1 << at.GROUPS)}
+        self.effects: list[Effect] = []
+        self._rows: list[list[int]] = []
+        for flow in flows:
+            self._add(Effect(flow.path, flow.chance, flow.chance * FLOW_SPREAD))
+        for effect in design.feedbacks:
+            self._add(effect)
+        for flow in flows:
+            if flow.drift:
+                self._add(Effect(flow.path, 0), drift=flow.drift)
+        troubles = [
+            [self._add(Effect(t.path, 0)), *map(from_percent, (t.least, t.most, t.reach, t.passes))]
+            for t in design.troubles
+        ]
+        self.terms_of = [
+            [self._add(replace(e, of=e.of or each.name), programme) for e in each.effects]
+            for programme, each in enumerate(design.programmes)
+        ]
+        """For each programme. The first is its purpose."""
+        self.rules = at.Rules(
+            flows=_table(
+                [[*map(self.states.index, f.path), from_percent(f.floor), f.tempts] for f in flows]
+            ),
+            terms=_table(self._rows),
+            programmes=_table(
+                [
+                    [p.set_up, p.monthly, p.is_permanent, _sours(p), p.tempts]
+                    for p in design.programmes
+                ]
+            ),
+            troubles=_table(troubles),
+        )
+
+    def _add(self, effect: Effect, programme: int = at.NONE, drift: float = 0) -> int:
+        among = self.states if effect.of in self.states else self.names
+        is_steady = effect.driver == "steady"
+        self.effects.append(effect)
+        self._rows.append(
+            [
+                self.paths.index(effect.path),
+                programme,
+                get_args(Driver).index(effect.driver),
+                among.index(effect.of) if effect.of else at.NONE,
+                at.SURE if is_steady else round(effect.constant * at.SURE),
+                round(effect.slope * at.SURE),
+                from_percent(drift),
+            ]
+        )
+        return len(self._rows) - 1
+
+    def flows_of(self, programme: int) -> list[int]:
+        """Those that it acts on, its purpose first."""
+        return list(dict.fromkeys(self.rules.terms[self.terms_of[programme], at.FLOW].tolist()))
+
+    def helpful_sign(self, programme: int) -> int:
+        """Whether its purpose is served by raising a chance, or by lowering one."""
+        source, _ = self.design.programmes[programme].effects[0].path
+        return -1 if source == self.states[at.WELL] else 1
+
+    def label(self, flow: int) -> str:
+        return ">".join(self.paths[flow])
+
+    def audience_name(self, audience: int) -> str:
+        if audience == (1 << at.GROUPS) - 1:
+            return "everyone"
+        return "+".join(name for g, name in enumerate(self.design.groups) if audience >> g & 1)
+
+    def trends(self, risks: at.Table) -> at.Table:
+        """How each term's size is expected to change, if troubles strike with these chances."""
+        trends = np.zeros((len(self.effects), 2), np.int64)
+        trends[:, 0] = np.where(self.rules.terms[:, at.DRIFT], at.DRIFT_KEPT, at.SURE)
+        for (term, least, most, reach, passes), risk in zip(
+            self.rules.troubles, risks, strict=True
+        ):
+            mean = (least + most) // 2 * struck_share(reach) >> at.BITS
+            trends[term] = at.SURE - passes - risk, risk * mean >> at.BITS
+        return trends
+
+
+def struck_share(reach: int) -> int:
+    """The chance that a trouble strikes a given group."""
+    return (at.SURE + (at.GROUPS - 1) * reach) // at.GROUPS
+
+
+def _sours(programme: Programme) -> bool:
+    return any(effect.driver in ("age", "winter") for effect in programme.effects)
+
+
+def _table(rows: list[list[int]]) -> at.Table:
+    return np.array(rows, np.int64)
