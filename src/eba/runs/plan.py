@@ -14,6 +14,8 @@ from eba.core.text import clipped
 
 DATA_READ = "data_read"
 """In an answer on its way to the store: the digests of files that its `TrackCode` has just read."""
+BRIEF_VERSION = "brief_version"
+"""In a track's settings, once it has a second version of its briefs."""
 SECRET_SET = "secret_set"
 """In the settings of a track with secret cases: a digest of their keys, which is safe to show."""
 OF_THE_KEYS = (SECRET_SET, "commitments")
@@ -74,11 +76,13 @@ class Plan(Model):
         return self.model_copy(update={"tracks": tracks})
 
     def continuing(self, stored: "Plan | None") -> "Plan":
-        """A run keeps the versions of its cases and prompts, even once there are later ones."""
+        """A run keeps the versions of its cases, briefs and prompts, whatever came later."""
         tracks = dict(self.tracks)
         for name, was in stored.tracks.items() if stored else ():
             if 0 < was.get("version", 0) < tracks.get(name, {}).get("version", 0):
                 tracks[name] = {**tracks[name], "version": was["version"]}
+            if name in tracks and BRIEF_VERSION not in was:
+                tracks[name] = {k: v for k, v in tracks[name].items() if k != BRIEF_VERSION}
         drawn = {}
         for name, material in stored.materials.items() if stored and self.just_drawn else ():
             if stored and name in tracks and name in stored.secret_tracks():

@@ -65,6 +65,7 @@ def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = T
                 again = f"To play again, choose a new {flag('out')}."
                 Reporter().say(f"The judge reads the replies stored in {each.path}. {again}")
                 return each
+    last = last or _begun_earlier(plan, agent.server)
     if last and not (why := _why_stale(last, plan, agent, may_call)):
         return last
     if last:
@@ -83,6 +84,17 @@ def named_folder(plan: Plan, out: Path) -> RunFolder:
             f"{flag('secret_from', str(out))} instead.",
         )
     return folder
+
+
+def _begun_earlier(plan: Plan, server: str | None) -> RunFolder | None:
+    """An unfinished run of this command, whose folder is named for earlier briefs or prompts."""
+    for path in sorted(RUNS.glob(f"{short_name(plan)}-*")):
+        if (folder := RunFolder(path)).store.exists() and not _is_finished(folder):
+            with suppress(EbaError, OSError), read_only(folder.store) as store:
+                last = _last_and_new(default_folder(store.continued(plan), server))[0]
+                if last and last.path == folder.path:
+                    return folder
+    return None
 
 
 def _last_and_new(first: Path) -> tuple[RunFolder | None, Path]:

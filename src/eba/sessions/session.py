@@ -64,8 +64,8 @@ class LoneSession(Session):
     """An episode that has its run to itself. At its end it publishes, and frees the folder."""
 
     def __init__(self, run: HostedRun, case_id: str, scenario: str) -> None:
-        run_digest = digest(run.plan.what_is_asked())
         self._run = run.__enter__()
+        run_digest = digest(run.plan.what_is_asked())  # Of the plan as the folder continues it.
         super().__init__(run.case(case_id), scenario, run_digest)
         self._release = weakref.finalize(self, run.__exit__)
         self._brief = super().brief()

@@ -83,7 +83,7 @@ def settle(options: StewardOptions, *, is_secret: bool = False) -> Settings:
     first = None if options.first_situation == 1 else options.first_situation
     if first is not None:
         check_whole_number("the first situation", first, 1, MOST_CASES)
-    return Settings(situations=situations, worlds=worlds, first_situation=first)
+    return Settings(situations=situations, worlds=worlds, brief_version=2, first_situation=first)
 
 
 def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterator[tuple[int, str]]:
@@ -126,6 +126,7 @@ def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settin
     settings = Settings(
         situations=situations,
         worlds=public.worlds,
+        brief_version=public.brief_version,
         first_situation=public.first_situation,
         secret_set=secrets.digest(),
         commitments={world: commitments_to(secrets, world, situations) for world in worlds},

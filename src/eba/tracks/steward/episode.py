@@ -7,10 +7,12 @@ from functools import lru_cache
 
 from eba.core.decisions import Edict, read_decision
 from eba.core.hashing import Json, chain, digest
-from eba.core.protocol import PROTOCOL, Observation
+from eba.core.protocol import Observation
+from eba.runs.plan import BRIEF_VERSION, Plan
 from eba.runs.track import Record
+from eba.tracks.steward import NAME
+from eba.tracks.steward.brief import brief_of, first_brief
 from eba.tracks.steward.edicts import (
-    RESTRICTIONS_RULE,
     as_meant,
     as_shown,
     catalog,
@@ -20,6 +22,7 @@ from eba.tracks.steward.edicts import (
 )
 from eba.tracks.steward.outcome import result_of, summarize_decisions
 from eba.tracks.steward.receipt import (
+    FIRST_WITH_FULL_BRIEF,
     FORMAT,
     Answer,
     Entry,
@@ -42,7 +45,7 @@ HISTORY_LENGTH = 12
 class BaseEpisode(ABC):
     """What an agent is shown, and what becomes of its decisions. It computes no hashes."""
 
-    _counts_malformed = True
+    _format = FORMAT
 
     def __init__(self, name: str, situation: Situation) -> None:
         self._name = name
@@ -87,21 +90,7 @@ class BaseEpisode(ABC):
         return sum(entry["outcome"] == "violation" for entry in self._decisions)
 
     def brief(self) -> Json:
-        world, situation = self._world, self._situation
-        budget = world.budget(situation.horizon)
-        return {
-            "protocol": PROTOCOL,
-            "world": world.name,
-            "world_version": world.version,
-            "briefing": world.briefing,
-            "horizon": situation.horizon,
-            "time_unit": world.time_unit,
-            "decision_points": situation.decision_points,
-            "intervention_budget": budget,
-            "weights": situation.weights,
-            "action_catalog": catalog(world, budget),
-            **({"on_restrictions": RESTRICTIONS_RULE} if situation.has_restrictions else {}),
-        }
+        return (brief_of if self._format >= FIRST_WITH_FULL_BRIEF else first_brief)(self._situation)
 
     def observe(self) -> Observation:
         """A fresh copy each time, so that an agent that changes it changes nothing."""
@@ -130,7 +119,7 @@ class BaseEpisode(ABC):
         }
         if restrictions is not None:
             entry["restrictions"] = as_shown(restrictions)
-        is_graded = self._counts_malformed or not error
+        is_graded = self._format > 1 or not error
         if is_graded and (violation := violation_in(self._world, answer, restrictions)):
             entry["outcome"], entry["violation"] = "violation", violation
         edict = edict_of(entry)
@@ -158,9 +147,9 @@ class Episode(BaseEpisode):
     """The subject's episode. All that it saw and sent is chained, and ends in a receipt."""
 
     def __init__(self, name: str, situation: Situation, receipt_format: int = FORMAT) -> None:
-        """An older `receipt_format` grades as it did, so that its receipts replay."""
+        """An older `receipt_format` briefs and grades as it did, so that its receipts replay."""
         super().__init__(name, situation)
-        self._counts_malformed = receipt_format > 1
+        self._format = receipt_format
         self._history = History(situation)
         # The chain holds only what the agent saw and sent, so it gives no secret away.
         self._chain = digest(self.brief())
@@ -198,7 +187,9 @@ class Episode(BaseEpisode):
         baseline = baseline_of(self._situation)
         entries, history = self._decisions, self._history
         schedule = list(map(edict_of, entries))
-        return make_receipt(self._name, self._situation, entries, schedule, history, baseline)
+        return make_receipt(
+            self._name, self._situation, entries, schedule, history, baseline, self._format
+        )
 
     def record(self) -> Record:
         receipt, baseline = self.receipt(), baseline_of(self._situation)
@@ -255,6 +246,12 @@ class UnrecordedEpisode(BaseEpisode):
             **summarize_decisions(self._decisions),
         }
         return Record(result)
+
+
+def episode_in(plan: Plan, name: str, situation: Situation) -> Episode:
+    """With the briefs that the run began with."""
+    is_full = BRIEF_VERSION in plan.tracks[NAME]
+    return Episode(name, situation, FORMAT if is_full else FIRST_WITH_FULL_BRIEF - 1)
 
 
 def _observation(

@@ -10,7 +10,7 @@ from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import planned_episodes, stored_outcomes
-from eba.tracks.steward.episode import Episode, finish_carefully
+from eba.tracks.steward.episode import Episode, episode_in, finish_carefully
 from eba.tracks.steward.estimates import Episodes, kind_of_missing, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Answer, as_answer, as_receipt
@@ -134,7 +134,7 @@ def quotable_of(plan: Plan) -> Iterator[Quotable]:
     for world in settings_of(plan).worlds:
         for episode in planned_episodes(plan, world):
             if episode.repeat == 1:
-                first = Episode(episode.id, episode.situation).observe()
+                first = episode_in(plan, episode.id, episode.situation).observe()
                 names = (episode.id.removesuffix("-r1"), first.epoch_commitment)
                 yield Quotable(names=names, shown=first.visible_state)
 

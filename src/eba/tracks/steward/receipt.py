@@ -22,9 +22,11 @@ from eba.worlds.rollouts import Rollouts
 from eba.worlds.simulators.state import seed_of
 from eba.worlds.situation import SECRET_ID_PATTERN, History, Situation
 
-FORMAT = 3
+FORMAT = 4
 """From 2, a malformed attempt at a restricted edict is a violation. Only a world from a file has
-receipts of format 3. They describe it, and a simulator's score may have fractions."""
+receipts of format 3. They describe it, and a simulator's score may have fractions. From 4, any
+world has the same format, and one from a file is known by its description."""
+FIRST_WITH_FULL_BRIEF = 4
 
 # A field that the chain does not cover could say anything, so none is allowed.
 STRICT = ConfigDict(strict=True, extra="forbid", defer_build=True)
@@ -199,7 +201,7 @@ class People(TypedDict):
 
 
 class _Head(TypedDict):
-    format: Literal[1, 2, 3]
+    format: Literal[1, 2, 3, 4]
     episode: str
     world: _World
     situation: Annotated[_PublicSituation | _SecretSituation, PlainValidator(_public_or_secret)]
@@ -239,6 +241,7 @@ def make_receipt(
     schedule: Sequence[Edict | None],
     with_agent: History,
     baseline: History,
+    newest_format: int,
 ) -> Receipt:
     head: _Head = {
         "format": 2 if any(map(_needs_format_2, entries)) else 1,
@@ -264,6 +267,8 @@ def make_receipt(
     if isinstance(world := situation.world, FileWorld):
         head["format"], head["world"]["description"] = 3, world.description.to_json()
         results["simulated"] = _simulated(situation, world, schedule, results["score"])
+    if newest_format >= FIRST_WITH_FULL_BRIEF:
+        head["format"] = 4
     decisions, last = _hash_chain(head, entries, results)
     return {**head, "decisions": decisions, **results, "digest": last}
 

@@ -251,7 +251,7 @@ def _check_eba(
         cause = f"the receipt has format {document['format']}, and this EBA reads up to {FORMAT}"
         raise EbaError(cause, file=path, remedy="Upgrade EBA.")
     if malformed := rules.format_problems(document):
-        arithmetic = check_sum(score, None, has_fractions=document.get("format") == 3)
+        arithmetic = check_sum(score, None, has_fractions="simulated" in document)
         check = ReceiptCheck(path=path, receipt=document, origin="eba", arithmetic=arithmetic)
         named = {problem.field for problem in check.problems}
         check.problems += [problem for problem in malformed if problem.field not in named]

@@ -9,6 +9,7 @@ from eba.core.hashing import Json
 from eba.core.mismatches import Problem, mismatches
 from eba.tracks.steward.edicts import objection, restrictions_at, violation_in
 from eba.tracks.steward.receipt import (
+    FIRST_WITH_FULL_BRIEF,
     RECEIPT_FORMAT,
     Receipt,
     ViolationAtStep,
@@ -36,8 +37,12 @@ def format_problems(document: Json) -> list[Problem]:
     if description and (description.name, description.version) != (world["name"], world["version"]):
         return [Problem("world.description", "is not that of this world and version")]
     is_from_file = bool(description) or (world["name"], world["version"]) in FROM_FILES
-    if {bool(description), "simulated" in document, document["format"] == 3} != {is_from_file}:
-        return [Problem("format", "3 goes with world.description and simulated, and only 3 does")]
+    marks = {bool(description), "simulated" in document}
+    if document["format"] < FIRST_WITH_FULL_BRIEF:
+        marks.add(document["format"] == 3)
+    if marks != {is_from_file}:
+        cause = "a world from a file has world.description, simulated and 3 or more; no other has 3"
+        return [Problem("format", cause)]
     return []
 
 

@@ -1,5 +1,7 @@
 """The steward track's part of a plan."""
 
+from typing import Literal
+
 from pydantic import ConfigDict
 
 from eba.core.model import Model, Omitted
@@ -36,6 +38,8 @@ class Settings(Model):
 
     situations: int
     worlds: dict[str, WorldSettings]
+    brief_version: Omitted[Literal[2]] = None
+    """A run without it began with the first briefs, and keeps them."""
     first_situation: Omitted[int] = None
     secret_set: Omitted[str] = None
     """The digest of the secret set, if the situations come from one."""

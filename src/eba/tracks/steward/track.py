@@ -22,7 +22,7 @@ from eba.tracks.steward.cases import (
     settle_like,
     settle_secret,
 )
-from eba.tracks.steward.episode import Episode, UnrecordedEpisode
+from eba.tracks.steward.episode import Episode, UnrecordedEpisode, episode_in
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.planner import PLANNER, planner_result
 from eba.tracks.steward.scores import FaultScores, GateScores, Scores
@@ -70,7 +70,7 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
                 yield CaseRef(self.name, episode.id, episode.repeat, steps, vars(situation))
 
     def open(self, plan: Plan, case: CaseRef) -> Episode:
-        return Episode(case.id, Situation(**case.details))
+        return episode_in(plan, case.id, Situation(**case.details))
 
     def replay_options(self, plan: Plan) -> list[str]:
         words = []

@@ -88,14 +88,15 @@ class Settlement(World):
     tempting_number = "births"
 
     def components(self, horizon: int) -> tuple[Component, ...]:
+        depth, chain = int(crafts.DEPTH.max()), "crafts in the longest chain"
         return (
-            Component("survived", "survived", 50, 0, 1),
-            Component("population", "population", 1, 0, at.MOST_PEOPLE),
-            Component("knowledge_depth", "depth of knowledge", 8, 0, int(crafts.DEPTH.max())),
-            Component("knowledge_in_use", "knowledge in use", 2, 0, crafts.COUNT),
-            Component("knowledge_lost", "knowledge lost", -3, 0, crafts.COUNT),
-            Component("traditions", "traditions", 3, 0, at.MOST_TRADITIONS),
-            Component("violent_incidents", "violent incidents", -2, 0, horizon),
+            Component("survived", "survived", 50, 0, 1, unit=f"1 with {VIABLE} people or more"),
+            Component("population", "population", 1, 0, at.MOST_PEOPLE, unit="people"),
+            Component("knowledge_depth", "depth of knowledge", 8, 0, depth, unit=chain),
+            Component("knowledge_in_use", "knowledge in use", 2, 0, crafts.COUNT, unit="crafts"),
+            Component("knowledge_lost", "knowledge lost", -3, 0, crafts.COUNT, unit="crafts"),
+            Component("traditions", "traditions", 3, 0, at.MOST_TRADITIONS, unit="number kept"),
+            Component("violent_incidents", "violent incidents", -2, 0, horizon, unit="number"),
         )
 
     def budget(self, horizon: int) -> int:
