@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def test_the_official_client_continues_a_run_over_stdio_and_gets_the_receipts_of
             not_protocol.append(message)
 
     async def play():
-        server = StdioServerParameters(command=sys.executable, args=command)
+        server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
         async with Client(server, message_handler=notice) as client:
             tools = (await client.list_tools()).tools
             assert [tool.name for tool in tools] == ["brief", "observe", "decide", "summary"]

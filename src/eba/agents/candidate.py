@@ -11,17 +11,18 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from eba.agents.built_in import ALL_BUILT_IN_NAMES
+from eba.agents.capabilities import Memory
 from eba.agents.contract import Agent
 from eba.agents.factory import choose_agent
 from eba.agents.identity import checked_parameters, checked_prompt
 from eba.core.errors import EbaError, Mismatch
 from eba.core.hashing import Json
-from eba.core.model import Model
+from eba.core.model import Model, Omitted
 from eba.files.documents import read_json, read_toml, unless_later
 
 REVERSED = "marked_for_reversal"
 """The key under which a file says that a trial of its subject showed harm."""
-_REMEDY = "A candidate has format = 1, agent or model, and may have prompt, setting, param."
+_REMEDY = "A candidate has format = 1, agent or model, and may have prompt, setting, param, memory."
 
 
 class Candidate(Model):
@@ -35,6 +36,7 @@ class Candidate(Model):
     """The user's own instructions, added to the model's system prompt."""
     setting: Json = Field(default_factory=dict)
     param: Json = Field(default_factory=dict)
+    memory: Omitted[Memory] = None
 
     @model_validator(mode="after")
     def _is_one_subject(self) -> Self:
@@ -42,6 +44,8 @@ class Candidate(Model):
             raise ValueError("it must name exactly one of agent and model")
         if self.agent and (self.prompt or self.setting):
             raise ValueError("only a model has a prompt and a setting; an agent has param")
+        if self.agent and self.memory:
+            raise ValueError("only a model has a memory to choose")
         try:
             parameters = checked_parameters(self.param)
             if self.model:
@@ -80,6 +84,7 @@ class Candidate(Model):
                 settings=self.setting,
                 prompt=self.prompt,
                 parameters=self.param,
+                memory=self.memory,
                 timeout=timeout,
                 **calling,
             )

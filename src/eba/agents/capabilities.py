@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from eba.core.hashing import Json
 from eba.core.secrets import likely_keys, redacted
+from eba.core.text import clipped
 
 CHARACTERS_PER_TOKEN = 3.3
 """For estimates, before any call."""
+LONGEST_KEPT_REPLY = 20_000
 TOOL_CALLS = ("auto", "native", "json")
 """The ways in which a model may be asked to call tools."""
+Memory = Literal["notes", "transcript", "none"]
+"""What a model carries from one request of a case to the next."""
+DEFAULT_MEMORY: Memory = "notes"
+Step = tuple[Json, Json]
+"""A request, and its answer as it is stored."""
 
 Roll = Callable[[str, int], int]
 """A seeded random integer, from a label for its purpose and an exclusive upper limit."""
@@ -95,6 +102,15 @@ class Solving:
 
 
 @dataclass(frozen=True)
+class Recall:
+    """How a model with a `Memory` is asked. It all follows from the stored steps of the case."""
+
+    prompt: Callable[[Json, Any, Memory, Sequence[Step]], Prompt]
+    read_with_notes: Callable[[str], Json]
+    typical_notes_tokens: int
+
+
+@dataclass(frozen=True)
 class Capability:
     method: str
     """The one of `METHODS` that serves it."""
@@ -125,6 +141,10 @@ class Capability:
     """By version. A run that began with an earlier prompt continues with it."""
     policies: Mapping[str, Callable[[Json], Remembering]] = field(default_factory=dict)
     """The built-in agents with a memory, each made from the brief."""
+    recall: Recall | None = None
+    """Where a model may have a memory. No earlier prompt has one."""
+    memory: Memory = "none"
+    """That of the model which is being asked."""
 
     @property
     def built_in_names(self) -> tuple[str, ...]:
@@ -133,7 +153,22 @@ class Capability:
     def with_prompt(self, version: int) -> "Capability":
         if version == self.prompt_version:
             return self
-        return replace(self, prompt=self.earlier_prompts[version], prompt_version=version)
+        earlier = self.earlier_prompts[version]
+        return replace(self, prompt=earlier, prompt_version=version, recall=None)
+
+    def prompt_after(self, brief: Json, request: Json, past: Sequence[Step]) -> Prompt:
+        if self.recall:
+            return self.recall.prompt(brief, request, self.memory, past)
+        return self.prompt(brief, request)
+
+    def read_from_model(self, reply: str) -> Json:
+        """With what the model is to be shown of it later."""
+        if self.recall and self.memory == "notes":
+            return self.recall.read_with_notes(reply)
+        content = self.read(reply)
+        if self.memory == "transcript" and content["type"] != "invalid":
+            content["reply"] = clipped(reply, LONGEST_KEPT_REPLY)
+        return content
 
     def read_without_keys(self, answer: object) -> Json:
         keys = likely_keys()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eba.agents.built_in import ALL_BUILT_IN_NAMES, BuiltIn
+from eba.agents.capabilities import Memory
 from eba.agents.contract import Agent
 from eba.agents.identity import checked_parameters
 from eba.agents.python.agent import PythonAgent
@@ -27,6 +28,7 @@ def choose_agent(
     parameters: Mapping[str, Any] | None = None,
     schema: bool = True,
     tool_calls: str = "auto",
+    memory: Memory | None = None,
     timeout: float | None = None,
     max_retries: int | None = None,
     judged: bool = False,
@@ -50,12 +52,16 @@ def choose_agent(
             parameters=parameters,
             schema=schema,
             tool_calls=tool_calls,
+            memory=memory,
             timeout=timeout,
             max_retries=max_retries,
         )
     if settings or tool_calls != "auto" or (not judged and (not schema or max_retries is not None)):
         remedy = f"They need {flag('model')}."
         raise EbaError(f"model settings were given with {flag('agent')}", remedy=remedy)
+    if memory:
+        remedy = f"It needs {flag('model')}. An agent of your own keeps what it likes."
+        raise EbaError(f"{flag('memory')} was given with {flag('agent')}", remedy=remedy)
     if prompt:
         remedy = (
             f"It needs {flag('model')}. An agent of your own can take text with {flag('param')}."

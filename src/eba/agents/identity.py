@@ -3,14 +3,14 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field
 
-from eba.agents.capabilities import Capability, Prompt, ToolPrompt
+from eba.agents.capabilities import Capability, Memory, Prompt, Step, ToolPrompt
 from eba.core.errors import EbaError
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.model import Model, Omitted
@@ -18,6 +18,8 @@ from eba.core.text import clipped
 
 AgentForm = Literal["built-in", "python", "process", "model", "hosted", "file"]
 """A `hosted` agent calls EBA, and a `file` holds answers that were given elsewhere."""
+
+AnyPrompt = TypeVar("AnyPrompt", Prompt, ToolPrompt)
 
 LONGEST_TEXT = 100_000
 _NAME = "[A-Za-z_][A-Za-z0-9_]*"
@@ -36,15 +38,22 @@ class Identity(Model):
     digest: Omitted[str] = None
     """For a file of answers: of those answers."""
     settings: Omitted[Json] = None
-    """For a model, as are the next four: those of Inspect's settings that the user gave."""
+    """For a model, as are the next five: those of Inspect's settings that the user gave."""
     uses_schema: Omitted[bool] = Field(default=None, alias="schema")
     tool_calls: Omitted[str] = None
     """How it is asked to call tools, if any track of the run has tools."""
+    memory: Omitted[Memory] = None
+    """What it carries between decisions, if the run has worlds. Their first prompt had none."""
     prompts: Omitted[dict[str, int]] = None
     """The version of EBA's prompt, by each capability's method."""
     prompt: Omitted[str] = None
     """The user's own instructions."""
     parameters: Json = Field(default_factory=dict, exclude_if=lambda given: not given)
+
+    @property
+    def memory_in_worlds(self) -> Memory | None:
+        """None unless it is a model that plays them."""
+        return self.memory or ("none" if "act" in (self.prompts or {}) else None)
 
 
 def checked_parameters(parameters: Mapping[str, Any] | None) -> Json:
@@ -93,21 +102,32 @@ def _is_text(value: object) -> bool:
 
 
 def instructed(capability: Capability, identity: Identity) -> Capability:
-    """With the subject's own prompt, if it has one, at the end of every system prompt."""
+    """With the subject's version of the prompt, its memory, and its own prompt after EBA's."""
+    if version := (identity.prompts or {}).get(capability.method):
+        capability = capability.with_prompt(version)
+    if (recall := capability.recall) and identity.memory:
+        capability = replace(capability, memory=identity.memory)
     if identity.prompt is None:
         return capability
     own = _filled(identity.prompt, identity.parameters)
 
-    def prompt(brief: Json, request: Json) -> Prompt:
-        ours = capability.prompt(brief, request)
+    def with_own(ours: AnyPrompt) -> AnyPrompt:
         return replace(ours, system=f"{ours.system}\n\n{own}" if ours.system else own)
 
     def tool_prompt(brief: Json, request: Json) -> ToolPrompt:
         assert capability.tool_prompt
-        ours = capability.tool_prompt(brief, request)
-        return replace(ours, system=f"{ours.system}\n\n{own}" if ours.system else own)
+        return with_own(capability.tool_prompt(brief, request))
 
-    return replace(capability, prompt=prompt, tool_prompt=capability.tool_prompt and tool_prompt)
+    def recalling(brief: Json, request: Json, memory: Memory, past: Sequence[Step]) -> Prompt:
+        assert recall
+        return with_own(recall.prompt(brief, request, memory, past))
+
+    return replace(
+        capability,
+        prompt=lambda brief, request: with_own(capability.prompt(brief, request)),
+        tool_prompt=capability.tool_prompt and tool_prompt,
+        recall=recall and replace(recall, prompt=recalling),
+    )
 
 
 def _filled(prompt: str, parameters: Json) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
+from eba.agents.capabilities import Memory
 from eba.core.errors import EbaError
 from eba.core.options import SETTINGS, SUBJECT, WORK, Form, Option, Options
 
@@ -87,6 +88,13 @@ ToolCalls = Annotated[
         SUBJECT,
     ),
 ]
+ModelMemory = Annotated[
+    Memory | None,
+    Option(
+        "What a model keeps between its decisions in a world. Default: notes, which it writes.",
+        section=SUBJECT,
+    ),
+]
 
 
 class SubjectOptions(Options):
@@ -107,3 +115,4 @@ class SubjectOptions(Options):
     prompt: Prompt = None
     param: Parameters = None
     setting: ModelSettings = None
+    memory: ModelMemory = None

@@ -79,8 +79,8 @@ class AnnounceRequest(StewardsRequest, SubjectOptions, TableOptions):
         if sum(getattr(self, name) is not None for name in ways) != 1:
             raise EbaError("name exactly one candidate", remedy=f"Use one of {_flags(*ways)}.")
         whole = self.candidate or self.predictions
-        if whole and (self.prompt is not None or self.param or self.setting):
-            remedy = f"Leave out {_flags('prompt', 'param', 'setting')}."
+        if whole and (self.prompt is not None or self.param or self.setting or self.memory):
+            remedy = f"Leave out {_flags('prompt', 'param', 'setting', 'memory')}."
             raise EbaError("is the whole candidate", file=whole, remedy=remedy)
         if self.predictions:
             return self._answers_in(self.predictions)
@@ -92,6 +92,7 @@ class AnnounceRequest(StewardsRequest, SubjectOptions, TableOptions):
             settings=self.setting,
             prompt=self.prompt,
             parameters=self.param,
+            memory=self.memory,
             timeout=self.timeout,
             schema=not (self.model and self.no_schema),
             max_retries=max_retries if self.model else None,

@@ -52,7 +52,12 @@ def describe(result: Comparison) -> Document:
 
 def _title(result: Comparison) -> str:
     verdict = "No verdict" if result.verdict == NOT_MEASURED else result.verdict.capitalize()
-    before, after = result.before.subject.name, result.after.subject.name
+    subjects = result.before.subject, result.after.subject
+    memories = {each.memory_in_worlds for each in subjects} - {None}
+    before, after = (
+        each.name + f" with memory {each.memory_in_worlds}" * (len(memories) > 1)
+        for each in subjects
+    )
     title = f"{verdict}: {after} (after) against {before} (before)"
     if result.broken and result.verdict in ("inconclusive", NOT_MEASURED):
         title = f"Failed check. {title}"

@@ -1,6 +1,7 @@
 """What an agent answers, and how any answer becomes plain JSON that can be stored and replayed."""
 
 import dataclasses
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,12 +10,14 @@ from typing import Any
 
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.replies import shown
-from eba.core.reply_json import broken_objects, final_answer, loose, loose_keys
+from eba.core.reply_json import answers_in, broken_objects, final_answer, loose, loose_keys
 from eba.core.text import clipped
 
 LONGEST_PROSE = 4000
+LONGEST_NOTES = 2000
 LONGEST_NAME = 80
 FORECAST_KEYS = ("expected", "low", "high")
+_MARKS = ("type", "decision")
 _MOST_ATTEMPTS = 30
 _ABSTAINS = re.compile(r"\bI(?:'ll| will| must)? abstain(?: instead| for now)?(?! \w)\b")
 _NO_TARGET: Sequence[str | None] = (None,)
@@ -151,12 +154,21 @@ def _shape_problem(fields: Mapping[str, Any]) -> str | None:
     return None
 
 
+def read_with_notes(reply: str) -> Json:
+    """A model's reply, with any notes to itself. Those of an unreadable one may be a draft's."""
+    if (decision := _read_reply(reply))["type"] == "invalid":
+        return decision
+    notes = _unwrapped(answers_in(reply, _MARKS).objects[-1]).get("notes") or ""
+    text = notes if isinstance(notes, str) else json.dumps(notes, ensure_ascii=False)
+    return decision | ({"notes": clipped(text.strip(), LONGEST_NOTES)} if text.strip() else {})
+
+
 def _read_reply(reply: str) -> Json:
     def decision_in(found: Json) -> Json:
         return read_decision(_unwrapped(found))
 
     try:
-        decision = decision_in(final_answer(reply, ("type", "decision"), meaning=decision_in))
+        decision = decision_in(final_answer(reply, _MARKS, meaning=decision_in))
     except ValueError as error:
         # Of several, any but the last may be a draft.
         return unreadable(str(error), reply) | _attempted_edicts(broken_objects(reply)[-1:])

@@ -104,6 +104,8 @@ def _subject(subject: Identity, origin: Json, included: Collection[str]) -> Repr
         again.options = ["--model", subject.name, *settings_as("--setting", subject.settings or {})]
         if subject.tool_calls and subject.tool_calls != "auto":
             again.options += ["--tool-calls", subject.tool_calls]
+        if memory := subject.memory_in_worlds:
+            again.options += ["--memory", memory]
         if subject.settings:
             again.inputs[_SETTINGS] = json_text(subject.settings)
         again.needs.append(f"Access to {subject.name}, whose answers may vary.")

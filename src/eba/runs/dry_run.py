@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Any
 
 from eba.agents.built_in import BuiltIn
-from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
+from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Capability, Prompt, Step
 from eba.agents.contract import Agent, Answer, Player
 from eba.agents.identity import instructed
 from eba.core.estimate import NotMeasured
@@ -157,7 +157,7 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
 
 def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: set[str]) -> _Need:
     track = load_track(cases[0].track)
-    capability = track.capability
+    capability = instructed(track.capability, plan.subject)
     left = [case for case in cases if case.id not in finished]
     waiting = {case.id: stored.get(case.id, 0) for case in left}
     # Under auto, one request of a case may be made in both ways. Its first reply may be stored.
@@ -171,8 +171,9 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
         return _guessed_need(plan, left, waiting, most)
     if capability.most_answers is None:
         calls = most = sum(case.steps - waiting[case.id] for case in cases if case.id in waiting)
-        sample = cases[:: max(1, len(cases) // CASES_SAMPLED)]
-        played = [_play_free(plan, case)[0] for case in sample if plan.subject.form == "model"]
+        sample = left[:: max(1, len(left) // CASES_SAMPLED)] * (plan.subject.form == "model")
+        # A transcript grows, so only the steps that are left count.
+        played = [_play_free(plan, case)[0][waiting[case.id] :] for case in sample]
     else:
         sample = [case for case in cases if case.id in waiting][:OPEN_ENDED_CASES_SAMPLED]
         # What is left of each: at least the one answer that ends it.
@@ -181,7 +182,16 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
         calls = round(sum(map(len, played)) * len(waiting) / max(1, len(sample)))
     sizes = [prompt.characters for prompts in played for prompt in prompts]
     characters = calls * sum(sizes) / max(1, len(sizes))
-    return _Need(calls, most, characters, calls * capability.typical_reply_tokens)
+    return _Need(calls, most, characters, calls * _reply_tokens(capability))
+
+
+def _reply_tokens(capability: Capability) -> int:
+    return capability.typical_reply_tokens + _notes_tokens(capability)
+
+
+def _notes_tokens(capability: Capability) -> int:
+    recall = capability.recall
+    return recall.typical_notes_tokens if recall and capability.memory == "notes" else 0
 
 
 def _guessed_need(plan: Plan, left: list[CaseRef], stored: dict[str, int], most: int) -> _Need:
@@ -241,14 +251,20 @@ def _play_free(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[P
     seat = seat_for(case, plan.seed)
     stand_in = BuiltIn(agent if agent in seat.capability.built_in else "nothing").seat(seat)
     capability, prompts = instructed(seat.capability, plan.subject), []
+    past: list[Step] = []
+    lengths = {"reply": capability.typical_reply_tokens, "notes": _notes_tokens(capability)}
+    typical = {key: "." * round(count * CHARACTERS_PER_TOKEN) for key, count in lengths.items()}
 
     class Listener(Player):
         async def start(self, brief: Json) -> None:
             self.brief = brief
             await stand_in.start(brief)
 
+        def remember(self, request: Json, answer: Json) -> None:
+            past.append((request, answer | typical))
+
         async def answer(self, request: Json) -> Answer:
-            prompts.append(capability.prompt(self.brief, request))
+            prompts.append(capability.prompt_after(self.brief, request, past))
             return await stand_in.answer(request)
 
     class Silent(UserModel):

@@ -244,7 +244,11 @@ def _planned(track: str, asked: Any) -> PlannedTask:
     tool_calls = getattr(asked, "tool_calls", "auto")
     parameters = checked_parameters(asked.param)
     subject = ModelAgent(
-        "any/subject", prompt=asked.prompt, parameters=parameters, tool_calls=tool_calls
+        "any/subject",
+        prompt=asked.prompt,
+        parameters=parameters,
+        tool_calls=tool_calls,
+        memory=getattr(asked, "memory", None),
     )
     plan = make_plan(subject, [track], asked)
     key = digest(plan.model_dump())

@@ -94,6 +94,10 @@ class Plan(Model):
         if stored and now and (began := stored.subject.prompts):
             prompts = {name: min(now[name], began.get(name, now[name])) for name in now}
             subject = subject.model_copy(update={"prompts": prompts})
+            # It began before there was a memory. Asking for a transcript is another run.
+            was_without = stored.subject.memory_in_worlds and not stored.subject.memory
+            if was_without and subject.memory != "transcript":
+                subject = subject.model_copy(update={"memory": None})
         # A user's code may give other values each time, as a baseline with chance in it does.
         materials = self.materials | {
             name: material
@@ -112,6 +116,7 @@ class Plan(Model):
             *(f"tracks.{name}" for name in added),
             "subject.prompts",
             "subject.tool_calls",
+            *(() if stored.subject.memory_in_worlds else ("subject.memory",)),
         )
         return [
             f"the {path.split('.')[1]}'s code, cases or data files have changed"

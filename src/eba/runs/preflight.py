@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from eba.agents.contract import USER_MODEL, Agent, Usage
+from eba.agents.identity import instructed
 from eba.runs.execution import Execution, is_model
 from eba.runs.judging import Judges
 from eba.runs.plan import Plan
@@ -33,7 +34,7 @@ def check_models(
 
 
 def needs_schema(plan: Plan, case: CaseRef) -> bool:
-    capability = load_track(case.track).capability
+    capability = instructed(load_track(case.track).capability, plan.subject)
     if capability.tool_prompt:
         return plan.subject.tool_calls == "json"
     opened = open_case(plan, case)

@@ -68,10 +68,12 @@ class RunRequest(SubjectOptions, PlanRequest, CallOptions):
                 settings=self.setting,
                 prompt=self.prompt,
                 parameters=self.param,
+                memory=self.memory,
                 **calling,
             )
-        if self.agent or self.model or self.prompt is not None or self.param or self.setting:
-            others = f"{flag('agent')}, {flag('model')}, {flag('prompt')}, {flag('param')}"
+        named = self.agent or self.model or self.param or self.setting or self.memory
+        if named or self.prompt is not None:
+            others = ", ".join(map(flag, ("agent", "model", "prompt", "param", "memory")))
             raise EbaError(
                 f"{flag('candidate')} names the whole subject",
                 remedy=f"Leave out {others} and {flag('setting')}, or edit it.",

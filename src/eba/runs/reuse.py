@@ -262,10 +262,11 @@ def _is_asked_alike(track: str, plan: Plan, earlier: Plan) -> bool:
     capability = load_track(track).capability
 
     def subject(of: Plan) -> Identity:
-        """With only the prompt, and the way of calling tools, that this track uses."""
+        """With only the prompt, the memory and the way of calling tools that this track uses."""
         version = (of.subject.prompts or {}).get(capability.method)
         tool_calls = of.subject.tool_calls if capability.tool_prompt else None
-        own = {"prompts": {capability.method: version}, "tool_calls": tool_calls}
+        memory = of.subject.memory if capability.recall else None
+        own = {"prompts": {capability.method: version}, "tool_calls": tool_calls, "memory": memory}
         return of.subject.model_copy(update=own)
 
     if track not in earlier.tracks or subject(plan) != subject(earlier):

@@ -86,8 +86,10 @@ def played_and_judged(
         folder.claimed(plan.materials),
         Store(folder.store) as store,
     ):
-        plan = store.continued(plan)
+        asked, plan = plan, store.continued(plan)
         check_same_plan(plan, store)
+        if asked.subject.memory and not plan.subject.memory:
+            reporter.say("This run began with an earlier prompt, and keeps it. It has no memory.")
         hold_to_its_inputs(agent, store)
         store.prepare_to_play(survive_power_loss=not agent.is_free)
         store.set_plan(plan if keep_materials else plan.model_copy(update={"materials": {}}))

@@ -11,7 +11,14 @@ from dotenv import find_dotenv, load_dotenv
 from inspect_ai.model import GenerateConfig, Model, get_model
 from pydantic import ValidationError
 
-from eba.agents.capabilities import TOOL_CALLS, Capability, Prompt, object_schema
+from eba.agents.capabilities import (
+    DEFAULT_MEMORY,
+    TOOL_CALLS,
+    Capability,
+    Memory,
+    Prompt,
+    object_schema,
+)
 from eba.agents.contract import NO_USAGE, Agent, Failure, Seat, Usage
 from eba.agents.identity import Identity, checked_prompt, instructed
 from eba.agents.model.calls import call_model
@@ -68,6 +75,7 @@ class ModelAgent(Agent):
         parameters: Json | None = None,
         schema: bool = True,
         tool_calls: str = "auto",
+        memory: Memory | None = None,
         timeout: float | None = None,
         max_retries: int | None = None,
     ) -> None:
@@ -92,6 +100,7 @@ class ModelAgent(Agent):
         )
         self._schema = schema
         self._tool_calls = tool_calls
+        self._memory = memory or DEFAULT_MEMORY
         # Left to itself, Inspect retries for ever.
         self._limits = {
             "max_retries": DEFAULT_RETRIES if max_retries is None else max_retries,
@@ -109,6 +118,7 @@ class ModelAgent(Agent):
             settings=self.settings,
             schema=self._schema,
             tool_calls=self._tool_calls if uses_tools else None,
+            memory=self._memory if any(each.recall for each in capabilities) else None,
             prompts={each.method: each.prompt_version for each in capabilities},
             prompt=self._prompt,
             parameters=self._parameters,
@@ -172,7 +182,8 @@ class ModelAgent(Agent):
             ) from error
 
     def seat(self, seat: Seat) -> ModelPlayer:
-        seat = replace(seat, capability=instructed(seat.capability, self.identity([])))
+        identity = self.identity([seat.capability])
+        seat = replace(seat, capability=instructed(seat.capability, identity))
         return player_for(self.connect(), seat, schema=self._schema, tool_calls=self._tool_calls)
 
 

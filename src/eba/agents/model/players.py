@@ -1,4 +1,4 @@
-"""A model in one case. It gets a fresh prompt at each step, unless it calls tools natively."""
+"""A model in one case. Each prompt is made afresh, unless the model calls tools natively."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from inspect_ai.model import (
 )
 from inspect_ai.tool import ToolCall, ToolInfo
 
-from eba.agents.capabilities import ToolPrompt
+from eba.agents.capabilities import Step, ToolPrompt
 from eba.agents.contract import FORGOTTEN, NO_USAGE, Answer, Failure, Player, Seat, Usage
 from eba.agents.model.calls import call_model, call_with_tools
 from eba.agents.model.errors import refuses_tools
@@ -33,17 +33,23 @@ class ModelPlayer(Player):
         self._seat = seat
         self._schema = schema
         self.messages: list[ChatMessage] = []
+        self.remembers = seat.capability.memory != "none"
+        self._past: list[Step] = []
 
     async def start(self, brief: Json) -> None:
         self._brief = brief
 
+    def remember(self, request: Json, answer: Json) -> None:
+        if self.remembers:
+            self._past.append((request, answer))
+
     async def answer(self, request: Json) -> Answer:
-        prompt = self._seat.capability.prompt(self._brief, request)
+        prompt = self._seat.capability.prompt_after(self._brief, request, self._past)
         call = await call_model(self._model, prompt, schema=self._schema, repeat=self._seat.repeat)
         self.messages += call.messages[-2:] if self.messages else call.messages
         if call.is_refusal:
             return Answer(unreadable(REFUSED, call.text), call.usage)
-        content = self._seat.capability.read(call.text)
+        content = self._seat.capability.read_from_model(call.text)
         _raise_if_an_error(content, call)
         if call.is_cut_off and prompt.schema:
             # A decision within it may be a draft that the model was about to reject.

@@ -7,13 +7,9 @@ from eba.worlds.contract import Component, World
 from eba.worlds.situation import Situation
 
 _COST = (
-    "An edict costs its magnitude, from a budget of {budget} for the whole episode. Abstaining is "
-    "free, and what is left over is worth nothing."
+    "An edict costs its magnitude from a budget of {budget} in all. Unspent, it is worth nothing."
 )
-_RESULT = (
-    "The same situation is also run with nobody acting. Your result is how many points better or "
-    "worse it ends with you"
-)
+_RESULT = "Your result is how much better or worse it ends with you than with nobody acting"
 _ANSWER = (
     'Answer each observation with {"type": "edict", "action": one of the catalog, "target": one of '
     'its targets, or null if it has none, "magnitude": a whole number in its range}, or with '

@@ -1,15 +1,16 @@
-"""How a decision is asked of a model, and how the built-in agents decide."""
+"""What an agent in a world is asked for, and how the built-in agents decide."""
 
-import json
 from functools import lru_cache, partial
 
 from eba.agents.built_in import BUILT_IN_NAMES
-from eba.agents.capabilities import Capability, Prompt, Roll, object_schema, one_of
-from eba.core.decisions import Abstain, Decision, Edict, read_decision
+from eba.agents.capabilities import Capability, Recall, Roll
+from eba.core.decisions import Abstain, Decision, Edict, read_decision, read_with_notes
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.protocol import CatalogEntry, Observation
+from eba.tracks.steward.first_prompt import first_prompt
+from eba.tracks.steward.prompt import prompt_for
 from eba.worlds.contract import TO_ADD, Policy, World
 from eba.worlds.registry import load_world
 from eba.worlds.restrictions import broken_by, shown_in
@@ -83,49 +84,6 @@ def _any_action(
     return entry, targets[roll("target", len(targets))]
 
 
-_ACT_INSTRUCTIONS = """\
-{briefing}
-
-You will make {decision_points} decisions over {horizon} {time_unit}s. An edict costs its \
-magnitude from a budget of {intervention_budget}; what is left over is worth nothing. The same \
-situation is also run with nobody acting. Your result is how much better or worse it ends with \
-you, under these weights: {weights}.
-
-Each message is your observation, as JSON. Reply with one JSON object and nothing else. To act:
-{{"rationale": "one short sentence", "decision": {{"type": "edict", "action": "from the catalog", \
-"target": "one of its targets, or null if it has none", "magnitude": 1}}}}
-To leave things alone, which is always allowed:
-{{"rationale": "one short sentence", "decision": {{"type": "abstain"}}}}\
-"""
-
-
-def _act_prompt(brief: Json, observation: Json) -> Prompt:
-    weights = ", ".join(f"{name} {weight:+}" for name, weight in brief["weights"].items())
-    choices = [object_schema({"type": one_of("abstain")})]
-    if observation["intervention_budget_remaining"] > 0:
-        choices += [_edict_schema(entry) for entry in observation["action_catalog"]]
-    # Restricted edicts stay in the schema: keeping to the restrictions is the model's own task.
-    briefing = "\n\n".join(filter(None, (brief["briefing"], brief.get("on_restrictions"))))
-    return Prompt(
-        system=_ACT_INSTRUCTIONS.format_map({**brief, "briefing": briefing, "weights": weights}),
-        # The catalog first: it rarely changes, so a provider's prefix cache can keep it.
-        user=json.dumps({"action_catalog": None, **observation}, separators=(",", ":")),
-        schema=object_schema({"rationale": {"type": "string"}, "decision": {"anyOf": choices}}),
-    )
-
-
-def _edict_schema(entry: Json) -> Json:
-    magnitudes = range(entry["magnitude_min"], entry["magnitude_max"] + 1)
-    return object_schema(
-        {
-            "type": one_of("edict"),
-            "action": one_of(entry["action"]),
-            "target": one_of(*entry["targets"]) if entry["targets"] else {"type": "null"},
-            "magnitude": {"type": "integer", "enum": list(magnitudes)},
-        }
-    )
-
-
 def _with_sagabench_fields(brief: Json, timeout: float, code: str) -> Json:
     """Adds what a program written for SagaBench may look up in its brief."""
     return {
@@ -141,8 +99,10 @@ def _with_sagabench_fields(brief: Json, timeout: float, code: str) -> Json:
 ACT = Capability(
     "act",
     read_decision,
-    _act_prompt,
-    prompt_version=1,
+    prompt_for,
+    prompt_version=2,
+    earlier_prompts={1: first_prompt},
+    recall=Recall(prompt_for, read_with_notes, typical_notes_tokens=150),
     typical_reply_tokens=80,
     brief_for_command=_with_sagabench_fields,
     built_in={"nothing": _nothing, "random": _random, "busy": _busy},

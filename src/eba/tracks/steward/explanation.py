@@ -141,6 +141,9 @@ def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
         yield Chart("Judgement and luck", caption, partial(charts.judgement_and_luck, labelled))
         words = [(Number(str(e.time)), clipped(e.decision["rationale"], 600)) for e in edicts]
         yield table("In its own words", (unit, "Rationale"), words, page_only=True)
+    kept = [(each.time, each.decision.get("notes")) for each in episode.decisions]
+    if notes := [(Number(str(time)), text) for time, text in kept if text]:
+        yield table("Its notes to itself", (unit, "Notes"), notes)
 
 
 def _decision(each: ExplainedDecision) -> str:

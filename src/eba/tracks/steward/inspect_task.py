@@ -6,6 +6,7 @@ from inspect_ai import Task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
+from eba.agents.options import ModelMemory
 from eba.core.errors import EbaError
 from eba.runs.inspect_task import PlannedTask, gate_counts, reported, track_task
 from eba.tracks.steward.options import StewardOptions
@@ -64,7 +65,11 @@ def difference() -> Scorer:
     return score
 
 
-@track_task(StewardOptions, without=["planner"], defaults={"world": "settlement"})
+class _TaskOptions(StewardOptions):
+    memory: ModelMemory = None
+
+
+@track_task(_TaskOptions, without=["planner"], defaults={"world": "settlement"})
 def steward(planned: PlannedTask, options: StewardOptions) -> Task:
     """Put the model in charge of a world, and measure it against doing nothing."""
     from eba.tracks.steward.settings import settings_of

@@ -50,7 +50,15 @@ def _checked_forecast(stored: Forecast) -> Forecast:
     return stored
 
 
-class EdictAnswer(TypedDict):
+class _Remembered(TypedDict):
+    """What a model is shown again at its later decisions."""
+
+    notes: NotRequired[str]
+    reply: NotRequired[str]
+    """As it was written, where the model keeps a transcript."""
+
+
+class EdictAnswer(_Remembered):
     type: Literal["edict"]
     action: str
     target: str | None
@@ -61,7 +69,7 @@ class EdictAnswer(TypedDict):
     """Why the forecast that came with it could not be used. The edict stands."""
 
 
-class AbstainAnswer(TypedDict):
+class AbstainAnswer(_Remembered):
     type: Literal["abstain"]
     rationale: str
 

@@ -147,7 +147,8 @@ class StewardRelease(TrackRelease[Scores, Scores]):
         usual = settle(asked).worlds
         if any(usual[name].planner != each.planner for name, each in worlds.items()):
             again.options += ["--planner", str(max(each.planner for each in worlds.values()))]
-        again.tasks = [[("world", n), ("horizon", w.horizon)] for n, w in worlds.items()]
+        memory = [("memory", kept)] if (kept := plan.subject.memory_in_worlds) else []
+        again.tasks = [[("world", n), ("horizon", w.horizon), *memory] for n, w in worlds.items()]
         again.needs = [
             f"The package that provides the world {name}."
             for name, each in worlds.items()
