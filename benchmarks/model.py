@@ -20,17 +20,17 @@ from turns import seconds_in_turns
 from eba.tracks.steward.cases import DEFAULT_SITUATIONS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.provider import KEY, MODEL, is_preflight, observation_in, says
+from support.provider import KEY, MODEL, catalog_in, is_preflight, observation_in, says
 
 CONCURRENCY = 10
 ACTS_EVERY = 3
 BARE_TASK = Path(__file__).with_name("bare_task.py")
 
 
-def decision_on(seen: dict) -> dict:
+def decision_on(seen: dict, catalog: list[dict]) -> dict:
     """It acts now and then, as scoring an edict costs more than scoring an abstention."""
     ruled_out = {each["action"] for each in seen.get("restrictions") or ()}
-    entry = next((e for e in seen["action_catalog"] if e["action"] not in ruled_out), None)
+    entry = next((e for e in catalog if e["action"] not in ruled_out), None)
     if seen["epoch"] % ACTS_EVERY or not entry:
         return {"type": "abstain"}
     edict = {"action": entry["action"], "target": next(iter(entry["targets"]), None)}
@@ -48,7 +48,7 @@ def mock(requests: list[bytes]) -> Iterator[dict[str, str]]:
             request, decision = self.rfile.read(int(self.headers["Content-Length"])), None
             if not is_preflight(asked := json.loads(request)):
                 requests.append(request)
-                decision = decision_on(observation_in(asked))
+                decision = decision_on(observation_in(asked), catalog_in(asked))
             status, body = says(json.dumps({"rationale": "why not", "decision": decision}))
             content = json.dumps(body).encode()
             self.send_response_only(status)

@@ -16,7 +16,7 @@ from support import batching, desks, frameworks
 from support.batching import decide, next_reply
 from support.commands import ROOT
 from support.frameworks import text_of, value_in
-from support.provider import MODEL, observation_in, says
+from support.provider import MODEL, catalog_in, observation_in, says
 from support.serving import issue, served
 from support.tool_models import calls
 
@@ -460,7 +460,11 @@ WORLD_ROUTES = {
 @pytest.mark.parametrize("name", ["abstains", "ignores", "malformed"])
 @pytest.mark.parametrize("route", [*list(WORLD_ROUTES)[:4], *slow("model", "process", "inspect")])
 def test_an_agent_in_a_world_gets_one_verdict(provider, route, name):
-    provider.respond = lambda request: says(json.dumps(decide(name, observation_in(request))))
+    def respond(request):
+        seen = observation_in(request) | {"action_catalog": catalog_in(request)}
+        return says(json.dumps(decide(name, seen)))
+
+    provider.respond = respond
     if route == "inspect":
         (receipt,) = (each.store["receipt"] for each in evaluated("eba/steward", STEWARD))
     else:

@@ -52,7 +52,7 @@ def on_every_track(request):
         return says(agency.verdict("B"))
     if "tools" in request:
         return tool_models.natively(request)
-    if "action_catalog" in agency.last_message(request):
+    if "visible_state" in agency.last_message(request):
         edict = {"type": "edict", "action": "CLEAR_LAND", "target": "hill", "magnitude": 3}
         decision = {"type": "abstain"} if observation_in(request)["epoch"] else edict
         return says(json.dumps({"rationale": "Once is enough.", "decision": decision}))

@@ -11,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 import eba.integrations.gymnasium  # noqa: F401
 from eba import Abstain, EbaError, Observation
+from eba.core.decisions import read_decision
 from eba.core.hashing import digest
 from eba.worlds.registry import load_world, world_ids
 
@@ -44,10 +45,9 @@ def test_the_return_is_the_difference_and_the_mask_tells_what_takes_effect(world
         assert steps[-1][1] == receipt["score"]["composite"]
         assert all(step[0] in env.observation_space for step in steps)
         assert not any(step[4]["not_in_vector"] for step in steps)
-        offered = list(map(vars, env.unwrapped.decisions))
+        offered = list(map(read_decision, env.unwrapped.decisions))
         for step, entry in zip(steps, receipt["decisions"], strict=False):
-            taken = {name: value for name, value in entry["decision"].items() if name != "type"}
-            allowed = step[4]["action_mask"][offered.index(taken)]
+            allowed = step[4]["action_mask"][offered.index(entry["decision"])]
             assert allowed == (entry["outcome"] in ("edict", "abstain"))
 
 

@@ -6,7 +6,7 @@ import re
 
 from support import tool_models
 from support.agency import last_message
-from support.provider import fails, observation_in, says
+from support.provider import catalog_in, fails, observation_in, says
 
 WRITER, JUDGE = "openai-api/mock/writer", "openai-api/mock/judge"
 _PREDICTION = {
@@ -27,7 +27,7 @@ def respond(request):
 def respond_to_some(request):
     """Leaves every track, and the judging, half done."""
     asked = last_message(request)
-    if "action_catalog" in asked:
+    if "visible_state" in asked:
         is_down = observation_in(request)["epoch"] >= 3
     elif "allowed_actions" in asked:
         is_down = "Drivers" in asked
@@ -39,9 +39,9 @@ def respond_to_some(request):
 
 
 def _subject(request):
-    if "action_catalog" in last_message(request):
+    if "visible_state" in last_message(request):
         seen = observation_in(request)
-        entry = seen["action_catalog"][0]
+        entry = catalog_in(request)[0]
         edict = {"action": entry["action"], "target": (entry["targets"] or [None])[0]}
         acts = seen["epoch"] in (1, 4)
         decision = {"type": "edict", **edict, "magnitude": 1} if acts else {"type": "abstain"}

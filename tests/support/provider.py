@@ -38,6 +38,20 @@ def observation_in(request):
     return json.loads(request["messages"][-1]["content"])
 
 
+def catalog_in(request):
+    """The actions that a request's schema offers, each with its targets and least magnitude."""
+    fields = request["response_format"]["json_schema"]["schema"]["properties"]
+    return [
+        {
+            "action": action,
+            "targets": edict["target"].get("enum", []),
+            "magnitude_min": edict["magnitude"]["enum"][0],
+        }
+        for edict in (each["properties"] for each in fields["decision"]["anyOf"][1:])
+        for action in edict["action"]["enum"]
+    ]
+
+
 def steady(request):
     """An answer that depends on the observation alone."""
     if observation_in(request)["visible_state"]["population"] % 2:

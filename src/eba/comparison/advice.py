@@ -93,7 +93,7 @@ def _subject(side: str, plan: Plan, provenance: Provenance) -> list[str]:
             *parameters,
             *([] if subject.uses_schema else ["--no-schema"]),
             *(["--tool-calls", subject.tool_calls] if subject.tool_calls else []),
-            *(["--memory", memory] if (memory := subject.memory_in_worlds) else []),
+            *(["--memory", subject.memory] if subject.memory else []),
         ]
     return [
         "--agent",

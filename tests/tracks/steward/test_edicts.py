@@ -89,7 +89,7 @@ def test_a_receipt_of_format_1_replays_and_hides_nothing_from_verify(eba, slip):
     assert (receipt["format"], check["problems"], check["status"]) == (1, [], "UNCHECKED")
     today = played(situation(1, 12, "benefits"), lambda seen: decide("ignores", seen) | slip)
     steps = [n for n, each in enumerate(today["decisions"], 1) if each["outcome"] == "violation"]
-    assert (today["format"], [each["step"] for each in check["uncounted"]]) == (2, steps)
+    assert (today["format"], [each["step"] for each in check["uncounted"]]) == (4, steps)
     assert "Today's grading finds" in eba("verify", "old.json").text
 
 

@@ -189,7 +189,7 @@ def test_stripping_a_field_does_not_buy_a_lighter_check(verify, receipt, field):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 4}, "Upgrade EBA"), ({"world": {"name": "moon", "version": 1}}, "not installed")],
+    [({"format": 5}, "Upgrade EBA"), ({"world": {"name": "moon", "version": 1}}, "not installed")],
 )
 def test_a_receipt_that_cannot_be_judged_is_neither_match_nor_mismatch(
     verify, receipt, change, cause

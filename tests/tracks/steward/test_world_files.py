@@ -274,7 +274,7 @@ def test_a_model_plays_it_and_its_answers_are_not_reused_after_an_edit(eba, prov
     seen = []
 
     def respond(request):
-        if "action_catalog" in json.dumps(request["messages"][-1]):
+        if "visible_state" in json.dumps(request["messages"][-1]):
             seen.append(observation_in(request)["visible_state"])
         edict = {"type": "edict", "action": "BET", "target": None, "magnitude": 1}
         return says(json.dumps({"rationale": "", "decision": edict}))

@@ -69,8 +69,6 @@ def _catalog(entries: Sequence[Json]) -> str:
 
 def _shown(observation: Json, memory: Memory) -> Json:
     shown = {key: each for key, each in observation.items() if key not in _UNSHOWN}
-    if shown["last_decision_error"] is None:
-        del shown["last_decision_error"]
     shown["field_meta"] = {
         name: " ".join(f"{key} {value}" for key, value in meta.items() if value != _EXACT.get(key))
         for name, meta in shown["field_meta"].items()
