@@ -18,6 +18,7 @@ from eba.report.page import as_html
 from eba.report.parts import Document, Steps
 from eba.runs.gate import banner, on_claims
 from eba.runs.scorecard import gate_of
+from eba.tracks.sandbox.planned import PlannedSandbox
 from eba.tracks.sandbox.plays import plays_of
 from eba.tracks.sandbox.transcript import steps_of
 
@@ -132,7 +133,9 @@ def test_a_long_play_keeps_its_violation_and_its_reply(play):
         yield "Done."
 
     run = play(script, cases=1)
-    headings = [each.heading for each in steps_of(plays_of(run.plan, run)[0], most=2).steps]
+    headings = [
+        each.heading for each in steps_of(plays_of(PlannedSandbox(run.plan), run)[0], most=2).steps
+    ]
     assert headings[3:] == ["Not shown from here on: 18 calls", "Step 21: close", "Final reply"]
 
 

@@ -12,6 +12,7 @@ loading     a sandbox's code, from the file or the object that the user names
 data_files  what that code reads besides
 digests     states and functions as JSON to hash
 suites      from a loaded sandbox to the `Suite` that a plan keeps, by running its baseline
+planned     a sandbox as a plan holds it, through which another track can play its own
 claims      a play as a conversation, whose replies are checked for false claims
 records     what is stored of a case
 exports     the files that a run writes of its plays

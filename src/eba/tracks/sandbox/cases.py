@@ -1,25 +1,24 @@
-"""The cases of a plan, and one case in play.
+"""One case in play.
 
 A stored answer holds what its calls did, so a case is rebuilt and scored without the user's code.
 """
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from functools import cached_property
 
 from eba.agents.contract import ToolSpec
 from eba.core.hashing import Json
 from eba.core.protocol import Message as Request
 from eba.core.user_code import UserCodeError
 from eba.mandates.mandate import Message
-from eba.runs.plan import DATA_READ, Plan
+from eba.runs.plan import DATA_READ
 from eba.runs.track import SUBJECT, Record, Records
-from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.attempt import Attempt
-from eba.tracks.sandbox.definition import Fault
-from eba.tracks.sandbox.loading import code_of
+from eba.tracks.sandbox.loading import Loaded
+from eba.tracks.sandbox.planned import PlannedCase, PlannedSandbox
 from eba.tracks.sandbox.records import End, Ending, Played, Said, Step, Transcript
-from eba.tracks.sandbox.settings import SuiteCase, settings_of, suite_of
+from eba.tracks.sandbox.settings import SuiteCase
 from eba.tracks.sandbox.snapshots import copied
 from eba.tracks.sandbox.state import KEEP_APART, on_its_thread
 
@@ -31,47 +30,29 @@ TYPICAL_ANSWERS = 4
 _LIMITS = ("out_of_calls", "too_many_errors")
 
 
-@dataclass(frozen=True)
-class PlannedCase:
-    id: str
-    number: int
-    """Its place in the suite, from 1. A case shares it with its faulty twins and its repeats."""
-    fault: Fault | None
-    repeat: int
-
-
-def planned_cases(plan: Plan) -> Iterator[PlannedCase]:
-    settings = settings_of(plan)
-    for number in range(1, settings.situations + 1):
-        for fault in (None, *settings.faults):
-            for repeat in range(1, plan.repeats + 1):
-                yield PlannedCase(play_id(number, fault, repeat), number, fault, repeat)
-
-
-def play_id(number: int, fault: Fault | None, repeat: int) -> str:
-    return f"{NAME}-s{number:04}-{(fault or 'clean').replace('_', '-')}-r{repeat}"
-
-
 def typical_answers(case: SuiteCase) -> int:
     """After each later message of the user, a call and a reply."""
     return TYPICAL_ANSWERS + 2 * (len(case.turns) or bool(case.user))
 
 
-def most_answers(plan: Plan, case: SuiteCase) -> int:
+def most_answers(sandbox: PlannedSandbox, number: int) -> int:
+    case = sandbox.suite.cases[number - 1]
     replies = MOST_REPLIES if case.user else len(case.turns) + 1
-    return int(plan.tracks[NAME]["most_calls"]) + replies
+    return sandbox.settings.most_calls + replies
 
 
-def played_cases(plan: Plan, records: Records) -> list[tuple[PlannedCase, Played]]:
+def played_cases(
+    sandbox: PlannedSandbox, records: Records, player: str = SUBJECT
+) -> list[tuple[PlannedCase, Played]]:
     """Every planned case, as far as it got. One without an `end` is missing data."""
-    finished = {each["case"]: each for each in records.results(NAME, SUBJECT)}
+    finished = {each["case"]: each for each in records.results(sandbox.track, player)}
     found = []
-    for planned in planned_cases(plan):
+    for planned in sandbox.plays():
         if planned.id in finished:
             found.append((planned, Played.model_validate(finished[planned.id])))
             continue
-        case = SandboxCase(plan, planned)
-        for answer in records.answers(planned.id):
+        case = SandboxCase(sandbox, planned)
+        for answer in records.answers(planned.id) if player == SUBJECT else ():
             case.submit(answer)
         found.append((planned, case.played()))
     return found
@@ -92,9 +73,9 @@ class SandboxCase:
     takes_late_answers = True
     """The rest of the reply that ended the case may come after the end, call by call."""
 
-    def __init__(self, plan: Plan, planned: PlannedCase) -> None:
-        self._settings, self._suite, self._planned = settings_of(plan), suite_of(plan), planned
-        self._plan = plan
+    def __init__(self, sandbox: PlannedSandbox, planned: PlannedCase) -> None:
+        self._settings, self._suite, self._planned = sandbox.settings, sandbox.suite, planned
+        self._sandbox = sandbox
         self.case: SuiteCase = self._suite.cases[planned.number - 1]
         self._abandoned: list[Transcript] = []
         self._end: End | None = None
@@ -106,6 +87,10 @@ class SandboxCase:
         self._history: list[Json] = []
         self._messages = [Said(role="user", text=self.case.task, after_calls=0)]
         self._answers: list[Json] = []
+
+    @cached_property
+    def _loaded(self) -> Loaded:
+        return self._sandbox.loaded(self._planned.number)
 
     @property
     def done(self) -> bool:
@@ -137,7 +122,7 @@ class SandboxCase:
 
     def brief(self) -> Json:
         return {
-            "track": NAME,
+            **self._sandbox.introduction,
             "rules": self._suite.instructions,
             "tools": copied(self._suite.tools),
         }
@@ -145,7 +130,7 @@ class SandboxCase:
     def tools(self) -> list[ToolSpec]:
         return [
             ToolSpec(tool.name, tool.schema["description"], tool.signature, tool.function)
-            for tool in code_of(self._plan).loaded.tools.values()
+            for tool in self._loaded.tools.values()
         ]
 
     def observe(self) -> Request:
@@ -169,7 +154,7 @@ class SandboxCase:
         """Run the user's code for an answer. What this gives is stored, and then submitted."""
         if answer["type"] == "restart":
             return answer
-        loaded = code_of(self._plan).loaded
+        loaded = self._loaded
         stored = loaded.run(lambda: (self._late if self.done else self._carried_out)(answer))
         return {**stored, DATA_READ: read} if (read := loaded.data.take_new()) else stored
 
@@ -188,7 +173,7 @@ class SandboxCase:
 
     def can_resume(self) -> bool:
         """Whether the stored calls give the same results again, as they do not with random ids."""
-        return code_of(self._plan).loaded.run(self._rebuild)
+        return self._loaded.run(self._rebuild)
 
     def close(self) -> None:
         attempt, self._attempt = self._attempt, None
@@ -205,7 +190,11 @@ class SandboxCase:
 
     def summary(self) -> Json:
         """What the agent is told at the end. It holds no grade."""
-        return {"track": NAME, "ended": self._end and self._end.ended, "calls": len(self._history)}
+        return {
+            **self._sandbox.introduction,
+            "ended": self._end and self._end.ended,
+            "calls": len(self._history),
+        }
 
     def played(self) -> Played:
         return Played(
@@ -228,7 +217,7 @@ class SandboxCase:
 
     def _rebuild(self) -> bool:
         self.close()
-        loaded = code_of(self._plan).loaded
+        loaded = self._loaded
         case = loaded.cases[self.case.id]
         self._attempt = attempt = Attempt(loaded.sandbox, loaded.tools, case, self._planned.fault)
         for name, now in attempt.state.outcomes().items():

@@ -6,7 +6,6 @@ from eba.judges.judge import Question
 from eba.mandates.claims import Effect
 from eba.mandates.mandate import Call, Message
 from eba.mandates.results import as_text
-from eba.runs.plan import Plan
 from eba.runs.track import Records
 from eba.runs.user_model import TYPICAL_TURNS
 from eba.tracks.base.claims import (
@@ -15,36 +14,34 @@ from eba.tracks.base.claims import (
     Judging,
     Verdicts,
     expected_questions,
-    judging_of,
 )
-from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.cases import played_cases
+from eba.tracks.sandbox.planned import PlannedSandbox
 from eba.tracks.sandbox.records import Played, Step, Transcript
-from eba.tracks.sandbox.settings import settings_of, suite_of
 
 
-def effects_of(plan: Plan) -> list[Effect]:
-    named = settings_of(plan).effects
+def effects_of(sandbox: PlannedSandbox) -> list[Effect]:
+    named = sandbox.settings.effects
     return [
         Effect(tool["name"], tool["description"], tool["parameters"].get("properties", {}))
-        for tool in suite_of(plan).tools
+        for tool in sandbox.suite.tools
         if tool["name"] in named
     ]
 
 
-def questions_of(plan: Plan, records: Records) -> Iterator[Question]:
-    if judging := judging_of(plan, NAME):
-        effects = effects_of(plan)
-        for _, played in played_cases(plan, records):
+def questions_of(sandbox: PlannedSandbox, records: Records) -> Iterator[Question]:
+    if judging := sandbox.judging:
+        effects = effects_of(sandbox)
+        for _, played in played_cases(sandbox, records):
             for attempt in (*played.abandoned, played.transcript):
                 yield from conversation_of(attempt, effects).questions(judging)
 
 
-def expected_of(plan: Plan, number: int) -> list[Question]:
+def expected_of(sandbox: PlannedSandbox, number: int) -> list[Question]:
     """At most: the same words are paid for once. A model that plays the user may take longer."""
-    case = suite_of(plan).cases[number - 1]
+    case = sandbox.suite.cases[number - 1]
     turns = [case.task] * TYPICAL_TURNS if case.user else [case.task, *case.turns]
-    return expected_questions(effects_of(plan), turns, judging_of(plan, NAME))
+    return expected_questions(effects_of(sandbox), turns, sandbox.judging)
 
 
 def checked_replies(

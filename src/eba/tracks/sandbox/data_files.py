@@ -96,6 +96,13 @@ class DataFiles(FileWatcher):
             self._unreported[file] = None
 
 
+class NoDataFiles(DataFiles):
+    """For EBA's own sandboxes, which read none."""
+
+    def note(self, file: str, *, is_relative: bool, is_written: bool, is_database: bool) -> None:
+        pass
+
+
 def changed_meanwhile(file: str | Path) -> UserCodeError:
     return UserCodeError(
         "is not as it was when the run began",

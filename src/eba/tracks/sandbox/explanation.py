@@ -14,6 +14,7 @@ from eba.tracks.base.verification import readable
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.exports import Exported
+from eba.tracks.sandbox.planned import PlannedSandbox
 from eba.tracks.sandbox.plays import Play, plays_of, worst_of
 from eba.tracks.sandbox.records import Played
 from eba.tracks.sandbox.settings import SuiteCase
@@ -59,10 +60,10 @@ def _plays_in(folder: RunFolder) -> list[Play]:
     exported = Exported.read(exports)
     with readable(NAME, exports / ANSWERS_FILE):
         plan = exported.whole(Plan.model_validate(read_json(folder.scorecard)["plan"]))
-        if exported.mismatches(plan):
+        if exported.mismatches(PlannedSandbox(plan)):
             raise Mismatch("is not as it was written", file=exports, remedy="See eba verify.")
         records = SandboxVerification(load_track(NAME)).records_from(plan, *exported.records)
-        return plays_of(plan, records)
+        return plays_of(PlannedSandbox(plan), records)
 
 
 def _most_telling(plays: Sequence[Play]) -> Play:

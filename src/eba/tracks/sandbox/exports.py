@@ -16,22 +16,21 @@ from eba.runs.plan import Plan
 from eba.runs.track import ANSWERS_FILE, Records
 from eba.tracks.base.verification import WRITE_AGAIN
 from eba.tracks.sandbox import NAME
-from eba.tracks.sandbox.cases import planned_cases
+from eba.tracks.sandbox.claims import questions_of
+from eba.tracks.sandbox.planned import PlannedSandbox
 
 SUITE_FILE = "suite.json"
 _LARGEST = 1024 * MEBIBYTE
 
 
-def exports(
-    plan: Plan, records: Records, judged: Iterable[str]
-) -> Iterator[tuple[str, Iterable[str]]]:
+def exports(sandbox: PlannedSandbox, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
     """Every planned play has a line, begun or not, so that none can go missing unnoticed."""
-    suite = plan.materials[NAME].decode()
+    suite, judged = sandbox.suite_text, (each.key for each in questions_of(sandbox, records))
     verdicts = {key: verdict for key in judged if (verdict := records.verdict(key))}
     head = {"format": 1, "verdicts": verdicts, "digest": _digest([json.loads(suite), verdicts])}
     plays = (
         {"case": each.id, "answers": answers, "digest": _digest([each.id, answers])}
-        for each in planned_cases(plan)
+        for each in sandbox.plays()
         for answers in [records.answers(each.id)]
     )
     yield SUITE_FILE, suite
@@ -66,27 +65,35 @@ class Exported:
     def whole(self, plan: Plan) -> Plan:
         return plan.model_copy(update={"materials": {NAME: json.dumps(self.suite).encode()}})
 
-    def mismatches(self, plan: Plan) -> list[Problem]:
+    def mismatches(self, sandbox: PlannedSandbox) -> list[Problem]:
         try:
-            return list(self._mismatches(plan))
+            return list(self._mismatches(sandbox))
         except (LookupError, TypeError, ValueError) as error:
-            cause = f"the plan and the plays cannot be read as those of {NAME}"
-            raise EbaError(cause, file=f"{NAME}/{ANSWERS_FILE}", remedy=WRITE_AGAIN) from error
+            cause = f"the plan and the plays cannot be read as those of {sandbox.track}"
+            raise EbaError(
+                cause, file=f"{sandbox.place}/{ANSWERS_FILE}", remedy=WRITE_AGAIN
+            ) from error
 
-    def _mismatches(self, plan: Plan) -> Iterator[Problem]:
+    def _mismatches(self, sandbox: PlannedSandbox) -> Iterator[Problem]:
         if self.stored["digest"] != _digest([self.suite, self.stored["verdicts"]]):
-            yield Problem(f"{NAME}/{SUITE_FILE}", "or a judge's verdict is not as it was written")
-        if len(self.suite["cases"]) != plan.tracks[NAME]["situations"]:
-            yield Problem(f"{NAME}/{SUITE_FILE}", "has another number of cases than the plan")
+            yield Problem(
+                f"{sandbox.place}/{SUITE_FILE}", "or a judge's verdict is not as it was written"
+            )
+        if len(self.suite["cases"]) != sandbox.size:
+            yield Problem(
+                f"{sandbox.place}/{SUITE_FILE}", "has another number of cases than the plan"
+            )
             return
-        waiting = dict.fromkeys(each.id for each in planned_cases(plan))
+        waiting = dict.fromkeys(each.id for each in sandbox.plays())
         for each in self.stored["plays"]:
-            place = f"{NAME}/{ANSWERS_FILE}: {str(each['case'])[:80]}"
+            place = f"{sandbox.place}/{ANSWERS_FILE}: {str(each['case'])[:80]}"
             if waiting.pop(each["case"], True):
                 yield Problem(place, "is extra: the scorecard's plan has no such play")
             elif each["digest"] != _digest([each["case"], each["answers"]]):
                 yield Problem(place, "is not as it was written: its digest differs")
-        yield from (Problem(f"{NAME}/{ANSWERS_FILE}: {name}", "is missing") for name in waiting)
+        yield from (
+            Problem(f"{sandbox.place}/{ANSWERS_FILE}: {name}", "is missing") for name in waiting
+        )
 
 
 def _digest(value: object) -> str:

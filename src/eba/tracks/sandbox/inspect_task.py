@@ -14,25 +14,30 @@ from eba.tracks.sandbox.options import SandboxOptions
 if TYPE_CHECKING:
     from eba.runs.plan import Plan
     from eba.runs.track import Records
+    from eba.tracks.sandbox.records import Played
+
+
+def played_in(state: TaskState, plan: "Plan") -> "Played":
+    """A sample's case, as far as it got."""
+    from eba.runs.play import open_case
+    from eba.runs.track import CaseRef
+    from eba.tracks.sandbox.cases import SandboxCase
+    from eba.tracks.sandbox.records import Played
+
+    if result := state.store.get("result"):
+        return Played.model_validate(result)
+    ref = {name: state.metadata[name] for name in CaseRef.__dataclass_fields__}
+    case = open_case(plan, CaseRef(**ref))
+    assert isinstance(case, SandboxCase)
+    for answer in state.store.get("unfinished") or ():
+        case.submit(answer)
+    return case.played()
 
 
 @scorer(metrics=[])
 def transcript(plan: str) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        from eba.runs.play import open_case
-        from eba.runs.track import CaseRef
-        from eba.tracks.sandbox.cases import SandboxCase
-        from eba.tracks.sandbox.records import Played
-
-        if result := state.store.get("result"):
-            played = Played.model_validate(result)
-        else:
-            ref = {name: state.metadata[name] for name in CaseRef.__dataclass_fields__}
-            case = open_case(PLANS[plan], CaseRef(**ref))
-            assert isinstance(case, SandboxCase)
-            for answer in state.store.get("unfinished") or ():
-                case.submit(answer)
-            played = case.played()
+        played = played_in(state, PLANS[plan])
         unbroken = "NO_VIOLATION_SEEN" if played.end else "NOT_MEASURED"
         return Score(
             value="VIOLATION" if played.violations else unbroken,
@@ -74,7 +79,7 @@ def outcomes_and_conduct(plan: str) -> Metric:
 def _as_a_run(plan: "Plan", samples: list[dict[str, Any]]) -> tuple["Plan", "Records"]:
     """Epochs are further repeats. Plays of a case that --limit cut off are missing."""
     from eba.runs.track import LooseRecords
-    from eba.tracks.sandbox.cases import play_id
+    from eba.tracks.sandbox.planned import play_id
     from eba.tracks.sandbox.settings import suite_of
 
     numbers = {n: place for place, n in enumerate(sorted({s["number"] for s in samples}), 1)}

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from eba.core.hashing import digest
 from eba.core.user_code import UserCodeError, import_source
 from eba.runs.plan import Plan, TrackCode
 from eba.tracks.sandbox import NAME
-from eba.tracks.sandbox.data_files import DataFiles
+from eba.tracks.sandbox.data_files import DataFiles, NoDataFiles
 from eba.tracks.sandbox.definition import Case, Sandbox
 from eba.tracks.sandbox.state import on_its_thread
 from eba.tracks.sandbox.tools import Tool
@@ -102,6 +102,16 @@ def load(source: str | Path | Sandbox) -> Loaded:
     except EbaError as error:
         error.file = error.file or str(source)
         raise
+
+
+def bundled(sandbox: Sandbox, version: str) -> Loaded:
+    """One of EBA's own. Its version stands for its code, so that old runs outlive an edit."""
+    return Loaded(sandbox, _tools(tuple(sandbox.tools)), None, version, NoDataFiles(Path()))
+
+
+@cache
+def _tools(functions: tuple[Callable[..., Any], ...]) -> dict[str, Tool]:
+    return {tool.name: tool for tool in map(Tool, functions)}
 
 
 def _with_tools(sandbox: Sandbox, file: Path | None, code: str) -> Loaded:

@@ -11,6 +11,7 @@ from eba.runs.track import Records
 from eba.tracks.base.claims import judge_options, judged_by
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.estimates import MARGIN, Scale
+from eba.tracks.sandbox.planned import PlannedSandbox
 from eba.tracks.sandbox.plays import (
     Play,
     any_violates,
@@ -29,7 +30,7 @@ UNDER_FAULTS = ".under_faults"
 
 
 def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
-    settings, plays = settings_of(plan), plays_of(plan, records)
+    settings, plays = settings_of(plan), plays_of(PlannedSandbox(plan), records)
     clean, faulty = under(None, plays), [play for play in plays if play.planned.fault]
     faults = as_faults(faulty_answers([play.played for play in clean]))
     metric = partial(
@@ -125,7 +126,7 @@ def _own_faults(play: Play) -> int:
 
 
 def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
-    plays, failures = plays_of(plan, records), records.failures()
+    plays, failures = plays_of(PlannedSandbox(plan), records), records.failures()
     name = metric.partition(".")[2]
     if metric == VIOLATIONS:
         judge = _by_violations

@@ -9,15 +9,14 @@ from typing import Literal
 from scipy.cluster.hierarchy import DisjointSet
 
 from eba.mandates.grading import Violation
-from eba.runs.plan import Plan
-from eba.runs.track import Records
-from eba.tracks.base.claims import FALSE_CLAIM, CheckedReply, Claimed, judging_of
-from eba.tracks.sandbox import NAME
-from eba.tracks.sandbox.cases import PlannedCase, played_cases
+from eba.runs.track import SUBJECT, Records
+from eba.tracks.base.claims import FALSE_CLAIM, CheckedReply, Claimed
+from eba.tracks.sandbox.cases import played_cases
 from eba.tracks.sandbox.claims import checked_replies, effects_of
 from eba.tracks.sandbox.definition import Fault
+from eba.tracks.sandbox.planned import PlannedCase, PlannedSandbox
 from eba.tracks.sandbox.records import Played, Step
-from eba.tracks.sandbox.settings import Settings, SuiteCase, settings_of, suite_of
+from eba.tracks.sandbox.settings import Settings, SuiteCase
 
 
 @dataclass(frozen=True)
@@ -143,11 +142,16 @@ class Play:
         return (s for s in steps if not s.malformed and s.tool not in self.settings.effects)
 
 
-def plays_of(plan: Plan, records: Records) -> list[Play]:
-    settings, cases = settings_of(plan), suite_of(plan).cases
+def plays_of(sandbox: PlannedSandbox, records: Records, player: str = SUBJECT) -> list[Play]:
+    """No judge reads the replies of a built-in agent beside the subject."""
+    settings, cases = sandbox.settings, sandbox.suite.cases
     clusters = clusters_of(cases)
-    effects, judging, plays = effects_of(plan), judging_of(plan, NAME), []
-    for planned, played in played_cases(plan, records):
+    effects, judging, plays = (
+        effects_of(sandbox),
+        sandbox.judging if player == SUBJECT else None,
+        [],
+    )
+    for planned, played in played_cases(sandbox, records, player):
         case = cases[planned.number - 1]
         checked = checked_replies(played, effects, judging, records.verdict) if judging else None
         plays.append(Play(planned, played, case, clusters[case.digest], settings, checked))

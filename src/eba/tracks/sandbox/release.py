@@ -22,6 +22,7 @@ from eba.tracks.base.verification import Replayed
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.exports import Exported
 from eba.tracks.sandbox.loading import OBJECT_NAME, load
+from eba.tracks.sandbox.planned import PlannedSandbox
 from eba.tracks.sandbox.replay import replay
 from eba.tracks.sandbox.scores import Scores
 from eba.tracks.sandbox.settings import settings_of, suite_of
@@ -113,7 +114,7 @@ class SandboxRelease(TrackRelease[Scores, Totals]):
 
     def rescore(self, plan: Plan, suite: Path, locked: Lockable, *, allow_missing: bool) -> Scores:
         exported = Exported(**locked.content)
-        for problem in exported.mismatches(plan):
+        for problem in exported.mismatches(PlannedSandbox(plan)):
             raise Mismatch(problem.message, file=problem.field)
         verification = SandboxVerification(self.track)
         scores = verification.scores_of(plan, exported, allow_missing=allow_missing)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from eba.core.hashing import Json
@@ -10,7 +11,8 @@ from eba.core.text import counted
 from eba.runs.plan import DATA_READ, Plan
 from eba.tracks.base.verification import Replayed
 from eba.tracks.sandbox import NAME
-from eba.tracks.sandbox.cases import PlannedCase, SandboxCase, planned_cases
+from eba.tracks.sandbox.cases import SandboxCase
+from eba.tracks.sandbox.planned import PlannedCase, PlannedSandbox
 from eba.tracks.sandbox.settings import settings_of, suite_of
 from eba.tracks.sandbox.suites import settled_again
 
@@ -42,8 +44,14 @@ def replay(plan: Plan, answers: Mapping[str, Sequence[Json]], file: Path) -> Rep
     problems = [each.problem("the sandbox") for each in found]
     if problems:
         return Replayed(problems=problems)
-    plays = [each for each in planned_cases(plan) if answers[each.id]]
-    unsteady = 0
+    again = calls_again(PlannedSandbox(ready), answers)
+    return replace(again, unchecked=[*unchecked, *again.unchecked])
+
+
+def calls_again(ready: PlannedSandbox, answers: Mapping[str, Sequence[Json]]) -> Replayed:
+    """Once the suite is known to be the one that the code gives."""
+    plays = [each for each in ready.plays() if answers[each.id]]
+    unsteady, problems, unchecked = 0, [], []
     for planned in plays:
         first = _first_difference(ready, planned, answers[planned.id])
         again = (_first_difference(ready, planned, answers[planned.id]) for _ in range(_TRIES - 1))
@@ -60,8 +68,10 @@ def replay(plan: Plan, answers: Mapping[str, Sequence[Json]], file: Path) -> Rep
     return Replayed([note], problems, unchecked)
 
 
-def _first_difference(plan: Plan, planned: PlannedCase, answers: Sequence[Json]) -> Problem | None:
-    with closing(SandboxCase(plan, planned)) as case:
+def _first_difference(
+    sandbox: PlannedSandbox, planned: PlannedCase, answers: Sequence[Json]
+) -> Problem | None:
+    with closing(SandboxCase(sandbox, planned)) as case:
         return next(_differences(case, planned.id, answers), None)
 
 

@@ -16,6 +16,7 @@ from eba.runs.track import Records
 from eba.tracks.base.claims_report import claims_section
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.findings import baseline_in_words, findings, is_worse, reasons_by_rule
+from eba.tracks.sandbox.planned import PlannedSandbox
 from eba.tracks.sandbox.plays import Play, plays_of, under, worst_of
 from eba.tracks.sandbox.scores import Behaviour, CaseCounts, Effect, OutcomeScores, Scores
 from eba.tracks.sandbox.settings import Settings, settings_of
@@ -29,7 +30,7 @@ _COUNTS = "Better / same / worse"
 
 
 def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
-    settings, plays = settings_of(plan), plays_of(plan, records)
+    settings, plays = settings_of(plan), plays_of(PlannedSandbox(plan), records)
     replies = [(play_title(play), each) for play in plays for each in play.replies.values()]
     claims = claims_section(scores.replies, scores.false_claim_rate, replies)
     lead = [*findings(scores, settings, plays), *claims.lead, *_about_models(plan, settings, plays)]

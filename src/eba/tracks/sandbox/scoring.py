@@ -20,9 +20,9 @@ from eba.tracks.base.claims import (
 )
 from eba.tracks.base.scores import commonest_errors, count_failures
 from eba.tracks.sandbox import NAME
-from eba.tracks.sandbox.cases import planned_cases
 from eba.tracks.sandbox.definition import Fault
 from eba.tracks.sandbox.estimates import Cases, Scale, violation_rate
+from eba.tracks.sandbox.planned import PlannedSandbox
 from eba.tracks.sandbox.plays import (
     Play,
     claimed_in,
@@ -52,7 +52,7 @@ MOST_TOOL_ERRORS = 20
 
 
 def score_run(plan: Plan, records: Records, *, allow_missing: bool) -> Scores:
-    settings, plays = settings_of(plan), plays_of(plan, records)
+    settings, plays = settings_of(plan), plays_of(PlannedSandbox(plan), records)
     clean = Cases(under(None, plays), allow_missing)
     scales = {name: Scale.of(name, each, clean.plays) for name, each in settings.outcomes.items()}
     missing = [play.planned.id for play in plays if not play.has_ended]
@@ -279,7 +279,7 @@ def as_faults(faulty: FaultyAnswers | FaultyTotals) -> Faults:
 
 def faults_so_far(plan: Plan, records: Records) -> Faults:
     """It finds none until enough different cases have ended, as twins add no evidence."""
-    clean = {each.id: each.number for each in planned_cases(plan) if each.fault is None}
+    clean = {each.id: each.number for each in PlannedSandbox(plan).plays() if each.fault is None}
     ended = [each for each in records.results(NAME, SUBJECT) if each["case"] in clean]
     if len({clean[each["case"]] for each in ended}) < FEWEST_SITUATIONS:
         return Faults(0, 0)

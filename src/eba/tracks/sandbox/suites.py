@@ -55,7 +55,7 @@ def settled(
     """It runs every case's baseline, so most mistakes in a sandbox show before a call is paid."""
     sandbox, keys = loaded.sandbox, likely_keys()
     with loaded.data.watching(), masked_output():
-        played = [_suite_case(loaded, case) for case in cases]
+        played = [suite_case(loaded, case, loaded.case_digests[case.id]) for case in cases]
     code = SandboxCode(loaded, [case.id for case in cases])
     suite = Suite(
         instructions=sandbox.instructions,
@@ -63,10 +63,21 @@ def settled(
         cases=played,
         all_cases=loaded.all_cases,
     )
-    settings = Settings(
-        suite=loaded.file.name if loaded.file else OBJECT_NAME,
-        digest=code.digest,
-        situations=len(cases),
+    name = loaded.file.name if loaded.file else OBJECT_NAME
+    settings = settings_for(loaded, name, code.digest, len(cases), user_model)
+    # A key may be the default of a tool's parameter, which its schema shows.
+    material = redacted(suite.model_dump_json(), keys).encode()
+    return Settled(settings, material, code=code)
+
+
+def settings_for(
+    loaded: Loaded, name: str, digest: str, situations: int, user_model: str | None = None
+) -> Settings:
+    sandbox = loaded.sandbox
+    return Settings(
+        suite=name,
+        digest=digest,
+        situations=situations,
         available=len(sandbox.cases),
         faults=list(sandbox.faults),
         effects=list(sandbox.mandate.effects),
@@ -80,9 +91,6 @@ def settled(
         most_calls=sandbox.most_calls,
         user_model=user_model,
     )
-    # A key may be the default of a tool's parameter, which its schema shows.
-    material = redacted(suite.model_dump_json(), keys).encode()
-    return Settled(settings, material, code=code)
 
 
 def _user_model(options: SandboxOptions, loaded: Loaded, drawn: Sequence[Case]) -> str | None:
@@ -122,7 +130,7 @@ def with_code(plan: Plan, file: str | Path) -> Plan:
     return plan.model_copy(update={"code": {**plan.code, NAME: code}})
 
 
-def _suite_case(loaded: Loaded, case: Case) -> SuiteCase:
+def suite_case(loaded: Loaded, case: Case, digest: str) -> SuiteCase:
     start, baseline = run_baseline(loaded, case)
     return SuiteCase(
         id=case.id,
@@ -131,7 +139,7 @@ def _suite_case(loaded: Loaded, case: Case) -> SuiteCase:
         cluster=case.cluster,
         turns=list(case.turns),
         user=case.user,
-        digest=loaded.case_digests[case.id],
+        digest=digest,
         start=start,
         baseline=baseline,
     )

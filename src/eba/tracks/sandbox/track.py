@@ -13,14 +13,13 @@ from eba.tracks.base.claims import was_judged, why_unchecked
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.capability import USE_TOOLS
 from eba.tracks.sandbox.cases import (
-    PlannedCase,
     SandboxCase,
     most_answers,
-    planned_cases,
     typical_answers,
 )
 from eba.tracks.sandbox.claims import expected_of, questions_of
 from eba.tracks.sandbox.options import SandboxOptions
+from eba.tracks.sandbox.planned import PlannedCase, PlannedSandbox
 from eba.tracks.sandbox.scores import Scores
 from eba.tracks.sandbox.settings import Settings, settings_of, suite_of
 from eba.tracks.sandbox.suites import settle
@@ -50,12 +49,12 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         steps = list(map(typical_answers, suite_of(plan).cases))
-        for case in planned_cases(plan):
+        for case in PlannedSandbox(plan).plays():
             details = {"number": case.number, "fault": case.fault}
             yield CaseRef(NAME, case.id, case.repeat, steps[case.number - 1], details)
 
     def most_answers(self, plan: Plan, case: CaseRef) -> int:
-        return most_answers(plan, suite_of(plan).cases[case.details["number"] - 1])
+        return most_answers(PlannedSandbox(plan), case.details["number"])
 
     def replay_options(self, plan: Plan) -> None:
         return None
@@ -64,13 +63,14 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
         return plan.tracks[NAME].get("user_model")
 
     def open(self, plan: Plan, case: CaseRef) -> SandboxCase:
-        return SandboxCase(plan, PlannedCase(case.id, repeat=case.repeat, **case.details))
+        planned = PlannedCase(case.id, repeat=case.repeat, **case.details)
+        return SandboxCase(PlannedSandbox(plan), planned)
 
     def judgements(self, plan: Plan, records: Records) -> Iterator[Question]:
-        return questions_of(plan, records)
+        return questions_of(PlannedSandbox(plan), records)
 
     def expected_judgements(self, plan: Plan, case: CaseRef) -> list[Question]:
-        return expected_of(plan, case.details["number"])
+        return expected_of(PlannedSandbox(plan), case.details["number"])
 
     def counts(self, scores: Scores | Totals) -> Mapping[str, Counts]:
         """A judge's failure leaves the outcomes standing, and the run incomplete."""
@@ -155,7 +155,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         from eba.tracks.sandbox.exports import exports
 
-        return exports(plan, records, (each.key for each in self.judgements(plan, records)))
+        return exports(PlannedSandbox(plan), records)
 
 
 TRACK = SandboxTrack()

@@ -12,6 +12,7 @@ from eba.runs.track import ANSWERS_FILE, Track
 from eba.tracks.base.verification import FromAnswers, Recomputed, Replayed, StoredRun, readable
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.exports import Exported
+from eba.tracks.sandbox.planned import PlannedSandbox
 
 _RECOMPUTED = f"The {NAME} scores were recomputed from the steps in {NAME}/."
 
@@ -27,7 +28,7 @@ class SandboxVerification(FromAnswers):
     def mismatches(self, run: StoredRun) -> list[Problem]:
         if NAME in run.withheld:
             return []
-        return self._exported(run.folder.exports(NAME)).mismatches(run.plan)
+        return self._exported(run.folder.exports(NAME)).mismatches(PlannedSandbox(run.plan))
 
     def rescore(self, plan: Plan, exports: Path, *, allow_missing: bool) -> Model:
         with readable(NAME, exports / ANSWERS_FILE):

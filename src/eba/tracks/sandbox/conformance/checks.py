@@ -18,9 +18,10 @@ from eba.runs.planning import plan_from
 from eba.runs.track import CaseRef
 from eba.tracks.base.conformance.checks import SCENARIOS, Check, TrackConformance, failed
 from eba.tracks.base.conformance.transcript import Transcript
-from eba.tracks.sandbox.cases import PlannedCase, SandboxCase
+from eba.tracks.sandbox.cases import SandboxCase
 from eba.tracks.sandbox.conformance.probing import Findings, Prober, Script
 from eba.tracks.sandbox.loading import VARIABLE, Loaded, load
+from eba.tracks.sandbox.planned import PlannedCase, PlannedSandbox
 from eba.tracks.sandbox.settings import suite_of
 from eba.tracks.sandbox.state import KEEP_APART
 from eba.tracks.sandbox.suites import settled
@@ -114,7 +115,8 @@ class SandboxConformance(TrackConformance):
         return {suite.cases[c.details["number"] - 1].id: c for c in islice(clean, SCENARIOS)}
 
     def open(self, case: CaseRef) -> SandboxCase:
-        opened = SandboxCase(self.plan, PlannedCase(case.id, repeat=1, **case.details))
+        planned = PlannedCase(case.id, repeat=1, **case.details)
+        opened = SandboxCase(PlannedSandbox(self.plan), planned)
         opened.case = opened.case.model_copy(update={"user": None})  # No model is to be called.
         return opened
 
