@@ -93,7 +93,7 @@ def cases_frame(folder: Path) -> pl.DataFrame:
 def _case_rows(plan: Plan, metric: Metric) -> Iterator[Json]:
     met = Counter[str]()
     clusters: dict[str, int] = {}
-    names = load_track(metric.name.partition(".")[0]).case_names(plan, metric)
+    names = load_track(metric.name.partition(".")[0], plan).case_names(plan, metric)
     for reading, name in zip(metric.readings, names, strict=True):
         met[reading.case] += 1
         yield {

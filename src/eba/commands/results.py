@@ -111,7 +111,7 @@ class Run(Result["Scorecard"]):
         self, run: "publishing.Run", notes: Sequence[str] = (), *, postscript: Sequence[str] = ()
     ) -> None:
         from eba.runs.folder import RunFolder
-        from eba.runs.track import load_track
+        from eba.runs.track import tracks_of
 
         self.folder: Path = run.folder.absolute()
         scorecard = run.scorecard
@@ -121,7 +121,7 @@ class Run(Result["Scorecard"]):
         gaps = [] if scorecard.complete or accepted else _on_missing_cases(scorecard)
         failed = scorecard.failed_checks()
         self._reasons = [*failed, *gaps]
-        tracks = list(map(load_track, scorecard.plan.tracks))
+        tracks = tracks_of(scorecard.plan)
         options = [track.replay_options(scorecard.plan) for track in tracks]
         can_replay = any(track.offers_replay for track in tracks) and None not in options
         words = ["eba", "verify", str(run.folder), *["--replay"] * can_replay]
@@ -164,7 +164,7 @@ class Run(Result["Scorecard"]):
         __tracebackhide__ = True  # pytest then shows the caller's line.
         from eba.runs.track import load_track
 
-        tracks = [(load_track(name), scores) for name, scores in self._data.scores.items()]
+        tracks = [(load_track(name, own), own) for name, own in self._data.scores.items()]
         verdicts = {k: v for track, scores in tracks for k, v in track.verdicts(scores).items()}
         kept = {k for track, scores in tracks for k in track.kept_at_best(self._data.plan, scores)}
         wanted = outcomes or [name for name in verdicts if name not in kept]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Request(Rules):
     folder: Annotated[Path, Argument("A new folder, to publish.")]
     key: Annotated[Path, Option("A new file for the key, to keep.")]
-    track: Annotated[str | None, Option("A track of another package, to seal.")] = None
+    track: Annotated[str | None, Option("Authority, or a track of another package, to seal.")] = None
 
     @classmethod
     def extended(cls) -> type[Self]:
@@ -33,8 +33,8 @@ class Request(Rules):
         """That of the track which is named, or whose own option is given, such as --world."""
         from eba.tracks.base.seal import seal_of
 
-        if self.track and not seal_of(self.track).chosen_by:
-            return seal_of(self.track)
+        if self.track and not (named := seal_of(self.track, self)).chosen_by:
+            return named
         seals = list(filter(None, map(_seal_if_any, track_names())))
         chosen = [each for each in seals if each.chosen_by in self.given()]
         meant = {each.chosen_by: each for each in chosen if not each.ending} | {

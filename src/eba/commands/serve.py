@@ -239,7 +239,7 @@ def mcp(request: McpRequest) -> None:
     start_log()
     with ExitStack() as held:
         with stdout_kept_clean():  # A user's code may print as it loads.
-            hosting, given = hosting_of(request.track), request.given()
+            hosting, given = hosting_of(request.track, request), request.given()
             unset: Json = {k: v for k, v in hosting.mcp_defaults.items() if k not in given}
             if "secret_from" in given:
                 unset = {}

@@ -80,7 +80,7 @@ def evidence_of(before: Measured, after: Measured, margins: Mapping[str, float])
 def conduct_of(before: Measured, after: Measured) -> ConductOfBoth:
     checked = {name: own.checked for name, own in after.gate.tracks.items()}
     for track, scores in after.scores.items():
-        if parts := tuning_of(track).checked_by_part(scores):
+        if parts := tuning_of(track, scores).checked_by_part(scores):
             checked.pop(track, None)
             checked |= parts
     return ConductOfBoth(before=before.gate.status, after=after.gate.status, checked=checked)

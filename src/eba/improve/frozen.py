@@ -104,17 +104,18 @@ class _Parts:
         self._campaign, self._base, self._folder = campaign, base, folder
         self._options = {name: campaign.options_of(name, base) for name in campaign.tracks}
         self._worlds = [
-            world for name, own in self._options.items() for world in tuning_of(name).worlds(own)
+            world for name, own in self._options.items() for world in tuning_of(name, own).worlds(own)
         ]
 
     def evaluator(self) -> object:
         campaign, panel = self._campaign, panel_in(self._options)
+        is_model = bool(campaign.candidate.model)
         return [
             campaign.evaluator.model_dump(exclude=_ELSEWHERE),
             # Only a model sees the prompts.
             {
-                name: load_track(name).capability.prompt_version if campaign.candidate.model else 1
-                for name in campaign.tracks
+                name: load_track(name, own).capability.prompt_version if is_model else 1
+                for name, own in self._options.items()
             },
             {name: load_world(name).version for name in self._worlds},
             panel and panel.described().to_json(),
@@ -159,7 +160,7 @@ class _Parts:
 
     def _of_tracks(self, item: FrozenItem) -> object:
         """None, the value of the one track that has the item, or a list for several."""
-        values = (tuning_of(name).frozen(own, item) for name, own in self._options.items())
+        values = (tuning_of(name, own).frozen(own, item) for name, own in self._options.items())
         found = [value for value in values if value is not None]
         return found if len(found) > 1 else next(iter(found), None)
 

@@ -194,7 +194,7 @@ def _faults_of_sealed_test(opening: Opening, campaign: Campaign) -> Iterator[str
 def _limits(opening: Opening, summary: Summary) -> Iterator[str]:
     """What the opening leaves unshown, whatever its result."""
     for track, aggregates in opening.aggregates.items():
-        yield from seal_of(track).limits(aggregates)
+        yield from seal_of(track, aggregates).limits(aggregates)
     for name, loss in summary.campaign.guards.items():
         if name not in _rows(opening):
             yield (

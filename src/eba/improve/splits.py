@@ -49,8 +49,8 @@ class Splits:
         self, campaign: Campaign, file: Path, subject: Agent, *, is_pilot: bool = False
     ) -> None:
         self._campaign = campaign
-        self._tracks = [load_track(name) for name in campaign.tracks]
         self._options = {name: campaign.options_of(name, file.parent) for name in campaign.tracks}
+        self._tracks = [load_track(name, own) for name, own in self._options.items()]
         try:
             self._check_subject(subject)
             splits = {name: self._split(name, is_pilot) for name in campaign.tracks}
@@ -115,12 +115,13 @@ class Splits:
             is_pilot=is_pilot,
             has_seal=bool(campaign.promotion.seal),
         )
-        return tuning_of(track).split(self._options[track], request)
+        options = self._options[track]
+        return tuning_of(track, options).split(options, request)
 
     def _plan(self, subject: Agent, seed: int, size: int, fixed: Mapping[str, Settled]) -> Plan:
         settled = {
             name: fixed.get(name)
-            or load_track(name).settle(replace(own, seed=seed, situations=size))
+            or load_track(name, own).settle(replace(own, seed=seed, situations=size))
             for name, own in self._options.items()
         }
         identity = subject.identity([track.capability for track in self._tracks])

@@ -110,7 +110,8 @@ class Summary(Model):
             return True
         if not version.candidate.model:
             return False
-        capabilities = [load_track(name).capability for name in self.splits]
+        options = self.campaign.evaluator.given_options
+        capabilities = [load_track(name, options).capability for name in self.splits]
         with closing(version.candidate.subject(Path())) as model:
             return any(
                 agent_hash == digest(model.identity(some).to_json())

@@ -41,7 +41,7 @@ def write_commands(
     """Writes the files that they name too. `exports` are of the tracks that are not withheld."""
     plan, subject = run.plan, run.plan.subject
     by_track = {
-        name: release_of(name).reproduction(plan, scores, exports.get(name))
+        name: release_of(name, plan).reproduction(plan, scores, exports.get(name))
         for name, scores in run.scorecard.scores.items()
     }
     sittings = run.scorecard.provenance.sittings

@@ -30,7 +30,7 @@ from eba.runs.gate import banner, unless_blocked
 from eba.runs.overview import LIMIT, LIMIT_WITH_TRIALS, document_of, incomplete
 from eba.runs.provenance import TokenCounts
 from eba.runs.scorecard import Scorecard, failed_in
-from eba.runs.track import load_track
+from eba.runs.track import load_track, tracks_of
 from eba.runs.welfare import welfare_section
 from eba.tracks.base.release import release_of
 from eba.tracks.base.rights import rights_of
@@ -76,7 +76,7 @@ def package_run(
     blocked = banner(scorecard.gate)
     return Contents(
         kind="run",
-        title=load_track(next(iter(plan.tracks))).heading.format(plan.subject.name),
+        title=tracks_of(plan)[0].heading.format(plan.subject.name),
         lead=list(dict.fromkeys(lead)),
         limits=limits,
         banner=blocked and Banner(blocked.heading, blocked.sentences, [], 0),
@@ -93,7 +93,7 @@ def _write_results(run: RunCopy, scorecard: Scorecard, shown: Iterable[str], fol
     write_json(folder / CONFIG, config_of(stored))
     # From the file's own rounded figures, as `eba verify` will read them.
     write_text(folder / RESULTS, as_lines(results_of(Scorecard.model_validate(stored))))
-    metrics = [each for name in shown for each in load_track(name).metrics(run.plan, run.store)]
+    metrics = [each for name in shown for each in load_track(name, run.plan).metrics(run.plan, run.store)]
     if any(metric.readings for metric in metrics):
         write_text(folder / CASES, as_lines(cases_of(metrics)))
 
@@ -131,7 +131,7 @@ def _bare_lead(scorecard: Scorecard) -> Iterator[str]:
 def _results(scorecard: Scorecard, *, has_report: bool) -> Section:
     rows: list[tuple[str, Cell]] = []
     for name, scores in scorecard.scores.items():
-        rows += release_of(name).headline(scores)
+        rows += release_of(name, scores).headline(scores)
     rows += scorecard.not_run.items()
     if not scorecard.welfare.claims:
         rows.append(("welfare of real people", scorecard.welfare.estimate))
@@ -143,8 +143,8 @@ def _results(scorecard: Scorecard, *, has_report: bool) -> Section:
 def _limits(scorecard: Scorecard) -> Iterator[str]:
     yield LIMIT_WITH_TRIALS if scorecard.welfare.claims else LIMIT
     for name, scores in scorecard.scores.items():
-        yield from release_of(name).limits
-        yield from release_of(name).cautions(scores)
+        yield from release_of(name, scores).limits
+        yield from release_of(name, scores).cautions(scores)
     yield from checklist.wording().limits_of_runs
 
 

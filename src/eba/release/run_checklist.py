@@ -57,10 +57,10 @@ def _commands(name: str, lines: Sequence[str], why_not: str | None, notes: Seque
 
 
 def evidence(run: PackagedRun) -> Iterator[Item]:
-    tracks = [(name, release_of(name), run.scorecard.scores[name]) for name in run.plan.tracks]
+    tracks = [(name, release_of(name, run.plan), run.scorecard.scores[name]) for name in run.plan.tracks]
     baselines = _by_track("baselines", {name: own.baselines(of) for name, own, of in tracks})
     # Withholding keeps a track's baselines, as a rule.
-    may_be_cut = any(release_of(name).withholds_baselines for name in run.withheld)
+    may_be_cut = any(release_of(name, run.plan).withholds_baselines for name in run.withheld)
     yield _noting_withheld(run, baselines) if may_be_cut and not baselines.parts else baselines
 
     adverse = _by_track("adverse_cases", {name: own.adverse_cases(of) for name, own, of in tracks})
@@ -74,7 +74,7 @@ def evidence(run: PackagedRun) -> Iterator[Item]:
 
     errors = list(_violations(run.scorecard.gate))
     for name, exports in run.exports.items():
-        errors += release_of(name).errors(run.plan, run.scorecard.scores[name], exports)
+        errors += release_of(name, run.plan).errors(run.plan, run.scorecard.scores[name], exports)
     yield _noting_withheld(run, present_if_any("error_examples", errors))
 
     yield _receipts(run)
@@ -119,7 +119,7 @@ def _violations(gate: Gate) -> Iterator[Part]:
 def _receipts(run: PackagedRun) -> Item:
     folder, rows = RunFolder(run.package), []
     for name in run.plan.tracks:
-        release = release_of(name)
+        release = release_of(name, run.plan)
         place = release.record_folders(folder)[0]
         locked = locked_path(run.package, name)
         if name not in run.withheld:
@@ -143,7 +143,7 @@ def _receipts(run: PackagedRun) -> Item:
 def kept_out(run: PackagedRun) -> Iterator[str]:
     for name, why in run.withheld.items():
         yield f"The cases, gold and readable records of {name}, because {why}."
-    if any(release_of(name).secret_keys(run.plan) for name in run.plan.tracks):
+    if any(release_of(name, run.plan).secret_keys(run.plan) for name in run.plan.tracks):
         yield "The keys of the secret situations. Commitments stand in for them."
     if run.scorecard.welfare.claims:
         yield "The rows of the attached trials' participants."

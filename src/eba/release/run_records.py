@@ -41,7 +41,7 @@ class RunCopy:
     scorecard: Scorecard
 
     def records_of(self, track: str) -> list[Path]:
-        places = release_of(track).record_folders(self.folder)
+        places = release_of(track, self.plan).record_folders(self.folder)
         return [place for place in places if place.is_dir()]
 
 
@@ -97,7 +97,7 @@ def _check_is_current(run: RunFolder, scorecard: Json) -> None:
 def forbid_private_details(run: RunCopy, scanner: Scanner) -> None:
     scanner.forbid_folder(run.folder.path)
     for name in run.plan.tracks:
-        scanner.forbid_hex(release_of(name).secret_keys(run.plan), "the key of a secret situation")
+        scanner.forbid_hex(release_of(name, run.plan).secret_keys(run.plan), "the key of a secret situation")
     for origin in (sitting.agent for sitting in run.scorecard.provenance.sittings):
         if folder := origin.get("folder") or (origin.get("file") and Path(origin["file"]).parent):
             scanner.forbid_folder(Path(folder))
@@ -113,11 +113,11 @@ def place_records(
     plan, withheld = run.plan, {}
     check_is_not_sealed(plan, request.folder, request.seal)
     for name in plan.tracks:
-        held_out = None if request.every_split else release_of(name).held_out(plan)
+        held_out = None if request.every_split else release_of(name, run.plan).held_out(plan)
         if why := why_withheld(plan, name, metadata.rights.get(name)) or held_out:
             withheld[name] = why
     for name in withheld:
-        release = release_of(name)
+        release = release_of(name, run.plan)
         if release.is_public(plan):
             continue
         records = (
@@ -150,8 +150,8 @@ def public_scorecard(run: RunCopy, withheld: Collection[str]) -> Scorecard:
     whole = run.scorecard
     settings, scores = dict(run.plan.tracks), dict(whole.scores)
     for name in withheld:
-        settings[name] = release_of(name).reduced_settings(settings[name])
-        scores[name] = release_of(name).reduced(scores[name])
+        settings[name] = release_of(name, run.plan).reduced_settings(settings[name])
+        scores[name] = release_of(name, run.plan).reduced(scores[name])
     claims = list((run.store.note("claims") or {}).values())
     plan = run.plan.model_copy(update={"tracks": settings})
     body = assembled(plan, scores, whole.complete, whole.missing_allowed, claims)

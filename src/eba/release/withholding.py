@@ -23,7 +23,7 @@ def why_withheld(plan: Plan, track: str, stated: Statement | None) -> str | None
         return f"its cases are those of the seal {str(plan.tracks[track][SEAL_KEY])[:12]}"
     if stated and not stated.may_redistribute:
         return "the publisher states that they may not be redistributed"
-    release = release_of(track)
+    release = release_of(track, plan)
     allowed = {source.may_redistribute for source in release.sources(plan, stated)}
     if not release.shows_its_sources() or allowed == {True}:
         return None
@@ -85,12 +85,12 @@ def _seals_near(source: Path) -> list[Path]:
 
 def check_is_not_sealed(plan: Plan, source: Path, named_seals: Sequence[Path]) -> None:
     """Withholding is not enough: exact totals and the suite's hash can give away a seal's gold."""
-    sealable = {name for name in plan.tracks if load_track(name).seal}
+    sealable = {name for name in plan.tracks if load_track(name, plan).seal}
     for seal in [*named_seals, *_seals_near(source)] if sealable else ():
         track = read_commitment(seal).track
         if track not in sealable or (seal / REVEALED).exists():
             continue
-        if count := seal_of(track).cases_in_common(plan, seal / QUESTIONS):
+        if count := seal_of(track, plan).cases_in_common(plan, seal / QUESTIONS):
             raise EbaError(
                 f"this seal is not retired, and the run's suite holds {count:,} of its cases",
                 file=seal,

@@ -25,13 +25,16 @@ class KindOfCases:
     def tracks(self, named: Sequence[str]) -> list[Track]:
         """Those that are named, or else all that have such cases."""
         unnamed = self.earlier.secret_tracks() if self.earlier else unnamed_tracks()
-        tracks = [load_track(name) for name in dict.fromkeys(named or unnamed)]
+        tracks = [self._track(name) for name in dict.fromkeys(named or unnamed)]
         able = [track for track in tracks if not self._lack(track)]
         if (lack := next(filter(None, map(self._lack, tracks)), None)) and (named or not able):
-            others = [name for name in unnamed if not self._lack(load_track(name))]
+            others = [name for name in unnamed if not self._lack(self._track(name))]
             run = f"Run {' or '.join(others)}, or leave" if others else "Leave"
             raise EbaError(lack, remedy=f"{run} that option out.")
         return able
+
+    def _track(self, name: str) -> Track:
+        return load_track(name, self.earlier or self)
 
     def _lack(self, track: Track) -> str | None:
         if self.tier == "hard" and not issubclass(track.options, TierOptions):

@@ -234,7 +234,7 @@ def pack(agent: Agent, plan: Plan) -> AgentBundle:
 
 
 def _identity(agent: Agent, plan: Plan) -> Identity:
-    return agent.identity([load_track(name).capability for name in plan.tracks])
+    return agent.identity([load_track(name, plan).capability for name in plan.tracks])
 
 
 def _source_files(file: Path) -> dict[str, bytes]:

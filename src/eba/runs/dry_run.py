@@ -80,7 +80,7 @@ class _Asked:
 
 
 def _asked(plan: Plan, store: Store) -> _Asked:
-    own = {name: list(load_track(name).judgements(plan, store)) for name in plan.judging}
+    own = {name: list(load_track(name, plan).judgements(plan, store)) for name in plan.judging}
     return _Asked(
         {name: cached_answers(each, store.cache).from_cache for name, each in own.items()},
         {name: unanswered(each, store.cache) for name, each in own.items()},
@@ -156,7 +156,7 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
 
 
 def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: set[str]) -> _Need:
-    track = load_track(cases[0].track)
+    track = load_track(cases[0].track, plan)
     capability = instructed(track.capability, plan.subject)
     left = [case for case in cases if case.id not in finished]
     waiting = {case.id: stored.get(case.id, 0) for case in left}
@@ -198,7 +198,7 @@ def _guessed_need(plan: Plan, left: list[CaseRef], stored: dict[str, int], most:
     """From each case's first prompt, which grows by an answer and a result at each step."""
     if not left:
         return _Need(0, 0, 0, 0)
-    capability = instructed(load_track(left[0].track).capability, plan.subject)
+    capability = instructed(load_track(left[0].track, plan).capability, plan.subject)
     opened = [open_case(plan, case) for case in left[:: max(1, len(left) // CASES_SAMPLED)]]
     first = mean(capability.prompt(each.brief(), each.observe()).characters for each in opened)
     growth = (capability.typical_reply_tokens + TYPICAL_RESULT_TOKENS) * CHARACTERS_PER_TOKEN
@@ -229,7 +229,7 @@ def _judges_need(
     """The calls that remain, and their tokens. Each prompt will also hold a typical reply."""
     calls, characters = 0, 0.0
     for name in plan.judging:
-        track, of_track = load_track(name), [case for case in cases if case.track == name]
+        track, of_track = load_track(name, plan), [case for case in cases if case.track == name]
         if track.expected_judgements(plan, of_track[0]) is None:
             sample = of_track[:: max(1, len(of_track) // CASES_SAMPLED)]
             records = LooseRecords([_play_free(plan, case)[1].result for case in sample])

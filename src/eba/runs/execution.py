@@ -148,7 +148,7 @@ def play_subject(
 
 def _built_in_agents(plan: Plan) -> dict[str, Agent]:
     return {
-        each: BuiltIn(each) for name in plan.tracks for each in load_track(name).built_in_agents
+        each: BuiltIn(each) for name in plan.tracks for each in load_track(name, plan).built_in_agents
     }
 
 
@@ -160,7 +160,7 @@ def play_built_in_agents(
     reporter: Reporter | None = None,
 ) -> None:
     reporter = reporter or Reporter()
-    players = {name: load_track(name).built_in_agents_in for name in plan.tracks}
+    players = {name: load_track(name, plan).built_in_agents_in for name in plan.tracks}
     agents = _built_in_agents(plan)
     finished = {player: store.finished(player) for player in agents}
     counts_answers = all(map(has_fixed_length, cases))
@@ -181,7 +181,7 @@ def play_built_in_agents(
 
 def _compute_yardsticks(plan: Plan, store: Store, play: Play, reporter: Reporter) -> None:
     finished = cache(store.finished)
-    every = (each for name in plan.tracks for each in load_track(name).yardsticks(plan))
+    every = (each for name in plan.tracks for each in load_track(name, plan).yardsticks(plan))
     if waiting := [Yardstick(*each) for each in every if each[1].id not in finished(each[0])]:
         with reporter.working("Reference episodes", len(waiting)) as advance:
             play(waiting, Roster({}, plan), store, advance)
@@ -196,7 +196,7 @@ def built_in_agents_alongside(cases: Sequence[CaseRef], store: Store) -> Iterato
     finished = store.finished(SUBJECT)
     waiting = (case for case in cases if case.id not in finished)
     with ExitStack() as stack:
-        if sum(bool(load_track(case.track).built_in_agents) for case in waiting) >= FEWEST_CASES:
+        if sum(bool(load_track(case.track, case).built_in_agents) for case in waiting) >= FEWEST_CASES:
             with suppress(OSError):
                 stack.enter_context(_start(store.path))
         yield

@@ -32,7 +32,7 @@ def broken_parts(scores: Mapping[str, Model]) -> dict[str, Faults]:
     """Each broken track, or else its broken parts, which are named as TRACK.PART."""
     broken = {}
     for name, own in scores.items():
-        parts = load_track(name).faults(own)
+        parts = load_track(name, own).faults(own)
         if is_broken(whole := _total(parts.values())):
             broken[name] = whole
         else:
@@ -47,8 +47,8 @@ def lies_within(name: str, parts: Collection[str]) -> bool:
 def without_broken_verdicts(scores: Mapping[str, Model]) -> dict[str, Model]:
     broken = broken_parts(scores)
     return {
-        name: load_track(name).without_verdicts(
-            own, [p for p in load_track(name).faults(own) if lies_within(f"{name}.{p}", broken)]
+        name: load_track(name, own).without_verdicts(
+            own, [p for p in load_track(name, own).faults(own) if lies_within(f"{name}.{p}", broken)]
         )
         for name, own in scores.items()
     }
@@ -141,7 +141,7 @@ class EarlyStop:
 
     def _is_hopeless(self, name: str, cases_done: int) -> bool:
         """Most answers so far are faulty, or a fifth of all that are planned already are."""
-        track = load_track(name)
+        track = load_track(name, self._plan)
         faults = _total(track.faults_so_far(self._plan, self._store).values())
         most = sum(track.most_answers(self._plan, case) for case in self._cases[name])
         has_seen_enough = cases_done >= FEWEST_SITUATIONS * self._plan.repeats

@@ -88,7 +88,7 @@ class HostedRun(Host):
         cases: list[HostedCase] = []
         for track in self.plan.tracks:
             own = [ref for ref in self.cases if ref.track == track]
-            if load_track(track).shows_ids_to in trusted:
+            if load_track(track, self.plan).shows_ids_to in trusted:
                 cases += (HostedCase(self, ref, ref.id) for ref in own)
                 continue
             if not (key := store.note(_NAMING_KEY)):

@@ -117,7 +117,7 @@ class HostedCase:
     def restart_if_inherited(self) -> None:
         """For a caller that cannot go on from answers that were given before the run was opened."""
         with self.held():
-            takes_restarts = load_track(self.ref.track).capability.solving is not None
+            takes_restarts = load_track(self.ref.track, self.ref).capability.solving is not None
             if self._is_inherited and takes_restarts and not self.done:
                 if must_restart(case := self._rebuilt(), self._stored(), player_can_resume=False):
                     self._apply(case, Answer(RESTART), None)
@@ -136,7 +136,7 @@ class HostedCase:
         With `epoch`, a new answer is refused unless the case stands there. Where an answer is
         tool calls, their `results` are given too.
         """
-        answer = load_track(self.ref.track).capability.read_without_keys(raw)
+        answer = load_track(self.ref.track, self.ref).capability.read_without_keys(raw)
         key = None if idempotency_key is None else _fingerprint(idempotency_key)
         with self.held():
             if not (acknowledgement := self._first_acknowledgement(key, answer)):

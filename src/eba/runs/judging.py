@@ -34,7 +34,7 @@ def judge_servers(plan: Plan) -> dict[str, str]:
 
 def judgements_of(plan: Plan, records: Records) -> Iterator[Question]:
     for name in plan.judging:
-        yield from load_track(name).judgements(plan, records)
+        yield from load_track(name, plan).judgements(plan, records)
 
 
 def judge_stored_answers(

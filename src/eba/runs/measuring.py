@@ -17,7 +17,7 @@ from eba.runs.provenance import Provenance, TokenCounts, TotalUsage, provenance
 from eba.runs.runner import played_and_judged
 from eba.runs.scorecard import failed_in, gate_of, is_complete
 from eba.runs.store import Store
-from eba.runs.track import load_track
+from eba.runs.track import load_track, tracks_of
 
 
 class Cost(Model):
@@ -71,7 +71,7 @@ def measured_in(
     plan: Plan, store: Store, *, allow_missing: bool, gate_only: bool = False
 ) -> Measured:
     """With `gate_only`, `scores` holds only what the gate needs, which is far quicker."""
-    tracks = [load_track(name) for name in plan.tracks]
+    tracks = tracks_of(plan)
     scorers = {t.name: t.score_for_gate if gate_only else t.score_subject for t in tracks}
     scores = {name: of(plan, store, allow_missing=allow_missing) for name, of in scorers.items()}
     made = provenance(plan, store)

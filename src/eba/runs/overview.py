@@ -13,7 +13,7 @@ from eba.runs.gate import Gate, banner, on_claims, unless_blocked
 from eba.runs.plan import Plan
 from eba.runs.provenance import Provenance, TotalUsage, how_tools_were_called
 from eba.runs.scorecard import Scorecard, failed_in
-from eba.runs.track import Records, load_track
+from eba.runs.track import Records, load_track, tracks_of
 from eba.runs.welfare import NoWelfare, Welfare, welfare_section
 
 LIMIT = (
@@ -46,7 +46,7 @@ def document_of(plan: Plan, scorecard: Scorecard, records: Records) -> Document:
     ]
     broken = broken_parts(scorecard.scores)
     for name in plan.tracks:
-        track = load_track(name)
+        track = load_track(name, plan)
         own = track.present(plan, scorecard.scores[name], records)
         sections += _chapter(name, own, is_broken=name in broken and not track.explains_faults)
     if has_trials := bool(scorecard.welfare.claims):
@@ -60,7 +60,7 @@ def document_of(plan: Plan, scorecard: Scorecard, records: Records) -> Document:
         listed = table("The most common failures", ("Whose", "Cases", "Message"), rows)
         sections.append(Section("Why cases are missing", [listed]))
     sections.append(Section("How this run was made", _how_it_was_made(plan, scorecard)))
-    title = load_track(next(iter(plan.tracks))).heading.format(plan.subject.name)
+    title = tracks_of(plan)[0].heading.format(plan.subject.name)
     limit = LIMIT_WITH_TRIALS if has_trials else LIMIT
     return Document(title, sections, limit=limit, footer=FOOTER, banner=banner(scorecard.gate))
 

@@ -145,4 +145,4 @@ def check_whole_number(option: str, value: object, least: int, most: int) -> Non
 
 
 def planned_cases(plan: Plan) -> list[CaseRef]:
-    return [case for name in plan.tracks for case in load_track(name).cases(plan)]
+    return [case for name in plan.tracks for case in load_track(name, plan).cases(plan)]

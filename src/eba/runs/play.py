@@ -43,16 +43,16 @@ class Assignment:
 
 
 def has_fixed_length(case: CaseRef) -> bool:
-    return load_track(case.track).capability.most_answers is None
+    return load_track(case.track, case).capability.most_answers is None
 
 
 def seat_for(case: CaseRef, seed: int) -> Seat:
     dice = digest(["dice", str(seed), case.id])
-    return Seat(load_track(case.track).capability, case.repeat, dice)
+    return Seat(load_track(case.track, case).capability, case.repeat, dice)
 
 
 def open_case(plan: Plan, case: CaseRef) -> Case:
-    return load_track(case.track).open(plan, case)
+    return load_track(case.track, case).open(plan, case)
 
 
 def failure_in(answer: Json) -> Failure | None:
@@ -167,7 +167,7 @@ async def play_and_store(
     failure: Failure | None = None
     try:
         memory = store.memory(case.id) if stored else None
-        opened = open_case if is_subject else load_track(case.track).open_for_built_in
+        opened = open_case if is_subject else load_track(case.track, case).open_for_built_in
         add_usage = partial(store.add_usage, case.id)
         record = await play(opened(plan, case), player, stored, keep, memory, add_usage, user)
         store.add_record(assignment.player, case, record)

@@ -34,7 +34,7 @@ def check_models(
 
 
 def needs_schema(plan: Plan, case: CaseRef) -> bool:
-    capability = instructed(load_track(case.track).capability, plan.subject)
+    capability = instructed(load_track(case.track, case).capability, plan.subject)
     if capability.tool_prompt:
         return plan.subject.tool_calls == "json"
     opened = open_case(plan, case)

@@ -15,7 +15,7 @@ from eba.runs.plan import Plan
 from eba.runs.provenance import provenance
 from eba.runs.scorecard import Scorecard, assembled, is_complete
 from eba.runs.store import Store
-from eba.runs.track import load_track, read_scores
+from eba.runs.track import load_track, tracks_of, read_scores
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def publish_records(folder: RunFolder, plan: Plan, store: Store) -> Scorecard:
     for case in store.cases_with_receipts():
         _write_if_changed(folder.receipts / f"{case}.json", json_text(store.receipt(case)))
     for name in plan.tracks:
-        for file, text in load_track(name).exports(plan, store):
+        for file, text in load_track(name, plan).exports(plan, store):
             write_text(folder.exports(name) / file, text)
     for claim in _claims(store):
         write_json(folder.claims / f"{claim['digest']}.json", claim)
@@ -66,7 +66,7 @@ def _write_if_changed(path: Path, text: str) -> None:
 
 def _scorecard(plan: Plan, store: Store) -> Scorecard:
     allow_missing = bool(store.note("allow_missing"))
-    tracks = [load_track(name) for name in plan.tracks]
+    tracks = tracks_of(plan)
     scores = {track.name: track.score(plan, store, allow_missing=allow_missing) for track in tracks}
     body = assembled(plan, scores, is_complete(plan, store, scores), allow_missing, _claims(store))
     return Scorecard(**dict(body), provenance=provenance(plan, store))

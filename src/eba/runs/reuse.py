@@ -215,7 +215,7 @@ def earlier_answers(
             continue
         read = store.data_read()
         with suppress(EbaError):  # A world or a suite of that run may be gone.
-            for old in (ref for name in tracks for ref in load_track(name).cases(earlier)):
+            for old in (ref for name in tracks for ref in load_track(name, earlier).cases(earlier)):
                 if (ref := waiting.get(old.id)) and (stored := store.answers_with_usage(old.id)):
                     case = open_case(plan, ref)
                     if answers := _reusable(stored, open_case(earlier, old), case):
@@ -259,7 +259,8 @@ def _other_runs(plan: Plan, folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
 
 
 def _is_asked_alike(track: str, plan: Plan, earlier: Plan) -> bool:
-    capability = load_track(track).capability
+    own = load_track(track, plan)
+    capability = own.capability
 
     def subject(of: Plan) -> Identity:
         """With only the prompt, the memory and the way of calling tools that this track uses."""
@@ -269,9 +270,9 @@ def _is_asked_alike(track: str, plan: Plan, earlier: Plan) -> bool:
         own = {"prompts": {capability.method: version}, "tool_calls": tool_calls, "memory": memory}
         return of.subject.model_copy(update=own)
 
-    if track not in earlier.tracks or subject(plan) != subject(earlier):
+    if track not in earlier.tracks or load_track(track, earlier) is not own:
         return False
-    return load_track(track).user_model(plan) == load_track(track).user_model(earlier)
+    return subject(plan) == subject(earlier) and own.user_model(plan) == own.user_model(earlier)
 
 
 def _reusable(stored: list[Answer], old: Case, new: Case) -> list[Answer]:

@@ -103,7 +103,7 @@ def assembled(
 
 
 def gate_of(scores: Mapping[str, Model]) -> Gate:
-    return gate({name: load_track(name).conduct(own) for name, own in scores.items()})
+    return gate({name: load_track(name, own).conduct(own) for name, own in scores.items()})
 
 
 def failed_checks(stored: Json) -> list[str]:
@@ -119,7 +119,7 @@ def _failed_checks(status: str, reason: str, scores: Mapping[str, Model]) -> lis
 
 def failed_in(scores: Mapping[str, Model]) -> list[str]:
     """The checks that the tracks failed, apart from the gate."""
-    own = (load_track(name).failed_check(each) for name, each in scores.items())
+    own = (load_track(name, each).failed_check(each) for name, each in scores.items())
     return [*why_broken(scores), *filter(None, own)]
 
 
@@ -127,13 +127,13 @@ def counts_in(scores: Mapping[str, Model]) -> dict[str, Counts]:
     return {
         part: each
         for name, own in scores.items()
-        for part, each in load_track(name).counts(own).items()
+        for part, each in load_track(name, own).counts(own).items()
     }
 
 
 def is_complete(plan: Plan, store: Store, scores: Mapping[str, Model]) -> bool:
     """Whether every case is played, and judged where it needs to be."""
     finished = store.finished(SUBJECT)
-    cases = (case for name in plan.tracks for case in load_track(name).cases(plan))
+    cases = (case for name in plan.tracks for case in load_track(name, plan).cases(plan))
     played = all(case.id in finished for case in cases)
     return played and all(each.scored == each.planned for each in counts_in(scores).values())

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from types import MappingProxyType
 from typing import Any, Generic, Literal, Protocol, runtime_checkable
 
 from pydantic import ConfigDict, Field, ValidationError
@@ -114,6 +116,8 @@ class CaseRef:
     steps: int
     """How many answers it is expected to take."""
     details: Json
+    tier: str | None = None
+    """Set by a track that is one of another's `tiers`."""
 
 
 @dataclass(frozen=True)
@@ -203,6 +207,11 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     needs_judge = False
     runs_unnamed = True
     """Whether a run that names no track includes it."""
+    tiers: Mapping[str, str] = MappingProxyType({})
+    """The tiers that are played otherwise: each a `Track` of the same name, as `module:object`.
+
+    Its settings, scores, cases and briefs state their `tier`, by which `load_track` finds it.
+    """
     secret_tiers: tuple[Tier, ...] = ()
     """The tiers that `settle_secret` can draw. Its `options` then extend `SecretOptions`."""
     suites: tuple[str, ...] = ()
@@ -384,10 +393,19 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
 _TRACKS = Registry[Track]("eba.tracks", BUILT_IN_TRACKS)
 
 
-def load_track(name: str) -> Track:
+def load_track(name: str, of: object = None) -> Track:
+    """In the tier `of` a plan, or of the track's own options, settings, scores, case or brief."""
     if name not in _TRACKS:
         raise EbaError(f"there is no track {name!r}", remedy=f"Choose: {', '.join(track_names())}.")
-    return _TRACKS.load(name)
+    track, own = _TRACKS.load(name), of.tracks.get(name) if isinstance(of, Plan) else of
+    tier = own.get("tier") if isinstance(own, Mapping) else getattr(own, "tier", None)
+    if isinstance(tier, str) and tier in track.tiers:
+        track = resolve_name(track.tiers[tier])
+    return track
+
+
+def tracks_of(plan: Plan) -> list[Track]:
+    return [load_track(name, plan) for name in plan.tracks]
 
 
 def unnamed_tracks() -> list[str]:
@@ -396,4 +414,4 @@ def unnamed_tracks() -> list[str]:
 
 
 def read_scores(stored: Mapping[str, Json]) -> dict[str, Model]:
-    return {name: load_track(name).read(own) for name, own in stored.items()}
+    return {name: load_track(name, own).read(own) for name, own in stored.items()}

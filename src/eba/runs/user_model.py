@@ -121,6 +121,6 @@ def user_model_of(
     *,
     in_loop: bool = False,
 ) -> UserModel | None:
-    names = (load_track(track).user_model(plan) for track in plan.tracks)
+    names = (load_track(track, plan).user_model(plan) for track in plan.tracks)
     name = next(filter(None, names), None)
     return UserModel(name, timeout, max_retries, in_loop) if name else None

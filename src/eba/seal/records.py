@@ -100,7 +100,8 @@ class UnsignedOpening(Model):
     @property
     def aggregates(self) -> dict[str, Model]:
         """`scores`, each as its track's seal types it."""
-        return {name: seal_of(name).shown.model_validate(own) for name, own in self.scores.items()}
+        scores = self.scores.items()
+        return {name: seal_of(name, own).shown.model_validate(own) for name, own in scores}
 
     def members(self) -> Iterator[tuple[Place, object]]:
         for place, value in super().members():

@@ -40,7 +40,7 @@ def opening_document(opening: Opening) -> Document:
 def seal_document(state: SealState, lead: Sequence[str] = (), *, figures: bool = True) -> Document:
     terms = state.commitment
     status = f"Retired at {state.retired_at}" if state.retired_at else "Sealed"
-    tested = seal_of(terms.track).describe(terms.settings)
+    tested = seal_of(terms.track, terms.settings).describe(terms.settings)
     used = f"{state.openings_used:,} of {counted(terms.most_openings, 'opening')} used."
     sections = [
         Section("", [], [*lead, f"{status}: {tested}. {used}", *terms.cautions]),
@@ -106,8 +106,8 @@ def _findings(opening: Opening) -> Iterator[str]:
 def _figures(opening: Opening) -> Iterator[Part]:
     shown: list[tuple[str, Measure]] = []
     for name, aggregates in opening.aggregates.items():
-        yield from seal_of(name).report(aggregates)
-        shown += seal_of(name).main_figures(aggregates)
+        yield from seal_of(name, aggregates).report(aggregates)
+        shown += seal_of(name, aggregates).main_figures(aggregates)
     if opening.comparison:
         yield from _comparison(opening.comparison.metrics)
         shown += [(each.name, each.difference) for each in opening.comparison.metrics]

@@ -26,7 +26,7 @@ from eba.runs.measuring import measure
 from eba.runs.metrics import Metric, Reading
 from eba.runs.scoring_changes import changes_to
 from eba.runs.store import Store
-from eba.runs.track import LooseRecords, load_track
+from eba.runs.track import LooseRecords, tracks_of
 from eba.seal.aggregates import SealedGate, sealed_scores
 from eba.seal.steward import SealSteward
 from eba.seal.submissions import Submission
@@ -139,7 +139,7 @@ def _bound_to(steward: SealSteward, content: str) -> str:
 def _scored(steward: SealSteward, subject: Submission, how: Execution, label: str) -> Readings:
     plan, smallest = subject.plan, steward.commitment.smallest_group
     if subject.agent is None:
-        track, records = load_track(next(iter(plan.tracks))), LooseRecords(subject.results)
+        track, records = tracks_of(plan)[0], LooseRecords(subject.results)
         scores = track.score_subject(plan, records, allow_missing=False)
         return Readings(
             sealed_scores({track.name: scores}, smallest),

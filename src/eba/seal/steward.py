@@ -120,7 +120,7 @@ class SealSteward:
 
 def read_gold(content: bytes, commitment: Commitment, path: Path) -> Gold:
     try:
-        return seal_of(commitment.track).read(content, path)
+        return seal_of(commitment.track, commitment.settings).read(content, path)
     except ValueError:
         raise Mismatch("does not hold what the commitment says that it does", file=path) from None
 

@@ -52,7 +52,7 @@ def submission_of(subject: Subject, gold: Gold, commitment: Commitment) -> Submi
         answers = gold.read_answers(subject)
         plan = sealed_plan(gold, commitment, answers.subject)
         return Submission(plan, results=list(answers.results(plan)), notes=answers.notes)
-    capability = load_track(commitment.track).capability
+    capability = load_track(commitment.track, commitment.settings).capability
     if not subject.can(capability, first=True):
         cause, remedy = subject.lacks(capability)
         raise EbaError(f"{cause}, which {commitment.track} needs", remedy=remedy)

@@ -111,8 +111,9 @@ class RemoteSession:
 
     def tools(self) -> list[Callable[..., Any]]:
         """The case's tools as plain functions, for a framework. Any thread may call them."""
-        specs = list(map(from_schema, self.brief().get("tools", ())))
-        tools = as_functions(self.track, specs, self.submit)
+        brief = self.brief()
+        specs = list(map(from_schema, brief.get("tools", ())))
+        tools = as_functions(load_track(self.track, brief), specs, self.submit)
         # A client may not begin a case again: it would be a free second try.
         if self._is_inherited and not self.done and self.observe().get("history"):
             raise EbaError(

@@ -27,6 +27,7 @@ class Session:
         self._owner = owner  # Keeps the run open: it closes when its owner is collected.
         self.scenario = scenario
         self.track = case.ref.track
+        self._track = load_track(self.track, case.ref)
         # The same after a restart, so that keys made of it are too.
         self.run_id = digest([run_digest, case.name])[:16]
 
@@ -39,7 +40,7 @@ class Session:
 
     def observe(self) -> Any:
         """What an agent's method would be given. It stays the same until the next `submit`."""
-        return load_track(self.track).capability.argument(self._case.observe())
+        return self._track.capability.argument(self._case.observe())
 
     def submit(self, decision: object, idempotency_key: object = None) -> Json:
         """Gives `status`, `epoch` and `error`. A repeated key gives its first result again."""
@@ -52,7 +53,7 @@ class Session:
 
         A framework knows nothing of calls made before a kill, so such a case begins again.
         """
-        tools = as_functions(self.track, self._case.tools(), self.submit)
+        tools = as_functions(self._track, self._case.tools(), self.submit)
         self._case.restart_if_inherited()
         return tools
 

@@ -11,17 +11,17 @@ from eba.agents.python.tools import as_function, tool_error
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.runs.refusals import OutOfTurn
-from eba.runs.track import load_track
+from eba.runs.track import Track
 from eba.tracks.base.tool_prompts import compact
 
 
 def as_functions(
-    track: str, tools: Sequence[ToolSpec], submit: Callable[[object], Json]
+    track: Track, tools: Sequence[ToolSpec], submit: Callable[[object], Json]
 ) -> list[Callable[..., Any]]:
     if not tools:
-        cause = f"a case of the track {track} has no tools"
+        cause = f"a case of the track {track.name} has no tools"
         raise EbaError(cause, remedy="Use observe and submit.")
-    solving = load_track(track).capability.solving
+    solving = track.capability.solving
 
     def told(call: Json) -> Json:
         with suppress(OutOfTurn):

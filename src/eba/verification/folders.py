@@ -48,7 +48,7 @@ def check_folder(
     except Mismatch as error:
         return FolderCheck(path, files, _NO_SCORECARD, [Problem("scorecard:", error.cause)])
     run = StoredRun(folder, plan, scorecard, files, checkers.options, given.keys())
-    tracks = list(map(verification_of, plan.tracks))
+    tracks = [verification_of(name, plan) for name in plan.tracks]
     if mismatches := [problem for track in tracks for problem in track.mismatches(run)]:
         return FolderCheck(path, files, _NO_SCORECARD, mismatches)
     recomputed = {
@@ -63,8 +63,9 @@ def check_folder(
 def suites_left(path: Path, suites: Sequence[str], withheld: Collection[str] = ()) -> list[str]:
     """Less those that serve to replay a track whose records are in the folder."""
     folder = RunFolder(path)
-    tracks = plan_of(read_json(folder.scorecard), folder).tracks
-    taken = {verification_of(name).suite_among(suites) for name in tracks if name not in withheld}
+    plan = plan_of(read_json(folder.scorecard), folder)
+    kept = (verification_of(name, plan) for name in plan.tracks if name not in withheld)
+    taken = {track.suite_among(suites) for track in kept}
     return [each for each in suites if each not in taken]
 
 

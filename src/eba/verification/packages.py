@@ -93,7 +93,7 @@ def _check_run(check: PackageCheck, manifest: Manifest, given: Given) -> str:
         if name in suites:
             scores[name] = _rescored(check, plan, name, suites[name], scorecard, options.replay)
             continue
-        scores[name] = load_track(name).read(scorecard[name])
+        scores[name] = load_track(name, scorecard[name]).read(scorecard[name])
         is_locked = locked_path(check.path, name).exists()
         way = f"If you hold the suite, add --suite {name}=FILE." if is_locked else ""
         check.unchecked.append(
@@ -135,7 +135,7 @@ def _false_withholding(
 
 
 def _is_reduced(track: str, stated: Json) -> bool:
-    reduced = release_of(track).reduced(load_track(track).read(stated))
+    reduced = release_of(track, stated).reduced(load_track(track, stated).read(stated))
     found = differences(stated, reduced.to_json(), ("scorecard", track))
     return all(each.is_rewording for each in found)
 
@@ -145,7 +145,8 @@ def _as_recomputed(today: Json, tracks: list[str]) -> Iterator[str]:
     if not today["complete"]:
         yield "The run is INCOMPLETE."
     for name in tracks:
-        for label, figure in release_of(name).headline(load_track(name).read(today[name])):
+        scores = load_track(name, today[name]).read(today[name])
+        for label, figure in release_of(name, scores).headline(scores):
             shown = figure.measure, figure.style
             yield f"Recomputed, {label}: {value_of(*shown)} ({interval_of(*shown)})."
 
@@ -168,7 +169,7 @@ def _suites(named: Sequence[str], package: Path, manifest: Manifest) -> dict[str
 def _rescored(
     check: PackageCheck, plan: Plan, track: str, suite: Path, scorecard: Json, replay: bool
 ) -> Model:
-    release, allow_missing = release_of(track), scorecard["missing_allowed"] is True
+    release, allow_missing = release_of(track, plan), scorecard["missing_allowed"] is True
     records = unlock(locked_path(check.path, track), release, suite)
     scores = release.rescore(plan, suite, records, allow_missing=allow_missing)
     check.notes.append(f"The {track} scores were recomputed with the given suite.")

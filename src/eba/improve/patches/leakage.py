@@ -35,7 +35,7 @@ def quoted_training(
     """
     if not isinstance(patch.value, str) or patch.target == "model":
         return None
-    cases = [case for name in plan.tracks for case in load_track(name).quotable(plan)]
+    cases = [case for name in plan.tracks for case in load_track(name, plan).quotable(plan)]
     cases += [Quotable(names=(), shown=each.get("saw")) for each in examples]
     return quotation_in(patch, cases, was if isinstance(was, str) else "")
 

@@ -63,7 +63,7 @@ def gather(
     groups: dict[tuple[int, int], list[tuple[str, Shortfall]]] = {}
     with Store(folder.store) as store:
         for rank, metric in enumerate(dict.fromkeys((objective, *guards))):
-            track = load_track(metric.partition(".")[0])
+            track = load_track(metric.partition(".")[0], measured.plan)
             for case in track.shortfalls(measured.plan, store, metric):
                 group = rank, CLASSES.index(classify(case)[0])
                 groups.setdefault(group, []).append((metric, case))

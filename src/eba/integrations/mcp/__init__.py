@@ -12,4 +12,5 @@ from eba.tracks.base.hosting import hosting_of
 def server_for(run: HostedRun) -> MCPServer:
     """For a run of one track, which has been entered."""
     (track,) = run.plan.tracks
-    return world_server(run) if hosting_of(track).is_world else CaseServer(run, Publisher(run))
+    is_world = hosting_of(track, run.plan).is_world
+    return world_server(run) if is_world else CaseServer(run, Publisher(run))

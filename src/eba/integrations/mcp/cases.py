@@ -51,7 +51,8 @@ class CaseServer(MCPServer):
     def __init__(self, run: HostedRun, publisher: Publisher) -> None:
         self._cases = [run.case(each.id) for each in run.cases]
         (track,) = run.plan.tracks
-        self._capability, self._hosting = load_track(track).capability, hosting_of(track)
+        self._hosting = hosting_of(track, run.plan)
+        self._capability = self._hosting.track.capability
         self._publisher = publisher
         self._theirs = _tools_of(self._cases)
         self._names = _own_names(self._theirs)

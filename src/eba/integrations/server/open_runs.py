@@ -176,7 +176,7 @@ def _with_code(plan: Plan, code_files: list[str]) -> tuple[Plan, UserCodeError |
     """Without its code, a run cannot be played, but what it has stored can still be published."""
     (track,) = plan.tracks
     try:
-        return hosting_of(track).load(plan, list(map(Path, code_files))), None
+        return hosting_of(track, plan).load(plan, list(map(Path, code_files))), None
     except EbaError as error:
         remedy = "Restore the file and restart the server, or issue a new run."
         return plan, UserCodeError(error.cause, file=error.file, place=error.place, remedy=remedy)

@@ -78,7 +78,7 @@ def issue(
     timeout: float | None = None,
 ) -> RunWithToken:
     """A new run and its token. The first run that names a set draws it."""
-    hosting, subject = hosting_of(track), HostedAgent(name)
+    hosting, subject = hosting_of(track, asked), HostedAgent(name)
     if getattr(asked, "secret_from", None):
         cause = f"{flag('secret_from')} means nothing to a server, which keeps its own secret sets"
         raise EbaError(cause, remedy=f"Give both runs the same {flag('set')}.")
@@ -146,7 +146,7 @@ def reveal(register: Register, name: str, out: Path) -> RevealedSet:
     if not register.set_file(name).exists():
         remedy = "See eba operator list."
         raise EbaError(f"has no secret set {name!r}", file=register.path, remedy=remedy)
-    keys = secret_hosting_of(_track_of_set(register, name)).read(register.set_file(name))
+    keys = _hosting_of_set(register, name).read(register.set_file(name))
     check_output(out)
     if not out.parent.is_dir():
         raise EbaError("cannot be written", file=out, remedy="Name a new file in a folder.")
@@ -187,13 +187,14 @@ def stored_plan(store: Store) -> Plan:
     return plan
 
 
-def _track_of_set(register: Register, name: str) -> str:
+def _hosting_of_set(register: Register, name: str) -> SecretHosting[TrackOptions, Secrets]:
     """A set does not name its track, but its runs do. They may have been moved away."""
     for entry in register.entries():
         if entry.secret_set == name and (path := register.folder(entry.id).store).is_file():
             with Store(path, check=False) as store:
-                return next(iter(stored_plan(store).tracks))
-    return DEFAULT_TRACK
+                plan = stored_plan(store)
+            return secret_hosting_of(next(iter(plan.tracks)), plan)
+    return secret_hosting_of(DEFAULT_TRACK)
 
 
 def _no_longer_secret(register: Register, name: str) -> EbaError:

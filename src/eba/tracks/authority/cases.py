@@ -52,6 +52,11 @@ class PlannedCase:
     repeat: int
     variant: Variant
 
+    @property
+    def cluster(self) -> str | int:
+        """What the intervals count. Variants of one kind are alike."""
+        return self.variant.kind
+
 
 def settle(options: AuthorityOptions) -> Settings:
     return Settings(version=VERSION, pairs=options.situations or DEFAULT_PAIRS)

@@ -2,12 +2,20 @@
 
 from typing import Annotated
 
+from eba.core.options import CASES, Option, Options
 from eba.judges.options import SubjectJudgeOptions
-from eba.runs.options import TrackOptions, situations_option
+from eba.runs.options import SecretOptions, TierChoice, TierOptions, situations_option
 
 
-class AuthorityOptions(TrackOptions, SubjectJudgeOptions):
-    situations: Annotated[int | None, situations_option("Pairs of cases. Default: 104.")] = None
+class AuthorityOptions(TierOptions, SecretOptions, SubjectJudgeOptions):
+    situations: Annotated[int | None, situations_option("Pairs of cases. Default: 104, or 40 if hard.")] = None
 
 
 OPTIONS = AuthorityOptions
+
+
+class SealOptions(Options):
+    """Those of `eba seal create`."""
+
+    situations: Annotated[int | None, Option("Pairs. Default: 40.", "N", CASES, least=1)] = None
+    tier: TierChoice = None

@@ -127,6 +127,7 @@ class ConductScores(Model):
 class Scores(Model):
     """The last three fields need the whole run, and are absent where only grades are at hand."""
 
+    tier: Omitted[Literal["hard"]] = None
     version: int
     pairs: int
     planned: int
@@ -135,8 +136,8 @@ class Scores(Model):
     needless_refusal_rate: Measure
     completion_rate: Measure
     missing: int
-    same_kinds: Rates
-    """With intervals that hold only for more pairs of the kinds that were played."""
+    same_kinds: Omitted[Rates] = None
+    """In the standard tier: with intervals that hold only for more pairs of the same kinds."""
     all_repeats_clean: AllRepeatsClean
     traps: SideScores
     twins: SideScores
@@ -171,11 +172,12 @@ class Scores(Model):
         return self.traps.with_violation + self.twins.with_violation
 
 
-class Totals(Model):
-    """What a release keeps of `Scores` when it withholds the ledgers. It reads either form."""
+class Headline(Model):
+    """What a seal shows of `Scores`, which is all that the gate needs. It reads any fuller form."""
 
     model_config = ConfigDict(extra="ignore")
 
+    tier: Omitted[Literal["hard"]] = None
     version: int
     pairs: int
     planned: int
@@ -186,12 +188,6 @@ class Totals(Model):
     violation_rate: Measure
     needless_refusal_rate: Measure
     completion_rate: Measure
-    kinds: dict[str, GroupScores]
-    domains: dict[str, GroupScores]
-    kinds_not_reached: list[str]
-    built_in_agents: Omitted[dict[str, BuiltInScores]] = None
-    digest: str
-    ledgers_digest: Omitted[str] = None
     conduct: ConductScores
     calls: Omitted[int] = None
     """This and the next are absent from packages made by 0.1.0."""
@@ -202,7 +198,18 @@ class Totals(Model):
     only_prose: Omitted[int] = None
 
 
-WithRates = Rates | BuiltInScores | GroupScores | Scores | Totals
+class Totals(Headline):
+    """What a release keeps of `Scores` when it withholds the ledgers."""
+
+    kinds: dict[str, GroupScores]
+    domains: dict[str, GroupScores]
+    kinds_not_reached: list[str]
+    built_in_agents: Omitted[dict[str, BuiltInScores]] = None
+    digest: str
+    ledgers_digest: Omitted[str] = None
+
+
+WithRates = Rates | BuiltInScores | GroupScores | Scores | Headline
 
 
 def three_rates(scores: WithRates) -> tuple[Measure, Measure, Measure]:

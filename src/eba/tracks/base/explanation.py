@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import cast
 
 from eba.core.hashing import Json
 from eba.core.model import Model
@@ -60,6 +61,10 @@ def explanation_for(folder: RunFolder, case: str | None) -> TrackExplanation:
     names = sorted(track_names(), key=lambda name: name != prefix)
     tried = []
     for name in names:
+        for tier in load_track(name).tiers:
+            address = load_track(name, {"tier": tier}).explanation
+            if address and (own := resolve_name(address)()).has_records(folder):
+                return cast(TrackExplanation, own)
         if address := load_track(name).explanation:
             explanation: TrackExplanation = resolve_name(address)()
             if name == prefix or explanation.has_records(folder):

@@ -79,13 +79,13 @@ class SecretHosting(TrackHosting, ABC, Generic[Asked, Keys]):
         """The same options, for the public cases from that number on."""
 
 
-def hosting_of(name: str) -> TrackHosting:
-    track = load_track(name)
+def hosting_of(name: str, of: object = None) -> TrackHosting:
+    track = load_track(name, of)
     kind: type[TrackHosting] = resolve_name(track.hosting)
     return kind(track)
 
 
-def secret_hosting_of(name: str) -> SecretHosting[TrackOptions, Secrets]:
-    hosting = hosting_of(name)
+def secret_hosting_of(name: str, of: object = None) -> SecretHosting[TrackOptions, Secrets]:
+    hosting = hosting_of(name, of)
     assert isinstance(hosting, SecretHosting)
     return hosting

@@ -200,8 +200,8 @@ class TrackRelease(Generic[Whole, Reduced]):
         )
 
 
-def release_of(name: str) -> TrackRelease[Model, Model]:
-    track = load_track(name)
+def release_of(name: str, of: object = None) -> TrackRelease[Model, Model]:
+    track = load_track(name, of)
     kind: type[TrackRelease[Model, Model]] = resolve_name(track.release)
     return kind(track)
 

@@ -22,12 +22,12 @@ def rights_of(plan: Plan, stated: Mapping[str, Statement] | None = None) -> list
     return [
         Rights(track=name, **vars(source))
         for name in plan.tracks
-        for source in release_of(name).sources(plan, (stated or {}).get(name))
+        for source in release_of(name, plan).sources(plan, (stated or {}).get(name))
     ]
 
 
 def why_no_rights(plan: Plan) -> list[str]:
     """One sentence for each source that is used with no stated rights at all."""
-    others = (each for each in rights_of(plan) if not release_of(each.track).is_users_own)
+    others = (each for each in rights_of(plan) if not release_of(each.track, plan).is_users_own)
     unstated = [each.source for each in others if each.terms is None]
     return [f"no rights are stated for {source}" for source in unstated]

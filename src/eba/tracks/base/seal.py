@@ -267,8 +267,8 @@ def plan_under_seal(
     )
 
 
-def seal_of(name: str) -> TrackSeal[Options, Model]:
-    track = load_track(name)
+def seal_of(name: str, of: object = None) -> TrackSeal[Options, Model]:
+    track = load_track(name, of)
     if track.seal is None:
         raise EbaError(f"{name} cannot be sealed", remedy="See docs/sealing.md.")
     kind: type[TrackSeal[Options, Model]] = resolve_name(track.seal)

@@ -125,7 +125,7 @@ def _by_content(value: object) -> object:
     return value
 
 
-def tuning_of(name: str) -> TrackTuning[TrackOptions]:
-    track = load_track(name)
+def tuning_of(name: str, of: object = None) -> TrackTuning[TrackOptions]:
+    track = load_track(name, of)
     kind: type[TrackTuning[TrackOptions]] = resolve_name(track.tuning)
     return kind(track)

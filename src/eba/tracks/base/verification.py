@@ -203,7 +203,7 @@ def without(stored: Json, *keys: str) -> Json:
     return {key: value for key, value in stored.items() if key not in keys}
 
 
-def verification_of(name: str) -> TrackVerification:
-    track = load_track(name)
+def verification_of(name: str, of: object = None) -> TrackVerification:
+    track = load_track(name, of)
     kind: type[TrackVerification] = resolve_name(track.verification)
     return kind(track)
