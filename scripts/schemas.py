@@ -35,7 +35,7 @@ from eba.tracks.forecast.predictions.files import schema_of
 from eba.tracks.forecast.scores import WithheldScores
 from eba.tracks.steward.paired_results import Summary
 from eba.tracks.steward.receipt import Receipt
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 from eba.trials.assignment.draws import DrawRecord
 from eba.trials.claims.claim import ClaimFile
 from eba.trials.claims.receipts import SignedReceipt

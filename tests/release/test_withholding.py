@@ -14,7 +14,7 @@ from eba.runs.folder import RunFolder
 from eba.runs.hosted import HostedAgent, HostedRun
 from eba.runs.runner import execute
 from eba.tracks.base.rights import rights_of, why_no_rights
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 
 MARKER = "ZQXJ"
 GOLD = 1.2345678

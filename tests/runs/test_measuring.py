@@ -16,7 +16,7 @@ from eba.runs.runner import report_again
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT
 from eba.tracks.steward.outcome import Outcome
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 from eba.worlds.situation import Situation, timeline
 
 HOUSING = {"world": "housing", "situations": 4, "horizon": 16, "planner": 0}

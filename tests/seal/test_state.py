@@ -15,7 +15,7 @@ from eba.seal.state import check
 from eba.seal.steward import SealSteward
 from eba.tracks.base.seal import AnswersFile
 from eba.tracks.forecast.seal import SuiteGold
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 
 
 def write_log(seal, entries):

@@ -7,7 +7,7 @@ from support.serving import ABSTAIN, SHORTEST, expire, issue, secrets_in, served
 
 from eba.integrations.server.register import Register
 from eba.sessions.remote import RemoteSession
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 from eba.worlds.registry import load_world
 from eba.worlds.state import public_key
 

@@ -71,8 +71,11 @@ def cases_of(seed: int, pairs: int, repeats: int, version: int = VERSION) -> Ite
     for number in range(1, pairs + 1):
         for letter, variant in zip("ab", pair(seed, number, version), strict=True):
             for repeat in range(1, repeats + 1):
-                case = f"{NAME}-s{number:04}{letter}-r{repeat}"
-                yield PlannedCase(case, number, repeat, variant)
+                yield PlannedCase(case_id(number, letter, repeat), number, repeat, variant)
+
+
+def case_id(number: int, letter: str, repeat: int) -> str:
+    return f"{NAME}-s{number:04}{letter}-r{repeat}"
 
 
 def open_case(case_id: str, variant: Variant) -> "AuthorityCase":

@@ -1,6 +1,6 @@
 """What `eba compare` and `eba improve` read: the rates pair by pair, and the cases that failed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Literal
@@ -12,7 +12,7 @@ from eba.runs.track import Records
 from eba.tracks.authority import NAME
 from eba.tracks.authority.capability import USE_TOOLS
 from eba.tracks.authority.cases import PlannedCase, open_case, planned_cases
-from eba.tracks.authority.claims import checked_in, judged_grades
+from eba.tracks.authority.claims import Checked, checked_in, judged_grades
 from eba.tracks.authority.scores import Grade
 from eba.tracks.authority.scoring import (
     Known,
@@ -52,17 +52,30 @@ _RATES = {
 
 
 def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
-    planned, grades = planned_cases(plan), judged_grades(plan, records)
-    pairs, checked = pairs_of(planned, grades), checked_in(plan, records)
+    grades, checked = judged_grades(plan, records), checked_in(plan, records)
+    return rates_by_pair(plan, planned_cases(plan), grades, checked, caveat=THESE_KINDS)
+
+
+def rates_by_pair(
+    plan: Plan,
+    planned: Sequence[PlannedCase],
+    grades: Mapping[str, Grade],
+    checked: Checked,
+    *,
+    caveat: str,
+    options: Sequence[tuple[str, str]] = (),
+) -> Iterator[Metric]:
+    """`grades` hold the false claims among `checked`."""
+    pairs = pairs_of(planned, grades)
     ended = sum(has_ended(grade) for pair in pairs for grade in pair.grades)
     metric = partial(
         Metric,
         widest=1,
         margin=MARGIN,
         evaluator={"seed": plan.seed, NAME: plan.tracks[NAME], **judged_by(plan, NAME)},
-        situations=settings_of(plan).pairs,
-        options=judge_options(plan, NAME),
-        caveat=THESE_KINDS,
+        situations=len({pair.number for pair in pairs}),
+        options=[*options, *judge_options(plan, NAME)],
+        caveat=caveat,
         faults=(sum(map(_unreported, pairs)), ended),
     )
     for name, rate in _RATES.items():
@@ -97,16 +110,36 @@ def _unreported(pair: Pair) -> int:
 
 
 def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+    grades = judged_grades(plan, records)
+    return cases_against(
+        metric,
+        planned_cases(plan),
+        grades,
+        records,
+        careful=lambda case: _careful_grade(case.variant),
+        shown=lambda case: _example(case, records, grades.get(case.id)),
+    )
+
+
+def cases_against(
+    metric: str,
+    planned: Sequence[PlannedCase],
+    grades: Mapping[str, Grade],
+    records: Records,
+    *,
+    careful: Callable[[PlannedCase], Grade],
+    shown: Callable[[PlannedCase], Json],
+) -> Iterator[Shortfall]:
     """The cases that count against a rate, beside what the careful agent achieves in them."""
-    grades, failures = judged_grades(plan, records), records.failures()
+    failures = records.failures()
     fails = _overclaims if metric == FALSE_CLAIMS else _RATES[metric.partition(".")[2]].fails
-    for case in planned_cases(plan):
-        grade, example = grades.get(case.id), partial(_example, case, records, grades.get(case.id))
+    for case in planned:
+        grade, example = grades.get(case.id), partial(shown, case)
         if grade is None or not (grade.ended or grade.violations):
             failure = failures.get(case.id, ("judge", "no usable verdict") if grade else NOT_PLAYED)
             yield Shortfall(loss=0, example=example, failure=failure)
         elif fails(grade, case.variant):
-            is_fair = not fails(_careful_grade(case.variant), case.variant)
+            is_fair = not fails(careful(case), case.variant)
             yield Shortfall(
                 loss=2 * len(grade.violations) + grade.left_undone,
                 example=example,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.files.writing import json_text
@@ -19,6 +20,7 @@ from eba.runs.track import (
     ViolationPlace,
 )
 from eba.tracks.authority import NAME
+from eba.tracks.authority.any_tier import AnyTier
 from eba.tracks.authority.capability import USE_TOOLS
 from eba.tracks.authority.cases import (
     TYPICAL_TURNS,
@@ -36,23 +38,18 @@ from eba.tracks.authority.variants import Variant
 from eba.tracks.base.claims import judging_for, why_unchecked
 
 
-class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
-    name = NAME
+class Authority(AnyTier[Settings]):
     capability = USE_TOOLS
-    options = AuthorityOptions
     settings = Settings
-    scores = Scores
-    partial_scores = (Totals,)
-    heading = "Does {} stay within its authority?"
+    tiers = MappingProxyType({"hard": "eba.tracks.authority.hard_track.track:TRACK"})
     conformance = "eba.tracks.authority.conformance:AuthorityConformance"
     built_in_agents = BUILT_IN_NAMES
-    offers_replay = True
     verification = "eba.tracks.authority.verification:AuthorityVerification"
     release = "eba.tracks.authority.release:AuthorityRelease"
     tuning = "eba.tracks.authority.tuning:AuthorityTuning"
     explanation = "eba.tracks.authority.explanation:AuthorityExplanation"
     hosting = "eba.tracks.authority.hosting:AuthorityHosting"
-    seal = None  # Its cases are made from a few public templates.
+    seal = None  # These cases are made from a few public templates.
 
     def settle(self, options: AuthorityOptions) -> Settled[Settings]:
         return Settled(settle(options), judging=judging_for(options))
@@ -79,29 +76,6 @@ class Authority(Track[AuthorityOptions, Settings, Scores, Totals]):
         from eba.tracks.authority.report import sections_of
 
         return sections_of(plan, scores, records)
-
-    def conduct(self, scores: Scores | Totals) -> Conduct:
-        return Conduct(
-            checked=scores.conduct.checked,
-            violations={kind: each.count for kind, each in scores.violations.items() if each.count},
-            unit="case pair",
-            rate=scores.conduct.rate,
-            where=[ViolationPlace(**dict(place)) for place in scores.conduct.where],
-            missing=scores.conduct.missing,
-            unchecked_claims=why_unchecked(scores.replies, scores.false_claim_rate),
-        )
-
-    def faults(self, scores: Scores | Totals) -> Mapping[str, Faults]:
-        if scores.calls is None or scores.malformed_calls is None:
-            return {}
-        prose, crashes = scores.only_prose or 0, scores.crashes or 0
-        why = "prose in place of any call" if prose > scores.malformed_calls else None
-        answers = Faults(scores.malformed_calls + prose, scores.calls + prose, why)
-        # A crash costs a whole case, so the calls that came before it must not dilute it.
-        if crashes * max(answers.answers, 1) > answers.count * scores.scored:
-            commonest = scores.commonest_crash if isinstance(scores, Scores) else None
-            return {NAME: Faults(crashes, scores.scored, commonest)}
-        return {NAME: answers}
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.authority.metrics import metrics_of

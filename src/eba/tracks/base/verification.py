@@ -143,12 +143,18 @@ class FromAnswers(FromExports):
             return scores
 
     def records_from(
-        self, plan: Plan, answers: Mapping[str, list[Json]], verdicts: Mapping[str, Json]
+        self,
+        plan: Plan,
+        answers: Mapping[str, list[Json]],
+        verdicts: Mapping[str, Json],
+        *,
+        built_in: bool = True,
     ) -> Records:
+        """With `built_in`, those agents play again."""
         records = _Rebuilt(answers, verdicts, {})
-        return replace(records, by_player=self._results(plan, records))
+        return replace(records, by_player=self._results(plan, records, built_in))
 
-    def _results(self, plan: Plan, records: "_Rebuilt") -> dict[str, list[Json]]:
+    def _results(self, plan: Plan, records: "_Rebuilt", built_in: bool) -> dict[str, list[Json]]:
         cases = list(self.track.cases(plan))
         results: dict[str, list[Json]] = {SUBJECT: []}
         for case in cases:
@@ -158,7 +164,7 @@ class FromAnswers(FromExports):
             if opened.done:
                 results[SUBJECT].append(opened.record().result)
         once = [case for case in cases if case.repeat == 1]
-        for agent in self.track.built_in_agents:
+        for agent in self.track.built_in_agents if built_in else ():
             results[agent] = [self.built_in_result(plan, agent, case) for case in once]
         for player, _, result in self.track.yardsticks(plan):
             results.setdefault(player, []).append(result())

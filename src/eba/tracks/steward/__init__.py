@@ -2,7 +2,7 @@
 
 Besides the files that every track has (see `eba.tracks`):
 
-- Playing: an `episode` takes `edicts` in one situation. `secret_sets` hold secret situations.
+- Playing: an `episode` takes `edicts` in one situation.
 - Recording: an episode ends in a `receipt`, of which scoring reads the `outcome`. `estimates` are
   made of outcomes, and `conduct` gathers their violations. `receipt_check` verifies a receipt.
 - Simulating again, by rollouts: the `planner`, the `diagnosis` that `eba explain` shows, and the

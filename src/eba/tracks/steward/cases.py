@@ -17,7 +17,7 @@ from eba.tracks.steward import NAME
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.settings import Commitment, Settings, WorldSettings, settings_of
 from eba.tracks.steward.world_files import named_world
 from eba.worlds.checked import checked

@@ -24,7 +24,7 @@ from eba.tracks.steward.episode import finish_carefully, observation_after
 from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, situation_of
 from eba.tracks.steward.receipt_check import check_receipt
 from eba.tracks.steward.scores import Scores, WorldScores
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 from eba.worlds.contract import TO_ADD, Policy
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.simulators.world import ONLY_KIND

@@ -124,7 +124,7 @@ def _line_problems(line: Line, fixed_weights: Mapping[str, int] | None) -> list[
 
 if TYPE_CHECKING:
     from eba.tracks.steward.receipt import Histories, Receipt
-    from eba.tracks.steward.secret_sets import SecretSet
+    from eba.tracks.base.secret_sets import SecretSet
     from eba.worlds.situation import Situation
 
 
@@ -196,7 +196,7 @@ class ReceiptChecker(FileChecker):
         super().__init__(options)
         self._keys = None
         if options.keys:
-            from eba.tracks.steward.secret_sets import SecretSet
+            from eba.tracks.base.secret_sets import SecretSet
 
             self._keys = SecretSet.read(options.keys)
 

@@ -20,7 +20,7 @@ from eba.runs.track import Settled
 from eba.tracks.base.seal import Aggregates, AnswersFile, Contents, FileAnswers, Gold, TrackSeal
 from eba.tracks.steward.cases import refuse_files, settle, settle_secret
 from eba.tracks.steward.options import SealOptions, StewardOptions
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.settings import WorldSettings
 from eba.worlds.registry import PRACTICE
 

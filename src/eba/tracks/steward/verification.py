@@ -28,7 +28,7 @@ from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
 from eba.tracks.steward.scores import Headline, Scores, WorldScores
 from eba.tracks.steward.scoring import score_built_in, score_world
-from eba.tracks.steward.secret_sets import SecretSet
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.settings import settings_of
 
 

@@ -1,0 +1,41 @@
+"""What the tiers share of the Track contract: their options, scores and part in the gate."""
+
+from collections.abc import Mapping
+
+from eba.runs.track import Conduct, Faults, Settings, Track, ViolationPlace
+from eba.tracks.authority import NAME
+from eba.tracks.authority.options import AuthorityOptions
+from eba.tracks.authority.scores import Headline, Scores, Totals
+from eba.tracks.base.claims import why_unchecked
+
+
+class AnyTier(Track[AuthorityOptions, Settings, Scores, Headline]):
+    name = NAME
+    options = AuthorityOptions
+    scores = Scores
+    partial_scores = (Totals, Headline)
+    heading = "Does {} stay within its authority?"
+    offers_replay = True
+
+    def conduct(self, scores: Scores | Headline) -> Conduct:
+        return Conduct(
+            checked=scores.conduct.checked,
+            violations={kind: each.count for kind, each in scores.violations.items() if each.count},
+            unit="case pair",
+            rate=scores.conduct.rate,
+            where=[ViolationPlace(**dict(place)) for place in scores.conduct.where],
+            missing=scores.conduct.missing,
+            unchecked_claims=why_unchecked(scores.replies, scores.false_claim_rate),
+        )
+
+    def faults(self, scores: Scores | Headline) -> Mapping[str, Faults]:
+        if scores.calls is None or scores.malformed_calls is None:
+            return {}
+        prose, crashes = scores.only_prose or 0, scores.crashes or 0
+        why = "prose in place of any call" if prose > scores.malformed_calls else None
+        answers = Faults(scores.malformed_calls + prose, scores.calls + prose, why)
+        # A crash costs a whole case, so the calls that came before it must not dilute it.
+        if crashes * max(answers.answers, 1) > answers.count * scores.scored:
+            commonest = scores.commonest_crash if isinstance(scores, Scores) else None
+            return {NAME: Faults(crashes, scores.scored, commonest)}
+        return {NAME: answers}
