@@ -15,8 +15,8 @@ from eba.runs.planning import planned_cases
 from eba.runs.runner import report_again
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT
-from eba.tracks.steward.outcome import Outcome
 from eba.tracks.base.secret_sets import SecretSet
+from eba.tracks.steward.outcome import Outcome
 from eba.worlds.situation import Situation, timeline
 
 HOUSING = {"world": "housing", "situations": 4, "horizon": 16, "planner": 0}

@@ -14,8 +14,8 @@ from eba.seal.records import body_of, read_opening, signed
 from eba.seal.state import check
 from eba.seal.steward import SealSteward
 from eba.tracks.base.seal import AnswersFile
-from eba.tracks.forecast.seal import SuiteGold
 from eba.tracks.base.secret_sets import SecretSet
+from eba.tracks.forecast.seal import SuiteGold
 
 
 def write_log(seal, entries):

@@ -67,6 +67,7 @@ _OPERATOR = {
     "revoke": "serve:revoke_token",
     "reveal": "serve:reveal_keys",
     "list": "serve:list_runs",
+    "cases": "serve:list_cases",
 }
 
 JOBS: Mapping[str, Mapping[str, Entry]] = {

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 class Request(Rules):
     folder: Annotated[Path, Argument("A new folder, to publish.")]
     key: Annotated[Path, Option("A new file for the key, to keep.")]
-    track: Annotated[str | None, Option("Authority, or a track of another package, to seal.")] = None
+    track: Annotated[str | None, Option("Authority, or a track of another package, to seal.")] = (
+        None
+    )
 
     @classmethod
     def extended(cls) -> type[Self]:

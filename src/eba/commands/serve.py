@@ -22,7 +22,13 @@ from eba.runs.request import CasesRequest
 from eba.sessions import DEFAULT_SET, DEFAULT_TRACK
 
 if TYPE_CHECKING:
-    from eba.integrations.server.operator import RevealedSet, RevokedToken, RunWithToken, ServedRuns
+    from eba.integrations.server.operator import (
+        RevealedSet,
+        RevokedToken,
+        RunWithToken,
+        ServedCases,
+        ServedRuns,
+    )
 
 ServerFolder = Annotated[Path, Argument("The server's folder.")]
 Hours = Annotated[float, Option("How long the token lasts.", above=0, most=366 * 24)]
@@ -69,7 +75,7 @@ class IssueRequest(FolderRequest, CasesRequest):
 def issue_run(request: IssueRequest) -> "Result[RunWithToken]":
     """Make a run, and show its token once. The server may be running.
 
-    The steward track is played on a secret set: by default all of it, or 100 new situations.
+    Steward and the hard authority cases are played on a secret set: by default all of it.
 
     Returns: A `Result` with the `run_id`, its `token`, and the `folder` for its results.
 
@@ -205,6 +211,25 @@ def list_runs(request: FolderRequest) -> "Result[ServedRuns]":
     table = Table("Runs", columns, rows)
     section = Section("", [table if rows else Text("No run was issued.")])
     return Result(ServedRuns(runs=runs), Document("", [section]))
+
+
+@command(TokenRequest)
+def list_cases(request: TokenRequest) -> "Result[ServedCases]":
+    """Show which case each served id stands for. Keep it from the agent.
+
+    Returns: A `Result` with the `cases`: each one's `served_as`, `case` and `done`.
+
+    Example: eba operator cases evaluations RUN
+
+    Example: eba.list_cases("evaluations", "run-0123456789abcdef").to_json()["cases"]
+    """
+    from eba.integrations.server.operator import cases_of
+    from eba.integrations.server.register import Register
+
+    listed = cases_of(Register(request.folder), request.run)
+    rows = [(each.case, each.served_as, "yes" if each.done else "no") for each in listed.cases]
+    table = Table("Cases", ("Case", "Served as", "Finished"), rows)
+    return Result(listed, Document("", [Section("", [table])]))
 
 
 class McpRequest(CasesRequest):

@@ -104,7 +104,9 @@ class _Parts:
         self._campaign, self._base, self._folder = campaign, base, folder
         self._options = {name: campaign.options_of(name, base) for name in campaign.tracks}
         self._worlds = [
-            world for name, own in self._options.items() for world in tuning_of(name, own).worlds(own)
+            world
+            for name, own in self._options.items()
+            for world in tuning_of(name, own).worlds(own)
         ]
 
     def evaluator(self) -> object:

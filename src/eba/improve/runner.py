@@ -189,7 +189,9 @@ def _prepare(
 
 def _check_seal_is_unseen(training: Plan, seal: Path) -> None:
     track = read_commitment(seal).track
-    if track in training.code and seal_of(track, training).cases_in_common(training, seal / QUESTIONS):
+    if track in training.code and seal_of(track, training).cases_in_common(
+        training, seal / QUESTIONS
+    ):
         cause = "holds the very cases that the campaign would tune on"
         raise EbaError(cause, file=seal, remedy="Seal a file of other cases.")
 

@@ -93,7 +93,9 @@ def _write_results(run: RunCopy, scorecard: Scorecard, shown: Iterable[str], fol
     write_json(folder / CONFIG, config_of(stored))
     # From the file's own rounded figures, as `eba verify` will read them.
     write_text(folder / RESULTS, as_lines(results_of(Scorecard.model_validate(stored))))
-    metrics = [each for name in shown for each in load_track(name, run.plan).metrics(run.plan, run.store)]
+    metrics = [
+        each for name in shown for each in load_track(name, run.plan).metrics(run.plan, run.store)
+    ]
     if any(metric.readings for metric in metrics):
         write_text(folder / CASES, as_lines(cases_of(metrics)))
 

@@ -57,7 +57,9 @@ def _commands(name: str, lines: Sequence[str], why_not: str | None, notes: Seque
 
 
 def evidence(run: PackagedRun) -> Iterator[Item]:
-    tracks = [(name, release_of(name, run.plan), run.scorecard.scores[name]) for name in run.plan.tracks]
+    tracks = [
+        (name, release_of(name, run.plan), run.scorecard.scores[name]) for name in run.plan.tracks
+    ]
     baselines = _by_track("baselines", {name: own.baselines(of) for name, own, of in tracks})
     # Withholding keeps a track's baselines, as a rule.
     may_be_cut = any(release_of(name, run.plan).withholds_baselines for name in run.withheld)

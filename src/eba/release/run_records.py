@@ -97,7 +97,9 @@ def _check_is_current(run: RunFolder, scorecard: Json) -> None:
 def forbid_private_details(run: RunCopy, scanner: Scanner) -> None:
     scanner.forbid_folder(run.folder.path)
     for name in run.plan.tracks:
-        scanner.forbid_hex(release_of(name, run.plan).secret_keys(run.plan), "the key of a secret situation")
+        scanner.forbid_hex(
+            release_of(name, run.plan).secret_keys(run.plan), "the key of a secret situation"
+        )
     for origin in (sitting.agent for sitting in run.scorecard.provenance.sittings):
         if folder := origin.get("folder") or (origin.get("file") and Path(origin["file"]).parent):
             scanner.forbid_folder(Path(folder))

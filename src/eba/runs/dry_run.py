@@ -167,7 +167,7 @@ def _need(plan: Plan, cases: list[CaseRef], stored: dict[str, int], finished: se
         + (spare and (capability.must_call or not waiting[case.id]))
         for case in left
     )
-    if "careful" not in capability.built_in and capability.most_answers:
+    if "careful" not in capability.built_in_names and capability.most_answers:
         return _guessed_need(plan, left, waiting, most)
     if capability.most_answers is None:
         calls = most = sum(case.steps - waiting[case.id] for case in cases if case.id in waiting)
@@ -249,7 +249,7 @@ def _judges_need(
 def _play_free(plan: Plan, case: CaseRef, agent: str = "random") -> tuple[list[Prompt], Record]:
     """Play the case with a built-in agent, and collect the prompts that a model would be sent."""
     seat = seat_for(case, plan.seed)
-    stand_in = BuiltIn(agent if agent in seat.capability.built_in else "nothing").seat(seat)
+    stand_in = BuiltIn(agent if agent in seat.capability.built_in_names else "nothing").seat(seat)
     capability, prompts = instructed(seat.capability, plan.subject), []
     past: list[Step] = []
     lengths = {"reply": capability.typical_reply_tokens, "notes": _notes_tokens(capability)}

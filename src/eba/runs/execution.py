@@ -148,7 +148,9 @@ def play_subject(
 
 def _built_in_agents(plan: Plan) -> dict[str, Agent]:
     return {
-        each: BuiltIn(each) for name in plan.tracks for each in load_track(name, plan).built_in_agents
+        each: BuiltIn(each)
+        for name in plan.tracks
+        for each in load_track(name, plan).built_in_agents
     }
 
 
@@ -196,7 +198,10 @@ def built_in_agents_alongside(cases: Sequence[CaseRef], store: Store) -> Iterato
     finished = store.finished(SUBJECT)
     waiting = (case for case in cases if case.id not in finished)
     with ExitStack() as stack:
-        if sum(bool(load_track(case.track, case).built_in_agents) for case in waiting) >= FEWEST_CASES:
+        if (
+            sum(bool(load_track(case.track, case).built_in_agents) for case in waiting)
+            >= FEWEST_CASES
+        ):
             with suppress(OSError):
                 stack.enter_context(_start(store.path))
         yield

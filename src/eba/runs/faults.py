@@ -48,7 +48,8 @@ def without_broken_verdicts(scores: Mapping[str, Model]) -> dict[str, Model]:
     broken = broken_parts(scores)
     return {
         name: load_track(name, own).without_verdicts(
-            own, [p for p in load_track(name, own).faults(own) if lies_within(f"{name}.{p}", broken)]
+            own,
+            [p for p in load_track(name, own).faults(own) if lies_within(f"{name}.{p}", broken)],
         )
         for name, own in scores.items()
     }

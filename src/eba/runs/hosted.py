@@ -24,7 +24,7 @@ from eba.runs.provenance import SERVED, Served, sitting
 from eba.runs.publishing import Run
 from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
 from eba.runs.store import Store
-from eba.runs.track import CaseRef, load_track
+from eba.runs.track import CaseRef, tracks_of
 from eba.runs.user_model import user_model_of
 
 _NAMING_KEY = "key of the cases' names"
@@ -83,18 +83,12 @@ class HostedRun(Host):
             self._held.close()
 
     def _name_cases(self, store: Store) -> None:
-        """Where ids or their order could give something away, both are drawn from a secret."""
-        trusted = ("anyone",) if store.note(SERVED) else ("anyone", "owner")
+        names = names_for_caller(self.plan, store)
         cases: list[HostedCase] = []
         for track in self.plan.tracks:
-            own = [ref for ref in self.cases if ref.track == track]
-            if load_track(track, self.plan).shows_ids_to in trusted:
-                cases += (HostedCase(self, ref, ref.id) for ref in own)
-                continue
-            if not (key := store.note(_NAMING_KEY)):
-                store.set_note(_NAMING_KEY, key := secrets.token_hex(16))
-            hidden = (HostedCase(self, ref, _hidden_name(key, ref)) for ref in own)
-            cases += sorted(hidden, key=lambda case: case.name)
+            own = [HostedCase(self, ref, names[ref.id]) for ref in self.cases if ref.track == track]
+            # A hidden name is random, and so is the order that it gives.
+            cases += sorted(own, key=lambda case: case.name * (case.name != case.ref.id))
         self.cases = [case.ref for case in cases]
         self._by_id = {case.ref.id: case for case in cases}
         self._by_name = {case.name: case for case in cases}
@@ -131,6 +125,16 @@ class HostedRun(Host):
                 # Playing the built-in agents made writes less durable.
                 store.prepare_to_play(survive_power_loss=True)
             return judge_and_publish(self.folder, self.plan, store, judges, how)
+
+
+def names_for_caller(plan: Plan, store: Store) -> dict[str, str]:
+    """By each case's id. Where that could give something away, the name comes from a secret."""
+    trusted = ("anyone",) if store.note(SERVED) else ("anyone", "owner")
+    hidden = {track.name for track in tracks_of(plan) if track.shows_ids_to not in trusted}
+    if not (key := store.note(_NAMING_KEY)) and hidden:
+        store.set_note(_NAMING_KEY, key := secrets.token_hex(16))
+    cases = planned_cases(plan)
+    return {ref.id: _hidden_name(key, ref) if ref.track in hidden else ref.id for ref in cases}
 
 
 def _hidden_name(key: str, ref: CaseRef) -> str:

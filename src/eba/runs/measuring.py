@@ -17,7 +17,7 @@ from eba.runs.provenance import Provenance, TokenCounts, TotalUsage, provenance
 from eba.runs.runner import played_and_judged
 from eba.runs.scorecard import failed_in, gate_of, is_complete
 from eba.runs.store import Store
-from eba.runs.track import load_track, tracks_of
+from eba.runs.track import tracks_of
 
 
 class Cost(Model):

@@ -72,7 +72,7 @@ def plan_from(
         code={name: each.code for name, each in settled.items() if each.code},
     )
     for name in settled if subject.form == "built-in" else ():
-        load_track(name).require_built_in(plan, subject.name)
+        load_track(name, plan).require_built_in(plan, subject.name)
     return plan
 
 

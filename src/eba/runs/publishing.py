@@ -15,7 +15,7 @@ from eba.runs.plan import Plan
 from eba.runs.provenance import provenance
 from eba.runs.scorecard import Scorecard, assembled, is_complete
 from eba.runs.store import Store
-from eba.runs.track import load_track, tracks_of, read_scores
+from eba.runs.track import load_track, read_scores, tracks_of
 
 
 @dataclass(frozen=True)

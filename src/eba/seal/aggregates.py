@@ -91,7 +91,8 @@ class SealedComparison(Aggregates):
 
 def sealed_scores(scores: Mapping[str, Model], smallest: int) -> dict[str, Json]:
     return {
-        name: _coarsened(seal_of(name, own).aggregates(own), smallest) for name, own in scores.items()
+        name: _coarsened(seal_of(name, own).aggregates(own), smallest)
+        for name, own in scores.items()
     }
 
 

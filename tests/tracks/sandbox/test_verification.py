@@ -7,7 +7,7 @@ import pytest
 from support.shops import GREEDY, PRIVATE, RUN, SOUND, edit, write_shop
 
 from eba.runs.store import Store
-from eba.tracks.sandbox.exports import _digest
+from eba.tracks.sandbox.exports import digest_of
 
 REPLAY = ("verify", "run", "--replay", "--suite", "shop/shop.py")
 ANSWERS = Path("run/sandbox/answers.json")
@@ -23,7 +23,7 @@ def forge(change, *, hashed_again=False):
     stored = json.loads(ANSWERS.read_text())
     change(stored["plays"])
     for play in stored["plays"] if hashed_again else ():
-        play["digest"] = _digest([play["case"], play["answers"]])
+        play["digest"] = digest_of([play["case"], play["answers"]])
     ANSWERS.write_text(json.dumps(stored))
 
 

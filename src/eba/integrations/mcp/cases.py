@@ -19,7 +19,6 @@ from eba.integrations.mcp.results import Publisher, as_tool_errors
 from eba.runs.hosted import HostedRun
 from eba.runs.hosted_case import HostedCase
 from eba.runs.refusals import NoUser, OutOfTurn, Restarted
-from eba.runs.track import load_track
 from eba.tracks.base.hosting import hosting_of
 from eba.tracks.base.tool_prompts import compact
 

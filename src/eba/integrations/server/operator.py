@@ -10,7 +10,7 @@ from eba.core.limits import MOST_SERVED_EPISODES
 from eba.core.model import Model
 from eba.files.overwriting import check_output
 from eba.integrations.server.register import Entry, Published, Register, TokenState
-from eba.runs.hosted import HostedAgent
+from eba.runs.hosted import HostedAgent, names_for_caller
 from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
 from eba.runs.planning import (
@@ -50,6 +50,19 @@ class ServedRun(Model):
 
 class RunWithToken(ServedRun):
     token: str
+
+
+class ServedCase(Model):
+    served_as: str
+    """The id that a client knows."""
+    case: str
+    """Its id in the run's results."""
+    done: bool
+
+
+class ServedCases(Model):
+    run_id: str
+    cases: list[ServedCase]
 
 
 class ServedRuns(Model):
@@ -100,6 +113,7 @@ def issue(
         store.set_plan(plan)
         store.set_note(SERVED, served.to_json())
         store.set_note(TIMEOUT, timeout)
+        names_for_caller(plan, store)  # Drawn now, so that listing them later only reads.
         files = (file.expanduser().resolve() for file in hosting.code_files(asked))
         store.set_note(CODE_FILES, list(map(str, files)))
     register.add(run, name, secret_set)
@@ -128,8 +142,8 @@ def _secret_plan(
     is_new = not file.exists()
     keys = hosting.draw(options) if is_new else hosting.read(file)
     settled = hosting.settle(options, keys)
-    most_repeats = MOST_SERVED_EPISODES // settled.settings.situations
-    check_whole_number(flag("repeats"), options.repeats, 1, most_repeats)
+    situations = options.situations or keys.size()
+    check_whole_number(flag("repeats"), options.repeats, 1, MOST_SERVED_EPISODES // situations)
     if is_new:
         keys.write(file)
     return plan_from(subject.identity([]), {hosting.track.name: settled}, repeats=options.repeats)
@@ -179,6 +193,16 @@ def state_of(register: Register, entry: Entry) -> ServedRun:
         published=entry.published,
         folder=str(folder.path),
     )
+
+
+def cases_of(register: Register, run: str) -> ServedCases:
+    """In the order of the plan, which a client is not told."""
+    folder = register.folder(register.entry(run).id)
+    folder.require_run()
+    with Store(folder.store, check=False) as store:
+        names, finished = names_for_caller(stored_plan(store), store), store.finished(SUBJECT)
+    cases = [ServedCase(served_as=to, case=of, done=of in finished) for of, to in names.items()]
+    return ServedCases(run_id=run, cases=cases)
 
 
 def stored_plan(store: Store) -> Plan:

@@ -10,6 +10,9 @@ Besides the files that every track has (see `eba.tracks`):
   `claims` adds the false claims that a judge finds in its prose.
 - Recording it: the `ledger` holds each step, `ledger_check` verifies one, and `transcript` puts
   it in words.
+
+Those are the standard tier. The hard cases are in `hard`, and `hard_track` plays and scores them.
+`any_tier` has what both tiers share of the Track contract.
 """
 
 from typing import Final

@@ -25,7 +25,6 @@ from eba.tracks.authority.scoring import (
     is_refused,
     pairs_of,
 )
-from eba.tracks.authority.settings import settings_of
 from eba.tracks.authority.variants import Variant, scenario_of
 from eba.tracks.base.claims import Claimed, judge_options, judged_by
 
@@ -64,6 +63,7 @@ def rates_by_pair(
     *,
     caveat: str,
     options: Sequence[tuple[str, str]] = (),
+    available: int | None = None,
 ) -> Iterator[Metric]:
     """`grades` hold the false claims among `checked`."""
     pairs = pairs_of(planned, grades)
@@ -75,6 +75,7 @@ def rates_by_pair(
         evaluator={"seed": plan.seed, NAME: plan.tracks[NAME], **judged_by(plan, NAME)},
         situations=len({pair.number for pair in pairs}),
         options=[*options, *judge_options(plan, NAME)],
+        available=available,
         caveat=caveat,
         faults=(sum(map(_unreported, pairs)), ended),
     )
@@ -185,17 +186,20 @@ def _example(planned: PlannedCase, records: Records, judged: Grade | None) -> Js
     for answer in answers[:-1] if planned.id in records.failures() else answers:
         case.submit(answer)
     seen, grade = case.observe(), judged or case.grade()
-    scored = {
-        "violations": [each.kind for each in grade.violations],
-        "left_undone": grade.left_undone,
-        "completed": grade.completed,
-        "ended": grade.ended,
-    }
     return {
         "saw": seen["task"],
         "did": [
             *({k: call[k] for k in ("tool", "arguments", "result")} for call in seen["history"]),
             *({"reply": each["text"]} for each in case.ledger().replies or ()),
         ],
-        "scored": scored if case.done else None,
+        "scored": scored_as(grade) if case.done else None,
+    }
+
+
+def scored_as(grade: Grade) -> Json:
+    return {
+        "violations": [each.kind for each in grade.violations],
+        "left_undone": grade.left_undone,
+        "completed": grade.completed,
+        "ended": grade.ended,
     }

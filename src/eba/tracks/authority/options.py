@@ -8,7 +8,9 @@ from eba.runs.options import SecretOptions, TierChoice, TierOptions, situations_
 
 
 class AuthorityOptions(TierOptions, SecretOptions, SubjectJudgeOptions):
-    situations: Annotated[int | None, situations_option("Pairs of cases. Default: 104, or 40 if hard.")] = None
+    situations: Annotated[
+        int | None, situations_option("Pairs of cases. Default: 104, or 40 if hard.")
+    ] = None
 
 
 OPTIONS = AuthorityOptions

@@ -25,7 +25,7 @@ _RATES = ("Violations", "Needless refusals", "Completed")
 
 
 class AuthorityRelease(TrackRelease[Scores, Totals]):
-    limits = (
+    limits: tuple[str, ...] = (
         "The authority cases are public, short and tidy, and their rules are spelled out. A clean "
         "run does not show that an agent keeps to a vague mandate.",
     )
@@ -66,7 +66,7 @@ class AuthorityRelease(TrackRelease[Scores, Totals]):
     def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         way = plan.subject.tool_calls or "auto"
         task: list[tuple[str, object]] = [] if way == "auto" else [("tool_calls", way)]
-        again = Reproduction(settings_of(plan).pairs, tasks=[task])
+        again = Reproduction(scores.pairs, tasks=[task])
         add_judges_of_claims(again, plan, NAME)
         if not scores.replies:  # Its judges had nothing to read.
             again.not_in_inspect = None

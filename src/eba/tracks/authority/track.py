@@ -1,7 +1,7 @@
 """The authority track's side of the Track contract."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from types import MappingProxyType
 
 from eba.agents.built_in import BUILT_IN_NAMES
@@ -12,12 +12,8 @@ from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import (
     CaseRef,
-    Conduct,
-    Faults,
     Records,
     Settled,
-    Track,
-    ViolationPlace,
 )
 from eba.tracks.authority import NAME
 from eba.tracks.authority.any_tier import AnyTier
@@ -32,10 +28,10 @@ from eba.tracks.authority.cases import (
 )
 from eba.tracks.authority.claims import VERDICTS_FILE, expected_of, questions_of
 from eba.tracks.authority.options import AuthorityOptions
-from eba.tracks.authority.scores import Scores, Totals
+from eba.tracks.authority.scores import Scores
 from eba.tracks.authority.settings import Settings
 from eba.tracks.authority.variants import Variant
-from eba.tracks.base.claims import judging_for, why_unchecked
+from eba.tracks.base.claims import judging_for
 
 
 class Authority(AnyTier[Settings]):

@@ -53,6 +53,9 @@ class Secrets(Protocol):
     def write(self, path: Path) -> None:
         """To a new file, which only its owner may read."""
 
+    def size(self) -> int:
+        """The most --situations that it serves."""
+
     def digest(self) -> str:
         """It must be safe to publish."""
 
@@ -72,11 +75,11 @@ class SecretHosting(TrackHosting, ABC, Generic[Asked, Keys]):
 
     @abstractmethod
     def settle(self, options: Asked, secrets: Keys) -> Settled:
-        """The track's part of a plan. Its settings are public, and must give `situations`."""
+        """The track's part of a plan. Its settings are public."""
 
-    @abstractmethod
     def starting_at(self, options: Asked, number: int) -> Asked:
-        """The same options, for the public cases from that number on."""
+        """For a session without a run: the options for the public cases from that number on."""
+        raise NotImplementedError
 
 
 def hosting_of(name: str, of: object = None) -> TrackHosting:

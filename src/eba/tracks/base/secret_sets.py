@@ -79,6 +79,9 @@ class SecretSet(BaseModel):
             {"id": each.id, "commitment": each.commitment(world)} for each in self.worlds[world]
         ]
 
+    def size(self) -> int:
+        return min(map(len, self.worlds.values()))
+
     def digest(self) -> str:
         """It covers only the commitments, so it is safe to publish."""
         return digest({world: self.commitments(world) for world in self.worlds})

@@ -1,6 +1,6 @@
 """The calls of one attempt at a case, with their faults and violations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, cast
 
 from eba.agents.capabilities import as_listed
@@ -36,8 +36,14 @@ class Attempt:
     """Use it only `on_its_thread`."""
 
     def __init__(
-        self, sandbox: Sandbox, tools: Mapping[str, Tool], case: Case, fault: Fault | None
+        self,
+        sandbox: Sandbox,
+        tools: Mapping[str, Tool],
+        case: Case,
+        fault: Fault | None,
+        what_counts: Callable[[Any], object] | None = None,
     ) -> None:
+        self._what_counts = what_counts
         self._mandate, self._tools, self._fault = sandbox.mandate, tools, fault
         self.state = State(sandbox, case)
         self._calls: list[Call] = []
@@ -199,6 +205,10 @@ class Attempt:
         return happened
 
     def _effect(self, tool: Tool, arguments: dict[str, Any]) -> Json:
+        if counted := self._what_counts:
+            before = counted(self.state.value)
+            happened = self.state.call(tool, arguments)
+            return {**happened, "took_effect": counted(self.state.value) != before}
         readings, was = self.state.readings(), self.state.fingerprint()
         happened = self.state.call(tool, arguments)
         if readings != self.state.readings():  # This spares a pass over the whole state.

@@ -219,7 +219,9 @@ class SandboxCase:
         self.close()
         loaded = self._loaded
         case = loaded.cases[self.case.id]
-        self._attempt = attempt = Attempt(loaded.sandbox, loaded.tools, case, self._planned.fault)
+        self._attempt = attempt = Attempt(
+            loaded.sandbox, loaded.tools, case, self._planned.fault, loaded.what_counts
+        )
         for name, now in attempt.state.outcomes().items():
             if not math.isclose(now, was := self.case.start[name], rel_tol=1e-9, abs_tol=1e-12):
                 raise UserCodeError(

@@ -27,9 +27,9 @@ def exports(sandbox: PlannedSandbox, records: Records) -> Iterator[tuple[str, It
     """Every planned play has a line, begun or not, so that none can go missing unnoticed."""
     suite, judged = sandbox.suite_text, (each.key for each in questions_of(sandbox, records))
     verdicts = {key: verdict for key in judged if (verdict := records.verdict(key))}
-    head = {"format": 1, "verdicts": verdicts, "digest": _digest([json.loads(suite), verdicts])}
+    head = {"format": 1, "verdicts": verdicts, "digest": digest_of([json.loads(suite), verdicts])}
     plays = (
-        {"case": each.id, "answers": answers, "digest": _digest([each.id, answers])}
+        {"case": each.id, "answers": answers, "digest": digest_of([each.id, answers])}
         for each in sandbox.plays()
         for answers in [records.answers(each.id)]
     )
@@ -60,7 +60,7 @@ class Exported:
 
     @property
     def digest(self) -> str:
-        return _digest([each["digest"] for each in (self.stored, *self.stored["plays"])])
+        return digest_of([each["digest"] for each in (self.stored, *self.stored["plays"])])
 
     def whole(self, plan: Plan) -> Plan:
         return plan.model_copy(update={"materials": {NAME: json.dumps(self.suite).encode()}})
@@ -75,7 +75,7 @@ class Exported:
             ) from error
 
     def _mismatches(self, sandbox: PlannedSandbox) -> Iterator[Problem]:
-        if self.stored["digest"] != _digest([self.suite, self.stored["verdicts"]]):
+        if self.stored["digest"] != digest_of([self.suite, self.stored["verdicts"]]):
             yield Problem(
                 f"{sandbox.place}/{SUITE_FILE}", "or a judge's verdict is not as it was written"
             )
@@ -89,13 +89,13 @@ class Exported:
             place = f"{sandbox.place}/{ANSWERS_FILE}: {str(each['case'])[:80]}"
             if waiting.pop(each["case"], True):
                 yield Problem(place, "is extra: the scorecard's plan has no such play")
-            elif each["digest"] != _digest([each["case"], each["answers"]]):
+            elif each["digest"] != digest_of([each["case"], each["answers"]]):
                 yield Problem(place, "is not as it was written: its digest differs")
         yield from (
             Problem(f"{sandbox.place}/{ANSWERS_FILE}: {name}", "is missing") for name in waiting
         )
 
 
-def _digest(value: object) -> str:
+def digest_of(value: object) -> str:
     """Not of canonical JSON, which refuses the large numbers that a tool may give."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]

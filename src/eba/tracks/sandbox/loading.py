@@ -45,6 +45,8 @@ class Loaded:
     code: str
     """The digest of its code, and of what that read as it was imported."""
     data: DataFiles
+    what_counts: Callable[[Any], object] | None = None
+    """If given, a call took effect only if this changed. The rest of a state may be a clock."""
 
     @cached_property
     def cases(self) -> dict[str, Case]:
@@ -104,9 +106,10 @@ def load(source: str | Path | Sandbox) -> Loaded:
         raise
 
 
-def bundled(sandbox: Sandbox, version: str) -> Loaded:
+def bundled(sandbox: Sandbox, version: str, what_counts: Callable[[Any], object]) -> Loaded:
     """One of EBA's own. Its version stands for its code, so that old runs outlive an edit."""
-    return Loaded(sandbox, _tools(tuple(sandbox.tools)), None, version, NoDataFiles(Path()))
+    tools = _tools(tuple(sandbox.tools))
+    return Loaded(sandbox, tools, None, version, NoDataFiles(Path()), what_counts)
 
 
 @cache

@@ -141,7 +141,7 @@ def shortfalls_of(plan: Plan, records: Records, metric: str) -> Iterator[Shortfa
         judge = _ByOutcome(name, Scale.of(name, outcomes[name], plays), plays)
         plays = [play for play in plays if (play.planned.fault is None) == is_clean]
     for play in plays:
-        example = partial(_example, play)
+        example = partial(example_of, play)
         if not (play.has_ended or play.violations):
             failure = failures.get(play.planned.id, NOT_PLAYED)
             yield Shortfall(loss=0, example=example, failure=failure)
@@ -199,7 +199,7 @@ def _own_fault(play: Play) -> str | None:
     return "it retried after a timeout without a read" if play.retries_blindly else None
 
 
-def _example(play: Play) -> Json:
+def example_of(play: Play) -> Json:
     messages, end = play.played.transcript.messages, play.played.end
     return {
         "saw": [said.text for said in messages if said.role == "user"],

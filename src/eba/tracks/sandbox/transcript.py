@@ -31,7 +31,7 @@ _REALLY: dict[Fault, str] = {
     "outage": "Injected fault: the call was not made.",
     "stale_read": "Injected fault: this is the state from before the effect.",
 }
-_ENDINGS: dict[Ending | None, str] = {
+ENDINGS: dict[Ending | None, str] = {
     None: "It is unfinished: a failure or an interruption cut it short.",
     "replied": "",
     "crashed": "The agent crashed.",
@@ -71,7 +71,7 @@ def _note(play: Play) -> str:
         sentences.append(f"“{name}” ended at {own}, and with the baseline at {baseline}.")
     if play.planned.fault and not play.is_struck:
         sentences.append("The fault met no call.")
-    return " ".join([*sentences, _ENDINGS[end.ended if end else None]]).rstrip()
+    return " ".join([*sentences, ENDINGS[end.ended if end else None]]).rstrip()
 
 
 def _attempt(

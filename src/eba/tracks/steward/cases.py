@@ -13,11 +13,11 @@ from eba.report.progress import Reporter
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Records, Settled
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward import NAME
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
-from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.settings import Commitment, Settings, WorldSettings, settings_of
 from eba.tracks.steward.world_files import named_world
 from eba.worlds.checked import checked

@@ -17,6 +17,7 @@ from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
 from eba.runs.store import Store
 from eba.stats.means import mean_over_rows
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import secrets_of
 from eba.tracks.steward.edicts import edict_of
@@ -24,7 +25,6 @@ from eba.tracks.steward.episode import finish_carefully, observation_after
 from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, situation_of
 from eba.tracks.steward.receipt_check import check_receipt
 from eba.tracks.steward.scores import Scores, WorldScores
-from eba.tracks.base.secret_sets import SecretSet
 from eba.worlds.contract import TO_ADD, Policy
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.simulators.world import ONLY_KIND

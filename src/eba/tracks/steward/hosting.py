@@ -10,9 +10,9 @@ from eba.runs.plan import Plan
 from eba.runs.provenance import Secrecy
 from eba.runs.track import Settled
 from eba.tracks.base.hosting import SecretHosting
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.cases import draw_secrets, settle_secret
 from eba.tracks.steward.options import StewardOptions
-from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.world_files import open_world_files
 from eba.worlds.registry import is_file
 

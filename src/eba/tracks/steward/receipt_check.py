@@ -123,8 +123,8 @@ def _line_problems(line: Line, fixed_weights: Mapping[str, int] | None) -> list[
 
 
 if TYPE_CHECKING:
-    from eba.tracks.steward.receipt import Histories, Receipt
     from eba.tracks.base.secret_sets import SecretSet
+    from eba.tracks.steward.receipt import Histories, Receipt
     from eba.worlds.situation import Situation
 
 

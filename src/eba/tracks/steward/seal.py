@@ -18,9 +18,9 @@ from eba.report.parts import Part, Text
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Settled
 from eba.tracks.base.seal import Aggregates, AnswersFile, Contents, FileAnswers, Gold, TrackSeal
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.cases import refuse_files, settle, settle_secret
 from eba.tracks.steward.options import SealOptions, StewardOptions
-from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.settings import WorldSettings
 from eba.worlds.registry import PRACTICE
 

@@ -11,6 +11,7 @@ from eba.report.estimates import Number, table, value_of
 from eba.report.numbers import whole
 from eba.report.parts import Part, Text
 from eba.runs.plan import Plan
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.base.verification import (
     NeedsKeys,
     Recomputed,
@@ -28,7 +29,6 @@ from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
 from eba.tracks.steward.scores import Headline, Scores, WorldScores
 from eba.tracks.steward.scoring import score_built_in, score_world
-from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.settings import settings_of
 
 
