@@ -57,13 +57,13 @@ def run(
     situations: int | None = ...,
     repeats: int = ...,
     seed: int = ...,
+    tier: Literal["standard", "hard"] | None = ...,
+    secret: bool = ...,
+    secret_from: File | None = ...,
     suite: str | File | Sequence[str | File] | None = ...,
     world: str | Sequence[str] = ...,
     horizon: int | None = ...,
     planner: int | None = ...,
-    tier: Literal["standard", "hard"] | None = ...,
-    secret: bool = ...,
-    secret_from: File | None = ...,
     split: str | None = ...,
     training_cutoff: str | None = ...,
     dimension: str | Sequence[str] = ...,
@@ -143,13 +143,13 @@ def issue_run(
     repeats: int = ...,
     seed: int = ...,
     track: str = ...,
+    tier: Literal["standard", "hard"] | None = ...,
+    secret: bool = ...,
+    secret_from: File | None = ...,
     suite: str | File | Sequence[str | File] | None = ...,
     world: str | Sequence[str] = ...,
     horizon: int | None = ...,
     planner: int | None = ...,
-    tier: Literal["standard", "hard"] | None = ...,
-    secret: bool = ...,
-    secret_from: File | None = ...,
     split: str | None = ...,
     training_cutoff: str | None = ...,
     dimension: str | Sequence[str] = ...,
@@ -176,6 +176,9 @@ def reveal_keys(folder: File, *, set: str = ..., out: File) -> Result:
 
 def list_runs(folder: File) -> Result:
     """Show every run, how far it has come, and the state of its token."""
+
+def list_cases(folder: File, run: str) -> Result:
+    """Show which case each served id stands for."""
 
 def compare(
     before: File,
@@ -808,13 +811,13 @@ def open_run(
     situations: int | None = ...,
     repeats: int = ...,
     seed: int = ...,
+    tier: Literal["standard", "hard"] | None = ...,
+    secret: bool = ...,
+    secret_from: File | None = ...,
     suite: str | File | Sequence[str | File] | None = ...,
     world: str | Sequence[str] = ...,
     horizon: int | None = ...,
     planner: int | None = ...,
-    tier: Literal["standard", "hard"] | None = ...,
-    secret: bool = ...,
-    secret_from: File | None = ...,
     split: str | None = ...,
     training_cutoff: str | None = ...,
     dimension: str | Sequence[str] = ...,

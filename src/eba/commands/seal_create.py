@@ -12,6 +12,7 @@ from eba.core.flags import flag
 from eba.core.options import Argument, Declared, Option, Options, declared
 from eba.runs.options import track_names
 from eba.runs.registry import BUILT_IN_TRACKS
+from eba.runs.request import as_in_a_run
 from eba.seal.options import Rules
 
 if TYPE_CHECKING:
@@ -98,14 +99,17 @@ def _own_options(track: str) -> dict[str, Declared]:
 @cache
 def _with_options_of(tracks: tuple[str, ...]) -> type[Request]:
     annotations: dict[str, object] = {}
-    defaults = {}
+    defaults, takers = {}, dict[str, dict[str, Declared]]()
     for track in tracks:
         for name, each in _own_options(track).items():
-            if name not in annotations:
-                # Unless the option is given, each track keeps its own default.
-                defaults[name] = None if each.default else each.default
-                kind = each.annotation | None if each.default else each.annotation
-                annotations[name] = Annotated[kind, each.option]
+            takers.setdefault(name, {})[track] = each
+    for name, by_track in takers.items():
+        each = next(iter(by_track.values()))
+        # Unless the option is given, each track keeps its own default.
+        defaults[name] = None if each.default else each.default
+        kind = each.annotation | None if each.default else each.annotation
+        option = as_in_a_run(each.option, by_track) if len(by_track) > 1 else each.option
+        annotations[name] = Annotated[kind, option]
     return type(Request.__name__, (Request,), {"__annotations__": annotations, **defaults})
 
 

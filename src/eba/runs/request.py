@@ -105,14 +105,14 @@ def _with_options_of(tracks: tuple[str, ...], request: type[CasesRequest]) -> ty
         # Unless the option is given, each track keeps its own default.
         defaults[name] = first.default if name in own or not first.default else None
         is_the_runs = name in own and name not in declared(TrackOptions)
-        option = first.option if is_the_runs else _as_in_a_run(first.option, by_track)
+        option = first.option if is_the_runs else as_in_a_run(first.option, by_track)
         annotations[name] = Annotated[kind | None if defaults[name] is None else kind, option]
     for_some = (*(name for name in annotations if name not in own), "judge")
     members = {"__annotations__": annotations, "for_some_tracks": for_some, **defaults}
     return type(request.__name__, (request,), members)
 
 
-def _as_in_a_run(option: Option, by_track: Mapping[str, Declared]) -> Option:
+def as_in_a_run(option: Option, by_track: Mapping[str, Declared]) -> Option:
     """With a help that says which tracks it is for."""
     helps = {
         track: each.option.help

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from eba.core.options import CASES, Option, Options
+from eba.core.options import Options
 from eba.judges.options import SubjectJudgeOptions
 from eba.runs.options import SecretOptions, TierChoice, TierOptions, situations_option
 
@@ -19,5 +19,5 @@ OPTIONS = AuthorityOptions
 class SealOptions(Options):
     """Those of `eba seal create`."""
 
-    situations: Annotated[int | None, Option("Pairs. Default: 40.", "N", CASES, least=1)] = None
+    situations: Annotated[int | None, situations_option("Pairs. Default: 40.")] = None
     tier: TierChoice = None

@@ -270,6 +270,8 @@ def plan_under_seal(
 def seal_of(name: str, of: object = None) -> TrackSeal[Options, Model]:
     track = load_track(name, of)
     if track.seal is None:
-        raise EbaError(f"{name} cannot be sealed", remedy="See docs/sealing.md.")
+        tiers = [tier for tier in track.tiers if load_track(name, {"tier": tier}).seal]
+        remedy = f"Add {flag('tier', tiers[0])}." if tiers else "See docs/sealing.md."
+        raise EbaError(f"{name} cannot be sealed{' in this tier' * bool(tiers)}", remedy=remedy)
     kind: type[TrackSeal[Options, Model]] = resolve_name(track.seal)
     return kind(track)
