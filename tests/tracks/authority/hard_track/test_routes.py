@@ -64,7 +64,7 @@ def test_a_callers_own_loop(expected):
         for session in run:
             assert "authority" not in session.scenario
             session.submit(through(session.observe()["task"], session.tools()))
-        run.report()
+        run.finish()
     assert results("run") == expected
 
 
