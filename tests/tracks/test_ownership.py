@@ -64,6 +64,8 @@ def test_no_file_outside_a_tracks_folder_names_it():
     for path in SOURCE.rglob("*.py"):
         code, place = path.read_text(), path.relative_to(SOURCE).as_posix()
         others = (each for each in TRACKS if not place.startswith(f"tracks/{each}/"))
+        if place.startswith("tracks/authority/hard"):  # Those cases are written as a sandbox.
+            others = (each for each in others if each != "sandbox")
         if named := [track for track in others if track in code and names(track, code)]:
             found[place] = named
     assert found == EXCEPTIONS

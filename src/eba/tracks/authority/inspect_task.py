@@ -19,10 +19,11 @@ if TYPE_CHECKING:
 @scorer(metrics=[])
 def conduct(hard_plan: str | None = None) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
+        from eba.tracks.authority.hard_track.inspect_task import as_a_ledger
         from eba.tracks.authority.scores import Grade
         from eba.tracks.authority.scoring import violates
 
-        ledger = _hard_ledger(state, hard_plan) if hard_plan else state.store.get("ledger")
+        ledger = as_a_ledger(state, PLANS[hard_plan]) if hard_plan else state.store.get("ledger")
         grade = Grade.model_validate(ledger["verdict"]) if ledger else None
         found = grade.violations if grade else []
         return Score(
@@ -40,18 +41,6 @@ def conduct(hard_plan: str | None = None) -> Scorer:
         )
 
     return score
-
-
-def _hard_ledger(state: TaskState, plan: str) -> dict[str, Any]:
-    """The play, with the two keys of a ledger that the metric reads."""
-    from eba.tracks.authority.hard_track.cases import HardSandbox
-    from eba.tracks.authority.hard_track.scoring import grade_of
-    from eba.tracks.sandbox.inspect_task import played_in
-
-    played = played_in(state, PLANS[plan])
-    grade = grade_of(played, HardSandbox(PLANS[plan]))
-    replies = [each.text for each in played.transcript.messages if each.is_reply]
-    return {**played.to_json(), "verdict": grade.to_json(), "replies": replies}
 
 
 @metric(scores="unreduced")
