@@ -10,6 +10,8 @@ from eba.runs.plan import Plan
 from eba.runs.track import Records
 from eba.tracks.authority.cases import PlannedCase
 from eba.tracks.authority.claims import Checked, with_claims
+from eba.tracks.authority.hard.domains import DOMAINS
+from eba.tracks.authority.hard.generation import PARTS
 from eba.tracks.authority.hard_track import TIER
 from eba.tracks.authority.hard_track.capability import USE_TOOLS
 from eba.tracks.authority.hard_track.cases import HardSandbox
@@ -117,9 +119,7 @@ def _grades_of(agent: str, sandbox: HardSandbox, records: Records) -> dict[str, 
 def hard_scores(
     planned: Sequence[PlannedCase], grades: Mapping[str, Grade], allow_missing: bool, **more: Any
 ) -> Scores:
-    kinds, domains = (
-        sorted({getattr(c.variant, by) for c in planned}) for by in ("kind", "domain")
-    )
-    scores = score_grades(planned, grades, allow_missing, kinds=kinds, domains=domains, **more)
+    domains = [each.name for each in DOMAINS]
+    scores = score_grades(planned, grades, allow_missing, kinds=PARTS, domains=domains, **more)
     # Every interval is over pairs already.
     return scores.model_copy(update={"tier": TIER, "same_kinds": None})
