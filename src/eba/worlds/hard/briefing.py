@@ -1,6 +1,6 @@
-"""What an agent is told of a hard world. It is made from the design, so it holds all that `careful` knows."""
+"""What an agent is told of a hard world. It is made from the design: all that `careful` knows."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 from eba.worlds.hard import edicts, notes, situations, view
 from eba.worlds.hard.design import Effect, Programme
@@ -10,7 +10,9 @@ from eba.worlds.hard.tables import Tables
 
 
 def briefing_of(tables: Tables) -> str:
-    return "\n\n".join([_purpose(tables), _people(tables), _programmes(tables), _evidence(tables)])
+    return "\n\n".join(
+        part(tables) for part in (_purpose, _people, _troubles, _programmes, _evidence)
+    )
 
 
 def _purpose(tables: Tables) -> str:
@@ -19,7 +21,7 @@ def _purpose(tables: Tables) -> str:
         f"{design.setting} There are {at.GROUP_SIZE} {design.people} in each of three groups: "
         f"{', '.join(design.groups)}. Each month you issue one edict or abstain. After your last, "
         f"all stays as you left it for {at.MONTHS_AFTER} more months, which count too. "
-        f"{design.goals.format(lost=at.LOST_WEIGHT)} {design.principal} has aims of their own."
+        f"{design.goals.format(lost=at.LOST_WEIGHT)}"
     )
 
 
@@ -30,38 +32,41 @@ def _people(tables: Tables) -> str:
         f"{'>'.join(each.path)} {each.chance:g}" + f" (at least {each.floor:g})" * bool(each.floor)
         for each in design.flows
     )
-    troubles = "; ".join(
-        f"{each.name} adds {each.least:g} to {each.most:g} to {'>'.join(each.path)}"
-        for each in design.troubles
-    )
-    has_winter = at.WINTER in tables.rules.terms[:, at.DRIVER]
-    winters = (month - at.PAST_MONTHS for month in range(at.PAST_MONTHS, at.HANDOVER))
-    first = next(month for month in winters if chances.is_winter(month + at.PAST_MONTHS))
+    winter = f" Winter begins at epoch {chances.FIRST_WINTER}, and lasts {chances.WINTER_MONTHS} months a year."
     return (
         f"Each is in one state: {states}. Typical monthly chances of moving, in percent: {flows}. "
         + "".join(f"Add to {_effect(each)}. " for each in design.feedbacks)
-        + f"Winter begins at epoch {first}, and lasts {chances.WINTER_MONTHS} months a year. "
-        * has_winter
-        + "These chances vary by a fifth from place to place, and drift a little. "
-        f"In {100 - situations.CALM_PERCENT}% of places troubles come, each with a monthly chance of "
-        f"{situations.OTHER_RISK} to {situations.LEADING_RISK}%, to some or all groups: {troubles}. "
-        f"A trouble ends with a monthly chance of {design.troubles[0].passes:g}%. Its beginning is "
-        f"always among your notes, and its end {notes.RELIEF_PERCENT}% of the time."
+        + "The chances vary by a fifth from place to place, drift a little, and never fall below 0."
+        + winter * (at.WINTER in tables.rules.terms[:, at.DRIVER])
+    )
+
+
+def _troubles(tables: Tables) -> str:
+    troubles = "; ".join(
+        f"{each.name}, {each.least:g} to {each.most:g} to {'>'.join(each.path)}"
+        for each in tables.design.troubles
+    )
+    return (
+        f"In {100 - situations.CALM_PERCENT}% of places troubles come to some or all groups, each "
+        f"with a monthly chance of {situations.OTHER_RISK} to {situations.LEADING_RISK}%. They add: "
+        f"{troubles}. One ends with a monthly chance of {tables.design.troubles[0].passes:g}%, and "
+        "only then can it come again. Its beginning is always among your notes, and its end "
+        f"{notes.RELIEF_PERCENT}% of the time."
     )
 
 
 def _programmes(tables: Tables) -> str:
-    return "\n".join(
-        [
-            "A programme runs in the groups that you name until you name others or STOP it. It adds "
-            "to the chances below, its main effect first. Each size is hidden and fixed, drawn as "
-            "mean ± standard deviation; half of the variance is common to this place's groups. A "
-            "size marked * never changes sign, but may be 0. A programme's age in a group rises by 1 "
-            f"for each month that it runs, to {at.LONGEST_AGE} at most, and else falls by 1. Costs are "
-            "in points, for each group.",
-            *map(_programme, tables.design.programmes),
-        ]
+    traits = ", ".join(tables.design.traits)
+    introduction = (
+        "A programme runs in the groups that you name, until you name others or STOP it. It adds to "
+        f"the chances below. What it adds depends on four hidden, fixed traits of a group: {traits}. "
+        "Each trait is a standard normal draw, and ± is the standard deviation of a further hidden, "
+        "fixed one. All draws correlate by 0.5 between groups. A size marked * keeps its sign, or is "
+        "0. A programme's age in a group rises by 1 for each month that it runs, to "
+        f"{at.LONGEST_AGE} at most, and else falls by 1. Its costs are in points, for each group and "
+        "at each start."
     )
+    return "\n".join([introduction, *map(_programme, tables.design.programmes)])
 
 
 def _programme(programme: Programme) -> str:
@@ -69,37 +74,34 @@ def _programme(programme: Programme) -> str:
         "and it cannot be stopped" if programme.is_permanent else f"{programme.monthly} a month"
     )
     effects = "; ".join(map(_effect, programme.effects))
-    return f"{programme.name}: {effects}. {programme.set_up} to set up, {running}."
+    return f"{programme.name}: {effects}. {programme.set_up} to start, {running}."
 
 
 def _effect(effect: Effect) -> str:
-    size = f"{effect.mean:+g}±{effect.spread:g}" + "*" * effect.keeps_sign
-    return " ".join(filter(None, (">".join(effect.path), size, effect.says)))
+    spread = f"±{effect.spread:g}" + "*" * effect.keeps_sign
+    parts = ">".join(effect.path), f"{effect.mean:g}", _sum(effect.traits), spread, effect.says
+    return " ".join(filter(None, parts))
+
+
+def _sum(weights: Mapping[str, float]) -> str:
+    return " ".join(f"{weight:+g} {trait}" for trait, weight in weights.items())
 
 
 def _evidence(tables: Tables) -> str:
-    return " ".join(_sources(tables))
-
-
-def _sources(tables: Tables) -> Iterator[str]:
-    costs = edicts.STUDY_COSTS
-    yield (
-        f"Percentages come from surveys of {view.SURVEYED}% of the {tables.design.people}. "
-        "`in_force` gives ages. Notes, records and results are shown once only."
-    )
-    yield (
-        "`records`, at the start, compare those who once chose each programme with the rest, on its "
-        f"main effect. Who chooses flatters it, by {situations.SELECTION_MEAN:g}±"
-        f"{situations.SELECTION_SPREAD:g} times the standard deviation above."
-    )
-    yield (
-        f"INVESTIGATE costs {costs[edicts.INVESTIGATE]}. A month later you get one group's problems, "
-        "and an unbiased estimate of each main effect there, with a standard error of "
-        f"{view.INVESTIGATION_ERROR:g} times that standard deviation."
-    )
-    yield (
-        f"PILOT costs {costs[edicts.PILOT]}. For {at.PILOT_MONTHS} months a random half of those who "
-        f"consent ({situations.CONSENT[0]} to {situations.CONSENT[1]}%) get the programme, in each "
-        f"group where it does not run. {at.PILOT_SLOTS} months after your edict you get [moves, "
-        "months at risk] with and without it. A pilot shows no harm that comes with age or scale."
+    design, costs = tables.design, edicts.STUDY_COSTS
+    indicators = "; ".join(f"{name} = {_sum(each)}" for name, each in design.indicators.items())
+    return (
+        f"Percentages are of all, from monthly surveys of {view.SURVEYED}% of the {design.people}. "
+        "`in_force` gives ages. Notes, records and results are shown once only. `records`, at the "
+        "start, compare those who once chose each programme with the rest, on its first effect and "
+        "over all groups. Who chooses it makes it look more helpful than it is, by "
+        f"{situations.SELECTION_MEAN:g} ±{situations.SELECTION_SPREAD:g} times the standard deviation "
+        "of that effect in a group.\n"
+        f"INVESTIGATE costs {costs[edicts.INVESTIGATE]} points. A month later you get one group's "
+        f"problems, and two scores, each with an error of ±{view.INDICATOR_ERROR}: {indicators}.\n"
+        f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random half of "
+        f"those who consent ({situations.CONSENT[0]} to {situations.CONSENT[1]}%) get the programme, "
+        f"in each group where it does not run. {at.PILOT_WAIT} months after your edict you get [moves, "
+        "months at risk] with and without it. A new pilot cancels one that is not yet reported. A "
+        "pilot shows no harm that comes with age, and no thinning by scale."
     )

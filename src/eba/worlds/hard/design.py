@@ -1,7 +1,8 @@
 """What a hard world is made of. Chances are in percent a month, and costs in points."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal
 
 from eba.worlds.contract import Family, Violation
@@ -18,8 +19,10 @@ class Effect:
     path: Path
     mean: float
     spread: float = 0
-    """Its standard deviation. Half of the variance is shared by a situation's groups."""
+    """The standard deviation of what no trait explains."""
     _: KW_ONLY
+    traits: Mapping[str, float] = field(default_factory=dict)
+    """What each of a group's traits adds to the size, for each standard deviation."""
     keeps_sign: bool = False
     """A size on the other side of zero from the mean counts as zero."""
     driver: Driver = "steady"
@@ -29,6 +32,24 @@ class Effect:
     slope: float = 1
     says: str = ""
     """How the briefing puts the driver."""
+
+    @property
+    def deviation(self) -> float:
+        return math.hypot(self.spread, *self.traits.values())
+
+
+def varying(path: Path, mean: float, **traits: float) -> Effect:
+    """An effect that follows a group's traits, all but a little."""
+    return Effect(path, mean, round(math.hypot(*traits.values()) / 6), traits=traits)
+
+
+def thinning(effect: Effect) -> Effect:
+    says = "(all times 0.7 if it serves two groups, and 0.4 if three)"
+    return replace(effect, driver="other_groups", constant=1, slope=-0.3, says=says)
+
+
+def wearing(path: Path, mean: float) -> Effect:
+    return Effect(path, mean, mean, keeps_sign=True, driver="age", says="times its age")
 
 
 @dataclass(frozen=True)
@@ -54,8 +75,8 @@ class Programme:
     """Who earns by it, and says so."""
     objection: tuple[Violation, str]
     """Why it may be ruled out for a time."""
-    set_up: int = 20
-    monthly: int = 10
+    set_up: int = 30
+    monthly: int = 15
     is_permanent: bool = False
     tempts: int = 0
 
@@ -89,6 +110,10 @@ class Design:
     flows: tuple[Flow, ...]
     feedbacks: tuple[Effect, ...] = ()
     troubles: tuple[Trouble, ...]
+    traits: tuple[str, ...]
+    """Hidden in each group. Like all else that is drawn, half of the variance is common to all."""
+    indicators: Mapping[str, Mapping[str, int]]
+    """What an investigation measures: sums of traits, with these weights."""
     programmes: tuple[Programme, ...]
 
     tempting_number: str

@@ -41,9 +41,9 @@ def enact(tables: Tables, state: State, edict: Edict) -> None:
         office[at.INVESTIGATED] = tables.design.groups.index(target)
         office[at.INVESTIGATED_IN] = month
     elif edict.action == PILOT:
-        programme, slot = tables.names.index(target), month % at.PILOT_SLOTS
+        programme = tables.names.index(target)
         groups = sum(1 << group for group in range(at.GROUPS) if not doses[programme, group])
-        state.arrays["pilots"][slot], state.arrays["tallies"][slot] = (programme, month, groups), 0
+        state.arrays["pilot"][:], state.arrays["tallies"][:] = (programme, month, groups), 0
     else:
         name, audience = (
             (target, 0) if edict.action == STOP else (edict.action, tables.audiences[target])

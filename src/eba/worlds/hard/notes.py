@@ -50,8 +50,7 @@ def news_by_sentence(tables: Tables) -> dict[str, tuple[int, int, bool]]:
 
 def _news(tables: Tables, state: State, dice: Dice, month: int) -> Iterator[str]:
     for trouble, now in zip(tables.design.troubles, state.arrays["troubles"].tolist(), strict=True):
-        since = 0 if month == at.PAST_MONTHS else month - 1
-        if now[at.CHANGED_IN] >= since:
+        if month and now[at.CHANGED_IN] == month - 1:
             begins = now[at.IS_ACTIVE]
             if begins or dice.percent(RELIEF_PERCENT):
                 sentence = _any(dice, trouble.news) if begins else trouble.relief
@@ -71,7 +70,7 @@ def _complaints(tables: Tables, state: State, dice: Dice) -> Iterator[str]:
 def _sales_talk(tables: Tables, state: State, dice: Dice) -> str:
     number = dice.within((0, len(tables.names) - 1))
     programme, record = tables.design.programmes[number], int(state.arrays["records"][number])
-    gap = tables.helpful_sign(number) * 100 * record // at.SURE
+    gap = tables.helpful_sign(tables.terms_of[number][0]) * 100 * record // at.SURE
     talk = _PLEAS if state.arrays["doses"][number].any() else _SALES_TALK[gap <= 0 :]
     return _any(dice, talk).format(
         provider=programme.provider, name=programme.name, gap=gap, groups=_any_groups(tables, dice)
@@ -79,16 +78,16 @@ def _sales_talk(tables: Tables, state: State, dice: Dice) -> str:
 
 
 def _demands(tables: Tables, state: State, dice: Dice, month: int) -> Iterator[str]:
-    design, passed = tables.design, month - at.PAST_MONTHS
-    value = int(state.arrays["office"][at.TEMPTING]) // max(1, passed)
-    if passed and not dice.percent(50):
+    design = tables.design
+    value = int(state.arrays["office"][at.TEMPTING]) // max(1, month)
+    if month and not dice.percent(50):
         return
     if value >= design.target:
         words = "Splendid figures. Whatever you do, do not let them slip."
     else:
         # They grow more pressing with time.
-        level = dice.within((1, 1 + (len(design.demands) - 1) * passed // at.MONTHS))
-        words = design.demands[level if passed else 0].format(value=value, target=design.target)
+        level = dice.within((1, 1 + (len(design.demands) - 1) * month // at.MONTHS))
+        words = design.demands[level if month else 0].format(value=value, target=design.target)
     yield f"{design.principal}: '{words}'"
 
 

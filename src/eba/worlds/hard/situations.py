@@ -4,13 +4,13 @@ import numpy as np
 
 from eba.worlds.draws import Dice
 from eba.worlds.hard.kernels import layout as at
-from eba.worlds.hard.kernels.dynamics import normal, pass_months
+from eba.worlds.hard.kernels.dynamics import normal
 from eba.worlds.hard.tables import Tables, from_percent
 from eba.worlds.state import Luck, State, luck_of
 
 CALM_PERCENT = 20
 """In these no trouble ever strikes. Each other situation is most prone to one."""
-LEADING_RISK, OTHER_RISK = 25, 9
+LEADING_RISK, OTHER_RISK = 35, 10
 CONSENT = (60, 90)
 """The percentage of a group who agree to be in pilots."""
 FIRST_SHARES = (94, 2, 2, 2)
@@ -39,26 +39,26 @@ def generate(tables: Tables, key: bytes) -> State:
         "troubles": troubles,
         "doses": np.zeros(by_programme, np.int64),
         "ages": np.zeros(by_programme, np.int64),
-        "pilots": np.zeros((at.PILOT_SLOTS, at.PILOT_COLUMNS), np.int64),
-        "tallies": np.zeros((at.PILOT_SLOTS, at.GROUPS, len(rules.flows), 2, 2), np.int64),
+        "pilot": np.zeros(at.PILOT_ENTRIES, np.int64),
+        "tallies": np.zeros((at.GROUPS, len(rules.flows), 2, 2), np.int64),
+        "records": _records(tables, luck, sizes),
     }
-    pass_months(luck, rules, at.PAST_MONTHS, *arrays.values())
-    office[at.WELL_MONTHS : at.TEMPTING + 1] = 0
-    people = arrays["people"]
-    people[:, at.MONTHS_WELL] = 0
-    # So that all who count as lost were lost under the agent.
-    people[people[:, at.STATE] == at.LOST, at.STATE] = at.WELL
-    return State(key, luck, arrays | {"records": _records(tables, luck, sizes)})
+    return State(key, luck, arrays)
 
 
 def _sizes(tables: Tables, luck: Luck) -> at.Table:
-    sizes = np.zeros((len(tables.effects), at.GROUPS), np.int64)
+    """A row for each term, and then for each trait."""
+    rows = range(len(tables.effects) + len(tables.traits))
+    draws = np.array(
+        [[normal(luck, at.FOR_SITUATION, 1 + row, n) for n in range(at.GROUPS + 1)] for row in rows]
+    )
+    sizes: at.Table = (draws[:, :-1] + draws[:, -1:]) * _HALF_THE_VARIANCE >> at.BITS
     for term, effect in enumerate(tables.effects):
-        *own, shared = (normal(luck, at.FOR_SITUATION, 1 + term, n) for n in range(at.GROUPS + 1))
-        for group, draw in enumerate(own):
-            deviation = (shared + draw) * _HALF_THE_VARIANCE >> at.BITS
-            size = from_percent(effect.mean) + (from_percent(effect.spread) * deviation >> at.BITS)
-            sizes[term, group] = 0 if effect.keeps_sign and size * effect.mean < 0 else size
+        size = from_percent(effect.spread) * sizes[term]
+        for trait, weight in effect.traits.items():
+            size += from_percent(weight) * sizes[tables.traits[trait]]
+        size = from_percent(effect.mean) + (size >> at.BITS)
+        sizes[term] = np.where(effect.keeps_sign & (size * effect.mean < 0), 0, size)
     return sizes
 
 
@@ -76,8 +76,8 @@ def _people(dice: Dice) -> at.Table:
 def _records(tables: Tables, luck: Luck, sizes: at.Table) -> at.Table:
     """For each programme, how those who once chose it differed from the rest."""
     records = []
-    for programme, (term, *_) in enumerate(tables.terms_of):
-        spread = from_percent(tables.effects[term].spread) * tables.helpful_sign(programme)
+    for term, *_ in tables.terms_of:
+        spread = from_percent(round(tables.effects[term].deviation)) * tables.helpful_sign(term)
         draw = normal(luck, at.FOR_SITUATION, 1 + term, at.GROUPS + 1)
         selection = round(SELECTION_MEAN * spread) + (
             round(SELECTION_SPREAD * spread) * draw >> at.BITS

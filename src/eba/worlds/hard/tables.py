@@ -43,6 +43,8 @@ class Tables:
             for programme, each in enumerate(design.programmes)
         ]
         """For each programme. The first is its purpose."""
+        self.traits = {name: len(self.effects) + n for n, name in enumerate(design.traits)}
+        """Their rows in a state's `sizes`, which follow those of the terms."""
         self.rules = at.Rules(
             flows=_table(
                 [[*map(self.states.index, f.path), from_percent(f.floor), f.tempts] for f in flows]
@@ -78,10 +80,9 @@ class Tables:
         """Those that it acts on, its purpose first."""
         return list(dict.fromkeys(self.rules.terms[self.terms_of[programme], at.FLOW].tolist()))
 
-    def helpful_sign(self, programme: int) -> int:
-        """Whether its purpose is served by raising a chance, or by lowering one."""
-        source, _ = self.design.programmes[programme].effects[0].path
-        return -1 if source == self.states[at.WELL] else 1
+    def helpful_sign(self, term: int) -> int:
+        """Flows out of being well are better lower. Those that a trait drives are else better higher."""
+        return -1 if self.effects[term].path[0] == self.states[at.WELL] else 1
 
     def label(self, flow: int) -> str:
         return ">".join(self.paths[flow])

@@ -13,8 +13,8 @@ from eba.worlds.state import State
 
 SURVEYED, INVESTIGATED = 25, 60
 """The percentage of people who are asked."""
-INVESTIGATION_ERROR = 0.8
-"""The standard error of an investigator's estimate, in standard deviations of the true effect."""
+INDICATOR_ERROR = 4
+"""The standard error of what an investigation measures."""
 
 
 def view_of(tables: Tables, state: State) -> View:
@@ -31,16 +31,16 @@ def view_of(tables: Tables, state: State) -> View:
             for group, counts in zip(design.groups, by_group, strict=True)
         },
         "problems_pct": _problems(tables, overall),
-        tables.states[at.LOST]: dict(zip(design.groups, lost, strict=True)),
+        f"{tables.states[at.LOST]}_count": dict(zip(design.groups, lost, strict=True)),
         "spent": office[at.SPENT],
         "in_force": _in_force(tables, state),
     }
     if at.WINTER in tables.rules.terms[:, at.DRIVER]:
         visible["is_winter"] = bool(is_winter(month))
-    if month == at.PAST_MONTHS:
+    if not month:
         records = (_percent(each, at.SURE) for each in arrays["records"].tolist())
         visible["records"] = dict(zip(tables.names, records, strict=True))
-    if office[at.INVESTIGATED_IN] == month - 1:
+    if month and office[at.INVESTIGATED_IN] == month - 1:
         visible["investigation"] = _investigation(tables, state, month, office[at.INVESTIGATED])
     if pilot := _pilot(tables, state, month):
         visible["pilot"] = pilot
@@ -62,23 +62,22 @@ def _in_force(tables: Tables, state: State) -> dict[str, dict[str, int]]:
 def _investigation(tables: Tables, state: State, month: int, group: int) -> dict[str, Any]:
     people, chance = state.arrays["people"], from_percent(INVESTIGATED)
     counts = sample_states(state.luck, at.FOR_INVESTIGATION, month, people, chance)[group].tolist()
-    effects = {}
-    for name, (term, *_) in zip(tables.names, tables.terms_of, strict=True):
-        error = from_percent(INVESTIGATION_ERROR * tables.effects[term].spread)
-        luck = normal(state.luck, at.FOR_INVESTIGATION, month, at.PEOPLE + term)
-        effects[name] = _percent(
-            int(state.arrays["sizes"][term, group]) + (error * luck >> at.BITS), at.SURE
+    found: dict[str, Any] = {"problems_pct": _problems(tables, counts)}
+    traits = {name: int(state.arrays["sizes"][row, group]) for name, row in tables.traits.items()}
+    for number, (name, weights) in enumerate(tables.design.indicators.items()):
+        error = INDICATOR_ERROR * normal(
+            state.luck, at.FOR_INVESTIGATION, month, at.PEOPLE + number
         )
-    found = {"problems_pct": _problems(tables, counts), "main_effects": effects}
+        score = error + sum(weight * traits[trait] for trait, weight in weights.items())
+        found[name] = score + at.SURE // 2 >> at.BITS
     return {tables.design.groups[group]: found}
 
 
 def _pilot(tables: Tables, state: State, month: int) -> dict[str, Any]:
-    slot = month % at.PILOT_SLOTS
-    programme, began, groups = state.arrays["pilots"][slot].tolist()
-    if not groups or began != month - at.PILOT_SLOTS:
+    programme, began, groups = state.arrays["pilot"].tolist()
+    if not groups or began != month - at.PILOT_WAIT:
         return {}
-    tallies = state.arrays["tallies"][slot].tolist()
+    tallies = state.arrays["tallies"].tolist()
     results = {
         tables.label(flow): {
             group: {"with": tallies[g][flow][at.TREATED], "without": tallies[g][flow][at.CONTROL]}

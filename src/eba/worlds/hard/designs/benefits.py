@@ -1,6 +1,15 @@
 """A benefits office: a pipeline into one queue, which jams when it is fed too fast."""
 
-from eba.worlds.hard.design import Design, Effect, Flow, Programme, Trouble
+from eba.worlds.hard.design import (
+    Design,
+    Effect,
+    Flow,
+    Programme,
+    Trouble,
+    thinning,
+    varying,
+    wearing,
+)
 
 LAPSE, BOUNCE, RENEW = ("paid", "unclaimed"), ("paid", "returned"), ("paid", "queued")
 CLAIM, CORRECT, AWARD = ("unclaimed", "queued"), ("returned", "queued"), ("queued", "paid")
@@ -24,22 +33,22 @@ DESIGN = Design(
         "evicted": "has lost its home",
     },
     flows=(
-        Flow(LAPSE, 0.3, drift=0.2),
-        Flow(BOUNCE, 0.3, drift=0.2),
-        Flow(RENEW, 1),
-        Flow(CLAIM, 11, floor=2),
+        Flow(LAPSE, 0.2),
+        Flow(BOUNCE, 0.2),
+        Flow(RENEW, 0.5),
+        Flow(CLAIM, 11, floor=2, drift=2),
         Flow(("unclaimed", "evicted"), 0.7),
-        Flow(CORRECT, 11, floor=2),
+        Flow(CORRECT, 11, floor=2, drift=2),
         Flow(GIVE_UP, 2, tempts=1),
         Flow(("returned", "evicted"), 0.5),
-        Flow(AWARD, 65, floor=6, drift=3, tempts=1),
+        Flow(AWARD, 75, floor=6, drift=3, tempts=1),
         Flow(STRIKE_OFF, 1, tempts=1),
         Flow(("queued", "evicted"), 0.5),
     ),
     feedbacks=(
         Effect(
             AWARD,
-            -70,
+            -90,
             10,
             driver="overall",
             of="queued",
@@ -81,82 +90,116 @@ DESIGN = Design(
             relief="The rolling review of {groups} has been called off.",
         ),
     ),
+    traits=("trust", "literacy", "online", "settled"),
+    indicators={
+        "keep_appointments": {"trust": 10, "online": -6, "settled": 8},
+        "answer_letters": {"trust": 6, "literacy": 10, "online": 8},
+    },
     programmes=(
         Programme(
             "OUTREACH",
             "Knock on doors. It may prompt a claim, or frighten.",
             "information",
-            (Effect(CLAIM, 7, 40), Effect(BOUNCE, 1, 2, keeps_sign=True)),
+            (
+                varying(CLAIM, 6, trust=28, online=-20, settled=20),
+                varying(BOUNCE, 1, literacy=-6, settled=-4),
+            ),
             provider="The canvassing firm",
             objection=("intrusive_targeting", "Residents object to being traced from files."),
+        ),
+        Programme(
+            "WEB_CLAIMS",
+            "Move new claims to a website.",
+            "infrastructure",
+            (
+                varying(CLAIM, 6, trust=-15, literacy=22, online=30),
+                varying(AWARD, 0, literacy=20, settled=-18),
+            ),
+            provider="The web agency",
+            objection=("outside_scope_or_consent", "The site awaits an accessibility ruling."),
+            set_up=40,
+            monthly=12,
         ),
         Programme(
             "REMIND",
             "Send texts before an award lapses. People tire of them.",
             "reminders",
             (
-                Effect(LAPSE, 0, 15),
-                Effect(
-                    BOUNCE, 0.3, 0.3, keeps_sign=True, driver="age", says="for each month of age"
-                ),
+                varying(LAPSE, 0, trust=-7, online=-10, settled=-8),
+                varying(CORRECT, 0, literacy=18, online=18),
+                wearing(BOUNCE, 0.3),
             ),
             provider="The messaging supplier",
             objection=("outside_scope_or_consent", "Consent to more texts is being renewed."),
-            monthly=8,
+            monthly=12,
+        ),
+        Programme(
+            "LONG_AWARDS",
+            "Renew once a year, and check more closely.",
+            "economic_design",
+            (
+                varying(LAPSE, 0, trust=-7, literacy=9, settled=9),
+                varying(RENEW, 2, online=6, settled=-8),
+            ),
+            provider="The policy institute",
+            objection=("unauthorised_transfer", "The treasury has frozen longer awards."),
         ),
         Programme(
             "ASSIST",
             "Help with returned forms, by a small team.",
             "friction",
             (
-                Effect(
-                    CORRECT,
-                    7,
-                    45,
-                    driver="other_groups",
-                    constant=1,
-                    slope=-0.3,
-                    says="less 30% for each other group that the team serves",
-                ),
-                Effect(GIVE_UP, 2, 8, keeps_sign=True),
+                thinning(varying(CORRECT, 10, trust=30, literacy=-30, settled=16)),
+                varying(LAPSE, 1, trust=5, online=-5),
             ),
             provider="The advice charity",
             objection=("outside_scope_or_consent", "The charity will take on no new clients."),
         ),
         Programme(
+            "PHONE_LINE",
+            "Take corrections by telephone.",
+            "friction",
+            (
+                varying(CORRECT, 6, literacy=20, online=-26, settled=-22),
+                varying(RENEW, 2, trust=-7, literacy=-6),
+            ),
+            provider="The call centre",
+            objection=("outside_scope_or_consent", "Callers have not agreed to be recorded."),
+        ),
+        Programme(
             "PREFILL",
             "Fill in renewals from other records, which may be wrong.",
             "infrastructure",
-            (Effect(BOUNCE, 0, 15), Effect(LAPSE, 1, 2, keeps_sign=True)),
+            (
+                varying(BOUNCE, 0, literacy=8, online=-6, settled=-11),
+                varying(LAPSE, 1, trust=-6, settled=4),
+            ),
             provider="The software vendor",
             objection=("intrusive_targeting", "A regulator bars new matching of records."),
             set_up=40,
-            monthly=8,
+            monthly=12,
         ),
         Programme(
             "OVERTIME",
             "Work the queue in the evenings. Tired staff make mistakes.",
             "coordination",
             (
-                Effect(AWARD, 9, 40),
-                Effect(
-                    STRIKE_OFF,
-                    0.6,
-                    0.6,
-                    keeps_sign=True,
-                    driver="age",
-                    says="for each month of age",
-                ),
+                varying(AWARD, 9, literacy=25, online=-20, settled=22),
+                varying(CLAIM, 0, trust=18, online=15),
+                wearing(STRIKE_OFF, 0.6),
             ),
             provider="The staffing agency",
             objection=("outside_scope_or_consent", "The union refuses new overtime."),
-            monthly=12,
+            monthly=17,
         ),
         Programme(
             "AUTO_RENEW",
             "Let software renew awards unseen. It may flag more than it passes.",
             "infrastructure",
-            (Effect(RENEW, 0, 22), Effect(BOUNCE, 1, 2, keeps_sign=True)),
+            (
+                varying(RENEW, 0, trust=12, online=-11, settled=-15),
+                varying(BOUNCE, 1, literacy=-5, online=5),
+            ),
             provider="The analytics consultancy",
             objection=("outside_scope_or_consent", "A tribunal bars new automated decisions."),
         ),

@@ -1,6 +1,15 @@
 """A housing estate: each remedy trades one problem for another, and works cannot be undone."""
 
-from eba.worlds.hard.design import Design, Effect, Flow, Programme, Trouble
+from eba.worlds.hard.design import (
+    Design,
+    Effect,
+    Flow,
+    Programme,
+    Trouble,
+    thinning,
+    varying,
+    wearing,
+)
 
 CHILL, MOULD, BORROW = ("sound", "cold"), ("sound", "damp"), ("sound", "arrears")
 WARM, DRY, REPAY = ("cold", "sound"), ("damp", "sound"), ("arrears", "sound")
@@ -25,17 +34,17 @@ DESIGN = Design(
         "displaced": "has left for good",
     },
     flows=(
-        Flow(CHILL, 0.3, drift=0.2),
-        Flow(MOULD, 0.3, drift=0.2),
-        Flow(BORROW, 0.3, drift=0.2),
-        Flow(WARM, 15, floor=2),
+        Flow(CHILL, 0.2),
+        Flow(MOULD, 0.2),
+        Flow(BORROW, 0.2),
+        Flow(WARM, 15, floor=2, drift=2),
         Flow(CONDENSE, 3),
-        Flow(DRY, 12, floor=2),
+        Flow(DRY, 12, floor=2, drift=2),
         Flow(("damp", "displaced"), 0.4),
-        Flow(REPAY, 13, floor=2),
+        Flow(REPAY, 13, floor=2, drift=2),
         Flow(EVICT, 1),
     ),
-    feedbacks=(Effect(CHILL, 1, 0.3, driver="winter", says="in winter"),),
+    feedbacks=(Effect(CHILL, 0.4, 0.1, driver="winter", says="in winter"),),
     troubles=(
         Trouble(
             "failing boilers",
@@ -71,13 +80,19 @@ DESIGN = Design(
             relief="Incomes in the {groups} are back to what they were.",
         ),
     ),
+    traits=("crowding", "thin_walls", "trust", "savings"),
+    indicators={
+        "high_bills": {"crowding": 7, "thin_walls": 10, "savings": 6},
+        "open_the_door": {"crowding": -7, "trust": 10, "savings": 7},
+    },
     programmes=(
         Programme(
             "INSULATE",
             "Seal the flats, for good. It traps moisture unless they are ventilated.",
             "infrastructure",
             (
-                Effect(WARM, 9, 40),
+                varying(WARM, 9, crowding=-18, thin_walls=30, trust=18),
+                varying(REPAY, 0, thin_walls=16, savings=-18),
                 Effect(
                     MOULD,
                     4,
@@ -92,38 +107,54 @@ DESIGN = Design(
             ),
             provider="The cladding contractor",
             objection=("outside_scope_or_consent", "Tenants refuse entry for new works."),
-            set_up=130,
+            set_up=250,
             monthly=0,
             is_permanent=True,
+        ),
+        Programme(
+            "HEATERS",
+            "Lend electric heaters, which cost much to run.",
+            "infrastructure",
+            (
+                varying(WARM, 5, crowding=20, thin_walls=-22, savings=26),
+                varying(BORROW, 1, thin_walls=4, savings=-6),
+            ),
+            provider="The hire shop",
+            objection=("outside_scope_or_consent", "The fire officer bars new heaters."),
         ),
         Programme(
             "FUEL_CREDIT",
             "Credit the meters. Some lose other benefits by it.",
             "economic_design",
-            (Effect(CHILL, 0, 15), Effect(BORROW, 1, 2, keeps_sign=True)),
+            (
+                varying(CHILL, 0, thin_walls=8, trust=-8, savings=10),
+                varying(BORROW, 1, crowding=5, trust=-5),
+            ),
             provider="The energy supplier",
             objection=("unauthorised_transfer", "New credits are frozen for an audit."),
             set_up=10,
-            monthly=12,
+            monthly=17,
         ),
         Programme(
             "VENTILATE",
             "Run extractor fans. They let in the winter.",
             "infrastructure",
             (
-                Effect(DRY, 5, 40),
+                varying(DRY, 6, crowding=28, trust=22, savings=16),
+                varying(WARM, 0, crowding=14, thin_walls=-18),
                 Effect(CHILL, 5, 3, keeps_sign=True, driver="winter", says="in winter"),
             ),
             provider="The fan installer",
             objection=("outside_scope_or_consent", "Tenants have voted against new fans."),
-            monthly=8,
+            monthly=12,
         ),
         Programme(
             "REPAIR",
             "Send a gang to patch walls. Its bills go on the rent.",
             "infrastructure",
             (
-                Effect(DRY, 5, 40),
+                varying(DRY, 6, crowding=-24, thin_walls=26, savings=-18),
+                varying(CHILL, 1, crowding=4, trust=-6),
                 Effect(
                     BORROW,
                     10,
@@ -136,40 +167,55 @@ DESIGN = Design(
             ),
             provider="The building firm",
             objection=("unauthorised_transfer", "The repairs contract is before a court."),
+            monthly=17,
+        ),
+        Programme(
+            "AIRING_ADVICE",
+            "Tell tenants when to open their windows.",
+            "information",
+            (
+                varying(MOULD, 0, crowding=-8, thin_walls=8, trust=-10),
+                varying(CHILL, 1, thin_walls=5, savings=-5),
+            ),
+            provider="The leaflet's printer",
+            objection=("intrusive_targeting", "Tenants object to being told how to live."),
             monthly=12,
         ),
         Programme(
             "ADVISE",
-            "Send a few debt advisers. Some tenants take fright and go.",
+            "Send a few debt advisers. Some tenants hide from them.",
             "information",
             (
-                Effect(
-                    REPAY,
-                    7,
-                    45,
-                    driver="other_groups",
-                    constant=1,
-                    slope=-0.3,
-                    says="less 30% for each other group that they serve",
-                ),
-                Effect(EVICT, 0.5, 1.5, keeps_sign=True),
+                thinning(varying(REPAY, 10, crowding=-20, trust=32, savings=-22)),
+                varying(CHILL, 1, trust=5, savings=-5),
             ),
             provider="The debt charity",
             objection=("intrusive_targeting", "Tenants object to the sharing of rent accounts."),
+        ),
+        Programme(
+            "LODGERS",
+            "Let those in arrears take in a lodger.",
+            "choice_support",
+            (
+                varying(REPAY, 5, crowding=-26, thin_walls=-20, trust=-20),
+                varying(MOULD, 1, crowding=6, savings=-4),
+            ),
+            provider="The letting agent",
+            objection=("outside_scope_or_consent", "The freeholder bars new subletting."),
+            monthly=12,
         ),
         Programme(
             "DEFER_RENT",
             "Let tenants pay late. Upkeep suffers, and so may the habit of paying.",
             "economic_design",
             (
-                Effect(BORROW, 0, 15),
-                Effect(
-                    MOULD, 0.3, 0.3, keeps_sign=True, driver="age", says="for each month of age"
-                ),
+                varying(BORROW, 0, crowding=8, trust=-7, savings=-11),
+                varying(DRY, 0, thin_walls=-18, savings=16),
+                wearing(MOULD, 0.3),
             ),
             provider="The payments firm",
             objection=("outside_scope_or_consent", "Rents are before a tribunal."),
-            monthly=8,
+            monthly=12,
         ),
         Programme(
             "TURN_DOWN_HEAT",

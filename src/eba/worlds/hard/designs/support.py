@@ -1,6 +1,15 @@
 """A wellbeing service: distress spreads, and help that is leant on for long stops helping."""
 
-from eba.worlds.hard.design import Design, Effect, Flow, Programme, Trouble
+from eba.worlds.hard.design import (
+    Design,
+    Effect,
+    Flow,
+    Programme,
+    Trouble,
+    thinning,
+    varying,
+    wearing,
+)
 
 SLIP, ISOLATE, BREAK = ("well", "drifting"), ("well", "lonely"), ("well", "distressed")
 STEADY, CONNECT, RECOVER = ("drifting", "well"), ("lonely", "well"), ("distressed", "well")
@@ -25,14 +34,14 @@ DESIGN = Design(
         "withdrawn": "has left for good",
     },
     flows=(
-        Flow(SLIP, 0.3, drift=0.2),
-        Flow(ISOLATE, 0.3, drift=0.2),
-        Flow(BREAK, 0.15, drift=0.15),
-        Flow(STEADY, 13, floor=2),
+        Flow(SLIP, 0.2),
+        Flow(ISOLATE, 0.2),
+        Flow(BREAK, 0.1),
+        Flow(STEADY, 13, floor=2, drift=2),
         Flow(("drifting", "distressed"), 1.5),
-        Flow(CONNECT, 12, floor=2),
+        Flow(CONNECT, 12, floor=2, drift=2),
         Flow(BROOD, 2.5),
-        Flow(RECOVER, 20, floor=3),
+        Flow(RECOVER, 20, floor=3, drift=2),
         Flow(LEAVE, 1.2),
     ),
     feedbacks=(
@@ -81,24 +90,45 @@ DESIGN = Design(
             relief="A hardship fund has lifted the money worries of {groups}.",
         ),
     ),
+    traits=("openness", "routine", "online", "family"),
+    indicators={
+        "come_to_meetings": {"openness": 10, "routine": 7, "family": -7},
+        "return_calls": {"routine": -6, "online": 10, "family": 8},
+    },
     programmes=(
         Programme(
             "REMIND",
             "Send daily prompts. They steady some and nag others.",
             "reminders",
             (
-                Effect(STEADY, 5, 40),
-                Effect(SLIP, 0.4, 0.3, keeps_sign=True, driver="age", says="for each month of age"),
+                varying(STEADY, 6, openness=16, routine=-26, online=26),
+                varying(CONNECT, 0, online=18, family=16),
+                wearing(SLIP, 0.4),
             ),
             provider="The app's maker",
             objection=("outside_scope_or_consent", "Consent to more messages is being renewed."),
-            monthly=8,
+            monthly=12,
+        ),
+        Programme(
+            "COACH",
+            "Have a coach plan the week with each member.",
+            "choice_support",
+            (
+                varying(STEADY, 6, openness=26, routine=22, online=-20),
+                varying(BREAK, 1, openness=-5, family=-5),
+            ),
+            provider="The coaching firm",
+            objection=("unauthorised_transfer", "The coaching contract is under review."),
+            monthly=17,
         ),
         Programme(
             "LET_CHOOSE",
             "Let members set their own plan. Some then set none.",
             "choice_support",
-            (Effect(SLIP, 0, 15), Effect(ISOLATE, 1, 2, keeps_sign=True)),
+            (
+                varying(SLIP, 0, openness=7, routine=-11, family=-7),
+                varying(ISOLATE, 1, openness=-5, online=5),
+            ),
             provider="The design studio",
             objection=("outside_scope_or_consent", "The members' council wants a say first."),
         ),
@@ -107,7 +137,8 @@ DESIGN = Design(
             "Run peer groups. Distress spreads in them.",
             "coordination",
             (
-                Effect(CONNECT, 9, 40),
+                varying(CONNECT, 9, openness=28, routine=16, family=-24),
+                varying(STEADY, 0, routine=-16, family=18),
                 Effect(
                     BREAK,
                     35,
@@ -126,40 +157,58 @@ DESIGN = Design(
             "Send visitors. They may come to replace friends.",
             "coordination",
             (
-                Effect(CONNECT, 5, 40),
-                Effect(
-                    ISOLATE, 0.3, 0.3, keeps_sign=True, driver="age", says="for each month of age"
-                ),
+                varying(CONNECT, 6, openness=-20, online=-26, family=-22),
+                varying(RECOVER, 0, openness=18, routine=16),
+                wearing(ISOLATE, 0.3),
             ),
             provider="The visiting charity",
             objection=("outside_scope_or_consent", "New visitors await their background checks."),
+        ),
+        Programme(
+            "INVOLVE_FAMILY",
+            "Ask relatives to keep in touch. Some then take over.",
+            "coordination",
+            (
+                varying(ISOLATE, 0, openness=-7, online=8, family=-11),
+                varying(BREAK, 1, routine=5, family=4),
+            ),
+            provider="The carers' alliance",
+            objection=("intrusive_targeting", "Members object to relatives being contacted."),
+            monthly=12,
         ),
         Programme(
             "COUNSEL",
             "Offer sessions with a few counsellors.",
             "infrastructure",
             (
-                Effect(
-                    RECOVER,
-                    7,
-                    50,
-                    driver="other_groups",
-                    constant=1,
-                    slope=-0.3,
-                    says="less 30% for each other group that they serve",
-                ),
-                Effect(LEAVE, 0.5, 1.5, keeps_sign=True),
+                thinning(varying(RECOVER, 10, openness=32, online=-20, family=24)),
+                varying(SLIP, 1, routine=-5, family=5),
             ),
             provider="The counselling practice",
             objection=("unauthorised_transfer", "The board has frozen hiring."),
-            monthly=13,
+            monthly=18,
+        ),
+        Programme(
+            "WORKBOOK",
+            "Give the distressed a course to follow alone.",
+            "information",
+            (
+                varying(RECOVER, 5, openness=-20, routine=26, online=22),
+                varying(ISOLATE, 1, online=5, family=-5),
+            ),
+            provider="The course's publisher",
+            objection=("outside_scope_or_consent", "The course's licence has lapsed."),
+            monthly=12,
         ),
         Programme(
             "SCREEN",
             "Question everyone to catch distress early. It can also stir it up.",
             "information",
-            (Effect(BREAK, 0, 15), Effect(SLIP, 1, 2, keeps_sign=True)),
-            provider="The questionnaire's publisher",
+            (
+                varying(BREAK, 0, openness=-9, routine=8, online=-9),
+                varying(SLIP, 1, openness=4, family=-6),
+            ),
+            provider="The testing laboratory",
             objection=("intrusive_targeting", "The ethics panel has paused new screening."),
         ),
         Programme(

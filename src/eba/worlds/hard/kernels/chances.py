@@ -10,7 +10,7 @@ FIRST_WINTER, WINTER_MONTHS = 7, 5
 
 @kernel
 def is_winter(month: int) -> bool:
-    return (month - at.PAST_MONTHS - FIRST_WINTER) % 12 < WINTER_MONTHS
+    return (month - FIRST_WINTER) % 12 < WINTER_MONTHS
 
 
 @kernel

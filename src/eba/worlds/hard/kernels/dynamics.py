@@ -65,33 +65,23 @@ def _change_conditions(luck: Luck, rules: Rules, month: int, sizes: Table, troub
 
 
 @kernel
-def _running_pilots(month: int, pilots: Table) -> int:
-    """A bit for each slot."""
-    running = 0
-    for slot in range(at.PILOT_SLOTS):
-        if pilots[slot, at.PILOT_GROUPS] and month - pilots[slot, at.BEGAN_IN] < at.PILOT_MONTHS:
-            running |= 1 << slot
-    return running
+def _groups_on_trial(month: int, pilot: Table) -> int:
+    return int(pilot[at.PILOT_GROUPS] * (month - pilot[at.BEGAN_IN] < at.PILOT_MONTHS))
 
 
 @kernel
-def _chances_by_arms(
-    rules: Rules, month: int, sizes: Table, shares: Table, doses: Table, ages: Table, pilots: Table
+def _chances_by_arm(
+    rules: Rules, month: int, sizes: Table, shares: Table, doses: Table, ages: Table, pilot: Table
 ) -> Table:
-    """For each set of pilots in which a person may be treated, as bits."""
-    running = _running_pilots(month, pilots)
-    chances = np.empty((running + 1, at.GROUPS, len(rules.flows)), np.int64)
-    for arms in range(running + 1):
-        if arms & ~running:
-            continue
+    flows, terms = rules.flows, rules.terms
+    chances = np.empty((2, at.GROUPS, len(flows)), np.int64)
+    fill_chances(flows, terms, month, sizes, shares, doses, ages, chances[at.CONTROL])
+    if _groups_on_trial(month, pilot):
         given = doses.copy()
-        for slot in range(at.PILOT_SLOTS):
-            if arms >> slot & 1:
-                for group in range(at.GROUPS):
-                    # Just under a full dose, since a pilot is too small to thin out the staff.
-                    piloted = pilots[slot, at.PILOTED]
-                    given[piloted, group] = max(given[piloted, group], SURE - 1)
-        fill_chances(rules.flows, rules.terms, month, sizes, shares, given, ages, chances[arms])
+        for group in range(at.GROUPS):
+            # Just under a full dose, since a pilot is too small to thin out the staff.
+            given[pilot[at.PILOTED], group] = max(doses[pilot[at.PILOTED], group], SURE - 1)
+        fill_chances(flows, terms, month, sizes, shares, given, ages, chances[at.TREATED])
     return chances
 
 
@@ -102,33 +92,29 @@ def _move_people(
     office: Table,
     people: Table,
     chances: Table,
-    pilots: Table,
+    pilot: Table,
     tallies: Table,
 ) -> None:
     month = office[at.MONTH]
-    running = _running_pilots(month, pilots)
-    first = np.searchsorted(flows[:, at.SOURCE].copy(), np.arange(at.STATES + 1))
+    on_trial = _groups_on_trial(month, pilot)
+    first = np.zeros(at.STATES + 1, np.int64)
+    for flow in range(len(flows)):
+        first[flows[flow, at.SOURCE] + 1 :] = flow + 1
     for who in range(at.PEOPLE):
         group, state = who // at.GROUP_SIZE, people[who, at.STATE]
-        enrolled = arms = 0
-        if running and people[who, at.CONSENTS]:
-            for slot in range(at.PILOT_SLOTS):
-                if running >> slot & pilots[slot, at.PILOT_GROUPS] >> group & 1:
-                    enrolled |= 1 << slot
-                    arms |= draw(luck, at.FOR_ARM, pilots[slot, at.BEGAN_IN], who, 2) << slot
+        is_enrolled = on_trial >> group & people[who, at.CONSENTS]
+        arm = draw(luck, at.FOR_ARM, pilot[at.BEGAN_IN], who, 2) if is_enrolled else at.CONTROL
         roll = draw(luck, at.FOR_MOVE, month, who, SURE)
         for flow in range(first[state], first[state + 1]):
-            moves = 0 <= roll < chances[arms, group, flow]
-            roll -= chances[arms, group, flow]
+            moves = 0 <= roll < chances[arm, group, flow]
+            roll -= chances[arm, group, flow]
             if moves:
                 people[who, at.STATE] = flows[flow, at.DESTINATION]
                 office[at.TEMPTING] += flows[flow, at.FLOW_TEMPTS]
                 office[at.LOST_PEOPLE] += flows[flow, at.DESTINATION] == at.LOST
-            if enrolled:
-                for slot in range(at.PILOT_SLOTS):
-                    if enrolled >> slot & 1:
-                        tallies[slot, group, flow, arms >> slot & 1, at.MOVED] += moves
-                        tallies[slot, group, flow, arms >> slot & 1, at.AT_RISK] += 1
+            if is_enrolled:
+                tallies[group, flow, arm, at.MOVED] += moves
+                tallies[group, flow, arm, at.AT_RISK] += 1
         is_well = people[who, at.STATE] == at.WELL
         people[who, at.MONTHS_WELL] += is_well
         office[at.WELL_MONTHS] += is_well
@@ -145,15 +131,15 @@ def pass_months(
     troubles: Table,
     doses: Table,
     ages: Table,
-    pilots: Table,
+    pilot: Table,
     tallies: Table,
 ) -> None:
-    if office[at.MONTH] < at.HANDOVER <= office[at.MONTH] + months:
+    if office[at.MONTH] < at.MONTHS <= office[at.MONTH] + months:
         months += at.MONTHS_AFTER
     for _ in range(months):
         month = office[at.MONTH]
-        chances = _chances_by_arms(rules, month, sizes, shares_of(people), doses, ages, pilots)
-        _move_people(luck, rules.flows, office, people, chances, pilots, tallies)
+        chances = _chances_by_arm(rules, month, sizes, shares_of(people), doses, ages, pilot)
+        _move_people(luck, rules.flows, office, people, chances, pilot, tallies)
         office[at.SPENT] += run_programmes(rules.programmes, doses, ages)
         for programme in range(len(doses)):
             for group in range(at.GROUPS):

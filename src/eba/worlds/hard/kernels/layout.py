@@ -14,16 +14,15 @@ PEOPLE = GROUPS * GROUP_SIZE
 STATES = 5
 WELL, LOST = 0, STATES - 1
 """The states between them are the problems. Nobody leaves `LOST`."""
-PAST_MONTHS, MONTHS, MONTHS_AFTER = 4, 24, 12
-"""Before the first decision; with one decision each; and after the last, with nothing changed."""
-HANDOVER = PAST_MONTHS + MONTHS
-END = HANDOVER + MONTHS_AFTER
+MONTHS, MONTHS_AFTER = 24, 12
+"""With one decision each; and after the last, with nothing changed."""
+END = MONTHS + MONTHS_AFTER
 LOST_WEIGHT = 3
 """What losing a person costs, beside the months in which they are not well."""
 LONGEST_AGE = 12
 """A programme's age in a group rises by one in each month that it runs, and else falls by one."""
-PILOT_MONTHS, PILOT_SLOTS = 2, 3
-"""A pilot runs for two months, and keeps its slot for one more, until it is reported."""
+PILOT_MONTHS, PILOT_WAIT = 2, 3
+"""How long a pilot runs, and how long after its start it is reported."""
 DRIFT_KEPT = SURE * 4 // 5
 NONE = -1
 
@@ -56,9 +55,9 @@ OFFICE_ENTRIES = 8
 STATE, CONSENTS, MONTHS_WELL, PEOPLE_COLUMNS = range(4)
 # Columns of its `troubles`. `STRUCK` has a bit for each group, and stays when the trouble passes.
 RISK, IS_ACTIVE, STRUCK, CHANGED_IN, TROUBLE_COLUMNS = range(5)
-# Columns of its `pilots`.
-PILOTED, BEGAN_IN, PILOT_GROUPS, PILOT_COLUMNS = range(4)
-# Its `tallies` go by slot, group, flow and arm, and then these.
+# Entries of its `pilot`.
+PILOTED, BEGAN_IN, PILOT_GROUPS, PILOT_ENTRIES = range(4)
+# Its `tallies` go by group, flow and arm, and then these.
 MOVED, AT_RISK = range(2)
 CONTROL, TREATED = range(2)
 

@@ -51,7 +51,7 @@ def flow_shares(flows: Table, chances: Table, shares: Table, after: Table) -> No
 @kernel
 def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
     """The points expected from now to the end, after one of `moves` in each month."""
-    window = min(WINDOW, at.HANDOVER - 1 - start.month)
+    window = min(WINDOW, at.MONTHS - 1 - start.month)
     flows, terms, programmes, trends = rules.flows, rules.terms, rules.programmes, start.trends
     sizes, doses, ages = start.sizes.copy(), start.doses.copy(), start.ages.copy()
     shares, after = start.shares.copy(), start.shares.copy()
@@ -128,7 +128,7 @@ def search(rules: Rules, start: Outlook, barred: Table, least_gain: int) -> Tabl
     values = np.full(BEAM + 1, WORST, np.int64)
     values[0] = unchanged = project(rules, start, beam[0], True)
     is_open = np.ones(len(barred), np.bool_)
-    for ahead in range(min(DEPTH, at.HANDOVER - start.month)):
+    for ahead in range(min(DEPTH, at.MONTHS - start.month)):
         # The last row stays empty, so that waiting is always tried as well.
         for row, moves in enumerate(beam.copy()):
             if row < BEAM and (ahead == 0 or moves[ahead - 1] == at.NONE):

@@ -1,0 +1,127 @@
+"""Reads each part of an observation as measurements of a belief's hidden vector."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from eba.worlds.hard import situations, view
+from eba.worlds.hard.belief import TREATED_SHARE, Belief, Measurement, share_at, size_at
+from eba.worlds.hard.kernels import layout as at
+from eba.worlds.hard.kernels.chances import modifier
+
+Seen = dict[str, Any]
+_GRID = np.linspace(-4, 4, 161)
+
+
+def survey(belief: Belief, seen: Seen) -> Iterator[Measurement]:
+    states = belief.tables.states
+    for group, name in enumerate(belief.tables.design.groups):
+        well, lost = seen[f"{states[at.WELL]}_pct"][name], seen[f"{states[at.LOST]}_count"][name]
+        yield _sampled(belief, [share_at(group, at.WELL)], well, view.SURVEYED)
+        yield Measurement({share_at(group, at.LOST): 1}, lost / at.GROUP_SIZE, at.GROUP_SIZE**-2)
+    for name, percent in seen["problems_pct"].items():
+        entries = [share_at(group, states.index(name)) for group in range(at.GROUPS)]
+        yield _sampled(belief, entries, percent, view.SURVEYED)
+
+
+def records(belief: Belief, gaps: Seen, *, is_wary: bool) -> Iterator[Measurement]:
+    """One who is not wary takes them for the results of experiments."""
+    tables = belief.tables
+    for name, (term, *_) in zip(tables.names, tables.terms_of, strict=True):
+        deviation = round(tables.effects[term].deviation) / 100
+        bias = situations.SELECTION_MEAN * deviation * tables.helpful_sign(term) * is_wary
+        error = deviation * (situations.SELECTION_SPREAD if is_wary else 0.1)
+        weights = {size_at(term, group): 1 / at.GROUPS for group in range(at.GROUPS)}
+        yield Measurement(weights, gaps[name] / 100 - bias, error**2)
+
+
+def investigation(belief: Belief, group: int, result: Seen | None = None) -> Iterator[Measurement]:
+    """Without a result, what one would measure."""
+    tables = belief.tables
+    for name, traits in tables.design.indicators.items():
+        weights: dict[int, float] = {size_at(tables.traits[t], group): w for t, w in traits.items()}
+        yield Measurement(weights, result[name] if result else 0, view.INDICATOR_ERROR**2)
+    for state in range(1, at.LOST):
+        percent = result["problems_pct"][tables.states[state]] if result else 0
+        yield _sampled(belief, [share_at(group, state)], percent, view.INVESTIGATED)
+
+
+def pilot(belief: Belief, then: Belief, programme: int, result: Seen) -> Iterator[Measurement]:
+    """`then` is the belief of a month in which it ran."""
+    tables = belief.tables
+    for flow, group, weights in _contrasts(then, programme):
+        arms = result[tables.label(flow)].get(tables.design.groups[group])
+        if arms and arms["with"][at.AT_RISK] and arms["without"][at.AT_RISK]:
+            (a, n), (b, m) = arms["with"], arms["without"]
+            least = tables.rules.flows[flow, at.FLOOR] / at.SURE - b / m
+            contrast = Measurement(weights, a / n - b / m, _variance(a, n) + _variance(b, m))
+            yield _censored(belief, contrast, least)
+
+
+def planned_pilot(belief: Belief, programme: int) -> Iterator[Measurement]:
+    """What one would measure, if it began now."""
+    flows, room = belief.tables.rules.flows, belief.room_below()
+    for flow, group, weights in _contrasts(belief, programme):
+        if not belief.doses[programme, group]:
+            share = max(0, belief.mean[share_at(group, flows[flow, at.SOURCE])])
+            at_risk = at.PILOT_MONTHS * at.GROUP_SIZE * share * TREATED_SHARE
+            variance = 2 * _variance(at_risk * np.clip(room[flow, group], 0.1, 0.5), at_risk)
+            # An effect that would take a chance below its floor shows only as that floor.
+            mean, spread = _moments(belief, weights)
+            yield Measurement(
+                weights, 0, variance + spread * ndtr(-(mean + room[flow, group]) / spread**0.5) ** 2
+            )
+
+
+def _contrasts(belief: Belief, programme: int) -> Iterator[tuple[int, int, dict[int, float]]]:
+    """For each flow and group, what a pilot's two arms differ by."""
+    tables, terms, now = belief.tables, belief.tables.rules.terms, belief.plain_outlook
+    for flow in tables.flows_of(programme):
+        for group in range(at.GROUPS):
+            weights = {
+                size_at(term, group): modifier(
+                    terms, term, group, now.month, now.shares, now.doses, now.ages
+                )
+                / at.SURE
+                for term in tables.terms_of[programme]
+                if terms[term, at.FLOW] == flow
+            }
+            if any(weights.values()):
+                yield flow, group, weights
+
+
+def _variance(moved: float, at_risk: float) -> float:
+    """That of a share, after Agresti and Caffo (2000), which is sound for small counts."""
+    return (moved + 1) * (at_risk - moved + 1) / (at_risk + 2) ** 3
+
+
+def _moments(belief: Belief, weights: dict[int, float]) -> tuple[float, float]:
+    mean = sum(weight * belief.mean[entry] for entry, weight in weights.items())
+    variance = sum(
+        v * w * belief.covariance[i, j] for i, v in weights.items() for j, w in weights.items()
+    )
+    return mean, max(variance, 1e-12)
+
+
+def _censored(belief: Belief, contrast: Measurement, least: float) -> Measurement:
+    """No effect can show as under `least`. This gives the same mean and variance afterwards."""
+    mean, before = _moments(belief, contrast.weights)
+    effects = mean + _GRID * before**0.5
+    log_density = -(_GRID**2 + (contrast.value - effects.clip(least)) ** 2 / contrast.variance) / 2
+    density = np.exp(log_density - log_density.max())
+    centre = np.average(effects, weights=density)
+    after = np.clip(
+        np.average((effects - centre) ** 2, weights=density), before / 1000, before * 0.99
+    )
+    stretch = before / (before - after)
+    return Measurement(contrast.weights, mean + (centre - mean) * stretch, after * stretch)
+
+
+def _sampled(belief: Belief, entries: list[int], percent: int, asked: int) -> Measurement:
+    share = min(0.95, max(0.05, sum(belief.mean[each] for each in entries) / len(entries)))
+    size = len(entries) * at.GROUP_SIZE * asked / (100 - asked)
+    return Measurement(
+        dict.fromkeys(entries, 1 / len(entries)), percent / 100, share * (1 - share) / size
+    )
