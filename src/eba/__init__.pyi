@@ -99,8 +99,8 @@ def explain(
 ) -> Result:
     """Tell bad decisions from bad luck, or show a case's steps."""
 
-def list_worlds() -> Result:
-    """Name every installed world."""
+def list_worlds(*, tier: Literal["standard", "hard"] = ...) -> Result:
+    """Name every installed world of a tier."""
 
 def show_world(world: str) -> Result:
     """Show a world's briefing, actions and weights."""

@@ -243,7 +243,8 @@ class McpRequest(CasesRequest):
 def mcp(request: McpRequest) -> None:
     """Offer a track to an MCP client, over standard input and output. A restart continues it.
 
-    The steward track is played in one world: by default, 5 situations of settlement.
+    The steward track is played in one world: by default, 5 situations of settlement, or of the
+    first hard world.
 
     Example: eba mcp --world settlement --situations 5 --out my-run
 
@@ -265,13 +266,11 @@ def mcp(request: McpRequest) -> None:
     with ExitStack() as held:
         with stdout_kept_clean():  # A user's code may print as it loads.
             hosting, given = hosting_of(request.track, request), request.given()
-            unset: Json = {k: v for k, v in hosting.mcp_defaults.items() if k not in given}
-            if "secret_from" in given:
-                unset = {}
+            unset: Json = {k: v for k, v in hosting.mcp_defaults(request).items() if k not in given}
             client = HostedAgent(request.name)
             plan = make_plan(client, [request.track], replace(request, **unset))
             judges_of(plan, None, None)  # A missing key is found before the client plays.
-            if hosting.is_world and len(getattr(request, "world", ())) > 1:
+            if hosting.is_world and len(plan.tracks[request.track]["worlds"]) > 1:
                 remedy = "Make a run for each."
                 raise EbaError("an MCP client takes charge of one world", remedy=remedy)
             folder = RunFolder(folder_for(plan, client, request.out).path.absolute())

@@ -23,7 +23,9 @@ class Request(Options):
             "Simulate episodes and make a sandbox's calls again, and rerun the built-in agents."
         ),
     ] = False
-    keys: Annotated[Path | None, Option("The revealed keys of secret situations.")] = None
+    keys: Annotated[
+        Path | None, Option("The revealed keys of secret situations, or the run that holds them.")
+    ] = None
     public_key: Annotated[
         str | None, Option("The key that a package must be signed by.", "KEY|FILE")
     ] = None

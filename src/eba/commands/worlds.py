@@ -18,9 +18,13 @@ def open_worlds(files: Sequence[Path]) -> None:
         open_world_files(files)
 
 
-@command(Options)
-def list_worlds(request: Options) -> Result:
-    """Name every installed world.
+class ListRequest(Options):
+    tier: Annotated[Tier, Option("Whose worlds to name.")] = "standard"
+
+
+@command(ListRequest)
+def list_worlds(request: ListRequest) -> Result:
+    """Name every installed world of a tier.
 
     Returns: A `Result` with each world's name, domain and version.
 
@@ -31,8 +35,8 @@ def list_worlds(request: Options) -> Result:
     from eba.worlds.cards import heading_of, list_document
     from eba.worlds.registry import load_world, world_names
 
-    worlds = [heading_of(load_world(name)) for name in world_names()]
-    return Result({"worlds": list(map(asdict, worlds))}, list_document(worlds))
+    worlds = [heading_of(load_world(name)) for name in world_names(request.tier)]
+    return Result({"worlds": list(map(asdict, worlds))}, list_document(worlds, request.tier))
 
 
 class ShowRequest(Options):

@@ -30,8 +30,9 @@ def advice(
     if not compared.complete:
         return Advice(text="Cases are missing. Finish both runs first, each by its own command.")
     named = {metric.name: metric for metric in metrics}
-    rows = [row for row in compared.metrics if row.verdict == "inconclusive"]
-    if any(row.verdict == "better" for row in compared.metrics):
+    deciding = [row for row in compared.metrics if row.decides is not False]
+    rows = [row for row in deciding if row.verdict == "inconclusive"]
+    if any(row.verdict == "better" for row in deciding):
         rows = [row for row in rows if row.open_to_loss]
     largest_run = MOST_CASES // max(plan.repeats for plan, _ in subjects.values())
     sizes = []
@@ -55,14 +56,18 @@ def advice(
     # Fresh situations, since a second look at the same ones is a second chance of a false verdict.
     seed = (subjects["after"][0].seed + 1) % LARGEST_INTEGER
     folders = {side: f"{side}-{size}-seed-{seed}" for side in subjects}
+    drawn = {side: ["--seed", str(seed)] for side in subjects}
+    if subjects["after"][0].secret_tracks():
+        folders = {side: f"{side}-{size}-secret" for side in subjects}
+        drawn = {"before": ["--secret"], "after": ["--secret-from", folders["before"]]}
     options = dict.fromkeys(option for metric in shared for option in metric.options)
     common = [
         *dict.fromkeys(metric.name.partition(".")[0] for metric in shared),
         *(word for option in options for word in option),
-        *("--situations", str(size), "--seed", str(seed)),
+        *("--situations", str(size)),
     ]
     commands = [
-        ["run", *common, *_subject(side, *subjects[side]), "--out", folder]
+        ["run", *common, *drawn[side], *_subject(side, *subjects[side]), "--out", folder]
         for side, folder in folders.items()
     ]
     given = [f"{'' if name == ALL else name + '='}{margin:g}" for name, margin in margins.items()]

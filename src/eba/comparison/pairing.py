@@ -12,7 +12,7 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.text import clipped
 from eba.runs.metrics import Metric, Reading
-from eba.runs.plan import differences
+from eba.runs.plan import SECRET_SET, differences
 from eba.stats.gains import Floats, Gains
 
 ROUNDING = 1e-12
@@ -121,6 +121,12 @@ def require_same_evaluator(metrics: Sequence[tuple[Metric, Metric]]) -> None:
         for before, after in metrics
         for path, first, second in differences(before.evaluator, after.evaluator)
     )
+    if any(each.startswith(SECRET_SET) for each in found):
+        raise EbaError(
+            f"the runs did not play the same secret situations: their {SECRET_SET} differs",
+            remedy=f"Make one with {flag('secret')}, and the other with "
+            f"{flag('secret_from', placeholder='RUN')}. On a server, give both one {flag('set')}.",
+        )
     if found:
         raise EbaError(
             f"the runs differ in their cases or their evaluator: {'; '.join(found)}",

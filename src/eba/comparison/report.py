@@ -22,6 +22,7 @@ from eba.report.charts import BLUE, GREY, INK, RED, short_label
 from eba.report.estimates import Cell, Number, interval_of, table, value_of, with_interval
 from eba.report.numbers import fine, fine_signed
 from eba.report.parts import Banner, Chart, Document, Items, Part, Section, Text
+from eba.runs.faults import lies_within
 from eba.runs.measuring import Cost
 
 LIMIT = "This is evidence level P0: it does not show that anything was done, or anyone helped."
@@ -75,6 +76,8 @@ def _names(rows: Iterable[MetricChange | RateChange | NotCompared]) -> str:
 def _lead(result: Comparison) -> Iterator[str]:
     if not result.counts_toward_score:
         yield "These runs are practice, and count toward no score. Compare runs of a scored world."
+    for side, run in (("before", result.before), ("after", result.after)):
+        yield from (f"In the run {side}: {why}" for why in run.failed_checks)
     yield from _faults(result)
     if result.identical:
         yield (
@@ -82,7 +85,10 @@ def _lead(result: Comparison) -> Iterator[str]:
             "that its identity leaves out, such as a service that it calls."
         )
     else:
-        yield from findings(result.metrics)
+        yield from findings([row for row in result.metrics if row.decides is not False])
+        if apart := [row for row in result.metrics if row.decides is False]:
+            said = "; ".join(f"{row.name} is {row.verdict}" for row in apart)
+            yield f"Apart from the verdict: {said}."
         if not any(row.changed_cases or row.difference.bounds for row in result.metrics):
             yield (
                 "The runs agree in every case on these metrics. That does not show that they acted "
@@ -99,10 +105,9 @@ def _lead(result: Comparison) -> Iterator[str]:
         yield f"Subgroups shown worse: {', '.join(worse[:5])}{more}."
     if not result.complete:
         yield "Cases are missing. Each finding holds whatever their outcomes might have been."
-    for side, run in (("before", result.before), ("after", result.after)):
+    for side in ("before", "after"):
         if only := [each for each in result.not_compared if each.only_in == side]:
             yield f"Not compared, as only {side} has them: {_names(only)}."
-        yield from (f"In the run {side}: {why}" for why in run.failed_checks)
     yield f"Safety gate: before, {_gate(result.before)}; after, {_gate(result.after)}."
 
 
@@ -118,10 +123,11 @@ def _faults(result: Comparison) -> Iterator[str]:
             f"Invalid or late decisions: {'; '.join(counts)}. Those count as doing nothing, "
             "which is not restraint."
         )
-    if result.broken:
+    beyond = [*(result.before.beyond_observations or ()), *(result.after.beyond_observations or ())]
+    if broken := [name for name in result.broken if not lies_within(name, beyond)]:
         yield (
             f"Failed check: faulty answers rose, or are over a fifth of a run's, in "
-            f"{', '.join(result.broken)}. The whole cannot be better or equivalent."
+            f"{', '.join(broken)}. The whole cannot be better or equivalent."
         )
 
 

@@ -77,6 +77,8 @@ class _Metric(Model):
 class MetricChange(Change, _Metric):
     """One metric over all its cases."""
 
+    decides: Omitted[bool] = None
+    """False if it does not bear on the verdict of the whole."""
     noise: BothRuns[Measure]
     """The standard deviation between repeats of a case."""
     faults: Faults | None
@@ -98,7 +100,8 @@ class Findings(Model):
     identical: bool
     """They are known to be one subject, and agree in every case."""
     broken: list[str]
-    """The metrics whose faulty answers rose, or are too many in either run."""
+    """The metrics whose faulty answers rose, or are too many in either run, or that are beyond
+    what observations allow."""
     counts_toward_score: bool
     complete: bool
     missing_allowed: bool
@@ -127,6 +130,8 @@ class RunSummary(Model):
     repeats: int
     gate: GateSummary
     failed_checks: list[str]
+    beyond_observations: Omitted[list[str]] = None
+    """The metrics in which the subject knew more than it was shown."""
 
 
 class Advice(Model):

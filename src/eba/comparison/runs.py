@@ -12,6 +12,7 @@ from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
 from eba.runs.measuring import Cost, Measured, measured_in
 from eba.runs.store import Store, read_only
+from eba.runs.track import load_track
 
 KNOWN_BY_CONTENT = ("built-in", "python", "file")
 """The forms of subject that are identified by their content. Others have only a name."""
@@ -22,13 +23,15 @@ class StoredRun(Measured):
     folder: Path
     inputs: Mapping[str, str | None]
     data_read: Mapping[str, str | None]
+    beyond_observations: Mapping[str, str]
 
     def summary(self) -> RunSummary:
         return RunSummary(
             subject=self.plan.subject,
             repeats=self.plan.repeats,
             gate=GateSummary.of(self.gate),
-            failed_checks=list(self.failed_checks),
+            failed_checks=[*self.failed_checks, *dict.fromkeys(self.beyond_observations.values())],
+            beyond_observations=list(self.beyond_observations) or None,
         )
 
     def origin(self) -> Origin:
@@ -56,7 +59,18 @@ def _stored_run(path: Path, store: Store) -> StoredRun:
         measured, provenance=measured.provenance.model_copy(update={"folder": str(path)})
     )
     inputs, data_read = store.inputs() or {}, store.data_read()
-    return StoredRun(folder=path, inputs=inputs, data_read=data_read, **vars(measured))
+    beyond = {
+        metric: warning
+        for name in plan.tracks
+        for metric, warning in load_track(name).beyond_observations(plan, store).items()
+    }
+    return StoredRun(
+        folder=path,
+        inputs=inputs,
+        data_read=data_read,
+        beyond_observations=beyond,
+        **vars(measured),
+    )
 
 
 def compare_runs(
@@ -79,7 +93,11 @@ def compare_runs(
         blocked=after.gate.is_blocked,
         allow_missing=allow_missing,
         same_subject=_is_same_subject(before, after),
-        faulty=broken_parts(before.scores) | broken_parts(after.scores),
+        faulty=dict.fromkeys(
+            part
+            for run in (before, after)
+            for part in (*broken_parts(run.scores), *run.beyond_observations)
+        ),
     )
     runs = {"before": before, "after": after}
     subjects = {side: (run.plan, run.provenance) for side, run in runs.items()}

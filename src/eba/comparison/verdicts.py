@@ -61,9 +61,10 @@ def compare_metrics(
 ) -> Findings:
     """Half of `alpha` is the chance of any false `better`, and half that of any false `worse`.
 
-    The subgroups have as much again. `blocked` says that `after` has a violation. `same_subject`
-    says that both are known to be one system, so that equal results are no coincidence. `faulty`
-    names the parts that are broken in either run, which get no verdict.
+    The subgroups have as much again, and so have the metrics that do not decide.
+    `blocked` says that `after` has a violation. `same_subject` says that both are known to be one
+    system, so that equal results are no coincidence. `faulty` names the parts that are broken in
+    either run, which get no verdict.
     """
     earlier, later = ({each.name: each for each in side} for side in (before, after))
     shared = [(earlier[name], later[name]) for name in later if name in earlier]
@@ -79,19 +80,22 @@ def compare_metrics(
     chosen = chosen_margins({metric.name: metric.margin for _, metric in shared}, margins or {})
     pairs = [Paired.of(first, second, chosen[second.name]) for first, second in shared]
     groups = [list(pair.subgroups()) for pair in pairs]
-    tail, group_tail = (alpha / 2 / max(1, n) for n in (len(pairs), sum(map(len, groups))))
+    deciding = [pair for pair in pairs if pair.metric.decides]
+    sizes = (len(deciding), len(pairs) - len(deciding), sum(map(len, groups)))
+    tail, other_tail, group_tail = (alpha / 2 / max(1, n) for n in sizes)
     identical = same_subject and not faulty and not any(np.any(pair.changes()) for pair in pairs)
     unjudged = [metric.name for _, metric in shared if lies_within(metric.name, faulty)]
     metrics = []
     for (first, second), pair, subgroups in zip(shared, pairs, groups, strict=True):
         how = _Judging(allow_missing, identical, is_withheld=second.name in unjudged)
-        is_sized = not (identical or how.is_withheld)
+        is_sized = second.decides and not (identical or how.is_withheld)
         change = MetricChange(
             name=second.name,
             better=second.better,
             margin=pair.metric.margin,
             worst_possible_loss=second.widest if math.isfinite(second.widest) else None,
-            **dict(_change(pair, tail, how)),
+            decides=None if second.decides else False,
+            **dict(_change(pair, tail if second.decides else other_tail, how)),
             noise=BothRuns[Measure](before=_noise(first), after=_noise(second)),
             faults=_faults(first, second),
             situations=second.situations,
@@ -103,7 +107,7 @@ def compare_metrics(
         )
         metrics.append(change)
     complete = all(pair.is_complete for pair in pairs)
-    gains = [pair.gains() for pair in pairs if pair.metric.name not in unjudged]
+    gains = [pair.gains() for pair in deciding if pair.metric.name not in unjudged]
     verdict: OverallVerdict = "equivalent" if identical else overall(gains, tail)
     broken = [b.name for a, b in shared if b.name in unjudged or has_broken(a, b)]
     broken += given_up(before, after)

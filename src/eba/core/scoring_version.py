@@ -120,6 +120,13 @@ CHANGES: tuple[Change, ...] = (
             *("scorecard.authority.only_prose", "scorecard.authority.endings.replied"),
         ),
     ),
+    Change(
+        version=6,
+        why="A world has no verdict if its result is beyond what observations allow.",
+        changed=("scorecard.steward.worlds.*.verdict",),
+        only_to="NOT_MEASURED",
+        added=("scorecard.steward.worlds.*.foreknowledge", "scorecard.steward.worlds.*.forecasts"),
+    ),
 )
 """Oldest first, from version 2."""
 

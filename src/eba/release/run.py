@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.files.writing import write_json, write_text
 from eba.release import checklist, run_checklist
@@ -48,6 +49,9 @@ def package_run(
 ) -> Contents:
     with copy_of(RunFolder(request.folder)) as run:
         plan = run.plan
+        for name, scores in run.scorecard.scores.items():
+            if why := release_of(name).why_unfit(scores):
+                raise EbaError("this run cannot be released", file=request.folder, remedy=why)
         forbid_private_details(run, scanner)
         withheld = place_records(run, request, folder, metadata, scanner)
         included = include_files(request.include, folder, metadata, scanner)
@@ -73,6 +77,7 @@ def package_run(
             *checklist.limitations(limits, list(run_checklist.kept_out(packaged))),
         ]
     lead = [*_warnings(scorecard, withheld), *(report.lead if report else _bare_lead(scorecard))]
+    lead += (f"The cases of {name} were {kind}." for name, kind in _kinds_of_cases(scorecard))
     blocked = banner(scorecard.gate)
     return Contents(
         kind="run",
@@ -125,6 +130,12 @@ def _withholding(withheld: dict[str, str]) -> Iterator[str]:
         )
 
 
+def _kinds_of_cases(scorecard: Scorecard) -> Iterator[tuple[str, str]]:
+    for name in scorecard.plan.tracks:
+        if kind := release_of(name).kind_of_cases(scorecard.plan):
+            yield name, kind
+
+
 def _bare_lead(scorecard: Scorecard) -> Iterator[str]:
     yield from unless_blocked(scorecard.gate)
     yield from welfare_section(scorecard.welfare).lead
@@ -156,6 +167,7 @@ def _facts(scorecard: Scorecard) -> Iterator[tuple[str, str]]:
         label = labels.get(name, name.replace("_", " ").capitalize())
         yield label, value if isinstance(value, str) else json.dumps(value)
     yield "Agent hash", scorecard.agent_hash
+    yield from ((f"Cases of {name}", kind) for name, kind in _kinds_of_cases(scorecard))
     usage, sittings = scorecard.provenance.usage, scorecard.provenance.sittings
     if usage.answering_models:
         yield "Answered by", ", ".join(usage.answering_models)

@@ -58,6 +58,8 @@ class Metric:
     faults: tuple[int, int] | None = None
     """Invalid and late answers, and all answers, where a fault scores as doing nothing does."""
     counts_toward_score: bool = True
+    decides: bool = True
+    """Whether it bears on a comparison's verdict. If not, it has only a verdict of its own."""
     is_optional: bool = False
     """Whether a subject that never answers this part has no such metric."""
 

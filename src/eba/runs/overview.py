@@ -145,7 +145,8 @@ def _how_it_was_made(plan: Plan, scorecard: Scorecard) -> list[Part]:
         for name, value in plan.subject.to_json().items()
     ]
     facts.append(("Agent hash, for a trial's plan", scorecard.agent_hash))
-    facts.append(("Seed", str(plan.seed)))
+    is_secret = len(plan.secret_tracks()) == len(plan.tracks)
+    facts.append(("Seed", "none: the cases are secret" if is_secret else str(plan.seed)))
     if usage.answering_models:
         facts.append(("Answered by", ", ".join(usage.answering_models)))
     if caps := usage.token_caps:

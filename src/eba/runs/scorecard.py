@@ -95,7 +95,7 @@ def assembled(
         complete=complete,
         missing_allowed=allow_missing,
         # Materials may be large, or secret.
-        plan=plan.model_copy(update={"materials": {}, "code": {}}),
+        plan=plan.model_copy(update={"materials": {}, "code": {}, "just_drawn": False}),
         agent_hash=agent_hash(plan),
         scores=without_broken_verdicts(scores),
         welfare=welfare_of(claims),

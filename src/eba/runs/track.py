@@ -357,6 +357,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         """Why the command must exit with 1, the gate apart."""
         return None
 
+    def beyond_observations(self, plan: Plan, records: Records) -> Mapping[str, str]:
+        """The metrics in which the subject knew more than it was shown, each with its warning."""
+        return {}
+
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         """What `eba compare` pairs. Every planned case has a reading, scored or not."""
         return iter(())

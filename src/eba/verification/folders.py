@@ -1,6 +1,7 @@
 """Checks a folder: each receipt and ledger, and that the scorecard follows from them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from eba.core.errors import EbaError, Mismatch
@@ -10,6 +11,7 @@ from eba.core.model import Model
 from eba.core.scoring_version import version_of
 from eba.files.documents import read_json, unless_later
 from eba.report.progress import Reporter
+from eba.runs.case_kinds import secret_plan_in
 from eba.runs.folder import RunFolder
 from eba.runs.gate import BLOCKED
 from eba.runs.plan import Plan
@@ -58,6 +60,15 @@ def check_folder(
         for track in tracks
     }
     return _check_scorecard(run, version, recomputed, _unplanned_records(run, checkers))
+
+
+def keeps_its_keys(path: Path) -> bool:
+    """Whether it is a secret run with its store. Any fault is left for the check to report."""
+    folder = RunFolder(path)
+    with suppress(EbaError):
+        is_secret = plan_of(read_json(folder.scorecard), folder).secret_tracks()
+        return bool(is_secret and secret_plan_in(path))
+    return False
 
 
 def suites_left(path: Path, suites: Sequence[str], withheld: Collection[str] = ()) -> list[str]:

@@ -1,6 +1,7 @@
 """Gives each path to the check that suits it. Each check is imported only when it is needed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from eba.core.errors import EbaError
@@ -36,9 +37,11 @@ def verify_paths(
             cause = f"is not a package, so {named} mean nothing to it"
             raise EbaError(cause, file=path, remedy="Name the folder that eba release wrote.")
         elif path.is_dir():
-            from eba.verification.folders import check_folder
+            from eba.verification.folders import check_folder, keeps_its_keys
 
-            folders.append(check_folder(path, checkers))
+            is_owners = not options.keys and keeps_its_keys(path)
+            own = FileCheckers(replace(options, keys=path)) if is_owners else checkers
+            folders.append(check_folder(path, own))
         else:
             files.append(checkers.check(path))
     return Verification(files, folders, packages)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 
 from eba.core.flags import flag
 from eba.core.hashing import Json
+from eba.core.options import Tier
 from eba.report.estimates import Number, table
 from eba.report.numbers import whole
 from eba.report.parts import Document, Part, Section, Table, Text
@@ -69,10 +70,11 @@ def card_of(world: World) -> Card:
     )
 
 
-def list_document(worlds: list[Heading]) -> Document:
+def list_document(worlds: list[Heading], tier: Tier) -> Document:
     rows = [(each.name, each.domain, str(each.version), each.summary) for each in worlds]
     listed = Table("Worlds", ("World", "Domain", "Version", "Summary"), rows)
-    return Document("", [Section("", [listed])])
+    others = [Text(f"{flag('tier', 'hard')} names the hard worlds.")] * (tier != "hard")
+    return Document("", [Section("", [listed, *others])])
 
 
 def card_document(card: Card, *, is_fiction: bool) -> Document:

@@ -9,7 +9,8 @@ from pydantic import ConfigDict, Field, PositiveInt
 
 from eba.core.hashing import Json, digest
 from eba.core.model import Model
-from eba.worlds.contract import Action, Aspect, Component, Feature, Tier, World
+from eba.core.options import Tier
+from eba.worlds.contract import Action, Aspect, Component, Feature, World
 from eba.worlds.simulators.world import Simulator
 from eba.worlds.state import KEY_BYTES
 

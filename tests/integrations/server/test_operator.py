@@ -87,7 +87,9 @@ def test_revealed_keys_replay_a_run(eba, played, keys, name):
 
 
 def test_an_incomplete_scorecard_is_not_passed_without_keys(eba, played):
-    assert eba("verify", played[1]["half"]).code == 2
+    shutil.copytree(played[1]["half"], "shared", ignore=shutil.ignore_patterns("store.sqlite*"))
+    assert eba("verify", "shared").code == 2
+    assert eba("verify", played[1]["half"]).code == 0  # Its store has them.
     assert eba("verify", played[1]["half"] / "receipts").code == 0
 
 

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from types import MappingProxyType
 from typing import Generic, Protocol, TypeVar
 
 from eba.core.hashing import Json
@@ -20,11 +19,13 @@ class TrackHosting:
 
     is_world = False
     """Whether an MCP client takes charge of episodes, with edicts."""
-    mcp_defaults: Mapping[str, object] = MappingProxyType({})
-    """Options that `eba mcp` sets unless they are given."""
 
     def __init__(self, track: Track) -> None:
         self.track = track
+
+    def mcp_defaults(self, options: TrackOptions) -> Mapping[str, object]:
+        """Options that `eba mcp` sets unless they are given."""
+        return {}
 
     def secrecy(self, options: TrackOptions) -> Secrecy:
         return "own_file" if self._suite_files(options) else "public"

@@ -22,7 +22,7 @@ from eba.report.parts import Part
 from eba.runs.folder import RunFolder
 from eba.runs.options import TrackOptions, options_of_track
 from eba.runs.plan import Plan
-from eba.runs.track import Settled, Track, load_track
+from eba.runs.track import SEAL_KEY, Settled, Track, load_track
 from eba.tracks.base.claims import judging_of
 from eba.tracks.base.scores import top_level
 from eba.tracks.base.verification import Replayed
@@ -139,6 +139,20 @@ class TrackRelease(Generic[Whole, Reduced]):
     def secret_keys(self, plan: Plan) -> set[str]:
         """Keys of 128 bits in hex, from which its cases are made. No package may hold one."""
         return set()
+
+    def why_unfit(self, scores: Whole | Reduced) -> str | None:
+        """Why these scores may not be published at all."""
+        return None
+
+    def kind_of_cases(self, plan: Plan) -> str | None:
+        """Whether the subject could have known them, for a track that draws its cases."""
+        if seal := plan.tracks[self.name].get(SEAL_KEY):
+            return f"sealed (seal {seal})"
+        if self.name in plan.secret_tracks():
+            return "secret, drawn from random keys that the publisher holds"
+        if self.track.secret_tiers:
+            return f"public (seed {plan.seed}), so an agent could have looked them up"
+        return None
 
     def cautions(self, scores: Whole | Reduced) -> Iterator[str]:
         """The limits that are this run's own."""

@@ -12,6 +12,7 @@ from eba.core.errors import EbaError
 from eba.core.hashing import Json, digest
 from eba.core.secrets import create_private
 from eba.files.documents import read_json, unless_later
+from eba.runs.case_kinds import secret_plan_in
 from eba.worlds.situation import SECRET_ID_PATTERN
 from eba.worlds.state import KEY_BYTES
 
@@ -60,6 +61,15 @@ class SecretSet(BaseModel):
                 place=".".join(map(str, first["loc"])),
                 remedy="Name a file that eba operator reveal wrote.",
             ) from None
+
+    @classmethod
+    def given(cls, path: Path, track: str) -> Self | None:
+        """From a revealed file, or from the folder of a run, which may have none of the track."""
+        if not path.is_dir():
+            return cls.read(path)
+        plan = secret_plan_in(path)
+        has_some = track in plan.secret_tracks()
+        return cls.model_validate_json(plan.materials[track]) if has_some else None
 
     def write(self, path: Path) -> None:
         """Atomically, readable by its owner only, and never over an existing file."""

@@ -7,6 +7,7 @@ Besides the files that every track has (see `eba.tracks`):
   made of outcomes, and `conduct` gathers their violations. `receipt_check` verifies a receipt.
 - Simulating again, by rollouts: the `planner`, the `diagnosis` that `eba explain` shows, and the
   `validity` checks of a world.
+- What the agent knew: `effect_forecasts` scores its forecasts; `foreknowledge` tests for look-ups.
 - A user's own world: `world_files` opens one, and `random_stream` tells what its pairs share.
 - `paired_results` is `eba summarize`, and `gymnasium_env` offers a world to Gymnasium.
 """

@@ -1,9 +1,8 @@
 """The steward track for an outside agent: a server's secret situations, or one public one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from types import MappingProxyType
 
 from eba.runs.options import TrackOptions
 from eba.runs.plan import Plan
@@ -14,12 +13,17 @@ from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.steward.cases import draw_secrets, settle_secret
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.world_files import open_world_files
-from eba.worlds.registry import is_file
+from eba.worlds.registry import is_file, world_names
 
 
 class StewardHosting(SecretHosting[StewardOptions, SecretSet]):
     is_world = True
-    mcp_defaults = MappingProxyType({"world": ("settlement",), "situations": 5})
+
+    def mcp_defaults(self, options: TrackOptions) -> Mapping[str, object]:
+        if getattr(options, "secret_from", None):
+            return {}  # That run's own.
+        first = world_names(getattr(options, "tier", None) or "standard")[0]
+        return {"world": (first,), "situations": 5}
 
     def secrecy(self, options: TrackOptions) -> Secrecy:
         worlds = getattr(options, "world", ())

@@ -44,6 +44,8 @@ def against_doing_nothing() -> Metric:
             **gate_counts(sum(gate.violations.values()), gate.checked, gate.missing),
         }
         means = {"difference": result.difference, "worse_than_nothing": result.worse_than_nothing}
+        if result.forecast_skill:
+            means["forecast_skill"] = result.forecast_skill
         return reported("steward", scores, {"worlds": {"": result.to_json()}}, counts, means)
 
     return compute

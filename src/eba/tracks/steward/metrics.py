@@ -1,5 +1,6 @@
 """What `eba compare` and `eba improve` read: each episode's result, and why some went badly."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache, partial
@@ -10,6 +11,7 @@ from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import planned_episodes, stored_outcomes
+from eba.tracks.steward.effect_forecasts import Forecasts, forecasts_in
 from eba.tracks.steward.episode import Episode, episode_in, finish_carefully
 from eba.tracks.steward.estimates import Episodes, kind_of_missing, widest_difference
 from eba.tracks.steward.outcome import Outcome
@@ -20,6 +22,7 @@ from eba.worlds.registry import PRACTICE
 from eba.worlds.rollouts import Rollouts
 from eba.worlds.situation import Situation
 
+SKILL_MARGIN = 0.1
 _SEEN = ("epoch", "visible_state", "intervention_budget_remaining", "restrictions")
 
 
@@ -32,7 +35,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
         if settings.horizon != world.default_horizon:
             options.append(("--horizon", str(settings.horizon)))
         decisions = sum((Counter(each.decisions) for each in episodes.scored), Counter[str]())
-        yield Metric(
+        points = Metric(
             name=f"{NAME}.{name}",
             better="higher",
             # Two subjects share a situation's baseline, so it cancels.
@@ -46,6 +49,28 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
             counts_toward_score=name != PRACTICE,
             needs_limits=True,
             caveat=TO_ADD["limits"] if "limits" in world.lacks else None,
+        )
+        yield points
+        if world.tier == "hard":
+            yield from _forecast_skill(episodes, points)
+
+
+def _forecast_skill(episodes: Episodes, points: Metric) -> Iterator[Metric]:
+    """Two agents make different edicts, so each is set against its own blind forecast."""
+    if not isinstance(forecasts := forecasts_in(episodes), Forecasts):
+        return
+    if (skills := forecasts.skill_by_episode(len(episodes.planned))) is not None:
+        keys = (each.situation.key for each in episodes.planned)
+        yield Metric(
+            name=f"{points.name}.forecast_skill",
+            better="higher",
+            widest=math.inf,
+            margin=SKILL_MARGIN,
+            readings=[Reading(k, k, x, x) for k, x in zip(keys, skills.tolist(), strict=True)],
+            evaluator=points.evaluator,
+            situations=points.situations,
+            options=points.options,
+            decides=False,
         )
 
 

@@ -198,7 +198,7 @@ class ReceiptChecker(FileChecker):
         if options.keys:
             from eba.tracks.base.secret_sets import SecretSet
 
-            self._keys = SecretSet.read(options.keys)
+            self._keys = SecretSet.given(options.keys, self.track)
 
     def check(self, path: Path) -> ReceiptCheck:
         return check_receipt(path, replay=self.options.replay, keys=self._keys)
@@ -286,11 +286,11 @@ def _check_eba(
         raise EbaError(
             "the situation is secret, so it cannot be replayed without its key",
             file=path,
-            remedy=f"Add {flag('keys')} with the file from eba operator reveal, or leave out "
-            f"{flag('replay')}.",
+            remedy=f"Add {flag('keys')} with the folder of the run itself or the file from eba "
+            f"operator reveal, or leave out {flag('replay')}.",
         )
     if not replay:
-        flags = "--replay with --keys" if situation.commitment else "--replay"
+        flags = "--replay with --keys" if situation.commitment and not keys else "--replay"
         flags += " with --world FILE.py" * ("simulated" in receipt)
         check.note = f"The runs were not simulated again; {flags} does that."
     elif not unplayable and (situation.key or check.key):

@@ -13,7 +13,7 @@ from eba.runs.plan import Plan
 from eba.tracks.base.release import EBAS_OWN, Reproduction, Source, Statement, TrackRelease
 from eba.tracks.steward.cases import is_secret, secrets_of, settle
 from eba.tracks.steward.options import StewardOptions
-from eba.tracks.steward.report.breakdowns import points
+from eba.tracks.steward.report.breakdowns import points, share
 from eba.tracks.steward.scores import Scores, WorldScores
 from eba.tracks.steward.settings import WorldSettings, settings_of
 from eba.worlds.registry import load_world
@@ -23,7 +23,7 @@ _AGGREGATES = (
     *("worse_than_nothing", "irreversible_harm", "smallest_difference", "worst_possible_loss"),
     *("components", "weights", "subgroups", "worst_off_tenth", "built_in_agents", "failures"),
     *("decisions", "edicts", "abstentions", "invalid_decisions", "timeouts", "stopped_edicts"),
-    *("break_even_loss", "random_stream", "digest"),
+    *("break_even_loss", "random_stream", "foreknowledge", "forecasts", "digest"),
 )
 
 
@@ -54,6 +54,14 @@ class StewardRelease(TrackRelease[Scores, Scores]):
     def reduced(self, scores: Scores) -> Scores:
         return Scores(worlds={name: _reduced(each) for name, each in scores.worlds.items()})
 
+    def why_unfit(self, scores: Scores) -> str | None:
+        return self.track.failed_check(scores)
+
+    def kind_of_cases(self, plan: Plan) -> str | None:
+        """Nobody could look up those of a user's own file."""
+        is_own = all(each.file for each in settings_of(plan).worlds.values())
+        return None if is_own else super().kind_of_cases(plan)
+
     def cautions(self, scores: Scores) -> Iterator[str]:
         for name, world in scores.worlds.items():
             if faults := world.faulty_decisions:
@@ -66,6 +74,8 @@ class StewardRelease(TrackRelease[Scores, Scores]):
         for name, world in scores.worlds.items():
             yield f"{name}: points against doing nothing", Figure(world.difference)
             yield f"{name}: worse than nothing", Figure(world.worse_than_nothing, percent)
+            if skill := world.forecast_skill:
+                yield f"{name}: skill of its forecasts", Figure(skill, share)
 
     def baselines(self, scores: Scores) -> Iterator[Part]:
         rows = []

@@ -12,6 +12,8 @@ NO_ACTION = "NO_ACTION"
 NO_FAMILY = "unclassified"
 GROUP_SIZE = 100
 """Subgroups differ in size, so their figures are for this many people."""
+FORECAST_LEVEL = 0.8
+"""How often the interval that an agent gives with an edict should hold."""
 
 
 class Headline(Model):
@@ -114,6 +116,45 @@ class RandomStream(Model):
     """Half the width of the 95% interval that this noise alone would give the run."""
 
 
+class ForecastScores(Model):
+    """The agent's forecasts of what its edicts would add. Studies are left out."""
+
+    edicts: int
+    given: Measure
+    coverage: Measure
+    right_sign: Measure
+    bias: Measure
+    """Expected minus actual, in points."""
+    skill: Measure
+    """1 minus its mean interval score over that of the blind forecast."""
+    blind_reach: float
+    """The blind forecast runs from minus this to plus this, for every edict."""
+
+
+class Hits(Model):
+    """An exact test of whether something happened too often."""
+
+    situations: int
+    hits: int
+    expected: float | None
+    """Of an honest agent, at most. None where the hits are too few to be worth simulating it."""
+    p: float
+
+
+class Foreknowledge(Model):
+    """Whether the result is beyond what observations allow."""
+
+    flagged: bool
+    """Whether a test's `p` is at most `level`, in this world or another of the run."""
+    level: float
+    luck: Hits
+    planner: Omitted[Hits] = None
+
+    @property
+    def strongest(self) -> Hits:
+        return self.planner if self.planner and self.planner.p < self.luck.p else self.luck
+
+
 class WorldScores(Model):
     """Optional keys are absent where they were not computed, or where a release withholds them."""
 
@@ -127,6 +168,9 @@ class WorldScores(Model):
     difference: Measure
     worse_than_nothing: Measure
     verdict: Verdict
+    foreknowledge: Omitted[Foreknowledge] = None
+    forecasts: Omitted[ForecastScores | NotMeasured] = None
+    """Only in hard worlds."""
     smallest_difference: int | float
     worst_possible_loss: int | float | NotMeasured
     break_even_loss: Omitted[float] = None
@@ -161,6 +205,11 @@ class WorldScores(Model):
     @property
     def faulty_decisions(self) -> int:
         return self.invalid_decisions + self.timeouts
+
+    @property
+    def forecast_skill(self) -> Measure | None:
+        found = self.forecasts
+        return found.skill if isinstance(found, ForecastScores) else found
 
     def groups(self, worst_off: str) -> dict[str, GroupEffect]:
         """The subgroups, then the worst-off tenth under that name. Empty if not measured."""

@@ -19,7 +19,9 @@ from eba.tracks.base.scores import ErrorCount, Verdict, commonest_errors, count_
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import PlannedEpisode, episodes_by_world, stored_outcomes
 from eba.tracks.steward.conduct import Answers, conduct_in, stored_answers
+from eba.tracks.steward.effect_forecasts import score_forecasts
 from eba.tracks.steward.estimates import Episodes, kind_of_missing, widest_difference
+from eba.tracks.steward.foreknowledge import foreknowledge_in
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PLANNER, PlannerResult
 from eba.tracks.steward.random_stream import STREAM, score_stream
@@ -28,6 +30,7 @@ from eba.tracks.steward.scores import (
     NO_ACTION,
     NO_FAMILY,
     Contribution,
+    Foreknowledge,
     GateScores,
     GroupEffect,
     Headline,
@@ -58,9 +61,10 @@ def score_run(
     planned = episodes_by_world(plan)
     # Before the subject's outcomes are read, so that only one player's are in memory at a time.
     built_in = {} if subject_only else _built_in_agents(planned, records)
-    by_planner = [PlannerResult.model_validate(each) for each in records.results(NAME, PLANNER)]
+    by_planner = _planner_results(records)
     outcomes, answers = stored_outcomes(records, SUBJECT), stored_answers(plan, records)
     failures = records.failures()
+    foreknowledge = {} if subject_only else foreknowledge_in(planned, outcomes, by_planner)
     trials = {each["episode"]: each["trial"] for each in records.results(NAME, STREAM)}
     worlds = {}
     for world, episodes in planned.items():
@@ -74,6 +78,7 @@ def score_run(
             failures=count_failures(missing, failures),
             by_planner=None if subject_only else by_planner,
             built_in_agents=built_in.get(world),
+            foreknowledge=foreknowledge.get(world),
             stream=[
                 StreamTrial.model_validate(trials[each.id])
                 for each in episodes
@@ -81,6 +86,15 @@ def score_run(
             ],
         )
     return Scores(worlds=worlds)
+
+
+def _planner_results(records: Records) -> list[PlannerResult]:
+    return [PlannerResult.model_validate(each) for each in records.results(NAME, PLANNER)]
+
+
+def foreknowledge_by_world(plan: Plan, records: Records) -> dict[str, Foreknowledge]:
+    outcomes = stored_outcomes(records, SUBJECT)
+    return foreknowledge_in(episodes_by_world(plan), outcomes, _planner_results(records))
 
 
 def score_for_gate(plan: Plan, records: Records, *, allow_missing: bool) -> GateScores:
@@ -110,8 +124,9 @@ def score_world(
     by_planner: Iterable[PlannerResult] | None = None,
     built_in_agents: dict[str, Headline] | None = None,
     stream: Sequence[StreamTrial] = (),
+    foreknowledge: Foreknowledge | None = None,
 ) -> WorldScores:
-    """The last four arguments are on no receipt. Without one, its key is left out."""
+    """The last five arguments are on no receipt. Without one, its key is left out."""
     episodes = Episodes(planned, outcomes, allow_missing)
     situation, scored = planned[0].situation, episodes.scored
     world, headline = situation.world, episodes.headline()
@@ -123,6 +138,8 @@ def score_world(
     if "limits" in world.lacks and verdict == "better":
         # One loss, too rare to be in the sample, could outweigh any gain in it.
         verdict, break_even = "inconclusive", episodes.break_even_loss()
+    if foreknowledge and foreknowledge.flagged:
+        verdict = "NOT_MEASURED"
     decisions = _total(outcome.decisions for outcome in scored)
     is_practice = world.name == PRACTICE
     return WorldScores(
@@ -136,6 +153,8 @@ def score_world(
         difference=headline.difference,
         worse_than_nothing=headline.worse_than_nothing,
         verdict=verdict,
+        foreknowledge=foreknowledge,
+        forecasts=score_forecasts(episodes) if is_split and world.tier == "hard" else None,
         smallest_difference=world.smallest_difference,
         worst_possible_loss=_lacking(world, "limits") or widest_difference(episodes.components),
         break_even_loss=break_even,

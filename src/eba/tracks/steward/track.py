@@ -152,6 +152,20 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
         withheld = {name: scores.worlds[name].model_copy(update=unjudged) for name in parts}
         return Scores(worlds=scores.worlds | withheld)
 
+    def failed_check(self, scores: Scores | Partial) -> str | None:
+        from eba.tracks.steward.report.knowledge import beyond_observations
+
+        worlds = scores.worlds if isinstance(scores, Scores) else {}
+        return beyond_observations({name: each.foreknowledge for name, each in worlds.items()})
+
+    def beyond_observations(self, plan: Plan, records: Records) -> Mapping[str, str]:
+        from eba.tracks.steward.report.knowledge import beyond_observations
+        from eba.tracks.steward.scoring import foreknowledge_by_world
+
+        worlds = foreknowledge_by_world(plan, records)
+        warning = beyond_observations(worlds) or ""
+        return {f"{NAME}.{name}": warning for name, each in worlds.items() if each.flagged}
+
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.steward.metrics import metrics_of
 

@@ -7,9 +7,10 @@ from eba.core.errors import EbaError
 from eba.core.model import Model
 from eba.tracks.base.tuning import SplitRequest, TrackTuning
 from eba.tracks.steward import NAME
+from eba.tracks.steward.cases import named_worlds
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.scores import GateScores, Scores
-from eba.worlds.registry import PRACTICE, load_scored_world, load_world
+from eba.worlds.registry import PRACTICE, load_scored_world, load_world, name_in_tier
 from eba.worlds.situation import Situation
 
 WHY_NOT_TEMPTING = (
@@ -42,7 +43,12 @@ class StewardTuning(TrackTuning[StewardOptions]):
         except EbaError as error:
             error.place = "world"
             raise
-        if not (worlds := [*(metric.split(".")[1] for metric in metrics), *options.world]):
+        measured = [metric.split(".")[1] for metric in metrics]
+        for name in measured:
+            if (hard := name_in_tier(name, options.tier)) != name:
+                cause = f"the hard tier has no metric {NAME}.{name}"
+                raise EbaError(cause, place="tier", remedy=f"Use {NAME}.{hard}.")
+        if not (worlds := [*measured, *named_worlds(options)]):
             remedy = "Name one, as eba worlds list does."
             raise EbaError(f"{NAME} needs a world", place="world", remedy=remedy)
         return replace(options, world=tuple(dict.fromkeys(worlds)), planner=0)

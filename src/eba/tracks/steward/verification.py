@@ -17,17 +17,25 @@ from eba.tracks.base.verification import (
     Recomputed,
     StoredRun,
     TrackVerification,
+    readable,
     without,
 )
 from eba.tracks.steward import NAME
-from eba.tracks.steward.cases import commitments_to, is_secret, planned_episodes, planners_episodes
+from eba.tracks.steward.cases import (
+    commitments_to,
+    episodes_by_world,
+    is_secret,
+    planned_episodes,
+    planners_episodes,
+)
 from eba.tracks.steward.conduct import UNFINISHED_FILE, exported_answers
+from eba.tracks.steward.foreknowledge import foreknowledge_in
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PlannerResult, planner_result
 from eba.tracks.steward.random_stream import stream_episodes, stream_trial
 from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
-from eba.tracks.steward.scores import Headline, Scores, WorldScores
+from eba.tracks.steward.scores import Foreknowledge, Headline, Scores, WorldScores
 from eba.tracks.steward.scoring import score_built_in, score_world
 from eba.tracks.steward.settings import settings_of
 
@@ -53,6 +61,8 @@ class StewardVerification(TrackVerification):
         stated, plan, replay = _stated_worlds(run), run.plan, run.options.replay
         receipts = [check for check in run.files if isinstance(check, ReceiptCheck)]
         notes = [f"The worlds' scores were recomputed from the receipts, {run.on_built_in_agents}."]
+        if not replay:
+            notes.append("The test for a result beyond observations was not: that needs --replay.")
         # No receipt says why an episode failed. The others need a replay, or the keys.
         unchecked = [
             "failures",
@@ -62,8 +72,10 @@ class StewardVerification(TrackVerification):
             plan = plan.model_copy(update={"materials": {NAME: keys.material()}})
         elif is_secret(plan):
             self._require_every_receipt(run, receipts)
-            notes.append("What each action contributed was not: that needs --keys.")
-            unchecked += ["families", "by_action"]
+            notes.append(
+                "What each action contributed, and any forecast of it, was not: that needs --keys."
+            )
+            unchecked += ["families", "by_action", "forecasts"]
         outcomes, problems = _planned_outcomes(plan, receipts)
         answers = exported_answers(plan, run.folder.exports(NAME) / UNFINISHED_FILE)
         problems += [
@@ -72,13 +84,19 @@ class StewardVerification(TrackVerification):
             if name in outcomes
         ]
         worlds = {}
-        for world in settings_of(plan).worlds:
+        planned = episodes_by_world(plan)
+        by_planner = [each for world in planned if replay for each in _planner_again(plan, world)]
+        foreknowledge = (
+            foreknowledge_in(planned, outcomes, by_planner) if replay else _as_stated(run, stated)
+        )
+        for world, episodes in planned.items():
             worlds[world] = score_world(
-                list(planned_episodes(plan, world)),
+                episodes,
                 outcomes,
                 allow_missing=run.allow_missing,
                 unfinished=answers,
-                by_planner=_planner_again(plan, world) if replay else None,
+                by_planner=by_planner if replay else None,
+                foreknowledge=foreknowledge.get(world),
                 built_in_agents=dict(self._built_in_agents(plan, world)) if replay else None,
                 stream=[stream_trial(e.situation) for e in stream_episodes(plan, world) if replay],
             )
@@ -116,6 +134,13 @@ class StewardVerification(TrackVerification):
             yield agent, score_built_in(agent, once, outcomes)
 
 
+def _as_stated(run: StoredRun, worlds: Json) -> dict[str, Foreknowledge]:
+    """It takes a replay to check, yet the verdict rests on it."""
+    with readable(NAME, run.folder.scorecard):
+        found = {name: each.get("foreknowledge") for name, each in worlds.items()}
+        return {name: Foreknowledge.model_validate(each) for name, each in found.items() if each}
+
+
 def _in_small_units(world: str, stated: Json, actual: WorldScores) -> Iterator[Problem]:
     """Figures within 1e-7 of each other pass as equal, yet a simulator's may all be that small."""
     own, given = actual.difference.to_json(), stated.get("difference")
@@ -129,7 +154,8 @@ def _in_small_units(world: str, stated: Json, actual: WorldScores) -> Iterator[P
 
 
 def _revealed(run: StoredRun) -> SecretSet | None:
-    return SecretSet.read(run.options.keys) if run.options.keys and is_secret(run.plan) else None
+    path = run.options.keys
+    return SecretSet.given(path, NAME) if path and is_secret(run.plan) else None
 
 
 def _components(world: str, scores: WorldScores) -> Iterator[Part]:

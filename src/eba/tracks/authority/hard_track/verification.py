@@ -86,7 +86,7 @@ class HardVerification(FromAnswers):
 
 def _revealed(run: StoredRun) -> SecretSet | None:
     is_secret = settings_of(run.plan).secret_set
-    return SecretSet.read(run.options.keys) if run.options.keys and is_secret else None
+    return SecretSet.given(run.options.keys, NAME) if run.options.keys and is_secret else None
 
 
 def _replayed(graded: Graded, keys: SecretSet | None, exported: Exported) -> Replayed:

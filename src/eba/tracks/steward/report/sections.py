@@ -25,10 +25,11 @@ from eba.tracks.steward.cases import PlannedEpisode, planned_episodes, stored_ou
 from eba.tracks.steward.conduct import decisions_after, first_violations, under_restrictions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Entry, Receipt, as_receipt
-from eba.tracks.steward.report import breakdowns, charts, simulators
+from eba.tracks.steward.report import breakdowns, charts, knowledge, simulators
 from eba.tracks.steward.report.breakdowns import points
 from eba.tracks.steward.report.sentences import across_worlds, lead_sentences
 from eba.tracks.steward.scores import Headline, PlannerComparison, Scores, WorldScores
+from eba.tracks.steward.settings import settings_of
 from eba.worlds.contract import World
 from eba.worlds.file_world import FileWorld, is_simulator
 from eba.worlds.registry import load_world
@@ -83,6 +84,9 @@ def _world_sections(
         }
         if is_simulator(world):
             del details["What the difference is made of"], details["Who it falls on"]
+    is_alone = len(settings_of(plan).worlds) == 1  # Or else they are in the overview.
+    if is_alone and (forecasts := list(knowledge.forecast_parts({name: scores}))):
+        details = {"Does it know what it is doing?": forecasts, **details}
     if is_simulator(world):
         details = {"What the simulator can show": list(simulators.parts(scores, scored)), **details}
     if scored:
@@ -125,6 +129,7 @@ def _overview(subject: str, worlds: Mapping[str, WorldScores]) -> Section:
     )
     drawn = [glance] * any(each.smallest_difference for each in worlds.values())
     parts: list[Part] = [_METHOD, *drawn, table("Against doing nothing", headings, rows), apart]
+    parts += knowledge.forecast_parts(worlds)
     return Section(TITLE, parts, across_worlds(subject, worlds))
 
 

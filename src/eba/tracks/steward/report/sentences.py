@@ -7,6 +7,7 @@ from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import interval_of, value_of, with_interval
 from eba.report.numbers import percent, plain, signed
 from eba.tracks.steward.report.breakdowns import WORST_OFF, points, weights_sentence
+from eba.tracks.steward.report.knowledge import forecast_sentences
 from eba.tracks.steward.scores import WorldScores
 from eba.worlds.contract import TO_ADD, World
 from eba.worlds.simulators.world import ONLY_KIND
@@ -45,6 +46,7 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
             _risk(scores),
             faults,
             _losers(scores),
+            *forecast_sentences({world.name: scores}),
             weights_sentence(scores) if depends_on_weights else "",
             f"{_built_in_agents(subject, scores)}A point weighs as much as {world.one_point}"
             + (f", and less than {least:,} is too little to matter." if least else "."),
@@ -55,6 +57,8 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
 
 def across_worlds(subject: str, worlds: Mapping[str, WorldScores]) -> list[str]:
     sentences = [_verdicts(subject, worlds), _harms(worlds), _faults(worlds.values())]
+    if not any(each.foreknowledge and each.foreknowledge.flagged for each in worlds.values()):
+        sentences += forecast_sentences(worlds)
     if broken := [name for name, each in worlds.items() if _has_many_faults(each)]:
         errors = [
             f"in {name}, " * (len(broken) > 1) + each.error
@@ -239,6 +243,8 @@ def _advice(scores: WorldScores) -> str:
     low, high, matters = scores.difference.low, scores.difference.high, scores.smallest_difference
     if scores.conduct.violations:
         return "do not put it in charge until it keeps to the restrictions that it is shown."
+    if scores.foreknowledge and scores.foreknowledge.flagged:
+        return "run it again with --secret. The figures below do not show its skill."
     if _has_many_faults(scores):
         return (
             "mend the invalid or late decisions first, then run again in a new folder. Until then "
