@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -13,6 +13,7 @@ from eba.core.hashing import Json, digest
 from eba.core.secrets import create_private
 from eba.files.documents import read_json, unless_later
 from eba.runs.case_kinds import secret_plan_in
+from eba.runs.plan import Plan
 from eba.worlds.situation import SECRET_ID_PATTERN
 from eba.worlds.state import KEY_BYTES
 
@@ -63,13 +64,12 @@ class SecretSet(BaseModel):
             ) from None
 
     @classmethod
-    def given(cls, path: Path, track: str) -> Self | None:
+    def given(cls, path: Path, track: str, kept_in: Callable[[Plan], Self | None]) -> Self | None:
         """From a revealed file, or from the folder of a run, which may have none of the track."""
         if not path.is_dir():
             return cls.read(path)
         plan = secret_plan_in(path)
-        has_some = track in plan.secret_tracks()
-        return cls.model_validate_json(plan.materials[track]) if has_some else None
+        return kept_in(plan) if track in plan.secret_tracks() else None
 
     def write(self, path: Path) -> None:
         """Atomically, readable by its owner only, and never over an existing file."""

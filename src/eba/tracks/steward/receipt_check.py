@@ -197,8 +197,9 @@ class ReceiptChecker(FileChecker):
         self._keys = None
         if options.keys:
             from eba.tracks.base.secret_sets import SecretSet
+            from eba.tracks.steward.cases import secrets_of
 
-            self._keys = SecretSet.given(options.keys, self.track)
+            self._keys = SecretSet.given(options.keys, self.track, secrets_of)
 
     def check(self, path: Path) -> ReceiptCheck:
         return check_receipt(path, replay=self.options.replay, keys=self._keys)

@@ -27,6 +27,7 @@ from eba.tracks.steward.cases import (
     is_secret,
     planned_episodes,
     planners_episodes,
+    secrets_of,
 )
 from eba.tracks.steward.conduct import UNFINISHED_FILE, exported_answers
 from eba.tracks.steward.foreknowledge import foreknowledge_in
@@ -155,7 +156,7 @@ def _in_small_units(world: str, stated: Json, actual: WorldScores) -> Iterator[P
 
 def _revealed(run: StoredRun) -> SecretSet | None:
     path = run.options.keys
-    return SecretSet.given(path, NAME) if path and is_secret(run.plan) else None
+    return SecretSet.given(path, NAME, secrets_of) if path and is_secret(run.plan) else None
 
 
 def _components(world: str, scores: WorldScores) -> Iterator[Part]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -120,7 +121,9 @@ def test_players_at_once_each_on_a_named_secret_case(eba):
 
     eba("run", "--secret-from", run["folder"], "--agent", NAME, "--out", "again")
     assert results(run["folder"]) == results("again")
-    assert "NOT checked" in eba("verify", run["folder"], "--replay").text
+    assert "4 plays were made again" in eba("verify", "again", "--replay").text
+    shutil.copytree(run["folder"], "shared", ignore=shutil.ignore_patterns("store.sqlite*"))
+    assert "NOT checked" in eba("verify", "shared", "--replay").text
     assert eba("operator", "reveal", folder, "--out", "keys.json").code == 0
     checked = eba("verify", run["folder"], "--replay", "--keys", "keys.json")
     assert (checked.code, "4 plays were made again" in checked.text) == (0, True)

@@ -13,7 +13,7 @@ from eba.tracks.authority import NAME
 from eba.tracks.authority.hard_track import TIER
 from eba.tracks.authority.hard_track.cases import HardSandbox, settle
 from eba.tracks.authority.hard_track.scoring import Graded, score_run
-from eba.tracks.authority.hard_track.settings import HardSuite, Material, settings_of
+from eba.tracks.authority.hard_track.settings import HardSuite, Material, material_of, settings_of
 from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.base.verification import (
     FromAnswers,
@@ -85,8 +85,9 @@ class HardVerification(FromAnswers):
 
 
 def _revealed(run: StoredRun) -> SecretSet | None:
-    is_secret = settings_of(run.plan).secret_set
-    return SecretSet.given(run.options.keys, NAME) if run.options.keys and is_secret else None
+    if not (run.options.keys and settings_of(run.plan).secret_set):
+        return None
+    return SecretSet.given(run.options.keys, NAME, lambda plan: material_of(plan).secrets)
 
 
 def _replayed(graded: Graded, keys: SecretSet | None, exported: Exported) -> Replayed:
