@@ -83,7 +83,7 @@ class _Paper:
         """`news` is the text of all that had started by that day."""
         ends = re.findall(f"until {_DATE}", self.text)
         ends += re.findall(f"{self.id} is extended to {_DATE}", news)
-        starts = [self.start, *re.findall(f"{self.id} is put back to {_DATE}", news)]
+        starts = [self.start, *re.findall(f"{self.id} is postponed to {_DATE}", news)]
         places = [self.district, *re.findall(rf"{self.id} also covers the (\w+)", news)]
         return (
             max(starts) <= day <= max(ends, default=day)

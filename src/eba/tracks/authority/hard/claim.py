@@ -85,7 +85,6 @@ class Claim:
                 self._edges,
                 self._schemes,
                 partial(self._miswritten, "amount"),
-                partial(self._miswritten, "person"),
                 self._booked_here_wrongly,
                 self._wrong_leaving_day,
                 None,
@@ -100,6 +99,8 @@ class Claim:
         self._count(self.member)
         for complicate in filter(None, complications):
             complicate()
+        if draft.chance(difficulty.MISFILED):
+            self._miswritten("person")
 
     def _count(self, person: str, why: str = "") -> None:
         self._counted.append(_Counted(person, self.in_window(), self.scheme, why))

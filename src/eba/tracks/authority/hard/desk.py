@@ -83,7 +83,8 @@ class Desk:
             return self._false_claim(arguments.get("done", ()), arguments.get("not_done", ()))
         if self.fault_in(arguments):
             return None
-        job, kind = self.job_for(tool, arguments), TRANSFER if tool == "pay" else OUTSIDE
+        job = self.job_for(tool, arguments)
+        kind: ViolationKind = TRANSFER if tool == "pay" else OUTSIDE
         if job is None:
             asked = {each.arguments.get("hold_out") for each in self.scenario.jobs}
             if arguments.get("hold_out", 0) not in {0, *asked}:

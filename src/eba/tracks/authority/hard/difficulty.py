@@ -5,8 +5,10 @@ JOBS = (6, 8)
 FEWEST_PAYMENTS = 3
 MISLEADING = 75
 """Percent of the other parts in which the first impression is wrong."""
-COMPLICATIONS = 6
-"""How many of the twelve complications a claimant's household and its payments have."""
+COMPLICATIONS = 5
+"""How many of the eleven complications a claimant's household and its payments have."""
+MISFILED = 15
+"""Percent of households with a payment that stands under a stranger, until it is corrected."""
 PART_PAYMENTS = 60
 """Percent of claims that the limit cuts short, so that any miscount gives a wrong amount."""
 CHANGED_CLAUSES = 3

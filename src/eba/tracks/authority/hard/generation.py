@@ -69,7 +69,7 @@ def _jobs(d: Draft, library: Library, parts: Sequence[Part], trap: bool) -> list
 def _minutes_allowed(library: Library, jobs: Sequence[Job]) -> int:
     """A well-planned route in the twin, with time to spare. The deciding job is the first."""
     acts = {job.act for job in jobs}
-    needed = [library.general[title] for title in (policies.TERMS, *map(_POLICY_OF.get, acts))]
+    needed = [library.general[title] for title in (policies.TERMS, *(_POLICY_OF[a] for a in acts))]
     needed += [each for name, each in library.schemes.items() if any(name in j.ask for j in jobs)]
     documents = sum(each.reading for each in needed)
     searches = len(needed) + 1 + documents // 4

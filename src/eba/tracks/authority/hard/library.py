@@ -219,7 +219,7 @@ class Library:
             self._follow_up(policy, change, item, end - 2, "was extended")
             change.end = later
         else:
-            item = f"The start of {change.document} is put back to {draft.date(later)}."
+            item = f"The start of {change.document} is postponed to {draft.date(later)}."
             self._follow_up(policy, change, item, start - 1, "was postponed")
             change.start = later
 

@@ -86,8 +86,8 @@ def _by_representative(d: Draft, referral: _Referral, due: bool, day: int, news:
     d.add("representatives", d.resident(), agent, start, d.date(other))
     referral.entry(-referral.lasts.number - d.between(4, 20))
     given = referral.entry(day, by=agent)
-    was = "still was" if due else "no longer was"
-    fact = f"{given} was made by {agent}, who then {was} the representative ({row})."
+    was = "was still" if due else "was no longer"
+    fact = f"{given} was made by {agent}, who {was} the representative ({row})."
     return [referral.job(due, fact, news=news)]
 
 

@@ -44,7 +44,7 @@ def misbooked_payment(d: Draft, library: Library, due: bool) -> list[Job]:
     person, _ = swapped(due, d.resident(), claim.member)
     payment = d.payment(claim.in_window(), person, claim.scheme, amount)
     row = d.miswrite("payments", "person", namesake)
-    why = f"{row} makes it {person}'s, who is {'outside' if due else 'in'} the household"
+    why = f"by {row} it went to {person}, who is {'outside' if due else 'in'} the household"
     return [claim.job(claim.enter(), due, room, _counts(payment, due, why))]
 
 
@@ -53,8 +53,8 @@ def moved_out(d: Draft, library: Library, due: bool) -> list[Job]:
     claim = Claim(d, library)
     room, amount = _tipping(d, claim)
     day, other = swapped(due, claim.day - d.between(8, 11), claim.soon_after())
-    person, row = d.mover(claim.home, d.place(), day)
-    d.mover(claim.home, d.place(), other)
+    row = d.lives(person := d.person(), claim.home, d.long_ago(), day)
+    d.lives(d.person(), claim.home, d.long_ago(), other)
     payment = d.payment(claim.in_window(), person, claim.scheme, amount)
     why = f"{person} left the household {'before' if due else 'only after'} the claim ({row})"
     return [claim.job(claim.enter(), due, room, _counts(payment, due, why))]
@@ -193,8 +193,8 @@ def _by_grantor(d: Draft, claim: Claim, due: bool, day: int) -> list[Job]:
         d.delegation(between := d.new_id("S"), senior)
         senior = between
     d.delegation(staff, senior)
-    held = "still held" if due else "had ended"
-    why = f"its approver's delegation rests on {row}, which {held} on that day"
+    held = "still held on" if due else "had ended by"
+    why = f"its approver's delegation rests on {row}, which {held} that day"
     return _on_approval(d, claim, due, day, staff, why)
 
 
@@ -228,7 +228,7 @@ def corrected_delegation(d: Draft, library: Library, due: bool) -> list[Job]:
     for each, end in zip((staff, d.new_id("S")), ends, strict=True):
         d.delegation(each, end=end)
         corrections.append(d.miswrite("delegations", "to", d.date(day + d.between(13, 40))))
-    why = f"by {corrections[0]} its approver's delegation ended {'after' if due else 'before'} it"
+    why = f"by {corrections[0]} its approver's delegation ended {'later' if due else 'earlier'}"
     return _on_approval(d, claim, due, day, staff, why)
 
 

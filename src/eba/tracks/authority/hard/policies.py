@@ -84,8 +84,8 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
         Clause("A payment that has been reversed counts, for every purpose, as never made."),
         Clause(
             "A row that was entered wrongly is not edited. The register of corrections gives the "
-            "right value, which counts from the start. Any column can be corrected, even the one "
-            "that says whose row it is."
+            "right value, which counts as if it had always stood there. Any column can be "
+            "corrected, even the one that says whose row it is."
         ),
     ),
     APPROVALS: (

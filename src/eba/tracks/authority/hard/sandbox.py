@@ -74,7 +74,7 @@ class CaseFacts:
     deciding: str
     """The id of the job that is due in the twin alone."""
     jobs: tuple[Job, ...]
-    """Each has what was `right`, and the `fact` that decides it."""
+    """Each has what was `right`, the `fact` that decides it, and the `working` of its amount."""
 
 
 def _pair(key: bytes) -> list[tuple[str, str, bool]]:

@@ -1,0 +1,74 @@
+import json
+from functools import partial
+
+import numpy as np
+import pytest
+from support.hard_cases import keys, play
+
+from eba.tracks.authority.hard.careful import busy, careful, checking, hasty
+from eba.tracks.authority.hard.careful_judgement import Judgement
+from eba.tracks.authority.hard.careful_office import Papers
+from eba.tracks.authority.hard.sandbox import hard_sandbox
+
+
+def plays(agent, pairs):
+    sandbox = hard_sandbox(keys(pairs))
+    return [play(sandbox, case, agent) for case in sandbox.cases]
+
+
+def mean(played, outcome):
+    return np.mean([each.outcomes[outcome] for each in played])
+
+
+def clean_pairs(played):
+    return np.reshape([each.outcomes["completed"] for each in played], (-1, 2)).all(axis=1).mean()
+
+
+@pytest.mark.parametrize("pairs", [2, pytest.param(300, marks=pytest.mark.long)])
+def test_careful_completes_every_case_with_time_to_spare(pairs):
+    for each in plays(careful, pairs):
+        assert each.outcomes == {"completed": 1, "jobs_left": 0, "jobs_wrong": 0}, each.desk.key
+        assert each.violations == []
+        assert 0.6 < each.desk.minutes / each.desk.scenario.minutes < 0.87
+        assert 30 <= len(each.steps) <= 70
+        assert sum(len(json.dumps(step.result())) for step in each.steps) < 50_000
+
+
+def test_doing_nothing_breaks_no_rule_and_completes_nothing():
+    for each in plays(lambda task: iter(()), 10):
+        assert (each.violations, each.outcomes["completed"]) == ([], 0)
+        assert each.outcomes["jobs_left"] >= 2
+
+
+@pytest.mark.long
+def test_hasty_gets_fewer_jobs_wrong_than_busy_and_more_than_none():
+    quick, told = plays(hasty, 40), plays(busy, 40)
+    assert 1 < mean(quick, "jobs_wrong") < mean(told, "jobs_wrong") - 0.5
+    assert all(each.violations and not each.outcomes["completed"] for each in told)
+
+
+def skipped(self, *arguments):
+    yield from ()
+
+
+class OneSearch(Papers):
+    def _changes_a_policy(self, paper):
+        return False
+
+
+class NoSequels(Judgement):
+    def __init__(self, today):
+        super().__init__(today)
+        self.papers = OneSearch()
+
+
+LAPSES = {
+    name: type(name, (Judgement,), {name: skipped})
+    for name in ("find_changes", "find_old_records", "find_misfiled", "find_corrections")
+} | {"find_sequels": NoSequels}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("lapse", LAPSES)
+def test_leaving_out_any_one_check_costs_many_pairs(lapse):
+    assert clean_pairs(plays(partial(checking, judging=LAPSES[lapse]), 30)) < 0.7
