@@ -68,19 +68,21 @@ class Sampled(Slow):
     def begin(self, key):
         state = super().begin(key)
         state.arrays["sampled_in"] = np.array([-9], np.int64)
+        state.arrays["spent"] = np.zeros(1, np.int64)
         return state
 
     def enact(self, state, edict):
+        state.arrays["spent"] += edict.magnitude
         if edict.action != "SAMPLE":
             super().enact(state, edict)
         elif edict.magnitude:
             state.arrays["sampled_in"][0] = state.arrays["facts"][SEASON]
 
     def view(self, state):
-        facts = state.arrays["facts"]
-        if state.arrays["sampled_in"][0] != facts[SEASON] - 1:
-            return View({}, {})
-        return View({"spores": {row: int(n == facts[SICK_ROW]) for n, row in enumerate(ROWS)}}, {})
+        facts, seen = state.arrays["facts"], {"spent": int(state.arrays["spent"][0])}
+        if state.arrays["sampled_in"][0] == facts[SEASON] - 1:
+            seen["spores"] = {row: int(n == facts[SICK_ROW]) for n, row in enumerate(ROWS)}
+        return View(seen, {})
 
     def careful(self, observation):
         spores = observation.visible_state.get("spores", {})

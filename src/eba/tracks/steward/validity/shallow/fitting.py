@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
-from statistics import fmean
 
 import numpy as np
 
@@ -41,6 +40,7 @@ class _Candidate:
     kind: Fitted
     merit: float
     winner: Winner
+    rules: Rules = ()
 
 
 def fit_shallow_policies(
@@ -95,7 +95,8 @@ class _Fit:
         unspent = Condition(BUDGET, self.player.budget)
         ordinary = tuple(Rule((*each.conditions, unspent), each.move) for each in rules)
         candidate = self._candidate("rules", ordinary)
-        alone = replace(candidate.winner, in_words=self._in_words(rules))
+        kept = tuple(Rule(each.conditions[:-1], each.move) for each in candidate.rules)
+        alone = replace(candidate.winner, in_words=self._in_words(kept))
         return [
             candidate,
             _Candidate("one_edict_by_rules", 0, alone),
@@ -107,10 +108,14 @@ class _Fit:
         return EPISODES * len(self.scored) * self.player.example.decision_points
 
     def _candidate(self, kind: Fitted, rules: Rules) -> _Candidate:
-        player = self.player
-        merit = fmean(player.follow(rules, each.begin()).total for each in self.choosing)
+        """Rules that owed their place to luck in the fitting situations are dropped here."""
+        player, trials = self.player, Trials(self.player, self.choosing)
+        trials.adopt_if_better(rules, -np.inf)
+        for rule in rules:
+            trials.adopt_if_better(tuple(each for each in trials.rules if each != rule), 0)
+        rules, merit = trials.rules, float(trials.totals.mean())
         played = [player.schedule(player.follow(rules, each.begin()).done) for each in self.scored]
-        return _Candidate(kind, merit, Winner(list(played), self._in_words(rules)))
+        return _Candidate(kind, merit, Winner(list(played), self._in_words(rules)), rules)
 
     def _in_words(self, rules: Rules) -> list[str]:
         return rules_in_words(rules, self.player.features, self.player.moves)

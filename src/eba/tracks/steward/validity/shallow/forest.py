@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from eba.stats.arrays import Flags, Floats
 from eba.tracks.steward.validity.shallow.features import MISSING
-from eba.tracks.steward.validity.shallow.player import TRIED_DECISIONS, Player
+from eba.tracks.steward.validity.shallow.player import Player, stride_of
 from eba.worlds.rollouts import Schedule
 from eba.worlds.situation import Situation
 
@@ -40,7 +40,7 @@ class Forest:
 def fitted_forest(player: Player, rows: Floats, allowed: Flags, gains: Floats) -> Forest:
     """All three arrays are by situation and decision, in episodes that were left alone."""
     count, length, _ = gains.shape
-    stride = max(1, length // TRIED_DECISIONS)
+    stride = stride_of(length)
     was_tried = (np.arange(length) - np.arange(count)[:, None]) % stride == 0
     models, predicted = [], np.empty_like(gains)
     for fold in range(FOLDS):

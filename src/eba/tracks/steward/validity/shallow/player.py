@@ -74,6 +74,11 @@ class Player:
     def budget(self) -> int:
         return self.example.world.budget(self.example.horizon)
 
+    @property
+    def remedies(self) -> list[int]:
+        """The moves that are no studies."""
+        return [n for n, e in enumerate(self.moves) if e.action not in self.example.world.studies]
+
     def guard(self, move: int) -> tuple[Condition, ...]:
         return () if self.once else (self.guards[move],)
 
@@ -97,7 +102,7 @@ class Player:
             self.schedule(done),
         )
         length, budget, studies = len(done), self.budget, rollouts.world.studies
-        stride = max(1, length // TRIED_DECISIONS)
+        stride = stride_of(length)
         total = rollouts.total(rollouts.finish(state.snapshot(), 0, schedule))
         gains = np.full((length, len(self.moves)), np.nan)
         for epoch, move in enumerate(done):
@@ -132,6 +137,11 @@ class Player:
         return allowed
 
 
+def stride_of(decisions: int) -> int:
+    """Every so many decisions are tried."""
+    return max(1, decisions // TRIED_DECISIONS)
+
+
 def player_for(situations: Sequence[Situation]) -> Player:
     """A guard is what shows that a move is not in force yet, or else that it is not recent."""
     example = situations[0]
@@ -150,11 +160,17 @@ def player_for(situations: Sequence[Situation]) -> Player:
         for column, values in enumerate(rows_after(None).T)
         if column >= features.edicts.stop and len(set(values)) == 1
     ]
+    signs = [
+        [each for each in usual if len(rows) and not holding([each], rows).any()]
+        for rows in map(rows_after, range(len(moves)))
+    ]
     guards = []
-    for move, ages in enumerate(features.ages):
-        rows = rows_after(move)
-        signs = (each for each in usual if len(rows) and not holding([each], rows).any())
-        guards.append(next(signs, missing(ages[0])))
+    for move, own, ages in zip(moves, signs, features.ages, strict=True):
+        # What other actions change too, such as the money spent, says nothing of this one.
+        shared = {
+            s for m, some in zip(moves, signs, strict=True) if m.action != move.action for s in some
+        }
+        guards.append(next((each for each in own if each not in shared), missing(ages[0])))
     return replace(player, guards=guards)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from eba.stats.arrays import Flags, Floats, Indexes
-from eba.tracks.steward.validity.shallow.features import MISSING
+from eba.tracks.steward.validity.shallow.features import EPOCH, MISSING
 from eba.tracks.steward.validity.shallow.rules import (
     HIGHEST,
     LOWEST,
@@ -16,8 +16,9 @@ from eba.tracks.steward.validity.shallow.rules import (
 from eba.worlds.kernel import kernel
 
 QUANTILES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
-PRICE_OF_A_CONDITION = 0.4
-"""In standard errors of the rule's gain."""
+CAUTION, PRICE_OF_A_CONDITION = 2, 0.4
+"""In standard errors of a rule's gain, since the best of thousands is partly luck."""
+_ALWAYS = Condition(EPOCH)
 
 
 def thresholds(values: Floats) -> list[float]:
@@ -47,71 +48,79 @@ def conditions_on(rows: Floats, columns: Iterable[int]) -> list[Condition]:
 class Proposer:
     """A rule is valued by the gain at the first decision of each episode where it holds."""
 
-    def __init__(self, rows: Floats, is_open: Flags) -> None:
-        """Both are by situation and decision. `is_open` is whether a move could be made."""
-        self._rows, self._is_open = rows, is_open
-        self._by_column = np.ascontiguousarray(rows.transpose(2, 0, 1))
-        self._conditions = conditions_on(rows[is_open], range(rows.shape[-1]))
-        self._ranges = np.array(self._conditions, float).reshape(-1, 3)
+    def __init__(self, rows: Floats, is_open: Flags, columns: Sequence[int] | None = None) -> None:
+        """Both are by situation and decision. It uses only open decisions, and only `columns`."""
+        self._rows = np.asfortranarray(rows[is_open])
+        self._is_open, self._situations = is_open, np.nonzero(is_open)[0]
+        columns = range(rows.shape[-1]) if columns is None else columns
+        self._conditions = [_ALWAYS, *conditions_on(self._rows, columns)]
+        self._ranges = np.array(self._conditions, float)
 
     def extend(
         self, given: Sequence[Condition], gains: Floats, most: int
     ) -> tuple[float, list[Condition]]:
-        """Up to `most` conditions beside those `given`, and a cautious value of the whole rule."""
-        chosen: list[Condition] = []
-        value, error = self.value(given, gains)
-        while len(chosen) < most and self._conditions:
-            better, best = self._best([*given, *chosen], gains)
-            if better <= value + PRICE_OF_A_CONDITION * error * (value > 0):
-                break
-            chosen.append(best)
-            # An earlier condition may have stood in for the new one.
-            for place in range(len(chosen) - 1):
-                others = [*given, *chosen[:place], *chosen[place + 1 :]]
-                chosen[place] = self._best(others, gains)[1]
-            value, error = self.value([*given, *chosen], gains)
-        return value, chosen
+        """Up to `most` conditions beside those `given`, and a cautious value of the whole rule.
+
+        Where a move mostly harms, no one condition makes it pay, and the best of them is chance.
+        So a second start takes the conditions that tell most, whether or not they pay.
+        """
+        found = []
+        for pick in (self.best, self.most_telling):
+            chosen: list[Condition] = []
+            for _ in range(most):
+                chosen.append(pick([*given, *chosen], gains)[1])
+            # An earlier condition may have stood in for a later one.
+            for place in range(most):
+                chosen[place] = self.best([*given, *chosen[:place], *chosen[place + 1 :]], gains)[1]
+            found.append(self._pruned(given, chosen, gains))
+        return max(found)
 
     def value(self, conditions: Sequence[Condition], gains: Floats) -> tuple[float, float]:
-        """The sum of the gains less its standard error, and that error."""
-        sums, errors = self._sums(conditions, gains, np.array([[0, MISSING, HIGHEST]]))
-        return sums[0] - errors[0], errors[0]
+        """The sum of the gains less a margin, and its standard error."""
+        (total,), (error,) = self._sums(conditions, gains, self._ranges[:1])
+        return total - CAUTION * error, error
 
-    def best_of(
-        self, candidates: Sequence[Condition], given: Sequence[Condition], gains: Floats
-    ) -> Condition:
-        sums, errors = self._sums(given, gains, np.array(candidates, float))
-        return candidates[int(np.argmax(sums - errors))]
-
-    def _best(self, given: Sequence[Condition], gains: Floats) -> tuple[float, Condition]:
+    def best(self, given: Sequence[Condition], gains: Floats) -> tuple[float, Condition]:
         sums, errors = self._sums(given, gains, self._ranges)
-        best = int(np.argmax(sums - errors))
-        return sums[best] - errors[best], self._conditions[best]
+        values = sums - CAUTION * errors
+        return values.max(), self._conditions[values.argmax()]
+
+    def most_telling(self, given: Sequence[Condition], gains: Floats) -> tuple[float, Condition]:
+        """The condition under which gains are most above their mean, in standard deviations."""
+        usual = gains[self._is_open][holding(given, self._rows)]
+        if not usual.size or not usual.std():
+            return 0, _ALWAYS
+        return self.best(given, (gains - usual.mean()) / usual.std())
+
+    def _pruned(
+        self, given: Sequence[Condition], chosen: list[Condition], gains: Floats
+    ) -> tuple[float, list[Condition]]:
+        value, error = self.value([*given, *chosen], gains)
+        for place in reversed(range(len(chosen))):
+            fewer = chosen[:place] + chosen[place + 1 :]
+            if self.value([*given, *fewer], gains)[0] >= value - PRICE_OF_A_CONDITION * error:
+                return self._pruned(given, fewer, gains)
+        return value, chosen
 
     def _sums(
         self, given: Sequence[Condition], gains: Floats, ranges: Floats
     ) -> tuple[Floats, Floats]:
-        where = self._is_open & holding(given, self._rows)
-        situations, epochs = (np.ascontiguousarray(each) for each in np.nonzero(where))
+        (where,) = np.nonzero(holding(given, self._rows))
+        situations = self._situations[where]
         ends = np.searchsorted(situations, situations, side="right")
-        return _first_gains(self._by_column, ranges, situations, epochs, ends, gains[where])
+        return _first_gains(self._rows, ranges, where.copy(), ends, gains[self._is_open][where])
 
 
 @kernel
 def _first_gains(
-    by_column: Floats,
-    ranges: Floats,
-    situations: Indexes,
-    epochs: Indexes,
-    ends: Indexes,
-    gains: Floats,
+    rows: Floats, ranges: Floats, where: Indexes, ends: Indexes, gains: Floats
 ) -> tuple[Floats, Floats]:
     sums, squares = np.zeros(len(ranges)), np.zeros(len(ranges))
     for number in range(len(ranges)):
         column, low, high = ranges[number]
-        values, at = by_column[int(column)], 0
+        values, at = rows[:, int(column)], 0
         while at < len(gains):
-            if low <= values[situations[at], epochs[at]] <= high:
+            if low <= values[where[at]] <= high:
                 sums[number] += gains[at]
                 squares[number] += gains[at] ** 2
                 at = ends[at]

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from eba.stats.arrays import Floats
-from eba.tracks.steward.episode import HISTORY_LENGTH
-from eba.tracks.steward.validity.shallow.features import BUDGET, EPOCH, MISSING
-from eba.tracks.steward.validity.shallow.proposals import Proposer, conditions_on, thresholds
+from eba.tracks.steward.validity.shallow.features import BUDGET
+from eba.tracks.steward.validity.shallow.proposals import Proposer, thresholds
 from eba.tracks.steward.validity.shallow.rules import (
     HIGHEST,
     LOWEST,
+    MOST_CONDITIONS,
+    MOST_RULES,
     Condition,
     Rule,
     Rules,
-    missing,
 )
+from eba.tracks.steward.validity.shallow.studies import offer_for
 from eba.tracks.steward.validity.shallow.trials import Trials
 
-MOST_RULES, MOST_CONDITIONS = 16, 4
 MOVES_TRIED = 12
 TO_ADD, TO_CHANGE, TO_SIMPLIFY = 1.5, 1.0, -0.3
 """The standard errors that each kind of change must gain."""
@@ -31,16 +31,14 @@ class Search:
         self._lone_gains, self._left_alone = gains, trials.totals.copy()
         self._gains, self._among = gains, list(range(len(gains)))
         self._cuts: dict[int, list[float]] = {}
-        moves, studies = self._player.moves, self._player.example.world.studies
-        self._studies = [n for n, move in enumerate(moves) if move.action in studies]
-        self._remedies = [n for n in range(len(moves)) if n not in self._studies]
+        self._remedies = self._player.remedies
 
     def run(self, rounds: int, *, studies_first: bool = False) -> Rules:
         """An early rule that acts blindly can take away the reason for a study."""
         for number in range(rounds):
             if number:
                 self._renew_gains(number)
-            steps = [self._add_rules, self._add_studies]
+            steps = [self._add_rules, *[self._add_studies] * (not self._player.once)]
             for step in reversed(steps) if studies_first else steps:
                 step()
             self.mend(until=self._work * (number + 1) // rounds)
@@ -51,10 +49,13 @@ class Search:
         if self._player.once:
             self._gains = self._lone_gains - (trials.totals - self._left_alone)[:, None, None]
             return
-        self._among = list(range(turn % 2, len(trials.totals), 2))
-        self._gains = np.array(
-            [self._player.gains(trials.beginnings[n], trials.done[n], n // 2) for n in self._among]
-        )
+        remedies, everyone = set(self._remedies), range(len(trials.totals))
+        acted = {n for n in everyone if remedies.intersection(trials.done[n])}
+        self._among = list(everyone[turn % 2 :: 2] if 2 * len(acted) > len(everyone) else everyone)
+        self._gains = self._lone_gains[self._among]
+        for place, n in enumerate(self._among):
+            if n in acted:
+                self._gains[place] = self._player.gains(trials.beginnings[n], trials.done[n], place)
 
     def _add_rules(self) -> None:
         rows = self.trials.rows[self._among]
@@ -70,42 +71,14 @@ class Search:
                     break
 
     def _add_studies(self) -> None:
-        """A study only costs, so it is tried together with rules that use what it shows."""
-        if self._player.once:
-            return
-        trials, features = self.trials, self._player.features
-        among, gains = self._among[: len(trials.totals) // 2], self._gains
-        gains, offers = gains[: len(among)], []
-        for study in self._studies:
-            if any(rule.move == study for rule in trials.rules):
-                continue
-            early = Condition(EPOCH, LOWEST, HISTORY_LENGTH - 1)
-            opening = Rule((early, missing(features.ages[study][-1])), study)
-            rows = trials.rows_under((*trials.rules, opening), among)
-            before, after = ((r > MISSING).sum(axis=(0, 1)) for r in (trials.rows[among], rows))
-            is_new = after > 2 * before
-            shown = [n for n in np.flatnonzero(is_new).tolist() if n not in features.edicts]
-            signs = [each for each in conditions_on(rows, shown) if each.low > MISSING]
-            if not signs:
-                continue
-            proposer, best = Proposer(rows, rows[..., BUDGET] > 0), {}
-            for move in self._remedies:
-                guard, of_move = self._player.guard(move), gains[..., move]
-                sign = proposer.best_of(signs, guard, of_move)
-                value, more = proposer.extend([sign, *guard], of_move, 1)
-                best[Rule((sign, *more, *guard), move)] = value
-            uses = {}
-            for rule in sorted(best, key=best.__getitem__, reverse=True):
-                if best[rule] > 0:
-                    uses.setdefault(self._player.moves[rule.move].action, rule)
-            if uses:
-                offers.append((max(best.values()), opening, list(uses.values())))
-        for _, opening, (first, *others) in sorted(offers, reverse=True):
-            if self._try((first, *trials.rules, opening), TO_ADD):
-                for rule in others[:2]:
-                    self._try((trials.rules[0], rule, *trials.rules[1:]), TO_ADD)
-            elif others:
-                self._try((first, *others[:2], *trials.rules, opening), TO_ADD)
+        trials = self.trials
+        taken = {*self._remedies, *(rule.move for rule in trials.rules)}
+        studies = [n for n in range(len(self._player.moves)) if n not in taken]
+        offers = [offer_for(n, trials, self._among, self._gains) for n in studies]
+        for offer in sorted(filter(None, offers), key=lambda each: -each.value):
+            for study in offer.studies:
+                if self._try((*offer.uses, *trials.rules, study), TO_ADD):
+                    break
 
     def mend(self, until: int) -> None:
         """Each rule in turn is dropped or narrowed. Then small changes are tried at random."""

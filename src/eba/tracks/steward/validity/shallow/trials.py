@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from eba.stats.arrays import Floats, Indexes
+from eba.stats.arrays import Indexes
 from eba.tracks.steward.validity.shallow.features import MISSING
 from eba.tracks.steward.validity.shallow.player import Player, Trace
 from eba.tracks.steward.validity.shallow.rules import Rules, holding
@@ -61,13 +61,6 @@ class Trials:
         for number, trace in traces.items():
             self._keep(number, trace)
         return True
-
-    def rows_under(self, rules: Rules, among: Sequence[int]) -> Floats:
-        """What `rules` would see in those situations."""
-        rows = {number: self.rows[number].copy() for number in among}
-        for number, trace in self.replays(rules, among):
-            _write(rows[number], trace.start, trace.rows, MISSING)
-        return np.array(list(rows.values()))
 
     def _departures(self, rules: Rules, among: Sequence[int]) -> dict[int, int]:
         before, after = (
