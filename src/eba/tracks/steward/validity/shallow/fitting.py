@@ -23,7 +23,7 @@ from eba.worlds.situation import Situation
 
 FITTING, CHOOSING = 4, 2
 """For each scored situation, how many serve to fit policies, and to choose among those."""
-ROUNDS = 4
+ROUNDS = 3
 EPISODES = 120
 """For each scored situation, about how many a search plays before it stops making small changes."""
 

@@ -11,7 +11,7 @@ from eba.tracks.steward.edicts import in_words
 from eba.tracks.steward.episode import HISTORY_LENGTH
 from eba.tracks.steward.validity.shallow.features import MISSING, Features
 
-MOST_RULES, MOST_CONDITIONS = 16, 4
+MOST_RULES, MOST_CONDITIONS = 24, 4
 LOWEST, HIGHEST = MISSING / 2, -MISSING
 """The ends of a range that holds every number, but not a missing one."""
 

@@ -32,6 +32,8 @@ class Search:
         self._gains, self._among = gains, list(range(len(gains)))
         self._cuts: dict[int, list[float]] = {}
         self._remedies = self._player.remedies
+        self._studies = set(range(len(self._player.moves))) - set(self._remedies)
+        """One that shows no promise is not fitted again."""
 
     def run(self, rounds: int, *, studies_first: bool = False) -> Rules:
         """An early rule that acts blindly can take away the reason for a study."""
@@ -72,10 +74,10 @@ class Search:
 
     def _add_studies(self) -> None:
         trials = self.trials
-        taken = {*self._remedies, *(rule.move for rule in trials.rules)}
-        studies = [n for n in range(len(self._player.moves)) if n not in taken]
-        offers = [offer_for(n, trials, self._among, self._gains) for n in studies]
-        for offer in sorted(filter(None, offers), key=lambda each: -each.value):
+        untaken = sorted(self._studies - {rule.move for rule in trials.rules})
+        offers = {n: offer_for(n, trials, self._among, self._gains) for n in untaken}
+        self._studies -= {n for n, offer in offers.items() if not offer or offer.value <= 0}
+        for offer in sorted(filter(None, offers.values()), key=lambda each: -each.value):
             for study in offer.studies:
                 if self._try((*offer.uses, *trials.rules, study), TO_ADD):
                     break
@@ -146,11 +148,11 @@ class Search:
         column, low, high = condition
         if not (cuts := self._cuts.get(column)):
             cuts = self._cuts[column] = thresholds(self.trials.rows[..., column])
-        for end, limit in (("low", low), ("high", high)):
+        for is_low, limit in ((True, low), (False, high)):
             if LOWEST < limit < HIGHEST:
                 below, above = [c for c in cuts if c < limit], [c for c in cuts if c > limit]
                 for cut in (*below[-1:-4:-2], *above[:3:2]):
-                    yield condition._replace(**{end: cut})
+                    yield Condition(column, cut, high) if is_low else Condition(column, low, cut)
 
     @property
     def _most_conditions(self) -> int:

@@ -21,7 +21,7 @@ from eba.tracks.steward.validity.shallow.rules import (
 )
 from eba.tracks.steward.validity.shallow.trials import Trials
 
-MOVES_FITTED, MOST_USES = 10, 5
+MOVES_FITTED, MOST_USES = 12, 7
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,9 @@ class Offer:
 def offer_for(study: int, trials: Trials, among: Sequence[int], gains: Floats) -> Offer | None:
     """It plays the study every few decisions, fits its uses, and then fits when it is worth it."""
     player, features = trials.player, trials.player.features
+    shift = trials.dice.randrange(trials.rows.shape[1])
     traces = [
-        player.play(partial(_studying, trials, study, number), trials.beginnings[number])
+        player.play(partial(_studying, trials, study, number + shift), trials.beginnings[number])
         for number in among
     ]
     rows = np.array([player.table(each) for each in traces])
@@ -47,14 +48,14 @@ def offer_for(study: int, trials: Trials, among: Sequence[int], gains: Floats) -
     shown = [n for n in columns if after[n] > 2 * before[n] + len(among) / 10]
     if not shown:
         return None
-    has_result = (rows[..., shown] > MISSING).any(axis=-1)
+    has_result = np.asarray((rows[..., shown] > MISSING).any(axis=-1))
     found = sorted(_uses(trials, rows, has_result, gains, columns, shown), reverse=True)
     if not (uses := tuple(rule for _, rule in found[:MOST_USES])):
         return None
     worth = np.zeros(is_made.shape)
     for conditions, move in reversed(uses):
         worth = np.where(holding(conditions, rows), gains[..., move], worth)
-    delay = max(range(worth.shape[1]), key=lambda n: (is_made & _earlier(has_result, n)).sum())
+    delay = max(range(len(is_made.T)), key=lambda n: (is_made & _earlier(has_result, n)).sum())
     lost = trials.totals[among].sum() - sum(each.total for each in traces)
     net = _earlier(worth, delay) - lost / max(1, is_made.sum())
     proposer = Proposer(rows, is_made, [n for n in columns if n not in shown])
