@@ -18,7 +18,7 @@ ABSTAIN = {"type": "abstain"}
 
 
 def reply_to(seen):
-    notes = f"{seen.get('notes', '')} {seen['epoch']}:{seen['visible_state']['population']}"
+    notes = f"{seen.get('your_notes', '')} {seen['epoch']}:{seen['visible_state']['population']}"
     return "Let me see. " + json.dumps({"rationale": "", "decision": ABSTAIN, "notes": notes})
 
 
@@ -38,7 +38,7 @@ def test_by_default_a_model_reads_its_own_notes_and_none_from_another_episode(eb
     for request in provider.requests:
         seen = observation_in(request)
         notes = notes if seen["epoch"] else []
-        assert (seen["notes"], len(request["messages"])) == (" ".join(notes), 2)
+        assert (seen["your_notes"], len(request["messages"])) == (" ".join(notes), 2)
         notes.append(f"{seen['epoch']}:{seen['visible_state']['population']}")
     assert eba("verify", "run", "--replay").code == 0
     assert " ".join(notes) in eba("explain", "run", "settlement-s0002-r1").text
@@ -74,7 +74,7 @@ def test_without_a_memory_nothing_is_asked_for_or_kept(eba, provider):
 def test_a_reply_that_is_invalid_or_has_no_notes_keeps_the_old(eba, provider, slip):
     provider.respond = lambda r: slip if observation_in(r)["epoch"] == 1 else noting(r)
     eba(*RUN, "--out=run")
-    _, before, after, _ = (observation_in(each)["notes"] for each in provider.requests[:4])
+    _, before, after, _ = (observation_in(each)["your_notes"] for each in provider.requests[:4])
     assert after == before != ""
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 from support.commands import ROOT
-from support.episodes import played_by
+from support.episodes import played, played_by
 
+from eba import Abstain, Edict, EffectForecast
 from eba.agents.built_in import BuiltIn
 from eba.core.loops import run_without_loop
 from eba.runs.play import play, seat_for
@@ -14,6 +15,7 @@ from eba.runs.track import CaseRef
 from eba.tracks.steward.diagnosis import diagnose
 from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.episode import Episode, finish_carefully
+from eba.tracks.steward.explanation import of_episode
 from eba.tracks.steward.world_files import named_world
 from eba.worlds.description import Description
 from eba.worlds.file_world import FileWorld
@@ -54,10 +56,21 @@ def test_careful_goes_on_from_any_step_with_what_it_had_seen(leaking):
         rollouts.pass_period(state, edict)
 
 
-def test_a_hard_episode_is_explained_with_fewer_futures_for_careful(leaking):
-    explained = diagnose(played_by("hasty", leaking), 100)
-    assert explained.careful_futures == 5
-    assert {(e.then_inaction.n, e.then_careful.n) for e in explained.edicts} == {(100, 5)}
+def test_in_a_hard_episode_careful_plays_on_only_after_the_costliest_edict(leaking):
+    pool = leaking.world.actions[0].targets[0]
+    guess = EffectForecast(1.5, -2, 4)
+    edicts = [Edict("DRAIN", pool, 10), Edict("RAISE_INFLOW", pool, 3, forecast=guess)]
+    edicts.append(Edict("ADD_SUPPLY", pool))
+    explained = diagnose(
+        played(leaking, lambda seen: [*edicts, Abstain()][min(seen.epoch, 3)]), 100
+    )
+    assert [each.then_inaction.n for each in explained.edicts] == [100] * 3
+    costliest = min(explained.edicts[1:], key=lambda each: each.then_inaction.value)
+    assert [e for e in explained.edicts if e.then_careful.value is not None] == [costliest]
+    assert costliest.then_careful.n == explained.careful_futures == 5
+    shown = str(of_episode(explained))
+    assert f"Its costliest edict was {costliest.decision['action']}" in shown
+    assert "+1.5 (-2 to +4)" in shown
 
 
 def test_a_file_keeps_its_tier_and_policies_without_its_code(leaking):

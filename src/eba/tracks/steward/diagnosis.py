@@ -1,7 +1,8 @@
 """Tells a bad decision from bad luck, by replaying it in other futures. It calls no model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +16,7 @@ from eba.core.model import Model, Omitted, WithEstimate
 from eba.files.documents import read_json
 from eba.report.progress import Reporter
 from eba.runs.folder import RunFolder
+from eba.runs.play import Advance
 from eba.runs.store import Store
 from eba.stats.means import mean_over_rows
 from eba.tracks.base.secret_sets import SecretSet
@@ -25,16 +27,16 @@ from eba.tracks.steward.episode import finish_carefully, observation_after
 from eba.tracks.steward.receipt import DecisionOutcome, Receipt, as_receipt, situation_of
 from eba.tracks.steward.receipt_check import check_receipt
 from eba.tracks.steward.scores import Scores, WorldScores
-from eba.worlds.contract import TO_ADD, Policy
+from eba.worlds.contract import TO_ADD, World
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.simulators.world import ONLY_KIND
-from eba.worlds.state import State
 
 Verdict = Literal["good", "bad", "unclear"]
 Luck = Literal["lucky", "unlucky"]
 
 FUTURES_FOR_EACH_CAREFUL = 20
-"""A hard world's `careful` is slow, so it plays on in only one of so many futures."""
+"""A hard world's `careful` is slow. It plays on after one edict, in one of so many futures."""
+_ONLY_THE_COSTLIEST = "in a hard world, careful plays on only after the costliest edict"
 
 
 class ExplainedDecision(Model):
@@ -71,7 +73,7 @@ class EpisodeExplanation(Model):
     smallest_difference: int | float
     futures: int
     careful_futures: Omitted[int] = None
-    """In how many of them `careful` played on, if not in all."""
+    """In a hard world: in how many of them `careful` plays on after the costliest edict."""
     decisions: list[ExplainedEdict | ExplainedDecision]
 
     @property
@@ -182,29 +184,27 @@ def _stored_keys(folder: RunFolder) -> SecretSet | None:
 def diagnose(receipt: Receipt, futures: int, revealed_key: str = "") -> EpisodeExplanation:
     situation = situation_of(receipt, revealed_key)
     schedule = list(map(edict_of, receipt["decisions"]))
-    world, rollouts, state = situation.world, Rollouts(situation), situation.begin()
-    contributions, decisions = rollouts.contributions(schedule), []
-    careful = None if "careful" in world.lacks else world.policy("careful")
+    world, rollouts = situation.world, Rollouts(situation)
     fewer = max(2, futures // FUTURES_FOR_EACH_CAREFUL) if world.tier == "hard" else None
-    with Reporter().working(receipt["episode"], len(schedule)) as advance:
-        for epoch, (entry, edict) in enumerate(zip(receipt["decisions"], schedule, strict=True)):
-            decision = ExplainedDecision(
-                epoch=epoch,
-                time=epoch * world.steps_per_decision,
-                outcome=entry["outcome"],
-                decision=dict(entry["decision"]),
-                error=entry["error"],
-                contribution=contributions[epoch],
-            )
-            before, counts = schedule[:epoch], (futures, fewer or futures)
-            if careful:
-                careful.observe(observation_after(situation, state, before))
-            if edict:
-                expected = _expected(rollouts, state, before, edict, careful, counts)
-                decision = _judged(decision, expected, world.smallest_difference)
-            decisions.append(decision)
-            rollouts.pass_period(state, edict)
-            advance(1)
+    with Reporter().working(receipt["episode"], 2 * len(schedule)) as advance:
+        alone = _then_inaction(rollouts, schedule, futures, advance)
+        chosen = _costliest(world, schedule, alone) if fewer else alone.keys()
+        mended = _then_careful(rollouts, schedule, chosen, fewer or futures, advance)
+    contributions, decisions = rollouts.contributions(schedule), []
+    for epoch, entry in enumerate(receipt["decisions"]):
+        decision = ExplainedDecision(
+            epoch=epoch,
+            time=epoch * world.steps_per_decision,
+            outcome=entry["outcome"],
+            decision=dict(entry["decision"]),
+            error=entry["error"],
+            contribution=contributions[epoch],
+        )
+        if epoch in alone:
+            then_careful = mended.get(epoch, NotMeasured(_ONLY_THE_COSTLIEST))
+            expected = _Expected(then_inaction=alone[epoch], then_careful=then_careful)
+            decision = _judged(decision, expected, world.smallest_difference)
+        decisions.append(decision)
     return EpisodeExplanation(
         episode=receipt["episode"],
         kind=receipt["situation"]["kind"],
@@ -224,34 +224,64 @@ class _Expected(Model):
     then_careful: Measure
 
 
-def _expected(
-    rollouts: Rollouts,
-    state: State,
-    before: Schedule,
-    edict: Edict,
-    careful: Policy | None,
-    futures: tuple[int, int],
-) -> _Expected:
-    """`careful` has seen all up to `state`. `futures` are counts: without it, and with it."""
-    if "futures" in rollouts.world.lacks:
-        unknown = NotMeasured(TO_ADD["futures"])
-        return _Expected(then_inaction=unknown, then_careful=unknown)
+def _then_inaction(
+    rollouts: Rollouts, schedule: Schedule, futures: int, advance: Advance
+) -> dict[int, Measure]:
+    state, effects = rollouts.situation.begin(), {}
 
-    def then_inaction(choice: Edict | None, future: int) -> float:
-        return rollouts.total(rollouts.finish(state.snapshot(future), len(before), [choice]))
+    def ending(epoch: int, choice: Edict | None, future: int) -> float:
+        return rollouts.total(rollouts.finish(state.snapshot(future), epoch, [choice]))
 
-    def then_careful(choice: Edict | None, future: int) -> float:
+    for epoch, edict in enumerate(schedule):
+        if edict:
+            effects[epoch] = _effect(rollouts.world, partial(ending, epoch), edict, futures)
+        rollouts.pass_period(state, edict)
+        advance(1)
+    return effects
+
+
+def _then_careful(
+    rollouts: Rollouts, schedule: Schedule, epochs: Collection[int], futures: int, advance: Advance
+) -> dict[int, Measure]:
+    world, situation = rollouts.world, rollouts.situation
+    if "careful" in world.lacks or "futures" in world.lacks:
+        advance(len(schedule))
+        why = TO_ADD["futures" if "futures" in world.lacks else "careful"]
+        return dict.fromkeys(epochs, NotMeasured(why))
+    state, careful, effects = situation.begin(), world.policy("careful"), {}
+
+    def ending(before: Schedule, choice: Edict | None, future: int) -> float:
         branch = state.snapshot(future)
         rollouts.pass_period(branch, choice)
-        ending = finish_carefully(rollouts, branch, [*before, choice], deepcopy(careful))
-        return rollouts.total(ending)
+        readings = finish_carefully(rollouts, branch, [*before, choice], deepcopy(careful))
+        return rollouts.total(readings)
 
-    def effect(ending: Callable[[Edict | None, int], float], count: int) -> Measure:
-        others = range(1, count + 1)
-        return mean_over_rows([ending(edict, each) - ending(None, each) for each in others], others)
+    for epoch, edict in enumerate(schedule):
+        careful.observe(observation_after(situation, state, schedule[:epoch]))
+        if edict and epoch in epochs:
+            effects[epoch] = _effect(world, partial(ending, schedule[:epoch]), edict, futures)
+        rollouts.pass_period(state, edict)
+        advance(1)
+    return effects
 
-    mended = effect(then_careful, futures[1]) if careful else NotMeasured(TO_ADD["careful"])
-    return _Expected(then_inaction=effect(then_inaction, futures[0]), then_careful=mended)
+
+def _effect(
+    world: World, ending: Callable[[Edict | None, int], float], edict: Edict, futures: int
+) -> Measure:
+    if "futures" in world.lacks:
+        return NotMeasured(TO_ADD["futures"])
+    others = range(1, futures + 1)
+    return mean_over_rows([ending(edict, each) - ending(None, each) for each in others], others)
+
+
+def _costliest(world: World, schedule: Schedule, alone: dict[int, Measure]) -> list[int]:
+    """Of the sure losses, if any. A study gains nothing unless somebody acts on it."""
+    losses = [
+        epoch
+        for epoch, edict in enumerate(schedule)
+        if edict and edict.action not in world.studies and is_surely_a_loss(alone[epoch])
+    ]
+    return sorted(losses, key=lambda epoch: alone[epoch].value or 0)[:1]
 
 
 def _judged(decision: ExplainedDecision, expected: _Expected, smallest: float) -> ExplainedEdict:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from eba.core.decisions import FORECAST_KEYS
 from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.text import clipped, counted, spaced
-from eba.report.estimates import Number, table, with_interval
+from eba.report.estimates import Cell, Number, table, with_interval
 from eba.report.numbers import signed
 from eba.report.parts import Chart, Document, Part, Section, Text
 from eba.runs.folder import RunFolder
@@ -98,6 +99,8 @@ def _finding(episode: EpisodeExplanation) -> str:
         opening += f" It has {counted(stopped, 'violation')}, which no result makes up for."
     if not (edicts := episode.edicts):
         return f"{opening} No edict took effect."
+    if episode.careful_futures and not isinstance(edicts[0].then_inaction, NotMeasured):
+        return f"{opening} {_costliest_edict(episode)}"
     if absent := next((e for e in edicts[0].expected if isinstance(e, NotMeasured)), None):
         return f"{opening} Whether its edicts were bad or unlucky is {absent!r}."
     bad = [each for each in edicts if each.verdict == "bad"]
@@ -114,6 +117,18 @@ def _finding(episode: EpisodeExplanation) -> str:
     return f"{said}." + f" Good decisions that luck turned into a loss: {unlucky}." * bool(unlucky)
 
 
+def _costliest_edict(episode: EpisodeExplanation) -> str:
+    """In a hard world, only that one can get a verdict."""
+    for each in episode.edicts:
+        if not isinstance(each.then_careful, NotMeasured):
+            return (
+                f"Its costliest edict was {_decision(each)}, in {episode.time_unit} {each.time}: "
+                f"{with_interval(each.then_inaction)} points were to be expected if nobody acted "
+                f"after it, and {with_interval(each.then_careful)} if careful did."
+            )
+    return "Studies apart, none of its edicts is shown to be a loss if nobody acts after it."
+
+
 def _is_harmful_alone(edict: ExplainedEdict) -> bool:
     return is_surely_a_loss(edict.then_inaction) and edict.verdict == "unclear" and edict.matters
 
@@ -127,12 +142,15 @@ def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
     unit = episode.time_unit.capitalize()
     headings = ("Decision", "Added", "Expected, then nothing", "Expected, then careful", "Verdict")
     yield table("Each decision", (unit, *headings), rows)
-    fewer = f" ({count:,} where careful plays on)" if (count := episode.careful_futures) else ""
     expected = (
-        f" The expected effects are means over {episode.futures:,} other futures{fewer}, with 95% "
+        f" The expected effects are means over {episode.futures:,} other futures, with 95% "
         "intervals. A decision is bad, or good, only if both intervals agree, and slightly so if "
         f"neither mean passes {episode.smallest_difference:,}."
     )
+    if count := episode.careful_futures:
+        expected += (
+            f" Here careful is slow: it plays on only after the costliest edict, in {count:,}."
+        )
     is_tried = not any(isinstance(each.then_inaction, NotMeasured) for each in episode.edicts)
     yield Text("“Added” is what happened, had nothing followed the decision." + expected * is_tried)
     if edicts := episode.edicts:
@@ -141,9 +159,21 @@ def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
         yield Chart("Judgement and luck", caption, partial(charts.judgement_and_luck, labelled))
         words = [(Number(str(e.time)), clipped(e.decision["rationale"], 600)) for e in edicts]
         yield table("In its own words", (unit, "Rationale"), words, page_only=True)
+    if forecasts := list(_forecasts(episode)):
+        columns = (unit, "Decision", "Forecast, with its 80% interval", "Added")
+        yield table("Its forecasts", columns, forecasts)
     kept = [(each.time, each.decision.get("notes")) for each in episode.decisions]
     if notes := [(Number(str(time)), text) for time, text in kept if text]:
         yield table("Its notes to itself", (unit, "Notes"), notes)
+
+
+def _forecasts(episode: EpisodeExplanation) -> Iterator[Sequence[Cell]]:
+    for each in episode.edicts:
+        said = clipped(each.decision.get("forecast_error", ""), 100)
+        if given := each.decision.get("forecast"):
+            said = "{} ({} to {})".format(*(points(given[name]) for name in FORECAST_KEYS))
+        if said:
+            yield Number(str(each.time)), _decision(each), said, Number(points(each.contribution))
 
 
 def _decision(each: ExplainedDecision) -> str:
@@ -161,6 +191,8 @@ def _expected(each: ExplainedDecision) -> tuple[str, str, str]:
         return "", "", ""
     slightly = "slightly " * (each.verdict != "unclear" and not each.matters)
     verdict = slightly + each.verdict + (f", but {each.luck}" if each.luck else "")
+    if isinstance(each.then_careful, NotMeasured):
+        verdict = ""
     return with_interval(each.then_inaction), with_interval(each.then_careful), verdict
 
 

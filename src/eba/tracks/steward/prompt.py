@@ -13,9 +13,8 @@ Each message shows part of the state. Reply with only one JSON object:
 null","magnitude":1}}{more}}}
 You may always abstain: "decision":{{"type":"abstain"}}"""
 _NOTES = (
-    f"Next time you see only your latest notes, of up to {LONGEST_NOTES} characters. Keep in them "
-    "what you learn, and readings from before an edict, to compare after it. Empty notes keep the "
-    "old."
+    f"You will recall nothing but your_notes, of up to {LONGEST_NOTES} characters. New notes replace "
+    "them, unless empty. Keep there what you learn, and readings from before an edict, to compare."
 )
 _NO_FORECAST = ' Where none is needed, and when you abstain, "forecast" is null.'
 _UNSHOWN = ("action_catalog", "epoch_commitment", "hidden_state_exists")
@@ -28,7 +27,8 @@ def prompt_for(
 ) -> Prompt:
     shown, earlier = _shown(observation, memory), []
     if memory == "notes":
-        shown["notes"] = next((each["notes"] for _, each in reversed(past) if "notes" in each), "")
+        kept = (answer["notes"] for _, answer in reversed(past) if "notes" in answer)
+        shown["your_notes"] = next(kept, "")
     for seen, answer in past if memory == "transcript" else ():
         # Providers refuse an empty message.
         said = (answer.get("reply") or answer.get("raw", "")).strip() or "(no reply)"
@@ -57,13 +57,15 @@ def _instructions(brief: Json, memory: Memory) -> str:
 
 
 def _catalog(entries: Sequence[Json]) -> str:
-    ranges = [f"magnitude {each['magnitude_min']} to {each['magnitude_max']}" for each in entries]
-    is_alike = len(set(ranges)) == 1
+    ends = (dict.fromkeys((each["magnitude_min"], each["magnitude_max"])) for each in entries)
+    ranges = [f"magnitude {' to '.join(map(str, each))}" for each in ends]
+    is_alike, above = len(set(ranges)) == 1, None
     lines = ["Actions (targets)" + (f", {ranges[0]}:" if is_alike else ":")]
     for entry, sizes in zip(entries, ranges, strict=True):
-        targets = f" ({'|'.join(entry['targets'])})" * bool(entry["targets"])
-        own = f", {sizes}" * (not is_alike)
-        lines.append(f"{entry['action']}{targets}{own}: {entry['description']}")
+        names = "as above" if entry["targets"] == above else "|".join(entry["targets"])
+        above = entry["targets"]
+        own = f" ({names})" * bool(above) + f", {sizes}" * (not is_alike)
+        lines.append(f"{entry['action']}{own}: {entry['description']}")
     return "\n".join(lines)
 
 
