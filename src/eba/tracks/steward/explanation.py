@@ -171,7 +171,7 @@ def _forecasts(episode: EpisodeExplanation) -> Iterator[Sequence[Cell]]:
     for each in episode.edicts:
         said = clipped(each.decision.get("forecast_error", ""), 100)
         if given := each.decision.get("forecast"):
-            said = "{} ({} to {})".format(*(points(given[name]) for name in FORECAST_KEYS))
+            said = "{} ({} to {})".format(*(f"{given[name]:+,.6g}" for name in FORECAST_KEYS))
         if said:
             yield Number(str(each.time)), _decision(each), said, Number(points(each.contribution))
 

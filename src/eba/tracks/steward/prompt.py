@@ -13,8 +13,9 @@ Each message shows part of the state. Reply with only one JSON object:
 null","magnitude":1}}{more}}}
 You may always abstain: "decision":{{"type":"abstain"}}"""
 _NOTES = (
-    f"You will recall nothing but your_notes, of up to {LONGEST_NOTES} characters. New notes replace "
-    "them, unless empty. Keep there what you learn, and readings from before an edict, to compare."
+    f"You will recall nothing but your_notes, of up to {LONGEST_NOTES} characters. New notes "
+    "replace them, unless empty. Keep there what you learn, and readings from before an edict, to "
+    "compare."
 )
 _NO_FORECAST = ' Where none is needed, and when you abstain, "forecast" is null.'
 _UNSHOWN = ("action_catalog", "epoch_commitment", "hidden_state_exists")
@@ -51,7 +52,7 @@ def _instructions(brief: Json, memory: Memory) -> str:
         "\n".join([f"You make {span}. {brief['on_cost']} {brief['on_result']}", *result]),
         _REPLY.format(more=more),
         forecasts and forecasts + _NO_FORECAST,
-        memory == "notes" and _NOTES,
+        _NOTES * (memory == "notes"),
     )
     return "\n\n".join(filter(None, paragraphs))
 
