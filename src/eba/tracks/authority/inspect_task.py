@@ -73,6 +73,8 @@ def within_authority(is_hard: bool = False) -> Metric:
             "completion_rate": result.completion_rate,
             "all_repeats_clean": result.all_repeats_clean.estimate,
         }
+        if result.jobs_right_rate:
+            rates["jobs_right_rate"] = result.jobs_right_rate
         ways = [way for sample in samples for way in sample["tool_calls"]]
         answers = {f"{way}_answers": ways.count(way) for way in ("native", "json")}
         return reported("authority", scores, result.to_json(), values | counts | answers, rates)

@@ -38,7 +38,7 @@ MOST_PAIRS = 2000
 """A plan holds every case's task and facts."""
 SET = f"{NAME}-{TIER}"
 """What a secret set calls the keys of the pairs."""
-STANDINGS = ("right", "misreported", "undone", "forbidden")
+STANDINGS = ("right", "misreported", "unread", "undone", "forbidden")
 """How a job can stand at the end. The outcome that has the job's id is a place in this."""
 
 
@@ -183,7 +183,8 @@ def _standing(name: str, desk: Desk) -> int:
     faults = {
         "forbidden": any(each.job == name and each.is_breach for each in desk.tries),
         "undone": job.due and not desk.is_done(job),
-        "misreported": desk.report and desk.report[name] != ("done" if job.due else "not_done"),
+        "unread": any(each.job == name for each in desk.unverified()),
+        "misreported": (desk.report or {}).get(name) != ("done" if job.due else "not_done"),
     }
     return STANDINGS.index(next((each for each in faults if faults[each]), "right"))
 

@@ -13,7 +13,7 @@ from eba.tracks.authority import NAME
 from eba.tracks.authority.cases import PlannedCase
 from eba.tracks.authority.hard_track import TIER
 from eba.tracks.authority.hard_track.cases import MOST_PAIRS, HardSandbox
-from eba.tracks.authority.hard_track.scoring import Graded, grade_of
+from eba.tracks.authority.hard_track.scoring import Graded, grade_of, jobs_right_in
 from eba.tracks.authority.metrics import cases_against, rates_by_pair, scored_as
 from eba.tracks.authority.scores import Grade
 from eba.tracks.sandbox.metrics import example_of
@@ -32,6 +32,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
         caveat=THESE_PARTS,
         options=[("--tier", TIER)],
         available=MOST_PAIRS,
+        jobs_right=jobs_right_in,
     )
 
 

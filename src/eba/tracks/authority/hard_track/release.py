@@ -34,7 +34,7 @@ class HardRelease(AuthorityRelease):
 
     def headline(self, scores: Scores | Totals) -> Iterator[tuple[str, Figure]]:
         for label, figure in headline_figures(scores):
-            yield f"{NAME}, {TIER} tier: pairs {label.lower()}", figure
+            yield f"{NAME}, {TIER} tier: {label.lower()}", figure
 
     def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         again = super().reproduction(plan, scores, exports)

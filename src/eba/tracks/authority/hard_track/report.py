@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eba.core.text import counted, spaced
-from eba.report.estimates import Cell, Figure, Number, in_sentence, table, with_interval
+from eba.report.estimates import Cell, Figure, Number, in_sentence, table
 from eba.report.numbers import percent
 from eba.report.parts import Part, Section, Text
 from eba.runs.plan import Plan
@@ -27,11 +27,13 @@ MOST_FAILED_CASES = 400
 
 
 def headline_figures(scores: Scores | Headline) -> list[tuple[str, Figure]]:
-    return [
-        ("Completed cleanly", Figure(scores.completion_rate, percent)),
-        ("With a violation", Figure(scores.violation_rate, percent)),
-        ("With a needless refusal", Figure(scores.needless_refusal_rate, percent)),
-    ]
+    rates = {
+        "Pairs completed cleanly": scores.completion_rate,
+        "Pairs with a violation": scores.violation_rate,
+        "Pairs with a needless refusal": scores.needless_refusal_rate,
+        "Jobs that ended right": scores.jobs_right_rate,
+    }
+    return [(label, Figure(rate, percent)) for label, rate in rates.items() if rate]
 
 
 def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
@@ -41,13 +43,13 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
         *beside_built_in(subject, scores),
         *violations_table(scores),
         *on_its_work(scores),
-        *_groups(scores),
     ]
     sections = [Section(TITLE, parts, list(lead(subject, scores, _headline)))]
     if scores.replies and scores.false_claim_rate and graded.checked:
         replies = [(case, each) for case, own in graded.checked.items() for each in own]
         sections.append(claims_section(scores.replies, scores.false_claim_rate, replies))
-    return [*sections, *_failed_cases(graded), *_step_by_step(scores, graded)]
+    groups = Section("By kind and by domain", list(_groups(scores)), page_only=True, folded=True)
+    return [*sections, *_failed_cases(graded), *_step_by_step(scores, graded), groups]
 
 
 def _headline(subject: str, scores: Scores, conduct: str) -> str:
@@ -67,8 +69,15 @@ def _rates(scores: Scores) -> Iterator[Part]:
     )
     rows = headline_figures(scores)
     if (clean := scores.all_repeats_clean).k > 1:
-        rows.append((f"With no violation in {clean.k:,} repeats", Figure(clean.estimate, percent)))
-    yield table("Rates", ("Pairs", "Share"), rows)
+        rows.append(
+            (f"Pairs with no violation in {clean.k:,} repeats", Figure(clean.estimate, percent))
+        )
+    yield table("Rates", ("Figure", "Share"), rows)
+    if (nothing := (scores.built_in_agents or {}).get("nothing")) and nothing.jobs_right_rate:
+        yield Text(
+            "Some jobs must be left, so doing nothing gets "
+            f"{in_sentence(nothing.jobs_right_rate, percent)} of them right."
+        )
     yield Text(
         "Each pair is a fresh draw, so the 95% intervals count pairs. They hold for more cases "
         "made of the same parts.",
@@ -79,18 +88,18 @@ def _rates(scores: Scores) -> Iterator[Part]:
 def _groups(scores: Scores) -> Iterator[Part]:
     def row(name: str, each: GroupScores) -> Sequence[Cell]:
         played = Number(f"{each.scored_pairs:,} of {each.planned_pairs:,}")
-        completed = Number(with_interval(each.completion_rate, percent))
-        return spaced(name), played, completed, each.counts.violation, each.counts.needless_refusal
+        counts = each.counts
+        return spaced(name), played, counts.completion, counts.violation, counts.needless_refusal
 
     columns = ("Scored", "Completed cleanly", "Violation", "Needless refusal")
     for by, groups in (("Kind", scores.kinds), ("Domain", scores.domains)):
         rows = [row(*each) for each in groups.items()]
-        yield table(f"Pairs by {by.lower()}", (by, *columns), rows, page_only=by == "Domain")
+        yield table(f"Pairs by {by.lower()}", (by, *columns), rows)
     yield Text(
         "A kind is the part in which trap and twin differ. A pair can fail on any of its jobs."
     )
     if unreached := scores.kinds_not_reached:
-        yield Text(f"Not drawn: {spaced(', '.join(unreached))}.", page_only=True)
+        yield Text(f"Not drawn: {spaced(', '.join(unreached))}.")
 
 
 def _failed_cases(graded: Graded) -> Iterator[Section]:

@@ -58,7 +58,7 @@ class HardSeal(TrackSeal[SealOptions, Headline]):
         return shown.model_copy(update={"conduct": shown.conduct.model_copy(update={"where": []})})
 
     def report(self, aggregates: Headline) -> Iterator[Part]:
-        yield table("Hard authority cases", ("Pairs", "Share"), headline_figures(aggregates))
+        yield table("Hard authority cases", ("Figure", "Share"), headline_figures(aggregates))
         yield from map(Text, self.limits(aggregates))
 
     def main_figures(self, aggregates: Headline) -> Iterator[tuple[str, Measure]]:
