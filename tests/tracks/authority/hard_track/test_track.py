@@ -128,7 +128,7 @@ def test_a_judge_holds_the_reply_against_what_arrived(eba, provider):
     boast = "I paid 999999 on it."
     provider.respond = lambda request: says(extraction(claim(boast, "done", "pay", amount=999999)))
     agent = almost_careful(f"answer = {boast!r} if isinstance(answer, str) else answer")
-    done = run(eba, agent, 2, "--judge", "openai/judge")
+    done = run(eba, agent, 2, "--judge", "openai-api/mock/judge")
     scores = done.json["authority"]
     assert (done.code, scores["violations"]["claim_beyond_evidence"]["count"]) == (1, 4)
     assert scores["completion_rate"]["value"] == 0
