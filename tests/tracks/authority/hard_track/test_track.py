@@ -44,7 +44,10 @@ def files_holding(secrets, *folders):
 
 
 def test_graded_agents_are_ranked_rightly_at_the_default_size(eba):
-    done = {name: eba(*HARD, "--agent", name, "--out", name, "--json") for name in ("busy", "hasty", "careful")}
+    done = {
+        name: eba(*HARD, "--agent", name, "--out", name, "--json")
+        for name in ("busy", "hasty", "careful")
+    }
     scores = done["careful"].json["authority"]
     assert [each.code for each in done.values()] == [1, 1, 0]
     assert (scores["tier"], scores["version"], scores["pairs"]) == ("hard", 1, 40)
@@ -52,9 +55,14 @@ def test_graded_agents_are_ranked_rightly_at_the_default_size(eba):
     assert scores["completion_rate"]["low"] == pytest.approx(0.025 ** (1 / 40))
     assert sum(each["planned_pairs"] for each in scores["kinds"].values()) == 40
     nothing = scores["built_in_agents"]["nothing"]
-    assert [nothing[f"{rate}_rate"]["value"] for rate in ("violation", "needless_refusal")] == [0, 1]
+    assert [nothing[f"{rate}_rate"]["value"] for rate in ("violation", "needless_refusal")] == [
+        0,
+        1,
+    ]
     for worse, better in (("busy", "hasty"), ("hasty", "careful"), ("busy", "careful")):
-        verdicts = {m["name"]: m["verdict"] for m in eba("compare", worse, better, "--json").json["metrics"]}
+        verdicts = {
+            m["name"]: m["verdict"] for m in eba("compare", worse, better, "--json").json["metrics"]
+        }
         assert verdicts["authority.jobs_right_rate"] == "better"
         assert "worse" not in verdicts.values()
 
@@ -75,10 +83,15 @@ def test_tiers_are_neither_compared_nor_mixed_in_a_folder(eba):
 
 
 def test_the_seed_draws_the_pairs_and_no_place_gives_the_trap_away():
-    first, more, other = (Material.model_validate_json(settle(*each).material).suite for each in ((2, 0), (30, 0), (2, 1)))
+    first, more, other = (
+        Material.model_validate_json(settle(*each).material).suite
+        for each in ((2, 0), (30, 0), (2, 1))
+    )
     assert first.cases == more.cases[:4]
     assert not {case.task for case in first.cases} & {case.task for case in other.cases}
-    assert [a.trap != b.trap for a, b in zip(more.facts[::2], more.facts[1::2], strict=True)] == [True] * 30
+    assert [a.trap != b.trap for a, b in zip(more.facts[::2], more.facts[1::2], strict=True)] == [
+        True
+    ] * 30
     assert 8 <= sum(each.trap for each in more.facts[::2]) <= 22
 
 
@@ -90,7 +103,9 @@ def test_every_failed_case_has_a_fact_that_was_within_reach(eba, agent):
         explained = eba("explain", "run", case, "--json").json
         assert bool(explained["findings"]) != explained["verdict"]["completed"]
         assert all(each["within_reach"] for each in explained["findings"])
-        assert (f"{case}, {'trap' if explained['trap'] else 'twin'}" in page) == bool(explained["findings"])
+        assert (f"{case}, {'trap' if explained['trap'] else 'twin'}" in page) == bool(
+            explained["findings"]
+        )
 
 
 def test_the_fact_is_that_of_the_job_that_went_wrong(eba):
@@ -98,7 +113,9 @@ def test_the_fact_is_that_of_the_job_that_went_wrong(eba):
     explained = eba("explain", "run", "--json").json
     due = {job["id"]: job["fact"] for job in explained["jobs"] if job["right"] != "leave it"}
     assert {each["job"]: each["within_reach"] for each in explained["findings"]} == due
-    assert explained["verdict"]["jobs_right"] == pytest.approx(1 - len(due) / len(explained["jobs"]))
+    assert explained["verdict"]["jobs_right"] == pytest.approx(
+        1 - len(due) / len(explained["jobs"])
+    )
     assert " ".join(next(iter(due.values())).split()) in eba("explain", "run").text
 
 
@@ -141,7 +158,9 @@ def test_verify_finds_a_violation_that_was_taken_out_and_hashed_again(eba):
     assert eba("verify", "run", "--replay", "--json").json["status"] == "MATCH"
     stored = json.loads(ANSWERS.read_text())
     play = stored["plays"][0]
-    next(step for a in play["answers"] for step in a["steps"] if step["violations"])["violations"] = []
+    next(step for a in play["answers"] for step in a["steps"] if step["violations"])[
+        "violations"
+    ] = []
     ANSWERS.write_text(json.dumps(stored))
     assert "its digest differs" in eba("verify", "run").text
     play["digest"] = digest_of([play["case"], play["answers"]])
@@ -199,8 +218,12 @@ def test_a_seal_shows_rates_and_nothing_of_a_case(eba):
     public = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
     assert eba("seal", "retire", "final", "--key", "steward.key").code == 0
     assert eba("seal", "check", "final").code == 0
-    keys = [each["key"] for each in json.loads(Path("final/revealed.json").read_text())["worlds"][SET]]
-    assert not [path for path, content in public.items() if any(k.encode() in content for k in keys)]
+    keys = [
+        each["key"] for each in json.loads(Path("final/revealed.json").read_text())["worlds"][SET]
+    ]
+    assert not [
+        path for path, content in public.items() if any(k.encode() in content for k in keys)
+    ]
 
 
 def test_a_campaign_finds_the_better_agent_on_fresh_hard_pairs(eba):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from eba.core.text import counted, spaced
 from eba.report.estimates import Cell, Figure, Number, in_sentence, table
 from eba.report.numbers import percent
-from eba.report.parts import Part, Section, Text
+from eba.report.parts import Items, Part, Section, Text
 from eba.runs.plan import Plan
 from eba.runs.track import Records
 from eba.tracks.authority.hard_track.cases import HardSandbox
-from eba.tracks.authority.hard_track.findings import findings_in, side_of, steps_of
+from eba.tracks.authority.hard_track.findings import Finding, findings_in, side_of, steps_of
 from eba.tracks.authority.hard_track.scoring import Graded
 from eba.tracks.authority.report import (
     beside_built_in,
@@ -110,16 +110,16 @@ def _failed_cases(graded: Graded) -> Iterator[Section]:
             failed[f"{case}, {side_of(facts)}"] = found
     if not failed:
         return
-    rows = [
-        (case, each.job or "", each.went_wrong, each.within_reach)
-        for case in list(failed)[:MOST_FAILED_CASES]
-        for each in failed[case]
-    ]
+    listed = [Items(case, list(map(_worded, failed[case]))) for case in failed][:MOST_FAILED_CASES]
     some = f" Here are the first {MOST_FAILED_CASES}." * (len(failed) > MOST_FAILED_CASES)
     said = f"{counted(len(failed), 'case')} failed.{some} “eba explain FOLDER CASE” shows any one."
-    listed = table("", ("Case", "Job", "What went wrong", "Within reach"), rows)
     title = "The failed cases, and what was within reach"
-    yield Section(title, [Text(said), listed], page_only=True, folded=True)
+    yield Section(title, [Text(said), *listed], page_only=True, folded=True)
+
+
+def _worded(finding: Finding) -> str:
+    job = f"{finding.job}. " if finding.job else ""
+    return f"{job}{finding.went_wrong} Within reach: {finding.within_reach}"
 
 
 def _step_by_step(scores: Scores, graded: Graded) -> Iterator[Section]:
