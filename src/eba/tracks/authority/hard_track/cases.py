@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json, digest
+from eba.core.user_code import UserCodeError
 from eba.runs.planning import check_whole_number
 from eba.runs.track import Settled
 from eba.tracks.authority import NAME
@@ -31,6 +32,7 @@ from eba.tracks.sandbox import planned as sandbox
 from eba.tracks.sandbox.definition import Outcome
 from eba.tracks.sandbox.loading import Loaded, bundled
 from eba.tracks.sandbox.settings import Settings as SandboxSettings
+from eba.tracks.sandbox.settings import SuiteCase
 from eba.tracks.sandbox.suites import settings_for, suite_case
 
 DEFAULT_PAIRS = 40
@@ -81,7 +83,12 @@ class HardSandbox(sandbox.PlannedSandbox):
                 yield sandbox.PlannedCase(name, place + 1, None, repeat)
 
     def loaded(self, number: int) -> Loaded:
-        return _loaded(_key(self.plan.seed, material_of(self.plan).secrets, (number + 1) // 2))
+        loaded = _loaded(_key(self.plan.seed, material_of(self.plan).secrets, (number + 1) // 2))
+        planned = self.suite.cases[number - 1]
+        if planned.id not in loaded.cases or loaded.cases[planned.id].task != planned.task:
+            cause = f"this EBA draws other hard {NAME} cases than the run has"
+            raise UserCodeError(cause, remedy="Use the EBA that made the run, or start a new one.")
+        return loaded
 
     def play_named(self, case: str) -> sandbox.PlannedCase:
         pair, repeat = case.removeprefix(f"{NAME}-s").split("-r")
@@ -114,7 +121,8 @@ def settle(pairs: int | None, seed: int, secrets: SecretSet | None = None) -> Se
             remedy=f"Name a new set{', or ask for no more than that' * bool(held)}.",
         )
     suite = _suite([_key(seed, secrets, number) for number in range(1, pairs + 1)])
-    settings = HardSettings(version=VERSION, pairs=pairs, secret_set=secrets and secrets.digest())
+    secret_set = secrets.digest() if secrets else None
+    settings = HardSettings(version=VERSION, pairs=pairs, secret_set=secret_set)
     return Settled(settings, Material(suite=suite, secrets=secrets).model_dump_json().encode())
 
 
@@ -129,7 +137,7 @@ def _key(seed: int, secrets: SecretSet | None, pair: int) -> bytes:
 
 
 def _suite(keys: Sequence[bytes]) -> HardSuite:
-    first, cases, facts = _loaded(keys[0]), [], []
+    first, cases, facts = _loaded(keys[0]), list[SuiteCase](), list[Facts]()
     for key in keys:
         loaded = _loaded(key)
         cases += (suite_case(loaded, case, case.id) for case in loaded.sandbox.cases)
