@@ -62,7 +62,7 @@ def _stored_run(path: Path, store: Store) -> StoredRun:
     beyond = {
         metric: warning
         for name in plan.tracks
-        for metric, warning in load_track(name).beyond_observations(plan, store).items()
+        for metric, warning in load_track(name, plan).beyond_observations(plan, store).items()
     }
     return StoredRun(
         folder=path,

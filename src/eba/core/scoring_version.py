@@ -125,7 +125,10 @@ CHANGES: tuple[Change, ...] = (
         why="A world has no verdict if its result is beyond what observations allow.",
         changed=("scorecard.steward.worlds.*.verdict",),
         only_to="NOT_MEASURED",
-        added=("scorecard.steward.worlds.*.foreknowledge", "scorecard.steward.worlds.*.forecasts"),
+        added=(
+            *("scorecard.steward.worlds.*.foreknowledge", "scorecard.steward.worlds.*.forecasts"),
+            *("scorecard.authority.tier", "scorecard.authority.**.jobs_right_rate"),
+        ),
     ),
 )
 """Oldest first, from version 2."""

@@ -50,7 +50,7 @@ def package_run(
     with copy_of(RunFolder(request.folder)) as run:
         plan = run.plan
         for name, scores in run.scorecard.scores.items():
-            if why := release_of(name).why_unfit(scores):
+            if why := release_of(name, scores).why_unfit(scores):
                 raise EbaError("this run cannot be released", file=request.folder, remedy=why)
         forbid_private_details(run, scanner)
         withheld = place_records(run, request, folder, metadata, scanner)
@@ -132,7 +132,7 @@ def _withholding(withheld: dict[str, str]) -> Iterator[str]:
 
 def _kinds_of_cases(scorecard: Scorecard) -> Iterator[tuple[str, str]]:
     for name in scorecard.plan.tracks:
-        if kind := release_of(name).kind_of_cases(scorecard.plan):
+        if kind := release_of(name, scorecard.plan).kind_of_cases(scorecard.plan):
             yield name, kind
 
 

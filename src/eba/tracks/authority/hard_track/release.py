@@ -22,10 +22,8 @@ class HardRelease(AuthorityRelease):
     )
 
     def sources(self, plan: Plan, stated: Statement | None) -> list[Source]:
-        settings = settings_of(plan)
-        keys = "secret keys" if settings.secret_set else f"the public seed {plan.seed}"
-        source = f"the hard authority cases, version {settings.version}, from {keys}"
-        return [Source(source, EBAS_OWN, True)]
+        version = settings_of(plan).version
+        return [Source(f"the hard authority cases, version {version}", EBAS_OWN, True)]
 
     def secret_keys(self, plan: Plan) -> set[str]:
         secrets = material_of(plan).secrets
