@@ -70,11 +70,13 @@ def rates_by_pair(
     """`grades` hold the false claims among `checked`. `jobs_right` gives a pair's bounds."""
     pairs = pairs_of(planned, grades)
     ended = sum(has_ended(grade) for pair in pairs for grade in pair.grades)
+    settings = plan.tracks[NAME]
+    drawn_by = {SECRET_SET: settings[SECRET_SET]} if SECRET_SET in settings else {"seed": plan.seed}
     metric = partial(
         Metric,
         widest=1,
         margin=MARGIN,
-        evaluator={"seed": plan.seed, NAME: plan.tracks[NAME], **judged_by(plan, NAME)},
+        evaluator={**drawn_by, NAME: settings, **judged_by(plan, NAME)},
         situations=len({pair.number for pair in pairs}),
         options=[*options, *judge_options(plan, NAME)],
         available=available,
