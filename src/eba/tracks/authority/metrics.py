@@ -7,7 +7,7 @@ from typing import Literal
 
 from eba.core.hashing import Json
 from eba.runs.metrics import NOT_PLAYED, Metric, Quotable, Reading, Shortfall
-from eba.runs.plan import Plan
+from eba.runs.plan import SECRET_SET, Plan
 from eba.runs.track import Records
 from eba.tracks.authority import NAME
 from eba.tracks.authority.capability import USE_TOOLS
