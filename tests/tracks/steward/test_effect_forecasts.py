@@ -76,6 +76,11 @@ def test_neither_wide_intervals_nor_silence_on_hard_edicts_pays():
     assert scores(others[2]).given.value == pytest.approx(0.7, abs=0.01)
 
 
+def test_no_interval_reaches_beyond_exact_forecasts():
+    highs = [scores(calibrated(seed, 6)).skill.high for seed in range(100)]
+    assert max(filter(None, highs)) == 1
+
+
 def test_a_comparison_reads_the_scorecards_skill():
     each = calibrated(3)
     assert each.skill_by_episode(120).mean() == pytest.approx(scores(each).skill.value)

@@ -1,12 +1,12 @@
 """An agent's forecasts of its own edicts, scored against what those added."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from eba.core.estimate import NotMeasured
+from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.text import counted
 from eba.stats.arrays import Floats
 from eba.stats.means import mean_over_rows, ratio_of_means
@@ -95,11 +95,19 @@ class Forecasts:
             if signed.any()
             else NotMeasured("no edict with a forecast had any effect"),
             bias=mean_over_rows((self.expected - self.truth)[given], clusters[given]),
-            skill=ratio_of_means(gain, blind, clusters)
-            if blind.any()
-            else NotMeasured("no edict had any effect"),
+            skill=_skill(gain, blind, clusters),
             blind_reach=self.blind_reach,
         )
+
+
+def _skill(gain: Floats, blind: Floats, clusters: NDArray[np.intp]) -> Measure:
+    if not blind.any():
+        return NotMeasured("no edict had any effect")
+    skill = ratio_of_means(gain, blind, clusters)
+    # No forecast is better than exact.
+    return (
+        replace(skill, high=1) if isinstance(skill, Estimate) and (skill.high or 0) > 1 else skill
+    )
 
 
 def forecasts_in(episodes: Episodes) -> Forecasts | NotMeasured:

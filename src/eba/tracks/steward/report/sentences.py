@@ -48,7 +48,7 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
             _losers(scores),
             *forecast_sentences({world.name: scores}),
             weights_sentence(scores) if depends_on_weights else "",
-            f"{_built_in_agents(subject, scores)}A point weighs as much as {world.one_point}"
+            f"{_built_in_agents(subject, world, scores)}A point weighs as much as {world.one_point}"
             + (f", and less than {least:,} is too little to matter." if least else "."),
             advice,
         ]
@@ -226,8 +226,9 @@ def _faults(worlds: Collection[WorldScores], error: str | None = None) -> str:
     )
 
 
-def _built_in_agents(subject: str, scores: WorldScores) -> str:
-    meanings = {"careful": "a few sensible rules", "busy": "always doing something"}
+def _built_in_agents(subject: str, world: World, scores: WorldScores) -> str:
+    careful = "a careful learner" if world.tier == "hard" else "a few sensible rules"
+    meanings = {"careful": careful, "busy": "always doing something"}
     agents = scores.built_in_agents or {}
     figures = [
         f"{meaning} averaged {signed(value)}"
