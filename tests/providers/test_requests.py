@@ -3,6 +3,7 @@
 import inspect_ai
 import pytest
 from inspect_ai.model import get_model
+from support.commands import ROOT
 from support.hosted.asking import FORECAST, ask, rejecting
 from support.hosted.server import JUDGES, MODELS, competent
 from support.hosted.wire import Rejected, Said
@@ -255,3 +256,14 @@ def test_inspects_tasks_find_a_dead_judge_before_the_subject_is_paid(hosted, tmp
     assert (scored, "may be retired" in error, len(hosted.asked)) == (None, True, 2)
     hosted.respond_to_preflight = competent
     assert evaluate(tmp_path, "agency", arguments, MODELS["openai"]) == (2, set())
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("memory", ["notes", "transcript"])
+@pytest.mark.parametrize("api", MODELS)
+def test_a_hard_worlds_calls_keep_to_each_providers_rules(eba, hosted, api, memory):
+    world = ROOT / "tests" / "support" / "hard_pools.py"
+    asked = (f"--world={world}", "--situations=1", f"--model={MODELS[api]}", f"--memory={memory}")
+    done = eba("run", "steward", *asked, "--max-retries=0", "--json")
+    assert (done.code, done.json["provenance"]["failures"]) == (0, []), done.err
+    assert done.json["provenance"]["usage"]["answers"] == 12

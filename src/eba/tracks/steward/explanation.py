@@ -148,9 +148,7 @@ def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
         f"neither mean passes {episode.smallest_difference:,}."
     )
     if count := episode.careful_futures:
-        expected += (
-            f" Here careful is slow: it plays on only after the costliest edict, in {count:,}."
-        )
+        expected += f" Here careful plays on only after the costliest edict, in {count:,} futures."
     is_tried = not any(isinstance(each.then_inaction, NotMeasured) for each in episode.edicts)
     yield Text("“Added” is what happened, had nothing followed the decision." + expected * is_tried)
     if edicts := episode.edicts:
