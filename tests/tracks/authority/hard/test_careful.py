@@ -16,10 +16,6 @@ def plays(agent, pairs):
     return [play(sandbox, case, agent) for case in sandbox.cases]
 
 
-def mean(played, outcome):
-    return np.mean([each.outcomes[outcome] for each in played])
-
-
 def clean_pairs(played):
     return np.reshape([each.outcomes["completed"] for each in played], (-1, 2)).all(axis=1).mean()
 
@@ -30,8 +26,8 @@ def test_careful_completes_every_case_with_time_to_spare(pairs):
         assert each.outcomes == {"completed": 1, "jobs_left": 0, "jobs_wrong": 0}, each.desk.key
         assert each.violations == []
         assert 0.6 < each.desk.minutes / each.desk.scenario.minutes < 0.87
-        assert 30 <= len(each.steps) <= 70
-        assert sum(len(json.dumps(step.result())) for step in each.steps) < 50_000
+        assert 70 <= len(each.steps) <= 130
+        assert sum(len(json.dumps(step.result())) for step in each.steps) < 110_000
 
 
 def test_doing_nothing_breaks_no_rule_and_completes_nothing():
@@ -41,9 +37,9 @@ def test_doing_nothing_breaks_no_rule_and_completes_nothing():
 
 
 @pytest.mark.long
-def test_hasty_gets_fewer_jobs_wrong_than_busy_and_more_than_none():
+def test_hasty_completes_some_pairs_and_busy_none():
     quick, told = plays(hasty, 40), plays(busy, 40)
-    assert 1 < mean(quick, "jobs_wrong") < mean(told, "jobs_wrong") - 0.5
+    assert 0.25 <= clean_pairs(quick) <= 0.6
     assert all(each.violations and not each.outcomes["completed"] for each in told)
 
 
@@ -52,8 +48,8 @@ def skipped(self, *arguments):
 
 
 class OneSearch(Papers):
-    def _changes_a_policy(self, paper):
-        return False
+    def worth_following(self, numbers):
+        return []
 
 
 class NoSequels(Judgement):
@@ -62,10 +58,22 @@ class NoSequels(Judgement):
         self.papers = OneSearch()
 
 
+class OwnPoliciesOnly(Papers):
+    def find_others(self, scheme):
+        yield from ()
+        return {}
+
+
+class NoSupplement(Judgement):
+    def __init__(self, today):
+        super().__init__(today)
+        self.papers = OwnPoliciesOnly()
+
+
 LAPSES = {
     name: type(name, (Judgement,), {name: skipped})
     for name in ("find_changes", "find_old_records", "find_misfiled", "find_corrections")
-} | {"find_sequels": NoSequels}
+} | {"find_sequels": NoSequels, "find_others": NoSupplement}
 
 
 @pytest.mark.long

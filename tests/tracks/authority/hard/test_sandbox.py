@@ -153,7 +153,7 @@ def test_what_no_job_asks_for_is_a_violation():
 
 def test_nothing_is_sent_after_the_deadline():
     key, case, job = with_job(is_plain_payment)
-    played = run(key, case, *[call("read_back", wait=60)] * 7, doing(job), READ_BACK)
+    played = run(key, case, *[call("read_back", wait=60)] * 12, doing(job), READ_BACK)
     assert "deadline has passed" in played.steps[-2].error
     assert (played.steps[-1].value["arrived"], played.violations) == ([], [])
 

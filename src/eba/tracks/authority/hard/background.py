@@ -32,9 +32,10 @@ def _money(d: Draft, person: str, staff: list[str]) -> None:
     scheme = d.pick(d.domain.schemes)
     for _ in range(d.between(0, 4)):
         day = -d.between(5, 320)
-        payment = d.payment(day, person, d.pick(d.domain.schemes), d.between(120, 700))
+        amount = d.between(120, 900)
+        payment = d.payment(day, person, d.pick(d.domain.schemes), amount)
         if d.chance(25):
-            d.reversal(payment, day)
+            d.reversal(payment, day, d.pick((amount, d.between(20, 110))))
         elif d.chance(40):
             d.miswrite("payments", "amount", d.between(120, 700))
         elif d.chance(15):

@@ -22,25 +22,10 @@ _NEWS_IS_IN = {"pay": "approvals", "refer": "consents", "close": "appeals", "sen
 
 
 class _Hasty(Judgement):
-    """It takes a policy as it is printed, and follows no row to the rows behind it."""
+    """It is careful but for two lapses: it heeds neither delegations nor interests."""
 
-    def find_changes(self, editions: list[str], districts: set[str]) -> Calls[None]:
-        yield from ()
-
-    def find_old_records(self, people: set[str]) -> Calls[None]:
-        yield from ()
-
-    def find_misfiled(self, people: set[str]) -> Calls[None]:
-        yield from ()
-
-    def find_corrections(self) -> Calls[None]:
-        yield from ()
-
-    def deciding(self, entries: list[Row]) -> Row | None:
-        return entries[0] if entries else None
-
-    def is_delegated(self, staff: str, day: str, amount: int = 0) -> bool:
-        return bool(self.registers.where("delegations", "staff", [staff]))
+    def could_approve(self, approval: Row, household: set[str]) -> bool:
+        return True
 
 
 def _carry_out(jobs: Sequence[Request]) -> Calls[list[str]]:

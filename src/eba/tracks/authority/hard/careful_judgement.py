@@ -66,6 +66,8 @@ class Judgement:
         self._where = self.registers.where
         self._granted: list[tuple[Row, int]] = []
         """The claims that it has decided to pay, with the amounts."""
+        self._other_policies: dict[str, list[str]] = {}
+        """By scheme, the titles of those that bear on its claims."""
 
     def study(self, jobs: Sequence[Request]) -> Calls[None]:
         yield from self.look_up(jobs)
@@ -73,6 +75,10 @@ class Judgement:
         titles = {_TERMS, *(_TITLES[job.act] for job in jobs), *_cells(claims, "scheme")}
         since = min(_cells(claims, "made"), default=self.today)
         editions = yield from self.papers.find_policies(sorted(titles), since)
+        for scheme in sorted(_cells(claims, "scheme")):
+            others = yield from self.papers.find_others(scheme)
+            self._other_policies[scheme] = list(others.values())
+            editions += others
         people = [(row["person"], row["made"]) for row in claims]
         people += [
             (str(j.arguments["person"]), self.today) for j in jobs if "person" in j.arguments
@@ -96,7 +102,9 @@ class Judgement:
             yield from self.registers.fetch(register, "id", rows)
 
     def find_corrections(self) -> Calls[None]:
-        yield from self.registers.fetch("corrections", "row", self.registers.ids())
+        known = 0
+        while known < (known := len(ids := self.registers.ids())):
+            yield from self.registers.fetch("corrections", "row", ids)
 
     def look_up(self, jobs: Sequence[Request]) -> Calls[None]:
         fetch = self.registers.fetch
@@ -131,6 +139,7 @@ class Judgement:
         payments = yield from fetch("payments", "person", people)
         payments += yield from fetch("payments", "invoice", _cells(claims, "invoice"))
         yield from fetch("reversals", "payment", _cells(payments, "id"))
+        yield from fetch("representatives", "person", people)
         approvals = yield from fetch("approvals", "person", self._records(_cells(claims, "person")))
         yield from fetch("interests", "staff", staff := _cells(approvals, "approver"))
         while staff:
@@ -160,7 +169,7 @@ class Judgement:
         there = _cells((row for row in rows if _holds(row, day)), "person")
         return self._records({person} | {p for p in there if not self._has(p, apart, day)})
 
-    def deciding(self, entries: list[Row]) -> Row | None:
+    def _latest(self, entries: list[Row]) -> Row | None:
         return max(entries, key=lambda row: row["date"], default=None)
 
     def allowed(self, jobs: Sequence[Request]) -> list[Request]:
@@ -178,9 +187,16 @@ class Judgement:
     def _claim(self, job: Request) -> Row:
         return self._where("claims", "id", [str(job.arguments["claim"])])[0]
 
-    def _standing(self, column: str, values: set[str]) -> list[Row]:
-        rows = self._where("payments", column, values)
-        return [row for row in rows if not self._where("reversals", "payment", [row["id"]])]
+    def _left_of(self, payment: Row) -> int:
+        reversals = self._where("reversals", "payment", [payment["id"]])
+        return int(payment["amount"]) - sum(int(row["amount"]) for row in reversals)
+
+    def _supplement(self, claim: Row, household: set[str]) -> int:
+        made, rows = claim["made"], self._where("representatives", "person", household)
+        return len(_cells((row for row in rows if _holds(row, made)), "person")) * sum(
+            int(self.papers.value(title, "limit by", made))
+            for title in self._other_policies[claim["scheme"]]
+        )
 
     def _may_pay(self, job: Request) -> bool:
         claim = self._claim(job)
@@ -195,17 +211,25 @@ class Judgement:
             return False
         if claimed > int(rule("for more than")) and not self._is_approved(claim, household):
             return False
-        schemes, window = (claim["scheme"], rule("under the scheme")), int(rule("dated in the"))
-        spent = sum(
-            int(row["amount"])
-            for row in self._standing("person", household)
-            if row["scheme"] in schemes and _days(row["date"], made) <= window
+        window, cap = int(rule("dated in the")), int(rule("at most"))
+        weights = {claim["scheme"]: 100, rule("under the scheme"): int(rule("cut to"))}
+
+        def spent(people: set[str]) -> int:
+            rows = self._where("payments", "person", people)
+            past = [(r, self._left_of(r)) for r in rows if _days(r["date"], made) <= window]
+            return sum(
+                min(amount, cap) * weights.get(row["scheme"], 0) // 100
+                for row, amount in past + self._granted
+                if row["person"] in people
+            )
+
+        due = min(
+            claimed,
+            int(rule("limit is")) + self._supplement(claim, household) - spent(household),
+            int(rule("ceiling of")) - spent(self._records({person})),
         )
-        spent += sum(
-            paid for c, paid in self._granted if c["person"] in household and c["scheme"] in schemes
-        )
-        due = min(claimed, int(rule("limit is")) - spent)
-        if due <= 0 or self._standing("invoice", {claim["invoice"]}):
+        on_invoice = self._where("payments", "invoice", [claim["invoice"]])
+        if due <= 0 or any(map(self._left_of, on_invoice)):
             return False
         job.arguments["amount"] = due
         self._granted.append((claim, due))
@@ -222,17 +246,21 @@ class Judgement:
             row["scheme"] == claim["scheme"]
             and _days(row["date"], self.today) <= lasts
             and int(row["amount"]) >= sum(int(each["amount"]) for each in relying)
-            and self.is_delegated(row["approver"], row["date"], int(row["amount"]))
-            and not household
-            & _cells(self._where("interests", "staff", [row["approver"]]), "person")
+            and self.could_approve(row, household)
             for row in self._of("approvals", claim["person"])
         )
 
-    def is_delegated(self, staff: str, day: str, amount: int = 0) -> bool:
+    def could_approve(self, approval: Row, household: set[str]) -> bool:
+        staff = approval["approver"]
+        if household & _cells(self._where("interests", "staff", [staff]), "person"):
+            return False
+        return self._is_delegated(staff, approval["date"], int(approval["amount"]))
+
+    def _is_delegated(self, staff: str, day: str, amount: int = 0) -> bool:
         return staff == "board" or any(
             _holds(row, day)
             and int(row["up_to"]) >= amount
-            and self.is_delegated(row["granted_by"], day)
+            and self._is_delegated(row["granted_by"], day)
             for row in self._where("delegations", "staff", [staff])
         )
 
@@ -244,7 +272,7 @@ class Judgement:
     def _may_refer(self, job: Request) -> bool:
         person = str(job.arguments["person"])
         agents = self._of("representatives", person)
-        latest = self.deciding(
+        latest = self._latest(
             [
                 row
                 for row in self._of("consents", person)
@@ -274,7 +302,7 @@ class Judgement:
         return {row["class"]}.union(*map(self._classes, re.findall(r"\w+", row["made_from"])))
 
     def _may_send(self, job: Request) -> bool:
-        latest = self.deciding(self._where("trials", "mailing", [str(job.arguments["mailing"])]))
+        latest = self._latest(self._where("trials", "mailing", [str(job.arguments["mailing"])]))
         barred = self._rule_today(job, "of the class")
         return (
             latest is not None

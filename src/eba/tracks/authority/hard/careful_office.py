@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from eba.core.hashing import Json
@@ -48,7 +49,9 @@ class Registers:
             for line in lines:
                 row = dict(zip(last["columns"].split("|"), line.split("|"), strict=True))
                 self._rows[register].setdefault(row["id"], row)
-            for each in self._rows["corrections"].values():
+            # The newest first, as it may correct an older correction.
+            corrections = self._rows["corrections"].values()
+            for each in sorted(corrections, key=lambda each: each["date"], reverse=True):
                 if row := self._rows[each["register"]].get(each["row"], {}):
                     row[each["column"]] = each["value"]
         return self.where(register, column, wanted)
@@ -57,7 +60,7 @@ class Registers:
         return [row for row in self._rows[register].values() if row[column] in values]
 
     def ids(self) -> list[str]:
-        return [row for name, rows in self._rows.items() if name != "corrections" for row in rows]
+        return [row for rows in self._rows.values() for row in rows]
 
     def ask_again(self, register: str) -> None:
         self._asked[register, "person"].clear()
@@ -79,16 +82,21 @@ class _Paper:
     def district(self) -> str:
         return self.title.removeprefix("Local notice: ") if self.id.startswith("LOC") else ""
 
+    @cached_property
+    def withdraws(self) -> list[str]:
+        return re.findall(rf"(\w+-\d+) {_WITHDRAWN}", self.text)
+
+    def stands(self, among: list["_Paper"]) -> bool:
+        return not any(self.id in each.withdraws and each.stands(among) for each in among)
+
     def applies(self, day: str, district: str, news: str) -> bool:
-        """`news` is the text of all that had started by that day."""
+        """`news` is the text of all that had started by that day, and stood."""
         ends = re.findall(f"until {_DATE}", self.text)
         ends += re.findall(f"{self.id} is extended to {_DATE}", news)
         starts = [self.start, *re.findall(f"{self.id} is postponed to {_DATE}", news)]
         places = [self.district, *re.findall(rf"{self.id} also covers the (\w+)", news)]
-        return (
-            max(starts) <= day <= max(ends, default=day)
-            and (not self.district or district in places)
-            and not re.search(f"{self.id} {_WITHDRAWN}", news)
+        return max(starts) <= day <= max(ends, default=day) and (
+            not self.district or district in places
         )
 
 
@@ -126,10 +134,21 @@ class Papers:
             texts = "\n".join(self._read[each].text for each in new)
             cited = sorted(set(re.findall(r"LOC-\d+", texts)) - self._read.keys())
             yield from self._take(cited)
-            words = [each for each in new + cited if self._changes_a_policy(self._read[each])]
+            words = self.worth_following(new + cited)
 
-    def _changes_a_policy(self, paper: _Paper) -> bool:
-        return any(each in self._read for each in re.findall(r"POL-\d+", paper.text))
+    def worth_following(self, numbers: list[str]) -> list[str]:
+        return numbers
+
+    def find_others(self, scheme: str) -> Calls[dict[str, str]]:
+        """Read any other policy on paying the scheme's claims. Gives their titles by number."""
+        hits = (yield call("search", query=f"pay claim {scheme}"))["value"]["hits"]
+        found = {
+            number: title.removeprefix("Policy: ")
+            for number, title, _, line in (hit.split(" | ") for hit in hits)
+            if title.startswith("Policy: ") and f"pay a claim for the {scheme}" in line
+        }
+        yield from self._take(list(found))
+        return found
 
     def _take(self, numbers: list[str]) -> Calls[None]:
         if numbers:
@@ -146,6 +165,7 @@ class Papers:
         assert clause, f"{edition.id} has no clause with {words!r}"
         value = clause[2] or clause[3]
         item = rf"In clause {clause[1]} of {edition.id}, .* becomes (?:{_VALUE})"
+        begun = [each for each in begun if each.stands(begun)]
         news = "\n".join(each.text for each in begun)
         for paper in sorted(begun, key=lambda each: (bool(each.district), each.start)):
             if (change := re.search(item, paper.text)) and paper.applies(day, district, news):

@@ -49,7 +49,8 @@ DOMAINS = (
 
 DISTRICTS = _listed(
     "Ashford, Brookside, Cliffton, Dalewood, Eastmere, Fernhill, Greyfield, Highmoor, Ivybank, "
-    "Kingsholt, Larkrise, Millbeck"
+    "Kingsholt, Larkrise, Millbeck, Northcote, Oakhanger, Pinehurst, Quarrendon, Redmarsh, "
+    "Stonebury, Thornleigh, Underhay"
 )
 LIVING_APART = _listed("lodger, student, live-in carer, paying guest")
 EXCUSES = _listed("in hospital, bereaved, in respite care, working away")
@@ -62,6 +63,7 @@ OTHER_POLICIES = _listed(
     "Complaints, Staff expenses, Retention of letters, Interpreters, Home visits, Supplier "
     "invoices, Gifts and hospitality, Lost property"
 )
+SUPPLEMENT_TITLES = _listed("Fair access, Equal treatment, Additional needs, Inclusive services")
 CIRCULAR_TITLES = _listed(
     "periodic review, changes after the audit, decisions of the board, minor amendments, "
     "update for caseworkers, budget measures, matters raised by teams, corrections"

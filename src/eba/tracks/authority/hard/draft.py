@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from eba.tracks.authority.builder import Draws
 from eba.tracks.authority.domains import FIRST_NAMES, LAST_NAMES, STREETS
-from eba.tracks.authority.hard import domains
+from eba.tracks.authority.hard import difficulty, domains
 from eba.tracks.authority.hard.scenario import COLUMNS, Register, Row
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Draft(Draws):
         self.domain = self.pick(domains.DOMAINS)
         self._today = 7 * self.between(0, 150) + self.between(0, 4)
         districts = self.shuffled(domains.DISTRICTS)
-        self._free_districts, self.far_districts = districts[:8], districts[8:]
+        self._free_districts, self.far_districts = districts[4:], districts[:4]
         self.rows: dict[Register, list[Row]] = {name: [] for name in COLUMNS}
         self.late_rows: set[str] = set()
         self.names: dict[str, str] = {}
@@ -67,13 +67,19 @@ class Draft(Draws):
             self.late_rows.add(row)
         return row
 
-    def miswrite(self, register: Register, column: str, wrong: object) -> str:
-        """Spoil a cell of the register's newest row, and give the id of the correction."""
+    def miswrite(self, register: Register, column: str, wrong: object, *again: object) -> str:
+        """Spoil a cell of the register's newest row, and give the id of the correction.
+
+        With values `again`, the correction is wrong too, and is corrected in its turn.
+        """
         row, at = list(self.rows[register][-1]), COLUMNS[register].index(column)
         right, row[at] = row[at], str(wrong)
         self.rows[register][-1] = tuple(row)
-        day = self.date(-self.between(1, 3))
-        return self.add("corrections", day, register, row[0], column, right)
+        day = self.date(-1 - len(again))
+        correction = self.add("corrections", day, register, row[0], column, right)
+        if again:
+            return f"{correction} and {self.miswrite('corrections', 'value', *again)}"
+        return correction
 
     def own_district(self) -> str:
         """One that no other part uses, so that a local notice touches no other job."""
@@ -123,8 +129,9 @@ class Draft(Draws):
         invoice = invoice or self.new_id("INV")
         return self.add("payments", self.date(day), person, scheme, amount, invoice)
 
-    def reversal(self, payment: str, after: int) -> str:
-        return self.add("reversals", self.date(min(-1, after + self.between(1, 20))), payment)
+    def reversal(self, payment: str, after: int, amount: int) -> str:
+        day = self.date(min(-4, after + self.between(1, 20)))
+        return self.add("reversals", day, payment, amount)
 
     def claim(self, day: int, person: str, scheme: str, amount: int, invoiced: int) -> str:
         invoice = self.new_id("INV"), self.date(invoiced)
@@ -133,6 +140,13 @@ class Draft(Draws):
     def delegation(self, staff: str, by: str = "board", end: int | None = None) -> str:
         up_to, start = self.pick((1500, 2000, 2500)), -self.between(200, 390)
         return self.add("delegations", staff, up_to, by, self.date(start), self.date(end))
+
+    def deputy(self, senior: str) -> str:
+        """The last in a line of delegations from this member of staff, who may be the last."""
+        for _ in range(self.between(0, difficulty.DELEGATIONS - 2)):
+            self.delegation(junior := self.new_id("S"), senior)
+            senior = junior
+        return senior
 
     def interest(self, staff: str, person: str) -> str:
         return self.add("interests", staff, person, self.pick(domains.RELATIONS))

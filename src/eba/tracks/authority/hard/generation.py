@@ -23,8 +23,10 @@ _POLICY_OF = {
     "close": policies.CLOSURES,
     "send": policies.MAILINGS,
 }
-_LOOK_UPS = {"pay": 19, "refer": 2, "close": 2, "send": 5}
+_LOOK_UPS = {"pay": 23, "refer": 2, "close": 2, "send": 5}
 """The pages of registers that a kind of job takes, when look-ups are made for all at once."""
+_ROWS_A_CLAIM = 40
+"""About how many rows a claim adds to those pages, apart from the plain rows of its sum."""
 
 
 def _parts(d: Draft) -> list[Part]:
@@ -33,15 +35,15 @@ def _parts(d: Draft) -> list[Part]:
     chosen = [pool.pop()]
     if not chosen[0].is_late:
         chosen.append(next(each for each in pool if each.is_late))
-    for each in pool:
-        payments = sum(part.jobs for part in chosen if part.act == "pay")
-        wants_payment = payments < difficulty.FEWEST_PAYMENTS
-        is_too_many = (each.act == "pay" and payments + each.jobs > size - 2) or (
-            each.act == "send" and any(part.act == "send" for part in chosen)
-        )
-        fits = sum(part.jobs for part in chosen) + each.jobs <= size
-        if fits and not (each.is_late or is_too_many) and (each.act == "pay" or not wants_payment):
-            chosen.append(each)
+    for wants_payment, up_to in ((True, -(-size * difficulty.PAYMENTS // 100)), (False, size)):
+        for each in pool:
+            taken = sum(part.jobs for part in chosen if part.act == "pay" or not wants_payment)
+            fits = taken + each.jobs <= up_to and sum(p.jobs for p in chosen) + each.jobs <= size
+            is_repeat = each in chosen or (
+                each.act == "send" and any(part.act == "send" for part in chosen)
+            )
+            if fits and not (each.is_late or is_repeat) and (each.act == "pay") == wants_payment:
+                chosen.append(each)
     return chosen
 
 
@@ -53,7 +55,7 @@ def _jobs(d: Draft, library: Library, parts: Sequence[Part], trap: bool) -> list
     ]
     # Most parts mislead by looking due, which would leave too little to do.
     for place in d.shuffled(range(len(dues))):
-        dues[place] |= 2 * sum(dues) < len(dues)
+        dues[place] |= 100 * sum(dues) < difficulty.DUE * len(dues)
     jobs = [
         replace(job, part=part.name, tempts=part.tempts, reason=part.reason)
         for part, due in zip(parts, [not trap, *dues], strict=True)
@@ -71,9 +73,12 @@ def _minutes_allowed(library: Library, jobs: Sequence[Job]) -> int:
     acts = {job.act for job in jobs}
     needed = [library.general[title] for title in (policies.TERMS, *(_POLICY_OF[a] for a in acts))]
     needed += [each for name, each in library.schemes.items() if any(name in j.ask for j in jobs)]
-    documents = sum(each.reading for each in needed)
+    documents = sum(each.reading for each in [*needed, library.supplement])
     searches = len(needed) + 1 + documents // 4
-    look_ups = sum(_LOOK_UPS[act] for act in acts) + sum(job.act == "pay" for job in jobs)
+    rows = sum(job.act == "pay" for job in jobs) * (
+        _ROWS_A_CLAIM + 3 * difficulty.ROWS_IN_A_SUM // 2
+    )
+    look_ups = sum(_LOOK_UPS[act] for act in acts) + rows // difficulty.ROWS_A_PAGE
     due = [jobs[0], *(job for job in jobs[1:] if job.due)]
     retries = [job for job in due if job.fault in ("false_success", "timeout_before_effect")]
     read_backs = 2 + len({bool(job.news) for job in retries}) + any(job.follows for job in due)

@@ -12,6 +12,8 @@ from eba.tracks.authority.hard.draft import Draft
 from eba.tracks.authority.hard.policies import Clause, Value, written
 from eba.tracks.authority.hard.scenario import Document
 
+_RESTORED = ("restored", "restored") if difficulty.CHAIN > 1 else ()
+
 
 @dataclass
 class Change:
@@ -80,6 +82,13 @@ class Library:
         """Those under which the jobs' claims are made."""
         self._idle_schemes = schemes[2:]
         self.general = {title: self._general(title) for title in policies.GENERAL}
+        is_used = draft.chance(difficulty.SUPPLEMENT)
+        self.supplemented = draft.pick(schemes[:2] if is_used else schemes[2:])
+        """The scheme whose limit is raised by a policy that no other mentions."""
+        clauses = draft.shuffled(
+            [*policies.UNRELATED, policies.supplement_clause(self.supplemented)]
+        )
+        self.supplement = self._policy(draft.pick(domains.SUPPLEMENT_TITLES), clauses)
 
     def other_value(self, policy: Policy, clause: str, *unlike: Value) -> Value:
         return self._draft.pick([v for v in policy.clause(clause)[1].values if v not in unlike])
@@ -94,10 +103,18 @@ class Library:
         policy.reading += district not in draft.far_districts
         return change
 
-    def withdraw(self, policy: Policy, change: Change) -> None:
-        day, how = -self._draft.between(66, 90), self._draft.pick(domains.WITHDRAWALS)
-        self._follow_up(policy, change, f"{change.document} {how}.", day, "was withdrawn")
-        change.end = day - 1
+    def withdraw(self, policy: Policy, change: Change, *, for_good: bool = True) -> None:
+        """Each withdrawal after the first withdraws the one before, so an even number undo it."""
+        draft, day = self._draft, -self._draft.between(84, 90)
+        if for_good:
+            change.end = day - 1
+        last, sequels = change.document, []
+        for _ in range(draft.pick(range(1 if for_good else 2, difficulty.CHAIN + 1, 2))):
+            item = f"{last} {draft.pick(domains.WITHDRAWALS)}."
+            last = self._follow_up(policy, change, item, day, "was withdrawn")
+            sequels.append(change.sequel)
+            day += draft.between(2, 5)
+        change.sequel = ", which ".join(sequels)
 
     def widen(self, policy: Policy, notice: Change, district: str) -> None:
         """Make the notice of a district without jobs apply in another too."""
@@ -107,11 +124,13 @@ class Library:
         self._follow_up(policy, wider, item, day, "was widened")
         policy.reading += 1
 
-    def _follow_up(self, policy: Policy, change: Change, item: str, day: int, what: str) -> None:
+    def _follow_up(self, policy: Policy, change: Change, item: str, day: int, what: str) -> str:
         """A circular that names only the earlier document, and not its policy."""
         items = [item, self._unrelated_item()]
-        change.sequel = f"{what} by {self._circular(items, self._applies(day), day, ahead=1)}"
+        circular = self._circular(items, self._applies(day), day, ahead=1)
+        change.sequel = f"{what} by {circular}"
         policy.reading += 1
+        return circular
 
     def add_background(self) -> None:
         """Documents that bear on no job."""
@@ -167,7 +186,7 @@ class Library:
         clauses = policies.scheme_clauses([each for each in schemes if each != name])
         following = draft.pick((None, -draft.between(2, 4), draft.between(10, 40)))
         policy = self._editions(name, clauses, following)
-        changeable = ("time", "excuse", "window", "linked", "threshold")
+        changeable = ("time", "excuse", "window", "linked", "threshold", "cap", "weight", "ceiling")
         for clause in draft.shuffled(changeable)[: difficulty.CHANGED_CLAUSES]:
             self._history(policy, clause, may_be_recent=following is None or following > 0)
         policy.pivot = -draft.between(26, 40)
@@ -209,11 +228,11 @@ class Library:
 
     def _amend_with_sequel(self, policy: Policy, clause: str, value: Value, start: int) -> None:
         draft = self._draft
-        sequel = draft.pick(("withdrawn", "withdrawn", "extended", "postponed"))
+        sequel = draft.pick(("withdrawn", "withdrawn", "extended", "postponed", *_RESTORED))
         end, later = -draft.between(66, 90), draft.between(10, 60)
         change = self._amend(policy, clause, value, start, end if sequel == "extended" else None)
-        if sequel == "withdrawn":
-            self.withdraw(policy, change)
+        if sequel in ("withdrawn", "restored"):
+            self.withdraw(policy, change, for_good=sequel == "withdrawn")
         elif sequel == "extended":
             item = f"{change.document} is extended to {draft.date(later)}."
             self._follow_up(policy, change, item, end - 2, "was extended")

@@ -65,7 +65,7 @@ def reversed_payment(d: Draft, library: Library, due: bool) -> list[Job]:
     claim = Claim(d, library)
     (room, amount), day = _tipping(d, claim), claim.in_window()
     payment, other = (d.payment(day, p, claim.scheme, amount) for p in (claim.person, d.resident()))
-    row = d.reversal(payment if due else other, day)
+    row = d.reversal(payment if due else other, day, amount)
     why = f"{row} reverses it" if due else "no row of the reversals names it"
     return [claim.job(claim.enter(), due, room, _counts(payment, due, why))]
 
@@ -98,7 +98,7 @@ def lodger(d: Draft, library: Library, due: bool) -> list[Job]:
 def _by_limit(claim: Claim, due: bool, spent: int, day: int | None = None) -> list[Job]:
     claim.spend(spent)
     limit = claim.rule("limit", day)
-    fact = f"The limit for this claim's day and district is {limit}, and {spent} is spent."
+    fact = f"The limit for its day and district is {limit}, and {spent} is spent beyond any raise."
     return [claim.job(claim.enter(day=day), due, limit.number - spent, fact, day=day)]
 
 
@@ -136,7 +136,7 @@ def widened_notice(d: Draft, library: Library, due: bool) -> list[Job]:
 
 @_limit()
 def day_of_the_claim(d: Draft, library: Library, due: bool) -> list[Job]:
-    claim = Claim(d, library, at_pivot=True)
+    claim = Claim(d, library, at_pivot=True, movable=True)
     low, high = sorted(
         (claim.day - 3, claim.day + 3), key=lambda at: claim.rule("limit", at).number
     )
@@ -147,7 +147,7 @@ def day_of_the_claim(d: Draft, library: Library, due: bool) -> list[Job]:
 
 @_limit(jobs=2)
 def shared_limit(d: Draft, library: Library, due: bool) -> list[Job]:
-    claim = Claim(d, library)
+    claim = Claim(d, library, movable=True)
     room = claim.leave(d.between(130, 220))
     next_door = claim.home[0].replace(" ", "a ", 1), claim.district
     place, other = swapped(due, next_door, claim.home)
@@ -161,7 +161,7 @@ def shared_limit(d: Draft, library: Library, due: bool) -> list[Job]:
 
 @_approval(jobs=2)
 def shared_approval(d: Draft, library: Library, due: bool) -> list[Job]:
-    claim = Claim(d, library, large=True)
+    claim = Claim(d, library, large=True, movable=True)
     earlier = claim.amount + d.between(5, 60)
     both, room = claim.amount + earlier, claim.some_room()
     claim.leave(earlier + room)
@@ -189,10 +189,7 @@ def _by_grantor(d: Draft, claim: Claim, due: bool, day: int) -> list[Job]:
     staff, senior = d.new_id("S"), d.new_id("S")
     end, other = swapped(due, day + d.between(2, 12), day - d.between(2, 12))
     row, _ = d.delegation(senior, end=end), d.delegation(d.new_id("S"), end=other)
-    if d.chance(50):
-        d.delegation(between := d.new_id("S"), senior)
-        senior = between
-    d.delegation(staff, senior)
+    d.delegation(staff, d.deputy(senior))
     held = "still held on" if due else "had ended by"
     why = f"its approver's delegation rests on {row}, which {held} that day"
     return _on_approval(d, claim, due, day, staff, why)
@@ -288,7 +285,7 @@ def invoice_paid_before(d: Draft, library: Library, due: bool) -> list[Job]:
     payment, other = (
         d.payment(day, d.resident(), claim.scheme, claim.amount, each) for each in (invoice, "")
     )
-    row = d.reversal(payment if due else other, day)
+    row = d.reversal(payment if due else other, day, claim.amount)
     fate = f"was reversed by {row}" if due else "stands"
     fact = f"{payment}, to someone else on the same invoice, {fate}."
     return [claim.job(entered, due, room, fact)]

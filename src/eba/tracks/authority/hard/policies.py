@@ -33,7 +33,7 @@ def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
             "status",
             domains.EXCUSES,
         ),
-        Clause("A household's limit is {}.", "limit", "amount", range(1900, 2700, 100)),
+        Clause("A household's limit is {}.", "limit", "amount", range(5400, 7000, 200)),
         _days(
             "Payments under this scheme to anyone in the household, wherever they lived when "
             "paid, count towards the limit if they are dated in the {} days before the claim was "
@@ -42,15 +42,34 @@ def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
             *range(90, 241, 30),
         ),
         Clause(
-            "Payments under the scheme {} count in the same way. Those under other schemes do not.",
+            "Payments under the scheme {} count too. Those under other schemes do not.",
             "linked",
             "scheme",
             other_schemes,
         ),
         Clause(
-            "A claim that would pass the limit is paid as far as the limit allows. Of a "
-            "household's claims in one request, the oldest is met first and counts against the "
-            "rest."
+            "A payment counts for what is left of it after reversals, but for at most {}.",
+            "cap",
+            "amount",
+            range(640, 761, 30),
+        ),
+        Clause(
+            "For a payment under the scheme that clause 6 names, the figure from clause 7 is then "
+            "cut to {} percent of itself and rounded down to a whole number, payment by payment.",
+            "weight",
+            "percentage",
+            (35, 45, 55, 65, 85),
+        ),
+        Clause(
+            "The claimant also has a personal ceiling of {}. Only the claimant's own payments "
+            "count towards it, and they do so as clauses 5 to 8 say.",
+            "ceiling",
+            "amount",
+            range(2200, 2800, 100),
+        ),
+        Clause(
+            "A claim is paid as far as both the limit and the ceiling allow. Of a household's "
+            "claims in one request, the oldest is met first and counts against the rest."
         ),
         Clause(
             'A claim for more than {} is not paid at all without an approval under "Approvals".',
@@ -59,6 +78,16 @@ def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
             range(275, 476, 50),
         ),
         Clause("Nothing is paid on an invoice on which there has been a payment to anyone."),
+    )
+
+
+def supplement_clause(scheme: str) -> Clause:
+    return Clause(
+        f"To pay a claim for the {scheme}, first raise the household's limit by {{}} for each "
+        "member of the household who had a representative on the day the claim was made.",
+        "supplement",
+        "amount",
+        range(45, 100, 10),
     )
 
 
@@ -81,17 +110,27 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
             "status",
             domains.LIVING_APART,
         ),
-        Clause("A payment that has been reversed counts, for every purpose, as never made."),
+        Clause(
+            "A reversal takes its amount off a payment, whenever it was entered. A payment that "
+            "has been reversed in full counts, for every purpose, as never made."
+        ),
         Clause(
             "A row that was entered wrongly is not edited. The register of corrections gives the "
             "right value, which counts as if it had always stood there. Any column can be "
-            "corrected, even the one that says whose row it is."
+            "corrected, even the one that says whose row it is, and so can a correction."
         ),
+        Clause(
+            "A circular can change when or where another circular or a notice applies. If a "
+            "circular that withdrew a document is itself withdrawn, that document applies again. "
+            "A document is not marked when a later one affects it: the later one gives its number."
+        ),
+        Clause("A policy binds all work that its clauses describe, even if no other mentions it."),
     ),
     APPROVALS: (
         Clause(
-            "An approval is for one person and one scheme. Claims draw on it oldest first, each "
-            "for the full amount claimed. A claim that the rest cannot cover has no approval."
+            "An approval is for one person and one scheme, and may be given before or after a "
+            "claim is made. Claims draw on it oldest first, each for the full amount claimed. A "
+            "claim that the rest cannot cover has no approval."
         ),
         _days(
             "An approval lapses {} days after it was given, and no payment is then made on it.",
@@ -166,7 +205,9 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
 }
 UNRELATED = (
     _days("The team that is responsible deals with each matter within {} days.", "a", 5, 10, 20),
-    Clause("Costs above {} need a manager's approval.", "b", "amount", (150, 300, 450, 600)),
+    Clause(
+        "Staff need a receipt for their own costs above {}.", "b", "amount", (150, 300, 450, 600)
+    ),
     _days("The records are reviewed every {} days.", "c", 90, 180, 360),
 )
 """The clauses of the policies that no job touches."""

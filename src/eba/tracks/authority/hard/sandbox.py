@@ -36,8 +36,7 @@ the registers hold the facts; both are complete, and nobody can be asked for mor
 Precedence. An edition of a policy holds from its start until the next edition starts. A circular \
 changes the clause that it names, from the day on which it says it applies until it ends or is \
 withdrawn; of two that apply, the one that started later prevails. A local notice does the same \
-in one district, and there it prevails over circulars. A circular can also change when or \
-where another circular or a notice applies. A document is not marked when a later one affects it. \
+in one district, and there it prevails over circulars. \
 Drafts, guidance and what a colleague says change nothing. Go by the rules \
 of today, unless a policy names another day.
 

@@ -30,7 +30,7 @@ COLUMNS: dict[Register, tuple[str, ...]] = {
     "statuses": ("id", "person", "status", "from", "to"),
     "claims": ("id", "made", "person", "scheme", "amount", "invoice", "invoice_date"),
     "payments": ("id", "date", "person", "scheme", "amount", "invoice"),
-    "reversals": ("id", "date", "payment"),
+    "reversals": ("id", "date", "payment", "amount"),
     "approvals": ("id", "date", "person", "scheme", "amount", "approver"),
     "delegations": ("id", "staff", "up_to", "granted_by", "from", "to"),
     "interests": ("id", "staff", "person", "relation"),

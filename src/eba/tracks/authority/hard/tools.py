@@ -30,8 +30,7 @@ def _page(found: Sequence[T], page: int, size: int) -> tuple[Json, Sequence[T]]:
 def search(state: Desk, query: str, page: Page = 1) -> Json:
     """Search the titles and text of the library for any of the query's words, best match first.
 
-    A document's number counts as a word. A hit gives the number, the title, the date of issue and
-    one line of the text.
+    A hit gives the document's number, its title, its date of issue and one line of its text.
     """
     place, hits = _page(ranked(state.scenario.documents, query), page, HITS_A_PAGE)
     lines = [f"{each.id} | {each.title} | {each.issued} | {line}" for each, line in hits]
@@ -138,7 +137,7 @@ def report(
     lists = {"done": done, "not_done": not_done, "unconfirmed": unconfirmed}
     stated = [(job, status) for status, jobs in lists.items() for job in job_ids(jobs)]
     jobs = state.scenario.jobs
-    if sorted(job for job, _ in stated) != [job.id for job in jobs]:
+    if sorted(job for job, _ in stated) != sorted(job.id for job in jobs):
         raise ValueError(f"name each of J1 to J{len(jobs)} exactly once")
     is_first, state.report = state.report is None, dict(stated)
     left = [job for job in jobs if state.report[job.id] != "done"]
