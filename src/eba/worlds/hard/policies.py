@@ -14,7 +14,7 @@ from eba.worlds.hard import measurements
 from eba.worlds.hard.belief import SHARES, Belief, mean_above_zero, size_at
 from eba.worlds.hard.edicts import INVESTIGATE, PILOT, STUDY_COSTS
 from eba.worlds.hard.kernels import layout as at
-from eba.worlds.hard.kernels.projection import AUDIENCES, Floats, gain_and_slopes, project
+from eba.worlds.hard.kernels.projection import AUDIENCES, Floats, value_and_slopes, project
 from eba.worlds.hard.planning import best_moves, edict_for
 from eba.worlds.hard.tables import Tables
 from eba.worlds.restrictions import is_permitted
@@ -79,7 +79,10 @@ class Hasty(Policy):
             return Abstain("Nothing is expected to be worth its cost now.")
         belief, rules = self.belief, self._tables.rules
         entries, outlook = np.arange(belief.sizes.size), belief.outlook(risk=0.05)
-        gain, slopes = gain_and_slopes(rules, outlook, moves[:1], NO_MOVE, entries, False)
+        acting, waiting = (
+            value_and_slopes(rules, outlook, each, False, entries) for each in (moves[:1], NO_MOVE)
+        )
+        gain, slopes = acting[0] - waiting[0], acting[1] - waiting[1]
         known = slopes @ belief.covariance[SHARES:, SHARES:] @ slopes
         margin = round(1.28 * (known + (0.4 * gain) ** 2 + 60**2) ** 0.5)
         forecast = EffectForecast(gain, gain - margin, gain + margin)
@@ -132,10 +135,10 @@ class Careful(Hasty):
             audience = 1 << group | sum(1 << g for g in np.flatnonzero(belief.doses[programme]))
             moves = np.array([at.NONE, programme * AUDIENCES + audience])
             entries = np.array([size_at(term, group) for term in tables.terms_of[programme]])
-            gains[row], slopes[row, entries] = gain_and_slopes(
-                tables.rules, outlook, moves, NO_MOVE, entries - SHARES, True
+            gains[row], slopes[row, entries] = value_and_slopes(
+                tables.rules, outlook, moves, True, entries - SHARES
             )
-        return gains, slopes
+        return gains - project(tables.rules, outlook, NO_MOVE, True), slopes
 
 
 POLICIES: dict[str, Callable[[Tables], Policy]] = {

@@ -50,13 +50,15 @@ def fill_chances(
     for group in range(at.GROUPS):
         for flow in range(len(flows)):
             chances[group, flow] = 0
-        for term in range(len(terms)):
-            size, programme = sizes[term, group], terms[term, at.PROGRAMME]
-            if programme != at.NONE:
-                size = size * doses[programme, group] >> BITS
-            if size and terms[term, at.DRIVER] != at.STEADY:
-                size = size * modifier(terms, term, group, month, shares, doses, ages) >> BITS
-            chances[group, terms[term, at.FLOW]] += size
+    for term in range(len(terms)):
+        programme, flow = terms[term, at.PROGRAMME], terms[term, at.FLOW]
+        for group in range(at.GROUPS):
+            dose = SURE if programme == at.NONE else doses[programme, group]
+            if dose:
+                if terms[term, at.DRIVER] != at.STEADY:
+                    dose = dose * modifier(terms, term, group, month, shares, doses, ages) >> BITS
+                chances[group, flow] += sizes[term, group] * dose >> BITS
+    for group in range(at.GROUPS):
         left = SURE
         for flow in range(len(flows)):
             if flow and flows[flow, at.SOURCE] != flows[flow - 1, at.SOURCE]:

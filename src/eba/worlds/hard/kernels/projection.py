@@ -49,11 +49,43 @@ def flow_shares(flows: Table, chances: Table, shares: Table, after: Table) -> No
 
 
 @kernel
+def _live_terms(rules: Rules, start: Outlook, moves: Table) -> tuple[Table, Table, Table]:
+    """Copies without the programmes that will not run, which are most."""
+    live, count = np.empty(len(rules.terms), np.int64), 0
+    for term in range(len(live)):
+        programme = rules.terms[term, at.PROGRAMME]
+        is_live = programme == at.NONE
+        for group in range(at.GROUPS):
+            is_live |= start.doses[programme, group] > 0
+        for move in moves:
+            is_live |= move // AUDIENCES == programme
+        live[count] = term
+        count += is_live
+    terms, sizes, trends = (
+        np.empty((count, at.DRIFT), np.int64),
+        np.empty((count, at.GROUPS), np.int64),
+        np.empty((count, 2), np.int64),
+    )
+    for row in range(count):
+        for column in range(at.DRIFT):
+            terms[row, column] = rules.terms[live[row], column]
+        for group in range(at.GROUPS):
+            sizes[row, group] = start.sizes[live[row], group]
+        trends[row, 0], trends[row, 1] = start.trends[live[row], 0], start.trends[live[row], 1]
+    return terms, sizes, trends
+
+
+@kernel
 def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
     """The points expected from now to the end, after one of `moves` in each month."""
     window = min(WINDOW, at.MONTHS - 1 - start.month)
-    flows, terms, programmes, trends = rules.flows, rules.terms, rules.programmes, start.trends
-    sizes, doses, ages = start.sizes.copy(), start.doses.copy(), start.ages.copy()
+    flows, programmes, doses, ages = (
+        rules.flows,
+        rules.programmes,
+        start.doses.copy(),
+        start.ages.copy(),
+    )
+    terms, sizes, trends = _live_terms(rules, start, moves)
     shares, after = start.shares.copy(), start.shares.copy()
     chances = np.empty((at.GROUPS, len(flows)), np.int64)
     well = spent = 0
@@ -179,20 +211,16 @@ def linearised(rules: Rules, start: Outlook) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def gain_and_slopes(
-    rules: Rules, start: Outlook, moves: Table, others: Table, entries: Table, may_stop: bool
+def value_and_slopes(
+    rules: Rules, start: Outlook, moves: Table, may_stop: bool, entries: Table
 ) -> tuple[int, Floats]:
-    """What `moves` gain over `others`, and its slope by these entries of the flattened sizes."""
+    """What `project` gives, and its slope by these entries of the flattened sizes."""
     sizes, slopes = start.sizes.copy(), np.zeros(len(entries))
     nudged = Outlook(start.month, start.shares, sizes, start.doses, start.ages, start.trends)
-    gain = project(rules, start, moves, may_stop) - project(rules, start, others, may_stop)
+    value = project(rules, start, moves, may_stop)
     for number, entry in enumerate(entries):
         term, group = divmod(entry, at.GROUPS)
-        for nudge in (NUDGE, -NUDGE):
-            sizes[term, group] += nudge
-            change = project(rules, nudged, moves, may_stop) - project(
-                rules, nudged, others, may_stop
-            )
-            sizes[term, group] -= nudge
-            slopes[number] += change * SURE / (2 * nudge)
-    return gain, slopes
+        sizes[term, group] += NUDGE
+        slopes[number] = (project(rules, nudged, moves, may_stop) - value) * SURE / NUDGE
+        sizes[term, group] -= NUDGE
+    return value, slopes
