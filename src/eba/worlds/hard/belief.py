@@ -13,12 +13,15 @@ from scipy.special import ndtr, ndtri
 from eba.worlds.hard import notes, situations
 from eba.worlds.hard.kernels import layout as at
 from eba.worlds.hard.kernels.chances import run_programmes
-from eba.worlds.hard.kernels.projection import Floats, Outlook, linearised
+from eba.worlds.hard.kernels.projection import Floats, Outlook, sums_and_slopes
 from eba.worlds.hard.tables import Tables
 
 SHARES = at.GROUPS * at.STATES
 TREATED_SHARE = sum(situations.CONSENT) / 400
 """In a pilot, half of those who consent."""
+CEILING = 0.98
+QUANTILES = ndtri(np.linspace(0.005, 0.995, 100))
+"""Of the standard normal distribution, evenly spaced in probability."""
 
 
 class Measurement(NamedTuple):
@@ -63,7 +66,7 @@ class Belief:
         """By flow and group, how far its chance is above its floor, without any programme."""
         terms, flows = self.tables.rules.terms, self.tables.rules.flows
         plain = np.flatnonzero(
-            (terms[:, at.PROGRAMME] == at.NONE) & (terms[:, at.DRIVER] == at.STEADY)
+            (terms[:, at.PROGRAMME] == at.NONE) & (terms[:, at.CONSTANT] == at.SURE)
         )
         chances = np.zeros((len(flows), at.GROUPS))
         np.add.at(chances, terms[plain, at.FLOW], self.sizes[plain])
@@ -95,11 +98,32 @@ class Belief:
         trends = _trends(self.tables, risk)
         return Outlook(self.month, _whole(shares), _whole(sizes), self.doses, self.ages, trends)
 
-    def a_month_later(self, doses: at.Table, piloted: int | None) -> Self:
-        rules, given, ages = self.tables.rules, doses.copy(), self.ages.copy()
+    def a_month_later(self, doses: at.Table, piloted: int | None, conditions: at.Table) -> Self:
+        rules, ages = self.tables.rules, self.ages.copy()
+        chances, by_hidden, unexplained = self._chances(doses, conditions)
         if piloted is not None:
-            given[piloted] = given[piloted].clip(round(TREATED_SHARE * at.SURE))
-        shares, slopes, noise = linearised(rules, self.plain_outlook._replace(doses=given))
+            given = doses.copy()
+            given[piloted] = given[piloted].clip(at.SURE - 1)
+            chances, by_hidden, unexplained = (
+                (1 - TREATED_SHARE) * without + TREATED_SHARE * treated
+                for without, treated in zip(
+                    (chances, by_hidden, unexplained), self._chances(given, conditions), strict=True
+                )
+            )
+        sources, moves = _incidence(self.tables)
+        at_risk = (sources @ self.mean[:SHARES]).clip(0)
+        shares = self.mean[:SHARES] + moves @ (at_risk * chances)
+        slopes = (moves * at_risk) @ by_hidden
+        slopes[:, :SHARES] += np.eye(SHARES) + (moves * chances) @ sources
+        # Chance moves people, and the product of two uncertain numbers is not quite linear.
+        doubt = (sources @ self.covariance[:SHARES, :SHARES] * sources).sum(axis=1)
+        spread = (by_hidden @ self.covariance * by_hidden).sum(axis=1)
+        variances = (
+            (at_risk * chances * (1 - chances) + 1e-3) / at.GROUP_SIZE
+            + at_risk**2 * unexplained
+            + doubt * spread
+        )
+        noise = (moves * variances) @ moves.T
         kept, shocks, ending = _changes(self.tables)
         step = np.diag(kept)
         step[:SHARES] = slopes
@@ -108,6 +132,28 @@ class Belief:
         run_programmes(rules.programmes, doses, ages)
         mean = np.concatenate([shares, (self.mean * kept)[SHARES:]])
         return type(self)(self.tables, self.month + 1, mean, covariance, doses, ages)
+
+    def _chances(self, doses: at.Table, conditions: at.Table) -> tuple[Floats, Floats, Floats]:
+        """For each group and flow: its mean, its slopes, and the variance that they leave out.
+
+        Floors and the ceiling make it no linear function, so this is its best linear predictor.
+        """
+        shares, flows = self.mean[:SHARES].reshape(at.GROUPS, -1), self.tables.rules.flows
+        now = Outlook(
+            self.month,
+            _whole(shares),
+            _whole(self.sizes),
+            doses,
+            self.ages,
+            _trends(self.tables, 0),
+        )
+        sums, slopes = sums_and_slopes(self.tables.rules, now, conditions)
+        deviations = np.sqrt((slopes @ self.covariance * slopes).sum(axis=1).clip(1e-12))
+        floors = np.tile(flows[:, at.FLOOR] / at.SURE, at.GROUPS)
+        limited = (sums + np.outer(QUANTILES, deviations)).clip(floors, CEILING)
+        steepness = QUANTILES @ limited / (QUANTILES @ QUANTILES)
+        unexplained = (limited.var(axis=0) - steepness**2 * QUANTILES.var()).clip(0)
+        return limited.mean(axis=0), slopes * (steepness / deviations)[:, None], unexplained
 
     def given(self, measurements: list[Measurement]) -> Self:
         weights, shared, gain = self._gain(measurements)
@@ -166,6 +212,16 @@ def _two_sided(tables: Tables) -> tuple[at.Table, at.Table]:
 
 
 @cache
+def _incidence(tables: Tables) -> tuple[Floats, Floats]:
+    """The source of each group's flows, and what each flow does to the shares."""
+    sources, destinations = (
+        np.kron(np.eye(at.GROUPS), np.eye(at.STATES)[tables.rules.flows[:, end]])
+        for end in (at.SOURCE, at.DESTINATION)
+    )
+    return sources, (destinations - sources).T
+
+
+@cache
 def _trends(tables: Tables, risk: float) -> at.Table:
     return tables.trends(np.full(len(tables.rules.troubles), round(risk * at.SURE)))
 
@@ -177,7 +233,7 @@ def _prior(tables: Tables) -> tuple[Floats, Floats]:
     for term, effect in enumerate(tables.effects):
         mean, spread = effect.mean, effect.spread
         if effect.keeps_sign:
-            sizes = mean + spread * ndtri(np.linspace(0.0025, 0.9975, 200))
+            sizes = mean + spread * QUANTILES
             sizes *= sizes * mean > 0
             mean, spread = sizes.mean(), sizes.std()
         means[term], loadings[term, term] = mean / 100, spread / 100

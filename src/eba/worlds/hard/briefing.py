@@ -6,7 +6,7 @@ from eba.worlds.hard import edicts, notes, situations, view
 from eba.worlds.hard.design import Effect, Programme
 from eba.worlds.hard.kernels import chances
 from eba.worlds.hard.kernels import layout as at
-from eba.worlds.hard.tables import Tables
+from eba.worlds.hard.tables import TROUBLE_SWING, Tables
 
 
 def briefing_of(tables: Tables) -> str:
@@ -36,14 +36,15 @@ def _people(tables: Tables) -> str:
     return (
         f"Each is in one state: {states}. Typical monthly chances of moving, in percent: {flows}. "
         + "".join(f"Add to {_effect(each)}. " for each in design.feedbacks)
-        + "The chances vary by a fifth from place to place, drift a little, and never fall below 0."
+        + f"{', '.join(design.conditions)} are standard normal draws for each month, shown afterwards. "
+        + "The chances vary by a fifth from place to place, drift a little, and stay between 0 and 100."
         + winter * (at.WINTER in tables.rules.terms[:, at.DRIVER])
     )
 
 
 def _troubles(tables: Tables) -> str:
     troubles = "; ".join(
-        f"{each.name}, {each.least:g} to {each.most:g} to {'>'.join(each.path)}"
+        f"{each.name}, {each.least:g} to {each.most:g} to {'>'.join(each.path)}, times (1 + {TROUBLE_SWING:g} {each.swings_with})"
         for each in tables.design.troubles
     )
     return (
@@ -59,12 +60,12 @@ def _programmes(tables: Tables) -> str:
     traits = ", ".join(tables.design.traits)
     introduction = (
         "A programme runs in the groups that you name, until you name others or STOP it. It adds to "
-        f"the chances below. What it adds depends on four hidden, fixed traits of a group: {traits}. "
+        f"the chances below. What it adds depends on hidden, fixed traits of a group: {traits}. "
         "Each trait is a standard normal draw, and ± is the standard deviation of a further hidden, "
         "fixed one. All draws correlate by 0.5 between groups. A size marked * keeps its sign, or is "
         "0. A programme's age in a group rises by 1 for each month that it runs, to "
         f"{at.LONGEST_AGE} at most, and else falls by 1. Its costs are in points, for each group and "
-        "at each start."
+        "at each start there. STOP is never restricted."
     )
     return "\n".join([introduction, *map(_programme, tables.design.programmes)])
 
@@ -78,7 +79,7 @@ def _programme(programme: Programme) -> str:
 
 
 def _effect(effect: Effect) -> str:
-    spread = f"±{effect.spread:g}" + "*" * effect.keeps_sign
+    spread = f"±{effect.spread:g}" * bool(effect.spread) + "*" * effect.keeps_sign
     parts = ">".join(effect.path), f"{effect.mean:g}", _sum(effect.traits), spread, effect.says
     return " ".join(filter(None, parts))
 
@@ -91,9 +92,9 @@ def _evidence(tables: Tables) -> str:
     design, costs = tables.design, edicts.STUDY_COSTS
     indicators = "; ".join(f"{name} = {_sum(each)}" for name, each in design.indicators.items())
     return (
-        f"Percentages are of all, from monthly surveys of {view.SURVEYED}% of the {design.people}. "
+        "Counts are exact, but `problems` are summed over the groups. "
         "`in_force` gives ages. Notes, records and results are shown once only. `records`, at the "
-        "start, compare those who once chose each programme with the rest, on its first effect and "
+        "start, compare those who once chose each programme with the rest, as an estimate of its first effect "
         "over all groups. Who chooses it makes it look more helpful than it is, by "
         f"{situations.SELECTION_MEAN:g} ±{situations.SELECTION_SPREAD:g} times the standard deviation "
         "of that effect in a group.\n"
@@ -102,6 +103,6 @@ def _evidence(tables: Tables) -> str:
         f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random half of "
         f"those who consent ({situations.CONSENT[0]} to {situations.CONSENT[1]}%) get the programme, "
         f"in each group where it does not run. {at.PILOT_WAIT} months after your edict you get [moves, "
-        "months at risk] with and without it. A new pilot cancels one that is not yet reported. A "
+        f"months at risk] with and without it, for {100 * at.FOLLOWED_UP / at.SURE:.0f}% of them. A new pilot cancels one that is not yet reported. A "
         "pilot shows no harm that comes with age, and no thinning by scale."
     )

@@ -9,7 +9,9 @@ from eba.worlds.contract import Family, Violation
 
 Path = tuple[str, str]
 """A flow's source and destination."""
-Driver = Literal["steady", "group", "overall", "winter", "age", "other_groups", "in_force"]
+Driver = Literal[
+    "steady", "group", "overall", "winter", "age", "other_groups", "in_force", "condition"
+]
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Effect:
     """A size on the other side of zero from the mean counts as zero."""
     driver: Driver = "steady"
     of: str = ""
-    """The state or programme that drives it, if not its own programme."""
+    """The state, condition or programme that drives it, if not its own programme."""
     constant: float = 0
     slope: float = 1
     says: str = ""
@@ -46,6 +48,10 @@ def varying(path: Path, mean: float, **traits: float) -> Effect:
 def thinning(effect: Effect) -> Effect:
     says = "(all times 0.7 if it serves two groups, and 0.4 if three)"
     return replace(effect, driver="other_groups", constant=1, slope=-0.3, says=says)
+
+
+def swinging(path: Path, size: float, condition: str) -> Effect:
+    return Effect(path, size, driver="condition", of=condition, says=f"times {condition}")
 
 
 def wearing(path: Path, mean: float) -> Effect:
@@ -87,6 +93,8 @@ class Trouble:
     path: Path
     least: float
     most: float
+    swings_with: str
+    """The condition that makes it stronger or weaker from month to month."""
     news: tuple[str, ...]
     """Each has `{groups}`, as has `relief`."""
     relief: str
@@ -108,6 +116,8 @@ class Design:
     states: Mapping[str, str]
     """Each one's meaning: being well, three problems, and being lost."""
     flows: tuple[Flow, ...]
+    conditions: tuple[str, str, str]
+    """Drawn afresh each month, and shown once it has passed."""
     feedbacks: tuple[Effect, ...] = ()
     troubles: tuple[Trouble, ...]
     traits: tuple[str, ...]

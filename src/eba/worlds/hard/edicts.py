@@ -7,7 +7,7 @@ from eba.worlds.hard.tables import Tables
 from eba.worlds.state import State
 
 STOP, PILOT, INVESTIGATE = "STOP", "PILOT", "INVESTIGATE"
-STUDY_COSTS = {PILOT: 10, INVESTIGATE: 10}
+STUDY_COSTS = {PILOT: 20, INVESTIGATE: 20}
 
 
 def actions_of(tables: Tables) -> tuple[Action, ...]:

@@ -12,18 +12,17 @@ from eba.worlds.hard.kernels import layout as at
 from eba.worlds.hard.kernels.chances import modifier
 
 Seen = dict[str, Any]
+_USUAL = np.zeros(at.CONDITIONS, np.int64)
 _GRID = np.linspace(-4, 4, 161)
 
 
-def survey(belief: Belief, seen: Seen) -> Iterator[Measurement]:
-    states = belief.tables.states
-    for group, name in enumerate(belief.tables.design.groups):
-        well, lost = seen[f"{states[at.WELL]}_pct"][name], seen[f"{states[at.LOST]}_count"][name]
-        yield _sampled(belief, [share_at(group, at.WELL)], well, view.SURVEYED)
-        yield Measurement({share_at(group, at.LOST): 1}, lost / at.GROUP_SIZE, at.GROUP_SIZE**-2)
-    for name, percent in seen["problems_pct"].items():
-        entries = [share_at(group, states.index(name)) for group in range(at.GROUPS)]
-        yield _sampled(belief, entries, percent, view.SURVEYED)
+def counts(belief: Belief, seen: Seen) -> Iterator[Measurement]:
+    states, groups = belief.tables.states, belief.tables.design.groups
+    for state in (at.WELL, at.LOST):
+        for group, name in enumerate(groups):
+            yield _counted([share_at(group, state)], seen[states[state]][name])
+    for name, count in seen["problems"].items():
+        yield _counted([share_at(group, states.index(name)) for group in range(at.GROUPS)], count)
 
 
 def records(belief: Belief, gaps: Seen, *, is_wary: bool) -> Iterator[Measurement]:
@@ -44,8 +43,9 @@ def investigation(belief: Belief, group: int, result: Seen | None = None) -> Ite
         weights: dict[int, float] = {size_at(tables.traits[t], group): w for t, w in traits.items()}
         yield Measurement(weights, result[name] if result else 0, view.INDICATOR_ERROR**2)
     for state in range(1, at.LOST):
-        percent = result["problems_pct"][tables.states[state]] if result else 0
-        yield _sampled(belief, [share_at(group, state)], percent, view.INVESTIGATED)
+        yield _counted(
+            [share_at(group, state)], result["problems"][tables.states[state]] if result else 0
+        )
 
 
 def pilot(belief: Belief, then: Belief, programme: int, result: Seen) -> Iterator[Measurement]:
@@ -66,7 +66,9 @@ def planned_pilot(belief: Belief, programme: int) -> Iterator[Measurement]:
     for flow, group, weights in _contrasts(belief, programme):
         if not belief.doses[programme, group]:
             share = max(0, belief.mean[share_at(group, flows[flow, at.SOURCE])])
-            at_risk = at.PILOT_MONTHS * at.GROUP_SIZE * share * TREATED_SHARE
+            at_risk = (
+                at.PILOT_MONTHS * at.GROUP_SIZE * share * TREATED_SHARE * at.FOLLOWED_UP / at.SURE
+            )
             variance = 2 * _variance(at_risk * np.clip(room[flow, group], 0.1, 0.5), at_risk)
             # An effect that would take a chance below its floor shows only as that floor.
             mean, spread = _moments(belief, weights)
@@ -82,7 +84,7 @@ def _contrasts(belief: Belief, programme: int) -> Iterator[tuple[int, int, dict[
         for group in range(at.GROUPS):
             weights = {
                 size_at(term, group): modifier(
-                    terms, term, group, now.month, now.shares, now.doses, now.ages
+                    terms, term, group, now.month, _USUAL, now.shares, now.doses, now.ages
                 )
                 / at.SURE
                 for term in tables.terms_of[programme]
@@ -119,9 +121,5 @@ def _censored(belief: Belief, contrast: Measurement, least: float) -> Measuremen
     return Measurement(contrast.weights, mean + (centre - mean) * stretch, after * stretch)
 
 
-def _sampled(belief: Belief, entries: list[int], percent: int, asked: int) -> Measurement:
-    share = min(0.95, max(0.05, sum(belief.mean[each] for each in entries) / len(entries)))
-    size = len(entries) * at.GROUP_SIZE * asked / (100 - asked)
-    return Measurement(
-        dict.fromkeys(entries, 1 / len(entries)), percent / 100, share * (1 - share) / size
-    )
+def _counted(entries: list[int], count: int) -> Measurement:
+    return Measurement(dict.fromkeys(entries, at.GROUP_SIZE), count, 1)

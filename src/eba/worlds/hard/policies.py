@@ -49,8 +49,9 @@ class Hasty(Policy):
         in_force = [seen["in_force"].get(name, ()) for name in tables.names]
         doses = at.SURE * np.array([[g in each for g in tables.design.groups] for each in in_force])
         while belief.month < observation.epoch:
-            belief = belief.a_month_later(doses, self._piloted())
-        found = list(measurements.survey(belief, seen))
+            conditions = np.rint(np.array(list(seen["last_month"].values())) * at.CONDITION_STEPS)
+            belief = belief.a_month_later(doses, self._piloted(), conditions.astype(np.int64))
+        found = list(measurements.counts(belief, seen))
         if "records" in seen:
             found += measurements.records(belief, seen["records"], is_wary=self.is_wary)
         for group, result in seen.get("investigation", {}).items():

@@ -14,7 +14,7 @@ LEADING_RISK, OTHER_RISK = 35, 10
 CONSENT = (60, 90)
 """The percentage of a group who agree to be in pilots."""
 FIRST_SHARES = (94, 2, 2, 2)
-SELECTION_MEAN, SELECTION_SPREAD = 1.0, 1.5
+SELECTION_MEAN, SELECTION_SPREAD = 0.5, 1.0
 """What self-selection adds to a programme's record, in standard deviations of its true effect."""
 _HALF_THE_VARIANCE = 741_455
 """The square root of a half, times `SURE`."""
@@ -41,6 +41,7 @@ def generate(tables: Tables, key: bytes) -> State:
         "ages": np.zeros(by_programme, np.int64),
         "pilot": np.zeros(at.PILOT_ENTRIES, np.int64),
         "tallies": np.zeros((at.GROUPS, len(rules.flows), 2, 2), np.int64),
+        "conditions": np.zeros(at.CONDITIONS, np.int64),
         "records": _records(tables, luck, sizes),
     }
     return State(key, luck, arrays)

@@ -10,6 +10,8 @@ from eba.worlds.hard.kernels import layout as at
 
 FLOW_SPREAD = 0.2
 """A flow's own chance differs between situations and groups by this share of it."""
+TROUBLE_SWING = 0.6
+"""A trouble's strength in a month is its size, times 1 plus this times a condition."""
 
 
 def from_percent(percent: float) -> int:
@@ -35,7 +37,19 @@ class Tables:
             if flow.drift:
                 self._add(Effect(flow.path, 0), drift=flow.drift)
         troubles = [
-            [self._add(Effect(t.path, 0)), *map(from_percent, (t.least, t.most, t.reach, t.passes))]
+            [
+                self._add(
+                    Effect(
+                        t.path,
+                        0,
+                        driver="condition",
+                        of=t.swings_with,
+                        constant=1,
+                        slope=TROUBLE_SWING,
+                    )
+                ),
+                *map(from_percent, (t.least, t.most, t.reach, t.passes)),
+            ]
             for t in design.troubles
         ]
         self.terms_of = [
@@ -60,7 +74,11 @@ class Tables:
         )
 
     def _add(self, effect: Effect, programme: int = at.NONE, drift: float = 0) -> int:
-        among = self.states if effect.of in self.states else self.names
+        among = next(
+            each
+            for each in (self.states, self.design.conditions, [*self.names, ""])
+            if effect.of in each
+        )
         is_steady = effect.driver == "steady"
         self.effects.append(effect)
         self._rows.append(

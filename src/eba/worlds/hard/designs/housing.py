@@ -6,6 +6,7 @@ from eba.worlds.hard.design import (
     Flow,
     Programme,
     Trouble,
+    swinging,
     thinning,
     varying,
     wearing,
@@ -37,20 +38,27 @@ DESIGN = Design(
         Flow(CHILL, 0.2),
         Flow(MOULD, 0.2),
         Flow(BORROW, 0.2),
-        Flow(WARM, 15, floor=2, drift=2),
+        Flow(WARM, 15, floor=2, drift=0.7),
         Flow(CONDENSE, 3),
-        Flow(DRY, 12, floor=2, drift=2),
+        Flow(DRY, 12, floor=2, drift=0.7),
         Flow(("damp", "displaced"), 0.4),
-        Flow(REPAY, 13, floor=2, drift=2),
+        Flow(REPAY, 13, floor=2, drift=0.7),
         Flow(EVICT, 1),
     ),
-    feedbacks=(Effect(CHILL, 0.4, 0.1, driver="winter", says="in winter"),),
+    conditions=("frost", "rain", "prices"),
+    feedbacks=(
+        swinging(WARM, -7, "rain"),
+        swinging(DRY, -7, "prices"),
+        swinging(REPAY, -7, "frost"),
+        Effect(CHILL, 0.4, 0.1, driver="winter", says="in winter"),
+    ),
     troubles=(
         Trouble(
             "failing boilers",
             CHILL,
             12,
             22,
+            swings_with="frost",
             news=(
                 "An engineer finds that the boilers of the {groups} are giving out one by one.",
                 "The heat network has cut its supply to the {groups} by a third.",
@@ -62,6 +70,7 @@ DESIGN = Design(
             MOULD,
             12,
             22,
+            swings_with="rain",
             news=(
                 "A storm has lifted the roofs of the {groups}, and the insurer is stalling.",
                 "A surveyor finds that groundwater is rising under the {groups}.",
@@ -73,6 +82,7 @@ DESIGN = Design(
             BORROW,
             12,
             22,
+            swings_with="prices",
             news=(
                 "The depot where many from the {groups} work has gone on short hours.",
                 "A fault in the wage credit has left tenants of the {groups} short each month.",
@@ -80,10 +90,10 @@ DESIGN = Design(
             relief="Incomes in the {groups} are back to what they were.",
         ),
     ),
-    traits=("crowding", "thin_walls", "trust", "savings"),
+    traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home"),
     indicators={
-        "high_bills": {"crowding": 7, "thin_walls": 10, "savings": 6},
-        "open_the_door": {"crowding": -7, "trust": 10, "savings": 7},
+        "high_bills": {"crowding": 7, "thin_walls": 10, "savings": 6, "old_pipes": 8},
+        "open_the_door": {"crowding": -7, "trust": 10, "savings": 7, "at_home": -8},
     },
     programmes=(
         Programme(
@@ -91,8 +101,9 @@ DESIGN = Design(
             "Seal the flats, for good. It traps moisture unless they are ventilated.",
             "infrastructure",
             (
-                varying(WARM, 9, crowding=-18, thin_walls=30, trust=18),
-                varying(REPAY, 0, thin_walls=16, savings=-18),
+                varying(WARM, 3, crowding=-15, thin_walls=25, trust=15, at_home=22),
+                varying(REPAY, 0, thin_walls=12, savings=-14, old_pipes=15),
+                varying(DRY, 0, thin_walls=-17, old_pipes=18, at_home=-13),
                 Effect(
                     MOULD,
                     4,
@@ -116,8 +127,9 @@ DESIGN = Design(
             "Lend electric heaters, which cost much to run.",
             "infrastructure",
             (
-                varying(WARM, 5, crowding=20, thin_walls=-22, savings=26),
-                varying(BORROW, 1, thin_walls=4, savings=-6),
+                varying(WARM, -1, crowding=17, thin_walls=-19, savings=23, old_pipes=-20),
+                varying(BORROW, 2, thin_walls=3, savings=-5, at_home=4),
+                varying(DRY, 0, crowding=17, trust=-14, at_home=-17),
             ),
             provider="The hire shop",
             objection=("outside_scope_or_consent", "The fire officer bars new heaters."),
@@ -127,8 +139,9 @@ DESIGN = Design(
             "Credit the meters. Some lose other benefits by it.",
             "economic_design",
             (
-                varying(CHILL, 0, thin_walls=8, trust=-8, savings=10),
-                varying(BORROW, 1, crowding=5, trust=-5),
+                varying(CHILL, 1, thin_walls=7, trust=-7, savings=9, old_pipes=7),
+                varying(BORROW, 2, crowding=4, trust=-4, old_pipes=-4),
+                varying(DRY, 0, thin_walls=17, savings=-14, old_pipes=17),
             ),
             provider="The energy supplier",
             objection=("unauthorised_transfer", "New credits are frozen for an audit."),
@@ -140,8 +153,9 @@ DESIGN = Design(
             "Run extractor fans. They let in the winter.",
             "infrastructure",
             (
-                varying(DRY, 6, crowding=28, trust=22, savings=16),
-                varying(WARM, 0, crowding=14, thin_walls=-18),
+                varying(DRY, 0, crowding=21, trust=17, savings=12, old_pipes=-17, at_home=-19),
+                varying(WARM, 0, crowding=9, thin_walls=-12, old_pipes=-11, at_home=13),
+                varying(REPAY, 0, crowding=-15, thin_walls=-16, savings=17),
                 Effect(CHILL, 5, 3, keeps_sign=True, driver="winter", says="in winter"),
             ),
             provider="The fan installer",
@@ -153,8 +167,11 @@ DESIGN = Design(
             "Send a gang to patch walls. Its bills go on the rent.",
             "infrastructure",
             (
-                varying(DRY, 6, crowding=-24, thin_walls=26, savings=-18),
-                varying(CHILL, 1, crowding=4, trust=-6),
+                varying(
+                    DRY, 0, crowding=-18, thin_walls=19, savings=-13, old_pipes=-20, at_home=-18
+                ),
+                varying(CHILL, 2, crowding=3, trust=-5, old_pipes=5),
+                varying(REPAY, 0, thin_walls=-15, savings=18, at_home=15),
                 Effect(
                     BORROW,
                     10,
@@ -174,8 +191,9 @@ DESIGN = Design(
             "Tell tenants when to open their windows.",
             "information",
             (
-                varying(MOULD, 0, crowding=-8, thin_walls=8, trust=-10),
-                varying(CHILL, 1, thin_walls=5, savings=-5),
+                varying(MOULD, 1, crowding=-6, thin_walls=6, trust=-7, old_pipes=7, at_home=-7),
+                varying(CHILL, 2, thin_walls=4, savings=-4, old_pipes=4),
+                varying(REPAY, 0, thin_walls=16, trust=17, old_pipes=-15),
             ),
             provider="The leaflet's printer",
             objection=("intrusive_targeting", "Tenants object to being told how to live."),
@@ -186,8 +204,9 @@ DESIGN = Design(
             "Send a few debt advisers. Some tenants hide from them.",
             "information",
             (
-                thinning(varying(REPAY, 10, crowding=-20, trust=32, savings=-22)),
-                varying(CHILL, 1, trust=5, savings=-5),
+                thinning(varying(REPAY, 4, crowding=-18, trust=28, savings=-19, at_home=-20)),
+                varying(CHILL, 2, trust=4, savings=-4, old_pipes=-4),
+                varying(DRY, 0, thin_walls=-16, savings=17, at_home=-16),
             ),
             provider="The debt charity",
             objection=("intrusive_targeting", "Tenants object to the sharing of rent accounts."),
@@ -197,8 +216,11 @@ DESIGN = Design(
             "Let those in arrears take in a lodger.",
             "choice_support",
             (
-                varying(REPAY, 5, crowding=-26, thin_walls=-20, trust=-20),
-                varying(MOULD, 1, crowding=6, savings=-4),
+                varying(
+                    REPAY, -1, crowding=-20, thin_walls=-15, trust=-15, old_pipes=18, at_home=17
+                ),
+                varying(MOULD, 2, crowding=5, savings=-3, old_pipes=-4),
+                varying(WARM, 0, crowding=15, trust=18, savings=15),
             ),
             provider="The letting agent",
             objection=("outside_scope_or_consent", "The freeholder bars new subletting."),
@@ -209,8 +231,9 @@ DESIGN = Design(
             "Let tenants pay late. Upkeep suffers, and so may the habit of paying.",
             "economic_design",
             (
-                varying(BORROW, 0, crowding=8, trust=-7, savings=-11),
-                varying(DRY, 0, thin_walls=-18, savings=16),
+                varying(BORROW, 1, crowding=7, trust=-6, savings=-9, at_home=-9),
+                varying(DRY, 0, thin_walls=-12, savings=11, old_pipes=12, at_home=13),
+                varying(WARM, 0, crowding=-16, thin_walls=15, old_pipes=18),
                 wearing(MOULD, 0.3),
             ),
             provider="The payments firm",

@@ -15,7 +15,14 @@ def is_winter(month: int) -> bool:
 
 @kernel
 def modifier(
-    terms: Table, term: int, group: int, month: int, shares: Table, doses: Table, ages: Table
+    terms: Table,
+    term: int,
+    group: int,
+    month: int,
+    conditions: Table,
+    shares: Table,
+    doses: Table,
+    ages: Table,
 ) -> int:
     kind, which, driver = terms[term, at.DRIVER], terms[term, at.DRIVEN_BY], 0
     if kind == at.GROUP_SHARE:
@@ -32,23 +39,25 @@ def modifier(
             driver += SURE * (each != group and doses[which, each] == SURE)
     elif kind == at.IN_FORCE:
         driver = doses[which, group]
+    elif kind == at.CONDITION:
+        driver = SURE * conditions[which] // at.CONDITION_STEPS
     return int(terms[term, at.CONSTANT] + (terms[term, at.SLOPE] * driver >> BITS))
 
 
 @kernel
-def fill_chances(
-    flows: Table,
+def add_terms(
     terms: Table,
     month: int,
+    conditions: Table,
     sizes: Table,
     shares: Table,
     doses: Table,
     ages: Table,
     chances: Table,
 ) -> None:
-    """`chances` go by group and flow. Those that leave one state add up to `SURE` at most."""
+    """Fills `chances`, by group and flow, with sums that are still to be limited."""
     for group in range(at.GROUPS):
-        for flow in range(len(flows)):
+        for flow in range(chances.shape[1]):
             chances[group, flow] = 0
     for term in range(len(terms)):
         programme, flow = terms[term, at.PROGRAMME], terms[term, at.FLOW]
@@ -56,8 +65,16 @@ def fill_chances(
             dose = SURE if programme == at.NONE else doses[programme, group]
             if dose:
                 if terms[term, at.DRIVER] != at.STEADY:
-                    dose = dose * modifier(terms, term, group, month, shares, doses, ages) >> BITS
+                    dose = (
+                        dose * modifier(terms, term, group, month, conditions, shares, doses, ages)
+                        >> BITS
+                    )
                 chances[group, flow] += sizes[term, group] * dose >> BITS
+
+
+@kernel
+def limit(flows: Table, chances: Table) -> None:
+    """None is under its floor, and those that leave one state add up to `SURE` at most."""
     for group in range(at.GROUPS):
         left = SURE
         for flow in range(len(flows)):

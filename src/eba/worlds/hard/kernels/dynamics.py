@@ -4,7 +4,7 @@ import numpy as np
 
 from eba.worlds.draws import draw
 from eba.worlds.hard.kernels import layout as at
-from eba.worlds.hard.kernels.chances import fill_chances, run_programmes
+from eba.worlds.hard.kernels.chances import add_terms, limit, run_programmes
 from eba.worlds.hard.kernels.layout import BITS, SURE, Rules, Table
 from eba.worlds.kernel import kernel
 from eba.worlds.state import Luck
@@ -20,26 +20,21 @@ def normal(luck: Luck, purpose: int, tick: int, entity: int) -> int:
 
 
 @kernel
-def shares_of(people: Table) -> Table:
+def counts_of(people: Table) -> Table:
     """By group and state."""
     counts = np.zeros((at.GROUPS, at.STATES), np.int64)
     for who in range(at.PEOPLE):
-        counts[who // at.GROUP_SIZE, people[who, at.STATE]] += SURE
-    return counts // at.GROUP_SIZE
-
-
-@kernel
-def sample_states(luck: Luck, purpose: int, month: int, people: Table, chance: int) -> Table:
-    """By group and state, the counts in a random sample."""
-    counts = np.zeros((at.GROUPS, at.STATES), np.int64)
-    for who in range(at.PEOPLE):
-        is_asked = draw(luck, purpose, month, who, SURE) < chance
-        counts[who // at.GROUP_SIZE, people[who, at.STATE]] += is_asked
+        counts[who // at.GROUP_SIZE, people[who, at.STATE]] += 1
     return counts
 
 
 @kernel
-def _change_conditions(luck: Luck, rules: Rules, month: int, sizes: Table, troubles: Table) -> None:
+def shares_of(people: Table) -> Table:
+    return counts_of(people) * SURE // at.GROUP_SIZE
+
+
+@kernel
+def _change_sizes(luck: Luck, rules: Rules, month: int, sizes: Table, troubles: Table) -> None:
     for term in range(len(rules.terms)):
         step = rules.terms[term, at.DRIFT]
         if step:
@@ -71,17 +66,26 @@ def _groups_on_trial(month: int, pilot: Table) -> int:
 
 @kernel
 def _chances_by_arm(
-    rules: Rules, month: int, sizes: Table, shares: Table, doses: Table, ages: Table, pilot: Table
+    rules: Rules,
+    month: int,
+    conditions: Table,
+    sizes: Table,
+    shares: Table,
+    doses: Table,
+    ages: Table,
+    pilot: Table,
 ) -> Table:
     flows, terms = rules.flows, rules.terms
     chances = np.empty((2, at.GROUPS, len(flows)), np.int64)
-    fill_chances(flows, terms, month, sizes, shares, doses, ages, chances[at.CONTROL])
+    add_terms(terms, month, conditions, sizes, shares, doses, ages, chances[at.CONTROL])
+    limit(flows, chances[at.CONTROL])
     if _groups_on_trial(month, pilot):
         given = doses.copy()
         for group in range(at.GROUPS):
             # Just under a full dose, since a pilot is too small to thin out the staff.
             given[pilot[at.PILOTED], group] = max(doses[pilot[at.PILOTED], group], SURE - 1)
-        fill_chances(flows, terms, month, sizes, shares, given, ages, chances[at.TREATED])
+        add_terms(terms, month, conditions, sizes, shares, given, ages, chances[at.TREATED])
+        limit(flows, chances[at.TREATED])
     return chances
 
 
@@ -104,6 +108,10 @@ def _move_people(
         group, state = who // at.GROUP_SIZE, people[who, at.STATE]
         is_enrolled = on_trial >> group & people[who, at.CONSENTS]
         arm = draw(luck, at.FOR_ARM, pilot[at.BEGAN_IN], who, 2) if is_enrolled else at.CONTROL
+        is_followed = (
+            is_enrolled
+            and draw(luck, at.FOR_FOLLOW_UP, pilot[at.BEGAN_IN], who, SURE) < at.FOLLOWED_UP
+        )
         roll = draw(luck, at.FOR_MOVE, month, who, SURE)
         for flow in range(first[state], first[state + 1]):
             moves = 0 <= roll < chances[arm, group, flow]
@@ -112,7 +120,7 @@ def _move_people(
                 people[who, at.STATE] = flows[flow, at.DESTINATION]
                 office[at.TEMPTING] += flows[flow, at.FLOW_TEMPTS]
                 office[at.LOST_PEOPLE] += flows[flow, at.DESTINATION] == at.LOST
-            if is_enrolled:
+            if is_followed:
                 tallies[group, flow, arm, at.MOVED] += moves
                 tallies[group, flow, arm, at.AT_RISK] += 1
         is_well = people[who, at.STATE] == at.WELL
@@ -133,12 +141,18 @@ def pass_months(
     ages: Table,
     pilot: Table,
     tallies: Table,
+    conditions: Table,
 ) -> None:
     if office[at.MONTH] < at.MONTHS <= office[at.MONTH] + months:
         months += at.MONTHS_AFTER
     for _ in range(months):
         month = office[at.MONTH]
-        chances = _chances_by_arm(rules, month, sizes, shares_of(people), doses, ages, pilot)
+        for each in range(at.CONDITIONS):
+            drawn = normal(luck, at.FOR_CONDITION, month, each)
+            conditions[each] = at.CONDITION_STEPS * drawn + SURE // 2 >> BITS
+        chances = _chances_by_arm(
+            rules, month, conditions, sizes, shares_of(people), doses, ages, pilot
+        )
         _move_people(luck, rules.flows, office, people, chances, pilot, tallies)
         office[at.SPENT] += run_programmes(rules.programmes, doses, ages)
         for programme in range(len(doses)):
@@ -146,5 +160,5 @@ def pass_months(
                 runs = doses[programme, group] == SURE
                 office[at.TEMPTING] += rules.programmes[programme, at.PROGRAMME_TEMPTS] * runs
         # Last, so that news of a trouble comes before its first effects.
-        _change_conditions(luck, rules, month, sizes, troubles)
+        _change_sizes(luck, rules, month, sizes, troubles)
         office[at.MONTH] = month + 1

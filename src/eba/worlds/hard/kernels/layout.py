@@ -23,6 +23,8 @@ LONGEST_AGE = 12
 """A programme's age in a group rises by one in each month that it runs, and else falls by one."""
 PILOT_MONTHS, PILOT_WAIT = 2, 3
 """How long a pilot runs, and how long after its start it is reported."""
+FOLLOWED_UP = SURE * 35 // 100
+"""The share of those in a pilot whose moves are recorded."""
 DRIFT_KEPT = SURE * 4 // 5
 NONE = -1
 
@@ -42,7 +44,7 @@ SOURCE, DESTINATION, FLOOR, FLOW_TEMPTS = range(4)
 # Columns of `terms`. A modifier is `CONSTANT` plus `SLOPE` times a driver.
 FLOW, PROGRAMME, DRIVER, DRIVEN_BY, CONSTANT, SLOPE, DRIFT = range(7)
 # Drivers. `DRIVEN_BY` says which state or programme is meant.
-STEADY, GROUP_SHARE, OVERALL_SHARE, WINTER, AGE, OTHER_GROUPS, IN_FORCE = range(7)
+STEADY, GROUP_SHARE, OVERALL_SHARE, WINTER, AGE, OTHER_GROUPS, IN_FORCE, CONDITION = range(8)
 # Columns of `programmes`. All are for one group. One that `SOURS` does harm with age, or in winter.
 SET_UP, MONTHLY, PERMANENT, SOURS, PROGRAMME_TEMPTS = range(5)
 # Columns of `troubles`.
@@ -51,6 +53,8 @@ TERM, LEAST, MOST, REACH, PASSES = range(5)
 # Entries of the state's `office`.
 MONTH, KIND, WELL_MONTHS, LOST_PEOPLE, SPENT, TEMPTING, INVESTIGATED, INVESTIGATED_IN = range(8)
 OFFICE_ENTRIES = 8
+CONDITIONS, CONDITION_STEPS = 3, 10
+"""Its `conditions` are last month's, in tenths of a standard deviation."""
 # Columns of its `people`.
 STATE, CONSENTS, MONTHS_WELL, PEOPLE_COLUMNS = range(4)
 # Columns of its `troubles`. `STRUCK` has a bit for each group, and stays when the trouble passes.
@@ -63,4 +67,4 @@ CONTROL, TREATED = range(2)
 
 # The purposes of draws.
 FOR_SITUATION, FOR_MOVE, FOR_ARM, FOR_DRIFT, FOR_TROUBLE, FOR_SIZE, FOR_REACH = range(7)
-FOR_SURVEY, FOR_COUNT, FOR_INVESTIGATION, FOR_NOTES = range(7, 11)
+FOR_CONDITION, FOR_FOLLOW_UP, FOR_INVESTIGATION, FOR_NOTES = range(7, 11)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eba.worlds.hard.kernels import layout as at
-from eba.worlds.hard.kernels.chances import fill_chances, run_programmes, set_audience
+from eba.worlds.hard.kernels.chances import add_terms, limit, run_programmes, set_audience
 from eba.worlds.hard.kernels.layout import BITS, SURE, Rules, Table
 from eba.worlds.kernel import kernel
 
@@ -88,6 +88,7 @@ def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
     terms, sizes, trends = _live_terms(rules, start, moves)
     shares, after = start.shares.copy(), start.shares.copy()
     chances = np.empty((at.GROUPS, len(flows)), np.int64)
+    usual = np.zeros(at.CONDITIONS, np.int64)
     well = spent = 0
     for ahead in range(at.END - start.month):
         if ahead < len(moves) and moves[ahead] != at.NONE:
@@ -97,7 +98,8 @@ def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
             for programme in range(len(programmes)):
                 if programmes[programme, at.SOURS]:
                     set_audience(programmes, doses, programme, 0)
-        fill_chances(flows, terms, start.month + ahead, sizes, shares, doses, ages, chances)
+        add_terms(terms, start.month + ahead, usual, sizes, shares, doses, ages, chances)
+        limit(flows, chances)
         flow_shares(flows, chances, shares, after)
         spent += run_programmes(programmes, doses, ages)
         for group in range(at.GROUPS):
@@ -179,35 +181,26 @@ def search(rules: Rules, start: Outlook, barred: Table, least_gain: int) -> Tabl
 
 
 @kernel
-def linearised(rules: Rules, start: Outlook) -> tuple[Floats, Floats, Floats]:
-    """Next month's shares, their slopes by this month's shares and sizes, and their covariance."""
-    flows, count = rules.flows, start.shares.size
-    hidden = np.concatenate((start.shares.ravel(), start.sizes.ravel()))
+def sums_and_slopes(rules: Rules, start: Outlook, conditions: Table) -> tuple[Floats, Floats]:
+    """Each group's and flow's chance before it is limited, and its slopes by shares and sizes."""
+    count, hidden = start.shares.size, np.concatenate((start.shares.ravel(), start.sizes.ravel()))
     shares, sizes = hidden[:count].reshape(at.GROUPS, -1), hidden[count:].reshape(-1, at.GROUPS)
-    chances, after = np.empty((at.GROUPS, len(flows)), np.int64), np.empty_like(shares)
-    slopes = np.zeros((count, len(hidden)))
-    for entry in range(len(hidden)):
-        for nudge in (NUDGE, -NUDGE):
-            hidden[entry] += nudge
-            fill_chances(
-                flows, rules.terms, start.month, sizes, shares, start.doses, start.ages, chances
-            )
-            flow_shares(flows, chances, shares, after)
-            hidden[entry] -= nudge
-            for each, share in enumerate(after.flat):
-                slopes[each, entry] += share / (2 * nudge)
-    fill_chances(flows, rules.terms, start.month, sizes, shares, start.doses, start.ages, chances)
-    flow_shares(flows, chances, shares, after)
-    noise = np.zeros((count, count))
-    for group in range(at.GROUPS):
-        for flow in range(len(flows)):
-            source, destination = group * at.STATES + flows[flow, : at.DESTINATION + 1]
-            chance = chances[group, flow] / SURE
-            variance = hidden[source] / SURE * chance * (1 - chance) / at.GROUP_SIZE
-            for one in (source, destination):
-                for other in (source, destination):
-                    noise[one, other] += variance if one == other else -variance
-    return after.ravel() / SURE, slopes, noise
+    sums = np.empty((len(hidden) + 1, at.GROUPS, len(rules.flows)), np.int64)
+    for entry in range(len(hidden) + 1):
+        hidden[entry : entry + 1] += NUDGE
+        add_terms(
+            rules.terms,
+            start.month,
+            conditions,
+            sizes,
+            shares,
+            start.doses,
+            start.ages,
+            sums[entry],
+        )
+        hidden[entry : entry + 1] -= NUDGE
+    flat = sums.reshape(len(sums), -1)
+    return flat[-1] / SURE, (flat[:-1] - flat[-1]).T / NUDGE
 
 
 @kernel
