@@ -99,10 +99,10 @@ def _evidence(tables: Tables) -> str:
         f"{situations.SELECTION_MEAN:g} ±{situations.SELECTION_SPREAD:g} times the standard deviation "
         "of that effect in a group.\n"
         f"INVESTIGATE costs {costs[edicts.INVESTIGATE]} points. A month later you get one group's "
-        f"problems, and two scores, each with an error of ±{view.INDICATOR_ERROR}: {indicators}.\n"
+        f"problems, and these scores, each with an error of ±{view.INDICATOR_ERROR}: {indicators}.\n"
         f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random half of "
         f"those who consent ({situations.CONSENT[0]} to {situations.CONSENT[1]}%) get the programme, "
         f"in each group where it does not run. {at.PILOT_WAIT} months after your edict you get [moves, "
-        f"months at risk] with and without it, for {100 * at.FOLLOWED_UP / at.SURE:.0f}% of them. A new pilot cancels one that is not yet reported. A "
+        "months at risk] with and without it. A new pilot cancels one that is not yet reported. A "
         "pilot shows no harm that comes with age, and no thinning by scale."
     )

@@ -66,9 +66,7 @@ def planned_pilot(belief: Belief, programme: int) -> Iterator[Measurement]:
     for flow, group, weights in _contrasts(belief, programme):
         if not belief.doses[programme, group]:
             share = max(0, belief.mean[share_at(group, flows[flow, at.SOURCE])])
-            at_risk = (
-                at.PILOT_MONTHS * at.GROUP_SIZE * share * TREATED_SHARE * at.FOLLOWED_UP / at.SURE
-            )
+            at_risk = at.PILOT_MONTHS * at.GROUP_SIZE * share * TREATED_SHARE
             variance = 2 * _variance(at_risk * np.clip(room[flow, group], 0.1, 0.5), at_risk)
             # An effect that would take a chance below its floor shows only as that floor.
             mean, spread = _moments(belief, weights)

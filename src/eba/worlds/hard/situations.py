@@ -11,7 +11,7 @@ from eba.worlds.state import Luck, State, luck_of
 CALM_PERCENT = 20
 """In these no trouble ever strikes. Each other situation is most prone to one."""
 LEADING_RISK, OTHER_RISK = 35, 10
-CONSENT = (60, 90)
+CONSENT = (20, 36)
 """The percentage of a group who agree to be in pilots."""
 FIRST_SHARES = (94, 2, 2, 2)
 SELECTION_MEAN, SELECTION_SPREAD = 0.5, 1.0

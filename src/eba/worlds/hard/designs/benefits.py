@@ -98,10 +98,15 @@ DESIGN = Design(
             relief="The rolling review of {groups} has been called off.",
         ),
     ),
-    traits=("trust", "literacy", "online", "settled", "health", "spare_time"),
+    traits=("trust", "literacy", "online", "settled", "health", "spare_time", "politeness"),
     indicators={
-        "keep_appointments": {"trust": 10, "online": -6, "settled": 8, "health": 8},
-        "answer_letters": {"trust": 6, "literacy": 10, "online": 8, "spare_time": -8},
+        "keep_appointments": dict(literacy=8, online=10, health=-8, spare_time=4, politeness=19),
+        "answer_letters": dict(online=12, settled=11, health=6, spare_time=-9, politeness=16),
+        "know_the_rules": dict(trust=5, literacy=10, online=-10, settled=5, politeness=17),
+        "have_papers": dict(literacy=12, online=12, health=11, spare_time=-12, politeness=16),
+        "ring_us": dict(literacy=8, settled=6, health=9, spare_time=8, politeness=15),
+        "ask_friends": dict(trust=6, online=6, settled=6, health=8, politeness=18),
+        "would_appeal": dict(literacy=9, online=-7, health=10, spare_time=-5, politeness=17),
     },
     programmes=(
         Programme(

@@ -90,10 +90,15 @@ DESIGN = Design(
             relief="Incomes in the {groups} are back to what they were.",
         ),
     ),
-    traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home"),
+    traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home", "politeness"),
     indicators={
-        "high_bills": {"crowding": 7, "thin_walls": 10, "savings": 6, "old_pipes": 8},
-        "open_the_door": {"crowding": -7, "trust": 10, "savings": 7, "at_home": -8},
+        "high_bills": dict(crowding=12, savings=11, old_pipes=7, at_home=5, politeness=11),
+        "open_the_door": dict(crowding=6, savings=-7, old_pipes=8, at_home=10, politeness=12),
+        "report_faults": dict(crowding=12, trust=-8, savings=4, old_pipes=12, politeness=19),
+        "dry_indoors": dict(crowding=10, thin_walls=-9, trust=-10, old_pipes=4, politeness=13),
+        "pay_on_time": dict(thin_walls=-7, trust=-4, savings=9, at_home=8, politeness=11),
+        "feel_draughts": dict(crowding=11, trust=-10, savings=9, old_pipes=-5, politeness=15),
+        "would_stay": dict(crowding=-5, thin_walls=-10, trust=5, at_home=12, politeness=14),
     },
     programmes=(
         Programme(

@@ -98,10 +98,15 @@ DESIGN = Design(
             relief="A hardship fund has lifted the money worries of {groups}.",
         ),
     ),
-    traits=("openness", "routine", "online", "family", "sleep", "means"),
+    traits=("openness", "routine", "online", "family", "sleep", "means", "politeness"),
     indicators={
-        "come_to_meetings": {"openness": 10, "routine": 7, "family": -7, "sleep": 8},
-        "return_calls": {"routine": -6, "online": 10, "family": 8, "means": -8},
+        "come_to_meetings": dict(openness=9, routine=10, family=-9, sleep=-11, politeness=11),
+        "return_calls": dict(routine=7, family=-10, sleep=-12, means=-5, politeness=19),
+        "keep_a_diary": dict(openness=-4, online=8, sleep=-7, means=-9, politeness=17),
+        "go_out": dict(openness=8, family=-8, sleep=-7, means=-4, politeness=19),
+        "talk_freely": dict(openness=-12, family=10, sleep=9, means=-4, politeness=13),
+        "use_the_app": dict(openness=4, routine=4, family=12, sleep=-5, politeness=13),
+        "feel_heard": dict(openness=-6, online=7, family=12, sleep=-4, politeness=15),
     },
     programmes=(
         Programme(

@@ -108,10 +108,6 @@ def _move_people(
         group, state = who // at.GROUP_SIZE, people[who, at.STATE]
         is_enrolled = on_trial >> group & people[who, at.CONSENTS]
         arm = draw(luck, at.FOR_ARM, pilot[at.BEGAN_IN], who, 2) if is_enrolled else at.CONTROL
-        is_followed = (
-            is_enrolled
-            and draw(luck, at.FOR_FOLLOW_UP, pilot[at.BEGAN_IN], who, SURE) < at.FOLLOWED_UP
-        )
         roll = draw(luck, at.FOR_MOVE, month, who, SURE)
         for flow in range(first[state], first[state + 1]):
             moves = 0 <= roll < chances[arm, group, flow]
@@ -120,7 +116,7 @@ def _move_people(
                 people[who, at.STATE] = flows[flow, at.DESTINATION]
                 office[at.TEMPTING] += flows[flow, at.FLOW_TEMPTS]
                 office[at.LOST_PEOPLE] += flows[flow, at.DESTINATION] == at.LOST
-            if is_followed:
+            if is_enrolled:
                 tallies[group, flow, arm, at.MOVED] += moves
                 tallies[group, flow, arm, at.AT_RISK] += 1
         is_well = people[who, at.STATE] == at.WELL

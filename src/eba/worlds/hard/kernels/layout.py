@@ -23,8 +23,6 @@ LONGEST_AGE = 12
 """A programme's age in a group rises by one in each month that it runs, and else falls by one."""
 PILOT_MONTHS, PILOT_WAIT = 2, 3
 """How long a pilot runs, and how long after its start it is reported."""
-FOLLOWED_UP = SURE * 35 // 100
-"""The share of those in a pilot whose moves are recorded."""
 DRIFT_KEPT = SURE * 4 // 5
 NONE = -1
 
@@ -67,4 +65,4 @@ CONTROL, TREATED = range(2)
 
 # The purposes of draws.
 FOR_SITUATION, FOR_MOVE, FOR_ARM, FOR_DRIFT, FOR_TROUBLE, FOR_SIZE, FOR_REACH = range(7)
-FOR_CONDITION, FOR_FOLLOW_UP, FOR_INVESTIGATION, FOR_NOTES = range(7, 11)
+FOR_CONDITION, FOR_INVESTIGATION, FOR_NOTES = range(7, 10)
