@@ -125,10 +125,12 @@ class Belief:
         )
         noise = (moves * variances) @ moves.T
         kept, shocks, ending = _changes(self.tables)
-        step = np.diag(kept)
-        step[:SHARES] = slopes
-        covariance = step @ self.covariance @ step.T + shocks + np.diag(ending * self.mean**2)
-        covariance[:SHARES, :SHARES] += noise
+        covariance = (
+            self.covariance * np.outer(kept, kept) + shocks + np.diag(ending * self.mean**2)
+        )
+        shared = slopes @ self.covariance
+        covariance[:SHARES], covariance[:, :SHARES] = shared * kept, (shared * kept).T
+        covariance[:SHARES, :SHARES] = shared @ slopes.T + noise
         run_programmes(rules.programmes, doses, ages)
         mean = np.concatenate([shares, (self.mean * kept)[SHARES:]])
         return type(self)(self.tables, self.month + 1, mean, covariance, doses, ages)

@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import ndtri
+from threadpoolctl import ThreadpoolController
 
 from eba.core.decisions import Abstain, Decision, Edict, EffectForecast
 from eba.core.protocol import Observation
@@ -19,10 +21,19 @@ from eba.worlds.hard.planning import best_moves, edict_for
 from eba.worlds.hard.tables import Tables
 from eba.worlds.restrictions import is_permitted
 
-K = dict(study=0.3, caution=0.1, pending=0.3, risk=0.1, urgency=1.0)
+CAUTION, CAUTION_WHILE_WAITING = 0.1, 0.3
+"""By how many standard deviations `careful` marks an untried effect down; and during a pilot."""
+TYPICAL_RISK = 0.1
+"""The monthly chance of a trouble, over all kinds of situation."""
+STUDY_WEIGHT = 0.3
+"""The share of a knowledge gradient that is earned: remedies overlap, and use also teaches."""
+LUCK, UNFORESEEN = 100, 0.4
+"""A forecast's standard deviation from chance, in points; and from troubles, as a share of it."""
 WAITS = {INVESTIGATE: 1, PILOT: at.PILOT_WAIT}
 """The decisions until a study is reported."""
 NO_MOVE = np.array([at.NONE])
+# On matrices this small, threads only wait for each other.
+_on_one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 class Hasty(Policy):
@@ -43,6 +54,7 @@ class Hasty(Policy):
     def belief(self) -> Belief:
         return self._beliefs[-1]
 
+    @_on_one_thread
     def observe(self, observation: Observation) -> None:
         tables, belief, seen = self._tables, self.belief, observation.visible_state
         self._latest = observation
@@ -66,6 +78,7 @@ class Hasty(Policy):
         targets = [each["target"] for each in recent if each.get("action") == PILOT]
         return self._tables.names.index(targets[-1]) if targets else None
 
+    @_on_one_thread
     def decide(self) -> Decision:
         return self._first_of(self._moves(caution=0))
 
@@ -79,13 +92,13 @@ class Hasty(Policy):
         if not (edict := edict_for(self._tables, moves[0])):
             return Abstain("Nothing is expected to be worth its cost now.")
         belief, rules = self.belief, self._tables.rules
-        entries, outlook = np.arange(belief.sizes.size), belief.outlook(risk=0.05)
+        entries, outlook = np.arange(belief.sizes.size), belief.outlook(risk=TYPICAL_RISK)
         acting, waiting = (
             value_and_slopes(rules, outlook, each, False, entries) for each in (moves[:1], NO_MOVE)
         )
         gain, slopes = acting[0] - waiting[0], acting[1] - waiting[1]
         known = slopes @ belief.covariance[SHARES:, SHARES:] @ slopes
-        margin = round(1.28 * (known + (0.4 * gain) ** 2 + 60**2) ** 0.5)
+        margin = round(ndtri(0.9) * (known + (UNFORESEEN * gain) ** 2 + LUCK**2) ** 0.5)
         forecast = EffectForecast(gain, gain - margin, gain + margin)
         return replace(edict, rationale="It is expected to help.", forecast=forecast)
 
@@ -99,13 +112,14 @@ class Naive(Hasty):
 class Careful(Hasty):
     """Also pays to learn, where that is worth more than acting at once."""
 
+    @_on_one_thread
     def decide(self) -> Decision:
         rules, outlook = self._tables.rules, self.belief.plain_outlook
-        moves = self._moves(K["caution"] if self._piloted() is None else K["pending"])
+        moves = self._moves(CAUTION if self._piloted() is None else CAUTION_WHILE_WAITING)
         later = np.concatenate([NO_MOVE, moves])
         urgency = project(rules, outlook, moves, True) - project(rules, outlook, later, True)
         worth, study = max(self._studies(), key=lambda each: each[0], default=(0, None))
-        if study and worth > max(0, K["urgency"] * urgency):
+        if study and worth > max(0, urgency):
             return replace(study, rationale="What it would show is worth the wait.")
         return self._first_of(moves)
 
@@ -125,12 +139,12 @@ class Careful(Hasty):
             is_open = belief.month + wait < at.MONTHS and is_permitted(edict, self._latest)
             if is_open and (found := list(planned)):
                 worth = mean_above_zero(-np.abs(gains), belief.shifts(found, slopes)).sum()
-                yield K["study"] * worth * (1 - wait / left) - STUDY_COSTS[edict.action], edict
+                yield STUDY_WEIGHT * worth * (1 - wait / left) - STUDY_COSTS[edict.action], edict
 
     def _options(self) -> tuple[Floats, Floats]:
         """What each programme would gain in each further group, and the slopes of that."""
         tables, belief = self._tables, self.belief
-        outlook, cells = belief.outlook(risk=K["risk"]), np.argwhere(belief.doses == 0)
+        outlook, cells = belief.outlook(risk=TYPICAL_RISK), np.argwhere(belief.doses == 0)
         gains, slopes = np.zeros(len(cells)), np.zeros((len(cells), len(belief.mean)))
         for row, (programme, group) in enumerate(cells):
             audience = 1 << group | sum(1 << g for g in np.flatnonzero(belief.doses[programme]))

@@ -10,11 +10,11 @@ from eba.worlds.hard.kernels.chances import add_terms, limit, run_programmes, se
 from eba.worlds.hard.kernels.layout import BITS, SURE, Rules, Table
 from eba.worlds.kernel import kernel
 
-DEPTH, BEAM = 4, 3
+DEPTH, BEAM = 3, 2
 """The search looks this many decisions ahead, and keeps this many sequences at each."""
 WINDOW = 8
 """It takes it that a programme which sours will be stopped this many months from now."""
-HOPELESS = -200
+HOPELESS = -150
 """A programme whose best move loses more than this at once is not tried later in a sequence."""
 AUDIENCES = 1 << at.GROUPS
 """A move is `programme * AUDIENCES + audience`, or `NONE`. The audience 0 stops a programme."""
@@ -61,11 +61,9 @@ def _live_terms(rules: Rules, start: Outlook, moves: Table) -> tuple[Table, Tabl
             is_live |= move // AUDIENCES == programme
         live[count] = term
         count += is_live
-    terms, sizes, trends = (
-        np.empty((count, at.DRIFT), np.int64),
-        np.empty((count, at.GROUPS), np.int64),
-        np.empty((count, 2), np.int64),
-    )
+    # In loops, since numba's own indexing takes longer than the projection.
+    terms, sizes = np.empty((count, at.DRIFT), np.int64), np.empty((count, at.GROUPS), np.int64)
+    trends = np.empty((count, 2), np.int64)
     for row in range(count):
         for column in range(at.DRIFT):
             terms[row, column] = rules.terms[live[row], column]
@@ -79,12 +77,8 @@ def _live_terms(rules: Rules, start: Outlook, moves: Table) -> tuple[Table, Tabl
 def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
     """The points expected from now to the end, after one of `moves` in each month."""
     window = min(WINDOW, at.MONTHS - 1 - start.month)
-    flows, programmes, doses, ages = (
-        rules.flows,
-        rules.programmes,
-        start.doses.copy(),
-        start.ages.copy(),
-    )
+    flows, programmes = rules.flows, rules.programmes
+    doses, ages = start.doses.copy(), start.ages.copy()
     terms, sizes, trends = _live_terms(rules, start, moves)
     shares, after = start.shares.copy(), start.shares.copy()
     chances = np.empty((at.GROUPS, len(flows)), np.int64)
