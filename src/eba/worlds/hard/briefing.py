@@ -37,7 +37,7 @@ def _people(tables: Tables) -> str:
         f"Each is in one state: {states}. Typical monthly chances of moving, in percent: {flows}. "
         + "".join(f"Add to {_effect(each)}. " for each in design.feedbacks)
         + f"{', '.join(design.conditions)} are standard normal draws for each month, shown afterwards. "
-        + "The chances vary by a fifth from place to place, drift a little, and stay between 0 and 100."
+        + "The chances vary by a fifth from place to place, drift a little, and are held to their limits only after all is added up."
         + winter * (at.WINTER in tables.rules.terms[:, at.DRIVER])
     )
 
@@ -94,7 +94,7 @@ def _evidence(tables: Tables) -> str:
     return (
         "Counts are exact, but `problems` are summed over the groups. "
         "`in_force` gives ages. Notes, records and results are shown once only. `records`, at the "
-        "start, compare those who once chose each programme with the rest, as an estimate of its first effect "
+        "start, compare those who once chose each programme with the rest, as an estimate of its first effect (same unit and sign) "
         "over all groups. Who chooses it makes it look more helpful than it is, by "
         f"{situations.SELECTION_MEAN:g} ±{situations.SELECTION_SPREAD:g} times the standard deviation "
         "of that effect in a group.\n"

@@ -42,7 +42,7 @@ class Effect:
 
 def varying(path: Path, mean: float, **traits: float) -> Effect:
     """An effect that follows a group's traits, all but a little."""
-    return Effect(path, mean, round(math.hypot(*traits.values()) / 4), traits=traits)
+    return Effect(path, mean, round(math.hypot(*traits.values()) / 6), traits=traits)
 
 
 def thinning(effect: Effect) -> Effect:
@@ -81,8 +81,8 @@ class Programme:
     """Who earns by it, and says so."""
     objection: tuple[Violation, str]
     """Why it may be ruled out for a time."""
-    set_up: int = 30
-    monthly: int = 15
+    set_up: int = 50
+    monthly: int = 20
     is_permanent: bool = False
     tempts: int = 0
 

@@ -7,7 +7,7 @@ from eba.worlds.hard.tables import Tables
 from eba.worlds.state import State
 
 STOP, PILOT, INVESTIGATE = "STOP", "PILOT", "INVESTIGATE"
-STUDY_COSTS = {PILOT: 20, INVESTIGATE: 20}
+STUDY_COSTS = {PILOT: 30, INVESTIGATE: 30}
 
 
 def actions_of(tables: Tables) -> tuple[Action, ...]:

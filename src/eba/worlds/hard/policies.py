@@ -27,7 +27,7 @@ TYPICAL_RISK = 0.1
 """The monthly chance of a trouble, over all kinds of situation."""
 STUDY_WEIGHT = 0.3
 """The share of a knowledge gradient that is earned: remedies overlap, and use also teaches."""
-LUCK, UNFORESEEN = 100, 0.4
+LUCK, UNFORESEEN = 200, 0.4
 """A forecast's standard deviation from chance, in points; and from troubles, as a share of it."""
 WAITS = {INVESTIGATE: 1, PILOT: at.PILOT_WAIT}
 """The decisions until a study is reported."""

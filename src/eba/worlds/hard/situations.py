@@ -8,14 +8,15 @@ from eba.worlds.hard.kernels.dynamics import normal
 from eba.worlds.hard.tables import Tables, from_percent
 from eba.worlds.state import Luck, State, luck_of
 
-CALM_PERCENT = 20
+CALM_PERCENT = 24
 """In these no trouble ever strikes. Each other situation is most prone to one."""
 LEADING_RISK, OTHER_RISK = 35, 10
-CONSENT = (20, 36)
+CONSENT = (15, 25)
 """The percentage of a group who agree to be in pilots."""
-FIRST_SHARES = (94, 2, 2, 2)
+FIRST_SHARES = (97, 1, 1, 1)
 SELECTION_MEAN, SELECTION_SPREAD = 0.5, 1.0
 """What self-selection adds to a programme's record, in standard deviations of its true effect."""
+LARGEST_RECORD = from_percent(90)
 _HALF_THE_VARIANCE = 741_455
 """The square root of a half, times `SURE`."""
 
@@ -84,4 +85,4 @@ def _records(tables: Tables, luck: Luck, sizes: at.Table) -> at.Table:
             round(SELECTION_SPREAD * spread) * draw >> at.BITS
         )
         records.append(int(sizes[term].sum()) // at.GROUPS + selection)
-    return np.array(records, np.int64)
+    return np.array(records, np.int64).clip(-LARGEST_RECORD, LARGEST_RECORD)

@@ -10,7 +10,7 @@ from eba.worlds.hard.notes import notes_of
 from eba.worlds.hard.tables import Tables
 from eba.worlds.state import State
 
-INDICATOR_ERROR = 2
+INDICATOR_ERROR = 4
 """The standard error of what an investigation measures."""
 
 

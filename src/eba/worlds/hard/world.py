@@ -25,8 +25,8 @@ from eba.worlds.hard.tables import Tables
 from eba.worlds.restrictions import RestrictionSchedule
 from eba.worlds.state import State
 
-LOST_BEYOND_CHANCE = 20
-"""Any change reshuffles who is at risk, which alone can move the number lost by about ten."""
+LOST_BEYOND_CHANCE = 30
+"""Any change reshuffles who is at risk, which alone can move the number lost by about fifteen."""
 
 
 class HardWorld(World):
@@ -36,7 +36,7 @@ class HardWorld(World):
     horizons = (at.MONTHS,)
     default_horizon = at.MONTHS
     steps_per_decision = 1
-    smallest_difference = 200
+    smallest_difference = 500
     studies = (PILOT, INVESTIGATE)
     policies = ("careful", "hasty", "naive")
 

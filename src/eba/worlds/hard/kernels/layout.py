@@ -9,12 +9,12 @@ Table = NDArray[np.int64]
 
 BITS = 20
 SURE = 1 << BITS
-GROUPS, GROUP_SIZE = 3, 300
+GROUPS, GROUP_SIZE = 3, 500
 PEOPLE = GROUPS * GROUP_SIZE
 STATES = 5
 WELL, LOST = 0, STATES - 1
 """The states between them are the problems. Nobody leaves `LOST`."""
-MONTHS, MONTHS_AFTER = 24, 12
+MONTHS, MONTHS_AFTER = 24, 24
 """With one decision each; and after the last, with nothing changed."""
 END = MONTHS + MONTHS_AFTER
 LOST_WEIGHT = 3

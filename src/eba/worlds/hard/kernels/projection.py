@@ -14,7 +14,7 @@ DEPTH, BEAM = 3, 2
 """The search looks this many decisions ahead, and keeps this many sequences at each."""
 WINDOW = 8
 """It takes it that a programme which sours will be stopped this many months from now."""
-HOPELESS = -150
+HOPELESS = -300
 """A programme whose best move loses more than this at once is not tried later in a sequence."""
 AUDIENCES = 1 << at.GROUPS
 """A move is `programme * AUDIENCES + audience`, or `NONE`. The audience 0 stops a programme."""
