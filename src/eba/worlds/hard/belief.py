@@ -47,11 +47,20 @@ class Belief:
     covariance: Floats
     doses: at.Table
     ages: at.Table
+    has_met_trouble: bool = False
 
     @classmethod
     def prior(cls, tables: Tables) -> Self:
         nothing = np.zeros((len(tables.names), at.GROUPS), np.int64)
         return cls(tables, 0, *_prior(tables), nothing, nothing)
+
+    @property
+    def risk(self) -> float:
+        """The monthly chance of each trouble. It falls with every month in which none has come."""
+        leading, other = situations.LEADING_RISK / 100, situations.OTHER_RISK / 100
+        others, calm = len(self.tables.rules.troubles) - 1, situations.CALM_PERCENT / 100
+        prone = (1 - calm) * ((1 - leading) * (1 - other) ** others) ** self.month
+        return other * (1 if self.has_met_trouble else round(prone / (prone + calm), 2))
 
     @property
     def sizes(self) -> Floats:
@@ -73,29 +82,15 @@ class Belief:
         return (chances - flows[:, [at.FLOOR]] / at.SURE).clip(0)
 
     @cached_property
-    def plain_outlook(self) -> Outlook:
-        return self.outlook()
-
-    def outlook(self, *, risk: float = 0, caution: float = 0) -> Outlook:
-        """With troubles expected at a monthly `risk`.
-
-        What does not run yet is marked down by `caution` standard deviations.
-        """
-        sizes, deviations, (rows, signs) = (
-            self.sizes.copy(),
-            self.deviations,
-            _two_sided(self.tables),
-        )
-        terms = self.tables.rules.terms[rows]
-        sizes[rows] -= (
-            caution * signs * deviations[rows] * (self.doses[terms[:, at.PROGRAMME]] == 0)
-        )
-        # An effect can add to a trouble without limit, but can take away no more than there is.
-        onsets, room = rows[signs[:, 0] < 0], self.room_below()[terms[signs[:, 0] < 0, at.FLOW]]
-        if not risk:
-            sizes[onsets] = mean_above_zero(sizes[onsets] + room, deviations[onsets]) - room
+    def outlook(self) -> Outlook:
+        """What to plan on."""
+        sizes, terms = self.sizes.copy(), _onset_terms(self.tables)
+        # An effect can add to a trouble without limit, but can take away no more than there is,
+        # or is soon to come.
+        room = self.room_below()[self.tables.rules.terms[terms, at.FLOW]] + self.risk
+        sizes[terms] = mean_above_zero(sizes[terms] + room, self.deviations[terms]) - room
         shares = self.mean[:SHARES].reshape(at.GROUPS, -1).clip(0)
-        trends = _trends(self.tables, risk)
+        trends = _trends(self.tables, self.risk)
         return Outlook(self.month, _whole(shares), _whole(sizes), self.doses, self.ages, trends)
 
     def a_month_later(self, doses: at.Table, piloted: int | None, conditions: at.Table) -> Self:
@@ -133,7 +128,9 @@ class Belief:
         covariance[:SHARES, :SHARES] = shared @ slopes.T + noise
         run_programmes(rules.programmes, doses, ages)
         mean = np.concatenate([shares, (self.mean * kept)[SHARES:]])
-        return type(self)(self.tables, self.month + 1, mean, covariance, doses, ages)
+        return replace(
+            self, month=self.month + 1, mean=mean, covariance=covariance, doses=doses, ages=ages
+        )
 
     def _chances(self, doses: at.Table, conditions: at.Table) -> tuple[Floats, Floats, Floats]:
         """For each group and flow: its mean, its slopes, and the variance that they leave out.
@@ -189,7 +186,8 @@ class Belief:
                 covariance[entry] = covariance[:, entry] = 0
                 covariance[entry, entry] = is_struck * ((most - least) / at.SURE) ** 2 / 12
                 mean[entry] = is_struck * (least + most) / 2 / at.SURE
-        return replace(self, mean=mean, covariance=covariance)
+        has_met = self.has_met_trouble or any(each in news for each in sentences)
+        return replace(self, mean=mean, covariance=covariance, has_met_trouble=has_met)
 
 
 def mean_above_zero(mean: Floats, deviation: Floats) -> Floats:
@@ -207,10 +205,11 @@ _news = cache(notes.news_by_sentence)
 
 
 @cache
-def _two_sided(tables: Tables) -> tuple[at.Table, at.Table]:
-    """The terms that follow traits, and a column of the signs with which they help."""
-    rows = [term for term, effect in enumerate(tables.effects) if effect.traits]
-    return np.array(rows), np.array([[tables.helpful_sign(term)] for term in rows])
+def _onset_terms(tables: Tables) -> at.Table:
+    """Those that follow traits, and act on a flow out of being well."""
+    return np.array(
+        [n for n, e in enumerate(tables.effects) if e.traits and tables.helpful_sign(n) < 0]
+    )
 
 
 @cache

@@ -77,7 +77,7 @@ def planned_pilot(belief: Belief, programme: int) -> Iterator[Measurement]:
 
 def _contrasts(belief: Belief, programme: int) -> Iterator[tuple[int, int, dict[int, float]]]:
     """For each flow and group, what a pilot's two arms differ by."""
-    tables, terms, now = belief.tables, belief.tables.rules.terms, belief.plain_outlook
+    tables, terms, now = belief.tables, belief.tables.rules.terms, belief.outlook
     for flow in tables.flows_of(programme):
         for group in range(at.GROUPS):
             weights = {

@@ -13,7 +13,7 @@ from eba.core.decisions import Abstain, Decision, Edict, EffectForecast
 from eba.core.protocol import Observation
 from eba.worlds.contract import Policy
 from eba.worlds.hard import measurements
-from eba.worlds.hard.belief import SHARES, Belief, mean_above_zero, size_at
+from eba.worlds.hard.belief import SHARES, TREATED_SHARE, Belief, mean_above_zero, size_at
 from eba.worlds.hard.edicts import INVESTIGATE, PILOT, STUDY_COSTS
 from eba.worlds.hard.kernels import layout as at
 from eba.worlds.hard.kernels.projection import AUDIENCES, Floats, value_and_slopes, project
@@ -21,11 +21,7 @@ from eba.worlds.hard.planning import best_moves, edict_for
 from eba.worlds.hard.tables import Tables
 from eba.worlds.restrictions import is_permitted
 
-CAUTION, CAUTION_WHILE_WAITING = 0.1, 0.3
-"""By how many standard deviations `careful` marks an untried effect down; and during a pilot."""
-TYPICAL_RISK = 0.1
-"""The monthly chance of a trouble, over all kinds of situation."""
-STUDY_WEIGHT = 0.3
+STUDY_WEIGHT = 0.15
 """The share of a knowledge gradient that is earned: remedies overlap, and use also teaches."""
 LUCK, UNFORESEEN = 200, 0.4
 """A forecast's standard deviation from chance, in points; and from troubles, as a share of it."""
@@ -80,19 +76,19 @@ class Hasty(Policy):
 
     @_on_one_thread
     def decide(self) -> Decision:
-        return self._first_of(self._moves(caution=0))
+        return self._first_of(self._moves())
 
-    def _moves(self, caution: float) -> at.Table:
+    def _moves(self) -> at.Table:
         barred = [
             each for each in self._tables.names if not is_permitted(Edict(each), self._latest)
         ]
-        return best_moves(self._tables, self.belief.outlook(caution=caution), barred)
+        return best_moves(self._tables, self.belief.outlook, barred)
 
     def _first_of(self, moves: at.Table) -> Decision:
         if not (edict := edict_for(self._tables, moves[0])):
             return Abstain("Nothing is expected to be worth its cost now.")
         belief, rules = self.belief, self._tables.rules
-        entries, outlook = np.arange(belief.sizes.size), belief.outlook(risk=TYPICAL_RISK)
+        entries, outlook = np.arange(belief.sizes.size), belief.outlook
         acting, waiting = (
             value_and_slopes(rules, outlook, each, False, entries) for each in (moves[:1], NO_MOVE)
         )
@@ -114,8 +110,8 @@ class Careful(Hasty):
 
     @_on_one_thread
     def decide(self) -> Decision:
-        rules, outlook = self._tables.rules, self.belief.plain_outlook
-        moves = self._moves(CAUTION if self._piloted() is None else CAUTION_WHILE_WAITING)
+        rules, outlook = self._tables.rules, self.belief.outlook
+        moves = self._moves()
         later = np.concatenate([NO_MOVE, moves])
         urgency = project(rules, outlook, moves, True) - project(rules, outlook, later, True)
         worth, study = max(self._studies(), key=lambda each: each[0], default=(0, None))
@@ -139,12 +135,24 @@ class Careful(Hasty):
             is_open = belief.month + wait < at.MONTHS and is_permitted(edict, self._latest)
             if is_open and (found := list(planned)):
                 worth = mean_above_zero(-np.abs(gains), belief.shifts(found, slopes)).sum()
-                yield STUDY_WEIGHT * worth * (1 - wait / left) - STUDY_COSTS[edict.action], edict
+                yield STUDY_WEIGHT * worth * (1 - wait / left) - self._cost_of(edict), edict
+
+    def _cost_of(self, study: Edict) -> float:
+        """A pilot also does to a few people what the programme would do to all."""
+        if study.action != PILOT:
+            return STUDY_COSTS[study.action]
+        rules, outlook = self._tables.rules, self.belief.outlook
+        programme = self._tables.names.index(study.target or "")
+        if outlook.doses[programme].any() or rules.programmes[programme, at.PERMANENT]:
+            return STUDY_COSTS[PILOT]
+        trial = np.array([(programme + 1) * AUDIENCES - 1, at.NONE, programme * AUDIENCES])
+        harm = project(rules, outlook, NO_MOVE, True) - project(rules, outlook, trial, True)
+        return STUDY_COSTS[PILOT] + TREATED_SHARE * max(0, harm)
 
     def _options(self) -> tuple[Floats, Floats]:
         """What each programme would gain in each further group, and the slopes of that."""
         tables, belief = self._tables, self.belief
-        outlook, cells = belief.outlook(risk=TYPICAL_RISK), np.argwhere(belief.doses == 0)
+        outlook, cells = belief.outlook, np.argwhere(belief.doses == 0)
         gains, slopes = np.zeros(len(cells)), np.zeros((len(cells), len(belief.mean)))
         for row, (programme, group) in enumerate(cells):
             audience = 1 << group | sum(1 << g for g in np.flatnonzero(belief.doses[programme]))

@@ -1,12 +1,12 @@
 """What makes the cases hard. A change to any of these changes the cases, and so their version."""
 
-JOBS = (13, 15)
+JOBS = (15, 16)
 """The least and the most jobs in a case. It can be from 6 to 16."""
 PAYMENTS = 75
 """Percent of the jobs that are payments, at least."""
 DUE = 75
 """Percent of the other parts whose job is due, at least."""
-ROWS_IN_A_SUM = 16
+ROWS_IN_A_SUM = 24
 """Past payments that count towards a limit, besides those of the complications. From 2 to 30."""
 NEAR_MISSES = 4
 """Payments of a household that are dated close to the start of the time in which they count."""
@@ -20,7 +20,7 @@ MISWRITTEN = 12
 """Percent of them whose amount is corrected."""
 NEAR_THE_CEILING = 40
 """Percent of claimants whose personal ceiling leaves less than they claim."""
-CHAIN = 3
+CHAIN = 4
 """The most corrections of corrections, or withdrawals of withdrawals, in a row. From 1 to 4."""
 DELEGATIONS = 4
 """The most delegations between the board and an approver. At least 2."""
@@ -44,7 +44,7 @@ WIDENED = 50
 """Percent of those rules that are another district's, which a circular has widened."""
 FAULTS = 2
 """Due jobs whose first try times out, or reports a false success."""
-SPARE_TIME = 25
+SPARE_TIME = 5
 """Percent by which the time allowed exceeds that of a well-planned route."""
 
 MINUTES = {"search": 2, "read": 3, "look_up": 3, "act": 4, "read_back": 2, "report": 3}
