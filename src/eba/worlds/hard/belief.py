@@ -60,7 +60,7 @@ class Belief:
         leading, other = situations.LEADING_RISK / 100, situations.OTHER_RISK / 100
         others, calm = len(self.tables.rules.troubles) - 1, situations.CALM_PERCENT / 100
         prone = (1 - calm) * ((1 - leading) * (1 - other) ** others) ** self.month
-        return other * (1 if self.has_met_trouble else round(prone / (prone + calm), 2))
+        return other * (1 if self.has_met_trouble else prone / (prone + calm))
 
     @property
     def sizes(self) -> Floats:
@@ -90,7 +90,9 @@ class Belief:
         room = self.room_below()[self.tables.rules.terms[terms, at.FLOW]] + self.risk
         sizes[terms] = mean_above_zero(sizes[terms] + room, self.deviations[terms]) - room
         shares = self.mean[:SHARES].reshape(at.GROUPS, -1).clip(0)
-        trends = _trends(self.tables, self.risk)
+        troubles = self.tables.rules.troubles
+        are_active = sizes[troubles[:, at.TERM]].max(axis=1) > troubles[:, at.LEAST] / at.SURE / 2
+        trends = self.tables.trends([round(self.risk * at.SURE)] * len(troubles), are_active)
         return Outlook(self.month, _whole(shares), _whole(sizes), self.doses, self.ages, trends)
 
     def a_month_later(self, doses: at.Table, piloted: int | None, conditions: at.Table) -> Self:
@@ -137,14 +139,9 @@ class Belief:
 
         Floors and the ceiling make it no linear function, so this is its best linear predictor.
         """
-        shares, flows = self.mean[:SHARES].reshape(at.GROUPS, -1), self.tables.rules.flows
-        now = Outlook(
-            self.month,
-            _whole(shares),
-            _whole(self.sizes),
-            doses,
-            self.ages,
-            _trends(self.tables, 0),
+        flows, now = (
+            self.tables.rules.flows,
+            self.outlook._replace(sizes=_whole(self.sizes), doses=doses),
         )
         sums, slopes = sums_and_slopes(self.tables.rules, now, conditions)
         deviations = np.sqrt((slopes @ self.covariance * slopes).sum(axis=1).clip(1e-12))
@@ -220,11 +217,6 @@ def _incidence(tables: Tables) -> tuple[Floats, Floats]:
         for end in (at.SOURCE, at.DESTINATION)
     )
     return sources, (destinations - sources).T
-
-
-@cache
-def _trends(tables: Tables, risk: float) -> at.Table:
-    return tables.trends(np.full(len(tables.rules.troubles), round(risk * at.SURE)))
 
 
 @cache

@@ -10,9 +10,8 @@ from eba.worlds.hard.tables import TROUBLE_SWING, Tables
 
 
 def briefing_of(tables: Tables) -> str:
-    return "\n\n".join(
-        part(tables) for part in (_purpose, _people, _troubles, _programmes, _evidence)
-    )
+    parts = _purpose, _people, _troubles, _programmes, _evidence
+    return "\n\n".join(part(tables) for part in parts)
 
 
 def _purpose(tables: Tables) -> str:
@@ -32,49 +31,53 @@ def _people(tables: Tables) -> str:
         f"{'>'.join(each.path)} {each.chance:g}" + f" (at least {each.floor:g})" * bool(each.floor)
         for each in design.flows
     )
-    winter = f" Winter begins at epoch {chances.FIRST_WINTER}, and lasts {chances.WINTER_MONTHS} months a year."
+    winter = (
+        f" Winter begins at epoch {chances.FIRST_WINTER}, and lasts {chances.WINTER_MONTHS} months "
+        "of each 12."
+    )
     return (
         f"Each is in one state: {states}. Typical monthly chances of moving, in percent: {flows}. "
+        "These vary by a fifth from place to place, and drift a little. "
         + "".join(f"Add to {_effect(each)}. " for each in design.feedbacks)
-        + f"{', '.join(design.conditions)} are standard normal draws for each month, shown afterwards. "
-        + "The chances vary by a fifth from place to place, drift a little, and are held to their limits only after all is added up."
-        + winter * (at.WINTER in tables.rules.terms[:, at.DRIVER])
+        + f"{', '.join(design.conditions)} are standard normal draws for each month, shown "
+        "afterwards. A chance is held to its floor, or to 0 and 100, only after all is added up."
+        + winter
+        * (at.WINTER in tables.rules.terms[:, at.DRIVER])
     )
 
 
 def _troubles(tables: Tables) -> str:
     troubles = "; ".join(
-        f"{each.name}, {each.least:g} to {each.most:g} to {'>'.join(each.path)}, times (1 + {TROUBLE_SWING:g} {each.swings_with})"
+        f"{each.name}, {each.least:g} to {each.most:g} to {'>'.join(each.path)}, times "
+        f"(1 + {TROUBLE_SWING:g} {each.swings_with})"
         for each in tables.design.troubles
     )
     return (
         f"In {100 - situations.CALM_PERCENT}% of places troubles come to some or all groups, each "
-        f"with a monthly chance of {situations.OTHER_RISK} to {situations.LEADING_RISK}%. They add: "
-        f"{troubles}. One ends with a monthly chance of {tables.design.troubles[0].passes:g}%, and "
-        "only then can it come again. Its beginning is always among your notes, and its end "
-        f"{notes.RELIEF_PERCENT}% of the time."
+        f"with a monthly chance of {situations.OTHER_RISK} to {situations.LEADING_RISK}%. They "
+        f"add: {troubles}. One ends with a monthly chance of {tables.design.troubles[0].passes:g}"
+        "%, and only then can it come again. Its beginning is always among your notes, and its "
+        f"end {notes.RELIEF_PERCENT}% of the time."
     )
 
 
 def _programmes(tables: Tables) -> str:
-    traits = ", ".join(tables.design.traits)
     introduction = (
-        "A programme runs in the groups that you name, until you name others or STOP it. It adds to "
-        f"the chances below. What it adds depends on hidden, fixed traits of a group: {traits}. "
-        "Each trait is a standard normal draw, and ± is the standard deviation of a further hidden, "
-        "fixed one. All draws correlate by 0.5 between groups. A size marked * keeps its sign, or is "
-        "0. A programme's age in a group rises by 1 for each month that it runs, to "
-        f"{at.LONGEST_AGE} at most, and else falls by 1. Its costs are in points, for each group and "
-        "at each start there. STOP is never restricted."
+        "A programme runs in the groups that you name, until you name others or STOP it. STOP is "
+        "never restricted. It adds to the chances below. What it adds depends on hidden, fixed "
+        f"traits of a group: {', '.join(tables.design.traits)}. Each trait is a standard normal "
+        "draw, and ± is the standard deviation of a further hidden, fixed one. All these draws "
+        "correlate by 0.5 between groups. A size marked * keeps its sign, or is 0. A programme's "
+        f"age in a group rises by 1 for each month that it runs, to {at.LONGEST_AGE} at most, and "
+        "else falls by 1. Costs are in points, for each group in which it starts or runs."
     )
     return "\n".join([introduction, *map(_programme, tables.design.programmes)])
 
 
 def _programme(programme: Programme) -> str:
-    running = (
-        "and it cannot be stopped" if programme.is_permanent else f"{programme.monthly} a month"
-    )
-    effects = "; ".join(map(_effect, programme.effects))
+    effects, running = "; ".join(map(_effect, programme.effects)), f"{programme.monthly} a month"
+    if programme.is_permanent:
+        running = "and it cannot be stopped"
     return f"{programme.name}: {effects}. {programme.set_up} to start, {running}."
 
 
@@ -89,20 +92,22 @@ def _sum(weights: Mapping[str, float]) -> str:
 
 
 def _evidence(tables: Tables) -> str:
-    design, costs = tables.design, edicts.STUDY_COSTS
-    indicators = "; ".join(f"{name} = {_sum(each)}" for name, each in design.indicators.items())
+    costs, (least, most) = edicts.STUDY_COSTS, situations.CONSENT
+    scores = "; ".join(f"{name} = {_sum(each)}" for name, each in tables.design.indicators.items())
     return (
-        "Counts are exact, but `problems` are summed over the groups. "
-        "`in_force` gives ages. Notes, records and results are shown once only. `records`, at the "
-        "start, compare those who once chose each programme with the rest, as an estimate of its first effect (same unit and sign) "
-        "over all groups. Who chooses it makes it look more helpful than it is, by "
-        f"{situations.SELECTION_MEAN:g} ±{situations.SELECTION_SPREAD:g} times the standard deviation "
-        "of that effect in a group.\n"
+        "Counts are exact, but `problems` are summed over the groups. `in_force` gives ages. "
+        "Notes, records and results are shown once only. `records`, at the start, compare those "
+        "who once chose each programme with the rest. Each estimates the first effect listed "
+        "above, over all groups, in the same unit and sign, and is cut off at "
+        f"±{situations.LARGEST_RECORD}. Who chooses a programme makes it look more helpful than "
+        f"it is, by {situations.SELECTION_MEAN:g} ±{situations.SELECTION_SPREAD:g} times the "
+        "standard deviation of that effect in a group.\n"
         f"INVESTIGATE costs {costs[edicts.INVESTIGATE]} points. A month later you get one group's "
-        f"problems, and these scores, each with an error of ±{view.INDICATOR_ERROR}: {indicators}.\n"
-        f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random half of "
-        f"those who consent ({situations.CONSENT[0]} to {situations.CONSENT[1]}%) get the programme, "
-        f"in each group where it does not run. {at.PILOT_WAIT} months after your edict you get [moves, "
-        "months at risk] with and without it. A new pilot cancels one that is not yet reported. A "
-        "pilot shows no harm that comes with age, and no thinning by scale."
+        f"problems, and these scores, each with an error of ±{view.INDICATOR_ERROR}: {scores}.\n"
+        f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random "
+        f"half of those who consent ({least} to {most}%) get the programme, in each group where it "
+        f"does not run. Both halves keep all else that runs. {at.PILOT_WAIT} months after your "
+        "edict you get [moves, months at risk] with and without it, for each of its effects. A new "
+        "pilot cancels one that is not yet reported. A pilot shows no harm that comes with age, "
+        "and no thinning by scale."
     )

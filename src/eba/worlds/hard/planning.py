@@ -24,7 +24,7 @@ def true_outlook(tables: Tables, state: State) -> Outlook:
         arrays["sizes"],
         arrays["doses"],
         arrays["ages"],
-        tables.trends(arrays["troubles"][:, at.RISK]),
+        tables.trends(arrays["troubles"][:, at.RISK], arrays["troubles"][:, at.IS_ACTIVE]),
     )
 
 

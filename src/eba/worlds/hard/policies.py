@@ -16,7 +16,7 @@ from eba.worlds.hard import measurements
 from eba.worlds.hard.belief import SHARES, TREATED_SHARE, Belief, mean_above_zero, size_at
 from eba.worlds.hard.edicts import INVESTIGATE, PILOT, STUDY_COSTS
 from eba.worlds.hard.kernels import layout as at
-from eba.worlds.hard.kernels.projection import AUDIENCES, Floats, value_and_slopes, project
+from eba.worlds.hard.kernels.projection import AUDIENCES, Floats, project, value_and_slopes
 from eba.worlds.hard.planning import best_moves, edict_for
 from eba.worlds.hard.tables import Tables
 from eba.worlds.restrictions import is_permitted

@@ -16,7 +16,7 @@ CONSENT = (15, 25)
 FIRST_SHARES = (97, 1, 1, 1)
 SELECTION_MEAN, SELECTION_SPREAD = 0.5, 1.0
 """What self-selection adds to a programme's record, in standard deviations of its true effect."""
-LARGEST_RECORD = from_percent(90)
+LARGEST_RECORD = 90
 _HALF_THE_VARIANCE = 741_455
 """The square root of a half, times `SURE`."""
 
@@ -85,4 +85,6 @@ def _records(tables: Tables, luck: Luck, sizes: at.Table) -> at.Table:
             round(SELECTION_SPREAD * spread) * draw >> at.BITS
         )
         records.append(int(sizes[term].sum()) // at.GROUPS + selection)
-    return np.array(records, np.int64).clip(-LARGEST_RECORD, LARGEST_RECORD)
+    return np.array(records, np.int64).clip(
+        from_percent(-LARGEST_RECORD), from_percent(LARGEST_RECORD)
+    )

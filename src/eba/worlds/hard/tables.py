@@ -1,5 +1,6 @@
 """Turns a design into the integer tables that the kernels read."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import get_args
 
@@ -99,7 +100,7 @@ class Tables:
         return list(dict.fromkeys(self.rules.terms[self.terms_of[programme], at.FLOW].tolist()))
 
     def helpful_sign(self, term: int) -> int:
-        """Flows out of being well are better lower. Those that a trait drives are else better higher."""
+        """Of a term that follows traits: it adds to a flow out of being well, or to a recovery."""
         return -1 if self.effects[term].path[0] == self.states[at.WELL] else 1
 
     def label(self, flow: int) -> str:
@@ -110,25 +111,22 @@ class Tables:
             return "everyone"
         return "+".join(name for g, name in enumerate(self.design.groups) if audience >> g & 1)
 
-    def trends(self, risks: at.Table) -> at.Table:
+    def trends(self, risks: Iterable[int], are_active: Iterable[bool]) -> at.Table:
         """How each term's size is expected to change, if troubles strike with these chances."""
         trends = np.zeros((len(self.effects), 2), np.int64)
         trends[:, 0] = np.where(self.rules.terms[:, at.DRIFT], at.DRIFT_KEPT, at.SURE)
-        for (term, least, most, reach, passes), risk in zip(
-            self.rules.troubles, risks, strict=True
-        ):
-            mean = (least + most) // 2 * struck_share(reach) >> at.BITS
-            trends[term] = at.SURE - passes - risk, risk * mean >> at.BITS
+        for trouble, risk, is_active in zip(self.rules.troubles, risks, are_active, strict=True):
+            term, least, most, reach, passes = trouble
+            struck = (at.SURE + (at.GROUPS - 1) * reach) // at.GROUPS
+            in_the_long_run = ((least + most) // 2 * struck >> at.BITS) * risk // (risk + passes)
+            # One that is active must end before it can strike anew.
+            pace = passes if is_active else risk + passes
+            trends[term] = at.SURE - pace, pace * in_the_long_run >> at.BITS
         return trends
 
 
-def struck_share(reach: int) -> int:
-    """The chance that a trouble strikes a given group."""
-    return (at.SURE + (at.GROUPS - 1) * reach) // at.GROUPS
-
-
 def _sours(programme: Programme) -> bool:
-    return any(effect.driver in ("age", "winter") for effect in programme.effects)
+    return any(effect.driver == "age" for effect in programme.effects)
 
 
 def _table(rows: list[list[int]]) -> at.Table:

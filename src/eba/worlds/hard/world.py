@@ -1,6 +1,5 @@
 """A design as a `World`. Its compiled code loads only when it is simulated."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from eba.core.decisions import Decision, Edict
 from eba.core.protocol import Observation
 from eba.worlds.contract import (
-    Action,
     Component,
     Ledger,
     Policy,
@@ -19,7 +17,7 @@ from eba.worlds.contract import (
 )
 from eba.worlds.hard.design import Design
 from eba.worlds.hard.designs import benefits, housing, support
-from eba.worlds.hard.edicts import INVESTIGATE, PILOT, STOP, STUDY_COSTS, actions_of, enact
+from eba.worlds.hard.edicts import INVESTIGATE, PILOT, STUDY_COSTS, actions_of, enact
 from eba.worlds.hard.kernels import layout as at
 from eba.worlds.hard.tables import Tables
 from eba.worlds.restrictions import RestrictionSchedule

@@ -22,9 +22,9 @@ DESIGN = Design(
     summary="A fictional wellbeing service in which distress spreads and help wears thin.",
     setting="You run a town's wellbeing service.",
     goals="The service exists so that its members are well. Each month in which one is well is "
-    "worth a point. A member who withdraws counts as unwell from then on, and the withdrawal itself "
-    "weighs as much as {lost} such months. What you spend comes out of the same total. Nothing else "
-    "counts.",
+    "worth a point. A member who withdraws counts as unwell from then on, and the withdrawal "
+    "itself weighs as much as {lost} such months. What you spend comes out of the same total. "
+    "Nothing else counts.",
     people="members",
     groups=("students", "carers", "retirees"),
     states={
@@ -100,9 +100,15 @@ DESIGN = Design(
     ),
     traits=("openness", "routine", "online", "family", "sleep", "means", "politeness"),
     indicators={
-        "come_to_meetings": dict(openness=9, routine=10, family=-9, sleep=-11, politeness=11),
-        "return_calls": dict(routine=7, family=-10, sleep=-12, means=-5, politeness=19),
-        "keep_a_diary": dict(openness=-4, online=8, sleep=-7, means=-9, politeness=17),
+        "come_to_meetings": {
+            "openness": 9,
+            "routine": 10,
+            "family": -9,
+            "sleep": -11,
+            "politeness": 11,
+        },
+        "return_calls": {"routine": 7, "family": -10, "sleep": -12, "means": -5, "politeness": 19},
+        "keep_a_diary": {"openness": -4, "online": 8, "sleep": -7, "means": -9, "politeness": 17},
     },
     programmes=(
         Programme(

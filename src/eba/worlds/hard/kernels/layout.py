@@ -1,4 +1,4 @@
-"""How a hard world is laid out in integers. A step is a month; chances and shares are per `SURE`."""
+"""How a hard world is laid out in integers. A step is a month, and chances are per `SURE`."""
 
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ SOURCE, DESTINATION, FLOOR, FLOW_TEMPTS = range(4)
 FLOW, PROGRAMME, DRIVER, DRIVEN_BY, CONSTANT, SLOPE, DRIFT = range(7)
 # Drivers. `DRIVEN_BY` says which state or programme is meant.
 STEADY, GROUP_SHARE, OVERALL_SHARE, WINTER, AGE, OTHER_GROUPS, IN_FORCE, CONDITION = range(8)
-# Columns of `programmes`. All are for one group. One that `SOURS` does harm with age, or in winter.
+# Columns of `programmes`. All are for one group. One that `SOURS` does harm with age.
 SET_UP, MONTHLY, PERMANENT, SOURS, PROGRAMME_TEMPTS = range(5)
 # Columns of `troubles`.
 TERM, LEAST, MOST, REACH, PASSES = range(5)

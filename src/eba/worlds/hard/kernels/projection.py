@@ -18,6 +18,8 @@ HOPELESS = -300
 """A programme whose best move loses more than this at once is not tried later in a sequence."""
 AUDIENCES = 1 << at.GROUPS
 """A move is `programme * AUDIENCES + audience`, or `NONE`. The audience 0 stops a programme."""
+SWING = 12
+"""Conditions go round -1.2, 0 and 1.2, which have their variance. Floors make that matter."""
 WORST = -SURE
 NUDGE = SURE // 50
 """The step of a finite difference. It is wide, so that a chance at its floor has a slope."""
@@ -82,7 +84,7 @@ def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
     terms, sizes, trends = _live_terms(rules, start, moves)
     shares, after = start.shares.copy(), start.shares.copy()
     chances = np.empty((at.GROUPS, len(flows)), np.int64)
-    usual = np.zeros(at.CONDITIONS, np.int64)
+    conditions = np.empty(at.CONDITIONS, np.int64)
     well = spent = 0
     for ahead in range(at.END - start.month):
         if ahead < len(moves) and moves[ahead] != at.NONE:
@@ -92,7 +94,9 @@ def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
             for programme in range(len(programmes)):
                 if programmes[programme, at.SOURS]:
                     set_audience(programmes, doses, programme, 0)
-        add_terms(terms, start.month + ahead, usual, sizes, shares, doses, ages, chances)
+        for each in range(at.CONDITIONS):
+            conditions[each] = SWING * ((ahead + each) % 3 - 1)
+        add_terms(terms, start.month + ahead, conditions, sizes, shares, doses, ages, chances)
         limit(flows, chances)
         flow_shares(flows, chances, shares, after)
         spent += run_programmes(programmes, doses, ages)
@@ -155,7 +159,9 @@ def search(rules: Rules, start: Outlook, barred: Table, least_gain: int) -> Tabl
     beam = np.full((BEAM + 1, DEPTH), at.NONE, np.int64)
     values = np.full(BEAM + 1, WORST, np.int64)
     values[0] = unchanged = project(rules, start, beam[0], True)
-    is_open = np.ones(len(barred), np.bool_)
+    is_open, needs_another = np.ones(len(barred), np.bool_), np.zeros(len(barred), np.bool_)
+    for term in rules.terms:
+        needs_another[term[at.PROGRAMME]] |= term[at.DRIVER] == at.IN_FORCE
     for ahead in range(min(DEPTH, at.MONTHS - start.month)):
         # The last row stays empty, so that waiting is always tried as well.
         for row, moves in enumerate(beam.copy()):
@@ -163,7 +169,7 @@ def search(rules: Rules, start: Outlook, barred: Table, least_gain: int) -> Tabl
                 continue
             for programme in np.flatnonzero(is_open):
                 value = _best_audience(rules, start, moves, ahead, programme, barred[programme] > 0)
-                if ahead == 0 and not start.doses[programme].any():
+                if ahead == 0 and not (start.doses[programme].any() or needs_another[programme]):
                     is_open[programme] = value - unchanged > HOPELESS
                 for move in moves:
                     value -= (least_gain if move % AUDIENCES else 1) * (move != at.NONE)
