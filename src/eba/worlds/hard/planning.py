@@ -7,7 +7,7 @@ import numpy as np
 from eba.core.decisions import Edict
 from eba.worlds.hard.edicts import STOP
 from eba.worlds.hard.kernels import layout as at
-from eba.worlds.hard.kernels.dynamics import shares_of
+from eba.worlds.hard.kernels.dynamics import counts_of, shares_of
 from eba.worlds.hard.kernels.projection import AUDIENCES, Outlook, search
 from eba.worlds.hard.tables import Tables
 from eba.worlds.state import State
@@ -20,7 +20,7 @@ def true_outlook(tables: Tables, state: State) -> Outlook:
     arrays = state.arrays
     return Outlook(
         int(arrays["office"][at.MONTH]),
-        shares_of(arrays["people"]),
+        shares_of(counts_of(arrays["people"])),
         arrays["sizes"],
         arrays["doses"],
         arrays["ages"],

@@ -29,8 +29,8 @@ def counts_of(people: Table) -> Table:
 
 
 @kernel
-def shares_of(people: Table) -> Table:
-    return counts_of(people) * SURE // at.GROUP_SIZE
+def shares_of(counts: Table) -> Table:
+    return counts * SURE // at.GROUP_SIZE
 
 
 @kernel
@@ -98,30 +98,36 @@ def _move_people(
     chances: Table,
     pilot: Table,
     tallies: Table,
+    counts: Table,
 ) -> None:
     month = office[at.MONTH]
     on_trial = _groups_on_trial(month, pilot)
-    first = np.zeros(at.STATES + 1, np.int64)
+    first, leaving = np.zeros(at.STATES + 1, np.int64), np.zeros((at.GROUPS, at.STATES), np.int64)
     for flow in range(len(flows)):
         first[flows[flow, at.SOURCE] + 1 :] = flow + 1
-    for who in range(at.PEOPLE):
-        group, state = who // at.GROUP_SIZE, people[who, at.STATE]
-        is_enrolled = on_trial >> group & people[who, at.CONSENTS]
-        arm = draw(luck, at.FOR_ARM, pilot[at.BEGAN_IN], who, 2) if is_enrolled else at.CONTROL
-        roll = draw(luck, at.FOR_MOVE, month, who, SURE)
-        for flow in range(first[state], first[state + 1]):
-            moves = 0 <= roll < chances[arm, group, flow]
-            roll -= chances[arm, group, flow]
-            if moves:
-                people[who, at.STATE] = flows[flow, at.DESTINATION]
-                office[at.TEMPTING] += flows[flow, at.FLOW_TEMPTS]
-                office[at.LOST_PEOPLE] += flows[flow, at.DESTINATION] == at.LOST
-            if is_enrolled:
-                tallies[group, flow, arm, at.MOVED] += moves
-                tallies[group, flow, arm, at.AT_RISK] += 1
-        is_well = people[who, at.STATE] == at.WELL
-        people[who, at.MONTHS_WELL] += is_well
-        office[at.WELL_MONTHS] += is_well
+        for group in range(at.GROUPS):
+            leaving[group, flows[flow, at.SOURCE]] += chances[at.CONTROL, group, flow]
+    for group in range(at.GROUPS):
+        for who in range(group * at.GROUP_SIZE, (group + 1) * at.GROUP_SIZE):
+            state, roll = people[who, at.STATE], draw(luck, at.FOR_MOVE, month, who, SURE)
+            is_enrolled = on_trial >> group & people[who, at.CONSENTS]
+            # Most people stay where they are, and are passed over quickly.
+            if is_enrolled or roll < leaving[group, state]:
+                arm = draw(luck, at.FOR_ARM, pilot[at.BEGAN_IN], who, 2) if is_enrolled else 0
+                for flow in range(first[state], first[state + 1]):
+                    moves = 0 <= roll < chances[arm, group, flow]
+                    roll -= chances[arm, group, flow]
+                    if moves:
+                        people[who, at.STATE] = flows[flow, at.DESTINATION]
+                        counts[group, state] -= 1
+                        counts[group, flows[flow, at.DESTINATION]] += 1
+                        office[at.TEMPTING] += flows[flow, at.FLOW_TEMPTS]
+                        office[at.LOST_PEOPLE] += flows[flow, at.DESTINATION] == at.LOST
+                    if is_enrolled:
+                        tallies[group, flow, arm, at.MOVED] += moves
+                        tallies[group, flow, arm, at.AT_RISK] += 1
+            people[who, at.MONTHS_WELL] += people[who, at.STATE] == at.WELL
+        office[at.WELL_MONTHS] += counts[group, at.WELL]
 
 
 @kernel
@@ -141,15 +147,16 @@ def pass_months(
 ) -> None:
     if office[at.MONTH] < at.MONTHS <= office[at.MONTH] + months:
         months += at.MONTHS_AFTER
+    counts = counts_of(people)
     for _ in range(months):
         month = office[at.MONTH]
         for each in range(at.CONDITIONS):
             drawn = normal(luck, at.FOR_CONDITION, month, each)
             conditions[each] = at.CONDITION_STEPS * drawn + SURE // 2 >> BITS
         chances = _chances_by_arm(
-            rules, month, conditions, sizes, shares_of(people), doses, ages, pilot
+            rules, month, conditions, sizes, shares_of(counts), doses, ages, pilot
         )
-        _move_people(luck, rules.flows, office, people, chances, pilot, tallies)
+        _move_people(luck, rules.flows, office, people, chances, pilot, tallies, counts)
         office[at.SPENT] += run_programmes(rules.programmes, doses, ages)
         for programme in range(len(doses)):
             for group in range(at.GROUPS):
