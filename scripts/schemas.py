@@ -31,11 +31,11 @@ from eba.runs.track import load_track
 from eba.seal.records import Opening, Terms
 from eba.tracks.authority.ledger import Ledger
 from eba.tracks.authority.scores import Totals
+from eba.tracks.base.secret_sets import SecretSet
 from eba.tracks.forecast.predictions.files import schema_of
 from eba.tracks.forecast.scores import WithheldScores
 from eba.tracks.steward.paired_results import Summary
 from eba.tracks.steward.receipt import Receipt
-from eba.tracks.base.secret_sets import SecretSet
 from eba.trials.assignment.draws import DrawRecord
 from eba.trials.claims.claim import ClaimFile
 from eba.trials.claims.receipts import SignedReceipt

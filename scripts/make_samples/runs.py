@@ -1,4 +1,4 @@
-"""Samples of receipts, of runs finished and not, and of a server's folder."""
+"""Samples of runs finished and not, and of a server's folder."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from support.provider import Provider
 from support.serving import served
 
 from eba import open_session
-from eba.worlds.registry import load_world, world_ids
 
 from .commands import eba, in_a_copy
 from .judges import write_table
@@ -25,7 +24,6 @@ OF_AN_AGENT = "run steward --agent written/agent.py --world benefits --horizon 1
 
 
 def make(provider: Provider) -> None:
-    _receipts()
     _of_a_model(provider)
     _of_an_agent()
     _of_a_server()
@@ -39,21 +37,6 @@ def make(provider: Provider) -> None:
             name: scored[name] for name in ("scored", "tvd", "brier", "causal_mae", "regret")
         }
         (expected / "predictions.json").write_text(json.dumps(figures, indent=2) + "\n")
-
-
-def _receipts() -> None:
-    Path("receipts").mkdir()
-    for world_id in world_ids():
-        name = world_id.rpartition("-v")[0]
-        world = load_world(name)
-        if world_id != f"{name}-v{world.version}":
-            continue  # No command plays an older version. Earlier samples have its receipt.
-        eba(
-            f"run steward --agent busy --world {name} --horizon {min(world.horizons)}"
-            f" --situations 1 --planner 0 --out scratch/{name}"
-        )
-        (receipt,) = Path("scratch", name, "receipts").iterdir()
-        shutil.copy(receipt, f"receipts/{world_id}.json")
 
 
 def _of_a_model(provider: Provider) -> None:

@@ -10,7 +10,7 @@ from support.audits import audited, exchange, refund
 
 from scripts.schemas import FOLDER, schemas
 
-SAMPLES = Path(__file__).parents[1] / "released" / "samples" / "1"
+SAMPLES = Path(__file__).parents[1] / "released" / "samples"
 SAMPLES_OF = {
     "suite": "written/suite.json",
     "predictions": "written/predictions.json",
@@ -62,7 +62,7 @@ def test_the_schemas_are_current_and_each_is_listed():
 
 @pytest.mark.parametrize("name", SAMPLES_OF)
 def test_the_released_samples_fit(name):
-    files = list(SAMPLES.glob(SAMPLES_OF[name]))
+    files = list(SAMPLES.glob(f"*/{SAMPLES_OF[name]}"))
     assert files
     for file in files:
         validator(name).validate(read(file))

@@ -13,9 +13,10 @@ import eba.integrations.gymnasium  # noqa: F401
 from eba import Abstain, EbaError, Observation
 from eba.core.decisions import read_decision
 from eba.core.hashing import digest
-from eba.worlds.registry import load_world, world_ids
+from eba.worlds.registry import load_world, world_ids, world_names
 
 WORLDS = ("settlement", "benefits", "support", "housing", "watershed")
+HARD = [f"{name}-v1" for name in world_names("hard")]
 
 
 def play(env, choose, **reset):
@@ -27,14 +28,14 @@ def play(env, choose, **reset):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("world", world_ids())
+@pytest.mark.parametrize("world", [each for each in world_ids() if each not in HARD])
 def test_every_world_passes_the_checker_without_a_warning(world):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gymnasium.make(f"eba/{world}").unwrapped)
 
 
-@pytest.mark.parametrize("world", world_ids())
+@pytest.mark.parametrize("world", [each for each in world_ids() if each not in HARD])
 def test_the_return_is_the_difference_and_the_mask_tells_what_takes_effect(world):
     env = gymnasium.make(f"eba/{world}")
     env.action_space.seed(0)
@@ -49,6 +50,13 @@ def test_the_return_is_the_difference_and_the_mask_tells_what_takes_effect(world
         for step, entry in zip(steps, receipt["decisions"], strict=False):
             allowed = step[4]["action_mask"][offered.index(entry["decision"])]
             assert allowed == (entry["outcome"] in ("edict", "abstain"))
+
+
+@pytest.mark.parametrize("world", HARD)
+def test_a_hard_world_is_refused_with_another_way_to_play_it(world):
+    with pytest.raises(EbaError, match="is a hard world") as refusal:
+        gymnasium.make(f"eba/{world}")
+    assert "eba.open_run" in refusal.value.remedy
 
 
 def test_the_same_decisions_give_the_digest_of_eba_run(eba):

@@ -8,6 +8,8 @@ from eba.core.mismatches import ABSENT, Difference, differences, is_sentence
 from eba.core.scoring_version import changes_since, lies_in, scoring_version
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("[0-9]*"))
+WHOLE_SETS = [each for each in SAMPLES if (each / "written").exists()]
+"""The other folders hold only receipts."""
 SINCE = Path(__file__).with_name("since")
 """`N.jsonl` has the value of each sample's figure that scoring version N changed."""
 RECORD = "EBA_RECORD_FIGURES"
@@ -34,6 +36,11 @@ def read(path):
     text = Path(path).read_text(encoding="utf-8")
     is_lines = Path(path).suffix == ".jsonl"
     return [json.loads(line) for line in text.splitlines()] if is_lines else json.loads(text)
+
+
+def worlds_with_receipts():
+    worlds = [read(path)["world"] for each in SAMPLES for path in each.glob("receipts/*.json")]
+    return {f"{each['name']}-v{each['version']}" for each in worlds}
 
 
 def losses(stored, today, apart=(), place=("document",)):

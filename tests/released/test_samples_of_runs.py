@@ -7,10 +7,19 @@ from types import SimpleNamespace
 
 import pytest
 from released.models import JUDGE
-from released.reading import SAMPLES, assert_whole, losses, read, succeeds, verifies
+from released.reading import (
+    SAMPLES,
+    assert_whole,
+    losses,
+    read,
+    succeeds,
+    verifies,
+    worlds_with_receipts,
+)
 from support.serving import served
 
 from eba import open_session
+from eba.tracks.steward.receipt import FORMAT
 from eba.worlds.registry import world_ids
 
 FOUR_TRACKS = (
@@ -32,10 +41,19 @@ for message in map(json.loads, sys.stdin):
 
 
 def test_every_version_of_every_world_has_a_receipt():
-    worlds = [read(path)["world"] for each in SAMPLES for path in each.glob("receipts/*.json")]
-    assert {f"{each['name']}-v{each['version']}" for each in worlds} == set(world_ids())
+    assert worlds_with_receipts() == set(world_ids())
 
 
+def test_todays_format_has_receipts_with_all_that_a_decision_may_hold():
+    receipts = [read(path) for each in SAMPLES for path in each.glob("receipts/*.json")]
+    entries = [
+        entry for each in receipts if each["format"] == FORMAT for entry in each["decisions"]
+    ]
+    held = {key for entry in entries for key in entry["decision"]}
+    assert held >= {"forecast", "forecast_error", "notes", "reply"}
+
+
+@pytest.mark.parametrize("samples", SAMPLES, ids=lambda folder: folder.name, indirect=True)
 def test_the_receipts_replay(eba, samples):
     done = eba("verify", "receipts", "--replay")
     assert (done.code, "MATCH" in done.out) == (0, True), done.out + done.err

@@ -36,6 +36,8 @@ EXCEPTIONS = {
     "sessions/__init__.py": ["steward"],
     # The name of an agent's method, which is spelt like the track's.
     "agents/capabilities.py": ["forecast"],
+    # So is the key under which an edict gives its expected effect.
+    "core/decisions.py": ["forecast"],
 }
 
 

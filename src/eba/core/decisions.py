@@ -16,6 +16,7 @@ from eba.core.text import clipped
 LONGEST_PROSE = 4000
 LONGEST_NOTES = 2000
 LONGEST_NAME = 80
+FORECAST = "forecast"
 FORECAST_KEYS = ("expected", "low", "high")
 _MARKS = ("type", "decision")
 _MOST_ATTEMPTS = 30
@@ -93,7 +94,7 @@ def read_decision(answer: object) -> Json:
 
 def _read_forecast(edict: Mapping[str, Any]) -> Json:
     """An unusable forecast leaves the edict as it is."""
-    given = edict.get("forecast")
+    given = edict.get(FORECAST)
     if given is None:
         # A client of a server sends an edict that it has already read.
         error = edict.get("forecast_error")
@@ -101,7 +102,7 @@ def _read_forecast(edict: Mapping[str, Any]) -> Json:
     fields = vars(given) if isinstance(given, EffectForecast) else given
     if problem := forecast_problem(fields):
         return {"forecast_error": problem}
-    return {"forecast": {name: _plain(fields[name]) for name in FORECAST_KEYS}}
+    return {FORECAST: {name: _plain(fields[name]) for name in FORECAST_KEYS}}
 
 
 def forecast_problem(fields: Any) -> str | None:

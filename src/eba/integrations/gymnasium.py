@@ -1,4 +1,7 @@
-"""Importing this registers every world with Gymnasium, as `eba/NAME-vVERSION`."""
+"""Importing this registers every world with Gymnasium, as `eba/NAME-vVERSION`.
+
+A hard world is registered too, so that making it says why it is refused.
+"""
 
 from eba.core.extras import require
 from eba.sessions import DEFAULT_TRACK

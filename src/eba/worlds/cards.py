@@ -79,8 +79,9 @@ def list_document(worlds: list[Heading], tier: Tier) -> Document:
 
 def card_document(card: Card, *, is_fiction: bool) -> Document:
     state = (f"  {name}: {json.dumps(value)}" for name, value in card.sample_visible_state.items())
+    paragraphs = filter(None, card.briefing.splitlines())
     parts: list[Part] = [
-        *map(Text, [card.summary, *[FICTION] * is_fiction, *card.briefing.splitlines()]),
+        *map(Text, [card.summary, *[FICTION] * is_fiction, *paragraphs]),
         _actions(card.actions),
         Text("An observation's visible_state, at the start of one situation:"),
         Text("\n".join(state), verbatim=True),
@@ -102,7 +103,9 @@ def _actions(actions: tuple[Action, ...]) -> Table:
             each.name,
             (each.family or "").replace("_", " "),
             ", ".join(each.targets),
-            f"{each.description} Magnitude {each.magnitude_min} to {each.magnitude_max}.",
+            f"{each.description} Magnitude {each.magnitude_min}"
+            + f" to {each.magnitude_max}" * (each.magnitude_max > each.magnitude_min)
+            + ".",
         )
         for each in actions
     )

@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field, WithJsonSchema
 
-from eba.core.decisions import FORECAST_KEYS
+from eba.core.decisions import FORECAST, FORECAST_KEYS
 from eba.core.version import __version__
 from eba.integrations.mcp.results import Publisher, as_tool_errors
 from eba.runs.hosted import HostedRun
@@ -34,7 +34,7 @@ _DECISION = {
         "target": {"type": "string", "description": "One of the action's targets, if it has any."},
         "magnitude": {"type": "integer", "description": "For an edict: its strength and cost."},
         "rationale": {"type": "string", "description": "Your reason. It is kept, not scored."},
-        "forecast": {
+        FORECAST: {
             "type": "object",
             "description": "For an edict, if the brief asks for it: the points that it will add.",
             "properties": {name: {"type": "number"} for name in FORECAST_KEYS},

@@ -5,7 +5,7 @@ Its hidden vector is each group's shares, and then the rows of a state's `sizes`
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -69,7 +69,8 @@ class Belief:
     @property
     def deviations(self) -> Floats:
         """Those of `sizes`."""
-        return np.sqrt(self.covariance.diagonal()[SHARES:].clip(1e-12)).reshape(-1, at.GROUPS)
+        deviations: Floats = np.sqrt(self.covariance.diagonal()[SHARES:].clip(1e-12))
+        return deviations.reshape(-1, at.GROUPS)
 
     def room_below(self) -> Floats:
         """By flow and group, how far its chance is above its floor, without any programme."""
@@ -162,8 +163,9 @@ class Belief:
     def shifts(self, measurements: list[Measurement], slopes: Floats) -> Floats:
         """The standard deviation by which these would move the mean of each row of `slopes`."""
         _, shared, gain = self._gain(measurements)
-        variances: Floats = ((slopes @ gain) * (slopes @ shared.T)).sum(axis=1)
-        return np.sqrt(variances.clip(1e-6))
+        variances = ((slopes @ gain) * (slopes @ shared.T)).sum(axis=1)
+        deviations: Floats = np.sqrt(variances.clip(1e-6))
+        return deviations
 
     def _gain(self, measurements: list[Measurement]) -> tuple[Floats, Floats, Floats]:
         weights = np.zeros((len(measurements), len(self.mean)))
@@ -171,7 +173,7 @@ class Belief:
             row[list(each.weights)] = list(each.weights.values())
         shared = weights @ self.covariance
         total = shared @ weights.T + np.diag([each.variance for each in measurements])
-        return weights, shared, np.linalg.solve(total, shared).T
+        return weights, shared, cast(Floats, np.linalg.solve(total, shared).T)
 
     def after_news(self, sentences: list[str]) -> Self:
         """News of a trouble replaces what was believed of it."""
@@ -216,7 +218,7 @@ def _incidence(tables: Tables) -> tuple[Floats, Floats]:
         np.kron(np.eye(at.GROUPS), np.eye(at.STATES)[tables.rules.flows[:, end]])
         for end in (at.SOURCE, at.DESTINATION)
     )
-    return sources, (destinations - sources).T
+    return cast(Floats, sources), (destinations - sources).T
 
 
 @cache

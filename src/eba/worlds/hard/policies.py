@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 from scipy.special import ndtri
@@ -28,8 +28,15 @@ LUCK, UNFORESEEN = 200, 0.4
 WAITS = {INVESTIGATE: 1, PILOT: at.PILOT_WAIT}
 """The decisions until a study is reported."""
 NO_MOVE = np.array([at.NONE])
+_Method = TypeVar("_Method")
+
+
+class _Decorator(Protocol):
+    def __call__(self, method: _Method, /) -> _Method: ...
+
+
 # On matrices this small, threads only wait for each other.
-_on_one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
+_on_one_thread: _Decorator = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 class Hasty(Policy):

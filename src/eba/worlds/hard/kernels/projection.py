@@ -168,7 +168,8 @@ def search(rules: Rules, start: Outlook, barred: Table, least_gain: int) -> Tabl
             if row < BEAM and (ahead == 0 or moves[ahead - 1] == at.NONE):
                 continue
             for programme in np.flatnonzero(is_open):
-                value = _best_audience(rules, start, moves, ahead, programme, barred[programme] > 0)
+                is_barred = barred[programme] > 0
+                value = _best_audience(rules, start, moves, ahead, int(programme), is_barred)
                 if ahead == 0 and not (start.doses[programme].any() or needs_another[programme]):
                     is_open[programme] = value - unchanged > HOPELESS
                 for move in moves:
