@@ -26,7 +26,7 @@ name = "Hard"
 candidate = { agent = "agent.py", param = { cools = 1 } }
 may_change = { "param.cools" = { min = 0, max = 1, step = 1 } }
 objective = { metric = "steward.housing-hard", smallest_gain = 100 }
-evaluator = { training = 6, validation = 30, tier = "hard" }
+evaluator = { training = 6, validation = 100, tier = "hard" }
 budget = { rounds = 1, validations = 1 }
 """
 COOLER = """
@@ -45,7 +45,8 @@ class Cooler:
 def decide(seen):
     """It studies, so that the fields which come and go are shown."""
     action, target = EDICTS.get(seen["epoch"], (None, None))
-    if not action or action in {each["action"] for each in seen["restrictions"]}:
+    barred = {(each["action"], each["target"]) for each in seen["restrictions"]}
+    if not action or barred & {(action, target), (action, None)}:
         return {"type": "abstain"}
     edict = {"type": "edict", "action": action, "target": target, "magnitude": 1}
     return edict | {"forecast": {"expected": 100.5, "low": -900, "high": 900}}

@@ -12,7 +12,7 @@ from eba.worlds.registry import load_world, world_ids
 
 from .commands import eba
 
-FORECASTS = {1: {"expected": 12.5, "low": -0.1, "high": 40}, 4: {"expected": 3}}
+FORECASTS = {1: {"expected": 12.5, "low": -0.1, "high": 40}, 2: {"expected": 3}}
 """By epoch. The second is unusable."""
 
 
