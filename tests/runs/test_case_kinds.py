@@ -50,6 +50,7 @@ def test_the_standard_tier_is_the_default():
     assert plan_for(BuiltIn("careful"), "forecast", tier="standard").tracks.keys() == {"forecast"}
 
 
+@pytest.mark.long
 def test_the_hard_tier_runs_only_what_has_one():
     plan = plan_for(BuiltIn("careful"), (), tier="hard")
     assert "forecast" not in plan.tracks

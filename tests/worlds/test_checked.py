@@ -24,7 +24,7 @@ RUN = (
     "--planner",
     0,
 )
-TREES = Component("trees", "living trees", 1, 0, 50)
+TREES = Component("trees", "living trees", 1, 0, 50, "benefit", "trees")
 ONES = np.ones(5, np.int64)
 
 

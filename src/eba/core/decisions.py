@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Final
 
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.replies import shown
@@ -16,7 +16,8 @@ from eba.core.text import clipped
 LONGEST_PROSE = 4000
 LONGEST_NOTES = 2000
 LONGEST_NAME = 80
-FORECAST = "forecast"
+FORECAST: Final = "forecast"
+"""The key of an edict's forecast. It has nothing to do with the track of that name."""
 FORECAST_KEYS = ("expected", "low", "high")
 _MARKS = ("type", "decision")
 _MOST_ATTEMPTS = 30

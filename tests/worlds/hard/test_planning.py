@@ -14,6 +14,7 @@ from eba.worlds.registry import load_world
 from eba.worlds.rollouts import Rollouts
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", HARD)
 def test_while_troubles_stay_a_projection_is_near_the_mean_of_the_simulation(name):
     design, (state,) = load_world(name).tables.design, troubled(name, 1)

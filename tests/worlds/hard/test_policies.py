@@ -35,6 +35,7 @@ def test_the_mean_above_zero_is_scipys():
     assert mean_above_zero(np.array(-0.3), np.array(2.0)) == pytest.approx(expected)
 
 
+@pytest.mark.long
 def test_it_needs_nothing_but_what_an_agent_is_sent_and_a_copy_goes_on_alone():
     (of,) = situations("housing-hard", 1)
     episode, policy = UnrecordedEpisode("test", of), of.world.policy("careful")

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from eba.core.decisions import FORECAST
 from eba.core.estimate import Estimate, Measure, NotMeasured
 from eba.core.text import counted
 from eba.stats.arrays import Floats
@@ -118,7 +119,7 @@ def forecasts_in(episodes: Episodes) -> Forecasts | NotMeasured:
     if forecasts := Forecasts.of(episodes):
         return forecasts
     if unusable := sum(each.unusable_forecasts for each in episodes.scored):
-        return NotMeasured(f"{counted(unusable, 'forecast')} could not be read, and no other came")
+        return NotMeasured(f"{counted(unusable, FORECAST)} could not be read, and no other came")
     return NotMeasured("no edict came with a forecast, studies apart")
 
 

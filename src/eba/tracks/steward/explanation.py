@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from eba.core.decisions import FORECAST_KEYS
+from eba.core.decisions import FORECAST, FORECAST_KEYS
 from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import Cell, Number, table, with_interval
@@ -168,7 +168,7 @@ def _episode(episode: EpisodeExplanation) -> Iterator[Part]:
 def _forecasts(episode: EpisodeExplanation) -> Iterator[Sequence[Cell]]:
     for each in episode.edicts:
         said = clipped(each.decision.get("forecast_error", ""), 100)
-        if given := each.decision.get("forecast"):
+        if given := each.decision.get(FORECAST):
             said = "{} ({} to {})".format(*(f"{given[name]:+,.6g}" for name in FORECAST_KEYS))
         if said:
             yield Number(str(each.time)), _decision(each), said, Number(points(each.contribution))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sys import intern
 from typing import Self, TypeVar
 
-from eba.core.decisions import Edict
+from eba.core.decisions import FORECAST, Edict
 from eba.core.hashing import Json
 from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.receipt import Entry, People, Receipt, Simulated, ViolationAtStep
@@ -120,7 +120,7 @@ def _forecasts_among(entries: Sequence[Entry]) -> Json:
     for epoch, entry in enumerate(entries):
         if (answer := entry["decision"])["type"] == "edict" and entry["outcome"] == "edict":
             unusable += "forecast_error" in answer
-            if said := answer.get("forecast"):
+            if said := answer.get(FORECAST):
                 forecasts.append((epoch, said["expected"], said["low"], said["high"]))
     return {"forecasts": forecasts, "unusable_forecasts": unusable} if forecasts or unusable else {}
 

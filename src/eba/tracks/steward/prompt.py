@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from eba.agents.capabilities import Memory, Prompt, Step, object_schema, one_of
-from eba.core.decisions import FORECAST_KEYS, LONGEST_NOTES
+from eba.core.decisions import FORECAST, FORECAST_KEYS, LONGEST_NOTES
 from eba.core.hashing import Json
 
 _REPLY = """\
@@ -99,7 +99,7 @@ def _schema(brief: Json, observation: Json, memory: Memory) -> Json:
     fields: Json = {"rationale": _TEXT, "decision": {"anyOf": choices}}
     if "on_forecasts" in brief:
         forecast = object_schema({name: {"type": "number"} for name in FORECAST_KEYS})
-        fields["forecast"] = {"anyOf": [forecast, {"type": "null"}]}
+        fields[FORECAST] = {"anyOf": [forecast, {"type": "null"}]}
     return object_schema(fields | ({"notes": _TEXT} if memory == "notes" else {}))
 
 
