@@ -32,8 +32,7 @@ from eba.tracks.steward.validity.report import (
     WorldChecks,
 )
 from eba.tracks.steward.validity.shallow.fitting import (
-    CHOOSING,
-    FITTING,
+    OWN_SITUATIONS,
     differences_of,
     fit_shallow_policies,
 )
@@ -117,7 +116,7 @@ def _check(world: World, seed: int, count: int, jobs: int, as_hard: bool) -> Che
     checks = checks_of(probes, planner, world.smallest_difference)
     winners = {}
     if as_hard or world.tier == "hard":
-        own = _situations(world, f"{world.name} rules", seed, (FITTING + CHOOSING) * count)
+        own = _situations(world, f"{world.name} rules", seed, OWN_SITUATIONS * count)
         winners = fit_shallow_policies(own, scored, jobs)
         gains = {kind: differences_of(each, scored) for kind, each in winners.items()}
         checks |= hard_checks_of(probes, gains)

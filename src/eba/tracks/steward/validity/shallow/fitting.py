@@ -1,6 +1,6 @@
 """Runs every search in situations of its own, and plays the winners in the scored ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
@@ -21,9 +21,10 @@ from eba.tracks.steward.validity.shallow.trials import Trials
 from eba.worlds.rollouts import Rollouts, Schedule
 from eba.worlds.situation import Situation
 
-FITTING, CHOOSING = 4, 2
-"""For each scored situation, how many serve to fit policies, and to choose among those."""
-ROUNDS = 3
+FITTING, JUDGING, CHOOSING = 4, 4, 2
+"""For each scored situation, how many suggest rules, test them, and choose among the results."""
+OWN_SITUATIONS = FITTING + JUDGING + CHOOSING
+MOST_MOVES = 40
 EPISODES = 120
 """For each scored situation, about how many a search plays before it stops making small changes."""
 
@@ -46,17 +47,21 @@ class _Candidate:
 def fit_shallow_policies(
     own: Sequence[Situation], scored: Sequence[Situation], jobs: int
 ) -> dict[Fitted, Winner]:
-    """`own` holds FITTING + CHOOSING situations for each scored one, and none of those."""
+    """`own` holds OWN_SITUATIONS for each scored one, and none of those."""
     count, name, reporter = len(scored), scored[0].world_name, Reporter()
-    fitting, player = own[: FITTING * count], player_for(own[:count])
+    fitting, judging = own[: FITTING * count], own[FITTING * count : -CHOOSING * count]
+    player, numbered, sample = player_for(own[:count]), list(enumerate(fitting)), count // 2
     with reporter.working(f"{name}, trying lone edicts", len(fitting)) as advance:
-        numbered = list(enumerate(fitting))
-        gains = map_in_workers(partial(_lone_gains, player), numbered, jobs, lambda _: advance(1))
-    fit = _Fit(player, fitting, np.array(gains), own[len(fitting) :], scored)
+        each_in = partial(map_in_workers, jobs=jobs, on_each=lambda _: advance(1))
+        first = each_in(partial(_lone_gains, player), numbered[:sample])
+        player = replace(player, untried=_least_promising(player, np.array(first)))
+        gains = np.array([*first, *each_in(partial(_lone_gains, player), numbered[sample:])])
+    gains[..., sorted(player.untried)] = 0
+    fit = _Fit(player, fitting, gains, judging, own[-CHOOSING * count :], scored)
     # The longest come first, so that the cores finish together.
     searches: list[Callable[[], list[_Candidate]]] = [
-        partial(fit.rules, studies_first=True),
-        fit.rules,
+        partial(fit.rules, player.studies, seed=0),
+        partial(fit.rules, (), seed=1),
         fit.trees,
         fit.one_edict,
     ]
@@ -64,6 +69,13 @@ def fit_shallow_policies(
         found = map_in_workers(call, searches, jobs, lambda _: advance(1))
     ranked = sorted((each for some in found for each in some), key=lambda each: each.merit)
     return {each.kind: each.winner for each in ranked}
+
+
+def _least_promising(player: Player, gains: Floats) -> frozenset[int]:
+    """Those that help least for their risk. One that changes nothing alone may undo another."""
+    helps, sizes = np.maximum(gains, 0).sum(axis=(0, 1)), np.linalg.norm(gains, axis=(0, 1))
+    ranked = sorted((n for n in player.remedies if sizes[n]), key=lambda n: -helps[n] / sizes[n])
+    return frozenset(ranked[MOST_MOVES:])
 
 
 def _lone_gains(player: Player, numbered: tuple[int, Situation]) -> Floats:
@@ -76,12 +88,13 @@ class _Fit:
     player: Player
     fitting: Sequence[Situation]
     gains: Floats
+    judging: Sequence[Situation]
     choosing: Sequence[Situation]
     scored: Sequence[Situation]
 
-    def rules(self, *, studies_first: bool = False) -> list[_Candidate]:
-        search = Search(Trials(self.player, self.fitting, studies_first), self.gains, self._work)
-        return [self._candidate("rules", search.run(ROUNDS, studies_first=studies_first))]
+    def rules(self, studies: Collection[int], seed: int) -> list[_Candidate]:
+        search = Search(self._trials(self.player, seed), self.gains, self._work)
+        return [self._candidate("rules", search.run(studies))]
 
     def trees(self) -> list[_Candidate]:
         half = len(self.fitting) // 2
@@ -89,9 +102,9 @@ class _Fit:
         return [self._candidate("tree", each) for each in trees]
 
     def one_edict(self) -> list[_Candidate]:
-        trials = Trials(replace(self.player, once=True), self.fitting)
-        forest = fitted_forest(self.player, trials.rows, trials.allowed, self.gains)
-        rules = Search(trials, self.gains, self._work).run(ROUNDS)
+        trials, count = self._trials(replace(self.player, once=True)), len(self.fitting)
+        forest = fitted_forest(self.player, trials.rows[:count], trials.allowed[:count], self.gains)
+        rules = Search(trials, self.gains, self._work).run()
         unspent = Condition(BUDGET, self.player.budget)
         ordinary = tuple(Rule((*each.conditions, unspent), each.move) for each in rules)
         candidate = self._candidate("rules", ordinary)
@@ -102,6 +115,9 @@ class _Fit:
             _Candidate("one_edict_by_rules", 0, alone),
             _Candidate("one_edict_by_forest", 0, Winner(forest.schedules(self.scored), [])),
         ]
+
+    def _trials(self, player: Player, seed: int = 0) -> Trials:
+        return Trials(player, [*self.fitting, *self.judging], len(self.fitting), seed)
 
     @property
     def _work(self) -> int:

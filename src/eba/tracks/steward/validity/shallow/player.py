@@ -48,6 +48,8 @@ class Player:
     features: Features
     guards: Sequence[Condition] = ()
     """For each move, a condition that keeps a rule from issuing it again and again."""
+    untried: frozenset[int] = frozenset()
+    """The moves whose gains are not worked out, and count as nil."""
     once: bool = False
     """Whether its first edict is its last."""
     _allowed: dict[tuple[int, tuple[Restriction, ...]], list[bool]] = field(default_factory=dict)
@@ -76,8 +78,12 @@ class Player:
 
     @property
     def remedies(self) -> list[int]:
-        """The moves that are no studies."""
-        return [n for n, e in enumerate(self.moves) if e.action not in self.example.world.studies]
+        """The moves whose gains are worked out."""
+        return sorted(set(range(len(self.moves))) - self.untried - self.studies)
+
+    @property
+    def studies(self) -> set[int]:
+        return {n for n, move in enumerate(self.moves) if move.action in self.example.world.studies}
 
     def guard(self, move: int) -> tuple[Condition, ...]:
         return () if self.once else (self.guards[move],)
@@ -101,7 +107,7 @@ class Player:
             beginning.snapshot(),
             self.schedule(done),
         )
-        length, budget, studies = len(done), self.budget, rollouts.world.studies
+        length, budget, tried_moves = len(done), self.budget, set(self.remedies)
         stride = stride_of(length)
         total = rollouts.total(rollouts.finish(state.snapshot(), 0, schedule))
         gains = np.full((length, len(self.moves)), np.nan)
@@ -111,7 +117,7 @@ class Player:
                     budget, tuple(rollouts.world.restrictions(state) or ())
                 )
                 for number, edict in enumerate(self.moves):
-                    if allowed[number] and edict.action not in studies:
+                    if allowed[number] and number in tried_moves:
                         rest = _with(edict, schedule[epoch:], budget)
                         ending = rollouts.finish(state.snapshot(), epoch, rest)
                         gains[epoch, number] = rollouts.total(ending) - total

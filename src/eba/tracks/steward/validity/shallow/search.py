@@ -1,6 +1,7 @@
 """Grows and mends a list of rules. Tables of gains suggest changes, and play decides."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -19,8 +20,10 @@ from eba.tracks.steward.validity.shallow.rules import (
 from eba.tracks.steward.validity.shallow.studies import offer_for
 from eba.tracks.steward.validity.shallow.trials import Trials
 
-MOVES_TRIED = 12
-TO_ADD, TO_CHANGE, TO_SIMPLIFY = 1.5, 1.0, -0.3
+ROUNDS, STUDY_ROUNDS = 3, 2
+MOVES_TRIED, STUDIES_TRIED_AGAIN = 12, 3
+RENEWED_SHARE = 1 / 3
+TO_ADD, TO_CHANGE, TO_SIMPLIFY = 1.0, 1.0, -0.3
 """The standard errors that each kind of change must gain."""
 
 
@@ -28,32 +31,33 @@ class Search:
     def __init__(self, trials: Trials, gains: Floats, work: int) -> None:
         """`gains` are those of each lone edict. Small changes end at `work` decisions played."""
         self.trials, self._player, self._work = trials, trials.player, work
-        self._lone_gains, self._left_alone = gains, trials.totals.copy()
+        self._lone_gains, self._left_alone = gains, trials.totals[: len(gains)].copy()
         self._gains, self._among = gains, list(range(len(gains)))
         self._cuts: dict[int, list[float]] = {}
         self._remedies = self._player.remedies
-        self._studies = set(range(len(self._player.moves))) - set(self._remedies)
-        """One that shows no promise is not fitted again."""
 
-    def run(self, rounds: int, *, studies_first: bool = False) -> Rules:
-        """An early rule that acts blindly can take away the reason for a study."""
-        for number in range(rounds):
+    def run(self, studies: Collection[int] = ()) -> Rules:
+        """Studies come first: a rule that acts blindly can take away the reason for one."""
+        for number in range(ROUNDS):
+            if number < STUDY_ROUNDS:
+                studies = self._add_studies(studies)
             if number:
                 self._renew_gains(number)
-            steps = [self._add_rules, *[self._add_studies] * (not self._player.once)]
-            for step in reversed(steps) if studies_first else steps:
-                step()
-            self.mend(until=self._work * (number + 1) // rounds)
+            self._add_rules()
+            self.mend(until=self._work * (number + 1) // ROUNDS)
         return self.trials.rules
 
     def _renew_gains(self, turn: int) -> None:
-        trials = self.trials
+        """Where the rules have acted in many situations, a different part of them each time."""
+        trials, everyone = self.trials, range(len(self._lone_gains))
         if self._player.once:
-            self._gains = self._lone_gains - (trials.totals - self._left_alone)[:, None, None]
+            gained = trials.totals[everyone] - self._left_alone
+            self._gains = self._lone_gains - gained[:, None, None]
             return
-        remedies, everyone = set(self._remedies), range(len(trials.totals))
-        acted = {n for n in everyone if remedies.intersection(trials.done[n])}
-        self._among = list(everyone[turn % 2 :: 2] if 2 * len(acted) > len(everyone) else everyone)
+        idle = {None, *self._player.studies}
+        acted = {n for n in everyone if not idle.issuperset(trials.done[n])}
+        parts = max(1, math.ceil(len(acted) / (RENEWED_SHARE * len(everyone))))
+        self._among = list(everyone[turn % parts :: parts])
         self._gains = self._lone_gains[self._among]
         for place, n in enumerate(self._among):
             if n in acted:
@@ -72,15 +76,15 @@ class Search:
                 if value > 0 and self._try((rule, *self.trials.rules), TO_ADD):
                     break
 
-    def _add_studies(self) -> None:
+    def _add_studies(self, studies: Collection[int]) -> list[int]:
+        """It returns the most promising of those that were not taken."""
         trials = self.trials
-        untaken = sorted(self._studies - {rule.move for rule in trials.rules})
-        offers = {n: offer_for(n, trials, self._among, self._gains) for n in untaken}
-        self._studies -= {n for n, offer in offers.items() if not offer or offer.value <= 0}
-        for offer in sorted(filter(None, offers.values()), key=lambda each: -each.value):
-            for study in offer.studies:
-                if self._try((*offer.uses, *trials.rules, study), TO_ADD):
-                    break
+        offers = [offer_for(n, trials, self._lone_gains) for n in sorted(studies)]
+        left = []
+        for offer in sorted(filter(None, offers), key=lambda each: -each.value):
+            if not any(self._try((*offer.uses, *trials.rules, n), TO_ADD) for n in offer.studies):
+                left.append(offer.studies[0].move)
+        return left[:STUDIES_TRIED_AGAIN]
 
     def mend(self, until: int) -> None:
         """Each rule in turn is dropped or narrowed. Then small changes are tried at random."""
@@ -114,7 +118,7 @@ class Search:
         if self._try(before + after, TO_SIMPLIFY) or len(rule.conditions) >= self._most_conditions:
             return
         is_followed = trials.followed(trials.rules) == place
-        among = np.flatnonzero(is_followed.any(axis=1))[: len(trials.totals) // 3].tolist()
+        among = np.flatnonzero(is_followed.any(axis=1))[: len(self._lone_gains) // 3].tolist()
         worth = dict.fromkeys(among, 0.0)
         for number, trace in trials.replays(before + after, among):
             worth[number] = trials.totals[number] - trace.total

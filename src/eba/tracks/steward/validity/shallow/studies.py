@@ -32,9 +32,10 @@ class Offer:
     uses: Rules
 
 
-def offer_for(study: int, trials: Trials, among: Sequence[int], gains: Floats) -> Offer | None:
+def offer_for(study: int, trials: Trials, gains: Floats) -> Offer | None:
     """It plays the study every few decisions, fits its uses, and then fits when it is worth it."""
     player, features = trials.player, trials.player.features
+    among = range(len(gains))
     shift = trials.dice.randrange(trials.rows.shape[1])
     traces = [
         player.play(partial(_studying, trials, study, number + shift), trials.beginnings[number])
@@ -42,7 +43,9 @@ def offer_for(study: int, trials: Trials, among: Sequence[int], gains: Floats) -
     ]
     rows = np.array([player.table(each) for each in traces])
     is_made = np.array([[move == study for move in each.done] for each in traces])
-    before, after = ((each > MISSING).sum(axis=(0, 1)) for each in (trials.rows[among], rows))
+    before, after = (
+        (each > MISSING).sum(axis=(0, 1)) for each in (trials.rows[: len(gains)], rows)
+    )
     # So many studies make the budget and the history unlike those of ordinary play.
     columns = [n for n in range(len(after)) if n != BUDGET and n not in features.edicts]
     shown = [n for n in columns if after[n] > 2 * before[n] + len(among) / 10]

@@ -18,15 +18,19 @@ PATIENCE = 0.8
 
 
 class Trials:
-    def __init__(self, player: Player, situations: Sequence[Situation], seed: int = 0) -> None:
-        """It starts with no rules."""
+    def __init__(
+        self, player: Player, situations: Sequence[Situation], fitted: int = 0, seed: int = 0
+    ) -> None:
+        """It starts with no rules. The first `fitted` situations suggest rules, so judge none."""
+        self._fitted = fitted
         self.player, self.dice = player, Random(seed)
         self.rules: Rules = ()
         self.beginnings = [each.begin() for each in situations]
         self.work = 0
         """How many decisions have been observed, which is most of the cost."""
         shape = len(situations), player.example.decision_points
-        self.rows = np.zeros((*shape, len(player.features.names)))
+        # Each feature lies together, since conditions are read far more often than rows are written.
+        self.rows = np.zeros((len(player.features.names), *shape)).transpose(1, 2, 0)
         self.allowed = np.zeros((*shape, len(player.moves)), bool)
         self.totals = np.zeros(len(situations))
         self.done: list[list[int | None]] = [[] for _ in situations]
@@ -46,7 +50,8 @@ class Trials:
 
     def adopt_if_better(self, rules: Rules, by: float) -> bool:
         """They must gain `by` standard errors. Below zero, simpler rules may lose a little."""
-        order = self.dice.sample(range(len(self.totals)), len(self.totals))
+        judges = range(self._fitted, len(self.totals))
+        order = self.dice.sample(judges, len(judges))
         departures, traces, gains = self._departures(rules, order), {}, []
         for number, trace in self._replays(rules, departures):
             traces[number] = trace
@@ -57,6 +62,7 @@ class Trials:
                     return False
         if _score(gains) < by:
             return False
+        traces.update(self.replays(rules, range(self._fitted)))
         self.rules = rules
         for number, trace in traces.items():
             self._keep(number, trace)
