@@ -29,7 +29,7 @@ class Trials:
         self.work = 0
         """How many decisions have been observed, which is most of the cost."""
         shape = len(situations), player.example.decision_points
-        # Each feature lies together, since conditions are read far more often than rows are written.
+        # Each feature lies together, since conditions are read more than rows are written.
         self.rows = np.zeros((len(player.features.names), *shape)).transpose(1, 2, 0)
         self.allowed = np.zeros((*shape, len(player.moves)), bool)
         self.totals = np.zeros(len(situations))
