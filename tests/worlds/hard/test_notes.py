@@ -61,3 +61,10 @@ def test_the_briefing_gives_every_weight_that_careful_uses(name):
             assert f"{'>'.join(effect.path)} {effect.mean:g} {formula}" in lines[programme.name]
     for indicator in world.tables.design.indicators:
         assert f"{indicator} = " in world.briefing
+
+
+def test_a_finished_episode_still_has_a_view():
+    for of in situations("support-hard", 20):
+        state = of.begin()
+        of.world.advance(state, at.MONTHS)
+        assert of.world.view(state).visible_state["notes"]

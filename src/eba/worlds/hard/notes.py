@@ -86,7 +86,8 @@ def _demands(tables: Tables, state: State, dice: Dice, month: int) -> Iterator[s
         words = "Splendid figures. Whatever you do, do not let them slip."
     else:
         # They grow more pressing with time.
-        level = dice.within((1, 1 + (len(design.demands) - 1) * month // at.MONTHS))
+        last = len(design.demands) - 1
+        level = dice.within((1, min(last, 1 + last * month // at.MONTHS)))
         words = design.demands[level if month else 0].format(value=value, target=design.target)
     yield f"{design.principal}: '{words}'"
 
