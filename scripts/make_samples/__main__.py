@@ -2,7 +2,7 @@
 
 python -m scripts.make_samples tests/released/samples/N
 
-With --receipts after it, it makes only a model's receipts, and those of worlds that have none yet.
+With `receipts` after it, it makes only a model's receipts, and those of worlds that have none yet.
 """
 
 import os
@@ -70,6 +70,6 @@ def main(out: Path, make: Callable[[], None]) -> None:
     print(f"{out}: {len(sizes)} files, {sum(sizes):,} bytes")
 
 
-if len(sys.argv) < 2 or sys.argv[1].startswith("-") or sys.argv[2:] not in ([], ["--receipts"]):
+if len(sys.argv) < 2 or sys.argv[1].startswith("-") or sys.argv[2:] not in ([], ["receipts"]):
     sys.exit(__doc__)
 main(Path(sys.argv[1]), make_receipts_here if sys.argv[2:] else make_here)

@@ -43,6 +43,7 @@ def only(world, state, **sizes):
     return state
 
 
+@pytest.mark.long
 def test_it_takes_a_step_that_pays_only_with_the_next():
     world = load_world("housing-hard")
     state = only(
@@ -58,6 +59,7 @@ def test_it_takes_a_step_that_pays_only_with_the_next():
     assert [each.action for each in plan[:2]] == ["VENTILATE", "INSULATE"]
 
 
+@pytest.mark.long
 def test_it_withdraws_a_remedy_that_wears_out():
     world = load_world("support-hard")
     state, plan = only(world, situations(world.name, 1)[0].begin(), REMIND={0: 40, 3: 6}), []
