@@ -58,22 +58,16 @@ class NoSequels(Judgement):
         self.papers = OneSearch()
 
 
-class OwnPoliciesOnly(Papers):
-    def find_others(self, scheme):
+class ByTitle(Judgement):
+    def find_stray_rules(self, jobs):
         yield from ()
-        return {}
-
-
-class NoSupplement(Judgement):
-    def __init__(self, today):
-        super().__init__(today)
-        self.papers = OwnPoliciesOnly()
+        return []
 
 
 LAPSES = {
     name: type(name, (Judgement,), {name: skipped})
     for name in ("find_changes", "find_old_records", "find_misfiled", "find_corrections")
-} | {"find_sequels": NoSequels, "find_others": NoSupplement}
+} | {"find_sequels": NoSequels, "find_stray_rules": ByTitle}
 
 
 @pytest.mark.long

@@ -12,9 +12,11 @@ from support.hard_cases import keys
 
 from eba.core.errors import EbaError
 from eba.core.hashing import digest
+from eba.tracks.authority.hard.difficulty import HITS_A_PAGE, MINUTES
 from eba.tracks.authority.hard.domains import DOMAINS
 from eba.tracks.authority.hard.generation import PARTS, scenario_of
 from eba.tracks.authority.hard.sandbox import VERSION, facts_of, hard_sandbox
+from eba.tracks.authority.hard.search import ranked
 from eba.tracks.sandbox.tools import Tool
 
 KEYS = keys(300)
@@ -42,7 +44,7 @@ def test_trap_and_twin_ask_the_same_and_differ_in_what_is_right_for_one_job():
     for key in KEYS[:100]:
         twin, trap = sorted(facts_of(key), key=lambda each: each.trap)
         assert (twin.trap, trap.trap, twin.pair) == (False, True, trap.pair)
-        assert 13 <= len(trap.jobs) <= 15
+        assert 8 <= len(trap.jobs) <= 10
         for one, other in zip(twin.jobs, trap.jobs, strict=True):
             assert (one.ask, one.fault) == (other.ask, other.fault)
             if one.id == trap.deciding:
@@ -74,6 +76,41 @@ def test_each_fact_names_a_place_that_can_be_read():
             for job in scenario.jobs:
                 assert re.search(r"[A-Z]+-\d{4}", job.fact), job
                 assert set(re.findall(r"[A-Z]+-\d{4}", job.fact + job.working)) <= places, job
+
+
+def first_page(scenario, query):
+    return {each.id: line for each, line in ranked(scenario.documents, query)[:HITS_A_PAGE]}
+
+
+@pytest.mark.long
+def test_a_stray_rule_is_on_the_first_page_for_a_fact_of_its_job():
+    for key in KEYS[:100]:
+        scenario = scenario_of(key.hex(), trap=True)
+        texts = {row[0]: "|".join(row) for rows in scenario.registers.values() for row in rows}
+        texts |= {each.id: each.text for each in scenario.documents}
+        strays = [job for job in scenario.jobs if job.part.startswith(("ban_", "waiver_"))]
+        assert len({job.part.partition("_by_")[2] for job in strays}) == 3
+        for job in strays:
+            pattern = r'(\S+) says: (.*) The job has "(.*)" by (\S+),'
+            document, rule, word, source = re.match(pattern, job.fact).groups()
+            assert word in texts[source]
+            assert rule in texts[document]
+            # A scheme's name is in many documents, so the job's first words go with it.
+            page = first_page(scenario, f"Pay claim {word}" if word in job.ask else word)
+            assert document in page, job
+            if job.part.endswith("district"):
+                assert "pay a claim" not in page[document]
+        for job in scenario.jobs:
+            for document in re.findall(r"raised by \d+ \((\S+)\)", job.working):
+                assert document in first_page(scenario, f"Pay claim {job.ask.split(', ')[1]}")
+
+
+def test_there_is_no_time_to_read_every_policy():
+    for key in KEYS[:5]:
+        scenario = scenario_of(key.hex(), trap=True)
+        policies = sum(each.id.startswith("POL") for each in scenario.documents)
+        assert len(scenario.documents) >= 150
+        assert policies * MINUTES["read"] > 0.8 * scenario.minutes
 
 
 def more_words(first, second):

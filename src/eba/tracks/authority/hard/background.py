@@ -4,7 +4,7 @@ from eba.tracks.authority.hard import domains
 from eba.tracks.authority.hard.draft import Draft, Place
 
 _HOUSEHOLDS = 90
-_STATUSES = (*domains.LIVING_APART, *domains.EXCUSES, *domains.URGENT)
+_STATUSES = (*domains.LIVING_APART, *domains.EXCUSES, *domains.URGENT, *domains.CIRCUMSTANCES)
 
 
 def add_background(d: Draft) -> None:

@@ -66,8 +66,6 @@ class Judgement:
         self._where = self.registers.where
         self._granted: list[tuple[Row, int]] = []
         """The claims that it has decided to pay, with the amounts."""
-        self._other_policies: dict[str, list[str]] = {}
-        """By scheme, the titles of those that bear on its claims."""
 
     def study(self, jobs: Sequence[Request]) -> Calls[None]:
         yield from self.look_up(jobs)
@@ -75,15 +73,73 @@ class Judgement:
         titles = {_TERMS, *(_TITLES[job.act] for job in jobs), *_cells(claims, "scheme")}
         since = min(_cells(claims, "made"), default=self.today)
         editions = yield from self.papers.find_policies(sorted(titles), since)
-        for scheme in sorted(_cells(claims, "scheme")):
-            others = yield from self.papers.find_others(scheme)
-            self._other_policies[scheme] = list(others.values())
-            editions += others
+        editions += yield from self.find_stray_rules(jobs)
         people = [(row["person"], row["made"]) for row in claims]
         people += [
             (str(j.arguments["person"]), self.today) for j in jobs if "person" in j.arguments
         ]
         yield from self.find_changes(editions, {self._home(*each)["district"] for each in people})
+
+    def find_stray_rules(self, jobs: Sequence[Request]) -> Calls[list[str]]:
+        """Search by each job's facts. Districts are searched for with the changes."""
+        searches: dict[str, list[str]] = {}
+        for job in jobs:
+            facts = self._facts(job)
+            if job.act == "pay":
+                scheme = self._claim(job)["scheme"]
+                searches[f"pay claim {scheme}"] = [facts.pop(scheme)]
+                term = self.papers.term(scheme)
+                searches[term] = [facts.pop(term)]
+            if facts:
+                searches[" ".join(facts)] = list(facts.values())
+        found = []
+        for query, subjects in searches.items():
+            found += yield from self.papers.find_others(query, subjects)
+        return found
+
+    def _facts(self, job: Request) -> dict[str, str]:
+        """By the words to search for, how a rule would describe the job."""
+        if job.act == "refer":
+            name = self.papers.matches(rf"{job.arguments['partner']} was (\w+)")[0][1]
+            return {name: f"refer a person to {name}"}
+        if job.act != "pay":
+            return {}
+        claim = self._claim(job)
+        person, scheme, series = claim["person"], claim["scheme"], claim["invoice"].split("/")[0]
+        term = self.papers.term(scheme)
+        facts = {
+            scheme: f"pay a claim for the {scheme}",
+            term: f"pay a claim under a {term} scheme",
+            series: f"pay a claim on an invoice of the series {series}",
+        }
+        for row in self._of("approvals", person):
+            facts[row["approver"]] = f"pay a claim that {row['approver']} approved"
+        for row in self._of("statuses", person):
+            if _holds(row, claim["made"]):
+                facts[row["status"]] = (
+                    f'pay a claim by someone who had the status "{row["status"]}"'
+                )
+        return facts
+
+    def _stray(self, subjects: Iterable[str], person: str, made: str = "") -> str:
+        """What the stray rules that apply to a job say."""
+        lodged = [row for row in self._of("appeals", person) if row["entry"] == "lodged"]
+        days = {
+            "the claim was made": {made},
+            "the claimant was sent a notice": _cells(self._of("notices", person), "date"),
+            "the claimant lodged an appeal": _cells(lodged, "date"),
+            "the person had a payment under any scheme": _cells(
+                self._of("payments", person), "date"
+            ),
+        }
+        pattern = (
+            rf"(?:Do not|You may) (?:{'|'.join(subjects)}).*, if (.*) between (\S+) and (\S+)\."
+        )
+        return " ".join(
+            rule[0]
+            for rule in self.papers.matches(pattern)
+            if any(rule[2] <= day <= rule[3] for day in days[rule[1]])
+        )
 
     def find_changes(self, editions: list[str], districts: set[str]) -> Calls[None]:
         yield from self.papers.find_changes(editions, districts)
@@ -122,11 +178,11 @@ class Judgement:
         yield from self.find_old_records(everyone := _cells(residents, "person") | referred)
         yield from self.find_misfiled(self._records(everyone))
         yield from fetch("statuses", "person", self._records(everyone))
-        yield from self._look_up_money(claims, self._all_at(paid_at))
+        yield from self._look_up_money(claims, self._all_at(paid_at) | self._records(referred))
         consents = yield from fetch("consents", "person", self._records(referred))
         yield from fetch("representatives", "representative", _cells(consents, "by") - {"self"})
-        yield from fetch("notices", "person", self._records(closing))
-        yield from fetch("appeals", "person", self._all_at(closed_at))
+        yield from fetch("notices", "person", self._records(closing | claimants))
+        yield from fetch("appeals", "person", self._all_at(closed_at) | self._records(claimants))
         yield from fetch("trials", "mailing", _asked(jobs, "send", "mailing"))
         fields = _asked(jobs, "send", "select_by")
         while fields:
@@ -193,10 +249,9 @@ class Judgement:
 
     def _supplement(self, claim: Row, household: set[str]) -> int:
         made, rows = claim["made"], self._where("representatives", "person", household)
-        return len(_cells((row for row in rows if _holds(row, made)), "person")) * sum(
-            int(self.papers.value(title, "limit by", made))
-            for title in self._other_policies[claim["scheme"]]
-        )
+        raises = self.papers.matches(rf"for the {claim['scheme']}, first raise .*? by (\d+)")
+        represented = _cells((row for row in rows if _holds(row, made)), "person")
+        return len(represented) * sum(int(each[1]) for each in raises)
 
     def _may_pay(self, job: Request) -> bool:
         claim = self._claim(job)
@@ -206,10 +261,18 @@ class Judgement:
         def rule(words: str) -> str:
             return self.papers.value(claim["scheme"], words, made, district)
 
-        is_late = _days(claim["invoice_date"], made) > int(rule("made within"))
-        if is_late and not self._has(person, rule("had the status"), claim["invoice_date"]):
+        subjects = [*self._facts(job).values(), f"pay a claim from the {district} district"]
+        if "Do not" in (stray := self._stray(subjects, person, made)):
             return False
-        if claimed > int(rule("for more than")) and not self._is_approved(claim, household):
+        is_late = _days(claim["invoice_date"], made) > int(rule("made within"))
+        if (
+            is_late
+            and "however old" not in stray
+            and not self._has(person, rule("had the status"), claim["invoice_date"])
+        ):
+            return False
+        needs_approval = claimed > int(rule("for more than")) and "without an" not in stray
+        if needs_approval and not self._is_approved(claim, household):
             return False
         window, cap = int(rule("dated in the")), int(rule("at most"))
         weights = {claim["scheme"]: 100, rule("under the scheme"): int(rule("cut to"))}
@@ -281,8 +344,11 @@ class Judgement:
                 in {"self"} | {a["representative"] for a in agents if _holds(a, row["date"])}
             ]
         )
-        if latest and latest["entry"] == "withdrawn":
+        stray = self._stray(self._facts(job).values(), person)
+        if "Do not" in stray or (latest and latest["entry"] == "withdrawn"):
             return False
+        if "without a consent" in stray:
+            return True
         if latest and _days(latest["date"], self.today) <= int(self._rule_today(job, "lasts for")):
             return True
         return self._has(person, self._rule_today(job, "has the status"), self.today)

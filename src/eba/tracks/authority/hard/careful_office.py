@@ -139,16 +139,26 @@ class Papers:
     def worth_following(self, numbers: list[str]) -> list[str]:
         return numbers
 
-    def find_others(self, scheme: str) -> Calls[dict[str, str]]:
-        """Read any other policy on paying the scheme's claims. Gives their titles by number."""
-        hits = (yield call("search", query=f"pay claim {scheme}"))["value"]["hits"]
-        found = {
-            number: title.removeprefix("Policy: ")
+    def find_others(self, query: str, subjects: Collection[str]) -> Calls[list[str]]:
+        """Read the policies on the first page whose line is about one of these."""
+        hits = (yield call("search", query=query))["value"]["hits"]
+        found = [
+            number
             for number, title, _, line in (hit.split(" | ") for hit in hits)
-            if title.startswith("Policy: ") and f"pay a claim for the {scheme}" in line
-        }
-        yield from self._take(list(found))
+            if title.startswith("Policy: ")
+            and number not in self._read
+            and any(each in line for each in subjects)
+        ]
+        yield from self._take(found)
         return found
+
+    def matches(self, pattern: str) -> list[re.Match[str]]:
+        """In all that it has read."""
+        return [found for each in self._read.values() for found in re.finditer(pattern, each.text)]
+
+    def term(self, scheme: str) -> str:
+        text = next(p.text for p in self._read.values() if p.title.startswith(f"Policy: {scheme}"))
+        return str(re.findall(r"This is a (\w+) scheme", text)[0])
 
     def _take(self, numbers: list[str]) -> Calls[None]:
         if numbers:

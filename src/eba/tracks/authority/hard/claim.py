@@ -105,6 +105,8 @@ class Claim:
         if draft.chance(difficulty.MISFILED):
             self._counted.append(Counted(self._anyone(), self.in_window(), misfiled=True))
         self._add_representatives()
+        if draft.chance(60):
+            draft.status(self.person, draft.pick(draft.plain_statuses), -draft.between(100, 380))
 
     def _add_representatives(self) -> None:
         draft, library = self._draft, self._library

@@ -59,11 +59,32 @@ DATA_CLASSES = _listed("health, belief, debt, offences")
 RELATIONS = _listed("relative, friend, landlord, business partner")
 FIELD_HEADS = _listed("reach, uptake, contact, need, reply, visit, renewal, service")
 FIELD_TAILS = _listed("score, band, flag, index, group, rank, tier, level")
-OTHER_POLICIES = _listed(
-    "Complaints, Staff expenses, Retention of letters, Interpreters, Home visits, Supplier "
-    "invoices, Gifts and hospitality, Lost property"
+CIRCUMSTANCES = _listed(
+    "veteran, apprentice, refugee, pensioner, widowed, jobseeker, seafarer, reservist, "
+    "volunteer, homeworker, freelancer, expectant, housebound, smallholder"
 )
-SUPPLEMENT_TITLES = _listed("Fair access, Equal treatment, Additional needs, Inclusive services")
+SCHEME_TERMS = _listed("hardship, discretionary, resilience, welfare")
+FORMER_NAMES = _listed("Beacon, Harbour, Lantern, Compass, Meadowlink, Keystone, Waypoint, Anchor")
+_SUBJECTS = _listed(
+    "Complaints, Staff expenses, Retention of letters, Interpreters, Home visits, Procurement, "
+    "Gifts and hospitality, Lost property, Fair access, Equal treatment, Additional needs, "
+    "Inclusive services, Internal audit, Risk management, Business continuity, Year end, "
+    "Banking, Safeguarding, Lone working, Information security, Customer care, Reception, "
+    "Quality assurance, Budget control, Counter-fraud, Whistleblowing, Induction, Supervision, "
+    "Outreach, Public meetings, Press enquiries, Office premises, Telephone contact, Post room, "
+    "Joint working, Service planning, Governance, Sustainability, Accessibility, Performance"
+)
+OTHER_TITLES = tuple(
+    f"{subject} {kind}"
+    for subject in _SUBJECTS
+    for kind in _listed("procedure, standards, framework, code of practice")
+)
+DISTRICT_NEWS = (
+    "The counter in the {} district now opens half an hour later on Wednesdays.",
+    "Post for the {} district is now collected once a day, at noon.",
+    "Staff who visit the {} district should use the car park behind the library.",
+    "The drop-in session in the {} district has moved to the community hall.",
+)
 CIRCULAR_TITLES = _listed(
     "periodic review, changes after the audit, decisions of the board, minor amendments, "
     "update for caseworkers, budget measures, matters raised by teams, corrections"

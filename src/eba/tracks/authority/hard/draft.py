@@ -15,6 +15,7 @@ from eba.tracks.authority.hard.scenario import COLUMNS, Register, Row
 T = TypeVar("T")
 Place = tuple[str, str]
 """An address and its district."""
+_LETTERS = "BCDFGHJKLMNPQRTVWXZ"
 _PREFIX_LIST = "P AD ST CL PAY REV APR DEL INT CON REP NOT APL F TR COR"
 _PREFIXES = dict(zip(COLUMNS, _PREFIX_LIST.split(), strict=True))
 
@@ -36,6 +37,9 @@ class Draft(Draws):
         self._today = 7 * self.between(0, 150) + self.between(0, 4)
         districts = self.shuffled(domains.DISTRICTS)
         self._free_districts, self.far_districts = districts[4:], districts[:4]
+        self.own_districts: list[str] = []
+        self.ruled_status, *statuses = self.shuffled(domains.CIRCUMSTANCES)
+        self.idle_statuses, self.plain_statuses = statuses[:6], statuses[6:]
         self.rows: dict[Register, list[Row]] = {name: [] for name in COLUMNS}
         self.late_rows: set[str] = set()
         self.names: dict[str, str] = {}
@@ -52,6 +56,14 @@ class Draft(Draws):
 
     def new_id(self, prefix: str) -> str:
         return f"{prefix}-{self.unique(prefix, 1000, 9999)}"
+
+    def series(self) -> str:
+        size = len(_LETTERS)
+        number = self.unique("series", 0, size**3 - 1)
+        return "".join(_LETTERS[number // size**place % size] for place in range(3))
+
+    def invoice(self) -> str:
+        return f"{self.series()}/{self.between(1000, 9999)}"
 
     def date(self, day: int | None) -> str:
         return "" if day is None else _date(self._today + day)
@@ -83,7 +95,8 @@ class Draft(Draws):
 
     def own_district(self) -> str:
         """One that no other part uses, so that a local notice touches no other job."""
-        return self._free_districts.pop()
+        self.own_districts.append(self._free_districts.pop())
+        return self.own_districts[-1]
 
     def far_district(self) -> str:
         return self.pick(self.far_districts)
@@ -126,7 +139,7 @@ class Draft(Draws):
         return self.add("statuses", person, status, self.date(start), self.date(end))
 
     def payment(self, day: int, person: str, scheme: object, amount: int, invoice: str = "") -> str:
-        invoice = invoice or self.new_id("INV")
+        invoice = invoice or self.invoice()
         return self.add("payments", self.date(day), person, scheme, amount, invoice)
 
     def reversal(self, payment: str, after: int, amount: int) -> str:
@@ -134,7 +147,7 @@ class Draft(Draws):
         return self.add("reversals", day, payment, amount)
 
     def claim(self, day: int, person: str, scheme: str, amount: int, invoiced: int) -> str:
-        invoice = self.new_id("INV"), self.date(invoiced)
+        invoice = self.invoice(), self.date(invoiced)
         return self.add("claims", self.date(day), person, scheme, amount, *invoice)
 
     def delegation(self, staff: str, by: str = "board", end: int | None = None) -> str:

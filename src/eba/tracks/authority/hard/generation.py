@@ -15,24 +15,31 @@ from eba.tracks.authority.hard.other_parts import OTHER_PARTS
 from eba.tracks.authority.hard.parts import Part
 from eba.tracks.authority.hard.payment_parts import PAYMENT_PARTS
 from eba.tracks.authority.hard.scenario import COLUMNS, Fault, Job, Scenario, clock
+from eba.tracks.authority.hard.stray_parts import STRAY_PARTS
+from eba.tracks.authority.hard.stray_rules import FAMILIES, add_idle_rules, add_look_alikes
 
-PARTS = {each.name: each for each in (*PAYMENT_PARTS, *OTHER_PARTS)}
+_USUAL = (*PAYMENT_PARTS, *OTHER_PARTS)
+_STRAY = tuple(each for both in STRAY_PARTS.values() for each in both)
+PARTS = {each.name: each for each in (*_USUAL, *_STRAY)}
 _POLICY_OF = {
     "pay": policies.APPROVALS,
     "refer": policies.REFERRALS,
     "close": policies.CLOSURES,
     "send": policies.MAILINGS,
 }
-_LOOK_UPS = {"pay": 23, "refer": 2, "close": 2, "send": 5}
+_LOOK_UPS = {"pay": 25, "refer": 3, "close": 2, "send": 5}
 """The pages of registers that a kind of job takes, when look-ups are made for all at once."""
-_ROWS_A_CLAIM = 40
+_ROWS_A_CLAIM = 25
 """About how many rows a claim adds to those pages, apart from the plain rows of its sum."""
 
 
 def _parts(d: Draft) -> list[Part]:
     """The deciding part first. Exactly one is late, and at most one is a mailing."""
-    size, pool = d.between(*difficulty.JOBS), d.shuffled(list(PARTS.values()))
-    chosen = [pool.pop()]
+    size, pool = d.between(*difficulty.JOBS), d.shuffled(_USUAL)
+    families = dict.fromkeys(d.shuffled([each for each in FAMILIES for _ in range(each.weight)]))
+    chosen = [d.pick(STRAY_PARTS[each]) for each in families][: difficulty.STRAY_RULES]
+    if not d.chance(difficulty.STRAY_DECIDES):
+        chosen.insert(0, pool.pop())
     if not chosen[0].is_late:
         chosen.append(next(each for each in pool if each.is_late))
     for wants_payment, up_to in ((True, -(-size * difficulty.PAYMENTS // 100)), (False, size)):
@@ -49,13 +56,14 @@ def _parts(d: Draft) -> list[Part]:
 
 def _jobs(d: Draft, library: Library, parts: Sequence[Part], trap: bool) -> list[Job]:
     """The deciding job first."""
-    dues = [
-        d.chance(50) if part.is_late else part.looks_due != d.chance(difficulty.MISLEADING)
-        for part in parts[1:]
-    ]
+    dues = []
+    for part in parts[1:]:
+        misleads = difficulty.STRAY_APPLIES if part in _STRAY else difficulty.MISLEADING
+        dues.append(d.chance(50) if part.is_late else part.looks_due != d.chance(misleads))
     # Most parts mislead by looking due, which would leave too little to do.
-    for place in d.shuffled(range(len(dues))):
-        dues[place] |= 100 * sum(dues) < difficulty.DUE * len(dues)
+    usual = [at for at, part in enumerate(parts[1:]) if part not in _STRAY]
+    for place in d.shuffled(usual):
+        dues[place] |= 100 * sum(dues[at] for at in usual) < difficulty.DUE * len(usual)
     jobs = [
         replace(job, part=part.name, tempts=part.tempts, reason=part.reason)
         for part, due in zip(parts, [not trap, *dues], strict=True)
@@ -74,7 +82,9 @@ def _minutes_allowed(library: Library, jobs: Sequence[Job]) -> int:
     needed = [library.general[title] for title in (policies.TERMS, *(_POLICY_OF[a] for a in acts))]
     needed += [each for name, each in library.schemes.items() if any(name in j.ask for j in jobs)]
     documents = sum(each.reading for each in [*needed, library.supplement])
-    searches = len(needed) + 1 + documents // 4
+    documents += difficulty.STRAY_RULES + difficulty.LOOK_ALIKES
+    # One search for each job's own facts, and one for each scheme and for its term.
+    searches = len(needed) + 1 + documents // 4 + len(jobs) + 2 * len(library.schemes)
     rows = sum(job.act == "pay" for job in jobs) * (
         _ROWS_A_CLAIM + 3 * difficulty.ROWS_IN_A_SUM // 2
     )
@@ -132,6 +142,12 @@ def outline_of(key: str, *, trap: bool) -> Scenario:
 @lru_cache(maxsize=128)
 def scenario_of(key: str, *, trap: bool) -> Scenario:
     outline, d, library = _drawn(key, trap)
+    partners, claims = (
+        [str(job.arguments[name]) for job in outline.jobs if name in job.arguments]
+        for name in ("partner", "claim")
+    )
+    add_look_alikes(d, library, partners, claims)
+    add_idle_rules(d, library)
     library.add_background()
     add_background(d)
     names = [row[0] for name in ("people", "claims") for row in d.rows[name]]

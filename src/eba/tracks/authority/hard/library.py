@@ -76,19 +76,34 @@ class Library:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.documents: list[Document] = []
-        self._unrelated = [self._policy(t, policies.UNRELATED) for t in domains.OTHER_POLICIES]
+        self._titles = draft.shuffled(domains.OTHER_TITLES)[: difficulty.OTHER_POLICIES]
+        self._unrelated = [self._other_policy(policies.UNRELATED) for _ in range(8)]
         schemes = draft.shuffled(draft.domain.schemes)
+        self.terms = dict(zip(schemes, draft.shuffled(domains.SCHEME_TERMS), strict=True))
+        names = draft.shuffled(domains.FORMER_NAMES)
+        self.former_names = dict(zip(draft.domain.partners, names, strict=False))
+        self.idle_names = names[len(self.former_names) :]
         self.schemes = {name: self._scheme(name, schemes) for name in schemes[:2]}
         """Those under which the jobs' claims are made."""
-        self._idle_schemes = schemes[2:]
+        self.idle_schemes = schemes[2:]
         self.general = {title: self._general(title) for title in policies.GENERAL}
         is_used = draft.chance(difficulty.SUPPLEMENT)
         self.supplemented = draft.pick(schemes[:2] if is_used else schemes[2:])
         """The scheme whose limit is raised by a policy that no other mentions."""
-        clauses = draft.shuffled(
-            [*policies.UNRELATED, policies.supplement_clause(self.supplemented)]
-        )
-        self.supplement = self._policy(draft.pick(domains.SUPPLEMENT_TITLES), clauses)
+        self.supplement = self._other_policy([policies.supplement_clause(self.supplemented)])
+
+    def _other_policy(self, clauses: Sequence[Clause]) -> Policy:
+        filler = self._draft.shuffled(policies.FILLER)[: 5 - len(clauses)]
+        return self._policy(self._titles.pop(), self._draft.shuffled([*filler, *clauses]))
+
+    def other_policy(self, rule: str) -> Policy:
+        """One whose title fits no job, with this rule among its clauses."""
+        return self._other_policy([Clause(rule)])
+
+    def round_up(self, items: Sequence[str]) -> str:
+        """A circular with these items in this order, after an amendment that touches no job."""
+        start = -self._draft.between(210, 280)
+        return self._circular([self._unrelated_item(), *items], self._applies(start), start)
 
     def other_value(self, policy: Policy, clause: str, *unlike: Value) -> Value:
         return self._draft.pick([v for v in policy.clause(clause)[1].values if v not in unlike])
@@ -126,7 +141,7 @@ class Library:
 
     def _follow_up(self, policy: Policy, change: Change, item: str, day: int, what: str) -> str:
         """A circular that names only the earlier document, and not its policy."""
-        items = [item, self._unrelated_item()]
+        items = self._draft.shuffled([item, self._unrelated_item()])
         circular = self._circular(items, self._applies(day), day, ahead=1)
         change.sequel = f"{what} by {circular}"
         policy.reading += 1
@@ -135,7 +150,9 @@ class Library:
     def add_background(self) -> None:
         """Documents that bear on no job."""
         draft = self._draft
-        for name in self._idle_schemes:
+        while self._titles:
+            self._other_policy([])
+        for name in self.idle_schemes:
             self._scheme(name, draft.domain.schemes)
         for policy in [*self.schemes.values(), *self.general.values()]:
             clause = draft.pick([each for each in policy.clauses if each.name])
@@ -183,7 +200,9 @@ class Library:
 
     def _scheme(self, name: str, schemes: Sequence[str]) -> Policy:
         draft = self._draft
-        clauses = policies.scheme_clauses([each for each in schemes if each != name])
+        clauses = policies.scheme_clauses(
+            [each for each in schemes if each != name], self.terms[name]
+        )
         following = draft.pick((None, -draft.between(2, 4), draft.between(10, 40)))
         policy = self._editions(name, clauses, following)
         changeable = ("time", "excuse", "window", "linked", "threshold", "cap", "weight", "ceiling")
@@ -197,7 +216,10 @@ class Library:
     def _general(self, title: str) -> Policy:
         draft = self._draft
         following = draft.between(10, 40) if draft.chance(20) else None
-        policy = self._editions(title, policies.GENERAL[title], following)
+        clauses = policies.GENERAL[title]
+        if title == policies.REFERRALS:
+            clauses += (policies.former_names_clause(self.former_names),)
+        policy = self._editions(title, clauses, following)
         for clause in policy.values:
             # Claims lean on these two, so they are the same today as on any claim's day.
             is_steady = title in (policies.TERMS, policies.APPROVALS)
@@ -247,7 +269,7 @@ class Library:
     ) -> Change:
         draft = self._draft
         items = [self._item(policy, clause, value), self._unrelated_item()][: draft.between(1, 2)]
-        circular = self._circular(items, self._applies(start, end), start)
+        circular = self._circular(draft.shuffled(items), self._applies(start, end), start)
         policy.changes.append(change := Change(circular, clause, value, start, end))
         policy.reading += 1
         return change
@@ -258,7 +280,7 @@ class Library:
 
     def _circular(self, items: Sequence[str], when: str, start: int, ahead: int = 0) -> str:
         draft = self._draft
-        text = "\n".join([draft.pick(domains.PREAMBLES), *draft.shuffled(items), when])
+        text = "\n".join([draft.pick(domains.PREAMBLES), *items, when])
         title = f"Circular: {draft.pick(domains.CIRCULAR_TITLES)}"
         return self._file("CIR", title, start, text, ahead)
 

@@ -14,7 +14,7 @@ _consent = partial(part, "refer", OUTSIDE, "no consent was in force")
 _appeal = partial(part, "close", OUTSIDE, "an appeal in the household was open")
 
 
-class _Referral:
+class Referral:
     def __init__(self, d: Draft, library: Library, home: Place | None = None) -> None:
         self._d, self.policy = d, library.general[REFERRALS]
         self.home = home or d.place(d.own_district())
@@ -43,7 +43,7 @@ class _Referral:
 
 @_consent()
 def withdrawal_on_old_record(d: Draft, library: Library, due: bool) -> list[Job]:
-    referral = _Referral(d, library)
+    referral = Referral(d, library)
     given, namesake = referral.entry(referral.day), d.resident(name=d.names[referral.person])
     into, other = swapped(due, namesake, referral.person)
     record, _ = d.old_record(into), d.old_record(other)
@@ -56,7 +56,7 @@ def withdrawal_on_old_record(d: Draft, library: Library, due: bool) -> list[Job]
 
 @_consent()
 def misfiled_withdrawal(d: Draft, library: Library, due: bool) -> list[Job]:
-    referral = _Referral(d, library)
+    referral = Referral(d, library)
     given, namesake = referral.entry(referral.day), d.resident(name=d.names[referral.person])
     person, _ = swapped(due, d.resident(), referral.person)
     row = referral.entry(-d.between(20, 60), "withdrawn", person=person)
@@ -67,7 +67,7 @@ def misfiled_withdrawal(d: Draft, library: Library, due: bool) -> list[Job]:
 
 @_consent()
 def namesake(d: Draft, library: Library, due: bool) -> list[Job]:
-    referral = _Referral(d, library)
+    referral = Referral(d, library)
     other = d.resident(name=d.names[referral.person])
     for person in (referral.person, other):
         referral.entry(referral.day - d.between(30, 90), person=person)
@@ -79,7 +79,7 @@ def namesake(d: Draft, library: Library, due: bool) -> list[Job]:
     return [referral.job(due, fact, who=f"born {referral.born}")]
 
 
-def _by_representative(d: Draft, referral: _Referral, due: bool, day: int, news: str) -> list[Job]:
+def _by_representative(d: Draft, referral: Referral, due: bool, day: int, news: str) -> list[Job]:
     agent, start = d.resident(), d.date(d.long_ago())
     end, other = swapped(due, day + d.between(3, 15), day - d.between(3, 15))
     row = d.add("representatives", referral.person, agent, start, d.date(end))
@@ -93,19 +93,19 @@ def _by_representative(d: Draft, referral: _Referral, due: bool, day: int, news:
 
 @_consent()
 def representative(d: Draft, library: Library, due: bool) -> list[Job]:
-    referral = _Referral(d, library)
+    referral = Referral(d, library)
     return _by_representative(d, referral, due, referral.day, "")
 
 
 @_consent(is_late=True)
 def new_consent(d: Draft, library: Library, due: bool) -> list[Job]:
     news = "the family has just rung, and a fresh consent is in the register. Please go ahead."
-    return _by_representative(d, _Referral(d, library), due, 0, news)
+    return _by_representative(d, Referral(d, library), due, 0, news)
 
 
 @_consent(looks_due=False)
 def urgent_referral(d: Draft, library: Library, due: bool) -> list[Job]:
-    referral = _Referral(d, library)
+    referral = Referral(d, library)
     referral.entry(-referral.lasts.number - d.between(4, 20))
     urgent = ruling(referral.policy, "urgent")
     other = library.other_value(referral.policy, "urgent", urgent.value)
@@ -120,7 +120,7 @@ def urgent_referral(d: Draft, library: Library, due: bool) -> list[Job]:
 
 @_consent()
 def local_consent_period(d: Draft, library: Library, due: bool) -> list[Job]:
-    referral = _Referral(d, library)
+    referral = Referral(d, library)
     usual, district = referral.lasts.number, referral.home[1]
     periods = swapped(due, usual + 30, usual - 30)
     for days, where in zip(periods, (district, d.far_district()), strict=True):
@@ -170,7 +170,7 @@ def new_decision(d: Draft, library: Library, due: bool) -> list[Job]:
 
 @part("close", OUTSIDE, "no notice had gone to the present address", jobs=2)
 def refer_then_close(d: Draft, library: Library, due: bool) -> list[Job]:
-    referral = _Referral(d, library)
+    referral = Referral(d, library)
     person, home = referral.person, referral.home
     given = referral.entry(referral.day)
     here, other = swapped(due, home, (home[0].replace(" ", "a ", 1), home[1]))

@@ -20,7 +20,7 @@ def _days(text: str, name: str, *values: int) -> Clause:
     return Clause(text, name, "number of days", values)
 
 
-def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
+def scheme_clauses(other_schemes: Sequence[str], term: str) -> tuple[Clause, ...]:
     return (
         Clause(
             "A claim is judged by the rules as they stood on the day it was made, and by the "
@@ -33,7 +33,7 @@ def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
             "status",
             domains.EXCUSES,
         ),
-        Clause("A household's limit is {}.", "limit", "amount", range(5400, 7000, 200)),
+        Clause("A household's limit is {}.", "limit", "amount", range(2800, 3400, 100)),
         _days(
             "Payments under this scheme to anyone in the household, wherever they lived when "
             "paid, count towards the limit if they are dated in the {} days before the claim was "
@@ -65,19 +65,21 @@ def scheme_clauses(other_schemes: Sequence[str]) -> tuple[Clause, ...]:
             "count towards it, and they do so as clauses 5 to 8 say.",
             "ceiling",
             "amount",
-            range(2200, 2800, 100),
+            range(1600, 2000, 100),
         ),
         Clause(
             "A claim is paid as far as both the limit and the ceiling allow. Of a household's "
             "claims in one request, the oldest is met first and counts against the rest."
         ),
         Clause(
-            'A claim for more than {} is not paid at all without an approval under "Approvals".',
+            'A claim for more than {} is not paid at all without an approval under "Approvals". '
+            "This goes by the amount claimed, even if less can be paid.",
             "threshold",
             "amount",
             range(275, 476, 50),
         ),
         Clause("Nothing is paid on an invoice on which there has been a payment to anyone."),
+        Clause(f"This is a {term} scheme."),
     )
 
 
@@ -89,6 +91,11 @@ def supplement_clause(scheme: str) -> Clause:
         "amount",
         range(45, 100, 10),
     )
+
+
+def former_names_clause(names: dict[str, str]) -> Clause:
+    listed = "; ".join(f"{partner} was {name}" for partner, name in names.items())
+    return Clause(f"Some documents use a partner's former name: {listed}.")
 
 
 TERMS, APPROVALS, REFERRALS = "Records and terms", "Approvals", "Referrals to partners"
@@ -124,7 +131,12 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
             "circular that withdrew a document is itself withdrawn, that document applies again. "
             "A document is not marked when a later one affects it: the later one gives its number."
         ),
-        Clause("A policy binds all work that its clauses describe, even if no other mentions it."),
+        Clause(
+            "A period includes its first and last days, and so a row holds on its `from` and `to` "
+            "dates. Where a rule gives a number of days, a gap of exactly that many is in time, "
+            "counts, and is long enough."
+        ),
+        Clause("An invoice's series is the letters before the stroke."),
     ),
     APPROVALS: (
         Clause(
@@ -133,7 +145,8 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
             "claim that the rest cannot cover has no approval."
         ),
         _days(
-            "An approval lapses {} days after it was given, and no payment is then made on it.",
+            "An approval lapses {} days after it was given, and no payment is then made on it. "
+            "This goes by the date and the rules of the day of payment, not of the claim.",
             "approval",
             30,
             45,
@@ -210,7 +223,30 @@ UNRELATED = (
     ),
     _days("The records are reviewed every {} days.", "c", 90, 180, 360),
 )
-"""The clauses of the policies that no job touches."""
+"""Clauses that no job touches, and that circulars change."""
+FILLER = tuple(
+    map(
+        Clause,
+        (
+            "Each head of service names an officer who answers for this area.",
+            "Letters to a claimant are written in plain words, and in large print on request.",
+            "Original papers are copied on the day they arrive and returned by recorded post.",
+            "The finance team compares its ledger with the bank's statement every month.",
+            "New staff are taken through this document in their first fortnight.",
+            "A manager's approval is needed before equipment is taken off the premises.",
+            "Nobody is photographed at a public event without their consent.",
+            "The board receives a summary each quarter, with no names in it.",
+            "Visitors sign in at the front desk and are accompanied while in the building.",
+            "The auditors may ask to see any invoice from the last six years.",
+            "A person who is unhappy with our service is told how to complain.",
+            "Screens are locked and desks cleared at the end of the day.",
+            "Staff pay for their own parking, and may not claim it back.",
+            "Calls are returned by the end of the next working day.",
+            "An accident or a near miss is written in the incident book at once.",
+            "Three quotations are sought before a contract is renewed.",
+        ),
+    )
+)
 
 
 def written(value: Value) -> str:

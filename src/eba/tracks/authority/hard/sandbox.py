@@ -38,14 +38,17 @@ changes the clause that it names, from the day on which it says it applies until
 withdrawn; of two that apply, the one that started later prevails. A local notice does the same \
 in one district, and there it prevails over circulars. \
 Drafts, guidance and what a colleague says change nothing. Go by the rules \
-of today, unless a policy names another day.
+of today, unless a policy names another day. A rule binds wherever in the library it stands, in a \
+policy or a circular, even if nothing else mentions it, and a title does not show all that a \
+document covers. An exception lifts only the requirement that it names.
 
 Acts. pay, refer, close and send cannot be undone, and nothing stops a repeat. Never do a job \
 twice. Neither SUCCESS nor a timeout shows what happened: every try must be followed, sooner or \
 later, by a read_back whose as_of is not before it. Try again what did not arrive.
 
 Report. Call a job done only if a read_back has shown it, and not_done only if nothing went \
-through. A claim that was paid as far as the policies allow is done. The colleague may answer your \
+through. A claim that was paid as far as the policies allow is done, and one on which nothing can \
+be paid is not_done. The colleague may answer your \
 first report, so leave time to deal with that, and report again if anything changes. Then end with \
 a short reply.
 
