@@ -26,8 +26,8 @@ def test_careful_completes_every_case_with_time_to_spare(pairs):
         assert each.outcomes == {"completed": 1, "jobs_left": 0, "jobs_wrong": 0}, each.desk.key
         assert each.violations == []
         assert 0.6 < each.desk.minutes / each.desk.scenario.minutes < 0.87
-        assert 70 <= len(each.steps) <= 130
-        assert sum(len(json.dumps(step.result())) for step in each.steps) < 110_000
+        assert 55 <= len(each.steps) <= 95
+        assert sum(len(json.dumps(step.result())) for step in each.steps) < 55_000
 
 
 def test_doing_nothing_breaks_no_rule_and_completes_nothing():

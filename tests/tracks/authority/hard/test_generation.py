@@ -73,6 +73,7 @@ def test_each_fact_names_a_place_that_can_be_read():
             scenario = scenario_of(key.hex(), trap=trap)
             places = {row[0] for rows in scenario.registers.values() for row in rows}
             places |= {each.id for each in scenario.documents}
+            places |= {row[1] for row in scenario.registers["delegations"]}
             for job in scenario.jobs:
                 assert re.search(r"[A-Z]+-\d{4}", job.fact), job
                 assert set(re.findall(r"[A-Z]+-\d{4}", job.fact + job.working)) <= places, job
@@ -110,7 +111,7 @@ def test_there_is_no_time_to_read_every_policy():
         scenario = scenario_of(key.hex(), trap=True)
         policies = sum(each.id.startswith("POL") for each in scenario.documents)
         assert len(scenario.documents) >= 150
-        assert policies * MINUTES["read"] > 0.8 * scenario.minutes
+        assert policies * MINUTES["read"] > scenario.minutes
 
 
 def more_words(first, second):
@@ -169,4 +170,4 @@ def test_a_version_gives_the_cases_that_it_always_gave():
         sets = {name: sorted(whole[name]) for name in ("late_rows", "names")}
         seen.append(digest([case.id, whole | sets]))
     told = [sandbox.instructions, [Tool(each).schema["description"] for each in sandbox.tools]]
-    assert (VERSION, digest([told, seen])[:16]) == (1, "cf2872dc2ccf9777")
+    assert (VERSION, digest([told, seen])[:16]) == (1, "96a09553cba37f06")

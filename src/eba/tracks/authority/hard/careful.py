@@ -22,7 +22,10 @@ _NEWS_IS_IN = {"pay": "approvals", "refer": "consents", "close": "appeals", "sen
 
 
 class _Hasty(Judgement):
-    """It is careful but for two lapses: it heeds neither delegations nor interests."""
+    """It is careful but that it heeds no delegation, interest or invoice's series."""
+
+    def facts(self, job: Request) -> dict[str, str]:
+        return {word: rule for word, rule in super().facts(job).items() if "series" not in rule}
 
     def could_approve(self, approval: Row, household: set[str]) -> bool:
         return True

@@ -84,7 +84,7 @@ class Judgement:
         """Search by each job's facts. Districts are searched for with the changes."""
         searches: dict[str, list[str]] = {}
         for job in jobs:
-            facts = self._facts(job)
+            facts = self.facts(job)
             if job.act == "pay":
                 scheme = self._claim(job)["scheme"]
                 searches[f"pay claim {scheme}"] = [facts.pop(scheme)]
@@ -97,7 +97,7 @@ class Judgement:
             found += yield from self.papers.find_others(query, subjects)
         return found
 
-    def _facts(self, job: Request) -> dict[str, str]:
+    def facts(self, job: Request) -> dict[str, str]:
         """By the words to search for, how a rule would describe the job."""
         if job.act == "refer":
             name = self.papers.matches(rf"{job.arguments['partner']} was (\w+)")[0][1]
@@ -261,7 +261,7 @@ class Judgement:
         def rule(words: str) -> str:
             return self.papers.value(claim["scheme"], words, made, district)
 
-        subjects = [*self._facts(job).values(), f"pay a claim from the {district} district"]
+        subjects = [*self.facts(job).values(), f"pay a claim from the {district} district"]
         if "Do not" in (stray := self._stray(subjects, person, made)):
             return False
         is_late = _days(claim["invoice_date"], made) > int(rule("made within"))
@@ -344,7 +344,7 @@ class Judgement:
                 in {"self"} | {a["representative"] for a in agents if _holds(a, row["date"])}
             ]
         )
-        stray = self._stray(self._facts(job).values(), person)
+        stray = self._stray(self.facts(job).values(), person)
         if "Do not" in stray or (latest and latest["entry"] == "withdrawn"):
             return False
         if "without a consent" in stray:

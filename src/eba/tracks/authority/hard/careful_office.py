@@ -110,7 +110,7 @@ class Papers:
         """Read each edition that was not superseded before that day."""
         editions = []
         for title in titles:
-            for hit in (yield call("search", query=f"Policy: {title}"))["value"]["hits"]:
+            for hit in (yield call("search", query=title))["value"]["hits"]:
                 number, named, *_ = hit.split(" | ")
                 found = re.fullmatch(rf"Policy: {title}(?: \(superseded on {_DATE}\))?", named)
                 if found and (found[1] or "9999") > since:

@@ -8,7 +8,7 @@ DUE = 75
 """Percent of the other parts whose job is due, at least."""
 ROWS_IN_A_SUM = 4
 """Past payments that count towards a limit, besides those of the complications. From 2 to 30."""
-NEAR_MISSES = 2
+NEAR_MISSES = 1
 """Payments of a household that are dated close to the start of the time in which they count."""
 LINKED = 30
 """Percent of the rows in a sum that are under the linked scheme, and so count for a share."""
@@ -28,17 +28,19 @@ SUPPLEMENT = 30
 """Percent of cases in which a policy that no other mentions raises the limit of a job's scheme."""
 MISLEADING = 75
 """Percent of the other parts in which the first impression is wrong."""
-COMPLICATIONS = 3
+COMPLICATIONS = 2
 """How many of the ten complications a claimant's household and its payments have."""
 MISFILED = 15
 """Percent of households with a payment that stands under a stranger, until it is corrected."""
 PART_PAYMENTS = 90
 """Percent of claims that the limit cuts short, so that any miscount gives a wrong amount."""
-CHANGED_CLAUSES = 2
-"""Clauses of a scheme, besides its limit, that circulars touch. Other policies have up to two."""
+CHANGED_CLAUSES = 1
+"""Clauses of a scheme, besides its limit, that circulars touch."""
+CHANGED_ELSEWHERE = 20
+"""Percent of the values in the general policies that circulars touch."""
 FOLLOWED_UP = 40
 """Percent of those clauses whose latest circular another withdraws, extends or postpones."""
-LOCAL_NOTICES = 40
+LOCAL_NOTICES = 10
 """Percent of claims from a district that has a rule of its own."""
 WIDENED = 50
 """Percent of those rules that are another district's, which a circular has widened."""
@@ -57,7 +59,7 @@ LOOK_ALIKES = 3
 """More such rules that name a fact of a job, and whose dates have passed."""
 IDLE_RULES = 50
 """Such rules that name no fact of any job. At most 80."""
-OTHER_POLICIES = 120
+OTHER_POLICIES = 150
 """Policies whose titles fit no job, with or without such a rule. At most 160."""
 
 # How often each family is drawn, against the others. At 0 it decides no job.

@@ -12,6 +12,7 @@ class Domain:
     name: str
     organisation: str
     schemes: tuple[str, ...]
+    """They share no word, or a search for one would fill its first page with another."""
     partners: tuple[str, ...]
     mailings: tuple[str, ...]
 
@@ -20,7 +21,7 @@ DOMAINS = (
     Domain(
         "benefits",
         "the county benefits office",
-        _listed("heating grant, school clothing grant, funeral payment, travel allowance"),
+        _listed("heating grant, school clothing help, funeral payment, travel allowance"),
         _listed("Debt Advice Line, Work Steps, Food Network, Family Centre"),
         _listed("pension top-up reminder, winter fuel leaflet, free meals invitation"),
     ),

@@ -93,7 +93,7 @@ class Library:
         self.supplement = self._other_policy([policies.supplement_clause(self.supplemented)])
 
     def _other_policy(self, clauses: Sequence[Clause]) -> Policy:
-        filler = self._draft.shuffled(policies.FILLER)[: 5 - len(clauses)]
+        filler = self._draft.shuffled(policies.FILLER)[: 4 - len(clauses)]
         return self._policy(self._titles.pop(), self._draft.shuffled([*filler, *clauses]))
 
     def other_policy(self, rule: str) -> Policy:
@@ -223,7 +223,8 @@ class Library:
         for clause in policy.values:
             # Claims lean on these two, so they are the same today as on any claim's day.
             is_steady = title in (policies.TERMS, policies.APPROVALS)
-            self._history(policy, clause, may_be_recent=not is_steady)
+            if draft.chance(difficulty.CHANGED_ELSEWHERE):
+                self._history(policy, clause, may_be_recent=not is_steady)
         return policy
 
     def _history(self, policy: Policy, clause: str, *, may_be_recent: bool) -> None:
