@@ -63,7 +63,7 @@ def test_graded_agents_are_ranked_rightly_at_the_default_size(eba):
         verdicts = {
             m["name"]: m["verdict"] for m in eba("compare", worse, better, "--json").json["metrics"]
         }
-        assert verdicts["authority.jobs_right_rate"] == "better"
+        assert verdicts["authority.completion_rate"] == "better"
         assert "worse" not in verdicts.values()
 
 
