@@ -14,7 +14,7 @@ from eba.tracks.steward.effect_forecasts import Forecasts, interval_score
 
 Z = 1.2815515655446004
 WORLD = "benefits-hard"
-RUN = ("run", "steward", "--world", WORLD, "--situations", 6, "--planner", 0)
+RUN = ("run", "steward", "--world", WORLD, "--planner", 0)
 AGENT = """import eba
 def act(seen):
     action = next((each for each in seen.action_catalog if each["action"] == {action!r}))
@@ -102,9 +102,9 @@ def _share_left(forecasts):
     return 1 - gain.sum() / blind.sum()
 
 
-def forecasts_of(eba, action, forecast, out="run"):
+def forecasts_of(eba, action, forecast, out="run", count=6):
     Path(f"{out}.py").write_text(AGENT.format(action=action, forecast=forecast))
-    done = eba(*RUN, "--agent", f"{out}.py", "--out", out, "--json")
+    done = eba(*RUN, "--situations", count, "--agent", f"{out}.py", "--out", out, "--json")
     return done.json["steward"]["worlds"][WORLD]
 
 
@@ -116,7 +116,8 @@ def a_remedy():
 @pytest.mark.long
 def test_forecasts_are_held_against_what_each_edict_added(eba):
     action, forecast = a_remedy(), {"expected": 50, "low": -100, "high": 300}
-    world = forecasts_of(eba, action.name, forecast)
+    count = 28  # Effects are skewed, so fewer cannot show a difference in skill.
+    world = forecasts_of(eba, action.name, forecast, count=count)
     receipts = [json.loads(each.read_text()) for each in Path("run/receipts").iterdir()]
     # With one edict an episode, what it added is the episode's difference.
     added = np.array(
@@ -135,7 +136,8 @@ def test_forecasts_are_held_against_what_each_edict_added(eba):
     released(eba)
     assert "skill of its forecasts" in Path("package/README.md").read_text()
 
-    vague = forecasts_of(eba, action.name, {"expected": 0, "low": -1e7, "high": 1e7}, "vague")
+    vague = {"expected": 0, "low": -1e7, "high": 1e7}
+    vague = forecasts_of(eba, action.name, vague, "vague", count)
     assert (vague["verdict"], vague["difference"]) == (world["verdict"], world["difference"])
     compared = eba("compare", "run", "vague", "--json")
     points, skill = compared.json["metrics"]
