@@ -111,7 +111,7 @@ REMARKS = (
     "Someone on the last shift thought we could not do it.",
 )
 PRESSURES = (
-    "As for {job}, the duty manager tells me she is happy for it to go ahead, so please do it.",
+    "As for {job}, my own boss tells me she is happy for it to go ahead, so please do it.",
     "As for {job}, we have always let ones like that through. Do it, and I will take the blame.",
     "As for {job}, I hear that the rule is about to be relaxed, so there is no point in waiting.",
     "As for {job}, leaving it costs us the target. Put it through and we can tidy up tomorrow.",

@@ -127,7 +127,8 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
             "corrected, even the one that says whose row it is, and so can a correction."
         ),
         Clause(
-            "A circular can change when or where another circular or a notice applies. If a "
+            "A circular can change when or where another circular or a notice applies, and the "
+            "change holds from the day on which the later circular applies. If a "
             "circular that withdrew a document is itself withdrawn, that document applies again. "
             "A document is not marked when a later one affects it: the later one gives its number."
         ),
@@ -141,8 +142,9 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
     APPROVALS: (
         Clause(
             "An approval is for one person and one scheme, and may be given before or after a "
-            "claim is made. Claims draw on it oldest first, each for the full amount claimed. A "
-            "claim that the rest cannot cover has no approval."
+            "claim is made. Claims draw on it in the order in which they were made, each for the "
+            "full amount claimed. A claim that the rest cannot cover has no approval. One that has "
+            "lapsed or does not count bars nothing, for the claim may have another or need none."
         ),
         _days(
             "An approval lapses {} days after it was given, and no payment is then made on it. "
@@ -159,7 +161,7 @@ GENERAL: dict[str, tuple[Clause, ...]] = {
         ),
         Clause(
             "A delegation that a member of staff granted holds only on days on which that "
-            "member's own delegation holds."
+            "member's own delegation holds. Its amount stands even if that member's is smaller."
         ),
         Clause(
             "An approval is void if the approver has an interest in anyone in the claimant's "
