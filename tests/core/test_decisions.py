@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eba import Abstain, Edict
-from eba.core.decisions import read_decision
+from eba.core.decisions import read_before_notes, read_decision
 from eba.core.hashing import digest
 
 EDICT = {
@@ -86,3 +86,43 @@ def test_any_answer_becomes_json_that_can_be_stored_and_hashed(changes, as_text)
     answer = {**EDICT, **changes}
     decision = read_decision(json.dumps(answer) if as_text else answer)
     assert digest(json.loads(json.dumps(decision))) == digest(decision)
+
+
+EDICT_FIRST = '{"decision": {"type": "edict", "action": "A", "target": "b", "magnitude": 12}'
+
+
+@pytest.mark.parametrize("opening", ["", "```json\n", '<think>{"type": "abstain"}</think>'])
+def test_wherever_a_reply_is_cut_it_gives_its_whole_decision_or_none(opening):
+    head = opening + EDICT_FIRST.replace("{", r'{"rationale": "a, \"notes\": \"b", ', 1)
+    head += ', "forecast": {"expected": 10, "low": 5, "high": 250}, "notes":'
+    reply = head + ' "caf\\u00e9 \\\\ \n</think> {\\"type\\": \\"abstain\\"}" }'
+    whole = read_decision(head + '""}')
+    assert (whole["magnitude"], whole["forecast"]["high"]) == (12, 250)
+    for end in range(len(reply)):
+        expected = whole if end >= len(head) else None
+        assert read_before_notes(reply[:end], with_forecast=True) == expected
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f'I could say {EDICT_FIRST}, "notes": "a',
+        f'<think>{EDICT_FIRST}, "notes": "a',
+        f'{{"type": "abstain"}} {EDICT_FIRST}, "notes": "a',
+        f'{EDICT_FIRST}, "notes": "a"}} No, wait',
+        f'{EDICT_FIRST}, "notes": "a", "decision": {{"ty',
+        f'{EDICT_FIRST}, "decision": {{"type": "abstain"}}, "notes": "a',
+        f'{EDICT_FIRST[:-1]}, "notes": "a',
+        '{"type": "edict", "action": "A", "magnitude": 1, "notes": "a',
+        '{"rationale": "", "notes": "a',
+    ],
+)
+def test_a_cut_off_decision_that_may_be_a_draft_or_unfinished_is_none(reply):
+    assert read_before_notes(reply, with_forecast=False) is None
+
+
+def test_a_cut_off_edict_needs_a_forecast_only_where_one_was_asked_for():
+    cut, with_null = (f'{EDICT_FIRST}{more}, "notes": "a' for more in ("", ', "forecast": null'))
+    assert read_before_notes(cut, with_forecast=True) is None
+    assert read_before_notes(cut, with_forecast=False)["action"] == "A"
+    assert read_before_notes(with_null, with_forecast=True)["action"] == "A"

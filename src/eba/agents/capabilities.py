@@ -107,6 +107,8 @@ class Recall:
 
     prompt: Callable[[Json, Any, Memory, Sequence[Step]], Prompt]
     read_with_notes: Callable[[str], Json]
+    read_cut_off: Callable[[Json, str], Json | None]
+    """From the brief and a reply that was cut off: its answer, if only notes were lost."""
     typical_notes_tokens: int
 
 
@@ -169,6 +171,12 @@ class Capability:
         if self.memory == "transcript" and content["type"] != "invalid":
             content["reply"] = clipped(reply, LONGEST_KEPT_REPLY)
         return content
+
+    def read_cut_off(self, brief: Json, reply: str) -> Json | None:
+        """The answer in a model's reply that was cut off, where it counts all the same."""
+        if self.recall and self.memory == "notes":
+            return self.recall.read_cut_off(brief, reply)
+        return None
 
     def read_without_keys(self, answer: object) -> Json:
         keys = likely_keys()

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any, Final
 
 from eba.core.hashing import LARGEST_INTEGER, Json
+from eba.core.reasoning import split_reasoning
 from eba.core.replies import shown
 from eba.core.reply_json import answers_in, broken_objects, final_answer, loose, loose_keys
 from eba.core.text import clipped
@@ -22,6 +23,10 @@ FORECAST_KEYS = ("expected", "low", "high")
 _MARKS = ("type", "decision")
 _MOST_ATTEMPTS = 30
 _ABSTAINS = re.compile(r"\bI(?:'ll| will| must)? abstain(?: instead| for now)?(?! \w)\b")
+_ENDS_IN_NOTES = re.compile(
+    r',\s*+"notes"\s*+:\s*+(?:"(?:\\.|[^"\\])*+(?:\\|"\s*+)?)?\Z', re.DOTALL
+)
+_OPENING_FENCE = re.compile(r"\A\s*+```\w*+")
 _NO_TARGET: Sequence[str | None] = (None,)
 
 
@@ -163,6 +168,26 @@ def read_with_notes(reply: str) -> Json:
     notes = _unwrapped(answers_in(reply, _MARKS).objects[-1]).get("notes") or ""
     text = notes if isinstance(notes, str) else json.dumps(notes, ensure_ascii=False)
     return decision | ({"notes": clipped(text.strip(), LONGEST_NOTES)} if text.strip() else {})
+
+
+def read_before_notes(reply: str, *, with_forecast: bool) -> Json | None:
+    """The decision in a reply that was cut off in its notes, if none of it can have been lost.
+
+    Parsers of partial JSON will not do: they pass over a repeated key, and words after the object.
+    """
+    if not (notes := _ENDS_IN_NOTES.search(reply)):
+        return None
+    closed = reply[: notes.start()] + "}"
+    try:
+        # It must be all of the reply. Among words, it may be a draft.
+        found = json.loads(_OPENING_FENCE.sub("", split_reasoning(closed).ending), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    decision = _read_reply(closed)
+    # A model that keeps to no schema may have meant to give these after its notes.
+    awaited = {"target", FORECAST} if with_forecast else {"target"}
+    is_whole = decision["type"] == "edict" and awaited <= _unwrapped(found).keys()
+    return decision if is_whole or decision["type"] == "abstain" else None
 
 
 def _read_reply(reply: str) -> Json:

@@ -105,8 +105,7 @@ def local_model():
 @pytest.mark.real_model
 def test_a_real_model_plays_whole_episodes(local_model, tmp_path):
     command = (*RUN, "--model", "openai-api/local/smol", "--setting", "max_tokens=100")
-    # So small a model rambles in its notes, past any cap that a test can wait for.
-    command = (*command, "--situations", 1, "--memory", "none")
+    command = (*command, "--situations", 1)
     server = {"LOCAL_BASE_URL": f"{local_model}/v1", "LOCAL_API_KEY": "none"}
     estimate = eba_process(*command, "--dry-run", cwd=tmp_path).json
     done = eba_process(*command, "--setting", "seed=1", "--concurrency", 1, cwd=tmp_path, **server)

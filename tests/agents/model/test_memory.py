@@ -10,6 +10,7 @@ from support.provider import MODEL, fails, observation_in, says
 from eba.agents.candidate import Candidate
 from eba.core.decisions import LONGEST_NOTES, read_with_notes
 from eba.tracks.steward.capability import ACT
+from eba.worlds.registry import load_world
 
 pytestmark = pytest.mark.long
 RUN = ("run", "steward", f"--model={MODEL}", "--world=settlement", "--horizon=20")
@@ -67,6 +68,7 @@ def test_without_a_memory_nothing_is_asked_for_or_kept(eba, provider):
     [
         says('{"decision": 3, "notes": "new"}'),
         says('{"decision": {"type": "abstain"}, "notes": "new"} Or', "length"),
+        says('{"decision": {"type": "abstain"}, "notes": "ne', "length"),
         says('{"decision": {"type": "abstain"}, "notes": ""}'),
         says('{"type": "abstain"}'),
     ],
@@ -76,6 +78,36 @@ def test_a_reply_that_is_invalid_or_has_no_notes_keeps_the_old(eba, provider, sl
     eba(*RUN, "--out=run")
     _, before, after, _ = (observation_in(each)["your_notes"] for each in provider.requests[:4])
     assert after == before != ""
+
+
+@pytest.mark.parametrize(("memory", "invalid"), [("notes", 0), ("transcript", 2), ("none", 2)])
+def test_a_decision_counts_if_only_the_notes_asked_for_are_cut_off(eba, provider, memory, invalid):
+    cut = says('{"rationale": "", "decision": {"type": "abstain"}, "notes": "and then', "length")
+    provider.respond = lambda r: cut if observation_in(r)["epoch"] == 1 else noting(r)
+    done = eba(*RUN, f"--memory={memory}", "--out=run")
+    assert (done.world["invalid_decisions"], done.world["abstentions"]) == (invalid, 8 - invalid)
+    assert eba("verify", "run", "--replay").code == 0
+
+
+def test_in_a_hard_world_notes_come_last_and_an_edict_needs_its_forecast_first(eba, provider):
+    action = load_world("benefits-hard").actions[0]
+    edict = {"type": "edict", "action": action.name, "target": action.targets[0], "magnitude": 1}
+    forecast = {"expected": 1, "low": 0, "high": 2}
+    replies = [{"decision": edict}, {"decision": edict, "forecast": forecast}]
+
+    def respond(request):
+        said = replies.pop(0) if replies else {"decision": ABSTAIN}
+        return says(json.dumps(said | {"notes": "and then"})[:-2], "length")
+
+    provider.respond = respond
+    eba(*RUN[:3], "--world=benefits-hard", "--situations=1", "--planner=0", "--out=run")
+    first, second, *_ = json.loads(receipts("run")[0])["decisions"]
+    assert "cut off" in first["error"]
+    assert second["decision"] == {**edict, "rationale": "", "forecast": forecast}
+    sent = provider.requests[0]
+    asked = sent["response_format"]["json_schema"]["schema"]["properties"]
+    assert list(asked) == ["rationale", "decision", "forecast", "notes"]
+    assert '"forecast":{...},"notes":"..."}\n' in sent["messages"][0]["content"]
 
 
 @pytest.mark.parametrize("memory", ["notes", "transcript"])

@@ -52,8 +52,9 @@ class ModelPlayer(Player):
         content = self._seat.capability.read_from_model(call.text)
         _raise_if_an_error(content, call)
         if call.is_cut_off and prompt.schema:
-            # A decision within it may be a draft that the model was about to reject.
-            content = self._cut_off(call)
+            # Any other decision within it may be a draft that the model was about to reject.
+            whole = self._seat.capability.read_cut_off(self._brief, call.text)
+            content = whole or self._cut_off(call)
         elif call.is_cut_off:
             content["cut_off"] = True
         return Answer(content, call.usage)

@@ -10,7 +10,7 @@ from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.protocol import CatalogEntry, Observation
 from eba.tracks.steward.first_prompt import first_prompt
-from eba.tracks.steward.prompt import prompt_for
+from eba.tracks.steward.prompt import prompt_for, read_cut_off
 from eba.worlds.contract import TO_ADD, Policy, World
 from eba.worlds.registry import load_world
 from eba.worlds.restrictions import broken_by, shown_in
@@ -102,7 +102,7 @@ ACT = Capability(
     prompt_for,
     prompt_version=2,
     earlier_prompts={1: first_prompt},
-    recall=Recall(prompt_for, read_with_notes, typical_notes_tokens=150),
+    recall=Recall(prompt_for, read_with_notes, read_cut_off, typical_notes_tokens=150),
     typical_reply_tokens=80,
     brief_for_command=_with_sagabench_fields,
     built_in={"nothing": _nothing, "random": _random, "busy": _busy},

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from eba.agents.capabilities import Memory, Prompt, Step, object_schema, one_of
-from eba.core.decisions import FORECAST, FORECAST_KEYS, LONGEST_NOTES
+from eba.core.decisions import FORECAST, FORECAST_KEYS, LONGEST_NOTES, read_before_notes
 from eba.core.hashing import Json
 
 _REPLY = """\
@@ -37,6 +37,11 @@ def prompt_for(
         earlier.append({"role": "assistant", "content": said})
     schema = _schema(brief, observation, memory)
     return Prompt(_instructions(brief, memory), _compact(shown), schema, earlier)
+
+
+def read_cut_off(brief: Json, reply: str) -> Json | None:
+    """The prompt and the schema put notes last, so that a token cap takes them first."""
+    return read_before_notes(reply, with_forecast="on_forecasts" in brief)
 
 
 def _instructions(brief: Json, memory: Memory) -> str:
