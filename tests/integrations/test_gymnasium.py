@@ -13,6 +13,7 @@ import eba.integrations.gymnasium  # noqa: F401
 from eba import Abstain, EbaError, Observation
 from eba.core.decisions import read_decision
 from eba.core.hashing import digest
+from eba.tracks.steward.gymnasium_features import _leaves
 from eba.worlds.registry import load_world, world_ids, world_names
 
 WORLDS = ("settlement", "benefits", "support", "housing", "watershed")
@@ -28,7 +29,7 @@ def play(env, choose, **reset):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("world", [each for each in world_ids() if each not in HARD])
+@pytest.mark.parametrize("world", world_ids())
 def test_every_world_passes_the_checker_without_a_warning(world):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
@@ -52,11 +53,41 @@ def test_the_return_is_the_difference_and_the_mask_tells_what_takes_effect(world
             assert allowed == (entry["outcome"] in ("edict", "abstain"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("world", HARD)
-def test_a_hard_world_is_refused_with_another_way_to_play_it(world):
-    with pytest.raises(EbaError, match="is a hard world") as refusal:
-        gymnasium.make(f"eba/{world}")
-    assert "eba.open_run" in refusal.value.remedy
+def test_a_hard_worlds_numbers_are_in_the_vector_and_its_sentences_in_info(world):
+    env = gymnasium.make(f"eba/{world}")
+    env.action_space.seed(0)
+    steps = play(env, lambda info: env.action_space.sample(info["action_mask"]), seed=0)
+    assert not any("=" in name for name in env.unwrapped.feature_names)
+    for vector, *_, info in steps:
+        assert vector in env.observation_space
+        entries = dict(zip(env.unwrapped.feature_names, vector, strict=True))
+        for path, value in _leaves(info["observation"]["visible_state"], ""):
+            if isinstance(value, str):
+                assert f"{path}={value}" in info["not_in_vector"]
+            elif path not in info["not_in_vector"]:
+                assert entries[path] == pytest.approx(np.copysign(np.log(1 + abs(value)), value))
+        # The survey may miss a rare result, but no more.
+        assert len(info["not_in_vector"]) < np.count_nonzero(vector)
+
+
+@pytest.mark.long
+def test_in_a_hard_world_the_same_decisions_and_forecasts_give_the_receipt_of_eba_run(eba):
+    world = ("--world=benefits-hard", "--situations=1", "--planner=0")
+    eba("run", "steward", "--agent=careful", *world, "--out=r")
+    stored = json.loads(Path("r/receipts/benefits-hard-s0001-r1.json").read_text())
+    policy = load_world("benefits-hard").policy("careful")
+
+    def choose(info):
+        policy.observe(Observation(info["observation"]))
+        return policy.decide()
+
+    env = gymnasium.make("eba/benefits-hard-v1")
+    last = play(env, choose, options={"scenario": "benefits-hard/s-001"})[-1]
+    assert last[4]["receipt"]["digest"] == stored["digest"]
+    assert last[1] == stored["score"]["composite"] != 0
+    assert any("forecast" in each["decision"] for each in stored["decisions"])
 
 
 def test_the_same_decisions_give_the_digest_of_eba_run(eba):

@@ -1,7 +1,4 @@
-"""Importing this registers every world with Gymnasium, as `eba/NAME-vVERSION`.
-
-A hard world is registered too, so that making it says why it is refused.
-"""
+"""Importing this registers every world with Gymnasium, as `eba/NAME-vVERSION`."""
 
 from eba.core.extras import require
 from eba.sessions import DEFAULT_TRACK

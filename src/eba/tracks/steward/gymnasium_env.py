@@ -31,11 +31,6 @@ class WorldEnvironment(gymnasium.Env[Vector, Any]):
         self, world: str, version: int, horizon: int | None = None, render_mode: None = None
     ) -> None:
         self._world = load_world(world, version)
-        if self._world.tier == "hard":
-            raise EbaError(
-                f"{world} is a hard world, whose news comes in sentences that no vector holds",
-                remedy="Play it in your own loop with eba.open_run, or choose a standard world.",
-            )
         self._horizon = self._world.default_horizon if horizon is None else horizon
         if self._horizon not in self._world.horizons:
             raise EbaError(

@@ -8,6 +8,7 @@ from random import Random
 
 from eba.core.hashing import Json, digest
 from eba.tracks.steward.edicts import every_edict
+from eba.worlds.registry import load_world
 from eba.worlds.rollouts import Rollouts
 from eba.worlds.situation import Situation
 from eba.worlds.state import KEY_BYTES
@@ -47,10 +48,12 @@ def layout_of(name: str, version: int, horizon: int) -> Layout:
         seen.update(numbers.keys())
         every_word |= words
         views += 1
+    # A hard world writes sentences, of which no list could hold all.
+    has_vocabulary = load_world(name, version).tier != "hard"
     return Layout(
         tuple(sorted(each for each in seen if seen[each] == views)),
         tuple(sorted(each for each in seen if seen[each] < views)),
-        tuple(sorted(every_word)),
+        tuple(sorted(every_word)) if has_vocabulary else (),
     )
 
 
