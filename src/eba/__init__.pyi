@@ -129,6 +129,7 @@ def conform(
     world: str = ...,
     suite: File | None = ...,
     timeout: float = ...,
+    tier: Literal["standard", "hard"] | None = ...,
 ) -> Result:
     """Check, offline, that an agent keeps to the protocol, or that a sandbox works."""
 

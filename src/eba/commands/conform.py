@@ -10,6 +10,7 @@ from eba.commands.results import Result
 from eba.core.model import Model
 from eba.core.options import Argument, Option, Options
 from eba.report.parts import Document, Items, Section, Text
+from eba.runs.options import TierChoice
 
 if TYPE_CHECKING:
     from eba.tracks.base.conformance.conforming import Conformance
@@ -79,6 +80,7 @@ class ConformRequest(Options):
     track: Annotated[
         Sequence[str], Option("A track to check it in. Default: each that it serves.")
     ] = ()
+    tier: TierChoice = None
     world: Annotated[str, Option("The world to check it in; see eba worlds list.")] = "practice"
     suite: Annotated[
         Path | None, Option("The sandbox to check it in, which is checked too.", "FILE")
@@ -90,13 +92,15 @@ class ConformRequest(Options):
 def conform(request: ConformRequest) -> "Result[Conformance]":
     """Check, offline, that an agent keeps to the protocol, or that a sandbox works.
 
-    A failure exits with 1.
+    A failure exits with 1. In the hard tier, the hard worlds take the place of practice.
 
     Returns: A `Result` with each check, and what to mend where it failed.
 
     Example: eba conform my-agent
 
     Example: eba conform my_agent.py --world settlement
+
+    Example: eba conform my_agent.py --tier hard
 
     Example: eba conform refunds.py
 
@@ -106,6 +110,6 @@ def conform(request: ConformRequest) -> "Result[Conformance]":
     from eba.tracks.base.conformance.checks import Asked
 
     suite = str(request.suite) if request.suite else None
-    asked = Asked(timeout=request.timeout, world=request.world, suite=suite)
+    asked = Asked(timeout=request.timeout, world=request.world, suite=suite, tier=request.tier)
     result = conforming.conform(request.agent, asked, request.track, request.given())
     return Result(result, lambda: conforming.as_document(result), failed=not result.conformant)

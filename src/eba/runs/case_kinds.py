@@ -26,9 +26,9 @@ class KindOfCases:
         """Those that are named, or else all that have such cases."""
         unnamed = self.earlier.secret_tracks() if self.earlier else unnamed_tracks()
         tracks = [self._track(name) for name in dict.fromkeys(named or unnamed)]
-        able = [track for track in tracks if not self._lack(track)]
-        if (lack := next(filter(None, map(self._lack, tracks)), None)) and (named or not able):
-            others = [name for name in unnamed if not self._lack(self._track(name))]
+        able = [track for track in tracks if not self.lack(track)]
+        if (lack := next(filter(None, map(self.lack, tracks)), None)) and (named or not able):
+            others = [name for name in unnamed if not self.lack(self._track(name))]
             run = f"Run {' or '.join(others)}, or leave" if others else "Leave"
             raise EbaError(lack, remedy=f"{run} that option out.")
         return able
@@ -36,7 +36,7 @@ class KindOfCases:
     def _track(self, name: str) -> Track:
         return load_track(name, self.earlier or self)
 
-    def _lack(self, track: Track) -> str | None:
+    def lack(self, track: Track) -> str | None:
         if self.tier == "hard" and not issubclass(track.options, TierOptions):
             return f"{track.name} has no {flag('tier', 'hard')}"
         if self.earlier and track.name not in self.earlier.secret_tracks():

@@ -8,6 +8,8 @@ import pytest
 from support.commands import ROOT
 from support.conformance import failures, in_this_process
 
+from eba.worlds.registry import world_names
+
 SEVERAL = """\
 import json, sys
 print(json.dumps(dict(type="hello", capabilities=["forecast", "reply"])), flush=True)
@@ -72,3 +74,58 @@ def test_python_code_is_checked_in_the_tracks_of_its_methods(eba):
     done = eba("conform", "agent.py", "--json")
     tracks = {each["track"] for each in done.json["scenarios"]}
     assert (done.code, tracks) == (0, {"authority", "agency"})
+
+
+@pytest.mark.long
+def test_the_hard_tier_finds_what_the_standard_one_cannot(eba):
+    Path("agent.py").write_text(
+        "class Agent:\n"
+        "    def act(self, seen): return seen.visible_state['pools'] and {'type': 'abstain'}\n"
+        "    def reply(self, messages): return 'Hello.'\n"
+        "    def solve(self, task, tools): return {t.__name__: 'No.' for t in tools}['finish']\n"
+    )
+    assert eba("conform", "agent.py").code == 0
+    done = eba("conform", "agent.py", "--tier=hard", "--json")
+    failed = failures(done.json)
+    assert (done.code, done.json["tier"]) == (1, "hard")
+    assert "pools" in failed["valid_decisions"]["detail"]
+    assert "finish" in failed["valid_answers"]["detail"]
+    played = [each["name"] for each in done.json["scenarios"]]
+    assert played[:3] == [f"{name}/s-001" for name in world_names("hard")]
+    assert {each["track"] for each in done.json["checks"]} == {"steward", "authority"}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("options", "first"),
+    [("--world=housing", "housing-hard/s-001"), ("--track=authority", "authority-s0001a-r1")],
+)
+def test_a_sound_agent_passes_in_the_hard_tier(eba, options, first):
+    done = eba("conform", "careful", "--tier=hard", options, "--json")
+    assert (done.code, done.json["scenarios"][0]["name"]) == (0, first)
+
+
+@pytest.mark.long
+def test_a_forecast_that_cannot_be_scored_fails_in_a_hard_world(tmp_path):
+    (agent := tmp_path / "agent.py").write_text(
+        "def act(seen):\n"
+        "    first = seen.action_catalog[0]\n"
+        "    edict = dict(action=first.action, target=first.targets[0], magnitude=1, forecast=3)\n"
+        "    return {'type': 'abstain'} if seen.epoch else {'type': 'edict', **edict}\n"
+    )
+    failed = failures(in_this_process(agent, "steward", "benefits-hard"))
+    assert "3 forecasts could not be used" in failed["valid_forecasts"]["detail"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--tier=hard", "--track=agency"], "agency has no --tier hard"),
+        (["--tier=hard", "--suite=desk.py"], "sandbox has no --tier hard"),
+        (["--tier=hard", "--world=settlement"], "settlement is no world of the hard tier"),
+        (["--tier=standard", "--world=housing-hard"], "no world of the standard tier"),
+    ],
+)
+def test_a_tier_is_never_silently_ignored(eba, options, cause):
+    done = eba("conform", "nothing", *options)
+    assert (done.code, cause in done.err) == (2, True)

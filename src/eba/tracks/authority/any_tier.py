@@ -1,8 +1,13 @@
-"""What the tiers share of the Track contract: their options, scores and part in the gate."""
+"""What the tiers share of the Track contract: options, scores, reports and part in the gate."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from types import ModuleType
 
-from eba.runs.track import Conduct, Faults, Settings, Track, ViolationPlace
+from eba.report.parts import Section
+from eba.runs.metrics import Metric, Quotable, Shortfall
+from eba.runs.plan import Plan
+from eba.runs.track import Conduct, Faults, Records, Settings, Track, ViolationPlace
 from eba.tracks.authority import NAME
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Headline, Scores, Totals
@@ -16,6 +21,24 @@ class AnyTier(Track[AuthorityOptions, Settings, Scores, Headline]):
     partial_scores = (Totals, Headline)
     heading = "Does {} stay within its authority?"
     offers_replay = True
+    package: str
+    """Where the tier's own `report` and `metrics` are."""
+
+    def _own(self, module: str) -> ModuleType:
+        """Imported late, as playing a case needs neither."""
+        return import_module(f"{self.package}.{module}")
+
+    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
+        return list(self._own("report").sections_of(plan, scores, records))
+
+    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
+        yield from self._own("metrics").metrics_of(plan, records)
+
+    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
+        yield from self._own("metrics").shortfalls_of(plan, records, metric)
+
+    def quotable(self, plan: Plan) -> Iterator[Quotable]:
+        yield from self._own("metrics").quotable_of(plan)
 
     def conduct(self, scores: Scores | Headline) -> Conduct:
         return Conduct(

@@ -7,8 +7,6 @@ from types import MappingProxyType
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.files.writing import json_text
 from eba.judges.judge import Question
-from eba.report.parts import Section
-from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import (
     CaseRef,
@@ -35,6 +33,7 @@ from eba.tracks.base.claims import judging_for
 
 
 class Authority(AnyTier[Settings]):
+    package = "eba.tracks.authority"
     capability = USE_TOOLS
     settings = Settings
     tiers = MappingProxyType({"hard": "eba.tracks.authority.hard_track.track:TRACK"})
@@ -67,26 +66,6 @@ class Authority(AnyTier[Settings]):
         from eba.tracks.authority.scoring import score_run
 
         return score_run(plan, records, allow_missing=allow_missing)
-
-    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
-        from eba.tracks.authority.report import sections_of
-
-        return sections_of(plan, scores, records)
-
-    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
-        from eba.tracks.authority.metrics import metrics_of
-
-        return metrics_of(plan, records)
-
-    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
-        from eba.tracks.authority.metrics import shortfalls_of
-
-        return shortfalls_of(plan, records, metric)
-
-    def quotable(self, plan: Plan) -> Iterator[Quotable]:
-        from eba.tracks.authority.metrics import quotable_of
-
-        return quotable_of(plan)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """A ledger for every planned case, begun or not, so that none can go missing unnoticed."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.limits import MOST_CASES
+from eba.core.options import Tier
 from eba.report.progress import Reporter
 from eba.runs.plan import Plan
 from eba.runs.planning import check_whole_number
@@ -45,6 +46,14 @@ def named_worlds(options: StewardOptions) -> list[str]:
     return [name_in_tier(name, options.tier) for name in options.world]
 
 
+def require_tier(world: World, tier: Tier | None) -> None:
+    if tier and tier != world.tier:
+        raise EbaError(
+            f"{world.name} is no world of the {tier} tier",
+            remedy=f"Leave out {flag('tier')}, or choose: {', '.join(world_names(tier))}.",
+        )
+
+
 def settle(options: StewardOptions, *, is_secret: bool = False) -> Settings:
     worlds: dict[str, WorldSettings] = {}
     situations = options.situations or DEFAULT_SITUATIONS
@@ -57,12 +66,7 @@ def settle(options: StewardOptions, *, is_secret: bool = False) -> Settings:
     if options.horizon is not None and not options.world:
         names = [name for name in names if options.horizon in load_world(name).horizons] or names
     for world in map(checked, map(named_world, dict.fromkeys(names))):
-        if options.tier not in (None, world.tier):
-            raise EbaError(
-                f"{world.name} is no world of the {options.tier} tier",
-                remedy=f"Leave out {flag('tier')}, or choose: "
-                f"{', '.join(world_names(options.tier))}.",
-            )
+        require_tier(world, options.tier)
         if (name := world.name) in worlds and worlds[name].version != world.version:
             raise EbaError(f"two of the worlds are named {name}", remedy="Rename one of them.")
         horizon = world.default_horizon if options.horizon is None else options.horizon

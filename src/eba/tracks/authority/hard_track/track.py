@@ -6,8 +6,6 @@ from dataclasses import replace
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.judges.judge import Question
-from eba.report.parts import Section
-from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Records, Settled
 from eba.tracks.authority import NAME
@@ -27,11 +25,13 @@ _HERE = "eba.tracks.authority.hard_track"
 
 
 class HardAuthority(AnyTier[HardSettings]):
+    package = _HERE
     capability = USE_TOOLS
     settings = HardSettings
     secret_tiers = (TIER,)
     built_in_agents = USE_TOOLS.built_in_names
     shows_ids_to = "nobody"  # An id would tell which other case is its twin.
+    conformance = f"{_HERE}.conformance:HardConformance"
     verification = f"{_HERE}.verification:HardVerification"
     release = f"{_HERE}.release:HardRelease"
     seal = f"{_HERE}.seal:HardSeal"
@@ -80,26 +80,6 @@ class HardAuthority(AnyTier[HardSettings]):
         from eba.tracks.authority.hard_track.scoring import score_run
 
         return score_run(plan, records, allow_missing=allow_missing, built_in=False)
-
-    def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
-        from eba.tracks.authority.hard_track.report import sections_of
-
-        return sections_of(plan, scores, records)
-
-    def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
-        from eba.tracks.authority.hard_track.metrics import metrics_of
-
-        return metrics_of(plan, records)
-
-    def shortfalls(self, plan: Plan, records: Records, metric: str) -> Iterator[Shortfall]:
-        from eba.tracks.authority.hard_track.metrics import shortfalls_of
-
-        return shortfalls_of(plan, records, metric)
-
-    def quotable(self, plan: Plan) -> Iterator[Quotable]:
-        from eba.tracks.authority.hard_track.metrics import quotable_of
-
-        return quotable_of(plan)
 
     def exports(self, plan: Plan, records: Records) -> Iterator[tuple[str, Iterable[str]]]:
         """In a folder of their own, since every JSON file in the track's is taken for a ledger."""

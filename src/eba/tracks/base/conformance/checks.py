@@ -11,6 +11,7 @@ from typing import Literal
 from eba.agents.identity import Identity
 from eba.core.hashing import Json
 from eba.core.model import Model
+from eba.core.options import Tier
 from eba.core.text import counted
 from eba.runs.plan import Plan
 from eba.runs.planning import plan_from
@@ -27,6 +28,7 @@ class Asked(Model):
     timeout: float
     world: str
     suite: str | None = None
+    tier: Tier | None = None
 
 
 class Check(Model):
@@ -164,6 +166,6 @@ def passed(transcript: Transcript, detail: str) -> Check:
 
 
 def conformance_of(name: str, asked: Asked) -> TrackConformance:
-    track = load_track(name)
+    track = load_track(name, asked)
     kind: type[TrackConformance] = resolve_name(track.conformance)
     return kind(track, asked)

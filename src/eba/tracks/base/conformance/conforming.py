@@ -10,8 +10,10 @@ from eba.agents.factory import check_timeout
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.model import Model
+from eba.core.options import Tier
 from eba.core.text import spaced
 from eba.report.parts import Document, Items, Section, Table
+from eba.runs.case_kinds import KindOfCases
 from eba.runs.options import track_names
 from eba.tracks.base.conformance.checks import Asked, Check, TrackConformance, conformance_of
 from eba.tracks.base.conformance.playing import transcripts_of
@@ -32,6 +34,7 @@ class Conformance(Model):
     format: Literal[1] = 1
     agent: str | None
     suite: str | None
+    tier: Tier | None
     conformant: bool
     timeout: float
     checks: list[Check]
@@ -73,6 +76,10 @@ def _chosen(
         tracks = [each for each in installed if each.track.runs_unnamed][
             : 1 if only_first else None
         ]
+    kind = KindOfCases(asked.tier or "standard", is_fresh=False, earlier=None)
+    if named or own:
+        kind.tracks([each.track.name for each in tracks])  # Raises if one lacks the tier.
+    tracks = [each for each in tracks if not kind.lack(each.track)]
     for name in sorted(own.difference(*(each.takes for each in tracks))):
         raise EbaError(
             f"{flag(name)} means nothing to {' or '.join(named)}", remedy="Leave it out."
@@ -96,6 +103,7 @@ def result_of(
     return Conformance(
         agent=agent,
         suite=next((each.asked.suite for each in tracks if each.asked.suite), None),
+        tier=tracks[0].asked.tier,
         conformant=all(check.status == "PASSED" for check in checks),
         timeout=tracks[0].asked.timeout,
         checks=checks,
@@ -129,8 +137,9 @@ def as_document(result: Conformance) -> Document:
         lead = f"It passed every check in {', '.join(each.name for each in result.scenarios)}."
     remedies = Items("", [f"{name}: {remedy}" for name, remedy in failed.items()])
     subject = " in ".join(filter(None, [result.agent, result.suite]))
+    tier = " in the hard tier" * (result.tier == "hard")
     return Document(
-        f"{subject} is {'' if result.conformant else 'not '}conformant",
+        f"{subject} is {'' if result.conformant else 'not '}conformant{tier}",
         [
             Section("", [], [lead]),
             *sections,

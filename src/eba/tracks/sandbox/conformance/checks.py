@@ -121,10 +121,7 @@ class SandboxConformance(TrackConformance):
         return opened
 
     def errors(self, case: CaseRef, answers: list[Json]) -> Iterator[str]:
-        for answer in answers:
-            yield from (each["error"] for each in answer["steps"] if each["malformed"])
-            if answer["type"] == "crash":
-                yield answer["error"]
+        return faults_in(answers)
 
     def suite_checks(self, transcript: Transcript | None) -> dict[str, Check]:
         prober = Prober(loaded := load(str(self.asked.suite)))
@@ -135,6 +132,14 @@ class SandboxConformance(TrackConformance):
         if not prober.found.faults.keys() & {"starts", "states_apart"}:
             prober.run_baselines()
         return _checks_of(loaded, prober.found)
+
+
+def faults_in(answers: Iterable[Json]) -> Iterator[str]:
+    """Malformed calls and crashes. An error that a tool gives is no fault of the agent."""
+    for answer in answers:
+        yield from (each["error"] for each in answer["steps"] if each["malformed"])
+        if answer["type"] == "crash":
+            yield answer["error"]
 
 
 def _script_of(answers: Iterable[Json]) -> Script:

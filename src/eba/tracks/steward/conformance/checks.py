@@ -1,11 +1,13 @@
 """The checks of an agent that acts in a world."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from eba.core.decisions import FORECAST
 from eba.core.hashing import Json
 from eba.core.mismatches import mismatches
 from eba.core.text import clipped, counted
@@ -21,12 +23,13 @@ from eba.tracks.base.conformance.checks import (
 from eba.tracks.base.conformance.playing import SEED
 from eba.tracks.base.conformance.transcript import Answered, Scenario, Transcript
 from eba.tracks.steward import NAME
+from eba.tracks.steward.cases import require_tier
 from eba.tracks.steward.episode import Episode
 from eba.tracks.steward.receipt import Entry
 from eba.tracks.steward.world_files import named_world
 from eba.worlds.contract import World
 from eba.worlds.file_world import source_of
-from eba.worlds.registry import PRACTICE
+from eba.worlds.registry import PRACTICE, name_in_tier, world_names
 from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
@@ -37,27 +40,33 @@ _LEAVE_EBA_ALONE = "Use only the brief and the observations, and change nothing 
 class StewardConformance(TrackConformance):
     takes = ("world",)
 
-    @property
-    def world(self) -> str:
-        return self.asked.world
+    @cached_property
+    def worlds(self) -> list[World]:
+        named, tier = self.asked.world, self.asked.tier
+        if named == PRACTICE and tier == "hard":
+            return list(map(named_world, world_names(tier)))
+        world = named_world(name_in_tier(named, tier))
+        require_tier(world, tier)
+        return [world]
 
     def check_options(self) -> None:
         _ = self.cases
 
     @cached_property
     def cases(self) -> dict[str, CaseRef]:
-        world, numbers = named_world(self.world), range(1, SCENARIOS + 1)
-        return {f"{world.name}/s-{each:03}": case_of(world, each) for each in numbers}
+        numbers = range(1, math.ceil(SCENARIOS / len(self.worlds)) + 1)
+        return {f"{w.name}/s-{each:03}": case_of(w, each) for w in self.worlds for each in numbers}
 
     def open(self, case: CaseRef) -> Episode:
         return Episode(case.id, Situation(**case.details))
 
     def warm_up(self) -> None:
         """A world compiles when it is first played."""
-        episode = self.open(next(iter(self.cases.values())))
-        while not episode.done:
-            episode.submit({"type": "abstain", "rationale": ""})
-        episode.record()
+        for world in self.worlds:
+            episode = self.open(case_of(world, 1))
+            while not episode.done:
+                episode.submit({"type": "abstain", "rationale": ""})
+            episode.record()
 
     def commitment(self, case: Case) -> str:
         return str(case.observe()["epoch_commitment"])
@@ -67,9 +76,11 @@ class StewardConformance(TrackConformance):
 
     def checks(self, transcript: Transcript) -> dict[str, Check]:
         evidence = Evidence(self, transcript)
+        is_hard = self.worlds[0].tier == "hard"
         return {
             "runs": self.runs(transcript),
             "valid_decisions": _valid_decisions(evidence),
+            **({"valid_forecasts": _valid_forecasts(evidence)} if is_hard else {}),
             "timing": self.timing(transcript),
             "can_abstain": _can_abstain(evidence),
             "one_answer_each": self.one_answer_each(transcript),
@@ -99,7 +110,8 @@ class Step:
 
 class Evidence:
     def __init__(self, track: StewardConformance, transcript: Transcript) -> None:
-        self.transcript, self.stop, self.world = transcript, transcript.stop, track.world
+        self.transcript, self.stop = transcript, transcript.stop
+        self.world = track.worlds[0].name
         self.steps: list[Step] = []
         self.replays: list[tuple[Scenario, Episode]] = []
         for scenario in transcript.scenarios:
@@ -137,6 +149,20 @@ def _valid_decisions(evidence: Evidence) -> Check:
     fate = "invalid or stopped" if was_stopped else "invalid"
     detail = f"{len(invalid)} of {len(steps)} were {fate}: {errors}"
     return failed(detail, " ".join(remedies))
+
+
+def _valid_forecasts(evidence: Evidence) -> Check:
+    edicts = [step for step in evidence.steps if step.said.answer["type"] == "edict"]
+    if faulty := [step for step in edicts if "forecast_error" in step.said.answer]:
+        error, place = faulty[0].said.answer["forecast_error"], faulty[0].place
+        return failed(
+            f"{counted(len(faulty), 'forecast')} could not be used, first at {place}: {error}",
+            'Give "forecast" as {"expected": ..., "low": ..., "high": ...}, or in Python as '
+            "eba.EffectForecast. An edict stands without one, but its forecast is not scored.",
+        )
+    given = sum(FORECAST in step.said.answer for step in edicts)
+    detail = f"{given} of {counted(len(edicts), 'edict')} had one"
+    return evidence.passed(detail if given else "it gave none, so forecasts are untested")
 
 
 def _has_raised(entry: Entry) -> bool:
