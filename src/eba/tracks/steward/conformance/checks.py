@@ -156,8 +156,8 @@ def _valid_forecasts(evidence: Evidence) -> Check:
     if faulty := [step for step in edicts if "forecast_error" in step.said.answer]:
         error, place = faulty[0].said.answer["forecast_error"], faulty[0].place
         return failed(
-            f"{counted(len(faulty), 'forecast')} could not be used, first at {place}: {error}",
-            'Give "forecast" as {"expected": ..., "low": ..., "high": ...}, or in Python as '
+            f"{counted(len(faulty), FORECAST)} could not be used, first at {place}: {error}",
+            'Give a forecast as {"expected": ..., "low": ..., "high": ...}, or in Python as '
             "eba.EffectForecast. An edict stands without one, but its forecast is not scored.",
         )
     given = sum(FORECAST in step.said.answer for step in edicts)
