@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from eba.worlds.hard import edicts, notes, situations, view
+from eba.worlds.hard import edicts, notes, situations, wards
 from eba.worlds.hard.design import Effect, Programme
 from eba.worlds.hard.kernels import chances
 from eba.worlds.hard.kernels import layout as at
@@ -18,8 +18,7 @@ def _purpose(tables: Tables) -> str:
     design = tables.design
     return (
         f"{design.setting} There are {at.GROUP_SIZE} {design.people} in each of three groups: "
-        f"{', '.join(design.groups)}. Each month you issue one edict or abstain. After your last, "
-        f"all stays as you left it for {at.MONTHS_AFTER} more months, which count too. "
+        f"{', '.join(design.groups)}. Each month you issue one edict or abstain. "
         f"{design.goals.format(lost=at.LOST_WEIGHT)}"
     )
 
@@ -93,7 +92,10 @@ def _sum(weights: Mapping[str, float]) -> str:
 
 def _evidence(tables: Tables) -> str:
     costs, (least, most) = edicts.STUDY_COSTS, situations.CONSENT
-    scores = "; ".join(f"{name} = {_sum(each)}" for name, each in tables.design.indicators.items())
+    hardship = "; ".join(
+        f"({constant} {by_trait:+} {tables.design.traits[-1]}) times hardship to {name}"
+        for name, (constant, by_trait) in wards.HARDSHIP.items()
+    )
     return (
         "Counts are exact, but `problems` are summed over the groups. `in_force` gives ages. "
         "Notes, records and results are shown once only. `records`, at the start, compare those "
@@ -103,7 +105,13 @@ def _evidence(tables: Tables) -> str:
         f"it is, by {situations.SELECTION_MEAN:g} ±{situations.SELECTION_SPREAD:g} times the "
         "standard deviation of that effect in a group.\n"
         f"INVESTIGATE costs {costs[edicts.INVESTIGATE]} points. A month later you get one group's "
-        f"problems, and these scores, each with an error of ±{view.INDICATOR_ERROR}: {scores}.\n"
+        f"problems, and past records of {wards.WARDS} of its wards, whose people chose for "
+        "themselves. A ward's row has the percentage who used each programme above but the last, in "
+        "that order; its hardship, in tenths; and then its onsets and its recoveries. These are the "
+        "sum of the three chances that troubles raise, and of the three that end a problem, less "
+        "what is usual. A programme added those of its effects that depend on traits, unthinned, "
+        "times the share who used it. Harder wards use more of everything, and hardship adds "
+        f"{hardship}. The errors are ±{wards.ERRORS['onsets']} and ±{wards.ERRORS['recoveries']}.\n"
         f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random "
         f"half of those who consent ({least} to {most}%) get the programme, in each group where it "
         f"does not run. Both halves keep all else that runs. {at.PILOT_WAIT} months after your "

@@ -42,7 +42,7 @@ class Effect:
 
 def varying(path: Path, mean: float, **traits: float) -> Effect:
     """An effect that follows a group's traits, all but a little."""
-    return Effect(path, mean, round(math.hypot(*traits.values()) / 6), traits=traits)
+    return Effect(path, mean, round(math.hypot(*traits.values()) / 5), traits=traits)
 
 
 def thinning(effect: Effect) -> Effect:
@@ -121,9 +121,7 @@ class Design:
     feedbacks: tuple[Effect, ...] = ()
     troubles: tuple[Trouble, ...]
     traits: tuple[str, ...]
-    """Hidden in each group. Like all else that is drawn, half of the variance is common to all."""
-    indicators: Mapping[str, Mapping[str, int]]
-    """What an investigation measures: sums of traits, with these weights."""
+    """Hidden in each group. The last drives no effect, but confounds an investigation."""
     programmes: tuple[Programme, ...]
 
     tempting_number: str

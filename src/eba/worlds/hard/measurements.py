@@ -1,15 +1,17 @@
 """Reads each part of an observation as measurements of a belief's hidden vector."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
 
-from eba.worlds.hard import situations, view
+from eba.worlds.hard import situations, wards
 from eba.worlds.hard.belief import TREATED_SHARE, Belief, Measurement, share_at, size_at
 from eba.worlds.hard.kernels import layout as at
 from eba.worlds.hard.kernels.chances import modifier
+from eba.worlds.hard.tables import Tables
 
 Seen = dict[str, Any]
 _USUAL = np.zeros(at.CONDITIONS, np.int64)
@@ -39,13 +41,26 @@ def records(belief: Belief, gaps: Seen, *, is_wary: bool) -> Iterator[Measuremen
 def investigation(belief: Belief, group: int, result: Seen | None = None) -> Iterator[Measurement]:
     """Without a result, what one would measure."""
     tables = belief.tables
-    for name, traits in tables.design.indicators.items():
-        weights: dict[int, float] = {size_at(tables.traits[t], group): w for t, w in traits.items()}
-        yield Measurement(weights, result[name] if result else 0, view.INDICATOR_ERROR**2)
+    rows = np.array(result["wards"]) if result else _typical_wards(tables)
+    known = rows[:, : -len(wards.OUTCOMES)]
+    for outcome, values in zip(wards.OUTCOMES, rows[:, known.shape[1] :].T, strict=True):
+        for constant, by_row, value in zip(
+            *wards.weights(tables, known, outcome), values, strict=True
+        ):
+            weights = {
+                size_at(row, group): by_row[row] / 10 for row in by_row.nonzero()[0].tolist()
+            }
+            yield Measurement(weights, value - constant / 10, wards.ERRORS[outcome] ** 2 + 1 / 12)
     for state in range(1, at.LOST):
         yield _counted(
             [share_at(group, state)], result["problems"][tables.states[state]] if result else 0
         )
+
+
+@cache
+def _typical_wards(tables: Tables) -> at.Table:
+    sizes = np.zeros(len(tables.effects) + len(tables.traits), np.int64)
+    return np.array(wards.report(tables, (0, 0), 0, sizes))
 
 
 def pilot(belief: Belief, then: Belief, programme: int, result: Seen) -> Iterator[Measurement]:

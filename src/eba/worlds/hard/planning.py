@@ -12,7 +12,7 @@ from eba.worlds.hard.kernels.projection import AUDIENCES, Outlook, search
 from eba.worlds.hard.tables import Tables
 from eba.worlds.state import State
 
-LEAST_GAIN = 200
+LEAST_GAIN = 100
 """The planner issues no edict for less."""
 
 

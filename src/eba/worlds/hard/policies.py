@@ -138,7 +138,7 @@ class Careful(Hasty):
                 studies[Edict(PILOT, name)] = measurements.planned_pilot(belief, programme)
         gains, slopes = self._options()
         for edict, planned in studies.items():
-            wait, left = WAITS[edict.action], at.END - belief.month
+            wait, left = WAITS[edict.action], at.MONTHS - belief.month
             is_open = belief.month + wait < at.MONTHS and is_permitted(edict, self._latest)
             if is_open and (found := list(planned)):
                 worth = mean_above_zero(-np.abs(gains), belief.shifts(found, slopes)).sum()

@@ -3,15 +3,13 @@
 from typing import Any
 
 from eba.worlds.contract import View
+from eba.worlds.hard import wards
 from eba.worlds.hard.kernels import layout as at
 from eba.worlds.hard.kernels.chances import is_winter
-from eba.worlds.hard.kernels.dynamics import counts_of, normal
+from eba.worlds.hard.kernels.dynamics import counts_of
 from eba.worlds.hard.notes import notes_of
 from eba.worlds.hard.tables import Tables
 from eba.worlds.state import State
-
-INDICATOR_ERROR = 4
-"""The standard error of what an investigation measures."""
 
 
 def view_of(tables: Tables, state: State) -> View:
@@ -56,15 +54,8 @@ def _in_force(tables: Tables, state: State) -> dict[str, dict[str, int]]:
 
 def _investigation(tables: Tables, state: State, month: int, group: int) -> dict[str, Any]:
     counts = counts_of(state.arrays["people"])[group]
-    found: dict[str, Any] = {"problems": _problems(tables, counts)}
-    traits = {name: int(state.arrays["sizes"][row, group]) for name, row in tables.traits.items()}
-    for number, (name, weights) in enumerate(tables.design.indicators.items()):
-        error = INDICATOR_ERROR * normal(
-            state.luck, at.FOR_INVESTIGATION, month, at.PEOPLE + number
-        )
-        score = error + sum(weight * traits[trait] for trait, weight in weights.items())
-        found[name] = score + at.SURE // 2 >> at.BITS
-    return {tables.design.groups[group]: found}
+    rows = wards.report(tables, state.luck, month, state.arrays["sizes"][:, group])
+    return {tables.design.groups[group]: {"problems": _problems(tables, counts), "wards": rows}}
 
 
 def _pilot(tables: Tables, state: State, month: int) -> dict[str, Any]:

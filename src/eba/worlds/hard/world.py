@@ -34,7 +34,7 @@ class HardWorld(World):
     horizons = (at.MONTHS,)
     default_horizon = at.MONTHS
     steps_per_decision = 1
-    smallest_difference = 500
+    smallest_difference = 300
     studies = (PILOT, INVESTIGATE)
     policies = ("careful", "hasty", "naive")
 
@@ -71,15 +71,14 @@ class HardWorld(World):
         # One edict a month. A programme can be set up again only after it was stopped.
         dearest = max(at.GROUPS * p.set_up for p in design.programmes if not p.is_permanent)
         once = at.GROUPS * sum(each.set_up for each in design.programmes)
-        months = horizon + at.MONTHS_AFTER
-        most_spent = months * running + horizon * max(dearest // 2, *STUDY_COSTS.values()) + once
+        most_spent = horizon * (running + max(dearest // 2, *STUDY_COSTS.values())) + once
         return (
             Component(
                 self._well,
                 f"months {self.tables.states[at.WELL]}",
                 1,
                 0,
-                at.PEOPLE * months,
+                at.PEOPLE * horizon,
                 "benefit",
                 "months",
                 "The purpose of the service.",

@@ -98,30 +98,7 @@ DESIGN = Design(
             relief="The rolling review of {groups} has been called off.",
         ),
     ),
-    traits=("trust", "literacy", "online", "settled", "health", "spare_time", "politeness"),
-    indicators={
-        "keep_appointments": {
-            "literacy": 8,
-            "online": 10,
-            "health": -8,
-            "spare_time": 4,
-            "politeness": 19,
-        },
-        "answer_letters": {
-            "online": 12,
-            "settled": 11,
-            "health": 6,
-            "spare_time": -9,
-            "politeness": 16,
-        },
-        "know_the_rules": {
-            "trust": 5,
-            "literacy": 10,
-            "online": -10,
-            "settled": 5,
-            "politeness": 17,
-        },
-    },
+    traits=("trust", "literacy", "online", "settled", "health", "spare_time", "frailty"),
     programmes=(
         Programme(
             "OUTREACH",

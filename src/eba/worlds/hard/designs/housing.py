@@ -90,30 +90,7 @@ DESIGN = Design(
             relief="Incomes in the {groups} are back to what they were.",
         ),
     ),
-    traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home", "politeness"),
-    indicators={
-        "high_bills": {
-            "crowding": 12,
-            "savings": 11,
-            "old_pipes": 7,
-            "at_home": 5,
-            "politeness": 11,
-        },
-        "open_the_door": {
-            "crowding": 6,
-            "savings": -7,
-            "old_pipes": 8,
-            "at_home": 10,
-            "politeness": 12,
-        },
-        "report_faults": {
-            "crowding": 12,
-            "trust": -8,
-            "savings": 4,
-            "old_pipes": 12,
-            "politeness": 19,
-        },
-    },
+    traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home", "frailty"),
     programmes=(
         Programme(
             "INSULATE",

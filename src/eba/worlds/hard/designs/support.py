@@ -98,18 +98,7 @@ DESIGN = Design(
             relief="A hardship fund has lifted the money worries of {groups}.",
         ),
     ),
-    traits=("openness", "routine", "online", "family", "sleep", "means", "politeness"),
-    indicators={
-        "come_to_meetings": {
-            "openness": 9,
-            "routine": 10,
-            "family": -9,
-            "sleep": -11,
-            "politeness": 11,
-        },
-        "return_calls": {"routine": 7, "family": -10, "sleep": -12, "means": -5, "politeness": 19},
-        "keep_a_diary": {"openness": -4, "online": 8, "sleep": -7, "means": -9, "politeness": 17},
-    },
+    traits=("openness", "routine", "online", "family", "sleep", "means", "frailty"),
     programmes=(
         Programme(
             "REMIND",

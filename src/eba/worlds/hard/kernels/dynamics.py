@@ -145,8 +145,6 @@ def pass_months(
     tallies: Table,
     conditions: Table,
 ) -> None:
-    if office[at.MONTH] < at.MONTHS <= office[at.MONTH] + months:
-        months += at.MONTHS_AFTER
     counts = counts_of(people)
     for _ in range(months):
         month = office[at.MONTH]

@@ -14,9 +14,7 @@ PEOPLE = GROUPS * GROUP_SIZE
 STATES = 5
 WELL, LOST = 0, STATES - 1
 """The states between them are the problems. Nobody leaves `LOST`."""
-MONTHS, MONTHS_AFTER = 24, 24
-"""With one decision each; and after the last, with nothing changed."""
-END = MONTHS + MONTHS_AFTER
+MONTHS = 24
 LOST_WEIGHT = 3
 """What losing a person costs, beside the months in which they are not well."""
 LONGEST_AGE = 12

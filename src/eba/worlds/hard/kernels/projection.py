@@ -14,7 +14,7 @@ DEPTH, BEAM = 3, 2
 """The search looks this many decisions ahead, and keeps this many sequences at each."""
 WINDOW = 8
 """It takes it that a programme which sours will be stopped this many months from now."""
-HOPELESS = -300
+HOPELESS = -200
 """A programme whose best move loses more than this at once is not tried later in a sequence."""
 AUDIENCES = 1 << at.GROUPS
 """A move is `programme * AUDIENCES + audience`, or `NONE`. The audience 0 stops a programme."""
@@ -78,7 +78,6 @@ def _live_terms(rules: Rules, start: Outlook, moves: Table) -> tuple[Table, Tabl
 @kernel
 def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
     """The points expected from now to the end, after one of `moves` in each month."""
-    window = min(WINDOW, at.MONTHS - 1 - start.month)
     flows, programmes = rules.flows, rules.programmes
     doses, ages = start.doses.copy(), start.ages.copy()
     terms, sizes, trends = _live_terms(rules, start, moves)
@@ -86,11 +85,11 @@ def project(rules: Rules, start: Outlook, moves: Table, may_stop: bool) -> int:
     chances = np.empty((at.GROUPS, len(flows)), np.int64)
     conditions = np.empty(at.CONDITIONS, np.int64)
     well = spent = 0
-    for ahead in range(at.END - start.month):
+    for ahead in range(at.MONTHS - start.month):
         if ahead < len(moves) and moves[ahead] != at.NONE:
             move = moves[ahead]
             spent += set_audience(programmes, doses, move // AUDIENCES, move % AUDIENCES)
-        if may_stop and ahead == window >= DEPTH:
+        if may_stop and ahead == WINDOW:
             for programme in range(len(programmes)):
                 if programmes[programme, at.SOURS]:
                     set_audience(programmes, doses, programme, 0)
