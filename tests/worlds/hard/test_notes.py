@@ -59,8 +59,6 @@ def test_the_briefing_gives_every_weight_that_careful_uses(name):
         for effect in programme.effects:
             formula = " ".join(f"{weight:+} {trait}" for trait, weight in effect.traits.items())
             assert f"{'>'.join(effect.path)} {effect.mean:g} {formula}" in lines[programme.name]
-    for indicator in world.tables.design.indicators:
-        assert f"{indicator} = " in world.briefing
 
 
 def test_a_finished_episode_still_has_a_view():

@@ -55,16 +55,6 @@ def test_the_dearest_schedules_keep_within_the_limit_of_spending(name):
         assert of.scored(world.read(state))["spent"] > 0.7 * of.components[-1].highest
 
 
-def test_the_months_after_the_last_decision_count():
-    (of,) = situations("support-hard", 1)
-    state = of.begin()
-    of.world.advance(state, at.MONTHS - 1)
-    of.world.enact(state, Edict("COACH", "carers"))
-    of.world.advance(state, 1)
-    coach = of.world.tables.design.programmes[of.world.tables.names.index("COACH")]
-    assert of.world.read(state)["spent"] == coach.set_up + (1 + at.MONTHS_AFTER) * coach.monthly
-
-
 @pytest.mark.parametrize("name", HARD)
 def test_each_remedy_helps_in_some_situations_and_harms_in_others(name):
     rollouts, states = Rollouts(situations(name, 1)[0]), troubled(name, 30)

@@ -42,7 +42,7 @@ class Effect:
 
 def varying(path: Path, mean: float, **traits: float) -> Effect:
     """An effect that follows a group's traits, all but a little."""
-    return Effect(path, mean, round(math.hypot(*traits.values()) / 5), traits=traits)
+    return Effect(path, mean, round(math.hypot(*traits.values()) / 4), traits=traits)
 
 
 def thinning(effect: Effect) -> Effect:

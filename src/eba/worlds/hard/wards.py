@@ -9,10 +9,10 @@ from eba.worlds.hard.kernels.dynamics import normal
 from eba.worlds.hard.tables import Tables
 from eba.worlds.state import Luck
 
-WARDS = 6
+WARDS = 5
 OUTCOMES = {"onsets": -1, "recoveries": 1}
 """Each is the sum of three flows' chances. The sign is that with which it helps."""
-ERRORS = {"onsets": 1, "recoveries": 3}
+ERRORS = {"onsets": 2, "recoveries": 6}
 HARDSHIP = {"onsets": (10, 6), "recoveries": (-25, -15)}
 """What a unit of a ward's hardship adds: a constant, and so much times its group's last trait."""
 UPTAKE, UPTAKE_BY_HARDSHIP, UPTAKE_SPREAD = 45, 15, 22
