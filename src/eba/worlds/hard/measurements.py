@@ -44,13 +44,14 @@ def investigation(belief: Belief, group: int, result: Seen | None = None) -> Ite
     rows = np.array(result["wards"]) if result else _typical_wards(tables)
     known = rows[:, : -len(wards.OUTCOMES)]
     for outcome, values in zip(wards.OUTCOMES, rows[:, known.shape[1] :].T, strict=True):
-        for constant, by_row, value in zip(
-            *wards.weights(tables, known, outcome), values, strict=True
-        ):
-            weights = {
-                size_at(row, group): by_row[row] / 10 for row in by_row.nonzero()[0].tolist()
-            }
-            yield Measurement(weights, value - constant / 10, wards.ERRORS[outcome] ** 2 + 1 / 12)
+        constants, by_row = wards.weights(tables, known, outcome)
+        # Their principal components say as much as all the rows, in far fewer measurements.
+        left, sizes, right = np.linalg.svd(by_row / 10, full_matrices=False)
+        used = np.flatnonzero(by_row.any(axis=0)).tolist()
+        for n in np.flatnonzero(sizes > 1e-6):
+            weights = {size_at(row, group): sizes[n] * right[n, row] for row in used}
+            value = left[:, n] @ (values - constants / 10)
+            yield Measurement(weights, value, wards.ERRORS[outcome] ** 2 + 1 / 12)
     for state in range(1, at.LOST):
         yield _counted(
             [share_at(group, state)], result["problems"][tables.states[state]] if result else 0

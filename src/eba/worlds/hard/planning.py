@@ -12,19 +12,20 @@ from eba.worlds.hard.kernels.projection import AUDIENCES, Outlook, search
 from eba.worlds.hard.tables import Tables
 from eba.worlds.state import State
 
-LEAST_GAIN = 100
+LEAST_GAIN = 50
 """The planner issues no edict for less."""
 
 
 def true_outlook(tables: Tables, state: State) -> Outlook:
-    arrays = state.arrays
+    """It waits for a trouble to come, which gains more than to prepare for one."""
+    arrays, troubles = state.arrays, state.arrays["troubles"]
     return Outlook(
         int(arrays["office"][at.MONTH]),
         shares_of(counts_of(arrays["people"])),
         arrays["sizes"],
         arrays["doses"],
         arrays["ages"],
-        tables.trends(arrays["troubles"][:, at.RISK], arrays["troubles"][:, at.IS_ACTIVE]),
+        tables.trends(troubles[:, at.RISK] * troubles[:, at.IS_ACTIVE], troubles[:, at.IS_ACTIVE]),
     )
 
 

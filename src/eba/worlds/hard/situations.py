@@ -14,7 +14,7 @@ LEADING_RISK, OTHER_RISK = 35, 10
 CONSENT = (15, 25)
 """The percentage of a group who agree to be in pilots."""
 FIRST_SHARES = (97, 1, 1, 1)
-SELECTION_MEAN, SELECTION_SPREAD = 0.5, 1.0
+SELECTION_MEAN, SELECTION_SPREAD = 0.5, 2.0
 """What self-selection adds to a programme's record, in standard deviations of its true effect."""
 LARGEST_RECORD = 90
 _HALF_THE_VARIANCE = 741_455

@@ -9,21 +9,24 @@ from eba.worlds.hard.kernels.dynamics import normal
 from eba.worlds.hard.tables import Tables
 from eba.worlds.state import Luck
 
-WARDS = 5
+WARDS = 60
 OUTCOMES = {"onsets": -1, "recoveries": 1}
 """Each is the sum of three flows' chances. The sign is that with which it helps."""
-ERRORS = {"onsets": 2, "recoveries": 6}
+ERRORS = {"onsets": 4, "recoveries": 12}
 HARDSHIP = {"onsets": (10, 6), "recoveries": (-25, -15)}
 """What a unit of a ward's hardship adds: a constant, and so much times its group's last trait."""
-UPTAKE, UPTAKE_BY_HARDSHIP, UPTAKE_SPREAD = 45, 15, 22
+UPTAKE, UPTAKE_BY_HARDSHIP, UPTAKE_SPREAD = 45, 14, 11
+HABITS = 14 * np.array([[1, -1, 1, 0, -1, 1, 0, -1, 1], [1, 1, -1, -1, 0, 0, 1, -1, -1]])
+"""Two habits of a ward, in which remedies are chosen together."""
 _TENTHS, _DRAWS_A_WARD = 10, 16
 
 
 def draw_wards(tables: Tables, luck: Luck, month: int) -> at.Table:
     """For each ward, the percentage who chose each remedy, and then its hardship in tenths."""
-    draws = _normals(luck, month, range(len(tables.names)))
-    own, hardship = draws[:, :-1], draws[:, -1:]
-    uptake = UPTAKE + (UPTAKE_BY_HARDSHIP * hardship + UPTAKE_SPREAD * own >> at.BITS)
+    draws = _normals(luck, month, range(len(tables.names) + len(HABITS)))
+    hardship, habits, own = np.split(draws, [1, 1 + len(HABITS)], axis=1)
+    chosen = UPTAKE_BY_HARDSHIP * hardship + habits @ HABITS + UPTAKE_SPREAD * own
+    uptake = UPTAKE + (chosen >> at.BITS)
     return np.hstack([uptake.clip(0, 100), _TENTHS * hardship >> at.BITS])
 
 
