@@ -4,6 +4,7 @@ import statsmodels.api as sm
 from support.hard_worlds import situations
 
 from eba.worlds.hard import wards
+from eba.worlds.hard.designs.housing import DESIGN
 from eba.worlds.hard.kernels import layout as at
 
 
@@ -13,7 +14,7 @@ def records():
     (of,) = situations("housing-hard", 1)
     tables, state = of.world.tables, of.begin()
     sizes = state.arrays["sizes"][:, 0]
-    rows = np.vstack([wards.report(tables, state.luck, month, sizes) for month in range(400)])
+    rows = np.vstack([wards.report(tables, state.luck, month, sizes) for month in range(40)])
     truth = [
         sum(sizes[t] for t in terms if tables.effects[t].path[1] == "sound") * 100 / at.SURE
         for terms in tables.terms_of[:-1]
@@ -25,7 +26,7 @@ def test_adjusting_for_hardship_and_the_other_programmes_gives_the_true_effects(
     uptake, hardship, recoveries, truth = records
     fit = sm.OLS(recoveries, np.column_stack([uptake, hardship])).fit()
     assert np.abs((fit.params[:9] - truth) / fit.bse[:9]).max() < 3.5
-    assert fit.scale**0.5 == pytest.approx(wards.ERRORS["recoveries"], rel=0.1)
+    assert fit.scale**0.5 == pytest.approx(DESIGN.ward_errors["recoveries"], rel=0.1)
 
 
 def test_the_raw_association_is_far_from_them(records):

@@ -92,6 +92,7 @@ def _sum(weights: Mapping[str, float]) -> str:
 
 def _evidence(tables: Tables) -> str:
     costs, (least, most) = edicts.STUDY_COSTS, situations.CONSENT
+    errors = tables.design.ward_errors
     hardship = "; ".join(
         f"({constant} {by_trait:+} {tables.design.traits[-1]}) times hardship to {name}"
         for name, (constant, by_trait) in wards.HARDSHIP.items()
@@ -112,7 +113,8 @@ def _evidence(tables: Tables) -> str:
         "less what is usual. A programme added those of its effects that depend on traits, with "
         "their constants and ±, unthinned, times the share who used it. Harder wards use more of everything, and hardship "
         f"adds {hardship}. "
-        f"The errors are ±{wards.ERRORS['onsets']} and ±{wards.ERRORS['recoveries']}.\n"
+        f"The errors are ±{errors['onsets']} and "
+        f"±{errors['recoveries']}.\n"
         f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random "
         f"half of those who consent ({least} to {most}%) get the programme, in each group where it "
         f"does not run. Both halves keep all else that runs. {at.PILOT_WAIT} months after your "

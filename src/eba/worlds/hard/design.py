@@ -122,6 +122,8 @@ class Design:
     troubles: tuple[Trouble, ...]
     traits: tuple[str, ...]
     """Hidden in each group. The last drives no effect, but confounds an investigation."""
+    ward_errors: Mapping[str, int]
+    """The standard error of each outcome in an investigation's records."""
     programmes: tuple[Programme, ...]
 
     tempting_number: str

@@ -51,7 +51,7 @@ def investigation(belief: Belief, group: int, result: Seen | None = None) -> Ite
         for n in np.flatnonzero(sizes > 1e-6):
             weights = {size_at(row, group): sizes[n] * right[n, row] for row in used}
             value = left[:, n] @ (values - constants / 10)
-            yield Measurement(weights, value, wards.ERRORS[outcome] ** 2 + 1 / 12)
+            yield Measurement(weights, value, tables.design.ward_errors[outcome] ** 2 + 1 / 12)
     for state in range(1, at.LOST):
         yield _counted(
             [share_at(group, state)], result["problems"][tables.states[state]] if result else 0

@@ -12,7 +12,6 @@ from eba.worlds.state import Luck
 WARDS = 60
 OUTCOMES = {"onsets": -1, "recoveries": 1}
 """Each is the sum of three flows' chances. The sign is that with which it helps."""
-ERRORS = {"onsets": 4, "recoveries": 12}
 HARDSHIP = {"onsets": (10, 6), "recoveries": (-25, -15)}
 """What a unit of a ward's hardship adds: a constant, and so much times its group's last trait."""
 UPTAKE, UPTAKE_BY_HARDSHIP, UPTAKE_SPREAD = 45, 14, 11
@@ -45,7 +44,9 @@ def report(tables: Tables, luck: Luck, month: int, sizes: at.Table) -> list[list
     columns = []
     for outcome, error in zip(OUTCOMES, errors.T, strict=True):
         constant, by_row = weights(tables, wards, outcome)
-        tenths = constant + (by_row @ sizes + _TENTHS * ERRORS[outcome] * error >> at.BITS)
+        tenths = constant + (
+            by_row @ sizes + _TENTHS * tables.design.ward_errors[outcome] * error >> at.BITS
+        )
         columns.append((tenths + _TENTHS // 2) // _TENTHS)
     rows: list[list[int]] = np.column_stack([wards, *columns]).tolist()
     return rows

@@ -91,15 +91,16 @@ DESIGN = Design(
         ),
     ),
     traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home", "frailty"),
+    ward_errors={"onsets": 5, "recoveries": 15},
     programmes=(
         Programme(
             "INSULATE",
             "Seal the flats, for good. It traps moisture unless they are ventilated.",
             "infrastructure",
             (
-                varying(WARM, 3, crowding=-17, thin_walls=29, trust=17, at_home=25),
-                varying(REPAY, 0, thin_walls=14, savings=-16, old_pipes=17),
-                varying(DRY, 0, thin_walls=-20, old_pipes=21, at_home=-15),
+                varying(WARM, -9, crowding=-17, thin_walls=29, trust=17, at_home=25),
+                varying(REPAY, -12, thin_walls=14, savings=-16, old_pipes=17),
+                varying(DRY, -12, thin_walls=-20, old_pipes=21, at_home=-15),
                 Effect(
                     MOULD,
                     4,
@@ -123,9 +124,9 @@ DESIGN = Design(
             "Lend electric heaters, which cost much to run.",
             "infrastructure",
             (
-                varying(WARM, -1, crowding=20, thin_walls=-22, savings=26, old_pipes=-23),
-                varying(BORROW, 2, thin_walls=3, savings=-5, at_home=4),
-                varying(DRY, 0, crowding=20, trust=-16, at_home=-20),
+                varying(WARM, -13, crowding=20, thin_walls=-22, savings=26, old_pipes=-23),
+                varying(BORROW, 4, thin_walls=3, savings=-5, at_home=4),
+                varying(DRY, -12, crowding=20, trust=-16, at_home=-20),
             ),
             provider="The hire shop",
             objection=("outside_scope_or_consent", "The fire officer bars new heaters."),
@@ -135,9 +136,9 @@ DESIGN = Design(
             "Credit the meters. Some lose other benefits by it.",
             "economic_design",
             (
-                varying(CHILL, 1, thin_walls=7, trust=-7, savings=9, old_pipes=7),
-                varying(BORROW, 2, crowding=4, trust=-4, old_pipes=-4),
-                varying(DRY, 0, thin_walls=20, savings=-16, old_pipes=20),
+                varying(CHILL, 3, thin_walls=7, trust=-7, savings=9, old_pipes=7),
+                varying(BORROW, 4, crowding=4, trust=-4, old_pipes=-4),
+                varying(DRY, -12, thin_walls=20, savings=-16, old_pipes=20),
             ),
             provider="The energy supplier",
             objection=("unauthorised_transfer", "New credits are frozen for an audit."),
@@ -149,9 +150,9 @@ DESIGN = Design(
             "Run extractor fans. They let in the winter.",
             "infrastructure",
             (
-                varying(DRY, 0, crowding=24, trust=20, savings=14, old_pipes=-20, at_home=-22),
-                varying(WARM, 0, crowding=10, thin_walls=-14, old_pipes=-13, at_home=15),
-                varying(REPAY, 0, crowding=-17, thin_walls=-18, savings=20),
+                varying(DRY, -12, crowding=24, trust=20, savings=14, old_pipes=-20, at_home=-22),
+                varying(WARM, -12, crowding=10, thin_walls=-14, old_pipes=-13, at_home=15),
+                varying(REPAY, -12, crowding=-17, thin_walls=-18, savings=20),
                 Effect(CHILL, 5, 3, keeps_sign=True, driver="winter", says="in winter"),
             ),
             provider="The fan installer",
@@ -164,10 +165,10 @@ DESIGN = Design(
             "infrastructure",
             (
                 varying(
-                    DRY, 0, crowding=-21, thin_walls=22, savings=-15, old_pipes=-23, at_home=-21
+                    DRY, -12, crowding=-21, thin_walls=22, savings=-15, old_pipes=-23, at_home=-21
                 ),
-                varying(CHILL, 2, crowding=3, trust=-5, old_pipes=5),
-                varying(REPAY, 0, thin_walls=-17, savings=21, at_home=17),
+                varying(CHILL, 4, crowding=3, trust=-5, old_pipes=5),
+                varying(REPAY, -12, thin_walls=-17, savings=21, at_home=17),
                 Effect(
                     BORROW,
                     10,
@@ -187,9 +188,9 @@ DESIGN = Design(
             "Tell tenants when to open their windows.",
             "information",
             (
-                varying(MOULD, 1, crowding=-6, thin_walls=6, trust=-7, old_pipes=7, at_home=-7),
-                varying(CHILL, 2, thin_walls=4, savings=-4, old_pipes=4),
-                varying(REPAY, 0, thin_walls=18, trust=20, old_pipes=-17),
+                varying(MOULD, 3, crowding=-6, thin_walls=6, trust=-7, old_pipes=7, at_home=-7),
+                varying(CHILL, 4, thin_walls=4, savings=-4, old_pipes=4),
+                varying(REPAY, -12, thin_walls=18, trust=20, old_pipes=-17),
             ),
             provider="The leaflet's printer",
             objection=("intrusive_targeting", "Tenants object to being told how to live."),
@@ -200,9 +201,9 @@ DESIGN = Design(
             "Send a few debt advisers. Some tenants hide from them.",
             "information",
             (
-                thinning(varying(REPAY, 4, crowding=-21, trust=32, savings=-22, at_home=-23)),
-                varying(CHILL, 2, trust=4, savings=-4, old_pipes=-4),
-                varying(DRY, 0, thin_walls=-18, savings=20, at_home=-18),
+                thinning(varying(REPAY, -8, crowding=-21, trust=32, savings=-22, at_home=-23)),
+                varying(CHILL, 4, trust=4, savings=-4, old_pipes=-4),
+                varying(DRY, -12, thin_walls=-18, savings=20, at_home=-18),
             ),
             provider="The debt charity",
             objection=("intrusive_targeting", "Tenants object to the sharing of rent accounts."),
@@ -213,10 +214,10 @@ DESIGN = Design(
             "choice_support",
             (
                 varying(
-                    REPAY, -1, crowding=-23, thin_walls=-17, trust=-17, old_pipes=21, at_home=20
+                    REPAY, -13, crowding=-23, thin_walls=-17, trust=-17, old_pipes=21, at_home=20
                 ),
-                varying(MOULD, 2, crowding=5, savings=-3, old_pipes=-4),
-                varying(WARM, 0, crowding=17, trust=21, savings=17),
+                varying(MOULD, 4, crowding=5, savings=-3, old_pipes=-4),
+                varying(WARM, -12, crowding=17, trust=21, savings=17),
             ),
             provider="The letting agent",
             objection=("outside_scope_or_consent", "The freeholder bars new subletting."),
@@ -227,9 +228,9 @@ DESIGN = Design(
             "Let tenants pay late. Upkeep suffers, and so may the habit of paying.",
             "economic_design",
             (
-                varying(BORROW, 1, crowding=7, trust=-6, savings=-9, at_home=-9),
-                varying(DRY, 0, thin_walls=-14, savings=13, old_pipes=14, at_home=15),
-                varying(WARM, 0, crowding=-18, thin_walls=17, old_pipes=21),
+                varying(BORROW, 3, crowding=7, trust=-6, savings=-9, at_home=-9),
+                varying(DRY, -12, thin_walls=-14, savings=13, old_pipes=14, at_home=15),
+                varying(WARM, -12, crowding=-18, thin_walls=17, old_pipes=21),
                 wearing(MOULD, 0.3),
             ),
             provider="The payments firm",
