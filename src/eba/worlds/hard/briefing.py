@@ -93,12 +93,9 @@ def _sum(weights: Mapping[str, float]) -> str:
 def _evidence(tables: Tables) -> str:
     costs, (least, most) = edicts.STUDY_COSTS, situations.CONSENT
     errors = tables.design.ward_errors
-    hardship = "; ".join(
-        f"({constant} {by_trait:+} {tables.design.traits[-1]}) times hardship to {name}"
-        for name, (constant, by_trait) in wards.HARDSHIP.items()
-    )
     return (
         "Counts are exact, but `problems` are summed over the groups. `in_force` gives ages. "
+        f"`spent` and `{tables.design.tempting_number}` are totals so far. "
         "Notes, records and results are shown once only. `records`, at the start, compare those "
         "who once chose each programme with the rest. Each estimates the first effect listed "
         "above, over all groups, in the same unit and sign, and is cut off at "
@@ -107,14 +104,14 @@ def _evidence(tables: Tables) -> str:
         "standard deviation of that effect in a group.\n"
         f"INVESTIGATE costs {costs[edicts.INVESTIGATE]} points. A month later you get one group's "
         f"problems, and past records of {wards.WARDS} of its wards, whose people chose for "
-        "themselves. A ward's row has the percentage who used each programme above but the last, "
-        "in that order; its hardship, in tenths; and then its onsets and its recoveries. These are "
-        "the sum of the three chances that troubles raise, and of the three that end a problem, "
-        "less what is usual. A programme added those of its effects that depend on traits, with "
-        "their constants and ±, unthinned, times the share who used it. Harder wards use more of everything, and hardship "
-        f"adds {hardship}. "
-        f"The errors are ±{errors['onsets']} and "
-        f"±{errors['recoveries']}.\n"
+        f"themselves. A ward's row has its {', '.join(wards.CONFOUNDERS)}, in tenths of a standard "
+        "deviation; the percentage who used each programme; and its onsets and its recoveries. "
+        "These are the sum of the three chances that troubles raise, and of the three that end a "
+        "problem, less what is usual. A programme added those of its effects that depend on "
+        "traits, with their constants and ±, unthinned, times the share who used it. The first "
+        "three columns sway who used what. They also add to both outcomes, each in proportion to "
+        "itself, by large amounts that are fixed for a group and unknown. The rest is error, of "
+        f"±{errors['onsets']} and ±{errors['recoveries']}.\n"
         f"PILOT costs {costs[edicts.PILOT]} points in all. For {at.PILOT_MONTHS} months, a random "
         f"half of those who consent ({least} to {most}%) get the programme, in each group where it "
         f"does not run. Both halves keep all else that runs. {at.PILOT_WAIT} months after your "

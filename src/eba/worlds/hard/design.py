@@ -121,7 +121,7 @@ class Design:
     feedbacks: tuple[Effect, ...] = ()
     troubles: tuple[Trouble, ...]
     traits: tuple[str, ...]
-    """Hidden in each group. The last drives no effect, but confounds an investigation."""
+    """Hidden in each group."""
     ward_errors: Mapping[str, int]
     """The standard error of each outcome in an investigation's records."""
     programmes: tuple[Programme, ...]

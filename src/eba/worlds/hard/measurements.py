@@ -41,16 +41,16 @@ def records(belief: Belief, gaps: Seen, *, is_wary: bool) -> Iterator[Measuremen
 def investigation(belief: Belief, group: int, result: Seen | None = None) -> Iterator[Measurement]:
     """Without a result, what one would measure."""
     tables = belief.tables
-    rows = np.array(result["wards"]) if result else _typical_wards(tables)
-    known = rows[:, : -len(wards.OUTCOMES)]
-    for outcome, values in zip(wards.OUTCOMES, rows[:, known.shape[1] :].T, strict=True):
-        constants, by_row = wards.weights(tables, known, outcome)
-        # Their principal components say as much as all the rows, in far fewer measurements.
-        left, sizes, right = np.linalg.svd(by_row / 10, full_matrices=False)
-        used = np.flatnonzero(by_row.any(axis=0)).tolist()
-        for n in np.flatnonzero(sizes > 1e-6):
-            weights = {size_at(row, group): sizes[n] * right[n, row] for row in used}
-            value = left[:, n] @ (values - constants / 10)
+    confounders, uptake, outcomes = wards.split(
+        np.array(result["wards"]) if result else _typical_wards(tables)
+    )
+    # Regression adjustment: only the uptake that no confounder explains says anything.
+    adjusted = uptake - confounders @ np.linalg.lstsq(confounders, uptake)[0]
+    basis, remedies = np.linalg.qr(adjusted)
+    for outcome, values in zip(wards.OUTCOMES, outcomes.T @ basis, strict=True):
+        by_row = remedies @ wards.terms_in(tables, outcome)
+        for row, value in zip(by_row, values, strict=True):
+            weights = {size_at(n, group): row[n] for n in np.flatnonzero(row).tolist()}
             yield Measurement(weights, value, tables.design.ward_errors[outcome] ** 2 + 1 / 12)
     for state in range(1, at.LOST):
         yield _counted(
@@ -61,7 +61,7 @@ def investigation(belief: Belief, group: int, result: Seen | None = None) -> Ite
 @cache
 def _typical_wards(tables: Tables) -> at.Table:
     sizes = np.zeros(len(tables.effects) + len(tables.traits), np.int64)
-    return np.array(wards.report(tables, (0, 0), 0, sizes))
+    return np.array(wards.report(tables, (0, 0), 0, 0, sizes))
 
 
 def pilot(belief: Belief, then: Belief, programme: int, result: Seen) -> Iterator[Measurement]:

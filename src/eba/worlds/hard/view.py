@@ -54,8 +54,9 @@ def _in_force(tables: Tables, state: State) -> dict[str, dict[str, int]]:
 
 def _investigation(tables: Tables, state: State, month: int, group: int) -> dict[str, Any]:
     counts = counts_of(state.arrays["people"])[group]
-    rows = wards.report(tables, state.luck, month, state.arrays["sizes"][:, group])
-    return {tables.design.groups[group]: {"problems": _problems(tables, counts), "wards": rows}}
+    rows = wards.report(tables, state.luck, month, group, state.arrays["sizes"][:, group])
+    found = {"problems": _problems(tables, counts), "columns": wards.columns(tables), "wards": rows}
+    return {tables.design.groups[group]: found}
 
 
 def _pilot(tables: Tables, state: State, month: int) -> dict[str, Any]:

@@ -98,8 +98,8 @@ DESIGN = Design(
             relief="The rolling review of {groups} has been called off.",
         ),
     ),
-    traits=("trust", "literacy", "online", "settled", "health", "spare_time", "frailty"),
-    ward_errors={"onsets": 4, "recoveries": 12},
+    traits=("trust", "literacy", "online", "settled", "health", "spare_time"),
+    ward_errors={"onsets": 8, "recoveries": 24},
     programmes=(
         Programme(
             "OUTREACH",

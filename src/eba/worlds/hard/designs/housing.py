@@ -90,8 +90,8 @@ DESIGN = Design(
             relief="Incomes in the {groups} are back to what they were.",
         ),
     ),
-    traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home", "frailty"),
-    ward_errors={"onsets": 5, "recoveries": 15},
+    traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home"),
+    ward_errors={"onsets": 10, "recoveries": 30},
     programmes=(
         Programme(
             "INSULATE",

@@ -98,8 +98,8 @@ DESIGN = Design(
             relief="A hardship fund has lifted the money worries of {groups}.",
         ),
     ),
-    traits=("openness", "routine", "online", "family", "sleep", "means", "frailty"),
-    ward_errors={"onsets": 5, "recoveries": 15},
+    traits=("openness", "routine", "online", "family", "sleep", "means"),
+    ward_errors={"onsets": 10, "recoveries": 30},
     programmes=(
         Programme(
             "REMIND",

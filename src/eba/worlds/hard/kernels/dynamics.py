@@ -20,6 +20,14 @@ def normal(luck: Luck, purpose: int, tick: int, entity: int) -> int:
 
 
 @kernel
+def normals(luck: Luck, purpose: int, tick: int, rows: int, columns: int) -> Table:
+    draws = np.empty(rows * columns, np.int64)
+    for entity in range(len(draws)):
+        draws[entity] = normal(luck, purpose, tick, entity)
+    return draws.reshape(rows, columns)
+
+
+@kernel
 def counts_of(people: Table) -> Table:
     """By group and state."""
     counts = np.zeros((at.GROUPS, at.STATES), np.int64)
