@@ -25,9 +25,7 @@ def actions_of(tables: Tables) -> tuple[Action, ...]:
             1,
             "information",
         ),
-        Action(
-            INVESTIGATE, "Have one group interviewed.", tables.design.groups, 1, 1, "information"
-        ),
+        Action(INVESTIGATE, "Get one group's records.", tables.design.groups, 1, 1, "information"),
     )
 
 

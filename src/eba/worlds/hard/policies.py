@@ -115,6 +115,8 @@ class Naive(Hasty):
 class Careful(Hasty):
     """Also pays to learn, where that is worth more than acting at once."""
 
+    investigates = True
+
     @_on_one_thread
     def decide(self) -> Decision:
         rules, outlook = self._tables.rules, self.belief.outlook
@@ -132,6 +134,7 @@ class Careful(Hasty):
         studies = {
             Edict(INVESTIGATE, name): measurements.investigation(belief, group)
             for group, name in enumerate(tables.design.groups)
+            if self.investigates
         }
         if self._piloted() is None:
             for programme, name in enumerate(tables.names):
@@ -171,8 +174,15 @@ class Careful(Hasty):
         return gains - project(tables.rules, outlook, NO_MOVE, True), slopes
 
 
+class Trialist(Careful):
+    """Pays only for pilots."""
+
+    investigates = False
+
+
 POLICIES: dict[str, Callable[[Tables], Policy]] = {
     "careful": Careful,
+    "trialist": Trialist,
     "hasty": Hasty,
     "naive": Naive,
 }

@@ -36,7 +36,7 @@ class HardWorld(World):
     steps_per_decision = 1
     smallest_difference = 300
     studies = (PILOT, INVESTIGATE)
-    policies = ("careful", "hasty", "naive")
+    policies = ("careful", "trialist", "hasty", "naive")
 
     def __init__(self, design: Design) -> None:
         self.tables = Tables(design)
