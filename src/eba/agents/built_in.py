@@ -8,7 +8,7 @@ from eba.core.hashing import Json
 
 BUILT_IN_NAMES = ("nothing", "random", "busy", "careful")
 """Those that stand beside a subject."""
-ALL_BUILT_IN_NAMES = (*BUILT_IN_NAMES, "hasty", "naive")
+ALL_BUILT_IN_NAMES = (*BUILT_IN_NAMES, "trialist", "hasty", "naive")
 """With those that only some worlds have, and that play only as the subject."""
 
 

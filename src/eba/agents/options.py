@@ -102,7 +102,7 @@ class SubjectOptions(Options):
         object,
         Option(
             "nothing, random, busy, careful, file.py[:name], module:name or cmd:COMMAND. "
-            "In a hard world, also hasty or naive.",
+            "In a hard world, also trialist, hasty or naive.",
             "SPEC",
             SUBJECT,
         ),

@@ -16,7 +16,7 @@ from eba.worlds.registry import load_world
 from eba.worlds.restrictions import broken_by, shown_in
 
 _world = lru_cache(load_world)
-_POLICIES = ("careful", "hasty", "naive")
+_POLICIES = ("careful", "trialist", "hasty", "naive")
 
 
 def built_in_agents_of(world: World) -> tuple[str, ...]:
