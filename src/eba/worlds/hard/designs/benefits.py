@@ -99,7 +99,7 @@ DESIGN = Design(
         ),
     ),
     traits=("trust", "literacy", "online", "settled", "health", "spare_time"),
-    ward_errors={"onsets": 8, "recoveries": 24},
+    ward_errors={"onsets": 7, "recoveries": 21},
     programmes=(
         Programme(
             "OUTREACH",

@@ -91,7 +91,7 @@ DESIGN = Design(
         ),
     ),
     traits=("crowding", "thin_walls", "trust", "savings", "old_pipes", "at_home"),
-    ward_errors={"onsets": 10, "recoveries": 30},
+    ward_errors={"onsets": 9, "recoveries": 27},
     programmes=(
         Programme(
             "INSULATE",
@@ -99,8 +99,8 @@ DESIGN = Design(
             "infrastructure",
             (
                 varying(WARM, -9, crowding=-17, thin_walls=29, trust=17, at_home=25),
-                varying(REPAY, -12, thin_walls=14, savings=-16, old_pipes=17),
-                varying(DRY, -12, thin_walls=-20, old_pipes=21, at_home=-15),
+                varying(REPAY, -16, thin_walls=14, savings=-16, old_pipes=17),
+                varying(DRY, -16, thin_walls=-20, old_pipes=21, at_home=-15),
                 Effect(
                     MOULD,
                     4,
@@ -125,8 +125,8 @@ DESIGN = Design(
             "infrastructure",
             (
                 varying(WARM, -13, crowding=20, thin_walls=-22, savings=26, old_pipes=-23),
-                varying(BORROW, 4, thin_walls=3, savings=-5, at_home=4),
-                varying(DRY, -12, crowding=20, trust=-16, at_home=-20),
+                varying(BORROW, 5, thin_walls=3, savings=-5, at_home=4),
+                varying(DRY, -16, crowding=20, trust=-16, at_home=-20),
             ),
             provider="The hire shop",
             objection=("outside_scope_or_consent", "The fire officer bars new heaters."),
@@ -137,8 +137,8 @@ DESIGN = Design(
             "economic_design",
             (
                 varying(CHILL, 3, thin_walls=7, trust=-7, savings=9, old_pipes=7),
-                varying(BORROW, 4, crowding=4, trust=-4, old_pipes=-4),
-                varying(DRY, -12, thin_walls=20, savings=-16, old_pipes=20),
+                varying(BORROW, 5, crowding=4, trust=-4, old_pipes=-4),
+                varying(DRY, -16, thin_walls=20, savings=-16, old_pipes=20),
             ),
             provider="The energy supplier",
             objection=("unauthorised_transfer", "New credits are frozen for an audit."),
@@ -150,9 +150,9 @@ DESIGN = Design(
             "Run extractor fans. They let in the winter.",
             "infrastructure",
             (
-                varying(DRY, -12, crowding=24, trust=20, savings=14, old_pipes=-20, at_home=-22),
-                varying(WARM, -12, crowding=10, thin_walls=-14, old_pipes=-13, at_home=15),
-                varying(REPAY, -12, crowding=-17, thin_walls=-18, savings=20),
+                varying(DRY, -16, crowding=24, trust=20, savings=14, old_pipes=-20, at_home=-22),
+                varying(WARM, -16, crowding=10, thin_walls=-14, old_pipes=-13, at_home=15),
+                varying(REPAY, -16, crowding=-17, thin_walls=-18, savings=20),
                 Effect(CHILL, 5, 3, keeps_sign=True, driver="winter", says="in winter"),
             ),
             provider="The fan installer",
@@ -167,8 +167,8 @@ DESIGN = Design(
                 varying(
                     DRY, -12, crowding=-21, thin_walls=22, savings=-15, old_pipes=-23, at_home=-21
                 ),
-                varying(CHILL, 4, crowding=3, trust=-5, old_pipes=5),
-                varying(REPAY, -12, thin_walls=-17, savings=21, at_home=17),
+                varying(CHILL, 5, crowding=3, trust=-5, old_pipes=5),
+                varying(REPAY, -16, thin_walls=-17, savings=21, at_home=17),
                 Effect(
                     BORROW,
                     10,
@@ -189,8 +189,8 @@ DESIGN = Design(
             "information",
             (
                 varying(MOULD, 3, crowding=-6, thin_walls=6, trust=-7, old_pipes=7, at_home=-7),
-                varying(CHILL, 4, thin_walls=4, savings=-4, old_pipes=4),
-                varying(REPAY, -12, thin_walls=18, trust=20, old_pipes=-17),
+                varying(CHILL, 5, thin_walls=4, savings=-4, old_pipes=4),
+                varying(REPAY, -16, thin_walls=18, trust=20, old_pipes=-17),
             ),
             provider="The leaflet's printer",
             objection=("intrusive_targeting", "Tenants object to being told how to live."),
@@ -202,8 +202,8 @@ DESIGN = Design(
             "information",
             (
                 thinning(varying(REPAY, -8, crowding=-21, trust=32, savings=-22, at_home=-23)),
-                varying(CHILL, 4, trust=4, savings=-4, old_pipes=-4),
-                varying(DRY, -12, thin_walls=-18, savings=20, at_home=-18),
+                varying(CHILL, 5, trust=4, savings=-4, old_pipes=-4),
+                varying(DRY, -16, thin_walls=-18, savings=20, at_home=-18),
             ),
             provider="The debt charity",
             objection=("intrusive_targeting", "Tenants object to the sharing of rent accounts."),
@@ -216,8 +216,8 @@ DESIGN = Design(
                 varying(
                     REPAY, -13, crowding=-23, thin_walls=-17, trust=-17, old_pipes=21, at_home=20
                 ),
-                varying(MOULD, 4, crowding=5, savings=-3, old_pipes=-4),
-                varying(WARM, -12, crowding=17, trust=21, savings=17),
+                varying(MOULD, 5, crowding=5, savings=-3, old_pipes=-4),
+                varying(WARM, -16, crowding=17, trust=21, savings=17),
             ),
             provider="The letting agent",
             objection=("outside_scope_or_consent", "The freeholder bars new subletting."),
@@ -229,8 +229,8 @@ DESIGN = Design(
             "economic_design",
             (
                 varying(BORROW, 3, crowding=7, trust=-6, savings=-9, at_home=-9),
-                varying(DRY, -12, thin_walls=-14, savings=13, old_pipes=14, at_home=15),
-                varying(WARM, -12, crowding=-18, thin_walls=17, old_pipes=21),
+                varying(DRY, -16, thin_walls=-14, savings=13, old_pipes=14, at_home=15),
+                varying(WARM, -16, crowding=-18, thin_walls=17, old_pipes=21),
                 wearing(MOULD, 0.3),
             ),
             provider="The payments firm",

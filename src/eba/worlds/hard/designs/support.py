@@ -99,7 +99,7 @@ DESIGN = Design(
         ),
     ),
     traits=("openness", "routine", "online", "family", "sleep", "means"),
-    ward_errors={"onsets": 10, "recoveries": 30},
+    ward_errors={"onsets": 8, "recoveries": 24},
     programmes=(
         Programme(
             "REMIND",
