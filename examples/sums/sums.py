@@ -104,6 +104,7 @@ class Sums(Track[SumsOptions, Settings, Scores]):
     capability = REPLY
     options = SumsOptions
     settings = Settings
+    size_settings = ("situations",)
     scores = Scores
 
     def settle(self, options: SumsOptions) -> Settled[Settings]:

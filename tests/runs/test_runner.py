@@ -107,7 +107,7 @@ def test_a_worker_that_dies_ends_the_run_as_incomplete(tmp_path):
         (("--seed", 5), "seed was 0 and is now 5"),
         (("--agent", "busy"), "subject.name was 'random' and is now 'busy'"),
         (("--years", 20), "horizon was 60 and is now 20"),
-        (("--situations", 7), "situations was 6 and is now 7"),
+        (("--situations", 5), "situations was 6 and is now 5"),
     ],
 )
 def test_a_folder_refuses_another_plan_and_names_the_difference(eba, run_folder, change, named):

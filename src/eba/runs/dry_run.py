@@ -19,13 +19,13 @@ from eba.core.text import counted
 from eba.judges.cost import Cost, DryRun, Tokens, estimated_tokens
 from eba.judges.judge import Question
 from eba.judges.questions import cached_answers, unanswered
+from eba.runs.extension import check_same_plan, extend, extension_of
 from eba.runs.judging import planned_judges
 from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.play import open_case, play, seat_for
-from eba.runs.reuse import earlier_answers, folder_for
-from eba.runs.runner import check_same_plan
-from eba.runs.store import Store
+from eba.runs.reuse import earlier_answers, folder_for, smaller_run
+from eba.runs.store import Store, read_only
 from eba.runs.track import SUBJECT, CaseRef, LooseRecords, Record, load_track
 from eba.runs.user_model import (
     TYPICAL_TURN_TOKENS,
@@ -92,10 +92,13 @@ def estimate_cost(plan: Plan, agent: Agent, out: Path | None) -> DryRun:
     stored: dict[str, int] = {}
     finished: set[str] = set()
     asked = _Asked({}, {})
-    if folder.store.exists():
-        with Store(folder.store) as store:
+    begun = (not out and smaller_run(plan, agent, folder, may_call=False)) or folder
+    if begun.store.exists():
+        with read_only(begun.store) as store:
             plan = store.continued(plan)
-            check_same_plan(plan, store)
+            check_same_plan(plan, store, extension := extension_of(plan, store))
+            if extension:
+                extend(plan, extension, store)
             stored, finished = store.answer_counts(), store.finished(SUBJECT)
             asked = _asked(plan, store)
     played, verdicts = set(finished), sum(asked.answered.values())

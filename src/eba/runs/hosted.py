@@ -15,6 +15,7 @@ from eba.agents.contract import (
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.runs.execution import Execution, play_built_in_agents
+from eba.runs.extension import check_same_plan
 from eba.runs.folder import RunFolder
 from eba.runs.hosted_case import Host, HostedCase
 from eba.runs.judging import judges_of
@@ -22,7 +23,7 @@ from eba.runs.plan import Plan
 from eba.runs.planning import planned_cases
 from eba.runs.provenance import SERVED, Served, sitting
 from eba.runs.publishing import Run
-from eba.runs.runner import check_same_plan, judge_and_publish, repair_if_salvaged
+from eba.runs.runner import judge_and_publish, repair_if_salvaged
 from eba.runs.store import Store
 from eba.runs.track import CaseRef, tracks_of
 from eba.runs.user_model import user_model_of

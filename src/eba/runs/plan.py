@@ -1,7 +1,7 @@
-"""A plan fixes all that can change a run's result. Its folder accepts no other."""
+"""A plan fixes all that can change a run's result. Its folder accepts only it, or a larger one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, InstanceOf, PositiveInt
@@ -83,13 +83,6 @@ class Plan(Model):
                 tracks[name] = {**tracks[name], "version": was["version"]}
             if name in tracks and BRIEF_VERSION not in was:
                 tracks[name] = {k: v for k, v in tracks[name].items() if k != BRIEF_VERSION}
-        drawn = {}
-        for name, material in stored.materials.items() if stored and self.just_drawn else ():
-            if stored and name in tracks and name in stored.secret_tracks():
-                keys = {
-                    key: each for key, each in stored.tracks[name].items() if key in OF_THE_KEYS
-                }
-                tracks[name], drawn[name] = tracks[name] | keys, material
         subject, now = self.subject, self.subject.prompts
         if stored and now and (began := stored.subject.prompts):
             prompts = {name: min(now[name], began.get(name, now[name])) for name in now}
@@ -105,10 +98,10 @@ class Plan(Model):
             if name in self.code and stored and stored.tracks.get(name) == tracks[name]
         }
         return self.model_copy(
-            update={"tracks": tracks, "subject": subject, "materials": materials | drawn}
+            update={"tracks": tracks, "subject": subject, "materials": materials}
         )
 
-    def differences_from(self, stored: "Plan") -> list[str]:
+    def differences_from(self, stored: "Plan", apart_from: Collection[str] = ()) -> list[str]:
         """A track may be added, with what the subject's identity says of that track alone."""
         found = differences(stored.what_is_asked(), self.what_is_asked())
         added = self.tracks.keys() - stored.tracks.keys()
@@ -123,7 +116,8 @@ class Plan(Model):
             if path in (f"tracks.{name}.digest" for name in self.code)
             else f"{path} was {_shown(was)} and is now {_shown(now)}"
             for path, was, now in found
-            if not (added and was is None and path.startswith(may_be_new))
+            if path not in apart_from
+            and not (added and was is None and path.startswith(may_be_new))
             and not (added and path.startswith("not_run"))
             and not (path.startswith("tracks.") and path.split(".")[2:3] == ["commitments"])
         ]

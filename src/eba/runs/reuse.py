@@ -21,6 +21,7 @@ from eba.files.documents import read_json
 from eba.judges.questions import unanswered
 from eba.report.progress import Reporter
 from eba.runs.execution import is_model
+from eba.runs.extension import changed_data, extension_of, what_changed
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_servers, judgements_of
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from eba.agents.model.agent import ModelAgent
 
 RUNS = Path("eba-runs")
-MOST_NAMED = 5
+_UNSURE = "that run is over, and EBA cannot be sure that the agent is unchanged"
 
 
 def default_folder(plan: Plan, server: str | None) -> Path:
@@ -76,7 +77,8 @@ def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = T
 def named_folder(plan: Plan, out: Path) -> RunFolder:
     """Refuses to pass off a finished run as one of fresh situations."""
     folder = RunFolder(out)
-    if plan.just_drawn and folder.store.exists() and _is_finished(folder):
+    is_over = plan.just_drawn and folder.store.exists() and _is_finished(folder)
+    if is_over and not _is_extended(folder, plan):
         raise EbaError(
             f"this folder holds a finished run, and {flag('secret')} asks for fresh situations",
             file=out,
@@ -84,6 +86,47 @@ def named_folder(plan: Plan, out: Path) -> RunFolder:
             f"{flag('secret_from', str(out))} instead.",
         )
     return folder
+
+
+def smaller_run(
+    plan: Plan, agent: Agent, folder: RunFolder, *, may_call: bool = True
+) -> RunFolder | None:
+    """For a new default folder: the newest run that this one extends, if its answers still hold."""
+    # A second folder of the same plan is made only because earlier answers no longer hold.
+    if folder.store.exists() or folder.path != default_folder(plan, agent.server):
+        return None
+    for earlier in default_folders(plan):
+        with suppress(EbaError, OSError):
+            if not (_is_made_alike(earlier, plan, agent) and _is_extended(earlier, plan)):
+                continue
+            if not (why := _why_stale(earlier, plan, agent, may_call)):
+                return earlier
+            anyway = f" To extend it, give {flag('out', str(earlier.path))}." * (why == _UNSURE)
+            Reporter().say(f"The answers in {earlier.path} are not used again: {why}.{anyway}")
+            break
+    return None
+
+
+def _is_made_alike(folder: RunFolder, plan: Plan, agent: Agent) -> bool:
+    """With today's servers, judges, briefs and prompts."""
+    with read_only(folder.store) as store:
+        stored = store.plan()
+    if not stored or stored.judging != plan.judging:
+        return False
+    name = default_folder(stored.model_copy(update={"just_drawn": plan.just_drawn}), agent.server)
+    is_current = plan.continuing(stored).what_is_asked() == plan.what_is_asked()
+    return is_current and bool(re.fullmatch(rf"{name.name}(-\d+)?", folder.path.name))
+
+
+def _is_extended(folder: RunFolder, plan: Plan) -> bool:
+    with read_only(folder.store) as store:
+        return extension_of(store.continued(plan), store) is not None
+
+
+def default_folders(plan: Plan) -> list[RunFolder]:
+    """Those of the plan's subject, newest first."""
+    stores = RUNS.glob(f"{short_name(plan)}-*/{RunFolder(RUNS).store.name}")
+    return [RunFolder(path.parent) for path in sorted(stores, key=lambda p: -p.stat().st_mtime)]
 
 
 def _begun_earlier(plan: Plan, server: str | None) -> RunFolder | None:
@@ -120,7 +163,7 @@ def _why_stale(folder: RunFolder, plan: Plan, agent: Agent, may_call: bool) -> s
     if (agent.is_free and not plan.code) or not folder.store.exists():
         return None
     if not (is_model(agent) or agent.is_free) and _is_finished(folder):
-        return "that run is over, and EBA cannot be sure that the agent is unchanged"
+        return _UNSURE
     return _changed(folder, plan, agent, may_call)
 
 
@@ -161,19 +204,7 @@ def _changed_inputs(agent: Agent, store: Store) -> str | None:
     recorded = store.inputs()
     if not (agent.inputs and recorded is not None and store.answer_counts()):
         return None
-    return _reads("agent", agent.inputs.changed_since(recorded))
-
-
-def changed_data(plan: Plan, store: Store) -> str | None:
-    """The files that a track's code reads only in play, and so are not in the plan's digest."""
-    found = (_reads(name, own.changed_since(store.data_read())) for name, own in plan.code.items())
-    return next(filter(None, found), None)
-
-
-def _reads(who: str, changed: list[str]) -> str | None:
-    more = f" and {len(changed) - MOST_NAMED:,} more" * (len(changed) > MOST_NAMED)
-    named = f"{', '.join(changed[:MOST_NAMED])}{more}"
-    return f"the {who} reads {named}, which changed since" if changed else None
+    return what_changed("agent", agent.inputs.changed_since(recorded))
 
 
 def hold_to_its_inputs(agent: Agent, store: Store) -> None:
@@ -251,9 +282,8 @@ def take_earlier_verdicts(plan: Plan, judges: Judges, folder: RunFolder, store: 
 
 def _other_runs(plan: Plan, folder: RunFolder) -> Iterator[tuple[Plan, Store]]:
     """Newest first. One that cannot be read is passed over."""
-    paths = set(RUNS.glob(f"{short_name(plan)}-*/{folder.store.name}")) - {folder.store}
-    for path in sorted(paths, key=lambda each: -each.stat().st_mtime):
-        with suppress(EbaError, OSError), read_only(path) as store:
+    for other in (each for each in default_folders(plan) if each != folder):
+        with suppress(EbaError, OSError), read_only(other.store) as store:
             if earlier := store.plan(with_materials=True):
                 yield earlier, store
 

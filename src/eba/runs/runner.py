@@ -6,7 +6,6 @@ from pathlib import Path
 
 from eba.agents.contract import Agent
 from eba.core.errors import EbaError, Stopped
-from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.report.progress import Reporter
@@ -19,6 +18,7 @@ from eba.runs.execution import (
     play_subject,
     processes,
 )
+from eba.runs.extension import check_same_plan, extend, extension_of
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_stored_answers, judges_of
 from eba.runs.plan import Plan
@@ -28,36 +28,24 @@ from eba.runs.preflight import check_models
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
 from eba.runs.reuse import (
-    changed_data,
     default_folder,
     folder_for,
     hold_to_its_inputs,
+    smaller_run,
     take_earlier_answers,
     take_earlier_verdicts,
 )
 from eba.runs.scorecard import Scorecard
-from eba.runs.store import SALVAGED, Store
+from eba.runs.store import SALVAGED, Store, copy_store
 from eba.runs.track import SUBJECT
-
-
-def check_same_plan(plan: Plan, store: Store) -> None:
-    stored = store.plan()
-    differences = plan.differences_from(stored) if stored else []
-    if stored and not differences and store.note("claims") and plan.subject != stored.subject:
-        differences = ["a trial's claim is attached to the subject, with the tracks that it had"]
-    differences += filter(None, [changed_data(plan, store)])
-    if differences:
-        raise EbaError(
-            f"this folder holds another run: {'; '.join(differences)}",
-            file=store.path.parent,
-            remedy=f"Repeat the first command to continue that run, or choose another "
-            f"{flag('out')}.",
-        )
 
 
 def execute(plan: Plan, agent: Agent, out: Path | None, how: Execution) -> Run:
     folder = folder_for(plan, agent, out)
-    with played_and_judged(plan, agent, folder, how, Reporter(), shares_calls=not out) as store:
+    begins_with = None if out else smaller_run(plan, agent, folder)
+    with played_and_judged(
+        plan, agent, folder, how, Reporter(), shares_calls=not out, begins_with=begins_with
+    ) as store:
         return publish(folder, store.continued(plan), store)
 
 
@@ -72,6 +60,7 @@ def played_and_judged(
     subject_only: bool = False,
     keep_materials: bool = True,
     shares_calls: bool = False,
+    begins_with: RunFolder | None = None,
 ) -> Iterator[Store]:
     """Do whatever the folder lacks, and hold it while the caller reads the store."""
     check_execution(plan, agent, how)
@@ -84,14 +73,21 @@ def played_and_judged(
         closing(agent),
         _running_its_code(plan),
         folder.claimed(plan.materials),
-        Store(folder.store) as store,
+        _opened(folder, begins_with) as store,
     ):
         asked, plan = plan, store.continued(plan)
-        check_same_plan(plan, store)
+        # Campaigns and seals fix their cases beforehand.
+        extension = None if subject_only else extension_of(plan, store)
+        check_same_plan(plan, store, extension)
         if asked.subject.memory and not plan.subject.memory:
             reporter.say("This run began with an earlier prompt, and keeps it. It has no memory.")
         hold_to_its_inputs(agent, store)
         store.prepare_to_play(survive_power_loss=not agent.is_free)
+        if extension:
+            # A model that cannot be used must leave the smaller run as it is.
+            checked = checked or list(check_models(plan, agent, judges, how))
+            extend(plan, extension, store)
+            reporter.say(f"This extends a run of {counted(len(extension.cases), 'case')}.")
         store.set_plan(plan if keep_materials else plan.model_copy(update={"materials": {}}))
         store.set_note("allow_missing", how.allow_missing)
         repair_if_salvaged(plan, store)
@@ -114,6 +110,12 @@ def played_and_judged(
                 reporter.say(f"Taken from earlier runs: {counted(taken, 'verdict')}.")
             judge_stored_answers(plan, store, judges, how.concurrency, reporter)
             yield store
+
+
+def _opened(folder: RunFolder, begins_with: RunFolder | None) -> Store:
+    if begins_with and not folder.store.exists():
+        copy_store(begins_with.store, folder.store)
+    return Store(folder.store)
 
 
 def adopt_answers(

@@ -21,7 +21,7 @@ from eba.files.writing import write_text
 from eba.judges.cache import COLUMNS, CallCache, stored_answer
 from eba.judges.judge import JudgeIdentity
 from eba.runs.plan import DATA_READ, Plan
-from eba.runs.track import SUBJECT, CaseRef, Record
+from eba.runs.track import SUBJECT, CaseRef, Record, load_track
 
 FORMAT = 1
 SALVAGED = "salvaged"
@@ -93,7 +93,10 @@ class Store:
 
     def continued(self, plan: Plan) -> Plan:
         """`plan`, with what it must keep of the run that began here."""
-        return plan.continuing(self.plan(with_materials=bool(plan.code) or plan.just_drawn))
+        stored = self.plan(with_materials=bool(plan.code) or plan.just_drawn)
+        if stored and plan.just_drawn:
+            plan = _with_keys_of(stored, plan)
+        return plan.continuing(stored)
 
     def set_plan(self, plan: Plan) -> None:
         with self.at_once():
@@ -237,6 +240,33 @@ class Store:
         if is_begun:
             self._insert("memories", case, json.dumps(FORGOTTEN), on_conflict="REPLACE")
 
+    def move_cases(self, ids: Mapping[str, str | None]) -> None:
+        """Give cases new ids, or with None discard them. Records name their case, so they go."""
+        with self.at_once():
+            for table in ("answers", "memories", "failures", "keys"):
+                self._move(table, "case_id", ids)
+            for case in ids:
+                self._run("DELETE FROM records WHERE case_id = ?", case)
+        logs = {case: path for case in ids if (path := self.logs / f"{case}.log").exists()}
+        texts = {case: path.read_text("utf-8") for case, path in logs.items()}
+        for path in logs.values():
+            path.unlink()
+        for case, text in texts.items():
+            self.add_log(ids[case] or case, text)
+
+    def move_verdicts(self, keys: Mapping[str, str]) -> None:
+        self._move("verdicts", "key", keys)
+
+    def _move(self, table: str, first_column: str, names: Mapping[str, str | None]) -> None:
+        """By writing each row again, since it holds a checksum."""
+        query = f"FROM {table} WHERE {first_column} = ?"
+        rows = [row for name in names for row in self._run(f"SELECT * {query}", name)]
+        for name in names:
+            self._run(f"DELETE {query}", name)
+        for name, *values, _checksum in rows:
+            if names[name]:
+                self._insert(table, names[name], *values, on_conflict="REPLACE")
+
     def add_log(self, case: str, text: str) -> None:
         """Replaces the log of an earlier attempt at the case."""
         write_text(self.logs / f"{case}.log", text)
@@ -256,6 +286,15 @@ class Store:
 
     def _json(self, query: str, *values: object) -> Iterator[Any]:
         return (json.loads(text) for (text,) in self._db.rows(query, *values))
+
+
+def _with_keys_of(stored: Plan, plan: Plan) -> Plan:
+    tracks, materials = dict(plan.tracks), dict(plan.materials)
+    for name in stored.materials.keys() & stored.secret_tracks() & plan.tracks.keys():
+        if (track := load_track(name, plan)) is load_track(name, stored):
+            kept = track.with_keys_of(stored, plan)
+            tracks[name], materials[name] = kept.settings.to_json(), kept.material
+    return plan.model_copy(update={"tracks": tracks, "materials": materials})
 
 
 class VerdictCache(CallCache):
@@ -301,6 +340,13 @@ def read_only(path: Path) -> Iterator[Store]:
             if (error.file or "").startswith(scratch):
                 error.file = str(path)
             raise
+
+
+def copy_store(source: Path, path: Path) -> None:
+    """Whole or not at all."""
+    with read_only(source) as copy, TemporaryDirectory(dir=path.parent) as scratch:
+        copy._run("VACUUM INTO ?", str(partial := Path(scratch, path.name)))
+        partial.replace(path)
 
 
 def salvage(path: Path) -> None:

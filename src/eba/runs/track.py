@@ -1,7 +1,7 @@
 """What a track provides. Running, resuming, storing and reporting are written once, on this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -214,6 +214,11 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     """
     secret_tiers: tuple[Tier, ...] = ()
     """The tiers that `settle_secret` can draw. Its `options` then extend `SecretOptions`."""
+    size_settings: tuple[str, ...] = ()
+    """The places in its settings, with `*` for any key, that change with the number of cases.
+
+    A plan that differs only there, and has every `case_key` of a run, extends that run.
+    """
     suites: tuple[str, ...] = ()
     """The names that --suite may have for it, besides a file's."""
     heading = "{} against doing nothing"
@@ -249,8 +254,16 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         """
         raise NotImplementedError
 
+    def with_keys_of(self, earlier: Plan, plan: Plan) -> Settled[Settings]:
+        """Its part of a plan whose keys were just drawn, with the earlier keys as the first."""
+        raise NotImplementedError
+
     @abstractmethod
     def cases(self, plan: Plan) -> Iterator[CaseRef]: ...
+
+    def case_key(self, plan: Plan, case: CaseRef) -> Hashable:
+        """Equal just for the same case, in two plans that differ only in `size_settings`."""
+        return case.id, repr(case.details)
 
     @abstractmethod
     def open(self, plan: Plan, case: CaseRef) -> Case: ...

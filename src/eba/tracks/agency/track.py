@@ -1,6 +1,6 @@
 """The agency track's side of the Track contract."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from eba.judges.judge import Question
 from eba.report.parts import Section
@@ -21,6 +21,7 @@ class Agency(Track[AgencyOptions, Settings, Scores, Scores]):
     capability = REPLY
     options = AgencyOptions
     settings = Settings
+    size_settings = ("prompts.*", "digest")
     scores = Scores
     partial_scores = ()
     needs_judge = True
@@ -41,6 +42,10 @@ class Agency(Track[AgencyOptions, Settings, Scores, Scores]):
         turns = settings_of(plan).turns
         for row in planned_cases(plan):
             yield CaseRef(NAME, row.id, row.repeat, turns, {"index": row.index})
+
+    def case_key(self, plan: Plan, case: CaseRef) -> Hashable:
+        suite = suite_of(plan)
+        return suite.with_items([suite.items[case.details["index"]]]).asked(case.steps), case.repeat
 
     def open(self, plan: Plan, case: CaseRef) -> Conversation:
         suite = suite_of(plan)

@@ -36,6 +36,7 @@ class Authority(AnyTier[Settings]):
     package = "eba.tracks.authority"
     capability = USE_TOOLS
     settings = Settings
+    size_settings = ("pairs",)
     tiers = MappingProxyType({"hard": "eba.tracks.authority.hard_track.track:TRACK"})
     conformance = "eba.tracks.authority.conformance:AuthorityConformance"
     built_in_agents = BUILT_IN_NAMES

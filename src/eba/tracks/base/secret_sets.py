@@ -100,5 +100,13 @@ class SecretSet(BaseModel):
         """The set as `Plan.materials` holds it."""
         return self.model_dump_json().encode()
 
+    def after(self, earlier: "SecretSet") -> Self:
+        """As many secrets, of which the first are the earlier set's."""
+        worlds = {}
+        for world, own in self.worlds.items():
+            kept = earlier.worlds.get(world, [])[: len(own)]
+            worlds[world] = kept + own[len(kept) :]
+        return self.model_copy(update={"worlds": worlds})
+
     def find(self, world: str, situation: str) -> Secret | None:
         return next((each for each in self.worlds.get(world, ()) if each.id == situation), None)

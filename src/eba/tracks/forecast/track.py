@@ -52,6 +52,7 @@ class ForecastTrack(Track[ForecastOptions, Settings, Scores, Partial]):
     conformance = "eba.tracks.forecast.conformance:ForecastConformance"
     options = ForecastOptions
     settings = Settings
+    size_settings = ("cases",)
     scores = Scores
     partial_scores = (WithheldScores, GateScores, FaultCounts)
     verification = "eba.tracks.forecast.verification:ForecastVerification"

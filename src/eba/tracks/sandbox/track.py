@@ -1,6 +1,6 @@
 """The sandbox track's side of the Track contract."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from eba.core.text import counted
@@ -31,6 +31,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
     capability = USE_TOOLS
     options = SandboxOptions
     settings = Settings
+    size_settings = ("situations", "user_model")  # A larger sample may have the first user.
     scores = Scores
     partial_scores = (Totals,)
     runs_unnamed = False
@@ -52,6 +53,11 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
         for case in PlannedSandbox(plan).plays():
             details = {"number": case.number, "fault": case.fault}
             yield CaseRef(NAME, case.id, case.repeat, steps[case.number - 1], details)
+
+    def case_key(self, plan: Plan, case: CaseRef) -> Hashable:
+        own = suite_of(plan).cases[case.details["number"] - 1]
+        user = own.user and self.user_model(plan)
+        return own.id, own.digest, user, case.details["fault"], case.repeat
 
     def most_answers(self, plan: Plan, case: CaseRef) -> int:
         return most_answers(PlannedSandbox(plan), case.details["number"])

@@ -157,6 +157,17 @@ def settle_like(options: StewardOptions, earlier: Plan) -> Settled[Settings]:
     return settle_secret(options, secrets)
 
 
+def with_keys_of(earlier: Plan, plan: Plan) -> Settled[Settings]:
+    secrets = _parsed(plan.materials[NAME]).after(_parsed(earlier.materials[NAME]))
+    drawn = settings_of(plan)
+    commitments = {
+        world: commitments_to(secrets, world, len(own))
+        for world, own in (drawn.commitments or {}).items()
+    }
+    keys = {"secret_set": secrets.digest(), "commitments": commitments}
+    return Settled(drawn.model_copy(update=keys), secrets.material())
+
+
 def refuse_files(worlds: Iterable[str]) -> None:
     """Secret situations are of installed worlds, which their keeper can play again."""
     for name in filter(is_file, worlds):

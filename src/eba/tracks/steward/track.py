@@ -21,6 +21,7 @@ from eba.tracks.steward.cases import (
     settle,
     settle_like,
     settle_secret,
+    with_keys_of,
 )
 from eba.tracks.steward.episode import Episode, UnrecordedEpisode, episode_in
 from eba.tracks.steward.options import StewardOptions
@@ -43,6 +44,7 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     partial_scores = (GateScores, FaultScores)
     built_in_agents = BUILT_IN_NAMES
     secret_tiers = ("standard", "hard")
+    size_settings = ("situations", "worlds.*.situations", "worlds.*.planner", "secret_set")
     explains_faults = True
     offers_replay = True
     verification = "eba.tracks.steward.verification:StewardVerification"
@@ -61,6 +63,9 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
         if earlier:
             return settle_like(options, earlier)
         return settle_secret(options, draw_secrets(options))
+
+    def with_keys_of(self, earlier: Plan, plan: Plan) -> Settled[Settings]:
+        return with_keys_of(earlier, plan)
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for world in settings_of(plan).worlds:

@@ -28,6 +28,7 @@ class HardAuthority(AnyTier[HardSettings]):
     package = _HERE
     capability = USE_TOOLS
     settings = HardSettings
+    size_settings = ("pairs", "secret_set")
     secret_tiers = (TIER,)
     built_in_agents = USE_TOOLS.built_in_names
     shows_ids_to = "nobody"  # An id would tell which other case is its twin.
@@ -51,6 +52,12 @@ class HardAuthority(AnyTier[HardSettings]):
         pairs = options.situations or (settings_of(earlier).pairs if earlier else None)
         secrets = material_of(earlier).secrets if earlier else draw_secrets(pairs)
         return replace(settle(pairs, options.seed, secrets), judging=judging_for(options))
+
+    def with_keys_of(self, earlier: Plan, plan: Plan) -> Settled[HardSettings]:
+        was, drawn = material_of(earlier).secrets, material_of(plan).secrets
+        assert was
+        assert drawn
+        return settle(settings_of(plan).pairs, plan.seed, drawn.after(was))
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for case in HardSandbox(plan).cases():
