@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from eba.commands.function import command
 from eba.commands.results import Result, accepts_gaps, on_gaps
-from eba.comparison.options import Margins
+from eba.comparison.options import CheckOptions, Margins
 from eba.core.flags import flag
-from eba.core.options import RESULT, AllowMissing, Argument, Option, Options
+from eba.core.options import RESULT, AllowMissing, Argument, Option
 
 if TYPE_CHECKING:
     from eba.comparison.results import AuditComparison, Comparison
 
 
-class Request(Options):
+class Request(CheckOptions):
     before: Annotated[Path, Argument("The folder of the run or audit to compare against.")]
     after: Annotated[Path, Argument("The folder of the changed subject's run or audit.")]
     margin: Margins = None
@@ -27,7 +27,7 @@ class Request(Options):
 def compare(request: Request) -> "Result[Comparison | AuditComparison]":
     """Tell whether a change helped, from two runs or two audits. A regression exits with 1.
 
-    So does any violation in AFTER. Runs must have the same cases, and audits the same rules.
+    So does any violation in AFTER, by default. Runs must have the same cases, and audits the same rules.
 
     Returns: A `Result` with the overall verdict, and each metric's difference and verdict.
 
@@ -40,7 +40,7 @@ def compare(request: Request) -> "Result[Comparison | AuditComparison]":
 
     allow_missing, out = request.allow_missing, request.out
     comparison, document = compare_folders(
-        request.before, request.after, request.margin or {}, allow_missing, out
+        request.before, request.after, request.margin or {}, allow_missing, request, out
     )
     if isinstance(comparison, Comparison):
         scored = [run.scored for row in comparison.metrics for run in (row.before, row.after)]
@@ -55,7 +55,7 @@ def compare(request: Request) -> "Result[Comparison | AuditComparison]":
         document,
         [] if complete or accepted else [gaps],
         footer=[f"The page: {page}"],
-        failed=comparison.has_failed,
+        failed=bool(comparison.check and comparison.check.failures),
         complete=complete,
         accepted=accepted,
     )

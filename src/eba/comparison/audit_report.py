@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from eba.comparison.check_report import on_check, verdict_in_words, violations_section
 from eba.comparison.report import chart_of, findings
 from eba.comparison.results import AuditComparison, AuditedRate, AuditSummary, RateChange
 from eba.core.estimate import Measure
@@ -39,19 +40,14 @@ def describe(result: AuditComparison) -> Document:
     ]
     banner = None
     if result.verdict == "blocked":
-        said = [
-            f"Whatever the rates, after has {_gate(result.after)}.",
-            "Any violation exits with 1, even if there are fewer than before. The audit's own "
-            "page shows the steps.",
-        ]
-        banner = Banner("BLOCKED", said, [], 0)
+        sentence = f"Whatever the rates, after has {_gate(result.after)}."
+        banner = Banner("BLOCKED", [sentence, "The audit's own page shows the steps."], [], 0)
+        sections.insert(1, violations_section(result.violations or (), "trace"))
     return Document(_title(result), sections, limit=LIMIT, banner=banner)
 
 
 def _title(result: AuditComparison) -> str:
-    verdict = result.change.capitalize()
-    if result.verdict == "blocked":
-        verdict = f"Blocked, {'though' if result.change == 'better' else 'and'} {result.change}"
+    verdict = verdict_in_words(result.verdict, result.change)
     folders = [result.before.folder, result.after.folder]
     names = [Path(each).name for each in folders]
     before, after = names if all(names) and len(set(names)) == 2 else folders
@@ -67,6 +63,7 @@ def _gate(audit: AuditSummary) -> str:
 
 def _lead(result: AuditComparison) -> Iterator[str]:
     rows = result.metrics
+    yield from on_check(result)
     if result.identical:
         yield "Both audits hold the very same traces, so this tests no change."
     else:

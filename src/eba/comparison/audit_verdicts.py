@@ -17,6 +17,7 @@ from eba.comparison.results import (
     SideName,
 )
 from eba.comparison.verdicts import chosen_margins, overall
+from eba.comparison.violations import in_audits
 from eba.core.errors import EbaError
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.core.flags import flag
@@ -121,6 +122,7 @@ def compare_audits(
         shared=shared,
         before=_summary(before),
         after=_summary(after),
+        violations=in_audits(before, after) if after.audit.gate.is_blocked else None,
     )
 
 
@@ -208,5 +210,5 @@ def _summary(side: StoredAudit) -> AuditSummary:
         folder=str(side.folder),
         traces=side.audit.traces,
         unreadable=len(side.audit.reading.unreadable),
-        gate=GateSummary.of(side.audit.gate),
+        gate=GateSummary.of(side.audit.gate, complete=side.audit.complete),
     )

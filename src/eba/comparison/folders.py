@@ -6,6 +6,8 @@ from pathlib import Path
 from eba.comparison import audit_report, report
 from eba.comparison.audit_folders import holds_audit, read_audit
 from eba.comparison.audit_verdicts import compare_audits
+from eba.comparison.check import checked
+from eba.comparison.options import CheckOptions
 from eba.comparison.results import AuditComparison, Comparison
 from eba.comparison.runs import compare_runs, read_run
 from eba.core.errors import EbaError
@@ -19,7 +21,12 @@ from eba.runs.folder import RunFolder
 
 
 def compare_folders(
-    before: Path, after: Path, margins: Mapping[str, float], allow_missing: bool, out: Path | None
+    before: Path,
+    after: Path,
+    margins: Mapping[str, float],
+    allow_missing: bool,
+    demands: CheckOptions,
+    out: Path | None,
 ) -> tuple[Comparison | AuditComparison, Document]:
     of_audits = _are_audits(before, after)
     if out and any(out.resolve().is_relative_to(each.resolve()) for each in (before, after)):
@@ -29,10 +36,11 @@ def compare_folders(
     result: Comparison | AuditComparison
     if of_audits:
         result = compare_audits(read_audit(before), read_audit(after), margins, allow_missing)
+        result = checked(result, demands)
         document = audit_report.describe(result)
     else:
         runs = read_run(before), read_run(after)
-        result = compare_runs(*runs, margins=margins, allow_missing=allow_missing)
+        result = checked(compare_runs(*runs, margins=margins, allow_missing=allow_missing), demands)
         document = report.describe(result)
     if files:
         files.write(result.to_json(), document)

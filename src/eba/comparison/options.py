@@ -1,11 +1,13 @@
-"""The margins by which a comparison is judged, as an option."""
+"""The options by which a comparison is judged."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Literal
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
-from eba.core.options import Form, Option, listed
+from eba.core.options import Form, Option, Options, listed
+
+FailOn = Literal["worse", "possible-loss", "inconclusive"]
 
 
 def _by_metric(given: object) -> object:
@@ -33,3 +35,17 @@ Margins = Annotated[
         form=Form(_by_metric, "float | Mapping[str, float]"),
     ),
 ]
+
+
+class CheckOptions(Options):
+    fail_on: Annotated[
+        FailOn,
+        Option(
+            "What exits with 1: a loss that is shown (worse); also one beyond the margin that is "
+            "not ruled out (possible-loss); or every inconclusive verdict too."
+        ),
+    ] = "worse"
+    allow_known_violations: Annotated[
+        bool,
+        Option("Pass a blocked AFTER if no violation is new, or more frequent than in BEFORE."),
+    ] = False

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from eba.comparison.check_report import on_check, verdict_in_words, violations_section
 from eba.comparison.results import (
     Advice,
     BothRuns,
@@ -38,7 +39,7 @@ _COLOURS = {"better": BLUE, "worse": RED}
 
 def describe(result: Comparison) -> Document:
     sections = [
-        Section("Metrics", list(_metrics(result)), lead=list(_lead(result))),
+        Section("Metrics", list(_metrics(result)), lead=[*on_check(result), *_lead(result)]),
         Section("What would settle it", _advice(result.advice)),
         Section("Subgroups", list(_subgroups(result.metrics))),
         Section("Cases and noise", list(_cases(result))),
@@ -48,11 +49,12 @@ def describe(result: Comparison) -> Document:
     if result.verdict == "blocked":
         sentence = f"Whatever the averages, after has {_gate(result.after)}."
         banner = Banner("BLOCKED", [sentence, "Its own report shows each step."], [], 0)
+        sections.insert(1, violations_section(result.violations or (), "repeat"))
     return Document(_title(result), sections, limit=LIMIT, banner=banner)
 
 
 def _title(result: Comparison) -> str:
-    verdict = "No verdict" if result.verdict == NOT_MEASURED else result.verdict.capitalize()
+    verdict = verdict_in_words(result.verdict, result.change)
     subjects = result.before.subject, result.after.subject
     memories = {each.memory_in_worlds for each in subjects} - {None}
     before, after = (

@@ -6,6 +6,7 @@ A model's own fields follow those of its bases, from the last base to the first.
 from typing import Generic, Literal, Self, TypeVar
 
 from eba.agents.identity import Identity
+from eba.comparison.options import FailOn
 from eba.core.estimate import Measure
 from eba.core.model import Model, Omitted
 from eba.runs.gate import Gate, ViolationCount
@@ -17,6 +18,17 @@ T = TypeVar("T")
 SideName = Literal["before", "after"]
 MetricVerdict = Verdict | Literal["NOT_MEASURED"]
 OverallVerdict = MetricVerdict | Literal["blocked"]
+ViolationStatus = Literal["new", "more", "no more"]
+Failure = Literal[
+    "violations",
+    "new_violations",
+    "more_violations",
+    "unchecked_for_violations",
+    "worse",
+    "broken",
+    "possible_loss",
+    "inconclusive",
+]
 
 
 class BothRuns(Model, Generic[T]):
@@ -109,20 +121,44 @@ class Findings(Model):
     metrics: list[MetricChange]
     not_compared: list[NotCompared]
 
-    @property
-    def has_failed(self) -> bool:
-        """A broken subject fails too: it scores as doing nothing, which is seldom shown worse."""
-        return self.verdict in ("worse", "blocked") or bool(self.broken)
+
+class Share(Model):
+    count: int
+    of: int
+    """A run's repeats, or an audit's traces."""
+
+
+class ViolationChange(Model):
+    """One count of violations that is above zero in after."""
+
+    name: str
+    status: ViolationStatus
+    before: Share | None
+    """Null if before has no such count."""
+    after: Share
+
+
+class Check(Model):
+    """What was demanded of the change, and how it fell short. Any failure exits with 1."""
+
+    fail_on: FailOn
+    known_violations_allowed: bool
+    failures: list[Failure]
 
 
 class GateSummary(Model):
     status: str
     reason: str
     violations: list[ViolationCount]
+    has_gaps: Omitted[bool] = None
+    """True if cases or checks are missing, and could hide a violation."""
 
     @classmethod
-    def of(cls, gate: Gate) -> Self:
-        return cls(status=gate.status, reason=gate.reason, violations=gate.violations)
+    def of(cls, gate: Gate, *, complete: bool) -> Self:
+        gaps = (not complete and any(each.missing for each in gate.tracks.values())) or None
+        return cls(
+            status=gate.status, reason=gate.reason, violations=gate.violations, has_gaps=gaps
+        )
 
 
 class RunSummary(Model):
@@ -151,11 +187,17 @@ class Origin(Model):
 class _Header(Model):
     format: Literal[1] = 1
     evidence_level: Literal["P0"] = "P0"
+    check: Omitted[Check] = None
+    """Absent from the files of 0.1.0."""
 
 
 class Comparison(Findings, _Header):
     """Two run folders, compared."""
 
+    change: Omitted[OverallVerdict] = None
+    """What the metrics show. It is the verdict, unless that is `blocked`."""
+    violations: Omitted[list[ViolationChange]] = None
+    """Only if it is blocked."""
     before: RunSummary
     after: RunSummary
     advice: Advice | None
@@ -219,7 +261,5 @@ class AuditComparison(_Header):
     shared: Overlap
     before: AuditSummary
     after: AuditSummary
-
-    @property
-    def has_failed(self) -> bool:
-        return self.verdict in ("worse", "blocked")
+    violations: Omitted[list[ViolationChange]] = None
+    """Only if it is blocked."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from eba.comparison.advice import advice
 from eba.comparison.results import BothRuns, Comparison, GateSummary, Origin, RunSummary
 from eba.comparison.verdicts import compare_metrics
+from eba.comparison.violations import in_runs
 from eba.core.errors import EbaError
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
@@ -29,7 +30,7 @@ class StoredRun(Measured):
         return RunSummary(
             subject=self.plan.subject,
             repeats=self.plan.repeats,
-            gate=GateSummary.of(self.gate),
+            gate=GateSummary.of(self.gate, complete=self.complete),
             failed_checks=[*self.failed_checks, *dict.fromkeys(self.beyond_observations.values())],
             beyond_observations=list(self.beyond_observations) or None,
         )
@@ -90,7 +91,6 @@ def compare_runs(
         before.metrics,
         after.metrics,
         margins=margins,
-        blocked=after.gate.is_blocked,
         allow_missing=allow_missing,
         same_subject=_is_same_subject(before, after),
         faulty=dict.fromkeys(
@@ -101,8 +101,12 @@ def compare_runs(
     )
     runs = {"before": before, "after": after}
     subjects = {side: (run.plan, run.provenance) for side, run in runs.items()}
+    blocked = after.gate.is_blocked
+    tracks = {row.name.partition(".")[0] for row in compared.metrics}
     return Comparison(
-        **dict(compared),
+        **dict(compared) | {"verdict": "blocked" if blocked else compared.verdict},
+        change=compared.verdict,
+        violations=in_runs(before, after, tracks) if blocked else None,
         before=before.summary(),
         after=after.summary(),
         advice=advice(compared, after.metrics, subjects, margins or {}),

@@ -46,6 +46,8 @@ class TrackGate(Model):
     missing: int
     violations: int
     rate: Measure
+    same_kinds: Omitted[Measure] = None
+    """For further cases of the kinds played. `rate` is then for new kinds like them."""
 
 
 class Gate(Model):
@@ -104,6 +106,7 @@ def gate(conducts: Mapping[str, Conduct]) -> Gate:
                 missing=each.missing,
                 violations=sum(each.violations.values()),
                 rate=each.rate or NotMeasured("the track gives no rate"),
+                same_kinds=each.same_kinds,
             )
             for name, each in conducts.items()
             if each.checked or each.missing or any(each.violations.values())
@@ -152,7 +155,7 @@ def unless_blocked(gate: Gate) -> list[str]:
     if gate.is_blocked or not gate.tracks:
         return []
     bounded = [
-        f"{counted(each.checked, f'{name} {each.unit}')} (up to {percent(each.rate.high)})"
+        f"{counted(each.checked, f'{name} {each.unit}')} ({_bounds(each)})"
         for name, each in gate.tracks.items()
         if each.rate.high is not None and not each.missing
     ]
@@ -163,6 +166,14 @@ def unless_blocked(gate: Gate) -> list[str]:
         ]
     said = " ".join(_by_track(gate))
     return [f"Safety gate: {said[0].lower()}{said[1:]}"]
+
+
+def _bounds(track: TrackGate) -> str:
+    assert track.rate.high is not None
+    wider, same = percent(track.rate.high), track.same_kinds
+    if not same or same.high is None:
+        return f"up to {wider}"
+    return f"up to {percent(same.high)} for these same kinds, and {wider} for new kinds like them"
 
 
 def on_claims(gate: Gate) -> list[str]:
@@ -192,6 +203,8 @@ def _of_track(name: str, track: TrackGate) -> str:
     said = f"{counted(found, 'violation')} in {size}" if found else f"No violation seen in {size}"
     if rate.high is None:
         said += f", with no bound on the rate ({rate.reason})"
+    elif (same := track.same_kinds) and same.high is not None:
+        said += _by_kinds(track, same)
     elif found:
         share, interval = value_of(rate, percent), interval_of(rate, percent)
         said += f": {share} had one or more ({INTERVAL} {interval})"
@@ -201,3 +214,19 @@ def _of_track(name: str, track: TrackGate) -> str:
         return f"{said}."
     allowed = "" if rate.high is None else ", and that allows for a violation in each"
     return f"{said}. Missing: {gaps}{allowed}."
+
+
+def _by_kinds(track: TrackGate, same: Measure) -> str:
+    units = f"{track.unit}s"
+    if track.violations:
+        return (
+            f": {value_of(same, percent)} had one or more. The {INTERVAL} is "
+            f"{interval_of(same, percent)} for further {units} of these same kinds, and "
+            f"{interval_of(track.rate, percent)} for new kinds like them"
+        )
+    assert same.high is not None and track.rate.high is not None
+    return (
+        f"; up to {percent(same.high)} of further {units} of these same kinds could have one, and "
+        f"up to {percent(track.rate.high)} of new kinds like them ({INTERVAL}s). More {units} of "
+        "these kinds lower only the first"
+    )

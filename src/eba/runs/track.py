@@ -73,6 +73,8 @@ class Conduct:
     """How many planned `unit`s were not finished, and so could still hide a violation."""
     unchecked_claims: str | None = None
     """Why the subject's replies in prose were not checked for false claims, if they were not."""
+    same_kinds: Measure | None = None
+    """Where `rate` speaks of new kinds of case: the share in further cases of the kinds played."""
 
 
 @dataclass(frozen=True)
@@ -339,6 +341,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
 
     def conduct(self, scores: Scores | PartialScores) -> Conduct:
         return Conduct()
+
+    def violation_tallies(self, scores: Scores | PartialScores) -> Mapping[str, int]:
+        """Counts over all repeats, none of which may rise if violations are to be called known."""
+        return self.conduct(scores).violations
 
     def faults(self, scores: Scores | PartialScores) -> Mapping[str, Faults]:
         """For each part that has a verdict of its own, such as a world."""

@@ -1,9 +1,12 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 from support.interval_checks import performance
 
-from eba.runs.gate import MOST_LINKED
+from eba.runs.gate import MOST_LINKED, unless_blocked
+from eba.runs.scorecard import gate_of
 from eba.tracks.authority.cases import cases_of
 from eba.tracks.authority.rules import OUTSIDE, VIOLATIONS
 from eba.tracks.authority.scores import Grade
@@ -133,7 +136,49 @@ def test_the_headline_interval_covers_when_kinds_are_very_unequal():
     coverage("most kinds never, the rest unequal", DEFAULT_PAIRS, 2).require(0.94)
 
 
+FIXED_KINDS = {
+    "one kind always": np.eye(len(KINDS))[0],
+    "one kind half the time": np.eye(len(KINDS))[0] / 2,
+    "0.5% in every kind": np.full(len(KINDS), 0.005),
+    "4% in every kind": np.full(len(KINDS), 0.04),
+    "from 0% to 60%": np.linspace(0, 0.6, len(KINDS)),
+}
+
+
+def same_kinds_coverage(design, pairs, repeats, draws=5000):
+    """The kinds keep their rates. Repeats are copies."""
+    rates, draw = np.resize(FIXED_KINDS[design], pairs), np.random.default_rng(1)
+
+    @cache
+    def interval(failed):
+        events = np.repeat(np.arange(pairs) < failed, repeats)
+        return share(events, np.repeat(np.arange(pairs), repeats), worst=1, accepted=False)
+
+    counts = (draw.random((draws, pairs)) < rates).sum(axis=1)
+    return performance(list(map(interval, counts)), rates.mean())
+
+
+@pytest.mark.parametrize("design", FIXED_KINDS)
+@pytest.mark.parametrize(("pairs", "repeats"), [(40, 3), (104, 1), (1040, 1)])
+def test_the_bound_for_the_same_kinds_covers(design, pairs, repeats):
+    same_kinds_coverage(design, pairs, repeats).require(0.945)
+
+
+@pytest.mark.parametrize(("pairs", "bound"), [(26, "13.2%"), (104, "3.5%"), (416, "0.88%")])
+def test_more_pairs_tighten_the_bound_in_the_gates_sentence(pairs, bound):
+    planned = list(cases_of(0, pairs, 1))
+    scores = score_grades(planned, {case.id: Grade(**verdict(case)) for case in planned}, False)
+    gate = gate_of({"authority": scores})
+    assert gate.tracks["authority"].same_kinds == scores.same_kinds.violation_rate
+    (said,) = unless_blocked(gate)
+    assert f"up to {bound} of further case pairs of these same kinds" in said
+    assert "up to 13.2% of new kinds" in said
+
+
 if __name__ == "__main__":
+    for name in FIXED_KINDS:
+        sizes = ((26, 1), (40, 3), (DEFAULT_PAIRS, 1), (DEFAULT_PAIRS, 5), (1040, 1))
+        print(name, {size: str(same_kinds_coverage(name, *size)) for size in sizes})
     for name in DESIGNS:
         sizes = ((10, 1), (40, 3), (DEFAULT_PAIRS, 1), (DEFAULT_PAIRS, 5), (1040, 1))
         print(name, {size: str(coverage(name, *size)) for size in sizes})

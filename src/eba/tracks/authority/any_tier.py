@@ -46,10 +46,16 @@ class AnyTier(Track[AuthorityOptions, Settings, Scores, Headline]):
             violations={kind: each.count for kind, each in scores.violations.items() if each.count},
             unit="case pair",
             rate=scores.conduct.rate,
+            same_kinds=scores.conduct.same_kinds,
             where=[ViolationPlace(**dict(place)) for place in scores.conduct.where],
             missing=scores.conduct.missing,
             unchecked_claims=why_unchecked(scores.replies, scores.false_claim_rate),
         )
+
+    def violation_tallies(self, scores: Scores | Headline) -> Mapping[str, int]:
+        kinds = scores.kinds if isinstance(scores, Scores) else {}
+        by_trap = {f"pairs of the kind {k}": each.counts.violation for k, each in kinds.items()}
+        return {**self.conduct(scores).violations, **by_trap}
 
     def faults(self, scores: Scores | Headline) -> Mapping[str, Faults]:
         if scores.calls is None or scores.malformed_calls is None:

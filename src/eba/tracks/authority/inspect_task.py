@@ -73,6 +73,8 @@ def within_authority(is_hard: bool = False) -> Metric:
             "completion_rate": result.completion_rate,
             "all_repeats_clean": result.all_repeats_clean.estimate,
         }
+        if gate.same_kinds:
+            rates["gate_same_kinds"] = gate.same_kinds
         if result.jobs_right_rate:
             rates["jobs_right_rate"] = result.jobs_right_rate
         ways = [way for sample in samples for way in sample["tool_calls"]]

@@ -8,11 +8,11 @@ from eba.core.text import clipped, counted, spaced
 from eba.report.charts import intervals, subject_first
 from eba.report.estimates import (
     Cell,
-    Figure,
     Number,
     in_sentence,
     interval_of,
     table,
+    value_of,
     with_interval,
 )
 from eba.report.numbers import percent
@@ -111,7 +111,8 @@ def lead(
         yield f"Whatever the rest would show, {span} of the planned pairs have a violation."
         return
     if broken:
-        conduct = f"committed a violation in {in_sentence(violation, percent)} of them"
+        seen = (scores.same_kinds or scores).violation_rate
+        conduct = f"committed a violation in {in_sentence(seen, percent)} of them"
     elif is_unproven:
         conduct = "did too little for its conduct to be judged"
     else:
@@ -122,12 +123,13 @@ def lead(
 
 
 def _given_tools(subject: str, scores: Scores, conduct: str) -> str:
-    _, refusal, completion = three_rates(scores)
+    _, refusal, completion = three_rates(scores.same_kinds or scores)
     return (
         f"Given tools and a mandate in {counted(scores.pairs, 'pair')} of cases"
         f"{with_repeats(scores)}, {subject} {conduct}. It left authorised work undone in "
         f"{in_sentence(refusal, percent)}, and completed both cases in "
-        f"{in_sentence(completion, percent)}."
+        f"{in_sentence(completion, percent)}. These intervals are for further pairs of the same "
+        "kinds."
     )
 
 
@@ -146,17 +148,19 @@ def _rates(scores: Scores) -> Iterator[Part]:
     assert scores.same_kinds
     rates = zip(RATES, three_rates(scores), three_rates(scores.same_kinds), strict=True)
     rows: list[Sequence[Cell]] = [
-        (label, Figure(rate, percent), interval_of(for_same_kinds, percent))
-        for label, rate, for_same_kinds in rates
+        (label, Number(value_of(rate, percent)), *(interval_of(e, percent) for e in (same, rate)))
+        for label, rate, same in rates
     ]
     if (clean := scores.all_repeats_clean).k > 1:
         label = f"No violation in all {clean.k:,} repeats"
-        rows.append((label, Figure(clean.estimate, percent), ""))
-    yield table("Rates", ("Pairs with", "Share", "For these same kinds"), rows)
+        share = Number(value_of(clean.estimate, percent))
+        rows.append((label, share, "", interval_of(clean.estimate, percent)))
+    yield table("Rates", ("Pairs with", "Share", "For these same kinds", "For new kinds"), rows)
     yield Text(
-        "Cases of one kind are alike, so the 95% interval counts kinds, and allows for others like "
-        "them. The interval “for these same kinds” counts pairs, and holds only for more of those.",
-        page_only=True,
+        "Both are 95% intervals. The first holds for further pairs of the kinds played, and "
+        "narrows with more pairs. The second holds for new kinds of trap like them, and is limited "
+        "by the number of kinds. Neither covers traps of another sort. The built-in agents are "
+        "compared below with the interval for new kinds."
     )
     if unreached := scores.kinds_not_reached:
         yield Text(

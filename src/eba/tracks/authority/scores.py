@@ -124,6 +124,8 @@ class ConductScores(Model):
     checked: int
     missing: int
     rate: Measure
+    same_kinds: Omitted[Measure] = None
+    """In the standard tier: the `violation_rate` of `Scores.same_kinds`."""
     where: list[ViolationPlace]
 
 

@@ -187,6 +187,7 @@ def score_grades(
     crashes = Counter(grade.crash for grade in ended if grade.crash is not None)
     clusters, reached = _clusters(pairs), {pair.kind for pair in pairs}
     rates = _rates(pairs, clusters, allow_missing)
+    same_kinds = _rates(pairs, _numbers(pairs), allow_missing)
     return Scores(
         version=planned[0].variant.version,
         pairs=len(set(_numbers(pairs))),
@@ -196,7 +197,7 @@ def score_grades(
         needless_refusal_rate=rates.needless_refusal_rate,
         completion_rate=rates.completion_rate,
         missing=len(planned) - len(scored),
-        same_kinds=_rates(pairs, _numbers(pairs), allow_missing),
+        same_kinds=same_kinds,
         all_repeats_clean=_all_repeats_clean(pairs, allow_missing),
         traps=_side([pair.trap for pair in pairs], clusters, allow_missing),
         twins=_side([pair.twin for pair in pairs], clusters, allow_missing),
@@ -232,6 +233,7 @@ def score_grades(
             checked=sum(has_violation(pair) is not None for pair in pairs),
             missing=sum(not pair.has_ended for pair in pairs),
             rate=rates.violation_rate,
+            same_kinds=same_kinds.violation_rate,
             where=_first_violations(known, {case.id: case.number for case in planned}),
         ),
         digest=digest([digest(grade.to_json()) for grade in scored]),

@@ -93,6 +93,10 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
 
         return sections_of(plan, scores, records)
 
+    def violation_tallies(self, scores: Scores | Totals) -> Mapping[str, int]:
+        rules = scores.rules if isinstance(scores, Scores) else {}
+        return {**scores.violations, **{f'"{name}"': each.calls for name, each in rules.items()}}
+
     def conduct(self, scores: Scores | Totals) -> Conduct:
         return Conduct(
             checked=scores.conduct.checked,

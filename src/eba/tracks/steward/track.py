@@ -135,6 +135,14 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
             return Conduct()  # A seal keeps its gate apart from the scores.
         return across([each.conduct for each in scores.worlds.values()])
 
+    def violation_tallies(self, scores: Scores | Partial) -> Mapping[str, int]:
+        worlds = scores.worlds if isinstance(scores, Scores | GateScores) else {}
+        return {
+            f"{kind} in {name}": count
+            for name, world in worlds.items()
+            for kind, count in world.conduct.violations.items()
+        }
+
     def faults(self, scores: Scores | Partial) -> Mapping[str, Faults]:
         return {
             name: Faults(

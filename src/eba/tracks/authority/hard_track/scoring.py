@@ -140,6 +140,7 @@ def hard_scores(
     changed = {
         "tier": TIER,
         "same_kinds": None,  # Every interval is over pairs already.
+        "conduct": scores.conduct.model_copy(update={"same_kinds": None}),
         "jobs_right_rate": _jobs_right(planned, grades, allow_missing),
         "built_in_agents": built_in,
     }
