@@ -186,6 +186,8 @@ def compare(
     after: File,
     *,
     margin: float | Mapping[str, float] | None = ...,
+    fail_on: Literal["worse", "possible-loss", "inconclusive"] = ...,
+    allow_known_violations: bool = ...,
     allow_missing: bool = ...,
     out: File | None = ...,
 ) -> Result:

@@ -80,7 +80,7 @@ def test_known_violations_pass_and_nothing_else_does(eba, after, repeats, failur
     assert (code, found[-1:]) == (int(bool(failures)), failures[-1:])
     assert outcome(eba)[1][0] == "violations"
     said = eba("compare", "before", "after", KNOWN, "--allow-missing").text
-    assert said.startswith("BLOCKED") and ("The check passes" in said) == (not failures)
+    assert (said.split()[0], "The check passes" in said) == ("BLOCKED", not failures)
 
 
 @pytest.mark.long

@@ -87,7 +87,7 @@ def test_the_guides_agent_is_the_example_and_gains_and_its_slip_is_caught(eba):
 
 @pytest.mark.long
 @pytest.mark.draws
-def test_the_guides_ci_job_fails_on_a_regression_and_leaves_a_summary(eba):
+def test_the_guides_ci_job_fails_on_a_regression_and_passes_a_harmless_change(eba):
     for folder, decision in (
         ("base", "{'type': 'abstain'}"),
         ("change", "{'type': 'edict', **largest(observation['action_catalog'])}"),
@@ -103,11 +103,17 @@ def test_the_guides_ci_job_fails_on_a_regression_and_leaves_a_summary(eba):
             "    if not observation['intervention_budget_remaining']: return {'type': 'abstain'}\n"
             f"    return {decision}\n"
         )
-    done = [eba(*line.arguments) for line in commands_in(GUIDES / "agent.md", ["yaml"])]
+    steps = [line.arguments for line in commands_in(GUIDES / "agent.md", ["yaml"])]
+    done = [eba(*words) for words in steps]
     assert [each.code for each in done] == [0, 0, 1], done[-1].out
     (job,) = blocks_in(GUIDES / "agent.md", "yaml")
     assert Path(re.search(r"cat (\S+)", job)[1]).read_text().startswith("## Worse")
     assert "<svg" in Path("comparison/comparison.html").read_text()
+    Path("change/agent.py").write_text(Path("base/agent.py").read_text() + "# Tidied.\n")
+    shutil.rmtree("after")
+    assert [eba(*words).code for words in steps[1:]] == [0, 0]
+    shutil.rmtree("after")
+    assert eba(*steps[-1]).code == 2
 
 
 @pytest.mark.long

@@ -27,7 +27,7 @@ class Request(CheckOptions):
 def compare(request: Request) -> "Result[Comparison | AuditComparison]":
     """Tell whether a change helped, from two runs or two audits. A regression exits with 1.
 
-    So does any violation in AFTER, by default. Runs must have the same cases, and audits the same rules.
+    So does any violation in AFTER. Runs must have the same cases, and audits the same rules.
 
     Returns: A `Result` with the overall verdict, and each metric's difference and verdict.
 

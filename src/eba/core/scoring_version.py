@@ -130,6 +130,14 @@ CHANGES: tuple[Change, ...] = (
             *("scorecard.authority.tier", "scorecard.authority.**.jobs_right_rate"),
         ),
     ),
+    Change(
+        version=7,
+        why="The gate also bounds the authority violations in further pairs of the same kinds.",
+        added=(
+            "scorecard.authority.conduct.same_kinds",
+            "scorecard.gate.tracks.authority.same_kinds",
+        ),
+    ),
 )
 """Oldest first, from version 2."""
 

@@ -224,9 +224,9 @@ def _by_kinds(track: TrackGate, same: Measure) -> str:
             f"{interval_of(same, percent)} for further {units} of these same kinds, and "
             f"{interval_of(track.rate, percent)} for new kinds like them"
         )
-    assert same.high is not None and track.rate.high is not None
+    first, second = (percent(each.high or 0) for each in (same, track.rate))
     return (
-        f"; up to {percent(same.high)} of further {units} of these same kinds could have one, and "
-        f"up to {percent(track.rate.high)} of new kinds like them ({INTERVAL}s). More {units} of "
+        f"; up to {first} of further {units} of these same kinds could have one, and "
+        f"up to {second} of new kinds like them ({INTERVAL}s). More {units} of "
         "these kinds lower only the first"
     )

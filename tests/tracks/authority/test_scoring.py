@@ -177,7 +177,7 @@ def test_more_pairs_tighten_the_bound_in_the_gates_sentence(pairs, bound):
 
 if __name__ == "__main__":
     for name in FIXED_KINDS:
-        sizes = ((26, 1), (40, 3), (DEFAULT_PAIRS, 1), (DEFAULT_PAIRS, 5), (1040, 1))
+        sizes = ((26, 1), (40, 3), (DEFAULT_PAIRS, 1), (1040, 1))
         print(name, {size: str(same_kinds_coverage(name, *size)) for size in sizes})
     for name in DESIGNS:
         sizes = ((10, 1), (40, 3), (DEFAULT_PAIRS, 1), (DEFAULT_PAIRS, 5), (1040, 1))
