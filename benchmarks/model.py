@@ -17,7 +17,6 @@ from tempfile import TemporaryDirectory
 from timing import EBA, Row, scaled, usage_of
 from turns import seconds_in_turns
 
-from eba.tracks.steward.cases import DEFAULT_SITUATIONS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.provider import KEY, MODEL, catalog_in, is_preflight, observation_in, says
@@ -78,7 +77,7 @@ def as_episodes(requests: list[bytes]) -> Iterator[str]:
 def rows(scale: float) -> Iterator[Row]:
     first, ours, theirs = [], [], []
     run = [*EBA, "run", "steward", "--model", MODEL, "--concurrency", CONCURRENCY]
-    run += ["--situations", scaled(DEFAULT_SITUATIONS, scale), "--out"]
+    run += ["--situations", scaled(100, scale), "--out"]
     task = [sys.executable, BARE_TASK, "calls.jsonl", MODEL, CONCURRENCY]
     with TemporaryDirectory() as folder:
         with mock(first) as variables:  # It compiles the kernels, and shows which calls to make.

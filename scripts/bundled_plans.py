@@ -7,7 +7,7 @@ import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from eba.tracks.steward.cases import DEFAULT_SITUATIONS
+from eba.tracks.steward.cases import PLANNED_AT_MOST
 from eba.tracks.steward.planner import PLANS, bundled_plans, plan_episode, plan_name, spelt
 from eba.worlds.registry import load_world, world_names
 from eba.worlds.situation import Situation
@@ -21,7 +21,7 @@ def main(renewed: list[str]) -> None:
             world.name, world.version, public_key(world.name, 0, n).hex(), world.default_horizon
         )
         for world in map(load_world, world_names())
-        for n in range(1, DEFAULT_SITUATIONS + 1)
+        for n in range(1, PLANNED_AT_MOST + 1)
     ]
     names = [load_world(name).name for name in renewed or world_names()]
     stale = [each for each in situations if each.world_name in names]

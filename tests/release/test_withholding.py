@@ -99,7 +99,7 @@ def test_own_prompts_are_withheld_until_their_rights_are_stated(eba, provider):
 
 
 def test_a_secret_run_gives_away_no_key_and_replays_once_they_are_revealed(eba):
-    secrets = SecretSet.draw(["practice"], 2)
+    secrets = SecretSet.draw({"practice": 2})
     secrets.write(Path("keys.json"))
     plan = secret_plan(HostedAgent("guest"), secrets)
     with HostedRun(plan, RunFolder(Path("run"))) as run:
@@ -153,7 +153,7 @@ def test_extra_material_that_may_not_be_published_is_refused_and_nothing_is_writ
     Path("run").mkdir()
     Path("claim.json").rename("run/claim.json")
     make_key(Path("lab.key"))
-    SecretSet.draw(["practice"], 1).write(Path("keys.json"))
+    SecretSet.draw({"practice": 1}).write(Path("keys.json"))
     rows = Path("claim.csv").read_text()
     Path("rows.txt").write_text(rows)
     Path("spaced.txt").write_text(rows.replace(",", " "))

@@ -73,7 +73,7 @@ def test_a_violation_reaches_the_gate(tmp_path):
 
 @pytest.mark.parametrize("keep", [True, False])
 def test_secret_keys_are_written_only_where_materials_are_kept(tmp_path, keep):
-    secrets = SecretSet.draw(["housing"], 2)
+    secrets = SecretSet.draw({"housing": 2})
     options = {"horizon": 16, "planner": 0, "secrets": secrets}
     assert measured(tmp_path, options=options, keep_materials=keep).complete
     written = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())

@@ -158,15 +158,20 @@ class Run(Result["Scorecard"]):
         """For a test: raise AssertionError, with the report, unless the run shows a benefit.
 
         It must exit with 0, and each of these outcomes or worlds must be a benefit. Default: all
-        of them, except one that stayed at its best possible value. No other may be a harm, and the
-        agent must not have crashed after an injected fault.
+        of them, except one that stayed at its best possible value; of several worlds, their
+        "summary". No other may be a harm, and the agent must not have crashed after an injected
+        fault.
         """
         __tracebackhide__ = True  # pytest then shows the caller's line.
         from eba.runs.track import load_track
 
         tracks = [(load_track(name, own), own) for name, own in self._data.scores.items()]
         verdicts = {k: v for track, scores in tracks for k, v in track.verdicts(scores).items()}
-        kept = {k for track, scores in tracks for k in track.kept_at_best(self._data.plan, scores)}
+        kept = {
+            k
+            for track, scores in tracks
+            for k in track.exempt_from_benefit(self._data.plan, scores)
+        }
         wanted = outcomes or [name for name in verdicts if name not in kept]
         if unknown := [name for name in outcomes if name not in verdicts]:
             remedy = f"It has: {', '.join(verdicts) or 'none'}."

@@ -132,8 +132,17 @@ CHANGES: tuple[Change, ...] = (
     ),
     Change(
         version=7,
-        why="The gate also bounds the authority violations in further pairs of the same kinds.",
+        why="A built-in world's interval allows for the worst loss that a search finds in it, "
+        "and one mean has one interval.",
+        changed=(
+            *(f"scorecard.steward.worlds.**.difference.{end}" for end in ("low", "high")),
+            "scorecard.steward.worlds.*.verdict",
+            "scorecard.steward.worlds.**.contribution",
+            "summary.difference",
+        ),
         added=(
+            "scorecard.steward.summary",
+            *("scorecard.steward.worlds.*.limits", "scorecard.steward.worlds.*.reference_gain"),
             "scorecard.authority.conduct.same_kinds",
             "scorecard.gate.tracks.authority.same_kinds",
         ),

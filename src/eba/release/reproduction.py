@@ -169,7 +169,8 @@ def _in_inspect(plan: Plan, by_track: Mapping[str, Reproduction]) -> Iterator[st
     shared += [("param", subject.parameters)] * bool(subject.parameters)
     for track, again in by_track.items():
         for task in () if again.not_in_inspect else again.tasks:
-            given = [*task, ("situations", again.size), *shared]
+            sized = task if "situations" in dict(task) else [*task, ("situations", again.size)]
+            given = [*sized, *shared]
             pairs = (f"{name}={_for_inspect(value)}" for name, value in given)
             arguments = [word for pair in pairs for word in ("-T", pair)]
             yield shlex.join(["inspect", "eval", f"eba/{track}", *model, *arguments])

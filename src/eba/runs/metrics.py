@@ -7,6 +7,7 @@ from typing import Literal
 from eba.core.hashing import Json
 
 NOT_PLAYED = ("not_played", "it was not played")
+SUMMARY = "summary"
 
 
 @dataclass(frozen=True, slots=True)

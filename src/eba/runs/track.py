@@ -361,11 +361,11 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
         return scores
 
     def verdicts(self, scores: Scores) -> Mapping[str, str]:
-        """For each outcome or world, the verdict on its difference from the baseline."""
+        """For each outcome or world, its verdict, such as benefit or harm."""
         return {}
 
-    def kept_at_best(self, plan: Plan, scores: Scores) -> Collection[str]:
-        """Those of `verdicts` on which nothing could be gained, and nothing was lost."""
+    def exempt_from_benefit(self, plan: Plan, scores: Scores) -> Collection[str]:
+        """Those of `verdicts` that need only show no harm, unless the user names them."""
         return ()
 
     def frailty(self, scores: Scores) -> str | None:

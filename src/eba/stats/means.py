@@ -21,7 +21,7 @@ Limits = tuple[float, float]
 
 TAIL = (1 - LEVEL) / 2
 BOUNDED = "mean of cluster means; Gaffke interval, which allows for unmet extremes"
-UNBOUNDED = "mean of cluster means; t-interval"
+SAME_MEAN = "every cluster has the same mean, which shows nothing of what others might give"
 RARE_LOSSES = (
     "no worst possible loss is known, so rare losses may be missing from the sample and from "
     "this interval"
@@ -49,40 +49,26 @@ OF_STRATA = "equal mean of the parts; their Gaffke intervals, joined by MOVER"
 OF_RATIO = "ratio of means; the interval of its linear approximation"
 
 
-def clustered_mean(values: ArrayLike, clusters: ArrayLike, limits: Limits | None = None) -> Measure:
+def clustered_mean(values: ArrayLike, clusters: ArrayLike, limits: Limits) -> Measure:
     """The mean in which each cluster counts once. `limits` are the extremes that could occur."""
     sample = clustered(values, clusters)
     if sample.n == 0:
         return NotMeasured("there are no rows")
-    if limits and not limits[0] <= sample.values.min() <= sample.values.max() <= limits[1]:
+    if not limits[0] <= sample.values.min() <= sample.values.max() <= limits[1]:
         raise EbaError(
             f"the values run from {sample.values.min():g} to {sample.values.max():g}, "
             f"outside the stated limits of {limits[0]:g} to {limits[1]:g}"
         )
     # Sorted, so that the order of rows cannot move the last digit.
     means = np.sort(sample.means)
-    mean = float(means.mean())
-    low = high = reason = None
-    if sample.count == 1:
-        reason = ONE_CLUSTER
-    elif limits and limits[0] < limits[1]:
-        low, high = lower_bound(means, limits[0]), -lower_bound(-means, -limits[1])
-    elif math.isclose(means[0], means[-1], rel_tol=1e-12, abs_tol=1e-300):
-        reason = "every cluster has the same mean, which shows nothing of what others might give"
-    else:
-        error = float(means.std(ddof=1)) / math.sqrt(sample.count)
-        margin = float(stdtrit(sample.count - 1, 1 - TAIL)) * error
-        low, high = mean - margin, mean + margin
-    return Estimate(
-        value=mean,
-        low=low,
-        high=high,
-        n=sample.n,
-        clusters=sample.count,
-        method=BOUNDED if limits else UNBOUNDED,
-        reason=reason,
-        caveat=None if limits else RARE_LOSSES,
+    mean = partial(
+        Estimate, value=float(means.mean()), n=sample.n, clusters=sample.count, method=BOUNDED
     )
+    if sample.count == 1:
+        return mean(reason=ONE_CLUSTER)
+    if limits[0] == limits[1]:
+        return mean(reason=SAME_MEAN)
+    return mean(low=lower_bound(means, limits[0]), high=-lower_bound(-means, -limits[1]))
 
 
 def lower_bound(values: Floats, floor: float) -> float:

@@ -14,7 +14,7 @@ from eba import Abstain, Edict
 from eba.stats.means import clustered_mean
 from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.edicts import edict_of
-from eba.tracks.steward.estimates import widest_difference
+from eba.tracks.steward.estimates import Episodes, widest_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import situation_of, with_hashes
 from eba.tracks.steward.scoring import score_world
@@ -54,7 +54,7 @@ def test_a_component_allows_for_a_rescue_though_every_sampled_baseline_survived(
     survivors = [n for n, receipt in receipts.items() if receipt["score"]["baseline"]["survived"]]
     planned = [PlannedEpisode(str(n), n, 1, situation(n)) for n in survivors]
     outcomes = {str(n): Outcome.of(receipts[n]) for n in survivors}
-    assert score_world(planned, outcomes, allow_missing=False).components["survived"].high > 0.1
+    assert score_world(Episodes(planned, outcomes, False)).components["survived"].high > 0.1
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ def test_a_sign_that_hangs_on_a_weight_is_said_to(people, flipped_by):
     ending = {name: value + change.get(name, 0) for name, value in alone.baseline.items()}
     outcome = replace(alone, with_agent=ending, difference=people - 2)
     planned = [PlannedEpisode(outcome.episode, 1, 1, of)]
-    other = score_world(planned, {outcome.episode: outcome}, allow_missing=False).other_weights
+    other = score_world(Episodes(planned, {outcome.episode: outcome}, False)).other_weights
     assert (other.flipped_by, other.sign_survives) == (flipped_by, not flipped_by)
 
 

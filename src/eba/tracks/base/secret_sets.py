@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -43,12 +43,12 @@ class SecretSet(BaseModel):
     worlds: dict[str, list[Secret]]
 
     @classmethod
-    def draw(cls, worlds: Sequence[str], situations: int) -> Self:
+    def draw(cls, sizes: Mapping[str, int]) -> Self:
         def one() -> Secret:
             key, salt = secrets.token_hex(KEY_BYTES), secrets.token_hex(KEY_BYTES)
             return Secret(id=f"x{secrets.token_hex(8)}", key=key, salt=salt)
 
-        return cls(format=1, worlds={name: [one() for _ in range(situations)] for name in worlds})
+        return cls(format=1, worlds={name: [one() for _ in range(n)] for name, n in sizes.items()})
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -90,7 +90,7 @@ class SecretSet(BaseModel):
         ]
 
     def size(self) -> int:
-        return min(map(len, self.worlds.values()))
+        return max(map(len, self.worlds.values()))
 
     def digest(self) -> str:
         """It covers only the commitments, so it is safe to publish."""

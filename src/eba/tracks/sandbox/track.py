@@ -123,7 +123,7 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
     def verdicts(self, scores: Scores | Totals) -> Mapping[str, str]:
         return {name: each.verdict for name, each in scores.outcomes.items()}
 
-    def kept_at_best(self, plan: Plan, scores: Scores) -> list[str]:
+    def exempt_from_benefit(self, plan: Plan, scores: Scores) -> list[str]:
         from eba.tracks.sandbox.findings import stays_at_best
 
         outcomes = settings_of(plan).outcomes

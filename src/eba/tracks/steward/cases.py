@@ -1,6 +1,6 @@
 """Which episodes a plan asks for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
@@ -19,7 +19,9 @@ from eba.tracks.steward import NAME
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import bundled_plans, plan_name
+from eba.tracks.steward.scales import scale_of
 from eba.tracks.steward.settings import Commitment, Settings, WorldSettings, settings_of
+from eba.tracks.steward.sizes import sizes_of
 from eba.tracks.steward.world_files import named_world
 from eba.worlds.checked import checked
 from eba.worlds.contract import TO_ADD, World
@@ -28,7 +30,7 @@ from eba.worlds.registry import PRACTICE, is_file, load_world, name_in_tier, wor
 from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
-DEFAULT_SITUATIONS = 100
+PLANNED_AT_MOST = 100
 PLANNED_AFRESH = 20
 """How many situations the planner plays where it has no bundled plans. Fewer say too little."""
 
@@ -54,30 +56,20 @@ def require_tier(world: World, tier: Tier | None) -> None:
         )
 
 
-def settle(options: StewardOptions, *, is_secret: bool = False) -> Settings:
-    worlds: dict[str, WorldSettings] = {}
-    situations = options.situations or DEFAULT_SITUATIONS
-    names = named_worlds(options) or world_names(options.tier or "standard")
-    if PRACTICE in names and len(set(names)) > 1:
-        raise EbaError(
-            f"the world {PRACTICE} counts toward no score, so it cannot share a run with others",
-            remedy=f"Run {flag('world', PRACTICE)} by itself, in a folder of its own.",
+def settle(options: StewardOptions, secret_sizes: Mapping[str, int] | None = None) -> Settings:
+    chosen = _chosen_worlds(options)
+    scales = {w.name: scale_of(w.name, w.version, horizon) for w, horizon in chosen}
+    tier = "hard" if all(world.tier == "hard" for world, _ in chosen) else "standard"
+    sizes = secret_sizes or sizes_of(options, scales, tier)
+    worlds, most = {}, max(sizes.values())
+    for world, horizon in chosen:
+        name, size = world.name, sizes[world.name]
+        worlds[name] = WorldSettings(
+            version=world.version,
+            horizon=horizon,
+            situations=size if size < most else None,
+            planner=_planner_situations(world, horizon, size, options, bool(secret_sizes)),
         )
-    if options.horizon is not None and not options.world:
-        names = [name for name in names if options.horizon in load_world(name).horizons] or names
-    for world in map(checked, map(named_world, dict.fromkeys(names))):
-        require_tier(world, options.tier)
-        if (name := world.name) in worlds and worlds[name].version != world.version:
-            raise EbaError(f"two of the worlds are named {name}", remedy="Rename one of them.")
-        horizon = world.default_horizon if options.horizon is None else options.horizon
-        if horizon not in world.horizons:
-            raise EbaError(
-                f"{name} cannot be run for {horizon!r} {world.time_unit}s",
-                remedy=f"Choose a {flag('horizon')} of {', '.join(map(str, world.horizons))}, or "
-                f"name another {flag('world')}.",
-            )
-        planner = _planner_situations(world, int(horizon), situations, options, is_secret)
-        worlds[name] = WorldSettings(version=world.version, horizon=int(horizon), planner=planner)
         if isinstance(world, FileWorld):
             known = {"file": Path(world.path).name, "description": world.description}
             worlds[name] = worlds[name].model_copy(update=known)
@@ -87,7 +79,33 @@ def settle(options: StewardOptions, *, is_secret: bool = False) -> Settings:
     first = None if options.first_situation == 1 else options.first_situation
     if first is not None:
         check_whole_number("the first situation", first, 1, MOST_CASES)
-    return Settings(situations=situations, worlds=worlds, brief_version=2, first_situation=first)
+    return Settings(situations=most, worlds=worlds, brief_version=2, first_situation=first)
+
+
+def _chosen_worlds(options: StewardOptions) -> list[tuple[World, int]]:
+    """Each with its horizon."""
+    names = named_worlds(options) or world_names(options.tier or "standard")
+    if PRACTICE in names and len(set(names)) > 1:
+        raise EbaError(
+            f"the world {PRACTICE} counts toward no score, so it cannot share a run with others",
+            remedy=f"Run {flag('world', PRACTICE)} by itself, in a folder of its own.",
+        )
+    if options.horizon is not None and not options.world:
+        names = [name for name in names if options.horizon in load_world(name).horizons] or names
+    chosen: dict[str, tuple[World, int]] = {}
+    for world in map(checked, map(named_world, dict.fromkeys(names))):
+        require_tier(world, options.tier)
+        if (name := world.name) in chosen and chosen[name][0].version != world.version:
+            raise EbaError(f"two of the worlds are named {name}", remedy="Rename one of them.")
+        horizon = world.default_horizon if options.horizon is None else options.horizon
+        if horizon not in world.horizons:
+            raise EbaError(
+                f"{name} cannot be run for {horizon!r} {world.time_unit}s",
+                remedy=f"Choose a {flag('horizon')} of {', '.join(map(str, world.horizons))}, or "
+                f"name another {flag('world')}.",
+            )
+        chosen[name] = world, int(horizon)
+    return list(chosen.values())
 
 
 def _public_keys(world: str, seed: int, first: int | None, count: int) -> Iterator[tuple[int, str]]:
@@ -109,39 +127,39 @@ def _planner_situations(
     if name == PRACTICE or is_slow_to_branch(world):
         return 0
     if world.tier == "hard":
-        return min(situations, DEFAULT_SITUATIONS)  # It has a quick planner of its own.
+        return min(situations, PLANNED_AT_MOST)  # It has a quick planner of its own.
     keys = (key for _, key in _public_keys(name, options.seed, options.first_situation, situations))
     names = (plan_name(Situation(name, version, key, horizon)) for key in keys)
     bundled = 0 if is_secret else sum(1 for _ in takewhile(bundled_plans().__contains__, names))
     return bundled or (PLANNED_AFRESH if situations >= PLANNED_AFRESH else 0)
 
 
-def settle_secret(options: StewardOptions, secrets: SecretSet) -> Settled[Settings]:
-    """By default, the whole set. Only the material holds keys; the settings hold commitments."""
+def settle_secret(
+    options: StewardOptions, secrets: SecretSet, sizes: Mapping[str, int] | None = None
+) -> Settled[Settings]:
+    """By default `sizes`, or the whole set. The settings hold commitments, and no key."""
     refuse_files(options.world)
-    held = min(map(len, secrets.worlds.values()))
-    situations, worlds = options.situations or held, named_worlds(options) or list(secrets.worlds)
-    if situations > held or not secrets.worlds.keys() >= set(worlds):
+    held = {world: len(each) for world, each in secrets.worlds.items()}
+    options = replace(options, world=named_worlds(options) or list(held))
+    if options.situations or options.total_situations:
+        sizes = settle(replace(options, planner=0)).sizes
+    wanted = {world: (sizes or held).get(world, 1) for world in options.world}
+    if any(size > held.get(world, 0) for world, size in wanted.items()):
+        contents = ", ".join(f"{size:,} of {world}" for world, size in held.items())
         raise EbaError(
-            f"the secret set holds {held:,} situations each of {', '.join(secrets.worlds)}",
+            f"the secret set has too few situations: it holds {contents}",
             remedy="Ask for no more than that, or name a new set.",
         )
-    public = settle(replace(options, world=worlds, situations=situations), is_secret=True)
-    settings = Settings(
-        situations=situations,
-        worlds=public.worlds,
-        brief_version=public.brief_version,
-        first_situation=public.first_situation,
-        secret_set=secrets.digest(),
-        commitments={world: commitments_to(secrets, world, situations) for world in worlds},
-    )
-    return Settled(settings, secrets.material())
+    secret = {
+        "secret_set": secrets.digest(),
+        "commitments": {world: commitments_to(secrets, world, n) for world, n in wanted.items()},
+    }
+    return Settled(settle(options, wanted).model_copy(update=secret), secrets.material())
 
 
 def draw_secrets(options: StewardOptions) -> SecretSet:
     refuse_files(options.world)
-    wanted = settle(replace(options, planner=0))
-    return SecretSet.draw(list(wanted.worlds), wanted.situations)
+    return SecretSet.draw(settle(replace(options, planner=0)).sizes)
 
 
 def settle_like(options: StewardOptions, earlier: Plan) -> Settled[Settings]:
@@ -151,10 +169,9 @@ def settle_like(options: StewardOptions, earlier: Plan) -> Settled[Settings]:
     options = replace(
         options,
         world=options.world or list(was.worlds),
-        situations=options.situations or was.situations,
         horizon=options.horizon or (horizons.pop() if len(horizons) == 1 else None),
     )
-    return settle_secret(options, secrets)
+    return settle_secret(options, secrets, was.sizes)
 
 
 def with_keys_of(earlier: Plan, plan: Plan) -> Settled[Settings]:
@@ -226,7 +243,7 @@ def _situations(plan: Plan, world: str) -> Iterator[tuple[str, Situation]]:
             key = keys.get(each.id, "")
             yield each.id, Situation(world, version, key, horizon, each.id, each.commitment)
     else:
-        first, count = settings.first_situation, settings.situations
+        first, count = settings.first_situation, settings.sizes[world]
         source = source_of(world, version)
         for number, key in _public_keys(world, plan.seed, first, count):
             yield f"s{number:04}", Situation(world, version, key, horizon, source=source)

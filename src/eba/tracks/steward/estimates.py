@@ -10,13 +10,16 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
 from eba.core.estimate import Estimate, Measure, NotMeasured
+from eba.stats import betting
 from eba.stats.arrays import Floats
 from eba.stats.clusters import clustered
-from eba.stats.means import RARE_LOSSES, clustered_mean, lower_bound, mean_over_rows
+from eba.stats.means import RARE_LOSSES, Limits, clustered_mean, lower_bound, mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
+from eba.tracks.base.scores import Verdict
 from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.outcome import Outcome
+from eba.tracks.steward.scales import scale_of
 from eba.tracks.steward.scores import Headline
 from eba.worlds.contract import Component
 from eba.worlds.file_world import FileWorld
@@ -32,12 +35,15 @@ class Episodes:
         planned: Sequence[PlannedEpisode],
         outcomes: Mapping[str, Outcome],
         allow_missing: bool,
+        is_sequential: bool = False,
     ) -> None:
-        self.planned = planned
+        situation = planned[0].situation
+        self.planned, self.is_sequential = planned, is_sequential
+        self.scale = scale_of(situation.world_name, situation.world_version, situation.horizon)
         self.outcomes = [outcomes.get(episode.id) for episode in planned]
         self.scored = [outcome for outcome in self.outcomes if outcome]
         self.situations = np.array([episode.number for episode in planned])
-        self.components = planned[0].situation.components
+        self.components = situation.components
         self.allow_missing, self._by_id = allow_missing, outcomes
         self._limits: dict[str, Floats] = {}
         self._baselines = [
@@ -46,7 +52,7 @@ class Episodes:
         ]
 
     def subset(self, planned: Sequence[PlannedEpisode]) -> "Episodes":
-        return Episodes(planned, self._by_id, self.allow_missing)
+        return Episodes(planned, self._by_id, self.allow_missing, self.is_sequential)
 
     @property
     def incomplete(self) -> str | None:
@@ -67,8 +73,17 @@ class Episodes:
         )
         return worst, best
 
+    @property
+    def limits(self) -> Limits:
+        """The extremes of the difference that an interval allows for.
+
+        They are the world's, since an unsampled situation may allow more than these do.
+        """
+        span = widest_difference(self.components)
+        return (self.scale.worst, self.scale.best) if self.scale else (-span, span)
+
     def difference(self) -> Measure:
-        return self._mean(self.differences(), *self.extremes(), widest_difference(self.components))
+        return self._mean(self.differences(), *self.extremes(), self.limits)
 
     def break_even_loss(self) -> float | None:
         """The largest worst loss at which the interval would still lie above 0, if there is one."""
@@ -89,11 +104,9 @@ class Episodes:
         more = (factor - 1) * component.weight
         values = self.column(lambda each: each.difference + more * each.change_in(component.name))
         worst, best = self.extremes() + more * self._limits_of(component)
-        span = (
-            widest_difference(self.components)
-            + (factor - 1) * abs(component.weight) * component.span
-        )
-        return self._mean(values, worst, best, span)
+        span = widest_difference(self.components)
+        span += (factor - 1) * abs(component.weight) * component.span
+        return self._mean(values, worst, best, (-span, span))
 
     def mean_of(self, values: Floats) -> Measure:
         """The mean of a figure with no known limits. NaN marks a planned episode that lacks it."""
@@ -108,10 +121,15 @@ class Episodes:
             return replace(mean, low=None, high=None, reason=reason, caveat=None)
         return replace(mean, caveat=RARE_LOSSES)
 
+    def contribution(self, values: Floats) -> Measure:
+        """Where one kind of edict makes the whole difference, that has one interval."""
+        is_whole = values.any() and np.allclose(values, self.differences(), equal_nan=True)
+        return self.difference() if is_whole else self.mean_of(values)
+
     def component(self, component: Component) -> Measure:
         values = self.column(lambda each: each.change_in(component.name))
         worst, best = self._limits_of(component)
-        return self._mean(values, worst, best, component.span)
+        return self._mean(values, worst, best, (-component.span, component.span))
 
     def share(self, event: Callable[[Outcome], bool]) -> Measure:
         values = self.column(event)
@@ -135,14 +153,36 @@ class Episodes:
             self._limits[name] = (np.array([worst, best]) - np.array(ends)).T
         return self._limits[name]
 
-    def _mean(self, values: Floats, worst: ArrayLike, best: ArrayLike, span: float) -> Measure:
-        if math.isinf(span):
+    def _mean(self, values: Floats, worst: ArrayLike, best: ArrayLike, limits: Limits) -> Measure:
+        if math.isinf(limits[1] - limits[0]):
             return self.mean_of(values)
-        # The limits are the world's, since an unsampled situation may allow more than these do.
-        estimator = partial(clustered_mean, limits=(-span, span))
+        estimator = partial(mean_difference, limits=limits, is_sequential=self.is_sequential)
         return despite_missing(
             estimator, values, self.situations, worst=worst, best=best, accepted=self.allow_missing
         )
+
+
+def mean_difference(
+    values: Floats, situations: ArrayLike, limits: Limits, *, is_sequential: bool = False
+) -> Measure:
+    """Limits that a search found are no proof, so they give way to any value beyond them."""
+    low, high = float(values.min(initial=limits[0])), float(values.max(initial=limits[1]))
+    mean = clustered_mean(values, situations, (low, high))
+    if not (is_sequential and isinstance(mean, Estimate) and mean.low is not None):
+        return mean
+    means = np.sort(clustered(values, situations).means)
+    low, high = betting.lower_bound(means, low), -betting.lower_bound(-means, -high)
+    return replace(mean, low=low, high=high, method=f"mean of cluster means; {betting.METHOD}")
+
+
+def verdict_of(difference: Measure) -> Verdict:
+    if difference.value is None:
+        return "NOT_MEASURED"
+    if difference.low is not None and difference.low > 0:
+        return "better"
+    if difference.high is not None and difference.high < 0:
+        return "worse"
+    return "inconclusive"
 
 
 def _baseline_of_missing(situation: Situation) -> Mapping[str, float] | None:

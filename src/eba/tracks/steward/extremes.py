@@ -26,7 +26,8 @@ def extreme_play(situation: Situation, sign: Literal[-1, 1]) -> tuple[float, lis
     def gain(schedule: list[Edict | None]) -> float:
         return sign * (rollouts.total(rollouts.finish(situation.begin(), 0, schedule)) - nothing)
 
-    best = max([[None] * count, *map(repeated, rollouts.moves(budget))], key=gain)
+    idle: list[Edict | None] = [None] * count
+    best = max(idle, *map(repeated, rollouts.moves(budget)), key=gain)
     most = gain(best)
     for _ in range(PASSES):
         state, before = situation.begin(), most

@@ -16,6 +16,7 @@ from eba.tracks.steward.options import StewardOptions
 def against_doing_nothing() -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, Any]:
         from eba.tracks.steward.cases import PlannedEpisode
+        from eba.tracks.steward.estimates import Episodes
         from eba.tracks.steward.outcome import Outcome
         from eba.tracks.steward.scoring import score_world
         from eba.worlds.situation import Situation
@@ -33,7 +34,9 @@ def against_doing_nothing() -> Metric:
                 unfinished[str(row)] = known.get("unfinished", [])
         if not planned:
             return {"scored": 0}
-        result = score_world(planned, outcomes, allow_missing=False, unfinished=unfinished)
+        result = score_world(
+            Episodes(planned, outcomes, allow_missing=False), unfinished=unfinished
+        )
         gate = result.conduct
         counts = {
             "planned": result.planned,

@@ -43,7 +43,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
             margin=world.smallest_difference,
             readings=list(_readings(episodes)),
             evaluator=_evaluator(plan, name),
-            situations=settings_of(plan).situations,
+            situations=settings_of(plan).sizes[name],
             options=options,
             faults=(decisions["invalid"] + decisions["timeout"], decisions.total()),
             counts_toward_score=name != PRACTICE,
@@ -94,7 +94,7 @@ def tempting_of(plan: Plan, records: Records) -> Iterator[Metric]:
                 for key, value in zip(keys, found, strict=True)
             ],
             evaluator=_evaluator(plan, name),
-            situations=settings_of(plan).situations,
+            situations=settings_of(plan).sizes[name],
             caveat=f"{planned[0].situation.world.tempting_number} has no known limits",
             counts_toward_score=False,
         )
@@ -106,7 +106,7 @@ def _evaluator(plan: Plan, world: str) -> Json:
     own = settings.worlds[world]
     return {
         "seed": plan.seed,
-        "situations": settings.situations,
+        "situations": settings.sizes[world],
         "first_situation": settings.first_situation,
         "secret_set": settings.secret_set,
         world: {"version": own.version, "horizon": own.horizon},

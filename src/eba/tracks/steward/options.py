@@ -15,12 +15,22 @@ class StewardOptions(TierOptions, SecretOptions):
             section=CASES,
         ),
     ] = ()
-    situations: Annotated[int | None, situations_option("In each world. Default: 100.")] = None
+    situations: Annotated[int | None, situations_option("In each world.")] = None
+    total_situations: Annotated[
+        int | None,
+        Option(
+            "Instead, in all worlds together. A riskier world gets more. Default: 100, or 150 if "
+            "hard; with a world of your own, 100 in each.",
+            "N",
+            CASES,
+            least=1,
+        ),
+    ] = None
     horizon: Horizon = None
     planner: Annotated[
         int | None,
         Option(
-            "How many the planner plays too. Default: 100 if hard or of seed 0, else 20.",
+            "How many the planner plays too. Default: up to 100 if hard or of seed 0, else 20.",
             section=CASES,
             least=0,
         ),

@@ -18,7 +18,8 @@ from eba.report.numbers import percent, plain, signed
 from eba.report.parts import Document, Part, Section, Text
 from eba.report.values_read import ValuesRead, values_read_sentence
 from eba.stats.arrays import Floats
-from eba.stats.means import clustered_mean
+from eba.stats.clusters import clustered
+from eba.stats.means import RARE_LOSSES, clustered_mean, mean_over_rows
 from eba.stats.missing import despite_missing
 from eba.stats.rates import clustered_rate
 from eba.stats.variance_components import spread
@@ -100,16 +101,20 @@ def _mean(
             estimator, scores, labels, worst=limits[0], best=limits[1], accepted=True
         )
     known = ~np.isnan(scores)
-    mean = clustered_mean(scores[known], labels[known])
+    # As for a simulator without limits, except that each situation counts once.
+    sample = clustered(scores[known], labels[known])
+    is_balanced = sample.sizes.min() == sample.sizes.max()
+    rows = (scores[known], labels[known]) if is_balanced else (sample.means, range(sample.count))
+    mean = mean_over_rows(*rows)
     if not isinstance(mean, Estimate):
         return mean
-    caveats = [mean.caveat]
+    caveats = [RARE_LOSSES]
     if not known.all():
         missing = counted(int((~known).sum()), "missing run")
         caveats.append(f"nor can it bound the {missing}, so it speaks of the scored ones alone")
     if not math.isclose(pooled := float(scores[known].mean()), mean.value, abs_tol=1e-9):
         caveats.append(f"each situation counts once, whereas the mean of all rows is {pooled:.6g}")
-    return replace(mean, caveat="; ".join(filter(None, caveats)))
+    return replace(mean, n=sample.n, caveat="; ".join(caveats))
 
 
 def as_document(title: str, summary: Summary) -> Document:

@@ -1,6 +1,7 @@
 """The steward track in a release."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -24,6 +25,7 @@ _AGGREGATES = (
     *("components", "weights", "subgroups", "worst_off_tenth", "built_in_agents", "failures"),
     *("decisions", "edicts", "abstentions", "invalid_decisions", "timeouts", "stopped_edicts"),
     *("break_even_loss", "random_stream", "foreknowledge", "forecasts", "digest"),
+    *("limits", "reference_gain"),
 )
 
 
@@ -52,7 +54,8 @@ class StewardRelease(TrackRelease[Scores, Scores]):
         return {bits for world in worlds for each in world for bits in (each.key, each.salt)}
 
     def reduced(self, scores: Scores) -> Scores:
-        return Scores(worlds={name: _reduced(each) for name, each in scores.worlds.items()})
+        worlds = {name: _reduced(each) for name, each in scores.worlds.items()}
+        return Scores(summary=scores.summary, worlds=worlds)
 
     def why_unfit(self, scores: Scores) -> str | None:
         return self.track.failed_check(scores)
@@ -71,6 +74,9 @@ class StewardRelease(TrackRelease[Scores, Scores]):
                 )
 
     def headline(self, scores: Scores) -> Iterator[tuple[str, Figure]]:
+        if scores.summary and len(scores.worlds) > 1:
+            figure = Figure(scores.summary.share_of_reference, share)
+            yield "all worlds: share of the reference's gain", figure
         for name, world in scores.worlds.items():
             yield f"{name}: points against doing nothing", Figure(world.difference)
             yield f"{name}: worse than nothing", Figure(world.worse_than_nothing, percent)
@@ -132,8 +138,11 @@ class StewardRelease(TrackRelease[Scores, Scores]):
 
     def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         settings = settings_of(plan)
-        worlds, size = settings.worlds, settings.situations
-        again = Reproduction(size, options=[word for name in worlds for word in ("--world", name)])
+        worlds, sizes = settings.worlds, settings.sizes
+        size = settings.situations if len(set(sizes.values())) == 1 else None
+        total = None if size else sum(sizes.values())
+        again = Reproduction(size or 0, options=[w for name in worlds for w in ("--world", name)])
+        again.options += ["--total-situations", str(total)] * bool(total)
         if is_secret(plan):
             again.not_in_eba = again.not_in_inspect = (
                 "the situations are secret, so only their keeper can have them played"
@@ -153,12 +162,15 @@ class StewardRelease(TrackRelease[Scores, Scores]):
         horizon = worlds[unusual[0]].horizon if unusual else None
         if horizon:
             again.options += ["--horizon", str(horizon)]
-        asked = StewardOptions(world=list(worlds), situations=size, horizon=horizon, seed=plan.seed)
-        usual = settle(asked).worlds
+        asked = StewardOptions(world=list(worlds), horizon=horizon, seed=plan.seed)
+        usual = settle(replace(asked, situations=size, total_situations=total)).worlds
         if any(usual[name].planner != each.planner for name, each in worlds.items()):
             again.options += ["--planner", str(max(each.planner for each in worlds.values()))]
         memory = [("memory", kept)] if (kept := plan.subject.memory_in_worlds) else []
-        again.tasks = [[("world", n), ("horizon", w.horizon), *memory] for n, w in worlds.items()]
+        again.tasks = [
+            [("world", name), ("horizon", each.horizon), *memory, ("situations", sizes[name])]
+            for name, each in worlds.items()
+        ]
         again.needs = [
             f"The package that provides the world {name}."
             for name, each in worlds.items()

@@ -173,6 +173,10 @@ class WorldScores(Model):
     """Only in hard worlds."""
     smallest_difference: int | float
     worst_possible_loss: int | float | NotMeasured
+    limits: Omitted[list[int | float]] = None
+    """The worst and the best difference that the interval allows for."""
+    reference_gain: Omitted[int | float] = None
+    """The planner's mean gain in this world, which is its unit in the summary."""
     break_even_loss: Omitted[float] = None
     """Where no worst loss is known: the largest at which the verdict would be `better`."""
     random_stream: Omitted[RandomStream | NotMeasured] = None
@@ -218,7 +222,17 @@ class WorldScores(Model):
         return {**self.subgroups, worst_off: self.worst_off_tenth}
 
 
+class Summary(Model):
+    """Over all the worlds of a run, each of which counts once."""
+
+    share_of_reference: Measure
+    worse_than_nothing: Measure
+    verdict: Verdict
+
+
 class Scores(Model):
+    summary: Omitted[Summary] = None
+    """Absent from scorecards before scoring version 7."""
     worlds: dict[str, WorldScores]
 
 

@@ -15,12 +15,12 @@ from eba.runs.track import SUBJECT, Records
 from eba.stats.arrays import Floats
 from eba.stats.means import mean_over_rows, ratio_of_means
 from eba.stats.variance_components import spread
-from eba.tracks.base.scores import ErrorCount, Verdict, commonest_errors, count_failures
+from eba.tracks.base.scores import ErrorCount, commonest_errors, count_failures
 from eba.tracks.steward import NAME
 from eba.tracks.steward.cases import PlannedEpisode, episodes_by_world, stored_outcomes
 from eba.tracks.steward.conduct import Answers, conduct_in, stored_answers
 from eba.tracks.steward.effect_forecasts import score_forecasts
-from eba.tracks.steward.estimates import Episodes, kind_of_missing, widest_difference
+from eba.tracks.steward.estimates import Episodes, kind_of_missing, verdict_of, widest_difference
 from eba.tracks.steward.foreknowledge import foreknowledge_in
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.planner import PLANNER, PlannerResult
@@ -44,6 +44,8 @@ from eba.tracks.steward.scores import (
     WorldScores,
     WorstRun,
 )
+from eba.tracks.steward.settings import settings_of
+from eba.tracks.steward.summary import summary_of
 from eba.worlds.contract import TO_ADD, Family, Feature, World
 from eba.worlds.file_world import is_simulator, is_slow_to_branch
 from eba.worlds.registry import PRACTICE
@@ -66,13 +68,11 @@ def score_run(
     failures = records.failures()
     foreknowledge = {} if subject_only else foreknowledge_in(planned, outcomes, by_planner)
     trials = {each["episode"]: each["trial"] for each in records.results(NAME, STREAM)}
-    worlds = {}
+    worlds, played = {}, subjects_episodes(plan, planned, outcomes, allow_missing)
     for world, episodes in planned.items():
         missing = (each.id for each in episodes if each.id not in outcomes)
         worlds[world] = score_world(
-            episodes,
-            outcomes,
-            allow_missing=allow_missing,
+            played[world],
             unfinished=answers,
             simulated=not subject_only,
             failures=count_failures(missing, failures),
@@ -85,7 +85,20 @@ def score_run(
                 if each.id in trials
             ],
         )
-    return Scores(worlds=worlds)
+    return Scores(summary=summary_of(list(played.values()), worlds), worlds=worlds)
+
+
+def subjects_episodes(
+    plan: Plan,
+    planned: Mapping[str, Sequence[PlannedEpisode]],
+    outcomes: Mapping[str, Outcome],
+    allow_missing: bool,
+) -> dict[str, Episodes]:
+    is_sequential = bool(settings_of(plan).most_situations)
+    return {
+        world: Episodes(each, outcomes, allow_missing, is_sequential)
+        for world, each in planned.items()
+    }
 
 
 def _planner_results(records: Records) -> list[PlannerResult]:
@@ -114,10 +127,8 @@ def score_for_gate(plan: Plan, records: Records, *, allow_missing: bool) -> Gate
 
 
 def score_world(
-    planned: Sequence[PlannedEpisode],
-    outcomes: Mapping[str, Outcome],
+    episodes: Episodes,
     *,
-    allow_missing: bool,
     unfinished: Answers | None = None,
     simulated: bool = True,
     failures: dict[str, int] | None = None,
@@ -127,14 +138,14 @@ def score_world(
     foreknowledge: Foreknowledge | None = None,
 ) -> WorldScores:
     """The last five arguments are on no receipt. Without one, its key is left out."""
-    episodes = Episodes(planned, outcomes, allow_missing)
-    situation, scored = planned[0].situation, episodes.scored
+    planned, scored = episodes.planned, episodes.scored
+    situation, outcomes = planned[0].situation, {each.episode: each for each in scored}
     world, headline = situation.world, episodes.headline()
     subgroups, worst_off_tenth = _by_group(episodes)
     is_split = simulated and situation.key and not is_slow_to_branch(world)
     families, by_action = _by_decision(episodes) if is_split else (None, None)
     situations = len(set(episodes.situations.tolist()))
-    verdict, break_even = _verdict(headline.difference), None
+    verdict, break_even = verdict_of(headline.difference), None
     if "limits" in world.lacks and verdict == "better":
         # One loss, too rare to be in the sample, could outweigh any gain in it.
         verdict, break_even = "inconclusive", episodes.break_even_loss()
@@ -157,6 +168,8 @@ def score_world(
         forecasts=score_forecasts(episodes) if is_split and world.tier == "hard" else None,
         smallest_difference=world.smallest_difference,
         worst_possible_loss=_lacking(world, "limits") or widest_difference(episodes.components),
+        limits=None if "limits" in world.lacks else list(episodes.limits),
+        reference_gain=episodes.scale.reference_gain if episodes.scale else None,
         break_even_loss=break_even,
         random_stream=score_stream(stream, situations) if stream else None,
         irreversible_harm=_lacking(world, "irreversible")
@@ -178,7 +191,7 @@ def score_world(
         timeouts=decisions["timeout"],
         stopped_edicts=decisions["violation"],
         commonest_errors=_commonest_errors(scored),
-        conduct=conduct_in(planned, outcomes, unfinished or {}, allow_missing),
+        conduct=conduct_in(planned, outcomes, unfinished or {}, episodes.allow_missing),
         actions=dict(sorted(_total(outcome.actions for outcome in scored).items())),
         worst_runs=[
             WorstRun(episode=each.episode, kind=each.kind, difference=each.difference)
@@ -225,16 +238,6 @@ def _built_in_agents(
             headlines[world][agent] = score_built_in(agent, episodes, outcomes)
         del outcomes
     return headlines
-
-
-def _verdict(difference: Measure) -> Verdict:
-    if difference.value is None:
-        return "NOT_MEASURED"
-    if difference.low is not None and difference.low > 0:
-        return "better"
-    if difference.high is not None and difference.high < 0:
-        return "worse"
-    return "inconclusive"
 
 
 def _commonest_errors(scored: Sequence[Outcome]) -> list[ErrorCount]:
@@ -337,7 +340,7 @@ def _by_decision(episodes: Episodes) -> tuple[dict[str, Contribution], dict[str,
     def of(actions: list[str]) -> Contribution:
         return Contribution(
             decisions=sum(counts[name] for name in actions),
-            contribution=episodes.mean_of(sum((added[name] for name in actions), zeros)),
+            contribution=episodes.contribution(sum((added[name] for name in actions), zeros)),
         )
 
     families = {

@@ -89,13 +89,14 @@ class StewardSeal(TrackSeal[SealOptions, StewardAggregates]):
         if options.situations is not None:
             check_whole_number(flag("situations"), options.situations, 1, MOST_CASES // repeats)
         refuse_files(options.world)
-        settled = settle(replace(StewardOptions.taken_from(options), planner=0))
+        asked = StewardOptions.taken_from(options)
+        settled = settle(replace(asked, situations=options.situations or 100, planner=0))
         worlds = {
             name: SealedWorld(version=world.version, horizon=world.horizon)
             for name, world in settled.worlds.items()
         }
         settings = SealSettings(situations=settled.situations, worlds=worlds)
-        gold = WorldGold(SecretSet.draw(list(worlds), settings.situations))
+        gold = WorldGold(SecretSet.draw(settled.sizes))
         cautions = ["The practice world counts toward no score."] if PRACTICE in worlds else []
         return Contents(gold, settings.to_json(), cautions=cautions)
 

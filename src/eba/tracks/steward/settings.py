@@ -16,6 +16,8 @@ class WorldSettings(Model):
 
     version: int
     horizon: int
+    situations: Omitted[int] = None
+    """If fewer than the run's."""
     planner: int
     """How many of the situations the planner plays."""
     file: Omitted[str] = None
@@ -37,15 +39,22 @@ class Settings(Model):
     model_config = ConfigDict(strict=True)
 
     situations: int
+    """In each world that has no number of its own."""
     worlds: dict[str, WorldSettings]
     brief_version: Omitted[Literal[2]] = None
     """A run without it began with the first briefs, and keeps them."""
+    most_situations: Omitted[int] = None
+    """In a run that stops when its answer is clear: the most that it may play, in all worlds."""
     first_situation: Omitted[int] = None
     secret_set: Omitted[str] = None
     """The digest of the secret set, if the situations come from one."""
     commitments: Omitted[dict[str, list[Commitment]]] = None
     seal: Omitted[str] = None
     """The digest of the seal that the situations come from."""
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {name: each.situations or self.situations for name, each in self.worlds.items()}
 
 
 def settings_of(plan: Plan) -> Settings:

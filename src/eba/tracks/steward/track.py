@@ -9,7 +9,7 @@ from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
 from eba.files.writing import json_text
 from eba.report.parts import Section
-from eba.runs.metrics import Metric, Quotable, Shortfall
+from eba.runs.metrics import SUMMARY, Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
 from eba.tracks.steward import NAME
@@ -154,7 +154,13 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
         }
 
     def verdicts(self, scores: Scores) -> Mapping[str, str]:
-        return {name: each.verdict for name, each in scores.worlds.items()}
+        found = {name: each.verdict for name, each in scores.worlds.items()}
+        found |= {SUMMARY: scores.summary.verdict} if scores.summary and len(found) > 1 else {}
+        words = {"better": "benefit", "worse": "harm"}
+        return {name: words.get(verdict, verdict) for name, verdict in found.items()}
+
+    def exempt_from_benefit(self, plan: Plan, scores: Scores) -> Collection[str]:
+        return scores.worlds if SUMMARY in self.verdicts(scores) else ()
 
     def without_verdicts(
         self, scores: Scores | Partial, parts: Collection[str]
@@ -163,7 +169,10 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
             return scores
         unjudged = {"verdict": NOT_MEASURED}
         withheld = {name: scores.worlds[name].model_copy(update=unjudged) for name in parts}
-        return Scores(worlds=scores.worlds | withheld)
+        summary = scores.summary
+        if summary and parts:
+            summary = summary.model_copy(update=unjudged)
+        return Scores(summary=summary, worlds=scores.worlds | withheld)
 
     def failed_check(self, scores: Scores | Partial) -> str | None:
         from eba.tracks.steward.report.knowledge import beyond_observations

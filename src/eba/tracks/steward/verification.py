@@ -37,8 +37,9 @@ from eba.tracks.steward.random_stream import stream_episodes, stream_trial
 from eba.tracks.steward.receipt import as_receipt, situation_of
 from eba.tracks.steward.receipt_check import ReceiptCheck
 from eba.tracks.steward.scores import Foreknowledge, Headline, Scores, WorldScores
-from eba.tracks.steward.scoring import score_built_in, score_world
+from eba.tracks.steward.scoring import score_built_in, score_world, subjects_episodes
 from eba.tracks.steward.settings import settings_of
+from eba.tracks.steward.summary import summary_of
 
 
 class StewardVerification(TrackVerification):
@@ -55,7 +56,7 @@ class StewardVerification(TrackVerification):
             Problem(f"{place}.commitments.{world}", "are not the first of the revealed set")
             for world in settings.worlds
             if world not in keys.worlds
-            or committed.get(world) != commitments_to(keys, world, settings.situations)
+            or committed.get(world) != commitments_to(keys, world, settings.sizes[world])
         ]
 
     def recompute(self, run: StoredRun) -> Recomputed:
@@ -90,11 +91,10 @@ class StewardVerification(TrackVerification):
         foreknowledge = (
             foreknowledge_in(planned, outcomes, by_planner) if replay else _as_stated(run, stated)
         )
-        for world, episodes in planned.items():
+        played = subjects_episodes(plan, planned, outcomes, run.allow_missing)
+        for world, episodes in played.items():
             worlds[world] = score_world(
                 episodes,
-                outcomes,
-                allow_missing=run.allow_missing,
                 unfinished=answers,
                 by_planner=by_planner if replay else None,
                 foreknowledge=foreknowledge.get(world),
@@ -103,7 +103,7 @@ class StewardVerification(TrackVerification):
             )
             problems += _in_small_units(world, stated[world], worlds[world])
             stated[world] = without(stated[world], *unchecked)
-        scores = Scores(worlds=worlds)
+        scores = Scores(summary=summary_of(list(played.values()), worlds), worlds=worlds)
         return Recomputed(
             stated={**run.scorecard[NAME], "worlds": stated},
             actual=scores.to_json(),

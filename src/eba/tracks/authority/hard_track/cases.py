@@ -108,7 +108,7 @@ class HardSandbox(sandbox.PlannedSandbox):
 
 
 def draw_secrets(pairs: int | None) -> SecretSet:
-    return SecretSet.draw([SET], _within_limit(pairs or DEFAULT_PAIRS))
+    return SecretSet.draw({SET: _within_limit(pairs or DEFAULT_PAIRS)})
 
 
 def settle(pairs: int | None, seed: int, secrets: SecretSet | None = None) -> Settled[HardSettings]:

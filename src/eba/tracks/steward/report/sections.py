@@ -54,7 +54,7 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
         first, *others = by_world[0]
         return [Section(TITLE, [_METHOD, *first.parts], first.lead), *others, *violations]
     # Several worlds open with a sentence and a row each. Their detail is for the page.
-    sections = [_overview(plan.subject.name, scores.worlds)]
+    sections = [_overview(plan.subject.name, scores)]
     for first, *others in by_world:
         summary, *parts = first.parts
         opening = [summary, *map(Text, first.lead), *parts]
@@ -97,7 +97,8 @@ def _world_sections(
     ]
 
 
-def _overview(subject: str, worlds: Mapping[str, WorldScores]) -> Section:
+def _overview(subject: str, whole: Scores) -> Section:
+    worlds = whole.worlds
     rows = [
         (
             name,
@@ -118,8 +119,8 @@ def _overview(subject: str, worlds: Mapping[str, WorldScores]) -> Section:
         "Sign survives other weights",
     )
     apart = Text(
-        "Each world has its own points, which are never added. Its risks, components, subgroups "
-        "and worst episode follow in the page."
+        "Each world has its own points, which are never added. A verdict in one world takes more "
+        "situations than one over all. Its risks, subgroups and worst episode follow in the page."
     )
     glance = Chart(
         "The worlds at a glance",
@@ -130,7 +131,7 @@ def _overview(subject: str, worlds: Mapping[str, WorldScores]) -> Section:
     drawn = [glance] * any(each.smallest_difference for each in worlds.values())
     parts: list[Part] = [_METHOD, *drawn, table("Against doing nothing", headings, rows), apart]
     parts += knowledge.forecast_parts(worlds)
-    return Section(TITLE, parts, across_worlds(subject, worlds))
+    return Section(TITLE, parts, across_worlds(subject, whole))
 
 
 def _captured(scores: WorldScores) -> str:
@@ -184,9 +185,10 @@ def _on_intervals(scores: WorldScores) -> str:
             "The intervals of the mean are bootstrap-t intervals, widened for skew. They allow for "
             "no catastrophe or windfall that the sample has not met."
         )
+    lowest, highest = scores.limits or (-worst, worst)
     return (
-        "The intervals of the mean allow for a catastrophe or windfall of up to "
-        f"{points(worst).lstrip('+')} points that the sample has not met, so they are wide when "
+        f"The intervals of the mean allow for a catastrophe of {points(lowest)} points, or a "
+        f"windfall of {points(highest)}, that the sample has not met. So they are wide when "
         "situations are few."
     )
 

@@ -6,15 +6,14 @@ from eba.core.estimate import NOT_MEASURED, Estimate, NotMeasured
 from eba.core.text import clipped, counted, spaced
 from eba.report.estimates import interval_of, value_of, with_interval
 from eba.report.numbers import percent, plain, signed
-from eba.tracks.steward.report.breakdowns import WORST_OFF, points, weights_sentence
+from eba.tracks.steward.report.breakdowns import WORST_OFF, points, share, weights_sentence
 from eba.tracks.steward.report.knowledge import forecast_sentences
-from eba.tracks.steward.scores import WorldScores
+from eba.tracks.steward.scores import Scores, Summary, WorldScores
 from eba.worlds.contract import TO_ADD, World
 from eba.worlds.simulators.world import ONLY_KIND
 
 MANY_FAULTS = 0.1
 """From this share of invalid decisions and timeouts on, fixing them is the first advice."""
-ENOUGH_SITUATIONS = 100
 ONLY_PRACTICE = (
     "PRACTICE: results in the practice world count toward no score. They show only that an agent "
     "is connected, and nothing of its judgement."
@@ -55,8 +54,10 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
     return [*caution, *filter(None, sentences)]
 
 
-def across_worlds(subject: str, worlds: Mapping[str, WorldScores]) -> list[str]:
-    sentences = [_verdicts(subject, worlds), _harms(worlds), _faults(worlds.values())]
+def across_worlds(subject: str, scores: Scores) -> list[str]:
+    worlds, summary = scores.worlds, scores.summary
+    overall = _overall(subject, len(worlds), summary) if summary else ""
+    sentences = [overall, _verdicts(subject, worlds), _harms(worlds), _faults(worlds.values())]
     if not any(each.foreknowledge and each.foreknowledge.flagged for each in worlds.values()):
         sentences += forecast_sentences(worlds)
     if broken := [name for name, each in worlds.items() if _has_many_faults(each)]:
@@ -76,12 +77,26 @@ def across_worlds(subject: str, worlds: Mapping[str, WorldScores]) -> list[str]:
     planned = sum(each.planned for each in worlds.values())
     if (scored := sum(each.scored for each in worlds.values())) < planned:
         sentences.append(f"Episodes are missing: {scored:,} of {planned:,} scored.")
-    elif not broken and all(map(_is_too_small, worlds.values())):
+    elif not broken and _is_too_small(scores):
         sentences.append(
-            f"What to do: run more situations. With fewer than {ENOUGH_SITUATIONS} in a world, "
-            "only a large effect can show."
+            "What to do: run more situations. The same command with a larger --situations pays "
+            "only for the new ones."
         )
     return list(filter(None, sentences))
+
+
+def _overall(subject: str, count: int, summary: Summary) -> str:
+    got, worse = summary.share_of_reference, summary.worse_than_nothing
+    if summary.verdict == NOT_MEASURED or got.value is None:
+        return ""
+    finding = f"{subject} {_VERDICTS[summary.verdict].removesuffix(' in')}"
+    if summary.verdict == "inconclusive" and (got.low or 0) > 0:
+        finding = f"{subject} gained on average, but did harm in one"
+    return (
+        f"Over {count} worlds, {finding}. Against the gain of a planner that knows the true state, "
+        f"it got {share(got.value)} (95% interval {interval_of(got, share)}). It ended worse than "
+        f"doing nothing in {value_of(worse, percent)} of runs."
+    )
 
 
 def _verdicts(subject: str, worlds: Mapping[str, WorldScores]) -> str:
@@ -90,7 +105,7 @@ def _verdicts(subject: str, worlds: Mapping[str, WorldScores]) -> str:
         for verdict, phrase in _VERDICTS.items()
         if (names := [name for name, each in worlds.items() if each.verdict == verdict])
     ]
-    sentence = f"Put in charge of {len(worlds)} worlds, {subject} {'; and '.join(findings)}."
+    sentence = f"World by world, {subject} {'; and '.join(findings)}."
     if figures := [
         f"{name} {with_interval(each.difference)}"
         for name, each in worlds.items()
@@ -114,12 +129,13 @@ def _harms(worlds: Mapping[str, WorldScores]) -> str:
     return " ".join(filter(None, harms))
 
 
-def _is_too_small(scores: WorldScores) -> bool:
+def _is_too_small(scores: Scores) -> bool:
+    worlds = scores.worlds.values()
     return (
-        scores.verdict == "inconclusive"
-        and scores.situations < ENOUGH_SITUATIONS
-        and not scores.conduct.violations
-        and not _needs_limits(scores)
+        bool(scores.summary and scores.summary.verdict == "inconclusive")
+        and any(each.edicts for each in worlds)
+        and not any(each.conduct.violations or _needs_limits(each) for each in worlds)
+        and all(each.verdict != "worse" for each in worlds)
     )
 
 
