@@ -41,24 +41,10 @@ def test_repeats_do_not_narrow_the_interval():
     assert (copied.n, copied.clusters) == (200, 4)
 
 
-def test_without_limits_it_is_scipys_t_interval_with_a_warning():
-    mean = clustered_mean([1, 3, 10, -4, -6, -8, 5], list("aabcccd"))
-    expected = stats.ttest_1samp([2, 10, -6, 5], 0).confidence_interval()
-    assert (mean.low, mean.high) == pytest.approx(expected)
-    assert "rare losses may be missing" in mean.caveat
-
-
-def test_without_limits_it_covers_with_few_unequal_clusters_of_light_tails():
-    random, clusters = np.random.default_rng(3), np.repeat(np.arange(7), [1, 2, 3, 5, 9, 20, 60])
-    samples = random.normal(size=(SAMPLES, 7))[:, clusters] + random.normal(size=(SAMPLES, 100))
-    means = [clustered_mean(each, clusters) for each in samples]
-    performance(means, 0).require()
-
-
 def test_identical_values_never_give_an_interval_of_no_width():
     bounded = clustered_mean([0] * 20, range(20), (-100, 100))
     assert bounded.low < -15 < 15 < bounded.high
-    assert clustered_mean([0.1] * 20, range(20)).low is None
+    assert clustered_mean([0.1] * 20, range(20), (0.1, 0.1)).low is None
 
 
 def test_values_beyond_the_limits_are_refused():

@@ -29,8 +29,11 @@ def advice(
         return Advice(text="Mend the invalid or late decisions of after, and run it again.")
     if not compared.complete:
         return Advice(text="Cases are missing. Finish both runs first, each by its own command.")
+    if any(group.rules_out_better for row in compared.metrics for group in row.subgroups):
+        return Advice(text="More cases will not help. Fix what after does in that subgroup.")
     named = {metric.name: metric for metric in metrics}
-    deciding = [row for row in compared.metrics if row.decides is not False]
+    named |= {row.part_of: named[row.name] for row in compared.metrics if row.part_of}
+    deciding = [row for row in compared.metrics if row.decides is not False and not row.part_of]
     rows = [row for row in deciding if row.verdict == "inconclusive"]
     if any(row.verdict == "better" for row in deciding):
         rows = [row for row in rows if row.open_to_loss]

@@ -87,7 +87,16 @@ def _lead(result: Comparison) -> Iterator[str]:
             "that its identity leaves out, such as a service that it calls."
         )
     else:
-        yield from findings([row for row in result.metrics if row.decides is not False])
+        deciding = [row for row in result.metrics if row.decides is not False]
+        yield from findings(
+            [r for r in deciding if not (r.part_of and r.verdict == "inconclusive")]
+        )
+        for name in dict.fromkeys(row.part_of for row in deciding if row.part_of):
+            unsettled = [r for r in deciding if r.part_of == name and r.open_to_loss]
+            unsettled = [row for row in unsettled if row.verdict == "inconclusive"]
+            caution = f" Taken alone, a loss is not ruled out in {_names(unsettled)}."
+            said = f"{name} is the mean of its parts, in shares of the reference's gain."
+            yield said + caution * bool(unsettled)
         if apart := [row for row in result.metrics if row.decides is False]:
             said = "; ".join(f"{row.name} is {row.verdict}" for row in apart)
             yield f"Apart from the verdict: {said}."
@@ -105,6 +114,8 @@ def _lead(result: Comparison) -> Iterator[str]:
     if worse:
         more = f", and {len(worse) - 5:,} more" if len(worse) > 5 else ""
         yield f"Subgroups shown worse: {', '.join(worse[:5])}{more}."
+    if any(group.rules_out_better for row in result.metrics for group in row.subgroups):
+        yield "With a subgroup that loses more than the margin, the whole cannot be better."
     if not result.complete:
         yield "Cases are missing. Each finding holds whatever their outcomes might have been."
     for side in ("before", "after"):
@@ -206,7 +217,7 @@ def _subgroups(rows: Sequence[MetricChange]) -> Iterator[Part]:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in sorted(verdicts.items()))
     yield Text(
         f"Of {counted(len(groups), 'subgroup')}: {counts}. They have an error allowance of their "
-        "own, and do not change the verdict. The page lists them all."
+        "own, and one that is worse by its margin changes the verdict. The page lists them all."
     )
     columns = ("Subgroup", "Cases", "Change (interval)", "Verdict")
     if shown := [(row, group) for row, group in groups if group.verdict in ("better", "worse")]:

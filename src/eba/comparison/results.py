@@ -66,6 +66,9 @@ class _Subgroup(Model):
 class SubgroupChange(Change, _Subgroup):
     """The cases of a metric that share one value, such as a kind."""
 
+    rules_out_better: Omitted[bool] = None
+    """True if it is shown worse by its margin or more."""
+
 
 class FaultCount(Model):
     count: int
@@ -91,6 +94,8 @@ class MetricChange(Change, _Metric):
 
     decides: Omitted[bool] = None
     """False if it does not bear on the verdict of the whole."""
+    part_of: Omitted[str] = None
+    """The summary that speaks for it, unless it is shown worse."""
     noise: BothRuns[Measure]
     """The standard deviation between repeats of a case."""
     faults: Faults | None

@@ -92,6 +92,7 @@ def compare_runs(
         after.metrics,
         margins=margins,
         allow_missing=allow_missing,
+        summarise=True,
         same_subject=_is_same_subject(before, after),
         faulty=dict.fromkeys(
             part

@@ -22,10 +22,11 @@ from eba.comparison.results import (
     Scored,
     SubgroupChange,
 )
+from eba.comparison.summaries import summaries_of
 from eba.core.errors import EbaError
 from eba.core.estimate import LEVEL, Estimate, Measure, NotMeasured
 from eba.runs.faults import lies_within
-from eba.runs.metrics import Metric
+from eba.runs.metrics import SUMMARY, Metric
 from eba.stats.gains import Gains, MeanGain, Verdict, growth_to_settle
 from eba.stats.means import RARE_LOSSES
 from eba.stats.variance_components import spread
@@ -58,13 +59,14 @@ def compare_metrics(
     allow_missing: bool = False,
     same_subject: bool = False,
     faulty: Collection[str] = (),
+    summarise: bool = False,
 ) -> Findings:
     """Half of `alpha` is the chance of any false `better`, and half that of any false `worse`.
 
     The subgroups have as much again, and so have the metrics that do not decide.
     `blocked` says that `after` has a violation. `same_subject` says that both are known to be one
     system, so that equal results are no coincidence. `faulty` names the parts that are broken in
-    either run, which get no verdict.
+    either run, which get no verdict. A summary has as much of `alpha` as all its parts.
     """
     earlier, later = ({each.name: each for each in side} for side in (before, after))
     shared = [(earlier[name], later[name]) for name in later if name in earlier]
@@ -77,39 +79,47 @@ def compare_metrics(
     if not 0 < alpha < 0.5:
         raise EbaError(f"alpha must lie between 0 and 0.5, not {alpha:g}")
     require_same_evaluator(shared)
-    chosen = chosen_margins({metric.name: metric.margin for _, metric in shared}, margins or {})
+    given = dict(margins or {})
+    of_summaries = {n: given.pop(n) for n in list(given) if summarise and n.endswith(SUMMARY)}
+    chosen = chosen_margins({metric.name: metric.margin for _, metric in shared}, given)
+    unjudged = [metric.name for _, metric in shared if lies_within(metric.name, faulty)]
+    summaries = list(summaries_of(shared, chosen)) if summarise else []
+    chosen |= chosen_margins({each.name: each.margin for _, each in summaries}, of_summaries)
+    unjudged += [each.name for _, each in summaries if set(each.parts) & set(unjudged)]
+    summary_of = {part: each.name for _, each in summaries for part in each.parts}
+    shared = [*summaries, *shared]
     pairs = [Paired.of(first, second, chosen[second.name]) for first, second in shared]
     groups = [list(pair.subgroups()) for pair in pairs]
     deciding = [pair for pair in pairs if pair.metric.decides]
-    sizes = (len(deciding), len(pairs) - len(deciding), sum(map(len, groups)))
-    tail, other_tail, group_tail = (alpha / 2 / max(1, n) for n in sizes)
+    shares = sum(_share(pair.metric) for pair in deciding)
+    sizes = (shares, len(pairs) - len(deciding), sum(map(len, groups)))
+    least_tail, other_tail, group_tail = (alpha / 2 / max(1, n) for n in sizes)
     identical = same_subject and not faulty and not any(np.any(pair.changes()) for pair in pairs)
-    unjudged = [metric.name for _, metric in shared if lies_within(metric.name, faulty)]
     metrics = []
     for (first, second), pair, subgroups in zip(shared, pairs, groups, strict=True):
         how = _Judging(allow_missing, identical, is_withheld=second.name in unjudged)
         is_sized = second.decides and not (identical or how.is_withheld)
+        tail = least_tail * _share(second)
         change = MetricChange(
             name=second.name,
             better=second.better,
             margin=pair.metric.margin,
             worst_possible_loss=second.widest if math.isfinite(second.widest) else None,
             decides=None if second.decides else False,
+            part_of=summary_of.get(second.name),
             **dict(_change(pair, tail if second.decides else other_tail, how)),
             noise=BothRuns[Measure](before=_noise(first), after=_noise(second)),
             faults=_faults(first, second),
             situations=second.situations,
             situations_needed=_situations_needed(pair, tail) if is_sized else None,
             subgroups=[
-                SubgroupChange(by=by, name=name, **dict(_change(part, group_tail, how)))
-                for by, name, part in subgroups
+                _subgroup_change(by, name, part, group_tail, how) for by, name, part in subgroups
             ],
         )
         metrics.append(change)
     complete = all(pair.is_complete for pair in pairs)
-    gains = [pair.gains() for pair in deciding if pair.metric.name not in unjudged]
-    verdict: OverallVerdict = "equivalent" if identical else overall(gains, tail)
-    broken = [b.name for a, b in shared if b.name in unjudged or has_broken(a, b)]
+    verdict: OverallVerdict = "equivalent" if identical else verdict_of_whole(metrics)
+    broken = [b.name for a, b in shared if not b.parts and (b.name in unjudged or has_broken(a, b))]
     broken += given_up(before, after)
     broken += [part for part in faulty if not any(lies_within(name, [part]) for name in broken)]
     if verdict != "worse" and (broken or not (complete or allow_missing)):
@@ -130,11 +140,36 @@ def compare_metrics(
     )
 
 
+def _share(metric: Metric) -> int:
+    return len(metric.parts) or 1
+
+
+def verdict_of_whole(metrics: Sequence[MetricChange]) -> Verdict:
+    """A summary speaks for its parts, unless one is shown worse, or they show more than it does."""
+    rows = [row for row in metrics if row.decides is not False and row.verdict != "NOT_MEASURED"]
+    summaries = {row.part_of for row in rows}
+    found = {
+        _together([(row.verdict, row.open_to_loss) for row in rows if is_counted(row)])
+        for is_counted in (lambda row: not row.part_of, lambda row: row.name not in summaries)
+    }
+    if "worse" in found:
+        return "worse"
+    if any(group.rules_out_better for row in rows for group in row.subgroups):
+        return "inconclusive"
+    ranked: tuple[Verdict, ...] = ("better", "equivalent", "inconclusive")
+    return next(each for each in ranked if each in found)
+
+
 def overall(metrics: Sequence[MeanGain], tail: float) -> Verdict:
-    verdicts = {each.verdict(tail) for each in metrics}
+    return _together([(m.verdict(tail), not m.is_above(-m.margin, tail)) for m in metrics])
+
+
+def _together(metrics: Sequence[tuple[str, bool]]) -> Verdict:
+    """Each has its verdict, and whether it is open to a loss beyond its margin."""
+    verdicts = {verdict for verdict, _ in metrics}
     if "worse" in verdicts:
         return "worse"
-    if "better" in verdicts and all(each.is_above(-each.margin, tail) for each in metrics):
+    if "better" in verdicts and not any(is_open for _, is_open in metrics):
         return "better"
     return "equivalent" if verdicts == {"equivalent"} else "inconclusive"
 
@@ -155,6 +190,14 @@ def chosen_margins(metrics: Mapping[str, float], given: Mapping[str, float]) -> 
 
 def _named(name: str, metrics: Iterable[str]) -> list[str]:
     return [each for each in metrics if name == ALL or f".{name}." in f".{each}."]
+
+
+def _subgroup_change(
+    by: str, name: str, pair: Paired, tail: float, how: _Judging
+) -> SubgroupChange:
+    change = _change(pair, tail, how)
+    is_harmed = change.verdict == "worse" and pair.gains().is_below(-pair.metric.margin, tail)
+    return SubgroupChange(by=by, name=name, **dict(change), rules_out_better=is_harmed or None)
 
 
 def _change(pair: Paired, tail: float, how: _Judging) -> Change:

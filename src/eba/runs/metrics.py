@@ -63,6 +63,10 @@ class Metric:
     """Whether it bears on a comparison's verdict. If not, it has only a verdict of its own."""
     is_optional: bool = False
     """Whether a subject that never answers this part has no such metric."""
+    unit: float | None = None
+    """What counts as 1 in a summary of its track's metrics."""
+    parts: Sequence[str] = ()
+    """In a summary, the names of those metrics."""
 
 
 @dataclass(frozen=True, kw_only=True)

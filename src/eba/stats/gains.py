@@ -3,8 +3,8 @@
 A gain is a change for the better. Both ends of the interval are Gaffke's: add one hypothetical
 cluster, weigh all by a flat Dirichlet draw, and take a quantile of their mean. For the low end that
 cluster is the worst possible loss, so that no rare catastrophe can undo a claim of benefit. For the
-high end it is only about as large as the largest observed change, so that a regression shows in a
-small sample, or as large as the `room` for a gain.
+high end it is only a gain like the changes observed, so that a regression shows in a small
+sample, or as large as the `room` for a gain.
 
 Where no worst loss is known, each end is the farther of Student's t and of Gaffke's with the most
 extreme change seen, or no change, as the limit. That assumes that the sample has met the extremes.
@@ -25,8 +25,7 @@ Floats = NDArray[np.float64]
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
 WITH_LIMITS = (
-    "Gaffke interval, which allows for the worst possible loss, and for gains as large as the "
-    "largest change met"
+    "Gaffke interval, which allows for the worst possible loss, and for a gain like the changes met"
 )
 WITHOUT_LIMITS = "cluster-jackknife t-interval, joined with Gaffke's over the range of changes met"
 
@@ -137,7 +136,13 @@ class Gains(MeanGain):
             return max(float(self.most.max()), 0)
         # Two margins beyond any observed gain, or a few equal values would rule out a larger one.
         beyond = max(max(float(self.most.max()), 0) + 2 * self.margin, self.room)
-        return max(self._largest_observed, min(beyond, self.widest))
+        return max(self._telling_change, float(self.most.max()), min(beyond, self.widest))
+
+    @property
+    def _telling_change(self) -> float:
+        """The size of the changes that make up the sum. Chance might have made one a gain."""
+        sizes = np.maximum(-self.least, self.most)
+        return float(np.average(sizes, weights=sizes)) if sizes.any() else 0.0
 
     def _student_low(self, values: Floats, tail: float) -> float:
         """The low end of the t-interval. With limits it plays no part, and is infinite."""

@@ -30,7 +30,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
     outcomes = stored_outcomes(records, SUBJECT)
     for name, settings in settings_of(plan).worlds.items():
         episodes = Episodes(list(planned_episodes(plan, name)), outcomes, allow_missing=True)
-        world = episodes.planned[0].situation.world
+        world, scale = episodes.planned[0].situation.world, episodes.scale
         options = [("--world", settings.file or name)]
         if settings.horizon != world.default_horizon:
             options.append(("--horizon", str(settings.horizon)))
@@ -39,7 +39,8 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
             name=f"{NAME}.{name}",
             better="higher",
             # Two subjects share a situation's baseline, so it cancels.
-            widest=widest_difference(episodes.components),
+            widest=scale.widest if scale else widest_difference(episodes.components),
+            unit=scale.reference_gain if scale else None,
             margin=world.smallest_difference,
             readings=list(_readings(episodes)),
             evaluator=_evaluator(plan, name),
