@@ -1,6 +1,7 @@
 """How many situations each world of a run gets."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from statistics import median_low
 
@@ -14,6 +15,7 @@ from eba.tracks.steward.scales import Scale
 DEFAULT_TOTAL = {"standard": 100, "hard": 150}
 WITHOUT_A_SCALE = 100
 """The default for each world, where the run can have no summary."""
+FIRST_LOOK, GROWTH = 24, 1.1
 
 Scales = Mapping[str, Scale | None]
 
@@ -49,3 +51,14 @@ def shared_out(total: int, shares: Mapping[str, int]) -> dict[str, int]:
     for _ in range(rest):
         sizes[min(sizes, key=lambda name: Fraction(sizes[name], shares[name]))] += 1
     return sizes
+
+
+def looks(most: int, shares: Mapping[str, int]) -> Iterator[int]:
+    """The totals at which a run may stop. Each is of whole rounds, as its interval requires."""
+    size = sum(shares.values())
+    last = max(1, most // size)
+    rounds = math.ceil(FIRST_LOOK / size)
+    while rounds < last:
+        yield rounds * size
+        rounds = math.ceil(rounds * GROWTH)
+    yield last * size
