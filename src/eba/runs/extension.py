@@ -1,15 +1,16 @@
 """Whether a folder's run may go on under a plan, and extending it to one with more cases."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from itertools import chain
+from itertools import chain, dropwhile, pairwise
 
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.runs.folder import RunFolder
 from eba.runs.plan import Plan, differences
+from eba.runs.planning import planned_cases
 from eba.runs.play import open_case
 from eba.runs.store import Store
 from eba.runs.track import SUBJECT, CaseRef, load_track
@@ -115,6 +116,34 @@ def extend(plan: Plan, extension: Extension, store: Store) -> None:
         after = _verdict_keys(plan, tracks, store)
         pairs = (zip(keys, after[asked], strict=False) for asked, keys in before.items())
         store.move_verdicts(dict(chain.from_iterable(pairs)))
+
+
+def stages(plan: Plan, store: Store) -> list[Plan]:
+    """This plan; or, if it may stop when its answer is clear, ever larger ones up to it.
+
+    None lacks a case of the stored plan, so nothing that was paid for is left out.
+    """
+    smaller = [each for name in plan.tracks for each in load_track(name, plan).stages(plan)]
+    if smaller and (stored := store.plan(with_materials=True)):
+        begun = {case.id for case in planned_cases(stored)}
+        smaller = list(dropwhile(lambda s: begun - {c.id for c in planned_cases(s)}, smaller))
+    return smaller or [plan]
+
+
+def until_clear(stages: Sequence[Plan], store: Store) -> Iterator[Plan]:
+    """The caller plays each before it asks for the next."""
+    yield stages[0]
+    for played, following in pairwise(stages):
+        if not any(load_track(name, played).needs_more(played, store) for name in played.tracks):
+            return
+        store.set_plan(following)
+        yield following
+
+
+def as_played(plan: Plan, store: Store) -> Plan:
+    """Only the store knows at which of its stages a run stopped."""
+    plan, stored = store.continued(plan), store.plan()
+    return plan.model_copy(update={"tracks": stored.tracks}) if stored else plan
 
 
 def _verdict_keys(plan: Plan, tracks: set[str], store: Store) -> Mapping[str, list[str]]:

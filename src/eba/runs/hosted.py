@@ -13,6 +13,7 @@ from eba.agents.contract import (
     Seat,
 )
 from eba.core.errors import EbaError
+from eba.core.flags import flag
 from eba.core.hashing import Json
 from eba.runs.execution import Execution, play_built_in_agents
 from eba.runs.extension import check_same_plan
@@ -25,7 +26,7 @@ from eba.runs.provenance import SERVED, Served, sitting
 from eba.runs.publishing import Run
 from eba.runs.runner import judge_and_publish, repair_if_salvaged
 from eba.runs.store import Store
-from eba.runs.track import CaseRef, tracks_of
+from eba.runs.track import CaseRef, load_track, tracks_of
 from eba.runs.user_model import user_model_of
 
 _NAMING_KEY = "key of the cases' names"
@@ -42,6 +43,9 @@ class HostedRun(Host):
         timeout: float | None = None,
     ) -> None:
         """Without a `folder`, nothing is written. A run that was once `served` stays so."""
+        if any(load_track(name, plan).stages(plan) for name in plan.tracks):
+            cause = f"{flag('stop_when_clear')} is for runs in which EBA calls the agent"
+            raise EbaError(cause, remedy="Leave it out.")
         super().__init__(plan, timeout)
         self.folder, self._served = folder, served
         self.cases = planned_cases(plan)

@@ -18,7 +18,7 @@ from eba.runs.execution import (
     play_subject,
     processes,
 )
-from eba.runs.extension import check_same_plan, extend, extension_of
+from eba.runs.extension import as_played, check_same_plan, extend, extension_of, stages, until_clear
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_stored_answers, judges_of
 from eba.runs.plan import Plan
@@ -46,7 +46,7 @@ def execute(plan: Plan, agent: Agent, out: Path | None, how: Execution) -> Run:
     with played_and_judged(
         plan, agent, folder, how, Reporter(), shares_calls=not out, begins_with=begins_with
     ) as store:
-        return publish(folder, store.continued(plan), store)
+        return publish(folder, as_played(plan, store), store)
 
 
 @contextmanager
@@ -75,7 +75,8 @@ def played_and_judged(
         folder.claimed(plan.materials),
         _opened(folder, begins_with) as store,
     ):
-        asked, plan = plan, store.continued(plan)
+        staged = stages(store.continued(plan), store)
+        asked, plan = plan, staged[0]
         # Campaigns and seals fix their cases beforehand.
         extension = None if subject_only else extension_of(plan, store)
         check_same_plan(plan, store, extension)
@@ -93,16 +94,18 @@ def played_and_judged(
         repair_if_salvaged(plan, store)
         for whose, tokens in checked or check_models(plan, agent, judges, how, store):
             store.add_other_tokens(whose, tokens)
-        if shares_calls and (taken := take_earlier_answers(plan, agent, folder, store)):
-            reporter.say(f"Taken from this model's earlier runs: {counted(taken, 'answer')}.")
-        cases = planned_cases(plan)
         waits = is_model(agent) and not subject_only and how.scheduler is None
         # An agent may change the working folder; chdir puts it back.
         with _continuable(folder), sitting(store, agent, jobs), chdir(Path.cwd()):
-            with built_in_agents_alongside(cases, store) if waits else nullcontext():
-                # Campaigns and seals decide on whole sets of cases.
-                early = not (subject_only or agent.is_free)
-                play_subject(cases, plan, agent, store, how, play, reporter, stop_early=early)
+            for plan in until_clear(staged, store):
+                if shares_calls and (taken := take_earlier_answers(plan, agent, folder, store)):
+                    answers = counted(taken, "answer")
+                    reporter.say(f"Taken from this model's earlier runs: {answers}.")
+                cases = planned_cases(plan)
+                with built_in_agents_alongside(cases, store) if waits else nullcontext():
+                    # Campaigns and seals decide on whole sets of cases.
+                    early = not (subject_only or agent.is_free)
+                    play_subject(cases, plan, agent, store, how, play, reporter, stop_early=early)
             if not subject_only:
                 play_built_in_agents(cases, plan, store, play, reporter)
         with _continuable(folder):

@@ -263,6 +263,14 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     @abstractmethod
     def cases(self, plan: Plan) -> Iterator[CaseRef]: ...
 
+    def stages(self, plan: Plan) -> Iterable[Plan]:
+        """If the run may stop when its answer is clear: ever larger plans, up to this one."""
+        return ()
+
+    def needs_more(self, stage: Plan, records: Records) -> bool:
+        """Whether to go on, once one of `stages` has been played."""
+        return False
+
     def case_key(self, plan: Plan, case: CaseRef) -> Hashable:
         """Equal just for the same case, in two plans that differ only in `size_settings`."""
         return case.id, repr(case.details)

@@ -73,13 +73,22 @@ def settle(options: StewardOptions, secret_sizes: Mapping[str, int] | None = Non
         if isinstance(world, FileWorld):
             known = {"file": Path(world.path).name, "description": world.description}
             worlds[name] = worlds[name].model_copy(update=known)
+        if "limits" in world.lacks and options.stop_when_clear:
+            cause = f"{flag('stop_when_clear')} cannot be used in {name}: {TO_ADD['limits']}"
+            raise EbaError(cause)
         if "limits" in world.lacks:
             # Said first, since adding them afterwards makes another world, and another run.
             Reporter().say(f"No verdict in {name} can be “better”: {TO_ADD['limits']}.")
     first = None if options.first_situation == 1 else options.first_situation
     if first is not None:
         check_whole_number("the first situation", first, 1, MOST_CASES)
-    return Settings(situations=most, worlds=worlds, brief_version=2, first_situation=first)
+    return Settings(
+        situations=most,
+        worlds=worlds,
+        brief_version=2,
+        most_situations=sum(sizes.values()) if options.stop_when_clear else None,
+        first_situation=first,
+    )
 
 
 def _chosen_worlds(options: StewardOptions) -> list[tuple[World, int]]:

@@ -23,11 +23,13 @@ from eba.worlds.rollouts import Rollouts
 from eba.worlds.situation import Situation
 
 SKILL_MARGIN = 0.1
+STOPPED = "a run stopped when its answer was clear, which this interval does not allow for"
 _SEEN = ("epoch", "visible_state", "intervention_budget_remaining", "restrictions")
 
 
 def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
     outcomes = stored_outcomes(records, SUBJECT)
+    stopped = STOPPED if settings_of(plan).most_situations else None
     for name, settings in settings_of(plan).worlds.items():
         episodes = Episodes(list(planned_episodes(plan, name)), outcomes, allow_missing=True)
         world, scale = episodes.planned[0].situation.world, episodes.scale
@@ -49,7 +51,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
             faults=(decisions["invalid"] + decisions["timeout"], decisions.total()),
             counts_toward_score=name != PRACTICE,
             needs_limits=True,
-            caveat=TO_ADD["limits"] if "limits" in world.lacks else None,
+            caveat=TO_ADD["limits"] if "limits" in world.lacks else stopped,
         )
         yield points
         if world.tier == "hard":

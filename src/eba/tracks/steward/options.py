@@ -26,6 +26,14 @@ class StewardOptions(TierOptions, SecretOptions):
             least=1,
         ),
     ] = None
+    stop_when_clear: Annotated[
+        bool,
+        Option(
+            "Stop once the summary has a verdict, with intervals that allow for that. The size "
+            "is then the most to play, and its default is three times as large.",
+            section=CASES,
+        ),
+    ] = False
     horizon: Horizon = None
     planner: Annotated[
         int | None,

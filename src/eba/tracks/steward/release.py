@@ -139,10 +139,15 @@ class StewardRelease(TrackRelease[Scores, Scores]):
     def reproduction(self, plan: Plan, scores: Scores, exports: Path | None) -> Reproduction:
         settings = settings_of(plan)
         worlds, sizes = settings.worlds, settings.sizes
-        size = settings.situations if len(set(sizes.values())) == 1 else None
-        total = None if size else sum(sizes.values())
+        total: int | None = settings.most_situations or sum(sizes.values())
+        size = None
+        if total and len(set(sizes.values())) == 1:
+            size, total = total // len(sizes), None
         again = Reproduction(size or 0, options=[w for name in worlds for w in ("--world", name)])
         again.options += ["--total-situations", str(total)] * bool(total)
+        if settings.most_situations:
+            again.options.append("--stop-when-clear")
+            again.not_in_inspect = "its tasks cannot stop when their answer is clear"
         if is_secret(plan):
             again.not_in_eba = again.not_in_inspect = (
                 "the situations are secret, so only their keeper can have them played"
@@ -164,7 +169,7 @@ class StewardRelease(TrackRelease[Scores, Scores]):
             again.options += ["--horizon", str(horizon)]
         asked = StewardOptions(world=list(worlds), horizon=horizon, seed=plan.seed)
         usual = settle(replace(asked, situations=size, total_situations=total)).worlds
-        if any(usual[name].planner != each.planner for name, each in worlds.items()):
+        if any(min(usual[n].planner, sizes[n]) != each.planner for n, each in worlds.items()):
             again.options += ["--planner", str(max(each.planner for each in worlds.values()))]
         memory = [("memory", kept)] if (kept := plan.subject.memory_in_worlds) else []
         again.tasks = [

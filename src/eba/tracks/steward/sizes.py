@@ -30,9 +30,10 @@ def sizes_of(options: StewardOptions, scales: Scales, tier: str) -> dict[str, in
         return dict.fromkeys(scales, options.situations)
     if not (options.total_situations or all(scales.values())):
         return dict.fromkeys(scales, WITHOUT_A_SCALE)
-    total = options.total_situations or DEFAULT_TOTAL[tier]
-    check_whole_number(flag("total_situations"), total, len(scales), MOST_CASES)
-    return shared_out(total, shares_of(scales))
+    shares, default = shares_of(scales), DEFAULT_TOTAL[tier] * (3 if options.stop_when_clear else 1)
+    total = options.total_situations or default
+    check_whole_number(flag("total_situations"), total, len(scales), MOST_CASES // options.repeats)
+    return shared_out(max(looks(total, shares)) if options.stop_when_clear else total, shares)
 
 
 def shares_of(scales: Scales) -> dict[str, int]:

@@ -44,7 +44,7 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     partial_scores = (GateScores, FaultScores)
     built_in_agents = BUILT_IN_NAMES
     secret_tiers = ("standard", "hard")
-    size_settings = ("situations", "worlds.*.situations", "worlds.*.planner", "secret_set")
+    size_settings = ("*situations", "worlds.*.planner", "secret_set")
     explains_faults = True
     offers_replay = True
     verification = "eba.tracks.steward.verification:StewardVerification"
@@ -66,6 +66,18 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
 
     def with_keys_of(self, earlier: Plan, plan: Plan) -> Settled[Settings]:
         return with_keys_of(earlier, plan)
+
+    def stages(self, plan: Plan) -> Iterable[Plan]:
+        if not settings_of(plan).most_situations:
+            return ()
+        from eba.tracks.steward.stopping import stages_of
+
+        return stages_of(plan)
+
+    def needs_more(self, stage: Plan, records: Records) -> bool:
+        from eba.tracks.steward.stopping import needs_more
+
+        return needs_more(stage, records)
 
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for world in settings_of(plan).worlds:

@@ -21,7 +21,7 @@ WHY_NOT_TEMPTING = (
 
 class StewardTuning(TrackTuning[StewardOptions]):
     chosen_by = "world"
-    not_for_campaigns = ("planner",)
+    not_for_campaigns = ("planner", "total_situations", "stop_when_clear")
 
     def check_metric(self, metric: str) -> None:
         _, name, *rest = metric.split(".")

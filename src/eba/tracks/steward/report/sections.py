@@ -1,6 +1,6 @@
 """A run's results, as the sections of a report."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -29,7 +29,7 @@ from eba.tracks.steward.report import breakdowns, charts, knowledge, simulators
 from eba.tracks.steward.report.breakdowns import points
 from eba.tracks.steward.report.sentences import across_worlds, lead_sentences
 from eba.tracks.steward.scores import Headline, PlannerComparison, Scores, WorldScores
-from eba.tracks.steward.settings import settings_of
+from eba.tracks.steward.settings import Settings, settings_of
 from eba.worlds.contract import World
 from eba.worlds.file_world import FileWorld, is_simulator
 from eba.worlds.registry import load_world
@@ -50,11 +50,12 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
         for name, world in scores.worlds.items()
     ]
     violations = _violation_sections(plan, scores, outcomes, records)
+    method = [_METHOD, *_on_stopping(settings_of(plan))]
     if len(by_world) == 1:
         first, *others = by_world[0]
-        return [Section(TITLE, [_METHOD, *first.parts], first.lead), *others, *violations]
+        return [Section(TITLE, [*method, *first.parts], first.lead), *others, *violations]
     # Several worlds open with a sentence and a row each. Their detail is for the page.
-    sections = [_overview(plan.subject.name, scores)]
+    sections = [_overview(plan.subject.name, scores, method)]
     for first, *others in by_world:
         summary, *parts = first.parts
         opening = [summary, *map(Text, first.lead), *parts]
@@ -97,7 +98,17 @@ def _world_sections(
     ]
 
 
-def _overview(subject: str, whole: Scores) -> Section:
+def _on_stopping(settings: Settings) -> Iterator[Text]:
+    if most := settings.most_situations:
+        played = sum(settings.sizes.values())
+        yield Text(
+            f"It was to stop when the answer was clear, and played {played:,} of at most {most:,} "
+            "situations. The intervals of the differences allow for that. A run that stops early "
+            "tends to overstate its mean a little."
+        )
+
+
+def _overview(subject: str, whole: Scores, method: list[Text]) -> Section:
     worlds = whole.worlds
     rows = [
         (
@@ -129,7 +140,7 @@ def _overview(subject: str, whole: Scores) -> Section:
         partial(charts.worlds_at_a_glance, worlds),
     )
     drawn = [glance] * any(each.smallest_difference for each in worlds.values())
-    parts: list[Part] = [_METHOD, *drawn, table("Against doing nothing", headings, rows), apart]
+    parts: list[Part] = [*method, *drawn, table("Against doing nothing", headings, rows), apart]
     parts += knowledge.forecast_parts(worlds)
     return Section(TITLE, parts, across_worlds(subject, whole))
 

@@ -79,8 +79,8 @@ def across_worlds(subject: str, scores: Scores) -> list[str]:
         sentences.append(f"Episodes are missing: {scored:,} of {planned:,} scored.")
     elif not broken and _is_too_small(scores):
         sentences.append(
-            "What to do: run more situations. The same command with a larger --situations pays "
-            "only for the new ones."
+            "What to do: run more situations. With --stop-when-clear and a larger size, the same "
+            "command pays only for the new ones, and its interval allows for the second look."
         )
     return list(filter(None, sentences))
 
