@@ -17,7 +17,6 @@ from tempfile import TemporaryDirectory
 from timing import EBA, Row, scaled, usage_of
 from turns import seconds_in_turns
 
-
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.provider import KEY, MODEL, catalog_in, is_preflight, observation_in, says
 
