@@ -27,7 +27,7 @@ def compared(before, after, **options):
 
 def test_a_gain_that_no_world_shows_alone_is_shown_by_their_summary():
     found = compared(worlds(0, 0, 0, 0), worlds(0.4, 0.5, 0.6, 0.5))
-    summary, *parts = found.metrics
+    *parts, summary = found.metrics
     assert (found.verdict, summary.name, summary.verdict) == ("better", "track.summary", "better")
     assert summary.difference.value == pytest.approx(0.5)
     assert {(each.verdict, each.part_of) for each in parts} == {("inconclusive", "track.summary")}
@@ -37,24 +37,24 @@ def test_a_gain_that_no_world_shows_alone_is_shown_by_their_summary():
 
 def test_each_world_counts_once_whatever_its_size():
     before, after = ([worlds(x, count=60)[0], worlds(0, 0)[1]] for x in (0, 1))
-    assert compared(before, after).metrics[0].difference.value == pytest.approx(0.5)
+    assert compared(before, after).metrics[-1].difference.value == pytest.approx(0.5)
 
 
 def test_a_world_that_is_shown_worse_is_not_offset():
     found = compared(worlds(0, 0, 0, 0), worlds(2, 2, 2, -0.5))
-    assert (found.verdict, found.metrics[0].verdict) == ("worse", "better")
+    assert (found.verdict, found.metrics[-1].verdict) == ("worse", "better")
 
 
 def test_there_is_none_without_units_and_no_verdict_with_a_broken_part():
     assert len(compared(worlds(0, 0, unit=None), worlds(1, 1, unit=None)).metrics) == 2
     found = compared(worlds(0, 0), worlds(2, 2), faulty=["track.w1"])
-    assert (found.metrics[0].verdict, found.broken) == ("NOT_MEASURED", ["track.w1"])
+    assert (found.metrics[-1].verdict, found.broken) == ("NOT_MEASURED", ["track.w1"])
 
 
 def test_a_margin_in_points_is_not_taken_for_a_share():
     sides = worlds(0, 0), worlds(1, 1)
-    assert compared(*sides, margins={"*": 2}).metrics[0].margin == 1.1
-    assert [m.margin for m in compared(*sides, margins={"summary": 0.3}).metrics] == [0.3, 0.2, 2]
+    assert compared(*sides, margins={"*": 2}).metrics[-1].margin == 1.1
+    assert [m.margin for m in compared(*sides, margins={"summary": 0.3}).metrics] == [0.2, 2, 0.3]
 
 
 @pytest.mark.parametrize(("loss", "verdict"), [(0.4, "inconclusive"), (0.11, "better")])

@@ -87,7 +87,7 @@ def compare_metrics(
     chosen |= chosen_margins({each.name: each.margin for _, each in summaries}, of_summaries)
     unjudged += [each.name for _, each in summaries if set(each.parts) & set(unjudged)]
     summary_of = {part: each.name for _, each in summaries for part in each.parts}
-    shared = [*summaries, *shared]
+    shared += summaries
     pairs = [Paired.of(first, second, chosen[second.name]) for first, second in shared]
     groups = [list(pair.subgroups()) for pair in pairs]
     deciding = [pair for pair in pairs if pair.metric.decides]
