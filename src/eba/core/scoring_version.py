@@ -133,10 +133,17 @@ CHANGES: tuple[Change, ...] = (
     Change(
         version=7,
         why="A built-in world's interval allows for the worst loss that a search finds in it, "
-        "and one mean has one interval.",
+        "and one mean has one interval. A comparison allows for a smaller unmet gain.",
         changed=(
-            *(f"scorecard.steward.worlds.**.difference.{end}" for end in ("low", "high")),
-            "scorecard.steward.worlds.*.verdict",
+            *(
+                f"scorecard.steward.worlds.{world}{tier}.{place}"
+                for world in ("settlement", "benefits", "support", "housing", "watershed")
+                for tier in ("", "-hard")
+                for place in ("**.difference.low", "**.difference.high", "verdict")
+            ),
+            *(f"comparison.**.{key}" for key in ("low", "high", "verdict", "open_to_loss")),
+            *("comparison.**.worst_possible_loss", "comparison.**.situations_needed"),
+            "comparison.advice",
             "scorecard.steward.worlds.**.contribution",
             "summary.difference",
         ),
