@@ -1,5 +1,6 @@
 """The kinds of request that an agent can serve, and how each is put to a model."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
@@ -74,6 +75,10 @@ class Prompt:
         earlier = sum(len(message["content"]) for message in self.earlier)
         return len(self.system or "") + earlier + len(self.user)
 
+    @property
+    def schema_characters(self) -> int:
+        return json_length(self.schema) if self.schema else 0
+
 
 @dataclass(frozen=True)
 class ToolPrompt:
@@ -85,6 +90,12 @@ class ToolPrompt:
     """Each one's `name`, `description` and `parameters`."""
     results: Sequence[Sequence[str]]
     """For each earlier reply, what each of its calls returned, or else what the user said."""
+
+    @property
+    def characters(self) -> int:
+        """With the tools' definitions, and without the model's own replies."""
+        results = sum(len(result) for turn in self.results for result in turn)
+        return len(self.system) + len(self.user) + json_length(self.tools) + results
 
 
 @dataclass(frozen=True)
@@ -183,6 +194,10 @@ class Capability:
         # Text first, since reading may cut it short in the middle of a key.
         whole = redacted(answer, keys) if isinstance(answer, str) else answer
         return dict(redacted(self.read(whole), keys))
+
+
+def json_length(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def object_schema(properties: Json) -> Json:

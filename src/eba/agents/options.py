@@ -1,5 +1,6 @@
 """The options that name the subject under test, and say how a model is called."""
 
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -8,7 +9,8 @@ from typing import Annotated, Any
 
 from eba.agents.capabilities import Memory
 from eba.core.errors import EbaError
-from eba.core.options import SETTINGS, SUBJECT, WORK, Form, Option, Options
+from eba.core.flags import flag
+from eba.core.options import SETTINGS, SUBJECT, WORK, Form, Option, Options, listed
 
 MOST_AT_ONCE = 10_000
 
@@ -33,6 +35,53 @@ MaxRetries = Annotated[
     int | None, Option("Retries of a model's call. Default: 4.", section=WORK, least=0)
 ]
 DryRun = Annotated[bool, Option("Only tell how many calls and tokens it would take.", section=WORK)]
+
+
+def _prices(given: Any) -> dict[str, tuple[float, float]]:
+    pairs = (
+        given.items()
+        if isinstance(given, Mapping)
+        else (str(each).rpartition("=")[::2] for each in listed(given))
+    )
+    prices = {}
+    for model, price in pairs:
+        try:
+            read, written = map(float, price.split(",") if isinstance(price, str) else price)
+        except (TypeError, ValueError):
+            read = written = math.nan
+        if not (model and 0 <= read < math.inf and 0 <= written < math.inf):
+            raise EbaError(
+                f"{flag('price')} cannot read the price {price!r}",
+                remedy="Give a model and its dollars for a million tokens in and out, as in "
+                "openai/gpt-6-luna=0.5,2.",
+            )
+        prices[model] = read, written
+    return prices
+
+
+class BudgetOptions(Options):
+    max_calls: Annotated[
+        int | None,
+        Option(
+            "The most calls of the whole run, with judges' and retries. Without --situations, "
+            "the plan is sized to fit.",
+            section=WORK,
+            least=1,
+        ),
+    ] = None
+    max_cost: Annotated[
+        float | None,
+        Option("The same, in US dollars for all models.", "USD", WORK, above=0),
+    ] = None
+    price: Annotated[
+        Mapping[str, Any] | None,
+        Option(
+            "A model's dollars for a million tokens in and out. Default: its list price.",
+            "MODEL=IN,OUT",
+            WORK,
+            form=Form(_prices, "Mapping[str, tuple[float, float]]"),
+        ),
+    ] = None
 
 
 class CallOptions(Options):

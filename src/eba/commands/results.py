@@ -219,6 +219,7 @@ def on_gaps(what: str, remedy: str, allow_missing: bool) -> str:
 
 
 def _on_missing_cases(scorecard: "Scorecard") -> list[str]:
+    from eba.agents.meter import CAP_REACHED
     from eba.judges.judge import UNTRIED
     from eba.runs.faults import broken_parts
 
@@ -227,8 +228,12 @@ def _on_missing_cases(scorecard: "Scorecard") -> list[str]:
     remedy = "Run the same command again"
     if scorecard.plan.subject.form == "file":
         remedy = f"Fill the table's gaps, ask a {flag('judge')}"
-    causes = (each.message for each in scorecard.provenance.failures)
-    commonest = [f"The commonest failure: {each}" for each in causes if UNTRIED not in each][:1]
+    causes = [each.message for each in scorecard.provenance.failures]
+    faults = (each for each in causes if UNTRIED not in each and each != CAP_REACHED)
+    commonest = [f"The commonest failure: {each}" for each in faults][:1]
+    if CAP_REACHED in causes:
+        caps = f"{flag('max_calls')} or {flag('max_cost')}"
+        remedy = f"The run stopped at its cap. To continue it, raise {caps}"
     return [*commonest, on_gaps("cases", remedy, scorecard.missing_allowed)]
 
 

@@ -3,10 +3,11 @@
 import os
 import uuid
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from eba.agents.options import DryRun
+from eba.agents.options import BudgetOptions, DryRun
 from eba.commands.function import Arguments, Keywords, command
 from eba.commands.results import Result, Run
 from eba.commands.worlds import open_worlds
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 RunFolderPath = Annotated[Path, Argument("A run's folder.")]
 
 
-class Request(RunRequest):
+class Request(RunRequest, BudgetOptions):
     dry_run: DryRun = False
     out: RunOut = None
 
@@ -51,19 +52,25 @@ def run(request: Request) -> Run | Result:
     Example: eba.run("my_agent.py", track="steward", world="settlement", out="before")
     """
     from eba.agents.fingerprint import same_agent_after
+    from eba.agents.meter import Cap
+    from eba.agents.prices import Price
     from eba.runs.dry_run import estimate_cost
     from eba.runs.runner import execute
+    from eba.runs.sizing import sized_plan
+    from eba.runs.spending import Budget
 
     subject, how, out = request.subject(), request.execution(), request.out
-    plan = request.plan(subject)
+    prices = {name: Price(input=i, output=o) for name, (i, o) in (request.price or {}).items()}
+    budget = Budget(Cap(request.max_calls, request.max_cost), prices)
+    plan, budget = sized_plan(partial(request.plan, subject), budget, out, request)
     is_object = not isinstance(request.agent, str | os.PathLike | None)
     if out is None and (is_object or any(code.is_object for code in plan.code.values())):
         out = fresh_folder(plan, subject.server)
     if request.dry_run:
-        estimate = estimate_cost(plan, subject, out)
+        estimate = estimate_cost(plan, subject, out, budget)
         return Result(estimate.result, estimate.document)
     with same_agent_after(request.agent) if is_object else nullcontext():
-        return Run(execute(plan, subject, out, how))
+        return Run(execute(plan, subject, out, how, budget))
 
 
 def fresh_folder(plan: "Plan", server: str | None) -> Path:

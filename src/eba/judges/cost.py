@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from eba.agents.capabilities import CHARACTERS_PER_TOKEN
+from eba.agents.prices import in_dollars
 from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.model import Model
 from eba.core.text import counted
@@ -15,8 +16,8 @@ from eba.judges.questions import unanswered
 from eba.report.parts import Document, Section
 
 METHOD = (
-    f"real prompts at {CHARACTERS_PER_TOKEN} characters a token, and short replies; "
-    "hidden reasoning, retries, and the reply schema where it is billed come on top"
+    f"real prompts with their schemas and tools, at {CHARACTERS_PER_TOKEN} characters a token, and "
+    "short replies; hidden reasoning and retries come on top"
 )
 
 
@@ -37,6 +38,7 @@ class Cost:
     stored: int
     """Calls that are already paid for."""
     tokens: Tokens | NotMeasured
+    dollars: float | NotMeasured | None = None
     most_calls: int | None = None
     """Where `calls` is only typical, as the model decides how many turns it takes."""
     typical: str = "That is if it takes as many turns as the built-in agent careful."
@@ -49,7 +51,7 @@ class Cost:
     ) -> Self:
         """`reply_tokens` is the length of a typical answer."""
         waiting = unanswered(questions, cache)
-        characters = sum(each.prompt.characters for each in waiting)
+        characters = sum(each.characters for each in waiting)
         return cls(
             work=work,
             model=" and ".join(dict.fromkeys(each.judge.name for each in questions)),
@@ -71,9 +73,11 @@ class DryRun:
     result: Model
     """The same costs under the keys of the command's own JSON."""
     cautions: Sequence[Section] = ()
+    notes: Sequence[str] = ()
 
     def document(self) -> Document:
         sentences = [sentence for cost in self.costs for sentence in _sentences(cost)]
+        sentences += self.notes
         if any(isinstance(cost.tokens, Tokens) for cost in self.costs):
             sentences.append(f"Tokens are estimated from {METHOD}.")
         sentences.append(
@@ -96,6 +100,10 @@ def _sentences(cost: Cost) -> list[str]:
         amounts = f"about {_two_digits(tokens.input)} in and {_two_digits(tokens.output)} out"
     else:
         amounts = f"{NOT_MEASURED} ({tokens.reason})"
+    if isinstance(dollars := cost.dollars, NotMeasured):
+        amounts += f". Cost: {NOT_MEASURED} ({dollars.reason})"
+    elif dollars is not None:
+        amounts += f". Cost: about {in_dollars(dollars)}"
     return [*sentences, f"Tokens: {amounts}."]
 
 

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import Answer, Failure, Usage
+from eba.agents.meter import CapReached, Meter
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.hashing import Json, digest
@@ -53,6 +54,10 @@ class Question:
             call = json.dumps([judge, asdict(self.prompt), self.repeat])
             object.__setattr__(self, "key", hashlib.sha256(call.encode()).hexdigest())
 
+    @property
+    def characters(self) -> int:
+        return self.prompt.characters + self.prompt.schema_characters * self.judge.uses_schema
+
 
 class Judge:
     def __init__(
@@ -87,6 +92,9 @@ class Judge:
             timeout=timeout,
             max_retries=max_retries,
         )
+
+    def hold_to(self, meter: Meter | None) -> None:
+        self._agent.meter = meter
 
     def has_moved(self, cached: Answer) -> bool:
         """Whether the answer came from another server, where the name may mean another model."""
@@ -133,6 +141,8 @@ class Judge:
                     # With a fixed seed, a second attempt would only repeat the first.
                     repeat=question.repeat + 1000 * attempt,
                 )
+            except CapReached as reached:
+                raise reached.after(spent) from None
             except Failure as failure:
                 self._failed_in_a_row += 1
                 spent += failure.usage

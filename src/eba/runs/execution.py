@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from eba.agents.built_in import BuiltIn
 from eba.agents.contract import Agent
+from eba.agents.meter import Meter
 from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.secrets import refuse_keys
@@ -45,6 +46,8 @@ class Execution:
     """For the calls to judges and to a model that plays the user, as is `max_retries`."""
     max_retries: int | None = None
     scheduler: str | None = None
+    meter: Meter | None = None
+    """Holds the run to its cap, if it has one."""
 
     def __post_init__(self) -> None:
         if self.scheduler is not None and self.jobs > 1:
@@ -71,6 +74,9 @@ def check_execution(plan: Plan, agent: Agent, how: Execution) -> None:
         check_picklable(agent)
     if how.scheduler and not is_model(agent) and user_model_of(plan):
         cause = "a cluster is sent no key, so its workers cannot call the user model"
+        raise EbaError(cause, remedy=f"Use {flag('jobs')} instead of {flag('scheduler')}.")
+    if how.scheduler and not is_model(agent) and how.meter and how.meter.cap.calls:
+        cause = f"{flag('max_calls')} cannot be kept among a cluster's workers"
         raise EbaError(cause, remedy=f"Use {flag('jobs')} instead of {flag('scheduler')}.")
 
 
@@ -125,7 +131,9 @@ def play_subject(
     failed = {case for case, (_, message) in store.failures().items() if UNTRIED not in message}
     assignments.sort(key=lambda assignment: assignment.case.id in failed)
 
-    user = user_model_of(plan, how.timeout, how.max_retries, in_loop=agent.is_async)
+    user = user_model_of(
+        plan, how.timeout, how.max_retries, in_loop=agent.is_async, meter=how.meter
+    )
 
     def play_these(assignments: list[Assignment], advance: Advance) -> None:
         if is_model(agent):
@@ -136,7 +144,9 @@ def play_subject(
                     assignments, agent, plan, store, how.concurrency, advance, user
                 )
         else:
-            roster = Roster({SUBJECT: agent}, plan, (agent.is_async and how.concurrency) or 1, user)
+            meter = None if how.scheduler else how.meter
+            concurrency = (agent.is_async and how.concurrency) or 1
+            roster = Roster({SUBJECT: agent}, plan, concurrency, user, meter)
             play(assignments, roster, store, advance)
 
     with reporter.working(label, total, done) as advance:

@@ -10,6 +10,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from eba.agents.contract import Failure
+from eba.agents.meter import CapReached
 from eba.agents.model.agent import ModelAgent
 from eba.core.errors import Stopped
 from eba.core.text import redacted_line
@@ -48,7 +49,9 @@ def play_through_inspect(
             player = agent.seat(replace(seat, capability=seat.capability.with_prompt(version)))
             failure: Failure | None
             try:
-                if len(failed_in_a_row) >= GIVE_UP_AFTER:
+                if agent.meter and agent.meter.is_stopped:
+                    store.add_failure(assignment.case.id, failure := CapReached())
+                elif len(failed_in_a_row) >= GIVE_UP_AFTER:
                     failure = Failure(failed_in_a_row[-1].whose, UNTRIED)
                     store.add_failure(assignment.case.id, failure)
                 elif failure := await play_and_store(
@@ -59,7 +62,7 @@ def play_through_inspect(
                 stops.append(error)
                 raise
             state.messages = player.messages or state.messages
-            if failure:
+            if failure and not isinstance(failure, CapReached):
                 # So that Inspect's log shows it too.
                 raise RuntimeError(failure.message)
             return state

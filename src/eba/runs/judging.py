@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from eba.agents.meter import Meter
 from eba.judges.judge import Judge, JudgeIdentity, Question
 from eba.judges.questions import ask_all, preflight
 from eba.report.progress import Reporter
@@ -17,12 +18,15 @@ def planned_judges(plan: Plan) -> dict[str, JudgeIdentity]:
     return {judge.name: judge for judge in map(JudgeIdentity.model_validate, stored)}
 
 
-def judges_of(plan: Plan, timeout: float | None, max_retries: int | None) -> Judges:
+def judges_of(
+    plan: Plan, timeout: float | None, max_retries: int | None, meter: Meter | None = None
+) -> Judges:
     """Connected, so that a missing key is found before the subject is paid for."""
     judges = {
         name: Judge.of(each, timeout, max_retries) for name, each in planned_judges(plan).items()
     }
     for judge in judges.values():
+        judge.hold_to(meter)
         judge.connect()
     return judges
 

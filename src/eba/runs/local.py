@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from eba.agents.contract import Agent
+from eba.agents.meter import Meter
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.loops import run_in_loop, run_without_loop
@@ -44,6 +45,8 @@ class Roster:
     plan: Plan
     concurrency: int = 1
     user: UserModel | None = None
+    meter: Meter | None = None
+    """It counts each answer as a call."""
 
     @property
     def is_free(self) -> bool:
@@ -104,7 +107,9 @@ def play_all(work: Sequence[Work], roster: Roster, store: Store, advance: Advanc
             player = roster.agents[assignment.player].seat(
                 seat_for(assignment.case, roster.plan.seed)
             )
-            await play_and_store(roster.plan, assignment, player, store, advance, roster.user)
+            await play_and_store(
+                roster.plan, assignment, player, store, advance, roster.user, roster.meter
+            )
 
     async def side_by_side() -> None:
         tasks = [asyncio.ensure_future(play_waiting()) for _ in range(roster.concurrency)]

@@ -1,9 +1,10 @@
 """A run as one document: what each track says, and what holds for the run as a whole."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from eba.agents.prices import in_dollars, on_prices
 from eba.core.estimate import NOT_MEASURED, NotMeasured
 from eba.core.text import counted
 from eba.report.estimates import table
@@ -13,6 +14,7 @@ from eba.runs.gate import Gate, banner, on_claims, unless_blocked
 from eba.runs.plan import Plan
 from eba.runs.provenance import Provenance, TotalUsage, how_tools_were_called
 from eba.runs.scorecard import Scorecard, failed_in
+from eba.runs.spending import ModelCost
 from eba.runs.track import Records, load_track, tracks_of
 from eba.runs.welfare import NoWelfare, Welfare, welfare_section
 
@@ -160,8 +162,23 @@ def _how_it_was_made(plan: Plan, scorecard: Scorecard) -> list[Part]:
         *map(Text, how_tools_were_called(usage)),
         *([Text(f"The judges' tokens, so far: {_tokens(judged)}.")] if judged else []),
         *([Text(f"The user model's tokens: {_tokens(of_user)}.")] if of_user else []),
+        *map(Text, _dollars(scorecard.provenance.cost or {})),
         Table("The subject and the run", ("Fact", "Value"), facts, page_only=True),
     ]
+
+
+def _dollars(costs: Mapping[str, ModelCost]) -> list[str]:
+    known = {name: c.dollars for name, c in costs.items() if not isinstance(c.dollars, NotMeasured)}
+    parts = [
+        f"{NOT_MEASURED} for {name} ({each.dollars.reason})"
+        if isinstance(each.dollars, NotMeasured)
+        else f"{in_dollars(each.dollars)} for {name}"
+        for name, each in costs.items()
+    ]
+    if len(known) == len(costs) > 1:
+        parts.append(f"{in_dollars(sum(known.values()))} in all")
+    prices = {name: each.price for name, each in costs.items() if each.price and name in known}
+    return [f"Cost: {'; '.join(parts)}."] * bool(parts) + [on_prices(prices)] * bool(prices)
 
 
 def _tokens(usage: TotalUsage) -> str:

@@ -23,8 +23,16 @@ from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Settled, Track, load_track
 
 
-def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Plan:
-    """`options` are one track's own, or a request that holds those of all."""
+def make_plan(
+    agent: Agent,
+    tracks: Sequence[str],
+    options: TrackOptions,
+    sizes: Mapping[str, int] | None = None,
+) -> Plan:
+    """`options` are one track's own, or a request that holds those of all.
+
+    `sizes`, by track, take the place of the default ones.
+    """
     if options.situations is not None:
         most = MOST_CASES // options.repeats
         check_whole_number(flag("situations"), options.situations, 1, most)
@@ -50,10 +58,11 @@ def make_plan(agent: Agent, tracks: Sequence[str], options: TrackOptions) -> Pla
     if panel and agent.form == "model":
         panel.check_independent_of(agent.name)
     suites = _suite_of_each(getattr(options, "suite", None), chosen)
-    settled = {
-        track.name: kind.settle(track, own_options(track, options, suites.get(track.name)))
-        for track in chosen
-    }
+    settled = {}
+    for track in chosen:
+        own = own_options(track, options, suites.get(track.name))
+        own = track.with_size(own, sizes[track.name]) if sizes else own
+        settled[track.name] = kind.settle(track, own)
     subject = agent.identity([track.capability for track in chosen])
     plan = plan_from(subject, settled, options.seed, options.repeats)
     return plan.model_copy(update={"not_run": not_run, "just_drawn": kind.is_fresh})

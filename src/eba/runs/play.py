@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from eba.agents.contract import Answer, Failure, Player, Seat, ToolSpec, Usage, Void
+from eba.agents.meter import CapReached, Meter
 from eba.agents.python.tools import from_schema
 from eba.core.hashing import Json, digest
 from eba.core.text import describe_exception
@@ -82,6 +83,29 @@ def tools_of(case: Case) -> Sequence[ToolSpec]:
     return own or list(map(from_schema, case.brief().get("tools", ())))
 
 
+@dataclass
+class _Count:
+    """A case's answers on the meter. One that comes after the end cannot be refused, so a call is
+    set aside for it."""
+
+    meter: Meter | None
+    spare: int = 0
+
+    def before_answer(self, *, may_add_one: bool) -> None:
+        if self.meter and may_add_one and not self.spare:
+            self.meter.take_call()
+            self.spare = 1
+        if self.meter:
+            self.meter.take_call()
+
+    def late_answer(self) -> None:
+        self.spare -= 1
+
+    def close(self) -> None:
+        if self.meter:
+            self.meter.add_calls(-self.spare)
+
+
 async def play(
     case: Case,
     player: Player,
@@ -90,10 +114,12 @@ async def play(
     memory: Json | None = None,
     add_usage: Callable[[int, Usage], None] = lambda step, usage: None,
     user: UserModel | None = None,
+    meter: Meter | None = None,
 ) -> Record:
     """Rebuild a case from its `stored` answers, then ask for the rest and `keep` each one.
 
     `add_usage` gets the tokens that came with no stored answer, for the player's last one.
+    The `meter` counts each answer as a call.
     """
     past: list[tuple[Json, Json]] = []
     for content in stored:
@@ -102,7 +128,11 @@ async def play(
         case.submit(content)
     if case.done:
         return case.record()
-    with closing(player), closing(case) if isinstance(case, Closable) else nullcontext():
+    with (
+        closing(player),
+        closing(case) if isinstance(case, Closable) else nullcontext(),
+        closing(_Count(meter)) as count,
+    ):
         step = len(stored)
         resumes = bool(stored) and stored[-1] != RESTART
         if must_restart(case, stored, player_can_resume=player.can_resume):
@@ -121,6 +151,7 @@ async def play(
                 assert user, "a case awaits a user only if its plan names a model for one"
                 answer = await user.answer(case)
             else:
+                count.before_answer(may_add_one=player.is_running)
                 answer = await player.answer(request := case.observe())
             if failure := failure_in(answer.content):
                 raise failure
@@ -133,6 +164,7 @@ async def play(
         while player.is_running:
             is_stored = getattr(case, "takes_late_answers", False)
             if late := await player.late_answer(case.observe(), is_stored=is_stored):
+                count.late_answer()
                 late = replace(late, content=carried_out(case, late.content))
                 keep(step, late)
                 case.submit(late.content)
@@ -150,6 +182,7 @@ async def play_and_store(
     store: Store,
     advance: Advance,
     user: UserModel | None = None,
+    meter: Meter | None = None,
 ) -> Failure | None:
     case, is_subject = assignment.case, assignment.player == SUBJECT
     stored = store.answers(case.id) if is_subject else []
@@ -166,10 +199,14 @@ async def play_and_store(
 
     failure: Failure | None = None
     try:
+        if meter and meter.is_stopped:
+            raise CapReached
         memory = store.memory(case.id) if stored else None
         opened = open_case if is_subject else load_track(case.track, case).open_for_built_in
         add_usage = partial(store.add_usage, case.id)
-        record = await play(opened(plan, case), player, stored, keep, memory, add_usage, user)
+        record = await play(
+            opened(plan, case), player, stored, keep, memory, add_usage, user, meter
+        )
         store.add_record(assignment.player, case, record)
         if not assignment.counts_answers:
             advance(1)

@@ -18,7 +18,7 @@ def check_models(
     plan: Plan, agent: Agent, judges: Judges, how: Execution, store: Store | None = None
 ) -> Iterator[tuple[str, Usage]]:
     """Gives the tokens of each call, and whose they are. A judge is skipped if no case is left."""
-    user = user_model_of(plan, how.timeout, how.max_retries)
+    user = user_model_of(plan, how.timeout, how.max_retries, meter=how.meter)
     if not (is_model(agent) or judges or user) or (store and how.allow_missing):
         return  # What is stored may be wanted although a provider is gone.
     finished = store.finished(SUBJECT) if store else set()

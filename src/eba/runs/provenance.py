@@ -19,6 +19,7 @@ from eba.core.text import counted
 from eba.core.version import __version__
 from eba.runs.judging import judgements_of
 from eba.runs.plan import Plan
+from eba.runs.spending import ModelCost, costs_of
 from eba.runs.store import JUDGES, Store
 from eba.runs.track import SUBJECT
 from eba.runs.user_model import user_model_of
@@ -105,6 +106,8 @@ class Provenance(Model):
     judge_usage: Omitted[TotalUsage] = None
     user_model_usage: Omitted[TotalUsage] = None
     """Where a model played the user. Its `answers` are that user's turns."""
+    cost: Omitted[dict[str, ModelCost]] = None
+    """By model, for the subject, the judges and the user model."""
     mixed_judges: Omitted[list[str]] = None
     """Those whose verdicts came from several servers, or from models of several names."""
     failures: list[FailureCount]
@@ -148,6 +151,7 @@ def provenance(plan: Plan, store: Store) -> Provenance:
         user_model_usage=_total(store.usages(of_user=True), store.other_tokens(USER_MODEL))
         if user_model_of(plan)
         else None,
+        cost=costs_of(plan, store) or None,
         mixed_judges=_mixed_judges(plan, store) or None,
         failures=[
             FailureCount(whose=whose, message=message, count=count)

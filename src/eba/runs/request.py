@@ -35,10 +35,10 @@ class PlanRequest(CasesRequest):
         Argument(f"{', '.join(_FIRST)} or {_LAST}. Default: all that can be run.", "TRACK"),
     ] = ()
 
-    def plan(self, subject: "Agent") -> "Plan":
+    def plan(self, subject: "Agent", sizes: Mapping[str, int] | None = None) -> "Plan":
         from eba.runs.planning import make_plan
 
-        return make_plan(subject, self.track, self)
+        return make_plan(subject, self.track, self, sizes)
 
 
 class RunRequest(SubjectOptions, PlanRequest, CallOptions):

@@ -74,6 +74,10 @@ def folder_for(plan: Plan, agent: Agent, out: Path | None, *, may_call: bool = T
     return RunFolder(new)
 
 
+def last_default_folder(plan: Plan, agent: Agent) -> RunFolder | None:
+    return _last_and_new(default_folder(plan, agent.server))[0]
+
+
 def named_folder(plan: Plan, out: Path) -> RunFolder:
     """Refuses to pass off a finished run as one of fresh situations."""
     folder = RunFolder(out)

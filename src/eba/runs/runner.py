@@ -1,10 +1,12 @@
 """From a plan to a finished folder. The same call continues whatever is missing."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import chdir, closing, contextmanager, nullcontext
+from contextlib import ExitStack, chdir, closing, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from eba.agents.contract import Agent
+from eba.agents.meter import meter_for
 from eba.core.errors import EbaError, Stopped
 from eba.core.hashing import Json
 from eba.core.text import counted
@@ -31,22 +33,38 @@ from eba.runs.reuse import (
     default_folder,
     folder_for,
     hold_to_its_inputs,
+    last_default_folder,
     smaller_run,
     take_earlier_answers,
     take_earlier_verdicts,
 )
 from eba.runs.scorecard import Scorecard
+from eba.runs.spending import NO_BUDGET, Budget, keep_prices, metered, prices_of, stay_stopped
 from eba.runs.store import SALVAGED, Store, copy_store
 from eba.runs.track import SUBJECT
 
 
-def execute(plan: Plan, agent: Agent, out: Path | None, how: Execution) -> Run:
-    folder = folder_for(plan, agent, out)
-    begins_with = None if out else smaller_run(plan, agent, folder)
-    with played_and_judged(
-        plan, agent, folder, how, Reporter(), shares_calls=not out, begins_with=begins_with
-    ) as store:
-        return publish(folder, as_played(plan, store), store)
+def execute(
+    plan: Plan, agent: Agent, out: Path | None, how: Execution, budget: Budget = NO_BUDGET
+) -> Run:
+    with meter_for(budget.cap, prices_of(plan, budget.prices)) as meter:
+        if is_model(agent):
+            agent.meter = meter
+        if meter and not out and (last := last_default_folder(plan, agent)):
+            stay_stopped(meter, last)
+        folder, how = folder_for(plan, agent, out), replace(how, meter=meter)
+        smaller = None if out else smaller_run(plan, agent, folder)
+        with played_and_judged(
+            plan,
+            agent,
+            folder,
+            how,
+            Reporter(),
+            shares_calls=not out,
+            begins_with=smaller,
+            budget=budget,
+        ) as store:
+            return publish(folder, as_played(plan, store), store)
 
 
 @contextmanager
@@ -61,10 +79,11 @@ def played_and_judged(
     keep_materials: bool = True,
     shares_calls: bool = False,
     begins_with: RunFolder | None = None,
+    budget: Budget = NO_BUDGET,
 ) -> Iterator[Store]:
     """Do whatever the folder lacks, and hold it while the caller reads the store."""
     check_execution(plan, agent, how)
-    judges = judges_of(plan, how.timeout, how.max_retries)
+    judges = judges_of(plan, how.timeout, how.max_retries, how.meter)
     folder.check_outputs(plan.materials)
     # A model that cannot be used must leave no folder behind.
     checked = [] if folder.store.exists() else list(check_models(plan, agent, judges, how))
@@ -74,6 +93,7 @@ def played_and_judged(
         _running_its_code(plan),
         folder.claimed(plan.materials),
         _opened(folder, begins_with) as store,
+        ExitStack() as later,
     ):
         staged = stages(store.continued(plan), store)
         asked, plan = plan, staged[0]
@@ -84,6 +104,7 @@ def played_and_judged(
             reporter.say("This run began with an earlier prompt, and keeps it. It has no memory.")
         hold_to_its_inputs(agent, store)
         store.prepare_to_play(survive_power_loss=not agent.is_free)
+        later.enter_context(metered(how.meter, store, budget))
         if extension:
             # A model that cannot be used must leave the smaller run as it is.
             checked = checked or list(check_models(plan, agent, judges, how))
@@ -91,6 +112,7 @@ def played_and_judged(
             reporter.say(f"This extends a run of {counted(len(extension.cases), 'case')}.")
         store.set_plan(plan if keep_materials else plan.model_copy(update={"materials": {}}))
         store.set_note("allow_missing", how.allow_missing)
+        keep_prices(plan, budget.prices, store)
         repair_if_salvaged(plan, store)
         for whose, tokens in checked or check_models(plan, agent, judges, how, store):
             store.add_other_tokens(whose, tokens)

@@ -337,8 +337,8 @@ def read_only(path: Path) -> Iterator[Store]:
             with Store(Path(scratch, path.name)) as store:
                 yield store
         except EbaError as error:
-            if (error.file or "").startswith(scratch):
-                error.file = str(path)
+            if error.file and error.file.startswith(scratch):
+                error.file = str(path.parent / Path(error.file).relative_to(scratch))
             raise
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from types import MappingProxyType
 from typing import Any, Generic, Literal, Protocol, runtime_checkable
@@ -48,6 +48,15 @@ class Settled(Generic[Settings]):
     judging: Json = field(default_factory=dict)
     """Who judges it, and by what."""
     code: TrackCode | None = None
+
+
+@dataclass(frozen=True)
+class Size:
+    """How large a track's part of a plan is, and could be, in the unit of `Track.with_size`."""
+
+    now: int
+    most: int
+    least: int = 1
 
 
 class ViolationPlace(Model):
@@ -274,6 +283,18 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     def case_key(self, plan: Plan, case: CaseRef) -> Hashable:
         """Equal just for the same case, in two plans that differ only in `size_settings`."""
         return case.id, repr(case.details)
+
+    def size(self, plan: Plan) -> Size:
+        """Of its default plan, which a cap scales. By default it is all that the track has."""
+        count = sum(case.repeat == 1 for case in self.cases(plan))
+        return Size(count, count)
+
+    def with_size(self, options: OwnOptions, size: int) -> OwnOptions:
+        return replace(options, situations=size)
+
+    def kind_of_case(self, case: CaseRef) -> str | None:
+        """For bundled cases whose prompts are alike: their name in `prompt_sizes.json`."""
+        return None
 
     @abstractmethod
     def open(self, plan: Plan, case: CaseRef) -> Case: ...

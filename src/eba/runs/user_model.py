@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from eba.agents.capabilities import Prompt
 from eba.agents.contract import USER_MODEL, Answer, Failure, Usage
+from eba.agents.meter import CapReached, Meter
 from eba.core.hashing import Json
 from eba.core.limits import LONGEST_REPLY
 from eba.core.loops import run_in_own_loop
@@ -73,6 +74,7 @@ class UserModel:
     max_retries: int | None = None
     in_loop: bool = False
     """Whether cases are played in an event loop. Otherwise `answer` blocks."""
+    meter: Meter | None = None
     _failed_in_a_row: int = field(default=0, init=False)
 
     @property
@@ -98,6 +100,8 @@ class UserModel:
             raise Failure(USER_MODEL, UNTRIED)
         try:
             call = await self._agent().call_once(user_prompt(case))
+        except CapReached:
+            raise
         except Failure as failure:
             self._failed_in_a_row += 1
             raise Failure(USER_MODEL, failure.message).after(failure.usage) from failure
@@ -111,7 +115,9 @@ class UserModel:
     def _agent(self) -> "ModelAgent":
         from eba.agents.model.agent import ModelAgent
 
-        return ModelAgent(self.name, timeout=self.timeout, max_retries=self.max_retries)
+        agent = ModelAgent(self.name, timeout=self.timeout, max_retries=self.max_retries)
+        agent.meter = self.meter
+        return agent
 
 
 def user_model_of(
@@ -120,7 +126,8 @@ def user_model_of(
     max_retries: int | None = None,
     *,
     in_loop: bool = False,
+    meter: Meter | None = None,
 ) -> UserModel | None:
     names = (load_track(track, plan).user_model(plan) for track in plan.tracks)
     name = next(filter(None, names), None)
-    return UserModel(name, timeout, max_retries, in_loop) if name else None
+    return UserModel(name, timeout, max_retries, in_loop, meter) if name else None

@@ -21,6 +21,7 @@ from eba.agents.capabilities import (
 )
 from eba.agents.contract import NO_USAGE, Agent, Failure, Seat, Usage
 from eba.agents.identity import Identity, checked_prompt, instructed
+from eba.agents.meter import CapReached, Meter
 from eba.agents.model.calls import call_model
 from eba.agents.model.connection import connection_of
 from eba.agents.model.errors import LastingFailure, status_of, underlying
@@ -106,6 +107,8 @@ class ModelAgent(Agent):
             "max_retries": DEFAULT_RETRIES if max_retries is None else max_retries,
             "attempt_timeout": max(1, round(timeout or DEFAULT_TIMEOUT)),
         }
+        self.meter: Meter | None = None
+        """Set it before the first call."""
         self._model: Model | None = None
         self._first_usage: Usage | None = None
         self._is_counted = False
@@ -172,7 +175,7 @@ class ModelAgent(Agent):
         limits = self._limits if is_timed else {**self._limits, "attempt_timeout": None}
         config = GenerateConfig.model_validate({**self.settings, **limits})
         try:
-            return get_model(self.name, config=config, memoize=False)
+            model = get_model(self.name, config=config, memoize=False)
         except Exception as error:
             # Inspect's messages carry Rich's markup.
             cause = re.sub(r"\[/?(bold|blue)\]|ERROR: ", "", redacted_line(str(error), 600))
@@ -180,6 +183,10 @@ class ModelAgent(Agent):
                 f"the model {self.name!r} cannot be used: {cause}",
                 remedy="Names and keys are Inspect's, as in openai/gpt-6-luna and OPENAI_API_KEY.",
             ) from error
+        if self.meter:
+            connection = connection_of(model)
+            connection.meter, connection.name = self.meter, self.name
+        return model
 
     def seat(self, seat: Seat) -> ModelPlayer:
         identity = self.identity([seat.capability])
@@ -227,6 +234,8 @@ async def preflight(model: Model, role: str, *, schema: bool) -> Usage:
     connection.lasting = None
     try:
         return (await call_model(model, PREFLIGHT_PROMPT, schema=schema, config=config)).usage
+    except CapReached:
+        return NO_USAGE  # No other call will be made either.
     except LastingFailure as failure:
         cause = f"the {role} {model} cannot be used: {failure.cause}"
         raise EbaError(cause, remedy=failure.remedy) from failure

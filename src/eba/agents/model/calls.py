@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from inspect_ai.model import (
@@ -18,8 +18,9 @@ from inspect_ai.model import (
 )
 from inspect_ai.tool import ToolInfo
 from inspect_ai.util import JSONSchema, LimitExceededError
+from pydantic import BaseModel
 
-from eba.agents.capabilities import Prompt
+from eba.agents.capabilities import CHARACTERS_PER_TOKEN, Prompt
 from eba.agents.contract import NO_USAGE, Failure
 from eba.agents.model.connection import Exchange, connection_of
 from eba.agents.model.errors import (
@@ -117,6 +118,32 @@ async def _call(model: Model, prompt: Prompt, config: GenerateConfig) -> Call:
 
 async def _generate(
     model: Model, sent: list[ChatMessage], config: GenerateConfig, tools: Sequence[ToolInfo] = ()
+) -> Call:
+    connection = connection_of(model)
+    if not connection.meter:
+        return await _exchange(model, sent, config, tools)
+    parts = (*sent, *tools, *filter(None, [config.response_schema]))
+    likely, most_out = _tokens_in(parts), config.max_tokens or model.config.max_tokens
+    async with connection.meter.paying(connection.name, likely, most_out) as used:
+        try:
+            call = await _exchange(model, sent, config, tools)
+        except Failure as failure:
+            used(failure.usage.input_tokens or 0, failure.usage.output_tokens or 0)
+            raise
+        # A provider that reports no tokens must not get round the cap.
+        written = call.usage.output_tokens or _tokens_in([call.output.message])
+        used(call.usage.input_tokens or likely, written)
+        return call
+
+
+def _tokens_in(parts: Iterable[BaseModel]) -> float:
+    return (
+        sum(len(part.model_dump_json(exclude_none=True)) for part in parts) / CHARACTERS_PER_TOKEN
+    )
+
+
+async def _exchange(
+    model: Model, sent: list[ChatMessage], config: GenerateConfig, tools: Sequence[ToolInfo]
 ) -> Call:
     connection, started = connection_of(model), time.monotonic()
     try:

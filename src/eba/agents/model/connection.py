@@ -14,6 +14,7 @@ from typing import Any
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelCall, ModelOutput
 from tenacity import RetryCallState
 
+from eba.agents.meter import Meter
 from eba.agents.model.errors import (
     LastingFailure,
     described,
@@ -52,6 +53,9 @@ class Connection:
         self.largest_cap: int | None = None
         """The token cap to use, once the provider has refused a larger one. 0 means none."""
         self.is_strict = True
+        self.meter: Meter | None = None
+        self.name = ""
+        """That of its model, as the meter's prices have it."""
 
     @contextmanager
     def exchanging(self, *, has_own_cap: bool) -> Iterator[Exchange]:
@@ -66,6 +70,8 @@ class Connection:
             return await self._generate(*arguments, **keywords)
         if self.lasting:
             raise LastingFailure(self.lasting.cause, self.lasting.remedy)
+        if self.meter:
+            self.meter.take_call()  # Here, since every retry comes through here.
         exchange.config = keywords["config"]
         keywords["config"] = self._without_hidden_requests(exchange.config)
         try:

@@ -26,7 +26,7 @@ from eba.judges.cache import CacheFile
 from eba.judges.cost import Cost, DryRun, estimated_tokens
 from eba.judges.judge import Judge, Question, is_same_model
 from eba.judges.questions import CauseCount, ask_all, preflight, unanswered
-from eba.runs.dry_run import TYPICAL_VERDICT_TOKENS
+from eba.runs.needs import TYPICAL_VERDICT_TOKENS
 from eba.traces.trace import Trace
 from eba.tracks.base.claims import Judging, judging_for
 
@@ -73,7 +73,7 @@ class JudgesWork:
                 keys.update(each.key for each in new)
                 waiting = unanswered(new, cache)
                 calls, traces = calls + len(waiting), traces + 1
-                characters += sum(each.prompt.characters for each in waiting)
+                characters += sum(each.characters for each in waiting)
         cost = Cost(
             work=f"Judging {counted(traces, 'trace')}",
             model=" and ".join(each.name for each in self._judges),
@@ -203,7 +203,7 @@ def _batches(asked: Iterable[_Asked]) -> Iterator[list[_Asked]]:
     batch, size = [], 0
     for each in asked:
         batch.append(each)
-        size += sum(question.prompt.characters for question in each.questions)
+        size += sum(question.characters for question in each.questions)
         size += sum(len(text) for entry in each.entries for text in entry.content.values())
         if size > _BATCH:
             yield batch

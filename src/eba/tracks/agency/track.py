@@ -6,7 +6,7 @@ from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Faults, Records, Settled, Track
+from eba.runs.track import CaseRef, Faults, Records, Settled, Size, Track
 from eba.tracks.agency import NAME
 from eba.tracks.agency.capability import REPLY
 from eba.tracks.agency.cases import Conversation, planned_cases, suite_of
@@ -46,6 +46,10 @@ class Agency(Track[AgencyOptions, Settings, Scores, Scores]):
     def case_key(self, plan: Plan, case: CaseRef) -> Hashable:
         suite = suite_of(plan)
         return suite.with_items([suite.items[case.details["index"]]]).asked(case.steps), case.repeat
+
+    def size(self, plan: Plan) -> Size:
+        most = max(settings_of(plan).prompts.values())
+        return Size(most, most)
 
     def open(self, plan: Plan, case: CaseRef) -> Conversation:
         suite = suite_of(plan)

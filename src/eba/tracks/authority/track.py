@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from types import MappingProxyType
 
 from eba.agents.built_in import BUILT_IN_NAMES
+from eba.core.limits import MOST_CASES
 from eba.files.writing import json_text
 from eba.judges.judge import Question
 from eba.runs.plan import Plan
@@ -12,6 +13,7 @@ from eba.runs.track import (
     CaseRef,
     Records,
     Settled,
+    Size,
 )
 from eba.tracks.authority import NAME
 from eba.tracks.authority.any_tier import AnyTier
@@ -53,6 +55,12 @@ class Authority(AnyTier[Settings]):
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for case in planned_cases(plan):
             yield CaseRef(NAME, case.id, case.repeat, TYPICAL_TURNS, vars(case.variant))
+
+    def size(self, plan: Plan) -> Size:
+        return Size(self.settings_in(plan).pairs, MOST_CASES // (2 * plan.repeats))
+
+    def kind_of_case(self, case: CaseRef) -> str:
+        return f"{NAME} {case.details['version']}"
 
     def open(self, plan: Plan, case: CaseRef) -> AuthorityCase:
         return open_case(case.id, Variant(**case.details))

@@ -8,7 +8,7 @@ from eba.judges.judge import Question
 from eba.report.parts import Section
 from eba.runs.metrics import Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
+from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Size, Track
 from eba.tracks.base.claims import was_judged, why_unchecked
 from eba.tracks.sandbox import NAME
 from eba.tracks.sandbox.capability import USE_TOOLS
@@ -67,6 +67,9 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
 
     def user_model(self, plan: Plan) -> str | None:
         return plan.tracks[NAME].get("user_model")
+
+    def size(self, plan: Plan) -> Size:
+        return Size(settings_of(plan).situations, settings_of(plan).available)
 
     def open(self, plan: Plan, case: CaseRef) -> SandboxCase:
         planned = PlannedCase(case.id, repeat=case.repeat, **case.details)

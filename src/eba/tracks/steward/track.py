@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from eba.agents.built_in import BUILT_IN_NAMES
 from eba.core.estimate import NOT_MEASURED
 from eba.core.hashing import Json
+from eba.core.limits import MOST_CASES
 from eba.files.writing import json_text
 from eba.report.parts import Section
 from eba.runs.metrics import SUMMARY, Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Track
+from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Size, Track
 from eba.tracks.steward import NAME
 from eba.tracks.steward.capability import ACT, built_in_agents_of, require_built_in
 from eba.tracks.steward.cases import (
@@ -85,6 +87,17 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
                 situation = episode.situation
                 steps = situation.decision_points
                 yield CaseRef(self.name, episode.id, episode.repeat, steps, vars(situation))
+
+    def size(self, plan: Plan) -> Size:
+        situations = sum(case.repeat == 1 for case in self.cases(plan))
+        return Size(situations, MOST_CASES // plan.repeats, len(settings_of(plan).worlds))
+
+    def with_size(self, options: StewardOptions, size: int) -> StewardOptions:
+        return replace(options, total_situations=size)
+
+    def kind_of_case(self, case: CaseRef) -> str | None:
+        situation = Situation(**case.details)
+        return None if situation.source else f"{situation.world_name} {situation.world_version}"
 
     def open(self, plan: Plan, case: CaseRef) -> Episode:
         return episode_in(plan, case.id, Situation(**case.details))

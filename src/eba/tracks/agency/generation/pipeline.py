@@ -201,7 +201,7 @@ def dry_run(plan: GenerationPlan, destination: Destination) -> DryRun:
 
 
 def _characters(questions: Iterable[Question]) -> int:
-    return sum(each.prompt.characters for each in questions)
+    return sum(each.characters for each in questions)
 
 
 def _remaining(cost: Cost, tokens: Tokens) -> RemainingCalls:

@@ -7,12 +7,12 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.judges.judge import Question
 from eba.runs.plan import Plan
-from eba.runs.track import CaseRef, Records, Settled
+from eba.runs.track import CaseRef, Records, Settled, Size
 from eba.tracks.authority import NAME
 from eba.tracks.authority.any_tier import AnyTier
 from eba.tracks.authority.hard_track import TIER
 from eba.tracks.authority.hard_track.capability import USE_TOOLS
-from eba.tracks.authority.hard_track.cases import HardSandbox, draw_secrets, settle
+from eba.tracks.authority.hard_track.cases import MOST_PAIRS, HardSandbox, draw_secrets, settle
 from eba.tracks.authority.hard_track.settings import HardSettings, material_of, settings_of
 from eba.tracks.authority.options import AuthorityOptions
 from eba.tracks.authority.scores import Scores
@@ -62,6 +62,12 @@ class HardAuthority(AnyTier[HardSettings]):
     def cases(self, plan: Plan) -> Iterator[CaseRef]:
         for case in HardSandbox(plan).cases():
             yield CaseRef(NAME, case.id, case.repeat, TYPICAL_ANSWERS, vars(case.variant), TIER)
+
+    def size(self, plan: Plan) -> Size:
+        return Size(settings_of(plan).pairs, MOST_PAIRS)
+
+    def kind_of_case(self, case: CaseRef) -> str:
+        return f"{NAME}-{TIER} {case.details['version']}"
 
     def open(self, plan: Plan, case: CaseRef) -> SandboxCase:
         sandbox = HardSandbox(plan)
