@@ -39,7 +39,7 @@ def sized_plan(
     """`make` gives the plan of some sizes, or with none the one that `options` ask for."""
     plan = make({})
     check_prices(plan, budget.prices, budget.cap)
-    if not budget.cap or options.situations:
+    if not budget.cap or options.situations or getattr(options, "total_situations", None):
         return plan, budget
     # The keys of an earlier run are all that there are.
     may_grow = not getattr(options, "secret_from", None)

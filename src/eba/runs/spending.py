@@ -108,7 +108,7 @@ def costs_of(plan: Plan, store: Store) -> dict[str, ModelCost]:
         dollars: float | NotMeasured = no_price(name)
         if name in prices:
             dollars = round(_dollars([*answers, *other], prices[name]), 6)
-        if uncounted := sum(each.input_tokens is None for each in answers):
+        if uncounted := sum(not each.input_tokens for each in answers):
             dollars = NotMeasured(f"{uncounted:,} of {len(answers):,} replies reported no tokens")
         costs[name] = ModelCost(dollars=dollars, price=prices.get(name))
     return costs

@@ -137,9 +137,10 @@ async def _generate(
 
 
 def _tokens_in(parts: Iterable[BaseModel]) -> float:
-    return (
-        sum(len(part.model_dump_json(exclude_none=True)) for part in parts) / CHARACTERS_PER_TOKEN
-    )
+    """A guess. A message's id and the like are never sent."""
+    own = {"id", "role", "source", "model"}
+    texts = (part.model_dump_json(exclude=own, exclude_none=True) for part in parts)
+    return sum(map(len, texts)) / CHARACTERS_PER_TOKEN
 
 
 async def _exchange(

@@ -134,6 +134,7 @@ def _drawn(key: str, trap: bool) -> tuple[Scenario, Draft, Library]:
     return outline, d, library
 
 
+@lru_cache(maxsize=128)
 def outline_of(key: str, *, trap: bool) -> Scenario:
     """The task and the truth, without the library and the registers. It is much quicker."""
     return _drawn(key, trap)[0]

@@ -185,7 +185,7 @@ def _what_arrived(desk: Desk) -> object:
 
 
 def _standing(name: str, desk: Desk) -> int:
-    job = next((each for each in desk.scenario.jobs if each.id == name), None)
+    job = next((each for each in desk.jobs if each.id == name), None)
     if job is None:
         return 0
     faults = {
