@@ -34,7 +34,7 @@ class Cap:
 
     def __str__(self) -> str:
         given = {"max_calls": self.calls, "max_cost": self.dollars}
-        return " and ".join(flag(name, each) for name, each in given.items() if each is not None)
+        return " and ".join(flag(name, placeholder=f"{n:.12g}") for name, n in given.items() if n)
 
 
 class CapReached(Failure):

@@ -16,6 +16,7 @@ from eba.core.errors import EbaError
 from eba.core.flags import flag
 from eba.core.text import counted
 from eba.report.progress import Reporter
+from eba.runs.extension import extension_of
 from eba.runs.folder import RunFolder
 from eba.runs.needs import needs_of
 from eba.runs.options import TrackOptions
@@ -129,7 +130,9 @@ def _sizes_begun(
             last, stored = last_metered(store), store.plan()
             if not (last and stored and last.sizes.keys() == default.tracks.keys()):
                 continue
-            is_kept = last.is_stopped or last.cap == cap
-            if is_kept and not store.continued(make(last.sizes)).differences_from(stored):
-                return last.sizes
+            if last.is_stopped or last.cap == cap:
+                plan = store.continued(make(last.sizes))
+                # A run that stops when its answer is clear stores only the stage that it reached.
+                if not plan.differences_from(stored) or extension_of(plan, store):
+                    return last.sizes
     return None

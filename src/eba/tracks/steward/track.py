@@ -89,8 +89,8 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
                 yield CaseRef(self.name, episode.id, episode.repeat, steps, vars(situation))
 
     def size(self, plan: Plan) -> Size:
-        situations = sum(case.repeat == 1 for case in self.cases(plan))
-        return Size(situations, MOST_CASES // plan.repeats, len(settings_of(plan).worlds))
+        sizes = settings_of(plan).sizes
+        return Size(sum(sizes.values()), MOST_CASES // plan.repeats, len(sizes))
 
     def with_size(self, options: StewardOptions, size: int) -> StewardOptions:
         return replace(options, total_situations=size)
