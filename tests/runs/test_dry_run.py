@@ -47,7 +47,6 @@ def test_the_estimate_is_near_what_the_server_receives(eba, provider, words, res
     planned = eba(*command, "--dry-run").json
     eba(*command)
     received = sum(map(characters_in, provider.requests)) / CHARACTERS_PER_TOKEN
-    print("RATIO", words, planned["tokens"]["input"] / received)
     assert planned["calls"] == len(provider.requests)
     assert planned["tokens"]["input"] == pytest.approx(received, rel=0.15)
 

@@ -158,7 +158,7 @@ def test_a_run_begun_with_the_first_prompt_is_found_and_keeps_it(eba, provider, 
 
 def test_a_dry_run_follows_the_memory(eba):
     none, notes, transcript = (
-        eba(*RUN, "--horizon=120", "--dry-run", f"--memory={each}").json["tokens"]
+        eba(*RUN, "--horizon=120", "--dry-run", "--no-schema", f"--memory={each}").json["tokens"]
         for each in ("none", "notes", "transcript")
     )
     assert none["input"] < notes["input"] < transcript["input"] / 3

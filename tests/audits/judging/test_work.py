@@ -22,7 +22,7 @@ from support.judged_audits import (
 )
 from support.provider import MODEL, fails
 
-from eba.agents.capabilities import CHARACTERS_PER_TOKEN
+from eba.agents.capabilities import CHARACTERS_PER_TOKEN, json_length
 from eba.audits.judging.sampling import sample_of
 from eba.stats.rates import clustered_rate
 from eba.traces.trace import Trace
@@ -35,6 +35,8 @@ def test_a_dry_run_counts_the_calls_that_are_then_made(eba, provider):
     audit(eba)
     assert planned["calls"] == len(provider.requests) == stored()["judging"]["calls"] == 6
     sent = sum(len(m["content"]) for each in provider.requests for m in each["messages"])
+    schemas = (each["response_format"]["json_schema"]["schema"] for each in provider.requests)
+    sent += sum(map(json_length, schemas))
     assert planned["tokens"]["input"] == round(sent / CHARACTERS_PER_TOKEN)
     assert "0 calls" in audit(eba, "--dry-run").out
 
