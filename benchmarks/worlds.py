@@ -7,7 +7,6 @@ from mesa.examples.basic.boltzmann_wealth_model.model import BoltzmannWealth
 from timing import Row, keep_to_one_core, scaled, timed
 
 from eba.worlds.contract import World
-from eba.worlds.hard.kernels.layout import MONTHS_AFTER
 from eba.worlds.registry import load_world, world_names
 from eba.worlds.state import State, public_key
 
@@ -25,9 +24,7 @@ def mesa_rate(*, collect: bool) -> float:
 def person_steps(world: World, keys: list[bytes]) -> int:
     """One person for one tick. In the settlement, each year counts at its smaller end."""
     if ledger := world.ledger(world.begin(keys[0])):
-        # A hard world runs on after its last decision.
-        ticks = world.default_horizon + MONTHS_AFTER * (world.tier == "hard")
-        return len(keys) * len(next(iter(ledger.amounts.values()))) * ticks
+        return len(keys) * len(next(iter(ledger.amounts.values()))) * world.default_horizon
     total = 0
     for key in keys:
         state = world.begin(key)
