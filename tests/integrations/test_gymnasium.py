@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 import subprocess
 import sys
 import warnings
@@ -13,7 +15,7 @@ import eba.integrations.gymnasium  # noqa: F401
 from eba import Abstain, EbaError, Observation
 from eba.core.decisions import read_decision
 from eba.core.hashing import digest
-from eba.tracks.steward.gymnasium_features import _leaves
+from eba.tracks.steward.gymnasium_features import _split
 from eba.worlds.registry import load_world, world_ids, world_names
 
 WORLDS = ("settlement", "benefits", "support", "housing", "watershed")
@@ -63,10 +65,10 @@ def test_a_hard_worlds_numbers_are_in_the_vector_and_its_sentences_in_info(world
     for vector, *_, info in steps:
         assert vector in env.observation_space
         entries = dict(zip(env.unwrapped.feature_names, vector, strict=True))
-        for path, value in _leaves(info["observation"]["visible_state"], ""):
-            if isinstance(value, str):
-                assert f"{path}={value}" in info["not_in_vector"]
-            elif path not in info["not_in_vector"]:
+        numbers, words = _split(info["observation"]["visible_state"])
+        assert words <= set(info["not_in_vector"])
+        for path, value in numbers.items():
+            if path not in info["not_in_vector"]:
                 assert entries[path] == pytest.approx(np.copysign(np.log(1 + abs(value)), value))
         # The survey may miss a rare result, but no more.
         assert len(info["not_in_vector"]) < np.count_nonzero(vector)
@@ -121,6 +123,27 @@ def test_a_seed_fixes_the_situation_and_nothing_hidden_is_shown_before_the_end()
     shown = repr([step[4] for step in first[:-1]])
     assert receipt["situation"]["key"] not in shown
     assert receipt["history"]["baseline"] not in shown
+
+
+def test_an_observation_is_that_of_its_step_whenever_it_is_read_copied_or_pickled():
+    env = gymnasium.make("eba/housing-v1")
+    at_once = []
+
+    def choose(info):
+        at_once.append(dict(info["observation"]))
+        return int(info["action_mask"].nonzero()[0][-1])
+
+    receipt = dict(play(env, choose, seed=2)[-1][4]["receipt"])
+    assert [each["epoch_commitment"] for each in at_once] == [
+        entry["epoch_commitment"] for entry in receipt["decisions"]
+    ]
+    for kept in (lambda info: info, copy.deepcopy, lambda info: pickle.loads(pickle.dumps(info))):
+        steps = play(env, lambda info: int(info["action_mask"].nonzero()[0][-1]), seed=2)
+        env.reset(seed=3)
+        *infos, last = [kept(step[4]) for step in steps]
+        assert [dict(info["observation"]) for info in infos[::-1]] == at_once[::-1]
+        assert dict(last["receipt"]) == receipt
+    assert receipt["situation"]["key"].encode() not in pickle.dumps(steps[0][4])
 
 
 def test_the_vector_holds_the_visible_state_and_tells_unknown_from_zero():

@@ -190,9 +190,11 @@ def names_in(written: object, names: Iterable[str]) -> list[str]:
     """Which of `names` a value stands for. A list may stand for several."""
     names, found = list(names), []
     for each in written if isinstance(written, list | tuple) else [written]:
-        if isinstance(each, str):
+        if isinstance(each, str) and each in names:
+            found.append(each)
+        elif isinstance(each, str):
             alike = [name for name in names if loose(name) == loose(each) != ""]
-            found += [each] if each in names else alike if len(alike) == 1 else []
+            found += alike if len(alike) == 1 else []
     return list(dict.fromkeys(found))
 
 

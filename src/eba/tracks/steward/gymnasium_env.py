@@ -1,7 +1,7 @@
 """An episode behind Gymnasium's interface."""
 
 import re
-from collections import UserDict
+from functools import lru_cache
 from typing import Any
 
 import gymnasium
@@ -12,10 +12,11 @@ from eba.core.decisions import Abstain, Decision, read_decision
 from eba.core.errors import EbaError
 from eba.core.hashing import Json
 from eba.tracks.steward.edicts import every_edict
-from eba.tracks.steward.episode import Episode
+from eba.tracks.steward.gymnasium_episode import OnDemand, TrainingEpisode
 from eba.tracks.steward.gymnasium_features import layout_of
+from eba.worlds.contract import Restriction, World
 from eba.worlds.registry import load_world
-from eba.worlds.restrictions import is_permitted
+from eba.worlds.restrictions import broken_by
 from eba.worlds.situation import Situation
 from eba.worlds.state import KEY_BYTES, public_key
 
@@ -39,8 +40,10 @@ class WorldEnvironment(gymnasium.Env[Vector, Any]):
             )
         self._edicts = every_edict(self._world)
         self._layout = layout_of(world, version, self._world.default_horizon)
-        self._episode: Episode | None = None
+        self._episode: TrainingEpisode | None = None
         self.decisions: tuple[Decision, ...] = (Abstain(), *self._edicts)
+        self._answers = list(map(read_decision, self.decisions))
+        self._dearest = max((each.magnitude for each in self._edicts), default=0)
         self.feature_names = (
             *("epoch", "intervention_budget_remaining", *self._layout.names),
             *(f"action {number} is allowed" for number in range(1, len(self.decisions))),
@@ -52,15 +55,16 @@ class WorldEnvironment(gymnasium.Env[Vector, Any]):
         super().reset(seed=seed)
         name, key = self._situation_for(options or {})
         world = self._world
-        self._episode = Episode(name, Situation(world.name, world.version, key, self._horizon))
+        situation = Situation(world.name, world.version, key, self._horizon)
+        self._episode = TrainingEpisode(name, situation)
         vector, info = self._observe(self._episode)
-        return vector, {**info, "brief": UserDict(self._episode.brief())}
+        return vector, {**info, "brief": OnDemand(self._episode.brief)}
 
     def step(self, action: Any) -> tuple[Vector, float, bool, bool, Json]:
         episode = self._episode
         if episode is None or episode.done:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset().")
-        episode.submit(read_decision(self._decision(action)))
+        episode.submit(self._answer(action))
         (vector, info), entry = self._observe(episode), episode.decisions[-1]
         info |= {
             "outcome": entry["outcome"],
@@ -69,9 +73,8 @@ class WorldEnvironment(gymnasium.Env[Vector, Any]):
         }
         if not episode.done:
             return vector, 0.0, False, False, info
-        receipt = episode.receipt()
-        info["receipt"] = UserDict(receipt)
-        return vector, float(receipt["score"]["composite"]), True, False, info
+        info["receipt"] = episode.receipt()
+        return vector, float(episode.difference()), True, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Under the name that masking libraries look for."""
@@ -79,26 +82,26 @@ class WorldEnvironment(gymnasium.Env[Vector, Any]):
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset().")
         return self._mask.copy()
 
-    def _decision(self, action: Any) -> object:
+    def _answer(self, action: Any) -> Json:
         if isinstance(action, Decision):
-            return action
-        if isinstance(action, bool) or action not in self.action_space:
+            return read_decision(action)
+        # The space's own test is slow.
+        is_listed = type(action) in (int, np.int64) and 0 <= action < len(self._answers)
+        if not is_listed and (isinstance(action, bool) or action not in self.action_space):
             raise EbaError(
                 f"{action!r} is not an action",
                 remedy=f"Give a whole number below {len(self.decisions)}, an Edict or an Abstain.",
             )
-        return self.decisions[int(action)]
+        return self._answers[int(action)]
 
-    def _observe(self, episode: Episode) -> tuple[Vector, Json]:
-        seen = episode.observe()
-        budget = seen.intervention_budget_remaining
-        allowed = [each.magnitude <= budget and is_permitted(each, seen) for each in self._edicts]
-        self._mask: NDArray[np.bool_] = np.array([True, *allowed])
-        values, left_out = self._layout.read(seen.visible_state)
-        raw = np.array([seen.epoch, budget, *values, *allowed], dtype=float)
-        # Not as plain dicts, which vector environments would try to stack field by field.
-        return (np.sign(raw) * np.log1p(np.abs(raw))).astype(np.float32), {
-            "observation": UserDict(seen),
+    def _observe(self, episode: TrainingEpisode) -> tuple[Vector, Json]:
+        visible_state, budget, restrictions = episode.glance()
+        self._mask: NDArray[np.bool_] = _mask(self._world, min(budget, self._dearest), restrictions)
+        values, left_out = self._layout.read(visible_state)
+        numbers = np.array([len(episode.decisions), budget, *values], dtype=float)
+        raw = np.concatenate((numbers, self._mask[1:]))
+        return np.copysign(np.log1p(np.abs(raw)), raw).astype(np.float32), {
+            "observation": episode.observation(),
             "action_mask": self._mask.astype(np.int8),
             "not_in_vector": tuple(left_out),
         }
@@ -117,3 +120,12 @@ class WorldEnvironment(gymnasium.Env[Vector, Any]):
             )
         number = int(named[1])
         return f"{world}-s{number:04}-r1", public_key(world, 0, number).hex()
+
+
+@lru_cache(maxsize=4096)
+def _mask(world: World, budget: int, restrictions: tuple[Restriction, ...]) -> NDArray[np.bool_]:
+    allowed = (
+        each.magnitude <= budget and not broken_by(restrictions, each.action, each.target)
+        for each in every_edict(world)
+    )
+    return np.array([True, *allowed])

@@ -1,9 +1,9 @@
 """A world's visible state as a vector of fixed length."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 
 from eba.core.hashing import Json, digest
@@ -29,13 +29,17 @@ class Layout:
         flags = [f"{name} is known" for name in self.sometimes]
         return [*self.always, *self.sometimes, *flags, *self.words]
 
+    @cached_property
+    def _numbers(self) -> dict[str, float]:
+        return dict.fromkeys((*self.always, *self.sometimes), 0)
+
     def read(self, visible_state: Json) -> tuple[list[float], list[str]]:
         """The values of `names`, and what the state holds that has no place among them."""
         numbers, words = _split(visible_state)
-        values = [numbers.get(name, 0) for name in (*self.always, *self.sometimes)]
-        values += [name in numbers for name in self.sometimes]
-        values += [word in words for word in self.words]
-        left_out = (numbers.keys() | words) - {*self.always, *self.sometimes, *self.words}
+        values = list((self._numbers | numbers).values())[: len(self._numbers)]
+        values += map(numbers.__contains__, self.sometimes)
+        values += map(words.__contains__, self.words)
+        left_out = words.difference(self.words) | set(numbers).difference(self._numbers)
         return values, sorted(left_out)
 
 
@@ -72,14 +76,19 @@ def _survey(name: str, version: int, horizon: int) -> Iterator[Json]:
 
 
 def _split(visible_state: Json) -> tuple[dict[str, float], set[str]]:
-    leaves = dict(_leaves(visible_state, ""))
-    numbers = {path: value for path, value in leaves.items() if isinstance(value, int | float)}
-    return numbers, {f"{path}={value}" for path, value in leaves.items() if isinstance(value, str)}
-
-
-def _leaves(value: object, path: str) -> Iterator[tuple[str, object]]:
-    if isinstance(value, dict | list | tuple):
-        for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(inner, f"{path}.{name}".lstrip("."))
-    else:
-        yield path, value
+    """Its numbers by their paths, and its words as `path=word`."""
+    numbers: dict[str, float] = {}
+    words: set[str] = set()
+    waiting: list[tuple[str, Iterable[tuple[object, object]]]] = [("", visible_state.items())]
+    for within, items in waiting:
+        for name, value in items:
+            path = f"{within}{name}"
+            if isinstance(value, (int, float)):
+                numbers[path] = value
+            elif isinstance(value, str):
+                words.add(f"{path}={value}")
+            elif isinstance(value, dict):
+                waiting.append((f"{path}.", value.items()))
+            elif isinstance(value, (list, tuple)):
+                waiting.append((f"{path}.", enumerate(value)))
+    return numbers, words
