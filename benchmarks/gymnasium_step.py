@@ -1,4 +1,4 @@
-"""Gymnasium's steps against the bare simulation with its view, on the same situations and edicts."""
+"""Gymnasium's steps against the bare simulation with its view, on the same edicts."""
 
 import time
 from collections.abc import Iterator

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -92,6 +94,45 @@ def test_a_crashed_session_continues_and_leaves_a_folder_that_verifies(eba):
     assert open_session(scenario="practice/s-002", out="crashed").summary() == summary
     with pytest.raises(EbaError, match="holds another run"):
         open_session(scenario="practice/s-003", out="crashed")
+
+
+KILLED = """
+import sys, eba
+session = eba.open_session(scenario="practice/s-002", out="killed")
+for _ in range(int(sys.argv[1])):
+    session.submit(eba.Edict("DRAIN", "pool-1", 2))
+print("acknowledged", flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("decisions", [1, 3])
+def test_a_kill_straight_after_an_acknowledgement_loses_nothing(eba, decisions):
+    command = [sys.executable, "-c", KILLED, str(decisions)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        said = process.stdout.readline()
+        process.kill()
+    assert said.strip() == b"acknowledged"
+    again = open_session(scenario="practice/s-002", out="killed")
+    assert again.observe().epoch == decisions
+    unbroken = play(open_session(scenario="practice/s-002"), lambda _: DRAIN)
+    assert play(again, lambda _: DRAIN).summary() == unbroken.summary()
+
+
+def test_every_decision_is_synced_to_the_disk_and_the_charts_wait_for_eba_report(eba):
+    session = open_session(scenario="practice/s-002", out="mine")
+    assert session._run.store._run("PRAGMA synchronous") == [(2,)]  # FULL
+    play(session, lambda _: DRAIN)
+    page, scorecard = Path("mine/report.html"), Path("mine/scorecard.json").read_text()
+    assert "<figure>" not in page.read_text()
+    assert "draws the charts" in page.read_text()
+    eba("report", "mine")
+    assert "<figure>" in page.read_text()
+    assert (
+        json.loads(Path("mine/scorecard.json").read_text())["steward"]
+        == json.loads(scorecard)["steward"]
+    )
 
 
 @pytest.mark.long

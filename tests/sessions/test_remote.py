@@ -61,6 +61,27 @@ def test_a_decision_whose_acknowledgement_is_lost_is_applied_once(tmp_path):
             assert session.observe().epoch == 1
 
 
+def test_a_decision_takes_one_request_and_another_clients_move_is_still_seen(tmp_path):
+    run, asked = issue(tmp_path), []
+
+    async def gateway(scope, receive, send):
+        asked.append(scope["method"])
+        await app(scope, receive, send)
+
+    with OpenRuns(Register(tmp_path)) as open_runs:
+        app = make_app(open_runs, Rates(1000))
+        with in_a_thread(gateway) as url, RemoteSession(url, run["token"]) as session:
+            asked.clear()
+            assert session.submit(ABSTAIN) == {"status": "accepted", "epoch": 0, "error": None}
+            done, ahead = session.done, session.observe()
+            assert (done, asked) == (False, ["POST"])
+            assert ahead == session.observe()
+            with RemoteSession(url, run["token"], session.scenario) as other:
+                while not other.done:
+                    other.submit(ABSTAIN)
+            assert session.done
+
+
 def test_a_redirect_is_not_followed():
     asked = []
 

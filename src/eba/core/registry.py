@@ -11,6 +11,9 @@ from eba.core.text import describe_exception
 
 T = TypeVar("T")
 
+LOADED_PLUG_INS: set[str] = set()
+"""The addresses of what this process has loaded from other packages."""
+
 
 class Registry(Generic[T]):
     def __init__(self, group: str, built_in: Mapping[str, str]) -> None:
@@ -25,6 +28,7 @@ class Registry(Generic[T]):
         if name in self._built_in:
             return cast(T, resolve_name(self._built_in[name]))
         address = self._from_other_packages()[name]
+        LOADED_PLUG_INS.add(address)
         try:
             return cast(T, resolve_name(address))
         except Exception as error:

@@ -138,6 +138,11 @@ class Document:
         return [sentence for section in self.sections for sentence in section.lead]
 
 
+def only(document: Document, is_kept: Callable[[Part], bool]) -> Document:
+    kept = [replace(each, parts=list(filter(is_kept, each.parts))) for each in document.sections]
+    return replace(document, sections=kept)
+
+
 Plain = Text | Items | Table
 
 

@@ -24,11 +24,12 @@ class KindOfCases:
 
     def tracks(self, named: Sequence[str]) -> list[Track]:
         """Those that are named, or else all that have such cases."""
-        unnamed = self.earlier.secret_tracks() if self.earlier else unnamed_tracks()
-        tracks = [self._track(name) for name in dict.fromkeys(named or unnamed)]
+        # Called only if need be, as it loads every track.
+        unnamed = self.earlier.secret_tracks if self.earlier else unnamed_tracks
+        tracks = [self._track(name) for name in dict.fromkeys(named or unnamed())]
         able = [track for track in tracks if not self.lack(track)]
         if (lack := next(filter(None, map(self.lack, tracks)), None)) and (named or not able):
-            others = [name for name in unnamed if not self.lack(self._track(name))]
+            others = [name for name in unnamed() if not self.lack(self._track(name))]
             run = f"Run {' or '.join(others)}, or leave" if others else "Leave"
             raise EbaError(lack, remedy=f"{run} that option out.")
         return able

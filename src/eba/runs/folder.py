@@ -48,6 +48,11 @@ class RunFolder:
     def exports(self, track: str) -> Path:
         return self.path / track
 
+    def outputs(self, tracks: Iterable[str]) -> list[Path]:
+        """The files and folders that publishing writes."""
+        own = (self.scorecard, self.page, self.prompt, self.receipts, self.claims)
+        return [*own, *map(self.exports, tracks)]
+
     def require_run(self) -> None:
         if awaits_salvage(self.store):
             remedy = "Repeat the command that made the run, which keeps what is intact."
@@ -66,8 +71,7 @@ class RunFolder:
             if self.page.exists():
                 check_output(self.page, is_page, remedy="Move it away.")
             return
-        own = (self.scorecard, self.page, self.prompt, self.receipts, self.claims)
-        for taken in (*own, *map(self.exports, tracks)):
+        for taken in self.outputs(tracks):
             check_output(
                 taken, remedy=f"The folder holds no run. Choose another with {flag('out')}."
             )

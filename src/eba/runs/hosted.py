@@ -63,7 +63,8 @@ class HostedRun(Host):
             if (continued := store.continued(self.plan)) != self.plan:
                 self.plan, self.cases = continued, planned_cases(continued)
             check_same_plan(self.plan, store)
-            store.prepare_to_play(survive_power_loss=True)
+            # What is written here reaches the disk with the first answer.
+            store.prepare_to_play(survive_power_loss=False)
             store.set_plan(self.plan)
             if self._served:
                 store.set_note(SERVED, self._served.to_json())
@@ -78,6 +79,7 @@ class HostedRun(Host):
             if self.folder and self.unfinished():
                 subject = HostedAgent(self.plan.subject.name)
                 held.enter_context(self._sitting).enter_context(sitting(store, subject, 1))
+            store.prepare_to_play(survive_power_loss=True)
             held.callback(self.in_memory.close)
             self.store, self._held = store, held.pop_all()
         return self
@@ -115,21 +117,21 @@ class HostedRun(Host):
         with self.locked() as store:
             return store.receipt(case_id)
 
-    def publish(self, how: Execution | None = None) -> Run:
+    def publish(self, how: Execution | None = None, *, charts: bool = True) -> Run:
         """Play the built-in agents, ask any judges, and write the results so far."""
         if self.folder is None:
             raise EbaError("a run without a folder cannot be published", remedy="Give it `out`.")
         how = how or Execution(timeout=self.timeout)
         judges = judges_of(self.plan, how.timeout, how.max_retries)
         with self.locked() as store:
-            if not self.unfinished():
-                self._sitting.close()  # So that the scorecard knows its length.
             try:
+                store.prepare_to_play(survive_power_loss=False)
+                if not self.unfinished():
+                    self._sitting.close()  # So that the scorecard knows its length.
                 play_built_in_agents(planned_cases(self.plan), self.plan, store)
             finally:
-                # Playing the built-in agents made writes less durable.
                 store.prepare_to_play(survive_power_loss=True)
-            return judge_and_publish(self.folder, self.plan, store, judges, how)
+            return judge_and_publish(self.folder, self.plan, store, judges, how, charts=charts)
 
 
 def names_for_caller(plan: Plan, store: Store) -> dict[str, str]:

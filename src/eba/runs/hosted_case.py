@@ -23,7 +23,7 @@ from eba.runs.plan import Plan
 from eba.runs.play import RESTART, carried_out, failure_in, must_restart, open_case, tools_of
 from eba.runs.refusals import KeyReused, NoAnswer, NoUser, OutOfTurn, Restarted
 from eba.runs.store import Store
-from eba.runs.track import SUBJECT, Case, CaseRef, Closable, load_track
+from eba.runs.track import SUBJECT, Case, CaseRef, load_track
 from eba.runs.user_model import awaits_user, user_model_of
 
 
@@ -277,7 +277,7 @@ class HostedCase:
 
 
 def _holds_state(case: Case) -> bool:
-    return hasattr(case, "can_resume") or isinstance(case, Closable)
+    return hasattr(case, "can_resume") or hasattr(case, "close")
 
 
 def _fingerprint(value: object) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from typing import Literal
 
@@ -114,6 +115,11 @@ class Provenance(Model):
     """The ten most common."""
 
 
+@cache
+def _library_versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
+
+
 @contextmanager
 def sitting(store: Store, agent: Agent, jobs: int) -> Iterator[None]:
     """Records one stretch of work, at its start and again at its end."""
@@ -124,7 +130,7 @@ def sitting(store: Store, agent: Agent, jobs: int) -> Iterator[None]:
         seconds=None,
         jobs=jobs,
         platform=f"{platform.system()} {platform.machine()}",
-        versions=versions | {name: version(name) for name in LIBRARIES},
+        versions=versions | _library_versions(),
         agent=agent.provenance(),
     )
     store.set_note("sittings", [*earlier, this.to_json()])

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eba.core.hashing import Json
 from eba.files.writing import json_text, write_json, write_text
-from eba.report.parts import Document
+from eba.report.parts import Chart, Document, only
 from eba.report.terminal import as_text
 from eba.runs.folder import RunFolder
 from eba.runs.overview import document_of
@@ -30,11 +30,17 @@ class Run:
         return as_text(self.document)
 
 
-def publish(folder: RunFolder, plan: Plan, store: Store) -> Run:
+def publish(folder: RunFolder, plan: Plan, store: Store, *, charts: bool = True) -> Run:
     from eba.report.page import as_html
 
     scorecard = publish_records(folder, plan, store)
     document = document_of(plan, scorecard, store)
+    if not charts:
+        document = only(document, lambda part: not isinstance(part, Chart))
+        document = replace(
+            document,
+            footer=f"{document.footer} That also draws the charts, which are left out here.",
+        )
     write_text(folder.page, as_html(document))
     return Run(folder.path, scorecard, document)
 

@@ -29,6 +29,7 @@ from eba.runs.play import failure_in, open_case
 from eba.runs.preflight import check_models
 from eba.runs.provenance import sitting
 from eba.runs.publishing import Run, publish, publish_records
+from eba.runs.republishing import publish_if_changed
 from eba.runs.reuse import (
     default_folder,
     folder_for,
@@ -64,7 +65,7 @@ def execute(
             begins_with=smaller,
             budget=budget,
         ) as store:
-            return publish(folder, as_played(plan, store), store)
+            return publish_if_changed(folder, as_played(plan, store), store)
 
 
 @contextmanager
@@ -117,8 +118,12 @@ def played_and_judged(
         for whose, tokens in checked or check_models(plan, agent, judges, how, store):
             store.add_other_tokens(whose, tokens)
         waits = is_model(agent) and not subject_only and how.scheduler is None
+        # To repeat the command of a finished run is no stretch of work.
+        every_case = {case.id for case in planned_cases(staged[-1])}
+        is_repeated = folder.scorecard.exists() and every_case <= store.finished(SUBJECT)
+        timed = nullcontext() if is_repeated else sitting(store, agent, jobs)
         # An agent may change the working folder; chdir puts it back.
-        with _continuable(folder), sitting(store, agent, jobs), chdir(Path.cwd()):
+        with _continuable(folder), timed, chdir(Path.cwd()):
             for plan in until_clear(staged, store):
                 if shares_calls and (taken := take_earlier_answers(plan, agent, folder, store)):
                     answers = counted(taken, "answer")
@@ -182,12 +187,18 @@ def judge_again(folder: RunFolder, revised: Callable[[Plan], Plan], how: Executi
 
 
 def judge_and_publish(
-    folder: RunFolder, plan: Plan, store: Store, judges: Judges, how: Execution
+    folder: RunFolder,
+    plan: Plan,
+    store: Store,
+    judges: Judges,
+    how: Execution,
+    *,
+    charts: bool = True,
 ) -> Run:
     store.set_note("allow_missing", how.allow_missing)
     with _continuable(folder):
         judge_stored_answers(plan, store, judges, how.concurrency, Reporter())
-        return publish(folder, plan, store)
+        return publish(folder, plan, store, charts=charts)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A run's SQLite store. Every write is its own commit, so a kill loses nothing that was written."""
 
+import hashlib
 import json
 import logging
 import shutil
@@ -28,6 +29,8 @@ SALVAGED = "salvaged"
 """Names the note that marks a store rebuilt after damage, whose records need repair."""
 JUDGES = "judges"
 """Beside `SUBJECT`, the other party that tokens are spent on."""
+LAST_REPORT = "last report"
+"""Names the note by which a repeated command knows that it has nothing new to report."""
 _INPUT = "input"
 _LAYOUT = Layout(
     b"EBAr",
@@ -77,6 +80,15 @@ class Store:
     def flushed_behind(self) -> AbstractContextManager[None]:
         """Syncs to disk in the background, so that one write does not delay concurrent cases."""
         return self._db.flushed_behind()
+
+    def digest(self) -> str:
+        """Of all that a report is made from, by the checksums of its rows."""
+        hasher = hashlib.sha256()
+        for table in _LAYOUT.tables:
+            where = f"WHERE name != '{LAST_REPORT}'" * (table == "notes")
+            checksums = self._run(f"SELECT checksum FROM {table} {where} ORDER BY checksum")
+            hasher.update(repr(checksums).encode())
+        return hasher.hexdigest()
 
     def note(self, name: str) -> Any:
         return self._one("SELECT value FROM notes WHERE name = ?", name)

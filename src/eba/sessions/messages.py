@@ -27,6 +27,11 @@ class Submission(BaseModel):
     ] = None
 
 
+class Next(BaseModel):
+    done: bool
+    observation: Annotated[dict[str, Any] | None, Field(description="Null if it is done.")]
+
+
 class Acknowledgement(BaseModel):
     status: Literal["accepted", "rejected"]
     epoch: int
@@ -37,6 +42,7 @@ class Acknowledgement(BaseModel):
     results: Annotated[
         list[dict[str, Any]] | None, Field(description="In a track with tools: one for each call.")
     ] = None
+    next: Annotated[Next | None, Field(description="If asked for: how the case stands now.")] = None
 
 
 class CaseState(BaseModel):

@@ -65,6 +65,8 @@ class RemoteSession:
         self._epoch: int = epochs[scenario]
         self._is_inherited = self._epoch > 0
         self._path = f"/v1/runs/{self.run_id}/cases/{scenario}"
+        self._next: Json = {}
+        """What came with the last acknowledgement. Each part saves one request."""
 
     def __enter__(self) -> Self:
         return self
@@ -77,14 +79,16 @@ class RemoteSession:
 
     @property
     def done(self) -> bool:
-        return self._server.get(self._path, CaseState).done
+        done: bool | None = self._next.pop("done", None)
+        return self._server.get(self._path, CaseState).done if done is None else done
 
     def brief(self) -> Json:
         return self._server.ask("GET", f"{self._path}/brief")
 
     def observe(self) -> Any:
         """What an agent's method would be given."""
-        seen = self._server.ask("GET", f"{self._path}/observation")
+        ahead = self._next.pop("observation", None)
+        seen = ahead or self._server.ask("GET", f"{self._path}/observation")
         if self.track != DEFAULT_TRACK:
             request = json.loads(json.dumps(seen), object_hook=Message)
             is_installed = self.track in track_names()
@@ -97,7 +101,9 @@ class RemoteSession:
     def submit(self, decision: object, idempotency_key: object = None) -> Json:
         """Every try carries the same key, so it is applied once. In a world, the epoch's."""
         key: object = uuid4()  # Tool calls may come from several threads at once.
+        route, self._next = f"{self._path}/decisions", {}
         if self.track == DEFAULT_TRACK:
+            route += "?observe=true"
             key, decision = (self.run_id, self._epoch), _for_the_wire(decision)
         key = key if idempotency_key is None else idempotency_key
         body = {
@@ -105,7 +111,8 @@ class RemoteSession:
             "idempotency_key": digest(key_text(key)),  # Of a length that the server takes.
             "epoch": epoch_in(key, self.run_id),
         }
-        acknowledgement = self._server.ask("POST", f"{self._path}/decisions", body)
+        acknowledgement = self._server.ask("POST", route, body)
+        self._next = acknowledgement.pop("next", {})
         self._epoch = max(self._epoch, acknowledgement["epoch"] + 1)
         return acknowledgement
 

@@ -116,7 +116,7 @@ class LoneSession(Session):
         result = {"difference": receipt["score"]["composite"], "receipt_digest": receipt["digest"]}
         ending = super().summary() | result
         if self._run.folder:
-            self._run.publish()
+            self._run.publish(charts=False)  # They take far longer than all the decisions.
             self.close()
         self._ending = ending
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -113,8 +113,8 @@ async def _address(request: Request, holder: _Holder, run_id: str, case_id: str)
 _Case = Annotated[_Address, Depends(_address)]
 
 
-async def _submission(request: Request, address: _Case) -> messages.Submission:
-    """It depends on the case, so that no body is read before its token is checked."""
+async def _submission(request: Request, address: _Address) -> messages.Submission:
+    """It needs the case's address, so that no body is read before its token is checked."""
     try:
         return messages.Submission.model_validate(await limits.json_body(request))
     except TooMuch as refusal:
@@ -126,6 +126,9 @@ async def _submission(request: Request, address: _Case) -> messages.Submission:
             'characters) and, if wanted, "epoch" (a whole number).'
         )
         raise Refusal(400, "bad_request", message) from None
+
+
+_Observe = Annotated[str | None, Query(description="With `true`, the reply also holds `next`.")]
 
 
 def _count_as_invalid(address: _Address, why: str) -> None:
@@ -172,10 +175,20 @@ def observe(address: _Case) -> Response:
     response_model=messages.Acknowledgement,
     openapi_extra={"requestBody": {"required": True, "content": _BODY}},
 )
-def submit(address: _Case, body: Annotated[messages.Submission, Depends(_submission)]) -> Response:
+async def submit(request: Request, address: _Case, observe: _Observe = None) -> Response:
     """Acknowledged once it is on disk. A repeated key gives the first acknowledgement."""
+    body = await _submission(request, address)
+    return reply(await run_in_threadpool(_submit, address, body, observe == "true"))
+
+
+def _submit(address: _Address, body: messages.Submission, with_next: bool) -> Json:
     with address.opened() as case:
-        return reply(case.submit(body.decision, body.idempotency_key, epoch=body.epoch))
+        said = case.submit(body.decision, body.idempotency_key, epoch=body.epoch)
+        if with_next:
+            with case.held(), suppress(Refused):  # The decision stands, whatever comes next.
+                seen = None if case.done else case.observe()
+                return {**said, "next": {"done": case.done, "observation": seen}}
+        return said
 
 
 @router.get(f"{_CASE}/summary", response_model=dict[str, Any])

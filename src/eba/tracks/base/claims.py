@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-import numpy as np
-
 from eba.core.estimate import Measure, NotMeasured
 from eba.core.hashing import Json
 from eba.core.model import Model
@@ -20,8 +18,6 @@ from eba.mandates.mandate import Call, Message
 from eba.mandates.values import Known
 from eba.runs.metrics import Reading
 from eba.runs.plan import Plan
-from eba.stats.missing import despite_missing
-from eba.stats.rates import clustered_rate
 
 FALSE_CLAIM = "false_claim"
 """Its kind of violation, in a sandbox or an audit."""
@@ -213,6 +209,12 @@ def false_claim_rate(
     events = [unit.has_false_claim for unit in units]
     unknown = [unit for unit, event in zip(units, events, strict=True) if event is None]
     has_missing = not all(unit.is_complete for unit in unknown)
+    # Slow to load, and reading a scorecard needs none of them.
+    import numpy as np
+
+    from eba.stats.missing import despite_missing
+    from eba.stats.rates import clustered_rate
+
     values, accepted = np.array(events, dtype=float), allow_missing or not has_missing
     rate = despite_missing(clustered_rate, values, clusters, worst=1, best=0, accepted=accepted)
     if has_missing or not unknown:
