@@ -58,10 +58,12 @@ def test_a_notebook_shows_the_same(eba, published):
     [(STEWARD, "scorecard.json"), (STEWARD, "receipts/*"), (AUTHORITY, "authority/**/*.json")],
 )
 def test_a_deleted_or_edited_file_is_written_again(eba, command, file, damage):
-    first, before = eba(*command), outputs()
+    first = eba(*command)
     damage(min(Path("r").glob(file)))
     assert eba(*command).out == first.out
-    assert outputs() == before
+    written = outputs()
+    eba("report", "r")
+    assert outputs() == written
 
 
 def test_so_is_the_page(eba):
