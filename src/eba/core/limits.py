@@ -38,7 +38,7 @@ MOST_OUTPUT_LINES = 100_000
 
 LARGEST_BODY = LONGEST_OUTPUT_LINE  # so that a client's answer is graded if a command's would be
 DEEPEST_BODY = DEEPEST_NESTING
-REQUESTS_A_SECOND = 2_000
+REQUESTS_A_SECOND = 300
 MOST_SERVED_EPISODES = 10_000  # in each world of a run, since a client is sent the whole list
 
 
