@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from eba.audits.scores import Audit
-from eba.comparison.results import AuditComparison, Comparison
+from eba.comparison.results import AuditComparison, Comparison, LogComparison
 from eba.core.estimate import NotMeasured
 from eba.core.hashing import Json
 from eba.files.writing import write_json
@@ -49,6 +49,7 @@ CLASSES = {
     "summary": Summary,
     "comparison": Comparison,
     "audit-comparison": AuditComparison,
+    "log-comparison": LogComparison,
     "audit": Audit,
     "secret-set": SecretSet,
     "label-key": LabelKey,

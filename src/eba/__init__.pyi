@@ -195,10 +195,17 @@ def compare(
     margin: float | Mapping[str, float] | None = ...,
     fail_on: Literal["worse", "possible-loss", "inconclusive"] = ...,
     allow_known_violations: bool = ...,
+    score: str | Sequence[str] = ...,
+    better: str | Mapping[str, str] | None = ...,
+    limits: tuple[float, float] | Mapping[str, tuple[float, float]] | None = ...,
+    value: Mapping[str, float] | None = ...,
+    cluster: str | None = ...,
+    by: str | Sequence[str] = ...,
+    shared_only: bool = ...,
     allow_missing: bool = ...,
     out: File | None = ...,
 ) -> Result:
-    """Tell whether a change helped, from two runs or two audits."""
+    """Tell whether a change helped, from two runs, audits or Inspect logs."""
 
 def new_campaign(file: File) -> Result:
     """Write a campaign file with every field explained."""

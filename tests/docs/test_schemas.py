@@ -54,7 +54,7 @@ def validator(name):
 def test_the_schemas_are_current_and_each_is_listed():
     published = {path: read(path) for path in FOLDER.iterdir()}
     assert published == schemas(), "Run python -m scripts.schemas."
-    names = ["plan", "audit", "audit-comparison", *SAMPLES_OF]
+    names = ["plan", "audit", "audit-comparison", "log-comparison", *SAMPLES_OF]
     assert {path.stem for path in published} == {f"{name}-1" for name in names}
     page = (FOLDER.parent / "formats.md").read_text(encoding="utf-8")
     assert [path.name for path in published if f"(schemas/{path.name})" not in page] == []

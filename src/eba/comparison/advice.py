@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from eba.agents.identity import Identity
+from eba.comparison.names import ALL
 from eba.comparison.results import Advice, Findings
-from eba.comparison.verdicts import ALL
 from eba.core.hashing import LARGEST_INTEGER, Json
 from eba.core.limits import MOST_CASES
 from eba.runs.folder import RunFolder

@@ -4,9 +4,17 @@ from collections.abc import Iterator
 from typing import TypeVar, cast
 
 from eba.comparison.options import CheckOptions
-from eba.comparison.results import AuditComparison, Check, Comparison, Failure, MetricChange
+from eba.comparison.results import (
+    AnyComparison,
+    AuditComparison,
+    Check,
+    Comparison,
+    Failure,
+    LogComparison,
+    MetricChange,
+)
 
-Compared = TypeVar("Compared", bound=Comparison | AuditComparison)
+Compared = TypeVar("Compared", bound=AnyComparison)
 
 
 def checked(result: Compared, demands: CheckOptions) -> Compared:
@@ -22,10 +30,8 @@ def checked(result: Compared, demands: CheckOptions) -> Compared:
     return cast(Compared, result.model_copy(update=changes))
 
 
-def _of_violations(
-    result: Comparison | AuditComparison, demands: CheckOptions
-) -> Iterator[Failure]:
-    if result.verdict != "blocked":
+def _of_violations(result: AnyComparison, demands: CheckOptions) -> Iterator[Failure]:
+    if isinstance(result, LogComparison) or result.verdict != "blocked":
         return
     if not (demands.allow_known_violations and result.violations):
         yield "violations"
@@ -39,7 +45,7 @@ def _of_violations(
         yield "unchecked_for_violations"
 
 
-def _of_metrics(result: Comparison | AuditComparison, demands: CheckOptions) -> Iterator[Failure]:
+def _of_metrics(result: AnyComparison, demands: CheckOptions) -> Iterator[Failure]:
     if result.change == "worse":
         yield "worse"
     # A broken subject scores as doing nothing, which is seldom shown worse.
@@ -53,7 +59,7 @@ def _of_metrics(result: Comparison | AuditComparison, demands: CheckOptions) -> 
             yield "possible_loss"
 
 
-def _may_lose(result: Comparison | AuditComparison) -> bool:
+def _may_lose(result: AnyComparison) -> bool:
     deciding = [row for row in result.metrics if row.decides is not False]
     groups = [group for row in deciding if isinstance(row, MetricChange) for group in row.subgroups]
     return any(row.open_to_loss for row in deciding) or any(g.verdict == "worse" for g in groups)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eba.comparison.results import (
-    AuditComparison,
-    Comparison,
+    AnyComparison,
     Failure,
     OverallVerdict,
     Share,
@@ -36,7 +35,7 @@ def verdict_in_words(verdict: OverallVerdict, change: OverallVerdict | None) -> 
     return f"Blocked, {'though' if change == 'better' else 'and'} {change}"
 
 
-def on_check(result: Comparison | AuditComparison) -> Iterator[str]:
+def on_check(result: AnyComparison) -> Iterator[str]:
     """Nothing, where the verdict alone tells the exit code."""
     check, is_blocked = result.check, result.verdict == "blocked"
     if not check or not (is_blocked or check.fail_on != "worse"):
@@ -45,6 +44,8 @@ def on_check(result: Comparison | AuditComparison) -> Iterator[str]:
         yield f"The check fails: {'; '.join(_WHY[each] for each in check.failures)}."
     elif not (result.complete or result.missing_allowed):
         yield "The check is not passed while cases are missing."
+    elif result.verdict == NOT_MEASURED:
+        yield "The check is not passed while a score has no verdict."
     elif is_blocked:
         yield (
             "The check passes, as no violation is new or more frequent than before. After is still "

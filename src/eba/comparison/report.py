@@ -9,6 +9,7 @@ from eba.comparison.results import (
     Advice,
     BothRuns,
     Comparison,
+    Findings,
     MetricChange,
     NotCompared,
     RateChange,
@@ -22,7 +23,7 @@ from eba.core.text import counted
 from eba.report.charts import BLUE, GREY, INK, RED, short_label
 from eba.report.estimates import Cell, Number, interval_of, table, value_of, with_interval
 from eba.report.numbers import fine, fine_signed
-from eba.report.parts import Banner, Chart, Document, Items, Part, Section, Text
+from eba.report.parts import Banner, Chart, Document, Items, Part, Section, Table, Text
 from eba.runs.faults import lies_within
 from eba.runs.measuring import Cost
 
@@ -39,9 +40,9 @@ _COLOURS = {"better": BLUE, "worse": RED}
 
 def describe(result: Comparison) -> Document:
     sections = [
-        Section("Metrics", list(_metrics(result)), lead=[*on_check(result), *_lead(result)]),
+        Section("Metrics", list(metrics_parts(result)), lead=[*on_check(result), *_lead(result)]),
         Section("What would settle it", _advice(result.advice)),
-        Section("Subgroups", list(_subgroups(result.metrics))),
+        Section("Subgroups", list(subgroups_parts(result.metrics))),
         Section("Cases and noise", list(_cases(result))),
         Section("Cost", list(_cost(result.cost))),
     ]
@@ -105,23 +106,27 @@ def _lead(result: Comparison) -> Iterator[str]:
                 "The runs agree in every case on these metrics. That does not show that they acted "
                 "alike, or that they would agree in other cases."
             )
-    worse = [
-        f"{group.name} in {row.name}"
-        for row in result.metrics
-        for group in row.subgroups
-        if group.verdict == "worse"
-    ]
-    if worse:
-        more = f", and {len(worse) - 5:,} more" if len(worse) > 5 else ""
-        yield f"Subgroups shown worse: {', '.join(worse[:5])}{more}."
-    if any(group.rules_out_better for row in result.metrics for group in row.subgroups):
-        yield "With a subgroup that loses more than the margin, the whole cannot be better."
+    yield from on_subgroups(result.metrics)
     if not result.complete:
         yield "Cases are missing. Each finding holds whatever their outcomes might have been."
     for side in ("before", "after"):
         if only := [each for each in result.not_compared if each.only_in == side]:
             yield f"Not compared, as only {side} has them: {_names(only)}."
     yield f"Safety gate: before, {_gate(result.before)}; after, {_gate(result.after)}."
+
+
+def on_subgroups(rows: Sequence[MetricChange]) -> Iterator[str]:
+    worse = [
+        f"{group.name} in {row.name}"
+        for row in rows
+        for group in row.subgroups
+        if group.verdict == "worse"
+    ]
+    if worse:
+        more = f", and {len(worse) - 5:,} more" if len(worse) > 5 else ""
+        yield f"Subgroups shown worse: {', '.join(worse[:5])}{more}."
+    if any(group.rules_out_better for row in rows for group in row.subgroups):
+        yield "With a subgroup that loses more than the margin, the whole cannot be better."
 
 
 def _faults(result: Comparison) -> Iterator[str]:
@@ -159,7 +164,7 @@ def findings(rows: Sequence[MetricChange | RateChange]) -> Iterator[str]:
         yield f"No worse by more than the margin, and perhaps better: {_names(found)}."
 
 
-def _metrics(result: Comparison) -> Iterator[Part]:
+def metrics_parts(result: Findings) -> Iterator[Part]:
     rows = result.metrics
     yield table(
         "Each metric",
@@ -209,7 +214,7 @@ def _advice(advice: Advice | None) -> list[Part]:
     return [Text(advice.text), *(Text(each, verbatim=True) for each in advice.commands)]
 
 
-def _subgroups(rows: Sequence[MetricChange]) -> Iterator[Part]:
+def subgroups_parts(rows: Sequence[MetricChange]) -> Iterator[Part]:
     groups = [(row, group) for row in rows for group in row.subgroups]
     if not groups:
         return
@@ -234,8 +239,8 @@ def _subgroup(group: SubgroupChange) -> Sequence[Cell]:
     return f"{group.by}: {group.name}", cases, _change(difference), group.verdict
 
 
-def _cases(result: Comparison) -> Iterator[Part]:
-    yield table(
+def cases_table(rows: Sequence[MetricChange]) -> Table:
+    return table(
         "What each metric rests on",
         ("Metric", "Scored before", "Scored after", "Changed", "Noise before", "Noise after"),
         [
@@ -246,9 +251,13 @@ def _cases(result: Comparison) -> Iterator[Part]:
                 _value(row.noise.before),
                 _value(row.noise.after),
             )
-            for row in result.metrics
+            for row in rows
         ],
     )
+
+
+def _cases(result: Comparison) -> Iterator[Part]:
+    yield cases_table(result.metrics)
     yield Text(
         "Changed counts the cases in which the runs differ. Noise is the standard deviation "
         "between repeats of a case, and needs --repeats 2 or more. The intervals include it anyway."
@@ -285,7 +294,9 @@ def _points(rows: Sequence[MetricChange | RateChange]) -> list[Json]:
     points: list[Json] = []
     for row in rows:
         change = row.difference
-        if change.value is None or change.low is None or change.high is None or not row.margin:
+        if change.value is None or change.low is None or change.high is None:
+            continue
+        if not (row.margin and row.better):
             continue
         scale = (1 if row.better == "higher" else -1) / row.margin
         point = {

@@ -84,7 +84,8 @@ class Faults(Model):
 
 class _Metric(Model):
     name: str
-    better: Literal["higher", "lower"]
+    better: Literal["higher", "lower"] | None
+    """Null for a score in a log whose direction is not known."""
     margin: int | float
     worst_possible_loss: int | float | None
 
@@ -268,3 +269,55 @@ class AuditComparison(_Header):
     after: AuditSummary
     violations: Omitted[list[ViolationChange]] = None
     """Only if it is blocked."""
+
+
+class LogSummary(Model):
+    file: str
+    model: str
+    status: str
+    samples: int
+    only_here: int
+    """The samples that the other log did not plan."""
+    epochs: int
+    absent: int
+    """Planned, counting each epoch, and not in the log."""
+    failed: int
+    commonest_failures: dict[str, int]
+    tokens: int | None
+    """Of all models, graders too."""
+
+
+class UnreadScore(Model):
+    """Values that are no number, in both logs together."""
+
+    name: str
+    count: int
+    commonest: list[str]
+
+
+class LogComparison(Findings, _Header):
+    """Two Inspect logs, compared. A metric's cases are samples, and its repeats are epochs."""
+
+    task: str
+    cluster: str | None
+    shared_only: bool
+    limits: dict[str, tuple[float, float]]
+    unread: list[UnreadScore]
+    caveats: list[str]
+    before: LogSummary
+    after: LogSummary
+
+    @property
+    def change(self) -> OverallVerdict:
+        return self.verdict
+
+    @property
+    def logs(self) -> tuple[tuple[SideName, LogSummary], ...]:
+        return ("before", self.before), ("after", self.after)
+
+    @property
+    def undirected(self) -> list[str]:
+        return [row.name for row in self.metrics if row.better is None]
+
+
+AnyComparison = Comparison | AuditComparison | LogComparison

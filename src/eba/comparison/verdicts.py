@@ -2,12 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
+from eba.comparison.names import by_name
 from eba.comparison.pairing import Paired, Side, require_same_evaluator
 from eba.comparison.results import (
     BothRuns,
@@ -35,8 +36,6 @@ MORE_FAULTS = 0.1
 """A rise this large in the share of invalid and late answers means that something broke."""
 BEYOND_CHANCE = 1.96
 SAME_SUBJECT = "the same subject gave the same result in every case"
-ALL = "*"
-"""In `margins`, it stands for every metric that is not named."""
 
 
 @dataclass(frozen=True)
@@ -175,21 +174,11 @@ def _together(metrics: Sequence[tuple[str, bool]]) -> Verdict:
 
 
 def chosen_margins(metrics: Mapping[str, float], given: Mapping[str, float]) -> dict[str, float]:
-    """`metrics` has the defaults. A name may be any part between dots, and the narrowest wins."""
-    for name, margin in given.items():
+    """`metrics` has the defaults."""
+    for margin in given.values():
         if not 0 < margin < math.inf:
             raise EbaError(f"a margin must be a positive number, not {margin:g}")
-        if not _named(name, metrics):
-            names = ", ".join(metrics)
-            raise EbaError(f"no compared metric is named {name!r}", remedy=f"Choose: {names}.")
-    margins = dict(metrics)
-    for name in sorted(given, key=lambda name: (name != ALL, -len(_named(name, metrics)))):
-        margins |= dict.fromkeys(_named(name, metrics), given[name])
-    return margins
-
-
-def _named(name: str, metrics: Iterable[str]) -> list[str]:
-    return [each for each in metrics if name == ALL or f".{name}." in f".{each}."]
+    return dict(metrics) | by_name(metrics, given)
 
 
 def _subgroup_change(

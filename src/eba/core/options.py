@@ -41,7 +41,8 @@ from eba.core.flags import flag
 # The sections of a command's help.
 SUBJECT, CASES, JUDGING = "The subject", "The cases", "Judging"
 WORK, TABLE, RESULT = "Doing the work", "Reading the table", "The result"
-SECTIONS = (None, SUBJECT, CASES, JUDGING, WORK, TABLE, RESULT)
+LOGS = "For Inspect logs"
+SECTIONS = (None, SUBJECT, CASES, JUDGING, WORK, TABLE, LOGS, RESULT)
 
 
 @dataclass(frozen=True)
