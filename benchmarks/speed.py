@@ -9,7 +9,7 @@ from timing import Row, apart
 NAMES = (
     *("start_up", "worlds", "demo", "resampling", "forecast"),
     *("trial", "cluster", "model", "episodes", "sandbox", "audit"),
-    *("gymnasium_step", "sessions", "repeat"),
+    *("gymnasium_step", "sessions", "repeat", "inspect_logs"),
 )
 
 

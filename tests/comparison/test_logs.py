@@ -118,7 +118,7 @@ def test_a_score_that_the_task_calls_accuracy_is_better_higher_and_its_cluster_i
     own = [
         scoring(lambda *_, v=v: v, metrics=[accuracy(), stderr(cluster="book")]) for v in (0.25, 1)
     ]
-    logs(*own, 12, {"metadata": lambda n: {"book": n % 3, "half": n % 2}})
+    logs(own[:1], own[1:], 12, {"metadata": lambda n: {"book": n % 3, "half": n % 2}})
     _, result, rows = compared(eba, "--by", "half")
     assert (result["cluster"], rows["grade"]["difference"]["clusters"]) == ("book", 3)
     assert (rows["grade"]["better"], [g["name"] for g in rows["grade"]["subgroups"]]) == (

@@ -84,6 +84,8 @@ def _gaps(result: LogComparison) -> Iterator[str]:
 
 
 def _scales(result: LogComparison) -> Iterator[Part]:
+    if higher := [row.name for row in result.metrics if row.better == "higher"]:
+        yield Text(f"Higher is better for {', '.join(higher)}; {flag('better')} changes that.")
     said = [f"{name} from {low:,g} to {high:,g}" for name, (low, high) in result.limits.items()]
     if said:
         yield Text(f"The limits that the intervals allow for: {'; '.join(said)}.")
