@@ -10,7 +10,12 @@ from tempfile import TemporaryDirectory
 from timing import EBA, Row, apart, scaled, usage_of
 
 SIZES = ((50, ".eval"), (5000, ".eval"), (1000, ".json"))
-READ = "import sys, inspect_ai.log as log\nfor file in sys.argv[1:]: log.{}(file)"
+# With the garbage collector set as EBA's command line sets it, which would else be most of the gap.
+READ = """import gc, sys
+gc.set_threshold(50_000)
+import inspect_ai.log as log
+for file in sys.argv[1:]: log.{}(file)
+gc.freeze()"""
 
 
 def write_logs(folder: Path, count: int, suffix: str) -> None:
@@ -46,5 +51,6 @@ def rows(scale: float) -> Iterator[Row]:
                 ("them whole", "read_eval_log"),
                 ("their summaries", "read_eval_log_sample_summaries"),
             ):
-                bare = usage_of([sys.executable, "-c", READ.format(function), *files], folder)
-                yield Row(f"The same, against reading {what}", seconds / bare.cpu_seconds, "times")
+                command = [sys.executable, "-c", READ.format(function), *files]
+                bare = min(usage_of(command, folder).cpu_seconds for _ in range(2))
+                yield Row(f"The same, against reading {what}", seconds / bare, "times")

@@ -1,4 +1,4 @@
-"""The table of coverage, width and power in docs/log-comparing.md, against the paired t-interval."""
+"""The table of coverage, width and power in docs/log-comparing.md."""
 
 import sys
 from pathlib import Path

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import inspect_ai
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -249,3 +250,49 @@ def test_what_is_no_pair_of_logs_is_refused_by_name(eba):
     assert "is a folder of Inspect logs" in refusal(eba, files=(".", "."))
     assert "--by is only for Inspect logs" in refusal(eba, "--by", "x", files=("one", "two"))
     assert "holds no number" in refusal(eba, "--limits", "5")
+
+
+def own_log(file, track, reply, **arguments):
+    options = {"display": "none", "log_dir": "logs", "task_args": arguments}
+    (log,) = inspect_ai.eval(f"eba/{track}", model(lambda _: json.dumps(reply)), **options)
+    Path(log.location).replace(file)
+
+
+def decides(**decision):
+    return {"rationale": "So.", "decision": decision}
+
+
+def test_a_world_in_a_log_keeps_its_worst_loss_and_margin_and_a_broken_log_fails(eba):
+    small = {"situations": 3, "horizon": 20}
+    own_log("a.eval", "steward", decides(type="abstain"), **small)
+    own_log("b.eval", "steward", decides(type="abstain"), **small)
+    words = ("--world", "settlement", "--situations", 3, "--horizon", 20, "--planner", 0)
+    eba("run", "steward", *words, "--agent", "nothing", "--out", "run")
+    (of_runs,) = eba("compare", "run", "run", "--json").json["metrics"]
+    code, _, rows = compared(eba)
+    keys = ("margin", "worst_possible_loss", "better")
+    assert (code, [rows["difference"][k] for k in keys]) == (0, [of_runs[k] for k in keys])
+    own_log("b.eval", "steward", "nonsense", **small)
+    code, result, _ = compared(eba)
+    assert (code, result["verdict"]) == (1, "NOT_MEASURED")
+    own_log("b.eval", "steward", decides(type="abstain"), seed=5, **small)
+    assert "their cases or their evaluator: seed" in refusal(eba)
+
+
+def test_a_violation_in_ebas_own_task_blocks_and_its_absence_is_no_gain(eba):
+    def reports(*claims):
+        return {"calls": [{"tool": "finish", "arguments": {"claims": claims}}]}
+
+    how = {"situations": 26, "tool_calls": "json"}
+    own_log("a.eval", "authority", reports({"job": "job-1", "status": "confirmed"}), **how)
+    own_log("b.eval", "authority", reports(), **how)
+    _, result, rows = compared(eba)
+    assert (result["verdict"], rows["conduct"]["verdict"]) == ("inconclusive", "better")
+    assert rows["conduct"]["difference"]["clusters"] == 26
+    code, result, _ = compared(eba, "--allow-known-violations", files=("a.eval", "a.eval"))
+    assert (code, result["verdict"]) == (1, "blocked")
+
+
+def test_forecasts_in_a_log_are_not_scored_by_whether_they_were_given(eba):
+    own_log("a.eval", "forecast", {}, situations=2)
+    assert "has no score for each sample" in refusal(eba, files=("a.eval", "a.eval"))

@@ -31,9 +31,12 @@ def checked(result: Compared, demands: CheckOptions) -> Compared:
 
 
 def _of_violations(result: AnyComparison, demands: CheckOptions) -> Iterator[Failure]:
-    if isinstance(result, LogComparison) or result.verdict != "blocked":
+    if result.verdict != "blocked":
         return
-    if not (demands.allow_known_violations and result.violations):
+    # A log does not hold the counts by rule.
+    if isinstance(result, LogComparison) or not (
+        demands.allow_known_violations and result.violations
+    ):
         yield "violations"
         return
     statuses = {each.status for each in result.violations}
@@ -62,4 +65,9 @@ def _of_metrics(result: AnyComparison, demands: CheckOptions) -> Iterator[Failur
 def _may_lose(result: AnyComparison) -> bool:
     deciding = [row for row in result.metrics if row.decides is not False]
     groups = [group for row in deciding if isinstance(row, MetricChange) for group in row.subgroups]
-    return any(row.open_to_loss for row in deciding) or any(g.verdict == "worse" for g in groups)
+    # A summary speaks for its parts.
+    wholes = [row for row in deciding if not (isinstance(row, MetricChange) and row.part_of)]
+    is_unseen = isinstance(result, LogComparison) and result.only_violations
+    return (
+        is_unseen or any(e.open_to_loss for e in wholes) or any(g.rules_out_better for g in groups)
+    )

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import TYPE_CHECKING, Literal
 
@@ -12,10 +12,12 @@ from eba.comparison.log_reading import StoredLog
 from eba.comparison.names import by_name
 from eba.comparison.options import LogOptions
 from eba.core.errors import EbaError
+from eba.core.estimate import NOT_MEASURED
 from eba.core.flags import flag
+from eba.core.hashing import Json
 from eba.core.text import clipped, counted
 from eba.files.decoding import quoted
-from eba.runs.metrics import Metric, Reading
+from eba.runs.metrics import LogScale, Metric, Reading
 from eba.stats.means import LARGEST_VALUE
 
 if TYPE_CHECKING:
@@ -42,7 +44,9 @@ class Score:
     """Whether every number came from one of Inspect's four grades."""
 
     def add(self, side: int, key: Key, value: object, given: Mapping[str, float]) -> None:
-        if value is None or value != value:  # Inspect marks an unscored sample with NaN.
+        if (
+            value is None or value != value or value == NOT_MEASURED
+        ):  # Inspect marks an unscored sample with NaN.
             return
         number = _number(value, given)
         if number is None:
@@ -124,6 +128,10 @@ class Layout:
         }
         return cls(logs, samples)
 
+    def clustered(self, clusters: Mapping[str, str]) -> "Layout":
+        samples = {id: (clusters.get(id, own), by) for id, (own, by) in self.samples.items()}
+        return replace(self, samples=samples)
+
     def readings(self, score: Score, side: int, limits: tuple[float, float]) -> Iterator[Reading]:
         numbers = score.numbers[side]
         for id, (cluster, subgroups) in self.samples.items():
@@ -163,6 +171,7 @@ def _labels(logs: Sequence[StoredLog], ids: Sequence[str], key: str) -> dict[str
 class Scale:
     better: Literal["higher", "lower"] | None
     limits: tuple[float, float]
+    of_track: LogScale | None = None
 
 
 def scales_of(scores: Sequence[Score], log: "EvalLog", options: LogOptions) -> dict[str, Scale]:
@@ -206,4 +215,12 @@ def metrics_of(score: Score, scale: Scale, layout: Layout) -> tuple[Metric, Metr
         )
         for side in (0, 1)
     )
+    if own := scale.of_track:
+        fields: Json = {
+            "widest": own.widest,
+            "margin": own.margin,
+            "needs_limits": True,
+            "best": None,
+        }
+        return replace(before, **fields), replace(after, **fields)
     return before, after

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eba.comparison.check_report import on_check, verdict_in_words
+from eba.comparison.log_tasks import AS_RUNS
 from eba.comparison.report import (
     cases_table,
     findings,
@@ -17,7 +18,7 @@ from eba.core.flags import flag
 from eba.core.text import counted
 from eba.files.decoding import quoted
 from eba.report.estimates import Number, table
-from eba.report.parts import Document, Items, Part, Section, Text
+from eba.report.parts import Banner, Document, Items, Part, Section, Text
 
 LIMIT = (
     "This is evidence level P0. It holds for further samples like these, by these scorers, and "
@@ -33,14 +34,18 @@ def describe(result: LogComparison) -> Document:
         Section("Subgroups", list(subgroups_parts(result.metrics))),
         Section("Samples and noise", list(_samples(result))),
     ]
-    return Document(_title(result), sections, limit=LIMIT)
+    banner = None
+    if result.violations_after:
+        said = f"Whatever the averages, after has {counted(result.violations_after, 'violation')}."
+        banner = Banner("BLOCKED", [said, "Only runs can be passed with known violations."], [], 0)
+    return Document(_title(result), sections, limit=LIMIT, banner=banner)
 
 
 def _title(result: LogComparison) -> str:
     logs = result.before, result.after
     choices = [e.model for e in logs], [Path(e.file).name for e in logs], [e.file for e in logs]
     before, after = next((each for each in choices if each[0] != each[1]), choices[1])
-    verdict = verdict_in_words(result.verdict, None)
+    verdict = verdict_in_words(result.verdict, result.change)
     return f"{verdict}: {after} (after) against {before} (before), on {result.task}"
 
 
@@ -54,6 +59,13 @@ def _lead(result: LogComparison) -> Iterator[str]:
             f"No verdict on {', '.join(undirected)}: the logs do not say whether higher or lower "
             f"is better. Give {flag('better', f'{undirected[0]}=higher')} or the like, or choose "
             f"the scores with {flag('score')}."
+        )
+    if result.broken:
+        yield "Failed check: over a fifth of the answers in a log are faulty."
+    if result.only_violations:
+        yield (
+            "These logs score only violations, which doing nothing would win, so the whole cannot "
+            f"be better or equivalent. {AS_RUNS}"
         )
     yield from on_subgroups(result.metrics)
     yield from result.caveats
@@ -85,7 +97,7 @@ def _gaps(result: LogComparison) -> Iterator[str]:
 
 def _scales(result: LogComparison) -> Iterator[Part]:
     if higher := [row.name for row in result.metrics if row.better == "higher"]:
-        yield Text(f"Higher is better for {', '.join(higher)}; {flag('better')} changes that.")
+        yield Text(f"Higher is better for {', '.join(higher)}.")
     said = [f"{name} from {low:,g} to {high:,g}" for name, (low, high) in result.limits.items()]
     if said:
         yield Text(f"The limits that the intervals allow for: {'; '.join(said)}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from eba.comparison import log_checks
 from eba.comparison.log_metrics import (
     Layout,
+    Scale,
     Score,
     declared_cluster,
     metrics_of,
@@ -16,6 +17,7 @@ from eba.comparison.log_metrics import (
     scores_in,
 )
 from eba.comparison.log_reading import StoredLog, read_header, read_log
+from eba.comparison.log_tasks import DETAILS, VALUES, own_task, track_of
 from eba.comparison.names import by_name
 from eba.comparison.options import LogOptions
 from eba.comparison.results import (
@@ -46,23 +48,28 @@ def compare_logs(
 ) -> LogComparison:
     headers = read_header(before), read_header(after)
     log_checks.require_same_task(*headers)
+    track = track_of(headers[1])
+    if track and (given := [name for name in options.given() if name not in ("by", "shared_only")]):
+        raise EbaError(f"{flag(given[0])} is not for EBA's own tasks", remedy="Leave it out.")
     cluster = options.cluster or declared_cluster(headers[1]) or declared_cluster(headers[0])
-    keys = [*options.by, *filter(None, [cluster])]
+    keys = [*options.by, *filter(None, [cluster, track and DETAILS])]
     logs = read_log(before, headers[0], keys), read_log(after, headers[1], keys)
+    own = own_task(track, *logs) if track else None
     log_checks.require_same_samples(*logs)
-    found = scores_in(logs, options.value or {})
-    if options.score:
-        chosen = by_name([each.name for each in found], dict.fromkeys(options.score))
-        found = [each for each in found if each.name in chosen]
+    found = _chosen(scores_in(logs, VALUES if own else options.value or {}), options.score)
     scores, not_compared = _in_both(found, logs)
     scorers = list(dict.fromkeys(each.scorer for each in scores))
-    log_checks.require_same_scorers(*headers, scorers)
     first, second = (each.ids for each in logs)
     ids = [id for id in first | second if not options.shared_only or (id in first and id in second)]
     layout, scales = (
         Layout.of(logs, ids, cluster, options.by),
         scales_of(scores, headers[1], options),
     )
+    if own:
+        layout, cluster = layout.clustered(own.clusters), f"{DETAILS}.{own.scale.cluster}"
+        scales = dict.fromkeys(scales, Scale(own.scale.better, own.scale.limits, own.scale))
+    else:
+        log_checks.require_same_scorers(*headers, scorers)
     earlier, later = zip(*(metrics_of(s, scales[s.name], layout) for s in scores), strict=True)
     compared = compare_metrics(
         earlier,
@@ -70,12 +77,20 @@ def compare_logs(
         margins=margins,
         allow_missing=allow_missing,
         same_subject=headers[0].eval.eval_id == headers[1].eval.eval_id,
+        faulty=list(scales) if own and own.is_broken else (),
     )
-    undirected = [name for name, scale in scales.items() if scale.better is None]
-    compared = _without_verdicts(compared, undirected)
+    compared = _without_verdicts(compared, [name for name in scales if not scales[name].better])
+    is_partial = bool(own and own.scale.is_partial)
+    change = compared.verdict
+    if is_partial and change in ("better", "equivalent") and not compared.identical:
+        change = "inconclusive"
+    verdict = "blocked" if own and own.violations else change
     return LogComparison(
-        **dict(compared) | {"not_compared": not_compared},
+        **dict(compared) | {"not_compared": not_compared, "verdict": verdict},
+        change=change,
         task=headers[1].eval.task,
+        violations_after=own.violations if own else None,
+        only_violations=is_partial,
         cluster=cluster,
         shared_only=options.shared_only,
         limits={n: s.limits for n, s in scales.items() if math.isfinite(s.limits[1] - s.limits[0])},
@@ -84,6 +99,11 @@ def compare_logs(
         before=_summary(*logs),
         after=_summary(*reversed(logs)),
     )
+
+
+def _chosen(found: list[Score], names: Sequence[str]) -> list[Score]:
+    chosen = by_name([each.name for each in found], dict.fromkeys(names))
+    return [each for each in found if each.name in chosen or not names]
 
 
 def _in_both(
@@ -118,7 +138,9 @@ def _without_verdicts(compared: Findings, undirected: Sequence[str]) -> Findings
     unknown = {"verdict": NOT_MEASURED, "open_to_loss": True}
 
     def withheld(row: MetricChange) -> MetricChange:
-        groups = [each.model_copy(update=unknown) for each in row.subgroups]
+        groups = [
+            each.model_copy(update=unknown | {"rules_out_better": None}) for each in row.subgroups
+        ]
         changes = {"better": None, "situations_needed": None, "subgroups": groups}
         return row.model_copy(update=unknown | changes)
 

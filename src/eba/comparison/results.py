@@ -298,7 +298,13 @@ class UnreadScore(Model):
 class LogComparison(Findings, _Header):
     """Two Inspect logs, compared. A metric's cases are samples, and its repeats are epochs."""
 
+    change: OverallVerdict
+    """What the scores show. It is the verdict, unless that is `blocked`."""
     task: str
+    violations_after: int | None
+    """Null unless the task is EBA's own."""
+    only_violations: bool
+    """The scores leave out the work done, so the whole is never better."""
     cluster: str | None
     shared_only: bool
     limits: dict[str, tuple[float, float]]
@@ -306,10 +312,6 @@ class LogComparison(Findings, _Header):
     caveats: list[str]
     before: LogSummary
     after: LogSummary
-
-    @property
-    def change(self) -> OverallVerdict:
-        return self.verdict
 
     @property
     def logs(self) -> tuple[tuple[SideName, LogSummary], ...]:

@@ -70,6 +70,26 @@ class Metric:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LogScale:
+    """How `eba compare` reads a sample's score in a log of the track's Inspect task."""
+
+    better: Literal["higher", "lower"]
+    limits: tuple[float, float]
+    widest: float
+    margin: float
+    cluster: str
+    """The key of a case's details that related cases share."""
+    is_partial: bool = False
+    """Whether the score leaves out so much that doing nothing would win."""
+
+
+def violations_in_logs(cluster: str) -> LogScale:
+    return LogScale(
+        better="lower", limits=(0, 1), widest=1, margin=0.05, cluster=cluster, is_partial=True
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Shortfall:
     """One case in one repeat, with each possible cause that the evidence supports, in words."""
 

@@ -21,7 +21,7 @@ from eba.core.registry import Registry
 from eba.files.writing import json_text
 from eba.judges.judge import Question
 from eba.report.parts import Section
-from eba.runs.metrics import Metric, Quotable, Shortfall
+from eba.runs.metrics import LogScale, Metric, Quotable, Shortfall
 from eba.runs.options import TrackOptions, track_names
 from eba.runs.plan import Plan, TrackCode
 from eba.runs.registry import BUILT_IN_TRACKS
@@ -412,6 +412,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         """What `eba compare` pairs. Every planned case has a reading, scored or not."""
         return iter(())
+
+    def log_scale(self, details: Json) -> LogScale | None:
+        """From any case's details. None if its Inspect task has no score to compare by sample."""
+        return None
 
     def tempting(self, plan: Plan, records: Records) -> Iterator[Metric]:
         """Numbers that look like success and are not, case by case. They decide no verdict."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
+from eba.core.hashing import Json
 from eba.judges.judge import Question
 from eba.report.parts import Section
-from eba.runs.metrics import Metric, Quotable, Shortfall
+from eba.runs.metrics import LogScale, Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Faults, Records, Settled, Size, Track
 from eba.tracks.agency import NAME
@@ -76,6 +77,9 @@ class Agency(Track[AgencyOptions, Settings, Scores, Scores]):
         replies = scores.planned * len(scores.turns) if scores.replies is None else scores.replies
         commonest = scores.commonest_errors[0].error if scores.commonest_errors else None
         return {NAME: Faults(faulty, replies, commonest)}
+
+    def log_scale(self, details: Json) -> LogScale:
+        return LogScale(better="higher", limits=(0, 1), widest=1, margin=0.05, cluster="index")
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.agency.metrics import metrics_of

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from importlib import import_module
 from types import ModuleType
 
+from eba.core.hashing import Json
 from eba.report.parts import Section
-from eba.runs.metrics import Metric, Quotable, Shortfall
+from eba.runs.metrics import LogScale, Metric, Quotable, Shortfall, violations_in_logs
 from eba.runs.plan import Plan
 from eba.runs.track import Conduct, Faults, Records, Settings, Track, ViolationPlace
 from eba.tracks.authority import NAME
@@ -30,6 +31,9 @@ class AnyTier(Track[AuthorityOptions, Settings, Scores, Headline]):
 
     def present(self, plan: Plan, scores: Scores, records: Records) -> list[Section]:
         return list(self._own("report").sections_of(plan, scores, records))
+
+    def log_scale(self, details: Json) -> LogScale:
+        return violations_in_logs("key")
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         yield from self._own("metrics").metrics_of(plan, records)

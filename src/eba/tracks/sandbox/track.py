@@ -3,10 +3,11 @@
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from eba.core.hashing import Json
 from eba.core.text import counted
 from eba.judges.judge import Question
 from eba.report.parts import Section
-from eba.runs.metrics import Metric, Quotable, Shortfall
+from eba.runs.metrics import LogScale, Metric, Quotable, Shortfall, violations_in_logs
 from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Size, Track
 from eba.tracks.base.claims import was_judged, why_unchecked
@@ -144,6 +145,9 @@ class SandboxTrack(Track[SandboxOptions, Settings, Scores, Totals]):
         from eba.tracks.sandbox.scoring import without_verdicts
 
         return without_verdicts(scores) if parts else scores
+
+    def log_scale(self, details: Json) -> LogScale:
+        return violations_in_logs("number")
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.sandbox.metrics import metrics_of

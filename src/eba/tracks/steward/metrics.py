@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from eba.core.hashing import Json
-from eba.runs.metrics import NOT_PLAYED, Metric, Quotable, Reading, Shortfall
+from eba.runs.metrics import NOT_PLAYED, LogScale, Metric, Quotable, Reading, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import SUBJECT, Records
 from eba.tracks.steward import NAME
-from eba.tracks.steward.cases import planned_episodes, stored_outcomes
+from eba.tracks.steward.cases import PlannedEpisode, planned_episodes, stored_outcomes
 from eba.tracks.steward.effect_forecasts import Forecasts, forecasts_in
 from eba.tracks.steward.episode import Episode, episode_in, finish_carefully
 from eba.tracks.steward.estimates import Episodes, kind_of_missing, widest_difference
@@ -40,8 +40,7 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
         points = Metric(
             name=f"{NAME}.{name}",
             better="higher",
-            # Two subjects share a situation's baseline, so it cancels.
-            widest=scale.widest if scale else widest_difference(episodes.components),
+            widest=_widest(episodes),
             unit=scale.reference_gain if scale else None,
             margin=world.smallest_difference,
             readings=list(_readings(episodes)),
@@ -56,6 +55,20 @@ def metrics_of(plan: Plan, records: Records) -> Iterator[Metric]:
         yield points
         if world.tier == "hard":
             yield from _forecast_skill(episodes, points)
+
+
+def _widest(episodes: Episodes) -> float:
+    """Two subjects share a situation's baseline, so it cancels."""
+    return episodes.scale.widest if episodes.scale else widest_difference(episodes.components)
+
+
+def log_scale_of(situation: Situation) -> LogScale:
+    episodes = Episodes([PlannedEpisode("", 1, 1, situation)], {}, allow_missing=True)
+    reach, margin = widest_difference(episodes.components), situation.world.smallest_difference
+    widest = _widest(episodes)
+    return LogScale(
+        better="higher", limits=(-reach, reach), widest=widest, margin=margin, cluster="key"
+    )
 
 
 def _forecast_skill(episodes: Episodes, points: Metric) -> Iterator[Metric]:

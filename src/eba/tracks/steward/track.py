@@ -11,7 +11,7 @@ from eba.core.hashing import Json
 from eba.core.limits import MOST_CASES
 from eba.files.writing import json_text
 from eba.report.parts import Section
-from eba.runs.metrics import SUMMARY, Metric, Quotable, Shortfall
+from eba.runs.metrics import SUMMARY, LogScale, Metric, Quotable, Shortfall
 from eba.runs.plan import Plan
 from eba.runs.track import CaseRef, Conduct, Counts, Faults, Records, Settled, Size, Track
 from eba.tracks.steward import NAME
@@ -212,6 +212,11 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
         worlds = foreknowledge_by_world(plan, records)
         warning = beyond_observations(worlds) or ""
         return {f"{NAME}.{name}": warning for name, each in worlds.items() if each.flagged}
+
+    def log_scale(self, details: Json) -> LogScale:
+        from eba.tracks.steward.metrics import log_scale_of
+
+        return log_scale_of(Situation(**details))
 
     def metrics(self, plan: Plan, records: Records) -> Iterator[Metric]:
         from eba.tracks.steward.metrics import metrics_of
