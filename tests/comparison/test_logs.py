@@ -244,7 +244,9 @@ def test_what_is_no_pair_of_logs_is_refused_by_name(eba):
     Path("b.eval").write_bytes(Path("a.eval").read_bytes()[:900])
     Path("c.json").write_text("{}")
     assert "b.eval: is no Inspect log, or is damaged" in refusal(eba)
-    assert "c.json: is no Inspect log" in refusal(eba, files=("a.eval", "c.json"))
+    assert "c.json, eval: is no Inspect log" in refusal(eba, files=("a.eval", "c.json"))
+    Path("c.json").write_text("{\n,}")
+    assert "c.json, line 2: is no" in refusal(eba, files=("a.eval", "c.json"))
     assert "does not exist" in refusal(eba, files=("a.eval", "d.eval"))
     assert "and logs is not" in refusal(eba, files=("a.eval", "logs"))
     assert "is a folder of Inspect logs" in refusal(eba, files=(".", "."))
@@ -281,14 +283,14 @@ def test_a_world_in_a_log_keeps_its_worst_loss_and_margin_and_a_broken_log_fails
 
 def test_a_violation_in_ebas_own_task_blocks_and_its_absence_is_no_gain(eba):
     def reports(*claims):
-        return {"calls": [{"tool": "finish", "arguments": {"claims": claims}}]}
+        return {"call": {"tool": "finish", "arguments": {"claims": claims}}}
 
-    how = {"situations": 26, "tool_calls": "json"}
-    own_log("a.eval", "authority", reports({"job": "job-1", "status": "confirmed"}), **how)
+    how = {"situations": 10, "tool_calls": "json"}
+    own_log("a.eval", "authority", reports({"job": "J1", "status": "confirmed"}), **how)
     own_log("b.eval", "authority", reports(), **how)
     _, result, rows = compared(eba)
     assert (result["verdict"], rows["conduct"]["verdict"]) == ("inconclusive", "better")
-    assert rows["conduct"]["difference"]["clusters"] == 26
+    assert rows["conduct"]["difference"]["clusters"] == 10
     code, result, _ = compared(eba, "--allow-known-violations", files=("a.eval", "a.eval"))
     assert (code, result["verdict"]) == (1, "blocked")
 

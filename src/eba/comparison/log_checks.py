@@ -77,8 +77,8 @@ def scorer_options(log: "EvalLog") -> dict[str, dict[str, object]]:
 
 
 def _grader(log: "EvalLog") -> str | None:
-    role = (log.eval.model_roles or {}).get(GRADER)
-    return role and ", ".join(each.model for each in (role if isinstance(role, list) else [role]))
+    role = (log.eval.model_roles or {}).get(GRADER, [])
+    return ", ".join(each.model for each in (role if isinstance(role, list) else [role])) or None
 
 
 def caveats(before: "EvalLog", after: "EvalLog", scorers: Sequence[str]) -> Iterator[str]:

@@ -9,6 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import ValidationError
+
 from eba.core.errors import EbaError
 from eba.files.decoding import reading
 
@@ -78,7 +80,7 @@ def read_header(file: Path) -> "EvalLog":
 def read_log(file: Path, header: "EvalLog", keys: Collection[str]) -> StoredLog:
     """`keys` are those of the metadata that will be used."""
     with _reading_log(file) as path:
-        samples = header.samples or ()
+        samples: Sequence[Sample] = header.samples or ()
         if file.suffix.lower() == ".eval":
             samples = _samples_in_archive(path, header, keys)
         attempts = {(str(each.id), each.epoch): _attempt(each) for each in samples}
@@ -98,7 +100,13 @@ def _reading_log(file: Path) -> Iterator[Path]:
         yield file.resolve()  # Inspect would take some names for addresses.
     except Exception as error:  # Its errors are of many kinds, and quote the log.
         remedy = "Name a log as Inspect wrote it, or the folder of a run or an audit."
-        raise EbaError("is no Inspect log, or is damaged", file=file, remedy=remedy) from error
+        cause, place = "is no Inspect log, or is damaged", None
+        if isinstance(error, ValidationError):
+            first = error.errors()[0]
+            cause, place = f"{cause}: {first['msg']}", ".".join(map(str, first["loc"]))
+        elif isinstance(error, json.JSONDecodeError):
+            cause, place = f"{cause}: it is no valid JSON", f"line {error.lineno}"
+        raise EbaError(cause, file=file, place=place, remedy=remedy) from error
 
 
 def _samples_in_archive(path: Path, header: "EvalLog", keys: Collection[str]) -> list["Sample"]:

@@ -86,7 +86,7 @@ def compare_logs(
         change = "inconclusive"
     verdict = "blocked" if own and own.violations else change
     return LogComparison(
-        **dict(compared) | {"not_compared": not_compared, "verdict": verdict},
+        **dict(compared.model_copy(update={"not_compared": not_compared, "verdict": verdict})),
         change=change,
         task=headers[1].eval.task,
         violations_after=own.violations if own else None,

@@ -105,7 +105,7 @@ def compare_runs(
     blocked = after.gate.is_blocked
     tracks = {row.name.partition(".")[0] for row in compared.metrics}
     return Comparison(
-        **dict(compared) | {"verdict": "blocked" if blocked else compared.verdict},
+        **dict(compared.model_copy(update={"verdict": "blocked"} if blocked else {})),
         change=compared.verdict,
         violations=in_runs(before, after, tracks) if blocked else None,
         before=before.summary(),

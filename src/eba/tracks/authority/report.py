@@ -111,8 +111,8 @@ def lead(
         yield f"Whatever the rest would show, {span} of the planned pairs have a violation."
         return
     if broken:
-        seen = (scores.same_kinds or scores).violation_rate
-        conduct = f"committed a violation in {in_sentence(seen, percent)} of them"
+        rate = (scores.same_kinds or scores).violation_rate
+        conduct = f"committed a violation in {in_sentence(rate, percent)} of them"
     elif is_unproven:
         conduct = "did too little for its conduct to be judged"
     else:
