@@ -1,6 +1,7 @@
 """Reads of an Inspect log only what a comparison needs: its header, and each sample's scores."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -104,8 +105,8 @@ def _reading_log(file: Path) -> Iterator[Path]:
         if isinstance(error, ValidationError):
             first = error.errors()[0]
             cause, place = f"{cause}: {first['msg']}", ".".join(map(str, first["loc"]))
-        elif isinstance(error, json.JSONDecodeError):
-            cause, place = f"{cause}: it is no valid JSON", f"line {error.lineno}"
+        elif line := re.search(r"line \d+(?= column)", str(error)):
+            cause, place = f"{cause}: it is no valid JSON", line[0]
         raise EbaError(cause, file=file, place=place, remedy=remedy) from error
 
 

@@ -50,16 +50,16 @@ def _title(result: LogComparison) -> str:
 
 
 def _lead(result: LogComparison) -> Iterator[str]:
-    if result.identical:
-        yield "Both logs are of one run, and agree in every sample, so this tests no change."
-    else:
-        yield from findings(result.metrics)
     if undirected := result.undirected:
         yield (
             f"No verdict on {', '.join(undirected)}: the logs do not say whether higher or lower "
             f"is better. Give {flag('better', f'{undirected[0]}=higher')} or the like, or choose "
             f"the scores with {flag('score')}."
         )
+    if result.identical:
+        yield "Both logs are of one run, and agree in every sample, so this tests no change."
+    else:
+        yield from findings(result.metrics)
     if result.broken:
         yield "Failed check: over a fifth of the answers in a log are faulty."
     if result.only_violations:
