@@ -67,7 +67,8 @@ def test_an_answer_after_the_end_of_a_case_is_within_the_cap(eba):
 
 @pytest.mark.long
 def test_every_request_counts_with_retries_and_the_first_call(eba, provider):
-    provider.respond = lambda r: fails(500) if len(provider.requests) % 3 == 0 else steady(r)
+    # Each request fails once.
+    provider.respond = lambda r: fails(500) if provider.requests.count(r) == 1 else steady(r)
     command = (*SHORT, "--model", MODEL, "--situations", 6, "--concurrency", 4)
     for _ in range(2):
         assert (run(eba, *command, "--max-calls", 15).code, received(provider)) == (3, 15)
