@@ -55,7 +55,7 @@ def sections_of(plan: Plan, scores: Scores, records: Records) -> list[Section]:
         first, *others = by_world[0]
         return [Section(TITLE, [*method, *first.parts], first.lead), *others, *violations]
     # Several worlds open with a sentence and a row each. Their detail is for the page.
-    sections = [_overview(plan.subject.name, scores, method)]
+    sections = [_overview(plan, scores, method)]
     for first, *others in by_world:
         summary, *parts = first.parts
         opening = [summary, *map(Text, first.lead), *parts]
@@ -108,7 +108,7 @@ def _on_stopping(settings: Settings) -> Iterator[Text]:
         )
 
 
-def _overview(subject: str, whole: Scores, method: list[Text]) -> Section:
+def _overview(plan: Plan, whole: Scores, method: list[Text]) -> Section:
     worlds = whole.worlds
     rows = [
         (
@@ -142,7 +142,8 @@ def _overview(subject: str, whole: Scores, method: list[Text]) -> Section:
     drawn = [glance] * any(each.smallest_difference for each in worlds.values())
     parts: list[Part] = [*method, *drawn, table("Against doing nothing", headings, rows), apart]
     parts += knowledge.forecast_parts(worlds)
-    return Section(TITLE, parts, across_worlds(subject, whole))
+    lead = across_worlds(plan.subject.name, whole, is_hosted=plan.subject.form == "hosted")
+    return Section(TITLE, parts, lead)
 
 
 def _captured(scores: WorldScores) -> str:

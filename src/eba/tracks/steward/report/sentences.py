@@ -54,7 +54,7 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
     return [*caution, *filter(None, sentences)]
 
 
-def across_worlds(subject: str, scores: Scores) -> list[str]:
+def across_worlds(subject: str, scores: Scores, *, is_hosted: bool) -> list[str]:
     worlds, summary = scores.worlds, scores.summary
     overall = _overall(subject, len(worlds), summary) if summary else ""
     sentences = [overall, _verdicts(subject, worlds), _harms(worlds), _faults(worlds.values())]
@@ -78,10 +78,11 @@ def across_worlds(subject: str, scores: Scores) -> list[str]:
     if (scored := sum(each.scored for each in worlds.values())) < planned:
         sentences.append(f"Episodes are missing: {scored:,} of {planned:,} scored.")
     elif not broken and _is_too_small(scores):
-        sentences.append(
-            "What to do: run more situations. With --stop-when-clear and a larger size, the same "
-            "command pays only for the new ones, and its interval allows for the second look."
+        extend = (
+            " With --stop-when-clear and a larger size, the same command pays only for the new "
+            "ones, and its interval allows for the second look."
         )
+        sentences.append("What to do: run more situations." + extend * (not is_hosted))
     return list(filter(None, sentences))
 
 
