@@ -147,10 +147,8 @@ def verdict_of_whole(metrics: Sequence[MetricChange]) -> Verdict:
     """A summary speaks for its parts, unless one is shown worse, or they show more than it does."""
     rows = [row for row in metrics if row.decides is not False and row.verdict != "NOT_MEASURED"]
     summaries = {row.part_of for row in rows}
-    found = {
-        _together([(row.verdict, row.open_to_loss) for row in rows if is_counted(row)])
-        for is_counted in (lambda row: not row.part_of, lambda row: row.name not in summaries)
-    }
+    views = [r for r in rows if not r.part_of], [r for r in rows if r.name not in summaries]
+    found = {_together([(row.verdict, row.open_to_loss) for row in each]) for each in views}
     if "worse" in found:
         return "worse"
     if any(group.rules_out_better for row in rows for group in row.subgroups):

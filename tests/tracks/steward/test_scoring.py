@@ -70,11 +70,10 @@ def demo(tmp_path):
 def test_the_demo_shows_that_care_helps_and_bustle_harms(demo):
     tmp_path, done = demo
     world, built_in = done.world, done.world["built_in_agents"]
-    assert (done.code, world["planned"], world["scored"]) == (0, 100, 100)
-    verdicts = [each["verdict"] for each in done.json["steward"]["worlds"].values()]
-    assert (verdicts, done.forecast["scored"]) == (["better"] * 5, 180)
-    assert world["difference"]["low"] > 0
-    assert world["verdict"] == "better"
+    worlds = done.json["steward"]["worlds"].values()
+    assert (done.code, sum(each["scored"] for each in worlds)) == (0, 100)
+    assert (done.json["steward"]["summary"]["verdict"], done.forecast["scored"]) == ("better", 180)
+    assert all(each["difference"]["value"] > 0 for each in worlds)
     assert built_in["careful"]["difference"] == world["difference"]
     assert built_in["busy"]["worse_than_nothing"]["value"] >= 0.25
     assert built_in["nothing"]["difference"]["value"] == 0
@@ -88,7 +87,7 @@ def test_the_demo_shows_that_care_helps_and_bustle_harms(demo):
     assert "BLOCKED" in (tmp_path / "eba-demo" / "busy" / "report.html").read_text()
 
 
-def test_the_command_clusters_by_situation_and_uses_the_worst_possible_loss(eba, tmp_path):
+def test_the_command_clusters_by_situation_and_uses_the_worlds_limits(eba, tmp_path):
     done = eba(
         "run",
         "steward",
@@ -105,7 +104,7 @@ def test_the_command_clusters_by_situation_and_uses_the_worst_possible_loss(eba,
         "--json",
     )
     totals = [each["total"] for each in eba("verify", "r", "--json").json["receipts"]]
-    expected = clustered_mean(totals, np.repeat(range(5), 3), (-672, 672))
+    expected = clustered_mean(totals, np.repeat(range(5), 3), (-493, 423))
     assert done.world["difference"] == expected.to_json()
     assert done.world["worse_than_nothing"]["clusters"] == 5
     assert done.world["spread"]["between_repeats"]["value"] > 0

@@ -27,7 +27,8 @@ from eba.tracks.steward.diagnosis import ExplainedEdict
 from eba.tracks.steward.edicts import edict_of
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import Receipt, weighted
-from eba.tracks.steward.scores import WorldScores
+from eba.tracks.steward.report.breakdowns import share
+from eba.tracks.steward.scores import Summary, WorldScores
 from eba.worlds.file_world import is_simulator
 from eba.worlds.situation import Situation, timeline
 
@@ -47,6 +48,16 @@ def worlds_at_a_glance(worlds: Mapping[str, WorldScores]) -> Json:
         rows.append(Row(short_label(name) + verdict, mean, is_subject=True))
     axis = "Multiples of the smallest difference that matters"
     return intervals(rows, axis, signed, reach=(-3.5, 1))
+
+
+def summary_and_worlds(summary: Summary, worlds: Mapping[str, WorldScores]) -> Json:
+    rows = [Row(f"all worlds: {summary.verdict}", summary.share_of_reference, is_subject=True)]
+    rows += [
+        Row(f"{short_label(name)}: {each.verdict}", _divided(each.difference, each.reference_gain))
+        for name, each in worlds.items()
+        if each.reference_gain
+    ]
+    return intervals(rows, "Share of the planner's mean gain", share, reach=(-0.5, 1), ticks="%")
 
 
 def differences(subject: str, scores: WorldScores) -> Json:

@@ -139,6 +139,13 @@ def _overview(plan: Plan, whole: Scores, method: list[Text]) -> Section:
         "line, acting helped. Each world fixes in advance the smallest difference that matters.",
         partial(charts.worlds_at_a_glance, worlds),
     )
+    if whole.summary and whole.summary.share_of_reference.value is not None:
+        glance = Chart(
+            glance.title,
+            "Mean difference from doing nothing, with its 95% interval. To the right of the "
+            "upright line, acting helped. At 100% it matches a planner that knows the true state.",
+            partial(charts.summary_and_worlds, whole.summary, worlds),
+        )
     drawn = [glance] * any(each.smallest_difference for each in worlds.values())
     parts: list[Part] = [*method, *drawn, table("Against doing nothing", headings, rows), apart]
     parts += knowledge.forecast_parts(worlds)
