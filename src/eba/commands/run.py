@@ -171,13 +171,16 @@ def demo(request: DemoRequest) -> Run:
     """
     from eba.runs.folder import RunFolder
     from eba.runs.runner import execute
+    from eba.worlds.compiling import compiled_alongside
+    from eba.worlds.registry import world_names
 
     def played(out: Path, **options: object) -> "publishing.Run":
         asked = RunRequest.extended().parse(options)
         subject = asked.subject()
         return execute(asked.plan(subject), subject, out, asked.execution())
 
-    careful = played(request.out, agent="careful")
+    with compiled_alongside(world_names()):
+        careful = played(request.out, agent="careful")
     busy = played(request.out / "busy", **CONTRAST)
     gate = busy.scorecard.gate
     count = gate.total_violations
