@@ -33,6 +33,9 @@ def main() -> NoReturn:
     if sys.argv[1:2] == ["verify"]:
         # Pydantic would read every installed package for plugins, which no check has a use for.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # CPython keeps frames in blocks of 16 kB, and maps a new one at each call across a block's end.
+    # In numba's compiler that happens millions of times. One large frame gets a block with room.
+    dispatch.__code__ = dispatch.__code__.replace(co_stacksize=2**16)
     code = dispatch(sys.argv[1:])
     gc.freeze()
     sys.exit(code)
