@@ -4,7 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -94,4 +94,4 @@ def _document_from(stored: Json) -> Document:
     ]
     if banner := stored["banner"]:
         banner = Banner(**banner | {"links": [Link(**each) for each in banner["links"]]})
-    return Document(**stored | {"sections": sections, "banner": banner})
+    return replace(Document(**stored), sections=sections, banner=banner)
