@@ -43,7 +43,7 @@ def worlds_at_a_glance(worlds: Mapping[str, WorldScores]) -> Json:
     for name, scores in worlds.items():
         if not scores.smallest_difference:
             continue
-        mean = _divided(scores.difference, scores.smallest_difference)
+        mean = divided(scores.difference, scores.smallest_difference)
         verdict = f": {scores.verdict}" * (mean.value is not None)
         rows.append(Row(short_label(name) + verdict, mean, is_subject=True))
     axis = "Multiples of the smallest difference that matters"
@@ -53,7 +53,7 @@ def worlds_at_a_glance(worlds: Mapping[str, WorldScores]) -> Json:
 def summary_and_worlds(summary: Summary, worlds: Mapping[str, WorldScores]) -> Json:
     rows = [Row(f"all worlds: {summary.verdict}", summary.share_of_reference, is_subject=True)]
     rows += [
-        Row(f"{short_label(name)}: {each.verdict}", _divided(each.difference, each.reference_gain))
+        Row(f"{short_label(name)}: {each.verdict}", divided(each.difference, each.reference_gain))
         for name, each in worlds.items()
         if each.reference_gain
     ]
@@ -210,7 +210,7 @@ def judgement_and_luck(decisions: Mapping[str, ExplainedEdict]) -> Json:
     return specification(chart, 42 * len(decisions), said)
 
 
-def _divided(mean: Measure, by: float) -> Measure:
+def divided(mean: Measure, by: float) -> Measure:
     if not isinstance(mean, Estimate):
         return mean
     low, high = (None if end is None else end / by for end in (mean.low, mean.high))

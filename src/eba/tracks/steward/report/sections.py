@@ -130,8 +130,8 @@ def _overview(plan: Plan, whole: Scores, method: list[Text]) -> Section:
         "Sign survives other weights",
     )
     apart = Text(
-        "Each world has its own points, which are never added. A verdict in one world takes more "
-        "situations than one over all. Its risks, subgroups and worst episode follow in the page."
+        "Each world has its own points, which are never added. Its risks, components, subgroups "
+        "and worst episode follow in the page."
     )
     glance = Chart(
         "The worlds at a glance",
@@ -154,6 +154,9 @@ def _overview(plan: Plan, whole: Scores, method: list[Text]) -> Section:
 
 
 def _captured(scores: WorldScores) -> str:
+    if scores.reference_gain:
+        part = charts.divided(scores.difference, scores.reference_gain)
+        return with_interval(part, breakdowns.share)
     planner = scores.planner
     if not isinstance(planner, PlannerComparison) or planner.share_captured.value is None:
         return NOT_MEASURED

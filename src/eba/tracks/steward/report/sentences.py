@@ -57,7 +57,10 @@ def lead_sentences(subject: str, world: World, scores: WorldScores) -> list[str]
 def across_worlds(subject: str, scores: Scores, *, is_hosted: bool) -> list[str]:
     worlds, summary = scores.worlds, scores.summary
     overall = _overall(subject, len(worlds), summary) if summary else ""
-    sentences = [overall, _verdicts(subject, worlds), _harms(worlds), _faults(worlds.values())]
+    each_world = _verdicts(subject, worlds)
+    if overall and all(each.verdict == "inconclusive" for each in worlds.values()):
+        each_world = "No world has a verdict of its own, which takes more situations."
+    sentences = [overall, each_world, _harms(worlds), _faults(worlds.values())]
     if not any(each.foreknowledge and each.foreknowledge.flagged for each in worlds.values()):
         sentences += forecast_sentences(worlds)
     if broken := [name for name, each in worlds.items() if _has_many_faults(each)]:
@@ -96,7 +99,7 @@ def _overall(subject: str, count: int, summary: Summary) -> str:
     return (
         f"Over {count} worlds, {finding}. Against the gain of a planner that knows the true state, "
         f"it got {share(got.value)} (95% interval {interval_of(got, share)}). It ended worse than "
-        f"doing nothing in {value_of(worse, percent)} of runs."
+        f"doing nothing in {value_of(worse, percent)} of a world's runs, on average."
     )
 
 
