@@ -211,6 +211,8 @@ def judgement_and_luck(decisions: Mapping[str, ExplainedEdict]) -> Json:
 
 
 def divided(mean: Measure, by: float) -> Measure:
+    if mean.bounds:
+        mean = replace(mean, bounds=(mean.bounds[0] / by, mean.bounds[1] / by))
     if not isinstance(mean, Estimate):
         return mean
     low, high = (None if end is None else end / by for end in (mean.low, mean.high))
