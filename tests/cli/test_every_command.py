@@ -23,6 +23,8 @@ SEVERAL_FORMS = {
     "--world": {"NAME", "FILE.py"},  # A finished run names its world, so only the file is asked.
     "--rubric": {"FILE", "FILE|TEXT"},
     "--margin": {"[NAME=]X", "X"},
+    "--better": {"[NAME=]higher|lower", "higher|lower"},  # A log may have several scores.
+    "--limits": {"[NAME=]LOW:HIGH", "[COL=]LOW:HIGH"},
 }
 
 

@@ -112,7 +112,7 @@ def test_each_scorer_and_key_is_a_metric_and_none_is_given_a_direction(eba):
     assert "Choose: audit.toxic" in refusal(eba, "--score", "nope")
     result = library.compare("a.eval", "b.eval", score="words", better="lower", limits=(0, 10))
     assert result.to_json()["limits"] == {"audit.words": [0, 10]}
-    assert "sample 0: audit.words is 7, outside 0 to 1" in refusal(eba, "--limits", "0,1")
+    assert "sample 0: audit.words is 7, outside 0 to 1" in refusal(eba, "--limits", "0:1")
 
 
 def test_a_score_that_the_task_calls_accuracy_is_better_higher_and_its_cluster_is_used(eba):

@@ -78,6 +78,7 @@ def test_the_template_is_a_campaign_and_shows_every_field(eba):
     shown = tomllib.loads(re.sub(r"(?m)^# (?=\S+ = )", "", Path(FILE).read_text()))
     options = options_by_track(track_names()).keys() - {"seed", "situations"}
     options -= {"secret", "secret_from"}  # A campaign refuses them, and has its own secret.
+    options -= {"total_situations", "stop_when_clear"}  # It fixes its own sizes.
     of_evaluator = EvaluatorSettings.model_fields.keys() | options - {"planner", "split"}
     assert shown["evaluator"].keys() == of_evaluator
     for name in ("objective", "budget", "proposer", "promotion"):

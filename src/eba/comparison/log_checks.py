@@ -21,7 +21,7 @@ def require_same_task(before: "EvalLog", after: "EvalLog") -> None:
     # A task has its package's name in front only if it is run from the installed package.
     if first.task.rpartition("/")[2] != second.task.rpartition("/")[2]:
         cause = f"the logs are of different tasks: {quoted(first.task)} and {quoted(second.task)}"
-        raise EbaError(cause, remedy="Run one task twice, with another model or --solver.")
+        raise EbaError(cause, remedy="Run one task twice, with another model or solver.")
     if str(first.task_version) != str(second.task_version):
         versions = f"{first.task_version} and {second.task_version}"
         cause = f"the logs are of different versions of {quoted(first.task)}: {versions}"

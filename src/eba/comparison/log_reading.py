@@ -88,7 +88,7 @@ def read_log(file: Path, header: "EvalLog", keys: Collection[str]) -> StoredLog:
     if not attempts:
         why = f"its status is {header.status}"
         if header.eval.config.log_samples is False:
-            why = "it was written with --no-log-samples"
+            why = "it was written with Inspect's log_samples turned off"
         raise EbaError(f"holds no samples: {why}", file=file, remedy="Run the task again.")
     return StoredLog(file, header.model_copy(update={"samples": None}), attempts)
 

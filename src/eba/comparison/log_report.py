@@ -104,7 +104,7 @@ def _scales(result: LogComparison) -> Iterator[Part]:
     if unlimited := [row.name for row in result.metrics if row.name not in result.limits]:
         yield Text(
             f"No limits are known for {', '.join(unlimited)}, so a missing or unmet sample could "
-            f"be anything. If there are any, give {flag('limits', placeholder='NAME=LOW,HIGH')}."
+            f"be anything. If there are any, give {flag('limits', placeholder='NAME=LOW:HIGH')}."
         )
 
 

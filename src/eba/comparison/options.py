@@ -34,11 +34,11 @@ def _by_name(option: str, read: Callable[[str], object], example: str) -> Callab
 def _limits(given: Any) -> object:
     if isinstance(given, tuple | list) and given and not isinstance(given[0], str):
         return {ALL: given}
-    return _by_name("limits", _two_numbers, "0,10, or as rating=0,10")(given)
+    return _by_name("limits", _two_numbers, "0:10, or as rating=0:10")(given)
 
 
 def _two_numbers(text: str) -> tuple[float, float]:
-    low, _, high = text.partition(",")
+    low, _, high = text.partition(":")
     return float(low), float(high)
 
 
@@ -77,7 +77,7 @@ class LogOptions(Options):
         Mapping[str, Literal["higher", "lower"]] | None,
         Option(
             "Whether higher or lower is better: for all scores, or those of one name.",
-            "[NAME=]WAY",
+            "[NAME=]higher|lower",
             LOGS,
             form=Form(_by_name("better", str, "lower"), "str | Mapping[str, str]"),
         ),
@@ -86,7 +86,7 @@ class LogOptions(Options):
         Mapping[str, tuple[float, float]] | None,
         Option(
             "The least and the most that a score could be.",
-            "[NAME=]LOW,HIGH",
+            "[NAME=]LOW:HIGH",
             LOGS,
             form=Form(_limits, "tuple[float, float] | Mapping[str, tuple[float, float]]"),
         ),

@@ -138,7 +138,7 @@ CHANGES: tuple[Change, ...] = (
             *(
                 f"scorecard.steward.worlds.{world}{tier}.{place}"
                 for world in ("settlement", "benefits", "support", "housing", "watershed")
-                for tier in ("", "-hard")
+                for tier in ("", "-shifted", "-hard")
                 for place in ("**.difference.low", "**.difference.high", "verdict")
             ),
             *(f"comparison.**.{key}" for key in ("low", "high", "verdict", "open_to_loss")),

@@ -24,7 +24,7 @@ def test_a_runs_own_results_give_the_scorecards_statistics(eba, summarize, run_f
     world = eba("report", run_folder, "--json").world
     receipts = eba("verify", run_folder, "--json").json["receipts"]
     rows = [(each["path"][-13:-8], each["total"]) for each in receipts]
-    summary = summarize(rows, "--scale", -672, 672, "--json").json
+    summary = summarize(rows, "--scale", *world["limits"], "--json").json
     for key in ("difference", "worse_than_nothing", "spread"):
         assert summary[key] == world[key]
 

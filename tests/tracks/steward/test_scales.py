@@ -7,7 +7,7 @@ from eba.tracks.steward.estimates import widest_difference
 from eba.tracks.steward.extremes import extreme_play
 from eba.tracks.steward.planner import planner_result
 from eba.tracks.steward.scales import scale_of
-from eba.worlds.registry import load_world, world_names
+from eba.worlds.registry import PRACTICE, load_world, world_ids, world_names
 from eba.worlds.situation import Situation
 from eba.worlds.state import public_key
 
@@ -18,7 +18,9 @@ def situations(name, count, horizon=None):
     return [Situation(name, world.version, key, horizon or world.default_horizon) for key in keys]
 
 
-@pytest.mark.parametrize("name", [*world_names(), *world_names("hard")])
+@pytest.mark.parametrize(
+    "name", sorted({each.rpartition("-v")[0] for each in world_ids()} - {PRACTICE})
+)
 def test_every_world_has_a_scale_at_every_horizon_within_its_declared_limits(name):
     for horizon in load_world(name).horizons:
         (first,) = situations(name, 1, horizon)
