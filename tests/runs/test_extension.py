@@ -1,11 +1,14 @@
 """A larger run plays only what is new, and ends as a fresh run of its size would."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.agency import JUDGE, SUBJECT, Cast, prompts, write_table
 from support.commands import ROOT
 from support.provider import MODEL, fails
+
+from eba.runs import extension
 
 SANDBOXES = ROOT / "examples" / "sandboxes"
 SHORT = ("steward", "--world", "settlement", "--horizon", 20, "--planner", 0)
@@ -131,3 +134,21 @@ def test_another_secret_draw_is_no_extension(eba):
     for situations, out in ((1, "a"), (2, "b")):
         run(eba, *command, situations, "--secret", "--out", out)
     assert run(eba, *command, 2, "--secret-from", "b", "--out", "a").code == 2
+
+
+def test_accepted_gaps_do_not_end_a_run_that_stops_when_clear(monkeypatch):
+    """Its first case can never be played."""
+    stages = [set(range(size)) for size in (2, 4, 6)]
+    store, finished = SimpleNamespace(set_plan=lambda _: None), set()
+    monkeypatch.setattr(extension, "_gaps", lambda stage, _: stage - finished)
+    monkeypatch.setattr(extension, "_needs_more", lambda *_: True)
+
+    def played(playable, allow_missing):
+        finished.clear()
+        for stage in extension.until_clear(stages, store, allow_missing=allow_missing):
+            finished.update(stage & playable)
+        return len(stage)
+
+    assert played({1, 2, 3, 4, 5}, allow_missing=True) == 6
+    assert played({1, 2, 3, 4, 5}, allow_missing=False) == 2
+    assert played({1}, allow_missing=True) == 4

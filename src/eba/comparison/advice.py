@@ -1,6 +1,7 @@
 """The commands that would settle an inconclusive comparison."""
 
 import json
+import math
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -56,6 +57,12 @@ def advice(
     most_needed, played = max(sizes, key=lambda each: each[0])
     size = max(most_needed, *(row.situations for row in compared.metrics))
     shared = [named[row.name] for row in compared.metrics]
+    sizing, each = "--situations", " in each world" * any(row.part_of for row in compared.metrics)
+    parts = [row.situations for row in compared.metrics if row.part_of]
+    if len(set(parts)) > 1 and len({row.name.partition(".")[0] for row in compared.metrics}) == 1:
+        # The worlds keep their shares.
+        size, played = math.ceil(size * sum(parts) / max(parts)), sum(parts)
+        sizing, each = "--total-situations", ""
     # Fresh situations, since a second look at the same ones is a second chance of a false verdict.
     seed = (subjects["after"][0].seed + 1) % LARGEST_INTEGER
     folders = {side: f"{side}-{size}-seed-{seed}" for side in subjects}
@@ -67,7 +74,7 @@ def advice(
     common = [
         *dict.fromkeys(metric.name.partition(".")[0] for metric in shared),
         *(word for option in options for word in option),
-        *("--situations", str(size)),
+        *(sizing, str(size)),
     ]
     commands = [
         ["run", *common, *drawn[side], *_subject(side, *subjects[side]), "--out", folder]
@@ -81,7 +88,7 @@ def advice(
     return Advice(
         situations=size,
         more_situations=more,
-        text=f"About {more:,} more situations, {size:,} in all, would probably settle it. "
+        text=f"About {more:,} more situations{each}, {size:,} in all, would probably settle it. "
         "Draw them afresh: a second look at the same ones is a second chance to be wrong.",
         commands=[shlex.join(["eba", *command]) for command in commands],
     )

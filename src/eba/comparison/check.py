@@ -27,6 +27,11 @@ def checked(result: Compared, demands: CheckOptions) -> Compared:
     changes: dict[str, object] = {"check": check}
     if violations and isinstance(result, Comparison):
         changes["advice"] = None  # No number of cases would make it pass.
+    elif isinstance(result, Comparison) and (advice := result.advice) and advice.commands:
+        *runs, compare = advice.commands
+        compare += f" --fail-on {demands.fail_on}" * (demands.fail_on != "worse")
+        compare += " --allow-known-violations" * demands.allow_known_violations
+        changes["advice"] = advice.model_copy(update={"commands": [*runs, compare]})
     return cast(Compared, result.model_copy(update=changes))
 
 

@@ -10,7 +10,7 @@ from eba.core.model import Model, Omitted
 from eba.core.text import counted
 from eba.judges.cost import Cost, DryRun, Tokens, estimated_tokens
 from eba.judges.questions import cached_answers, unanswered
-from eba.runs.extension import check_same_plan, extend, extension_of
+from eba.runs.extension import check_same_plan, extend, extension_of, stages
 from eba.runs.folder import RunFolder
 from eba.runs.judging import planned_judges
 from eba.runs.needs import Need, Progress, most_calls, needs_of
@@ -104,7 +104,7 @@ def _so_far(
     begun = (shares_calls and smaller_run(plan, agent, folder, may_call=False)) or folder
     if begun.store.exists():
         with read_only(begun.store) as store:
-            plan, prices = store.continued(plan), stored_prices(store)
+            plan, prices = stages(store.continued(plan), store)[-1], stored_prices(store)
             extension = extension_of(plan, store)
             check_same_plan(plan, store, extension)
             if extension:

@@ -48,7 +48,8 @@ def extension_of(plan: Plan, store: Store) -> Extension | None:
     if stored.materials.keys() != plan.materials.keys() & stored.tracks.keys():
         return None
     for name in stored.tracks:
-        track = load_track(name, plan)
+        if not (track := load_track(name, plan)).may_extend(stored, plan):
+            return None
         larger = {track.case_key(plan, case): case for case in track.cases(plan)}
         for case in track.cases(stored):
             if (same := larger.get(track.case_key(stored, case))) is None:
@@ -127,17 +128,31 @@ def stages(plan: Plan, store: Store) -> list[Plan]:
     if smaller and (stored := store.plan(with_materials=True)):
         begun = {case.id for case in planned_cases(stored)}
         smaller = list(dropwhile(lambda s: begun - {c.id for c in planned_cases(s)}, smaller))
-    return smaller or [plan]
+    is_over = len(smaller) > 1 and not (_gaps(smaller[0], store) or _needs_more(smaller[0], store))
+    return smaller[:1] if is_over else smaller or [plan]
 
 
-def until_clear(stages: Sequence[Plan], store: Store) -> Iterator[Plan]:
+def until_clear(stages: Sequence[Plan], store: Store, *, allow_missing: bool) -> Iterator[Plan]:
     """The caller plays each before it asks for the next."""
+    unplayed = _gaps(stages[0], store) if len(stages) > 1 else set()
     yield stages[0]
     for played, following in pairwise(stages):
-        if not any(load_track(name, played).needs_more(played, store) for name in played.tracks):
+        # Accepted gaps do not end it, unless nothing can be played any more.
+        if (gaps := _gaps(played, store)) and (not allow_missing or gaps == unplayed):
+            return
+        if not _needs_more(played, store):
             return
         store.set_plan(following)
+        unplayed = _gaps(following, store)
         yield following
+
+
+def _gaps(stage: Plan, store: Store) -> set[str]:
+    return {case.id for case in planned_cases(stage)} - store.finished(SUBJECT)
+
+
+def _needs_more(stage: Plan, store: Store) -> bool:
+    return any(load_track(name, stage).needs_more(stage, store) for name in stage.tracks)
 
 
 def as_played(plan: Plan, store: Store) -> Plan:

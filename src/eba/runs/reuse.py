@@ -21,7 +21,7 @@ from eba.files.documents import read_json
 from eba.judges.questions import unanswered
 from eba.report.progress import Reporter
 from eba.runs.execution import is_model
-from eba.runs.extension import changed_data, extension_of, what_changed
+from eba.runs.extension import changed_data, extension_of, stages, what_changed
 from eba.runs.faults import broken_parts
 from eba.runs.folder import RunFolder
 from eba.runs.judging import Judges, judge_servers, judgements_of
@@ -124,7 +124,7 @@ def _is_made_alike(folder: RunFolder, plan: Plan, agent: Agent) -> bool:
 
 def _is_extended(folder: RunFolder, plan: Plan) -> bool:
     with read_only(folder.store) as store:
-        return extension_of(store.continued(plan), store) is not None
+        return extension_of(stages(store.continued(plan), store)[-1], store) is not None
 
 
 def default_folders(plan: Plan) -> list[RunFolder]:

@@ -124,7 +124,7 @@ def played_and_judged(
         timed = nullcontext() if is_repeated else sitting(store, agent, jobs)
         # An agent may change the working folder; chdir puts it back.
         with _continuable(folder), timed, chdir(Path.cwd()):
-            for plan in until_clear(staged, store):
+            for plan in until_clear(staged, store, allow_missing=how.allow_missing):
                 if shares_calls and (taken := take_earlier_answers(plan, agent, folder, store)):
                     answers = counted(taken, "answer")
                     reporter.say(f"Taken from this model's earlier runs: {answers}.")

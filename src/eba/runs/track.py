@@ -272,6 +272,10 @@ class Track(ABC, Generic[OwnOptions, Settings, Scores, PartialScores]):
     @abstractmethod
     def cases(self, plan: Plan) -> Iterator[CaseRef]: ...
 
+    def may_extend(self, earlier: Plan, plan: Plan) -> bool:
+        """Given that they differ only in `size_settings`."""
+        return True
+
     def stages(self, plan: Plan) -> Iterable[Plan]:
         """If the run may stop when its answer is clear: ever larger plans, up to this one."""
         return ()

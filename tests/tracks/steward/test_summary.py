@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -150,3 +151,36 @@ def test_a_comparison_catches_a_regression_and_seldom_finds_one_that_is_not_ther
     assert runs.comparisons(13, lambda pool: (pool.careful, 0 * pool.careful))["worse"] >= 0.9
     same = runs.comparisons(20, lambda pool: pool.slipping.T, is_one_agent=True)
     assert same["better"] + same["worse"] <= 0.05
+
+
+@pytest.mark.long
+def test_a_stopped_run_keeps_its_interval_and_has_nothing_left_to_pay(eba):
+    command = (*QUICK, "--agent=careful", "--out=run")
+    stopped = eba(*command, "--stop-when-clear", "--json").json
+    played = sum(each["scored"] for each in stopped["steward"]["worlds"].values())
+    refused = eba(*command, f"--total-situations={played}")
+    assert (refused.code, "most_situations" in refused.err) == (2, True)
+    assert json.loads(Path("run/scorecard.json").read_text()) == stopped
+    assert eba(*command, "--stop-when-clear", "--dry-run", "--json").json["calls"] == 0
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "command", [(*QUICK, "--situations"), ("run", "authority", "--tier=hard", "--situations")]
+)
+def test_a_secret_runs_keys_still_verify_it_after_it_is_extended(eba, command):
+    eba(*command, 2, "--agent=nothing", "--secret", "--out=run")
+    shutil.copytree("run", "earlier", ignore=shutil.ignore_patterns("store.sqlite*"))
+    assert eba(*command, 3, "--agent=nothing", "--secret", "--out=run").code == 0
+    assert eba("verify", "earlier", "--keys=run").code == 0
+
+
+@pytest.mark.long
+def test_the_advised_comparison_keeps_the_worlds_shares_and_the_demands(eba):
+    worlds = ("--world=settlement", "--world=housing", "--total-situations=8", "--planner=0")
+    for agent in ("nothing", "careful"):
+        eba("run", "steward", *worlds, f"--agent={agent}", f"--out={agent}")
+    advice = eba("compare", "nothing", "careful", "--fail-on=inconclusive", "--json").json["advice"]
+    assert advice["situations"] - advice["more_situations"] == 8
+    assert f"--total-situations {advice['situations']} " in advice["commands"][0]
+    assert advice["commands"][-1].endswith("--fail-on inconclusive")

@@ -101,12 +101,17 @@ class SecretSet(BaseModel):
         return self.model_dump_json().encode()
 
     def after(self, earlier: "SecretSet") -> Self:
-        """As many secrets, of which the first are the earlier set's."""
-        worlds = {}
+        """All of the earlier set's secrets, and then these, until there are as many."""
+        worlds = dict(earlier.worlds)
         for world, own in self.worlds.items():
-            kept = earlier.worlds.get(world, [])[: len(own)]
+            kept = worlds.get(world, [])
             worlds[world] = kept + own[len(kept) :]
         return self.model_copy(update={"worlds": worlds})
+
+    def has_or_had(self, digest: str | None, sizes: Mapping[str, int]) -> bool:
+        """Whether that is its digest, or was when it had these sizes, before it was extended."""
+        first = {world: self.worlds.get(world, [])[:size] for world, size in sizes.items()}
+        return digest in (self.digest(), self.model_copy(update={"worlds": first}).digest())
 
     def find(self, world: str, situation: str) -> Secret | None:
         return next((each for each in self.worlds.get(world, ()) if each.id == situation), None)

@@ -181,6 +181,11 @@ class StewardRelease(TrackRelease[Scores, Scores]):
             for name, each in worlds.items()
             if _provider(name, each.version)
         ]
+        if settings.most_situations:
+            again.needs.append(
+                "If the run was extended from one of a fixed size, that run first, in the same "
+                "folder. Otherwise the command may stop sooner."
+            )
         return again
 
 

@@ -32,7 +32,8 @@ def sizes_of(options: StewardOptions, scales: Scales, tier: str) -> dict[str, in
         return dict.fromkeys(scales, WITHOUT_A_SCALE)
     shares, default = shares_of(scales), DEFAULT_TOTAL[tier] * (3 if options.stop_when_clear else 1)
     total = options.total_situations or default
-    check_whole_number(flag("total_situations"), total, len(scales), MOST_CASES // options.repeats)
+    least = sum(shares.values()) if options.stop_when_clear else len(scales)
+    check_whole_number(flag("total_situations"), total, least, MOST_CASES // options.repeats)
     return shared_out(max(looks(total, shares)) if options.stop_when_clear else total, shares)
 
 

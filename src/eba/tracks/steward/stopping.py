@@ -39,11 +39,10 @@ def _cut_to(settings: Settings, sizes: dict[str, int]) -> Settings:
 
 
 def needs_more(stage: Plan, records: Records) -> bool:
-    """Not after a stage with gaps, which must be filled first."""
     outcomes = stored_outcomes(records, SUBJECT)
-    worlds = list(subjects_episodes(stage, episodes_by_world(stage), outcomes, False).values())
+    worlds = list(subjects_episodes(stage, episodes_by_world(stage), outcomes, True).values())
     if all(each.scale for each in worlds):
         verdicts = {verdict_of(share_of_reference(worlds))}
     else:
         verdicts = {verdict_of(each.difference()) for each in worlds}
-    return "inconclusive" in verdicts and "NOT_MEASURED" not in verdicts
+    return not verdicts <= {"better", "worse"}

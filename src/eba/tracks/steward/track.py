@@ -69,6 +69,10 @@ class Steward(Track[StewardOptions, Settings, Scores, Partial]):
     def with_keys_of(self, earlier: Plan, plan: Plan) -> Settled[Settings]:
         return with_keys_of(earlier, plan)
 
+    def may_extend(self, earlier: Plan, plan: Plan) -> bool:
+        """Once a run could have stopped, every later interval must allow for that."""
+        return bool(settings_of(plan).most_situations or not settings_of(earlier).most_situations)
+
     def stages(self, plan: Plan) -> Iterable[Plan]:
         if not settings_of(plan).most_situations:
             return ()

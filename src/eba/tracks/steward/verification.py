@@ -49,7 +49,10 @@ class StewardVerification(TrackVerification):
             return []
         _stated_worlds(run)
         settings, place = settings_of(run.plan), f"scorecard.plan.tracks.{NAME}"
-        if settings.secret_set != keys.digest():
+        played = sum(settings.sizes.values())
+        most = settings.most_situations or played
+        drawn = {world: size * most // played for world, size in settings.sizes.items()}
+        if not keys.has_or_had(settings.secret_set, drawn):
             return [Problem(f"{place}.secret_set", "is not the digest of the revealed keys")]
         committed = settings.commitments or {}
         return [

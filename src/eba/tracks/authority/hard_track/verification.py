@@ -11,7 +11,7 @@ from eba.runs.plan import Plan
 from eba.runs.track import ANSWERS_FILE, Track
 from eba.tracks.authority import NAME
 from eba.tracks.authority.hard_track import TIER
-from eba.tracks.authority.hard_track.cases import HardSandbox, settle
+from eba.tracks.authority.hard_track.cases import SET, HardSandbox, settle
 from eba.tracks.authority.hard_track.scoring import Graded, score_run
 from eba.tracks.authority.hard_track.settings import HardSuite, Material, material_of, settings_of
 from eba.tracks.base.secret_sets import SecretSet
@@ -44,7 +44,8 @@ class HardVerification(FromAnswers):
             return []
         if run.files and (strays := [f for f in run.files if f.path.parent.name == NAME]):
             return [Problem(f"{NAME}/{strays[0].path.name}", f"is no file of the {TIER} tier")]
-        if (keys := _revealed(run)) and keys.digest() != settings_of(run.plan).secret_set:
+        keys, settings = _revealed(run), settings_of(run.plan)
+        if keys and not keys.has_or_had(settings.secret_set, {SET: settings.pairs}):
             place = f"scorecard.plan.tracks.{NAME}.secret_set"
             return [Problem(place, "is not the digest of the revealed keys")]
         return self.unlike_the_plan(run.plan, run.folder)

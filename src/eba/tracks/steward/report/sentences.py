@@ -82,8 +82,8 @@ def across_worlds(subject: str, scores: Scores, *, is_hosted: bool) -> list[str]
         sentences.append(f"Episodes are missing: {scored:,} of {planned:,} scored.")
     elif not broken and _is_too_small(scores):
         extend = (
-            " With --stop-when-clear and a larger size, the same command pays only for the new "
-            "ones, and its interval allows for the second look."
+            " With --stop-when-clear, a larger size and this folder as --out, you pay only for the "
+            "new ones, and the interval allows for the second look."
         )
         sentences.append("What to do: run more situations." + extend * (not is_hosted))
     return list(filter(None, sentences))
