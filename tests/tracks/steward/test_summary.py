@@ -69,7 +69,7 @@ def test_one_mean_has_one_interval_in_run_explain_and_summarize(eba):
     Path("rows.csv").write_text("situation,score\n" + rows)
     columns = ("--situation=situation", "--score=score", "--scale", *run.world["limits"])
     summarized = eba("summarize", "rows.csv", *columns, "--json").json["difference"]
-    explained = eba("explain", "run", "--futures=20", "--json").json["worlds"]["settlement"]
+    explained = eba("explain", "run", "--futures=100", "--json").json["worlds"]["settlement"]
     share = run.json["steward"]["summary"]["share_of_reference"]
     for end in ("value", "low", "high"):
         own = pytest.approx(run.world["difference"][end])
