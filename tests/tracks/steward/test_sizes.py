@@ -19,7 +19,7 @@ def test_the_default_is_a_hundred_in_all_and_the_riskiest_world_gets_most():
     assert sum(found.values()) == 100
     assert found["settlement"] >= 2 * min(found.values())
     assert sizes(world=["housing"]) == {"housing": 100}
-    assert sum(sizes(tier="hard").values()) == 150
+    assert sum(sizes(tier="hard").values()) == 300
 
 
 def test_situations_still_means_in_each_world():

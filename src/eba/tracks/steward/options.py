@@ -19,7 +19,7 @@ class StewardOptions(TierOptions, SecretOptions):
     total_situations: Annotated[
         int | None,
         Option(
-            "Instead, in all worlds together. A riskier world gets more. Default: 100, or 150 if "
+            "Instead, in all worlds together. A riskier world gets more. Default: 100, or 300 if "
             "hard; with a world of your own, 100 in each.",
             "N",
             CASES,
@@ -30,7 +30,7 @@ class StewardOptions(TierOptions, SecretOptions):
         bool,
         Option(
             "Stop once the summary has a verdict, with intervals that allow for that. The size "
-            "is then the most to play, and its default is three times as large.",
+            "is then the most to play, and by default 300 in all.",
             section=CASES,
         ),
     ] = False

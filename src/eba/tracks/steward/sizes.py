@@ -12,7 +12,8 @@ from eba.runs.planning import check_whole_number
 from eba.tracks.steward.options import StewardOptions
 from eba.tracks.steward.scales import Scale
 
-DEFAULT_TOTAL = {"standard": 100, "hard": 150}
+DEFAULT_TOTAL = {"standard": 100, "hard": 300}
+DEFAULT_UNTIL_CLEAR = 300
 WITHOUT_A_SCALE = 100
 """The default for each world, where the run can have no summary."""
 FIRST_LOOK, GROWTH = 24, 1.1
@@ -30,7 +31,8 @@ def sizes_of(options: StewardOptions, scales: Scales, tier: str) -> dict[str, in
         return dict.fromkeys(scales, options.situations)
     if not (options.total_situations or all(scales.values())):
         return dict.fromkeys(scales, WITHOUT_A_SCALE)
-    shares, default = shares_of(scales), DEFAULT_TOTAL[tier] * (3 if options.stop_when_clear else 1)
+    shares = shares_of(scales)
+    default = DEFAULT_UNTIL_CLEAR if options.stop_when_clear else DEFAULT_TOTAL[tier]
     total = options.total_situations or default
     least = sum(shares.values()) if options.stop_when_clear else len(scales)
     check_whole_number(flag("total_situations"), total, least, MOST_CASES // options.repeats)
