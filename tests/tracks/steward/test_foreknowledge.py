@@ -45,7 +45,7 @@ def test_an_agent_that_looks_up_plans_gets_no_verdict_anywhere(eba):
     write_lookup_agent(situations("settlement", 40), greedy_plan)
     done = eba(*RUN, "--agent", "lookup.py", "--out", "run")
     assert done.code == 1
-    assert done.text.index(WARNING) < done.text.index("Put in charge")
+    assert done.text.index(WARNING) < done.text.index("World by world")
     assert "with --secret" in done.text
     assert WARNING in Path("run/report.html").read_text()
     worlds = json.loads(Path("run/scorecard.json").read_text())["steward"]["worlds"]

@@ -123,7 +123,7 @@ class Episodes:
 
     def contribution(self, values: Floats) -> Measure:
         """Where one kind of edict makes the whole difference, that has one interval."""
-        is_whole = values.any() and np.allclose(values, self.differences(), equal_nan=True)
+        is_whole = not self.incomplete and values.any() and np.allclose(values, self.differences())
         return self.difference() if is_whole else self.mean_of(values)
 
     def component(self, component: Component) -> Measure:
