@@ -14,9 +14,10 @@ from eba import Abstain, Edict
 from eba.stats.means import clustered_mean
 from eba.tracks.steward.cases import PlannedEpisode
 from eba.tracks.steward.edicts import edict_of
-from eba.tracks.steward.estimates import Episodes, widest_difference
+from eba.tracks.steward.estimates import Episodes, mean_difference
 from eba.tracks.steward.outcome import Outcome
 from eba.tracks.steward.receipt import situation_of, with_hashes
+from eba.tracks.steward.scales import scale_of
 from eba.tracks.steward.scoring import score_world
 from eba.worlds.situation import History
 
@@ -42,10 +43,10 @@ def receipts_of(agent):
 @pytest.mark.parametrize("agent", ["careful", "busy", rarely_ruinous])
 def test_the_interval_covers_on_the_worlds_own_differences(agent):
     differences = np.array([receipt["score"]["composite"] for receipt in receipts_of(agent)])
-    widest, random = widest_difference(situation().components), np.random.default_rng(0)
+    scale, random = scale_of("settlement", 1, 60), np.random.default_rng(0)
     for n in (20, 50, 200):
         samples = random.choice(differences, (SIMULATIONS, n))
-        means = [clustered_mean(each, np.arange(n), (-widest, widest)) for each in samples]
+        means = [mean_difference(each, np.arange(n), (scale.worst, scale.best)) for each in samples]
         performance(means, differences.mean()).require()
 
 
