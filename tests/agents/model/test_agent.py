@@ -107,7 +107,8 @@ def test_a_real_model_plays_whole_episodes(local_model, tmp_path):
     command = (*RUN, "--model", "openai-api/local/smol", "--setting", "max_tokens=100")
     command = (*command, "--situations", 1)
     server = {"LOCAL_BASE_URL": f"{local_model}/v1", "LOCAL_API_KEY": "none"}
-    estimate = eba_process(*command, "--dry-run", cwd=tmp_path).json
+    # llama.cpp makes a grammar of the schema, and counts no tokens for it.
+    estimate = eba_process(*command, "--dry-run", "--no-schema", cwd=tmp_path).json
     done = eba_process(*command, "--setting", "seed=1", "--concurrency", 1, cwd=tmp_path, **server)
     assert (done.code, done.world["scored"], done.world["decisions"]) == (0, 1, estimate["calls"])
     assert done.world["edicts"] + done.world["abstentions"] > 0
